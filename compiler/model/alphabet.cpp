@@ -1,0 +1,290 @@
+#include "compiler/model/alphabet.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "compiler/model/structure.h"
+#include "compiler/support/limits.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+using gt::Value;
+using gt::detail::Decision;
+using gt::detail::Match;
+using gt::detail::Part;
+using Messages = std::vector<MessageId>;
+
+/// One part of an event. The diagram tests them in this order.
+struct Dimension {
+  Part part = Part::label;
+  std::size_t receiver = 0;
+  std::string_view field = {};
+
+  auto operator<=>(const Dimension&) const = default;
+};
+
+/// Some of the values in a dimension.
+struct Pattern {
+  Match match;
+  Value value;
+};
+
+/// The order that gt::detail::Test asks of its cases.
+struct SpecificFirst {
+  bool operator()(const Pattern& a, const Pattern& b) const {
+    if (a.match != b.match) return a.match < b.match;
+    return a.match == Match::prefix ? b.value < a.value : a.value < b.value;
+  }
+};
+
+/// For each dimension that a message cares about, the patterns of which one must hold.
+using Requirements = std::map<Dimension, llvm::SmallVector<Pattern, 1>>;
+
+constexpr Pattern any_int{Match::type, 0};
+constexpr Pattern any_float{Match::type, 0.5};
+constexpr Pattern any_string{Match::type, ""};
+
+gt::detail::Text text(std::string_view view) { return {view.data(), view.size()}; }
+
+llvm::SmallVector<Pattern, 1> patterns(const FieldPattern& field) {
+  if (const auto* literal = std::get_if<Literal>(&field.accepts)) {
+    return {{Match::equal, std::visit([](const auto& value) { return Value(value); }, *literal)}};
+  }
+  switch (std::get<FieldType>(field.accepts)) {
+    case FieldType::boolean:  // spelt out, since no third value is left to stand for the type
+      return {{Match::equal, false}, {Match::equal, true}};
+    case FieldType::integer:
+      return {any_int};
+    case FieldType::floating:
+      return {any_float};
+    case FieldType::string:
+      break;
+  }
+  return {any_string};
+}
+
+Requirements requirements(const Protocol& protocol, const Message& message) {
+  Requirements required;
+  for (const LabelPattern& label : message.labels) {
+    required[{Part::label}].push_back({label.is_prefix ? Match::prefix : Match::equal, label.text});
+  }
+  if (message.from) required[{Part::sender}] = {{Match::equal, protocol.roles[*message.from].name}};
+  if (!message.to.empty()) {
+    std::vector<Value> receivers;
+    receivers.reserve(message.to.size() + 1);
+    for (const RoleId role : message.to) receivers.emplace_back(protocol.roles[role].name);
+    std::sort(receivers.begin(), receivers.end());
+    receivers.emplace_back();  // and no more
+    for (std::size_t i = 0; i < receivers.size(); ++i) {
+      required[{Part::receiver, i}] = {{Match::equal, receivers[i]}};
+    }
+  }
+  if (message.performative)
+    required[{Part::performative}] = {{Match::equal, *message.performative}};
+  for (const FieldPattern& field : message.fields) {
+    required[{Part::field, 0, field.name}] = patterns(field);
+  }
+  return required;
+}
+
+/// The messages that ask for each pattern in one dimension.
+class Claims {
+ public:
+  void add(const Pattern& pattern, MessageId message) {
+    claims_[pattern].push_back(message);
+    if (pattern.match == Match::prefix) prefix_lengths_.insert(pattern.value.string().size());
+  }
+
+  auto patterns() const { return llvm::make_first_range(claims_); }
+
+  /// Adds the messages that accept a value of `pattern` which no more specific pattern has.
+  void add_accepting(const Pattern& pattern, Messages& messages) const {
+    const auto add = [&](const Pattern& claimed) {
+      const auto claim = claims_.find(claimed);
+      if (claim != claims_.end()) llvm::append_range(messages, claim->second);
+    };
+    add(pattern);
+    const Value::Type type = pattern.value.type();
+    if (type == Value::Type::string) add(any_string);
+    if (type == Value::Type::integer) add(any_int);
+    if (type == Value::Type::integer || type == Value::Type::floating) add(any_float);
+    for (const std::size_t length : prefix_lengths_) {
+      if (length > pattern.value.string().size()) break;
+      add({Match::prefix, pattern.value.string().substr(0, length)});
+    }
+  }
+
+ private:
+  std::map<Pattern, Messages, SpecificFirst> claims_;
+  std::set<std::size_t> prefix_lengths_;
+};
+
+class AlphabetBuilder {
+ public:
+  explicit AlphabetBuilder(const Protocol& protocol)
+      : protocol_(protocol), except_rank_(components(except_graph(protocol))) {
+    for (const Message& message : protocol.messages) required_.add(requirements(protocol, message));
+  }
+
+  Alphabet build() && {
+    Messages all;
+    for (const MessageId message : protocol_.messages.ids()) all.push_back(message);
+    alphabet_.root = decision(std::nullopt, std::move(all));
+    while (alphabet_.tests.size() < splits_.size()) add_test(*splits_[alphabet_.tests.size()]);
+    number_symbols();
+    name_symbols();
+    return std::move(alphabet_);
+  }
+
+ private:
+  /// The messages that an event may still match, and the dimension that tells next.
+  using Split = std::pair<Dimension, Messages>;
+
+  /// Until the symbols are sorted, a decision is a test's number or, with this bit, a leaf's.
+  static constexpr Decision leaf_bit = Decision{1} << 31U;
+
+  /// What to do with `candidates`, which every dimension up to `done` has left.
+  Decision decision(const std::optional<Dimension>& done, Messages candidates) {
+    charge(candidates);
+    std::optional<Dimension> next;
+    for (const MessageId message : candidates) {
+      const Requirements& required = required_[message];
+      const auto first = done ? required.upper_bound(*done) : required.begin();
+      if (first != required.end() && (!next || first->first < *next)) next = first->first;
+    }
+    if (!next) {
+      const auto number = static_cast<Decision>(leaves_.size());
+      return leaves_.try_emplace(without_excepted(candidates), number).first->second | leaf_bit;
+    }
+    const auto [split, is_new] = split_numbers_.try_emplace({*next, std::move(candidates)},
+                                                            static_cast<Decision>(splits_.size()));
+    if (is_new) splits_.push_back(&split->first);
+    return split->second;
+  }
+
+  void charge(const Messages& candidates) {
+    work_ += candidates.size();
+    if (work_ <= max_overlap) return;
+    const Message& last = protocol_.messages[candidates.back()];
+    throw TooLarge("the messages overlap in too many ways",
+                   "give them different labels, senders or field values, so that fewer of them "
+                   "can match one event",
+                   {{last.span, concat("one event can match this and ",
+                                       counted(candidates.size() - 1, "other message"))}});
+  }
+
+  void add_test(const Split& split) {
+    const auto& [dimension, candidates] = split;
+    Claims claims;
+    Messages indifferent;
+    for (const MessageId message : candidates) {
+      const auto required = required_[message].find(dimension);
+      if (required == required_[message].end()) {
+        indifferent.push_back(message);
+      } else {
+        for (const Pattern& pattern : required->second) claims.add(pattern, message);
+      }
+    }
+
+    const auto first = static_cast<std::uint32_t>(alphabet_.cases.size());
+    std::uint32_t inexact = first;
+    for (const Pattern& pattern : claims.patterns()) {
+      Messages left = indifferent;
+      claims.add_accepting(pattern, left);
+      std::ranges::sort(left);
+      left.erase(std::ranges::unique(left).begin(), left.end());
+      const Value& value = pattern.value;
+      alphabet_.cases.push_back({decision(dimension, std::move(left)), pattern.match, value.type(),
+                                 text(value.string()), value.integer(), value.floating()});
+      if (pattern.match == Match::equal) ++inexact;
+    }
+    alphabet_.tests.push_back({dimension.part, text(dimension.field), first, inexact,
+                               static_cast<std::uint32_t>(alphabet_.cases.size()),
+                               decision(dimension, std::move(indifferent))});
+  }
+
+  /// Applies `except` to the messages whose other parts all match.
+  Messages without_excepted(Messages candidates) {
+    std::ranges::sort(candidates, {}, [&](MessageId id) { return except_rank_[index(id)]; });
+    std::set<MessageId> matched;
+    Messages result;
+    for (const MessageId message : candidates) {
+      // A catch-all may list every other message, and is a candidate beside each of them.
+      const Messages& except = protocol_.messages[message].except;
+      const bool is_excepted =
+          except.size() < result.size()
+              ? llvm::any_of(
+                    except, [&](MessageId id) { return matched.contains(id); })
+              : llvm::any_of(
+                    result, [&](MessageId id) { return std::ranges::binary_search(except, id); });
+      if (is_excepted) continue;
+      matched.insert(message);
+      result.push_back(message);
+    }
+    std::ranges::sort(result);
+    return result;
+  }
+
+  void number_symbols() {
+    const auto count = static_cast<Decision>(leaves_.size() - leaves_.count({}));
+    std::vector<Decision> symbol_of_leaf(leaves_.size(), count);
+    for (const auto& [messages, leaf] : leaves_) {
+      if (!messages.empty()) symbol_of_leaf[leaf] = index(alphabet_.symbols.add({"", messages}));
+    }
+    const auto renumber = [&](Decision& next) {
+      next = (next & leaf_bit) != 0 ? symbol_of_leaf[next & ~leaf_bit] : count + 1 + next;
+    };
+    renumber(alphabet_.root);
+    for (gt::detail::Test& test : alphabet_.tests) renumber(test.otherwise);
+    for (gt::detail::Case& each : alphabet_.cases) renumber(each.next);
+  }
+
+  void name_symbols() {
+    auto& symbols = alphabet_.symbols;
+    alphabet_.symbols_of = decltype(alphabet_.symbols_of)(protocol_.messages.size());
+    for (const SymbolId symbol : symbols.ids()) {
+      for (const MessageId message : symbols[symbol].messages) {
+        alphabet_.symbols_of[message].push_back(symbol);
+      }
+    }
+    for (const MessageId message : protocol_.messages.ids()) {
+      const auto& matching = alphabet_.symbols_of[message];
+      const auto* own = std::ranges::min_element(
+          matching, {}, [&](SymbolId symbol) { return symbols[symbol].messages.size(); });
+      alphabet_.own_symbol.add(own == matching.end() ? std::nullopt : std::optional(*own));
+      if (own != matching.end() && symbols[*own].name.empty()) {
+        symbols[*own].name = protocol_.messages[message].name;
+      }
+    }
+    for (Symbol& symbol : symbols) {
+      if (!symbol.name.empty()) continue;
+      const auto name = [&](MessageId id) -> const std::string& {
+        return protocol_.messages[id].name;
+      };
+      symbol.name = llvm::join(llvm::map_range(symbol.messages, name), "&");
+    }
+  }
+
+  const Protocol& protocol_;
+  IdVector<MessageId, Requirements> required_;
+  /// Lower for a message than for any that excepts it.
+  std::vector<std::uint32_t> except_rank_;
+  std::map<Split, Decision> split_numbers_;
+  std::vector<const Split*> splits_;
+  std::map<Messages, Decision> leaves_;
+  std::size_t work_ = 0;
+  Alphabet alphabet_;
+};
+
+}  // namespace
+
+Alphabet build_alphabet(const Protocol& protocol) { return AlphabetBuilder(protocol).build(); }
+
+}  // namespace gtc

@@ -1,0 +1,154 @@
+#include "compiler/model/notation.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+using Form = TypeText::Form;
+
+std::string at_most(Form loosest, const TypeText& piece) {
+  return piece.form <= loosest ? piece.text : concat("(", piece.text, ")");
+}
+
+TypeText alternatives(std::vector<TypeText> pieces, std::string_view separator) {
+  if (pieces.empty()) return {"end", Form::atom};
+  if (pieces.size() == 1) return std::move(pieces.front());
+  const auto operand = [](const TypeText& piece) { return at_most(Form::sequence, piece); };
+  return {llvm::join(llvm::map_range(pieces, operand), separator), Form::alternatives};
+}
+
+/// Our strings have JSON's escapes.
+std::string string_literal(std::string_view text) {
+  return concat(llvm::json::Value(std::string(text)));
+}
+
+std::string to_text(const LabelPattern& label) {
+  if (!label.is_prefix) return name_or_string(label.text);
+  return label.text.empty() ? "_" : "prefix " + string_literal(label.text);
+}
+
+std::string to_text(const Literal& literal) {
+  if (const auto* truth = std::get_if<bool>(&literal)) return *truth ? "true" : "false";
+  if (const auto* integer = std::get_if<std::int64_t>(&literal)) return std::to_string(*integer);
+  if (const auto* number = std::get_if<double>(&literal)) return gtc::to_text(*number);
+  return string_literal(std::get<std::string>(literal));
+}
+
+std::string to_text(const FieldPattern& field) {
+  constexpr std::array type_names{"bool", "int", "float", "string"};
+  if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
+    return concat(name_or_string(field.name), ": ", type_names.at(static_cast<std::size_t>(*type)));
+  }
+  return concat(name_or_string(field.name), " = ", to_text(std::get<Literal>(field.accepts)));
+}
+
+template <class Items, class Write>
+std::string joined(const Items& items, std::string_view separator, Write write) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const auto& item : items) texts.push_back(write(item));
+  return llvm::join(texts, separator);
+}
+
+}  // namespace
+
+TypeText TypeWriter::spend(TypeText piece) {
+  left_ -= std::min(left_, piece.text.size());
+  return piece;
+}
+
+std::vector<TypeText> TypeWriter::operands(const Term& term) {
+  std::vector<TypeText> pieces;
+  for (const TermId operand : term.operands) {
+    left_ -= std::min<std::size_t>(left_, 2);  // for the operator
+    const bool is_last = exhausted();
+    pieces.push_back(is_last ? ellipsis() : this->term(operand));
+    if (is_last) break;
+  }
+  return pieces;
+}
+
+TypeText TypeWriter::term(TermId id) {
+  const Term& term = protocol_.terms[id];
+  switch (term.kind) {
+    case Term::Kind::message:
+      return spend({protocol_.messages[term.message].name, Form::message});
+    case Term::Kind::reference:
+      return spend({protocol_.definitions[term.definition].name, Form::atom});
+    case Term::Kind::sequence:
+      return sequence(operands(term));
+    case Term::Kind::choice:
+      return alternatives(operands(term), " + ");
+    case Term::Kind::fork:
+      return fork(operands(term));
+    case Term::Kind::option:
+      return {at_most(Form::atom, operands(term).front()) + "?", Form::atom};
+    case Term::Kind::star:
+      return {at_most(Form::atom, operands(term).front()) + "*", Form::atom};
+    case Term::Kind::end:
+      break;
+  }
+  return spend({"end", Form::atom});
+}
+
+TypeText TypeWriter::sequence(std::vector<TypeText> pieces) {
+  if (pieces.size() < 2) return fork(std::move(pieces));
+  std::string text;
+  for (const TypeText& piece : pieces) {
+    text += at_most(Form::sequence, piece);
+    if (&piece != &pieces.back()) text += piece.form == Form::message ? " : " : " . ";
+  }
+  return {text, Form::sequence};
+}
+
+TypeText TypeWriter::fork(std::vector<TypeText> pieces) {
+  return alternatives(std::move(pieces), " | ");
+}
+
+std::string to_text(const Protocol& protocol, const Condition& condition) {
+  if (condition.kind == Condition::Kind::seen) return protocol.messages[condition.message].name;
+  const bool is_all = condition.kind == Condition::Kind::all;
+  return joined(condition.operands, is_all ? " and " : " or ", [&](const Condition& operand) {
+    const std::string text = to_text(protocol, operand);
+    return is_all && operand.kind == Condition::Kind::any ? concat("(", text, ")") : text;
+  });
+}
+
+std::string to_text(const Protocol& protocol, const Message& message) {
+  const auto pattern = [](const auto& part) { return to_text(part); };
+  const auto role = [&](RoleId id) { return name_or_string(protocol.roles[id].name); };
+  const auto other = [&](MessageId id) { return protocol.messages[id].name; };
+
+  std::string text = joined(message.labels, " or ", pattern);
+  if (!message.fields.empty()) text += concat("(", joined(message.fields, ", ", pattern), ")");
+  if (message.from) text += " from " + role(*message.from);
+  if (message.to.size() == 1) text += " to " + role(message.to.front());
+  if (message.to.size() > 1) text += concat(" to {", joined(message.to, ", ", role), "}");
+  if (message.performative) text += " as " + name_or_string(*message.performative);
+  if (!message.except.empty()) text += " except " + joined(message.except, ", ", other);
+  return text;
+}
+
+std::string name_or_string(std::string_view text) {
+  const bool is_name =
+      !text.empty() && !llvm::isDigit(text.front()) && text != "end" && text != "_" &&
+      std::ranges::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+  return is_name ? std::string(text) : string_literal(text);
+}
+
+std::string to_text(double number) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
+}
+
+}  // namespace gtc

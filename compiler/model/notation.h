@@ -1,0 +1,57 @@
+// The model written back in the language's own notation, for diagnostics, diagrams and comments.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/model/protocol.h"
+
+namespace gtc {
+
+/// A piece of a type, and what it needs to be put inside a larger one.
+struct TypeText {
+  /// From tightest to loosest.
+  enum class Form : std::uint8_t { message, atom, sequence, alternatives };
+
+  std::string text;
+  Form form;
+};
+
+/// Writes out parts of types. Once about `length` bytes are spent, "..." stands for the rest, which
+/// also bounds the depth of its recursion.
+class TypeWriter {
+ public:
+  TypeWriter(const Protocol& protocol, std::size_t length) : protocol_(protocol), left_(length) {}
+
+  TypeText term(TermId id);
+  bool exhausted() const { return left_ == 0; }
+
+  /// `end` if there are no pieces.
+  static TypeText sequence(std::vector<TypeText> pieces);
+  static TypeText fork(std::vector<TypeText> pieces);
+  static TypeText ellipsis() { return {"...", TypeText::Form::atom}; }
+
+ private:
+  TypeText spend(TypeText piece);
+  std::vector<TypeText> operands(const Term& term);
+
+  const Protocol& protocol_;
+  std::size_t left_;
+};
+
+/// "a and (b or c)"
+std::string to_text(const Protocol& protocol, const Condition& condition);
+
+/// What follows the `=` of a message's declaration: `pay(amount: int) from a to b`.
+std::string to_text(const Protocol& protocol, const Message& message);
+
+/// `text` bare if it is an identifier, and otherwise as a string.
+std::string name_or_string(std::string_view text);
+
+/// The shortest decimal that reads back as `number`.
+std::string to_text(double number);
+
+}  // namespace gtc

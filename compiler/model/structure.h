@@ -1,0 +1,29 @@
+// Facts about a protocol that need no exploration. Each takes linear time.
+#pragma once
+
+#include <span>
+
+#include "compiler/model/protocol.h"
+#include "compiler/support/digraph.h"
+
+namespace gtc {
+
+/// What a term is made of: its operands, or for a reference the body of the definition.
+std::span<const TermId> parts(const Protocol& protocol, TermId term);
+
+/// The terms that may stop without taking an event: the least solution of the rules for `empty`.
+IdVector<TermId, bool> empty_terms(const Protocol& protocol);
+
+/// The terms that `main` reaches.
+IdVector<TermId, bool> reached_terms(const Protocol& protocol);
+
+/// The messages in those terms.
+IdVector<MessageId, bool> reached_messages(const Protocol& protocol);
+
+/// An edge from each message to those that it excepts.
+Digraph except_graph(const Protocol& protocol);
+
+/// For each term, the first one that is written the same way, wherever that stands.
+IdVector<TermId, TermId> first_alike(const Protocol& protocol);
+
+}  // namespace gtc

@@ -1,0 +1,101 @@
+// Errors and warnings as data. Libraries collect them, and only the tool prints them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/support/source.h"
+
+namespace gtc {
+
+/// Users name these in `allow`, and scripts match on them: a name never changes.
+enum class Code : std::uint8_t {
+  syntax,
+  undefined,
+  duplicate,
+  invalid,
+  non_contractive,
+  unbounded,
+  too_large,
+  nondeterministic,
+  deadlock,
+  unused,
+  dead,
+  bypass,
+  postfix_plus,
+  usage,
+  unreadable,
+  unwritable,
+  unsupported,
+};
+
+/// What a run answers. The values are the exit statuses.
+enum class Outcome : std::uint8_t { accepted = 0, rejected = 1, bad_call = 2, over_limit = 3 };
+
+std::string_view name(Code code);
+
+/// The names that `allow` and `--allow` take.
+std::vector<std::string> allowable_names();
+std::optional<Code> allowable_code(std::string_view text);
+
+/// The outcome of a run that met both: a bad call outranks a rejection, and that a limit.
+Outcome worse(Outcome a, Outcome b);
+
+/// A place to underline, and what to say under it.
+struct Mark {
+  Span span;
+  std::string label = {};
+};
+
+struct Diagnostic {
+  Code code;
+  std::string message = {};
+  /// The first is the diagnostic's place. Empty only if no spec's text is at fault.
+  std::vector<Mark> marks = {};
+  /// The names of the symbols that lead to the fault.
+  std::optional<std::vector<std::string>> trace = {};
+  std::string note = {};
+  std::string help = {};
+};
+
+class Diagnostics {
+ public:
+  /// Past this many of one code, the rest are only counted.
+  static constexpr std::size_t most_per_code = 25;
+
+  explicit Diagnostics(bool warnings_are_errors = false)
+      : warnings_are_errors_(warnings_are_errors) {}
+
+  void allow(Code code) { allowed_.insert(code); }
+  bool allows(Code code) const { return allowed_.contains(code); }
+
+  /// Whether one more of this code would be shown, and so is worth the work of explaining.
+  bool wants(Code code) const;
+
+  /// Does nothing if the code is allowed.
+  void report(Diagnostic diagnostic);
+
+  /// Whether an error stops the pipeline. A warning never does, even if it counts as an error.
+  bool stopped() const;
+
+  bool is_error(const Diagnostic& diagnostic) const;
+  Outcome outcome() const;
+
+  /// Errors before warnings, each in the order of the source.
+  std::vector<Diagnostic> sorted() const;
+  std::size_t omitted() const;
+
+ private:
+  bool warnings_are_errors_;
+  std::set<Code> allowed_;
+  std::map<Code, std::size_t> counts_;
+  std::vector<Diagnostic> shown_;
+};
+
+}  // namespace gtc

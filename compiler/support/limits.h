@@ -1,0 +1,69 @@
+// Every bound on what input may grow. docs/limits.md lists them for users.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <utility>
+
+#include "compiler/support/diagnostic.h"
+
+namespace gtc {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+inline constexpr std::size_t max_source_bytes = 16 * mebibyte;
+/// ANTLR keeps some 500 bytes for each token.
+inline constexpr std::size_t max_tokens = 2'000'000;
+/// Of parentheses, and of forks. Only code that follows one of those two may recurse.
+inline constexpr std::size_t max_nesting = 256;
+/// The names that one repetition may expand to, and the terms that all of them may add.
+inline constexpr std::size_t max_expansion = 2'000'000;
+/// The messages in all the sets that telling symbols apart has to look at.
+inline constexpr std::size_t max_overlap = 10'000'000;
+/// The successors of one state, times the 64-bit words in each.
+inline constexpr std::size_t max_successor_words = 32 * mebibyte;
+/// Of the transition table in a generated header.
+inline constexpr std::size_t max_table_bytes = 64 * mebibyte;
+inline constexpr std::size_t max_drawn_edges = 100'000;
+/// Of a picture: its states, and its states times the arrows beyond those of a tree.
+inline constexpr std::size_t max_laid_out_states = 500;
+inline constexpr std::size_t max_laid_out_tangle = 12'000;
+
+inline constexpr std::size_t default_max_states = 5'000'000;
+/// Keeps the number of transitions within 32 bits.
+inline constexpr std::size_t highest_max_states = 150'000'000;
+
+/// What one exploration may spend.
+struct Budget {
+  std::size_t max_states = default_max_states;
+  /// Called now and then with the number of states found so far.
+  std::function<void(std::size_t)> progress = {};
+
+  /// For states and transitions together. Few states with very many transitions, or very wide
+  /// ones, would exhaust memory long before `max_states`.
+  std::size_t max_bytes() const {
+    constexpr std::size_t bytes_per_state = 200;
+    return std::max(max_states, default_max_states) * bytes_per_state;
+  }
+};
+
+/// Thrown from deep inside a pass that has passed a limit. The driver reports it like any other
+/// diagnostic, at `main` if it has no place of its own.
+class TooLarge : public std::exception {
+ public:
+  TooLarge(std::string message, std::string help, std::vector<Mark> marks = {})
+      : diagnostic_{.code = Code::too_large,
+                    .message = std::move(message),
+                    .marks = std::move(marks),
+                    .help = std::move(help)} {}
+
+  const char* what() const noexcept override { return diagnostic_.message.c_str(); }
+  const Diagnostic& diagnostic() const { return diagnostic_; }
+
+ private:
+  Diagnostic diagnostic_;
+};
+
+}  // namespace gtc

@@ -1,0 +1,17 @@
+// Diagnostics as people read them.
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include "compiler/support/diagnostic.h"
+#include "compiler/support/source.h"
+
+namespace gtc {
+
+/// Writes each diagnostic as `FILE:LINE:COLUMN: error[CODE]: ...`, then the marked source lines,
+/// the trace and the help. Uses colour if `out` has it enabled.
+///
+/// llvm::SourceMgr would do, but that it leaves the carets off a line that is not ASCII.
+void render(const Diagnostics& diagnostics, const Sources& sources, llvm::raw_ostream& out);
+
+}  // namespace gtc

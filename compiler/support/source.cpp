@@ -1,0 +1,46 @@
+#include "compiler/support/source.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/support/text.h"
+
+namespace gtc {
+
+SourceFile::SourceFile(std::string name, std::string_view bytes)
+    : name_(std::move(name)), line_starts_{0} {
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
+  text_.reserve(bytes.size());
+  char previous = 0;
+  for (const char byte : bytes) {
+    if (byte != '\r' && byte != '\n') {
+      text_ += byte;
+    } else if (byte == '\r' || previous != '\r') {
+      text_ += '\n';
+      line_starts_.push_back(static_cast<std::uint32_t>(text_.size()));
+    }
+    previous = byte;
+  }
+}
+
+std::uint32_t SourceFile::line_index(std::uint32_t offset) const {
+  const auto next = std::ranges::upper_bound(line_starts_, offset);
+  return static_cast<std::uint32_t>(next - line_starts_.begin()) - 1;
+}
+
+Position SourceFile::position(std::uint32_t offset) const {
+  const std::uint32_t line = line_index(offset);
+  const std::string_view before = text().substr(line_starts_[line], offset - line_starts_[line]);
+  const auto characters = std::ranges::count_if(before, [](char c) { return !is_continuation(c); });
+  return {line + 1, static_cast<std::uint32_t>(characters) + 1};
+}
+
+Span SourceFile::line_of(Span span) const {
+  const std::uint32_t line = line_index(span.begin);
+  const bool is_last = line + 1 == line_starts_.size();
+  return {span.file, line_starts_[line],
+          is_last ? static_cast<std::uint32_t>(text_.size()) : line_starts_[line + 1] - 1};
+}
+
+}  // namespace gtc

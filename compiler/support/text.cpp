@@ -1,0 +1,117 @@
+#include "compiler/support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Unicode.h>
+
+#include <algorithm>
+
+namespace gtc {
+namespace {
+
+constexpr std::size_t longest_quotation = 80;
+
+/// Calls `visit(character, columns)` for each character of `text` as it should be shown.
+template <class Visit>
+void for_each_shown(std::string_view text, Visit visit) {
+  const std::string valid = valid_utf8(text);
+  for (llvm::StringRef rest = valid; !rest.empty();) {
+    const llvm::StringRef character =
+        rest.take_front(llvm::getNumBytesForUTF8(static_cast<llvm::UTF8>(rest.front())));
+    rest = rest.drop_front(character.size());
+    const int columns = llvm::sys::unicode::columnWidthUTF8(character);
+    if (character == "\t") {
+      visit("  ", 2);
+    } else if (columns < 0) {
+      visit("\uFFFD", 1);
+    } else {
+      visit(character, static_cast<std::size_t>(columns));
+    }
+  }
+}
+
+/// Two neighbouring letters swapped: one slip of the fingers, but two edits.
+bool is_transposition(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  const auto at = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  return at + 1 < a.size() && a[at] == b[at + 1] && a[at + 1] == b[at] &&
+         a.substr(at + 2) == b.substr(at + 2);
+}
+
+}  // namespace
+
+std::string with_commas(std::size_t number) {
+  std::string digits = std::to_string(number);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return concat(with_commas(count), " ", noun, count == 1 ? "" : "s");
+}
+
+std::string listed(std::span<const std::string> items, std::string_view conjunction) {
+  if (items.size() < 2) return llvm::join(items, "");
+  return concat(llvm::join(items.first(items.size() - 1), ", "), " ", conjunction, " ",
+                items.back());
+}
+
+std::string abridged(std::span<const std::string> items, std::size_t most,
+                     std::string_view separator) {
+  if (items.size() <= most) return llvm::join(items, separator);
+  const std::size_t half = most / 2;
+  return concat(llvm::join(items.first(half), separator), separator, "... (",
+                with_commas(items.size() - (2 * half)), " more)", separator,
+                llvm::join(items.last(half), separator));
+}
+
+std::string ticked(std::string_view text) {
+  return concat("`", shortened(text, longest_quotation), "`");
+}
+
+std::string shortened(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return std::string(text);
+  while (most > 0 && is_continuation(text[most])) --most;
+  return concat(text.substr(0, most), "...");
+}
+
+std::string valid_utf8(std::string_view text) {
+  return llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for_each_shown(text, [&](llvm::StringRef character, std::size_t) { shown += character; });
+  return shown;
+}
+
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  for_each_shown(text, [&](llvm::StringRef, std::size_t columns) { width += columns; });
+  return width;
+}
+
+std::optional<std::string> closest(std::string_view name, std::span<const std::string> candidates) {
+  // An edit distance costs the product of the two lengths.
+  if (name.size() > longest_quotation) return std::nullopt;
+  const std::string wanted = llvm::StringRef(name).lower();
+  // One slip in three letters is a likely typo. Any single letter is one slip from any other.
+  auto too_far = static_cast<unsigned>((name.size() + 1) / 3) + 1;
+  std::optional<std::string> best;
+  for (const std::string& candidate : candidates) {
+    if (candidate.size() > name.size() + too_far) continue;
+    const std::string other = llvm::StringRef(candidate).lower();
+    const unsigned distance = is_transposition(wanted, other)
+                                  ? 1
+                                  : llvm::StringRef(wanted).edit_distance(other, true, too_far);
+    if (distance < too_far) {
+      too_far = distance;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
+}  // namespace gtc

@@ -1,0 +1,59 @@
+// Small pieces of English and of Unicode that diagnostics are made of.
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace gtc {
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  (out << ... << parts);
+  return text;
+}
+
+/// "1,048,576"
+std::string with_commas(std::size_t number);
+
+/// "1 state", "1,024 states"
+std::string counted(std::size_t count, std::string_view noun);
+
+/// "a, b or c", where `conjunction` is "or".
+std::string listed(std::span<const std::string> items, std::string_view conjunction);
+
+/// "a, b, ... (90 more), y, z": at most `most` of the items, from both ends.
+std::string abridged(std::span<const std::string> items, std::size_t most,
+                     std::string_view separator = ", ");
+
+/// `text` in backticks, cut short if it is too long for a message.
+std::string ticked(std::string_view text);
+
+/// The first `most` bytes of `text` or a little less, then "...", if it is longer than that.
+std::string shortened(std::string_view text, std::size_t most);
+
+/// Whether `byte` continues a UTF-8 character.
+constexpr bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+/// `text` with U+FFFD for each invalid byte. A file's name can have some.
+std::string valid_utf8(std::string_view text);
+
+/// The same, and for each character that could move the cursor
+/// or reorder a line.
+std::string printable(std::string_view text);
+
+/// The terminal columns that `printable(text)` takes.
+std::size_t display_width(std::string_view text);
+
+/// The candidate that `name` is most likely a misspelling of.
+std::optional<std::string> closest(std::string_view name, std::span<const std::string> candidates);
+
+}  // namespace gtc

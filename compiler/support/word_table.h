@@ -1,0 +1,100 @@
+// Interning of short arrays of machine words: packed states, sets of states, signatures.
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace gtc {
+
+using Word = std::uint64_t;
+using Words = std::span<const Word>;
+
+/// For arrays that may fill much of memory. Unlike std::vector it grows by realloc, which moves
+/// pages where a copy would hold the old array and the new at once.
+template <class T>
+using LargeVector = llvm::SmallVector<T, 0>;
+
+/// Folds `word` into `hash`.
+constexpr Word mix(Word hash, Word word) {
+  constexpr Word golden_ratio = 0x9E3779B97F4A7C15;
+  const Word product = (hash ^ word) * golden_ratio;
+  return (product ^ (product >> 32U)) * golden_ratio;
+}
+
+/// Numbers distinct keys from 0 in the order of their arrival. The keys lie end to end in one
+/// array, and an open-addressing table holds each one's number beside its hash, so that a probe
+/// reads a key only if it is almost surely the right one.
+class WordTable {
+ public:
+  using Hash = std::uint32_t;
+
+  /// As a `width`: keys differ in length, which costs four bytes for each.
+  static constexpr std::size_t any_width = 0;
+
+  explicit WordTable(std::size_t width, std::size_t expected_keys = 0);
+
+  static Hash hash(Words key) {
+    Word hash = key.size();
+    for (const Word word : key) hash = mix(hash, word);
+    return static_cast<Hash>(hash >> 32U);
+  }
+
+  /// Starts the cache miss that `intern` would otherwise wait for.
+  void prefetch(Hash hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+
+  /// The number of `key`, which must not point into this table.
+  std::uint32_t intern(Words key) { return intern(key, hash(key)); }
+
+  std::uint32_t intern(Words key, Hash hash) {
+    for (std::size_t at = hash & mask_;; at = (at + 1) & mask_) {
+      const Slot slot = slots_[at];
+      if (slot.number == vacant) return insert(at, key, hash);
+      if (slot.hash == hash && equal((*this)[slot.number], key)) return slot.number;
+    }
+  }
+
+  /// Valid until the next `intern`.
+  Words operator[](std::size_t number) const {
+    if (width_ != any_width) return {words_.data() + (number * width_), width_};
+    return {words_.data() + starts_[number], words_.data() + starts_[number + 1]};
+  }
+
+  std::size_t size() const { return size_; }
+  std::size_t key_bytes() const { return words_.size_in_bytes(); }
+
+  /// Frees the hash table. The keys can still be read, but no more interned.
+  void freeze() { slots_ = std::vector<Slot>(); }
+
+ private:
+  static constexpr std::uint32_t vacant = ~std::uint32_t{0};
+
+  struct Slot {
+    Hash hash = 0;
+    std::uint32_t number = vacant;
+  };
+
+  /// std::ranges::equal calls memcmp, which takes longer than a key of one or two words.
+  static bool equal(Words a, Words b) {
+    if (a.size() != b.size()) return false;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      if (a[i] != b[i]) return false;
+    }
+    return true;
+  }
+
+  std::uint32_t insert(std::size_t at, Words key, Hash hash);
+  void grow();
+
+  std::size_t width_;
+  std::uint32_t size_ = 0;
+  LargeVector<Word> words_;
+  LargeVector<std::uint32_t> starts_{0};
+  std::vector<Slot> slots_;
+  std::size_t mask_;
+};
+
+}  // namespace gtc

@@ -1,0 +1,141 @@
+// What a monitor is told, and what it answers.
+#ifndef GT_V1_EVENT_HPP
+#define GT_V1_EVENT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <limits>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace gt {
+inline namespace v1 {
+
+/// A field's value. It refers to a string, and does not copy it.
+class Value {
+ public:
+  enum class Type : std::uint8_t { absent, boolean, integer, floating, string };
+
+  constexpr Value() = default;
+
+  /// A number is an int if it is whole and fits in 64 bits, however it is written: 3.0 is 3.
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  constexpr Value(Number number) {
+    constexpr double limit = 9223372036854775808.0;  // 2 to the 63rd
+    type_ = std::is_same_v<Number, bool> ? Type::boolean : Type::integer;
+    bool is_int = true;
+    if constexpr (std::is_floating_point_v<Number>) {
+      const auto real = static_cast<double>(number);
+      is_int = real >= -limit && real < limit &&
+               same(real, static_cast<double>(static_cast<std::int64_t>(real)));
+    } else if constexpr (std::is_unsigned_v<Number>) {
+      is_int = (static_cast<std::uint64_t>(number) >> 63U) == 0;
+    }
+    if (is_int) {
+      integer_ = static_cast<std::int64_t>(number);
+    } else {
+      type_ = Type::floating;
+      floating_ = static_cast<double>(number);
+    }
+  }
+
+  template <class Text,
+            std::enable_if_t<std::is_convertible_v<const Text&, std::string_view>, int> = 0>
+  constexpr Value(const Text& text) : type_(Type::string), string_(text) {}
+
+  constexpr Type type() const { return type_; }
+  /// 0 or 1 for a bool.
+  constexpr std::int64_t integer() const { return integer_; }
+  /// Only for a number that is not an int.
+  constexpr double floating() const { return floating_; }
+  constexpr std::string_view string() const { return string_; }
+
+  friend constexpr bool operator==(const Value& a, const Value& b) {
+    return a.type_ == b.type_ && a.integer_ == b.integer_ && same(a.floating_, b.floating_) &&
+           a.string_ == b.string_;
+  }
+
+  /// By type, then by value.
+  friend constexpr bool operator<(const Value& a, const Value& b) {
+    if (a.type_ != b.type_) return a.type_ < b.type_;
+    if (a.type_ == Type::string) return a.string_ < b.string_;
+    return a.type_ == Type::floating ? a.floating_ < b.floating_ : a.integer_ < b.integer_;
+  }
+
+ private:
+  static constexpr bool same(double a, double b) { return a <= b && a >= b; }
+
+  Type type_ = Type::absent;
+  std::int64_t integer_ = 0;
+  double floating_ = 0;
+  std::string_view string_;
+};
+
+struct Field {
+  std::string_view name;
+  Value value;
+};
+
+/// The items of an array or a vector that lives elsewhere. It refuses a temporary.
+template <class Item>
+class View {
+ public:
+  constexpr View() = default;
+  constexpr View(const Item* items, std::size_t count) : items_(items), count_(count) {}
+
+  template <class Items,
+            class = decltype(static_cast<const Item*>(std::data(std::declval<Items&>())))>
+  constexpr View(Items& items) : View(std::data(items), std::size(items)) {}
+
+  constexpr const Item* begin() const { return items_; }
+  constexpr const Item* end() const { return items_ + count_; }
+
+ private:
+  const Item* items_ = nullptr;
+  std::size_t count_ = 0;
+};
+
+/// Something observed. Only the label is required; an empty name is an absent one.
+struct Event {
+  std::string_view label;
+  std::string_view from = {};
+  std::string_view to = {};
+  std::string_view performative = {};
+  /// For a multicast. The event goes to these and to `to`, in any order.
+  View<std::string_view> receivers = {};
+  View<Field> fields = {};
+};
+
+enum class Reason : std::uint8_t {
+  accepted,
+  /// The event matches a message, but none that may come now.
+  unexpected,
+  /// The event matches no message of the protocol.
+  unknown,
+};
+
+constexpr std::string_view name(Reason reason) {
+  switch (reason) {
+    case Reason::accepted:
+      return "accepted";
+    case Reason::unexpected:
+      return "unexpected";
+    case Reason::unknown:
+      return "unknown";
+  }
+  return {};
+}
+
+/// True if the event was accepted.
+struct Verdict {
+  Reason reason = Reason::accepted;
+
+  constexpr operator bool() const { return reason == Reason::accepted; }
+};
+
+}  // namespace v1
+}  // namespace gt
+
+#endif

@@ -1,0 +1,46 @@
+// A table monitor's state as bytes, which any machine and any later release can read.
+#ifndef GT_V1_SAVED_HPP
+#define GT_V1_SAVED_HPP
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace gt {
+inline namespace v1 {
+namespace detail {
+
+/// Little-endian: the format in 4 bytes, the state in 4, and the protocol's fingerprint in 8.
+using SavedState = std::array<std::uint8_t, 16>;
+
+inline constexpr std::uint64_t saved_format = 1;
+
+constexpr SavedState save(std::uint64_t fingerprint, std::uint32_t state) {
+  const std::uint64_t head = saved_format | (std::uint64_t{state} << 32U);
+  SavedState saved{};
+  for (std::size_t i = 0; i < 8; ++i) {
+    saved[i] = static_cast<std::uint8_t>(head >> (8 * i));
+    saved[8 + i] = static_cast<std::uint8_t>(fingerprint >> (8 * i));
+  }
+  return saved;
+}
+
+/// Sets `state` only if `saved` is what `save` gives for one of this protocol's states.
+constexpr bool restore(const SavedState& saved, std::uint64_t fingerprint,
+                       std::uint32_t state_count, std::uint32_t& state) {
+  std::uint32_t stored = 0;
+  for (std::size_t i = 0; i < 4; ++i) stored |= std::uint32_t{saved[4 + i]} << (8 * i);
+  if (stored >= state_count) return false;
+  const SavedState genuine = save(fingerprint, stored);
+  for (std::size_t i = 0; i < saved.size(); ++i) {
+    if (saved[i] != genuine[i]) return false;
+  }
+  state = stored;
+  return true;
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gt
+
+#endif

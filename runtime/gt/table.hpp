@@ -1,0 +1,156 @@
+// Stepping a minimal automaton. States and symbols are numbers from 0, and state 0 is the start.
+#ifndef GT_V1_TABLE_HPP
+#define GT_V1_TABLE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+
+#include "runtime/gt/event.hpp"
+
+namespace gt {
+inline namespace v1 {
+namespace detail {
+
+/// A target for every symbol and state, where `state_count` means none. A symbol's targets lie
+/// together, so its row is found while the previous step is still loading the state, and a step
+/// waits for that one load alone.
+template <class State>
+struct DenseTable {
+  std::uint32_t state_count;
+  std::uint32_t symbol_count;
+  const State* targets;
+
+  constexpr std::uint32_t target(std::uint32_t state, std::uint32_t symbol) const {
+    const State* row = targets + (std::size_t{symbol} * state_count);
+    return row[state];
+  }
+
+  /// The first symbol from `symbol` on that has a target, or `symbol_count`.
+  constexpr std::uint32_t next_allowed(std::uint32_t state, std::uint32_t symbol) const {
+    while (symbol < symbol_count && target(state, symbol) == state_count) ++symbol;
+    return symbol;
+  }
+};
+
+/// The same for an automaton in which most symbols lead nowhere from most states. The transitions
+/// of state s are [firsts[s], firsts[s + 1]), sorted by symbol.
+template <class Index, class Symbol, class State>
+struct SparseTable {
+  std::uint32_t state_count;
+  std::uint32_t symbol_count;
+  const Index* firsts;
+  const Symbol* symbols;
+  const State* targets;
+
+  constexpr std::uint32_t target(std::uint32_t state, std::uint32_t symbol) const {
+    const std::uint32_t at = lower_bound(state, symbol);
+    return at < firsts[state + 1] && symbols[at] == symbol ? std::uint32_t{targets[at]}
+                                                           : state_count;
+  }
+
+  constexpr std::uint32_t next_allowed(std::uint32_t state, std::uint32_t symbol) const {
+    const std::uint32_t at = lower_bound(state, symbol);
+    return at < firsts[state + 1] ? std::uint32_t{symbols[at]} : symbol_count;
+  }
+
+  constexpr std::uint32_t lower_bound(std::uint32_t state, std::uint32_t symbol) const {
+    std::uint32_t low = firsts[state];
+    for (std::uint32_t high = firsts[state + 1]; low < high;) {
+      const std::uint32_t middle = low + ((high - low) / 2);
+      if (symbols[middle] < symbol) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+};
+
+/// Moves `state` on by `symbol`, or says why not and leaves it.
+template <class Table>
+constexpr Verdict step(const Table& table, std::uint32_t& state, std::uint32_t symbol) {
+  if (symbol >= table.symbol_count) return {Reason::unknown};
+  const std::uint32_t target = table.target(state, symbol);
+  if (target == table.state_count) return {Reason::unexpected};
+  state = target;
+  return {};
+}
+
+/// Steps until a symbol is refused, and returns how many were not.
+template <class Table, class Symbol>
+constexpr std::size_t run(const Table& table, std::uint32_t& state, const Symbol* symbols,
+                          std::size_t count) {
+  std::uint32_t current = state;  // a local, which no store through `symbols` could change
+  std::size_t accepted = 0;
+  while (accepted < count && step(table, current, static_cast<std::uint32_t>(symbols[accepted]))) {
+    ++accepted;
+  }
+  state = current;
+  return accepted;
+}
+
+constexpr bool has_bit(const unsigned char* bits, std::uint32_t position) {
+  return ((std::uint32_t{bits[position / 8]} >> (position % 8)) & 1U) != 0;
+}
+
+}  // namespace detail
+
+/// The symbols that one state allows, in the order of their enumerators. It does not refer to the
+/// monitor, which may step on while this is read.
+template <class Symbol>
+class Expected {
+ public:
+  using NextAllowed = std::uint32_t (*)(std::uint32_t state, std::uint32_t symbol);
+
+  class Iterator {
+   public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Symbol;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = Symbol;
+
+    constexpr Iterator() = default;
+    constexpr Iterator(NextAllowed next, std::uint32_t state, std::uint32_t symbol)
+        : next_(next), state_(state), symbol_(symbol) {}
+
+    constexpr Symbol operator*() const { return static_cast<Symbol>(symbol_); }
+    constexpr Iterator& operator++() {
+      symbol_ = next_(state_, symbol_ + 1);
+      return *this;
+    }
+    constexpr Iterator operator++(int) {
+      const Iterator before = *this;
+      ++*this;
+      return before;
+    }
+    constexpr bool operator==(const Iterator& other) const { return symbol_ == other.symbol_; }
+    constexpr bool operator!=(const Iterator& other) const { return symbol_ != other.symbol_; }
+
+   private:
+    NextAllowed next_ = nullptr;
+    std::uint32_t state_ = 0;
+    std::uint32_t symbol_ = 0;
+  };
+
+  constexpr Expected(NextAllowed next, std::uint32_t state, std::uint32_t symbol_count)
+      : begin_(next, state, next(state, 0)), end_(next, state, symbol_count) {}
+
+  constexpr Iterator begin() const { return begin_; }
+  constexpr Iterator end() const { return end_; }
+  constexpr bool empty() const { return begin_ == end_; }
+  constexpr std::size_t size() const {
+    return static_cast<std::size_t>(std::distance(begin_, end_));
+  }
+
+ private:
+  Iterator begin_;
+  Iterator end_;
+};
+
+}  // namespace v1
+}  // namespace gt
+
+#endif
