@@ -1,0 +1,224 @@
+#include "compiler/frontend/gt/syntax_error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Format.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "compiler/support/text.h"
+
+namespace gtc::gt_frontend {
+namespace {
+
+using antlr4::Token;
+
+const std::vector<std::string> declaration_keywords{"protocol", "roles", "message", "constraint",
+                                                    "allow"};
+
+struct Spelling {
+  std::size_t type;
+  std::string_view text;
+};
+
+/// In the order of a list of what was expected.
+constexpr std::array keywords{
+    Spelling{GtLexer::AFTER, "after"},
+    Spelling{GtLexer::AND, "and"},
+    Spelling{GtLexer::OR, "or"},
+    Spelling{GtLexer::FROM, "from"},
+    Spelling{GtLexer::TO, "to"},
+    Spelling{GtLexer::AS, "as"},
+    Spelling{GtLexer::EXCEPT, "except"},
+    Spelling{GtLexer::SINCE, "since"},
+    Spelling{GtLexer::INITIALLY, "initially"},
+    Spelling{GtLexer::UNLOCKED, "unlocked"},
+    Spelling{GtLexer::YES, "true"},
+    Spelling{GtLexer::NO, "false"},
+};
+constexpr std::array punctuation{
+    Spelling{GtLexer::END, "end"},       Spelling{GtLexer::ANY, "_"},
+    Spelling{GtLexer::COLON, ":"},       Spelling{GtLexer::EQUALS, "="},
+    Spelling{GtLexer::OPEN, "("},        Spelling{GtLexer::OPEN_BRACE, "{"},
+    Spelling{GtLexer::COMMA, ","},       Spelling{GtLexer::CLOSE, ")"},
+    Spelling{GtLexer::CLOSE_BRACE, "}"}, Spelling{GtLexer::SEMICOLON, ";"},
+};
+
+std::string code_point(std::string_view character) {
+  llvm::SmallVector<llvm::UTF8, 4> bytes(character.begin(), character.end());
+  const llvm::UTF8* next = bytes.begin();
+  llvm::UTF32 number = 0;
+  llvm::convertUTF8Sequence(&next, bytes.end(), &number, llvm::strictConversion);
+  return concat("U+", llvm::format_hex_no_prefix(number, 4, /*Upper=*/true));
+}
+
+class Explainer {
+ public:
+  Explainer(const Syntax& syntax, const std::vector<Token*>& before, const Failure& failure)
+      : syntax_(syntax), before_(before), failure_(failure), found_(failure.offending) {}
+
+  SyntaxError explain(const Token* after) const {
+    if (std::optional<Diagnostic> error = bad_token()) return {std::move(*error)};
+    if (before_.empty()) return {not_a_declaration(found_)};
+    if (before_.size() == 1 && before_.front()->getType() == GtLexer::NAME &&
+        (is_word(found_) || is_on_later_line()) && after->getType() != GtLexer::COLON) {
+      return {not_a_declaration(before_.front())};
+    }
+    if (expects(GtLexer::SEMICOLON) && (is(Token::EOF) || starts_declaration(after))) {
+      const Span last = syntax_.span(before_.back());
+      return {error("expected `;` at the end of the declaration", {last.file, last.end, last.end},
+                    "", "put it here"),
+              true};
+    }
+    return {unexpected()};
+  }
+
+ private:
+  static Diagnostic error(std::string message, Span span, std::string help,
+                          std::string label = "") {
+    return {.code = Code::syntax,
+            .message = std::move(message),
+            .marks = {{span, std::move(label)}},
+            .help = std::move(help)};
+  }
+
+  bool is(std::size_t type) const { return found_->getType() == type; }
+  bool expects(std::size_t type) const { return failure_.expected.contains(type); }
+  bool is_on_later_line() const { return found_->getLine() > before_.back()->getLine(); }
+  bool in_message() const { return before_.front()->getType() == GtLexer::MESSAGE; }
+
+  bool is_word(const Token* token) const {
+    const std::string_view text = syntax_.text(token);
+    return !text.empty() && (llvm::isAlpha(text.front()) || text.front() == '_');
+  }
+
+  bool starts_declaration(const Token* after) const {
+    return is_word(found_) && (after->getType() == GtLexer::EQUALS ||
+                               llvm::is_contained(declaration_keywords, syntax_.text(found_)));
+  }
+
+  std::optional<Diagnostic> bad_token() const {
+    const Span span = syntax_.span(found_);
+    if (is(GtLexer::UNCLOSED_STRING)) {
+      return error("this string is not closed", span, "end it with `\"` on the same line");
+    }
+    if (is(GtLexer::UNCLOSED_COMMENT)) {
+      return error("this comment is not closed", {span.file, span.begin, span.begin + 2},
+                   "end it with `*/`");
+    }
+    if (!is(GtLexer::STRAY)) return std::nullopt;
+    const std::string_view character = syntax_.text(span);
+    if (character.size() == 1 && llvm::isPrint(character.front())) {
+      return error(concat("unexpected ", ticked(character)), span,
+                   character == "#" ? "a comment starts with `//`" : quoting_help);
+    }
+    return error(
+        concat("unexpected character ", code_point(character), " ", ticked(character)), span,
+        "names, spaces and quotes are ASCII; any other text goes inside \"double quotes\"");
+  }
+
+  Diagnostic not_a_declaration(const Token* first) const {
+    const std::string_view text = syntax_.text(first);
+    const std::optional<std::string> meant = closest(text, declaration_keywords);
+    return error(concat("expected a declaration, found ", ticked(text)), syntax_.span(first),
+                 meant ? concat("did you mean ", ticked(*meant), "?")
+                       : "a declaration is `NAME = TYPE;`, or starts with `protocol`, `roles`, "
+                         "`message`, `constraint` or `allow`");
+  }
+
+  std::vector<std::string> expected_keywords() const {
+    std::vector<std::string> words;
+    for (const auto& [type, text] : keywords) {
+      if (expects(type) && !expects(GtLexer::NAME)) words.emplace_back(text);
+    }
+    return words;
+  }
+
+  std::string expectation() const {
+    std::vector<std::string> items;
+    const bool is_after_type = expects(GtLexer::BAR);
+    if (is_after_type) items.emplace_back("an operator");
+    if (expects(GtLexer::NAME)) items.emplace_back("a name");
+    if (expects(GtLexer::STRING)) items.emplace_back("a string");
+    if (expects(GtLexer::INTEGER)) {
+      items.emplace_back(expects(GtLexer::DECIMAL) ? "a number" : "a whole number");
+    }
+    for (const std::string& keyword : expected_keywords()) items.push_back(ticked(keyword));
+    for (const auto& [type, text] : punctuation) {
+      const bool is_operator = type == GtLexer::COLON || type == GtLexer::OPEN_BRACE;
+      if (expects(type) && !(is_after_type && is_operator)) items.push_back(ticked(text));
+    }
+    return listed(items, "or");
+  }
+
+  std::string help() const {
+    if (before_.back()->getType() == GtLexer::PLUS) {
+      return "`+` is a choice between two types; for one or more of `A`, write `A{1,}`";
+    }
+    if (is(GtLexer::END) && expects(GtLexer::NAME)) {
+      return "`end` is reserved; a message with that label is `message finish = \"end\";`";
+    }
+    if (const auto meant = closest(syntax_.text(found_), expected_keywords());
+        meant && is(GtLexer::NAME)) {
+      return concat("did you mean ", ticked(*meant), "?");
+    }
+    if (expects(GtLexer::BAR) &&
+        (is_word(found_) || is(GtLexer::OPEN) || is(GtLexer::COMMA) || is(GtLexer::MINUS))) {
+      return "join types with `:` for a sequence, `+` for a choice or `|` for a fork";
+    }
+    if (is(GtLexer::STRING) && expects(GtLexer::NAME)) {
+      return "a label can be a string, but a message needs a name: `message call = "
+             "\"tools/call\";`";
+    }
+    const bool splits_word = is(GtLexer::MINUS) || is(GtLexer::DOT);
+    if (splits_word || (is(GtLexer::INTEGER) && expects(GtLexer::STRING))) return quoting_help;
+    if (in_message()) {
+      return "the parts go in this order: `message NAME = LABEL(FIELD: TYPE) from ROLE to ROLE as "
+             "PERFORMATIVE except MESSAGE;`";
+    }
+    return "";
+  }
+
+  Diagnostic unexpected() const {
+    const std::string found = is(Token::EOF) ? "the end of the file" : ticked(syntax_.text(found_));
+    const Span last = syntax_.span(before_.back());
+    Diagnostic result =
+        error(concat("expected ", expectation(), ", found ", found),
+              is(Token::EOF) ? Span{last.file, last.end, last.end} : syntax_.span(found_), help());
+    if (expects(GtLexer::CLOSE) && (is(GtLexer::SEMICOLON) || is(Token::EOF))) {
+      result.marks.push_back({syntax_.span(unclosed_parenthesis()), "this is not closed"});
+    }
+    return result;
+  }
+
+  const Token* unclosed_parenthesis() const {
+    std::vector<const Token*> open;
+    for (const Token* token : before_) {
+      if (token->getType() == GtLexer::OPEN) open.push_back(token);
+      if (token->getType() == GtLexer::CLOSE) open.pop_back();
+    }
+    return open.back();
+  }
+
+  static constexpr const char* quoting_help =
+      "a name has only letters, digits and `_`; any other label, role or field goes inside "
+      "\"double quotes\"";
+
+  const Syntax& syntax_;
+  const std::vector<Token*>& before_;
+  const Failure& failure_;
+  const Token* found_;
+};
+
+}  // namespace
+
+SyntaxError explain(const Syntax& syntax, const std::vector<Token*>& before, const Failure& failure,
+                    const Token* after) {
+  return Explainer(syntax, before, failure).explain(after);
+}
+
+}  // namespace gtc::gt_frontend
