@@ -1,0 +1,36 @@
+add_library(gtc_compiler STATIC
+  support/diagnostic.cpp
+  support/digraph.cpp
+  support/render.cpp
+  support/source.cpp
+  support/text.cpp
+  support/word_table.cpp
+  model/alphabet.cpp
+  model/notation.cpp
+  model/structure.cpp
+  frontend/gt/messages.cpp
+  frontend/gt/read.cpp
+  frontend/gt/scope.cpp
+  frontend/gt/syntax.cpp
+  frontend/gt/syntax_error.cpp
+  frontend/gt/types.cpp
+  automata/automaton.cpp
+  automata/branch_layout.cpp
+  automata/branch_tables.cpp
+  automata/constraint_store.cpp
+  automata/describe.cpp
+  automata/difference.cpp
+  automata/explore.cpp
+  automata/hopcroft.cpp
+  automata/minimize.cpp
+  automata/packed_system.cpp
+  automata/subset_system.cpp
+  analysis/deadlock.cpp
+  analysis/determinism.cpp
+  analysis/recursion.cpp
+  analysis/warnings.cpp
+  analysis/witness.cpp
+  driver/compile.cpp
+  driver/diagram.cpp
+)
+target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar)

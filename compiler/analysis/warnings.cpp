@@ -1,0 +1,181 @@
+#include "compiler/analysis/warnings.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "compiler/analysis/witness.h"
+#include "compiler/automata/describe.h"
+#include "compiler/model/structure.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// Whether an event of `message` can also match another message that `main` reaches.
+bool has_rival(const Alphabet& alphabet, const IdVector<MessageId, bool>& reached,
+               MessageId message) {
+  return llvm::any_of(alphabet.symbols_of[message], [&](SymbolId symbol) {
+    return llvm::any_of(alphabet.symbols[symbol].messages,
+                        [&](MessageId other) { return other != message && reached[other]; });
+  });
+}
+
+/// The messages that `main` reaches and that never fire.
+std::set<MessageId> dead_messages(const PackedSystem& system, const Exploration& explored) {
+  const Alphabet& alphabet = system.alphabet();
+  IdVector<LabelId, std::uint8_t> taken(system.labels().size());
+  for (const StateId state : explored.graph.states()) {
+    for (const Edge edge : explored.graph.edges(state)) taken[edge.label] = 1;
+  }
+
+  // An edge does not say which message made it. That is in doubt only if messages overlap.
+  const IdVector<MessageId, bool> reached = reached_messages(system.protocol());
+  std::set<MessageId> dead;
+  std::set<MessageId> in_doubt;
+  for (const MessageId message : reached.ids()) {
+    if (!reached[message]) continue;
+    const auto is_taken = [&](SymbolId symbol) {
+      return taken[PackedSystem::label_of(symbol)] != 0;
+    };
+    if (llvm::none_of(alphabet.symbols_of[message], is_taken)) {
+      dead.insert(message);
+    } else if (has_rival(alphabet, reached, message)) {
+      in_doubt.insert(message);
+    }
+  }
+  for (std::size_t state = 0; state < explored.states.size() && !in_doubt.empty(); ++state) {
+    for (const Offer& offer : system.offers(explored.states[state])) {
+      if (!offer.is_locked) in_doubt.erase(offer.message);
+    }
+  }
+  dead.merge(in_doubt);
+  return dead;
+}
+
+/// Why a dead message does not fire, as far as the first state that offers it shows.
+Diagnostic explain_dead(const PackedSystem& system, const Exploration& explored, MessageId id,
+                        std::optional<StateId> offered_in) {
+  const Message& message = system.protocol().messages[id];
+  Diagnostic warning{.code = Code::dead,
+                     .message = concat("the message ", message.name, " can never happen"),
+                     .marks = {{message.span, "no allowed trace gets as far as it"}},
+                     .help = "look for a lock or an endless loop before it, or remove it"};
+  if (system.alphabet().symbols_of[id].empty()) {
+    warning.marks.front().label = "its `except` takes all its events away";
+    warning.help = "narrow the `except`, or remove the message";
+  } else if (offered_in) {
+    warning.marks.front().label = "it is locked whenever it is next";
+    llvm::append_range(warning.marks, lock_marks(system, explored.states[index(*offered_in)], id));
+    warning.help =
+        "let what it waits for happen first, or mark the constraint `initially unlocked`";
+  }
+  return warning;
+}
+
+struct Bypass {
+  const Offer* open;
+  SymbolId symbol;
+};
+
+std::optional<Bypass> bypass_of(const Alphabet& alphabet, const Offer& locked,
+                                const std::vector<Offer>& offers) {
+  for (const SymbolId symbol : alphabet.symbols_of[locked.message]) {
+    for (const Offer& offer : offers) {
+      if (!offer.is_locked && matches(alphabet, offer, symbol)) return Bypass{&offer, symbol};
+    }
+  }
+  return std::nullopt;
+}
+
+Diagnostic explain_bypass(const PackedSystem& system, const Exploration& explored, StateId state,
+                          MessageId message, const Budget& budget) {
+  const Protocol& protocol = system.protocol();
+  Trace trace = trace_to(explored.graph, state);
+  const std::string when = moment(describe_trace(system, trace));
+  const Replay replay(system, trace, budget);
+  const Words placed = replay.state_like(explored.states[index(state)]);
+  const std::vector<Offer> offers = replay.system().offers(placed);
+  const Offer& locked = *std::ranges::find(offers, message, &Offer::message);
+  const auto [open, symbol] = bypass_of(system.alphabet(), locked, offers).value();
+  const std::string& locked_name = protocol.messages[message].name;
+  const std::string& open_name = protocol.messages[open->message].name;
+
+  trace.push_back(PackedSystem::label_of(symbol));
+  Diagnostic warning{.code = Code::bypass,
+                     .message = concat(when, ", ", locked_name, " is locked, but ", open_name,
+                                       " lets its event through"),
+                     .marks = {{protocol.terms[open->occurrence].span, "this takes the event"},
+                               {protocol.terms[locked.occurrence].span, "this is locked"}},
+                     .trace = describe_trace(system, trace),
+                     .help = concat("a constraint follows the name, not the event: add ",
+                                    ticked("except " + locked_name), " to ", open_name,
+                                    ", or write `allow bypass;` if this is meant")};
+  llvm::append_range(warning.marks, lock_marks(replay.system(), placed, message));
+  return warning;
+}
+
+}  // namespace
+
+void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnostics) {
+  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  for (const Definition& definition : protocol.definitions) {
+    if (reached[definition.body]) continue;
+    diagnostics.report(
+        {.code = Code::unused,
+         .message = concat("`main` never reaches the definition ", ticked(definition.name)),
+         .marks = {{definition.span}},
+         .help = "use it in a type, or remove it"});
+  }
+}
+
+void warn_of_dead_messages(const PackedSystem& system, const Exploration& explored,
+                           Diagnostics& diagnostics) {
+  if (diagnostics.allows(Code::dead)) return;
+  const std::set<MessageId> dead = dead_messages(system, explored);
+
+  // Only a constraint can keep a message from firing in a state that offers it.
+  std::set<MessageId> sought;
+  for (const Constraint& constraint : system.protocol().constraints) {
+    if (dead.contains(constraint.subject)) sought.insert(constraint.subject);
+  }
+  std::map<MessageId, std::optional<StateId>> offered_in;
+  for (std::size_t state = 0; state < explored.states.size() && !sought.empty(); ++state) {
+    for (const Offer& offer : system.offers(explored.states[state])) {
+      if (sought.erase(offer.message) > 0) offered_in[offer.message] = id_at<StateId>(state);
+    }
+  }
+  for (const MessageId message : dead) {
+    diagnostics.report(
+        explain_dead(system, explored, message,
+                     diagnostics.wants(Code::dead) ? offered_in[message] : std::nullopt));
+  }
+}
+
+void warn_of_bypasses(const PackedSystem& system, const Exploration& explored, const Budget& budget,
+                      Diagnostics& diagnostics) {
+  const IdVector<MessageId, bool> reached = reached_messages(system.protocol());
+  std::set<MessageId> at_risk;
+  for (const ConstraintId id : system.store().constraints()) {
+    const MessageId subject = system.protocol().constraints[id].subject;
+    if (has_rival(system.alphabet(), reached, subject)) at_risk.insert(subject);
+  }
+  for (const StateId state : explored.graph.states()) {
+    if (at_risk.empty() || diagnostics.allows(Code::bypass)) return;
+    const std::vector<Offer> offers = system.offers(explored.states[index(state)]);
+    for (const Offer& offer : offers) {
+      if (!offer.is_locked || !at_risk.contains(offer.message) ||
+          !bypass_of(system.alphabet(), offer, offers))
+        continue;
+      at_risk.erase(offer.message);
+      diagnostics.report(diagnostics.wants(Code::bypass)
+                             ? explain_bypass(system, explored, state, offer.message, budget)
+                             : Diagnostic{Code::bypass});
+    }
+  }
+}
+
+}  // namespace gtc

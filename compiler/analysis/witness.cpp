@@ -1,0 +1,96 @@
+#include "compiler/analysis/witness.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// Tables with exact places can be exponentially larger than those explored. Then a like term's
+/// place has to do.
+BranchTables placed_tables(const PackedSystem& explored, const Budget& budget) {
+  try {
+    return build_branch_tables(explored.protocol(), Sharing::none, budget);
+  } catch (const TooLarge&) {
+    return explored.tables();
+  }
+}
+
+/// `condition`, which does not hold, without the parts that do.
+Condition missing(const ConstraintStore& store, Words state, ConstraintId constraint,
+                  const Condition& condition) {
+  Condition rest{condition.kind, condition.span, condition.message};
+  for (const Condition& operand : condition.operands) {
+    if (!store.holds(state.data(), constraint, operand)) {
+      rest.operands.push_back(missing(store, state, constraint, operand));
+    }
+  }
+  if (rest.operands.size() == 1) return std::move(rest.operands.front());
+  return rest;
+}
+
+}  // namespace
+
+Replay::Replay(const PackedSystem& explored, const Trace& trace, const Budget& budget)
+    : explored_(explored),
+      system_(std::make_unique<PackedSystem>(explored.protocol(), explored.alphabet(),
+                                             placed_tables(explored, budget))),
+      states_{system_->initial()} {
+  Successors successors;
+  for (const LabelId label : trace) {
+    std::vector<std::vector<Word>> next;
+    std::set<Word> seen;
+    for (const std::vector<Word>& state : states_) {
+      successors.clear();
+      system_->expand(state, successors);
+      for (const Successors::Entry& entry : successors.entries()) {
+        const Words target = successors.target(entry);
+        if (entry.label == label && seen.insert(system_->fingerprint(target)).second) {
+          next.emplace_back(target.begin(), target.end());
+        }
+      }
+    }
+    states_ = std::move(next);
+  }
+}
+
+Words Replay::state_like(Words state) const {
+  return *llvm::find_if(states_, [&](Words each) { return is_like(each, state); });
+}
+
+std::string moment(const std::vector<std::string>& trace) {
+  constexpr std::size_t longest = 60;
+  if (trace.empty()) return "at the start";
+  const std::string events = llvm::join(trace, ", ");
+  return "after " + (events.size() <= longest ? events : counted(trace.size(), "event"));
+}
+
+bool matches(const Alphabet& alphabet, const Offer& offer, SymbolId symbol) {
+  return std::ranges::binary_search(alphabet.symbols_of[offer.message], symbol);
+}
+
+std::vector<Mark> lock_marks(const PackedSystem& system, Words state, MessageId message) {
+  constexpr std::size_t most = 3;
+  const Protocol& protocol = system.protocol();
+  std::vector<Mark> marks;
+  for (const ConstraintId id : system.store().constraints()) {
+    const Constraint& constraint = protocol.constraints[id];
+    if (constraint.subject != message ||
+        system.store().holds(state.data(), id, constraint.condition))
+      continue;
+    const Condition rest = missing(system.store(), state, id, constraint.condition);
+    marks.push_back({rest.span, concat(protocol.messages[message].name, " waits for ",
+                                       shortened(to_text(protocol, rest), 80))});
+    if (marks.size() == most) break;
+  }
+  return marks;
+}
+
+}  // namespace gtc

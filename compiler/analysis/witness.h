@@ -1,0 +1,47 @@
+// From a trace back to the places in the source that it runs through.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/automata/packed_system.h"
+
+namespace gtc {
+
+/// The explorer's states have forgotten which of several like terms they came through. A replay
+/// runs one trace again, on tables in which every term keeps its place.
+class Replay {
+ public:
+  Replay(const PackedSystem& explored, const Trace& trace, const Budget& budget);
+
+  const PackedSystem& system() const { return *system_; }
+
+  /// Those that the trace leads to: at least one, if it is allowed.
+  const std::vector<std::vector<Word>>& states() const { return states_; }
+
+  /// The one among them that is written like `state` of the explored system.
+  Words state_like(Words state) const;
+
+  /// Whether `state` of this system is written like `other` of the explored one.
+  bool is_like(Words state, Words other) const {
+    return system_->fingerprint(state) == explored_.fingerprint(other);
+  }
+
+ private:
+  const PackedSystem& explored_;
+  std::unique_ptr<PackedSystem> system_;
+  std::vector<std::vector<Word>> states_;
+};
+
+/// "at the start", "after a, b" or "after 12 events": how a message about a trace begins.
+std::string moment(const std::vector<std::string>& trace);
+
+/// Whether events of `symbol` match the message of `offer`.
+bool matches(const Alphabet& alphabet, const Offer& offer, SymbolId symbol);
+
+/// Why `message` is locked in `state`: a mark on each condition that does not hold, which says what
+/// is missing from it.
+std::vector<Mark> lock_marks(const PackedSystem& system, Words state, MessageId message);
+
+}  // namespace gtc

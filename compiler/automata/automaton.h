@@ -1,0 +1,87 @@
+// An explicit graph of states, deterministic or not.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "compiler/model/alphabet.h"
+#include "compiler/support/word_table.h"
+
+namespace gtc {
+
+enum class StateId : std::uint32_t {};
+enum class LabelId : std::uint32_t {};
+
+/// A condition. These two are all that a protocol without data has.
+enum class GuardId : std::uint32_t { never, always };
+/// A set of assignments, likewise.
+enum class UpdateId : std::uint32_t { none };
+
+/// What an edge does. Edges hold only a label's id, so the graph algorithms neither know nor pay
+/// for what is in it.
+struct Label {
+  SymbolId symbol;
+  GuardId guard = GuardId::always;
+  UpdateId update = UpdateId::none;
+};
+
+using Labels = IdVector<LabelId, Label>;
+using Trace = std::vector<LabelId>;
+
+struct Edge {
+  LabelId label;
+  StateId target;
+
+  auto operator<=>(const Edge&) const = default;
+};
+
+/// State 0 is the start, and states are numbered breadth first, so a lower state is never further
+/// from the start. A state's edges are sorted and distinct.
+class Automaton {
+ public:
+  static constexpr StateId initial{};
+
+  std::size_t state_count() const { return finality_.size(); }
+  std::size_t edge_count() const { return edges_.size(); }
+  IdRange<StateId> states() const { return IdRange<StateId>(state_count()); }
+
+  std::span<const Edge> edges(StateId state) const {
+    return {edges_.data() + first_edge_[index(state)],
+            edges_.data() + first_edge_[index(state) + 1]};
+  }
+
+  /// Those of a state's edges that have `label`.
+  std::span<const Edge> edges(StateId state, LabelId label) const;
+
+  /// When the protocol may end in `state`.
+  GuardId finality(StateId state) const { return finality_[index(state)]; }
+  bool is_final(StateId state) const { return finality(state) != GuardId::never; }
+
+  /// Edges may lead to states that are yet to be added.
+  void add_state(GuardId finality, std::span<const Edge> edges) {
+    finality_.push_back(finality);
+    edges_.append(edges.begin(), edges.end());
+    first_edge_.push_back(static_cast<std::uint32_t>(edges_.size()));
+  }
+
+  /// Keeps the first state of each class, and leads each edge to its target's class. Works in
+  /// place, since the edges may be most of the process's memory. Classes must be numbered in the
+  /// order of their first states, and the automaton be deterministic.
+  void merge_states(const IdVector<StateId, StateId>& class_of);
+
+ private:
+  LargeVector<GuardId> finality_;
+  LargeVector<std::uint32_t> first_edge_{0};
+  LargeVector<Edge> edges_;
+};
+
+/// A shortest trace from the start to `state`. Takes time linear in the states before it.
+Trace trace_to(const Automaton& automaton, StateId state);
+
+/// The states that `label` leads to from any of `states`, sorted and distinct.
+std::vector<StateId> follow(const Automaton& automaton, std::span<const StateId> states,
+                            LabelId label);
+
+}  // namespace gtc

@@ -1,0 +1,98 @@
+#include "compiler/automata/constraint_store.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+#include "compiler/automata/bits.h"
+#include "compiler/model/structure.h"
+
+namespace gtc {
+namespace {
+
+bool has_or(const Condition& condition) {
+  return condition.kind == Condition::Kind::any || llvm::any_of(condition.operands, has_or);
+}
+
+/// The entry for `word`. Bits are handed out in rising order, so it is the last one or a new one.
+template <class Entries>
+auto& entry_for(Entries& entries, std::uint32_t word) {
+  if (entries.empty() || entries.back().word != word) {
+    entries.emplace_back();
+    entries.back().word = word;
+  }
+  return entries.back();
+}
+
+}  // namespace
+
+ConstraintStore::ConstraintStore(const Protocol& protocol, std::uint32_t first_bit)
+    : protocol_(protocol), rules_(protocol.messages.size()), end_bit_(first_bit) {
+  const IdVector<MessageId, bool> reached = reached_messages(protocol);
+  for (const ConstraintId id : protocol.constraints.ids()) {
+    first_bit_.add(end_bit_);
+    if (reached[protocol.constraints[id].subject]) add_rules(id);
+  }
+}
+
+void ConstraintStore::add_rules(ConstraintId id) {
+  const Constraint& constraint = protocol_.constraints[id];
+  Rules& subject = rules_[constraint.subject];
+  constraints_.push_back(id);
+
+  llvm::SmallVector<Mask, 1> masks;
+  for (const MessageId awaited : constraint.awaited) {
+    const std::uint32_t word = end_bit_ / word_bits;
+    const Word bit = Word{1} << (end_bit_++ % word_bits);
+    entry_for(masks, word).bits |= bit;
+    // A message that clears this set does not also join it.
+    if (!std::ranges::binary_search(constraint.since, awaited)) {
+      entry_for(rules_[awaited].effects, word).set |= bit;
+    }
+  }
+
+  const bool is_disjunctive = has_or(constraint.condition);
+  if (is_disjunctive) subject.disjunctive.push_back(id);
+  for (const auto [word, bits] : masks) {
+    if (!is_disjunctive) entry_for(subject.required, word).bits |= bits;
+    entry_for(subject.effects, word).cleared |= bits;
+    for (const MessageId other : constraint.since)
+      entry_for(rules_[other].effects, word).cleared |= bits;
+  }
+}
+
+void ConstraintStore::initialize(Word* state) const {
+  for (const ConstraintId id : constraints_) {
+    const Constraint& constraint = protocol_.constraints[id];
+    if (!constraint.initially_unlocked) continue;
+    for (std::uint32_t i = 0; i < constraint.awaited.size(); ++i)
+      write_bits(state, first_bit_[id] + i, 1, 1);
+  }
+}
+
+bool ConstraintStore::has_seen(const Word* state, ConstraintId constraint,
+                               MessageId awaited) const {
+  const std::vector<MessageId>& all = protocol_.constraints[constraint].awaited;
+  const auto position =
+      static_cast<std::uint32_t>(std::ranges::lower_bound(all, awaited) - all.begin());
+  return read_bits(state, first_bit_[constraint] + position, 1) != 0;
+}
+
+bool ConstraintStore::holds(const Word* state, ConstraintId constraint,
+                            const Condition& condition) const {
+  if (condition.kind == Condition::Kind::seen)
+    return has_seen(state, constraint, condition.message);
+  const auto operand_holds = [&](const Condition& operand) {
+    return holds(state, constraint, operand);
+  };
+  return condition.kind == Condition::Kind::all ? llvm::all_of(condition.operands, operand_holds)
+                                                : llvm::any_of(condition.operands, operand_holds);
+}
+
+bool ConstraintStore::all_hold(const Word* state, llvm::ArrayRef<ConstraintId> constraints) const {
+  return llvm::all_of(constraints, [&](ConstraintId id) {
+    return holds(state, id, protocol_.constraints[id].condition);
+  });
+}
+
+}  // namespace gtc

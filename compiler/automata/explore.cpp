@@ -1,0 +1,132 @@
+#include "compiler/automata/explore.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+// Note [Batches]
+//
+// Looking a successor up is a cache miss, and the misses of one state are too few to overlap. So
+// the explorer expands states until it has a batch of successors, hashes and prefetches them all,
+// and only then looks them up, in the order in which it would have anyway.
+constexpr std::size_t batch_size = 256;
+
+constexpr std::size_t successors_per_report = 1U << 18U;
+
+class Explorer {
+ public:
+  Explorer(TransitionSystem& system, const Budget& budget)
+      : system_(system), budget_(budget), result_{{}, WordTable(system.width()), {}} {}
+
+  Exploration run(std::size_t depth) && {
+    result_.states.intern(system_.initial());
+    for (std::size_t level = 0; level <= depth && done() < result_.states.size(); ++level) {
+      for (const std::size_t level_end = result_.states.size(); done() < level_end;) {
+        expand_batch(level_end);
+        record_batch();
+        check_budget();
+      }
+    }
+    result_.states.freeze();
+    return std::move(result_);
+  }
+
+ private:
+  struct Expanded {
+    GuardId finality;
+    std::size_t successor_count;
+  };
+
+  std::size_t done() const { return result_.graph.state_count(); }
+
+  void expand_batch(std::size_t end) {
+    batch_.clear();
+    successors_.clear();
+    for (std::size_t state = done(); state < end && successors_.entries().size() < batch_size;
+         ++state) {
+      const std::size_t first = successors_.entries().size();
+      const GuardId finality = system_.expand(result_.states[state], successors_);
+      const std::span<Successors::Entry> own = successors_.entries().subspan(first);
+      if (!std::ranges::is_sorted(own, {}, &Successors::Entry::label)) {
+        std::ranges::sort(
+            own, {}, [](const auto& entry) { return std::pair(entry.label, entry.first_word); });
+      }
+      batch_.push_back({finality, own.size()});
+    }
+    for (Successors::Entry& entry : successors_.entries()) {
+      entry.hash = WordTable::hash(successors_.target(entry));
+      result_.states.prefetch(entry.hash);
+    }
+    successors_seen_ += successors_.entries().size();
+  }
+
+  void record_batch() {
+    edges_.resize(successors_.entries().size());
+    std::ranges::transform(
+        successors_.entries(), edges_.begin(), [&](const Successors::Entry& entry) {
+          return Edge{entry.label,
+                      id_at<StateId>(result_.states.intern(successors_.target(entry), entry.hash))};
+        });
+
+    std::span<Edge> rest = edges_;
+    for (const auto [finality, count] : batch_) {
+      std::span<Edge> own = rest.first(count);
+      rest = rest.subspan(count);
+      if (repeats_label(own)) {
+        std::ranges::sort(own);
+        own = {own.begin(), std::ranges::unique(own).begin()};
+        if (repeats_label(own)) result_.candidate_conflicts.push_back(id_at<StateId>(done()));
+      }
+      result_.graph.add_state(finality, own);
+    }
+  }
+
+  static bool repeats_label(std::span<const Edge> edges) {
+    return std::ranges::adjacent_find(edges, {}, &Edge::label) != edges.end();
+  }
+
+  void check_budget() {
+    const std::size_t found = result_.states.size();
+    if (found > budget_.max_states) {
+      throw TooLarge(concat("the protocol has more than ", counted(budget_.max_states, "state")),
+                     help);
+    }
+    // Duplicate edges count too: they take no room, but they take time.
+    if ((successors_seen_ * sizeof(Edge)) + result_.states.key_bytes() > budget_.max_bytes()) {
+      throw TooLarge(concat("the protocol's states and transitions need more than ",
+                            with_commas(budget_.max_bytes() / 1'000'000), " MB"),
+                     help);
+    }
+    if (budget_.progress && successors_seen_ >= next_report_) {
+      budget_.progress(found);
+      next_report_ = successors_seen_ + successors_per_report;
+    }
+  }
+
+  static constexpr const char* help =
+      "the branches of a fork multiply their states: check fewer at a time, or raise "
+      "`--max-states`";
+
+  TransitionSystem& system_;
+  const Budget& budget_;
+  Exploration result_;
+  Successors successors_;
+  std::vector<Expanded> batch_;
+  std::vector<Edge> edges_;
+  std::size_t successors_seen_ = 0;
+  std::size_t next_report_ = 0;
+};
+
+}  // namespace
+
+Exploration explore(TransitionSystem& system, const Budget& budget,
+                    std::optional<std::size_t> depth) {
+  return Explorer(system, budget).run(depth.value_or(std::numeric_limits<std::size_t>::max()));
+}
+
+}  // namespace gtc

@@ -1,0 +1,147 @@
+#include "compiler/automata/hopcroft.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+namespace gtc {
+namespace {
+
+/// The edges into each state. In these, `target` is the state that the edge comes from.
+class ReversedEdges {
+ public:
+  explicit ReversedEdges(const Automaton& automaton)
+      : first_(automaton.state_count() + 1), edges_(automaton.edge_count()) {
+    for (const StateId state : automaton.states()) {
+      for (const Edge edge : automaton.edges(state)) ++first_[index(edge.target)];
+    }
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    for (const StateId state : automaton.states()) {
+      for (const auto [label, target] : automaton.edges(state)) {
+        edges_[--first_[index(target)]] = {label, state};
+      }
+    }
+  }
+
+  std::span<const Edge> into(StateId state) const {
+    return {edges_.data() + first_[index(state)], edges_.data() + first_[index(state) + 1]};
+  }
+
+ private:
+  std::vector<std::uint32_t> first_;
+  std::vector<Edge> edges_;
+};
+
+/// A partition whose blocks are ranges of one array, so that marking a state is one swap.
+class Blocks {
+ public:
+  explicit Blocks(const Partition& partition)
+      : blocks_(partition.class_count), members_(partition.class_of.size()) {
+    for (const StateId block : partition.class_of) ++blocks_[index(block)].end;
+    std::uint32_t first = 0;
+    for (Block& block : blocks_) {
+      const std::uint32_t size = block.end;
+      block = {first, first, first};
+      first += size;
+    }
+    for (const StateId state : partition.class_of.ids()) {
+      const std::uint32_t block = index(partition.class_of[state]);
+      places_.add({block, blocks_[block].end});
+      members_[blocks_[block].end++] = state;
+    }
+  }
+
+  std::size_t size() const { return blocks_.size(); }
+
+  std::span<const StateId> members(std::size_t block) const {
+    return {members_.data() + blocks_[block].first, members_.data() + blocks_[block].end};
+  }
+
+  /// Parts `states` from the others in their blocks. The smaller half of each becomes a new block.
+  void split(std::span<const StateId> states) {
+    for (const StateId state : states) mark(state);
+    for (const std::uint32_t touched : touched_) {
+      const auto [first, middle, end] = blocks_[touched];
+      blocks_[touched].marked_end = first;
+      if (middle == end) continue;
+      Block larger{first, first, middle};
+      Block smaller{middle, middle, end};
+      if (middle - first < end - middle) std::swap(larger, smaller);
+      blocks_[touched] = larger;
+      blocks_.push_back(smaller);
+      for (const StateId state : members(size() - 1)) {
+        places_[state].block = static_cast<std::uint32_t>(size() - 1);
+      }
+    }
+    touched_.clear();
+  }
+
+  Partition partition() const {
+    constexpr auto unnumbered = id_at<StateId>(std::numeric_limits<std::uint32_t>::max());
+    std::vector<StateId> numbers(size(), unnumbered);
+    Partition result;
+    for (const Place place : places_) {
+      if (numbers[place.block] == unnumbered)
+        numbers[place.block] = id_at<StateId>(result.class_count++);
+      result.class_of.add(numbers[place.block]);
+    }
+    return result;
+  }
+
+ private:
+  /// Members [first, marked_end) are marked.
+  struct Block {
+    std::uint32_t first = 0;
+    std::uint32_t marked_end = 0;
+    std::uint32_t end = 0;
+  };
+
+  struct Place {
+    std::uint32_t block;
+    std::uint32_t position;
+  };
+
+  void mark(StateId state) {
+    Place& place = places_[state];
+    Block& block = blocks_[place.block];
+    if (block.end - block.first == 1) return;
+    if (block.marked_end == block.first) touched_.push_back(place.block);
+    const StateId displaced = members_[block.marked_end++];
+    std::swap(members_[place.position], members_[places_[displaced].position]);
+    std::swap(place.position, places_[displaced].position);
+  }
+
+  std::vector<Block> blocks_;
+  std::vector<StateId> members_;
+  IdVector<StateId, Place> places_;
+  std::vector<std::uint32_t> touched_;
+};
+
+}  // namespace
+
+Partition refine_by_hopcroft(const Automaton& automaton, const Partition& partition) {
+  const ReversedEdges reversed(automaton);
+  Blocks blocks(partition);
+  std::vector<std::vector<StateId>> sources_by_label;
+  std::vector<LabelId> labels;
+  // A split appends its smaller half, so the blocks yet to be visited are the worklist.
+  for (std::size_t splitter = 0;
+       splitter < blocks.size() && blocks.size() < automaton.state_count(); ++splitter) {
+    for (const StateId state : blocks.members(splitter)) {
+      for (const auto [label, source] : reversed.into(state)) {
+        if (index(label) >= sources_by_label.size()) sources_by_label.resize(index(label) + 1);
+        if (sources_by_label[index(label)].empty()) labels.push_back(label);
+        sources_by_label[index(label)].push_back(source);
+      }
+    }
+    for (const LabelId label : labels) {
+      blocks.split(sources_by_label[index(label)]);
+      sources_by_label[index(label)].clear();
+    }
+    labels.clear();
+  }
+  return blocks.partition();
+}
+
+}  // namespace gtc

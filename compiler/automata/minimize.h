@@ -1,0 +1,24 @@
+// Equivalence of states, and the minimal automaton.
+#pragma once
+
+#include <cstddef>
+
+#include "compiler/automata/automaton.h"
+
+namespace gtc {
+
+/// Classes of states, numbered in the order of their first members.
+struct Partition {
+  IdVector<StateId, StateId> class_of;
+  std::size_t class_count = 0;
+};
+
+/// Groups the states of a deterministic automaton that have the same allowed traces and the same
+/// complete ones. A missing edge differs from every edge, so a state that reaches no final state
+/// keeps its place. O(m log n) for m edges and n states.
+Partition equivalent_states(const Automaton& automaton);
+
+/// Merges the equivalent states of a deterministic automaton.
+Automaton minimize(Automaton automaton);
+
+}  // namespace gtc

@@ -1,0 +1,69 @@
+// A protocol's (type, DCS) states, packed into words, as a transition system.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/automata/branch_tables.h"
+#include "compiler/automata/constraint_store.h"
+#include "compiler/automata/transition_system.h"
+#include "compiler/model/alphabet.h"
+
+namespace gtc {
+
+/// A message that a state's type has next, whether or not the DCS lets it fire.
+struct Offer {
+  MessageId message;
+  TermId occurrence;
+  bool is_locked;
+  /// Empty if it is locked.
+  std::vector<Word> target;
+};
+
+/// A state is the bits of `main`'s branch, then those of the DCS. The protocol and its alphabet
+/// must outlive the system.
+class PackedSystem final : public TransitionSystem {
+ public:
+  PackedSystem(const Protocol& protocol, const Alphabet& alphabet, BranchTables tables);
+
+  std::size_t width() const override { return scratch_.size(); }
+  std::vector<Word> initial() const override;
+  GuardId expand(Words state, Successors& out) override;
+
+  /// What `expand` finds and what it passes over, for explaining. In the order of the source.
+  std::vector<Offer> offers(Words state) const;
+
+  /// Equal for states that are written alike, whichever Sharing their tables have.
+  Word fingerprint(Words state) const;
+
+  const Protocol& protocol() const { return protocol_; }
+  const Alphabet& alphabet() const { return alphabet_; }
+  const BranchTables& tables() const { return tables_; }
+  const ConstraintStore& store() const { return store_; }
+  const Labels& labels() const { return labels_; }
+
+  /// Without data, each symbol has one label.
+  static LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
+
+  /// The point of a branch whose bits start at `offset`.
+  static const Point& point_at(const Branch& branch, const Word* state, std::uint32_t offset);
+
+ private:
+  struct Frame;
+  template <class Visit>
+  bool walk(Word* state, const Frame& frame, Visit& visit) const;
+  template <class Visit>
+  bool walk_fork(Word* state, const Frame& frame, Visit& visit) const;
+  void apply(Word* state, const Frame& frame, const Move& move) const;
+  Frame main_frame(const Word* state) const;
+  Word fingerprint(const Word* state, BranchId branch, std::uint32_t offset) const;
+
+  const Protocol& protocol_;
+  const Alphabet& alphabet_;
+  BranchTables tables_;
+  ConstraintStore store_;
+  Labels labels_;
+  std::vector<Word> scratch_;
+};
+
+}  // namespace gtc

@@ -1,0 +1,32 @@
+// The subset construction, as a transition system.
+#pragma once
+
+#include <vector>
+
+#include "compiler/automata/transition_system.h"
+
+namespace gtc {
+
+/// A deterministic system with the same allowed and complete traces as `graph`. A state is a
+/// non-empty set of the graph's states.
+class SubsetSystem final : public TransitionSystem {
+ public:
+  explicit SubsetSystem(const Automaton& graph);
+
+  std::size_t width() const override;
+  std::vector<Word> initial() const override { return singleton(Automaton::initial); }
+  GuardId expand(Words state, Successors& out) override;
+
+  std::vector<Word> singleton(StateId state) const;
+
+ private:
+  void encode(std::span<const Edge> edges, std::vector<Word>& set) const;
+
+  const Automaton& graph_;
+  /// A set is a bit for each state if that takes only a few words, and otherwise a sorted list.
+  std::size_t bitset_words_;
+  std::vector<Edge> edges_;
+  std::vector<Word> set_;
+};
+
+}  // namespace gtc

@@ -1,0 +1,37 @@
+// The pipeline that every command runs: from a spec's text to its checked, minimal automaton.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "compiler/analysis/determinism.h"
+#include "compiler/analysis/recursion.h"
+#include "compiler/automata/packed_system.h"
+
+namespace gtc {
+
+/// All that the pipeline built before it ended or stopped. Its parts refer to one another, so it
+/// stays where it was made.
+struct Compiled {
+  Protocol protocol;
+  Alphabet alphabet = {};
+  /// Null if the recursion was rejected, or a limit passed before exploring.
+  std::unique_ptr<PackedSystem> system = {};
+  /// Minimal and deterministic. A deadlock leaves one; any earlier error does not.
+  std::optional<Automaton> automaton = {};
+
+  /// The fault that a rejection is about, for marking it in a diagram.
+  Cycle cycle = {};
+  std::optional<Conflict> conflict = {};
+  std::optional<Trace> deadlock = {};
+};
+
+/// Runs the checks in the order of the language, up to the first that reports an error. Returns
+/// null if the file is ill formed.
+std::unique_ptr<Compiled> compile(const Sources& sources, FileId file, const Budget& budget,
+                                  Diagnostics& diagnostics);
+
+/// Reports a limit that was passed, at `main` unless it has a place of its own.
+void report_limit(const TooLarge& limit, const Compiled* compiled, Diagnostics& diagnostics);
+
+}  // namespace gtc

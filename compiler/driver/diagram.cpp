@@ -1,0 +1,202 @@
+#include "compiler/driver/diagram.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "compiler/analysis/witness.h"
+#include "compiler/automata/describe.h"
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+constexpr std::size_t longest_line = 60;
+constexpr std::size_t most_lines = 12;
+
+void abridge(std::vector<std::string>& lines) {
+  if (lines.size() > most_lines) {
+    const std::size_t omitted = lines.size() - most_lines + 1;
+    lines.resize(most_lines);
+    lines.back() = concat("... ", with_commas(omitted), " more");
+  }
+  for (std::string& line : lines) line = shortened(line, 2 * longest_line);
+}
+
+void check_size(std::size_t count) {
+  if (count <= max_drawn_edges) return;
+  throw TooLarge(concat("the diagram has more than ", counted(max_drawn_edges, "transition")),
+                 "draw the part near the start with `--depth N`");
+}
+
+/// "offer (broker → client)"
+std::string event_text(const Compiled& compiled, LabelId label) {
+  const Protocol& protocol = compiled.protocol;
+  const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
+  std::string from;
+  std::string to;
+  for (const MessageId id : symbol.messages) {
+    const Message& message = protocol.messages[id];
+    const auto role = [&](RoleId each) { return protocol.roles[each].name; };
+    if (message.from) from = role(*message.from) + " ";
+    if (!message.to.empty()) to = " " + llvm::join(llvm::map_range(message.to, role), ", ");
+  }
+  return from.empty() && to.empty() ? symbol.name : concat(symbol.name, " (", from, "→", to, ")");
+}
+
+/// The edges and states to highlight.
+struct Fault {
+  std::set<std::pair<StateId, Edge>> edges;
+  std::set<StateId> states;
+  std::string caption;
+};
+
+/// Adds a path that spells `trace` and ends in `end`, or else in any state, which it returns.
+StateId add_path(const Automaton& graph, const Trace& trace, std::optional<StateId> end,
+                 Fault& fault) {
+  std::vector<std::vector<StateId>> layers{{Automaton::initial}};
+  for (const LabelId label : trace) layers.push_back(follow(graph, layers.back(), label));
+  const StateId last = end.value_or(layers.back().front());
+  StateId state = last;
+  for (std::size_t step = trace.size(); step-- > 0;) {
+    const Edge edge{trace[step], state};
+    state = *llvm::find_if(layers[step], [&](StateId source) {
+      return std::ranges::binary_search(graph.edges(source), edge);
+    });
+    fault.edges.emplace(state, edge);
+  }
+  return last;
+}
+
+Fault fault_in(const Compiled& compiled, const Automaton& graph) {
+  Fault fault;
+  if (compiled.deadlock) {
+    fault.states.insert(add_path(graph, *compiled.deadlock, std::nullopt, fault));
+    fault.caption =
+        concat("deadlock: ", moment(describe_trace(*compiled.system, *compiled.deadlock)),
+               ", the protocol can neither continue nor end");
+  } else if (const auto& conflict = compiled.conflict) {
+    fault.states.insert(add_path(graph, conflict->trace, conflict->source, fault));
+    for (const StateId target : conflict->targets) {
+      fault.edges.emplace(conflict->source, Edge{conflict->label, target});
+    }
+    fault.caption =
+        concat("nondeterministic: ", moment(describe_trace(*compiled.system, conflict->trace)),
+               ", the event ", describe_trace(*compiled.system, {conflict->label}).front(),
+               " can continue in two ways");
+  }
+  return fault;
+}
+
+/// The states within `depth` of the start, which breadth-first numbering puts first.
+std::size_t count_within(const Automaton& graph, std::size_t depth) {
+  std::size_t level_begin = 0;
+  std::size_t level_end = 1;
+  for (std::size_t level = 0; level < depth && level_begin < level_end; ++level) {
+    std::size_t next_end = level_end;
+    for (std::size_t state = level_begin; state < level_end; ++state) {
+      for (const Edge edge : graph.edges(id_at<StateId>(state))) {
+        next_end = std::max<std::size_t>(next_end, index(edge.target) + 1);
+      }
+    }
+    level_begin = std::exchange(level_end, next_end);
+  }
+  return level_end;
+}
+
+/// `lines_of(state)` gives a state's label.
+template <class LinesOf>
+Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
+                   std::optional<std::size_t> depth, LinesOf lines_of) {
+  const Fault fault = fault_in(compiled, graph);
+  const std::size_t near = depth ? count_within(graph, *depth) : graph.state_count();
+  check_size(near - 1);
+  std::map<StateId, std::size_t> node_of;
+  for (const StateId state : IdRange<StateId>(near)) node_of.emplace(state, node_of.size());
+  for (const auto& [source, edge] : fault.edges) node_of.emplace(edge.target, node_of.size());
+
+  Diagram diagram{shortened(compiled.protocol.name, longest_line)};
+  diagram.nodes.resize(node_of.size());
+  std::map<std::tuple<std::size_t, std::size_t, bool>, std::vector<std::string>> arrows;
+  std::size_t transitions = 0;
+  for (const auto& [state, number] : node_of) {
+    Diagram::Node& node = diagram.nodes[number];
+    node = {lines_of(state), graph.is_final(state), fault.states.contains(state)};
+    abridge(node.lines);
+    for (const Edge edge : graph.edges(state)) {
+      const auto target = node_of.find(edge.target);
+      node.is_cut |= target == node_of.end();
+      if (target == node_of.end()) continue;
+      check_size(++transitions);
+      arrows[{number, target->second, fault.edges.contains({state, edge})}].push_back(
+          event_text(compiled, edge.label));
+    }
+  }
+  for (auto& [key, lines] : arrows) {
+    abridge(lines);
+    diagram.arrows.push_back(
+        {std::get<0>(key), std::get<1>(key), std::move(lines), std::get<2>(key)});
+  }
+  if (!fault.caption.empty()) diagram.caption.push_back(shortened(fault.caption, 3 * longest_line));
+  if (llvm::any_of(diagram.nodes, [](const Diagram::Node& node) { return node.is_cut; })) {
+    diagram.caption.emplace_back("dashed states have transitions that are not shown");
+  }
+  return diagram;
+}
+
+Diagram raw_diagram(const Compiled& compiled, std::optional<std::size_t> depth,
+                    const Budget& budget) {
+  PackedSystem& system = *compiled.system;
+  std::optional<std::size_t> horizon = depth;
+  if (depth && compiled.deadlock) horizon = std::max(*depth, compiled.deadlock->size());
+  if (depth && compiled.conflict) horizon = std::max(*depth, compiled.conflict->trace.size() + 1);
+  const Exploration explored = explore(system, budget, horizon);
+
+  Diagram diagram = diagram_of(compiled, explored.graph, depth, [&](StateId state) {
+    const Words words = explored.states[index(state)];
+    std::vector lines{describe_type(system, words, longest_line)};
+    const std::vector<std::string> store = describe_store(system, words);
+    if (!store.empty()) lines.push_back("DCS: " + llvm::join(store, ", "));
+    return lines;
+  });
+  diagram.has_text_nodes = true;
+  return diagram;
+}
+
+Diagram cycle_diagram(const Protocol& protocol, const Cycle& cycle) {
+  check_size(cycle.size());
+  Diagram diagram{
+      shortened(protocol.name, longest_line), {"no automaton: this recursion is rejected"}, true};
+  for (std::size_t i = 0; i < cycle.size(); ++i) {
+    const Term& reference = protocol.terms[cycle[(i + cycle.size() - 1) % cycle.size()]];
+    const Definition& definition = protocol.definitions[reference.definition];
+    const std::string body = TypeWriter(protocol, longest_line).term(definition.body).text;
+    diagram.nodes.push_back({.lines = {concat(definition.name, " = ", body)}, .is_faulty = true});
+    abridge(diagram.nodes.back().lines);
+    diagram.arrows.push_back({i, (i + 1) % cycle.size(), {"reaches"}, true});
+  }
+  return diagram;
+}
+
+}  // namespace
+
+std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptions& options,
+                                    const Budget& budget) {
+  if (compiled.automaton && !options.raw) {
+    return diagram_of(compiled, *compiled.automaton, options.depth,
+                      [](StateId state) { return std::vector{std::to_string(index(state))}; });
+  }
+  if (compiled.automaton || compiled.conflict || (compiled.system && options.depth)) {
+    return raw_diagram(compiled, options.depth, budget);
+  }
+  if (!compiled.cycle.empty()) return cycle_diagram(compiled.protocol, compiled.cycle);
+  return std::nullopt;
+}
+
+}  // namespace gtc

@@ -1,0 +1,52 @@
+// What a drawing of a protocol shows, apart from how it is laid out or styled.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/driver/compile.h"
+
+namespace gtc {
+
+struct Diagram {
+  struct Node {
+    /// A state's number alone, or a text.
+    std::vector<std::string> lines;
+    bool is_final = false;
+    bool is_faulty = false;
+    /// Some of its edges lead out of the picture.
+    bool is_cut = false;
+  };
+
+  /// All the transitions between two nodes, but that those of the fault's trace stand apart.
+  struct Arrow {
+    std::size_t from;
+    std::size_t to;
+    std::vector<std::string> lines;
+    bool is_faulty = false;
+  };
+
+  std::string title;
+  std::vector<std::string> caption = {};
+  bool has_text_nodes = false;
+  /// The first is the start.
+  std::vector<Node> nodes = {};
+  std::vector<Arrow> arrows = {};
+};
+
+struct DiagramOptions {
+  /// The (type, DCS) states, in place of the minimal automaton.
+  bool raw = false;
+  /// Only the states this many events from the start or fewer, and those of the fault's trace.
+  std::optional<std::size_t> depth;
+};
+
+/// Shows the most finished thing there is: the minimal automaton, else the (type, DCS) states, else
+/// the cycle of definitions that was rejected. Returns nothing if there is none of them, or if the
+/// states were too many and there is no depth. Throws TooLarge past `max_drawn_edges`.
+std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptions& options,
+                                    const Budget& budget);
+
+}  // namespace gtc
