@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+# LLVM's package configuration compiles C.
+project(gtc VERSION 0.1.0 DESCRIPTION "A protocol compiler" LANGUAGES C CXX)
+
+option(GTC_BUILD_TESTS "Build the tests and the sample programs" ${PROJECT_IS_TOP_LEVEL})
+option(GTC_WERROR "Treat compiler warnings as errors" OFF)
+option(GTC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/options.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+
+add_subdirectory(grammar)
+add_subdirectory(compiler)
+add_subdirectory(backends)
+add_subdirectory(tools/gtc)
+
+if(GTC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(samples)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+add_library(gtc_backends STATIC
+  cpp/header.cpp
+  cpp/literals.cpp
+  cpp/message_structs.cpp
+  cpp/names.cpp
+  cpp/tables.cpp
+  graphviz.cpp
+  json.cpp
+)
+target_link_libraries(gtc_backends PUBLIC gtc_compiler PRIVATE PkgConfig::Graphviz)
+
+set(runtime "${PROJECT_SOURCE_DIR}/runtime/gt")
+gtc_embed(gtc_backends table_runtime
+  "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/table.hpp" "${runtime}/saved.hpp")
+gtc_embed(gtc_backends table_monitor cpp/table_monitor.hpp.in)
+gtc_embed(gtc_backends reserved_names cpp/reserved_names.txt)
+gtc_embed(gtc_backends global_names cpp/global_names.txt)

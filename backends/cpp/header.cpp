@@ -1,0 +1,134 @@
+#include "backends/cpp/header.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/xxhash.h>
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "backends/cpp/embedded.h"
+#include "backends/cpp/literals.h"
+#include "backends/cpp/message_structs.h"
+#include "backends/cpp/names.h"
+#include "backends/cpp/tables.h"
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+
+namespace gtc::cpp {
+namespace {
+
+/// One for each message, and one for each symbol that is no message's own.
+void write_enumerators(llvm::raw_ostream& out, const Protocol& protocol, const Alphabet& alphabet) {
+  struct Enumerator {
+    SymbolId symbol;
+    std::string remark;
+  };
+  std::vector<Enumerator> enumerators;
+  std::vector<std::string> wanted;
+  IdVector<SymbolId, bool> is_named(alphabet.symbols.size());
+  for (const MessageId id : protocol.messages.ids()) {
+    const std::optional<SymbolId> symbol = alphabet.own_symbol[id];
+    if (!symbol) continue;
+    enumerators.push_back({*symbol, to_text(protocol, protocol.messages[id])});
+    wanted.push_back(protocol.messages[id].name);
+    is_named[*symbol] = true;
+  }
+  for (const SymbolId symbol : alphabet.symbols.ids()) {
+    if (is_named[symbol]) continue;
+    enumerators.push_back({symbol, "matches all of these"});
+    wanted.push_back(
+        llvm::join(llvm::map_range(alphabet.symbols[symbol].messages,
+                                   [&](MessageId id) { return protocol.messages[id].name; }),
+                   "_and_"));
+  }
+
+  constexpr unsigned widest_aligned = 32;
+  std::vector<std::string> lines = identifiers(wanted);
+  unsigned width = 0;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    lines[i] += concat(" = ", index(enumerators[i].symbol), ",");
+    if (lines[i].size() <= widest_aligned)
+      width = std::max(width, static_cast<unsigned>(lines[i].size()));
+  }
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    out << "  " << llvm::left_justify(lines[i], width) << "  ///< "
+        << comment(enumerators[i].remark) << '\n';
+  }
+}
+
+/// The runtime's files all stand in the header, so they must not include one another.
+void write_runtime(llvm::raw_ostream& out) {
+  bool was_include = false;
+  for (const llvm::StringRef line :
+       llvm::split(llvm::StringRef(embedded::table_runtime).rtrim(), '\n')) {
+    const bool is_include = line.startswith("#include \"");
+    if (!is_include && !(was_include && line.empty())) out << line << '\n';
+    was_include = is_include;
+  }
+}
+
+using Holes = std::map<llvm::StringRef, std::function<void()>>;
+
+/// Copies `form`, and calls the function of each `@hole@` in it. What they write is never searched
+/// for holes.
+void fill_in(llvm::raw_ostream& out, llvm::StringRef form, const Holes& holes) {
+  bool is_hole = false;
+  for (const llvm::StringRef piece : llvm::split(form, '@')) {
+    if (is_hole) {
+      holes.at(piece)();
+    } else {
+      out << piece;
+    }
+    is_hole = !is_hole;
+  }
+}
+
+}  // namespace
+
+std::string table_header(const Compiled& compiled, const Automaton& automaton,
+                         const std::string& name_space) {
+  const Protocol& protocol = compiled.protocol;
+  const Alphabet& alphabet = compiled.alphabet;
+  const MessageStructs structs(protocol, name_space);
+  const auto hex = [](std::uint64_t number) {
+    return llvm::format_hex_no_prefix(number, 16, /*Upper=*/true);
+  };
+
+  // The guard is a hash of all that sets this header apart. Two different ones for one namespace
+  // then clash, where a guard named after the namespace would hide the second.
+  std::string tables;
+  llvm::raw_string_ostream table_stream(tables);
+  write_alphabet(table_stream, alphabet);
+  const std::uint64_t identity = fingerprint(compiled, automaton);
+  const std::uint64_t guard = llvm::xxHash64(concat(name_space, " ", identity, tables));
+
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  fill_in(out, embedded::table_monitor,
+          {
+              {"title", [&] { out << comment(name_or_string(protocol.name)); }},
+              {"size",
+               [&] {
+                 out << counted(automaton.state_count(), "state") << " and "
+                     << counted(automaton.edge_count(), "transition");
+               }},
+              {"guard", [&] { out << "GT_MONITOR_" << hex(guard); }},
+              {"namespace", [&] { out << name_space; }},
+              {"symbol_type",
+               [&] { out << "std::uint" << 8 * bytes_for(alphabet.symbols.size()) << "_t"; }},
+              {"enumerators", [&] { write_enumerators(out, protocol, alphabet); }},
+              {"structs", [&] { structs.write_structs(out); }},
+              {"struct_declarations", [&] { structs.write_declarations(out); }},
+              {"struct_definitions", [&] { structs.write_definitions(out); }},
+              {"runtime", [&] { write_runtime(out); }},
+              {"fingerprint", [&] { out << hex(identity); }},
+              {"transitions", [&] { write_transitions(out, compiled, automaton); }},
+              {"alphabet", [&] { out << tables; }},
+          });
+  return text;
+}
+
+}  // namespace gtc::cpp

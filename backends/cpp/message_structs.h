@@ -1,0 +1,39 @@
+// The struct of each message with fields, and the Monitor functions that take it.
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <string>
+#include <vector>
+
+#include "compiler/model/protocol.h"
+
+namespace gtc::cpp {
+
+class MessageStructs {
+ public:
+  MessageStructs(const Protocol& protocol, std::string name_space);
+
+  void write_structs(llvm::raw_ostream& out) const;
+  /// For the body of Monitor.
+  void write_declarations(llvm::raw_ostream& out) const;
+  void write_definitions(llvm::raw_ostream& out) const;
+
+ private:
+  struct Struct {
+    const Message* message;
+    std::string name;
+    /// For the fields that have a type, in order; then for the label, if it can vary.
+    std::vector<std::string> members;
+  };
+
+  /// In full, since a struct may share its name with a member of Monitor.
+  std::string type(const Struct& each) const;
+  void write_event(llvm::raw_ostream& out, const Struct& each) const;
+
+  const Protocol& protocol_;
+  std::string name_space_;
+  std::vector<Struct> structs_;
+};
+
+}  // namespace gtc::cpp

@@ -1,0 +1,98 @@
+#include "backends/cpp/names.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "backends/cpp/embedded.h"
+
+namespace gtc::cpp {
+namespace {
+
+/// The words of a list in which a line that starts with `#` is a comment.
+llvm::StringSet<> words_of(llvm::StringRef list) {
+  llvm::StringSet<> words;
+  for (const llvm::StringRef line : llvm::split(list, '\n')) {
+    if (line.startswith("#")) continue;
+    for (const llvm::StringRef word : llvm::split(line, ' ')) words.insert(word);
+  }
+  return words;
+}
+
+bool is_reserved(llvm::StringRef name) {
+  static const llvm::StringSet<> reserved = words_of(embedded::reserved_names);
+  return reserved.contains(name);
+}
+
+bool is_global(llvm::StringRef name) {
+  static const llvm::StringSet<> globals = words_of(embedded::global_names);
+  return globals.contains(name);
+}
+
+/// `name` with only the characters of an identifier, and a start that is not the compiler's own.
+std::string spelling(std::string_view name) {
+  std::string spelt;
+  for (const char c : name) {
+    if (llvm::isAlnum(c) || c == '_') {
+      spelt += c;
+    } else if (!spelt.ends_with('_')) {
+      spelt += '_';
+    }
+  }
+  const bool is_compilers = spelt.size() > 1 && spelt[0] == '_' &&
+                            (spelt[1] == '_' || llvm::toLower(spelt[1]) != spelt[1]);
+  if (spelt.empty() || llvm::isDigit(spelt.front()) || is_compilers || spelt.starts_with("GT_"))
+    return "gt_" + spelt;
+  return spelt;
+}
+
+/// "HTTPServer2Go" gives "http_server2_go".
+std::string snake_case(std::string_view name) {
+  const auto is_upper = [](char c) { return llvm::toLower(c) != c; };
+  const auto is_lower = [](char c) { return llvm::toUpper(c) != c; };
+  std::string words;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (i > 0 && is_upper(name[i]) && llvm::isAlnum(name[i - 1]) &&
+        (!is_upper(name[i - 1]) || (i + 1 < name.size() && is_lower(name[i + 1])))) {
+      words += '_';
+    }
+    words += llvm::toLower(name[i]);
+  }
+  return words;
+}
+
+}  // namespace
+
+std::vector<std::string> identifiers(std::span<const std::string> wanted,
+                                     std::initializer_list<std::string_view> taken) {
+  llvm::StringSet<> used;
+  for (const std::string_view name : taken) used.insert(name);
+  const auto claim = [&](const std::string& name) {
+    return !is_reserved(name) && used.insert(name).second;
+  };
+
+  std::vector<std::string> names(wanted.size());
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (spelling(wanted[i]) == wanted[i] && claim(wanted[i])) names[i] = wanted[i];
+  }
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (!names[i].empty()) continue;
+    names[i] = spelling(wanted[i]);
+    while (!claim(names[i])) names[i] += '_';
+  }
+  return names;
+}
+
+std::string default_namespace(std::string_view protocol_name) {
+  const std::string name = spelling(snake_case(protocol_name));
+  return is_valid_namespace(name) ? name : name + "_";
+}
+
+bool is_valid_namespace(std::string_view name) {
+  return !is_global(llvm::StringRef(name).split("::").first) &&
+         llvm::all_of(llvm::split(name, "::"), [](llvm::StringRef part) {
+           return spelling(part) == part && !is_reserved(part) && part != "std" && part != "gt";
+         });
+}
+
+}  // namespace gtc::cpp

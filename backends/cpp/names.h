@@ -1,0 +1,24 @@
+// C++ names for the things in a spec. Users' programs depend on these, so the rules never change.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gtc::cpp {
+
+/// One distinct identifier for each of `wanted`, none of them in `taken`. A name that can stand as
+/// it is does. In the others, `_` replaces what an identifier cannot hold, and is appended until
+/// the name is free and is no keyword or standard macro.
+std::vector<std::string> identifiers(std::span<const std::string> wanted,
+                                     std::initializer_list<std::string_view> taken = {});
+
+/// A protocol's name in snake_case, with a trailing `_` if a global namespace cannot be so named.
+std::string default_namespace(std::string_view protocol_name);
+
+/// Whether `name` is one or more usable identifiers, joined by `::`.
+bool is_valid_namespace(std::string_view name);
+
+}  // namespace gtc::cpp

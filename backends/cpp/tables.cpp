@@ -1,0 +1,151 @@
+#include "backends/cpp/tables.h"
+
+#include <llvm/Support/EndianStream.h>
+#include <llvm/Support/xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "backends/cpp/literals.h"
+#include "compiler/support/text.h"
+
+namespace gtc::cpp {
+namespace {
+
+using Numbers = std::vector<std::uint32_t>;
+
+std::uint32_t symbol_of(const Compiled& compiled, Edge edge) {
+  return index(compiled.system->labels()[edge.label].symbol);
+}
+
+void write_dense(llvm::raw_ostream& out, const Compiled& compiled, const Automaton& automaton) {
+  const std::size_t states = automaton.state_count();
+  const std::size_t symbols = compiled.alphabet.symbols.size();
+  Numbers targets(states * symbols, static_cast<std::uint32_t>(states));
+  for (const StateId state : automaton.states()) {
+    for (const Edge edge : automaton.edges(state)) {
+      targets[(symbol_of(compiled, edge) * states) + index(state)] = index(edge.target);
+    }
+  }
+  out << "// For each symbol, where it leads from each state. " << states << " refuses it.\n";
+  write_array(out, "targets", states, targets, states);
+  out << "inline constexpr gt::v1::detail::DenseTable<" << element_type(states) << "> table{"
+      << states << ", " << symbols << ", targets};\n";
+}
+
+void write_sparse(llvm::raw_ostream& out, const Compiled& compiled, const Automaton& automaton) {
+  const std::size_t states = automaton.state_count();
+  const std::size_t symbol_count = compiled.alphabet.symbols.size();
+  Numbers firsts{0};
+  Numbers symbols;
+  Numbers targets;
+  for (const StateId state : automaton.states()) {
+    for (const Edge edge : automaton.edges(state)) {
+      symbols.push_back(symbol_of(compiled, edge));
+      targets.push_back(index(edge.target));
+    }
+    firsts.push_back(static_cast<std::uint32_t>(targets.size()));
+  }
+  out << "// Each state's first transition, and each transition's symbol and target.\n";
+  write_array(out, "firsts", targets.size(), firsts, firsts.size());
+  write_array(out, "symbols_taken", symbol_count, symbols, symbols.size());
+  write_array(out, "targets", states, targets, targets.size());
+  out << "inline constexpr gt::v1::detail::SparseTable<" << element_type(targets.size()) << ", "
+      << element_type(symbol_count) << ", " << element_type(states) << "> table{\n    " << states
+      << ", " << symbol_count << ", firsts, symbols_taken, targets};\n";
+}
+
+void write_case(llvm::raw_ostream& out, const gt::detail::Case& each) {
+  using Type = gt::Value::Type;
+  constexpr std::array matches{"equal", "prefix", "type"};
+  constexpr std::array types{"absent", "boolean", "integer", "floating", "string"};
+  out << "    {" << each.next << ", Match::" << matches.at(static_cast<std::size_t>(each.match))
+      << ", Type::" << types.at(static_cast<std::size_t>(each.type));
+  if (each.match != gt::detail::Match::type && each.type != Type::absent) {
+    out << ", " << (each.type == Type::string ? sized_literal(each.string.view()) : "{}");
+    if (each.type != Type::string) out << ", " << integer_literal(each.integer);
+    if (each.type == Type::floating) out << ", " << floating_literal(each.floating);
+  }
+  out << "},\n";
+}
+
+void write_test(llvm::raw_ostream& out, const gt::detail::Test& test) {
+  constexpr std::array parts{"label", "sender", "receiver", "performative", "field"};
+  out << "    {Part::" << parts.at(static_cast<std::size_t>(test.part)) << ", "
+      << (test.field.size > 0 ? sized_literal(test.field.view()) : "{}") << ", " << test.first
+      << ", " << test.inexact << ", " << test.end << ", " << test.otherwise << "},\n";
+}
+
+/// C++ has no empty arrays, so one without items gets a blank one, which is never read.
+template <class Items, class Write>
+void write_records(llvm::raw_ostream& out, std::string_view type, std::string_view name,
+                   const Items& items, Write write) {
+  out << "inline constexpr gt::v1::detail::" << type << ' ' << name << "[] = {\n";
+  for (const auto& item : items) write(out, item);
+  out << (items.empty() ? "    {},\n};\n" : "};\n");
+}
+
+}  // namespace
+
+void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,
+                       const Automaton& automaton) {
+  const std::size_t states = automaton.state_count();
+  const std::size_t symbols = compiled.alphabet.symbols.size();
+  const std::size_t edges = automaton.edge_count();
+  const std::size_t dense = states * symbols * bytes_for(states);
+  const std::size_t sparse =
+      (states * bytes_for(edges)) + (edges * (bytes_for(symbols) + bytes_for(states)));
+  if (std::min(dense, sparse) > max_table_bytes) {
+    throw TooLarge(concat("a table of ", counted(edges, "transition"), " would take more than ",
+                          max_table_bytes / mebibyte, " MiB"),
+                   "compile independent parts as protocols of their own");
+  }
+  // A sparse step is a binary search, so it has to save much room to be worth it.
+  if (dense <= std::clamp(4 * sparse, mebibyte, max_table_bytes)) {
+    write_dense(out, compiled, automaton);
+  } else {
+    write_sparse(out, compiled, automaton);
+  }
+
+  Numbers finals((states / 8) + 1);
+  for (const StateId state : automaton.states()) {
+    if (automaton.is_final(state)) finals[index(state) / 8] |= 1U << (index(state) % 8);
+  }
+  out << "// A bit for each state: can the protocol end there?\n";
+  write_array(out, "finals", 0xFF, finals, finals.size());
+}
+
+void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet) {
+  write_records(out, "Text", "names", alphabet.symbols,
+                [](llvm::raw_ostream& stream, const Symbol& symbol) {
+                  stream << "    " << sized_literal(symbol.name) << ",\n";
+                });
+  out << "\nusing Match = gt::v1::detail::Match;\nusing Part = gt::v1::detail::Part;\n"
+         "using Type = gt::v1::Value::Type;\n";
+  write_records(out, "Case", "cases", alphabet.cases, write_case);
+  write_records(out, "Test", "tests", alphabet.tests, write_test);
+  out << "inline constexpr gt::v1::detail::Classifier classifier{tests, cases, "
+      << alphabet.symbols.size() << ", " << alphabet.root << "};\n";
+}
+
+std::uint64_t fingerprint(const Compiled& compiled, const Automaton& automaton) {
+  std::string bytes;
+  llvm::raw_string_ostream out(bytes);
+  const auto write = [&](std::size_t number) {
+    llvm::support::endian::write(out, static_cast<std::uint32_t>(number), llvm::support::little);
+  };
+  write(compiled.alphabet.symbols.size());
+  for (const Symbol& symbol : compiled.alphabet.symbols) out << symbol.name << '\0';
+  for (const StateId state : automaton.states()) {
+    write(automaton.is_final(state) ? 1 : 0);
+    write(automaton.edges(state).size());
+    for (const Edge edge : automaton.edges(state)) {
+      write(symbol_of(compiled, edge));
+      write(index(edge.target));
+    }
+  }
+  return llvm::xxHash64(bytes);
+}
+
+}  // namespace gtc::cpp

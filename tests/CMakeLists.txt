@@ -1,0 +1,2 @@
+add_subdirectory(docs)
+add_subdirectory(package)

@@ -1,0 +1,42 @@
+// The commands, and the options that the command line gives them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "compiler/driver/diagram.h"
+#include "compiler/support/diagnostic.h"
+
+namespace gtc::tool {
+
+/// As a path: standard input or output.
+inline constexpr const char* standard_stream = "-";
+
+struct SharedOptions {
+  std::vector<std::string> allowed;
+  std::size_t max_states = default_max_states;
+  std::string format = "text";
+  bool werror = false;
+
+  bool is_json() const { return format == "json"; }
+};
+
+/// Of a command that turns one spec into one file.
+struct Paths {
+  std::string spec;
+  std::string output = standard_stream;
+};
+
+struct CompileOptions {
+  std::string name_space;
+  std::string depfile;
+  std::string engine = "table";
+};
+
+Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs);
+Outcome run_compile(const SharedOptions& shared, const Paths& paths, const CompileOptions& options);
+Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options);
+Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::string& format);
+
+}  // namespace gtc::tool

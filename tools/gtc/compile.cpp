@@ -1,0 +1,59 @@
+// gtc compile: emit a C++ monitor.
+#include "backends/cpp/header.h"
+#include "backends/cpp/names.h"
+#include "compiler/support/text.h"
+#include "tools/gtc/job.h"
+
+namespace gtc::tool {
+namespace {
+
+/// A path as Make, Ninja and CMake read it in a dependency file.
+std::string make_escaped(std::string_view path) {
+  std::string escaped;
+  for (const char c : path) {
+    if (c == ' ' || c == '#') escaped += '\\';
+    if (c == '$') escaped += '$';
+    escaped += c;
+  }
+  return escaped;
+}
+
+void check_options(Job& job, const Paths& paths, const CompileOptions& options) {
+  if (options.engine != "table") {
+    job.fail(Code::unsupported, concat("there is no ", ticked(options.engine), " engine"),
+             "use `--engine table`");
+  }
+  if (!options.name_space.empty() && !cpp::is_valid_namespace(options.name_space)) {
+    job.fail(
+        Code::usage, concat(ticked(options.name_space), " cannot be a C++ namespace"),
+        "use identifiers joined by `::` that are not keywords, macros or names of the C library");
+  }
+  if (!options.depfile.empty() &&
+      (paths.output == standard_stream || paths.spec == standard_stream ||
+       options.depfile == paths.output)) {
+    job.fail(Code::usage, "`--depfile` needs a spec file, and an `-o` file other than itself");
+  }
+}
+
+}  // namespace
+
+Outcome run_compile(const SharedOptions& shared, const Paths& paths,
+                    const CompileOptions& options) {
+  Job job(shared, paths.spec);
+  check_options(job, paths, options);
+  job.run([&](const Compiled& compiled) {
+    const Automaton* automaton = job.accepted();
+    if (automaton == nullptr) return;
+    const std::string header = cpp::table_header(
+        compiled, *automaton,
+        options.name_space.empty() ? cpp::default_namespace(compiled.protocol.name)
+                                   : options.name_space);
+    const std::string rule =
+        concat(make_escaped(paths.output), ": ", make_escaped(paths.spec), "\n");
+    if (options.depfile.empty() || job.write(options.depfile, rule))
+      job.write(paths.output, header);
+  });
+  return job.report(paths.output);
+}
+
+}  // namespace gtc::tool

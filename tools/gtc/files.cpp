@@ -1,0 +1,81 @@
+#include "tools/gtc/files.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <array>
+#include <filesystem>
+
+#include "tools/gtc/commands.h"
+
+namespace gtc::tool {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+std::error_code write_all(llvm::raw_fd_ostream& out, std::string_view bytes) {
+  out << bytes;
+  out.flush();
+  const std::error_code error = out.error();
+  out.clear_error();
+  return error;
+}
+
+/// Writes beside the file and renames. Like the shell's `>`, it follows a link and keeps the mode.
+std::error_code replace_file(const std::string& path, std::string_view bytes) {
+  std::error_code error;
+  const std::filesystem::path target =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+  if (error) return error;
+  llvm::Expected<fs::TempFile> temporary =
+      fs::TempFile::create((target.parent_path() / ".gtc-%%%%%%%%").string());
+  if (!temporary) return llvm::errorToErrorCode(temporary.takeError());
+
+  llvm::raw_fd_ostream out(temporary->FD, /*shouldClose=*/false);
+  error = write_all(out, bytes);
+  if (const auto mode = fs::getPermissions(path); mode && !error)
+    error = fs::setPermissions(temporary->FD, *mode);
+  if (!error) return llvm::errorToErrorCode(temporary->keep(target.string()));
+  llvm::consumeError(temporary->discard());
+  return error;
+}
+
+}  // namespace
+
+llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit) {
+  const bool is_stdin = path == standard_stream;
+  llvm::Expected<fs::file_t> file =
+      is_stdin ? fs::getStdinHandle() : fs::openNativeFileForRead(path);
+  if (!file) return llvm::errorToErrorCode(file.takeError());
+  const auto close = llvm::make_scope_exit([&] {
+    if (!is_stdin) fs::closeFile(*file);
+  });
+
+  std::string bytes;
+  std::array<char, 1U << 16U> chunk{};
+  while (bytes.size() <= limit) {
+    llvm::Expected<std::size_t> count = fs::readNativeFile(*file, chunk);
+    if (!count) return llvm::errorToErrorCode(count.takeError());
+    if (*count == 0) break;
+    bytes.append(chunk.data(), *count);
+  }
+  return bytes;
+}
+
+std::error_code write_file(const std::string& path, std::string_view bytes) {
+  if (path == standard_stream) return write_all(llvm::outs(), bytes);
+  if (fs::is_regular_file(path)) {
+    const auto existing = llvm::MemoryBuffer::getFile(path);
+    if (existing && std::string_view((*existing)->getBuffer()) == bytes) return {};
+  } else if (fs::exists(path)) {  // a pipe or a device, which a rename would destroy
+    std::error_code error;
+    llvm::raw_fd_ostream out(path, error);
+    return error ? error : write_all(out, bytes);
+  }
+  return replace_file(path, bytes);
+}
+
+}  // namespace gtc::tool

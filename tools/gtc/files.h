@@ -1,0 +1,20 @@
+// Reading a spec and writing an output. `-` is the standard stream.
+#pragma once
+
+#include <llvm/Support/ErrorOr.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace gtc::tool {
+
+/// Stops soon after `limit` bytes, so that an endless input ends too.
+llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit);
+
+/// Writes the file whole or not at all. One that already has these bytes keeps its date, so that a
+/// build does not recompile what includes it.
+std::error_code write_file(const std::string& path, std::string_view bytes);
+
+}  // namespace gtc::tool

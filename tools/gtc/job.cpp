@@ -1,0 +1,110 @@
+#include "tools/gtc/job.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <array>
+#include <cstdlib>
+#include <utility>
+
+#include "compiler/support/render.h"
+#include "compiler/support/text.h"
+#include "tools/gtc/files.h"
+#include "tools/gtc/json_report.h"
+
+namespace gtc::tool {
+
+std::string display_name(const std::string& spec) {
+  return spec == standard_stream ? "stdin" : spec;
+}
+
+std::string extension_of(const std::string& path) {
+  return llvm::sys::path::extension(path).lower();
+}
+
+Job::Job(const SharedOptions& options, std::string spec)
+    : options_(options),
+      spec_(std::move(spec)),
+      diagnostics_(options.werror),
+      budget_{options.max_states, [this](std::size_t states) { progress_.update(states); }} {
+  for (const std::string& name : options.allowed) {
+    if (const std::optional<Code> code = allowable_code(name)) diagnostics_.allow(*code);
+  }
+}
+
+void Job::fail(Code code, std::string message, std::string help) {
+  diagnostics_.report({.code = code, .message = std::move(message), .help = std::move(help)});
+}
+
+std::optional<FileId> Job::read_spec() {
+  constexpr std::array other_notations{".bspl", ".splee", ".scr", ".nuscr", ".pnml"};
+  if (llvm::is_contained(other_notations, extension_of(spec_))) {
+    fail(Code::unsupported, concat("cannot read ", spec_, ": gtc reads only .gt specs"));
+    return std::nullopt;
+  }
+  const llvm::ErrorOr<std::string> bytes = read_file(spec_, max_source_bytes);
+  if (!bytes) {
+    fail(Code::unreadable, concat("cannot read ", spec_, ": ", bytes.getError().message()));
+    return std::nullopt;
+  }
+  if (bytes->size() > max_source_bytes) {
+    fail(Code::too_large,
+         concat(display_name(spec_), " is larger than ", max_source_bytes / mebibyte, " MiB"),
+         "check that this is the spec, and not a log");
+    return std::nullopt;
+  }
+  return sources_.add(SourceFile(display_name(spec_), *bytes));
+}
+
+void Job::run(const std::function<void(const Compiled&)>& back_end) {
+  const std::optional<FileId> file = diagnostics_.stopped() ? std::nullopt : read_spec();
+  if (!file) return;
+  compiled_ = compile(sources_, *file, budget_, diagnostics_);
+  progress_.clear();
+  try {
+    if (compiled_) back_end(*compiled_);
+  } catch (const TooLarge& limit) {
+    report_limit(limit, compiled_.get(), diagnostics_);
+  }
+}
+
+const Automaton* Job::accepted() const {
+  if (diagnostics_.outcome() != Outcome::accepted || !compiled_ || !compiled_->automaton)
+    return nullptr;
+  return &*compiled_->automaton;
+}
+
+bool Job::write(const std::string& path, std::string_view bytes) {
+  progress_.clear();
+  if (path != standard_stream && llvm::sys::fs::is_regular_file(path) &&
+      llvm::sys::fs::equivalent(path, spec_)) {
+    fail(Code::usage, concat("writing ", path, " would destroy the spec"), "name another file");
+    return false;
+  }
+  const std::error_code error = write_file(path, bytes);
+  if (error) {
+    fail(Code::unwritable,
+         concat("cannot write ", path == standard_stream ? "to standard output" : path, ": ",
+                error.message()));
+  }
+  return !error;
+}
+
+Outcome Job::report(std::string_view output) {
+  progress_.clear();
+  if (!options_.is_json()) {
+    const char* no_colour = std::getenv("NO_COLOR");
+    llvm::errs().enable_colors(llvm::errs().has_colors() &&
+                               (no_colour == nullptr || *no_colour == '\0'));
+    render(diagnostics_, sources_, llvm::errs());
+    return diagnostics_.outcome();
+  }
+  const auto line = [&] {
+    return json_report(display_name(spec_), compiled_.get(), diagnostics_, sources_);
+  };
+  if (output == standard_stream || !write(standard_stream, line())) llvm::errs() << line();
+  return diagnostics_.outcome();
+}
+
+}  // namespace gtc::tool

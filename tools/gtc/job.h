@@ -1,0 +1,56 @@
+// What every command does with a spec: read it, compile it, write an output, and report.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "compiler/driver/compile.h"
+#include "tools/gtc/commands.h"
+#include "tools/gtc/progress.h"
+
+namespace gtc::tool {
+
+class Job {
+ public:
+  Job(const SharedOptions& options, std::string spec);
+
+  /// Reads and compiles the spec, and hands what there is to `back_end`, which may throw TooLarge.
+  /// Does nothing if the call has failed already.
+  void run(const std::function<void(const Compiled&)>& back_end);
+
+  /// The minimal automaton, if the spec is accepted.
+  const Automaton* accepted() const;
+
+  const Budget& budget() const { return budget_; }
+
+  /// Reports a fault of the call rather than of the spec.
+  void fail(Code code, std::string message, std::string help = "");
+
+  /// Returns false, having reported why, if the file could not be written.
+  bool write(const std::string& path, std::string_view bytes);
+
+  /// Prints the diagnostics, or the JSON report. That goes to standard output unless the command's
+  /// `output` does.
+  Outcome report(std::string_view output = "");
+
+ private:
+  std::optional<FileId> read_spec();
+
+  const SharedOptions& options_;
+  std::string spec_;
+  Sources sources_;
+  Diagnostics diagnostics_;
+  Progress progress_;
+  Budget budget_;
+  std::unique_ptr<Compiled> compiled_;
+};
+
+/// A spec's name in messages.
+std::string display_name(const std::string& spec);
+
+/// In lower case, with its dot.
+std::string extension_of(const std::string& path);
+
+}  // namespace gtc::tool

@@ -1,0 +1,76 @@
+#include "tools/gtc/json_report.h"
+
+#include <llvm/Support/JSON.h>
+
+#include "compiler/support/text.h"
+
+namespace gtc::tool {
+namespace {
+
+using llvm::json::OStream;
+using llvm::json::Value;
+
+Value text_or_null(const std::string& text) {
+  return text.empty() ? Value(nullptr) : Value(valid_utf8(text));
+}
+
+void write_place(OStream& json, const Sources& sources, Span span) {
+  const auto [line, column] = sources[span.file].position(span.begin);
+  json.attribute("file", valid_utf8(sources[span.file].name()));
+  json.attribute("line", line);
+  json.attribute("column", column);
+}
+
+void write_diagnostic(OStream& json, const std::string& file, const Sources& sources,
+                      const Diagnostic& diagnostic, bool is_error) {
+  json.attribute("severity", is_error ? "error" : "warning");
+  json.attribute("code", std::string(name(diagnostic.code)));
+  if (diagnostic.marks.empty()) {
+    json.attribute("file", valid_utf8(file));
+    json.attribute("line", nullptr);
+    json.attribute("column", nullptr);
+  } else {
+    write_place(json, sources, diagnostic.marks.front().span);
+  }
+  json.attribute("message", valid_utf8(diagnostic.message));
+  json.attribute("trace", diagnostic.trace ? Value(*diagnostic.trace) : Value(nullptr));
+  json.attribute("note", text_or_null(diagnostic.note));
+  json.attribute("help", text_or_null(diagnostic.help));
+  json.attributeArray("marks", [&] {
+    for (const Mark& mark : diagnostic.marks) {
+      json.object([&] {
+        write_place(json, sources, mark.span);
+        json.attribute("label", text_or_null(mark.label));
+      });
+    }
+  });
+}
+
+}  // namespace
+
+std::string json_report(const std::string& file, const Compiled* compiled,
+                        const Diagnostics& diagnostics, const Sources& sources) {
+  const Automaton* automaton =
+      compiled != nullptr && compiled->automaton ? &*compiled->automaton : nullptr;
+  std::string line;
+  llvm::raw_string_ostream out(line);
+  OStream json(out);
+  json.object([&] {
+    json.attribute("file", valid_utf8(file));
+    json.attribute("protocol", compiled != nullptr ? Value(compiled->protocol.name) : nullptr);
+    json.attribute("ok", diagnostics.outcome() == Outcome::accepted);
+    json.attribute("states", automaton != nullptr ? Value(automaton->state_count()) : nullptr);
+    json.attribute("transitions", automaton != nullptr ? Value(automaton->edge_count()) : nullptr);
+    json.attributeArray("diagnostics", [&] {
+      for (const Diagnostic& each : diagnostics.sorted()) {
+        json.object(
+            [&] { write_diagnostic(json, file, sources, each, diagnostics.is_error(each)); });
+      }
+    });
+    if (diagnostics.omitted() > 0) json.attribute("omitted", diagnostics.omitted());
+  });
+  out << '\n';
+  return line;
+}
+
+}  // namespace gtc::tool
