@@ -17,6 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/gtc_add_monitor.cmake)
 
 add_subdirectory(grammar)
 add_subdirectory(compiler)
