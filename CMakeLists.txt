@@ -6,16 +6,9 @@ option(GTC_BUILD_TESTS "Build the tests and the sample programs" ${PROJECT_IS_TO
 option(GTC_WERROR "Treat compiler warnings as errors" OFF)
 option(GTC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
-endif()
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/antlr.cmake)
 include(cmake/embed.cmake)
 include(cmake/gtc_add_monitor.cmake)
 
@@ -23,6 +16,10 @@ add_subdirectory(grammar)
 add_subdirectory(compiler)
 add_subdirectory(backends)
 add_subdirectory(tools/gtc)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 
 if(GTC_BUILD_TESTS)
   enable_testing()

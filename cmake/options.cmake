@@ -1,3 +1,19 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT GTC_SANITIZE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+else()
+  # To another project gtc is a build tool: always optimised, and free of flags meant for that
+  # project's code, such as -fno-exceptions. Both settings end with this directory.
+  set(CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS_RELEASE}")
+  set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+endif()
+
 # gtc_options: what every target of ours is compiled with.
 add_library(gtc_options INTERFACE)
 target_include_directories(gtc_options INTERFACE "${PROJECT_SOURCE_DIR}")
@@ -5,7 +21,9 @@ target_compile_options(gtc_options INTERFACE
   -Wall -Wextra -Wconversion -Wshadow -pedantic $<$<BOOL:${GTC_WERROR}>:-Werror>)
 
 if(GTC_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # -g1 is enough for a stack trace with line numbers, and far quicker to build than -g.
+  add_compile_options(-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+                      -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

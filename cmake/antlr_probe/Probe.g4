@@ -1,0 +1,3 @@
+grammar Probe;
+
+start : 'λ' EOF;

@@ -1,0 +1,9 @@
+# What find_package(gtc) provides: the executable gtc::cli and the function gtc_add_monitor.
+if(CMAKE_VERSION VERSION_LESS 3.22)
+  set(gtc_FOUND FALSE)
+  set(gtc_NOT_FOUND_MESSAGE "gtc needs CMake 3.22 or later")
+  return()
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/gtc-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gtc_add_monitor.cmake")

@@ -1,0 +1,194 @@
+"""Uses gtc as another project would. ctest runs each class, and sets the environment."""
+
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+CMAKE = os.environ["CMAKE"]
+GTC_BUILD_DIR = Path(os.environ["GTC_BUILD_DIR"])
+GENERATING = "Generating monitor"
+
+# The consumer has no build type and no flags, whatever the developer's shell says.
+for variable in ("CMAKE_BUILD_TYPE", "CXXFLAGS", "DESTDIR"):
+    os.environ.pop(variable, None)
+# A test run from a git hook inherits variables that point git at the real repository.
+for variable in [name for name in os.environ if name.startswith("GIT_")]:
+    del os.environ[variable]
+
+
+def files_under(directory):
+    return {str(path.relative_to(directory)) for path in directory.rglob("*") if path.is_file()}
+
+
+class Scratch(unittest.TestCase):
+    """Works in a fresh directory with a space in its name."""
+
+    def setUp(self):
+        directory = tempfile.TemporaryDirectory(prefix="gtc package ")
+        self.addCleanup(directory.cleanup)
+        self.scratch = Path(directory.name).resolve()
+        self.source = shutil.copytree(HERE / "consumer", self.scratch / "consumer")
+        self.spec = self.source / "programs/specs/door.gt"
+        self.binary = self.scratch / "build"
+
+    def call(self, *command, succeeds=True):
+        result = subprocess.run(command, cwd=self.scratch, stdout=subprocess.PIPE,
+                                stderr=subprocess.STDOUT, encoding="utf-8", check=False)
+        self.assertEqual(result.returncode == 0, succeeds, f"{command}\n{result.stdout}")
+        return result.stdout
+
+    def install_gtc(self):
+        """Installs and then moves the prefix, as unpacking an archive does."""
+        # Every installation rewrites the manifest in the build directory.
+        with open(GTC_BUILD_DIR / "install.lock", "w", encoding="utf-8") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.call(CMAKE, "--install", GTC_BUILD_DIR, "--config", os.environ["GTC_CONFIG"],
+                      "--prefix", self.scratch / "staged")
+        return (self.scratch / "staged").rename(self.scratch / "prefix")
+
+    def configure(self, *options, succeeds=True):
+        return self.call(CMAKE, "-S", self.source, "-B", self.binary, *options, succeeds=succeeds)
+
+    def build(self, succeeds=True):
+        return self.call(CMAKE, "--build", self.binary, succeeds=succeeds)
+
+    def assert_door_expects(self, symbol):
+        for program in ("consumer_direct", "consumer_linked"):
+            self.assertEqual(self.call(self.binary / "programs" / program), f"{symbol}\nguess\n")
+
+    def set_door(self, main):
+        self.spec.write_text(f"message knock;\nmessage enter;\nmain = {main};\n", encoding="utf-8")
+
+    def assert_build_follows_spec(self):
+        self.assertIn(GENERATING, self.build())
+        self.assert_door_expects("knock")
+        self.assertNotIn(GENERATING, self.build())
+
+        self.set_door("knock : enter + knock : knock")
+        for _ in range(2):  # a failure must not leave the build looking up to date
+            self.assertRegex(self.build(succeeds=False),
+                             r"door\.gt:3:\d+: error\[nondeterministic\]")
+
+        self.set_door("enter : knock")
+        self.build()
+        self.assert_door_expects("enter")
+        self.assertNotIn(GENERATING, self.build())
+
+
+class Install(Scratch):
+    def setUp(self):
+        super().setUp()
+        self.prefix = self.install_gtc()
+
+    def test_installed_binary_draws(self):
+        self.call(self.prefix / "bin/gtc", "draw", self.spec, "-o", "door.png")
+        self.assertEqual((self.scratch / "door.png").read_bytes()[:4], b"\x89PNG")
+
+    def test_licence_and_docs_are_installed(self):
+        self.assertLessEqual({"LICENSE", "README.md", "docs/install.md"},
+                             files_under(self.prefix / "share/doc/gtc"))
+
+    def test_bad_calls_are_explained(self):
+        for calls, complaint in [
+            ("gtc_add_monitor(t)", "usage:"),
+            ("gtc_add_monitor(t SPEC a.gt b.gt)", "usage:"),
+            ("gtc_add_monitor(t SPEC a.gt NAMESPACE)", "usage:"),
+            ("gtc_add_monitor(absent SPEC a.gt)", "no target named absent"),
+            ("gtc_add_monitor(t SPEC a.gt HEADER ../a.hpp)", "HEADER is the name"),
+            ("gtc_add_monitor(t SPEC a.gt)\ngtc_add_monitor(t SPEC b/a.gt)", "already has"),
+            ("find_package(gtc 99 REQUIRED)", "requested version"),
+        ]:
+            with self.subTest(calls):
+                (self.source / "CMakeLists.txt").write_text(
+                    "cmake_minimum_required(VERSION 3.22)\nproject(bad NONE)\n"
+                    f"find_package(gtc REQUIRED)\nadd_library(t INTERFACE)\n{calls}\n",
+                    encoding="utf-8")
+                log = self.configure(f"-DCMAKE_PREFIX_PATH={self.prefix}", succeeds=False)
+                self.assertIn(complaint, " ".join(log.split()))
+
+
+class FindPackageWithNinja(Scratch):
+    generator = "Ninja"
+
+    def test_build_follows_spec_and_compiler(self):
+        prefix = self.install_gtc()
+        self.configure("-G", self.generator, f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.assert_build_follows_spec()
+
+        # The headers come out the same this time, and the build must still settle.
+        (prefix / "bin/gtc").touch()
+        self.assertIn(GENERATING, self.build())
+        self.assertNotIn(GENERATING, self.build())
+
+        (self.binary / "programs/gtc_monitors/consumer_direct/door.hpp").unlink()
+        self.assertIn(GENERATING, self.build())
+
+
+class FindPackageWithMake(FindPackageWithNinja):
+    generator = "Unix Makefiles"
+
+
+class AntlrProbe(Scratch):
+    def test_mismatched_tool_is_refused(self):
+        tool = self.scratch / "antlr4"
+        tool.write_text('#!/bin/sh\nwhile [ "$1" != -o ]; do shift; done\nmkdir -p "$2"\ncd "$2"\n'
+                        'for file in ProbeLexer.h ProbeLexer.cpp ProbeParser.cpp; do\n'
+                        '  echo "#include <header_of_another_runtime.h>" > $file\ndone\n',
+                        encoding="utf-8")
+        tool.chmod(0o755)
+        log = self.call(CMAKE, "-S", ROOT, "-B", self.binary, f"-DGTC_ANTLR={tool}", succeeds=False)
+        self.assertIn("antlr=4.13.1 with antlr-cpp-runtime=4.13.1", log)
+        self.assertIn("header_of_another_runtime.h",
+                      (self.binary / "antlr_probe/log.txt").read_text(encoding="utf-8"))
+
+
+class FetchContent(Scratch):
+    def publish_working_tree(self):
+        """Commits a copy of the sources, which need not be committed or in a checkout at all."""
+        repository = self.scratch / "gtc"
+
+        def not_source(directory, names):
+            paths = [Path(directory, name) for name in names]
+            return [path.name for path in paths
+                    if path.name.startswith(".") or (path / "CMakeCache.txt").exists()]
+
+        shutil.copytree(ROOT, repository, ignore=not_source)
+        os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+        git = ("git", "-C", repository, "-c", "user.name=gtc", "-c", "user.email=")
+        self.call(*git, "init", "--initial-branch=main")
+        self.call(*git, "add", ".")
+        self.call(*git, "commit", "--message=Copy the working tree")
+        return repository.as_uri()
+
+    def test_gtc_builds_inside_a_consumer_and_leaves_it_alone(self):
+        if shutil.which("ccache"):
+            # Paths relative to the scratch directory are the same in every run.
+            os.environ.update(CMAKE_CXX_COMPILER_LAUNCHER="ccache",
+                              CCACHE_BASEDIR=str(self.scratch))
+        self.configure("-G", "Ninja", f"-DGTC_URL={self.publish_working_tree()}",
+                       "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+
+        self.assertIn("CMAKE_BUILD_TYPE:STRING=\n",
+                      (self.binary / "CMakeCache.txt").read_text(encoding="utf-8"))
+        entries = json.loads((self.binary / "compile_commands.json").read_bytes())
+        commands = {Path(entry["file"]): entry["command"] for entry in entries}
+        fetched = self.binary / "_deps/gtc-src"
+        self.assertIn(" -O3 ", commands[fetched / "tools/gtc/main.cpp"])
+        self.assertNotRegex(commands[self.source / "programs/main.cpp"], r" -O| -W|NDEBUG|\+\+20")
+        self.assertEqual([file for file in commands if fetched / "tests" in file.parents], [])
+
+        self.assert_build_follows_spec()
+
+        self.call(CMAKE, "--install", self.binary, "--prefix", self.scratch / "prefix")
+        self.assertEqual(files_under(self.scratch / "prefix"), {"bin/consumer_direct"})
+
+
+if __name__ == "__main__":
+    unittest.main()
