@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# Set-up that the scripts share. It leaves standard input and output alone, and exits with 2 when
+# it fails, since 1 is gtc's "no".
+
+set -euo pipefail
+
+root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+build_packages=(g++ cmake ninja-build pkg-config antlr4 libantlr4-runtime-dev uuid-dev llvm-14-dev
+  zlib1g-dev libgraphviz-dev graphviz fonts-dejavu-core libcli11-dev)
+test_packages=(catch2 librapidcheck-dev clang-19 python3 git make)
+
+say() { printf '%s\n' "$@" >&2; }
+
+die() {
+  say "$@"
+  exit 2
+}
+
+# install_packages PACKAGE...: installs those Debian packages that are missing.
+install_packages() {
+  [[ -z ${GTC_SKIP_PACKAGES:-} ]] || return 0
+  local by_hand="Install their equivalents (see docs/install.md), then set GTC_SKIP_PACKAGES=1."
+  command -v apt-get >/dev/null || die "There is no apt to install these packages: $*" "$by_hand"
+
+  local present package missing=()
+  present=$(dpkg-query -W -f '<${Package} ${db:Status-Status}>' "$@" 2>/dev/null) || true
+  for package; do
+    [[ $present == *"<$package installed>"* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  say "Installing missing Debian packages: ${missing[*]}"
+  # One unreachable source fails the update, although the packages may come from another.
+  "${apt[@]}" update </dev/null >&2 || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2 ||
+    die "These packages could not be installed: ${missing[*]}" "$by_hand"
+}
+
+# run_logged DIR COMMAND...: runs a step in a build directory, one at a time so that gtc can be at
+# both ends of a pipe. It shows only the lines that report work, or the whole log on failure.
+run_logged() {
+  local dir=$1 log=$1/last-step.log
+  shift
+  mkdir -p "$dir" || exit 2
+  {
+    if command -v flock >/dev/null; then flock 9; fi
+    "$@" </dev/null 2>&1 9>&- | tee "$log" |
+      { grep --line-buffered -E '^\[.*\] (Building|Generating|Linking) ' >&2 || true; } ||
+      die "$(<"$log")" "Failed: $*"
+  } 9>"$dir/.lock"
+}
+
+is_configured() { [[ -f $1/build.ninja || -f $1/Makefile ]]; }
+
+# configure DIR NAME=VALUE...: makes DIR a build directory with these cache entries, keeping the
+# others. It does nothing if that is so already.
+configure() {
+  local dir=$1 setting changes=()
+  shift
+  is_configured "$dir" || changes=(-G Ninja)
+  for setting; do
+    grep -qsx "${setting%%=*}:[A-Z]*=${setting#*=}" "$dir/CMakeCache.txt" || changes+=("-D$setting")
+  done
+  ((${#changes[@]})) || return 0
+  say "Configuring $dir"
+  run_logged "$dir" cmake -S "$root" -B "$dir" "${changes[@]}"
+}
+
+# build DIR [TARGET]
+build() { run_logged "$1" cmake --build "$1" --target "${2:-all}"; }
+
+# build_gtc: brings build/bin/gtc up to date. Tests stay on if they are on.
+build_gtc() {
+  install_packages "${build_packages[@]}"
+  is_configured "$root/build" || configure "$root/build" GTC_BUILD_TESTS=OFF
+  build "$root/build" gtc
+}
+
+# configure_tests DIR NAME=VALUE...: like configure, with the tests on and their packages installed.
+configure_tests() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}"
+  configure "$@" GTC_BUILD_TESTS=ON
+}
+
+cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
