@@ -84,7 +84,11 @@ Cycle check_contractive(const Protocol& protocol, Diagnostics& diagnostics) {
     const auto guard = std::ranges::find_if(all, [&](TermId part) { return !empty[part]; });
     return std::min(all.size(), static_cast<std::size_t>(guard - all.begin()) + 1);
   };
-  const auto explain = [&](TermId, std::size_t, const Cycle& cycle) {
+  const auto explain = [&](TermId, std::size_t, Cycle& cycle) {
+    // Tell it from the definition that stands first in the file.
+    const auto first = std::ranges::min_element(
+        cycle, {}, [&](TermId reference) { return protocol.terms[reference].definition; });
+    std::ranges::rotate(cycle, first + 1);
     const std::string& name = referent(protocol, cycle.back());
     Diagnostic error{.code = Code::non_contractive,
                      .message = concat(name, " can reach itself before any event happens"),

@@ -104,6 +104,12 @@ Diagnostic explain_bypass(const PackedSystem& system, const Exploration& explore
   const std::string& locked_name = protocol.messages[message].name;
   const std::string& open_name = protocol.messages[open->message].name;
 
+  const Alphabet& alphabet = system.alphabet();
+  const bool is_wider =
+      !std::ranges::includes(alphabet.symbols_of[message], alphabet.symbols_of[open->message]);
+  const std::string remedy =
+      is_wider ? concat("add ", ticked("except " + locked_name), " to ", open_name)
+               : concat("give ", open_name, " the same constraint");
   trace.push_back(PackedSystem::label_of(symbol));
   Diagnostic warning{.code = Code::bypass,
                      .message = concat(when, ", ", locked_name, " is locked, but ", open_name,
@@ -111,8 +117,7 @@ Diagnostic explain_bypass(const PackedSystem& system, const Exploration& explore
                      .marks = {{protocol.terms[open->occurrence].span, "this takes the event"},
                                {protocol.terms[locked.occurrence].span, "this is locked"}},
                      .trace = describe_trace(system, trace),
-                     .help = concat("a constraint follows the name, not the event: add ",
-                                    ticked("except " + locked_name), " to ", open_name,
+                     .help = concat("a constraint follows the name, not the event: ", remedy,
                                     ", or write `allow bypass;` if this is meant")};
   llvm::append_range(warning.marks, lock_marks(replay.system(), placed, message));
   return warning;

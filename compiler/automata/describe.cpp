@@ -1,6 +1,5 @@
 #include "compiler/automata/describe.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <utility>
@@ -11,21 +10,12 @@
 namespace gtc {
 namespace {
 
-bool is_untouched(const BranchTables& tables, const Word* state, const Point& point,
-                  std::uint32_t offset) {
-  return llvm::all_of(point.fork, [&](ForkBranch inner) {
-    const Branch& branch = tables.branches[inner.branch];
-    const Point& at = PackedSystem::point_at(branch, state, offset + inner.offset);
-    return &at == branch.points.data() && is_untouched(tables, state, at, offset + inner.offset);
-  });
-}
-
 TypeText describe_branch(const BranchTables& tables, const Word* state, BranchId branch,
                          std::uint32_t offset, TypeWriter& writer) {
   const Point& point = PackedSystem::point_at(tables.branches[branch], state, offset);
   std::vector<TypeText> pieces;
   StackId stack = point.folded;
-  if (!is_untouched(tables, state, point, offset)) {
+  if (!point.fork.empty()) {
     std::vector<TypeText> branches;
     for (const ForkBranch inner : point.fork) {
       const bool is_last = writer.exhausted();

@@ -89,7 +89,6 @@ class Explainer {
   bool is(std::size_t type) const { return found_->getType() == type; }
   bool expects(std::size_t type) const { return failure_.expected.contains(type); }
   bool is_on_later_line() const { return found_->getLine() > before_.back()->getLine(); }
-  bool in_message() const { return before_.front()->getType() == GtLexer::MESSAGE; }
 
   bool is_word(const Token* token) const {
     const std::string_view text = syntax_.text(token);
@@ -150,7 +149,10 @@ class Explainer {
     for (const std::string& keyword : expected_keywords()) items.push_back(ticked(keyword));
     for (const auto& [type, text] : punctuation) {
       const bool is_operator = type == GtLexer::COLON || type == GtLexer::OPEN_BRACE;
-      if (expects(type) && !(is_after_type && is_operator)) items.push_back(ticked(text));
+      // A keyword may also name a definition, but that is hardly what its author was after.
+      const bool is_far_fetched = type == GtLexer::EQUALS && expects(GtLexer::NAME);
+      if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched)
+        items.push_back(ticked(text));
     }
     return listed(items, "or");
   }
@@ -170,17 +172,34 @@ class Explainer {
         (is_word(found_) || is(GtLexer::OPEN) || is(GtLexer::COMMA) || is(GtLexer::MINUS))) {
       return "join types with `:` for a sequence, `+` for a choice or `|` for a fork";
     }
-    if (is(GtLexer::STRING) && expects(GtLexer::NAME)) {
-      return "a label can be a string, but a message needs a name: `message call = "
-             "\"tools/call\";`";
+    if ((is(GtLexer::STRING) || is(GtLexer::INTEGER)) && expects(GtLexer::NAME) &&
+        !expects(GtLexer::STRING)) {
+      return "a message needs a name, and its label can then be any string: `message ok = "
+             "\"250\";`";
     }
     const bool splits_word = is(GtLexer::MINUS) || is(GtLexer::DOT);
     if (splits_word || (is(GtLexer::INTEGER) && expects(GtLexer::STRING))) return quoting_help;
-    if (in_message()) {
-      return "the parts go in this order: `message NAME = LABEL(FIELD: TYPE) from ROLE to ROLE as "
-             "PERFORMATIVE except MESSAGE;`";
+    return form();
+  }
+
+  std::string form() const {
+    switch (before_.front()->getType()) {
+      case GtLexer::PROTOCOL:
+        return "the form is `protocol NAME;`";
+      case GtLexer::ROLES:
+        return "the form is `roles ROLE, ROLE;`";
+      case GtLexer::ALLOW:
+        return "the form is `allow CODE, CODE;`";
+      case GtLexer::MESSAGE:
+        return "the parts go in this order: `message NAME = LABEL(FIELD: TYPE) from ROLE to ROLE "
+               "as "
+               "PERFORMATIVE except MESSAGE;`";
+      case GtLexer::CONSTRAINT:
+        return "the parts go in this order: `constraint MESSAGE after CONDITION since MESSAGE "
+               "initially unlocked;`";
+      default:
+        return "a definition looks like `Name = a : (b + c)* . (d{1,3} | e?);`";
     }
-    return "";
   }
 
   Diagnostic unexpected() const {
