@@ -1,2 +1,38 @@
+find_package(Catch2 2 CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_library(gtc_reference STATIC reference/semantics.cpp reference/spec.cpp reference/types.cpp)
+target_link_libraries(gtc_reference PUBLIC gtc_options)
+
+add_executable(unit_tests automata/algorithms_test.cpp backends/api_test.cpp driver/compile_test.cpp)
+target_link_libraries(unit_tests PRIVATE gtc_compiler gtc_reference Catch2::Catch2WithMain rapidcheck)
+gtc_add_monitor(unit_tests SPEC backends/payment.gt)
+include(Catch)
+catch_discover_tests(unit_tests)
+
+add_executable(random_monitors backends/random_monitors.cpp)
+target_link_libraries(random_monitors PRIVATE gtc_backends gtc_reference)
+
+# Generated headers must compile with both. The sanitizers' runtime is that of the build's compiler.
+if(GTC_SANITIZE)
+  set(compilers "${CMAKE_CXX_COMPILER}")
+  set(sanitize "-fsanitize=address,undefined -fno-sanitize-recover=all")
+else()
+  find_program(GTC_GXX g++ REQUIRED)
+  find_program(GTC_CLANGXX NAMES clang++-19 clang++ REQUIRED)
+  set(compilers "${GTC_GXX}:${GTC_CLANGXX}")
+endif()
+
+foreach(script IN ITEMS tool/test_commands tool/test_headers tool/test_input tool/test_specs test_layers)
+  cmake_path(GET script FILENAME module)
+  cmake_path(GET script PARENT_PATH folder)
+  add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
+  set_property(TEST ${module} PROPERTY ENVIRONMENT
+    "GTC=$<TARGET_FILE:gtc>" "RANDOM_MONITORS=$<TARGET_FILE:random_monitors>"
+    "COMPILERS=${compilers}" "SANITIZE=${sanitize}")
+endforeach()
+
 add_subdirectory(docs)
 add_subdirectory(package)

@@ -1,0 +1,94 @@
+// The generated API, as a program uses it.
+#include <array>
+#include <catch2/catch.hpp>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "payment.hpp"
+
+namespace {
+
+using payment::Monitor;
+using payment::Symbol;
+
+constexpr Monitor after_order() {
+  Monitor monitor;
+  monitor.step(payment::order{"book", 2});
+  return monitor;
+}
+
+static_assert(after_order().allows(Symbol::pay) && !after_order().can_end());
+static_assert(after_order().expected().size() == 4);
+static_assert(Monitor().restore(after_order().save()));
+
+TEST_CASE("a refused event has a reason, and leaves the state") {
+  Monitor monitor = after_order();
+  REQUIRE(monitor.step(Symbol::receipt).reason == gt::Reason::unexpected);
+  REQUIRE(monitor.step(gt::Event{"refund"}).reason == gt::Reason::unknown);
+  REQUIRE(name(monitor.step(static_cast<Symbol>(200)).reason) == "unknown");
+  REQUIRE(monitor.save() == after_order().save());
+  monitor.reset();
+  REQUIRE(monitor.save() == Monitor().save());
+}
+
+TEST_CASE("a struct's values decide which message it matches") {
+  Monitor monitor = after_order();
+  REQUIRE(monitor.step(payment::pay{0.0}));
+  REQUIRE(monitor.can_end());
+  monitor = after_order();
+  REQUIRE(monitor.step(payment::pay{9.5}));
+  REQUIRE_FALSE(monitor.can_end());
+}
+
+TEST_CASE("a multicast goes to exactly its set") {
+  Monitor monitor = after_order();
+  monitor.step(Symbol::pay);
+  const std::vector<std::string_view> both{"buyer", "bank", "buyer"};
+  REQUIRE(monitor.allows(gt::Event{"receipt", "shop", "", "inform", both}));
+  REQUIRE_FALSE(monitor.allows(gt::Event{"receipt", "shop", "buyer", "inform"}));
+  REQUIRE_FALSE(monitor.allows(gt::Event{"receipt", "shop", "shop", "inform", both}));
+}
+
+TEST_CASE("run stops at the first refusal") {
+  const std::array symbols{Symbol::order, Symbol::pay, Symbol::pay, Symbol::receipt};
+  Monitor monitor;
+  REQUIRE(monitor.run(symbols.data(), symbols.size()) == 2);
+  REQUIRE(monitor.allows(Symbol::receipt));
+  REQUIRE(monitor.run(nullptr, 0) == 0);
+}
+
+TEST_CASE("expected lists the symbols of overlapping messages by name") {
+  std::vector<std::string_view> names;
+  for (const Symbol symbol : after_order().expected()) names.push_back(name(symbol));
+  REQUIRE(names == std::vector<std::string_view>{"free", "free&urgent", "pay", "pay&urgent"});
+  REQUIRE(name(Symbol::pay_and_urgent) == "pay&urgent");
+}
+
+TEST_CASE("a state saved in format 1 restores, and no damaged one does") {
+  const Monitor::Saved stored{1,    0,    0,    0,    1,    0,    0,    0,
+                              0x9F, 0xD2, 0x11, 0x45, 0x3D, 0x16, 0x48, 0xCC};
+  Monitor monitor;
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    Monitor::Saved damaged = stored;
+    damaged.at(i) ^= 0x10U;
+    REQUIRE_FALSE(monitor.restore(damaged));
+  }
+  REQUIRE(monitor.allows(Symbol::order));
+  REQUIRE(monitor.restore(stored));
+  REQUIRE(monitor.save() == after_order().save());
+}
+
+TEST_CASE("a number is an int if it is whole and fits") {
+  using Type = gt::Value::Type;
+  REQUIRE(gt::Value(3.0) == gt::Value(3));
+  REQUIRE(gt::Value(3.5F).type() == Type::floating);
+  REQUIRE(gt::Value(1e19).type() == Type::floating);
+  REQUIRE(gt::Value(std::numeric_limits<std::uint64_t>::max()).type() == Type::floating);
+  REQUIRE(gt::Value(std::numeric_limits<double>::quiet_NaN()).type() == Type::floating);
+  REQUIRE(gt::Value(true).type() == Type::boolean);
+  REQUIRE(gt::Value("text").type() == Type::string);
+}
+
+}  // namespace

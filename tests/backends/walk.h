@@ -1,0 +1,67 @@
+// For programs that test generated monitors: prints all that a monitor does, through its API alone.
+#pragma once
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <type_traits>
+#include <vector>
+
+#include "tests/reference/events.h"
+
+namespace walk {
+
+inline void require(bool holds, const char* what) {
+  if (holds) return;
+  std::printf("failed: %s\n", what);
+  std::exit(1);
+}
+
+/// The states of a monitor, numbered as they are met.
+template <class Monitor>
+struct States {
+  std::vector<typename Monitor::Saved> saved{Monitor().save()};
+
+  std::size_t number(const Monitor& monitor) {
+    const auto known = std::find(saved.begin(), saved.end(), monitor.save());
+    const auto position = static_cast<std::size_t>(known - saved.begin());
+    if (known == saved.end()) saved.push_back(monitor.save());
+    return position;
+  }
+};
+
+/// A line for each state, breadth first: whether it can end, where each expected symbol leads, and
+/// then the fate of each event: its target, `-` if it is unexpected and `?` if it is unknown.
+template <class Monitor>
+void print() {
+  static_assert(std::is_trivially_copyable_v<Monitor>);
+  static const std::vector<reference::Event> events = reference::all_events();
+  States<Monitor> states;
+  for (std::size_t state = 0; state < states.saved.size(); ++state) {
+    Monitor monitor;
+    require(monitor.restore(states.saved[state]), "restore");
+    require(monitor.finished() == (monitor.can_end() && monitor.expected().empty()), "finished");
+    std::printf("%s", monitor.can_end() ? "final" : "open");
+    for (const auto symbol : monitor.expected()) {
+      Monitor stepped = monitor;
+      Monitor ran = monitor;
+      require(monitor.allows(symbol) && stepped.step(symbol), "an expected symbol");
+      require(ran.run(&symbol, 1) == 1 && ran.save() == stepped.save(), "run");
+      std::printf(" %d>%zu", static_cast<int>(symbol), states.number(stepped));
+    }
+    for (const reference::Event& event : events) {
+      Monitor stepped = monitor;
+      const gt::Verdict verdict =
+          with_runtime_event(event, [&](const gt::Event& each) { return stepped.step(each); });
+      require(verdict || stepped.save() == monitor.save(), "a refusal leaves the state");
+      if (verdict) {
+        std::printf(" %zu", states.number(stepped));
+      } else {
+        std::printf(verdict.reason == gt::Reason::unknown ? " ?" : " -");
+      }
+    }
+    std::printf("\n");
+  }
+}
+
+}  // namespace walk

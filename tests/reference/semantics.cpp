@@ -1,0 +1,277 @@
+#include "tests/reference/semantics.h"
+
+#include <algorithm>
+#include <exception>
+#include <functional>
+#include <utility>
+
+#include "tests/reference/types.h"
+
+namespace reference {
+namespace {
+
+struct TooMany : std::exception {};
+
+/// Numbers things in the order in which they are met.
+template <class Key>
+class Numbering {
+ public:
+  Index number(const Key& key) {
+    constexpr std::size_t most = 400;
+    const auto [entry, is_new] = numbers_.try_emplace(key, keys_.size());
+    if (is_new) keys_.push_back(key);
+    if (keys_.size() > most) throw TooMany();
+    return entry->second;
+  }
+
+  std::size_t size() const { return keys_.size(); }
+  Key operator[](Index number) const { return keys_[number]; }
+
+ private:
+  std::map<Key, Index> numbers_;
+  std::vector<Key> keys_;
+};
+
+bool has_type(const Value& value, const std::string& type) {
+  if (std::holds_alternative<int>(value)) return type == "int" || type == "float";
+  if (std::holds_alternative<double>(value)) return type == "float";
+  return type == (std::holds_alternative<bool>(value) ? "bool" : "string");
+}
+
+bool matches(const Spec& spec, Index index, const Event& event) {
+  const Message& message = spec.messages[index];
+  const auto is_label = [&](const std::string& label) {
+    return label.back() == '*' ? event.label.starts_with(label.substr(0, label.size() - 1))
+                               : event.label == label;
+  };
+  return std::ranges::any_of(message.labels, is_label) &&
+         (message.from.empty() || message.from == event.from) &&
+         (message.to.empty() || message.to == event.to) &&
+         (message.performative.empty() || message.performative == event.performative) &&
+         (message.field_type.empty() ||
+          (event.field && has_type(*event.field, message.field_type))) &&
+         (!message.field_value || message.field_value == event.field) &&
+         std::ranges::none_of(message.except,
+                              [&](Index other) { return matches(spec, other, event); });
+}
+
+/// For each constraint, the awaited messages that it has seen.
+using Store = std::vector<std::set<Index>>;
+
+std::set<Index> awaited_by(const Constraint& constraint) {
+  std::set<Index> awaited;
+  for (const auto& all : constraint.condition) awaited.insert(all.begin(), all.end());
+  return awaited;
+}
+
+bool is_unlocked(const Spec& spec, const Store& store, Index message) {
+  for (Index i = 0; i < store.size(); ++i) {
+    const auto holds = [&](const auto& all) { return std::ranges::includes(store[i], all); };
+    const Constraint& constraint = spec.constraints[i];
+    if (constraint.subject == message && std::ranges::none_of(constraint.condition, holds))
+      return false;
+  }
+  return true;
+}
+
+Store fired(const Spec& spec, Store store, Index message) {
+  for (Index i = 0; i < store.size(); ++i) {
+    const Constraint& constraint = spec.constraints[i];
+    if (constraint.subject == message || constraint.since.contains(message)) {
+      store[i].clear();
+    } else if (awaited_by(constraint).contains(message)) {
+      store[i].insert(message);
+    }
+  }
+  return store;
+}
+
+struct RawState {
+  bool is_final = false;
+  std::map<Index, std::set<Index>> next = {};
+};
+
+/// The (type, DCS) states. Also fills in the verdict's warnings.
+std::vector<RawState> explore(const Spec& spec, const Types& types, Verdict& verdict) {
+  Numbering<std::pair<std::string, Store>> states;
+  std::map<std::string, Type> type_of;
+  const auto number = [&](const Type& type, const Store& store) {
+    return states.number({type_of.try_emplace(to_text(type), type).first->first, store});
+  };
+  Store initial;
+  for (const Constraint& each : spec.constraints) {
+    initial.push_back(each.initially_unlocked ? awaited_by(each) : std::set<Index>());
+  }
+  number({Type::Kind::call}, initial);
+
+  verdict.dead = types.reached_messages();
+  std::vector<RawState> graph;
+  while (graph.size() < states.size()) {
+    const auto [text, store] = states[graph.size()];
+    const Type& type = type_of[text];
+    RawState state{types.is_empty(type)};
+    std::set<Index> locked;
+    for (const auto& [message, rest] : types.steps(type)) {
+      if (!is_unlocked(spec, store, message)) locked.insert(message);
+      for (Index symbol = 0; symbol < verdict.symbols.size(); ++symbol) {
+        if (locked.contains(message) || !verdict.symbols[symbol].contains(message)) continue;
+        state.next[symbol].insert(number(rest, fired(spec, store, message)));
+        verdict.dead.erase(message);
+      }
+    }
+    for (const auto& [symbol, targets] : state.next) {
+      std::ranges::set_intersection(verdict.symbols[symbol], locked,
+                                    std::inserter(verdict.bypassed, verdict.bypassed.end()));
+    }
+    graph.push_back(state);
+  }
+  return graph;
+}
+
+/// State i of the result is the set of raw state i alone.
+Automaton subsets(const std::vector<RawState>& graph) {
+  Numbering<std::set<Index>> sets;
+  for (Index state = 0; state < graph.size(); ++state) sets.number({state});
+  Automaton result;
+  while (result.size() < sets.size()) {
+    State state;
+    std::map<Index, std::set<Index>> next;
+    for (const Index member : sets[result.size()]) {
+      state.is_final |= graph[member].is_final;
+      for (const auto& [symbol, targets] : graph[member].next)
+        next[symbol].insert(targets.begin(), targets.end());
+    }
+    for (const auto& [symbol, targets] : next) state.next[symbol] = sets.number(targets);
+    result.push_back(state);
+  }
+  return result;
+}
+
+Automaton quotient(const Automaton& automaton, const std::vector<Index>& class_of) {
+  Numbering<Index> classes;
+  classes.number(class_of[0]);
+  Automaton result;
+  while (result.size() < classes.size()) {
+    const auto member = std::ranges::find(class_of, classes[result.size()]) - class_of.begin();
+    State state = automaton[static_cast<Index>(member)];
+    for (auto& [symbol, target] : state.next) target = classes.number(class_of[target]);
+    result.push_back(state);
+  }
+  return result;
+}
+
+using Traces = std::set<std::vector<Index>>;
+
+/// Goes through the graph a level at a time, until `endings(state)` gives something to append to
+/// the traces that reach a state.
+Traces shortest(const std::vector<RawState>& graph, const std::function<Traces(Index)>& endings) {
+  std::set<Index> seen{0};
+  Traces found;
+  for (std::map<Index, Traces> level{{0, Traces{{}}}}; !level.empty() && found.empty();) {
+    std::map<Index, Traces> next;
+    const auto extend = [](const Traces& traces, const std::vector<Index>& ending, Traces& into) {
+      for (std::vector<Index> trace : traces) {
+        trace.insert(trace.end(), ending.begin(), ending.end());
+        into.insert(trace);
+      }
+      if (into.size() > 2000) throw TooMany();
+    };
+    for (const auto& [state, traces] : level) {
+      for (const auto& ending : endings(state)) extend(traces, ending, found);
+      for (const auto& [symbol, targets] : graph[state].next) {
+        for (const Index target : targets) {
+          if (!seen.contains(target)) extend(traces, {symbol}, next[target]);
+        }
+      }
+    }
+    for (const auto& entry : next) seen.insert(entry.first);
+    level = next;
+  }
+  return found;
+}
+
+Traces conflicts(const std::vector<RawState>& graph, const std::vector<Index>& class_of) {
+  const auto endings = [&](Index state) {
+    Traces symbols;
+    for (const auto& [symbol, targets] : graph[state].next) {
+      for (const Index target : targets) {
+        if (class_of[target] != class_of[*targets.begin()]) symbols.insert({symbol});
+      }
+    }
+    return symbols;
+  };
+  for (Index state = 0; state < graph.size(); ++state) {
+    if (!endings(state).empty()) return shortest(graph, endings);
+  }
+  return {};
+}
+
+Traces deadlocks(const Automaton& automaton) {
+  const auto is_stuck = [](const State& state) { return !state.is_final && state.next.empty(); };
+  if (std::ranges::none_of(automaton, is_stuck)) return {};
+  std::vector<RawState> graph(automaton.size());
+  for (Index state = 0; state < graph.size(); ++state) {
+    for (const auto& [symbol, target] : automaton[state].next) graph[state].next[symbol] = {target};
+  }
+  return shortest(graph,
+                  [&](Index state) { return is_stuck(automaton[state]) ? Traces{{}} : Traces(); });
+}
+
+Verdict judge_or_throw(const Spec& spec) {
+  const Types types(spec);
+  if (!types.is_contractive()) return {"non-contractive"};
+  if (!types.is_bounded()) return {"unbounded"};
+
+  static const std::vector<Event> events = all_events();
+  std::set<Symbol> symbols;
+  for (const Event& event : events) symbols.insert(symbol_of(spec, event));
+  symbols.erase(Symbol());
+  Verdict verdict{.symbols = {symbols.begin(), symbols.end()}};
+
+  const std::vector<RawState> graph = explore(spec, types, verdict);
+  const Automaton sets = subsets(graph);
+  const std::vector<Index> class_of = classes_of(sets);
+  if (!spec.allows_nondeterminism) verdict.witnesses = conflicts(graph, class_of);
+  if (!verdict.witnesses.empty()) {
+    verdict.error = "nondeterministic";
+    return verdict;
+  }
+  verdict.minimal = quotient(sets, class_of);
+  if (!spec.allows_deadlock) verdict.witnesses = deadlocks(verdict.minimal);
+  if (!verdict.witnesses.empty()) verdict.error = "deadlock";
+  return verdict;
+}
+
+}  // namespace
+
+Symbol symbol_of(const Spec& spec, const Event& event) {
+  Symbol symbol;
+  for (Index message = 0; message < spec.messages.size(); ++message) {
+    if (matches(spec, message, event)) symbol.insert(message);
+  }
+  return symbol;
+}
+
+std::vector<Index> classes_of(const Automaton& automaton) {
+  std::vector<Index> class_of(automaton.size());
+  for (std::vector<Index> previous; previous != class_of;) {
+    previous = class_of;
+    std::map<State, Index> signatures;
+    for (Index i = 0; i < automaton.size(); ++i) {
+      State signature = automaton[i];
+      for (auto& [symbol, target] : signature.next) target = previous[target];
+      class_of[i] = signatures.try_emplace(signature, signatures.size()).first->second;
+    }
+  }
+  return class_of;
+}
+
+std::optional<Verdict> judge(const Spec& spec) {
+  try {
+    return judge_or_throw(spec);
+  } catch (const TooMany&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace reference

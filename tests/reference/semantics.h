@@ -1,0 +1,47 @@
+// The rules of the language, followed to the letter with no thought for speed. Every engine and
+// back end is checked against this.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "tests/reference/spec.h"
+
+namespace reference {
+
+/// The messages that an event matches.
+using Symbol = std::set<Index>;
+Symbol symbol_of(const Spec& spec, const Event& event);
+
+/// A state of a deterministic automaton. Symbols are numbered in their sorted order.
+struct State {
+  bool is_final = false;
+  std::map<Index, Index> next = {};
+
+  auto operator<=>(const State&) const = default;
+};
+
+/// Numbered breadth first, so that equivalent minimal automata are equal.
+using Automaton = std::vector<State>;
+
+/// Moore's algorithm. Gives each state's class.
+std::vector<Index> classes_of(const Automaton& automaton);
+
+struct Verdict {
+  /// The code of the error, if there is one.
+  std::string error = {};
+  std::vector<Symbol> symbols = {};
+  /// The shortest traces to a conflict, its symbol included, or to a deadlock.
+  std::set<std::vector<Index>> witnesses = {};
+  Automaton minimal = {};
+  std::set<Index> dead = {};
+  std::set<Index> bypassed = {};
+};
+
+/// Returns nothing if the spec has more states than a quick test can afford.
+std::optional<Verdict> judge(const Spec& spec);
+
+}  // namespace reference

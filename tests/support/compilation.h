@@ -1,0 +1,20 @@
+// Compiling a spec that is held in a string.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "compiler/driver/compile.h"
+
+namespace gtc::test {
+
+struct Compilation {
+  explicit Compilation(std::string_view text)
+      : compiled(compile(sources, sources.add(SourceFile("test.gt", text)), {}, diagnostics)) {}
+
+  Sources sources;
+  Diagnostics diagnostics;
+  std::unique_ptr<Compiled> compiled;
+};
+
+}  // namespace gtc::test

@@ -1,0 +1,31 @@
+// RapidCheck, with the same cases in every run.
+#pragma once
+
+#include <rapidcheck.h>
+
+#include <catch2/catch.hpp>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+// clang-format off: this needs Catch2 before it.
+#include <rapidcheck/catch.h>
+// clang-format on
+
+namespace gtc::test {
+
+using Tape = std::vector<std::uint8_t>;
+
+/// Checks `property` on tapes of random bytes. Set RC_PARAMS for other seeds or more cases.
+template <class Property>
+void for_random_tapes(const std::string& description, Property property) {
+  setenv("RC_PARAMS", "seed=1 max_success=1500", /*overwrite=*/0);
+  rc::prop(description, [&] {
+    constexpr std::size_t length = 256;
+    const auto byte = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>());
+    property(*rc::gen::container<Tape>(length, byte));
+  });
+}
+
+}  // namespace gtc::test

@@ -1,0 +1,37 @@
+"""Static libraries cannot keep a layer from using a later one, so this reads the includes."""
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+# Each folder may use those before it, and the libraries that it lists.
+LAYERS = {
+    "runtime": (),
+    "compiler/support": ("llvm",),
+    "compiler/model": ("llvm",),
+    "compiler/frontend": ("llvm", "Gt"),
+    "compiler/automata": ("llvm",),
+    "compiler/analysis": ("llvm",),
+    "compiler/driver": ("llvm",),
+    "backends": ("llvm", "graphviz"),
+    "tools": ("llvm", "CLI"),
+}
+
+
+def sources(folder):
+    return [path for path in (ROOT / folder).rglob("*") if path.suffix in (".h", ".hpp", ".cpp")]
+
+
+class Layers(unittest.TestCase):
+    def test_includes(self):
+        for number, (folder, libraries) in enumerate(LAYERS.items()):
+            allowed = (*list(LAYERS)[:number + 1], *libraries)
+            self.assertTrue(sources(folder))
+            for path in sources(folder):
+                for header in re.findall(r'^#include [<"](.*\..*)[>"]', path.read_text(), re.M):
+                    self.assertTrue(header.startswith(allowed), f"{path} includes {header}")
+
+    def test_libraries_neither_print_nor_exit(self):
+        for path in sources("compiler") + sources("backends"):
+            self.assertNotRegex(path.read_text(), r"\b(errs|outs|exit|abort|printf)\(|std::c(err|out)")

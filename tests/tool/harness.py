@@ -1,0 +1,61 @@
+"""What the tests of the gtc program share. ctest names the programs in the environment."""
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+GTC = os.environ["GTC"]
+PING_PONG = "protocol PingPong; message ping; message pong; main = ping : pong : main;\n"
+AMBIGUOUS = "message p1; message p2; message p3; main = p1 : p2 | p3 : p1;\n"
+
+
+def messages(count, name="m"):
+    return "".join(f"message {name}{i};\n" for i in range(count))
+
+
+def fork(count):
+    """A spec of 2^count states."""
+    return messages(count) + "main = " + " | ".join(f"m{i}" for i in range(count)) + ";\n"
+
+
+class ToolTest(unittest.TestCase):
+    """Runs each test in a folder of its own."""
+
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, contents):
+        data = contents if isinstance(contents, bytes) else contents.encode()
+        (self.folder / name).write_bytes(data)
+        return name
+
+    def read(self, name):
+        return (self.folder / name).read_text(encoding="utf-8")
+
+    def run_program(self, *command, status=0, stdin="", cwd=None):
+        done = subprocess.run(command, cwd=cwd or self.folder, input=stdin, capture_output=True,
+                              encoding="utf-8", check=False)
+        if status is not None:
+            self.assertEqual(done.returncode, status, (done.stdout + done.stderr)[:4000])
+        return done
+
+    def gtc(self, *args, **options):
+        return self.run_program(GTC, *args, **options)
+
+    def check(self, spec, *args, status=0):
+        """The JSON report on the text of a spec."""
+        name = self.write("spec.gt", spec)
+        return json.loads(self.gtc("check", name, "--format", "json", *args, status=status).stdout)
+
+    def assert_error(self, spec, code, status, *args):
+        error = self.check(spec, *args, status=status)["diagnostics"][0]
+        self.assertEqual(error["code"], code)
+        self.assertTrue(error["help"])
+        return error

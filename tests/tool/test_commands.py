@@ -1,0 +1,133 @@
+"""Options, exit statuses and output files."""
+import json
+import os
+import pty
+import subprocess
+import xml.etree.ElementTree as ElementTree
+
+from harness import AMBIGUOUS, GTC, PING_PONG, ToolTest, fork
+
+
+class Calls(ToolTest):
+    def test_bad_calls_exit_2(self):
+        spec = self.write("ok.gt", PING_PONG)
+        for code, *args in (
+            ("usage", "chek", spec), ("usage", "check"), ("usage", "check", spec, "--frob"),
+            ("usage", "check", spec, "--allow", "syntax"),
+            ("usage", "check", spec, "--max-states", "-1"),
+            ("usage", "compile", spec, "--namespace", "a;b"),
+            ("usage", "compile", spec, "--depfile", "x.d"), ("usage", "compile", spec, "-o", spec),
+            ("unreadable", "check", "missing.gt"), ("unreadable", "check", "."),
+            ("unwritable", "compile", spec, "-o", "missing/x.hpp"),
+            ("unwritable", "export", spec, "-o", "/dev/full"),
+            ("unsupported", "check", self.write("x.bspl", "")),
+            ("unsupported", "draw", spec, "-o", "x.pdf"),
+            ("unsupported", "export", spec, "--to", "aut"),
+            ("unsupported", "compile", spec, "--engine", "lazy"),
+        ):
+            with self.subTest(args):
+                self.assertIn(f"error[{code}]", self.gtc(*args, status=2).stderr)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["ok.gt", "x.bspl"])
+        self.assertEqual(self.read(spec), PING_PONG)
+
+    def test_several_specs_get_a_line_each(self):
+        specs = [self.write("bad.gt", AMBIGUOUS), self.write("ok.gt", PING_PONG)]
+        lines = self.gtc("check", *specs, "--format", "json", status=1).stdout.splitlines()
+        self.assertEqual([(each["protocol"], each["ok"]) for each in map(json.loads, lines)],
+                         [("bad", False), ("PingPong", True)])
+        self.gtc("check", *specs, "missing.gt", status=2)
+
+    def test_allow_and_werror(self):
+        self.gtc("check", "--allow", "nondeterministic", "-", stdin=AMBIGUOUS)
+        spare = PING_PONG + "message spare;"
+        self.assertEqual(self.check(spare)["diagnostics"][0]["severity"], "warning")
+        self.assertEqual(self.check(spare, "--werror", status=1)["diagnostics"][0]["severity"],
+                         "error")
+        self.assertEqual(self.check(spare, "--werror", "--allow", "dead,unused")["diagnostics"], [])
+
+    def test_export(self):
+        self.assertEqual(
+            self.gtc("export", "-", "--to", "json", stdin=PING_PONG).stdout,
+            '{"format":1,"protocol":"PingPong","symbols":[{"name":"ping","messages":["ping"]},'
+            '{"name":"pong","messages":["pong"]}],"states":2,"initial":0,"finals":[],'
+            '"transitions":[[0,0,1],[1,1,0]]}\n')
+
+    def test_colour_only_on_a_terminal(self):
+        spec = self.write("bad.gt", AMBIGUOUS)
+        self.assertNotIn("\x1b", self.gtc("check", spec, status=1).stderr)
+        for no_colour, expected in (("", True), ("1", False)):
+            ours, theirs = pty.openpty()
+            subprocess.run([GTC, "check", spec], cwd=self.folder, stderr=theirs, check=False,
+                           env={**os.environ, "TERM": "xterm", "NO_COLOR": no_colour})
+            self.assertEqual(b"\x1b[" in os.read(ours, 4096), expected)
+            os.close(ours)
+            os.close(theirs)
+
+
+class Files(ToolTest):
+    def test_a_failed_run_leaves_the_output(self):
+        self.write("out", "old")
+        for spec, status in ((AMBIGUOUS, 1), ("main =", 1), (fork(8), 3),
+                             (PING_PONG + "message spare;", 1)):
+            for command in ("compile", "export"):
+                self.gtc(command, "-", "-o", "out", "--max-states", "99", "--werror", stdin=spec,
+                         status=status)
+        self.gtc("draw", "-", "-o", "out", stdin="main =", status=1)
+        self.assertEqual((os.listdir(self.folder), self.read("out")), (["out"], "old"))
+
+    def test_an_unchanged_output_keeps_its_date(self):
+        spec = self.folder / self.write("my spec.gt", PING_PONG)
+        self.gtc("compile", spec, "-o", "x.hpp")
+        self.assertNotIn(str(self.folder), self.read("x.hpp"))
+        os.utime(self.folder / "x.hpp", (1, 1))
+        self.gtc("compile", spec.name, "-o", "x.hpp", "--depfile", "x.d")
+        self.assertEqual((self.folder / "x.hpp").stat().st_mtime, 1)
+        self.assertEqual(self.read("x.d"), "x.hpp: my\\ spec.gt\n")
+
+    def test_a_link_and_a_mode_survive(self):
+        (self.folder / self.write("real", "old")).chmod(0o640)
+        (self.folder / "link").symlink_to("real")
+        self.gtc("export", "-", "-o", "link", stdin=PING_PONG)
+        self.assertIn("PingPong", self.read("real"))
+        self.assertEqual((self.folder / "real").stat().st_mode & 0o777, 0o640)
+
+
+class Drawing(ToolTest):
+    def svg(self, spec, *args, status=0):
+        """The texts in the picture, and those of them that are red."""
+        self.gtc("draw", "-", "-o", "x.svg", *args, stdin=spec, status=status)
+        texts = ElementTree.fromstring(self.read("x.svg")).findall(".//{*}text")
+        return ([each.text.strip() for each in texts],
+                [each.text.strip() for each in texts if each.get("fill") == "#cf222e"])
+
+    def test_parallel_edges_merge_and_finals_are_marked(self):
+        dot = self.gtc("draw", "-", stdin="message a; message b; main = a + b;").stdout
+        self.assertEqual((dot.count("0 -> 1"), dot.count("start -> 0")), (1, 1))
+        self.assertIn(r" a \n b ", dot)
+        self.assertEqual(dot.count("peripheries=2"), 1)
+
+    def test_png(self):
+        self.gtc("draw", "-", "-o", "x.PNG", stdin=PING_PONG)
+        self.assertTrue((self.folder / "x.PNG").read_bytes().startswith(b"\x89PNG"))
+
+    def test_raw_states_show_type_and_store(self):
+        texts, _ = self.svg("message a; message b; main = a : a | b; constraint b after a;", "--raw")
+        self.assertLessEqual({"a : a | b", "a | b", "DCS: b {}", "DCS: b {a}"}, set(texts))
+
+    def test_faults_are_red(self):
+        self.assertEqual(sorted(self.svg(AMBIGUOUS, status=1)[1]), ["p1", "p1", "p3"])
+        stuck = "message a; message b; message c; main = a : b + c : b; constraint b after c;"
+        self.assertEqual(self.svg(stuck, status=1)[1], ["a"])
+
+    def test_text_stays_text(self):
+        texts, _ = self.svg(r'protocol "<b>\\N &lt; \"é\\"; roles "<i>\\"; message a to "<i>\\";'
+                            "main = a;")
+        self.assertLessEqual({'<b>\\N &lt; "é\\', "a (→ <i>\\)"}, set(texts))
+
+    def test_a_large_graph_needs_a_depth(self):
+        self.assertIn("--depth", self.gtc("draw", "-", "-o", "x.svg", stdin=fork(9), status=3).stderr)
+        self.assertFalse((self.folder / "x.svg").exists())
+        texts, _ = self.svg(fork(9), "--depth", "1")
+        self.assertEqual(sum(each.isdigit() for each in texts), 10)
+        texts, _ = self.svg(fork(9), "--depth", "1", "--max-states", "100", status=3)
+        self.assertEqual(sum("|" in each for each in texts), 10)

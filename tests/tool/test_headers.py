@@ -1,0 +1,86 @@
+"""Generated headers, compiled by each compiler under the flags that we promise."""
+import os
+
+from harness import ROOT, ToolTest, messages
+
+COMPILERS = os.environ["COMPILERS"].split(":")
+FLAGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror", "-fno-exceptions",
+         "-fno-rtti", "-I.", *os.environ.get("SANITIZE", "").split()]
+
+
+class Headers(ToolTest):
+    def outputs(self, source, *flags, standards=("17",)):
+        for compiler in COMPILERS:
+            for standard in standards:
+                self.run_program(compiler, f"-std=c++{standard}", *FLAGS, *flags, source, "-o", "a")
+                yield self.run_program("./a").stdout
+
+    def assert_holds(self, specs, statements, **options):
+        """Compiles and runs statements that may `assert`, with a monitor for each spec."""
+        for name, spec in specs.items():
+            self.gtc("compile", self.write(name + ".gt", spec), "-o", name + ".hpp")
+        includes = "".join(f'#include "{name}.hpp"\n' for name in specs)
+        source = self.write("main.cpp", f"#include <cassert>\n#include <cerrno>\n#include <cstdio>\n"
+                                        f"#include <ctime>\n{includes}{includes}"
+                                        f'int main() {{ {statements} std::puts("held"); }}')
+        self.assertEqual(set(self.outputs(source, **options)), {"held\n"})
+
+    def test_random_specs_agree_with_the_reference(self):
+        self.run_program(os.environ["RANDOM_MONITORS"], ".")
+        expected = self.read("expected.txt").splitlines()
+        for output in self.outputs("walk.cpp", f"-I{ROOT}"):
+            for number, pair in enumerate(zip(output.splitlines(), expected, strict=True)):
+                self.assertTrue(pair[0] == pair[1], f"line {number + 1} differs")
+
+    def test_awkward_names_and_text(self):
+        spec = r'''protocol Time; roles "db-1", "a\\", "??/";
+            message delete from "db-1" to {"a\\", "??/"}; message delete_; message EOF;
+            message errno = "a*/b<c>&??/\"\n\u0000é\u202e\\"; message __LINE__; message _Bool;
+            message Monitor(class: int, "content-type": string, "1st": bool, "": float);
+            message step(step: int, std: int, gt: int, message: int) as "x\\";
+            message name(n = -9223372036854775808, x = 1e300, s = "\u0000", t = true);
+            message event = prefix "5" (label: string); message std(a: int); message Symbol;
+            main = delete : delete_ : EOF : errno : __LINE__ : _Bool : Monitor : step : name
+                 : event : std : Symbol;'''
+        self.assert_holds({"names": spec, "nothing": "main = end;"}, r'''
+            using S = time_::Symbol;
+            using namespace std::string_view_literals;
+            time_::Monitor m;
+            const std::string_view both[] = {"?\?/", "a\\"};
+            assert(m.allows(S::delete__) && name(S::delete__) == "delete");
+            assert(m.step(gt::Event{"delete", "db-1", "", "", both}));
+            assert(m.step(S::delete_) && m.step(S::EOF_) && m.allows(S::errno_));
+            assert(m.step(gt::Event{"a*/b<c>&?\?/\"\n\0\xc3\xa9\xe2\x80\xae\\"sv}));
+            assert(m.step(S::gt___LINE__) && m.step(S::gt__Bool));
+            assert(m.step(time_::Monitor_{1, "text", true, 0.5}) && m.step(time_::step{}));
+            assert(m.step(time_::name_{}) && !m.step(time_::event{"x", "404"}));
+            assert(m.step(time_::event{"x", "503"}) && m.step(time_::std_{}) && m.step(S::Symbol));
+            assert(m.finished() && nothing::Monitor().finished());
+            assert(nothing::Monitor().step(gt::Event{"x"}).reason == gt::Reason::unknown);
+            ''', standards=("17", "20"))
+
+    def test_large_tables(self):
+        """Dense ones of each width as string literals, and a sparse one."""
+        steps = " : ".join(f"(m{i} + m{(i + 7) % 900})" for i in range(900))
+        self.assert_holds({
+            "narrow": messages(30) + "main = m29{200};",
+            "medium": "message a; main = a{60000};",
+            "wide": "message a; main = a{70000};",
+            "sparse": messages(900) + f"main = {steps};",
+        }, '''
+            const auto count = [](auto monitor) {
+              int steps = 0;
+              for (; !monitor.can_end(); ++steps) assert(monitor.step(*monitor.expected().begin()));
+              return steps;
+            };
+            assert(count(narrow::Monitor()) == 200 && count(medium::Monitor()) == 60000);
+            assert(count(wide::Monitor()) == 70000);
+            sparse::Monitor m;
+            for (int i = 0; i < 900; ++i) {
+              for (int j = 0; j < 900; ++j) {
+                assert(m.allows(static_cast<sparse::Symbol>(j)) == (j == i || j == (i + 7) % 900));
+              }
+              assert(m.expected().size() == 2 && m.step(static_cast<sparse::Symbol>(i)));
+            }
+            assert(m.finished());''')
+        self.assertIn("SparseTable<", self.read("sparse.hpp").split("This protocol's tables")[1])
