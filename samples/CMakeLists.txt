@@ -1,0 +1,15 @@
+add_executable(smtp_transcript embed/smtp_transcript.cpp)
+gtc_add_monitor(smtp_transcript SPEC smtp.gt)
+target_link_libraries(smtp_transcript PRIVATE gtc_options)
+
+function(add_transcript_test name expected_output)
+  add_test(NAME samples.smtp_transcript.${name}
+    COMMAND sh -c [["$0" < "$1"; echo "exit $?"]]
+      $<TARGET_FILE:smtp_transcript> "${CMAKE_CURRENT_SOURCE_DIR}/embed/${name}.txt")
+  set_tests_properties(samples.smtp_transcript.${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "^${expected_output}\n$")
+endfunction()
+
+add_transcript_test(delivered "the session follows the protocol\nexit 0")
+add_transcript_test(no_recipient
+  "line 8 is unexpected: C: DATA\nexpected: hello rcpt rset query quit shutdown\nexit 1")
