@@ -1,0 +1,170 @@
+#!/usr/bin/env python3
+"""Test the examples in README.md, samples/README.md and docs/*.md.
+
+Each page runs from top to bottom in a scratch directory that holds a copy of samples/.
+
+  ```gt, ```cpp  A first line `// NAME` saves the block as that file. If the project has such a
+                 file, the two must agree but for comments. A block that no command on the page
+                 names is tested alone: a spec with --werror, a program by running it.
+  ```console     Each `$ ` line is run, and must print what follows it, then `[exit N]` unless N
+                 is 0. Pictures that it draws into docs/ must match the committed ones.
+
+Other blocks are not tested. Relative links must lead to a file, and to a heading if they name one.
+"""
+import argparse
+import difflib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parents[2]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ (.*)$", re.MULTILINE)
+WARNINGS = "-Wall -Wextra -Wconversion -Wshadow -pedantic -Werror"
+TEST_ALONE = {
+    "gt": "gtc check --werror {}",
+    "cpp": "c++ -std=c++17 {} -o example && ./example",
+}
+
+
+def without_comments(source):
+    return re.sub(r"//.*", "", source).split()
+
+
+def drawing(path):
+    """Each state and arrow with its text, rings and colours. Positions depend on the fonts."""
+    return sorted(
+        ([text.strip() for text in group.itertext() if text.strip()],
+         [shape.get("stroke") for shape in group if shape.get("stroke")])
+        for group in ElementTree.parse(path).iterfind(".//{*}g")
+        if group.get("class") in ("node", "edge"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
+    for link in re.findall(r'(?:\]\(|src=")([^)"]+)', prose):
+        if re.match(r"\w+:", link):
+            continue
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            yield f"broken link: {link}"
+
+
+class PageTest:
+    def __init__(self, page, scratch, options):
+        self.page = page
+        self.text = page.read_text("utf-8")
+        self.scratch = scratch
+        self.update = options.update
+        self.problems = []
+        self.pictures = []
+
+        shutil.copytree(ROOT / "samples", scratch / "samples")
+        (scratch / "docs").mkdir()
+        # The real scripts/gtc would build the project.
+        self.add_program("scripts/gtc", shlex.quote(str(options.gtc.resolve())))
+        self.add_program("scripts/c++", f"{shlex.quote(options.cxx)} {WARNINGS}")
+
+    def add_program(self, name, command):
+        path = self.scratch / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        path.chmod(0o755)
+
+    def shell(self, command):
+        path = f"{self.scratch / 'scripts'}{os.pathsep}{os.environ['PATH']}"
+        return subprocess.run(
+            command, shell=True, cwd=self.scratch, env={**os.environ, "PATH": path},
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            encoding="utf-8", timeout=300)
+
+    def transcript(self, command):
+        result = self.shell(command)
+        status = f"[exit {result.returncode}]\n" if result.returncode else ""
+        return f"$ {command}\n{result.stdout}{status}"
+
+    def take_source(self, language, source):
+        named = re.match(rf"// (\S+\.{language})\n", source)
+        name = named[1] if named else f"example.{language}"
+        original = ROOT / name
+        if not original.exists():
+            (self.scratch / name).write_text(source, "utf-8")
+        elif without_comments(original.read_text("utf-8")) != without_comments(source):
+            self.problems.append(f"the listing of {name} differs from the file")
+        if not any(name in command.split() for command in COMMAND.findall(self.text)):
+            result = self.shell(TEST_ALONE[language].format(name))
+            if result.returncode:
+                self.problems.append(f"this example fails:\n{source}{result.stdout}")
+
+    def rerun(self, block):
+        """Return the block as it should read."""
+        language, body = block.groups()
+        if language == "console":
+            return f"```console\n{''.join(map(self.transcript, COMMAND.findall(body)))}```"
+        if language in TEST_ALONE:
+            self.take_source(language, body)
+        return block[0]
+
+    def compare_picture(self, fresh):
+        committed = ROOT / "docs" / fresh.name
+        self.pictures.append(committed)
+        if committed.exists() and drawing(committed) == drawing(fresh):
+            return
+        if self.update:
+            shutil.copyfile(fresh, committed)
+        else:
+            self.problems.append(f"docs/{fresh.name} is not what gtc draws")
+
+    def run(self):
+        actual = BLOCK.sub(self.rerun, self.text)
+        if actual != self.text and self.update:
+            self.page.write_text(actual, "utf-8")
+        elif actual != self.text:
+            self.problems.append("the output differs\n" + "".join(difflib.unified_diff(
+                self.text.splitlines(True), actual.splitlines(True), "documented", "actual")))
+        for fresh in (self.scratch / "docs").glob("*.svg"):
+            self.compare_picture(fresh)
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("gtc", type=Path)
+    parser.add_argument("cxx", help="the C++ compiler")
+    parser.add_argument("--update", action="store_true",
+                        help="rewrite the outputs and pictures that differ; read the diff after")
+    options = parser.parse_args()
+    options.cxx = shutil.which(options.cxx) or parser.error(f"cannot find {options.cxx}")
+
+    pages = [ROOT / "README.md", ROOT / "samples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+    problems = []
+    undrawn = set(ROOT.glob("docs/*.svg"))
+    for page in pages:
+        with tempfile.TemporaryDirectory() as scratch:
+            test = PageTest(page, Path(scratch), options)
+            test.run()
+        problems += [(page, problem) for problem in test.problems]
+        undrawn -= set(test.pictures)
+    problems += [(page, problem) for page in pages for problem in broken_links(page)]
+    problems += [(picture, "no documented command draws it") for picture in undrawn]
+
+    for path, problem in problems:
+        print(f"{path.relative_to(ROOT)}: {problem}")
+    print(f"pages: {len(pages)}, problems: {len(problems)}")
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
