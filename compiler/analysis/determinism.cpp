@@ -52,13 +52,14 @@ std::optional<Conflict> guess_conflict(const Exploration& explored) {
   const Automaton simple = pruned(explored.graph);
   const Partition partition = equivalent_states(simple);
   int tries_left = 32;
+  std::size_t budget = subset_budget(explored.graph);
   return first_candidate(explored, [&](Conflict& candidate) {
-    if (!splits(partition, candidate) || tries_left-- <= 0) return false;
+    if (!splits(partition, candidate) || budget == 0 || tries_left-- <= 0) return false;
     const auto [first, second] = candidate.targets;
     EquivalenceTest test(simple, subset_budget(simple));
     if (test.are_equivalent(first, second) != Answer::no) return false;
     candidate.difference = test.difference();
-    return tells_apart(explored.graph, candidate.difference, first, second);
+    return tells_apart(explored.graph, candidate.difference, first, second, budget);
   });
 }
 

@@ -37,7 +37,8 @@ Cycle report_cycles(const Protocol& protocol, const Digraph& graph, Code code,
   Cycle first;
   for (const TermId term : protocol.terms.ids()) {
     const auto& edges = graph[index(term)];
-    for (std::size_t i = 0; i < std::min(edges.size(), suspect_count(term)); ++i) {
+    const std::size_t suspects = std::min(edges.size(), suspect_count(term));
+    for (std::size_t i = 0; i < suspects; ++i) {
       const std::uint32_t own = component[index(term)];
       if (component[edges[i]] != own || !reported.insert(own).second) continue;
       if (!diagnostics.wants(code)) {

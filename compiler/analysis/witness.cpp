@@ -28,7 +28,7 @@ Condition missing(const ConstraintStore& store, Words state, ConstraintId constr
                   const Condition& condition) {
   Condition rest{condition.kind, condition.span, condition.message};
   for (const Condition& operand : condition.operands) {
-    if (!store.holds(state.data(), constraint, operand)) {
+    if (!store.holds(state, constraint, operand)) {
       rest.operands.push_back(missing(store, state, constraint, operand));
     }
   }
@@ -82,8 +82,7 @@ std::vector<Mark> lock_marks(const PackedSystem& system, Words state, MessageId 
   std::vector<Mark> marks;
   for (const ConstraintId id : system.store().constraints()) {
     const Constraint& constraint = protocol.constraints[id];
-    if (constraint.subject != message ||
-        system.store().holds(state.data(), id, constraint.condition))
+    if (constraint.subject != message || system.store().holds(state, id, constraint.condition))
       continue;
     const Condition rest = missing(system.store(), state, id, constraint.condition);
     marks.push_back({rest.span, concat(protocol.messages[message].name, " waits for ",

@@ -1,7 +1,12 @@
 // Fields of bits in an array of words. A field may lie across words.
+//
+// Most protocols' states fit in one word. Code that is generic in a span's extent is compiled a
+// second time for them, and the state then stays in a register.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "compiler/support/word_table.h"
 
@@ -12,26 +17,36 @@ inline constexpr std::uint32_t word_bits = 64;
 /// `count` is below 64.
 constexpr Word low_bits(std::uint32_t count) { return (Word{1} << count) - 1; }
 
+template <class W, std::size_t extent>
+W& word_at(std::span<W, extent> words, std::uint32_t position) {
+  return words[extent == 1 ? 0 : position];
+}
+
 /// `count` is at most 32.
-inline std::uint32_t read_bits(const Word* words, std::uint32_t offset, std::uint32_t count) {
+template <class W, std::size_t extent>
+std::uint32_t read_bits(std::span<W, extent> words, std::uint32_t offset, std::uint32_t count) {
   const std::uint32_t shift = offset % word_bits;
-  Word bits = words[offset / word_bits] >> shift;
-  if (shift + count > word_bits) bits |= words[(offset / word_bits) + 1] << (word_bits - shift);
+  Word bits = word_at(words, offset / word_bits) >> shift;
+  if (extent != 1 && shift + count > word_bits) {
+    bits |= word_at(words, (offset / word_bits) + 1) << (word_bits - shift);
+  }
   return static_cast<std::uint32_t>(bits & low_bits(count));
 }
 
-/// Sets a field of any width to `value`, which must fit in it.
-inline void write_bits(Word* words, std::uint32_t offset, std::uint32_t count, Word value) {
-  words += offset / word_bits;
+/// Sets a field of any width but 0 to `value`, which must fit in it.
+template <std::size_t extent>
+void write_bits(std::span<Word, extent> words, std::uint32_t offset, std::uint32_t count,
+                Word value) {
+  std::uint32_t position = offset / word_bits;
   std::uint32_t shift = offset % word_bits;
-  for (; shift + count >= word_bits; shift = 0) {
-    *words = (*words & low_bits(shift)) | (value << shift);
-    ++words;
+  for (; extent != 1 && shift + count > word_bits; shift = 0) {
+    Word& word = word_at(words, position++);
+    word = (word & low_bits(shift)) | (value << shift);
     value = shift == 0 ? 0 : value >> (word_bits - shift);
     count -= word_bits - shift;
-    if (count == 0) return;
   }
-  *words = (*words & ~(low_bits(count) << shift)) | (value << shift);
+  Word& last = word_at(words, position);
+  last = (last & ~((~Word{0} >> (word_bits - count)) << shift)) | (value << shift);
 }
 
 }  // namespace gtc

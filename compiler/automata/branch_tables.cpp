@@ -131,7 +131,7 @@ class TableBuilder {
     for (work_ = {start}; !work_.empty();) {
       const StackId folded = work_.pop_back_val();
       const StackId stack = unfold(folded);
-      charge(sizeof(Move));
+      charge(3 * sizeof(Move));  // the move, room to grow, and the time
       if (std::exchange(notes_[stack].last_visit, visit_) == visit_) continue;
       if (stack == StackId::empty) {
         point.can_end = true;

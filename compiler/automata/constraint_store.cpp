@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "compiler/automata/bits.h"
 #include "compiler/model/structure.h"
 
 namespace gtc {
@@ -61,7 +60,7 @@ void ConstraintStore::add_rules(ConstraintId id) {
   }
 }
 
-void ConstraintStore::initialize(Word* state) const {
+void ConstraintStore::initialize(std::span<Word> state) const {
   for (const ConstraintId id : constraints_) {
     const Constraint& constraint = protocol_.constraints[id];
     if (!constraint.initially_unlocked) continue;
@@ -70,15 +69,14 @@ void ConstraintStore::initialize(Word* state) const {
   }
 }
 
-bool ConstraintStore::has_seen(const Word* state, ConstraintId constraint,
-                               MessageId awaited) const {
+bool ConstraintStore::has_seen(Words state, ConstraintId constraint, MessageId awaited) const {
   const std::vector<MessageId>& all = protocol_.constraints[constraint].awaited;
   const auto position =
       static_cast<std::uint32_t>(std::ranges::lower_bound(all, awaited) - all.begin());
   return read_bits(state, first_bit_[constraint] + position, 1) != 0;
 }
 
-bool ConstraintStore::holds(const Word* state, ConstraintId constraint,
+bool ConstraintStore::holds(Words state, ConstraintId constraint,
                             const Condition& condition) const {
   if (condition.kind == Condition::Kind::seen)
     return has_seen(state, constraint, condition.message);
@@ -89,7 +87,7 @@ bool ConstraintStore::holds(const Word* state, ConstraintId constraint,
                                                 : llvm::any_of(condition.operands, operand_holds);
 }
 
-bool ConstraintStore::all_hold(const Word* state, llvm::ArrayRef<ConstraintId> constraints) const {
+bool ConstraintStore::all_hold(Words state, llvm::ArrayRef<ConstraintId> constraints) const {
   return llvm::all_of(constraints, [&](ConstraintId id) {
     return holds(state, id, protocol_.constraints[id].condition);
   });

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "compiler/automata/bits.h"
 #include "compiler/model/protocol.h"
-#include "compiler/support/word_table.h"
 
 namespace gtc {
 
@@ -25,25 +25,28 @@ class ConstraintStore {
   const std::vector<ConstraintId>& constraints() const { return constraints_; }
 
   /// Turns a store of zeros into the initial one.
-  void initialize(Word* state) const;
+  void initialize(std::span<Word> state) const;
 
-  bool is_unlocked(const Word* state, MessageId message) const {
+  template <class State>
+  bool is_unlocked(State state, MessageId message) const {
     const Rules& rules = rules_[message];
     for (const Mask mask : rules.required) {
-      if ((state[mask.word] & mask.bits) != mask.bits) return false;
+      if ((word_at(state, mask.word) & mask.bits) != mask.bits) return false;
     }
     return rules.disjunctive.empty() || all_hold(state, rules.disjunctive);
   }
 
-  void fire(Word* state, MessageId message) const {
+  template <class State>
+  void fire(State state, MessageId message) const {
     for (const Effect effect : rules_[message].effects) {
-      state[effect.word] = (state[effect.word] & ~effect.cleared) | effect.set;
+      Word& word = word_at(state, effect.word);
+      word = (word & ~effect.cleared) | effect.set;
     }
   }
 
   /// Whether `condition`, all or part of that of `constraint`, holds.
-  bool holds(const Word* state, ConstraintId constraint, const Condition& condition) const;
-  bool has_seen(const Word* state, ConstraintId constraint, MessageId awaited) const;
+  bool holds(Words state, ConstraintId constraint, const Condition& condition) const;
+  bool has_seen(Words state, ConstraintId constraint, MessageId awaited) const;
 
  private:
   struct Mask {
@@ -65,7 +68,7 @@ class ConstraintStore {
   };
 
   void add_rules(ConstraintId id);
-  bool all_hold(const Word* state, llvm::ArrayRef<ConstraintId> constraints) const;
+  bool all_hold(Words state, llvm::ArrayRef<ConstraintId> constraints) const;
 
   const Protocol& protocol_;
   std::vector<ConstraintId> constraints_;

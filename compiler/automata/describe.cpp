@@ -10,7 +10,7 @@
 namespace gtc {
 namespace {
 
-TypeText describe_branch(const BranchTables& tables, const Word* state, BranchId branch,
+TypeText describe_branch(const BranchTables& tables, Words state, BranchId branch,
                          std::uint32_t offset, TypeWriter& writer) {
   const Point& point = PackedSystem::point_at(tables.branches[branch], state, offset);
   std::vector<TypeText> pieces;
@@ -38,7 +38,7 @@ TypeText describe_branch(const BranchTables& tables, const Word* state, BranchId
 
 std::string describe_type(const PackedSystem& system, Words state, std::size_t length) {
   TypeWriter writer(system.protocol(), length);
-  return describe_branch(system.tables(), state.data(), BranchTables::main, 0, writer).text;
+  return describe_branch(system.tables(), state, BranchTables::main, 0, writer).text;
 }
 
 std::vector<std::string> describe_store(const PackedSystem& system, Words state) {
@@ -48,7 +48,7 @@ std::vector<std::string> describe_store(const PackedSystem& system, Words state)
     const Constraint& constraint = protocol.constraints[id];
     std::vector<std::string> seen;
     for (const MessageId awaited : constraint.awaited) {
-      if (system.store().has_seen(state.data(), id, awaited))
+      if (system.store().has_seen(state, id, awaited))
         seen.push_back(protocol.messages[awaited].name);
     }
     sets.push_back(

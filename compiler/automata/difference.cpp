@@ -5,6 +5,12 @@
 #include <algorithm>
 
 namespace gtc {
+namespace {
+
+/// Reading an edge is this much quicker than storing a word of a new set.
+constexpr std::size_t edges_per_word = 8;
+
+}  // namespace
 
 std::uint32_t EquivalenceTest::intern(Words set) {
   spent_ += set.size();
@@ -48,7 +54,7 @@ Answer EquivalenceTest::are_equivalent(StateId first, StateId second) {
   std::vector<Edge> left;
   std::vector<Edge> right;
   for (std::size_t next = 0; next < pairs_.size(); ++next) {
-    if (spent_ > budget_) return Answer::unknown;
+    if (spent_ + (subsets_.hidden_work() / edges_per_word) > budget_) return Answer::unknown;
     const Pair pair = pairs_[next];
     if (!unite(pair.first, pair.second)) continue;
     const GuardId left_finality = expand(pair.first, left);
@@ -72,14 +78,19 @@ Answer EquivalenceTest::are_equivalent(StateId first, StateId second) {
 }
 
 bool tells_apart(const Automaton& graph, const Difference& difference, StateId first,
-                 StateId second) {
-  const auto allows = [&](StateId start) {
+                 StateId second, std::size_t& budget) {
+  const auto allows = [&](StateId start) -> std::optional<bool> {
     std::vector states{start};
-    for (const LabelId label : difference.trace) states = follow(graph, states, label);
+    for (const LabelId label : difference.trace) {
+      for (const StateId state : states)
+        budget -= std::min(budget, graph.edges(state, label).size());
+      if (budget == 0) return std::nullopt;
+      states = follow(graph, states, label);
+    }
     if (difference.label) return !follow(graph, states, *difference.label).empty();
     return llvm::any_of(states, [&](StateId state) { return graph.is_final(state); });
   };
-  return allows(first) == difference.first_allows && allows(second) != difference.first_allows;
+  return allows(first) == difference.first_allows && allows(second) == !difference.first_allows;
 }
 
 }  // namespace gtc

@@ -59,8 +59,9 @@ class EquivalenceTest {
   Difference difference_;
 };
 
-/// Whether `difference` tells `first` from `second` in `graph`.
+/// Whether `difference` tells `first` from `second` in `graph`. Takes the edges that it follows off
+/// `budget`, and says no if that runs out.
 bool tells_apart(const Automaton& graph, const Difference& difference, StateId first,
-                 StateId second);
+                 StateId second, std::size_t& budget);
 
 }  // namespace gtc

@@ -23,11 +23,14 @@ class Explorer {
   Explorer(TransitionSystem& system, const Budget& budget)
       : system_(system), budget_(budget), result_{{}, WordTable(system.width()), {}} {}
 
+  /// `extent` is the width of the states, if that is to be known at compile time.
+  template <std::size_t extent>
   Exploration run(std::size_t depth) && {
     result_.states.intern(system_.initial());
     for (std::size_t level = 0; level <= depth && done() < result_.states.size(); ++level) {
       for (const std::size_t level_end = result_.states.size(); done() < level_end;) {
         expand_batch(level_end);
+        look_up_batch<extent>();
         record_batch();
         check_budget();
       }
@@ -40,6 +43,8 @@ class Explorer {
   struct Expanded {
     GuardId finality;
     std::size_t successor_count;
+    /// Its labels came in order, and each once.
+    bool is_plain;
   };
 
   std::size_t done() const { return result_.graph.state_count(); }
@@ -52,32 +57,37 @@ class Explorer {
       const std::size_t first = successors_.entries().size();
       const GuardId finality = system_.expand(result_.states[state], successors_);
       const std::span<Successors::Entry> own = successors_.entries().subspan(first);
-      if (!std::ranges::is_sorted(own, {}, &Successors::Entry::label)) {
+      const bool is_plain = std::ranges::adjacent_find(own, std::greater_equal{},
+                                                       &Successors::Entry::label) == own.end();
+      if (!is_plain) {
         std::ranges::sort(
             own, {}, [](const auto& entry) { return std::pair(entry.label, entry.first_word); });
       }
-      batch_.push_back({finality, own.size()});
-    }
-    for (Successors::Entry& entry : successors_.entries()) {
-      entry.hash = WordTable::hash(successors_.target(entry));
-      result_.states.prefetch(entry.hash);
+      batch_.push_back({finality, own.size(), is_plain});
     }
     successors_seen_ += successors_.entries().size();
   }
 
-  void record_batch() {
+  template <std::size_t extent>
+  void look_up_batch() {
+    for (Successors::Entry& entry : successors_.entries()) {
+      entry.hash = WordTable::hash(successors_.target<extent>(entry));
+      result_.states.prefetch(entry.hash);
+    }
     edges_.resize(successors_.entries().size());
     std::ranges::transform(
         successors_.entries(), edges_.begin(), [&](const Successors::Entry& entry) {
-          return Edge{entry.label,
-                      id_at<StateId>(result_.states.intern(successors_.target(entry), entry.hash))};
+          return Edge{entry.label, id_at<StateId>(result_.states.intern(
+                                       successors_.target<extent>(entry), entry.hash))};
         });
+  }
 
+  void record_batch() {
     std::span<Edge> rest = edges_;
-    for (const auto [finality, count] : batch_) {
+    for (const auto [finality, count, is_plain] : batch_) {
       std::span<Edge> own = rest.first(count);
       rest = rest.subspan(count);
-      if (repeats_label(own)) {
+      if (!is_plain && repeats_label(own)) {
         std::ranges::sort(own);
         own = {own.begin(), std::ranges::unique(own).begin()};
         if (repeats_label(own)) result_.candidate_conflicts.push_back(id_at<StateId>(done()));
@@ -101,6 +111,10 @@ class Explorer {
       throw TooLarge(concat("the protocol's states and transitions need more than ",
                             with_commas(budget_.max_bytes() / 1'000'000), " MB"),
                      help);
+    }
+    if (system_.hidden_work() > budget_.max_bytes()) {
+      throw TooLarge("the sets of states that an event may lead to are too large to follow",
+                     "tell more of the overlapping messages apart, or raise `--max-states`");
     }
     if (budget_.progress && successors_seen_ >= next_report_) {
       budget_.progress(found);
@@ -126,7 +140,9 @@ class Explorer {
 
 Exploration explore(TransitionSystem& system, const Budget& budget,
                     std::optional<std::size_t> depth) {
-  return Explorer(system, budget).run(depth.value_or(std::numeric_limits<std::size_t>::max()));
+  const std::size_t levels = depth.value_or(std::numeric_limits<std::size_t>::max());
+  return system.width() == 1 ? Explorer(system, budget).run<1>(levels)
+                             : Explorer(system, budget).run<std::dynamic_extent>(levels);
 }
 
 }  // namespace gtc

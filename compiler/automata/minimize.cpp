@@ -25,16 +25,18 @@ template <class Key>
 Partition group_by(const Automaton& automaton, std::size_t expected_classes, Key key_of) {
   constexpr std::size_t batch_size = 64;  // see Note [Batches] in explore.cpp
   std::array<Word, batch_size> keys{};
+  const auto key = [&](std::size_t i) { return std::span<const Word, 1>(&keys[i], 1); };
   WordTable classes(1, expected_classes);
   Partition result{IdVector<StateId, StateId>(automaton.state_count())};
   for (std::size_t first = 0; first < automaton.state_count(); first += batch_size) {
     const std::size_t count = std::min(batch_size, automaton.state_count() - first);
     for (std::size_t i = 0; i < count; ++i) {
       keys[i] = key_of(id_at<StateId>(first + i));
-      classes.prefetch(WordTable::hash({&keys[i], 1}));
+      classes.prefetch(WordTable::hash(key(i)));
     }
     for (std::size_t i = 0; i < count; ++i) {
-      result.class_of[id_at<StateId>(first + i)] = id_at<StateId>(classes.intern({&keys[i], 1}));
+      result.class_of[id_at<StateId>(first + i)] =
+          id_at<StateId>(classes.intern(key(i), WordTable::hash(key(i))));
     }
   }
   result.class_count = classes.size();
@@ -42,10 +44,11 @@ Partition group_by(const Automaton& automaton, std::size_t expected_classes, Key
 }
 
 Partition split_by_signature(const Automaton& automaton, const Partition& partition) {
-  return group_by(automaton, partition.class_count, [&](StateId state) {
-    Word hash = mix(0, index(partition.class_of[state]) + 1);
+  return group_by(automaton, automaton.state_count(), [&](StateId state) {
+    // A sum, so that no edge waits for the one before it.
+    Word hash = mix(0, index(partition.class_of[state]));
     for (const auto [label, target] : automaton.edges(state)) {
-      hash = mix(hash, (Word{index(label)} << 32U) | index(partition.class_of[target]));
+      hash += mix(Word{index(label) + 1} << 32U, index(partition.class_of[target]));
     }
     return hash;
   });

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/automata/bits.h"
-
 namespace gtc {
 
 /// A branch on the way from `main` down to a move.
@@ -29,50 +27,55 @@ PackedSystem::PackedSystem(const Protocol& protocol, const Alphabet& alphabet, B
 
 std::vector<Word> PackedSystem::initial() const {
   std::vector<Word> state(width());
-  store_.initialize(state.data());
+  store_.initialize(state);
   return state;
 }
 
-const Point& PackedSystem::point_at(const Branch& branch, const Word* state, std::uint32_t offset) {
-  return branch.points[read_bits(state, offset, branch.point_bits)];
-}
-
-PackedSystem::Frame PackedSystem::main_frame(const Word* state) const {
-  const Branch& branch = tables_.branches[BranchTables::main];
-  return {nullptr, &branch, 0, &point_at(branch, state, 0)};
-}
-
-/// Calls `visit(frame, move)` for each move of a branch, and returns whether the branch can end.
+/// Calls `visit(frame, move)` for each move of the type, and returns whether the type can end.
 /// During a call, `state` has entered the forks that the move lies in.
-template <class Visit>
-bool PackedSystem::walk(Word* state, const Frame& frame, Visit& visit) const {
+template <class State, class Visit>
+bool PackedSystem::walk(State state, Visit visit) const {
+  const Branch& branch = tables_.branches[BranchTables::main];
+  return walk_branch(state, {nullptr, &branch, 0, &point_at(branch, state, 0)}, visit);
+}
+
+/// Inlined, so that a fork of plain branches is one loop with no calls in it.
+template <class State, class Visit>
+[[gnu::always_inline]] inline bool PackedSystem::walk_branch(State state, const Frame& frame,
+                                                             Visit& visit) const {
   const Point& point = *frame.point;
   if (!point.fork.empty() && !walk_fork(state, frame, visit)) return false;
   for (const Move& move : point.moves) visit(frame, move);
-  if (point.entries.empty()) return point.can_end;
-
-  const llvm::SmallVector<Word> saved(state, state + width());
-  for (const PointIndex entry : point.entries) {
-    write_bits(state, frame.offset, frame.branch->bits, entry);
-    walk_fork(state, {frame.outer, frame.branch, frame.offset, &frame.branch->points[entry]},
-              visit);
-  }
-  std::ranges::copy(saved, state);
+  if (!point.entries.empty()) walk_entries(state, frame, visit);
   return point.can_end;
 }
 
-template <class Visit>
-bool PackedSystem::walk_fork(Word* state, const Frame& frame, Visit& visit) const {
+template <class State, class Visit>
+bool PackedSystem::walk_fork(State state, const Frame& frame, Visit& visit) const {
   bool can_end = true;
   for (const ForkBranch inner : frame.point->fork) {
     const Branch& branch = tables_.branches[inner.branch];
     const std::uint32_t offset = frame.offset + inner.offset;
-    can_end &= walk(state, {&frame, &branch, offset, &point_at(branch, state, offset)}, visit);
+    can_end &=
+        walk_branch(state, {&frame, &branch, offset, &point_at(branch, state, offset)}, visit);
   }
   return can_end;
 }
 
-inline void PackedSystem::apply(Word* state, const Frame& frame, const Move& move) const {
+template <class State, class Visit>
+void PackedSystem::walk_entries(State state, const Frame& frame, Visit& visit) const {
+  const llvm::SmallVector<Word> saved(state.begin(), state.end());
+  for (const PointIndex entry : frame.point->entries) {
+    write_bits(state, frame.offset, frame.branch->bits, entry);
+    walk_fork(state, {frame.outer, frame.branch, frame.offset, &frame.branch->points[entry]},
+              visit);
+  }
+  std::ranges::copy(saved, state.begin());
+}
+
+template <class State>
+[[gnu::always_inline]] inline void PackedSystem::apply(State state, const Frame& frame,
+                                                       const Move& move) const {
   store_.fire(state, move.message);
   PointIndex target = move.target;
   // `(end | end) . A` becomes `A` at once. Left as a state of its own, it would multiply with
@@ -88,34 +91,43 @@ inline void PackedSystem::apply(Word* state, const Frame& frame, const Move& mov
   }
 }
 
+template <class State>
+GuardId PackedSystem::add_successors(State state, Successors& out) const {
+  const bool can_end =
+      walk(state, [&](const Frame& frame, const Move& move) __attribute__((always_inline)) {
+        if (!store_.is_unlocked(state, move.message)) return;
+        for (const SymbolId symbol : alphabet_.symbols_of[move.message]) {
+          apply(out.add(label_of(symbol), state), frame, move);
+        }
+      });
+  return can_end ? GuardId::always : GuardId::never;
+}
+
 GuardId PackedSystem::expand(Words state, Successors& out) {
+  if (state.size() == 1) {
+    Word word = state.front();
+    return add_successors(std::span<Word, 1>(&word, 1), out);
+  }
   std::ranges::copy(state, scratch_.begin());
-  auto visit = [&](const Frame& frame, const Move& move) {
-    if (!store_.is_unlocked(state.data(), move.message)) return;
-    for (const SymbolId symbol : alphabet_.symbols_of[move.message]) {
-      apply(out.add(label_of(symbol), scratch_), frame, move);
-    }
-  };
-  return walk(scratch_.data(), main_frame(state.data()), visit) ? GuardId::always : GuardId::never;
+  return add_successors(std::span(scratch_), out);
 }
 
 std::vector<Offer> PackedSystem::offers(Words state) const {
   std::vector<Word> scratch(state.begin(), state.end());
   std::vector<Offer> found;
-  auto visit = [&](const Frame& frame, const Move& move) {
-    found.push_back(
-        {move.message, move.occurrence, !store_.is_unlocked(state.data(), move.message), {}});
+  const auto visit = [&](const Frame& frame, const Move& move) {
+    found.push_back({move.message, move.occurrence, !store_.is_unlocked(state, move.message), {}});
     if (found.back().is_locked) return;
     found.back().target = scratch;
-    apply(found.back().target.data(), frame, move);
+    apply(std::span(found.back().target), frame, move);
   };
-  walk(scratch.data(), main_frame(state.data()), visit);
+  walk(std::span(scratch), visit);
   std::ranges::stable_sort(
       found, {}, [&](const Offer& offer) { return protocol_.terms[offer.occurrence].span; });
   return found;
 }
 
-Word PackedSystem::fingerprint(const Word* state, BranchId branch, std::uint32_t offset) const {
+Word PackedSystem::fingerprint(Words state, BranchId branch, std::uint32_t offset) const {
   const Point& point = point_at(tables_.branches[branch], state, offset);
   Word hash = tables_.stacks[point.stack].fingerprint;
   for (const ForkBranch inner : point.fork) {
@@ -125,10 +137,10 @@ Word PackedSystem::fingerprint(const Word* state, BranchId branch, std::uint32_t
 }
 
 Word PackedSystem::fingerprint(Words state) const {
-  Word hash = fingerprint(state.data(), BranchTables::main, 0);
+  Word hash = fingerprint(state, BranchTables::main, 0);
   for (std::uint32_t bit = tables_.branches[BranchTables::main].bits; bit < store_.end_bit();
        ++bit) {
-    hash = mix(hash + 1, read_bits(state.data(), bit, 1));
+    hash = mix(hash + 1, read_bits(state, bit, 1));
   }
   return hash;
 }

@@ -46,17 +46,28 @@ class PackedSystem final : public TransitionSystem {
   static LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
 
   /// The point of a branch whose bits start at `offset`.
-  static const Point& point_at(const Branch& branch, const Word* state, std::uint32_t offset);
+  template <class State>
+  static const Point& point_at(const Branch& branch, State state, std::uint32_t offset) {
+    return branch.points[read_bits(state, offset, branch.point_bits)];
+  }
 
  private:
   struct Frame;
-  template <class Visit>
-  bool walk(Word* state, const Frame& frame, Visit& visit) const;
-  template <class Visit>
-  bool walk_fork(Word* state, const Frame& frame, Visit& visit) const;
-  void apply(Word* state, const Frame& frame, const Move& move) const;
-  Frame main_frame(const Word* state) const;
-  Word fingerprint(const Word* state, BranchId branch, std::uint32_t offset) const;
+
+  // `State` is a span of words. See bits.h.
+  template <class State, class Visit>
+  bool walk(State state, Visit visit) const;
+  template <class State, class Visit>
+  bool walk_branch(State state, const Frame& frame, Visit& visit) const;
+  template <class State, class Visit>
+  bool walk_fork(State state, const Frame& frame, Visit& visit) const;
+  template <class State, class Visit>
+  void walk_entries(State state, const Frame& frame, Visit& visit) const;
+  template <class State>
+  void apply(State state, const Frame& frame, const Move& move) const;
+  template <class State>
+  GuardId add_successors(State state, Successors& out) const;
+  Word fingerprint(Words state, BranchId branch, std::uint32_t offset) const;
 
   const Protocol& protocol_;
   const Alphabet& alphabet_;

@@ -16,7 +16,9 @@ constexpr std::size_t widest_bitset = 4;
 }  // namespace
 
 SubsetSystem::SubsetSystem(const Automaton& graph)
-    : graph_(graph), bitset_words_(llvm::divideCeil(graph.state_count(), word_bits)) {
+    : graph_(graph),
+      bitset_words_(llvm::divideCeil(graph.state_count(), word_bits)),
+      last_edge_to_(graph.state_count()) {
   if (bitset_words_ > widest_bitset) bitset_words_ = 0;
 }
 
@@ -49,7 +51,13 @@ GuardId SubsetSystem::expand(Words state, Successors& out) {
   const auto add_member = [&](std::size_t number) {
     const auto member = id_at<StateId>(number);
     is_final |= graph_.is_final(member);
-    for (const Edge edge : graph_.edges(member)) edges_.push_back(edge);
+    edges_read_ += graph_.edges(member).size();
+    for (const Edge edge : graph_.edges(member)) {
+      std::uint32_t& last = last_edge_to_[edge.target];
+      if (last < edges_.size() && edges_[last] == edge) continue;
+      last = static_cast<std::uint32_t>(edges_.size());
+      edges_.push_back(edge);
+    }
   };
   if (bitset_words_ == 0) std::ranges::for_each(state, add_member);
   for (std::size_t word = 0; word < bitset_words_; ++word) {
@@ -63,7 +71,7 @@ GuardId SubsetSystem::expand(Words state, Successors& out) {
     const auto last =
         std::find_if(first, edges_.end(), [&](Edge edge) { return edge.label != first->label; });
     encode({first, last}, set_);
-    out.add(first->label, set_);
+    out.add(first->label, Words(set_));
     first = last;
   }
   return is_final ? GuardId::always : GuardId::never;

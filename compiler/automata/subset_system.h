@@ -16,6 +16,7 @@ class SubsetSystem final : public TransitionSystem {
   std::size_t width() const override;
   std::vector<Word> initial() const override { return singleton(Automaton::initial); }
   GuardId expand(Words state, Successors& out) override;
+  std::size_t hidden_work() const override { return edges_read_; }
 
   std::vector<Word> singleton(StateId state) const;
 
@@ -27,6 +28,10 @@ class SubsetSystem final : public TransitionSystem {
   std::size_t bitset_words_;
   std::vector<Edge> edges_;
   std::vector<Word> set_;
+  /// For each state, the place in `edges_` of the last edge to it. Members share many of their
+  /// edges, and this keeps most of the copies out of the sort.
+  IdVector<StateId, std::uint32_t> last_edge_to_;
+  std::size_t edges_read_ = 0;
 };
 
 }  // namespace gtc

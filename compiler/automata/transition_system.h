@@ -24,36 +24,40 @@ class Successors {
   };
 
   /// Returns the copy of `target`, which the caller may edit until the next call.
-  Word* add(LabelId label, Words target) {
-    const std::size_t first = used_;
-    used_ += target.size();
-    if (used_ > words_.size()) words_.resize(2 * used_);
-    Word* copy = words_.data() + first;
-    // A call to memmove would take longer than the usual single word.
-    if (target.size() == 1) {
-      *copy = target.front();
-    } else {
-      std::ranges::copy(target, copy);
-    }
-    entries_.push_back(
-        {label, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(target.size()), 0});
-    return copy;
+  template <class W, std::size_t extent>
+  std::span<Word, extent> add(LabelId label, std::span<W, extent> target) {
+    const std::uint32_t first = word_count_;
+    const auto size = static_cast<std::uint32_t>(target.size());
+    if (first + size > capacity_) grow(first + size);
+    word_count_ += size;
+    entries_[entry_count_++] = {label, first, size, 0};
+    std::ranges::copy(target, &words_[first]);
+    return std::span<Word, extent>(&words_[first], size);
   }
 
-  std::span<Entry> entries() { return entries_; }
-  Words target(const Entry& entry) const {
-    return {words_.data() + entry.first_word, entry.word_count};
+  std::span<Entry> entries() { return {entries_.data(), entry_count_}; }
+
+  /// With an `extent`, every target must have that many words.
+  template <std::size_t extent = std::dynamic_extent>
+  std::span<const Word, extent> target(const Entry& entry) const {
+    return std::span<const Word, extent>(&words_[entry.first_word], entry.word_count);
   }
 
-  void clear() {
-    entries_.clear();
-    used_ = 0;
-  }
+  void clear() { entry_count_ = word_count_ = 0; }
 
  private:
-  std::vector<Entry> entries_;
-  std::vector<Word> words_;
-  std::size_t used_ = 0;
+  /// A state has at least one word, so one check of the room serves both arrays.
+  void grow(std::uint32_t needed) {
+    capacity_ = 2 * needed;
+    entries_.resize_for_overwrite(capacity_);
+    words_.resize_for_overwrite(capacity_);
+  }
+
+  LargeVector<Entry> entries_;
+  LargeVector<Word> words_;
+  std::uint32_t entry_count_ = 0;
+  std::uint32_t word_count_ = 0;
+  std::uint32_t capacity_ = 0;
 };
 
 /// A state is an array of words, and equal states are equal arrays.
@@ -71,6 +75,9 @@ class TransitionSystem {
   /// Appends the successors of `state`, in any order, and returns its finality. Not const, so that
   /// a system may keep its scratch space.
   virtual GuardId expand(Words state, Successors& out) = 0;
+
+  /// The steps that `expand` has taken so far, if they can far outnumber the successors.
+  virtual std::size_t hidden_work() const { return 0; }
 };
 
 }  // namespace gtc

@@ -35,10 +35,8 @@ void check_size(std::size_t count) {
                  "draw the part near the start with `--depth N`");
 }
 
-/// "offer (broker → client)"
-std::string event_text(const Compiled& compiled, LabelId label) {
-  const Protocol& protocol = compiled.protocol;
-  const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
+/// "(broker → client)", or nothing if the symbol names no role.
+std::string route_of(const Protocol& protocol, const Symbol& symbol) {
   std::string from;
   std::string to;
   for (const MessageId id : symbol.messages) {
@@ -47,7 +45,31 @@ std::string event_text(const Compiled& compiled, LabelId label) {
     if (message.from) from = role(*message.from) + " ";
     if (!message.to.empty()) to = " " + llvm::join(llvm::map_range(message.to, role), ", ");
   }
-  return from.empty() && to.empty() ? symbol.name : concat(symbol.name, " (", from, "→", to, ")");
+  return from.empty() && to.empty() ? "" : concat("(", from, "→", to, ")");
+}
+
+/// The symbols' names, with their route below each run that shares one. Wide labels make dot spread
+/// the whole picture, so the lines are short.
+std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector<LabelId>& labels) {
+  constexpr std::size_t width = 20;
+  std::map<std::string, std::vector<std::string>> by_route;
+  for (const LabelId label : labels) {
+    const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
+    std::vector<std::string>& names = by_route[route_of(compiled.protocol, symbol)];
+    if (!names.empty()) names.back() += ",";
+    if (names.empty() || names.back().size() + symbol.name.size() >= width) {
+      names.push_back(symbol.name);
+    } else {
+      names.back() += " " + symbol.name;
+    }
+  }
+  std::vector<std::string> lines;
+  for (const auto& [route, names] : llvm::reverse(by_route)) {  // so that those with none come last
+    llvm::append_range(lines, names);
+    if (!route.empty()) lines.push_back(route);
+  }
+  abridge(lines);
+  return lines;
 }
 
 /// The edges and states to highlight.
@@ -123,7 +145,7 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
 
   Diagram diagram{shortened(compiled.protocol.name, longest_line)};
   diagram.nodes.resize(node_of.size());
-  std::map<std::tuple<std::size_t, std::size_t, bool>, std::vector<std::string>> arrows;
+  std::map<std::tuple<std::size_t, std::size_t, bool>, std::vector<LabelId>> arrows;
   std::size_t transitions = 0;
   for (const auto& [state, number] : node_of) {
     Diagram::Node& node = diagram.nodes[number];
@@ -134,14 +156,12 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
       node.is_cut |= target == node_of.end();
       if (target == node_of.end()) continue;
       check_size(++transitions);
-      arrows[{number, target->second, fault.edges.contains({state, edge})}].push_back(
-          event_text(compiled, edge.label));
+      arrows[{number, target->second, fault.edges.contains({state, edge})}].push_back(edge.label);
     }
   }
-  for (auto& [key, lines] : arrows) {
-    abridge(lines);
-    diagram.arrows.push_back(
-        {std::get<0>(key), std::get<1>(key), std::move(lines), std::get<2>(key)});
+  for (const auto& [key, labels] : arrows) {
+    const auto [from, to, is_faulty] = key;
+    diagram.arrows.push_back({from, to, arrow_lines(compiled, labels), is_faulty});
   }
   if (!fault.caption.empty()) diagram.caption.push_back(shortened(fault.caption, 3 * longest_line));
   if (llvm::any_of(diagram.nodes, [](const Diagram::Node& node) { return node.is_cut; })) {

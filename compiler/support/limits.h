@@ -16,6 +16,8 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 inline constexpr std::size_t max_source_bytes = 16 * mebibyte;
 /// ANTLR keeps some 500 bytes for each token.
 inline constexpr std::size_t max_tokens = 2'000'000;
+/// After this many the file is hardly a spec, and the rest is not read.
+inline constexpr std::size_t max_syntax_errors = 1000;
 /// Of parentheses, and of forks. Only code that follows one of those two may recurse.
 inline constexpr std::size_t max_nesting = 256;
 /// The names that one repetition may expand to, and the terms that all of them may add.
@@ -30,6 +32,7 @@ inline constexpr std::size_t max_drawn_edges = 100'000;
 /// Of a picture: its states, and its states times the arrows beyond those of a tree.
 inline constexpr std::size_t max_laid_out_states = 500;
 inline constexpr std::size_t max_laid_out_tangle = 12'000;
+inline constexpr unsigned max_layout_seconds = 15;
 
 inline constexpr std::size_t default_max_states = 5'000'000;
 /// Keeps the number of transitions within 32 bits.

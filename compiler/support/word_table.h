@@ -3,8 +3,10 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -49,11 +51,12 @@ class WordTable {
   /// The number of `key`, which must not point into this table.
   std::uint32_t intern(Words key) { return intern(key, hash(key)); }
 
-  std::uint32_t intern(Words key, Hash hash) {
+  template <std::size_t extent>
+  std::uint32_t intern(std::span<const Word, extent> key, Hash hash) {
     for (std::size_t at = hash & mask_;; at = (at + 1) & mask_) {
       const Slot slot = slots_[at];
       if (slot.number == vacant) return insert(at, key, hash);
-      if (slot.hash == hash && equal((*this)[slot.number], key)) return slot.number;
+      if (slot.hash == hash && holds(slot.number, key)) return slot.number;
     }
   }
 
@@ -77,13 +80,13 @@ class WordTable {
     std::uint32_t number = vacant;
   };
 
-  /// std::ranges::equal calls memcmp, which takes longer than a key of one or two words.
-  static bool equal(Words a, Words b) {
-    if (a.size() != b.size()) return false;
-    for (std::size_t i = 0; i < a.size(); ++i) {
-      if (a[i] != b[i]) return false;
-    }
-    return true;
+  /// A key whose size is fixed at compile time must be of the table's width.
+  template <std::size_t extent>
+  bool holds(std::size_t number, std::span<const Word, extent> key) const {
+    const Words held =
+        extent == std::dynamic_extent ? (*this)[number] : Words(&words_[number * extent], extent);
+    // With a predicate this is a loop, where a call to memcmp would take longer than a short key.
+    return std::ranges::equal(held, key, std::equal_to{});
   }
 
   std::uint32_t insert(std::size_t at, Words key, Hash hash);

@@ -58,16 +58,16 @@ TEST_CASE("a field of bits may lie anywhere, and writing it leaves the others") 
   for (std::uint32_t offset = 0; offset <= 128; ++offset) {
     for (const std::uint32_t count : {17U, 63U, 64U, 65U, 128U}) {
       std::array<Word, 4> words{~Word{0}, ~Word{0}, ~Word{0}, ~Word{0}};
-      write_bits(words.data(), offset, count, value);
+      write_bits(std::span(words), offset, count, value);
       std::bitset<256> expected;
       std::bitset<256> actual;
       for (std::uint32_t bit = 0; bit < 256; ++bit) {
         expected[bit] =
             bit < offset || bit >= offset + count || std::bitset<256>(value)[bit - offset];
-        actual[bit] = read_bits(words.data(), bit, 1) != 0;
+        actual[bit] = read_bits(std::span(words), bit, 1) != 0;
       }
       REQUIRE(actual == expected);
-      REQUIRE(read_bits(words.data(), offset, value_bits) == value);
+      REQUIRE(read_bits(std::span(words), offset, value_bits) == value);
     }
   }
 }

@@ -76,6 +76,9 @@ class PastALimit(ToolTest):
         chain = "".join(f"D{i} = D{i + 1} | D{i + 1};" for i in range(60))
         self.assert_too_large(f"message a; main = D0; {chain} D60 = a;", "too many branches")
 
+    def test_long_run_of_options(self):
+        self.assert_too_large("message a; main = (a?){100000};", "too large once")
+
     def test_overlaps(self):
         declarations = "".join(f"message m{i} = x(f{i}: int);" for i in range(40))
         self.assert_too_large(declarations + "main = m0;", "overlap")
@@ -85,6 +88,14 @@ class PastALimit(ToolTest):
         self.assert_too_large(fork(10), "more than 1,023 states", "--max-states", "1023")
         suffix = "allow nondeterministic; message a; message b; main = (a + b)* . a . (a + b){30};"
         self.assert_too_large(suffix, "more than 1,000 states", "--max-states", "1000")
+
+    def test_work_that_makes_few_states(self):
+        spec = "message a; main = (a?){2500};"
+        self.assert_too_large(spec, "too large to follow", "--allow", "nondeterministic")
+        self.assert_too_large(spec, "gave up")
+
+    def test_syntax_errors(self):
+        self.assertEqual(self.check(";" * 100_000, status=1)["omitted"], 975)
 
     def test_endless_file(self):
         self.assertIn("larger than", self.gtc("check", "/dev/zero", status=3).stderr)

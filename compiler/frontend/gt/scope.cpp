@@ -171,7 +171,7 @@ std::optional<DefinitionId> Scope::main(FileId file) {
   if (entry != entities_.end()) {
     if (const auto* id = std::get_if<DefinitionId>(&entry->second)) return *id;
   }
-  if (syntax_.was_skipped("main")) return std::nullopt;
+  if (syntax_.skipped_any()) return std::nullopt;
 
   Diagnostic error{.code = Code::undefined,
                    .message = "there is no definition named `main`",

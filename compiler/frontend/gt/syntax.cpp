@@ -103,7 +103,7 @@ Syntax::Syntax(const Sources& sources, FileId file, Diagnostics& diagnostics)
   const auto strategy = std::make_shared<AbandonOnError>();
   parser_.removeErrorListeners();
   parser_.setErrorHandler(strategy);
-  while (tokens_.LA(1) != Token::EOF) {
+  for (std::size_t errors = 0; tokens_.LA(1) != Token::EOF && !swallowed_rest_;) {
     const std::size_t first = tokens_.index();
     try {
       declarations_.push_back(parser_.declaration());
@@ -115,6 +115,7 @@ Syntax::Syntax(const Sources& sources, FileId file, Diagnostics& diagnostics)
       const Token* after = tokens_.get(std::min(offending + 1, tokens_.size() - 1));
       const SyntaxError error = explain(*this, before, failure, after);
       diagnostics.report(error.diagnostic);
+      if (++errors == max_syntax_errors) swallowed_rest_ = true;
       skip_declaration(first, offending - (error.lacks_semicolon ? 1 : 0), error.lacks_semicolon);
     }
   }

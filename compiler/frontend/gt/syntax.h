@@ -30,6 +30,8 @@ class Syntax {
     return swallowed_rest_ || skipped_words_.contains(name);
   }
 
+  bool skipped_any() const { return !skipped_words_.empty(); }
+
   Span span(const antlr4::Token* token) const;
   Span span(const antlr4::ParserRuleContext* node) const;
   std::string_view text(Span span) const { return source_.text(span); }
