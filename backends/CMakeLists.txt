@@ -1,4 +1,5 @@
 add_library(gtc_backends STATIC
+  child_process.cpp
   cpp/header.cpp
   cpp/literals.cpp
   cpp/message_structs.cpp

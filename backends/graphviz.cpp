@@ -2,16 +2,13 @@
 
 #include <graphviz/cgraph.h>
 #include <graphviz/gvc.h>
-#include <llvm/ADT/ScopeExit.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <initializer_list>
-#include <memory>
-#include <new>
 #include <utility>
 #include <vector>
 
+#include "backends/child_process.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -24,13 +21,11 @@ constexpr const char* paper = "#f0f5fb";
 constexpr const char* fault_ink = "#cf222e";
 constexpr const char* fault_paper = "#ffebe9";
 
-using Graph = std::unique_ptr<Agraph_t, decltype(&agclose)>;
 /// Older versions of cgraph take `char*`, which is why these are strings of their own.
 using Attribute = std::pair<std::string, std::string>;
 
-void set_defaults(const Graph& graph, int kind, std::initializer_list<Attribute> attributes) {
-  for (Attribute each : attributes)
-    agattr(graph.get(), kind, each.first.data(), each.second.data());
+void set_defaults(Agraph_t* graph, int kind, std::initializer_list<Attribute> attributes) {
+  for (Attribute each : attributes) agattr(graph, kind, each.first.data(), each.second.data());
 }
 
 void set(void* object, std::initializer_list<Attribute> attributes) {
@@ -53,11 +48,9 @@ std::string label(const std::vector<std::string>& lines) {
   return text;
 }
 
-Agnode_t* add_node(const Graph& graph, std::string name) {
-  return agnode(graph.get(), name.data(), 1);
-}
+Agnode_t* add_node(Agraph_t* graph, std::string name) { return agnode(graph, name.data(), 1); }
 
-Agnode_t* add_state(const Graph& graph, std::size_t number, const Diagram::Node& node) {
+Agnode_t* add_state(Agraph_t* graph, std::size_t number, const Diagram::Node& node) {
   Agnode_t* added = add_node(graph, std::to_string(number));
   set(added, {{"label", label(node.lines)}});
   if (node.is_final) set(added, {{"peripheries", "2"}});
@@ -67,14 +60,15 @@ Agnode_t* add_state(const Graph& graph, std::size_t number, const Diagram::Node&
   return added;
 }
 
-Graph build(const Diagram& diagram) {
+Agraph_t* build(const Diagram& diagram) {
   std::string name = "protocol";
-  Graph graph(agopen(name.data(), Agdirected, nullptr), agclose);
+  Agraph_t* graph = agopen(name.data(), Agdirected, nullptr);
   std::vector<std::string> heading = diagram.caption;
   heading.insert(heading.begin(), diagram.title);
   set_defaults(graph, AGRAPH,
                {{"label", label(heading)},
                 {"labelloc", "t"},
+                {"rankdir", diagram.has_text_nodes ? "TB" : "LR"},
                 {"fontname", font},
                 {"fontcolor", ink},
                 {"fontsize", "13"},
@@ -109,11 +103,11 @@ Graph build(const Diagram& diagram) {
   for (const Diagram::Node& node : diagram.nodes)
     nodes.push_back(add_state(graph, nodes.size(), node));
 
-  agedge(graph.get(), start, nodes.front(), nullptr, 1);
+  agedge(graph, start, nodes.front(), nullptr, 1);
   for (const Diagram::Arrow& arrow : diagram.arrows) {
-    Agedge_t* edge = agedge(graph.get(), nodes[arrow.from], nodes[arrow.to], nullptr, 1);
+    Agedge_t* edge = agedge(graph, nodes[arrow.from], nodes[arrow.to], nullptr, 1);
     std::vector<std::string> padded;  // or the text would touch its line
-    for (const std::string& each : arrow.lines) padded.push_back(concat(" ", each, " "));
+    for (const std::string& each : arrow.lines) padded.push_back(concat("\u00A0", each, "\u00A0"));
     set(edge, {{"label", label(padded)}});
     if (arrow.is_faulty)
       set(edge, {{"color", fault_ink}, {"fontcolor", fault_ink}, {"penwidth", "2"}});
@@ -121,49 +115,42 @@ Graph build(const Diagram& diagram) {
   return graph;
 }
 
-/// What `write(stream)` writes, unless it returns an error.
-template <class Write>
-std::optional<std::string> captured(Write write) {
-  char* bytes = nullptr;
-  std::size_t size = 0;
-  std::FILE* stream = open_memstream(&bytes, &size);
-  if (stream == nullptr) throw std::bad_alloc();
-  const int status = write(stream);
-  const bool is_whole = std::fclose(stream) == 0;
-  const std::unique_ptr<char, decltype(&std::free)> owner(bytes, std::free);
-  if (status != 0 || !is_whole) return std::nullopt;
-  return std::string(bytes, size);
+bool write_diagram(const Diagram& diagram, PictureFormat format, std::FILE* stream) {
+  agseterr(AGMAX);  // keeps Graphviz off standard error
+  if (format == PictureFormat::dot) return agwrite(build(diagram), stream) == 0;
+  GVC_t* context = gvContext();
+  Agraph_t* graph = build(diagram);
+  if (format == PictureFormat::png) set(graph, {{"dpi", "144"}, {"size", "60,60"}});
+  return gvLayout(context, graph, "dot") == 0 &&
+         gvRender(context, graph, format == PictureFormat::svg ? "svg" : "png", stream) == 0;
 }
+
+constexpr const char* smaller_help =
+    "draw the part near the start with `--depth N`, or write a .dot file for another tool";
 
 void check_layout_size(const Diagram& diagram) {
   // Each arrow beyond a tree's may cross every rank, and dot makes a node of each crossing.
   const std::size_t tangle =
       (diagram.arrows.size() + 2 - diagram.nodes.size()) * diagram.nodes.size();
   if (diagram.nodes.size() <= max_laid_out_states && tangle <= max_laid_out_tangle) return;
-  throw TooLarge(
-      concat(counted(diagram.nodes.size(), "state"), " and ",
-             counted(diagram.arrows.size(), "arrow"), " are too many to lay out"),
-      "draw the part near the start with `--depth N`, or write a .dot file for another tool");
+  throw TooLarge(concat(counted(diagram.nodes.size(), "state"), " and ",
+                        counted(diagram.arrows.size(), "arrow"), " are too many to lay out"),
+                 smaller_help);
 }
 
 }  // namespace
 
 std::optional<std::string> render_diagram(const Diagram& diagram, PictureFormat format) {
-  agseterr(AGMAX);  // keeps Graphviz off standard error
-  if (format == PictureFormat::dot) {
-    return captured([&](std::FILE* stream) { return agwrite(build(diagram).get(), stream); });
-  }
-  check_layout_size(diagram);
-  const std::unique_ptr<GVC_t, decltype(&gvFreeContext)> context(gvContext(), gvFreeContext);
-  const Graph graph = build(diagram);
-  set(graph.get(), {{"nslimit", "4"}});
-  if (format == PictureFormat::png) set(graph.get(), {{"dpi", "144"}, {"size", "60,60"}});
-  if (gvLayout(context.get(), graph.get(), "dot") != 0) return std::nullopt;
-  const auto free_layout = llvm::make_scope_exit([&] { gvFreeLayout(context.get(), graph.get()); });
-  return captured([&](std::FILE* stream) {
-    return gvRender(context.get(), graph.get(), format == PictureFormat::svg ? "svg" : "png",
-                    stream);
+  if (format != PictureFormat::dot) check_layout_size(diagram);
+  // dot cannot be interrupted, and version 2.42 crashes on some long, thin graphs. A child process
+  // contains both, and its end frees all that Graphviz allocated.
+  ChildResult result = run_in_child(max_layout_seconds, [&](std::FILE* stream) {
+    return write_diagram(diagram, format, stream);
   });
+  if (result.end == ChildResult::End::killed)
+    throw TooLarge("Graphviz could not lay this diagram out", smaller_help);
+  if (result.end == ChildResult::End::failed) return std::nullopt;
+  return std::move(result.output);
 }
 
 }  // namespace gtc

@@ -5,8 +5,9 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_library(gtc_reference STATIC reference/semantics.cpp reference/spec.cpp reference/types.cpp)
 target_link_libraries(gtc_reference PUBLIC gtc_options)
 
-add_executable(unit_tests automata/algorithms_test.cpp backends/api_test.cpp driver/compile_test.cpp)
-target_link_libraries(unit_tests PRIVATE gtc_compiler gtc_reference Catch2::Catch2WithMain rapidcheck)
+add_executable(unit_tests automata/algorithms_test.cpp backends/api_test.cpp
+  backends/child_process_test.cpp driver/compile_test.cpp)
+target_link_libraries(unit_tests PRIVATE gtc_backends gtc_reference Catch2::Catch2WithMain rapidcheck)
 gtc_add_monitor(unit_tests SPEC backends/payment.gt)
 include(Catch)
 catch_discover_tests(unit_tests)

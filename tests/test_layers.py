@@ -14,7 +14,7 @@ LAYERS = {
     "compiler/automata": ("llvm",),
     "compiler/analysis": ("llvm",),
     "compiler/driver": ("llvm",),
-    "backends": ("llvm", "graphviz"),
+    "backends": ("llvm", "graphviz", "sys/", "unistd.h"),
     "tools": ("llvm", "CLI"),
 }
 

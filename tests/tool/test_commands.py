@@ -26,7 +26,7 @@ class Calls(ToolTest):
             ("unsupported", "compile", spec, "--engine", "lazy"),
         ):
             with self.subTest(args):
-                self.assertIn(f"error[{code}]", self.gtc(*args, status=2).stderr)
+                self.assertRegex(self.gtc(*args, status=2).stderr, rf"\Agtc: error\[{code}\]")
         self.assertEqual(sorted(os.listdir(self.folder)), ["ok.gt", "x.bspl"])
         self.assertEqual(self.read(spec), PING_PONG)
 
@@ -103,7 +103,7 @@ class Drawing(ToolTest):
     def test_parallel_edges_merge_and_finals_are_marked(self):
         dot = self.gtc("draw", "-", stdin="message a; message b; main = a + b;").stdout
         self.assertEqual((dot.count("0 -> 1"), dot.count("start -> 0")), (1, 1))
-        self.assertIn(r" a \n b ", dot)
+        self.assertIn("a, b", dot)
         self.assertEqual(dot.count("peripheries=2"), 1)
 
     def test_png(self):
@@ -122,7 +122,7 @@ class Drawing(ToolTest):
     def test_text_stays_text(self):
         texts, _ = self.svg(r'protocol "<b>\\N &lt; \"é\\"; roles "<i>\\"; message a to "<i>\\";'
                             "main = a;")
-        self.assertLessEqual({'<b>\\N &lt; "é\\', "a (→ <i>\\)"}, set(texts))
+        self.assertLessEqual({'<b>\\N &lt; "é\\', "(→ <i>\\)"}, set(texts))
 
     def test_a_large_graph_needs_a_depth(self):
         self.assertIn("--depth", self.gtc("draw", "-", "-o", "x.svg", stdin=fork(9), status=3).stderr)

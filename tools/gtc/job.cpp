@@ -5,7 +5,6 @@
 #include <llvm/Support/Path.h>
 
 #include <array>
-#include <cstdlib>
 #include <utility>
 
 #include "compiler/support/render.h"
@@ -94,9 +93,6 @@ bool Job::write(const std::string& path, std::string_view bytes) {
 Outcome Job::report(std::string_view output) {
   progress_.clear();
   if (!options_.is_json()) {
-    const char* no_colour = std::getenv("NO_COLOR");
-    llvm::errs().enable_colors(llvm::errs().has_colors() &&
-                               (no_colour == nullptr || *no_colour == '\0'));
     render(diagnostics_, sources_, llvm::errs());
     return diagnostics_.outcome();
   }

@@ -149,5 +149,8 @@ int main(int argc, char** argv) {
   std::set_new_handler(gtc::tool::exit_out_of_memory);
   llvm::install_bad_alloc_error_handler(
       [](void*, const char*, bool) { gtc::tool::exit_out_of_memory(); });
+  const char* no_colour = std::getenv("NO_COLOR");
+  const bool wants_colour = no_colour == nullptr || *no_colour == 0;
+  llvm::errs().enable_colors(wants_colour && llvm::errs().has_colors());
   return static_cast<int>(gtc::tool::CommandLine().run(argc, argv));
 }
