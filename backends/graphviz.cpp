@@ -107,6 +107,7 @@ Agraph_t* build(const Diagram& diagram) {
   for (const Diagram::Arrow& arrow : diagram.arrows) {
     Agedge_t* edge = agedge(graph, nodes[arrow.from], nodes[arrow.to], nullptr, 1);
     std::vector<std::string> padded;  // or the text would touch its line
+    padded.reserve(arrow.lines.size());
     for (const std::string& each : arrow.lines) padded.push_back(concat("\u00A0", each, "\u00A0"));
     set(edge, {{"label", label(padded)}});
     if (arrow.is_faulty)

@@ -34,4 +34,5 @@ class Layers(unittest.TestCase):
 
     def test_libraries_neither_print_nor_exit(self):
         for path in sources("compiler") + sources("backends"):
-            self.assertNotRegex(path.read_text(), r"\b(errs|outs|exit|abort|printf)\(|std::c(err|out)")
+            self.assertNotRegex(path.read_text(),
+                                r"\b(errs|outs|exit|abort|printf)\(|std::c(err|out)")

@@ -61,8 +61,8 @@ Replay::Replay(const PackedSystem& explored, const Trace& trace, const Budget& b
   }
 }
 
-Words Replay::state_like(Words state) const {
-  return *llvm::find_if(states_, [&](Words each) { return is_like(each, state); });
+Words Replay::state_like(Words other) const {
+  return *llvm::find_if(states_, [&](Words state) { return is_like(state, other); });
 }
 
 std::string moment(const std::vector<std::string>& trace) {

@@ -20,8 +20,8 @@ class Replay {
   /// Those that the trace leads to: at least one, if it is allowed.
   const std::vector<std::vector<Word>>& states() const { return states_; }
 
-  /// The one among them that is written like `state` of the explored system.
-  Words state_like(Words state) const;
+  /// The one among them that is written like `other` of the explored system.
+  Words state_like(Words other) const;
 
   /// Whether `state` of this system is written like `other` of the explored one.
   bool is_like(Words state, Words other) const {

@@ -107,6 +107,7 @@ class TableBuilder {
   void add_branch(StackId start) {
     point_numbers_.shrink_and_clear();
     point_of(start);
+    // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the points
     for (std::size_t next = 0; next < branch_.points.size(); ++next) {
       Point point = branch_.points[next];  // a copy, since filling it in adds more points
       StackId onward = point.stack;

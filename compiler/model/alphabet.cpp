@@ -80,7 +80,7 @@ Requirements requirements(const Protocol& protocol, const Message& message) {
     std::vector<Value> receivers;
     receivers.reserve(message.to.size() + 1);
     for (const RoleId role : message.to) receivers.emplace_back(protocol.roles[role].name);
-    std::sort(receivers.begin(), receivers.end());
+    std::ranges::sort(receivers, std::less<>());
     receivers.emplace_back();  // and no more
     for (std::size_t i = 0; i < receivers.size(); ++i) {
       required[{Part::receiver, i}] = {{Match::equal, receivers[i]}};

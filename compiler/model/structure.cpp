@@ -47,7 +47,8 @@ IdVector<TermId, bool> empty_terms(const Protocol& protocol) {
     work.pop_back();
     empty[term] = true;
     for (const TermId whole : wholes[term]) {
-      if (needed[whole] > 0 && --needed[whole] == 0) work.push_back(whole);
+      if (needed[whole] == 0) continue;
+      if (--needed[whole] == 0) work.push_back(whole);
     }
   }
   return empty;

@@ -162,6 +162,14 @@ Automaton quotient(const Automaton& automaton, const std::vector<Index>& class_o
 
 using Traces = std::set<std::vector<Index>>;
 
+void extend(const Traces& traces, const std::vector<Index>& ending, Traces& into) {
+  for (std::vector<Index> trace : traces) {
+    trace.insert(trace.end(), ending.begin(), ending.end());
+    into.insert(trace);
+  }
+  if (into.size() > 2000) throw TooMany();
+}
+
 /// Goes through the graph a level at a time, until `endings(state)` gives something to append to
 /// the traces that reach a state.
 Traces shortest(const std::vector<RawState>& graph, const std::function<Traces(Index)>& endings) {
@@ -169,13 +177,6 @@ Traces shortest(const std::vector<RawState>& graph, const std::function<Traces(I
   Traces found;
   for (std::map<Index, Traces> level{{0, Traces{{}}}}; !level.empty() && found.empty();) {
     std::map<Index, Traces> next;
-    const auto extend = [](const Traces& traces, const std::vector<Index>& ending, Traces& into) {
-      for (std::vector<Index> trace : traces) {
-        trace.insert(trace.end(), ending.begin(), ending.end());
-        into.insert(trace);
-      }
-      if (into.size() > 2000) throw TooMany();
-    };
     for (const auto& [state, traces] : level) {
       for (const auto& ending : endings(state)) extend(traces, ending, found);
       for (const auto& [symbol, targets] : graph[state].next) {

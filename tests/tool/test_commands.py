@@ -111,7 +111,8 @@ class Drawing(ToolTest):
         self.assertTrue((self.folder / "x.PNG").read_bytes().startswith(b"\x89PNG"))
 
     def test_raw_states_show_type_and_store(self):
-        texts, _ = self.svg("message a; message b; main = a : a | b; constraint b after a;", "--raw")
+        texts, _ = self.svg("message a; message b; main = a : a | b; constraint b after a;",
+                            "--raw")
         self.assertLessEqual({"a : a | b", "a | b", "DCS: b {}", "DCS: b {a}"}, set(texts))
 
     def test_faults_are_red(self):
@@ -125,7 +126,8 @@ class Drawing(ToolTest):
         self.assertLessEqual({'<b>\\N &lt; "é\\', "(→ <i>\\)"}, set(texts))
 
     def test_a_large_graph_needs_a_depth(self):
-        self.assertIn("--depth", self.gtc("draw", "-", "-o", "x.svg", stdin=fork(9), status=3).stderr)
+        refused = self.gtc("draw", "-", "-o", "x.svg", stdin=fork(9), status=3)
+        self.assertIn("--depth", refused.stderr)
         self.assertFalse((self.folder / "x.svg").exists())
         texts, _ = self.svg(fork(9), "--depth", "1")
         self.assertEqual(sum(each.isdigit() for each in texts), 10)

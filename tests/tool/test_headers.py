@@ -20,7 +20,7 @@ class Headers(ToolTest):
         for name, spec in specs.items():
             self.gtc("compile", self.write(name + ".gt", spec), "-o", name + ".hpp")
         includes = "".join(f'#include "{name}.hpp"\n' for name in specs)
-        source = self.write("main.cpp", f"#include <cassert>\n#include <cerrno>\n#include <cstdio>\n"
+        source = self.write("main.cpp", "#include <cassert>\n#include <cerrno>\n#include <cstdio>\n"
                                         f"#include <ctime>\n{includes}{includes}"
                                         f'int main() {{ {statements} std::puts("held"); }}')
         self.assertEqual(set(self.outputs(source, **options)), {"held\n"})

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <filesystem>
+#include <tuple>
 
 #include "tools/gtc/commands.h"
 
@@ -51,7 +52,7 @@ llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit)
       is_stdin ? fs::getStdinHandle() : fs::openNativeFileForRead(path);
   if (!file) return llvm::errorToErrorCode(file.takeError());
   const auto close = llvm::make_scope_exit([&] {
-    if (!is_stdin) fs::closeFile(*file);
+    if (!is_stdin) std::ignore = fs::closeFile(*file);  // it was only read
   });
 
   std::string bytes;

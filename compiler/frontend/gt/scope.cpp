@@ -191,11 +191,11 @@ std::optional<DefinitionId> Scope::main(FileId file) {
 }
 
 void Scope::report_unused() {
-  const auto report = [&](std::string_view what, const auto& declared, std::string help) {
+  const auto report = [&](std::string_view what, const auto& declared, const char* help) {
     diagnostics_.report({.code = Code::unused,
                          .message = concat("nothing uses the ", what, " ", ticked(declared.name)),
                          .marks = {{declared.span}},
-                         .help = std::move(help)});
+                         .help = help});
   };
   for (const RoleId id : protocol_.roles.ids()) {
     if (!role_used_[id])
