@@ -21,8 +21,9 @@ target_compile_options(gtc_options INTERFACE
   -Wall -Wextra -Wconversion -Wshadow -pedantic $<$<BOOL:${GTC_WERROR}>:-Werror>)
 
 if(GTC_SANITIZE)
+  # Optimising instrumented code takes longer than it saves in the tests.
   # -g1 is enough for a stack trace with line numbers, and far quicker to build than -g.
-  add_compile_options(-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+  add_compile_options(-O0 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
                       -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -6,7 +6,8 @@ function(gtc_package_test name class)
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/test_package.py" ${class})
   set(environment
     "CMAKE=${CMAKE_COMMAND}" "CXX=${CMAKE_CXX_COMPILER}" "GTC_BUILD_DIR=${PROJECT_BINARY_DIR}"
-    "GTC_CONFIG=$<CONFIG>")
+    "GTC_CONFIG=$<CONFIG>" "GTC_WERROR=${GTC_WERROR}"
+    "GTC_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}")
   set_tests_properties(package.${name} PROPERTIES ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 

@@ -168,10 +168,6 @@ class FetchContent(Scratch):
         return repository.as_uri()
 
     def test_gtc_builds_inside_a_consumer_and_leaves_it_alone(self):
-        if shutil.which("ccache"):
-            # Paths relative to the scratch directory are the same in every run.
-            os.environ.update(CMAKE_CXX_COMPILER_LAUNCHER="ccache",
-                              CCACHE_BASEDIR=str(self.scratch))
         self.configure("-G", "Ninja", f"-DGTC_URL={self.publish_working_tree()}",
                        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
 
@@ -184,6 +180,10 @@ class FetchContent(Scratch):
         self.assertNotRegex(commands[self.source / "programs/main.cpp"], r" -O| -W|NDEBUG|\+\+20")
         self.assertEqual([file for file in commands if fetched / "tests" in file.parents], [])
 
+        # With the paths and flags of the main build, a compiler cache has most objects already.
+        self.configure(f"-DFETCHCONTENT_SOURCE_DIR_GTC={ROOT}",
+                       f"-DGTC_WERROR={os.environ['GTC_WERROR']}",
+                       f"-DCMAKE_CXX_COMPILER_LAUNCHER={os.environ['GTC_LAUNCHER']}")
         self.assert_build_follows_spec()
 
         self.call(CMAKE, "--install", self.binary, "--prefix", self.scratch / "prefix")

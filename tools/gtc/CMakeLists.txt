@@ -11,5 +11,5 @@ add_executable(gtc
 )
 add_executable(gtc::cli ALIAS gtc)
 target_link_libraries(gtc PRIVATE gtc_backends CLI11::CLI11)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS GTC_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gtc PRIVATE GTC_VERSION="${PROJECT_VERSION}")
 set_target_properties(gtc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
