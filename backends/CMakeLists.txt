@@ -1,6 +1,7 @@
 add_library(gtc_backends STATIC
   child_process.cpp
   cpp/header.cpp
+  cpp/lazy_tables.cpp
   cpp/literals.cpp
   cpp/message_structs.cpp
   cpp/names.cpp
@@ -13,6 +14,11 @@ target_link_libraries(gtc_backends PUBLIC gtc_compiler PRIVATE PkgConfig::Graphv
 set(runtime "${PROJECT_SOURCE_DIR}/runtime/gt")
 gtc_embed(gtc_backends table_runtime
   "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/table.hpp" "${runtime}/saved.hpp")
-gtc_embed(gtc_backends table_monitor cpp/table_monitor.hpp.in)
+gtc_embed(gtc_backends lazy_runtime
+  "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/lazy_tables.hpp"
+  "${runtime}/process.hpp" "${runtime}/lazy.hpp" "${runtime}/lazy_saved.hpp")
+gtc_embed(gtc_backends monitor cpp/monitor.hpp.in)
+gtc_embed(gtc_backends table_engine cpp/table_engine.hpp.in)
+gtc_embed(gtc_backends lazy_engine cpp/lazy_engine.hpp.in)
 gtc_embed(gtc_backends reserved_names cpp/reserved_names.txt)
 gtc_embed(gtc_backends global_names cpp/global_names.txt)

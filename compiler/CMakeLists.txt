@@ -22,6 +22,7 @@ add_library(gtc_compiler STATIC
   automata/difference.cpp
   automata/explore.cpp
   automata/hopcroft.cpp
+  automata/lazy_system.cpp
   automata/minimize.cpp
   automata/packed_system.cpp
   automata/subset_system.cpp

@@ -2,13 +2,15 @@ find_package(Catch2 2 CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
-add_library(gtc_reference STATIC reference/semantics.cpp reference/spec.cpp reference/types.cpp)
+add_library(gtc_reference STATIC reference/semantics.cpp reference/spec.cpp reference/store.cpp
+  reference/types.cpp reference/walk.cpp)
 target_link_libraries(gtc_reference PUBLIC gtc_options)
 
-add_executable(unit_tests automata/algorithms_test.cpp backends/api_test.cpp
+add_executable(unit_tests automata/algorithms_test.cpp automata/lazy_test.cpp backends/api_test.cpp
   backends/child_process_test.cpp driver/compile_test.cpp)
 target_link_libraries(unit_tests PRIVATE gtc_backends gtc_reference Catch2::Catch2WithMain rapidcheck)
 gtc_add_monitor(unit_tests SPEC backends/payment.gt)
+gtc_add_monitor(unit_tests SPEC backends/tasks.gt OPTIONS --engine lazy --allow unchecked)
 include(Catch)
 catch_discover_tests(unit_tests)
 

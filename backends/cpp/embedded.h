@@ -5,11 +5,14 @@
 
 namespace gtc::embedded {
 
-/// The headers of runtime/ that a table monitor needs, each after those that it includes.
+/// The headers of runtime/ that each engine needs, each after those that it includes.
 extern const std::string_view table_runtime;
+extern const std::string_view lazy_runtime;
 
 /// The files of these names in this folder.
-extern const std::string_view table_monitor;
+extern const std::string_view monitor;
+extern const std::string_view table_engine;
+extern const std::string_view lazy_engine;
 extern const std::string_view reserved_names;
 extern const std::string_view global_names;
 

@@ -1,4 +1,5 @@
-// The table back end: a minimal automaton as one self-contained C++17 header.
+// A monitor as one self-contained C++17 header. Both engines fill in monitor.hpp.in, so they have
+// one API. `name_space` must be valid, and both throw TooLarge if their tables are.
 #pragma once
 
 #include <string>
@@ -7,9 +8,11 @@
 
 namespace gtc::cpp {
 
-/// Fills in table_monitor.hpp.in. `automaton` is that of `compiled`, and `name_space` is valid.
-/// Throws TooLarge if the table is.
+/// `automaton` is that of `compiled`.
 std::string table_header(const Compiled& compiled, const Automaton& automaton,
                          const std::string& name_space);
+
+/// `compiled` must have its lazy tables.
+std::string lazy_header(const Compiled& compiled, const std::string& name_space);
 
 }  // namespace gtc::cpp

@@ -17,8 +17,9 @@ bool has_one_label(const Message& message) {
 
 }  // namespace
 
-MessageStructs::MessageStructs(const Protocol& protocol, std::string name_space)
-    : protocol_(protocol), name_space_(std::move(name_space)) {
+MessageStructs::MessageStructs(const Protocol& protocol, std::string name_space,
+                               std::string_view specifier)
+    : protocol_(protocol), name_space_(std::move(name_space)), specifier_(specifier) {
   std::vector<std::string> wanted;
   for (const Message& message : protocol.messages) {
     if (message.fields.empty()) continue;
@@ -56,50 +57,56 @@ void MessageStructs::write_structs(llvm::raw_ostream& out) const {
     }
     out << "};\n\n";
   }
+  if (!structs_.empty())
+    out << "namespace detail {\ntemplate <class Message>\nstruct Sender {};\n}\n\n";
 }
 
+// One template with a specialisation for each struct. Overloads would do the same, but a compiler
+// tries each of them at every call, which takes it 13 s for a thousand messages.
 void MessageStructs::write_declarations(llvm::raw_ostream& out) const {
   if (structs_.empty()) return;
-  out << "\n  /// The same for the event that a message makes with these values of its fields.\n";
-  for (const Struct& each : structs_) {
-    out << "  constexpr gt::v1::Verdict step(const " << type(each) << "& message);\n"
-        << "  [[nodiscard]] constexpr bool allows(const " << type(each) << "& message) const;\n";
-  }
+  const char* head =
+      "  template <class Message, class = decltype(&detail::Sender<Message>::step)>\n  ";
+  out << "\n  /// The same for one of the structs above: the event of that message with those "
+         "values.\n"
+      << head << specifier_ << " auto step(const Message& message) {\n"
+      << "    return detail::Sender<Message>::step(*this, message);\n  }\n"
+      << head << "[[nodiscard]] " << specifier_ << " bool allows(const Message& message) const {\n"
+      << "    return Monitor(*this).step(message);\n  }\n";
 }
 
 void MessageStructs::write_event(llvm::raw_ostream& out, const Struct& each) const {
   const Message& message = *each.message;
-  out << "  const gt::v1::Field fields[] = {\n";
+  out << "    const gt::v1::Field fields[] = {\n";
   auto member = each.members.begin();
   for (const FieldPattern& field : message.fields) {
     const auto* literal = std::get_if<Literal>(&field.accepts);
-    out << "      {" << sized_literal(field.name) << ", "
+    out << "        {" << sized_literal(field.name) << ", "
         << (literal != nullptr ? value_expression(*literal) : "message." + *member++) << "},\n";
   }
-  out << "  };\n  gt::v1::Event event{"
+  out << "    };\n    gt::v1::Event event{"
       << (has_one_label(message) ? sized_literal(message.labels.front().text)
                                  : "message." + *member)
-      << "};\n  event.fields = fields;\n";
+      << "};\n    event.fields = fields;\n";
   if (message.from)
-    out << "  event.from = " << sized_literal(protocol_.roles[*message.from].name) << ";\n";
+    out << "    event.from = " << sized_literal(protocol_.roles[*message.from].name) << ";\n";
   if (message.performative)
-    out << "  event.performative = " << sized_literal(*message.performative) << ";\n";
+    out << "    event.performative = " << sized_literal(*message.performative) << ";\n";
   if (message.to.empty()) return;
-  out << "  const std::string_view receivers[] = {";
+  out << "    const std::string_view receivers[] = {";
   for (const RoleId role : message.to) {
     out << (role == message.to.front() ? "" : ", ") << sized_literal(protocol_.roles[role].name);
   }
-  out << "};\n  event.receivers = receivers;\n";
+  out << "};\n    event.receivers = receivers;\n";
 }
 
 void MessageStructs::write_definitions(llvm::raw_ostream& out) const {
   for (const Struct& each : structs_) {
-    out << "\nconstexpr gt::v1::Verdict Monitor::step(const " << type(each)
+    out << "\ntemplate <>\nstruct detail::Sender<" << type(each) << "> {\n  static " << specifier_
+        << " gt::v1::Verdict step(Monitor& monitor, const " << type(each)
         << (each.members.empty() ? "&) {\n" : "& message) {\n");
     write_event(out, each);
-    out << "  return step(event);\n}\n\n"
-        << "constexpr bool Monitor::allows(const " << type(each) << "& message) const {\n"
-        << "  return Monitor(*this).step(message);\n}\n";
+    out << "    return monitor.step(event);\n  }\n};\n";
   }
 }
 

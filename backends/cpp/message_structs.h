@@ -12,7 +12,8 @@ namespace gtc::cpp {
 
 class MessageStructs {
  public:
-  MessageStructs(const Protocol& protocol, std::string name_space);
+  /// `specifier` is how the functions are declared.
+  MessageStructs(const Protocol& protocol, std::string name_space, std::string_view specifier);
 
   void write_structs(llvm::raw_ostream& out) const;
   /// For the body of Monitor.
@@ -33,6 +34,7 @@ class MessageStructs {
 
   const Protocol& protocol_;
   std::string name_space_;
+  std::string_view specifier_;
   std::vector<Struct> structs_;
 };
 

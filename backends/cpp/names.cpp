@@ -3,8 +3,11 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Format.h>
 
 #include "backends/cpp/embedded.h"
+#include "compiler/support/text.h"
 
 namespace gtc::cpp {
 namespace {
@@ -32,8 +35,13 @@ bool is_global(llvm::StringRef name) {
 /// `name` with only the characters of an identifier, and a start that is not the compiler's own.
 std::string spelling(std::string_view name) {
   std::string spelt;
-  for (const char c : name) {
-    if (llvm::isAlnum(c) || c == '_') {
+  llvm::SmallVector<llvm::UTF16> units;
+  llvm::convertUTF8ToUTF16String(name, units);
+  for (const llvm::UTF16 unit : units) {
+    const auto c = static_cast<char>(unit);
+    if (unit > 0x7F) {
+      spelt += concat("u", llvm::format_hex_no_prefix(unit, 4));
+    } else if (llvm::isAlnum(c) || c == '_') {
       spelt += c;
     } else if (!spelt.ends_with('_')) {
       spelt += '_';
@@ -41,7 +49,8 @@ std::string spelling(std::string_view name) {
   }
   const bool is_compilers = spelt.size() > 1 && spelt[0] == '_' &&
                             (spelt[1] == '_' || llvm::toLower(spelt[1]) != spelt[1]);
-  if (spelt.empty() || llvm::isDigit(spelt.front()) || is_compilers || spelt.starts_with("GT_"))
+  if (spelt.empty() || spelt == "_" || llvm::isDigit(spelt.front()) || is_compilers ||
+      spelt.starts_with("GT_"))
     return "gt_" + spelt;
   return spelt;
 }

@@ -10,8 +10,8 @@
 namespace gtc::cpp {
 
 /// One distinct identifier for each of `wanted`, none of them in `taken`. A name that can stand as
-/// it is does. In the others, `_` replaces what an identifier cannot hold, and is appended until
-/// the name is free and is no keyword or standard macro.
+/// it is does. In the others, `u00e9` replaces `é` and `_` what else an identifier cannot hold.
+/// Then `_` is appended until the name is free and is no keyword or standard macro.
 std::vector<std::string> identifiers(std::span<const std::string> wanted,
                                      std::initializer_list<std::string_view> taken = {});
 

@@ -36,7 +36,7 @@ Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, cons
                            concat(message.name, " is next, but ",
                                   offer.is_locked ? "it is locked" : "no event matches it")});
     if (offer.is_locked) {
-      llvm::append_range(locks, lock_marks(replay.system(), state, offer.message));
+      llvm::append_range(locks, lock_marks(replay.system().store(), state, offer.message));
     } else {
       error.marks.push_back({message.span, "its `except` takes all its events away"});
     }

@@ -48,19 +48,23 @@ std::size_t subset_budget(const Automaton& graph) {
 }
 
 /// Needs no subsets: it takes differences from the pruned graph, and tries them on the whole one.
-std::optional<Conflict> guess_conflict(const Exploration& explored) {
+Conflict guess_conflict(const Exploration& explored) {
   const Automaton simple = pruned(explored.graph);
   const Partition partition = equivalent_states(simple);
   int tries_left = 32;
   std::size_t budget = subset_budget(explored.graph);
-  return first_candidate(explored, [&](Conflict& candidate) {
+  const std::optional<Conflict> certain = first_candidate(explored, [&](Conflict& candidate) {
     if (!splits(partition, candidate) || budget == 0 || tries_left-- <= 0) return false;
     const auto [first, second] = candidate.targets;
     EquivalenceTest test(simple, subset_budget(simple));
     if (test.are_equivalent(first, second) != Answer::no) return false;
     candidate.difference = test.difference();
-    return tells_apart(explored.graph, candidate.difference, first, second, budget);
+    return tells_apart(explored.graph, test.difference(), first, second, budget);
   });
+  if (certain) return *certain;
+  return first_candidate(explored,
+                         [&](const Conflict& candidate) { return splits(partition, candidate); })
+      .value();
 }
 
 /// Whether what `difference` is about can happen at any time from `start` on.
@@ -84,7 +88,8 @@ bool happens_later(const Automaton& graph, StateId start, const Difference& diff
 /// "then p2 is not allowed yet"
 std::string consequence(const PackedSystem& system, const Automaton& graph,
                         const Conflict& conflict, std::size_t side) {
-  const Difference& difference = conflict.difference;
+  if (!conflict.difference) return "then the same may not be allowed";
+  const Difference& difference = *conflict.difference;
   const bool allows = difference.first_allows == (side == 0);
   std::string text = "then ";
   if (difference.label) {
@@ -112,16 +117,16 @@ std::optional<Automaton> minimize_if_deterministic(const Exploration& explored) 
   return simple;
 }
 
-std::optional<Conflict> find_conflict(const Exploration& explored) {
+Conflict find_conflict(const Exploration& explored) {
   EquivalenceTest test(explored.graph, subset_budget(explored.graph));
   Answer answer = Answer::yes;
-  std::optional<Conflict> conflict = first_candidate(explored, [&](Conflict& candidate) {
+  const std::optional<Conflict> nearest = first_candidate(explored, [&](Conflict& candidate) {
     answer = test.are_equivalent(candidate.targets[0], candidate.targets[1]);
     candidate.difference = test.difference();
     return answer != Answer::yes;
   });
-  if (answer == Answer::unknown) conflict = guess_conflict(explored);
-  if (conflict) conflict->trace = trace_to(explored.graph, conflict->source);
+  Conflict conflict = answer == Answer::no ? nearest.value() : guess_conflict(explored);
+  conflict.trace = trace_to(explored.graph, conflict.source);
   return conflict;
 }
 
@@ -159,7 +164,11 @@ Diagnostic explain_conflict(const PackedSystem& system, const Exploration& explo
       .help = "tell the two apart, or write `allow nondeterministic;` to track both"};
   names.push_back(event);
   error.trace = std::move(names);
-  if (first.message != second.message) {
+  if (!conflict.difference) {
+    error.note =
+        "the protocol is nondeterministic, but these two were too large to compare: the ambiguity "
+        "that matters may come later";
+  } else if (first.message != second.message) {
     error.note = concat("one event can match both ", protocol.messages[first.message].name, " and ",
                         protocol.messages[second.message].name);
     error.help =

@@ -15,7 +15,8 @@ struct Conflict {
   StateId source;
   LabelId label;
   std::array<StateId, 2> targets;
-  Difference difference = {};
+  /// Absent if the search gave up. The conflict that matters is then this one or one after it.
+  std::optional<Difference> difference = {};
   /// A shortest one to `source`.
   Trace trace = {};
 };
@@ -32,8 +33,8 @@ struct Conflict {
 std::optional<Automaton> minimize_if_deterministic(const Exploration& explored);
 
 /// For a graph that is not: the conflict nearest the start. Finding it does take subsets, and if
-/// they grow too large the result is a later conflict, or at worst none.
-std::optional<Conflict> find_conflict(const Exploration& explored);
+/// they grow too large the result is a later conflict, or at worst one with no difference.
+Conflict find_conflict(const Exploration& explored);
 
 /// Points at both occurrences, and says what each of them would allow next.
 Diagnostic explain_conflict(const PackedSystem& system, const Exploration& explored,

@@ -69,12 +69,6 @@ std::string cycle_note(const Protocol& protocol, const Cycle& cycle) {
   return "the cycle is " + abridged(names, 10, " -> ");
 }
 
-/// The parts of `term` that have something still to come after them, or beside them.
-std::size_t non_tail_count(const Term& term) {
-  if (term.kind == Kind::sequence) return term.operands.size() - 1;
-  return term.kind == Kind::fork || term.kind == Kind::star ? term.operands.size() : 0;
-}
-
 }  // namespace
 
 Cycle check_contractive(const Protocol& protocol, Diagnostics& diagnostics) {
@@ -128,9 +122,9 @@ Cycle check_bounded(const Protocol& protocol, Diagnostics& diagnostics) {
       }
       error.help = is_fork ? concat("move the recursion behind the fork, as in ",
                                     ticked(concat("(A | B) . ", name)))
-                           : "recurse only at the end of a sequence, or give the depth a bound by "
-                             "writing each level out";
+                           : "recurse only at the end of a sequence";
     }
+    error.help += "; or use `--engine lazy`, which needs no finite automaton";
     error.message = concat(name, " reaches itself ", where, ", so it may have no finite automaton");
     return error;
   };

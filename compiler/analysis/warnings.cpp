@@ -69,7 +69,8 @@ Diagnostic explain_dead(const PackedSystem& system, const Exploration& explored,
     warning.help = "narrow the `except`, or remove the message";
   } else if (offered_in) {
     warning.marks.front().label = "it is locked whenever it is next";
-    llvm::append_range(warning.marks, lock_marks(system, explored.states[index(*offered_in)], id));
+    llvm::append_range(warning.marks,
+                       lock_marks(system.store(), explored.states[index(*offered_in)], id));
     warning.help =
         "let what it waits for happen first, or mark the constraint `initially unlocked`";
   }
@@ -119,7 +120,7 @@ Diagnostic explain_bypass(const PackedSystem& system, const Exploration& explore
                      .trace = describe_trace(system, trace),
                      .help = concat("a constraint follows the name, not the event: ", remedy,
                                     ", or write `allow bypass;` if this is meant")};
-  llvm::append_range(warning.marks, lock_marks(replay.system(), placed, message));
+  llvm::append_range(warning.marks, lock_marks(replay.system().store(), placed, message));
   return warning;
 }
 
@@ -134,6 +135,32 @@ void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnosti
          .message = concat("`main` never reaches the definition ", ticked(definition.name)),
          .marks = {{definition.span}},
          .help = "use it in a type, or remove it"});
+  }
+}
+
+void warn_of_unchecked(const Protocol& protocol, const Alphabet& alphabet, std::string_view reason,
+                       Diagnostics& diagnostics) {
+  const IdVector<MessageId, bool> reached = reached_messages(protocol);
+  // A contractive type that cannot end has a next message, so only these two things can stop it.
+  bool can_block = false;
+  for (const MessageId id : reached.ids())
+    can_block |= reached[id] && alphabet.symbols_of[id].empty();
+  bool can_bypass = false;
+  for (const Constraint& constraint : protocol.constraints) {
+    if (!reached[constraint.subject]) continue;
+    can_block = true;
+    can_bypass |= has_rival(alphabet, reached, constraint.subject);
+  }
+  for (const auto& [code, is_possible] :
+       {std::pair(Code::nondeterministic, true), std::pair(Code::deadlock, can_block),
+        std::pair(Code::dead, true), std::pair(Code::bypass, can_bypass)}) {
+    if (!is_possible || diagnostics.allows(code)) continue;
+    diagnostics.report(
+        {.code = Code::unchecked,
+         .message = concat("the check for ", ticked(name(code)), " was not finished: ", reason),
+         .marks = {{protocol.terms[protocol.main].span}},
+         .help = "the lazy monitor is exact either way; check a smaller instance, or write `allow "
+                 "unchecked;`"});
   }
 }
 

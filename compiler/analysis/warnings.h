@@ -1,4 +1,5 @@
 // What is legal but likely a mistake: `unused` definitions, `dead` messages and a `bypass`.
+// And what nobody knows to be either: `unchecked`.
 #pragma once
 
 #include "compiler/automata/explore.h"
@@ -15,5 +16,10 @@ void warn_of_dead_messages(const PackedSystem& system, const Exploration& explor
 /// Of each message that is next but locked in some state, while another takes one of its events.
 void warn_of_bypasses(const PackedSystem& system, const Exploration& explored, const Budget& budget,
                       Diagnostics& diagnostics);
+
+/// Of each check on the states that was not finished, for `reason`, and whose fault is not allowed
+/// and could be there.
+void warn_of_unchecked(const Protocol& protocol, const Alphabet& alphabet, std::string_view reason,
+                       Diagnostics& diagnostics);
 
 }  // namespace gtc

@@ -15,11 +15,15 @@ namespace {
 
 /// Tables with exact places can be exponentially larger than those explored. Then a like term's
 /// place has to do.
-BranchTables placed_tables(const PackedSystem& explored, const Budget& budget) {
+std::unique_ptr<PackedSystem> placed_system(const PackedSystem& explored, const Budget& budget) {
+  const auto make = [&](BranchTables tables) {
+    return std::make_unique<PackedSystem>(explored.protocol(), explored.alphabet(),
+                                          std::move(tables));
+  };
   try {
-    return build_branch_tables(explored.protocol(), Sharing::none, budget);
+    return make(build_branch_tables(explored.protocol(), Sharing::none, budget));
   } catch (const TooLarge&) {
-    return explored.tables();
+    return make(explored.tables());
   }
 }
 
@@ -39,10 +43,7 @@ Condition missing(const ConstraintStore& store, Words state, ConstraintId constr
 }  // namespace
 
 Replay::Replay(const PackedSystem& explored, const Trace& trace, const Budget& budget)
-    : explored_(explored),
-      system_(std::make_unique<PackedSystem>(explored.protocol(), explored.alphabet(),
-                                             placed_tables(explored, budget))),
-      states_{system_->initial()} {
+    : explored_(explored), system_(placed_system(explored, budget)), states_{system_->initial()} {
   Successors successors;
   for (const LabelId label : trace) {
     std::vector<std::vector<Word>> next;
@@ -76,17 +77,20 @@ bool matches(const Alphabet& alphabet, const Offer& offer, SymbolId symbol) {
   return std::ranges::binary_search(alphabet.symbols_of[offer.message], symbol);
 }
 
-std::vector<Mark> lock_marks(const PackedSystem& system, Words state, MessageId message) {
+std::vector<Mark> lock_marks(const ConstraintStore& store, Words state, MessageId message) {
   constexpr std::size_t most = 3;
-  const Protocol& protocol = system.protocol();
+  const Protocol& protocol = store.protocol();
   std::vector<Mark> marks;
-  for (const ConstraintId id : system.store().constraints()) {
+  for (const ConstraintId id : store.constraints()) {
     const Constraint& constraint = protocol.constraints[id];
-    if (constraint.subject != message || system.store().holds(state, id, constraint.condition))
-      continue;
-    const Condition rest = missing(system.store(), state, id, constraint.condition);
+    if (constraint.subject != message || store.holds(state, id, constraint.condition)) continue;
+    const Condition rest = missing(store, state, id, constraint.condition);
     marks.push_back({rest.span, concat(protocol.messages[message].name, " waits for ",
                                        shortened(to_text(protocol, rest), 80))});
+    if (rest.kind == Condition::Kind::seen &&
+        std::ranges::binary_search(constraint.since, rest.message)) {
+      marks.back().label += ", which `since` makes it forget at once";
+    }
     if (marks.size() == most) break;
   }
   return marks;

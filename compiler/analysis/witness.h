@@ -42,6 +42,6 @@ bool matches(const Alphabet& alphabet, const Offer& offer, SymbolId symbol);
 
 /// Why `message` is locked in `state`: a mark on each condition that does not hold, which says what
 /// is missing from it.
-std::vector<Mark> lock_marks(const PackedSystem& system, Words state, MessageId message);
+std::vector<Mark> lock_marks(const ConstraintStore& store, Words state, MessageId message);
 
 }  // namespace gtc

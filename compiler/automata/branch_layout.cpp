@@ -46,7 +46,7 @@ void check(const Cost& cost, std::size_t bits, Span fork) {
 
 }  // namespace
 
-void lay_out(BranchTables& tables, const Protocol& protocol) {
+BranchTables laid_out(BranchTables tables, const Protocol& protocol) {
   IdVector<BranchId, Cost> costs(tables.branches.size());
   for (const BranchId id : innermost_first(tables)) {
     Branch& branch = tables.branches[id];
@@ -77,6 +77,7 @@ void lay_out(BranchTables& tables, const Protocol& protocol) {
       check(costs[id], branch.bits, place(point));
     }
   }
+  return tables;
 }
 
 }  // namespace gtc

@@ -5,9 +5,9 @@
 
 namespace gtc {
 
-/// Fills in the widths and offsets. Throws TooLarge if forks nest deeper than `max_nesting`, or if
-/// one state alone could be too wide or have too many successors. Branches are shared, so small
-/// tables can describe a fork of exponentially many.
-void lay_out(BranchTables& tables, const Protocol& protocol);
+/// Fills in the widths and offsets of a bounded protocol's tables. Throws TooLarge if forks nest
+/// deeper than `max_nesting`, or if one state alone could be too wide or have too many successors.
+/// Branches are shared, so small tables can describe a fork of exponentially many.
+BranchTables laid_out(BranchTables tables, const Protocol& protocol);
 
 }  // namespace gtc

@@ -8,7 +8,6 @@
 #include <optional>
 #include <utility>
 
-#include "compiler/automata/branch_layout.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
@@ -24,7 +23,8 @@ class TableBuilder {
         sharing_(sharing),
         bytes_left_(budget.max_bytes()),
         empty_(empty_terms(protocol)),
-        alike_(first_alike(protocol)) {
+        alike_(first_alike(protocol)),
+        unbounded_(unbounded_definitions(protocol)) {
     stack_numbers_.intern(std::array{~Word{0}});
     tables_.stacks.add({});
     notes_.add({});
@@ -33,7 +33,6 @@ class TableBuilder {
   BranchTables build() && {
     branch_of(protocol_.main);
     while (tables_.branches.size() < starts_.size()) add_branch(starts_[tables_.branches.size()]);
-    lay_out(tables_, protocol_);
     return std::move(tables_);
   }
 
@@ -66,7 +65,16 @@ class TableBuilder {
     return stack;
   }
 
-  /// The same type with a message, choice, fork, option or star on top, or else nothing left.
+  /// Whether a stack starts with a fork or a call.
+  bool has_branches(StackId id) const {
+    const Stack& stack = tables_.stacks[id];
+    const Term& top = protocol_.terms[stack.top];
+    if (id == StackId::empty || top.kind == Kind::fork) return id != StackId::empty;
+    return top.kind == Kind::reference && unbounded_[top.definition] &&
+           stack.rest != StackId::empty;
+  }
+
+  /// The same type with a message, choice, fork, call, option or star on top, or else nothing left.
   StackId unfold(StackId stack) {
     llvm::SmallVector<StackId> passed;
     while (stack != StackId::empty && !notes_[stack].unfolded) {
@@ -74,6 +82,7 @@ class TableBuilder {
       const TermId top = tables_.stacks[stack].top;
       const Kind kind = protocol_.terms[top].kind;
       if (kind != Kind::end && kind != Kind::reference && kind != Kind::sequence) break;
+      if (has_branches(stack)) break;
       stack = tables_.stacks[stack].rest;
       for (const TermId part : llvm::reverse(parts(protocol_, top))) stack = push(part, stack);
     }
@@ -112,10 +121,10 @@ class TableBuilder {
       Point point = branch_.points[next];  // a copy, since filling it in adds more points
       StackId onward = point.stack;
       const Stack stack = tables_.stacks[point.stack];
-      if (const Term& top = protocol_.terms[stack.top];
-          point.stack != StackId::empty && top.kind == Kind::fork) {
-        charge(top.operands.size() * sizeof(ForkBranch));
-        for (const TermId operand : top.operands) point.fork.push_back({branch_of(operand), 0});
+      if (has_branches(point.stack)) {
+        for (const TermId part : parts(protocol_, stack.top))
+          point.fork.push_back({branch_of(part), 0});
+        charge(point.fork.size_in_bytes());
         point.after_fork = point_of(stack.rest);
         onward = stack.rest;
       }
@@ -146,7 +155,7 @@ class TableBuilder {
         continue;
       }
       if (term.kind != Kind::choice && empty_[top]) work_.push_back(rest);
-      if (term.kind == Kind::fork) {
+      if (has_branches(stack)) {
         point.entries.push_back(point_of(folded));
         continue;
       }
@@ -161,6 +170,7 @@ class TableBuilder {
   std::size_t bytes_left_;
   IdVector<TermId, bool> empty_;
   IdVector<TermId, TermId> alike_;
+  IdVector<DefinitionId, bool> unbounded_;
 
   BranchTables tables_;
   WordTable stack_numbers_{1};

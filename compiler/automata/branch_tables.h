@@ -23,6 +23,10 @@ namespace gtc {
 // point, then the states of that point's branches side by side. A branch is in one fork at a time,
 // so its forks share their bits.
 //
+// Unbounded recursion would make the stacks endless, so there a reference with more still to follow
+// is a *call*: a fork of one branch. Such tables are cyclic and have no packed form, and only the
+// lazy engine steps them.
+//
 // Every branch starts at point 0, so entering a fork is writing the fork's point and zeros.
 
 enum class BranchId : std::uint32_t {};
@@ -93,8 +97,8 @@ enum class Sharing : std::uint8_t {
   none,
 };
 
-/// The protocol must be contractive and bounded. Throws TooLarge if the tables, or one state's
-/// successors, would not fit the budget, or if forks nest too deep.
+/// The protocol must be contractive. Leaves the bits to `laid_out`. Throws TooLarge if the tables
+/// would not fit the budget.
 BranchTables build_branch_tables(const Protocol& protocol, Sharing sharing, const Budget& budget);
 
 }  // namespace gtc

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <set>
 
 #include "compiler/model/structure.h"
 
@@ -11,6 +12,13 @@ namespace {
 
 bool has_or(const Condition& condition) {
   return condition.kind == Condition::Kind::any || llvm::any_of(condition.operands, has_or);
+}
+
+/// The messages of which any one, on its own, meets an `or`.
+void add_sufficient(const Condition& condition, std::set<MessageId>& messages) {
+  if (condition.kind == Condition::Kind::seen) messages.insert(condition.message);
+  if (condition.kind != Condition::Kind::any) return;
+  for (const Condition& operand : condition.operands) add_sufficient(operand, messages);
 }
 
 /// The entry for `word`. Bits are handed out in rising order, so it is the last one or a new one.
@@ -39,14 +47,26 @@ void ConstraintStore::add_rules(ConstraintId id) {
   Rules& subject = rules_[constraint.subject];
   constraints_.push_back(id);
 
+  const auto mask_of = [](std::uint32_t position) {
+    return Mask{position / word_bits, Word{1} << (position % word_bits)};
+  };
   llvm::SmallVector<Mask, 1> masks;
+  for (std::size_t i = 0; i < constraint.awaited.size(); ++i) {
+    const Mask mask = mask_of(end_bit_++);
+    entry_for(masks, mask.word).bits |= mask.bits;
+  }
+
+  // Once a condition holds, it no longer matters by which messages. So one that is enough fills the
+  // set, and `after a or b or ...` makes two states where it would make one for each subset.
+  std::set<MessageId> sufficient;
+  add_sufficient(constraint.condition, sufficient);
   for (const MessageId awaited : constraint.awaited) {
-    const std::uint32_t word = end_bit_ / word_bits;
-    const Word bit = Word{1} << (end_bit_++ % word_bits);
-    entry_for(masks, word).bits |= bit;
     // A message that clears this set does not also join it.
-    if (!std::ranges::binary_search(constraint.since, awaited)) {
-      entry_for(rules_[awaited].effects, word).set |= bit;
+    if (std::ranges::binary_search(constraint.since, awaited)) continue;
+    const Mask own = mask_of(bit(id, awaited));
+    for (const auto [word, bits] :
+         sufficient.contains(awaited) ? std::span<const Mask>(masks) : std::span(&own, 1)) {
+      entry_for(rules_[awaited].effects, word).set |= bits;
     }
   }
 
@@ -69,11 +89,11 @@ void ConstraintStore::initialize(std::span<Word> state) const {
   }
 }
 
-bool ConstraintStore::has_seen(Words state, ConstraintId constraint, MessageId awaited) const {
+std::uint32_t ConstraintStore::bit(ConstraintId constraint, MessageId awaited) const {
   const std::vector<MessageId>& all = protocol_.constraints[constraint].awaited;
   const auto position =
       static_cast<std::uint32_t>(std::ranges::lower_bound(all, awaited) - all.begin());
-  return read_bits(state, first_bit_[constraint] + position, 1) != 0;
+  return first_bit_[constraint] + position;
 }
 
 bool ConstraintStore::holds(Words state, ConstraintId constraint,

@@ -16,6 +16,12 @@ namespace gtc {
 /// on a message that `main` does not reach locks nothing, and gets no bits.
 class ConstraintStore {
  public:
+  struct Effect {
+    std::uint32_t word;
+    Word cleared;
+    Word set;
+  };
+
   /// The bits start at `first_bit` of a state.
   ConstraintStore(const Protocol& protocol, std::uint32_t first_bit);
 
@@ -46,18 +52,18 @@ class ConstraintStore {
 
   /// Whether `condition`, all or part of that of `constraint`, holds.
   bool holds(Words state, ConstraintId constraint, const Condition& condition) const;
-  bool has_seen(Words state, ConstraintId constraint, MessageId awaited) const;
+  bool has_seen(Words state, ConstraintId constraint, MessageId awaited) const {
+    return read_bits(state, bit(constraint, awaited), 1) != 0;
+  }
+
+  std::uint32_t bit(ConstraintId constraint, MessageId awaited) const;
+  llvm::ArrayRef<Effect> effects(MessageId message) const { return rules_[message].effects; }
+  const Protocol& protocol() const { return protocol_; }
 
  private:
   struct Mask {
     std::uint32_t word;
     Word bits;
-  };
-
-  struct Effect {
-    std::uint32_t word;
-    Word cleared;
-    Word set;
   };
 
   struct Rules {

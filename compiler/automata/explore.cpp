@@ -104,17 +104,17 @@ class Explorer {
     const std::size_t found = result_.states.size();
     if (found > budget_.max_states) {
       throw TooLarge(concat("the protocol has more than ", counted(budget_.max_states, "state")),
-                     help);
+                     help());
     }
     // Duplicate edges count too: they take no room, but they take time.
     if ((successors_seen_ * sizeof(Edge)) + result_.states.key_bytes() > budget_.max_bytes()) {
       throw TooLarge(concat("the protocol's states and transitions need more than ",
                             with_commas(budget_.max_bytes() / 1'000'000), " MB"),
-                     help);
+                     help());
     }
     if (system_.hidden_work() > budget_.max_bytes()) {
       throw TooLarge("the sets of states that an event may lead to are too large to follow",
-                     "tell more of the overlapping messages apart, or raise `--max-states`");
+                     help());
     }
     if (budget_.progress && successors_seen_ >= next_report_) {
       budget_.progress(found);
@@ -122,9 +122,9 @@ class Explorer {
     }
   }
 
-  static constexpr const char* help =
-      "the branches of a fork multiply their states: check fewer at a time, or raise "
-      "`--max-states`";
+  std::string help() const {
+    return system_.remedy() + ", raise `--max-states`, or use `--engine lazy`";
+  }
 
   TransitionSystem& system_;
   const Budget& budget_;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/automata/branch_layout.h"
+
 namespace gtc {
 
 /// A branch on the way from `main` down to a move.
@@ -19,7 +21,7 @@ struct PackedSystem::Frame {
 PackedSystem::PackedSystem(const Protocol& protocol, const Alphabet& alphabet, BranchTables tables)
     : protocol_(protocol),
       alphabet_(alphabet),
-      tables_(std::move(tables)),
+      tables_(laid_out(std::move(tables), protocol)),
       store_(protocol, tables_.branches[BranchTables::main].bits),
       scratch_(llvm::divideCeil(store_.end_bit(), word_bits)) {
   for (const SymbolId symbol : alphabet.symbols.ids()) labels_.add({symbol});
@@ -110,6 +112,14 @@ GuardId PackedSystem::expand(Words state, Successors& out) {
   }
   std::ranges::copy(state, scratch_.begin());
   return add_successors(std::span(scratch_), out);
+}
+
+std::string PackedSystem::remedy() const {
+  if (tables_.branches.size() > 1)
+    return "the branches of a fork multiply their states: check fewer at a time";
+  if (!store_.constraints().empty())
+    return "each message that a constraint awaits can double the states: await fewer";
+  return "each step of a sequence or repetition is a state: lower the bounds";
 }
 
 std::vector<Offer> PackedSystem::offers(Words state) const {

@@ -16,6 +16,9 @@ class SubsetSystem final : public TransitionSystem {
   std::size_t width() const override;
   std::vector<Word> initial() const override { return singleton(Automaton::initial); }
   GuardId expand(Words state, Successors& out) override;
+  std::string remedy() const override {
+    return "tracking both sides of each ambiguity multiplies the states: tell more of them apart";
+  }
   std::size_t hidden_work() const override { return edges_read_; }
 
   std::vector<Word> singleton(StateId state) const;

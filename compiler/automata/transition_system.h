@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "compiler/automata/automaton.h"
@@ -75,6 +76,9 @@ class TransitionSystem {
   /// Appends the successors of `state`, in any order, and returns its finality. Not const, so that
   /// a system may keep its scratch space.
   virtual GuardId expand(Words state, Successors& out) = 0;
+
+  /// What makes this system's states many, and what to do about it.
+  virtual std::string remedy() const = 0;
 
   /// The steps that `expand` has taken so far, if they can far outnumber the successors.
   virtual std::size_t hidden_work() const { return 0; }

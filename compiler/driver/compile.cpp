@@ -20,23 +20,13 @@ std::optional<Automaton> determinize(Compiled& compiled, const Exploration& expl
     return explore(subsets, budget).graph;
   }
   compiled.conflict = find_conflict(explored);
-  if (compiled.conflict) {
-    diagnostics.report(explain_conflict(*compiled.system, explored, *compiled.conflict, budget));
-    return std::nullopt;
-  }
-  throw TooLarge("the protocol is nondeterministic, but the search for the place gave up",
-                 "check its parts one at a time");
+  diagnostics.report(explain_conflict(*compiled.system, explored, *compiled.conflict, budget));
+  return std::nullopt;
 }
 
-void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
+/// Explores a bounded protocol, checks its states, and minimises them.
+void check_states(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
   const Protocol& protocol = compiled.protocol;
-  warn_of_unused_definitions(protocol, diagnostics);
-  compiled.cycle = check_contractive(protocol, diagnostics);
-  if (diagnostics.stopped()) return;
-  compiled.cycle = check_bounded(protocol, diagnostics);
-  if (diagnostics.stopped()) return;
-
-  compiled.alphabet = build_alphabet(protocol);
   compiled.system = std::make_unique<PackedSystem>(
       protocol, compiled.alphabet, build_branch_tables(protocol, Sharing::alike_terms, budget));
   PackedSystem& system = *compiled.system;
@@ -59,16 +49,48 @@ void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnosti
   compiled.automaton = minimize(std::move(deterministic));
 }
 
+/// The same, but that running out of room is a warning.
+void try_check_states(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
+  Diagnostics recursion;
+  std::string reason = "the recursion is unbounded";
+  if (check_bounded(compiled.protocol, recursion).empty()) {
+    try {
+      check_states(compiled, budget, diagnostics);
+      return;
+    } catch (const TooLarge& limit) {
+      reason = limit.what();
+    }
+  }
+  warn_of_unchecked(compiled.protocol, compiled.alphabet, reason, diagnostics);
+}
+
+void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics, Goal goal) {
+  const Protocol& protocol = compiled.protocol;
+  warn_of_unused_definitions(protocol, diagnostics);
+  compiled.cycle = check_contractive(protocol, diagnostics);
+  if (diagnostics.stopped()) return;
+  if (goal == Goal::automaton) compiled.cycle = check_bounded(protocol, diagnostics);
+  if (diagnostics.stopped()) return;
+
+  compiled.alphabet = build_alphabet(protocol);
+  if (goal == Goal::automaton) {
+    check_states(compiled, budget, diagnostics);
+    return;
+  }
+  compiled.lazy = std::make_unique<LazySystem>(protocol, compiled.alphabet, budget);
+  if (goal == Goal::checked_lazy_tables) try_check_states(compiled, budget, diagnostics);
+}
+
 }  // namespace
 
 std::unique_ptr<Compiled> compile(const Sources& sources, FileId file, const Budget& budget,
-                                  Diagnostics& diagnostics) {
+                                  Diagnostics& diagnostics, Goal goal) {
   std::unique_ptr<Compiled> compiled;
   try {
     std::optional<Protocol> protocol = gt_frontend::read(sources, file, diagnostics);
     if (!protocol) return nullptr;
     compiled = std::make_unique<Compiled>(Compiled{std::move(*protocol)});
-    run_passes(*compiled, budget, diagnostics);
+    run_passes(*compiled, budget, diagnostics, goal);
   } catch (const TooLarge& limit) {
     report_limit(limit, compiled.get(), diagnostics);
   }

@@ -6,9 +6,20 @@
 
 #include "compiler/analysis/determinism.h"
 #include "compiler/analysis/recursion.h"
+#include "compiler/automata/lazy_system.h"
 #include "compiler/automata/packed_system.h"
 
 namespace gtc {
+
+/// What a command needs of a spec.
+enum class Goal : std::uint8_t {
+  /// Every check, and the minimal automaton.
+  automaton,
+  /// The lazy engine's tables, and every check that can be finished. The others are `unchecked`.
+  checked_lazy_tables,
+  /// Those tables, without exploring: a well-formed, contractive spec is enough.
+  lazy_tables,
+};
 
 /// All that the pipeline built before it ended or stopped. Its parts refer to one another, so it
 /// stays where it was made.
@@ -20,6 +31,9 @@ struct Compiled {
   /// Minimal and deterministic. A deadlock leaves one; any earlier error does not.
   std::optional<Automaton> automaton = {};
 
+  /// Unless the goal was the automaton alone.
+  std::unique_ptr<LazySystem> lazy = {};
+
   /// The fault that a rejection is about, for marking it in a diagram.
   Cycle cycle = {};
   std::optional<Conflict> conflict = {};
@@ -29,7 +43,7 @@ struct Compiled {
 /// Runs the checks in the order of the language, up to the first that reports an error. Returns
 /// null if the file is ill formed.
 std::unique_ptr<Compiled> compile(const Sources& sources, FileId file, const Budget& budget,
-                                  Diagnostics& diagnostics);
+                                  Diagnostics& diagnostics, Goal goal = Goal::automaton);
 
 /// Reports a limit that was passed, at `main` unless it has a place of its own.
 void report_limit(const TooLarge& limit, const Compiled* compiled, Diagnostics& diagnostics);

@@ -181,7 +181,7 @@ Diagram raw_diagram(const Compiled& compiled, std::optional<std::size_t> depth,
   Diagram diagram = diagram_of(compiled, explored.graph, depth, [&](StateId state) {
     const Words words = explored.states[index(state)];
     std::vector lines{describe_type(system, words, longest_line)};
-    const std::vector<std::string> store = describe_store(system, words);
+    const std::vector<std::string> store = describe_store(system.store(), words);
     if (!store.empty()) lines.push_back("DCS: " + llvm::join(store, ", "));
     return lines;
   });

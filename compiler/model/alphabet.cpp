@@ -254,12 +254,15 @@ class AlphabetBuilder {
         alphabet_.symbols_of[message].push_back(symbol);
       }
     }
+    // A symbol can be the own one of several messages. The narrowest of them says most about it.
+    IdVector<SymbolId, std::size_t> narrowest(symbols.size(), symbols.size() + 1);
     for (const MessageId message : protocol_.messages.ids()) {
       const auto& matching = alphabet_.symbols_of[message];
       const auto* own = std::ranges::min_element(
           matching, {}, [&](SymbolId symbol) { return symbols[symbol].messages.size(); });
       alphabet_.own_symbol.add(own == matching.end() ? std::nullopt : std::optional(*own));
-      if (own != matching.end() && symbols[*own].name.empty()) {
+      if (own != matching.end() && matching.size() < narrowest[*own]) {
+        narrowest[*own] = matching.size();
         symbols[*own].name = protocol_.messages[message].name;
       }
     }

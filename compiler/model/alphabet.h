@@ -16,8 +16,8 @@ namespace gtc {
 enum class SymbolId : std::uint32_t {};
 
 struct Symbol {
-  /// That of the first message whose own symbol this is. If there is none, those of all its
-  /// messages, joined by `&`.
+  /// That of a message whose own symbol this is: the first of those with the fewest symbols. If
+  /// there is none, those of all its messages, joined by `&`.
   std::string name;
   /// Sorted, and never empty.
   std::vector<MessageId> messages;

@@ -76,6 +76,30 @@ IdVector<MessageId, bool> reached_messages(const Protocol& protocol) {
   return messages;
 }
 
+std::size_t non_tail_count(const Term& term) {
+  if (term.kind == Term::Kind::sequence) return term.operands.size() - 1;
+  return term.kind == Term::Kind::fork || term.kind == Term::Kind::star ? term.operands.size() : 0;
+}
+
+IdVector<DefinitionId, bool> unbounded_definitions(const Protocol& protocol) {
+  Digraph graph(protocol.terms.size());
+  for (const TermId term : protocol.terms.ids()) {
+    for (const TermId part : parts(protocol, term)) graph[index(term)].push_back(index(part));
+  }
+  const std::vector<std::uint32_t> component = components(graph);
+  std::vector<bool> is_unbounded(component.size());
+  for (const TermId term : protocol.terms.ids()) {
+    for (const TermId part : parts(protocol, term).first(non_tail_count(protocol.terms[term]))) {
+      if (component[index(part)] == component[index(term)])
+        is_unbounded[component[index(term)]] = true;
+    }
+  }
+  IdVector<DefinitionId, bool> result;
+  for (const Definition& definition : protocol.definitions)
+    result.add(is_unbounded[component[index(definition.body)]]);
+  return result;
+}
+
 Digraph except_graph(const Protocol& protocol) {
   Digraph graph;
   for (const Message& message : protocol.messages) {

@@ -20,6 +20,12 @@ IdVector<TermId, bool> reached_terms(const Protocol& protocol);
 /// The messages in those terms.
 IdVector<MessageId, bool> reached_messages(const Protocol& protocol);
 
+/// How many of a term's first parts have something still to come after them, or beside them.
+std::size_t non_tail_count(const Term& term);
+
+/// The definitions that reach themselves other than by tail calls.
+IdVector<DefinitionId, bool> unbounded_definitions(const Protocol& protocol);
+
 /// An edge from each message to those that it excepts.
 Digraph except_graph(const Protocol& protocol);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 namespace gtc {
@@ -28,6 +29,7 @@ constexpr std::array code_table{
     CodeInfo{Code::dead, "dead", Outcome::accepted, true},
     CodeInfo{Code::bypass, "bypass", Outcome::accepted, true},
     CodeInfo{Code::postfix_plus, "postfix-plus", Outcome::accepted, true},
+    CodeInfo{Code::unchecked, "unchecked", Outcome::accepted, true},
     CodeInfo{Code::usage, "usage", Outcome::bad_call},
     CodeInfo{Code::unreadable, "unreadable", Outcome::bad_call},
     CodeInfo{Code::unwritable, "unwritable", Outcome::bad_call},
@@ -94,8 +96,8 @@ Outcome Diagnostics::outcome() const {
 std::vector<Diagnostic> Diagnostics::sorted() const {
   std::vector<Diagnostic> result = shown_;
   std::ranges::stable_sort(result, {}, [](const Diagnostic& diagnostic) {
-    return std::pair(is_warning(diagnostic.code),
-                     diagnostic.marks.empty() ? Span{} : diagnostic.marks.front().span);
+    return std::tuple(is_warning(diagnostic.code), info(diagnostic.code).outcome,
+                      diagnostic.marks.empty() ? Span{} : diagnostic.marks.front().span);
   });
   return result;
 }

@@ -29,6 +29,7 @@ enum class Code : std::uint8_t {
   dead,
   bypass,
   postfix_plus,
+  unchecked,
   usage,
   unreadable,
   unwritable,
@@ -87,7 +88,8 @@ class Diagnostics {
   bool is_error(const Diagnostic& diagnostic) const;
   Outcome outcome() const;
 
-  /// Errors before warnings, each in the order of the source.
+  /// The spec's errors, then those of the call and the limits, then warnings; each in the order of
+  /// the source.
   std::vector<Diagnostic> sorted() const;
   std::size_t omitted() const;
 

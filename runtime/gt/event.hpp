@@ -48,14 +48,18 @@ class Value {
   constexpr Type type() const { return type_; }
   /// 0 or 1 for a bool.
   constexpr std::int64_t integer() const { return integer_; }
-  /// Only for a number that is not an int.
-  constexpr double floating() const { return floating_; }
+  /// For any number, since an int is also a float.
+  constexpr double floating() const {
+    return type_ == Type::integer ? static_cast<double>(integer_) : floating_;
+  }
   constexpr std::string_view string() const { return string_; }
 
   friend constexpr bool operator==(const Value& a, const Value& b) {
     return a.type_ == b.type_ && a.integer_ == b.integer_ && same(a.floating_, b.floating_) &&
            a.string_ == b.string_;
   }
+
+  friend constexpr bool operator!=(const Value& a, const Value& b) { return !(a == b); }
 
   /// By type, then by value.
   friend constexpr bool operator<(const Value& a, const Value& b) {
@@ -112,8 +116,15 @@ enum class Reason : std::uint8_t {
   accepted,
   /// The event matches a message, but none that may come now.
   unexpected,
+  /// The same, but that a constraint is all that holds it back. A table monitor cannot tell.
+  locked,
   /// The event matches no message of the protocol.
   unknown,
+  /// A lazy monitor would pass one of its limits in following the event.
+  overflow,
+  /// No monitor gives these two. All the headers in a program share this type, so it cannot grow.
+  condition,
+  deadline,
 };
 
 constexpr std::string_view name(Reason reason) {
@@ -122,8 +133,16 @@ constexpr std::string_view name(Reason reason) {
       return "accepted";
     case Reason::unexpected:
       return "unexpected";
+    case Reason::locked:
+      return "locked";
     case Reason::unknown:
       return "unknown";
+    case Reason::overflow:
+      return "overflow";
+    case Reason::condition:
+      return "condition";
+    case Reason::deadline:
+      return "deadline";
   }
   return {};
 }
@@ -133,6 +152,11 @@ struct Verdict {
   Reason reason = Reason::accepted;
 
   constexpr operator bool() const { return reason == Reason::accepted; }
+
+  friend constexpr bool operator==(Verdict a, Verdict b) { return a.reason == b.reason; }
+  friend constexpr bool operator!=(Verdict a, Verdict b) { return a.reason != b.reason; }
+  friend constexpr bool operator==(Verdict a, Reason b) { return a.reason == b; }
+  friend constexpr bool operator!=(Verdict a, Reason b) { return a.reason != b; }
 };
 
 }  // namespace v1

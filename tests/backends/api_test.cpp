@@ -1,4 +1,6 @@
 // The generated API, as a program uses it.
+#include <llvm/ADT/StringExtras.h>
+
 #include <array>
 #include <catch2/catch.hpp>
 #include <cstdint>
@@ -7,6 +9,7 @@
 #include <vector>
 
 #include "payment.hpp"
+#include "tasks.hpp"
 
 namespace {
 
@@ -26,7 +29,8 @@ static_assert(Monitor().restore(after_order().save()));
 TEST_CASE("a refused event has a reason, and leaves the state") {
   Monitor monitor = after_order();
   REQUIRE(monitor.step(Symbol::receipt).reason == gt::Reason::unexpected);
-  REQUIRE(monitor.step(gt::Event{"refund"}).reason == gt::Reason::unknown);
+  REQUIRE(monitor.step({"refund"}) == gt::Reason::unknown);
+  REQUIRE(monitor.step({"refund"}) != monitor.step(Symbol::receipt));
   REQUIRE(name(monitor.step(static_cast<Symbol>(200)).reason) == "unknown");
   REQUIRE(monitor.save() == after_order().save());
   monitor.reset();
@@ -80,9 +84,27 @@ TEST_CASE("a state saved in format 1 restores, and no damaged one does") {
   REQUIRE(monitor.save() == after_order().save());
 }
 
+TEST_CASE("a lazy state saved in format 2 restores") {
+  const std::string stored = llvm::fromHex(
+      "02000000020000002ba7c21aa61a1de701000000000000000100000001000000000000000200000001000000"
+      "0000000002000000010000000000000000000000030000000100000000000000000000000500000001000000"
+      "0000000001000000010000000000000000000000060000000100000000000000020000000100000000000000"
+      "0200000001000000000000000100000001000000000000000000000003000000010000000000000001000000"
+      "0100000000000000000000000600000001000000000000000000000005000000");
+  tasks::Monitor restored;
+  REQUIRE(restored.restore({stored.begin(), stored.end()}));
+  const std::array trace{tasks::Symbol::open, tasks::Symbol::open, tasks::Symbol::approve};
+  tasks::Monitor stepped;
+  REQUIRE(stepped.run(trace.data(), trace.size()) == 3);
+  REQUIRE(restored.save() == stepped.save());
+  REQUIRE(restored.step(tasks::Symbol::commit));
+  REQUIRE(restored.step(tasks::Symbol::commit) == gt::Reason::locked);
+}
+
 TEST_CASE("a number is an int if it is whole and fits") {
   using Type = gt::Value::Type;
   REQUIRE(gt::Value(3.0) == gt::Value(3));
+  REQUIRE(gt::Value(3).floating() == 3.0);
   REQUIRE(gt::Value(3.5F).type() == Type::floating);
   REQUIRE(gt::Value(1e19).type() == Type::floating);
   REQUIRE(gt::Value(std::numeric_limits<std::uint64_t>::max()).type() == Type::floating);

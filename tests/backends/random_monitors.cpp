@@ -4,14 +4,16 @@
 #include <filesystem>
 #include <fstream>
 #include <random>
+#include <sstream>
 
 #include "backends/cpp/header.h"
-#include "tests/reference/semantics.h"
+#include "tests/reference/walk.h"
 #include "tests/support/compilation.h"
 
 namespace {
 
-constexpr int monitor_count = 40;
+/// Of each engine.
+constexpr int monitor_count = 30;
 
 /// In the form of walk::print.
 void write_expected(std::ostream& out, const reference::Spec& spec,
@@ -35,31 +37,72 @@ void write_expected(std::ostream& out, const reference::Spec& spec,
   }
 }
 
+/// Writes the monitors, and the calls that test them.
+class Program {
+ public:
+  explicit Program(const std::filesystem::path& folder)
+      : folder_(folder), source_(folder / "walk.cpp"), expected_(folder / "expected.txt") {}
+
+  bool add_table(const reference::Spec& spec) {
+    const std::optional<reference::Verdict> verdict = reference::judge(spec);
+    if (!verdict || !verdict->error.empty() || verdict->minimal.size() < 3) return false;
+    const gtc::test::Compilation run(to_text(spec));
+    calls_ << "  walk::print<" << name() << "::Monitor>();\n";
+    write_expected(expected_, spec, *verdict);
+    add(spec, gtc::cpp::table_header(*run.compiled, run.compiled->automaton.value(), name()));
+    return true;
+  }
+
+  bool add_lazy(const reference::Spec& spec) {
+    const auto steps = reference::random_walk(spec, count_);
+    if (!steps || (count_ % 2 == 0 && reference::Types(spec).is_bounded())) return false;
+    calls_ << "  walk::follow<" << name() << "::Monitor>({";
+    for (const reference::Step& step : *steps) {
+      calls_ << step.event << ", ";
+      expected_ << step.reason << (step.can_end ? " final" : " open");
+      for (const reference::Index symbol : step.expected) expected_ << ' ' << symbol;
+      expected_ << '\n';
+    }
+    calls_ << "});\n";
+    const gtc::test::Compilation run(to_text(spec), gtc::Goal::lazy_tables);
+    add(spec, gtc::cpp::lazy_header(*run.compiled, name()));
+    return true;
+  }
+
+  void finish() {
+    source_ << "#include \"tests/backends/walk.h\"\n\nint main() {\n" << calls_.str() << "}\n";
+  }
+
+ private:
+  std::string name() const { return "spec" + std::to_string(count_); }
+
+  void add(const reference::Spec& spec, const std::string& header) {
+    std::ofstream(folder_ / (name() + ".gt")) << to_text(spec);
+    std::ofstream(folder_ / (name() + ".hpp")) << header;
+    source_ << "#include \"" << name() << ".hpp\"\n";
+    ++count_;
+  }
+
+  std::filesystem::path folder_;
+  std::ofstream source_;
+  std::ofstream expected_;
+  std::ostringstream calls_;
+  std::uint32_t count_ = 0;
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
-  const std::filesystem::path folder = argv[1];
-  std::ofstream program(folder / "walk.cpp");
-  std::ofstream expected(folder / "expected.txt");
-  std::string calls;
   std::seed_seq seed{1};
   std::mt19937 random(seed);
-  for (int count = 0; count < monitor_count;) {
+  const auto random_spec = [&] {
     std::vector<std::uint8_t> tape(256);
     std::ranges::generate(tape, [&] { return static_cast<std::uint8_t>(random()); });
-    const reference::Spec spec = reference::spec_from(tape);
-    const std::optional<reference::Verdict> verdict = reference::judge(spec);
-    if (!verdict || !verdict->error.empty() || verdict->minimal.size() < 3) continue;
-
-    const std::string name = "spec" + std::to_string(count++);
-    const gtc::test::Compilation run(to_text(spec));
-    std::ofstream(folder / (name + ".gt")) << to_text(spec);
-    std::ofstream(folder / (name + ".hpp"))
-        << gtc::cpp::table_header(*run.compiled, run.compiled->automaton.value(), name);
-    program << "#include \"" << name << ".hpp\"\n";
-    calls += "  walk::print<" + name + "::Monitor>();\n";
-    write_expected(expected, spec, *verdict);
-  }
-  program << "#include \"tests/backends/walk.h\"\n\nint main() {\n" << calls << "}\n";
+    return reference::spec_from(tape);
+  };
+  Program program(argv[1]);
+  for (int count = 0; count < monitor_count;) count += program.add_table(random_spec()) ? 1 : 0;
+  for (int count = 0; count < monitor_count;) count += program.add_lazy(random_spec()) ? 1 : 0;
+  program.finish();
 }

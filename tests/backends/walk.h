@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -60,6 +61,25 @@ void print() {
         std::printf(verdict.reason == gt::Reason::unknown ? " ?" : " -");
       }
     }
+    std::printf("\n");
+  }
+}
+
+/// A line for each of these events in turn: its fate, whether the monitor can then end, and what it
+/// expects. The state passes through `save` and `restore` before each.
+template <class Monitor>
+void follow(const std::vector<std::size_t>& trace) {
+  static const std::vector<reference::Event> events = reference::all_events();
+  typename Monitor::Saved saved = Monitor().save();
+  for (const std::size_t event : trace) {
+    Monitor monitor;
+    require(monitor.restore(saved), "restore");
+    const gt::Verdict verdict = with_runtime_event(
+        events[event], [&](const gt::Event& each) { return monitor.step(each); });
+    saved = monitor.save();
+    std::printf("%s %s", std::string(name(verdict.reason)).c_str(),
+                monitor.can_end() ? "final" : "open");
+    for (const auto symbol : monitor.expected()) std::printf(" %d", static_cast<int>(symbol));
     std::printf("\n");
   }
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "tests/reference/store.h"
 #include "tests/reference/types.h"
 
 namespace reference {
@@ -55,37 +56,6 @@ bool matches(const Spec& spec, Index index, const Event& event) {
                               [&](Index other) { return matches(spec, other, event); });
 }
 
-/// For each constraint, the awaited messages that it has seen.
-using Store = std::vector<std::set<Index>>;
-
-std::set<Index> awaited_by(const Constraint& constraint) {
-  std::set<Index> awaited;
-  for (const auto& all : constraint.condition) awaited.insert(all.begin(), all.end());
-  return awaited;
-}
-
-bool is_unlocked(const Spec& spec, const Store& store, Index message) {
-  for (Index i = 0; i < store.size(); ++i) {
-    const auto holds = [&](const auto& all) { return std::ranges::includes(store[i], all); };
-    const Constraint& constraint = spec.constraints[i];
-    if (constraint.subject == message && std::ranges::none_of(constraint.condition, holds))
-      return false;
-  }
-  return true;
-}
-
-Store fired(const Spec& spec, Store store, Index message) {
-  for (Index i = 0; i < store.size(); ++i) {
-    const Constraint& constraint = spec.constraints[i];
-    if (constraint.subject == message || constraint.since.contains(message)) {
-      store[i].clear();
-    } else if (awaited_by(constraint).contains(message)) {
-      store[i].insert(message);
-    }
-  }
-  return store;
-}
-
 struct RawState {
   bool is_final = false;
   std::map<Index, std::set<Index>> next = {};
@@ -98,11 +68,7 @@ std::vector<RawState> explore(const Spec& spec, const Types& types, Verdict& ver
   const auto number = [&](const Type& type, const Store& store) {
     return states.number({type_of.try_emplace(to_text(type), type).first->first, store});
   };
-  Store initial;
-  for (const Constraint& each : spec.constraints) {
-    initial.push_back(each.initially_unlocked ? awaited_by(each) : std::set<Index>());
-  }
-  number({Type::Kind::call}, initial);
+  number({Type::Kind::call}, initial_store(spec));
 
   verdict.dead = types.reached_messages();
   std::vector<RawState> graph;

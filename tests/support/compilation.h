@@ -9,8 +9,9 @@
 namespace gtc::test {
 
 struct Compilation {
-  explicit Compilation(std::string_view text)
-      : compiled(compile(sources, sources.add(SourceFile("test.gt", text)), {}, diagnostics)) {}
+  explicit Compilation(std::string_view text, Goal goal = Goal::automaton)
+      : compiled(
+            compile(sources, sources.add(SourceFile("test.gt", text)), {}, diagnostics, goal)) {}
 
   Sources sources;
   Diagnostics diagnostics;

@@ -21,6 +21,14 @@ def fork(count):
     return messages(count) + "main = " + " | ".join(f"m{i}" for i in range(count)) + ";\n"
 
 
+def window(count):
+    """The alternating bit protocol with `count` messages, and count * 2^count states."""
+    loops = "".join(f"L{i} = m{i} : a{i} : L{i}; constraint m{i} after m{(i - 1) % count}"
+                    f"{'' if i else ' initially unlocked'};\n" for i in range(count))
+    main = " | ".join(f"L{i}" for i in range(count))
+    return f"{messages(count)}{messages(count, 'a')}{loops}main = {main};\n"
+
+
 class ToolTest(unittest.TestCase):
     """Runs each test in a folder of its own."""
 

@@ -23,7 +23,9 @@ class Calls(ToolTest):
             ("unsupported", "check", self.write("x.bspl", "")),
             ("unsupported", "draw", spec, "-o", "x.pdf"),
             ("unsupported", "export", spec, "--to", "aut"),
-            ("unsupported", "compile", spec, "--engine", "lazy"),
+            ("usage", "compile", spec, "--engine", "eager"), ("usage", "export", spec, "-o", ""),
+            ("usage", "export", spec, "-o", "other.gt"),
+            ("usage", "compile", spec, "-o", "x.hpp", "--depfile", "./x.hpp"),
         ):
             with self.subTest(args):
                 self.assertRegex(self.gtc(*args, status=2).stderr, rf"\Agtc: error\[{code}\]")
@@ -51,6 +53,22 @@ class Calls(ToolTest):
             '{"format":1,"protocol":"PingPong","symbols":[{"name":"ping","messages":["ping"]},'
             '{"name":"pong","messages":["pong"]}],"states":2,"initial":0,"finals":[],'
             '"transitions":[[0,0,1],[1,1,0]]}\n')
+
+    def test_a_symbol_has_the_name_of_its_narrowest_message(self):
+        spec = "message any = a or b; message a; message b; main = a : any;"
+        symbols = json.loads(self.gtc("export", "-", stdin=spec).stdout)["symbols"]
+        self.assertEqual([each["name"] for each in symbols], ["a", "b"])
+
+    def test_the_lazy_engine_says_what_it_could_not_check(self):
+        def codes(spec, *args, status=0):
+            report = self.check(spec, "--engine", "lazy", *args, status=status)
+            return [each["code"] for each in report["diagnostics"]]
+        counting = "message a; message b; main = a : (b + main . b);"
+        self.assertEqual(codes(PING_PONG), [])
+        self.assertEqual(codes(AMBIGUOUS, status=1), ["nondeterministic"])
+        self.assertEqual(codes(counting), ["unchecked"] * 2)
+        self.assertEqual(codes(counting + "constraint b after a;"), ["unchecked"] * 3)
+        self.assertEqual(codes(fork(8), "--max-states", "9", "--werror", status=1), ["unchecked"] * 2)
 
     def test_colour_only_on_a_terminal(self):
         spec = self.write("bad.gt", AMBIGUOUS)
@@ -83,6 +101,11 @@ class Files(ToolTest):
         self.gtc("compile", spec.name, "-o", "x.hpp", "--depfile", "x.d")
         self.assertEqual((self.folder / "x.hpp").stat().st_mtime, 1)
         self.assertEqual(self.read("x.d"), "x.hpp: my\\ spec.gt\n")
+
+    def test_standard_output_by_name_appends(self):
+        self.write("log", "old\n")
+        self.run_program("sh", "-c", '"$0" export - -o /dev/stdout >> log', GTC, stdin=PING_PONG)
+        self.assertTrue(self.read("log").startswith('old\n{"format"'))
 
     def test_a_link_and_a_mode_survive(self):
         (self.folder / self.write("real", "old")).chmod(0o640)
@@ -119,6 +142,13 @@ class Drawing(ToolTest):
         self.assertEqual(sorted(self.svg(AMBIGUOUS, status=1)[1]), ["p1", "p1", "p3"])
         stuck = "message a; message b; message c; main = a : b + c : b; constraint b after c;"
         self.assertEqual(self.svg(stuck, status=1)[1], ["a"])
+
+    def test_a_fault_in_a_large_graph_is_drawn(self):
+        spec = fork(8).replace("main =", "message x; message y; main = x : (x : x + x : y) |")
+        self.assertEqual(self.svg(spec, status=1)[1], ["x", "x", "x"])
+
+    def test_format_for_standard_output(self):
+        self.assertIn("<svg", self.gtc("draw", "-", "--to", "svg", stdin=PING_PONG).stdout)
 
     def test_text_stays_text(self):
         texts, _ = self.svg(r'protocol "<b>\\N &lt; \"é\\"; roles "<i>\\"; message a to "<i>\\";'

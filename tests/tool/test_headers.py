@@ -1,7 +1,7 @@
 """Generated headers, compiled by each compiler under the flags that we promise."""
 import os
 
-from harness import ROOT, ToolTest, messages
+from harness import ROOT, ToolTest, messages, window
 
 COMPILERS = os.environ["COMPILERS"].split(":")
 FLAGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror", "-fno-exceptions",
@@ -15,13 +15,14 @@ class Headers(ToolTest):
                 self.run_program(compiler, f"-std=c++{standard}", *FLAGS, *flags, source, "-o", "a")
                 yield self.run_program("./a").stdout
 
-    def assert_holds(self, specs, statements, **options):
+    def assert_holds(self, specs, statements, engine="table", **options):
         """Compiles and runs statements that may `assert`, with a monitor for each spec."""
         for name, spec in specs.items():
-            self.gtc("compile", self.write(name + ".gt", spec), "-o", name + ".hpp")
+            self.gtc("compile", self.write(name + ".gt", spec), "-o", name + ".hpp",
+                     "--engine", engine)
         includes = "".join(f'#include "{name}.hpp"\n' for name in specs)
         source = self.write("main.cpp", "#include <cassert>\n#include <cerrno>\n#include <cstdio>\n"
-                                        f"#include <ctime>\n{includes}{includes}"
+                                        f"#include <ctime>\n#include <string>\n{includes * 2}"
                                         f'int main() {{ {statements} std::puts("held"); }}')
         self.assertEqual(set(self.outputs(source, **options)), {"held\n"})
 
@@ -58,6 +59,26 @@ class Headers(ToolTest):
             assert(m.finished() && nothing::Monitor().finished());
             assert(nothing::Monitor().step(gt::Event{"x"}).reason == gt::Reason::unknown);
             ''', standards=("17", "20"))
+
+    def test_lazy_monitors(self):
+        self.assert_holds({
+            "anbn": "message a; message b; main = a : main? . b;",
+            "wide": window(64),
+            "lock": "message a(n: int); message b; main = a | b; constraint a after b;",
+            "nothing": "main = end;",
+        }, '''
+            anbn::Monitor m;
+            for (int i = 0; i < 1000; ++i) assert(m.step(anbn::Symbol::a));
+            for (int i = 0; i < 1000; ++i) assert(!m.can_end() && m.step(anbn::Symbol::b));
+            assert(m.finished() && !m.restore(wide::Monitor().save()));
+            wide::Monitor w;
+            for (int i = 0; i < 64; ++i) assert(w.step(gt::Event{"m" + std::to_string(i)}));
+            assert(w.expected().size() == 64 && w.step(wide::Symbol::a1));
+            assert(w.step(wide::Symbol::m1) == gt::Reason::locked);
+            lock::Monitor l;
+            assert(l.step(lock::a{1}) == gt::Reason::locked && l.step(lock::Symbol::b));
+            assert(l.step(lock::a{1}) && l.finished() && nothing::Monitor().finished());
+            ''', engine="lazy")
 
     def test_large_tables(self):
         """Dense ones of each width as string literals, and a sparse one."""

@@ -41,6 +41,11 @@ class Large(ToolTest):
             chain = "".join(f"D{i} = {step.format(i + 1)};\n" for i in range(50_000))
             self.assert_states(f"message a; main = D0; {chain} D50000 = a;", states)
 
+    def test_long_or(self):
+        names = [f"m{i}" for i in range(100)]
+        self.assert_states(messages(100) + f"message go; main = ({' + '.join(names)} + go)*;"
+                           f"constraint go after {' or '.join(names)};", 2)
+
     def test_deep_terms(self):
         self.assert_states("message a; main = a{0,100000};", 100_001)
         self.assert_states("message a; main = a" + "?" * 100_000 + ";", 2)
@@ -92,7 +97,7 @@ class PastALimit(ToolTest):
     def test_work_that_makes_few_states(self):
         spec = "message a; main = (a?){2500};"
         self.assert_too_large(spec, "too large to follow", "--allow", "nondeterministic")
-        self.assert_too_large(spec, "gave up")
+        self.assertIn("too large to compare", self.assert_error(spec, "nondeterministic", 1)["note"])
 
     def test_syntax_errors(self):
         self.assertEqual(self.check(";" * 100_000, status=1)["omitted"], 975)

@@ -30,7 +30,8 @@ class Specs(ToolTest):
         codes = set()
         for path in sorted(folder.glob("*.gt")):
             with self.subTest(path.name):
-                done = self.gtc("check", path.name, cwd=folder, status=None)
+                engine = "lazy" if path.name.startswith("lazy_") else "table"
+                done = self.gtc("check", path.name, "--engine", engine, cwd=folder, status=None)
                 report = f"{done.stderr}exit status {done.returncode}\n"
                 if os.environ.get("GTC_UPDATE"):
                     path.with_suffix(".txt").write_text(report, encoding="utf-8")
@@ -38,4 +39,4 @@ class Specs(ToolTest):
                 codes.update(re.findall(r"(?:error|warning)\[([a-z-]+)\]", report))
         self.assertEqual(codes, {"syntax", "undefined", "duplicate", "invalid", "non-contractive",
                                  "unbounded", "too-large", "nondeterministic", "deadlock", "unused",
-                                 "dead", "bypass", "postfix-plus"})
+                                 "dead", "bypass", "postfix-plus", "unchecked"})

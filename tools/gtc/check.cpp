@@ -5,15 +5,14 @@
 namespace gtc::tool {
 namespace {
 
-std::string summary(const std::string& spec, const Protocol& protocol, const Automaton& automaton) {
+std::string summary(const Compiled& compiled) {
+  if (!compiled.automaton) return "runs on the lazy engine, and no automaton was built";
+  const Automaton& automaton = *compiled.automaton;
   std::size_t finals = 0;
   for (const StateId state : automaton.states()) finals += automaton.is_final(state) ? 1U : 0U;
-  return printable(concat(
-             display_name(spec), ": ok: ", protocol.name, " has ",
-             counted(automaton.state_count(), "state"), " and ",
-             counted(automaton.edge_count(), "transition"),
-             finals == 0 ? ", and never ends" : ", and can end in " + counted(finals, "state"))) +
-         "\n";
+  return concat("has ", counted(automaton.state_count(), "state"), " and ",
+                counted(automaton.edge_count(), "transition"),
+                finals == 0 ? ", and never ends" : ", and can end in " + counted(finals, "state"));
 }
 
 }  // namespace
@@ -22,10 +21,11 @@ Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& s
   Outcome outcome = Outcome::accepted;
   for (const std::string& spec : specs) {
     Job job(shared, spec);
-    job.run([&](const Compiled& compiled) {
-      const Automaton* automaton = job.accepted();
-      if (automaton == nullptr || shared.is_json()) return;
-      job.write(standard_stream, summary(spec, compiled.protocol, *automaton));
+    job.run(shared.goal(), [&](const Compiled& compiled) {
+      if (!job.is_accepted() || shared.is_json()) return;
+      job.write(standard_stream, printable(concat(display_name(spec), ": ok: ",
+                                                  compiled.protocol.name, " ", summary(compiled))) +
+                                     "\n");
     });
     outcome = worse(outcome, job.report());
   }

@@ -18,8 +18,10 @@ struct SharedOptions {
   std::size_t max_states = default_max_states;
   std::string format = "text";
   bool werror = false;
+  std::string engine = "table";
 
   bool is_json() const { return format == "json"; }
+  Goal goal() const { return engine == "lazy" ? Goal::checked_lazy_tables : Goal::automaton; }
 };
 
 /// Of a command that turns one spec into one file.
@@ -31,12 +33,12 @@ struct Paths {
 struct CompileOptions {
   std::string name_space;
   std::string depfile;
-  std::string engine = "table";
 };
 
 Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs);
 Outcome run_compile(const SharedOptions& shared, const Paths& paths, const CompileOptions& options);
-Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options);
+Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,
+                 const std::string& format);
 Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::string& format);
 
 }  // namespace gtc::tool

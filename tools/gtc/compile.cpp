@@ -2,6 +2,7 @@
 #include "backends/cpp/header.h"
 #include "backends/cpp/names.h"
 #include "compiler/support/text.h"
+#include "tools/gtc/files.h"
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {
@@ -19,10 +20,6 @@ std::string make_escaped(std::string_view path) {
 }
 
 void check_options(Job& job, const Paths& paths, const CompileOptions& options) {
-  if (options.engine != "table") {
-    job.fail(Code::unsupported, concat("there is no ", ticked(options.engine), " engine"),
-             "use `--engine table`");
-  }
   if (!options.name_space.empty() && !cpp::is_valid_namespace(options.name_space)) {
     job.fail(
         Code::usage, concat(ticked(options.name_space), " cannot be a C++ namespace"),
@@ -30,7 +27,7 @@ void check_options(Job& job, const Paths& paths, const CompileOptions& options) 
   }
   if (!options.depfile.empty() &&
       (paths.output == standard_stream || paths.spec == standard_stream ||
-       options.depfile == paths.output)) {
+       is_same_path(options.depfile, paths.output))) {
     job.fail(Code::usage, "`--depfile` needs a spec file, and an `-o` file other than itself");
   }
 }
@@ -41,13 +38,14 @@ Outcome run_compile(const SharedOptions& shared, const Paths& paths,
                     const CompileOptions& options) {
   Job job(shared, paths.spec);
   check_options(job, paths, options);
-  job.run([&](const Compiled& compiled) {
-    const Automaton* automaton = job.accepted();
-    if (automaton == nullptr) return;
-    const std::string header = cpp::table_header(
-        compiled, *automaton,
-        options.name_space.empty() ? cpp::default_namespace(compiled.protocol.name)
-                                   : options.name_space);
+  job.run(shared.goal(), [&](const Compiled& compiled) {
+    if (!job.is_accepted()) return;
+    const std::string name_space = options.name_space.empty()
+                                       ? cpp::default_namespace(compiled.protocol.name)
+                                       : options.name_space;
+    const std::string header =
+        compiled.lazy ? cpp::lazy_header(compiled, name_space)
+                      : cpp::table_header(compiled, compiled.automaton.value(), name_space);
     const std::string rule =
         concat(make_escaped(paths.output), ": ", make_escaped(paths.spec), "\n");
     if (options.depfile.empty() || job.write(options.depfile, rule))

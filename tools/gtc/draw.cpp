@@ -4,28 +4,43 @@
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {
+namespace {
 
-Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options) {
-  Job job(shared, paths.spec);
-  const std::string extension = extension_of(paths.output);
-  PictureFormat format = PictureFormat::dot;
-  if (extension == ".svg") {
-    format = PictureFormat::svg;
-  } else if (extension == ".png") {
-    format = PictureFormat::png;
-  } else if (!extension.empty() && extension != ".dot" && extension != ".gv") {
+PictureFormat picture_format(Job& job, const std::string& extension) {
+  if (extension == ".svg") return PictureFormat::svg;
+  if (extension == ".png") return PictureFormat::png;
+  if (!extension.empty() && extension != ".dot" && extension != ".gv") {
     job.fail(Code::unsupported, concat("cannot draw a ", extension, " file"),
              "name a .dot, .svg or .png file");
   }
+  return PictureFormat::dot;
+}
 
-  job.run([&](const Compiled& compiled) {
-    const std::optional<Diagram> diagram = make_diagram(compiled, options, job.budget());
-    if (!diagram) return;
-    if (const std::optional<std::string> bytes = render_diagram(*diagram, format)) {
-      job.write(paths.output, *bytes);
-    } else {
-      job.fail(Code::unsupported, concat("this system's Graphviz cannot draw ", paths.output),
-               "install Graphviz with its plugins, or write a .dot file");
+void draw(Job& job, const Compiled& compiled, const DiagramOptions& options, PictureFormat format,
+          const std::string& output) {
+  const std::optional<Diagram> diagram = make_diagram(compiled, options, job.budget());
+  if (!diagram) return;
+  if (const std::optional<std::string> bytes = render_diagram(*diagram, format)) {
+    job.write(output, *bytes);
+  } else {
+    job.fail(Code::unsupported, concat("this system's Graphviz cannot draw ", output),
+             "install Graphviz with its plugins, or write a .dot file");
+  }
+}
+
+}  // namespace
+
+Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,
+                 const std::string& format) {
+  Job job(shared, paths.spec);
+  const PictureFormat picture =
+      picture_format(job, format.empty() ? extension_of(paths.output) : "." + format);
+  job.run(Goal::automaton, [&](const Compiled& compiled) {
+    try {
+      draw(job, compiled, options, picture, paths.output);
+    } catch (const TooLarge&) {
+      if (options.depth || (!compiled.conflict && !compiled.deadlock)) throw;
+      draw(job, compiled, {options.raw, 1}, picture, paths.output);  // the fault is what matters
     }
   });
   return job.report(paths.output);

@@ -10,9 +10,8 @@ Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::s
   if (format != "json") {
     job.fail(Code::unsupported, concat("cannot export to ", ticked(format)), "use `--to json`");
   }
-  job.run([&](const Compiled& compiled) {
-    if (const Automaton* automaton = job.accepted())
-      job.write(paths.output, to_json(compiled, *automaton));
+  job.run(Goal::automaton, [&](const Compiled& compiled) {
+    if (job.is_accepted()) job.write(paths.output, to_json(compiled, compiled.automaton.value()));
   });
   return job.report(paths.output);
 }

@@ -25,11 +25,28 @@ std::error_code write_all(llvm::raw_fd_ostream& out, std::string_view bytes) {
   return error;
 }
 
+/// The file that opening `path` would reach or create.
+std::filesystem::path resolved(std::filesystem::path path, std::error_code& error) {
+  constexpr int most_links = 40;
+  for (int links = 0; links < most_links && fs::is_symlink_file(path.string()); ++links) {
+    path = path.parent_path() / std::filesystem::read_symlink(path, error);
+  }
+  return std::filesystem::weakly_canonical(std::filesystem::path(".") / path, error);
+}
+
+/// As with `-o /dev/stdout >> log`, where a rename would lose what the log held.
+bool is_standard_output(const std::string& path) {
+  fs::file_status named;
+  fs::file_status output;
+  return path == standard_stream ||
+         (!fs::status(path, named) && !fs::status(fs::getStdoutHandle(), output) &&
+          fs::equivalent(named, output));
+}
+
 /// Writes beside the file and renames. Like the shell's `>`, it follows a link and keeps the mode.
 std::error_code replace_file(const std::string& path, std::string_view bytes) {
   std::error_code error;
-  const std::filesystem::path target =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+  const std::filesystem::path target = resolved(path, error);
   if (error) return error;
   llvm::Expected<fs::TempFile> temporary =
       fs::TempFile::create((target.parent_path() / ".gtc-%%%%%%%%").string());
@@ -66,8 +83,13 @@ llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit)
   return bytes;
 }
 
+bool is_same_path(const std::string& a, const std::string& b) {
+  std::error_code error;
+  return resolved(a, error) == resolved(b, error);
+}
+
 std::error_code write_file(const std::string& path, std::string_view bytes) {
-  if (path == standard_stream) return write_all(llvm::outs(), bytes);
+  if (is_standard_output(path)) return write_all(llvm::outs(), bytes);
   if (fs::is_regular_file(path)) {
     const auto existing = llvm::MemoryBuffer::getFile(path);
     if (existing && std::string_view((*existing)->getBuffer()) == bytes) return {};

@@ -13,6 +13,9 @@ namespace gtc::tool {
 /// Stops soon after `limit` bytes, so that an endless input ends too.
 llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit);
 
+/// Whether both name one file, which need not exist.
+bool is_same_path(const std::string& a, const std::string& b);
+
 /// Writes the file whole or not at all. One that already has these bytes keeps its date, so that a
 /// build does not recompile what includes it.
 std::error_code write_file(const std::string& path, std::string_view bytes);

@@ -56,10 +56,10 @@ std::optional<FileId> Job::read_spec() {
   return sources_.add(SourceFile(display_name(spec_), *bytes));
 }
 
-void Job::run(const std::function<void(const Compiled&)>& back_end) {
+void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
   const std::optional<FileId> file = diagnostics_.stopped() ? std::nullopt : read_spec();
   if (!file) return;
-  compiled_ = compile(sources_, *file, budget_, diagnostics_);
+  compiled_ = compile(sources_, *file, budget_, diagnostics_, goal);
   progress_.clear();
   try {
     if (compiled_) back_end(*compiled_);
@@ -68,17 +68,16 @@ void Job::run(const std::function<void(const Compiled&)>& back_end) {
   }
 }
 
-const Automaton* Job::accepted() const {
-  if (diagnostics_.outcome() != Outcome::accepted || !compiled_ || !compiled_->automaton)
-    return nullptr;
-  return &*compiled_->automaton;
-}
-
 bool Job::write(const std::string& path, std::string_view bytes) {
   progress_.clear();
-  if (path != standard_stream && llvm::sys::fs::is_regular_file(path) &&
-      llvm::sys::fs::equivalent(path, spec_)) {
-    fail(Code::usage, concat("writing ", path, " would destroy the spec"), "name another file");
+  if (path.empty()) {
+    fail(Code::usage, "the output's name is empty", "name a file, or `-` for standard output");
+    return false;
+  }
+  if (extension_of(path) == ".gt" ||
+      (llvm::sys::fs::is_regular_file(path) && llvm::sys::fs::equivalent(path, spec_))) {
+    fail(Code::usage, concat(path, " is the name of a spec, not of an output"),
+         "name another file");
     return false;
   }
   const std::error_code error = write_file(path, bytes);

@@ -18,10 +18,9 @@ class Job {
 
   /// Reads and compiles the spec, and hands what there is to `back_end`, which may throw TooLarge.
   /// Does nothing if the call has failed already.
-  void run(const std::function<void(const Compiled&)>& back_end);
+  void run(Goal goal, const std::function<void(const Compiled&)>& back_end);
 
-  /// The minimal automaton, if the spec is accepted.
-  const Automaton* accepted() const;
+  bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 
   const Budget& budget() const { return budget_; }
 

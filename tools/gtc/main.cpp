@@ -39,11 +39,17 @@ class CommandLine {
     compile
         ->add_option("--depfile", compile_.depfile, "Also write a Make rule that lists the inputs")
         ->type_name("FILE");
-    compile->add_option("--engine", compile_.engine, "The kind of monitor")->type_name("table");
+    for (CLI::App* each : {check, compile}) {
+      each->add_option("--engine", shared_.engine, "lazy needs no finite automaton; default: table")
+          ->check(CLI::IsMember({"table", "lazy"}).description(""))
+          ->type_name("table|lazy");
+    }
 
     CLI::App* draw = command("draw", "Draw the minimal automaton, or a rejected spec's fault",
-                             [this] { return run_draw(shared_, paths_, draw_); });
+                             [this] { return run_draw(shared_, paths_, draw_, draw_format_); });
     add_paths(draw, "A .dot, .svg or .png file");
+    draw->add_option("--to", draw_format_, "The format; default: by the output's extension")
+        ->type_name("dot|svg|png");
     draw->add_flag("--raw", draw_.raw, "Draw the (type, DCS) states, before minimising");
     draw->add_option_function<std::size_t>(
             "--depth", [this](std::size_t depth) { draw_.depth = depth; },
@@ -138,6 +144,7 @@ class CommandLine {
   Paths paths_;
   CompileOptions compile_;
   DiagramOptions draw_;
+  std::string draw_format_;
   std::string export_format_ = "json";
   Outcome outcome_ = Outcome::bad_call;
 };

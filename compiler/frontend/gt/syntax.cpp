@@ -143,15 +143,17 @@ void Syntax::check_limits() {
 /// Moves on to the next declaration: past `last` if that ends this one, and else past a `;`.
 void Syntax::skip_declaration(std::size_t first, std::size_t last, bool ends_there) {
   tokens_.seek(first);
+  const bool is_remark = text(tokens_.get(first)) == "#";  // a comment, in other languages
   while (tokens_.LA(1) != Token::EOF) {
     const Token* token = tokens_.LT(1);
+    if (is_remark && token->getLine() > tokens_.get(first)->getLine()) break;
     skipped_words_.insert(text(token));
     tokens_.consume();
     const std::size_t type = token->getType();
     if (type == GtLexer::UNCLOSED_COMMENT) swallowed_rest_ = true;
     const bool is_end =
         ends_there || type == GtLexer::SEMICOLON || type == GtLexer::UNCLOSED_STRING;
-    if (is_end && token->getTokenIndex() >= last) break;
+    if (is_end && !is_remark && token->getTokenIndex() >= last) break;
   }
 }
 

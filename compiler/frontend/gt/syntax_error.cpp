@@ -177,6 +177,14 @@ class Explainer {
       return "a message needs a name, and its label can then be any string: `message ok = "
              "\"250\";`";
     }
+    if (is(GtLexer::COMMA) && before_.back()->getType() == GtLexer::OPEN_BRACE &&
+        expects(GtLexer::INTEGER)) {
+      return "a repetition needs its lower bound, as in `A{0,3}`";
+    }
+    if (is(GtLexer::COMMA) && before_.size() == 2 &&
+        before_.front()->getType() == GtLexer::MESSAGE) {
+      return "each message has a declaration of its own: `message a; message b;`";
+    }
     const bool splits_word = is(GtLexer::MINUS) || is(GtLexer::DOT);
     if (splits_word || (is(GtLexer::INTEGER) && expects(GtLexer::STRING))) return quoting_help;
     return form();

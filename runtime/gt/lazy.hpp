@@ -1,0 +1,288 @@
+// The lazy engine: it follows every (type, DCS) state that the events so far can have led to.
+#ifndef GT_V1_LAZY_HPP
+#define GT_V1_LAZY_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "runtime/gt/event.hpp"
+#include "runtime/gt/process.hpp"
+
+namespace gt {
+inline namespace v1 {
+namespace detail {
+
+/// Past any of these, an event is refused as `overflow`. The first does not stop a set that is
+/// larger already from shrinking.
+inline constexpr std::size_t max_alternatives = 10000;
+inline constexpr std::uint32_t max_fork_depth = 256;
+inline constexpr std::size_t max_step_work = 20000000;
+
+/// One (type, DCS) state.
+struct Alternative {
+  Process type;
+  std::vector<std::uint64_t> store;
+
+  bool operator==(const Alternative& other) const {
+    return type == other.type && store == other.store;
+  }
+
+  std::uint64_t hash() const {
+    std::uint64_t result = hash_of(type);
+    for (const std::uint64_t word : store) result = mix_hash(result, word);
+    return result;
+  }
+};
+
+using Alternatives = std::vector<Alternative>;
+
+/// The rules of the language for types, on processes.
+class Stepper {
+ public:
+  struct Step {
+    std::uint32_t message;
+    Process rest;
+  };
+
+  explicit Stepper(const LazyTables& tables) : tables_(tables) {}
+
+  /// If so, the steps that were found are not all there are.
+  bool overflowed() const { return work_ > max_step_work; }
+
+  /// The process at `point`. A fork is entered at once, so that it has only one form.
+  Process at(std::uint32_t point, std::uint32_t depth = 0) {
+    if (!tables_.points[point].is_fork) return {point};
+    const LazyFork* fork = &tables_.forks[tables_.entries[tables_.points[point].first_entry]];
+    const Process branches = start(fork, depth);
+    return branches.is_finished() ? Process{point}
+                                  : make_sequence(tables_, branches, {fork->after});
+  }
+
+  /// Appends each step of `process` by a message for which `wanted(message)`.
+  template <class Wanted>
+  void add_steps(const Process& process, Wanted& wanted, std::vector<Step>& steps,
+                 std::uint32_t depth = 0) {
+    const Process* last = &process;
+    for (; is_sequence(*last) && spend(1, depth); last = &last->node->rest) {
+      // Only the first copy of a part need step: whatever a later one allows, that one does too.
+      const ProcessPart& first = last->node->parts.front();
+      const std::size_t known = steps.size();
+      add_steps(first.process, wanted, steps, depth);
+      for (std::size_t i = known; i < steps.size(); ++i)
+        steps[i].rest = then(steps[i].rest, tail(*last), depth);
+      if (!can_end(tables_, first.process)) return;
+    }
+    if (!spend(1, depth)) return;
+    if (last->node) {
+      add_fork_steps(last->node->parts, wanted, steps, depth);
+    } else {
+      add_point_steps(&tables_.points[last->point], wanted, steps, depth);
+    }
+  }
+
+ private:
+  bool spend(std::size_t work, std::uint32_t depth) {
+    work_ += depth > max_fork_depth ? max_step_work + 1 : work;
+    return !overflowed();
+  }
+
+  Process start(const LazyFork* fork, std::uint32_t depth) {
+    std::vector<ProcessPart> parts;
+    for (std::uint32_t i = fork->first_branch; i < fork[1].first_branch && spend(1, depth + 1);
+         ++i) {
+      parts.push_back({at(tables_.branches[i], depth + 1), 1});
+    }
+    return make_fork(tables_, std::move(parts));
+  }
+
+  /// A sequence without the first copy of its first part.
+  Process tail(const Process& sequence) const {
+    const ProcessPart& first = sequence.node->parts.front();
+    if (first.count == 1) return sequence.node->rest;
+    return prepend(tables_, {first.process, first.count - 1}, sequence.node->rest);
+  }
+
+  Process then(const Process& first, const Process& rest, std::uint32_t depth) {
+    if (!first.is_finished()) return make_sequence(tables_, first, rest);
+    if (!rest.node) return at(rest.point, depth);
+    const Process& next = rest.node->parts.front().process;
+    if (rest.node->is_fork || next.node || !tables_.points[next.point].is_fork) return rest;
+    return make_sequence(tables_, at(next.point, depth), tail(rest));
+  }
+
+  template <class Wanted>
+  void add_point_steps(const LazyPoint* point, Wanted& wanted, std::vector<Step>& steps,
+                       std::uint32_t depth) {
+    for (std::uint32_t i = point->first_move; i < point[1].first_move; ++i) {
+      const LazyMove move = tables_.moves[i];
+      if (wanted(move.message) && spend(1, depth))
+        steps.push_back({move.message, at(move.target, depth)});
+    }
+    for (std::uint32_t i = point->first_entry; i < point[1].first_entry; ++i) {
+      const LazyFork* fork = &tables_.forks[tables_.entries[i]];
+      const Process branches = start(fork, depth);
+      const std::size_t known = steps.size();
+      // A fork counts its own depth. A call must count too, or a chain of them would have no bound.
+      add_steps(branches, wanted, steps,
+                depth + (branches.node && branches.node->is_fork ? 0U : 1U));
+      for (std::size_t j = known; j < steps.size(); ++j)
+        steps[j].rest = then(steps[j].rest, {fork->after}, depth);
+    }
+  }
+
+  template <class Wanted>
+  void add_fork_steps(const std::vector<ProcessPart>& parts, Wanted& wanted,
+                      std::vector<Step>& steps, std::uint32_t depth) {
+    for (std::size_t moved = 0; moved < parts.size(); ++moved) {
+      const std::size_t known = steps.size();
+      add_steps(parts[moved].process, wanted, steps, depth + 1);
+      for (std::size_t i = known; i < steps.size() && spend(parts.size(), depth); ++i) {
+        std::vector<ProcessPart> next = parts;
+        if (next[moved].count == 1) {
+          next[moved].process = std::move(steps[i].rest);
+        } else {
+          --next[moved].count;
+          next.push_back({std::move(steps[i].rest), 1});
+        }
+        steps[i].rest = make_fork(tables_, std::move(next));
+      }
+    }
+  }
+
+  const LazyTables& tables_;
+  std::size_t work_ = 0;
+};
+
+/// Whether all or any of the conditions in [first, end) hold.
+inline bool holds(const LazyTables& tables, const std::uint64_t* store, bool all,
+                  std::uint32_t first, std::uint32_t end) {
+  while (first < end) {
+    const auto [kind, argument] = tables.conditions[first];
+    const bool is_seen = kind == LazyCondition::seen;
+    const bool result = is_seen
+                            ? ((store[argument / 64] >> (argument % 64)) & 1U) != 0
+                            : holds(tables, store, kind == LazyCondition::all, first + 1, argument);
+    if (result != all) return result;
+    first = is_seen ? first + 1 : argument;
+  }
+  return all;
+}
+
+inline bool is_unlocked(const LazyTables& tables, const Alternative& state, std::uint32_t message) {
+  const LazyRule* rule = &tables.rules[message];
+  return holds(tables, state.store.data(), true, rule->first_condition, rule[1].first_condition);
+}
+
+inline Alternative fire(const LazyTables& tables, const Alternative& state, Stepper::Step&& step) {
+  Alternative next{std::move(step.rest), state.store};
+  for (std::uint32_t i = tables.rules[step.message].first_effect;
+       i < tables.rules[step.message + 1].first_effect; ++i) {
+    const LazyEffect& effect = tables.effects[i];
+    next.store[effect.word] = (next.store[effect.word] & ~effect.cleared) | effect.set;
+  }
+  return next;
+}
+
+inline Alternatives initial(const LazyTables& tables) {
+  Stepper stepper(tables);
+  Process type = stepper.at(tables.start);
+  if (stepper.overflowed()) type = {tables.start};  // so that the first step says so
+  return {{std::move(type), {tables.initial_store, tables.initial_store + tables.store_words}}};
+}
+
+/// Sorts and drops duplicates, so that equal sets are equal vectors.
+inline void normalize(Alternatives& states) {
+  std::sort(states.begin(), states.end(),
+            [](const Alternative& a, const Alternative& b) { return a.hash() < b.hash(); });
+  states.erase(std::unique(states.begin(), states.end()), states.end());
+}
+
+struct LazyOutcome {
+  Reason reason = Reason::accepted;
+  Alternatives next = {};
+  /// The messages that took the event, some of them more than once.
+  std::vector<std::uint32_t> fired = {};
+};
+
+inline LazyOutcome successor(const LazyTables& tables, const Alternatives& states,
+                             std::uint32_t symbol) {
+  if (symbol >= tables.symbol_count) return {Reason::unknown};
+  LazyOutcome outcome;
+  Stepper stepper(tables);
+  std::vector<Stepper::Step> steps;
+  bool met_lock = false;
+  for (const Alternative& state : states) {
+    auto wanted = [&](std::uint32_t message) {
+      if (!std::binary_search(tables.messages + tables.first_messages[symbol],
+                              tables.messages + tables.first_messages[symbol + 1], message)) {
+        return false;
+      }
+      if (is_unlocked(tables, state, message)) return true;
+      met_lock = true;
+      return false;
+    };
+    steps.clear();
+    stepper.add_steps(state.type, wanted, steps);
+    if (stepper.overflowed() || outcome.next.size() > 100 * max_alternatives)
+      return {Reason::overflow};
+    for (Stepper::Step& step : steps) {
+      if (depth_of(step.rest) > max_fork_depth) return {Reason::overflow};
+      outcome.fired.push_back(step.message);
+      outcome.next.push_back(fire(tables, state, std::move(step)));
+    }
+  }
+  if (outcome.next.empty()) return {met_lock ? Reason::locked : Reason::unexpected};
+  normalize(outcome.next);
+  if (outcome.next.size() > std::max(max_alternatives, states.size())) return {Reason::overflow};
+  return outcome;
+}
+
+inline Verdict step(const LazyTables& tables, Alternatives& states, std::uint32_t symbol) {
+  LazyOutcome outcome = successor(tables, states, symbol);
+  if (outcome.reason == Reason::accepted) states = std::move(outcome.next);
+  return {outcome.reason};
+}
+
+/// Calls `visit(message)` for each message that a state's type has next, locked or not.
+template <class Visit>
+void for_each_offer(const LazyTables& tables, const Alternative& state, Visit visit) {
+  auto wanted = [&](std::uint32_t message) {
+    visit(message);
+    return false;
+  };
+  std::vector<Stepper::Step> none;
+  Stepper(tables).add_steps(state.type, wanted, none);
+}
+
+template <class Symbol>
+std::vector<Symbol> expected(const LazyTables& tables, const Alternatives& states) {
+  std::vector<bool> can_fire(tables.message_count);
+  for (const Alternative& state : states) {
+    for_each_offer(tables, state, [&](std::uint32_t message) {
+      if (is_unlocked(tables, state, message)) can_fire[message] = true;
+    });
+  }
+  std::vector<Symbol> symbols;
+  for (std::uint32_t symbol = 0; symbol < tables.symbol_count; ++symbol) {
+    if (std::any_of(tables.messages + tables.first_messages[symbol],
+                    tables.messages + tables.first_messages[symbol + 1],
+                    [&](std::uint32_t message) { return can_fire[message]; })) {
+      symbols.push_back(static_cast<Symbol>(symbol));
+    }
+  }
+  return symbols;
+}
+
+inline bool can_end(const LazyTables& tables, const Alternatives& states) {
+  return std::any_of(states.begin(), states.end(),
+                     [&](const Alternative& state) { return can_end(tables, state.type); });
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gt
+
+#endif

@@ -1,0 +1,131 @@
+// A lazy monitor's state as bytes.
+#ifndef GT_V1_LAZY_SAVED_HPP
+#define GT_V1_LAZY_SAVED_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "runtime/gt/lazy.hpp"
+
+namespace gt {
+inline namespace v1 {
+namespace detail {
+
+// All numbers are little-endian, and take 4 bytes but for those marked (8).
+//
+//   state        format, number of alternatives, fingerprint (8), alternative...
+//   alternative  word of the DCS (8)..., process
+//   process      length of the sequence, part...
+//   part         count (8), then either 0 and a point, or a number of branches and branch...
+//   branch       count (8), process
+inline constexpr std::uint32_t lazy_saved_format = 2;
+
+using Bytes = std::vector<std::uint8_t>;
+
+inline void put(Bytes& bytes, std::uint64_t number, unsigned size = 4) {
+  for (unsigned i = 0; i < size; ++i) bytes.push_back(static_cast<std::uint8_t>(number >> (8 * i)));
+}
+
+inline void put(Bytes& bytes, const Process& process) {
+  std::vector<ProcessPart> parts;
+  const Process* last = &process;
+  for (; is_sequence(*last); last = &last->node->rest) parts.push_back(last->node->parts.front());
+  if (!last->is_finished()) parts.push_back({*last, 1});
+  put(bytes, parts.size());
+  for (const auto& [part, count] : parts) {
+    put(bytes, count, 8);
+    put(bytes, part.node ? part.node->parts.size() : 0);
+    if (!part.node) {
+      put(bytes, part.point);
+      continue;
+    }
+    for (const ProcessPart& branch : part.node->parts) {
+      put(bytes, branch.count, 8);
+      put(bytes, branch.process);
+    }
+  }
+}
+
+inline Bytes save(std::uint64_t fingerprint, const Alternatives& states) {
+  Bytes bytes;
+  put(bytes, lazy_saved_format);
+  put(bytes, states.size());
+  put(bytes, fingerprint, 8);
+  for (const Alternative& state : states) {
+    for (const std::uint64_t word : state.store) put(bytes, word, 8);
+    put(bytes, state.type);
+  }
+  return bytes;
+}
+
+/// Trusts nothing in the bytes: no point is out of range, and no count outruns them.
+class SavedReader {
+ public:
+  SavedReader(const LazyTables& tables, const Bytes& bytes) : tables_(tables), bytes_(bytes) {}
+
+  bool restore(std::uint64_t fingerprint, Alternatives& states) {
+    require(get() == lazy_saved_format);
+    std::uint64_t count = get();
+    require(count > 0 && get(8) == fingerprint);
+    Alternatives read;
+    for (; count > 0 && is_valid_; --count) {
+      Alternative& state = read.emplace_back();
+      for (std::uint32_t i = 0; i < tables_.store_words; ++i) state.store.push_back(get(8));
+      state.type = process(0);
+    }
+    if (!require(next_ == bytes_.size())) return false;
+    states = std::move(read);
+    return true;
+  }
+
+ private:
+  bool require(bool condition) { return is_valid_ = is_valid_ && condition; }
+
+  std::uint64_t get(unsigned size = 4) {
+    std::uint64_t number = 0;
+    if (!require(size <= bytes_.size() - next_)) return number;
+    for (unsigned i = 0; i < size; ++i) number |= std::uint64_t{bytes_[next_++]} << (8 * i);
+    return number;
+  }
+
+  Process process(std::uint32_t depth) {
+    std::vector<ProcessPart> parts;
+    for (std::uint64_t length = get(); length > 0 && is_valid_; --length) {
+      const std::uint64_t count = get(8);
+      parts.push_back({part(depth), count});
+      require(count > 0 && !parts.back().process.is_finished() &&
+              !is_sequence(parts.back().process));
+    }
+    Process result;
+    for (; !parts.empty() && is_valid_; parts.pop_back())
+      result = prepend(tables_, std::move(parts.back()), std::move(result));
+    return result;
+  }
+
+  Process part(std::uint32_t depth) {
+    std::uint64_t width = get();
+    if (width == 0) {
+      const std::uint64_t point = get();
+      return {require(point < tables_.point_count) ? static_cast<std::uint32_t>(point) : 0};
+    }
+    std::vector<ProcessPart> branches;
+    for (; width > 0 && require(depth < max_fork_depth); --width) {
+      const std::uint64_t count = get(8);
+      branches.push_back({process(depth + 1), count});
+    }
+    return make_fork(tables_, std::move(branches));
+  }
+
+  const LazyTables& tables_;
+  const Bytes& bytes_;
+  std::size_t next_ = 0;
+  bool is_valid_ = true;
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gt
+
+#endif

@@ -1,0 +1,80 @@
+// A protocol as the lazy engine reads it: a small automaton for each branch of a fork, and the
+// rules of the DCS. An item's range in another array ends where the next item's begins, so those
+// arrays have one item more than they count.
+#ifndef GT_V1_LAZY_TABLES_HPP
+#define GT_V1_LAZY_TABLES_HPP
+
+#include <cstdint>
+
+namespace gt {
+inline namespace v1 {
+namespace detail {
+
+/// A state of one branch. Point 0 is the one at which nothing is left.
+struct LazyPoint {
+  std::uint32_t first_move;
+  /// The entries are the forks whose first messages may come next too.
+  std::uint32_t first_entry;
+  /// Whether the point is its first entry and nothing else.
+  bool is_fork;
+  bool can_end;
+};
+
+struct LazyMove {
+  std::uint32_t message;
+  std::uint32_t target;
+};
+
+/// A fork of one branch is a call: that is how a definition recurses with more still to follow.
+struct LazyFork {
+  std::uint32_t first_branch;
+  std::uint32_t after;
+};
+
+/// A node of a condition, followed by its operands.
+struct LazyCondition {
+  enum Kind : std::uint8_t { seen, all, any };
+
+  Kind kind;
+  /// A bit of the DCS if the kind is `seen`, and otherwise the index past the last operand.
+  std::uint32_t argument;
+};
+
+struct LazyEffect {
+  std::uint32_t word;
+  std::uint64_t cleared;
+  std::uint64_t set;
+};
+
+/// What must hold for a message to fire, and what it then does to the DCS.
+struct LazyRule {
+  std::uint32_t first_condition;
+  std::uint32_t first_effect;
+};
+
+struct LazyTables {
+  std::uint32_t point_count;
+  std::uint32_t message_count;
+  std::uint32_t symbol_count;
+  std::uint32_t store_words;
+  std::uint32_t start;
+  const LazyPoint* points;
+  const LazyMove* moves;
+  const std::uint32_t* entries;
+  const LazyFork* forks;
+  /// The point at which each branch of each fork starts.
+  const std::uint32_t* branches;
+  const LazyRule* rules;
+  const LazyCondition* conditions;
+  const LazyEffect* effects;
+  const std::uint64_t* initial_store;
+  /// The messages of each symbol, sorted.
+  const std::uint32_t* first_messages;
+  const std::uint32_t* messages;
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gt
+
+#endif

@@ -1,0 +1,171 @@
+// What is left of a type, while the lazy engine runs it.
+#ifndef GT_V1_PROCESS_HPP
+#define GT_V1_PROCESS_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "runtime/gt/lazy_tables.hpp"
+
+namespace gt {
+inline namespace v1 {
+namespace detail {
+
+// Note [Processes]
+//
+// A process is a point, a fork of processes, or a sequence: one process, then the rest. Nodes never
+// change and are shared, so a step builds only the path to what moved, however long the rest is.
+//
+// Equal parts are counted, not repeated. So a million calls that all return to the same place, or a
+// million requests that each await a reply, take one node. A finished branch leaves its fork, and
+// forks in forks merge, which keeps equal behaviour in equal form and the sets of states small.
+
+struct ProcessNode;
+
+struct Process {
+  /// With a node, that of its first part, which only serves to order the branches of a fork.
+  std::uint32_t point = 0;
+  std::shared_ptr<ProcessNode> node = {};
+
+  bool is_finished() const { return point == 0; }
+};
+
+struct ProcessPart {
+  Process process;
+  std::uint64_t count;
+};
+
+struct ProcessNode {
+  ProcessNode() = default;
+  ProcessNode(const ProcessNode&) = delete;
+  ProcessNode& operator=(const ProcessNode&) = delete;
+
+  /// A loop, since the rest can be as long as the input.
+  ~ProcessNode() {
+    while (rest.node.use_count() == 1) rest = Process(rest.node->rest);
+  }
+
+  /// A fork's branches, sorted; or the one part that a sequence starts with, never a sequence.
+  std::vector<ProcessPart> parts;
+  Process rest;
+  std::uint64_t hash = 0;
+  /// Of forks in forks.
+  std::uint32_t depth = 0;
+  bool is_fork = false;
+  bool can_end = true;
+};
+
+constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t word) {
+  const std::uint64_t product = ((hash ^ word) + 1) * 0x9E3779B97F4A7C15U;
+  return product ^ (product >> 29U);
+}
+
+inline std::uint64_t hash_of(const Process& process) {
+  return process.node ? process.node->hash : process.point;
+}
+inline std::uint32_t depth_of(const Process& process) {
+  return process.node ? process.node->depth : 0;
+}
+inline bool is_sequence(const Process& process) { return process.node && !process.node->is_fork; }
+
+inline bool can_end(const LazyTables& tables, const Process& process) {
+  return process.node ? process.node->can_end : tables.points[process.point].can_end;
+}
+
+inline bool operator==(const Process& first, const Process& second) {
+  const auto same_part = [](const ProcessPart& a, const ProcessPart& b) {
+    return a.count == b.count && a.process == b.process;
+  };
+  for (const Process *a = &first, *b = &second;; a = &a->node->rest, b = &b->node->rest) {
+    if (a->node == b->node) return a->point == b->point;
+    if (!a->node || !b->node || a->node->hash != b->node->hash ||
+        a->node->is_fork != b->node->is_fork ||
+        !std::equal(a->node->parts.begin(), a->node->parts.end(), b->node->parts.begin(),
+                    b->node->parts.end(), same_part)) {
+      return false;
+    }
+  }
+}
+
+inline Process make_node(const LazyTables& tables, bool is_fork, std::vector<ProcessPart> parts,
+                         Process rest) {
+  auto node = std::make_shared<ProcessNode>();
+  node->is_fork = is_fork;
+  node->hash = mix_hash(hash_of(rest), is_fork ? ~std::uint64_t{0} : 0);
+  node->depth = depth_of(rest);
+  node->can_end = can_end(tables, rest);
+  for (const ProcessPart& part : parts) {
+    node->hash = mix_hash(mix_hash(node->hash, hash_of(part.process)), part.count);
+    node->depth = std::max(node->depth, depth_of(part.process) + (is_fork ? 1U : 0U));
+    node->can_end = node->can_end && can_end(tables, part.process);
+  }
+  node->parts = std::move(parts);
+  node->rest = std::move(rest);
+  return {node->parts.front().process.point, std::move(node)};
+}
+
+/// `first`, which is neither finished nor a sequence, its count of times; then `rest`.
+inline Process prepend(const LazyTables& tables, ProcessPart first, Process rest) {
+  if (is_sequence(rest) && rest.node->parts.front().process == first.process) {
+    first.count += rest.node->parts.front().count;
+    rest = Process(rest.node->rest);
+  } else if (rest == first.process) {
+    ++first.count;
+    rest = {};
+  }
+  if (first.count == 1 && rest.is_finished()) return std::move(first.process);
+  return make_node(tables, false, {std::move(first)}, std::move(rest));
+}
+
+/// Takes time in the length of `first` alone.
+inline Process make_sequence(const LazyTables& tables, const Process& first, Process rest) {
+  if (rest.is_finished()) return first;
+  std::vector<const ProcessPart*> parts;
+  const Process* last = &first;
+  for (; is_sequence(*last); last = &last->node->rest) parts.push_back(last->node->parts.data());
+  if (!last->is_finished()) rest = prepend(tables, {*last, 1}, std::move(rest));
+  for (; !parts.empty(); parts.pop_back()) rest = prepend(tables, *parts.back(), std::move(rest));
+  return rest;
+}
+
+inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> parts) {
+  for (std::size_t i = 0, given = parts.size(); i < given; ++i) {
+    if (!parts[i].process.node || !parts[i].process.node->is_fork) continue;
+    const ProcessPart inner = std::exchange(parts[i], ProcessPart{{}, 0});
+    for (const ProcessPart& part : inner.process.node->parts)
+      parts.push_back({part.process, part.count * inner.count});
+  }
+  const auto before = [](const ProcessPart& a, const ProcessPart& b) {
+    return std::pair(a.process.point, hash_of(a.process)) <
+           std::pair(b.process.point, hash_of(b.process));
+  };
+  // A step disturbs one or two parts, and std::sort would move them all.
+  for (auto next = parts.begin(); next != parts.end(); ++next) {
+    if (next != parts.begin() && before(*next, next[-1])) {
+      std::rotate(std::upper_bound(parts.begin(), next, *next, before), next, next + 1);
+    }
+  }
+  std::size_t kept = 0;
+  for (ProcessPart& part : parts) {
+    if (part.count == 0 || part.process.is_finished()) continue;
+    if (kept > 0 && parts[kept - 1].process == part.process) {
+      parts[kept - 1].count += part.count;
+    } else {
+      std::swap(parts[kept++], part);
+    }
+  }
+  parts.resize(kept);
+  if (parts.empty()) return {};
+  if (parts.size() == 1 && parts.front().count == 1) return std::move(parts.front().process);
+  return make_node(tables, true, std::move(parts), {});
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gt
+
+#endif

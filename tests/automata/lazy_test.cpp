@@ -1,0 +1,101 @@
+// The lazy engine: against the reference, at sizes that the reference cannot reach, and saved.
+#include "runtime/gt/lazy_saved.hpp"
+#include "tests/reference/walk.h"
+#include "tests/support/compilation.h"
+#include "tests/support/property.h"
+
+namespace gtc::test {
+namespace {
+
+using gt::Reason;
+using gt::detail::Bytes;
+
+struct Lazy {
+  explicit Lazy(std::string_view text)
+      : run(text, Goal::lazy_tables),
+        tables(run.compiled->lazy->tables()),
+        states(initial(tables)) {}
+
+  /// Stops at the first refusal.
+  Reason step(std::uint32_t symbol, std::size_t times = 1) {
+    gt::Verdict verdict;
+    for (; times > 0 && verdict; --times) verdict = gt::detail::step(tables, states, symbol);
+    return verdict.reason;
+  }
+
+  bool restore(const Bytes& bytes) {
+    return gt::detail::SavedReader(tables, bytes).restore(7, states);
+  }
+
+  Compilation run;
+  gt::detail::LazyTables tables;
+  gt::detail::Alternatives states;
+};
+
+TEST_CASE("the lazy engine agrees with the reference") {
+  const std::vector<reference::Event> events = reference::all_events();
+  for_random_tapes("on every step of a random trace", [&](const Tape& tape) {
+    const reference::Spec spec = reference::spec_from(tape);
+    RC_LOG() << to_text(spec);
+    const auto steps = reference::random_walk(spec, tape.back());
+    RC_PRE(steps.has_value());
+    Lazy lazy(to_text(spec));
+    for (const reference::Step& step : steps.value()) {
+      const Reason reason = with_runtime_event(events[step.event], [&](const gt::Event& event) {
+        return lazy.step(classify(lazy.run.compiled->alphabet.classifier(), event));
+      });
+      RC_ASSERT(std::string(name(reason)) == step.reason);
+      RC_ASSERT(can_end(lazy.tables, lazy.states) == step.can_end);
+      RC_ASSERT(gt::detail::expected<reference::Index>(lazy.tables, lazy.states) == step.expected);
+      if (tape.front() % 2 == 0) RC_ASSERT(lazy.restore(save(7, lazy.states)));
+    }
+  });
+}
+
+TEST_CASE("equal parts are counted") {
+  const std::string type = GENERATE("a : main? . b", "a : (b + main . b)", "a : (main? | b)");
+  Lazy lazy("message a; message b; main = " + type + ";");
+  REQUIRE(lazy.step(0, 20000) == Reason::accepted);
+  REQUIRE(save(7, lazy.states).size() < 200);
+  REQUIRE(lazy.step(1, 19999) == Reason::accepted);
+  REQUIRE_FALSE(can_end(lazy.tables, lazy.states));
+  REQUIRE(lazy.step(1) == Reason::accepted);
+  REQUIRE(can_end(lazy.tables, lazy.states));
+}
+
+TEST_CASE("a long stack of unequal parts is saved, compared and freed without recursion") {
+  Lazy lazy(
+      "message a; message b; message x; message y; main = a : b : (main? . y . x) + b : main . x;");
+  for (int round = 0; round < 100000; ++round) {
+    if (lazy.step(0) != Reason::accepted || lazy.step(1, 2) != Reason::accepted) FAIL();
+  }
+  const gt::detail::Alternatives before = lazy.states;
+  REQUIRE(lazy.restore(save(7, before)));
+  REQUIRE(lazy.states == before);
+}
+
+TEST_CASE("past a limit an event is refused as overflow") {
+  const std::string type = GENERATE("a : main . b + a : main . c + end", "a : ((main . b) | c)");
+  Lazy lazy("message a; message b; message c; main = " + type + ";");
+  REQUIRE(lazy.step(0, 1000) == Reason::overflow);
+  const gt::detail::Alternatives before = lazy.states;
+  REQUIRE(lazy.step(0) == Reason::overflow);
+  REQUIRE(lazy.states == before);
+}
+
+TEST_CASE("damaged bytes restore to some state or to none") {
+  Lazy lazy("message a; message b; message c; main = a : (main? . c | b); constraint c after b;");
+  REQUIRE(lazy.step(0, 3) == Reason::accepted);
+  const Bytes saved = save(7, lazy.states);
+  for (std::size_t i = 0; i < saved.size(); ++i) {
+    REQUIRE_FALSE(lazy.restore({saved.data(), saved.data() + i}));
+    for (const unsigned flip : {1U, 2U, 0xFFU}) {
+      Bytes damaged = saved;
+      damaged[i] = static_cast<std::uint8_t>(damaged[i] ^ flip);
+      if (lazy.restore(damaged)) REQUIRE(lazy.step(1) != Reason::unknown);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gtc::test

@@ -1,0 +1,46 @@
+#include "tests/reference/store.h"
+
+#include <algorithm>
+
+namespace reference {
+namespace {
+
+std::set<Index> awaited_by(const Constraint& constraint) {
+  std::set<Index> awaited;
+  for (const auto& all : constraint.condition) awaited.insert(all.begin(), all.end());
+  return awaited;
+}
+
+}  // namespace
+
+Store initial_store(const Spec& spec) {
+  Store store;
+  for (const Constraint& each : spec.constraints) {
+    store.push_back(each.initially_unlocked ? awaited_by(each) : std::set<Index>());
+  }
+  return store;
+}
+
+bool is_unlocked(const Spec& spec, const Store& store, Index message) {
+  for (Index i = 0; i < store.size(); ++i) {
+    const auto holds = [&](const auto& all) { return std::ranges::includes(store[i], all); };
+    const Constraint& constraint = spec.constraints[i];
+    if (constraint.subject == message && std::ranges::none_of(constraint.condition, holds))
+      return false;
+  }
+  return true;
+}
+
+Store fired(const Spec& spec, Store store, Index message) {
+  for (Index i = 0; i < store.size(); ++i) {
+    const Constraint& constraint = spec.constraints[i];
+    if (constraint.subject == message || constraint.since.contains(message)) {
+      store[i].clear();
+    } else if (awaited_by(constraint).contains(message)) {
+      store[i].insert(message);
+    }
+  }
+  return store;
+}
+
+}  // namespace reference
