@@ -9,6 +9,7 @@ add_library(gtc_backends STATIC
   graphviz.cpp
   json.cpp
 )
+gtc_compile_by_folder(gtc_backends)
 target_link_libraries(gtc_backends PUBLIC gtc_compiler PRIVATE PkgConfig::Graphviz)
 
 set(runtime "${PROJECT_SOURCE_DIR}/runtime/gt")

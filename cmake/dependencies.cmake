@@ -1,8 +1,17 @@
-# The libraries that gtc is built on, as the targets gtc_llvm, PkgConfig::Graphviz and CLI11::CLI11.
+# The libraries that gtc is built on, as imported targets.
 find_package(CLI11 2 CONFIG REQUIRED)
+find_package(date CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+
+find_path(GTC_CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(GTC_CSV_LIBRARY csv REQUIRED)
+add_library(gtc_csv INTERFACE)
+target_include_directories(gtc_csv SYSTEM INTERFACE "${GTC_CSV_INCLUDE_DIR}")
+target_link_libraries(gtc_csv INTERFACE "${GTC_CSV_LIBRARY}")
 
 # Debian keeps each LLVM under a prefix of its own. The static LLVMSupport costs no start-up time,
 # where the shared libLLVM would add 19 ms.

@@ -32,3 +32,15 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   target_compile_options(gtc_options INTERFACE -Wno-restrict)
 endif()
+
+# gtc_compile_by_folder(TARGET): compiles the sources of each folder as one file. Most of a file's
+# time goes on the headers that they all include, so this halves a clean build.
+function(gtc_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GTC_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()

@@ -34,4 +34,5 @@ add_library(gtc_compiler STATIC
   driver/compile.cpp
   driver/diagram.cpp
 )
+gtc_compile_by_folder(gtc_compiler)
 target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar)

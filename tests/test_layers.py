@@ -15,6 +15,7 @@ LAYERS = {
     "compiler/analysis": ("llvm",),
     "compiler/driver": ("llvm",),
     "backends": ("llvm", "graphviz", "sys/", "unistd.h"),
+    "monitor": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "poll.h"),
     "tools": ("llvm", "CLI"),
 }
 
@@ -33,6 +34,6 @@ class Layers(unittest.TestCase):
                     self.assertTrue(header.startswith(allowed), f"{path} includes {header}")
 
     def test_libraries_neither_print_nor_exit(self):
-        for path in sources("compiler") + sources("backends"):
+        for path in sources("compiler") + sources("backends") + sources("monitor"):
             self.assertNotRegex(path.read_text(),
                                 r"\b(errs|outs|exit|abort|printf)\(|std::c(err|out)")

@@ -60,7 +60,8 @@ void write_case(llvm::raw_ostream& out, const gt::detail::Case& each) {
   using Type = gt::Value::Type;
   constexpr std::array matches{"equal", "prefix", "type"};
   constexpr std::array types{"absent", "boolean", "integer", "floating", "string"};
-  out << "    {" << each.next << ", Match::" << matches.at(static_cast<std::size_t>(each.match))
+  out << "    {" << each.next << ", " << each.digest
+      << ", Match::" << matches.at(static_cast<std::size_t>(each.match))
       << ", Type::" << types.at(static_cast<std::size_t>(each.type));
   if (each.match != gt::detail::Match::type && each.type != Type::absent) {
     out << ", " << (each.type == Type::string ? sized_literal(each.string.view()) : "{}");

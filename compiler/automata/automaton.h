@@ -55,6 +55,11 @@ class Automaton {
   /// Those of a state's edges that have `label`.
   std::span<const Edge> edges(StateId state, LabelId label) const;
 
+  /// Below `edge_count()`, for one of this automaton's own edges.
+  std::size_t number_of(const Edge& edge) const {
+    return static_cast<std::size_t>(&edge - edges_.data());
+  }
+
   /// When the protocol may end in `state`.
   GuardId finality(StateId state) const { return finality_[index(state)]; }
   bool is_final(StateId state) const { return finality(state) != GuardId::never; }

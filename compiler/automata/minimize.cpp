@@ -23,13 +23,13 @@ constexpr int signature_rounds = 4;
 /// Each state's class is the number of its key.
 template <class Key>
 Partition group_by(const Automaton& automaton, std::size_t expected_classes, Key key_of) {
-  constexpr std::size_t batch_size = 64;  // see Note [Batches] in explore.cpp
-  std::array<Word, batch_size> keys{};
+  constexpr std::size_t states_per_batch = 64;  // see Note [Batches] in explore.cpp
+  std::array<Word, states_per_batch> keys{};
   const auto key = [&](std::size_t i) { return std::span<const Word, 1>(&keys[i], 1); };
   WordTable classes(1, expected_classes);
   Partition result{IdVector<StateId, StateId>(automaton.state_count())};
-  for (std::size_t first = 0; first < automaton.state_count(); first += batch_size) {
-    const std::size_t count = std::min(batch_size, automaton.state_count() - first);
+  for (std::size_t first = 0; first < automaton.state_count(); first += states_per_batch) {
+    const std::size_t count = std::min(states_per_batch, automaton.state_count() - first);
     for (std::size_t i = 0; i < count; ++i) {
       keys[i] = key_of(id_at<StateId>(first + i));
       classes.prefetch(WordTable::hash(key(i)));

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "compiler/model/structure.h"
@@ -36,7 +37,7 @@ struct Pattern {
   Value value;
 };
 
-/// The order that gt::detail::Test asks of its cases.
+/// The order that gt::detail::Test asks of its kinds of cases.
 struct SpecificFirst {
   bool operator()(const Pattern& a, const Pattern& b) const {
     if (a.match != b.match) return a.match < b.match;
@@ -201,10 +202,13 @@ class AlphabetBuilder {
       std::ranges::sort(left);
       left.erase(std::ranges::unique(left).begin(), left.end());
       const Value& value = pattern.value;
-      alphabet_.cases.push_back({decision(dimension, std::move(left)), pattern.match, value.type(),
-                                 text(value.string()), value.integer(), value.floating()});
+      alphabet_.cases.push_back({decision(dimension, std::move(left)), gt::detail::digest(value),
+                                 pattern.match, value.type(), text(value.string()), value.integer(),
+                                 value.floating()});
       if (pattern.match == Match::equal) ++inexact;
     }
+    std::ranges::stable_sort(std::span(alphabet_.cases).subspan(first, inexact - first), {},
+                             &gt::detail::Case::digest);
     alphabet_.tests.push_back({dimension.part, text(dimension.field), first, inexact,
                                static_cast<std::uint32_t>(alphabet_.cases.size()),
                                decision(dimension, std::move(indifferent))});

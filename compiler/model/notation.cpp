@@ -37,19 +37,11 @@ std::string to_text(const LabelPattern& label) {
   return label.text.empty() ? "_" : "prefix " + string_literal(label.text);
 }
 
-std::string to_text(const Literal& literal) {
-  if (const auto* truth = std::get_if<bool>(&literal)) return *truth ? "true" : "false";
-  if (const auto* integer = std::get_if<std::int64_t>(&literal)) return std::to_string(*integer);
-  if (const auto* number = std::get_if<double>(&literal)) return gtc::to_text(*number);
-  return string_literal(std::get<std::string>(literal));
-}
-
 std::string to_text(const FieldPattern& field) {
-  constexpr std::array type_names{"bool", "int", "float", "string"};
   if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
-    return concat(name_or_string(field.name), ": ", type_names.at(static_cast<std::size_t>(*type)));
+    return concat(name_or_string(field.name), ": ", name(*type));
   }
-  return concat(name_or_string(field.name), " = ", to_text(std::get<Literal>(field.accepts)));
+  return concat(name_or_string(field.name), " = ", gtc::to_text(std::get<Literal>(field.accepts)));
 }
 
 template <class Items, class Write>
@@ -144,6 +136,18 @@ std::string name_or_string(std::string_view text) {
       !text.empty() && !llvm::isDigit(text.front()) && text != "end" && text != "_" &&
       std::ranges::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; });
   return is_name ? std::string(text) : string_literal(text);
+}
+
+std::string to_text(const Literal& literal) {
+  if (const auto* truth = std::get_if<bool>(&literal)) return *truth ? "true" : "false";
+  if (const auto* integer = std::get_if<std::int64_t>(&literal)) return std::to_string(*integer);
+  if (const auto* number = std::get_if<double>(&literal)) return to_text(*number);
+  return string_literal(std::get<std::string>(literal));
+}
+
+std::string_view name(FieldType type) {
+  constexpr std::array names{"bool", "int", "float", "string"};
+  return names.at(static_cast<std::size_t>(type));
 }
 
 std::string to_text(double number) {

@@ -51,6 +51,10 @@ std::string to_text(const Protocol& protocol, const Message& message);
 /// `text` bare if it is an identifier, and otherwise as a string.
 std::string name_or_string(std::string_view text);
 
+std::string to_text(const Literal& literal);
+
+std::string_view name(FieldType type);
+
 /// The shortest decimal that reads back as `number`.
 std::string to_text(double number);
 

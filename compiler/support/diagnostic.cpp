@@ -30,6 +30,7 @@ constexpr std::array code_table{
     CodeInfo{Code::bypass, "bypass", Outcome::accepted, true},
     CodeInfo{Code::postfix_plus, "postfix-plus", Outcome::accepted, true},
     CodeInfo{Code::unchecked, "unchecked", Outcome::accepted, true},
+    CodeInfo{Code::mapping, "mapping", Outcome::accepted, true},
     CodeInfo{Code::usage, "usage", Outcome::bad_call},
     CodeInfo{Code::unreadable, "unreadable", Outcome::bad_call},
     CodeInfo{Code::unwritable, "unwritable", Outcome::bad_call},

@@ -3,11 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "compiler/support/source.h"
@@ -30,6 +32,7 @@ enum class Code : std::uint8_t {
   bypass,
   postfix_plus,
   unchecked,
+  mapping,
   usage,
   unreadable,
   unwritable,
@@ -37,7 +40,13 @@ enum class Code : std::uint8_t {
 };
 
 /// What a run answers. The values are the exit statuses.
-enum class Outcome : std::uint8_t { accepted = 0, rejected = 1, bad_call = 2, over_limit = 3 };
+enum class Outcome : std::uint8_t {
+  accepted = 0,
+  rejected = 1,
+  bad_call = 2,
+  over_limit = 3,
+  interrupted = 130
+};
 
 std::string_view name(Code code);
 
@@ -65,6 +74,20 @@ struct Diagnostic {
   std::string help = {};
 };
 
+/// An error that ends the work in hand, thrown from too deep inside it to be reported there.
+class Failure : public std::exception {
+ public:
+  explicit Failure(Diagnostic diagnostic) : diagnostic_(std::move(diagnostic)) {}
+  Failure(Code code, std::string message, std::string help = "")
+      : diagnostic_{.code = code, .message = std::move(message), .help = std::move(help)} {}
+
+  const char* what() const noexcept override { return diagnostic_.message.c_str(); }
+  const Diagnostic& diagnostic() const { return diagnostic_; }
+
+ private:
+  Diagnostic diagnostic_;
+};
+
 class Diagnostics {
  public:
   /// Past this many of one code, the rest are only counted.
@@ -81,6 +104,12 @@ class Diagnostics {
 
   /// Does nothing if the code is allowed.
   void report(Diagnostic diagnostic);
+
+  /// Forgets what was reported, but not what is allowed.
+  void clear() {
+    counts_.clear();
+    shown_.clear();
+  }
 
   /// Whether an error stops the pipeline. A warning never does, even if it counts as an error.
   bool stopped() const;

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <exception>
 #include <functional>
 #include <utility>
 
@@ -33,6 +32,13 @@ inline constexpr std::size_t max_drawn_edges = 100'000;
 inline constexpr std::size_t max_laid_out_states = 500;
 inline constexpr std::size_t max_laid_out_tangle = 12'000;
 inline constexpr unsigned max_layout_seconds = 15;
+/// Of one record of a log.
+inline constexpr std::size_t max_record_bytes = 16 * mebibyte;
+/// The states in which `--start anywhere` lets a conversation begin, and their memory.
+inline constexpr std::size_t max_start_states = 100'000;
+inline constexpr std::size_t max_start_bytes = 64 * mebibyte;
+/// The events of one random conversation, before it heads for an end.
+inline constexpr std::size_t max_random_length = 100'000'000;
 
 inline constexpr std::size_t default_max_states = 5'000'000;
 /// Keeps the number of transitions within 32 bits.
@@ -52,21 +58,14 @@ struct Budget {
   }
 };
 
-/// Thrown from deep inside a pass that has passed a limit. The driver reports it like any other
-/// diagnostic, at `main` if it has no place of its own.
-class TooLarge : public std::exception {
+/// The driver reports a limit that was passed at `main`, if it has no place of its own.
+class TooLarge : public Failure {
  public:
   TooLarge(std::string message, std::string help, std::vector<Mark> marks = {})
-      : diagnostic_{.code = Code::too_large,
-                    .message = std::move(message),
-                    .marks = std::move(marks),
-                    .help = std::move(help)} {}
-
-  const char* what() const noexcept override { return diagnostic_.message.c_str(); }
-  const Diagnostic& diagnostic() const { return diagnostic_; }
-
- private:
-  Diagnostic diagnostic_;
+      : Failure({.code = Code::too_large,
+                 .message = std::move(message),
+                 .marks = std::move(marks),
+                 .help = std::move(help)}) {}
 };
 
 }  // namespace gtc

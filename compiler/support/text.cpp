@@ -77,8 +77,10 @@ std::string shortened(std::string_view text, std::size_t most) {
   return concat(text.substr(0, most), "...");
 }
 
+bool is_utf8(std::string_view text) { return llvm::json::isUTF8(text); }
+
 std::string valid_utf8(std::string_view text) {
-  return llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
+  return is_utf8(text) ? std::string(text) : llvm::json::fixUTF8(text);
 }
 
 std::string printable(std::string_view text) {

@@ -43,6 +43,8 @@ constexpr bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
+bool is_utf8(std::string_view text);
+
 /// `text` with U+FFFD for each invalid byte. A file's name can have some.
 std::string valid_utf8(std::string_view text);
 

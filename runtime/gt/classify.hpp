@@ -32,8 +32,16 @@ struct Text {
   constexpr std::string_view view() const { return {data, size}; }
 };
 
+/// Tells most values apart at the cost of one comparison. All floats get the same.
+constexpr std::uint32_t digest(const Value& value) {
+  auto result = static_cast<std::uint32_t>(value.integer());
+  for (const char c : value.string()) result = (result * 33) + static_cast<unsigned char>(c);
+  return result;
+}
+
 struct Case {
   Decision next;
+  std::uint32_t digest;
   Match match;
   Value::Type type;
   Text string = {};
@@ -46,10 +54,19 @@ struct Case {
     if (type == Value::Type::integer) return integer;
     return type == Value::Type::boolean ? Value(integer != 0) : Value();
   }
+
+  constexpr bool equals(const Value& other) const {
+    if (type != Value::Type::string) return value() == other;
+    if (other.type() != type || other.string().size() != string.size) return false;
+    // Names are short, and a call to memcmp would cost more than this loop.
+    int difference = 0;
+    for (std::size_t i = 0; i < string.size; ++i) difference |= string.data[i] ^ other.string()[i];
+    return difference == 0;
+  }
 };
 
-/// The cases [first, inexact) are `equal` ones, sorted. [inexact, end) are the others, each before
-/// any that is more general.
+/// The cases [first, inexact) are `equal` ones, sorted by digest. [inexact, end) are the others,
+/// each before any that is more general.
 struct Test {
   Part part;
   Text field;
@@ -108,16 +125,18 @@ constexpr bool covers(const Case& inexact, const Value& value) {
 }
 
 constexpr Decision decide(const Test& test, const Case* cases, const Value& value) {
-  std::uint32_t low = test.first;
-  for (std::uint32_t high = test.inexact; low < high;) {
-    const std::uint32_t middle = low + ((high - low) / 2);
-    if (cases[middle].value() < value) {
-      low = middle + 1;
-    } else {
-      high = middle;
+  std::uint32_t count = test.inexact - test.first;
+  if (count == 1 && cases[test.first].equals(value)) return cases[test.first].next;
+  if (count > 1) {
+    // A binary search for the last such case, with no branch on the data to mispredict.
+    const std::uint32_t wanted = digest(value);
+    std::uint32_t at = test.first;
+    for (; count > 1; count -= count / 2)
+      at += cases[at + (count / 2)].digest <= wanted ? count / 2 : 0;
+    for (++at; at > test.first && cases[at - 1].digest == wanted; --at) {
+      if (cases[at - 1].equals(value)) return cases[at - 1].next;
     }
   }
-  if (low < test.inexact && cases[low].value() == value) return cases[low].next;
   for (std::uint32_t i = test.inexact; i < test.end; ++i) {
     if (covers(cases[i], value)) return cases[i].next;
   }

@@ -53,6 +53,7 @@ std::optional<std::vector<Step>> random_walk(const Spec& spec, std::uint32_t see
   std::map<Symbol, std::vector<Index>> events_of;
   for (Index i = 0; i < events.size(); ++i) events_of[symbol_of(spec, events[i])].push_back(i);
   std::vector<Symbol> symbols;
+  symbols.reserve(events_of.size());
   for (const auto& [symbol, members] : events_of) symbols.push_back(symbol);
   // The events that match nothing go last, so that the others keep their numbers.
   if (symbols.front().empty()) std::ranges::rotate(symbols, symbols.begin() + 1);

@@ -29,6 +29,12 @@ def window(count):
     return f"{messages(count)}{messages(count, 'a')}{loops}main = {main};\n"
 
 
+def json_lines(*records):
+    """A log. A record may be just its label."""
+    return "".join(json.dumps({"label": each} if isinstance(each, str) else each) + "\n"
+                   for each in records)
+
+
 class ToolTest(unittest.TestCase):
     """Runs each test in a folder of its own."""
 
@@ -67,3 +73,27 @@ class ToolTest(unittest.TestCase):
         self.assertEqual(error["code"], code)
         self.assertTrue(error["help"])
         return error
+
+    def monitor(self, spec, log, *args, name="log", status=0):
+        """The JSON findings on the text of a spec and of a log, the summary last."""
+        done = self.gtc("monitor", self.write("spec.gt", spec), self.write(name, log),
+                        "--format", "json", *args, status=status)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def verdicts(self, spec, log, *args, **options):
+        """For each record, its line and what became of it."""
+        findings = self.monitor(spec, log, "--verdicts", *args, **options)
+        return [(each["line"], each.get("reason", each["kind"])) for each in findings
+                if each["kind"] not in ("summary", "incomplete", "idle", "coverage")]
+
+    def reasons(self, spec, log, *args, **options):
+        return " ".join(reason for _, reason in self.verdicts(spec, log, *args, **options))
+
+    def start(self, *args, **options):
+        """gtc, with pipes to talk to it."""
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = subprocess.Popen([GTC, *args], cwd=self.folder, encoding="utf-8",
+                                   **{**streams, **options})
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process

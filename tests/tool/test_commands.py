@@ -68,7 +68,8 @@ class Calls(ToolTest):
         self.assertEqual(codes(AMBIGUOUS, status=1), ["nondeterministic"])
         self.assertEqual(codes(counting), ["unchecked"] * 2)
         self.assertEqual(codes(counting + "constraint b after a;"), ["unchecked"] * 3)
-        self.assertEqual(codes(fork(8), "--max-states", "9", "--werror", status=1), ["unchecked"] * 2)
+        self.assertEqual(codes(fork(8), "--max-states", "9", "--werror", status=1),
+                         ["unchecked"] * 2)
 
     def test_colour_only_on_a_terminal(self):
         spec = self.write("bad.gt", AMBIGUOUS)

@@ -97,7 +97,8 @@ class PastALimit(ToolTest):
     def test_work_that_makes_few_states(self):
         spec = "message a; main = (a?){2500};"
         self.assert_too_large(spec, "too large to follow", "--allow", "nondeterministic")
-        self.assertIn("too large to compare", self.assert_error(spec, "nondeterministic", 1)["note"])
+        error = self.assert_error(spec, "nondeterministic", 1)
+        self.assertIn("too large to compare", error["note"])
 
     def test_syntax_errors(self):
         self.assertEqual(self.check(";" * 100_000, status=1)["omitted"], 975)

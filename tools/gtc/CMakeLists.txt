@@ -4,12 +4,17 @@ add_executable(gtc
   draw.cpp
   export.cpp
   files.cpp
+  interrupt.cpp
   job.cpp
   json_report.cpp
-  main.cpp
+  monitor.cpp
   progress.cpp
+  simulate.cpp
+  standard_output.cpp
 )
+gtc_compile_by_folder(gtc)
+target_sources(gtc PRIVATE main.cpp) # on its own, since CLI11 takes as long as all the rest
 add_executable(gtc::cli ALIAS gtc)
-target_link_libraries(gtc PRIVATE gtc_backends CLI11::CLI11)
+target_link_libraries(gtc PRIVATE gtc_backends gtc_monitor CLI11::CLI11)
 target_compile_definitions(gtc PRIVATE GTC_VERSION="${PROJECT_VERSION}")
 set_target_properties(gtc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

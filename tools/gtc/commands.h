@@ -7,6 +7,8 @@
 
 #include "compiler/driver/diagram.h"
 #include "compiler/support/diagnostic.h"
+#include "monitor/report/report.h"
+#include "monitor/simulate/random_traces.h"
 
 namespace gtc::tool {
 
@@ -16,7 +18,8 @@ inline constexpr const char* standard_stream = "-";
 struct SharedOptions {
   std::vector<std::string> allowed;
   std::size_t max_states = default_max_states;
-  std::string format = "text";
+  /// Empty if the command is to choose.
+  std::string format;
   bool werror = false;
   std::string engine = "table";
 
@@ -35,10 +38,33 @@ struct CompileOptions {
   std::string depfile;
 };
 
+struct MonitorOptions {
+  std::vector<std::string> logs;
+  std::string log_format;
+  std::vector<std::string> maps;
+  std::vector<std::string> regexes;
+  std::string start;
+  std::string idle;
+  std::string clock;
+  bool shows_coverage = false;
+  monitor::JudgeOptions judging;
+  monitor::ReportOptions report;
+};
+
+struct SimulateOptions {
+  /// Of random conversations. With none, the walk is by hand.
+  std::size_t count = 0;
+  monitor::RandomOptions random;
+};
+
 Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs);
 Outcome run_compile(const SharedOptions& shared, const Paths& paths, const CompileOptions& options);
 Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,
                  const std::string& format);
 Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::string& format);
+Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
+                    const MonitorOptions& options);
+Outcome run_simulate(const SharedOptions& shared, const std::string& spec,
+                     const SimulateOptions& options);
 
 }  // namespace gtc::tool

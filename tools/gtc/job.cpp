@@ -26,7 +26,9 @@ Job::Job(const SharedOptions& options, std::string spec)
     : options_(options),
       spec_(std::move(spec)),
       diagnostics_(options.werror),
-      budget_{options.max_states, [this](std::size_t states) { progress_.update(states); }} {
+      budget_{options.max_states, [this](std::size_t states) {
+                if (progress_.is_due()) progress_.show("exploring: " + counted(states, "state"));
+              }} {
   for (const std::string& name : options.allowed) {
     if (const std::optional<Code> code = allowable_code(name)) diagnostics_.allow(*code);
   }
@@ -66,6 +68,31 @@ void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
   } catch (const TooLarge& limit) {
     report_limit(limit, compiled_.get(), diagnostics_);
   }
+}
+
+Outcome Job::run_lazily(bool wants_automaton,
+                        const std::function<Outcome(monitor::Checker&)>& use) {
+  for (const Code code :
+       {Code::nondeterministic, Code::deadlock, Code::dead, Code::bypass, Code::unchecked}) {
+    diagnostics_.allow(code);
+  }
+  std::optional<Outcome> answer;
+  run(wants_automaton ? Goal::checked_lazy_tables : Goal::lazy_tables,
+      [&](const Compiled& compiled) {
+        if (!is_accepted()) return;
+        // The spec's warnings should not wait for the end of a pipe.
+        render(diagnostics_, sources_, llvm::errs());
+        diagnostics_.clear();
+        try {
+          monitor::Checker checker(compiled, *compiled.lazy);
+          answer = use(checker);
+        } catch (const Failure& failure) {
+          diagnose(failure.diagnostic());
+        }
+      });
+  render(diagnostics_, sources_, llvm::errs());
+  const Outcome outcome = diagnostics_.outcome();
+  return answer.value_or(outcome == Outcome::rejected ? Outcome::bad_call : outcome);
 }
 
 bool Job::write(const std::string& path, std::string_view bytes) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "compiler/driver/compile.h"
+#include "monitor/judge/checker.h"
 #include "tools/gtc/commands.h"
 #include "tools/gtc/progress.h"
 
@@ -20,9 +21,16 @@ class Job {
   /// Does nothing if the call has failed already.
   void run(Goal goal, const std::function<void(const Compiled&)>& back_end);
 
+  /// The whole of a command that steps a spec instead of judging it. A rejected spec is then a bad
+  /// call, diagnostics are always text, and `use` may throw Failure.
+  Outcome run_lazily(bool wants_automaton, const std::function<Outcome(monitor::Checker&)>& use);
+
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 
   const Budget& budget() const { return budget_; }
+  const Sources& sources() const { return sources_; }
+
+  void diagnose(Diagnostic diagnostic) { diagnostics_.report(std::move(diagnostic)); }
 
   /// Reports a fault of the call rather than of the spec.
   void fail(Code code, std::string message, std::string help = "");

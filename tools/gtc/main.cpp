@@ -1,14 +1,17 @@
 // The command line. This is the only file that includes CLI11, which takes long to compile.
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdlib>
+#include <limits>
 #include <new>
 
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/commands.h"
+#include "tools/gtc/standard_output.h"
 
 namespace gtc::tool {
 namespace {
@@ -23,46 +26,12 @@ class CommandLine {
   CommandLine() {
     app_.set_version_flag("--version", "gtc " GTC_VERSION);
     app_.require_subcommand(0, 1);
-    app_.footer("Exit status: 0 yes, 1 rejected, 2 bad call or unreadable input, 3 over a limit.");
+    app_.footer("Exit status: 0 yes, 1 no, 2 bad call or unreadable input, 3 over a limit.");
 
-    CLI::App* check = command("check", "Run every check and say what the automaton is like",
-                              [this] { return run_check(shared_, specs_); });
-    check->add_option("SPEC", specs_, "The .gt files, or - for standard input")->required();
-
-    CLI::App* compile = command("compile", "Write a header-only C++ monitor",
-                                [this] { return run_compile(shared_, paths_, compile_); });
-    add_paths(compile, "The header");
-    compile
-        ->add_option("--namespace", compile_.name_space,
-                     "Default: the protocol's name in snake_case")
-        ->type_name("NAME");
-    compile
-        ->add_option("--depfile", compile_.depfile, "Also write a Make rule that lists the inputs")
-        ->type_name("FILE");
-    for (CLI::App* each : {check, compile}) {
-      each->add_option("--engine", shared_.engine, "lazy needs no finite automaton; default: table")
-          ->check(CLI::IsMember({"table", "lazy"}).description(""))
-          ->type_name("table|lazy");
+    for (CLI::App* each :
+         {add_check(), add_compile(), add_draw(), add_export(), add_monitor(), add_simulate()}) {
+      add_shared_options(each);
     }
-
-    CLI::App* draw = command("draw", "Draw the minimal automaton, or a rejected spec's fault",
-                             [this] { return run_draw(shared_, paths_, draw_, draw_format_); });
-    add_paths(draw, "A .dot, .svg or .png file");
-    draw->add_option("--to", draw_format_, "The format; default: by the output's extension")
-        ->type_name("dot|svg|png");
-    draw->add_flag("--raw", draw_.raw, "Draw the (type, DCS) states, before minimising");
-    draw->add_option_function<std::size_t>(
-            "--depth", [this](std::size_t depth) { draw_.depth = depth; },
-            "Draw only the states within N events of the start")
-        ->check(whole_number(0, highest_max_states))
-        ->type_name("N");
-
-    CLI::App* exporter = command("export", "Write the minimal automaton for other tools",
-                                 [this] { return run_export(shared_, paths_, export_format_); });
-    add_paths(exporter, "The file");
-    exporter->add_option("--to", export_format_, "The format")->type_name("json");
-
-    for (CLI::App* each : {check, compile, draw, exporter}) add_shared_options(each);
   }
 
   Outcome run(int argc, char** argv) {
@@ -86,6 +55,129 @@ class CommandLine {
     return app_.add_subcommand(name, description)->callback([this, run] { outcome_ = run(); });
   }
 
+  CLI::App* add_check() {
+    CLI::App* check = command("check", "Run every check and say what the automaton is like",
+                              [this] { return run_check(shared_, specs_); });
+    check->add_option("SPEC", specs_, "The .gt files, or - for standard input")->required();
+    add_engine(check);
+    return check;
+  }
+
+  CLI::App* add_compile() {
+    CLI::App* compile = command("compile", "Write a header-only C++ monitor",
+                                [this] { return run_compile(shared_, paths_, compile_); });
+    add_paths(compile, "The header");
+    add_text(compile, "--namespace", "NAME", compile_.name_space,
+             "Default: the protocol's name in snake_case");
+    add_text(compile, "--depfile", "FILE", compile_.depfile,
+             "Also write a Make rule that lists the inputs");
+    add_engine(compile);
+    return compile;
+  }
+
+  CLI::App* add_draw() {
+    CLI::App* draw = command("draw", "Draw the minimal automaton, or a rejected spec's fault",
+                             [this] { return run_draw(shared_, paths_, draw_, draw_format_); });
+    add_paths(draw, "A .dot, .svg or .png file");
+    add_text(draw, "--to", "dot|svg|png", draw_format_,
+             "The format; default: by the output's extension");
+    draw->add_flag("--raw", draw_.raw, "Draw the (type, DCS) states, before minimising");
+    draw->add_option_function<std::size_t>(
+            "--depth", [this](std::size_t depth) { draw_.depth = depth; },
+            "Draw only the states within N events of the start")
+        ->check(whole_number(0, highest_max_states))
+        ->type_name("N");
+    return draw;
+  }
+
+  CLI::App* add_export() {
+    CLI::App* exporter = command("export", "Write the minimal automaton for other tools",
+                                 [this] { return run_export(shared_, paths_, export_format_); });
+    add_paths(exporter, "The file");
+    add_text(exporter, "--to", "json", export_format_, "The format");
+    return exporter;
+  }
+
+  CLI::App* add_monitor() {
+    CLI::App* app = command("monitor", "Check recorded or live events",
+                            [this] { return run_monitor(shared_, paths_.spec, monitor_); });
+    monitor::JudgeOptions& judging = monitor_.judging;
+    add_spec(app);
+    app->add_option("LOG", monitor_.logs, "JSON, CSV, TSV or text files; default: standard input");
+    add_repeatable(app, "--map", "NAME=SOURCE", monitor_.maps,
+                   "Take a value from a key, column, JSON pointer or ${template}");
+    add_repeatable(app, "--regex", "RE", monitor_.regexes,
+                   "Take values from groups (?P<name>...), and skip records that do not match");
+    add_choice(app, "--log-format", {"jsonl", "json", "csv", "tsv", "text"}, monitor_.log_format,
+               "Default: by the log's first lines");
+    app->add_flag("--ignore-unknown", judging.ignores_unknown, "Skip events that match no message");
+    add_repeatable(app, "--agent", "ROLE=NAME", judging.agents, "Say who plays a role");
+    app->add_flag("--bind-roles", judging.binds_roles,
+                  "Let each conversation's first use decide who plays a role");
+    add_text(app, "--each", "NAME", judging.each,
+             "Follow each value of NAME apart within its conversation");
+    add_choice(app, "--start", {"initial", "anywhere"}, monitor_.start,
+               "anywhere: a conversation may have begun before the log did");
+    app->add_flag("--require-end", monitor_.report.requires_end,
+                  "Fail if a conversation cannot end where the log does");
+    app->add_flag("--reuse-keys", judging.reuses_keys,
+                  "Free a finished conversation, so that its key starts a new one");
+    add_text(app, "--idle", "DURATION", monitor_.idle,
+             "Report and free a conversation that is silent this long, such as 30s");
+    add_text(app, "--time-format", "FORMAT", judging.time_format,
+             "That of strptime, or s, ms, us or ns; default: RFC 3339 or seconds");
+    add_choice(app, "--clock", {"log", "wall"}, monitor_.clock,
+               "Where time comes from; default: log");
+    app->add_flag("--verdicts", monitor_.report.gives_verdicts,
+                  "Answer every record at once on a line of its own");
+    app->add_flag("--trace", monitor_.report.traces, "Print the type and DCS after each event");
+    app->add_flag("--coverage", monitor_.shows_coverage,
+                  "List the messages and transitions that the log never used");
+    return app;
+  }
+
+  CLI::App* add_simulate() {
+    CLI::App* app = command("simulate", "Step through a protocol by hand, or write random traces",
+                            [this] { return run_simulate(shared_, paths_.spec, simulate_); });
+    constexpr std::size_t most = std::numeric_limits<std::size_t>::max();
+    add_spec(app);
+    CLI::Option* random = add_number(app, "--random", 1, most, simulate_.count,
+                                     "Write N conversations as JSON Lines");
+    add_number(app, "--seed", 0, most, simulate_.random.seed, "Default: 1")->needs(random);
+    add_number(app, "--length", 1, max_random_length, simulate_.random.length,
+               "Head for an end after N events; default: 20")
+        ->needs(random);
+    app->add_flag("--fault", simulate_.random.plants_fault,
+                  "Put one refused event into each conversation")
+        ->needs(random);
+    return app;
+  }
+
+  template <class Text>
+  static CLI::Option* add_text(CLI::App* command, const char* name, const std::string& placeholder,
+                               Text& text, const std::string& help) {
+    return command->add_option(name, text, help)->type_name(placeholder);
+  }
+
+  static CLI::Option* add_repeatable(CLI::App* command, const char* name, const char* placeholder,
+                                     std::vector<std::string>& texts, const std::string& help) {
+    // CLI11 would split an argument in brackets into a list, as `[a,b]`, if it took several.
+    return add_text(command, name, placeholder, texts, help)->allow_extra_args(false);
+  }
+
+  static void add_choice(CLI::App* command, const char* name,
+                         const std::vector<std::string>& choices, std::string& choice,
+                         const char* help) {
+    add_text(command, name, llvm::join(choices, "|"), choice, help)
+        ->check(CLI::IsMember(choices).description(""));
+  }
+
+  template <class Number>
+  static CLI::Option* add_number(CLI::App* command, const char* name, std::size_t least,
+                                 std::size_t most, Number& number, const std::string& help) {
+    return add_text(command, name, "N", number, help)->check(whole_number(least, most));
+  }
+
   /// CLI::Range would take `010` for 8, and name C++ types in its message.
   static CLI::Validator whole_number(std::size_t least, std::size_t most) {
     const auto check = [=](const std::string& text) {
@@ -98,27 +190,28 @@ class CommandLine {
     return {check, ""};
   }
 
-  void add_paths(CLI::App* command, const std::string& output) {
+  void add_spec(CLI::App* command) {
     command->add_option("SPEC", paths_.spec, "The .gt file, or - for standard input")->required();
-    command->add_option("-o,--output", paths_.output, output + "; default: standard output")
-        ->type_name("FILE");
+  }
+
+  void add_paths(CLI::App* command, const std::string& output) {
+    add_spec(command);
+    add_text(command, "-o,--output", "FILE", paths_.output, output + "; default: standard output");
+  }
+
+  void add_engine(CLI::App* command) {
+    add_choice(command, "--engine", {"table", "lazy"}, shared_.engine,
+               "lazy needs no finite automaton; default: table");
   }
 
   void add_shared_options(CLI::App* command) {
-    command
-        ->add_option("--allow", shared_.allowed, concat("Accept ", listed(allowable_names(), "or")))
+    add_repeatable(command, "--allow", "CODE", shared_.allowed,
+                   concat("Accept ", listed(allowable_names(), "or")))
         ->check(CLI::IsMember(allowable_names()).description(""))
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("CODE");
-    command
-        ->add_option("--max-states", shared_.max_states,
-                     concat("Give up past N states; default: ", default_max_states))
-        ->check(whole_number(1, highest_max_states))
-        ->type_name("N");
-    command->add_option("--format", shared_.format, "The form of the report")
-        ->check(CLI::IsMember({"text", "json"}).description(""))
-        ->type_name("text|json");
+        ->delimiter(',');
+    add_number(command, "--max-states", 1, highest_max_states, shared_.max_states,
+               concat("Give up past N states; default: ", default_max_states));
+    add_choice(command, "--format", {"text", "json"}, shared_.format, "The form of the report");
     command->add_flag("--werror", shared_.werror, "Reject a spec that has warnings");
   }
 
@@ -146,6 +239,8 @@ class CommandLine {
   DiagramOptions draw_;
   std::string draw_format_;
   std::string export_format_ = "json";
+  MonitorOptions monitor_;
+  SimulateOptions simulate_;
   Outcome outcome_ = Outcome::bad_call;
 };
 
@@ -156,8 +251,6 @@ int main(int argc, char** argv) {
   std::set_new_handler(gtc::tool::exit_out_of_memory);
   llvm::install_bad_alloc_error_handler(
       [](void*, const char*, bool) { gtc::tool::exit_out_of_memory(); });
-  const char* no_colour = std::getenv("NO_COLOR");
-  const bool wants_colour = no_colour == nullptr || *no_colour == 0;
-  llvm::errs().enable_colors(wants_colour && llvm::errs().has_colors());
+  llvm::errs().enable_colors(gtc::tool::wants_colour(llvm::errs()));
   return static_cast<int>(gtc::tool::CommandLine().run(argc, argv));
 }

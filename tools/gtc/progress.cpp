@@ -11,9 +11,12 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 }  // namespace
 
-void Progress::update(std::size_t states) {
-  if (Clock::now() < next_update_ || !llvm::errs().is_displayed()) return;
-  llvm::errs() << concat(erase_line, "exploring: ", counted(states, "state"));
+bool Progress::is_due() const {
+  return Clock::now() >= next_update_ && llvm::errs().is_displayed();
+}
+
+void Progress::show(std::string_view text) {
+  llvm::errs() << concat(erase_line, printable(text));
   is_showing_ = true;
   next_update_ = Clock::now() + std::chrono::milliseconds(100);
 }

@@ -1,15 +1,18 @@
-// A line on the terminal that shows how a long exploration is going.
+// A line on the terminal that shows how long work is going.
 #pragma once
 
 #include <chrono>
-#include <cstddef>
+#include <string_view>
 
 namespace gtc::tool {
 
 /// Shows nothing unless standard error is a terminal and the work has taken a while.
 class Progress {
  public:
-  void update(std::size_t states);
+  ~Progress() { clear(); }
+
+  bool is_due() const;
+  void show(std::string_view text);
   void clear();
 
  private:

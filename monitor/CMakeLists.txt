@@ -1,0 +1,29 @@
+add_library(gtc_monitor STATIC
+  log/csv_row.cpp
+  log/input.cpp
+  log/json_array.cpp
+  log/json_object.cpp
+  log/log.cpp
+  log/mapping.cpp
+  log/read.cpp
+  log/table.cpp
+  log/time.cpp
+  judge/cast.cpp
+  judge/checker.cpp
+  judge/interpreter.cpp
+  judge/judge.cpp
+  judge/slices.cpp
+  report/coverage.cpp
+  report/describe.cpp
+  report/json_line.cpp
+  report/json_report.cpp
+  report/near_miss.cpp
+  report/text_report.cpp
+  simulate/ending.cpp
+  simulate/examples.cpp
+  simulate/random_traces.cpp
+  simulate/walk.cpp
+)
+gtc_compile_by_folder(gtc_monitor)
+target_link_libraries(gtc_monitor
+  PUBLIC gtc_compiler PRIVATE simdjson::simdjson PkgConfig::RE2 gtc_csv date::date)

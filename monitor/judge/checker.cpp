@@ -1,0 +1,160 @@
+#include "monitor/judge/checker.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+#include "compiler/support/text.h"
+
+namespace gtc::monitor {
+namespace {
+
+using gt::detail::Alternative;
+using gt::detail::Alternatives;
+
+/// Roughly. Nodes below the top one are mostly shared with the state before.
+std::size_t bytes_of(const Alternative& state) {
+  const gt::detail::ProcessNode* node = state.type.node.get();
+  return sizeof(state) + (state.store.size() * sizeof(Word)) +
+         (node == nullptr ? 0 : sizeof(*node) + (node->parts.size() * sizeof(node->parts[0])));
+}
+
+template <class Item>
+std::vector<Item> sorted_set(std::vector<Item> items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+  return items;
+}
+
+/// Without data, a label is its symbol and nothing more.
+LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
+
+}  // namespace
+
+Checker::Checker(const Compiled& compiled, const LazySystem& system)
+    : compiled_(compiled),
+      system_(system),
+      tables_(system.tables()),
+      start_(intern(gt::detail::initial(tables_),
+                    std::vector(compiled.automaton ? 1 : 0, Automaton::initial))),
+      nowhere_(intern({}, {})),
+      coverage_{IdVector<MessageId, bool>(compiled.protocol.messages.size()),
+                std::vector<bool>(compiled.automaton ? compiled.automaton->edge_count() : 0)} {}
+
+State Checker::intern(Alternatives alternatives, std::vector<StateId> places) {
+  const llvm::IntrusiveRefCntPtr<StateSet> set = llvm::makeIntrusiveRefCnt<StateSet>();
+  std::size_t bytes = 2 * sizeof(StateSet);
+  for (const Alternative& state : alternatives) {
+    set->hash = mix(set->hash, state.hash());
+    bytes += bytes_of(state);
+  }
+  set->serial = next_serial_++;
+  set->can_end = gt::detail::can_end(tables_, alternatives);
+  set->alternatives = std::move(alternatives);
+  set->places = std::move(places);
+  const auto [found, is_new] = sets_.emplace(set.get());
+  if (is_new) bytes_ += bytes;
+  return *found;
+}
+
+Checker::Transition& Checker::add_transition(const State& state, SymbolId symbol) {
+  if (bytes_ > max_bytes_) {
+    transitions_.clear();
+    sets_.clear();
+    sets_.insert(start_);
+    bytes_ = 0;
+  }
+  gt::detail::LazyOutcome outcome = successor(tables_, state->alternatives, index(symbol));
+  Transition made{nullptr, outcome.reason};
+  if (outcome.reason == gt::Reason::accepted) {
+    const std::optional<Automaton>& automaton = compiled_.automaton;
+    made.target = intern(
+        std::move(outcome.next),
+        automaton ? follow(*automaton, state->places, label_of(symbol)) : std::vector<StateId>());
+    llvm::append_range(made.fired, sorted_set(std::move(outcome.fired)));
+  }
+  bytes_ += 3 * sizeof(made);  // with its key, and the table's spare room
+  return transitions_.try_emplace(key(state, symbol), std::move(made)).first->second;
+}
+
+void Checker::cover(Transition& transition, const State& source, SymbolId symbol) {
+  for (const std::uint32_t message : transition.fired)
+    coverage_.messages[id_at<MessageId>(message)] = true;
+  transition.fired.clear();
+  // A conversation that began anywhere covers nothing until it is clear where it is.
+  if (!compiled_.automaton || source->places.size() != 1) return;
+  const Automaton& automaton = *compiled_.automaton;
+  for (const Edge& edge : automaton.edges(source->places.front(), label_of(symbol)))
+    coverage_.edges[automaton.number_of(edge)] = true;
+}
+
+void Checker::start_anywhere(const Budget& budget) {
+  const auto hash = [](const Alternative& state) { return state.hash(); };
+  std::unordered_set<Alternative, decltype(hash)> seen;
+  Alternatives all;
+  std::size_t bytes = 0;
+  const auto give_up = [&] {
+    throw TooLarge(concat("`--start anywhere` has to list every state, and there are more than ",
+                          with_commas(all.size() - 1)),
+                   "start the log where its conversations start");
+  };
+  const auto add = [&](const Alternatives& states) {
+    for (const Alternative& state : states) {
+      if (!seen.insert(state).second) continue;
+      all.push_back(state);
+      bytes += bytes_of(state);
+      if (all.size() > std::min(budget.max_states, max_start_states) || bytes > max_start_bytes)
+        give_up();
+    }
+  };
+  add(start_->alternatives);
+  for (std::size_t done = 0; done < all.size(); ++done) {
+    const Alternatives one{all[done]};
+    for (const SymbolId symbol : symbols_of(unlocked(one))) {
+      const gt::detail::LazyOutcome outcome = successor(tables_, one, index(symbol));
+      if (outcome.reason == gt::Reason::overflow) give_up();
+      add(outcome.next);
+    }
+  }
+  gt::detail::normalize(all);
+  std::vector<StateId> places;
+  if (compiled_.automaton) {
+    for (const StateId place : compiled_.automaton->states()) places.push_back(place);
+  }
+  start_ = intern(std::move(all), std::move(places));
+  max_bytes_ += 8 * bytes;  // the first steps lead to sets that are nearly as large
+}
+
+std::vector<MessageId> Checker::unlocked(std::span<const Alternative> alternatives) const {
+  std::vector<MessageId> messages;
+  for (const Alternative& state : alternatives) {
+    for_each_offer(tables_, state, [&](std::uint32_t number) {
+      const auto message = id_at<MessageId>(number);
+      if (is_unlocked(tables_, state, number) && compiled_.alphabet.own_symbol[message])
+        messages.push_back(message);
+    });
+  }
+  return sorted_set(std::move(messages));
+}
+
+std::vector<SymbolId> Checker::symbols_of(const std::vector<MessageId>& messages) const {
+  std::vector<SymbolId> symbols;
+  for (const MessageId message : messages)
+    llvm::append_range(symbols, compiled_.alphabet.symbols_of[message]);
+  return sorted_set(std::move(symbols));
+}
+
+std::vector<MessageId> Checker::unlocked(const State& state) const {
+  return unlocked(state->alternatives);
+}
+
+std::vector<SymbolId> Checker::expected(const State& state) const {
+  return symbols_of(unlocked(state));
+}
+
+bool Checker::is_finished(const State& state) const {
+  if (!state->is_finished) state->is_finished = state->can_end && unlocked(state).empty();
+  return *state->is_finished;
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,127 @@
+// The lazy engine, with a memory of the steps that it has taken.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+
+#include <cstdint>
+#include <optional>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "compiler/driver/compile.h"
+
+namespace gtc::monitor {
+
+// Note [An automaton on demand]
+//
+// As in RE2's lazy DFA, each set of states that events lead to is built once and shared, and each
+// step is remembered. A conversation is then one pointer, and an event one lookup. When that memory
+// is full it is dropped whole. Sets that conversations still hold live on, so equal sets are mostly
+// the same object, but not always.
+
+/// The (type, DCS) states that a conversation may be in.
+struct StateSet : llvm::RefCountedBase<StateSet> {
+  gt::detail::Alternatives alternatives;
+  /// The same in the minimal automaton, if one was built.
+  std::vector<StateId> places;
+  /// In the order of making. Unlike an address, it is the same in every run.
+  std::uint64_t serial = 0;
+  std::uint64_t hash = 0;
+  bool can_end = false;
+  mutable std::optional<bool> is_finished;
+};
+
+using State = llvm::IntrusiveRefCntPtr<const StateSet>;
+
+/// What the accepted events have used.
+struct Coverage {
+  IdVector<MessageId, bool> messages;
+  /// By their numbers in the minimal automaton.
+  std::vector<bool> edges;
+};
+
+class Checker {
+ public:
+  /// `compiled` must have the lazy tables, and outlive this.
+  Checker(const Compiled& compiled, const LazySystem& system);
+
+  const Compiled& compiled() const { return compiled_; }
+  const LazySystem& system() const { return system_; }
+  const gt::detail::LazyTables& tables() const { return tables_; }
+  const Coverage& coverage() const { return coverage_; }
+
+  const State& start() const { return start_; }
+  /// The empty set, which allows nothing and cannot end.
+  const State& nowhere() const { return nowhere_; }
+
+  /// Makes every reachable state a start. Throws TooLarge if they are too many.
+  void start_anywhere(const Budget& budget);
+
+  /// A refusal leaves `state` as it was.
+  gt::Reason step(State& state, SymbolId symbol) {
+    Transition& found = transition(state, symbol);
+    if (found.reason != gt::Reason::accepted) return found.reason;
+    if (!found.fired.empty()) cover(found, state, symbol);
+    state = found.target;
+    return gt::Reason::accepted;
+  }
+
+  /// The same, for a step that is only considered, and so covers nothing.
+  std::pair<gt::Reason, State> peek(const State& state, SymbolId symbol) {
+    const Transition& found = transition(state, symbol);
+    return {found.reason, found.reason == gt::Reason::accepted ? found.target : state};
+  }
+
+  /// The messages that may fire, and their symbols, in order.
+  std::vector<MessageId> unlocked(const State& state) const;
+  std::vector<SymbolId> expected(const State& state) const;
+
+  /// Whether it can end, and nothing may follow.
+  bool is_finished(const State& state) const;
+
+ private:
+  struct Transition {
+    State target;
+    gt::Reason reason{};
+    /// Until the coverage has them.
+    llvm::SmallVector<std::uint32_t, 2> fired = {};
+  };
+
+  struct SameStates {
+    std::size_t operator()(const State& state) const { return state->hash; }
+    bool operator()(const State& a, const State& b) const {
+      return a->places == b->places && a->alternatives == b->alternatives;
+    }
+  };
+
+  std::uint64_t key(const State& state, SymbolId symbol) const {
+    return (state->serial * tables_.symbol_count) + index(symbol);
+  }
+
+  Transition& transition(const State& state, SymbolId symbol) {
+    const auto found = transitions_.find(key(state, symbol));
+    return found != transitions_.end() ? found->second : add_transition(state, symbol);
+  }
+
+  Transition& add_transition(const State& state, SymbolId symbol);
+  State intern(gt::detail::Alternatives alternatives, std::vector<StateId> places);
+  void cover(Transition& transition, const State& source, SymbolId symbol);
+  std::vector<MessageId> unlocked(std::span<const gt::detail::Alternative> alternatives) const;
+  std::vector<SymbolId> symbols_of(const std::vector<MessageId>& messages) const;
+
+  const Compiled& compiled_;
+  const LazySystem& system_;
+  gt::detail::LazyTables tables_;
+  std::unordered_set<State, SameStates, SameStates> sets_;
+  llvm::DenseMap<std::uint64_t, Transition> transitions_;
+  std::uint64_t next_serial_ = 0;
+  std::size_t bytes_ = 0;
+  std::size_t max_bytes_ = 32 * mebibyte;
+  State start_;
+  State nowhere_;
+  Coverage coverage_;
+};
+
+}  // namespace gtc::monitor

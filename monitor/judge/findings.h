@@ -1,0 +1,75 @@
+// What the judge finds, and who hears of it. A finding lasts only for the call that brings it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "monitor/judge/cast.h"
+#include "monitor/judge/slices.h"
+
+namespace gtc::monitor {
+
+struct Place {
+  std::string_view file;
+  std::uint64_t line = 0;
+};
+
+/// The verdict on one event.
+struct Judgement {
+  Place place;
+  std::string_view conversation;
+  const Observation& event;
+  /// Of the event, or for a refusal the closest that it came.
+  std::optional<SymbolId> symbol;
+  Ruling ruling;
+};
+
+/// A violation, unless its reason is `overflow`: then the engine gave up on the conversation.
+struct Refusal : Judgement {
+  History before;
+  const Bindings& bindings;
+  /// Whether it is the first in its conversation.
+  bool is_first;
+};
+
+/// A conversation that fell silent, or that cannot end where the log does.
+struct Ending {
+  std::string_view conversation;
+  /// Of its latest event.
+  Place place;
+  bool is_idle;
+  /// Empty if it can end.
+  std::vector<Standing> unended;
+  History history;
+};
+
+struct Totals {
+  std::uint64_t events = 0;
+  std::uint64_t conversations = 0;
+  std::uint64_t violations = 0;
+  std::uint64_t violating_conversations = 0;
+  std::uint64_t incomplete = 0;
+  std::uint64_t malformed = 0;
+  std::uint64_t skipped = 0;
+  std::uint64_t idle = 0;
+  /// Events.
+  std::uint64_t undecided = 0;
+};
+
+class Reporter {
+ public:
+  virtual ~Reporter() = default;
+
+  /// These two are called only if the judge is told to report every record.
+  virtual void accepted(const Judgement& judgement) = 0;
+  virtual void skipped(Place place) = 0;
+
+  virtual void refused(const Refusal& refusal) = 0;
+  virtual void malformed(Place place, const std::string& message) = 0;
+  virtual void ended(const Ending& ending) = 0;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,69 @@
+// The last few events of a conversation, in little enough room to keep for millions.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+
+#include "compiler/model/alphabet.h"
+#include "compiler/support/limits.h"
+
+namespace gtc::monitor {
+
+/// A line's number, counted through all the files of a log.
+using Position = std::uint64_t;
+
+class History {
+ public:
+  /// An accepted event. Later ones compare greater.
+  class Entry {
+   public:
+    Entry() = default;
+    Entry(Position position, SymbolId symbol) : bits_((position << symbol_bits) | index(symbol)) {}
+
+    Position position() const { return bits_ >> symbol_bits; }
+    SymbolId symbol() const { return id_at<SymbolId>(bits_ & ((1U << symbol_bits) - 1)); }
+
+    auto operator<=>(const Entry&) const = default;
+
+   private:
+    static constexpr unsigned symbol_bits = 24;
+    static_assert(max_overlap < 1U << symbol_bits, "that bounds the number of symbols");
+
+    std::uint64_t bits_ = 0;
+  };
+
+  void add(Entry entry) {
+    std::shift_right(recent_.begin(), recent_.end(), 1);
+    recent_.front() = entry;
+    count_ += count_ < std::numeric_limits<std::uint32_t>::max() ? 1U : 0U;
+  }
+
+  /// The latest first.
+  std::span<const Entry> recent() const {
+    return {recent_.data(), std::min<std::size_t>(count_, kept)};
+  }
+
+  /// Of all that were added, up to four billion.
+  std::uint32_t count() const { return count_; }
+
+  History merged_with(const History& other) const {
+    std::array<Entry, 2 * kept> both;
+    std::ranges::merge(recent_, other.recent_, both.begin(), std::greater());
+    History merged;
+    std::ranges::copy_n(both.begin(), kept, merged.recent_.begin());
+    merged.count_ = std::max(count_, count_ + other.count_);
+    return merged;
+  }
+
+ private:
+  static constexpr std::size_t kept = 5;
+
+  std::array<Entry, kept> recent_{};
+  std::uint32_t count_ = 0;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,159 @@
+#include "monitor/judge/interpreter.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallSet.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace gtc::monitor {
+namespace {
+
+using gt::Value;
+using gt::detail::Decision;
+using gt::detail::Part;
+
+template <class Number>
+std::optional<Value> parse(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+std::optional<Value> as_number(llvm::StringRef text, bool has_decimal_comma) {
+  text.consume_front("+");
+  if (const std::optional<Value> whole = parse<std::int64_t>(text)) return whole;
+  if (!has_decimal_comma || !text.contains(',')) return parse<double>(text);
+  std::string pointed = text.str();
+  std::ranges::replace(pointed, ',', '.');
+  return parse<double>(pointed);
+}
+
+std::string_view text_of(const Record& record, std::optional<SlotId> slot) {
+  return slot && record.cells[*slot].is_scalar() ? record.cells[*slot].text : "";
+}
+
+}  // namespace
+
+llvm::SmallVector<Value, 3> values_of(const Cell& cell, bool has_decimal_comma) {
+  switch (cell.kind) {
+    case Cell::Kind::text:
+      break;
+    case Cell::Kind::string:
+      return {Value(cell.text)};
+    case Cell::Kind::number:
+      return {as_number(cell.text, false).value_or(Value())};
+    case Cell::Kind::boolean:
+      return {Value(cell.text == "true")};
+    default:
+      return {Value()};
+  }
+  llvm::SmallVector<Value, 3> values;
+  const llvm::StringRef text = llvm::StringRef(cell.text).trim();
+  if (const std::optional<Value> number = as_number(text, has_decimal_comma))
+    values.push_back(*number);
+  if (text == "1" || text.equals_insensitive("true")) values.emplace_back(true);
+  if (text == "0" || text.equals_insensitive("false")) values.emplace_back(false);
+  values.emplace_back(cell.text);
+  return values;
+}
+
+bool has_label(const Message& message, std::string_view label) {
+  return llvm::any_of(message.labels, [&](const LabelPattern& pattern) {
+    return pattern.is_prefix ? label.starts_with(pattern.text) : label == pattern.text;
+  });
+}
+
+Interpreter::Interpreter(const Protocol& protocol, const Alphabet& alphabet, Mapping& mapping)
+    : alphabet_(alphabet), label_(mapping.want("label", "every event needs")) {
+  for (const Message& message : protocol.messages) {
+    if (message.from) from_ = mapping.want("from");
+    if (!message.to.empty()) to_ = mapping.want("to");
+    if (message.performative) performative_ = mapping.want("performative");
+    for (const FieldPattern& field : message.fields) fields_[field.name] = mapping.want(field.name);
+    if (message.to.size() < 2 || !role_names_.empty()) continue;
+    for (const Role& role : protocol.roles) role_names_.insert(role.name);
+  }
+  for (const gt::detail::Test& test : alphabet.tests)
+    tested_slots_.push_back(fields_.lookup(test.field.view()));
+}
+
+void Interpreter::read_receivers(const Cell& cell, Route& route) const {
+  const bool is_list = cell.kind == Cell::Kind::list;
+  if (!is_list &&
+      (cell.kind != Cell::Kind::text || role_names_.empty() || role_names_.contains(cell.text))) {
+    if (!cell.text.empty()) route.to.push_back(cell.text);
+    return;
+  }
+  llvm::SmallVector<llvm::StringRef> names;
+  llvm::SplitString(cell.text, names, is_list ? llvm::StringRef(&Cell::item_end, 1) : ",;|");
+  for (const llvm::StringRef written : names) {
+    const std::string_view name = is_list ? written : written.trim();
+    if (!name.empty()) route.to.push_back(name);
+  }
+}
+
+const char* Interpreter::observe(const Record& record, Observation& event) const {
+  const Cell& label = record.cells[label_];
+  if (!label.is_scalar()) return "the label is an array or an object";
+  if (label.text.empty()) return "the record has no label";
+  event.record = &record;
+  event.label = label.text;
+  event.performative = text_of(record, performative_);
+  event.route.from = text_of(record, from_);
+  event.route.to.clear();
+  if (to_) read_receivers(record.cells[*to_], event.route);
+  return nullptr;
+}
+
+Symbols Interpreter::symbols(const Observation& event, const Route& roles) const {
+  const gt::detail::Classifier classifier = alphabet_.classifier();
+  const gt::Event plain{event.label, roles.from, {}, event.performative, roles.to};
+  std::string_view receiver;
+  Decision decision = classifier.root;
+  while (decision > classifier.symbol_count) {
+    const gt::detail::Test& test = classifier.tests[decision - classifier.symbol_count - 1];
+    if (test.part == Part::field) return read_fields(decision, *event.record);  // they come last
+    decision = decide(test, classifier.cases, read_part(test, plain, receiver));
+  }
+  return decision == classifier.symbol_count ? Symbols() : Symbols{id_at<SymbolId>(decision)};
+}
+
+/// Text is never read as a type that no message asks for, nor so that it only matches less. Either
+/// would let an event slip past an `except`.
+Symbols Interpreter::read_fields(Decision first, const Record& record) const {
+  const gt::detail::Classifier classifier = alphabet_.classifier();
+  Symbols found;
+  llvm::SmallVector<Decision> pending{first};
+  llvm::SmallSet<Decision, 16> seen;
+  while (!pending.empty()) {
+    const Decision decision = pending.pop_back_val();
+    if (decision == classifier.symbol_count || !seen.insert(decision).second) continue;
+    if (decision < classifier.symbol_count) {
+      found.push_back(id_at<SymbolId>(decision));
+      continue;
+    }
+    const std::size_t number = decision - classifier.symbol_count - 1;
+    const gt::detail::Test& test = classifier.tests[number];
+    const std::size_t known = pending.size();
+    const auto values = values_of(record.cells[tested_slots_[number]], record.has_decimal_comma);
+    for (const Value& value : llvm::reverse(values)) {
+      const Decision next = decide(test, classifier.cases, value);
+      if (next != test.otherwise) pending.push_back(next);
+    }
+    if (pending.size() == known) pending.push_back(test.otherwise);
+  }
+  const Symbols all = found;
+  llvm::erase_if(found, [&](SymbolId symbol) {
+    return llvm::any_of(all, [&](SymbolId other) {
+      return other != symbol && std::ranges::includes(alphabet_.symbols[other].messages,
+                                                      alphabet_.symbols[symbol].messages);
+    });
+  });
+  return found;
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,235 @@
+#include "monitor/judge/judge.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gtc::monitor {
+namespace {
+
+using gt::Reason;
+
+const Bindings& bindings_of(const Conversation* conversation) {
+  static const Bindings none;
+  return conversation != nullptr && conversation->extras ? conversation->extras->bindings : none;
+}
+
+History history_of(const Conversation& conversation, std::string_view slice) {
+  const Slices* slices = conversation.slices();
+  return slices == nullptr ? conversation.history
+                           : conversation.history.merged_with(slices->history(slice));
+}
+
+/// Among the refusals of an event's readings, the one that tells most is reported.
+int weight(Reason reason) {
+  return reason == Reason::overflow ? 2 : static_cast<int>(reason == Reason::locked);
+}
+
+}  // namespace
+
+Judge::Judge(Checker& checker, Mapping& mapping, JudgeOptions options)
+    : checker_(checker),
+      options_(std::move(options)),
+      interpreter_(checker.compiled().protocol, checker.compiled().alphabet, mapping),
+      cast_(checker.compiled().protocol, options_.agents, options_.binds_roles),
+      time_reader_(options_.time_format),
+      key_slot_(mapping.want("conversation")) {
+  if (!options_.each.empty()) each_slot_ = mapping.want(options_.each, "`--each` names");
+  if (options_.idle && !options_.has_own_clock) time_slot_ = mapping.want("time", "`--idle` needs");
+}
+
+void Judge::open(const std::string& file) {
+  place_ = {files_.emplace_back(File{file, position_}).name};
+}
+
+Place Judge::place(Position position) const {
+  const File& file = *std::prev(std::ranges::lower_bound(files_, position, {}, &File::base));
+  return {file.name, position - file.base};
+}
+
+void Judge::skip(std::uint64_t line) {
+  ++totals_.skipped;
+  if (options_.reports_every_record) reporter_->skipped({place_.file, line});
+}
+
+void Judge::malformed(std::uint64_t line, const std::string& message) {
+  ++totals_.malformed;
+  reporter_->malformed({place_.file, line}, message);
+}
+
+void Judge::take(const Record& record) {
+  position_ += record.line - place_.line;
+  place_.line = record.line;
+  const Cell& key = record.cells[key_slot_];
+  const Cell slice = each_slot_ ? record.cells[*each_slot_] : Cell();
+  const char* fault = interpreter_.observe(record, event_);
+  if (!key.is_scalar()) fault = "the conversation's key is an array or an object";
+  if (!slice.is_scalar()) fault = "the value that `--each` names is an array or an object";
+  if (fault != nullptr) {
+    malformed(record.line, fault);
+    return;
+  }
+  if (!read_time(record)) return;
+
+  Conversation* known = find(key.text);
+  find_readings(known);
+  if (readings_.empty() && options_.ignores_unknown) {
+    skip(record.line);
+    return;
+  }
+  Conversation& conversation = known != nullptr ? *known : start(key.text);
+  ++totals_.events;
+  conversation.latest = position_;
+  if (options_.idle) {
+    conversation.own_time = std::max(conversation.own_time, time_.value_or(Duration::min()));
+    conversation.log_time = now_.value_or(Duration::min());
+    conversations_.make_youngest(conversation);
+  }
+  const Judgement judgement = rule(conversation, slice.text);
+  if (judgement.ruling.reason == Reason::accepted) {
+    accept(conversation, judgement);
+  } else {
+    refuse(conversation, judgement);
+  }
+}
+
+/// A record without a time happens at the latest that was seen.
+bool Judge::read_time(const Record& record) {
+  time_ = now_;
+  if (!time_slot_ || record.cells[*time_slot_].is_absent()) return true;
+  const std::string_view text = record.cells[*time_slot_].text;
+  time_ = time_reader_.read(text);
+  if (time_) {
+    advance(*time_);
+  } else {
+    malformed(record.line, time_reader_.explain(text));
+  }
+  return time_.has_value();
+}
+
+// Note [Silence]
+//
+// A log need not be in the order of time: an export often lists one conversation after another. So
+// a conversation is idle when the log's latest time has moved on far enough since its last event,
+// or when its own next event comes that late. Being behind the others does not make it so.
+
+void Judge::advance(Duration now) {
+  if (now_ >= now) return;
+  if (!now_) {  // those that began before any time was known start to age now
+    for (Conversation& conversation : conversations_) conversation.log_time = now;
+  }
+  now_ = now;
+  if (!options_.idle) return;
+  while (Conversation* oldest = conversations_.oldest()) {
+    if (now <= oldest->log_time + *options_.idle) break;
+    end(*oldest, /*is_idle=*/true);
+    conversations_.erase(*oldest);
+  }
+}
+
+Conversation* Judge::find(std::string_view key) {
+  Conversation* found = conversations_.find(key);
+  if (!options_.idle || found == nullptr || found->own_time == Duration::min() ||
+      time_ <= found->own_time + *options_.idle) {
+    return found;
+  }
+  end(*found, /*is_idle=*/true);
+  conversations_.erase(*found);
+  return nullptr;
+}
+
+Conversation& Judge::start(std::string_view key) {
+  ++totals_.conversations;
+  has_seen_key_ = has_seen_key_ || !key.empty();
+  Conversation& conversation = conversations_.add(key);
+  conversation.state = checker_.start();
+  conversation.own_time = Duration::min();
+  if (each_slot_)
+    conversation.make_extras().slices = std::make_unique<Slices>(checker_, options_.reuses_keys);
+  return conversation;
+}
+
+void Judge::find_readings(const Conversation* conversation) {
+  readings_.clear();
+  const auto add = [&](const Route& roles, const Bindings* grown) {
+    for (const SymbolId symbol : interpreter_.symbols(event_, roles))
+      readings_.push_back({symbol, grown});
+  };
+  if (cast_.is_literal()) {
+    add(event_.route, nullptr);
+    return;
+  }
+  const Bindings& bound = bindings_of(conversation);
+  castings_ = cast_.castings(event_, bound);
+  for (const Bindings& grown : castings_) add(cast_.roles(event_.route, grown), &grown);
+  add(cast_.roles(event_.route, bound), nullptr);
+}
+
+/// Takes the first reading that is allowed.
+Judgement Judge::rule(Conversation& conversation, std::string_view slice) {
+  Slices* slices = conversation.slices();
+  Judgement judgement{place_,
+                      conversation.key(),
+                      event_,
+                      std::nullopt,
+                      {conversation.is_lost ? Reason::overflow : Reason::unknown, {nullptr}}};
+  if (conversation.is_lost) readings_.clear();
+  for (const auto [symbol, grown] : readings_) {
+    Ruling ruling = slices != nullptr
+                        ? slices->step(slice, {position_, symbol})
+                        : Ruling{checker_.step(conversation.state, symbol), {conversation.state}};
+    const bool is_accepted = ruling.reason == Reason::accepted;
+    if (is_accepted || !judgement.symbol ||
+        weight(ruling.reason) > weight(judgement.ruling.reason)) {
+      judgement.symbol = symbol;
+      judgement.ruling = std::move(ruling);
+    }
+    if (!is_accepted) continue;
+    if (slice.empty()) conversation.history.add({position_, symbol});
+    if (grown != nullptr) conversation.make_extras().bindings = *grown;
+    break;
+  }
+  if (!judgement.symbol)
+    judgement.ruling.standing =
+        slices != nullptr ? slices->standing(slice) : Standing{conversation.state};
+  return judgement;
+}
+
+void Judge::accept(Conversation& conversation, const Judgement& judgement) {
+  if (options_.reports_every_record) reporter_->accepted(judgement);
+  if (!options_.reuses_keys) return;
+  const Slices* slices = conversation.slices();
+  if (slices != nullptr ? slices->is_finished() : checker_.is_finished(conversation.state))
+    conversations_.erase(conversation);
+}
+
+void Judge::refuse(Conversation& conversation, const Judgement& judgement) {
+  const bool is_undecided = judgement.ruling.reason == Reason::overflow;
+  const bool is_first =
+      !std::exchange(is_undecided ? conversation.is_lost : conversation.has_violated, true);
+  ++(is_undecided ? totals_.undecided : totals_.violations);
+  if (is_first && !is_undecided) ++totals_.violating_conversations;
+  reporter_->refused({judgement, history_of(conversation, judgement.ruling.standing.slice),
+                      bindings_of(&conversation), is_first});
+}
+
+void Judge::end(const Conversation& conversation, bool is_idle) {
+  std::vector<Standing> unended;
+  if (const Slices* slices = conversation.slices()) {
+    unended = slices->unended();
+  } else if (!conversation.state->can_end) {
+    unended = {{conversation.state}};
+  }
+  if (conversation.is_lost) unended.clear();
+  if (unended.empty() && !is_idle) return;
+  totals_.idle += is_idle ? 1U : 0U;
+  totals_.incomplete += unended.empty() ? 0U : 1U;
+  const History history = history_of(conversation, unended.empty() ? "" : unended.front().slice);
+  reporter_->ended(
+      {conversation.key(), place(conversation.latest), is_idle, std::move(unended), history});
+}
+
+void Judge::finish() {
+  for (const Conversation& conversation : conversations_) end(conversation, /*is_idle=*/false);
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,107 @@
+// Judges each record of a log within its conversation.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "monitor/judge/conversations.h"
+#include "monitor/judge/findings.h"
+
+namespace gtc::monitor {
+
+struct JudgeOptions {
+  std::vector<std::string> agents = {};
+  bool binds_roles = false;
+  bool ignores_unknown = false;
+  bool reuses_keys = false;
+  std::string each = {};
+  std::optional<Duration> idle = {};
+  std::string time_format = {};
+  /// If so, the caller tells the time by `advance`, and no record's is read.
+  bool has_own_clock = false;
+  bool reports_every_record = false;
+};
+
+class Judge final : public RecordSink {
+ public:
+  /// Throws Failure if the options do not suit the protocol.
+  Judge(Checker& checker, Mapping& mapping, JudgeOptions options);
+
+  /// Must precede the records. A reporter needs its judge, so it cannot be a constructor's
+  /// argument.
+  void report_to(Reporter& reporter) { reporter_ = &reporter; }
+
+  /// The records that follow are from this file.
+  void open(const std::string& file);
+
+  void take(const Record& record) override;
+  void skip(std::uint64_t line) override;
+  void malformed(std::uint64_t line, const std::string& message) override;
+
+  /// Time never goes back.
+  void advance(Duration now);
+
+  /// Reports the conversations that cannot end here.
+  void finish();
+
+  /// Whether any event has named its conversation.
+  bool has_seen_key() const { return has_seen_key_; }
+  const Totals& totals() const { return totals_; }
+  const JudgeOptions& options() const { return options_; }
+  const Checker& checker() const { return checker_; }
+  const Interpreter& interpreter() const { return interpreter_; }
+  const Cast& cast() const { return cast_; }
+  Place place(Position position) const;
+
+ private:
+  struct File {
+    std::string name;
+    /// The position of the line before its first.
+    Position base;
+  };
+
+  /// One way to take an event.
+  struct Reading {
+    SymbolId symbol;
+    /// What it would make of the conversation's, if they grow.
+    const Bindings* bindings;
+  };
+
+  bool read_time(const Record& record);
+  Conversation* find(std::string_view key);
+  Conversation& start(std::string_view key);
+  void find_readings(const Conversation* conversation);
+  Judgement rule(Conversation& conversation, std::string_view slice);
+  void accept(Conversation& conversation, const Judgement& judgement);
+  void refuse(Conversation& conversation, const Judgement& judgement);
+  void end(const Conversation& conversation, bool is_idle);
+
+  Checker& checker_;
+  JudgeOptions options_;
+  Interpreter interpreter_;
+  Cast cast_;
+  TimeReader time_reader_;
+  SlotId key_slot_;
+  std::optional<SlotId> each_slot_;
+  std::optional<SlotId> time_slot_;
+  Reporter* reporter_ = nullptr;
+
+  Conversations conversations_;
+  std::deque<File> files_;
+  /// The latest time seen anywhere.
+  std::optional<Duration> now_;
+  Totals totals_;
+  bool has_seen_key_ = false;
+
+  // Of the record in hand.
+  Place place_;
+  Position position_ = 0;
+  std::optional<Duration> time_;
+  Observation event_;
+  std::vector<Bindings> castings_;
+  llvm::SmallVector<Reading> readings_;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,100 @@
+#include "monitor/log/input.h"
+
+#include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+#include <utility>
+
+#include "compiler/support/limits.h"
+#include "compiler/support/text.h"
+
+namespace gtc::monitor {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+constexpr std::size_t chunk_bytes = std::size_t{64} << 10U;
+constexpr std::chrono::milliseconds pulse_period{100};
+
+bool becomes_ready(int file, std::chrono::milliseconds wait) {
+  pollfd request{.fd = file, .events = POLLIN, .revents = 0};
+  return poll(&request, 1, static_cast<int>(wait.count())) > 0;
+}
+
+}  // namespace
+
+Input::Input(std::string path, Pulse pulse)
+    : name_(path == "-" ? "stdin" : valid_utf8(path)),
+      pulse_(std::move(pulse)),
+      buffer_(chunk_bytes + padding) {
+  if (path != "-") {
+    if (const std::error_code error = fs::openFileForRead(path, file_)) fail(error);
+  }
+  fs::file_status status;
+  if (!fs::status(file_, status) && fs::is_regular_file(status)) size_ = status.getSize();
+}
+
+Input::~Input() {
+  if (file_ != fs::getStdinHandle()) std::ignore = fs::closeFile(file_);  // it was only read
+}
+
+void Input::fail(std::error_code error) const {
+  throw Failure(Code::unreadable, concat("cannot read ", name_, ": ", error.message()));
+}
+
+bool Input::read_more(Patience patience) {
+  if (is_at_end_) return false;
+  for (std::chrono::milliseconds waited{};; waited += pulse_period) {
+    pulse_(*this);
+    if (patience && waited >= *patience) return false;
+    if (becomes_ready(file_, pulse_period)) break;
+  }
+  if (end_ + chunk_bytes + padding > buffer_.size()) {
+    std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+    end_ -= std::exchange(begin_, 0);
+    buffer_.resize(std::max(buffer_.size(), (2 * end_) + chunk_bytes + padding));
+  }
+  llvm::Expected<std::size_t> count = fs::readNativeFile(file_, {&buffer_[end_], chunk_bytes});
+  if (!count) fail(llvm::errorToErrorCode(count.takeError()));
+  end_ += *count;
+  bytes_read_ += *count;
+  is_at_end_ = *count == 0;
+  return !is_at_end_;
+}
+
+std::optional<Input::Line> Input::line(std::size_t offset, Patience patience) {
+  std::size_t stop = window().find('\n', offset);
+  while (stop == std::string_view::npos && window().size() <= max_record_bytes) {
+    const std::size_t searched = window().size();
+    if (read_more(patience)) {
+      stop = window().find('\n', searched);
+    } else if (is_at_end_ && offset < searched) {
+      break;
+    } else {
+      return std::nullopt;
+    }
+  }
+  stop = std::min(stop, window().size());
+  std::string_view text = window().substr(offset, stop - offset);
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return Line{text, std::min(stop + 1, window().size()), stop > max_record_bytes};
+}
+
+void Input::consume(std::size_t bytes) {
+  line_number_ += static_cast<std::uint64_t>(std::ranges::count(window().substr(0, bytes), '\n'));
+  begin_ += bytes;
+}
+
+void Input::consume(const Line& line) {
+  begin_ += line.end;
+  ++line_number_;
+  while (line.is_oversized && buffer_[begin_ - 1] != '\n' && read_more()) {
+    begin_ += std::min(window().find('\n'), window().size() - 1) + 1;
+  }
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,111 @@
+// From what a record offers to the named values of an event: `--map` and `--regex`.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/support/diagnostic.h"
+#include "monitor/log/record.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace gtc::monitor {
+
+/// A key, column, JSON pointer or group, whose value a reader puts into a slot.
+struct Source {
+  std::string name;
+  SlotId slot;
+  /// Why the log is of no use without it, as in "`--each` names". Empty if it is optional.
+  std::string needed_by = {};
+  bool is_group = false;
+  /// Whether the label is made from it.
+  bool gives_label = false;
+};
+
+class Mapping {
+ public:
+  /// Takes the options as the user wrote them, and throws Failure if one makes no sense.
+  Mapping(const std::vector<std::string>& maps, const std::vector<std::string>& regexes);
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping();
+
+  /// Where records will hold the value called `name`. Every call must precede the reading.
+  SlotId want(const std::string& name, const std::string& needed_by = "");
+
+  const std::vector<Source>& sources() const { return sources_; }
+  std::size_t slot_count() const { return slot_count_; }
+  bool has_regex() const { return !regexes_.empty(); }
+  bool is_mapped(std::string_view name) const { return find(name) != nullptr; }
+
+  /// Fills in the groups of the first regex that matches `record.raw`, if one does.
+  bool search(Record& record) const;
+
+  /// Works out the mapped values, once the sources are filled in.
+  void complete(Record& record, std::string_view file, llvm::StringSaver& saver);
+
+  /// Tells what a record of the log offers, for `offer` to list.
+  void note_offered(std::vector<std::string> names) { offered_ = std::move(names); }
+  bool knows_offered() const { return !offered_.empty(); }
+  /// Whether the log offers a value that means nothing to gtc, and that nothing reads.
+  bool has_unread_offer() const;
+
+  /// Of each map that nothing reads, and each needed source that no record had.
+  std::vector<Diagnostic> warnings() const;
+
+  /// "the log offers `a` and `b`", or nothing if that is not known.
+  std::string offer() const;
+
+ private:
+  /// Of a template: literal text, then the value of a source or `@file` or `@line`, if one is
+  /// named.
+  struct Piece {
+    std::string literal;
+    std::string source = {};
+    std::optional<std::string> fallback = {};
+    SlotId slot{};
+  };
+
+  struct Map {
+    std::string name;
+    std::vector<Piece> pieces;
+    SlotId slot{};
+    bool is_wanted = false;
+  };
+
+  struct Regex {
+    std::unique_ptr<re2::RE2> pattern;
+    std::vector<std::pair<int, SlotId>> groups;
+  };
+
+  static std::vector<Piece> parse_template(llvm::StringRef text);
+  static Cell evaluate(const Map& map, const Record& record, std::string_view file,
+                       llvm::StringSaver& saver);
+  void add_map(const std::string& option);
+  void add_regex(const std::string& pattern);
+  const Map* find(std::string_view name) const;
+  Source& source(const std::string& name, const std::string& needed_by);
+
+  std::vector<Source> sources_;
+  llvm::StringMap<std::size_t> source_numbers_;
+  std::vector<Map> maps_;
+  std::vector<Regex> regexes_;
+  std::size_t slot_count_ = 0;
+  /// Numbers of the needed sources that no record has had yet.
+  std::vector<std::size_t> unseen_;
+  std::vector<std::string> offered_;
+  bool has_record_ = false;
+};
+
+/// Whether it is one of the names that mean something in any log, whatever the spec.
+bool is_standard_name(std::string_view name);
+
+}  // namespace gtc::monitor

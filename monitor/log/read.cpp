@@ -1,0 +1,132 @@
+#include "monitor/log/read.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Path.h>
+
+#include "compiler/support/limits.h"
+#include "compiler/support/text.h"
+#include "monitor/log/json_array.h"
+#include "monitor/log/json_object.h"
+#include "monitor/log/table.h"
+
+namespace gtc::monitor {
+namespace {
+
+/// Consumes a byte order mark and the blank lines, and returns the start of what follows: enough
+/// to see the first line, or how an array opens.
+llvm::StringRef opening(Input& input) {
+  constexpr std::size_t enough = 4096;
+  for (bool is_all = false;; is_all = !input.read_more()) {
+    if (input.window().starts_with(byte_order_mark)) input.consume(byte_order_mark.size());
+    llvm::StringRef text = input.window();
+    input.consume(text.take_front(text.find_first_not_of(blanks)).rfind('\n') + 1);
+    text = input.window();
+    const bool is_bracket = text.trim() == "[" || text.trim() == "{";
+    if (is_all || text.size() >= enough ||
+        (!is_bracket && text.find_first_of("\n}") != llvm::StringRef::npos))
+      return text;
+  }
+}
+
+void refuse_other_encodings(llvm::StringRef text, const std::string& name) {
+  const auto refuse = [&](const char* what, const char* help) {
+    throw Failure(Code::unreadable, concat(name, " ", what), help);
+  };
+  if (text.startswith("\xFF\xFE") || text.startswith("\xFE\xFF"))
+    refuse("is UTF-16", "save it as UTF-8, or pipe it through `iconv -f UTF-16 -t UTF-8`");
+  if (text.startswith("\x1F\x8B")) refuse("is compressed", "pipe it through `zcat`");
+  if (!text.contains('\n') && text.rtrim().contains('\r'))
+    refuse("ends its lines with CR alone", "pipe it through `tr '\\r' '\\n'`");
+}
+
+LogFormat json_format(llvm::StringRef text) {
+  text = text.ltrim();
+  const llvm::StringRef rest = text.substr(1).ltrim();
+  if (text.startswith("[") && (rest.startswith("{") || rest.rtrim() == "]"))
+    return LogFormat::json_array;
+  if (!text.startswith("{") || !(rest.startswith("\"") || rest.startswith("}")))
+    return LogFormat::unknown;
+  return text.split('\n').first.rtrim() == "{" ? LogFormat::json_array : LogFormat::json_lines;
+}
+
+/// Looks only at what has arrived, since the writer of a pipe may be waiting for an answer.
+LogFormat guess_format(llvm::StringRef text, const Log& log) {
+  const Mapping& mapping = log.mapping();
+  const std::string extension = llvm::sys::path::extension(log.input().name()).lower();
+  if (const LogFormat json = json_format(text); json != LogFormat::unknown) return json;
+  if (extension == ".json" && text.ltrim().startswith("[")) return LogFormat::json_array;
+  if (extension == ".json" || extension == ".jsonl" || extension == ".ndjson")
+    return LogFormat::json_lines;
+
+  // Text for a regex may have anything on its later lines.
+  const bool is_named_table = extension == ".csv" || extension == ".tsv";
+  const bool is_first_enough = mapping.has_regex() && !is_named_table;
+  llvm::StringRef rest = text;
+  for (std::size_t i = 0; i < (is_first_enough ? 1 : most_opening_lines) && !rest.empty(); ++i) {
+    if (const LogFormat json = json_format(rest); json != LogFormat::unknown) return json;
+    const auto [line, after] = rest.split('\n');
+    if (is_header(line.rtrim('\r'), mapping)) return LogFormat::table;
+    rest = after;
+  }
+  const bool lacks_column = llvm::any_of(mapping.sources(), [](const Source& source) {
+    return !source.needed_by.empty() && !source.is_group;
+  });
+  const bool has_separator =
+      text.split('\n').first.find_first_of(separators) != llvm::StringRef::npos;
+  // Then it is a table with a fault, and its reader can say which.
+  const bool looks_like_table = is_named_table || (has_separator && !mapping.has_regex() &&
+                                                   extension != ".log" && extension != ".txt");
+  return lacks_column && looks_like_table ? LogFormat::table : LogFormat::text;
+}
+
+void read_json_lines(Log& log) {
+  JsonObjectReader objects(log);
+  while (const std::optional<Input::Line> line = log.next_line()) {
+    objects.read(line->text);
+    log.input().consume(*line);
+  }
+}
+
+/// Without a regex, a line of one word is a label.
+void read_text(Log& log) {
+  Mapping& mapping = log.mapping();
+  const SlotId label = mapping.want("label");
+  while (const std::optional<Input::Line> line = log.next_line()) {
+    if (log.begin_text(line->text)) {
+      const llvm::StringRef word = llvm::StringRef(line->text).trim();
+      if (mapping.has_regex()) {
+        log.deliver();
+      } else if (word.find_first_of(blanks) == llvm::StringRef::npos &&
+                 !mapping.is_mapped("label")) {
+        log.fill(label, {Cell::Kind::text, word});
+        log.deliver();
+      } else {
+        log.reject("the line is plain text, and no `--regex` finds its label");
+      }
+    }
+    log.input().consume(*line);
+  }
+}
+
+}  // namespace
+
+void read_log(Log& log, LogFormat format) {
+  const llvm::StringRef text = opening(log.input());
+  refuse_other_encodings(text, log.input().name());
+  switch (format == LogFormat::unknown ? guess_format(text, log) : format) {
+    case LogFormat::json_lines:
+      read_json_lines(log);
+      break;
+    case LogFormat::json_array:
+      read_json_array(log);
+      break;
+    case LogFormat::table:
+      read_table(log);
+      break;
+    default:
+      read_text(log);
+  }
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,184 @@
+#include "monitor/log/table.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "compiler/support/limits.h"
+#include "compiler/support/text.h"
+#include "monitor/log/csv_row.h"
+
+namespace gtc::monitor {
+namespace {
+
+/// One way to read a line as the header.
+struct Header {
+  char separator = ',';
+  std::vector<std::string> columns = {};
+  bool has_label = false;
+  std::size_t wanted_count = 0;
+
+  auto rank() const { return std::tuple(has_label, wanted_count, columns.size()); }
+
+  /// The columns of this name, or failing that of this name in another case.
+  std::vector<std::size_t> find(llvm::StringRef name) const {
+    std::vector<std::size_t> exact;
+    std::vector<std::size_t> loose;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (name.equals_insensitive(columns[i])) (name == columns[i] ? exact : loose).push_back(i);
+    }
+    return exact.empty() ? loose : exact;
+  }
+};
+
+Header as_header(std::string_view line, const Mapping& mapping) {
+  const bool needs_column = llvm::any_of(mapping.sources(), [](const Source& source) {
+    return source.gives_label && !source.is_group;
+  });
+  Header best;
+  CsvRow row;
+  for (const char separator : separators) {
+    if (row.start(line, separator) != CsvRow::Status::complete) continue;
+    Header header{separator};
+    for (std::size_t i = 0; i < row.size(); ++i) header.columns.push_back(valid_utf8(row[i].text));
+    for (const Source& source : mapping.sources()) {
+      if (header.find(source.name).empty()) continue;
+      header.has_label |= source.gives_label || !needs_column;
+      ++header.wanted_count;
+    }
+    if (header.rank() > best.rank()) best = std::move(header);
+  }
+  return best;
+}
+
+class TableReader {
+ public:
+  explicit TableReader(Log& log) : log_(log), input_(log.input()) {}
+
+  void read() {
+    if (!log_.next_line()) return;
+    find_header();
+    find_columns();
+    log_.record().has_decimal_comma = header_.separator != ',';
+    while (const std::optional<Input::Line> line = log_.next_line()) read_row(*line);
+  }
+
+ private:
+  /// If no line has the label's column, the likeliest one is taken, for an error to list.
+  void find_header() {
+    std::size_t offset = 0;
+    std::size_t header_end = 0;
+    for (std::size_t count = 0; count < most_opening_lines && !header_.has_label; ++count) {
+      const std::optional<Input::Line> line = input_.line(offset, log_.patience());
+      if (!line || line->is_oversized) break;
+      offset = line->end;
+      Header header = as_header(line->text, log_.mapping());
+      if (header.rank() <= header_.rank()) continue;
+      header_ = std::move(header);
+      header_end = offset;
+    }
+    input_.consume(header_end);
+    while (!header_.columns.empty() && header_.columns.back().empty()) header_.columns.pop_back();
+    log_.mapping().note_offered(header_.columns);
+  }
+
+  void find_columns() {
+    for (const Source& source : log_.mapping().sources()) {
+      const std::vector<std::size_t> found = header_.find(source.name);
+      if (found.size() > 1) {
+        throw Failure(
+            Code::usage,
+            concat(input_.name(), " has ", found.size(), " columns named ", ticked(source.name)),
+            "rename all but one of them");
+      }
+      if (!found.empty()) {
+        wanted_.emplace_back(found.front(), source.slot);
+      } else if (!source.needed_by.empty() && !source.is_group) {
+        fail_for_want_of(source);
+      }
+    }
+  }
+
+  [[noreturn]] void fail_for_want_of(const Source& source) const {
+    std::string help = "name the column to use with `--map NAME=COLUMN`; a table needs a header";
+    if (source.name == "label") {
+      help = "name the events' column with `--map label=COLUMN`; for plain text, use `--regex`";
+    } else if (const std::optional<std::string> meant = closest(source.name, header_.columns)) {
+      help = concat("did you mean ", ticked(*meant), "?");
+    }
+    throw Failure({.code = Code::usage,
+                   .message = concat(input_.name(), " has no column ", ticked(source.name),
+                                     ", which ", source.needed_by),
+                   .note = log_.mapping().offer(),
+                   .help = help});
+  }
+
+  bool fits() const {
+    return row_.size() >= header_.columns.size() && row_.filled_size() <= header_.columns.size();
+  }
+
+  bool repeats_header() const {
+    for (std::size_t i = 0; i < header_.columns.size(); ++i) {
+      if (row_[i].text != header_.columns[i]) return false;
+    }
+    return true;
+  }
+
+  void read_row(const Input::Line& first) {
+    if (row_.start(first.text, header_.separator) != CsvRow::Status::complete) {
+      read_row_with_line_breaks(first);
+      return;
+    }
+    if (row_.filled_size() > 0 && fits()) {
+      deliver(first.text);
+    } else if (row_.filled_size() > 0 && log_.begin_text(first.text)) {
+      log_.reject(concat("the row has ", counted(row_.size(), "field"), ", but the header has ",
+                         header_.columns.size()));
+    }
+    input_.consume(first);
+  }
+
+  /// If they make no row, only the first line is lost, and the next is read afresh.
+  void read_row_with_line_breaks(const Input::Line& first) {
+    CsvRow::Status status = CsvRow::Status::in_quotes;
+    std::size_t end = first.end;
+    while (status == CsvRow::Status::in_quotes && row_.size() < header_.columns.size()) {
+      const std::optional<Input::Line> line = input_.line(end, log_.patience());
+      if (!line || line->is_oversized) break;
+      status = row_.resume(line->text);
+      end = line->end;
+    }
+    if (status == CsvRow::Status::complete && fits()) {
+      deliver(llvm::StringRef(input_.window()).take_front(end).rtrim("\r\n"));
+      input_.consume(end);
+    } else {
+      log_.reject("a quote is not closed");
+      input_.consume(first);
+    }
+  }
+
+  void deliver(std::string_view raw) {
+    if (repeats_header() || !log_.begin_text(raw)) return;  // files that were joined have one each
+    for (const auto& [column, slot] : wanted_) log_.fill(slot, row_[column]);
+    log_.deliver();
+  }
+
+  Log& log_;
+  Input& input_;
+  Header header_;
+  std::vector<std::pair<std::size_t, SlotId>> wanted_;
+  CsvRow row_;
+};
+
+}  // namespace
+
+bool is_header(std::string_view line, const Mapping& mapping) {
+  return as_header(line, mapping).has_label;
+}
+
+void read_table(Log& log) { TableReader(log).read(); }
+
+}  // namespace gtc::monitor

@@ -1,0 +1,135 @@
+#include "monitor/log/time.h"
+
+// g++ 12 cannot see that the library uses a number only if it was read.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <date/date.h>
+#pragma GCC diagnostic pop
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "compiler/support/text.h"
+
+namespace gtc::monitor {
+namespace {
+
+/// In microseconds: the year 5138. A count of milliseconds that is taken for seconds lies beyond
+/// it.
+constexpr double furthest = 1e17;
+
+std::optional<Duration> scaled(std::string_view number, double microseconds_per_unit) {
+  double count = 0;
+  const auto [end, error] = std::from_chars(number.begin(), number.end(), count);
+  const double microseconds = count * microseconds_per_unit;
+  if (error != std::errc() || end != number.end() || !std::isless(std::abs(microseconds), furthest))
+    return std::nullopt;
+  return Duration(std::llround(microseconds));
+}
+
+/// The library's `%S` takes a fraction, but only after a point and of nine digits at most.
+std::string with_plain_fraction(std::string_view text) {
+  constexpr std::size_t most_digits = 9;
+  std::string plain(text);
+  for (std::size_t at = 3; at + 1 < plain.size(); ++at) {
+    if (plain[at - 3] != ':' || (plain[at] != ',' && plain[at] != '.') ||
+        !llvm::isDigit(plain[at + 1]))
+      continue;
+    plain[at] = '.';
+    const std::size_t digits =
+        llvm::StringRef(plain).substr(at + 1).take_while(llvm::isDigit).size();
+    if (digits > most_digits) plain.erase(at + 1 + most_digits, digits - most_digits);
+    break;
+  }
+  return plain;
+}
+
+}  // namespace
+
+std::optional<Duration> parse_duration(std::string_view text) {
+  const llvm::StringRef number = llvm::StringRef(text).take_until(llvm::isAlpha);
+  const double unit = llvm::StringSwitch<double>(text.substr(number.size()))
+                          .Case("ms", 1e3)
+                          .Case("s", 1e6)
+                          .Case("min", 60e6)
+                          .Case("h", 3600e6)
+                          .Case("d", 86400e6)
+                          .Default(0);
+  const std::optional<Duration> duration = scaled(number.trim(), unit);
+  return duration > Duration::zero() ? duration : std::nullopt;
+}
+
+TimeReader::TimeReader(const std::string& format)
+    : format_(format),
+      microseconds_per_unit_(llvm::StringSwitch<std::optional<double>>(format)
+                                 .Cases("", "s", "%s", 1e6)
+                                 .Case("ms", 1e3)
+                                 .Case("us", 1.0)
+                                 .Case("ns", 1e-3)
+                                 .Default(std::nullopt)) {
+  stream_.imbue(std::locale::classic());
+  if (format.empty()) {
+    patterns_ = {"%FT%TZ", "%FT%T%Ez", "%F %TZ",   "%F %T %Ez", "%FT%T",
+                 "%F %T",  "%FT%T%z",  "%F %T %z", "%F %R",     "%F"};
+  } else if (!microseconds_per_unit_) {
+    std::string pattern = format;
+    for (const char* fraction : {".%f", ",%f"}) {
+      if (const std::size_t at = pattern.find(fraction); at != std::string::npos)
+        pattern.erase(at, 3);
+    }
+    patterns_ = {pattern};
+  }
+}
+
+std::optional<Duration> TimeReader::read(std::string_view text) {
+  text = llvm::StringRef(text).trim();
+  if (microseconds_per_unit_) {
+    if (const std::optional<Duration> time = scaled(text, *microseconds_per_unit_)) return time;
+  }
+  const std::string plain =
+      with_plain_fraction(format_.empty() ? llvm::StringRef(text).upper() : text);
+  for (std::string& pattern : patterns_) {
+    if (const std::optional<Duration> time = read_date(plain, pattern)) {
+      std::swap(pattern, patterns_.front());
+      return time;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Duration> TimeReader::read_date(const std::string& text, const std::string& pattern) {
+  stream_.clear();
+  stream_.str(text);
+  date::fields<std::chrono::nanoseconds> fields;
+  std::string zone;
+  std::chrono::minutes offset{};
+  date::from_stream(stream_, pattern.c_str(), fields, &zone, &offset);
+  if (stream_.fail() || stream_.rdbuf()->in_avail() > 0) return std::nullopt;
+
+  // Syslog has no year, and some logs no date. Only the distances between times matter.
+  const date::year_month_day given = fields.ymd;
+  const date::year_month_day day{given.year().ok() ? given.year() : date::year(2000),
+                                 given.month().ok() ? given.month() : date::January,
+                                 given.day() == date::day(0) ? date::day(1) : given.day()};
+  if (!day.ok() || fields.tod.hours().count() > 24 || fields.tod.minutes().count() > 59 ||
+      fields.tod.seconds().count() > 60) {
+    return std::nullopt;
+  }
+  return Duration(date::sys_days(day).time_since_epoch()) +
+         std::chrono::floor<Duration>(fields.tod.to_duration()) - offset;
+}
+
+std::string TimeReader::explain(std::string_view text) const {
+  const std::string time = concat("the time ", ticked(text));
+  if (!format_.empty()) return concat(time, " does not fit `--time-format` ", ticked(format_));
+  if (std::ranges::all_of(text, llvm::isDigit))
+    return concat(time, " is too large for seconds: give its unit, as in `--time-format ms`");
+  return concat(time, " is neither RFC 3339 nor seconds: describe it with `--time-format`");
+}
+
+}  // namespace gtc::monitor

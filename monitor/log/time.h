@@ -1,0 +1,42 @@
+// Times and durations as people write them.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gtc::monitor {
+
+/// A time is its distance from the Unix epoch.
+using Duration = std::chrono::microseconds;
+
+/// "30s", "1.5h": a positive number and one of ms, s, min, h and d.
+std::optional<Duration> parse_duration(std::string_view text);
+
+class TimeReader {
+ public:
+  /// `format` is that of `--time-format`: strptime's notation, or the unit of a count since the
+  /// epoch. If it is empty, a time is RFC 3339 or a count of seconds.
+  explicit TimeReader(const std::string& format);
+
+  /// A time without a zone is UTC.
+  std::optional<Duration> read(std::string_view text);
+
+  /// Why `read` refused `text`, and what to do.
+  std::string explain(std::string_view text) const;
+
+ private:
+  std::optional<Duration> read_date(const std::string& text, const std::string& pattern);
+
+  std::string format_;
+  /// Of a count, if one is allowed.
+  std::optional<double> microseconds_per_unit_;
+  /// The one that last fitted comes first.
+  std::vector<std::string> patterns_;
+  std::istringstream stream_;
+};
+
+}  // namespace gtc::monitor

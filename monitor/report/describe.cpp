@@ -1,0 +1,154 @@
+#include "monitor/report/describe.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/analysis/witness.h"
+#include "compiler/automata/describe.h"
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+#include "monitor/report/near_miss.h"
+
+namespace gtc::monitor {
+namespace {
+
+constexpr std::size_t longest_value = 60;
+
+std::string describe_name(std::string_view name) {
+  return name_or_string(shortened(name, longest_value));
+}
+
+Explanation explain_lock(const Checker& checker, const Sources& sources, const Refusal& refusal) {
+  const std::vector<Mark> marks = locks(checker, refusal.ruling.standing.state, refusal.symbol);
+  Explanation found{marks.front().label};
+  for (const Mark& lock : marks) {
+    const SourceFile& spec = sources[lock.span.file];
+    found.notes.push_back(concat(&lock == marks.data() ? "that is" : lock.label + ", by",
+                                 " the constraint at ", spec.name(), ":",
+                                 spec.position(lock.span.begin).line));
+  }
+  return found;
+}
+
+Explanation explain_unexpected(const Judge& judge, const Refusal& refusal) {
+  const Checker& checker = judge.checker();
+  const auto& symbols = checker.compiled().alphabet.symbols;
+  const std::string& name = symbols[refusal.symbol.value()].name;
+  const State& state = refusal.ruling.standing.state;
+  if (state == checker.nowhere())
+    return {concat(name, " comes too late for a new ", ticked(judge.options().each))};
+  if (refusal.before.count() == 0) return {concat(name, " cannot come first")};
+  if (checker.is_finished(state)) {
+    Explanation found{concat(name, " comes after the end of the protocol")};
+    if (!judge.options().reuses_keys)
+      found.notes.emplace_back("if the log uses a key again, pass `--reuse-keys`");
+    return found;
+  }
+  return {concat(name, " cannot come after ",
+                 symbols[refusal.before.recent().front().symbol()].name, " here")};
+}
+
+}  // namespace
+
+std::string describe_names(llvm::ArrayRef<std::string_view> names) {
+  if (names.size() < 2) return names.empty() || names[0].empty() ? "" : describe_name(names[0]);
+  std::vector<std::string> each;
+  llvm::transform(names, std::back_inserter(each), describe_name);
+  return concat("{", abridged(each, 12), "}");
+}
+
+std::string describe_cell(const Cell& cell) {
+  if (!cell.is_scalar()) return cell.kind == Cell::Kind::list ? "[...]" : "{...}";
+  const std::string text = shortened(cell.text, longest_value);
+  const bool is_string = cell.kind == Cell::Kind::string ||
+                         (cell.kind == Cell::Kind::text && values_of(cell, true).size() == 1);
+  return is_string ? to_text(Literal(text)) : text;
+}
+
+std::string describe_event(const Interpreter& interpreter, const Observation& event) {
+  std::vector<std::string> fields;
+  for (const auto& [name, slot] : interpreter.fields()) {
+    const Cell& cell = event.record->cells[slot];
+    if (!cell.is_absent())
+      fields.push_back(concat(name_or_string(name), " = ", describe_cell(cell)));
+  }
+  std::string text = describe_name(event.label);
+  if (!fields.empty()) text += concat("(", abridged(fields, 12), ")");
+  if (!event.route.from.empty()) text += " from " + describe_name(event.route.from);
+  if (!event.route.to.empty()) text += " to " + describe_names(event.route.to);
+  if (!event.performative.empty()) text += " as " + describe_name(event.performative);
+  return text;
+}
+
+std::string describe_message(const Protocol& protocol, MessageId id) {
+  const Message& message = protocol.messages[id];
+  const bool is_label = message.labels.size() == 1 && !message.labels.front().is_prefix &&
+                        message.labels.front().text == message.name;
+  return shortened((is_label ? "" : message.name + " = ") + to_text(protocol, message), 200);
+}
+
+std::vector<StateText> describe_states(const Checker& checker, const State& state) {
+  constexpr std::size_t most = 8;
+  constexpr std::size_t longest_type = 200;
+  std::vector<StateText> texts;
+  for (const gt::detail::Alternative& each : llvm::ArrayRef(state->alternatives).take_front(most)) {
+    texts.push_back({describe_type(checker.system(), each.type, longest_type),
+                     describe_store(checker.system().store, each.store)});
+  }
+  return texts;
+}
+
+std::vector<std::string> describe_states_in_lines(const Checker& checker, const State& state) {
+  const std::vector<StateText> texts = describe_states(checker, state);
+  std::vector<std::string> lines;
+  for (const StateText& text : texts) {
+    lines.push_back((lines.empty() ? "type: " : "or type: ") + text.type);
+    if (!text.store.empty()) lines.push_back("DCS: " + abridged(text.store, 20));
+  }
+  if (const std::size_t more = state->alternatives.size() - texts.size(); more > 0)
+    lines.push_back("or: " + counted(more, "more state"));
+  return lines;
+}
+
+std::vector<Mark> locks(const Checker& checker, const State& state,
+                        std::optional<SymbolId> symbol) {
+  constexpr std::size_t most = 5;
+  const Alphabet& alphabet = checker.compiled().alphabet;
+  const std::vector<MessageId> unlocked = checker.unlocked(state);
+  std::set<MessageId> seen(unlocked.begin(), unlocked.end());
+  std::vector<Mark> marks;
+  for (const gt::detail::Alternative& each : state->alternatives) {
+    for_each_offer(checker.tables(), each, [&](std::uint32_t number) {
+      const auto message = id_at<MessageId>(number);
+      const bool is_asked =
+          !symbol || std::ranges::binary_search(alphabet.symbols_of[message], *symbol);
+      if (is_asked && marks.size() < most && seen.insert(message).second)
+        llvm::append_range(marks, lock_marks(checker.system().store, each.store, message));
+    });
+  }
+  return marks;
+}
+
+Explanation explain(const Judge& judge, const Sources& sources, const Refusal& refusal) {
+  Explanation found;
+  switch (refusal.ruling.reason) {
+    case gt::Reason::overflow:
+      return {"the states that the protocol may be in have grown past a limit",
+              {"the rest of the conversation is not judged; make the spec less ambiguous"}};
+    case gt::Reason::locked:
+      found = explain_lock(judge.checker(), sources, refusal);
+      break;
+    case gt::Reason::unknown:
+      found = {concat(ticked(refusal.event.label), " matches no message")};
+      break;
+    default:
+      found = explain_unexpected(judge, refusal);
+  }
+  llvm::append_range(found.notes, near_miss(judge, refusal));
+  return found;
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,45 @@
+// Events, states and refusals in words, for reports of any form.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/support/source.h"
+#include "monitor/judge/judge.h"
+
+namespace gtc::monitor {
+
+/// "a" or "{a, b}", and nothing for no name.
+std::string describe_names(llvm::ArrayRef<std::string_view> names);
+
+std::string describe_cell(const Cell& cell);
+
+/// In the notation of a message: `pay(amount = 3) from a to b`.
+std::string describe_event(const Interpreter& interpreter, const Observation& event);
+
+/// "m1 = msg1 from a to b", or "pay from a to b" where the name is the label.
+std::string describe_message(const Protocol& protocol, MessageId id);
+
+struct StateText {
+  std::string type;
+  std::vector<std::string> store;
+};
+
+/// The first few of its (type, DCS) states.
+std::vector<StateText> describe_states(const Checker& checker, const State& state);
+
+/// The same as lines, such as "type: a : b" and "DCS: a {b}".
+std::vector<std::string> describe_states_in_lines(const Checker& checker, const State& state);
+
+/// What the first few messages that are next, but locked, wait for: all, or those of `symbol`.
+std::vector<Mark> locks(const Checker& checker, const State& state, std::optional<SymbolId> symbol);
+
+struct Explanation {
+  std::string message;
+  std::vector<std::string> notes = {};
+};
+
+Explanation explain(const Judge& judge, const Sources& sources, const Refusal& refusal);
+
+}  // namespace gtc::monitor

@@ -1,0 +1,31 @@
+#include "monitor/report/json_line.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Format.h>
+
+namespace gtc::monitor {
+
+void write_json_line(llvm::raw_ostream& out,
+                     llvm::function_ref<void(llvm::json::OStream&)> members) {
+  llvm::SmallString<256> line;
+  llvm::raw_svector_ostream buffer(line);
+  llvm::json::OStream json(buffer);
+  json.object([&] { members(json); });
+
+  // DEL is the byte 7F, and the C1 controls are C2 80 to C2 9F.
+  llvm::StringRef rest = line;
+  for (std::size_t at = 0; (at = rest.find_first_of("\x7F\xC2", at)) != llvm::StringRef::npos;) {
+    const std::size_t last = rest[at] == '\x7F' ? at : at + 1;
+    const auto code = static_cast<unsigned char>(rest[last]);
+    if (code > 0x9F) {
+      at = last;
+      continue;
+    }
+    out << rest.take_front(at) << "\\u" << llvm::format_hex_no_prefix(code, 4);
+    rest = rest.drop_front(last + 1);
+    at = 0;
+  }
+  out << rest << '\n';
+}
+
+}  // namespace gtc::monitor

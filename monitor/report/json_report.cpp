@@ -1,0 +1,171 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+#include "monitor/report/coverage.h"
+#include "monitor/report/describe.h"
+#include "monitor/report/json_line.h"
+#include "monitor/report/report.h"
+
+namespace gtc::monitor {
+namespace {
+
+using llvm::StringRef;
+using llvm::json::OStream;
+
+class JsonReport final : public Report {
+ public:
+  JsonReport(const Judge& judge, const Sources& sources, ReportOptions options,
+             llvm::raw_ostream& out)
+      : judge_(judge), checker_(judge.checker()), sources_(sources), options_(options), out_(out) {}
+
+  void accepted(const Judgement& judgement) override {
+    line("accepted", [&](OStream& json) {
+      add_event(json, judgement);
+      json.attribute("symbol", name(judgement.symbol.value()));
+      if (!options_.traces) return;
+      json.attributeArray("states", [&] {
+        for (const StateText& text : describe_states(checker_, judgement.ruling.standing.state)) {
+          json.object([&] {
+            json.attribute("type", text.type);
+            json.attribute("dcs", text.store);
+          });
+        }
+      });
+    });
+  }
+
+  void skipped(Place place) override {
+    if (options_.gives_verdicts) line("skipped", [&](OStream& json) { add_place(json, place); });
+  }
+
+  void refused(const Refusal& refusal) override {
+    const bool is_undecided = refusal.ruling.reason == gt::Reason::overflow;
+    const Explanation explanation = explain(judge_, sources_, refusal);
+    line(is_undecided ? "undecided" : "violation", [&](OStream& json) {
+      if (!is_undecided) json.attribute("reason", StringRef(gt::name(refusal.ruling.reason)));
+      add_event(json, refusal);
+      if (!is_undecided) add_expected(json, refusal.ruling.standing);
+      json.attribute("message", explanation.message);
+      json.attribute("notes", explanation.notes);
+    });
+  }
+
+  void malformed(Place place, const std::string& message) override {
+    line("malformed", [&](OStream& json) {
+      add_place(json, place);
+      json.attribute("message", message);
+    });
+  }
+
+  void ended(const Ending& ending) override {
+    if (ending.is_idle) {
+      line("idle", [&](OStream& json) {
+        json.attribute("conversation", StringRef(ending.conversation));
+        add_place(json, ending.place);
+      });
+    }
+    if (ending.unended.empty()) return;
+    line("incomplete", [&](OStream& json) {
+      json.attribute("conversation", StringRef(ending.conversation));
+      add_expected(json, ending.unended);
+      add_place(json, ending.place);
+      if (judge_.options().each.empty()) return;
+      json.attributeArray("open", [&] {
+        for (const Standing& run : ending.unended) {
+          if (!run.slice.empty()) json.value(StringRef(run.slice));
+        }
+      });
+    });
+  }
+
+  void coverage() override {
+    const MessageCoverage messages = message_coverage(checker_);
+    const std::optional<Automaton>& automaton = checker_.compiled().automaton;
+    line("coverage", [&](OStream& json) {
+      json.attribute("messages", messages.count);
+      json.attribute("unused_messages", messages.unused);
+      if (!automaton) {
+        json.attribute("transitions", nullptr);
+        json.attribute("unused_transitions", nullptr);
+        return;
+      }
+      json.attribute("transitions", automaton->edge_count());
+      json.attributeArray("unused_transitions", [&] {
+        for_each_unused_edge(checker_, [&](StateId from, SymbolId symbol, StateId to) {
+          json.array([&] {
+            json.value(index(from));
+            json.value(name(symbol));
+            json.value(index(to));
+          });
+        });
+      });
+    });
+  }
+
+  void summary(bool was_interrupted) override {
+    const Totals& totals = judge_.totals();
+    line("summary", [&](OStream& json) {
+      json.attribute("events", totals.events);
+      json.attribute("conversations", totals.conversations);
+      json.attribute("violations", totals.violations);
+      json.attribute("violating_conversations", totals.violating_conversations);
+      json.attribute("incomplete", totals.incomplete);
+      json.attribute("malformed", totals.malformed);
+      json.attribute("skipped", totals.skipped);
+      if (judge_.options().idle) json.attribute("idle", totals.idle);
+      if (totals.undecided > 0) json.attribute("undecided", totals.undecided);
+      if (was_interrupted) json.attribute("interrupted", true);
+    });
+  }
+
+ private:
+  StringRef name(SymbolId symbol) const {
+    return checker_.compiled().alphabet.symbols[symbol].name;
+  }
+
+  void line(const char* kind, llvm::function_ref<void(OStream&)> members) {
+    write_json_line(out_, [&](OStream& json) {
+      json.attribute("kind", kind);
+      members(json);
+    });
+  }
+
+  static void add_place(OStream& json, Place place) {
+    json.attribute("file", StringRef(place.file));
+    json.attribute("line", place.line);
+  }
+
+  static void add_event(OStream& json, const Judgement& judgement) {
+    add_place(json, judgement.place);
+    json.attribute("conversation", StringRef(judgement.conversation));
+    if (const StringRef slice = judgement.ruling.standing.slice; !slice.empty())
+      json.attribute("each", slice);
+    json.attribute("label", StringRef(judgement.event.label));
+  }
+
+  void add_expected(OStream& json, llvm::ArrayRef<Standing> runs) const {
+    std::vector<SymbolId> symbols;
+    for (const Standing& run : runs) llvm::append_range(symbols, checker_.expected(run.state));
+    std::ranges::sort(symbols);
+    symbols.erase(std::ranges::unique(symbols).begin(), symbols.end());
+    json.attributeArray("expected", [&] {
+      for (const SymbolId symbol : symbols) json.value(name(symbol));
+    });
+  }
+
+  const Judge& judge_;
+  const Checker& checker_;
+  const Sources& sources_;
+  ReportOptions options_;
+  llvm::raw_ostream& out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Report> json_report(const Judge& judge, const Sources& sources,
+                                    ReportOptions options, llvm::raw_ostream& out) {
+  return std::make_unique<JsonReport>(judge, sources, options, out);
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,160 @@
+#include "monitor/report/near_miss.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+#include "monitor/report/describe.h"
+
+namespace gtc::monitor {
+namespace {
+
+using gt::Value;
+
+bool accepts(const FieldPattern& field, const Value& value) {
+  if (const auto* literal = std::get_if<Literal>(&field.accepts))
+    return std::visit([&](const auto& wanted) { return value == Value(wanted); }, *literal);
+  switch (std::get<FieldType>(field.accepts)) {
+    case FieldType::boolean:
+      return value.type() == Value::Type::boolean;
+    case FieldType::integer:
+      return value.type() == Value::Type::integer;
+    case FieldType::floating:
+      return value.type() == Value::Type::integer || value.type() == Value::Type::floating;
+    case FieldType::string:
+      break;
+  }
+  return value.type() == Value::Type::string;
+}
+
+std::string wanted_by(const FieldPattern& field) {
+  if (const auto* literal = std::get_if<Literal>(&field.accepts)) return to_text(*literal);
+  const FieldType type = std::get<FieldType>(field.accepts);
+  return concat(type == FieldType::integer ? "an " : "a ", name(type));
+}
+
+class Comparison {
+ public:
+  Comparison(const Judge& judge, const Refusal& refusal)
+      : judge_(judge),
+        protocol_(judge.checker().compiled().protocol),
+        refusal_(refusal),
+        event_(refusal.event),
+        roles_(judge.cast().roles(event_.route, refusal.bindings)) {}
+
+  std::vector<std::string> differences(const Message& message) const {
+    std::vector<std::string> found;
+    const auto add = [&](const std::string& wanted, const std::string& given, const char* part) {
+      found.push_back(
+          concat(message.name, " must ", wanted, ", ",
+                 given.empty() ? concat("but the event has no ", part) : "not " + given));
+    };
+    const Route& agents = event_.route;
+    if (message.from && !plays({roles_.from}, *message.from))
+      add("come from " + describe(*message.from), describe_names(agents.from), "`from`");
+    if (!message.to.empty() && !plays(roles_.to, message.to))
+      add("go to " + describe(message.to), describe_names(agents.to), "`to`");
+    if (message.performative && *message.performative != event_.performative) {
+      add("be sent as " + name_or_string(*message.performative),
+          describe_names(event_.performative), "`performative`");
+    }
+    for (const FieldPattern& field : message.fields) compare(message, field, found);
+    if (found.empty() && refusal_.symbol) compare_exceptions(message, *refusal_.symbol, found);
+    return found;
+  }
+
+ private:
+  bool is_free(RoleId role) const {
+    return judge_.options().binds_roles && judge_.cast().players(role, refusal_.bindings).empty();
+  }
+
+  /// A role that is still free could be that of any stranger.
+  bool plays(llvm::ArrayRef<std::string_view> given, llvm::ArrayRef<RoleId> roles) const {
+    std::multiset<std::string_view> wanted;
+    for (const RoleId role : roles)
+      wanted.insert(is_free(role) ? Cast::stranger : protocol_.roles[role].name);
+    return wanted == std::multiset(given.begin(), given.end());
+  }
+
+  std::string describe(llvm::ArrayRef<RoleId> roles) const {
+    std::vector<std::string> names;
+    for (const RoleId role : roles) {
+      std::vector<std::string> players = judge_.cast().players(role, refusal_.bindings);
+      for (std::string& player : players) player = describe_names({player});
+      if (is_free(role)) players = {"one who has no role yet"};
+      names.push_back(name_or_string(protocol_.roles[role].name) +
+                      (players.empty() ? "" : concat(" (", listed(players, "or"), ")")));
+    }
+    return names.size() == 1 ? names.front() : concat("{", abridged(names, 12), "}");
+  }
+
+  void compare(const Message& message, const FieldPattern& field,
+               std::vector<std::string>& found) const {
+    const Record& record = *event_.record;
+    const Cell& cell = record.cells[judge_.interpreter().fields().lookup(field.name)];
+    if (llvm::any_of(values_of(cell, record.has_decimal_comma),
+                     [&](const Value& value) { return accepts(field, value); })) {
+      return;
+    }
+    found.push_back(concat(ticked(field.name), " of ", message.name, " must be ", wanted_by(field),
+                           cell.is_absent() ? ", but the event has none" : ", not ",
+                           cell.kind == Cell::Kind::string ? "the string " : "",
+                           describe_cell(cell)));
+  }
+
+  void compare_exceptions(const Message& message, SymbolId symbol,
+                          std::vector<std::string>& found) const {
+    for (const MessageId other : judge_.checker().compiled().alphabet.symbols[symbol].messages) {
+      if (!std::ranges::binary_search(message.except, other)) continue;
+      found.push_back(concat(message.name, " leaves out the events of ",
+                             protocol_.messages[other].name, ", and this is one"));
+    }
+  }
+
+  const Judge& judge_;
+  const Protocol& protocol_;
+  const Refusal& refusal_;
+  const Observation& event_;
+  Route roles_;
+};
+
+std::vector<std::string> suggest_label(const Protocol& protocol, std::string_view label) {
+  std::vector<std::string> labels;
+  for (const Message& message : protocol.messages) {
+    if (message.name == label && !has_label(message, label)) {
+      return {concat(ticked(label), " is a message's name, not its label: ", message.name, " = ",
+                     to_text(protocol, message))};
+    }
+    for (const LabelPattern& pattern : message.labels) {
+      if (!pattern.is_prefix) labels.push_back(pattern.text);
+    }
+  }
+  const std::optional<std::string> meant = closest(label, labels);
+  if (!meant) return {"if the log has events of other protocols, pass `--ignore-unknown`"};
+  if (*meant == label) return {};
+  return {concat("did you mean ", ticked(*meant), "?")};
+}
+
+}  // namespace
+
+std::vector<std::string> near_miss(const Judge& judge, const Refusal& refusal) {
+  const Protocol& protocol = judge.checker().compiled().protocol;
+  const Comparison comparison(judge, refusal);
+  std::vector<std::string> best;
+  const auto consider = [&](MessageId id) {
+    if (!has_label(protocol.messages[id], refusal.event.label)) return;
+    std::vector<std::string> found = comparison.differences(protocol.messages[id]);
+    if (!found.empty() && (best.empty() || found.size() < best.size())) best = std::move(found);
+  };
+  for (const MessageId id : judge.checker().unlocked(refusal.ruling.standing.state)) consider(id);
+  if (refusal.symbol || !best.empty()) return best;
+  for (const MessageId id : protocol.messages.ids()) consider(id);
+  return best.empty() ? suggest_label(protocol, refusal.event.label) : best;
+}
+
+}  // namespace gtc::monitor

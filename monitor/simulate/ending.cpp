@@ -1,0 +1,126 @@
+#include "monitor/simulate/ending.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <queue>
+#include <tuple>
+
+namespace gtc::monitor {
+namespace {
+
+constexpr double endless = std::numeric_limits<double>::infinity();
+
+template <class Item>
+using LeastFirst = std::priority_queue<Item, std::vector<Item>, std::greater<>>;
+
+/// Knuth's form of Dijkstra's algorithm, in which a step may have to wait for several points: a
+/// fork's branches, and what follows it.
+std::vector<double> point_distances(const gt::detail::LazyTables& tables) {
+  struct Rule {
+    std::uint32_t point;
+    double cost;
+    std::size_t awaited = 0;
+  };
+  std::vector<Rule> rules;
+  std::vector<std::vector<std::size_t>> waiting(tables.point_count);
+  const auto await = [&](std::uint32_t point) {
+    waiting[point].push_back(rules.size() - 1);
+    ++rules.back().awaited;
+  };
+  LeastFirst<std::pair<double, std::uint32_t>> queue;
+  for (std::uint32_t point = 0; point < tables.point_count; ++point) {
+    const gt::detail::LazyPoint* at = &tables.points[point];
+    if (at->can_end) queue.emplace(0, point);
+    for (std::uint32_t i = at->first_move; i < at[1].first_move; ++i) {
+      rules.push_back({point, 1});
+      await(tables.moves[i].target);
+    }
+    for (std::uint32_t i = at->first_entry; i < at[1].first_entry; ++i) {
+      const gt::detail::LazyFork* fork = &tables.forks[tables.entries[i]];
+      rules.push_back({point, 0});
+      await(fork->after);
+      for (std::uint32_t j = fork->first_branch; j < fork[1].first_branch; ++j)
+        await(tables.branches[j]);
+    }
+  }
+  std::vector<double> distances(tables.point_count, endless);
+  while (!queue.empty()) {
+    const auto [distance, point] = queue.top();
+    queue.pop();
+    if (distances[point] <= distance) continue;
+    distances[point] = distance;
+    for (const std::size_t number : waiting[point]) {
+      Rule& rule = rules[number];
+      rule.cost += distance;
+      if (--rule.awaited == 0) queue.emplace(rule.cost, rule.point);
+    }
+  }
+  return distances;
+}
+
+}  // namespace
+
+EndFinder::EndFinder(Checker& checker)
+    : checker_(checker), distances_(point_distances(checker.tables())) {}
+
+double EndFinder::distance(const gt::detail::Process& process) {
+  ++work_;
+  double sum = 0;
+  const gt::detail::Process* last = &process;
+  for (; last->node; last = &last->node->rest) {
+    for (const gt::detail::ProcessPart& part : last->node->parts)
+      sum += distance(part.process) * static_cast<double>(part.count);
+  }
+  return sum + distances_[last->point];
+}
+
+double EndFinder::distance(const State& state) {
+  double least = endless;
+  for (const gt::detail::Alternative& each : state->alternatives)
+    least = std::min(least, distance(each.type));
+  return least;
+}
+
+std::optional<std::vector<SymbolId>> EndFinder::find(const State& start) {
+  constexpr double furthest = 500'000;
+  constexpr std::size_t patience = 50'000;
+  struct Visit {
+    State state;
+    std::size_t parent;
+    SymbolId symbol;
+  };
+  std::vector<Visit> visits;
+  llvm::DenseSet<std::uint64_t> seen;
+  LeastFirst<std::pair<double, std::size_t>> queue;
+  const auto add = [&](Visit visit) {
+    const double left = distance(visit.state);
+    // The top bit is off in a key, since the set keeps two values for itself.
+    if (left > furthest || !seen.insert(visit.state->hash >> 1U).second) return;
+    queue.emplace(left, visits.size());
+    visits.push_back(std::move(visit));
+  };
+  add({start, 0, {}});
+  for (double nearest = endless; !queue.empty();) {
+    auto [left, at] = queue.top();
+    queue.pop();
+    if (left < nearest) work_ = 0;
+    nearest = std::min(nearest, left);
+    if (work_ > patience) break;
+    const State state = std::move(visits[at].state);
+    if (state->can_end) {
+      std::vector<SymbolId> path;
+      for (; at != 0; at = visits[at].parent) path.push_back(visits[at].symbol);
+      std::ranges::reverse(path);
+      return path;
+    }
+    for (const SymbolId symbol : checker_.expected(state))
+      add({checker_.peek(state, symbol).second, at, symbol});
+  }
+  return std::nullopt;
+}
+
+}  // namespace gtc::monitor

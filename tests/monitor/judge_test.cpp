@@ -1,0 +1,222 @@
+// The monitor, from a log's text to its findings, against the reference.
+#include <algorithm>
+#include <map>
+#include <random>
+#include <set>
+
+#include "monitor/simulate/random_traces.h"
+#include "tests/monitor/monitoring.h"
+#include "tests/reference/walk.h"
+#include "tests/support/property.h"
+
+namespace gtc::test {
+namespace {
+
+using reference::Index;
+using Walk = std::vector<reference::Step>;
+
+const reference::Event& event_of(const reference::Step& step) {
+  static const std::vector<reference::Event> events = reference::all_events();
+  return events[step.event];
+}
+
+/// Discards the case if the spec is not contractive.
+Walk walk_through(const reference::Spec& spec, std::uint32_t seed) {
+  const std::optional<Walk> walk = reference::random_walk(spec, seed);
+  RC_PRE(walk.has_value());
+  return walk.value();
+}
+
+std::vector<std::string> names_at(const Json& json, llvm::StringRef key) {
+  std::vector<std::string> names;
+  if (const llvm::json::Array* array = json.getArray(key)) {
+    for (const llvm::json::Value& name : *array) names.push_back(name.getAsString()->str());
+  }
+  return names;
+}
+
+std::vector<std::string> names_of(const Monitoring& monitoring, const std::vector<Index>& symbols) {
+  std::vector<std::string> names(symbols.size());
+  std::ranges::transform(symbols, names.begin(), [&](Index symbol) {
+    return monitoring.run.compiled->alphabet.symbols[id_at<SymbolId>(symbol)].name;
+  });
+  return names;
+}
+
+TEST_CASE("the monitor agrees with the reference") {
+  for_random_tapes("on two conversations that take turns", [](const Tape& tape) {
+    const reference::Spec spec = reference::spec_from(tape);
+    RC_LOG() << to_text(spec);
+    const std::map<std::string, Walk> walks{{"x", walk_through(spec, tape.back())},
+                                            {"y", walk_through(spec, tape.back() + 1U)}};
+    std::string log;
+    std::vector<const reference::Step*> steps;
+    for (std::size_t i = 0; i < std::max(walks.at("x").size(), walks.at("y").size()); ++i) {
+      for (const auto& [key, walk] : walks) {
+        if (i >= walk.size()) continue;
+        log += log_line(event_of(walk[i]), Json{{"conversation", key}});
+        steps.push_back(&walk[i]);
+      }
+    }
+    Monitoring monitoring(to_text(spec));
+    const std::vector<Json> findings = monitoring.judge(log);
+    std::size_t at = 0;
+    for (const reference::Step* step : steps) {
+      const Json& finding = findings.at(at++);
+      RC_ASSERT(verdict_of(finding) == step->reason);
+      if (step->reason != "accepted")
+        RC_ASSERT(names_at(finding, "expected") == names_of(monitoring, step->expected));
+    }
+    for (const auto& [key, walk] : walks) {
+      if (walk.back().can_end) continue;
+      const Json& finding = findings.at(at++);
+      RC_ASSERT(text_at(finding, "conversation") == key);
+      RC_ASSERT(names_at(finding, "expected") == names_of(monitoring, walk.back().expected));
+    }
+    RC_ASSERT(at == findings.size());
+  });
+}
+
+/// `--each`, with a run for every value and no groups.
+struct NaiveSlices {
+  bool step(const std::string& value, const reference::Symbol& symbol) {
+    NaiveSlices after = *this;
+    if (!value.empty()) {
+      if (!runs.contains(value) && !unstarted) return false;
+      if (!runs.contains(value)) after.runs.emplace(value, unstarted.value());
+    } else if (unstarted && after.unstarted.value().step(symbol) != "accepted") {
+      if (runs.empty()) return false;
+      after.unstarted.reset();
+    }
+    for (auto& [key, run] : after.runs) {
+      if ((value.empty() || key == value) && run.step(symbol) != "accepted") return false;
+    }
+    *this = after;
+    return true;
+  }
+
+  bool is_large() const {
+    return (unstarted && unstarted->is_large()) ||
+           std::ranges::any_of(runs, [](const auto& run) { return run.second.is_large(); });
+  }
+
+  std::optional<reference::Run> unstarted;
+  std::map<std::string, reference::Run> runs = {};
+};
+
+TEST_CASE("slices agree with a run for each value") {
+  for_random_tapes("when some events have no value", [](const Tape& tape) {
+    const reference::Spec spec = reference::spec_from(tape);
+    RC_LOG() << to_text(spec);
+    NaiveSlices naive{reference::Run(spec)};
+    std::mt19937 random(tape.front());
+    std::string log;
+    std::vector<bool> accepted;
+    for (const reference::Step& step : walk_through(spec, tape.back())) {
+      // Most values take each step, so that they stay near enough to share one.
+      for (const std::string value : {"1", "2", "3", ""}) {
+        if (random() % 3 == 0 || naive.is_large()) continue;
+        log += log_line(event_of(step), Json{{"id", value}});
+        accepted.push_back(naive.step(value, reference::symbol_of(spec, event_of(step))));
+      }
+    }
+    RC_LOG() << log;
+    const std::vector<Json> findings = Monitoring(to_text(spec)).judge(log, {.each = "id"});
+    for (std::size_t i = 0; i < accepted.size(); ++i)
+      RC_ASSERT((verdict_of(findings.at(i)) == "accepted") == accepted[i]);
+
+    std::set<std::string> open;
+    for (const auto& [value, run] : naive.runs) {
+      if (!run.can_end()) open.insert(value);
+    }
+    const bool can_end = naive.runs.empty() ? naive.unstarted.value().can_end() : open.empty();
+    RC_ASSERT(findings.size() == accepted.size() + (can_end ? 0 : 1));
+    const std::vector<std::string> reported = names_at(findings.back(), "open");
+    RC_ASSERT(std::set(reported.begin(), reported.end()) == open);
+  });
+}
+
+TEST_CASE("starting anywhere and coverage agree with the reference's automaton") {
+  for_random_tapes("on the tail of a trace", [](const Tape& tape) {
+    reference::Spec spec = reference::spec_from(tape);
+    spec.allows_deadlock = spec.allows_nondeterminism = true;
+    RC_LOG() << to_text(spec);
+    const reference::Verdict verdict = reference::judge(spec).value_or(reference::Verdict{"large"});
+    RC_PRE(verdict.error.empty());
+    const Walk walk = walk_through(spec, tape.back());
+
+    const bool is_anywhere = tape.front() % 2 == 0;
+    Monitoring monitoring(to_text(spec), Goal::checked_lazy_tables);
+    if (is_anywhere) monitoring.checker.start_anywhere({});
+    std::set<Index> states{0};
+    while (is_anywhere && states.size() < verdict.minimal.size()) states.insert(states.size());
+    std::set<std::pair<Index, Index>> used;
+    std::string log;
+    std::vector<bool> accepted;
+    for (const reference::Step& step : llvm::ArrayRef(walk).take_back(16)) {
+      const auto symbol = static_cast<Index>(
+          std::ranges::find(verdict.symbols, reference::symbol_of(spec, event_of(step))) -
+          verdict.symbols.begin());
+      std::set<Index> next;
+      for (const Index state : states) {
+        if (verdict.minimal[state].next.contains(symbol))
+          next.insert(verdict.minimal[state].next.at(symbol));
+      }
+      if (states.size() == 1 && !next.empty()) used.emplace(*states.begin(), symbol);
+      if (!next.empty()) states = next;
+      accepted.push_back(!next.empty());
+      log += log_line(event_of(step), {});
+    }
+    const std::vector<Json> findings = monitoring.judge(log);
+    for (std::size_t i = 0; i < accepted.size(); ++i)
+      RC_ASSERT((verdict_of(findings.at(i)) == "accepted") == accepted[i]);
+    RC_ASSERT(std::ranges::count(monitoring.checker.coverage().edges, true) == std::ssize(used));
+  });
+}
+
+reference::Event event_in(const Json& record) {
+  const std::vector<std::string> receivers = names_at(record, "to");
+  reference::Event event{text_at(record, "label"),
+                         text_at(record, "from"),
+                         {receivers.begin(), receivers.end()},
+                         text_at(record, "performative"),
+                         std::nullopt};
+  if (record.getString("to")) event.to = {text_at(record, "to")};
+  if (const auto real = record.getNumber("n")) event.field = *real;
+  if (const auto whole = record.getInteger("n")) event.field = static_cast<int>(*whole);
+  if (const auto truth = record.getBoolean("n")) event.field = *truth;
+  if (const auto text = record.getString("n")) event.field = text->str();
+  return event;
+}
+
+TEST_CASE("random traces are what they claim to be") {
+  for_random_tapes("to the reference and to the monitor", [](const Tape& tape) {
+    const reference::Spec spec = reference::spec_from(tape);
+    RC_LOG() << to_text(spec);
+    RC_PRE(reference::Types(spec).is_contractive());
+    Monitoring monitoring(to_text(spec));
+    const monitor::Examples examples(monitoring.run.compiled->protocol,
+                                     monitoring.run.compiled->alphabet);
+    const bool plants_fault = tape.front() % 2 == 0 && examples.has(std::nullopt);
+    std::string log;
+    llvm::raw_string_ostream out(log);
+    monitor::RandomTraces(monitoring.checker, examples, {tape.back(), 5, plants_fault})
+        .write("c", out);
+    RC_LOG() << log;
+
+    const std::vector<Json> records = json_lines(log);
+    const std::vector<Json> findings = monitoring.judge(log);
+    const auto fault = [](const Json& record) { return text_at(record, "@fault"); };
+    RC_ASSERT(std::ssize(records) - std::ranges::count(records, "", fault) ==
+              (plants_fault ? 1 : 0));
+    reference::Run run(spec);
+    for (std::size_t i = 0; i < records.size() && !run.is_large(); ++i) {
+      const std::string claim = fault(records[i]).empty() ? "accepted" : fault(records[i]);
+      RC_ASSERT(run.step(reference::symbol_of(spec, event_in(records[i]))) == claim);
+      RC_ASSERT(verdict_of(findings.at(i)) == claim);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace gtc::test

@@ -1,0 +1,82 @@
+// Running a log that is held in a string through the whole monitor.
+#pragma once
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/JSON.h>
+
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "monitor/log/read.h"
+#include "monitor/report/report.h"
+#include "tests/reference/events.h"
+#include "tests/support/compilation.h"
+
+namespace gtc::test {
+
+using Json = llvm::json::Object;
+
+inline std::vector<Json> json_lines(llvm::StringRef text) {
+  std::vector<Json> lines;
+  while (!text.empty()) {
+    const auto [line, rest] = text.split('\n');
+    lines.push_back(*llvm::cantFail(llvm::json::parse(line)).getAsObject());
+    text = rest;
+  }
+  return lines;
+}
+
+inline std::string text_at(const Json& json, llvm::StringRef key) {
+  return json.getString(key).getValueOr("").str();
+}
+
+/// "accepted", or the reason for a violation, or the kind of any other finding.
+inline std::string verdict_of(const Json& finding) {
+  return text_at(finding, finding.get("reason") != nullptr ? "reason" : "kind");
+}
+
+/// A line of a log: `record`, with the event's values added.
+inline std::string log_line(const reference::Event& event, Json record) {
+  record["label"] = event.label;
+  if (!event.from.empty()) record["from"] = event.from;
+  if (!event.to.empty()) record["to"] = std::vector(event.to.rbegin(), event.to.rend());
+  if (!event.performative.empty()) record["performative"] = event.performative;
+  if (event.field) std::visit([&](const auto& value) { record["n"] = value; }, *event.field);
+  std::string line;
+  llvm::raw_string_ostream(line) << llvm::json::Value(std::move(record)) << '\n';
+  return line;
+}
+
+struct Monitoring {
+  explicit Monitoring(std::string_view spec, Goal goal = Goal::lazy_tables)
+      : run(spec, goal), checker(*run.compiled, *run.compiled->lazy) {}
+
+  /// A verdict for each record, and then the conversations that cannot end.
+  std::vector<Json> judge(const std::string& log, monitor::JudgeOptions options = {}) {
+    llvm::SmallString<128> path;
+    llvm::cantFail(llvm::errorCodeToError(llvm::sys::fs::createTemporaryFile("gtc", "log", path)));
+    const llvm::FileRemover remover(path);
+    std::ofstream(path.c_str()) << log;
+
+    options.reports_every_record = true;
+    monitor::Mapping mapping({}, {});
+    monitor::Judge judge(checker, mapping, std::move(options));
+    std::string findings;
+    llvm::raw_string_ostream out(findings);
+    const auto report = monitor::json_report(judge, run.sources, {.gives_verdicts = true}, out);
+    judge.report_to(*report);
+    judge.open("log");
+    monitor::Input input(path.c_str(), [](const monitor::Input&) {});
+    monitor::Log reader(input, mapping, judge, std::nullopt);
+    read_log(reader, monitor::LogFormat::unknown);
+    judge.finish();
+    return json_lines(findings);
+  }
+
+  Compilation run;
+  monitor::Checker checker;
+};
+
+}  // namespace gtc::test

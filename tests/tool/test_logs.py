@@ -1,0 +1,161 @@
+"""Logs as people really save them, and logs that are damaged."""
+import gzip
+import json
+
+from harness import PING_PONG, ToolTest, json_lines
+
+SPEC = "message ask(n: int); message tell(text: string); main = ask : tell;\n"
+RECORDS = [{"conversation": "7", "label": "ask", "n": 1},
+           {"conversation": "8", "label": "tell", "text": "early"},
+           {"conversation": "7", "label": "tell", "text": "a, \"b\";\nc"}]
+JSON_LINES = json_lines(*RECORDS)
+CSV = 'conversation,label,n,text\n7,ask,1,\n8,tell,,early\n7,tell,,"a, ""b"";\nc"\n'
+CLEAN = "accepted unexpected accepted"
+BOM = "\ufeff"
+
+
+class SavedForms(ToolTest):
+    def test_json(self):
+        pretty = json.dumps(RECORDS, indent=2)
+        for log in (JSON_LINES, BOM + JSON_LINES, JSON_LINES.replace("\n", "\r\n"),
+                    JSON_LINES.replace("\n", "\n \n"), JSON_LINES.rstrip(),
+                    JSON_LINES.replace('"7"', "7", 1), JSON_LINES.replace('"7"', "7.0", 1),
+                    JSON_LINES.replace('"label"', '"Label"'), json.dumps(RECORDS), pretty,
+                    BOM + pretty.replace("\n", "\r\n"),
+                    "\n".join(json.dumps(record, indent=2) for record in RECORDS)):
+            with self.subTest(log):
+                self.assertEqual(self.reasons(SPEC, log, status=1), CLEAN)
+
+    def test_tables(self):
+        for log in (CSV, BOM + CSV, CSV.replace("\n", "\r\n"), CSV.replace(",", ";"),
+                    CSV.replace(",", "\t"), CSV.rstrip(), "An export\n\n" + CSV, "sep=,\n" + CSV,
+                    CSV.replace("label", "LABEL"), CSV.replace("\n8", "\n,,,\n\n8"),
+                    CSV.replace("\n8", "\nconversation,label,n,text\n8"),
+                    CSV.replace("7,ask,1", ' 7 , "ask" , 1 ')):
+            with self.subTest(log):
+                self.assertEqual(self.reasons(SPEC, log, status=1), CLEAN)
+
+    def test_a_line_is_the_physical_one_on_which_a_record_starts(self):
+        for log, lines in ((CSV + "\n9,ask,2,\n", [2, 3, 4, 7]),
+                           (json.dumps(RECORDS, indent=2), [2, 7, 12]),
+                           ("\n" + JSON_LINES.replace("\n", "\r\n\r\n"), [2, 4, 6])):
+            self.assertEqual([line for line, _ in self.verdicts(SPEC, log, status=1)], lines)
+
+    def test_text_takes_the_type_that_a_message_declares(self):
+        spec = ("message i = m(v: int); message s = n(v: string); message b = o(v = true);"
+                "message f = p(v: float); main = (i + s + b + f)*;")
+        log = "label;v\nm;12\nn;12\no;TRUE\np;1,5\nm;1,5\nm;\n"
+        self.assertEqual(self.reasons(spec, log, status=1), "accepted " * 4 + "unknown unknown")
+        self.assertEqual(self.reasons(spec, json_lines({"label": "m", "v": "12"}), status=1),
+                         "unknown")
+
+    def test_a_multicast(self):
+        spec = "roles a, b; message m to {a, b}; main = m*;"
+        log = json_lines({"label": "m", "to": ["b", "a"]}, {"label": "m", "to": ["a"]})
+        self.assertEqual(self.reasons(spec, log, status=1), "accepted unknown")
+        self.assertEqual(self.reasons(spec, 'label,to\nm,"b, a"\nm,a\n', status=1),
+                         "accepted unknown")
+
+    def test_several_files_are_one_log(self):
+        files = [self.write("1.csv", "label\nping\n"), self.write("2.log", "pong\npong\n")]
+        done = self.gtc("monitor", self.write("spec.gt", PING_PONG), *files, status=1)
+        self.assertIn("2.log:2: violation[unexpected]", done.stdout)
+        self.assertIn("before: ping (1.csv:2), pong (line 1)", done.stdout)
+
+
+class Damage(ToolTest):
+    def assert_costs_one_record(self, log, line, cause, **options):
+        *findings, summary = self.monitor(PING_PONG, log, status=2, **options)
+        self.assertEqual((findings[0]["kind"], findings[0]["line"]), ("malformed", line))
+        self.assertIn(cause, findings[0]["message"])
+        self.assertEqual([summary[key] for key in ("events", "malformed", "violations")], [2, 1, 0])
+
+    def test_json_lines(self):
+        for bad, cause in ((b'{"label":"pi', "cut short"), (b'{"label":"\xff"}', "UTF-8"),
+                           (b"[1]", "not a JSON object"), (b'{"label":{}}', "object"),
+                           (b'{"x":1}', "no label"), (b'{"label":"ping","x":tru}', "not valid"),
+                           (b'{"label":"ping","conversation":[]}', "key"), (b"\0\0", "JSON"),
+                           (b'{"x":' + b"[" * 5000 + b"]" * 5000 + b"}", "deep"),
+                           (b'{"label":"' + b"x" * (17 << 20) + b'"}', "16 MiB")):
+            with self.subTest(bad[:40]):
+                log = b'{"label":"ping"}\n' + bad + b'\n{"label":"pong"}\n'
+                self.assert_costs_one_record(log, 2, cause)
+        self.assert_costs_one_record(json_lines("ping", "pong") + '{"lab', 3, "cut short")
+
+    def test_json_array(self):
+        for bad in ('{"label":"ping"', '{"label":"ping}', '{"label":[}', "7", '{"label":nul}'):
+            with self.subTest(bad):
+                log = f'[\n {{"label":"ping"}},\n {bad},\n {{"label":"pong"}}\n]\n'
+                self.assert_costs_one_record(log, 3, "JSON")
+        self.assert_costs_one_record('[{"label":"ping"},{"label":"pong"},', 1, "cut short")
+
+    def test_table(self):
+        for bad, cause in ((b'ping,"open', "quote"), (b"ping", "1 field"), (b"ping,1,2", "3 fields"),
+                           (b"ping,\xc3", "UTF-8"), (b",x", "no label")):
+            for last in (b"pong,x\n", b'pong,"x"\n'):
+                with self.subTest(bad + last):
+                    log = b"label,note\nping,x\n" + bad + b"\n" + last
+                    self.assert_costs_one_record(log, 3, cause)
+
+    def test_a_file_that_cannot_be_a_log_names_the_cause(self):
+        for log, cause in ((JSON_LINES.encode("utf-16"), "UTF-16"),
+                           (gzip.compress(JSON_LINES.encode()), "compressed"),
+                           (JSON_LINES.replace("\n", "\r"), "CR alone"), ("", "--map"),
+                           ("label,label\na,b\n", "2 columns")):
+            done = self.gtc("monitor", self.write("spec.gt", SPEC), self.write("log", log), status=2)
+            self.assertIn(cause, done.stderr)
+        for path in ("missing", "."):
+            self.assertIn("error[unreadable]", self.gtc("monitor", "spec.gt", path, status=2).stderr)
+
+    def test_control_characters_never_come_out_raw(self):
+        nasty = "\x1b[2J\x07\x7f\x9b\u202e\r\n"
+        log = json_lines({"conversation": nasty, "label": nasty, "n": nasty, nasty: 1},
+                         {"label": "ask", "n": nasty, "id": nasty})
+        self.write("spec.gt", SPEC)
+        for options in ([], ["--format", "json"], ["--each", "id", "--trace"], ["--map", "label=x"]):
+            done = self.gtc("monitor", "spec.gt", self.write("\x1b.log", log), *options, status=None)
+            self.assertIn(done.returncode, (1, 2))
+            self.assertNotRegex(done.stdout + done.stderr, "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
+
+
+class Mapping(ToolTest):
+    def test_keys_pointers_and_templates(self):
+        log = json_lines({"e": {"a/b": ["ping"]}, "id": 1}, {"e": {"a/b": ["pong"]}})
+        findings = self.monitor(PING_PONG, log, "--verdicts", "--map", "label=/e/a~1b/0", "--map",
+                                "conversation=${@file}:${id:-none}", status=1)
+        self.assertEqual([(each["label"], each["conversation"]) for each in findings[:2]],
+                         [("ping", "log:1"), ("pong", "log:none")])
+
+    def test_a_map_that_names_no_column_lists_them(self):
+        done = self.gtc("monitor", self.write("spec.gt", SPEC), self.write("log.csv", CSV),
+                        "--map", "conversation=txet", status=2)
+        self.assertIn("`conversation`, `label`, `n`, `text`", done.stderr)
+        self.assertIn("did you mean `text`?", done.stderr)
+
+    def test_a_map_that_finds_nothing_or_feeds_nothing_is_a_warning(self):
+        call = ["monitor", self.write("spec.gt", PING_PONG), self.write("log", json_lines("ping"))]
+        for option, text in (("conversation=id", "no record has `id`"), ("lable=x", "`label`?")):
+            self.assertIn(text, self.gtc(*call, "--map", option).stderr)
+            self.gtc(*call, "--map", option, "--werror", status=2)
+            self.assertEqual(self.gtc(*call, "--map", option, "--allow", "mapping").stderr, "")
+
+    def test_the_first_regex_that_matches_is_used(self):
+        options = ["--regex", r"> (?P<label>\w+)", "--regex", r"(?P<label>\w+) <"]
+        self.assertEqual(self.reasons(PING_PONG, "pong < > ping\nnoise\npong <\n", *options),
+                         "accepted skipped accepted")
+
+    def test_a_group_wins_over_a_key(self):
+        log = json_lines({"label": "other", "text": "got ping"})
+        self.assertEqual(self.reasons(PING_PONG, log, "--regex", r"got (?P<label>\w+)"), "accepted")
+
+    def test_a_regex_in_brackets_is_not_a_list(self):
+        self.assertEqual(self.reasons(PING_PONG, ",ping;\n", "--regex", r"[,(](?P<label>\w+)[;,]"),
+                         "accepted")
+
+    def test_bad_options(self):
+        call = ["monitor", self.write("spec.gt", PING_PONG), self.write("log", "ping\n")]
+        for options in (["--map", "label"], ["--map", "label=${x"], ["--regex", "("],
+                        ["--map", "label=a", "--map", "label=b"], ["--idle", "5"],
+                        ["--agent", "nobody=x"], ["--start", "middle"], ["-", "-"]):
+            with self.subTest(options):
+                self.assertIn("error[usage]", self.gtc(*call, *options, status=2).stderr)
