@@ -13,7 +13,6 @@ namespace {
 
 using gt::Value;
 using gt::detail::Decision;
-using gt::detail::Part;
 
 template <class Number>
 std::optional<Value> parse(std::string_view text) {
@@ -111,14 +110,14 @@ const char* Interpreter::observe(const Record& record, Observation& event) const
 
 Symbols Interpreter::symbols(const Observation& event, const Route& roles) const {
   const gt::detail::Classifier classifier = alphabet_.classifier();
-  const gt::Event plain{event.label, roles.from, {}, event.performative, roles.to};
-  std::string_view receiver;
-  Decision decision = classifier.root;
-  while (decision > classifier.symbol_count) {
-    const gt::detail::Test& test = classifier.tests[decision - classifier.symbol_count - 1];
-    if (test.part == Part::field) return read_fields(decision, *event.record);  // they come last
-    decision = decide(test, classifier.cases, read_part(test, plain, receiver));
+  gt::Event plain{event.label, roles.from, {}, event.performative};
+  if (roles.to.size() == 1) {
+    plain.to = roles.to.front();
+  } else {
+    plain.receivers = roles.to;
   }
+  const Decision decision = classify_names(classifier, plain);
+  if (decision > classifier.symbol_count) return read_fields(decision, *event.record);
   return decision == classifier.symbol_count ? Symbols() : Symbols{id_at<SymbolId>(decision)};
 }
 

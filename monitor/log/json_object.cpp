@@ -105,23 +105,27 @@ class JsonObjectReader::Parser {
   }
 
   void fill_keys(object record) {
-    llvm::SmallVector<std::pair<SlotId, Cell>, 4> in_other_case;
     for (const auto [name, value] : record) {
       for (const Key& key : keys_of_length(name)) {
         if (name == key.name) {
           log_.fill(key.slot, cell(value));
         } else if (key.is_any_case && llvm::StringRef(name).equals_insensitive(key.name)) {
-          in_other_case.emplace_back(key.slot, cell(value));
+          in_other_case_.emplace_back(key.slot, cell(value));
         }
       }
     }
-    for (const auto& [slot, value] : in_other_case) log_.fill(slot, value);
+    for (const auto& [slot, value] : in_other_case_) log_.fill(slot, value);
+    in_other_case_.clear();
   }
 
   Cell cell(element value) {
-    if (value.type() != element_type::ARRAY) return item(value);
+    if (value.is_string()) return {Cell::Kind::string, value.get_string().value_unsafe()};
+    return value.is_array() ? list(simdjson::dom::array(value)) : item(value);
+  }
+
+  Cell list(simdjson::dom::array values) {
     std::string items;
-    for (const element each : simdjson::dom::array(value)) {
+    for (const element each : values) {
       const Cell read = item(each);
       if (!read.is_scalar()) return {Cell::Kind::object};
       items.append(read.text).push_back(Cell::item_end);
@@ -159,6 +163,7 @@ class JsonObjectReader::Parser {
   simdjson::dom::parser parser_;
   std::array<llvm::SmallVector<Key, 1>, 32> keys_;
   std::vector<const Source*> pointers_;
+  std::vector<std::pair<SlotId, Cell>> in_other_case_;
 };
 
 JsonObjectReader::JsonObjectReader(Log& log) : parser_(std::make_unique<Parser>(log)) {}

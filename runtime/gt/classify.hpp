@@ -32,11 +32,16 @@ struct Text {
   constexpr std::string_view view() const { return {data, size}; }
 };
 
-/// Tells most values apart at the cost of one comparison. All floats get the same.
-constexpr std::uint32_t digest(const Value& value) {
-  auto result = static_cast<std::uint32_t>(value.integer());
-  for (const char c : value.string()) result = (result * 33) + static_cast<unsigned char>(c);
+/// Tells most values apart at the cost of one comparison.
+constexpr std::uint32_t digest(std::string_view text) {
+  std::uint32_t result = 0;
+  for (const char c : text) result = (result * 33) + static_cast<unsigned char>(c);
   return result;
+}
+
+/// All floats get the same.
+constexpr std::uint32_t digest(const Value& value) {
+  return digest(value.string()) + static_cast<std::uint32_t>(value.integer());
 }
 
 struct Case {
@@ -55,13 +60,15 @@ struct Case {
     return type == Value::Type::boolean ? Value(integer != 0) : Value();
   }
 
-  constexpr bool equals(const Value& other) const {
-    if (type != Value::Type::string) return value() == other;
-    if (other.type() != type || other.string().size() != string.size) return false;
-    // Names are short, and a call to memcmp would cost more than this loop.
-    int difference = 0;
-    for (std::size_t i = 0; i < string.size; ++i) difference |= string.data[i] ^ other.string()[i];
-    return difference == 0;
+  constexpr bool equals(const Value& other) const { return value() == other; }
+
+  /// Names are short, and a call to memcmp would cost more than this loop.
+  constexpr bool equals(std::string_view name) const {
+    if (name.size() != string.size) return false;
+    for (std::size_t i = 0; i < name.size(); ++i) {
+      if (name[i] != string.data[i]) return false;
+    }
+    return true;
   }
 };
 
@@ -83,37 +90,15 @@ struct Classifier {
   Decision root;
 };
 
-constexpr Value name_or_absent(std::string_view text) {
-  return text.empty() ? Value() : Value(text);
-}
-
 /// The least receiver that sorts after `previous`, or an empty name.
 constexpr std::string_view next_receiver(const Event& event, std::string_view previous) {
+  if (event.receivers.begin() == event.receivers.end())
+    return previous.empty() ? event.to : std::string_view();
   std::string_view next = event.to > previous ? event.to : std::string_view();
   for (const std::string_view receiver : event.receivers) {
     if (receiver > previous && (next.empty() || receiver < next)) next = receiver;
   }
   return next;
-}
-
-constexpr Value read_part(const Test& test, const Event& event, std::string_view& receiver) {
-  switch (test.part) {
-    case Part::label:
-      return event.label;
-    case Part::sender:
-      return name_or_absent(event.from);
-    case Part::receiver:
-      receiver = next_receiver(event, receiver);
-      return name_or_absent(receiver);
-    case Part::performative:
-      return name_or_absent(event.performative);
-    case Part::field:
-      break;
-  }
-  for (const Field& field : event.fields) {
-    if (field.name == test.field.view()) return field.value;
-  }
-  return {};
 }
 
 constexpr bool covers(const Case& inexact, const Value& value) {
@@ -124,7 +109,9 @@ constexpr bool covers(const Case& inexact, const Value& value) {
          (value.type() == Value::Type::integer && inexact.type == Value::Type::floating);
 }
 
-constexpr Decision decide(const Test& test, const Case* cases, const Value& value) {
+/// `value` is a Value, or a name, which is empty if it is absent.
+template <class NameOrValue>
+constexpr Decision decide(const Test& test, const Case* cases, const NameOrValue& value) {
   std::uint32_t count = test.inexact - test.first;
   if (count == 1 && cases[test.first].equals(value)) return cases[test.first].next;
   if (count > 1) {
@@ -143,13 +130,35 @@ constexpr Decision decide(const Test& test, const Case* cases, const Value& valu
   return test.otherwise;
 }
 
-/// The symbol of `event`, or `symbol_count` if it matches no message.
-constexpr std::uint32_t classify(const Classifier& classifier, const Event& event) {
+/// Follows the diagram as far as the tests of fields, which come last.
+constexpr Decision classify_names(const Classifier& classifier, const Event& event) {
   std::string_view receiver;
   Decision decision = classifier.root;
   while (decision > classifier.symbol_count) {
     const Test& test = classifier.tests[decision - classifier.symbol_count - 1];
-    decision = decide(test, classifier.cases, read_part(test, event, receiver));
+    if (test.part == Part::field) break;
+    std::string_view name = event.label;
+    if (test.part == Part::sender) name = event.from;
+    if (test.part == Part::receiver) name = receiver = next_receiver(event, receiver);
+    if (test.part == Part::performative) name = event.performative;
+    decision = decide(test, classifier.cases, name);
+  }
+  return decision;
+}
+
+constexpr Value field_value(const Event& event, std::string_view name) {
+  for (const Field& field : event.fields) {
+    if (field.name == name) return field.value;
+  }
+  return {};
+}
+
+/// The symbol of `event`, or `symbol_count` if it matches no message.
+constexpr std::uint32_t classify(const Classifier& classifier, const Event& event) {
+  Decision decision = classify_names(classifier, event);
+  while (decision > classifier.symbol_count) {
+    const Test& test = classifier.tests[decision - classifier.symbol_count - 1];
+    decision = decide(test, classifier.cases, field_value(event, test.field.view()));
   }
   return decision;
 }
