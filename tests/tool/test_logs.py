@@ -90,8 +90,8 @@ class Damage(ToolTest):
         self.assert_costs_one_record('[{"label":"ping"},{"label":"pong"},', 1, "cut short")
 
     def test_table(self):
-        for bad, cause in ((b'ping,"open', "quote"), (b"ping", "1 field"), (b"ping,1,2", "3 fields"),
-                           (b"ping,\xc3", "UTF-8"), (b",x", "no label")):
+        for bad, cause in ((b'ping,"open', "quote"), (b"ping", "1 field"),
+                           (b"ping,1,2", "3 fields"), (b"ping,\xc3", "UTF-8"), (b",x", "no label")):
             for last in (b"pong,x\n", b'pong,"x"\n'):
                 with self.subTest(bad + last):
                     log = b"label,note\nping,x\n" + bad + b"\n" + last
@@ -102,18 +102,19 @@ class Damage(ToolTest):
                            (gzip.compress(JSON_LINES.encode()), "compressed"),
                            (JSON_LINES.replace("\n", "\r"), "CR alone"), ("", "--map"),
                            ("label,label\na,b\n", "2 columns")):
-            done = self.gtc("monitor", self.write("spec.gt", SPEC), self.write("log", log), status=2)
+            self.write("log", log)
+            done = self.gtc("monitor", self.write("spec.gt", SPEC), "log", status=2)
             self.assertIn(cause, done.stderr)
         for path in ("missing", "."):
-            self.assertIn("error[unreadable]", self.gtc("monitor", "spec.gt", path, status=2).stderr)
+            self.assertIn("[unreadable]", self.gtc("monitor", "spec.gt", path, status=2).stderr)
 
     def test_control_characters_never_come_out_raw(self):
         nasty = "\x1b[2J\x07\x7f\x9b\r\n"
         log = json_lines({"conversation": nasty, "label": nasty, "n": nasty, nasty: 1},
                          {"label": "ask", "n": nasty, "id": nasty})
-        self.write("spec.gt", SPEC)
-        for options in ([], ["--format", "json"], ["--each", "id", "--trace"], ["--map", "label=x"]):
-            done = self.gtc("monitor", "spec.gt", self.write("\x1b.log", log), *options, status=None)
+        call = ["monitor", self.write("spec.gt", SPEC), self.write("\x1b.log", log)]
+        for options in ([], ["--format=json"], ["--each", "id", "--trace"], ["--map", "label=x"]):
+            done = self.gtc(*call, *options, status=None)
             self.assertIn(done.returncode, (1, 2))
             self.assertNotRegex(done.stdout + done.stderr, "[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 

@@ -116,7 +116,8 @@ class Options(ToolTest):
     def test_idle_in_every_spelling_of_time(self):
         for times, options in (
                 (["0", "60", "120.5"], []), (["0", "60000", "120500"], ["--time-format", "ms"]),
-                (["2025-01-01T00:00:00Z", "2025-01-01 01:01:00+01:00", "2025-01-01t00:02:00.5z"], []),
+                (["2025-01-01T00:00:00Z", "2025-01-01 01:01:00+01:00",
+                  "2025-01-01t00:02:00.5z"], []),
                 (["31/12/2024 23:59", "01/01/2025 00:00", "01/01/2025 00:02"],
                  ["--time-format", "%d/%m/%Y %H:%M"])):
             log = "label,time\n" + "".join(map("{},{}\n".format, ["ping", "pong", "ping"], times))
@@ -127,7 +128,8 @@ class Options(ToolTest):
     def test_time_is_read_only_if_it_is_needed(self):
         log = json_lines({"label": "ask", "time": "noon"})
         self.monitor(ONCE, log)
-        self.assertIn("--time-format", self.monitor(ONCE, log, "--idle", "1s", status=2)[0]["message"])
+        malformed = self.monitor(ONCE, log, "--idle", "1s", status=2)[0]
+        self.assertIn("--time-format", malformed["message"])
 
 
 class Live(ToolTest):
