@@ -10,6 +10,7 @@ namespace gtc {
 namespace {
 
 using gt::detail::LazyCondition;
+using PointNumbers = IdVector<BranchId, std::vector<std::uint32_t>>;
 
 template <class Items>
 std::uint32_t size_of(const Items& items) {
@@ -17,8 +18,8 @@ std::uint32_t size_of(const Items& items) {
 }
 
 /// Numbers the points of all branches in one row. They all finish at point 0.
-IdVector<BranchId, std::vector<std::uint32_t>> number_points(const BranchTables& tables) {
-  IdVector<BranchId, std::vector<std::uint32_t>> numbers;
+PointNumbers number_points(const BranchTables& tables) {
+  PointNumbers numbers;
   std::uint32_t count = 1;
   for (const Branch& branch : tables.branches) {
     std::vector<std::uint32_t> own(branch.points.size());
@@ -29,6 +30,20 @@ IdVector<BranchId, std::vector<std::uint32_t>> number_points(const BranchTables&
   return numbers;
 }
 
+/// Returns the number of each point's fork, which means nothing for a point without one.
+std::vector<std::uint32_t> add_forks(LazySystem& system, const BranchTables& tables, BranchId id,
+                                     const PointNumbers& numbers) {
+  std::vector<std::uint32_t> fork_at;
+  for (const Point& point : tables.branches[id].points) {
+    fork_at.push_back(size_of(system.forks));
+    if (point.fork.empty()) continue;
+    system.forks.push_back({size_of(system.branches), numbers[id][point.after_fork]});
+    for (const ForkBranch inner : point.fork)
+      system.branches.push_back(numbers[inner.branch].front());
+  }
+  return fork_at;
+}
+
 void add_points(LazySystem& system, const Protocol& protocol, const BranchTables& tables) {
   const IdVector<TermId, bool> empty = empty_terms(protocol);
   const auto numbers = number_points(tables);
@@ -37,15 +52,7 @@ void add_points(LazySystem& system, const Protocol& protocol, const BranchTables
   system.point_types.push_back(StackId::empty);
   for (const BranchId id : tables.branches.ids()) {
     const Branch& branch = tables.branches[id];
-    std::vector<std::uint32_t> fork_at;
-    for (const Point& point : branch.points) {
-      fork_at.push_back(size_of(system.forks));
-      if (point.fork.empty()) continue;
-      system.forks.push_back({size_of(system.branches), numbers[id][point.after_fork]});
-      for (const ForkBranch inner : point.fork)
-        system.branches.push_back(numbers[inner.branch].front());
-    }
-
+    const std::vector<std::uint32_t> fork_at = add_forks(system, tables, id, numbers);
     for (PointIndex at = 0; at < branch.points.size(); ++at) {
       if (at == branch.finished) continue;
       const Point& point = branch.points[at];
