@@ -1,11 +1,14 @@
 add_library(gtc_backends STATIC
   child_process.cpp
+  cpp/array_writer.cpp
   cpp/header.cpp
   cpp/lazy_tables.cpp
   cpp/literals.cpp
   cpp/message_structs.cpp
   cpp/names.cpp
+  cpp/symbols.cpp
   cpp/tables.cpp
+  cpp/timer_tables.cpp
   graphviz.cpp
   json.cpp
 )
@@ -18,8 +21,9 @@ gtc_embed(gtc_backends table_runtime
 gtc_embed(gtc_backends lazy_runtime
   "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/lazy_tables.hpp"
   "${runtime}/process.hpp" "${runtime}/lazy.hpp" "${runtime}/lazy_saved.hpp")
-gtc_embed(gtc_backends monitor cpp/monitor.hpp.in)
-gtc_embed(gtc_backends table_engine cpp/table_engine.hpp.in)
-gtc_embed(gtc_backends lazy_engine cpp/lazy_engine.hpp.in)
+gtc_embed(gtc_backends timer_runtime "${runtime}/timers.hpp" "${runtime}/time.hpp")
+foreach(form IN ITEMS monitor table_engine lazy_engine untimed timed timed_api)
+  gtc_embed(gtc_backends ${form} cpp/${form}.hpp.in)
+endforeach()
 gtc_embed(gtc_backends reserved_names cpp/reserved_names.txt)
 gtc_embed(gtc_backends global_names cpp/global_names.txt)

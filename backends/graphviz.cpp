@@ -67,6 +67,7 @@ Agraph_t* build(const Diagram& diagram) {
   heading.insert(heading.begin(), diagram.title);
   set_defaults(graph, AGRAPH,
                {{"label", label(heading)},
+                {"tooltip", label(diagram.tooltip)},
                 {"labelloc", "t"},
                 {"rankdir", diagram.has_text_nodes ? "TB" : "LR"},
                 {"fontname", font},
@@ -109,7 +110,8 @@ Agraph_t* build(const Diagram& diagram) {
     std::vector<std::string> padded;  // or the text would touch its line
     padded.reserve(arrow.lines.size());
     for (const std::string& each : arrow.lines) padded.push_back(concat("\u00A0", each, "\u00A0"));
-    set(edge, {{"label", label(padded)}});
+    const std::string tooltip = label(arrow.tooltip);
+    set(edge, {{"label", label(padded)}, {"tooltip", tooltip}, {"labeltooltip", tooltip}});
     if (arrow.is_faulty)
       set(edge, {{"color", fault_ink}, {"fontcolor", fault_ink}, {"penwidth", "2"}});
   }

@@ -1,6 +1,7 @@
 add_library(gtc_compiler STATIC
   support/diagnostic.cpp
   support/digraph.cpp
+  support/duration.cpp
   support/render.cpp
   support/source.cpp
   support/text.cpp
@@ -8,11 +9,21 @@ add_library(gtc_compiler STATIC
   model/alphabet.cpp
   model/notation.cpp
   model/structure.cpp
+  frontend/gt/context.cpp
+  frontend/gt/imports.cpp
   frontend/gt/messages.cpp
+  frontend/gt/micro_protocols.cpp
+  frontend/gt/numbers.cpp
+  frontend/gt/outline.cpp
+  frontend/gt/parse.cpp
   frontend/gt/read.cpp
+  frontend/gt/roles.cpp
+  frontend/gt/rules.cpp
   frontend/gt/scope.cpp
   frontend/gt/syntax.cpp
   frontend/gt/syntax_error.cpp
+  frontend/gt/tree_builder.cpp
+  frontend/gt/tree_types.cpp
   frontend/gt/types.cpp
   automata/automaton.cpp
   automata/branch_layout.cpp
@@ -26,6 +37,7 @@ add_library(gtc_compiler STATIC
   automata/minimize.cpp
   automata/packed_system.cpp
   automata/subset_system.cpp
+  automata/timer_system.cpp
   analysis/deadlock.cpp
   analysis/determinism.cpp
   analysis/recursion.cpp
@@ -36,3 +48,12 @@ add_library(gtc_compiler STATIC
 )
 gtc_compile_by_folder(gtc_compiler)
 target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar)
+
+gtc_embed_folder(gtc_compiler library "${PROJECT_SOURCE_DIR}/library"
+  fipa/contract_net.gt
+  fipa/english_auction.gt
+  fipa/query.gt
+  fipa/request.gt
+  fipa/subscribe.gt
+  two_phase_commit.gt
+)

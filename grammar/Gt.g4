@@ -1,85 +1,139 @@
 // The .gt language. docs/language.md says what it means.
 //
-// The front end calls `declaration` once for each, so that an error costs only that one. Lists are
-// loops and never recursion, so that only parentheses deepen the parser's stack.
+// The front end calls `declaration` once for each, so that an error costs only that one. For the
+// same reason the two ends of a `for` are declarations, which the front end pairs up. Lists are
+// loops and never recursion, so that only brackets deepen the parser's stack.
 grammar Gt;
 
-declaration : (protocol | roles | allow | message | constraint | definition) SEMICOLON ;
+declaration
+  : ( protocol | importing | constant | roles | allow | message | timeout | deadline | constraint
+    | definition ) SEMICOLON
+  | FOR range OPEN_BRACE
+  | CLOSE_BRACE
+  ;
 
 protocol   : PROTOCOL word ;
-roles      : ROLES word (COMMA word)* ;
+importing  : IMPORT STRING ;
+constant   : CONST setting ;
+setting    : name EQUALS sum ;
+roles      : ROLES role (COMMA role)* ;
 allow      : ALLOW code (COMMA code)* ;
 code       : name (MINUS name)* ;
-definition : name EQUALS type ;
+definition : member (OPEN parameter (COMMA parameter)* CLOSE)? EQUALS type ;
+parameter  : kind=name own=name ;
 
 message
-  : MESSAGE name (EQUALS label (OR label)*)? (OPEN (field (COMMA field)*)? CLOSE)?
-    (FROM sender=word)? (TO receivers)? (AS performative=word)? (EXCEPT names)?
+  : MESSAGE member (EQUALS labels)? fields? (FROM role)? (TO receivers)? (AS word)? (EXCEPT members)?
   ;
+labels    : label (OR label)* ;
 label     : ANY | PREFIX STRING | word ;
+fields    : OPEN (field (COMMA field)*)? CLOSE ;
 field     : word (COLON name | EQUALS literal) ;
-literal   : STRING | MINUS? (INTEGER | DECIMAL) | YES | NO ;
-receivers : word | OPEN_BRACE word (COMMA word)* CLOSE_BRACE ;
+literal   : STRING | MINUS? DECIMAL | sum ;
+receivers : role | OPEN_BRACE role (COMMA role)* CLOSE_BRACE ;
+role      : word index? ;
 
-constraint  : CONSTRAINT name AFTER disjunction (SINCE names)? (INITIALLY UNLOCKED)? ;
+timeout  : TIMEOUT member EQUALS sum AFTER either ;
+deadline : DEADLINE answers=either WITHIN sum AFTER starts=either ;
+either   : member (OR member)* ;
+
+constraint  : CONSTRAINT member AFTER disjunction (SINCE members)? (INITIALLY UNLOCKED)? ;
 disjunction : conjunction (OR conjunction)* ;
 conjunction : awaited (AND awaited)* ;
-awaited     : name | OPEN disjunction CLOSE ;
+awaited
+  : member
+  | OPEN disjunction CLOSE
+  | quantifier=(ALL | SOME) range OPEN_BRACE disjunction CLOSE_BRACE
+  ;
 
-// `+` and `|` parse alike. The front end refuses a mixture, and can then show both readings.
-type     : sequence (operators+=(PLUS | BAR) sequence)* ;
-sequence : repeated ((COLON | DOT) repeated)* ;
+// `+`, `|` and `catch` parse alike. The front end refuses a mixture, and can then show both readings.
+type     : chain (operators+=(PLUS | BAR | CATCH) chain)* ;
+chain    : repeated ((COLON | DOT) repeated)* ;
 repeated : atom postfix* ;
-atom     : END | name | OPEN type CLOSE ;
-postfix  : STAR | QUESTION | OPEN_BRACE least=INTEGER (COMMA most=INTEGER?)? CLOSE_BRACE ;
+atom
+  : END
+  | member (OPEN argument (COMMA argument)* CLOSE)?
+  | inlined
+  | OPEN type CLOSE
+  | quantifier=(FORK | CHOICE | SEQUENCE) range OPEN_BRACE type CLOSE_BRACE
+  ;
+inlined  : labels fields? (FROM role (TO receivers)? | TO receivers) (AS word)? ;
+postfix  : STAR | QUESTION | OPEN_BRACE least=sum (COMMA most=sum?)? CLOSE_BRACE ;
+// `a` may be a type, a role or a number. It parses as the first, and the parameter decides.
+argument : type | sum | role ;
 
-names : name (COMMA name)* ;
-word  : name | STRING ;
+range   : name IN first=sum DOTS last=sum ;
+index   : OPEN_BRACKET sum CLOSE_BRACKET ;
+sum     : product (operators+=(PLUS | MINUS) product)* ;
+product : factor (operators+=(STAR | SLASH | PERCENT) factor)* ;
+factor  : MINUS? (INTEGER | DURATION | name | OPEN sum CLOSE) ;
+
+members : member (COMMA member)* ;
+member  : name index* ;
+word    : name | STRING ;
 name
-  : NAME | AFTER | ALLOW | AND | AS | CONSTRAINT | EXCEPT | FROM | INITIALLY | MESSAGE | NO | OR
-  | PREFIX | PROTOCOL | ROLES | SINCE | TO | UNLOCKED | YES
+  : NAME | AFTER | ALL | ALLOW | AND | AS | CATCH | CHOICE | CONST | CONSTRAINT | DEADLINE | EXCEPT
+  | FOR | FORK | FROM | IMPORT | IN | INITIALLY | MESSAGE | OR | PREFIX | PROTOCOL | ROLES | SEQUENCE
+  | SINCE | SOME | TIMEOUT | TO | UNLOCKED | WITHIN
   ;
 
 AFTER      : 'after' ;
+ALL        : 'all' ;
 ALLOW      : 'allow' ;
 AND        : 'and' ;
 AS         : 'as' ;
+CATCH      : 'catch' ;
+CHOICE     : 'choice' ;
+CONST      : 'const' ;
 CONSTRAINT : 'constraint' ;
+DEADLINE   : 'deadline' ;
 END        : 'end' | 'λ' ;
 EXCEPT     : 'except' ;
+FOR        : 'for' ;
+FORK       : 'fork' ;
 FROM       : 'from' ;
+IMPORT     : 'import' ;
+IN         : 'in' ;
 INITIALLY  : 'initially' ;
 MESSAGE    : 'message' ;
-NO         : 'false' ;
 OR         : 'or' ;
 PREFIX     : 'prefix' ;
 PROTOCOL   : 'protocol' ;
 ROLES      : 'roles' ;
+SEQUENCE   : 'sequence' ;
 SINCE      : 'since' ;
+SOME       : 'any' ;
+TIMEOUT    : 'timeout' ;
 TO         : 'to' ;
 UNLOCKED   : 'unlocked' ;
-YES        : 'true' ;
+WITHIN     : 'within' ;
 
-ANY         : '_' ;
-BAR         : '|' ;
-COLON       : ':' ;
-COMMA       : ',' ;
-DOT         : '.' | '·' ;
-EQUALS      : '=' ;
-MINUS       : '-' ;
-PLUS        : '+' ;
-QUESTION    : '?' ;
-STAR        : '*' ;
-OPEN        : '(' ;
-CLOSE       : ')' ;
-OPEN_BRACE  : '{' ;
-CLOSE_BRACE : '}' ;
-SEMICOLON   : ';' ;
+ANY           : '_' ;
+BAR           : '|' ;
+COLON         : ':' ;
+COMMA         : ',' ;
+DOT           : '.' | '·' ;
+DOTS          : '..' ;
+EQUALS        : '=' ;
+MINUS         : '-' ;
+PERCENT       : '%' ;
+PLUS          : '+' ;
+QUESTION      : '?' ;
+SLASH         : '/' ;
+STAR          : '*' ;
+OPEN          : '(' ;
+CLOSE         : ')' ;
+OPEN_BRACE    : '{' ;
+CLOSE_BRACE   : '}' ;
+OPEN_BRACKET  : '[' ;
+CLOSE_BRACKET : ']' ;
+SEMICOLON     : ';' ;
 
-NAME    : [A-Za-z_] [A-Za-z_0-9]* ;
-INTEGER : [0-9]+ ;
-DECIMAL : [0-9]+ ('.' [0-9]+)? ([eE] [+-]? [0-9]+)? ;
-STRING  : '"' CHARACTER* '"' ;
+NAME     : [A-Za-z_] [A-Za-z_0-9]* ;
+INTEGER  : [0-9]+ ;
+DECIMAL  : [0-9]+ ('.' [0-9]+)? ([eE] [+-]? [0-9]+)? ;
+DURATION : [0-9]+ ('.' [0-9]+)? [A-Za-z]+ ;
+STRING   : '"' CHARACTER* '"' ;
 
 BLANK         : [ \t\n\f]+ -> skip ;
 LINE_COMMENT  : '//' ~'\n'* -> skip ;

@@ -10,6 +10,7 @@ add_library(gtc_monitor STATIC
   log/time.cpp
   judge/cast.cpp
   judge/checker.cpp
+  judge/clock.cpp
   judge/interpreter.cpp
   judge/judge.cpp
   judge/slices.cpp
@@ -21,6 +22,7 @@ add_library(gtc_monitor STATIC
   report/text_report.cpp
   simulate/ending.cpp
   simulate/examples.cpp
+  simulate/player.cpp
   simulate/random_traces.cpp
   simulate/walk.cpp
 )

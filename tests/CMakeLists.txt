@@ -2,8 +2,8 @@ find_package(Catch2 2 CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
-add_library(gtc_reference STATIC reference/semantics.cpp reference/spec.cpp reference/store.cpp
-  reference/types.cpp reference/walk.cpp)
+add_library(gtc_reference STATIC reference/composed.cpp reference/semantics.cpp reference/spec.cpp
+  reference/store.cpp reference/types.cpp reference/walk.cpp)
 gtc_compile_by_folder(gtc_reference)
 target_link_libraries(gtc_reference PUBLIC gtc_options)
 
@@ -11,6 +11,9 @@ add_executable(unit_tests automata/algorithms_test.cpp automata/lazy_test.cpp ba
   backends/child_process_test.cpp driver/compile_test.cpp monitor/judge_test.cpp)
 target_link_libraries(unit_tests PRIVATE gtc_backends gtc_monitor gtc_reference Catch2::Catch2WithMain rapidcheck)
 gtc_add_monitor(unit_tests SPEC backends/payment.gt)
+gtc_add_monitor(unit_tests SPEC backends/sale.gt)
+gtc_add_monitor(unit_tests SPEC backends/sale.gt HEADER lazy_sale.hpp NAMESPACE lazy_sale
+  OPTIONS --engine lazy)
 gtc_add_monitor(unit_tests SPEC backends/tasks.gt OPTIONS --engine lazy --allow unchecked)
 include(Catch)
 catch_discover_tests(unit_tests PROPERTIES TIMEOUT 600)
@@ -28,8 +31,8 @@ else()
   set(compilers "${GTC_GXX}:${GTC_CLANGXX}")
 endif()
 
-foreach(script IN ITEMS tool/test_commands tool/test_headers tool/test_input tool/test_logs
-    tool/test_monitor tool/test_simulate tool/test_specs test_layers)
+foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_headers tool/test_input
+    tool/test_logs tool/test_monitor tool/test_simulate tool/test_specs tool/test_time test_layers)
   cmake_path(GET script FILENAME module)
   cmake_path(GET script PARENT_PATH folder)
   add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}

@@ -8,11 +8,16 @@ namespace gtc::embedded {
 /// The headers of runtime/ that each engine needs, each after those that it includes.
 extern const std::string_view table_runtime;
 extern const std::string_view lazy_runtime;
+/// What timers add to either.
+extern const std::string_view timer_runtime;
 
 /// The files of these names in this folder.
 extern const std::string_view monitor;
 extern const std::string_view table_engine;
 extern const std::string_view lazy_engine;
+extern const std::string_view untimed;
+extern const std::string_view timed;
+extern const std::string_view timed_api;
 extern const std::string_view reserved_names;
 extern const std::string_view global_names;
 

@@ -14,51 +14,14 @@
 #include "backends/cpp/literals.h"
 #include "backends/cpp/message_structs.h"
 #include "backends/cpp/names.h"
+#include "backends/cpp/symbols.h"
 #include "backends/cpp/tables.h"
+#include "backends/cpp/timer_tables.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 
 namespace gtc::cpp {
 namespace {
-
-/// One for each message, and one for each symbol that is no message's own.
-void write_enumerators(llvm::raw_ostream& out, const Protocol& protocol, const Alphabet& alphabet) {
-  struct Enumerator {
-    SymbolId symbol;
-    std::string remark;
-  };
-  std::vector<Enumerator> enumerators;
-  std::vector<std::string> wanted;
-  IdVector<SymbolId, bool> is_named(alphabet.symbols.size());
-  for (const MessageId id : protocol.messages.ids()) {
-    const std::optional<SymbolId> symbol = alphabet.own_symbol[id];
-    if (!symbol) continue;
-    enumerators.push_back({*symbol, to_text(protocol, protocol.messages[id])});
-    wanted.push_back(protocol.messages[id].name);
-    is_named[*symbol] = true;
-  }
-  for (const SymbolId symbol : alphabet.symbols.ids()) {
-    if (is_named[symbol]) continue;
-    enumerators.push_back({symbol, "matches all of these"});
-    wanted.push_back(
-        llvm::join(llvm::map_range(alphabet.symbols[symbol].messages,
-                                   [&](MessageId id) { return protocol.messages[id].name; }),
-                   "_and_"));
-  }
-
-  constexpr unsigned widest_aligned = 32;
-  std::vector<std::string> lines = identifiers(wanted);
-  unsigned width = 0;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    lines[i] += concat(" = ", index(enumerators[i].symbol), ",");
-    if (lines[i].size() <= widest_aligned)
-      width = std::max(width, static_cast<unsigned>(lines[i].size()));
-  }
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    out << "  " << llvm::left_justify(lines[i], width) << "  ///< "
-        << comment(enumerators[i].remark) << '\n';
-  }
-}
 
 /// The runtime's files all stand in the header, so they must not include one another.
 void write_runtime(llvm::raw_ostream& out, llvm::StringRef runtime) {
@@ -95,7 +58,7 @@ struct Engine {
   std::string_view container;
   std::string_view forward_declarations;
   std::string_view expected_type;
-  std::string_view saved_type;
+  std::string saved_type;
   std::string_view state;
   std::string_view runtime;
   std::string_view definitions;
@@ -103,52 +66,102 @@ struct Engine {
   std::function<void(llvm::raw_ostream&)> write_tables;
 };
 
+/// What the timers add to a saved state.
+std::size_t timer_bytes(const Protocol& protocol) {
+  return protocol.timers.empty() ? 0 : 8 * (protocol.timers.size() + 1);
+}
+
+/// The `///` comments that are not on a message, as paragraphs of the opening comment.
+std::string description(const Protocol& protocol) {
+  std::string text =
+      comment_lines("//", protocol.description) + (protocol.description.empty() ? "" : "//\n");
+  for (const Remark& remark : protocol.remarks)
+    text += concat("// ", comment(remark.signature), "\n",
+                   comment_lines("//    ", remark.description), "//\n");
+  return text;
+}
+
+/// A hash of all that sets this header apart. Two different ones for one namespace then clash,
+/// where a guard named after the namespace would hide the second.
+std::uint64_t guard_of(const Protocol& protocol, std::string identity) {
+  for (const Message& message : protocol.messages)
+    identity += concat(message.name, "=", to_text(protocol, message), ";");
+  return llvm::xxHash64(identity);
+}
+
 std::string header(const Compiled& compiled, const Engine& engine, const std::string& name_space) {
   const Protocol& protocol = compiled.protocol;
   const Alphabet& alphabet = compiled.alphabet;
-  const MessageStructs structs(protocol, name_space, engine.specifier);
-  const auto hex = [](std::uint64_t number) {
-    return llvm::format_hex_no_prefix(number, 16, /*Upper=*/true);
-  };
-
-  // The guard is a hash of all that sets this header apart. Two different ones for one namespace
-  // then clash, where a guard named after the namespace would hide the second.
-  std::string symbols;
-  llvm::raw_string_ostream symbol_stream(symbols);
-  write_alphabet(symbol_stream, alphabet);
-  std::string identity = concat(name_space, " ", engine.fingerprint, symbols);
-  for (const Message& message : protocol.messages)
-    identity += concat(message.name, "=", to_text(protocol, message), ";");
-  const std::uint64_t guard = llvm::xxHash64(identity);
+  const ScopeNames names(protocol);
+  const Symbols symbols(protocol, alphabet, names);
+  const MessageStructs structs(protocol, names, name_space, engine.specifier);
+  const bool is_timed = !protocol.timers.empty();
+  const Arrays timers = is_timed ? timer_data(protocol, alphabet) : Arrays{"", 0};
+  const std::uint64_t fingerprint = engine.fingerprint + timers.fingerprint;
+  const auto timeouts = static_cast<std::size_t>(llvm::count_if(
+      protocol.timers, [](const Timer& timer) { return timer.timeout.has_value(); }));
+  std::string classifier;
+  llvm::raw_string_ostream classifier_stream(classifier);
+  write_alphabet(classifier_stream, alphabet);
 
   std::string text;
   llvm::raw_string_ostream out(text);
-  const auto plain = [&out](std::string_view piece) { return [&out, piece] { out << piece; }; };
-  fill_in(out, embedded::monitor,
-          {
-              {"title", [&] { out << comment(name_or_string(protocol.name)); }},
-              {"summary", plain(engine.summary)},
-              {"promise", plain(engine.promise)},
-              {"guard", [&] { out << "GT_MONITOR_" << hex(guard); }},
-              {"container", plain(engine.container)},
-              {"forward", plain(engine.forward_declarations)},
-              {"namespace", plain(name_space)},
-              {"symbol_type",
-               [&] { out << "std::uint" << 8 * bytes_for(alphabet.symbols.size()) << "_t"; }},
-              {"enumerators", [&] { write_enumerators(out, protocol, alphabet); }},
-              {"structs", [&] { structs.write_structs(out); }},
-              {"struct_declarations", [&] { structs.write_declarations(out); }},
-              {"struct_definitions", [&] { structs.write_definitions(out); }},
-              {"inline", plain(engine.specifier)},
-              {"expected", plain(engine.expected_type)},
-              {"saved", plain(engine.saved_type)},
-              {"state", plain(engine.state)},
-              {"runtime", [&] { write_runtime(out, engine.runtime); }},
-              {"fingerprint", [&] { out << hex(engine.fingerprint); }},
-              {"tables", [&] { engine.write_tables(out); }},
-              {"alphabet", plain(symbols)},
-              {"definitions", plain(engine.definitions)},
-          });
+  Holes holes;
+  const auto plain = [&out](auto piece) { return [&out, piece] { out << piece; }; };
+  const auto form = [&](std::string_view inner) {
+    return [&, inner] { fill_in(out, inner, holes); };
+  };
+  const auto if_timed = [&](std::string_view piece) { return is_timed ? piece : ""; };
+  const auto hex = [](std::uint64_t number) {
+    return llvm::format_hex_no_prefix(number, 16, /*Upper=*/true);
+  };
+  holes = {
+      {"title", plain(comment(name_or_string(protocol.name)))},
+      {"summary", plain(engine.summary)},
+      {"description", plain(description(protocol))},
+      {"promise", plain(engine.promise)},
+      {"guard",
+       plain(concat("GT_MONITOR_",
+                    hex(guard_of(protocol, concat(name_space, " ", fingerprint, classifier)))))},
+      {"includes", plain(concat("#include <", engine.container, ">\n",
+                                if_timed(engine.container == "array" ? "" : "#include <array>\n"),
+                                if_timed("#include <optional>\n")))},
+      {"forward",
+       plain(concat(
+           if_timed("class Time;      // converts from any time point or duration of std::chrono\n"
+                    "template <class Symbol, std::size_t timeouts, std::size_t deadlines>\n"
+                    "struct Fired;  // a range of symbols, and has `missed`\n"),
+           engine.forward_declarations))},
+      {"namespace", plain(name_space)},
+      {"symbol_type", plain(concat("std::uint", 8 * bytes_for(alphabet.symbols.size()), "_t"))},
+      {"enumerators", [&] { symbols.write_enumerators(out); }},
+      {"families", [&] { symbols.write_families(out); }},
+      {"structs", [&] { structs.write_structs(out); }},
+      {"struct_declarations", [&] { structs.write_declarations(out); }},
+      {"struct_definitions", [&] { structs.write_definitions(out); }},
+      {"timed_api", form(if_timed(embedded::timed_api))},
+      {"timeout_count", plain(timeouts)},
+      {"deadline_count", plain(protocol.timers.size() - timeouts)},
+      {"timer_bytes", plain(timer_bytes(protocol))},
+      {"inline", plain(engine.specifier)},
+      {"expected", plain(engine.expected_type)},
+      {"saved", plain(engine.saved_type)},
+      {"state", plain(concat(engine.state,
+                             if_timed(concat("\n  std::int64_t now_;\n  std::array<std::int64_t, ",
+                                             protocol.timers.size(), "> dues_;"))))},
+      {"runtime",
+       [&] { write_runtime(out, concat(engine.runtime, if_timed(embedded::timer_runtime))); }},
+      {"fingerprint", plain(hex(fingerprint))},
+      {"tables",
+       [&] {
+         engine.write_tables(out);
+         out << timers.text;
+       }},
+      {"alphabet", plain(std::string_view(classifier))},
+      {"engine", plain(engine.definitions)},
+      {"stepping", form(is_timed ? embedded::timed : embedded::untimed)},
+  };
+  fill_in(out, embedded::monitor, holes);
   return text;
 }
 
@@ -165,7 +178,7 @@ std::string table_header(const Compiled& compiled, const Automaton& automaton,
        .container = "array",
        .forward_declarations = "template <class Symbol>\nclass Expected;  // a range of symbols",
        .expected_type = "gt::v1::Expected<Symbol>",
-       .saved_type = "std::array<std::uint8_t, 16>",
+       .saved_type = concat("std::array<std::uint8_t, ", 16 + timer_bytes(compiled.protocol), ">"),
        .state = "std::uint32_t state_;",
        .runtime = embedded::table_runtime,
        .definitions = embedded::table_engine,
@@ -176,7 +189,7 @@ std::string table_header(const Compiled& compiled, const Automaton& automaton,
 }
 
 std::string lazy_header(const Compiled& compiled, const std::string& name_space) {
-  const LazyData data = lazy_data(compiled.alphabet, *compiled.lazy);
+  const Arrays data = lazy_data(compiled.alphabet, *compiled.lazy);
   return header(compiled,
                 {.summary = "It is lazy: it works each state out when it gets there.",
                  .promise = "It allocates, and has no global state.",

@@ -60,6 +60,14 @@ std::string comment(std::string_view text) {
   return trimmed.endswith("\\") || trimmed.endswith("?\?/") ? shown + "." : shown;
 }
 
+std::string comment_lines(std::string_view margin, const std::string& text) {
+  if (text.empty()) return "";
+  std::string lines;
+  for (const llvm::StringRef line : llvm::split(text, '\n'))
+    lines += concat(margin, line.empty() ? "" : " ", comment(line), "\n");
+  return lines;
+}
+
 std::size_t bytes_for(std::size_t largest) {
   if (largest <= std::numeric_limits<std::uint8_t>::max()) return 1;
   return largest <= std::numeric_limits<std::uint16_t>::max() ? 2 : 4;

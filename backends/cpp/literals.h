@@ -28,6 +28,9 @@ std::string value_expression(const Literal& literal);
 /// `text` made safe to follow `//`. It cannot end the line, or join the next one to it.
 std::string comment(std::string_view text);
 
+/// Each line of `text` after `margin`, which opens a comment. Nothing if it is empty.
+std::string comment_lines(std::string_view margin, const std::string& text);
+
 /// The bytes in the narrowest unsigned type that holds `largest`: 1, 2 or 4.
 std::size_t bytes_for(std::size_t largest);
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "backends/cpp/literals.h"
-#include "backends/cpp/names.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 
@@ -17,10 +16,9 @@ bool has_one_label(const Message& message) {
 
 }  // namespace
 
-MessageStructs::MessageStructs(const Protocol& protocol, std::string name_space,
-                               std::string_view specifier)
+MessageStructs::MessageStructs(const Protocol& protocol, const ScopeNames& names,
+                               std::string name_space, std::string_view specifier)
     : protocol_(protocol), name_space_(std::move(name_space)), specifier_(specifier) {
-  std::vector<std::string> wanted;
   for (const Message& message : protocol.messages) {
     if (message.fields.empty()) continue;
     std::vector<std::string> members;
@@ -28,12 +26,8 @@ MessageStructs::MessageStructs(const Protocol& protocol, std::string name_space,
       if (std::holds_alternative<FieldType>(field.accepts)) members.push_back(field.name);
     }
     if (!has_one_label(message)) members.emplace_back("label");
-    structs_.push_back({&message, "", identifiers(members)});
-    wanted.push_back(message.name);
+    structs_.push_back({&message, names.structs[structs_.size()], identifiers(members)});
   }
-  const std::vector<std::string> names =
-      identifiers(wanted, {"Monitor", "Symbol", "name", "detail", "gt", "std"});
-  for (std::size_t i = 0; i < names.size(); ++i) structs_[i].name = names[i];
 }
 
 std::string MessageStructs::type(const Struct& each) const {
@@ -43,8 +37,8 @@ std::string MessageStructs::type(const Struct& each) const {
 void MessageStructs::write_structs(llvm::raw_ostream& out) const {
   constexpr std::array types{"bool", "std::int64_t", "double", "std::string_view"};
   for (const Struct& each : structs_) {
-    out << "/// " << comment(to_text(protocol_, *each.message)) << "\nstruct " << each.name
-        << " {\n";
+    out << comment_lines("///", each.message->description) << "/// "
+        << comment(to_text(protocol_, *each.message)) << "\nstruct " << each.name << " {\n";
     auto member = each.members.begin();
     for (const FieldPattern& field : each.message->fields) {
       if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
@@ -66,13 +60,18 @@ void MessageStructs::write_structs(llvm::raw_ostream& out) const {
 void MessageStructs::write_declarations(llvm::raw_ostream& out) const {
   if (structs_.empty()) return;
   const char* head =
-      "  template <class Message, class = decltype(&detail::Sender<Message>::step)>\n  ";
+      "  template <class Message, class = decltype(&detail::Sender<Message>::symbol)>\n  ";
   out << "\n  /// The same for one of the structs above: the event of that message with those "
-         "values.\n"
-      << head << specifier_ << " auto step(const Message& message) {\n"
-      << "    return detail::Sender<Message>::step(*this, message);\n  }\n"
-      << head << "[[nodiscard]] " << specifier_ << " bool allows(const Message& message) const {\n"
-      << "    return Monitor(*this).step(message);\n  }\n";
+         "values.\n";
+  const auto write_pair = [&](const char* parameter, const char* argument) {
+    out << head << specifier_ << " auto step(const Message& message" << parameter << ") {\n"
+        << "    return step(detail::Sender<Message>::symbol(message)" << argument << ");\n  }\n"
+        << head << "[[nodiscard]] " << specifier_ << " bool allows(const Message& message"
+        << parameter << ") const {\n"
+        << "    return allows(detail::Sender<Message>::symbol(message)" << argument << ");\n  }\n";
+  };
+  write_pair("", "");
+  if (!protocol_.timers.empty()) write_pair(", const gt::v1::Time& now", ", now");
 }
 
 void MessageStructs::write_event(llvm::raw_ostream& out, const Struct& each) const {
@@ -103,10 +102,11 @@ void MessageStructs::write_event(llvm::raw_ostream& out, const Struct& each) con
 void MessageStructs::write_definitions(llvm::raw_ostream& out) const {
   for (const Struct& each : structs_) {
     out << "\ntemplate <>\nstruct detail::Sender<" << type(each) << "> {\n  static " << specifier_
-        << " gt::v1::Verdict step(Monitor& monitor, const " << type(each)
+        << " Symbol symbol(const " << type(each)
         << (each.members.empty() ? "&) {\n" : "& message) {\n");
     write_event(out, each);
-    out << "    return monitor.step(event);\n  }\n};\n";
+    out << "    return static_cast<Symbol>(gt::v1::detail::classify(detail::classifier, event));\n "
+           " }\n};\n";
   }
 }
 

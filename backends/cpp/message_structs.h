@@ -6,14 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "compiler/model/protocol.h"
+#include "backends/cpp/names.h"
 
 namespace gtc::cpp {
 
 class MessageStructs {
  public:
   /// `specifier` is how the functions are declared.
-  MessageStructs(const Protocol& protocol, std::string name_space, std::string_view specifier);
+  MessageStructs(const Protocol& protocol, const ScopeNames& names, std::string name_space,
+                 std::string_view specifier);
 
   void write_structs(llvm::raw_ostream& out) const;
   /// For the body of Monitor.

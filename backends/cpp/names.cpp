@@ -37,15 +37,20 @@ std::string spelling(std::string_view name) {
   std::string spelt;
   llvm::SmallVector<llvm::UTF16> units;
   llvm::convertUTF8ToUTF16String(name, units);
-  for (const llvm::UTF16 unit : units) {
-    const auto c = static_cast<char>(unit);
-    if (unit > 0x7F) {
-      spelt += concat("u", llvm::format_hex_no_prefix(unit, 4));
+  bool is_parted = false;
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    const auto c = static_cast<char>(units[i]);
+    std::string piece;
+    if (units[i] > 0x7F) {
+      piece = concat("u", llvm::format_hex_no_prefix(units[i], 4));
     } else if (llvm::isAlnum(c) || c == '_') {
-      spelt += c;
-    } else if (!spelt.ends_with('_')) {
-      spelt += '_';
+      piece = c;
+    } else if (c == '-' && i > 0 && units[i - 1] == '[') {
+      piece = "minus_";
     }
+    if (is_parted && !piece.empty() && piece != "_" && !spelt.ends_with('_')) spelt += '_';
+    is_parted = piece.empty() && !spelt.empty();
+    spelt += piece;
   }
   const bool is_compilers = spelt.size() > 1 && spelt[0] == '_' &&
                             (spelt[1] == '_' || llvm::toLower(spelt[1]) != spelt[1]);
@@ -90,6 +95,18 @@ std::vector<std::string> identifiers(std::span<const std::string> wanted,
     while (!claim(names[i])) names[i] += '_';
   }
   return names;
+}
+
+ScopeNames::ScopeNames(const Protocol& protocol) {
+  std::vector<std::string> wanted;
+  for (const Message& message : protocol.messages) {
+    if (!message.fields.empty()) wanted.push_back(message.name);
+  }
+  const std::size_t struct_count = wanted.size();
+  for (const Family& family : protocol.families) wanted.push_back(family.name);
+  structs = identifiers(wanted, {"Monitor", "Symbol", "name", "detail", "gt", "std"});
+  families.assign(structs.begin() + static_cast<std::ptrdiff_t>(struct_count), structs.end());
+  structs.resize(struct_count);
 }
 
 std::string default_namespace(std::string_view protocol_name) {

@@ -7,13 +7,26 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/model/protocol.h"
+
 namespace gtc::cpp {
 
 /// One distinct identifier for each of `wanted`, none of them in `taken`. A name that can stand as
-/// it is does. In the others, `u00e9` replaces `é` and `_` what else an identifier cannot hold.
-/// Then `_` is appended until the name is free and is no keyword or standard macro.
+/// it is does. In the others, `u00e9` replaces `é`, `minus_` the sign of an index, and `_` what
+/// else parts two words. Then `_` is appended until the name is free and is no keyword or standard
+/// macro.
 std::vector<std::string> identifiers(std::span<const std::string> wanted,
                                      std::initializer_list<std::string_view> taken = {});
+
+/// The names that a protocol puts into its namespace.
+struct ScopeNames {
+  explicit ScopeNames(const Protocol& protocol);
+
+  /// Of the struct of each message that has fields, in order.
+  std::vector<std::string> structs;
+  /// Of the function of each family.
+  std::vector<std::string> families;
+};
 
 /// A protocol's name in snake_case, with a trailing `_` if a global namespace cannot be so named.
 std::string default_namespace(std::string_view protocol_name);

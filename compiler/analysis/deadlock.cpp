@@ -29,12 +29,17 @@ Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, cons
   Diagnostic error{.code = Code::deadlock, .trace = describe_trace(system, trace)};
   std::set<MessageId> blocked;
   std::vector<Mark> locks;
+  bool has_unarmed = false;
   for (const Offer& offer : replay.system().offers(state)) {
     if (!blocked.insert(offer.message).second || blocked.size() > most_messages) continue;
     const Message& message = protocol.messages[offer.message];
-    error.marks.push_back({protocol.terms[offer.occurrence].span,
-                           concat(message.name, " is next, but ",
-                                  offer.is_locked ? "it is locked" : "no event matches it")});
+    const char* obstacle = offer.is_locked ? "it is locked" : "no event matches it";
+    if (replay.system().store().is_unarmed(state, offer.message)) {
+      obstacle = "it is not armed";
+      has_unarmed = true;
+    }
+    error.marks.push_back(
+        {protocol.terms[offer.occurrence].span, concat(message.name, " is next, but ", obstacle)});
     if (offer.is_locked) {
       llvm::append_range(locks, lock_marks(replay.system().store(), state, offer.message));
     } else {
@@ -54,6 +59,7 @@ Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, cons
       "make what it waits for happen on this path too, or add an `or` to the constraint";
   if (trace.empty())
     remedy = "mark the constraint of the message that goes first `initially unlocked`";
+  if (has_unarmed) remedy = "add an event of this path to the timeout's `after`, with `or`";
   if (locks.empty()) remedy = "narrow the `except`";
   error.help = concat(remedy, "; `allow deadlock;` accepts it as it is");
   return error;

@@ -142,7 +142,7 @@ Diagnostic explain_conflict(const PackedSystem& system, const Exploration& explo
   const auto offer_to = [&](StateId target) {
     return llvm::find_if(offers, [&](const Offer& offer) {
       return !offer.is_locked && matches(system.alphabet(), offer, symbol) &&
-             replay.is_like(offer.target, explored.states[index(target)]);
+             replay.is_like(replay.system().target(offer, symbol), explored.states[index(target)]);
     });
   };
   const std::array ways{offer_to(conflict.targets[0]), offer_to(conflict.targets[1])};

@@ -111,7 +111,12 @@ Cycle check_bounded(const Protocol& protocol, Diagnostics& diagnostics) {
                                              : concat("this leads back to ", name)});
     const char* where = "inside a `*`";
     error.help = "the `*` already repeats: keep either it or the recursion";
-    if (term.kind != Kind::star) {
+    if (term.kind == Kind::catching) {
+      where = "on the left of a `catch`";
+      error.marks.push_back(
+          {protocol.terms[term.operands.back()].span, "each round adds another of this handler"});
+      error.help = concat("put the `catch` around the call of ", name, ", outside its definition");
+    } else if (term.kind != Kind::star) {
       const bool is_fork = term.kind == Kind::fork;
       const TermId other = term.operands[is_fork && position > 0 ? 0 : position + 1];
       where = is_fork ? "inside a fork" : "with more still to follow";

@@ -67,6 +67,9 @@ Diagnostic explain_dead(const PackedSystem& system, const Exploration& explored,
   if (system.alphabet().symbols_of[id].empty()) {
     warning.marks.front().label = "its `except` takes all its events away";
     warning.help = "narrow the `except`, or remove the message";
+  } else if (offered_in && system.store().is_unarmed(explored.states[index(*offered_in)], id)) {
+    warning.marks.front().label = "it is next, but nothing has armed it yet";
+    warning.help = "count from an event that comes before it";
   } else if (offered_in) {
     warning.marks.front().label = "it is locked whenever it is next";
     llvm::append_range(warning.marks,
@@ -129,7 +132,7 @@ Diagnostic explain_bypass(const PackedSystem& system, const Exploration& explore
 void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnostics) {
   const IdVector<TermId, bool> reached = reached_terms(protocol);
   for (const Definition& definition : protocol.definitions) {
-    if (reached[definition.body]) continue;
+    if (definition.is_optional || reached[definition.body]) continue;
     diagnostics.report(
         {.code = Code::unused,
          .message = concat("`main` never reaches the definition ", ticked(definition.name)),
@@ -141,10 +144,10 @@ void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnosti
 void warn_of_unchecked(const Protocol& protocol, const Alphabet& alphabet, std::string_view reason,
                        Diagnostics& diagnostics) {
   const IdVector<MessageId, bool> reached = reached_messages(protocol);
-  // A contractive type that cannot end has a next message, so only these two things can stop it.
+  // A contractive type that cannot end has a next message, so only these things can stop it.
   bool can_block = false;
   for (const MessageId id : reached.ids())
-    can_block |= reached[id] && alphabet.symbols_of[id].empty();
+    can_block |= reached[id] && (alphabet.symbols_of[id].empty() || protocol.messages[id].timer);
   bool can_bypass = false;
   for (const Constraint& constraint : protocol.constraints) {
     if (!reached[constraint.subject]) continue;
@@ -169,10 +172,13 @@ void warn_of_dead_messages(const PackedSystem& system, const Exploration& explor
   if (diagnostics.allows(Code::dead)) return;
   const std::set<MessageId> dead = dead_messages(system, explored);
 
-  // Only a constraint can keep a message from firing in a state that offers it.
+  // Only a constraint or a timer can keep a message from firing in a state that offers it.
   std::set<MessageId> sought;
   for (const Constraint& constraint : system.protocol().constraints) {
     if (dead.contains(constraint.subject)) sought.insert(constraint.subject);
+  }
+  for (const MessageId message : dead) {
+    if (system.store().armed_bit(message)) sought.insert(message);
   }
   std::map<MessageId, std::optional<StateId>> offered_in;
   for (std::size_t state = 0; state < explored.states.size() && !sought.empty(); ++state) {

@@ -81,6 +81,13 @@ std::vector<Mark> lock_marks(const ConstraintStore& store, Words state, MessageI
   constexpr std::size_t most = 3;
   const Protocol& protocol = store.protocol();
   std::vector<Mark> marks;
+  if (const Message& timeout = protocol.messages[message];
+      timeout.timer && store.is_unarmed(state, message)) {
+    const Timer& timer = protocol.timers[*timeout.timer];
+    marks.push_back(
+        {timer.span, concat(timeout.name, " waits for ",
+                            shortened(any_of_text(protocol, timer.starts), 80), " to arm it")});
+  }
   for (const ConstraintId id : store.constraints()) {
     const Constraint& constraint = protocol.constraints[id];
     if (constraint.subject != message || store.holds(state, id, constraint.condition)) continue;

@@ -41,7 +41,7 @@ std::string moment(const std::vector<std::string>& trace);
 bool matches(const Alphabet& alphabet, const Offer& offer, SymbolId symbol);
 
 /// Why `message` is locked in `state`: a mark on each condition that does not hold, which says what
-/// is missing from it.
+/// is missing from it; and first one on its timer, if that is not armed.
 std::vector<Mark> lock_marks(const ConstraintStore& store, Words state, MessageId message);
 
 }  // namespace gtc

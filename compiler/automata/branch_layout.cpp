@@ -35,8 +35,8 @@ std::vector<BranchId> innermost_first(const BranchTables& tables) {
 
 void check(const Cost& cost, std::size_t bits, Span fork) {
   if (cost.depth > max_nesting) {
-    throw TooLarge(concat("forks nest more than ", max_nesting, " deep"),
-                   "write the branches side by side in one fork", {{fork}});
+    throw TooLarge(concat("forks and `catch` nest more than ", max_nesting, " deep"),
+                   "write branches side by side in one fork, and handlers as one choice", {{fork}});
   }
   if (cost.steps * ((bits / word_bits) + 1) > max_successor_words) {
     throw TooLarge("this fork has too many branches once its definitions are written out",
@@ -71,8 +71,11 @@ BranchTables laid_out(BranchTables tables, const Protocol& protocol) {
 
     for (std::size_t i = 0; i < branch.points.size(); ++i) {
       const Point& point = branch.points[i];
-      std::size_t steps = 1 + forks[i].steps + point.moves.size();
-      for (const PointIndex entry : point.entries) steps += forks[entry].steps;
+      std::size_t steps = 1 + forks[i].steps;
+      for (const Steps* each : {&point.steps, &point.escapes}) {
+        steps += each->moves.size();
+        for (const PointIndex entry : each->entries) steps += forks[entry].steps;
+      }
       costs[id] = {std::max(costs[id].depth, forks[i].depth), std::max(costs[id].steps, steps)};
       check(costs[id], branch.bits, place(point));
     }

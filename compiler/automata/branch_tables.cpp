@@ -23,6 +23,7 @@ class TableBuilder {
         sharing_(sharing),
         bytes_left_(budget.max_bytes()),
         empty_(empty_terms(protocol)),
+        active_(active_terms(protocol)),
         alike_(first_alike(protocol)),
         unbounded_(unbounded_definitions(protocol)) {
     stack_numbers_.intern(std::array{~Word{0}});
@@ -37,9 +38,20 @@ class TableBuilder {
   }
 
  private:
+  /// Where a handler ends, if the search is for its first messages: what follows it is not wanted.
+  /// Of two that lie under one stack, the lower has the lower id.
+  using Floor = std::optional<StackId>;
+
   struct StackNotes {
     std::optional<StackId> unfolded;
     std::uint32_t last_visit = 0;
+    /// The lowest with which that visit came here.
+    Floor floor;
+  };
+
+  struct Search {
+    StackId stack;
+    Floor floor;
   };
 
   void charge(std::size_t bytes) {
@@ -53,6 +65,7 @@ class TableBuilder {
   }
 
   StackId push(TermId term, StackId rest) {
+    if (!active_[term]) return rest;
     if (sharing_ == Sharing::alike_terms) term = alike_[term];
     const auto stack =
         id_at<StackId>(stack_numbers_.intern(std::array{(Word{index(term)} << 32U) | index(rest)}));
@@ -65,23 +78,24 @@ class TableBuilder {
     return stack;
   }
 
-  /// Whether a stack starts with a fork or a call.
+  /// Whether a stack starts with a fork, a `catch` or a call.
   bool has_branches(StackId id) const {
     const Stack& stack = tables_.stacks[id];
     const Term& top = protocol_.terms[stack.top];
-    if (id == StackId::empty || top.kind == Kind::fork) return id != StackId::empty;
+    if (id == StackId::empty) return false;
+    if (top.kind == Kind::fork || top.kind == Kind::catching) return true;
     return top.kind == Kind::reference && unbounded_[top.definition] &&
            stack.rest != StackId::empty;
   }
 
-  /// The same type with a message, choice, fork, call, option or star on top, or else nothing left.
+  /// The same type with neither a sequence nor a plain reference on top.
   StackId unfold(StackId stack) {
     llvm::SmallVector<StackId> passed;
     while (stack != StackId::empty && !notes_[stack].unfolded) {
       passed.push_back(stack);
       const TermId top = tables_.stacks[stack].top;
       const Kind kind = protocol_.terms[top].kind;
-      if (kind != Kind::end && kind != Kind::reference && kind != Kind::sequence) break;
+      if (kind != Kind::reference && kind != Kind::sequence) break;
       if (has_branches(stack)) break;
       stack = tables_.stacks[stack].rest;
       for (const TermId part : llvm::reverse(parts(protocol_, top))) stack = push(part, stack);
@@ -122,53 +136,69 @@ class TableBuilder {
       StackId onward = point.stack;
       const Stack stack = tables_.stacks[point.stack];
       if (has_branches(point.stack)) {
-        for (const TermId part : parts(protocol_, stack.top))
-          point.fork.push_back({branch_of(part), 0});
+        std::span<const TermId> branches = parts(protocol_, stack.top);
+        if (protocol_.terms[stack.top].kind == Kind::catching) {
+          add_first_steps(handler_of(stack), point.escapes);
+          branches = branches.first(1);
+        }
+        for (const TermId part : branches) point.fork.push_back({branch_of(part), 0});
         charge(point.fork.size_in_bytes());
         point.after_fork = point_of(stack.rest);
         onward = stack.rest;
       }
-      add_first_steps(onward, point);
+      point.can_end = add_first_steps({onward, std::nullopt}, point.steps);
       branch_.points[next] = std::move(point);
     }
     tables_.branches.add(std::exchange(branch_, {}));
   }
 
+  Search handler_of(Stack catching) {
+    return {push(protocol_.terms[catching.top].operands.back(), catching.rest), catching.rest};
+  }
+
   /// Follows the rules of the language from `start` to each message or fork that can come first,
-  /// in the order of the source.
-  void add_first_steps(StackId start, Point& point) {
+  /// in the order of the source. Returns whether it can end there.
+  bool add_first_steps(Search start, Steps& steps) {
+    bool can_end = false;
     ++visit_;
     for (work_ = {start}; !work_.empty();) {
-      const StackId folded = work_.pop_back_val();
-      const StackId stack = unfold(folded);
+      const auto [folded, floor] = work_.pop_back_val();
+      if (folded == floor) continue;
+      const StackId id = unfold(folded);
       charge(3 * sizeof(Move));  // the move, room to grow, and the time
-      if (std::exchange(notes_[stack].last_visit, visit_) == visit_) continue;
-      if (stack == StackId::empty) {
-        point.can_end = true;
-        continue;
-      }
-      const TermId top = tables_.stacks[stack].top;
-      const StackId rest = tables_.stacks[stack].rest;
-      const Term& term = protocol_.terms[top];
-      if (term.kind == Kind::message) {
-        point.moves.push_back({term.message, point_of(rest), top});
-        continue;
-      }
-      if (term.kind != Kind::choice && empty_[top]) work_.push_back(rest);
-      if (has_branches(stack)) {
-        point.entries.push_back(point_of(folded));
-        continue;
-      }
-      for (const TermId operand : llvm::reverse(term.operands)) {
-        work_.push_back(push(operand, term.kind == Kind::star ? stack : rest));
+      const bool is_new = std::exchange(notes_[id].last_visit, visit_) != visit_;
+      if (!is_new && notes_[id].floor <= floor) continue;
+      notes_[id].floor = floor;
+      const Stack stack = tables_.stacks[id];
+      const Term& term = protocol_.terms[stack.top];
+      if (id == StackId::empty) {
+        can_end = true;
+      } else if (term.kind == Kind::message) {
+        if (is_new) steps.moves.push_back({term.message, point_of(stack.rest), stack.top});
+      } else {
+        if (is_new && has_branches(id)) steps.entries.push_back(point_of(folded));
+        search_past(id, floor);
       }
     }
+    return can_end;
+  }
+
+  /// Adds the work of looking into the top of a stack, and beyond it.
+  void search_past(StackId id, Floor floor) {
+    const Stack stack = tables_.stacks[id];
+    const Term& term = protocol_.terms[stack.top];
+    if (term.kind != Kind::choice && empty_[stack.top]) work_.push_back({stack.rest, floor});
+    if (term.kind == Kind::catching) work_.push_back(handler_of(stack));
+    if (has_branches(id)) return;
+    for (const TermId operand : llvm::reverse(term.operands))
+      work_.push_back({push(operand, term.kind == Kind::star ? id : stack.rest), floor});
   }
 
   const Protocol& protocol_;
   Sharing sharing_;
   std::size_t bytes_left_;
   IdVector<TermId, bool> empty_;
+  IdVector<TermId, bool> active_;
   IdVector<TermId, TermId> alike_;
   IdVector<DefinitionId, bool> unbounded_;
 
@@ -180,7 +210,7 @@ class TableBuilder {
 
   Branch branch_;
   llvm::DenseMap<std::uint32_t, PointIndex> point_numbers_;
-  llvm::SmallVector<StackId> work_;
+  llvm::SmallVector<Search> work_;
   std::uint32_t visit_ = 0;
 };
 

@@ -23,6 +23,10 @@ namespace gtc {
 // point, then the states of that point's branches side by side. A branch is in one fork at a time,
 // so its forks share their bits.
 //
+// A `catch` is a fork of one branch, its body, with *escapes*: the handler's first messages, which
+// leave the fork at any time. Terms that have no next message never enter a stack, so a branch has
+// one exactly until it is finished, and that is when the fork and its escapes are left behind.
+//
 // Unbounded recursion would make the stacks endless, so there a reference with more still to follow
 // is a *call*: a fork of one branch. Such tables are cyclic and have no packed form, and only the
 // lazy engine steps them.
@@ -56,14 +60,23 @@ struct ForkBranch {
   std::uint32_t offset;
 };
 
+/// What may come first.
+struct Steps {
+  llvm::SmallVector<Move, 1> moves;
+  /// Points with a fork, whose branches' first messages may come too.
+  llvm::SmallVector<PointIndex, 0> entries;
+
+  bool empty() const { return moves.empty() && entries.empty(); }
+};
+
 struct Point {
-  /// Empty unless the stack starts with a fork. The next three members then describe what follows
+  /// Empty unless the stack starts with a fork. The next two members then describe what follows
   /// the fork, and apply only while all these branches can end.
   llvm::SmallVector<ForkBranch, 0> fork;
-  llvm::SmallVector<Move, 1> moves;
-  /// Points with a fork, whose first messages may come next too.
-  llvm::SmallVector<PointIndex, 0> entries;
+  Steps steps;
   bool can_end = false;
+  /// Steps that have this point as an entry have these among their own.
+  Steps escapes;
 
   /// Where to go on once the fork's branches are all finished.
   PointIndex after_fork = 0;

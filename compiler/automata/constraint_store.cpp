@@ -33,13 +33,28 @@ auto& entry_for(Entries& entries, std::uint32_t word) {
 
 }  // namespace
 
-ConstraintStore::ConstraintStore(const Protocol& protocol, std::uint32_t first_bit)
+ConstraintStore::ConstraintStore(const Protocol& protocol, const Alphabet& alphabet,
+                                 std::uint32_t first_bit)
     : protocol_(protocol), rules_(protocol.messages.size()), end_bit_(first_bit) {
   const IdVector<MessageId, bool> reached = reached_messages(protocol);
   for (const ConstraintId id : protocol.constraints.ids()) {
     first_bit_.add(end_bit_);
     if (reached[protocol.constraints[id].subject]) add_rules(id);
   }
+  for (const Timer& timer : protocol.timers) {
+    if (timer.timeout && reached[*timer.timeout]) add_timeout(*timer.timeout, timer, alphabet);
+  }
+}
+
+void ConstraintStore::add_timeout(MessageId timeout, const Timer& timer, const Alphabet& alphabet) {
+  if (arming_.empty()) arming_ = decltype(arming_)(alphabet.symbols.size());
+  Rules& rules = rules_[timeout];
+  rules.armed_bit = end_bit_;
+  const auto [word, bits] = mask_of(end_bit_++);
+  entry_for(rules.required, word).bits |= bits;
+  entry_for(rules.effects, word).cleared |= bits;
+  for (const SymbolId symbol : alphabet.symbols_of_any(timer.starts))
+    entry_for(arming_[symbol], word).set |= bits;
 }
 
 void ConstraintStore::add_rules(ConstraintId id) {
@@ -47,9 +62,6 @@ void ConstraintStore::add_rules(ConstraintId id) {
   Rules& subject = rules_[constraint.subject];
   constraints_.push_back(id);
 
-  const auto mask_of = [](std::uint32_t position) {
-    return Mask{position / word_bits, Word{1} << (position % word_bits)};
-  };
   llvm::SmallVector<Mask, 1> masks;
   for (std::size_t i = 0; i < constraint.awaited.size(); ++i) {
     const Mask mask = mask_of(end_bit_++);

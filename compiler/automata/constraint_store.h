@@ -5,15 +5,17 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "compiler/automata/bits.h"
-#include "compiler/model/protocol.h"
+#include "compiler/model/alphabet.h"
 
 namespace gtc {
 
 /// One bit for each constraint and message that it awaits: has that message been seen? A constraint
-/// on a message that `main` does not reach locks nothing, and gets no bits.
+/// on a message that `main` does not reach locks nothing, and gets no bits. Then one for each
+/// timeout that it does reach: is it armed? One that is not counts as locked.
 class ConstraintStore {
  public:
   struct Effect {
@@ -23,7 +25,7 @@ class ConstraintStore {
   };
 
   /// The bits start at `first_bit` of a state.
-  ConstraintStore(const Protocol& protocol, std::uint32_t first_bit);
+  ConstraintStore(const Protocol& protocol, const Alphabet& alphabet, std::uint32_t first_bit);
 
   std::uint32_t end_bit() const { return end_bit_; }
 
@@ -44,10 +46,22 @@ class ConstraintStore {
 
   template <class State>
   void fire(State state, MessageId message) const {
-    for (const Effect effect : rules_[message].effects) {
-      Word& word = word_at(state, effect.word);
-      word = (word & ~effect.cleared) | effect.set;
-    }
+    apply(state, effects(message));
+  }
+
+  /// Timers follow the event, whichever message took it.
+  template <class State>
+  void arm(State state, SymbolId symbol) const {
+    if (!arming_.empty()) apply(state, arming_[symbol]);
+  }
+
+  /// Nothing unless `message` is a timeout that `main` reaches.
+  std::optional<std::uint32_t> armed_bit(MessageId message) const {
+    return rules_[message].armed_bit;
+  }
+  bool is_unarmed(Words state, MessageId message) const {
+    const std::optional<std::uint32_t> armed = armed_bit(message);
+    return armed && read_bits(state, *armed, 1) == 0;
   }
 
   /// Whether `condition`, all or part of that of `constraint`, holds.
@@ -58,6 +72,9 @@ class ConstraintStore {
 
   std::uint32_t bit(ConstraintId constraint, MessageId awaited) const;
   llvm::ArrayRef<Effect> effects(MessageId message) const { return rules_[message].effects; }
+  llvm::ArrayRef<Effect> effects(SymbolId symbol) const {
+    return arming_.empty() ? llvm::ArrayRef<Effect>() : arming_[symbol];
+  }
   const Protocol& protocol() const { return protocol_; }
 
  private:
@@ -71,15 +88,29 @@ class ConstraintStore {
     llvm::SmallVector<Mask, 1> required;
     llvm::SmallVector<ConstraintId, 2> disjunctive;
     llvm::SmallVector<Effect, 1> effects;
+    std::optional<std::uint32_t> armed_bit;
   };
 
+  template <class State>
+  static void apply(State state, llvm::ArrayRef<Effect> effects) {
+    for (const Effect effect : effects) {
+      Word& word = word_at(state, effect.word);
+      word = (word & ~effect.cleared) | effect.set;
+    }
+  }
+
+  static Mask mask_of(std::uint32_t bit) { return {bit / word_bits, Word{1} << (bit % word_bits)}; }
+
   void add_rules(ConstraintId id);
+  void add_timeout(MessageId timeout, const Timer& timer, const Alphabet& alphabet);
   bool all_hold(Words state, llvm::ArrayRef<ConstraintId> constraints) const;
 
   const Protocol& protocol_;
   std::vector<ConstraintId> constraints_;
   IdVector<ConstraintId, std::uint32_t> first_bit_;
   IdVector<MessageId, Rules> rules_;
+  /// Empty if no timeout has a bit.
+  IdVector<SymbolId, llvm::SmallVector<Effect, 0>> arming_;
   std::uint32_t end_bit_;
 };
 

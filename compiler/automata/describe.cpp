@@ -43,6 +43,11 @@ TypeText describe_process(const LazySystem& system, const gt::detail::Process& p
     add_stack(system.stacks, system.point_types[last->point], writer, pieces);
   } else if (writer.exhausted()) {
     pieces.push_back(TypeWriter::ellipsis());
+  } else if (!is_fork(*last)) {
+    const Stack& catching = system.stacks[system.point_types[last->node->handler]];
+    TypeText body = describe_process(system, last->node->parts.front().process, writer);
+    pieces.push_back(TypeWriter::catching(std::move(body), writer.handler(catching.top)));
+    add_stack(system.stacks, catching.rest, writer, pieces);
   } else {
     std::vector<TypeText> branches;
     for (const gt::detail::ProcessPart& part : last->node->parts) {
@@ -71,6 +76,9 @@ TypeText describe_branch(const BranchTables& tables, Words state, BranchId branc
       if (is_last) break;
     }
     pieces.push_back(TypeWriter::fork(std::move(branches)));
+    if (!point.escapes.empty())
+      pieces.back() = TypeWriter::catching(std::move(pieces.back()),
+                                           writer.handler(tables.stacks[point.stack].top));
     stack = tables.stacks[point.stack].rest;
   }
   add_stack(tables.stacks, stack, writer, pieces);
@@ -105,6 +113,11 @@ std::vector<std::string> describe_store(const ConstraintStore& store, Words stat
     sets.push_back(
         concat(protocol.messages[constraint.subject].name, " {",
                is_either ? to_text(protocol, constraint.condition) : llvm::join(seen, ", "), "}"));
+  }
+  for (const Timer& timer : protocol.timers) {
+    if (timer.timeout && store.armed_bit(*timer.timeout) &&
+        !store.is_unarmed(state, *timer.timeout))
+      sets.push_back(protocol.messages[*timer.timeout].name + " armed");
   }
   return sets;
 }

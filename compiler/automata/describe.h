@@ -15,7 +15,8 @@ std::string describe_type(const PackedSystem& system, Words state, std::size_t l
 std::string describe_type(const LazySystem& system, const gt::detail::Process& type,
                           std::size_t length);
 
-/// For each constraint, its subject and the awaited messages that it has seen: "m1 {m2}".
+/// For each constraint, its subject and the awaited messages that it has seen: "m1 {m2}". Then the
+/// timeouts that are armed: "closing armed".
 std::vector<std::string> describe_store(const ConstraintStore& store, Words state);
 
 /// The name of each label's symbol.

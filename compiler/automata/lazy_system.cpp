@@ -17,14 +17,18 @@ std::uint32_t size_of(const Items& items) {
   return static_cast<std::uint32_t>(items.size());
 }
 
-/// Numbers the points of all branches in one row. They all finish at point 0.
+/// Numbers the points of all branches in one row. They all finish at point 0. A point's escapes are
+/// a point of their own, the next one.
 PointNumbers number_points(const BranchTables& tables) {
   PointNumbers numbers;
   std::uint32_t count = 1;
   for (const Branch& branch : tables.branches) {
     std::vector<std::uint32_t> own(branch.points.size());
-    for (PointIndex point = 0; point < own.size(); ++point)
-      own[point] = point == branch.finished ? 0 : count++;
+    for (PointIndex point = 0; point < own.size(); ++point) {
+      if (point == branch.finished) continue;
+      own[point] = count;
+      count += branch.points[point].escapes.empty() ? 1U : 2U;
+    }
     numbers.add(std::move(own));
   }
   return numbers;
@@ -35,41 +39,53 @@ std::vector<std::uint32_t> add_forks(LazySystem& system, const BranchTables& tab
                                      const PointNumbers& numbers) {
   std::vector<std::uint32_t> fork_at;
   for (const Point& point : tables.branches[id].points) {
+    const std::uint32_t handler = point.escapes.empty() ? 0 : numbers[id][fork_at.size()] + 1;
     fork_at.push_back(size_of(system.forks));
     if (point.fork.empty()) continue;
-    system.forks.push_back({size_of(system.branches), numbers[id][point.after_fork]});
+    system.forks.push_back({size_of(system.branches), numbers[id][point.after_fork], handler});
     for (const ForkBranch inner : point.fork)
       system.branches.push_back(numbers[inner.branch].front());
   }
   return fork_at;
 }
 
+void add_points(LazySystem& system, const BranchTables& tables, BranchId id,
+                const PointNumbers& numbers, const IdVector<TermId, bool>& empty) {
+  const Branch& branch = tables.branches[id];
+  const std::vector<std::uint32_t> fork_at = add_forks(system, tables, id, numbers);
+  const auto open_point = [&](StackId type, bool is_fork, bool can_end) {
+    system.points.push_back({size_of(system.moves), size_of(system.entries), is_fork, can_end});
+    system.point_types.push_back(type);
+  };
+  const auto add_steps = [&](const Steps& steps) {
+    for (const Move& move : steps.moves)
+      system.moves.push_back({index(move.message), numbers[id][move.target]});
+    for (const PointIndex entry : steps.entries) system.entries.push_back(fork_at[entry]);
+  };
+  for (PointIndex at = 0; at < branch.points.size(); ++at) {
+    if (at == branch.finished) continue;
+    const Point& point = branch.points[at];
+    const bool is_fork = !point.fork.empty();
+    const bool goes_on = !is_fork || empty[tables.stacks[point.stack].top];
+    open_point(point.folded, is_fork, goes_on && point.can_end);
+    if (is_fork) system.entries.push_back(fork_at[at]);
+    if (goes_on) add_steps(point.steps);
+    if (point.escapes.empty()) continue;
+    add_steps(point.escapes);
+    open_point(point.stack, false, false);
+    add_steps(point.escapes);
+  }
+}
+
 void add_points(LazySystem& system, const Protocol& protocol, const BranchTables& tables) {
   const IdVector<TermId, bool> empty = empty_terms(protocol);
-  const auto numbers = number_points(tables);
+  const PointNumbers numbers = number_points(tables);
   system.start = numbers[BranchTables::main].front();
   system.points.push_back({0, 0, false, true});
   system.point_types.push_back(StackId::empty);
-  for (const BranchId id : tables.branches.ids()) {
-    const Branch& branch = tables.branches[id];
-    const std::vector<std::uint32_t> fork_at = add_forks(system, tables, id, numbers);
-    for (PointIndex at = 0; at < branch.points.size(); ++at) {
-      if (at == branch.finished) continue;
-      const Point& point = branch.points[at];
-      const bool is_fork = !point.fork.empty();
-      const bool goes_on = !is_fork || empty[tables.stacks[point.stack].top];
-      system.points.push_back(
-          {size_of(system.moves), size_of(system.entries), is_fork, goes_on && point.can_end});
-      system.point_types.push_back(point.folded);
-      if (is_fork) system.entries.push_back(fork_at[at]);
-      if (!goes_on) continue;
-      for (const Move& move : point.moves)
-        system.moves.push_back({index(move.message), numbers[id][move.target]});
-      for (const PointIndex entry : point.entries) system.entries.push_back(fork_at[entry]);
-    }
-  }
+  for (const BranchId id : tables.branches.ids()) add_points(system, tables, id, numbers, empty);
   system.points.push_back({size_of(system.moves), size_of(system.entries), false, false});
-  system.forks.push_back({size_of(system.branches), 0});
+  system.forks.push_back({size_of(system.branches), 0, 0});
 }
 
 void add_condition(LazySystem& system, ConstraintId constraint, const Condition& condition) {
@@ -85,18 +101,23 @@ void add_condition(LazySystem& system, ConstraintId constraint, const Condition&
   system.conditions[at].argument = size_of(system.conditions);
 }
 
-void add_rules(LazySystem& system, const Protocol& protocol) {
+void add_rules(LazySystem& system, const Protocol& protocol, const Alphabet& alphabet) {
+  const auto add_rule = [&](llvm::ArrayRef<ConstraintStore::Effect> effects) {
+    system.rules.push_back({size_of(system.conditions), size_of(system.effects)});
+    for (const auto [word, cleared, set] : effects) system.effects.push_back({word, cleared, set});
+  };
   IdVector<MessageId, llvm::SmallVector<ConstraintId, 1>> constraints_on(protocol.messages.size());
   for (const ConstraintId id : system.store.constraints())
     constraints_on[protocol.constraints[id].subject].push_back(id);
   for (const MessageId message : protocol.messages.ids()) {
-    system.rules.push_back({size_of(system.conditions), size_of(system.effects)});
+    add_rule(system.store.effects(message));
     for (const ConstraintId id : constraints_on[message])
       add_condition(system, id, protocol.constraints[id].condition);
-    for (const auto [word, cleared, set] : system.store.effects(message))
-      system.effects.push_back({word, cleared, set});
+    if (const std::optional<std::uint32_t> armed = system.store.armed_bit(message))
+      system.conditions.push_back({LazyCondition::seen, *armed});
   }
-  system.rules.push_back({size_of(system.conditions), size_of(system.effects)});
+  for (const SymbolId symbol : alphabet.symbols.ids()) add_rule(system.store.effects(symbol));
+  add_rule({});
   system.initial_store.resize(llvm::divideCeil(system.store.end_bit(), word_bits));
   system.store.initialize(system.initial_store);
 }
@@ -104,10 +125,10 @@ void add_rules(LazySystem& system, const Protocol& protocol) {
 }  // namespace
 
 LazySystem::LazySystem(const Protocol& protocol, const Alphabet& alphabet, const Budget& budget)
-    : first_messages{0}, store(protocol, 0) {
+    : first_messages{0}, store(protocol, alphabet, 0) {
   BranchTables tables = build_branch_tables(protocol, Sharing::alike_terms, budget);
   add_points(*this, protocol, tables);
-  add_rules(*this, protocol);
+  add_rules(*this, protocol, alphabet);
   for (const Symbol& symbol : alphabet.symbols) {
     for (const MessageId message : symbol.messages) messages.push_back(index(message));
     first_messages.push_back(size_of(messages));
@@ -117,7 +138,7 @@ LazySystem::LazySystem(const Protocol& protocol, const Alphabet& alphabet, const
 
 gt::detail::LazyTables LazySystem::tables() const {
   return {size_of(points) - 1,
-          size_of(rules) - 1,
+          size_of(store.protocol().messages),
           size_of(first_messages) - 1,
           size_of(initial_store),
           start,

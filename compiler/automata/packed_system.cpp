@@ -22,7 +22,7 @@ PackedSystem::PackedSystem(const Protocol& protocol, const Alphabet& alphabet, B
     : protocol_(protocol),
       alphabet_(alphabet),
       tables_(laid_out(std::move(tables), protocol)),
-      store_(protocol, tables_.branches[BranchTables::main].bits),
+      store_(protocol, alphabet, tables_.branches[BranchTables::main].bits),
       scratch_(llvm::divideCeil(store_.end_bit(), word_bits)) {
   for (const SymbolId symbol : alphabet.symbols.ids()) labels_.add({symbol});
 }
@@ -46,10 +46,21 @@ template <class State, class Visit>
 [[gnu::always_inline]] inline bool PackedSystem::walk_branch(State state, const Frame& frame,
                                                              Visit& visit) const {
   const Point& point = *frame.point;
-  if (!point.fork.empty() && !walk_fork(state, frame, visit)) return false;
-  for (const Move& move : point.moves) visit(frame, move);
-  if (!point.entries.empty()) walk_entries(state, frame, visit);
+  if (!point.fork.empty()) {
+    const bool can_leave = walk_fork(state, frame, visit);
+    walk_steps(state, frame, point.escapes, visit);
+    if (!can_leave) return false;
+  }
+  walk_steps(state, frame, point.steps, visit);
   return point.can_end;
+}
+
+template <class State, class Visit>
+[[gnu::always_inline]] inline void PackedSystem::walk_steps(State state, const Frame& frame,
+                                                            const Steps& steps,
+                                                            Visit& visit) const {
+  for (const Move& move : steps.moves) visit(frame, move);
+  if (!steps.entries.empty()) walk_entries(state, frame, steps, visit);
 }
 
 template <class State, class Visit>
@@ -65,9 +76,10 @@ bool PackedSystem::walk_fork(State state, const Frame& frame, Visit& visit) cons
 }
 
 template <class State, class Visit>
-void PackedSystem::walk_entries(State state, const Frame& frame, Visit& visit) const {
+void PackedSystem::walk_entries(State state, const Frame& frame, const Steps& steps,
+                                Visit& visit) const {
   const llvm::SmallVector<Word> saved(state.begin(), state.end());
-  for (const PointIndex entry : frame.point->entries) {
+  for (const PointIndex entry : steps.entries) {
     write_bits(state, frame.offset, frame.branch->bits, entry);
     walk_fork(state, {frame.outer, frame.branch, frame.offset, &frame.branch->points[entry]},
               visit);
@@ -99,7 +111,9 @@ GuardId PackedSystem::add_successors(State state, Successors& out) const {
       walk(state, [&](const Frame& frame, const Move& move) __attribute__((always_inline)) {
         if (!store_.is_unlocked(state, move.message)) return;
         for (const SymbolId symbol : alphabet_.symbols_of[move.message]) {
-          apply(out.add(label_of(symbol), state), frame, move);
+          const State target = out.add(label_of(symbol), state);
+          apply(target, frame, move);
+          store_.arm(target, symbol);
         }
       });
   return can_end ? GuardId::always : GuardId::never;
@@ -135,6 +149,12 @@ std::vector<Offer> PackedSystem::offers(Words state) const {
   std::ranges::stable_sort(
       found, {}, [&](const Offer& offer) { return protocol_.terms[offer.occurrence].span; });
   return found;
+}
+
+std::vector<Word> PackedSystem::target(const Offer& offer, SymbolId symbol) const {
+  std::vector<Word> state = offer.target;
+  store_.arm(std::span(state), symbol);
+  return state;
 }
 
 Word PackedSystem::fingerprint(Words state, BranchId branch, std::uint32_t offset) const {

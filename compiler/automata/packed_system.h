@@ -15,8 +15,9 @@ namespace gtc {
 struct Offer {
   MessageId message;
   TermId occurrence;
+  /// By a constraint, or as a timeout that is not armed.
   bool is_locked;
-  /// Empty if it is locked.
+  /// Empty if it is locked. Leaves out the timers that the event arms, which follow its symbol.
   std::vector<Word> target;
 };
 
@@ -33,6 +34,8 @@ class PackedSystem final : public TransitionSystem {
 
   /// What `expand` finds and what it passes over, for explaining. In the order of the source.
   std::vector<Offer> offers(Words state) const;
+  /// Where an event of `symbol` leads, if it takes an unlocked offer.
+  std::vector<Word> target(const Offer& offer, SymbolId symbol) const;
 
   /// Equal for states that are written alike, whichever Sharing their tables have.
   Word fingerprint(Words state) const;
@@ -63,7 +66,9 @@ class PackedSystem final : public TransitionSystem {
   template <class State, class Visit>
   bool walk_fork(State state, const Frame& frame, Visit& visit) const;
   template <class State, class Visit>
-  void walk_entries(State state, const Frame& frame, Visit& visit) const;
+  void walk_steps(State state, const Frame& frame, const Steps& steps, Visit& visit) const;
+  template <class State, class Visit>
+  void walk_entries(State state, const Frame& frame, const Steps& steps, Visit& visit) const;
   template <class State>
   void apply(State state, const Frame& frame, const Move& move) const;
   template <class State>

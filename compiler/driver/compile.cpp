@@ -6,7 +6,6 @@
 #include "compiler/analysis/warnings.h"
 #include "compiler/automata/minimize.h"
 #include "compiler/automata/subset_system.h"
-#include "compiler/frontend/gt/read.h"
 
 namespace gtc {
 namespace {
@@ -83,11 +82,11 @@ void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnosti
 
 }  // namespace
 
-std::unique_ptr<Compiled> compile(const Sources& sources, FileId file, const Budget& budget,
-                                  Diagnostics& diagnostics, Goal goal) {
+std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const gt_frontend::Inputs& inputs,
+                                  const Budget& budget, Diagnostics& diagnostics, Goal goal) {
   std::unique_ptr<Compiled> compiled;
   try {
-    std::optional<Protocol> protocol = gt_frontend::read(sources, file, diagnostics);
+    std::optional<Protocol> protocol = gt_frontend::read(sources, file, inputs, diagnostics);
     if (!protocol) return nullptr;
     compiled = std::make_unique<Compiled>(Compiled{std::move(*protocol)});
     run_passes(*compiled, budget, diagnostics, goal);

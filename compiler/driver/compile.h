@@ -8,6 +8,7 @@
 #include "compiler/analysis/recursion.h"
 #include "compiler/automata/lazy_system.h"
 #include "compiler/automata/packed_system.h"
+#include "compiler/frontend/gt/read.h"
 
 namespace gtc {
 
@@ -42,8 +43,9 @@ struct Compiled {
 
 /// Runs the checks in the order of the language, up to the first that reports an error. Returns
 /// null if the file is ill formed.
-std::unique_ptr<Compiled> compile(const Sources& sources, FileId file, const Budget& budget,
-                                  Diagnostics& diagnostics, Goal goal = Goal::automaton);
+std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const gt_frontend::Inputs& inputs,
+                                  const Budget& budget, Diagnostics& diagnostics,
+                                  Goal goal = Goal::automaton);
 
 /// Reports a limit that was passed, at `main` unless it has a place of its own.
 void report_limit(const TooLarge& limit, const Compiled* compiled, Diagnostics& diagnostics);

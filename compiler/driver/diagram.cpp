@@ -19,11 +19,12 @@ namespace {
 
 constexpr std::size_t longest_line = 60;
 constexpr std::size_t most_lines = 12;
+constexpr std::size_t most_tooltip_lines = 40;
 
-void abridge(std::vector<std::string>& lines) {
-  if (lines.size() > most_lines) {
-    const std::size_t omitted = lines.size() - most_lines + 1;
-    lines.resize(most_lines);
+void abridge(std::vector<std::string>& lines, std::size_t most = most_lines) {
+  if (lines.size() > most) {
+    const std::size_t omitted = lines.size() - most + 1;
+    lines.resize(most);
     lines.back() = concat("... ", with_commas(omitted), " more");
   }
   for (std::string& line : lines) line = shortened(line, 2 * longest_line);
@@ -35,17 +36,27 @@ void check_size(std::size_t count) {
                  "draw the part near the start with `--depth N`");
 }
 
-/// "(broker → client)", or nothing if the symbol names no role.
+/// "(broker → client)" or "(after 30s)", or nothing if the symbol names no role.
 std::string route_of(const Protocol& protocol, const Symbol& symbol) {
   std::string from;
   std::string to;
   for (const MessageId id : symbol.messages) {
     const Message& message = protocol.messages[id];
+    if (message.timer)
+      return concat("(after ", to_text(protocol.timers[*message.timer].duration), ")");
     const auto role = [&](RoleId each) { return protocol.roles[each].name; };
     if (message.from) from = role(*message.from) + " ";
     if (!message.to.empty()) to = " " + llvm::join(llvm::map_range(message.to, role), ", ");
   }
   return from.empty() && to.empty() ? "" : concat("(", from, "→", to, ")");
+}
+
+std::string short_name(const Protocol& protocol, const Symbol& symbol) {
+  Message message = protocol.messages[symbol.messages.front()];
+  if (symbol.name != to_text(protocol, message)) return symbol.name;
+  message.from.reset();
+  message.to.clear();
+  return to_text(protocol, message);
 }
 
 /// The symbols' names, with their route below each run that shares one. Wide labels make dot spread
@@ -57,10 +68,12 @@ std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector
     const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
     std::vector<std::string>& names = by_route[route_of(compiled.protocol, symbol)];
     if (!names.empty()) names.back() += ",";
-    if (names.empty() || names.back().size() + symbol.name.size() >= width) {
-      names.push_back(symbol.name);
+    // An inline message may be named by its whole text, which would say the route twice.
+    const std::string name = short_name(compiled.protocol, symbol);
+    if (names.empty() || names.back().size() + name.size() >= width) {
+      names.push_back(name);
     } else {
-      names.back() += " " + symbol.name;
+      names.back() += " " + name;
     }
   }
   std::vector<std::string> lines;
@@ -69,6 +82,39 @@ std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector
     if (!route.empty()) lines.push_back(route);
   }
   abridge(lines);
+  return lines;
+}
+
+void add_lines(const std::string& description, std::vector<std::string>& lines) {
+  if (description.empty()) return;
+  for (const llvm::StringRef line : llvm::split(description, '\n')) lines.push_back(line.str());
+}
+
+std::vector<std::string> arrow_tooltip(const Compiled& compiled,
+                                       const std::vector<LabelId>& labels) {
+  std::set<MessageId> messages;
+  for (const LabelId label : llvm::ArrayRef(labels).take_front(most_lines)) {
+    const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
+    messages.insert(symbol.messages.begin(), symbol.messages.end());
+  }
+  std::vector<std::string> lines;
+  for (const MessageId id : messages) {
+    if (lines.size() > most_tooltip_lines) break;
+    lines.push_back(describe_message(compiled.protocol, id));
+    add_lines(compiled.protocol.messages[id].description, lines);
+  }
+  abridge(lines, most_tooltip_lines);
+  return lines;
+}
+
+std::vector<std::string> protocol_tooltip(const Protocol& protocol) {
+  std::vector lines{protocol.name};
+  add_lines(protocol.description, lines);
+  for (const Remark& remark : protocol.remarks) {
+    lines.insert(lines.end(), {"", remark.signature});
+    add_lines(remark.description, lines);
+  }
+  abridge(lines, most_tooltip_lines);
   return lines;
 }
 
@@ -144,6 +190,7 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
   for (const auto& [source, edge] : fault.edges) node_of.emplace(edge.target, node_of.size());
 
   Diagram diagram{shortened(compiled.protocol.name, longest_line)};
+  diagram.tooltip = protocol_tooltip(compiled.protocol);
   diagram.nodes.resize(node_of.size());
   std::map<std::tuple<std::size_t, std::size_t, bool>, std::vector<LabelId>> arrows;
   std::size_t transitions = 0;
@@ -161,7 +208,8 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
   }
   for (const auto& [key, labels] : arrows) {
     const auto [from, to, is_faulty] = key;
-    diagram.arrows.push_back({from, to, arrow_lines(compiled, labels), is_faulty});
+    diagram.arrows.push_back(
+        {from, to, arrow_lines(compiled, labels), is_faulty, arrow_tooltip(compiled, labels)});
   }
   if (!fault.caption.empty()) diagram.caption.push_back(shortened(fault.caption, 3 * longest_line));
   if (llvm::any_of(diagram.nodes, [](const Diagram::Node& node) { return node.is_cut; })) {

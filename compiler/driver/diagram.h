@@ -26,11 +26,15 @@ struct Diagram {
     std::size_t to;
     std::vector<std::string> lines;
     bool is_faulty = false;
+    /// Its messages in full, and what the spec says of them.
+    std::vector<std::string> tooltip = {};
   };
 
   std::string title;
   std::vector<std::string> caption = {};
   bool has_text_nodes = false;
+  /// What the spec says of the protocol and its parts.
+  std::vector<std::string> tooltip = {};
   /// The first is the start.
   std::vector<Node> nodes = {};
   std::vector<Arrow> arrows = {};

@@ -136,7 +136,13 @@ class AlphabetBuilder {
 
   Alphabet build() && {
     Messages all;
-    for (const MessageId message : protocol_.messages.ids()) all.push_back(message);
+    for (const MessageId message : protocol_.messages.ids()) {
+      if (protocol_.messages[message].timer) {  // a symbol to which no decision leads
+        leaves_.try_emplace({message}, static_cast<Decision>(leaves_.size()));
+      } else {
+        all.push_back(message);
+      }
+    }
     alphabet_.root = decision(std::nullopt, std::move(all));
     while (alphabet_.tests.size() < splits_.size()) add_test(*splits_[alphabet_.tests.size()]);
     number_symbols();
@@ -291,6 +297,14 @@ class AlphabetBuilder {
 };
 
 }  // namespace
+
+std::vector<SymbolId> Alphabet::symbols_of_any(const std::vector<MessageId>& messages) const {
+  std::vector<SymbolId> found;
+  for (const MessageId message : messages) llvm::append_range(found, symbols_of[message]);
+  std::ranges::sort(found);
+  found.erase(std::ranges::unique(found).begin(), found.end());
+  return found;
+}
 
 Alphabet build_alphabet(const Protocol& protocol) { return AlphabetBuilder(protocol).build(); }
 

@@ -37,6 +37,9 @@ struct Alphabet {
   std::vector<gt::detail::Case> cases;
   gt::detail::Decision root = 0;
 
+  /// Sorted and distinct.
+  std::vector<SymbolId> symbols_of_any(const std::vector<MessageId>& messages) const;
+
   gt::detail::Classifier classifier() const {
     return {tests.data(), cases.data(), static_cast<std::uint32_t>(symbols.size()), root};
   }

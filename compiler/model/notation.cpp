@@ -87,6 +87,8 @@ TypeText TypeWriter::term(TermId id) {
       return {at_most(Form::atom, operands(term).front()) + "?", Form::atom};
     case Term::Kind::star:
       return {at_most(Form::atom, operands(term).front()) + "*", Form::atom};
+    case Term::Kind::catching:
+      return alternatives(operands(term), " catch ");
     case Term::Kind::end:
       break;
   }
@@ -107,6 +109,10 @@ TypeText TypeWriter::fork(std::vector<TypeText> pieces) {
   return alternatives(std::move(pieces), " | ");
 }
 
+TypeText TypeWriter::catching(TypeText body, TypeText handler) {
+  return alternatives({std::move(body), std::move(handler)}, " catch ");
+}
+
 std::string to_text(const Protocol& protocol, const Condition& condition) {
   if (condition.kind == Condition::Kind::seen) return protocol.messages[condition.message].name;
   const bool is_all = condition.kind == Condition::Kind::all;
@@ -117,8 +123,9 @@ std::string to_text(const Protocol& protocol, const Condition& condition) {
 }
 
 std::string to_text(const Protocol& protocol, const Message& message) {
+  if (message.timer) return to_text(protocol, protocol.timers[*message.timer]);
   const auto pattern = [](const auto& part) { return to_text(part); };
-  const auto role = [&](RoleId id) { return name_or_string(protocol.roles[id].name); };
+  const auto role = [&](RoleId id) { return to_text(protocol.roles[id]); };
   const auto other = [&](MessageId id) { return protocol.messages[id].name; };
 
   std::string text = joined(message.labels, " or ", pattern);
@@ -129,6 +136,32 @@ std::string to_text(const Protocol& protocol, const Message& message) {
   if (message.performative) text += " as " + name_or_string(*message.performative);
   if (!message.except.empty()) text += " except " + joined(message.except, ", ", other);
   return text;
+}
+
+std::string to_text(const Protocol& protocol, const Timer& timer) {
+  return concat(timer.timeout ? "" : any_of_text(protocol, timer.answers) + " within ",
+                to_text(timer.duration), " after ", any_of_text(protocol, timer.starts));
+}
+
+std::string describe_message(const Protocol& protocol, MessageId id) {
+  const Message& message = protocol.messages[id];
+  const std::string text = to_text(protocol, message);
+  const bool is_label = message.labels.size() == 1 && !message.labels.front().is_prefix &&
+                        (message.name == message.labels.front().text ||
+                         message.name == to_text(message.labels.front()));
+  return shortened(is_label || text == message.name ? text : concat(message.name, " = ", text),
+                   200);
+}
+
+std::string any_of_text(const Protocol& protocol, const std::vector<MessageId>& messages) {
+  std::vector<std::string> names;
+  names.reserve(messages.size());
+  for (const MessageId id : messages) names.push_back(protocol.messages[id].name);
+  return abridged(names, 6, " or ");
+}
+
+std::string to_text(const Role& role) {
+  return role.is_member ? role.name : name_or_string(role.name);
 }
 
 std::string name_or_string(std::string_view text) {

@@ -27,11 +27,14 @@ class TypeWriter {
   TypeWriter(const Protocol& protocol, std::size_t length) : protocol_(protocol), left_(length) {}
 
   TypeText term(TermId id);
+  /// That of a term that catches.
+  TypeText handler(TermId id) { return term(protocol_.terms[id].operands.back()); }
   bool exhausted() const { return left_ == 0; }
 
   /// `end` if there are no pieces.
   static TypeText sequence(std::vector<TypeText> pieces);
   static TypeText fork(std::vector<TypeText> pieces);
+  static TypeText catching(TypeText body, TypeText handler);
   static TypeText ellipsis() { return {"...", TypeText::Form::atom}; }
 
  private:
@@ -47,6 +50,17 @@ std::string to_text(const Protocol& protocol, const Condition& condition);
 
 /// What follows the `=` of a message's declaration: `pay(amount: int) from a to b`.
 std::string to_text(const Protocol& protocol, const Message& message);
+
+/// "m1 = msg1 from a to b", or "pay from a to b" where the name says no more. Cut short if long.
+std::string describe_message(const Protocol& protocol, MessageId id);
+
+/// "30s after call" for a timeout, and "reply or refuse within 5s after request" for a deadline.
+std::string to_text(const Protocol& protocol, const Timer& timer);
+
+/// "a or b"
+std::string any_of_text(const Protocol& protocol, const std::vector<MessageId>& messages);
+
+std::string to_text(const Role& role);
 
 /// `text` bare if it is an identifier, and otherwise as a string.
 std::string name_or_string(std::string_view text);

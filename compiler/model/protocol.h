@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/support/duration.h"
 #include "compiler/support/id.h"
 #include "compiler/support/source.h"
 
@@ -20,10 +21,13 @@ enum class MessageId : std::uint32_t {};
 enum class DefinitionId : std::uint32_t {};
 enum class TermId : std::uint32_t {};
 enum class ConstraintId : std::uint32_t {};
+enum class TimerId : std::uint32_t {};
 
 struct Role {
+  /// As events have it. That of a family's member ends in its index: `worker[2]`.
   std::string name;
   Span span;
+  bool is_member = false;
 };
 
 /// One way to match a label. `_` is the empty prefix.
@@ -42,7 +46,8 @@ struct FieldPattern {
   std::variant<FieldType, Literal> accepts;
 };
 
-/// A named predicate on events. A part that is left out matches anything.
+/// A named predicate on events. A part that is left out matches anything. A timeout is a message
+/// too, but one that has no parts and that no event matches.
 struct Message {
   std::string name;
   Span span;
@@ -54,16 +59,39 @@ struct Message {
   std::optional<std::string> performative = {};
   /// Sorted, and never cyclic.
   std::vector<MessageId> except = {};
+  /// Of a timeout.
+  std::optional<TimerId> timer = {};
+  std::string description = {};
+};
+
+using Indices = llvm::SmallVector<std::int64_t, 2>;
+
+/// The messages that share a name, and are told apart by as many indices each.
+struct Family {
+  std::string name;
+  /// Sorted.
+  std::vector<std::pair<Indices, MessageId>> members;
 };
 
 /// A node of a type. Its operands have lower ids than it has, so a loop over the ids works bottom
 /// up. The copies in a repetition are one shared term, and terms nest as deep as its bounds.
 struct Term {
-  enum class Kind : std::uint8_t { end, message, reference, sequence, choice, fork, option, star };
+  enum class Kind : std::uint8_t {
+    end,
+    message,
+    reference,
+    sequence,
+    choice,
+    fork,
+    option,
+    star,
+    catching
+  };
 
   Kind kind;
   Span span;
-  /// Two or more for a sequence, choice or fork; one for an option or star.
+  /// Two or more for a sequence, choice or fork; one for an option or star; for `catching`, the
+  /// body and the handler.
   llvm::SmallVector<TermId, 2> operands = {};
   MessageId message{};
   DefinitionId definition{};
@@ -73,6 +101,14 @@ struct Definition {
   std::string name;
   Span span;
   TermId body{};
+  /// Whether it is imported or an instance, so that nobody need hear that it is unused.
+  bool is_optional = false;
+};
+
+/// What a `///` comment says of a definition or a micro-protocol.
+struct Remark {
+  std::string signature;
+  std::string description;
 };
 
 /// What a constraint waits for. Nests no deeper than parentheses may.
@@ -94,13 +130,32 @@ struct Constraint {
   bool initially_unlocked;
 };
 
+/// That of a timeout or of a deadline.
+struct Timer {
+  Span span;
+  Duration duration;
+  /// An accepted event that matches one of these arms it.
+  std::vector<MessageId> starts;
+  /// What it produces, unless it is a deadline.
+  std::optional<MessageId> timeout = {};
+  /// What meets a deadline.
+  std::vector<MessageId> answers = {};
+};
+
 struct Protocol {
   std::string name;
+  std::string description;
   IdVector<RoleId, Role> roles;
   IdVector<MessageId, Message> messages;
   IdVector<DefinitionId, Definition> definitions;
   IdVector<TermId, Term> terms;
   IdVector<ConstraintId, Constraint> constraints;
+  /// The timeouts in the order of their declarations, and then the deadlines.
+  IdVector<TimerId, Timer> timers;
+  std::vector<Family> families;
+  std::vector<Remark> remarks;
+  /// The paths of the files that it imports, but for those of the built-in library.
+  std::vector<std::string> imports;
   /// A reference to `main`, placed at its name.
   TermId main{};
 };

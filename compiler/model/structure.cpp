@@ -1,26 +1,34 @@
 #include "compiler/model/structure.h"
 
-#include "compiler/support/word_table.h"
-
 namespace gtc {
 namespace {
 
-/// How many of a term's parts must be empty for it to be.
-std::size_t empty_parts_needed(const Term& term) {
-  switch (term.kind) {
-    case Term::Kind::end:
-    case Term::Kind::option:
-    case Term::Kind::star:
-      return 0;
-    case Term::Kind::sequence:
-    case Term::Kind::fork:
-      return term.operands.size();
-    case Term::Kind::message:  // which has none
-    case Term::Kind::reference:
-    case Term::Kind::choice:
-      break;
+/// The least set of terms in which each has `needed(term)` of its parts. A handler never counts.
+template <class Needed>
+IdVector<TermId, bool> least_solution(const Protocol& protocol, Needed needed) {
+  IdVector<TermId, llvm::SmallVector<TermId, 2>> wholes(protocol.terms.size());
+  IdVector<TermId, std::size_t> lacking;
+  std::vector<TermId> work;
+  for (const TermId id : protocol.terms.ids()) {
+    const Term& term = protocol.terms[id];
+    const std::span<const TermId> all = parts(protocol, id);
+    for (const TermId part : term.kind == Term::Kind::catching ? all.first(1) : all)
+      wholes[part].push_back(id);
+    lacking.add(needed(term));
+    if (lacking[id] == 0) work.push_back(id);
   }
-  return 1;
+
+  IdVector<TermId, bool> members(protocol.terms.size());
+  while (!work.empty()) {
+    const TermId term = work.back();
+    work.pop_back();
+    members[term] = true;
+    for (const TermId whole : wholes[term]) {
+      if (lacking[whole] == 0) continue;
+      if (--lacking[whole] == 0) work.push_back(whole);
+    }
+  }
+  return members;
 }
 
 }  // namespace
@@ -32,26 +40,28 @@ std::span<const TermId> parts(const Protocol& protocol, TermId term) {
 }
 
 IdVector<TermId, bool> empty_terms(const Protocol& protocol) {
-  IdVector<TermId, llvm::SmallVector<TermId, 2>> wholes(protocol.terms.size());
-  IdVector<TermId, std::size_t> needed;
-  std::vector<TermId> work;
-  for (const TermId term : protocol.terms.ids()) {
-    for (const TermId part : parts(protocol, term)) wholes[part].push_back(term);
-    needed.add(empty_parts_needed(protocol.terms[term]));
-    if (needed[term] == 0) work.push_back(term);
-  }
-
-  IdVector<TermId, bool> empty(protocol.terms.size());
-  while (!work.empty()) {
-    const TermId term = work.back();
-    work.pop_back();
-    empty[term] = true;
-    for (const TermId whole : wholes[term]) {
-      if (needed[whole] == 0) continue;
-      if (--needed[whole] == 0) work.push_back(whole);
+  return least_solution(protocol, [](const Term& term) -> std::size_t {
+    switch (term.kind) {
+      case Term::Kind::end:
+      case Term::Kind::option:
+      case Term::Kind::star:
+        return 0;
+      case Term::Kind::sequence:
+      case Term::Kind::fork:
+        return term.operands.size();
+      case Term::Kind::message:  // which has no parts
+      case Term::Kind::reference:
+      case Term::Kind::choice:
+      case Term::Kind::catching:
+        break;
     }
-  }
-  return empty;
+    return 1;
+  });
+}
+
+IdVector<TermId, bool> active_terms(const Protocol& protocol) {
+  return least_solution(
+      protocol, [](const Term& term) { return term.kind == Term::Kind::message ? 0U : 1U; });
 }
 
 IdVector<TermId, bool> reached_terms(const Protocol& protocol) {
@@ -77,7 +87,8 @@ IdVector<MessageId, bool> reached_messages(const Protocol& protocol) {
 }
 
 std::size_t non_tail_count(const Term& term) {
-  if (term.kind == Term::Kind::sequence) return term.operands.size() - 1;
+  if (term.kind == Term::Kind::sequence || term.kind == Term::Kind::catching)
+    return term.operands.size() - 1;
   return term.kind == Term::Kind::fork || term.kind == Term::Kind::star ? term.operands.size() : 0;
 }
 
@@ -109,19 +120,24 @@ Digraph except_graph(const Protocol& protocol) {
   return graph;
 }
 
-IdVector<TermId, TermId> first_alike(const Protocol& protocol) {
-  WordTable shapes(WordTable::any_width);
-  std::vector<TermId> first_of_shape;
-  IdVector<TermId, TermId> first;
-  std::vector<Word> shape;
-  for (const TermId id : protocol.terms.ids()) {
-    const Term& term = protocol.terms[id];
-    shape = {static_cast<Word>(term.kind), index(term.message), index(term.definition)};
-    for (const TermId operand : term.operands) shape.push_back(index(first[operand]));
-    const std::uint32_t number = shapes.intern(shape);
-    if (number == first_of_shape.size()) first_of_shape.push_back(id);
-    first.add(first_of_shape[number]);
+TermId Likeness::first_alike(TermId term) {
+  llvm::SmallVector<Word> shape;
+  while (first_.size() <= index(term)) {
+    const auto id = id_at<TermId>(first_.size());
+    const Term& next = protocol_.terms[id];
+    shape = {static_cast<Word>(next.kind), index(next.message), index(next.definition)};
+    for (const TermId operand : next.operands) shape.push_back(index(first_[operand]));
+    const std::uint32_t number = shapes_.intern(Words(shape));
+    if (number == first_of_shape_.size()) first_of_shape_.push_back(id);
+    first_.add(first_of_shape_[number]);
   }
+  return first_[term];
+}
+
+IdVector<TermId, TermId> first_alike(const Protocol& protocol) {
+  Likeness likeness(protocol);
+  IdVector<TermId, TermId> first;
+  for (const TermId id : protocol.terms.ids()) first.add(likeness.first_alike(id));
   return first;
 }
 

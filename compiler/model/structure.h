@@ -5,6 +5,7 @@
 
 #include "compiler/model/protocol.h"
 #include "compiler/support/digraph.h"
+#include "compiler/support/word_table.h"
 
 namespace gtc {
 
@@ -13,6 +14,9 @@ std::span<const TermId> parts(const Protocol& protocol, TermId term);
 
 /// The terms that may stop without taking an event: the least solution of the rules for `empty`.
 IdVector<TermId, bool> empty_terms(const Protocol& protocol);
+
+/// The terms that have a next message. In a contractive protocol, the others behave as `end`.
+IdVector<TermId, bool> active_terms(const Protocol& protocol);
 
 /// The terms that `main` reaches.
 IdVector<TermId, bool> reached_terms(const Protocol& protocol);
@@ -28,6 +32,20 @@ IdVector<DefinitionId, bool> unbounded_definitions(const Protocol& protocol);
 
 /// An edge from each message to those that it excepts.
 Digraph except_graph(const Protocol& protocol);
+
+/// Finds terms that are written the same way, wherever they stand, while more are being added.
+class Likeness {
+ public:
+  explicit Likeness(const Protocol& protocol) : protocol_(protocol) {}
+
+  TermId first_alike(TermId term);
+
+ private:
+  const Protocol& protocol_;
+  WordTable shapes_{WordTable::any_width};
+  std::vector<TermId> first_of_shape_;
+  IdVector<TermId, TermId> first_;
+};
 
 /// For each term, the first one that is written the same way, wherever that stands.
 IdVector<TermId, TermId> first_alike(const Protocol& protocol);

@@ -69,12 +69,29 @@ Outcome worse(Outcome a, Outcome b) {
 
 bool Diagnostics::wants(Code code) const {
   const auto count = counts_.find(code);
-  return !allows(code) && (count == counts_.end() || count->second < most_per_code);
+  if (count == counts_.end()) return !allows(code);
+  const auto [all, repeats] = count->second;
+  return !allows(code) && all - repeats + (repeats / 4) < most_per_code;
 }
 
 void Diagnostics::report(Diagnostic diagnostic) {
   if (allows(diagnostic.code)) return;
-  if (++counts_[diagnostic.code] <= most_per_code) shown_.push_back(std::move(diagnostic));
+  const auto is_repeated = [&](const Diagnostic& earlier) {
+    if (earlier.code != diagnostic.code || earlier.marks.empty() || diagnostic.marks.empty())
+      return false;
+    const Span first = earlier.marks.front().span;
+    const Span again = diagnostic.marks.front().span;
+    return first.as_written() == again.as_written() && first.instance != again.instance;
+  };
+  const bool is_wanted = wants(diagnostic.code);
+  Count& count = counts_[diagnostic.code];
+  ++count.all;
+  if (!is_wanted) return;
+  if (std::ranges::any_of(shown_, is_repeated)) {
+    ++count.repeats;
+  } else {
+    shown_.push_back(std::move(diagnostic));
+  }
 }
 
 bool Diagnostics::stopped() const {
@@ -105,7 +122,7 @@ std::vector<Diagnostic> Diagnostics::sorted() const {
 
 std::size_t Diagnostics::omitted() const {
   std::size_t total = 0;
-  for (const auto& [code, count] : counts_) total += count;
+  for (const auto& [code, count] : counts_) total += count.all;
   return total - shown_.size();
 }
 

@@ -90,7 +90,8 @@ class Failure : public std::exception {
 
 class Diagnostics {
  public:
-  /// Past this many of one code, the rest are only counted.
+  /// Past this many of one code, the rest are only counted. So is one that only repeats another in
+  /// a further instance, and four of those weigh as much as one that is shown.
   static constexpr std::size_t most_per_code = 25;
 
   explicit Diagnostics(bool warnings_are_errors = false)
@@ -123,9 +124,14 @@ class Diagnostics {
   std::size_t omitted() const;
 
  private:
+  struct Count {
+    std::size_t all = 0;
+    std::size_t repeats = 0;
+  };
+
   bool warnings_are_errors_;
   std::set<Code> allowed_;
-  std::map<Code, std::size_t> counts_;
+  std::map<Code, Count> counts_;
   std::vector<Diagnostic> shown_;
 };
 

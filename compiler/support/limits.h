@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <utility>
@@ -12,15 +13,22 @@ namespace gtc {
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
+/// Of a spec, with all that it imports.
 inline constexpr std::size_t max_source_bytes = 16 * mebibyte;
 /// ANTLR keeps some 500 bytes for each token.
 inline constexpr std::size_t max_tokens = 2'000'000;
 /// After this many the file is hardly a spec, and the rest is not read.
 inline constexpr std::size_t max_syntax_errors = 1000;
-/// Of parentheses, and of forks. Only code that follows one of those two may recurse.
+/// Of brackets, loops, imports, and forks. Only code that follows one of those may recurse.
 inline constexpr std::size_t max_nesting = 256;
 /// The names that one repetition may expand to, and the terms that all of them may add.
 inline constexpr std::size_t max_expansion = 2'000'000;
+/// Names, numbers and rounds that loops and micro-protocols make the front end read.
+inline constexpr std::size_t max_expansion_steps = 2'000'000;
+/// Of all micro-protocols together.
+inline constexpr std::size_t max_instances = 100'000;
+/// A hundred years, which leaves room to count in nanoseconds.
+inline constexpr std::chrono::hours max_duration{876'600};
 /// The messages in all the sets that telling symbols apart has to look at.
 inline constexpr std::size_t max_overlap = 10'000'000;
 /// The successors of one state, times the 64-bit words in each.
@@ -39,6 +47,8 @@ inline constexpr std::size_t max_start_states = 100'000;
 inline constexpr std::size_t max_start_bytes = 64 * mebibyte;
 /// The events of one random conversation, before it heads for an end.
 inline constexpr std::size_t max_random_length = 100'000'000;
+/// A log can tell times up to three thousand years from 1970.
+inline constexpr std::chrono::years max_simulated_time{2000};
 
 inline constexpr std::size_t default_max_states = 5'000'000;
 /// Keeps the number of transitions within 32 bits.

@@ -4,7 +4,9 @@
 #include <llvm/Support/Format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
+#include <utility>
 
 #include "compiler/support/text.h"
 
@@ -24,11 +26,13 @@ class Renderer {
 
   void render(const Diagnostic& diagnostic, bool is_error) {
     colour_ = is_error ? Colour::RED : Colour::MAGENTA;
-    paint(Colour::SAVEDCOLOR, place(diagnostic) + ": ");
+    const std::vector<Mark>& marks = diagnostic.marks;
+    paint(Colour::SAVEDCOLOR, (marks.empty() ? "gtc" : sources_.place(marks.front().span)) + ": ");
     paint(colour_, concat(is_error ? "error[" : "warning[", name(diagnostic.code), "]: "));
     paint(Colour::SAVEDCOLOR, diagnostic.message);
     out_ << '\n';
-    excerpts(diagnostic.marks);
+    if (!marks.empty()) excerpts(marks);
+    instances(marks);
     if (diagnostic.trace) footer("trace", abridged(*diagnostic.trace, longest_trace));
     footer("note", diagnostic.note);
     footer("help", diagnostic.help);
@@ -48,16 +52,37 @@ class Renderer {
 
   Position position(Span span) const { return sources_[span.file].position(span.begin); }
 
-  std::string place(const Diagnostic& diagnostic) const {
-    if (diagnostic.marks.empty()) return "gtc";
-    const Span span = diagnostic.marks.front().span;
-    const auto [line, column] = position(span);
-    return concat(sources_[span.file].name(), ":", line, ":", column);
+  void instances(const std::vector<Mark>& marks) {
+    std::set<InstanceId> shown;
+    for (const Mark& mark : marks) {
+      for (const InstanceId id : sources_.instances_around(mark.span)) {
+        if (!shown.insert(id).second) break;
+        footer("instance",
+               concat(sources_[id].name, ", made at ", sources_.place(sources_[id].made_at)));
+      }
+    }
+  }
+
+  /// Where marks lie in several instances, each says which is its own.
+  void name_instances(std::vector<Mark>& marks) const {
+    std::set<InstanceId> all;
+    for (const Mark& mark : marks) all.insert(mark.span.instance);
+    all.erase(InstanceId::none);
+    for (Mark& mark : marks) {
+      if (all.size() > 1 && mark.span.instance != InstanceId::none) {
+        mark.label +=
+            concat(mark.label.empty() ? "" : " ", "[", sources_[mark.span.instance].name, "]");
+      }
+      mark.span = mark.span.as_written();
+    }
   }
 
   /// Shows the marks in the order of the source, those that are close together on one excerpt.
   void excerpts(std::vector<Mark> marks) {
-    std::ranges::stable_sort(marks, {}, [](const Mark& mark) { return mark.span; });
+    FileId file = marks.front().span.file;
+    name_instances(marks);
+    std::ranges::stable_sort(
+        marks, {}, [&](const Mark& mark) { return std::pair(mark.span.file != file, mark.span); });
     number_width_ = 0;
     for (const Mark& mark : marks) {
       number_width_ = std::max(number_width_, std::to_string(position(mark.span).line).size());
@@ -68,6 +93,7 @@ class Renderer {
         return mark.span.file != line.file || mark.span.begin > line.end ||
                mark.span.begin > first->span.begin + widest_excerpt;
       });
+      if (std::exchange(file, line.file) != line.file) footer("in", sources_[file].name());
       excerpt(line, {first, last});
       first = last;
     }

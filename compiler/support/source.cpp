@@ -43,4 +43,19 @@ Span SourceFile::line_of(Span span) const {
           is_last ? static_cast<std::uint32_t>(text_.size()) : line_starts_[line + 1] - 1};
 }
 
+std::string Sources::place(Span span) const {
+  const auto [line, column] = (*this)[span.file].position(span.begin);
+  return concat((*this)[span.file].name(), ":", line, ":", column);
+}
+
+std::vector<InstanceId> Sources::instances_around(Span span) const {
+  constexpr std::size_t most = 5;
+  std::vector<InstanceId> chain;
+  for (; span.instance != InstanceId::none; span = (*this)[span.instance].made_at) {
+    if (chain.size() == most) chain.pop_back();
+    chain.push_back(span.instance);
+  }
+  return chain;
+}
+
 }  // namespace gtc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,13 +13,26 @@ namespace gtc {
 
 enum class FileId : std::uint32_t {};
 
+enum class InstanceId : std::uint32_t { none };
+
 /// The bytes [begin, end) of a file's text.
 struct Span {
   FileId file{};
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
+  /// Text in a loop or a micro-protocol is read many times. This says which time.
+  InstanceId instance = InstanceId::none;
+
+  /// The same text, whatever the instance.
+  Span as_written() const { return {file, begin, end}; }
 
   auto operator<=>(const Span&) const = default;
+};
+
+/// One round of a loop, as `i = 2`, or a micro-protocol with its arguments, as `Report(a)`.
+struct Instance {
+  std::string name;
+  Span made_at;
 };
 
 /// Both count from 1, and a column is one Unicode character.
@@ -51,6 +65,31 @@ class SourceFile {
   std::vector<std::uint32_t> line_starts_;
 };
 
-using Sources = IdVector<FileId, SourceFile>;
+/// All that spans refer to. A file's text stays where it is when more are added.
+class Sources {
+ public:
+  FileId add(SourceFile file) {
+    files_.push_back(std::move(file));
+    return id_at<FileId>(files_.size() - 1);
+  }
+
+  InstanceId add(Instance instance) {
+    instances_.push_back(std::move(instance));
+    return id_at<InstanceId>(instances_.size());
+  }
+
+  const SourceFile& operator[](FileId file) const { return files_[index(file)]; }
+  const Instance& operator[](InstanceId id) const { return instances_[index(id) - 1]; }
+
+  /// "file:line:column"
+  std::string place(Span span) const;
+
+  /// The instances around `span`, from the inside out. Of a long chain, the ends.
+  std::vector<InstanceId> instances_around(Span span) const;
+
+ private:
+  std::deque<SourceFile> files_;
+  std::vector<Instance> instances_;
+};
 
 }  // namespace gtc

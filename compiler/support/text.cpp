@@ -77,6 +77,12 @@ std::string shortened(std::string_view text, std::size_t most) {
   return concat(text.substr(0, most), "...");
 }
 
+std::string on_one_line(std::string_view text) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(text, words);
+  return llvm::join(words, " ");
+}
+
 bool is_utf8(std::string_view text) { return llvm::json::isUTF8(text); }
 
 std::string valid_utf8(std::string_view text) {

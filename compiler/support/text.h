@@ -38,6 +38,9 @@ std::string ticked(std::string_view text);
 /// The first `most` bytes of `text` or a little less, then "...", if it is longer than that.
 std::string shortened(std::string_view text, std::size_t most);
 
+/// `text` with one space for each run of blanks and line ends.
+std::string on_one_line(std::string_view text);
+
 /// Whether `byte` continues a UTF-8 character.
 constexpr bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;

@@ -108,9 +108,10 @@ void Checker::start_anywhere(const Budget& budget) {
     }
   };
   add(start_->alternatives);
+  // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to them
   for (std::size_t done = 0; done < all.size(); ++done) {
     const Alternatives one{all[done]};
-    for (const SymbolId symbol : symbols_of(unlocked(one))) {
+    for (const SymbolId symbol : compiled_.alphabet.symbols_of_any(unlocked(one))) {
       const gt::detail::LazyOutcome outcome = successor(tables_, one, index(symbol));
       if (outcome.reason == gt::Reason::overflow) give_up();
       add(outcome.next);
@@ -123,6 +124,17 @@ void Checker::start_anywhere(const Budget& budget) {
   }
   start_ = intern(std::move(all), std::move(places));
   max_bytes_ += 8 * bytes;  // the first steps lead to sets that are nearly as large
+  starts_anywhere_ = true;
+}
+
+State Checker::either(const State& first, const State& second) {
+  if (first == second) return first;
+  Alternatives all = first->alternatives;
+  llvm::append_range(all, second->alternatives);
+  gt::detail::normalize(all);
+  std::vector<StateId> places = first->places;
+  llvm::append_range(places, second->places);
+  return intern(std::move(all), sorted_set(std::move(places)));
 }
 
 std::vector<MessageId> Checker::unlocked(std::span<const Alternative> alternatives) const {
@@ -137,19 +149,25 @@ std::vector<MessageId> Checker::unlocked(std::span<const Alternative> alternativ
   return sorted_set(std::move(messages));
 }
 
-std::vector<SymbolId> Checker::symbols_of(const std::vector<MessageId>& messages) const {
-  std::vector<SymbolId> symbols;
-  for (const MessageId message : messages)
-    llvm::append_range(symbols, compiled_.alphabet.symbols_of[message]);
-  return sorted_set(std::move(symbols));
-}
-
 std::vector<MessageId> Checker::unlocked(const State& state) const {
   return unlocked(state->alternatives);
 }
 
 std::vector<SymbolId> Checker::expected(const State& state) const {
-  return symbols_of(unlocked(state));
+  return compiled_.alphabet.symbols_of_any(unlocked(state));
+}
+
+std::span<const SymbolId> Checker::timeouts(const State& state) const {
+  if (state->timeouts) return *state->timeouts;
+  std::vector<SymbolId> symbols;
+  for (const Alternative& each : state->alternatives) {
+    for_each_offer(tables_, each, [&](std::uint32_t number) {
+      const auto message = id_at<MessageId>(number);
+      if (system_.store.armed_bit(message) && is_unlocked(tables_, each, number))
+        symbols.push_back(compiled_.alphabet.symbols_of[message].front());
+    });
+  }
+  return state->timeouts.emplace(sorted_set(std::move(symbols)));
 }
 
 bool Checker::is_finished(const State& state) const {

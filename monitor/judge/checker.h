@@ -31,9 +31,17 @@ struct StateSet : llvm::RefCountedBase<StateSet> {
   std::uint64_t hash = 0;
   bool can_end = false;
   mutable std::optional<bool> is_finished;
+  mutable std::optional<std::vector<SymbolId>> timeouts;
 };
 
 using State = llvm::IntrusiveRefCntPtr<const StateSet>;
+
+/// How one run of the protocol stands.
+struct Standing {
+  State state;
+  /// The value of its slice, if it has one.
+  std::string_view slice = {};
+};
 
 /// What the accepted events have used.
 struct Coverage {
@@ -58,6 +66,10 @@ class Checker {
 
   /// Makes every reachable state a start. Throws TooLarge if they are too many.
   void start_anywhere(const Budget& budget);
+  bool starts_anywhere() const { return starts_anywhere_; }
+
+  /// The union.
+  State either(const State& first, const State& second);
 
   /// A refusal leaves `state` as it was.
   gt::Reason step(State& state, SymbolId symbol) {
@@ -77,6 +89,13 @@ class Checker {
   /// The messages that may fire, and their symbols, in order.
   std::vector<MessageId> unlocked(const State& state) const;
   std::vector<SymbolId> expected(const State& state) const;
+
+  /// Those of them that are timeouts. The result lasts as long as the state.
+  std::span<const SymbolId> timeouts(const State& state) const;
+
+  std::optional<TimerId> timer_of(SymbolId symbol) const {
+    return compiled_.protocol.messages[compiled_.alphabet.symbols[symbol].messages.front()].timer;
+  }
 
   /// Whether it can end, and nothing may follow.
   bool is_finished(const State& state) const;
@@ -109,7 +128,6 @@ class Checker {
   State intern(gt::detail::Alternatives alternatives, std::vector<StateId> places);
   void cover(Transition& transition, const State& source, SymbolId symbol);
   std::vector<MessageId> unlocked(std::span<const gt::detail::Alternative> alternatives) const;
-  std::vector<SymbolId> symbols_of(const std::vector<MessageId>& messages) const;
 
   const Compiled& compiled_;
   const LazySystem& system_;
@@ -121,6 +139,7 @@ class Checker {
   std::size_t max_bytes_ = 32 * mebibyte;
   State start_;
   State nowhere_;
+  bool starts_anywhere_ = false;
   Coverage coverage_;
 };
 

@@ -20,8 +20,12 @@ namespace gtc::monitor {
 struct Conversation : llvm::ilist_node<Conversation> {
   struct Extras {
     Bindings bindings;
-    /// With these, `state` is unused, and `history` has the events that belong to no slice.
+    /// With these, `state` and `timers` are unused, and `history` has the events that belong to no
+    /// slice.
     std::unique_ptr<Slices> slices;
+    Timers timers;
+    /// In the agenda of the wall clock.
+    Ticket ticket;
   };
 
   std::string_view key() const { return entry->first(); }

@@ -35,6 +35,17 @@ struct Refusal : Judgement {
   bool is_first;
 };
 
+/// A timer that fired. A missed deadline is a violation.
+struct Alarm {
+  /// Of the firing's event.
+  Place place;
+  std::string_view conversation;
+  const Firing& firing;
+  History history;
+  /// Whether it is the first violation in its conversation.
+  bool is_first;
+};
+
 /// A conversation that fell silent, or that cannot end where the log does.
 struct Ending {
   std::string_view conversation;
@@ -68,6 +79,7 @@ class Reporter {
   virtual void skipped(Place place) = 0;
 
   virtual void refused(const Refusal& refusal) = 0;
+  virtual void fired(const Alarm& alarm) = 0;
   virtual void malformed(Place place, const std::string& message) = 0;
   virtual void ended(const Ending& ending) = 0;
 };

@@ -18,16 +18,26 @@ using Position = std::uint64_t;
 
 class History {
  public:
-  /// An accepted event. Later ones compare greater.
+  /// An accepted event, or a timeout.
   class Entry {
    public:
     Entry() = default;
-    Entry(Position position, SymbolId symbol) : bits_((position << symbol_bits) | index(symbol)) {}
+    Entry(Position position, SymbolId symbol)
+        : bits_((position << (symbol_bits + 1)) | index(symbol)) {}
 
-    Position position() const { return bits_ >> symbol_bits; }
+    /// `position` is that of the event before it.
+    static Entry timeout(Position position, SymbolId symbol) {
+      Entry entry(position, symbol);
+      entry.bits_ |= std::uint64_t{1} << symbol_bits;
+      return entry;
+    }
+
+    Position position() const { return bits_ >> (symbol_bits + 1); }
+    bool is_timeout() const { return (order() & 1U) != 0; }
     SymbolId symbol() const { return id_at<SymbolId>(bits_ & ((1U << symbol_bits) - 1)); }
 
-    auto operator<=>(const Entry&) const = default;
+    /// Greater for later entries, and equal for the timeouts after one event.
+    std::uint64_t order() const { return bits_ >> symbol_bits; }
 
    private:
     static constexpr unsigned symbol_bits = 24;
@@ -37,7 +47,7 @@ class History {
   };
 
   void add(Entry entry) {
-    std::shift_right(recent_.begin(), recent_.end(), 1);
+    std::ranges::copy_backward(recent_.begin(), recent_.end() - 1, recent_.end());
     recent_.front() = entry;
     count_ += count_ < std::numeric_limits<std::uint32_t>::max() ? 1U : 0U;
   }
@@ -52,7 +62,8 @@ class History {
 
   History merged_with(const History& other) const {
     std::array<Entry, 2 * kept> both;
-    std::ranges::merge(recent_, other.recent_, both.begin(), std::greater());
+    std::ranges::merge(recent_, other.recent_, both.begin(), std::greater(), &Entry::order,
+                       &Entry::order);
     History merged;
     std::ranges::copy_n(both.begin(), kept, merged.recent_.begin());
     merged.count_ = std::max(count_, count_ + other.count_);

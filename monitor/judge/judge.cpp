@@ -28,13 +28,16 @@ int weight(Reason reason) {
 
 Judge::Judge(Checker& checker, Mapping& mapping, JudgeOptions options)
     : checker_(checker),
+      clock_(checker),
       options_(std::move(options)),
       interpreter_(checker.compiled().protocol, checker.compiled().alphabet, mapping),
       cast_(checker.compiled().protocol, options_.agents, options_.binds_roles),
       time_reader_(options_.time_format),
       key_slot_(mapping.want("conversation")) {
   if (!options_.each.empty()) each_slot_ = mapping.want(options_.each, "`--each` names");
-  if (options_.idle && !options_.has_own_clock) time_slot_ = mapping.want("time", "`--idle` needs");
+  if ((options_.idle || clock_.is_needed()) && !options_.has_own_clock)
+    time_slot_ =
+        mapping.want("time", clock_.is_needed() ? "the spec's timers need" : "`--idle` needs");
 }
 
 void Judge::open(const std::string& file) {
@@ -76,6 +79,10 @@ void Judge::take(const Record& record) {
     skip(record.line);
     return;
   }
+  if (clock_.is_needed() && !time_) {
+    malformed(record.line, "the record has no time, which the spec's timers need");
+    return;
+  }
   Conversation& conversation = known != nullptr ? *known : start(key.text);
   ++totals_.events;
   conversation.latest = position_;
@@ -92,9 +99,9 @@ void Judge::take(const Record& record) {
   }
 }
 
-/// A record without a time happens at the latest that was seen.
+/// A record without a time happens at the latest that was seen, unless timers depend on it.
 bool Judge::read_time(const Record& record) {
-  time_ = now_;
+  time_ = clock_.is_needed() && time_slot_ ? std::nullopt : now_;
   if (!time_slot_ || record.cells[*time_slot_].is_absent()) return true;
   const std::string_view text = record.cells[*time_slot_].text;
   time_ = time_reader_.read(text);
@@ -118,23 +125,82 @@ void Judge::advance(Duration now) {
     for (Conversation& conversation : conversations_) conversation.log_time = now;
   }
   now_ = now;
+  while (Conversation* due = agenda_.first_before(now)) {
+    pass_time(*due, now);
+    settle(*due);
+  }
   if (!options_.idle) return;
   while (Conversation* oldest = conversations_.oldest()) {
     if (now <= oldest->log_time + *options_.idle) break;
-    end(*oldest, /*is_idle=*/true);
-    conversations_.erase(*oldest);
+    drop_idle(*oldest, oldest->own_time + (now - oldest->log_time));
   }
 }
 
 Conversation* Judge::find(std::string_view key) {
   Conversation* found = conversations_.find(key);
-  if (!options_.idle || found == nullptr || found->own_time == Duration::min() ||
-      time_ <= found->own_time + *options_.idle) {
-    return found;
+  if (found == nullptr || !time_) return found;
+  if (options_.idle && found->own_time != Duration::min() &&
+      *time_ > found->own_time + *options_.idle) {
+    drop_idle(*found, *time_);
+    return nullptr;
   }
-  end(*found, /*is_idle=*/true);
-  conversations_.erase(*found);
-  return nullptr;
+  if (!clock_.is_needed()) return found;
+  pass_time(*found, *time_);
+  return settle(*found);
+}
+
+void Judge::pass_time(Conversation& conversation, Duration until) {
+  if (!clock_.is_needed() || conversation.is_lost) return;
+  const auto on_firing = [&](const Firing& firing) { hear(conversation, firing); };
+  if (Slices* slices = conversation.slices()) {
+    slices->advance(until, conversation.latest, on_firing);
+  } else {
+    clock_.advance(conversation.extras->timers, conversation.state, until, conversation.latest,
+                   on_firing);
+  }
+}
+
+void Judge::hear(Conversation& conversation, const Firing& firing) {
+  const bool is_fault = firing.reason != Reason::accepted;
+  if (!is_fault && firing.standing.slice.empty()) conversation.history.add(firing.event);
+  if (!is_fault && !options_.reports_every_record && !options_.has_own_clock) return;
+  reporter_->fired({place(firing.event.position()), conversation.key(), firing,
+                    history_of(conversation, firing.standing.slice),
+                    is_fault && count_fault(conversation, firing.reason)});
+}
+
+Conversation* Judge::settle(Conversation& conversation) {
+  Slices* slices = conversation.slices();
+  if (options_.reuses_keys && !conversation.is_lost &&
+      (slices != nullptr ? slices->is_finished() : checker_.is_finished(conversation.state))) {
+    const auto on_firing = [&](const Firing& firing) { hear(conversation, firing); };
+    if (slices != nullptr) {
+      slices->expire(on_firing);
+    } else if (clock_.is_needed()) {
+      clock_.expire(conversation.extras->timers, conversation.state, on_firing);
+    }
+    erase(conversation);
+    return nullptr;
+  }
+  if (!options_.has_own_clock || !clock_.is_needed()) return &conversation;
+  Conversation::Extras& extras = *conversation.extras;
+  const std::optional<Duration> due =
+      slices != nullptr ? slices->next_due() : clock_.next_due(extras.timers, conversation.state);
+  agenda_.schedule(conversation, extras.ticket, conversation.is_lost ? std::nullopt : due);
+  return &conversation;
+}
+
+void Judge::drop_idle(Conversation& conversation, Duration until) {
+  pass_time(conversation, until);
+  if (clock_.is_needed() && settle(conversation) == nullptr) return;
+  end(conversation, /*is_idle=*/true);
+  erase(conversation);
+}
+
+void Judge::erase(Conversation& conversation) {
+  if (conversation.extras)
+    agenda_.schedule(conversation, conversation.extras->ticket, std::nullopt);
+  conversations_.erase(conversation);
 }
 
 Conversation& Judge::start(std::string_view key) {
@@ -143,8 +209,13 @@ Conversation& Judge::start(std::string_view key) {
   Conversation& conversation = conversations_.add(key);
   conversation.state = checker_.start();
   conversation.own_time = Duration::min();
-  if (each_slot_)
-    conversation.make_extras().slices = std::make_unique<Slices>(checker_, options_.reuses_keys);
+  const Duration now = time_.value_or(Duration());
+  if (each_slot_) {
+    conversation.make_extras().slices =
+        std::make_unique<Slices>(checker_, clock_, options_.reuses_keys, now);
+  } else if (clock_.is_needed()) {
+    conversation.make_extras().timers = clock_.start(now);
+  }
   return conversation;
 }
 
@@ -175,7 +246,8 @@ Judgement Judge::rule(Conversation& conversation, std::string_view slice) {
   if (conversation.is_lost) readings_.clear();
   for (const auto [symbol, grown] : readings_) {
     Ruling ruling = slices != nullptr
-                        ? slices->step(slice, {position_, symbol})
+                        ? slices->step(slice, {position_, symbol},
+                                       [&](const Firing& firing) { hear(conversation, firing); })
                         : Ruling{checker_.step(conversation.state, symbol), {conversation.state}};
     const bool is_accepted = ruling.reason == Reason::accepted;
     if (is_accepted || !judgement.symbol ||
@@ -185,6 +257,8 @@ Judgement Judge::rule(Conversation& conversation, std::string_view slice) {
     }
     if (!is_accepted) continue;
     if (slice.empty()) conversation.history.add({position_, symbol});
+    if (clock_.is_needed() && slices == nullptr)
+      clock_.note(conversation.extras->timers, conversation.state, {position_, symbol});
     if (grown != nullptr) conversation.make_extras().bindings = *grown;
     break;
   }
@@ -196,18 +270,21 @@ Judgement Judge::rule(Conversation& conversation, std::string_view slice) {
 
 void Judge::accept(Conversation& conversation, const Judgement& judgement) {
   if (options_.reports_every_record) reporter_->accepted(judgement);
-  if (!options_.reuses_keys) return;
-  const Slices* slices = conversation.slices();
-  if (slices != nullptr ? slices->is_finished() : checker_.is_finished(conversation.state))
-    conversations_.erase(conversation);
+  if (options_.reuses_keys || options_.has_own_clock) settle(conversation);
 }
 
-void Judge::refuse(Conversation& conversation, const Judgement& judgement) {
-  const bool is_undecided = judgement.ruling.reason == Reason::overflow;
+/// Returns whether it is the first of its kind in the conversation.
+bool Judge::count_fault(Conversation& conversation, Reason reason) {
+  const bool is_undecided = reason == Reason::overflow;
   const bool is_first =
       !std::exchange(is_undecided ? conversation.is_lost : conversation.has_violated, true);
   ++(is_undecided ? totals_.undecided : totals_.violations);
   if (is_first && !is_undecided) ++totals_.violating_conversations;
+  return is_first;
+}
+
+void Judge::refuse(Conversation& conversation, const Judgement& judgement) {
+  const bool is_first = count_fault(conversation, judgement.ruling.reason);
   reporter_->refused({judgement, history_of(conversation, judgement.ruling.standing.slice),
                       bindings_of(&conversation), is_first});
 }
@@ -229,7 +306,10 @@ void Judge::end(const Conversation& conversation, bool is_idle) {
 }
 
 void Judge::finish() {
-  for (const Conversation& conversation : conversations_) end(conversation, /*is_idle=*/false);
+  for (Conversation& conversation : conversations_) {
+    if (now_) pass_time(conversation, *now_);
+    end(conversation, /*is_idle=*/false);
+  }
 }
 
 }  // namespace gtc::monitor

@@ -43,11 +43,13 @@ class Judge final : public RecordSink {
   /// Time never goes back.
   void advance(Duration now);
 
-  /// Reports the conversations that cannot end here.
+  /// Brings every conversation to the latest time, and reports those that cannot end there.
   void finish();
 
   /// Whether any event has named its conversation.
   bool has_seen_key() const { return has_seen_key_; }
+  /// Whether the protocol needs times, and no record has had one.
+  bool lacks_times() const { return clock_.is_needed() && !now_; }
   const Totals& totals() const { return totals_; }
   const JudgeOptions& options() const { return options_; }
   const Checker& checker() const { return checker_; }
@@ -76,9 +78,17 @@ class Judge final : public RecordSink {
   Judgement rule(Conversation& conversation, std::string_view slice);
   void accept(Conversation& conversation, const Judgement& judgement);
   void refuse(Conversation& conversation, const Judgement& judgement);
+  bool count_fault(Conversation& conversation, gt::Reason reason);
+  void hear(Conversation& conversation, const Firing& firing);
+  void pass_time(Conversation& conversation, Duration until);
+  /// After a step or some time. Returns null if that frees the conversation.
+  Conversation* settle(Conversation& conversation);
+  void drop_idle(Conversation& conversation, Duration until);
+  void erase(Conversation& conversation);
   void end(const Conversation& conversation, bool is_idle);
 
   Checker& checker_;
+  Clock clock_;
   JudgeOptions options_;
   Interpreter interpreter_;
   Cast cast_;
@@ -89,6 +99,8 @@ class Judge final : public RecordSink {
   Reporter* reporter_ = nullptr;
 
   Conversations conversations_;
+  /// Only with a clock of its own. On the log's, a conversation waits for its next event.
+  Agenda<Conversation> agenda_;
   std::deque<File> files_;
   /// The latest time seen anywhere.
   std::optional<Duration> now_;

@@ -6,11 +6,29 @@
 #include <utility>
 
 namespace gtc::monitor {
+namespace {
 
 using gt::Reason;
 
-Ruling Slices::step(std::string_view value, History::Entry event) {
-  return value.empty() ? step_all(event.symbol()) : step_one(value, event);
+/// `on_firing`, for the slice of `value`.
+auto naming(std::string_view value, OnFiring on_firing) {
+  return [=](Firing firing) {
+    firing.standing.slice = value;
+    on_firing(firing);
+  };
+}
+
+}  // namespace
+
+Slices::Slices(Checker& checker, const Clock& clock, bool reuses_keys, Duration now)
+    : checker_(checker),
+      clock_(clock),
+      reuses_keys_(reuses_keys),
+      unstarted_(checker.start()),
+      unstarted_timers_(clock.start(now)) {}
+
+Ruling Slices::step(std::string_view value, History::Entry event, OnFiring on_firing) {
+  return value.empty() ? step_all(event, on_firing) : step_one(value, event, on_firing);
 }
 
 Standing Slices::standing(std::string_view value) const {
@@ -30,27 +48,49 @@ void Slices::leave_group(Slice& slice) {
   if (--group->size == 0) groups_.erase(group->state->serial);
 }
 
-Ruling Slices::step_one(std::string_view value, History::Entry event) {
+/// The slice must have left its group.
+void Slices::forget(Slice& slice) {
+  agenda_.schedule(slice, slice.ticket, std::nullopt);
+  slices_.erase(slice.value);
+}
+
+void Slices::move(Slice& slice, const State& state, OnFiring on_firing) {
+  const bool rejoins =
+      reuses_keys_ && state == unstarted_ && slice.timers.dues == unstarted_timers_.dues;
+  const bool is_over = !rejoins && reuses_keys_ && checker_.is_finished(state);
+  if (is_over) clock_.expire(slice.timers, state, naming(slice.value, on_firing));
+  has_rejoined_ = has_rejoined_ || rejoins;
+  is_unstarted_real_ = has_rejoined_;
+  leave_group(slice);
+  if (rejoins || is_over) {
+    forget(slice);
+    return;
+  }
+  slice.group = &groups_[state->serial];
+  slice.group->state = state;
+  slice.group->members.push_back(slice);
+  ++slice.group->size;
+  if (clock_.is_needed())
+    agenda_.schedule(slice, slice.ticket, clock_.next_due(slice.timers, state));
+}
+
+void Slices::note(Slice& slice, State state, History::Entry event, OnFiring on_firing) {
+  slice.timers.now = unstarted_timers_.now;
+  clock_.note(slice.timers, state, event);
+  move(slice, state, on_firing);
+}
+
+Ruling Slices::step_one(std::string_view value, History::Entry event, OnFiring on_firing) {
   Standing now = standing(value);
   const Reason reason = checker_.step(now.state, event.symbol());
   if (reason != Reason::accepted) return {reason, now};
 
-  const auto entry = slices_.try_emplace(value).first;
+  const auto [entry, is_new] = slices_.try_emplace(value);
   Slice& slice = entry->second;
-  leave_group(slice);
-  const bool rejoins = reuses_keys_ && now.state == unstarted_;
-  has_rejoined_ = has_rejoined_ || rejoins;
-  is_unstarted_real_ = has_rejoined_;
-  if (rejoins || (reuses_keys_ && checker_.is_finished(now.state))) {
-    slices_.erase(entry);
-    return {reason, now};
-  }
+  if (is_new) slice.timers = unstarted_timers_;
   slice.value = entry->first();
   slice.history.add(event);
-  slice.group = &groups_[now.state->serial];
-  slice.group->state = now.state;
-  slice.group->members.push_back(slice);
-  ++slice.group->size;
+  note(slice, now.state, event, on_firing);
   return {reason, now};
 }
 
@@ -67,7 +107,25 @@ void Slices::add_group(Groups& groups, Groups::node_type group) {
   groups.insert(std::move(group));
 }
 
-Ruling Slices::step_all(SymbolId symbol) {
+void Slices::step_groups(History::Entry event, OnFiring on_firing) {
+  std::vector<Slice*> affected;
+  Groups stepped;
+  while (!groups_.empty()) {
+    Groups::node_type node = groups_.extract(groups_.begin());
+    Group& group = node.mapped();
+    const State before = group.state;
+    checker_.step(group.state, event.symbol());
+    if ((reuses_keys_ && checker_.is_finished(group.state)) ||
+        clock_.is_affected(before, event.symbol(), group.state))
+      llvm::append_range(affected, llvm::make_pointer_range(group.members));
+    add_group(stepped, std::move(node));
+  }
+  groups_ = std::move(stepped);
+  for (Slice* slice : affected) note(*slice, slice->group->state, event, on_firing);
+}
+
+Ruling Slices::step_all(History::Entry event, OnFiring on_firing) {
+  const SymbolId symbol = event.symbol();
   for (const auto& [serial, group] : groups_) {
     const Reason reason = checker_.peek(group.state, symbol).first;
     if (reason != Reason::accepted) return {reason, {group.state, group.members.front().value}};
@@ -78,20 +136,38 @@ Ruling Slices::step_all(SymbolId symbol) {
   } else {
     unstarted_ = reason == Reason::accepted ? next : checker_.nowhere();
   }
-
-  Groups stepped;
-  while (!groups_.empty()) {
-    Groups::node_type group = groups_.extract(groups_.begin());
-    checker_.step(group.mapped().state, symbol);
-    if (!reuses_keys_ || !checker_.is_finished(group.mapped().state)) {
-      add_group(stepped, std::move(group));
-    } else {
-      group.mapped().members.clearAndDispose([&](Slice* slice) { slices_.erase(slice->value); });
-    }
-  }
-  groups_ = std::move(stepped);
+  clock_.note(unstarted_timers_, unstarted_, event);
+  step_groups(event, on_firing);
   const bool shows_slice = reason != Reason::accepted && !groups_.empty();
   return {Reason::accepted, {shows_slice ? groups_.begin()->second.state : unstarted_}};
+}
+
+bool Slices::advance(Duration until, Position latest, OnFiring on_firing) {
+  until = std::max(until, Duration(unstarted_timers_.now));
+  const auto if_real = [&](const Firing& firing) {
+    if (is_unstarted_real_ || firing.reason == Reason::overflow) on_firing(firing);
+  };
+  if (!clock_.advance(unstarted_timers_, unstarted_, until, latest, if_real)) return false;
+  while (Slice* slice = agenda_.first_before(until)) {
+    State state = slice->group->state;
+    const auto record = [&](const Firing& firing) {
+      if (firing.reason == Reason::accepted) slice->history.add(firing.event);
+      naming(slice->value, on_firing)(firing);
+    };
+    if (!clock_.advance(slice->timers, state, until, latest, record)) return false;
+    move(*slice, state, on_firing);
+  }
+  return true;
+}
+
+void Slices::expire(OnFiring on_firing) {
+  if (is_unstarted_real_) clock_.expire(unstarted_timers_, unstarted_, on_firing);
+}
+
+std::optional<Duration> Slices::next_due() const {
+  const std::optional<Duration> own = clock_.next_due(unstarted_timers_, unstarted_);
+  const std::optional<Duration> others = agenda_.next_due();
+  return own && others ? std::min(own, others) : std::max(own, others);
 }
 
 std::vector<Standing> Slices::unended() const {
@@ -99,7 +175,8 @@ std::vector<Standing> Slices::unended() const {
   for (const auto& [serial, group] : groups_) {
     if (!group.state->can_end) llvm::append_range(open, llvm::make_pointer_range(group.members));
   }
-  std::ranges::sort(open, {}, [](const Slice* slice) { return slice->history.recent().front(); });
+  std::ranges::stable_sort(
+      open, {}, [](const Slice* slice) { return slice->history.recent().front().order(); });
   std::vector<Standing> runs;
   runs.reserve(open.size() + 1);
   for (const Slice* slice : open) runs.push_back({slice->group->state, slice->value});

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "monitor/judge/checker.h"
-#include "monitor/judge/history.h"
+#include "monitor/judge/agenda.h"
+#include "monitor/judge/clock.h"
 
 namespace gtc::monitor {
 
@@ -21,13 +21,9 @@ namespace gtc::monitor {
 //
 // It also steps the state in which a new slice starts. That state speaks for no real event once
 // there are slices, so it cannot refuse one: if it has no step, no more slices may start.
-
-/// How one run of the protocol stands.
-struct Standing {
-  State state;
-  /// The value of its slice, if it has one.
-  std::string_view slice = {};
-};
+//
+// Each slice has its own timers, on the conversation's clock. An event without a value visits the
+// slices of a group one by one only if it touches those.
 
 struct Ruling {
   gt::Reason reason;
@@ -38,11 +34,15 @@ struct Ruling {
 class Slices {
  public:
   /// With `reuses_keys`, a slice is forgotten once it is finished or no different from a new one.
-  Slices(Checker& checker, bool reuses_keys)
-      : checker_(checker), reuses_keys_(reuses_keys), unstarted_(checker.start()) {}
+  Slices(Checker& checker, const Clock& clock, bool reuses_keys, Duration now);
 
   /// Steps the slice of `value`, or all of them if it is empty. A refusal changes nothing.
-  Ruling step(std::string_view value, History::Entry event);
+  Ruling step(std::string_view value, History::Entry event, OnFiring on_firing);
+
+  /// As those of Clock, for all the runs.
+  bool advance(Duration until, Position latest, OnFiring on_firing);
+  void expire(OnFiring on_firing);
+  std::optional<Duration> next_due() const;
 
   /// That of `value`, or with none that of the slices yet to start.
   Standing standing(std::string_view value) const;
@@ -60,6 +60,8 @@ class Slices {
     std::string_view value;
     Group* group = nullptr;
     History history;
+    Timers timers;
+    Ticket ticket;
   };
 
   struct Group {
@@ -71,19 +73,27 @@ class Slices {
   /// By the serial number of the state.
   using Groups = std::map<std::uint64_t, Group>;
 
-  Ruling step_one(std::string_view value, History::Entry event);
-  Ruling step_all(SymbolId symbol);
+  Ruling step_one(std::string_view value, History::Entry event, OnFiring on_firing);
+  Ruling step_all(History::Entry event, OnFiring on_firing);
+  void step_groups(History::Entry event, OnFiring on_firing);
+  void note(Slice& slice, State state, History::Entry event, OnFiring on_firing);
+  /// Puts the slice into the group of `state`, or forgets it.
+  void move(Slice& slice, const State& state, OnFiring on_firing);
+  void forget(Slice& slice);
   void leave_group(Slice& slice);
   static void add_group(Groups& groups, Groups::node_type group);
 
   Checker& checker_;
+  const Clock& clock_;
   bool reuses_keys_;
   State unstarted_;
+  Timers unstarted_timers_;
   /// Whether `unstarted_` stands for real events: all so far, or those of a forgotten slice.
   bool is_unstarted_real_ = true;
   bool has_rejoined_ = false;
   llvm::StringMap<Slice> slices_;
   Groups groups_;
+  Agenda<Slice> agenda_;
 };
 
 }  // namespace gtc::monitor

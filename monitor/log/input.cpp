@@ -27,7 +27,7 @@ bool becomes_ready(int file, std::chrono::milliseconds wait) {
 
 }  // namespace
 
-Input::Input(std::string path, Pulse pulse)
+Input::Input(const std::string& path, Pulse pulse)
     : name_(path == "-" ? "stdin" : valid_utf8(path)),
       pulse_(std::move(pulse)),
       buffer_(chunk_bytes + padding) {
@@ -53,6 +53,7 @@ bool Input::read_more(Patience patience) {
     if (patience && waited >= *patience) return false;
     if (becomes_ready(file_, pulse_period)) break;
   }
+  pulse_(*this);  // the wait took time
   if (end_ + chunk_bytes + padding > buffer_.size()) {
     std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
     end_ -= std::exchange(begin_, 0);

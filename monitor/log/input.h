@@ -14,7 +14,8 @@ namespace gtc::monitor {
 
 class Input {
  public:
-  /// Called before each read, and ten times a second while a pipe is silent. It may throw.
+  /// Called before and after each wait for input, and ten times a second while a pipe is silent. It
+  /// may throw.
   using Pulse = std::function<void(const Input&)>;
   /// How long to wait for a silent pipe, if not for ever.
   using Patience = std::optional<std::chrono::milliseconds>;
@@ -32,7 +33,7 @@ class Input {
   };
 
   /// `-` is standard input. This and every read throw Failure if the system refuses.
-  Input(std::string path, Pulse pulse);
+  Input(const std::string& path, Pulse pulse);
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
   ~Input();

@@ -11,26 +11,11 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "compiler/support/text.h"
 
 namespace gtc::monitor {
 namespace {
-
-/// In microseconds: the year 5138. A count of milliseconds that is taken for seconds lies beyond
-/// it.
-constexpr double furthest = 1e17;
-
-std::optional<Duration> scaled(std::string_view number, double microseconds_per_unit) {
-  double count = 0;
-  const auto [end, error] = std::from_chars(number.begin(), number.end(), count);
-  const double microseconds = count * microseconds_per_unit;
-  if (error != std::errc() || end != number.end() || !std::isless(std::abs(microseconds), furthest))
-    return std::nullopt;
-  return Duration(std::llround(microseconds));
-}
 
 /// The library's `%S` takes a fraction, but only after a point and of nine digits at most.
 std::string with_plain_fraction(std::string_view text) {
@@ -50,19 +35,6 @@ std::string with_plain_fraction(std::string_view text) {
 }
 
 }  // namespace
-
-std::optional<Duration> parse_duration(std::string_view text) {
-  const llvm::StringRef number = llvm::StringRef(text).take_until(llvm::isAlpha);
-  const double unit = llvm::StringSwitch<double>(text.substr(number.size()))
-                          .Case("ms", 1e3)
-                          .Case("s", 1e6)
-                          .Case("min", 60e6)
-                          .Case("h", 3600e6)
-                          .Case("d", 86400e6)
-                          .Default(0);
-  const std::optional<Duration> duration = scaled(number.trim(), unit);
-  return duration > Duration::zero() ? duration : std::nullopt;
-}
 
 TimeReader::TimeReader(const std::string& format)
     : format_(format),
@@ -89,7 +61,8 @@ TimeReader::TimeReader(const std::string& format)
 std::optional<Duration> TimeReader::read(std::string_view text) {
   text = llvm::StringRef(text).trim();
   if (microseconds_per_unit_) {
-    if (const std::optional<Duration> time = scaled(text, *microseconds_per_unit_)) return time;
+    if (const std::optional<Duration> time = parse_count(text, *microseconds_per_unit_))
+      return time;
   }
   const std::string plain =
       with_plain_fraction(format_.empty() ? llvm::StringRef(text).upper() : text);

@@ -1,21 +1,17 @@
-// Times and durations as people write them.
+// Times as logs write them.
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "compiler/support/duration.h"
+
 namespace gtc::monitor {
 
 /// A time is its distance from the Unix epoch.
-using Duration = std::chrono::microseconds;
-
-/// "30s", "1.5h": a positive number and one of ms, s, min, h and d.
-std::optional<Duration> parse_duration(std::string_view text);
-
 class TimeReader {
  public:
   /// `format` is that of `--time-format`: strptime's notation, or the unit of a count since the

@@ -21,14 +21,22 @@ std::string describe_name(std::string_view name) {
   return name_or_string(shortened(name, longest_value));
 }
 
+std::string describe_place(const Sources& sources, Span span) {
+  const SourceFile& spec = sources[span.file];
+  return concat(spec.name(), ":", spec.position(span.begin).line);
+}
+
+Explanation explain_overflow() {
+  return {"the states that the protocol may be in have grown past a limit",
+          {"the rest of the conversation is not judged; make the spec less ambiguous"}};
+}
+
 Explanation explain_lock(const Checker& checker, const Sources& sources, const Refusal& refusal) {
   const std::vector<Mark> marks = locks(checker, refusal.ruling.standing.state, refusal.symbol);
   Explanation found{marks.front().label};
   for (const Mark& lock : marks) {
-    const SourceFile& spec = sources[lock.span.file];
     found.notes.push_back(concat(&lock == marks.data() ? "that is" : lock.label + ", by",
-                                 " the constraint at ", spec.name(), ":",
-                                 spec.position(lock.span.begin).line));
+                                 " the constraint at ", describe_place(sources, lock.span)));
   }
   return found;
 }
@@ -41,14 +49,19 @@ Explanation explain_unexpected(const Judge& judge, const Refusal& refusal) {
   if (state == checker.nowhere())
     return {concat(name, " comes too late for a new ", ticked(judge.options().each))};
   if (refusal.before.count() == 0) return {concat(name, " cannot come first")};
+  const History::Entry last = refusal.before.recent().front();
+  if (const std::optional<TimerId> timer = checker.timer_of(last.symbol())) {
+    const Protocol& protocol = checker.compiled().protocol;
+    return {concat(name, " cannot come after the timeout ", symbols[last.symbol()].name),
+            {concat("that was due ", to_text(protocol, protocol.timers[*timer]))}};
+  }
   if (checker.is_finished(state)) {
     Explanation found{concat(name, " comes after the end of the protocol")};
     if (!judge.options().reuses_keys)
       found.notes.emplace_back("if the log uses a key again, pass `--reuse-keys`");
     return found;
   }
-  return {concat(name, " cannot come after ",
-                 symbols[refusal.before.recent().front().symbol()].name, " here")};
+  return {concat(name, " cannot come after ", symbols[last.symbol()].name, " here")};
 }
 
 }  // namespace
@@ -81,13 +94,6 @@ std::string describe_event(const Interpreter& interpreter, const Observation& ev
   if (!event.route.to.empty()) text += " to " + describe_names(event.route.to);
   if (!event.performative.empty()) text += " as " + describe_name(event.performative);
   return text;
-}
-
-std::string describe_message(const Protocol& protocol, MessageId id) {
-  const Message& message = protocol.messages[id];
-  const bool is_label = message.labels.size() == 1 && !message.labels.front().is_prefix &&
-                        message.labels.front().text == message.name;
-  return shortened((is_label ? "" : message.name + " = ") + to_text(protocol, message), 200);
 }
 
 std::vector<StateText> describe_states(const Checker& checker, const State& state) {
@@ -136,8 +142,7 @@ Explanation explain(const Judge& judge, const Sources& sources, const Refusal& r
   Explanation found;
   switch (refusal.ruling.reason) {
     case gt::Reason::overflow:
-      return {"the states that the protocol may be in have grown past a limit",
-              {"the rest of the conversation is not judged; make the spec less ambiguous"}};
+      return explain_overflow();
     case gt::Reason::locked:
       found = explain_lock(judge.checker(), sources, refusal);
       break;
@@ -149,6 +154,19 @@ Explanation explain(const Judge& judge, const Sources& sources, const Refusal& r
   }
   llvm::append_range(found.notes, near_miss(judge, refusal));
   return found;
+}
+
+Explanation explain(const Judge& judge, const Sources& sources, const Alarm& alarm) {
+  const Firing& firing = alarm.firing;
+  if (firing.reason == gt::Reason::overflow) return explain_overflow();
+  const Compiled& compiled = judge.checker().compiled();
+  const Timer& timer = compiled.protocol.timers[firing.timer];
+  return {concat("no ", any_of_text(compiled.protocol, timer.answers), " came within ",
+                 to_text(timer.duration), " after ",
+                 compiled.alphabet.symbols[firing.event.symbol()].name),
+          {firing.waited ? to_text(*firing.waited) + " have passed"
+                         : "the protocol has ended without one",
+           "that is the deadline at " + describe_place(sources, timer.span)}};
 }
 
 }  // namespace gtc::monitor

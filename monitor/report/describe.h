@@ -18,9 +18,6 @@ std::string describe_cell(const Cell& cell);
 /// In the notation of a message: `pay(amount = 3) from a to b`.
 std::string describe_event(const Interpreter& interpreter, const Observation& event);
 
-/// "m1 = msg1 from a to b", or "pay from a to b" where the name is the label.
-std::string describe_message(const Protocol& protocol, MessageId id);
-
 struct StateText {
   std::string type;
   std::vector<std::string> store;
@@ -41,5 +38,6 @@ struct Explanation {
 };
 
 Explanation explain(const Judge& judge, const Sources& sources, const Refusal& refusal);
+Explanation explain(const Judge& judge, const Sources& sources, const Alarm& alarm);
 
 }  // namespace gtc::monitor

@@ -23,15 +23,7 @@ class JsonReport final : public Report {
     line("accepted", [&](OStream& json) {
       add_event(json, judgement);
       json.attribute("symbol", name(judgement.symbol.value()));
-      if (!options_.traces) return;
-      json.attributeArray("states", [&] {
-        for (const StateText& text : describe_states(checker_, judgement.ruling.standing.state)) {
-          json.object([&] {
-            json.attribute("type", text.type);
-            json.attribute("dcs", text.store);
-          });
-        }
-      });
+      add_states(json, judgement.ruling.standing.state);
     });
   }
 
@@ -41,13 +33,35 @@ class JsonReport final : public Report {
 
   void refused(const Refusal& refusal) override {
     const bool is_undecided = refusal.ruling.reason == gt::Reason::overflow;
-    const Explanation explanation = explain(judge_, sources_, refusal);
     line(is_undecided ? "undecided" : "violation", [&](OStream& json) {
       if (!is_undecided) json.attribute("reason", StringRef(gt::name(refusal.ruling.reason)));
       add_event(json, refusal);
       if (!is_undecided) add_expected(json, refusal.ruling.standing);
-      json.attribute("message", explanation.message);
-      json.attribute("notes", explanation.notes);
+      add_explanation(json, explain(judge_, sources_, refusal));
+    });
+  }
+
+  void fired(const Alarm& alarm) override {
+    const Firing& firing = alarm.firing;
+    if (firing.reason == gt::Reason::accepted) {
+      if (!options_.shows_timeouts()) return;
+      line("timeout", [&](OStream& json) {
+        add_run(json, alarm.place, alarm.conversation, firing.standing);
+        json.attribute("symbol", name(firing.event.symbol()));
+        add_states(json, firing.standing.state);
+      });
+      return;
+    }
+    const bool is_missed = firing.reason == gt::Reason::deadline;
+    const Compiled& compiled = checker_.compiled();
+    line(is_missed ? "violation" : "undecided", [&](OStream& json) {
+      if (is_missed) json.attribute("reason", "deadline");
+      add_run(json, alarm.place, alarm.conversation, firing.standing);
+      json.attribute("label", name(firing.event.symbol()));
+      if (is_missed)
+        add_expected(
+            json, compiled.alphabet.symbols_of_any(compiled.protocol.timers[firing.timer].answers));
+      add_explanation(json, explain(judge_, sources_, alarm));
     });
   }
 
@@ -136,11 +150,32 @@ class JsonReport final : public Report {
     json.attribute("line", place.line);
   }
 
+  static void add_explanation(OStream& json, const Explanation& explanation) {
+    json.attribute("message", explanation.message);
+    json.attribute("notes", explanation.notes);
+  }
+
+  void add_states(OStream& json, const State& state) const {
+    if (!options_.traces) return;
+    json.attributeArray("states", [&] {
+      for (const StateText& text : describe_states(checker_, state)) {
+        json.object([&] {
+          json.attribute("type", text.type);
+          json.attribute("dcs", text.store);
+        });
+      }
+    });
+  }
+
+  static void add_run(OStream& json, Place place, StringRef conversation,
+                      const Standing& standing) {
+    add_place(json, place);
+    json.attribute("conversation", conversation);
+    if (!standing.slice.empty()) json.attribute("each", StringRef(standing.slice));
+  }
+
   static void add_event(OStream& json, const Judgement& judgement) {
-    add_place(json, judgement.place);
-    json.attribute("conversation", StringRef(judgement.conversation));
-    if (const StringRef slice = judgement.ruling.standing.slice; !slice.empty())
-      json.attribute("each", slice);
+    add_run(json, judgement.place, judgement.conversation, judgement.ruling.standing);
     json.attribute("label", StringRef(judgement.event.label));
   }
 
@@ -149,6 +184,10 @@ class JsonReport final : public Report {
     for (const Standing& run : runs) llvm::append_range(symbols, checker_.expected(run.state));
     std::ranges::sort(symbols);
     symbols.erase(std::ranges::unique(symbols).begin(), symbols.end());
+    add_expected(json, symbols);
+  }
+
+  void add_expected(OStream& json, const std::vector<SymbolId>& symbols) const {
     json.attributeArray("expected", [&] {
       for (const SymbolId symbol : symbols) json.value(name(symbol));
     });

@@ -87,7 +87,7 @@ class Comparison {
       std::vector<std::string> players = judge_.cast().players(role, refusal_.bindings);
       for (std::string& player : players) player = describe_names({player});
       if (is_free(role)) players = {"one who has no role yet"};
-      names.push_back(name_or_string(protocol_.roles[role].name) +
+      names.push_back(to_text(protocol_.roles[role]) +
                       (players.empty() ? "" : concat(" (", listed(players, "or"), ")")));
     }
     return names.size() == 1 ? names.front() : concat("{", abridged(names, 12), "}");
@@ -126,6 +126,8 @@ class Comparison {
 std::vector<std::string> suggest_label(const Protocol& protocol, std::string_view label) {
   std::vector<std::string> labels;
   for (const Message& message : protocol.messages) {
+    if (message.name == label && message.timer)
+      return {concat(ticked(label), " is a timeout: the clock gives it, never the log")};
     if (message.name == label && !has_label(message, label)) {
       return {concat(ticked(label), " is a message's name, not its label: ", message.name, " = ",
                      to_text(protocol, message))};

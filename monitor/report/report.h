@@ -13,9 +13,11 @@ namespace gtc::monitor {
 struct ReportOptions {
   /// Show the states after each accepted event.
   bool traces = false;
-  /// Exactly one line answers each record.
+  /// Exactly one line answers each record. A missed deadline has a line too, which answers none.
   bool gives_verdicts = false;
   bool requires_end = false;
+
+  bool shows_timeouts() const { return traces || !gives_verdicts; }
 };
 
 class Report : public Reporter {

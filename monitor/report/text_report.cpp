@@ -24,6 +24,10 @@ void shorten(Lines& lines, std::size_t count) {
   lines.push_back(concat("... and ", with_commas(count - most_shown), " more"));
 }
 
+std::string kind_of(gt::Reason fault) {
+  return fault == gt::Reason::overflow ? "undecided" : concat("violation[", gt::name(fault), "]");
+}
+
 class TextReport final : public Report {
  public:
   TextReport(const Judge& judge, const Sources& sources, ReportOptions options,
@@ -42,20 +46,32 @@ class TextReport final : public Report {
   }
 
   void refused(const Refusal& refusal) override {
-    if (!refusal.is_first && !options_.traces && !options_.gives_verdicts) {
-      ++hidden_;
-      return;
-    }
+    if (hides(refusal.is_first)) return;
     const auto& [reason, standing] = refusal.ruling;
     const Explanation explanation = explain(judge_, sources_, refusal);
-    const bool is_undecided = reason == gt::Reason::overflow;
-    headline(refusal.place, Colour::RED,
-             is_undecided ? "undecided" : concat("violation[", gt::name(reason), "]"),
+    headline(refusal.place, Colour::RED, kind_of(reason),
              within(refusal.conversation, standing.slice) + explanation.message);
     if (options_.gives_verdicts) return;
     section("event", {describe_event(judge_.interpreter(), refusal.event)});
     history("before", refusal.before, refusal.place);
-    if (!is_undecided) section("expected", expected(standing.state));
+    if (reason != gt::Reason::overflow) section("expected", expected(standing.state));
+    for (const std::string& note : explanation.notes) section("note", {note});
+  }
+
+  void fired(const Alarm& alarm) override {
+    const Firing& firing = alarm.firing;
+    const std::string run = within(alarm.conversation, firing.standing.slice);
+    if (firing.reason == gt::Reason::accepted) {
+      if (options_.shows_timeouts())
+        headline(alarm.place, Colour::BLUE, "timeout", run + name(firing.event.symbol()));
+      if (options_.traces) states(firing.standing.state);
+      return;
+    }
+    if (hides(alarm.is_first)) return;
+    const Explanation explanation = explain(judge_, sources_, alarm);
+    headline(alarm.place, Colour::RED, kind_of(firing.reason), run + explanation.message);
+    if (options_.gives_verdicts) return;
+    history("so far", alarm.history, alarm.place);
     for (const std::string& note : explanation.notes) section("note", {note});
   }
 
@@ -147,6 +163,12 @@ class TextReport final : public Report {
     return checker_.compiled().alphabet.symbols[symbol].name;
   }
 
+  bool hides(bool is_first_fault) {
+    const bool is_hidden = !is_first_fault && !options_.traces && !options_.gives_verdicts;
+    hidden_ += is_hidden ? 1U : 0U;
+    return is_hidden;
+  }
+
   std::string within(std::string_view conversation, std::string_view slice) const {
     return concat(
         conversation.empty() ? "" : concat("in conversation ", ticked(conversation), ", "),
@@ -179,9 +201,10 @@ class TextReport final : public Report {
       each.push_back(concat("... (", with_commas(earlier), " more)"));
     for (const History::Entry event : llvm::reverse(events.recent())) {
       const Place place = judge_.place(event.position());
-      each.push_back(concat(name(event.symbol()), " (",
-                            place.file == here.file ? "line " : concat(place.file, ":"), place.line,
-                            ")"));
+      const std::string line =
+          concat(place.file == here.file ? "line " : concat(place.file, ":"), place.line);
+      each.push_back(
+          concat(name(event.symbol()), " (", event.is_timeout() ? "timeout" : line, ")"));
     }
     if (!each.empty()) section(title, {llvm::join(each, ", ")});
   }

@@ -64,18 +64,20 @@ std::vector<double> point_distances(const gt::detail::LazyTables& tables) {
 
 }  // namespace
 
-EndFinder::EndFinder(Checker& checker)
-    : checker_(checker), distances_(point_distances(checker.tables())) {}
+EndFinder::EndFinder(const Player& player)
+    : player_(player), distances_(point_distances(player.checker().tables())) {}
 
 double EndFinder::distance(const gt::detail::Process& process) {
   ++work_;
   double sum = 0;
   const gt::detail::Process* last = &process;
+  double by_escape = endless;
   for (; last->node; last = &last->node->rest) {
+    if (last->node->handler != 0) by_escape = sum + distances_[last->node->handler];
     for (const gt::detail::ProcessPart& part : last->node->parts)
       sum += distance(part.process) * static_cast<double>(part.count);
   }
-  return sum + distances_[last->point];
+  return std::min(by_escape, sum + distances_[last->point]);
 }
 
 double EndFinder::distance(const State& state) {
@@ -85,11 +87,11 @@ double EndFinder::distance(const State& state) {
   return least;
 }
 
-std::optional<std::vector<SymbolId>> EndFinder::find(const State& start) {
+std::optional<std::vector<SymbolId>> EndFinder::find(const Moment& start) {
   constexpr double furthest = 500'000;
   constexpr std::size_t patience = 50'000;
   struct Visit {
-    State state;
+    Moment moment;
     std::size_t parent;
     SymbolId symbol;
   };
@@ -97,9 +99,9 @@ std::optional<std::vector<SymbolId>> EndFinder::find(const State& start) {
   llvm::DenseSet<std::uint64_t> seen;
   LeastFirst<std::pair<double, std::size_t>> queue;
   const auto add = [&](Visit visit) {
-    const double left = distance(visit.state);
+    const double left = distance(visit.moment.state);
     // The top bit is off in a key, since the set keeps two values for itself.
-    if (left > furthest || !seen.insert(visit.state->hash >> 1U).second) return;
+    if (left > furthest || !seen.insert(visit.moment.state->hash >> 1U).second) return;
     queue.emplace(left, visits.size());
     visits.push_back(std::move(visit));
   };
@@ -110,15 +112,17 @@ std::optional<std::vector<SymbolId>> EndFinder::find(const State& start) {
     if (left < nearest) work_ = 0;
     nearest = std::min(nearest, left);
     if (work_ > patience) break;
-    const State state = std::move(visits[at].state);
-    if (state->can_end) {
+    const Moment moment = std::move(visits[at].moment);
+    if (moment.state->can_end) {
       std::vector<SymbolId> path;
       for (; at != 0; at = visits[at].parent) path.push_back(visits[at].symbol);
       std::ranges::reverse(path);
       return path;
     }
-    for (const SymbolId symbol : checker_.expected(state))
-      add({checker_.peek(state, symbol).second, at, symbol});
+    for (const SymbolId symbol : player_.checker().expected(moment.state)) {
+      Turn turn = player_.take(moment, symbol);
+      if (turn.reason == gt::Reason::accepted) add({std::move(turn.after), at, symbol});
+    }
   }
   return std::nullopt;
 }

@@ -46,7 +46,7 @@ template <class Candidate>
 std::optional<Literal> search(const Test& test, const Case* cases, Decision next,
                               Candidate candidate) {
   for (std::size_t n = 0; n <= test.end - test.first; ++n) {
-    const Literal tried = candidate(n);
+    Literal tried = candidate(n);
     const Value value = std::visit([](const auto& held) { return Value(held); }, tried);
     const bool is_loggable = test.part == Part::field || !value.string().empty();
     if (is_loggable && decide(test, cases, value) == next) return tried;
@@ -57,7 +57,8 @@ std::optional<Literal> search(const Test& test, const Case* cases, Decision next
 void check_field_names(const Protocol& protocol) {
   for (const Message& message : protocol.messages) {
     for (const FieldPattern& field : message.fields) {
-      if (!is_standard_name(field.name) || field.name == "time") continue;
+      if (!is_standard_name(field.name) || (field.name == "time" && protocol.timers.empty()))
+        continue;
       throw Failure({.code = Code::unsupported,
                      .message = concat("a log cannot tell the field ", ticked(field.name),
                                        " from the event's own ", ticked(field.name)),
@@ -74,14 +75,16 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
       arrivals_(alphabet.symbols.size() + 1 + alphabet.tests.size()) {
   check_field_names(protocol);
   std::vector<Decision> queue{classifier_.root};
-  arrivals_[classifier_.root] = {classifier_.root, std::nullopt};
+  arrivals_[classifier_.root].emplace().from = classifier_.root;
   for (std::size_t done = 0; done < queue.size(); ++done) {
     const Decision from = queue[done];
     if (from <= classifier_.symbol_count) continue;
     const Test& here = test(from);
-    const auto arrive = [&](Decision next, std::optional<Literal> value) {
+    const auto arrive = [&](Decision next, const std::optional<Literal>& value) {
       if (arrivals_[next]) return;
-      arrivals_[next] = {from, std::move(value)};
+      Arrival& arrival = arrivals_[next].emplace();
+      arrival.from = from;
+      arrival.value = value;
       queue.push_back(next);
     };
     const auto try_values = [&](Decision next, auto candidate) {
@@ -97,6 +100,12 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
     const std::string stem = follows && last.value ? std::get<std::string>(*last.value) + "_" : "";
     try_values(here.otherwise, [&](std::size_t n) { return Literal(extended(stem, n)); });
   }
+}
+
+void write_time(Duration time, llvm::json::OStream& json) {
+  json.attributeBegin("time");
+  json.rawValue(in_units(time, std::chrono::seconds(1)));
+  json.attributeEnd();
 }
 
 void Examples::write(std::optional<SymbolId> symbol, llvm::json::OStream& json) const {

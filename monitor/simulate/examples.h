@@ -16,8 +16,8 @@ class Examples {
   /// Throws Failure if a field has a name that a log keeps for something else.
   Examples(const Protocol& protocol, const Alphabet& alphabet);
 
-  /// No symbol stands for the events that match no message. A symbol has no example only if its
-  /// events all have an empty label, which no log can give.
+  /// No symbol stands for the events that match no message. A symbol has no example only if it is a
+  /// timeout, or its events all have an empty label: no log can give those.
   bool has(std::optional<SymbolId> symbol) const { return arrivals_[decision(symbol)].has_value(); }
 
   /// Writes the event's attributes, as `gtc monitor` reads them.
@@ -41,5 +41,8 @@ class Examples {
   gt::detail::Classifier classifier_;
   std::vector<std::optional<Arrival>> arrivals_;
 };
+
+/// As an attribute, in seconds.
+void write_time(Duration time, llvm::json::OStream& json);
 
 }  // namespace gtc::monitor

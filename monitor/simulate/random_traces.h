@@ -30,8 +30,16 @@ class RandomTraces {
   void write(const std::string& key, llvm::raw_ostream& out);
 
  private:
+  /// An event, or a wait for a timeout.
+  struct Step {
+    Duration pause;
+    SymbolId symbol;
+  };
+
+  using Trace = std::vector<Step>;
+
   struct Fault {
-    /// The number of events before it.
+    /// The number of steps before it.
     std::size_t position;
     std::optional<SymbolId> symbol;
     gt::Reason reason;
@@ -40,11 +48,18 @@ class RandomTraces {
   /// The standard distributions differ from one library to the next.
   std::size_t below(std::size_t bound) { return random_() % bound; }
 
-  std::vector<SymbolId> walk();
+  bool is_playable(SymbolId symbol) const;
+  Duration random_pause(const Moment& moment);
+  /// A step that cannot be played leaves `moment` as it was.
+  bool play(Moment& moment, Step step) const;
+  Trace walk();
   std::vector<SymbolId> refused(const State& state) const;
-  Fault find_fault(const std::vector<SymbolId>& trace);
+  Fault find_fault(const Trace& trace);
+  /// At the start and after each step. Empty if the protocol has no timers.
+  std::vector<Duration> times_of(const Trace& trace) const;
 
   Checker& checker_;
+  Player player_;
   const Examples& examples_;
   RandomOptions options_;
   EndFinder ends_;

@@ -1,9 +1,11 @@
 #include "monitor/simulate/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 
+#include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 #include "monitor/report/describe.h"
 #include "monitor/report/json_line.h"
@@ -12,18 +14,24 @@ namespace gtc::monitor {
 namespace {
 
 constexpr std::size_t most_listed = 40;
-constexpr const char* help = "Type an event's number or name, or undo, reset, log, help or quit.";
+
+std::string help(const Protocol& protocol) {
+  return concat("Type an event's number or name, or ",
+                protocol.timers.empty() ? "" : "wait DURATION, ",
+                "undo, reset, log, help or quit.");
+}
 
 }  // namespace
 
 Walk::Walk(Checker& checker, const Examples& examples, llvm::raw_ostream& out)
     : checker_(checker),
+      player_(checker),
       protocol_(checker.compiled().protocol),
       alphabet_(checker.compiled().alphabet),
       examples_(examples),
       out_(out),
-      states_{checker.start()} {
-  say(help);
+      stops_{{player_.start(), 0}} {
+  say(help(protocol_));
   show();
 }
 
@@ -35,17 +43,16 @@ void Walk::refuse(const std::string& why) {
 }
 
 void Walk::show() {
-  const State& state = states_.back();
-  const std::vector<SymbolId> next = checker_.expected(state);
+  const std::vector<SymbolId> next = checker_.expected(state());
   std::vector<std::string> names;
-  for (const SymbolId symbol : llvm::ArrayRef(trace_).take_back(8))
+  for (const auto& [symbol, time] : llvm::ArrayRef(trace_).take_back(8))
     names.push_back(alphabet_.symbols[symbol].name);
   if (names.size() < trace_.size()) names.insert(names.begin(), "...");
   const char* ending = next.empty() ? "it is stuck" : "";
-  if (state->can_end) ending = next.empty() ? "it has ended" : "it can end";
+  if (state()->can_end) ending = next.empty() ? "it has ended" : "it can end";
   say(concat(trace_.empty() ? "at the start" : "after ", abridged(names, names.size()),
              *ending != 0 ? ", " : "", ending, ":"));
-  for (const std::string& line : describe_states_in_lines(checker_, state)) say("  " + line);
+  for (const std::string& line : describe_states_in_lines(checker_, state())) say("  " + line);
 
   for (std::size_t i = 0; i < std::min(next.size(), most_listed); ++i) {
     const Symbol& symbol = alphabet_.symbols[next[i]];
@@ -55,11 +62,25 @@ void Walk::show() {
                own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own)));
   }
   if (next.size() > most_listed) say(concat("  ... and ", next.size() - most_listed, " more"));
-  for (const Mark& lock : locks(checker_, state, std::nullopt)) say("  locked: " + lock.label);
+  for (const Mark& lock : locks(checker_, state(), std::nullopt)) say("  locked: " + lock.label);
+  if (player_.clock().is_needed()) show_next_timer();
+}
+
+void Walk::show_next_timer() {
+  const Moment& moment = stops_.back().moment;
+  std::string line = "  time: " + to_text(moment.now());
+  if (const std::optional<TimerId> id = player_.clock().next(moment.timers, moment.state)) {
+    const Timer& timer = protocol_.timers[*id];
+    line += concat(", and ",
+                   timer.timeout ? protocol_.messages[*timer.timeout].name
+                                 : any_of_text(protocol_, timer.answers),
+                   " is due at ", to_text(Duration(moment.timers.dues[index(*id)])));
+  }
+  say(line);
 }
 
 std::optional<SymbolId> Walk::find_symbol(llvm::StringRef word) const {
-  const std::vector<SymbolId> next = checker_.expected(states_.back());
+  const std::vector<SymbolId> next = checker_.expected(state());
   if (std::size_t number = 0; !word.getAsInteger(10, number) && number - 1 < next.size())
     return next[number - 1];
   for (const SymbolId symbol : alphabet_.symbols.ids()) {
@@ -72,28 +93,63 @@ std::optional<SymbolId> Walk::find_symbol(llvm::StringRef word) const {
 }
 
 void Walk::take(SymbolId symbol) {
-  const auto [reason, next] = checker_.peek(states_.back(), symbol);
+  Turn turn = player_.take(stops_.back().moment, symbol);
   const std::string& name = alphabet_.symbols[symbol].name;
-  if (reason == gt::Reason::locked) {
-    refuse(locks(checker_, next, symbol).front().label);
-  } else if (reason != gt::Reason::accepted) {
+  if (turn.reason == gt::Reason::locked) {
+    refuse(locks(checker_, state(), symbol).front().label);
+  } else if (turn.reason == gt::Reason::overflow) {
+    refuse(name + " would pass a limit");
+  } else if (turn.reason == gt::Reason::unexpected) {
     refuse(name +
-           (reason == gt::Reason::overflow ? " leads to too many states" : " cannot come now"));
+           (turn.fired.empty() ? " cannot come now" : " cannot come: another timeout fires first"));
   } else {
-    trace_.push_back(symbol);
-    states_.push_back(next);
-    show();
+    if (!checker_.timer_of(symbol)) trace_.emplace_back(symbol, turn.after.now());
+    play(std::move(turn));
   }
 }
 
-void Walk::go_back_to(std::size_t length) {
-  trace_.resize(length);
-  states_.resize(length + 1);
+void Walk::wait(llvm::StringRef time) {
+  const Duration length = parse_duration(time).value_or(Duration());
+  Turn turn = player_.wait(stops_.back().moment, length);
+  if (length <= Duration()) {
+    refuse("`wait` takes a positive number and ms, s, min, h or d, as in `wait 30s`");
+  } else if (turn.reason == gt::Reason::overflow) {
+    refuse("waiting that long would pass a limit");
+  } else {
+    play(std::move(turn));
+  }
+}
+
+void Walk::play(Turn turn) {
+  for (const Firing& firing : turn.fired) {
+    if (firing.reason == gt::Reason::deadline) {
+      refuse("missed: " + to_text(protocol_, protocol_.timers[firing.timer]));
+    } else {
+      trace_.emplace_back(firing.event.symbol(), turn.after.now());
+    }
+  }
+  stops_.push_back({std::move(turn.after), trace_.size()});
   show();
 }
 
+void Walk::go_back_to(std::size_t stop) {
+  stops_.resize(stop + 1);
+  trace_.resize(stops_.back().length);
+  show();
+}
+
+void Walk::write_log() {
+  for (const auto& each : trace_) {
+    if (!examples_.has(each.first)) continue;
+    write_json_line(out_, [&](llvm::json::OStream& json) {
+      if (player_.clock().is_needed()) write_time(each.second, json);
+      examples_.write(each.first, json);
+    });
+  }
+}
+
 void Walk::refuse_word(llvm::StringRef word) {
-  std::vector<std::string> known{"undo", "reset", "log", "help", "quit"};
+  std::vector<std::string> known{"undo", "reset", "wait", "log", "help", "quit"};
   for (const Symbol& symbol : alphabet_.symbols) known.push_back(symbol.name);
   const std::optional<std::string> meant = closest(word, known);
   refuse(concat(ticked(word), " is no event or command",
@@ -106,17 +162,16 @@ bool Walk::obey(llvm::StringRef line) {
   const std::optional<SymbolId> symbol = word.consume_front(":") ? std::nullopt : find_symbol(word);
   if (symbol) {
     take(*symbol);
-  } else if (word == "undo" && trace_.empty()) {
+  } else if (word == "undo" && stops_.size() == 1) {
     refuse("there is nothing to undo");
   } else if (word == "undo" || word == "reset") {
-    go_back_to(word == "undo" ? trace_.size() - 1 : 0);
+    go_back_to(word == "undo" ? stops_.size() - 2 : 0);
+  } else if (word.take_until(llvm::isSpace) == "wait") {
+    wait(word.drop_until(llvm::isSpace).trim());
   } else if (word == "log") {
-    for (const SymbolId each : trace_) {
-      if (!examples_.has(each)) continue;
-      write_json_line(out_, [&](llvm::json::OStream& json) { examples_.write(each, json); });
-    }
+    write_log();
   } else if (word == "help") {
-    say(help);
+    say(help(protocol_));
     say("`log` prints the events so far for `gtc monitor`. If a message has a command's name, put");
     say("a colon before the command, as in `:quit`.");
   } else if (word == "quit") {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "monitor/judge/checker.h"
 #include "monitor/simulate/examples.h"
+#include "monitor/simulate/player.h"
 
 namespace gtc::monitor {
 
@@ -20,26 +20,40 @@ class Walk {
   /// Takes an event's number or name, or a command. Returns false for `quit`.
   bool obey(llvm::StringRef line);
 
-  /// Whether an event or a command has been refused.
+  /// Whether an event or a command has been refused, or a deadline missed.
   bool has_refused() const { return has_refused_; }
 
  private:
+  /// What an event or a wait has led to.
+  struct Stop {
+    Moment moment;
+    /// The length of the trace by then.
+    std::size_t length;
+  };
+
+  const State& state() const { return stops_.back().moment.state; }
   std::optional<SymbolId> find_symbol(llvm::StringRef word) const;
   void take(SymbolId symbol);
-  void go_back_to(std::size_t length);
+  void wait(llvm::StringRef time);
+  void play(Turn turn);
+  void go_back_to(std::size_t stop);
+  void write_log();
+  void show_next_timer();
   void refuse_word(llvm::StringRef word);
   void refuse(const std::string& why);
   void show();
   void say(const std::string& line);
 
   Checker& checker_;
+  Player player_;
   const Protocol& protocol_;
   const Alphabet& alphabet_;
   const Examples& examples_;
   llvm::raw_ostream& out_;
-  std::vector<SymbolId> trace_;
-  /// One more than the trace has events.
-  std::vector<State> states_;
+  /// Events and timeouts, with their times.
+  std::vector<std::pair<SymbolId, Duration>> trace_;
+  /// The first is the start.
+  std::vector<Stop> stops_;
   bool has_refused_ = false;
 };
 

@@ -122,8 +122,9 @@ enum class Reason : std::uint8_t {
   unknown,
   /// A lazy monitor would pass one of its limits in following the event.
   overflow,
-  /// No monitor gives these two. All the headers in a program share this type, so it cannot grow.
+  /// No monitor gives this. All the headers in a program share this type, so it cannot grow.
   condition,
+  /// A deadline passed before the event.
   deadline,
 };
 

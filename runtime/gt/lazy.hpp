@@ -58,7 +58,7 @@ class Stepper {
     const LazyFork* fork = &tables_.forks[tables_.entries[tables_.points[point].first_entry]];
     const Process branches = start(fork, depth);
     return branches.is_finished() ? Process{point}
-                                  : make_sequence(tables_, branches, {fork->after});
+                                  : within(branches, fork->handler, fork->after, depth);
   }
 
   /// Appends each step of `process` by a message for which `wanted(message)`.
@@ -76,8 +76,10 @@ class Stepper {
       if (!can_end(tables_, first.process)) return;
     }
     if (!spend(1, depth)) return;
-    if (last->node) {
+    if (is_fork(*last)) {
       add_fork_steps(last->node->parts, wanted, steps, depth);
+    } else if (last->node) {
+      add_catch_steps(*last->node, wanted, steps, depth);
     } else {
       add_point_steps(&tables_.points[last->point], wanted, steps, depth);
     }
@@ -109,8 +111,28 @@ class Stepper {
     if (!first.is_finished()) return make_sequence(tables_, first, rest);
     if (!rest.node) return at(rest.point, depth);
     const Process& next = rest.node->parts.front().process;
-    if (rest.node->is_fork || next.node || !tables_.points[next.point].is_fork) return rest;
+    if (!is_sequence(rest) || next.node || !tables_.points[next.point].is_fork) return rest;
     return make_sequence(tables_, at(next.point, depth), tail(rest));
+  }
+
+  /// A fork of which `branches` is left.
+  Process within(const Process& branches, std::uint32_t handler, std::uint32_t after,
+                 std::uint32_t depth) {
+    if (handler == 0 || branches.is_finished()) return then(branches, {after}, depth);
+    return make_catch(tables_, branches, handler, after);
+  }
+
+  template <class Wanted>
+  void add_catch_steps(const ProcessNode& node, Wanted& wanted, std::vector<Step>& steps,
+                       std::uint32_t depth) {
+    const Process& body = node.parts.front().process;
+    const std::size_t known = steps.size();
+    add_steps(body, wanted, steps, depth + 1);
+    for (std::size_t i = known; i < steps.size(); ++i)
+      steps[i].rest = within(steps[i].rest, node.handler, node.rest.point, depth);
+    add_point_steps(&tables_.points[node.handler], wanted, steps, depth);
+    if (can_end(tables_, body))
+      add_point_steps(&tables_.points[node.rest.point], wanted, steps, depth);
   }
 
   template <class Wanted>
@@ -126,10 +148,9 @@ class Stepper {
       const Process branches = start(fork, depth);
       const std::size_t known = steps.size();
       // A fork counts its own depth. A call must count too, or a chain of them would have no bound.
-      add_steps(branches, wanted, steps,
-                depth + (branches.node && branches.node->is_fork ? 0U : 1U));
+      add_steps(branches, wanted, steps, depth + (is_fork(branches) ? 0U : 1U));
       for (std::size_t j = known; j < steps.size(); ++j)
-        steps[j].rest = then(steps[j].rest, {fork->after}, depth);
+        steps[j].rest = within(steps[j].rest, fork->handler, fork->after, depth);
     }
   }
 
@@ -176,12 +197,15 @@ inline bool is_unlocked(const LazyTables& tables, const Alternative& state, std:
   return holds(tables, state.store.data(), true, rule->first_condition, rule[1].first_condition);
 }
 
-inline Alternative fire(const LazyTables& tables, const Alternative& state, Stepper::Step&& step) {
+inline Alternative fire(const LazyTables& tables, const Alternative& state, Stepper::Step&& step,
+                        std::uint32_t symbol) {
   Alternative next{std::move(step.rest), state.store};
-  for (std::uint32_t i = tables.rules[step.message].first_effect;
-       i < tables.rules[step.message + 1].first_effect; ++i) {
-    const LazyEffect& effect = tables.effects[i];
-    next.store[effect.word] = (next.store[effect.word] & ~effect.cleared) | effect.set;
+  for (const LazyRule* rule :
+       {&tables.rules[step.message], &tables.rules[tables.message_count + symbol]}) {
+    for (std::uint32_t i = rule->first_effect; i < rule[1].first_effect; ++i) {
+      const LazyEffect& effect = tables.effects[i];
+      next.store[effect.word] = (next.store[effect.word] & ~effect.cleared) | effect.set;
+    }
   }
   return next;
 }
@@ -231,7 +255,7 @@ inline LazyOutcome successor(const LazyTables& tables, const Alternatives& state
     for (Stepper::Step& step : steps) {
       if (depth_of(step.rest) > max_fork_depth) return {Reason::overflow};
       outcome.fired.push_back(step.message);
-      outcome.next.push_back(fire(tables, state, std::move(step)));
+      outcome.next.push_back(fire(tables, state, std::move(step), symbol));
     }
   }
   if (outcome.next.empty()) return {met_lock ? Reason::locked : Reason::unexpected};
@@ -244,6 +268,16 @@ inline Verdict step(const LazyTables& tables, Alternatives& states, std::uint32_
   LazyOutcome outcome = successor(tables, states, symbol);
   if (outcome.reason == Reason::accepted) states = std::move(outcome.next);
   return {outcome.reason};
+}
+
+/// Steps until a symbol is refused, and returns how many were not.
+template <class Symbol>
+std::size_t run(const LazyTables& tables, Alternatives& states, const Symbol* symbols,
+                std::size_t count) {
+  std::size_t accepted = 0;
+  while (accepted < count && step(tables, states, static_cast<std::uint32_t>(symbols[accepted])))
+    ++accepted;
+  return accepted;
 }
 
 /// Calls `visit(message)` for each message that a state's type has next, locked or not.

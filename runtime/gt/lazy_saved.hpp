@@ -18,9 +18,11 @@ namespace detail {
 //   state        format, number of alternatives, fingerprint (8), alternative...
 //   alternative  word of the DCS (8)..., process
 //   process      length of the sequence, part...
-//   part         count (8), then either 0 and a point, or a number of branches and branch...
+//   part         count (8), then 0 and a point, or a number of branches and branch..., or catch
 //   branch       count (8), process
+//   catch        0xFFFFFFFF, the handler's point, the point after it, process
 inline constexpr std::uint32_t lazy_saved_format = 2;
+inline constexpr std::uint32_t saved_catch = 0xFFFFFFFF;
 
 using Bytes = std::vector<std::uint8_t>;
 
@@ -36,19 +38,25 @@ inline void put(Bytes& bytes, const Process& process) {
   put(bytes, parts.size());
   for (const auto& [part, count] : parts) {
     put(bytes, count, 8);
-    put(bytes, part.node ? part.node->parts.size() : 0);
     if (!part.node) {
-      put(bytes, part.point);
-      continue;
-    }
-    for (const ProcessPart& branch : part.node->parts) {
-      put(bytes, branch.count, 8);
-      put(bytes, branch.process);
+      for (const std::uint32_t number : {0U, part.point}) put(bytes, number);
+    } else if (is_fork(part)) {
+      put(bytes, part.node->parts.size());
+      for (const ProcessPart& branch : part.node->parts) {
+        put(bytes, branch.count, 8);
+        put(bytes, branch.process);
+      }
+    } else {
+      for (const std::uint32_t number : {saved_catch, part.node->handler, part.node->rest.point})
+        put(bytes, number);
+      put(bytes, part.node->parts.front().process);
     }
   }
 }
 
-inline Bytes save(std::uint64_t fingerprint, const Alternatives& states) {
+/// Ends with `room` bytes for the caller to fill.
+template <std::size_t room = 0>
+Bytes save(std::uint64_t fingerprint, const Alternatives& states) {
   Bytes bytes;
   put(bytes, lazy_saved_format);
   put(bytes, states.size());
@@ -57,13 +65,15 @@ inline Bytes save(std::uint64_t fingerprint, const Alternatives& states) {
     for (const std::uint64_t word : state.store) put(bytes, word, 8);
     put(bytes, state.type);
   }
+  bytes.resize(bytes.size() + room);
   return bytes;
 }
 
 /// Trusts nothing in the bytes: no point is out of range, and no count outruns them.
 class SavedReader {
  public:
-  SavedReader(const LazyTables& tables, const Bytes& bytes) : tables_(tables), bytes_(bytes) {}
+  SavedReader(const LazyTables& tables, const std::uint8_t* bytes, std::size_t size)
+      : tables_(tables), bytes_(bytes), size_(size) {}
 
   bool restore(std::uint64_t fingerprint, Alternatives& states) {
     require(get() == lazy_saved_format);
@@ -75,7 +85,7 @@ class SavedReader {
       for (std::uint32_t i = 0; i < tables_.store_words; ++i) state.store.push_back(get(8));
       state.type = process(0);
     }
-    if (!require(next_ == bytes_.size())) return false;
+    if (!require(next_ == size_)) return false;
     states = std::move(read);
     return true;
   }
@@ -85,7 +95,7 @@ class SavedReader {
 
   std::uint64_t get(unsigned size = 4) {
     std::uint64_t number = 0;
-    if (!require(size <= bytes_.size() - next_)) return number;
+    if (!require(size <= size_ - next_)) return number;
     for (unsigned i = 0; i < size; ++i) number |= std::uint64_t{bytes_[next_++]} << (8 * i);
     return number;
   }
@@ -104,11 +114,18 @@ class SavedReader {
     return result;
   }
 
+  std::uint32_t point() {
+    const std::uint64_t number = get();
+    return require(number < tables_.point_count) ? static_cast<std::uint32_t>(number) : 0;
+  }
+
   Process part(std::uint32_t depth) {
     std::uint64_t width = get();
-    if (width == 0) {
-      const std::uint64_t point = get();
-      return {require(point < tables_.point_count) ? static_cast<std::uint32_t>(point) : 0};
+    if (width == 0) return {point()};
+    if (width == saved_catch && require(depth < max_fork_depth)) {
+      const std::uint32_t handler = point();
+      const std::uint32_t after = point();
+      return make_catch(tables_, process(depth + 1), handler, after);
     }
     std::vector<ProcessPart> branches;
     for (; width > 0 && require(depth < max_fork_depth); --width) {
@@ -119,10 +136,17 @@ class SavedReader {
   }
 
   const LazyTables& tables_;
-  const Bytes& bytes_;
+  const std::uint8_t* bytes_;
+  std::size_t size_;
   std::size_t next_ = 0;
   bool is_valid_ = true;
 };
+
+/// Sets `states` only if the bytes are a state of this protocol.
+inline bool restore(const LazyTables& tables, const std::uint8_t* saved, std::size_t size,
+                    std::uint64_t fingerprint, Alternatives& states) {
+  return SavedReader(tables, saved, size).restore(fingerprint, states);
+}
 
 }  // namespace detail
 }  // namespace v1

@@ -26,9 +26,13 @@ struct LazyMove {
 };
 
 /// A fork of one branch is a call: that is how a definition recurses with more still to follow.
+/// With a handler, it is a `catch`.
 struct LazyFork {
   std::uint32_t first_branch;
   std::uint32_t after;
+  /// The point whose steps abandon the branch, and `after` with it; or 0. A point that has the fork
+  /// as an entry has those steps among its own.
+  std::uint32_t handler;
 };
 
 /// A node of a condition, followed by its operands.
@@ -64,6 +68,7 @@ struct LazyTables {
   const LazyFork* forks;
   /// The point at which each branch of each fork starts.
   const std::uint32_t* branches;
+  /// One for each message, and then one for each symbol, which arms timeouts.
   const LazyRule* rules;
   const LazyCondition* conditions;
   const LazyEffect* effects;

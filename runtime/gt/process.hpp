@@ -17,8 +17,9 @@ namespace detail {
 
 // Note [Processes]
 //
-// A process is a point, a fork of processes, or a sequence: one process, then the rest. Nodes never
-// change and are shared, so a step builds only the path to what moved, however long the rest is.
+// A process is a point, a fork of processes, a sequence (one process, then the rest) or a `catch`.
+// Nodes never change and are shared, so a step builds only the path to what moved, however long the
+// rest is.
 //
 // Equal parts are counted, not repeated. So a million calls that all return to the same place, or a
 // million requests that each await a reply, take one node. A finished branch leaves its fork, and
@@ -40,6 +41,8 @@ struct ProcessPart {
 };
 
 struct ProcessNode {
+  enum Form : std::uint8_t { sequence, fork, catching };
+
   ProcessNode() = default;
   ProcessNode(const ProcessNode&) = delete;
   ProcessNode& operator=(const ProcessNode&) = delete;
@@ -49,13 +52,16 @@ struct ProcessNode {
     while (rest.node.use_count() == 1) rest = Process(rest.node->rest);
   }
 
-  /// A fork's branches, sorted; or the one part that a sequence starts with, never a sequence.
+  /// A fork's branches, sorted; the one part that a sequence starts with, never a sequence; or the
+  /// body of a `catch`, whose rest is a point.
   std::vector<ProcessPart> parts;
   Process rest;
   std::uint64_t hash = 0;
-  /// Of forks in forks.
+  /// Of forks and catches in one another.
   std::uint32_t depth = 0;
-  bool is_fork = false;
+  /// Of a `catch`: see LazyFork.
+  std::uint32_t handler = 0;
+  Form form = sequence;
   bool can_end = true;
 };
 
@@ -70,7 +76,12 @@ inline std::uint64_t hash_of(const Process& process) {
 inline std::uint32_t depth_of(const Process& process) {
   return process.node ? process.node->depth : 0;
 }
-inline bool is_sequence(const Process& process) { return process.node && !process.node->is_fork; }
+inline bool is_sequence(const Process& process) {
+  return process.node && process.node->form == ProcessNode::sequence;
+}
+inline bool is_fork(const Process& process) {
+  return process.node && process.node->form == ProcessNode::fork;
+}
 
 inline bool can_end(const LazyTables& tables, const Process& process) {
   return process.node ? process.node->can_end : tables.points[process.point].can_end;
@@ -82,8 +93,8 @@ inline bool operator==(const Process& first, const Process& second) {
   };
   for (const Process *a = &first, *b = &second;; a = &a->node->rest, b = &b->node->rest) {
     if (a->node == b->node) return a->point == b->point;
-    if (!a->node || !b->node || a->node->hash != b->node->hash ||
-        a->node->is_fork != b->node->is_fork ||
+    if (!a->node || !b->node || a->node->hash != b->node->hash || a->node->form != b->node->form ||
+        a->node->handler != b->node->handler ||
         !std::equal(a->node->parts.begin(), a->node->parts.end(), b->node->parts.begin(),
                     b->node->parts.end(), same_part)) {
       return false;
@@ -91,16 +102,19 @@ inline bool operator==(const Process& first, const Process& second) {
   }
 }
 
-inline Process make_node(const LazyTables& tables, bool is_fork, std::vector<ProcessPart> parts,
-                         Process rest) {
+inline Process make_node(const LazyTables& tables, ProcessNode::Form form,
+                         std::vector<ProcessPart> parts, Process rest, std::uint32_t handler = 0) {
   auto node = std::make_shared<ProcessNode>();
-  node->is_fork = is_fork;
-  node->hash = mix_hash(hash_of(rest), is_fork ? ~std::uint64_t{0} : 0);
+  node->form = form;
+  node->handler = handler;
+  node->hash = mix_hash(
+      hash_of(rest), form == ProcessNode::fork ? ~std::uint64_t{0} : std::uint64_t{handler} << 32U);
   node->depth = depth_of(rest);
   node->can_end = can_end(tables, rest);
   for (const ProcessPart& part : parts) {
     node->hash = mix_hash(mix_hash(node->hash, hash_of(part.process)), part.count);
-    node->depth = std::max(node->depth, depth_of(part.process) + (is_fork ? 1U : 0U));
+    node->depth =
+        std::max(node->depth, depth_of(part.process) + (form == ProcessNode::sequence ? 0U : 1U));
     node->can_end = node->can_end && can_end(tables, part.process);
   }
   node->parts = std::move(parts);
@@ -118,7 +132,7 @@ inline Process prepend(const LazyTables& tables, ProcessPart first, Process rest
     rest = {};
   }
   if (first.count == 1 && rest.is_finished()) return std::move(first.process);
-  return make_node(tables, false, {std::move(first)}, std::move(rest));
+  return make_node(tables, ProcessNode::sequence, {std::move(first)}, std::move(rest));
 }
 
 /// Takes time in the length of `first` alone.
@@ -132,9 +146,15 @@ inline Process make_sequence(const LazyTables& tables, const Process& first, Pro
   return rest;
 }
 
+/// `body` is not finished.
+inline Process make_catch(const LazyTables& tables, Process body, std::uint32_t handler,
+                          std::uint32_t after) {
+  return make_node(tables, ProcessNode::catching, {{std::move(body), 1}}, {after}, handler);
+}
+
 inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> parts) {
   for (std::size_t i = 0, given = parts.size(); i < given; ++i) {
-    if (!parts[i].process.node || !parts[i].process.node->is_fork) continue;
+    if (!is_fork(parts[i].process)) continue;
     const ProcessPart inner = std::exchange(parts[i], ProcessPart{{}, 0});
     for (const ProcessPart& part : inner.process.node->parts)
       parts.push_back({part.process, part.count * inner.count});
@@ -161,7 +181,7 @@ inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> part
   parts.resize(kept);
   if (parts.empty()) return {};
   if (parts.size() == 1 && parts.front().count == 1) return std::move(parts.front().process);
-  return make_node(tables, true, std::move(parts), {});
+  return make_node(tables, ProcessNode::fork, std::move(parts), {});
 }
 
 }  // namespace detail

@@ -10,14 +10,14 @@ namespace gt {
 inline namespace v1 {
 namespace detail {
 
-/// Little-endian: the format in 4 bytes, the state in 4, and the protocol's fingerprint in 8.
-using SavedState = std::array<std::uint8_t, 16>;
-
 inline constexpr std::uint64_t saved_format = 1;
 
-constexpr SavedState save(std::uint64_t fingerprint, std::uint32_t state) {
+/// Little-endian: the format in 4 bytes, the state in 4, and the protocol's fingerprint in 8. Then
+/// `room` bytes for the caller to fill.
+template <std::size_t room = 0>
+constexpr std::array<std::uint8_t, 16 + room> save(std::uint64_t fingerprint, std::uint32_t state) {
   const std::uint64_t head = saved_format | (std::uint64_t{state} << 32U);
-  SavedState saved{};
+  std::array<std::uint8_t, 16 + room> saved{};
   for (std::size_t i = 0; i < 8; ++i) {
     saved[i] = static_cast<std::uint8_t>(head >> (8 * i));
     saved[8 + i] = static_cast<std::uint8_t>(fingerprint >> (8 * i));
@@ -25,14 +25,16 @@ constexpr SavedState save(std::uint64_t fingerprint, std::uint32_t state) {
   return saved;
 }
 
-/// Sets `state` only if `saved` is what `save` gives for one of this protocol's states.
-constexpr bool restore(const SavedState& saved, std::uint64_t fingerprint,
-                       std::uint32_t state_count, std::uint32_t& state) {
+/// Sets `state` only if `saved` is what `save` gives for one of this protocol's states. `size`
+/// is 16.
+template <class Table>
+constexpr bool restore(const Table& table, const std::uint8_t* saved, std::size_t size,
+                       std::uint64_t fingerprint, std::uint32_t& state) {
   std::uint32_t stored = 0;
   for (std::size_t i = 0; i < 4; ++i) stored |= std::uint32_t{saved[4 + i]} << (8 * i);
-  if (stored >= state_count) return false;
-  const SavedState genuine = save(fingerprint, stored);
-  for (std::size_t i = 0; i < saved.size(); ++i) {
+  if (stored >= table.state_count) return false;
+  const auto genuine = save(fingerprint, stored);
+  for (std::size_t i = 0; i < size; ++i) {
     if (saved[i] != genuine[i]) return false;
   }
   state = stored;

@@ -68,6 +68,11 @@ struct SparseTable {
   }
 };
 
+template <class Table>
+constexpr std::uint32_t initial(const Table&) {
+  return 0;
+}
+
 /// Moves `state` on by `symbol`, or says why not and leaves it.
 template <class Table>
 constexpr Verdict step(const Table& table, std::uint32_t& state, std::uint32_t symbol) {

@@ -24,7 +24,7 @@ struct Lazy {
   }
 
   bool restore(const Bytes& bytes) {
-    return gt::detail::SavedReader(tables, bytes).restore(7, states);
+    return gt::detail::restore(tables, bytes.data(), bytes.size(), 7, states);
   }
 
   Compilation run;
@@ -35,7 +35,7 @@ struct Lazy {
 TEST_CASE("the lazy engine agrees with the reference") {
   const std::vector<reference::Event> events = reference::all_events();
   for_random_tapes("on every step of a random trace", [&](const Tape& tape) {
-    const reference::Spec spec = reference::spec_from(tape);
+    const reference::Spec spec = reference::spec_from(tape, /*may_have_timers=*/false);
     RC_LOG() << to_text(spec);
     const auto steps = reference::random_walk(spec, tape.back());
     RC_PRE(steps.has_value());
@@ -75,7 +75,8 @@ TEST_CASE("a long stack of unequal parts is saved, compared and freed without re
 }
 
 TEST_CASE("past a limit an event is refused as overflow") {
-  const std::string type = GENERATE("a : main . b + a : main . c + end", "a : ((main . b) | c)");
+  const std::string type =
+      GENERATE("a : main . b + a : main . c + end", "a : ((main . b) | c)", "a : (main catch c)");
   Lazy lazy("message a; message b; message c; main = " + type + ";");
   REQUIRE(lazy.step(0, 1000) == Reason::overflow);
   const gt::detail::Alternatives before = lazy.states;
@@ -84,7 +85,9 @@ TEST_CASE("past a limit an event is refused as overflow") {
 }
 
 TEST_CASE("damaged bytes restore to some state or to none") {
-  Lazy lazy("message a; message b; message c; main = a : (main? . c | b); constraint c after b;");
+  Lazy lazy(
+      "message a; message b; message c; main = a : ((main? . c | b) catch c); constraint c after "
+      "b;");
   REQUIRE(lazy.step(0, 3) == Reason::accepted);
   const Bytes saved = save(7, lazy.states);
   for (std::size_t i = 0; i < saved.size(); ++i) {

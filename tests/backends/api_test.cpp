@@ -3,12 +3,15 @@
 
 #include <array>
 #include <catch2/catch.hpp>
+#include <chrono>
 #include <cstdint>
 #include <limits>
 #include <string>
 #include <vector>
 
+#include "lazy_sale.hpp"
 #include "payment.hpp"
+#include "sale.hpp"
 #include "tasks.hpp"
 
 namespace {
@@ -86,7 +89,7 @@ TEST_CASE("a state saved in format 1 restores, and no damaged one does") {
 
 TEST_CASE("a lazy state saved in format 2 restores") {
   const std::string stored = llvm::fromHex(
-      "02000000020000002ba7c21aa61a1de701000000000000000100000001000000000000000200000001000000"
+      "02000000020000007afc60a45463b61e01000000000000000100000001000000000000000200000001000000"
       "0000000002000000010000000000000000000000030000000100000000000000000000000500000001000000"
       "0000000001000000010000000000000000000000060000000100000000000000020000000100000000000000"
       "0200000001000000000000000100000001000000000000000000000003000000010000000000000001000000"
@@ -99,6 +102,83 @@ TEST_CASE("a lazy state saved in format 2 restores") {
   REQUIRE(restored.save() == stepped.save());
   REQUIRE(restored.step(tasks::Symbol::commit));
   REQUIRE(restored.step(tasks::Symbol::commit) == gt::Reason::locked);
+}
+
+using namespace std::chrono_literals;
+
+constexpr sale::Monitor after_closing() {
+  sale::Monitor monitor;
+  monitor.step(sale::Symbol::call, 10s);
+  monitor.step(sale::bid_2{5}, 40s);
+  monitor.advance(41s);
+  return monitor;
+}
+
+static_assert(after_closing().allows(sale::award(2), 42s) &&
+              !after_closing().allows(sale::award(1)));
+static_assert(after_closing().next_due() == gt::Time(50s));
+static_assert(std::is_trivially_copyable_v<sale::Monitor>);
+
+TEST_CASE("a family's function takes its indices at run time") {
+  REQUIRE(sale::bid(2) == sale::Symbol::bid_2);
+  REQUIRE(sale::cell(-1, 2) == sale::Symbol::cell_minus_1_2);
+  REQUIRE(name(sale::cell(0, 1)) == "cell[0][1]");
+  for (const sale::Symbol outside : {sale::bid(3), sale::cell(0, 3), sale::cell(1, 1)})
+    REQUIRE(sale::Monitor().step(outside) == gt::Reason::unknown);
+}
+
+TEMPLATE_TEST_CASE("the caller owns the clock", "", (std::pair<sale::Monitor, sale::Symbol>),
+                   (std::pair<lazy_sale::Monitor, lazy_sale::Symbol>)) {
+  using Name = TestType::second_type;
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start(1h);
+  typename TestType::first_type monitor;
+  REQUIRE_FALSE(monitor.next_due());
+
+  SECTION("a timer that is armed before any time is given counts from the first") {
+    REQUIRE(monitor.step(Name::call));
+    REQUIRE(monitor.advance(start).empty());
+    REQUIRE(monitor.next_due().value().template on<Clock>() == start + 30s);
+  }
+  REQUIRE((monitor.next_due() || monitor.step(Name::call, start)));
+  REQUIRE(monitor.allows(Name::bid_1, start + 30s));
+  REQUIRE_FALSE(monitor.allows(Name::bid_1, start + 30s + 1ns));
+  REQUIRE(monitor.step(Name::closing) == gt::Reason::unexpected);
+  REQUIRE(monitor.step(Name::bid_1, start + 25s));
+
+  SECTION("a missed deadline is told once") {
+    REQUIRE(monitor.step(Name::award_1, start + 36s) == gt::Reason::deadline);
+    REQUIRE(monitor.step(Name::award_1, start + 36s));
+  }
+  SECTION("advance says what happened, and time never goes back") {
+    const auto fired = monitor.advance(start + 1min);
+    REQUIRE(std::vector(fired.begin(), fired.end()) == std::vector{Name::closing});
+    REQUIRE(fired.missed[0] == "award[1] or award[2] within 10s after bid[1] or bid[2]");
+    REQUIRE_FALSE(monitor.allows(Name::bid_2, start));
+  }
+}
+
+TEST_CASE("a state with timers that was saved in format 1 restores") {
+  const std::string stored = llvm::fromHex(
+      "0100000007000000085da97e1ab18b2a005aca8b09000000ffffffffffffff7f00743ba40b000000");
+  sale::Monitor::Saved saved{};
+  REQUIRE(stored.size() == saved.size());
+  std::ranges::copy(stored, saved.begin());
+  sale::Monitor monitor;
+  REQUIRE(monitor.restore(saved));
+  REQUIRE(monitor.save() == after_closing().save());
+}
+
+TEST_CASE("a lazy state with timers and a catch that was saved in format 2 restores") {
+  const std::string stored = llvm::fromHex(
+      "020000000100000097e5ed5c04d1e44a0600000000000000010000000100000000000000ffffffff03000000"
+      "04000000010000000100000000000000000000000700000000c817a80400000000902f500900000000ac23fc"
+      "06000000");
+  lazy_sale::Monitor monitor;
+  REQUIRE(monitor.restore({stored.begin(), stored.end()}));
+  REQUIRE(monitor.next_due() == gt::Time(30s));
+  REQUIRE(monitor.advance(41s)[0] == lazy_sale::Symbol::closing);
+  REQUIRE(monitor.allows(lazy_sale::Symbol::award_2));
 }
 
 TEST_CASE("a number is an int if it is whole and fits") {

@@ -47,8 +47,12 @@ class Program {
     const std::optional<reference::Verdict> verdict = reference::judge(spec);
     if (!verdict || !verdict->error.empty() || verdict->minimal.size() < 3) return false;
     const gtc::test::Compilation run(to_text(spec));
-    calls_ << "  walk::print<" << name() << "::Monitor>();\n";
-    write_expected(expected_, spec, *verdict);
+    if (spec.timers.empty()) {
+      calls_ << "  walk::print<" << name() << "::Monitor>();\n";
+      write_expected(expected_, spec, *verdict);
+    } else {
+      follow(spec, reference::random_walk(spec, count_).value(), /*knows_locks=*/false);
+    }
     add(spec, gtc::cpp::table_header(*run.compiled, run.compiled->automaton.value(), name()));
     return true;
   }
@@ -56,14 +60,7 @@ class Program {
   bool add_lazy(const reference::Spec& spec) {
     const auto steps = reference::random_walk(spec, count_);
     if (!steps || (count_ % 2 == 0 && reference::Types(spec).is_bounded())) return false;
-    calls_ << "  walk::follow<" << name() << "::Monitor>({";
-    for (const reference::Step& step : *steps) {
-      calls_ << step.event << ", ";
-      expected_ << step.reason << (step.can_end ? " final" : " open");
-      for (const reference::Index symbol : step.expected) expected_ << ' ' << symbol;
-      expected_ << '\n';
-    }
-    calls_ << "});\n";
+    follow(spec, *steps, /*knows_locks=*/true);
     const gtc::test::Compilation run(to_text(spec), gtc::Goal::lazy_tables);
     add(spec, gtc::cpp::lazy_header(*run.compiled, name()));
     return true;
@@ -75,6 +72,30 @@ class Program {
 
  private:
   std::string name() const { return "spec" + std::to_string(count_); }
+
+  void follow(const reference::Spec& spec, const std::vector<reference::Step>& steps,
+              bool knows_locks) {
+    calls_ << "  walk::follow<" << name() << "::Monitor, "
+           << (spec.timers.empty() ? "false" : "true") << ">({";
+    for (const reference::Step& step : steps) {
+      calls_ << '{' << step.event << ", " << step.second << "}, ";
+      bool has_missed = false;
+      for (const reference::Index timer : step.fired) {
+        if (const std::optional<reference::Index> timeout = spec.timers[timer].timeout) {
+          expected_ << (spec.composed.empty() ? "m" : "m[") << *timeout
+                    << (spec.composed.empty() ? " " : "] ");
+        } else {
+          has_missed = true;
+        }
+      }
+      expected_ << (has_missed ? "missed " : "")
+                << (step.reason == "locked" && !knows_locks ? "unexpected" : step.reason)
+                << (step.can_end ? " final" : " open");
+      for (const reference::Index symbol : step.expected) expected_ << ' ' << symbol;
+      expected_ << '\n';
+    }
+    calls_ << "});\n";
+  }
 
   void add(const reference::Spec& spec, const std::string& header) {
     std::ofstream(folder_ / (name() + ".gt")) << to_text(spec);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -65,17 +66,40 @@ void print() {
   }
 }
 
-/// A line for each of these events in turn: its fate, whether the monitor can then end, and what it
-/// expects. The state passes through `save` and `restore` before each.
+/// Prints the timeouts that fire before and after the event, and whether a deadline is missed.
 template <class Monitor>
-void follow(const std::vector<std::size_t>& trace) {
+gt::Verdict step_at(Monitor& monitor, const gt::Event& event, std::chrono::seconds now) {
+  Monitor direct = monitor;
+  const auto due = monitor.next_due();
+  const auto before = monitor.advance(now);
+  require((due && *due < now) == (!before.empty() || !before.missed.empty()), "next_due");
+  const gt::Verdict verdict = monitor.step(event);
+  require(
+      direct.step(event, now) == (before.missed.empty() ? verdict.reason : gt::Reason::deadline),
+      "step with a time");
+  for (const auto& fired : {before, monitor.advance(now)}) {
+    for (const auto symbol : fired) std::printf("%s ", std::string(name(symbol)).c_str());
+  }
+  if (!before.missed.empty()) std::printf("missed ");
+  return verdict;
+}
+
+/// A line for each of these events and seconds in turn: its fate, whether the monitor can then end,
+/// and what it expects. The state passes through `save` and `restore` before each.
+template <class Monitor, bool has_timers>
+void follow(const std::vector<std::pair<std::size_t, int>>& trace) {
   static const std::vector<reference::Event> events = reference::all_events();
   typename Monitor::Saved saved = Monitor().save();
-  for (const std::size_t event : trace) {
+  for (const auto& step : trace) {
     Monitor monitor;
     require(monitor.restore(saved), "restore");
-    const gt::Verdict verdict = with_runtime_event(
-        events[event], [&](const gt::Event& each) { return monitor.step(each); });
+    const gt::Verdict verdict = with_runtime_event(events[step.first], [&](const gt::Event& each) {
+      if constexpr (has_timers) {
+        return step_at(monitor, each, std::chrono::seconds(step.second));
+      } else {
+        return monitor.step(each);
+      }
+    });
     saved = monitor.save();
     std::printf("%s %s", std::string(name(verdict.reason)).c_str(),
                 monitor.can_end() ? "final" : "open");

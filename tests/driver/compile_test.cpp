@@ -40,8 +40,12 @@ std::vector<Index> symbols_named(const Alphabet& alphabet, const std::vector<std
 
 /// The number of the message whose name is underlined.
 Index marked_message(const Compilation& run, const Mark& mark) {
-  return std::stoul(std::string(run.sources[mark.span.file].text(mark.span).substr(1)));
+  const std::string name(run.sources[mark.span.file].text(mark.span));
+  return std::stoul(name.substr(name.find_first_not_of("m[")));
 }
+
+/// A composed spec's types work their messages out, so a place there does not name one.
+bool has_plain_places(const Compilation& run) { return run.compiled->protocol.families.empty(); }
 
 std::set<Index> warned_of(const Compilation& run, Code code, std::size_t mark) {
   std::set<Index> messages;
@@ -55,7 +59,7 @@ void check_witness(const Compilation& run, const reference::Verdict& expected) {
   const Diagnostic error = run.diagnostics.sorted().front();
   const std::vector<Index> trace = symbols_named(run.compiled->alphabet, error.trace.value());
   RC_ASSERT(expected.witnesses.contains(trace));
-  if (error.code != Code::nondeterministic) return;
+  if (error.code != Code::nondeterministic || !has_plain_places(run)) return;
   RC_ASSERT(error.marks.size() == 2U);
   for (const Mark& mark : error.marks) {
     RC_ASSERT(expected.symbols[trace.back()].contains(marked_message(run, mark)));
@@ -77,7 +81,7 @@ void check_against(const Compilation& run, const reference::Verdict& expected) {
     check_witness(run, expected);
   } else {
     RC_ASSERT(warned_of(run, Code::dead, 0) == expected.dead);
-    RC_ASSERT(warned_of(run, Code::bypass, 1) == expected.bypassed);
+    if (has_plain_places(run)) RC_ASSERT(warned_of(run, Code::bypass, 1) == expected.bypassed);
   }
 }
 
@@ -97,6 +101,7 @@ TEST_CASE("the classifier agrees with the reference") {
   for_random_tapes("on the symbol of each event", [&](const Tape& tape) {
     reference::Spec spec = reference::spec_from(tape);
     spec.definitions = {{}};
+    spec.composed.clear();
     RC_LOG() << to_text(spec);
     const Compilation run(to_text(spec));
     const Alphabet& alphabet = run.compiled->alphabet;
@@ -145,8 +150,9 @@ TEST_CASE("a damaged spec gets an answer, and each diagnostic a place") {
     RC_PRE(reference::judge(spec).has_value());
     spec.padding = 0;
     std::string text = to_text(spec);
-    constexpr std::array insertions{"(", ")",    ";", "\"",        "/*", "{", "+", "|",
-                                    "λ", "\xff", "=", " message ", "-",  ",", "é"};
+    constexpr std::array insertions{"(", ")", ";",    "\"", "/*",        "{",   "+",
+                                    "|", "λ", "\xff", "=",  " message ", "-",   ",",
+                                    "é", "[", "}",    "..", " catch ",   "///", "0"};
     std::seed_seq seed(tape.begin(), tape.end());
     std::mt19937 random(seed);
     for (auto count = 1 + (random() % 3); count > 0; --count) {

@@ -43,37 +43,56 @@ std::vector<std::string> names_of(const Monitoring& monitoring, const std::vecto
   return names;
 }
 
+/// Advances `run`, and counts the deadlines that it misses.
+std::size_t misses(const reference::Spec& spec, reference::Run& run, int second) {
+  run.advance(second);
+  return static_cast<std::size_t>(
+      llvm::count_if(run.take_fired(), [&](Index timer) { return !spec.timers[timer].timeout; }));
+}
+
 TEST_CASE("the monitor agrees with the reference") {
+  using Lines = std::vector<std::vector<std::string>>;
   for_random_tapes("on two conversations that take turns", [](const Tape& tape) {
     const reference::Spec spec = reference::spec_from(tape);
     RC_LOG() << to_text(spec);
     const std::map<std::string, Walk> walks{{"x", walk_through(spec, tape.back())},
                                             {"y", walk_through(spec, tape.back() + 1U)}};
+    const std::vector<reference::Symbol> symbols = all_symbols(spec);
+    std::map<std::string, reference::Run> runs{{"x", reference::Run(spec)},
+                                               {"y", reference::Run(spec)}};
+    Monitoring monitoring(to_text(spec));
     std::string log;
-    std::vector<const reference::Step*> steps;
+    Lines expected;
+    int latest = 0;
+    const auto add = [&](const std::string& key, const std::string& verdict) {
+      expected.push_back({key, verdict});
+      if (verdict != "accepted")
+        llvm::append_range(expected.back(), names_of(monitoring, runs.at(key).expected(symbols)));
+    };
+    const auto advance = [&](const std::string& key, int second) {
+      expected.insert(expected.end(), misses(spec, runs.at(key), second), {key, "deadline"});
+      latest = std::max(latest, second);
+    };
     for (std::size_t i = 0; i < std::max(walks.at("x").size(), walks.at("y").size()); ++i) {
       for (const auto& [key, walk] : walks) {
         if (i >= walk.size()) continue;
-        log += log_line(event_of(walk[i]), Json{{"conversation", key}});
-        steps.push_back(&walk[i]);
+        log += log_line(event_of(walk[i]), Json{{"conversation", key}, {"time", walk[i].second}});
+        advance(key, walk[i].second);
+        add(key, runs.at(key).step(symbol_of(spec, event_of(walk[i]))));
       }
     }
-    Monitoring monitoring(to_text(spec));
-    const std::vector<Json> findings = monitoring.judge(log);
-    std::size_t at = 0;
-    for (const reference::Step* step : steps) {
-      const Json& finding = findings.at(at++);
-      RC_ASSERT(verdict_of(finding) == step->reason);
-      if (step->reason != "accepted")
-        RC_ASSERT(names_at(finding, "expected") == names_of(monitoring, step->expected));
+    for (const auto& [key, run] : runs) {
+      advance(key, latest);
+      if (!run.can_end()) add(key, "incomplete");
     }
-    for (const auto& [key, walk] : walks) {
-      if (walk.back().can_end) continue;
-      const Json& finding = findings.at(at++);
-      RC_ASSERT(text_at(finding, "conversation") == key);
-      RC_ASSERT(names_at(finding, "expected") == names_of(monitoring, walk.back().expected));
+    RC_LOG() << log;
+    Lines found;
+    for (const Json& finding : monitoring.judge(log)) {
+      found.push_back({text_at(finding, "conversation"), verdict_of(finding)});
+      if (verdict_of(finding) != "deadline")
+        llvm::append_range(found.back(), names_at(finding, "expected"));
     }
-    RC_ASSERT(at == findings.size());
+    RC_ASSERT(found == expected);
   });
 }
 
@@ -95,6 +114,14 @@ struct NaiveSlices {
     return true;
   }
 
+  /// Counts the deadlines that are missed.
+  std::size_t advance(const reference::Spec& spec, int second) {
+    std::size_t count = unstarted ? misses(spec, *unstarted, second) : 0;
+    if (!runs.empty()) count = 0;
+    for (auto& [key, run] : runs) count += misses(spec, run, second);
+    return count;
+  }
+
   bool is_large() const {
     return (unstarted && unstarted->is_large()) ||
            std::ranges::any_of(runs, [](const auto& run) { return run.second.is_large(); });
@@ -111,26 +138,31 @@ TEST_CASE("slices agree with a run for each value") {
     NaiveSlices naive{reference::Run(spec)};
     std::mt19937 random(tape.front());
     std::string log;
-    std::vector<bool> accepted;
+    std::vector<std::string> expected;
     for (const reference::Step& step : walk_through(spec, tape.back())) {
       // Most values take each step, so that they stay near enough to share one.
       for (const std::string value : {"1", "2", "3", ""}) {
         if (random() % 3 == 0 || naive.is_large()) continue;
-        log += log_line(event_of(step), Json{{"id", value}});
-        accepted.push_back(naive.step(value, reference::symbol_of(spec, event_of(step))));
+        log += log_line(event_of(step), Json{{"id", value}, {"time", step.second}});
+        expected.insert(expected.end(), naive.advance(spec, step.second), "deadline");
+        expected.emplace_back(naive.step(value, symbol_of(spec, event_of(step))) ? "accepted"
+                                                                                 : "refused");
       }
     }
     RC_LOG() << log;
     const std::vector<Json> findings = Monitoring(to_text(spec)).judge(log, {.each = "id"});
-    for (std::size_t i = 0; i < accepted.size(); ++i)
-      RC_ASSERT((verdict_of(findings.at(i)) == "accepted") == accepted[i]);
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      const std::string verdict = verdict_of(findings.at(i));
+      RC_ASSERT((verdict == "accepted" || verdict == "deadline" ? verdict : "refused") ==
+                expected[i]);
+    }
 
     std::set<std::string> open;
     for (const auto& [value, run] : naive.runs) {
       if (!run.can_end()) open.insert(value);
     }
     const bool can_end = naive.runs.empty() ? naive.unstarted.value().can_end() : open.empty();
-    RC_ASSERT(findings.size() == accepted.size() + (can_end ? 0 : 1));
+    RC_ASSERT(findings.size() == expected.size() + (can_end ? 0 : 1));
     const std::vector<std::string> reported = names_at(findings.back(), "open");
     RC_ASSERT(std::set(reported.begin(), reported.end()) == open);
   });
@@ -138,7 +170,7 @@ TEST_CASE("slices agree with a run for each value") {
 
 TEST_CASE("starting anywhere and coverage agree with the reference's automaton") {
   for_random_tapes("on the tail of a trace", [](const Tape& tape) {
-    reference::Spec spec = reference::spec_from(tape);
+    reference::Spec spec = reference::spec_from(tape, /*may_have_timers=*/false);
     spec.allows_deadlock = spec.allows_nondeterminism = true;
     RC_LOG() << to_text(spec);
     const reference::Verdict verdict = reference::judge(spec).value_or(reference::Verdict{"large"});
@@ -209,10 +241,13 @@ TEST_CASE("random traces are what they claim to be") {
     const auto fault = [](const Json& record) { return text_at(record, "@fault"); };
     RC_ASSERT(std::ssize(records) - std::ranges::count(records, "", fault) ==
               (plants_fault ? 1 : 0));
+    RC_ASSERT(std::ranges::count(findings, "deadline", verdict_of) == 0);
+    // The reference counts whole seconds, and these times are finer.
     reference::Run run(spec);
     for (std::size_t i = 0; i < records.size() && !run.is_large(); ++i) {
       const std::string claim = fault(records[i]).empty() ? "accepted" : fault(records[i]);
-      RC_ASSERT(run.step(reference::symbol_of(spec, event_in(records[i]))) == claim);
+      if (spec.timers.empty())
+        RC_ASSERT(run.step(reference::symbol_of(spec, event_in(records[i]))) == claim);
       RC_ASSERT(verdict_of(findings.at(i)) == claim);
     }
   });

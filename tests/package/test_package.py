@@ -79,6 +79,13 @@ class Scratch(unittest.TestCase):
         self.set_door("enter : knock")
         self.build()
         self.assert_door_expects("enter")
+
+        part = self.spec.with_name("the part.gt")
+        self.set_door('Part;\nimport "the part.gt"')
+        for first, second in (("enter", "knock"), ("knock", "enter")):
+            part.write_text(f"Part = {first} : {second};\n", encoding="utf-8")
+            self.build()
+            self.assert_door_expects(first)
         self.assertNotIn(GENERATING, self.build())
 
 
@@ -90,6 +97,10 @@ class Install(Scratch):
     def test_installed_binary_draws(self):
         self.call(self.prefix / "bin/gtc", "draw", self.spec, "-o", "door.png")
         self.assertEqual((self.scratch / "door.png").read_bytes()[:4], b"\x89PNG")
+
+    def test_installed_binary_has_the_library(self):
+        self.spec.write_text('import "fipa/query.gt"; roles a, b; main = Query(a, b);', "utf-8")
+        self.call(self.prefix / "bin/gtc", "check", self.spec)
 
     def test_licence_and_docs_are_installed(self):
         self.assertLessEqual({"LICENSE", "README.md", "docs/install.md"},

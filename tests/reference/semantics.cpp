@@ -81,7 +81,8 @@ std::vector<RawState> explore(const Spec& spec, const Types& types, Verdict& ver
       if (!is_unlocked(spec, store, message)) locked.insert(message);
       for (Index symbol = 0; symbol < verdict.symbols.size(); ++symbol) {
         if (locked.contains(message) || !verdict.symbols[symbol].contains(message)) continue;
-        state.next[symbol].insert(number(rest, fired(spec, store, message)));
+        state.next[symbol].insert(
+            number(rest, fired(spec, store, message, verdict.symbols[symbol])));
         verdict.dead.erase(message);
       }
     }
@@ -189,11 +190,7 @@ Verdict judge_or_throw(const Spec& spec) {
   if (!types.is_contractive()) return {"non-contractive"};
   if (!types.is_bounded()) return {"unbounded"};
 
-  static const std::vector<Event> events = all_events();
-  std::set<Symbol> symbols;
-  for (const Event& event : events) symbols.insert(symbol_of(spec, event));
-  symbols.erase(Symbol());
-  Verdict verdict{.symbols = {symbols.begin(), symbols.end()}};
+  Verdict verdict{.symbols = all_symbols(spec)};
 
   const std::vector<RawState> graph = explore(spec, types, verdict);
   const Automaton sets = subsets(graph);
@@ -217,6 +214,17 @@ Symbol symbol_of(const Spec& spec, const Event& event) {
     if (matches(spec, message, event)) symbol.insert(message);
   }
   return symbol;
+}
+
+std::vector<Symbol> all_symbols(const Spec& spec) {
+  static const std::vector<Event> events = all_events();
+  std::set<Symbol> symbols;
+  for (const Event& event : events) symbols.insert(symbol_of(spec, event));
+  for (const Timer& timer : spec.timers) {
+    if (timer.timeout) symbols.insert({*timer.timeout});
+  }
+  symbols.erase(Symbol());
+  return {symbols.begin(), symbols.end()};
 }
 
 std::vector<Index> classes_of(const Automaton& automaton) {

@@ -15,6 +15,8 @@ namespace reference {
 /// The messages that an event matches.
 using Symbol = std::set<Index>;
 Symbol symbol_of(const Spec& spec, const Event& event);
+/// Sorted, with those of the timeouts.
+std::vector<Symbol> all_symbols(const Spec& spec);
 
 /// A state of a deterministic automaton. Symbols are numbered in their sorted order.
 struct State {

@@ -2,7 +2,10 @@
 
 #include <array>
 #include <functional>
+#include <regex>
 #include <sstream>
+
+#include "tests/reference/composed.h"
 
 namespace reference {
 namespace {
@@ -13,7 +16,7 @@ class Generator {
  public:
   explicit Generator(const std::vector<std::uint8_t>& tape) : tape_(tape) {}
 
-  Spec spec() {
+  Spec spec(bool may_have_timers) {
     message_count_ = 2 + below(4);
     definition_count_ = 1 + below(3);
     Spec spec;
@@ -24,10 +27,12 @@ class Generator {
     for (Index i = 0; i < message_count_; ++i) {
       spec.messages.push_back(overlaps ? message(i) : Message{{std::string(1, "abcde"[i])}});
     }
+    if (may_have_timers && one_in(2)) add_timers(spec);
     for (Index i = 0; i < definition_count_; ++i) {
       spec.definitions.push_back(type(i == 0 ? 4 : 2, i, true));
     }
     for (std::size_t count = below(4); count > 0; --count) spec.constraints.push_back(constraint());
+    if (one_in(3)) compose(spec);
     return spec;
   }
 
@@ -54,6 +59,19 @@ class Generator {
     return message;
   }
 
+  void add_timers(Spec& spec) {
+    const auto some_of = [&](std::size_t count) { return std::set{below(count), below(count)}; };
+    const auto seconds = [&] { return static_cast<int>(1 + below(4)); };
+    const std::size_t event_count = message_count_;
+    for (std::size_t count = below(4); count > 0; --count) {
+      spec.timers.push_back({seconds(), some_of(event_count), message_count_++});
+      spec.messages.emplace_back();
+    }
+    for (std::size_t count = below(3); count > 0; --count)
+      spec.timers.push_back(
+          {seconds(), some_of(message_count_), std::nullopt, some_of(message_count_)});
+  }
+
   /// Most calls are tail calls or go to a later definition, or few specs would be bounded.
   Type leaf(Index definition, bool is_tail) {
     if (one_in(12)) return {};
@@ -68,7 +86,7 @@ class Generator {
   Type type(std::size_t depth, Index definition, bool is_tail) {
     constexpr std::array kinds{Kind::end,    Kind::sequence, Kind::sequence, Kind::sequence,
                                Kind::choice, Kind::choice,   Kind::fork,     Kind::fork,
-                               Kind::star,   Kind::repeat};
+                               Kind::star,   Kind::repeat,   Kind::catching, Kind::catching};
     Type result{depth == 0 ? Kind::end : kinds.at(below(kinds.size()))};
     if (result.kind == Kind::end) return leaf(definition, is_tail);
     result.operands.push_back(type(depth - 1, definition, is_tail && result.kind == Kind::choice));
@@ -77,6 +95,7 @@ class Generator {
       if (!one_in(4)) result.most = result.least + below(3);
     } else if (result.kind != Kind::star) {
       result.operands.push_back(type(depth - 1, definition, is_tail && result.kind != Kind::fork));
+      result.index = below(8);
     }
     return result;
   }
@@ -135,19 +154,42 @@ void write(std::ostream& out, const Message& message) {
   if (!message.except.empty()) out << " except " << messages_text(message.except, ", ");
 }
 
+void write_messages(std::ostream& out, const Spec& spec) {
+  for (Index i = 0; i < spec.messages.size(); ++i) {
+    if (spec.messages[i].labels.empty()) continue;
+    out << "message m" << i << " = ";
+    write(out, spec.messages[i]);
+    out << ";\n";
+  }
+  for (const Timer& timer : spec.timers) {
+    if (timer.timeout) {
+      out << "timeout m" << *timer.timeout << " = ";
+    } else {
+      out << "deadline " << messages_text(timer.answers, " or ") << " within ";
+    }
+    out << timer.seconds << "s after " << messages_text(timer.starts, " or ") << ";\n";
+  }
+}
+
 }  // namespace
 
-Spec spec_from(const std::vector<std::uint8_t>& tape) { return Generator(tape).spec(); }
+Spec spec_from(const std::vector<std::uint8_t>& tape, bool may_have_timers) {
+  return Generator(tape).spec(may_have_timers);
+}
 
 std::string to_text(const Type& type) {
+  if (type.kind == Kind::message) return "m" + std::to_string(type.index);
+  if (type.kind == Kind::call) return "D" + std::to_string(type.index);
+  return to_text(type, [](const Type& operand) { return to_text(operand); });
+}
+
+std::string to_text(const Type& type, const std::function<std::string(const Type&)>& operand) {
   const auto infix = [&](const char* symbol) {
-    return "(" + to_text(type.operands[0]) + symbol + to_text(type.operands[1]) + ")";
+    return "(" + operand(type.operands[0]) + symbol + operand(type.operands[1]) + ")";
   };
   switch (type.kind) {
-    case Kind::message:
-      return "m" + std::to_string(type.index);
-    case Kind::call:
-      return "D" + std::to_string(type.index);
+    case Kind::catching:
+      return infix(" catch ");
     case Kind::sequence:
       return infix(" . ");
     case Kind::choice:
@@ -155,15 +197,14 @@ std::string to_text(const Type& type) {
     case Kind::fork:
       return infix(" | ");
     case Kind::star:
-      return to_text(type.operands[0]) + "*";
+      return operand(type.operands[0]) + "*";
     case Kind::repeat:
-      if (type.least == 0 && type.most == 1) return to_text(type.operands[0]) + "?";
-      return to_text(type.operands[0]) + "{" + std::to_string(type.least) + "," +
+      if (type.least == 0 && type.most == 1) return operand(type.operands[0]) + "?";
+      return operand(type.operands[0]) + "{" + std::to_string(type.least) + "," +
              (type.most ? std::to_string(*type.most) : "") + "}";
-    case Kind::end:
-      break;
+    default:
+      return "end";
   }
-  return "end";
 }
 
 std::string to_text(const Spec& spec) {
@@ -171,15 +212,11 @@ std::string to_text(const Spec& spec) {
   out << "roles r, s;\n";
   if (spec.allows_nondeterminism) out << "allow nondeterministic;\n";
   if (spec.allows_deadlock) out << "allow deadlock;\n";
-  for (Index i = 0; i < spec.messages.size(); ++i) {
-    out << "message m" << i << " = ";
-    write(out, spec.messages[i]);
-    out << ";\n";
-  }
+  write_messages(out, spec);
   out << "Pad = end;\nmain = ";
   for (std::size_t i = 0; i < spec.padding; ++i) out << "Pad | ";
-  out << "D0;\n";
-  for (Index i = 0; i < spec.definitions.size(); ++i) {
+  out << (spec.composed.empty() ? "D0;\n" : "Start;\n") << spec.composed;
+  for (Index i = 0; i < spec.definitions.size() && spec.composed.empty(); ++i) {
     out << "D" << i << " = " << to_text(spec.definitions[i]) << ";\n";
   }
   for (const Constraint& constraint : spec.constraints) {
@@ -189,7 +226,8 @@ std::string to_text(const Spec& spec) {
     if (!constraint.since.empty()) out << " since " << messages_text(constraint.since, ", ");
     out << (constraint.initially_unlocked ? " initially unlocked;\n" : ";\n");
   }
-  return out.str();
+  static const std::regex message_name(R"(\bm(\d+))");
+  return spec.composed.empty() ? out.str() : std::regex_replace(out.str(), message_name, "m[$1]");
 }
 
 }  // namespace reference

@@ -8,8 +8,9 @@ namespace {
 using Kind = Type::Kind;
 
 Type binary(Kind kind, const Type& left, const Type& right) {
-  if (kind != Kind::choice && left.kind == Kind::end) return right;
-  if (kind != Kind::choice && right.kind == Kind::end) return left;
+  const bool drops_end = kind == Kind::sequence || kind == Kind::fork;
+  if (drops_end && left.kind == Kind::end) return right;
+  if (drops_end && right.kind == Kind::end) return left;
   return {kind, {left, right}};
 }
 
@@ -47,6 +48,8 @@ bool Types::is_empty(const Type& type) const {
       return false;
     case Kind::call:
       return empty_[type.index];
+    case Kind::catching:
+      return is_empty(type.operands[0]);
     case Kind::choice:
       return is_empty(type.operands[0]) || is_empty(type.operands[1]);
     case Kind::sequence:
@@ -67,9 +70,9 @@ std::vector<std::pair<Index, Type>> Types::steps(const Type& type) const {
   std::vector<std::pair<Index, Type>> result = steps(left);
   for (auto& [message, rest] : result) {
     if (type.kind == Kind::star) rest = binary(Kind::sequence, rest, type);
-    if (type.kind == Kind::sequence || type.kind == Kind::fork)
-      rest = binary(type.kind, rest, right);
+    if (type.kind != Kind::star && type.kind != Kind::choice) rest = binary(type.kind, rest, right);
   }
+  if (type.kind == Kind::catching && result.empty()) return result;
   if (type.kind == Kind::star || (type.kind == Kind::sequence && !is_empty(left))) return result;
   for (const auto& [message, rest] : steps(right)) {
     result.emplace_back(message, type.kind == Kind::fork ? binary(Kind::fork, left, rest) : rest);
@@ -83,7 +86,8 @@ void Types::add_calls(const Type& type, Call context, std::set<Call>& calls) con
     const bool is_second_step = type.kind == Kind::sequence && i == 1;
     Call inner = context;
     inner.is_guarded |= is_second_step && !is_empty(type.operands[0]);
-    inner.is_tail &= type.kind == Kind::choice || is_second_step;
+    inner.is_tail &=
+        type.kind == Kind::choice || is_second_step || (type.kind == Kind::catching && i == 1);
     add_calls(type.operands[i], inner, calls);
   }
 }

@@ -10,6 +10,27 @@ Run::Run(const Spec& spec) : spec_(&spec), types_(spec) {
 }
 
 std::string Run::step(const Symbol& symbol) {
+  std::string reason = take(symbol);
+  fire_due(now_ - 1);
+  return reason;
+}
+
+void Run::advance(int until) {
+  for (; now_ < until; ++now_) fire_due(now_);
+}
+
+void Run::fire_due(int time) {
+  for (auto due = dues_.begin(); due != dues_.end();) {
+    const auto [timer, second] = *due++;
+    const std::optional<Index> timeout = spec_->timers[timer].timeout;
+    if (second > time || (timeout && take({*timeout}) != "accepted")) continue;
+    fired_.push_back(timer);
+    dues_.erase(timer);
+    due = dues_.begin();
+  }
+}
+
+std::string Run::take(const Symbol& symbol) {
   if (symbol.empty()) return "unknown";
   decltype(states_) after;
   bool is_offered = false;
@@ -18,11 +39,17 @@ std::string Run::step(const Symbol& symbol) {
       if (!symbol.contains(message)) continue;
       is_offered = true;
       if (is_unlocked(*spec_, key.second, message))
-        after[{to_text(rest), fired(*spec_, key.second, message)}] = rest;
+        after[{to_text(rest), fired(*spec_, key.second, message, symbol)}] = rest;
     }
   }
   if (after.empty()) return is_offered ? "locked" : "unexpected";
   states_ = after;
+  for (Index i = 0; i < spec_->timers.size(); ++i) {
+    const Timer& timer = spec_->timers[i];
+    const bool arms = overlap(timer.starts, symbol);
+    if (overlap(timer.answers, symbol) || (arms && timer.timeout)) dues_.erase(i);
+    if (arms) dues_.try_emplace(i, now_ + timer.seconds);
+  }
   return "accepted";
 }
 
@@ -31,14 +58,18 @@ bool Run::can_end() const {
                              [&](const auto& state) { return types_.is_empty(state.second); });
 }
 
-std::set<Index> Run::next() const {
+std::vector<Index> Run::expected(const std::vector<Symbol>& symbols) const {
   std::set<Index> messages;
   for (const auto& [key, type] : states_) {
     for (const auto& [message, rest] : types_.steps(type)) {
       if (is_unlocked(*spec_, key.second, message)) messages.insert(message);
     }
   }
-  return messages;
+  std::vector<Index> numbers;
+  for (Index i = 0; i < symbols.size(); ++i) {
+    if (overlap(symbols[i], messages)) numbers.push_back(i);
+  }
+  return numbers;
 }
 
 bool Run::is_large() const {
@@ -52,31 +83,24 @@ std::optional<std::vector<Step>> random_walk(const Spec& spec, std::uint32_t see
   static const std::vector<Event> events = all_events();
   std::map<Symbol, std::vector<Index>> events_of;
   for (Index i = 0; i < events.size(); ++i) events_of[symbol_of(spec, events[i])].push_back(i);
-  std::vector<Symbol> symbols;
-  symbols.reserve(events_of.size());
-  for (const auto& [symbol, members] : events_of) symbols.push_back(symbol);
-  // The events that match nothing go last, so that the others keep their numbers.
-  if (symbols.front().empty()) std::ranges::rotate(symbols, symbols.begin() + 1);
+  const std::vector<Symbol> symbols = all_symbols(spec);
 
   std::mt19937 random(seed);
   Run run(spec);
-  const auto expected = [&] {
-    const std::set<Index> next = run.next();
-    std::vector<Index> numbers;
-    for (Index i = 0; i < symbols.size(); ++i) {
-      if (std::ranges::find_first_of(symbols[i], next) != symbols[i].end()) numbers.push_back(i);
-    }
-    return numbers;
-  };
   std::vector<Step> steps;
-  for (std::vector<Index> allowed = expected(); steps.size() < 24 && !run.is_large();) {
+  for (int second = 0; steps.size() < 24 && !run.is_large();) {
+    second += static_cast<int>(random() % 2 == 0 ? 0 : random() % 5);
+    run.advance(second);
+    std::vector<Index> allowed = run.expected(symbols);
+    std::erase_if(allowed, [&](Index symbol) { return !events_of.contains(symbols[symbol]); });
     const bool is_any = allowed.empty() || random() % 4 == 0;
-    const Symbol& symbol =
-        symbols[is_any ? random() % symbols.size() : allowed[random() % allowed.size()]];
-    const std::vector<Index>& members = events_of[symbol];
+    const auto& [symbol, members] =
+        is_any ? *std::next(events_of.begin(),
+                            static_cast<std::ptrdiff_t>(random() % events_of.size()))
+               : *events_of.find(symbols[allowed[random() % allowed.size()]]);
     const std::string reason = run.step(symbol);
-    allowed = expected();
-    steps.push_back({members[random() % members.size()], reason, run.can_end(), allowed});
+    steps.push_back({members[random() % members.size()], second, reason, run.can_end(),
+                     run.expected(symbols), run.take_fired()});
   }
   return steps;
 }

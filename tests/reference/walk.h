@@ -23,26 +23,42 @@ class Run {
   /// "accepted", "unexpected", "locked" or "unknown". A refusal changes nothing.
   std::string step(const Symbol& symbol);
 
+  /// Second by second, from 0 at the start.
+  void advance(int until);
+  /// The timers that have fired since the last call, in order.
+  std::vector<Index> take_fired() { return std::exchange(fired_, {}); }
+
   bool can_end() const;
-  /// The messages that may fire.
-  std::set<Index> next() const;
+  /// The numbers of those among `symbols` that may come next.
+  std::vector<Index> expected(const std::vector<Symbol>& symbols) const;
   /// Whether the states have grown past what a quick test can afford.
   bool is_large() const;
 
  private:
+  std::string take(const Symbol& symbol);
+  /// Fires timers for as long as one that is due by `time` can.
+  void fire_due(int time);
+
   const Spec* spec_;
   Types types_;
   std::map<std::pair<std::string, Store>, Type> states_;
+  int now_ = 0;
+  /// Of the timers that are armed.
+  std::map<Index, int> dues_;
+  std::vector<Index> fired_;
 };
 
 /// An event, and how things stand after it.
 struct Step {
   /// Among `all_events()`.
   Index event;
+  int second;
   std::string reason;
   bool can_end;
   /// Symbols are numbered in their sorted order.
   std::vector<Index> expected;
+  /// The timers that fired since the step before.
+  std::vector<Index> fired;
 };
 
 /// Mostly events that are allowed. Returns nothing if the spec is not contractive.

@@ -10,8 +10,8 @@ namespace gtc::test {
 
 struct Compilation {
   explicit Compilation(std::string_view text, Goal goal = Goal::automaton)
-      : compiled(
-            compile(sources, sources.add(SourceFile("test.gt", text)), {}, diagnostics, goal)) {}
+      : compiled(compile(sources, sources.add(SourceFile("test.gt", text)), {}, {}, diagnostics,
+                         goal)) {}
 
   Sources sources;
   Diagnostics diagnostics;

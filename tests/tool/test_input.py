@@ -69,12 +69,12 @@ class PastALimit(ToolTest):
         def nested(depth):
             return "message a; main = " + "(" * depth + "a" + ")" * depth + ";"
         self.assertEqual(self.check(nested(256))["states"], 2)
-        self.assert_too_large(nested(200_000), "parentheses nest")
+        self.assert_too_large(nested(200_000), "brackets nest")
         chain = "".join(f"D{i} = a* | D{i + 1};" for i in range(5000))
         self.assert_too_large(f"message a; main = D0; {chain} D5000 = a;", "forks nest")
 
     def test_repetitions(self):
-        for body in ("((a{2000}){2000}){2000}", "a{99999999999999999999999}", "a{0,3000000}"):
+        for body in ("((a{2000}){2000}){2000}", "a{999999999999999999}", "a{0,3000000}"):
             self.assert_too_large(f"message a; main = {body};", "repetitions expand")
 
     def test_definitions_that_double(self):

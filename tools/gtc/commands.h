@@ -16,6 +16,7 @@ namespace gtc::tool {
 inline constexpr const char* standard_stream = "-";
 
 struct SharedOptions {
+  gt_frontend::Inputs inputs;
   std::vector<std::string> allowed;
   std::size_t max_states = default_max_states;
   /// Empty if the command is to choose.
@@ -59,6 +60,8 @@ struct SimulateOptions {
 
 Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs);
 Outcome run_compile(const SharedOptions& shared, const Paths& paths, const CompileOptions& options);
+/// With no files, of the built-in library.
+Outcome run_doc(const SharedOptions& shared, const std::vector<std::string>& files);
 Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,
                  const std::string& format);
 Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::string& format);

@@ -19,6 +19,17 @@ std::string make_escaped(std::string_view path) {
   return escaped;
 }
 
+/// An import is also a target with nothing to do, so that Make goes on when the file is gone.
+std::string make_rules(const Paths& paths, const Protocol& protocol) {
+  std::string rule = concat(make_escaped(paths.output), ": ", make_escaped(paths.spec));
+  std::string targets;
+  for (const std::string& import : protocol.imports) {
+    rule += " " + make_escaped(import);
+    targets += make_escaped(import) + ":\n";
+  }
+  return concat(rule, "\n", targets);
+}
+
 void check_options(Job& job, const Paths& paths, const CompileOptions& options) {
   if (!options.name_space.empty() && !cpp::is_valid_namespace(options.name_space)) {
     job.fail(
@@ -46,9 +57,7 @@ Outcome run_compile(const SharedOptions& shared, const Paths& paths,
     const std::string header =
         compiled.lazy ? cpp::lazy_header(compiled, name_space)
                       : cpp::table_header(compiled, compiled.automaton.value(), name_space);
-    const std::string rule =
-        concat(make_escaped(paths.output), ": ", make_escaped(paths.spec), "\n");
-    if (options.depfile.empty() || job.write(options.depfile, rule))
+    if (options.depfile.empty() || job.write(options.depfile, make_rules(paths, compiled.protocol)))
       job.write(paths.output, header);
   });
   return job.report(paths.output);

@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "compiler/frontend/gt/library.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/files.h"
@@ -61,13 +62,26 @@ std::optional<FileId> Job::read_spec() {
 void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
   const std::optional<FileId> file = diagnostics_.stopped() ? std::nullopt : read_spec();
   if (!file) return;
-  compiled_ = compile(sources_, *file, budget_, diagnostics_, goal);
+  compiled_ = compile(sources_, *file, options_.inputs, budget_, diagnostics_, goal);
   progress_.clear();
   try {
     if (compiled_) back_end(*compiled_);
   } catch (const TooLarge& limit) {
     report_limit(limit, compiled_.get(), diagnostics_);
   }
+}
+
+std::optional<gt_frontend::Outline> Job::outline(bool prefers_built_in) {
+  std::optional<SourceFile> built_in = gt_frontend::built_in(spec_);
+  const std::optional<FileId> file = built_in && (prefers_built_in || !llvm::sys::fs::exists(spec_))
+                                         ? sources_.add(std::move(*built_in))
+                                         : read_spec();
+  try {
+    if (file) return gt_frontend::outline(sources_, *file, diagnostics_);
+  } catch (const TooLarge& limit) {
+    diagnose(limit.diagnostic());
+  }
+  return std::nullopt;
 }
 
 Outcome Job::run_lazily(bool wants_automaton,
@@ -101,8 +115,11 @@ bool Job::write(const std::string& path, std::string_view bytes) {
     fail(Code::usage, "the output's name is empty", "name a file, or `-` for standard output");
     return false;
   }
-  if (extension_of(path) == ".gt" ||
-      (llvm::sys::fs::is_regular_file(path) && llvm::sys::fs::equivalent(path, spec_))) {
+  const auto is_output = [&](const std::string& input) {
+    return llvm::sys::fs::is_regular_file(path) && llvm::sys::fs::equivalent(path, input);
+  };
+  if (extension_of(path) == ".gt" || is_output(spec_) ||
+      (compiled_ && llvm::any_of(compiled_->protocol.imports, is_output))) {
     fail(Code::usage, concat(path, " is the name of a spec, not of an output"),
          "name another file");
     return false;

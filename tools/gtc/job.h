@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "compiler/driver/compile.h"
+#include "compiler/frontend/gt/outline.h"
 #include "monitor/judge/checker.h"
 #include "tools/gtc/commands.h"
 #include "tools/gtc/progress.h"
@@ -20,6 +21,9 @@ class Job {
   /// Reads and compiles the spec, and hands what there is to `back_end`, which may throw TooLarge.
   /// Does nothing if the call has failed already.
   void run(Goal goal, const std::function<void(const Compiled&)>& back_end);
+
+  /// Of the file, or of the one with its name in the built-in library.
+  std::optional<gt_frontend::Outline> outline(bool prefers_built_in);
 
   /// The whole of a command that steps a spec instead of judging it. A rejected spec is then a bad
   /// call, diagnostics are always text, and `use` may throw Failure.

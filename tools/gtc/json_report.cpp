@@ -21,6 +21,17 @@ void write_place(OStream& json, const Sources& sources, Span span) {
   json.attribute("column", column);
 }
 
+void write_instances(OStream& json, const Sources& sources, Span span) {
+  json.attributeArray("instances", [&] {
+    for (const InstanceId id : sources.instances_around(span)) {
+      json.object([&] {
+        json.attribute("name", valid_utf8(sources[id].name));
+        write_place(json, sources, sources[id].made_at);
+      });
+    }
+  });
+}
+
 void write_diagnostic(OStream& json, const std::string& file, const Sources& sources,
                       const Diagnostic& diagnostic, bool is_error) {
   json.attribute("severity", is_error ? "error" : "warning");
@@ -41,6 +52,7 @@ void write_diagnostic(OStream& json, const std::string& file, const Sources& sou
       json.object([&] {
         write_place(json, sources, mark.span);
         json.attribute("label", text_or_null(mark.label));
+        if (mark.span.instance != InstanceId::none) write_instances(json, sources, mark.span);
       });
     }
   });

@@ -32,6 +32,7 @@ class CommandLine {
          {add_check(), add_compile(), add_draw(), add_export(), add_monitor(), add_simulate()}) {
       add_shared_options(each);
     }
+    add_doc();
   }
 
   Outcome run(int argc, char** argv) {
@@ -73,6 +74,13 @@ class CommandLine {
              "Also write a Make rule that lists the inputs");
     add_engine(compile);
     return compile;
+  }
+
+  void add_doc() {
+    CLI::App* doc = command("doc", "List the parts of a file, or of the built-in library",
+                            [this] { return run_doc(shared_, specs_); });
+    doc->add_option("FILE", specs_, "The .gt files, or names in the library; default: all of that");
+    add_format(doc);
   }
 
   CLI::App* add_draw() {
@@ -204,14 +212,22 @@ class CommandLine {
                "lazy needs no finite automaton; default: table");
   }
 
+  void add_format(CLI::App* command) {
+    add_choice(command, "--format", {"text", "json"}, shared_.format, "The form of the report");
+  }
+
   void add_shared_options(CLI::App* command) {
+    add_repeatable(command, "-D", "NAME=VALUE", shared_.inputs.settings,
+                   "Give a constant another value");
+    add_repeatable(command, "-I", "DIR", shared_.inputs.import_folders,
+                   "Look for imports here too");
     add_repeatable(command, "--allow", "CODE", shared_.allowed,
                    concat("Accept ", listed(allowable_names(), "or")))
         ->check(CLI::IsMember(allowable_names()).description(""))
         ->delimiter(',');
     add_number(command, "--max-states", 1, highest_max_states, shared_.max_states,
                concat("Give up past N states; default: ", default_max_states));
-    add_choice(command, "--format", {"text", "json"}, shared_.format, "The form of the report");
+    add_format(command);
     command->add_flag("--werror", shared_.werror, "Reject a spec that has warnings");
   }
 

@@ -23,8 +23,8 @@ monitor::JudgeOptions judge_options(const MonitorOptions& options) {
   judging.has_own_clock = options.clock == "wall";
   judging.reports_every_record = options.report.traces || options.report.gives_verdicts;
   if (options.idle.empty()) return judging;
-  judging.idle = monitor::parse_duration(options.idle);
-  if (!judging.idle) {
+  judging.idle = parse_duration(options.idle);
+  if (judging.idle <= Duration()) {
     throw Failure(Code::usage, concat("`--idle` cannot read the duration ", ticked(options.idle)),
                   "write a positive number and ms, s, min, h or d, as in `30s`");
   }
@@ -99,8 +99,8 @@ class Session {
   /// Comes before each read, so no answer waits for the next record.
   void pulse(const monitor::Input& input) {
     if (judge_.options().has_own_clock) {
-      judge_.advance(std::chrono::floor<monitor::Duration>(
-          std::chrono::steady_clock::now().time_since_epoch()));
+      judge_.advance(
+          std::chrono::floor<Duration>(std::chrono::steady_clock::now().time_since_epoch()));
     }
     out_.send();
     InterruptGuard::check();
@@ -113,7 +113,13 @@ class Session {
 
   void advise() {
     const monitor::Totals& totals = judge_.totals();
-    if (totals.events == 0) {
+    if (judge_.lacks_times() && totals.malformed > 0) {
+      job_.diagnose({.code = Code::usage,
+                     .message = "the spec has timers, but the log has no usable `time`",
+                     .note = mapping_.offer(),
+                     .help = "say where a record has its time with `--map time=KEY`, and how it is "
+                             "written with `--time-format`; or use `--clock wall`"});
+    } else if (totals.events == 0) {
       job_.diagnose({.code = Code::usage,
                      .message = "no event was judged",
                      .note = mapping_.offer(),

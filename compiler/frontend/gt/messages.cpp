@@ -1,139 +1,149 @@
 #include "compiler/frontend/gt/messages.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc::gt_frontend {
-namespace {
 
-/// In the order of FieldType.
-const std::vector<std::string> type_names{"bool", "int", "float", "string"};
-
-void sort_distinct(std::vector<MessageId>& messages) {
-  std::ranges::sort(messages);
-  messages.erase(std::ranges::unique(messages).begin(), messages.end());
-}
-
-Condition joined(Condition::Kind kind, Span span, std::vector<Condition> operands) {
-  if (operands.size() == 1) return std::move(operands.front());
-  return {.kind = kind, .span = span, .operands = std::move(operands)};
-}
-
-template <class Number>
-bool parse_number(std::string_view text, Literal& literal) {
-  Number number{};
-  const bool fits = std::from_chars(text.begin(), text.end(), number).ec == std::errc();
-  literal = number;
-  return fits;
-}
-
-}  // namespace
-
-void MessageReader::read(MessageId id, GtParser::MessageContext* node) {
+void MessageReader::read(MessageId id, const tree::Message& declaration) {
   Message& message = protocol_.messages[id];
-  for (GtParser::LabelContext* each : node->label()) message.labels.push_back(label(each));
-  if (message.labels.empty()) message.labels.push_back({message.name});
-  message.fields = fields(node);
-  if (node->sender != nullptr) message.from = scope_.role(node->sender);
-  if (node->receivers() != nullptr) message.to = receivers(node->receivers());
-  if (node->performative != nullptr)
-    message.performative = scope_.nonempty_text(node->performative);
-  message.except = message_set(node->names());
+  fill(message, declaration.pattern);
+  if (declaration.pattern.labels.empty())
+    message.labels.push_back({std::string(declaration.name.name.text)});
+  message.except = scope_.messages(declaration.pattern.except);
 }
 
-LabelPattern MessageReader::label(GtParser::LabelContext* node) {
-  if (node->word() != nullptr) return {scope_.text(node->word())};
-  return {node->ANY() != nullptr ? "" : scope_.text(node->STRING()), /*is_prefix=*/true};
+std::optional<MessageId> MessageReader::inlined(const tree::Pattern& pattern, Span span) {
+  Message message{"", context_.here(span)};
+  fill(message, pattern);
+  if (context_.is_trial()) return std::nullopt;
+
+  Message sorted = message;
+  std::ranges::sort(sorted.to);
+  std::ranges::sort(sorted.fields, {}, &FieldPattern::name);
+  const std::string key = to_text(protocol_, sorted);
+  context_.spend_on(key, span);
+  const auto [entry, is_new] =
+      inlined_.try_emplace(key, id_at<MessageId>(protocol_.messages.size()));
+  if (is_new) {
+    if (context_.frame() != nullptr) context_.spend(steps_per_declaration, span);
+    message.name = to_text(protocol_, message);
+    protocol_.messages.add(std::move(message));
+  }
+  return entry->second;
 }
 
-std::vector<FieldPattern> MessageReader::fields(GtParser::MessageContext* node) {
+void MessageReader::fill(Message& message, const tree::Pattern& pattern) {
+  for (const tree::Label& label : pattern.labels)
+    message.labels.push_back({numbers_.text(label.text).value_or(""), label.is_prefix});
+  message.fields = fields(pattern);
+  if (pattern.from) message.from = sender(*pattern.from);
+  message.to = receivers(pattern);
+  if (pattern.performative) message.performative = numbers_.nonempty_text(*pattern.performative);
+}
+
+std::vector<FieldPattern> MessageReader::fields(const tree::Pattern& pattern) {
   std::vector<FieldPattern> patterns;
   std::map<std::string, Span> places;
-  for (GtParser::FieldContext* field : node->field()) {
-    const std::string name = scope_.text(field->word());
-    const Span place = syntax_.span(field->word());
-    if (const auto [first, is_new] = places.try_emplace(name, place); !is_new) {
-      scope_.report_duplicate(concat("the field ", ticked(name), " is listed twice"), first->second,
-                              place, "remove one of them");
+  for (const tree::Field& field : pattern.fields) {
+    const std::optional<std::string> name = numbers_.text(field.name);
+    if (!name) continue;
+    const Span place = context_.here(field.name.span);
+    if (const auto [first, is_new] = places.try_emplace(*name, place); !is_new) {
+      context_.report_duplicate(concat("the field ", ticked(*name), " is listed twice"),
+                                first->second, place, "remove one of them");
     }
-    if (field->literal() != nullptr) {
-      patterns.push_back({name, literal(field->literal())});
+    if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
+      patterns.push_back({*name, *type});
+    } else if (const auto* word = std::get_if<tree::Word>(&field.accepts)) {
+      patterns.push_back({*name, Literal(numbers_.text(*word).value_or(""))});
+    } else if (const auto* number = std::get_if<tree::Expression>(&field.accepts)) {
+      patterns.push_back({*name, Literal(numbers_.integer(*number).value_or(0))});
     } else {
-      patterns.push_back({name, field_type(field->name())});
+      patterns.push_back({*name, std::get<Literal>(field.accepts)});
     }
   }
   return patterns;
 }
 
-FieldType MessageReader::field_type(GtParser::NameContext* node) {
-  const std::string_view name = syntax_.text(node);
-  const auto known = std::ranges::find(type_names, name);
-  if (known != type_names.end()) return static_cast<FieldType>(known - type_names.begin());
-  const std::optional<std::string> meant = closest(name, type_names);
-  diagnostics_.report({.code = Code::undefined,
-                       .message = concat("there is no field type named ", ticked(name)),
-                       .marks = {{syntax_.span(node)}},
-                       .help = meant ? concat("did you mean ", ticked(*meant), "?")
-                                     : "the types are `int`, `float`, `string` and `bool`; a value "
-                                       "follows `=`, as in `dup = true`"});
-  return {};
+std::optional<RoleId> MessageReader::sender(const tree::Role& role) {
+  const std::optional<RoleGroup> group = roles_.find(role);
+  if (!group) return std::nullopt;
+  if (!group->is_family) return group->first;
+  const std::string family = roles_.to_text(*group);
+  context_.report(Code::invalid, concat("a message has one sender, but ", family, " is a family"),
+                  role.span,
+                  concat("declare a message for each member, ",
+                         ticked(concat("message m[i] from ", family, "[i];")),
+                         ", and `m` then means any of them"));
+  return std::nullopt;
 }
 
-Literal MessageReader::literal(GtParser::LiteralContext* node) {
-  if (node->STRING() != nullptr) return scope_.text(node->STRING());
-  if (node->YES() != nullptr || node->NO() != nullptr) return node->YES() != nullptr;
-  const std::string digits = node->getText();
-  Literal number;
-  if (node->INTEGER() != nullptr ? !parse_number<std::int64_t>(digits, number)
-                                 : !parse_number<double>(digits, number)) {
-    diagnostics_.report({.code = Code::invalid,
-                         .message = "this number is out of range",
-                         .marks = {{syntax_.span(node)}},
-                         .help = "ints and floats have 64 bits"});
-  }
-  return number;
-}
-
-std::vector<RoleId> MessageReader::receivers(GtParser::ReceiversContext* node) {
+std::vector<RoleId> MessageReader::receivers(const tree::Pattern& pattern) {
   std::vector<RoleId> roles;
   std::map<RoleId, Span> places;
-  for (GtParser::WordContext* word : node->word()) {
-    const std::optional<RoleId> role = scope_.role(word);
-    if (!role) continue;
-    roles.push_back(*role);
-    if (const auto [first, is_new] = places.try_emplace(*role, syntax_.span(word)); !is_new) {
-      scope_.report_duplicate(
-          concat("the receiver ", ticked(protocol_.roles[*role].name), " is listed twice"),
-          first->second, syntax_.span(word), "remove one of them");
+  for (const tree::Role& written : pattern.to) {
+    const std::optional<RoleGroup> group = roles_.find(written);
+    if (!group) continue;
+    if (group->is_family) context_.spend(group->size, written.span);
+    if (group->size == 0 && pattern.to.size() == 1) {
+      context_.report(Code::invalid,
+                      concat("this goes to nobody, since the family ", roles_.to_text(*group),
+                             " has no members"),
+                      written.span, "give the family a member, or leave this part out");
+    }
+    const Span place = context_.here(written.span);
+    for (std::uint32_t i = 0; i < group->size; ++i) {
+      roles.push_back(id_at<RoleId>(index(group->first) + i));
+      const auto [first, is_new] = places.try_emplace(roles.back(), place);
+      if (is_new) continue;
+      context_.report_duplicate(
+          concat("the receiver ", ticked(protocol_.roles[roles.back()].name), " is listed twice"),
+          first->second, place, "remove one of them");
+      break;
     }
   }
   return roles;
 }
 
-std::vector<MessageId> MessageReader::message_set(GtParser::NamesContext* node) {
-  std::vector<MessageId> messages;
-  if (node == nullptr) return messages;
-  for (GtParser::NameContext* name : node->name()) {
-    if (const std::optional<MessageId> message = scope_.message(name)) messages.push_back(*message);
+void MessageReader::finish() {
+  shorten_inline_names();
+  check_except_cycles();
+}
+
+/// An inline message is named by its text, unless its label alone tells which it is.
+void MessageReader::shorten_inline_names() {
+  llvm::StringMap<llvm::SmallVector<MessageId, 1>> by_label;
+  for (const auto& entry : inlined_) {
+    const std::vector<LabelPattern>& labels = protocol_.messages[entry.second].labels;
+    if (labels.size() == 1 && !labels.front().is_prefix)
+      by_label[labels.front().text].push_back(entry.second);
   }
-  sort_distinct(messages);
-  return messages;
+  for (const auto& entry : by_label) {
+    // A label such as `tools/call` needs no quotes to stand apart from all other names.
+    const bool is_plain = !entry.first().empty() && llvm::all_of(entry.first(), [](char c) {
+      return llvm::isAlnum(c) || llvm::StringRef("_-/.").contains(c);
+    });
+    const std::string name = is_plain ? entry.first().str() : name_or_string(entry.first());
+    if (entry.second.size() == 1 && !scope_.is_declared(name))
+      protocol_.messages[entry.second.front()].name = name;
+  }
 }
 
 void MessageReader::check_except_cycles() {
   const Digraph excepts = except_graph(protocol_);
   const std::vector<std::uint32_t> component = components(excepts);
   std::set<std::uint32_t> reported;
-  for (std::uint32_t first = 0; first < excepts.size() && diagnostics_.wants(Code::invalid);
-       ++first) {
+  for (std::uint32_t first = 0; first < excepts.size() && context_.wants(Code::invalid); ++first) {
     const auto* next = llvm::find_if(
         excepts[first], [&](std::uint32_t other) { return component[other] == component[first]; });
     if (next == excepts[first].end() || !reported.insert(component[first]).second) continue;
@@ -142,52 +152,12 @@ void MessageReader::check_except_cycles() {
     for (const std::uint32_t each : shortest_path(excepts, *next, first)) {
       cycle.push_back(protocol_.messages[id_at<MessageId>(each)].name);
     }
-    diagnostics_.report(
-        {.code = Code::invalid,
-         .message = concat("the events of ", message.name,
-                           " depend on themselves: ", abridged(cycle, 8, " except ")),
-         .marks = {{message.span}},
-         .help = "remove one `except` from the cycle"});
+    context_.report({.code = Code::invalid,
+                     .message = concat("the events of ", message.name,
+                                       " depend on themselves: ", abridged(cycle, 8, " except ")),
+                     .marks = {{message.span}},
+                     .help = "remove one `except` from the cycle"});
   }
-}
-
-void MessageReader::read(GtParser::ConstraintContext* node) {
-  const std::optional<MessageId> subject = scope_.message(node->name());
-  std::vector<MessageId> awaited;
-  Condition awaits = condition(node->disjunction(), subject, awaited);
-  sort_distinct(awaited);
-  protocol_.constraints.add({.subject = subject.value_or(MessageId{}),
-                             .condition = std::move(awaits),
-                             .awaited = std::move(awaited),
-                             .since = message_set(node->names()),
-                             .initially_unlocked = node->UNLOCKED() != nullptr});
-}
-
-Condition MessageReader::condition(GtParser::DisjunctionContext* node,
-                                   std::optional<MessageId> subject,
-                                   std::vector<MessageId>& awaited) {
-  std::vector<Condition> any;
-  for (GtParser::ConjunctionContext* conjunction : node->conjunction()) {
-    std::vector<Condition> all;
-    for (GtParser::AwaitedContext* operand : conjunction->awaited()) {
-      if (operand->name() == nullptr) {
-        all.push_back(condition(operand->disjunction(), subject, awaited));
-        continue;
-      }
-      const std::optional<MessageId> message = scope_.message(operand->name());
-      if (message && message == subject) {
-        diagnostics_.report(
-            {.code = Code::invalid,
-             .message = concat(protocol_.messages[*message].name, " waits for itself"),
-             .marks = {{syntax_.span(operand)}},
-             .help = "a message clears its own constraints when it fires, so wait for another"});
-      }
-      awaited.push_back(message.value_or(MessageId{}));
-      all.push_back({Condition::Kind::seen, syntax_.span(operand), awaited.back()});
-    }
-    any.push_back(joined(Condition::Kind::all, syntax_.span(conjunction), std::move(all)));
-  }
-  return joined(Condition::Kind::any, syntax_.span(node), std::move(any));
 }
 
 }  // namespace gtc::gt_frontend

@@ -1,7 +1,10 @@
-// Message and constraint declarations, from parse trees to the model.
+// What messages ask of events, whether they are declared or inline.
 #pragma once
 
+#include <llvm/ADT/StringMap.h>
+
 #include <optional>
+#include <vector>
 
 #include "compiler/frontend/gt/scope.h"
 
@@ -9,31 +12,33 @@ namespace gtc::gt_frontend {
 
 class MessageReader {
  public:
-  MessageReader(const Syntax& syntax, Scope& scope, Protocol& protocol, Diagnostics& diagnostics)
-      : syntax_(syntax), scope_(scope), protocol_(protocol), diagnostics_(diagnostics) {}
+  MessageReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope, Protocol& protocol)
+      : context_(context), numbers_(numbers), roles_(roles), scope_(scope), protocol_(protocol) {}
 
   /// Fills in a message that the scope has declared.
-  void read(MessageId id, GtParser::MessageContext* node);
-  void read(GtParser::ConstraintContext* node);
+  void read(MessageId id, const tree::Message& declaration);
+
+  /// Inline messages that ask the same are one. Gives nothing in a trial.
+  std::optional<MessageId> inlined(const tree::Pattern& pattern, Span span);
 
   /// Call once every message is read.
-  void check_except_cycles();
+  void finish();
 
  private:
-  LabelPattern label(GtParser::LabelContext* node);
-  std::vector<FieldPattern> fields(GtParser::MessageContext* node);
-  FieldType field_type(GtParser::NameContext* node);
-  Literal literal(GtParser::LiteralContext* node);
-  std::vector<RoleId> receivers(GtParser::ReceiversContext* node);
-  std::vector<MessageId> message_set(GtParser::NamesContext* node);
+  void fill(Message& message, const tree::Pattern& pattern);
+  std::vector<FieldPattern> fields(const tree::Pattern& pattern);
+  std::optional<RoleId> sender(const tree::Role& role);
+  std::vector<RoleId> receivers(const tree::Pattern& pattern);
+  void shorten_inline_names();
+  void check_except_cycles();
 
-  Condition condition(GtParser::DisjunctionContext* node, std::optional<MessageId> subject,
-                      std::vector<MessageId>& awaited);
-
-  const Syntax& syntax_;
+  Context& context_;
+  Numbers& numbers_;
+  Roles& roles_;
   Scope& scope_;
   Protocol& protocol_;
-  Diagnostics& diagnostics_;
+  /// By their text, with receivers and fields in a fixed order.
+  llvm::StringMap<MessageId> inlined_;
 };
 
 }  // namespace gtc::gt_frontend

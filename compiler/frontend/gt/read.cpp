@@ -2,101 +2,238 @@
 
 #include <llvm/Support/Path.h>
 
+#include <deque>
+#include <set>
 #include <utility>
 #include <vector>
 
-#include "compiler/frontend/gt/messages.h"
-#include "compiler/frontend/gt/scope.h"
-#include "compiler/frontend/gt/syntax.h"
+#include "compiler/frontend/gt/imports.h"
+#include "compiler/frontend/gt/parse.h"
+#include "compiler/frontend/gt/rules.h"
 #include "compiler/frontend/gt/types.h"
 #include "compiler/support/text.h"
 
 namespace gtc::gt_frontend {
 namespace {
 
-/// Declarations come in any order, so one pass declares the names and a second reads the rest.
-class FileReader {
+/// Declarations come in any order. So the constants are worked out first, then one pass unrolls the
+/// loops and declares the names, and a second reads the rest.
+class SpecReader {
  public:
-  FileReader(const Sources& sources, FileId file, Diagnostics& diagnostics)
-      : file_(file), diagnostics_(diagnostics), syntax_(sources, file, diagnostics) {
-    protocol_.name = valid_utf8(llvm::sys::path::stem(sources[file].name()));
+  SpecReader(Sources& sources, FileId root, Linked linked, Diagnostics& diagnostics)
+      : sources_(sources),
+        diagnostics_(diagnostics),
+        linked_(std::move(linked)),
+        context_(sources, root, linked_.gaps, diagnostics) {
+    protocol_.name = valid_utf8(llvm::sys::path::stem(sources[root].name()));
+    protocol_.imports = std::move(linked_.paths);
   }
 
-  std::optional<Protocol> read() && {
-    for (GtParser::DeclarationContext* declaration : syntax_.declarations()) declare(declaration);
+  std::optional<Protocol> read(const Inputs& inputs) && {
+    for (const tree::Declaration& declaration : linked_.declarations) {
+      if (const auto* constant = std::get_if<tree::Constant>(&declaration.form))
+        numbers_.declare(*constant);
+    }
+    for (const std::string& setting : inputs.settings) apply(setting);
+    numbers_.settle();
 
-    MessageReader messages(syntax_, scope_, protocol_, diagnostics_);
-    for (const auto& [id, node] : messages_) messages.read(id, node);
-    for (GtParser::ConstraintContext* node : constraints_) messages.read(node);
-    messages.check_except_cycles();
+    for (const tree::Declaration& declaration : linked_.declarations) declare(declaration);
+    // Every use of a name that could not be declared would be another error.
+    if (has_gaps_ || scope_.has_gaps()) return std::nullopt;
+    read_messages_and_rules();
+    read_types();
 
-    TypeReader types(syntax_, scope_, protocol_, diagnostics_);
-    for (const auto& [id, node] : definitions_) protocol_.definitions[id].body = types.read(node);
-    const std::optional<DefinitionId> main = scope_.main(file_);
+    const std::optional<DefinitionId> main = scope_.main();
     if (!main || diagnostics_.stopped()) return std::nullopt;
-    protocol_.main = types.reference(*main, protocol_.definitions[*main].span);
+    protocol_.main = types_.reference(*main, protocol_.definitions[*main].span);
+    protocol_.families = scope_.families();
+    roles_.report_unused();
     scope_.report_unused();
     return std::move(protocol_);
   }
 
  private:
-  void declare(GtParser::DeclarationContext* declaration) {
-    if (auto* protocol = declaration->protocol()) name_protocol(protocol->word());
-    if (auto* roles = declaration->roles()) {
-      for (GtParser::WordContext* role : roles->word()) scope_.declare_role(role);
+  /// A declaration whose name is in, with the frame in which to read the rest.
+  template <class Id, class Form>
+  struct Pending {
+    Id id;
+    const Form* form;
+    const Frame* frame;
+  };
+
+  /// The option becomes a line of a file of its own, so that errors can point into it.
+  void apply(const std::string& setting) {
+    const std::string option = "-D ";
+    const FileId file = sources_.add(SourceFile("command-line", option + printable(setting)));
+    const Span span{file, static_cast<std::uint32_t>(option.size()),
+                    static_cast<std::uint32_t>(sources_[file].text().size())};
+    if (std::optional<tree::Constant> parsed = parse_setting(sources_, span, diagnostics_)) {
+      numbers_.override_with(settings_.emplace_back(std::move(*parsed)));
+    } else {
+      context_.report(Code::usage,
+                      "`-D` takes a constant's name, `=` and a whole number or a duration", span,
+                      "write, say, `-D N=10` or `-D T=30s`");
     }
-    if (auto* allowed = declaration->allow()) {
-      for (GtParser::CodeContext* code : allowed->code()) allow(code);
-    }
-    if (auto* message = declaration->message()) {
-      messages_.emplace_back(scope_.declare_message(message->name()), message);
-    }
-    if (auto* definition = declaration->definition()) {
-      definitions_.emplace_back(scope_.declare_definition(definition->name()), definition->type());
-    }
-    if (auto* constraint = declaration->constraint()) constraints_.push_back(constraint);
   }
 
-  void name_protocol(GtParser::WordContext* name) {
-    if (named_at_) {
-      scope_.report_duplicate("the protocol is named twice", *named_at_, syntax_.span(name),
-                              "a file holds one protocol");
+  void declare(const tree::Declaration& declaration) {
+    const auto& form = declaration.form;
+    const Frame* frame = context_.frame();
+    context_.spend_on(declaration.description, declaration.span);
+    if (const auto* message = std::get_if<tree::Message>(&form)) {
+      pending_messages_.push_back({declare_message(message->name, declaration), message, frame});
+    } else if (const auto* definition = std::get_if<tree::Definition>(&form)) {
+      declare_definition(*definition, declaration);
+    } else if (const auto* constraint = std::get_if<tree::Constraint>(&form)) {
+      constraints_.emplace_back(constraint, frame);
+    } else if (const auto* timer = std::get_if<tree::Timer>(&form)) {
+      declare_timer(*timer, declaration);
+    } else if (const auto* loop = std::get_if<tree::Loop>(&form)) {
+      const bool is_known = numbers_.repeat(loop->range, [&] {
+        for (const tree::Declaration& inner : loop->body) declare(inner);
+      });
+      has_gaps_ |= !is_known;
+    } else if (const auto* roles = std::get_if<tree::Roles>(&form)) {
+      for (const tree::Role& role : roles->roles) has_gaps_ |= !roles_.declare(role);
+    } else if (frame != nullptr) {
+      context_.report(Code::invalid, "this declaration cannot be in a loop", declaration.span,
+                      "move it out of the `for`");
+    } else if (const auto* title = std::get_if<tree::Title>(&form)) {
+      name_protocol(title->name, declaration.description);
+    } else if (const auto* allowed = std::get_if<tree::Allow>(&form)) {
+      for (const tree::Name& code : allowed->codes) allow(code);
     }
-    named_at_ = syntax_.span(name);
-    protocol_.name = scope_.nonempty_text(name);
   }
 
-  void allow(GtParser::CodeContext* node) {
-    const std::string text = node->getText();
-    if (const std::optional<Code> code = allowable_code(text)) {
+  MessageId declare_message(const tree::Member& name, const tree::Declaration& declaration) {
+    const MessageId id = scope_.declare_message(name);
+    protocol_.messages[id].description = declaration.description;
+    return id;
+  }
+
+  void declare_definition(const tree::Definition& definition,
+                          const tree::Declaration& declaration) {
+    if (!definition.parameters.empty()) {
+      micro_protocols_.declare(declaration);
+      return;
+    }
+    definitions_.push_back(
+        {scope_.declare_definition(definition.name), &definition.body, context_.frame()});
+    add_remark(declaration);
+  }
+
+  void add_remark(const tree::Declaration& declaration) {
+    if (declaration.description.empty() || !remarked_.insert(&declaration).second) return;
+    const Span signature = std::get<tree::Definition>(declaration.form).signature;
+    protocol_.remarks.push_back({on_one_line(context_.text(signature)), declaration.description});
+  }
+
+  void declare_timer(const tree::Timer& timer, const tree::Declaration& declaration) {
+    if (!timer.name) {
+      deadlines_.push_back({context_.here(declaration.span), &timer, context_.frame()});
+      return;
+    }
+    const MessageId message = declare_message(*timer.name, declaration);
+    const TimerId id = protocol_.timers.add({context_.here(declaration.span), {}, {}, message});
+    protocol_.messages[message].timer = id;
+    timers_.push_back({id, &timer, context_.frame()});
+  }
+
+  void name_protocol(const tree::Word& name, const std::string& description) {
+    if (named_at_)
+      context_.report_duplicate("the protocol is named twice", *named_at_, name.span,
+                                "a file holds one protocol");
+    named_at_ = name.span;
+    protocol_.name = numbers_.nonempty_text(name).value_or("");
+    protocol_.description = description;
+  }
+
+  void allow(const tree::Name& written) {
+    if (const std::optional<Code> code = allowable_code(written.text)) {
       diagnostics_.allow(*code);
       return;
     }
     const std::vector<std::string> names = allowable_names();
-    const std::optional<std::string> meant = closest(text, names);
-    diagnostics_.report({.code = Code::invalid,
-                         .message = concat(ticked(text), " cannot be allowed"),
-                         .marks = {{syntax_.span(node)}},
-                         .help = meant ? concat("did you mean ", ticked(*meant), "?")
-                                       : concat("`allow` takes ", listed(names, "and"))});
+    context_.report(Code::invalid, concat(ticked(written.text), " cannot be allowed"), written.span,
+                    suggest(written.text, names, concat("`allow` takes ", listed(names, "and"))));
   }
 
-  FileId file_;
+  void read_messages_and_rules() {
+    for (const auto& [id, message, frame] : pending_messages_) {
+      context_.resume(frame);
+      messages_.read(id, *message);
+    }
+    for (const auto& [constraint, frame] : constraints_) {
+      context_.resume(frame);
+      rules_.read(*constraint);
+    }
+    for (const auto& [span, deadline, frame] : deadlines_)
+      timers_.push_back({protocol_.timers.add({span, {}, {}}), deadline, frame});
+    for (const auto& [id, timer, frame] : timers_) {
+      context_.resume(frame);
+      rules_.read(id, *timer);
+    }
+  }
+
+  void read_types() {
+    const auto read_body = [&](const PendingDefinition& pending) {
+      context_.resume(pending.frame);
+      const TermId body = types_.read(*pending.body);  // which may add definitions
+      protocol_.definitions[pending.id].body = body;
+    };
+    for (const PendingDefinition& definition : definitions_) read_body(definition);
+    while (const std::optional<PendingDefinition> instance = micro_protocols_.next_pending())
+      read_body(*instance);
+
+    for (const MicroProtocols::MicroProtocol& each : micro_protocols_.all()) {
+      if (each.is_called) {
+        add_remark(*each.declaration);
+        continue;
+      }
+      Bindings arguments;
+      for (const tree::Parameter& parameter : each.definition().parameters)
+        arguments.push_back(unknown(parameter));
+      context_.resume(each.frame);
+      context_.begin_trial(std::move(arguments));
+      types_.read(each.definition().body);
+    }
+    context_.resume(nullptr);
+    messages_.finish();
+  }
+
+  Sources& sources_;
   Diagnostics& diagnostics_;
-  Syntax syntax_;
+  Linked linked_;
+  std::deque<tree::Constant> settings_;
   Protocol protocol_;
-  Scope scope_{syntax_, protocol_, diagnostics_};
+
+  Context context_;
+  Numbers numbers_{context_};
+  Roles roles_{context_, numbers_, protocol_};
+  Scope scope_{context_, numbers_, roles_, protocol_};
+  MessageReader messages_{context_, numbers_, roles_, scope_, protocol_};
+  RuleReader rules_{context_, numbers_, scope_, protocol_};
+  MicroProtocols micro_protocols_{context_, roles_, scope_, protocol_};
+  TypeReader types_{context_, numbers_, roles_, scope_, messages_, micro_protocols_, protocol_};
+
   std::optional<Span> named_at_;
-  std::vector<std::pair<MessageId, GtParser::MessageContext*>> messages_;
-  std::vector<std::pair<DefinitionId, GtParser::TypeContext*>> definitions_;
-  std::vector<GtParser::ConstraintContext*> constraints_;
+  bool has_gaps_ = false;
+  std::set<const tree::Declaration*> remarked_;
+  std::vector<Pending<MessageId, tree::Message>> pending_messages_;
+  std::vector<Pending<TimerId, tree::Timer>> timers_;
+  /// They get their ids once all the timeouts have theirs.
+  std::vector<Pending<Span, tree::Timer>> deadlines_;
+  std::vector<std::pair<const tree::Constraint*, const Frame*>> constraints_;
+  std::vector<PendingDefinition> definitions_;
 };
 
 }  // namespace
 
-std::optional<Protocol> read(const Sources& sources, FileId file, Diagnostics& diagnostics) {
-  if (!check_is_text(sources, file, diagnostics)) return std::nullopt;
-  return FileReader(sources, file, diagnostics).read();
+std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs,
+                             Diagnostics& diagnostics) {
+  std::optional<Linked> linked = link(sources, file, inputs.import_folders, diagnostics);
+  if (!linked) return std::nullopt;
+  return SpecReader(sources, file, std::move(*linked), diagnostics).read(inputs);
 }
 
 }  // namespace gtc::gt_frontend

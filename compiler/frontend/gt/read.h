@@ -2,15 +2,25 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "compiler/model/protocol.h"
 #include "compiler/support/diagnostic.h"
 
 namespace gtc::gt_frontend {
 
-/// Reads one file, and reports everything that is ill formed in it: `syntax`, `undefined`,
-/// `duplicate` and `invalid`. Returns a protocol only if there is nothing of the kind. Passes the
-/// file's `allow` declarations on to `diagnostics`. Throws TooLarge past a limit.
-std::optional<Protocol> read(const Sources& sources, FileId file, Diagnostics& diagnostics);
+/// What a spec takes from outside its text.
+struct Inputs {
+  /// `NAME=VALUE` for constants. Of two for one name, the later wins.
+  std::vector<std::string> settings = {};
+  std::vector<std::string> import_folders = {};
+};
+
+/// Reads a file and its imports, and reports everything that is ill formed in them: `syntax`,
+/// `undefined`, `duplicate` and `invalid`. Returns a protocol only if there is nothing of the kind.
+/// Passes `allow` declarations on to `diagnostics`. Throws TooLarge past a limit.
+std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs,
+                             Diagnostics& diagnostics);
 
 }  // namespace gtc::gt_frontend

@@ -1,7 +1,8 @@
 #include "compiler/frontend/gt/scope.h"
 
-#include <llvm/Support/JSON.h>
+#include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "compiler/model/notation.h"
@@ -10,200 +11,212 @@
 namespace gtc::gt_frontend {
 namespace {
 
-template <class Items>
-void add_names(const Items& items, std::vector<std::string>& names) {
-  for (const auto& item : items) names.push_back(item.name);
+std::string indexed(std::string_view name, const Indices& indices) {
+  std::string text(name);
+  for (const std::int64_t index : indices) text += "[" + std::to_string(index) + "]";
+  return text;
 }
+
+bool is_message(const Scope::Entity& entity) { return std::holds_alternative<MessageId>(entity); }
 
 }  // namespace
 
-std::string Scope::text(antlr4::tree::TerminalNode* string) {
-  const std::string_view written = syntax_.text(string->getSymbol());
-  llvm::Expected<llvm::json::Value> value = llvm::json::parse(written);
-  if (value) return value->getAsString()->str();
-  llvm::consumeError(value.takeError());
-  diagnostics_.report(
-      {.code = Code::syntax,
-       .message = "this string has an unknown escape or a control character",
-       .marks = {{syntax_.span(string->getSymbol())}},
-       .help = R"(the escapes are those of JSON: `\\`, `\"`, `\n`, `\t`, `\u00e9` and so on)"});
-  return std::string(written);
+MessageId Scope::declare_message(const tree::Member& member) {
+  const auto id = id_at<MessageId>(protocol_.messages.size());
+  return protocol_.messages.add({declare(member, id), context_.here(member.span)});
 }
 
-std::string Scope::text(GtParser::WordContext* word) {
-  return word->STRING() != nullptr ? text(word->STRING()) : std::string(syntax_.text(word));
+DefinitionId Scope::declare_definition(const tree::Member& member) {
+  const auto id = id_at<DefinitionId>(protocol_.definitions.size());
+  return protocol_.definitions.add({.name = declare(member, id),
+                                    .span = context_.here(member.span),
+                                    .is_optional = context_.is_imported(member.span)});
 }
 
-std::string Scope::nonempty_text(GtParser::WordContext* word) {
-  std::string result = text(word);
-  if (result.empty()) {
-    diagnostics_.report({.code = Code::invalid,
-                         .message = "this name is empty",
-                         .marks = {{syntax_.span(word)}},
-                         .help = "put a name between the quotes, or leave this part out"});
+std::string Scope::declare(const tree::Member& member, Entity entity) {
+  context_.spend_on(member.name.text, member.span);
+  if (context_.frame() != nullptr) context_.spend(steps_per_declaration, member.span);
+  const std::optional<Indices> indices = numbers_.indices(member);
+  std::string name = indexed(member.name.text, indices.value_or(Indices()));
+  has_gaps_ |= !indices || context_.is_trial();
+  if (has_gaps_) return name;
+
+  const Declared declared{entity, context_.here(member.span)};
+  Members& members = entries_[member.name.text];
+  if (members.empty()) {
+    names_.push_back(member.name.text);
+  } else if (const auto& [like, first] = *members.begin();
+             like.size() != indices->size() || first.entity.index() != entity.index()) {
+    report_clash(std::string(member.name.text), first, declared, like.size() == indices->size());
+    return name;
   }
-  return result;
+  const auto [entry, is_new] = members.try_emplace(*indices, declared);
+  if (!is_new) report_clash(name, entry->second, declared, true);
+  return name;
 }
 
-void Scope::report_duplicate(std::string message, Span first, Span second, std::string help) {
-  diagnostics_.report({.code = Code::duplicate,
-                       .message = std::move(message),
-                       .marks = {{second, "and again here"}, {first, "first here"}},
-                       .help = std::move(help)});
-}
-
-void Scope::declare_role(GtParser::WordContext* word) {
-  const std::string name = nonempty_text(word);
-  const RoleId id = protocol_.roles.add({name, syntax_.span(word)});
-  role_used_.add(false);
-  const auto [entry, is_new] = roles_.try_emplace(name, id);
-  if (is_new) return;
-  report_duplicate(concat("the role ", ticked(name), " is declared twice"),
-                   protocol_.roles[entry->second].span, syntax_.span(word), "remove one of them");
-}
-
-MessageId Scope::declare_message(GtParser::NameContext* name) {
-  const MessageId id =
-      protocol_.messages.add({std::string(syntax_.text(name)), syntax_.span(name)});
-  message_used_.add(false);
-  declare(name, id);
-  return id;
-}
-
-DefinitionId Scope::declare_definition(GtParser::NameContext* name) {
-  const DefinitionId id =
-      protocol_.definitions.add({std::string(syntax_.text(name)), syntax_.span(name)});
-  declare(name, id);
-  return id;
-}
-
-void Scope::declare(GtParser::NameContext* name, Entity entity) {
-  const auto [entry, is_new] = entities_.try_emplace(syntax_.text(name), entity);
-  if (is_new) return;
-  const char* help = "rename one of them; messages and definitions share their names";
-  if (entry->second.index() == entity.index()) {
-    help = std::holds_alternative<MessageId>(entity)
-               ? "rename one of them; it can keep its label, as in `message NAME = LABEL;`"
-               : "rename one of them, or join the two types with `+`";
+void Scope::report_clash(const std::string& name, const Declared& first, const Declared& second,
+                         bool has_same_indices) {
+  const char* help = "rename one of them, or join the two types with `+`";
+  if (first.span.as_written() == second.span.as_written()) {
+    help = "each round of the loop declares it: give it an index that differs, as in `NAME[i]`";
+  } else if (is_message(first.entity) != is_message(second.entity)) {
+    help = "rename one of them; messages and definitions share their names";
+  } else if (!has_same_indices) {
+    help = "rename one of them; all the members of a family have equally many indices";
+  } else if (first.span.file != second.span.file) {
+    help = "rename one of them; an import shares its names with the file that imports it";
+  } else if (is_message(first.entity)) {
+    help = "rename one of them; it can keep its label, as in `message NAME = LABEL;`";
   }
-  report_duplicate(concat(ticked(syntax_.text(name)), " is declared twice"), span(entry->second),
-                   syntax_.span(name), help);
+  context_.report_duplicate(concat(ticked(name), " is declared twice"), first.span, second.span,
+                            help);
 }
 
-Span Scope::span(Entity entity) const {
-  if (const auto* id = std::get_if<MessageId>(&entity)) return protocol_.messages[*id].span;
-  return protocol_.definitions[std::get<DefinitionId>(entity)].span;
+void Scope::report_missing(std::string_view name, const tree::Member& member,
+                           bool definitions_too) {
+  const auto help = [&]() -> std::string {
+    if (roles_.is_known(name)) return concat(ticked(name), " is a role; name a message here");
+    for (const Message& message : protocol_.messages) {
+      if (message.labels.size() == 1 && message.labels.front().text == name &&
+          is_declared(message.name))
+        return concat("that is a label; did you mean its message, ", ticked(message.name), "?");
+    }
+    std::vector<std::string> names;
+    for (const std::string_view each : names_) {
+      if (definitions_too || is_message(entries_[each].begin()->second.entity))
+        names.emplace_back(each);
+    }
+    if (definitions_too) {
+      context_.add_bound_names<TypeArgument>(names);
+      names.emplace_back("end");
+    }
+    return suggest(
+        name, names,
+        concat("declare it: ", ticked(concat("message ", context_.text(member.span), ";"))));
+  };
+  context_.report_undefined(definitions_too ? "message or definition" : "message", name,
+                            member.name.span, help);
 }
 
-/// Once for each name. `help` searches every declaration, so it runs only if it will be shown.
-void Scope::report_undefined(std::string_view what, Span use, std::string_view name,
-                             const std::function<std::string()>& help) {
-  const std::string message = concat("there is no ", what, " named ", ticked(name));
-  if (syntax_.was_skipped(syntax_.text(use)) || !reported_.insert(message).second) return;
-  diagnostics_.report({.code = Code::undefined,
-                       .message = message,
-                       .marks = {{use}},
-                       .help = diagnostics_.wants(Code::undefined) ? help() : ""});
+void Scope::report_out_of_range(std::string_view name, const Indices& indices, Span use) {
+  const Members& members = entries_[name];
+  const auto& [least, declared] = *members.begin();
+  context_.report_undefined(is_message(declared.entity) ? "message" : "definition",
+                            indexed(name, indices), use, [&] {
+                              if (least.empty())
+                                return concat(name, " is not a family, so it takes no index");
+                              if (members.size() == 1)
+                                return "the only one is " + indexed(name, least);
+                              return concat("the family runs from ", indexed(name, least), " to ",
+                                            indexed(name, members.rbegin()->first));
+                            });
 }
 
-std::string Scope::suggestion(std::string_view name, bool definitions_too) const {
-  if (roles_.count(name) != 0) return concat(ticked(name), " is a role; name a message here");
-  for (const Message& message : protocol_.messages) {
-    if (message.labels.size() == 1 && message.labels.front().text == name) {
-      return concat("that is a label; did you mean its message, ", ticked(message.name), "?");
+llvm::SmallVector<Scope::Entity, 1> Scope::entities(std::string_view name,
+                                                    const tree::Member& member) {
+  context_.spend_on(name, member.span);
+  const auto entry = entries_.find(name);
+  const std::optional<Indices> indices = numbers_.indices(member);
+  if (entry == entries_.end()) {
+    report_missing(name, member, true);
+    return {};
+  }
+  Members& members = entry->second;
+  if (!indices) {
+    if (context_.is_trial()) members.begin()->second.is_used = true;
+    return {};
+  }
+
+  llvm::SmallVector<Entity, 1> found;
+  for (auto& [own, declared] : llvm::make_range(members.lower_bound(*indices), members.end())) {
+    if (own.size() < indices->size() || !std::equal(indices->begin(), indices->end(), own.begin()))
+      break;
+    if (own.size() > indices->size() && !is_message(declared.entity)) break;
+    declared.is_used = true;
+    found.push_back(declared.entity);
+  }
+  if (found.size() > 1) context_.spend(found.size(), member.span);
+  if (found.empty()) report_out_of_range(name, *indices, member.span);
+  return found;
+}
+
+std::vector<MessageId> Scope::messages(std::span<const tree::Member> members) {
+  std::vector<MessageId> found;
+  for (const tree::Member& member : members) {
+    const auto entry = entries_.find(member.name.text);
+    if (entry == entries_.end()) {
+      report_missing(member.name.text, member, false);
+    } else if (const Declared& first = entry->second.begin()->second; !is_message(first.entity)) {
+      context_.report(
+          {.code = Code::invalid,
+           .message = concat(ticked(member.name.text), " is a definition, but a message goes here"),
+           .marks = {{context_.here(member.span)}, {first.span, "defined here"}},
+           .help = "name one of the messages in it"});
+    } else {
+      for (const Entity entity : entities(member.name.text, member))
+        found.push_back(std::get<MessageId>(entity));
     }
   }
-  std::vector<std::string> names;
-  add_names(protocol_.messages, names);
-  if (definitions_too) {
-    add_names(protocol_.definitions, names);
-    names.emplace_back("end");
-  }
-  if (const auto meant = closest(name, names)) return concat("did you mean ", ticked(*meant), "?");
-  return concat("declare it: ", ticked(concat("message ", name, ";")));
+  std::ranges::sort(found);
+  found.erase(std::ranges::unique(found).begin(), found.end());
+  return found;
 }
 
-std::optional<RoleId> Scope::role(GtParser::WordContext* word) {
-  const std::string name = text(word);
-  if (const auto entry = roles_.find(name); entry != roles_.end()) {
-    role_used_[entry->second] = true;
-    return entry->second;
-  }
-  report_undefined("role", syntax_.span(word), name, [&] {
-    std::vector<std::string> names;
-    add_names(protocol_.roles, names);
-    const std::optional<std::string> meant = closest(name, names);
-    return meant ? concat("did you mean ", ticked(name_or_string(*meant)), "?")
-                 : concat("declare it: ", ticked(concat("roles ", name_or_string(name), ";")));
-  });
-  return std::nullopt;
+bool Scope::is_family(std::string_view name) const {
+  const auto entry = entries_.find(name);
+  if (entry == entries_.end()) return false;
+  const auto& [indices, declared] = *entry->second.begin();
+  return !indices.empty() && is_message(declared.entity);
 }
 
-std::optional<Scope::Entity> Scope::entity(GtParser::NameContext* name) {
-  const std::string_view text = syntax_.text(name);
-  const auto entry = entities_.find(text);
-  if (entry == entities_.end()) {
-    report_undefined("message or definition", syntax_.span(name), text,
-                     [&] { return suggestion(text, true); });
-    return std::nullopt;
-  }
-  if (const auto* id = std::get_if<MessageId>(&entry->second)) message_used_[*id] = true;
-  return entry->second;
-}
-
-std::optional<MessageId> Scope::message(GtParser::NameContext* name) {
-  const std::string_view text = syntax_.text(name);
-  if (entities_.count(text) == 0) {
-    report_undefined("message", syntax_.span(name), text, [&] { return suggestion(text, false); });
-    return std::nullopt;
-  }
-  const Entity found = *entity(name);
-  if (const auto* id = std::get_if<MessageId>(&found)) return *id;
-  diagnostics_.report({.code = Code::invalid,
-                       .message = concat(ticked(text), " is a definition, but a message goes here"),
-                       .marks = {{syntax_.span(name)}, {span(found), "defined here"}},
-                       .help = "name one of the messages in it"});
-  return std::nullopt;
-}
-
-std::optional<DefinitionId> Scope::main(FileId file) {
-  const auto entry = entities_.find("main");
-  if (entry != entities_.end()) {
-    if (const auto* id = std::get_if<DefinitionId>(&entry->second)) return *id;
-  }
-  if (syntax_.skipped_any()) return std::nullopt;
-
+std::optional<DefinitionId> Scope::main() {
   Diagnostic error{.code = Code::undefined,
                    .message = "there is no definition named `main`",
-                   .marks = {{{file, 0, 0}}},
+                   .marks = {{{context_.root(), 0, 0}}},
                    .help = "a protocol starts at `main`, as in `message hello; main = hello;`"};
-  std::vector<std::string> names;
-  add_names(protocol_.definitions, names);
-  if (entry != entities_.end()) {
-    error.marks = {{span(entry->second), "this is a message"}};
-  } else if (!names.empty()) {
-    const std::string meant = closest("main", names).value_or(names.front());
-    error.marks = {{span(entities_.find(meant)->second)}};
-    error.help = "a protocol starts at `main`; if it starts here, rename this definition";
+  if (const auto entry = entries_.find("main"); entry != entries_.end()) {
+    const auto& [indices, declared] = *entry->second.begin();
+    const auto* id = std::get_if<DefinitionId>(&declared.entity);
+    if (id != nullptr && indices.empty()) return *id;
+    error.marks = {{declared.span, is_message(declared.entity)
+                                       ? "this is a message"
+                                       : "`main` takes no indices or parameters"}};
+  } else {
+    std::vector<std::string> names;
+    for (const Definition& definition : protocol_.definitions) {
+      if (!definition.is_optional && is_declared(definition.name)) names.push_back(definition.name);
+    }
+    if (!names.empty()) {
+      error.marks = {
+          {entries_[closest("main", names).value_or(names.front())].begin()->second.span}};
+      error.help = "a protocol starts at `main`; if it starts here, rename this definition";
+    }
   }
-  diagnostics_.report(std::move(error));
+  if (context_.gaps().empty()) context_.report(std::move(error));
   return std::nullopt;
+}
+
+std::vector<Family> Scope::families() const {
+  std::vector<Family> all;
+  for (const std::string_view name : names_) {
+    if (!is_family(name)) continue;
+    Family& family = all.emplace_back(Family{std::string(name), {}});
+    for (const auto& [indices, declared] : entries_.find(name)->second)
+      family.members.emplace_back(indices, std::get<MessageId>(declared.entity));
+  }
+  return all;
 }
 
 void Scope::report_unused() {
-  const auto report = [&](std::string_view what, const auto& declared, const char* help) {
-    diagnostics_.report({.code = Code::unused,
-                         .message = concat("nothing uses the ", what, " ", ticked(declared.name)),
-                         .marks = {{declared.span}},
-                         .help = help});
-  };
-  for (const RoleId id : protocol_.roles.ids()) {
-    if (!role_used_[id])
-      report("role", protocol_.roles[id], "name it in a `from` or `to`, or remove it");
-  }
-  for (const MessageId id : protocol_.messages.ids()) {
-    if (!message_used_[id])
-      report("message", protocol_.messages[id], "use it in a type, or remove it");
+  for (const std::string_view name : names_) {
+    const Members& members = entries_[name];
+    const auto is_used = [](const auto& member) { return member.second.is_used; };
+    const Declared& first = members.begin()->second;
+    if (std::holds_alternative<DefinitionId>(first.entity) || llvm::any_of(members, is_used))
+      continue;
+    context_.report_unused(is_message(first.entity) ? "message" : "micro-protocol", name,
+                           first.span.as_written(), "use it in a type, or remove it");
   }
 }
 

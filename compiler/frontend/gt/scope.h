@@ -1,63 +1,77 @@
-// The names that a file declares, and the errors of using them.
+// The messages and definitions that a spec declares, and the errors of using their names.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
-#include "compiler/frontend/gt/syntax.h"
+#include "compiler/frontend/gt/roles.h"
 #include "compiler/model/protocol.h"
 
 namespace gtc::gt_frontend {
 
-/// Declares names into a protocol and resolves them. A lookup that fails has reported why.
+enum class MicroProtocolId : std::uint32_t {};
+
+/// Declares names into a protocol and resolves them. A lookup that fails has reported why, unless
+/// it depends on something unknown.
 class Scope {
  public:
-  /// Messages and definitions share one namespace.
-  using Entity = std::variant<MessageId, DefinitionId>;
+  /// These share one namespace.
+  using Entity = std::variant<MessageId, DefinitionId, MicroProtocolId>;
 
-  Scope(const Syntax& syntax, Protocol& protocol, Diagnostics& diagnostics)
-      : syntax_(syntax), protocol_(protocol), diagnostics_(diagnostics) {}
+  Scope(Context& context, Numbers& numbers, const Roles& roles, Protocol& protocol)
+      : context_(context), numbers_(numbers), roles_(roles), protocol_(protocol) {}
 
   /// A duplicate is reported, and still gets an id, so that the rest of it can be checked.
-  void declare_role(GtParser::WordContext* word);
-  MessageId declare_message(GtParser::NameContext* name);
-  DefinitionId declare_definition(GtParser::NameContext* name);
+  MessageId declare_message(const tree::Member& member);
+  DefinitionId declare_definition(const tree::Member& member);
+  /// Returns its name with its indices.
+  std::string declare(const tree::Member& member, Entity entity);
+  /// Whether an index was unknown, so that some names may be missing.
+  bool has_gaps() const { return has_gaps_; }
 
-  std::optional<RoleId> role(GtParser::WordContext* word);
-  std::optional<MessageId> message(GtParser::NameContext* name);
-  std::optional<Entity> entity(GtParser::NameContext* name);
-  std::optional<DefinitionId> main(FileId file);
+  /// One, or the messages of a family that have these first indices. None if it fails. `name`
+  /// stands for the one that `member` has, which may be a parameter.
+  llvm::SmallVector<Entity, 1> entities(std::string_view name, const tree::Member& member);
+  /// The same where only messages will do, sorted and distinct.
+  std::vector<MessageId> messages(std::span<const tree::Member> members);
 
-  /// What a name or a string stands for.
-  std::string text(GtParser::WordContext* word);
-  std::string text(antlr4::tree::TerminalNode* string);
+  bool is_declared(std::string_view name) const { return entries_.count(name) != 0; }
+  bool is_family(std::string_view name) const;
+  std::optional<DefinitionId> main();
 
-  /// The same for a role or performative, where an empty string would mean an absent one.
-  std::string nonempty_text(GtParser::WordContext* word);
+  std::vector<Family> families() const;
 
-  void report_duplicate(std::string message, Span first, Span second, std::string help);
-
-  /// Warns of each role and message that no lookup has found.
+  /// Warns of each message and micro-protocol that no lookup has found.
   void report_unused();
 
  private:
-  void declare(GtParser::NameContext* name, Entity entity);
-  Span span(Entity entity) const;
-  void report_undefined(std::string_view what, Span use, std::string_view name,
-                        const std::function<std::string()>& help);
-  std::string suggestion(std::string_view name, bool definitions_too) const;
+  struct Declared {
+    Entity entity;
+    Span span;
+    bool is_used = false;
+  };
 
-  const Syntax& syntax_;
+  /// All that have one name. They are of one kind, and have equally many indices.
+  using Members = std::map<Indices, Declared>;
+
+  void report_clash(const std::string& name, const Declared& first, const Declared& second,
+                    bool has_same_indices);
+  void report_missing(std::string_view name, const tree::Member& member, bool definitions_too);
+  void report_out_of_range(std::string_view name, const Indices& indices, Span use);
+
+  Context& context_;
+  Numbers& numbers_;
+  const Roles& roles_;
   Protocol& protocol_;
-  Diagnostics& diagnostics_;
-  llvm::StringMap<RoleId> roles_;
-  llvm::StringMap<Entity> entities_;
-  IdVector<RoleId, bool> role_used_;
-  IdVector<MessageId, bool> message_used_;
-  llvm::StringSet<> reported_;
+  llvm::StringMap<Members> entries_;
+  /// In the order of declaration.
+  std::vector<std::string_view> names_;
+  bool has_gaps_ = false;
 };
 
 }  // namespace gtc::gt_frontend

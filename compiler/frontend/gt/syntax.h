@@ -1,36 +1,53 @@
-// From a file's text to ANTLR's parse trees.
+// ANTLR's lexer and parser, on a piece of a file.
 #pragma once
 
 #include <GtLexer.h>
 #include <GtParser.h>
-#include <llvm/ADT/StringSet.h>
 
 #include <cstdint>
+#include <memory>
+#include <set>
 #include <string_view>
 #include <vector>
 
-#include "compiler/support/diagnostic.h"
+#include "compiler/support/source.h"
 
 namespace gtc::gt_frontend {
 
-/// Reports a `syntax` error unless the file is UTF-8 text. ANTLR throws on some invalid bytes and
-/// drops others, so this comes first.
-bool check_is_text(const Sources& sources, FileId file, Diagnostics& diagnostics);
+/// Where a rule stopped fitting.
+struct Mismatch {
+  antlr4::Token* offending = nullptr;
+  /// The types of all the tokens that could have come there.
+  std::set<std::size_t> expected;
+};
 
-/// The declarations of a file that is text. Each one that does not parse is reported and left out.
 class Syntax {
  public:
-  /// Throws TooLarge if the file has too many tokens or nests too deep.
-  Syntax(const Sources& sources, FileId file, Diagnostics& diagnostics);
+  /// The text must be UTF-8. Throws TooLarge if it has too many tokens or nests too deep.
+  Syntax(const Sources& sources, Span piece);
 
-  const std::vector<GtParser::DeclarationContext*>& declarations() const { return declarations_; }
-
-  /// Whether a declaration that was left out might have declared `name`.
-  bool was_skipped(std::string_view name) const {
-    return swallowed_rest_ || skipped_words_.contains(name);
+  /// The tree of the rule at the next token, or null. It lasts as long as this.
+  template <class Node>
+  Node* parse(Node* (GtParser::*rule)()) {
+    try {
+      return (parser_.*rule)();
+    } catch (const Abandoned&) {
+      return nullptr;
+    }
   }
 
-  bool skipped_any() const { return !skipped_words_.empty(); }
+  /// The same, but null unless it takes all the tokens.
+  template <class Node>
+  Node* parse_all(Node* (GtParser::*rule)()) {
+    Node* node = parse(rule);
+    return is_at_end() ? node : nullptr;
+  }
+
+  /// Of the last `parse` that failed.
+  const Mismatch& mismatch() const { return mismatch_; }
+
+  antlr4::CommonTokenStream& tokens() { return tokens_; }
+  bool is_at_end() { return tokens_.LA(1) == antlr4::Token::EOF; }
 
   Span span(const antlr4::Token* token) const;
   Span span(const antlr4::ParserRuleContext* node) const;
@@ -39,20 +56,20 @@ class Syntax {
   std::string_view text(const antlr4::ParserRuleContext* node) const { return text(span(node)); }
 
  private:
+  struct Abandoned : std::exception {};
+  class AbandonOnError;
+
   void check_limits();
-  void skip_declaration(std::size_t first, std::size_t last, bool ends_there);
 
   const SourceFile& source_;
   FileId file_;
-  /// ANTLR counts characters. This has each one's offset in bytes, and then the file's size.
+  /// ANTLR counts characters. This has each one's offset in bytes, and then that of the end.
   std::vector<std::uint32_t> offsets_;
   antlr4::ANTLRInputStream input_;
   GtLexer lexer_;
   antlr4::CommonTokenStream tokens_;
   GtParser parser_;
-  std::vector<GtParser::DeclarationContext*> declarations_;
-  llvm::StringSet<> skipped_words_;
-  bool swallowed_rest_ = false;
+  Mismatch mismatch_;
 };
 
 }  // namespace gtc::gt_frontend

@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "compiler/support/duration.h"
 #include "compiler/support/text.h"
 
 namespace gtc::gt_frontend {
@@ -17,8 +18,9 @@ namespace {
 
 using antlr4::Token;
 
-const std::vector<std::string> declaration_keywords{"protocol", "roles", "message", "constraint",
-                                                    "allow"};
+const std::vector<std::string> declaration_keywords{"protocol", "import",  "const",    "roles",
+                                                    "message",  "timeout", "deadline", "constraint",
+                                                    "for",      "allow"};
 
 struct Spelling {
   std::size_t type;
@@ -37,14 +39,15 @@ constexpr std::array keywords{
     Spelling{GtLexer::SINCE, "since"},
     Spelling{GtLexer::INITIALLY, "initially"},
     Spelling{GtLexer::UNLOCKED, "unlocked"},
-    Spelling{GtLexer::YES, "true"},
-    Spelling{GtLexer::NO, "false"},
+    Spelling{GtLexer::WITHIN, "within"},
+    Spelling{GtLexer::IN, "in"},
 };
 constexpr std::array punctuation{
     Spelling{GtLexer::END, "end"},       Spelling{GtLexer::ANY, "_"},
     Spelling{GtLexer::COLON, ":"},       Spelling{GtLexer::EQUALS, "="},
     Spelling{GtLexer::OPEN, "("},        Spelling{GtLexer::OPEN_BRACE, "{"},
     Spelling{GtLexer::COMMA, ","},       Spelling{GtLexer::CLOSE, ")"},
+    Spelling{GtLexer::DOTS, ".."},       Spelling{GtLexer::CLOSE_BRACKET, "]"},
     Spelling{GtLexer::CLOSE_BRACE, "}"}, Spelling{GtLexer::SEMICOLON, ";"},
 };
 
@@ -58,17 +61,18 @@ std::string code_point(std::string_view character) {
 
 class Explainer {
  public:
-  Explainer(const Syntax& syntax, const std::vector<Token*>& before, const Failure& failure)
-      : syntax_(syntax), before_(before), failure_(failure), found_(failure.offending) {}
+  Explainer(const Syntax& syntax, const std::vector<Token*>& before)
+      : syntax_(syntax), before_(before), found_(syntax.mismatch().offending) {}
 
-  SyntaxError explain(const Token* after) const {
+  SyntaxError explain(const Token* after, bool is_in_loop) const {
     if (std::optional<Diagnostic> error = bad_token()) return {std::move(*error)};
     if (before_.empty()) return {not_a_declaration(found_)};
     if (before_.size() == 1 && before_.front()->getType() == GtLexer::NAME &&
         (is_word(found_) || is_on_later_line()) && after->getType() != GtLexer::COLON) {
       return {not_a_declaration(before_.front())};
     }
-    if (expects(GtLexer::SEMICOLON) && (is(Token::EOF) || starts_declaration(after))) {
+    const bool is_past_end = is(Token::EOF) || (is_in_loop && is(GtLexer::CLOSE_BRACE));
+    if (expects(GtLexer::SEMICOLON) && (is_past_end || starts_declaration(after))) {
       const Span last = syntax_.span(before_.back());
       return {error("expected `;` at the end of the declaration", {last.file, last.end, last.end},
                     "", "put it here"),
@@ -87,7 +91,7 @@ class Explainer {
   }
 
   bool is(std::size_t type) const { return found_->getType() == type; }
-  bool expects(std::size_t type) const { return failure_.expected.contains(type); }
+  bool expects(std::size_t type) const { return syntax_.mismatch().expected.contains(type); }
   bool is_on_later_line() const { return found_->getLine() > before_.back()->getLine(); }
 
   bool is_word(const Token* token) const {
@@ -125,8 +129,8 @@ class Explainer {
     const std::optional<std::string> meant = closest(text, declaration_keywords);
     return error(concat("expected a declaration, found ", ticked(text)), syntax_.span(first),
                  meant ? concat("did you mean ", ticked(*meant), "?")
-                       : "a declaration is `NAME = TYPE;`, or starts with `protocol`, `roles`, "
-                         "`message`, `constraint` or `allow`");
+                       : "a declaration is `NAME = TYPE;`, or starts with " +
+                             listed(declaration_keywords, "or"));
   }
 
   std::vector<std::string> expected_keywords() const {
@@ -140,25 +144,43 @@ class Explainer {
   std::string expectation() const {
     std::vector<std::string> items;
     const bool is_after_type = expects(GtLexer::BAR);
-    if (is_after_type) items.emplace_back("an operator");
+    if (is_after_type || expects(GtLexer::SLASH)) items.emplace_back("an operator");
     if (expects(GtLexer::NAME)) items.emplace_back("a name");
     if (expects(GtLexer::STRING)) items.emplace_back("a string");
-    if (expects(GtLexer::INTEGER)) {
-      items.emplace_back(expects(GtLexer::DECIMAL) ? "a number" : "a whole number");
-    }
+    if (expects(GtLexer::INTEGER)) items.emplace_back("a number");
     for (const std::string& keyword : expected_keywords()) items.push_back(ticked(keyword));
     for (const auto& [type, text] : punctuation) {
-      const bool is_operator = type == GtLexer::COLON || type == GtLexer::OPEN_BRACE;
+      const bool is_operator =
+          type == GtLexer::COLON || type == GtLexer::OPEN_BRACE || type == GtLexer::OPEN;
       // A keyword may also name a definition, but that is hardly what its author was after.
-      const bool is_far_fetched = type == GtLexer::EQUALS && expects(GtLexer::NAME);
-      if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched)
+      const bool is_far_fetched = (type == GtLexer::EQUALS || type == GtLexer::OPEN) &&
+                                  expects(GtLexer::EQUALS) && expects(GtLexer::NAME);
+      const bool is_name = type == GtLexer::ANY && expects(GtLexer::END);
+      if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched && !is_name)
         items.push_back(ticked(text));
     }
     return listed(items, "or");
   }
 
+  /// For a slip in a number, a range or an inline message.
+  const char* composition_help() const {
+    const bool wants_sender = expects(GtLexer::FROM) && !expects(GtLexer::NAME);
+    if (wants_sender && !expects(GtLexer::SEMICOLON) && !expects(GtLexer::BAR)) {
+      return "an inline message needs `from` or `to`; without either, declare it: `message ok = "
+             "\"250\";`";
+    }
+    if (is(GtLexer::DECIMAL) && expects(GtLexer::INTEGER))
+      return "a number here is whole, or a duration such as `1.5s`";
+    if (is(GtLexer::NAME) && before_.back()->getType() == GtLexer::INTEGER &&
+        parse_duration(concat("1", syntax_.text(found_)))) {
+      return "a duration has no space before its unit, as in `30s`";
+    }
+    if (expects(GtLexer::DOTS)) return "a range looks like `i in 1..N`";
+    return nullptr;
+  }
+
   std::string help() const {
-    if (before_.back()->getType() == GtLexer::PLUS) {
+    if (before_.back()->getType() == GtLexer::PLUS && expects(GtLexer::END)) {
       return "`+` is a choice between two types; for one or more of `A`, write `A{1,}`";
     }
     if (is(GtLexer::END) && expects(GtLexer::NAME)) {
@@ -172,8 +194,9 @@ class Explainer {
         (is_word(found_) || is(GtLexer::OPEN) || is(GtLexer::COMMA) || is(GtLexer::MINUS))) {
       return "join types with `:` for a sequence, `+` for a choice or `|` for a fork";
     }
-    if ((is(GtLexer::STRING) || is(GtLexer::INTEGER)) && expects(GtLexer::NAME) &&
-        !expects(GtLexer::STRING)) {
+    if (const char* help = composition_help()) return help;
+    const bool wants_message = expects(GtLexer::END) || !expects(GtLexer::STRING);
+    if ((is(GtLexer::STRING) || is(GtLexer::INTEGER)) && expects(GtLexer::NAME) && wants_message) {
       return "a message needs a name, and its label can then be any string: `message ok = "
              "\"250\";`";
     }
@@ -185,8 +208,9 @@ class Explainer {
         before_.front()->getType() == GtLexer::MESSAGE) {
       return "each message has a declaration of its own: `message a; message b;`";
     }
-    const bool splits_word = is(GtLexer::MINUS) || is(GtLexer::DOT);
-    if (splits_word || (is(GtLexer::INTEGER) && expects(GtLexer::STRING))) return quoting_help;
+    const bool splits_word = is(GtLexer::MINUS) || is(GtLexer::DOT) || is(GtLexer::SLASH);
+    const bool starts_with_digit = is(GtLexer::INTEGER) || is(GtLexer::DURATION);
+    if (splits_word || (starts_with_digit && expects(GtLexer::STRING))) return quoting_help;
     return form();
   }
 
@@ -195,7 +219,17 @@ class Explainer {
       case GtLexer::PROTOCOL:
         return "the form is `protocol NAME;`";
       case GtLexer::ROLES:
-        return "the form is `roles ROLE, ROLE;`";
+        return "the form is `roles ROLE, FAMILY[SIZE];`";
+      case GtLexer::IMPORT:
+        return "the form is `import \"FILE.gt\";`";
+      case GtLexer::CONST:
+        return "the form is `const NAME = 3;` or `const NAME = 30s;`";
+      case GtLexer::FOR:
+        return "the form is `for i in 1..N { DECLARATION; DECLARATION; }`";
+      case GtLexer::TIMEOUT:
+        return "the form is `timeout NAME = 30s after MESSAGE or MESSAGE;`";
+      case GtLexer::DEADLINE:
+        return "the form is `deadline MESSAGE or MESSAGE within 5s after MESSAGE;`";
       case GtLexer::ALLOW:
         return "the form is `allow CODE, CODE;`";
       case GtLexer::MESSAGE:
@@ -206,7 +240,8 @@ class Explainer {
         return "the parts go in this order: `constraint MESSAGE after CONDITION since MESSAGE "
                "initially unlocked;`";
       default:
-        return "a definition looks like `Name = a : (b + c)* . (d{1,3} | e?);`";
+        return "a definition looks like `Name = a : (b + c)* . (d{1,3} | e?);` or `Name(role r, "
+               "type T) = a from r : T;`";
     }
   }
 
@@ -237,15 +272,14 @@ class Explainer {
 
   const Syntax& syntax_;
   const std::vector<Token*>& before_;
-  const Failure& failure_;
   const Token* found_;
 };
 
 }  // namespace
 
-SyntaxError explain(const Syntax& syntax, const std::vector<Token*>& before, const Failure& failure,
-                    const Token* after) {
-  return Explainer(syntax, before, failure).explain(after);
+SyntaxError explain(const Syntax& syntax, const std::vector<Token*>& before, const Token* after,
+                    bool is_in_loop) {
+  return Explainer(syntax, before).explain(after, is_in_loop);
 }
 
 }  // namespace gtc::gt_frontend

@@ -1,19 +1,12 @@
 // From the place where the parser stopped to what the author most likely got wrong.
 #pragma once
 
-#include <cstddef>
-#include <set>
 #include <vector>
 
 #include "compiler/frontend/gt/syntax.h"
+#include "compiler/support/diagnostic.h"
 
 namespace gtc::gt_frontend {
-
-struct Failure {
-  const antlr4::Token* offending = nullptr;
-  /// The types of the tokens that could have stood there.
-  std::set<std::size_t> expected;
-};
 
 struct SyntaxError {
   Diagnostic diagnostic;
@@ -21,8 +14,9 @@ struct SyntaxError {
   bool lacks_semicolon = false;
 };
 
-/// `before` has the declaration's tokens up to the offending one. `after` follows that.
+/// Explains the last mismatch. `before` has the declaration's tokens up to the offending one.
+/// `after` follows that.
 SyntaxError explain(const Syntax& syntax, const std::vector<antlr4::Token*>& before,
-                    const Failure& failure, const antlr4::Token* after);
+                    const antlr4::Token* after, bool is_in_loop);
 
 }  // namespace gtc::gt_frontend

@@ -1,10 +1,9 @@
 #include "compiler/frontend/gt/types.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 #include <utility>
 
 #include "compiler/support/limits.h"
@@ -15,9 +14,10 @@ namespace gtc::gt_frontend {
 using Kind = Term::Kind;
 
 TermId TypeReader::add(Term term) {
+  context_.spend_on("", term.span);
   std::size_t size = term.operands.empty() ? 1 : 0;
   for (const TermId operand : term.operands) size += sizes_[operand];
-  sizes_.add(size);
+  sizes_.add(std::min(size, max_expansion + 1));
   return protocol_.terms.add(std::move(term));
 }
 
@@ -25,7 +25,7 @@ TermId TypeReader::add(Kind kind, Span span, std::vector<TermId> operands) {
   if (kind == Kind::sequence || kind == Kind::fork) {
     std::erase_if(operands, [&](TermId id) { return protocol_.terms[id].kind == Kind::end; });
   }
-  if (operands.empty()) return add({Kind::end, span});
+  if (operands.empty()) return nothing(span);
   if (operands.size() == 1 && kind != Kind::option && kind != Kind::star) return operands.front();
   return add({kind, span, {operands.begin(), operands.end()}});
 }
@@ -34,124 +34,187 @@ TermId TypeReader::reference(DefinitionId definition, Span span) {
   return add({.kind = Kind::reference, .span = span, .definition = definition});
 }
 
-TermId TypeReader::read(GtParser::TypeContext* node) {
-  check_one_operator(node);
-  check_postfix_plus(node);
-  std::vector<TermId> operands;
-  for (GtParser::SequenceContext* each : node->sequence()) operands.push_back(sequence(each));
-  const bool is_fork =
-      !node->operators.empty() && node->operators.front()->getType() == GtLexer::BAR;
-  return add(is_fork ? Kind::fork : Kind::choice, syntax_.span(node), std::move(operands));
+TermId TypeReader::read(const tree::Type& type) {
+  const Span span = context_.here(type.span);
+  if (const auto* name = std::get_if<tree::Type::Reference>(&type.form)) return named(*name, span);
+  if (const auto* parts = std::get_if<tree::Type::Combination>(&type.form))
+    return combination(*parts, span);
+  if (const auto* repeated = std::get_if<tree::Type::Repetition>(&type.form))
+    return repetition(*repeated, span);
+  const std::optional<MessageId> message =
+      messages_.inlined(*std::get<std::unique_ptr<tree::Pattern>>(type.form), span);
+  return message ? any_of({*message}, span) : nothing(span);
 }
 
-TermId TypeReader::sequence(GtParser::SequenceContext* node) {
+TermId TypeReader::combination(const tree::Type::Combination& written, Span span) {
   std::vector<TermId> operands;
-  for (GtParser::RepeatedContext* each : node->repeated()) operands.push_back(repeated(each));
-  return add(Kind::sequence, syntax_.span(node), std::move(operands));
+  if (written.range) {
+    numbers_.repeat(*written.range, [&] { operands.push_back(read(written.operands.front())); });
+    if (operands.empty() && written.kind == Kind::choice) {
+      context_.report(Code::invalid,
+                      concat("this `choice` has nothing to choose from, since its range is ",
+                             numbers_.bounds_text(*written.range)),
+                      written.range->span, "give the range at least one value");
+    }
+  } else {
+    for (const tree::Type& operand : written.operands) operands.push_back(read(operand));
+  }
+  if (written.kind != Kind::catching) return add(written.kind, span, std::move(operands));
+  TermId body = operands.front();
+  for (const TermId handler : llvm::drop_begin(operands))
+    body = add({Kind::catching, span, {body, handler}});
+  return body;
 }
 
-TermId TypeReader::repeated(GtParser::RepeatedContext* node) {
-  TermId term = atom(node->atom());
-  Span span = syntax_.span(node);
-  for (GtParser::PostfixContext* postfix : node->postfix()) {
-    span.end = syntax_.span(postfix).end;
-    term = postfix->least != nullptr
-               ? bounded(term, span, postfix)
-               : add(postfix->STAR() != nullptr ? Kind::star : Kind::option, span, {term});
+TermId TypeReader::repetition(const tree::Type::Repetition& written, Span span) {
+  TermId term = read(*written.body);
+  for (const tree::Postfix& postfix : written.postfixes) {
+    span.end = postfix.span.end;
+    term = postfix.least ? bounded(term, span, postfix) : add(postfix.kind, span, {term});
   }
   return term;
 }
 
-TermId TypeReader::atom(GtParser::AtomContext* node) {
-  if (node->type() != nullptr) return read(node->type());
-  const Span span = syntax_.span(node);
-  const auto entity = node->name() != nullptr ? scope_.entity(node->name()) : std::nullopt;
-  if (!entity) return add({Kind::end, span});
-  if (const auto* definition = std::get_if<DefinitionId>(&*entity))
-    return reference(*definition, span);
-  return add({.kind = Kind::message, .span = span, .message = std::get<MessageId>(*entity)});
+std::optional<std::size_t> TypeReader::bound(const tree::Expression& expression) {
+  const std::optional<std::int64_t> value = numbers_.integer(expression);
+  if (!value) return std::nullopt;
+  if (*value >= 0) return static_cast<std::size_t>(*value);
+  context_.report(Code::invalid, concat("a type cannot be repeated ", *value, " times"),
+                  expression.span, "a bound is 0 or more");
+  return std::nullopt;
 }
 
-/// Any bound past the limit is as good as another.
-std::size_t TypeReader::bound(const antlr4::Token* digits) const {
-  const std::string_view text = syntax_.text(digits);
-  std::size_t number = max_expansion + 1;
-  std::from_chars(text.begin(), text.end(), number);
-  return std::min(number, max_expansion + 1);
-}
-
-TermId TypeReader::bounded(TermId body, Span span, GtParser::PostfixContext* bounds) {
-  const std::size_t least = bound(bounds->least);
-  const std::size_t most = bounds->most != nullptr ? bound(bounds->most) : least;
-  if (most < least) {
-    diagnostics_.report({.code = Code::invalid,
-                         .message = "these bounds are reversed",
-                         .marks = {{syntax_.span(bounds)}},
-                         .help = concat("the lower one comes first: ",
-                                        ticked(concat("{", syntax_.text(bounds->most), ",",
-                                                      syntax_.text(bounds->least), "}")))});
+TermId TypeReader::bounded(TermId body, Span span, const tree::Postfix& bounds) {
+  const std::optional<std::size_t> least = bound(*bounds.least);
+  const std::optional<std::size_t> most = bounds.most ? bound(*bounds.most) : least;
+  if (!least || !most) return body;
+  if (*most < *least) {
+    context_.report(
+        Code::invalid, "these bounds are reversed", bounds.span,
+        concat("the lower one comes first: ", ticked(concat("{", *most, ",", *least, "}"))));
     return body;
   }
-  copies_ += most;
-  if (most * sizes_[body] > max_expansion || copies_ > max_expansion) {
+  copies_ += *most;
+  if (copies_ > max_expansion || *most * sizes_[body] > max_expansion) {
     throw TooLarge(concat("repetitions expand to more than ", counted(max_expansion, "name")),
                    "each copy costs states: lower the bound, or write `*` if the count need not be "
                    "checked",
-                   {{syntax_.span(bounds), "the limit is passed here"}});
+                   {{context_.here(bounds.span), "the limit is passed here"}});
   }
 
-  std::vector<TermId> operands(least, body);
-  if (most > least) {
+  std::vector<TermId> operands(*least, body);
+  if (*most > *least) {
     TermId options = add(Kind::option, span, {body});
-    for (std::size_t count = least + 1; count < most; ++count) {
+    for (std::size_t count = *least + 1; count < *most; ++count) {
       options = add(Kind::option, span, {add(Kind::sequence, span, {body, options})});
     }
     operands.push_back(options);
-  } else if (bounds->COMMA() != nullptr && bounds->most == nullptr) {
+  } else if (bounds.is_endless) {
     operands.push_back(add(Kind::star, span, {body}));
   }
   return add(Kind::sequence, span, std::move(operands));
 }
 
-void TypeReader::check_one_operator(GtParser::TypeContext* node) {
-  const std::vector<antlr4::Token*>& operators = node->operators;
-  const auto change =
-      std::ranges::adjacent_find(operators, std::not_equal_to{}, &antlr4::Token::getType);
-  if (change == operators.end()) return;
+TermId TypeReader::named(const tree::Type::Reference& written, Span span) {
+  const tree::Member& member = written.name;
+  const std::optional<TypeArgument>* bound = context_.bound<TypeArgument>(member.name.text);
+  llvm::SmallVector<Scope::Entity, 1> entities;
+  if (bound == nullptr) entities = scope_.entities(member.name.text, member);
+  if (bound == nullptr && entities.empty()) return nothing(span);
+  if (const auto* id = std::get_if<MicroProtocolId>(entities.empty() ? nullptr : entities.data()))
+    return call(*id, written.arguments, span);
 
-  const std::vector<GtParser::SequenceContext*> operands = node->sequence();
-  const auto at = static_cast<std::size_t>(change - operators.begin());
-  const auto operand = [&](std::size_t i) {
-    llvm::SmallVector<llvm::StringRef> words;
-    llvm::SplitString(syntax_.text(operands[at + i]), words);
-    return shortened(llvm::join(words, " "), 24);
-  };
-  const std::string first = concat(" ", syntax_.text(change[0]), " ");
-  const std::string second = concat(" ", syntax_.text(change[1]), " ");
-  diagnostics_.report(
-      {.code = Code::syntax,
-       .message = "`+` and `|` do not mix without parentheses",
-       .marks = {{syntax_.span(change[1])}, {syntax_.span(change[0])}},
-       .help = concat("write `(", operand(0), first, operand(1), ")", second, operand(2), "` or `",
-                      operand(0), first, "(", operand(1), second, operand(2), ")`")});
+  if (!written.arguments.empty()) {
+    context_.report(Code::invalid,
+                    concat(member.name.text, " is not a micro-protocol, so it takes no arguments"),
+                    span,
+                    concat("for a sequence, write ", ticked(concat(member.name.text, " : (...)"))));
+  }
+  if (bound == nullptr) return any_of(entities, span);
+  return *bound ? parameter(**bound, member, span) : nothing(span);
 }
 
-/// `a+ b` is spaced like a regular expression, in which it would mean something else.
-void TypeReader::check_postfix_plus(GtParser::TypeContext* node) {
-  const std::vector<GtParser::SequenceContext*> operands = node->sequence();
-  for (std::size_t i = 0; i < node->operators.size(); ++i) {
-    const Span plus = syntax_.span(node->operators[i]);
-    if (node->operators[i]->getType() != GtLexer::PLUS ||
-        syntax_.span(operands[i]).end != plus.begin ||
-        syntax_.span(operands[i + 1]).begin == plus.end) {
-      continue;
-    }
-    diagnostics_.report({.code = Code::postfix_plus,
-                         .message = "this `+` is a choice, not a repetition",
-                         .marks = {{plus}},
-                         .help = "for one or more of `A`, write `A{1,}`; for a choice, put a space "
-                                 "before the `+`"});
+TermId TypeReader::parameter(TypeArgument argument, const tree::Member& member, Span span) {
+  context_.spend_on(member.name.text, span);
+  if (member.indices.empty()) return argument.term;
+  if (!argument.family.empty()) return any_of(scope_.entities(argument.family, member), span);
+  context_.report(Code::invalid,
+                  concat(member.name.text, " has an index here, but its argument is not a family"),
+                  span, "pass the bare name of a family of messages or timeouts");
+  return nothing(span);
+}
+
+TermId TypeReader::any_of(const llvm::SmallVector<Scope::Entity, 1>& entities, Span span) {
+  std::vector<TermId> operands;
+  for (const Scope::Entity entity : entities) {
+    const auto* message = std::get_if<MessageId>(&entity);
+    operands.push_back(message != nullptr
+                           ? add({.kind = Kind::message, .span = span, .message = *message})
+                           : reference(std::get<DefinitionId>(entity), span));
   }
+  return add(Kind::choice, span, std::move(operands));
+}
+
+TermId TypeReader::call(MicroProtocolId id, const std::vector<tree::Argument>& arguments,
+                        Span span) {
+  const tree::Definition& called = micro_protocols_[id].definition();
+  if (arguments.size() != called.parameters.size()) {
+    context_.report({.code = Code::invalid,
+                     .message = concat(called.name.name.text, " takes ",
+                                       counted(called.parameters.size(), "argument"), ", but has ",
+                                       arguments.size(), " here"),
+                     .marks = {{span}, {called.signature, "declared here"}},
+                     .help = "give one for each parameter, in their order"});
+    return nothing(span);
+  }
+  Bindings bindings;
+  bool is_known = !context_.is_trial();
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    bindings.push_back(bind(called.parameters[i], arguments[i]));
+    is_known &=
+        std::visit([](const auto& value) { return value.has_value(); }, bindings.back().value);
+  }
+  return is_known ? reference(micro_protocols_.instance(id, std::move(bindings), span), span)
+                  : nothing(span);
+}
+
+std::string_view TypeReader::family_named_by(const tree::Type& type) {
+  const auto* written = std::get_if<tree::Type::Reference>(&type.form);
+  if (written == nullptr || !written->name.indices.empty()) return {};
+  const std::string_view name = written->name.name.text;
+  if (const auto* bound = context_.bound<TypeArgument>(name)) return *bound ? (*bound)->family : "";
+  return scope_.is_family(name) ? name : "";
+}
+
+Binding TypeReader::bind(const tree::Parameter& parameter, const tree::Argument& argument) {
+  using Wanted = tree::Parameter::Kind;
+  const std::string_view name = parameter.name.text;
+  // A bare name can be read in every way. It is of the wrong kind if only another one knows it.
+  const std::string_view head = argument.role ? context_.text(argument.role->name.span) : "";
+  const std::array is_known{
+      roles_.is_known(head),
+      scope_.is_declared(head) || context_.bound<TypeArgument>(head) != nullptr,
+      numbers_.is_known(head)};
+  const auto wanted = static_cast<std::size_t>(parameter.kind);
+  const auto* other = std::ranges::find(is_known, true);
+  if (is_known.at(wanted) || other == is_known.end()) {
+    if (parameter.kind == Wanted::role && argument.role) return {name, roles_.find(*argument.role)};
+    if (parameter.kind == Wanted::constant && argument.number)
+      return {name, numbers_.evaluate(*argument.number)};
+    if (parameter.kind == Wanted::type && argument.type)
+      return {name,
+              std::optional(TypeArgument{read(*argument.type), family_named_by(*argument.type)})};
+    other =
+        &is_known.at(argument.type ? 1 : 2 * static_cast<std::size_t>(argument.number.has_value()));
+  }
+  constexpr std::array kinds{"a role", "a type", "a number"};  // in the order of the enum
+  context_.report(
+      {.code = Code::invalid,
+       .message = concat("the parameter ", name, " takes ", kinds.at(wanted), ", but this is ",
+                         kinds.at(static_cast<std::size_t>(other - is_known.begin()))),
+       .marks = {{context_.here(argument.span)}, {parameter.name.span, "declared here"}},
+       .help = "check the order of the arguments"});
+  return unknown(parameter);
 }
 
 }  // namespace gtc::gt_frontend

@@ -1,42 +1,58 @@
-// Types, from parse trees to the model's terms.
+// Types, from trees to the model's terms.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <vector>
 
-#include "compiler/frontend/gt/scope.h"
+#include "compiler/frontend/gt/messages.h"
+#include "compiler/frontend/gt/micro_protocols.h"
 
 namespace gtc::gt_frontend {
 
-/// Expands `A{n,m}` and drops a literal `end` from sequences and forks. Simplifies nothing else,
-/// because the checks are defined on what is left. Throws TooLarge past `max_expansion`.
+/// Expands `A{n,m}`, ranges and families, and drops a literal `end` from sequences and forks.
+/// Simplifies nothing else, because the checks are defined on what is left. What is unknown becomes
+/// `end`. Throws TooLarge past `max_expansion`.
 class TypeReader {
  public:
-  TypeReader(const Syntax& syntax, Scope& scope, Protocol& protocol, Diagnostics& diagnostics)
-      : syntax_(syntax), scope_(scope), protocol_(protocol), diagnostics_(diagnostics) {}
+  TypeReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope,
+             MessageReader& messages, MicroProtocols& micro_protocols, Protocol& protocol)
+      : context_(context),
+        numbers_(numbers),
+        roles_(roles),
+        scope_(scope),
+        messages_(messages),
+        micro_protocols_(micro_protocols),
+        protocol_(protocol) {}
 
-  TermId read(GtParser::TypeContext* node);
+  TermId read(const tree::Type& type);
   TermId reference(DefinitionId definition, Span span);
 
  private:
-  TermId sequence(GtParser::SequenceContext* node);
-  TermId repeated(GtParser::RepeatedContext* node);
-  TermId atom(GtParser::AtomContext* node);
-  TermId bounded(TermId body, Span span, GtParser::PostfixContext* bounds);
-  std::size_t bound(const antlr4::Token* digits) const;
+  TermId combination(const tree::Type::Combination& written, Span span);
+  TermId repetition(const tree::Type::Repetition& written, Span span);
+  TermId bounded(TermId body, Span span, const tree::Postfix& bounds);
+  std::optional<std::size_t> bound(const tree::Expression& expression);
 
-  void check_one_operator(GtParser::TypeContext* node);
-  void check_postfix_plus(GtParser::TypeContext* node);
+  TermId named(const tree::Type::Reference& written, Span span);
+  TermId parameter(TypeArgument argument, const tree::Member& member, Span span);
+  TermId any_of(const llvm::SmallVector<Scope::Entity, 1>& entities, Span span);
+  TermId call(MicroProtocolId id, const std::vector<tree::Argument>& arguments, Span span);
+  Binding bind(const tree::Parameter& parameter, const tree::Argument& argument);
+  std::string_view family_named_by(const tree::Type& type);
 
   TermId add(Term term);
   TermId add(Term::Kind kind, Span span, std::vector<TermId> operands);
+  TermId nothing(Span span) { return add({Term::Kind::end, span}); }
 
-  const Syntax& syntax_;
+  Context& context_;
+  Numbers& numbers_;
+  Roles& roles_;
   Scope& scope_;
+  MessageReader& messages_;
+  MicroProtocols& micro_protocols_;
   Protocol& protocol_;
-  Diagnostics& diagnostics_;
-  /// The leaves of each term, were its repetitions written out.
+  /// The leaves of each term, were its repetitions written out, up to just past the limit.
   IdVector<TermId, std::size_t> sizes_;
   std::size_t copies_ = 0;
 };

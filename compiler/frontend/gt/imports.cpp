@@ -1,0 +1,180 @@
+#include "compiler/frontend/gt/imports.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "compiler/frontend/gt/context.h"
+#include "compiler/frontend/gt/library.h"
+#include "compiler/frontend/gt/parse.h"
+#include "compiler/support/limits.h"
+#include "compiler/support/text.h"
+
+namespace gtc::gt_frontend {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+/// The same for every path to one file.
+std::string identity_of(const std::string& path) {
+  llvm::SmallString<128> real;
+  return fs::real_path(path, real) ? path : std::string(real);
+}
+
+bool stays_behind(const tree::Declaration& declaration) {
+  const auto* definition = std::get_if<tree::Definition>(&declaration.form);
+  return std::holds_alternative<tree::Title>(declaration.form) ||
+         (definition != nullptr && definition->name.name.text == "main");
+}
+
+class Linker {
+ public:
+  Linker(Sources& sources, std::span<const std::string> folders, Diagnostics& diagnostics)
+      : sources_(sources), folders_(folders), diagnostics_(diagnostics) {}
+
+  std::optional<Linked> link(FileId root) && {
+    bytes_ = sources_[root].text().size();
+    if (!add_file(root, {identity_of(sources_[root].name()), {}, /*is_built_in=*/false}))
+      return std::nullopt;
+    return std::move(linked_);
+  }
+
+ private:
+  struct OpenFile {
+    std::string identity;
+    Span imported_at;
+    bool is_built_in;
+  };
+
+  bool add_file(FileId file, OpenFile opened) {
+    std::optional<std::vector<tree::Declaration>> parsed =
+        parse(sources_, file, linked_.gaps, diagnostics_);
+    if (!parsed) return false;
+    seen_.insert(opened.identity);
+    open_.push_back(std::move(opened));
+    for (tree::Declaration& declaration : *parsed) {
+      if (const auto* import = std::get_if<tree::Import>(&declaration.form)) {
+        if (!follow(import->path)) linked_.gaps.hide_all = true;
+      } else if (open_.size() == 1 || !stays_behind(declaration)) {
+        linked_.declarations.push_back(std::move(declaration));
+      }
+    }
+    open_.pop_back();
+    return true;
+  }
+
+  bool fail(Code code, std::string message, Span span, std::string help) {
+    diagnostics_.report(
+        {.code = code, .message = std::move(message), .marks = {{span}}, .help = std::move(help)});
+    return false;
+  }
+
+  /// The library is whole in itself, so no file on disk can stand in for a part of it there.
+  std::vector<std::filesystem::path> folders_for(FileId importer) const {
+    if (open_.back().is_built_in) return {};
+    std::vector all{std::filesystem::path(sources_[importer].name()).parent_path()};
+    llvm::append_range(all, folders_);
+    return all;
+  }
+
+  bool follow(const tree::Word& word) {
+    const std::string& name = word.texts.front();
+    if (!word.holes.empty() || name.find('\0') != std::string::npos)
+      return fail(Code::invalid, "a file's name is plain text", word.span,
+                  "write it out, with no `${...}`");
+    if (open_.size() > max_nesting) {
+      throw TooLarge(concat("imports nest more than ", max_nesting, " deep"),
+                     "import the files side by side", {{word.span}});
+    }
+    for (const std::filesystem::path& folder : folders_for(word.span.file)) {
+      const std::string path = (folder / name).string();
+      if (!fs::is_regular_file(path)) continue;
+      const OpenFile opened{identity_of(path), word.span, /*is_built_in=*/false};
+      return seen_.contains(opened.identity) ? check_no_cycle(opened) : read(path, opened);
+    }
+    std::optional<SourceFile> file = built_in(name);
+    if (!file) return report_missing(word);
+    const OpenFile opened{file->name(), word.span, /*is_built_in=*/true};
+    return seen_.contains(opened.identity) || add_file(sources_.add(std::move(*file)), opened);
+  }
+
+  bool read(const std::string& path, const OpenFile& opened) {
+    std::uint64_t size = 0;
+    if (!fs::file_size(path, size) && (bytes_ += size) > max_source_bytes) {
+      throw TooLarge(
+          concat("with this file, the spec is larger than ", max_source_bytes / mebibyte, " MiB"),
+          "check that it is a spec, and not a log", {{opened.imported_at}});
+    }
+    const auto bytes = llvm::MemoryBuffer::getFile(path);
+    if (!bytes) {
+      return fail(Code::unreadable, concat("cannot read ", path, ": ", bytes.getError().message()),
+                  opened.imported_at, "");
+    }
+    linked_.paths.push_back(path);
+    return add_file(sources_.add(SourceFile(path, (*bytes)->getBuffer())), opened);
+  }
+
+  bool check_no_cycle(const OpenFile& again) {
+    const auto first = std::ranges::find(open_, again.identity, &OpenFile::identity);
+    if (first == open_.end()) return true;
+    Diagnostic error{.code = Code::invalid,
+                     .marks = {{again.imported_at, "this closes the cycle"}},
+                     .help = "move what the files share into one that imports none of them"};
+    std::vector<std::string> names;
+    for (const OpenFile& each : llvm::make_range(first + 1, open_.end())) {
+      if (names.empty()) error.marks.push_back({each.imported_at, "and this opens it"});
+      names.push_back(sources_[each.imported_at.file].name());
+    }
+    names.push_back(sources_[again.imported_at.file].name());
+    names.push_back(names.front());
+    error.message = concat(names.front(), " imports itself");
+    if (names.size() > 2) error.note = "the cycle is " + abridged(names, 10, " -> ");
+    diagnostics_.report(std::move(error));
+    return true;
+  }
+
+  bool report_missing(const tree::Word& word) {
+    const std::string& name = word.texts.front();
+    std::vector<std::string> places;
+    std::vector<std::string> candidates;
+    for (const std::filesystem::path& folder : folders_for(word.span.file)) {
+      places.push_back(folder.empty() ? "the current folder" : folder.string());
+      if (fs::is_regular_file((folder / name).string() + ".gt")) candidates.push_back(name + ".gt");
+    }
+    places.emplace_back("the built-in library");
+    for (const auto& [own, text] : embedded::library) candidates.emplace_back(own);
+    const std::string spelt = name.ends_with(".gt") ? name : name + ".gt";
+    diagnostics_.report(
+        {.code = Code::undefined,
+         .message = concat("there is no file named ", ticked(name), " to import"),
+         .marks = {{word.span}},
+         .note = "it is not in " + listed(places, "or"),
+         .help = llvm::is_contained(candidates, spelt)
+                     ? concat("did you mean ", ticked(spelt), "?")
+                     : suggest(spelt, candidates,
+                               "add its folder with `-I`; `gtc doc` lists the library")});
+    return false;
+  }
+
+  Sources& sources_;
+  std::span<const std::string> folders_;
+  Diagnostics& diagnostics_;
+  Linked linked_;
+  /// The root first.
+  std::vector<OpenFile> open_;
+  std::set<std::string> seen_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+std::optional<Linked> link(Sources& sources, FileId root, std::span<const std::string> folders,
+                           Diagnostics& diagnostics) {
+  return Linker(sources, folders, diagnostics).link(root);
+}
+
+}  // namespace gtc::gt_frontend

@@ -1,0 +1,28 @@
+// A spec's file with all that it imports, as one list of declarations.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/frontend/gt/tree.h"
+#include "compiler/support/diagnostic.h"
+
+namespace gtc::gt_frontend {
+
+struct Linked {
+  /// Each import is replaced by its file's declarations, but for `protocol` and `main`, or by
+  /// nothing if the file is in already.
+  std::vector<tree::Declaration> declarations;
+  tree::Gaps gaps;
+  /// Of the files that were read from disk.
+  std::vector<std::string> paths;
+};
+
+/// A file is sought beside its importer, then in `folders`, then in the built-in library. Returns
+/// nothing if `root` is not text. Throws TooLarge past a limit.
+std::optional<Linked> link(Sources& sources, FileId root, std::span<const std::string> folders,
+                           Diagnostics& diagnostics);
+
+}  // namespace gtc::gt_frontend

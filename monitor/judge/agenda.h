@@ -1,0 +1,41 @@
+// Things that wait for a time, in order. Each operation takes logarithmic time.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "compiler/support/duration.h"
+
+namespace gtc::monitor {
+
+/// A place in an agenda: a time, and a serial number that is 0 for none.
+using Ticket = std::pair<Duration, std::uint64_t>;
+
+template <class Item>
+class Agenda {
+ public:
+  /// Replaces what `ticket` stood for. Without `due`, the item leaves the agenda.
+  void schedule(Item& item, Ticket& ticket, std::optional<Duration> due) {
+    if (ticket.second != 0 && ticket.first == due) return;
+    if (ticket.second != 0) items_.erase(ticket);
+    ticket = due ? Ticket(*due, ++serial_) : Ticket();
+    if (due) items_.emplace_hint(items_.end(), ticket, &item);
+  }
+
+  std::optional<Duration> next_due() const {
+    return items_.empty() ? std::nullopt : std::optional(items_.begin()->first.first);
+  }
+
+  /// The first whose time is before `now`, or null. It stays until it is scheduled anew.
+  Item* first_before(Duration now) const {
+    return next_due().value_or(now) < now ? items_.begin()->second : nullptr;
+  }
+
+ private:
+  std::map<Ticket, Item*> items_;
+  std::uint64_t serial_ = 0;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,111 @@
+#include "monitor/judge/clock.h"
+
+#include <algorithm>
+
+namespace gtc::monitor {
+
+using gt::Reason;
+using gt::detail::never;
+using gt::detail::unarmed;
+
+Clock::Clock(Checker& checker)
+    : checker_(checker),
+      system_(checker.compiled().protocol, checker.compiled().alphabet, Duration(1)),
+      tables_(system_.tables()) {}
+
+Timers Clock::start(Duration now) const {
+  Timers timers{now.count()};
+  timers.dues.assign(tables_.timeout_count, checker_.starts_anywhere() ? never : unarmed);
+  timers.dues.resize(tables_.timer_count, unarmed);
+  timers.starts.resize(tables_.timer_count - tables_.timeout_count);
+  return timers;
+}
+
+/// In a conversation that began before the log, a timeout that the log has not armed may have been
+/// armed at any earlier time. So it may have fired wherever it could.
+void Clock::allow_for_earlier_timers(const Timers& timers, State& state) const {
+  if (!checker_.starts_anywhere()) return;
+  for (std::size_t known = 0; known < state->alternatives.size();) {
+    known = state->alternatives.size();
+    for (std::uint32_t timer = 0; timer < tables_.timeout_count; ++timer) {
+      if (timers.dues[timer] == never)
+        state = checker_.either(
+            state, checker_.peek(state, id_at<SymbolId>(system_.timers[timer].symbol)).second);
+    }
+  }
+}
+
+void Clock::note_starts(Timers& timers, History::Entry event) const {
+  if (timers.starts.empty()) return;
+  const gt::detail::TimedSymbol* symbol = &tables_.symbols[index(event.symbol())];
+  for (std::uint32_t i = symbol->first_effect; i < symbol[1].first_effect; ++i) {
+    const auto [timer, arms] = tables_.effects[i];
+    if (timer < tables_.timeout_count) continue;
+    // An event that meets a deadline may be about to arm it again.
+    if (!arms || timers.dues[timer] == unarmed)
+      timers.starts[timer - tables_.timeout_count] = event;
+  }
+}
+
+void Clock::note(Timers& timers, State& state, History::Entry event) const {
+  note_starts(timers, event);
+  set_timers(tables_, timers.now, timers.dues.data(), index(event.symbol()));
+  allow_for_earlier_timers(timers, state);
+}
+
+bool Clock::is_affected(const State& before, SymbolId symbol, const State& after) const {
+  const gt::detail::TimedSymbol* timed = &tables_.symbols[index(symbol)];
+  if (timed->first_effect < timed[1].first_effect) return true;
+  if (checker_.starts_anywhere()) return !checker_.timeouts(after).empty();
+  return !std::ranges::includes(checker_.timeouts(before), checker_.timeouts(after));
+}
+
+bool Clock::advance(Timers& timers, State& state, Duration until, Position latest,
+                    OnFiring on_firing) const {
+  const auto fire = [&](std::uint32_t timer) {
+    const gt::detail::TimerRule rule = system_.timers[timer];
+    const Duration waited =
+        std::max(until, Duration(timers.now)) - Duration(timers.dues[timer] - rule.duration);
+    if (timer >= tables_.timeout_count) {
+      on_firing({Reason::deadline,
+                 id_at<TimerId>(timer),
+                 timers.starts[timer - tables_.timeout_count],
+                 waited,
+                 {state}});
+      return true;
+    }
+    const History::Entry event = History::Entry::timeout(latest, id_at<SymbolId>(rule.symbol));
+    const Reason reason = checker_.step(state, event.symbol());
+    note_starts(timers, event);
+    allow_for_earlier_timers(timers, state);
+    on_firing({reason, id_at<TimerId>(timer), event, waited, {state}});
+    return reason == Reason::accepted;
+  };
+  return gt::detail::advance(
+      tables_, timers.now, timers.dues.data(), until.count(),
+      [&] { return checker_.timeouts(state); }, fire);
+}
+
+void Clock::expire(Timers& timers, const State& state, OnFiring on_firing) const {
+  for (std::uint32_t timer = tables_.timeout_count; timer < tables_.timer_count; ++timer) {
+    if (std::exchange(timers.dues[timer], unarmed) != unarmed)
+      on_firing({Reason::deadline,
+                 id_at<TimerId>(timer),
+                 timers.starts[timer - tables_.timeout_count],
+                 std::nullopt,
+                 {state}});
+  }
+}
+
+std::optional<TimerId> Clock::next(const Timers& timers, const State& state) const {
+  const std::uint32_t timer = next_timer(tables_, timers.now, timers.dues.data(), never,
+                                         [&] { return checker_.timeouts(state); });
+  return timer < tables_.timer_count ? std::optional(id_at<TimerId>(timer)) : std::nullopt;
+}
+
+std::optional<Duration> Clock::next_due(const Timers& timers, const State& state) const {
+  const std::optional<TimerId> timer = next(timers, state);
+  return timer ? std::optional(Duration(timers.dues[index(*timer)])) : std::nullopt;
+}
+
+}  // namespace gtc::monitor

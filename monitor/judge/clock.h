@@ -1,0 +1,71 @@
+// Time, for the states of a checker. See Note [Timers].
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <optional>
+
+#include "compiler/automata/timer_system.h"
+#include "monitor/judge/checker.h"
+#include "monitor/judge/history.h"
+
+namespace gtc::monitor {
+
+/// Those of one run of the protocol.
+struct Timers {
+  gt::detail::Tick now = gt::detail::no_time;
+  llvm::SmallVector<gt::detail::Tick, 1> dues = {};
+  /// For each deadline that is armed, the event that it counts from.
+  llvm::SmallVector<History::Entry, 1> starts = {};
+};
+
+struct Firing {
+  /// `accepted` for a timeout, `overflow` for one that the engine cannot follow, or `deadline`.
+  gt::Reason reason;
+  TimerId timer;
+  /// The timeout itself, or the event that the deadline counts from.
+  History::Entry event;
+  /// Since the timer was armed. Nothing if the run is over, and no time could help.
+  std::optional<Duration> waited;
+  Standing standing;
+};
+
+using OnFiring = llvm::function_ref<void(const Firing&)>;
+
+class Clock {
+ public:
+  explicit Clock(Checker& checker);
+
+  /// Whether the protocol has timers. If not, the rest need not be called.
+  bool is_needed() const { return tables_.timer_count > 0; }
+
+  Timers start(Duration now) const;
+
+  /// Follows the step by which `event` led to `state`.
+  void note(Timers& timers, State& state, History::Entry event) const;
+
+  /// Whether that step can change the timers of a run, or make one of them fire sooner.
+  bool is_affected(const State& before, SymbolId symbol, const State& after) const;
+
+  /// `latest` is the position that timeouts get. Returns false after an `overflow`.
+  bool advance(Timers& timers, State& state, Duration until, Position latest,
+               OnFiring on_firing) const;
+
+  /// Misses the open deadlines of a run that is finished.
+  void expire(Timers& timers, const State& state, OnFiring on_firing) const;
+
+  /// The timer that fires first, unless an event comes before it.
+  std::optional<TimerId> next(const Timers& timers, const State& state) const;
+  std::optional<Duration> next_due(const Timers& timers, const State& state) const;
+
+ private:
+  void note_starts(Timers& timers, History::Entry event) const;
+  void allow_for_earlier_timers(const Timers& timers, State& state) const;
+
+  Checker& checker_;
+  TimerSystem system_;
+  gt::detail::TimerTables tables_;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,40 @@
+#include "monitor/simulate/player.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace gtc::monitor {
+
+using gt::Reason;
+
+Turn Player::wait(const Moment& moment, Duration time) const {
+  if (moment.now() + time > max_simulated_time) return {Reason::overflow, moment};
+  Turn turn{Reason::accepted, moment};
+  clock_.advance(turn.after.timers, turn.after.state, moment.now() + time, 0,
+                 [&](const Firing& firing) {
+                   turn.fired.push_back(firing);
+                   if (firing.reason != Reason::accepted) turn.reason = firing.reason;
+                 });
+  return turn;
+}
+
+Turn Player::take(const Moment& moment, SymbolId symbol) const {
+  auto [reason, state] = checker_.peek(moment.state, symbol);
+  if (reason != Reason::accepted) return {reason, moment};
+  const std::optional<TimerId> timer = checker_.timer_of(symbol);
+  if (!timer) {
+    Moment after{std::move(state), moment.timers};
+    clock_.note(after.timers, after.state, {0, symbol});
+    return clock_.is_needed() ? wait(after, {}) : Turn{reason, std::move(after)};
+  }
+  constexpr std::chrono::milliseconds just_after{1};
+  Turn turn = wait(moment, Duration(moment.timers.dues[index(*timer)]) - moment.now() + just_after);
+  if (turn.reason == Reason::accepted &&
+      std::ranges::count(turn.fired, *timer, &Firing::timer) == 0)
+    turn.reason = Reason::unexpected;
+  return turn;
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,47 @@
+// Playing a protocol on a clock that starts at zero.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "monitor/judge/clock.h"
+
+namespace gtc::monitor {
+
+/// No timer is past due in it, unless the state holds it back.
+struct Moment {
+  Duration now() const { return Duration(timers.now); }
+
+  State state;
+  Timers timers;
+};
+
+struct Turn {
+  gt::Reason reason;
+  /// If it is accepted.
+  Moment after;
+  std::vector<Firing> fired = {};
+};
+
+class Player {
+ public:
+  explicit Player(Checker& checker) : checker_(checker), clock_(checker) {}
+
+  Checker& checker() const { return checker_; }
+  const Clock& clock() const { return clock_; }
+
+  Moment start() const { return {checker_.start(), clock_.start({})}; }
+
+  /// An event happens at once. For a timeout, time passes until it has fired: that is `unexpected`
+  /// if another timeout takes its place first.
+  Turn take(const Moment& moment, SymbolId symbol) const;
+
+  /// The reason is `deadline` if one is missed, and `after` holds even so.
+  Turn wait(const Moment& moment, Duration time) const;
+
+ private:
+  Checker& checker_;
+  Clock clock_;
+};
+
+}  // namespace gtc::monitor
