@@ -36,6 +36,7 @@ add_library(gtc_compiler STATIC
   automata/lazy_system.cpp
   automata/minimize.cpp
   automata/packed_system.cpp
+  automata/state_bound.cpp
   automata/subset_system.cpp
   automata/timer_system.cpp
   analysis/deadlock.cpp

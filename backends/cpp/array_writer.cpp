@@ -29,6 +29,10 @@ void ArrayWriter::open(std::string_view type, std::string_view name, std::size_t
 
 std::string ArrayWriter::number(std::uint64_t value) {
   hash(value);
+  return derived(value);
+}
+
+std::string ArrayWriter::derived(std::uint64_t value) {
   return concat(value, value > std::numeric_limits<std::int64_t>::max() ? "U" : "");
 }
 

@@ -40,6 +40,8 @@ class ArrayWriter {
 
   std::string number(std::uint64_t value);
   std::string flag(bool value);
+  /// A number that follows from the others, and so is no part of the fingerprint.
+  static std::string derived(std::uint64_t value);
 
   /// A braced list, which C++ evaluates in order.
   static std::string record(std::initializer_list<std::string> members);

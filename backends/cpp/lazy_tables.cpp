@@ -11,7 +11,7 @@ Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system) {
   const auto n = [&](std::uint64_t value) { return out.number(value); };
   out.array("gt::v1::detail::LazyPoint", "points", system.points, [&](const auto& point) {
     return ArrayWriter::record({n(point.first_move), n(point.first_entry), out.flag(point.is_fork),
-                                out.flag(point.can_end)});
+                                out.flag(point.can_end), ArrayWriter::derived(point.firsts)});
   });
   out.array("gt::v1::detail::LazyMove", "moves", system.moves, [&](const auto& move) {
     return ArrayWriter::record({n(move.message), n(move.target)});

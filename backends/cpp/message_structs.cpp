@@ -1,6 +1,10 @@
 #include "backends/cpp/message_structs.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
 #include <array>
+#include <set>
 #include <utility>
 
 #include "backends/cpp/literals.h"
@@ -92,11 +96,11 @@ void MessageStructs::write_event(llvm::raw_ostream& out, const Struct& each) con
   if (message.performative)
     out << "    event.performative = " << sized_literal(*message.performative) << ";\n";
   if (message.to.empty()) return;
-  out << "    const std::string_view receivers[] = {";
-  for (const RoleId role : message.to) {
-    out << (role == message.to.front() ? "" : ", ") << sized_literal(protocol_.roles[role].name);
-  }
-  out << "};\n    event.receivers = receivers;\n";
+  std::set<std::string_view> receivers;  // sorted, they are read in linear time
+  for (const RoleId role : message.to) receivers.insert(protocol_.roles[role].name);
+  out << "    const std::string_view receivers[] = {"
+      << llvm::join(llvm::map_range(receivers, sized_literal), ", ")
+      << "};\n    event.receivers = receivers;\n";
 }
 
 void MessageStructs::write_definitions(llvm::raw_ostream& out) const {

@@ -44,6 +44,10 @@ class ConstraintStore {
     return rules.disjunctive.empty() || all_hold(state, rules.disjunctive);
   }
 
+  bool can_lock(MessageId message) const {
+    return !rules_[message].required.empty() || !rules_[message].disjunctive.empty();
+  }
+
   template <class State>
   void fire(State state, MessageId message) const {
     apply(state, effects(message));

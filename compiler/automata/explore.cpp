@@ -16,6 +16,7 @@ namespace {
 // and only then looks them up, in the order in which it would have anyway.
 constexpr std::size_t batch_size = 256;
 
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t successors_per_report = 1U << 18U;
 
 class Explorer {
@@ -26,6 +27,8 @@ class Explorer {
   /// `extent` is the width of the states, if that is to be known at compile time.
   template <std::size_t extent>
   Exploration run(std::size_t depth) && {
+    if (depth == unlimited && system_.least_states() > static_cast<double>(budget_.max_states))
+      give_up_on_states();
     result_.states.intern(system_.initial());
     for (std::size_t level = 0; level <= depth && done() < result_.states.size(); ++level) {
       for (const std::size_t level_end = result_.states.size(); done() < level_end;) {
@@ -102,10 +105,7 @@ class Explorer {
 
   void check_budget() {
     const std::size_t found = result_.states.size();
-    if (found > budget_.max_states) {
-      throw TooLarge(concat("the protocol has more than ", counted(budget_.max_states, "state")),
-                     help());
-    }
+    if (found > budget_.max_states) give_up_on_states();
     // Duplicate edges count too: they take no room, but they take time.
     if ((successors_seen_ * sizeof(Edge)) + result_.states.key_bytes() > budget_.max_bytes()) {
       throw TooLarge(concat("the protocol's states and transitions need more than ",
@@ -120,6 +120,11 @@ class Explorer {
       budget_.progress(found);
       next_report_ = successors_seen_ + successors_per_report;
     }
+  }
+
+  [[noreturn]] void give_up_on_states() const {
+    throw TooLarge(concat("the protocol has more than ", counted(budget_.max_states, "state")),
+                   help());
   }
 
   std::string help() const {
@@ -140,7 +145,7 @@ class Explorer {
 
 Exploration explore(TransitionSystem& system, const Budget& budget,
                     std::optional<std::size_t> depth) {
-  const std::size_t levels = depth.value_or(std::numeric_limits<std::size_t>::max());
+  const std::size_t levels = depth.value_or(unlimited);
   return system.width() == 1 ? Explorer(system, budget).run<1>(levels)
                              : Explorer(system, budget).run<std::dynamic_extent>(levels);
 }

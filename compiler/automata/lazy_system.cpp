@@ -54,7 +54,7 @@ void add_points(LazySystem& system, const BranchTables& tables, BranchId id,
   const Branch& branch = tables.branches[id];
   const std::vector<std::uint32_t> fork_at = add_forks(system, tables, id, numbers);
   const auto open_point = [&](StackId type, bool is_fork, bool can_end) {
-    system.points.push_back({size_of(system.moves), size_of(system.entries), is_fork, can_end});
+    system.points.push_back({size_of(system.moves), size_of(system.entries), is_fork, can_end, 0});
     system.point_types.push_back(type);
   };
   const auto add_steps = [&](const Steps& steps) {
@@ -81,11 +81,25 @@ void add_points(LazySystem& system, const Protocol& protocol, const BranchTables
   const IdVector<TermId, bool> empty = empty_terms(protocol);
   const PointNumbers numbers = number_points(tables);
   system.start = numbers[BranchTables::main].front();
-  system.points.push_back({0, 0, false, true});
+  system.points.push_back({0, 0, false, true, 0});
   system.point_types.push_back(StackId::empty);
   for (const BranchId id : tables.branches.ids()) add_points(system, tables, id, numbers, empty);
-  system.points.push_back({size_of(system.moves), size_of(system.entries), false, false});
+  system.points.push_back({size_of(system.moves), size_of(system.entries), false, false, 0});
   system.forks.push_back({size_of(system.branches), 0, 0});
+}
+
+void add_firsts(LazySystem& system, const Protocol& protocol) {
+  for (std::size_t at = 0; at + 1 < system.points.size(); ++at) {
+    gt::detail::LazyPoint& point = system.points[at];
+    const gt::detail::LazyPoint& next = system.points[at + 1];
+    if (point.first_entry < next.first_entry) point.firsts = ~Word{0};
+    for (std::uint32_t i = point.first_move; i < next.first_move; ++i) {
+      const std::uint32_t message = system.moves[i].message;
+      point.firsts |= gt::detail::message_bit(message);
+      if (protocol.messages[id_at<MessageId>(message)].timer)
+        point.firsts |= gt::detail::timeout_bit;
+    }
+  }
 }
 
 void add_condition(LazySystem& system, ConstraintId constraint, const Condition& condition) {
@@ -128,6 +142,7 @@ LazySystem::LazySystem(const Protocol& protocol, const Alphabet& alphabet, const
     : first_messages{0}, store(protocol, alphabet, 0) {
   BranchTables tables = build_branch_tables(protocol, Sharing::alike_terms, budget);
   add_points(*this, protocol, tables);
+  add_firsts(*this, protocol);
   add_rules(*this, protocol, alphabet);
   for (const Symbol& symbol : alphabet.symbols) {
     for (const MessageId message : symbol.messages) messages.push_back(index(message));

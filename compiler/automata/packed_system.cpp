@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compiler/automata/branch_layout.h"
+#include "compiler/automata/state_bound.h"
 
 namespace gtc {
 
@@ -127,6 +128,8 @@ GuardId PackedSystem::expand(Words state, Successors& out) {
   std::ranges::copy(state, scratch_.begin());
   return add_successors(std::span(scratch_), out);
 }
+
+double PackedSystem::least_states() const { return bound_states(*this); }
 
 std::string PackedSystem::remedy() const {
   if (tables_.branches.size() > 1)

@@ -30,6 +30,7 @@ class PackedSystem final : public TransitionSystem {
   std::size_t width() const override { return scratch_.size(); }
   std::vector<Word> initial() const override;
   GuardId expand(Words state, Successors& out) override;
+  double least_states() const override;
   std::string remedy() const override;
 
   /// What `expand` finds and what it passes over, for explaining. In the order of the source.

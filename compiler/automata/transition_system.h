@@ -77,6 +77,9 @@ class TransitionSystem {
   /// a system may keep its scratch space.
   virtual GuardId expand(Words state, Successors& out) = 0;
 
+  /// There are at least this many reachable states.
+  virtual double least_states() const { return 1; }
+
   /// What makes this system's states many, and what to do about it.
   virtual std::string remedy() const = 0;
 

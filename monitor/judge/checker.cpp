@@ -12,11 +12,13 @@ namespace {
 using gt::detail::Alternative;
 using gt::detail::Alternatives;
 
-/// Roughly. Nodes below the top one are mostly shared with the state before.
+/// Roughly: the path to the first branch. Other nodes are mostly shared with the state before.
 std::size_t bytes_of(const Alternative& state) {
-  const gt::detail::ProcessNode* node = state.type.node.get();
-  return sizeof(state) + (state.store.size() * sizeof(Word)) +
-         (node == nullptr ? 0 : sizeof(*node) + (node->parts.size() * sizeof(node->parts[0])));
+  std::size_t bytes = sizeof(state) + (state.store.size() * sizeof(Word));
+  for (const auto* node = state.type.node.get(); node != nullptr;
+       node = node->parts.front().process.node.get())
+    bytes += sizeof(*node) + (node->parts.size() * sizeof(node->parts[0]));
+  return bytes;
 }
 
 template <class Item>
@@ -31,38 +33,66 @@ LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
 
 }  // namespace
 
-Checker::Checker(const Compiled& compiled, const LazySystem& system)
+Checker::Checker(const Compiled& compiled, const LazySystem& system, std::size_t max_bytes)
     : compiled_(compiled),
       system_(system),
       tables_(system.tables()),
+      max_bytes_(max_bytes),
       start_(intern(gt::detail::initial(tables_),
                     std::vector(compiled.automaton ? 1 : 0, Automaton::initial))),
       nowhere_(intern({}, {})),
       coverage_{IdVector<MessageId, bool>(compiled.protocol.messages.size()),
                 std::vector<bool>(compiled.automaton ? compiled.automaton->edge_count() : 0)} {}
 
-State Checker::intern(Alternatives alternatives, std::vector<StateId> places) {
-  const llvm::IntrusiveRefCntPtr<StateSet> set = llvm::makeIntrusiveRefCnt<StateSet>();
-  std::size_t bytes = 2 * sizeof(StateSet);
-  for (const Alternative& state : alternatives) {
-    set->hash = mix(set->hash, state.hash());
-    bytes += bytes_of(state);
+void Checker::renew(StateSet& set) {
+  set.serial = next_serial_++;
+  set.hash = 0;
+  for (const Alternative& state : set.alternatives) set.hash = mix(set.hash, state.hash());
+  set.can_end = gt::detail::can_end(tables_, set.alternatives);
+  set.is_finished.reset();
+  set.timeouts.reset();
+}
+
+gt::Reason Checker::step_alone(State& state, SymbolId symbol) {
+  --unremembered_steps_;
+  const gt::detail::LazyMove* move =
+      state->owners == 1 ? step_in_place(tables_, state->alternatives, index(symbol)) : nullptr;
+  if (move != nullptr) {
+    coverage_.messages[id_at<MessageId>(move->message)] = true;
+  } else {
+    gt::detail::LazyOutcome outcome = successor(tables_, state->alternatives, index(symbol));
+    if (outcome.reason != gt::Reason::accepted) return outcome.reason;
+    for (const std::uint32_t message : outcome.fired)
+      coverage_.messages[id_at<MessageId>(message)] = true;
+    if (state->owners > 1) state = llvm::makeIntrusiveRefCnt<StateSet>();
+    state->alternatives = std::move(outcome.next);
   }
-  set->serial = next_serial_++;
-  set->can_end = gt::detail::can_end(tables_, alternatives);
+  renew(*state);
+  return gt::Reason::accepted;
+}
+
+State Checker::intern(Alternatives alternatives, std::vector<StateId> places) {
+  const State set = llvm::makeIntrusiveRefCnt<StateSet>();
+  std::size_t bytes = 2 * sizeof(StateSet);
+  for (const Alternative& state : alternatives) bytes += bytes_of(state);
   set->alternatives = std::move(alternatives);
   set->places = std::move(places);
-  const auto [found, is_new] = sets_.emplace(set.get());
+  renew(*set);
+  const auto [found, is_new] = sets_.insert(set);
   if (is_new) bytes_ += bytes;
   return *found;
 }
 
 Checker::Transition& Checker::add_transition(const State& state, SymbolId symbol) {
   if (bytes_ > max_bytes_) {
+    // Coverage of the automaton, and the large sets of a start anywhere, need the memory.
+    if (lookups_ < 2 * std::size_t{transitions_.size()} && !compiled_.automaton &&
+        !starts_anywhere_)
+      unremembered_steps_ = 256 * lookups_;
     transitions_.clear();
     sets_.clear();
     sets_.insert(start_);
-    bytes_ = 0;
+    bytes_ = lookups_ = 0;
   }
   gt::detail::LazyOutcome outcome = successor(tables_, state->alternatives, index(symbol));
   Transition made{nullptr, outcome.reason};
@@ -161,11 +191,14 @@ std::span<const SymbolId> Checker::timeouts(const State& state) const {
   if (state->timeouts) return *state->timeouts;
   std::vector<SymbolId> symbols;
   for (const Alternative& each : state->alternatives) {
-    for_each_offer(tables_, each, [&](std::uint32_t number) {
-      const auto message = id_at<MessageId>(number);
-      if (system_.store.armed_bit(message) && is_unlocked(tables_, each, number))
-        symbols.push_back(compiled_.alphabet.symbols_of[message].front());
-    });
+    for_each_offer(
+        tables_, each,
+        [&](std::uint32_t number) {
+          const auto message = id_at<MessageId>(number);
+          if (system_.store.armed_bit(message) && is_unlocked(tables_, each, number))
+            symbols.push_back(compiled_.alphabet.symbols_of[message].front());
+        },
+        gt::detail::timeout_bit);
   }
   return state->timeouts.emplace(sorted_set(std::move(symbols)));
 }

@@ -20,9 +20,21 @@ namespace gtc::monitor {
 // step is remembered. A conversation is then one pointer, and an event one lookup. When that memory
 // is full it is dropped whole. Sets that conversations still hold live on, so equal sets are mostly
 // the same object, but not always.
+//
+// A wide fork hardly ever returns to a set, and remembering its steps only empties the processor's
+// caches. So after a memory that was mostly misses, `step` goes without one for a while. Each
+// conversation then comes to own its set, which is changed in place.
 
 /// The (type, DCS) states that a conversation may be in.
-struct StateSet : llvm::RefCountedBase<StateSet> {
+struct StateSet {
+  // NOLINTBEGIN(readability-identifier-naming): IntrusiveRefCntPtr chooses these names
+  void Retain() const { ++owners; }
+  void Release() const {
+    if (--owners == 0) delete this;
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+  mutable std::size_t owners = 0;
   gt::detail::Alternatives alternatives;
   /// The same in the minimal automaton, if one was built.
   std::vector<StateId> places;
@@ -34,7 +46,8 @@ struct StateSet : llvm::RefCountedBase<StateSet> {
   mutable std::optional<std::vector<SymbolId>> timeouts;
 };
 
-using State = llvm::IntrusiveRefCntPtr<const StateSet>;
+/// Only the checker changes a set, and only one that has a single owner.
+using State = llvm::IntrusiveRefCntPtr<StateSet>;
 
 /// How one run of the protocol stands.
 struct Standing {
@@ -52,8 +65,9 @@ struct Coverage {
 
 class Checker {
  public:
-  /// `compiled` must have the lazy tables, and outlive this.
-  Checker(const Compiled& compiled, const LazySystem& system);
+  /// `compiled` must have the lazy tables, and outlive this. `max_bytes` is the size of the memory.
+  Checker(const Compiled& compiled, const LazySystem& system,
+          std::size_t max_bytes = 32 * mebibyte);
 
   const Compiled& compiled() const { return compiled_; }
   const LazySystem& system() const { return system_; }
@@ -73,6 +87,11 @@ class Checker {
 
   /// A refusal leaves `state` as it was.
   gt::Reason step(State& state, SymbolId symbol) {
+    return unremembered_steps_ > 0 ? step_alone(state, symbol) : step_shared(state, symbol);
+  }
+
+  /// The same, for a caller that relies on equal sets being one object.
+  gt::Reason step_shared(State& state, SymbolId symbol) {
     Transition& found = transition(state, symbol);
     if (found.reason != gt::Reason::accepted) return found.reason;
     if (!found.fired.empty()) cover(found, state, symbol);
@@ -120,11 +139,15 @@ class Checker {
   }
 
   Transition& transition(const State& state, SymbolId symbol) {
+    ++lookups_;
     const auto found = transitions_.find(key(state, symbol));
     return found != transitions_.end() ? found->second : add_transition(state, symbol);
   }
 
   Transition& add_transition(const State& state, SymbolId symbol);
+  gt::Reason step_alone(State& state, SymbolId symbol);
+  /// Works out the rest of a set from its alternatives.
+  void renew(StateSet& set);
   State intern(gt::detail::Alternatives alternatives, std::vector<StateId> places);
   void cover(Transition& transition, const State& source, SymbolId symbol);
   std::vector<MessageId> unlocked(std::span<const gt::detail::Alternative> alternatives) const;
@@ -136,7 +159,10 @@ class Checker {
   llvm::DenseMap<std::uint64_t, Transition> transitions_;
   std::uint64_t next_serial_ = 0;
   std::size_t bytes_ = 0;
-  std::size_t max_bytes_ = 32 * mebibyte;
+  std::size_t max_bytes_;
+  /// Since the memory was last dropped.
+  std::size_t lookups_ = 0;
+  std::size_t unremembered_steps_ = 0;
   State start_;
   State nowhere_;
   bool starts_anywhere_ = false;

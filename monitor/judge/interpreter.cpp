@@ -111,10 +111,13 @@ const char* Interpreter::observe(const Record& record, Observation& event) const
 Symbols Interpreter::symbols(const Observation& event, const Route& roles) const {
   const gt::detail::Classifier classifier = alphabet_.classifier();
   gt::Event plain{event.label, roles.from, {}, event.performative};
+  std::vector<std::string_view> sorted;
   if (roles.to.size() == 1) {
     plain.to = roles.to.front();
   } else {
-    plain.receivers = roles.to;
+    sorted.assign(roles.to.begin(), roles.to.end());
+    std::ranges::sort(sorted);
+    plain.receivers = sorted;
   }
   const Decision decision = classify_names(classifier, plain);
   if (decision > classifier.symbol_count) return read_fields(decision, *event.record);

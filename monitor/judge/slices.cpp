@@ -82,7 +82,7 @@ void Slices::note(Slice& slice, State state, History::Entry event, OnFiring on_f
 
 Ruling Slices::step_one(std::string_view value, History::Entry event, OnFiring on_firing) {
   Standing now = standing(value);
-  const Reason reason = checker_.step(now.state, event.symbol());
+  const Reason reason = checker_.step_shared(now.state, event.symbol());
   if (reason != Reason::accepted) return {reason, now};
 
   const auto [entry, is_new] = slices_.try_emplace(value);
@@ -114,7 +114,7 @@ void Slices::step_groups(History::Entry event, OnFiring on_firing) {
     Groups::node_type node = groups_.extract(groups_.begin());
     Group& group = node.mapped();
     const State before = group.state;
-    checker_.step(group.state, event.symbol());
+    checker_.step_shared(group.state, event.symbol());
     if ((reuses_keys_ && checker_.is_finished(group.state)) ||
         clock_.is_affected(before, event.symbol(), group.state))
       llvm::append_range(affected, llvm::make_pointer_range(group.members));
@@ -132,7 +132,7 @@ Ruling Slices::step_all(History::Entry event, OnFiring on_firing) {
   }
   const auto [reason, next] = checker_.peek(unstarted_, symbol);
   if (is_unstarted_real_ || groups_.empty() || reason == Reason::overflow) {
-    if (checker_.step(unstarted_, symbol) != Reason::accepted) return {reason, {unstarted_}};
+    if (checker_.step_shared(unstarted_, symbol) != Reason::accepted) return {reason, {unstarted_}};
   } else {
     unstarted_ = reason == Reason::accepted ? next : checker_.nowhere();
   }

@@ -18,7 +18,23 @@ namespace {
 constexpr std::size_t longest_value = 60;
 
 std::string describe_name(std::string_view name) {
-  return name_or_string(shortened(name, longest_value));
+  const auto [family, rest] = llvm::StringRef(name).split('[');
+  const bool is_member = rest.size() > 1 && rest.ltrim("0123456789") == "]";
+  return is_member ? concat(describe_name(family), "[", shortened(rest, longest_value))
+                   : name_or_string(shortened(name, longest_value));
+}
+
+/// "1h 5min 0.5s"
+std::string describe_time(Duration time) {
+  std::string text;
+  for (const Duration unit : std::initializer_list<Duration>{
+           std::chrono::days(1), std::chrono::hours(1), std::chrono::minutes(1)}) {
+    if (time < unit) continue;
+    const Duration whole = time - (time % unit);
+    text += to_text(whole) + " ";
+    time -= whole;
+  }
+  return time > Duration() ? text + to_text(time) : text.substr(0, text.size() - 1);
 }
 
 std::string describe_place(const Sources& sources, Span span) {
@@ -164,7 +180,7 @@ Explanation explain(const Judge& judge, const Sources& sources, const Alarm& ala
   return {concat("no ", any_of_text(compiled.protocol, timer.answers), " came within ",
                  to_text(timer.duration), " after ",
                  compiled.alphabet.symbols[firing.event.symbol()].name),
-          {firing.waited ? to_text(*firing.waited) + " have passed"
+          {firing.waited ? "the time since then is " + describe_time(*firing.waited)
                          : "the protocol has ended without one",
            "that is the deadline at " + describe_place(sources, timer.span)}};
 }

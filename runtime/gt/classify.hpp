@@ -90,16 +90,34 @@ struct Classifier {
   Decision root;
 };
 
-/// The least receiver that sorts after `previous`, or an empty name.
-constexpr std::string_view next_receiver(const Event& event, std::string_view previous) {
-  if (event.receivers.begin() == event.receivers.end())
-    return previous.empty() ? event.to : std::string_view();
-  std::string_view next = event.to > previous ? event.to : std::string_view();
-  for (const std::string_view receiver : event.receivers) {
-    if (receiver > previous && (next.empty() || receiver < next)) next = receiver;
+/// Reads an event's receivers in sorted order, each once. It has no room to sort them in, so it
+/// takes quadratic time unless they are sorted already.
+class Receivers {
+ public:
+  constexpr explicit Receivers(const Event& event)
+      : to_(event.to), first_(event.receivers.begin()), end_(event.receivers.end()) {
+    for (const std::string_view* at = first_; at != end_ && is_sorted_; ++at)
+      is_sorted_ = at == first_ || at[-1] <= *at;
   }
-  return next;
-}
+
+  /// An empty name after the last.
+  constexpr std::string_view next() {
+    if (first_ == end_ && last_.empty()) return last_ = to_;
+    std::string_view least = to_ > last_ ? to_ : std::string_view();
+    while (is_sorted_ && first_ != end_ && *first_ <= last_) ++first_;
+    for (const std::string_view* at = first_; at != end_ && (at == first_ || !is_sorted_); ++at) {
+      if (*at > last_ && (least.empty() || *at < least)) least = *at;
+    }
+    return last_ = least;
+  }
+
+ private:
+  std::string_view to_;
+  const std::string_view* first_;
+  const std::string_view* end_;
+  std::string_view last_;
+  bool is_sorted_ = true;
+};
 
 constexpr bool covers(const Case& inexact, const Value& value) {
   if (inexact.match == Match::prefix) {
@@ -132,14 +150,14 @@ constexpr Decision decide(const Test& test, const Case* cases, const NameOrValue
 
 /// Follows the diagram as far as the tests of fields, which come last.
 constexpr Decision classify_names(const Classifier& classifier, const Event& event) {
-  std::string_view receiver;
+  Receivers receivers(event);
   Decision decision = classifier.root;
   while (decision > classifier.symbol_count) {
     const Test& test = classifier.tests[decision - classifier.symbol_count - 1];
     if (test.part == Part::field) break;
     std::string_view name = event.label;
     if (test.part == Part::sender) name = event.from;
-    if (test.part == Part::receiver) name = receiver = next_receiver(event, receiver);
+    if (test.part == Part::receiver) name = receivers.next();
     if (test.part == Part::performative) name = event.performative;
     decision = decide(test, classifier.cases, name);
   }

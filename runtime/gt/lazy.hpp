@@ -47,7 +47,9 @@ class Stepper {
     Process rest;
   };
 
-  explicit Stepper(const LazyTables& tables) : tables_(tables) {}
+  /// It may pass over the points that have none of these `firsts`.
+  explicit Stepper(const LazyTables& tables, std::uint64_t firsts = ~std::uint64_t{0})
+      : tables_(tables), firsts_(firsts) {}
 
   /// If so, the steps that were found are not all there are.
   bool overflowed() const { return work_ > max_step_work; }
@@ -61,7 +63,7 @@ class Stepper {
                                   : within(branches, fork->handler, fork->after, depth);
   }
 
-  /// Appends each step of `process` by a message for which `wanted(message)`.
+  /// Appends each step of `process` by a move for which `wanted(move)`.
   template <class Wanted>
   void add_steps(const Process& process, Wanted& wanted, std::vector<Step>& steps,
                  std::uint32_t depth = 0) {
@@ -77,7 +79,7 @@ class Stepper {
     }
     if (!spend(1, depth)) return;
     if (is_fork(*last)) {
-      add_fork_steps(last->node->parts, wanted, steps, depth);
+      add_fork_steps(*last->node, wanted, steps, depth);
     } else if (last->node) {
       add_catch_steps(*last->node, wanted, steps, depth);
     } else {
@@ -139,9 +141,8 @@ class Stepper {
   void add_point_steps(const LazyPoint* point, Wanted& wanted, std::vector<Step>& steps,
                        std::uint32_t depth) {
     for (std::uint32_t i = point->first_move; i < point[1].first_move; ++i) {
-      const LazyMove move = tables_.moves[i];
-      if (wanted(move.message) && spend(1, depth))
-        steps.push_back({move.message, at(move.target, depth)});
+      const LazyMove& move = tables_.moves[i];
+      if (wanted(move) && spend(1, depth)) steps.push_back({move.message, at(move.target, depth)});
     }
     for (std::uint32_t i = point->first_entry; i < point[1].first_entry; ++i) {
       const LazyFork* fork = &tables_.forks[tables_.entries[i]];
@@ -155,17 +156,24 @@ class Stepper {
   }
 
   template <class Wanted>
-  void add_fork_steps(const std::vector<ProcessPart>& parts, Wanted& wanted,
-                      std::vector<Step>& steps, std::uint32_t depth) {
-    for (std::size_t moved = 0; moved < parts.size(); ++moved) {
+  void add_fork_steps(const ProcessNode& fork, Wanted& wanted, std::vector<Step>& steps,
+                      std::uint32_t depth) {
+    spend(fork.parts.size(), depth);
+    const auto may_step = [points = tables_.points, firsts = firsts_](const ProcessPart& part) {
+      return part.process.node || (points[part.process.point].firsts & firsts) != 0;
+    };
+    const auto end = fork.parts.end();
+    for (auto part = fork.parts.begin(); (part = std::find_if(part, end, may_step)) != end;
+         ++part) {
       const std::size_t known = steps.size();
-      add_steps(parts[moved].process, wanted, steps, depth + 1);
-      for (std::size_t i = known; i < steps.size() && spend(parts.size(), depth); ++i) {
-        std::vector<ProcessPart> next = parts;
-        if (next[moved].count == 1) {
-          next[moved].process = std::move(steps[i].rest);
+      add_steps(part->process, wanted, steps, depth + 1);
+      for (std::size_t i = known; i < steps.size() && spend(fork.parts.size(), depth); ++i) {
+        std::vector<ProcessPart> next = fork.parts;
+        ProcessPart& moved = next.begin()[part - fork.parts.begin()];
+        if (moved.count == 1) {
+          moved.process = std::move(steps[i].rest);
         } else {
-          --next[moved].count;
+          --moved.count;
           next.push_back({std::move(steps[i].rest), 1});
         }
         steps[i].rest = make_fork(tables_, std::move(next));
@@ -174,6 +182,7 @@ class Stepper {
   }
 
   const LazyTables& tables_;
+  std::uint64_t firsts_;
   std::size_t work_ = 0;
 };
 
@@ -197,18 +206,33 @@ inline bool is_unlocked(const LazyTables& tables, const Alternative& state, std:
   return holds(tables, state.store.data(), true, rule->first_condition, rule[1].first_condition);
 }
 
-inline Alternative fire(const LazyTables& tables, const Alternative& state, Stepper::Step&& step,
-                        std::uint32_t symbol) {
-  Alternative next{std::move(step.rest), state.store};
+/// What an event of `symbol` does to the DCS, if `message` takes it.
+inline void fire(const LazyTables& tables, Alternative& next, std::uint32_t message,
+                 std::uint32_t symbol) {
   for (const LazyRule* rule :
-       {&tables.rules[step.message], &tables.rules[tables.message_count + symbol]}) {
+       {&tables.rules[message], &tables.rules[tables.message_count + symbol]}) {
     for (std::uint32_t i = rule->first_effect; i < rule[1].first_effect; ++i) {
       const LazyEffect& effect = tables.effects[i];
       next.store[effect.word] = (next.store[effect.word] & ~effect.cleared) | effect.set;
     }
   }
-  return next;
 }
+
+/// The messages of one symbol.
+struct Matches {
+  Matches(const LazyTables& tables, std::uint32_t symbol)
+      : first(tables.messages + tables.first_messages[symbol]),
+        end(tables.messages + tables.first_messages[symbol + 1]) {
+    for (const std::uint32_t* message = first; message != end; ++message)
+      bits |= message_bit(*message);
+  }
+
+  bool contains(std::uint32_t message) const { return std::binary_search(first, end, message); }
+
+  const std::uint32_t* first;
+  const std::uint32_t* end;
+  std::uint64_t bits = 0;
+};
 
 inline Alternatives initial(const LazyTables& tables) {
   Stepper stepper(tables);
@@ -235,16 +259,14 @@ inline LazyOutcome successor(const LazyTables& tables, const Alternatives& state
                              std::uint32_t symbol) {
   if (symbol >= tables.symbol_count) return {Reason::unknown};
   LazyOutcome outcome;
-  Stepper stepper(tables);
+  const Matches matches(tables, symbol);
+  Stepper stepper(tables, matches.bits);
   std::vector<Stepper::Step> steps;
   bool met_lock = false;
   for (const Alternative& state : states) {
-    auto wanted = [&](std::uint32_t message) {
-      if (!std::binary_search(tables.messages + tables.first_messages[symbol],
-                              tables.messages + tables.first_messages[symbol + 1], message)) {
-        return false;
-      }
-      if (is_unlocked(tables, state, message)) return true;
+    auto wanted = [&](const LazyMove& move) {
+      if (!matches.contains(move.message)) return false;
+      if (is_unlocked(tables, state, move.message)) return true;
       met_lock = true;
       return false;
     };
@@ -255,7 +277,8 @@ inline LazyOutcome successor(const LazyTables& tables, const Alternatives& state
     for (Stepper::Step& step : steps) {
       if (depth_of(step.rest) > max_fork_depth) return {Reason::overflow};
       outcome.fired.push_back(step.message);
-      outcome.next.push_back(fire(tables, state, std::move(step), symbol));
+      fire(tables, outcome.next.emplace_back(Alternative{std::move(step.rest), state.store}),
+           step.message, symbol);
     }
   }
   if (outcome.next.empty()) return {met_lock ? Reason::locked : Reason::unexpected};
@@ -264,7 +287,34 @@ inline LazyOutcome successor(const LazyTables& tables, const Alternatives& state
   return outcome;
 }
 
+/// A short cut for a single state that has a single step, if `move_in_place` can take it. Returns
+/// the move, or null if nothing was done.
+inline const LazyMove* step_in_place(const LazyTables& tables, Alternatives& states,
+                                     std::uint32_t symbol) {
+  if (symbol >= tables.symbol_count || states.size() != 1 || depth_of(states.front().type) == 0)
+    return nullptr;
+  Alternative& state = states.front();
+  const Matches matches(tables, symbol);
+  const LazyMove* found = nullptr;
+  std::size_t count = 0;
+  auto wanted = [&](const LazyMove& move) {
+    if (matches.contains(move.message) && is_unlocked(tables, state, move.message)) {
+      found = &move;
+      ++count;
+    }
+    return false;
+  };
+  std::vector<Stepper::Step> none;
+  Stepper stepper(tables, matches.bits);
+  stepper.add_steps(state.type, wanted, none);
+  if (count != 1 || stepper.overflowed() || !move_in_place(tables, state.type, *found))
+    return nullptr;
+  fire(tables, state, found->message, symbol);
+  return found;
+}
+
 inline Verdict step(const LazyTables& tables, Alternatives& states, std::uint32_t symbol) {
+  if (step_in_place(tables, states, symbol) != nullptr) return {};
   LazyOutcome outcome = successor(tables, states, symbol);
   if (outcome.reason == Reason::accepted) states = std::move(outcome.next);
   return {outcome.reason};
@@ -280,15 +330,17 @@ std::size_t run(const LazyTables& tables, Alternatives& states, const Symbol* sy
   return accepted;
 }
 
-/// Calls `visit(message)` for each message that a state's type has next, locked or not.
+/// Calls `visit(message)` for each message that a state's type has next, locked or not. It may
+/// leave out those that have no bit in `firsts`.
 template <class Visit>
-void for_each_offer(const LazyTables& tables, const Alternative& state, Visit visit) {
-  auto wanted = [&](std::uint32_t message) {
-    visit(message);
+void for_each_offer(const LazyTables& tables, const Alternative& state, Visit visit,
+                    std::uint64_t firsts = ~std::uint64_t{0}) {
+  auto wanted = [&](const LazyMove& move) {
+    visit(move.message);
     return false;
   };
   std::vector<Stepper::Step> none;
-  Stepper(tables).add_steps(state.type, wanted, none);
+  Stepper(tables, firsts).add_steps(state.type, wanted, none);
 }
 
 template <class Symbol>

@@ -86,6 +86,7 @@ class SavedReader {
       state.type = process(0);
     }
     if (!require(next_ == size_)) return false;
+    normalize(read);
     states = std::move(read);
     return true;
   }

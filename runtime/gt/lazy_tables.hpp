@@ -18,7 +18,17 @@ struct LazyPoint {
   /// Whether the point is its first entry and nothing else.
   bool is_fork;
   bool can_end;
+  /// The `message_bit` of each message that can come first, and perhaps more. A step passes over
+  /// most branches of a wide fork by this alone.
+  std::uint64_t firsts;
 };
+
+/// In `firsts`, for any timeout.
+inline constexpr std::uint64_t timeout_bit = std::uint64_t{1} << 63U;
+
+constexpr std::uint64_t message_bit(std::uint32_t message) {
+  return std::uint64_t{1} << (message % 63);
+}
 
 struct LazyMove {
   std::uint32_t message;

@@ -18,7 +18,7 @@ namespace detail {
 // Note [Processes]
 //
 // A process is a point, a fork of processes, a sequence (one process, then the rest) or a `catch`.
-// Nodes never change and are shared, so a step builds only the path to what moved, however long the
+// Nodes are shared, so a step builds only the path to what moved, however long the
 // rest is.
 //
 // Equal parts are counted, not repeated. So a million calls that all return to the same place, or a
@@ -73,6 +73,10 @@ constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t word) {
 inline std::uint64_t hash_of(const Process& process) {
   return process.node ? process.node->hash : process.point;
 }
+/// A node's hash is a sum of these, so that a step can correct it.
+inline std::uint64_t hash_of(const ProcessPart& part) {
+  return mix_hash(mix_hash(0, hash_of(part.process)), part.count);
+}
 inline std::uint32_t depth_of(const Process& process) {
   return process.node ? process.node->depth : 0;
 }
@@ -112,7 +116,7 @@ inline Process make_node(const LazyTables& tables, ProcessNode::Form form,
   node->depth = depth_of(rest);
   node->can_end = can_end(tables, rest);
   for (const ProcessPart& part : parts) {
-    node->hash = mix_hash(mix_hash(node->hash, hash_of(part.process)), part.count);
+    node->hash += hash_of(part);
     node->depth =
         std::max(node->depth, depth_of(part.process) + (form == ProcessNode::sequence ? 0U : 1U));
     node->can_end = node->can_end && can_end(tables, part.process);
@@ -152,6 +156,12 @@ inline Process make_catch(const LazyTables& tables, Process body, std::uint32_t 
   return make_node(tables, ProcessNode::catching, {{std::move(body), 1}}, {after}, handler);
 }
 
+/// The order of the branches of a fork.
+inline bool precedes(const ProcessPart& a, const ProcessPart& b) {
+  if (a.process.point != b.process.point) return a.process.point < b.process.point;
+  return hash_of(a.process) < hash_of(b.process);
+}
+
 inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> parts) {
   for (std::size_t i = 0, given = parts.size(); i < given; ++i) {
     if (!is_fork(parts[i].process)) continue;
@@ -159,14 +169,10 @@ inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> part
     for (const ProcessPart& part : inner.process.node->parts)
       parts.push_back({part.process, part.count * inner.count});
   }
-  const auto before = [](const ProcessPart& a, const ProcessPart& b) {
-    return std::pair(a.process.point, hash_of(a.process)) <
-           std::pair(b.process.point, hash_of(b.process));
-  };
   // A step disturbs one or two parts, and std::sort would move them all.
   for (auto next = parts.begin(); next != parts.end(); ++next) {
-    if (next != parts.begin() && before(*next, next[-1])) {
-      std::rotate(std::upper_bound(parts.begin(), next, *next, before), next, next + 1);
+    if (next != parts.begin() && precedes(*next, next[-1])) {
+      std::rotate(std::upper_bound(parts.begin(), next, *next, precedes), next, next + 1);
     }
   }
   std::size_t kept = 0;
@@ -182,6 +188,46 @@ inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> part
   if (parts.empty()) return {};
   if (parts.size() == 1 && parts.front().count == 1) return std::move(parts.front().process);
   return make_node(tables, ProcessNode::fork, std::move(parts), {});
+}
+
+/// Lets the branch that has `move` take it by changing `process`, with nothing built. That is done
+/// only for the common case, and otherwise the result is false: the process starts with a fork, the
+/// branch is a point and stays one or finishes, and no other process shares the nodes on the way.
+inline bool move_in_place(const LazyTables& tables, Process& process, const LazyMove& move) {
+  // Dropping the copy orders this thread after the last other owner, which reading a count does
+  // not.
+  if (std::shared_ptr<ProcessNode>(process.node).use_count() != 2) return false;
+  ProcessNode& node = *process.node;
+  auto part = node.parts.begin();
+  const auto number = static_cast<std::uint32_t>(&move - tables.moves);
+  if (is_fork(process)) {
+    part = std::partition_point(part, node.parts.end(), [&](const ProcessPart& each) {
+      return tables.points[each.process.point + 1].first_move <= number;
+    });
+  }
+  if (part == node.parts.end() || part->count > 1) return false;
+  const std::uint64_t old_hash = hash_of(*part);
+  const std::uint32_t target = move.target;
+  if (!is_fork(process)) {
+    if (!move_in_place(tables, part->process, move)) return false;
+  } else {
+    const bool has_move =
+        !part->process.node && tables.points[part->process.point].first_move <= number;
+    const bool keeps_order = (part == node.parts.begin() || part[-1].process.point < target) &&
+                             (part + 1 == node.parts.end() || target < part[1].process.point);
+    if (!has_move || tables.points[target].is_fork ||
+        !(target == 0 ? node.parts.size() > 2 : keeps_order))
+      return false;
+    part->process.point = target;
+  }
+  node.hash += (part->process.is_finished() ? 0 : hash_of(*part)) - old_hash;
+  if (part->process.is_finished()) node.parts.erase(part);
+  node.can_end = can_end(tables, node.rest) &&
+                 std::all_of(node.parts.begin(), node.parts.end(), [&](const ProcessPart& each) {
+                   return can_end(tables, each.process);
+                 });
+  process.point = node.parts.front().process.point;
+  return true;
 }
 
 }  // namespace detail

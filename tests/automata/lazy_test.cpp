@@ -1,4 +1,6 @@
 // The lazy engine: against the reference, at sizes that the reference cannot reach, and saved.
+#include <random>
+
 #include "runtime/gt/lazy_saved.hpp"
 #include "tests/reference/walk.h"
 #include "tests/support/compilation.h"
@@ -48,6 +50,35 @@ TEST_CASE("the lazy engine agrees with the reference") {
       RC_ASSERT(can_end(lazy.tables, lazy.states) == step.can_end);
       RC_ASSERT(gt::detail::expected<reference::Index>(lazy.tables, lazy.states) == step.expected);
       if (tape.front() % 2 == 0) RC_ASSERT(lazy.restore(save(7, lazy.states)));
+    }
+  });
+}
+
+TEST_CASE("a step in place agrees with one that builds, and leaves copies alone") {
+  for_random_tapes("in a fork of three random types", [](const Tape& tape) {
+    reference::Spec spec = reference::spec_from(tape);
+    RC_PRE(reference::Types(spec).is_contractive());
+    spec.padding = 0;
+    std::string text = to_text(spec);
+    text.replace(text.find("main = "), 4,
+                 "message w; message x; message y; message z; main = ((Random | (x : y : y)* | z : "
+                 "w) catch w : x) . y; Random");
+    RC_LOG() << text;
+    Lazy lazy(text);
+    std::mt19937 random(tape.back());
+    for (int round = 0; round < 40 && lazy.states.size() < 50; ++round) {
+      const auto symbol = static_cast<std::uint32_t>(random() % lazy.tables.symbol_count);
+      const Bytes before = save(7, lazy.states);
+      const gt::detail::Alternatives copy =
+          random() % 4 == 0 ? lazy.states : gt::detail::Alternatives();
+      const gt::detail::LazyOutcome built = successor(lazy.tables, lazy.states, symbol);
+      RC_ASSERT(lazy.step(symbol) == built.reason);
+      if (!copy.empty()) RC_ASSERT(save(7, copy) == before);
+      if (built.reason != Reason::accepted) continue;
+      RC_ASSERT(can_end(lazy.tables, lazy.states) == can_end(lazy.tables, built.next));
+      // In place, a part is not counted with an equal one that follows it.
+      if (lazy.states != built.next)
+        RC_ASSERT(lazy.restore(save(7, lazy.states)) && lazy.states == built.next);
     }
   });
 }

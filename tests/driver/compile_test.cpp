@@ -75,6 +75,8 @@ void check_against(const Compilation& run, const reference::Verdict& expected) {
   std::vector<reference::Symbol> symbols;
   for (const Symbol& symbol : run.compiled->alphabet.symbols) symbols.push_back(plain(symbol));
   RC_ASSERT(symbols == expected.symbols);
+  PackedSystem& system = *run.compiled->system;
+  RC_ASSERT(system.least_states() <= static_cast<double>(explore(system, {}).states.size()));
   RC_ASSERT(run.compiled->automaton.has_value() == !expected.minimal.empty());
   if (run.compiled->automaton) RC_ASSERT(plain(*run.compiled->automaton) == expected.minimal);
   if (is_rejected) {

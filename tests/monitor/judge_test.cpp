@@ -60,7 +60,8 @@ TEST_CASE("the monitor agrees with the reference") {
     const std::vector<reference::Symbol> symbols = all_symbols(spec);
     std::map<std::string, reference::Run> runs{{"x", reference::Run(spec)},
                                                {"y", reference::Run(spec)}};
-    Monitoring monitoring(to_text(spec));
+    Monitoring monitoring(to_text(spec), Goal::lazy_tables,
+                          /*memory=*/tape.front() % 2 == 0 ? 0 : mebibyte);
     std::string log;
     Lines expected;
     int latest = 0;

@@ -50,8 +50,9 @@ inline std::string log_line(const reference::Event& event, Json record) {
 }
 
 struct Monitoring {
-  explicit Monitoring(std::string_view spec, Goal goal = Goal::lazy_tables)
-      : run(spec, goal), checker(*run.compiled, *run.compiled->lazy) {}
+  explicit Monitoring(std::string_view spec, Goal goal = Goal::lazy_tables,
+                      std::size_t memory = mebibyte)
+      : run(spec, goal), checker(*run.compiled, *run.compiled->lazy, memory) {}
 
   /// A verdict for each record, and then the conversations that cannot end.
   std::vector<Json> judge(const std::string& log, monitor::JudgeOptions options = {}) {
