@@ -15,7 +15,7 @@ LAYERS = {
     "compiler/analysis": ("llvm",),
     "compiler/driver": ("llvm",),
     "backends": ("llvm", "graphviz", "sys/", "unistd.h"),
-    "monitor": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "poll.h"),
+    "monitor": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "fcntl.h", "poll.h"),
     "tools": ("llvm", "CLI"),
 }
 

@@ -107,7 +107,7 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
   std::string text;
   llvm::raw_string_ostream out(text);
   Holes holes;
-  const auto plain = [&out](auto piece) { return [&out, piece] { out << piece; }; };
+  const auto plain = [&out](const auto& piece) { return [&out, piece] { out << piece; }; };
   const auto form = [&](std::string_view inner) {
     return [&, inner] { fill_in(out, inner, holes); };
   };

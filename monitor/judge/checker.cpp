@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <set>
 
 #include "compiler/support/text.h"
 
@@ -90,6 +91,7 @@ Checker::Transition& Checker::add_transition(const State& state, SymbolId symbol
         !starts_anywhere_)
       unremembered_steps_ = 256 * lookups_;
     transitions_.clear();
+    equivalences_.clear();
     sets_.clear();
     sets_.insert(start_);
     bytes_ = lookups_ = 0;
@@ -155,6 +157,34 @@ void Checker::start_anywhere(const Budget& budget) {
   start_ = intern(std::move(all), std::move(places));
   max_bytes_ += 8 * bytes;  // the first steps lead to sets that are nearly as large
   starts_anywhere_ = true;
+}
+
+bool Checker::compare(const State& first, const State& second) {
+  constexpr std::size_t most_pairs = 1000;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> seen;
+  for (std::vector work{std::pair(first, second)}; !work.empty();) {
+    const auto [a, b] = std::move(work.back());
+    work.pop_back();
+    if (a == b || !seen.emplace(a->serial, b->serial).second) continue;
+    const std::vector<SymbolId> symbols = expected(a);
+    if (seen.size() > most_pairs || a->can_end != b->can_end || symbols != expected(b))
+      return false;
+    for (const SymbolId symbol : symbols)
+      work.emplace_back(peek(a, symbol).second, peek(b, symbol).second);
+  }
+  return true;
+}
+
+bool Checker::are_surely_equivalent(const State& first, const State& second) {
+  if (!std::ranges::equal(first->alternatives, second->alternatives, {}, &Alternative::type,
+                          &Alternative::type))
+    return false;
+  const std::pair key(first->serial, second->serial);
+  if (const auto known = equivalences_.find(key); known != equivalences_.end())
+    return known->second;
+  const bool answer = compare(first, second);
+  equivalences_[key] = answer;
+  return answer;
 }
 
 State Checker::either(const State& first, const State& second) {

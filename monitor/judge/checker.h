@@ -82,6 +82,9 @@ class Checker {
   void start_anywhere(const Budget& budget);
   bool starts_anywhere() const { return starts_anywhere_; }
 
+  /// For two sets that differ only in their DCS. It gives up if they lead to many others.
+  bool are_surely_equivalent(const State& first, const State& second);
+
   /// The union.
   State either(const State& first, const State& second);
 
@@ -148,6 +151,7 @@ class Checker {
   gt::Reason step_alone(State& state, SymbolId symbol);
   /// Works out the rest of a set from its alternatives.
   void renew(StateSet& set);
+  bool compare(const State& first, const State& second);
   State intern(gt::detail::Alternatives alternatives, std::vector<StateId> places);
   void cover(Transition& transition, const State& source, SymbolId symbol);
   std::vector<MessageId> unlocked(std::span<const gt::detail::Alternative> alternatives) const;
@@ -157,6 +161,8 @@ class Checker {
   gt::detail::LazyTables tables_;
   std::unordered_set<State, SameStates, SameStates> sets_;
   llvm::DenseMap<std::uint64_t, Transition> transitions_;
+  /// By the serial numbers.
+  llvm::DenseMap<std::pair<std::uint64_t, std::uint64_t>, bool> equivalences_;
   std::uint64_t next_serial_ = 0;
   std::size_t bytes_ = 0;
   std::size_t max_bytes_;

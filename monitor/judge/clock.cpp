@@ -1,6 +1,9 @@
 #include "monitor/judge/clock.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "compiler/model/structure.h"
 
 namespace gtc::monitor {
 
@@ -11,7 +14,19 @@ using gt::detail::unarmed;
 Clock::Clock(Checker& checker)
     : checker_(checker),
       system_(checker.compiled().protocol, checker.compiled().alphabet, Duration(1)),
-      tables_(system_.tables()) {}
+      tables_(system_.tables()) {
+  const Compiled& compiled = checker.compiled();
+  const IdVector<MessageId, bool> reached = reached_messages(compiled.protocol);
+  const auto is_reached = [&](SymbolId symbol) {
+    return std::ranges::any_of(compiled.alphabet.symbols[symbol].messages,
+                               [&](MessageId id) { return reached[id]; });
+  };
+  is_needed_ = std::ranges::any_of(compiled.protocol.timers, [&](const Timer& timer) {
+    return timer.timeout
+               ? reached[*timer.timeout]
+               : std::ranges::any_of(compiled.alphabet.symbols_of_any(timer.starts), is_reached);
+  });
+}
 
 Timers Clock::start(Duration now) const {
   Timers timers{now.count()};
@@ -58,6 +73,17 @@ bool Clock::is_affected(const State& before, SymbolId symbol, const State& after
   if (timed->first_effect < timed[1].first_effect) return true;
   if (checker_.starts_anywhere()) return !checker_.timeouts(after).empty();
   return !std::ranges::includes(checker_.timeouts(before), checker_.timeouts(after));
+}
+
+bool Clock::is_like(const Timers& timers, const State& state, const Timers& fresh,
+                    const State& start) const {
+  bool has_leftover = false;
+  for (std::uint32_t timer = 0; is_needed_ && timer < tables_.timer_count; ++timer) {
+    if (timers.dues[timer] == fresh.dues[timer]) continue;
+    if (timer >= tables_.timeout_count || fresh.dues[timer] != unarmed) return false;
+    has_leftover = true;
+  }
+  return has_leftover ? checker_.are_surely_equivalent(state, start) : state == start;
 }
 
 bool Clock::advance(Timers& timers, State& state, Duration until, Position latest,

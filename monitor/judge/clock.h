@@ -37,8 +37,9 @@ class Clock {
  public:
   explicit Clock(Checker& checker);
 
-  /// Whether the protocol has timers. If not, the rest need not be called.
-  bool is_needed() const { return tables_.timer_count > 0; }
+  /// Whether `main` reaches a timeout, or an event that arms a deadline. If not, the rest need not
+  /// be called.
+  bool is_needed() const { return is_needed_; }
 
   Timers start(Duration now) const;
 
@@ -47,6 +48,11 @@ class Clock {
 
   /// Whether that step can change the timers of a run, or make one of them fire sooner.
   bool is_affected(const State& before, SymbolId symbol, const State& after) const;
+
+  /// Whether a run will go on as one that has these `fresh` timers in the state `start`. A timeout
+  /// that is left armed makes no difference, if it cannot fire before it is armed again.
+  bool is_like(const Timers& timers, const State& state, const Timers& fresh,
+               const State& start) const;
 
   /// `latest` is the position that timeouts get. Returns false after an `overflow`.
   bool advance(Timers& timers, State& state, Duration until, Position latest,
@@ -66,6 +72,7 @@ class Clock {
   Checker& checker_;
   TimerSystem system_;
   gt::detail::TimerTables tables_;
+  bool is_needed_ = false;
 };
 
 }  // namespace gtc::monitor

@@ -26,6 +26,9 @@ struct Conversation : llvm::ilist_node<Conversation> {
     Timers timers;
     /// In the agenda of the wall clock.
     Ticket ticket;
+    /// For `--idle`: the time of its latest event, and of the whole log at that event.
+    Duration own_time = Duration::min();
+    Duration log_time{};
   };
 
   std::string_view key() const { return entry->first(); }
@@ -42,9 +45,6 @@ struct Conversation : llvm::ilist_node<Conversation> {
   bool has_violated = false;
   /// The engine has passed a limit, so its state is no longer known.
   bool is_lost = false;
-  /// Of its latest event, and of the whole log at that event.
-  Duration own_time{};
-  Duration log_time{};
   Position latest = 0;
   std::unique_ptr<Extras> extras;
 };

@@ -22,10 +22,14 @@ std::optional<Value> parse(std::string_view text) {
   return number;
 }
 
-std::optional<Value> as_number(llvm::StringRef text, bool has_decimal_comma) {
+std::optional<Value> as_number(llvm::StringRef text, char separator) {
   text.consume_front("+");
-  if (const std::optional<Value> whole = parse<std::int64_t>(text)) return whole;
-  if (!has_decimal_comma || !text.contains(',')) return parse<double>(text);
+  if (const std::optional<Value> integer = parse<std::int64_t>(text)) return integer;
+  if (separator == ',' || !text.contains(',')) return parse<double>(text);
+  // Only a semicolon shows which kind of comma is in `1,000`.
+  const auto [whole, fraction] = text.split(',');
+  if (separator != ';' && fraction.size() == 3 && !whole.ltrim('-').startswith("0"))
+    return std::nullopt;
   std::string pointed = text.str();
   std::ranges::replace(pointed, ',', '.');
   return parse<double>(pointed);
@@ -37,14 +41,14 @@ std::string_view text_of(const Record& record, std::optional<SlotId> slot) {
 
 }  // namespace
 
-llvm::SmallVector<Value, 3> values_of(const Cell& cell, bool has_decimal_comma) {
+llvm::SmallVector<Value, 3> values_of(const Cell& cell, char separator) {
   switch (cell.kind) {
     case Cell::Kind::text:
       break;
     case Cell::Kind::string:
       return {Value(cell.text)};
     case Cell::Kind::number:
-      return {as_number(cell.text, false).value_or(Value())};
+      return {as_number(cell.text, ',').value_or(Value())};
     case Cell::Kind::boolean:
       return {Value(cell.text == "true")};
     default:
@@ -52,8 +56,7 @@ llvm::SmallVector<Value, 3> values_of(const Cell& cell, bool has_decimal_comma) 
   }
   llvm::SmallVector<Value, 3> values;
   const llvm::StringRef text = llvm::StringRef(cell.text).trim();
-  if (const std::optional<Value> number = as_number(text, has_decimal_comma))
-    values.push_back(*number);
+  if (const std::optional<Value> number = as_number(text, separator)) values.push_back(*number);
   if (text == "1" || text.equals_insensitive("true")) values.emplace_back(true);
   if (text == "0" || text.equals_insensitive("false")) values.emplace_back(false);
   values.emplace_back(cell.text);
@@ -141,7 +144,7 @@ Symbols Interpreter::read_fields(Decision first, const Record& record) const {
     const std::size_t number = decision - classifier.symbol_count - 1;
     const gt::detail::Test& test = classifier.tests[number];
     const std::size_t known = pending.size();
-    const auto values = values_of(record.cells[tested_slots_[number]], record.has_decimal_comma);
+    const auto values = values_of(record.cells[tested_slots_[number]], record.separator);
     for (const Value& value : llvm::reverse(values)) {
       const Decision next = decide(test, classifier.cases, value);
       if (next != test.otherwise) pending.push_back(next);

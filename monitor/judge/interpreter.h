@@ -63,7 +63,7 @@ class Interpreter {
 };
 
 /// One value, unless the cell is text.
-llvm::SmallVector<gt::Value, 3> values_of(const Cell& cell, bool has_decimal_comma);
+llvm::SmallVector<gt::Value, 3> values_of(const Cell& cell, char separator);
 
 bool has_label(const Message& message, std::string_view label);
 

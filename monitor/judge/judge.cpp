@@ -80,6 +80,7 @@ void Judge::take(const Record& record) {
     return;
   }
   if (clock_.is_needed() && !time_) {
+    lacks_times_ = true;
     malformed(record.line, "the record has no time, which the spec's timers need");
     return;
   }
@@ -87,8 +88,9 @@ void Judge::take(const Record& record) {
   ++totals_.events;
   conversation.latest = position_;
   if (options_.idle) {
-    conversation.own_time = std::max(conversation.own_time, time_.value_or(Duration::min()));
-    conversation.log_time = now_.value_or(Duration::min());
+    Conversation::Extras& extras = conversation.make_extras();
+    extras.own_time = std::max(extras.own_time, time_.value_or(Duration::min()));
+    extras.log_time = now_.value_or(Duration::min());
     conversations_.make_youngest(conversation);
   }
   const Judgement judgement = rule(conversation, slice.text);
@@ -108,6 +110,7 @@ bool Judge::read_time(const Record& record) {
   if (time_) {
     advance(*time_);
   } else {
+    lacks_times_ = true;
     malformed(record.line, time_reader_.explain(text));
   }
   return time_.has_value();
@@ -121,8 +124,8 @@ bool Judge::read_time(const Record& record) {
 
 void Judge::advance(Duration now) {
   if (now_ >= now) return;
-  if (!now_) {  // those that began before any time was known start to age now
-    for (Conversation& conversation : conversations_) conversation.log_time = now;
+  if (!now_ && options_.idle) {  // those that began before any time was known start to age now
+    for (Conversation& conversation : conversations_) conversation.extras->log_time = now;
   }
   now_ = now;
   while (Conversation* due = agenda_.first_before(now)) {
@@ -131,16 +134,17 @@ void Judge::advance(Duration now) {
   }
   if (!options_.idle) return;
   while (Conversation* oldest = conversations_.oldest()) {
-    if (now <= oldest->log_time + *options_.idle) break;
-    drop_idle(*oldest, oldest->own_time + (now - oldest->log_time));
+    const Duration silence = now - oldest->extras->log_time;
+    if (silence <= *options_.idle) break;
+    drop_idle(*oldest, oldest->extras->own_time + silence);
   }
 }
 
 Conversation* Judge::find(std::string_view key) {
   Conversation* found = conversations_.find(key);
   if (found == nullptr || !time_) return found;
-  if (options_.idle && found->own_time != Duration::min() &&
-      *time_ > found->own_time + *options_.idle) {
+  if (options_.idle && found->extras->own_time != Duration::min() &&
+      *time_ > found->extras->own_time + *options_.idle) {
     drop_idle(*found, *time_);
     return nullptr;
   }
@@ -208,7 +212,6 @@ Conversation& Judge::start(std::string_view key) {
   has_seen_key_ = has_seen_key_ || !key.empty();
   Conversation& conversation = conversations_.add(key);
   conversation.state = checker_.start();
-  conversation.own_time = Duration::min();
   const Duration now = time_.value_or(Duration());
   if (each_slot_) {
     conversation.make_extras().slices =

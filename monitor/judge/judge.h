@@ -48,8 +48,8 @@ class Judge final : public RecordSink {
 
   /// Whether any event has named its conversation.
   bool has_seen_key() const { return has_seen_key_; }
-  /// Whether the protocol needs times, and no record has had one.
-  bool lacks_times() const { return clock_.is_needed() && !now_; }
+  /// Whether a record was malformed for its time alone.
+  bool lacks_times() const { return lacks_times_; }
   const Totals& totals() const { return totals_; }
   const JudgeOptions& options() const { return options_; }
   const Checker& checker() const { return checker_; }
@@ -106,6 +106,7 @@ class Judge final : public RecordSink {
   std::optional<Duration> now_;
   Totals totals_;
   bool has_seen_key_ = false;
+  bool lacks_times_ = false;
 
   // Of the record in hand.
   Place place_;

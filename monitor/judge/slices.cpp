@@ -38,7 +38,7 @@ Standing Slices::standing(std::string_view value) const {
 
 History Slices::history(std::string_view value) const {
   const auto slice = slices_.find(value);
-  return slice == slices_.end() ? History() : slice->second.history;
+  return slice == slices_.end() ? unstarted_history_ : slice->second.history;
 }
 
 void Slices::leave_group(Slice& slice) {
@@ -55,8 +55,8 @@ void Slices::forget(Slice& slice) {
 }
 
 void Slices::move(Slice& slice, const State& state, OnFiring on_firing) {
-  const bool rejoins =
-      reuses_keys_ && state == unstarted_ && slice.timers.dues == unstarted_timers_.dues;
+  const bool rejoins = reuses_keys_ && unstarted_misses_.empty() &&
+                       clock_.is_like(slice.timers, state, unstarted_timers_, unstarted_);
   const bool is_over = !rejoins && reuses_keys_ && checker_.is_finished(state);
   if (is_over) clock_.expire(slice.timers, state, naming(slice.value, on_firing));
   has_rejoined_ = has_rejoined_ || rejoins;
@@ -87,8 +87,12 @@ Ruling Slices::step_one(std::string_view value, History::Entry event, OnFiring o
 
   const auto [entry, is_new] = slices_.try_emplace(value);
   Slice& slice = entry->second;
-  if (is_new) slice.timers = unstarted_timers_;
   slice.value = entry->first();
+  if (is_new) {
+    slice.timers = unstarted_timers_;
+    slice.history = unstarted_history_;
+    std::ranges::for_each(unstarted_misses_, naming(slice.value, on_firing));
+  }
   slice.history.add(event);
   note(slice, now.state, event, on_firing);
   return {reason, now};
@@ -145,7 +149,13 @@ Ruling Slices::step_all(History::Entry event, OnFiring on_firing) {
 bool Slices::advance(Duration until, Position latest, OnFiring on_firing) {
   until = std::max(until, Duration(unstarted_timers_.now));
   const auto if_real = [&](const Firing& firing) {
-    if (is_unstarted_real_ || firing.reason == Reason::overflow) on_firing(firing);
+    if (is_unstarted_real_ || firing.reason == Reason::overflow) {
+      on_firing(firing);
+    } else if (firing.reason == Reason::accepted) {
+      unstarted_history_.add(firing.event);
+    } else if (std::ranges::count(unstarted_misses_, firing.timer, &Firing::timer) == 0) {
+      unstarted_misses_.push_back(firing);
+    }
   };
   if (!clock_.advance(unstarted_timers_, unstarted_, until, latest, if_real)) return false;
   while (Slice* slice = agenda_.first_before(until)) {

@@ -88,6 +88,10 @@ class Slices {
   bool reuses_keys_;
   State unstarted_;
   Timers unstarted_timers_;
+  /// What befell that run while it was not real, and so befalls each slice that starts: its
+  /// timeouts, and the first miss of each deadline.
+  History unstarted_history_;
+  std::vector<Firing> unstarted_misses_;
   /// Whether `unstarted_` stands for real events: all so far, or those of a forgotten slice.
   bool is_unstarted_real_ = true;
   bool has_rejoined_ = false;

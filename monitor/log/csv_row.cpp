@@ -20,6 +20,13 @@ CsvRow::Status CsvRow::start(std::string_view line, char separator) {
   return parse(line);
 }
 
+bool CsvRow::start_unquoted(std::string_view line, char separator) {
+  csv_set_quote(&parser_, 0xFF);  // which no UTF-8 text holds
+  const Status status = start(line, separator);
+  csv_set_quote(&parser_, CSV_QUOTE);
+  return status == Status::complete;
+}
+
 CsvRow::Status CsvRow::resume(std::string_view line) {
   csv_set_opts(&parser_, CSV_EMPTY_IS_NULL | CSV_STRICT);
   return parse(line);

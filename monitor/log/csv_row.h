@@ -28,6 +28,9 @@ class CsvRow {
   /// Here it is a fault, since it most likely means that the first line's quote was astray.
   Status resume(std::string_view line);
 
+  /// Here every quote is text. Returns whether that gives a row.
+  bool start_unquoted(std::string_view line, char separator);
+
   std::size_t size() const { return fields_.size(); }
   /// An empty field is absent, unless it is quoted.
   Cell operator[](std::size_t column) const;

@@ -1,10 +1,12 @@
 #include "monitor/log/input.h"
 
+#include <fcntl.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <poll.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 #include <tuple>
 #include <utility>
@@ -32,7 +34,9 @@ Input::Input(const std::string& path, Pulse pulse)
       pulse_(std::move(pulse)),
       buffer_(chunk_bytes + padding) {
   if (path != "-") {
-    if (const std::error_code error = fs::openFileForRead(path, file_)) fail(error);
+    // A named pipe would block here until it has a writer, with no pulse.
+    file_ = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file_ < 0) fail({errno, std::generic_category()});
   }
   fs::file_status status;
   if (!fs::status(file_, status) && fs::is_regular_file(status)) size_ = status.getSize();

@@ -18,7 +18,7 @@ namespace {
 // A missing bracket or quote would make the scanner swallow the elements that follow. It therefore
 // stops at the first sign of one, and goes back to where the next element most likely starts: the
 // next `{` that opens a line and is indented no further, or, where elements share a line, the next
-// `{` behind a comma.
+// `{` behind a comma and outside any inner array.
 
 bool is_blank(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
@@ -128,13 +128,15 @@ class ArrayReader {
     is_array_open_ = false;  // its `]` may be among what is skipped
     bool is_first_line = true;
     char previous = '{';
+    std::ptrdiff_t inner_arrays = 0;
     advance(previous);
     while (const std::optional<char> c = peek()) {
       const bool opens_line = indent_ && (!own_indent || *indent_ <= *own_indent);
-      const bool shares_line = is_first_line && previous == ',' && !own_indent;
+      const bool shares_line = is_first_line && previous == ',' && inner_arrays <= 0;
       if (*c == '{' && (opens_line || shares_line)) return;
       is_first_line = is_first_line && *c != '\n';
       if (!is_blank(*c)) previous = *c;
+      if (*c == '[' || *c == ']') inner_arrays += *c == '[' ? 1 : -1;
       advance(*c);
     }
   }

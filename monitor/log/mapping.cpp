@@ -63,6 +63,7 @@ void Mapping::add_map(const std::string& option) {
     if (piece.source.empty() || is_built_in(piece.source)) continue;
     Source& read = source(piece.source, piece.fallback ? "" : "`--map` names");
     read.gives_label |= name == "label";
+    read.is_read = true;
     piece.slot = read.slot;
   }
   maps_.push_back(std::move(map));
@@ -108,6 +109,7 @@ SlotId Mapping::want(const std::string& name, const std::string& needed_by) {
   }
   Source& read = source(name, needed_by);
   read.gives_label |= name == "label";
+  read.is_read = true;
   return read.slot;
 }
 
@@ -189,6 +191,13 @@ std::vector<Diagnostic> Mapping::warnings() const {
                      .help = meant ? concat("did you mean ", ticked(*meant), "?")
                                    : concat("the name comes first, and is a message's field or ",
                                             listed(standard, "or"))});
+  }
+  for (const Source& group : sources_) {
+    const std::optional<std::string> meant = closest(group.name, standard);
+    if (group.is_read || is_standard_name(group.name) || !meant) continue;
+    found.push_back({.code = Code::mapping,
+                     .message = concat("nothing reads the group ", ticked(group.name)),
+                     .help = concat("did you mean ", ticked(*meant), "?")});
   }
   for (const std::size_t i : unseen_) {
     if (!has_record_ || sources_[i].name == "label") continue;

@@ -28,6 +28,7 @@ struct Source {
   bool is_group = false;
   /// Whether the label is made from it.
   bool gives_label = false;
+  bool is_read = false;
 };
 
 class Mapping {

@@ -15,9 +15,10 @@ namespace {
 
 /// Consumes a byte order mark and the blank lines, and returns the start of what follows: enough
 /// to see the first line, or how an array opens.
-llvm::StringRef opening(Input& input) {
+llvm::StringRef opening(Input& input, Input::Patience patience) {
   constexpr std::size_t enough = 4096;
-  for (bool is_all = false;; is_all = !input.read_more()) {
+  for (bool is_all = false;;
+       is_all = !input.read_more(input.window().empty() ? std::nullopt : patience)) {
     if (input.window().starts_with(byte_order_mark)) input.consume(byte_order_mark.size());
     llvm::StringRef text = input.window();
     input.consume(text.take_front(text.find_first_not_of(blanks)).rfind('\n') + 1);
@@ -40,14 +41,25 @@ void refuse_other_encodings(llvm::StringRef text, const std::string& name) {
     refuse("ends its lines with CR alone", "pipe it through `tr '\\r' '\\n'`");
 }
 
+/// Or may yet turn out to.
+bool opens_object(llvm::StringRef text) {
+  const llvm::StringRef rest = text.substr(1).ltrim();
+  return text.startswith("{") && (rest.empty() || rest.startswith("\"") || rest.startswith("}"));
+}
+
 LogFormat json_format(llvm::StringRef text) {
   text = text.ltrim();
   const llvm::StringRef rest = text.substr(1).ltrim();
-  if (text.startswith("[") && (rest.startswith("{") || rest.rtrim() == "]"))
+  if (text.startswith("[") && (opens_object(rest) || rest.rtrim() == "]"))
     return LogFormat::json_array;
-  if (!text.startswith("{") || !(rest.startswith("\"") || rest.startswith("}")))
-    return LogFormat::unknown;
-  return text.split('\n').first.rtrim() == "{" ? LogFormat::json_array : LogFormat::json_lines;
+  if (!opens_object(text)) return LogFormat::unknown;
+  const llvm::StringRef line = text.split('\n').first.rtrim();
+  return line == "{" || line.endswith("},") ? LogFormat::json_array : LogFormat::json_lines;
+}
+
+bool finds_label_by_regex(const Mapping& mapping) {
+  return llvm::any_of(mapping.sources(),
+                      [](const Source& source) { return source.gives_label && source.is_group; });
 }
 
 /// Looks only at what has arrived, since the writer of a pipe may be waiting for an answer.
@@ -56,19 +68,23 @@ LogFormat guess_format(llvm::StringRef text, const Log& log) {
   const std::string extension = llvm::sys::path::extension(log.input().name()).lower();
   if (const LogFormat json = json_format(text); json != LogFormat::unknown) return json;
   if (extension == ".json" && text.ltrim().startswith("[")) return LogFormat::json_array;
-  if (extension == ".json" || extension == ".jsonl" || extension == ".ndjson")
-    return LogFormat::json_lines;
+  if (extension == ".jsonl" || extension == ".ndjson") return LogFormat::json_lines;
 
   // Text for a regex may have anything on its later lines.
   const bool is_named_table = extension == ".csv" || extension == ".tsv";
-  const bool is_first_enough = mapping.has_regex() && !is_named_table;
+  const bool is_first_enough = finds_label_by_regex(mapping) && !is_named_table;
   llvm::StringRef rest = text;
   for (std::size_t i = 0; i < (is_first_enough ? 1 : most_opening_lines) && !rest.empty(); ++i) {
     if (const LogFormat json = json_format(rest); json != LogFormat::unknown) return json;
     const auto [line, after] = rest.split('\n');
-    if (is_header(line.rtrim('\r'), mapping)) return LogFormat::table;
+    // Below the first line, a lone word is more likely a label than the header of one column.
+    const bool may_be_header =
+        i == 0 || is_named_table || line.find_first_of(separators) != llvm::StringRef::npos;
+    if (may_be_header && extension != ".json" && is_header(line.rtrim('\r'), mapping))
+      return LogFormat::table;
     rest = after;
   }
+  if (extension == ".json") return LogFormat::json_lines;
   const bool lacks_column = llvm::any_of(mapping.sources(), [](const Source& source) {
     return !source.needed_by.empty() && !source.is_group;
   });
@@ -88,11 +104,17 @@ void read_json_lines(Log& log) {
   }
 }
 
-/// Without a regex, a line of one word is a label.
-void read_text(Log& log) {
+/// Without a regex, a line of one word is a label. If text was only a guess from the little that a
+/// pipe had, this stops at an early line of JSON, and returns its format.
+LogFormat read_text(Log& log, bool is_guess) {
   Mapping& mapping = log.mapping();
   const SlotId label = mapping.want("label");
   while (const std::optional<Input::Line> line = log.next_line()) {
+    if (is_guess && log.input().line_number() <= most_opening_lines &&
+        !finds_label_by_regex(mapping)) {
+      if (const LogFormat json = json_format(log.input().window()); json != LogFormat::unknown)
+        return json;
+    }
     if (log.begin_text(line->text)) {
       const llvm::StringRef word = llvm::StringRef(line->text).trim();
       if (mapping.has_regex()) {
@@ -107,26 +129,20 @@ void read_text(Log& log) {
     }
     log.input().consume(*line);
   }
+  return LogFormat::text;
 }
 
 }  // namespace
 
 void read_log(Log& log, LogFormat format) {
-  const llvm::StringRef text = opening(log.input());
+  const llvm::StringRef text = opening(log.input(), log.patience());
   refuse_other_encodings(text, log.input().name());
-  switch (format == LogFormat::unknown ? guess_format(text, log) : format) {
-    case LogFormat::json_lines:
-      read_json_lines(log);
-      break;
-    case LogFormat::json_array:
-      read_json_array(log);
-      break;
-    case LogFormat::table:
-      read_table(log);
-      break;
-    default:
-      read_text(log);
-  }
+  const bool is_guess = format == LogFormat::unknown;
+  if (is_guess) format = guess_format(text, log);
+  if (format == LogFormat::text) format = read_text(log, is_guess);
+  if (format == LogFormat::json_lines) read_json_lines(log);
+  if (format == LogFormat::json_array) read_json_array(log);
+  if (format == LogFormat::table) read_table(log);
 }
 
 }  // namespace gtc::monitor

@@ -32,8 +32,8 @@ struct Record {
   std::uint64_t line = 0;
   std::string_view raw = {};
   IdVector<SlotId, Cell> cells = {};
-  /// Whether `1,5` is a number, as it is in a table whose separator is no comma.
-  bool has_decimal_comma = false;
+  /// Of its table. Where that is no comma, `1,5` is a number.
+  char separator = ',';
 };
 
 /// Hears of each record exactly once, in the order of the log.

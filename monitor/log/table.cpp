@@ -1,7 +1,7 @@
 #include "monitor/log/table.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <tuple>
@@ -62,7 +62,7 @@ class TableReader {
     if (!log_.next_line()) return;
     find_header();
     find_columns();
-    log_.record().has_decimal_comma = header_.separator != ',';
+    log_.record().separator = header_.separator;
     while (const std::optional<Input::Line> line = log_.next_line()) read_row(*line);
   }
 
@@ -154,10 +154,17 @@ class TableReader {
     if (status == CsvRow::Status::complete && fits()) {
       deliver(llvm::StringRef(input_.window()).take_front(end).rtrim("\r\n"));
       input_.consume(end);
+      return;
+    }
+    // Most programs write TSV with no quoting at all.
+    const llvm::StringRef line = input_.window().substr(0, first.text.size());
+    if (header_.separator == '\t' && line.count('"') % 2 == 0 && row_.start_unquoted(line, '\t') &&
+        fits()) {
+      deliver(line);
     } else {
       log_.reject("a quote is not closed");
-      input_.consume(first);
     }
+    input_.consume(first);
   }
 
   void deliver(std::string_view raw) {
@@ -176,7 +183,12 @@ class TableReader {
 }  // namespace
 
 bool is_header(std::string_view line, const Mapping& mapping) {
-  return as_header(line, mapping).has_label;
+  const Header header = as_header(line, mapping);
+  // Text for a regex can have a column's name among its words, but it also has a time or a number.
+  const auto is_value = [](const std::string& column) {
+    return !column.empty() && llvm::isDigit(column.front());
+  };
+  return header.has_label && !(mapping.has_regex() && llvm::any_of(header.columns, is_value));
 }
 
 void read_table(Log& log) { TableReader(log).read(); }

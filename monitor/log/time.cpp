@@ -11,6 +11,7 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/support/text.h"
 
@@ -93,8 +94,26 @@ std::optional<Duration> TimeReader::read_date(const std::string& text, const std
       fields.tod.seconds().count() > 60) {
     return std::nullopt;
   }
-  return Duration(date::sys_days(day).time_since_epoch()) +
-         std::chrono::floor<Duration>(fields.tod.to_duration()) - offset;
+  Duration time = Duration(date::sys_days(day).time_since_epoch()) +
+                  std::chrono::floor<Duration>(fields.tod.to_duration()) - offset;
+  if (given.year().ok()) return time;
+  is_leap_year_ = is_leap_year_ || day == date::year(2000) / date::February / 29;
+  if (!is_leap_year_ && day.month() > date::February) time -= date::days(1);
+  return follow_on(time, given.month().ok());
+}
+
+/// Such times come round, at midnight or at the new year. Each is taken for the one that is nearest
+/// to the time before it.
+Duration TimeReader::follow_on(Duration time, bool has_date) {
+  const Duration turn = date::days(has_date ? 365 + static_cast<int>(is_leap_year_) : 1);
+  const Duration step = time - std::exchange(previous_, time).value_or(time);
+  if (step < -turn / 2) {
+    turns_ += turn;
+    is_leap_year_ = false;
+  } else if (step > turn / 2) {
+    turns_ -= turn;
+  }
+  return time + turns_;
 }
 
 std::string TimeReader::explain(std::string_view text) const {

@@ -27,12 +27,19 @@ class TimeReader {
  private:
   std::optional<Duration> read_date(const std::string& text, const std::string& pattern);
 
+  Duration follow_on(Duration time, bool has_date);
+
   std::string format_;
   /// Of a count, if one is allowed.
   std::optional<double> microseconds_per_unit_;
   /// The one that last fitted comes first.
   std::vector<std::string> patterns_;
   std::istringstream stream_;
+
+  /// For times without a year, or without a date: the last as it was read, and what is added to it.
+  std::optional<Duration> previous_;
+  Duration turns_{};
+  bool is_leap_year_ = false;
 };
 
 }  // namespace gtc::monitor

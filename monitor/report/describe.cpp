@@ -93,7 +93,7 @@ std::string describe_cell(const Cell& cell) {
   if (!cell.is_scalar()) return cell.kind == Cell::Kind::list ? "[...]" : "{...}";
   const std::string text = shortened(cell.text, longest_value);
   const bool is_string = cell.kind == Cell::Kind::string ||
-                         (cell.kind == Cell::Kind::text && values_of(cell, true).size() == 1);
+                         (cell.kind == Cell::Kind::text && values_of(cell, ';').size() == 1);
   return is_string ? to_text(Literal(text)) : text;
 }
 

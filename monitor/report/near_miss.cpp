@@ -97,7 +97,7 @@ class Comparison {
                std::vector<std::string>& found) const {
     const Record& record = *event_.record;
     const Cell& cell = record.cells[judge_.interpreter().fields().lookup(field.name)];
-    if (llvm::any_of(values_of(cell, record.has_decimal_comma),
+    if (llvm::any_of(values_of(cell, record.separator),
                      [&](const Value& value) { return accepts(field, value); })) {
       return;
     }

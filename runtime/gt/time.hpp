@@ -15,11 +15,16 @@ namespace gt {
 inline namespace v1 {
 
 /// A time point of any clock, or a duration since any start, within 292 years of that start.
+/// Beyond, it is taken for the nearest such time.
 class Time {
  public:
   template <class Rep, class Period>
   constexpr Time(std::chrono::duration<Rep, Period> since_epoch)
-      : since_epoch_(std::chrono::round<std::chrono::nanoseconds>(since_epoch)) {}
+      : since_epoch_(since_epoch < std::chrono::duration<double>::zero() ? -reach : reach) {
+    const std::chrono::duration<double> rough = since_epoch;
+    if (rough > -reach && rough < reach)
+      since_epoch_ = std::chrono::round<std::chrono::nanoseconds>(since_epoch);
+  }
 
   template <class Clock, class Duration>
   constexpr Time(std::chrono::time_point<Clock, Duration> point) : Time(point.time_since_epoch()) {}
@@ -40,6 +45,8 @@ class Time {
   friend constexpr bool operator>=(Time a, Time b) { return !(a < b); }
 
  private:
+  static constexpr std::chrono::hours reach{292 * 8766};
+
   std::chrono::nanoseconds since_epoch_;
 };
 

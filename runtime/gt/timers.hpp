@@ -20,8 +20,9 @@ namespace detail {
 /// In the unit of the tables' durations.
 using Tick = std::int64_t;
 
-/// `now`, until a time is told. Timers that are armed before then count from that time.
-inline constexpr Tick no_time = std::numeric_limits<Tick>::min();
+/// `now`, until a time is told: the earliest that a gt::Time can be. Timers that are armed before
+/// then count from that time.
+inline constexpr Tick no_time = -292 * 8766 * Tick{3600} * 1000000000;
 /// A due time that never comes.
 inline constexpr Tick never = std::numeric_limits<Tick>::max() - 1;
 inline constexpr Tick unarmed = never + 1;

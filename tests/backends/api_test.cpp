@@ -137,6 +137,7 @@ TEMPLATE_TEST_CASE("the caller owns the clock", "", (std::pair<sale::Monitor, sa
 
   SECTION("a timer that is armed before any time is given counts from the first") {
     REQUIRE(monitor.step(Name::call));
+    REQUIRE(monitor.next_due() == gt::Time(30s));
     REQUIRE(monitor.advance(start).empty());
     REQUIRE(monitor.next_due().value().template on<Clock>() == start + 30s);
   }
@@ -146,6 +147,10 @@ TEMPLATE_TEST_CASE("the caller owns the clock", "", (std::pair<sale::Monitor, sa
   REQUIRE(monitor.step(Name::closing) == gt::Reason::unexpected);
   REQUIRE(monitor.step(Name::bid_1, start + 25s));
 
+  SECTION("the end of time is late enough") {
+    REQUIRE(decltype(monitor)(monitor).advance(Clock::time_point::max()).size() == 1);
+    REQUIRE(monitor.advance(std::chrono::seconds::max()).size() == 1);
+  }
   SECTION("a missed deadline is told once") {
     REQUIRE(monitor.step(Name::award_1, start + 36s) == gt::Reason::deadline);
     REQUIRE(monitor.step(Name::award_1, start + 36s));

@@ -117,8 +117,14 @@ struct NaiveSlices {
 
   /// Counts the deadlines that are missed.
   std::size_t advance(const reference::Spec& spec, int second) {
-    std::size_t count = unstarted ? misses(spec, *unstarted, second) : 0;
-    if (!runs.empty()) count = 0;
+    std::size_t count = 0;
+    if (unstarted && runs.empty()) count = misses(spec, *unstarted, second);
+    if (unstarted) {
+      unstarted->advance(second);
+      for (const Index timer : unstarted->take_fired()) {
+        if (!spec.timers[timer].timeout) inherited_misses.insert(timer);
+      }
+    }
     for (auto& [key, run] : runs) count += misses(spec, run, second);
     return count;
   }
@@ -130,6 +136,7 @@ struct NaiveSlices {
 
   std::optional<reference::Run> unstarted;
   std::map<std::string, reference::Run> runs = {};
+  std::set<Index> inherited_misses = {};
 };
 
 TEST_CASE("slices agree with a run for each value") {
@@ -146,8 +153,11 @@ TEST_CASE("slices agree with a run for each value") {
         if (random() % 3 == 0 || naive.is_large()) continue;
         log += log_line(event_of(step), Json{{"id", value}, {"time", step.second}});
         expected.insert(expected.end(), naive.advance(spec, step.second), "deadline");
-        expected.emplace_back(naive.step(value, symbol_of(spec, event_of(step))) ? "accepted"
-                                                                                 : "refused");
+        const std::size_t known = naive.runs.size();
+        const bool is_accepted = naive.step(value, symbol_of(spec, event_of(step)));
+        if (naive.runs.size() > known)
+          expected.insert(expected.end(), naive.inherited_misses.size(), "deadline");
+        expected.emplace_back(is_accepted ? "accepted" : "refused");
       }
     }
     RC_LOG() << log;

@@ -71,7 +71,7 @@ class PastALimit(ToolTest):
         self.assertEqual(self.check(nested(256))["states"], 2)
         self.assert_too_large(nested(200_000), "brackets nest")
         chain = "".join(f"D{i} = a* | D{i + 1};" for i in range(5000))
-        self.assert_too_large(f"message a; main = D0; {chain} D5000 = a;", "forks nest")
+        self.assert_too_large(f"message a; main = D0; {chain} D5000 = a;", "`catch` nest")
 
     def test_repetitions(self):
         for body in ("((a{2000}){2000}){2000}", "a{999999999999999999}", "a{0,3000000}"):

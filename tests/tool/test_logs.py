@@ -119,6 +119,40 @@ class Damage(ToolTest):
             self.assertNotRegex(done.stdout + done.stderr, "[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
+class Guessing(ToolTest):
+    """A log's format is not mistaken for the sake of one odd record."""
+
+    def test_files(self):
+        ping, pong = '{"label":"ping"}', '{"label":"pong"}'
+        by_regex = ("--regex", r"EV=(?P<label>\w+)")
+        for name, log, options, start in (
+                ("log.json", f"# export\n[\n{ping},\n{pong}\n]\n", (), "malformed "),
+                ("log", f"[null,\n{ping},\n{pong}\n]\n", (), "malformed "),
+                ("log", f'[\n{{"label":"ping","x":"}},{ping},{pong}\n]', (), "malformed "),
+                ("log", f'[{{"label":"z,"a":[{pong},{pong}]}},{ping},{pong}]', (), "malformed "),
+                ("log", f'bel":"a"}}\n{ping}\n{pong}\n', ("--regex", "bel"), "malformed "),
+                ("log", "10:00 | conversation | EV=ping\n10:01 | x | EV=pong\n", by_regex, ""),
+                ("log", "[{main}] EV=ping\n[{main}] EV=pong\n", by_regex, ""),
+                ("log.tsv", 'label\tnote\nping\t"hello" he said\npong\tx\n', (), "")):
+            with self.subTest(log):
+                self.assertEqual(self.reasons(PING_PONG, log, *options, name=name, status=None),
+                                 start + "accepted accepted")
+        self.assertEqual(self.reasons(PING_PONG, "ping\nlabel\npong\n", status=1),
+                         "accepted unknown accepted")
+
+    def test_a_pipe_that_opens_with_a_stray_line(self):
+        process = self.start("monitor", self.write("spec.gt", PING_PONG), "--verdicts")
+        for line, kind in (("starting server\n", "malformed"), (json_lines("ping"), "accepted")):
+            process.stdin.write(line)
+            process.stdin.flush()
+            self.assertIn(f'"kind":"{kind}"', process.stdout.readline())
+
+    def test_only_a_semicolon_makes_a_thousand_one(self):
+        for separator, status in ((";", 0), ("\t", 1)):
+            self.monitor("message m(n = 1); main = m;", f"label{separator}n\nm{separator}1,000\n",
+                         status=status)
+
+
 class Mapping(ToolTest):
     def test_keys_pointers_and_templates(self):
         log = json_lines({"e": {"a/b": ["ping"]}, "id": 1}, {"e": {"a/b": ["pong"]}})

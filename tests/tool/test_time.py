@@ -66,6 +66,31 @@ class LogClock(ToolTest):
             log = timed(("ask", 0), id=1) + timed(("ask", 60), conversation="other")
             self.assertIn("deadline", self.reasons(spec, log, "--idle", "9s", *each, status=1))
 
+    def test_a_timer_that_main_never_meets_needs_no_time(self):
+        unused = "message a; " + WAIT.replace("ask : (reply + late)", "a")
+        self.monitor(unused + "deadline reply within 1s after ask;", json_lines("a"))
+
+    def test_a_slice_starts_with_the_misses_of_those_yet_to_start(self):
+        log = timed(("ask", 0)) + timed(("reply", 1), id=1) + timed(("reply", 9), id=2)
+        self.assertEqual(self.monitor(DEADLINE, log, "--each", "id", status=1)[0]["each"], "2")
+
+    def test_a_timeout_that_is_left_armed_keeps_no_slice(self):
+        """A forgotten slice has no history."""
+        spec = WAIT.replace("ask : (reply + late)", "(ask : (reply + late))*")
+        log = timed(("ask", 0), ("reply", 1), ("reply", 2), id=1)
+        findings = self.monitor(spec, log, "--each", "id", "--reuse-keys", status=1)
+        self.assertIn("cannot come first", findings[0]["message"])
+
+    def test_times_without_a_date_or_a_year_come_round(self):
+        for pattern, asked, in_time, late in (
+                ("%T", "23:59:58", "00:00:02", "00:00:30"),
+                ("%b %d %T", "Dec 31 23:59:58", "Jan 1 00:00:02", "Jan 1 00:00:30"),
+                ("%b %d %T", "Feb 28 23:59:58", "Mar 1 00:00:02", "Feb 29 00:00:30"),
+                ("%b %d %T", "Feb 29 23:59:58", "Mar 1 00:00:02", "Mar 1 00:00:30")):
+            for time, status in ((in_time, 0), (late, 1)):
+                self.monitor(DEADLINE, timed(("ask", asked), ("reply", time)),
+                             "--time-format", pattern, status=status)
+
     def test_a_timer_may_be_older_than_the_log(self):
         spec = ("message open; message bid; message award; timeout close = 9s after open;\n"
                 "main = open : bid* : close : award;")

@@ -42,6 +42,17 @@ void check_logs(const std::string& spec, const std::vector<std::string>& logs) {
   }
 }
 
+const char* help_for_no_event(const monitor::Totals& totals) {
+  if (totals.skipped > totals.malformed)
+    return "the records were skipped: check `--regex`, and `--map label=KEY` without "
+           "`--ignore-unknown`";
+  if (totals.malformed == 0)
+    return "the log has no records; one that has them elsewhere needs `--log-format` or `--map`";
+  return "say where a record has its label with `--map label=KEY`, or for text with `--regex "
+         "'(?P<label>...)'`; "
+         "take an array out of an object with `jq .KEY`";
+}
+
 class Session {
  public:
   Session(Job& job, const SharedOptions& shared, const MonitorOptions& options,
@@ -113,18 +124,19 @@ class Session {
 
   void advise() {
     const monitor::Totals& totals = judge_.totals();
-    if (judge_.lacks_times() && totals.malformed > 0) {
-      job_.diagnose({.code = Code::usage,
-                     .message = "the spec has timers, but the log has no usable `time`",
-                     .note = mapping_.offer(),
-                     .help = "say where a record has its time with `--map time=KEY`, and how it is "
-                             "written with `--time-format`; or use `--clock wall`"});
+    if (totals.events == 0 && judge_.lacks_times()) {
+      job_.diagnose(
+          {.code = Code::usage,
+           .message = concat(judge_.options().idle ? "`--idle` needs" : "the spec's timers need",
+                             " a `time`, and the log has no usable one"),
+           .note = mapping_.offer(),
+           .help = "say where a record has its time with `--map time=KEY`, and how it is "
+                   "written with `--time-format`; or use `--clock wall`"});
     } else if (totals.events == 0) {
       job_.diagnose({.code = Code::usage,
                      .message = "no event was judged",
                      .note = mapping_.offer(),
-                     .help = "say where a record has its label with `--map label=KEY`, or for "
-                             "text with `--regex '(?P<label>...)'`"});
+                     .help = help_for_no_event(totals)});
     } else if (totals.violations > 0 && !judge_.has_seen_key() &&
                !mapping_.is_mapped("conversation") && mapping_.has_unread_offer()) {
       job_.diagnose({.code = Code::mapping,

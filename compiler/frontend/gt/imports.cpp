@@ -104,7 +104,8 @@ class Linker {
 
   bool read(const std::string& path, const OpenFile& opened) {
     std::uint64_t size = 0;
-    if (!fs::file_size(path, size) && (bytes_ += size) > max_source_bytes) {
+    if (!fs::file_size(path, size)) bytes_ += size;
+    if (bytes_ > max_source_bytes) {
       throw TooLarge(
           concat("with this file, the spec is larger than ", max_source_bytes / mebibyte, " MiB"),
           "check that it is a spec, and not a log", {{opened.imported_at}});

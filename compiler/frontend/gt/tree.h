@@ -32,9 +32,9 @@ struct Name {
 struct Operation {
   /// An operator is its own character.
   enum class Kind : char {
-    number,
-    name,
-    faulty,
+    number = 0,
+    name = 1,
+    faulty = 2,
     add = '+',
     subtract = '-',
     multiply = '*',
@@ -212,7 +212,7 @@ struct Definition {
 
 struct Loop {
   Range range;
-  std::vector<Declaration> body = {};
+  std::vector<Declaration> body;
 };
 
 struct Declaration {

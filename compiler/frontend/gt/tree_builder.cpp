@@ -111,7 +111,7 @@ tree::Declaration TreeBuilder::declaration(GtParser::DeclarationContext* node) {
   } else if (node->constant() != nullptr) {
     made.form = constant(node->constant()->setting());
   } else {
-    made.form = tree::Loop{range(node->range())};
+    made.form = tree::Loop{range(node->range()), {}};
   }
   return made;
 }
