@@ -26,9 +26,11 @@ add_library(gtc_compiler STATIC
   frontend/gt/tree_types.cpp
   frontend/gt/types.cpp
   automata/automaton.cpp
+  automata/branch_facts.cpp
   automata/branch_layout.cpp
   automata/branch_tables.cpp
   automata/constraint_store.cpp
+  automata/dependence.cpp
   automata/describe.cpp
   automata/difference.cpp
   automata/explore.cpp
@@ -36,12 +38,15 @@ add_library(gtc_compiler STATIC
   automata/lazy_system.cpp
   automata/minimize.cpp
   automata/packed_system.cpp
+  automata/reduced_system.cpp
   automata/state_bound.cpp
   automata/subset_system.cpp
   automata/timer_system.cpp
+  analysis/by_branches.cpp
   analysis/deadlock.cpp
   analysis/determinism.cpp
   analysis/recursion.cpp
+  analysis/reduced_checks.cpp
   analysis/warnings.cpp
   analysis/witness.cpp
   driver/compile.cpp

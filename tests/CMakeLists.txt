@@ -7,7 +7,8 @@ add_library(gtc_reference STATIC reference/composed.cpp reference/semantics.cpp 
 gtc_compile_by_folder(gtc_reference)
 target_link_libraries(gtc_reference PUBLIC gtc_options)
 
-add_executable(unit_tests automata/algorithms_test.cpp automata/lazy_test.cpp backends/api_test.cpp
+add_executable(unit_tests analysis/reduced_checks_test.cpp automata/algorithms_test.cpp
+  automata/lazy_test.cpp backends/api_test.cpp
   backends/child_process_test.cpp driver/compile_test.cpp monitor/judge_test.cpp)
 target_link_libraries(unit_tests PRIVATE gtc_backends gtc_monitor gtc_reference Catch2::Catch2WithMain rapidcheck)
 gtc_add_monitor(unit_tests SPEC backends/payment.gt)

@@ -57,8 +57,7 @@ std::set<MessageId> dead_messages(const PackedSystem& system, const Exploration&
 }
 
 /// Why a dead message does not fire, as far as the first state that offers it shows.
-Diagnostic explain_dead(const PackedSystem& system, const Exploration& explored, MessageId id,
-                        std::optional<StateId> offered_in) {
+Diagnostic explain_dead(const PackedSystem& system, MessageId id, Words offered_in) {
   const Message& message = system.protocol().messages[id];
   Diagnostic warning{.code = Code::dead,
                      .message = concat("the message ", message.name, " can never happen"),
@@ -67,13 +66,12 @@ Diagnostic explain_dead(const PackedSystem& system, const Exploration& explored,
   if (system.alphabet().symbols_of[id].empty()) {
     warning.marks.front().label = "its `except` takes all its events away";
     warning.help = "narrow the `except`, or remove the message";
-  } else if (offered_in && system.store().is_unarmed(explored.states[index(*offered_in)], id)) {
+  } else if (!offered_in.empty() && system.store().is_unarmed(offered_in, id)) {
     warning.marks.front().label = "it is next, but nothing has armed it yet";
     warning.help = "count from an event that comes before it";
-  } else if (offered_in) {
+  } else if (!offered_in.empty()) {
     warning.marks.front().label = "it is locked whenever it is next";
-    llvm::append_range(warning.marks,
-                       lock_marks(system.store(), explored.states[index(*offered_in)], id));
+    llvm::append_range(warning.marks, lock_marks(system.store(), offered_in, id));
     warning.help =
         "let what it waits for happen first, or mark the constraint `initially unlocked`";
   }
@@ -141,8 +139,8 @@ void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnosti
   }
 }
 
-void warn_of_unchecked(const Protocol& protocol, const Alphabet& alphabet, std::string_view reason,
-                       Diagnostics& diagnostics) {
+std::set<Code> checks_on_states(const Protocol& protocol, const Alphabet& alphabet,
+                                const Diagnostics& diagnostics) {
   const IdVector<MessageId, bool> reached = reached_messages(protocol);
   // A contractive type that cannot end has a next message, so only these things can stop it.
   bool can_block = false;
@@ -154,10 +152,18 @@ void warn_of_unchecked(const Protocol& protocol, const Alphabet& alphabet, std::
     can_block = true;
     can_bypass |= has_rival(alphabet, reached, constraint.subject);
   }
+  std::set<Code> checks;
   for (const auto& [code, is_possible] :
        {std::pair(Code::nondeterministic, true), std::pair(Code::deadlock, can_block),
         std::pair(Code::dead, true), std::pair(Code::bypass, can_bypass)}) {
-    if (!is_possible || diagnostics.allows(code)) continue;
+    if (is_possible && !diagnostics.allows(code)) checks.insert(code);
+  }
+  return checks;
+}
+
+void warn_of_unchecked(const Protocol& protocol, const std::set<Code>& checks,
+                       std::string_view reason, Diagnostics& diagnostics) {
+  for (const Code code : checks) {
     diagnostics.report(
         {.code = Code::unchecked,
          .message = concat("the check for ", ticked(name(code)), " was not finished: ", reason),
@@ -167,30 +173,27 @@ void warn_of_unchecked(const Protocol& protocol, const Alphabet& alphabet, std::
   }
 }
 
-void warn_of_dead_messages(const PackedSystem& system, const Exploration& explored,
-                           Diagnostics& diagnostics) {
-  if (diagnostics.allows(Code::dead)) return;
-  const std::set<MessageId> dead = dead_messages(system, explored);
-
-  // Only a constraint or a timer can keep a message from firing in a state that offers it.
+DeadMessages find_dead_messages(const PackedSystem& system, const Exploration& explored) {
+  DeadMessages dead;
   std::set<MessageId> sought;
-  for (const Constraint& constraint : system.protocol().constraints) {
-    if (dead.contains(constraint.subject)) sought.insert(constraint.subject);
+  for (const MessageId message : dead_messages(system, explored)) {
+    dead[message];
+    if (system.store().can_lock(message)) sought.insert(message);
   }
-  for (const MessageId message : dead) {
-    if (system.store().armed_bit(message)) sought.insert(message);
-  }
-  std::map<MessageId, std::optional<StateId>> offered_in;
-  for (std::size_t state = 0; state < explored.states.size() && !sought.empty(); ++state) {
-    for (const Offer& offer : system.offers(explored.states[state])) {
-      if (sought.erase(offer.message) > 0) offered_in[offer.message] = id_at<StateId>(state);
+  for (std::size_t number = 0; number < explored.states.size() && !sought.empty(); ++number) {
+    const Words state = explored.states[number];
+    for (const Offer& offer : system.offers(state)) {
+      if (sought.erase(offer.message) > 0) dead[offer.message].assign(state.begin(), state.end());
     }
   }
-  for (const MessageId message : dead) {
+  return dead;
+}
+
+void warn_of_dead_messages(const PackedSystem& system, const DeadMessages& dead,
+                           Diagnostics& diagnostics) {
+  for (const auto& [message, offered_in] : dead)
     diagnostics.report(
-        explain_dead(system, explored, message,
-                     diagnostics.wants(Code::dead) ? offered_in[message] : std::nullopt));
-  }
+        explain_dead(system, message, diagnostics.wants(Code::dead) ? offered_in : Words()));
 }
 
 void warn_of_bypasses(const PackedSystem& system, const Exploration& explored, const Budget& budget,

@@ -2,6 +2,9 @@
 // And what nobody knows to be either: `unchecked`.
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "compiler/automata/explore.h"
 #include "compiler/automata/packed_system.h"
 
@@ -9,17 +12,23 @@ namespace gtc {
 
 void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnostics);
 
-/// Of each message that `main` reaches and that fires in no reachable state.
-void warn_of_dead_messages(const PackedSystem& system, const Exploration& explored,
+/// The messages that `main` reaches and that fire in no reachable state. Each has a state in which
+/// it is next, or no words if none is known.
+using DeadMessages = std::map<MessageId, std::vector<Word>>;
+
+DeadMessages find_dead_messages(const PackedSystem& system, const Exploration& explored);
+void warn_of_dead_messages(const PackedSystem& system, const DeadMessages& dead,
                            Diagnostics& diagnostics);
 
 /// Of each message that is next but locked in some state, while another takes one of its events.
 void warn_of_bypasses(const PackedSystem& system, const Exploration& explored, const Budget& budget,
                       Diagnostics& diagnostics);
 
-/// Of each check on the states that was not finished, for `reason`, and whose fault is not allowed
-/// and could be there.
-void warn_of_unchecked(const Protocol& protocol, const Alphabet& alphabet, std::string_view reason,
-                       Diagnostics& diagnostics);
+/// The checks that look at states, but for those whose fault is allowed or could not be there.
+std::set<Code> checks_on_states(const Protocol& protocol, const Alphabet& alphabet,
+                                const Diagnostics& diagnostics);
+
+void warn_of_unchecked(const Protocol& protocol, const std::set<Code>& checks,
+                       std::string_view reason, Diagnostics& diagnostics);
 
 }  // namespace gtc

@@ -88,9 +88,9 @@ std::vector<Mark> lock_marks(const ConstraintStore& store, Words state, MessageI
         {timer.span, concat(timeout.name, " waits for ",
                             shortened(any_of_text(protocol, timer.starts), 80), " to arm it")});
   }
-  for (const ConstraintId id : store.constraints()) {
+  for (const ConstraintId id : store.constraints_on(message)) {
     const Constraint& constraint = protocol.constraints[id];
-    if (constraint.subject != message || store.holds(state, id, constraint.condition)) continue;
+    if (store.holds(state, id, constraint.condition)) continue;
     const Condition rest = missing(store, state, id, constraint.condition);
     marks.push_back({rest.span, concat(protocol.messages[message].name, " waits for ",
                                        shortened(to_text(protocol, rest), 80))});

@@ -61,6 +61,7 @@ void ConstraintStore::add_rules(ConstraintId id) {
   const Constraint& constraint = protocol_.constraints[id];
   Rules& subject = rules_[constraint.subject];
   constraints_.push_back(id);
+  subject.constraints.push_back(id);
 
   llvm::SmallVector<Mask, 1> masks;
   for (std::size_t i = 0; i < constraint.awaited.size(); ++i) {

@@ -31,6 +31,9 @@ class ConstraintStore {
 
   /// Those that have bits, in order.
   const std::vector<ConstraintId>& constraints() const { return constraints_; }
+  llvm::ArrayRef<ConstraintId> constraints_on(MessageId message) const {
+    return rules_[message].constraints;
+  }
 
   /// Turns a store of zeros into the initial one.
   void initialize(std::span<Word> state) const;
@@ -93,6 +96,7 @@ class ConstraintStore {
     llvm::SmallVector<ConstraintId, 2> disjunctive;
     llvm::SmallVector<Effect, 1> effects;
     std::optional<std::uint32_t> armed_bit;
+    llvm::SmallVector<ConstraintId, 0> constraints;
   };
 
   template <class State>

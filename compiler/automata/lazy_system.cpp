@@ -120,12 +120,9 @@ void add_rules(LazySystem& system, const Protocol& protocol, const Alphabet& alp
     system.rules.push_back({size_of(system.conditions), size_of(system.effects)});
     for (const auto [word, cleared, set] : effects) system.effects.push_back({word, cleared, set});
   };
-  IdVector<MessageId, llvm::SmallVector<ConstraintId, 1>> constraints_on(protocol.messages.size());
-  for (const ConstraintId id : system.store.constraints())
-    constraints_on[protocol.constraints[id].subject].push_back(id);
   for (const MessageId message : protocol.messages.ids()) {
     add_rule(system.store.effects(message));
-    for (const ConstraintId id : constraints_on[message])
+    for (const ConstraintId id : system.store.constraints_on(message))
       add_condition(system, id, protocol.constraints[id].condition);
     if (const std::optional<std::uint32_t> armed = system.store.armed_bit(message))
       system.conditions.push_back({LazyCondition::seen, *armed});

@@ -47,6 +47,11 @@ class PackedSystem final : public TransitionSystem {
   const ConstraintStore& store() const { return store_; }
   const Labels& labels() const { return labels_; }
 
+  /// Whether a message can fire wherever it is offered.
+  bool is_free(MessageId message) const {
+    return !store_.can_lock(message) && !alphabet_.symbols_of[message].empty();
+  }
+
   /// Without data, each symbol has one label.
   static LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
 

@@ -52,9 +52,7 @@ class StateCounter {
       ++total.states;
       work.insert(work.end(), point.steps.entries.begin(), point.steps.entries.end());
       for (const Move& move : point.steps.moves) {
-        if (!system_.store().can_lock(move.message) &&
-            !system_.alphabet().symbols_of[move.message].empty())
-          work.push_back(move.target);
+        if (system_.is_free(move.message)) work.push_back(move.target);
       }
     }
     total.states = std::max(total.states, 1.0);

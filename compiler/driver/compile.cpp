@@ -1,11 +1,14 @@
 #include "compiler/driver/compile.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "compiler/analysis/deadlock.h"
+#include "compiler/analysis/reduced_checks.h"
 #include "compiler/analysis/warnings.h"
 #include "compiler/automata/minimize.h"
 #include "compiler/automata/subset_system.h"
+#include "compiler/support/text.h"
 
 namespace gtc {
 namespace {
@@ -42,25 +45,57 @@ void check_states(Compiled& compiled, const Budget& budget, Diagnostics& diagnos
   if (compiled.deadlock) {
     diagnostics.report(explain_deadlock(system, *compiled.deadlock, budget));
   } else {
-    warn_of_dead_messages(system, explored, diagnostics);
+    if (!diagnostics.allows(Code::dead))
+      warn_of_dead_messages(system, find_dead_messages(system, explored), diagnostics);
     warn_of_bypasses(system, explored, budget, diagnostics);
   }
   compiled.automaton = minimize(std::move(deterministic));
 }
 
-/// The same, but that running out of room is a warning.
-void try_check_states(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
-  Diagnostics recursion;
-  std::string reason = "the recursion is unbounded";
-  if (check_bounded(compiled.protocol, recursion).empty()) {
-    try {
-      check_states(compiled, budget, diagnostics);
-      return;
-    } catch (const TooLarge& limit) {
-      reason = limit.what();
-    }
+/// The same, but that it returns why it ran out of room, if it did.
+std::optional<std::string> try_check_states(Compiled& compiled, const Budget& budget,
+                                            Diagnostics& diagnostics) {
+  try {
+    check_states(compiled, budget, diagnostics);
+    return std::nullopt;
+  } catch (const TooLarge& limit) {
+    return limit.what();
   }
-  warn_of_unchecked(compiled.protocol, compiled.alphabet, reason, diagnostics);
+}
+
+bool is_bounded(const Protocol& protocol) {
+  Diagnostics unheard;
+  return check_bounded(protocol, unheard).empty();
+}
+
+/// Exploring gives the shortest traces and leaves nothing open. So it goes first while it is quick,
+/// and last if the reduced checks find a deadlock or cannot finish.
+void check_what_can_be(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
+  const Protocol& protocol = compiled.protocol;
+  const Budget quick{std::min(budget.max_states, max_quick_states)};
+  std::optional<std::string> obstacle = is_bounded(protocol)
+                                            ? try_check_states(compiled, quick, diagnostics)
+                                            : "the recursion is unbounded";
+  if (!obstacle) return;
+  if (!compiled.system) {
+    warn_of_unchecked(protocol, checks_on_states(protocol, compiled.alphabet, diagnostics),
+                      *obstacle, diagnostics);
+    return;
+  }
+  const ReducedVerdict verdict = check_reduced(*compiled.system, budget, diagnostics);
+  if ((verdict.deadlock || !verdict.unchecked.empty()) && budget.max_states > quick.max_states) {
+    obstacle = try_check_states(compiled, budget, diagnostics);
+    if (!obstacle) return;
+  }
+  if (verdict.deadlock) {
+    Diagnostic error = explain_deadlock(*compiled.system, *verdict.deadlock, budget);
+    error.note +=
+        concat(error.note.empty() ? "" : "; ", "there may be a shorter trace, since ", *obstacle);
+    diagnostics.report(std::move(error));
+    return;
+  }
+  warn_of_dead_messages(*compiled.system, verdict.dead, diagnostics);
+  warn_of_unchecked(protocol, verdict.unchecked, *obstacle, diagnostics);
 }
 
 void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics, Goal goal) {
@@ -77,7 +112,9 @@ void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnosti
     return;
   }
   compiled.lazy = std::make_unique<LazySystem>(protocol, compiled.alphabet, budget);
-  if (goal == Goal::checked_lazy_tables) try_check_states(compiled, budget, diagnostics);
+  if (goal == Goal::checked_lazy_tables) check_what_can_be(compiled, budget, diagnostics);
+  if (goal == Goal::lazy_tables_and_automaton && is_bounded(protocol))
+    try_check_states(compiled, budget, diagnostics);
 }
 
 }  // namespace

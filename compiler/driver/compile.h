@@ -16,8 +16,11 @@ namespace gtc {
 enum class Goal : std::uint8_t {
   /// Every check, and the minimal automaton.
   automaton,
-  /// The lazy engine's tables, and every check that can be finished. The others are `unchecked`.
+  /// The lazy engine's tables, and every check that can be finished, with no automaton unless it is
+  /// small or a check needs it. The others are `unchecked`.
   checked_lazy_tables,
+  /// Those tables, and the automaton if it is within the limits.
+  lazy_tables_and_automaton,
   /// Those tables, without exploring: a well-formed, contractive spec is enough.
   lazy_tables,
 };

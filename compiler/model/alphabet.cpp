@@ -11,6 +11,7 @@
 
 #include "compiler/model/structure.h"
 #include "compiler/support/limits.h"
+#include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -301,9 +302,7 @@ class AlphabetBuilder {
 std::vector<SymbolId> Alphabet::symbols_of_any(const std::vector<MessageId>& messages) const {
   std::vector<SymbolId> found;
   for (const MessageId message : messages) llvm::append_range(found, symbols_of[message]);
-  std::ranges::sort(found);
-  found.erase(std::ranges::unique(found).begin(), found.end());
-  return found;
+  return sorted_set(std::move(found));
 }
 
 Alphabet build_alphabet(const Protocol& protocol) { return AlphabetBuilder(protocol).build(); }

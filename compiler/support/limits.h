@@ -33,6 +33,10 @@ inline constexpr std::chrono::hours max_duration{876'600};
 inline constexpr std::size_t max_overlap = 10'000'000;
 /// The successors of one state, times the 64-bit words in each.
 inline constexpr std::size_t max_successor_words = 32 * mebibyte;
+/// With `--engine lazy`, more states than this are first checked without their product.
+inline constexpr std::size_t max_quick_states = 50'000;
+/// The messages that one such check may look at: about a second's worth.
+inline constexpr std::size_t max_reduction_work = 50'000'000;
 /// Of the transition table in a generated header.
 inline constexpr std::size_t max_table_bytes = 64 * mebibyte;
 inline constexpr std::size_t max_drawn_edges = 100'000;

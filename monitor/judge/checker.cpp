@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 
 namespace gtc::monitor {
@@ -20,13 +21,6 @@ std::size_t bytes_of(const Alternative& state) {
        node = node->parts.front().process.node.get())
     bytes += sizeof(*node) + (node->parts.size() * sizeof(node->parts[0]));
   return bytes;
-}
-
-template <class Item>
-std::vector<Item> sorted_set(std::vector<Item> items) {
-  std::ranges::sort(items);
-  items.erase(std::ranges::unique(items).begin(), items.end());
-  return items;
 }
 
 /// Without data, a label is its symbol and nothing more.

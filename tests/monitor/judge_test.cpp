@@ -189,7 +189,7 @@ TEST_CASE("starting anywhere and coverage agree with the reference's automaton")
     const Walk walk = walk_through(spec, tape.back());
 
     const bool is_anywhere = tape.front() % 2 == 0;
-    Monitoring monitoring(to_text(spec), Goal::checked_lazy_tables);
+    Monitoring monitoring(to_text(spec), Goal::lazy_tables_and_automaton);
     if (is_anywhere) monitoring.checker.start_anywhere({});
     std::set<Index> states{0};
     while (is_anywhere && states.size() < verdict.minimal.size()) states.insert(states.size());

@@ -5,7 +5,7 @@ import pty
 import subprocess
 import xml.etree.ElementTree as ElementTree
 
-from harness import AMBIGUOUS, GTC, PING_PONG, ToolTest, fork
+from harness import AMBIGUOUS, GTC, PING_PONG, ToolTest, fork, json_lines, window
 
 
 class Calls(ToolTest):
@@ -68,8 +68,30 @@ class Calls(ToolTest):
         self.assertEqual(codes(AMBIGUOUS, status=1), ["nondeterministic"])
         self.assertEqual(codes(counting), ["unchecked"] * 2)
         self.assertEqual(codes(counting + "constraint b after a;"), ["unchecked"] * 3)
-        self.assertEqual(codes(fork(8), "--max-states", "9", "--werror", status=1),
-                         ["unchecked"] * 2)
+        self.assertEqual(codes(fork(8), "--max-states", "9"), [])
+        overlapping = fork(8).replace("main = ", "main = m0 : m1 | ")
+        self.assertEqual(codes(overlapping, "--max-states", "9", "--werror", status=1),
+                         ["unchecked"])
+
+    def test_the_lazy_engine_checks_without_the_product(self):
+        self.gtc("compile", self.write("wide.gt", window(64)), "--engine=lazy", "--werror",
+                 "-o", "wide.hpp")
+        self.assertLess(len(self.read("wide.hpp")), 200_000)
+
+        never = "message x; message y; constraint x after m40 and y;"
+        spec = window(64).replace("main = ", f"{never} main = x? | ")
+        [dead] = self.check(spec, "--engine=lazy")["diagnostics"]
+        self.assertEqual(dead["message"], "the message x can never happen")
+
+    def test_a_deadlock_deep_in_a_wide_fork_has_a_real_trace(self):
+        spec = window(64).replace("L50 = m50 : a50 : L50;", "L50 = (m50 : a50){3} . x;"
+                                  "message x; constraint x after m50 since a50;")
+        error = self.assert_error(spec, "deadlock", 1, "--engine=lazy", "--max-states=100000")
+        self.assertEqual(error["trace"].count("m50"), 3)
+        every = [f"{kind}{i}" for kind in "ma" for i in range(64)] + ["x"]
+        reasons = self.reasons(spec, json_lines(*error["trace"], *every), status=1).split()
+        self.assertEqual([each == "accepted" for each in reasons],
+                         [True] * len(error["trace"]) + [False] * len(every))
 
     def test_colour_only_on_a_terminal(self):
         spec = self.write("bad.gt", AMBIGUOUS)

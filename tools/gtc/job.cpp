@@ -86,12 +86,11 @@ std::optional<gt_frontend::Outline> Job::outline(bool prefers_built_in) {
 
 Outcome Job::run_lazily(bool wants_automaton,
                         const std::function<Outcome(monitor::Checker&)>& use) {
-  for (const Code code :
-       {Code::nondeterministic, Code::deadlock, Code::dead, Code::bypass, Code::unchecked}) {
+  for (const Code code : {Code::nondeterministic, Code::deadlock, Code::dead, Code::bypass}) {
     diagnostics_.allow(code);
   }
   std::optional<Outcome> answer;
-  run(wants_automaton ? Goal::checked_lazy_tables : Goal::lazy_tables,
+  run(wants_automaton ? Goal::lazy_tables_and_automaton : Goal::lazy_tables,
       [&](const Compiled& compiled) {
         if (!is_accepted()) return;
         // The spec's warnings should not wait for the end of a pipe.

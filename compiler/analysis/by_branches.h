@@ -1,0 +1,18 @@
+// What can be shown one branch at a time. Each errs only on the side of showing nothing.
+#pragma once
+
+#include "compiler/automata/branch_facts.h"
+
+namespace gtc {
+
+/// Whether no state offers one symbol twice, locked or not. Then the protocol is deterministic, and
+/// has no bypass.
+bool has_disjoint_offers(const BranchFacts& facts);
+
+/// Whether every state that cannot end offers a message that nothing can lock.
+bool always_has_free_offer(const BranchFacts& facts);
+
+/// The messages that fire on some path of messages that nothing can lock.
+IdVector<MessageId, bool> surely_live_messages(const BranchFacts& facts);
+
+}  // namespace gtc

@@ -1,0 +1,16 @@
+// A set as a sorted vector.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace gtc {
+
+template <class Item>
+std::vector<Item> sorted_set(std::vector<Item> items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+  return items;
+}
+
+}  // namespace gtc
