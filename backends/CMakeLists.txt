@@ -21,6 +21,8 @@ gtc_embed(gtc_backends table_runtime
 gtc_embed(gtc_backends lazy_runtime
   "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/lazy_tables.hpp"
   "${runtime}/process.hpp" "${runtime}/lazy.hpp" "${runtime}/lazy_saved.hpp")
+gtc_embed(gtc_backends stride_runtime "${runtime}/strides.hpp")
+gtc_embed(gtc_backends lane_runtime "${runtime}/lanes.hpp")
 gtc_embed(gtc_backends timer_runtime "${runtime}/timers.hpp" "${runtime}/time.hpp")
 foreach(form IN ITEMS monitor table_engine lazy_engine untimed timed timed_api)
   gtc_embed(gtc_backends ${form} cpp/${form}.hpp.in)

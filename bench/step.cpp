@@ -1,20 +1,22 @@
-// Times gtc's monitor and re2c's code for `window 3` on one random trace, and prints a JSON object
-// of nanoseconds per event. bench/run builds it with the two generated files.
+// Times gtc's monitors and a peer's code for one `window` on one random trace, and prints a JSON
+// object of nanoseconds per event. bench/run builds it with the three generated files.
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <iostream>
 #include <limits>
 #include <random>
 #include <span>
 #include <vector>
 
+#include "lazy_window.hpp"
 #include "window.hpp"
 
-/// From `family window-re2c 3`. The byte at `end` must be no symbol.
-// NOLINTNEXTLINE(misc-use-internal-linkage): re2c's output defines it
-bool re2c_accepts(const unsigned char* p, const unsigned char* end);
+/// From `family window-re2c` or `window-ragel`. The byte at `end` must be no symbol.
+// NOLINTNEXTLINE(misc-use-internal-linkage): the peer's output defines it
+bool peer_accepts(const unsigned char* p, const unsigned char* end);
 
 namespace {
 
@@ -25,49 +27,57 @@ using window::Symbol;
 using Trace = std::vector<Symbol>;
 
 constexpr Symbol sentinel{0xFF};
-constexpr std::array symbols{Symbol::m1, Symbol::a1, Symbol::m2,
-                             Symbol::a2, Symbol::m3, Symbol::a3};
-static_assert(sizeof(Symbol) == 1 && std::ranges::is_sorted(symbols) && symbols.back() == Symbol{5},
-              "re2c reads the same bytes, and numbers the symbols in this order");
+static_assert(sizeof(Symbol) == 1, "the peer reads the same bytes");
+
+Symbol any_symbol(std::mt19937& random) {
+  std::uint8_t count = 1;
+  while (!name(Symbol{count}).empty()) ++count;
+  return static_cast<Symbol>(random() % count);
+}
 
 Trace valid_trace(std::size_t length, std::mt19937& random) {
   Trace trace;
   trace.reserve(length + 1);
   for (Monitor monitor; trace.size() < length;) {
-    const Symbol symbol = symbols.at(random() % symbols.size());
+    const Symbol symbol = any_symbol(random);
     if (monitor.step(symbol)) trace.push_back(symbol);
   }
   trace.push_back(sentinel);
   return trace;
 }
 
-bool by_step(const Trace& trace) {
-  Monitor monitor;
+template <class AnyMonitor, class AnySymbol>
+bool by_steps(const Trace& trace) {
+  AnyMonitor monitor;
   for (const Symbol symbol : std::span(trace).first(trace.size() - 1)) {
-    if (!monitor.step(symbol)) return false;
+    if (!monitor.step(static_cast<AnySymbol>(symbol))) return false;
   }
   return true;
 }
+
+constexpr auto by_step = by_steps<Monitor, Symbol>;
+constexpr auto by_lazy_step = by_steps<lazy_window::Monitor, lazy_window::Symbol>;
 
 bool by_run(const Trace& trace) {
   return Monitor().run(trace.data(), trace.size() - 1) == trace.size() - 1;
 }
 
-bool by_re2c(const Trace& trace) {
+bool by_peer(const Trace& trace) {
   const auto* bytes = reinterpret_cast<const unsigned char*>(trace.data());
-  return re2c_accepts(bytes, bytes + trace.size() - 1);
+  return peer_accepts(bytes, bytes + trace.size() - 1);
 }
 
-/// Whether all three judge alike many short traces, each with one symbol replaced at random.
+/// Whether they all judge alike many traces, each with one symbol replaced at random.
 bool agree_on_damaged_traces(std::mt19937& random) {
-  constexpr std::size_t traces = 10'000;
-  constexpr std::size_t length = 20;
+  constexpr std::size_t traces = 5'000;
+  constexpr std::size_t length = 300;
   std::size_t accepted = 0;
   for (std::size_t i = 0; i < traces; ++i) {
     Trace trace = valid_trace(length, random);
-    trace[random() % length] = symbols.at(random() % symbols.size());
-    const bool verdict = by_re2c(trace);
-    if (by_step(trace) != verdict || by_run(trace) != verdict) return false;
+    trace[random() % length] = any_symbol(random);
+    const bool verdict = by_peer(trace);
+    if (by_step(trace) != verdict || by_run(trace) != verdict || by_lazy_step(trace) != verdict)
+      return false;
     accepted += verdict ? 1 : 0;
   }
   return accepted > 0 && accepted < traces;
@@ -87,12 +97,13 @@ int main() {
   constexpr int rounds = 15;
   std::mt19937 random(1);  // a fixed seed, so that every run times the same trace
   if (!agree_on_damaged_traces(random)) {
-    std::cerr << "the monitor and re2c's code disagree\n";
+    std::cerr << "the monitors and the peer's code disagree\n";
     return 1;
   }
 
   const Trace trace = valid_trace(events, random);
-  std::array<Contender, 3> contenders{{{"step", by_step}, {"run", by_run}, {"re2c", by_re2c}}};
+  std::array<Contender, 4> contenders{
+      {{"step", by_step}, {"run", by_run}, {"lazy step", by_lazy_step}, {"peer", by_peer}}};
   for (int round = 0; round < rounds; ++round) {
     for (Contender& each : contenders) {
       const auto start = std::chrono::steady_clock::now();

@@ -35,11 +35,13 @@ add_library(gtc_compiler STATIC
   automata/difference.cpp
   automata/explore.cpp
   automata/hopcroft.cpp
+  automata/lanes.cpp
   automata/lazy_system.cpp
   automata/minimize.cpp
   automata/packed_system.cpp
   automata/reduced_system.cpp
   automata/state_bound.cpp
+  automata/strides.cpp
   automata/subset_system.cpp
   automata/timer_system.cpp
   analysis/by_branches.cpp

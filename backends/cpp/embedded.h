@@ -8,6 +8,9 @@ namespace gtc::embedded {
 /// The headers of runtime/ that each engine needs, each after those that it includes.
 extern const std::string_view table_runtime;
 extern const std::string_view lazy_runtime;
+/// Their short cuts, for the protocols that allow them.
+extern const std::string_view stride_runtime;
+extern const std::string_view lane_runtime;
 /// What timers add to either.
 extern const std::string_view timer_runtime;
 

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "backends/cpp/embedded.h"
@@ -55,13 +56,15 @@ struct Engine {
   std::string_view promise;
   /// How each function of Monitor is declared.
   std::string_view specifier;
-  std::string_view container;
+  std::set<std::string_view> includes;
   std::string_view forward_declarations;
   std::string_view expected_type;
   std::string saved_type;
-  std::string_view state;
-  std::string_view runtime;
+  std::string state;
+  std::string runtime;
   std::string_view definitions;
+  /// An expression that takes the first symbols of a `run`, and gives their number.
+  std::string_view head_start;
   std::uint64_t fingerprint;
   std::function<void(llvm::raw_ostream&)> write_tables;
 };
@@ -100,6 +103,8 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
   const std::uint64_t fingerprint = engine.fingerprint + timers.fingerprint;
   const auto timeouts = static_cast<std::size_t>(llvm::count_if(
       protocol.timers, [](const Timer& timer) { return timer.timeout.has_value(); }));
+  std::set<std::string_view> includes = engine.includes;
+  if (is_timed) includes.insert({"array", "optional"});
   std::string classifier;
   llvm::raw_string_ostream classifier_stream(classifier);
   write_alphabet(classifier_stream, alphabet);
@@ -123,9 +128,10 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
       {"guard",
        plain(concat("GT_MONITOR_",
                     hex(guard_of(protocol, concat(name_space, " ", fingerprint, classifier)))))},
-      {"includes", plain(concat("#include <", engine.container, ">\n",
-                                if_timed(engine.container == "array" ? "" : "#include <array>\n"),
-                                if_timed("#include <optional>\n")))},
+      {"includes",
+       [&] {
+         for (const std::string_view name : includes) out << "#include <" << name << ">\n";
+       }},
       {"forward",
        plain(concat(
            if_timed("class Time;      // converts from any time point or duration of std::chrono\n"
@@ -158,6 +164,7 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
          out << timers.text;
        }},
       {"alphabet", plain(std::string_view(classifier))},
+      {"head_start", plain(engine.head_start)},
       {"engine", plain(engine.definitions)},
       {"stepping", form(is_timed ? embedded::timed : embedded::untimed)},
   };
@@ -169,41 +176,57 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
 
 std::string table_header(const Compiled& compiled, const Automaton& automaton,
                          const std::string& name_space) {
+  const std::size_t symbols = compiled.alphabet.symbols.size();
+  // With timers, each step has more to do than to follow the table.
+  const std::optional<Strides> strides =
+      compiled.protocol.timers.empty() ? find_strides(automaton, compiled.system->labels(), symbols)
+                                       : std::nullopt;
   return header(
       compiled,
       {.summary = concat("Its minimal automaton has ", counted(automaton.state_count(), "state"),
                          " and ", counted(automaton.edge_count(), "transition"), "."),
        .promise = "It never allocates or throws, and has no global state.",
        .specifier = "constexpr",
-       .container = "array",
+       .includes = {"array"},
        .forward_declarations = "template <class Symbol>\nclass Expected;  // a range of symbols",
        .expected_type = "gt::v1::Expected<Symbol>",
        .saved_type = concat("std::array<std::uint8_t, ", 16 + timer_bytes(compiled.protocol), ">"),
        .state = "std::uint32_t state_;",
-       .runtime = embedded::table_runtime,
+       .runtime = concat(embedded::table_runtime, strides ? embedded::stride_runtime : ""),
        .definitions = embedded::table_engine,
+       .head_start =
+           strides ? "gt::v1::detail::run_blocks(detail::strides, state_, symbols, count)" : "0",
        .fingerprint = fingerprint(compiled, automaton),
        .write_tables =
-           [&](llvm::raw_ostream& out) { write_transitions(out, compiled, automaton); }},
+           [&](llvm::raw_ostream& out) {
+             write_transitions(out, compiled, automaton);
+             if (strides) write_strides(out, *strides, automaton.state_count(), symbols);
+           }},
       name_space);
 }
 
 std::string lazy_header(const Compiled& compiled, const std::string& name_space) {
-  const Arrays data = lazy_data(compiled.alphabet, *compiled.lazy);
-  return header(compiled,
-                {.summary = "It is lazy: it works each state out when it gets there.",
-                 .promise = "It allocates, and has no global state.",
-                 .specifier = "inline",
-                 .container = "vector",
-                 .forward_declarations = "namespace detail {\nstruct Alternative;\n}",
-                 .expected_type = "std::vector<Symbol>",
-                 .saved_type = "std::vector<std::uint8_t>",
-                 .state = "std::vector<gt::v1::detail::Alternative> state_;",
-                 .runtime = embedded::lazy_runtime,
-                 .definitions = embedded::lazy_engine,
-                 .fingerprint = data.fingerprint,
-                 .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }},
-                name_space);
+  const std::optional<Lanes>& lanes = compiled.lanes;
+  const Arrays data = lazy_data(compiled.alphabet, *compiled.lazy, lanes);
+  const std::string alternatives = "std::vector<gt::v1::detail::Alternative>";
+  return header(
+      compiled,
+      {.summary = "It is lazy: it works each state out when it gets there.",
+       .promise = "It allocates, and has no global state.",
+       .specifier = "inline",
+       .includes = {"array", "utility", "vector"},
+       .forward_declarations = "namespace detail {\nstruct Alternative;\n}",
+       .expected_type = "std::vector<Symbol>",
+       .saved_type = "std::vector<std::uint8_t>",
+       .state = concat(
+           lanes ? concat("std::pair<", alternatives, ", ", lanes_type(*lanes), ">") : alternatives,
+           " state_;"),
+       .runtime = concat(embedded::lazy_runtime, lanes ? embedded::lane_runtime : ""),
+       .definitions = embedded::lazy_engine,
+       .head_start = "0",
+       .fingerprint = data.fingerprint,
+       .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }},
+      name_space);
 }
 
 }  // namespace gtc::cpp

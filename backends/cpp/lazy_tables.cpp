@@ -1,12 +1,43 @@
 #include "backends/cpp/lazy_tables.h"
 
+#include <llvm/Support/Format.h>
+
 #include <utility>
 
+#include "backends/cpp/literals.h"
 #include "compiler/support/text.h"
 
 namespace gtc::cpp {
+namespace {
 
-Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system) {
+/// These follow from the other tables, and so are no part of the fingerprint.
+std::string lane_data(const Lanes& lanes, std::string_view lazy_members) {
+  constexpr std::size_t largest = gt::detail::no_lane_move;
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out << "inline constexpr gt::v1::detail::LaneStep lane_steps[] = {\n";
+  for (const auto [row, lane, word, required, kept, set] : lanes.steps) {
+    out << "    {" << row << ", " << lane << ", " << word;
+    for (const Word mask : {required, kept, set}) out << ", " << llvm::format_hex(mask, 0);
+    out << "},\n";
+  }
+  out << "};\n";
+  write_array(out, "lane_targets", largest, lanes.targets);
+  write_array(out, "lane_of", largest, lanes.lane_of);
+  write_array(out, "lane_bases", largest, lanes.bases);
+  out << "inline constexpr gt::v1::detail::LaneTables<" << lanes_type(lanes) << "> table{"
+      << lazy_members << ",\n    lane_steps, lane_targets, lane_of, lane_bases};\n";
+  return text;
+}
+
+}  // namespace
+
+std::string lanes_type(const Lanes& lanes) {
+  return concat("std::array<std::uint16_t, ", lanes.bases.size(), ">");
+}
+
+Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
+                 const std::optional<Lanes>& lanes) {
   ArrayWriter out(alphabet);
   const auto n = [&](std::uint64_t value) { return out.number(value); };
   out.array("gt::v1::detail::LazyPoint", "points", system.points, [&](const auto& point) {
@@ -38,11 +69,14 @@ Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system) {
   out.numbers("std::uint32_t", "messages", system.messages);
 
   const gt::detail::LazyTables tables = system.tables();
-  return std::move(out).finish(concat(
-      "inline constexpr gt::v1::detail::LazyTables table{\n    ", tables.point_count, ", ",
-      tables.message_count, ", ", tables.symbol_count, ", ", tables.store_words, ", ", tables.start,
+  const std::string members = concat(
+      "{\n    ", tables.point_count, ", ", tables.message_count, ", ", tables.symbol_count, ", ",
+      tables.store_words, ", ", tables.start,
       ", points, moves, entries, forks, branches,\n    rules, conditions, effects, initial_store, "
-      "first_messages, messages};\n"));
+      "first_messages, messages}");
+  return std::move(out).finish(
+      lanes ? lane_data(*lanes, members)
+            : concat("inline constexpr gt::v1::detail::LazyTables table", members, ";\n"));
 }
 
 }  // namespace gtc::cpp

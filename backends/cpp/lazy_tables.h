@@ -2,11 +2,15 @@
 #pragma once
 
 #include "backends/cpp/array_writer.h"
-#include "compiler/automata/lazy_system.h"
+#include "compiler/automata/lanes.h"
 
 namespace gtc::cpp {
 
 /// Defines `table`.
-Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system);
+Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
+                 const std::optional<Lanes>& lanes);
+
+/// That of the array in which a monitor keeps its lanes.
+std::string lanes_type(const Lanes& lanes);
 
 }  // namespace gtc::cpp

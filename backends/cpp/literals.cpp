@@ -80,7 +80,7 @@ std::string_view element_type(std::size_t largest) {
 
 void write_array(llvm::raw_ostream& out, std::string_view name, std::size_t largest,
                  std::span<const std::uint32_t> numbers, std::size_t row) {
-  const bool is_list = !numbers.empty() && numbers.size() <= longest_list;
+  const bool is_list = row > 0 && !numbers.empty() && numbers.size() <= longest_list;
   const std::string_view prefix = std::array{"", "u", "U"}.at(bytes_for(largest) / 2);
   if (!is_list || row > longest_row) row = longest_row;
 

@@ -37,9 +37,9 @@ std::size_t bytes_for(std::size_t largest);
 /// The element type of an array from `write_array`.
 std::string_view element_type(std::size_t largest);
 
-/// Defines an array of numbers up to `largest`, with a line for each `row` of them. A large array
-/// is a string literal, which g++ reads 15 times as fast as a list.
+/// Defines an array of numbers up to `largest`. It is a string literal, which g++ reads 15 times as
+/// fast as a list, unless it is small and has rows for people to read.
 void write_array(llvm::raw_ostream& out, std::string_view name, std::size_t largest,
-                 std::span<const std::uint32_t> numbers, std::size_t row);
+                 std::span<const std::uint32_t> numbers, std::size_t row = 0);
 
 }  // namespace gtc::cpp

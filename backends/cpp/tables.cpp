@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <vector>
 
 #include "backends/cpp/literals.h"
@@ -48,9 +49,9 @@ void write_sparse(llvm::raw_ostream& out, const Compiled& compiled, const Automa
     firsts.push_back(static_cast<std::uint32_t>(targets.size()));
   }
   out << "// Each state's first transition, and each transition's symbol and target.\n";
-  write_array(out, "firsts", targets.size(), firsts, firsts.size());
-  write_array(out, "symbols_taken", symbol_count, symbols, symbols.size());
-  write_array(out, "targets", states, targets, targets.size());
+  write_array(out, "firsts", targets.size(), firsts);
+  write_array(out, "symbols_taken", symbol_count, symbols);
+  write_array(out, "targets", states, targets);
   out << "inline constexpr gt::v1::detail::SparseTable<" << element_type(targets.size()) << ", "
       << element_type(symbol_count) << ", " << element_type(states) << "> table{\n    " << states
       << ", " << symbol_count << ", firsts, symbols_taken, targets};\n";
@@ -114,7 +115,18 @@ void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,
     if (automaton.is_final(state)) finals[index(state) / 8] |= 1U << (index(state) % 8);
   }
   out << "// A bit for each state: can the protocol end there?\n";
-  write_array(out, "finals", 0xFF, finals, finals.size());
+  write_array(out, "finals", 0xFF, finals);
+}
+
+void write_strides(llvm::raw_ostream& out, const Strides& strides, std::size_t states,
+                   std::size_t symbols) {
+  out << "// For `run`, which takes " << 2 * strides.gram << " symbols at a time.\n";
+  write_array(out, "effects", strides.effect_count, strides.effects);
+  write_array(out, "rows", std::numeric_limits<char16_t>::max(), strides.rows);
+  write_array(out, "stride_targets", states, strides.targets);
+  out << "inline constexpr gt::v1::detail::Strides<" << element_type(states) << ", " << symbols
+      << ", " << strides.gram << "> strides{\n    " << states << ", " << strides.effect_count
+      << ", effects, rows, stride_targets};\n";
 }
 
 void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "compiler/automata/strides.h"
 #include "compiler/driver/compile.h"
 
 namespace gtc::cpp {
@@ -13,6 +14,10 @@ namespace gtc::cpp {
 /// empty. Throws TooLarge past `max_table_bytes`.
 void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,
                        const Automaton& automaton);
+
+/// Defines `strides`.
+void write_strides(llvm::raw_ostream& out, const Strides& strides, std::size_t states,
+                   std::size_t symbols);
 
 /// Defines `names` and `classifier`.
 void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet);

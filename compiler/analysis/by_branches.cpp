@@ -167,10 +167,15 @@ class FreePaths final : public BranchPass<bool> {
 
 }  // namespace
 
-bool has_disjoint_offers(const BranchFacts& facts) {
-  Overlaps overlaps(facts);
-  overlaps.of(BranchTables::main);
-  return !overlaps.found();
+bool has_disjoint_offers(const PackedSystem& system) {
+  try {
+    const BranchFacts facts(system);
+    Overlaps overlaps(facts);
+    overlaps.of(BranchTables::main);
+    return !overlaps.found();
+  } catch (const TooLarge&) {
+    return false;
+  }
 }
 
 bool always_has_free_offer(const BranchFacts& facts) {

@@ -7,7 +7,7 @@ namespace gtc {
 
 /// Whether no state offers one symbol twice, locked or not. Then the protocol is deterministic, and
 /// has no bypass.
-bool has_disjoint_offers(const BranchFacts& facts);
+bool has_disjoint_offers(const PackedSystem& system);
 
 /// Whether every state that cannot end offers a message that nothing can lock.
 bool always_has_free_offer(const BranchFacts& facts);

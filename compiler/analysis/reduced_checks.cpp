@@ -88,24 +88,19 @@ void check_dead(const BranchFacts& facts, const Budget& budget, ReducedVerdict& 
 ReducedVerdict check_reduced(const PackedSystem& system, const Budget& budget,
                              const Diagnostics& diagnostics) {
   ReducedVerdict verdict{checks_on_states(system.protocol(), system.alphabet(), diagnostics)};
-  // Each has its own facts, and so its own limit on work.
-  const auto attempt = [&](auto check) {
-    try {
-      check(BranchFacts(system));
-      return true;
-    } catch (const TooLarge&) {
-      return false;
-    }
-  };
-  attempt([&](const BranchFacts& facts) {
-    if (!has_disjoint_offers(facts)) return;
+  if (has_disjoint_offers(system)) {
     verdict.unchecked.erase(Code::nondeterministic);
     verdict.unchecked.erase(Code::bypass);
-  });
-  if (verdict.unchecked.contains(Code::deadlock))
-    attempt([&](const BranchFacts& facts) { check_deadlock(facts, budget, verdict); });
-  if (verdict.unchecked.contains(Code::dead) && !verdict.deadlock)
-    attempt([&](const BranchFacts& facts) { check_dead(facts, budget, verdict); });
+  }
+  for (const auto& [code, check] :
+       {std::pair(Code::deadlock, &check_deadlock), std::pair(Code::dead, &check_dead)}) {
+    if (!verdict.unchecked.contains(code) || verdict.deadlock) continue;
+    try {
+      check(BranchFacts(system), budget, verdict);  // its own facts, and so its own limit on work
+    } catch (const TooLarge&) {
+      continue;  // it stays unchecked
+    }
+  }
   return verdict;
 }
 

@@ -83,7 +83,11 @@ void add_points(LazySystem& system, const Protocol& protocol, const BranchTables
   system.start = numbers[BranchTables::main].front();
   system.points.push_back({0, 0, false, true, 0});
   system.point_types.push_back(StackId::empty);
-  for (const BranchId id : tables.branches.ids()) add_points(system, tables, id, numbers, empty);
+  for (const BranchId id : tables.branches.ids()) {
+    system.first_points.push_back(size_of(system.points));
+    add_points(system, tables, id, numbers, empty);
+  }
+  system.first_points.push_back(size_of(system.points));
   system.points.push_back({size_of(system.moves), size_of(system.entries), false, false, 0});
   system.forks.push_back({size_of(system.branches), 0, 0});
 }

@@ -31,6 +31,9 @@ struct LazySystem {
   std::vector<std::uint32_t> first_messages;
   std::vector<std::uint32_t> messages;
 
+  /// Of each branch, and then the number of points.
+  std::vector<std::uint32_t> first_points;
+
   /// For explaining a state: the layout of its DCS, and the type that each point stands for.
   ConstraintStore store;
   IdVector<StackId, Stack> stacks;

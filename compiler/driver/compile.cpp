@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/analysis/by_branches.h"
 #include "compiler/analysis/deadlock.h"
 #include "compiler/analysis/reduced_checks.h"
 #include "compiler/analysis/warnings.h"
@@ -112,7 +113,11 @@ void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnosti
     return;
   }
   compiled.lazy = std::make_unique<LazySystem>(protocol, compiled.alphabet, budget);
-  if (goal == Goal::checked_lazy_tables) check_what_can_be(compiled, budget, diagnostics);
+  if (goal == Goal::checked_lazy_tables) {
+    check_what_can_be(compiled, budget, diagnostics);
+    if (compiled.system && has_disjoint_offers(*compiled.system))
+      compiled.lanes = plan_lanes(*compiled.lazy);
+  }
   if (goal == Goal::lazy_tables_and_automaton && is_bounded(protocol))
     try_check_states(compiled, budget, diagnostics);
 }

@@ -6,7 +6,7 @@
 
 #include "compiler/analysis/determinism.h"
 #include "compiler/analysis/recursion.h"
-#include "compiler/automata/lazy_system.h"
+#include "compiler/automata/lanes.h"
 #include "compiler/automata/packed_system.h"
 #include "compiler/frontend/gt/read.h"
 
@@ -37,6 +37,8 @@ struct Compiled {
 
   /// Unless the goal was the automaton alone.
   std::unique_ptr<LazySystem> lazy = {};
+  /// For checked lazy tables, if the protocol is of the kind that can have them.
+  std::optional<Lanes> lanes = {};
 
   /// The fault that a rejection is about, for marking it in a diagram.
   Cycle cycle = {};

@@ -87,6 +87,18 @@ class Stepper {
     }
   }
 
+  /// `process` with each running branch at `now(point)`, where steps of its own have led it.
+  template <class Now>
+  Process moved(const Process& process, Now& now) {
+    if (!process.node) return at(now(process.point));
+    const ProcessNode& node = *process.node;
+    std::vector<ProcessPart> parts = node.parts;
+    for (ProcessPart& part : parts) part.process = moved(part.process, now);
+    if (is_fork(process)) return make_fork(tables_, std::move(parts));
+    if (is_sequence(process)) return then(parts.front().process, tail(process), 0);
+    return within(parts.front().process, node.handler, node.rest.point, 0);
+  }
+
  private:
   bool spend(std::size_t work, std::uint32_t depth) {
     work_ += depth > max_fork_depth ? max_step_work + 1 : work;
@@ -318,16 +330,6 @@ inline Verdict step(const LazyTables& tables, Alternatives& states, std::uint32_
   LazyOutcome outcome = successor(tables, states, symbol);
   if (outcome.reason == Reason::accepted) states = std::move(outcome.next);
   return {outcome.reason};
-}
-
-/// Steps until a symbol is refused, and returns how many were not.
-template <class Symbol>
-std::size_t run(const LazyTables& tables, Alternatives& states, const Symbol* symbols,
-                std::size_t count) {
-  std::size_t accepted = 0;
-  while (accepted < count && step(tables, states, static_cast<std::uint32_t>(symbols[accepted])))
-    ++accepted;
-  return accepted;
 }
 
 /// Calls `visit(message)` for each message that a state's type has next, locked or not. It may

@@ -14,8 +14,9 @@ inline constexpr std::uint64_t saved_format = 1;
 
 /// Little-endian: the format in 4 bytes, the state in 4, and the protocol's fingerprint in 8. Then
 /// `room` bytes for the caller to fill.
-template <std::size_t room = 0>
-constexpr std::array<std::uint8_t, 16 + room> save(std::uint64_t fingerprint, std::uint32_t state) {
+template <std::size_t room = 0, class Table>
+constexpr std::array<std::uint8_t, 16 + room> save(const Table&, std::uint64_t fingerprint,
+                                                   std::uint32_t state) {
   const std::uint64_t head = saved_format | (std::uint64_t{state} << 32U);
   std::array<std::uint8_t, 16 + room> saved{};
   for (std::size_t i = 0; i < 8; ++i) {
@@ -33,7 +34,7 @@ constexpr bool restore(const Table& table, const std::uint8_t* saved, std::size_
   std::uint32_t stored = 0;
   for (std::size_t i = 0; i < 4; ++i) stored |= std::uint32_t{saved[4 + i]} << (8 * i);
   if (stored >= table.state_count) return false;
-  const auto genuine = save(fingerprint, stored);
+  const auto genuine = save(table, fingerprint, stored);
   for (std::size_t i = 0; i < size; ++i) {
     if (saved[i] != genuine[i]) return false;
   }

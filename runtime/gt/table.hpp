@@ -83,19 +83,6 @@ constexpr Verdict step(const Table& table, std::uint32_t& state, std::uint32_t s
   return {};
 }
 
-/// Steps until a symbol is refused, and returns how many were not.
-template <class Table, class Symbol>
-constexpr std::size_t run(const Table& table, std::uint32_t& state, const Symbol* symbols,
-                          std::size_t count) {
-  std::uint32_t current = state;  // a local, which no store through `symbols` could change
-  std::size_t accepted = 0;
-  while (accepted < count && step(table, current, static_cast<std::uint32_t>(symbols[accepted]))) {
-    ++accepted;
-  }
-  state = current;
-  return accepted;
-}
-
 constexpr bool has_bit(const unsigned char* bits, std::uint32_t position) {
   return ((std::uint32_t{bits[position / 8]} >> (position % 8)) & 1U) != 0;
 }

@@ -4,7 +4,7 @@
 #include "runtime/gt/lazy_saved.hpp"
 #include "tests/reference/walk.h"
 #include "tests/support/compilation.h"
-#include "tests/support/property.h"
+#include "tests/support/loose_spec.h"
 
 namespace gtc::test {
 namespace {
@@ -49,7 +49,7 @@ TEST_CASE("the lazy engine agrees with the reference") {
       RC_ASSERT(std::string(name(reason)) == step.reason);
       RC_ASSERT(can_end(lazy.tables, lazy.states) == step.can_end);
       RC_ASSERT(gt::detail::expected<reference::Index>(lazy.tables, lazy.states) == step.expected);
-      if (tape.front() % 2 == 0) RC_ASSERT(lazy.restore(save(7, lazy.states)));
+      if (tape.front() % 2 == 0) RC_ASSERT(lazy.restore(save(lazy.tables, 7, lazy.states)));
     }
   });
 }
@@ -68,17 +68,48 @@ TEST_CASE("a step in place agrees with one that builds, and leaves copies alone"
     std::mt19937 random(tape.back());
     for (int round = 0; round < 40 && lazy.states.size() < 50; ++round) {
       const auto symbol = static_cast<std::uint32_t>(random() % lazy.tables.symbol_count);
-      const Bytes before = save(7, lazy.states);
+      const Bytes before = save(lazy.tables, 7, lazy.states);
       const gt::detail::Alternatives copy =
           random() % 4 == 0 ? lazy.states : gt::detail::Alternatives();
       const gt::detail::LazyOutcome built = successor(lazy.tables, lazy.states, symbol);
       RC_ASSERT(lazy.step(symbol) == built.reason);
-      if (!copy.empty()) RC_ASSERT(save(7, copy) == before);
+      if (!copy.empty()) RC_ASSERT(save(lazy.tables, 7, copy) == before);
       if (built.reason != Reason::accepted) continue;
       RC_ASSERT(can_end(lazy.tables, lazy.states) == can_end(lazy.tables, built.next));
       // In place, a part is not counted with an equal one that follows it.
       if (lazy.states != built.next)
-        RC_ASSERT(lazy.restore(save(7, lazy.states)) && lazy.states == built.next);
+        RC_ASSERT(lazy.restore(save(lazy.tables, 7, lazy.states)) && lazy.states == built.next);
+    }
+  });
+}
+
+TEST_CASE("steps in lanes agree with steps of the process") {
+  for_random_tapes("where branches are nearly independent", [](const Tape& tape) {
+    const std::string text = loosely_coupled_spec(tape) + "allow deadlock;";
+    RC_LOG() << text;
+    const Compilation run(text, Goal::checked_lazy_tables);
+    RC_PRE(run.compiled->lanes.has_value());
+    const Lanes& lanes = run.compiled->lanes.value();
+    const auto narrow = [](const auto& all) { return std::u16string(all.begin(), all.end()); };
+    const std::array arrays{narrow(lanes.targets), narrow(lanes.lane_of), narrow(lanes.bases)};
+    const gt::detail::LazyTables plain = run.compiled->lazy->tables();
+    const gt::detail::LaneTables<std::array<std::uint16_t, 256>> tables{
+        plain, lanes.steps.data(), arrays[0].data(), arrays[1].data(), arrays[2].data()};
+
+    auto laned = initial(tables);
+    gt::detail::Alternatives states = initial(plain);
+    std::mt19937 random(tape.back());
+    for (int round = 0; round < 60; ++round) {
+      const auto allowed = gt::detail::expected<std::uint32_t>(plain, states);
+      RC_ASSERT(gt::detail::expected<std::uint32_t>(tables, laned) == allowed);
+      const auto symbol = allowed.empty() || random() % 8 == 0
+                              ? static_cast<std::uint32_t>(random() % (plain.symbol_count + 1))
+                              : allowed[random() % allowed.size()];
+      RC_ASSERT(step(tables, laned, symbol).reason == step(plain, states, symbol).reason);
+      RC_ASSERT(can_end(tables, laned) == can_end(plain, states));
+      const Bytes saved = save(tables, 7, laned);
+      RC_ASSERT(saved == save(plain, 7, states));
+      if (random() % 16 == 0) RC_ASSERT(restore(tables, saved.data(), saved.size(), 7, laned));
     }
   });
 }
@@ -87,7 +118,7 @@ TEST_CASE("equal parts are counted") {
   const std::string type = GENERATE("a : main? . b", "a : (b + main . b)", "a : (main? | b)");
   Lazy lazy("message a; message b; main = " + type + ";");
   REQUIRE(lazy.step(0, 20000) == Reason::accepted);
-  REQUIRE(save(7, lazy.states).size() < 200);
+  REQUIRE(save(lazy.tables, 7, lazy.states).size() < 200);
   REQUIRE(lazy.step(1, 19999) == Reason::accepted);
   REQUIRE_FALSE(can_end(lazy.tables, lazy.states));
   REQUIRE(lazy.step(1) == Reason::accepted);
@@ -101,7 +132,7 @@ TEST_CASE("a long stack of unequal parts is saved, compared and freed without re
     if (lazy.step(0) != Reason::accepted || lazy.step(1, 2) != Reason::accepted) FAIL();
   }
   const gt::detail::Alternatives before = lazy.states;
-  REQUIRE(lazy.restore(save(7, before)));
+  REQUIRE(lazy.restore(save(lazy.tables, 7, before)));
   REQUIRE(lazy.states == before);
 }
 
@@ -120,7 +151,7 @@ TEST_CASE("damaged bytes restore to some state or to none") {
       "message a; message b; message c; main = a : ((main? . c | b) catch c); constraint c after "
       "b;");
   REQUIRE(lazy.step(0, 3) == Reason::accepted);
-  const Bytes saved = save(7, lazy.states);
+  const Bytes saved = save(lazy.tables, 7, lazy.states);
   for (std::size_t i = 0; i < saved.size(); ++i) {
     REQUIRE_FALSE(lazy.restore({saved.data(), saved.data() + i}));
     for (const unsigned flip : {1U, 2U, 0xFFU}) {

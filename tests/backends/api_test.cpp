@@ -40,6 +40,16 @@ TEST_CASE("a refused event has a reason, and leaves the state") {
   REQUIRE(monitor.save() == Monitor().save());
 }
 
+TEST_CASE("a batch over many conversations stops at its first refusal") {
+  std::array monitors{Monitor(), after_order(), Monitor()};
+  const std::array<std::uint32_t, 4> conversations{2, 1, 0, 2};
+  const std::array symbols{Symbol::order, Symbol::pay, Symbol::pay, Symbol::pay};
+  REQUIRE(Monitor::run_many(monitors.data(), conversations.data(), symbols.data(), 4) == 2);
+  REQUIRE(monitors[0].save() == Monitor().save());
+  REQUIRE(monitors[1].allows(Symbol::receipt));
+  REQUIRE(monitors[2].save() == after_order().save());
+}
+
 TEST_CASE("a struct's values decide which message it matches") {
   Monitor monitor = after_order();
   REQUIRE(monitor.step(payment::pay{0.0}));

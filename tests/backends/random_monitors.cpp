@@ -48,7 +48,8 @@ class Program {
     if (!verdict || !verdict->error.empty() || verdict->minimal.size() < 3) return false;
     const gtc::test::Compilation run(to_text(spec));
     if (spec.timers.empty()) {
-      calls_ << "  walk::print<" << name() << "::Monitor>();\n";
+      calls_ << "  walk::print<" << name() << "::Monitor>();\n"
+             << "  walk::check_runs<" << name() << "::Monitor>();\n";
       write_expected(expected_, spec, *verdict);
     } else {
       follow(spec, reference::random_walk(spec, count_).value(), /*knows_locks=*/false);
@@ -61,7 +62,7 @@ class Program {
     const auto steps = reference::random_walk(spec, count_);
     if (!steps || (count_ % 2 == 0 && reference::Types(spec).is_bounded())) return false;
     follow(spec, *steps, /*knows_locks=*/true);
-    const gtc::test::Compilation run(to_text(spec), gtc::Goal::lazy_tables);
+    const gtc::test::Compilation run(to_text(spec), gtc::Goal::checked_lazy_tables);
     add(spec, gtc::cpp::lazy_header(*run.compiled, name()));
     return true;
   }

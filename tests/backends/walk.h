@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -63,6 +64,37 @@ void print() {
       }
     }
     std::printf("\n");
+  }
+}
+
+/// Long random traces, each with one symbol replaced: a batch must stop where single steps do.
+template <class Monitor>
+void check_runs() {
+  using Symbol = std::decay_t<decltype(*Monitor().expected().begin())>;
+  std::uint32_t seed = 1;
+  const auto below = [&](std::size_t bound) {
+    seed = (seed * 1664525) + 1013904223;
+    return (seed >> 8U) % bound;
+  };
+  for (int round = 0; round < 60; ++round) {
+    std::vector<Symbol> trace;
+    for (Monitor monitor; trace.size() < 700 && !monitor.expected().empty();) {
+      const auto expected = monitor.expected();
+      trace.push_back(*std::next(expected.begin(), static_cast<int>(below(expected.size()))));
+      if (Monitor next = monitor;
+          next.step(trace.back()) && next.expected().empty() && below(99) > 0) {
+        trace.pop_back();  // it would end the trace
+      } else {
+        monitor = next;
+      }
+    }
+    trace[below(trace.size())] = static_cast<Symbol>(below(round % 4 == 0 ? 256 : 8));
+
+    Monitor stepped;
+    std::size_t count = 0;
+    while (count < trace.size() && stepped.step(trace[count])) ++count;
+    Monitor ran;
+    require(ran.run(trace.data(), trace.size()) == count && ran.save() == stepped.save(), "run");
   }
 }
 

@@ -5,7 +5,7 @@ from harness import ROOT, ToolTest, messages, window
 
 COMPILERS = os.environ["COMPILERS"].split(":")
 FLAGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror", "-fno-exceptions",
-         "-fno-rtti", "-I.", *os.environ.get("SANITIZE", "").split()]
+         "-fno-rtti", "-I.", f"-I{ROOT}", *os.environ.get("SANITIZE", "").split()]
 
 
 class Headers(ToolTest):
@@ -21,6 +21,8 @@ class Headers(ToolTest):
             self.gtc("compile", self.write(name + ".gt", spec), "-o", name + ".hpp",
                      "--engine", engine)
         includes = "".join(f'#include "{name}.hpp"\n' for name in specs)
+        if "walk::" in statements:
+            includes += '#include "tests/backends/walk.h"\n'
         source = self.write("main.cpp", "#include <cassert>\n#include <cerrno>\n#include <cstdio>\n"
                                         f"#include <ctime>\n#include <string>\n{includes * 2}"
                                         f'int main() {{ {statements} std::puts("held"); }}')
@@ -29,7 +31,7 @@ class Headers(ToolTest):
     def test_random_specs_agree_with_the_reference(self):
         self.run_program(os.environ["RANDOM_MONITORS"], ".")
         expected = self.read("expected.txt").splitlines()
-        for output in self.outputs("walk.cpp", f"-I{ROOT}"):
+        for output in self.outputs("walk.cpp"):
             for number, pair in enumerate(zip(output.splitlines(), expected, strict=True)):
                 self.assertTrue(pair[0] == pair[1], f"line {number + 1} differs")
 
@@ -79,6 +81,19 @@ class Headers(ToolTest):
             assert(l.step(lock::a{1}) == gt::Reason::locked && l.step(lock::Symbol::b));
             assert(l.step(lock::a{1}) && l.finished() && nothing::Monitor().finished());
             ''', engine="lazy")
+
+    def test_a_run_stops_where_single_steps_do(self):
+        """With each length of stride, with wide states, with none, and in lanes."""
+        specs = {"eight": window(3), "four": messages(20) + "main = (m0 : m1 + m19 + m7{3})*;",
+                 "two": window(4), "wide": "message a; message b; main = (a{299} . b)*;",
+                 "one": window(9)}
+        check = "".join(f"walk::check_runs<{name}::Monitor>();" for name in specs)
+        self.assert_holds(specs, check)
+        for name, length in (("eight", 8), ("four", 4), ("two", 2), ("wide", 8)):
+            self.assertIn(f"takes {length} symbols at a time", self.read(name + ".hpp"))
+        self.assertNotIn("symbols at a time", self.read("one.hpp"))
+        self.assert_holds({"lanes": window(70)}, "walk::check_runs<lanes::Monitor>();", "lazy")
+        self.assertIn("lane_steps", self.read("lanes.hpp"))
 
     def test_large_tables(self):
         """Dense ones of each width as string literals, and a sparse one."""
