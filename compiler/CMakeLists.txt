@@ -34,6 +34,7 @@ add_library(gtc_compiler STATIC
   automata/describe.cpp
   automata/difference.cpp
   automata/explore.cpp
+  automata/flat_fork.cpp
   automata/hopcroft.cpp
   automata/lanes.cpp
   automata/lazy_system.cpp

@@ -28,8 +28,11 @@ bool has_rival(const Alphabet& alphabet, const IdVector<MessageId, bool>& reache
 std::set<MessageId> dead_messages(const PackedSystem& system, const Exploration& explored) {
   const Alphabet& alphabet = system.alphabet();
   IdVector<LabelId, std::uint8_t> taken(system.labels().size());
+  std::size_t untaken = taken.size();
   for (const StateId state : explored.graph.states()) {
-    for (const Edge edge : explored.graph.edges(state)) taken[edge.label] = 1;
+    for (const Edge edge : explored.graph.edges(state))
+      untaken -= std::exchange(taken[edge.label], 1) == 0 ? 1U : 0U;
+    if (untaken == 0) break;
   }
 
   // An edge does not say which message made it. That is in doubt only if messages overlap.

@@ -1,6 +1,7 @@
 // An explicit graph of states, deterministic or not.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -15,7 +16,7 @@ enum class StateId : std::uint32_t {};
 enum class LabelId : std::uint32_t {};
 
 /// A condition. These two are all that a protocol without data has.
-enum class GuardId : std::uint32_t { never, always };
+enum class GuardId : std::uint8_t { never, always };
 /// A set of assignments, likewise.
 enum class UpdateId : std::uint32_t { none };
 
@@ -44,7 +45,7 @@ class Automaton {
   static constexpr StateId initial{};
 
   std::size_t state_count() const { return finality_.size(); }
-  std::size_t edge_count() const { return edges_.size(); }
+  std::size_t edge_count() const { return first_edge_.back(); }
   IdRange<StateId> states() const { return IdRange<StateId>(state_count()); }
 
   std::span<const Edge> edges(StateId state) const {
@@ -66,9 +67,19 @@ class Automaton {
 
   /// Edges may lead to states that are yet to be added.
   void add_state(GuardId finality, std::span<const Edge> edges) {
+    std::ranges::copy(edges, add_edges(edges.size()).begin());
+    close_state(finality, edges.size());
+  }
+
+  /// The same in two parts, for adding many: first the edges of them all, which the caller fills
+  /// in, and then each state with the number of those that are its own.
+  std::span<Edge> add_edges(std::size_t count) {
+    edges_.resize_for_overwrite(first_edge_.back() + count);
+    return {edges_.data() + first_edge_.back(), count};
+  }
+  void close_state(GuardId finality, std::size_t count) {
     finality_.push_back(finality);
-    edges_.append(edges.begin(), edges.end());
-    first_edge_.push_back(static_cast<std::uint32_t>(edges_.size()));
+    first_edge_.push_back(first_edge_.back() + static_cast<std::uint32_t>(count));
   }
 
   /// Keeps the first state of each class, and leads each edge to its target's class. Works in

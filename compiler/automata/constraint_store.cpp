@@ -10,8 +10,8 @@
 namespace gtc {
 namespace {
 
-bool has_or(const Condition& condition) {
-  return condition.kind == Condition::Kind::any || llvm::any_of(condition.operands, has_or);
+bool contains_or(const Condition& condition) {
+  return condition.kind == Condition::Kind::any || llvm::any_of(condition.operands, contains_or);
 }
 
 /// The messages of which any one, on its own, meets an `or`.
@@ -83,7 +83,7 @@ void ConstraintStore::add_rules(ConstraintId id) {
     }
   }
 
-  const bool is_disjunctive = has_or(constraint.condition);
+  const bool is_disjunctive = contains_or(constraint.condition);
   if (is_disjunctive) subject.disjunctive.push_back(id);
   for (const auto [word, bits] : masks) {
     if (!is_disjunctive) entry_for(subject.required, word).bits |= bits;

@@ -51,6 +51,14 @@ class ConstraintStore {
     return !rules_[message].required.empty() || !rules_[message].disjunctive.empty();
   }
 
+  /// In a state of one word, a message is unlocked if these bits are set and, if it has one, each
+  /// `or` is met.
+  Word required_in_first_word(MessageId message) const {
+    const auto& masks = rules_[message].required;
+    return masks.empty() || masks.front().word != 0 ? 0 : masks.front().bits;
+  }
+  bool has_or(MessageId message) const { return !rules_[message].disjunctive.empty(); }
+
   template <class State>
   void fire(State state, MessageId message) const {
     apply(state, effects(message));

@@ -12,8 +12,8 @@ namespace {
 // Note [Batches]
 //
 // Looking a successor up is a cache miss, and the misses of one state are too few to overlap. So
-// the explorer expands states until it has a batch of successors, hashes and prefetches them all,
-// and only then looks them up, in the order in which it would have anyway.
+// the explorer prefetches each successor's slot and goes on expanding. Only when it has a batch
+// does it look them up, in the order in which it would have anyway.
 constexpr std::size_t batch_size = 256;
 
 constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
@@ -32,9 +32,8 @@ class Explorer {
     result_.states.intern(system_.initial());
     for (std::size_t level = 0; level <= depth && done() < result_.states.size(); ++level) {
       for (const std::size_t level_end = result_.states.size(); done() < level_end;) {
-        expand_batch(level_end);
-        look_up_batch<extent>();
-        record_batch();
+        expand_batch<extent>(level_end);
+        record_batch(look_up_batch<extent>());
         check_budget();
       }
     }
@@ -52,6 +51,7 @@ class Explorer {
 
   std::size_t done() const { return result_.graph.state_count(); }
 
+  template <std::size_t extent>
   void expand_batch(std::size_t end) {
     batch_.clear();
     successors_.clear();
@@ -60,8 +60,12 @@ class Explorer {
       const std::size_t first = successors_.entries().size();
       const GuardId finality = system_.expand(result_.states[state], successors_);
       const std::span<Successors::Entry> own = successors_.entries().subspan(first);
-      const bool is_plain = std::ranges::adjacent_find(own, std::greater_equal{},
-                                                       &Successors::Entry::label) == own.end();
+      bool is_plain = true;
+      for (std::uint32_t least = 0; Successors::Entry & entry : own) {
+        is_plain &= index(entry.label) >= std::exchange(least, index(entry.label) + 1);
+        entry.hash = WordTable::hash(successors_.target<extent>(entry));
+        result_.states.prefetch(entry.hash);
+      }
       if (!is_plain) {
         std::ranges::sort(
             own, {}, [](const auto& entry) { return std::pair(entry.label, entry.first_word); });
@@ -72,21 +76,19 @@ class Explorer {
   }
 
   template <std::size_t extent>
-  void look_up_batch() {
-    for (Successors::Entry& entry : successors_.entries()) {
-      entry.hash = WordTable::hash(successors_.target<extent>(entry));
-      result_.states.prefetch(entry.hash);
-    }
-    edges_.resize(successors_.entries().size());
+  std::span<Edge> look_up_batch() {
+    const std::span<Edge> edges = result_.graph.add_edges(successors_.entries().size());
     std::ranges::transform(
-        successors_.entries(), edges_.begin(), [&](const Successors::Entry& entry) {
+        successors_.entries(), edges.begin(), [&](const Successors::Entry& entry) {
           return Edge{entry.label, id_at<StateId>(result_.states.intern(
                                        successors_.target<extent>(entry), entry.hash))};
         });
+    return edges;
   }
 
-  void record_batch() {
-    std::span<Edge> rest = edges_;
+  /// Drops the edges that a state has twice, and closes the gaps.
+  void record_batch(std::span<Edge> rest) {
+    Edge* kept = rest.data();
     for (const auto [finality, count, is_plain] : batch_) {
       std::span<Edge> own = rest.first(count);
       rest = rest.subspan(count);
@@ -95,7 +97,9 @@ class Explorer {
         own = {own.begin(), std::ranges::unique(own).begin()};
         if (repeats_label(own)) result_.candidate_conflicts.push_back(id_at<StateId>(done()));
       }
-      result_.graph.add_state(finality, own);
+      if (kept != own.data()) std::ranges::copy(own, kept);
+      kept += own.size();
+      result_.graph.close_state(finality, own.size());
     }
   }
 
@@ -136,7 +140,6 @@ class Explorer {
   Exploration result_;
   Successors successors_;
   std::vector<Expanded> batch_;
-  std::vector<Edge> edges_;
   std::size_t successors_seen_ = 0;
   std::size_t next_report_ = 0;
 };

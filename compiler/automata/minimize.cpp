@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "compiler/automata/hopcroft.h"
 
@@ -20,35 +22,67 @@ namespace {
 // much. A collision leaves it with too little split, which `is_stable` then sees.
 constexpr int signature_rounds = 4;
 
-/// Each state's class is the number of its key.
+/// Which classes have more than one state.
+std::vector<bool> shared_classes(const Partition& partition) {
+  std::vector<bool> is_shared(partition.class_count);
+  std::size_t seen = 0;
+  for (const StateId each : partition.class_of) {
+    if (index(each) < seen) is_shared[index(each)] = true;
+    seen = std::max<std::size_t>(seen, index(each) + 1);
+  }
+  return is_shared;
+}
+
+/// Puts the states that have the same key in one class, but for those that are alone already.
 template <class Key>
-Partition group_by(const Automaton& automaton, std::size_t expected_classes, Key key_of) {
+Partition split_by(const Partition& partition, Key key_of) {
   constexpr std::size_t states_per_batch = 64;  // see Note [Batches] in explore.cpp
-  std::array<Word, states_per_batch> keys{};
-  const auto key = [&](std::size_t i) { return std::span<const Word, 1>(&keys[i], 1); };
-  WordTable classes(1, expected_classes);
-  Partition result{IdVector<StateId, StateId>(automaton.state_count())};
-  for (std::size_t first = 0; first < automaton.state_count(); first += states_per_batch) {
-    const std::size_t count = std::min(states_per_batch, automaton.state_count() - first);
+  const std::vector<bool> is_shared = shared_classes(partition);
+  const std::size_t state_count = partition.class_of.size();
+  Partition result{IdVector<StateId, StateId>(state_count)};
+  WordTable keys(1);
+  LargeVector<StateId> class_of_key;
+  keys.reserve(state_count);
+  class_of_key.reserve(state_count);
+  std::array<std::optional<Word>, states_per_batch> batch;
+  const auto key = [&](std::size_t i) { return std::span<const Word, 1>(&*batch[i], 1); };
+  for (std::size_t first = 0; first < state_count; first += states_per_batch) {
+    const std::size_t count = std::min(states_per_batch, state_count - first);
     for (std::size_t i = 0; i < count; ++i) {
-      keys[i] = key_of(id_at<StateId>(first + i));
-      classes.prefetch(WordTable::hash(key(i)));
+      const auto state = id_at<StateId>(first + i);
+      batch[i].reset();
+      if (!is_shared[index(partition.class_of[state])]) continue;
+      batch[i] = key_of(state);
+      keys.prefetch(WordTable::hash(key(i)));
     }
     for (std::size_t i = 0; i < count; ++i) {
-      result.class_of[id_at<StateId>(first + i)] =
-          id_at<StateId>(classes.intern(key(i), WordTable::hash(key(i))));
+      StateId& own = result.class_of[id_at<StateId>(first + i)];
+      const std::size_t number =
+          batch[i] ? keys.intern(key(i), WordTable::hash(key(i))) : class_of_key.size();
+      if (number < class_of_key.size()) {
+        own = class_of_key[number];
+        continue;
+      }
+      own = id_at<StateId>(result.class_count++);
+      if (batch[i]) class_of_key.push_back(own);
     }
   }
-  result.class_count = classes.size();
   return result;
 }
 
+Partition split_by_finality(const Automaton& automaton, const Partition& partition) {
+  return split_by(partition, [&](StateId state) {
+    return (Word{index(partition.class_of[state])} << 32U) |
+           static_cast<Word>(automaton.finality(state));
+  });
+}
+
 Partition split_by_signature(const Automaton& automaton, const Partition& partition) {
-  return group_by(automaton, automaton.state_count(), [&](StateId state) {
+  return split_by(partition, [&](StateId state) {
     // A sum, so that no edge waits for the one before it.
     Word hash = mix(0, index(partition.class_of[state]));
     for (const auto [label, target] : automaton.edges(state)) {
-      hash += mix(Word{index(label) + 1} << 32U, index(partition.class_of[target]));
+      hash += scramble((Word{index(partition.class_of[target])} << 32U) | (index(label) + 1));
     }
     return hash;
   });
@@ -76,7 +110,7 @@ bool is_stable(const Automaton& automaton, const Partition& partition) {
 
 Partition equivalent_states(const Automaton& automaton) {
   Partition partition =
-      group_by(automaton, 0, [&](StateId state) { return Word{index(automaton.finality(state))}; });
+      split_by_finality(automaton, {IdVector<StateId, StateId>(automaton.state_count()), 1});
   for (int round = 0; round < signature_rounds; ++round) {
     partition = split_by_signature(automaton, partition);
     if (partition.class_count == automaton.state_count() || is_stable(automaton, partition)) {
@@ -84,10 +118,7 @@ Partition equivalent_states(const Automaton& automaton) {
     }
   }
   // Hopcroft's algorithm trusts its classes to agree on finality, so no collision may hide that.
-  partition = group_by(automaton, partition.class_count, [&](StateId state) {
-    return (Word{index(partition.class_of[state])} << 32U) | index(automaton.finality(state));
-  });
-  return refine_by_hopcroft(automaton, partition);
+  return refine_by_hopcroft(automaton, split_by_finality(automaton, partition));
 }
 
 Automaton minimize(Automaton automaton) {

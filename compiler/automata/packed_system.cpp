@@ -66,6 +66,9 @@ template <class State, class Visit>
 
 template <class State, class Visit>
 bool PackedSystem::walk_fork(State state, const Frame& frame, Visit& visit) const {
+  if constexpr (requires { visit.take_flat_fork(state, frame); }) {
+    if (const std::optional<bool> can_end = visit.take_flat_fork(state, frame)) return *can_end;
+  }
   bool can_end = true;
   for (const ForkBranch inner : frame.point->fork) {
     const Branch& branch = tables_.branches[inner.branch];
@@ -92,7 +95,12 @@ template <class State>
 [[gnu::always_inline]] inline void PackedSystem::apply(State state, const Frame& frame,
                                                        const Move& move) const {
   store_.fire(state, move.message);
-  PointIndex target = move.target;
+  go_to(state, frame, move.target);
+}
+
+template <class State>
+[[gnu::always_inline]] inline void PackedSystem::go_to(State state, const Frame& frame,
+                                                       PointIndex target) const {
   // `(end | end) . A` becomes `A` at once. Left as a state of its own, it would multiply with
   // every branch around it.
   for (const Frame* at = &frame;; target = at->point->after_fork) {
@@ -106,27 +114,52 @@ template <class State>
   }
 }
 
-template <class State>
-GuardId PackedSystem::add_successors(State state, Successors& out) const {
-  const bool can_end =
-      walk(state, [&](const Frame& frame, const Move& move) __attribute__((always_inline)) {
-        if (!store_.is_unlocked(state, move.message)) return;
-        for (const SymbolId symbol : alphabet_.symbols_of[move.message]) {
-          const State target = out.add(label_of(symbol), state);
-          apply(target, frame, move);
-          store_.arm(target, symbol);
-        }
-      });
-  return can_end ? GuardId::always : GuardId::never;
+const FlatFork* PackedSystem::flat_fork(const Frame& frame) {
+  const auto [entry, is_new] = flat_forks_[frame.offset].try_emplace(frame.point);
+  if (is_new) entry->second = FlatFork::of(*frame.point, frame.offset, tables_, store_, alphabet_);
+  return entry->second ? &*entry->second : nullptr;
 }
 
+/// The visitor that adds the successors of `state`.
+template <class State>
+struct PackedSystem::Adder {
+  [[gnu::always_inline]] void operator()(const Frame& frame, const Move& move) const {
+    if (!system.store_.is_unlocked(state, move.message)) return;
+    for (const SymbolId symbol : system.alphabet_.symbols_of[move.message]) {
+      const State target = out.add(label_of(symbol), state);
+      system.apply(target, frame, move);
+      system.store_.arm(target, symbol);
+    }
+  }
+
+  /// Returns whether the fork can end, or nothing if it must be walked.
+  std::optional<bool> take_flat_fork(std::span<Word, 1> word, const Frame& frame) const
+    requires(State::extent == 1)
+  {
+    const FlatFork* flat = system.flat_fork(frame);
+    if (flat == nullptr) return std::nullopt;
+    flat->for_each_step(word.front(), [&](SymbolId symbol, Word next) {
+      const State target = out.add(label_of(symbol), State(&next, 1));
+      if (flat->is_finished(next)) system.go_to(target, frame, frame.point->after_fork);
+    });
+    return flat->can_end(word.front());
+  }
+
+  PackedSystem& system;
+  State state;
+  Successors& out;
+};
+
 GuardId PackedSystem::expand(Words state, Successors& out) {
+  const auto add_successors = [&]<class State>(State copy) {
+    return walk(copy, Adder<State>{*this, copy, out}) ? GuardId::always : GuardId::never;
+  };
   if (state.size() == 1) {
     Word word = state.front();
-    return add_successors(std::span<Word, 1>(&word, 1), out);
+    return add_successors(std::span<Word, 1>(&word, 1));
   }
   std::ranges::copy(state, scratch_.begin());
-  return add_successors(std::span(scratch_), out);
+  return add_successors(std::span(scratch_));
 }
 
 double PackedSystem::least_states() const { return bound_states(*this); }

@@ -1,11 +1,16 @@
 // A protocol's (type, DCS) states, packed into words, as a transition system.
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
+
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "compiler/automata/branch_tables.h"
 #include "compiler/automata/constraint_store.h"
+#include "compiler/automata/flat_fork.h"
 #include "compiler/automata/transition_system.h"
 #include "compiler/model/alphabet.h"
 
@@ -63,6 +68,8 @@ class PackedSystem final : public TransitionSystem {
 
  private:
   struct Frame;
+  template <class State>
+  struct Adder;
 
   // `State` is a span of words. See bits.h.
   template <class State, class Visit>
@@ -78,7 +85,8 @@ class PackedSystem final : public TransitionSystem {
   template <class State>
   void apply(State state, const Frame& frame, const Move& move) const;
   template <class State>
-  GuardId add_successors(State state, Successors& out) const;
+  void go_to(State state, const Frame& frame, PointIndex target) const;
+  const FlatFork* flat_fork(const Frame& frame);
   Word fingerprint(Words state, BranchId branch, std::uint32_t offset) const;
 
   const Protocol& protocol_;
@@ -87,6 +95,8 @@ class PackedSystem final : public TransitionSystem {
   ConstraintStore store_;
   Labels labels_;
   std::vector<Word> scratch_;
+  /// By the offset of the fork's branch, and then its point.
+  std::array<llvm::DenseMap<const Point*, std::optional<FlatFork>>, word_bits> flat_forks_;
 };
 
 }  // namespace gtc

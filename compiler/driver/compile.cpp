@@ -50,6 +50,7 @@ void check_states(Compiled& compiled, const Budget& budget, Diagnostics& diagnos
       warn_of_dead_messages(system, find_dead_messages(system, explored), diagnostics);
     warn_of_bypasses(system, explored, budget, diagnostics);
   }
+  explored.states.discard();
   compiled.automaton = minimize(std::move(deterministic));
 }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace gtc {
@@ -20,16 +21,20 @@ using Words = std::span<const Word>;
 template <class T>
 using LargeVector = llvm::SmallVector<T, 0>;
 
-/// Folds `word` into `hash`.
-constexpr Word mix(Word hash, Word word) {
-  constexpr Word golden_ratio = 0x9E3779B97F4A7C15;
-  const Word product = (hash ^ word) * golden_ratio;
-  return (product ^ (product >> 32U)) * golden_ratio;
+inline constexpr Word golden_ratio = 0x9E3779B97F4A7C15;
+
+/// One to one, and far enough from linear that sums of these seldom collide.
+constexpr Word scramble(Word word) {
+  const Word product = word * golden_ratio;
+  return product ^ (product >> 32U);
 }
 
+/// Folds `word` into `hash`.
+constexpr Word mix(Word hash, Word word) { return scramble(hash ^ word) * golden_ratio; }
+
 /// Numbers distinct keys from 0 in the order of their arrival. The keys lie end to end in one
-/// array, and an open-addressing table holds each one's number beside its hash, so that a probe
-/// reads a key only if it is almost surely the right one.
+/// array, and an open-addressing table holds each one's number. The bits that a number leaves over
+/// are those of its hash, so a probe seldom reads a key that is not the right one.
 class WordTable {
  public:
   using Hash = std::uint32_t;
@@ -37,7 +42,7 @@ class WordTable {
   /// As a `width`: keys differ in length, which costs four bytes for each.
   static constexpr std::size_t any_width = 0;
 
-  explicit WordTable(std::size_t width, std::size_t expected_keys = 0);
+  explicit WordTable(std::size_t width) : width_(width) { rebuild(16); }
 
   static Hash hash(Words key) {
     Word hash = key.size();
@@ -55,8 +60,8 @@ class WordTable {
   std::uint32_t intern(std::span<const Word, extent> key, Hash hash) {
     for (std::size_t at = hash & mask_;; at = (at + 1) & mask_) {
       const Slot slot = slots_[at];
-      if (slot.number == vacant) return insert(at, key, hash);
-      if (slot.hash == hash && holds(slot.number, key)) return slot.number;
+      if (slot == vacant) return insert(at, key, hash);
+      if ((slot ^ hash) <= mask_ && holds(slot & mask_, key)) return slot & mask_;
     }
   }
 
@@ -66,19 +71,21 @@ class WordTable {
     return {words_.data() + starts_[number], words_.data() + starts_[number + 1]};
   }
 
+  /// Room that is never used costs only addresses.
+  void reserve(std::size_t keys) { words_.reserve(keys * width_); }
+
   std::size_t size() const { return size_; }
   std::size_t key_bytes() const { return words_.size_in_bytes(); }
 
   /// Frees the hash table. The keys can still be read, but no more interned.
   void freeze() { slots_ = std::vector<Slot>(); }
+  /// Frees the keys too.
+  void discard() { const WordTable moved = std::move(*this); }
 
  private:
-  static constexpr std::uint32_t vacant = ~std::uint32_t{0};
-
-  struct Slot {
-    Hash hash = 0;
-    std::uint32_t number = vacant;
-  };
+  /// A number in the bits of `mask_`. The table is never full, so no number is all ones.
+  using Slot = std::uint32_t;
+  static constexpr Slot vacant = ~Slot{0};
 
   /// A key whose size is fixed at compile time must be of the table's width.
   template <std::size_t extent>
@@ -89,15 +96,24 @@ class WordTable {
     return std::ranges::equal(held, key, std::equal_to{});
   }
 
-  std::uint32_t insert(std::size_t at, Words key, Hash hash);
-  void grow();
+  template <std::size_t extent>
+  std::uint32_t insert(std::size_t at, std::span<const Word, extent> key, Hash hash) {
+    slots_[at] = (hash & ~mask_) | static_cast<Slot>(size_);
+    for (const Word word : key) words_.push_back(word);
+    if (width_ == any_width) starts_.push_back(static_cast<std::uint32_t>(words_.size()));
+    if (++size_ > capacity_) rebuild(2 * slots_.size());
+    return static_cast<std::uint32_t>(size_ - 1);
+  }
+
+  void rebuild(std::size_t slot_count);
 
   std::size_t width_;
-  std::uint32_t size_ = 0;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
   LargeVector<Word> words_;
   LargeVector<std::uint32_t> starts_{0};
   std::vector<Slot> slots_;
-  std::size_t mask_;
+  Slot mask_ = 0;
 };
 
 }  // namespace gtc
