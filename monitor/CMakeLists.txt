@@ -3,6 +3,8 @@ add_library(gtc_monitor STATIC
   log/input.cpp
   log/json_array.cpp
   log/json_object.cpp
+  log/json_shapes.cpp
+  log/lines.cpp
   log/log.cpp
   log/mapping.cpp
   log/read.cpp
@@ -11,6 +13,7 @@ add_library(gtc_monitor STATIC
   judge/cast.cpp
   judge/checker.cpp
   judge/clock.cpp
+  judge/conversations.cpp
   judge/interpreter.cpp
   judge/judge.cpp
   judge/slices.cpp

@@ -9,7 +9,8 @@ target_link_libraries(gtc_reference PUBLIC gtc_options)
 
 add_executable(unit_tests analysis/reduced_checks_test.cpp automata/algorithms_test.cpp
   automata/lazy_test.cpp backends/api_test.cpp
-  backends/child_process_test.cpp driver/compile_test.cpp monitor/judge_test.cpp)
+  backends/child_process_test.cpp driver/compile_test.cpp monitor/judge_test.cpp
+  monitor/log_test.cpp)
 target_link_libraries(unit_tests PRIVATE gtc_backends gtc_monitor gtc_reference Catch2::Catch2WithMain rapidcheck)
 gtc_add_monitor(unit_tests SPEC backends/payment.gt)
 gtc_add_monitor(unit_tests SPEC backends/sale.gt)
@@ -33,7 +34,8 @@ else()
 endif()
 
 foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_headers tool/test_input
-    tool/test_logs tool/test_monitor tool/test_simulate tool/test_specs tool/test_time test_layers)
+    tool/test_jobs tool/test_logs tool/test_monitor tool/test_simulate tool/test_specs
+    tool/test_time test_layers)
   cmake_path(GET script FILENAME module)
   cmake_path(GET script PARENT_PATH folder)
   add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}

@@ -103,8 +103,10 @@ void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,
                           max_table_bytes / mebibyte, " MiB"),
                    "compile independent parts as protocols of their own");
   }
-  // A sparse step is a binary search, so it has to save much room to be worth it.
-  if (dense <= std::clamp(4 * sparse, mebibyte, max_table_bytes)) {
+  // A sparse step is a binary search, so it has to save much room to be worth it. Less will do
+  // where the C++ compiler would take seconds over the table.
+  const std::size_t saving = dense > 8 * mebibyte ? 2 : 4;
+  if (dense <= std::clamp(saving * sparse, mebibyte, max_table_bytes)) {
     write_dense(out, compiled, automaton);
   } else {
     write_sparse(out, compiled, automaton);

@@ -37,6 +37,8 @@ inline constexpr std::size_t max_successor_words = 32 * mebibyte;
 inline constexpr std::size_t max_quick_states = 50'000;
 /// The messages that one such check may look at: about a second's worth.
 inline constexpr std::size_t max_reduction_work = 50'000'000;
+/// Threads that read one log.
+inline constexpr std::size_t max_jobs = 64;
 /// Of the transition table in a generated header.
 inline constexpr std::size_t max_table_bytes = 64 * mebibyte;
 inline constexpr std::size_t max_drawn_edges = 100'000;

@@ -1,29 +1,48 @@
-// For arrays that are much larger than the processor's caches.
+// For data that is much larger than the processor's caches, and is read at random.
 #pragma once
 
-#include <sys/mman.h>
+#include <llvm/Support/Allocator.h>
 
+#include <array>
 #include <cstddef>
-#include <memory>
 #include <vector>
 
 namespace gtc {
 
-/// Probes go all over a hash table, and with small pages most would miss the TLB as well as the
-/// cache. So this asks for huge ones.
+/// With small pages, most such reads would miss the TLB as well as the cache. This is only advice,
+/// and must come before the memory is first used.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
 template <class Slot>
 std::vector<Slot> hash_slots(std::size_t count, Slot vacant) {
   std::vector<Slot> slots;
   slots.reserve(count);
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  void* start = slots.data();
-  std::size_t bytes = count * sizeof(Slot);
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
-    madvise(start, bytes - (bytes % huge_page), MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(slots.data(), count * sizeof(Slot));
   slots.resize(count, vacant);
   return slots;
 }
+
+/// Memory for millions of small objects, aligned to 8 bytes. What is freed serves again for objects
+/// of its size.
+class Pool {
+ public:
+  void* allocate(std::size_t bytes);
+  void deallocate(void* object, std::size_t bytes);
+
+ private:
+  static constexpr std::size_t unit = 8;
+  /// Larger objects are left to the heap.
+  static constexpr std::size_t most_units = 32;
+
+  struct Slabs : llvm::MallocAllocator {
+    // NOLINTNEXTLINE(readability-identifier-naming): BumpPtrAllocator chooses this name
+    void* Allocate(std::size_t bytes, std::size_t alignment);
+  };
+
+  /// Each slab is twice the size of the last.
+  llvm::BumpPtrAllocatorImpl<Slabs, 4096, 4096, 1> fresh_;
+  /// For each size, a list through the first bytes of its objects.
+  std::array<void*, most_units + 1> freed_{};
+};
 
 }  // namespace gtc

@@ -1,15 +1,15 @@
 // The open conversations, by key and in the order of their age.
 #pragma once
 
-#include <llvm/ADT/CachedHashString.h>
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/simple_ilist.h>
 
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
+#include "compiler/support/memory.h"
 #include "monitor/judge/cast.h"
 #include "monitor/judge/slices.h"
 #include "monitor/log/time.h"
@@ -31,7 +31,8 @@ struct Conversation : llvm::ilist_node<Conversation> {
     Duration log_time{};
   };
 
-  std::string_view key() const { return entry->first(); }
+  /// It lies right behind this.
+  std::string_view key() const { return {reinterpret_cast<const char*>(this + 1), key_size}; }
   Slices* slices() const { return extras ? extras->slices.get() : nullptr; }
 
   Extras& make_extras() {
@@ -39,7 +40,7 @@ struct Conversation : llvm::ilist_node<Conversation> {
     return *extras;
   }
 
-  llvm::StringMapEntry<Conversation>* entry = nullptr;
+  std::size_t key_size = 0;
   State state;
   [[no_unique_address]] History history;
   bool has_violated = false;
@@ -54,28 +55,41 @@ class Conversations {
   Conversations() = default;
   Conversations(const Conversations&) = delete;
   Conversations& operator=(const Conversations&) = delete;
-  ~Conversations() { by_age_.clearAndDispose(destroy); }
+  ~Conversations();
 
-  Conversation* find(std::string_view key) {
-    const auto found = by_key_.find_as(llvm::CachedHashStringRef(key));
-    return found == by_key_.end() ? nullptr : found->conversation;
+  struct Key {
+    std::string_view text;
+    std::uint64_t hash;
+  };
+
+  static std::uint64_t hash(std::string_view key) { return llvm::hash_value(llvm::StringRef(key)); }
+
+  Conversation* find(Key key) const {
+    for (std::size_t at = home(key.hash);; at = home(at + 1)) {
+      const auto [conversation, own_hash] = slots_[at];
+      if (conversation == nullptr || (own_hash == key.hash && conversation->key() == key.text))
+        return conversation;
+    }
+  }
+
+  /// Whether they are too many for the cache. Then `find` has two misses, which these start.
+  bool are_many() const { return count_ > 4096; }
+  void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
+  /// Inlined, since g++ drops a call that has no other effect.
+  [[gnu::always_inline]] void prefetch_conversation(std::uint64_t hash) const {
+    constexpr std::size_t cache_line = 64;
+    std::size_t at = home(hash);
+    while (slots_[at].hash != hash && slots_[at].conversation != nullptr) at = home(at + 1);
+    if (slots_[at].conversation == nullptr) return;
+    const auto* bytes = reinterpret_cast<const char*>(slots_[at].conversation);
+    __builtin_prefetch(bytes);
+    __builtin_prefetch(bytes + cache_line);
+    __builtin_prefetch(bytes + sizeof(Conversation) + 8);  // its key
   }
 
   /// The key must be new.
-  Conversation& add(std::string_view key) {
-    llvm::MallocAllocator allocator;
-    auto* entry = llvm::StringMapEntry<Conversation>::Create(key, allocator);
-    Conversation& conversation = entry->second;
-    conversation.entry = entry;
-    by_key_.insert(slot_of(conversation));
-    by_age_.push_back(conversation);
-    return conversation;
-  }
-
-  void erase(Conversation& conversation) {
-    by_key_.erase(slot_of(conversation));
-    by_age_.removeAndDispose(conversation, destroy);
-  }
+  Conversation& add(Key key);
+  void erase(Conversation& conversation);
 
   void make_youngest(Conversation& conversation) {
     by_age_.remove(conversation);
@@ -88,38 +102,19 @@ class Conversations {
   auto end() { return by_age_.end(); }
 
  private:
-  /// A StringMap would do, but its hash is weak on keys that count up, as most do.
+  /// A StringMap would do, but it cannot prefetch, and its hash is weak on keys that count up.
   struct Slot {
-    Conversation* conversation;
-    std::uint32_t hash;
+    Conversation* conversation = nullptr;
+    std::uint64_t hash = 0;
   };
 
-  // NOLINTBEGIN(readability-identifier-naming): DenseSet chooses these names
-  struct SlotInfo {
-    static Slot getEmptyKey() { return {nullptr, 0}; }
-    static Slot getTombstoneKey() { return {nullptr, 1}; }
-    static unsigned getHashValue(Slot slot) { return slot.hash; }
-    static unsigned getHashValue(llvm::CachedHashStringRef key) { return key.hash(); }
-    static bool isEqual(Slot a, Slot b) {
-      return a.conversation == b.conversation && a.hash == b.hash;
-    }
-    static bool isEqual(llvm::CachedHashStringRef key, Slot slot) {
-      return key.hash() == slot.hash && slot.conversation != nullptr &&
-             key.val() == slot.conversation->entry->first();
-    }
-  };
-  // NOLINTEND(readability-identifier-naming)
+  std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
+  void place(Slot slot);
+  void destroy(Conversation& conversation);
 
-  static Slot slot_of(Conversation& conversation) {
-    return {&conversation, llvm::CachedHashStringRef(conversation.key()).hash()};
-  }
-
-  static void destroy(Conversation* conversation) {
-    llvm::MallocAllocator allocator;
-    conversation->entry->Destroy(allocator);
-  }
-
-  llvm::DenseSet<Slot, SlotInfo> by_key_;
+  Pool pool_;
+  std::vector<Slot> slots_ = std::vector<Slot>(4096);
+  std::size_t count_ = 0;
   llvm::simple_ilist<Conversation> by_age_;
 };
 

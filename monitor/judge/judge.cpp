@@ -33,7 +33,9 @@ Judge::Judge(Checker& checker, Mapping& mapping, JudgeOptions options)
       interpreter_(checker.compiled().protocol, checker.compiled().alphabet, mapping),
       cast_(checker.compiled().protocol, options_.agents, options_.binds_roles),
       time_reader_(options_.time_format),
-      key_slot_(mapping.want("conversation")) {
+      key_slot_(mapping.want("conversation")),
+      is_plain_(!clock_.is_needed() && options_.each.empty() && !options_.idle &&
+                !options_.reuses_keys && !options_.reports_every_record) {
   if (!options_.each.empty()) each_slot_ = mapping.want(options_.each, "`--each` names");
   if ((options_.idle || clock_.is_needed()) && !options_.has_own_clock)
     time_slot_ =
@@ -59,9 +61,55 @@ void Judge::malformed(std::uint64_t line, const std::string& message) {
   reporter_->malformed({place_.file, line}, message);
 }
 
+/// A preview has a symbol if its record is a sound event that can be read in just one way.
+void Judge::preview(std::span<Record> records) const {
+  Observation event;
+  for (Record& record : records) {
+    if (record.kind != Record::Kind::event) continue;
+    const Cell& key = record.cells[key_slot_];
+    record.preview = {Conversations::hash(key.text)};
+    if (!cast_.is_literal() || !key.is_scalar() || interpreter_.observe(record, event) != nullptr)
+      continue;
+    const Symbols symbols = interpreter_.symbols(event, event.route);
+    if (symbols.size() == 1) record.preview.symbol = symbols.front();
+  }
+}
+
+void Judge::take(std::span<const Record> records) {
+  constexpr std::size_t lead = 8;
+  const bool prefetches = conversations_.are_many();
+  for (std::size_t i = 0; i < records.size() + (2 * lead); ++i) {
+    if (prefetches && i < records.size()) conversations_.prefetch_slot(records[i].preview.key_hash);
+    if (prefetches && i - lead < records.size())
+      conversations_.prefetch_conversation(records[i - lead].preview.key_hash);
+    if (i < 2 * lead) continue;
+    const Record& record = records[i - (2 * lead)];
+    if (record.kind == Record::Kind::skipped) {
+      skip(record.line);
+    } else if (record.kind == Record::Kind::malformed) {
+      malformed(record.line, std::string(record.raw));
+    } else {
+      position_ += record.line - std::exchange(place_.line, record.line);
+      if (!take_plainly(record)) take(record);
+    }
+  }
+}
+
+/// The common case, in which nothing is to be reported. Returns false if it is not that.
+bool Judge::take_plainly(const Record& record) {
+  const std::optional<SymbolId> symbol = record.preview.symbol;
+  if (!is_plain_ || !symbol) return false;
+  Conversation* known = conversations_.find(key_of(record));
+  Conversation& conversation = known != nullptr ? *known : start(key_of(record));
+  if (conversation.is_lost || checker_.step(conversation.state, *symbol) != Reason::accepted)
+    return false;
+  ++totals_.events;
+  conversation.latest = position_;
+  conversation.history.add({position_, *symbol});
+  return true;
+}
+
 void Judge::take(const Record& record) {
-  position_ += record.line - place_.line;
-  place_.line = record.line;
   const Cell& key = record.cells[key_slot_];
   const Cell slice = each_slot_ ? record.cells[*each_slot_] : Cell();
   const char* fault = interpreter_.observe(record, event_);
@@ -73,8 +121,8 @@ void Judge::take(const Record& record) {
   }
   if (!read_time(record)) return;
 
-  Conversation* known = find(key.text);
-  find_readings(known);
+  Conversation* known = find(key_of(record));
+  find_readings(record, known);
   if (readings_.empty() && options_.ignores_unknown) {
     skip(record.line);
     return;
@@ -84,7 +132,7 @@ void Judge::take(const Record& record) {
     malformed(record.line, "the record has no time, which the spec's timers need");
     return;
   }
-  Conversation& conversation = known != nullptr ? *known : start(key.text);
+  Conversation& conversation = known != nullptr ? *known : start(key_of(record));
   ++totals_.events;
   conversation.latest = position_;
   if (options_.idle) {
@@ -140,7 +188,7 @@ void Judge::advance(Duration now) {
   }
 }
 
-Conversation* Judge::find(std::string_view key) {
+Conversation* Judge::find(Conversations::Key key) {
   Conversation* found = conversations_.find(key);
   if (found == nullptr || !time_) return found;
   if (options_.idle && found->extras->own_time != Duration::min() &&
@@ -207,9 +255,9 @@ void Judge::erase(Conversation& conversation) {
   conversations_.erase(conversation);
 }
 
-Conversation& Judge::start(std::string_view key) {
+Conversation& Judge::start(Conversations::Key key) {
   ++totals_.conversations;
-  has_seen_key_ = has_seen_key_ || !key.empty();
+  has_seen_key_ = has_seen_key_ || !key.text.empty();
   Conversation& conversation = conversations_.add(key);
   conversation.state = checker_.start();
   const Duration now = time_.value_or(Duration());
@@ -222,8 +270,12 @@ Conversation& Judge::start(std::string_view key) {
   return conversation;
 }
 
-void Judge::find_readings(const Conversation* conversation) {
+void Judge::find_readings(const Record& record, const Conversation* conversation) {
   readings_.clear();
+  if (record.preview.symbol) {
+    readings_.push_back({*record.preview.symbol, nullptr});
+    return;
+  }
   const auto add = [&](const Route& roles, const Bindings* grown) {
     for (const SymbolId symbol : interpreter_.symbols(event_, roles))
       readings_.push_back({symbol, grown});

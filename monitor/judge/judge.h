@@ -36,9 +36,8 @@ class Judge final : public RecordSink {
   /// The records that follow are from this file.
   void open(const std::string& file);
 
-  void take(const Record& record) override;
-  void skip(std::uint64_t line) override;
-  void malformed(std::uint64_t line, const std::string& message) override;
+  void preview(std::span<Record> records) const override;
+  void take(std::span<const Record> records) override;
 
   /// Time never goes back.
   void advance(Duration now);
@@ -71,10 +70,17 @@ class Judge final : public RecordSink {
     const Bindings* bindings;
   };
 
+  bool take_plainly(const Record& record);
+  void take(const Record& record);
+  void skip(std::uint64_t line);
+  void malformed(std::uint64_t line, const std::string& message);
+  Conversations::Key key_of(const Record& record) const {
+    return {record.cells[key_slot_].text, record.preview.key_hash};
+  }
   bool read_time(const Record& record);
-  Conversation* find(std::string_view key);
-  Conversation& start(std::string_view key);
-  void find_readings(const Conversation* conversation);
+  Conversation* find(Conversations::Key key);
+  Conversation& start(Conversations::Key key);
+  void find_readings(const Record& record, const Conversation* conversation);
   Judgement rule(Conversation& conversation, std::string_view slice);
   void accept(Conversation& conversation, const Judgement& judgement);
   void refuse(Conversation& conversation, const Judgement& judgement);
@@ -96,6 +102,8 @@ class Judge final : public RecordSink {
   SlotId key_slot_;
   std::optional<SlotId> each_slot_;
   std::optional<SlotId> time_slot_;
+  /// Whether an accepted event does no more than move its conversation on.
+  bool is_plain_;
   Reporter* reporter_ = nullptr;
 
   Conversations conversations_;

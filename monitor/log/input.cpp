@@ -29,6 +29,19 @@ bool becomes_ready(int file, std::chrono::milliseconds wait) {
 
 }  // namespace
 
+std::uint64_t count_lines(std::string_view text) {
+  std::uint64_t count = 0;
+  // A count that fits a byte lets the compiler compare a whole vector of them at a time.
+  for (constexpr std::size_t block = 240; !text.empty();
+       text.remove_prefix(std::min(block, text.size()))) {
+    std::uint8_t some = 0;
+    for (const char c : text.substr(0, block))
+      some = static_cast<std::uint8_t>(some + (c == '\n' ? 1 : 0));
+    count += some;
+  }
+  return count;
+}
+
 Input::Input(const std::string& path, Pulse pulse)
     : name_(path == "-" ? "stdin" : valid_utf8(path)),
       pulse_(std::move(pulse)),
@@ -50,8 +63,17 @@ void Input::fail(std::error_code error) const {
   throw Failure(Code::unreadable, concat("cannot read ", name_, ": ", error.message()));
 }
 
+void Input::assign(std::string_view text, std::uint64_t line_number) {
+  buffer_.resize(std::max(buffer_.size(), text.size() + padding));
+  std::ranges::copy(text, buffer_.begin());
+  begin_ = 0;
+  end_ = text.size();
+  line_number_ = line_number;
+}
+
 bool Input::read_more(Patience patience) {
   if (is_at_end_) return false;
+  if (before_reading_) before_reading_();
   for (std::chrono::milliseconds waited{};; waited += pulse_period) {
     pulse_(*this);
     if (patience && waited >= *patience) return false;
@@ -90,7 +112,7 @@ std::optional<Input::Line> Input::line(std::size_t offset, Patience patience) {
 }
 
 void Input::consume(std::size_t bytes) {
-  line_number_ += static_cast<std::uint64_t>(std::ranges::count(window().substr(0, bytes), '\n'));
+  line_number_ += count_lines(window().substr(0, bytes));
   begin_ += bytes;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace gtc::monitor {
@@ -34,6 +35,8 @@ class Input {
 
   /// `-` is standard input. This and every read throw Failure if the system refuses.
   Input(const std::string& path, Pulse pulse);
+  /// One that has no file, and only what `assign` gives it.
+  explicit Input(std::string name) : name_(std::move(name)), is_at_end_(true) {}
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
   ~Input();
@@ -47,6 +50,11 @@ class Input {
   std::uint64_t line_number() const { return line_number_; }
 
   std::string_view window() const { return {buffer_.data() + begin_, end_ - begin_}; }
+
+  void assign(std::string_view text, std::uint64_t line_number);
+
+  /// `call` comes before each read, while all that was consumed is still in its place.
+  void before_reading(std::function<void()> call) { before_reading_ = std::move(call); }
 
   /// Lengthens the window, which may move. Returns false if no more came.
   bool read_more(Patience patience = {});
@@ -64,6 +72,7 @@ class Input {
 
   std::string name_;
   Pulse pulse_;
+  std::function<void()> before_reading_;
   int file_ = 0;
   std::optional<std::uint64_t> size_;
   std::vector<char> buffer_;
@@ -73,5 +82,8 @@ class Input {
   std::uint64_t line_number_ = 1;
   bool is_at_end_ = false;
 };
+
+/// Its line feeds.
+std::uint64_t count_lines(std::string_view text);
 
 }  // namespace gtc::monitor

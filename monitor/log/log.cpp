@@ -1,23 +1,40 @@
 #include "monitor/log/log.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 
 namespace gtc::monitor {
+namespace {
 
-Log::Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Patience patience)
+/// Enough for the sink to overlap their cache misses, and few enough to stay in the cache.
+constexpr std::size_t records_per_batch = 64;
+
+}  // namespace
+
+Log::Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Patience patience,
+         std::size_t jobs)
     : input_(input),
       mapping_(mapping),
       sink_(sink),
       patience_(patience),
-      record_{.cells = IdVector<SlotId, Cell>(mapping.slot_count())} {}
+      jobs_(input.size() ? jobs : 1),
+      batch_size_(records_per_batch),
+      records_{{.cells = IdVector<SlotId, Cell>(mapping.slot_count())}} {
+  input.before_reading([this] { flush(); });
+}
 
-std::optional<Input::Line> Log::next_line() {
-  while (const std::optional<Input::Line> line = input_.line()) {
-    const auto first = static_cast<unsigned char>(line->text.empty() ? ' ' : line->text.front());
-    if (first > ' ' && first < 0x80 && !line->is_oversized) return line;
+Log::Log(Input& part, const Log& whole)
+    : input_(part),
+      mapping_(whole.mapping_),
+      sink_(whole.sink_),
+      records_{whole.records_.front()} {}
+
+std::optional<Input::Line> Log::next_unusual_line() {
+  while (input_.line_number() < end_line_) {
+    const std::optional<Input::Line> line = input_.line();
+    if (!line) break;
     if (line->text.starts_with(byte_order_mark)) {  // files that were joined have one each
       input_.consume(byte_order_mark.size());
       continue;
@@ -33,10 +50,8 @@ std::optional<Input::Line> Log::next_line() {
 }
 
 void Log::clear(std::string_view raw) {
-  record_.line = input_.line_number();
-  record_.raw = raw;
-  std::ranges::fill(record_.cells, Cell());
-  if (arena_.getBytesAllocated() > 0) arena_.Reset();
+  record().raw = raw;
+  std::ranges::fill(record().cells, Cell());
 }
 
 bool Log::begin(std::string_view raw) {
@@ -51,14 +66,40 @@ bool Log::begin_text(std::string_view raw) {
     reject("the record is not valid UTF-8");
     return false;
   }
-  if (!mapping_.has_regex() || mapping_.search(record_)) return true;
-  sink_.skip(record_.line);
+  if (!mapping_.has_regex() || mapping_.search(record())) return true;
+  finish(Record::Kind::skipped);
   return false;
 }
 
 void Log::deliver() {
-  mapping_.complete(record_, input_.name(), saver_);
-  sink_.take(record_);
+  record().line = input_.line_number();
+  mapping_.complete(record(), input_.name(), saver_);
+  finish(Record::Kind::event);
+}
+
+void Log::reject(const std::string& message) {
+  record().raw = save(message);
+  finish(Record::Kind::malformed);
+}
+
+void Log::finish(Record::Kind kind) {
+  record().line = input_.line_number();
+  record().kind = kind;
+  if (++count_ == records_.size()) records_.push_back(records_.back());
+  if (count_ == batch_size_) flush();
+}
+
+void Log::preview() {
+  sink_.preview(std::span(records_).first(count_).subspan(std::exchange(previewed_, count_)));
+}
+
+void Log::flush() {
+  preview();
+  previewed_ = 0;
+  const std::span<const Record> batch(records_.data(), std::exchange(count_, 0));
+  mapping_.note_seen(batch);
+  sink_.take(batch);
+  if (arena_.getBytesAllocated() > 0) arena_.Reset();
 }
 
 std::string oversized_message() {

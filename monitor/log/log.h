@@ -3,10 +3,13 @@
 
 #include <llvm/Support/Allocator.h>
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "compiler/support/limits.h"
 #include "monitor/log/input.h"
 #include "monitor/log/mapping.h"
 
@@ -15,46 +18,71 @@ namespace gtc::monitor {
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 inline constexpr std::string_view blanks = " \t\r\n";
 
-/// A reader calls `begin`, then `fill` for the sources that it finds, then `deliver` or `reject`.
+/// A reader calls `begin`, fills the record with the sources that it finds, and calls `deliver` or
+/// `reject`. The sink gets records in batches, and has had them all before the input is next read.
 class Log {
  public:
-  /// `patience` bounds the wait for the further lines of a record.
-  Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Patience patience);
+  /// `patience` bounds the wait for the further lines of a record. Only a file can use more `jobs`.
+  Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Patience patience,
+      std::size_t jobs = 1);
+  /// For a part of `whole`, to be read on another thread. It keeps its records until `flush`.
+  Log(Input& part, const Log& whole);
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  ~Log() { input_.before_reading(nullptr); }
 
   Input& input() const { return input_; }
   Mapping& mapping() const { return mapping_; }
   Input::Patience patience() const { return patience_; }
-  Record& record() { return record_; }
+  std::size_t jobs() const { return jobs_; }
+  Record& record() { return records_[count_]; }
 
   /// The next line with something on it, at the start of the window and not yet consumed. An
   /// oversized one is reported and passed over.
-  std::optional<Input::Line> next_line();
+  std::optional<Input::Line> next_line() {
+    const std::string_view window = input_.window();
+    const std::size_t stop = window.find('\n');
+    if (stop > max_record_bytes || window.front() <= ' ' || window.front() > '~' ||
+        input_.line_number() >= end_line_)
+      return next_unusual_line();
+    return Input::Line{window.substr(0, window[stop - 1] == '\r' ? stop - 1 : stop), stop + 1,
+                       false};
+  }
+  /// Makes that find nothing past this many more lines.
+  void stop_after(std::uint64_t lines) { end_line_ = input_.line_number() + lines; }
 
   /// Starts a record at the window's first line. Returns false if `--regex` has disposed of it.
   bool begin(std::string_view raw);
   /// The same, and if it is not UTF-8.
   bool begin_text(std::string_view raw);
 
-  /// The first value for a slot stays, so a group wins over a key.
-  void fill(SlotId slot, Cell cell) {
-    if (record_.cells[slot].is_absent()) record_.cells[slot] = cell;
-  }
-
-  /// A copy that lasts as long as the record.
+  /// A copy that lasts as long as the record. Text in the input's window needs none.
   std::string_view save(std::string_view text) { return saver_.save(llvm::StringRef(text)); }
 
   void deliver();
   /// Reports the record at the window's first line.
-  void reject(const std::string& message) { sink_.malformed(input_.line_number(), message); }
+  void reject(const std::string& message);
+
+  /// Does that part of the next `flush` which any thread may.
+  void preview();
+  void flush();
 
  private:
+  std::optional<Input::Line> next_unusual_line();
   void clear(std::string_view raw);
+  void finish(Record::Kind kind);
 
   Input& input_;
   Mapping& mapping_;
   RecordSink& sink_;
   Input::Patience patience_;
-  Record record_;
+  std::size_t jobs_ = 1;
+  std::size_t batch_size_ = std::numeric_limits<std::size_t>::max();
+  std::uint64_t end_line_ = std::numeric_limits<std::uint64_t>::max();
+  /// `count_` finished ones, the one in hand, and spares.
+  std::vector<Record> records_;
+  std::size_t count_ = 0;
+  std::size_t previewed_ = 0;
   llvm::BumpPtrAllocator arena_;
   llvm::StringSaver saver_{arena_};
 };

@@ -157,10 +157,17 @@ Cell Mapping::evaluate(const Map& map, const Record& record, std::string_view fi
   return text.empty() ? Cell() : Cell{Cell::Kind::text, saver.save(text.str())};
 }
 
-void Mapping::complete(Record& record, std::string_view file, llvm::StringSaver& saver) {
-  has_record_ = true;
-  std::erase_if(unseen_,
-                [&](std::size_t i) { return !record.cells[sources_[i].slot].is_absent(); });
+void Mapping::note_seen(std::span<const Record> records) {
+  for (const Record& record : records) {
+    if (has_record_ && unseen_.empty()) return;
+    if (record.kind != Record::Kind::event) continue;
+    has_record_ = true;
+    std::erase_if(unseen_,
+                  [&](std::size_t i) { return !record.cells[sources_[i].slot].is_absent(); });
+  }
+}
+
+void Mapping::complete(Record& record, std::string_view file, llvm::StringSaver& saver) const {
   for (const Map& map : maps_) {
     if (record.cells[map.slot].is_absent())
       record.cells[map.slot] = evaluate(map, record, file, saver);

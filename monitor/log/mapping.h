@@ -51,7 +51,10 @@ class Mapping {
   bool search(Record& record) const;
 
   /// Works out the mapped values, once the sources are filled in.
-  void complete(Record& record, std::string_view file, llvm::StringSaver& saver);
+  void complete(Record& record, std::string_view file, llvm::StringSaver& saver) const;
+
+  /// Tells what the log has had, for `warnings`.
+  void note_seen(std::span<const Record> records);
 
   /// Tells what a record of the log offers, for `offer` to list.
   void note_offered(std::vector<std::string> names) { offered_ = std::move(names); }

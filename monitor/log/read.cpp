@@ -8,6 +8,7 @@
 #include "compiler/support/text.h"
 #include "monitor/log/json_array.h"
 #include "monitor/log/json_object.h"
+#include "monitor/log/lines.h"
 #include "monitor/log/table.h"
 
 namespace gtc::monitor {
@@ -104,31 +105,39 @@ void read_json_lines(Log& log) {
   }
 }
 
-/// Without a regex, a line of one word is a label. If text was only a guess from the little that a
-/// pipe had, this stops at an early line of JSON, and returns its format.
-LogFormat read_text(Log& log, bool is_guess) {
-  Mapping& mapping = log.mapping();
-  const SlotId label = mapping.want("label");
-  while (const std::optional<Input::Line> line = log.next_line()) {
-    if (is_guess && log.input().line_number() <= most_opening_lines &&
-        !finds_label_by_regex(mapping)) {
-      if (const LogFormat json = json_format(log.input().window()); json != LogFormat::unknown)
-        return json;
+/// Without a regex, a line of one word is a label.
+void read_text_line(Log& log, const Input::Line& line, SlotId label) {
+  const Mapping& mapping = log.mapping();
+  if (log.begin_text(line.text)) {
+    const llvm::StringRef word = llvm::StringRef(line.text).trim();
+    if (mapping.has_regex()) {
+      log.deliver();
+    } else if (word.find_first_of(blanks) == llvm::StringRef::npos && !mapping.is_mapped("label")) {
+      log.record().fill(label, {Cell::Kind::text, word});
+      log.deliver();
+    } else {
+      log.reject("the line is plain text, and no `--regex` finds its label");
     }
-    if (log.begin_text(line->text)) {
-      const llvm::StringRef word = llvm::StringRef(line->text).trim();
-      if (mapping.has_regex()) {
-        log.deliver();
-      } else if (word.find_first_of(blanks) == llvm::StringRef::npos &&
-                 !mapping.is_mapped("label")) {
-        log.fill(label, {Cell::Kind::text, word});
-        log.deliver();
-      } else {
-        log.reject("the line is plain text, and no `--regex` finds its label");
-      }
-    }
-    log.input().consume(*line);
   }
+  log.input().consume(line);
+}
+
+/// If text was only a guess from the little that a pipe had, this stops at an early line of JSON,
+/// and returns its format.
+LogFormat read_text(Log& log, bool is_guess) {
+  const SlotId label = log.mapping().want("label");
+  while (is_guess && !finds_label_by_regex(log.mapping())) {
+    const std::optional<Input::Line> line = log.next_line();
+    if (!line || log.input().line_number() > most_opening_lines) break;
+    if (const LogFormat json = json_format(log.input().window()); json != LogFormat::unknown)
+      return json;
+    read_text_line(log, *line, label);
+  }
+  const auto read = [&](Log& part) {
+    while (const std::optional<Input::Line> line = part.next_line())
+      read_text_line(part, *line, label);
+  };
+  read_lines(log, read, [](std::string_view) { return true; });
   return LogFormat::text;
 }
 
@@ -140,9 +149,14 @@ void read_log(Log& log, LogFormat format) {
   const bool is_guess = format == LogFormat::unknown;
   if (is_guess) format = guess_format(text, log);
   if (format == LogFormat::text) format = read_text(log, is_guess);
-  if (format == LogFormat::json_lines) read_json_lines(log);
+  // The first object tells the mapping what the log offers, and that must not happen on two
+  // threads.
+  if (format == LogFormat::json_lines)
+    read_lines(log, read_json_lines,
+               [&](std::string_view) { return log.mapping().knows_offered(); });
   if (format == LogFormat::json_array) read_json_array(log);
   if (format == LogFormat::table) read_table(log);
+  log.flush();
 }
 
 }  // namespace gtc::monitor

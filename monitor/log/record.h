@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
+#include <span>
 #include <string_view>
 
-#include "compiler/support/id.h"
+#include "compiler/model/alphabet.h"
 
 namespace gtc::monitor {
 
@@ -26,25 +27,43 @@ struct Cell {
   bool is_scalar() const { return kind < Kind::list; }
 };
 
-/// Its text lasts until the next record is read.
+/// Its text lasts while the sink has it.
 struct Record {
+  /// `skipped` is one that no `--regex` matches.
+  enum class Kind : std::uint8_t { event, skipped, malformed };
+
+  /// What the sink has worked out beforehand.
+  struct Preview {
+    std::uint64_t key_hash = 0;
+    std::optional<SymbolId> symbol = {};
+  };
+
+  /// The first value for a slot stays, so a group wins over a key.
+  void fill(SlotId slot, Cell cell) {
+    if (cells[slot].is_absent()) cells[slot] = cell;
+  }
+
   /// The physical line on which it starts.
   std::uint64_t line = 0;
+  /// If it is malformed, this says how.
   std::string_view raw = {};
   IdVector<SlotId, Cell> cells = {};
+  Preview preview = {};
   /// Of its table. Where that is no comma, `1,5` is a number.
   char separator = ',';
+  Kind kind = Kind::event;
 };
 
-/// Hears of each record exactly once, in the order of the log.
 class RecordSink {
  public:
   virtual ~RecordSink() = default;
 
-  virtual void take(const Record& record) = 0;
-  /// No `--regex` matches it.
-  virtual void skip(std::uint64_t line) = 0;
-  virtual void malformed(std::uint64_t line, const std::string& message) = 0;
+  /// Sets each event's `preview`. It comes first, on any thread, and perhaps while another is in
+  /// `take`.
+  virtual void preview(std::span<Record> records) const = 0;
+
+  /// Hears of each record exactly once, in the order of the log.
+  virtual void take(std::span<const Record> records) = 0;
 };
 
 }  // namespace gtc::monitor

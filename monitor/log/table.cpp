@@ -10,6 +10,7 @@
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 #include "monitor/log/csv_row.h"
+#include "monitor/log/lines.h"
 
 namespace gtc::monitor {
 namespace {
@@ -54,17 +55,16 @@ Header as_header(std::string_view line, const Mapping& mapping) {
   return best;
 }
 
-class TableReader {
+/// The header of a log, and where the mapping's sources are in it.
+class Layout {
  public:
-  explicit TableReader(Log& log) : log_(log), input_(log.input()) {}
-
-  void read() {
-    if (!log_.next_line()) return;
+  explicit Layout(Log& log) : log_(log), input_(log.input()) {
     find_header();
     find_columns();
-    log_.record().separator = header_.separator;
-    while (const std::optional<Input::Line> line = log_.next_line()) read_row(*line);
   }
+
+  const Header& header() const { return header_; }
+  const std::vector<std::pair<std::size_t, SlotId>>& wanted() const { return wanted_; }
 
  private:
   /// If no line has the label's column, the likeliest one is taken, for an error to list.
@@ -116,6 +116,22 @@ class TableReader {
                    .help = help});
   }
 
+  Log& log_;
+  Input& input_;
+  Header header_;
+  std::vector<std::pair<std::size_t, SlotId>> wanted_;
+};
+
+class RowReader {
+ public:
+  RowReader(Log& log, const Layout& layout)
+      : log_(log), input_(log.input()), layout_(layout), header_(layout.header()) {}
+
+  void read() {
+    while (const std::optional<Input::Line> line = log_.next_line()) read_row(*line);
+  }
+
+ private:
   bool fits() const {
     return row_.size() >= header_.columns.size() && row_.filled_size() <= header_.columns.size();
   }
@@ -169,16 +185,33 @@ class TableReader {
 
   void deliver(std::string_view raw) {
     if (repeats_header() || !log_.begin_text(raw)) return;  // files that were joined have one each
-    for (const auto& [column, slot] : wanted_) log_.fill(slot, row_[column]);
+    log_.record().separator = header_.separator;
+    for (const auto& [column, slot] : layout_.wanted())
+      log_.record().fill(slot, {row_[column].kind, log_.save(row_[column].text)});
     log_.deliver();
   }
 
   Log& log_;
   Input& input_;
-  Header header_;
-  std::vector<std::pair<std::size_t, SlotId>> wanted_;
+  const Layout& layout_;
+  const Header& header_;
   CsvRow row_;
 };
+
+/// Whether each quote opens or closes a field within its line, so that no row can take two. `text`
+/// is whole lines.
+bool has_plain_quotes(std::string_view text, char separator) {
+  const auto is_edge = [&](char c) { return c == separator || c == '\n' || c == '"'; };
+  for (std::size_t open = 0; (open = text.find('"', open)) != std::string_view::npos;) {
+    if (open > 0 && !is_edge(text[open - 1])) return false;
+    std::size_t close = open + 1;
+    while (text[close] != '"' && text[close] != '\n') ++close;
+    open = close + 1;
+    if (text[close] == '\n' || !(is_edge(text[open]) || text.substr(open, 2) == "\r\n"))
+      return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -191,6 +224,12 @@ bool is_header(std::string_view line, const Mapping& mapping) {
   return header.has_label && !(mapping.has_regex() && llvm::any_of(header.columns, is_value));
 }
 
-void read_table(Log& log) { TableReader(log).read(); }
+void read_table(Log& log) {
+  if (!log.next_line()) return;
+  const Layout layout(log);
+  read_lines(
+      log, [&](Log& part) { RowReader(part, layout).read(); },
+      [&](std::string_view text) { return has_plain_quotes(text, layout.header().separator); });
+}
 
 }  // namespace gtc::monitor

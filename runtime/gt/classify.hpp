@@ -103,6 +103,8 @@ class Receivers {
   /// An empty name after the last.
   constexpr std::string_view next() {
     if (first_ == end_ && last_.empty()) return last_ = to_;
+    if (first_ == end_ && last_.data() == to_.data() && last_.size() == to_.size())
+      return last_ = {};
     std::string_view least = to_ > last_ ? to_ : std::string_view();
     while (is_sorted_ && first_ != end_ && *first_ <= last_) ++first_;
     for (const std::string_view* at = first_; at != end_ && (at == first_ || !is_sorted_); ++at) {

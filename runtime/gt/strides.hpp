@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <type_traits>
 
 namespace gt {
@@ -34,7 +35,7 @@ struct Strides {
   const State* targets;
 };
 
-inline constexpr std::size_t block_size = 128;
+inline constexpr std::size_t block_size = 256;
 
 constexpr std::uint32_t gram_count(std::uint32_t radix, std::size_t gram) {
   return gram == 0 ? 1 : radix * gram_count(radix, gram - 1);
@@ -67,29 +68,77 @@ constexpr std::uint32_t greatest(const Symbol* block) {
   return found;
 }
 
+/// Moves `state` on by a block's grams, unless they hold a refusal.
+template <class Table, class Gram, std::size_t count>
+constexpr bool take_block(const Table& table, std::uint32_t& state,
+                          const std::array<Gram, count>& grams) {
+  std::size_t next = state;
+  for (std::size_t i = 0; i < count; i += 2) {
+    const std::size_t first = table.effects[grams[i]];
+    const auto* row =
+        table.targets + table.rows[(first * table.effect_count) + table.effects[grams[i + 1]]];
+    // Left to itself, g++ would add `next` first, and each stride would wait for that too.
+    next = std::launder(row)[next];
+  }
+  if (next == table.state_count) return false;
+  state = static_cast<std::uint32_t>(next);
+  return true;
+}
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(GT_NO_AVX2)
+#define GT_V1_AVX2
+
+/// Reads 32 symbols as grams of four in two instructions. These are built-ins, since <immintrin.h>
+/// takes longer to compile than a whole monitor. Returns false if one is no symbol.
+template <std::uint32_t radix>
+[[gnu::target("avx2")]] bool read_grams_by_avx2(const void* block, std::uint32_t* grams) {
+  using Chars = char __attribute__((vector_size(32)));
+  using Symbols = unsigned char __attribute__((vector_size(32)));
+  using Shorts = short __attribute__((vector_size(32)));
+  using Ints = int __attribute__((vector_size(32)));
+  const auto pair_weights = reinterpret_cast<Chars>(Shorts{} + short{(1U << 8U) + radix});
+  const auto gram_weights = reinterpret_cast<Shorts>(Ints{} + int{(1U << 16U) + (radix * radix)});
+  Symbols top{};
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < block_size; i += sizeof(Symbols)) {
+    Symbols some;
+    __builtin_memcpy(&some, static_cast<const char*>(block) + i, sizeof(some));
+    top = some > top ? some : top;
+    const Ints numbers = __builtin_ia32_pmaddwd256(
+        __builtin_ia32_pmaddubsw256(reinterpret_cast<Chars>(some), pair_weights), gram_weights);
+    __builtin_memcpy(grams + (i / 4), &numbers, sizeof(numbers));
+  }
+  return __builtin_ia32_pmovmskb256(reinterpret_cast<Chars>(top >= std::uint8_t{radix})) == 0;
+}
+
+template <std::uint32_t radix, class Table, class Symbol>
+std::size_t run_blocks_by_avx2(const Table& table, std::uint32_t& state, const Symbol* symbols,
+                               std::size_t count) {
+  std::array<std::uint32_t, block_size / 4> grams;  // NOLINT(*-member-init): each block fills it
+  std::size_t done = 0;
+  while (count - done >= block_size && read_grams_by_avx2<radix>(symbols + done, grams.data()) &&
+         take_block(table, state, grams))
+    done += block_size;
+  return done;
+}
+#endif
+
 /// Takes whole blocks, up to one that has a refusal. Returns the number of symbols in them.
 template <class State, std::uint32_t radix, std::size_t gram, class Symbol>
 constexpr std::size_t run_blocks(const Strides<State, radix, gram>& table, std::uint32_t& state,
                                  const Symbol* symbols, std::size_t count) {
   static_assert(sizeof(Symbol) == 1);
-  std::uint32_t current = state;
-  std::size_t done = 0;
-  for (; count - done >= block_size && greatest(symbols + done) < radix; done += block_size) {
-    const auto grams = grams_of<radix, gram>(symbols + done);
-    std::uint32_t next = current;
-#ifdef __GNUC__
-#pragma GCC unroll 16
-#endif
-    for (std::size_t i = 0; i < block_size / gram; i += 2) {
-      const std::size_t first = table.effects[grams[i]];
-      const State* row =
-          table.targets + table.rows[(first * table.effect_count) + table.effects[grams[i + 1]]];
-      next = row[next];
-    }
-    if (next == table.state_count) break;
-    current = next;
+#ifdef GT_V1_AVX2
+  // With shorter grams, it is the strides that take the time.
+  if constexpr (gram == 4) {
+    if (!__builtin_is_constant_evaluated() && __builtin_cpu_supports("avx2"))
+      return run_blocks_by_avx2<radix>(table, state, symbols, count);
   }
-  state = current;
+#endif
+  std::size_t done = 0;
+  while (count - done >= block_size && greatest(symbols + done) < radix &&
+         take_block(table, state, grams_of<radix, gram>(symbols + done)))
+    done += block_size;
   return done;
 }
 

@@ -4,7 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
+// <iterator> would double the time to compile this, and <string_view> must have its tags.
+#include <string_view>
 
 #include "runtime/gt/event.hpp"
 
@@ -134,7 +135,9 @@ class Expected {
   constexpr Iterator end() const { return end_; }
   constexpr bool empty() const { return begin_ == end_; }
   constexpr std::size_t size() const {
-    return static_cast<std::size_t>(std::distance(begin_, end_));
+    std::size_t count = 0;
+    for (Iterator at = begin_; at != end_; ++at) ++count;
+    return count;
   }
 
  private:

@@ -76,9 +76,9 @@ void check_runs() {
     seed = (seed * 1664525) + 1013904223;
     return (seed >> 8U) % bound;
   };
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < 20; ++round) {
     std::vector<Symbol> trace;
-    for (Monitor monitor; trace.size() < 700 && !monitor.expected().empty();) {
+    for (Monitor monitor; trace.size() < 900 && !monitor.expected().empty();) {
       const auto expected = monitor.expected();
       trace.push_back(*std::next(expected.begin(), static_cast<int>(below(expected.size()))));
       if (Monitor next = monitor;

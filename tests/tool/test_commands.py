@@ -5,7 +5,7 @@ import pty
 import subprocess
 import xml.etree.ElementTree as ElementTree
 
-from harness import AMBIGUOUS, GTC, PING_PONG, ToolTest, fork, json_lines, window
+from harness import AMBIGUOUS, GTC, PING_PONG, ToolTest, fork, json_lines, messages, window
 
 
 class Calls(ToolTest):
@@ -58,6 +58,11 @@ class Calls(ToolTest):
         spec = "message any = a or b; message a; message b; main = a : any;"
         symbols = json.loads(self.gtc("export", "-", stdin=spec).stdout)["symbols"]
         self.assertEqual([each["name"] for each in symbols], ["a", "b"])
+
+    def test_a_fork_with_more_moves_than_a_word_has_bits(self):
+        choices = (" + ".join(f"m{6 * i + j}" for j in range(6)) for i in range(12))
+        report = self.check(f"{messages(72)}main = ({') | ('.join(choices)});")
+        self.assertEqual((report["states"], report["transitions"]), (2**12, 72 * 2**11))
 
     def test_the_lazy_engine_says_what_it_could_not_check(self):
         def codes(spec, *args, status=0):

@@ -9,7 +9,7 @@ FLAGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror",
 
 
 class Headers(ToolTest):
-    def outputs(self, source, *flags, standards=("17",)):
+    def outputs(self, source, flags=(), standards=("17",)):
         for compiler in COMPILERS:
             for standard in standards:
                 self.run_program(compiler, f"-std=c++{standard}", *FLAGS, *flags, source, "-o", "a")
@@ -65,7 +65,7 @@ class Headers(ToolTest):
     def test_lazy_monitors(self):
         self.assert_holds({
             "anbn": "message a; message b; main = a : main? . b;",
-            "wide": window(64),
+            "wide": window(70),
             "lock": "message a(n: int); message b; main = a | b; constraint a after b;",
             "nothing": "main = end;",
         }, '''
@@ -73,27 +73,35 @@ class Headers(ToolTest):
             for (int i = 0; i < 1000; ++i) assert(m.step(anbn::Symbol::a));
             for (int i = 0; i < 1000; ++i) assert(!m.can_end() && m.step(anbn::Symbol::b));
             assert(m.finished() && !m.restore(wide::Monitor().save()));
+            walk::check_runs<wide::Monitor>();
             wide::Monitor w;
-            for (int i = 0; i < 64; ++i) assert(w.step(gt::Event{"m" + std::to_string(i)}));
-            assert(w.expected().size() == 64 && w.step(wide::Symbol::a1));
+            for (int i = 0; i < 70; ++i) assert(w.step(gt::Event{"m" + std::to_string(i)}));
+            assert(w.expected().size() == 70 && w.step(wide::Symbol::a1));
             assert(w.step(wide::Symbol::m1) == gt::Reason::locked);
             lock::Monitor l;
             assert(l.step(lock::a{1}) == gt::Reason::locked && l.step(lock::Symbol::b));
             assert(l.step(lock::a{1}) && l.finished() && nothing::Monitor().finished());
             ''', engine="lazy")
+        self.assertIn("lane_steps", self.read("wide.hpp"))
 
     def test_a_run_stops_where_single_steps_do(self):
-        """With each length of stride, with wide states, with none, and in lanes."""
+        """With each length of stride, with wide states, with none, and without AVX2."""
         specs = {"eight": window(3), "four": messages(20) + "main = (m0 : m1 + m19 + m7{3})*;",
-                 "two": window(4), "wide": "message a; message b; main = (a{299} . b)*;",
+                 "two": window(5), "wide": "message a; message b; main = (a{299} . b)*;",
                  "one": window(9)}
-        check = "".join(f"walk::check_runs<{name}::Monitor>();" for name in specs)
-        self.assert_holds(specs, check)
+        self.assert_holds(specs, "".join(f"walk::check_runs<{name}::Monitor>();" for name in specs))
         for name, length in (("eight", 8), ("four", 4), ("two", 2), ("wide", 8)):
             self.assertIn(f"takes {length} symbols at a time", self.read(name + ".hpp"))
         self.assertNotIn("symbols at a time", self.read("one.hpp"))
-        self.assert_holds({"lanes": window(70)}, "walk::check_runs<lanes::Monitor>();", "lazy")
-        self.assertIn("lane_steps", self.read("lanes.hpp"))
+        self.assert_holds({"portable": window(3)}, '''
+            walk::check_runs<portable::Monitor>();
+            static_assert([] {
+              using S = portable::Symbol;
+              const S round[] = {S::m0, S::m1, S::m2, S::a0, S::a1, S::a2};
+              S trace[600] = {};
+              for (int i = 0; i < 599; ++i) trace[i] = round[i % 6];
+              return portable::Monitor().run(trace, 600);
+            }() == 599);''', flags=("-DGT_NO_AVX2", "-O2"))
 
     def test_large_tables(self):
         """Dense ones of each width as string literals, and a sparse one."""

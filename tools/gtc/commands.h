@@ -48,6 +48,7 @@ struct MonitorOptions {
   std::string idle;
   std::string clock;
   bool shows_coverage = false;
+  std::size_t jobs = 1;
   monitor::JudgeOptions judging;
   monitor::ReportOptions report;
 };

@@ -141,6 +141,8 @@ class CommandLine {
     app->add_flag("--trace", monitor_.report.traces, "Print the type and DCS after each event");
     app->add_flag("--coverage", monitor_.shows_coverage,
                   "List the messages and transitions that the log never used");
+    add_number(app, "--jobs", 1, max_jobs, monitor_.jobs,
+               "Read each file on N threads; default: 1");
     return app;
   }
 

@@ -98,7 +98,7 @@ class Session {
                                                   ? std::optional(std::chrono::seconds(1))
                                                   : std::nullopt;
     judge_.open(input.name());
-    monitor::Log log(input, mapping_, judge_, patience);
+    monitor::Log log(input, mapping_, judge_, patience, options_.jobs);
     read_log(log, llvm::StringSwitch<LogFormat>(options_.log_format)
                       .Case("jsonl", LogFormat::json_lines)
                       .Case("json", LogFormat::json_array)

@@ -1,0 +1,102 @@
+// The monitor's short cuts, against the long ways.
+#include <map>
+#include <random>
+
+#include "compiler/support/text.h"
+#include "monitor/judge/conversations.h"
+#include "monitor/log/read.h"
+#include "tests/support/property.h"
+
+namespace gtc::test {
+namespace {
+
+using monitor::Record;
+
+/// All that a reader says of the last record.
+struct LastRecord final : monitor::RecordSink {
+  void preview(std::span<Record> /*records*/) const override {}
+  void take(std::span<const Record> records) override {
+    for (const Record& record : records) {
+      text = record.raw;
+      if (record.kind != Record::Kind::event) continue;
+      for (const monitor::Cell& cell : record.cells)
+        text += concat(" ", static_cast<int>(cell.kind), ":", cell.text);
+    }
+  }
+
+  std::string text;
+};
+
+std::string read_last(const std::string& lines) {
+  monitor::Mapping mapping({"deep=/o/k", "first=/to/0"}, {});
+  for (const char* name : {"label", "to", "n", "o", "deep", "first"}) mapping.want(name);
+  monitor::Input input("log");
+  input.assign(lines, 1);
+  LastRecord sink;
+  monitor::Log log(input, mapping, sink, std::nullopt);
+  read_log(log, monitor::LogFormat::json_lines);
+  return sink.text;
+}
+
+TEST_CASE("a record is read alike, whatever shapes came before it") {
+  for_random_tapes("with other values, and with damage", [](const Tape& tape) {
+    std::seed_seq seed(tape.begin(), tape.end());
+    std::mt19937 random(seed);
+    const auto any = [&](std::initializer_list<std::string_view> choices) {
+      return std::string(std::data(choices)[random() % choices.size()]);
+    };
+    // `S` and `N` stand for a string and a number.
+    const auto fill = [&](const std::string& shape) {
+      std::string line;
+      for (const char c : shape) {
+        if (c == 'S') {
+          line += '"' + any({"", "a", "12", "abcdefgh", "a: {b}, [c] and more", "\\\"", "é"}) + '"';
+        } else if (c == 'N') {
+          line += any({"0", "-0", "7", "-12", "7.0", "0.250", "1e3", "999999999999999999",
+                       "99999999999999999999.5", "-0.0"});
+        } else {
+          line += c;
+        }
+      }
+      return line;
+    };
+    std::string shape;
+    for (auto members = 1 + (random() % 4); members > 0; --members) {
+      shape += shape.empty() ? "{" : any({",", ", "});
+      shape += '"' + any({"label", "LABEL", "to", "n", "o", "x-1", "\\u006e", "é"}) + '"';
+      shape += any({":", " : "});
+      shape += any({"S", "S", "N", "N", "true", "null", "[]", "[S, N]", "[S,false]", "{\"k\":N}"});
+    }
+    shape += '}';
+    const std::string before = fill(shape) + "\n" + fill(shape) + "\n{\"label\":\"other\"}\n";
+    for (int round = 0; round < 12; ++round) {
+      std::string line = fill(shape);
+      if (round % 2 == 0) {
+        line.replace(
+            1 + (random() % line.size()), random() % 2,
+            any({"", "0", "-", ".", "e", "\"", "\\", "\t", "\x7f", "\xff", "}", ",", " "}));
+      }
+      RC_ASSERT(read_last(before + line) == read_last(line));
+    }
+  });
+}
+
+TEST_CASE("conversations are found as a map would find them") {
+  std::seed_seq seed{1};
+  std::mt19937 random(seed);
+  monitor::Conversations conversations;
+  std::map<std::string, monitor::Conversation*> model;
+  for (int round = 0; round < 100'000; ++round) {
+    const auto number = random() % 12'000;
+    const std::string text = std::to_string(number) + std::string(number % 300, '-');
+    const monitor::Conversations::Key key{text, monitor::Conversations::hash(text)};
+    monitor::Conversation*& known = model[text];
+    if (conversations.find(key) != known || (known != nullptr && known->key() != text)) FAIL(text);
+    if (known != nullptr) conversations.erase(*known);
+    known = known != nullptr ? nullptr : &conversations.add(key);
+  }
+  REQUIRE(conversations.are_many());
+}
+
+}  // namespace
+}  // namespace gtc::test
