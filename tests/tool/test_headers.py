@@ -99,9 +99,9 @@ class Headers(ToolTest):
               using S = portable::Symbol;
               const S round[] = {S::m0, S::m1, S::m2, S::a0, S::a1, S::a2};
               S trace[600] = {};
-              for (int i = 0; i < 599; ++i) trace[i] = round[i % 6];
+              for (int i = 0; i < 600; ++i) trace[i] = i == 300 ? S::a0 : round[i % 6];
               return portable::Monitor().run(trace, 600);
-            }() == 599);''', flags=("-DGT_NO_AVX2", "-O2"))
+            }() == 300);''', flags=("-DGT_NO_AVX2", "-O2"))
 
     def test_large_tables(self):
         """Dense ones of each width as string literals, and a sparse one."""
