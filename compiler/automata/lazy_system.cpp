@@ -99,7 +99,7 @@ void add_firsts(LazySystem& system, const Protocol& protocol) {
     if (point.first_entry < next.first_entry) point.firsts = ~Word{0};
     for (std::uint32_t i = point.first_move; i < next.first_move; ++i) {
       const std::uint32_t message = system.moves[i].message;
-      point.firsts |= gt::detail::message_bit(message);
+      point.firsts |= gt::detail::message_bits(message);
       if (protocol.messages[id_at<MessageId>(message)].timer)
         point.firsts |= gt::detail::timeout_bit;
     }

@@ -215,14 +215,13 @@ std::span<const SymbolId> Checker::timeouts(const State& state) const {
   if (state->timeouts) return *state->timeouts;
   std::vector<SymbolId> symbols;
   for (const Alternative& each : state->alternatives) {
-    for_each_offer(
-        tables_, each,
-        [&](std::uint32_t number) {
-          const auto message = id_at<MessageId>(number);
-          if (system_.store.armed_bit(message) && is_unlocked(tables_, each, number))
-            symbols.push_back(compiled_.alphabet.symbols_of[message].front());
-        },
-        gt::detail::timeout_bit);
+    for_each_offer(tables_, each,
+                   [&](std::uint32_t number) {
+                     const auto message = id_at<MessageId>(number);
+                     if (system_.store.armed_bit(message) && is_unlocked(tables_, each, number))
+                       symbols.push_back(compiled_.alphabet.symbols_of[message].front());
+                   },
+                   {gt::detail::timeout_bit, gt::detail::timeout_bit});
   }
   return state->timeouts.emplace(sorted_set(std::move(symbols)));
 }

@@ -91,7 +91,11 @@ void Interpreter::read_receivers(const Cell& cell, Route& route) const {
     return;
   }
   llvm::SmallVector<llvm::StringRef> names;
-  llvm::SplitString(cell.text, names, is_list ? llvm::StringRef(&Cell::item_end, 1) : ",;|");
+  if (is_list) {
+    llvm::StringRef(cell.text).split(names, Cell::item_end);
+  } else {
+    llvm::SplitString(cell.text, names, ",;|");
+  }
   for (const llvm::StringRef written : names) {
     const std::string_view name = is_list ? written : written.trim();
     if (!name.empty()) route.to.push_back(name);

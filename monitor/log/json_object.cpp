@@ -44,6 +44,14 @@ std::string explain(simdjson::error_code error, std::string_view text) {
   }
 }
 
+/// Whether a number with no exponent is sure to be written as `to_text` would write it. A double
+/// keeps any 15 digits.
+bool is_shortest(llvm::StringRef number) {
+  if (!number.contains('.')) return number != "-0";
+  number.consume_front("-");
+  return number.size() <= 16 && !number.endswith("0") && !number.startswith("0.00");
+}
+
 /// The keys of `record`, and pointers to the values one level down.
 std::vector<std::string> offered_by(object record) {
   const auto step = [](std::string_view key) {
@@ -81,7 +89,7 @@ class JsonObjectReader::Parser {
     if (!log_.begin(text)) return;
     ++record_count_;
     if (const std::optional<std::size_t> shape = shapes_.match(text)) {
-      for (const Use& use : uses_[*shape]) log_.record().fill(use.slot, cell(use));
+      fill(uses_[*shape], log_.record());
       log_.deliver();
       return;
     }
@@ -110,6 +118,7 @@ class JsonObjectReader::Parser {
     SlotId slot;
     Cell cell;
     llvm::SmallVector<std::size_t, 1> holes = {};
+    bool is_one_string = false;
   };
 
   /// Learning a shape costs as much as parsing a few records, and may be in vain.
@@ -138,8 +147,20 @@ class JsonObjectReader::Parser {
         if (rest.consumeInteger(10, use.holes.emplace_back()))
           return;  // `true` or `null` in a list
       }
+      use.is_one_string =
+          found.kind == Cell::Kind::string && pieces[use.holes.front()].hole == Hole::string;
     }
     if (shapes_.add(pieces, uses_.size())) uses_.push_back(std::move(uses));
+  }
+
+  void fill(const std::vector<Use>& uses, Record& record) {
+    for (const Use& use : uses) {
+      if (use.is_one_string) {
+        record.fill(use.slot, {Cell::Kind::string, shapes_.value(use.holes.front()).text});
+      } else {
+        record.fill(use.slot, cell(use));
+      }
+    }
   }
 
   Cell cell(const Use& use) {
@@ -153,8 +174,7 @@ class JsonObjectReader::Parser {
 
   Cell cell(const JsonShapes::Value& value) {
     if (value.kind == Hole::string) return {Cell::Kind::string, value.text};
-    if (value.text != "-0" && value.text.find('.') == std::string_view::npos)
-      return {Cell::Kind::number, value.text};
+    if (is_shortest(value.text)) return {Cell::Kind::number, value.text};
     double real = 0;
     std::from_chars(value.text.begin(), value.text.end(), real);
     return number(real);

@@ -60,7 +60,8 @@ TimeReader::TimeReader(const std::string& format)
 }
 
 std::optional<Duration> TimeReader::read(std::string_view text) {
-  text = llvm::StringRef(text).trim();
+  if (text.empty() || llvm::isSpace(text.front()) || llvm::isSpace(text.back()))
+    text = llvm::StringRef(text).trim();  // which is slow even where there is nothing to trim
   if (microseconds_per_unit_) {
     if (const std::optional<Duration> time = parse_count(text, *microseconds_per_unit_))
       return time;

@@ -47,9 +47,9 @@ class Stepper {
     Process rest;
   };
 
-  /// It may pass over the points that have none of these `firsts`.
-  explicit Stepper(const LazyTables& tables, std::uint64_t firsts = ~std::uint64_t{0})
-      : tables_(tables), firsts_(firsts) {}
+  /// It may pass over the points that lack what is sought.
+  explicit Stepper(const LazyTables& tables, Sought sought = {})
+      : tables_(tables), sought_(sought) {}
 
   /// If so, the steps that were found are not all there are.
   bool overflowed() const { return work_ > max_step_work; }
@@ -171,8 +171,8 @@ class Stepper {
   void add_fork_steps(const ProcessNode& fork, Wanted& wanted, std::vector<Step>& steps,
                       std::uint32_t depth) {
     spend(fork.parts.size(), depth);
-    const auto may_step = [points = tables_.points, firsts = firsts_](const ProcessPart& part) {
-      return part.process.node || (points[part.process.point].firsts & firsts) != 0;
+    const auto may_step = [points = tables_.points, sought = sought_](const ProcessPart& part) {
+      return part.process.node || sought.may_be_in(points[part.process.point].firsts);
     };
     const auto end = fork.parts.end();
     for (auto part = fork.parts.begin(); (part = std::find_if(part, end, may_step)) != end;
@@ -194,7 +194,7 @@ class Stepper {
   }
 
   const LazyTables& tables_;
-  std::uint64_t firsts_;
+  Sought sought_;
   std::size_t work_ = 0;
 };
 
@@ -235,15 +235,19 @@ struct Matches {
   Matches(const LazyTables& tables, std::uint32_t symbol)
       : first(tables.messages + tables.first_messages[symbol]),
         end(tables.messages + tables.first_messages[symbol + 1]) {
-    for (const std::uint32_t* message = first; message != end; ++message)
-      bits |= message_bit(*message);
+    for (const std::uint32_t* message = first; message != end; ++message) {
+      sought.one_of |= message_bits(*message);
+      sought.all_of &= message_bits(*message);
+    }
   }
 
-  bool contains(std::uint32_t message) const { return std::binary_search(first, end, message); }
+  bool contains(std::uint32_t message) const {
+    return first + 1 == end ? *first == message : std::binary_search(first, end, message);
+  }
 
   const std::uint32_t* first;
   const std::uint32_t* end;
-  std::uint64_t bits = 0;
+  Sought sought{0, ~std::uint64_t{0}};
 };
 
 inline Alternatives initial(const LazyTables& tables) {
@@ -272,7 +276,7 @@ inline LazyOutcome successor(const LazyTables& tables, const Alternatives& state
   if (symbol >= tables.symbol_count) return {Reason::unknown};
   LazyOutcome outcome;
   const Matches matches(tables, symbol);
-  Stepper stepper(tables, matches.bits);
+  Stepper stepper(tables, matches.sought);
   std::vector<Stepper::Step> steps;
   bool met_lock = false;
   for (const Alternative& state : states) {
@@ -317,7 +321,7 @@ inline const LazyMove* step_in_place(const LazyTables& tables, Alternatives& sta
     return false;
   };
   std::vector<Stepper::Step> none;
-  Stepper stepper(tables, matches.bits);
+  Stepper stepper(tables, matches.sought);
   stepper.add_steps(state.type, wanted, none);
   if (count != 1 || stepper.overflowed() || !move_in_place(tables, state.type, *found))
     return nullptr;
@@ -333,16 +337,16 @@ inline Verdict step(const LazyTables& tables, Alternatives& states, std::uint32_
 }
 
 /// Calls `visit(message)` for each message that a state's type has next, locked or not. It may
-/// leave out those that have no bit in `firsts`.
+/// leave out those that are not sought.
 template <class Visit>
 void for_each_offer(const LazyTables& tables, const Alternative& state, Visit visit,
-                    std::uint64_t firsts = ~std::uint64_t{0}) {
+                    Sought sought = {}) {
   auto wanted = [&](const LazyMove& move) {
     visit(move.message);
     return false;
   };
   std::vector<Stepper::Step> none;
-  Stepper(tables, firsts).add_steps(state.type, wanted, none);
+  Stepper(tables, sought).add_steps(state.type, wanted, none);
 }
 
 template <class Symbol>

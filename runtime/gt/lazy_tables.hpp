@@ -18,7 +18,7 @@ struct LazyPoint {
   /// Whether the point is its first entry and nothing else.
   bool is_fork;
   bool can_end;
-  /// The `message_bit` of each message that can come first, and perhaps more. A step passes over
+  /// The `message_bits` of each message that can come first, and perhaps more. A step passes over
   /// most branches of a wide fork by this alone.
   std::uint64_t firsts;
 };
@@ -26,9 +26,20 @@ struct LazyPoint {
 /// In `firsts`, for any timeout.
 inline constexpr std::uint64_t timeout_bit = std::uint64_t{1} << 63U;
 
-constexpr std::uint64_t message_bit(std::uint32_t message) {
-  return std::uint64_t{1} << (message % 63);
+/// Two, as in a Bloom filter.
+constexpr std::uint64_t message_bits(std::uint32_t message) {
+  return (std::uint64_t{1} << (message % 32)) | (std::uint64_t{1} << (32 + (message % 31)));
 }
+
+/// What the `firsts` of a point must have, for it to be worth a look.
+struct Sought {
+  std::uint64_t one_of = ~std::uint64_t{0};
+  std::uint64_t all_of = 0;
+
+  constexpr bool may_be_in(std::uint64_t firsts) const {
+    return (firsts & all_of) == all_of && (firsts & one_of) != 0;
+  }
+};
 
 struct LazyMove {
   std::uint32_t message;

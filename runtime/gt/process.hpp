@@ -201,18 +201,19 @@ inline bool move_in_place(const LazyTables& tables, Process& process, const Lazy
   auto part = node.parts.begin();
   const auto number = static_cast<std::uint32_t>(&move - tables.moves);
   if (is_fork(process)) {
-    part = std::partition_point(part, node.parts.end(), [&](const ProcessPart& each) {
-      return tables.points[each.process.point + 1].first_move <= number;
-    });
+    // A binary search, with no branch on the data to mispredict.
+    for (auto count = node.parts.end() - part; count > 1; count -= count / 2)
+      part += tables.points[part[count / 2].process.point].first_move <= number ? count / 2 : 0;
   }
-  if (part == node.parts.end() || part->count > 1) return false;
+  if (part->count > 1) return false;
   const std::uint64_t old_hash = hash_of(*part);
   const std::uint32_t target = move.target;
   if (!is_fork(process)) {
     if (!move_in_place(tables, part->process, move)) return false;
   } else {
-    const bool has_move =
-        !part->process.node && tables.points[part->process.point].first_move <= number;
+    const bool has_move = !part->process.node &&
+                          tables.points[part->process.point].first_move <= number &&
+                          number < tables.points[part->process.point + 1].first_move;
     const bool keeps_order = (part == node.parts.begin() || part[-1].process.point < target) &&
                              (part + 1 == node.parts.end() || target < part[1].process.point);
     if (!has_move || tables.points[target].is_fork ||

@@ -105,7 +105,8 @@ constexpr bool advance(const TimerTables& tables, Tick& now, Tick* dues, Tick un
   }
   until = std::max(until, now);
   // The timeouts that the last event made room for come before one that is due at that very time.
-  for (Tick limit = now;;) {
+  const bool is_any_due = next_timer(tables, now, dues, until, expected) < tables.timer_count;
+  for (Tick limit = now; is_any_due;) {
     const std::uint32_t timer = next_timer(tables, now, dues, limit, expected);
     if (timer == tables.timer_count) {
       if (limit == until) break;
