@@ -41,6 +41,7 @@ add_library(gtc_compiler STATIC
   automata/lazy_system.cpp
   automata/minimize.cpp
   automata/packed_system.cpp
+  automata/prospects.cpp
   automata/reduced_system.cpp
   automata/state_bound.cpp
   automata/strides.cpp

@@ -60,7 +60,9 @@ struct Engine {
   std::string_view forward_declarations;
   std::string_view expected_type;
   std::string saved_type;
-  std::string state;
+  std::string_view state;
+  /// What must be defined for that member.
+  std::string state_type = {};
   std::string runtime;
   std::string_view definitions;
   /// An expression that takes the first symbols of a `run`, and gives their number.
@@ -155,6 +157,7 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
       {"state", plain(concat(engine.state,
                              if_timed(concat("\n  std::int64_t now_;\n  std::array<std::int64_t, ",
                                              protocol.timers.size(), "> dues_;"))))},
+      {"state_type", plain(engine.state_type)},
       {"runtime",
        [&] { write_runtime(out, concat(engine.runtime, if_timed(embedded::timer_runtime))); }},
       {"fingerprint", plain(hex(fingerprint))},
@@ -208,25 +211,23 @@ std::string table_header(const Compiled& compiled, const Automaton& automaton,
 std::string lazy_header(const Compiled& compiled, const std::string& name_space) {
   const std::optional<Lanes>& lanes = compiled.lanes;
   const Arrays data = lazy_data(compiled.alphabet, *compiled.lazy, lanes);
-  const std::string alternatives = "std::vector<gt::v1::detail::Alternative>";
-  return header(
-      compiled,
-      {.summary = "It is lazy: it works each state out when it gets there.",
-       .promise = "It allocates, and has no global state.",
-       .specifier = "inline",
-       .includes = {"array", "utility", "vector"},
-       .forward_declarations = "namespace detail {\nstruct Alternative;\n}",
-       .expected_type = "std::vector<Symbol>",
-       .saved_type = "std::vector<std::uint8_t>",
-       .state = concat(
-           lanes ? concat("std::pair<", alternatives, ", ", lanes_type(*lanes), ">") : alternatives,
-           " state_;"),
-       .runtime = concat(embedded::lazy_runtime, lanes ? embedded::lane_runtime : ""),
-       .definitions = embedded::lazy_engine,
-       .head_start = "0",
-       .fingerprint = data.fingerprint,
-       .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }},
-      name_space);
+  return header(compiled,
+                {.summary = "It is lazy: it works each state out when it gets there.",
+                 .promise = "It allocates, and has no global state.",
+                 .specifier = "inline",
+                 .includes = {"array", "vector"},
+                 .forward_declarations = "namespace detail {\nstruct Alternative;\n}",
+                 .expected_type = "std::vector<Symbol>",
+                 .saved_type = "std::vector<std::uint8_t>",
+                 .state = lanes ? "detail::State state_;"
+                                : "std::vector<gt::v1::detail::Alternative> state_;",
+                 .state_type = lanes ? lane_state(*compiled.lazy, *lanes) : "",
+                 .runtime = concat(embedded::lazy_runtime, lanes ? embedded::lane_runtime : ""),
+                 .definitions = embedded::lazy_engine,
+                 .head_start = "0",
+                 .fingerprint = data.fingerprint,
+                 .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }},
+                name_space);
 }
 
 }  // namespace gtc::cpp

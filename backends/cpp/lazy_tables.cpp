@@ -2,6 +2,7 @@
 
 #include <llvm/Support/Format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "backends/cpp/literals.h"
@@ -25,15 +26,23 @@ std::string lane_data(const Lanes& lanes, std::string_view lazy_members) {
   write_array(out, "lane_targets", largest, lanes.targets);
   write_array(out, "lane_of", largest, lanes.lane_of);
   write_array(out, "lane_bases", largest, lanes.bases);
-  out << "inline constexpr gt::v1::detail::LaneTables<" << lanes_type(lanes) << "> table{"
-      << lazy_members << ",\n    lane_steps, lane_targets, lane_of, lane_bases};\n";
+  out << "inline constexpr gt::v1::detail::LaneTables<State> table{" << lazy_members
+      << ",\n    lane_steps, lane_targets, lane_of, lane_bases};\n";
   return text;
 }
 
 }  // namespace
 
-std::string lanes_type(const Lanes& lanes) {
-  return concat("std::array<std::uint16_t, ", lanes.bases.size(), ">");
+std::string lane_state(const LazySystem& system, const Lanes& lanes) {
+  return concat(
+      "namespace detail {\nstruct State {\n"
+      "  std::vector<gt::v1::detail::Alternative> alternatives;\n"
+      "  std::array<std::uint16_t, ",
+      lanes.bases.size(),
+      "> lanes;\n"
+      "  std::array<std::uint64_t, ",
+      std::max<std::size_t>(system.initial_store.size(), 1),
+      "> store;\n};\n}  // namespace detail\n\n");
 }
 
 Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,

@@ -10,7 +10,7 @@ namespace gtc::cpp {
 Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
                  const std::optional<Lanes>& lanes);
 
-/// That of the array in which a monitor keeps its lanes.
-std::string lanes_type(const Lanes& lanes);
+/// Defines `detail::State`, in which a monitor keeps its lanes.
+std::string lane_state(const LazySystem& system, const Lanes& lanes);
 
 }  // namespace gtc::cpp

@@ -50,10 +50,13 @@ class Overlaps final : public BranchPass<Messages> {
       const Messages escapes = facts().offered(id, point.escapes);
       const Messages steps = facts().offered(id, point.steps);
 
+      // While the fork runs, any message of one branch may be next beside any of another, and
+      // beside the escapes.
       first_rival_ = rivals_ + 1;
       for (const ForkBranch inner : point.fork) claim(facts().messages(inner.branch));
       claim_each(escapes);
 
+      // Once it can end, what follows it is next too, beside what the branches offer at their ends.
       first_rival_ = rivals_ + 1;
       for (const ForkBranch inner : point.fork) claim(of(inner.branch));
       claim_each(escapes);
@@ -146,15 +149,20 @@ class FreePaths final : public BranchPass<bool> {
       const Point& point = branch.points[at];
       bool can_leave = true;
       for (const ForkBranch inner : point.fork) can_leave &= of(inner.branch);
-      follow(point.escapes, work);
-      if (can_leave) follow(point.steps, work);
-      can_end = can_end || (can_leave && point.can_end);
+      follow_moves(point.escapes, work);
+      // A handler must take a message, so what follows a fork at its start is not reached for free.
+      for (const PointIndex entry : point.escapes.entries) {
+        for (const ForkBranch inner : branch.points[entry].fork) of(inner.branch);
+      }
+      if (!can_leave) continue;
+      follow_moves(point.steps, work);
+      llvm::append_range(work, point.steps.entries);
+      can_end = can_end || point.can_end;
     }
     return can_end;
   }
 
-  void follow(const Steps& steps, std::vector<PointIndex>& work) {
-    llvm::append_range(work, steps.entries);
+  void follow_moves(const Steps& steps, std::vector<PointIndex>& work) {
     for (const Move& move : steps.moves) {
       if (!facts().system().is_free(move.message)) continue;
       fired_[move.message] = true;

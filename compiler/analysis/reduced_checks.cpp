@@ -98,7 +98,7 @@ ReducedVerdict check_reduced(const PackedSystem& system, const Budget& budget,
     try {
       check(BranchFacts(system), budget, verdict);  // its own facts, and so its own limit on work
     } catch (const TooLarge&) {
-      continue;  // it stays unchecked
+      verdict.ran_out = true;
     }
   }
   return verdict;

@@ -15,7 +15,7 @@ BranchFacts::BranchFacts(const PackedSystem& system)
 
 void BranchFacts::spend(std::size_t work) const {
   work_ += work;
-  if (work_ > max_reduction_work) throw TooLarge("the branches depend on one another too much", "");
+  if (work_ > max_reduction_work) throw TooLarge("the reduced search takes too long", "");
 }
 
 void BranchFacts::work_out(BranchId id) {

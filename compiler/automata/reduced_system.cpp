@@ -13,6 +13,7 @@ ReducedSystem::ReducedSystem(const BranchFacts& facts)
     : facts_(facts),
       system_(facts.system()),
       dependence_(facts),
+      prospects_(facts),
       places_(system_.protocol().messages.size()),
       running_of_(system_.tables().branches.size()),
       last_set_(places_.size()) {
@@ -104,6 +105,36 @@ Messages ReducedSystem::grow(Words state, MessageId seed, std::size_t most) {
   return sorted_set(std::move(enabled));
 }
 
+std::vector<Word> ReducedSystem::stale_bits(Words state) {
+  const auto can_come = [&](MessageId message) {
+    return llvm::any_of(places_[message], [&](BranchId branch) {
+      facts_.spend(1 + running_of_[branch].size());
+      return llvm::any_of(running_of_[branch], [&](std::size_t i) {
+        const auto point =
+            static_cast<PointIndex>(running_[i].point - facts_[branch].points.data());
+        return prospects_.can_come(message, branch, point);
+      });
+    });
+  };
+  const ConstraintStore& store = system_.store();
+  std::vector<Word> stale(state.size());
+  const auto consider = [&](std::uint32_t bit, MessageId subject) {
+    if (read_bits(state, bit, 1) != 0 && !can_come(subject))
+      write_bits(std::span(stale), bit, 1, 1);
+  };
+  for (const ConstraintId id : store.constraints()) {
+    const Constraint& constraint = system_.protocol().constraints[id];
+    facts_.spend(constraint.awaited.size());
+    for (const MessageId awaited : constraint.awaited)
+      consider(store.bit(id, awaited), constraint.subject);
+  }
+  for (const Timer& timer : system_.protocol().timers) {
+    if (timer.timeout && store.armed_bit(*timer.timeout))
+      consider(*store.armed_bit(*timer.timeout), *timer.timeout);
+  }
+  return stale;
+}
+
 GuardId ReducedSystem::expand(Words state, Successors& out) {
   offers_ = system_.offers(state);
   facts_.spend(offers_.size() * (1 + width()));
@@ -120,10 +151,12 @@ GuardId ReducedSystem::expand(Words state, Successors& out) {
     Messages other = grow(state, enabled_[i], taken.size());
     if (other.size() < taken.size()) taken = std::move(other);
   }
+  const std::vector<Word> stale = stale_bits(state);
   for (const Offer& offer : offers_) {
     if (!std::ranges::binary_search(taken, offer.message)) continue;
     for (const SymbolId symbol : system_.alphabet().symbols_of[offer.message]) {
-      const std::vector<Word> target = system_.target(offer, symbol);
+      std::vector<Word> target = system_.target(offer, symbol);
+      for (std::size_t i = 0; i < target.size(); ++i) target[i] &= ~stale[i];
       out.add(PackedSystem::label_of(symbol), Words(target));
     }
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/automata/dependence.h"
+#include "compiler/automata/prospects.h"
 
 namespace gtc {
 
@@ -25,7 +26,9 @@ namespace gtc {
 // message that can fire, the sets keep every state in which nothing can. Grown from a goal, they
 // keep a way to a state in which the goal can fire. Neither needs a rule about cycles.
 
-/// Its states and labels are those of the packed system. `expand` throws TooLarge as the facts do.
+/// Its states and labels are those of the packed system, but that it clears the bits which nothing
+/// will read: left set, they would keep apart every way in which the branches can have gone.
+/// `expand` throws TooLarge as the facts do.
 class ReducedSystem final : public TransitionSystem {
  public:
   explicit ReducedSystem(const BranchFacts& facts);
@@ -65,6 +68,10 @@ class ReducedSystem final : public TransitionSystem {
     return std::span(running_).subspan(outer.first_inner, outer.point->fork.size());
   }
 
+  /// The bits of the DCS that are set in `state`, and that only messages wait for which cannot come
+  /// again.
+  std::vector<Word> stale_bits(Words state);
+
   /// Returns the set's messages that can fire, or gives up with `most` of them.
   Messages grow(Words state, MessageId seed, std::size_t most);
   void add(MessageId message);
@@ -76,6 +83,7 @@ class ReducedSystem final : public TransitionSystem {
   const BranchFacts& facts_;
   const PackedSystem& system_;
   Dependence dependence_;
+  Prospects prospects_;
   /// The branches in which each message occurs.
   IdVector<MessageId, std::vector<BranchId>> places_;
   std::optional<MessageId> goal_;

@@ -97,6 +97,7 @@ void check_what_can_be(Compiled& compiled, const Budget& budget, Diagnostics& di
     return;
   }
   warn_of_dead_messages(*compiled.system, verdict.dead, diagnostics);
+  if (verdict.ran_out) *obstacle += ", and even a reduced search of them passed its limit";
   warn_of_unchecked(protocol, verdict.unchecked, *obstacle, diagnostics);
 }
 

@@ -31,7 +31,7 @@ struct Conversation : llvm::ilist_node<Conversation> {
     Duration log_time{};
   };
 
-  /// It lies right behind this.
+  /// It lies right after this.
   std::string_view key() const { return {reinterpret_cast<const char*>(this + 1), key_size}; }
   Slices* slices() const { return extras ? extras->slices.get() : nullptr; }
 

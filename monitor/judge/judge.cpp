@@ -34,8 +34,7 @@ Judge::Judge(Checker& checker, Mapping& mapping, JudgeOptions options)
       cast_(checker.compiled().protocol, options_.agents, options_.binds_roles),
       time_reader_(options_.time_format),
       key_slot_(mapping.want("conversation")),
-      is_plain_(!clock_.is_needed() && options_.each.empty() && !options_.idle &&
-                !options_.reuses_keys && !options_.reports_every_record) {
+      is_plain_(!clock_.is_needed() && options_.are_plain()) {
   if (!options_.each.empty()) each_slot_ = mapping.want(options_.each, "`--each` names");
   if ((options_.idle || clock_.is_needed()) && !options_.has_own_clock)
     time_slot_ =
@@ -77,21 +76,27 @@ void Judge::preview(std::span<Record> records) const {
 
 void Judge::take(std::span<const Record> records) {
   constexpr std::size_t lead = 8;
-  const bool prefetches = conversations_.are_many();
-  for (std::size_t i = 0; i < records.size() + (2 * lead); ++i) {
-    if (prefetches && i < records.size()) conversations_.prefetch_slot(records[i].preview.key_hash);
-    if (prefetches && i - lead < records.size())
-      conversations_.prefetch_conversation(records[i - lead].preview.key_hash);
-    if (i < 2 * lead) continue;
-    const Record& record = records[i - (2 * lead)];
-    if (record.kind == Record::Kind::skipped) {
-      skip(record.line);
-    } else if (record.kind == Record::Kind::malformed) {
-      malformed(record.line, std::string(record.raw));
-    } else {
-      position_ += record.line - std::exchange(place_.line, record.line);
-      if (!take_plainly(record)) take(record);
-    }
+  const auto hash = [&](std::size_t i) { return records[i].preview.key_hash; };
+  const std::size_t prefetched = conversations_.are_many() ? records.size() : 0;
+  for (std::size_t i = 0; i < std::min(2 * lead, prefetched); ++i)
+    conversations_.prefetch_slot(hash(i));
+  for (std::size_t i = 0; i < std::min(lead, prefetched); ++i)
+    conversations_.prefetch_conversation(hash(i));
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    if (i + (2 * lead) < prefetched) conversations_.prefetch_slot(hash(i + (2 * lead)));
+    if (i + lead < prefetched) conversations_.prefetch_conversation(hash(i + lead));
+    dispatch(records[i]);
+  }
+}
+
+void Judge::dispatch(const Record& record) {
+  if (record.kind == Record::Kind::skipped) {
+    skip(record.line);
+  } else if (record.kind == Record::Kind::malformed) {
+    malformed(record.line, std::string(record.raw));
+  } else {
+    position_ += record.line - std::exchange(place_.line, record.line);
+    if (!take_plainly(record)) take(record);
   }
 }
 

@@ -22,6 +22,10 @@ struct JudgeOptions {
   /// If so, the caller tells the time by `advance`, and no record's is read.
   bool has_own_clock = false;
   bool reports_every_record = false;
+
+  /// Whether none of these adds to what an accepted event does, which is to move its conversation
+  /// on.
+  bool are_plain() const { return each.empty() && !idle && !reuses_keys && !reports_every_record; }
 };
 
 class Judge final : public RecordSink {
@@ -70,6 +74,7 @@ class Judge final : public RecordSink {
     const Bindings* bindings;
   };
 
+  void dispatch(const Record& record);
   bool take_plainly(const Record& record);
   void take(const Record& record);
   void skip(std::uint64_t line);
@@ -102,7 +107,7 @@ class Judge final : public RecordSink {
   SlotId key_slot_;
   std::optional<SlotId> each_slot_;
   std::optional<SlotId> time_slot_;
-  /// Whether an accepted event does no more than move its conversation on.
+  /// The options are, and there are no timers.
   bool is_plain_;
   Reporter* reporter_ = nullptr;
 

@@ -129,6 +129,7 @@ class JsonObjectReader::Parser {
   void learn_shape(std::string_view text) {
     ++lessons_;
     const std::vector<JsonShapes::Piece> pieces = JsonShapes::cut(text);
+    if (pieces.empty()) return;
     std::string numbered;
     for (std::size_t hole = 0; const auto [literal, kind] : pieces) {
       const char* quote = kind == Hole::number ? "\"" : "";

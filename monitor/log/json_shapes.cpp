@@ -23,7 +23,7 @@ const char* skip_plain_text(const char* at, const char* end) {
   constexpr Word ones = 0x0101010101010101;
   for (; at < end; at += sizeof(Word)) {
     const Word word = read64le(at);
-    // A borrow only flags bytes behind one that is flagged rightly.
+    // A borrow only flags bytes after one that is flagged rightly.
     const Word stops = (word | (word - (ones * ' ')) | ((word ^ (ones * '"')) - ones) |
                         ((word ^ (ones * '\\')) - ones)) &
                        (ones * 0x80);
@@ -54,6 +54,7 @@ std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view record) {
   std::vector<Piece> pieces;
   std::size_t start = 0;
   for (std::size_t at = 0; (at = record.find_first_of("\"-0123456789", at)) < record.size();) {
+    if (pieces.size() + 1 == most_pieces) return {};
     if (record[at] != '"') {
       pieces.push_back({record.substr(start, at - start), Hole::number});
       start = at = record.find_first_not_of("+-.0123456789eE", at);
@@ -68,13 +69,13 @@ std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view record) {
     ++at;
   }
   pieces.push_back({record.substr(start), Hole::none});
+  if (llvm::any_of(pieces, [](const Piece& each) { return each.literal.size() > longest_literal; }))
+    return {};
   return pieces;
 }
 
 bool JsonShapes::add(const std::vector<Piece>& pieces, std::size_t number) {
-  if (pieces.size() > most_pieces || node_count_ + pieces.size() > most_nodes ||
-      llvm::any_of(pieces, [](const Piece& each) { return each.literal.size() > longest_literal; }))
-    return false;
+  if (node_count_ + pieces.size() > most_nodes) return false;
   std::vector<Node>* choices = &firsts_;
   bool is_new = false;
   for (const auto [literal, hole] : pieces) {

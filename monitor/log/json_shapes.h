@@ -28,7 +28,7 @@ class JsonShapes {
  public:
   enum class Hole : std::uint8_t { string, number, none };
 
-  /// Literal text and the hole behind it. The last piece of a shape has none.
+  /// Literal text and the hole after it. The last piece of a shape has none.
   struct Piece {
     std::string_view literal;
     Hole hole;
@@ -40,7 +40,7 @@ class JsonShapes {
     Hole kind;
   };
 
-  /// `record` must be valid JSON.
+  /// `record` must be valid JSON. Returns no pieces if they would be too many or too long to keep.
   static std::vector<Piece> cut(std::string_view record);
 
   /// Returns whether the shape is new and there was room for it. It is then known by `number`.

@@ -5,35 +5,39 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <exception>
 
 namespace gtc::monitor {
 namespace {
 
-using Read = llvm::function_ref<void(Log&)>;
+using ReaderFor = llvm::function_ref<LineReader(Log&)>;
 
 constexpr std::size_t chunks_per_job = 4;
-
-/// A chunk's records should fit a second-level cache, and each has a cell for every slot.
-std::size_t chunk_size(const Mapping& mapping) {
-  constexpr std::size_t most = std::size_t{128} << 10U;
-  return most / (1 + (mapping.slot_count() / 16));
-}
+constexpr std::size_t most_chunk_bytes = std::size_t{128} << 10U;
+/// A record has a cell for every slot, however short its line is.
+constexpr std::size_t most_chunk_cells = std::size_t{32} << 10U;
 
 struct Chunk {
-  explicit Chunk(const Log& whole) : input(whole.input().name()), log(input, whole) {}
+  Chunk(const Log& whole, ReaderFor reader_for)
+      : input(whole.input().name()), log(input, whole), read(reader_for(log)) {}
 
-  /// Returns false if there was nothing to do, since another thread came first.
-  bool try_to_read(Read read) {
-    if (!is_waiting.exchange(false)) return false;
-    read(log);
-    log.preview();
+  /// Does nothing if another thread came first.
+  void try_to_read() {
+    if (!is_waiting.exchange(false)) return;
+    try {
+      read();
+      log.preview();
+    } catch (...) {
+      failure = std::current_exception();
+    }
     is_read = true;
     is_read.notify_one();
-    return true;
   }
 
   Input input;
   Log log;
+  LineReader read;
+  std::exception_ptr failure;
   std::atomic<bool> is_waiting = false;
   std::atomic<bool> is_read = false;
 };
@@ -41,9 +45,9 @@ struct Chunk {
 /// A ring of chunks, and the threads that read them. The caller's is one of those.
 class Crew {
  public:
-  Crew(const Log& log, Read read)
-      : read_(read), pool_(llvm::hardware_concurrency(static_cast<unsigned>(log.jobs() - 1))) {
-    while (chunks_.size() < chunks_per_job * log.jobs()) chunks_.emplace_back(log);
+  Crew(const Log& log, ReaderFor reader_for, unsigned jobs)
+      : pool_(llvm::hardware_concurrency(jobs - 1)) {
+    while (chunks_.size() < chunks_per_job * jobs) chunks_.emplace_back(log, reader_for);
   }
 
   void add(std::string_view text, std::uint64_t line_number) {
@@ -52,7 +56,7 @@ class Crew {
     chunk.input.assign(text, line_number);
     chunk.is_read = false;
     chunk.is_waiting = true;
-    pool_.async([&chunk, read = read_] { chunk.try_to_read(read); });
+    pool_.async([&chunk] { chunk.try_to_read(); });
   }
 
   void flush() {
@@ -65,13 +69,13 @@ class Crew {
   void flush_oldest() {
     Chunk& oldest = at(flushed_);
     for (std::size_t next = flushed_; next < added_ && !oldest.is_read; ++next)
-      at(next).try_to_read(read_);
+      at(next).try_to_read();
     oldest.is_read.wait(false);
+    if (oldest.failure) std::rethrow_exception(oldest.failure);
     oldest.log.flush();
     ++flushed_;
   }
 
-  Read read_;
   std::deque<Chunk> chunks_;
   std::size_t added_ = 0;
   std::size_t flushed_ = 0;
@@ -79,29 +83,55 @@ class Crew {
   llvm::ThreadPool pool_;
 };
 
+/// Cuts whole lines off the front of an input, as many as suit a chunk.
+class Cutter {
+ public:
+  explicit Cutter(const Log& log)
+      : input_(log.input()),
+        most_lines_(1 + (most_chunk_cells / (4 + log.mapping().slot_count()))) {}
+
+  /// Empty if the first line is too long, or is the last and has no line feed.
+  std::string_view next() {
+    while (input_.window().size() < most_chunk_bytes && input_.read_more()) continue;
+    while (true) {
+      std::string_view text = input_.window().substr(0, bytes_);
+      text = text.substr(0, text.rfind('\n') + 1);
+      const std::uint64_t lines = count_lines(text);
+      if (2 * lines < most_lines_) bytes_ = std::min(2 * bytes_, most_chunk_bytes);
+      if (lines <= most_lines_) return text;
+      bytes_ /= 2;
+    }
+  }
+
+ private:
+  Input& input_;
+  std::uint64_t most_lines_;
+  std::size_t bytes_ = most_chunk_bytes;
+};
+
 }  // namespace
 
-void read_lines(Log& log, Read read, llvm::function_ref<bool(std::string_view)> can_share) {
-  if (log.jobs() == 1) {
-    read(log);
+void read_lines(Log& log, ReaderFor reader_for,
+                llvm::function_ref<bool(std::string_view)> can_share) {
+  const LineReader read = reader_for(log);
+  const auto jobs = static_cast<unsigned>(log.jobs());
+  if (jobs == 1) {
+    read();
     return;
   }
   Input& input = log.input();
-  const std::size_t size = chunk_size(log.mapping());
-  Crew crew(log, read);
+  const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
+  Crew crew(log, reader_for, std::clamp(cores, 2U, jobs));
+  Cutter cutter(log);
   log.flush();
-  while (true) {
-    while (input.window().size() < size && input.read_more()) continue;
-    if (input.window().empty()) break;
-    std::string_view text = input.window().substr(0, size);
-    text = text.substr(0, text.rfind('\n') + 1);
+  for (std::string_view text = cutter.next(); !input.window().empty(); text = cutter.next()) {
     if (!text.empty() && can_share(text)) {
       crew.add(text, input.line_number());
       input.consume(text.size());
     } else {
       crew.flush();
       log.stop_after(std::max<std::uint64_t>(1, count_lines(text)));
-      read(log);
+      read();
       log.flush();
     }
   }

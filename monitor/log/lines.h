@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <functional>
 #include <string_view>
 
 #include "monitor/log/log.h"
@@ -16,9 +17,12 @@ namespace gtc::monitor {
 // thread makes a chunk's records, and the thread that cut them gives those to the sink in order.
 // The sink then hears just what one thread would have told it.
 
-/// `read` takes records from the log that it is given until `next_line` has no more. It may be
-/// called from several threads at once, for those stretches of the file that `can_share`.
-void read_lines(Log& log, llvm::function_ref<void(Log&)> read,
+/// Takes records from one log until its `next_line` has no more, and may be called again.
+using LineReader = std::function<void()>;
+
+/// Makes a reader for `log`, and one for each part of it. The parts have those stretches of the
+/// file that `can_share`, and their readers run at the same time.
+void read_lines(Log& log, llvm::function_ref<LineReader(Log&)> reader_for,
                 llvm::function_ref<bool(std::string_view)> can_share);
 
 }  // namespace gtc::monitor

@@ -9,7 +9,7 @@ namespace gtc::monitor {
 namespace {
 
 /// Enough for the sink to overlap their cache misses, and few enough to stay in the cache.
-constexpr std::size_t records_per_batch = 64;
+constexpr std::size_t records_per_batch = 128;
 
 }  // namespace
 

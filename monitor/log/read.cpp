@@ -98,11 +98,16 @@ LogFormat guess_format(llvm::StringRef text, const Log& log) {
 }
 
 void read_json_lines(Log& log) {
-  JsonObjectReader objects(log);
-  while (const std::optional<Input::Line> line = log.next_line()) {
-    objects.read(line->text);
-    log.input().consume(*line);
-  }
+  const auto reader_for = [](Log& part) -> LineReader {
+    return [&part, objects = std::make_shared<JsonObjectReader>(part)] {
+      while (const std::optional<Input::Line> line = part.next_line()) {
+        objects->read(line->text);
+        part.input().consume(*line);
+      }
+    };
+  };
+  // The first object tells the mapping what the log offers, which two threads must not do at once.
+  read_lines(log, reader_for, [&](std::string_view) { return log.mapping().knows_offered(); });
 }
 
 /// Without a regex, a line of one word is a label.
@@ -133,11 +138,13 @@ LogFormat read_text(Log& log, bool is_guess) {
       return json;
     read_text_line(log, *line, label);
   }
-  const auto read = [&](Log& part) {
-    while (const std::optional<Input::Line> line = part.next_line())
-      read_text_line(part, *line, label);
+  const auto reader_for = [label](Log& part) -> LineReader {
+    return [&part, label] {
+      while (const std::optional<Input::Line> line = part.next_line())
+        read_text_line(part, *line, label);
+    };
   };
-  read_lines(log, read, [](std::string_view) { return true; });
+  read_lines(log, reader_for, [](std::string_view) { return true; });
   return LogFormat::text;
 }
 
@@ -149,11 +156,7 @@ void read_log(Log& log, LogFormat format) {
   const bool is_guess = format == LogFormat::unknown;
   if (is_guess) format = guess_format(text, log);
   if (format == LogFormat::text) format = read_text(log, is_guess);
-  // The first object tells the mapping what the log offers, and that must not happen on two
-  // threads.
-  if (format == LogFormat::json_lines)
-    read_lines(log, read_json_lines,
-               [&](std::string_view) { return log.mapping().knows_offered(); });
+  if (format == LogFormat::json_lines) read_json_lines(log);
   if (format == LogFormat::json_array) read_json_array(log);
   if (format == LogFormat::table) read_table(log);
   log.flush();

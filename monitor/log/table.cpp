@@ -228,7 +228,7 @@ void read_table(Log& log) {
   if (!log.next_line()) return;
   const Layout layout(log);
   read_lines(
-      log, [&](Log& part) { RowReader(part, layout).read(); },
+      log, [&](Log& part) -> LineReader { return [&] { RowReader(part, layout).read(); }; },
       [&](std::string_view text) { return has_plain_quotes(text, layout.header().separator); });
 }
 

@@ -3,7 +3,6 @@
 #define GT_V1_LANES_HPP
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -20,7 +19,7 @@ namespace detail {
 // If no state offers a symbol twice, there is one alternative, each branch runs in it at most once,
 // and a move that a running branch has is the only step. So each branch gets a *lane*, which holds
 // its point, and such a step reads one small table and leaves the process as it was. The process
-// catches up with its lanes when a step needs more: to enter a fork, to leave one, or to refuse.
+// and its DCS catch up when a step needs more: to enter a fork, to leave one, or to refuse.
 //
 // A lane counts its branch's points from 1. At 0 the branch has finished, or is not running.
 
@@ -38,8 +37,9 @@ struct LaneStep {
 
 inline constexpr std::uint16_t no_lane_move = 0xFFFF;
 
-/// `Lanes` is an array of 16-bit numbers.
-template <class Lanes>
+/// `State` is a struct that each header defines. It has `alternatives`, which are one unless they
+/// were moved away; an array of 16-bit `lanes`; and an array `store` for the DCS.
+template <class State>
 struct LaneTables : LazyTables {
   const LaneStep* steps;
   const char16_t* targets;
@@ -48,9 +48,6 @@ struct LaneTables : LazyTables {
   /// By the lane: the point before its first.
   const char16_t* bases;
 };
-
-template <class Lanes>
-using Laned = std::pair<Alternatives, Lanes>;
 
 /// Calls `visit(point)` for each branch that is running.
 template <class Visit>
@@ -63,62 +60,69 @@ void for_each_running(const Process& process, Visit& visit) {
 }
 
 /// Where the branch that the process has at `point` is by now.
-template <class Lanes>
-std::uint32_t point_now(const LaneTables<Lanes>& tables, const Lanes& lanes, std::uint32_t point) {
+template <class State>
+std::uint32_t point_now(const LaneTables<State>& tables, const State& state, std::uint32_t point) {
   const std::size_t lane = tables.lane_of[point];
-  return point == 0 || lanes[lane] == 0 ? 0 : std::uint32_t{tables.bases[lane]} + lanes[lane];
+  const std::uint32_t own = state.lanes[lane];
+  return point == 0 || own == 0 ? 0 : tables.bases[lane] + own;
 }
 
-template <class Lanes>
-void fill_lanes(const LaneTables<Lanes>& tables, Laned<Lanes>& state) {
-  std::fill(state.second.begin(), state.second.end(), std::uint16_t{0});
+template <class State>
+void fill_lanes(const LaneTables<State>& tables, State& state) {
+  state.lanes.fill(0);
   auto enter = [&](std::uint32_t point) {
     const std::size_t lane = tables.lane_of[point];
-    state.second[lane] = static_cast<std::uint16_t>(point - tables.bases[lane]);
+    state.lanes[lane] = static_cast<std::uint16_t>(point - tables.bases[lane]);
   };
-  for_each_running(state.first.front().type, enter);
+  for (const Alternative& only : state.alternatives) {
+    for_each_running(only.type, enter);
+    std::copy(only.store.begin(), only.store.end(), state.store.begin());
+  }
 }
 
-template <class Lanes>
-void catch_up(const LaneTables<Lanes>& tables, const Lanes& lanes, Process& process) {
-  auto now = [&](std::uint32_t point) { return point_now(tables, lanes, point); };
+template <class State>
+void catch_up(const LaneTables<State>& tables, const State& state, Alternatives& alternatives) {
+  auto now = [&](std::uint32_t point) { return point_now(tables, state, point); };
   bool is_behind = false;
   auto compare = [&](std::uint32_t point) { is_behind = is_behind || now(point) != point; };
-  for_each_running(process, compare);
-  if (is_behind) process = Stepper(tables).moved(process, now);
+  for (Alternative& only : alternatives) {
+    for_each_running(only.type, compare);
+    if (is_behind) only.type = Stepper(tables).moved(only.type, now);
+    std::copy_n(state.store.begin(), only.store.size(), only.store.begin());
+  }
 }
 
-template <class Lanes>
-Alternatives caught_up(const LaneTables<Lanes>& tables, const Laned<Lanes>& state) {
-  Alternatives states = state.first;
-  catch_up(tables, state.second, states.front().type);
-  return states;
+template <class State>
+Alternatives caught_up(const LaneTables<State>& tables, const State& state) {
+  Alternatives alternatives = state.alternatives;
+  catch_up(tables, state, alternatives);
+  return alternatives;
 }
 
-template <class Lanes>
-Laned<Lanes> initial(const LaneTables<Lanes>& tables) {
-  Laned<Lanes> state(initial(static_cast<const LazyTables&>(tables)), Lanes());
+template <class State>
+State initial(const LaneTables<State>& tables) {
+  State state{initial(static_cast<const LazyTables&>(tables)), {}, {}};
   fill_lanes(tables, state);
   return state;
 }
 
-template <class Lanes>
-Verdict step_process(const LaneTables<Lanes>& tables, Laned<Lanes>& state, std::uint32_t symbol) {
-  catch_up(tables, state.second, state.first.front().type);
-  const Verdict verdict = step(tables, state.first, symbol);
+template <class State>
+Verdict step_process(const LaneTables<State>& tables, State& state, std::uint32_t symbol) {
+  catch_up(tables, state, state.alternatives);
+  const Verdict verdict = step(tables, state.alternatives, symbol);
   fill_lanes(tables, state);
   return verdict;
 }
 
-template <class Lanes>
-inline Verdict step(const LaneTables<Lanes>& tables, Laned<Lanes>& state, std::uint32_t symbol) {
+template <class State>
+inline Verdict step(const LaneTables<State>& tables, State& state, std::uint32_t symbol) {
   if (symbol >= tables.symbol_count) return {Reason::unknown};
   const LaneStep& rule = tables.steps[symbol];
-  std::uint16_t& lane = state.second[rule.lane];
+  std::uint16_t& lane = state.lanes[rule.lane];
   const std::uint16_t target = tables.targets[std::size_t{rule.row} + lane];
   if (target == no_lane_move) return step_process(tables, state, symbol);
   if (tables.store_words > 0) {
-    std::uint64_t& word = state.first.front().store[tables.store_words == 1 ? 0 : rule.word];
+    std::uint64_t& word = state.store[tables.store_words == 1 ? 0 : rule.word];
     if ((rule.required & ~word) != 0) return {Reason::locked};
     word = (word & rule.kept) | rule.set;
   }
@@ -126,35 +130,36 @@ inline Verdict step(const LaneTables<Lanes>& tables, Laned<Lanes>& state, std::u
   return {};
 }
 
-template <class Lanes>
-bool can_end(const LaneTables<Lanes>& tables, const Lanes& lanes, const Process& process) {
-  if (!process.node) return tables.points[point_now(tables, lanes, process.point)].can_end;
+template <class State>
+bool can_end(const LaneTables<State>& tables, const State& state, const Process& process) {
+  if (!process.node) return tables.points[point_now(tables, state, process.point)].can_end;
   return can_end(tables, process.node->rest) &&
          std::all_of(process.node->parts.begin(), process.node->parts.end(),
-                     [&](const ProcessPart& part) { return can_end(tables, lanes, part.process); });
+                     [&](const ProcessPart& part) { return can_end(tables, state, part.process); });
 }
 
-template <class Lanes>
-bool can_end(const LaneTables<Lanes>& tables, const Laned<Lanes>& state) {
-  return can_end(tables, state.second, state.first.front().type);
+template <class State>
+bool can_end(const LaneTables<State>& tables, const State& state) {
+  return !state.alternatives.empty() && can_end(tables, state, state.alternatives.front().type);
 }
 
-template <class Symbol, class Lanes>
-std::vector<Symbol> expected(const LaneTables<Lanes>& tables, const Laned<Lanes>& state) {
+template <class Symbol, class State>
+std::vector<Symbol> expected(const LaneTables<State>& tables, const State& state) {
   return expected<Symbol>(tables, caught_up(tables, state));
 }
 
-template <std::size_t room = 0, class Lanes>
-Bytes save(const LaneTables<Lanes>& tables, std::uint64_t fingerprint, const Laned<Lanes>& state) {
+template <std::size_t room = 0, class State>
+Bytes save(const LaneTables<State>& tables, std::uint64_t fingerprint, const State& state) {
   return save<room>(tables, fingerprint, caught_up(tables, state));
 }
 
-template <class Lanes>
-bool restore(const LaneTables<Lanes>& tables, const std::uint8_t* saved, std::size_t size,
-             std::uint64_t fingerprint, Laned<Lanes>& state) {
-  Alternatives states;
-  if (!restore(tables, saved, size, fingerprint, states) || states.size() != 1) return false;
-  state.first = std::move(states);
+template <class State>
+bool restore(const LaneTables<State>& tables, const std::uint8_t* saved, std::size_t size,
+             std::uint64_t fingerprint, State& state) {
+  Alternatives alternatives;
+  if (!restore(tables, saved, size, fingerprint, alternatives) || alternatives.size() != 1)
+    return false;
+  state.alternatives = std::move(alternatives);
   fill_lanes(tables, state);
   return true;
 }

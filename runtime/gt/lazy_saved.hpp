@@ -56,7 +56,7 @@ inline void put(Bytes& bytes, const Process& process) {
 
 /// Ends with `room` bytes for the caller to fill.
 template <std::size_t room = 0>
-Bytes save(const LazyTables&, std::uint64_t fingerprint, const Alternatives& states) {
+Bytes save(const LazyTables& /*tables*/, std::uint64_t fingerprint, const Alternatives& states) {
   Bytes bytes;
   put(bytes, lazy_saved_format);
   put(bytes, states.size());

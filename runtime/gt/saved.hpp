@@ -15,8 +15,8 @@ inline constexpr std::uint64_t saved_format = 1;
 /// Little-endian: the format in 4 bytes, the state in 4, and the protocol's fingerprint in 8. Then
 /// `room` bytes for the caller to fill.
 template <std::size_t room = 0, class Table>
-constexpr std::array<std::uint8_t, 16 + room> save(const Table&, std::uint64_t fingerprint,
-                                                   std::uint32_t state) {
+constexpr std::array<std::uint8_t, 16 + room> save(const Table& /*table*/,
+                                                   std::uint64_t fingerprint, std::uint32_t state) {
   const std::uint64_t head = saved_format | (std::uint64_t{state} << 32U);
   std::array<std::uint8_t, 16 + room> saved{};
   for (std::size_t i = 0; i < 8; ++i) {

@@ -70,7 +70,7 @@ struct SparseTable {
 };
 
 template <class Table>
-constexpr std::uint32_t initial(const Table&) {
+constexpr std::uint32_t initial(const Table& /*table*/) {
   return 0;
 }
 

@@ -22,7 +22,7 @@ using Tick = std::int64_t;
 
 /// `now`, until a time is told: the earliest that a gt::Time can be. Timers that are armed before
 /// then count from that time.
-inline constexpr Tick no_time = -292 * 8766 * Tick{3600} * 1000000000;
+inline constexpr Tick no_time = Tick{-292} * 8766 * 3600 * 1000000000;
 /// A due time that never comes.
 inline constexpr Tick never = std::numeric_limits<Tick>::max() - 1;
 inline constexpr Tick unarmed = never + 1;

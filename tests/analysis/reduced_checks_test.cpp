@@ -14,11 +14,15 @@
 namespace gtc::test {
 namespace {
 
-std::set<std::vector<Word>> dead_ends(const Exploration& explored) {
+/// Their types alone, since the reduced system clears bits of the DCS.
+std::set<std::vector<Word>> dead_ends(const PackedSystem& system, const Exploration& explored) {
   std::set<std::vector<Word>> states;
   for (const StateId id : explored.graph.states()) {
-    const Words state = explored.states[index(id)];
-    if (explored.graph.edges(id).empty()) states.emplace(state.begin(), state.end());
+    if (!explored.graph.edges(id).empty()) continue;
+    std::vector<Word> type;
+    for (std::uint32_t bit = 0; bit < system.tables().branches[BranchTables::main].bits; ++bit)
+      type.push_back(read_bits(explored.states[index(id)], bit, 1));
+    states.insert(type);
   }
   return states;
 }
@@ -32,7 +36,7 @@ void check_against_the_product(const std::string& text) {
   const BranchFacts facts(system);
   ReducedSystem reduced(facts);
   const Exploration part = explore(reduced, {});
-  RC_ASSERT(dead_ends(part) == dead_ends(whole));
+  RC_ASSERT(dead_ends(system, part) == dead_ends(system, whole));
   RC_TAG(part.states.size() < whole.states.size() ? "reduced" : "whole");
 
   const ReducedVerdict verdict = check_reduced(system, {}, Diagnostics());
@@ -56,6 +60,14 @@ void check_against_the_product(const std::string& text) {
   const DeadMessages dead = check_reduced(system, {}, lenient).dead;
   RC_ASSERT(std::ranges::equal(dead, find_dead_messages(system, whole), {},
                                &DeadMessages::value_type::first, &DeadMessages::value_type::first));
+}
+
+TEST_CASE("a handler that is all optional and locked leads nowhere") {
+  const Compilation run(
+      "message a; message b; message c; main = ((a : b) catch (b? | b?)) . c; "
+      "constraint b after c; allow deadlock;");
+  const ReducedVerdict verdict = check_reduced(*run.compiled->system, {}, run.diagnostics);
+  REQUIRE(verdict.dead.size() == 2);
 }
 
 TEST_CASE("the reduced checks agree with the product") {

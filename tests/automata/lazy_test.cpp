@@ -83,6 +83,12 @@ TEST_CASE("a step in place agrees with one that builds, and leaves copies alone"
   });
 }
 
+struct InLanes {
+  gt::detail::Alternatives alternatives;
+  std::array<std::uint16_t, 256> lanes;
+  std::array<Word, 2> store;
+};
+
 TEST_CASE("steps in lanes agree with steps of the process") {
   for_random_tapes("where branches are nearly independent", [](const Tape& tape) {
     const std::string text = loosely_coupled_spec(tape) + "allow deadlock;";
@@ -93,8 +99,8 @@ TEST_CASE("steps in lanes agree with steps of the process") {
     const auto narrow = [](const auto& all) { return std::u16string(all.begin(), all.end()); };
     const std::array arrays{narrow(lanes.targets), narrow(lanes.lane_of), narrow(lanes.bases)};
     const gt::detail::LazyTables plain = run.compiled->lazy->tables();
-    const gt::detail::LaneTables<std::array<std::uint16_t, 256>> tables{
-        plain, lanes.steps.data(), arrays[0].data(), arrays[1].data(), arrays[2].data()};
+    const gt::detail::LaneTables<InLanes> tables{plain, lanes.steps.data(), arrays[0].data(),
+                                                 arrays[1].data(), arrays[2].data()};
 
     auto laned = initial(tables);
     gt::detail::Alternatives states = initial(plain);

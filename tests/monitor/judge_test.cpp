@@ -129,6 +129,14 @@ struct NaiveSlices {
     return count;
   }
 
+  std::set<std::string> open() const {
+    std::set<std::string> values;
+    for (const auto& [value, run] : runs) {
+      if (!run.can_end()) values.insert(value);
+    }
+    return values;
+  }
+
   bool is_large() const {
     return (unstarted && unstarted->is_large()) ||
            std::ranges::any_of(runs, [](const auto& run) { return run.second.is_large(); });
@@ -168,10 +176,7 @@ TEST_CASE("slices agree with a run for each value") {
                 expected[i]);
     }
 
-    std::set<std::string> open;
-    for (const auto& [value, run] : naive.runs) {
-      if (!run.can_end()) open.insert(value);
-    }
+    const std::set<std::string> open = naive.open();
     const bool can_end = naive.runs.empty() ? naive.unstarted.value().can_end() : open.empty();
     RC_ASSERT(findings.size() == expected.size() + (can_end ? 0 : 1));
     const std::vector<std::string> reported = names_at(findings.back(), "open");

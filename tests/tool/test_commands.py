@@ -83,6 +83,12 @@ class Calls(ToolTest):
                  "-o", "wide.hpp")
         self.assertLess(len(self.read("wide.hpp")), 200_000)
 
+        choosing = ("for i in 1..30 { message p[i] from r[i]; message yes[i] from r[i]; "
+                    "message no[i] from r[i]; constraint yes[i] after p[i]; "
+                    "constraint no[i] after p[i]; } roles r[30]; "
+                    "main = fork i in 1..30 { p[i] : (yes[i] + no[i]) };")
+        self.check(choosing, "--engine=lazy", "--werror", "--max-states=1000")
+
         never = "message x; message y; constraint x after m40 and y;"
         spec = window(64).replace("main = ", f"{never} main = x? | ")
         [dead] = self.check(spec, "--engine=lazy")["diagnostics"]

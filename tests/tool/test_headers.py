@@ -78,6 +78,9 @@ class Headers(ToolTest):
             for (int i = 0; i < 70; ++i) assert(w.step(gt::Event{"m" + std::to_string(i)}));
             assert(w.expected().size() == 70 && w.step(wide::Symbol::a1));
             assert(w.step(wide::Symbol::m1) == gt::Reason::locked);
+            const wide::Monitor moved = std::move(w);
+            w.step(wide::Symbol::a2);
+            assert(!w.can_end() && w.expected().empty() && moved.allows(wide::Symbol::a2));
             lock::Monitor l;
             assert(l.step(lock::a{1}) == gt::Reason::locked && l.step(lock::Symbol::b));
             assert(l.step(lock::a{1}) && l.finished() && nothing::Monitor().finished());

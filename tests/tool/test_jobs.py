@@ -53,7 +53,7 @@ class Jobs(ToolTest):
 
     def test_text(self):
         lines = (f"12:00:00 [{key}] sent {label}" for key, label in records())
-        self.assert_same("log.txt", damaged(lines, "", "starting up"),
+        self.assert_same("log.txt", damaged(lines, "", "starting up", "\n" * 30_000),
                          r"--regex=\[(?P<conversation>.*)\] sent (?P<label>.*)")
 
     def test_a_pipe_is_read_by_one_thread(self):
