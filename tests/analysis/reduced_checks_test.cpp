@@ -19,9 +19,9 @@ std::set<std::vector<Word>> dead_ends(const PackedSystem& system, const Explorat
   std::set<std::vector<Word>> states;
   for (const StateId id : explored.graph.states()) {
     if (!explored.graph.edges(id).empty()) continue;
-    std::vector<Word> type;
-    for (std::uint32_t bit = 0; bit < system.tables().branches[BranchTables::main].bits; ++bit)
-      type.push_back(read_bits(explored.states[index(id)], bit, 1));
+    std::vector<Word> type(system.tables().branches[BranchTables::main].bits);
+    for (std::uint32_t bit = 0; bit < type.size(); ++bit)
+      type[bit] = read_bits(explored.states[index(id)], bit, 1);
     states.insert(type);
   }
   return states;
