@@ -7,10 +7,17 @@ add_library(gtc_reference STATIC reference/composed.cpp reference/semantics.cpp 
 gtc_compile_by_folder(gtc_reference)
 target_link_libraries(gtc_reference PUBLIC gtc_options)
 
-add_executable(unit_tests analysis/reduced_checks_test.cpp automata/algorithms_test.cpp
-  automata/lazy_test.cpp backends/api_test.cpp
-  backends/child_process_test.cpp driver/compile_test.cpp monitor/judge_test.cpp
-  monitor/log_test.cpp)
+# Catch2 and RapidCheck take longer to compile than the tests, so those are compiled as one file, and
+# not fully optimised. The generated headers are tested apart from our own.
+set(joined_tests analysis/reduced_checks_test.cpp automata/algorithms_test.cpp
+  automata/lazy_test.cpp backends/child_process_test.cpp driver/compile_test.cpp
+  monitor/judge_test.cpp monitor/log_test.cpp)
+add_executable(unit_tests ${joined_tests} backends/api_test.cpp)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${GTC_UNITY} UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${joined_tests} PROPERTIES UNITY_GROUP joined)
+if(NOT GTC_SANITIZE)
+  target_compile_options(unit_tests PRIVATE -O1)
+endif()
 target_link_libraries(unit_tests PRIVATE gtc_backends gtc_monitor gtc_reference Catch2::Catch2WithMain rapidcheck)
 gtc_add_monitor(unit_tests SPEC backends/payment.gt)
 gtc_add_monitor(unit_tests SPEC backends/sale.gt)
@@ -18,7 +25,12 @@ gtc_add_monitor(unit_tests SPEC backends/sale.gt HEADER lazy_sale.hpp NAMESPACE 
   OPTIONS --engine lazy)
 gtc_add_monitor(unit_tests SPEC backends/tasks.gt OPTIONS --engine lazy --allow unchecked)
 include(Catch)
-catch_discover_tests(unit_tests PROPERTIES TIMEOUT 600)
+# The sanitizers are some 25 times slower, so they leave out the tests that are about size.
+if(GTC_SANITIZE)
+  catch_discover_tests(unit_tests TEST_SPEC "~[large]" PROPERTIES TIMEOUT 600)
+else()
+  catch_discover_tests(unit_tests PROPERTIES TIMEOUT 600)
+endif()
 
 add_executable(random_monitors backends/random_monitors.cpp)
 target_link_libraries(random_monitors PRIVATE gtc_backends gtc_reference)
@@ -44,6 +56,9 @@ foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_headers t
     "GTC=$<TARGET_FILE:gtc>" "RANDOM_MONITORS=$<TARGET_FILE:random_monitors>"
     "COMPILERS=${compilers}" "SANITIZE=${sanitize}")
 endforeach()
+if(GTC_SANITIZE)
+  set_property(TEST test_input APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
+endif()
 
 add_subdirectory(docs)
 add_subdirectory(package)

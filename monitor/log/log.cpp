@@ -73,7 +73,7 @@ bool Log::begin_text(std::string_view raw) {
 
 void Log::deliver() {
   record().line = input_.line_number();
-  mapping_.complete(record(), input_.name(), saver_);
+  mapping_.complete(record(), input_.name(), arena_);
   finish(Record::Kind::event);
 }
 

@@ -57,7 +57,7 @@ class Log {
   bool begin_text(std::string_view raw);
 
   /// A copy that lasts as long as the record. Text in the input's window needs none.
-  std::string_view save(std::string_view text) { return saver_.save(llvm::StringRef(text)); }
+  std::string_view save(std::string_view text) { return llvm::StringRef(text).copy(arena_); }
 
   void deliver();
   /// Reports the record at the window's first line.
@@ -84,7 +84,6 @@ class Log {
   std::size_t count_ = 0;
   std::size_t previewed_ = 0;
   llvm::BumpPtrAllocator arena_;
-  llvm::StringSaver saver_{arena_};
 };
 
 /// What is said of a record past `max_record_bytes`.

@@ -134,7 +134,7 @@ bool Mapping::search(Record& record) const {
 }
 
 Cell Mapping::evaluate(const Map& map, const Record& record, std::string_view file,
-                       llvm::StringSaver& saver) {
+                       llvm::BumpPtrAllocator& arena) {
   llvm::SmallString<128> text;
   for (const Piece& piece : map.pieces) {
     text += piece.literal;
@@ -154,7 +154,7 @@ Cell Mapping::evaluate(const Map& map, const Record& record, std::string_view fi
       text += cell.text;
     }
   }
-  return text.empty() ? Cell() : Cell{Cell::Kind::text, saver.save(text.str())};
+  return text.empty() ? Cell() : Cell{Cell::Kind::text, text.str().copy(arena)};
 }
 
 void Mapping::note_seen(std::span<const Record> records) {
@@ -167,10 +167,10 @@ void Mapping::note_seen(std::span<const Record> records) {
   }
 }
 
-void Mapping::complete(Record& record, std::string_view file, llvm::StringSaver& saver) const {
+void Mapping::complete(Record& record, std::string_view file, llvm::BumpPtrAllocator& arena) const {
   for (const Map& map : maps_) {
     if (record.cells[map.slot].is_absent())
-      record.cells[map.slot] = evaluate(map, record, file, saver);
+      record.cells[map.slot] = evaluate(map, record, file, arena);
   }
 }
 

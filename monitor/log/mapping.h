@@ -2,7 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
-#include <llvm/Support/StringSaver.h>
+#include <llvm/Support/Allocator.h>
 
 #include <memory>
 #include <optional>
@@ -51,7 +51,7 @@ class Mapping {
   bool search(Record& record) const;
 
   /// Works out the mapped values, once the sources are filled in.
-  void complete(Record& record, std::string_view file, llvm::StringSaver& saver) const;
+  void complete(Record& record, std::string_view file, llvm::BumpPtrAllocator& arena) const;
 
   /// Tells what the log has had, for `warnings`.
   void note_seen(std::span<const Record> records);
@@ -92,7 +92,7 @@ class Mapping {
 
   static std::vector<Piece> parse_template(llvm::StringRef text);
   static Cell evaluate(const Map& map, const Record& record, std::string_view file,
-                       llvm::StringSaver& saver);
+                       llvm::BumpPtrAllocator& arena);
   void add_map(const std::string& option);
   void add_regex(const std::string& pattern);
   const Map* find(std::string_view name) const;

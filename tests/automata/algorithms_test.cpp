@@ -79,7 +79,7 @@ TEST_CASE("the subset construction works on more states than a bitset holds") {
   REQUIRE(run.compiled->automaton.value().state_count() == 300 + 64);
 }
 
-TEST_CASE("a conflict is found even where the subsets are too many to compare") {
+TEST_CASE("a conflict is found even where the subsets are too many to compare", "[large]") {
   const Compilation run("message a; message b; main = (a + b)* . a . (a + b){40};");
   const Diagnostic error = run.diagnostics.sorted().front();
   REQUIRE(error.code == Code::nondeterministic);

@@ -6,16 +6,15 @@ function(gtc_package_test name class)
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/test_package.py" ${class})
   set(environment
     "CMAKE=${CMAKE_COMMAND}" "CXX=${CMAKE_CXX_COMPILER}" "GTC_BUILD_DIR=${PROJECT_BINARY_DIR}"
-    "GTC_CONFIG=$<CONFIG>" "GTC_WERROR=${GTC_WERROR}"
-    "GTC_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}")
+    "GTC_CONFIG=$<CONFIG>")
   set_tests_properties(package.${name} PROPERTIES ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 
-gtc_package_test(install Install)
-gtc_package_test(find_package.ninja FindPackageWithNinja)
-gtc_package_test(find_package.make FindPackageWithMake)
-# These never run the gtc of this build, so sanitizers would learn nothing from them.
+# These are about CMake, so sanitizers would learn nothing from them.
 if(NOT GTC_SANITIZE)
+  gtc_package_test(install Install)
+  gtc_package_test(find_package.ninja FindPackageWithNinja)
+  gtc_package_test(find_package.make FindPackageWithMake)
   gtc_package_test(antlr_probe AntlrProbe)
   gtc_package_test(fetch_content FetchContent LABELS slow)
 endif()

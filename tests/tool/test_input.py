@@ -1,7 +1,11 @@
 """Files that are broken, huge, or just saved in another way."""
+import os
 import random
+import unittest
 
 from harness import AMBIGUOUS, PING_PONG, ToolTest, fork, messages
+
+large = unittest.skipIf("SKIP_LARGE" in os.environ, "too slow under the sanitizers")
 
 
 class SavedDifferently(ToolTest):
@@ -28,6 +32,7 @@ class SavedDifferently(ToolTest):
         self.assertFalse(set(report) & set("\x1b\x07\u202e"))
 
 
+@large
 class Large(ToolTest):
     def assert_states(self, spec, states):
         self.assertEqual(self.check(spec)["states"], states)
@@ -61,6 +66,7 @@ class Large(ToolTest):
         self.assertEqual((len(report["diagnostics"]), report["omitted"]), (25, 19_975))
 
 
+@large
 class PastALimit(ToolTest):
     def assert_too_large(self, spec, words, *args):
         self.assertIn(words, self.assert_error(spec, "too-large", 3, *args)["message"])
