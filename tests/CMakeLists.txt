@@ -58,7 +58,8 @@ foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_headers t
 endforeach()
 if(GTC_SANITIZE)
   set_property(TEST test_input APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
+else()
+  add_subdirectory(docs)
 endif()
 
-add_subdirectory(docs)
 add_subdirectory(package)
