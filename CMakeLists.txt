@@ -17,6 +17,7 @@ add_subdirectory(grammar)
 add_subdirectory(compiler)
 add_subdirectory(backends)
 add_subdirectory(monitor)
+add_subdirectory(api)
 add_subdirectory(tools/gtc)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,7 +1,11 @@
 add_library(gtc_backends STATIC
   child_process.cpp
   cpp/array_writer.cpp
+  cpp/data_code.cpp
+  cpp/data_table.cpp
+  cpp/form.cpp
   cpp/header.cpp
+  cpp/header_data.cpp
   cpp/lazy_tables.cpp
   cpp/literals.cpp
   cpp/message_structs.cpp
@@ -20,11 +24,17 @@ gtc_embed(gtc_backends table_runtime
   "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/table.hpp" "${runtime}/saved.hpp")
 gtc_embed(gtc_backends lazy_runtime
   "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/lazy_tables.hpp"
-  "${runtime}/process.hpp" "${runtime}/lazy.hpp" "${runtime}/lazy_saved.hpp")
+  "${runtime}/process.hpp" "${runtime}/stepper.hpp" "${runtime}/lazy.hpp"
+  "${runtime}/lazy_saved.hpp")
 gtc_embed(gtc_backends stride_runtime "${runtime}/strides.hpp")
 gtc_embed(gtc_backends lane_runtime "${runtime}/lanes.hpp")
+gtc_embed(gtc_backends string_runtime "${runtime}/string.hpp")
+gtc_embed(gtc_backends table_data_runtime "${runtime}/data.hpp" "${runtime}/table_data.hpp")
+gtc_embed(gtc_backends lazy_data_runtime
+  "${runtime}/data.hpp" "${runtime}/lazy_data.hpp" "${runtime}/lazy_data_saved.hpp")
 gtc_embed(gtc_backends timer_runtime "${runtime}/timers.hpp" "${runtime}/time.hpp")
-foreach(form IN ITEMS monitor table_engine lazy_engine untimed timed timed_api)
+foreach(form IN ITEMS monitor table_engine lazy_engine untimed timed timed_api data_api
+    data_definitions data_program table_data table_data_engine lazy_data lazy_data_engine)
   gtc_embed(gtc_backends ${form} cpp/${form}.hpp.in)
 endforeach()
 gtc_embed(gtc_backends reserved_names cpp/reserved_names.txt)

@@ -54,6 +54,7 @@ Agnode_t* add_state(Agraph_t* graph, std::size_t number, const Diagram::Node& no
   Agnode_t* added = add_node(graph, std::to_string(number));
   set(added, {{"label", label(node.lines)}});
   if (node.is_final) set(added, {{"peripheries", "2"}});
+  if (!node.ending.empty()) set(added, {{"xlabel", label({node.ending})}});
   if (node.is_cut) set(added, {{"style", "filled,rounded,dashed"}});
   if (node.is_faulty)
     set(added, {{"color", fault_ink}, {"fillcolor", fault_paper}, {"penwidth", "2"}});

@@ -2,7 +2,42 @@
 
 #include <llvm/Support/JSON.h>
 
+#include "compiler/model/expression_text.h"
+#include "compiler/model/notation.h"
+
 namespace gtc {
+namespace {
+
+/// In the language's notation. `final_conditions` goes with `finals`, and `actions` with
+/// `transitions`.
+void write_data(llvm::json::OStream& json, const PackedSystem& system, const Automaton& automaton) {
+  const Protocol& protocol = system.protocol();
+  json.attributeArray("variables", [&] {
+    for (const Variable& variable : protocol.variables) {
+      json.object([&] {
+        json.attribute("name", variable.name);
+        json.attribute("type", llvm::StringRef(name(variable.type)));
+        json.attribute("initial", variable.initial
+                                      ? llvm::json::Value(to_text(protocol, *variable.initial))
+                                      : nullptr);
+      });
+    }
+  });
+  json.attributeArray("final_conditions", [&] {
+    for (const StateId state : automaton.states()) {
+      if (automaton.is_final(state))
+        json.value(to_text(protocol, system.ending(automaton.finality(state))));
+    }
+  });
+  json.attributeArray("actions", [&] {
+    for (const StateId state : automaton.states()) {
+      for (const Edge edge : automaton.edges(state))
+        json.value(to_text(protocol, system.labels()[edge.label].action));
+    }
+  });
+}
+
+}  // namespace
 
 std::string to_json(const Compiled& compiled, const Automaton& automaton) {
   constexpr int format = 1;
@@ -41,6 +76,7 @@ std::string to_json(const Compiled& compiled, const Automaton& automaton) {
         }
       }
     });
+    if (compiled.system->has_data()) write_data(json, *compiled.system, automaton);
   });
   out << '\n';
   return text;

@@ -6,6 +6,7 @@ find_package(simdjson CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
 
 find_path(GTC_CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(GTC_CSV_LIBRARY csv REQUIRED)

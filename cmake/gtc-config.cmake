@@ -1,4 +1,5 @@
-# What find_package(gtc) provides: the executable gtc::cli and the function gtc_add_monitor.
+# What find_package(gtc) provides: the executable gtc::cli, the library gtc::gtc and the function
+# gtc_add_monitor.
 if(CMAKE_VERSION VERSION_LESS 3.22)
   set(gtc_FOUND FALSE)
   set(gtc_NOT_FOUND_MESSAGE "gtc needs CMake 3.22 or later")

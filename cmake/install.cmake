@@ -2,14 +2,18 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# The package holds nothing to link, so it lives under share/ and suits a consumer of any word size.
+# Generating monitors needs nothing linked, so the package lives under share/ and suits a consumer
+# of any word size.
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/gtc")
 write_basic_package_version_file(gtc-config-version.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 
 # The run path lets the installed binary find libraries outside the system's directories.
 set_target_properties(gtc PROPERTIES EXPORT_NAME cli INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS gtc EXPORT gtc-targets)
+set_target_properties(gtc_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS gtc gtc_library EXPORT gtc-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(FILES api/gtc/gtc.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/gtc")
+install(FILES runtime/gt/event.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/gt")
 install(EXPORT gtc-targets NAMESPACE gtc:: DESTINATION "${package_dir}")
 install(
   FILES cmake/gtc-config.cmake cmake/gtc_add_monitor.cmake

@@ -8,10 +8,17 @@ add_library(gtc_compiler STATIC
   support/text.cpp
   support/word_table.cpp
   model/alphabet.cpp
+  model/evaluate.cpp
+  model/examples.cpp
+  model/expression_text.cpp
+  model/expressions.cpp
   model/notation.cpp
   model/structure.cpp
   frontend/gt/context.cpp
+  frontend/gt/data.cpp
+  frontend/gt/formulas.cpp
   frontend/gt/imports.cpp
+  frontend/gt/locals.cpp
   frontend/gt/messages.cpp
   frontend/gt/micro_protocols.cpp
   frontend/gt/numbers.cpp
@@ -24,8 +31,10 @@ add_library(gtc_compiler STATIC
   frontend/gt/syntax.cpp
   frontend/gt/syntax_error.cpp
   frontend/gt/tree_builder.cpp
+  frontend/gt/tree_formulas.cpp
   frontend/gt/tree_types.cpp
   frontend/gt/types.cpp
+  frontend/gt/variables.cpp
   automata/automaton.cpp
   automata/branch_facts.cpp
   automata/branch_layout.cpp
@@ -40,6 +49,7 @@ add_library(gtc_compiler STATIC
   automata/lanes.cpp
   automata/lazy_system.cpp
   automata/minimize.cpp
+  automata/packed_data.cpp
   automata/packed_system.cpp
   automata/prospects.cpp
   automata/reduced_system.cpp
@@ -47,18 +57,32 @@ add_library(gtc_compiler STATIC
   automata/strides.cpp
   automata/subset_system.cpp
   automata/timer_system.cpp
+  solver/decode.cpp
+  solver/paths.cpp
+  solver/rewrite.cpp
+  solver/session.cpp
+  solver/solver.cpp
   analysis/by_branches.cpp
+  analysis/contract.cpp
+  analysis/data_checks.cpp
+  analysis/data_faults.cpp
+  analysis/dead_branches.cpp
   analysis/deadlock.cpp
   analysis/determinism.cpp
+  analysis/obstacle.cpp
+  analysis/overlaps.cpp
+  analysis/reachability.cpp
   analysis/recursion.cpp
   analysis/reduced_checks.cpp
   analysis/warnings.cpp
   analysis/witness.cpp
   driver/compile.cpp
+  driver/compose.cpp
+  driver/contract.cpp
   driver/diagram.cpp
 )
 gtc_compile_by_folder(gtc_compiler)
-target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar)
+target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar PkgConfig::Z3)
 
 gtc_embed_folder(gtc_compiler library "${PROJECT_SOURCE_DIR}/library"
   fipa/contract_net.gt

@@ -7,7 +7,7 @@ grammar Gt;
 
 declaration
   : ( protocol | importing | constant | roles | allow | message | timeout | deadline | constraint
-    | definition ) SEMICOLON
+    | variable | claim | definition ) SEMICOLON
   | FOR range OPEN_BRACE
   | CLOSE_BRACE
   ;
@@ -24,6 +24,7 @@ parameter  : kind=name own=name ;
 
 message
   : MESSAGE member (EQUALS labels)? fields? (FROM role)? (TO receivers)? (AS word)? (EXCEPT members)?
+    where? effects?
   ;
 labels    : label (OR label)* ;
 label     : ANY | PREFIX STRING | word ;
@@ -46,6 +47,29 @@ awaited
   | quantifier=(ALL | SOME) range OPEN_BRACE disjunction CLOSE_BRACE
   ;
 
+variable   : VAR member COLON name (EQUALS formula)? ;
+claim      : (ASSUME | INVARIANT) formula ;
+where      : WHERE formula ;
+effects    : DO assignment (COMMA assignment)* ;
+assignment : member EQUALS formula ;
+
+// A condition or a value. A chain of comparisons, and `=` for `==`, parse so that the front end can
+// say what to write instead.
+formula    : conjunct (operators+=OR conjunct)* ;
+conjunct   : negation (operators+=AND negation)* ;
+negation   : NOT* comparison ;
+comparison : terms (operators+=(RELATION | EQUALS) terms)* ;
+terms      : scaled (operators+=(PLUS | MINUS) scaled)* ;
+scaled     : negated (operators+=(STAR | SLASH | PERCENT) negated)* ;
+negated     : MINUS? operand ;
+operand
+  : INTEGER | DECIMAL | STRING
+  | FIELD OPEN STRING CLOSE
+  | quantifier=(ALL | SOME) range OPEN_BRACE formula CLOSE_BRACE
+  | member
+  | OPEN formula CLOSE
+  ;
+
 // `+`, `|` and `catch` parse alike. The front end refuses a mixture, and can then show both readings.
 type     : chain (operators+=(PLUS | BAR | CATCH) chain)* ;
 chain    : repeated ((COLON | DOT) repeated)* ;
@@ -56,8 +80,11 @@ atom
   | inlined
   | OPEN type CLOSE
   | quantifier=(FORK | CHOICE | SEQUENCE) range OPEN_BRACE type CLOSE_BRACE
+  | OPEN_BRACKET formula CLOSE_BRACKET
+  | local
   ;
-inlined  : labels fields? (FROM role (TO receivers)? | TO receivers) (AS word)? ;
+local    : LET own=name COLON kind=name EQUALS formula IN OPEN type CLOSE ;
+inlined  : labels fields? (FROM role (TO receivers)? | TO receivers) (AS word)? where? effects? ;
 postfix  : STAR | QUESTION | OPEN_BRACE least=sum (COMMA most=sum?)? CLOSE_BRACE ;
 // `a` may be a type, a role or a number. It parses as the first, and the parameter decides.
 argument : type | sum | role ;
@@ -72,9 +99,10 @@ members : member (COMMA member)* ;
 member  : name index* ;
 word    : name | STRING ;
 name
-  : NAME | AFTER | ALL | ALLOW | AND | AS | CATCH | CHOICE | CONST | CONSTRAINT | DEADLINE | EXCEPT
-  | FOR | FORK | FROM | IMPORT | IN | INITIALLY | MESSAGE | OR | PREFIX | PROTOCOL | ROLES | SEQUENCE
-  | SINCE | SOME | TIMEOUT | TO | UNLOCKED | WITHIN
+  : NAME | AFTER | ALL | ALLOW | AND | AS | ASSUME | CATCH | CHOICE | CONST | CONSTRAINT | DEADLINE
+  | DO | EXCEPT | FIELD | FOR | FORK | FROM | IMPORT | IN | INITIALLY | INVARIANT | LET | MESSAGE
+  | NOT | OR | PREFIX | PROTOCOL | ROLES | SEQUENCE | SINCE | SOME | TIMEOUT | TO | UNLOCKED | VAR
+  | WHERE | WITHIN
   ;
 
 AFTER      : 'after' ;
@@ -82,20 +110,26 @@ ALL        : 'all' ;
 ALLOW      : 'allow' ;
 AND        : 'and' ;
 AS         : 'as' ;
+ASSUME     : 'assume' ;
 CATCH      : 'catch' ;
 CHOICE     : 'choice' ;
 CONST      : 'const' ;
 CONSTRAINT : 'constraint' ;
 DEADLINE   : 'deadline' ;
+DO         : 'do' ;
 END        : 'end' | 'λ' ;
 EXCEPT     : 'except' ;
+FIELD      : 'field' ;
 FOR        : 'for' ;
 FORK       : 'fork' ;
 FROM       : 'from' ;
 IMPORT     : 'import' ;
 IN         : 'in' ;
 INITIALLY  : 'initially' ;
+INVARIANT  : 'invariant' ;
+LET        : 'let' ;
 MESSAGE    : 'message' ;
+NOT        : 'not' ;
 OR         : 'or' ;
 PREFIX     : 'prefix' ;
 PROTOCOL   : 'protocol' ;
@@ -106,6 +140,8 @@ SOME       : 'any' ;
 TIMEOUT    : 'timeout' ;
 TO         : 'to' ;
 UNLOCKED   : 'unlocked' ;
+VAR        : 'var' ;
+WHERE      : 'where' ;
 WITHIN     : 'within' ;
 
 ANY           : '_' ;
@@ -119,6 +155,7 @@ MINUS         : '-' ;
 PERCENT       : '%' ;
 PLUS          : '+' ;
 QUESTION      : '?' ;
+RELATION      : '==' | '!=' | '<' | '<=' | '>' | '>=' ;
 SLASH         : '/' ;
 STAR          : '*' ;
 OPEN          : '(' ;

@@ -12,6 +12,7 @@ add_library(gtc_monitor STATIC
   log/time.cpp
   judge/cast.cpp
   judge/checker.cpp
+  judge/checker_data.cpp
   judge/clock.cpp
   judge/conversations.cpp
   judge/interpreter.cpp
@@ -24,10 +25,12 @@ add_library(gtc_monitor STATIC
   report/near_miss.cpp
   report/text_report.cpp
   simulate/ending.cpp
-  simulate/examples.cpp
+  simulate/log_writer.cpp
   simulate/player.cpp
   simulate/random_traces.cpp
+  simulate/sampler.cpp
   simulate/walk.cpp
+  simulate/witness_log.cpp
 )
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor

@@ -13,3 +13,18 @@ endfunction()
 add_transcript_test(delivered "the session follows the protocol\nexit 0")
 add_transcript_test(no_recipient
   "line 8 is unexpected: C: DATA\nexpected: hello rcpt rset query quit shutdown\nexit 1")
+
+add_executable(agent agent/agent.cpp)
+target_link_libraries(agent PRIVATE gtc::gtc gtc_options)
+
+function(add_agent_test second expected_output)
+  add_test(NAME samples.agent.${second}
+    COMMAND sh -c [["$0" haggle.gt "$1" < events.txt; echo "exit $?"]] $<TARGET_FILE:agent> ${second}.gt
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/agent")
+  set_tests_properties(samples.agent.${second} PROPERTIES
+    PASS_REGULAR_EXPRESSION "^${expected_output}\n$")
+endfunction()
+
+add_agent_test(pay_by_card
+  "I accept this composition: the first leaves.*needs `amount < price`.*is complete.\nexit 0")
+add_agent_test(pay_in_cash "I refuse this composition.*error.stuck.*exit 1")

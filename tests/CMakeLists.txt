@@ -32,6 +32,11 @@ else()
   catch_discover_tests(unit_tests PROPERTIES TIMEOUT 600)
 endif()
 
+add_executable(library_tests api/library_test.cpp)
+target_compile_options(library_tests PRIVATE -O0)
+target_link_libraries(library_tests PRIVATE gtc::gtc gtc_options Catch2::Catch2WithMain)
+catch_discover_tests(library_tests PROPERTIES TIMEOUT 600)
+
 add_executable(random_monitors backends/random_monitors.cpp)
 target_link_libraries(random_monitors PRIVATE gtc_backends gtc_reference)
 
@@ -45,7 +50,8 @@ else()
   set(compilers "${GTC_GXX}:${GTC_CLANGXX}")
 endif()
 
-foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_headers tool/test_input
+foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_data
+    tool/test_data_random tool/test_headers tool/test_input
     tool/test_jobs tool/test_logs tool/test_monitor tool/test_simulate tool/test_specs
     tool/test_time test_layers)
   cmake_path(GET script FILENAME module)
@@ -57,7 +63,7 @@ foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_headers t
     "COMPILERS=${compilers}" "SANITIZE=${sanitize}")
 endforeach()
 if(GTC_SANITIZE)
-  set_property(TEST test_input APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
+  set_property(TEST test_input test_data APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
 else()
   add_subdirectory(docs)
 endif()

@@ -12,10 +12,12 @@ LAYERS = {
     "compiler/model": ("llvm",),
     "compiler/frontend": ("llvm", "Gt"),
     "compiler/automata": ("llvm",),
+    "compiler/solver": ("llvm", "z3++.h"),
     "compiler/analysis": ("llvm",),
     "compiler/driver": ("llvm",),
     "backends": ("llvm", "graphviz", "sys/", "unistd.h"),
     "monitor": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "fcntl.h", "poll.h"),
+    "api": ("llvm", "gt/event.hpp", "gtc/gtc.hpp"),
     "tools": ("llvm", "CLI"),
 }
 
@@ -34,6 +36,7 @@ class Layers(unittest.TestCase):
                     self.assertTrue(header.startswith(allowed), f"{path} includes {header}")
 
     def test_libraries_neither_print_nor_exit(self):
-        for path in sources("compiler") + sources("backends") + sources("monitor"):
+        libraries = ("compiler", "backends", "monitor", "api")
+        for path in (path for folder in libraries for path in sources(folder)):
             self.assertNotRegex(path.read_text(),
                                 r"\b(errs|outs|exit|abort|printf)\(|std::c(err|out)")

@@ -14,6 +14,11 @@ extern const std::string_view lane_runtime;
 /// What timers add to either.
 extern const std::string_view timer_runtime;
 
+/// What data adds to each. The strings of a table monitor come before its API, which holds them.
+extern const std::string_view table_data_runtime;
+extern const std::string_view lazy_data_runtime;
+extern const std::string_view string_runtime;
+
 /// The files of these names in this folder.
 extern const std::string_view monitor;
 extern const std::string_view table_engine;
@@ -21,6 +26,13 @@ extern const std::string_view lazy_engine;
 extern const std::string_view untimed;
 extern const std::string_view timed;
 extern const std::string_view timed_api;
+extern const std::string_view data_api;
+extern const std::string_view data_definitions;
+extern const std::string_view data_program;
+extern const std::string_view table_data;
+extern const std::string_view table_data_engine;
+extern const std::string_view lazy_data;
+extern const std::string_view lazy_data_engine;
 extern const std::string_view reserved_names;
 extern const std::string_view global_names;
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "backends/cpp/embedded.h"
+#include "backends/cpp/header_data.h"
 #include "backends/cpp/lazy_tables.h"
 #include "backends/cpp/literals.h"
 #include "backends/cpp/message_structs.h"
@@ -18,37 +19,13 @@
 #include "backends/cpp/symbols.h"
 #include "backends/cpp/tables.h"
 #include "backends/cpp/timer_tables.h"
+#include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
+#include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc::cpp {
 namespace {
-
-/// The runtime's files all stand in the header, so they must not include one another.
-void write_runtime(llvm::raw_ostream& out, llvm::StringRef runtime) {
-  bool was_include = false;
-  for (const llvm::StringRef line : llvm::split(runtime.rtrim(), '\n')) {
-    const bool is_include = line.startswith("#include \"");
-    if (!is_include && !(was_include && line.empty())) out << line << '\n';
-    was_include = is_include;
-  }
-}
-
-using Holes = std::map<llvm::StringRef, std::function<void()>>;
-
-/// Copies `form`, and calls the function of each `@hole@` in it. What they write is never searched
-/// for holes.
-void fill_in(llvm::raw_ostream& out, llvm::StringRef form, const Holes& holes) {
-  bool is_hole = false;
-  for (const llvm::StringRef piece : llvm::split(form, '@')) {
-    if (is_hole) {
-      holes.at(piece)();
-    } else {
-      out << piece;
-    }
-    is_hole = !is_hole;
-  }
-}
 
 /// What differs between the engines.
 struct Engine {
@@ -57,8 +34,8 @@ struct Engine {
   /// How each function of Monitor is declared.
   std::string_view specifier;
   std::set<std::string_view> includes;
-  std::string_view forward_declarations;
-  std::string_view expected_type;
+  std::string forward_declarations;
+  std::string expected_type;
   std::string saved_type;
   std::string_view state;
   /// What must be defined for that member.
@@ -69,6 +46,9 @@ struct Engine {
   std::string_view head_start;
   std::uint64_t fingerprint;
   std::function<void(llvm::raw_ostream&)> write_tables;
+  /// With data. The second is for a table monitor.
+  const DataCode* code = nullptr;
+  const DataTable* data_table = nullptr;
 };
 
 /// What the timers add to a saved state.
@@ -91,6 +71,7 @@ std::string description(const Protocol& protocol) {
 std::uint64_t guard_of(const Protocol& protocol, std::string identity) {
   for (const Message& message : protocol.messages)
     identity += concat(message.name, "=", to_text(protocol, message), ";");
+  if (has_data(protocol)) identity += to_text(protocol, start_condition(protocol));
   return llvm::xxHash64(identity);
 }
 
@@ -99,7 +80,8 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
   const Alphabet& alphabet = compiled.alphabet;
   const ScopeNames names(protocol);
   const Symbols symbols(protocol, alphabet, names);
-  const MessageStructs structs(protocol, names, name_space, engine.specifier);
+  const MessageStructs structs(protocol, alphabet, engine.code, names, name_space,
+                               engine.specifier);
   const bool is_timed = !protocol.timers.empty();
   const Arrays timers = is_timed ? timer_data(protocol, alphabet) : Arrays{"", 0};
   const std::uint64_t fingerprint = engine.fingerprint + timers.fingerprint;
@@ -111,123 +93,148 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
   llvm::raw_string_ostream classifier_stream(classifier);
   write_alphabet(classifier_stream, alphabet);
 
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  Holes holes;
-  const auto plain = [&out](const auto& piece) { return [&out, piece] { out << piece; }; };
-  const auto form = [&](std::string_view inner) {
-    return [&, inner] { fill_in(out, inner, holes); };
-  };
   const auto if_timed = [&](std::string_view piece) { return is_timed ? piece : ""; };
   const auto hex = [](std::uint64_t number) {
     return llvm::format_hex_no_prefix(number, 16, /*Upper=*/true);
   };
-  holes = {
-      {"title", plain(comment(name_or_string(protocol.name)))},
-      {"summary", plain(engine.summary)},
-      {"description", plain(description(protocol))},
-      {"promise", plain(engine.promise)},
-      {"guard",
-       plain(concat("GT_MONITOR_",
-                    hex(guard_of(protocol, concat(name_space, " ", fingerprint, classifier)))))},
-      {"includes",
-       [&] {
-         for (const std::string_view name : includes) out << "#include <" << name << ">\n";
-       }},
-      {"forward",
-       plain(concat(
-           if_timed("class Time;      // converts from any time point or duration of std::chrono\n"
-                    "template <class Symbol, std::size_t timeouts, std::size_t deadlines>\n"
-                    "struct Fired;  // a range of symbols, and has `missed`\n"),
-           engine.forward_declarations))},
-      {"namespace", plain(name_space)},
-      {"symbol_type", plain(concat("std::uint", 8 * bytes_for(alphabet.symbols.size()), "_t"))},
-      {"enumerators", [&] { symbols.write_enumerators(out); }},
-      {"families", [&] { symbols.write_families(out); }},
-      {"structs", [&] { structs.write_structs(out); }},
-      {"struct_declarations", [&] { structs.write_declarations(out); }},
-      {"struct_definitions", [&] { structs.write_definitions(out); }},
-      {"timed_api", form(if_timed(embedded::timed_api))},
-      {"timeout_count", plain(timeouts)},
-      {"deadline_count", plain(protocol.timers.size() - timeouts)},
-      {"timer_bytes", plain(timer_bytes(protocol))},
-      {"inline", plain(engine.specifier)},
-      {"expected", plain(engine.expected_type)},
-      {"saved", plain(engine.saved_type)},
-      {"state", plain(concat(engine.state,
-                             if_timed(concat("\n  std::int64_t now_;\n  std::array<std::int64_t, ",
-                                             protocol.timers.size(), "> dues_;"))))},
-      {"state_type", plain(engine.state_type)},
-      {"runtime",
-       [&] { write_runtime(out, concat(engine.runtime, if_timed(embedded::timer_runtime))); }},
-      {"fingerprint", plain(hex(fingerprint))},
-      {"tables",
-       [&] {
-         engine.write_tables(out);
-         out << timers.text;
-       }},
-      {"alphabet", plain(std::string_view(classifier))},
-      {"head_start", plain(engine.head_start)},
-      {"engine", plain(engine.definitions)},
-      {"stepping", form(is_timed ? embedded::timed : embedded::untimed)},
-  };
-  fill_in(out, embedded::monitor, holes);
+  using Stream = llvm::raw_ostream;
+  Holes holes;
+  holes.text("title", comment(name_or_string(protocol.name)));
+  holes.text("summary", engine.summary);
+  holes.text("description", description(protocol));
+  holes.text("promise", engine.promise);
+  holes.text("guard", "GT_MONITOR_",
+             hex(guard_of(protocol, concat(name_space, " ", fingerprint, classifier))));
+  holes.call("includes", [&](Stream& out) {
+    for (const std::string_view name : includes) out << "#include <" << name << ">\n";
+  });
+  holes.text(
+      "forward",
+      if_timed("class Time;      // converts from any time point or duration of std::chrono\n"
+               "template <class Symbol, std::size_t timeouts, std::size_t deadlines>\n"
+               "struct Fired;  // a range of symbols, and has `missed`\n"),
+      engine.forward_declarations);
+  holes.text("namespace", name_space);
+  holes.text("symbol_type", "std::uint", 8 * bytes_for(alphabet.symbols.size()), "_t");
+  holes.call("enumerators", [&](Stream& out) { symbols.write_enumerators(out); });
+  holes.call("families", [&](Stream& out) { symbols.write_families(out); });
+  holes.call("structs", [&](Stream& out) { structs.write_structs(out); });
+  holes.call("struct_declarations", [&](Stream& out) { structs.write_declarations(out); });
+  holes.call("struct_definitions", [&](Stream& out) { structs.write_definitions(out); });
+  holes.form("timed_api", if_timed(embedded::timed_api));
+  holes.text("timeout_count", timeouts);
+  holes.text("deadline_count", protocol.timers.size() - timeouts);
+  holes.text("timer_bytes", timer_bytes(protocol));
+  holes.text("inline", engine.specifier);
+  holes.text("expected", engine.expected_type);
+  holes.text("saved", engine.saved_type);
+  holes.text("state", engine.state,
+             if_timed(concat("\n  std::int64_t now_;\n  std::array<std::int64_t, ",
+                             protocol.timers.size(), "> dues_;")));
+  holes.text("state_type", engine.state_type);
+  holes.runtime("runtime", concat(engine.runtime, if_timed(embedded::timer_runtime)));
+  holes.text("fingerprint", hex(fingerprint));
+  holes.call("tables", [&](Stream& out) {
+    engine.write_tables(out);
+    out << timers.text;
+  });
+  holes.text("alphabet", classifier);
+  holes.text("head_start", engine.head_start);
+  holes.form("engine", engine.definitions);
+  holes.form("stepping", is_timed ? embedded::timed : embedded::untimed);
+  if (engine.code != nullptr) {
+    fill_with_data(holes, is_timed, *engine.code, engine.data_table);
+  } else {
+    fill_without_data(holes, is_timed);
+  }
+
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  holes.fill_in(out, embedded::monitor);
   return text;
+}
+
+std::string saved_array(std::size_t bytes) {
+  return concat("std::array<std::uint8_t, ", 16 + bytes, ">");
 }
 
 }  // namespace
 
 std::string table_header(const Compiled& compiled, const Automaton& automaton,
-                         const std::string& name_space) {
+                         const std::string& name_space, std::size_t string_capacity) {
+  const Protocol& protocol = compiled.protocol;
   const std::size_t symbols = compiled.alphabet.symbols.size();
-  // With timers, each step has more to do than to follow the table.
+  // With timers or data, each step has more to do than to follow the table.
   const std::optional<Strides> strides =
-      compiled.protocol.timers.empty() ? find_strides(automaton, compiled.system->labels(), symbols)
-                                       : std::nullopt;
-  return header(
-      compiled,
-      {.summary = concat("Its minimal automaton has ", counted(automaton.state_count(), "state"),
-                         " and ", counted(automaton.edge_count(), "transition"), "."),
-       .promise = "It never allocates or throws, and has no global state.",
-       .specifier = "constexpr",
-       .includes = {"array"},
-       .forward_declarations = "template <class Symbol>\nclass Expected;  // a range of symbols",
-       .expected_type = "gt::v1::Expected<Symbol>",
-       .saved_type = concat("std::array<std::uint8_t, ", 16 + timer_bytes(compiled.protocol), ">"),
-       .state = "std::uint32_t state_;",
-       .runtime = concat(embedded::table_runtime, strides ? embedded::stride_runtime : ""),
-       .definitions = embedded::table_engine,
-       .head_start =
-           strides ? "gt::v1::detail::run_blocks(detail::strides, state_, symbols, count)" : "0",
-       .fingerprint = fingerprint(compiled, automaton),
-       .write_tables =
-           [&](llvm::raw_ostream& out) {
-             write_transitions(out, compiled, automaton);
-             if (strides) write_strides(out, *strides, automaton.state_count(), symbols);
-           }},
-      name_space);
+      protocol.timers.empty() && !compiled.system->has_data()
+          ? find_strides(automaton, compiled.system->labels(), symbols)
+          : std::nullopt;
+  std::optional<DataTable> data;
+  Engine engine{
+      .summary = concat("Its minimal automaton has ", counted(automaton.state_count(), "state"),
+                        " and ", counted(automaton.edge_count(), "transition"), "."),
+      .promise = "It never allocates or throws, and has no global state.",
+      .specifier = "constexpr",
+      .includes = {"array"},
+      .forward_declarations = "template <class Symbol>\nclass Expected;  // a range of symbols",
+      .expected_type = "gt::v1::Expected<Symbol>",
+      .saved_type = saved_array(timer_bytes(protocol)),
+      .state = "std::uint32_t state_;",
+      .runtime = concat(embedded::table_runtime, strides ? embedded::stride_runtime : ""),
+      .definitions = embedded::table_engine,
+      .head_start =
+          strides ? "gt::v1::detail::run_blocks(detail::strides, state_, symbols, count)" : "0",
+      .fingerprint = fingerprint(compiled, automaton),
+      .write_tables = [&](llvm::raw_ostream& out) {
+        write_transitions(out, compiled, automaton);
+        if (strides) write_strides(out, *strides, automaton.state_count(), symbols);
+        if (data) data->write_endings(out);
+      }};
+  if (!compiled.system->has_data()) return header(compiled, engine, name_space);
+
+  DataCode code(protocol, compiled.alphabet, string_capacity);
+  engine.code = &code;
+  engine.data_table = &data.emplace(compiled, automaton, code);
+  engine.forward_declarations =
+      "template <class Symbol, std::size_t count>\nclass Symbols;  // a range of symbols";
+  engine.expected_type = concat("gt::v1::Symbols<Symbol, ", symbols, ">");
+  engine.saved_type = saved_array(code.saved_bytes() + timer_bytes(protocol));
+  engine.state = "detail::State state_;";
+  engine.runtime +=
+      concat(code.has_strings() ? "" : embedded::string_runtime, embedded::table_data_runtime);
+  engine.definitions = embedded::table_data_engine;
+  engine.fingerprint += code.fingerprint() + data->fingerprint();
+  return header(compiled, engine, name_space);
 }
 
 std::string lazy_header(const Compiled& compiled, const std::string& name_space) {
   const std::optional<Lanes>& lanes = compiled.lanes;
-  const Arrays data = lazy_data(compiled.alphabet, *compiled.lazy, lanes);
-  return header(compiled,
-                {.summary = "It is lazy: it works each state out when it gets there.",
-                 .promise = "It allocates, and has no global state.",
-                 .specifier = "inline",
-                 .includes = {"array", "vector"},
-                 .forward_declarations = "namespace detail {\nstruct Alternative;\n}",
-                 .expected_type = "std::vector<Symbol>",
-                 .saved_type = "std::vector<std::uint8_t>",
-                 .state = lanes ? "detail::State state_;"
-                                : "std::vector<gt::v1::detail::Alternative> state_;",
-                 .state_type = lanes ? lane_state(*compiled.lazy, *lanes) : "",
-                 .runtime = concat(embedded::lazy_runtime, lanes ? embedded::lane_runtime : ""),
-                 .definitions = embedded::lazy_engine,
-                 .head_start = "0",
-                 .fingerprint = data.fingerprint,
-                 .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }},
-                name_space);
+  std::optional<DataCode> code;
+  if (has_data(compiled.protocol)) code.emplace(compiled.protocol, compiled.alphabet, std::nullopt);
+  const Arrays data = lazy_data(compiled.alphabet, *compiled.lazy, lanes, code ? &*code : nullptr);
+  Engine engine{.summary = "It is lazy: it works each state out when it gets there.",
+                .promise = "It allocates, and has no global state.",
+                .specifier = "inline",
+                .includes = {"array", "vector"},
+                .forward_declarations = "namespace detail {\nstruct Alternative;\n}",
+                .expected_type = "std::vector<Symbol>",
+                .saved_type = "std::vector<std::uint8_t>",
+                .state = lanes || code ? "detail::State state_;"
+                                       : "std::vector<gt::v1::detail::Alternative> state_;",
+                .state_type = lanes ? lane_state(*compiled.lazy, *lanes) : "",
+                .runtime = concat(embedded::lazy_runtime, lanes ? embedded::lane_runtime : ""),
+                .definitions = embedded::lazy_engine,
+                .head_start = "0",
+                .fingerprint = data.fingerprint,
+                .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }};
+  if (code) {
+    engine.code = &*code;
+    if (code->has_strings()) engine.includes.insert("string");
+    engine.runtime += embedded::lazy_data_runtime;
+    engine.definitions = embedded::lazy_data_engine;
+    engine.fingerprint += code->fingerprint();
+  }
+  return header(compiled, engine, name_space);
 }
 
 }  // namespace gtc::cpp

@@ -10,7 +10,8 @@ namespace gtc::cpp {
 
 /// `automaton` is that of `compiled`.
 std::string table_header(const Compiled& compiled, const Automaton& automaton,
-                         const std::string& name_space);
+                         const std::string& name_space,
+                         std::size_t string_capacity = default_string_capacity);
 
 /// `compiled` must have its lazy tables.
 std::string lazy_header(const Compiled& compiled, const std::string& name_space);

@@ -46,7 +46,7 @@ std::string lane_state(const LazySystem& system, const Lanes& lanes) {
 }
 
 Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
-                 const std::optional<Lanes>& lanes) {
+                 const std::optional<Lanes>& lanes, DataCode* code) {
   ArrayWriter out(alphabet);
   const auto n = [&](std::uint64_t value) { return out.number(value); };
   out.array("gt::v1::detail::LazyPoint", "points", system.points, [&](const auto& point) {
@@ -83,6 +83,16 @@ Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
       tables.store_words, ", ", tables.start,
       ", points, moves, entries, forks, branches,\n    rules, conditions, effects, initial_store, "
       "first_messages, messages}");
+  if (code != nullptr) {
+    const auto action = [&](std::uint32_t id) { return n(code->number(id_at<ActionId>(id))); };
+    out.array("std::uint32_t", "move_actions", system.move_actions, action);
+    out.array("std::uint32_t", "entry_actions", system.entry_actions, action);
+    out.array("std::uint32_t", "endings", system.endings, action);
+    out.numbers("std::uint8_t", "has_message", system.has_message);
+    return std::move(out).finish(
+        concat("inline constexpr gt::v1::detail::LazyDataTables table{", members,
+               ",\n    {move_actions, entry_actions, endings, has_message}};\n"));
+  }
   return std::move(out).finish(
       lanes ? lane_data(*lanes, members)
             : concat("inline constexpr gt::v1::detail::LazyTables table", members, ";\n"));

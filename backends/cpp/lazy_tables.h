@@ -2,13 +2,14 @@
 #pragma once
 
 #include "backends/cpp/array_writer.h"
+#include "backends/cpp/data_code.h"
 #include "compiler/automata/lanes.h"
 
 namespace gtc::cpp {
 
-/// Defines `table`.
+/// Defines `table`. With data, it numbers the actions in `code`.
 Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
-                 const std::optional<Lanes>& lanes);
+                 const std::optional<Lanes>& lanes, DataCode* code);
 
 /// Defines `detail::State`, in which a monitor keeps its lanes.
 std::string lane_state(const LazySystem& system, const Lanes& lanes);

@@ -20,17 +20,35 @@ bool has_one_label(const Message& message) {
 
 }  // namespace
 
-MessageStructs::MessageStructs(const Protocol& protocol, const ScopeNames& names,
+MessageStructs::MessageStructs(const Protocol& protocol, const Alphabet& alphabet,
+                               const DataCode* code, const ScopeNames& names,
                                std::string name_space, std::string_view specifier)
-    : protocol_(protocol), name_space_(std::move(name_space)), specifier_(specifier) {
-  for (const Message& message : protocol.messages) {
+    : protocol_(protocol), code_(code), name_space_(std::move(name_space)), specifier_(specifier) {
+  for (const MessageId id : protocol.messages.ids()) {
+    const Message& message = protocol.messages[id];
     if (message.fields.empty()) continue;
     std::vector<std::string> members;
     for (const FieldPattern& field : message.fields) {
       if (std::holds_alternative<FieldType>(field.accepts)) members.push_back(field.name);
     }
     if (!has_one_label(message)) members.emplace_back("label");
-    structs_.push_back({&message, names.structs[structs_.size()], identifiers(members)});
+    const auto& symbols = alphabet.symbols_of[id];
+    const auto reads = [&](EventPart::Kind kind) {
+      return code != nullptr && llvm::any_of(symbols, [&](SymbolId symbol) {
+               return llvm::any_of(code->parts(symbol), [&](ExprId leaf) {
+                 return protocol.expressions[id_at<PartId>(protocol.expressions[leaf].number)]
+                            .kind == kind;
+               });
+             });
+    };
+    const bool has_sender = !message.from && reads(EventPart::Kind::sender);
+    const bool has_receiver = message.to.empty() && reads(EventPart::Kind::receiver);
+    if (has_sender) members.emplace_back("sender");
+    if (has_receiver) members.emplace_back("receiver");
+    const bool is_certain =
+        code != nullptr && symbols.size() == 1 && has_one_label(message) && message.except.empty();
+    structs_.push_back({&message, names.structs[structs_.size()], identifiers(members), has_sender,
+                        has_receiver, is_certain ? std::optional(symbols.front()) : std::nullopt});
   }
 }
 
@@ -39,20 +57,21 @@ std::string MessageStructs::type(const Struct& each) const {
 }
 
 void MessageStructs::write_structs(llvm::raw_ostream& out) const {
-  constexpr std::array types{"bool", "std::int64_t", "double", "std::string_view"};
   for (const Struct& each : structs_) {
     out << comment_lines("///", each.message->description) << "/// "
         << comment(to_text(protocol_, *each.message)) << "\nstruct " << each.name << " {\n";
     auto member = each.members.begin();
     for (const FieldPattern& field : each.message->fields) {
       if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
-        out << "  " << types.at(static_cast<std::size_t>(*type)) << ' ' << *member++ << " = {};\n";
+        out << "  " << cpp_type(*type) << ' ' << *member++ << " = {};\n";
       }
     }
     if (!has_one_label(*each.message)) {
-      out << "  std::string_view " << *member << " = "
+      out << "  std::string_view " << *member++ << " = "
           << sized_literal(each.message->labels.front().text) << ";\n";
     }
+    for (; member != each.members.end(); ++member)
+      out << "  std::string_view " << *member << " = {};\n";
     out << "};\n\n";
   }
   if (!structs_.empty())
@@ -72,7 +91,7 @@ void MessageStructs::write_declarations(llvm::raw_ostream& out) const {
         << "    return step(detail::Sender<Message>::symbol(message)" << argument << ");\n  }\n"
         << head << "[[nodiscard]] " << specifier_ << " bool allows(const Message& message"
         << parameter << ") const {\n"
-        << "    return allows(detail::Sender<Message>::symbol(message)" << argument << ");\n  }\n";
+        << "    return Monitor(*this).step(message" << argument << ");\n  }\n";
   };
   write_pair("", "");
   if (!protocol_.timers.empty()) write_pair(", const gt::v1::Time& now", ", now");
@@ -89,10 +108,12 @@ void MessageStructs::write_event(llvm::raw_ostream& out, const Struct& each) con
   }
   out << "    };\n    gt::v1::Event event{"
       << (has_one_label(message) ? sized_literal(message.labels.front().text)
-                                 : "message." + *member)
+                                 : "message." + each.label())
       << "};\n    event.fields = fields;\n";
   if (message.from)
     out << "    event.from = " << sized_literal(protocol_.roles[*message.from].name) << ";\n";
+  if (each.has_sender) out << "    event.from = message." << each.sender() << ";\n";
+  if (each.has_receiver) out << "    event.to = message." << each.members.back() << ";\n";
   if (message.performative)
     out << "    event.performative = " << sized_literal(*message.performative) << ";\n";
   if (message.to.empty()) return;
@@ -103,14 +124,48 @@ void MessageStructs::write_event(llvm::raw_ostream& out, const Struct& each) con
       << "};\n    event.receivers = receivers;\n";
 }
 
+/// All the events of a message have one symbol only if it lists every field that is read of those.
+std::string MessageStructs::value_of(const Struct& each, const EventPart& part) const {
+  const Message& message = *each.message;
+  const auto name_of = [&](RoleId role) { return sized_literal(protocol_.roles[role].name); };
+  if (part.kind == EventPart::Kind::sender)
+    return message.from ? name_of(*message.from) : "message." + each.sender();
+  if (part.kind == EventPart::Kind::receiver && each.has_receiver)
+    return "message." + each.members.back();
+  if (part.kind == EventPart::Kind::receiver)
+    return message.to.size() == 1 ? name_of(message.to.front()) : "{}";
+
+  auto member = each.members.begin();
+  const auto* field = message.fields.data();
+  for (; field->name != part.name; ++field)
+    member += std::holds_alternative<FieldType>(field->accepts) ? 1 : 0;
+  if (const auto* literal = std::get_if<Literal>(&field->accepts))
+    return value_expression(to_literal(to_value(*literal), part.type));
+  const bool widens = std::get<FieldType>(field->accepts) != part.type;
+  return widens ? concat("static_cast<double>(message.", *member, ")") : "message." + *member;
+}
+
 void MessageStructs::write_definitions(llvm::raw_ostream& out) const {
   for (const Struct& each : structs_) {
     out << "\ntemplate <>\nstruct detail::Sender<" << type(each) << "> {\n  static " << specifier_
-        << " Symbol symbol(const " << type(each)
-        << (each.members.empty() ? "&) {\n" : "& message) {\n");
-    write_event(out, each);
-    out << "    return static_cast<Symbol>(gt::v1::detail::classify(detail::classifier, event));\n "
-           " }\n};\n";
+        << (code_ != nullptr ? " Observed symbol([[maybe_unused]] const " : " Symbol symbol(const ")
+        << type(each) << (each.members.empty() ? "&) {\n" : "& message) {\n");
+    if (each.symbol) {
+      out << "    Observed event{static_cast<Symbol>(" << index(*each.symbol) << "), true};\n";
+      for (const ExprId leaf : code_->parts(*each.symbol)) {
+        const EventPart& part =
+            protocol_.expressions[id_at<PartId>(protocol_.expressions[leaf].number)];
+        out << "    event." << code_->member(leaf) << " = " << value_of(each, part) << ";\n";
+      }
+      out << "    return event;\n";
+    } else {
+      write_event(out, each);
+      out << (code_ != nullptr
+                  ? "    return observe(event);\n"
+                  : "    return static_cast<Symbol>(gt::v1::detail::classify(detail::classifier, "
+                    "event));\n");
+    }
+    out << "  }\n};\n";
   }
 }
 

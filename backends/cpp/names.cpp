@@ -7,6 +7,7 @@
 #include <llvm/Support/Format.h>
 
 #include "backends/cpp/embedded.h"
+#include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc::cpp {
@@ -104,7 +105,9 @@ ScopeNames::ScopeNames(const Protocol& protocol) {
   }
   const std::size_t struct_count = wanted.size();
   for (const Family& family : protocol.families) wanted.push_back(family.name);
-  structs = identifiers(wanted, {"Monitor", "Symbol", "name", "detail", "gt", "std"});
+  const bool is_plain = !has_data(protocol);
+  structs = identifiers(wanted, {"Monitor", "Symbol", "name", "detail", "gt", "std",
+                                 is_plain ? "" : "Inputs", is_plain ? "" : "Vars"});
   families.assign(structs.begin() + static_cast<std::ptrdiff_t>(struct_count), structs.end());
   structs.resize(struct_count);
 }

@@ -16,17 +16,13 @@ namespace {
 
 using Numbers = std::vector<std::uint32_t>;
 
-std::uint32_t symbol_of(const Compiled& compiled, Edge edge) {
-  return index(compiled.system->labels()[edge.label].symbol);
-}
-
-void write_dense(llvm::raw_ostream& out, const Compiled& compiled, const Automaton& automaton) {
+void write_dense(llvm::raw_ostream& out, const Rows& rows, const Automaton& automaton) {
   const std::size_t states = automaton.state_count();
-  const std::size_t symbols = compiled.alphabet.symbols.size();
+  const std::size_t symbols = rows.count();
   Numbers targets(states * symbols, static_cast<std::uint32_t>(states));
   for (const StateId state : automaton.states()) {
     for (const Edge edge : automaton.edges(state)) {
-      targets[(symbol_of(compiled, edge) * states) + index(state)] = index(edge.target);
+      targets[(rows.of(edge.label) * states) + index(state)] = index(edge.target);
     }
   }
   out << "// For each symbol, where it leads from each state. " << states << " refuses it.\n";
@@ -35,15 +31,15 @@ void write_dense(llvm::raw_ostream& out, const Compiled& compiled, const Automat
       << states << ", " << symbols << ", targets};\n";
 }
 
-void write_sparse(llvm::raw_ostream& out, const Compiled& compiled, const Automaton& automaton) {
+void write_sparse(llvm::raw_ostream& out, const Rows& rows, const Automaton& automaton) {
   const std::size_t states = automaton.state_count();
-  const std::size_t symbol_count = compiled.alphabet.symbols.size();
+  const std::size_t symbol_count = rows.count();
   Numbers firsts{0};
   Numbers symbols;
   Numbers targets;
   for (const StateId state : automaton.states()) {
     for (const Edge edge : automaton.edges(state)) {
-      symbols.push_back(symbol_of(compiled, edge));
+      symbols.push_back(rows.of(edge.label));
       targets.push_back(index(edge.target));
     }
     firsts.push_back(static_cast<std::uint32_t>(targets.size()));
@@ -90,10 +86,24 @@ void write_records(llvm::raw_ostream& out, std::string_view type, std::string_vi
 
 }  // namespace
 
+Rows::Rows(const Compiled& compiled, const Automaton& automaton)
+    : symbols_(compiled.alphabet.symbols.size()),
+      is_used_(compiled.system->labels().size(), !compiled.system->has_data()) {
+  for (const StateId state :
+       IdRange<StateId>(compiled.system->has_data() ? automaton.state_count() : 0)) {
+    for (const Edge edge : automaton.edges(state)) is_used_[edge.label] = true;
+  }
+  for (const LabelId label : is_used_.ids()) {
+    rows_.add(index(label) < symbols_ ? index(label) : static_cast<std::uint32_t>(count()));
+    if (index(label) >= symbols_ && is_used_[label]) with_actions_.push_back(label);
+  }
+}
+
 void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,
                        const Automaton& automaton) {
+  const Rows rows(compiled, automaton);
   const std::size_t states = automaton.state_count();
-  const std::size_t symbols = compiled.alphabet.symbols.size();
+  const std::size_t symbols = rows.count();
   const std::size_t edges = automaton.edge_count();
   const std::size_t dense = states * symbols * bytes_for(states);
   const std::size_t sparse =
@@ -107,9 +117,9 @@ void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,
   // where the C++ compiler would take seconds over the table.
   const std::size_t saving = dense > 8 * mebibyte ? 2 : 4;
   if (dense <= std::clamp(saving * sparse, mebibyte, max_table_bytes)) {
-    write_dense(out, compiled, automaton);
+    write_dense(out, rows, automaton);
   } else {
-    write_sparse(out, compiled, automaton);
+    write_sparse(out, rows, automaton);
   }
 
   Numbers finals((states / 8) + 1);
@@ -145,6 +155,7 @@ void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet) {
 }
 
 std::uint64_t fingerprint(const Compiled& compiled, const Automaton& automaton) {
+  const Rows rows(compiled, automaton);
   std::string bytes;
   llvm::raw_string_ostream out(bytes);
   const auto write = [&](std::size_t number) {
@@ -156,7 +167,7 @@ std::uint64_t fingerprint(const Compiled& compiled, const Automaton& automaton) 
     write(automaton.is_final(state) ? 1 : 0);
     write(automaton.edges(state).size());
     for (const Edge edge : automaton.edges(state)) {
-      write(symbol_of(compiled, edge));
+      write(rows.of(edge.label));
       write(index(edge.target));
     }
   }

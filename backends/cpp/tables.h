@@ -10,6 +10,24 @@
 
 namespace gtc::cpp {
 
+/// The row of each label in a table: first one for each symbol, and then one for each label with an
+/// action that the automaton uses.
+class Rows {
+ public:
+  Rows(const Compiled& compiled, const Automaton& automaton);
+
+  std::size_t count() const { return symbols_ + with_actions_.size(); }
+  std::uint32_t of(LabelId label) const { return rows_[label]; }
+  const std::vector<LabelId>& with_actions() const { return with_actions_; }
+  bool is_used(LabelId label) const { return is_used_[label]; }
+
+ private:
+  std::size_t symbols_;
+  IdVector<LabelId, bool> is_used_;
+  IdVector<LabelId, std::uint32_t> rows_;
+  std::vector<LabelId> with_actions_;
+};
+
 /// Defines `table` and `finals`. The table is dense unless that would be both large and mostly
 /// empty. Throws TooLarge past `max_table_bytes`.
 void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,

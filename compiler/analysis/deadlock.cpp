@@ -19,11 +19,12 @@ std::optional<Trace> find_deadlock(const Automaton& automaton) {
   return std::nullopt;
 }
 
-Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, const Budget& budget) {
+Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, const Budget& budget,
+                            Words which) {
   constexpr std::size_t most_messages = 4;
   const Protocol& protocol = system.protocol();
   const Replay replay(system, trace, budget);
-  const Words state = replay.states().front();
+  const Words state = which.empty() ? replay.states().front() : replay.state_like(which);
 
   // A contractive type that cannot end has a next message, so there is at least one offer.
   Diagnostic error{.code = Code::deadlock, .trace = describe_trace(system, trace)};

@@ -11,7 +11,9 @@ namespace gtc {
 /// deterministic: one stuck state in a set of states is no deadlock.
 std::optional<Trace> find_deadlock(const Automaton& automaton);
 
-/// Points at the messages that are next, and at what each of them waits for.
-Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, const Budget& budget);
+/// Points at the messages that are next, and at what each of them waits for. If the trace can
+/// also lead elsewhere, `which` is the state of `system` that is meant.
+Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, const Budget& budget,
+                            Words which = {});
 
 }  // namespace gtc

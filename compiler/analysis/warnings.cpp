@@ -87,25 +87,29 @@ struct Bypass {
 };
 
 std::optional<Bypass> bypass_of(const Alphabet& alphabet, const Offer& locked,
-                                const std::vector<Offer>& offers) {
+                                const std::vector<Offer>& offers, OffersOverlap overlap) {
   for (const SymbolId symbol : alphabet.symbols_of[locked.message]) {
     for (const Offer& offer : offers) {
-      if (!offer.is_locked && matches(alphabet, offer, symbol)) return Bypass{&offer, symbol};
+      if (!offer.is_locked && matches(alphabet, offer, symbol) &&
+          (!overlap || overlap(symbol, locked, offer)))
+        return Bypass{&offer, symbol};
     }
   }
   return std::nullopt;
 }
 
 Diagnostic explain_bypass(const PackedSystem& system, const Exploration& explored, StateId state,
-                          MessageId message, const Budget& budget) {
+                          MessageId message, const Budget& budget, OffersOverlap overlap) {
   const Protocol& protocol = system.protocol();
   Trace trace = trace_to(explored.graph, state);
   const std::string when = moment(describe_trace(system, trace));
   const Replay replay(system, trace, budget);
   const Words placed = replay.state_like(explored.states[index(state)]);
   const std::vector<Offer> offers = replay.system().offers(placed);
-  const Offer& locked = *std::ranges::find(offers, message, &Offer::message);
-  const auto [open, symbol] = bypass_of(system.alphabet(), locked, offers).value();
+  const Offer& locked = *llvm::find_if(offers, [&](const Offer& offer) {
+    return offer.message == message && bypass_of(system.alphabet(), offer, offers, overlap);
+  });
+  const auto [open, symbol] = bypass_of(system.alphabet(), locked, offers, overlap).value();
   const std::string& locked_name = protocol.messages[message].name;
   const std::string& open_name = protocol.messages[open->message].name;
 
@@ -157,8 +161,10 @@ std::set<Code> checks_on_states(const Protocol& protocol, const Alphabet& alphab
   }
   std::set<Code> checks;
   for (const auto& [code, is_possible] :
-       {std::pair(Code::nondeterministic, true), std::pair(Code::deadlock, can_block),
-        std::pair(Code::dead, true), std::pair(Code::bypass, can_bypass)}) {
+       {std::pair(Code::invariant, !protocol.invariants.empty()),
+        std::pair(Code::nondeterministic, true), std::pair(Code::deadlock, can_block),
+        std::pair(Code::stuck, has_data(protocol)), std::pair(Code::dead, true),
+        std::pair(Code::bypass, can_bypass)}) {
     if (is_possible && !diagnostics.allows(code)) checks.insert(code);
   }
   return checks;
@@ -200,7 +206,7 @@ void warn_of_dead_messages(const PackedSystem& system, const DeadMessages& dead,
 }
 
 void warn_of_bypasses(const PackedSystem& system, const Exploration& explored, const Budget& budget,
-                      Diagnostics& diagnostics) {
+                      Diagnostics& diagnostics, OffersOverlap overlap) {
   const IdVector<MessageId, bool> reached = reached_messages(system.protocol());
   std::set<MessageId> at_risk;
   for (const ConstraintId id : system.store().constraints()) {
@@ -212,12 +218,13 @@ void warn_of_bypasses(const PackedSystem& system, const Exploration& explored, c
     const std::vector<Offer> offers = system.offers(explored.states[index(state)]);
     for (const Offer& offer : offers) {
       if (!offer.is_locked || !at_risk.contains(offer.message) ||
-          !bypass_of(system.alphabet(), offer, offers))
+          !bypass_of(system.alphabet(), offer, offers, overlap))
         continue;
       at_risk.erase(offer.message);
-      diagnostics.report(diagnostics.wants(Code::bypass)
-                             ? explain_bypass(system, explored, state, offer.message, budget)
-                             : Diagnostic{Code::bypass});
+      diagnostics.report(
+          diagnostics.wants(Code::bypass)
+              ? explain_bypass(system, explored, state, offer.message, budget, overlap)
+              : Diagnostic{Code::bypass});
     }
   }
 }

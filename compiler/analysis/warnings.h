@@ -21,8 +21,11 @@ void warn_of_dead_messages(const PackedSystem& system, const DeadMessages& dead,
                            Diagnostics& diagnostics);
 
 /// Of each message that is next but locked in some state, while another takes one of its events.
+/// With data, `overlap(symbol, locked, open)` says whether one event can meet both their
+/// conditions.
+using OffersOverlap = llvm::function_ref<bool(SymbolId, const Offer&, const Offer&)>;
 void warn_of_bypasses(const PackedSystem& system, const Exploration& explored, const Budget& budget,
-                      Diagnostics& diagnostics);
+                      Diagnostics& diagnostics, OffersOverlap overlap = nullptr);
 
 /// The checks that look at states, but for those whose fault is allowed or could not be there.
 std::set<Code> checks_on_states(const Protocol& protocol, const Alphabet& alphabet,

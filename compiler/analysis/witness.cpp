@@ -53,7 +53,8 @@ Replay::Replay(const PackedSystem& explored, const Trace& trace, const Budget& b
       system_->expand(state, successors);
       for (const Successors::Entry& entry : successors.entries()) {
         const Words target = successors.target(entry);
-        if (entry.label == label && seen.insert(system_->fingerprint(target)).second) {
+        if (system_->labels()[entry.label] == explored.labels()[label] &&
+            seen.insert(system_->fingerprint(target)).second) {
           next.emplace_back(target.begin(), target.end());
         }
       }

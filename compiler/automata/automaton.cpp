@@ -1,6 +1,9 @@
 #include "compiler/automata/automaton.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "compiler/support/sorted_set.h"
 
 namespace gtc {
 
@@ -52,9 +55,7 @@ std::vector<StateId> follow(const Automaton& automaton, std::span<const StateId>
   for (const StateId state : states) {
     for (const Edge edge : automaton.edges(state, label)) targets.push_back(edge.target);
   }
-  std::ranges::sort(targets);
-  targets.erase(std::ranges::unique(targets).begin(), targets.end());
-  return targets;
+  return sorted_set(std::move(targets));
 }
 
 }  // namespace gtc

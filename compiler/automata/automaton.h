@@ -15,17 +15,16 @@ namespace gtc {
 enum class StateId : std::uint32_t {};
 enum class LabelId : std::uint32_t {};
 
-/// A condition. These two are all that a protocol without data has.
-enum class GuardId : std::uint8_t { never, always };
-/// A set of assignments, likewise.
-enum class UpdateId : std::uint32_t { none };
+/// When a state may end. A system with data numbers its conditions on from these two.
+enum class GuardId : std::uint16_t { never, always };
 
 /// What an edge does. Edges hold only a label's id, so the graph algorithms neither know nor pay
 /// for what is in it.
 struct Label {
   SymbolId symbol;
-  GuardId guard = GuardId::always;
-  UpdateId update = UpdateId::none;
+  ActionId action = ActionId::none;
+
+  bool operator==(const Label&) const = default;
 };
 
 using Labels = IdVector<LabelId, Label>;

@@ -27,9 +27,9 @@ std::vector<BranchId> innermost_first(const BranchTables& tables) {
       for (const ForkBranch inner : point.fork) nesting.back().push_back(index(inner.branch));
     }
   }
-  const std::vector<std::uint32_t> rank = components(nesting);
-  std::vector<BranchId> order(rank.size());
-  for (const BranchId branch : tables.branches.ids()) order[rank[index(branch)]] = branch;
+  std::vector<BranchId> order;
+  for (const std::uint32_t branch : successors_first(nesting))
+    order.push_back(id_at<BranchId>(branch));
   return order;
 }
 

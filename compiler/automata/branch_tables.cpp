@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "compiler/model/structure.h"
@@ -25,7 +27,11 @@ class TableBuilder {
         empty_(empty_terms(protocol)),
         active_(active_terms(protocol)),
         alike_(first_alike(protocol)),
-        unbounded_(unbounded_definitions(protocol)) {
+        unbounded_(unbounded_terms(protocol)),
+        has_silent_terms_(llvm::any_of(
+            protocol.terms,
+            [](const Term& term) { return term.kind == Kind::guard || term.kind == Kind::let; })),
+        endings_(has_silent_terms_ ? endings(protocol) : IdVector<TermId, ExprId>()) {
     stack_numbers_.intern(std::array{~Word{0}});
     tables_.stacks.add({});
     notes_.add({});
@@ -52,6 +58,8 @@ class TableBuilder {
   struct Search {
     StackId stack;
     Floor floor;
+    /// The guards and `let`s on the way.
+    ActionId path = ActionId::none;
   };
 
   void charge(std::size_t bytes) {
@@ -65,14 +73,15 @@ class TableBuilder {
   }
 
   StackId push(TermId term, StackId rest) {
-    if (!active_[term]) return rest;
+    if (!active_[term] && (!has_silent_terms_ || endings_[term] == ExprId::yes)) return rest;
     if (sharing_ == Sharing::alike_terms) term = alike_[term];
     const auto stack =
         id_at<StackId>(stack_numbers_.intern(std::array{(Word{index(term)} << 32U) | index(rest)}));
     if (index(stack) == tables_.stacks.size()) {
       charge(sizeof(Stack) + sizeof(StackNotes) + (3 * sizeof(Word)));
-      tables_.stacks.add(
-          {term, rest, mix(tables_.stacks[rest].fingerprint, index(alike_[term]) + 1)});
+      tables_.stacks.add({term, rest,
+                          mix(tables_.stacks[rest].fingerprint, index(alike_[term]) + 1),
+                          active_[term] || tables_.stacks[rest].has_message});
       notes_.add({});
     }
     return stack;
@@ -82,9 +91,9 @@ class TableBuilder {
   bool has_branches(StackId id) const {
     const Stack& stack = tables_.stacks[id];
     const Term& top = protocol_.terms[stack.top];
-    if (id == StackId::empty) return false;
+    if (id == StackId::empty || !active_[stack.top]) return false;
     if (top.kind == Kind::fork || top.kind == Kind::catching) return true;
-    return top.kind == Kind::reference && unbounded_[top.definition] &&
+    return top.kind == Kind::reference && unbounded_[protocol_.definitions[top.definition].body] &&
            stack.rest != StackId::empty;
   }
 
@@ -147,22 +156,25 @@ class TableBuilder {
         onward = stack.rest;
       }
       point.can_end = add_first_steps({onward, std::nullopt}, point.steps);
+      if (has_silent_terms_ && point.can_end) point.ending = ending_of(onward);
       branch_.points[next] = std::move(point);
     }
     tables_.branches.add(std::exchange(branch_, {}));
   }
 
-  Search handler_of(Stack catching) {
-    return {push(protocol_.terms[catching.top].operands.back(), catching.rest), catching.rest};
+  Search handler_of(Stack catching, ActionId path = ActionId::none) {
+    return {push(protocol_.terms[catching.top].operands.back(), catching.rest), catching.rest,
+            path};
   }
 
   /// Follows the rules of the language from `start` to each message or fork that can come first,
   /// in the order of the source. Returns whether it can end there.
   bool add_first_steps(Search start, Steps& steps) {
+    if (has_silent_terms_) return add_guarded_steps(start, steps);
     bool can_end = false;
     ++visit_;
     for (work_ = {start}; !work_.empty();) {
-      const auto [folded, floor] = work_.pop_back_val();
+      const auto [folded, floor, path] = work_.pop_back_val();
       if (folded == floor) continue;
       const StackId id = unfold(folded);
       charge(3 * sizeof(Move));  // the move, room to grow, and the time
@@ -174,7 +186,9 @@ class TableBuilder {
       if (id == StackId::empty) {
         can_end = true;
       } else if (term.kind == Kind::message) {
-        if (is_new) steps.moves.push_back({term.message, point_of(stack.rest), stack.top});
+        if (is_new)
+          steps.moves.push_back(
+              {term.message, point_of(stack.rest), stack.top, ActionId::none, term.action});
       } else {
         if (is_new && has_branches(id)) steps.entries.push_back(point_of(folded));
         search_past(id, floor);
@@ -194,13 +208,69 @@ class TableBuilder {
       work_.push_back({push(operand, term.kind == Kind::star ? id : stack.rest), floor});
   }
 
+  /// The same where the way matters. It looks into each term down to its own end, and passes over
+  /// it only once, so that a choice among guards does not multiply what follows it.
+  bool add_guarded_steps(Search start, Steps& steps) {
+    Expressions& expressions = protocol_.expressions;
+    bool can_end = false;
+    std::set<std::tuple<StackId, Floor, ActionId>> seen;
+    for (work_ = {start}; !work_.empty();) {
+      const auto [folded, floor, path] = work_.pop_back_val();
+      if (folded == floor) continue;
+      const StackId id = unfold(folded);
+      charge(64 * sizeof(Move));
+      can_end |= id == StackId::empty;
+      if (id == StackId::empty || id == floor || !seen.emplace(id, floor, path).second) continue;
+
+      const Stack stack = tables_.stacks[id];
+      const Term& term = protocol_.terms[stack.top];
+      const ActionId action = expressions.then(path, term.action);
+      if (empty_[stack.top]) {
+        work_.push_back(
+            {stack.rest, floor, expressions.then(path, expressions.action(endings_[stack.top]))});
+      }
+      if (term.kind == Kind::message) {
+        steps.moves.push_back({term.message, point_of(stack.rest), stack.top, path, action});
+      } else if (term.kind == Kind::guard) {
+        steps.gates.push_back({stack.top, path, action});
+      } else if (has_branches(id)) {
+        steps.entries.push_back(point_of(folded));
+        steps.entry_actions.push_back(path);
+        if (term.kind == Kind::catching) work_.push_back(handler_of(stack, path));
+      } else {
+        search_within(id, action);
+      }
+    }
+    return can_end;
+  }
+
+  void search_within(StackId id, ActionId path) {
+    const Stack stack = tables_.stacks[id];
+    const Term& term = protocol_.terms[stack.top];
+    const StackId rest = term.kind == Kind::star ? id : stack.rest;
+    const std::span<const TermId> operands = term.operands;
+    for (const TermId operand :
+         llvm::reverse(term.kind == Kind::catching ? operands.first(1) : operands))
+      work_.push_back({push(operand, rest), rest, path});
+  }
+
+  /// Of a stack whose terms may all be empty.
+  ExprId ending_of(StackId id) {
+    llvm::SmallVector<ExprId> conditions;
+    for (; id != StackId::empty; id = tables_.stacks[id].rest)
+      conditions.push_back(endings_[tables_.stacks[id].top]);
+    return protocol_.expressions.all(conditions);
+  }
+
   const Protocol& protocol_;
   Sharing sharing_;
   std::size_t bytes_left_;
   IdVector<TermId, bool> empty_;
   IdVector<TermId, bool> active_;
   IdVector<TermId, TermId> alike_;
-  IdVector<DefinitionId, bool> unbounded_;
+  IdVector<TermId, bool> unbounded_;
+  bool has_silent_terms_;
+  IdVector<TermId, ExprId> endings_;
 
   BranchTables tables_;
   WordTable stack_numbers_{1};

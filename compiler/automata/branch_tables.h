@@ -24,12 +24,16 @@ namespace gtc {
 // so its forks share their bits.
 //
 // A `catch` is a fork of one branch, its body, with *escapes*: the handler's first messages, which
-// leave the fork at any time. Terms that have no next message never enter a stack, so a branch has
-// one exactly until it is finished, and that is when the fork and its escapes are left behind.
+// leave the fork at any time. Terms that can do nothing but end never enter a stack, so without
+// guards a branch has a next message exactly until it is finished, and that is when the fork and
+// its escapes are left behind.
 //
 // Unbounded recursion would make the stacks endless, so there a reference with more still to follow
 // is a *call*: a fork of one branch. Such tables are cyclic and have no packed form, and only the
 // lazy engine steps them.
+//
+// Guards and `let`s take no event, so they are no steps of their own. A move, an entry or an ending
+// has the action of all those that lie on the way to it.
 //
 // Every branch starts at point 0, so entering a fork is writing the fork's point and zeros.
 
@@ -43,6 +47,8 @@ struct Stack {
   StackId rest{};
   /// Equal for stacks that are written alike, whatever their places in the source.
   Word fingerprint = 0;
+  /// Whether more than guards is left.
+  bool has_message = false;
 };
 
 /// A point's number within its branch.
@@ -52,6 +58,16 @@ struct Move {
   MessageId message;
   PointIndex target;
   TermId occurrence;
+  /// Up to it, and through it.
+  ActionId approach = ActionId::none;
+  ActionId action = ActionId::none;
+};
+
+/// A guard that is next.
+struct Gate {
+  TermId occurrence;
+  ActionId approach;
+  ActionId action;
 };
 
 struct ForkBranch {
@@ -65,6 +81,13 @@ struct Steps {
   llvm::SmallVector<Move, 1> moves;
   /// Points with a fork, whose branches' first messages may come too.
   llvm::SmallVector<PointIndex, 0> entries;
+  /// For each of those, or empty if the protocol has neither guards nor `let`s.
+  llvm::SmallVector<ActionId, 0> entry_actions;
+  llvm::SmallVector<Gate, 0> gates;
+
+  ActionId entry_action(std::size_t i) const {
+    return entry_actions.empty() ? ActionId::none : entry_actions[i];
+  }
 
   bool empty() const { return moves.empty() && entries.empty(); }
 };
@@ -75,6 +98,8 @@ struct Point {
   llvm::SmallVector<ForkBranch, 0> fork;
   Steps steps;
   bool can_end = false;
+  /// If it can, then when.
+  ExprId ending = ExprId::yes;
   /// Steps that have this point as an entry have these among their own.
   Steps escapes;
 

@@ -50,17 +50,26 @@ std::vector<std::uint32_t> add_forks(LazySystem& system, const BranchTables& tab
 }
 
 void add_points(LazySystem& system, const BranchTables& tables, BranchId id,
-                const PointNumbers& numbers, const IdVector<TermId, bool>& empty) {
+                const PointNumbers& numbers, const IdVector<TermId, bool>& empty,
+                const IdVector<TermId, ExprId>& endings) {
+  Expressions& expressions = system.store.protocol().expressions;
   const Branch& branch = tables.branches[id];
   const std::vector<std::uint32_t> fork_at = add_forks(system, tables, id, numbers);
   const auto open_point = [&](StackId type, bool is_fork, bool can_end) {
     system.points.push_back({size_of(system.moves), size_of(system.entries), is_fork, can_end, 0});
     system.point_types.push_back(type);
+    system.has_message.push_back(tables.stacks[type].has_message ? 1 : 0);
+    system.endings.push_back(0);
   };
-  const auto add_steps = [&](const Steps& steps) {
-    for (const Move& move : steps.moves)
+  const auto add_steps = [&](const Steps& steps, ActionId path = ActionId::none) {
+    for (const Move& move : steps.moves) {
       system.moves.push_back({index(move.message), numbers[id][move.target]});
-    for (const PointIndex entry : steps.entries) system.entries.push_back(fork_at[entry]);
+      system.move_actions.push_back(index(expressions.then(path, move.action)));
+    }
+    for (std::size_t i = 0; i < steps.entries.size(); ++i) {
+      system.entries.push_back(fork_at[steps.entries[i]]);
+      system.entry_actions.push_back(index(expressions.then(path, steps.entry_action(i))));
+    }
   };
   for (PointIndex at = 0; at < branch.points.size(); ++at) {
     if (at == branch.finished) continue;
@@ -68,8 +77,15 @@ void add_points(LazySystem& system, const BranchTables& tables, BranchId id,
     const bool is_fork = !point.fork.empty();
     const bool goes_on = !is_fork || empty[tables.stacks[point.stack].top];
     open_point(point.folded, is_fork, goes_on && point.can_end);
-    if (is_fork) system.entries.push_back(fork_at[at]);
-    if (goes_on) add_steps(point.steps);
+    ActionId leaving = ActionId::none;
+    if (is_fork) {
+      system.entries.push_back(fork_at[at]);
+      system.entry_actions.push_back(0);
+      if (!endings.empty()) leaving = expressions.action(endings[tables.stacks[point.stack].top]);
+    }
+    if (goes_on) add_steps(point.steps, leaving);
+    if (system.points.back().can_end)
+      system.endings.back() = index(expressions.then(leaving, expressions.action(point.ending)));
     if (point.escapes.empty()) continue;
     add_steps(point.escapes);
     open_point(point.stack, false, false);
@@ -83,9 +99,13 @@ void add_points(LazySystem& system, const Protocol& protocol, const BranchTables
   system.start = numbers[BranchTables::main].front();
   system.points.push_back({0, 0, false, true, 0});
   system.point_types.push_back(StackId::empty);
+  system.endings.push_back(0);
+  system.has_message.push_back(0);
+  const IdVector<TermId, ExprId> when =
+      has_data(protocol) ? endings(protocol) : IdVector<TermId, ExprId>();
   for (const BranchId id : tables.branches.ids()) {
     system.first_points.push_back(size_of(system.points));
-    add_points(system, tables, id, numbers, empty);
+    add_points(system, tables, id, numbers, empty, when);
   }
   system.first_points.push_back(size_of(system.points));
   system.points.push_back({size_of(system.moves), size_of(system.entries), false, false, 0});
@@ -152,23 +172,12 @@ LazySystem::LazySystem(const Protocol& protocol, const Alphabet& alphabet, const
   stacks = std::move(tables.stacks);
 }
 
-gt::detail::LazyTables LazySystem::tables() const {
-  return {size_of(points) - 1,
-          size_of(store.protocol().messages),
-          size_of(first_messages) - 1,
-          size_of(initial_store),
-          start,
-          points.data(),
-          moves.data(),
-          entries.data(),
-          forks.data(),
-          branches.data(),
-          rules.data(),
-          conditions.data(),
-          effects.data(),
-          initial_store.data(),
-          first_messages.data(),
-          messages.data()};
+gt::detail::LazyDataTables LazySystem::tables() const {
+  return {{size_of(points) - 1, size_of(store.protocol().messages), size_of(first_messages) - 1,
+           size_of(initial_store), start, points.data(), moves.data(), entries.data(), forks.data(),
+           branches.data(), rules.data(), conditions.data(), effects.data(), initial_store.data(),
+           first_messages.data(), messages.data()},
+          {move_actions.data(), entry_actions.data(), endings.data(), has_message.data()}};
 }
 
 }  // namespace gtc

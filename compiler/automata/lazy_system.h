@@ -7,7 +7,7 @@
 #include "compiler/automata/branch_tables.h"
 #include "compiler/automata/constraint_store.h"
 #include "compiler/model/alphabet.h"
-#include "runtime/gt/lazy.hpp"
+#include "runtime/gt/lazy_data.hpp"
 
 namespace gtc {
 
@@ -16,7 +16,7 @@ struct LazySystem {
   /// The protocol must be contractive, and may be unbounded. Throws TooLarge as the tables do.
   LazySystem(const Protocol& protocol, const Alphabet& alphabet, const Budget& budget);
 
-  gt::detail::LazyTables tables() const;
+  gt::detail::LazyDataTables tables() const;
 
   std::uint32_t start = 0;
   std::vector<gt::detail::LazyPoint> points;
@@ -30,6 +30,11 @@ struct LazySystem {
   std::vector<Word> initial_store;
   std::vector<std::uint32_t> first_messages;
   std::vector<std::uint32_t> messages;
+  /// runtime/gt/lazy_data.hpp describes these. An action's number is its id.
+  std::vector<std::uint32_t> move_actions;
+  std::vector<std::uint32_t> entry_actions;
+  std::vector<std::uint32_t> endings;
+  std::vector<std::uint8_t> has_message;
 
   /// Of each branch, and then the number of points.
   std::vector<std::uint32_t> first_points;

@@ -8,22 +8,16 @@
 
 #include "compiler/automata/branch_layout.h"
 #include "compiler/automata/state_bound.h"
+#include "compiler/model/structure.h"
 
 namespace gtc {
-
-/// A branch on the way from `main` down to a move.
-struct PackedSystem::Frame {
-  const Frame* outer;
-  const Branch* branch;
-  std::uint32_t offset;
-  const Point* point;
-};
 
 PackedSystem::PackedSystem(const Protocol& protocol, const Alphabet& alphabet, BranchTables tables)
     : protocol_(protocol),
       alphabet_(alphabet),
       tables_(laid_out(std::move(tables), protocol)),
       store_(protocol, alphabet, tables_.branches[BranchTables::main].bits),
+      has_data_(gtc::has_data(protocol)),
       scratch_(llvm::divideCeil(store_.end_bit(), word_bits)) {
   for (const SymbolId symbol : alphabet.symbols.ids()) labels_.add({symbol});
 }
@@ -151,6 +145,7 @@ struct PackedSystem::Adder {
 };
 
 GuardId PackedSystem::expand(Words state, Successors& out) {
+  if (has_data_) return expand_with_data(state, out);
   const auto add_successors = [&]<class State>(State copy) {
     return walk(copy, Adder<State>{*this, copy, out}) ? GuardId::always : GuardId::never;
   };
@@ -172,16 +167,24 @@ std::string PackedSystem::remedy() const {
   return "each step of a sequence or repetition is a state: lower the bounds";
 }
 
+Offer PackedSystem::offer_of(Words state, const Frame& frame, const Move& move) const {
+  Offer offer{move.message, move.occurrence, !store_.is_unlocked(state, move.message), {}};
+  if (offer.is_locked) return offer;
+  offer.target.assign(state.begin(), state.end());
+  apply(std::span(offer.target), frame, move);
+  return offer;
+}
+
 std::vector<Offer> PackedSystem::offers(Words state) const {
-  std::vector<Word> scratch(state.begin(), state.end());
   std::vector<Offer> found;
-  const auto visit = [&](const Frame& frame, const Move& move) {
-    found.push_back({move.message, move.occurrence, !store_.is_unlocked(state, move.message), {}});
-    if (found.back().is_locked) return;
-    found.back().target = scratch;
-    apply(std::span(found.back().target), frame, move);
-  };
-  walk(std::span(scratch), visit);
+  if (has_data_) {
+    found = front(state).offers;
+  } else {
+    std::vector<Word> scratch(state.begin(), state.end());
+    walk(std::span(scratch), [&](const Frame& frame, const Move& move) {
+      found.push_back(offer_of(scratch, frame, move));
+    });
+  }
   std::ranges::stable_sort(
       found, {}, [&](const Offer& offer) { return protocol_.terms[offer.occurrence].span; });
   return found;

@@ -24,6 +24,17 @@ struct Offer {
   bool is_locked;
   /// Empty if it is locked. Leaves out the timers that the event arms, which follow its symbol.
   std::vector<Word> target;
+  /// The guards and `let`s before it, and then with its own `where` and `do`.
+  ActionId approach = ActionId::none;
+  ActionId action = ActionId::none;
+};
+
+/// All that is next in a state of a protocol with data.
+struct Front {
+  std::vector<Offer> offers;
+  std::vector<Gate> gates;
+  /// When it can end, unless no values could let it.
+  std::optional<ExprId> ending;
 };
 
 /// A state is the bits of `main`'s branch, then those of the DCS. The protocol and its alphabet
@@ -40,6 +51,7 @@ class PackedSystem final : public TransitionSystem {
 
   /// What `expand` finds and what it passes over, for explaining. In the order of the source.
   std::vector<Offer> offers(Words state) const;
+  Front front(Words state) const;
   /// Where an event of `symbol` leads, if it takes an unlocked offer.
   std::vector<Word> target(const Offer& offer, SymbolId symbol) const;
 
@@ -51,13 +63,20 @@ class PackedSystem final : public TransitionSystem {
   const BranchTables& tables() const { return tables_; }
   const ConstraintStore& store() const { return store_; }
   const Labels& labels() const { return labels_; }
+  bool has_data() const { return has_data_; }
+
+  /// With data, labels and finalities are numbered as they are met. Throws TooLarge if there are
+  /// too many of the latter.
+  LabelId label_of(Label label);
+  GuardId finality_of(std::optional<ExprId> ending);
+  ExprId ending(GuardId finality) const { return endings_[static_cast<std::size_t>(finality)]; }
 
   /// Whether a message can fire wherever it is offered.
   bool is_free(MessageId message) const {
     return !store_.can_lock(message) && !alphabet_.symbols_of[message].empty();
   }
 
-  /// Without data, each symbol has one label.
+  /// The one that has no action, which is all there is without data.
   static LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
 
   /// The point of a branch whose bits start at `offset`.
@@ -67,7 +86,13 @@ class PackedSystem final : public TransitionSystem {
   }
 
  private:
-  struct Frame;
+  /// A branch on the way from `main` down to a move.
+  struct Frame {
+    const Frame* outer;
+    const Branch* branch;
+    std::uint32_t offset;
+    const Point* point;
+  };
   template <class State>
   struct Adder;
 
@@ -84,8 +109,18 @@ class PackedSystem final : public TransitionSystem {
   void walk_entries(State state, const Frame& frame, const Steps& steps, Visit& visit) const;
   template <class State>
   void apply(State state, const Frame& frame, const Move& move) const;
+  Offer offer_of(Words state, const Frame& frame, const Move& move) const;
   template <class State>
   void go_to(State state, const Frame& frame, PointIndex target) const;
+  std::optional<ExprId> add_front(std::span<Word> state, const Frame& frame, ActionId path,
+                                  Front& front) const;
+  std::optional<ExprId> add_fork_front(std::span<Word> state, const Frame& frame, ActionId path,
+                                       Front& front) const;
+  void add_steps(std::span<Word> state, const Frame& frame, const Steps& steps, ActionId path,
+                 Front& front) const;
+  bool fork_has_message(Words state, const Point& point, std::uint32_t offset) const;
+  GuardId expand_with_data(Words state, Successors& out);
+
   const FlatFork* flat_fork(const Frame& frame);
   Word fingerprint(Words state, BranchId branch, std::uint32_t offset) const;
 
@@ -93,7 +128,11 @@ class PackedSystem final : public TransitionSystem {
   const Alphabet& alphabet_;
   BranchTables tables_;
   ConstraintStore store_;
+  bool has_data_;
   Labels labels_;
+  llvm::DenseMap<std::pair<std::uint32_t, std::uint32_t>, LabelId> label_ids_;
+  std::vector<ExprId> endings_{ExprId::no, ExprId::yes};
+  llvm::DenseMap<std::uint32_t, GuardId> finalities_;
   std::vector<Word> scratch_;
   /// By the offset of the fork's branch, and then its point.
   std::array<llvm::DenseMap<const Point*, std::optional<FlatFork>>, word_bits> flat_forks_;

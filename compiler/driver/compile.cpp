@@ -4,11 +4,13 @@
 #include <utility>
 
 #include "compiler/analysis/by_branches.h"
+#include "compiler/analysis/data_checks.h"
 #include "compiler/analysis/deadlock.h"
 #include "compiler/analysis/reduced_checks.h"
 #include "compiler/analysis/warnings.h"
 #include "compiler/automata/minimize.h"
 #include "compiler/automata/subset_system.h"
+#include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -33,6 +35,13 @@ void check_states(Compiled& compiled, const Budget& budget, Diagnostics& diagnos
   compiled.system = std::make_unique<PackedSystem>(
       protocol, compiled.alphabet, build_branch_tables(protocol, Sharing::alike_terms, budget));
   PackedSystem& system = *compiled.system;
+  if (system.has_data()) {
+    DataVerdict verdict =
+        check_data(system, /*needs_automaton=*/!compiled.lazy, budget, diagnostics);
+    compiled.automaton = std::move(verdict.automaton);
+    compiled.fault = std::move(verdict.fault);
+    return;
+  }
   Exploration explored = explore(system, budget);
 
   std::optional<Automaton> determinized;
@@ -74,12 +83,13 @@ bool is_bounded(const Protocol& protocol) {
 /// and last if the reduced checks find a deadlock or cannot finish.
 void check_what_can_be(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
   const Protocol& protocol = compiled.protocol;
-  const Budget quick{std::min(budget.max_states, max_quick_states)};
+  const bool can_reduce = !has_data(protocol);
+  const Budget quick = can_reduce ? Budget{std::min(budget.max_states, max_quick_states)} : budget;
   std::optional<std::string> obstacle = is_bounded(protocol)
                                             ? try_check_states(compiled, quick, diagnostics)
                                             : "the recursion is unbounded";
   if (!obstacle) return;
-  if (!compiled.system) {
+  if (!compiled.system || !can_reduce) {
     warn_of_unchecked(protocol, checks_on_states(protocol, compiled.alphabet, diagnostics),
                       *obstacle, diagnostics);
     return;
@@ -101,6 +111,8 @@ void check_what_can_be(Compiled& compiled, const Budget& budget, Diagnostics& di
   warn_of_unchecked(protocol, verdict.unchecked, *obstacle, diagnostics);
 }
 
+}  // namespace
+
 void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics, Goal goal) {
   const Protocol& protocol = compiled.protocol;
   warn_of_unused_definitions(protocol, diagnostics);
@@ -117,14 +129,22 @@ void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnosti
   compiled.lazy = std::make_unique<LazySystem>(protocol, compiled.alphabet, budget);
   if (goal == Goal::checked_lazy_tables) {
     check_what_can_be(compiled, budget, diagnostics);
-    if (compiled.system && has_disjoint_offers(*compiled.system))
+    if (compiled.system && !has_data(protocol) && has_disjoint_offers(*compiled.system))
       compiled.lanes = plan_lanes(*compiled.lazy);
   }
-  if (goal == Goal::lazy_tables_and_automaton && is_bounded(protocol))
+  if (goal == Goal::lazy_tables_and_automaton && !has_data(protocol) && is_bounded(protocol))
     try_check_states(compiled, budget, diagnostics);
 }
 
-}  // namespace
+std::optional<Counterexample> Compiled::counterexample() const {
+  if (fault) return fault->counterexample;
+  if (!conflict && !deadlock) return std::nullopt;
+  Counterexample run;
+  for (const LabelId label : conflict ? conflict->trace : *deadlock)
+    run.events.push_back({system->labels()[label].symbol});
+  if (conflict) run.events.push_back({system->labels()[conflict->label].symbol});
+  return run;
+}
 
 std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const gt_frontend::Inputs& inputs,
                                   const Budget& budget, Diagnostics& diagnostics, Goal goal) {
@@ -133,7 +153,7 @@ std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const gt_fronte
     std::optional<Protocol> protocol = gt_frontend::read(sources, file, inputs, diagnostics);
     if (!protocol) return nullptr;
     compiled = std::make_unique<Compiled>(Compiled{std::move(*protocol)});
-    run_passes(*compiled, budget, diagnostics, goal);
+    if (goal != Goal::protocol) run_passes(*compiled, budget, diagnostics, goal);
   } catch (const TooLarge& limit) {
     report_limit(limit, compiled.get(), diagnostics);
   }

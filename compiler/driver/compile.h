@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "compiler/analysis/data_faults.h"
 #include "compiler/analysis/determinism.h"
 #include "compiler/analysis/recursion.h"
 #include "compiler/automata/lanes.h"
@@ -19,10 +20,12 @@ enum class Goal : std::uint8_t {
   /// The lazy engine's tables, and every check that can be finished, with no automaton unless it is
   /// small or a check needs it. The others are `unchecked`.
   checked_lazy_tables,
-  /// Those tables, and the automaton if it is within the limits.
+  /// Those tables, and the automaton if it is within the limits and has no data.
   lazy_tables_and_automaton,
   /// Those tables, without exploring: a well-formed, contractive spec is enough.
   lazy_tables,
+  /// The protocol alone.
+  protocol,
 };
 
 /// All that the pipeline built before it ended or stopped. Its parts refer to one another, so it
@@ -44,6 +47,11 @@ struct Compiled {
   Cycle cycle = {};
   std::optional<Conflict> conflict = {};
   std::optional<Trace> deadlock = {};
+  /// With data, in place of those two.
+  std::optional<DataFault> fault = {};
+
+  /// The run that shows why it was rejected, if there is one.
+  std::optional<Counterexample> counterexample() const;
 };
 
 /// Runs the checks in the order of the language, up to the first that reports an error. Returns
@@ -51,6 +59,9 @@ struct Compiled {
 std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const gt_frontend::Inputs& inputs,
                                   const Budget& budget, Diagnostics& diagnostics,
                                   Goal goal = Goal::automaton);
+
+/// The same for a protocol that has been read.
+void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics, Goal goal);
 
 /// Reports a limit that was passed, at `main` unless it has a place of its own.
 void report_limit(const TooLarge& limit, const Compiled* compiled, Diagnostics& diagnostics);

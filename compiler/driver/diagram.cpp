@@ -11,6 +11,7 @@
 
 #include "compiler/analysis/witness.h"
 #include "compiler/automata/describe.h"
+#include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 
@@ -59,13 +60,55 @@ std::string short_name(const Protocol& protocol, const Symbol& symbol) {
   return to_text(protocol, message);
 }
 
+/// `start`, and then `pieces` joined by `joint` on lines of a modest width.
+void add_wrapped(std::string start, const std::vector<std::string>& pieces, std::string_view joint,
+                 std::vector<std::string>& lines) {
+  constexpr std::size_t width = 32;
+  if (pieces.empty()) return;
+  lines.push_back(std::move(start) + pieces.front());
+  for (const std::string& piece : llvm::drop_begin(pieces)) {
+    lines.back() += joint;
+    if (lines.back().size() + piece.size() < width) {
+      lines.back() += " " + piece;
+    } else {
+      lines.push_back(piece);
+    }
+  }
+}
+
+void add_action_lines(const Protocol& protocol, const Symbol& symbol, ActionId action,
+                      std::vector<std::string>& lines) {
+  lines.push_back(short_name(protocol, symbol));
+  if (std::string route = route_of(protocol, symbol); !route.empty())
+    lines.push_back(std::move(route));
+  const llvm::SmallVector<ExprId> conjuncts =
+      protocol.expressions.conjuncts(protocol.expressions.condition(action));
+  std::vector<std::string> pieces;
+  for (const ExprId each : conjuncts) {
+    const bool needs_brackets = conjuncts.size() > 1 && protocol.expressions[each].op == Op::any;
+    pieces.push_back(needs_brackets ? concat("(", to_text(protocol, each), ")")
+                                    : to_text(protocol, each));
+  }
+  add_wrapped("where ", pieces, " and", lines);
+  pieces.clear();
+  for (const Assignment& each : protocol.expressions[action].assignments)
+    pieces.push_back(to_text(protocol, Assignments{each}));
+  add_wrapped("do ", pieces, ",", lines);
+}
+
 /// The symbols' names, with their route below each run that shares one. Wide labels make dot spread
 /// the whole picture, so the lines are short.
 std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector<LabelId>& labels) {
   constexpr std::size_t width = 20;
   std::map<std::string, std::vector<std::string>> by_route;
+  std::vector<std::string> lines;
   for (const LabelId label : labels) {
-    const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
+    const auto [id, action] = compiled.system->labels()[label];
+    const Symbol& symbol = compiled.alphabet.symbols[id];
+    if (action != ActionId::none) {
+      add_action_lines(compiled.protocol, symbol, action, lines);
+      continue;
+    }
     std::vector<std::string>& names = by_route[route_of(compiled.protocol, symbol)];
     if (!names.empty()) names.back() += ",";
     // An inline message may be named by its whole text, which would say the route twice.
@@ -76,7 +119,6 @@ std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector
       names.back() += " " + name;
     }
   }
-  std::vector<std::string> lines;
   for (const auto& [route, names] : llvm::reverse(by_route)) {  // so that those with none come last
     llvm::append_range(lines, names);
     if (!route.empty()) lines.push_back(route);
@@ -125,13 +167,15 @@ struct Fault {
   std::string caption;
 };
 
-/// Adds a path that spells `trace` and ends in `end`, or else in any state, which it returns.
-StateId add_path(const Automaton& graph, const Trace& trace, std::optional<StateId> end,
-                 Fault& fault) {
+/// Marks a path that spells `trace` and ends in `end`, or else in any state. The labels that the
+/// subset construction makes spell none among the states that it was given.
+void add_path(const Automaton& graph, const Trace& trace, std::optional<StateId> end,
+              Fault& fault) {
   std::vector<std::vector<StateId>> layers{{Automaton::initial}};
   for (const LabelId label : trace) layers.push_back(follow(graph, layers.back(), label));
-  const StateId last = end.value_or(layers.back().front());
-  StateId state = last;
+  if (layers.back().empty()) return;
+  StateId state = end.value_or(layers.back().front());
+  fault.states.insert(state);
   for (std::size_t step = trace.size(); step-- > 0;) {
     const Edge edge{trace[step], state};
     state = *llvm::find_if(layers[step], [&](StateId source) {
@@ -139,18 +183,17 @@ StateId add_path(const Automaton& graph, const Trace& trace, std::optional<State
     });
     fault.edges.emplace(state, edge);
   }
-  return last;
 }
 
 Fault fault_in(const Compiled& compiled, const Automaton& graph) {
   Fault fault;
   if (compiled.deadlock) {
-    fault.states.insert(add_path(graph, *compiled.deadlock, std::nullopt, fault));
+    add_path(graph, *compiled.deadlock, std::nullopt, fault);
     fault.caption =
         concat("deadlock: ", moment(describe_trace(*compiled.system, *compiled.deadlock)),
                ", the protocol can neither continue nor end");
   } else if (const auto& conflict = compiled.conflict) {
-    fault.states.insert(add_path(graph, conflict->trace, conflict->source, fault));
+    add_path(graph, conflict->trace, conflict->source, fault);
     for (const StateId target : conflict->targets) {
       fault.edges.emplace(conflict->source, Edge{conflict->label, target});
     }
@@ -158,6 +201,10 @@ Fault fault_in(const Compiled& compiled, const Automaton& graph) {
         concat("nondeterministic: ", moment(describe_trace(*compiled.system, conflict->trace)),
                ", the event ", describe_trace(*compiled.system, {conflict->label}).front(),
                " can continue in two ways");
+  } else if (const auto& found = compiled.fault) {
+    if (found->error.trace) add_path(graph, found->trace, found->state, fault);
+    for (const Edge edge : found->edges) fault.edges.emplace(found->state.value(), edge);
+    fault.caption = concat(name(found->error.code), ": ", found->error.message);
   }
   return fault;
 }
@@ -197,6 +244,10 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
   for (const auto& [state, number] : node_of) {
     Diagram::Node& node = diagram.nodes[number];
     node = {lines_of(state), graph.is_final(state), fault.states.contains(state)};
+    if (graph.finality(state) > GuardId::always)
+      node.ending = shortened(
+          "ends if " + to_text(compiled.protocol, compiled.system->ending(graph.finality(state))),
+          longest_line);
     abridge(node.lines);
     for (const Edge edge : graph.edges(state)) {
       const auto target = node_of.find(edge.target);
@@ -224,6 +275,7 @@ Diagram raw_diagram(const Compiled& compiled, std::optional<std::size_t> depth,
   std::optional<std::size_t> horizon = depth;
   if (depth && compiled.deadlock) horizon = std::max(*depth, compiled.deadlock->size());
   if (depth && compiled.conflict) horizon = std::max(*depth, compiled.conflict->trace.size() + 1);
+  if (depth && compiled.fault) horizon = std::max(*depth, compiled.fault->trace.size() + 1);
   const Exploration explored = explore(system, budget, horizon);
 
   Diagram diagram = diagram_of(compiled, explored.graph, depth, [&](StateId state) {
@@ -260,7 +312,8 @@ std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptio
     return diagram_of(compiled, *compiled.automaton, options.depth,
                       [](StateId state) { return std::vector{std::to_string(index(state))}; });
   }
-  if (compiled.automaton || compiled.conflict || (compiled.system && options.depth)) {
+  if (compiled.automaton || compiled.conflict || compiled.fault ||
+      (compiled.system && options.depth)) {
     return raw_diagram(compiled, options.depth, budget);
   }
   if (!compiled.cycle.empty()) return cycle_diagram(compiled.protocol, compiled.cycle);

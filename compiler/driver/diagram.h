@@ -18,6 +18,8 @@ struct Diagram {
     bool is_faulty = false;
     /// Some of its edges lead out of the picture.
     bool is_cut = false;
+    /// If it is final only under a condition.
+    std::string ending = {};
   };
 
   /// All the transitions between two nodes, but that those of the fault's trace stand apart.

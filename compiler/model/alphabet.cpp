@@ -206,12 +206,10 @@ class AlphabetBuilder {
     for (const Pattern& pattern : claims.patterns()) {
       Messages left = indifferent;
       claims.add_accepting(pattern, left);
-      std::ranges::sort(left);
-      left.erase(std::ranges::unique(left).begin(), left.end());
       const Value& value = pattern.value;
-      alphabet_.cases.push_back({decision(dimension, std::move(left)), gt::detail::digest(value),
-                                 pattern.match, value.type(), text(value.string()), value.integer(),
-                                 value.floating()});
+      alphabet_.cases.push_back({decision(dimension, sorted_set(std::move(left))),
+                                 gt::detail::digest(value), pattern.match, value.type(),
+                                 text(value.string()), value.integer(), value.floating()});
       if (pattern.match == Match::equal) ++inexact;
     }
     std::ranges::stable_sort(std::span(alphabet_.cases).subspan(first, inexact - first), {},

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <utility>
 
+#include "compiler/model/expression_text.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -52,6 +53,8 @@ std::string joined(const Items& items, std::string_view separator, Write write) 
   return llvm::join(texts, separator);
 }
 
+std::string brief(std::string_view text) { return shortened(text, 60); }
+
 }  // namespace
 
 TypeText TypeWriter::spend(TypeText piece) {
@@ -74,7 +77,19 @@ TypeText TypeWriter::term(TermId id) {
   const Term& term = protocol_.terms[id];
   switch (term.kind) {
     case Term::Kind::message:
+      if (const Message& message = protocol_.messages[term.message]; message.action != term.action)
+        return spend({concat("(", message.name, " ", brief(to_text(protocol_, term.action)), ")"),
+                      Form::message});
       return spend({protocol_.messages[term.message].name, Form::message});
+    case Term::Kind::guard:
+      return spend(
+          {concat("[", brief(to_text(protocol_, protocol_.expressions[term.action].guard)), "]"),
+           Form::message});
+    case Term::Kind::let: {
+      const TypeText head = spend(
+          {brief(to_text(protocol_, protocol_.expressions[term.action].assignments)), Form::atom});
+      return {concat("let ", head.text, " in (", operands(term).front().text, ")"), Form::atom};
+    }
     case Term::Kind::reference:
       return spend({protocol_.definitions[term.definition].name, Form::atom});
     case Term::Kind::sequence:
@@ -135,6 +150,7 @@ std::string to_text(const Protocol& protocol, const Message& message) {
   if (message.to.size() > 1) text += concat(" to {", joined(message.to, ", ", role), "}");
   if (message.performative) text += " as " + name_or_string(*message.performative);
   if (!message.except.empty()) text += " except " + joined(message.except, ", ", other);
+  if (message.action != ActionId::none) text += " " + to_text(protocol, message.action);
   return text;
 }
 
@@ -181,6 +197,10 @@ std::string to_text(const Literal& literal) {
 std::string_view name(FieldType type) {
   constexpr std::array names{"bool", "int", "float", "string"};
   return names.at(static_cast<std::size_t>(type));
+}
+
+std::string with_article(FieldType type) {
+  return concat(type == FieldType::integer ? "an " : "a ", name(type));
 }
 
 std::string to_text(double number) {

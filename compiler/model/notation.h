@@ -68,6 +68,8 @@ std::string name_or_string(std::string_view text);
 std::string to_text(const Literal& literal);
 
 std::string_view name(FieldType type);
+/// "an int"
+std::string with_article(FieldType type);
 
 /// The shortest decimal that reads back as `number`.
 std::string to_text(double number);

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/model/expressions.h"
 #include "compiler/support/duration.h"
 #include "compiler/support/id.h"
 #include "compiler/support/source.h"
@@ -36,10 +37,6 @@ struct LabelPattern {
   bool is_prefix = false;
 };
 
-enum class FieldType : std::uint8_t { boolean, integer, floating, string };
-
-using Literal = std::variant<bool, std::int64_t, double, std::string>;
-
 /// A field that an event must have, of this type or with this value.
 struct FieldPattern {
   std::string name;
@@ -62,6 +59,9 @@ struct Message {
   /// Of a timeout.
   std::optional<TimerId> timer = {};
   std::string description = {};
+  /// Its `where` and `do`, which its symbols ignore. Those of an inline message are its term's.
+  ActionId action = ActionId::none;
+  Span action_span = {};
 };
 
 using Indices = llvm::SmallVector<std::int64_t, 2>;
@@ -85,16 +85,20 @@ struct Term {
     fork,
     option,
     star,
-    catching
+    catching,
+    guard,
+    let
   };
 
   Kind kind;
   Span span;
-  /// Two or more for a sequence, choice or fork; one for an option or star; for `catching`, the
-  /// body and the handler.
+  /// Two or more for a sequence, choice or fork; one for an option, star or `let`; for `catching`,
+  /// the body and the handler.
   llvm::SmallVector<TermId, 2> operands = {};
   MessageId message{};
   DefinitionId definition{};
+  /// A message's `where` and `do`, a guard's condition, or what a `let` sets.
+  ActionId action = ActionId::none;
 };
 
 struct Definition {
@@ -142,7 +146,27 @@ struct Timer {
   std::vector<MessageId> answers = {};
 };
 
+struct Variable {
+  /// That of a family's member ends in its indices.
+  std::string name;
+  Span span;
+  FieldType type;
+  /// It may read inputs. An input itself has none.
+  std::optional<ExprId> initial = {};
+  /// Of a `let`. It starts at zero, which nothing reads.
+  bool is_local = false;
+  std::string description = {};
+};
+
+/// An `assume` or an `invariant`.
+struct Claim {
+  ExprId condition;
+  Span span;
+};
+
 struct Protocol {
+  ExprId expression_of(VariableId id) const { return expressions.variable(id, variables[id].type); }
+
   std::string name;
   std::string description;
   IdVector<RoleId, Role> roles;
@@ -152,6 +176,11 @@ struct Protocol {
   IdVector<ConstraintId, Constraint> constraints;
   /// The timeouts in the order of their declarations, and then the deadlines.
   IdVector<TimerId, Timer> timers;
+  IdVector<VariableId, Variable> variables;
+  std::vector<Claim> assumptions;
+  std::vector<Claim> invariants;
+  /// Later stages add to it. That changes nothing that an id stands for.
+  mutable Expressions expressions;
   std::vector<Family> families;
   std::vector<Remark> remarks;
   /// The paths of the files that it imports, but for those of the built-in library.

@@ -1,5 +1,7 @@
 #include "compiler/model/structure.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace gtc {
 namespace {
 
@@ -45,6 +47,7 @@ IdVector<TermId, bool> empty_terms(const Protocol& protocol) {
       case Term::Kind::end:
       case Term::Kind::option:
       case Term::Kind::star:
+      case Term::Kind::guard:
         return 0;
       case Term::Kind::sequence:
       case Term::Kind::fork:
@@ -53,6 +56,7 @@ IdVector<TermId, bool> empty_terms(const Protocol& protocol) {
       case Term::Kind::reference:
       case Term::Kind::choice:
       case Term::Kind::catching:
+      case Term::Kind::let:
         break;
     }
     return 1;
@@ -92,12 +96,16 @@ std::size_t non_tail_count(const Term& term) {
   return term.kind == Term::Kind::fork || term.kind == Term::Kind::star ? term.operands.size() : 0;
 }
 
-IdVector<DefinitionId, bool> unbounded_definitions(const Protocol& protocol) {
+Digraph part_graph(const Protocol& protocol) {
   Digraph graph(protocol.terms.size());
   for (const TermId term : protocol.terms.ids()) {
     for (const TermId part : parts(protocol, term)) graph[index(term)].push_back(index(part));
   }
-  const std::vector<std::uint32_t> component = components(graph);
+  return graph;
+}
+
+IdVector<TermId, bool> unbounded_terms(const Protocol& protocol) {
+  const std::vector<std::uint32_t> component = components(part_graph(protocol));
   std::vector<bool> is_unbounded(component.size());
   for (const TermId term : protocol.terms.ids()) {
     for (const TermId part : parts(protocol, term).first(non_tail_count(protocol.terms[term]))) {
@@ -105,10 +113,65 @@ IdVector<DefinitionId, bool> unbounded_definitions(const Protocol& protocol) {
         is_unbounded[component[index(term)]] = true;
     }
   }
-  IdVector<DefinitionId, bool> result;
-  for (const Definition& definition : protocol.definitions)
-    result.add(is_unbounded[component[index(definition.body)]]);
+  IdVector<TermId, bool> result;
+  for (const std::uint32_t own : component) result.add(is_unbounded[own]);
   return result;
+}
+
+bool has_data(const Protocol& protocol) {
+  return !protocol.variables.empty() || !protocol.assumptions.empty() ||
+         !protocol.invariants.empty() || llvm::any_of(protocol.terms, [](const Term& term) {
+           return term.kind == Term::Kind::guard || term.action != ActionId::none;
+         });
+}
+
+IdVector<TermId, ExprId> endings(const Protocol& protocol) {
+  const IdVector<TermId, bool> empty = empty_terms(protocol);
+  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  Digraph needs(protocol.terms.size());
+  for (const TermId id : protocol.terms.ids()) {
+    const Term::Kind kind = protocol.terms[id].kind;
+    if (!reached[id] || !empty[id] || kind == Term::Kind::option || kind == Term::Kind::star)
+      continue;
+    for (const TermId part : parts(protocol, id)) needs[index(id)].push_back(index(part));
+    if (kind == Term::Kind::catching) needs[index(id)].pop_back();
+  }
+
+  Expressions& expressions = protocol.expressions;
+  IdVector<TermId, ExprId> found(protocol.terms.size(), ExprId::no);
+  for (const std::uint32_t number : successors_first(needs)) {
+    const auto id = id_at<TermId>(number);
+    if (!reached[id] || !empty[id]) continue;
+    const Term& term = protocol.terms[id];
+    llvm::SmallVector<ExprId> operands{};
+    for (const std::uint32_t part : needs[number]) operands.push_back(found[id_at<TermId>(part)]);
+    const ExprId whole =
+        term.kind == Term::Kind::choice ? expressions.any(operands) : expressions.all(operands);
+    found[id] = expressions.condition(expressions.then(term.action, expressions.action(whole)));
+  }
+  return found;
+}
+
+ExprId all_of(const Protocol& protocol, const std::vector<Claim>& claims) {
+  llvm::SmallVector<ExprId> conditions;
+  for (const Claim& claim : claims) conditions.push_back(claim.condition);
+  return protocol.expressions.all(conditions);
+}
+
+ExprId start_condition(const Protocol& protocol) {
+  return protocol.expressions.all(
+      {initial_values(protocol), all_of(protocol, protocol.assumptions)});
+}
+
+ExprId initial_values(const Protocol& protocol) {
+  llvm::SmallVector<ExprId> conjuncts;
+  for (const VariableId id : protocol.variables.ids()) {
+    if (const std::optional<ExprId> initial = protocol.variables[id].initial) {
+      conjuncts.push_back(
+          protocol.expressions.make(Op::equal, {protocol.expression_of(id), *initial}));
+    }
+  }
+  return protocol.expressions.all(conjuncts);
 }
 
 Digraph except_graph(const Protocol& protocol) {
@@ -125,7 +188,8 @@ TermId Likeness::first_alike(TermId term) {
   while (first_.size() <= index(term)) {
     const auto id = id_at<TermId>(first_.size());
     const Term& next = protocol_.terms[id];
-    shape = {static_cast<Word>(next.kind), index(next.message), index(next.definition)};
+    shape = {static_cast<Word>(next.kind), index(next.message), index(next.definition),
+             index(next.action)};
     for (const TermId operand : next.operands) shape.push_back(index(first_[operand]));
     const std::uint32_t number = shapes_.intern(Words(shape));
     if (number == first_of_shape_.size()) first_of_shape_.push_back(id);

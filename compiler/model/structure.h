@@ -12,10 +12,15 @@ namespace gtc {
 /// What a term is made of: its operands, or for a reference the body of the definition.
 std::span<const TermId> parts(const Protocol& protocol, TermId term);
 
-/// The terms that may stop without taking an event: the least solution of the rules for `empty`.
+/// The terms that may stop without taking an event: the least solution of the rules for `empty`,
+/// in which every guard holds.
 IdVector<TermId, bool> empty_terms(const Protocol& protocol);
 
-/// The terms that have a next message. In a contractive protocol, the others behave as `end`.
+/// When each term that `main` reaches does stop. The protocol must be contractive.
+IdVector<TermId, ExprId> endings(const Protocol& protocol);
+
+/// The terms that have a next message. In a contractive protocol, the others behave as `end` or as
+/// a guard.
 IdVector<TermId, bool> active_terms(const Protocol& protocol);
 
 /// The terms that `main` reaches.
@@ -27,8 +32,20 @@ IdVector<MessageId, bool> reached_messages(const Protocol& protocol);
 /// How many of a term's first parts have something still to come after them, or beside them.
 std::size_t non_tail_count(const Term& term);
 
-/// The definitions that reach themselves other than by tail calls.
-IdVector<DefinitionId, bool> unbounded_definitions(const Protocol& protocol);
+/// An edge from each term to its parts.
+Digraph part_graph(const Protocol& protocol);
+
+/// The terms of recursions that are more than tail calls.
+IdVector<TermId, bool> unbounded_terms(const Protocol& protocol);
+
+/// Whether it has a variable or a condition.
+bool has_data(const Protocol& protocol);
+
+ExprId all_of(const Protocol& protocol, const std::vector<Claim>& claims);
+
+/// What holds of the variables before the first event: without the assumptions, and with them.
+ExprId initial_values(const Protocol& protocol);
+ExprId start_condition(const Protocol& protocol);
 
 /// An edge from each message to those that it excepts.
 Digraph except_graph(const Protocol& protocol);

@@ -25,8 +25,12 @@ enum class Code : std::uint8_t {
   non_contractive,
   unbounded,
   too_large,
+  assume,
+  invariant,
   nondeterministic,
   deadlock,
+  stuck,
+  undecided,
   unused,
   dead,
   bypass,
@@ -70,6 +74,9 @@ struct Diagnostic {
   std::vector<Mark> marks = {};
   /// The names of the symbols that lead to the fault.
   std::optional<std::vector<std::string>> trace = {};
+  /// With data: the same events with their values, and the inputs that they follow.
+  std::vector<std::string> run = {};
+  std::string inputs = {};
   std::string note = {};
   std::string help = {};
 };
@@ -105,6 +112,12 @@ class Diagnostics {
 
   /// Does nothing if the code is allowed.
   void report(Diagnostic diagnostic);
+
+  /// Even if it is.
+  void insist(Diagnostic diagnostic) {
+    allowed_.erase(diagnostic.code);
+    report(std::move(diagnostic));
+  }
 
   /// Forgets what was reported, but not what is allowed.
   void clear() {

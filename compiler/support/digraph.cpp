@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace gtc {
 namespace {
@@ -43,6 +44,14 @@ std::vector<std::uint32_t> components(const Digraph& graph) {
   }
   component.pop_back();
   return component;
+}
+
+std::vector<std::uint32_t> successors_first(const Digraph& graph) {
+  const std::vector<std::uint32_t> rank = components(graph);
+  std::vector<std::uint32_t> order(graph.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t node) { return rank[node]; });
+  return order;
 }
 
 std::vector<std::uint32_t> shortest_path(const Digraph& graph, std::uint32_t from,

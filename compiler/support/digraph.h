@@ -1,4 +1,4 @@
-// The two questions that gtc asks of graphs of declarations. Neither recurses.
+// The questions that gtc asks of graphs of declarations. None recurses.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -14,6 +14,9 @@ using Digraph = std::vector<llvm::SmallVector<std::uint32_t, 2>>;
 /// Numbers each node's strongly connected component, so that no edge leads to a higher number.
 /// An edge lies on a cycle exactly if both its ends have one number. Linear time.
 std::vector<std::uint32_t> components(const Digraph& graph);
+
+/// Every node, each after those that it leads to, but for those on a cycle with it.
+std::vector<std::uint32_t> successors_first(const Digraph& graph);
 
 /// The nodes of a shortest path, both ends included. `to` must be reachable from `from`.
 std::vector<std::uint32_t> shortest_path(const Digraph& graph, std::uint32_t from,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <utility>
 
@@ -25,8 +26,19 @@ inline constexpr std::size_t max_nesting = 256;
 inline constexpr std::size_t max_expansion = 2'000'000;
 /// Names, numbers and rounds that loops and micro-protocols make the front end read.
 inline constexpr std::size_t max_expansion_steps = 2'000'000;
+/// The texts in a protocol that a program composes, and the operators between them.
+inline constexpr std::size_t max_composed_parts = 255;
 /// Of all micro-protocols together.
 inline constexpr std::size_t max_instances = 100'000;
+/// Of one condition or value, with each `let` and `all` written out. C++ compilers take brackets
+/// 256 deep.
+inline constexpr std::uint32_t max_expression_depth = 200;
+inline constexpr std::uint32_t max_expression_size = 100'000;
+/// The distinct parts of all of them, with those that the checks make.
+inline constexpr std::size_t max_expressions = 4'000'000;
+/// Of each string variable in a table monitor.
+inline constexpr std::size_t default_string_capacity = 64;
+inline constexpr std::size_t max_string_capacity = 65'536;
 /// A hundred years, which leaves room to count in nanoseconds.
 inline constexpr std::chrono::hours max_duration{876'600};
 /// The messages in all the sets that telling symbols apart has to look at.
@@ -60,11 +72,16 @@ inline constexpr std::size_t default_max_states = 5'000'000;
 /// Keeps the number of transitions within 32 bits.
 inline constexpr std::size_t highest_max_states = 150'000'000;
 
+/// Of each check on data, in millions of Z3's own steps: a few seconds' worth.
+inline constexpr std::size_t default_max_effort = 5;
+inline constexpr std::size_t highest_max_effort = 4000;
+
 /// What one exploration may spend.
 struct Budget {
   std::size_t max_states = default_max_states;
   /// Called now and then with the number of states found so far.
   std::function<void(std::size_t)> progress = {};
+  std::size_t max_effort = default_max_effort;
 
   /// For states and transitions together. Few states with very many transitions, or very wide
   /// ones, would exhaust memory long before `max_states`.

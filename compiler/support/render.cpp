@@ -33,7 +33,11 @@ class Renderer {
     out_ << '\n';
     if (!marks.empty()) excerpts(marks);
     instances(marks);
-    if (diagnostic.trace) footer("trace", abridged(*diagnostic.trace, longest_trace));
+    footer("inputs", diagnostic.inputs);
+    if (diagnostic.trace) {
+      footer("trace",
+             abridged(diagnostic.run.empty() ? *diagnostic.trace : diagnostic.run, longest_trace));
+    }
     footer("note", diagnostic.note);
     footer("help", diagnostic.help);
   }

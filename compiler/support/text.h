@@ -15,7 +15,7 @@ template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  (out << ... << parts);
+  ((out << parts), ...);
   return text;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/model/structure.h"
 #include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 
@@ -23,27 +24,37 @@ std::size_t bytes_of(const Alternative& state) {
   return bytes;
 }
 
-/// Without data, a label is its symbol and nothing more.
-LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
-
 }  // namespace
 
 Checker::Checker(const Compiled& compiled, const LazySystem& system, std::size_t max_bytes)
     : compiled_(compiled),
       system_(system),
       tables_(system.tables()),
+      has_data_(gtc::has_data(compiled.protocol)),
       max_bytes_(max_bytes),
-      start_(intern(gt::detail::initial(tables_),
-                    std::vector(compiled.automaton ? 1 : 0, Automaton::initial))),
       nowhere_(intern({}, {})),
       coverage_{IdVector<MessageId, bool>(compiled.protocol.messages.size()),
-                std::vector<bool>(compiled.automaton ? compiled.automaton->edge_count() : 0)} {}
+                std::vector<bool>(compiled.automaton ? compiled.automaton->edge_count() : 0)} {
+  const Protocol& protocol = compiled.protocol;
+  const Values zeros(protocol.variables.size());
+  for (const VariableId id : protocol.variables.ids()) {
+    if (!protocol.variables[id].initial) inputs_.push_back(id);
+  }
+  if (!has_data_) {
+    start_ = intern(gt::detail::initial(tables_),
+                    std::vector(compiled.automaton ? 1 : 0, Automaton::initial));
+  } else {
+    start_ = inputs_.empty() ? start_with(zeros) : nowhere_;
+  }
+}
 
 void Checker::renew(StateSet& set) {
   set.serial = next_serial_++;
   set.hash = 0;
   for (const Alternative& state : set.alternatives) set.hash = mix(set.hash, state.hash());
-  set.can_end = gt::detail::can_end(tables_, set.alternatives);
+  set.can_end = has_data_
+                    ? gt::detail::can_end(tables_, Program(compiled_.protocol), set.alternatives)
+                    : gt::detail::can_end(tables_, set.alternatives);
   set.is_finished.reset();
   set.timeouts.reset();
 }
@@ -52,16 +63,19 @@ gt::Reason Checker::step_alone(State& state, SymbolId symbol) {
   --unremembered_steps_;
   const gt::detail::LazyMove* move =
       state->owners == 1 ? step_in_place(tables_, state->alternatives, index(symbol)) : nullptr;
-  if (move != nullptr) {
-    coverage_.messages[id_at<MessageId>(move->message)] = true;
-  } else {
-    gt::detail::LazyOutcome outcome = successor(tables_, state->alternatives, index(symbol));
-    if (outcome.reason != gt::Reason::accepted) return outcome.reason;
-    for (const std::uint32_t message : outcome.fired)
-      coverage_.messages[id_at<MessageId>(message)] = true;
-    if (state->owners > 1) state = llvm::makeIntrusiveRefCnt<StateSet>();
-    state->alternatives = std::move(outcome.next);
-  }
+  if (move == nullptr) return adopt(state, successor(tables_, state->alternatives, index(symbol)));
+  coverage_.messages[id_at<MessageId>(move->message)] = true;
+  renew(*state);
+  return gt::Reason::accepted;
+}
+
+/// Makes the outcome of a step a set of the caller's own.
+gt::Reason Checker::adopt(State& state, gt::detail::LazyOutcome outcome) {
+  if (outcome.reason != gt::Reason::accepted) return outcome.reason;
+  for (const std::uint32_t message : outcome.fired)
+    coverage_.messages[id_at<MessageId>(message)] = true;
+  if (state->owners > 1) state = llvm::makeIntrusiveRefCnt<StateSet>();
+  state->alternatives = std::move(outcome.next);
   renew(*state);
   return gt::Reason::accepted;
 }
@@ -78,7 +92,7 @@ State Checker::intern(Alternatives alternatives, std::vector<StateId> places) {
   return *found;
 }
 
-Checker::Transition& Checker::add_transition(const State& state, SymbolId symbol) {
+void Checker::forget_if_full() {
   if (bytes_ > max_bytes_) {
     // Coverage of the automaton, and the large sets of a start anywhere, need the memory.
     if (lookups_ < 2 * std::size_t{transitions_.size()} && !compiled_.automaton &&
@@ -90,13 +104,17 @@ Checker::Transition& Checker::add_transition(const State& state, SymbolId symbol
     sets_.insert(start_);
     bytes_ = lookups_ = 0;
   }
+}
+
+Checker::Transition& Checker::add_transition(const State& state, SymbolId symbol) {
+  forget_if_full();
   gt::detail::LazyOutcome outcome = successor(tables_, state->alternatives, index(symbol));
   Transition made{nullptr, outcome.reason};
   if (outcome.reason == gt::Reason::accepted) {
     const std::optional<Automaton>& automaton = compiled_.automaton;
-    made.target = intern(
-        std::move(outcome.next),
-        automaton ? follow(*automaton, state->places, label_of(symbol)) : std::vector<StateId>());
+    made.target = intern(std::move(outcome.next), automaton ? follow(*automaton, state->places,
+                                                                     PackedSystem::label_of(symbol))
+                                                            : std::vector<StateId>());
     llvm::append_range(made.fired, sorted_set(std::move(outcome.fired)));
   }
   bytes_ += 3 * sizeof(made);  // with its key, and the table's spare room
@@ -110,11 +128,15 @@ void Checker::cover(Transition& transition, const State& source, SymbolId symbol
   // A conversation that began anywhere covers nothing until it is clear where it is.
   if (!compiled_.automaton || source->places.size() != 1) return;
   const Automaton& automaton = *compiled_.automaton;
-  for (const Edge& edge : automaton.edges(source->places.front(), label_of(symbol)))
+  for (const Edge& edge : automaton.edges(source->places.front(), PackedSystem::label_of(symbol)))
     coverage_.edges[automaton.number_of(edge)] = true;
 }
 
 void Checker::start_anywhere(const Budget& budget) {
+  if (has_data_) {
+    throw Failure(Code::unsupported, "`--start anywhere` cannot follow a protocol with data",
+                  "start the log where its conversations start");
+  }
   const auto hash = [](const Alternative& state) { return state.hash(); };
   std::unordered_set<Alternative, decltype(hash)> seen;
   Alternatives all;
@@ -170,6 +192,7 @@ bool Checker::compare(const State& first, const State& second) {
 }
 
 bool Checker::are_surely_equivalent(const State& first, const State& second) {
+  if (has_data_) return first == second;
   if (!std::ranges::equal(first->alternatives, second->alternatives, {}, &Alternative::type,
                           &Alternative::type))
     return false;
@@ -191,13 +214,23 @@ State Checker::either(const State& first, const State& second) {
   return intern(std::move(all), sorted_set(std::move(places)));
 }
 
+void Checker::for_each_unlocked(const Alternative& state, llvm::function_ref<void(MessageId)> visit,
+                                gt::detail::Sought sought) const {
+  const auto visit_number = [&](std::uint32_t number) {
+    if (has_data_ || is_unlocked(tables_, state, number)) visit(id_at<MessageId>(number));
+  };
+  if (has_data_) {
+    for_each_allowed(tables_, Program(compiled_.protocol), state, visit_number, sought);
+  } else {
+    for_each_offer(tables_, state, visit_number, sought);
+  }
+}
+
 std::vector<MessageId> Checker::unlocked(std::span<const Alternative> alternatives) const {
   std::vector<MessageId> messages;
   for (const Alternative& state : alternatives) {
-    for_each_offer(tables_, state, [&](std::uint32_t number) {
-      const auto message = id_at<MessageId>(number);
-      if (is_unlocked(tables_, state, number) && compiled_.alphabet.own_symbol[message])
-        messages.push_back(message);
+    for_each_unlocked(state, [&](MessageId message) {
+      if (compiled_.alphabet.own_symbol[message]) messages.push_back(message);
     });
   }
   return sorted_set(std::move(messages));
@@ -215,13 +248,12 @@ std::span<const SymbolId> Checker::timeouts(const State& state) const {
   if (state->timeouts) return *state->timeouts;
   std::vector<SymbolId> symbols;
   for (const Alternative& each : state->alternatives) {
-    for_each_offer(tables_, each,
-                   [&](std::uint32_t number) {
-                     const auto message = id_at<MessageId>(number);
-                     if (system_.store.armed_bit(message) && is_unlocked(tables_, each, number))
-                       symbols.push_back(compiled_.alphabet.symbols_of[message].front());
-                   },
-                   {gt::detail::timeout_bit, gt::detail::timeout_bit});
+    for_each_unlocked(each,
+                      [&](MessageId message) {
+                        if (system_.store.armed_bit(message))
+                          symbols.push_back(compiled_.alphabet.symbols_of[message].front());
+                      },
+                      {gt::detail::timeout_bit, gt::detail::timeout_bit});
   }
   return state->timeouts.emplace(sorted_set(std::move(symbols)));
 }

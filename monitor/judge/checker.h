@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/analysis/obstacle.h"
 #include "compiler/driver/compile.h"
 
 namespace gtc::monitor {
@@ -23,7 +24,8 @@ namespace gtc::monitor {
 //
 // A wide fork hardly ever returns to a set, and remembering its steps only empties the processor's
 // caches. So after a memory that was mostly misses, `step` goes without one for a while. Each
-// conversation then comes to own its set, which is changed in place.
+// conversation then comes to own its set, which is changed in place. With data that is the rule,
+// and no step is remembered, since it depends on the event's values.
 
 /// The (type, DCS) states that a conversation may be in.
 struct StateSet {
@@ -49,6 +51,17 @@ struct StateSet {
 /// Only the checker changes a set, and only one that has a single owner.
 using State = llvm::IntrusiveRefCntPtr<StateSet>;
 
+/// The values of an event that conditions and assignments read. None if they read none.
+using Parts = llvm::ArrayRef<gt::Value>;
+
+/// Why conditions refuse an event.
+struct Obstacles {
+  /// Each with the message that it holds back, if it holds back only one.
+  std::vector<std::pair<std::optional<MessageId>, Obstacle>> all;
+  /// Whether the event's verdict is `overflow`, and not `condition`.
+  bool is_out_of_range = false;
+};
+
 /// How one run of the protocol stands.
 struct Standing {
   State state;
@@ -71,10 +84,20 @@ class Checker {
 
   const Compiled& compiled() const { return compiled_; }
   const LazySystem& system() const { return system_; }
-  const gt::detail::LazyTables& tables() const { return tables_; }
+  const gt::detail::LazyDataTables& tables() const { return tables_; }
   const Coverage& coverage() const { return coverage_; }
 
+  bool has_data() const { return has_data_; }
+  const std::vector<VariableId>& inputs() const { return inputs_; }
+
+  /// With inputs, it is nowhere.
   const State& start() const { return start_; }
+  /// `values` has one for each variable, of which those of the inputs count. Throws Failure if they
+  /// break an assumption, or put a first value out of range.
+  State start_with(Values values);
+  Values values_in(const gt::detail::Alternative& state) const {
+    return gt::detail::values_in(tables_, Program(compiled_.protocol), state);
+  }
   /// The empty set, which allows nothing and cannot end.
   const State& nowhere() const { return nowhere_; }
 
@@ -89,12 +112,14 @@ class Checker {
   State either(const State& first, const State& second);
 
   /// A refusal leaves `state` as it was.
-  gt::Reason step(State& state, SymbolId symbol) {
+  gt::Reason step(State& state, SymbolId symbol, Parts parts = {}) {
+    if (has_data_) return step_with_data(state, symbol, parts);
     return unremembered_steps_ > 0 ? step_alone(state, symbol) : step_shared(state, symbol);
   }
 
   /// The same, for a caller that relies on equal sets being one object.
-  gt::Reason step_shared(State& state, SymbolId symbol) {
+  gt::Reason step_shared(State& state, SymbolId symbol, Parts parts = {}) {
+    if (has_data_) return follow_data(state, symbol, parts, /*covers=*/true);
     Transition& found = transition(state, symbol);
     if (found.reason != gt::Reason::accepted) return found.reason;
     if (!found.fired.empty()) cover(found, state, symbol);
@@ -103,12 +128,22 @@ class Checker {
   }
 
   /// The same, for a step that is only considered, and so covers nothing.
-  std::pair<gt::Reason, State> peek(const State& state, SymbolId symbol) {
+  std::pair<gt::Reason, State> peek(State state, SymbolId symbol, Parts parts = {}) {
+    if (has_data_) {
+      const gt::Reason reason = follow_data(state, symbol, parts, /*covers=*/false);
+      return {reason, std::move(state)};
+    }
     const Transition& found = transition(state, symbol);
     return {found.reason, found.reason == gt::Reason::accepted ? found.target : state};
   }
 
-  /// The messages that may fire, and their symbols, in order.
+  /// For a step that is refused as `condition`.
+  Obstacles obstacles(const State& state, SymbolId symbol, Parts parts) const;
+  /// The guard that keeps a state from ending, if only guards do.
+  std::optional<Obstacle> obstacle_to_ending(const State& state) const;
+
+  /// The messages that may fire, and their symbols, in order. With data, that is as far as the
+  /// variables alone can tell.
   std::vector<MessageId> unlocked(const State& state) const;
   std::vector<SymbolId> expected(const State& state) const;
 
@@ -149,6 +184,13 @@ class Checker {
 
   Transition& add_transition(const State& state, SymbolId symbol);
   gt::Reason step_alone(State& state, SymbolId symbol);
+  gt::Reason step_with_data(State& state, SymbolId symbol, Parts parts);
+  gt::Reason follow_data(State& state, SymbolId symbol, Parts parts, bool covers);
+  gt::Reason adopt(State& state, gt::detail::LazyOutcome outcome);
+  void forget_if_full();
+  void for_each_unlocked(const gt::detail::Alternative& state,
+                         llvm::function_ref<void(MessageId)> visit,
+                         gt::detail::Sought sought = {}) const;
   /// Works out the rest of a set from its alternatives.
   void renew(StateSet& set);
   bool compare(const State& first, const State& second);
@@ -158,7 +200,9 @@ class Checker {
 
   const Compiled& compiled_;
   const LazySystem& system_;
-  gt::detail::LazyTables tables_;
+  gt::detail::LazyDataTables tables_;
+  bool has_data_;
+  std::vector<VariableId> inputs_;
   std::unordered_set<State, SameStates, SameStates> sets_;
   llvm::DenseMap<std::uint64_t, Transition> transitions_;
   /// By the serial numbers.

@@ -25,6 +25,8 @@ struct Judgement {
   /// Of the event, or for a refusal the closest that it came.
   std::optional<SymbolId> symbol;
   Ruling ruling;
+  /// Of the event, as that symbol.
+  Parts parts = {};
 };
 
 /// A violation, unless its reason is `overflow`: then the engine gave up on the conversation.

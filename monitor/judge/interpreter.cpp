@@ -8,6 +8,10 @@
 #include <charconv>
 #include <cmath>
 
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+#include "monitor/judge/cast.h"
+
 namespace gtc::monitor {
 namespace {
 
@@ -63,6 +67,13 @@ llvm::SmallVector<Value, 3> values_of(const Cell& cell, char separator) {
   return values;
 }
 
+std::optional<Value> value_of(const Cell& cell, char separator, FieldType type) {
+  for (const Value& value : values_of(cell, separator)) {
+    if (is_of_type(value, type)) return value;
+  }
+  return std::nullopt;
+}
+
 bool has_label(const Message& message, std::string_view label) {
   return llvm::any_of(message.labels, [&](const LabelPattern& pattern) {
     return pattern.is_prefix ? label.starts_with(pattern.text) : label == pattern.text;
@@ -70,7 +81,7 @@ bool has_label(const Message& message, std::string_view label) {
 }
 
 Interpreter::Interpreter(const Protocol& protocol, const Alphabet& alphabet, Mapping& mapping)
-    : alphabet_(alphabet), label_(mapping.want("label", "every event needs")) {
+    : protocol_(protocol), alphabet_(alphabet), label_(mapping.want("label", "every event needs")) {
   for (const Message& message : protocol.messages) {
     if (message.from) from_ = mapping.want("from");
     if (!message.to.empty()) to_ = mapping.want("to");
@@ -81,6 +92,65 @@ Interpreter::Interpreter(const Protocol& protocol, const Alphabet& alphabet, Map
   }
   for (const gt::detail::Test& test : alphabet.tests)
     tested_slots_.push_back(fields_.lookup(test.field.view()));
+
+  for (const std::set<ExprId>& leaves : parts_read(protocol, alphabet)) {
+    llvm::SmallVector<ReadPart, 1> read;
+    for (const ExprId leaf : leaves) {
+      const auto id = id_at<PartId>(protocol.expressions[leaf].number);
+      const EventPart& part = protocol.expressions[id];
+      if (part.kind == EventPart::Kind::sender) from_ = mapping.want("from");
+      if (part.kind == EventPart::Kind::receiver) to_ = mapping.want("to");
+      read.push_back({id, fields_.lookup(part.name)});
+    }
+    parts_.add(std::move(read));
+  }
+  for (const VariableId id : protocol.variables.ids()) {
+    if (!protocol.variables[id].initial)
+      inputs_.emplace_back(id, mapping.want(protocol.variables[id].name));
+  }
+}
+
+void Interpreter::read_parts(const Observation& event, const Route& roles, SymbolId symbol,
+                             Values& parts) const {
+  parts.resize(protocol_.expressions.part_count());
+  for (const auto [id, slot] : parts_[symbol]) {
+    const EventPart& part = protocol_.expressions[id];
+    if (part.kind == EventPart::Kind::field) {
+      parts[index(id)] =
+          value_of(event.record->cells[slot], event.record->separator, part.type).value_or(Value());
+      continue;
+    }
+    const auto name_in = [&](const Route& route) {
+      return part.kind == EventPart::Kind::sender
+                 ? route.from
+                 : gt::detail::only_receiver({.label = {}, .receivers = route.to});
+    };
+    parts[index(id)] = name_in(name_in(roles) == Cast::stranger ? event.route : roles);
+  }
+}
+
+Values Interpreter::read_inputs(const Record& record) const {
+  Values values(protocol_.variables.size());
+  for (const auto& [id, slot] : inputs_) {
+    const Variable& input = protocol_.variables[id];
+    const Cell& cell = record.cells[slot];
+    const std::optional<Value> value = value_of(cell, record.separator, input.type);
+    if (!value) {
+      throw Failure(Code::usage,
+                    concat("a conversation's first record must give the input ", ticked(input.name),
+                           " as ", with_article(input.type),
+                           cell.is_absent() ? concat("; or pass `-D ", input.name, "=VALUE`")
+                                            : concat(", not ", ticked(cell.text))));
+    }
+    values[index(id)] = *value;
+  }
+  return values;
+}
+
+bool Interpreter::only_gives_inputs(const Record& record) const {
+  return record.cells[label_].is_scalar() && record.cells[label_].text.empty() &&
+         llvm::any_of(inputs_,
+                      [&](const auto& input) { return !record.cells[input.second].is_absent(); });
 }
 
 void Interpreter::read_receivers(const Cell& cell, Route& route) const {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/model/alphabet.h"
+#include "compiler/model/examples.h"
 #include "monitor/log/mapping.h"
 
 namespace gtc::monitor {
@@ -43,6 +43,17 @@ class Interpreter {
   /// several: `1` may be the int of one message and the string of another.
   Symbols symbols(const Observation& event, const Route& roles) const;
 
+  /// Sets what conditions read of an event of `symbol`. A sender or receiver goes by its role, if
+  /// it plays one.
+  void read_parts(const Observation& event, const Route& roles, SymbolId symbol,
+                  Values& parts) const;
+
+  /// A value for each variable, which means something for the inputs. Throws Failure if the record
+  /// lacks one, or has it in another type.
+  Values read_inputs(const Record& record) const;
+  /// Whether it has an input, and no label.
+  bool only_gives_inputs(const Record& record) const;
+
   /// The slot of each field that a message lists.
   const auto& fields() const { return fields_; }
 
@@ -50,6 +61,13 @@ class Interpreter {
   Symbols read_fields(gt::detail::Decision first, const Record& record) const;
   void read_receivers(const Cell& cell, Route& route) const;
 
+  struct ReadPart {
+    PartId id;
+    /// Of a field.
+    SlotId slot;
+  };
+
+  const Protocol& protocol_;
   const Alphabet& alphabet_;
   SlotId label_;
   std::optional<SlotId> from_;
@@ -58,12 +76,17 @@ class Interpreter {
   llvm::MapVector<std::string_view, SlotId, std::map<std::string_view, unsigned>> fields_;
   /// For each of the alphabet's tests that reads a field.
   std::vector<SlotId> tested_slots_;
+  IdVector<SymbolId, llvm::SmallVector<ReadPart, 1>> parts_;
+  std::vector<std::pair<VariableId, SlotId>> inputs_;
   /// Empty unless a message is a multicast.
   llvm::StringSet<> role_names_;
 };
 
 /// One value, unless the cell is text.
 llvm::SmallVector<gt::Value, 3> values_of(const Cell& cell, char separator);
+
+/// Nothing if the cell cannot be read as that type.
+std::optional<gt::Value> value_of(const Cell& cell, char separator, FieldType type);
 
 bool has_label(const Message& message, std::string_view label);
 

@@ -21,7 +21,9 @@ History history_of(const Conversation& conversation, std::string_view slice) {
 
 /// Among the refusals of an event's readings, the one that tells most is reported.
 int weight(Reason reason) {
-  return reason == Reason::overflow ? 2 : static_cast<int>(reason == Reason::locked);
+  constexpr std::array rising{Reason::locked, Reason::condition, Reason::overflow};
+  const auto* found = std::ranges::find(rising, reason);
+  return found == rising.end() ? -1 : static_cast<int>(found - rising.begin());
 }
 
 }  // namespace
@@ -105,8 +107,14 @@ bool Judge::take_plainly(const Record& record) {
   const std::optional<SymbolId> symbol = record.preview.symbol;
   if (!is_plain_ || !symbol) return false;
   Conversation* known = conversations_.find(key_of(record));
-  Conversation& conversation = known != nullptr ? *known : start(key_of(record));
-  if (conversation.is_lost || checker_.step(conversation.state, *symbol) != Reason::accepted)
+  if (checker_.has_data()) {
+    if (known == nullptr && !checker_.inputs().empty()) return false;
+    interpreter_.observe(record, event_);
+    interpreter_.read_parts(event_, event_.route, *symbol, parts_);
+  }
+  Conversation& conversation = known != nullptr ? *known : start(key_of(record), checker_.start());
+  if (conversation.is_lost ||
+      checker_.step(conversation.state, *symbol, parts_) != Reason::accepted)
     return false;
   ++totals_.events;
   conversation.latest = position_;
@@ -117,7 +125,8 @@ bool Judge::take_plainly(const Record& record) {
 void Judge::take(const Record& record) {
   const Cell& key = record.cells[key_slot_];
   const Cell slice = each_slot_ ? record.cells[*each_slot_] : Cell();
-  const char* fault = interpreter_.observe(record, event_);
+  const bool is_event = !interpreter_.only_gives_inputs(record);
+  const char* fault = is_event ? interpreter_.observe(record, event_) : nullptr;
   if (!key.is_scalar()) fault = "the conversation's key is an array or an object";
   if (!slice.is_scalar()) fault = "the value that `--each` names is an array or an object";
   if (fault != nullptr) {
@@ -127,6 +136,16 @@ void Judge::take(const Record& record) {
   if (!read_time(record)) return;
 
   Conversation* known = find(key_of(record));
+  if (!is_event) {
+    if (known != nullptr) {
+      malformed(record.line,
+                "the record has no label, and its conversation has its inputs already");
+    } else if (Conversation* started = start(record)) {
+      note_record(*started);
+      skip(record.line);
+    }
+    return;
+  }
   find_readings(record, known);
   if (readings_.empty() && options_.ignores_unknown) {
     skip(record.line);
@@ -137,20 +156,25 @@ void Judge::take(const Record& record) {
     malformed(record.line, "the record has no time, which the spec's timers need");
     return;
   }
-  Conversation& conversation = known != nullptr ? *known : start(key_of(record));
+  Conversation* conversation = known != nullptr ? known : start(record);
+  if (conversation == nullptr) return;
   ++totals_.events;
+  note_record(*conversation);
+  const Judgement judgement = rule(*conversation, slice.text);
+  if (judgement.ruling.reason == Reason::accepted) {
+    accept(*conversation, judgement);
+  } else {
+    refuse(*conversation, judgement);
+  }
+}
+
+void Judge::note_record(Conversation& conversation) {
   conversation.latest = position_;
   if (options_.idle) {
     Conversation::Extras& extras = conversation.make_extras();
     extras.own_time = std::max(extras.own_time, time_.value_or(Duration::min()));
     extras.log_time = now_.value_or(Duration::min());
     conversations_.make_youngest(conversation);
-  }
-  const Judgement judgement = rule(conversation, slice.text);
-  if (judgement.ruling.reason == Reason::accepted) {
-    accept(conversation, judgement);
-  } else {
-    refuse(conversation, judgement);
   }
 }
 
@@ -260,15 +284,27 @@ void Judge::erase(Conversation& conversation) {
   conversations_.erase(conversation);
 }
 
-Conversation& Judge::start(Conversations::Key key) {
+/// Null if the record does not give the inputs that it takes, and so is malformed.
+Conversation* Judge::start(const Record& record) {
+  if (checker_.inputs().empty()) return &start(key_of(record), checker_.start());
+  try {
+    return &start(key_of(record), checker_.start_with(interpreter_.read_inputs(record)));
+  } catch (const Failure& failure) {
+    lacks_inputs_ = true;
+    malformed(record.line, failure.what());
+    return nullptr;
+  }
+}
+
+Conversation& Judge::start(Conversations::Key key, const State& state) {
   ++totals_.conversations;
   has_seen_key_ = has_seen_key_ || !key.text.empty();
   Conversation& conversation = conversations_.add(key);
-  conversation.state = checker_.start();
+  conversation.state = state;
   const Duration now = time_.value_or(Duration());
   if (each_slot_) {
     conversation.make_extras().slices =
-        std::make_unique<Slices>(checker_, clock_, options_.reuses_keys, now);
+        std::make_unique<Slices>(checker_, clock_, state, options_.reuses_keys, now);
   } else if (clock_.is_needed()) {
     conversation.make_extras().timers = clock_.start(now);
   }
@@ -277,13 +313,16 @@ Conversation& Judge::start(Conversations::Key key) {
 
 void Judge::find_readings(const Record& record, const Conversation* conversation) {
   readings_.clear();
+  const auto add_one = [&](SymbolId symbol, const Route& roles, const Bindings* grown) {
+    readings_.push_back({symbol, grown});
+    interpreter_.read_parts(event_, roles, symbol, readings_.back().parts);
+  };
   if (record.preview.symbol) {
-    readings_.push_back({*record.preview.symbol, nullptr});
+    add_one(*record.preview.symbol, event_.route, nullptr);
     return;
   }
   const auto add = [&](const Route& roles, const Bindings* grown) {
-    for (const SymbolId symbol : interpreter_.symbols(event_, roles))
-      readings_.push_back({symbol, grown});
+    for (const SymbolId symbol : interpreter_.symbols(event_, roles)) add_one(symbol, roles, grown);
   };
   if (cast_.is_literal()) {
     add(event_.route, nullptr);
@@ -304,15 +343,17 @@ Judgement Judge::rule(Conversation& conversation, std::string_view slice) {
                       std::nullopt,
                       {conversation.is_lost ? Reason::overflow : Reason::unknown, {nullptr}}};
   if (conversation.is_lost) readings_.clear();
-  for (const auto [symbol, grown] : readings_) {
-    Ruling ruling = slices != nullptr
-                        ? slices->step(slice, {position_, symbol},
-                                       [&](const Firing& firing) { hear(conversation, firing); })
-                        : Ruling{checker_.step(conversation.state, symbol), {conversation.state}};
+  for (const auto& [symbol, grown, parts] : readings_) {
+    Ruling ruling =
+        slices != nullptr
+            ? slices->step(slice, {position_, symbol}, parts,
+                           [&](const Firing& firing) { hear(conversation, firing); })
+            : Ruling{checker_.step(conversation.state, symbol, parts), {conversation.state}};
     const bool is_accepted = ruling.reason == Reason::accepted;
     if (is_accepted || !judgement.symbol ||
         weight(ruling.reason) > weight(judgement.ruling.reason)) {
       judgement.symbol = symbol;
+      judgement.parts = parts;
       judgement.ruling = std::move(ruling);
     }
     if (!is_accepted) continue;

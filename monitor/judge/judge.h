@@ -53,6 +53,9 @@ class Judge final : public RecordSink {
   bool has_seen_key() const { return has_seen_key_; }
   /// Whether a record was malformed for its time alone.
   bool lacks_times() const { return lacks_times_; }
+  /// Or for its inputs.
+  bool lacks_inputs() const { return lacks_inputs_; }
+
   const Totals& totals() const { return totals_; }
   const JudgeOptions& options() const { return options_; }
   const Checker& checker() const { return checker_; }
@@ -72,6 +75,7 @@ class Judge final : public RecordSink {
     SymbolId symbol;
     /// What it would make of the conversation's, if they grow.
     const Bindings* bindings;
+    Values parts = {};
   };
 
   void dispatch(const Record& record);
@@ -84,7 +88,9 @@ class Judge final : public RecordSink {
   }
   bool read_time(const Record& record);
   Conversation* find(Conversations::Key key);
-  Conversation& start(Conversations::Key key);
+  Conversation& start(Conversations::Key key, const State& state);
+  Conversation* start(const Record& record);
+  void note_record(Conversation& conversation);
   void find_readings(const Record& record, const Conversation* conversation);
   Judgement rule(Conversation& conversation, std::string_view slice);
   void accept(Conversation& conversation, const Judgement& judgement);
@@ -120,12 +126,14 @@ class Judge final : public RecordSink {
   Totals totals_;
   bool has_seen_key_ = false;
   bool lacks_times_ = false;
+  bool lacks_inputs_ = false;
 
   // Of the record in hand.
   Place place_;
   Position position_ = 0;
   std::optional<Duration> time_;
   Observation event_;
+  Values parts_;
   std::vector<Bindings> castings_;
   llvm::SmallVector<Reading> readings_;
 };

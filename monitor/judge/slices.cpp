@@ -20,15 +20,16 @@ auto naming(std::string_view value, OnFiring on_firing) {
 
 }  // namespace
 
-Slices::Slices(Checker& checker, const Clock& clock, bool reuses_keys, Duration now)
+Slices::Slices(Checker& checker, const Clock& clock, State start, bool reuses_keys, Duration now)
     : checker_(checker),
       clock_(clock),
       reuses_keys_(reuses_keys),
-      unstarted_(checker.start()),
+      unstarted_(std::move(start)),
       unstarted_timers_(clock.start(now)) {}
 
-Ruling Slices::step(std::string_view value, History::Entry event, OnFiring on_firing) {
-  return value.empty() ? step_all(event, on_firing) : step_one(value, event, on_firing);
+Ruling Slices::step(std::string_view value, History::Entry event, Parts parts, OnFiring on_firing) {
+  return value.empty() ? step_all(event, parts, on_firing)
+                       : step_one(value, event, parts, on_firing);
 }
 
 Standing Slices::standing(std::string_view value) const {
@@ -80,9 +81,10 @@ void Slices::note(Slice& slice, State state, History::Entry event, OnFiring on_f
   move(slice, state, on_firing);
 }
 
-Ruling Slices::step_one(std::string_view value, History::Entry event, OnFiring on_firing) {
+Ruling Slices::step_one(std::string_view value, History::Entry event, Parts parts,
+                        OnFiring on_firing) {
   Standing now = standing(value);
-  const Reason reason = checker_.step_shared(now.state, event.symbol());
+  const Reason reason = checker_.step_shared(now.state, event.symbol(), parts);
   if (reason != Reason::accepted) return {reason, now};
 
   const auto [entry, is_new] = slices_.try_emplace(value);
@@ -111,14 +113,14 @@ void Slices::add_group(Groups& groups, Groups::node_type group) {
   groups.insert(std::move(group));
 }
 
-void Slices::step_groups(History::Entry event, OnFiring on_firing) {
+void Slices::step_groups(History::Entry event, Parts parts, OnFiring on_firing) {
   std::vector<Slice*> affected;
   Groups stepped;
   while (!groups_.empty()) {
     Groups::node_type node = groups_.extract(groups_.begin());
     Group& group = node.mapped();
     const State before = group.state;
-    checker_.step_shared(group.state, event.symbol());
+    checker_.step_shared(group.state, event.symbol(), parts);
     if ((reuses_keys_ && checker_.is_finished(group.state)) ||
         clock_.is_affected(before, event.symbol(), group.state))
       llvm::append_range(affected, llvm::make_pointer_range(group.members));
@@ -128,20 +130,21 @@ void Slices::step_groups(History::Entry event, OnFiring on_firing) {
   for (Slice* slice : affected) note(*slice, slice->group->state, event, on_firing);
 }
 
-Ruling Slices::step_all(History::Entry event, OnFiring on_firing) {
+Ruling Slices::step_all(History::Entry event, Parts parts, OnFiring on_firing) {
   const SymbolId symbol = event.symbol();
   for (const auto& [serial, group] : groups_) {
-    const Reason reason = checker_.peek(group.state, symbol).first;
+    const Reason reason = checker_.peek(group.state, symbol, parts).first;
     if (reason != Reason::accepted) return {reason, {group.state, group.members.front().value}};
   }
-  const auto [reason, next] = checker_.peek(unstarted_, symbol);
+  const auto [reason, next] = checker_.peek(unstarted_, symbol, parts);
   if (is_unstarted_real_ || groups_.empty() || reason == Reason::overflow) {
-    if (checker_.step_shared(unstarted_, symbol) != Reason::accepted) return {reason, {unstarted_}};
+    if (checker_.step_shared(unstarted_, symbol, parts) != Reason::accepted)
+      return {reason, {unstarted_}};
   } else {
     unstarted_ = reason == Reason::accepted ? next : checker_.nowhere();
   }
   clock_.note(unstarted_timers_, unstarted_, event);
-  step_groups(event, on_firing);
+  step_groups(event, parts, on_firing);
   const bool shows_slice = reason != Reason::accepted && !groups_.empty();
   return {Reason::accepted, {shows_slice ? groups_.begin()->second.state : unstarted_}};
 }

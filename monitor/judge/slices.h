@@ -34,10 +34,10 @@ struct Ruling {
 class Slices {
  public:
   /// With `reuses_keys`, a slice is forgotten once it is finished or no different from a new one.
-  Slices(Checker& checker, const Clock& clock, bool reuses_keys, Duration now);
+  Slices(Checker& checker, const Clock& clock, State start, bool reuses_keys, Duration now);
 
   /// Steps the slice of `value`, or all of them if it is empty. A refusal changes nothing.
-  Ruling step(std::string_view value, History::Entry event, OnFiring on_firing);
+  Ruling step(std::string_view value, History::Entry event, Parts parts, OnFiring on_firing);
 
   /// As those of Clock, for all the runs.
   bool advance(Duration until, Position latest, OnFiring on_firing);
@@ -73,9 +73,9 @@ class Slices {
   /// By the serial number of the state.
   using Groups = std::map<std::uint64_t, Group>;
 
-  Ruling step_one(std::string_view value, History::Entry event, OnFiring on_firing);
-  Ruling step_all(History::Entry event, OnFiring on_firing);
-  void step_groups(History::Entry event, OnFiring on_firing);
+  Ruling step_one(std::string_view value, History::Entry event, Parts parts, OnFiring on_firing);
+  Ruling step_all(History::Entry event, Parts parts, OnFiring on_firing);
+  void step_groups(History::Entry event, Parts parts, OnFiring on_firing);
   void note(Slice& slice, State state, History::Entry event, OnFiring on_firing);
   /// Puts the slice into the group of `state`, or forgets it.
   void move(Slice& slice, const State& state, OnFiring on_firing);

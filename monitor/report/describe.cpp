@@ -8,6 +8,7 @@
 
 #include "compiler/analysis/witness.h"
 #include "compiler/automata/describe.h"
+#include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 #include "monitor/report/near_miss.h"
@@ -55,6 +56,25 @@ Explanation explain_lock(const Checker& checker, const Sources& sources, const R
                                  " the constraint at ", describe_place(sources, lock.span)));
   }
   return found;
+}
+
+/// The first place that has the expression among its conjuncts or values.
+std::optional<Span> place_of(const Protocol& protocol, std::optional<MessageId> message,
+                             ExprId culprit) {
+  for (const Term& term : protocol.terms) {
+    const bool is_message = term.kind == Term::Kind::message;
+    if (term.action == ActionId::none || (is_message && term.message != message)) continue;
+    const Action& action = protocol.expressions[term.action];
+    const auto has = [&](ExprId half) {
+      return llvm::is_contained(protocol.expressions.conjuncts(half), culprit);
+    };
+    if (!has(action.guard) && !has(action.where) &&
+        std::ranges::count(action.assignments, culprit, &Assignment::value) == 0)
+      continue;
+    const Message& own = protocol.messages[term.message];
+    return is_message && own.action != ActionId::none ? own.action_span : term.span;
+  }
+  return std::nullopt;
 }
 
 Explanation explain_unexpected(const Judge& judge, const Refusal& refusal) {
@@ -118,7 +138,8 @@ std::vector<StateText> describe_states(const Checker& checker, const State& stat
   std::vector<StateText> texts;
   for (const gt::detail::Alternative& each : llvm::ArrayRef(state->alternatives).take_front(most)) {
     texts.push_back({describe_type(checker.system(), each.type, longest_type),
-                     describe_store(checker.system().store, each.store)});
+                     describe_store(checker.system().store, each.store),
+                     describe_variables(checker.compiled().protocol, checker.values_in(each))});
   }
   return texts;
 }
@@ -129,6 +150,7 @@ std::vector<std::string> describe_states_in_lines(const Checker& checker, const 
   for (const StateText& text : texts) {
     lines.push_back((lines.empty() ? "type: " : "or type: ") + text.type);
     if (!text.store.empty()) lines.push_back("DCS: " + abridged(text.store, 20));
+    if (!text.values.empty()) lines.push_back("values: " + text.values);
   }
   if (const std::size_t more = state->alternatives.size() - texts.size(); more > 0)
     lines.push_back("or: " + counted(more, "more state"));
@@ -145,6 +167,7 @@ std::vector<Mark> locks(const Checker& checker, const State& state,
   for (const gt::detail::Alternative& each : state->alternatives) {
     for_each_offer(checker.tables(), each, [&](std::uint32_t number) {
       const auto message = id_at<MessageId>(number);
+      if (is_unlocked(checker.tables(), each, number)) return;
       const bool is_asked =
           !symbol || std::ranges::binary_search(alphabet.symbols_of[message], *symbol);
       if (is_asked && marks.size() < most && seen.insert(message).second)
@@ -154,11 +177,42 @@ std::vector<Mark> locks(const Checker& checker, const State& state,
   return marks;
 }
 
+Explanation explain_condition(const Checker& checker, const Sources* sources, const State& state,
+                              SymbolId symbol, Parts parts) {
+  constexpr std::size_t most = 5;
+  const Compiled& compiled = checker.compiled();
+  const Obstacles obstacles = checker.obstacles(state, symbol, parts);
+  Explanation found{"", {}, obstacles.is_out_of_range};
+  std::set<std::string> said;
+  for (const auto& [message, obstacle] : obstacles.all) {
+    const std::string sentence = concat(message ? compiled.protocol.messages[*message].name
+                                                : compiled.alphabet.symbols[symbol].name,
+                                        " ", obstacle.describe());
+    if (said.size() == most || !said.insert(sentence).second) continue;
+    const std::optional<Span> place =
+        sources != nullptr ? place_of(compiled.protocol, message, obstacle.culprit) : std::nullopt;
+    const std::string at = place ? describe_place(*sources, *place) : "";
+    if (said.size() > 1) {
+      found.notes.push_back(concat("or else ", sentence, place ? concat(" (", at, ")") : ""));
+      continue;
+    }
+    found.message = sentence;
+    if (place) found.notes.push_back("that is written at " + at);
+  }
+  if (said.empty())
+    found.message = compiled.alphabet.symbols[symbol].name + " meets no condition here";
+  return found;
+}
+
 Explanation explain(const Judge& judge, const Sources& sources, const Refusal& refusal) {
   Explanation found;
   switch (refusal.ruling.reason) {
     case gt::Reason::overflow:
       return explain_overflow();
+    case gt::Reason::condition:
+      found = explain_condition(judge.checker(), &sources, refusal.ruling.standing.state,
+                                refusal.symbol.value(), refusal.parts);
+      break;
     case gt::Reason::locked:
       found = explain_lock(judge.checker(), sources, refusal);
       break;

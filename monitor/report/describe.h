@@ -21,6 +21,7 @@ std::string describe_event(const Interpreter& interpreter, const Observation& ev
 struct StateText {
   std::string type;
   std::vector<std::string> store;
+  std::string values;
 };
 
 /// The first few of its (type, DCS) states.
@@ -35,7 +36,18 @@ std::vector<Mark> locks(const Checker& checker, const State& state, std::optiona
 struct Explanation {
   std::string message;
   std::vector<std::string> notes = {};
+  /// Whether a `condition` is one that a value out of range has refused, and so an `overflow`.
+  bool is_out_of_range = false;
+
+  gt::Reason reason(gt::Reason ruled) const {
+    return is_out_of_range ? gt::Reason::overflow : ruled;
+  }
 };
+
+/// For a step that the checker refuses as `condition`. With `sources`, it says where that is
+/// written.
+Explanation explain_condition(const Checker& checker, const Sources* sources, const State& state,
+                              SymbolId symbol, Parts parts);
 
 Explanation explain(const Judge& judge, const Sources& sources, const Refusal& refusal);
 Explanation explain(const Judge& judge, const Sources& sources, const Alarm& alarm);

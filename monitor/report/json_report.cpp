@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/support/sorted_set.h"
 #include "monitor/report/coverage.h"
 #include "monitor/report/describe.h"
 #include "monitor/report/json_line.h"
@@ -33,11 +34,13 @@ class JsonReport final : public Report {
 
   void refused(const Refusal& refusal) override {
     const bool is_undecided = refusal.ruling.reason == gt::Reason::overflow;
+    const Explanation explanation = explain(judge_, sources_, refusal);
     line(is_undecided ? "undecided" : "violation", [&](OStream& json) {
-      if (!is_undecided) json.attribute("reason", StringRef(gt::name(refusal.ruling.reason)));
+      if (!is_undecided)
+        json.attribute("reason", StringRef(gt::name(explanation.reason(refusal.ruling.reason))));
       add_event(json, refusal);
       if (!is_undecided) add_expected(json, refusal.ruling.standing);
-      add_explanation(json, explain(judge_, sources_, refusal));
+      add_explanation(json, explanation);
     });
   }
 
@@ -162,6 +165,7 @@ class JsonReport final : public Report {
         json.object([&] {
           json.attribute("type", text.type);
           json.attribute("dcs", text.store);
+          if (checker_.has_data()) json.attribute("values", text.values);
         });
       }
     });
@@ -182,9 +186,7 @@ class JsonReport final : public Report {
   void add_expected(OStream& json, llvm::ArrayRef<Standing> runs) const {
     std::vector<SymbolId> symbols;
     for (const Standing& run : runs) llvm::append_range(symbols, checker_.expected(run.state));
-    std::ranges::sort(symbols);
-    symbols.erase(std::ranges::unique(symbols).begin(), symbols.end());
-    add_expected(json, symbols);
+    add_expected(json, sorted_set(std::move(symbols)));
   }
 
   void add_expected(OStream& json, const std::vector<SymbolId>& symbols) const {

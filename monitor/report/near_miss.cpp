@@ -18,24 +18,13 @@ using gt::Value;
 
 bool accepts(const FieldPattern& field, const Value& value) {
   if (const auto* literal = std::get_if<Literal>(&field.accepts))
-    return std::visit([&](const auto& wanted) { return value == Value(wanted); }, *literal);
-  switch (std::get<FieldType>(field.accepts)) {
-    case FieldType::boolean:
-      return value.type() == Value::Type::boolean;
-    case FieldType::integer:
-      return value.type() == Value::Type::integer;
-    case FieldType::floating:
-      return value.type() == Value::Type::integer || value.type() == Value::Type::floating;
-    case FieldType::string:
-      break;
-  }
-  return value.type() == Value::Type::string;
+    return value == to_value(*literal);
+  return is_of_type(value, std::get<FieldType>(field.accepts));
 }
 
 std::string wanted_by(const FieldPattern& field) {
   if (const auto* literal = std::get_if<Literal>(&field.accepts)) return to_text(*literal);
-  const FieldType type = std::get<FieldType>(field.accepts);
-  return concat(type == FieldType::integer ? "an " : "a ", name(type));
+  return with_article(std::get<FieldType>(field.accepts));
 }
 
 class Comparison {

@@ -24,8 +24,10 @@ void shorten(Lines& lines, std::size_t count) {
   lines.push_back(concat("... and ", with_commas(count - most_shown), " more"));
 }
 
-std::string kind_of(gt::Reason fault) {
-  return fault == gt::Reason::overflow ? "undecided" : concat("violation[", gt::name(fault), "]");
+std::string kind_of(gt::Reason fault, const Explanation& explanation) {
+  return fault == gt::Reason::overflow
+             ? "undecided"
+             : concat("violation[", gt::name(explanation.reason(fault)), "]");
 }
 
 class TextReport final : public Report {
@@ -49,7 +51,7 @@ class TextReport final : public Report {
     if (hides(refusal.is_first)) return;
     const auto& [reason, standing] = refusal.ruling;
     const Explanation explanation = explain(judge_, sources_, refusal);
-    headline(refusal.place, Colour::RED, kind_of(reason),
+    headline(refusal.place, Colour::RED, kind_of(reason, explanation),
              within(refusal.conversation, standing.slice) + explanation.message);
     if (options_.gives_verdicts) return;
     section("event", {describe_event(judge_.interpreter(), refusal.event)});
@@ -69,7 +71,8 @@ class TextReport final : public Report {
     }
     if (hides(alarm.is_first)) return;
     const Explanation explanation = explain(judge_, sources_, alarm);
-    headline(alarm.place, Colour::RED, kind_of(firing.reason), run + explanation.message);
+    headline(alarm.place, Colour::RED, kind_of(firing.reason, explanation),
+             run + explanation.message);
     if (options_.gives_verdicts) return;
     history("so far", alarm.history, alarm.place);
     for (const std::string& note : explanation.notes) section("note", {note});
@@ -107,6 +110,8 @@ class TextReport final : public Report {
       section("open", {concat(judge_.options().each, " ", abridged(slices, most_shown))});
     history("after", ending.history, ending.place);
     section("expected", expected(ending.unended.front().state));
+    if (const auto obstacle = checker_.obstacle_to_ending(ending.unended.front().state))
+      section("note", {"ending " + obstacle->describe()});
   }
 
   void coverage() override {
@@ -133,7 +138,9 @@ class TextReport final : public Report {
     if (!messages.unused.empty()) section("unused messages", {abridged(messages.unused, 100)});
     section("unused transitions", edges);
     if (!automaton)
-      section("note", {"there is no automaton within the limits to count transitions in"});
+      section("note", {checker_.has_data()
+                           ? "the transitions of a protocol with data are not counted"
+                           : "there is no automaton within the limits to count transitions in"});
   }
 
   void summary(bool was_interrupted) override {

@@ -64,8 +64,8 @@ std::vector<double> point_distances(const gt::detail::LazyTables& tables) {
 
 }  // namespace
 
-EndFinder::EndFinder(const Player& player)
-    : player_(player), distances_(point_distances(player.checker().tables())) {}
+EndFinder::EndFinder(const Player& player, Sampler& sampler)
+    : player_(player), sampler_(sampler), distances_(point_distances(player.checker().tables())) {}
 
 double EndFinder::distance(const gt::detail::Process& process) {
   ++work_;
@@ -87,13 +87,14 @@ double EndFinder::distance(const State& state) {
   return least;
 }
 
-std::optional<std::vector<SymbolId>> EndFinder::find(const Moment& start) {
+std::optional<std::vector<Sample>> EndFinder::find(const Moment& start) {
   constexpr double furthest = 500'000;
   constexpr std::size_t patience = 50'000;
+  constexpr std::size_t work_per_sample = 100;
   struct Visit {
     Moment moment;
     std::size_t parent;
-    SymbolId symbol;
+    Sample event;
   };
   std::vector<Visit> visits;
   llvm::DenseSet<std::uint64_t> seen;
@@ -114,14 +115,17 @@ std::optional<std::vector<SymbolId>> EndFinder::find(const Moment& start) {
     if (work_ > patience) break;
     const Moment moment = std::move(visits[at].moment);
     if (moment.state->can_end) {
-      std::vector<SymbolId> path;
-      for (; at != 0; at = visits[at].parent) path.push_back(visits[at].symbol);
+      std::vector<Sample> path;
+      for (; at != 0; at = visits[at].parent) path.push_back(visits[at].event);
       std::ranges::reverse(path);
       return path;
     }
     for (const SymbolId symbol : player_.checker().expected(moment.state)) {
-      Turn turn = player_.take(moment, symbol);
-      if (turn.reason == gt::Reason::accepted) add({std::move(turn.after), at, symbol});
+      const std::optional<Sample> event = sampler_.allowed(moment.state, symbol);
+      if (!event) continue;
+      if (!event->parts.empty()) work_ += work_per_sample;
+      Turn turn = player_.take(moment, *event);
+      if (turn.reason == gt::Reason::accepted) add({std::move(turn.after), at, *event});
     }
   }
   return std::nullopt;

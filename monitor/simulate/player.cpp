@@ -20,8 +20,9 @@ Turn Player::wait(const Moment& moment, Duration time) const {
   return turn;
 }
 
-Turn Player::take(const Moment& moment, SymbolId symbol) const {
-  auto [reason, state] = checker_.peek(moment.state, symbol);
+Turn Player::take(const Moment& moment, const Sample& event) const {
+  const SymbolId symbol = event.symbol;
+  auto [reason, state] = checker_.peek(moment.state, symbol, to_values(event.parts));
   if (reason != Reason::accepted) return {reason, moment};
   const std::optional<TimerId> timer = checker_.timer_of(symbol);
   if (!timer) {

@@ -30,11 +30,15 @@ class Player {
   Checker& checker() const { return checker_; }
   const Clock& clock() const { return clock_; }
 
-  Moment start() const { return {checker_.start(), clock_.start({})}; }
+  /// With a value for each variable.
+  Moment start(const Literals& values) const {
+    return {checker_.inputs().empty() ? checker_.start() : checker_.start_with(to_values(values)),
+            clock_.start({})};
+  }
 
   /// An event happens at once. For a timeout, time passes until it has fired: that is `unexpected`
   /// if another timeout takes its place first.
-  Turn take(const Moment& moment, SymbolId symbol) const;
+  Turn take(const Moment& moment, const Sample& event) const;
 
   /// The reason is `deadline` if one is missed, and `after` holds even so.
   Turn wait(const Moment& moment, Duration time) const;

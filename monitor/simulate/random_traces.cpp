@@ -4,18 +4,19 @@
 
 #include <algorithm>
 
-#include "monitor/report/json_line.h"
+#include "monitor/simulate/log_writer.h"
 
 namespace gtc::monitor {
 
 using gt::Reason;
 
-RandomTraces::RandomTraces(Checker& checker, const Examples& examples, const RandomOptions& options)
-    : checker_(checker),
-      player_(checker),
-      examples_(examples),
+RandomTraces::RandomTraces(Sampler& sampler, const RandomOptions& options)
+    : checker_(sampler.checker()),
+      player_(checker_),
+      sampler_(sampler),
+      examples_(sampler.examples()),
       options_(options),
-      ends_(player_),
+      ends_(player_, sampler),
       random_(options.seed) {}
 
 bool RandomTraces::is_playable(SymbolId symbol) const {
@@ -33,17 +34,25 @@ Duration RandomTraces::random_pause(const Moment& moment) {
                      below(static_cast<std::size_t>((next - moment.now()) / 2 / grain) + 1));
 }
 
-bool RandomTraces::play(Moment& moment, Step step) const {
+std::optional<Moment> RandomTraces::play(const Moment& moment, const Step& step) const {
   Turn turn =
       step.pause == Duration() ? Turn{Reason::accepted, moment} : player_.wait(moment, step.pause);
-  if (turn.reason == Reason::accepted) turn = player_.take(turn.after, step.symbol);
-  if (turn.reason == Reason::accepted) moment = std::move(turn.after);
-  return turn.reason == Reason::accepted;
+  if (turn.reason == Reason::accepted) turn = player_.take(turn.after, step.event);
+  return turn.reason == Reason::accepted ? std::optional(std::move(turn.after)) : std::nullopt;
+}
+
+bool RandomTraces::play_some(Moment& moment, Duration pause, SymbolId symbol, Trace& trace) {
+  std::optional<Sample> event = sampler_.allowed(moment.state, symbol);
+  std::optional<Moment> after = event ? play(moment, {pause, *event}) : std::nullopt;
+  if (!after) return false;
+  moment = std::move(*after);
+  trace.push_back({pause, std::move(*event)});
+  return true;
 }
 
 RandomTraces::Trace RandomTraces::walk() {
   Trace trace;
-  Moment moment = player_.start();
+  Moment moment = player_.start(start_);
   const auto is_unplayable = [&](SymbolId symbol) { return !is_playable(symbol); };
   while (trace.size() < options_.length) {
     std::vector<SymbolId> next = checker_.expected(moment.state);
@@ -54,44 +63,53 @@ RandomTraces::Trace RandomTraces::walk() {
       break;
     const Duration pause = random_pause(moment);
     std::ranges::rotate(next, next.begin() + static_cast<std::ptrdiff_t>(below(next.size())));
-    const auto played =
-        llvm::find_if(next, [&](SymbolId symbol) { return play(moment, {pause, symbol}); });
-    if (played == next.end()) break;
-    trace.push_back({pause, *played});
+    if (llvm::none_of(next,
+                      [&](SymbolId symbol) { return play_some(moment, pause, symbol, trace); }))
+      break;
   }
-  const std::optional<std::vector<SymbolId>> rest = ends_.find(moment);
-  if (!rest || llvm::any_of(*rest, is_unplayable)) return trace;
-  for (const SymbolId symbol : *rest) trace.push_back({{}, symbol});
+  const std::optional<std::vector<Sample>> rest = ends_.find(moment);
+  if (!rest || std::ranges::any_of(*rest, is_unplayable, &Sample::symbol)) return trace;
+  for (const Sample& event : *rest) trace.push_back({{}, event});
   return trace;
 }
 
-std::vector<SymbolId> RandomTraces::refused(const State& state) const {
+/// Those that come out of turn get their values only if they are chosen.
+std::vector<Sample> RandomTraces::refused(const State& state) {
   const std::vector<SymbolId> allowed = checker_.expected(state);
-  std::vector<SymbolId> symbols;
+  std::vector<Sample> events;
   for (const SymbolId symbol : checker_.compiled().alphabet.symbols.ids()) {
-    if (examples_.has(symbol) && !std::ranges::binary_search(allowed, symbol))
-      symbols.push_back(symbol);
+    if (!examples_.has(symbol)) continue;
+    const bool is_next = std::ranges::binary_search(allowed, symbol);
+    if (auto event = is_next ? sampler_.refused(state, symbol) : Sample{symbol})
+      events.push_back(std::move(*event));
   }
-  return symbols;
+  return events;
 }
 
-/// A message out of turn, at a random place or the next that has one. Failing that, an unknown
-/// event.
+/// A message out of turn or against its condition, at a random place or the next that has one.
+/// Failing that, an unknown event.
 RandomTraces::Fault RandomTraces::find_fault(const Trace& trace) {
   const std::size_t wanted = below(trace.size() + 1);
   for (const std::size_t first : {wanted, std::size_t{0}}) {
-    Moment moment = player_.start();
+    Moment moment = player_.start(start_);
     for (std::size_t position = 0; position <= trace.size(); ++position) {
-      const std::vector<SymbolId> symbols =
-          position < first ? std::vector<SymbolId>() : refused(moment.state);
-      if (!symbols.empty()) {
-        const SymbolId symbol = symbols[below(symbols.size())];
-        return {position, symbol, checker_.peek(moment.state, symbol).first};
+      const std::vector<Sample> events =
+          position < first ? std::vector<Sample>() : refused(moment.state);
+      if (!events.empty()) {
+        Sample event = events[below(events.size())];
+        if (event.parts.empty())
+          event = sampler_.allowed(moment.state, event.symbol).value_or(event);
+        const Values parts = to_values(event.parts);
+        Reason reason = checker_.peek(moment.state, event.symbol, parts).first;
+        if (reason == Reason::condition &&
+            checker_.obstacles(moment.state, event.symbol, parts).is_out_of_range)
+          reason = Reason::overflow;
+        return {position, examples_.event(event.symbol, event.parts), reason};
       }
-      if (position < trace.size()) play(moment, trace[position]);
+      if (position < trace.size()) moment = play(moment, trace[position]).value();
     }
   }
-  if (examples_.has(std::nullopt)) return {wanted, std::nullopt, Reason::unknown};
+  if (examples_.has(std::nullopt)) return {wanted, examples_.event(std::nullopt), Reason::unknown};
   throw Failure(Code::usage, "no fault can be planted: the protocol allows any event at each step");
 }
 
@@ -100,10 +118,10 @@ RandomTraces::Fault RandomTraces::find_fault(const Trace& trace) {
 std::vector<Duration> RandomTraces::times_of(const Trace& trace) const {
   constexpr std::chrono::seconds ending{1'000'000'000};
   if (!player_.clock().is_needed()) return {};
-  Moment moment = player_.start();
+  Moment moment = player_.start(start_);
   std::vector times{moment.now()};
-  for (const Step step : trace) {
-    play(moment, step);
+  for (const Step& step : trace) {
+    moment = play(moment, step).value();
     times.push_back(moment.now());
   }
   for (Duration& time : times) time += ending - moment.now();
@@ -111,23 +129,23 @@ std::vector<Duration> RandomTraces::times_of(const Trace& trace) const {
 }
 
 void RandomTraces::write(const std::string& key, llvm::raw_ostream& out) {
+  start_ = sampler_.start();
   const Trace trace = walk();
   const std::vector<Duration> times = times_of(trace);
-  const auto write_event = [&](std::optional<SymbolId> symbol, std::size_t steps_done,
-                               Reason reason) {
-    write_json_line(out, [&](llvm::json::OStream& json) {
-      json.attribute("conversation", key);
-      if (!times.empty()) write_time(times[steps_done], json);
-      examples_.write(symbol, json);
-      if (reason != Reason::accepted) json.attribute("@fault", llvm::StringRef(name(reason)));
-    });
+  const auto time_after = [&](std::size_t steps) {
+    return times.empty() ? std::nullopt : std::optional(times[steps]);
   };
+
+  LogWriter writer(checker_.compiled().protocol, start_, key, out);
   const Fault fault = options_.plants_fault ? find_fault(trace) : Fault{trace.size() + 1, {}, {}};
   for (std::size_t position = 0; position <= trace.size(); ++position) {
-    if (position == fault.position) write_event(fault.symbol, position, fault.reason);
-    if (position < trace.size() && !checker_.timer_of(trace[position].symbol))
-      write_event(trace[position].symbol, position + 1, Reason::accepted);
+    if (position == fault.position) writer.write(fault.event, time_after(position), fault.reason);
+    if (position == trace.size()) break;
+    const auto& [symbol, parts] = trace[position].event;
+    if (!checker_.timer_of(symbol))
+      writer.write(examples_.event(symbol, parts), time_after(position + 1));
   }
+  writer.finish();
 }
 
 }  // namespace gtc::monitor

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "monitor/simulate/ending.h"
-#include "monitor/simulate/examples.h"
 
 namespace gtc::monitor {
 
@@ -24,7 +23,7 @@ struct RandomOptions {
 
 class RandomTraces {
  public:
-  RandomTraces(Checker& checker, const Examples& examples, const RandomOptions& options);
+  RandomTraces(Sampler& sampler, const RandomOptions& options);
 
   /// Writes the next conversation as JSON Lines. Throws Failure if no fault can be planted.
   void write(const std::string& key, llvm::raw_ostream& out);
@@ -33,7 +32,7 @@ class RandomTraces {
   /// An event, or a wait for a timeout.
   struct Step {
     Duration pause;
-    SymbolId symbol;
+    Sample event;
   };
 
   using Trace = std::vector<Step>;
@@ -41,7 +40,7 @@ class RandomTraces {
   struct Fault {
     /// The number of steps before it.
     std::size_t position;
-    std::optional<SymbolId> symbol;
+    Example event;
     gt::Reason reason;
   };
 
@@ -50,20 +49,24 @@ class RandomTraces {
 
   bool is_playable(SymbolId symbol) const;
   Duration random_pause(const Moment& moment);
-  /// A step that cannot be played leaves `moment` as it was.
-  bool play(Moment& moment, Step step) const;
+  /// Nothing, or false, if the step cannot be played.
+  std::optional<Moment> play(const Moment& moment, const Step& step) const;
+  bool play_some(Moment& moment, Duration pause, SymbolId symbol, Trace& trace);
   Trace walk();
-  std::vector<SymbolId> refused(const State& state) const;
+  std::vector<Sample> refused(const State& state);
   Fault find_fault(const Trace& trace);
   /// At the start and after each step. Empty if the protocol has no timers.
   std::vector<Duration> times_of(const Trace& trace) const;
 
   Checker& checker_;
   Player player_;
+  Sampler& sampler_;
   const Examples& examples_;
   RandomOptions options_;
   EndFinder ends_;
   std::mt19937_64 random_;
+  /// The variables, in the conversation that is being written.
+  Literals start_;
 };
 
 }  // namespace gtc::monitor

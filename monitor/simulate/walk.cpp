@@ -2,13 +2,16 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
 
+#include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 #include "monitor/report/describe.h"
-#include "monitor/report/json_line.h"
+#include "monitor/simulate/log_writer.h"
 
 namespace gtc::monitor {
 namespace {
@@ -16,22 +19,28 @@ namespace {
 constexpr std::size_t most_listed = 40;
 
 std::string help(const Protocol& protocol) {
-  return concat("Type an event's number or name, or ",
+  return concat("Type an event's number or name",
+                protocol.expressions.part_count() > 0 ? ", with any FIELD=VALUE" : "", ", or ",
                 protocol.timers.empty() ? "" : "wait DURATION, ",
                 "undo, reset, log, help or quit.");
 }
 
 }  // namespace
 
-Walk::Walk(Checker& checker, const Examples& examples, llvm::raw_ostream& out)
-    : checker_(checker),
-      player_(checker),
-      protocol_(checker.compiled().protocol),
-      alphabet_(checker.compiled().alphabet),
-      examples_(examples),
+Walk::Walk(Sampler& sampler, llvm::raw_ostream& out)
+    : checker_(sampler.checker()),
+      player_(checker_),
+      protocol_(checker_.compiled().protocol),
+      alphabet_(checker_.compiled().alphabet),
+      sampler_(sampler),
+      examples_(sampler.examples()),
       out_(out),
-      stops_{{player_.start(), 0}} {
+      start_(sampler.start()),
+      stops_{{player_.start(start_), 0}} {
   say(help(protocol_));
+  if (!checker_.inputs().empty())
+    say(concat("The inputs are ", describe_inputs(protocol_, to_values(start_)),
+               "; `-D NAME=VALUE` sets them."));
   show();
 }
 
@@ -45,8 +54,8 @@ void Walk::refuse(const std::string& why) {
 void Walk::show() {
   const std::vector<SymbolId> next = checker_.expected(state());
   std::vector<std::string> names;
-  for (const auto& [symbol, time] : llvm::ArrayRef(trace_).take_back(8))
-    names.push_back(alphabet_.symbols[symbol].name);
+  for (const auto& [event, time] : llvm::ArrayRef(trace_).take_back(8))
+    names.push_back(examples_.describe(event));
   if (names.size() < trace_.size()) names.insert(names.begin(), "...");
   const char* ending = next.empty() ? "it is stuck" : "";
   if (state()->can_end) ending = next.empty() ? "it has ended" : "it can end";
@@ -92,10 +101,46 @@ std::optional<SymbolId> Walk::find_symbol(llvm::StringRef word) const {
   return std::nullopt;
 }
 
-void Walk::take(SymbolId symbol) {
-  Turn turn = player_.take(stops_.back().moment, symbol);
+/// `FIELD=VALUE ...`, as a condition on the event. Nothing if it has been refused.
+std::optional<ExprId> Walk::read_values(SymbolId symbol, llvm::StringRef text) {
+  Expressions& expressions = protocol_.expressions;
+  llvm::BumpPtrAllocator arena;
+  llvm::StringSaver saver(arena);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  llvm::SmallVector<ExprId> equations;
+  for (const llvm::StringRef word : words) {
+    const auto [name, written] = word.split('=');
+    std::vector<std::string> known;
+    const std::size_t before = equations.size();
+    for (const ExprId leaf : examples_.parts(symbol)) {
+      const EventPart& part = expressions[id_at<PartId>(expressions[leaf].number)];
+      known.push_back(concat(part.name, " (", with_article(part.type), ")"));
+      const std::optional<gt::Value> value = value_of({Cell::Kind::text, written}, ',', part.type);
+      if (part.name == name && value && word.contains('=') && is_utf8(word))
+        equations.push_back(expressions.make(
+            Op::equal, {leaf, expressions.literal(to_literal(*value, part.type))}));
+    }
+    if (equations.size() > before) continue;
+    refuse(concat(ticked(word), " is no FIELD=VALUE of ", alphabet_.symbols[symbol].name,
+                  ", whose conditions read ", known.empty() ? "none" : listed(known, "and")));
+    return std::nullopt;
+  }
+  return expressions.all(equations);
+}
+
+void Walk::take(SymbolId symbol, llvm::StringRef values) {
   const std::string& name = alphabet_.symbols[symbol].name;
-  if (turn.reason == gt::Reason::locked) {
+  const std::optional<ExprId> given = read_values(symbol, values);
+  const std::optional<Sample> event =
+      given ? sampler_.allowed(state(), symbol, *given) : std::nullopt;
+  if (given && !event) refuse(concat("no event of ", name, " has those values"));
+  if (!event) return;
+
+  Turn turn = player_.take(stops_.back().moment, *event);
+  if (turn.reason == gt::Reason::condition) {
+    refuse(explain_condition(checker_, nullptr, state(), symbol, to_values(event->parts)).message);
+  } else if (turn.reason == gt::Reason::locked) {
     refuse(locks(checker_, state(), symbol).front().label);
   } else if (turn.reason == gt::Reason::overflow) {
     refuse(name + " would pass a limit");
@@ -103,7 +148,7 @@ void Walk::take(SymbolId symbol) {
     refuse(name +
            (turn.fired.empty() ? " cannot come now" : " cannot come: another timeout fires first"));
   } else {
-    if (!checker_.timer_of(symbol)) trace_.emplace_back(symbol, turn.after.now());
+    if (!checker_.timer_of(symbol)) trace_.emplace_back(*event, turn.after.now());
     play(std::move(turn));
   }
 }
@@ -125,7 +170,7 @@ void Walk::play(Turn turn) {
     if (firing.reason == gt::Reason::deadline) {
       refuse("missed: " + to_text(protocol_, protocol_.timers[firing.timer]));
     } else {
-      trace_.emplace_back(firing.event.symbol(), turn.after.now());
+      trace_.emplace_back(Sample{firing.event.symbol()}, turn.after.now());
     }
   }
   stops_.push_back({std::move(turn.after), trace_.size()});
@@ -139,13 +184,13 @@ void Walk::go_back_to(std::size_t stop) {
 }
 
 void Walk::write_log() {
-  for (const auto& each : trace_) {
-    if (!examples_.has(each.first)) continue;
-    write_json_line(out_, [&](llvm::json::OStream& json) {
-      if (player_.clock().is_needed()) write_time(each.second, json);
-      examples_.write(each.first, json);
-    });
+  LogWriter writer(protocol_, start_, "", out_);
+  for (const auto& [event, time] : trace_) {
+    if (!examples_.has(event.symbol)) continue;
+    writer.write(examples_.event(event.symbol, event.parts),
+                 player_.clock().is_needed() ? std::optional(time) : std::nullopt);
   }
+  writer.finish();
 }
 
 void Walk::refuse_word(llvm::StringRef word) {
@@ -159,14 +204,18 @@ void Walk::refuse_word(llvm::StringRef word) {
 bool Walk::obey(llvm::StringRef line) {
   llvm::StringRef word = line.trim();
   if (word.empty()) return true;
-  const std::optional<SymbolId> symbol = word.consume_front(":") ? std::nullopt : find_symbol(word);
-  if (symbol) {
-    take(*symbol);
+  const bool is_command = word.consume_front(":");
+  const llvm::StringRef head = word.take_until(llvm::isSpace);
+  if (const auto symbol = is_command ? std::nullopt : find_symbol(word)) {
+    take(*symbol, "");
+  } else if (const auto valued =
+                 is_command || !word.contains('=') ? std::nullopt : find_symbol(head)) {
+    take(*valued, word.drop_front(head.size()));
   } else if (word == "undo" && stops_.size() == 1) {
     refuse("there is nothing to undo");
   } else if (word == "undo" || word == "reset") {
     go_back_to(word == "undo" ? stops_.size() - 2 : 0);
-  } else if (word.take_until(llvm::isSpace) == "wait") {
+  } else if (head == "wait") {
     wait(word.drop_until(llvm::isSpace).trim());
   } else if (word == "log") {
     write_log();

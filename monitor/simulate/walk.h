@@ -7,17 +7,17 @@
 #include <string>
 #include <vector>
 
-#include "monitor/simulate/examples.h"
 #include "monitor/simulate/player.h"
+#include "monitor/simulate/sampler.h"
 
 namespace gtc::monitor {
 
 class Walk {
  public:
   /// Shows the start.
-  Walk(Checker& checker, const Examples& examples, llvm::raw_ostream& out);
+  Walk(Sampler& sampler, llvm::raw_ostream& out);
 
-  /// Takes an event's number or name, or a command. Returns false for `quit`.
+  /// Takes an event's number or name with any values, or a command. Returns false for `quit`.
   bool obey(llvm::StringRef line);
 
   /// Whether an event or a command has been refused, or a deadline missed.
@@ -33,7 +33,8 @@ class Walk {
 
   const State& state() const { return stops_.back().moment.state; }
   std::optional<SymbolId> find_symbol(llvm::StringRef word) const;
-  void take(SymbolId symbol);
+  std::optional<ExprId> read_values(SymbolId symbol, llvm::StringRef text);
+  void take(SymbolId symbol, llvm::StringRef values);
   void wait(llvm::StringRef time);
   void play(Turn turn);
   void go_back_to(std::size_t stop);
@@ -48,10 +49,12 @@ class Walk {
   Player player_;
   const Protocol& protocol_;
   const Alphabet& alphabet_;
+  Sampler& sampler_;
   const Examples& examples_;
   llvm::raw_ostream& out_;
+  Literals start_;
   /// Events and timeouts, with their times.
-  std::vector<std::pair<SymbolId, Duration>> trace_;
+  std::vector<std::pair<Sample, Duration>> trace_;
   /// The first is the start.
   std::vector<Stop> stops_;
   bool has_refused_ = false;

@@ -243,13 +243,11 @@ TEST_CASE("random traces are what they claim to be") {
     RC_LOG() << to_text(spec);
     RC_PRE(reference::Types(spec).is_contractive());
     Monitoring monitoring(to_text(spec));
-    const monitor::Examples examples(monitoring.run.compiled->protocol,
-                                     monitoring.run.compiled->alphabet);
-    const bool plants_fault = tape.front() % 2 == 0 && examples.has(std::nullopt);
+    monitor::Sampler sampler(monitoring.checker, {}, 1);
+    const bool plants_fault = tape.front() % 2 == 0 && sampler.examples().has(std::nullopt);
     std::string log;
     llvm::raw_string_ostream out(log);
-    monitor::RandomTraces(monitoring.checker, examples, {tape.back(), 5, plants_fault})
-        .write("c", out);
+    monitor::RandomTraces(sampler, {tape.back(), 5, plants_fault}).write("c", out);
     RC_LOG() << log;
 
     const std::vector<Json> records = json_lines(log);

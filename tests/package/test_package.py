@@ -102,6 +102,17 @@ class Install(Scratch):
         self.spec.write_text('import "fipa/query.gt"; roles a, b; main = Query(a, b);', "utf-8")
         self.call(self.prefix / "bin/gtc", "check", self.spec)
 
+    def test_installed_library_composes(self):
+        agent = ROOT / "samples/agent"
+        (self.source / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.22)\nproject(agent CXX)\nset(CMAKE_CXX_STANDARD 11)\n"
+            f'find_package(gtc REQUIRED)\nadd_executable(agent "{agent}/agent.cpp")\n'
+            "target_link_libraries(agent PRIVATE gtc::gtc)\n", encoding="utf-8")
+        self.configure(f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.build()
+        self.assertIn("error[stuck]", self.call(self.binary / "agent", agent / "haggle.gt",
+                                                agent / "pay_in_cash.gt", succeeds=False))
+
     def test_licence_and_docs_are_installed(self):
         self.assertLessEqual({"LICENSE", "README.md", "docs/install.md"},
                              files_under(self.prefix / "share/doc/gtc"))

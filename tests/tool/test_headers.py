@@ -87,6 +87,41 @@ class Headers(ToolTest):
             ''', engine="lazy")
         self.assertIn("lane_steps", self.read("wide.hpp"))
 
+    def test_data(self):
+        """What the random specs lack: awkward names, floats, limits, structs and time."""
+        spec = r'''roles a; var class: string; var Vars: float = 0.5; var v: int = 0;
+            message Inputs(symbol: int, "x-y": float) where symbol > 0 and sender != "??/\""
+              do v = v * 2 + symbol, Vars = Vars + field("x-y"), class = sender;
+            message five = Inputs(symbol = 5); message tell(event: string) from a where event == class;
+            timeout late = 5s after Inputs; allow unused;
+            main = Inputs* : ([v > 9] : late + tell);'''
+        for engine, long_sender in (("table", "overflow"), ("lazy", "accepted")):
+            self.gtc("compile", self.write("d.gt", spec), "-o", f"{engine}.hpp", "--engine", engine,
+                     "--namespace", engine, "--string-capacity", "4")
+            self.write(f"{engine}.inc", f'''{{
+                using namespace {engine};
+                Monitor m(Inputs{{"ann"}});
+                assert(m.allows(tell{{"ann"}}) && m.step(Symbol::tell) == gt::Reason::condition);
+                assert(Monitor(m).step(Inputs_{{1, 0, "annie"}}) == gt::Reason::{long_sender});
+                assert(m.step(Inputs_{{1, 0, "?\\?/\\""}}) == gt::Reason::condition);
+                assert(m.step(Inputs_{{5, 1e308, "bob"}}, 1s) && !m.advance(9s).size());
+                assert(m.step(Inputs_{{INT64_MAX, 0, ""}}) == gt::Reason::overflow);
+                assert(m.step(Inputs_{{1, 1e308, ""}}) == gt::Reason::overflow);
+                Monitor::Saved saved = m.save();
+                assert(m.step(Inputs_{{1, 0, "eve"}}, 10s) && m.vars().v == 11);
+                assert(m.advance(16s).size() == 1 && m.finished());
+                m.reset();
+                assert(m.vars().class_ == "ann" && m.restore(saved) && m.vars().class_ == "bob");
+                saved[31] = 0x7F;
+                assert(!m.restore(saved) && m.vars().v == 5);
+                }}''')
+        self.write("main.cpp", '#include <cassert>\n#include "table.hpp"\n#include "lazy.hpp"\n'
+                               'using namespace std::chrono_literals;\n'
+                               'static_assert(std::is_trivially_copyable_v<table::Monitor>);\n'
+                               'static_assert(!table::Monitor::assumes({"annie"}));\n'
+                               'int main() {\n#include "table.inc"\n#include "lazy.inc"\n}')
+        self.assertEqual(set(self.outputs("main.cpp")), {""})
+
     def test_a_run_stops_where_single_steps_do(self):
         """With each length of stride, with wide states, with none, and without AVX2."""
         specs = {"eight": window(3), "four": messages(20) + "main = (m0 : m1 + m19 + m7{3})*;",

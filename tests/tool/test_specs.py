@@ -32,7 +32,8 @@ class Specs(ToolTest):
         for path in sorted(folder.glob("*.gt")):
             with self.subTest(path.name):
                 engine = "lazy" if path.name.startswith("lazy_") else "table"
-                done = self.gtc("check", path.name, "--engine", engine, cwd=folder, status=None)
+                done = self.gtc("check", path.name, "--engine", engine, "--max-effort", "1",
+                                cwd=folder, status=None)
                 report = f"{done.stderr}exit status {done.returncode}\n"
                 if os.environ.get("GTC_UPDATE"):
                     path.with_suffix(".txt").write_text(report, encoding="utf-8")
@@ -40,4 +41,5 @@ class Specs(ToolTest):
                 codes.update(re.findall(r"(?:error|warning)\[([a-z-]+)\]", report))
         self.assertEqual(codes, {"syntax", "undefined", "duplicate", "invalid", "non-contractive",
                                  "unbounded", "too-large", "nondeterministic", "deadlock", "unused",
-                                 "dead", "bypass", "postfix-plus", "unchecked"})
+                                 "dead", "bypass", "postfix-plus", "unchecked", "assume",
+                                 "invariant", "stuck", "undecided"})

@@ -1,6 +1,7 @@
 add_executable(gtc
   check.cpp
   compile.cpp
+  contract.cpp
   doc.cpp
   draw.cpp
   export.cpp

@@ -1,5 +1,6 @@
 // gtc check: run every check, and say what the automaton is like.
 #include "compiler/support/text.h"
+#include "monitor/simulate/witness_log.h"
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {
@@ -15,19 +16,37 @@ std::string summary(const Compiled& compiled) {
                 finals == 0 ? ", and never ends" : ", and can end in " + counted(finals, "state"));
 }
 
+void write_witness(Job& job, const Compiled& compiled, const std::string& path) {
+  const std::optional<Counterexample> run = compiled.counterexample();
+  if (!run) return;
+  const monitor::WitnessLog log = monitor::witness_log(compiled, *run, job.budget());
+  job.write(path, log.text);
+  if (log.is_whole) return;
+  job.fail(Code::unchecked,
+           "the witness stops short: the timers' durations do not let the run happen in that order",
+           "the checks let an armed timeout fire at any moment; see whether the clock rules this "
+           "run out");
+}
+
 }  // namespace
 
-Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs) {
+Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs,
+                  const std::string& witness) {
   Outcome outcome = Outcome::accepted;
   for (const std::string& spec : specs) {
     Job job(shared, spec);
+    if (!witness.empty() && specs.size() > 1) {
+      job.fail(Code::usage, "`--witness` takes one spec", "check them one at a time");
+      return job.report();
+    }
     job.run(shared.goal(), [&](const Compiled& compiled) {
+      if (!witness.empty()) write_witness(job, compiled, witness);
       if (!job.is_accepted() || shared.is_json()) return;
       job.write(standard_stream, printable(concat(display_name(spec), ": ok: ",
                                                   compiled.protocol.name, " ", summary(compiled))) +
                                      "\n");
     });
-    outcome = worse(outcome, job.report());
+    outcome = worse(outcome, job.report(witness));
   }
   return outcome;
 }

@@ -19,6 +19,7 @@ struct SharedOptions {
   gt_frontend::Inputs inputs;
   std::vector<std::string> allowed;
   std::size_t max_states = default_max_states;
+  std::size_t max_effort = default_max_effort;
   /// Empty if the command is to choose.
   std::string format;
   bool werror = false;
@@ -37,6 +38,7 @@ struct Paths {
 struct CompileOptions {
   std::string name_space;
   std::string depfile;
+  std::size_t string_capacity = default_string_capacity;
 };
 
 struct MonitorOptions {
@@ -59,8 +61,11 @@ struct SimulateOptions {
   monitor::RandomOptions random;
 };
 
-Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs);
+Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs,
+                  const std::string& witness);
 Outcome run_compile(const SharedOptions& shared, const Paths& paths, const CompileOptions& options);
+Outcome run_contract(const SharedOptions& shared, const std::string& spec,
+                     const std::string& definition);
 /// With no files, of the built-in library.
 Outcome run_doc(const SharedOptions& shared, const std::vector<std::string>& files);
 Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,

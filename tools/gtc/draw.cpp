@@ -39,7 +39,7 @@ Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramO
     try {
       draw(job, compiled, options, picture, paths.output);
     } catch (const TooLarge&) {
-      if (options.depth || (!compiled.conflict && !compiled.deadlock)) throw;
+      if (options.depth || (!compiled.conflict && !compiled.deadlock && !compiled.fault)) throw;
       draw(job, compiled, {options.raw, 1}, picture, paths.output);  // the fault is what matters
     }
   });

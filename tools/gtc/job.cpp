@@ -27,9 +27,11 @@ Job::Job(const SharedOptions& options, std::string spec)
     : options_(options),
       spec_(std::move(spec)),
       diagnostics_(options.werror),
-      budget_{options.max_states, [this](std::size_t states) {
+      budget_{options.max_states,
+              [this](std::size_t states) {
                 if (progress_.is_due()) progress_.show("exploring: " + counted(states, "state"));
-              }} {
+              },
+              options.max_effort} {
   for (const std::string& name : options.allowed) {
     if (const std::optional<Code> code = allowable_code(name)) diagnostics_.allow(*code);
   }
@@ -68,6 +70,8 @@ void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
     if (compiled_) back_end(*compiled_);
   } catch (const TooLarge& limit) {
     report_limit(limit, compiled_.get(), diagnostics_);
+  } catch (const Failure& failure) {
+    diagnose(failure.diagnostic());
   }
 }
 

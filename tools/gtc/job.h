@@ -18,7 +18,7 @@ class Job {
  public:
   Job(const SharedOptions& options, std::string spec);
 
-  /// Reads and compiles the spec, and hands what there is to `back_end`, which may throw TooLarge.
+  /// Reads and compiles the spec, and hands what there is to `back_end`, which may throw Failure.
   /// Does nothing if the call has failed already.
   void run(Goal goal, const std::function<void(const Compiled&)>& back_end);
 
@@ -33,6 +33,7 @@ class Job {
 
   const Budget& budget() const { return budget_; }
   const Sources& sources() const { return sources_; }
+  Diagnostics& diagnostics() { return diagnostics_; }
 
   void diagnose(Diagnostic diagnostic) { diagnostics_.report(std::move(diagnostic)); }
 

@@ -45,6 +45,8 @@ void write_diagnostic(OStream& json, const std::string& file, const Sources& sou
   }
   json.attribute("message", valid_utf8(diagnostic.message));
   json.attribute("trace", diagnostic.trace ? Value(*diagnostic.trace) : Value(nullptr));
+  if (!diagnostic.inputs.empty()) json.attribute("inputs", diagnostic.inputs);
+  if (!diagnostic.run.empty()) json.attribute("run", diagnostic.run);
   json.attribute("note", text_or_null(diagnostic.note));
   json.attribute("help", text_or_null(diagnostic.help));
   json.attributeArray("marks", [&] {

@@ -28,8 +28,8 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.footer("Exit status: 0 yes, 1 no, 2 bad call or unreadable input, 3 over a limit.");
 
-    for (CLI::App* each :
-         {add_check(), add_compile(), add_draw(), add_export(), add_monitor(), add_simulate()}) {
+    for (CLI::App* each : {add_check(), add_compile(), add_contract(), add_draw(), add_export(),
+                           add_monitor(), add_simulate()}) {
       add_shared_options(each);
     }
     add_doc();
@@ -58,8 +58,10 @@ class CommandLine {
 
   CLI::App* add_check() {
     CLI::App* check = command("check", "Run every check and say what the automaton is like",
-                              [this] { return run_check(shared_, specs_); });
+                              [this] { return run_check(shared_, specs_, witness_); });
     check->add_option("SPEC", specs_, "The .gt files, or - for standard input")->required();
+    add_text(check, "--witness", "FILE", witness_,
+             "Write the run that shows an error as a log for `gtc monitor`");
     add_engine(check);
     return check;
   }
@@ -72,8 +74,20 @@ class CommandLine {
              "Default: the protocol's name in snake_case");
     add_text(compile, "--depfile", "FILE", compile_.depfile,
              "Also write a Make rule that lists the inputs");
+    add_number(compile, "--string-capacity", 1, max_string_capacity, compile_.string_capacity,
+               concat("The bytes that a table monitor has for each string variable; default: ",
+                      default_string_capacity));
     add_engine(compile);
     return compile;
+  }
+
+  CLI::App* add_contract() {
+    CLI::App* app =
+        command("contract", "Say what a protocol needs of its variables, and leaves in them",
+                [this] { return run_contract(shared_, paths_.spec, definition_); });
+    add_spec(app);
+    app->add_option("DEFINITION", definition_, "Default: main");
+    return app;
   }
 
   void add_doc() {
@@ -220,7 +234,7 @@ class CommandLine {
 
   void add_shared_options(CLI::App* command) {
     add_repeatable(command, "-D", "NAME=VALUE", shared_.inputs.settings,
-                   "Give a constant another value");
+                   "Give a constant another value, or an input its value");
     add_repeatable(command, "-I", "DIR", shared_.inputs.import_folders,
                    "Look for imports here too");
     add_repeatable(command, "--allow", "CODE", shared_.allowed,
@@ -229,6 +243,9 @@ class CommandLine {
         ->delimiter(',');
     add_number(command, "--max-states", 1, highest_max_states, shared_.max_states,
                concat("Give up past N states; default: ", default_max_states));
+    add_number(
+        command, "--max-effort", 1, highest_max_effort, shared_.max_effort,
+        concat("Give each check on data N million solver steps; default: ", default_max_effort));
     add_format(command);
     command->add_flag("--werror", shared_.werror, "Reject a spec that has warnings");
   }
@@ -252,6 +269,8 @@ class CommandLine {
   std::vector<std::string> names_;
   SharedOptions shared_;
   std::vector<std::string> specs_;
+  std::string witness_;
+  std::string definition_ = "main";
   Paths paths_;
   CompileOptions compile_;
   DiagramOptions draw_;

@@ -132,7 +132,13 @@ class Session {
            .note = mapping_.offer(),
            .help = "say where a record has its time with `--map time=KEY`, and how it is "
                    "written with `--time-format`; or use `--clock wall`"});
-    } else if (totals.events == 0) {
+    } else if (totals.conversations == 0 && judge_.lacks_inputs()) {
+      job_.diagnose({.code = Code::usage,
+                     .message = "no conversation could start, for want of the spec's inputs",
+                     .note = mapping_.offer(),
+                     .help = "give each with `-D NAME=VALUE`, or say where a conversation's first "
+                             "record has it with `--map NAME=KEY`"});
+    } else if (totals.conversations == 0) {
       job_.diagnose({.code = Code::usage,
                      .message = "no event was judged",
                      .note = mapping_.offer(),

@@ -3,6 +3,7 @@
 
 #include "compiler/support/text.h"
 #include "monitor/log/input.h"
+#include "monitor/simulate/log_writer.h"
 #include "monitor/simulate/walk.h"
 #include "tools/gtc/job.h"
 #include "tools/gtc/standard_output.h"
@@ -11,11 +12,10 @@ namespace gtc::tool {
 namespace {
 
 /// From a script, a refused event is a "no".
-Outcome walk_by_hand(monitor::Checker& checker, const monitor::Examples& examples,
-                     StandardOutput& out) {
+Outcome walk_by_hand(monitor::Sampler& sampler, StandardOutput& out) {
   const bool is_typed = llvm::sys::Process::StandardInIsUserInput();
   monitor::Input input(standard_stream, [&](const monitor::Input&) { out.send(); });
-  monitor::Walk walk(checker, examples, out);
+  monitor::Walk walk(sampler, out);
   for (;;) {
     if (is_typed) out << "> ";
     const std::optional<monitor::Input::Line> line = input.line();
@@ -37,11 +37,12 @@ Outcome run_simulate(const SharedOptions& shared, const std::string& spec,
   if (options.count == 0 && spec == standard_stream)
     job.fail(Code::usage, "a walk by hand reads standard input", "name the spec's file");
   return job.run_lazily(/*wants_automaton=*/false, [&](monitor::Checker& checker) {
-    const monitor::Examples examples(checker.compiled().protocol, checker.compiled().alphabet);
+    monitor::check_loggable(checker.compiled().protocol);
+    monitor::Sampler sampler(checker, job.budget(), options.random.seed);
     Progress progress;
     StandardOutput out(progress);
-    if (options.count == 0) return walk_by_hand(checker, examples, out);
-    monitor::RandomTraces traces(checker, examples, options.random);
+    if (options.count == 0) return walk_by_hand(sampler, out);
+    monitor::RandomTraces traces(sampler, options.random);
     for (std::size_t number = 1; number <= options.count; ++number) {
       traces.write(concat("c", number), out);
       out.check();

@@ -16,6 +16,10 @@ void Context::begin_trial(Bindings unknown) {
   frame_ = &frames_.emplace_back(Frame{frame_, here({}).instance, true, std::move(unknown)});
 }
 
+void Context::begin_scope(const Binding& binding) {
+  frame_ = &frames_.emplace_back(Frame{frame_, here({}).instance, is_trial(), {binding}});
+}
+
 void Context::spend(std::size_t steps, Span span) {
   constexpr std::size_t bindings_per_step = 64;
   steps_ += steps;

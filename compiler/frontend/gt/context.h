@@ -35,16 +35,19 @@ struct TypeArgument {
   std::string_view family = {};
 };
 
-/// Of a loop's variable or a parameter. Each kind has names of its own.
+/// Of a loop's variable, a parameter or a `let`. Each kind has names of its own.
 struct Binding {
   std::string_view name;
   /// In the order of tree::Parameter::Kind.
-  std::variant<std::optional<RoleGroup>, std::optional<TypeArgument>, std::optional<Number>> value;
+  std::variant<std::optional<RoleGroup>, std::optional<TypeArgument>, std::optional<Number>,
+               std::optional<VariableId>>
+      value;
 };
 
 using Bindings = llvm::SmallVector<Binding, 1>;
 
-/// A round of a loop, or an instance of a micro-protocol. Null stands for the top of the file.
+/// A round of a loop, an instance of a micro-protocol, or the body of a `let`. Null stands for the
+/// top of the file.
 struct Frame {
   const Frame* outer;
   InstanceId instance;
@@ -66,6 +69,8 @@ class Context {
   void resume(const Frame* frame) { frame_ = frame; }
   const Frame* add_frame(const Frame* outer, Instance instance, Bindings bindings);
   void begin_trial(Bindings unknown);
+  /// Adds a name within the present instance.
+  void begin_scope(const Binding& binding);
   bool is_trial() const { return frame_ != nullptr && frame_->is_trial; }
 
   /// The same text, in the instance that is being read.

@@ -33,8 +33,8 @@ bool stays_behind(const tree::Declaration& declaration) {
 
 class Linker {
  public:
-  Linker(Sources& sources, std::span<const std::string> folders, Diagnostics& diagnostics)
-      : sources_(sources), folders_(folders), diagnostics_(diagnostics) {}
+  Linker(Sources& sources, const Inputs& inputs, Diagnostics& diagnostics)
+      : sources_(sources), inputs_(inputs), diagnostics_(diagnostics) {}
 
   std::optional<Linked> link(FileId root) && {
     bytes_ = sources_[root].text().size();
@@ -75,9 +75,9 @@ class Linker {
 
   /// The library is whole in itself, so no file on disk can stand in for a part of it there.
   std::vector<std::filesystem::path> folders_for(FileId importer) const {
-    if (open_.back().is_built_in) return {};
+    if (open_.back().is_built_in || !inputs_.reads_files) return {};
     std::vector all{std::filesystem::path(sources_[importer].name()).parent_path()};
-    llvm::append_range(all, folders_);
+    llvm::append_range(all, inputs_.import_folders);
     return all;
   }
 
@@ -157,12 +157,15 @@ class Linker {
          .help = llvm::is_contained(candidates, spelt)
                      ? concat("did you mean ", ticked(spelt), "?")
                      : suggest(spelt, candidates,
-                               "add its folder with `-I`; `gtc doc` lists the library")});
+                               concat(inputs_.reads_files
+                                          ? "add its folder with `-I`"
+                                          : "a text that a program loads can import no file",
+                                      "; `gtc doc` lists the library"))});
     return false;
   }
 
   Sources& sources_;
-  std::span<const std::string> folders_;
+  const Inputs& inputs_;
   Diagnostics& diagnostics_;
   Linked linked_;
   /// The root first.
@@ -173,9 +176,9 @@ class Linker {
 
 }  // namespace
 
-std::optional<Linked> link(Sources& sources, FileId root, std::span<const std::string> folders,
+std::optional<Linked> link(Sources& sources, FileId root, const Inputs& inputs,
                            Diagnostics& diagnostics) {
-  return Linker(sources, folders, diagnostics).link(root);
+  return Linker(sources, inputs, diagnostics).link(root);
 }
 
 }  // namespace gtc::gt_frontend

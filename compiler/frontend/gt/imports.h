@@ -2,10 +2,10 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "compiler/frontend/gt/read.h"
 #include "compiler/frontend/gt/tree.h"
 #include "compiler/support/diagnostic.h"
 
@@ -20,9 +20,9 @@ struct Linked {
   std::vector<std::string> paths;
 };
 
-/// A file is sought beside its importer, then in `folders`, then in the built-in library. Returns
-/// nothing if `root` is not text. Throws TooLarge past a limit.
-std::optional<Linked> link(Sources& sources, FileId root, std::span<const std::string> folders,
+/// A file is sought beside its importer, then in the import folders, then in the built-in library.
+/// Returns nothing if `root` is not text. Throws TooLarge past a limit.
+std::optional<Linked> link(Sources& sources, FileId root, const Inputs& inputs,
                            Diagnostics& diagnostics);
 
 }  // namespace gtc::gt_frontend

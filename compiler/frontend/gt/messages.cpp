@@ -20,11 +20,14 @@ void MessageReader::read(MessageId id, const tree::Message& declaration) {
   if (declaration.pattern.labels.empty())
     message.labels.push_back({std::string(declaration.name.name.text)});
   message.except = scope_.messages(declaration.pattern.except);
+  message.action = formulas_.action(declaration.pattern, message);
+  message.action_span = context_.here(declaration.pattern.action_span);
 }
 
-std::optional<MessageId> MessageReader::inlined(const tree::Pattern& pattern, Span span) {
+std::optional<Term> MessageReader::inlined(const tree::Pattern& pattern, Span span) {
   Message message{"", context_.here(span)};
   fill(message, pattern);
+  const ActionId action = formulas_.action(pattern, message);
   if (context_.is_trial()) return std::nullopt;
 
   Message sorted = message;
@@ -39,7 +42,8 @@ std::optional<MessageId> MessageReader::inlined(const tree::Pattern& pattern, Sp
     message.name = to_text(protocol_, message);
     protocol_.messages.add(std::move(message));
   }
-  return entry->second;
+  return Term{
+      .kind = Term::Kind::message, .span = span, .message = entry->second, .action = action};
 }
 
 void MessageReader::fill(Message& message, const tree::Pattern& pattern) {
@@ -58,6 +62,7 @@ std::vector<FieldPattern> MessageReader::fields(const tree::Pattern& pattern) {
     const std::optional<std::string> name = numbers_.text(field.name);
     if (!name) continue;
     const Span place = context_.here(field.name.span);
+    variables_.check_field(*name, place);
     if (const auto [first, is_new] = places.try_emplace(*name, place); !is_new) {
       context_.report_duplicate(concat("the field ", ticked(*name), " is listed twice"),
                                 first->second, place, "remove one of them");

@@ -6,20 +6,29 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/frontend/gt/formulas.h"
 #include "compiler/frontend/gt/scope.h"
 
 namespace gtc::gt_frontend {
 
 class MessageReader {
  public:
-  MessageReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope, Protocol& protocol)
-      : context_(context), numbers_(numbers), roles_(roles), scope_(scope), protocol_(protocol) {}
+  MessageReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope,
+                Variables& variables, FormulaReader& formulas, Protocol& protocol)
+      : context_(context),
+        numbers_(numbers),
+        roles_(roles),
+        scope_(scope),
+        variables_(variables),
+        formulas_(formulas),
+        protocol_(protocol) {}
 
   /// Fills in a message that the scope has declared.
   void read(MessageId id, const tree::Message& declaration);
 
-  /// Inline messages that ask the same are one. Gives nothing in a trial.
-  std::optional<MessageId> inlined(const tree::Pattern& pattern, Span span);
+  /// The term of an inline message. Those that ask the same, but for their conditions, are one
+  /// message. Gives nothing in a trial.
+  std::optional<Term> inlined(const tree::Pattern& pattern, Span span);
 
   /// Call once every message is read.
   void finish();
@@ -36,6 +45,8 @@ class MessageReader {
   Numbers& numbers_;
   Roles& roles_;
   Scope& scope_;
+  Variables& variables_;
+  FormulaReader& formulas_;
   Protocol& protocol_;
   /// By their text, with receivers and fields in a fixed order.
   llvm::StringMap<MessageId> inlined_;

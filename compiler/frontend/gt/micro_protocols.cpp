@@ -12,6 +12,7 @@ Binding unknown(const tree::Parameter& parameter) {
   using Kind = tree::Parameter::Kind;
   if (parameter.kind == Kind::role) return {parameter.name.text, std::optional<RoleGroup>()};
   if (parameter.kind == Kind::type) return {parameter.name.text, std::optional<TypeArgument>()};
+  if (parameter.kind == Kind::variable) return {parameter.name.text, std::optional<VariableId>()};
   return {parameter.name.text, std::optional<Number>()};
 }
 
@@ -35,6 +36,8 @@ std::string MicroProtocols::to_text(const Binding& argument) const {
     return shortened(roles_.to_text(**role), longest);
   if (const auto* number = std::get_if<std::optional<Number>>(&argument.value))
     return gt_frontend::to_text(**number);
+  if (const auto* variable = std::get_if<std::optional<VariableId>>(&argument.value))
+    return shortened(protocol_.variables[**variable].name, longest);
   const auto [term, family] = *std::get<std::optional<TypeArgument>>(argument.value);
   return shortened(family.empty() ? TypeWriter(protocol_, longest).term(term).text : family,
                    longest);
@@ -48,6 +51,8 @@ DefinitionId MicroProtocols::instance(MicroProtocolId id, Bindings arguments, Sp
                   (*role)->is_family ? 1U : 0U});
     } else if (const auto* number = std::get_if<std::optional<Number>>(&argument.value)) {
       key.append({static_cast<Word>((*number)->value), (*number)->is_duration ? 1U : 0U});
+    } else if (const auto* variable = std::get_if<std::optional<VariableId>>(&argument.value)) {
+      key.push_back(index(**variable));
     } else {
       const auto [term, family] = *std::get<std::optional<TypeArgument>>(argument.value);
       key.append({index(likeness_.first_alike(term)), family.size()});

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <set>
 
 #include "compiler/support/digraph.h"
@@ -44,6 +43,12 @@ std::optional<std::int64_t> calculate(Operator kind, std::int64_t left, std::int
 
 std::string to_text(Number number) {
   return number.is_duration ? gtc::to_text(Duration(number.value)) : std::to_string(number.value);
+}
+
+std::string indexed(std::string_view name, const Indices& indices) {
+  std::string text(name);
+  for (const std::int64_t index : indices) text += "[" + std::to_string(index) + "]";
+  return text;
 }
 
 void Numbers::declare(const tree::Constant& constant) {
@@ -88,12 +93,9 @@ void Numbers::settle() {
     }
   }
   const std::vector<std::uint32_t> rank = components(needs);
-  std::vector<std::uint32_t> order(constants_.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return rank[i]; });
 
   std::set<std::uint32_t> cycles;
-  for (const std::uint32_t i : order) {
+  for (const std::uint32_t i : successors_first(needs)) {
     Constant& constant = constants_[i];
     constant.value = evaluate(*constant.expression);
     const auto is_on_cycle = [&](std::uint32_t other) { return rank[other] == rank[i]; };

@@ -28,6 +28,9 @@ class Numbers {
     return by_name_.count(name) != 0 || context_.bound<Number>(name) != nullptr;
   }
 
+  std::vector<std::string> names() const;
+
+  std::optional<Number> lookup(const tree::Name& name);
   std::optional<Number> evaluate(const tree::Expression& expression);
   std::optional<std::int64_t> integer(const tree::Expression& expression);
   /// It is positive, and no more than `max_duration`.
@@ -51,9 +54,7 @@ class Numbers {
     std::optional<Number> value = {};
   };
 
-  std::optional<Number> lookup(const tree::Name& name);
   std::optional<Number> apply(const tree::Operation& operation, Number left, Number right);
-  std::vector<std::string> names() const;
 
   Context& context_;
   std::vector<Constant> constants_;
@@ -61,5 +62,8 @@ class Numbers {
 };
 
 std::string to_text(Number number);
+
+/// "bid[2]"
+std::string indexed(std::string_view name, const Indices& indices);
 
 }  // namespace gtc::gt_frontend

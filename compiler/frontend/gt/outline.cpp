@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include <array>
-
 #include "compiler/frontend/gt/parse.h"
 #include "compiler/support/text.h"
 
@@ -15,14 +13,17 @@ Outline::Part part_of(const SourceFile& source, const tree::Declaration& declara
   Outline::Part part{text.take_while(llvm::isAlpha).str(), "", on_one_line(text.drop_back()),
                      declaration.description};
   if (const auto* definition = std::get_if<tree::Definition>(&declaration.form)) {
-    constexpr std::array kinds{"role", "type", "const"};  // in the order of the enum
     part.kind = definition->parameters.empty() ? "definition" : "micro-protocol";
     part.name = definition->name.name.text;
     part.text = on_one_line(source.text(definition->signature));
     for (const auto& [kind, name] : definition->parameters)
-      part.parameters.push_back({kinds.at(static_cast<std::size_t>(kind)), std::string(name.text)});
+      part.parameters.push_back(
+          {std::string(tree::Parameter::keywords.at(static_cast<std::size_t>(kind))),
+           std::string(name.text)});
   } else if (const auto* message = std::get_if<tree::Message>(&declaration.form)) {
     part.name = message->name.name.text;
+  } else if (const auto* variable = std::get_if<tree::Variable>(&declaration.form)) {
+    part.name = variable->name.name.text;
   } else if (const auto* constant = std::get_if<tree::Constant>(&declaration.form)) {
     part.name = constant->name.text;
   } else if (const auto* timer = std::get_if<tree::Timer>(&declaration.form);

@@ -144,6 +144,14 @@ std::optional<std::vector<tree::Declaration>> parse(const Sources& sources, File
   return FileParser(sources, file, gaps, diagnostics).parse();
 }
 
+std::optional<tree::Formula> parse_formula(const Sources& sources, Span span,
+                                           Diagnostics& diagnostics) {
+  Syntax syntax(sources, span);
+  GtParser::FormulaContext* node = syntax.parse_all(&GtParser::formula);
+  if (node == nullptr) return std::nullopt;
+  return TreeBuilder(sources, syntax, diagnostics).formula(node);
+}
+
 std::optional<tree::Constant> parse_setting(const Sources& sources, Span span,
                                             Diagnostics& diagnostics) {
   Syntax syntax(sources, span);

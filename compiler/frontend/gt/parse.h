@@ -14,6 +14,10 @@ namespace gtc::gt_frontend {
 std::optional<std::vector<tree::Declaration>> parse(const Sources& sources, FileId file,
                                                     tree::Gaps& gaps, Diagnostics& diagnostics);
 
+/// A condition or a value, if the text at `span` is that.
+std::optional<tree::Formula> parse_formula(const Sources& sources, Span span,
+                                           Diagnostics& diagnostics);
+
 /// `NAME=VALUE`, if the text at `span` is that. The rest is left to the caller to report.
 std::optional<tree::Constant> parse_setting(const Sources& sources, Span span,
                                             Diagnostics& diagnostics);

@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/frontend/gt/data.h"
 #include "compiler/frontend/gt/imports.h"
+#include "compiler/frontend/gt/locals.h"
 #include "compiler/frontend/gt/parse.h"
 #include "compiler/frontend/gt/rules.h"
 #include "compiler/frontend/gt/types.h"
@@ -20,10 +22,12 @@ namespace {
 /// loops and declares the names, and a second reads the rest.
 class SpecReader {
  public:
-  SpecReader(Sources& sources, FileId root, Linked linked, Diagnostics& diagnostics)
+  SpecReader(Sources& sources, FileId root, Linked linked, Diagnostics& diagnostics,
+             Protocol earlier)
       : sources_(sources),
         diagnostics_(diagnostics),
         linked_(std::move(linked)),
+        protocol_(std::move(earlier)),
         context_(sources, root, linked_.gaps, diagnostics) {
     protocol_.name = valid_utf8(llvm::sys::path::stem(sources[root].name()));
     protocol_.imports = std::move(linked_.paths);
@@ -40,6 +44,7 @@ class SpecReader {
     for (const tree::Declaration& declaration : linked_.declarations) declare(declaration);
     // Every use of a name that could not be declared would be another error.
     if (has_gaps_ || scope_.has_gaps()) return std::nullopt;
+    data_.read();
     read_messages_and_rules();
     read_types();
 
@@ -47,7 +52,10 @@ class SpecReader {
     if (!main || diagnostics_.stopped()) return std::nullopt;
     protocol_.main = types_.reference(*main, protocol_.definitions[*main].span);
     protocol_.families = scope_.families();
+    check_locals(protocol_, diagnostics_);
+    if (diagnostics_.stopped()) return std::nullopt;
     roles_.report_unused();
+    variables_.report_unused();
     scope_.report_unused();
     return std::move(protocol_);
   }
@@ -67,6 +75,7 @@ class SpecReader {
     const FileId file = sources_.add(SourceFile("command-line", option + printable(setting)));
     const Span span{file, static_cast<std::uint32_t>(option.size()),
                     static_cast<std::uint32_t>(sources_[file].text().size())};
+    if (data_.take_setting(span, linked_.declarations)) return;
     if (std::optional<tree::Constant> parsed = parse_setting(sources_, span, diagnostics_)) {
       numbers_.override_with(settings_.emplace_back(std::move(*parsed)));
     } else {
@@ -86,6 +95,10 @@ class SpecReader {
       declare_definition(*definition, declaration);
     } else if (const auto* constraint = std::get_if<tree::Constraint>(&form)) {
       constraints_.emplace_back(constraint, frame);
+    } else if (const auto* variable = std::get_if<tree::Variable>(&form)) {
+      has_gaps_ |= !data_.declare(*variable, declaration.description);
+    } else if (const auto* claim = std::get_if<tree::Claim>(&form)) {
+      data_.declare(*claim);
     } else if (const auto* timer = std::get_if<tree::Timer>(&form)) {
       declare_timer(*timer, declaration);
     } else if (const auto* loop = std::get_if<tree::Loop>(&form)) {
@@ -211,10 +224,14 @@ class SpecReader {
   Numbers numbers_{context_};
   Roles roles_{context_, numbers_, protocol_};
   Scope scope_{context_, numbers_, roles_, protocol_};
-  MessageReader messages_{context_, numbers_, roles_, scope_, protocol_};
+  Variables variables_{context_, numbers_, protocol_};
+  FormulaReader formulas_{context_, numbers_, roles_, variables_, protocol_};
+  DataReader data_{sources_, diagnostics_, context_, variables_, formulas_, protocol_};
+  MessageReader messages_{context_, numbers_, roles_, scope_, variables_, formulas_, protocol_};
   RuleReader rules_{context_, numbers_, scope_, protocol_};
   MicroProtocols micro_protocols_{context_, roles_, scope_, protocol_};
-  TypeReader types_{context_, numbers_, roles_, scope_, messages_, micro_protocols_, protocol_};
+  TypeReader types_{context_,  numbers_,  roles_,           scope_,   variables_,
+                    formulas_, messages_, micro_protocols_, protocol_};
 
   std::optional<Span> named_at_;
   bool has_gaps_ = false;
@@ -230,10 +247,11 @@ class SpecReader {
 }  // namespace
 
 std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs,
-                             Diagnostics& diagnostics) {
-  std::optional<Linked> linked = link(sources, file, inputs.import_folders, diagnostics);
+                             Diagnostics& diagnostics, Protocol earlier) {
+  std::optional<Linked> linked = link(sources, file, inputs, diagnostics);
   if (!linked) return std::nullopt;
-  return SpecReader(sources, file, std::move(*linked), diagnostics).read(inputs);
+  return SpecReader(sources, file, std::move(*linked), diagnostics, std::move(earlier))
+      .read(inputs);
 }
 
 }  // namespace gtc::gt_frontend

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 
 namespace gtc::gt_frontend {
@@ -69,8 +70,7 @@ void RuleReader::read(const tree::Constraint& constraint) {
          .help = "a message clears its own constraints when it fires, so wait for another"});
   }
   if (leaves.empty()) return;
-  std::ranges::sort(made.awaited);
-  made.awaited.erase(std::ranges::unique(made.awaited).begin(), made.awaited.end());
+  made.awaited = sorted_set(std::move(made.awaited));
   if (subjects.size() > 1)
     context_.spend(subjects.size() * (leaves.size() + made.since.size()), constraint.subject.span);
   for (const MessageId subject : subjects) {

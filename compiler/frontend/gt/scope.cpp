@@ -6,16 +6,11 @@
 #include <utility>
 
 #include "compiler/model/notation.h"
+#include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 
 namespace gtc::gt_frontend {
 namespace {
-
-std::string indexed(std::string_view name, const Indices& indices) {
-  std::string text(name);
-  for (const std::int64_t index : indices) text += "[" + std::to_string(index) + "]";
-  return text;
-}
 
 bool is_message(const Scope::Entity& entity) { return std::holds_alternative<MessageId>(entity); }
 
@@ -158,9 +153,7 @@ std::vector<MessageId> Scope::messages(std::span<const tree::Member> members) {
         found.push_back(std::get<MessageId>(entity));
     }
   }
-  std::ranges::sort(found);
-  found.erase(std::ranges::unique(found).begin(), found.end());
-  return found;
+  return sorted_set(std::move(found));
 }
 
 bool Scope::is_family(std::string_view name) const {

@@ -16,6 +16,27 @@ std::vector<std::uint32_t> character_offsets(std::string_view text, Span piece) 
   return offsets;
 }
 
+/// A `+` after an inline message's condition could also start a choice. ANTLR would read on until
+/// it knows, and so read a long sum once for each of its terms. Here the sum always takes it.
+class GreedySums : public antlr4::atn::ParserATNSimulator {
+ public:
+  GreedySums(GtParser& owner, ParserATNSimulator& usual)
+      : ParserATNSimulator(&owner, owner.getATN(), usual.decisionToDFA,
+                           usual.getSharedContextCache()) {
+    // No choice in the grammar depends on the rules around it, and the default would look at them
+    // for each ambiguous argument.
+    setPredictionMode(antlr4::atn::PredictionMode::SLL);
+  }
+
+  std::size_t adaptivePredict(antlr4::TokenStream* input, std::size_t decision,
+                              antlr4::ParserRuleContext* context) override {
+    constexpr std::size_t repeat = 1;
+    if (context->getRuleIndex() == GtParser::RuleTerms && input->LA(1) == GtLexer::PLUS)
+      return repeat;
+    return ParserATNSimulator::adaptivePredict(input, decision, context);
+  }
+};
+
 }  // namespace
 
 /// Gives up on a declaration at its first error, and knows every token that could have come there.
@@ -77,10 +98,9 @@ Syntax::Syntax(const Sources& sources, Span piece)
   check_limits();
   parser_.removeErrorListeners();
   parser_.setErrorHandler(std::make_shared<AbandonOnError>(mismatch_));
-  // No choice in the grammar depends on the rules around it, and the default would look at them for
-  // each ambiguous argument.
-  parser_.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
-      antlr4::atn::PredictionMode::SLL);
+  parser_.setInterpreter(std::make_unique<GreedySums>(
+                             parser_, *parser_.getInterpreter<antlr4::atn::ParserATNSimulator>())
+                             .release());
 }
 
 /// Lexes all the text. The parser recurses for each bracket, so the depth is checked before.

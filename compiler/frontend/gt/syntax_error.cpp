@@ -18,9 +18,9 @@ namespace {
 
 using antlr4::Token;
 
-const std::vector<std::string> declaration_keywords{"protocol", "import",  "const",    "roles",
-                                                    "message",  "timeout", "deadline", "constraint",
-                                                    "for",      "allow"};
+const std::vector<std::string> declaration_keywords{
+    "protocol",   "import", "const",  "roles",     "message", "timeout", "deadline",
+    "constraint", "var",    "assume", "invariant", "for",     "allow"};
 
 struct Spelling {
   std::size_t type;
@@ -36,6 +36,8 @@ constexpr std::array keywords{
     Spelling{GtLexer::TO, "to"},
     Spelling{GtLexer::AS, "as"},
     Spelling{GtLexer::EXCEPT, "except"},
+    Spelling{GtLexer::WHERE, "where"},
+    Spelling{GtLexer::DO, "do"},
     Spelling{GtLexer::SINCE, "since"},
     Spelling{GtLexer::INITIALLY, "initially"},
     Spelling{GtLexer::UNLOCKED, "unlocked"},
@@ -116,12 +118,48 @@ class Explainer {
     if (!is(GtLexer::STRAY)) return std::nullopt;
     const std::string_view character = syntax_.text(span);
     if (character.size() == 1 && llvm::isPrint(character.front())) {
-      return error(concat("unexpected ", ticked(character)), span,
-                   character == "#" ? "a comment starts with `//`" : quoting_help);
+      return error(concat("unexpected ", ticked(character)), span, stray_help(character.front()));
     }
     return error(
         concat("unexpected character ", code_point(character), " ", ticked(character)), span,
         "names, spaces and quotes are ASCII; any other text goes inside \"double quotes\"");
+  }
+
+  const char* stray_help(char character) const {
+    if (character == '#') return "a comment starts with `//`";
+    if (is_in_formula() && (character == '&' || character == '!')) return logic_help;
+    return is_in_formula() && character == '\'' ? "a string goes inside \"double quotes\""
+                                                : quoting_help;
+  }
+
+  /// Whether a condition or a value could go on here, or start.
+  bool is_in_formula() const {
+    return expects(GtLexer::RELATION) ||
+           (expects(GtLexer::DECIMAL) && expects(GtLexer::FIELD) && expects(GtLexer::STRING) &&
+            before_.back()->getType() != GtLexer::EQUALS);
+  }
+
+  /// For a slip in or around a condition.
+  const char* data_help() const {
+    if (is_in_formula() && is(GtLexer::BAR)) return logic_help;
+    if (is_in_formula() && is(GtLexer::DURATION))
+      return "a condition has no durations; for time, use a `timeout` or a `deadline`";
+    if (is_in_formula() && expects(GtLexer::BAR) &&
+        (is(GtLexer::FROM) || is(GtLexer::TO) || is(GtLexer::OPEN))) {
+      return "a condition takes the `+` that follows it, so before a choice an inline message "
+             "needs parentheses of its own";
+    }
+    if ((is(GtLexer::WHERE) || is(GtLexer::DO)) && expects(GtLexer::BAR)) {
+      return "put `where` and `do` into the message's declaration, or write it inline: `(m(n: int) "
+             "from ROLE where n > 0)`; a condition on variables alone can be a guard: `[x > 0] : "
+             "m`";
+    }
+    const auto is_let = [](const Token* token) { return token->getType() == GtLexer::LET; };
+    const auto last = llvm::ArrayRef(before_).take_back(4);
+    if ((llvm::any_of(last, is_let) || before_.back()->getType() == GtLexer::IN) &&
+        llvm::any_of(before_, is_let))
+      return "the form is `let NAME: TYPE = VALUE in (TYPE)`";
+    return nullptr;
   }
 
   Diagnostic not_a_declaration(const Token* first) const {
@@ -156,7 +194,9 @@ class Explainer {
       const bool is_far_fetched = (type == GtLexer::EQUALS || type == GtLexer::OPEN) &&
                                   expects(GtLexer::EQUALS) && expects(GtLexer::NAME);
       const bool is_name = type == GtLexer::ANY && expects(GtLexer::END);
-      if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched && !is_name)
+      const bool is_relation = type == GtLexer::EQUALS && expects(GtLexer::RELATION);
+      if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched && !is_name &&
+          !is_relation)
         items.push_back(ticked(text));
     }
     return listed(items, "or");
@@ -180,6 +220,8 @@ class Explainer {
   }
 
   std::string help() const {
+    if (const char* help = data_help()) return help;
+    if (is_in_formula() && !is(GtLexer::NAME)) return form();
     if (before_.back()->getType() == GtLexer::PLUS && expects(GtLexer::END)) {
       return "`+` is a choice between two types; for one or more of `A`, write `A{1,}`";
     }
@@ -230,12 +272,18 @@ class Explainer {
         return "the form is `timeout NAME = 30s after MESSAGE or MESSAGE;`";
       case GtLexer::DEADLINE:
         return "the form is `deadline MESSAGE or MESSAGE within 5s after MESSAGE;`";
+      case GtLexer::VAR:
+        return "the form is `var NAME: TYPE = VALUE;`, or `var NAME: TYPE;` for an input";
+      case GtLexer::ASSUME:
+      case GtLexer::INVARIANT:
+        return "a condition looks like `0 <= x and (x < 10 or not done)`";
       case GtLexer::ALLOW:
         return "the form is `allow CODE, CODE;`";
       case GtLexer::MESSAGE:
         return "the parts go in this order: `message NAME = LABEL(FIELD: TYPE) from ROLE to ROLE "
                "as "
-               "PERFORMATIVE except MESSAGE;`";
+               "PERFORMATIVE except MESSAGE where CONDITION do VARIABLE = VALUE, VARIABLE = "
+               "VALUE;`";
       case GtLexer::CONSTRAINT:
         return "the parts go in this order: `constraint MESSAGE after CONDITION since MESSAGE "
                "initially unlocked;`";
@@ -266,6 +314,7 @@ class Explainer {
     return open.back();
   }
 
+  static constexpr const char* logic_help = "conditions are joined by `and`, `or` and `not`";
   static constexpr const char* quoting_help =
       "a name has only letters, digits and `_`; any other label, role or field goes inside "
       "\"double quotes\"";

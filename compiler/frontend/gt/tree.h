@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringSet.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -91,7 +92,33 @@ struct Field {
   std::variant<FieldType, Literal, Word, Expression> accepts;
 };
 
-/// What a message asks of an event.
+/// A condition or a value.
+struct Formula {
+  /// A name may be that of a field too, which `field("...")` is for certain.
+  struct Quoted {
+    Word field;
+  };
+  /// Operands of equal precedence with operators between them, or one with operators before it.
+  struct Chain {
+    std::vector<Formula> operands;
+    std::vector<Name> operators;
+  };
+  struct Quantified {
+    bool is_all;
+    std::unique_ptr<Range> range;
+    std::unique_ptr<Formula> body;
+  };
+
+  Span span;
+  std::variant<Literal, Word, Member, Quoted, Chain, Quantified> form;
+};
+
+struct Assignment {
+  Member variable;
+  Formula value;
+};
+
+/// What a message asks of an event, and what it then does.
 struct Pattern {
   std::vector<Label> labels;
   std::vector<Field> fields;
@@ -99,6 +126,10 @@ struct Pattern {
   std::vector<Role> to;
   std::optional<Word> performative;
   std::vector<Member> except;
+  std::optional<Formula> where;
+  std::vector<Assignment> assignments;
+  /// Of those two.
+  Span action_span;
 };
 
 /// `*`, `?` or bounds.
@@ -108,6 +139,12 @@ struct Postfix {
   std::optional<Expression> least = {};
   std::optional<Expression> most = {};
   bool is_endless = false;
+};
+
+struct Variable {
+  Member name;
+  FieldType type;
+  std::optional<Formula> value;
 };
 
 struct Argument;
@@ -131,8 +168,16 @@ struct Type {
     std::vector<Postfix> postfixes = {};
   };
 
+  struct Local {
+    std::unique_ptr<Variable> variable;
+    std::unique_ptr<Type> body;
+  };
+
   Span span;
-  std::variant<Combination, Reference, Repetition, std::unique_ptr<Pattern>> form;
+  /// A formula is a guard.
+  std::variant<Combination, Reference, Repetition, std::unique_ptr<Pattern>,
+               std::unique_ptr<Formula>, Local>
+      form;
 };
 
 /// With each reading that its text has.
@@ -141,6 +186,7 @@ struct Argument {
   std::optional<Type> type = {};
   std::optional<Role> role = {};
   std::optional<Expression> number = {};
+  std::optional<Member> variable = {};
 };
 
 struct Condition {
@@ -153,7 +199,8 @@ struct Condition {
 };
 
 struct Parameter {
-  enum class Kind : std::uint8_t { role, type, constant };
+  enum class Kind : std::uint8_t { role, type, constant, variable };
+  static constexpr std::array<std::string_view, 4> keywords{"role", "type", "const", "var"};
 
   Kind kind;
   Name name;
@@ -202,6 +249,11 @@ struct Constraint {
   bool initially_unlocked;
 };
 
+struct Claim {
+  bool is_invariant;
+  Formula condition;
+};
+
 struct Definition {
   Member name;
   std::vector<Parameter> parameters;
@@ -219,7 +271,8 @@ struct Declaration {
   Span span;
   /// The `///` lines above it.
   std::string description;
-  std::variant<Title, Import, Constant, Roles, Allow, Message, Timer, Constraint, Definition, Loop>
+  std::variant<Title, Import, Constant, Roles, Allow, Message, Timer, Constraint, Variable, Claim,
+               Definition, Loop>
       form;
 };
 

@@ -1,4 +1,5 @@
-// Declarations, names, numbers, messages and conditions. tree_types.cpp has the types.
+// Declarations, names, numbers, messages and conditions. tree_types.cpp has the types, and
+// tree_formulas.cpp the conditions on data.
 #include "compiler/frontend/gt/tree_builder.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -73,6 +74,7 @@ tree::Pattern TreeBuilder::pattern(Node* node) {
     for (GtParser::RoleContext* each : node->receivers()->role()) made.to.push_back(role(each));
   }
   if (node->word() != nullptr) made.performative = word(node->word());
+  add_action(node->where(), node->effects(), made);
   return made;
 }
 
@@ -96,6 +98,13 @@ tree::Declaration TreeBuilder::declaration(GtParser::DeclarationContext* node) {
   } else if (auto* deadline = node->deadline()) {
     made.form = tree::Timer{
         {}, members(deadline->answers), expression(deadline->sum()), members(deadline->starts)};
+  } else if (auto* variable = node->variable()) {
+    made.form =
+        tree::Variable{member(variable->member()), field_type(variable->name()),
+                       variable->formula() != nullptr ? std::optional(formula(variable->formula()))
+                                                      : std::nullopt};
+  } else if (auto* claim = node->claim()) {
+    made.form = tree::Claim{claim->INVARIANT() != nullptr, formula(claim->formula())};
   } else if (auto* roles = node->roles()) {
     made.form = tree::Roles();
     for (GtParser::RoleContext* each : roles->role())
@@ -130,14 +139,14 @@ tree::Definition TreeBuilder::definition(GtParser::DefinitionContext* node) {
 }
 
 tree::Parameter TreeBuilder::parameter(GtParser::ParameterContext* node) {
-  const std::vector<std::string> kinds{"role", "type", "const"};  // in the order of the enum
+  const auto& kinds = tree::Parameter::keywords;
   const tree::Name kind = name(node->kind);
-  const auto known = std::ranges::find(kinds, kind.text);
+  const auto* known = std::ranges::find(kinds, kind.text);
   if (known != kinds.end())
     return {static_cast<tree::Parameter::Kind>(known - kinds.begin()), name(node->own)};
   report(Code::syntax, concat("there is no kind of parameter named ", ticked(kind.text)), kind.span,
-         "write `role` for a role or a family, `type` for a type or a message, or `const` for a "
-         "number");
+         "write `role` for a role or a family, `type` for a type or a message, `const` for a "
+         "number, or `var` for a variable");
   return {tree::Parameter::Kind::type, name(node->own)};
 }
 
@@ -270,10 +279,14 @@ tree::Field TreeBuilder::field(GtParser::FieldContext* node) {
   const std::string text = literal->getText();
   if (text == "true" || text == "false") return {std::move(own), Literal(text == "true")};
   if (literal->sum() != nullptr) return {std::move(own), expression(literal->sum())};
+  return {std::move(own), decimal(text, syntax_.span(literal))};
+}
+
+Literal TreeBuilder::decimal(const std::string& text, Span span) {
   double real = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), real).ec != std::errc())
-    report(Code::invalid, out_of_range, syntax_.span(literal), range_help);
-  return {std::move(own), Literal(real)};
+    report(Code::invalid, out_of_range, span, range_help);
+  return real;
 }
 
 FieldType TreeBuilder::field_type(GtParser::NameContext* node) {
@@ -283,10 +296,13 @@ FieldType TreeBuilder::field_type(GtParser::NameContext* node) {
   const auto known = std::ranges::find(types, type.text);
   if (known != types.end()) return static_cast<FieldType>(known - types.begin());
   const std::optional<std::string> meant = closest(type.text, types);
-  report(Code::undefined, concat("there is no field type named ", ticked(type.text)), type.span,
+  const bool is_of_field = dynamic_cast<GtParser::FieldContext*>(node->parent) != nullptr;
+  report(Code::undefined,
+         concat("there is no ", is_of_field ? "field " : "", "type named ", ticked(type.text)),
+         type.span,
          meant ? concat("did you mean ", ticked(*meant), "?")
-               : "the types are `int`, `float`, `string` and `bool`; a value follows `=`, as in "
-                 "`dup = true`");
+               : concat("the types are `int`, `float`, `string` and `bool`",
+                        is_of_field ? "; a value follows `=`, as in `dup = true`" : ""));
   return {};
 }
 

@@ -18,6 +18,7 @@ class TreeBuilder {
   /// A loop comes without its body.
   tree::Declaration declaration(GtParser::DeclarationContext* node);
   tree::Constant constant(GtParser::SettingContext* node);
+  tree::Formula formula(GtParser::FormulaContext* node);
 
  private:
   void report(Code code, std::string message, Span span, std::string help);
@@ -46,6 +47,20 @@ class TreeBuilder {
   FieldType field_type(GtParser::NameContext* node);
   tree::Condition condition(GtParser::DisjunctionContext* node);
   tree::Condition awaited(GtParser::AwaitedContext* node);
+
+  template <class Node, class Inner>
+  tree::Formula chain_of(Node* node, const std::vector<Inner*>& operands);
+  tree::Formula formula(GtParser::ConjunctContext* node);
+  tree::Formula formula(GtParser::NegationContext* node);
+  tree::Formula formula(GtParser::ComparisonContext* node);
+  tree::Formula formula(GtParser::TermsContext* node);
+  tree::Formula formula(GtParser::ScaledContext* node);
+  tree::Formula formula(GtParser::NegatedContext* node);
+  tree::Formula formula(GtParser::OperandContext* node);
+  Literal decimal(const std::string& text, Span span);
+  void add_action(GtParser::WhereContext* where, GtParser::EffectsContext* effects,
+                  tree::Pattern& pattern);
+  void check_enclosed(GtParser::InlinedContext* node, Span action);
 
   tree::Type type(GtParser::TypeContext* node);
   tree::Type chain(GtParser::ChainContext* node);

@@ -87,8 +87,19 @@ tree::Type TreeBuilder::atom(GtParser::AtomContext* node) {
       made.arguments.push_back(argument(each));
     return {span, std::move(made)};
   }
-  if (node->inlined() != nullptr)
-    return {span, std::make_unique<tree::Pattern>(pattern(node->inlined()))};
+  if (node->inlined() != nullptr) {
+    auto made = std::make_unique<tree::Pattern>(pattern(node->inlined()));
+    check_enclosed(node->inlined(), made->action_span);
+    return {span, std::move(made)};
+  }
+  if (node->formula() != nullptr)
+    return {span, std::make_unique<tree::Formula>(formula(node->formula()))};
+  if (GtParser::LocalContext* local = node->local()) {
+    const tree::Name own = name(local->own);
+    tree::Variable variable{{own.span, own}, field_type(local->kind), formula(local->formula())};
+    return {span, tree::Type::Local{std::make_unique<tree::Variable>(std::move(variable)),
+                                    std::make_unique<tree::Type>(type(local->type()))}};
+  }
   if (node->END() != nullptr) return {span, tree::Type::Combination{Term::Kind::sequence}};
   if (node->quantifier == nullptr) return type(node->type());
   tree::Type::Combination made{combination_of(node->quantifier)};
@@ -106,6 +117,7 @@ tree::Argument TreeBuilder::argument(GtParser::ArgumentContext* node) {
   made.type = type(node->type());
   if (tree::Expression sum{made.span}; add_as_sum(*made.type, sum)) made.number = std::move(sum);
   const tree::Member* name = plain_name(*made.type);
+  if (name != nullptr) made.variable = *name;
   if (name != nullptr && name->indices.size() <= 1) {
     made.role = {name->span, {name->name.span, {std::string(name->name.text)}}, {}};
     if (!name->indices.empty()) made.role->index = name->indices.front();

@@ -41,9 +41,30 @@ TermId TypeReader::read(const tree::Type& type) {
     return combination(*parts, span);
   if (const auto* repeated = std::get_if<tree::Type::Repetition>(&type.form))
     return repetition(*repeated, span);
-  const std::optional<MessageId> message =
+  if (const auto* let = std::get_if<tree::Type::Local>(&type.form)) return local(*let, span);
+  if (const auto* guard = std::get_if<std::unique_ptr<tree::Formula>>(&type.form)) {
+    const ExprId condition = formulas_.condition(**guard).value_or(ExprId::yes);
+    return add(
+        {.kind = Kind::guard, .span = span, .action = protocol_.expressions.action(condition)});
+  }
+  const std::optional<Term> message =
       messages_.inlined(*std::get<std::unique_ptr<tree::Pattern>>(type.form), span);
-  return message ? any_of({*message}, span) : nothing(span);
+  return message ? add(*message) : nothing(span);
+}
+
+TermId TypeReader::local(const tree::Type::Local& written, Span span) {
+  const tree::Variable& declared = *written.variable;
+  const std::optional<ExprId> value =
+      formulas_.value(*declared.value, declared.name.name.text, declared.type);
+  const Frame* outer = context_.frame();
+  const std::optional<VariableId> id = variables_.begin_local(declared);
+  const TermId body = read(*written.body);
+  context_.resume(outer);
+  if (!id || !value) return body;
+  return add({.kind = Kind::let,
+              .span = span,
+              .operands = {body},
+              .action = protocol_.expressions.action(ExprId::yes, {{*id, *value}})});
 }
 
 TermId TypeReader::combination(const tree::Type::Combination& written, Span span) {
@@ -148,9 +169,11 @@ TermId TypeReader::any_of(const llvm::SmallVector<Scope::Entity, 1>& entities, S
   std::vector<TermId> operands;
   for (const Scope::Entity entity : entities) {
     const auto* message = std::get_if<MessageId>(&entity);
-    operands.push_back(message != nullptr
-                           ? add({.kind = Kind::message, .span = span, .message = *message})
-                           : reference(std::get<DefinitionId>(entity), span));
+    operands.push_back(message != nullptr ? add({.kind = Kind::message,
+                                                 .span = span,
+                                                 .message = *message,
+                                                 .action = protocol_.messages[*message].action})
+                                          : reference(std::get<DefinitionId>(entity), span));
   }
   return add(Kind::choice, span, std::move(operands));
 }
@@ -190,24 +213,28 @@ Binding TypeReader::bind(const tree::Parameter& parameter, const tree::Argument&
   using Wanted = tree::Parameter::Kind;
   const std::string_view name = parameter.name.text;
   // A bare name can be read in every way. It is of the wrong kind if only another one knows it.
-  const std::string_view head = argument.role ? context_.text(argument.role->name.span) : "";
+  std::string_view head = argument.role ? context_.text(argument.role->name.span) : "";
+  if (argument.variable) head = argument.variable->name.text;
   const std::array is_known{
       roles_.is_known(head),
       scope_.is_declared(head) || context_.bound<TypeArgument>(head) != nullptr,
-      numbers_.is_known(head)};
+      numbers_.is_known(head), variables_.is_known(head)};
   const auto wanted = static_cast<std::size_t>(parameter.kind);
   const auto* other = std::ranges::find(is_known, true);
   if (is_known.at(wanted) || other == is_known.end()) {
     if (parameter.kind == Wanted::role && argument.role) return {name, roles_.find(*argument.role)};
     if (parameter.kind == Wanted::constant && argument.number)
       return {name, numbers_.evaluate(*argument.number)};
+    if (parameter.kind == Wanted::variable && argument.variable)
+      return {name, variables_.find(*argument.variable)};
     if (parameter.kind == Wanted::type && argument.type)
       return {name,
               std::optional(TypeArgument{read(*argument.type), family_named_by(*argument.type)})};
     other =
         &is_known.at(argument.type ? 1 : 2 * static_cast<std::size_t>(argument.number.has_value()));
   }
-  constexpr std::array kinds{"a role", "a type", "a number"};  // in the order of the enum
+  constexpr std::array kinds{"a role", "a type", "a number",
+                             "a variable"};  // in the order of the enum
   context_.report(
       {.code = Code::invalid,
        .message = concat("the parameter ", name, " takes ", kinds.at(wanted), ", but this is ",

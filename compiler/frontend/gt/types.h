@@ -15,21 +15,26 @@ namespace gtc::gt_frontend {
 /// `end`. Throws TooLarge past `max_expansion`.
 class TypeReader {
  public:
-  TypeReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope,
-             MessageReader& messages, MicroProtocols& micro_protocols, Protocol& protocol)
+  TypeReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope, Variables& variables,
+             FormulaReader& formulas, MessageReader& messages, MicroProtocols& micro_protocols,
+             Protocol& protocol)
       : context_(context),
         numbers_(numbers),
         roles_(roles),
         scope_(scope),
+        variables_(variables),
+        formulas_(formulas),
         messages_(messages),
         micro_protocols_(micro_protocols),
-        protocol_(protocol) {}
+        protocol_(protocol),
+        sizes_(protocol.terms.size(), 1) {}
 
   TermId read(const tree::Type& type);
   TermId reference(DefinitionId definition, Span span);
 
  private:
   TermId combination(const tree::Type::Combination& written, Span span);
+  TermId local(const tree::Type::Local& written, Span span);
   TermId repetition(const tree::Type::Repetition& written, Span span);
   TermId bounded(TermId body, Span span, const tree::Postfix& bounds);
   std::optional<std::size_t> bound(const tree::Expression& expression);
@@ -49,6 +54,8 @@ class TypeReader {
   Numbers& numbers_;
   Roles& roles_;
   Scope& scope_;
+  Variables& variables_;
+  FormulaReader& formulas_;
   MessageReader& messages_;
   MicroProtocols& micro_protocols_;
   Protocol& protocol_;

@@ -1,0 +1,80 @@
+#include <utility>
+
+#include "api/node.h"
+#include "compiler/driver/compile.h"
+#include "compiler/support/render.h"
+
+namespace gtc {
+namespace {
+
+/// Throws Error unless it can be read.
+std::shared_ptr<const Composition> well_formed(Composition composition) {
+  Sources sources;
+  Diagnostics diagnostics;
+  if (!read_composition(composition, sources, diagnostics))
+    throw Error(report_of(diagnostics, sources));
+  return std::make_shared<const Composition>(std::move(composition));
+}
+
+Report check_composition(const Composition& composition, bool are_parts_checked) {
+  Sources sources;
+  Diagnostics diagnostics;
+  Composed composed = read_composition(composition, sources, diagnostics).value();
+  if (are_parts_checked && meets_obligation(composed, {}, diagnostics)) return {true, true, {}, ""};
+  Compiled compiled{std::move(composed.protocol)};
+  try {
+    run_passes(compiled, {}, diagnostics, Goal::automaton);
+  } catch (const TooLarge& limit) {
+    report_limit(limit, &compiled, diagnostics);
+  }
+  return report_of(diagnostics, sources);
+}
+
+}  // namespace
+
+Report report_of(const Diagnostics& diagnostics, const Sources& sources) {
+  Report report{diagnostics.outcome() == Outcome::accepted, false, {}, ""};
+  for (const Diagnostic& each : diagnostics.sorted()) {
+    report.findings.push_back({std::string(name(each.code)), diagnostics.is_error(each),
+                               each.message, each.trace.value_or(std::vector<std::string>())});
+  }
+  llvm::raw_string_ostream out(report.text);
+  render(diagnostics, sources, out);
+  return report;
+}
+
+Error::Error(Report report)
+    : std::runtime_error(report.text), report_(std::make_shared<const Report>(std::move(report))) {}
+
+Spec::Spec(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+
+Spec Spec::load(std::string text, std::string name) {
+  return Spec(std::make_shared<const Node>(
+      well_formed({.name = std::move(name), .text = std::move(text)})));
+}
+
+Spec Spec::sequence(const Spec& first, const Spec& second) {
+  return Spec(std::make_shared<const Node>(
+      well_formed({Term::Kind::sequence, first.node_->composition, second.node_->composition}),
+      first, second));
+}
+
+Spec Spec::choice(const Spec& first, const Spec& second) {
+  return Spec(std::make_shared<const Node>(
+      well_formed({Term::Kind::choice, first.node_->composition, second.node_->composition})));
+}
+
+Spec Spec::parallel(const Spec& first, const Spec& second) {
+  return Spec(std::make_shared<const Node>(
+      well_formed({Term::Kind::fork, first.node_->composition, second.node_->composition})));
+}
+
+const Report& Spec::check() const {
+  std::call_once(node_->is_checked, [&] {
+    node_->report = check_composition(
+        *node_->composition, node_->first && node_->first->check() && node_->second->check());
+  });
+  return node_->report;
+}
+
+}  // namespace gtc

@@ -1,0 +1,77 @@
+// A protocol's variables, conditions and assignments as plain C++.
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/model/examples.h"
+
+namespace gtc::cpp {
+
+/// The names and types of the variables and of what is read of an event, and the code of the
+/// actions. Each function gives the text for one hole of the forms data_*.hpp.in.
+class DataCode {
+ public:
+  /// Strings have a `capacity` in a table monitor, and none in a lazy one. Throws TooLarge if a
+  /// variable is given a literal that is longer.
+  DataCode(const Protocol& protocol, const Alphabet& alphabet, std::optional<std::size_t> capacity);
+
+  /// Numbers the actions in the order of their first use. ActionId::none is 0.
+  std::uint32_t number(ActionId action);
+  /// That of the assumptions.
+  std::uint32_t assumed() const { return assumed_; }
+  /// Of the variables, and of the actions that have numbers. It must come out the same in every
+  /// release.
+  std::uint64_t fingerprint() const;
+
+  bool has_inputs() const;
+  bool has_strings() const;
+  /// Whether a first value can be out of range.
+  bool can_start_badly() const;
+  /// What the values add to a table monitor's saved state.
+  std::size_t saved_bytes() const;
+
+  /// The parts that are read of a symbol's events, and the member of `detail::Observed` for each.
+  const std::set<ExprId>& parts(SymbolId symbol) const { return parts_[symbol]; }
+  const std::string& member(ExprId part) const { return part_names_[expressions_[part].number]; }
+
+  /// Inputs and Vars, and in `detail` Values and Observed.
+  std::string types() const;
+  std::string actions() const;
+  std::string action_cases() const;
+  std::string first_values() const;
+  std::string visits() const;
+  std::string observations() const;
+  std::string var_copies() const;
+
+ private:
+  std::string held_type(FieldType type) const;
+  std::string members(llvm::function_ref<bool(const Variable&)> is_wanted,
+                      llvm::function_ref<std::string(FieldType)> type_of) const;
+  std::string expression(ExprId id) const;
+  std::string operand(ExprId id) const;
+  std::string held(FieldType type, const std::string& value) const;
+  std::string function(std::size_t number) const;
+  void check_fits(VariableId variable, ExprId value) const;
+
+  const Protocol& protocol_;
+  const Alphabet& alphabet_;
+  Expressions& expressions_;
+  std::optional<std::size_t> capacity_;
+  IdVector<SymbolId, std::set<ExprId>> parts_;
+  std::vector<std::string> variable_names_;
+  std::vector<std::string> part_names_;
+  std::vector<ActionId> actions_{ActionId::none};
+  std::map<ActionId, std::uint32_t> numbers_{{ActionId::none, 0}};
+  std::uint32_t assumed_;
+};
+
+/// As a field of a message's struct has it.
+std::string_view cpp_type(FieldType type);
+
+}  // namespace gtc::cpp

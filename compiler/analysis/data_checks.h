@@ -1,0 +1,24 @@
+// The checks on the states of a protocol with data, in the order of the language.
+#pragma once
+
+#include <optional>
+
+#include "compiler/analysis/data_faults.h"
+
+namespace gtc {
+
+struct DataVerdict {
+  /// Deterministic, and minimal but for conditions that differ only in how they are written. A
+  /// `deadlock` or `stuck` leaves one; any earlier error does not.
+  std::optional<Automaton> automaton;
+  std::optional<DataFault> fault;
+};
+
+/// Reports `assume`, `invariant`, `nondeterministic`, `deadlock` or `stuck`; then `dead` and
+/// `bypass`; and `undecided` for each check that the solver could not finish. With
+/// `needs_automaton`, whatever leaves none is an error, allowed or not. Throws TooLarge as the
+/// explorer does.
+DataVerdict check_data(PackedSystem& system, bool needs_automaton, const Budget& budget,
+                       Diagnostics& diagnostics);
+
+}  // namespace gtc

@@ -1,0 +1,89 @@
+#include "compiler/driver/contract.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "compiler/analysis/contract.h"
+#include "compiler/analysis/recursion.h"
+#include "compiler/automata/explore.h"
+#include "compiler/model/expression_text.h"
+#include "compiler/model/structure.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// An instance goes by its call, with or without blanks; an only one by its micro-protocol too.
+std::optional<DefinitionId> find_definition(const Protocol& protocol, std::string_view name,
+                                            Diagnostics& diagnostics) {
+  const auto tight = [](std::string text) {
+    std::erase(text, ' ');
+    return text;
+  };
+  std::vector<std::string> names;
+  std::vector<std::string> instances;
+  std::optional<DefinitionId> instance;
+  for (const DefinitionId id : protocol.definitions.ids()) {
+    const std::string& own = protocol.definitions[id].name;
+    if (tight(own) == tight(std::string(name))) return id;
+    names.push_back(own);
+    if (!own.starts_with(concat(name, "("))) continue;
+    instance = id;
+    instances.push_back(own);
+  }
+  if (instances.size() == 1) return instance;
+
+  const std::optional<std::string> meant = closest(name, names);
+  Diagnostic error{.code = Code::usage,
+                   .message = concat("the spec has no definition named ", ticked(name)),
+                   .help = meant ? concat("did you mean ", ticked(*meant), "?")
+                                 : concat("it has ", abridged(names, 12),
+                                          "; a micro-protocol has a contract once it is called")};
+  if (!instances.empty()) {
+    error.message = concat(name, " has ", counted(instances.size(), "instance"));
+    error.help = "name one of them: " + abridged(instances, 12);
+  }
+  diagnostics.report(std::move(error));
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Contract> find_contract(Protocol protocol, std::string_view definition,
+                                      const Budget& budget, Diagnostics& diagnostics) {
+  const std::optional<DefinitionId> id = find_definition(protocol, definition, diagnostics);
+  if (!id) return std::nullopt;
+  const Definition& found = protocol.definitions[*id];
+  const bool is_main = protocol.terms[protocol.main].definition == *id;
+  protocol.main =
+      protocol.terms.add({.kind = Term::Kind::reference, .span = found.span, .definition = *id});
+  if (!check_contractive(protocol, diagnostics).empty() ||
+      !check_bounded(protocol, diagnostics).empty())
+    return std::nullopt;
+
+  const Alphabet alphabet = build_alphabet(protocol);
+  PackedSystem system(protocol, alphabet,
+                      build_branch_tables(protocol, Sharing::alike_terms, budget));
+  const Automaton graph = explore(system, budget).graph;
+  Conditions conditions(system, budget);
+  const auto outcome_from = [&](ExprId start) {
+    conditions.solver.renew();
+    const auto [condition, is_exact] = postcondition(conditions, graph, start);
+    return Contract::Outcome{to_text(protocol, condition), is_exact};
+  };
+  try {
+    const ExprId needed = precondition(conditions, graph);
+    Contract contract{found.name, to_text(protocol, needed), outcome_from(needed)};
+    if (const ExprId start = start_condition(protocol); is_main && start != ExprId::yes)
+      contract.from_start = outcome_from(start);
+    return contract;
+  } catch (const Undecided&) {
+    diagnostics.insist({.code = Code::undecided,
+                        .message = concat("the contract of ", found.name,
+                                          " was not found within the solver's budget"),
+                        .marks = {{found.span}},
+                        .help = "ask for that of a smaller definition, or raise `--max-effort`"});
+    return std::nullopt;
+  }
+}
+
+}  // namespace gtc

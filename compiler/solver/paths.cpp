@@ -1,0 +1,205 @@
+// The functions of Solver on graphs: Horn clauses for paths of any length, and unrolling for the
+// shortest.
+#include <llvm/ADT/STLExtras.h>
+
+#include <deque>
+#include <span>
+
+#include "compiler/solver/session.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+using Transition = PathQuestion::Transition;
+
+/// The value of each variable after a transition.
+z3::expr_vector values_after(Z3Session& session, Encoding& encode, const Transition& transition) {
+  const Protocol& protocol = session.protocol();
+  z3::expr_vector values(session.context());
+  for (const VariableId id : protocol.variables.ids())
+    values.push_back(
+        encode(protocol.expressions.after(*transition.assignments, protocol.expression_of(id))));
+  return values;
+}
+
+z3::expr are_equal(const z3::expr_vector& first, const z3::expr_vector& second) {
+  z3::expr_vector equations(first.ctx());
+  for (int i = 0; i < static_cast<int>(first.size()); ++i)
+    equations.push_back(first[i] == second[i]);
+  return z3::mk_and(equations);
+}
+
+/// A relation for each state: the values with which it is reached.
+class HornClauses {
+ public:
+  explicit HornClauses(Z3Session& session)
+      : session_(session),
+        context_(session.context()),
+        engine_(context_),
+        sorts_(context_),
+        goal_(context_.function("goal", 0, nullptr, context_.bool_sort())) {
+    z3::params parameters(context_);
+    parameters.set("engine", "spacer");
+    engine_.set(parameters);
+    engine_.register_relation(goal_);
+    for (const Variable& variable : session.protocol().variables)
+      sorts_.push_back(session.sort_of(variable.type));
+  }
+
+  Answer answer(const PathQuestion& question) {
+    Encoding first(session_, 0);
+    add_rule(first, first(question.start), at(Automaton::initial, first.variables()));
+    for (const Transition& each : question.transitions) {
+      Encoding now(session_, 0);
+      const z3::expr body = at(each.source, now.variables()) && now(each.condition);
+      add_rule(now, body, at(each.edge.target, values_after(session_, now, each)));
+    }
+    for (const auto& [state, goal] : question.goals) {
+      Encoding now(session_, 0);
+      add_rule(now, at(state, now.variables()) && now(goal), goal_());
+    }
+
+    // This one reports the end of its budget as an error.
+    session_.allot(2);
+    const Z3_lbool result = Z3_fixedpoint_query(context_, engine_, goal_());
+    session_.account();
+    if (result == Z3_L_UNDEF) return Answer::unknown;
+    return result == Z3_L_TRUE ? Answer::yes : Answer::no;
+  }
+
+ private:
+  z3::expr at(StateId state, const z3::expr_vector& values) {
+    const auto [entry, is_new] = relations_.try_emplace(
+        state, context_.function(concat("at", index(state)).c_str(), sorts_, context_.bool_sort()));
+    if (is_new) engine_.register_relation(entry->second);
+    return entry->second(values);
+  }
+
+  void add_rule(const Encoding& encoding, const z3::expr& body, const z3::expr& head) {
+    z3::expr rule = z3::implies(body && z3::mk_and(encoding.definitions()), head);
+    if (!encoding.constants().empty()) rule = z3::forall(encoding.constants(), rule);
+    engine_.add_rule(rule, context_.int_symbol(rule_count_++));
+  }
+
+  Z3Session& session_;
+  z3::context& context_;
+  z3::fixedpoint engine_;
+  z3::sort_vector sorts_;
+  z3::func_decl goal_;
+  std::map<StateId, z3::func_decl> relations_;
+  int rule_count_ = 0;
+};
+
+/// All the paths of one length at once, and then those of the next.
+class Unrolling {
+ public:
+  Unrolling(Z3Session& session, const PathQuestion& question)
+      : session_(session), question_(question), solver_(session.make_solver()) {
+    Moment& first = moments_.emplace_back(session, 0);
+    first.is_at.emplace(Automaton::initial, first.encode(question.start));
+  }
+
+  std::optional<Run> search(std::size_t most) {
+    for (; moments_.size() <= most + 1 && !moments_.back().is_at.empty(); extend()) {
+      if (std::optional<Run> run = end_here()) return run;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Moment {
+    Moment(Z3Session& session, std::size_t number) : encode(session, number) {}
+
+    Encoding encode;
+    std::map<StateId, z3::expr> is_at;
+    /// The transitions that lead here, each with what it takes.
+    std::vector<std::pair<const Transition*, z3::expr>> arrivals;
+  };
+
+  std::optional<Run> end_here() {
+    Moment& now = moments_.back();
+    std::map<StateId, z3::expr> ends;
+    z3::expr_vector any(session_.context());
+    for (const auto& [state, is_at] : now.is_at) {
+      const auto goal = question_.goals.find(state);
+      if (goal != question_.goals.end())
+        any.push_back(ends.emplace(state, is_at && now.encode(goal->second)).first->second);
+    }
+    if (ends.empty()) return std::nullopt;
+    solver_.add(now.encode.definitions());
+    const Assumed scope(solver_);
+    solver_.add(z3::mk_or(any));
+    if (!session_.check(solver_)) return std::nullopt;
+
+    z3::expr_vector constants(session_.context());
+    for (const Moment& each : moments_) {
+      for (const z3::expr& constant : each.encode.constants()) constants.push_back(constant);
+    }
+    const z3::model model = session_.tidy_model(solver_, constants);
+    const auto holds = [&](const auto& entry) { return model.eval(entry.second, true).is_true(); };
+    Run run{moments_.front().encode.variables_in(model), {}, now.encode.variables_in(model)};
+    StateId state = llvm::find_if(ends, holds)->first;
+    for (std::size_t i = moments_.size() - 1; i > 0; --i) {
+      const Transition* taken = llvm::find_if(moments_[i].arrivals, [&](const auto& arrival) {
+                                  return arrival.first->edge.target == state && holds(arrival);
+                                })->first;
+      run.steps.push_back({taken->edge, moments_[i - 1].encode.parts_in(model)});
+      state = taken->source;
+    }
+    std::ranges::reverse(run.steps);
+    return run;
+  }
+
+  void extend() {
+    Moment& now = moments_.back();
+    Moment& next = moments_.emplace_back(session_, moments_.size());
+    const z3::expr_vector variables = next.encode.variables();
+    std::map<StateId, z3::expr_vector> ways;
+    for (const auto& [state, is_at] : now.is_at) {
+      for (const Transition& each :
+           std::ranges::equal_range(question_.transitions, state, {}, &Transition::source)) {
+        session_.allot(1);
+        const z3::expr taken = is_at && now.encode(each.condition) &&
+                               are_equal(variables, values_after(session_, now.encode, each));
+        next.arrivals.emplace_back(&each, taken);
+        ways.try_emplace(each.edge.target, session_.context()).first->second.push_back(taken);
+      }
+    }
+    solver_.add(now.encode.definitions());
+    for (const auto& [state, any] : ways) {
+      const z3::expr is_at =
+          session_.context().bool_const(concat("at", index(state), "_", moments_.size()).c_str());
+      solver_.add(z3::implies(is_at, z3::mk_or(any)));
+      next.is_at.emplace(state, is_at);
+    }
+  }
+
+  Z3Session& session_;
+  const PathQuestion& question_;
+  z3::solver solver_;
+  std::deque<Moment> moments_;
+};
+
+}  // namespace
+
+Answer Solver::has_path(const PathQuestion& question) {
+  // Spacer prepares its clauses without counting the work.
+  constexpr std::size_t most_transitions = 3000;
+  if (question.transitions.size() > most_transitions) return Answer::unknown;
+  return HornClauses(session()).answer(question);
+}
+
+std::optional<Run> Solver::shortest_path(const PathQuestion& question, std::size_t most) {
+  return Unrolling(session(), question).search(most);
+}
+
+std::optional<Run> Solver::short_path(const PathQuestion& question) {
+  constexpr std::size_t few_steps = 8;
+  constexpr std::uint64_t parts = 32;
+  std::optional<Run> run;
+  session().try_within(parts, [&] { run = shortest_path(question, few_steps); });
+  return run;
+}
+
+}  // namespace gtc

@@ -1,0 +1,274 @@
+// The functions of Solver that give formulas. Both cover a formula by cubes, each found from a
+// model that the cubes so far leave out.
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/solver/decode.h"
+
+namespace gtc {
+namespace {
+
+/// A conjunction of comparisons, bools and their negations.
+using Cube = llvm::SmallVector<ExprId>;
+using IsHidden = llvm::function_ref<bool(const Expr&)>;
+
+Cube weaker_comparisons(Expressions& expressions, ExprId literal) {
+  const Expr& own = expressions[literal];
+  const auto as = [&](Op op) { return expressions.make(op, own.operands); };
+  if (own.op == Op::less) return {as(Op::at_most), as(Op::unequal)};
+  if (own.op == Op::greater) return {as(Op::at_least), as(Op::unequal)};
+  if (own.op != Op::equal || expressions[own.operands.front()].type == FieldType::string) return {};
+  return {as(Op::at_least), as(Op::at_most)};
+}
+
+/// The literals of a formula that one of its models makes true, and that are enough for it to hold.
+class Implicant {
+ public:
+  Implicant(Z3Session& session, ExprId formula, ExprId outside)
+      : session_(session), expressions_(session.protocol().expressions), encode_(session, 0) {
+    z3::solver& solver = session.shared_solver();
+    const Assumed scope(solver);
+    solver.add(encode_(formula) && !encode_(outside));
+    solver.add(encode_.definitions());
+    if (!session.check(solver)) return;
+    model_ = solver.get_model();
+    collect(formula);
+  }
+
+  /// False if the formula has no model outside the other.
+  explicit operator bool() const { return model_.has_value(); }
+  const Cube& cube() const { return cube_; }
+
+  /// A cube without the hidden leaves, which holds in the model and entails that they have values.
+  ExprId project(IsHidden is_hidden) {
+    const auto hides = [&](ExprId id) { return expressions_.has_leaf(id, is_hidden); };
+    const Cube original = cube_;
+    while (solve_an_equation(is_hidden)) {
+    }
+    // What is left of a hidden bool or string can always be met.
+    Cube kept;
+    Cube arithmetic;
+    for (const ExprId literal : cube_) {
+      if (!hides(literal)) {
+        kept.push_back(llvm::is_contained(original, literal) ? literal : tidied(literal));
+      } else if (is_arithmetic(literal)) {
+        arithmetic.push_back(literal);
+      }
+    }
+    if (!arithmetic.empty()) kept.push_back(project_numbers(expressions_.all(arithmetic), hides));
+    return expressions_.all(kept);
+  }
+
+ private:
+  bool holds(ExprId id) { return model_->eval(encode_(id), true).is_true(); }
+
+  bool is_arithmetic(ExprId literal) const {
+    const Expr* atom = &expressions_[literal];
+    if (atom->op == Op::negation) atom = &expressions_[atom->operands.front()];
+    return !atom->operands.empty() &&
+           expressions_[atom->operands.front()].type != FieldType::string;
+  }
+
+  /// Adds enough to give a part of the formula the value that it has in the model.
+  void collect(ExprId id) {
+    const Expr& part = expressions_[id];
+    const bool value = holds(id);
+    if (part.operands.empty() || expressions_[part.operands.front()].type != FieldType::boolean) {
+      const ExprId literal = value ? id : expressions_.negation(id);
+      if (literal != ExprId::yes && !llvm::is_contained(cube_, literal)) cube_.push_back(literal);
+    } else if (part.op == (value ? Op::any : Op::all)) {
+      collect(*llvm::find_if(part.operands, [&](ExprId each) { return holds(each) == value; }));
+    } else {
+      for (const ExprId operand : part.operands) collect(operand);
+    }
+  }
+
+  /// Uses `hidden == E` to put E in its place, which keeps the words of the spec.
+  bool solve_an_equation(IsHidden is_hidden) {
+    for (const ExprId literal : cube_) {
+      const Expr& equation = expressions_[literal];
+      for (std::size_t side = 0; side < 2 && equation.op == Op::equal; ++side) {
+        const ExprId unknown = equation.operands[side];
+        const ExprId value = equation.operands[1 - side];
+        const Expr& leaf = expressions_[unknown];
+        if (!leaf.operands.empty() || leaf.op == Op::literal || !is_hidden(leaf) ||
+            expressions_.leaves(value).contains(unknown)) {
+          continue;
+        }
+        cube_ = expressions_.conjuncts(expressions_.substitute(
+            expressions_.all(cube_), [&](ExprId each) { return each == unknown ? value : each; }));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// `x + 1 > 3` as `x > 2`.
+  ExprId tidied(ExprId literal) {
+    const Expr& atom = expressions_[literal];
+    const bool is_plain = llvm::all_of(
+        atom.operands, [&](ExprId each) { return expressions_[each].operands.empty(); });
+    if (is_plain || !is_comparison(atom.op) || !is_arithmetic(literal)) return literal;
+    Encoding alone(session_, 0);
+    const z3::expr encoded = alone(literal);
+    return alone.definitions().empty() ? decode_formula(session_, alone, encoded) : literal;
+  }
+
+  /// By Z3's model-based projection.
+  ExprId project_numbers(ExprId cube, llvm::function_ref<bool(ExprId)> hides) {
+    Encoding encode(session_, 0);
+    z3::solver& solver = session_.shared_solver();
+    const Assumed scope(solver);
+    z3::expr body = encode(cube);
+    body = body && z3::mk_and(encode.definitions());
+    solver.add(body);
+
+    // Substitution may have made quotients for which the model has no value.
+    std::vector<Z3_app> bound;
+    for (const z3::expr& each : encode.constants()) {
+      const ExprId meaning = encode.meaning(each);
+      if (hides(meaning)) bound.push_back(Z3_to_app(each.ctx(), each));
+      if (expressions_[meaning].operands.empty()) solver.add(each == model_->eval(each, true));
+    }
+    if (!session_.check(solver)) throw Undecided();
+    z3::context& context = session_.context();
+    const z3::model model = solver.get_model();
+    Z3_ast projected = Z3_qe_model_project(context, model, static_cast<unsigned>(bound.size()),
+                                           bound.data(), body);
+    if (Z3_get_error_code(context) != Z3_OK) throw Undecided();
+    return decode_formula(session_, encode, z3::expr(context, projected));
+  }
+
+  Z3Session& session_;
+  Expressions& expressions_;
+  Encoding encode_;
+  std::optional<z3::model> model_;
+  Cube cube_;
+};
+
+}  // namespace
+
+ExprId Solver::eliminate(ExprId formula, IsHidden is_hidden) {
+  constexpr std::size_t most_cubes = 128;
+  std::array<Cube, 2> halves;
+  for (const ExprId conjunct : expressions_.conjuncts(formula)) {
+    const bool hides = expressions_.has_leaf(conjunct, is_hidden);
+    halves.at(hides ? 1 : 0).push_back(conjunct);
+  }
+  if (halves[1].empty()) return formula;
+
+  const ExprId rest = expressions_.all(halves[1]);
+  Cube cubes;
+  while (Implicant next{session(), rest, expressions_.any(cubes)}) {
+    if (cubes.size() == most_cubes) throw Undecided();
+    cubes.push_back(next.project(is_hidden));
+  }
+  halves[0].push_back(expressions_.any(cubes));
+  return expressions_.all(halves[0]);
+}
+
+/// Drops each literal that `formula` does not need, and joins two bounds that meet.
+ExprId Solver::prime_implicant(Cube literals, ExprId formula) {
+  for (std::size_t i = literals.size(); i-- > 0;) {
+    const ExprId tried = std::exchange(literals[i], ExprId::yes);
+    if (!entails(expressions_.all(literals), formula)) literals[i] = tried;
+  }
+  for (ExprId& literal : literals) {
+    const Expr& bound = expressions_[literal];
+    if (bound.op != Op::at_least && bound.op != Op::at_most) continue;
+    const ExprId equation = expressions_.make(Op::equal, bound.operands);
+    if (!entails(expressions_.all(literals), equation)) continue;
+    literal = equation;
+    return prime_implicant(literals, formula);
+  }
+  return expressions_.all(literals);
+}
+
+/// Makes each comparison as weak as `formula` lets it be, so that `x == 0 or x > 0` is `x >= 0`.
+ExprId Solver::widened(ExprId cube, ExprId formula) {
+  Cube literals = expressions_.conjuncts(cube);
+  for (ExprId& literal : literals) {
+    for (const ExprId weaker : weaker_comparisons(expressions_, literal)) {
+      const ExprId own = std::exchange(literal, weaker);
+      if (entails(expressions_.all(literals), formula) && !entails(expressions_.all(literals), own))
+        break;
+      literal = own;
+    }
+  }
+  return expressions_.all(literals);
+}
+
+/// The cubes as one, if bounds that they all meet describe just them: `x >= 1 and x <= 3`.
+std::optional<ExprId> Solver::hull(llvm::ArrayRef<ExprId> cubes, ExprId formula) {
+  Cube bounds;
+  for (const ExprId cube : cubes) {
+    for (const ExprId literal : expressions_.conjuncts(cube)) {
+      bounds.push_back(literal);
+      llvm::append_range(bounds, weaker_comparisons(expressions_, literal));
+    }
+  }
+  bounds = expressions_.conjuncts(expressions_.all(bounds));
+  llvm::erase_if(bounds, [&](ExprId bound) { return !entails(formula, bound); });
+  return entails(expressions_.all(bounds), formula)
+             ? std::optional(prime_implicant(bounds, formula))
+             : std::nullopt;
+}
+
+/// With the literals that all of them have in front.
+ExprId Solver::factored(llvm::ArrayRef<ExprId> cubes) {
+  if (cubes.empty()) return ExprId::no;
+  Cube common = expressions_.conjuncts(cubes.front());
+  for (const ExprId cube : cubes) {
+    const Cube own = expressions_.conjuncts(cube);
+    llvm::erase_if(common, [&](ExprId literal) { return !llvm::is_contained(own, literal); });
+  }
+  Cube rests;
+  for (const ExprId cube : cubes) {
+    Cube own = expressions_.conjuncts(cube);
+    llvm::erase_if(own, [&](ExprId literal) { return llvm::is_contained(common, literal); });
+    rests.push_back(expressions_.all(own));
+  }
+  common.push_back(expressions_.any(rests));
+  return expressions_.all(common);
+}
+
+ExprId Solver::simplify(ExprId formula) {
+  constexpr std::size_t most_cubes = 64;
+  if (formula <= ExprId::yes) return formula;
+  Cube cubes;
+  while (const Implicant next{session(), formula, expressions_.any(cubes)}) {
+    if (cubes.size() == most_cubes) return formula;
+    cubes.push_back(widened(prime_implicant(next.cube(), formula), formula));
+  }
+  for (ExprId& cube : cubes) {
+    const ExprId tried = std::exchange(cube, ExprId::no);
+    if (!entails(tried, expressions_.any(cubes))) cube = tried;
+  }
+  llvm::erase_value(cubes, ExprId::no);
+  if (const std::optional<ExprId> one = cubes.size() > 1 ? hull(cubes, formula) : std::nullopt)
+    cubes = {*one};
+
+  // In the order of the variables' declarations, and then of the spec, whatever Z3 found first.
+  const auto place = [&](ExprId id) {
+    std::uint32_t first = ~0U;
+    for (const ExprId leaf : expressions_.leaves(id))
+      first = std::min(first, expressions_[leaf].number);
+    return std::pair(first, id);
+  };
+  for (ExprId& cube : cubes) {
+    Cube literals = expressions_.conjuncts(cube);
+    std::ranges::sort(literals, {}, place);
+    cube = expressions_.all(literals);
+  }
+  std::ranges::sort(cubes, {}, [&](ExprId cube) {
+    std::vector<std::pair<std::uint32_t, ExprId>> places;
+    for (const ExprId literal : expressions_.conjuncts(cube)) places.push_back(place(literal));
+    return places;
+  });
+  const ExprId covered = factored(cubes);
+  return expressions_[covered].size <= expressions_[formula].size ? covered : formula;
+}
+
+}  // namespace gtc

@@ -1,0 +1,237 @@
+#include "compiler/solver/session.h"
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <limits>
+
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// What a question costs beyond the steps that Z3 counts.
+constexpr std::uint64_t effort_per_call = 300;
+constexpr std::int64_t largest_tidy = std::int64_t{1} << 40U;
+
+/// The shortest decimal that reads back as `number`, which is what its author wrote.
+std::string decimal_of(double number) {
+  std::array<char, 400> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number,
+                                       std::chars_format::fixed)
+                             .ptr};
+}
+
+/// Near zero, and for a real a multiple of 1 / `grain`.
+z3::expr tidiness(const z3::expr& number, int grain) {
+  if (number.is_bool()) return number.ctx().bool_val(true);
+  const z3::expr bound = number.is_int() ? number.ctx().int_val(largest_tidy << 22U)
+                                         : number.ctx().real_val(largest_tidy);
+  const z3::expr is_near = -bound <= number && number <= bound;
+  return number.is_int() ? is_near : is_near && z3::is_int(number * grain);
+}
+
+}  // namespace
+
+Z3Session::Z3Session(const Protocol& protocol, std::size_t max_effort)
+    : protocol_(protocol), shared_(make_solver()), budget_(max_effort * 1'000'000) {}
+
+z3::solver Z3Session::make_solver() {
+  z3::solver solver(context_, z3::solver::simple());
+  solver.set("ctrl_c", false);  // or it would take an interrupt for itself
+  return solver;
+}
+
+void Z3Session::allot(std::uint64_t parts) {
+  spent_ += effort_per_call;
+  if (spent_ >= budget_) throw Undecided();
+  context_.set("rlimit", std::to_string(((budget_ - spent_) / parts) + 1).c_str());
+}
+
+void Z3Session::try_within(std::uint64_t parts, llvm::function_ref<void()> ask) {
+  const llvm::SaveAndRestore whole(budget_, std::min(budget_, spent_ + (budget_ / parts)));
+  try {
+    ask();
+  } catch (const Undecided&) {
+    return;
+  }
+}
+
+void Z3Session::account() {
+  const z3::stats statistics = shared_.statistics();
+  for (unsigned i = 0; i < statistics.size(); ++i) {
+    if (statistics.key(i) != "rlimit count") continue;
+    const std::uint32_t count = statistics.uint_value(i);
+    spent_ += count - std::exchange(counted_, count);
+  }
+}
+
+bool Z3Session::check(z3::solver& solver) {
+  allot(1);
+  const z3::check_result result = solver.check();
+  account();
+  if (result == z3::unknown) throw Undecided();
+  return result == z3::sat;
+}
+
+bool Z3Session::is_tidy(const z3::model& model, const z3::expr_vector& constants) {
+  for (const z3::expr& each : constants) {
+    if (!model.eval(tidiness(each, 1024), true).is_true()) return false;
+  }
+  return true;
+}
+
+z3::model Z3Session::tidy_model(z3::solver& solver, const z3::expr_vector& constants) {
+  z3::model first = solver.get_model();
+  if (is_tidy(first, constants)) return first;
+  for (const int grain : {1, 1024}) {
+    const Assumed scope(solver);
+    for (const z3::expr& each : constants) solver.add(tidiness(each, grain));
+    context_.set("rlimit", "200000");
+    const bool is_found = solver.check() == z3::sat;
+    account();
+    if (is_found) return solver.get_model();
+  }
+  return first;
+}
+
+z3::sort Z3Session::sort_of(FieldType type) {
+  if (type == FieldType::boolean) return context_.bool_sort();
+  return type == FieldType::floating ? context_.real_sort() : context_.int_sort();
+}
+
+z3::expr Z3Session::encode(const Literal& literal) {
+  if (const auto* truth = std::get_if<bool>(&literal)) return context_.bool_val(*truth);
+  if (const auto* integer = std::get_if<std::int64_t>(&literal)) return context_.int_val(*integer);
+  if (const auto* real = std::get_if<double>(&literal))
+    return context_.real_val(decimal_of(*real).c_str());
+  const auto& text = std::get<std::string>(literal);
+  if (!numbers_.contains(text)) {
+    // 0 is what Z3 gives a string that nothing constrains.
+    auto number = static_cast<std::int64_t>(strings_.size()) + 1;
+    while (!strings_.try_emplace(number, text).second) ++number;
+    numbers_[text] = number;
+  }
+  return context_.int_val(numbers_[text]);
+}
+
+Literal Z3Session::decode(const z3::expr& value, FieldType type) {
+  if (type == FieldType::boolean) return value.is_true();
+  if (type == FieldType::floating) {
+    constexpr double largest = std::numeric_limits<double>::max();
+    return std::clamp(std::strtod(value.get_decimal_string(400).c_str(), nullptr), -largest,
+                      largest);
+  }
+  const std::int64_t number = std::strtoll(value.get_decimal_string(0).c_str(), nullptr, 10);
+  if (type == FieldType::integer) return number;
+  for (std::size_t n = strings_.size() + 1; !strings_.contains(number); ++n) {
+    if (const std::string text = concat("text", n); numbers_.try_emplace(text, number).second)
+      strings_[number] = text;
+  }
+  return strings_[number];
+}
+
+Encoding::Encoding(Z3Session& session, std::size_t moment)
+    : session_(session),
+      expressions_(session.protocol().expressions),
+      moment_(moment),
+      definitions_(session.context()),
+      constants_(session.context()) {}
+
+z3::expr Encoding::operator()(ExprId id) {
+  const auto known = known_.find(id);
+  return known != known_.end() ? known->second : known_.emplace(id, translate(id)).first->second;
+}
+
+z3::expr Encoding::constant(ExprId id) {
+  z3::expr made = session_.context().constant(concat("e", index(id), "_", moment_).c_str(),
+                                              session_.sort_of(expressions_[id].type));
+  constants_.push_back(made);
+  meanings_.emplace(made.id(), id);
+  return made;
+}
+
+/// Z3's own rounds down, and its engines for quantifiers and loops stumble on that.
+z3::expr Encoding::quotient(ExprId id, const z3::expr& dividend, const z3::expr& divisor) {
+  z3::expr made = constant(id);
+  const z3::expr rest = dividend - (divisor * made);
+  const z3::expr bound = z3::abs(divisor).simplify();
+  definitions_.push_back((dividend >= 0 && 0 <= rest && rest < bound) ||
+                         (dividend < 0 && -bound < rest && rest <= 0));
+  return made;
+}
+
+z3::expr Encoding::translate(ExprId id) {
+  const Expr& expression = expressions_[id];
+  if (expression.op == Op::literal) return session_.encode(expression.literal);
+  if (expression.operands.empty()) return constant(id);
+  z3::expr_vector operands(session_.context());
+  for (const ExprId operand : expression.operands) operands.push_back((*this)(operand));
+  const z3::expr a = operands[0];
+  const z3::expr b = operands.back();
+  switch (expression.op) {
+    case Op::add:
+      return a + b;
+    case Op::subtract:
+      return a - b;
+    case Op::multiply:
+      return (a * b).simplify();
+    case Op::divide:
+      return expression.type == FieldType::floating ? (a / b).simplify() : quotient(id, a, b);
+    case Op::remainder:
+      return a - (b * (*this)(expressions_.make(Op::divide, expression.operands)));
+    case Op::to_float:
+      return z3::to_real(a);
+    case Op::is_whole:
+      return z3::is_int(a);
+    case Op::equal:
+      return a == b;
+    case Op::unequal:
+      return !(a == b);
+    case Op::less:
+      return a < b;
+    case Op::at_least:
+      return a >= b;
+    case Op::greater:
+      return a > b;
+    case Op::at_most:
+      return a <= b;
+    case Op::negation:
+      return !a;
+    default:
+      return expression.op == Op::all ? z3::mk_and(operands) : z3::mk_or(operands);
+  }
+}
+
+z3::expr_vector Encoding::variables() {
+  z3::expr_vector all(session_.context());
+  for (const VariableId id : session_.protocol().variables.ids())
+    all.push_back((*this)(session_.protocol().expression_of(id)));
+  return all;
+}
+
+Literals Encoding::variables_in(const z3::model& model) {
+  Literals values;
+  for (const VariableId id : session_.protocol().variables.ids()) {
+    const ExprId variable = session_.protocol().expression_of(id);
+    values.push_back(
+        session_.decode(model.eval((*this)(variable), true), expressions_[variable].type));
+  }
+  return values;
+}
+
+Literals Encoding::parts_in(const z3::model& model) {
+  Literals values;
+  for (const PartId id : expressions_.parts()) {
+    const EventPart& part = expressions_[id];
+    values.push_back(
+        session_.decode(model.eval((*this)(expressions_.part(part)), true), part.type));
+  }
+  return values;
+}
+
+}  // namespace gtc

@@ -1,0 +1,55 @@
+// Satisfiability. rewrite.cpp has the functions that give formulas, and paths.cpp those on graphs.
+#include "compiler/solver/solver.h"
+
+#include "compiler/solver/session.h"
+
+namespace gtc {
+
+Solver::Solver(const Protocol& protocol, const Budget& budget)
+    : protocol_(protocol), expressions_(protocol.expressions), max_effort_(budget.max_effort) {}
+
+Solver::~Solver() = default;
+
+Z3Session& Solver::session() {
+  if (!session_) session_ = std::make_unique<Z3Session>(protocol_, max_effort_);
+  return *session_;
+}
+
+void Solver::renew() {
+  if (session_) session_->renew();
+}
+
+bool Solver::is_satisfiable(ExprId formula) {
+  if (formula <= ExprId::yes) return formula == ExprId::yes;
+  if (const auto known = is_satisfiable_.find(index(formula)); known != is_satisfiable_.end())
+    return known->second;
+  z3::solver& solver = session().shared_solver();
+  const Assumed scope(solver);
+  Encoding encode(session(), 0);
+  solver.add(encode(formula));
+  solver.add(encode.definitions());
+  const bool answer = session().check(solver);
+  return is_satisfiable_[index(formula)] = answer;
+}
+
+std::optional<Solution> Solver::solve(ExprId formula, llvm::ArrayRef<gt::Value> variables) {
+  z3::solver& solver = session().shared_solver();
+  const Assumed scope(solver);
+  Encoding encode(session(), 0);
+  solver.add(encode(formula));
+  solver.add(encode.definitions());
+  z3::expr_vector free(session().context());
+  for (const z3::expr& each : encode.constants()) {
+    const Expr& leaf = expressions_[encode.meaning(each)];
+    if (leaf.op == Op::variable && !variables.empty()) {
+      solver.add(each == session().encode(to_literal(variables[leaf.number], leaf.type)));
+    } else {
+      free.push_back(each);
+    }
+  }
+  if (!session().check(solver)) return std::nullopt;
+  const z3::model model = session().tidy_model(solver, free);
+  return Solution{encode.variables_in(model), encode.parts_in(model)};
+}
+
+}  // namespace gtc

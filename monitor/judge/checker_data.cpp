@@ -1,0 +1,115 @@
+// The part of Checker that follows values.
+#include <utility>
+
+#include "compiler/support/text.h"
+#include "monitor/judge/checker.h"
+
+namespace gtc::monitor {
+namespace {
+
+using gt::detail::Acted;
+
+/// A program that notes what keeps each action from being done.
+struct Recorder {
+  using Values = gtc::Values;
+
+  Values read(gt::detail::WordReader words) const { return Program(protocol).read(words); }
+
+  Acted act(std::uint32_t action, Values& values) const {
+    const Acted acted = Program(protocol, parts).act(action, values);
+    if (acted == Acted::done) return acted;
+    if (std::optional<Obstacle> found =
+            find_obstacle(protocol, id_at<ActionId>(action), values, parts))
+      noted.push_back(std::move(*found));
+    return acted;
+  }
+
+  const Protocol& protocol;
+  Parts parts;
+  std::vector<Obstacle>& noted;
+};
+
+}  // namespace
+
+State Checker::start_with(Values values) {
+  const Protocol& protocol = compiled_.protocol;
+  if (!initialize(protocol, values))
+    throw Failure(Code::usage, "the first value of a variable is out of range",
+                  "ints and floats have 64 bits");
+  for (const Claim& claim : protocol.assumptions) {
+    if (const auto obstacle =
+            find_obstacle(protocol, protocol.expressions.action(claim.condition), values)) {
+      throw Failure({.code = Code::usage,
+                     .message = "an assumption " + obstacle->describe(),
+                     .marks = {{claim.span}},
+                     .help = "give the inputs values that meet it"});
+    }
+  }
+  forget_if_full();
+  return intern(gt::detail::initial(tables_, Program(protocol), values), {});
+}
+
+gt::Reason Checker::step_with_data(State& state, SymbolId symbol, Parts parts) {
+  if (state->alternatives.empty()) return gt::Reason::unexpected;
+  const Program program(compiled_.protocol, parts);
+  const gt::detail::LazyMove* move =
+      state->owners == 1 ? step_in_place(tables_, program, state->alternatives, index(symbol))
+                         : nullptr;
+  if (move == nullptr)
+    return adopt(state, successor(tables_, program, state->alternatives, index(symbol)));
+  coverage_.messages[id_at<MessageId>(move->message)] = true;
+  renew(*state);
+  return gt::Reason::accepted;
+}
+
+gt::Reason Checker::follow_data(State& state, SymbolId symbol, Parts parts, bool covers) {
+  if (state->alternatives.empty()) return gt::Reason::unexpected;
+  gt::detail::DataOutcome outcome =
+      successor(tables_, Program(compiled_.protocol, parts), state->alternatives, index(symbol));
+  if (outcome.reason != gt::Reason::accepted) return outcome.reason;
+  for (const std::uint32_t message : outcome.fired) {
+    if (covers) coverage_.messages[id_at<MessageId>(message)] = true;
+  }
+  forget_if_full();
+  state = intern(std::move(outcome.next), {});
+  return gt::Reason::accepted;
+}
+
+/// Those of the messages themselves tell most. The guards before a fork or after one may hold back
+/// other messages too, and count only if there are no others.
+Obstacles Checker::obstacles(const State& state, SymbolId symbol, Parts parts) const {
+  const Protocol& protocol = compiled_.protocol;
+  Obstacles found{{},
+                  successor(tables_, Program(protocol, parts), state->alternatives, index(symbol))
+                      .is_out_of_range};
+  const gt::detail::Matches matches(tables_, index(symbol));
+  std::vector<Obstacle> on_the_way;
+  for (const gt::detail::Alternative& each : state->alternatives) {
+    const auto visit = [&](const gt::detail::LazyMove& move, const Values& values) {
+      if (!matches.contains(move.message) || !is_unlocked(tables_, each, move.message)) return;
+      if (auto obstacle =
+              find_obstacle(protocol, id_at<ActionId>(action_of(tables_, move)), values, parts))
+        found.all.emplace_back(id_at<MessageId>(move.message), std::move(*obstacle));
+    };
+    for_each_move(tables_, Recorder{protocol, parts, on_the_way}, each, visit, matches.sought);
+  }
+  const bool has_own = !found.all.empty();
+  for (Obstacle& obstacle : on_the_way) {
+    if (!has_own || obstacle.is_out_of_range)
+      found.all.emplace_back(std::nullopt, std::move(obstacle));
+  }
+  std::ranges::stable_partition(found.all,
+                                [](const auto& each) { return each.second.is_out_of_range; });
+  return found;
+}
+
+std::optional<Obstacle> Checker::obstacle_to_ending(const State& state) const {
+  std::vector<Obstacle> noted;
+  if (!has_data_ ||
+      gt::detail::can_end(tables_, Recorder{compiled_.protocol, {}, noted}, state->alternatives) ||
+      noted.empty())
+    return std::nullopt;
+  return noted.front();
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,77 @@
+#include "monitor/simulate/log_writer.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <utility>
+
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+#include "monitor/log/mapping.h"
+#include "monitor/report/json_line.h"
+
+namespace gtc::monitor {
+namespace {
+
+void write_number(llvm::json::OStream& json, llvm::StringRef name, const std::string& number) {
+  json.attributeBegin(name);
+  json.rawValue(number);
+  json.attributeEnd();
+}
+
+void write_value(llvm::json::OStream& json, llvm::StringRef name, const Literal& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    json.attribute(name, *text);
+  } else {
+    write_number(json, name, to_text(value));
+  }
+}
+
+void write_event(llvm::json::OStream& json, const Example& event) {
+  json.attribute("label", event.label);
+  if (!event.from.empty()) json.attribute("from", event.from);
+  if (event.to.size() == 1) json.attribute("to", event.to.front());
+  if (event.to.size() > 1) json.attribute("to", event.to);
+  if (!event.performative.empty()) json.attribute("performative", event.performative);
+  for (const auto& [name, value] : event.fields) write_value(json, name, value);
+}
+
+}  // namespace
+
+void check_loggable(const Protocol& protocol) {
+  const auto check = [&](const char* kind, const std::string& name, Span span) {
+    if (!is_standard_name(name) || (name == "time" && protocol.timers.empty())) return;
+    throw Failure({.code = Code::unsupported,
+                   .message = concat("a log cannot tell the ", kind, " ", ticked(name),
+                                     " from the event's own ", ticked(name)),
+                   .marks = {{span}},
+                   .help = concat("give the ", kind, " another name")});
+  };
+  for (const Message& message : protocol.messages) {
+    for (const FieldPattern& field : message.fields) check("field", field.name, message.span);
+  }
+  for (const Variable& variable : protocol.variables) {
+    if (!variable.initial) check("input", variable.name, variable.span);
+  }
+}
+
+void LogWriter::write_record(const Example* event, std::optional<Duration> time, gt::Reason fault) {
+  write_json_line(out_, [&](llvm::json::OStream& json) {
+    if (!key_.empty()) json.attribute("conversation", key_);
+    if (time) write_number(json, "time", in_units(*time, std::chrono::seconds(1)));
+    if (event != nullptr) write_event(json, *event);
+    for (const VariableId id : protocol_.variables.ids()) {
+      if (is_first_ && !protocol_.variables[id].initial)
+        write_value(json, protocol_.variables[id].name, start_[index(id)]);
+    }
+    if (fault != gt::Reason::accepted) json.attribute("@fault", llvm::StringRef(name(fault)));
+  });
+  is_first_ = false;
+}
+
+void LogWriter::finish() {
+  if (is_first_ &&
+      llvm::any_of(protocol_.variables, [](const Variable& each) { return !each.initial; }))
+    write_record(nullptr, std::nullopt, gt::Reason::accepted);
+}
+
+}  // namespace gtc::monitor

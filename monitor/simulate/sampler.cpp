@@ -1,0 +1,127 @@
+#include "monitor/simulate/sampler.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "compiler/model/structure.h"
+#include "compiler/support/text.h"
+
+namespace gtc::monitor {
+namespace {
+
+constexpr std::size_t most_guesses = 16;
+
+}  // namespace
+
+Sampler::Sampler(Checker& checker, const Budget& budget, std::uint64_t seed)
+    : checker_(checker),
+      protocol_(checker.compiled().protocol),
+      examples_(protocol_, checker.compiled().alphabet),
+      solver_(protocol_, budget),
+      random_(seed) {
+  std::set<ActionId> actions;
+  for (const Term& term : protocol_.terms) actions.insert(term.action);
+  for (const ActionId action : actions) add_constants(protocol_.expressions.condition(action));
+  for (const Claim& claim : protocol_.assumptions) add_constants(claim.condition);
+}
+
+void Sampler::add_constants(ExprId id) {
+  constexpr std::size_t most_constants = 100;
+  const Expr& part = protocol_.expressions[id];
+  if (part.op == Op::literal && constants_.size() < most_constants) constants_.insert(id);
+  for (const ExprId operand : part.operands) add_constants(operand);
+}
+
+Literal Sampler::guess(FieldType type, const Values& variables) {
+  if (type == FieldType::boolean) return random_() % 2 == 0;
+  Values near = variables;
+  for (const ExprId constant : constants_)
+    near.push_back(to_value(protocol_.expressions[constant].literal));
+  llvm::erase_if(near, [&](const gt::Value& value) {
+    return !is_of_type(value, type) || value == gt::Value("");
+  });
+  const std::size_t choice = random_() % (near.size() + 1);
+  if (type == FieldType::string)
+    return choice < near.size() ? std::string(near[choice].string())
+                                : concat("text", random_() % 4);
+
+  const gt::Value base = choice < near.size() ? near[choice] : gt::Value(10);
+  const std::int64_t offset =
+      random_() % 3 == 0 ? 0 : static_cast<std::int64_t>(random_() % 21) - 10;
+  if (type == FieldType::floating) return base.floating() + (static_cast<double>(offset) / 2);
+  std::int64_t sum = 0;
+  return __builtin_add_overflow(base.integer(), offset, &sum) ? base.integer() : sum;
+}
+
+std::optional<Solution> Sampler::solve(ExprId formula, const Values& variables) {
+  try {
+    solver_.renew();
+    return solver_.solve(formula, variables);
+  } catch (const Undecided&) {
+    return std::nullopt;
+  }
+}
+
+Literals Sampler::start() {
+  const ExprId assumed = all_of(protocol_, protocol_.assumptions);
+  for (std::size_t i = 0; i < most_guesses; ++i) {
+    Literals guessed;
+    for (const Variable& variable : protocol_.variables)
+      guessed.push_back(guess(variable.type, {}));
+    Values values = to_values(guessed);
+    if (initialize(protocol_, values) && Evaluator(protocol_.expressions, values).holds(assumed))
+      return guessed;
+  }
+  if (std::optional<Solution> solved = solve(start_condition(protocol_)))
+    return std::move(solved->variables);
+  throw Failure(Code::usage, "no inputs were found that meet the assumptions",
+                "run `gtc check`, or give them with `-D NAME=VALUE`");
+}
+
+std::optional<Sample> Sampler::guess_event(const State& state, SymbolId symbol, ExprId given,
+                                           gt::Reason wanted) {
+  Expressions& expressions = protocol_.expressions;
+  const Values variables = checker_.values_in(state->alternatives.front());
+  Sample event{symbol};
+  for (const PartId part : expressions.parts())
+    event.parts.push_back(zero_of(expressions[part].type));
+  for (std::size_t i = 0; i < most_guesses; ++i) {
+    for (const ExprId leaf : examples_.parts(symbol))
+      event.parts[expressions[leaf].number] = guess(expressions[leaf].type, variables);
+    const Values parts = to_values(event.parts);
+    Evaluator evaluator(expressions, {}, parts);
+    if (evaluator.holds(examples_.domain(symbol)) && evaluator.holds(given) &&
+        checker_.peek(state, symbol, parts).first == wanted)
+      return event;
+  }
+  return std::nullopt;
+}
+
+std::optional<Sample> Sampler::allowed(const State& state, SymbolId symbol, ExprId given) {
+  if (examples_.parts(symbol).empty()) return Sample{symbol};
+  if (std::optional<Sample> guessed = guess_event(state, symbol, given, gt::Reason::accepted))
+    return guessed;
+
+  Expressions& expressions = protocol_.expressions;
+  const ExprId domain = expressions.all({examples_.domain(symbol), given});
+  const gt::detail::Matches matches(checker_.tables(), index(symbol));
+  std::optional<Solution> found;
+  for (const gt::detail::Alternative& each : state->alternatives) {
+    const auto visit = [&](const gt::detail::LazyMove& move, const Values& values) {
+      if (found || !matches.contains(move.message) ||
+          !is_unlocked(checker_.tables(), each, move.message))
+        return;
+      const auto action = id_at<ActionId>(action_of(checker_.tables(), move));
+      found = solve(expressions.all({domain, expressions.condition(action)}), values);
+    };
+    for_each_move(checker_.tables(), Program(protocol_), each, visit, matches.sought);
+  }
+  if (!found) found = solve(domain);
+  return found ? std::optional(Sample{symbol, std::move(found->parts)}) : std::nullopt;
+}
+
+std::optional<Sample> Sampler::refused(const State& state, SymbolId symbol) {
+  if (examples_.parts(symbol).empty()) return std::nullopt;
+  return guess_event(state, symbol, ExprId::yes, gt::Reason::condition);
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,47 @@
+// Values for inputs and events that meet a protocol's conditions.
+#pragma once
+
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "compiler/model/examples.h"
+#include "compiler/solver/solver.h"
+#include "monitor/judge/checker.h"
+
+namespace gtc::monitor {
+
+/// It guesses near the spec's constants and the variables' values, which gives variety, and asks
+/// the solver only when the guesses fail.
+class Sampler {
+ public:
+  Sampler(Checker& checker, const Budget& budget, std::uint64_t seed);
+
+  Checker& checker() const { return checker_; }
+  const Examples& examples() const { return examples_; }
+
+  /// A value for each variable. Throws Failure if no inputs meet the assumptions.
+  Literals start();
+
+  /// An event that the state accepts, if it finds one, and else any. Its parts meet `given`, and
+  /// there is none only if no event of the symbol does.
+  std::optional<Sample> allowed(const State& state, SymbolId symbol, ExprId given = ExprId::yes);
+  /// One that a condition refuses, if a few guesses find one.
+  std::optional<Sample> refused(const State& state, SymbolId symbol);
+
+ private:
+  Literal guess(FieldType type, const Values& variables);
+  std::optional<Sample> guess_event(const State& state, SymbolId symbol, ExprId given,
+                                    gt::Reason wanted);
+  std::optional<Solution> solve(ExprId formula, const Values& variables = {});
+  void add_constants(ExprId id);
+
+  Checker& checker_;
+  const Protocol& protocol_;
+  Examples examples_;
+  Solver solver_;
+  std::mt19937_64 random_;
+  std::set<ExprId> constants_;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,55 @@
+#include "monitor/simulate/witness_log.h"
+
+#include "monitor/simulate/log_writer.h"
+#include "monitor/simulate/player.h"
+
+namespace gtc::monitor {
+namespace {
+
+/// Those of as many events as the clock lets happen.
+std::vector<Duration> times_of(const Compiled& compiled, const Counterexample& run,
+                               const Budget& budget) {
+  const LazySystem system(compiled.protocol, compiled.alphabet, budget);
+  Checker checker(compiled, system);
+  const Player player(checker);
+  Moment moment = player.start(run.start);
+  std::vector<Duration> times;
+  // One wait may fire several timeouts.
+  for (std::size_t fired = 0; const Sample& event : run.events) {
+    const bool is_timeout = checker.timer_of(event.symbol).has_value();
+    if (!is_timeout || fired == 0) {
+      Turn turn = player.take(moment, event);
+      if (turn.reason != gt::Reason::accepted) break;
+      moment = std::move(turn.after);
+      fired = turn.fired.size();
+    }
+    if (is_timeout) --fired;
+    times.push_back(moment.now());
+  }
+  return times;
+}
+
+}  // namespace
+
+WitnessLog witness_log(const Compiled& compiled, const Counterexample& run, const Budget& budget) {
+  const Protocol& protocol = compiled.protocol;
+  check_loggable(protocol);
+  const Examples examples(protocol, compiled.alphabet);
+  const bool is_timed = !protocol.timers.empty();
+  const std::vector<Duration> times =
+      is_timed ? times_of(compiled, run, budget) : std::vector<Duration>(run.events.size());
+
+  WitnessLog log{"", times.size() == run.events.size()};
+  llvm::raw_string_ostream out(log.text);
+  LogWriter writer(protocol, run.start, "", out);
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const auto& [symbol, parts] = run.events[i];
+    if (examples.has(symbol))
+      writer.write(examples.event(symbol, parts),
+                   is_timed ? std::optional(times[i]) : std::nullopt);
+  }
+  writer.finish();
+  return log;
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,102 @@
+// What the conditions and assignments of a protocol with data need, in either engine.
+#ifndef GT_V1_DATA_HPP
+#define GT_V1_DATA_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include "runtime/gt/event.hpp"
+
+namespace gt {
+inline namespace v1 {
+namespace detail {
+
+/// How an action turned out: a condition, and the assignments that follow if it holds. Of the ways
+/// to take one event, the one that comes last in this order speaks for all.
+enum class Acted : std::uint8_t {
+  refused,
+  /// What could be judged holds, and the rest reads an event that was not given.
+  needs_event,
+  out_of_range,
+  done
+};
+
+constexpr Acted best(Acted a, Acted b) { return a < b ? b : a; }
+
+constexpr Verdict verdict_of(Acted acted) {
+  if (acted == Acted::done) return {};
+  return {acted == Acted::out_of_range ? Reason::overflow : Reason::condition};
+}
+
+/// Arithmetic that notes an overflow and goes on, so that a condition stays one expression.
+class Checked {
+ public:
+  constexpr std::int64_t add(std::int64_t a, std::int64_t b) {
+    note(__builtin_add_overflow(a, b, &a));
+    return a;
+  }
+  constexpr std::int64_t subtract(std::int64_t a, std::int64_t b) {
+    note(__builtin_sub_overflow(a, b, &a));
+    return a;
+  }
+  constexpr std::int64_t multiply(std::int64_t a, std::int64_t b) {
+    note(__builtin_mul_overflow(a, b, &a));
+    return a;
+  }
+
+  /// The result of any operation on floats.
+  constexpr double finite(double number) {
+    constexpr double largest = std::numeric_limits<double>::max();
+    const bool is_finite = number >= -largest && number <= largest;
+    note(!is_finite);
+    return is_finite ? number : 0;
+  }
+
+  /// A string that is to be held in `capacity` bytes.
+  constexpr std::string_view within(std::size_t capacity, std::string_view text) {
+    note(text.size() > capacity);
+    return text;
+  }
+
+  constexpr bool overflowed() const { return overflowed_; }
+  constexpr Acted unless_overflowed(Acted acted) const {
+    return overflowed_ ? Acted::out_of_range : acted;
+  }
+
+ private:
+  constexpr void note(bool overflows) { overflowed_ = overflowed_ || overflows; }
+
+  bool overflowed_ = false;
+};
+
+/// An event's one receiver, or an empty name if it has none or several.
+constexpr std::string_view only_receiver(const Event& event) {
+  std::string_view only = event.to;
+  for (const std::string_view each : event.receivers) {
+    if (each.empty()) continue;
+    if (!only.empty() && each != only) return {};
+    only = each;
+  }
+  return only;
+}
+
+/// A bool, an int or a float in 64 bits. A string's word is its length.
+constexpr std::uint64_t to_word(bool value) { return value ? 1 : 0; }
+constexpr std::uint64_t to_word(std::int64_t value) { return static_cast<std::uint64_t>(value); }
+constexpr std::uint64_t to_word(double value) { return __builtin_bit_cast(std::uint64_t, value); }
+
+constexpr void from_word(std::uint64_t word, bool& value) { value = word != 0; }
+constexpr void from_word(std::uint64_t word, std::int64_t& value) {
+  value = static_cast<std::int64_t>(word);
+}
+constexpr void from_word(std::uint64_t word, double& value) {
+  value = __builtin_bit_cast(double, word);
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gt
+
+#endif
