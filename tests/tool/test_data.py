@@ -68,7 +68,7 @@ class Checks(ToolTest):
                 ("message a = e where x > 5; message b = e; main = a : c + b + c : (c + c : c);",
                  ["c", "c"])):
             error = self.assert_error(f"var x: int = 0; message c; {spec}", "nondeterministic", 1)
-            self.assertNotIn("no run is known", error.get("note", ""))
+            self.assertNotIn("no run is known", error["note"] or "")
             self.assertEqual(len(error["trace"]), len(run))
 
     def test_a_let_that_is_read_no_more_is_no_difference(self):
