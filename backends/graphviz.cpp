@@ -66,11 +66,13 @@ Agraph_t* build(const Diagram& diagram) {
   Agraph_t* graph = agopen(name.data(), Agdirected, nullptr);
   std::vector<std::string> heading = diagram.caption;
   heading.insert(heading.begin(), diagram.title);
+  // From left to right, dot leaves no room beside the label of a loop.
+  const bool is_upright = diagram.has_text_nodes || diagram.has_wide_arrows;
   set_defaults(graph, AGRAPH,
                {{"label", label(heading)},
                 {"tooltip", label(diagram.tooltip)},
                 {"labelloc", "t"},
-                {"rankdir", diagram.has_text_nodes ? "TB" : "LR"},
+                {"rankdir", is_upright ? "TB" : "LR"},
                 {"fontname", font},
                 {"fontcolor", ink},
                 {"fontsize", "13"},

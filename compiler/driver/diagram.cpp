@@ -76,11 +76,7 @@ void add_wrapped(std::string start, const std::vector<std::string>& pieces, std:
   }
 }
 
-void add_action_lines(const Protocol& protocol, const Symbol& symbol, ActionId action,
-                      std::vector<std::string>& lines) {
-  lines.push_back(short_name(protocol, symbol));
-  if (std::string route = route_of(protocol, symbol); !route.empty())
-    lines.push_back(std::move(route));
+void add_action_lines(const Protocol& protocol, ActionId action, std::vector<std::string>& lines) {
   const llvm::SmallVector<ExprId> conjuncts =
       protocol.expressions.conjuncts(protocol.expressions.condition(action));
   std::vector<std::string> pieces;
@@ -96,19 +92,14 @@ void add_action_lines(const Protocol& protocol, const Symbol& symbol, ActionId a
   add_wrapped("do ", pieces, ",", lines);
 }
 
-/// The symbols' names, with their route below each run that shares one. Wide labels make dot spread
-/// the whole picture, so the lines are short.
+/// The symbols' names, with their route below each run that shares one, and then the action that
+/// they all have. Wide labels make dot spread the whole picture, so the lines are short.
 std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector<LabelId>& labels) {
   constexpr std::size_t width = 20;
   std::map<std::string, std::vector<std::string>> by_route;
   std::vector<std::string> lines;
   for (const LabelId label : labels) {
-    const auto [id, action] = compiled.system->labels()[label];
-    const Symbol& symbol = compiled.alphabet.symbols[id];
-    if (action != ActionId::none) {
-      add_action_lines(compiled.protocol, symbol, action, lines);
-      continue;
-    }
+    const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
     std::vector<std::string>& names = by_route[route_of(compiled.protocol, symbol)];
     if (!names.empty()) names.back() += ",";
     // An inline message may be named by its whole text, which would say the route twice.
@@ -123,6 +114,7 @@ std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector
     llvm::append_range(lines, names);
     if (!route.empty()) lines.push_back(route);
   }
+  add_action_lines(compiled.protocol, compiled.system->labels()[labels.front()].action, lines);
   abridge(lines);
   return lines;
 }
@@ -239,7 +231,7 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
   Diagram diagram{shortened(compiled.protocol.name, longest_line)};
   diagram.tooltip = protocol_tooltip(compiled.protocol);
   diagram.nodes.resize(node_of.size());
-  std::map<std::tuple<std::size_t, std::size_t, bool>, std::vector<LabelId>> arrows;
+  std::map<std::tuple<std::size_t, std::size_t, bool, ActionId>, std::vector<LabelId>> arrows;
   std::size_t transitions = 0;
   for (const auto& [state, number] : node_of) {
     Diagram::Node& node = diagram.nodes[number];
@@ -254,11 +246,14 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
       node.is_cut |= target == node_of.end();
       if (target == node_of.end()) continue;
       check_size(++transitions);
-      arrows[{number, target->second, fault.edges.contains({state, edge})}].push_back(edge.label);
+      const ActionId action = compiled.system->labels()[edge.label].action;
+      diagram.has_wide_arrows |= action != ActionId::none;
+      arrows[{number, target->second, fault.edges.contains({state, edge}), action}].push_back(
+          edge.label);
     }
   }
   for (const auto& [key, labels] : arrows) {
-    const auto [from, to, is_faulty] = key;
+    const auto [from, to, is_faulty, action] = key;
     diagram.arrows.push_back(
         {from, to, arrow_lines(compiled, labels), is_faulty, arrow_tooltip(compiled, labels)});
   }

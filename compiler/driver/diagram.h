@@ -22,7 +22,8 @@ struct Diagram {
     std::string ending = {};
   };
 
-  /// All the transitions between two nodes, but that those of the fault's trace stand apart.
+  /// The transitions between two nodes that have one action. Those of the fault's trace stand
+  /// apart.
   struct Arrow {
     std::size_t from;
     std::size_t to;
@@ -40,6 +41,7 @@ struct Diagram {
   /// The first is the start.
   std::vector<Node> nodes = {};
   std::vector<Arrow> arrows = {};
+  bool has_wide_arrows = false;
 };
 
 struct DiagramOptions {
