@@ -1,3 +1,5 @@
+#include <llvm/ADT/STLExtras.h>
+
 #include <utility>
 
 #include "api/node.h"
@@ -20,6 +22,13 @@ std::unique_ptr<Compiled> lazy_tables(const Composition& composition, Sources& s
 
 monitor::State start_of(monitor::Checker& checker, const std::vector<gt::Field>& inputs) {
   const Protocol& protocol = checker.compiled().protocol;
+  for (const gt::Field& given : inputs) {
+    const auto is_meant = [&](VariableId id) { return protocol.variables[id].name == given.name; };
+    if (llvm::none_of(checker.inputs(), is_meant)) {
+      throw Failure(Code::usage, concat("the spec has no input named ", ticked(given.name)),
+                    "an input is a `var` that has no value");
+    }
+  }
   Values values(protocol.variables.size());
   for (const VariableId id : checker.inputs()) {
     const Variable& input = protocol.variables[id];
@@ -123,10 +132,10 @@ gt::Verdict Monitor::step(const gt::Event& event) {
   return {};
 }
 
-gt::Verdict Monitor::advance(std::chrono::microseconds now) {
+gt::Verdict Monitor::advance(std::chrono::nanoseconds now) {
   gt::Verdict verdict;
   run_->refusal.clear();
-  const Duration until = std::min<Duration>(now, max_simulated_time);
+  const Duration until = std::chrono::floor<Duration>(now);
   run_->clock.advance(run_->timers, run_->state, until, 0, [&](const monitor::Firing& firing) {
     if (firing.reason == gt::Reason::accepted) return;
     const Protocol& protocol = run_->compiled->protocol;
@@ -135,6 +144,12 @@ gt::Verdict Monitor::advance(std::chrono::microseconds now) {
                            to_text(protocol, protocol.timers[firing.timer]));
   });
   return verdict;
+}
+
+std::optional<std::chrono::nanoseconds> Monitor::next_due() const {
+  const std::optional<Duration> due = run_->clock.next_due(run_->timers, run_->state);
+  if (!due) return std::nullopt;
+  return std::min(*due, std::chrono::floor<Duration>(std::chrono::nanoseconds::max()));
 }
 
 const std::string& Monitor::refusal() const { return run_->refusal; }

@@ -20,6 +20,8 @@ Report check_composition(const Composition& composition, bool are_parts_checked)
   Sources sources;
   Diagnostics diagnostics;
   Composed composed = read_composition(composition, sources, diagnostics).value();
+  // The text may be a stranger's, and must not waive what its receiver relies on.
+  for (const Code code : {Code::deadlock, Code::stuck, Code::undecided}) diagnostics.forbid(code);
   if (are_parts_checked && meets_obligation(composed, {}, diagnostics)) return {true, true, {}, ""};
   Compiled compiled{std::move(composed.protocol)};
   try {
@@ -35,8 +37,10 @@ Report check_composition(const Composition& composition, bool are_parts_checked)
 Report report_of(const Diagnostics& diagnostics, const Sources& sources) {
   Report report{diagnostics.outcome() == Outcome::accepted, false, {}, ""};
   for (const Diagnostic& each : diagnostics.sorted()) {
-    report.findings.push_back({std::string(name(each.code)), diagnostics.is_error(each),
-                               each.message, each.trace.value_or(std::vector<std::string>())});
+    report.findings.push_back(
+        {std::string(name(each.code)), diagnostics.is_error(each), each.message,
+         each.marks.empty() ? "" : sources.place(each.marks.front().span),
+         each.trace.value_or(std::vector<std::string>()), each.run, each.inputs});
   }
   llvm::raw_string_ostream out(report.text);
   render(diagnostics, sources, out);

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <gt/event.hpp>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -21,8 +22,13 @@ struct Finding {
   std::string code;
   bool is_error = false;
   std::string message;
+  /// "name:line:column", or empty if no text is at fault.
+  std::string place;
   /// The names of the symbols that lead to it.
   std::vector<std::string> trace;
+  /// With data: the same events with their values, and the inputs that they follow.
+  std::vector<std::string> run;
+  std::string inputs;
 };
 
 struct Report {
@@ -62,7 +68,8 @@ class Spec {
   static Spec choice(const Spec& first, const Spec& second);
   static Spec parallel(const Spec& first, const Spec& second);
 
-  /// Every check of `gtc check`. They run at the first call.
+  /// Every check of `gtc check`. They run at the first call. A text cannot allow `deadlock`,
+  /// `stuck` or `undecided` here.
   const Report& check() const;
 
  private:
@@ -76,8 +83,8 @@ class Spec {
 /// Follows one conversation, whether or not its spec passes the checks.
 class Monitor {
  public:
-  /// `inputs` has a value for each `var` that has none. Throws Error if one is missing, has another
-  /// type or breaks an assumption.
+  /// `inputs` has a value for each `var` that has none. Throws Error if one is missing, is no
+  /// input, has another type or breaks an assumption.
   explicit Monitor(const Spec& spec, const std::vector<gt::Field>& inputs = {});
   Monitor(Monitor&& other) noexcept;
   Monitor& operator=(Monitor&& other) noexcept;
@@ -89,7 +96,9 @@ class Monitor {
   const std::string& refusal() const;
 
   /// Lets time pass, counted from the monitor's making. The verdict is `deadline` if one is missed.
-  gt::Verdict advance(std::chrono::microseconds now);
+  gt::Verdict advance(std::chrono::nanoseconds now);
+  /// The time after which `advance` next has something to do, if no event comes first.
+  std::optional<std::chrono::nanoseconds> next_due() const;
 
   /// The names of the symbols that may come next, as far as the variables alone can tell.
   std::vector<std::string> expected() const;

@@ -55,25 +55,20 @@ class DataChecks {
       conditions_.solver.renew();
       (this->*check)();
       return !verdict_.fault;
-    } catch (const Undecided&) {
-      give_up(code);
+    } catch (const Undecided& why) {
+      give_up(code, why);
       return false;
     }
   }
 
-  void give_up(Code code) {
+  void give_up(Code code, const Undecided& why) {
     if (code == Code::dead || code == Code::bypass) {
-      warn_of_unchecked(protocol_, {code}, "the solver ran out of its budget", diagnostics_);
+      warn_of_unchecked(protocol_, {code}, why.what(), diagnostics_);
       return;
     }
-    Diagnostic error{.code = Code::undecided,
-                     .message = concat("the check for ", ticked(name(code)),
-                                       " was not decided within the solver's budget"),
-                     .marks = {{code == Code::invariant ? protocol_.invariants.front().span
-                                                        : protocol_.terms[protocol_.main].span}},
-                     .help =
-                         "state what the loops keep true in an `invariant`, raise `--max-effort`, "
-                         "or write `allow undecided;`"};
+    Diagnostic error = why.explain(concat("the check for ", ticked(name(code))),
+                                   code == Code::invariant ? protocol_.invariants.front().span
+                                                           : protocol_.terms[protocol_.main].span);
     if (needs_automaton_ && (code == Code::assume || code == Code::nondeterministic)) {
       error.help += " and use `--engine lazy`";
       diagnostics_.insist(std::move(error));
@@ -88,9 +83,8 @@ class DataChecks {
   }
 
   void check_assumptions() {
-    if (!protocol_.assumptions.empty() &&
-        !conditions_.solver.is_satisfiable(start_condition(protocol_)))
-      fail(explainer_.no_start());
+    if (std::optional<Diagnostic> error = find_contradiction(protocol_, conditions_.solver))
+      fail({std::move(*error)});
   }
 
   /// Whether it holds at the start and every label keeps it, wherever that is taken.
@@ -282,6 +276,16 @@ class DataChecks {
 };
 
 }  // namespace
+
+void check_assumptions(const Protocol& protocol, const Budget& budget, Diagnostics& diagnostics) {
+  Solver solver(protocol, budget);
+  try {
+    if (std::optional<Diagnostic> error = find_contradiction(protocol, solver))
+      diagnostics.report(std::move(*error));
+  } catch (const Undecided& why) {
+    warn_of_unchecked(protocol, {Code::assume}, why.what(), diagnostics);
+  }
+}
 
 DataVerdict check_data(PackedSystem& system, bool needs_automaton, const Budget& budget,
                        Diagnostics& diagnostics) {

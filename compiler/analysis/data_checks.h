@@ -21,4 +21,7 @@ struct DataVerdict {
 DataVerdict check_data(PackedSystem& system, bool needs_automaton, const Budget& budget,
                        Diagnostics& diagnostics);
 
+/// The first of those checks, which needs no states.
+void check_assumptions(const Protocol& protocol, const Budget& budget, Diagnostics& diagnostics);
+
 }  // namespace gtc

@@ -66,13 +66,15 @@ Trace FaultExplainer::way_to(StateId state, const Trace& hint) const {
   return llvm::is_contained(states, state) ? hint : trace_to(explored_.graph, state);
 }
 
-DataFault FaultExplainer::no_start() {
+std::optional<Diagnostic> find_contradiction(const Protocol& protocol, Solver& solver) {
+  if (protocol.assumptions.empty() || solver.is_satisfiable(start_condition(protocol)))
+    return std::nullopt;
   // The first that the others before it leave no room for, and those of them that are to blame.
-  const std::vector<Claim>& all = protocol_.assumptions;
-  const ExprId first_values = initial_values(protocol_);
+  const std::vector<Claim>& all = protocol.assumptions;
+  const ExprId first_values = initial_values(protocol);
   const auto can_hold = [&](const std::vector<Claim>& claims) {
-    return conditions_.solver.is_satisfiable(
-        conditions_.expressions.all({first_values, all_of(protocol_, claims)}));
+    return solver.is_satisfiable(
+        protocol.expressions.all({first_values, all_of(protocol, claims)}));
   };
   std::vector<Claim> core;
   while (can_hold(core)) core.push_back(all[core.size()]);
@@ -88,14 +90,14 @@ DataFault FaultExplainer::no_start() {
                    .help = "weaken it: with no inputs to start from, every check would pass"};
   for (const Claim& claim : llvm::reverse(core))
     error.marks.push_back({claim.span, error.marks.empty() ? "" : "it contradicts this"});
-  for (const ExprId leaf : conditions_.expressions.leaves(all_of(protocol_, core))) {
+  for (const ExprId leaf : protocol.expressions.leaves(all_of(protocol, core))) {
     const Variable& variable =
-        protocol_.variables[id_at<VariableId>(conditions_.expressions[leaf].number)];
+        protocol.variables[id_at<VariableId>(protocol.expressions[leaf].number)];
     if (variable.initial && error.marks.size() < 6)
       error.marks.push_back(
-          {variable.span, concat("this starts as ", to_text(protocol_, *variable.initial))});
+          {variable.span, concat("this starts as ", to_text(protocol, *variable.initial))});
   }
-  return {std::move(error)};
+  return error;
 }
 
 DataFault FaultExplainer::broken_invariant(const Run& run) {

@@ -27,6 +27,9 @@ struct DataFault {
   std::optional<Counterexample> counterexample = {};
 };
 
+/// The error `assume`, if no inputs meet the assumptions. Throws Undecided.
+std::optional<Diagnostic> find_contradiction(const Protocol& protocol, Solver& solver);
+
 class FaultExplainer {
  public:
   /// `explored` has the system's own states, and each state that a function takes is one of those.
@@ -36,7 +39,6 @@ class FaultExplainer {
         explored_(explored),
         budget_(budget) {}
 
-  DataFault no_start();
   DataFault broken_invariant(const Run& run);
   /// `run` leads to its source with values that meet its condition. Failing that, `trace` leads
   /// there.

@@ -90,6 +90,8 @@ void check_what_can_be(Compiled& compiled, const Budget& budget, Diagnostics& di
                                             : "the recursion is unbounded";
   if (!obstacle) return;
   if (!compiled.system || !can_reduce) {
+    check_assumptions(protocol, budget, diagnostics);
+    if (diagnostics.stopped()) return;
     warn_of_unchecked(protocol, checks_on_states(protocol, compiled.alphabet, diagnostics),
                       *obstacle, diagnostics);
     return;

@@ -189,6 +189,49 @@ bool survive(const std::vector<Claim>& claims, Conditions& conditions,
   });
 }
 
+/// Whether `left` entails the first values and the assumptions of `side`. Warns of one that it does
+/// not.
+bool leaves_precondition(Conditions& conditions, ExprId left, const Side& side,
+                         Diagnostics& diagnostics) {
+  const Protocol& protocol = conditions.protocol;
+  std::vector<Claim> needed = side.assumptions;
+  for (const auto& [id, initial] : side.variables) {
+    if (initial)
+      needed.push_back(
+          {protocol.expressions.make(Op::equal, {protocol.expression_of(id), *initial}),
+           protocol.variables[id].span});
+  }
+  const auto unmet = llvm::find_if(needed, [&](const Claim& claim) {
+    return !conditions.solver.entails(left, claim.condition);
+  });
+  if (unmet == needed.end()) return true;
+  diagnostics.report({.code = Code::unchecked,
+                      .message = concat("the second protocol expects ",
+                                        ticked(to_text(protocol, unmet->condition)),
+                                        ", which the first is not known to leave"),
+                      .marks = {{unmet->span}},
+                      .help = "the whole is checked with the values that the first does leave; to "
+                              "insist on it, start the second with a guard"});
+  return false;
+}
+
+/// Whether an event that starts `later` can also continue `graph` where that may end.
+bool shares_event_at_end(const PackedSystem& earlier, const Automaton& graph,
+                         const PackedSystem& later) {
+  std::set<SymbolId> openings;
+  for (const Offer& offer : later.offers(later.initial())) {
+    const auto& symbols = later.alphabet().symbols_of[offer.message];
+    openings.insert(symbols.begin(), symbols.end());
+  }
+  const auto opens = [&](Edge edge) {
+    return openings.contains(earlier.labels()[edge.label].symbol);
+  };
+  for (const StateId state : graph.states()) {
+    if (graph.is_final(state) && llvm::any_of(graph.edges(state), opens)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<Composed> read_composition(const Composition& composition, Sources& sources,
@@ -204,15 +247,10 @@ std::optional<Composed> read_composition(const Composition& composition, Sources
 /// The paper's obligation is enough for `stuck`. For the other checks, the first side's events must
 /// not arm the second's timers, no event may belong to either where they meet, and each must keep
 /// the other's invariants.
-bool meets_obligation(Composed sequence, const Budget& budget, const Diagnostics& diagnostics) try {
+bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diagnostics) try {
   Protocol& protocol = sequence.protocol;
   const Side& first = sequence.sides.front();
   const Side& second = sequence.sides.back();
-  const auto is_allowed = [&](Code code) { return diagnostics.allows(code); };
-  if (second.has_timers || std::ranges::any_of(std::array{Code::nondeterministic, Code::deadlock,
-                                                          Code::stuck, Code::undecided},
-                                               is_allowed))
-    return false;
   const ExprId start = start_condition(protocol);
   const Alphabet alphabet = build_alphabet(protocol);
 
@@ -220,36 +258,20 @@ bool meets_obligation(Composed sequence, const Budget& budget, const Diagnostics
   PackedSystem later(protocol, alphabet,
                      build_branch_tables(protocol, Sharing::alike_terms, budget));
   Conditions after(later, budget);
-  llvm::SmallVector<ExprId> needed{all_of(protocol, second.assumptions)};
-  for (const auto& [id, initial] : second.variables) {
-    if (initial)
-      needed.push_back(
-          protocol.expressions.make(Op::equal, {protocol.expression_of(id), *initial}));
-  }
-  std::set<SymbolId> openings;
-  for (const Offer& offer : later.offers(later.initial()))
-    openings.insert(alphabet.symbols_of[offer.message].begin(),
-                    alphabet.symbols_of[offer.message].end());
-  if (!survive(first.invariants, after, second.invariants)) return false;
+  const bool keeps_first_invariants = survive(first.invariants, after, second.invariants);
 
   protocol.main = first.main;
   PackedSystem earlier(protocol, alphabet,
                        build_branch_tables(protocol, Sharing::alike_terms, budget));
   Conditions before(earlier, budget);
   const Automaton graph = explore(earlier, budget).graph;
-  for (const StateId state : graph.states()) {
-    const auto opens = [&](Edge edge) {
-      return openings.contains(before.label(edge.label).symbol);
-    };
-    if (graph.is_final(state) && llvm::any_of(graph.edges(state), opens)) return false;
-  }
-  return before.solver.is_satisfiable(start) &&
+  const ExprId left = protocol.expressions.all(
+      {postcondition(before, graph, start).condition, all_of(protocol, first.invariants)});
+  return leaves_precondition(before, left, second, diagnostics) && keeps_first_invariants &&
+         !second.has_timers && !diagnostics.allows(Code::nondeterministic) &&
+         !shares_event_at_end(earlier, graph, later) && before.solver.is_satisfiable(start) &&
          before.solver.entails(start, all_of(protocol, second.invariants)) &&
-         survive(second.invariants, before, first.invariants) &&
-         before.solver.entails(
-             protocol.expressions.all({postcondition(before, graph, start).condition,
-                                       all_of(protocol, first.invariants)}),
-             protocol.expressions.all(needed));
+         survive(second.invariants, before, first.invariants);
 } catch (const Failure&) {
   return false;
 }

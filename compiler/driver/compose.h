@@ -45,6 +45,7 @@ std::optional<Composed> read_composition(const Composition& composition, Sources
 
 /// For a sequence of two sides that pass the checks on their own: whether it surely does too, since
 /// the first's postcondition entails the second's precondition and nothing else lets them meet.
-bool meets_obligation(Composed sequence, const Budget& budget, const Diagnostics& diagnostics);
+/// Warns if it does not entail that.
+bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diagnostics);
 
 }  // namespace gtc

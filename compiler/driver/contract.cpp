@@ -76,12 +76,12 @@ std::optional<Contract> find_contract(Protocol protocol, std::string_view defini
     if (const ExprId start = start_condition(protocol); is_main && start != ExprId::yes)
       contract.from_start = outcome_from(start);
     return contract;
-  } catch (const Undecided&) {
-    diagnostics.insist({.code = Code::undecided,
-                        .message = concat("the contract of ", found.name,
-                                          " was not found within the solver's budget"),
-                        .marks = {{found.span}},
-                        .help = "ask for that of a smaller definition, or raise `--max-effort`"});
+  } catch (const Undecided& why) {
+    diagnostics.insist(
+        {.code = Code::undecided,
+         .message = concat("the contract of ", found.name, " was not found: ", why.what()),
+         .marks = {{found.span}},
+         .help = "ask for that of a smaller definition, or raise `--max-effort`"});
     return std::nullopt;
   }
 }

@@ -23,7 +23,7 @@ Op mirrored(Op comparison) {
 std::int64_t small(const z3::expr& number) {
   std::int64_t value = 0;
   if (!number.is_numeral_i64(value) || value == std::numeric_limits<std::int64_t>::min())
-    throw Undecided();
+    throw Undecided(Undecided::Cause::no_formula);
   return value;
 }
 
@@ -47,7 +47,8 @@ class Decoder {
                                                  {Z3_OP_LT, Op::less},
                                                  {Z3_OP_GT, Op::greater}};
     const auto op = comparisons.find(e.decl().decl_kind());
-    if (op == comparisons.end() || !e.arg(0).is_arith()) throw Undecided();
+    if (op == comparisons.end() || !e.arg(0).is_arith())
+      throw Undecided(Undecided::Cause::no_formula);
     if (op->second == Op::equal && is_modulus(e.arg(0)) && is_zero(e.arg(1)))
       return expressions_.make(Op::equal, {remainder(e.arg(0)), number(0, false)});
     Sum sum;
@@ -95,7 +96,7 @@ class Decoder {
       const ExprId lifted = expressions_.make(Op::add, {remainder(e), divisor});
       add_term(expressions_.make(Op::remainder, {lifted, divisor}), factor);
     } else {
-      throw Undecided();
+      throw Undecided(Undecided::Cause::no_formula);
     }
   }
 

@@ -3,7 +3,8 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <deque>
-#include <span>
+#include <set>
+#include <utility>
 
 #include "compiler/solver/session.h"
 #include "compiler/support/text.h"
@@ -13,13 +14,40 @@ namespace {
 
 using Transition = PathQuestion::Transition;
 
-/// The value of each variable after a transition.
-z3::expr_vector values_after(Z3Session& session, Encoding& encode, const Transition& transition) {
-  const Protocol& protocol = session.protocol();
+using Variables = std::set<ExprId>;
+
+Variables all_variables(const Protocol& protocol) {
+  Variables all;
+  for (const VariableId id : protocol.variables.ids()) all.insert(protocol.expression_of(id));
+  return all;
+}
+
+/// Those that a condition or a goal reads, and those that flow into them.
+Variables relevant_variables(const Protocol& protocol, const PathQuestion& question) {
+  const Expressions& expressions = protocol.expressions;
+  Variables found;
+  std::set<const Assignments*> assignments;
+  for (const auto& [state, goal] : question.goals) expressions.add_leaves(goal, found);
+  for (const Transition& each : question.transitions) {
+    expressions.add_leaves(each.condition, found);
+    assignments.insert(each.assignments);
+  }
+  for (std::size_t known = 0; std::exchange(known, found.size()) < found.size();) {
+    for (const Assignments* together : assignments) {
+      for (const auto [variable, value] : *together) {
+        if (found.contains(protocol.expression_of(variable))) expressions.add_leaves(value, found);
+      }
+    }
+  }
+  std::erase_if(found, [&](ExprId leaf) { return expressions[leaf].reads_event; });
+  return found;
+}
+
+z3::expr_vector values_after(Z3Session& session, Encoding& encode, const Variables& variables,
+                             const Assignments& assignments = {}) {
   z3::expr_vector values(session.context());
-  for (const VariableId id : protocol.variables.ids())
-    values.push_back(
-        encode(protocol.expressions.after(*transition.assignments, protocol.expression_of(id))));
+  for (const ExprId variable : variables)
+    values.push_back(encode(session.protocol().expressions.after(assignments, variable)));
   return values;
 }
 
@@ -33,8 +61,9 @@ z3::expr are_equal(const z3::expr_vector& first, const z3::expr_vector& second) 
 /// A relation for each state: the values with which it is reached.
 class HornClauses {
  public:
-  explicit HornClauses(Z3Session& session)
+  HornClauses(Z3Session& session, Variables variables)
       : session_(session),
+        variables_(std::move(variables)),
         context_(session.context()),
         engine_(context_),
         sorts_(context_),
@@ -43,21 +72,21 @@ class HornClauses {
     parameters.set("engine", "spacer");
     engine_.set(parameters);
     engine_.register_relation(goal_);
-    for (const Variable& variable : session.protocol().variables)
-      sorts_.push_back(session.sort_of(variable.type));
+    for (const ExprId variable : variables_)
+      sorts_.push_back(session.sort_of(session.protocol().expressions[variable].type));
   }
 
   Answer answer(const PathQuestion& question) {
     Encoding first(session_, 0);
-    add_rule(first, first(question.start), at(Automaton::initial, first.variables()));
+    add_rule(first, first(question.start), at(Automaton::initial, first));
     for (const Transition& each : question.transitions) {
       Encoding now(session_, 0);
-      const z3::expr body = at(each.source, now.variables()) && now(each.condition);
-      add_rule(now, body, at(each.edge.target, values_after(session_, now, each)));
+      const z3::expr body = at(each.source, now) && now(each.condition);
+      add_rule(now, body, at(each.edge.target, now, *each.assignments));
     }
     for (const auto& [state, goal] : question.goals) {
       Encoding now(session_, 0);
-      add_rule(now, at(state, now.variables()) && now(goal), goal_());
+      add_rule(now, at(state, now) && now(goal), goal_());
     }
 
     // This one reports the end of its budget as an error.
@@ -69,11 +98,11 @@ class HornClauses {
   }
 
  private:
-  z3::expr at(StateId state, const z3::expr_vector& values) {
+  z3::expr at(StateId state, Encoding& encode, const Assignments& assignments = {}) {
     const auto [entry, is_new] = relations_.try_emplace(
         state, context_.function(concat("at", index(state)).c_str(), sorts_, context_.bool_sort()));
     if (is_new) engine_.register_relation(entry->second);
-    return entry->second(values);
+    return entry->second(values_after(session_, encode, variables_, assignments));
   }
 
   void add_rule(const Encoding& encoding, const z3::expr& body, const z3::expr& head) {
@@ -83,6 +112,7 @@ class HornClauses {
   }
 
   Z3Session& session_;
+  Variables variables_;
   z3::context& context_;
   z3::fixedpoint engine_;
   z3::sort_vector sorts_;
@@ -95,7 +125,10 @@ class HornClauses {
 class Unrolling {
  public:
   Unrolling(Z3Session& session, const PathQuestion& question)
-      : session_(session), question_(question), solver_(session.make_solver()) {
+      : session_(session),
+        question_(question),
+        variables_(all_variables(session.protocol())),
+        solver_(session.make_solver()) {
     Moment& first = moments_.emplace_back(session, 0);
     first.is_at.emplace(Automaton::initial, first.encode(question.start));
   }
@@ -154,14 +187,15 @@ class Unrolling {
   void extend() {
     Moment& now = moments_.back();
     Moment& next = moments_.emplace_back(session_, moments_.size());
-    const z3::expr_vector variables = next.encode.variables();
+    const z3::expr_vector variables = values_after(session_, next.encode, variables_);
     std::map<StateId, z3::expr_vector> ways;
     for (const auto& [state, is_at] : now.is_at) {
       for (const Transition& each :
            std::ranges::equal_range(question_.transitions, state, {}, &Transition::source)) {
         session_.allot(1);
-        const z3::expr taken = is_at && now.encode(each.condition) &&
-                               are_equal(variables, values_after(session_, now.encode, each));
+        const z3::expr taken =
+            is_at && now.encode(each.condition) &&
+            are_equal(variables, values_after(session_, now.encode, variables_, *each.assignments));
         next.arrivals.emplace_back(&each, taken);
         ways.try_emplace(each.edge.target, session_.context()).first->second.push_back(taken);
       }
@@ -177,6 +211,7 @@ class Unrolling {
 
   Z3Session& session_;
   const PathQuestion& question_;
+  Variables variables_;
   z3::solver solver_;
   std::deque<Moment> moments_;
 };
@@ -187,7 +222,7 @@ Answer Solver::has_path(const PathQuestion& question) {
   // Spacer prepares its clauses without counting the work.
   constexpr std::size_t most_transitions = 3000;
   if (question.transitions.size() > most_transitions) return Answer::unknown;
-  return HornClauses(session()).answer(question);
+  return HornClauses(session(), relevant_variables(protocol_, question)).answer(question);
 }
 
 std::optional<Run> Solver::shortest_path(const PathQuestion& question, std::size_t most) {

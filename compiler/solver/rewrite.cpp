@@ -45,7 +45,7 @@ class Implicant {
   ExprId project(IsHidden is_hidden) {
     const auto hides = [&](ExprId id) { return expressions_.has_leaf(id, is_hidden); };
     const Cube original = cube_;
-    while (solve_an_equation(is_hidden)) {
+    while (solve_an_equation(is_hidden) || settle_an_int_among_floats(is_hidden)) {
     }
     // What is left of a hidden bool or string can always be met.
     Cube kept;
@@ -97,12 +97,75 @@ class Implicant {
             expressions_.leaves(value).contains(unknown)) {
           continue;
         }
-        cube_ = expressions_.conjuncts(expressions_.substitute(
-            expressions_.all(cube_), [&](ExprId each) { return each == unknown ? value : each; }));
+        cube_ = expressions_.conjuncts(replaced(expressions_.all(cube_), unknown, value));
         return true;
       }
     }
     return false;
+  }
+
+  ExprId replaced(ExprId formula, ExprId leaf, ExprId value) {
+    return expressions_.substitute(formula,
+                                   [&](ExprId each) { return each == leaf ? value : each; });
+  }
+
+  /// Z3 cannot project an int that is compared with floats.
+  bool settle_an_int_among_floats(IsHidden is_hidden) {
+    for (const ExprId literal : Cube(cube_)) {
+      const Expr& atom = expressions_[literal];
+      if (!is_comparison(atom.op) ||
+          expressions_[atom.operands.front()].type != FieldType::floating)
+        continue;
+      for (const ExprId leaf : expressions_.leaves(literal)) {
+        if (expressions_[leaf].type == FieldType::integer && is_hidden(expressions_[leaf]) &&
+            (put_at_a_bound(leaf) || put_out_of_reach(leaf, 1) || put_out_of_reach(leaf, -1)))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  ExprId plus(ExprId term, std::int64_t step) {
+    return expressions_.make(Op::add, {term, expressions_.literal(step)});
+  }
+
+  /// Tries the ints that `unknown` is compared with, and those beside them.
+  bool put_at_a_bound(ExprId unknown) {
+    const ExprId whole = expressions_.all(cube_);
+    for (const ExprId literal : expressions_.conjuncts(whole)) {
+      const auto& sides = expressions_[literal].operands;
+      if (!llvm::is_contained(sides, unknown)) continue;
+      const ExprId bound = sides.front() == unknown ? sides.back() : sides.front();
+      for (const ExprId value : {bound, plus(bound, -1), plus(bound, 1)}) {
+        const ExprId tried = replaced(whole, unknown, value);
+        if (expressions_.leaves(value).contains(unknown) || !holds(tried)) continue;
+        cube_ = expressions_.conjuncts(tried);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// Drops the literals that have `unknown`, if enough steps of it make them all true.
+  bool put_out_of_reach(ExprId unknown, std::int64_t step) {
+    Cube rest;
+    for (const ExprId literal : cube_) {
+      const ExprId next = replaced(literal, unknown, plus(unknown, step));
+      if (next == literal) {
+        rest.push_back(literal);
+      } else if (divides(literal) || Implicant(session_, literal, next) ||
+                 !Implicant(session_, next, literal)) {
+        return false;
+      }
+    }
+    cube_ = rest;
+    return true;
+  }
+
+  bool divides(ExprId literal) {
+    Encoding alone(session_, 0);
+    alone(literal);
+    return !alone.definitions().empty();
   }
 
   /// `x + 1 > 3` as `x > 2`.
@@ -137,7 +200,7 @@ class Implicant {
     const z3::model model = solver.get_model();
     Z3_ast projected = Z3_qe_model_project(context, model, static_cast<unsigned>(bound.size()),
                                            bound.data(), body);
-    if (Z3_get_error_code(context) != Z3_OK) throw Undecided();
+    if (Z3_get_error_code(context) != Z3_OK) throw Undecided(Undecided::Cause::no_formula);
     return decode_formula(session_, encode, z3::expr(context, projected));
   }
 
@@ -162,7 +225,7 @@ ExprId Solver::eliminate(ExprId formula, IsHidden is_hidden) {
   const ExprId rest = expressions_.all(halves[1]);
   Cube cubes;
   while (Implicant next{session(), rest, expressions_.any(cubes)}) {
-    if (cubes.size() == most_cubes) throw Undecided();
+    if (cubes.size() == most_cubes) throw Undecided(Undecided::Cause::no_formula);
     cubes.push_back(next.project(is_hidden));
   }
   halves[0].push_back(expressions_.any(cubes));

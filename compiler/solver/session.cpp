@@ -207,13 +207,6 @@ z3::expr Encoding::translate(ExprId id) {
   }
 }
 
-z3::expr_vector Encoding::variables() {
-  z3::expr_vector all(session_.context());
-  for (const VariableId id : session_.protocol().variables.ids())
-    all.push_back((*this)(session_.protocol().expression_of(id)));
-  return all;
-}
-
 Literals Encoding::variables_in(const z3::model& model) {
   Literals values;
   for (const VariableId id : session_.protocol().variables.ids()) {

@@ -68,7 +68,6 @@ class Encoding {
   /// The leaf or quotient that a constant stands for.
   ExprId meaning(const z3::expr& constant) const { return meanings_.at(constant.id()); }
 
-  z3::expr_vector variables();
   Literals variables_in(const z3::model& model);
   Literals parts_in(const z3::model& model);
 

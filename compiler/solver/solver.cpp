@@ -2,8 +2,26 @@
 #include "compiler/solver/solver.h"
 
 #include "compiler/solver/session.h"
+#include "compiler/support/text.h"
 
 namespace gtc {
+
+Undecided::Undecided(Cause cause)
+    : Failure(Code::undecided,
+              cause == Cause::budget
+                  ? "the solver ran out of its budget"
+                  : "no condition on the variables alone says when some event can happen",
+              cause == Cause::budget
+                  ? "state what the loops keep true in an `invariant`, raise `--max-effort`"
+                  : "look for an int field that floats bound from both sides, or for constants "
+                    "near 64 bits") {}
+
+Diagnostic Undecided::explain(std::string_view subject, Span span) const {
+  return {.code = Code::undecided,
+          .message = concat(subject, " was not decided: ", what()),
+          .marks = {{span}},
+          .help = diagnostic().help + ", or write `allow undecided;`"};
+}
 
 Solver::Solver(const Protocol& protocol, const Budget& budget)
     : protocol_(protocol), expressions_(protocol.expressions), max_effort_(budget.max_effort) {}

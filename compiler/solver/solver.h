@@ -18,7 +18,11 @@ namespace gtc {
 /// The solver gave up. Whoever asked says on what.
 class Undecided : public Failure {
  public:
-  Undecided() : Failure(Code::undecided, "the solver ran out of its budget") {}
+  enum class Cause : std::uint8_t { budget, no_formula };
+  explicit Undecided(Cause cause = Cause::budget);
+
+  /// The error for a `subject` such as "the check for `stuck`".
+  Diagnostic explain(std::string_view subject, Span span) const;
 };
 
 /// A value for each variable, and for each part of an event.

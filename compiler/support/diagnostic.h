@@ -105,6 +105,7 @@ class Diagnostics {
       : warnings_are_errors_(warnings_are_errors) {}
 
   void allow(Code code) { allowed_.insert(code); }
+  void forbid(Code code) { allowed_.erase(code); }
   bool allows(Code code) const { return allowed_.contains(code); }
 
   /// Whether one more of this code would be shown, and so is worth the work of explaining.
@@ -115,7 +116,7 @@ class Diagnostics {
 
   /// Even if it is.
   void insist(Diagnostic diagnostic) {
-    allowed_.erase(diagnostic.code);
+    forbid(diagnostic.code);
     report(std::move(diagnostic));
   }
 

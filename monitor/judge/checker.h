@@ -141,6 +141,8 @@ class Checker {
   Obstacles obstacles(const State& state, SymbolId symbol, Parts parts) const;
   /// The guard that keeps a state from ending, if only guards do.
   std::optional<Obstacle> obstacle_to_ending(const State& state) const;
+  /// The messages that are next, and that the variables alone rule out.
+  Obstacles obstacles(const State& state) const;
 
   /// The messages that may fire, and their symbols, in order. With data, that is as far as the
   /// variables alone can tell.

@@ -103,6 +103,21 @@ Obstacles Checker::obstacles(const State& state, SymbolId symbol, Parts parts) c
   return found;
 }
 
+Obstacles Checker::obstacles(const State& state) const {
+  const Protocol& protocol = compiled_.protocol;
+  Obstacles found{};
+  if (!has_data_) return found;
+  for (const gt::detail::Alternative& each : state->alternatives) {
+    const auto visit = [&](const gt::detail::LazyMove& move, const Values& values) {
+      if (auto obstacle =
+              find_obstacle(protocol, id_at<ActionId>(action_of(tables_, move)), values))
+        found.all.emplace_back(id_at<MessageId>(move.message), std::move(*obstacle));
+    };
+    for_each_move(tables_, Program(protocol), each, visit);
+  }
+  return found;
+}
+
 std::optional<Obstacle> Checker::obstacle_to_ending(const State& state) const {
   std::vector<Obstacle> noted;
   if (!has_data_ ||

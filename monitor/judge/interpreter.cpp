@@ -147,10 +147,14 @@ Values Interpreter::read_inputs(const Record& record) const {
   return values;
 }
 
+bool Interpreter::gives_inputs(const Record& record) const {
+  return llvm::any_of(inputs_,
+                      [&](const auto& input) { return !record.cells[input.second].is_absent(); });
+}
+
 bool Interpreter::only_gives_inputs(const Record& record) const {
   return record.cells[label_].is_scalar() && record.cells[label_].text.empty() &&
-         llvm::any_of(inputs_,
-                      [&](const auto& input) { return !record.cells[input.second].is_absent(); });
+         gives_inputs(record);
 }
 
 void Interpreter::read_receivers(const Cell& cell, Route& route) const {

@@ -51,6 +51,7 @@ class Interpreter {
   /// A value for each variable, which means something for the inputs. Throws Failure if the record
   /// lacks one, or has it in another type.
   Values read_inputs(const Record& record) const;
+  bool gives_inputs(const Record& record) const;
   /// Whether it has an input, and no label.
   bool only_gives_inputs(const Record& record) const;
 

@@ -136,19 +136,13 @@ void Judge::take(const Record& record) {
   if (!read_time(record)) return;
 
   Conversation* known = find(key_of(record));
-  if (!is_event) {
-    if (known != nullptr) {
-      malformed(record.line,
-                "the record has no label, and its conversation has its inputs already");
-    } else if (Conversation* started = start(record)) {
-      note_record(*started);
-      skip(record.line);
-    }
+  if (!is_event && known != nullptr) {
+    malformed(record.line, "the record has no label, and its conversation has its inputs already");
     return;
   }
-  find_readings(record, known);
-  if (readings_.empty() && options_.ignores_unknown) {
-    skip(record.line);
+  if (is_event) find_readings(record, known);
+  if (!is_event || (readings_.empty() && options_.ignores_unknown)) {
+    pass_over(record, known);
     return;
   }
   if (clock_.is_needed() && !time_) {
@@ -166,6 +160,16 @@ void Judge::take(const Record& record) {
   } else {
     refuse(*conversation, judgement);
   }
+}
+
+/// A record that is not judged may still have the inputs that start its conversation.
+void Judge::pass_over(const Record& record, const Conversation* known) {
+  if (known == nullptr && interpreter_.gives_inputs(record)) {
+    Conversation* started = start(record);
+    if (started == nullptr) return;
+    note_record(*started);
+  }
+  skip(record.line);
 }
 
 void Judge::note_record(Conversation& conversation) {

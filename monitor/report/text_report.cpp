@@ -109,9 +109,17 @@ class TextReport final : public Report {
     if (!slices.empty())
       section("open", {concat(judge_.options().each, " ", abridged(slices, most_shown))});
     history("after", ending.history, ending.place);
-    section("expected", expected(ending.unended.front().state));
-    if (const auto obstacle = checker_.obstacle_to_ending(ending.unended.front().state))
-      section("note", {"ending " + obstacle->describe()});
+    const State& state = ending.unended.front().state;
+    section("expected", expected(state));
+    Lines notes;
+    if (const auto obstacle = checker_.obstacle_to_ending(state))
+      notes.push_back("ending " + obstacle->describe());
+    for (const auto& [message, obstacle] : checker_.obstacles(state).all) {
+      if (notes.size() < most_shown && checker_.expected(state).empty())
+        notes.push_back(concat(checker_.compiled().protocol.messages[message.value()].name, " ",
+                               obstacle.describe()));
+    }
+    if (!notes.empty()) section("note", notes);
   }
 
   void coverage() override {

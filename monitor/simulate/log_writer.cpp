@@ -37,7 +37,7 @@ void write_event(llvm::json::OStream& json, const Example& event) {
 
 }  // namespace
 
-void check_loggable(const Protocol& protocol) {
+void check_loggable(const Protocol& protocol, llvm::function_ref<bool(MessageId)> is_needed) {
   const auto check = [&](const char* kind, const std::string& name, Span span) {
     if (!is_standard_name(name) || (name == "time" && protocol.timers.empty())) return;
     throw Failure({.code = Code::unsupported,
@@ -46,7 +46,9 @@ void check_loggable(const Protocol& protocol) {
                    .marks = {{span}},
                    .help = concat("give the ", kind, " another name")});
   };
-  for (const Message& message : protocol.messages) {
+  for (const MessageId id : protocol.messages.ids()) {
+    const Message& message = protocol.messages[id];
+    if (is_needed && !is_needed(id)) continue;
     for (const FieldPattern& field : message.fields) check("field", field.name, message.span);
   }
   for (const Variable& variable : protocol.variables) {

@@ -11,7 +11,8 @@
 namespace gtc::monitor {
 
 /// Throws Failure if a field or an input has a name that a log keeps for something else.
-void check_loggable(const Protocol& protocol);
+void check_loggable(const Protocol& protocol,
+                    llvm::function_ref<bool(MessageId)> is_needed = nullptr);
 
 /// Writes one conversation. Its first record has the inputs.
 class LogWriter {

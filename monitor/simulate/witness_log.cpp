@@ -1,5 +1,7 @@
 #include "monitor/simulate/witness_log.h"
 
+#include <set>
+
 #include "monitor/simulate/log_writer.h"
 #include "monitor/simulate/player.h"
 
@@ -33,7 +35,12 @@ std::vector<Duration> times_of(const Compiled& compiled, const Counterexample& r
 
 WitnessLog witness_log(const Compiled& compiled, const Counterexample& run, const Budget& budget) {
   const Protocol& protocol = compiled.protocol;
-  check_loggable(protocol);
+  std::set<MessageId> matched;
+  for (const Sample& event : run.events) {
+    const std::vector<MessageId>& own = compiled.alphabet.symbols[event.symbol].messages;
+    matched.insert(own.begin(), own.end());
+  }
+  check_loggable(protocol, [&](MessageId id) { return matched.contains(id); });
   const Examples examples(protocol, compiled.alphabet);
   const bool is_timed = !protocol.timers.empty();
   const std::vector<Duration> times =

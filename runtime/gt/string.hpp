@@ -21,11 +21,24 @@ class String {
   constexpr std::string_view view() const { return {bytes_, size_}; }
   constexpr operator std::string_view() const { return view(); }
 
-  /// There must be room.
-  constexpr void push_back(char c) { bytes_[size_++] = c; }
+  /// It does nothing once it is full.
+  constexpr void push_back(char c) {
+    if (size_ < capacity) bytes_[size_++] = c;
+  }
 
+  friend constexpr bool operator==(const String& a, const String& b) {
+    return a.view() == b.view();
+  }
   friend constexpr bool operator==(const String& a, std::string_view b) { return a.view() == b; }
-  friend constexpr bool operator!=(const String& a, std::string_view b) { return a.view() != b; }
+  friend constexpr bool operator==(std::string_view a, const String& b) { return a == b.view(); }
+  friend constexpr bool operator!=(const String& a, const String& b) { return !(a == b); }
+  friend constexpr bool operator!=(const String& a, std::string_view b) { return !(a == b); }
+  friend constexpr bool operator!=(std::string_view a, const String& b) { return !(a == b); }
+
+  template <class Stream>
+  friend Stream& operator<<(Stream& out, const String& text) {
+    return out << text.view();
+  }
 
  private:
   std::size_t size_ = 0;

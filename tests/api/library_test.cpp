@@ -66,6 +66,18 @@ TEST_CASE("a sequence is settled by the obligation, or else as a whole") {
                      Spec::load("var x: int; assume x == 0; message go where x < 9; main = go;"))
           .check();
   REQUIRE((whole.ok && !whole.by_obligation));
+  REQUIRE_THAT(whole.findings.at(0).message, Catch::Contains("expects `x == 0`"));
+}
+
+TEST_CASE("a text cannot waive getting stuck") {
+  const gtc::Report report =
+      Spec::load("allow stuck; var x: int; message a(n: int) where n == 3; main = a : [x > 0];",
+                 "theirs")
+          .check();
+  REQUIRE(first_error(report) == "stuck");
+  REQUIRE(report.findings[0].run == Names{"a(n = 3)"});
+  REQUIRE_THAT(report.findings[0].inputs, Catch::StartsWith("x = "));
+  REQUIRE_THAT(report.findings[0].place, Catch::StartsWith("theirs:1:"));
 }
 
 TEST_CASE("the obligation does not hide the faults of other kinds") {
@@ -147,6 +159,7 @@ TEST_CASE("a monitor takes inputs, and says why it refuses") {
       "message add(n: int) where n <= cap do sum = sum + n; main = add*;");
   REQUIRE(code_thrown_by([&] { gtc::Monitor{spec}; }) == "usage");
   REQUIRE(code_thrown_by([&] { gtc::Monitor(spec, {{"cap", 0}}); }) == "usage");
+  REQUIRE(code_thrown_by([&] { gtc::Monitor(spec, {{"cap", 5}, {"sum", 1}}); }) == "usage");
   gtc::Monitor monitor(spec, {{"cap", 5}});
   REQUIRE(step(monitor, "add", {{"n", 6}}) == gt::Reason::condition);
   REQUIRE(monitor.refusal() == "add needs `n <= cap`, but n = 6, cap = 5");
@@ -163,6 +176,7 @@ TEST_CASE("the timers of both parts run") {
           "message ask; message reply; deadline reply within 5s after ask; main = ask : reply;"),
       Spec::load("message open; timeout closing = 30s after open; main = open : closing;")));
   REQUIRE(step(monitor, "ask"));
+  REQUIRE(monitor.next_due() == seconds(5));
   REQUIRE(monitor.advance(seconds(6)) == gt::Reason::deadline);
   REQUIRE((step(monitor, "reply") && step(monitor, "open") && monitor.advance(seconds(36)) &&
            !monitor.can_end()));

@@ -51,6 +51,18 @@ class Checks(ToolTest):
                                   "message a do x = x + 1; main = a;", "invariant", 1)
         self.assertIn("64 bits", error["note"])
 
+    def test_an_int_field_among_floats(self):
+        spec = "var x: float; assume x < 50; message a(n: int) where %s; main = a;"
+        for condition in ("n > x", "2 * n <= x * 100", "n > x and n <= 50", "n >= x and n > 0"):
+            self.assertEqual(self.codes(spec % condition), [])
+        self.assertEqual(self.codes(spec % "n > x and n < 50", status=1), ["stuck"])
+        error = self.assert_error(spec % "n > x and n < x + 2", "undecided", 3)
+        self.assertIn("both sides", error["help"])
+
+    def test_assumptions_need_no_automaton(self):
+        self.assert_error("var x: int; assume x > 0 and x < 0; message o; main = o : main? . o;",
+                          "assume", 1, "--engine", "lazy")
+
     def test_equal_conditions_need_not_be_written_alike(self):
         self.assertEqual(self.codes("""roles p; var x: int = 0;
             main = ((a from p do x = x + 1) : (b(n: int) from p where n > 0))
@@ -72,7 +84,8 @@ class Checks(ToolTest):
             self.assertEqual(len(error["trace"]), len(run))
 
     def test_a_let_that_is_read_no_more_is_no_difference(self):
-        spec = "var x: int = 0; message a; message b; main = a%s + let i: int = x in (a%s + [i == 0] : b);"
+        spec = """var x: int = 0; message a; message b;
+                  main = a%s + let i: int = x in (a%s + [i == 0] : b);"""
         self.assertEqual(self.codes(spec % ("", "")), [])
         self.assert_error(spec % (" : b", " : [i == 0] : b"), "nondeterministic", 1)
 
@@ -127,7 +140,8 @@ class Witnesses(ToolTest):
         self.assertEqual(findings[-1]["events"], 2)
 
     def test_timeouts_fire_in_order(self):
-        findings = self.replay("""var n: int = 0; message ask do n = n + 1; message quit where n < 2;
+        findings = self.replay("""var n: int = 0; message ask do n = n + 1;
+            message quit where n < 2;
             timeout late = 5s after ask; main = ask : late : ask : quit;""")
         self.assertEqual([each["kind"] for each in findings], ["incomplete", "summary"])
 
@@ -135,6 +149,8 @@ class Witnesses(ToolTest):
         self.assertEqual(self.replay("var x: int; message a where x > 0; main = a;")[0]["kind"],
                          "incomplete")
         self.assertEqual(self.replay("message a; message b; main = a + a : b;")[-1]["events"], 1)
+        self.assertEqual(self.replay("""message z(label: string); message a; var x: int = 0;
+                                        main = a : [x > 0] + z;""")[-1]["events"], 1)
         self.gtc("check", self.write("ok.gt", BIDS), "--witness", "none.jsonl")
         self.assertFalse((self.folder / "none.jsonl").exists())
 
@@ -169,7 +185,8 @@ class Contracts(ToolTest):
         self.assertEqual(self.contract(spec % "end", "Is")["precondition"], "x > 0")
         self.assertEqual(self.contract(spec % "Is(y)", "Is(y)")["precondition"], "y > 0")
         for name, hint in (("Is", "Is(x), Is(y)"), ("Onee", "`One`")):
-            self.assertIn(hint, self.contract(spec % "Is(y)", name, status=2)["diagnostics"][0]["help"])
+            error = self.contract(spec % "Is(y)", name, status=2)["diagnostics"][0]
+            self.assertIn(hint, error["help"])
 
 
 class Logs(ToolTest):
@@ -190,6 +207,9 @@ class Logs(ToolTest):
         log = json_lines({"label": "take", "n": 3, "cap": 3}, {"label": "take", "n": 4, "cap": 9})
         self.assertEqual(self.reasons(CAPPED, log, status=1), "accepted condition")
         self.assertEqual(self.reasons(CAPPED, log, "-D", "cap=4"), "accepted accepted")
+        log = json_lines({"label": "hello", "cap": 3}, {"label": "take", "n": 4})
+        self.assertEqual(self.reasons(CAPPED, log, "--ignore-unknown", status=1),
+                         "skipped condition")
         table = "label;n;limit\r\ntake;3;0\r\ntake;3;many\r\ntake;3;\r\ntake;3;3\r\n"
         self.assertEqual(self.reasons(CAPPED, table, "--map", "cap=limit", status=2),
                          "malformed malformed malformed accepted")
@@ -242,5 +262,6 @@ class Output(ToolTest):
     def test_every_fault_is_drawn(self):
         for name in ("assume", "invariant", "conflict", "stuck"):
             for options in ((), ("--raw",), ("--depth", "0")):
-                done = self.gtc("draw", ROOT / f"tests/diagnostics/data_{name}.gt", *options, status=1)
+                done = self.gtc("draw", ROOT / f"tests/diagnostics/data_{name}.gt", *options,
+                                status=1)
                 self.assertEqual("penwidth=2" in done.stdout, name != "assume")

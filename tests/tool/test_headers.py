@@ -92,7 +92,8 @@ class Headers(ToolTest):
         spec = r'''roles a; var class: string; var Vars: float = 0.5; var v: int = 0;
             message Inputs(symbol: int, "x-y": float) where symbol > 0 and sender != "??/\""
               do v = v * 2 + symbol, Vars = Vars + field("x-y"), class = sender;
-            message five = Inputs(symbol = 5); message tell(event: string) from a where event == class;
+            message five = Inputs(symbol = 5);
+            message tell(event: string) from a where event == class;
             timeout late = 5s after Inputs; allow unused;
             main = Inputs* : ([v > 9] : late + tell);'''
         for engine, long_sender in (("table", "overflow"), ("lazy", "accepted")):
