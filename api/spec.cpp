@@ -21,7 +21,8 @@ Report check_composition(const Composition& composition, bool are_parts_checked)
   Diagnostics diagnostics;
   Composed composed = read_composition(composition, sources, diagnostics).value();
   // The text may be a stranger's, and must not waive what its receiver relies on.
-  for (const Code code : {Code::deadlock, Code::stuck, Code::undecided}) diagnostics.forbid(code);
+  for (const Code code : {Code::deadlock, Code::stuck, Code::assertion, Code::undecided})
+    diagnostics.forbid(code);
   if (are_parts_checked && meets_obligation(composed, {}, diagnostics)) return {true, true, {}, ""};
   Compiled compiled{std::move(composed.protocol)};
   try {

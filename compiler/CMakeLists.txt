@@ -49,8 +49,10 @@ add_library(gtc_compiler STATIC
   automata/lanes.cpp
   automata/lazy_system.cpp
   automata/minimize.cpp
+  automata/observer.cpp
   automata/packed_data.cpp
   automata/packed_system.cpp
+  automata/predecessors.cpp
   automata/prospects.cpp
   automata/reduced_system.cpp
   automata/state_bound.cpp
@@ -62,6 +64,7 @@ add_library(gtc_compiler STATIC
   solver/rewrite.cpp
   solver/session.cpp
   solver/solver.cpp
+  analysis/assertions.cpp
   analysis/by_branches.cpp
   analysis/contract.cpp
   analysis/data_checks.cpp
@@ -69,7 +72,9 @@ add_library(gtc_compiler STATIC
   analysis/dead_branches.cpp
   analysis/deadlock.cpp
   analysis/determinism.cpp
+  analysis/fault.cpp
   analysis/obstacle.cpp
+  analysis/outlook.cpp
   analysis/overlaps.cpp
   analysis/reachability.cpp
   analysis/recursion.cpp

@@ -7,7 +7,7 @@ grammar Gt;
 
 declaration
   : ( protocol | importing | constant | roles | allow | message | timeout | deadline | constraint
-    | variable | claim | definition ) SEMICOLON
+    | variable | claim | assertion | definition ) SEMICOLON
   | FOR range OPEN_BRACE
   | CLOSE_BRACE
   ;
@@ -45,6 +45,13 @@ awaited
   : member
   | OPEN disjunction CLOSE
   | quantifier=(ALL | SOME) range OPEN_BRACE disjunction CLOSE_BRACE
+  ;
+
+assertion
+  : ASSERT ( either (kind=BEFORE | kind=LEADS TO) either
+           | (kind=ALWAYS POSSIBLE | kind=POSSIBLE) either
+           | kind=NEVER type
+           | kind=TERMINATES )
   ;
 
 variable   : VAR member COLON name (EQUALS formula)? ;
@@ -99,18 +106,21 @@ members : member (COMMA member)* ;
 member  : name index* ;
 word    : name | STRING ;
 name
-  : NAME | AFTER | ALL | ALLOW | AND | AS | ASSUME | CATCH | CHOICE | CONST | CONSTRAINT | DEADLINE
-  | DO | EXCEPT | FIELD | FOR | FORK | FROM | IMPORT | IN | INITIALLY | INVARIANT | LET | MESSAGE
-  | NOT | OR | PREFIX | PROTOCOL | ROLES | SEQUENCE | SINCE | SOME | TIMEOUT | TO | UNLOCKED | VAR
-  | WHERE | WITHIN
+  : NAME | AFTER | ALL | ALLOW | ALWAYS | AND | AS | ASSERT | ASSUME | BEFORE | CATCH | CHOICE
+  | CONST | CONSTRAINT | DEADLINE | DO | EXCEPT | FIELD | FOR | FORK | FROM | IMPORT | IN
+  | INITIALLY | INVARIANT | LEADS | LET | MESSAGE | NEVER | NOT | OR | POSSIBLE | PREFIX | PROTOCOL
+  | ROLES | SEQUENCE | SINCE | SOME | TERMINATES | TIMEOUT | TO | UNLOCKED | VAR | WHERE | WITHIN
   ;
 
 AFTER      : 'after' ;
 ALL        : 'all' ;
 ALLOW      : 'allow' ;
+ALWAYS     : 'always' ;
 AND        : 'and' ;
 AS         : 'as' ;
+ASSERT     : 'assert' ;
 ASSUME     : 'assume' ;
+BEFORE     : 'before' ;
 CATCH      : 'catch' ;
 CHOICE     : 'choice' ;
 CONST      : 'const' ;
@@ -127,16 +137,20 @@ IMPORT     : 'import' ;
 IN         : 'in' ;
 INITIALLY  : 'initially' ;
 INVARIANT  : 'invariant' ;
+LEADS      : 'leads' ;
 LET        : 'let' ;
 MESSAGE    : 'message' ;
+NEVER      : 'never' ;
 NOT        : 'not' ;
 OR         : 'or' ;
+POSSIBLE   : 'possible' ;
 PREFIX     : 'prefix' ;
 PROTOCOL   : 'protocol' ;
 ROLES      : 'roles' ;
 SEQUENCE   : 'sequence' ;
 SINCE      : 'since' ;
 SOME       : 'any' ;
+TERMINATES : 'terminates' ;
 TIMEOUT    : 'timeout' ;
 TO         : 'to' ;
 UNLOCKED   : 'unlocked' ;

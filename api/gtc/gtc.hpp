@@ -69,7 +69,7 @@ class Spec {
   static Spec parallel(const Spec& first, const Spec& second);
 
   /// Every check of `gtc check`. They run at the first call. A text cannot allow `deadlock`,
-  /// `stuck` or `undecided` here.
+  /// `stuck`, `assertion` or `undecided` here.
   const Report& check() const;
 
  private:

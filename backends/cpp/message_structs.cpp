@@ -82,8 +82,10 @@ void MessageStructs::write_structs(llvm::raw_ostream& out) const {
 // tries each of them at every call, which takes it 13 s for a thousand messages.
 void MessageStructs::write_declarations(llvm::raw_ostream& out) const {
   if (structs_.empty()) return;
+  // `Self` puts the copy off until the state's type is complete.
   const char* head =
-      "  template <class Message, class = decltype(&detail::Sender<Message>::symbol)>\n  ";
+      "  template <class Message, class = decltype(&detail::Sender<Message>::symbol), class Self = "
+      "Monitor>\n  ";
   out << "\n  /// The same for one of the structs above: the event of that message with those "
          "values.\n";
   const auto write_pair = [&](const char* parameter, const char* argument) {
@@ -91,7 +93,7 @@ void MessageStructs::write_declarations(llvm::raw_ostream& out) const {
         << "    return step(detail::Sender<Message>::symbol(message)" << argument << ");\n  }\n"
         << head << "[[nodiscard]] " << specifier_ << " bool allows(const Message& message"
         << parameter << ") const {\n"
-        << "    return Monitor(*this).step(message" << argument << ");\n  }\n";
+        << "    return Self(*this).step(message" << argument << ");\n  }\n";
   };
   write_pair("", "");
   if (!protocol_.timers.empty()) write_pair(", const gt::v1::Time& now", ", now");

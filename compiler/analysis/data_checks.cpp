@@ -42,6 +42,7 @@ class DataChecks {
     attempt(Code::stuck, &DataChecks::check_stuck);
     attempt(Code::dead, &DataChecks::check_dead);
     attempt(Code::bypass, &DataChecks::check_bypasses);
+    verdict_.known = known_;
     if (is_deterministic_) verdict_.automaton = minimize(std::move(merged_->graph));
     return std::move(verdict_);
   }
@@ -77,7 +78,7 @@ class DataChecks {
     }
   }
 
-  void fail(DataFault fault) {
+  void fail(Fault fault) {
     diagnostics_.insist(fault.error);
     verdict_.fault = std::move(fault);
   }
@@ -134,10 +135,8 @@ class DataChecks {
     }
     const std::vector<Overlap> at_once = find_conflicts(determinizer, possible.graph, reachability,
                                                         Conflicts::of_assignments, most_conflicts);
-    DataFault fault = explain(at_once.empty() ? conflicts : at_once, possible, reachability);
-    if (at_once.empty())
-      fault.error.note +=
-          concat(fault.error.note.empty() ? "" : "; ", "the two later assign different values");
+    Fault fault = explain(at_once.empty() ? conflicts : at_once, possible, reachability);
+    if (at_once.empty()) add_note(fault.error, "the two later assign different values");
     fault.error.help =
         "a table has one value for each variable, so tracking both needs `--engine lazy`";
     fail(std::move(fault));
@@ -170,8 +169,8 @@ class DataChecks {
   }
 
   /// The one to which the shortest run leads, or else the first.
-  DataFault explain(const std::vector<Overlap>& conflicts, const Exploration& possible,
-                    Reachability& reachability) {
+  Fault explain(const std::vector<Overlap>& conflicts, const Exploration& possible,
+                Reachability& reachability) {
     const std::optional<Run> run = unless_undecided(std::optional<Run>(), [&] {
       std::map<StateId, llvm::SmallVector<ExprId>> values;
       for (const Overlap& each : conflicts)

@@ -11,7 +11,9 @@ struct DataVerdict {
   /// Deterministic, and minimal but for conditions that differ only in how they are written. A
   /// `deadlock` or `stuck` leaves one; any earlier error does not.
   std::optional<Automaton> automaton;
-  std::optional<DataFault> fault;
+  std::optional<Fault> fault;
+  /// The invariants, if they were proved.
+  ExprId known = ExprId::yes;
 };
 
 /// Reports `assume`, `invariant`, `nondeterministic`, `deadlock` or `stuck`; then `dead` and

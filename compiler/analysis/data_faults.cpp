@@ -17,10 +17,6 @@
 namespace gtc {
 namespace {
 
-void add_note(Diagnostic& diagnostic, std::string_view note) {
-  diagnostic.note += concat(diagnostic.note.empty() ? "" : "; ", note);
-}
-
 /// Where the `where` and `do` of a message's term are written, if that is not the term itself.
 std::optional<Span> declared_action(const Protocol& protocol, TermId occurrence) {
   const Message& message = protocol.messages[protocol.terms[occurrence].message];
@@ -28,36 +24,6 @@ std::optional<Span> declared_action(const Protocol& protocol, TermId occurrence)
 }
 
 }  // namespace
-
-DataFault FaultExplainer::fault_after(Code code, const Run& run) {
-  DataFault fault{{.code = code, .inputs = describe_inputs(protocol_, to_values(run.start))}};
-  fault.counterexample = {run.start, {}};
-  for (const Run::Step& step : run.steps) {
-    const Sample event{conditions_.label(step.edge.label).symbol, step.parts};
-    fault.trace.push_back(step.edge.label);
-    fault.error.run.push_back(conditions_.examples.describe(event));
-    fault.counterexample->events.push_back(event);
-  }
-  fault.error.trace = describe_trace(conditions_.system, fault.trace);
-  if (!run.is_shortest) add_note(fault.error, "there may be a shorter trace");
-  check_replay(fault, run);
-  return fault;
-}
-
-void FaultExplainer::check_replay(DataFault& fault, const Run& run) const {
-  Values values = to_values(run.start);
-  bool is_exact = initialize(protocol_, values);
-  for (const Run::Step& step : run.steps) {
-    const Values parts = to_values(step.parts);
-    is_exact =
-        is_exact &&
-        Program(protocol_, parts).act(index(conditions_.label(step.edge.label).action), values) ==
-            gt::detail::Acted::done;
-  }
-  if (is_exact && values == to_values(run.end)) return;
-  add_note(fault.error,
-           "the checks use exact numbers, and a monitor's 64 bits do not follow this run exactly");
-}
 
 /// `hint`, unless the subset construction has given it labels of its own.
 Trace FaultExplainer::way_to(StateId state, const Trace& hint) const {
@@ -100,8 +66,8 @@ std::optional<Diagnostic> find_contradiction(const Protocol& protocol, Solver& s
   return error;
 }
 
-DataFault FaultExplainer::broken_invariant(const Run& run) {
-  DataFault fault = fault_after(Code::invariant, run);
+Fault FaultExplainer::broken_invariant(const Run& run) {
+  Fault fault = fault_after(conditions_, Code::invariant, run);
   fault.state = run.last();
   const Values values = to_values(run.end);
   const auto broken = llvm::find_if(protocol_.invariants, [&](const Claim& claim) {
@@ -138,7 +104,7 @@ DataFault FaultExplainer::broken_invariant(const Run& run) {
   return fault;
 }
 
-void FaultExplainer::mark_conflict(const Overlap& overlap, DataFault& fault) const {
+void FaultExplainer::mark_conflict(const Overlap& overlap, Fault& fault) const {
   const Replay replay(conditions_.system, way_to(overlap.source, fault.trace), budget_);
   const std::vector<Offer> offers =
       replay.system().offers(replay.state_like(explored_.states[index(overlap.source)]));
@@ -164,8 +130,8 @@ void FaultExplainer::mark_conflict(const Overlap& overlap, DataFault& fault) con
   }
 }
 
-DataFault FaultExplainer::conflict(const Overlap& overlap, const std::optional<Run>& run,
-                                   const Trace& trace, ExprId known) {
+Fault FaultExplainer::conflict(const Overlap& overlap, const std::optional<Run>& run,
+                               const Trace& trace, ExprId known) {
   const SymbolId symbol = conditions_.label(overlap.edges[0].label).symbol;
   const Values reached = run ? to_values(run->end) : Values();
   const ExprId condition = conditions_.expressions.all({known, overlap.condition});
@@ -173,9 +139,9 @@ DataFault FaultExplainer::conflict(const Overlap& overlap, const std::optional<R
   if (!example) example = conditions_.solver.solve(condition);  // the run's values were rounded
   const Sample event{symbol, example.value().parts};
 
-  DataFault fault{
-      {.code = Code::nondeterministic, .trace = describe_trace(conditions_.system, trace)}, trace};
-  if (run) fault = fault_after(Code::nondeterministic, *run);
+  Fault fault{{.code = Code::nondeterministic, .trace = describe_trace(conditions_.system, trace)},
+              trace};
+  if (run) fault = fault_after(conditions_, Code::nondeterministic, *run);
   fault.state = overlap.source;
   fault.edges = {overlap.edges.begin(), overlap.edges.end()};
   mark_conflict(overlap, fault);
@@ -211,8 +177,8 @@ DataFault FaultExplainer::conflict(const Overlap& overlap, const std::optional<R
   return fault;
 }
 
-DataFault FaultExplainer::deadlock(const Run& run, StateId state) {
-  DataFault fault = fault_after(Code::deadlock, run);
+Fault FaultExplainer::deadlock(const Run& run, StateId state) {
+  Fault fault = fault_after(conditions_, Code::deadlock, run);
   Diagnostic error = explain_deadlock(conditions_.system, way_to(state, fault.trace), budget_,
                                       explored_.states[index(state)]);
   error.trace = std::move(fault.error.trace);
@@ -231,9 +197,9 @@ std::string FaultExplainer::why_not(const Offer& offer, const Values& values) co
                               : concat("no event meets ", ticked(to_text(protocol_, where)));
 }
 
-DataFault FaultExplainer::stuck(const Run& run, StateId state) {
+Fault FaultExplainer::stuck(const Run& run, StateId state) {
   constexpr std::size_t most_messages = 4;
-  DataFault fault = fault_after(Code::stuck, run);
+  Fault fault = fault_after(conditions_, Code::stuck, run);
   Diagnostic& error = fault.error;
   const Values values = to_values(run.end);
   const Replay replay(conditions_.system, way_to(state, fault.trace), budget_);

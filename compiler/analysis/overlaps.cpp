@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/analysis/reachability.h"
+#include "compiler/automata/predecessors.h"
 #include "compiler/support/sorted_set.h"
 
 namespace gtc {
@@ -62,14 +62,12 @@ bool Determinizer::matters(const Automaton& graph, VariableId variable, StateId 
   const auto reads = [&](Edge edge) {
     return expressions.leaves(conditions_.label(edge.label).action).contains(local);
   };
-  std::vector<StateId> readers;
-  for (const StateId each : graph.states()) {
-    if (expressions.leaves(conditions_.system.ending(graph.finality(each))).contains(local) ||
-        llvm::any_of(graph.edges(each), reads))
-      readers.push_back(each);
-  }
-  entry->second = leading_to(graph, std::move(readers), [&](Edge edge) {
+  const auto keeps = [&](Edge edge) {
     return expressions.after(conditions_.assignments(edge.label), local) == local;
+  };
+  entry->second = Predecessors(graph, keeps).leading_to([&](StateId each) {
+    return expressions.leaves(conditions_.system.ending(graph.finality(each))).contains(local) ||
+           llvm::any_of(graph.edges(each), reads);
   });
   return entry->second[state];
 }
@@ -146,6 +144,7 @@ class Determinizer::Merger final : public TransitionSystem {
     for (const Region& region : determinizer_.regions(symbol, edges)) {
       if (!determinizer_.agree(graph_, symbol, region, edges)) throw Disagreement();
       std::vector<Word> targets;
+      targets.reserve(region.taken.size());
       for (const std::size_t i : region.taken) targets.push_back(index(edges[i].target));
       const Assignments& assignments = conditions_.assignments(edges[region.taken.front()].label);
       ways[{sorted_set(std::move(targets)), assignments}].push_back(region.condition);

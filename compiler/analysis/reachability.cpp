@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "compiler/automata/predecessors.h"
 #include "compiler/model/structure.h"
 
 namespace gtc {
@@ -24,45 +25,26 @@ Literals to_literals(const Protocol& protocol, const Values& values) {
 
 }  // namespace
 
-IdVector<StateId, bool> leading_to(const Automaton& graph, std::vector<StateId> targets,
-                                   llvm::function_ref<bool(Edge)> may_take) {
-  IdVector<StateId, llvm::SmallVector<StateId, 2>> sources(graph.state_count());
-  for (const StateId state : graph.states()) {
-    for (const Edge edge : graph.edges(state)) {
-      if (may_take(edge)) sources[edge.target].push_back(state);
-    }
-  }
-  IdVector<StateId, bool> leads_on(graph.state_count());
-  while (!targets.empty()) {
-    const StateId state = targets.back();
-    targets.pop_back();
-    if (!leads_on[state]) llvm::append_range(targets, sources[state]);
-    leads_on[state] = true;
-  }
-  return leads_on;
-}
-
-Reachability::Reachability(Conditions& conditions, const Automaton& graph, ExprId known)
+Reachability::Reachability(Conditions& conditions, const Automaton& graph, ExprId known,
+                           std::optional<ExprId> start)
     : conditions_(conditions),
       graph_(graph),
       known_(known),
+      start_(start.value_or(start_condition(conditions.protocol))),
       quick_tries_(quick_tries + (4 * graph.state_count())) {}
 
 /// It has only the transitions from which a goal can follow.
 PathQuestion Reachability::question(Goal goal) {
   Expressions& expressions = conditions_.expressions;
-  PathQuestion asked{start_condition(conditions_.protocol)};
-  std::vector<StateId> ends;
+  PathQuestion asked{start_};
   for (const StateId state : graph_.states()) {
     const ExprId wanted = expressions.all({known_, goal(state)});
-    if (!conditions_.solver.is_satisfiable(wanted)) continue;
-    asked.goals.emplace(state, wanted);
-    ends.push_back(state);
+    if (conditions_.solver.is_satisfiable(wanted)) asked.goals.emplace(state, wanted);
   }
-  if (ends.empty()) return asked;
+  if (asked.goals.empty()) return asked;
 
   const IdVector<StateId, bool> leads_on =
-      leading_to(graph_, std::move(ends), [](Edge) { return true; });
+      Predecessors(graph_).leading_to([&](StateId state) { return asked.goals.contains(state); });
   for (const StateId state : graph_.states()) {
     for (const Edge edge : graph_.edges(state)) {
       if (!leads_on[edge.target]) continue;
@@ -77,22 +59,15 @@ PathQuestion Reachability::question(Goal goal) {
 /// Doubles round where reals do not, so with a float among the variables nothing is tried.
 void Reachability::start_trying() {
   const Protocol& protocol = conditions_.protocol;
-  Expressions& expressions = conditions_.expressions;
   has_started_ = true;
   is_exact_ = false;
   if (llvm::any_of(protocol.variables,
                    [](const Variable& each) { return each.type == FieldType::floating; }))
     return;
-  const ExprId start = start_condition(protocol);
-  const std::optional<Solution> sample = conditions_.solver.solve(start);
-  llvm::SmallVector<ExprId> equations;
-  for (const VariableId id : protocol.variables.ids()) {
-    equations.push_back(expressions.make(
-        Op::equal,
-        {protocol.expression_of(id), expressions.literal(sample.value().variables[index(id)])}));
-  }
-  if (!conditions_.solver.entails(expressions.all(equations), start)) return;  // it does not fit
-  is_exact_ = conditions_.solver.entails(start, expressions.all(equations));
+  const std::optional<Solution> sample = conditions_.solver.solve(start_);
+  const ExprId just_those = has_values(protocol, sample.value().variables);
+  if (!conditions_.solver.entails(just_those, start_)) return;  // it does not fit
+  is_exact_ = conditions_.solver.entails(start_, just_those);
   add(Automaton::initial, to_values(sample.value().variables), {});
 }
 

@@ -21,17 +21,15 @@ namespace gtc {
 // Unrolling: all the paths of each length in turn, for a shortest run. Its first few lengths come
 // before proving, which can spend its whole budget beside a run of three steps.
 
-/// The states from which edges that `may_take` allows lead to one of `targets`, and those too.
-IdVector<StateId, bool> leading_to(const Automaton& graph, std::vector<StateId> targets,
-                                   llvm::function_ref<bool(Edge)> may_take);
-
 class Reachability {
  public:
   /// For each state, a condition on the variables.
   using Goal = llvm::function_ref<ExprId(StateId)>;
 
-  /// `known` holds in every reachable state. The graph must outlive this.
-  Reachability(Conditions& conditions, const Automaton& graph, ExprId known);
+  /// `known` holds in every reachable state. The graph must outlive this. Its first state has the
+  /// values that meet `start`, or else those that the protocol starts with.
+  Reachability(Conditions& conditions, const Automaton& graph, ExprId known,
+               std::optional<ExprId> start = std::nullopt);
 
   /// These throw Undecided.
   std::optional<Run> find(Goal goal);
@@ -57,6 +55,7 @@ class Reachability {
   Conditions& conditions_;
   const Automaton& graph_;
   ExprId known_;
+  ExprId start_;
   std::size_t quick_tries_;
 
   /// A state's number, and then its values.

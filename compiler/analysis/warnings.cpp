@@ -135,7 +135,9 @@ Diagnostic explain_bypass(const PackedSystem& system, const Exploration& explore
 }  // namespace
 
 void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnostics) {
-  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  std::vector<TermId> roots = patterns_of(protocol);
+  roots.push_back(protocol.main);
+  const IdVector<TermId, bool> reached = reached_terms(protocol, std::move(roots));
   for (const Definition& definition : protocol.definitions) {
     if (definition.is_optional || reached[definition.body]) continue;
     diagnostics.report(
@@ -163,7 +165,8 @@ std::set<Code> checks_on_states(const Protocol& protocol, const Alphabet& alphab
   for (const auto& [code, is_possible] :
        {std::pair(Code::invariant, !protocol.invariants.empty()),
         std::pair(Code::nondeterministic, true), std::pair(Code::deadlock, can_block),
-        std::pair(Code::stuck, has_data(protocol)), std::pair(Code::dead, true),
+        std::pair(Code::stuck, has_data(protocol)),
+        std::pair(Code::assertion, !protocol.assertions.empty()), std::pair(Code::dead, true),
         std::pair(Code::bypass, can_bypass)}) {
     if (is_possible && !diagnostics.allows(code)) checks.insert(code);
   }

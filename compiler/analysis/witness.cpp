@@ -67,6 +67,18 @@ Words Replay::state_like(Words other) const {
   return *llvm::find_if(states_, [&](Words state) { return is_like(state, other); });
 }
 
+std::optional<Span> place_of(const PackedSystem& system, const Trace& trace, SymbolId symbol,
+                             const Budget& budget) {
+  const Replay replay(system, trace, budget);
+  for (const std::vector<Word>& state : replay.states()) {
+    for (const Offer& offer : replay.system().offers(state)) {
+      if (!offer.is_locked && matches(system.alphabet(), offer, symbol))
+        return system.protocol().terms[offer.occurrence].span;
+    }
+  }
+  return std::nullopt;
+}
+
 std::string moment(const std::vector<std::string>& trace) {
   constexpr std::size_t longest = 60;
   if (trace.empty()) return "at the start";

@@ -34,6 +34,10 @@ class Replay {
   std::vector<std::vector<Word>> states_;
 };
 
+/// Where in the type an event of `symbol` is taken after `trace`.
+std::optional<Span> place_of(const PackedSystem& system, const Trace& trace, SymbolId symbol,
+                             const Budget& budget);
+
 /// "at the start", "after a, b" or "after 12 events": how a message about a trace begins.
 std::string moment(const std::vector<std::string>& trace);
 

@@ -21,12 +21,20 @@ constexpr std::size_t successors_per_report = 1U << 18U;
 
 class Explorer {
  public:
-  Explorer(TransitionSystem& system, const Budget& budget)
-      : system_(system), budget_(budget), result_{{}, WordTable(system.width()), {}} {}
+  Explorer(TransitionSystem& system, const Budget& budget, bool stops_at_final = false)
+      : system_(system),
+        budget_(budget),
+        stops_at_final_(stops_at_final),
+        result_{{}, WordTable(system.width()), {}} {}
 
+  Exploration run(std::size_t depth) && {
+    return system_.width() == 1 ? run_with<1>(depth) : run_with<std::dynamic_extent>(depth);
+  }
+
+ private:
   /// `extent` is the width of the states, if that is to be known at compile time.
   template <std::size_t extent>
-  Exploration run(std::size_t depth) && {
+  Exploration run_with(std::size_t depth) {
     if (depth == unlimited && system_.least_states() > static_cast<double>(budget_.max_states))
       give_up_on_states();
     result_.states.intern(system_.initial());
@@ -34,6 +42,8 @@ class Explorer {
       for (const std::size_t level_end = result_.states.size(); done() < level_end;) {
         expand_batch<extent>(level_end);
         record_batch(look_up_batch<extent>());
+        if (stops_at_final_ && std::ranges::any_of(batch_, &Expanded::is_final))
+          return std::move(result_);
         check_budget();
       }
     }
@@ -41,12 +51,13 @@ class Explorer {
     return std::move(result_);
   }
 
- private:
   struct Expanded {
     GuardId finality;
     std::size_t successor_count;
     /// Its labels came in order, and each once.
     bool is_plain;
+
+    bool is_final() const { return finality != GuardId::never; }
   };
 
   std::size_t done() const { return result_.graph.state_count(); }
@@ -112,12 +123,14 @@ class Explorer {
     if (found > budget_.max_states) give_up_on_states();
     // Duplicate edges count too: they take no room, but they take time.
     if ((successors_seen_ * sizeof(Edge)) + result_.states.key_bytes() > budget_.max_bytes()) {
-      throw TooLarge(concat("the protocol's states and transitions need more than ",
+      throw TooLarge(concat(name(), "'s states and transitions need more than ",
                             with_commas(budget_.max_bytes() / 1'000'000), " MB"),
                      help());
     }
     if (system_.hidden_work() > budget_.max_bytes()) {
-      throw TooLarge("the sets of states that an event may lead to are too large to follow",
+      throw TooLarge(system_.name()
+                         ? name() + " takes too many steps"
+                         : "the sets of states that an event may lead to are too large to follow",
                      help());
     }
     if (budget_.progress && successors_seen_ >= next_report_) {
@@ -127,16 +140,19 @@ class Explorer {
   }
 
   [[noreturn]] void give_up_on_states() const {
-    throw TooLarge(concat("the protocol has more than ", counted(budget_.max_states, "state")),
-                   help());
+    throw TooLarge(concat(name(), " has more than ", counted(budget_.max_states, "state")), help());
   }
 
+  std::string name() const { return system_.name().value_or("the protocol"); }
+
   std::string help() const {
-    return system_.remedy() + ", raise `--max-states`, or use `--engine lazy`";
+    return system_.remedy() + (system_.name() ? ", or raise `--max-states`"
+                                              : ", raise `--max-states`, or use `--engine lazy`");
   }
 
   TransitionSystem& system_;
   const Budget& budget_;
+  bool stops_at_final_;
   Exploration result_;
   Successors successors_;
   std::vector<Expanded> batch_;
@@ -148,9 +164,17 @@ class Explorer {
 
 Exploration explore(TransitionSystem& system, const Budget& budget,
                     std::optional<std::size_t> depth) {
-  const std::size_t levels = depth.value_or(unlimited);
-  return system.width() == 1 ? Explorer(system, budget).run<1>(levels)
-                             : Explorer(system, budget).run<std::dynamic_extent>(levels);
+  return Explorer(system, budget).run(depth.value_or(unlimited));
+}
+
+std::optional<Found> search(TransitionSystem& system, const Budget& budget) {
+  const Exploration explored = Explorer(system, budget, /*stops_at_final=*/true).run(unlimited);
+  for (const StateId state : explored.graph.states()) {
+    if (!explored.graph.is_final(state)) continue;
+    const Words words = explored.states[index(state)];
+    return Found{trace_to(explored.graph, state), {words.begin(), words.end()}};
+  }
+  return std::nullopt;
 }
 
 }  // namespace gtc

@@ -28,4 +28,12 @@ struct Exploration {
 Exploration explore(TransitionSystem& system, const Budget& budget,
                     std::optional<std::size_t> depth = std::nullopt);
 
+struct Found {
+  Trace trace;
+  std::vector<Word> state;
+};
+
+/// A shortest way to a final state. It explores no further than that.
+std::optional<Found> search(TransitionSystem& system, const Budget& budget);
+
 }  // namespace gtc

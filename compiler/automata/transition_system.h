@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -79,6 +80,9 @@ class TransitionSystem {
 
   /// There are at least this many reachable states.
   virtual double least_states() const { return 1; }
+
+  /// What a limit's error calls it, unless it is the protocol itself.
+  virtual std::optional<std::string> name() const { return std::nullopt; }
 
   /// What makes this system's states many, and what to do about it.
   virtual std::string remedy() const = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/analysis/assertions.h"
 #include "compiler/analysis/by_branches.h"
 #include "compiler/analysis/data_checks.h"
 #include "compiler/analysis/deadlock.h"
@@ -29,6 +30,19 @@ std::optional<Automaton> determinize(Compiled& compiled, const Exploration& expl
   return std::nullopt;
 }
 
+void check_own_assertions(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
+  if (compiled.protocol.assertions.empty() || diagnostics.allows(Code::assertion) ||
+      compiled.deadlock || compiled.fault)
+    return;
+  if (compiled.automaton) {
+    compiled.fault = check_assertions(*compiled.system, *compiled.automaton, compiled.known, budget,
+                                      diagnostics);
+  } else if (!diagnostics.stopped()) {
+    warn_of_unchecked(compiled.protocol, {Code::assertion}, "there is no deterministic automaton",
+                      diagnostics);
+  }
+}
+
 /// Explores a bounded protocol, checks its states, and minimises them.
 void check_states(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
   const Protocol& protocol = compiled.protocol;
@@ -40,6 +54,7 @@ void check_states(Compiled& compiled, const Budget& budget, Diagnostics& diagnos
         check_data(system, /*needs_automaton=*/!compiled.lazy, budget, diagnostics);
     compiled.automaton = std::move(verdict.automaton);
     compiled.fault = std::move(verdict.fault);
+    compiled.known = verdict.known;
     return;
   }
   Exploration explored = explore(system, budget);
@@ -81,36 +96,37 @@ bool is_bounded(const Protocol& protocol) {
 
 /// Exploring gives the shortest traces and leaves nothing open. So it goes first while it is quick,
 /// and last if the reduced checks find a deadlock or cannot finish.
-void check_what_can_be(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
+/// Returns whether it explored them all.
+bool check_what_can_be(Compiled& compiled, const Budget& budget, Diagnostics& diagnostics) {
   const Protocol& protocol = compiled.protocol;
   const bool can_reduce = !has_data(protocol);
   const Budget quick = can_reduce ? Budget{std::min(budget.max_states, max_quick_states)} : budget;
   std::optional<std::string> obstacle = is_bounded(protocol)
                                             ? try_check_states(compiled, quick, diagnostics)
                                             : "the recursion is unbounded";
-  if (!obstacle) return;
+  if (!obstacle) return true;
   if (!compiled.system || !can_reduce) {
     check_assumptions(protocol, budget, diagnostics);
-    if (diagnostics.stopped()) return;
-    warn_of_unchecked(protocol, checks_on_states(protocol, compiled.alphabet, diagnostics),
-                      *obstacle, diagnostics);
-    return;
+    if (!diagnostics.stopped())
+      warn_of_unchecked(protocol, checks_on_states(protocol, compiled.alphabet, diagnostics),
+                        *obstacle, diagnostics);
+    return false;
   }
   const ReducedVerdict verdict = check_reduced(*compiled.system, budget, diagnostics);
   if ((verdict.deadlock || !verdict.unchecked.empty()) && budget.max_states > quick.max_states) {
     obstacle = try_check_states(compiled, budget, diagnostics);
-    if (!obstacle) return;
+    if (!obstacle) return true;
   }
   if (verdict.deadlock) {
     Diagnostic error = explain_deadlock(*compiled.system, *verdict.deadlock, budget);
-    error.note +=
-        concat(error.note.empty() ? "" : "; ", "there may be a shorter trace, since ", *obstacle);
+    add_note(error, "there may be a shorter trace, since " + *obstacle);
     diagnostics.report(std::move(error));
-    return;
+    return false;
   }
   warn_of_dead_messages(*compiled.system, verdict.dead, diagnostics);
   if (verdict.ran_out) *obstacle += ", and even a reduced search of them passed its limit";
   warn_of_unchecked(protocol, verdict.unchecked, *obstacle, diagnostics);
+  return false;
 }
 
 }  // namespace
@@ -123,14 +139,19 @@ void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnosti
   if (goal == Goal::automaton) compiled.cycle = check_bounded(protocol, diagnostics);
   if (diagnostics.stopped()) return;
 
+  check_pattern_recursion(protocol, diagnostics);
+  if (diagnostics.stopped()) return;
+
   compiled.alphabet = build_alphabet(protocol);
   if (goal == Goal::automaton) {
     check_states(compiled, budget, diagnostics);
+    check_own_assertions(compiled, budget, diagnostics);
     return;
   }
   compiled.lazy = std::make_unique<LazySystem>(protocol, compiled.alphabet, budget);
   if (goal == Goal::checked_lazy_tables) {
-    check_what_can_be(compiled, budget, diagnostics);
+    if (check_what_can_be(compiled, budget, diagnostics))
+      check_own_assertions(compiled, budget, diagnostics);
     if (compiled.system && !has_data(protocol) && has_disjoint_offers(*compiled.system))
       compiled.lanes = plan_lanes(*compiled.lazy);
   }

@@ -37,6 +37,8 @@ struct Compiled {
   std::unique_ptr<PackedSystem> system = {};
   /// Minimal and deterministic. A deadlock leaves one; any earlier error does not.
   std::optional<Automaton> automaton = {};
+  /// The invariants, if they were proved.
+  ExprId known = ExprId::yes;
 
   /// Unless the goal was the automaton alone.
   std::unique_ptr<LazySystem> lazy = {};
@@ -47,8 +49,8 @@ struct Compiled {
   Cycle cycle = {};
   std::optional<Conflict> conflict = {};
   std::optional<Trace> deadlock = {};
-  /// With data, in place of those two.
-  std::optional<DataFault> fault = {};
+  /// Of an assertion. With data, also in place of those two.
+  std::optional<Fault> fault = {};
 
   /// The run that shows why it was rejected, if there is one.
   std::optional<Counterexample> counterexample() const;

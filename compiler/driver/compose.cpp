@@ -42,6 +42,7 @@ class Composer {
     if (!whole || diagnostics_.stopped()) return std::nullopt;
     adopt(composed_.protocol, *whole);
     put_timeouts_first();
+    if (composition.kind) composed_.protocol.assertions.clear();  // each is about its own `main`
     return std::move(composed_);
   }
 
@@ -118,7 +119,7 @@ class Composer {
   }
 
   /// A first value reads only inputs, and one side's input may have a value from the other.
-  void resolve_first_values(Side& side) {
+  void resolve_first_values(Side& side) const {
     const Protocol& protocol = composed_.protocol;
     for (std::size_t round = 0; round <= side.variables.size(); ++round) {
       Assignments values;
@@ -153,8 +154,8 @@ class Composer {
 
   void put_timeouts_first() {
     Protocol& protocol = composed_.protocol;
-    std::stable_partition(protocol.timers.begin(), protocol.timers.end(),
-                          [](const Timer& timer) { return timer.timeout.has_value(); });
+    std::ranges::stable_partition(protocol.timers,
+                                  [](const Timer& timer) { return timer.timeout.has_value(); });
     for (const TimerId id : protocol.timers.ids()) {
       if (const std::optional<MessageId> timeout = protocol.timers[id].timeout)
         protocol.messages[*timeout].timer = id;

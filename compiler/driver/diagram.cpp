@@ -153,7 +153,7 @@ std::vector<std::string> protocol_tooltip(const Protocol& protocol) {
 }
 
 /// The edges and states to highlight.
-struct Fault {
+struct Highlight {
   std::set<std::pair<StateId, Edge>> edges;
   std::set<StateId> states;
   std::string caption;
@@ -162,7 +162,7 @@ struct Fault {
 /// Marks a path that spells `trace` and ends in `end`, or else in any state. The labels that the
 /// subset construction makes spell none among the states that it was given.
 void add_path(const Automaton& graph, const Trace& trace, std::optional<StateId> end,
-              Fault& fault) {
+              Highlight& fault) {
   std::vector<std::vector<StateId>> layers{{Automaton::initial}};
   for (const LabelId label : trace) layers.push_back(follow(graph, layers.back(), label));
   if (layers.back().empty()) return;
@@ -177,8 +177,8 @@ void add_path(const Automaton& graph, const Trace& trace, std::optional<StateId>
   }
 }
 
-Fault fault_in(const Compiled& compiled, const Automaton& graph) {
-  Fault fault;
+Highlight fault_in(const Compiled& compiled, const Automaton& graph) {
+  Highlight fault;
   if (compiled.deadlock) {
     add_path(graph, *compiled.deadlock, std::nullopt, fault);
     fault.caption =
@@ -194,7 +194,15 @@ Fault fault_in(const Compiled& compiled, const Automaton& graph) {
                ", the event ", describe_trace(*compiled.system, {conflict->label}).front(),
                " can continue in two ways");
   } else if (const auto& found = compiled.fault) {
-    if (found->error.trace) add_path(graph, found->trace, found->state, fault);
+    // An assertion's state is one of the minimal automaton, and the graph may be the raw one.
+    const bool is_assertion = found->error.code == Code::assertion;
+    if (found->error.trace)
+      add_path(graph, found->trace, is_assertion ? std::nullopt : found->state, fault);
+    if (!found->lasso.empty()) {
+      Trace whole = found->trace;
+      llvm::append_range(whole, found->lasso);
+      add_path(graph, whole, std::nullopt, fault);
+    }
     for (const Edge edge : found->edges) fault.edges.emplace(found->state.value(), edge);
     fault.caption = concat(name(found->error.code), ": ", found->error.message);
   }
@@ -221,7 +229,7 @@ std::size_t count_within(const Automaton& graph, std::size_t depth) {
 template <class LinesOf>
 Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
                    std::optional<std::size_t> depth, LinesOf lines_of) {
-  const Fault fault = fault_in(compiled, graph);
+  const Highlight fault = fault_in(compiled, graph);
   const std::size_t near = depth ? count_within(graph, *depth) : graph.state_count();
   check_size(near - 1);
   std::map<StateId, std::size_t> node_of;
@@ -270,7 +278,8 @@ Diagram raw_diagram(const Compiled& compiled, std::optional<std::size_t> depth,
   std::optional<std::size_t> horizon = depth;
   if (depth && compiled.deadlock) horizon = std::max(*depth, compiled.deadlock->size());
   if (depth && compiled.conflict) horizon = std::max(*depth, compiled.conflict->trace.size() + 1);
-  if (depth && compiled.fault) horizon = std::max(*depth, compiled.fault->trace.size() + 1);
+  if (depth && compiled.fault)
+    horizon = std::max(*depth, compiled.fault->trace.size() + compiled.fault->lasso.size() + 1);
   const Exploration explored = explore(system, budget, horizon);
 
   Diagram diagram = diagram_of(compiled, explored.graph, depth, [&](StateId state) {

@@ -164,6 +164,18 @@ struct Claim {
   Span span;
 };
 
+struct Assertion {
+  enum class Kind : std::uint8_t { possible, never, before, leads_to, always_possible, terminates };
+
+  Kind kind;
+  Span span;
+  /// Its A and its B, each sorted.
+  std::vector<MessageId> first = {};
+  std::vector<MessageId> second = {};
+  /// Of `never`. It is not `empty`.
+  std::optional<TermId> pattern = {};
+};
+
 struct Protocol {
   ExprId expression_of(VariableId id) const { return expressions.variable(id, variables[id].type); }
 
@@ -179,6 +191,7 @@ struct Protocol {
   IdVector<VariableId, Variable> variables;
   std::vector<Claim> assumptions;
   std::vector<Claim> invariants;
+  std::vector<Assertion> assertions;
   /// Later stages add to it. That changes nothing that an id stands for.
   mutable Expressions expressions;
   std::vector<Family> families;

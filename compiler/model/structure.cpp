@@ -68,9 +68,17 @@ IdVector<TermId, bool> active_terms(const Protocol& protocol) {
       protocol, [](const Term& term) { return term.kind == Term::Kind::message ? 0U : 1U; });
 }
 
-IdVector<TermId, bool> reached_terms(const Protocol& protocol) {
+std::vector<TermId> patterns_of(const Protocol& protocol) {
+  std::vector<TermId> patterns;
+  for (const Assertion& assertion : protocol.assertions) {
+    if (assertion.pattern) patterns.push_back(*assertion.pattern);
+  }
+  return patterns;
+}
+
+IdVector<TermId, bool> reached_terms(const Protocol& protocol, std::vector<TermId> roots) {
   IdVector<TermId, bool> reached(protocol.terms.size());
-  for (std::vector work{protocol.main}; !work.empty();) {
+  for (std::vector work = std::move(roots); !work.empty();) {
     const TermId term = work.back();
     work.pop_back();
     if (reached[term]) continue;
@@ -172,6 +180,15 @@ ExprId initial_values(const Protocol& protocol) {
     }
   }
   return protocol.expressions.all(conjuncts);
+}
+
+ExprId has_values(const Protocol& protocol, const std::vector<Literal>& values) {
+  Expressions& expressions = protocol.expressions;
+  llvm::SmallVector<ExprId> equations;
+  for (const VariableId id : protocol.variables.ids())
+    equations.push_back(expressions.make(
+        Op::equal, {protocol.expression_of(id), expressions.literal(values[index(id)])}));
+  return expressions.all(equations);
 }
 
 Digraph except_graph(const Protocol& protocol) {

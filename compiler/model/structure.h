@@ -23,10 +23,15 @@ IdVector<TermId, ExprId> endings(const Protocol& protocol);
 /// a guard.
 IdVector<TermId, bool> active_terms(const Protocol& protocol);
 
-/// The terms that `main` reaches.
-IdVector<TermId, bool> reached_terms(const Protocol& protocol);
+/// The types of the `never` assertions.
+std::vector<TermId> patterns_of(const Protocol& protocol);
 
-/// The messages in those terms.
+IdVector<TermId, bool> reached_terms(const Protocol& protocol, std::vector<TermId> roots);
+inline IdVector<TermId, bool> reached_terms(const Protocol& protocol) {
+  return reached_terms(protocol, {protocol.main});
+}
+
+/// The messages that `main` reaches.
 IdVector<MessageId, bool> reached_messages(const Protocol& protocol);
 
 /// How many of a term's first parts have something still to come after them, or beside them.
@@ -46,6 +51,8 @@ ExprId all_of(const Protocol& protocol, const std::vector<Claim>& claims);
 /// What holds of the variables before the first event: without the assumptions, and with them.
 ExprId initial_values(const Protocol& protocol);
 ExprId start_condition(const Protocol& protocol);
+/// That each variable has its value in `values`.
+ExprId has_values(const Protocol& protocol, const std::vector<Literal>& values);
 
 /// An edge from each message to those that it excepts.
 Digraph except_graph(const Protocol& protocol);

@@ -78,16 +78,11 @@ bool Z3Session::check(z3::solver& solver) {
   return result == z3::sat;
 }
 
-bool Z3Session::is_tidy(const z3::model& model, const z3::expr_vector& constants) {
-  for (const z3::expr& each : constants) {
-    if (!model.eval(tidiness(each, 1024), true).is_true()) return false;
-  }
-  return true;
-}
-
 z3::model Z3Session::tidy_model(z3::solver& solver, const z3::expr_vector& constants) {
   z3::model first = solver.get_model();
-  if (is_tidy(first, constants)) return first;
+  z3::expr_vector wishes(context_);
+  for (const z3::expr& each : constants) wishes.push_back(tidiness(each, 1024));
+  if (first.eval(z3::mk_and(wishes), true).is_true()) return first;
   for (const int grain : {1, 1024}) {
     const Assumed scope(solver);
     for (const z3::expr& each : constants) solver.add(tidiness(each, grain));

@@ -42,8 +42,6 @@ class Z3Session {
   Literal decode(const z3::expr& value, FieldType type);
 
  private:
-  bool is_tidy(const z3::model& model, const z3::expr_vector& constants);
-
   const Protocol& protocol_;
   z3::context context_;
   z3::solver shared_;

@@ -28,11 +28,15 @@ constexpr std::array code_table{
     CodeInfo{Code::nondeterministic, "nondeterministic", Outcome::rejected, true},
     CodeInfo{Code::deadlock, "deadlock", Outcome::rejected, true},
     CodeInfo{Code::stuck, "stuck", Outcome::rejected, true},
+    CodeInfo{Code::assertion, "assertion", Outcome::rejected, true},
+    CodeInfo{Code::unimplementable, "unimplementable", Outcome::rejected},
     CodeInfo{Code::undecided, "undecided", Outcome::over_limit, true},
     CodeInfo{Code::unused, "unused", Outcome::accepted, true},
     CodeInfo{Code::dead, "dead", Outcome::accepted, true},
     CodeInfo{Code::bypass, "bypass", Outcome::accepted, true},
     CodeInfo{Code::postfix_plus, "postfix-plus", Outcome::accepted, true},
+    CodeInfo{Code::starved, "starved", Outcome::accepted, true},
+    CodeInfo{Code::open_end, "open-end", Outcome::accepted, true},
     CodeInfo{Code::unchecked, "unchecked", Outcome::accepted, true},
     CodeInfo{Code::mapping, "mapping", Outcome::accepted, true},
     CodeInfo{Code::usage, "usage", Outcome::bad_call},
@@ -71,6 +75,11 @@ Outcome worse(Outcome a, Outcome b) {
   return Outcome::accepted;
 }
 
+void add_note(Diagnostic& diagnostic, std::string_view note) {
+  if (!diagnostic.note.empty()) diagnostic.note += "; ";
+  diagnostic.note += note;
+}
+
 bool Diagnostics::wants(Code code) const {
   const auto count = counts_.find(code);
   if (count == counts_.end()) return !allows(code);
@@ -95,6 +104,14 @@ void Diagnostics::report(Diagnostic diagnostic) {
     ++count.repeats;
   } else {
     shown_.push_back(std::move(diagnostic));
+  }
+}
+
+void Diagnostics::absorb(const Diagnostics& other) {
+  shown_.insert(shown_.end(), other.shown_.begin(), other.shown_.end());
+  for (const auto& [code, count] : other.counts_) {
+    counts_[code].all += count.all;
+    counts_[code].repeats += count.repeats;
   }
 }
 

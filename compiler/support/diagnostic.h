@@ -30,11 +30,15 @@ enum class Code : std::uint8_t {
   nondeterministic,
   deadlock,
   stuck,
+  assertion,
+  unimplementable,
   undecided,
   unused,
   dead,
   bypass,
   postfix_plus,
+  starved,
+  open_end,
   unchecked,
   mapping,
   usage,
@@ -77,9 +81,13 @@ struct Diagnostic {
   /// With data: the same events with their values, and the inputs that they follow.
   std::vector<std::string> run = {};
   std::string inputs = {};
+  /// Of a livelock: the symbols that can then go round for ever.
+  std::vector<std::string> cycle = {};
   std::string note = {};
   std::string help = {};
 };
+
+void add_note(Diagnostic& diagnostic, std::string_view note);
 
 /// An error that ends the work in hand, thrown from too deep inside it to be reported there.
 class Failure : public std::exception {
@@ -119,6 +127,9 @@ class Diagnostics {
     forbid(diagnostic.code);
     report(std::move(diagnostic));
   }
+
+  /// Takes over all that another has reported, whatever is allowed here.
+  void absorb(const Diagnostics& other);
 
   /// Forgets what was reported, but not what is allowed.
   void clear() {

@@ -92,21 +92,24 @@ Interpreter::Interpreter(const Protocol& protocol, const Alphabet& alphabet, Map
   }
   for (const gt::detail::Test& test : alphabet.tests)
     tested_slots_.push_back(fields_.lookup(test.field.view()));
+  want_data(mapping);
+}
 
-  for (const std::set<ExprId>& leaves : parts_read(protocol, alphabet)) {
+void Interpreter::want_data(Mapping& mapping) {
+  for (const std::set<ExprId>& leaves : parts_read(protocol_, alphabet_)) {
     llvm::SmallVector<ReadPart, 1> read;
     for (const ExprId leaf : leaves) {
-      const auto id = id_at<PartId>(protocol.expressions[leaf].number);
-      const EventPart& part = protocol.expressions[id];
+      const auto id = id_at<PartId>(protocol_.expressions[leaf].number);
+      const EventPart& part = protocol_.expressions[id];
       if (part.kind == EventPart::Kind::sender) from_ = mapping.want("from");
       if (part.kind == EventPart::Kind::receiver) to_ = mapping.want("to");
       read.push_back({id, fields_.lookup(part.name)});
     }
     parts_.add(std::move(read));
   }
-  for (const VariableId id : protocol.variables.ids()) {
-    if (!protocol.variables[id].initial)
-      inputs_.emplace_back(id, mapping.want(protocol.variables[id].name));
+  for (const VariableId id : protocol_.variables.ids()) {
+    if (!protocol_.variables[id].initial)
+      inputs_.emplace_back(id, mapping.want(protocol_.variables[id].name));
   }
 }
 

@@ -60,6 +60,7 @@ class Interpreter {
 
  private:
   Symbols read_fields(gt::detail::Decision first, const Record& record) const;
+  void want_data(Mapping& mapping);
   void read_receivers(const Cell& cell, Route& route) const;
 
   struct ReadPart {

@@ -177,7 +177,7 @@ TEST_CASE("a state with timers that was saved in format 1 restores") {
   const std::string stored = llvm::fromHex(
       "0100000007000000085da97e1ab18b2a005aca8b09000000ffffffffffffff7f00743ba40b000000");
   sale::Monitor::Saved saved{};
-  REQUIRE(stored.size() == saved.size());
+  REQUIRE(std::ssize(stored) == std::ssize(saved));
   std::ranges::copy(stored, saved.begin());
   sale::Monitor monitor;
   REQUIRE(monitor.restore(saved));

@@ -121,7 +121,7 @@ class Headers(ToolTest):
                                'static_assert(std::is_trivially_copyable_v<table::Monitor>);\n'
                                'static_assert(!table::Monitor::assumes({"annie"}));\n'
                                'int main() {\n#include "table.inc"\n#include "lazy.inc"\n}')
-        self.assertEqual(set(self.outputs("main.cpp")), {""})
+        self.assertEqual(set(self.outputs("main.cpp", standards=("20",))), {""})
 
     def test_a_run_stops_where_single_steps_do(self):
         """With each length of stride, with wide states, with none, and without AVX2."""

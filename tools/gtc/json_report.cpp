@@ -47,6 +47,7 @@ void write_diagnostic(OStream& json, const std::string& file, const Sources& sou
   json.attribute("trace", diagnostic.trace ? Value(*diagnostic.trace) : Value(nullptr));
   if (!diagnostic.inputs.empty()) json.attribute("inputs", diagnostic.inputs);
   if (!diagnostic.run.empty()) json.attribute("run", diagnostic.run);
+  if (!diagnostic.cycle.empty()) json.attribute("cycle", diagnostic.cycle);
   json.attribute("note", text_or_null(diagnostic.note));
   json.attribute("help", text_or_null(diagnostic.help));
   json.attributeArray("marks", [&] {

@@ -13,10 +13,34 @@
 #include "compiler/frontend/gt/parse.h"
 #include "compiler/frontend/gt/rules.h"
 #include "compiler/frontend/gt/types.h"
+#include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc::gt_frontend {
 namespace {
+
+void check_patterns(const Protocol& protocol, Diagnostics& diagnostics) {
+  const std::vector<TermId> patterns = patterns_of(protocol);
+  if (patterns.empty()) return;
+  const IdVector<TermId, bool> empty = empty_terms(protocol);
+  const IdVector<TermId, bool> reached = reached_terms(protocol, patterns);
+  for (const TermId pattern : patterns) {
+    if (!empty[pattern]) continue;
+    diagnostics.report(
+        {.code = Code::invalid,
+         .message = "this type may take no event, so every trace contains it",
+         .marks = {{protocol.terms[pattern].span}},
+         .help =
+             "make at least one message necessary; for a condition alone, write an `invariant`"});
+  }
+  for (const TermId id : protocol.terms.ids()) {
+    if (!reached[id] || protocol.terms[id].kind != Term::Kind::let) continue;
+    diagnostics.report({.code = Code::invalid,
+                        .message = "the type of a `never` only watches, and cannot have a `let`",
+                        .marks = {{protocol.terms[id].span}},
+                        .help = "keep the value in a `var` of the protocol"});
+  }
+}
 
 /// Declarations come in any order. So the constants are worked out first, then one pass unrolls the
 /// loops and declares the names, and a second reads the rest.
@@ -53,6 +77,7 @@ class SpecReader {
     protocol_.main = types_.reference(*main, protocol_.definitions[*main].span);
     protocol_.families = scope_.families();
     check_locals(protocol_, diagnostics_);
+    check_patterns(protocol_, diagnostics_);
     if (diagnostics_.stopped()) return std::nullopt;
     roles_.report_unused();
     variables_.report_unused();
@@ -99,6 +124,8 @@ class SpecReader {
       has_gaps_ |= !data_.declare(*variable, declaration.description);
     } else if (const auto* claim = std::get_if<tree::Claim>(&form)) {
       data_.declare(*claim);
+    } else if (const auto* assertion = std::get_if<tree::Assertion>(&form)) {
+      assertions_.push_back({context_.here(declaration.span), assertion, frame});
     } else if (const auto* timer = std::get_if<tree::Timer>(&form)) {
       declare_timer(*timer, declaration);
     } else if (const auto* loop = std::get_if<tree::Loop>(&form)) {
@@ -195,6 +222,13 @@ class SpecReader {
       protocol_.definitions[pending.id].body = body;
     };
     for (const PendingDefinition& definition : definitions_) read_body(definition);
+    for (const auto& [span, assertion, frame] : assertions_) {
+      context_.resume(frame);
+      protocol_.assertions.push_back(
+          {assertion->kind, span, scope_.messages(assertion->first),
+           scope_.messages(assertion->second),
+           assertion->pattern ? std::optional(types_.read(*assertion->pattern)) : std::nullopt});
+    }
     while (const std::optional<PendingDefinition> instance = micro_protocols_.next_pending())
       read_body(*instance);
 
@@ -241,6 +275,7 @@ class SpecReader {
   /// They get their ids once all the timeouts have theirs.
   std::vector<Pending<Span, tree::Timer>> deadlines_;
   std::vector<std::pair<const tree::Constraint*, const Frame*>> constraints_;
+  std::vector<Pending<Span, tree::Assertion>> assertions_;
   std::vector<PendingDefinition> definitions_;
 };
 

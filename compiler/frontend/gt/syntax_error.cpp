@@ -20,7 +20,7 @@ using antlr4::Token;
 
 const std::vector<std::string> declaration_keywords{
     "protocol",   "import", "const",  "roles",     "message", "timeout", "deadline",
-    "constraint", "var",    "assume", "invariant", "for",     "allow"};
+    "constraint", "var",    "assume", "invariant", "assert",  "for",     "allow"};
 
 struct Spelling {
   std::size_t type;
@@ -42,6 +42,8 @@ constexpr std::array keywords{
     Spelling{GtLexer::INITIALLY, "initially"},
     Spelling{GtLexer::UNLOCKED, "unlocked"},
     Spelling{GtLexer::WITHIN, "within"},
+    Spelling{GtLexer::BEFORE, "before"},
+    Spelling{GtLexer::LEADS, "leads"},
     Spelling{GtLexer::IN, "in"},
 };
 constexpr std::array punctuation{
@@ -221,7 +223,11 @@ class Explainer {
 
   std::string help() const {
     if (const char* help = data_help()) return help;
-    if (is_in_formula() && !is(GtLexer::NAME)) return form();
+    if (before_.front()->getType() == GtLexer::ASSERT && !expects(GtLexer::BAR)) return form();
+    return is_in_formula() && !is(GtLexer::NAME) ? form() : core_help();
+  }
+
+  std::string core_help() const {
     if (before_.back()->getType() == GtLexer::PLUS && expects(GtLexer::END)) {
       return "`+` is a choice between two types; for one or more of `A`, write `A{1,}`";
     }
@@ -277,6 +283,9 @@ class Explainer {
       case GtLexer::ASSUME:
       case GtLexer::INVARIANT:
         return "a condition looks like `0 <= x and (x < 10 or not done)`";
+      case GtLexer::ASSERT:
+        return "after `assert` comes `possible A`, `never TYPE`, `A before B`, `A leads to B`, "
+               "`always possible A` or `terminates`";
       case GtLexer::ALLOW:
         return "the form is `allow CODE, CODE;`";
       case GtLexer::MESSAGE:

@@ -254,6 +254,13 @@ struct Claim {
   Formula condition;
 };
 
+struct Assertion {
+  gtc::Assertion::Kind kind;
+  std::vector<Member> first = {};
+  std::vector<Member> second = {};
+  std::optional<Type> pattern = {};
+};
+
 struct Definition {
   Member name;
   std::vector<Parameter> parameters;
@@ -272,7 +279,7 @@ struct Declaration {
   /// The `///` lines above it.
   std::string description;
   std::variant<Title, Import, Constant, Roles, Allow, Message, Timer, Constraint, Variable, Claim,
-               Definition, Loop>
+               Assertion, Definition, Loop>
       form;
 };
 

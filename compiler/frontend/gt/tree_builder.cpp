@@ -7,6 +7,7 @@
 #include <llvm/Support/JSON.h>
 
 #include <charconv>
+#include <map>
 #include <utility>
 
 #include "compiler/support/text.h"
@@ -105,6 +106,8 @@ tree::Declaration TreeBuilder::declaration(GtParser::DeclarationContext* node) {
                                                       : std::nullopt};
   } else if (auto* claim = node->claim()) {
     made.form = tree::Claim{claim->INVARIANT() != nullptr, formula(claim->formula())};
+  } else if (auto* asserted = node->assertion()) {
+    made.form = assertion(asserted);
   } else if (auto* roles = node->roles()) {
     made.form = tree::Roles();
     for (GtParser::RoleContext* each : roles->role())
@@ -135,6 +138,18 @@ tree::Definition TreeBuilder::definition(GtParser::DefinitionContext* node) {
   for (GtParser::ParameterContext* each : node->parameter())
     made.parameters.push_back(parameter(each));
   if (node->CLOSE() != nullptr) made.signature.end = syntax_.span(node->CLOSE()->getSymbol()).end;
+  return made;
+}
+
+tree::Assertion TreeBuilder::assertion(GtParser::AssertionContext* node) {
+  using Kind = Assertion::Kind;
+  const std::map<std::size_t, Kind> kinds{
+      {GtLexer::POSSIBLE, Kind::possible},      {GtLexer::NEVER, Kind::never},
+      {GtLexer::BEFORE, Kind::before},          {GtLexer::LEADS, Kind::leads_to},
+      {GtLexer::ALWAYS, Kind::always_possible}, {GtLexer::TERMINATES, Kind::terminates}};
+  tree::Assertion made{kinds.at(node->kind->getType()), members(node->either(0)),
+                       members(node->either(1))};
+  if (node->type() != nullptr) made.pattern = type(node->type());
   return made;
 }
 

@@ -24,6 +24,7 @@ class TreeBuilder {
   void report(Code code, std::string message, Span span, std::string help);
   std::string description(Span declaration) const;
   tree::Definition definition(GtParser::DefinitionContext* node);
+  tree::Assertion assertion(GtParser::AssertionContext* node);
   tree::Parameter parameter(GtParser::ParameterContext* node);
 
   tree::Name name(const antlr4::ParserRuleContext* node) const;

@@ -1,0 +1,18 @@
+// The spec's own `assert` declarations.
+#pragma once
+
+#include <optional>
+
+#include "compiler/analysis/fault.h"
+
+namespace gtc {
+
+/// Reports the types of `never` that are `non-contractive` or `unbounded`.
+void check_pattern_recursion(const Protocol& protocol, Diagnostics& diagnostics);
+
+/// Reports each that fails in the deterministic `automaton`, and returns the first that has a
+/// trace. `known` holds in every reachable state. Throws TooLarge.
+std::optional<Fault> check_assertions(PackedSystem& system, const Automaton& automaton,
+                                      ExprId known, const Budget& budget, Diagnostics& diagnostics);
+
+}  // namespace gtc
