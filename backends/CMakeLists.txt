@@ -1,4 +1,5 @@
 add_library(gtc_backends STATIC
+  aut.cpp
   child_process.cpp
   cpp/array_writer.cpp
   cpp/data_code.cpp
@@ -15,6 +16,7 @@ add_library(gtc_backends STATIC
   cpp/timer_tables.cpp
   graphviz.cpp
   json.cpp
+  promela.cpp
 )
 gtc_compile_by_folder(gtc_backends)
 target_link_libraries(gtc_backends PUBLIC gtc_compiler PRIVATE PkgConfig::Graphviz)

@@ -37,6 +37,17 @@ void write_data(llvm::json::OStream& json, const PackedSystem& system, const Aut
   });
 }
 
+void write_symbol(llvm::json::OStream& json, const Compiled& compiled, SymbolId id) {
+  const Symbol& symbol = compiled.alphabet.symbols[id];
+  json.attribute("name", symbol.name);
+  json.attributeArray("messages", [&] {
+    for (const MessageId message : symbol.messages)
+      json.value(compiled.protocol.messages[message].name);
+  });
+  if (const std::string_view direction = compiled.direction(id); !direction.empty())
+    json.attribute("direction", direction == "!" ? "send" : "receive");
+}
+
 }  // namespace
 
 std::string to_json(const Compiled& compiled, const Automaton& automaton) {
@@ -47,16 +58,10 @@ std::string to_json(const Compiled& compiled, const Automaton& automaton) {
   json.object([&] {
     json.attribute("format", format);
     json.attribute("protocol", compiled.protocol.name);
+    if (compiled.role) json.attribute("role", compiled.protocol.roles[*compiled.role].name);
     json.attributeArray("symbols", [&] {
-      for (const Symbol& symbol : compiled.alphabet.symbols) {
-        json.object([&] {
-          json.attribute("name", symbol.name);
-          json.attributeArray("messages", [&] {
-            for (const MessageId id : symbol.messages)
-              json.value(compiled.protocol.messages[id].name);
-          });
-        });
-      }
+      for (const SymbolId symbol : compiled.alphabet.symbols.ids())
+        json.object([&] { write_symbol(json, compiled, symbol); });
     });
     json.attribute("states", automaton.state_count());
     json.attribute("initial", index(Automaton::initial));

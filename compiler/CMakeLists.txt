@@ -12,8 +12,12 @@ add_library(gtc_compiler STATIC
   model/examples.cpp
   model/expression_text.cpp
   model/expressions.cpp
+  model/joint_alphabet.cpp
   model/notation.cpp
+  model/route.cpp
   model/structure.cpp
+  frontend/read.cpp
+  frontend/syntax.cpp
   frontend/gt/context.cpp
   frontend/gt/data.cpp
   frontend/gt/formulas.cpp
@@ -35,16 +39,21 @@ add_library(gtc_compiler STATIC
   frontend/gt/tree_types.cpp
   frontend/gt/types.cpp
   frontend/gt/variables.cpp
+  frontend/scribble/flow.cpp
+  frontend/scribble/parse.cpp
+  frontend/scribble/read.cpp
   automata/automaton.cpp
   automata/branch_facts.cpp
   automata/branch_layout.cpp
   automata/branch_tables.cpp
+  automata/channel_system.cpp
   automata/constraint_store.cpp
   automata/dependence.cpp
   automata/describe.cpp
   automata/difference.cpp
   automata/explore.cpp
   automata/flat_fork.cpp
+  automata/histories.cpp
   automata/hopcroft.cpp
   automata/lanes.cpp
   automata/lazy_system.cpp
@@ -53,6 +62,7 @@ add_library(gtc_compiler STATIC
   automata/packed_data.cpp
   automata/packed_system.cpp
   automata/predecessors.cpp
+  automata/projection.cpp
   automata/prospects.cpp
   automata/reduced_system.cpp
   automata/state_bound.cpp
@@ -66,25 +76,32 @@ add_library(gtc_compiler STATIC
   solver/solver.cpp
   analysis/assertions.cpp
   analysis/by_branches.cpp
+  analysis/coherence.cpp
+  analysis/comparison.cpp
   analysis/contract.cpp
   analysis/data_checks.cpp
   analysis/data_faults.cpp
   analysis/dead_branches.cpp
   analysis/deadlock.cpp
+  analysis/deployment.cpp
   analysis/determinism.cpp
   analysis/fault.cpp
+  analysis/missteps.cpp
   analysis/obstacle.cpp
   analysis/outlook.cpp
   analysis/overlaps.cpp
   analysis/reachability.cpp
   analysis/recursion.cpp
   analysis/reduced_checks.cpp
+  analysis/waiting.cpp
   analysis/warnings.cpp
   analysis/witness.cpp
   driver/compile.cpp
   driver/compose.cpp
   driver/contract.cpp
   driver/diagram.cpp
+  driver/project.cpp
+  driver/view.cpp
 )
 gtc_compile_by_folder(gtc_compiler)
 target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar PkgConfig::Z3)

@@ -10,7 +10,7 @@ LAYERS = {
     "runtime": (),
     "compiler/support": ("llvm", "sys/mman.h"),
     "compiler/model": ("llvm",),
-    "compiler/frontend": ("llvm", "Gt"),
+    "compiler/frontend": ("llvm", "antlr4-runtime.h", "Gt", "Scribble"),
     "compiler/automata": ("llvm",),
     "compiler/solver": ("llvm", "z3++.h"),
     "compiler/analysis": ("llvm",),

@@ -99,7 +99,10 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
   };
   using Stream = llvm::raw_ostream;
   Holes holes;
-  holes.text("title", comment(name_or_string(protocol.name)));
+  holes.text("title", comment(name_or_string(protocol.name)),
+             compiled.role
+                 ? concat(", as ", comment(to_text(protocol.roles[*compiled.role])), " sees it")
+                 : "");
   holes.text("summary", engine.summary);
   holes.text("description", description(protocol));
   holes.text("promise", engine.promise);

@@ -12,6 +12,12 @@ std::span<const Edge> Automaton::edges(StateId state, LabelId label) const {
   return {range.begin(), range.end()};
 }
 
+std::optional<StateId> Automaton::after(StateId state, LabelId label) const {
+  const std::span<const Edge> own = edges(state);
+  const auto found = std::ranges::lower_bound(own, label, {}, &Edge::label);
+  return found != own.end() && found->label == label ? std::optional(found->target) : std::nullopt;
+}
+
 void Automaton::merge_states(const IdVector<StateId, StateId>& class_of) {
   std::size_t kept_states = 0;
   std::uint32_t kept_edges = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -54,6 +55,9 @@ class Automaton {
 
   /// Those of a state's edges that have `label`.
   std::span<const Edge> edges(StateId state, LabelId label) const;
+
+  /// Where `label` leads, in a deterministic automaton.
+  std::optional<StateId> after(StateId state, LabelId label) const;
 
   /// Below `edge_count()`, for one of this automaton's own edges.
   std::size_t number_of(const Edge& edge) const {

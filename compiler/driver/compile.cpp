@@ -11,6 +11,7 @@
 #include "compiler/analysis/warnings.h"
 #include "compiler/automata/minimize.h"
 #include "compiler/automata/subset_system.h"
+#include "compiler/model/route.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
@@ -159,6 +160,13 @@ void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnosti
     try_check_states(compiled, budget, diagnostics);
 }
 
+std::string_view Compiled::direction(SymbolId symbol) const {
+  if (!role) return "";
+  const Route route = route_of(protocol, alphabet.symbols[symbol]);
+  if (route.from == role) return "!";
+  return route.reaches(*role) ? "?" : "";
+}
+
 std::optional<Counterexample> Compiled::counterexample() const {
   if (fault) return fault->counterexample;
   if (!conflict && !deadlock) return std::nullopt;
@@ -169,11 +177,11 @@ std::optional<Counterexample> Compiled::counterexample() const {
   return run;
 }
 
-std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const gt_frontend::Inputs& inputs,
+std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& inputs,
                                   const Budget& budget, Diagnostics& diagnostics, Goal goal) {
   std::unique_ptr<Compiled> compiled;
   try {
-    std::optional<Protocol> protocol = gt_frontend::read(sources, file, inputs, diagnostics);
+    std::optional<Protocol> protocol = read_protocol(sources, file, inputs, diagnostics);
     if (!protocol) return nullptr;
     compiled = std::make_unique<Compiled>(Compiled{std::move(*protocol)});
     if (goal != Goal::protocol) run_passes(*compiled, budget, diagnostics, goal);

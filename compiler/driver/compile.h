@@ -5,11 +5,12 @@
 #include <optional>
 
 #include "compiler/analysis/data_faults.h"
+#include "compiler/analysis/deployment.h"
 #include "compiler/analysis/determinism.h"
 #include "compiler/analysis/recursion.h"
 #include "compiler/automata/lanes.h"
 #include "compiler/automata/packed_system.h"
-#include "compiler/frontend/gt/read.h"
+#include "compiler/frontend/read.h"
 
 namespace gtc {
 
@@ -52,13 +53,24 @@ struct Compiled {
   /// Of an assertion. With data, also in place of those two.
   std::optional<Fault> fault = {};
 
+  /// Whose view the automaton is, if not everyone's.
+  std::optional<RoleId> role = {};
+  /// What the alphabet and the system refer to, if the protocol is a rewritten one.
+  std::unique_ptr<Compiled> source = {};
+
+  /// There must be an automaton.
+  Checked checked() const { return {*system, automaton.value()}; }
+
+  /// In a role's view: "!" for a symbol that it sends, and "?" for one that it receives.
+  std::string_view direction(SymbolId symbol) const;
+
   /// The run that shows why it was rejected, if there is one.
   std::optional<Counterexample> counterexample() const;
 };
 
 /// Runs the checks in the order of the language, up to the first that reports an error. Returns
 /// null if the file is ill formed.
-std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const gt_frontend::Inputs& inputs,
+std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& inputs,
                                   const Budget& budget, Diagnostics& diagnostics,
                                   Goal goal = Goal::automaton);
 

@@ -13,6 +13,7 @@
 #include "compiler/automata/describe.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
+#include "compiler/model/route.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -38,18 +39,14 @@ void check_size(std::size_t count) {
 }
 
 /// "(broker → client)" or "(after 30s)", or nothing if the symbol names no role.
-std::string route_of(const Protocol& protocol, const Symbol& symbol) {
-  std::string from;
-  std::string to;
-  for (const MessageId id : symbol.messages) {
-    const Message& message = protocol.messages[id];
-    if (message.timer)
-      return concat("(after ", to_text(protocol.timers[*message.timer].duration), ")");
-    const auto role = [&](RoleId each) { return protocol.roles[each].name; };
-    if (message.from) from = role(*message.from) + " ";
-    if (!message.to.empty()) to = " " + llvm::join(llvm::map_range(message.to, role), ", ");
-  }
-  return from.empty() && to.empty() ? "" : concat("(", from, "→", to, ")");
+std::string route_text(const Protocol& protocol, const Symbol& symbol) {
+  if (const std::optional<TimerId> timer = protocol.messages[symbol.messages.front()].timer)
+    return concat("(after ", to_text(protocol.timers[*timer].duration), ")");
+  const auto [from, to] = route_of(protocol, symbol);
+  if (!from && to.empty()) return "";
+  const auto role = [&](RoleId each) { return protocol.roles[each].name; };
+  return concat("(", from ? role(*from) + " " : "", to.empty() ? "→" : "→ ",
+                llvm::join(llvm::map_range(to, role), ", "), ")");
 }
 
 std::string short_name(const Protocol& protocol, const Symbol& symbol) {
@@ -99,11 +96,12 @@ std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector
   std::map<std::string, std::vector<std::string>> by_route;
   std::vector<std::string> lines;
   for (const LabelId label : labels) {
-    const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
-    std::vector<std::string>& names = by_route[route_of(compiled.protocol, symbol)];
+    const SymbolId id = compiled.system->labels()[label].symbol;
+    const Symbol& symbol = compiled.alphabet.symbols[id];
+    std::vector<std::string>& names = by_route[route_text(compiled.protocol, symbol)];
     if (!names.empty()) names.back() += ",";
     // An inline message may be named by its whole text, which would say the route twice.
-    const std::string name = short_name(compiled.protocol, symbol);
+    const std::string name = concat(compiled.direction(id), short_name(compiled.protocol, symbol));
     if (names.empty() || names.back().size() + name.size() >= width) {
       names.push_back(name);
     } else {
@@ -237,6 +235,11 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
   for (const auto& [source, edge] : fault.edges) node_of.emplace(edge.target, node_of.size());
 
   Diagram diagram{shortened(compiled.protocol.name, longest_line)};
+  if (compiled.role) {
+    diagram.caption.push_back(
+        concat("what ", shortened(compiled.protocol.roles[*compiled.role].name, longest_line),
+               " sends (!) and receives (?)"));
+  }
   diagram.tooltip = protocol_tooltip(compiled.protocol);
   diagram.nodes.resize(node_of.size());
   std::map<std::tuple<std::size_t, std::size_t, bool, ActionId>, std::vector<LabelId>> arrows;

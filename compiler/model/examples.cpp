@@ -5,6 +5,7 @@
 #include <span>
 
 #include "compiler/model/expression_text.h"
+#include "compiler/model/notation.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 
@@ -266,6 +267,19 @@ void Examples::fill_in(SymbolId symbol, const Literals& values, Example& event) 
     if (part.kind == EventPart::Kind::receiver && event.to.size() < 2)
       event.to.assign(name.empty() ? 0 : 1, name);
   }
+}
+
+std::string to_text(const Example& event) {
+  std::vector<std::string> fields;
+  fields.reserve(event.fields.size());
+  for (const auto& [name, value] : event.fields)
+    fields.push_back(concat(name_or_string(name), " = ", to_text(value)));
+  std::string text = name_or_string(event.label);
+  if (!fields.empty()) text += concat("(", abridged(fields, 8), ")");
+  if (!event.from.empty()) text += " from " + event.from;
+  if (!event.to.empty()) text += " to " + abridged(event.to, 8);
+  if (!event.performative.empty()) text += " as " + name_or_string(event.performative);
+  return text;
 }
 
 std::string Examples::describe(const Sample& sample) const {

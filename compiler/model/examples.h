@@ -21,6 +21,9 @@ struct Example {
   std::vector<std::pair<std::string, Literal>> fields = {};
 };
 
+/// "pay(amount = 3) from a to b"
+std::string to_text(const Example& event);
+
 /// An event as a monitor with data takes it.
 struct Sample {
   SymbolId symbol;

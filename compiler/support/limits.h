@@ -53,6 +53,9 @@ inline constexpr std::size_t max_reduction_work = 50'000'000;
 inline constexpr std::size_t max_jobs = 64;
 /// Of the transition table in a generated header.
 inline constexpr std::size_t max_table_bytes = 64 * mebibyte;
+/// SPIN numbers channels and processes in a byte, and makes C code of each transition.
+inline constexpr std::size_t max_promela_channels = 255;
+inline constexpr std::size_t max_promela_transitions = 100'000;
 inline constexpr std::size_t max_drawn_edges = 100'000;
 /// Of a picture: its states, and its states times the arrows beyond those of a tree.
 inline constexpr std::size_t max_laid_out_states = 500;
@@ -67,6 +70,10 @@ inline constexpr std::size_t max_start_bytes = 64 * mebibyte;
 inline constexpr std::size_t max_random_length = 100'000'000;
 /// A log can tell times up to three thousand years from 1970.
 inline constexpr std::chrono::years max_simulated_time{2000};
+
+/// The messages in one channel, in the search of `gtc project`. SPIN takes no more than the second.
+inline constexpr std::size_t default_channel_bound = 4;
+inline constexpr std::size_t max_channel_bound = 255;
 
 inline constexpr std::size_t default_max_states = 5'000'000;
 /// Keeps the number of transitions within 32 bits.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/model/route.h"
+
 namespace gtc::monitor {
 namespace {
 
@@ -112,6 +114,7 @@ bool Judge::take_plainly(const Record& record) {
     interpreter_.observe(record, event_);
     interpreter_.read_parts(event_, event_.route, *symbol, parts_);
   }
+  if (known == nullptr && checker_.compiled().role) return false;  // it may be between others
   Conversation& conversation = known != nullptr ? *known : start(key_of(record), checker_.start());
   if (conversation.is_lost ||
       checker_.step(conversation.state, *symbol, parts_) != Reason::accepted)
@@ -141,7 +144,7 @@ void Judge::take(const Record& record) {
     return;
   }
   if (is_event) find_readings(record, known);
-  if (!is_event || (readings_.empty() && options_.ignores_unknown)) {
+  if (!is_event || (readings_.empty() ? options_.ignores_unknown : is_between_others())) {
     pass_over(record, known);
     return;
   }
@@ -160,6 +163,16 @@ void Judge::take(const Record& record) {
   } else {
     refuse(*conversation, judgement);
   }
+}
+
+/// In a role's view: whether the event is a message that it neither sends nor receives.
+bool Judge::is_between_others() const {
+  const Compiled& compiled = checker_.compiled();
+  return compiled.role && llvm::all_of(readings_, [&](const Reading& reading) {
+           const gtc::Route route =
+               route_of(compiled.protocol, compiled.alphabet.symbols[reading.symbol]);
+           return route.is_whole() && !route.involves(*compiled.role);
+         });
 }
 
 /// A record that is not judged may still have the inputs that start its conversation.

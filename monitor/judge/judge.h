@@ -81,6 +81,7 @@ class Judge final : public RecordSink {
   void dispatch(const Record& record);
   bool take_plainly(const Record& record);
   void take(const Record& record);
+  bool is_between_others() const;
   void pass_over(const Record& record, const Conversation* known);
   void skip(std::uint64_t line);
   void malformed(std::uint64_t line, const std::string& message);

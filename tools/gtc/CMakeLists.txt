@@ -1,5 +1,6 @@
 add_executable(gtc
   check.cpp
+  compare.cpp
   compile.cpp
   contract.cpp
   doc.cpp
@@ -11,6 +12,8 @@ add_executable(gtc
   json_report.cpp
   monitor.cpp
   progress.cpp
+  project.cpp
+  roles.cpp
   simulate.cpp
   standard_output.cpp
 )

@@ -28,25 +28,39 @@ void write_witness(Job& job, const Compiled& compiled, const std::string& path) 
            "run out");
 }
 
+Outcome check_one(const SharedOptions& shared, const std::string& spec,
+                  const std::string& witness) {
+  Job job(shared, spec);
+  job.run(shared.goal(), [&](const Compiled& compiled) {
+    if (!witness.empty()) write_witness(job, compiled, witness);
+    if (!job.is_accepted() || shared.is_json()) return;
+    const std::string view = compiled.role ? concat(shared.role, "'s view of ") : "";
+    job.write(standard_stream, printable(concat(display_name(spec), ": ok: ", view,
+                                                compiled.protocol.name, " ", summary(compiled))) +
+                                   "\n");
+  });
+  return job.report(witness);
+}
+
 }  // namespace
 
 Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs,
                   const std::string& witness) {
+  if (!witness.empty() && specs.size() > 1) {
+    Job job(shared, specs.front());
+    job.fail(Code::usage, "`--witness` takes one spec", "check them one at a time");
+    return job.report();
+  }
   Outcome outcome = Outcome::accepted;
   for (const std::string& spec : specs) {
-    Job job(shared, spec);
-    if (!witness.empty() && specs.size() > 1) {
-      job.fail(Code::usage, "`--witness` takes one spec", "check them one at a time");
-      return job.report();
+    std::vector<std::string> protocols =
+        witness.empty() ? Job(shared, spec).protocols() : std::vector<std::string>();
+    if (protocols.empty()) protocols = {shared.inputs.protocol};
+    SharedOptions one = shared;
+    for (const std::string& name : protocols) {
+      one.inputs.protocol = name;
+      outcome = worse(outcome, check_one(one, spec, witness));
     }
-    job.run(shared.goal(), [&](const Compiled& compiled) {
-      if (!witness.empty()) write_witness(job, compiled, witness);
-      if (!job.is_accepted() || shared.is_json()) return;
-      job.write(standard_stream, printable(concat(display_name(spec), ": ok: ",
-                                                  compiled.protocol.name, " ", summary(compiled))) +
-                                     "\n");
-    });
-    outcome = worse(outcome, job.report(witness));
   }
   return outcome;
 }

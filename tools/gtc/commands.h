@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/automata/channel_system.h"
 #include "compiler/driver/diagram.h"
 #include "compiler/support/diagnostic.h"
 #include "monitor/report/report.h"
@@ -16,7 +17,7 @@ namespace gtc::tool {
 inline constexpr const char* standard_stream = "-";
 
 struct SharedOptions {
-  gt_frontend::Inputs inputs;
+  Inputs inputs;
   std::vector<std::string> allowed;
   std::size_t max_states = default_max_states;
   std::size_t max_effort = default_max_effort;
@@ -24,6 +25,8 @@ struct SharedOptions {
   std::string format;
   bool werror = false;
   std::string engine = "table";
+  /// Whose view is wanted, or empty for the whole protocol.
+  std::string role;
 
   bool is_json() const { return format == "json"; }
   Goal goal() const { return engine == "lazy" ? Goal::checked_lazy_tables : Goal::automaton; }
@@ -39,6 +42,20 @@ struct CompileOptions {
   std::string name_space;
   std::string depfile;
   std::size_t string_capacity = default_string_capacity;
+};
+
+/// How the roles are deployed.
+struct RoleOptions {
+  /// ROLE=FILE
+  std::vector<std::string> agents;
+  /// Each is empty, or 0, if the call does not say.
+  std::string order;
+  std::string channel_kind;
+  std::size_t bound = 0;
+
+  Channels channels() const {
+    return {channel_kind != "unordered", bound != 0 ? bound : default_channel_bound};
+  }
 };
 
 struct MonitorOptions {
@@ -63,6 +80,8 @@ struct SimulateOptions {
 
 Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs,
                   const std::string& witness);
+Outcome run_compare(const SharedOptions& shared, const std::string& first,
+                    const std::string& second, bool asks_refinement);
 Outcome run_compile(const SharedOptions& shared, const Paths& paths, const CompileOptions& options);
 Outcome run_contract(const SharedOptions& shared, const std::string& spec,
                      const std::string& definition);
@@ -70,9 +89,12 @@ Outcome run_contract(const SharedOptions& shared, const std::string& spec,
 Outcome run_doc(const SharedOptions& shared, const std::vector<std::string>& files);
 Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,
                  const std::string& format);
-Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::string& format);
+Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::string& format,
+                   const RoleOptions& roles);
 Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
                     const MonitorOptions& options);
+Outcome run_project(const SharedOptions& shared, const std::string& spec,
+                    const RoleOptions& options);
 Outcome run_simulate(const SharedOptions& shared, const std::string& spec,
                      const SimulateOptions& options);
 

@@ -43,6 +43,8 @@ std::string as_json(const Contract& contract) {
 Outcome run_contract(const SharedOptions& shared, const std::string& spec,
                      const std::string& definition) {
   Job job(shared, spec);
+  if (notation_of(spec) != Notation::gt)
+    job.fail(Code::unsupported, "only a .gt spec has contracts");
   bool has_answered = false;
   job.run(Goal::protocol, [&](const Compiled& compiled) {
     const std::optional<Contract> contract =

@@ -35,6 +35,8 @@ Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramO
   Job job(shared, paths.spec);
   const PictureFormat picture =
       picture_format(job, format.empty() ? extension_of(paths.output) : "." + format);
+  if (options.raw && !shared.role.empty())
+    job.fail(Code::unsupported, "a role's view has no raw states", "leave out `--raw`");
   job.run(Goal::automaton, [&](const Compiled& compiled) {
     try {
       draw(job, compiled, options, picture, paths.output);

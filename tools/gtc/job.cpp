@@ -4,9 +4,10 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-#include <array>
+#include <algorithm>
 #include <utility>
 
+#include "compiler/driver/view.h"
 #include "compiler/frontend/gt/library.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
@@ -14,6 +15,17 @@
 #include "tools/gtc/json_report.h"
 
 namespace gtc::tool {
+namespace {
+
+Diagnostics diagnostics_for(const SharedOptions& options) {
+  Diagnostics diagnostics(options.werror);
+  for (const std::string& name : options.allowed) {
+    if (const std::optional<Code> code = allowable_code(name)) diagnostics.allow(*code);
+  }
+  return diagnostics;
+}
+
+}  // namespace
 
 std::string display_name(const std::string& spec) {
   return spec == standard_stream ? "stdin" : spec;
@@ -26,47 +38,55 @@ std::string extension_of(const std::string& path) {
 Job::Job(const SharedOptions& options, std::string spec)
     : options_(options),
       spec_(std::move(spec)),
-      diagnostics_(options.werror),
+      diagnostics_(diagnostics_for(options)),
       budget_{options.max_states,
               [this](std::size_t states) {
                 if (progress_.is_due()) progress_.show("exploring: " + counted(states, "state"));
               },
-              options.max_effort} {
-  for (const std::string& name : options.allowed) {
-    if (const std::optional<Code> code = allowable_code(name)) diagnostics_.allow(*code);
-  }
-}
+              options.max_effort},
+      inputs_(options.inputs) {}
 
 void Job::fail(Code code, std::string message, std::string help) {
   diagnostics_.report({.code = code, .message = std::move(message), .help = std::move(help)});
 }
 
-std::optional<FileId> Job::read_spec() {
-  constexpr std::array other_notations{".bspl", ".splee", ".scr", ".nuscr", ".pnml"};
-  if (llvm::is_contained(other_notations, extension_of(spec_))) {
-    fail(Code::unsupported, concat("cannot read ", spec_, ": gtc reads only .gt specs"));
+std::optional<FileId> Job::read_spec(const std::string& path) {
+  if (notation_of(path) == Notation::unsupported) {
+    fail(Code::unsupported,
+         concat("cannot read ", path, ": gtc reads only .gt, .scr and .nuscr specs"));
     return std::nullopt;
   }
-  const llvm::ErrorOr<std::string> bytes = read_file(spec_, max_source_bytes);
+  const llvm::ErrorOr<std::string> bytes = read_file(path, max_source_bytes);
   if (!bytes) {
-    fail(Code::unreadable, concat("cannot read ", spec_, ": ", bytes.getError().message()));
+    fail(Code::unreadable, concat("cannot read ", path, ": ", bytes.getError().message()));
     return std::nullopt;
   }
   if (bytes->size() > max_source_bytes) {
     fail(Code::too_large,
-         concat(display_name(spec_), " is larger than ", max_source_bytes / mebibyte, " MiB"),
+         concat(display_name(path), " is larger than ", max_source_bytes / mebibyte, " MiB"),
          "check that this is the spec, and not a log");
     return std::nullopt;
   }
-  return sources_.add(SourceFile(display_name(spec_), *bytes));
+  return sources_.add(SourceFile(display_name(path), *bytes));
+}
+
+void Job::take_role(std::unique_ptr<Compiled>& compiled, Goal goal) {
+  take_view(*compiled, options_.role, budget_);
+  if (goal != Goal::automaton) compiled = with_lazy_tables(std::move(compiled), budget_);
 }
 
 void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
-  const std::optional<FileId> file = diagnostics_.stopped() ? std::nullopt : read_spec();
+  const bool has_role = !options_.role.empty();
+  if (has_role && goal == Goal::checked_lazy_tables)
+    fail(Code::unsupported, "a role's view is made from the automaton, and has no lazy engine",
+         "leave out `--engine lazy`");
+  const std::optional<FileId> file = diagnostics_.stopped() ? std::nullopt : read_spec(spec_);
   if (!file) return;
-  compiled_ = compile(sources_, *file, options_.inputs, budget_, diagnostics_, goal);
-  progress_.clear();
+  compiled_ =
+      compile(sources_, *file, inputs_, budget_, diagnostics_, has_role ? Goal::automaton : goal);
   try {
+    if (has_role && !diagnostics_.stopped()) take_role(compiled_, goal);
+    progress_.clear();
     if (compiled_) back_end(*compiled_);
   } catch (const TooLarge& limit) {
     report_limit(limit, compiled_.get(), diagnostics_);
@@ -75,11 +95,47 @@ void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
   }
 }
 
+void Job::expect_specs(std::size_t count) {
+  if (count < 2) return;
+  inputs_.on_unknown_setting = [this, count](const std::string& setting) {
+    const auto repeats = static_cast<std::size_t>(std::ranges::count(inputs_.settings, setting));
+    if (++lacking_[setting] == count * repeats)
+      fail(Code::usage, concat("no spec has the constant of ", ticked("-D " + setting)),
+           "check its name");
+  };
+}
+
+const Compiled* Job::load(const std::string& path, const std::string& protocol) {
+  const std::optional<FileId> file = read_spec(path);
+  if (!file) return nullptr;
+  Inputs inputs = inputs_;
+  inputs.protocol = protocols_in(sources_, *file).size() > 1 ? protocol : "";
+  Diagnostics own = diagnostics_for(options_);  // so that its `allow` is about it alone
+  std::unique_ptr<Compiled>& compiled =
+      others_.emplace_back(compile(sources_, *file, inputs, budget_, own));
+  diagnostics_.absorb(own);
+  other_paths_.push_back(path);
+  if (compiled) llvm::append_range(other_paths_, compiled->protocol.imports);
+  if (!is_accepted()) return nullptr;
+  if (!options_.role.empty()) take_role(compiled, Goal::automaton);
+  return compiled.get();
+}
+
+std::vector<std::string> Job::protocols() {
+  if (!inputs_.protocol.empty() || notation_of(spec_) == Notation::gt) return {};
+  const std::optional<FileId> file = read_spec(spec_);
+  return file ? protocols_in(sources_, *file) : std::vector<std::string>();
+}
+
 std::optional<gt_frontend::Outline> Job::outline(bool prefers_built_in) {
+  if (notation_of(spec_) != Notation::gt) {
+    fail(Code::unsupported, concat("cannot list the parts of ", spec_, ", which is no .gt file"));
+    return std::nullopt;
+  }
   std::optional<SourceFile> built_in = gt_frontend::built_in(spec_);
   const std::optional<FileId> file = built_in && (prefers_built_in || !llvm::sys::fs::exists(spec_))
                                          ? sources_.add(std::move(*built_in))
-                                         : read_spec();
+                                         : read_spec(spec_);
   try {
     if (file) return gt_frontend::outline(sources_, *file, diagnostics_);
   } catch (const TooLarge& limit) {
@@ -90,7 +146,8 @@ std::optional<gt_frontend::Outline> Job::outline(bool prefers_built_in) {
 
 Outcome Job::run_lazily(bool wants_automaton,
                         const std::function<Outcome(monitor::Checker&)>& use) {
-  for (const Code code : {Code::nondeterministic, Code::deadlock, Code::dead, Code::bypass}) {
+  for (const Code code :
+       {Code::nondeterministic, Code::deadlock, Code::assertion, Code::dead, Code::bypass}) {
     diagnostics_.allow(code);
   }
   std::optional<Outcome> answer;
@@ -121,7 +178,8 @@ bool Job::write(const std::string& path, std::string_view bytes) {
   const auto is_output = [&](const std::string& input) {
     return llvm::sys::fs::is_regular_file(path) && llvm::sys::fs::equivalent(path, input);
   };
-  if (extension_of(path) == ".gt" || is_output(spec_) ||
+  if (extension_of(path) == ".gt" || notation_of(path) != Notation::gt || is_output(spec_) ||
+      llvm::any_of(other_paths_, is_output) ||
       (compiled_ && llvm::any_of(compiled_->protocol.imports, is_output))) {
     fail(Code::usage, concat(path, " is the name of a spec, not of an output"),
          "name another file");
@@ -136,14 +194,14 @@ bool Job::write(const std::string& path, std::string_view bytes) {
   return !error;
 }
 
-Outcome Job::report(std::string_view output) {
+Outcome Job::report(std::string_view output, MoreKeys more) {
   progress_.clear();
   if (!options_.is_json()) {
     render(diagnostics_, sources_, llvm::errs());
     return diagnostics_.outcome();
   }
   const auto line = [&] {
-    return json_report(display_name(spec_), compiled_.get(), diagnostics_, sources_);
+    return json_report(display_name(spec_), compiled_.get(), diagnostics_, sources_, more);
   };
   if (output == standard_stream || !write(standard_stream, line())) llvm::errs() << line();
   return diagnostics_.outcome();

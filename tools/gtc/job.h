@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "compiler/frontend/gt/outline.h"
 #include "monitor/judge/checker.h"
 #include "tools/gtc/commands.h"
+#include "tools/gtc/json_report.h"
 #include "tools/gtc/progress.h"
 
 namespace gtc::tool {
@@ -21,6 +23,15 @@ class Job {
   /// Reads and compiles the spec, and hands what there is to `back_end`, which may throw Failure.
   /// Does nothing if the call has failed already.
   void run(Goal goal, const std::function<void(const Compiled&)>& back_end);
+
+  /// Lets each `-D` be for any of this many specs, the job's own among them.
+  void expect_specs(std::size_t count);
+  /// Another spec with its automaton, which lasts as long as the job. Null if any is not accepted.
+  /// `protocol` chooses if it has several. May throw Failure.
+  const Compiled* load(const std::string& path, const std::string& protocol);
+
+  /// What `--protocol` can choose among, if the file has several.
+  std::vector<std::string> protocols();
 
   /// Of the file, or of the one with its name in the built-in library.
   std::optional<gt_frontend::Outline> outline(bool prefers_built_in);
@@ -45,10 +56,11 @@ class Job {
 
   /// Prints the diagnostics, or the JSON report. That goes to standard output unless the command's
   /// `output` does.
-  Outcome report(std::string_view output = "");
+  Outcome report(std::string_view output = "", MoreKeys more = nullptr);
 
  private:
-  std::optional<FileId> read_spec();
+  std::optional<FileId> read_spec(const std::string& path);
+  void take_role(std::unique_ptr<Compiled>& compiled, Goal goal);
 
   const SharedOptions& options_;
   std::string spec_;
@@ -56,7 +68,12 @@ class Job {
   Diagnostics diagnostics_;
   Progress progress_;
   Budget budget_;
+  Inputs inputs_;
   std::unique_ptr<Compiled> compiled_;
+  std::vector<std::unique_ptr<Compiled>> others_;
+  std::vector<std::string> other_paths_;
+  /// For each setting, the specs that have no name for it.
+  std::map<std::string, std::size_t> lacking_;
 };
 
 /// A spec's name in messages.

@@ -1,7 +1,5 @@
 #include "tools/gtc/json_report.h"
 
-#include <llvm/Support/JSON.h>
-
 #include "compiler/support/text.h"
 
 namespace gtc::tool {
@@ -64,7 +62,7 @@ void write_diagnostic(OStream& json, const std::string& file, const Sources& sou
 }  // namespace
 
 std::string json_report(const std::string& file, const Compiled* compiled,
-                        const Diagnostics& diagnostics, const Sources& sources) {
+                        const Diagnostics& diagnostics, const Sources& sources, MoreKeys more) {
   const Automaton* automaton =
       compiled != nullptr && compiled->automaton ? &*compiled->automaton : nullptr;
   std::string line;
@@ -76,6 +74,7 @@ std::string json_report(const std::string& file, const Compiled* compiled,
     json.attribute("ok", diagnostics.outcome() == Outcome::accepted);
     json.attribute("states", automaton != nullptr ? Value(automaton->state_count()) : nullptr);
     json.attribute("transitions", automaton != nullptr ? Value(automaton->edge_count()) : nullptr);
+    if (more) more(json);
     json.attributeArray("diagnostics", [&] {
       for (const Diagnostic& each : diagnostics.sorted()) {
         json.object(

@@ -28,10 +28,12 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.footer("Exit status: 0 yes, 1 no, 2 bad call or unreadable input, 3 over a limit.");
 
-    for (CLI::App* each : {add_check(), add_compile(), add_contract(), add_draw(), add_export(),
+    for (CLI::App* each : {add_check(), add_compare(), add_compile(), add_draw(), add_export(),
                            add_monitor(), add_simulate()}) {
       add_shared_options(each);
+      add_text(each, "--role", "ROLE", shared_.role, "Take only what this role sends and receives");
     }
+    for (CLI::App* each : {add_project(), add_contract()}) add_shared_options(each);
     add_doc();
   }
 
@@ -59,11 +61,41 @@ class CommandLine {
   CLI::App* add_check() {
     CLI::App* check = command("check", "Run every check and say what the automaton is like",
                               [this] { return run_check(shared_, specs_, witness_); });
-    check->add_option("SPEC", specs_, "The .gt files, or - for standard input")->required();
+    check->add_option("SPEC", specs_, "The .gt, .scr or .nuscr files, or - for standard input")
+        ->required();
     add_text(check, "--witness", "FILE", witness_,
              "Write the run that shows an error as a log for `gtc monitor`");
     add_engine(check);
     return check;
+  }
+
+  CLI::App* add_compare() {
+    CLI::App* app = command(
+        "compare", "Say whether two protocols allow the same, with a trace if not",
+        [this] { return run_compare(shared_, paths_.spec, other_spec_, asks_refinement_); });
+    app->add_option("A", paths_.spec, "A spec, such as the old version")->required();
+    app->add_option("B", other_spec_, "Another")->required();
+    app->add_flag("--refines", asks_refinement_, "Ask only whether B allows all that A does");
+    return app;
+  }
+
+  CLI::App* add_project() {
+    CLI::App* app = command("project", "Say whether the roles can follow it, each on its own",
+                            [this] { return run_project(shared_, paths_.spec, roles_); });
+    add_spec(app);
+    add_choice(app, "--order", {"strict", "causal"}, roles_.order,
+               "strict: the order of all sends counts; causal: only what each role sees; default: "
+               "causal for Scribble");
+    add_deployment(app);
+    return app;
+  }
+
+  void add_deployment(CLI::App* command) {
+    add_repeatable(command, "--with", "ROLE=FILE", roles_.agents,
+                   "Put this agent in the role's place");
+    add_choice(command, "--channels", {"fifo", "unordered"}, roles_.channel_kind, "Default: fifo");
+    add_number(command, "--bound", 1, max_channel_bound, roles_.bound,
+               concat("The messages in each channel; default: ", default_channel_bound));
   }
 
   CLI::App* add_compile() {
@@ -113,10 +145,12 @@ class CommandLine {
   }
 
   CLI::App* add_export() {
-    CLI::App* exporter = command("export", "Write the minimal automaton for other tools",
-                                 [this] { return run_export(shared_, paths_, export_format_); });
+    CLI::App* exporter = command("export", "Write the minimal automaton for other tools", [this] {
+      return run_export(shared_, paths_, export_format_, roles_);
+    });
     add_paths(exporter, "The file");
-    add_text(exporter, "--to", "json", export_format_, "The format");
+    add_text(exporter, "--to", "json|aut|promela", export_format_, "Default: json");
+    add_deployment(exporter);
     return exporter;
   }
 
@@ -215,7 +249,9 @@ class CommandLine {
   }
 
   void add_spec(CLI::App* command) {
-    command->add_option("SPEC", paths_.spec, "The .gt file, or - for standard input")->required();
+    command
+        ->add_option("SPEC", paths_.spec, "The .gt, .scr or .nuscr file, or - for standard input")
+        ->required();
   }
 
   void add_paths(CLI::App* command, const std::string& output) {
@@ -237,6 +273,8 @@ class CommandLine {
                    "Give a constant another value, or an input its value");
     add_repeatable(command, "-I", "DIR", shared_.inputs.import_folders,
                    "Look for imports here too");
+    add_text(command, "--protocol", "NAME", shared_.inputs.protocol,
+             "Which one, if the file has several");
     add_repeatable(command, "--allow", "CODE", shared_.allowed,
                    concat("Accept ", listed(allowable_names(), "or")))
         ->check(CLI::IsMember(allowable_names()).description(""))
@@ -270,6 +308,9 @@ class CommandLine {
   SharedOptions shared_;
   std::vector<std::string> specs_;
   std::string witness_;
+  std::string other_spec_;
+  bool asks_refinement_ = false;
+  RoleOptions roles_;
   std::string definition_ = "main";
   Paths paths_;
   CompileOptions compile_;

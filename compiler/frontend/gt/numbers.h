@@ -20,6 +20,7 @@ class Numbers {
   void declare(const tree::Constant& constant);
   /// `-D`, once all are declared.
   void override_with(const tree::Constant& setting);
+  bool has_constant(std::string_view name) const { return by_name_.count(name) != 0; }
   /// Works out every constant, in whichever order they need each other.
   void settle();
 

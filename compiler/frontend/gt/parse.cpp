@@ -1,7 +1,5 @@
 #include "compiler/frontend/gt/parse.h"
 
-#include <llvm/Support/JSON.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -14,23 +12,6 @@ namespace gtc::gt_frontend {
 namespace {
 
 using antlr4::Token;
-
-/// ANTLR throws on some invalid bytes and drops others, so this comes first.
-bool check_is_text(const Sources& sources, FileId file, Diagnostics& diagnostics) {
-  const std::string_view text = sources[file].text();
-  std::size_t bad = text.size();
-  const bool is_utf8 = llvm::json::isUTF8(text, &bad);
-  bad = std::min(bad, text.find('\0'));
-  if (is_utf8 && bad == text.size()) return true;
-  const auto offset = static_cast<std::uint32_t>(bad);
-  diagnostics.report(
-      {.code = Code::syntax,
-       .message = "the file is not UTF-8 text",
-       .marks = {{{file, offset, offset + 1},
-                  text[bad] == '\0' ? "this is a zero byte" : "this byte is not UTF-8"}},
-       .help = "if it is a spec in UTF-16 or another encoding, save it as UTF-8"});
-  return false;
-}
 
 class FileParser {
  public:

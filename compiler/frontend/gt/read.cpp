@@ -62,7 +62,7 @@ class SpecReader {
       if (const auto* constant = std::get_if<tree::Constant>(&declaration.form))
         numbers_.declare(*constant);
     }
-    for (const std::string& setting : inputs.settings) apply(setting);
+    for (const std::string& setting : inputs.settings) apply(setting, inputs);
     numbers_.settle();
 
     for (const tree::Declaration& declaration : linked_.declarations) declare(declaration);
@@ -95,14 +95,18 @@ class SpecReader {
   };
 
   /// The option becomes a line of a file of its own, so that errors can point into it.
-  void apply(const std::string& setting) {
+  void apply(const std::string& setting, const Inputs& inputs) {
     const std::string option = "-D ";
     const FileId file = sources_.add(SourceFile("command-line", option + printable(setting)));
     const Span span{file, static_cast<std::uint32_t>(option.size()),
                     static_cast<std::uint32_t>(sources_[file].text().size())};
     if (data_.take_setting(span, linked_.declarations)) return;
     if (std::optional<tree::Constant> parsed = parse_setting(sources_, span, diagnostics_)) {
-      numbers_.override_with(settings_.emplace_back(std::move(*parsed)));
+      if (inputs.on_unknown_setting && !numbers_.has_constant(parsed->name.text)) {
+        inputs.on_unknown_setting(setting);
+      } else {
+        numbers_.override_with(settings_.emplace_back(std::move(*parsed)));
+      }
     } else {
       context_.report(Code::usage,
                       "`-D` takes a constant's name, `=` and a whole number or a duration", span,

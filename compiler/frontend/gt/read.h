@@ -2,22 +2,12 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
+#include "compiler/frontend/inputs.h"
 #include "compiler/model/protocol.h"
 #include "compiler/support/diagnostic.h"
 
 namespace gtc::gt_frontend {
-
-/// What a spec takes from outside its text.
-struct Inputs {
-  /// `NAME=VALUE` for constants and inputs. Of two for one name, the later wins.
-  std::vector<std::string> settings = {};
-  std::vector<std::string> import_folders = {};
-  /// Otherwise only the built-in library can be imported.
-  bool reads_files = true;
-};
 
 /// Reads a file and its imports, and reports everything that is ill formed in them: `syntax`,
 /// `undefined`, `duplicate` and `invalid`. Returns a protocol only if there is nothing of the kind.

@@ -1,0 +1,36 @@
+#include "backends/aut.h"
+
+#include <algorithm>
+
+#include "compiler/model/expression_text.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// A label has no escapes, and `i` and `tau` are the hidden action.
+std::string aut_label(const Compiled& compiled, Label label) {
+  std::string text =
+      concat(compiled.direction(label.symbol), compiled.alphabet.symbols[label.symbol].name);
+  if (label.action != ActionId::none) text += " " + to_text(compiled.protocol, label.action);
+  std::ranges::replace(text, '"', '\'');
+  return text == "i" || text == "tau" ? concat("'", text, "'") : printable(text);
+}
+
+}  // namespace
+
+std::string to_aut(const Compiled& compiled, const Automaton& automaton) {
+  IdVector<LabelId, std::string> labels;
+  for (const Label label : compiled.system->labels()) labels.add(aut_label(compiled, label));
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out << "des (" << index(Automaton::initial) << ", " << automaton.edge_count() << ", "
+      << automaton.state_count() << ")\n";
+  for (const StateId state : automaton.states()) {
+    for (const auto [label, target] : automaton.edges(state))
+      out << '(' << index(state) << ", \"" << labels[label] << "\", " << index(target) << ")\n";
+  }
+  return text;
+}
+
+}  // namespace gtc

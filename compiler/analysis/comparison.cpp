@@ -1,0 +1,153 @@
+#include "compiler/analysis/comparison.h"
+
+#include <set>
+#include <utility>
+
+#include "compiler/analysis/witness.h"
+#include "compiler/automata/describe.h"
+#include "compiler/model/examples.h"
+#include "compiler/model/notation.h"
+
+namespace gtc {
+namespace {
+
+using Specs = std::array<Checked, 2>;
+using StatePair = std::array<StateId, 2>;
+
+/// Stands for the state of an automaton that has refused an event.
+constexpr auto refused = id_at<StateId>(~std::uint32_t{0});
+
+StatePair pair_in(Words state) {
+  return {id_at<StateId>(static_cast<std::uint32_t>(state.front())),
+          id_at<StateId>(state.front() >> 32U)};
+}
+
+/// Steps both automata by joint symbols. It is final where one of those that are `sought` has a
+/// surplus.
+class PairSystem final : public TransitionSystem {
+ public:
+  PairSystem(const Specs& specs, const JointAlphabet& joint, std::array<bool, 2> sought)
+      : specs_(specs),
+        joint_(joint),
+        sought_(sought),
+        targets_(joint.alphabet().symbols.size(), {refused, refused}) {}
+
+  std::size_t width() const override { return 1; }
+  std::vector<Word> initial() const override { return {0}; }
+  std::optional<std::string> name() const override { return "the comparison"; }
+  std::string remedy() const override { return "compare smaller instances"; }
+
+  /// The one that has it.
+  std::optional<std::size_t> surplus_in(StatePair states) const {
+    const auto rank = [&](std::size_t side) {
+      if (states.at(side) == refused) return 0;
+      return specs_.at(side).automaton.is_final(states.at(side)) ? 2 : 1;
+    };
+    const std::size_t higher = rank(0) > rank(1) ? 0 : 1;
+    return rank(0) != rank(1) && sought_.at(higher) ? std::optional(higher) : std::nullopt;
+  }
+
+  GuardId expand(Words state, Successors& out) override {
+    const StatePair states = pair_in(state);
+    if (surplus_in(states)) return GuardId::always;
+    if (states[0] == refused || states[1] == refused) return GuardId::never;
+    taken_.clear();
+    for (const std::size_t side : {0U, 1U}) {
+      for (const Edge edge : specs_[side].automaton.edges(states[side])) {
+        for (const SymbolId symbol : joint_.parts(side, id_at<SymbolId>(index(edge.label)))) {
+          if (targets_[symbol][0] == refused) taken_.push_back(symbol);
+          targets_[symbol][side] = edge.target;
+        }
+      }
+    }
+    for (const SymbolId symbol : taken_) {
+      const StatePair next = std::exchange(targets_[symbol], {refused, refused});
+      const std::array word{(Word{index(next[1])} << 32U) | index(next[0])};
+      out.add(PackedSystem::label_of(symbol), std::span(word));
+    }
+    return GuardId::never;
+  }
+
+ private:
+  const Specs& specs_;
+  const JointAlphabet& joint_;
+  std::array<bool, 2> sought_;
+  IdVector<SymbolId, StatePair> targets_;
+  std::vector<SymbolId> taken_;
+};
+
+/// The automata know nothing of deadlines, so they can settle the matter only if those are the
+/// same.
+void check_deadlines(const Specs& specs, const JointAlphabet& joint) {
+  for (const std::size_t side : {0U, 1U}) {
+    std::set<JointAlphabet::Timing> others;
+    for (const Timer& timer : specs[1 - side].system.protocol().timers) {
+      if (!timer.timeout) others.insert(joint.timing(1 - side, timer));
+    }
+    for (const Timer& timer : specs[side].system.protocol().timers) {
+      if (timer.timeout || others.contains(joint.timing(side, timer))) continue;
+      throw Failure(
+          {.code = Code::unsupported,
+           .message =
+               "cannot compare protocols whose deadlines differ, and the other lacks this one",
+           .marks = {{timer.span}},
+           .help = "give both the same deadlines, to compare the rest"});
+    }
+  }
+}
+
+Surplus describe_surplus(const Specs& specs, const JointAlphabet& joint, std::size_t side,
+                         const Found& found, const Budget& budget) {
+  const Checked& own = specs.at(side);
+  const Checked& other = specs.at(1 - side);
+  const auto label_in = [&](std::size_t party, LabelId label) {
+    return PackedSystem::label_of(joint.own(party, id_at<SymbolId>(index(label))).value());
+  };
+  Trace trace;
+  for (const LabelId label : found.trace) trace.push_back(label_in(side, label));
+  Surplus surplus{describe_trace(own.system, trace), pair_in(found.state).at(1 - side) != refused};
+
+  StateId state = Automaton::initial;
+  for (const LabelId label : llvm::ArrayRef(found.trace).drop_back(surplus.is_ending ? 0 : 1))
+    state = other.automaton.after(state, label_in(1 - side, label)).value();
+  for (const Edge edge : other.automaton.edges(state))
+    surplus.instead.push_back(describe_trace(other.system, {edge.label}).front());
+  if (surplus.is_ending) return surplus;
+
+  const SymbolId last = own.system.labels()[trace.back()].symbol;
+  trace.pop_back();
+  surplus.place = place_of(own.system, trace, last, budget);
+  const auto event = id_at<SymbolId>(index(found.trace.back()));
+  const Protocol& protocol = own.system.protocol();
+  if (const std::optional<TimerId> timer =
+          protocol.messages[own.system.alphabet().symbols[last].messages.front()].timer) {
+    surplus.event = "a timeout of " + to_text(protocol, protocol.timers[*timer]);
+  } else if (const Examples examples(joint.protocol(), joint.alphabet()); examples.has(event)) {
+    surplus.event = to_text(examples.event(event));
+  }
+  if (surplus.event == surplus.trace.back()) surplus.event.clear();
+  return surplus;
+}
+
+}  // namespace
+
+std::array<std::optional<Surplus>, 2> compare(const Checked& first, const Checked& second,
+                                              const Budget& budget) {
+  const Specs specs{first, second};
+  for (const Checked& spec : specs) refuse_data(spec.system.protocol(), "compare");
+  const JointAlphabet joint({{first.system.protocol(), first.system.alphabet()},
+                             {second.system.protocol(), second.system.alphabet()}});
+  check_deadlines(specs, joint);
+
+  std::array<std::optional<Surplus>, 2> surpluses;
+  while (!surpluses[0] || !surpluses[1]) {
+    PairSystem pairs(specs, joint, {!surpluses[0], !surpluses[1]});
+    const std::optional<Found> found = search(pairs, budget);
+    if (!found) break;
+    const std::size_t side = pairs.surplus_in(pair_in(found->state)).value();
+    surpluses.at(side) = describe_surplus(specs, joint, side, *found, budget);
+  }
+  return surpluses;
+}
+
+}  // namespace gtc

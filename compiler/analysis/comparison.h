@@ -1,0 +1,30 @@
+// Whether two protocols allow the same events.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/analysis/deployment.h"
+
+namespace gtc {
+
+/// A shortest trace that one of the two allows, or completes, and the other does not.
+struct Surplus {
+  /// In the names of the one that has it.
+  std::vector<std::string> trace;
+  /// Whether both allow it, and only this one can end there.
+  bool is_ending;
+  /// Otherwise: where this one takes the last event, and that event if its name does not say it.
+  std::optional<Span> place = {};
+  std::string event = {};
+  /// What the other can do instead.
+  std::vector<std::string> instead = {};
+};
+
+/// The surplus of each. Throws Failure if one has data or a deadline that the other lacks.
+std::array<std::optional<Surplus>, 2> compare(const Checked& first, const Checked& second,
+                                              const Budget& budget);
+
+}  // namespace gtc

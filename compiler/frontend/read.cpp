@@ -1,0 +1,39 @@
+#include "compiler/frontend/read.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Path.h>
+
+#include "compiler/frontend/gt/read.h"
+#include "compiler/frontend/scribble/read.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+
+Notation notation_of(std::string_view path) {
+  return llvm::StringSwitch<Notation>(llvm::sys::path::extension(path))
+      .CaseLower(".scr", Notation::scribble)
+      .CaseLower(".nuscr", Notation::nuscr)
+      .CasesLower(".bspl", ".splee", ".pnml", Notation::unsupported)
+      .Default(Notation::gt);
+}
+
+std::optional<Protocol> read_protocol(Sources& sources, FileId file, const Inputs& inputs,
+                                      Diagnostics& diagnostics) {
+  if (const Notation notation = notation_of(sources[file].name()); notation != Notation::gt)
+    return scribble::read(sources, file, inputs, /*is_nuscr=*/notation == Notation::nuscr,
+                          diagnostics);
+  std::optional<Protocol> protocol = gt_frontend::read(sources, file, inputs, diagnostics);
+  if (!protocol || inputs.protocol.empty() || inputs.protocol == protocol->name) return protocol;
+  diagnostics.report(
+      {.code = Code::usage,
+       .message = concat(sources[file].name(), " has no protocol named ", ticked(inputs.protocol)),
+       .help = concat("its only one is ", protocol->name)});
+  return std::nullopt;
+}
+
+std::vector<std::string> protocols_in(const Sources& sources, FileId file) {
+  if (notation_of(sources[file].name()) == Notation::gt) return {};
+  return scribble::entry_points(sources, file);
+}
+
+}  // namespace gtc

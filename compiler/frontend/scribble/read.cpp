@@ -1,0 +1,474 @@
+#include "compiler/frontend/scribble/read.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "compiler/frontend/scribble/flow.h"
+#include "compiler/frontend/scribble/parse.h"
+#include "compiler/model/structure.h"
+#include "compiler/support/limits.h"
+#include "compiler/support/text.h"
+
+namespace gtc::scribble {
+namespace {
+
+using Tree = ScribbleParser;
+using Node = antlr4::ParserRuleContext;
+
+/// An event has a label, so the empty one needs a spelling.
+constexpr std::string_view empty_label = "()";
+
+std::vector<std::string> names_of_entries(const Syntax& syntax, Tree::FileContext* file) {
+  std::vector<std::string> names;
+  for (Tree::ProtocolContext* each : file->protocol()) {
+    if (each->AUX() == nullptr) names.emplace_back(syntax.text(each->own));
+  }
+  return names;
+}
+
+template <class Map>
+std::string suggest_key(std::string_view name, const Map& known, std::string otherwise) {
+  std::vector<std::string> names;
+  for (const auto& entry : known) names.emplace_back(entry.first);
+  const std::optional<std::string> meant = closest(name, names);
+  return meant ? concat("did you mean ", ticked(*meant), "?") : std::move(otherwise);
+}
+
+/// Reads each protocol once for each list of arguments, and each block from its end, so that a
+/// statement knows what is left after it. Throws Failure at the first error.
+class Reader {
+ public:
+  Reader(Sources& sources, const Syntax& syntax, Tree::FileContext* file)
+      : sources_(sources), syntax_(syntax) {
+    for (Tree::ModuleContext* module : file->module()) module_ = module->path()->getText();
+    for (Tree::ProtocolContext* each : file->protocol())
+      declare(protocols_, "protocol", each->own, each);
+  }
+
+  Protocol read(const std::string& name, bool is_nuscr) && {
+    Tree::ProtocolContext* entry = protocols_.at(name);
+    protocol_.name = name;
+    Arguments own;
+    for (Tree::NameContext* role : entry->roles)
+      own.roles.push_back(protocol_.roles.add({std::string(text(role)), here(role)}));
+    for (Tree::ParameterContext* each : entry->parameter())
+      own.labels.emplace_back(each->SIG() != nullptr ? text(each->name()) : "");
+    const DefinitionId main = instantiate(entry, own, std::nullopt).place;
+    for (std::size_t done = 0; done < calls_.size(); ++done) read_body(calls_[done]);
+    check_choosers();
+    order_messages();
+    flow_.finish(/*keeps_empty_loops=*/is_nuscr);
+    protocol_.main = *flow_.jump_to(main, syntax_.span(entry->own)).jump;
+    name_messages();
+    return std::move(protocol_);
+  }
+
+ private:
+  struct Arguments {
+    std::vector<RoleId> roles;
+    /// For each parameter. That of a type is empty, since it makes no difference.
+    std::vector<std::string> labels;
+
+    auto operator<=>(const Arguments&) const = default;
+  };
+
+  struct Call;
+
+  /// Who acts first in a block, unless that is up to a call or to what follows it.
+  struct Opening {
+    std::optional<RoleId> role = {};
+    Span span = {};
+    Call* call = nullptr;
+  };
+
+  struct Call {
+    Tree::ProtocolContext* callee;
+    Arguments arguments;
+    DefinitionId place;
+    InstanceId instance;
+    Opening opening = {};
+  };
+
+  struct Block {
+    Rest rest;
+    Opening opening = {};
+  };
+
+  std::string_view text(const Node* node) const { return syntax_.text(node); }
+  Span here(const Node* node) const {
+    Span span = syntax_.span(node);
+    span.instance = instance_;
+    return span;
+  }
+
+  [[noreturn]] void fail(Code code, std::string message, const Node* node, std::string help) const {
+    throw Failure({.code = code,
+                   .message = std::move(message),
+                   .marks = {{here(node)}},
+                   .help = std::move(help)});
+  }
+
+  template <class Value>
+  void declare(std::map<std::string_view, Value>& known, const char* kind, const Node* name,
+               Value value) const {
+    if (!known.emplace(text(name), std::move(value)).second)
+      fail(Code::duplicate, concat("the ", kind, " ", ticked(text(name)), " is declared twice"),
+           name, "rename one of them");
+  }
+
+  RoleId role(const Node* name) const {
+    const auto found = roles_.find(text(name));
+    if (found != roles_.end()) return found->second;
+    fail(Code::undefined, concat("there is no role named ", ticked(text(name))), name,
+         suggest_key(text(name), roles_, "add it to the protocol's roles"));
+  }
+
+  /// A file of `max_tokens` can be read once.
+  void spend(Tree::ProtocolContext* node) {
+    steps_ += node->stop->getTokenIndex() - node->start->getTokenIndex();
+    if (steps_ <= max_expansion_steps && calls_.size() <= max_instances) return;
+    throw TooLarge("the protocol is too large once each `do` is written out",
+                   "call protocols with fewer orders of their roles", {{here(node->own)}});
+  }
+
+  Call& instantiate(Tree::ProtocolContext* callee, const Arguments& arguments,
+                    std::optional<Span> made_at) {
+    const auto [entry, is_new] = known_calls_.try_emplace({callee, arguments});
+    if (!is_new) return *entry->second;
+    std::vector<std::string> words;
+    llvm::copy_if(arguments.labels, std::back_inserter(words),
+                  [](const std::string& label) { return !label.empty(); });
+    for (const RoleId each : arguments.roles) words.push_back(protocol_.roles[each].name);
+    const std::string name =
+        shortened(concat(text(callee->own), "(", llvm::join(words, ", "), ")"), 200);
+    const InstanceId instance = made_at ? sources_.add(Instance{name, *made_at}) : InstanceId::none;
+    entry->second = &calls_.emplace_back(
+        Call{callee, arguments, flow_.add_place(name, syntax_.span(callee->own)), instance});
+    return *entry->second;
+  }
+
+  void read_body(Call& call) {
+    instance_ = call.instance;
+    spend(call.callee);
+    roles_.clear();
+    labels_.clear();
+    for (const auto& [name, id] : llvm::zip(call.callee->roles, call.arguments.roles))
+      declare(roles_, "role", name, id);
+    for (const auto& [parameter, label] :
+         llvm::zip(call.callee->parameter(), call.arguments.labels))
+      declare(labels_, "parameter", parameter->name(), label);
+    Block body = read_block(call.callee->block(), {});
+    call.opening = body.opening;
+    flow_.add_way(call.place, std::move(body.rest));
+  }
+
+  Block read_block(Tree::BlockContext* node, Rest after) {
+    Block block{std::move(after)};
+    for (Tree::StatementContext* statement : llvm::reverse(node->statements)) {
+      if (auto* message = statement->message()) {
+        add_message(message, block);
+      } else if (auto* choice = statement->choice()) {
+        add_choice(choice, block);
+      } else if (auto* recursion = statement->recursion()) {
+        add_recursion(recursion, block);
+      } else if (auto* call = statement->call()) {
+        add_call(call, block);
+      } else {
+        block = {jump_back(statement->continuing())};
+      }
+    }
+    return block;
+  }
+
+  std::string label(Tree::SignatureContext* node) const {
+    if (node->path() == nullptr) return std::string(empty_label);
+    const std::string_view name = text(node->path()->name().back());
+    const auto bound = node->payload() == nullptr ? labels_.find(name) : labels_.end();
+    return bound != labels_.end() && !bound->second.empty() ? bound->second : std::string(name);
+  }
+
+  /// Several receivers get it one after another.
+  void add_message(Tree::MessageContext* node, Block& block) {
+    const RoleId sender = role(node->sender);
+    const std::string name = label(node->signature());
+    for (Tree::NameContext* written : llvm::reverse(node->receivers)) {
+      const RoleId receiver = role(written);
+      if (receiver == sender)
+        fail(Code::invalid, "a role cannot send a message to itself", written,
+             "name another receiver");
+      const auto [entry, is_new] =
+          messages_.try_emplace({name, sender, receiver}, id_at<MessageId>(messages_.size()));
+      if (is_new)
+        protocol_.messages.add({.name = name,
+                                .span = here(node),
+                                .labels = {{name}},
+                                .from = sender,
+                                .to = {receiver}});
+      block.rest.steps.push_back(protocol_.terms.add(
+          {.kind = Term::Kind::message, .span = here(node), .message = entry->second}));
+    }
+    block.opening = {sender, here(node->sender)};
+  }
+
+  std::string name_at(const char* what, const Node* node) const {
+    return concat(what, "@", node->start->getLine());
+  }
+
+  void add_choice(Tree::ChoiceContext* node, Block& block) {
+    const Opening subject{role(node->name()), here(node->name())};
+    const Rest after = flow_.shared(std::move(block.rest), name_at("after", node), subject.span);
+    const DefinitionId place = flow_.add_place(name_at("choice", node), subject.span);
+    check_payloads(node);
+    for (Tree::BlockContext* each : node->block()) {
+      Block branch = read_block(each, after);
+      choices_.emplace_back(subject, branch.opening);
+      flow_.add_way(place, std::move(branch.rest));
+    }
+    block = {flow_.jump_to(place, subject.span), subject};
+  }
+
+  /// An event has no payload, so only its label can say which branch it starts.
+  void check_payloads(Tree::ChoiceContext* node) const {
+    std::map<std::pair<std::string, std::string_view>, std::vector<std::string>> seen;
+    for (Tree::BlockContext* branch : node->block()) {
+      Tree::MessageContext* first =
+          branch->statements.empty() ? nullptr : branch->statements.front()->message();
+      Tree::PayloadContext* payload = first != nullptr ? first->signature()->payload() : nullptr;
+      if (payload == nullptr) continue;
+      std::vector<std::string> types;
+      for (Tree::ItemContext* item : payload->item()) types.push_back(item->path()->getText());
+      const std::string name = label(first->signature());
+      if (seen.try_emplace({name, text(first->receivers.front())}, types).first->second != types)
+        fail(Code::invalid,
+             concat("two branches start with ", ticked(name), ", with different payloads"), payload,
+             "give them different labels");
+    }
+  }
+
+  void add_recursion(Tree::RecursionContext* node, Block& block) {
+    const Span span = here(node->name());
+    const Rest after = flow_.shared(std::move(block.rest), name_at("after", node), span);
+    const DefinitionId place = flow_.add_place(std::string(text(node->name())), span);
+    loops_.emplace_back(text(node->name()), place);
+    Block body = read_block(node->block(), after);
+    loops_.pop_back();
+    flow_.add_way(place, std::move(body.rest));
+    flow_.set_exit(place, after);
+    block = {flow_.jump_to(place, span), body.opening};
+  }
+
+  Rest jump_back(Tree::ContinuingContext* node) {
+    const std::string_view name = text(node->name());
+    for (const auto& [own, place] : llvm::reverse(loops_)) {
+      if (own == name) return flow_.jump_to(place, here(node));
+    }
+    fail(Code::undefined, concat("this is in no `rec` named ", ticked(name)), node->name(),
+         suggest_key(name, loops_, concat("put `rec ", name, " { ... }` around it")));
+  }
+
+  Tree::ProtocolContext* callee(Tree::PathContext* path) const {
+    const std::string whole = path->getText();
+    const auto [module, last] = llvm::StringRef(whole).rsplit('.');
+    if (!last.empty() && module != module_ &&
+        !llvm::StringRef(module_).endswith(concat(".", module)))
+      fail(Code::unsupported, "gtc does not read a protocol of another module", path,
+           "copy it into this file, as an `aux` protocol");
+    const std::string_view name = text(path->name().back());
+    const auto found = protocols_.find(name);
+    if (found != protocols_.end()) return found->second;
+    fail(Code::undefined, concat("there is no protocol named ", ticked(name)), path,
+         suggest_key(name, protocols_, "declare it in this file"));
+  }
+
+  void add_call(Tree::CallContext* node, Block& block) {
+    Tree::ProtocolContext* called = callee(node->path());
+    const std::vector<Tree::ParameterContext*> parameters = called->parameter();
+    const std::vector<Tree::SignatureContext*> given = node->signature();
+    if (node->roles.size() != called->roles.size() || given.size() != parameters.size()) {
+      fail(Code::invalid,
+           concat(text(called->own), " takes ", counted(called->roles.size(), "role"),
+                  parameters.empty() && given.empty()
+                      ? ""
+                      : " and " + counted(parameters.size(), "argument")),
+           node, "give it just those");
+    }
+    Arguments arguments;
+    std::set<RoleId> distinct;
+    for (Tree::NameContext* name : node->roles) {
+      arguments.roles.push_back(role(name));
+      if (!distinct.insert(arguments.roles.back()).second)
+        fail(Code::invalid, concat("the role ", ticked(text(name)), " is passed twice"), name,
+             "each role of the protocol needs a different one");
+    }
+    for (const auto& [parameter, argument] : llvm::zip(parameters, given))
+      arguments.labels.push_back(parameter->SIG() != nullptr ? label(argument) : "");
+
+    Call& call = instantiate(called, arguments, here(node));
+    const Rest jump = flow_.jump_to(call.place, here(node));
+    if (block.rest.steps.empty() && !block.rest.jump) {
+      block.rest = jump;
+    } else {
+      block.rest.steps.push_back(*jump.jump);
+    }
+    block.opening = {.call = &call};
+  }
+
+  /// Follows calls, and leaves the answer in each that it passes.
+  static Opening resolved(Opening opening) {
+    std::vector<Call*> passed;
+    while (opening.call != nullptr) {
+      passed.push_back(opening.call);
+      opening = std::exchange(passed.back()->opening, {});
+    }
+    for (Call* call : passed) call->opening = opening;
+    return opening;
+  }
+
+  void check_choosers() const {
+    for (const auto& [subject, opening] : choices_) {
+      const Opening first = resolved(opening);
+      if (!first.role || first.role == subject.role) continue;
+      const std::string& chooser = protocol_.roles[*subject.role].name;
+      const std::string& other = protocol_.roles[*first.role].name;
+      throw Failure(
+          {.code = Code::invalid,
+           .message =
+               concat(chooser, " makes this choice, but ", other, " acts first in a branch of it"),
+           .marks = {{subject.span}, {first.span, concat(other, " cannot know of the choice yet")}},
+           .help = concat("start each branch with a message from ", chooser)});
+    }
+  }
+
+  /// Blocks are read backwards, and symbols are to be in the order of the text.
+  void order_messages() {
+    IdVector<MessageId, Message> ordered;
+    std::map<MessageId, MessageId> numbers;
+    std::vector<Term*> uses;
+    for (Term& term : llvm::reverse(protocol_.terms)) {
+      if (term.kind == Term::Kind::message) uses.push_back(&term);
+    }
+    std::ranges::stable_sort(uses, {}, [](const Term* term) { return term->span; });
+    for (Term* use : uses) {
+      const auto [entry, is_new] =
+          numbers.try_emplace(use->message, id_at<MessageId>(ordered.size()));
+      if (is_new)
+        ordered[ordered.add(std::move(protocol_.messages[use->message]))].span = use->span;
+      use->message = entry->second;
+    }
+    protocol_.messages = std::move(ordered);
+  }
+
+  /// A message goes by its label, unless another has that too.
+  void name_messages() {
+    std::map<std::string, std::size_t> uses;
+    for (const Message& message : protocol_.messages) ++uses[message.name];
+    for (Message& message : protocol_.messages) {
+      if (uses[message.name] > 1)
+        message.name += concat(" from ", protocol_.roles[*message.from].name, " to ",
+                               protocol_.roles[message.to.front()].name);
+    }
+  }
+
+  Sources& sources_;
+  const Syntax& syntax_;
+  std::string module_;
+  std::map<std::string_view, Tree::ProtocolContext*> protocols_;
+
+  Protocol protocol_;
+  Flow flow_{protocol_};
+  std::map<std::tuple<std::string, RoleId, RoleId>, MessageId> messages_;
+  std::deque<Call> calls_;
+  std::map<std::pair<Tree::ProtocolContext*, Arguments>, Call*> known_calls_;
+  /// Each choice's subject, with the opening of one of its branches.
+  std::vector<std::pair<Opening, Opening>> choices_;
+  std::size_t steps_ = 0;
+
+  // Of the call that is being read.
+  InstanceId instance_ = InstanceId::none;
+  std::map<std::string_view, RoleId> roles_;
+  std::map<std::string_view, std::string> labels_;
+  std::vector<std::pair<std::string_view, DefinitionId>> loops_;
+};
+
+std::string choose_protocol(const Syntax& syntax, Tree::FileContext* file, const std::string& path,
+                            const std::string& wanted) {
+  const auto is_wanted = [&](Tree::ProtocolContext* each) {
+    return syntax.text(each->own) == wanted;
+  };
+  if (llvm::any_of(file->protocol(), is_wanted)) return wanted;
+  const std::vector<std::string> names = names_of_entries(syntax, file);
+  if (names.size() == 1 && wanted.empty()) return names.front();
+  if (names.empty() && wanted.empty()) {
+    throw Failure({.code = Code::undefined,
+                   .message = "the file has no global protocol that is not `aux`",
+                   .marks = {{syntax.span(file->start)}},
+                   .help = "declare one, or name an `aux` one with `--protocol`"});
+  }
+  throw Failure(Code::usage,
+                wanted.empty() ? concat(path, " has ", counted(names.size(), "protocol"))
+                               : concat(path, " has no protocol named ", ticked(wanted)),
+                "choose with `--protocol`: " + abridged(names, 12));
+}
+
+void refuse_settings(const Inputs& inputs) {
+  for (const std::string& setting : inputs.settings) {
+    if (!inputs.on_unknown_setting)
+      throw Failure(Code::usage, "a Scribble protocol has no constants for `-D`",
+                    "leave the option out");
+    inputs.on_unknown_setting(setting);
+  }
+}
+
+/// As after a loop that is never left. Each place in the text counts once.
+void warn_of_unreached(const Protocol& protocol, Diagnostics& diagnostics) {
+  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  std::map<Span, bool> is_reached;
+  for (const TermId id : protocol.terms.ids()) {
+    if (protocol.terms[id].kind == Term::Kind::message)
+      is_reached[protocol.terms[id].span.as_written()] |= reached[id];
+  }
+  for (const auto& [span, is_live] : is_reached) {
+    if (is_live) continue;
+    diagnostics.report(
+        {.code = Code::dead,
+         .message = "this message can never happen",
+         .marks = {{span}},
+         .help = "look for a `continue` or an endless loop before it, or remove it"});
+  }
+}
+
+}  // namespace
+
+std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs, bool is_nuscr,
+                             Diagnostics& diagnostics) try {
+  if (!check_is_text(sources, file, diagnostics)) return std::nullopt;
+  refuse_settings(inputs);
+  Syntax syntax(sources, file);
+  Tree::FileContext* tree = syntax.parse_file();
+  Reader reader(sources, syntax, tree);
+  Protocol protocol = std::move(reader).read(
+      choose_protocol(syntax, tree, sources[file].name(), inputs.protocol), is_nuscr);
+  diagnostics.allow(Code::nondeterministic);
+  warn_of_unreached(protocol, diagnostics);
+  return protocol;
+} catch (const Failure& failure) {
+  diagnostics.report(failure.diagnostic());
+  return std::nullopt;
+}
+
+std::vector<std::string> entry_points(const Sources& sources, FileId file) try {
+  if (Diagnostics unheard; !check_is_text(sources, file, unheard)) return {};
+  Syntax syntax(sources, file);
+  return names_of_entries(syntax, syntax.parse_file());
+} catch (const Failure&) {
+  return {};
+}
+
+}  // namespace gtc::scribble

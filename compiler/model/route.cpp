@@ -1,0 +1,42 @@
+#include "compiler/model/route.h"
+
+#include "compiler/support/diagnostic.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+
+llvm::SmallVector<RoleId, 2> Route::roles() const {
+  llvm::SmallVector<RoleId, 2> all{from.value()};
+  llvm::append_range(all, to);
+  return all;
+}
+
+Route route_of(const Protocol& protocol, const Symbol& symbol) {
+  Route route;
+  for (const MessageId id : symbol.messages) {
+    const Message& message = protocol.messages[id];
+    if (message.from) route.from = message.from;
+    if (!message.to.empty()) route.to.assign(message.to.begin(), message.to.end());
+  }
+  return route;
+}
+
+RoleId role_named(const Protocol& protocol, std::string_view name) {
+  std::vector<std::string> names;
+  for (const RoleId role : protocol.roles.ids()) {
+    if (protocol.roles[role].name == name) return role;
+    names.push_back(protocol.roles[role].name);
+  }
+  Diagnostic error{.code = Code::usage,
+                   .message = concat("the spec has no role named ", ticked(name)),
+                   .help = "declare the roles, and give each message a `from` and a `to`"};
+  if (!names.empty()) {
+    const std::optional<std::string> meant = closest(name, names);
+    error.marks = {{protocol.roles.begin()->span, "its roles start here"}};
+    error.help =
+        meant ? concat("did you mean ", ticked(*meant), "?") : "it has " + abridged(names, 12);
+  }
+  throw Failure(std::move(error));
+}
+
+}  // namespace gtc

@@ -1,0 +1,56 @@
+// The words of Scribble and of nuScr. It stands apart from the parser because comments that nest
+// need a mode.
+lexer grammar ScribbleLexer;
+
+AS       : 'as' ;
+AT       : 'at' ;
+AUX      : 'aux' ;
+CHOICE   : 'choice' ;
+CONTINUE : 'continue' ;
+DATA     : 'data' ;
+DO       : 'do' ;
+FROM     : 'from' ;
+GLOBAL   : 'global' ;
+IMPORT   : 'import' ;
+MODULE   : 'module' ;
+OR       : 'or' ;
+PROTOCOL : 'protocol' ;
+REC      : 'rec' ;
+ROLE     : 'role' ;
+SIG      : 'sig' ;
+TO       : 'to' ;
+TYPE     : 'type' ;
+
+AT_SIGN      : '@' ;
+COLON        : ':' ;
+COMMA        : ',' ;
+DOT          : '.' ;
+LESS         : '<' ;
+GREATER      : '>' ;
+OPEN         : '(' ;
+CLOSE        : ')' ;
+OPEN_BRACE   : '{' ;
+CLOSE_BRACE  : '}' ;
+OPEN_BRACKET : '[' ;
+SEMICOLON    : ';' ;
+
+NAME   : [A-Za-z_0-9] [A-Za-z_0-9']* ;
+STRING : '"' ~'"'* '"' ;
+
+BLANK         : [ \t\n\f]+ -> skip ;
+LINE_COMMENT  : ('//' | '(*)') ~'\n'* -> skip ;
+BLOCK_COMMENT : '/*' COMMENT_TEXT '*'+ '/' -> skip ;
+// A pragma is one of these too. It only lets in forms that the parser refuses.
+OPEN_COMMENT  : '(*' -> more, pushMode(NESTING) ;
+
+// No rule takes these. They make the lexer total, so that every error is the parser's to report.
+UNCLOSED_COMMENT : '/*' COMMENT_TEXT '*'* ;
+STRAY            : . ;
+
+fragment COMMENT_TEXT : (~'*' | '*'+ ~[*/])* ;
+
+mode NESTING;
+
+INNER_COMMENT : '(*' -> more, pushMode(NESTING) ;
+CLOSE_COMMENT : '*)' -> skip, popMode ;
+INNER_TEXT    : . -> more ;

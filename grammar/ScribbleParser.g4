@@ -1,0 +1,37 @@
+// The global protocols of Scribble and of nuScr. docs/scribble.md says what they mean. The front end
+// names the forms that are missing here when it meets them.
+parser grammar ScribbleParser;
+
+options { tokenVocab = ScribbleLexer; }
+
+file : (module | importing | payloadType | protocol)* EOF ;
+
+module      : MODULE path SEMICOLON ;
+importing   : IMPORT path (AS name)? SEMICOLON ;
+payloadType : (DATA | TYPE | SIG) LESS name GREATER STRING (FROM STRING)? AS name SEMICOLON ;
+
+protocol
+  : AUX? (GLOBAL PROTOCOL? | PROTOCOL) own=name (LESS parameter (COMMA parameter)* GREATER)?
+    OPEN ROLE roles+=name (COMMA ROLE roles+=name)* CLOSE annotation? block
+  ;
+parameter : (DATA | TYPE | SIG) name ;
+
+block     : OPEN_BRACE statements+=statement* CLOSE_BRACE ;
+statement : message | choice | recursion | continuing | call ;
+
+message    : signature FROM sender=name TO receivers+=name (COMMA receivers+=name)* SEMICOLON annotation? ;
+choice     : CHOICE AT name block (OR block)* ;
+recursion  : REC name block ;
+continuing : CONTINUE name SEMICOLON ;
+call
+  : DO path (LESS signature (COMMA signature)* GREATER)? OPEN roles+=name (COMMA roles+=name)* CLOSE
+    SEMICOLON annotation?
+  ;
+
+signature  : path payload? | payload ;
+payload    : OPEN (item (COMMA item)*)? CLOSE ;
+item       : (name COLON)? path ;
+annotation : AT_SIGN STRING ;
+
+path : name (DOT name)* ;
+name : NAME | DATA | IMPORT | MODULE | SIG | TYPE ;
