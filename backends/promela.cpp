@@ -85,7 +85,7 @@ class PromelaWriter {
     }
   }
 
-  /// A process of its own would add states, and SPIN limits the size of an `inline`.
+  /// A macro, since SPIN limits the size of an `inline`.
   void write_step(LabelId label, const Steps& steps) {
     out_ << "\n#define step_" << name(label) << " if";
     for (const auto& [source, target] : steps)
@@ -98,7 +98,7 @@ class PromelaWriter {
     if (local.edge_count() == 0) return;
     const std::string at = "at_" + name(role);
     out_ << "\nactive proctype " << name(role)
-         << "() provided (!is_cut) {\n  bool is_quiet;  /* it sends nothing until it hears more "
+         << "() {\n  bool is_quiet;  /* it sends nothing until it hears more "
             "*/\nend:\n  do\n";
     for (const StateId state : local.states()) {
       const std::string here = concat("  :: atomic { ", at, " == ", index(state));
@@ -107,7 +107,7 @@ class PromelaWriter {
         const std::string move = concat(at, " = ", index(target));
         if (network_.routes[label].from == role) {
           can_send = true;
-          out_ << here << " && !is_quiet -> ";
+          out_ << here << " && !is_quiet && !is_cut -> ";
           write_send(label, move);
         } else {
           const std::string take = concat(queue(label, role), channels_.keep_order ? "?" : "??");

@@ -9,9 +9,9 @@ target_link_libraries(gtc_reference PUBLIC gtc_options)
 
 # Catch2 and RapidCheck take longer to compile than the tests, so those are compiled as one file, and
 # not fully optimised. The generated headers are tested apart from our own.
-set(joined_tests analysis/reduced_checks_test.cpp automata/algorithms_test.cpp
-  automata/lazy_test.cpp backends/child_process_test.cpp driver/compile_test.cpp
-  monitor/judge_test.cpp monitor/log_test.cpp)
+set(joined_tests analysis/coherence_test.cpp analysis/reduced_checks_test.cpp
+  automata/algorithms_test.cpp automata/lazy_test.cpp backends/child_process_test.cpp
+  driver/compile_test.cpp monitor/judge_test.cpp monitor/log_test.cpp)
 add_executable(unit_tests ${joined_tests} backends/api_test.cpp)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${GTC_UNITY} UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${joined_tests} PROPERTIES UNITY_GROUP joined)
@@ -52,8 +52,8 @@ endif()
 
 foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_data
     tool/test_data_random tool/test_headers tool/test_input
-    tool/test_jobs tool/test_logs tool/test_monitor tool/test_simulate tool/test_specs
-    tool/test_time test_layers)
+    tool/test_jobs tool/test_logs tool/test_monitor tool/test_scribble tool/test_simulate
+    tool/test_specs tool/test_time tool/test_verify tool/test_verify_random test_layers)
   cmake_path(GET script FILENAME module)
   cmake_path(GET script PARENT_PATH folder)
   add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}
@@ -63,7 +63,7 @@ foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_data
     "COMPILERS=${compilers}" "SANITIZE=${sanitize}")
 endforeach()
 if(GTC_SANITIZE)
-  set_property(TEST test_input test_data APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
+  set_property(TEST test_input test_data test_scribble test_verify APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
 else()
   add_subdirectory(docs)
 endif()

@@ -96,6 +96,17 @@ void check_deadlines(const Specs& specs, const JointAlphabet& joint) {
   }
 }
 
+std::string message_with_label(const Checked& spec, StateId state, std::string_view label) {
+  const Protocol& protocol = spec.system.protocol();
+  for (const Edge edge : spec.automaton.edges(state)) {
+    for (const MessageId id :
+         spec.system.alphabet().symbols[spec.system.labels()[edge.label].symbol].messages) {
+      if (has_label(protocol.messages[id], label)) return describe_message(protocol, id);
+    }
+  }
+  return "";
+}
+
 Surplus describe_surplus(const Specs& specs, const JointAlphabet& joint, std::size_t side,
                          const Found& found, const Budget& budget) {
   const Checked& own = specs.at(side);
@@ -123,7 +134,9 @@ Surplus describe_surplus(const Specs& specs, const JointAlphabet& joint, std::si
           protocol.messages[own.system.alphabet().symbols[last].messages.front()].timer) {
     surplus.event = "a timeout of " + to_text(protocol, protocol.timers[*timer]);
   } else if (const Examples examples(joint.protocol(), joint.alphabet()); examples.has(event)) {
-    surplus.event = to_text(examples.event(event));
+    const Example example = examples.event(event);
+    surplus.event = to_text(example);
+    surplus.near_miss = message_with_label(other, state, example.label);
   }
   if (surplus.event == surplus.trace.back()) surplus.event.clear();
   return surplus;

@@ -21,6 +21,8 @@ struct Surplus {
   std::string event = {};
   /// What the other can do instead.
   std::vector<std::string> instead = {};
+  /// One of those that has the event's label, in full.
+  std::string near_miss = {};
 };
 
 /// The surplus of each. Throws Failure if one has data or a deadline that the other lacks.

@@ -44,6 +44,23 @@ class MisstepExplainer {
  private:
   bool is_send(Deed deed) const { return network_.routes[deed.label].from == deed.role; }
   std::string when(const Trace& trace) const { return moment(deployment_.names(trace)); }
+  /// "after a, but not after b", for a trace and then the sends. Long ones are told from where they
+  /// part.
+  std::string contrast(const Trace& right) const {
+    const auto common =
+        static_cast<std::size_t>(std::ranges::mismatch(sent_, right).in1 - sent_.begin());
+    const auto from_parting = [&](const Trace& trace) {
+      constexpr std::size_t most = 4;
+      if (trace.size() <= most)
+        return trace.empty() ? when(trace) : "after " + abridged(deployment_.names(trace), most);
+      const std::size_t first = std::min(common > 0 ? common - 1 : 0, trace.size() - most);
+      const Trace part = llvm::ArrayRef(trace).slice(first, most);
+      return concat("after ", first > 0 ? "..., " : "", abridged(deployment_.names(part), most),
+                    first + most < trace.size() ? ", ..." : "");
+    };
+    return concat(from_parting(right), ", but not ", from_parting(sent_));
+  }
+
   std::string who(RoleId role) const {
     return (deployment_.is_agent(role) ? "the agent for " : "") + deployment_.name(role);
   }
@@ -97,10 +114,10 @@ class MisstepExplainer {
 
   /// Who could tell `role` that the sends so far are not `other`.
   std::string remedy(RoleId role, const Trace& other) const {
-    const auto [own, others] = std::ranges::mismatch(sent_, other);
-    if (own == sent_.end() && others == other.end())
-      return "let the order of the two follow from the messages themselves";
-    const Route& route = network_.routes[own != sent_.end() ? *own : *others];
+    const auto own = std::ranges::mismatch(sent_, other).in1;
+    if (sent_ == other) return "let the order of the two follow from the messages themselves";
+    // If the role merely came too early, it had to wait for the last of the events that it missed.
+    const Route& route = network_.routes[own != sent_.end() ? *own : other.back()];
     if (route.involves(role))
       return concat("let one role make the choice, or let the others wait until ",
                     deployment_.name(role), " has answered");
@@ -122,12 +139,14 @@ class MisstepExplainer {
       suggest_view(deed.role);
       return;
     }
-    error_.message =
-        concat(who(deed.role), " cannot know whether it may ", verb, message,
-               is_send(deed) ? "" : " next", ": it may ", when(*right), ", but not ", when(sent_));
+    error_.message = concat(who(deed.role), " cannot know whether it may ", verb, message,
+                            is_send(deed) ? "" : " next", ": it may ", contrast(*right));
     mark_in_protocol(deed, *right);
     add_note(error_, "either way, " + knowledge(deed.role));
-    error_.help = remedy(deed.role, *right);
+    error_.help = is_send(deed)
+                      ? remedy(deed.role, *right)
+                      : concat("messages can overtake each other, so let the one that ",
+                               deployment_.name(deed.role), " gets first say which way was chosen");
     if (order_ == Order::strict)
       error_.help += "; if only what the roles can observe matters, try `--order causal`";
   }
@@ -247,9 +266,8 @@ class MisstepExplainer {
     const Deed owed{role, owed_send(role).value()};
     const Trace complete =
         alike(role, [&](StateId state) { return network_.global.is_final(state); }).value();
-    error_.message =
-        concat(who(role), " cannot know whether it must send ", deployment_.name(owed.label),
-               ": it may stop ", when(complete), ", but not ", when(sent_));
+    error_.message = concat(who(role), " cannot know whether it must send ",
+                            deployment_.name(owed.label), ": it may stop ", contrast(complete));
     mark_in_protocol(owed, alike_before(owed).value());
     add_note(error_, "either way, " + knowledge(role));
     error_.help = remedy(role, complete);

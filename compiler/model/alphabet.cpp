@@ -303,6 +303,12 @@ std::vector<SymbolId> Alphabet::symbols_of_any(const std::vector<MessageId>& mes
   return sorted_set(std::move(found));
 }
 
+bool has_label(const Message& message, std::string_view label) {
+  return llvm::any_of(message.labels, [&](const LabelPattern& pattern) {
+    return pattern.is_prefix ? label.starts_with(pattern.text) : label == pattern.text;
+  });
+}
+
 Alphabet build_alphabet(const Protocol& protocol) { return AlphabetBuilder(protocol).build(); }
 
 }  // namespace gtc

@@ -45,6 +45,8 @@ struct Alphabet {
   }
 };
 
+bool has_label(const Message& message, std::string_view label);
+
 /// Finds every set of messages that some event matches exactly.
 ///
 /// It splits the set of all messages by one part of an event after another, into the subsets that

@@ -74,12 +74,6 @@ std::optional<Value> value_of(const Cell& cell, char separator, FieldType type) 
   return std::nullopt;
 }
 
-bool has_label(const Message& message, std::string_view label) {
-  return llvm::any_of(message.labels, [&](const LabelPattern& pattern) {
-    return pattern.is_prefix ? label.starts_with(pattern.text) : label == pattern.text;
-  });
-}
-
 Interpreter::Interpreter(const Protocol& protocol, const Alphabet& alphabet, Mapping& mapping)
     : protocol_(protocol), alphabet_(alphabet), label_(mapping.want("label", "every event needs")) {
   for (const Message& message : protocol.messages) {

@@ -90,6 +90,4 @@ llvm::SmallVector<gt::Value, 3> values_of(const Cell& cell, char separator);
 /// Nothing if the cell cannot be read as that type.
 std::optional<gt::Value> value_of(const Cell& cell, char separator, FieldType type);
 
-bool has_label(const Message& message, std::string_view label);
-
 }  // namespace gtc::monitor

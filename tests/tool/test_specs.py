@@ -42,4 +42,4 @@ class Specs(ToolTest):
         self.assertEqual(codes, {"syntax", "undefined", "duplicate", "invalid", "non-contractive",
                                  "unbounded", "too-large", "nondeterministic", "deadlock", "unused",
                                  "dead", "bypass", "postfix-plus", "unchecked", "assume",
-                                 "invariant", "stuck", "undecided"})
+                                 "invariant", "stuck", "undecided", "assertion"})

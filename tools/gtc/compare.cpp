@@ -44,7 +44,7 @@ std::string as_text(const Comparison& found, const Sources& sources) {
   std::vector lines{concat(found.relation(), ": ", headline(found))};
   for (const std::size_t side : {0U, 1U}) {
     if (!found.surpluses[side]) continue;
-    const auto& [trace, is_ending, place, event, instead] = *found.surpluses[side];
+    const auto& [trace, is_ending, place, event, instead, near_miss] = *found.surpluses[side];
     const std::string when = moment({trace.begin(), trace.end() - (is_ending ? 0 : 1)});
     lines.push_back(concat(when, ", only ", found.names[side],
                            is_ending ? " can end" : " allows " + trace.back()));
@@ -53,6 +53,7 @@ std::string as_text(const Comparison& found, const Sources& sources) {
     if (!event.empty()) lines.push_back("  event: " + event);
     lines.push_back(concat("  ", found.names[1 - side],
                            " expects: ", instead.empty() ? "nothing more" : abridged(instead, 12)));
+    if (!near_miss.empty()) lines.push_back("  note: the event does not match its " + near_miss);
   }
   if (found.has_timeouts && lines.size() > 1)
     lines.emplace_back(
