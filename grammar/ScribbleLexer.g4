@@ -53,4 +53,4 @@ mode NESTING;
 
 INNER_COMMENT : '(*' -> more, pushMode(NESTING) ;
 CLOSE_COMMENT : '*)' -> skip, popMode ;
-INNER_TEXT    : . -> more ;
+INNER_TEXT    : ('(*)' | .) -> more ;

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <map>
+#include <set>
 #include <utility>
 
 #include "compiler/analysis/outlook.h"
@@ -262,9 +263,7 @@ class AssertionChecker {
     Trace cycle = way(onward.target, knot);
     cycle.insert(cycle.begin(), onward.label);
     fault.lasso = way(*fault.state, knot);
-    if (!fault.lasso.empty())
-      add_note(fault.error,
-               "it gets to that cycle by " + abridged(describe_trace(system_, fault.lasso), 12));
+    fault.error.lead_in = describe_trace(system_, fault.lasso);
     fault.error.cycle = describe_trace(system_, cycle);
     llvm::append_range(fault.lasso, cycle);
     add_events(fault.lasso, *fault.counterexample);
@@ -291,6 +290,37 @@ void check_pattern_recursion(const Protocol& protocol, Diagnostics& diagnostics)
   Protocol watched = protocol;
   watched.main = watched.terms.add({Term::Kind::choice, {}, {patterns.begin(), patterns.end()}});
   if (check_contractive(watched, diagnostics).empty()) check_bounded(watched, diagnostics);
+}
+
+void warn_of_vacuous_assertions(const Protocol& protocol, const Alphabet& alphabet,
+                                Diagnostics& diagnostics) {
+  if (protocol.assertions.empty()) return;
+  const IdVector<MessageId, bool> reached = reached_messages(protocol);
+  std::set<MessageId> seen;
+  const auto check = [&](MessageId message, Span use) {
+    const auto can_happen = [&](SymbolId symbol) {
+      return llvm::any_of(alphabet.symbols[symbol].messages,
+                          [&](MessageId each) { return reached[each]; });
+    };
+    if (!seen.insert(message).second || llvm::any_of(alphabet.symbols_of[message], can_happen))
+      return;
+    diagnostics.report(
+        {.code = Code::unused,
+         .message = concat("no event of `main` matches ", protocol.messages[message].name,
+                           ", so asserting of it says little"),
+         .marks = {{use}},
+         .note = "it is " + describe_message(protocol, message),
+         .help = "check its label and its roles"});
+  };
+  for (const Assertion& assertion : protocol.assertions) {
+    for (const MessageId message : llvm::concat<const MessageId>(assertion.first, assertion.second))
+      check(message, assertion.span);
+  }
+  const IdVector<TermId, bool> watched = reached_terms(protocol, patterns_of(protocol));
+  for (const TermId id : protocol.terms.ids()) {
+    if (watched[id] && protocol.terms[id].kind == Term::Kind::message)
+      check(protocol.terms[id].message, protocol.terms[id].span);
+  }
 }
 
 std::optional<Fault> check_assertions(PackedSystem& system, const Automaton& automaton,

@@ -1,5 +1,6 @@
 #include "compiler/analysis/comparison.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -16,6 +17,11 @@ using StatePair = std::array<StateId, 2>;
 
 /// Stands for the state of an automaton that has refused an event.
 constexpr auto refused = id_at<StateId>(~std::uint32_t{0});
+/// The same if that event is the other's timeout. It then goes on where the other does not, so each
+/// has a surplus.
+constexpr auto outwaiting = id_at<StateId>(~std::uint32_t{1});
+
+bool has_refused(StateId state) { return state >= outwaiting; }
 
 StatePair pair_in(Words state) {
   return {id_at<StateId>(static_cast<std::uint32_t>(state.front())),
@@ -40,17 +46,18 @@ class PairSystem final : public TransitionSystem {
   /// The one that has it.
   std::optional<std::size_t> surplus_in(StatePair states) const {
     const auto rank = [&](std::size_t side) {
-      if (states.at(side) == refused) return 0;
+      if (has_refused(states.at(side))) return 0;
       return specs_.at(side).automaton.is_final(states.at(side)) ? 2 : 1;
     };
     const std::size_t higher = rank(0) > rank(1) ? 0 : 1;
-    return rank(0) != rank(1) && sought_.at(higher) ? std::optional(higher) : std::nullopt;
+    if (rank(0) != rank(1) && sought_.at(higher)) return higher;
+    return states.at(1 - higher) == outwaiting ? std::optional(1 - higher) : std::nullopt;
   }
 
   GuardId expand(Words state, Successors& out) override {
     const StatePair states = pair_in(state);
     if (surplus_in(states)) return GuardId::always;
-    if (states[0] == refused || states[1] == refused) return GuardId::never;
+    if (has_refused(states[0]) || has_refused(states[1])) return GuardId::never;
     taken_.clear();
     for (const std::size_t side : {0U, 1U}) {
       for (const Edge edge : specs_[side].automaton.edges(states[side])) {
@@ -61,7 +68,10 @@ class PairSystem final : public TransitionSystem {
       }
     }
     for (const SymbolId symbol : taken_) {
-      const StatePair next = std::exchange(targets_[symbol], {refused, refused});
+      StatePair next = std::exchange(targets_[symbol], {refused, refused});
+      if (llvm::is_contained(next, refused) &&
+          joint_.protocol().messages[joint_.alphabet().symbols[symbol].messages.front()].timer)
+        std::ranges::replace(next, refused, outwaiting);
       const std::array word{(Word{index(next[1])} << 32U) | index(next[0])};
       out.add(PackedSystem::label_of(symbol), std::span(word));
     }
@@ -116,7 +126,8 @@ Surplus describe_surplus(const Specs& specs, const JointAlphabet& joint, std::si
   };
   Trace trace;
   for (const LabelId label : found.trace) trace.push_back(label_in(side, label));
-  Surplus surplus{describe_trace(own.system, trace), pair_in(found.state).at(1 - side) != refused};
+  Surplus surplus{describe_trace(own.system, trace),
+                  !has_refused(pair_in(found.state).at(1 - side))};
 
   StateId state = Automaton::initial;
   for (const LabelId label : llvm::ArrayRef(found.trace).drop_back(surplus.is_ending ? 0 : 1))
@@ -158,7 +169,10 @@ std::array<std::optional<Surplus>, 2> compare(const Checked& first, const Checke
     const std::optional<Found> found = search(pairs, budget);
     if (!found) break;
     const std::size_t side = pairs.surplus_in(pair_in(found->state)).value();
-    surpluses.at(side) = describe_surplus(specs, joint, side, *found, budget);
+    const bool is_waiting = pair_in(found->state).at(side) == outwaiting;
+    surpluses.at(side) =
+        describe_surplus(specs, joint, is_waiting ? 1 - side : side, *found, budget);
+    surpluses.at(side)->is_waiting = is_waiting;
   }
   return surpluses;
 }

@@ -23,6 +23,8 @@ struct Surplus {
   std::vector<std::string> instead = {};
   /// One of those that has the event's label, in full.
   std::string near_miss = {};
+  /// Whether it is the other way round, and the last event a timeout: only this one lets it pass.
+  bool is_waiting = false;
 };
 
 /// The surplus of each. Throws Failure if one has data or a deadline that the other lacks.

@@ -5,6 +5,7 @@
 #include "compiler/analysis/witness.h"
 #include "compiler/automata/minimize.h"
 #include "compiler/model/examples.h"
+#include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
@@ -144,12 +145,23 @@ std::vector<std::string> Deployment::names(const Trace& trace) const {
   return all;
 }
 
-std::optional<std::string> Deployment::odd_event(LabelId label) const {
-  const std::optional<SymbolId> own = joint_->own(0, symbol_of(label));
-  if (own && joint_->parts(0, *own).size() == 1) return std::nullopt;
+std::optional<std::pair<std::string, std::string>> Deployment::clash(Deed deed) const {
   const Examples examples(joint_->protocol(), joint_->alphabet());
-  return examples.has(symbol_of(label)) ? std::optional(to_text(examples.event(symbol_of(label))))
-                                        : std::nullopt;
+  if (!is_agent(deed.role) || !examples.has(symbol_of(deed.label))) return std::nullopt;
+  const std::string label = examples.event(symbol_of(deed.label)).label;
+  const auto text_in = [&](std::size_t party) {
+    const Checked& spec = parties_[party];
+    const Protocol& own = spec.system.protocol();
+    if (const std::optional<SymbolId> symbol = joint_->own(party, symbol_of(deed.label)))
+      return to_text(own, own.messages[spec.system.alphabet().symbols[*symbol].messages.front()]);
+    const auto near =
+        llvm::find_if(own.messages, [&](const Message& each) { return has_label(each, label); });
+    return near != own.messages.end() ? to_text(own, *near) : "";
+  };
+  const std::pair texts(text_in(0), text_in(party_of_.at(deed.role)));
+  if (texts.first.empty() || texts.second.empty() || texts.first == texts.second)
+    return std::nullopt;
+  return texts;
 }
 
 std::optional<Span> Deployment::place(const Trace& trace, LabelId label,

@@ -40,8 +40,9 @@ class Deployment {
   /// As the protocol names it, or else an agent.
   const std::string& name(LabelId label) const;
   std::vector<std::string> names(const Trace& trace) const;
-  /// An event of the label, if the protocol's name for it does not say what it is.
-  std::optional<std::string> odd_event(LabelId label) const;
+  /// The protocol's message and that of the deed's agent, if they have its event's label but are
+  /// not alike.
+  std::optional<std::pair<std::string, std::string>> clash(Deed deed) const;
 
   /// Where the protocol takes `label` after `trace`, or where a role's agent does.
   std::optional<Span> place(const Trace& trace, LabelId label,

@@ -27,12 +27,14 @@ class MisstepExplainer {
                                   is_send(deed) ? " sends " : " receives ",
                                   deployment.name(deed.label)));
       if (is_send(deed)) error_.trace->push_back(deployment.name(deed.label));
-      if (misstep.stops || &deed != &misstep.deeds.back()) replay(deed);
+      if (misstep.stops || misstep.stranded || &deed != &misstep.deeds.back()) replay(deed);
     }
   }
 
   Diagnostic explain() && {
-    if (misstep_.stops) {
+    if (misstep_.stranded) {
+      explain_unread(*misstep_.stranded);
+    } else if (misstep_.stops) {
       explain_stop();
     } else {
       explain_deed(misstep_.deeds.back());
@@ -135,7 +137,7 @@ class MisstepExplainer {
       error_.message = concat(when(sent_), ", ", who(deed.role), " may ", verb, message,
                               ", which the protocol does not let it do then");
       add_note(error_, knowledge(deed.role));
-      note_odd_event(deed.label);
+      note_clash(deed);
       suggest_view(deed.role);
       return;
     }
@@ -151,9 +153,10 @@ class MisstepExplainer {
       error_.help += "; if only what the roles can observe matters, try `--order causal`";
   }
 
-  void note_odd_event(LabelId label) {
-    if (const std::optional<std::string> event = deployment_.odd_event(label))
-      add_note(error_, concat("the two specs differ on the event ", ticked(*event)));
+  void note_clash(Deed deed) {
+    if (const auto clash = deployment_.clash(deed))
+      add_note(error_, concat("the protocol has ", ticked(clash->first), ", where the agent has ",
+                              ticked(clash->second)));
   }
 
   void suggest_view(RoleId role) {
@@ -243,7 +246,7 @@ class MisstepExplainer {
            "");
       if (const std::optional<Trace> right = alike_before(reception))
         mark_in_protocol(reception, *right);
-      note_odd_event(reception.label);
+      note_clash(reception);
       suggest_view(role);
       return;
     }

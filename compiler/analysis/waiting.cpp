@@ -66,4 +66,29 @@ void warn_of_waiting(const Deployment& deployment, RoleId role, const Budget& bu
         ", and cannot know that the protocol has ended");
 }
 
+void warn_of_stalling(const Deployment& deployment, RoleId role, const Budget& budget,
+                      Diagnostics& diagnostics) {
+  const Network& network = deployment.network();
+  const Automaton& agent = network.locals[role];
+  const auto is_send = [&](Edge edge) { return network.routes[edge.label].from == role; };
+  const auto stalls = [&](StateId seen, StateId local) {
+    const std::span<const Edge> owed = deployment.view(role).graph.edges(seen);
+    return !deployment.view(role).graph.is_final(seen) && !owed.empty() &&
+           llvm::all_of(owed, is_send) &&
+           (agent.is_final(local) || llvm::none_of(agent.edges(local), is_send));
+  };
+  const std::optional<Trace> trace =
+      trace_seen_as(deployment.view(role).graph, network.routes, role, agent, stalls, budget);
+  if (!trace) return;
+  const std::vector<std::string> names = deployment.names(*trace);
+  diagnostics.report(
+      {.code = Code::starved,
+       .message = concat(moment(names), ", the agent for ", deployment.name(role),
+                         " need not send, though it is its turn, and the others go on without it"),
+       .marks = {{deployment.main_of(role)}},
+       .trace = names,
+       .help = concat("`gtc draw --role ", deployment.name(role),
+                      "` shows all that the role may have to do")});
+}
+
 }  // namespace gtc

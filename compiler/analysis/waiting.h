@@ -10,4 +10,8 @@ namespace gtc {
 void warn_of_waiting(const Deployment& deployment, RoleId role, const Budget& budget,
                      Diagnostics& diagnostics);
 
+/// Warns (`starved`) if an agent need not send where the role's view must, and the others go on.
+void warn_of_stalling(const Deployment& deployment, RoleId role, const Budget& budget,
+                      Diagnostics& diagnostics);
+
 }  // namespace gtc

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
+#include <map>
 #include <utility>
+
+#include "compiler/automata/predecessors.h"
 
 namespace gtc {
 namespace {
@@ -19,10 +21,12 @@ struct Configuration {
 /// It is final where it has broken the protocol. Its labels stand for deeds.
 class ChannelSystem final : public TransitionSystem {
  public:
-  ChannelSystem(const Network& network, Order order, const Channels& channels, Effort& effort)
+  ChannelSystem(const Network& network, Order order, const Channels& channels, Stranding stranding,
+                Effort& effort)
       : network_(network),
         order_(order),
         channels_(channels),
+        stranding_(stranding),
         effort_(effort),
         matcher_(network.global, network.routes, effort) {
     for (const LabelId label : network.routes.ids()) {
@@ -44,9 +48,14 @@ class ChannelSystem final : public TransitionSystem {
   GuardId expand(Words state, Successors& out) override {
     if (is_refusal(state)) return GuardId::always;
     const Configuration here = decode(state);
+    if (stranded_in(here)) {
+      if (stranding_ == Stranding::is_misstep) return GuardId::always;
+      has_met_stranded_ = true;
+    }
     bool can_stop = true;
     for (const RoleId role : here.locals.ids()) {
       const Automaton& local = network_.locals[role];
+      effort_.spend(4 * local.edges(here.locals[role]).size());
       for (const Edge edge : local.edges(here.locals[role])) {
         const bool is_send = network_.routes[edge.label].from == role;
         if (!is_send && !can_receive(here, {role, edge.label})) continue;
@@ -58,11 +67,33 @@ class ChannelSystem final : public TransitionSystem {
     return can_stop && !is_complete(here) ? GuardId::always : GuardId::never;
   }
 
-  static bool is_refusal(Words state) { return state.size() == 1; }
-  Deed deed(LabelId label) const { return deeds_[label]; }
-  bool has_met_bound() const { return has_met_bound_; }
+  ChannelSearch run() {
+    const std::optional<Found> found = search(*this, effort_.budget());
+    if (!found) return {std::nullopt, has_met_bound_, has_met_stranded_};
+    Misstep misstep;
+    for (const LabelId label : found->trace) misstep.deeds.push_back(deeds_[label]);
+    if (!is_refusal(found->state) && stranding_ == Stranding::is_misstep)
+      misstep.stranded = stranded_in(decode(found->state));
+    misstep.stops = !is_refusal(found->state) && !misstep.stranded;
+    return {std::move(misstep), has_met_bound_, has_met_stranded_};
+  }
 
  private:
+  static bool is_refusal(Words state) { return state.size() == 1; }
+
+  std::optional<Deed> stranded_in(const Configuration& at) {
+    for (const Deed reception : at.pending) {
+      if (!can_receive(at, reception)) continue;
+      const auto [entry, is_new] = takers_.try_emplace({reception.role, reception.label});
+      if (is_new) {
+        effort_.spend(8 * network_.locals[reception.role].edge_count());
+        entry->second = states_that_can_take(network_, reception, channels_);
+      }
+      if (!entry->second[at.locals[reception.role]]) return reception;
+    }
+    return std::nullopt;
+  }
+
   Configuration start() const {
     Configuration made{IdVector<RoleId, StateId>(network_.locals.size())};
     if (order_ == Order::causal)
@@ -175,6 +206,7 @@ class ChannelSystem final : public TransitionSystem {
   const Network& network_;
   Order order_;
   Channels channels_;
+  Stranding stranding_;
   Effort& effort_;
   HistoryMatcher matcher_;
   /// For each of the protocol's labels, its send and then its receptions.
@@ -182,19 +214,28 @@ class ChannelSystem final : public TransitionSystem {
   IdVector<LabelId, std::uint32_t> first_deeds_;
   Configuration next_;
   std::vector<Word> words_;
+  std::map<std::pair<RoleId, LabelId>, IdVector<StateId, bool>> takers_;
   bool has_met_bound_ = false;
+  bool has_met_stranded_ = false;
 };
 
 }  // namespace
 
+IdVector<StateId, bool> states_that_can_take(const Network& network, Deed reception,
+                                             const Channels& channels) {
+  const Automaton& local = network.locals[reception.role];
+  const auto can_come_first = [&](Edge edge) {
+    return !channels.keep_order ||
+           network.routes[edge.label].from != network.routes[reception.label].from;
+  };
+  return Predecessors(local, can_come_first).leading_to([&](StateId state) {
+    return local.after(state, reception.label).has_value();
+  });
+}
+
 ChannelSearch search_channels(const Network& network, Order order, const Channels& channels,
-                              Effort& effort) {
-  ChannelSystem system(network, order, channels, effort);
-  const std::optional<Found> found = search(system, effort.budget());
-  if (!found) return {std::nullopt, system.has_met_bound()};
-  Misstep misstep{{}, !ChannelSystem::is_refusal(found->state)};
-  for (const LabelId label : found->trace) misstep.deeds.push_back(system.deed(label));
-  return {std::move(misstep), system.has_met_bound()};
+                              Effort& effort, Stranding stranding) {
+  return ChannelSystem(network, order, channels, stranding, effort).run();
 }
 
 }  // namespace gtc

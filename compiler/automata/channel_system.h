@@ -43,18 +43,31 @@ struct Deed {
 /// An execution that breaks the protocol.
 struct Misstep {
   std::vector<Deed> deeds;
-  /// Whether all may stop after it, and should not. Otherwise its last deed is wrong.
+  /// Whether all may stop after it, and should not. If it neither stops nor strands, its last deed
+  /// is wrong.
   bool stops = false;
+  /// Or else this reception can never happen after it, although the message was sent.
+  std::optional<Deed> stranded = {};
 };
 
 struct ChannelSearch {
   std::optional<Misstep> misstep;
   /// If neither, no channels of any size have a misstep.
   bool has_met_bound;
+  bool has_met_stranded = false;
 };
+
+/// The states from which a role may still come to a reception whose message is first in its
+/// channel.
+IdVector<StateId, bool> states_that_can_take(const Network& network, Deed reception,
+                                             const Channels& channels);
+
+/// A message that is never taken is a misstep once all may stop. This says whether it is one while
+/// others go on.
+enum class Stranding : std::uint8_t { is_noted, is_misstep };
 
 /// Finds a shortest. A multicast is one send, and a reception for each receiver. Throws TooLarge.
 ChannelSearch search_channels(const Network& network, Order order, const Channels& channels,
-                              Effort& effort);
+                              Effort& effort, Stranding stranding = Stranding::is_noted);
 
 }  // namespace gtc

@@ -144,6 +144,7 @@ void run_passes(Compiled& compiled, const Budget& budget, Diagnostics& diagnosti
   if (diagnostics.stopped()) return;
 
   compiled.alphabet = build_alphabet(protocol);
+  warn_of_vacuous_assertions(protocol, compiled.alphabet, diagnostics);
   if (goal == Goal::automaton) {
     check_states(compiled, budget, diagnostics);
     check_own_assertions(compiled, budget, diagnostics);
@@ -165,6 +166,12 @@ std::string_view Compiled::direction(SymbolId symbol) const {
   const Route route = route_of(protocol, alphabet.symbols[symbol]);
   if (route.from == role) return "!";
   return route.reaches(*role) ? "?" : "";
+}
+
+bool Compiled::is_between_others(SymbolId symbol) const {
+  if (!role) return false;
+  const Route route = route_of(protocol, alphabet.symbols[symbol]);
+  return route.is_whole() && !route.involves(*role);
 }
 
 std::optional<Counterexample> Compiled::counterexample() const {

@@ -63,6 +63,8 @@ struct Compiled {
 
   /// In a role's view: "!" for a symbol that it sends, and "?" for one that it receives.
   std::string_view direction(SymbolId symbol) const;
+  /// In a role's view: whether it is known to be neither.
+  bool is_between_others(SymbolId symbol) const;
 
   /// The run that shows why it was rejected, if there is one.
   std::optional<Counterexample> counterexample() const;

@@ -28,19 +28,29 @@ Implementability check_implementable(const Deployment& deployment, Order order,
   using Verdict = Implementability::Verdict;
   const bool is_exact = order == Order::causal && channels.keep_order && !deployment.has_agents() &&
                         is_sender_driven(deployment.network());
-  const auto [misstep, has_met_bound] =
+  // The roles' own views are judged as the theory has it, and an agent as its users would.
+  const Stranding stranding = deployment.has_agents() ? Stranding::is_misstep : Stranding::is_noted;
+  ChannelSearch found =
       is_exact ? check_exactly(deployment, effort)
-               : search_channels(deployment.network(), order, channels, effort);
-  if (misstep) {
-    const Diagnostic error = explain_misstep(deployment, *misstep, order, effort.budget());
-    diagnostics.report(error);
-    return {Verdict::unimplementable, is_exact, error.trace};
+               : search_channels(deployment.network(), order, channels, effort, stranding);
+  if (found.misstep) {
+    diagnostics.report(explain_misstep(deployment, *found.misstep, order, effort.budget()));
+    return {Verdict::unimplementable, is_exact, std::move(found.misstep->deeds)};
+  }
+  if (found.has_met_stranded && diagnostics.wants(Code::starved)) {
+    const Misstep stranded =
+        search_channels(deployment.network(), order, channels, effort, Stranding::is_misstep)
+            .misstep.value();
+    Diagnostic warning = explain_misstep(deployment, stranded, order, effort.budget());
+    warning.code = Code::starved;
+    diagnostics.report(std::move(warning));
   }
   for (const RoleId role : deployment.protocol().roles.ids()) {
     effort.spend(deployment.network().global.edge_count());
     if (!deployment.has_agents()) warn_of_waiting(deployment, role, effort.budget(), diagnostics);
+    if (deployment.is_agent(role)) warn_of_stalling(deployment, role, effort.budget(), diagnostics);
   }
-  return {has_met_bound ? Verdict::bounded : Verdict::implementable, is_exact};
+  return {found.has_met_bound ? Verdict::bounded : Verdict::implementable, is_exact};
 }
 
 }  // namespace gtc

@@ -19,8 +19,8 @@ struct Implementability {
   Verdict verdict;
   /// Otherwise the search over the channels gave it.
   bool is_by_exact_check;
-  /// The sends of the execution that goes wrong.
-  std::optional<std::vector<std::string>> trace = {};
+  /// The one that goes wrong.
+  std::vector<Deed> execution = {};
 };
 
 /// Reports `unimplementable`, or else warns of roles that may be left waiting. Throws TooLarge.

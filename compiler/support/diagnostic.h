@@ -81,7 +81,8 @@ struct Diagnostic {
   /// With data: the same events with their values, and the inputs that they follow.
   std::vector<std::string> run = {};
   std::string inputs = {};
-  /// Of a livelock: the symbols that can then go round for ever.
+  /// Of a livelock: the symbols that lead on from there to a cycle, and those of the cycle.
+  std::vector<std::string> lead_in = {};
   std::vector<std::string> cycle = {};
   std::string note = {};
   std::string help = {};

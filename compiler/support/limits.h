@@ -28,6 +28,8 @@ inline constexpr std::size_t max_expansion = 2'000'000;
 inline constexpr std::size_t max_expansion_steps = 2'000'000;
 /// The texts in a protocol that a program composes, and the operators between them.
 inline constexpr std::size_t max_composed_parts = 255;
+/// The protocols of one file that `gtc check` takes in turn. It parses the file for each.
+inline constexpr std::size_t max_entry_points = 100;
 /// Of all micro-protocols together.
 inline constexpr std::size_t max_instances = 100'000;
 /// Of one condition or value, with each `let` and `all` written out. C++ compilers take brackets
@@ -55,7 +57,7 @@ inline constexpr std::size_t max_jobs = 64;
 inline constexpr std::size_t max_table_bytes = 64 * mebibyte;
 /// SPIN numbers channels and processes in a byte, and makes C code of each transition.
 inline constexpr std::size_t max_promela_channels = 255;
-inline constexpr std::size_t max_promela_transitions = 100'000;
+inline constexpr std::size_t max_promela_transitions = 10'000;
 inline constexpr std::size_t max_drawn_edges = 100'000;
 /// Of a picture: its states, and its states times the arrows beyond those of a tree.
 inline constexpr std::size_t max_laid_out_states = 500;

@@ -38,6 +38,7 @@ class Renderer {
       footer("trace",
              abridged(diagnostic.run.empty() ? *diagnostic.trace : diagnostic.run, longest_trace));
     }
+    footer("then", abridged(diagnostic.lead_in, longest_trace));
     footer("cycle", abridged(diagnostic.cycle, longest_trace));
     footer("note", diagnostic.note);
     footer("help", diagnostic.help);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/model/route.h"
-
 namespace gtc::monitor {
 namespace {
 
@@ -165,14 +163,10 @@ void Judge::take(const Record& record) {
   }
 }
 
-/// In a role's view: whether the event is a message that it neither sends nor receives.
 bool Judge::is_between_others() const {
-  const Compiled& compiled = checker_.compiled();
-  return compiled.role && llvm::all_of(readings_, [&](const Reading& reading) {
-           const gtc::Route route =
-               route_of(compiled.protocol, compiled.alphabet.symbols[reading.symbol]);
-           return route.is_whole() && !route.involves(*compiled.role);
-         });
+  return llvm::all_of(readings_, [&](const Reading& reading) {
+    return checker_.compiled().is_between_others(reading.symbol);
+  });
 }
 
 /// A record that is not judged may still have the inputs that start its conversation.

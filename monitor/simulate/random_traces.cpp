@@ -78,7 +78,7 @@ std::vector<Sample> RandomTraces::refused(const State& state) {
   const std::vector<SymbolId> allowed = checker_.expected(state);
   std::vector<Sample> events;
   for (const SymbolId symbol : checker_.compiled().alphabet.symbols.ids()) {
-    if (!examples_.has(symbol)) continue;
+    if (!examples_.has(symbol) || checker_.compiled().is_between_others(symbol)) continue;
     const bool is_next = std::ranges::binary_search(allowed, symbol);
     if (auto event = is_next ? sampler_.refused(state, symbol) : Sample{symbol})
       events.push_back(std::move(*event));

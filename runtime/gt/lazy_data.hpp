@@ -46,21 +46,28 @@ struct LazyDataTables : LazyTables {
 /// A word for each value. The bytes of a string follow its length.
 class WordWriter {
  public:
-  explicit WordWriter(std::vector<std::uint64_t>& words) : words_(words) {}
+  /// It appends, or writes over the words from `old` on. Then there must be no string.
+  explicit WordWriter(std::vector<std::uint64_t>& words, std::uint64_t* old = nullptr)
+      : words_(words), old_(old) {}
 
-  void operator()(std::string_view text) const {
+  void operator()(std::string_view text) {
     words_.push_back(text.size());
     const std::size_t first = words_.size();
     words_.resize(first + ((text.size() + 7) / 8));
     if (!text.empty()) std::memcpy(&words_[first], text.data(), text.size());
   }
   template <class Number>
-  void operator()(Number number) const {
-    words_.push_back(to_word(number));
+  void operator()(Number number) {
+    if (old_ != nullptr) {
+      *old_++ = to_word(number);
+    } else {
+      words_.push_back(to_word(number));
+    }
   }
 
  private:
   std::vector<std::uint64_t>& words_;
+  std::uint64_t* old_;
 };
 
 class WordReader {
@@ -249,22 +256,28 @@ DataOutcome successor(const LazyDataTables& tables, const Program& program,
 }
 
 /// A short cut for a single state outside any fork, if it has a single step. Returns the move, or
-/// null if nothing was done.
+/// null if nothing was done. Inlined, it reads a header's tables at compile time, which halves a
+/// step.
 template <class Program>
-const LazyMove* step_in_place(const LazyDataTables& tables, const Program& program,
-                              Alternatives& states, std::uint32_t symbol) {
+[[gnu::always_inline]] inline const LazyMove* step_in_place(const LazyDataTables& tables,
+                                                            const Program& program,
+                                                            Alternatives& states,
+                                                            std::uint32_t symbol) {
   if (symbol >= tables.symbol_count || states.size() != 1 || states.front().type.node)
     return nullptr;
   Alternative& state = states.front();
   const LazyPoint* point = &tables.points[state.type.point];
   if (point->first_entry != point[1].first_entry) return nullptr;
 
-  const Matches matches(tables, symbol);
+  // Matches would also work out what a search of forks needs, which takes longer than this step.
+  const std::uint32_t* first = tables.messages + tables.first_messages[symbol];
+  const std::uint32_t* end = tables.messages + tables.first_messages[symbol + 1];
   auto values = values_in(tables, program, state);
   const LazyMove* found = nullptr;
   for (std::uint32_t i = point->first_move; i < point[1].first_move; ++i) {
     const LazyMove& move = tables.moves[i];
-    if (!matches.contains(move.message) || !is_unlocked(tables, state, move.message)) continue;
+    const bool matches = *first == move.message || std::binary_search(first + 1, end, move.message);
+    if (!matches || !is_unlocked(tables, state, move.message)) continue;
     if (found != nullptr) {
       auto others = values_in(tables, program, state);
       if (program.act(tables.actions.moves[i], others) == Acted::done) return nullptr;
@@ -276,8 +289,7 @@ const LazyMove* step_in_place(const LazyDataTables& tables, const Program& progr
   if (program.has_strings()) {  // which lie in the words that are to be replaced
     state.store = store_with(tables, program, state, values);
   } else {
-    state.store.resize(tables.store_words);
-    program.write(values, WordWriter(state.store));
+    program.write(values, WordWriter(state.store, state.store.data() + tables.store_words));
   }
   state.type.point = found->target;
   fire(tables, state, found->message, symbol);
@@ -285,8 +297,8 @@ const LazyMove* step_in_place(const LazyDataTables& tables, const Program& progr
 }
 
 template <class Program>
-Verdict step(const LazyDataTables& tables, const Program& program, Alternatives& states,
-             std::uint32_t symbol) {
+[[gnu::always_inline]] inline Verdict step(const LazyDataTables& tables, const Program& program,
+                                           Alternatives& states, std::uint32_t symbol) {
   if (states.empty()) return {Reason::overflow};
   if (step_in_place(tables, program, states, symbol) != nullptr) return {};
   DataOutcome outcome = successor(tables, program, states, symbol);

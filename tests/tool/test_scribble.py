@@ -29,7 +29,7 @@ class Scribble(ToolTest):
             aux global protocol Q<sig M, type T>(role X, role Y) { M from X to Y; }""",
                           'main = Sig from A to B : Sig from A to C : "()" from B to A'
                           ' : "4a" from C to A;')
-        self.assert_means("""(*# CheckDirectedChoiceDisabled #*) (* a (* nested *) one *)
+        self.assert_means("""(*# CheckDirectedChoiceDisabled #*) (* a (* nested *) (*) one *)
             (*) a line
             protocol P(role A, role B) @"note" { data'(x: int) from A to B; @"note"
               connect() from B to A; }""",

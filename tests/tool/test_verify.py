@@ -45,6 +45,12 @@ class Assertions(ToolTest):
                               ("a : Bad? : b", "unbounded"), ("let x: int = 0 in (a)", "invalid")):
             self.assertEqual(self.codes(spec % pattern, status=1)[0], code)
 
+    def test_a_message_that_main_lacks_is_a_warning(self):
+        spec = "roles p, q; message refund = %s; main = refund from q to p; assert %s;"
+        self.assertEqual(self.codes(spec % ("refund", "possible refund")), [])
+        for assertion in ("never refund", "never refund from p to q; assert refund before refund"):
+            self.assertIn("unused", self.codes(spec % ("refnud", assertion)))
+
     def test_counters(self):
         spec = """var n: int%s; message up where n < 40 do n = n + 1; message spin;
                   message stop where n == %d; main = (up + spin)* : stop; assert terminates;"""
@@ -68,6 +74,12 @@ class Comparisons(ToolTest):
         self.compare(spec.format("late", "60s"), spec.format("slow", "1min"), status=0)
         found = self.compare(spec.format("late", "5s"), spec.format("late", "6s"), status=1)
         self.assertEqual((found["trace"], found["ignores"]), (["ask", "late"], ["time"]))
+
+    def test_a_new_timeout_is_no_refinement(self):
+        spec = "allow unused; message a; message b; timeout t = 5s after a; main = a : (b%s);"
+        found = self.compare(spec % "", spec % " + t", "--refines", status=1)
+        self.assertEqual((found["relation"], found["only_a"]["waiting"]), ("different", True))
+        self.assertEqual(self.compare(spec % "", spec % "", status=0)["ignores"], ["time"])
 
     def test_what_it_cannot_see_is_refused(self):
         plain = "message a; message b; main = a : b;"
@@ -144,7 +156,7 @@ class Projections(ToolTest):
         for rest, status, words in (
                 (REJECT, 0, ""), ("end", 1, "needs it to send"), (accept, 1, "never takes pay"),
                 (f"{REJECT} : pay from buyer to shop", 1, "waits for ever"),
-                ("reject from shop to buyer", 1, "`reject from shop to buyer`"),
+                ("reject from shop to buyer", 1, "the agent has `reject from shop to buyer`"),
                 ("deliver from courier to buyer", 2, "neither sends nor receives"),
                 ("reject from shop", 2, "no receiver"), ("", 2, "expected"),
                 ("x from shop to bank; roles bank", 2, "no role named `bank`")):
@@ -154,6 +166,26 @@ class Projections(ToolTest):
                 self.assertIn(words, str(found["diagnostics"]))
         for option in ("shop", "shoq=agent.gt", "shop=none.gt"):
             self.project(DELIVERY, "--with", option, status=2)
+
+    def test_a_heartbeat_hides_no_fault(self):
+        spec = """roles c, s, m; main = (ask from c to s : answer from s to c)* | Beat;
+                  Beat = ping from m to c : pong from c to m : Beat;"""
+        for agent, status, code in (("end", 1, "unimplementable"),
+                                    ("ask from c to s : (answer from s to c : main)?", 0,
+                                     "starved")):
+            self.write("agent.gt", f"allow unused; roles c, s; main = {agent};")
+            found = self.project(spec, "--with", "s=agent.gt", status=status)
+            self.assertEqual(found["diagnostics"][0]["code"], code)
+        found = self.project("""roles a, b, c; Beat = ping from b to a : pong from a to b : Beat;
+            main = (x from a to c : l from a to b + r from a to b) : y from b to c : Beat;""")
+        self.assertIn("c never takes x", str(found["diagnostics"]))
+
+    def test_a_view_plants_only_faults_that_it_judges(self):
+        log = self.gtc("simulate", self.write("spec.gt", DELIVERY), "--role", "courier",
+                       "--random", "20", "--fault").stdout
+        summary = self.monitor(DELIVERY, log, "--role", "courier", status=1)[-1]
+        self.assertEqual((summary["violations"], summary["skipped"]), (20, 0))
+        self.gtc("monitor", "spec.gt", "log", "--role", "courier", "--bind-roles", status=2)
 
     def test_a_view_with_overlapping_messages_is_monitored(self):
         spec = """roles c, s, t; message ok = prefix "2" from s to c;
@@ -180,7 +212,8 @@ class Promela(ToolTest):
         """Which must be SPIN's too."""
         self.gtc("export", self.write("spec.gt", spec), "--to", "promela", "-o", "m.pml", *args)
         self.run_program("spin", "-a", "m.pml")
-        self.run_program("cc", "-O0", "-w", "-DSAFETY", "pan.c", "-o", "pan")
+        self.run_program("cc", "-O0", "-w", "-DSAFETY", "pan.c", "-o", "pan",
+                         re.search(r"-DVECTORSZ=\d+", self.read("m.pml"))[0])
         output = self.run_program("./pan", "-w16").stdout
         self.assertNotIn("too small", output)
         done = self.gtc("project", "spec.gt", "--format", "json", *args, status=None)
@@ -205,6 +238,13 @@ class Promela(ToolTest):
                 self.assertEqual(self.verdict(f"{roles}main = {main};", *args), verdict)
         self.write("agent.gt", SHOP % "end")
         self.assertEqual(self.verdict(DELIVERY, "--with", "shop=agent.gt"), "unimplementable")
+        self.write("agent.gt", "roles a, b; main = x from a to b : main;")
+        self.assertEqual(self.verdict("roles a, b; main = (x from a to b + y from a to b) : main;",
+                                      "--with", "b=agent.gt"), "unimplementable")
+
+    def test_wide_states_fit_the_size_that_the_model_names(self):
+        self.assertEqual(self.verdict("roles h, n[6]; main = x from h to n;", "--bound", "255"),
+                         "implementable")
 
     def test_random_protocols(self):
         rng = random.Random(int(os.environ.get("VERIFY_SEED", 1)))

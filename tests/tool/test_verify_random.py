@@ -123,22 +123,17 @@ class Assertions(RandomTest):
             if assertion.kind == "possible":
                 self.assertIsNone(error["trace"])
                 continue
-            trace, cycle = ([symbols[name] for name in error.get(key) or ()]
-                            for key in ("trace", "cycle"))
+            trace, lead_in, cycle = ([symbols[name] for name in error.get(key) or ()]
+                                     for key in ("trace", "lead_in", "cycle"))
             state = follow(automaton, 0, trace)
             self.assertIsNotNone(state, error)
             self.assertTrue(assertion.is_broken(graph, state, assertion.remember(trace)), error)
             self.assertTrue(cycle or assertion.kind != "terminates", error)
-            # The trace is a shortest one, so the cycle may lie further on.
-            later = naive.distances([state], lambda each: automaton.moves[each].values())
-            self.assertTrue(any(can_repeat(automaton, each, cycle) for each in later), error)
+            self.assertTrue(can_repeat(automaton, follow(automaton, state, lead_in), cycle), error)
             self.seen["cycle"] += bool(cycle)
-            runs.append((trace, cycle))
+            runs.append(trace + lead_in + cycle)
         logged = [protocol.symbol(naive.Event.of(each)) for each in self.witness(str(protocol))]
-        trace, cycle = runs[0] if runs else ([], [])
-        way = logged[len(trace):len(logged) - len(cycle)] if cycle else []
-        self.assertEqual(logged, trace + way + cycle)
-        self.assertTrue(can_repeat(automaton, follow(automaton, 0, logged), cycle))
+        self.assertEqual(logged, runs[0] if runs else [])
 
     def test_with_data(self):
         for chooser in self.choosers(.25):
@@ -245,9 +240,10 @@ class Projection(RandomTest):
         self.assertEqual(report["method"], "exact" if is_exact else "search", context)
         self.assertFalse(is_exact and verdict == "bounded", context)
         self.seen.update([verdict, f"{'exact' if is_exact else order} {verdict}"])
-        system = naive.System(automaton, routes, agents, order, channels)
+        system = naive.System(automaton, routes, agents, order, channels, bool(options))
         if verdict == "unimplementable":
-            now, run = system.start, errors_of(report)[0].get("run", [])
+            now = system.start
+            run = ["{role} {action}s {symbol}".format(**each) for each in report["execution"]]
             for step in run:
                 self.assertIn(step, system.steps(now), context)
                 now = system.steps(now)[step]

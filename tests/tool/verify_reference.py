@@ -339,8 +339,9 @@ Configuration = namedtuple("Configuration", "past states mail")
 class System:
     """Roles that each follow their own automaton, over channels."""
 
-    def __init__(self, protocol, routes, agents, order, channels):
+    def __init__(self, protocol, routes, agents, order, channels, has_agents=False):
         self.protocol, self.routes, self.agents = protocol, routes, agents
+        self.has_agents = has_agents
         self.is_strict, self.is_fifo = order == "strict", channels == "fifo"
         self.start = Configuration(0 if self.is_strict else ((),) * len(agents),
                                    (0,) * len(agents), ())
@@ -380,9 +381,24 @@ class System:
         return any(not any(rests) and (state in self.protocol.finals or not is_whole)
                    for state, rests in distances([(0, histories)], successors))
 
+    def strands(self, now):
+        """Whether a message is next in its channel, and its receiver can never get to take it."""
+        states = dict(zip(self.agents, now.states))
+        for i, (sender, role, name) in enumerate(now.mail):
+            moves = self.agents[role].moves
+            later = distances([states[role]], lambda state: [
+                target for other, target in moves[state].items()
+                if not self.is_fifo or self.routes[other].sender != sender])
+            is_next = not self.is_fifo or i == 0 or now.mail[i - 1][:2] != (sender, role)
+            if is_next and not any(name in moves[state] for state in later):
+                return True
+        return False
+
     def fault(self, now):
         if now.past is None or not self.is_strict and not self.fits(now.past, False):
             return "astray"
+        if self.has_agents and self.strands(now):
+            return "stuck"
         content = {role for (role, agent), state in zip(self.agents.items(), now.states)
                    if state in agent.finals}
         if any(verb == "receives" or role not in content

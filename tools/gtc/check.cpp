@@ -55,7 +55,8 @@ Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& s
   for (const std::string& spec : specs) {
     std::vector<std::string> protocols =
         witness.empty() ? Job(shared, spec).protocols() : std::vector<std::string>();
-    if (protocols.empty()) protocols = {shared.inputs.protocol};
+    if (protocols.empty() || protocols.size() > max_entry_points)
+      protocols = {shared.inputs.protocol};
     SharedOptions one = shared;
     for (const std::string& name : protocols) {
       one.inputs.protocol = name;

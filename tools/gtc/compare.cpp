@@ -12,7 +12,8 @@ namespace {
 struct Comparison {
   std::array<std::string, 2> names;
   std::array<std::optional<Surplus>, 2> surpluses = {};
-  bool has_timeouts = false;
+  bool ignores_time = false;
+  bool ignores_payloads = false;
 
   const char* relation() const {
     if (surpluses[0]) return surpluses[1] ? "different" : "superset";
@@ -40,24 +41,33 @@ std::string headline(const Comparison& found) {
                 " does, and more");
 }
 
+void add_lines(const Surplus& surplus, const std::string& own, const std::string& other,
+               const Sources& sources, std::vector<std::string>& lines) {
+  const auto& [trace, is_ending, place, event, instead, near_miss, is_waiting] = surplus;
+  const std::string when = moment({trace.begin(), trace.end() - (is_ending ? 0 : 1)});
+  if (is_waiting) {
+    lines.push_back(
+        concat(when, ", only ", own, " still waits once ", other, "'s ", trace.back(), " is due"));
+    return;
+  }
+  lines.push_back(concat(when, ", only ", own, is_ending ? " can end" : " allows " + trace.back()));
+  if (place) lines.push_back("  at: " + sources.place(*place));
+  if (!trace.empty()) lines.push_back("  trace: " + abridged(trace, 40));
+  if (!event.empty()) lines.push_back("  event: " + event);
+  lines.push_back(
+      concat("  ", other, " expects: ", instead.empty() ? "nothing more" : abridged(instead, 12)));
+  if (!near_miss.empty()) lines.push_back("  note: the event does not match its " + near_miss);
+}
+
 std::string as_text(const Comparison& found, const Sources& sources) {
   std::vector lines{concat(found.relation(), ": ", headline(found))};
   for (const std::size_t side : {0U, 1U}) {
-    if (!found.surpluses[side]) continue;
-    const auto& [trace, is_ending, place, event, instead, near_miss] = *found.surpluses[side];
-    const std::string when = moment({trace.begin(), trace.end() - (is_ending ? 0 : 1)});
-    lines.push_back(concat(when, ", only ", found.names[side],
-                           is_ending ? " can end" : " allows " + trace.back()));
-    if (place) lines.push_back("  at: " + sources.place(*place));
-    if (!trace.empty()) lines.push_back("  trace: " + abridged(trace, 40));
-    if (!event.empty()) lines.push_back("  event: " + event);
-    lines.push_back(concat("  ", found.names[1 - side],
-                           " expects: ", instead.empty() ? "nothing more" : abridged(instead, 12)));
-    if (!near_miss.empty()) lines.push_back("  note: the event does not match its " + near_miss);
+    if (found.surpluses[side])
+      add_lines(*found.surpluses[side], found.names[side], found.names[1 - side], sources, lines);
   }
-  if (found.has_timeouts && lines.size() > 1)
-    lines.emplace_back(
-        "note: this ignores time, so the durations may rule a trace with timeouts out");
+  if (found.ignores_time)
+    lines.emplace_back("note: this ignores which of the armed timeouts is due first");
+  if (found.ignores_payloads) lines.emplace_back("note: this ignores Scribble's payloads");
   std::string text;
   for (const std::string& line : lines) text += printable(line) + "\n";
   return text;
@@ -73,12 +83,16 @@ std::string as_json(const Comparison& found, bool asks_refinement) {
     json.attribute("trace", shown ? Value(shown->trace) : nullptr);
     for (const std::size_t side : {0U, 1U}) {
       const std::optional<Surplus>& own = found.surpluses[side];
-      json.attribute(
-          side == 0 ? "only_a" : "only_b",
-          own ? Value(llvm::json::Object{{"trace", own->trace}, {"ending", own->is_ending}})
-              : nullptr);
+      json.attribute(side == 0 ? "only_a" : "only_b",
+                     own ? Value(llvm::json::Object{{"trace", own->trace},
+                                                    {"ending", own->is_ending},
+                                                    {"waiting", own->is_waiting}})
+                         : nullptr);
     }
-    if (found.has_timeouts && shown) json.attribute("ignores", llvm::json::Array{"time"});
+    json.attributeArray("ignores", [&] {
+      if (found.ignores_time) json.value("time");
+      if (found.ignores_payloads) json.value("payloads");
+    });
   });
   return text;
 }
@@ -99,7 +113,8 @@ Outcome run_compare(const SharedOptions& shared, const std::string& first,
     if (other == nullptr) return;
     found = {{display_name(first), display_name(second)},
              compare(one.checked(), other->checked(), job.budget()),
-             !one.protocol.timers.empty() || !other->protocol.timers.empty()};
+             !one.protocol.timers.empty() || !other->protocol.timers.empty(),
+             notation_of(first) != Notation::gt || notation_of(second) != Notation::gt};
   });
   if (!found) {
     const Outcome outcome =

@@ -45,7 +45,10 @@ void write_diagnostic(OStream& json, const std::string& file, const Sources& sou
   json.attribute("trace", diagnostic.trace ? Value(*diagnostic.trace) : Value(nullptr));
   if (!diagnostic.inputs.empty()) json.attribute("inputs", diagnostic.inputs);
   if (!diagnostic.run.empty()) json.attribute("run", diagnostic.run);
-  if (!diagnostic.cycle.empty()) json.attribute("cycle", diagnostic.cycle);
+  if (!diagnostic.cycle.empty()) {
+    json.attribute("lead_in", diagnostic.lead_in);
+    json.attribute("cycle", diagnostic.cycle);
+  }
   json.attribute("note", text_or_null(diagnostic.note));
   json.attribute("help", text_or_null(diagnostic.help));
   json.attributeArray("marks", [&] {
@@ -71,6 +74,8 @@ std::string json_report(const std::string& file, const Compiled* compiled,
   json.object([&] {
     json.attribute("file", valid_utf8(file));
     json.attribute("protocol", compiled != nullptr ? Value(compiled->protocol.name) : nullptr);
+    if (compiled != nullptr && compiled->role)
+      json.attribute("role", compiled->protocol.roles[*compiled->role].name);
     json.attribute("ok", diagnostics.outcome() == Outcome::accepted);
     json.attribute("states", automaton != nullptr ? Value(automaton->state_count()) : nullptr);
     json.attribute("transitions", automaton != nullptr ? Value(automaton->edge_count()) : nullptr);

@@ -44,7 +44,7 @@ void check_logs(const std::string& spec, const std::vector<std::string>& logs) {
 
 const char* help_for_no_event(const monitor::Totals& totals) {
   if (totals.skipped > totals.malformed)
-    return "the records were skipped: check `--regex`, and `--map label=KEY` without "
+    return "the records were skipped: check `--regex` and `--role`, and `--map label=KEY` without "
            "`--ignore-unknown`";
   if (totals.malformed == 0)
     return "the log has no records; one that has them elsewhere needs `--log-format` or `--map`";
@@ -179,6 +179,14 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
   const std::vector<std::string> logs =
       options.logs.empty() ? std::vector<std::string>{standard_stream} : options.logs;
   Job job(shared, spec);
+  const auto casts_role = [&](const std::string& agent) {
+    return agent.starts_with(shared.role + "=");
+  };
+  if (!shared.role.empty() && options.judging.binds_roles &&
+      std::ranges::none_of(options.judging.agents, casts_role)) {
+    job.fail(Code::usage, concat("one role's view cannot tell who plays ", shared.role),
+             concat("say so with `--agent ", shared.role, "=NAME`"));
+  }
   return job.run_lazily(options.shows_coverage, [&](monitor::Checker& checker) {
     check_logs(spec, logs);
     if (options.start == "anywhere") checker.start_anywhere(job.budget());

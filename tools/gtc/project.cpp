@@ -17,9 +17,17 @@ struct Projection {
     bool is_agent;
   };
 
+  struct Step {
+    std::string role;
+    bool is_send;
+    std::string symbol;
+  };
+
   std::string protocol;
   Implementability answer;
   std::vector<Role> roles = {};
+  /// Those of the answer's execution.
+  std::vector<Step> steps = {};
 };
 
 const char* name(Order order) { return order == Order::strict ? "strict" : "causal"; }
@@ -56,20 +64,32 @@ std::string as_text(const std::string& spec, const Projection& found, Order orde
 
 void write_keys(llvm::json::OStream& json, const Projection& found, Order order,
                 const Channels& channels) {
-  const auto& [verdict, is_by_exact_check, trace] = found.answer;
+  const auto& [verdict, is_by_exact_check, execution] = found.answer;
   json.attribute("verdict", name(verdict));
   json.attribute("order", name(order));
   json.attribute("method", is_by_exact_check ? "exact" : "search");
-  json.attribute("bound", is_by_exact_check ? llvm::json::Value(nullptr) : channels.bound);
+  json.attribute("channels", channels.keep_order ? "fifo" : "unordered");
+  json.attribute("bound",
+                 verdict == Verdict::bounded ? llvm::json::Value(channels.bound) : nullptr);
   json.attributeObject("roles", [&] {
     for (const Projection::Role& role : found.roles) {
       json.attributeObject(role.name, [&] {
         json.attribute("states", role.states);
         json.attribute("transitions", role.transitions);
+        json.attribute("agent", role.is_agent);
       });
     }
   });
-  json.attribute("trace", trace ? llvm::json::Value(*trace) : nullptr);
+  llvm::json::Array sends;
+  llvm::json::Array steps;
+  for (const auto& [role, is_send, symbol] : found.steps) {
+    if (is_send) sends.push_back(symbol);
+    steps.push_back(llvm::json::Object{
+        {"role", role}, {"action", is_send ? "send" : "receive"}, {"symbol", symbol}});
+  }
+  const bool has_failed = verdict == Verdict::unimplementable;
+  json.attribute("trace", has_failed ? llvm::json::Value(std::move(sends)) : nullptr);
+  json.attribute("execution", has_failed ? llvm::json::Value(std::move(steps)) : nullptr);
 }
 
 }  // namespace
@@ -91,6 +111,10 @@ Outcome run_project(const SharedOptions& shared, const std::string& spec,
           found->roles.push_back({deployment.name(role), local.state_count(), local.edge_count(),
                                   deployment.is_agent(role)});
         }
+        for (const auto [role, label] : found->answer.execution)
+          found->steps.push_back({deployment.name(role),
+                                  deployment.network().routes[label].from == role,
+                                  deployment.name(label)});
         if (job.is_accepted() && !shared.is_json())
           job.write(standard_stream, as_text(spec, *found, order, channels));
       });

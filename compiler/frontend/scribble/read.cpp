@@ -253,6 +253,7 @@ class Reader {
   }
 
   void add_recursion(Tree::RecursionContext* node, Block& block) {
+    if (node->block()->statements.empty()) return;
     const Span span = here(node->name());
     const Rest after = flow_.shared(std::move(block.rest), name_at("after", node), span);
     const DefinitionId place = flow_.add_place(std::string(text(node->name())), span);
