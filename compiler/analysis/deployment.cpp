@@ -158,7 +158,7 @@ std::optional<std::pair<std::string, std::string>> Deployment::clash(Deed deed) 
         llvm::find_if(own.messages, [&](const Message& each) { return has_label(each, label); });
     return near != own.messages.end() ? to_text(own, *near) : "";
   };
-  const std::pair texts(text_in(0), text_in(party_of_.at(deed.role)));
+  std::pair texts(text_in(0), text_in(party_of_.at(deed.role)));
   if (texts.first.empty() || texts.second.empty() || texts.first == texts.second)
     return std::nullopt;
   return texts;

@@ -1,6 +1,7 @@
 #include "compiler/driver/compose.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <algorithm>
 #include <set>
@@ -227,10 +228,10 @@ bool shares_event_at_end(const PackedSystem& earlier, const Automaton& graph,
   const auto opens = [&](Edge edge) {
     return openings.contains(earlier.labels()[edge.label].symbol);
   };
-  for (const StateId state : graph.states()) {
-    if (graph.is_final(state) && llvm::any_of(graph.edges(state), opens)) return true;
-  }
-  return false;
+  return llvm::any_of(llvm::seq<std::size_t>(0, graph.state_count()), [&](std::size_t number) {
+    const auto state = id_at<StateId>(number);
+    return graph.is_final(state) && llvm::any_of(graph.edges(state), opens);
+  });
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ std::vector<std::string> names_of_entries(const Syntax& syntax, Tree::FileContex
 template <class Map>
 std::string suggest_key(std::string_view name, const Map& known, std::string otherwise) {
   std::vector<std::string> names;
+  names.reserve(known.size());
   for (const auto& entry : known) names.emplace_back(entry.first);
   const std::optional<std::string> meant = closest(name, names);
   return meant ? concat("did you mean ", ticked(*meant), "?") : std::move(otherwise);
@@ -61,6 +62,7 @@ class Reader {
     for (Tree::ParameterContext* each : entry->parameter())
       own.labels.emplace_back(each->SIG() != nullptr ? text(each->name()) : "");
     const DefinitionId main = instantiate(entry, own, std::nullopt).place;
+    // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the calls
     for (std::size_t done = 0; done < calls_.size(); ++done) read_body(calls_[done]);
     check_choosers();
     order_messages();
@@ -217,7 +219,7 @@ class Reader {
     block.opening = {sender, here(node->sender)};
   }
 
-  std::string name_at(const char* what, const Node* node) const {
+  static std::string name_at(const char* what, const Node* node) {
     return concat(what, "@", node->start->getLine());
   }
 
