@@ -23,6 +23,8 @@ constexpr auto outwaiting = id_at<StateId>(~std::uint32_t{1});
 
 bool has_refused(StateId state) { return state >= outwaiting; }
 
+Word word_of(StatePair states) { return (Word{index(states[1])} << 32U) | index(states[0]); }
+
 StatePair pair_in(Words state) {
   return {id_at<StateId>(static_cast<std::uint32_t>(state.front())),
           id_at<StateId>(state.front() >> 32U)};
@@ -72,7 +74,7 @@ class PairSystem final : public TransitionSystem {
       if (llvm::is_contained(next, refused) &&
           joint_.protocol().messages[joint_.alphabet().symbols[symbol].messages.front()].timer)
         std::ranges::replace(next, refused, outwaiting);
-      const std::array word{(Word{index(next[1])} << 32U) | index(next[0])};
+      const std::array word{word_of(next)};
       out.add(PackedSystem::label_of(symbol), std::span(word));
     }
     return GuardId::never;
@@ -85,6 +87,29 @@ class PairSystem final : public TransitionSystem {
   IdVector<SymbolId, StatePair> targets_;
   std::vector<SymbolId> taken_;
 };
+
+/// Minimal automata are equal just if their states pair off, and that takes no table of pairs.
+bool pair_off(const Specs& specs, const JointAlphabet& joint) {
+  const Automaton& first = specs[0].automaton;
+  if (first.state_count() != specs[1].automaton.state_count()) return false;
+  PairSystem pairs(specs, joint, {true, true});
+  IdVector<StateId, StateId> partners(first.state_count(), refused);
+  partners[Automaton::initial] = Automaton::initial;
+  Successors next;
+  for (const StateId state : first.states()) {
+    next.clear();
+    if (pairs.expand(std::array{word_of({state, partners[state]})}, next) != GuardId::never)
+      return false;
+    for (const Successors::Entry& entry : next.entries()) {
+      const auto [own, other] = pair_in(next.target(entry));
+      if (has_refused(own) || has_refused(other)) return false;
+      if (const StateId known = std::exchange(partners[own], other);
+          known != refused && known != other)
+        return false;
+    }
+  }
+  return true;
+}
 
 /// The automata know nothing of deadlines, so they can settle the matter only if those are the
 /// same.
@@ -162,6 +187,7 @@ std::array<std::optional<Surplus>, 2> compare(const Checked& first, const Checke
   const JointAlphabet joint({{first.system.protocol(), first.system.alphabet()},
                              {second.system.protocol(), second.system.alphabet()}});
   check_deadlines(specs, joint);
+  if (pair_off(specs, joint)) return {};
 
   std::array<std::optional<Surplus>, 2> surpluses;
   while (!surpluses[0] || !surpluses[1]) {

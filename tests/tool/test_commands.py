@@ -22,7 +22,7 @@ class Calls(ToolTest):
             ("unwritable", "export", spec, "-o", "/dev/full"),
             ("unsupported", "check", self.write("x.bspl", "")),
             ("unsupported", "draw", spec, "-o", "x.pdf"),
-            ("unsupported", "export", spec, "--to", "aut"),
+            ("unsupported", "export", spec, "--to", "xml"),
             ("usage", "compile", spec, "--engine", "eager"), ("usage", "export", spec, "-o", ""),
             ("usage", "export", spec, "-o", "other.gt"),
             ("usage", "compile", spec, "-o", "x.hpp", "--depfile", "./x.hpp"),
