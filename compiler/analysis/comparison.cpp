@@ -63,7 +63,7 @@ class PairSystem final : public TransitionSystem {
     taken_.clear();
     for (const std::size_t side : {0U, 1U}) {
       for (const Edge edge : specs_[side].automaton.edges(states[side])) {
-        for (const SymbolId symbol : joint_.parts(side, id_at<SymbolId>(index(edge.label)))) {
+        for (const SymbolId symbol : joint_.parts(side, symbol_of(edge.label))) {
           if (targets_[symbol][0] == refused) taken_.push_back(symbol);
           targets_[symbol][side] = edge.target;
         }
@@ -72,7 +72,7 @@ class PairSystem final : public TransitionSystem {
     for (const SymbolId symbol : taken_) {
       StatePair next = std::exchange(targets_[symbol], {refused, refused});
       if (llvm::is_contained(next, refused) &&
-          joint_.protocol().messages[joint_.alphabet().symbols[symbol].messages.front()].timer)
+          timer_of(joint_.protocol(), joint_.alphabet().symbols[symbol]))
         std::ranges::replace(next, refused, outwaiting);
       const std::array word{word_of(next)};
       out.add(PackedSystem::label_of(symbol), std::span(word));
@@ -147,7 +147,7 @@ Surplus describe_surplus(const Specs& specs, const JointAlphabet& joint, std::si
   const Checked& own = specs.at(side);
   const Checked& other = specs.at(1 - side);
   const auto label_in = [&](std::size_t party, LabelId label) {
-    return PackedSystem::label_of(joint.own(party, id_at<SymbolId>(index(label))).value());
+    return PackedSystem::label_of(joint.own(party, symbol_of(label)).value());
   };
   Trace trace;
   for (const LabelId label : found.trace) trace.push_back(label_in(side, label));
@@ -164,10 +164,10 @@ Surplus describe_surplus(const Specs& specs, const JointAlphabet& joint, std::si
   const SymbolId last = own.system.labels()[trace.back()].symbol;
   trace.pop_back();
   surplus.place = place_of(own.system, trace, last, budget);
-  const auto event = id_at<SymbolId>(index(found.trace.back()));
+  const SymbolId event = symbol_of(found.trace.back());
   const Protocol& protocol = own.system.protocol();
   if (const std::optional<TimerId> timer =
-          protocol.messages[own.system.alphabet().symbols[last].messages.front()].timer) {
+          timer_of(protocol, own.system.alphabet().symbols[last])) {
     surplus.event = "a timeout of " + to_text(protocol, protocol.timers[*timer]);
   } else if (const Examples examples(joint.protocol(), joint.alphabet()); examples.has(event)) {
     const Example example = examples.event(event);

@@ -12,8 +12,6 @@
 namespace gtc {
 namespace {
 
-SymbolId symbol_of(LabelId label) { return id_at<SymbolId>(index(label)); }
-
 [[noreturn]] void refuse(std::string message, Span span, std::string help) {
   throw Failure({.code = Code::unsupported,
                  .message = std::move(message),
@@ -146,8 +144,9 @@ std::vector<std::string> Deployment::names(const Trace& trace) const {
 }
 
 std::optional<std::pair<std::string, std::string>> Deployment::clash(Deed deed) const {
+  if (!is_agent(deed.role)) return std::nullopt;
   const Examples examples(joint_->protocol(), joint_->alphabet());
-  if (!is_agent(deed.role) || !examples.has(symbol_of(deed.label))) return std::nullopt;
+  if (!examples.has(symbol_of(deed.label))) return std::nullopt;
   const std::string label = examples.event(symbol_of(deed.label)).label;
   const auto text_in = [&](std::size_t party) {
     const Checked& spec = parties_[party];
@@ -175,6 +174,10 @@ std::optional<Span> Deployment::place(const Trace& trace, LabelId label,
   }
   return place_of(parties_[party].system, {own.begin(), own.end() - 1}, symbol_of(own.back()),
                   budget_);
+}
+
+std::string Deployment::hint_at_view(RoleId role) const {
+  return concat("`gtc draw --role ", name(role), "` shows all that the role may have to do");
 }
 
 Span Deployment::main_of(std::optional<RoleId> agent) const {

@@ -17,6 +17,9 @@ struct Checked {
   const Automaton& automaton;
 };
 
+/// Of a label with no action.
+inline SymbolId symbol_of(LabelId label) { return id_at<SymbolId>(index(label)); }
+
 /// Throws Failure, with the place, if the spec has data, which `job` cannot take.
 void refuse_data(const Protocol& protocol, std::string_view job);
 
@@ -47,6 +50,7 @@ class Deployment {
   /// Where the protocol takes `label` after `trace`, or where a role's agent does.
   std::optional<Span> place(const Trace& trace, LabelId label,
                             std::optional<RoleId> agent = std::nullopt) const;
+  std::string hint_at_view(RoleId role) const;
   Span main_of(std::optional<RoleId> agent = std::nullopt) const;
 
  private:

@@ -138,7 +138,7 @@ class MisstepExplainer {
                               ", which the protocol does not let it do then");
       add_note(error_, knowledge(deed.role));
       note_clash(deed);
-      suggest_view(deed.role);
+      error_.help = deployment_.hint_at_view(deed.role);
       return;
     }
     error_.message = concat(who(deed.role), " cannot know whether it may ", verb, message,
@@ -157,11 +157,6 @@ class MisstepExplainer {
     if (const auto clash = deployment_.clash(deed))
       add_note(error_, concat("the protocol has ", ticked(clash->first), ", where the agent has ",
                               ticked(clash->second)));
-  }
-
-  void suggest_view(RoleId role) {
-    error_.help = concat("`gtc draw --role ", deployment_.name(role),
-                         "` shows all that the role may have to do");
   }
 
   /// What a role can do in its present state.
@@ -229,7 +224,7 @@ class MisstepExplainer {
                          : deployment_.place(seen_[role], awaited.front(), role),
          "");
     mark_in_protocol(owed, alike_before(owed).value());
-    suggest_view(role);
+    error_.help = deployment_.hint_at_view(role);
   }
 
   void explain_unread(Deed reception) {
@@ -247,7 +242,7 @@ class MisstepExplainer {
       if (const std::optional<Trace> right = alike_before(reception))
         mark_in_protocol(reception, *right);
       note_clash(reception);
-      suggest_view(role);
+      error_.help = deployment_.hint_at_view(role);
       return;
     }
     const std::optional<Trace> other = alike(role, [](StateId) { return true; });
@@ -293,7 +288,7 @@ class MisstepExplainer {
     const Deed first{role, awaited.front()};
     if (agent) {
       mark(deployment_.place(seen_[role], first.label, role), "the agent waits here");
-      suggest_view(role);
+      error_.help = deployment_.hint_at_view(role);
       return;
     }
     const Trace right = alike_before(first).value();

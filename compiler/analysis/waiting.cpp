@@ -87,8 +87,7 @@ void warn_of_stalling(const Deployment& deployment, RoleId role, const Budget& b
                          " need not send, though it is its turn, and the others go on without it"),
        .marks = {{deployment.main_of(role)}},
        .trace = names,
-       .help = concat("`gtc draw --role ", deployment.name(role),
-                      "` shows all that the role may have to do")});
+       .help = deployment.hint_at_view(role)});
 }
 
 }  // namespace gtc

@@ -16,8 +16,7 @@ TimerSystem::TimerSystem(const Protocol& protocol, const Alphabet& alphabet,
     }
   }
   for (const SymbolId symbol : alphabet.symbols.ids()) {
-    const bool is_timeout =
-        protocol.messages[alphabet.symbols[symbol].messages.front()].timer.has_value();
+    const bool is_timeout = timer_of(protocol, alphabet.symbols[symbol]).has_value();
     symbols.push_back({static_cast<std::uint32_t>(effects.size()), is_timeout});
     llvm::append_range(effects, effects_of[symbol]);
   }

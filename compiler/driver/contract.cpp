@@ -32,12 +32,11 @@ std::optional<DefinitionId> find_definition(const Protocol& protocol, std::strin
   }
   if (instances.size() == 1) return instance;
 
-  const std::optional<std::string> meant = closest(name, names);
   Diagnostic error{.code = Code::usage,
                    .message = concat("the spec has no definition named ", ticked(name)),
-                   .help = meant ? concat("did you mean ", ticked(*meant), "?")
-                                 : concat("it has ", abridged(names, 12),
-                                          "; a micro-protocol has a contract once it is called")};
+                   .help = suggest(name, names,
+                                   concat("it has ", abridged(names, 12),
+                                          "; a micro-protocol has a contract once it is called"))};
   if (!instances.empty()) {
     error.message = concat(name, " has ", counted(instances.size(), "instance"));
     error.help = "name one of them: " + abridged(instances, 12);

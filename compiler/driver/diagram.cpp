@@ -40,7 +40,7 @@ void check_size(std::size_t count) {
 
 /// "(broker → client)" or "(after 30s)", or nothing if the symbol names no role.
 std::string route_text(const Protocol& protocol, const Symbol& symbol) {
-  if (const std::optional<TimerId> timer = protocol.messages[symbol.messages.front()].timer)
+  if (const std::optional<TimerId> timer = timer_of(protocol, symbol))
     return concat("(after ", to_text(protocol.timers[*timer].duration), ")");
   const auto [from, to] = route_of(protocol, symbol);
   if (!from && to.empty()) return "";

@@ -45,6 +45,11 @@ struct Alphabet {
   }
 };
 
+/// Of a timeout's symbol.
+inline std::optional<TimerId> timer_of(const Protocol& protocol, const Symbol& symbol) {
+  return protocol.messages[symbol.messages.front()].timer;
+}
+
 bool has_label(const Message& message, std::string_view label);
 
 /// Finds every set of messages that some event matches exactly.

@@ -31,10 +31,8 @@ RoleId role_named(const Protocol& protocol, std::string_view name) {
                    .message = concat("the spec has no role named ", ticked(name)),
                    .help = "declare the roles, and give each message a `from` and a `to`"};
   if (!names.empty()) {
-    const std::optional<std::string> meant = closest(name, names);
     error.marks = {{protocol.roles.begin()->span, "its roles start here"}};
-    error.help =
-        meant ? concat("did you mean ", ticked(*meant), "?") : "it has " + abridged(names, 12);
+    error.help = suggest(name, names, "it has " + abridged(names, 12));
   }
   throw Failure(std::move(error));
 }

@@ -122,4 +122,10 @@ std::optional<std::string> closest(std::string_view name, std::span<const std::s
   return best;
 }
 
+std::string suggest(std::string_view name, const std::vector<std::string>& candidates,
+                    std::string otherwise) {
+  const std::optional<std::string> meant = closest(name, candidates);
+  return meant ? concat("did you mean ", ticked(*meant), "?") : std::move(otherwise);
+}
+
 }  // namespace gtc

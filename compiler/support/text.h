@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gtc {
 
@@ -60,5 +61,9 @@ std::size_t display_width(std::string_view text);
 
 /// The candidate that `name` is most likely a misspelling of.
 std::optional<std::string> closest(std::string_view name, std::span<const std::string> candidates);
+
+/// "did you mean `x`?", if one of the candidates is close, and else `otherwise`.
+std::string suggest(std::string_view name, const std::vector<std::string>& candidates,
+                    std::string otherwise);
 
 }  // namespace gtc

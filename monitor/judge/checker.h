@@ -153,7 +153,7 @@ class Checker {
   std::span<const SymbolId> timeouts(const State& state) const;
 
   std::optional<TimerId> timer_of(SymbolId symbol) const {
-    return compiled_.protocol.messages[compiled_.alphabet.symbols[symbol].messages.front()].timer;
+    return gtc::timer_of(compiled_.protocol, compiled_.alphabet.symbols[symbol]);
   }
 
   /// Whether it can end, and nothing may follow.

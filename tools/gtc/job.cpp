@@ -70,11 +70,6 @@ std::optional<FileId> Job::read_spec(const std::string& path) {
   return sources_.add(SourceFile(display_name(path), *bytes));
 }
 
-void Job::take_role(std::unique_ptr<Compiled>& compiled, Goal goal) {
-  take_view(*compiled, options_.role, budget_);
-  if (goal != Goal::automaton) compiled = with_lazy_tables(std::move(compiled), budget_);
-}
-
 void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
   const bool has_role = !options_.role.empty();
   if (has_role && goal == Goal::checked_lazy_tables)
@@ -85,7 +80,10 @@ void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
   compiled_ =
       compile(sources_, *file, inputs_, budget_, diagnostics_, has_role ? Goal::automaton : goal);
   try {
-    if (has_role && !diagnostics_.stopped()) take_role(compiled_, goal);
+    if (has_role && !diagnostics_.stopped()) {
+      take_view(*compiled_, options_.role, budget_);
+      if (goal != Goal::automaton) compiled_ = with_lazy_tables(std::move(compiled_), budget_);
+    }
     progress_.clear();
     if (compiled_) back_end(*compiled_);
   } catch (const TooLarge& limit) {
@@ -109,7 +107,7 @@ const Compiled* Job::load(const std::string& path, const std::string& protocol) 
   const std::optional<FileId> file = read_spec(path);
   if (!file) return nullptr;
   Inputs inputs = inputs_;
-  inputs.protocol = protocols_in(sources_, *file).size() > 1 ? protocol : "";
+  inputs.protocol = !protocol.empty() && protocols_in(sources_, *file).size() > 1 ? protocol : "";
   Diagnostics own = diagnostics_for(options_);  // so that its `allow` is about it alone
   std::unique_ptr<Compiled>& compiled =
       others_.emplace_back(compile(sources_, *file, inputs, budget_, own));
@@ -117,7 +115,7 @@ const Compiled* Job::load(const std::string& path, const std::string& protocol) 
   other_paths_.push_back(path);
   if (compiled) llvm::append_range(other_paths_, compiled->protocol.imports);
   if (!is_accepted()) return nullptr;
-  if (!options_.role.empty()) take_role(compiled, Goal::automaton);
+  if (!options_.role.empty()) take_view(*compiled, options_.role, budget_);
   return compiled.get();
 }
 

@@ -60,7 +60,6 @@ class Job {
 
  private:
   std::optional<FileId> read_spec(const std::string& path);
-  void take_role(std::unique_ptr<Compiled>& compiled, Goal goal);
 
   const SharedOptions& options_;
   std::string spec_;

@@ -66,10 +66,4 @@ void Context::report_unused(std::string_view what, std::string_view name, Span s
           .help = std::move(help)});
 }
 
-std::string suggest(std::string_view name, const std::vector<std::string>& candidates,
-                    std::string otherwise) {
-  const std::optional<std::string> meant = closest(name, candidates);
-  return meant ? concat("did you mean ", ticked(*meant), "?") : std::move(otherwise);
-}
-
 }  // namespace gtc::gt_frontend

@@ -136,8 +136,4 @@ class Context {
   llvm::StringSet<> reported_;
 };
 
-/// "did you mean `x`?", if one of the candidates is close, and else `otherwise`.
-std::string suggest(std::string_view name, const std::vector<std::string>& candidates,
-                    std::string otherwise);
-
 }  // namespace gtc::gt_frontend

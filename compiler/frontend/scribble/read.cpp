@@ -38,8 +38,7 @@ std::string suggest_key(std::string_view name, const Map& known, std::string oth
   std::vector<std::string> names;
   names.reserve(known.size());
   for (const auto& entry : known) names.emplace_back(entry.first);
-  const std::optional<std::string> meant = closest(name, names);
-  return meant ? concat("did you mean ", ticked(*meant), "?") : std::move(otherwise);
+  return suggest(name, names, std::move(otherwise));
 }
 
 /// Reads each protocol once for each list of arguments, and each block from its end, so that a
