@@ -1,5 +1,6 @@
 add_library(gtc_backends STATIC
   aut.cpp
+  bspl.cpp
   child_process.cpp
   cpp/array_writer.cpp
   cpp/data_code.cpp

@@ -3,6 +3,7 @@
 #include <graphviz/cgraph.h>
 #include <graphviz/gvc.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <initializer_list>
 #include <utility>
@@ -100,14 +101,15 @@ Agraph_t* build(const Diagram& diagram) {
                 {"arrowsize", "0.7"},
                 {"penwidth", "1"}});
 
-  Agnode_t* start = add_node(graph, "start");
-  set(start, {{"shape", "point"}, {"width", "0.1"}, {"height", "0.1"}, {"fillcolor", line}});
+  Agnode_t* start = diagram.has_start ? add_node(graph, "start") : nullptr;
+  if (start != nullptr)
+    set(start, {{"shape", "point"}, {"width", "0.1"}, {"height", "0.1"}, {"fillcolor", line}});
   std::vector<Agnode_t*> nodes;
   nodes.reserve(diagram.nodes.size());
   for (const Diagram::Node& node : diagram.nodes)
     nodes.push_back(add_state(graph, nodes.size(), node));
 
-  agedge(graph, start, nodes.front(), nullptr, 1);
+  if (start != nullptr) agedge(graph, start, nodes.front(), nullptr, 1);
   for (const Diagram::Arrow& arrow : diagram.arrows) {
     Agedge_t* edge = agedge(graph, nodes[arrow.from], nodes[arrow.to], nullptr, 1);
     std::vector<std::string> padded;  // or the text would touch its line
@@ -115,6 +117,9 @@ Agraph_t* build(const Diagram& diagram) {
     for (const std::string& each : arrow.lines) padded.push_back(concat("\u00A0", each, "\u00A0"));
     const std::string tooltip = label(arrow.tooltip);
     set(edge, {{"label", label(padded)}, {"tooltip", tooltip}, {"labeltooltip", tooltip}});
+    if (arrow.is_dashed)
+      set(edge, {{"style", "dashed"}, {"arrowhead", "tee"}, {"constraint", "false"}});
+    if (arrow.is_mutual) set(edge, {{"dir", "both"}, {"arrowtail", "tee"}});
     if (arrow.is_faulty)
       set(edge, {{"color", fault_ink}, {"fontcolor", fault_ink}, {"penwidth", "2"}});
   }
@@ -136,9 +141,9 @@ constexpr const char* smaller_help =
 
 void check_layout_size(const Diagram& diagram) {
   // Each arrow beyond a tree's may cross every rank, and dot makes a node of each crossing.
-  const std::size_t tangle =
-      (diagram.arrows.size() + 2 - diagram.nodes.size()) * diagram.nodes.size();
-  if (diagram.nodes.size() <= max_laid_out_states && tangle <= max_laid_out_tangle) return;
+  const std::size_t nodes = diagram.nodes.size();
+  const std::size_t tangle = (std::max(diagram.arrows.size() + 2, nodes) - nodes) * nodes;
+  if (nodes <= max_laid_out_states && tangle <= max_laid_out_tangle) return;
   throw TooLarge(concat(counted(diagram.nodes.size(), "state"), " and ",
                         counted(diagram.arrows.size(), "arrow"), " are too many to lay out"),
                  smaller_help);

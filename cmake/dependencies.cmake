@@ -2,6 +2,7 @@
 find_package(CLI11 2 CONFIG REQUIRED)
 find_package(date CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
+find_package(SQLite3 3.38 REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)

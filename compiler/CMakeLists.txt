@@ -8,6 +8,7 @@ add_library(gtc_compiler STATIC
   support/text.cpp
   support/word_table.cpp
   model/alphabet.cpp
+  model/bspl.cpp
   model/evaluate.cpp
   model/examples.cpp
   model/expression_text.cpp
@@ -16,8 +17,13 @@ add_library(gtc_compiler STATIC
   model/notation.cpp
   model/route.cpp
   model/structure.cpp
+  frontend/inputs.cpp
   frontend/read.cpp
   frontend/syntax.cpp
+  frontend/bspl/flatten.cpp
+  frontend/bspl/keys.cpp
+  frontend/bspl/parse.cpp
+  frontend/bspl/read.cpp
   frontend/gt/context.cpp
   frontend/gt/data.cpp
   frontend/gt/formulas.cpp
@@ -96,15 +102,24 @@ add_library(gtc_compiler STATIC
   analysis/waiting.cpp
   analysis/warnings.cpp
   analysis/witness.cpp
+  bspl/database.cpp
+  bspl/emissions.cpp
+  bspl/histories.cpp
+  bspl/query.cpp
+  bspl/reduce.cpp
+  bspl/verify.cpp
+  driver/bspl.cpp
   driver/compile.cpp
   driver/compose.cpp
   driver/contract.cpp
   driver/diagram.cpp
+  driver/flow_diagram.cpp
   driver/project.cpp
   driver/view.cpp
 )
 gtc_compile_by_folder(gtc_compiler)
-target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar PkgConfig::Z3)
+target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar PkgConfig::Z3
+  SQLite::SQLite3)
 
 gtc_embed_folder(gtc_compiler library "${PROJECT_SOURCE_DIR}/library"
   fipa/contract_net.gt

@@ -1,23 +1,22 @@
-set(generated GtLexer.cpp GtLexer.h GtParser.cpp GtParser.h)
-add_custom_command(
-  OUTPUT ${generated}
-  COMMAND ${gtc_antlr_command} -package gtc::gt_frontend -o "${CMAKE_CURRENT_BINARY_DIR}" Gt.g4
-  DEPENDS Gt.g4
-  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-  COMMENT "Generating the .gt parser"
-  VERBATIM)
+# gtc_generate_parser(NAME NAMESPACE GRAMMAR...): adds NAME's lexer and parser to `generated`.
+macro(gtc_generate_parser name namespace)
+  set(outputs ${name}Lexer.cpp ${name}Lexer.h ${name}Parser.cpp ${name}Parser.h)
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND ${gtc_antlr_command} -package ${namespace} -o "${CMAKE_CURRENT_BINARY_DIR}" ${ARGN}
+    DEPENDS ${ARGN}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMENT "Generating the ${name} parser"
+    VERBATIM)
+  list(APPEND generated ${outputs})
+endmacro()
 
-set(scribble ScribbleLexer.cpp ScribbleLexer.h ScribbleParser.cpp ScribbleParser.h)
-add_custom_command(
-  OUTPUT ${scribble}
-  COMMAND ${gtc_antlr_command} -package gtc::scribble -o "${CMAKE_CURRENT_BINARY_DIR}"
-    ScribbleLexer.g4 ScribbleParser.g4
-  DEPENDS ScribbleLexer.g4 ScribbleParser.g4
-  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-  COMMENT "Generating the Scribble parser"
-  VERBATIM)
+set(generated)
+gtc_generate_parser(Gt gtc::gt_frontend Gt.g4)
+gtc_generate_parser(Scribble gtc::scribble ScribbleLexer.g4 ScribbleParser.g4)
+gtc_generate_parser(Bspl gtc::bspl Bspl.g4)
 
-add_library(gtc_grammar STATIC ${generated} ${scribble})
+add_library(gtc_grammar STATIC ${generated})
 gtc_compile_by_folder(gtc_grammar)
 target_include_directories(gtc_grammar SYSTEM PUBLIC
   "${CMAKE_CURRENT_BINARY_DIR}" "${ANTLR4_INCLUDE_DIR}")

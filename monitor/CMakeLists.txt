@@ -23,6 +23,7 @@ add_library(gtc_monitor STATIC
   report/json_line.cpp
   report/json_report.cpp
   report/near_miss.cpp
+  report/output.cpp
   report/text_report.cpp
   simulate/ending.cpp
   simulate/log_writer.cpp
@@ -31,6 +32,18 @@ add_library(gtc_monitor STATIC
   simulate/sampler.cpp
   simulate/walk.cpp
   simulate/witness_log.cpp
+  bspl/attachments.cpp
+  bspl/author.cpp
+  bspl/judge.cpp
+  bspl/knowledge.cpp
+  bspl/ledger.cpp
+  bspl/plan.cpp
+  bspl/reader.cpp
+  bspl/referee.cpp
+  bspl/referee_keys.cpp
+  bspl/report.cpp
+  bspl/ruling.cpp
+  bspl/walk.cpp
 )
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor

@@ -10,6 +10,7 @@
 #include "compiler/analysis/recursion.h"
 #include "compiler/automata/lanes.h"
 #include "compiler/automata/packed_system.h"
+#include "compiler/bspl/verify.h"
 #include "compiler/frontend/read.h"
 
 namespace gtc {
@@ -25,9 +26,22 @@ enum class Goal : std::uint8_t {
   lazy_tables_and_automaton,
   /// Those tables, without exploring: a well-formed, contractive spec is enough.
   lazy_tables,
+  /// Of an information protocol, whose checks need no automaton: those, and none.
+  verdicts,
   /// The protocol alone.
   protocol,
 };
+
+namespace bspl {
+
+/// An information protocol, and what is known of it.
+struct Information {
+  Protocol protocol;
+  Company company;
+  Verdicts verdicts = {};
+};
+
+}  // namespace bspl
 
 /// All that the pipeline built before it ended or stopped. Its parts refer to one another, so it
 /// stays where it was made.
@@ -57,6 +71,9 @@ struct Compiled {
   std::optional<RoleId> role = {};
   /// What the alphabet and the system refer to, if the protocol is a rewritten one.
   std::unique_ptr<Compiled> source = {};
+
+  /// Of BSPL and Splee. The protocol then has only a name, until it gets an automaton.
+  std::unique_ptr<bspl::Information> information = {};
 
   /// There must be an automaton.
   Checked checked() const { return {*system, automaton.value()}; }

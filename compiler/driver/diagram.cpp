@@ -11,6 +11,7 @@
 
 #include "compiler/analysis/witness.h"
 #include "compiler/automata/describe.h"
+#include "compiler/driver/flow_diagram.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/route.h"
@@ -30,12 +31,6 @@ void abridge(std::vector<std::string>& lines, std::size_t most = most_lines) {
     lines.back() = concat("... ", with_commas(omitted), " more");
   }
   for (std::string& line : lines) line = shortened(line, 2 * longest_line);
-}
-
-void check_size(std::size_t count) {
-  if (count <= max_drawn_edges) return;
-  throw TooLarge(concat("the diagram has more than ", counted(max_drawn_edges, "transition")),
-                 "draw the part near the start with `--depth N`");
 }
 
 /// "(broker → client)" or "(after 30s)", or nothing if the symbol names no role.
@@ -229,7 +224,7 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
                    std::optional<std::size_t> depth, LinesOf lines_of) {
   const Highlight fault = fault_in(compiled, graph);
   const std::size_t near = depth ? count_within(graph, *depth) : graph.state_count();
-  check_size(near - 1);
+  check_drawn_size(near - 1);
   std::map<StateId, std::size_t> node_of;
   for (const StateId state : IdRange<StateId>(near)) node_of.emplace(state, node_of.size());
   for (const auto& [source, edge] : fault.edges) node_of.emplace(edge.target, node_of.size());
@@ -239,6 +234,11 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
     diagram.caption.push_back(
         concat("what ", shortened(compiled.protocol.roles[*compiled.role].name, longest_line),
                " sends (!) and receives (?)"));
+  }
+  if (const auto& information = compiled.information) {
+    const std::string bounds = bounds_of(information->protocol, information->company);
+    diagram.caption.push_back(
+        concat("one enactment, whatever its values", bounds.empty() ? "" : ", ", bounds));
   }
   diagram.tooltip = protocol_tooltip(compiled.protocol);
   diagram.nodes.resize(node_of.size());
@@ -256,7 +256,7 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
       const auto target = node_of.find(edge.target);
       node.is_cut |= target == node_of.end();
       if (target == node_of.end()) continue;
-      check_size(++transitions);
+      check_drawn_size(++transitions);
       const ActionId action = compiled.system->labels()[edge.label].action;
       diagram.has_wide_arrows |= action != ActionId::none;
       arrows[{number, target->second, fault.edges.contains({state, edge}), action}].push_back(
@@ -297,7 +297,7 @@ Diagram raw_diagram(const Compiled& compiled, std::optional<std::size_t> depth,
 }
 
 Diagram cycle_diagram(const Protocol& protocol, const Cycle& cycle) {
-  check_size(cycle.size());
+  check_drawn_size(cycle.size());
   Diagram diagram{
       shortened(protocol.name, longest_line), {"no automaton: this recursion is rejected"}, true};
   for (std::size_t i = 0; i < cycle.size(); ++i) {
@@ -313,8 +313,15 @@ Diagram cycle_diagram(const Protocol& protocol, const Cycle& cycle) {
 
 }  // namespace
 
+void check_drawn_size(std::size_t count) {
+  if (count <= max_drawn_edges) return;
+  throw TooLarge(concat("the diagram has more than ", counted(max_drawn_edges, "transition")),
+                 "draw the part near the start with `--depth N`");
+}
+
 std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptions& options,
                                     const Budget& budget) {
+  if (options.flow) return bspl::flow_diagram(*compiled.information);
   if (compiled.automaton && !options.raw) {
     return diagram_of(compiled, *compiled.automaton, options.depth,
                       [](StateId state) { return std::vector{std::to_string(index(state))}; });

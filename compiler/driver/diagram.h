@@ -31,6 +31,9 @@ struct Diagram {
     bool is_faulty = false;
     /// Its messages in full, and what the spec says of them.
     std::vector<std::string> tooltip = {};
+    /// It plays no part in the order of the nodes.
+    bool is_dashed = false;
+    bool is_mutual = false;
   };
 
   std::string title;
@@ -38,15 +41,21 @@ struct Diagram {
   bool has_text_nodes = false;
   /// What the spec says of the protocol and its parts.
   std::vector<std::string> tooltip = {};
-  /// The first is the start.
   std::vector<Node> nodes = {};
   std::vector<Arrow> arrows = {};
   bool has_wide_arrows = false;
+  /// If so, it is the first node.
+  bool has_start = true;
 };
+
+/// Throws TooLarge past `max_drawn_edges`.
+void check_drawn_size(std::size_t count);
 
 struct DiagramOptions {
   /// The (type, DCS) states, in place of the minimal automaton.
   bool raw = false;
+  /// The messages of an information protocol, in place of it.
+  bool flow = false;
   /// Only the states this many events from the start or fewer, and those of the fault's trace.
   std::optional<std::size_t> depth;
 };

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/support/diagnostic.h"
+
 namespace gtc {
 
 struct Inputs {
@@ -18,6 +20,15 @@ struct Inputs {
   std::string protocol = {};
   /// If there is one, it hears of each setting that the spec has no name for, and that is no error.
   std::function<void(const std::string&)> on_unknown_setting = {};
+  /// Of each set of a Splee protocol, or 0 for as many as its subroles call for.
+  std::size_t set_size = 0;
 };
+
+/// For a notation with no constants, such as "a Scribble protocol". Throws Failure.
+void refuse_settings(const Inputs& inputs, std::string_view notation);
+
+/// For a call that wants none of `names`, or does not say which.
+Failure no_such_protocol(const std::string& path, const std::string& wanted,
+                         const std::vector<std::string>& names);
 
 }  // namespace gtc

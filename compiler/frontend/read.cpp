@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Path.h>
 
+#include "compiler/frontend/bspl/read.h"
 #include "compiler/frontend/gt/read.h"
 #include "compiler/frontend/scribble/read.h"
 #include "compiler/support/text.h"
@@ -13,7 +14,8 @@ Notation notation_of(std::string_view path) {
   return llvm::StringSwitch<Notation>(llvm::sys::path::extension(path))
       .CaseLower(".scr", Notation::scribble)
       .CaseLower(".nuscr", Notation::nuscr)
-      .CasesLower(".bspl", ".splee", ".pnml", Notation::unsupported)
+      .CasesLower(".bspl", ".splee", Notation::bspl)
+      .CaseLower(".pnml", Notation::unsupported)
       .Default(Notation::gt);
 }
 
@@ -32,8 +34,10 @@ std::optional<Protocol> read_protocol(Sources& sources, FileId file, const Input
 }
 
 std::vector<std::string> protocols_in(const Sources& sources, FileId file) {
-  if (notation_of(sources[file].name()) == Notation::gt) return {};
-  return scribble::entry_points(sources, file);
+  const Notation notation = notation_of(sources[file].name());
+  if (notation == Notation::gt) return {};
+  return notation == Notation::bspl ? bspl::protocol_names(sources, file)
+                                    : scribble::entry_points(sources, file);
 }
 
 }  // namespace gtc

@@ -1,6 +1,10 @@
 #include "compiler/model/route.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include "compiler/support/diagnostic.h"
+
+#include <map>
+
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -19,6 +23,17 @@ Route route_of(const Protocol& protocol, const Symbol& symbol) {
     if (!message.to.empty()) route.to.assign(message.to.begin(), message.to.end());
   }
   return route;
+}
+
+void name_by_routes(Protocol& protocol) {
+  std::map<std::string, std::size_t> uses;
+  for (const Message& message : protocol.messages) ++uses[message.name];
+  const auto name = [&](RoleId role) { return protocol.roles[role].name; };
+  for (Message& message : protocol.messages) {
+    if (uses[message.name] > 1)
+      message.name += concat(" from ", name(message.from.value()), " to ",
+                             llvm::join(llvm::map_range(message.to, name), ", "));
+  }
 }
 
 RoleId role_named(const Protocol& protocol, std::string_view name) {

@@ -25,6 +25,9 @@ struct Route {
 
 Route route_of(const Protocol& protocol, const Symbol& symbol);
 
+/// For messages that are named by their labels: one that shares its label becomes `m from a to b`.
+void name_by_routes(Protocol& protocol);
+
 /// Throws Failure if there is none.
 RoleId role_named(const Protocol& protocol, std::string_view name);
 

@@ -32,6 +32,8 @@ enum class Code : std::uint8_t {
   stuck,
   assertion,
   unimplementable,
+  unsafe,
+  not_live,
   undecided,
   unused,
   dead,
@@ -39,6 +41,9 @@ enum class Code : std::uint8_t {
   postfix_plus,
   starved,
   open_end,
+  undeclared,
+  keyless,
+  private_key,
   unchecked,
   mapping,
   usage,
@@ -84,6 +89,8 @@ struct Diagnostic {
   /// Of a livelock: the symbols that lead on from there to a cycle, and those of the cycle.
   std::vector<std::string> lead_in = {};
   std::vector<std::string> cycle = {};
+  /// Of an information protocol: each emission and reception, as a sentence.
+  std::vector<std::string> enactment = {};
   std::string note = {};
   std::string help = {};
 };

@@ -77,6 +77,17 @@ inline constexpr std::chrono::years max_simulated_time{2000};
 inline constexpr std::size_t default_channel_bound = 4;
 inline constexpr std::size_t max_channel_bound = 255;
 
+/// The parameters in one key, and the members that `--set-size` gives a set.
+inline constexpr std::size_t max_key_size = 32;
+inline constexpr std::size_t max_set_size = 100;
+/// The ways to choose the members of a Splee protocol's subroles.
+inline constexpr std::size_t max_castings = 1000;
+/// `gtc check` needs no automaton of an information protocol, and builds one only up to this size.
+inline constexpr std::size_t max_incidental_states = 10'000;
+inline constexpr std::size_t max_query_bytes = 100'000;
+/// The instructions of SQLite's that the query of one emission may take: about a second's worth.
+inline constexpr std::size_t max_query_steps = 50'000'000;
+
 inline constexpr std::size_t default_max_states = 5'000'000;
 /// Keeps the number of transitions within 32 bits.
 inline constexpr std::size_t highest_max_states = 150'000'000;

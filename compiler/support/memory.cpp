@@ -17,7 +17,7 @@ void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_
 #endif
 }
 
-void* Pool::Slabs::Allocate(std::size_t bytes, std::size_t alignment) {
+void* HugeSlabs::Allocate(std::size_t bytes, std::size_t alignment) {
   void* slab = MallocAllocator::Allocate(bytes, alignment);
   prefer_huge_pages(slab, bytes);
   return slab;

@@ -22,6 +22,14 @@ std::vector<Slot> hash_slots(std::size_t count, Slot vacant) {
   return slots;
 }
 
+struct HugeSlabs : llvm::MallocAllocator {
+  // NOLINTNEXTLINE(readability-identifier-naming): BumpPtrAllocator chooses this name
+  void* Allocate(std::size_t bytes, std::size_t alignment);
+};
+
+/// For what is never freed. Each slab is twice the size of the last.
+using Arena = llvm::BumpPtrAllocatorImpl<HugeSlabs, 4096, 4096, 1>;
+
 /// Memory for millions of small objects, aligned to 8 bytes. What is freed serves again for objects
 /// of its size.
 class Pool {
@@ -34,13 +42,7 @@ class Pool {
   /// Larger objects are left to the heap.
   static constexpr std::size_t most_units = 32;
 
-  struct Slabs : llvm::MallocAllocator {
-    // NOLINTNEXTLINE(readability-identifier-naming): BumpPtrAllocator chooses this name
-    void* Allocate(std::size_t bytes, std::size_t alignment);
-  };
-
-  /// Each slab is twice the size of the last.
-  llvm::BumpPtrAllocatorImpl<Slabs, 4096, 4096, 1> fresh_;
+  Arena fresh_;
   /// For each size, a list through the first bytes of its objects.
   std::array<void*, most_units + 1> freed_{};
 };

@@ -34,7 +34,8 @@ class Renderer {
     if (!marks.empty()) excerpts(marks);
     instances(marks);
     footer("inputs", diagnostic.inputs);
-    if (diagnostic.trace) {
+    enactment(diagnostic.enactment);
+    if (diagnostic.trace && diagnostic.enactment.empty()) {
       footer("trace",
              abridged(diagnostic.run.empty() ? *diagnostic.trace : diagnostic.run, longest_trace));
     }
@@ -54,6 +55,21 @@ class Renderer {
     if (text.empty()) return;
     paint(Colour::CYAN, concat("  ", title, ": "));
     out_ << printable(text) << '\n';
+  }
+
+  /// Of a long one, both ends.
+  void enactment(std::span<const std::string> events) {
+    std::string margin = "  enactment: ";
+    const auto show = [&](std::string_view line) {
+      paint(Colour::CYAN, std::exchange(margin, std::string(margin.size(), ' ')));
+      out_ << printable(shortened(line, widest_excerpt)) << '\n';
+    };
+    if (events.size() > longest_trace) {
+      std::ranges::for_each(events.first(longest_trace / 2), show);
+      show(concat("... (", with_commas(events.size() - longest_trace), " more)"));
+      events = events.last(longest_trace / 2);
+    }
+    std::ranges::for_each(events, show);
   }
 
   Position position(Span span) const { return sources_[span.file].position(span.begin); }

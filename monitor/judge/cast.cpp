@@ -9,16 +9,22 @@
 
 namespace gtc::monitor {
 
+std::pair<std::string, std::string> split_agent(const std::string& option) {
+  const std::string text = valid_utf8(option);
+  const auto [name, agent] = llvm::StringRef(text).split('=');
+  if (name.empty() || agent.empty())
+    throw Failure(Code::usage, concat("`--agent` takes ROLE=NAME, not ", ticked(text)));
+  return {name.str(), agent.str()};
+}
+
 Cast::Cast(const Protocol& protocol, const std::vector<std::string>& agents, bool binds_roles)
     : protocol_(protocol), binds_roles_(binds_roles), agents_(protocol.roles.size()) {
   for (const RoleId role : protocol.roles.ids()) role_named_[protocol.roles[role].name] = role;
-  for (const std::string& option : agents) add_agent(valid_utf8(option));
+  for (const std::string& option : agents) add_agent(option);
 }
 
 void Cast::add_agent(const std::string& option) {
-  const auto [name, agent] = llvm::StringRef(option).split('=');
-  if (name.empty() || agent.empty())
-    throw Failure(Code::usage, concat("`--agent` takes ROLE=NAME, not ", ticked(option)));
+  const auto [name, agent] = split_agent(option);
   const auto role = role_named_.find(name);
   if (role == role_named_.end()) {
     std::vector<std::string> names;
@@ -29,7 +35,7 @@ void Cast::add_agent(const std::string& option) {
   }
   if (role_of_.try_emplace(agent, role->second).first->second != role->second)
     throw Failure(Code::usage, concat(ticked(agent), " cannot play two roles"));
-  agents_[role->second].push_back(agent.str());
+  agents_[role->second].push_back(agent);
 }
 
 std::optional<RoleId> Cast::role_of(std::string_view agent, const Bindings& bound) const {

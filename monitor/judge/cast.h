@@ -23,6 +23,9 @@ struct Binding {
 /// What one conversation has decided. No agent and no role is in it twice.
 using Bindings = std::vector<Binding>;
 
+/// The two sides of an `--agent` option. Throws Failure if it lacks one.
+std::pair<std::string, std::string> split_agent(const std::string& option);
+
 class Cast {
  public:
   /// Stands in a route for an agent that plays no role. No role has this name, which is not UTF-8.

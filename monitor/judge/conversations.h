@@ -76,7 +76,7 @@ class Conversations {
   bool are_many() const { return count_ > 4096; }
   void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
   /// Inlined, since g++ drops a call that has no other effect.
-  [[gnu::always_inline]] void prefetch_conversation(std::uint64_t hash) const {
+  [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash) const {
     constexpr std::size_t cache_line = 64;
     std::size_t at = home(hash);
     while (slots_[at].hash != hash && slots_[at].conversation != nullptr) at = home(at + 1);

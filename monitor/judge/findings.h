@@ -70,6 +70,7 @@ struct Totals {
   std::uint64_t idle = 0;
   /// Events.
   std::uint64_t undecided = 0;
+  std::uint64_t doubtful = 0;
 };
 
 class Reporter {

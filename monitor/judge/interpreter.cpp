@@ -175,8 +175,7 @@ void Interpreter::read_receivers(const Cell& cell, Route& route) const {
 
 const char* Interpreter::observe(const Record& record, Observation& event) const {
   const Cell& label = record.cells[label_];
-  if (!label.is_scalar()) return "the label is an array or an object";
-  if (label.text.empty()) return "the record has no label";
+  if (const char* fault = label_fault(label)) return fault;
   event.record = &record;
   event.label = label.text;
   event.performative = text_of(record, performative_);

@@ -77,18 +77,7 @@ void Judge::preview(std::span<Record> records) const {
 }
 
 void Judge::take(std::span<const Record> records) {
-  constexpr std::size_t lead = 8;
-  const auto hash = [&](std::size_t i) { return records[i].preview.key_hash; };
-  const std::size_t prefetched = conversations_.are_many() ? records.size() : 0;
-  for (std::size_t i = 0; i < std::min(2 * lead, prefetched); ++i)
-    conversations_.prefetch_slot(hash(i));
-  for (std::size_t i = 0; i < std::min(lead, prefetched); ++i)
-    conversations_.prefetch_conversation(hash(i));
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    if (i + (2 * lead) < prefetched) conversations_.prefetch_slot(hash(i + (2 * lead)));
-    if (i + lead < prefetched) conversations_.prefetch_conversation(hash(i + lead));
-    dispatch(records[i]);
-  }
+  take_with_prefetch(records, conversations_, [&](const Record& record) { dispatch(record); });
 }
 
 void Judge::dispatch(const Record& record) {

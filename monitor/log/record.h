@@ -1,6 +1,7 @@
 // One record of a log, reduced to the values that something asked for.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -53,6 +54,28 @@ struct Record {
   char separator = ',';
   Kind kind = Kind::event;
 };
+
+/// What is wrong with a record that has this for its label, or null.
+inline const char* label_fault(const Cell& label) {
+  if (!label.is_scalar()) return "the label is an array or an object";
+  return label.text.empty() ? "the record has no label" : nullptr;
+}
+
+/// Calls `take` for each record. A large `table` hears of its key some records before, twice, to
+/// start the two cache misses of a lookup.
+template <class Table, class Take>
+void take_with_prefetch(std::span<const Record> records, const Table& table, Take take) {
+  constexpr std::size_t lead = 8;
+  const auto hash = [&](std::size_t i) { return records[i].preview.key_hash; };
+  const std::size_t count = table.are_many() ? records.size() : 0;
+  for (std::size_t i = 0; i < std::min(2 * lead, count); ++i) table.prefetch_slot(hash(i));
+  for (std::size_t i = 0; i < std::min(lead, count); ++i) table.prefetch_entry(hash(i));
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    if (i + (2 * lead) < count) table.prefetch_slot(hash(i + (2 * lead)));
+    if (i + lead < count) table.prefetch_entry(hash(i + lead));
+    take(records[i]);
+  }
+}
 
 class RecordSink {
  public:

@@ -28,4 +28,10 @@ void write_json_line(llvm::raw_ostream& out,
   out << rest << '\n';
 }
 
+void write_number(llvm::json::OStream& json, llvm::StringRef name, const std::string& number) {
+  json.attributeBegin(name);
+  json.rawValue(number);
+  json.attributeEnd();
+}
+
 }  // namespace gtc::monitor

@@ -11,4 +11,7 @@ namespace gtc::monitor {
 void write_json_line(llvm::raw_ostream& out,
                      llvm::function_ref<void(llvm::json::OStream&)> members);
 
+/// An attribute whose value is written just so.
+void write_number(llvm::json::OStream& json, llvm::StringRef name, const std::string& number);
+
 }  // namespace gtc::monitor

@@ -5,7 +5,6 @@
 #include "compiler/support/sorted_set.h"
 #include "monitor/report/coverage.h"
 #include "monitor/report/describe.h"
-#include "monitor/report/json_line.h"
 #include "monitor/report/report.h"
 
 namespace gtc::monitor {
@@ -18,24 +17,26 @@ class JsonReport final : public Report {
  public:
   JsonReport(const Judge& judge, const Sources& sources, ReportOptions options,
              llvm::raw_ostream& out)
-      : judge_(judge), checker_(judge.checker()), sources_(sources), options_(options), out_(out) {}
+      : judge_(judge),
+        checker_(judge.checker()),
+        sources_(sources),
+        options_(options),
+        out_(judge.totals(), options, out) {}
 
   void accepted(const Judgement& judgement) override {
-    line("accepted", [&](OStream& json) {
+    out_.line("accepted", [&](OStream& json) {
       add_event(json, judgement);
       json.attribute("symbol", name(judgement.symbol.value()));
       add_states(json, judgement.ruling.standing.state);
     });
   }
 
-  void skipped(Place place) override {
-    if (options_.gives_verdicts) line("skipped", [&](OStream& json) { add_place(json, place); });
-  }
+  void skipped(Place place) override { out_.skipped(place); }
 
   void refused(const Refusal& refusal) override {
     const bool is_undecided = refusal.ruling.reason == gt::Reason::overflow;
     const Explanation explanation = explain(judge_, sources_, refusal);
-    line(is_undecided ? "undecided" : "violation", [&](OStream& json) {
+    out_.line(is_undecided ? "undecided" : "violation", [&](OStream& json) {
       if (!is_undecided)
         json.attribute("reason", StringRef(gt::name(explanation.reason(refusal.ruling.reason))));
       add_event(json, refusal);
@@ -48,7 +49,7 @@ class JsonReport final : public Report {
     const Firing& firing = alarm.firing;
     if (firing.reason == gt::Reason::accepted) {
       if (!options_.shows_timeouts()) return;
-      line("timeout", [&](OStream& json) {
+      out_.line("timeout", [&](OStream& json) {
         add_run(json, alarm.place, alarm.conversation, firing.standing);
         json.attribute("symbol", name(firing.event.symbol()));
         add_states(json, firing.standing.state);
@@ -57,7 +58,7 @@ class JsonReport final : public Report {
     }
     const bool is_missed = firing.reason == gt::Reason::deadline;
     const Compiled& compiled = checker_.compiled();
-    line(is_missed ? "violation" : "undecided", [&](OStream& json) {
+    out_.line(is_missed ? "violation" : "undecided", [&](OStream& json) {
       if (is_missed) json.attribute("reason", "deadline");
       add_run(json, alarm.place, alarm.conversation, firing.standing);
       json.attribute("label", name(firing.event.symbol()));
@@ -69,24 +70,21 @@ class JsonReport final : public Report {
   }
 
   void malformed(Place place, const std::string& message) override {
-    line("malformed", [&](OStream& json) {
-      add_place(json, place);
-      json.attribute("message", message);
-    });
+    out_.malformed(place, message);
   }
 
   void ended(const Ending& ending) override {
     if (ending.is_idle) {
-      line("idle", [&](OStream& json) {
+      out_.line("idle", [&](OStream& json) {
         json.attribute("conversation", StringRef(ending.conversation));
-        add_place(json, ending.place);
+        JsonOutput::add_place(json, ending.place);
       });
     }
     if (ending.unended.empty()) return;
-    line("incomplete", [&](OStream& json) {
+    out_.line("incomplete", [&](OStream& json) {
       json.attribute("conversation", StringRef(ending.conversation));
       add_expected(json, ending.unended);
-      add_place(json, ending.place);
+      JsonOutput::add_place(json, ending.place);
       if (judge_.options().each.empty()) return;
       json.attributeArray("open", [&] {
         for (const Standing& run : ending.unended) {
@@ -99,14 +97,11 @@ class JsonReport final : public Report {
   void coverage() override {
     const MessageCoverage messages = message_coverage(checker_);
     const std::optional<Automaton>& automaton = checker_.compiled().automaton;
-    line("coverage", [&](OStream& json) {
-      json.attribute("messages", messages.count);
-      json.attribute("unused_messages", messages.unused);
-      if (!automaton) {
-        json.attribute("transitions", nullptr);
-        json.attribute("unused_transitions", nullptr);
-        return;
-      }
+    if (!automaton) {
+      out_.coverage(messages);
+      return;
+    }
+    out_.coverage(messages, [&](OStream& json) {
       json.attribute("transitions", automaton->edge_count());
       json.attributeArray("unused_transitions", [&] {
         for_each_unused_edge(checker_, [&](StateId from, SymbolId symbol, StateId to) {
@@ -121,36 +116,12 @@ class JsonReport final : public Report {
   }
 
   void summary(bool was_interrupted) override {
-    const Totals& totals = judge_.totals();
-    line("summary", [&](OStream& json) {
-      json.attribute("events", totals.events);
-      json.attribute("conversations", totals.conversations);
-      json.attribute("violations", totals.violations);
-      json.attribute("violating_conversations", totals.violating_conversations);
-      json.attribute("incomplete", totals.incomplete);
-      json.attribute("malformed", totals.malformed);
-      json.attribute("skipped", totals.skipped);
-      if (judge_.options().idle) json.attribute("idle", totals.idle);
-      if (totals.undecided > 0) json.attribute("undecided", totals.undecided);
-      if (was_interrupted) json.attribute("interrupted", true);
-    });
+    out_.summary(was_interrupted, judge_.options().idle.has_value());
   }
 
  private:
   StringRef name(SymbolId symbol) const {
     return checker_.compiled().alphabet.symbols[symbol].name;
-  }
-
-  void line(const char* kind, llvm::function_ref<void(OStream&)> members) {
-    write_json_line(out_, [&](OStream& json) {
-      json.attribute("kind", kind);
-      members(json);
-    });
-  }
-
-  static void add_place(OStream& json, Place place) {
-    json.attribute("file", StringRef(place.file));
-    json.attribute("line", place.line);
   }
 
   static void add_explanation(OStream& json, const Explanation& explanation) {
@@ -173,7 +144,7 @@ class JsonReport final : public Report {
 
   static void add_run(OStream& json, Place place, StringRef conversation,
                       const Standing& standing) {
-    add_place(json, place);
+    JsonOutput::add_place(json, place);
     json.attribute("conversation", conversation);
     if (!standing.slice.empty()) json.attribute("each", StringRef(standing.slice));
   }
@@ -199,7 +170,7 @@ class JsonReport final : public Report {
   const Checker& checker_;
   const Sources& sources_;
   ReportOptions options_;
-  llvm::raw_ostream& out_;
+  JsonOutput out_;
 };
 
 }  // namespace

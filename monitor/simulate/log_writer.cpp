@@ -12,12 +12,6 @@
 namespace gtc::monitor {
 namespace {
 
-void write_number(llvm::json::OStream& json, llvm::StringRef name, const std::string& number) {
-  json.attributeBegin(name);
-  json.rawValue(number);
-  json.attributeEnd();
-}
-
 void write_value(llvm::json::OStream& json, llvm::StringRef name, const Literal& value) {
   if (const auto* text = std::get_if<std::string>(&value)) {
     json.attribute(name, *text);

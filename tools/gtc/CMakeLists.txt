@@ -14,6 +14,7 @@ add_executable(gtc
   progress.cpp
   project.cpp
   roles.cpp
+  session.cpp
   simulate.cpp
   standard_output.cpp
 )

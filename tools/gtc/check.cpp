@@ -1,12 +1,24 @@
 // gtc check: run every check, and say what the automaton is like.
 #include "compiler/support/text.h"
+#include "monitor/bspl/author.h"
 #include "monitor/simulate/witness_log.h"
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {
 namespace {
 
+std::string summary(const bspl::Information& information) {
+  const auto word = [](std::optional<bool> verdict, const char* yes, const char* no) {
+    return verdict ? concat(*verdict ? yes : no) : concat("perhaps ", yes);
+  };
+  const std::string bounds = bounds_of(information.protocol, information.company);
+  return concat("is ", word(information.verdicts.is_safe, "safe", "unsafe"), " and ",
+                word(information.verdicts.is_live, "live", "not live"), bounds.empty() ? "" : ", ",
+                bounds);
+}
+
 std::string summary(const Compiled& compiled) {
+  if (compiled.information && !compiled.role) return summary(*compiled.information);
   if (!compiled.automaton) return "runs on the lazy engine, and no automaton was built";
   const Automaton& automaton = *compiled.automaton;
   std::size_t finals = 0;
@@ -17,6 +29,11 @@ std::string summary(const Compiled& compiled) {
 }
 
 void write_witness(Job& job, const Compiled& compiled, const std::string& path) {
+  if (const auto& information = compiled.information) {
+    if (const auto& witness = information->verdicts.witness)
+      job.write(path, bspl::witness_log(*information, *witness));
+    return;
+  }
   const std::optional<Counterexample> run = compiled.counterexample();
   if (!run) return;
   const monitor::WitnessLog log = monitor::witness_log(compiled, *run, job.budget());
@@ -31,7 +48,9 @@ void write_witness(Job& job, const Compiled& compiled, const std::string& path) 
 Outcome check_one(const SharedOptions& shared, const std::string& spec,
                   const std::string& witness) {
   Job job(shared, spec);
-  job.run(shared.goal(), [&](const Compiled& compiled) {
+  const bool needs_no_automaton =
+      job.is_information() && shared.role.empty() && shared.goal() == Goal::automaton;
+  job.run(needs_no_automaton ? Goal::verdicts : shared.goal(), [&](const Compiled& compiled) {
     if (!witness.empty()) write_witness(job, compiled, witness);
     if (!job.is_accepted() || shared.is_json()) return;
     const std::string view = compiled.role ? concat(shared.role, "'s view of ") : "";

@@ -66,6 +66,7 @@ struct MonitorOptions {
   std::string start;
   std::string idle;
   std::string clock;
+  std::string delivery;
   bool shows_coverage = false;
   std::size_t jobs = 1;
   monitor::JudgeOptions judging;

@@ -105,6 +105,7 @@ Outcome run_compare(const SharedOptions& shared, const std::string& first,
   if (notation_of(first) == Notation::gt) for_first.inputs.protocol.clear();
   Job job(for_first, first);
   std::optional<Comparison> found;
+  job.refuse_information("`compare`");
   job.expect_specs(2);
   if (first == standard_stream && second == standard_stream)
     job.fail(Code::usage, "only one spec can be standard input", "name a file");

@@ -37,12 +37,17 @@ Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramO
       picture_format(job, format.empty() ? extension_of(paths.output) : "." + format);
   if (options.raw && !shared.role.empty())
     job.fail(Code::unsupported, "a role's view has no raw states", "leave out `--raw`");
-  job.run(Goal::automaton, [&](const Compiled& compiled) {
+  if (options.raw) job.refuse_information("`--raw`");
+  if (options.flow && (!job.is_information() || options.depth || !shared.role.empty()))
+    job.fail(Code::unsupported, "`--flow` draws a whole BSPL or Splee protocol",
+             "leave it out, or `--role` and `--depth`");
+  job.run(options.flow ? Goal::verdicts : Goal::automaton, [&](const Compiled& compiled) {
     try {
       draw(job, compiled, options, picture, paths.output);
     } catch (const TooLarge&) {
       if (options.depth || (!compiled.conflict && !compiled.deadlock && !compiled.fault)) throw;
-      draw(job, compiled, {options.raw, 1}, picture, paths.output);  // the fault is what matters
+      draw(job, compiled, {.raw = options.raw, .depth = 1}, picture,
+           paths.output);  // the fault is what matters
     }
   });
   return job.report(paths.output);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/driver/bspl.h"
 #include "compiler/driver/view.h"
 #include "compiler/frontend/gt/library.h"
 #include "compiler/support/render.h"
@@ -52,8 +53,8 @@ void Job::fail(Code code, std::string message, std::string help) {
 
 std::optional<FileId> Job::read_spec(const std::string& path) {
   if (notation_of(path) == Notation::unsupported) {
-    fail(Code::unsupported,
-         concat("cannot read ", path, ": gtc reads only .gt, .scr and .nuscr specs"));
+    fail(Code::unsupported, concat("cannot read ", path,
+                                   ": gtc reads only .gt, .scr, .nuscr, .bspl and .splee specs"));
     return std::nullopt;
   }
   const llvm::ErrorOr<std::string> bytes = read_file(path, max_source_bytes);
@@ -70,19 +71,40 @@ std::optional<FileId> Job::read_spec(const std::string& path) {
   return sources_.add(SourceFile(display_name(path), *bytes));
 }
 
+void Job::refuse_information(std::string_view what) {
+  if (is_information())
+    fail(Code::unsupported, concat(what, " is not for BSPL or Splee"),
+         "see \"Unsupported combinations\" in the manual");
+}
+
+void Job::take_role(Goal goal) {
+  if (options_.role.empty() || diagnostics_.stopped()) return;
+  take_view(*compiled_, options_.role, budget_);
+  if (goal != Goal::automaton) compiled_ = with_lazy_tables(std::move(compiled_), budget_);
+}
+
 void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
   const bool has_role = !options_.role.empty();
+  if (goal == Goal::checked_lazy_tables) refuse_information("`--engine lazy`");
   if (has_role && goal == Goal::checked_lazy_tables)
     fail(Code::unsupported, "a role's view is made from the automaton, and has no lazy engine",
          "leave out `--engine lazy`");
+  if (inputs_.set_size != 0 && !is_information())
+    fail(Code::usage, "`--set-size` is for the sets of a Splee protocol", "leave it out");
   const std::optional<FileId> file = diagnostics_.stopped() ? std::nullopt : read_spec(spec_);
   if (!file) return;
-  compiled_ =
-      compile(sources_, *file, inputs_, budget_, diagnostics_, has_role ? Goal::automaton : goal);
+  compiled_ = is_information() ? bspl::compile(sources_, *file, inputs_, budget_, diagnostics_,
+                                               /*verifies=*/goal != Goal::protocol)
+                               : compile(sources_, *file, inputs_, budget_, diagnostics_,
+                                         has_role ? Goal::automaton : goal);
   try {
-    if (has_role && !diagnostics_.stopped()) {
-      take_view(*compiled_, options_.role, budget_);
-      if (goal != Goal::automaton) compiled_ = with_lazy_tables(std::move(compiled_), budget_);
+    if (!is_information()) {
+      take_role(goal);
+    } else if (compiled_ && goal == Goal::automaton &&
+               diagnostics_.outcome() != Outcome::over_limit) {
+      bspl::add_automaton(*compiled_, options_.role, budget_);
+    } else if (compiled_ && goal == Goal::verdicts && options_.is_json()) {
+      bspl::add_automaton_if_small(*compiled_, budget_);
     }
     progress_.clear();
     if (compiled_) back_end(*compiled_);
@@ -104,6 +126,9 @@ void Job::expect_specs(std::size_t count) {
 }
 
 const Compiled* Job::load(const std::string& path, const std::string& protocol) {
+  if (notation_of(path) == Notation::bspl)
+    throw Failure(Code::unsupported, concat(path, " is BSPL or Splee, which cannot be compared"),
+                  "`gtc export` writes the order of its messages");
   const std::optional<FileId> file = read_spec(path);
   if (!file) return nullptr;
   Inputs inputs = inputs_;
@@ -142,29 +167,40 @@ std::optional<gt_frontend::Outline> Job::outline(bool prefers_built_in) {
   return std::nullopt;
 }
 
+Outcome Job::run_to_answer(Goal goal, const std::function<Outcome(const Compiled&)>& use) {
+  std::optional<Outcome> answer;
+  run(goal, [&](const Compiled& compiled) {
+    if (!is_accepted()) return;
+    // The spec's warnings should not wait for the end of a pipe.
+    render(diagnostics_, sources_, llvm::errs());
+    diagnostics_.clear();
+    try {
+      answer = use(compiled);
+    } catch (const Failure& failure) {
+      diagnose(failure.diagnostic());
+    }
+  });
+  render(diagnostics_, sources_, llvm::errs());
+  const Outcome outcome = diagnostics_.outcome();
+  return answer.value_or(outcome == Outcome::rejected ? Outcome::bad_call : outcome);
+}
+
 Outcome Job::run_lazily(bool wants_automaton,
                         const std::function<Outcome(monitor::Checker&)>& use) {
   for (const Code code :
        {Code::nondeterministic, Code::deadlock, Code::assertion, Code::dead, Code::bypass}) {
     diagnostics_.allow(code);
   }
-  std::optional<Outcome> answer;
-  run(wants_automaton ? Goal::lazy_tables_and_automaton : Goal::lazy_tables,
-      [&](const Compiled& compiled) {
-        if (!is_accepted()) return;
-        // The spec's warnings should not wait for the end of a pipe.
-        render(diagnostics_, sources_, llvm::errs());
-        diagnostics_.clear();
-        try {
-          monitor::Checker checker(compiled, *compiled.lazy);
-          answer = use(checker);
-        } catch (const Failure& failure) {
-          diagnose(failure.diagnostic());
-        }
-      });
-  render(diagnostics_, sources_, llvm::errs());
-  const Outcome outcome = diagnostics_.outcome();
-  return answer.value_or(outcome == Outcome::rejected ? Outcome::bad_call : outcome);
+  return run_to_answer(wants_automaton ? Goal::lazy_tables_and_automaton : Goal::lazy_tables,
+                       [&](const Compiled& compiled) {
+                         monitor::Checker checker(compiled, *compiled.lazy);
+                         return use(checker);
+                       });
+}
+
+Outcome Job::run_unverified(const std::function<Outcome(const bspl::Information&)>& use) {
+  return run_to_answer(Goal::protocol,
+                       [&](const Compiled& compiled) { return use(*compiled.information); });
 }
 
 bool Job::write(const std::string& path, std::string_view bytes) {

@@ -24,6 +24,11 @@ class Job {
   /// Does nothing if the call has failed already.
   void run(Goal goal, const std::function<void(const Compiled&)>& back_end);
 
+  /// Whether the spec is BSPL or Splee.
+  bool is_information() const { return notation_of(spec_) == Notation::bspl; }
+  /// Fails if it is. `what` is a command or an option.
+  void refuse_information(std::string_view what);
+
   /// Lets each `-D` be for any of this many specs, the job's own among them.
   void expect_specs(std::size_t count);
   /// Another spec with its automaton, which lasts as long as the job. Null if any is not accepted.
@@ -39,6 +44,9 @@ class Job {
   /// The whole of a command that steps a spec instead of judging it. A rejected spec is then a bad
   /// call, diagnostics are always text, and `use` may throw Failure.
   Outcome run_lazily(bool wants_automaton, const std::function<Outcome(monitor::Checker&)>& use);
+
+  /// The same for an information protocol.
+  Outcome run_unverified(const std::function<Outcome(const bspl::Information&)>& use);
 
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 
@@ -60,6 +68,8 @@ class Job {
 
  private:
   std::optional<FileId> read_spec(const std::string& path);
+  void take_role(Goal goal);
+  Outcome run_to_answer(Goal goal, const std::function<Outcome(const Compiled&)>& use);
 
   const SharedOptions& options_;
   std::string spec_;

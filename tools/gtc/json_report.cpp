@@ -45,6 +45,8 @@ void write_diagnostic(OStream& json, const std::string& file, const Sources& sou
   json.attribute("trace", diagnostic.trace ? Value(*diagnostic.trace) : Value(nullptr));
   if (!diagnostic.inputs.empty()) json.attribute("inputs", diagnostic.inputs);
   if (!diagnostic.run.empty()) json.attribute("run", diagnostic.run);
+  if (diagnostic.code == Code::unsafe || diagnostic.code == Code::not_live)
+    json.attribute("enactment", diagnostic.enactment);
   if (!diagnostic.cycle.empty()) {
     json.attribute("lead_in", diagnostic.lead_in);
     json.attribute("cycle", diagnostic.cycle);
@@ -60,6 +62,16 @@ void write_diagnostic(OStream& json, const std::string& file, const Sources& sou
       });
     }
   });
+}
+
+void write_verdicts(OStream& json, const Compiled* compiled) {
+  const auto write = [&](const char* key, std::optional<bool> bspl::Verdicts::* member) {
+    const std::optional<bool> verdict =
+        compiled != nullptr ? compiled->information->verdicts.*member : std::nullopt;
+    json.attribute(key, verdict ? Value(*verdict) : nullptr);
+  };
+  write("safe", &bspl::Verdicts::is_safe);
+  write("live", &bspl::Verdicts::is_live);
 }
 
 }  // namespace
@@ -79,6 +91,7 @@ std::string json_report(const std::string& file, const Compiled* compiled,
     json.attribute("ok", diagnostics.outcome() == Outcome::accepted);
     json.attribute("states", automaton != nullptr ? Value(automaton->state_count()) : nullptr);
     json.attribute("transitions", automaton != nullptr ? Value(automaton->edge_count()) : nullptr);
+    if (notation_of(file) == Notation::bspl) write_verdicts(json, compiled);
     if (more) more(json);
     json.attributeArray("diagnostics", [&] {
       for (const Diagnostic& each : diagnostics.sorted()) {

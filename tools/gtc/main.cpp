@@ -61,7 +61,9 @@ class CommandLine {
   CLI::App* add_check() {
     CLI::App* check = command("check", "Run every check and say what the automaton is like",
                               [this] { return run_check(shared_, specs_, witness_); });
-    check->add_option("SPEC", specs_, "The .gt, .scr or .nuscr files, or - for standard input")
+    check
+        ->add_option("SPEC", specs_,
+                     "The .gt, Scribble, BSPL or Splee files, or - for standard input")
         ->required();
     add_text(check, "--witness", "FILE", witness_,
              "Write the run that shows an error as a log for `gtc monitor`");
@@ -136,6 +138,8 @@ class CommandLine {
     add_text(draw, "--to", "dot|svg|png", draw_format_,
              "The format; default: by the output's extension");
     draw->add_flag("--raw", draw_.raw, "Draw the (type, DCS) states, before minimising");
+    draw->add_flag("--flow", draw_.flow,
+                   "For BSPL and Splee: draw how information flows between messages");
     draw->add_option_function<std::size_t>(
             "--depth", [this](std::size_t depth) { draw_.depth = depth; },
             "Draw only the states within N events of the start")
@@ -149,7 +153,7 @@ class CommandLine {
       return run_export(shared_, paths_, export_format_, roles_);
     });
     add_paths(exporter, "The file");
-    add_text(exporter, "--to", "json|aut|promela", export_format_, "Default: json");
+    add_text(exporter, "--to", "json|aut|promela|bspl", export_format_, "Default: json");
     add_deployment(exporter);
     return exporter;
   }
@@ -184,6 +188,8 @@ class CommandLine {
              "That of strptime, or s, ms, us or ns; default: RFC 3339 or seconds");
     add_choice(app, "--clock", {"log", "wall"}, monitor_.clock,
                "Where time comes from; default: log");
+    add_choice(app, "--delivery", {"any", "instant"}, monitor_.delivery,
+               "For BSPL and Splee. instant: each message has arrived once it is logged");
     app->add_flag("--verdicts", monitor_.report.gives_verdicts,
                   "Answer every record at once on a line of its own");
     app->add_flag("--trace", monitor_.report.traces, "Print the type and DCS after each event");
@@ -250,7 +256,8 @@ class CommandLine {
 
   void add_spec(CLI::App* command) {
     command
-        ->add_option("SPEC", paths_.spec, "The .gt, .scr or .nuscr file, or - for standard input")
+        ->add_option("SPEC", paths_.spec,
+                     "The .gt, Scribble, BSPL or Splee file, or - for standard input")
         ->required();
   }
 
@@ -284,6 +291,8 @@ class CommandLine {
     add_number(
         command, "--max-effort", 1, highest_max_effort, shared_.max_effort,
         concat("Give each check on data N million solver steps; default: ", default_max_effort));
+    add_number(command, "--set-size", 1, max_set_size, shared_.inputs.set_size,
+               "The members of each set in Splee; default: its subroles, and at least 2");
     add_format(command);
     command->add_flag("--werror", shared_.werror, "Reject a spec that has warnings");
   }

@@ -1,22 +1,17 @@
 // gtc monitor: check recorded or live events.
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "compiler/support/text.h"
-#include "monitor/log/read.h"
+#include "monitor/bspl/judge.h"
 #include "monitor/report/report.h"
-
-#include "tools/gtc/interrupt.h"
-#include "tools/gtc/job.h"
-#include "tools/gtc/standard_output.h"
+#include "tools/gtc/session.h"
 
 namespace gtc::tool {
 namespace {
-
-using monitor::LogFormat;
 
 monitor::JudgeOptions judge_options(const MonitorOptions& options) {
   monitor::JudgeOptions judging = options.judging;
@@ -42,135 +37,110 @@ void check_logs(const std::string& spec, const std::vector<std::string>& logs) {
   }
 }
 
-const char* help_for_no_event(const monitor::Totals& totals) {
-  if (totals.skipped > totals.malformed)
-    return "the records were skipped: check `--regex` and `--role`, and `--map label=KEY` without "
-           "`--ignore-unknown`";
-  if (totals.malformed == 0)
-    return "the log has no records; one that has them elsewhere needs `--log-format` or `--map`";
-  return "say where a record has its label with `--map label=KEY`, or for text with `--regex "
-         "'(?P<label>...)'`; "
-         "take an array out of an object with `jq .KEY`";
-}
-
-class Session {
+class OrderSession final : public Session {
  public:
-  Session(Job& job, const SharedOptions& shared, const MonitorOptions& options,
-          monitor::Checker& checker)
-      : job_(job),
-        options_(options),
-        mapping_(options.maps, options.regexes),
-        judge_(checker, mapping_, judge_options(options)) {
-    const bool is_json =
-        shared.is_json() || (options.report.gives_verdicts && shared.format.empty());
-    report_ = (is_json ? monitor::json_report : monitor::text_report)(judge_, job.sources(),
-                                                                      options.report, out_);
+  OrderSession(Job& job, const SharedOptions& shared, const MonitorOptions& options,
+               monitor::Checker& checker)
+      : Session(job, shared, options),
+        judge_(checker, mapping(), judge_options(options)),
+        report_((is_json() ? monitor::json_report : monitor::text_report)(judge_, job.sources(),
+                                                                          options.report, out())) {
     judge_.report_to(*report_);
   }
 
-  Outcome run(const std::vector<std::string>& logs) {
-    const InterruptGuard guard;
-    bool was_interrupted = false;
-    try {
-      for (const std::string& log : logs) read(log);
-    } catch (const Interrupted&) {
-      was_interrupted = true;
-    } catch (const Failure& failure) {
-      if (judge_.totals().events == 0 || failure.diagnostic().code == Code::unwritable) throw;
-      job_.diagnose(failure.diagnostic());  // and sum up the files before it
-    }
-    progress_.clear();
-    judge_.finish();
-    if (options_.shows_coverage) report_->coverage();
-    report_->summary(was_interrupted);
-    out_.send();
-    for (Diagnostic& warning : mapping_.warnings()) job_.diagnose(std::move(warning));
-    advise();
-    return outcome(was_interrupted && is_file_);
-  }
-
  private:
-  void read(const std::string& path) {
-    monitor::Input input(path, [this](const monitor::Input& read) { pulse(read); });
-    is_file_ = input.size().has_value();
-    // A sender that waits for its verdict will not close a quote or a bracket that it left open.
-    const monitor::Input::Patience patience = options_.report.gives_verdicts && !is_file_
-                                                  ? std::optional(std::chrono::seconds(1))
-                                                  : std::nullopt;
-    judge_.open(input.name());
-    monitor::Log log(input, mapping_, judge_, patience, options_.jobs);
-    read_log(log, llvm::StringSwitch<LogFormat>(options_.log_format)
-                      .Case("jsonl", LogFormat::json_lines)
-                      .Case("json", LogFormat::json_array)
-                      .Cases("csv", "tsv", LogFormat::table)
-                      .Case("text", LogFormat::text)
-                      .Default(LogFormat::unknown));
+  monitor::RecordSink& open(const std::string& file) override {
+    judge_.open(file);
+    return judge_;
   }
 
-  /// Comes before each read, so no answer waits for the next record.
-  void pulse(const monitor::Input& input) {
-    if (judge_.options().has_own_clock) {
+  void tick() override {
+    if (judge_.options().has_own_clock)
       judge_.advance(
           std::chrono::floor<Duration>(std::chrono::steady_clock::now().time_since_epoch()));
-    }
-    out_.send();
-    InterruptGuard::check();
-    if (input.size() > 0 && progress_.is_due()) {
-      progress_.show(concat("reading ", input.name(), ": ",
-                            std::min<std::uint64_t>(100, 100 * input.bytes_read() / *input.size()),
-                            "%, ", counted(judge_.totals().events, "event")));
-    }
   }
 
-  void advise() {
-    const monitor::Totals& totals = judge_.totals();
-    if (totals.events == 0 && judge_.lacks_times()) {
-      job_.diagnose(
+  void finish(bool was_interrupted) override {
+    judge_.finish();
+    if (options().shows_coverage) report_->coverage();
+    report_->summary(was_interrupted);
+  }
+
+  const monitor::Totals& totals() const override { return judge_.totals(); }
+
+  std::optional<Diagnostic> advice() override {
+    if (totals().events == 0 && judge_.lacks_times())
+      return {
           {.code = Code::usage,
            .message = concat(judge_.options().idle ? "`--idle` needs" : "the spec's timers need",
                              " a `time`, and the log has no usable one"),
-           .note = mapping_.offer(),
            .help = "say where a record has its time with `--map time=KEY`, and how it is "
-                   "written with `--time-format`; or use `--clock wall`"});
-    } else if (totals.conversations == 0 && judge_.lacks_inputs()) {
-      job_.diagnose({.code = Code::usage,
-                     .message = "no conversation could start, for want of the spec's inputs",
-                     .note = mapping_.offer(),
-                     .help = "give each with `-D NAME=VALUE`, or say where a conversation's first "
-                             "record has it with `--map NAME=KEY`"});
-    } else if (totals.conversations == 0) {
-      job_.diagnose({.code = Code::usage,
-                     .message = "no event was judged",
-                     .note = mapping_.offer(),
-                     .help = help_for_no_event(totals)});
-    } else if (totals.violations > 0 && !judge_.has_seen_key() &&
-               !mapping_.is_mapped("conversation") && mapping_.has_unread_offer()) {
-      job_.diagnose({.code = Code::mapping,
-                     .message = "no record has `conversation`, so the whole log was taken for one",
-                     .note = mapping_.offer(),
-                     .help = "if it holds several, name their key with `--map conversation=KEY`"});
-    }
+                   "written with `--time-format`; or use `--clock wall`"}};
+    if (totals().conversations == 0 && judge_.lacks_inputs())
+      return {{.code = Code::usage,
+               .message = "no conversation could start, for want of the spec's inputs",
+               .help = "give each with `-D NAME=VALUE`, or say where a conversation's first "
+                       "record has it with `--map NAME=KEY`"}};
+    if (totals().violations > 0 && !judge_.has_seen_key() && !mapping().is_mapped("conversation") &&
+        mapping().has_unread_offer())
+      return {{.code = Code::mapping,
+               .message = "no record has `conversation`, so the whole log was taken for one",
+               .help = "if it holds several, name their key with `--map conversation=KEY`"}};
+    return std::nullopt;
   }
 
-  Outcome outcome(bool is_cut_short) const {
-    const monitor::Totals& totals = judge_.totals();
-    if (totals.violations > 0) return Outcome::rejected;
-    if (is_cut_short) return Outcome::interrupted;
-    if (!job_.is_accepted()) return Outcome::bad_call;
-    if (options_.report.requires_end && totals.incomplete > 0) return Outcome::rejected;
-    if (totals.malformed > 0) return Outcome::bad_call;
-    return totals.undecided > 0 ? Outcome::over_limit : Outcome::accepted;
-  }
-
-  Job& job_;
-  const MonitorOptions& options_;
-  monitor::Mapping mapping_;
   monitor::Judge judge_;
-  Progress progress_;
-  StandardOutput out_{progress_};
   std::unique_ptr<monitor::Report> report_;
-  bool is_file_ = false;
 };
+
+class InformationSession final : public Session {
+ public:
+  InformationSession(Job& job, const SharedOptions& shared, const MonitorOptions& options,
+                     const bspl::Protocol& protocol)
+      : Session(job, shared, options),
+        judge_(protocol, mapping(),
+               {{options.judging.agents, options.judging.binds_roles, options.delivery == "instant",
+                 shared.role},
+                options.judging.ignores_unknown,
+                options.report.gives_verdicts}),
+        report_(
+            (is_json() ? bspl::json_report : bspl::text_report)(judge_, options.report, out())) {
+    judge_.report_to(*report_);
+  }
+
+ private:
+  monitor::RecordSink& open(const std::string& file) override {
+    judge_.open(file);
+    return judge_;
+  }
+
+  void finish(bool was_interrupted) override {
+    judge_.finish();
+    if (options().shows_coverage) report_->coverage(judge_.coverage());
+    report_->summary(was_interrupted);
+  }
+
+  const monitor::Totals& totals() const override { return judge_.totals(); }
+
+  bspl::Judge judge_;
+  std::unique_ptr<bspl::Report> report_;
+};
+
+/// Keys say what a conversation is, and each is kept, since a resend may come at any time.
+void refuse_order_options(Job& job, const SharedOptions& shared, const MonitorOptions& options) {
+  const std::array<std::pair<bool, const char*>, 8> uses{
+      {{!options.judging.each.empty(), "`--each`"},
+       {options.start == "anywhere", "`--start anywhere`"},
+       {options.judging.reuses_keys, "`--reuse-keys`"},
+       {!options.idle.empty(), "`--idle`"},
+       {!options.judging.time_format.empty(), "`--time-format`"},
+       {options.clock == "wall", "`--clock wall`"},
+       {options.report.traces, "`--trace`"},
+       {options.report.requires_end && !shared.role.empty(), "`--require-end` with `--role`"}}};
+  for (const auto& [is_used, option] : uses) {
+    if (is_used) job.refuse_information(option);
+  }
+}
 
 }  // namespace
 
@@ -179,6 +149,15 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
   const std::vector<std::string> logs =
       options.logs.empty() ? std::vector<std::string>{standard_stream} : options.logs;
   Job job(shared, spec);
+  if (job.is_information()) {
+    refuse_order_options(job, shared, options);
+    return job.run_unverified([&](const bspl::Information& information) {
+      check_logs(spec, logs);
+      return InformationSession(job, shared, options, information.protocol).run(logs);
+    });
+  }
+  if (!options.delivery.empty())
+    job.fail(Code::usage, "`--delivery` is for BSPL and Splee", "leave it out");
   const auto casts_role = [&](const std::string& agent) {
     return agent.starts_with(shared.role + "=");
   };
@@ -190,7 +169,7 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
   return job.run_lazily(options.shows_coverage, [&](monitor::Checker& checker) {
     check_logs(spec, logs);
     if (options.start == "anywhere") checker.start_anywhere(job.budget());
-    return Session(job, shared, options, checker).run(logs);
+    return OrderSession(job, shared, options, checker).run(logs);
   });
 }
 

@@ -7,6 +7,7 @@ namespace gtc::tool {
 bool run_deployed(Job& job, const RoleOptions& options,
                   const std::function<void(const Deployment&, Effort&)>& use) {
   bool has_bad_agent = false;
+  job.refuse_information("deploying the roles");
   job.expect_specs(1 + options.agents.size());
   job.run(Goal::automaton, [&](const Compiled& compiled) {
     if (!job.is_accepted()) return;

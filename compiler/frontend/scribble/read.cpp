@@ -12,6 +12,7 @@
 
 #include "compiler/frontend/scribble/flow.h"
 #include "compiler/frontend/scribble/parse.h"
+#include "compiler/model/route.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
@@ -67,7 +68,7 @@ class Reader {
     order_messages();
     flow_.finish(/*keeps_empty_loops=*/is_nuscr);
     protocol_.main = *flow_.jump_to(main, syntax_.span(entry->own)).jump;
-    name_messages();
+    name_by_routes(protocol_);
     return std::move(protocol_);
   }
 
@@ -367,17 +368,6 @@ class Reader {
     protocol_.messages = std::move(ordered);
   }
 
-  /// A message goes by its label, unless another has that too.
-  void name_messages() {
-    std::map<std::string, std::size_t> uses;
-    for (const Message& message : protocol_.messages) ++uses[message.name];
-    for (Message& message : protocol_.messages) {
-      if (uses[message.name] > 1)
-        message.name += concat(" from ", protocol_.roles[*message.from].name, " to ",
-                               protocol_.roles[message.to.front()].name);
-    }
-  }
-
   Sources& sources_;
   const Syntax& syntax_;
   std::string module_;
@@ -413,19 +403,7 @@ std::string choose_protocol(const Syntax& syntax, Tree::FileContext* file, const
                    .marks = {{syntax.span(file->start)}},
                    .help = "declare one, or name an `aux` one with `--protocol`"});
   }
-  throw Failure(Code::usage,
-                wanted.empty() ? concat(path, " has ", counted(names.size(), "protocol"))
-                               : concat(path, " has no protocol named ", ticked(wanted)),
-                "choose with `--protocol`: " + abridged(names, 12));
-}
-
-void refuse_settings(const Inputs& inputs) {
-  for (const std::string& setting : inputs.settings) {
-    if (!inputs.on_unknown_setting)
-      throw Failure(Code::usage, "a Scribble protocol has no constants for `-D`",
-                    "leave the option out");
-    inputs.on_unknown_setting(setting);
-  }
+  throw no_such_protocol(path, wanted, names);
 }
 
 /// As after a loop that is never left. Each place in the text counts once.
@@ -451,7 +429,7 @@ void warn_of_unreached(const Protocol& protocol, Diagnostics& diagnostics) {
 std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs, bool is_nuscr,
                              Diagnostics& diagnostics) try {
   if (!check_is_text(sources, file, diagnostics)) return std::nullopt;
-  refuse_settings(inputs);
+  refuse_settings(inputs, "a Scribble protocol");
   Syntax syntax(sources, file);
   Tree::FileContext* tree = syntax.parse_file();
   Reader reader(sources, syntax, tree);

@@ -1,0 +1,336 @@
+#include "compiler/bspl/reduce.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "compiler/support/digraph.h"
+#include "compiler/support/limits.h"
+#include "compiler/support/sorted_set.h"
+#include "compiler/support/text.h"
+
+namespace gtc::bspl {
+namespace {
+
+constexpr const char* smaller_sets = "lower `--set-size`, or use fewer subroles";
+
+void spend_on_copies(std::size_t& spent, std::size_t steps) {
+  spent += steps;
+  if (spent > max_expansion_steps)
+    throw TooLarge("the protocol is too large once each member has its copies", smaller_sets);
+}
+
+/// Each after its set.
+std::vector<ParameterId> subroles_of(const Protocol& protocol) {
+  Digraph sets;
+  for (const Parameter& each : protocol.parameters) {
+    sets.emplace_back();
+    if (each.superrole) sets.back().push_back(index(*each.superrole));
+  }
+  std::vector<ParameterId> subroles;
+  for (const std::uint32_t each : successors_first(sets)) {
+    if (!sets[each].empty()) subroles.push_back(id_at<ParameterId>(each));
+  }
+  return subroles;
+}
+
+std::size_t most_subroles(const Protocol& protocol) {
+  IdVector<ParameterId, std::size_t> counts(protocol.parameters.size());
+  std::size_t most = 2;
+  for (const std::vector<ParameterId> subroles = subroles_of(protocol);
+       const ParameterId id : llvm::reverse(subroles))
+    most = std::max(most, counts[protocol.parameters[id].superrole.value()] += 1 + counts[id]);
+  return std::min(most, max_set_size);
+}
+
+/// Members that have had the same subroles so far can stand in for one another.
+std::vector<Agents> alike_members(const Casting& casting, ParameterId set,
+                                  llvm::ArrayRef<ParameterId> earlier) {
+  std::map<std::vector<bool>, Agents> classes;
+  for (const AgentId member : casting[set]) {
+    std::vector<bool> lacks;
+    for (const ParameterId role : earlier)
+      lacks.push_back(!llvm::is_contained(casting[role], member));
+    classes[lacks].push_back(member);
+  }
+  const auto members = llvm::make_second_range(classes);
+  return {members.begin(), members.end()};
+}
+
+void check_casting_count(std::size_t count) {
+  if (count <= max_castings) return;
+  throw TooLarge(concat("there are more than ", counted(max_castings, "way"),
+                        " to choose the members of the subroles"),
+                 smaller_sets);
+}
+
+/// A subrole takes the first member of one class, or if it is a set, the first few of each.
+std::vector<Agents> choices_among(const std::vector<Agents>& classes, bool is_set) {
+  std::vector<Agents> choices(1);
+  for (const Agents& members : classes) {
+    const std::size_t extended = is_set ? choices.size() : 1;
+    for (std::size_t count = 1; count <= (is_set ? members.size() : 1); ++count) {
+      for (std::size_t i = 0; i < extended; ++i) {
+        Agents more = choices[i];
+        llvm::append_range(more, llvm::makeArrayRef(members).take_front(count));
+        std::ranges::sort(more);
+        choices.push_back(std::move(more));
+      }
+      check_casting_count(choices.size() - 1);
+    }
+  }
+  choices.erase(choices.begin());
+  return choices;
+}
+
+/// The subroles whose members make a difference, and their sets.
+std::set<ParameterId> parties_of(const Protocol& protocol) {
+  std::set<ParameterId> parties;
+  const auto add = [&](std::optional<ParameterId> role) {
+    while (role && parties.insert(*role).second) role = protocol.parameters[*role].superrole;
+  };
+  for (const Schema& schema : protocol.schemas) {
+    add(schema.sender);
+    std::ranges::for_each(schema.receivers, add);
+    std::ranges::for_each(schema.key, add);
+  }
+  return parties;
+}
+
+// Note [Senders]
+//
+// Sending binds the sender's role unless the sender knows it, which plain BSPL says with two
+// messages: one has the role as `in`, and one as `out`. Nearly always the message's other
+// parameters tell which it is, and only that one is kept.
+
+class Reducer {
+ public:
+  Reducer(const Protocol& protocol, Casting casting, std::size_t& spent)
+      : protocol_(protocol), reduced_{std::move(casting)}, spent_(spent) {}
+
+  Reduced run() && {
+    spend_on_copies(spent_, protocol_.parameters.size());
+    for (const SchemaId id : protocol_.schemas.ids()) {
+      for (const Members& members : copies_of(protocol_, reduced_.casting, protocol_.schemas[id]))
+        add_draft(id, members);
+    }
+    for (const ParameterId id : protocol_.parameters.ids()) {
+      const auto copy = facts_.lower_bound({id, {}});
+      if (!protocol_.parameters[id].is_cast && (copy == facts_.end() || copy->first.first != id))
+        fact(id, {});
+    }
+    for (const Draft& draft : drafts_) add_variants(draft);
+    return std::move(reduced_);
+  }
+
+ private:
+  struct Draft {
+    Reduced::Message message;
+    /// The sender's role, if that has no adornment, and the set that it takes to bind it.
+    std::optional<FactId> sender = {};
+    std::optional<FactId> set = {};
+  };
+
+  /// Of the messages that an agent sees: what all those with some fact carry, and what any of the others can be the first to tell it.
+  struct Neighbours {
+    std::optional<std::vector<FactId>> always_with;
+    llvm::DenseSet<std::uint32_t> ever_without;
+  };
+
+  FactId fact(ParameterId id, Members members) {
+    const Parameter& parameter = protocol_.parameters[id];
+    std::erase_if(members, [&](const auto& member) {
+      return !std::ranges::binary_search(parameter.key, member.first);
+    });
+    const auto [entry, is_new] = facts_.try_emplace({id, members});
+    if (!is_new) return entry->second;
+    return entry->second = reduced_.facts.add(
+               {.origin = id,
+                .members = std::move(members),
+                .is_given = parameter.adornment == Adornment::in,
+                .is_goal = parameter.adornment == Adornment::out,
+                .is_fresh = protocol_.is_fresh(id),
+                .is_settled = parameter.is_key_subrole() || protocol_.is_alias(id)});
+  }
+
+  void add_draft(SchemaId id, const Members& members) {
+    const Schema& schema = protocol_.schemas[id];
+    std::vector<AgentId> to;
+    for (const ParameterId role : schema.receivers)
+      llvm::append_range(to, players(reduced_.casting, members, role));
+    to = sorted_set(std::move(to));
+    spend_on_copies(spent_, (1 + schema.uses.size()) * to.size());
+    Draft draft{{id, members, players(reduced_.casting, members, schema.sender).front(),
+                 Agents(to.begin(), to.end())}};
+    Reduced::Message& message = draft.message;
+    for (const Use& use : schema.uses) {
+      const FactId own = fact(use.parameter, members);
+      const std::optional<ParameterId> set = protocol_.set_needed(schema, use);
+      if (use.adornment == Adornment::any) {
+        draft.sender = own;
+        if (set) draft.set = fact(*set, members);
+        continue;
+      }
+      if (set) message.needs.push_back(fact(*set, members));
+      if (use.adornment == Adornment::in) message.ins.push_back(own);
+      if (use.adornment == Adornment::out) message.outs.push_back(own);
+      if (use.adornment == Adornment::nil) message.nils.push_back(own);
+    }
+    seen_by_[message.from].push_back(drafts_.size());
+    for (const AgentId receiver : message.to) seen_by_[receiver].push_back(drafts_.size());
+    drafts_.push_back(std::move(draft));
+  }
+
+  const Neighbours& neighbours(AgentId agent, FactId fact) {
+    const auto [entry, is_new] = neighbours_.try_emplace({agent, fact});
+    Neighbours& found = entry->second;
+    if (!is_new) return found;
+    for (const std::size_t number : seen_by_[agent]) {
+      const Draft& draft = drafts_[number];
+      std::vector<FactId> carried = draft.message.ins;
+      llvm::append_range(carried, draft.message.outs);
+      if (draft.sender) carried.push_back(*draft.sender);
+      spend_on_copies(spent_, carried.size());
+      std::ranges::sort(carried);
+      if (!std::ranges::binary_search(carried, fact)) {
+        for (const FactId each : carried) {
+          if (draft.message.from != agent || !llvm::is_contained(draft.message.ins, each))
+            found.ever_without.insert(index(each));
+        }
+      } else if (found.always_with) {
+        std::erase_if(*found.always_with,
+                      [&](FactId each) { return !std::ranges::binary_search(carried, each); });
+      } else {
+        found.always_with = std::move(carried);
+      }
+    }
+    return found;
+  }
+
+  bool surely_knows(const Reduced::Message& message, FactId fact) {
+    return reduced_.facts[fact].is_given || llvm::any_of(message.ins, [&](FactId each) {
+             return !reduced_.facts[each].is_given &&
+                    !neighbours(message.from, fact).ever_without.contains(index(each));
+           });
+  }
+
+  bool surely_lacks(const Reduced::Message& message, FactId fact) {
+    const std::vector<FactId>& others = neighbours(message.from, fact).always_with.value();
+    return llvm::any_of(message.outs,
+                        [&](FactId each) { return std::ranges::binary_search(others, each); });
+  }
+
+  /// See Note [Senders].
+  void add_variants(const Draft& draft) {
+    Reduced::Message knowing = draft.message;
+    std::erase_if(knowing.needs, [&](FactId set) { return surely_knows(draft.message, set); });
+    if (!draft.sender || surely_knows(knowing, *draft.sender)) {
+      if (draft.sender) knowing.ins.push_back(*draft.sender);
+      reduced_.messages.push_back(std::move(knowing));
+      return;
+    }
+    const bool may_know = !surely_lacks(knowing, *draft.sender);
+    if (may_know && knowing.outs.empty()) knowing.outs.push_back(reduced_.facts.add({}));
+    Reduced::Message binding = knowing;
+    binding.outs.push_back(*draft.sender);
+    if (draft.set && !surely_knows(knowing, *draft.set)) binding.needs.push_back(*draft.set);
+    knowing.ins.push_back(*draft.sender);
+    reduced_.messages.push_back(std::move(binding));
+    if (may_know) reduced_.messages.push_back(std::move(knowing));
+  }
+
+  const Protocol& protocol_;
+  Reduced reduced_;
+  std::size_t& spent_;
+  std::map<std::pair<ParameterId, Members>, FactId> facts_;
+  std::vector<Draft> drafts_;
+  std::map<AgentId, std::vector<std::size_t>> seen_by_;
+  std::map<std::pair<AgentId, FactId>, Neighbours> neighbours_;
+};
+
+}  // namespace
+
+Company company_of(const Protocol& protocol, std::size_t set_size) {
+  Company company{{}, Casting(protocol.parameters.size())};
+  llvm::StringSet<> taken;
+  for (const Parameter& each : protocol.parameters) taken.insert(each.name);
+  for (const ParameterId id : protocol.parameters.ids()) {
+    const Parameter& role = protocol.parameters[id];
+    if (!role.is_role || role.superrole) continue;
+    if (!role.is_set) {
+      company.casting[id] = {company.names.add(role.name)};
+      continue;
+    }
+    if (company.set_size == 0)
+      company.set_size = set_size != 0 ? set_size : most_subroles(protocol);
+    for (std::size_t member = 1; member <= company.set_size; ++member) {
+      std::string name = concat(role.name, member);
+      while (!taken.insert(name).second) name += '_';
+      company.casting[id].push_back(company.names.add(std::move(name)));
+    }
+  }
+  return company;
+}
+
+std::vector<Casting> castings_of(const Protocol& protocol, const Company& company,
+                                 bool is_up_to_symmetry) {
+  const std::set<ParameterId> parties = parties_of(protocol);
+  std::vector<Casting> castings{company.casting};
+  std::vector<ParameterId> chosen;
+  std::size_t spent = 0;
+  for (const ParameterId id : subroles_of(protocol)) {
+    const Parameter& role = protocol.parameters[id];
+    const ParameterId set = role.superrole.value();
+    if (role.is_key_subrole() || !parties.contains(id)) {
+      for (Casting& casting : castings) casting[id] = casting[set];
+      continue;
+    }
+    std::vector<Casting> extended;
+    for (const Casting& casting : castings) {
+      std::vector<Agents> classes;
+      for (const AgentId member : casting[set]) classes.push_back({member});
+      if (is_up_to_symmetry) classes = alike_members(casting, set, chosen);
+      for (Agents& members : choices_among(classes, role.is_set)) {
+        spend_on_copies(spent, casting.size());
+        extended.emplace_back(casting)[id] = std::move(members);
+      }
+      check_casting_count(extended.size());
+    }
+    castings = std::move(extended);
+    chosen.push_back(id);
+  }
+  return castings;
+}
+
+std::vector<Members> copies_of(const Protocol& protocol, const Casting& casting,
+                               const Schema& schema) {
+  Key key = schema.key;
+  for (const Use& use : schema.uses)
+    llvm::append_range(key, protocol.parameters[use.parameter].key);
+  std::vector<Members> copies(1);
+  std::size_t spent = 0;
+  for (const ParameterId role : sorted_set(std::move(key))) {
+    if (!protocol.parameters[role].is_key_subrole()) continue;
+    std::vector<Members> extended;
+    for (const Members& copy : copies) {
+      spend_on_copies(spent, (1 + copy.size()) * casting[role].size());
+      for (const AgentId member : casting[role]) extended.emplace_back(copy)[role] = member;
+    }
+    copies = std::move(extended);
+  }
+  return copies;
+}
+
+Reduced reduce(const Protocol& protocol, Casting casting, std::size_t& spent) {
+  return Reducer(protocol, std::move(casting), spent).run();
+}
+
+Agents players(const Casting& casting, const Members& members, ParameterId role) {
+  const auto member = members.find(role);
+  return member == members.end() ? casting[role] : Agents{member->second};
+}
+
+}  // namespace gtc::bspl

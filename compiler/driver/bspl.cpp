@@ -1,0 +1,163 @@
+#include "compiler/driver/bspl.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "compiler/automata/minimize.h"
+#include "compiler/automata/projection.h"
+#include "compiler/automata/subset_system.h"
+#include "compiler/bspl/database.h"
+#include "compiler/bspl/emissions.h"
+#include "compiler/frontend/bspl/read.h"
+#include "compiler/support/text.h"
+
+namespace gtc::bspl {
+namespace {
+
+void check_queries(const Protocol& protocol, Diagnostics& diagnostics) {
+  for (const Schema& schema : protocol.schemas) {
+    try {
+      if (schema.query) const Database compiled(protocol, schema);
+    } catch (const Failure& failure) {
+      diagnostics.report(failure.diagnostic());
+    }
+  }
+}
+
+/// The messages of a reduced protocol as events: one for each label, sender and set of receivers.
+class EventTable {
+ public:
+  EventTable(const Information& information, gtc::Protocol& events)
+      : information_(information), events_(events) {
+    for (const std::string& name : information.company.names)
+      events.roles.add({name, information.protocol.span});
+  }
+
+  /// No two of them overlap, so a message's number is its symbol's, and that its label's.
+  LabelId add(const Reduced::Message& message) {
+    const Schema& schema = information_.protocol.schemas[message.origin];
+    const auto [entry, is_new] = labels_.try_emplace({schema.name, message.from, message.to},
+                                                     id_at<LabelId>(labels_.size()));
+    if (!is_new) return entry->second;
+    Message event{.name = schema.name,
+                  .span = schema.span,
+                  .labels = {{schema.name}},
+                  .from = id_at<RoleId>(index(message.from)),
+                  .description = signature(information_.protocol, schema)};
+    for (const AgentId each : message.to) event.to.push_back(id_at<RoleId>(index(each)));
+    events_.messages.add(std::move(event));
+    return entry->second;
+  }
+
+  /// Back ends read the order from the automaton, so the type allows any.
+  void finish() {
+    name_by_routes(events_);
+    const Span span = information_.protocol.span;
+    Term any{Term::Kind::choice, span, {events_.terms.add({Term::Kind::end, span})}};
+    for (const MessageId id : events_.messages.ids())
+      any.operands.push_back(events_.terms.add(
+          {.kind = Term::Kind::message, .span = events_.messages[id].span, .message = id}));
+    const TermId one = events_.messages.empty() ? TermId() : events_.terms.add(std::move(any));
+    events_.definitions.add({"main", span, one});
+    events_.main = events_.terms.add({Term::Kind::reference, span});
+  }
+
+ private:
+  const Information& information_;
+  gtc::Protocol& events_;
+  std::map<std::tuple<std::string, AgentId, Agents>, LabelId> labels_;
+};
+
+std::string description_of(const Information& information) {
+  const std::string bounds = bounds_of(information.protocol, information.company);
+  return concat("This is the order of one enactment's messages", bounds.empty() ? "" : ", ", bounds,
+                ".\nIt does not check values: not keys, bindings, who plays a role, or queries.\n"
+                "Each enactment needs a monitor of its own, and a resend must be left out.");
+}
+
+Automaton determinized(Exploration explored, std::optional<RoleId> observer, LabelId unseen,
+                       const Budget& budget) {
+  explored.states.discard();
+  if (observer) {
+    Routes routes(index(unseen), Route{observer});
+    routes.add({});
+    Effort effort(budget);
+    return project(explored.graph, routes, *observer, effort).graph;
+  }
+  if (explored.candidate_conflicts.empty()) return std::move(explored.graph);
+  SubsetSystem subsets(explored.graph);
+  return explore(subsets, budget).graph;
+}
+
+}  // namespace
+
+std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& inputs,
+                                  const Budget& budget, Diagnostics& diagnostics, bool verifies) {
+  std::unique_ptr<Compiled> compiled;
+  try {
+    std::optional<Protocol> protocol = read(sources, file, inputs, diagnostics);
+    if (protocol) check_queries(*protocol, diagnostics);
+    if (!protocol || diagnostics.stopped()) return nullptr;
+    compiled = std::make_unique<Compiled>();
+    compiled->protocol.name = protocol->name;
+    Company company = company_of(*protocol, inputs.set_size);
+    compiled->information =
+        std::make_unique<Information>(Information{std::move(*protocol), std::move(company)});
+    Information& made = *compiled->information;
+    if (verifies) made.verdicts = verify(made.protocol, made.company, budget, diagnostics);
+  } catch (const TooLarge& limit) {
+    report_limit(limit, compiled.get(), diagnostics);
+  } catch (const Failure& failure) {
+    diagnostics.report(failure.diagnostic());
+  }
+  return compiled;
+}
+
+void add_automaton(Compiled& compiled, std::string_view role, const Budget& budget) {
+  const Information& information = *compiled.information;
+  const Protocol& protocol = information.protocol;
+  gtc::Protocol events;
+  events.name = protocol.name;
+  events.description = description_of(information);
+  EventTable table(information, events);
+  const std::optional<RoleId> observer =
+      role.empty() ? std::nullopt : std::optional(gtc::role_named(events, role));
+
+  std::vector<EmissionSystem::Variant> variants;
+  std::size_t spent = 0;
+  for (Casting& casting : castings_of(protocol, information.company, /*is_up_to_symmetry=*/false)) {
+    auto& [reduced, labels] = variants.emplace_back(
+        EmissionSystem::Variant{reduce(protocol, std::move(casting), spent), {}});
+    for (const Reduced::Message& message : reduced.messages) labels.push_back(table.add(message));
+  }
+  table.finish();
+
+  const auto unseen = id_at<LabelId>(events.messages.size());
+  EmissionSystem system(variants, events.roles.size(),
+                        observer ? std::optional(id_at<AgentId>(index(*observer))) : std::nullopt,
+                        unseen);
+  compiled.automaton = minimize(determinized(explore(system, budget), observer, unseen, budget));
+  compiled.role = observer;
+  if (const std::optional<Witness>& witness = information.verdicts.witness; witness && !observer) {
+    Fault& fault = compiled.fault.emplace(Fault{witness->error});
+    for (const auto& [message, receiver] : witness->history.events) {
+      if (!receiver) fault.trace.push_back(table.add(witness->reduced.messages[message]));
+    }
+  }
+  compiled.protocol = std::move(events);
+  compiled.alphabet = build_alphabet(compiled.protocol);
+  compiled.system = std::make_unique<PackedSystem>(
+      compiled.protocol, compiled.alphabet,
+      build_branch_tables(compiled.protocol, Sharing::alike_terms, budget));
+}
+
+void add_automaton_if_small(Compiled& compiled, const Budget& budget) try {
+  add_automaton(compiled, "", {std::min(budget.max_states, max_incidental_states)});
+} catch (const TooLarge&) {
+  compiled.automaton.reset();
+}
+
+}  // namespace gtc::bspl

@@ -1,0 +1,60 @@
+// Whether an emission is what its query gives, over the messages that its sender could have had.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/bspl/database.h"
+#include "monitor/bspl/knowledge.h"
+#include "monitor/log/record.h"
+
+namespace gtc::bspl {
+
+/// The values of the record in hand. A set has its members in order.
+struct Values {
+  IdVector<ParameterId, monitor::Cell> cells;
+  /// Of the record's table.
+  char separator = ',';
+};
+
+class Attachments {
+ public:
+  struct Answer {
+    bool holds = false;
+    /// Whether it would without any row, so that no row has given the values.
+    bool is_default = false;
+    /// If it holds only without some messages: those.
+    std::vector<const Emission*> on_their_way = {};
+    /// Unless it holds with all that the sender could have had: what the query gives then.
+    std::vector<std::pair<ParameterId, Database::Cell>> values = {};
+    bool has_row = true;
+  };
+
+  explicit Attachments(const Protocol& protocol);
+
+  /// Makes it a row in the tables that have its message.
+  void add(const Emission& emission, const Values& values);
+
+  /// `sender` must have no obstacle. Throws Failure if there is no answer.
+  Answer check(const Schema& schema, const Values& values, const Knowledge& sender);
+
+ private:
+  class Search;
+
+  gt::Value value_of(ParameterId parameter, const Values& values);
+
+  const Protocol& protocol_;
+  std::map<const Schema*, std::unique_ptr<Database>> databases_;
+  /// By the schema: the databases that have it, and in which table.
+  std::vector<std::vector<std::pair<Database*, std::size_t>>> tables_;
+  std::vector<const Emission*> rows_;
+  /// What the values in hand point to.
+  llvm::BumpPtrAllocator texts_;
+};
+
+/// A list as a JSON array, which is what SQLite's functions take.
+std::string json_of(std::string_view list);
+
+}  // namespace gtc::bspl

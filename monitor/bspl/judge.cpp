@@ -1,0 +1,140 @@
+#include "monitor/bspl/judge.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "compiler/support/text.h"
+
+namespace gtc::bspl {
+
+using monitor::Record;
+
+Judge::Judge(const Protocol& protocol, monitor::Mapping& mapping, JudgeOptions options)
+    : options_(std::move(options)), referee_(protocol, mapping, options_) {}
+
+/// The hash is only for prefetching, so it may be that of the wrong enactment.
+void Judge::preview(std::span<Record> records) const {
+  const Plan& plan = referee_.plan();
+  const auto outermost = llvm::find_if(
+      plan.levels(), [](const Level& each) { return each.is_outermost && !each.key.empty(); });
+  if (outermost == plan.levels().end()) return;
+  const auto level = id_at<LevelId>(static_cast<std::size_t>(outermost - plan.levels().begin()));
+  llvm::SmallString<128> key;
+  for (Record& record : records) {
+    if (record.kind != Record::Kind::event) continue;
+    key.clear();
+    for (const ParameterId part : outermost->key)
+      (key += referee_.reader().cell(record, part).text) += Enactment::separator;
+    record.preview.key_hash = Ledger::hash(level, key.str().drop_back());
+  }
+}
+
+void Judge::take(std::span<const Record> records) {
+  monitor::take_with_prefetch(records, referee_.ledger(),
+                              [&](const Record& record) { take(record); });
+}
+
+void Judge::skip(monitor::Place place) {
+  ++totals_.skipped;
+  report_->skipped(place);
+}
+
+void Judge::take(const Record& record) {
+  const monitor::Place place{files_.back(), record.line};
+  std::string_view fault = record.raw;
+  if (record.kind == Record::Kind::skipped) {
+    skip(place);
+    return;
+  }
+  if (record.kind == Record::Kind::event) {
+    const char* of_label = monitor::label_fault(record.cells[referee_.reader().slots().label]);
+    if (of_label == nullptr) {
+      judge(record, place);
+      return;
+    }
+    fault = of_label;
+  }
+  ++totals_.malformed;
+  report_->malformed(place, std::string(fault));
+}
+
+void Judge::judge(const Record& record, monitor::Place place) {
+  const Ruling ruling = referee_.judge(record, files_.back());
+  if (referee_.form() == nullptr ? options_.ignores_unknown : referee_.is_between_others()) {
+    skip(place);
+    return;
+  }
+  ++totals_.events;
+  if (ruling.is_accepted() && !ruling.is_resend) referee_.commit();
+  Enactment& conversation = referee_.conversation();
+  totals_.conversations += conversation.file == nullptr ? 1U : 0U;
+  conversation.file = &files_.back();
+  conversation.line = record.line;
+  const Finding finding{place,        files_.back(), record,
+                        conversation, ruling,        !conversation.has_violated};
+  if (ruling.is_accepted()) {
+    totals_.doubtful += ruling.message.empty() ? 0U : 1U;
+    if (options_.reports_every_record || !ruling.message.empty()) report_->accepted(finding);
+    return;
+  }
+  ++(ruling.is_undecided ? totals_.undecided : totals_.violations);
+  if (!ruling.is_undecided && !std::exchange(conversation.has_violated, true))
+    ++totals_.violating_conversations;
+  report_->refused(finding);
+}
+
+/// It is bound there, or a nested enactment has begun that must bind it.
+bool Judge::is_answered(const Enactment& enactment, ParameterId goal) const {
+  const Plan& plan = referee_.plan();
+  const Key& key = plan.protocol().parameters[goal].key;
+  const std::size_t own_size = plan.levels()[enactment.level].key.size();
+  const auto takes_over = [&](LevelId id) {
+    const Level& level = plan.levels()[id];
+    return level.is_public && level.key.size() > own_size && std::ranges::includes(key, level.key);
+  };
+  return llvm::any_of(enactment.sightings, [&](const Sighting& each) {
+    return plan[each.form].carries(goal) || llvm::any_of(plan[each.form].levels, takes_over);
+  });
+}
+
+void Judge::finish() {
+  if (!options_.role.empty()) return;
+  const Plan& plan = referee_.plan();
+  const IdVector<ParameterId, bool> is_ever_bound = referee_.ever_bound();
+  std::vector<ParameterId> missing;
+  for (const Enactment* enactment : referee_.ledger().enactments()) {
+    if (index(enactment->level) >= plan.levels().size()) continue;
+    missing.clear();
+    llvm::copy_if(
+        plan.levels()[enactment->level].goals, std::back_inserter(missing), [&](ParameterId goal) {
+          return plan.protocol().parameters[goal].key.empty() ? !is_ever_bound[goal]
+                                                              : !is_answered(*enactment, goal);
+        });
+    if (missing.empty()) continue;
+    const Emission* latest = nullptr;
+    for (const Sighting& each : enactment->sightings) {
+      if (latest == nullptr || each.latest().number > latest->number) latest = &each.latest();
+    }
+    const bool is_own = enactment->file != nullptr || latest == nullptr;
+    ++totals_.incomplete;
+    report_->incomplete({is_own ? monitor::Place{*enactment->file, enactment->line}
+                                : monitor::Place{*latest->file, latest->line},
+                         *enactment,
+                         is_own ? *enactment : *latest->enactments()[latest->form->outermost],
+                         missing});
+  }
+}
+
+monitor::MessageCoverage Judge::coverage() const {
+  const Protocol& protocol = referee_.plan().protocol();
+  monitor::MessageCoverage messages{protocol.schemas.size(), {}};
+  for (const SchemaId id : protocol.schemas.ids()) {
+    if (!referee_.is_ever_sent(id)) messages.unused.push_back(protocol.schemas[id].name);
+  }
+  return messages;
+}
+
+}  // namespace gtc::bspl

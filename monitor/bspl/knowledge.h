@@ -1,0 +1,91 @@
+// What a sender can have known, when the log does not say which messages had reached it.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <optional>
+
+#include "monitor/bspl/ledger.h"
+
+namespace gtc::bspl {
+
+// Note [Deliveries]
+//
+// An emission needs some message to have arrived for each `in`, and forbids all that carry an `out`
+// or `nil`. What has arrived stays so. A message can therefore serve an emission exactly if it was
+// sent before, and neither that emission nor a later one forbids it. Messages that can serve do not
+// get in each other's way, so no search is needed: some order of delivery justifies the emissions
+// if each `in` has such a message, at the first emission of the agent that has it.
+
+/// Of one agent, at the emission that is being judged.
+class Knowledge {
+ public:
+  /// The enactment is null if nothing has happened in it.
+  struct Fact {
+    const Enactment* enactment;
+    ParameterId parameter;
+  };
+
+  struct Obstacle {
+    enum class Kind : std::uint8_t {
+      /// The agent has sent `message`, which has the denied fact.
+      has_sent,
+      /// It has received `message`, which has that: in order to send `user`, if there is one.
+      has_received,
+      /// Nothing brings it the required fact, but `message`, if there is one, which it cannot have.
+      cannot_know,
+    };
+
+    Kind kind;
+    ParameterId parameter;
+    const Emission* message = nullptr;
+    const Emission* user = nullptr;
+  };
+
+  using Absence = llvm::function_ref<bool(const Emission&)>;
+
+  /// If `is_instant`, every message has arrived.
+  Knowledge(const Plan& plan, const Ledger& ledger, AgentId agent, bool is_instant)
+      : plan_(plan), ledger_(ledger), agent_(agent), is_instant_(is_instant) {}
+
+  void require(Fact fact) { required_.push_back(fact); }
+  void deny(Fact fact) { denied_.push_back(fact); }
+
+  /// Why no order of delivery gives it all that is required and nothing that is denied.
+  std::optional<Obstacle> obstacle();
+
+  // These are for when there is none.
+  bool can_know(Fact fact) const {
+    return first_sent(fact) != nullptr || has_source(fact, now, nullptr);
+  }
+  /// A denied parameter that the message would have told it.
+  std::optional<ParameterId> betrayal(const Emission& message) const;
+  /// Null unless it has sent the message, or is among the receivers.
+  const Sighting* sighting_of(const Emission& message) const;
+  /// Whether there is still none if all these messages are on their way.
+  bool can_lack(llvm::ArrayRef<const Emission*> messages, Absence is_among_them) const;
+
+ private:
+  static constexpr std::uint64_t now = ~std::uint64_t{0};
+
+  const Emission* first_sent(Fact fact) const;
+  /// A message to the agent that has the fact, and for which `is_wanted`.
+  template <class Predicate>
+  const Emission* find_carrier(Fact fact, Predicate is_wanted) const;
+  bool has_source(Fact fact, std::uint64_t time, Absence is_absent) const;
+  bool is_forbidden_since(const Emission& message, std::uint64_t time) const;
+  /// An earlier emission that has nothing else to go by.
+  const Emission* user_of(const Emission& message, Absence is_absent) const;
+
+  const Plan& plan_;
+  const Ledger& ledger_;
+  AgentId agent_;
+  bool is_instant_;
+  llvm::SmallVector<Fact, 8> required_;
+  llvm::SmallVector<Fact, 8> denied_;
+  /// Whether a message to the agent has a denied fact. That is rare.
+  bool has_doubt_ = false;
+};
+
+}  // namespace gtc::bspl

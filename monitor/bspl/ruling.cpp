@@ -1,0 +1,191 @@
+#include "monitor/bspl/ruling.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <array>
+#include <utility>
+
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+#include "monitor/bspl/reader.h"
+
+namespace gtc::bspl {
+namespace {
+
+constexpr std::size_t most_listed_values = 10;
+
+std::string describe_agents(llvm::ArrayRef<std::string_view> agents) {
+  std::vector<std::string> names;
+  for (const std::string_view each : agents) names.push_back(shortened(each, 40));
+  return abridged(names, most_listed_values);
+}
+
+/// The members of `set` that `other` lacks.
+Names without(std::string_view set, std::string_view other) {
+  Names members = members_of(set);
+  llvm::erase_if(members, [&](std::string_view each) { return has_member(other, each); });
+  return members;
+}
+
+std::string describe_tuple(llvm::StringRef tuple) {
+  const auto values = llvm::map_range(llvm::split(tuple, Enactment::separator), describe_value);
+  return concat("(", llvm::join(values, ", "), ")");
+}
+
+}  // namespace
+
+const char* name(Rule rule) {
+  constexpr std::array names{"none", "message", "role", "multicast", "binding", "subrole",
+                             "map",  "out",     "nil",  "in",        "query"};
+  return names.at(static_cast<std::size_t>(rule));
+}
+
+gt::Reason reason_of(Rule rule) {
+  if (rule == Rule::message) return gt::Reason::unknown;
+  if (rule == Rule::in) return gt::Reason::locked;
+  return rule == Rule::out || rule == Rule::nil ? gt::Reason::unexpected : gt::Reason::condition;
+}
+
+std::string describe_value(std::string_view value) {
+  if (!value.ends_with(monitor::Cell::item_end)) return ticked(value);
+  return concat("{", describe_agents(members_of(value)), "}");
+}
+
+std::string describe(const Emission& emission, const std::string* here) {
+  return concat(emission.form->schema->name, " (",
+                emission.file == here ? "line " : *emission.file + ":", emission.line, ")");
+}
+
+std::string Explainer::since(const Binding& binding) const {
+  return concat(name(binding.parameter), " is ", describe_value(binding.value()), " since ",
+                describe(*binding.emission, file_));
+}
+
+Ruling Explainer::multicast(const Binding& binding) const {
+  const std::string_view own = values_.cells[binding.parameter].text;
+  const Names missed = without(binding.value(), own);
+  const Names added = without(own, binding.value());
+  return {Rule::multicast,
+          concat(form_.schema->name, " must reach all of ", name(binding.parameter),
+                 " and no others, but ", missed.empty() ? "" : "misses " + describe_agents(missed),
+                 missed.empty() || added.empty() ? "" : " and ",
+                 added.empty() ? "" : "goes to " + describe_agents(added)),
+          {since(binding)}};
+}
+
+Ruling Explainer::conflict(const Binding& binding) const {
+  const Schema& schema = *form_.schema;
+  const ParameterId id = binding.parameter;
+  const bool is_receiver = llvm::is_contained(schema.receivers, id);
+  if (is_receiver && protocol_.parameters[id].is_set) return multicast(binding);
+  if (id == schema.sender || is_receiver)
+    return {Rule::role, concat(schema.name, id == schema.sender ? " comes from " : " goes to ",
+                               value(id), ", but ", since(binding))};
+  return {Rule::binding,
+          concat(schema.name, " has ", name(id), " ", value(id), ", but ", since(binding))};
+}
+
+Ruling Explainer::several_agents(ParameterId role) const {
+  return {Rule::role, concat(name(role), " is one agent, but ", form_.schema->name, " has ",
+                             value(role), " for it")};
+}
+
+Ruling Explainer::other_receivers(std::string_view logged) const {
+  std::vector<std::string> roles;
+  for (const ParameterId role : form_.schema->receivers) {
+    if (form_.carries(role)) roles.push_back(concat(name(role), " is ", value(role)));
+  }
+  return {Rule::multicast, concat(form_.schema->name, " goes to ", describe_value(logged), ", but ",
+                                  listed(roles, "and"))};
+}
+
+Ruling Explainer::outsider(std::string_view agent, ParameterId role, std::string_view set,
+                           const Binding* binding) const {
+  const ParameterId superrole = protocol_.parameters[role].superrole.value();
+  return {Rule::subrole,
+          concat(ticked(agent), " is not in ", name(superrole), ", so it cannot be ", name(role),
+                 " in ", form_.schema->name),
+          {binding != nullptr ? since(*binding)
+                              : concat(name(superrole), " is ", describe_value(set))}};
+}
+
+Ruling Explainer::remapped(ParameterId mapped, std::string_view tuple, const Binding& other,
+                           bool is_tuple_known) const {
+  return {
+      Rule::map,
+      concat(name(mapped), " must stand for ",
+             names_of(protocol_, protocol_.parameters[mapped].map), " one to one, but ",
+             is_tuple_known ? concat(describe_tuple(tuple), " has ", name(mapped), " ",
+                                     describe_value(other.value()))
+                            : concat(value(mapped), " stands for ", describe_tuple(other.value())),
+             " since ", describe(*other.emission, file_))};
+}
+
+Ruling Explainer::given(const Operand& operand) const {
+  return {operand.is_carried() ? Rule::out : Rule::nil,
+          concat(form_.schema->name, " can never be sent: all know ", name(operand.parameter),
+                 " from the start")};
+}
+
+Ruling Explainer::unviable(const Knowledge& sender, const Knowledge::Obstacle& obstacle,
+                           const Binding* binding) const {
+  using Kind = Knowledge::Obstacle::Kind;
+  const auto& [kind, id, message, user] = obstacle;
+  const std::string lead = concat(ticked(sender_), " cannot send ", form_.schema->name, ": it ");
+  if (kind != Kind::cannot_know) {
+    Ruling ruling{form_.carries(id) ? Rule::out : Rule::nil};
+    ruling.message = concat(lead, "knows ", name(id), ", which is `", bspl::name(ruling.rule),
+                            "`, since it has ", kind == Kind::has_sent ? "sent " : "received ",
+                            describe(*message, file_));
+    if (user != nullptr)
+      ruling.notes = {concat("without that, it could not have sent ", describe(*user, file_))};
+    return ruling;
+  }
+  Ruling ruling{Rule::in, concat(lead, "cannot know ", name(id), " ", value(id))};
+  if (message != nullptr) {
+    ruling.notes = {concat(describe(*message, file_), " would have told it, but also ",
+                           name(sender.betrayal(*message).value()), ", which it must not know")};
+  } else if (binding != nullptr) {
+    ruling.notes = {concat(since(*binding), ", but no message to it has had that")};
+  } else {
+    ruling.notes = {"no earlier message to or from it has had that"};
+  }
+  return ruling;
+}
+
+Ruling Explainer::unknown_set(ParameterId role, ParameterId set) const {
+  return {Rule::in, concat(ticked(sender_), " cannot send ", form_.schema->name,
+                           ": it cannot know ", name(set), ", and so who may be ", name(role))};
+}
+
+Ruling Explainer::query(Attachments::Answer answer) const {
+  std::vector<std::string> own;
+  std::vector<std::string> results;
+  for (const auto& [id, result] : answer.values) {
+    own.push_back(concat(name(id), " ", value(id)));
+    results.push_back(concat(name(id), " = ", result ? to_text(*result) : "null"));
+  }
+  const std::string& label = form_.schema->name;
+  Ruling ruling{answer.holds ? Rule::none : Rule::query};
+  ruling.message =
+      answer.holds
+          ? concat(label, " is what its query gives only if some messages had not reached ",
+                   ticked(sender_))
+          : concat(label, own.empty() ? "" : " with " + listed(own, "and"),
+                   " is not what its query gives, whichever messages had reached ",
+                   ticked(sender_));
+  if (!results.empty() || !answer.has_row)
+    ruling.notes.push_back(
+        concat("with all of them, it gives ",
+               answer.has_row ? shortened(listed(results, "and"), 400) : "no row"));
+  std::vector<std::string> late;
+  for (const Emission* each : answer.on_their_way) late.push_back(describe(*each, file_));
+  if (!late.empty())
+    ruling.notes.push_back(concat("it holds without ", abridged(late, most_listed_values),
+                                  "; `--delivery instant` would refuse it"));
+  ruling.values = std::move(answer.values);
+  return ruling;
+}
+
+}  // namespace gtc::bspl

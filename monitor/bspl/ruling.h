@@ -1,0 +1,86 @@
+// The verdict on one emission, and the words for it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "monitor/bspl/attachments.h"
+
+namespace gtc::bspl {
+
+/// What an emission breaks. The later it is checked, the more of a message the record has matched.
+enum class Rule : std::uint8_t {
+  none,
+  message,
+  role,
+  multicast,
+  binding,
+  subrole,
+  map,
+  out,
+  nil,
+  in,
+  query
+};
+
+const char* name(Rule rule);
+/// That of a `.gt` spec's which comes closest.
+gt::Reason reason_of(Rule rule);
+
+struct Ruling {
+  bool is_accepted() const { return rule == Rule::none; }
+
+  Rule rule = Rule::none;
+  /// Of an accepted one: on what doubtful ground, if on any.
+  std::string message = {};
+  std::vector<std::string> notes = {};
+  bool is_resend = false;
+  /// The query gave no answer.
+  bool is_undecided = false;
+  /// What the query gives instead, over all that the sender could have had.
+  std::vector<std::pair<ParameterId, Database::Cell>> values = {};
+};
+
+/// "`7`", or "{a, b}"
+std::string describe_value(std::string_view value);
+
+/// "bid (line 4)", with its file if that is not `here`.
+std::string describe(const Emission& emission, const std::string* here);
+
+/// Puts the refusals of one emission into words.
+class Explainer {
+ public:
+  Explainer(const Protocol& protocol, const Form& form, const Values& values,
+            std::string_view sender, const std::string* file)
+      : protocol_(protocol), form_(form), values_(values), sender_(sender), file_(file) {}
+
+  Ruling conflict(const Binding& binding) const;
+  Ruling several_agents(ParameterId role) const;
+  Ruling other_receivers(std::string_view logged) const;
+  /// `binding` is the set's, unless this emission binds it.
+  Ruling outsider(std::string_view agent, ParameterId role, std::string_view set,
+                  const Binding* binding) const;
+  /// `other` is what one side of the relation is paired with already.
+  Ruling remapped(ParameterId mapped, std::string_view tuple, const Binding& other,
+                  bool is_tuple_known) const;
+  Ruling given(const Operand& operand) const;
+  Ruling unviable(const Knowledge& sender, const Knowledge::Obstacle& obstacle,
+                  const Binding* binding) const;
+  Ruling unknown_set(ParameterId role, ParameterId set) const;
+  /// For any answer but a plain yes.
+  Ruling query(Attachments::Answer answer) const;
+
+ private:
+  const std::string& name(ParameterId id) const { return protocol_.parameters[id].name; }
+  std::string value(ParameterId id) const { return describe_value(values_.cells[id].text); }
+  std::string since(const Binding& binding) const;
+  Ruling multicast(const Binding& binding) const;
+
+  const Protocol& protocol_;
+  const Form& form_;
+  const Values& values_;
+  std::string_view sender_;
+  const std::string* file_;
+};
+
+}  // namespace gtc::bspl
