@@ -41,6 +41,7 @@ class BsplWriter {
       if (role.is_set || (role.superrole && reduced_.casting[id].size() == 1))
         out_ << "// " << role.name << " is " << names(reduced_.casting[id]) << ".\n";
     }
+    write_caveats();
     out_ << title << " {\n  roles " << llvm::join(agents_, ", ") << '\n';
     write_declarations();
     out_ << '\n';
@@ -90,6 +91,18 @@ class BsplWriter {
          parameter.map.empty() ? std::vector<FactId>() : keys_of(fact, parameter.map))
       mapped.push_back(names_[each]);
     return mapped.empty() ? " key" : concat(" key map(", llvm::join(mapped, ", "), ")");
+  }
+
+  void write_caveats() {
+    std::map<FactId, std::set<AgentId>> binders;
+    for (const Reduced::Message& message : reduced_.messages) {
+      for (const FactId each : message.outs) binders[each].insert(message.from);
+    }
+    for (const auto& [fact, agents] : binders) {
+      if (agents.size() > 1 && reduced_.facts[fact].is_settled)
+        out_ << "// " << names_[fact]
+             << " has one possible value, so binding it twice is safe. BSPL cannot say that.\n";
+    }
   }
 
   void write_declarations() {

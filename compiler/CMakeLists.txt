@@ -107,6 +107,7 @@ add_library(gtc_compiler STATIC
   bspl/histories.cpp
   bspl/query.cpp
   bspl/reduce.cpp
+  bspl/rehearsal.cpp
   bspl/verify.cpp
   driver/bspl.cpp
   driver/compile.cpp

@@ -50,7 +50,8 @@ else()
   set(compilers "${GTC_GXX}:${GTC_CLANGXX}")
 endif()
 
-foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_data
+foreach(script IN ITEMS tool/test_bspl tool/test_bspl_random tool/test_commands
+    tool/test_compose tool/test_data
     tool/test_data_random tool/test_headers tool/test_input
     tool/test_jobs tool/test_logs tool/test_monitor tool/test_scribble tool/test_simulate
     tool/test_specs tool/test_time tool/test_verify tool/test_verify_random test_layers)
@@ -63,7 +64,7 @@ foreach(script IN ITEMS tool/test_commands tool/test_compose tool/test_data
     "COMPILERS=${compilers}" "SANITIZE=${sanitize}")
 endforeach()
 if(GTC_SANITIZE)
-  set_property(TEST test_input test_data test_scribble test_verify APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
+  set_property(TEST test_bspl test_input test_data test_scribble test_verify APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
 else()
   add_subdirectory(docs)
 endif()

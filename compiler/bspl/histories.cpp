@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "compiler/bspl/rehearsal.h"
 #include "compiler/solver/session.h"
 
 namespace gtc::bspl {
@@ -37,17 +38,17 @@ class Histories::Formula {
       : session_(session),
         context_(session.context()),
         reduced_(reduced),
-        solver_(session.make_solver()),
+        solver_(context_, "QF_FD"),
         generators_(reduced.facts.size()) {
-    solver_.set("auto_config", false);
-    solver_.set("arith.solver", 1U);  // difference logic
+    solver_.set("ctrl_c", false);
     for (std::size_t message = 0; message < reduced.messages.size(); ++message) add_events(message);
     for (std::size_t message = 0; message < reduced.messages.size(); ++message)
       add_viability(message);
-    for (const auto& [known, knowledge] : knowledge_) add_sources(knowledge);
     for (const FactId id : reduced.facts.ids()) {
+      solver_.add(is_bound(id) == z3::mk_or(happenings(generators_[id])));
       if (reduced.facts[id].is_fresh) add_exclusion(generators_[id]);
     }
+    for (const auto& [known, knowledge] : knowledge_) add_sources(known.second, knowledge);
   }
 
   z3::expr has_conflict() {
@@ -87,7 +88,11 @@ class Histories::Formula {
   }
 
   std::optional<History> find(const z3::expr& goal) {
-    if (!has_times_ && !solve(goal)) return std::nullopt;
+    if (!has_times_) {
+      const Assumed scope(solver_);
+      solver_.add(goal);
+      if (!session_.check(solver_)) return std::nullopt;
+    }
     if (!std::exchange(has_times_, true)) add_times();
     return solve(goal);
   }
@@ -143,7 +148,10 @@ class Histories::Formula {
     return found;
   }
 
-  z3::expr is_bound(FactId fact) { return z3::mk_or(happenings(generators_[fact])); }
+  z3::expr is_bound(FactId fact) {
+    return context_.constant(context_.int_symbol(static_cast<int>(index(fact))),
+                             context_.bool_sort());
+  }
 
   Knowledge& knowledge(AgentId agent, FactId fact) {
     const auto found = knowledge_.find({agent, fact});
@@ -195,9 +203,12 @@ class Histories::Formula {
     if (events.size() > 1) solver_.add(z3::atmost(happenings(events), 1));
   }
 
-  void add_sources(const Knowledge& knowledge) {
+  void add_sources(FactId fact, const Knowledge& knowledge) {
     if (!knowledge.is_required && !knowledge.is_denied) return;
     solver_.add(knowledge.is_known == z3::mk_or(happenings(knowledge.sources)));
+    // The times would imply this. Without it, two messages could each learn a fact from the other.
+    if (!reduced_.facts[fact].is_given)
+      solver_.add(z3::implies(knowledge.is_known, is_bound(fact)));
     Events own = knowledge.sources;
     std::erase_if(own, [&](std::size_t each) { return events_[each].event.receiver.has_value(); });
     add_exclusion(own);
@@ -207,9 +218,11 @@ class Histories::Formula {
     const Reduced::Message& message = reduced_.messages[number];
     z3::expr_vector reasons(context_);
     for (const FactId fact : message.required()) reasons.push_back(!knows(message.from, fact));
-    for (const FactId fact : message.denied()) reasons.push_back(knows(message.from, fact));
+    for (const FactId fact : message.nils) reasons.push_back(knows(message.from, fact));
     for (const FactId fact : message.outs) {
-      if (reduced_.facts[fact].is_fresh) reasons.push_back(is_bound(fact));
+      const Reduced::Fact& own = reduced_.facts[fact];
+      if (generators_[fact].size() == 1 && !own.is_given) continue;
+      reasons.push_back(own.is_fresh && !own.is_given ? is_bound(fact) : knows(message.from, fact));
     }
     return z3::mk_or(reasons);
   }
@@ -234,6 +247,12 @@ class Histories::Formula {
   }
 
   void add_times() {
+    const z3::expr_vector timeless = solver_.assertions();
+    solver_ = session_.make_solver();
+    solver_.set("auto_config", false);
+    solver_.set("arith.solver", 1U);  // difference logic
+    solver_.set("relevancy", 0U);
+    for (const z3::expr& each : timeless) solver_.add(each);
     for (const Occurrence& each : events_) add_times(each);
     for (const auto& [known, knowledge] : knowledge_) {
       z3::expr_vector in_time(context_);
@@ -269,7 +288,8 @@ class Histories::Formula {
   z3::context& context_;
   const Reduced& reduced_;
   z3::solver solver_;
-  int constants_ = 0;
+  /// The first are those of `is_bound`.
+  int constants_ = static_cast<int>(reduced_.facts.size());
   bool has_times_ = false;
   std::vector<Occurrence> events_;
   /// By the message.
@@ -303,6 +323,8 @@ std::optional<History> Histories::find_dead_end() {
 
 /// A history that goes on for as long as it can is likely to have many of the messages.
 void Histories::mark_sent(IdVector<SchemaId, bool>& is_sent) {
+  rehearse(*reduced_, is_sent);
+  if (!llvm::is_contained(is_sent, false)) return;
   const z3::expr is_maximal = formula().is_maximal();
   session_->z3.renew();
   while (const std::optional<History> history =

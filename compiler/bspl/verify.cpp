@@ -142,8 +142,7 @@ class Narrator {
       if (reduced_.facts[fact].is_given || learnt_from_.contains({message.from, fact})) continue;
       if (binders_[fact].empty())
         return {{place(message, fact), concat("this waits for ", name(fact))}, fact};
-      return {{place(message, fact), concat("no message tells ", sender, " ", name(fact))},
-              std::nullopt};
+      return {{place(message, fact), concat(sender, " never learns ", name(fact))}, std::nullopt};
     }
     return {{schema(message).span, "this has been sent"}, std::nullopt};
   }
@@ -212,6 +211,27 @@ void warn_of_unsent(const Protocol& protocol, const IdVector<SchemaId, bool>& is
   }
 }
 
+/// The checks let one chosen member play a subrole. Where sending is what binds it, any could.
+void warn_of_open_subroles(const Protocol& protocol, const Reduced& reduced,
+                           std::set<SchemaId>& warned, Diagnostics& diagnostics) {
+  for (const Reduced::Message& message : reduced.messages) {
+    const Schema& schema = protocol.schemas[message.origin];
+    const Parameter& sender = protocol.parameters[schema.sender];
+    const auto is_sender = [&](FactId each) { return reduced.facts[each].origin == schema.sender; };
+    if (!sender.superrole || sender.is_key || llvm::none_of(message.outs, is_sender) ||
+        !warned.insert(message.origin).second)
+      continue;
+    diagnostics.report(
+        {.code = Code::unchecked,
+         .message = concat("several members of ", protocol.parameters[*sender.superrole].name,
+                           " could each bind ", sender.name, " by sending ", schema.name,
+                           ", but the checks let only one try"),
+         .marks = {{schema.find(schema.sender)->span}},
+         .help = concat("make ", sender.name, " a `key`, or give ", schema.name,
+                        " an `in` that comes only with a binding of ", sender.name)});
+  }
+}
+
 /// With one binding of each key, `k` of `m[out id, out k]` shuts out `n[in id, out k]`. In truth
 /// the two start different enactments within one `id`, and that of `n` is never looked at.
 void warn_of_shadowed_keys(const Protocol& protocol, Diagnostics& diagnostics) {
@@ -252,6 +272,7 @@ Verdicts verify(const Protocol& protocol, const Company& company, const Budget& 
   bool knows_unsent = !diagnostics.allows(Code::dead);
   Histories histories(budget);
   std::size_t spent = 0;
+  std::set<SchemaId> warned;
   for (Casting& casting : castings_of(protocol, company, /*is_up_to_symmetry=*/true)) {
     const Reduced reduced = reduce(protocol, std::move(casting), spent);
     histories.take(reduced);
@@ -266,6 +287,7 @@ Verdicts verify(const Protocol& protocol, const Company& company, const Budget& 
                           .marks = {{protocol.span}},
                           .help = "raise `--max-effort`, or pass `--allow dead`"});
     }
+    warn_of_open_subroles(protocol, reduced, warned, diagnostics);
   }
   if (knows_unsent) warn_of_unsent(protocol, is_sent, diagnostics);
   warn_of_shadowed_keys(protocol, diagnostics);

@@ -62,7 +62,7 @@ class Attachments::Search {
     const auto is_it = [&](const Emission& each) { return &each == &message; };
     if (sighting == nullptr || sender_.betrayal(message)) {
       entry->second = Status::out_of_reach;
-    } else if (!sighting->is_own && sender_.can_lack(&message, is_it)) {
+    } else if (!sighting->is_own() && sender_.can_lack(&message, is_it)) {
       entry->second = Status::in_doubt;
     }
     return entry->second;

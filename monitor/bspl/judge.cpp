@@ -88,6 +88,7 @@ void Judge::judge(const Record& record, monitor::Place place) {
 
 /// It is bound there, or a nested enactment has begun that must bind it.
 bool Judge::is_answered(const Enactment& enactment, ParameterId goal) const {
+  if (enactment.binding(goal) != nullptr) return true;
   const Plan& plan = referee_.plan();
   const Key& key = plan.protocol().parameters[goal].key;
   const std::size_t own_size = plan.levels()[enactment.level].key.size();
@@ -96,7 +97,7 @@ bool Judge::is_answered(const Enactment& enactment, ParameterId goal) const {
     return level.is_public && level.key.size() > own_size && std::ranges::includes(key, level.key);
   };
   return llvm::any_of(enactment.sightings, [&](const Sighting& each) {
-    return plan[each.form].carries(goal) || llvm::any_of(plan[each.form].levels, takes_over);
+    return plan[each.form()].carries(goal) || llvm::any_of(plan[each.form()].levels, takes_over);
   });
 }
 
@@ -106,7 +107,6 @@ void Judge::finish() {
   const IdVector<ParameterId, bool> is_ever_bound = referee_.ever_bound();
   std::vector<ParameterId> missing;
   for (const Enactment* enactment : referee_.ledger().enactments()) {
-    if (index(enactment->level) >= plan.levels().size()) continue;
     missing.clear();
     llvm::copy_if(
         plan.levels()[enactment->level].goals, std::back_inserter(missing), [&](ParameterId goal) {

@@ -10,19 +10,23 @@ constexpr auto any_emission = [](const Emission&) { return true; };
 }  // namespace
 
 const Emission* Knowledge::first_sent(Fact fact) const {
-  const Emission* first = nullptr;
-  ledger_.find_sighting(fact.enactment, agent_, [&](const Sighting& each) {
-    if (each.is_own && plan_[each.form].carries(fact.parameter)) first = each.first;
-    return false;
+  const Sighting* found = ledger_.find_sighting(fact.enactment, agent_, [&](const Sighting& each) {
+    return each.is_own() && plan_[each.form()].carries(fact.parameter);
   });
-  return first;
+  return found != nullptr ? &found->first() : nullptr;
+}
+
+bool Knowledge::has_met(Fact fact) const {
+  return ledger_.find_sighting(fact.enactment, agent_, [&](const Sighting& each) {
+    return plan_[each.form()].carries(fact.parameter);
+  }) != nullptr;
 }
 
 template <class Predicate>
 const Emission* Knowledge::find_carrier(Fact fact, Predicate is_wanted) const {
   const Emission* found = nullptr;
   ledger_.find_sighting(fact.enactment, agent_, [&](const Sighting& each) {
-    if (!each.is_own && plan_[each.form].carries(fact.parameter)) found = each.find(is_wanted);
+    if (!each.is_own() && plan_[each.form()].carries(fact.parameter)) found = each.find(is_wanted);
     return found != nullptr;
   });
   return found;
@@ -41,8 +45,8 @@ std::optional<ParameterId> Knowledge::betrayal(const Emission& message) const {
 bool Knowledge::is_forbidden_since(const Emission& message, std::uint64_t time) const {
   return llvm::any_of(message.enactments(), [&](const Enactment* enactment) {
     return ledger_.find_sighting(enactment, agent_, [&](const Sighting& each) {
-      const Form& form = plan_[each.form];
-      return each.is_own && each.latest().number >= time &&
+      const Form& form = plan_[each.form()];
+      return each.is_own() && each.latest().number >= time &&
              llvm::any_of(form.operands, [&](const Operand& operand) {
                return operand.must_be_unknown() && form.levels[operand.level] == enactment->level &&
                       message.form->carries(operand.parameter);
@@ -77,6 +81,7 @@ const Emission* Knowledge::user_of(const Emission& message, Absence is_absent) c
 std::optional<Knowledge::Obstacle> Knowledge::obstacle() {
   using Kind = Obstacle::Kind;
   for (const Fact fact : denied_) {
+    if (!has_met(fact)) continue;
     if (const Emission* sent = first_sent(fact)) return {{Kind::has_sent, fact.parameter, sent}};
     const Emission* carrier = find_carrier(fact, any_emission);
     if (carrier != nullptr && is_instant_) return {{Kind::has_received, fact.parameter, carrier}};
@@ -99,8 +104,9 @@ std::optional<Knowledge::Obstacle> Knowledge::obstacle() {
 }
 
 const Sighting* Knowledge::sighting_of(const Emission& message) const {
-  return ledger_.find_sighting(message.enactments().front(), agent_,
-                               [&](const Sighting& each) { return each.first == &message; });
+  return ledger_.find_sighting(message.enactments().front(), agent_, [&](const Sighting& each) {
+    return each.find([&](const Emission& own) { return &own == &message; });
+  });
 }
 
 bool Knowledge::can_lack(llvm::ArrayRef<const Emission*> messages, Absence is_among_them) const {

@@ -57,7 +57,8 @@ class Knowledge {
 
   // These are for when there is none.
   bool can_know(Fact fact) const {
-    return first_sent(fact) != nullptr || has_source(fact, now, nullptr);
+    return has_doubt_ ? first_sent(fact) != nullptr || has_source(fact, now, nullptr)
+                      : has_met(fact);
   }
   /// A denied parameter that the message would have told it.
   std::optional<ParameterId> betrayal(const Emission& message) const;
@@ -70,6 +71,8 @@ class Knowledge {
   static constexpr std::uint64_t now = ~std::uint64_t{0};
 
   const Emission* first_sent(Fact fact) const;
+  /// Whether a message from or to the agent has it.
+  bool has_met(Fact fact) const;
   /// A message to the agent that has the fact, and for which `is_wanted`.
   template <class Predicate>
   const Emission* find_carrier(Fact fact, Predicate is_wanted) const;

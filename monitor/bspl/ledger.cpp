@@ -6,6 +6,20 @@
 
 namespace gtc::bspl {
 
+Binding::Binding(ParameterId parameter, std::string_view value, Arena& arena)
+    : parameter_(parameter), size_(static_cast<std::uint32_t>(value.size())) {
+  if (value.size() <= near_.size()) {
+    std::ranges::copy(value, near_.begin());
+  } else {
+    far_ = llvm::StringRef(value).copy(arena).data();
+  }
+}
+
+void Sighting::add(const Emission& emission, Arena& arena) {
+  links_ = new (arena.Allocate<Link>()) Link{&emission, &first(), has_several_ ? links_ : nullptr};
+  has_several_ = true;
+}
+
 Enactment* Ledger::find(LevelId level, std::string_view key) const {
   const std::uint64_t wanted = hash(level, key);
   for (std::size_t at = home(wanted);; at = home(at + 1)) {
@@ -22,19 +36,14 @@ void Ledger::place(Slot slot) {
   slots_[at] = slot;
 }
 
-/// Its arrays start out right behind it, so that one prefetch brings all of a small one.
-Enactment& Ledger::add(LevelId level, std::string_view key) {
-  constexpr std::size_t most_reserved = 6;
+Enactment& Ledger::add_entry(LevelId level, std::string_view key) {
   void* memory = arena_.Allocate(sizeof(Enactment) + key.size(), alignof(Enactment));
+  // What is allocated next has not been touched for a long time, or ever.
+  for (std::size_t ahead = 512; ahead < 1024; ahead += 64)
+    __builtin_prefetch(static_cast<char*>(memory) + ahead, 1);
   auto* added = new (memory) Enactment{level, static_cast<std::uint32_t>(key.size())};
   std::ranges::copy(key, reinterpret_cast<char*>(added + 1));
-  if (index(level) < plan_.levels().size()) {
-    const Level& planned = plan_.levels()[level];
-    added->bindings.reserve(std::min(planned.binding_count, most_reserved), arena_);
-    added->sightings.reserve(std::min(2 * planned.forms.size(), most_reserved), arena_);
-  }
-  enactments_.push_back(added);
-  if (2 * enactments_.size() > slots_.size()) {
+  if (3 * ++entry_count_ > 2 * slots_.size()) {
     for (const Slot slot : std::exchange(slots_, hash_slots(2 * slots_.size(), Slot()))) {
       if (slot.enactment != nullptr) place(slot);
     }
@@ -43,45 +52,61 @@ Enactment& Ledger::add(LevelId level, std::string_view key) {
   return *added;
 }
 
-std::string_view Ledger::keep(std::string_view text) { return llvm::StringRef(text).copy(arena_); }
+/// Its arrays start out right behind it, so that one prefetch brings all of a small one.
+Enactment& Ledger::add(LevelId level, std::string_view key) {
+  Enactment& added = add_entry(level, key);
+  const Level& planned = plan_.levels()[level];
+  added.bindings.reserve(std::min<std::size_t>(planned.binding_count, 8), arena_);
+  added.sightings.reserve(std::min<std::size_t>(planned.sighting_count, 12), arena_);
+  enactments_.push_back(&added);
+  return added;
+}
+
+void Ledger::add_pair(LevelId table, std::string_view key, std::string_view value,
+                      const Emission& emission) {
+  Enactment& pair = add_entry(table, key);
+  bind(pair, {}, value);
+  pair.sightings.emplace_back(arena_, AgentId(), true, emission);
+}
 
 AgentId Ledger::agent(std::string_view name) {
   const auto found = agents_.find(name);
   if (found != agents_.end()) return found->second;
-  return agents_.try_emplace(keep(name), id_at<AgentId>(agents_.size())).first->second;
+  return agents_.try_emplace(llvm::StringRef(name).copy(arena_), id_at<AgentId>(agents_.size()))
+      .first->second;
 }
 
-const Emission& Ledger::add(Emission emission, std::span<Enactment* const> enactments) {
+const Emission& Ledger::add(const Emission& emission, std::span<Enactment* const> enactments) {
   void* memory = arena_.Allocate(sizeof(Emission) + enactments.size_bytes(), alignof(Emission));
   auto* added = new (memory) Emission(emission);
   std::ranges::copy(enactments, reinterpret_cast<Enactment**>(added + 1));
   return *added;
 }
 
-void Ledger::bind(Enactment& enactment, ParameterId parameter, std::string_view value,
-                  const Emission& emission) {
-  enactment.bindings.push_back(
-      {parameter, static_cast<std::uint32_t>(value.size()), keep(value).data(), &emission}, arena_);
+llvm::ArrayRef<std::uint32_t> Ledger::places_of(const Enactment& enactment, AgentId agent) const {
+  const auto found = places_.find({&enactment, index(agent)});
+  if (found == places_.end()) return {};
+  return found->second;
 }
 
 void Ledger::add_sighting(AgentId agent, bool is_own, const Emission& emission) {
+  const auto is_alike = [&](const Sighting& each) {
+    return each.form() == emission.form->id && each.is_own() == is_own;
+  };
   for (Enactment* enactment : emission.enactments()) {
-    ArenaVector<Sighting>& sightings = enactment->sightings;
-    Sighting* alike = find_sighting(enactment, agent, [&](const Sighting& each) {
-      return each.form == emission.form->id && each.is_own == is_own;
-    });
-    if (alike != nullptr) {
-      alike->later =
-          new (arena_.Allocate<Sighting::Link>()) Sighting::Link{&emission, alike->later};
+    const bool may_recur =
+        enactment != emission.enactments().front() || emission.form->schema->key.empty();
+    if (Sighting* alike = may_recur ? find_sighting(enactment, agent, is_alike) : nullptr) {
+      alike->add(emission, arena_);
       continue;
     }
-    sightings.push_back(
-        {agent, latest_sighting(*enactment, agent), emission.form->id, is_own, &emission}, arena_);
+    ArenaVector<Sighting>& sightings = enactment->sightings;
+    sightings.emplace_back(arena_, agent, is_own, emission);
     if (sightings.size() <= most_scanned) continue;
     const bool is_first_too_many = sightings.size() == most_scanned + 1;
     for (std::uint32_t at = is_first_too_many ? 0 : sightings.size() - 1; at < sightings.size();
          ++at)
-      latest_sightings_[{enactment, index(sightings[at].agent)}] = at + 1;
+      places_[{enactment, index(sightings[at].agent())}].push_back(at);
   }
 }
 

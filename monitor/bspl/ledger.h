@@ -5,6 +5,8 @@
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <array>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,44 +33,69 @@ struct Emission {
   std::uint64_t line;
 };
 
-struct Binding {
-  std::string_view value() const { return {text, size}; }
+class Binding {
+ public:
+  Binding(ParameterId parameter, std::string_view value, Arena& arena);
 
-  ParameterId parameter;
-  std::uint32_t size;
-  const char* text;
-  const Emission* emission;
+  ParameterId parameter() const { return parameter_; }
+  std::string_view value() const { return {size_ <= near_.size() ? near_.data() : far_, size_}; }
+
+ private:
+  ParameterId parameter_;
+  std::uint32_t size_;
+  union {
+    std::array<char, sizeof(char*)> near_{};
+    const char* far_;
+  };
 };
 
 /// The emissions of one form that an agent has sent, or that were sent to it. There are several if
 /// the form's key is nested in the enactment's.
-struct Sighting {
-  struct Link {
-    const Emission* emission;
-    const Link* earlier;
-  };
+class Sighting {
+ public:
+  Sighting(AgentId agent, bool is_own, const Emission& emission)
+      : agent_(agent),
+        form_(index(emission.form->id) & form_mask),
+        is_own_(is_own),
+        only_(&emission) {}
 
-  static constexpr std::uint32_t none = ~std::uint32_t{0};
+  AgentId agent() const { return agent_; }
+  FormId form() const { return id_at<FormId>(form_); }
+  bool is_own() const { return is_own_; }
+  const Emission& first() const { return has_several_ ? *links_->first : *only_; }
+  const Emission& latest() const { return has_several_ ? *links_->emission : *only_; }
 
-  const Emission& latest() const { return later != nullptr ? *later->emission : *first; }
-
-  /// The first for which `is_wanted`, or null.
+  /// One for which `is_wanted`, or null.
   template <class Predicate>
   const Emission* find(Predicate is_wanted) const {
-    if (is_wanted(*first)) return first;
-    for (const Link* link = later; link != nullptr; link = link->earlier) {
+    if (is_wanted(first())) return &first();
+    for (const Link* link = has_several_ ? links_ : nullptr; link != nullptr;
+         link = link->earlier) {
       if (is_wanted(*link->emission)) return link->emission;
     }
     return nullptr;
   }
 
-  AgentId agent;
-  /// The place of the agent's previous one.
-  std::uint32_t previous;
-  FormId form;
-  bool is_own;
-  const Emission* first;
-  const Link* later = nullptr;
+  void add(const Emission& emission, Arena& arena);
+
+ private:
+  static constexpr std::uint32_t form_mask = (1U << 30U) - 1;
+
+  struct Link {
+    const Emission* emission;
+    const Emission* first;
+    /// Null for the second.
+    const Link* earlier;
+  };
+
+  AgentId agent_;
+  std::uint32_t form_ : 30;
+  bool is_own_ : 1;
+  bool has_several_ : 1 = false;
+  union {
+    const Emission* only_;
+    const Link* links_;
+  };
 };
 
 /// An array that grows within an arena.
@@ -77,14 +104,15 @@ class ArenaVector {
  public:
   void reserve(std::size_t capacity, Arena& arena) {
     Item* const moved = arena.Allocate<Item>(capacity);
-    std::ranges::copy(*this, moved);
+    std::uninitialized_copy(begin(), end(), moved);
     items_ = moved;
     capacity_ = static_cast<std::uint32_t>(capacity);
   }
 
-  void push_back(const Item& item, Arena& arena) {
+  template <class... Parts>
+  void emplace_back(Arena& arena, Parts&&... parts) {
     if (size_ == capacity_) reserve(std::max<std::size_t>(1, 2 * std::size_t{size_}), arena);
-    items_[size_++] = item;
+    std::construct_at(items_ + size_++, std::forward<Parts>(parts)...);
   }
 
   Item& operator[](std::size_t at) const { return items_[at]; }
@@ -113,8 +141,10 @@ struct Enactment {
   }
 
   const Binding* binding(ParameterId parameter) const {
-    const Binding* found = std::ranges::find(bindings, parameter, &Binding::parameter);
-    return found == bindings.end() ? nullptr : found;
+    for (const Binding& each : bindings) {
+      if (each.parameter() == parameter) return &each;
+    }
+    return nullptr;
   }
 
   LevelId level;
@@ -137,7 +167,6 @@ class Ledger {
   }
 
   Enactment* find(LevelId level, std::string_view key) const;
-  /// A level past the plan's serves as a table of its own.
   Enactment& add(LevelId level, std::string_view key);
   /// In the order of their first records.
   const std::vector<Enactment*>& enactments() const { return enactments_; }
@@ -147,7 +176,7 @@ class Ledger {
   void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
   [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash) const {
     constexpr std::size_t cache_line = 64;
-    constexpr std::size_t lines = 6;
+    constexpr std::size_t lines = 7;
     std::size_t at = home(hash);
     while (slots_[at].hash != hash && slots_[at].enactment != nullptr) at = home(at + 1);
     const auto* bytes = reinterpret_cast<const char*>(slots_[at].enactment);
@@ -157,50 +186,53 @@ class Ledger {
 
   AgentId agent(std::string_view name);
 
-  const Emission& add(Emission emission, std::span<Enactment* const> enactments);
-  void bind(Enactment& enactment, ParameterId parameter, std::string_view value,
-            const Emission& emission);
+  const Emission& add(const Emission& emission, std::span<Enactment* const> enactments);
+  void bind(Enactment& enactment, ParameterId parameter, std::string_view value) {
+    enactment.bindings.emplace_back(arena_, parameter, value, arena_);
+  }
+  /// To a table past the plan's levels. The entry has that one binding, and one sighting.
+  void add_pair(LevelId table, std::string_view key, std::string_view value,
+                const Emission& emission);
   void add_sighting(AgentId agent, bool is_own, const Emission& emission);
 
-  /// The first of an agent's sightings for which `is_wanted`, from the latest back, or null.
+  /// The first of an agent's sightings for which `is_wanted`, or null.
   template <class Predicate>
   Sighting* find_sighting(const Enactment* enactment, AgentId agent, Predicate is_wanted) const {
     if (enactment == nullptr) return nullptr;
-    for (std::uint32_t at = latest_sighting(*enactment, agent); at != Sighting::none;) {
-      Sighting& sighting = enactment->sightings[at];
-      if (is_wanted(sighting)) return &sighting;
-      at = sighting.previous;
+    if (enactment->sightings.size() <= most_scanned) {
+      for (Sighting& each : enactment->sightings) {
+        if (each.agent() == agent && is_wanted(each)) return &each;
+      }
+      return nullptr;
+    }
+    for (const std::uint32_t at : places_of(*enactment, agent)) {
+      if (is_wanted(enactment->sightings[at])) return &enactment->sightings[at];
     }
     return nullptr;
   }
 
  private:
-  /// Past so many sightings, an agent's are found through `latest_sightings_`.
-  static constexpr std::uint32_t most_scanned = 32;
+  /// Past so many sightings, an agent's are found through `places_`.
+  static constexpr std::uint32_t most_scanned = 48;
 
   struct Slot {
     Enactment* enactment = nullptr;
     std::uint64_t hash = 0;
   };
 
-  std::uint32_t latest_sighting(const Enactment& enactment, AgentId agent) const {
-    std::uint32_t at = enactment.sightings.size();
-    if (at > most_scanned) return latest_sightings_.lookup({&enactment, index(agent)}) - 1;
-    while (at > 0 && enactment.sightings[at - 1].agent != agent) --at;
-    return at - 1;
-  }
-
+  llvm::ArrayRef<std::uint32_t> places_of(const Enactment& enactment, AgentId agent) const;
+  Enactment& add_entry(LevelId level, std::string_view key);
   std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
   void place(Slot slot);
-  std::string_view keep(std::string_view text);
 
   const Plan& plan_;
   Arena arena_;
   std::vector<Slot> slots_ = std::vector<Slot>(64);
+  std::size_t entry_count_ = 0;
   std::vector<Enactment*> enactments_;
   llvm::DenseMap<llvm::StringRef, AgentId> agents_;
-  /// Each is one more than the place.
-  llvm::DenseMap<std::pair<const Enactment*, std::uint32_t>, std::uint32_t> latest_sightings_;
+  llvm::DenseMap<std::pair<const Enactment*, std::uint32_t>, llvm::SmallVector<std::uint32_t, 4>>
+      places_;
 };
 
 }  // namespace gtc::bspl

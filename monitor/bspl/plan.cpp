@@ -26,7 +26,8 @@ Plan::Plan(const Protocol& protocol, IdVector<ParameterId, bool> is_fixed)
   std::map<std::tuple<std::string, ParameterId, Parameters, Parameters>, SchemaId> shapes;
   for (const SchemaId id : protocol.schemas.ids()) {
     const Schema& schema = protocol.schemas[id];
-    Form& form = forms_.emplace_back(Form{id_at<FormId>(index(id)), id, &schema});
+    Form& form =
+        *forms_.emplace_back(std::make_unique<Form>(Form{id_at<FormId>(index(id)), id, &schema}));
     has_keyless_message_ |= schema.key.empty();
     add_operands(form);
     add_constraints(form);
@@ -35,7 +36,12 @@ Plan::Plan(const Protocol& protocol, IdVector<ParameterId, bool> is_fixed)
             .try_emplace({schema.name, schema.sender, sorted_set(schema.receivers), form.carried},
                          id)
             .first->second;
-    for (const LevelId level : form.levels) levels_[level].forms.push_back(form.id);
+    for (const LevelId level : form.levels) {
+      levels_[level].forms.push_back(form.id);
+      levels_[level].sighting_count +=
+          1 + schema.receivers.size() +
+          (protocol.parameters[schema.receivers.front()].is_set ? 2 : 0);
+    }
     levels_[form.levels[form.outermost]].is_outermost = true;
   }
   add_goals();
@@ -128,7 +134,7 @@ void Plan::add_goals() {
 const Form& Plan::common_form(const std::vector<FormId>& forms) {
   const auto [entry, is_new] = common_forms_.try_emplace(forms, id_at<FormId>(forms_.size()));
   if (!is_new) return (*this)[entry->second];
-  Form& common = forms_.emplace_back(Form((*this)[forms.front()]));
+  Form& common = *forms_.emplace_back(std::make_unique<Form>((*this)[forms.front()]));
   common.id = entry->second;
   const auto is_shared = [&](const Operand& own) {
     return llvm::all_of(forms, [&](FormId other) {

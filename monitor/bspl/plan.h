@@ -4,8 +4,8 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
-#include <deque>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "compiler/model/bspl.h"
@@ -28,6 +28,8 @@ struct Level {
   std::vector<FormId> forms = {};
   /// The other parameters that it determines.
   std::size_t binding_count = 0;
+  /// A guess at the senders and receivers of all its messages.
+  std::size_t sighting_count = 0;
 };
 
 struct Operand {
@@ -87,8 +89,8 @@ class Plan {
 
   /// The first has the empty key.
   const IdVector<LevelId, Level>& levels() const { return levels_; }
-  const Form& operator[](FormId id) const { return forms_[index(id)]; }
-  const Form& operator[](SchemaId id) const { return forms_[index(id)]; }
+  const Form& operator[](FormId id) const { return *forms_[index(id)]; }
+  const Form& operator[](SchemaId id) const { return *forms_[index(id)]; }
 
   /// Has only the demands that all of these make. They must have one shape.
   const Form& common_form(const std::vector<FormId>& forms);
@@ -107,7 +109,7 @@ class Plan {
   bool has_keyless_message_ = false;
   IdVector<LevelId, Level> levels_;
   std::map<Key, LevelId> level_ids_;
-  std::deque<Form> forms_;
+  std::vector<std::unique_ptr<Form>> forms_;
   std::map<std::vector<FormId>, FormId> common_forms_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -24,10 +25,11 @@ void append_names(const Cell& cell, bool may_be_several, Names& names) {
     llvm::SplitString(cell.text, parts, ",;|");
     for (const llvm::StringRef part : parts) names.push_back(part.trim());
   } else {
-    names.push_back(cell.text);
+    if (!cell.text.empty()) names.push_back(cell.text);
+    return;
   }
   llvm::erase_value(names, "");
-  if (names.size() < 2) return;
+  if (std::ranges::adjacent_find(names, std::greater_equal{}) == names.end()) return;
   llvm::SmallDenseSet<llvm::StringRef, 8> seen;
   llvm::erase_if(names, [&](std::string_view name) { return !seen.insert(name).second; });
 }
@@ -57,8 +59,11 @@ std::string field_of(const Parameter& parameter) {
 
 Names members_of(std::string_view value) {
   Names members;
-  for (llvm::StringRef rest = value; !rest.empty(); rest = rest.split(Cell::item_end).second)
-    members.push_back(rest.split(Cell::item_end).first);
+  for (const char* begin = value.begin(); begin < value.end();) {
+    const char* end = std::find(begin, value.end(), Cell::item_end);
+    members.emplace_back(begin, end);
+    begin = end == value.end() ? end : end + 1;
+  }
   return members;
 }
 
@@ -147,13 +152,14 @@ const Use* RecordReader::misfit(const Form& form) const {
   return nullptr;
 }
 
-Cell RecordReader::cell_of(ParameterId role, Names agents) {
+Cell RecordReader::cell_of(ParameterId role, llvm::ArrayRef<std::string_view> agents) {
   if (!protocol_.parameters[role].is_set && agents.size() == 1)
     return {Cell::Kind::string, agents.front()};
-  std::ranges::sort(agents);
-  std::string text;
-  for (const std::string_view each : agents) text.append(each).push_back(Cell::item_end);
-  return {Cell::Kind::list, llvm::StringRef(text).copy(texts_)};
+  Names sorted(agents.begin(), agents.end());
+  std::ranges::sort(sorted);
+  llvm::SmallString<128> text;
+  for (const std::string_view each : sorted) (text += each) += Cell::item_end;
+  return {Cell::Kind::list, text.str().copy(texts_)};
 }
 
 void RecordReader::read(const Form& form, Values& values) {
@@ -164,7 +170,7 @@ void RecordReader::read(const Form& form, Values& values) {
     if (!parameter.is_role || value.is_absent()) continue;
     Names agents;
     append_names(value, parameter.is_set, agents);
-    value = cell_of(operand.parameter, std::move(agents));
+    value = cell_of(operand.parameter, agents);
   }
 }
 

@@ -64,7 +64,7 @@ class RecordReader {
   }
 
   /// The value of a role that these play. It lasts until the next record.
-  monitor::Cell cell_of(ParameterId role, Names agents);
+  monitor::Cell cell_of(ParameterId role, llvm::ArrayRef<std::string_view> agents);
 
  private:
   bool plays(std::string_view agent, ParameterId role) const;

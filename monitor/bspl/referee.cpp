@@ -27,6 +27,15 @@ bool is_party(const Schema& schema, ParameterId role) {
   return role == schema.sender || llvm::is_contained(schema.receivers, role);
 }
 
+/// Whether it is their whole key, so that two tuples for one value of it would be a conflict
+/// anyway.
+bool determines_its_parts(const Protocol& protocol, ParameterId mapped) {
+  return llvm::all_of(protocol.parameters[mapped].map, [&](ParameterId part) {
+    const Key& key = protocol.parameters[part].key;
+    return key.size() == 1 && key.front() == mapped && !protocol.parameters[part].is_key;
+  });
+}
+
 std::vector<std::string> payload_fields(const Protocol& protocol, const Schema& schema) {
   std::vector<std::string> fields;
   for (const Use& use : schema.payload()) {
@@ -52,8 +61,12 @@ Referee::Referee(const Protocol& protocol, monitor::Mapping& mapping, const Refe
 
 Explainer Referee::explainer() const {
   const std::string_view sender = reader_.from();
-  return {protocol_, *form_, values_,
-          sender.empty() ? protocol_.parameters[form_->schema->sender].name : sender, file_};
+  return {protocol_,
+          *form_,
+          values_,
+          enactments_,
+          sender.empty() ? protocol_.parameters[form_->schema->sender].name : sender,
+          file_};
 }
 
 Ruling Referee::judge(const monitor::Record& record, const std::string& file) {
@@ -139,6 +152,10 @@ Ruling Referee::judge(const Form& form) {
   new_pairs_.clear();
   reader_.read(form, values_);
   name_parties();
+  if (const Operand* alias = role_ ? nullptr : unknown_alias()) {
+    has_values_ = false;
+    return explainer().unknown(alias->parameter);
+  }
   find_enactments();
   if (std::optional<Ruling> refusal = check_values()) return std::move(*refusal);
   if (is_resend()) return {.is_resend = true};
@@ -151,7 +168,9 @@ Ruling Referee::judge(const Form& form) {
   if (std::optional<Ruling> refusal = is_own ? check_knowledge(sender) : std::nullopt)
     return std::move(*refusal);
   if (form.schema->query) return is_own ? check_query(sender) : Ruling();
-  return check_subroles(/*of_parties=*/false).value_or(Ruling());
+  if (std::optional<Ruling> refusal = check_subroles(/*of_parties=*/false))
+    return std::move(*refusal);
+  return {};
 }
 
 std::optional<Ruling> Referee::check_values() {
@@ -182,7 +201,7 @@ std::optional<Ruling> Referee::check_values() {
 /// All its values agree with the bindings. A keyless message may have had another enactment's.
 bool Referee::is_resend() const {
   const auto is_alike = [&](const Sighting& each) {
-    return each.is_own && plan_[each.form].shape == form_->shape;
+    return each.is_own() && plan_[each.form()].shape == form_->shape;
   };
   return llvm::all_of(enactments_, [&](const Enactment* each) {
     return ledger_.find_sighting(each, sender_, is_alike) != nullptr;
@@ -192,10 +211,9 @@ bool Referee::is_resend() const {
 std::optional<Ruling> Referee::check_subroles(bool of_parties) const {
   for (const ParameterId role : form_->subroles) {
     const ParameterId superrole = protocol_.parameters[role].superrole.value();
+    if (is_party(*form_->schema, role) != of_parties) continue;
     const Binding* bound_set = binding(superrole);
-    if (is_party(*form_->schema, role) != of_parties ||
-        (bound_set != nullptr && binding(role) != nullptr))
-      continue;
+    if (bound_set != nullptr && binding(role) != nullptr) continue;
     const std::optional<std::string_view> set = value(superrole);
     const std::optional<std::string_view> members = value(role);
     if (!set || !members) continue;
@@ -211,23 +229,24 @@ std::optional<Ruling> Referee::check_maps() {
     const std::vector<ParameterId>& parts = protocol_.parameters[mapped].map;
     const auto has_value = [&](ParameterId id) { return value(id).has_value(); };
     const auto is_old = [&](const Operand& each) {
-      return each.adornment == Adornment::in || binding(each.parameter) != nullptr ||
-             (each.parameter != mapped && !llvm::is_contained(parts, each.parameter));
+      return (each.parameter != mapped && !llvm::is_contained(parts, each.parameter)) ||
+             each.adornment == Adornment::in || binding(each.parameter) != nullptr;
     };
     if (llvm::all_of(form_->operands, is_old) || !has_value(mapped) ||
         !llvm::all_of(parts, has_value))
       continue;
     const std::string_view own = value(mapped).value();
-    std::string tuple;
-    for (const ParameterId each : parts) tuple.append(value(each).value()) += Enactment::separator;
+    llvm::SmallString<64> tuple;
+    for (const ParameterId each : parts) (tuple += value(each).value()) += Enactment::separator;
     tuple.pop_back();
-    const Enactment* by_tuple = ledger_.find(map_level(mapped, true), tuple);
+    const Enactment* by_tuple = ledger_.find(map_level(mapped, true), tuple.str());
     if (by_tuple != nullptr && by_tuple->bindings[0].value() == own) continue;
-    const Enactment* taken =
-        by_tuple != nullptr ? by_tuple : ledger_.find(map_level(mapped, false), own);
+    const Enactment* taken = by_tuple;
+    if (taken == nullptr && !determines_its_parts(protocol_, mapped))
+      taken = ledger_.find(map_level(mapped, false), own);
     values_.cells[mapped].text = own;
     if (taken != nullptr)
-      return explainer().remapped(mapped, tuple, taken->bindings[0], by_tuple != nullptr);
+      return explainer().remapped(mapped, tuple.str(), *taken, by_tuple != nullptr);
     new_pairs_.emplace_back(mapped, std::move(tuple));
   }
   return std::nullopt;
@@ -280,12 +299,13 @@ void Referee::commit() {
   for (const Operand& operand : form_->operands) {
     Enactment& enactment = *enactments_[operand.level];
     if (operand.has_binding && enactment.binding(operand.parameter) == nullptr)
-      ledger_.bind(enactment, operand.parameter, values_.cells[operand.parameter].text, emission);
+      ledger_.bind(enactment, operand.parameter, values_.cells[operand.parameter].text);
   }
   for (const auto& [mapped, tuple] : new_pairs_) {
     const std::string_view own = values_.cells[mapped].text;
-    ledger_.bind(ledger_.add(map_level(mapped, true), tuple), mapped, own, emission);
-    ledger_.bind(ledger_.add(map_level(mapped, false), own), mapped, tuple, emission);
+    ledger_.add_pair(map_level(mapped, true), tuple.str(), own, emission);
+    if (!determines_its_parts(protocol_, mapped))
+      ledger_.add_pair(map_level(mapped, false), own, tuple.str(), emission);
   }
 
   const Schema& schema = *form_->schema;

@@ -65,6 +65,8 @@ class Referee {
 
   void name_parties();
   void name_other_receivers();
+  /// A mapped key that the record has in place of others, and that stands for none yet.
+  const Operand* unknown_alias() const;
   void find_enactments();
   std::string_view implied_value(ParameterId part) const;
   std::string_view key_text(LevelId level);
@@ -99,7 +101,7 @@ class Referee {
   /// By the form's levels. Null for one in which nothing has happened.
   Enactments enactments_;
   /// The mapped parameters, with the tuples for which they are new.
-  std::vector<std::pair<ParameterId, std::string>> new_pairs_;
+  std::vector<std::pair<ParameterId, llvm::SmallString<64>>> new_pairs_;
   llvm::SmallString<128> key_;
 };
 

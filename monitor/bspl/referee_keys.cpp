@@ -102,6 +102,17 @@ std::string_view Referee::key_text(LevelId level) {
   return key_.str().drop_back();
 }
 
+const Operand* Referee::unknown_alias() const {
+  for (const Operand& each :
+       form_->implied.empty() ? llvm::ArrayRef<Operand>() : llvm::makeArrayRef(form_->operands)) {
+    if (each.adornment == Adornment::in && protocol_.is_alias(each.parameter) &&
+        ledger_.find(map_level(each.parameter, false), values_.cells[each.parameter].text) ==
+            nullptr)
+      return &each;
+  }
+  return nullptr;
+}
+
 void Referee::find_enactments() {
   for (const ParameterId part : form_->implied)
     values_.cells[part] = {Cell::Kind::string, implied_value(part)};
@@ -169,7 +180,9 @@ bool Referee::could_send(const Form& form, const Enactment& enactment) {
       if (operand.adornment == Adornment::in) sender.require(fact);
       if (operand.must_be_unknown() && !is_nested(form.levels[operand.level])) sender.deny(fact);
     }
-    const auto is_alike = [&](const Sighting& each) { return each.is_own && each.form == form.id; };
+    const auto is_alike = [&](const Sighting& each) {
+      return each.is_own() && each.form() == form.id;
+    };
     return !sender.obstacle() &&
            (is_nested(form.levels.front()) ||
             ledger_.find_sighting(enactments_.front(), agent, is_alike) == nullptr);
@@ -185,7 +198,7 @@ bool Referee::could_send(const Form& form, const Enactment& enactment) {
   const auto seen = llvm::ArrayRef(enactment.sightings.begin(), enactment.sightings.end());
   return can_send(ledger_.agent("")) ||
          llvm::any_of(seen.take_back(most_senders),
-                      [&](const Sighting& each) { return can_send(each.agent); });
+                      [&](const Sighting& each) { return can_send(each.agent()); });
 }
 
 std::vector<std::string> Referee::expected(const Enactment& enactment) {

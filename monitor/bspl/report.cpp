@@ -94,7 +94,7 @@ class TextReport final : public Report {
     std::vector<const Emission*> emissions;
     for (const Sighting& each : enactment.sightings) {
       each.find([&](const Emission& emission) {
-        if (each.is_own) emissions.push_back(&emission);
+        if (each.is_own()) emissions.push_back(&emission);
         return false;
       });
     }
@@ -125,7 +125,9 @@ class JsonReport final : public Report {
     out_.line(options_.gives_verdicts ? "accepted" : "doubtful", [&](OStream& json) {
       add_event(json, finding);
       if (finding.ruling.is_resend) json.attribute("resend", true);
-      if (!finding.ruling.message.empty()) add_explanation(json, finding.ruling);
+      if (finding.ruling.message.empty()) return;
+      if (options_.gives_verdicts) json.attribute("doubtful", true);
+      add_explanation(json, finding.ruling);
     });
   }
 

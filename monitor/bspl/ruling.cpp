@@ -58,16 +58,22 @@ std::string describe(const Emission& emission, const std::string* here) {
 }
 
 std::string Explainer::since(const Binding& binding) const {
-  return concat(name(binding.parameter), " is ", describe_value(binding.value()), " since ",
-                describe(*binding.emission, file_));
+  const Enactment* owner = *llvm::find_if(enactments_, [&](const Enactment* each) {
+    return each != nullptr && each->binding(binding.parameter()) == &binding;
+  });
+  const Sighting* origin = llvm::find_if(owner->sightings, [&](const Sighting& each) {
+    return each.first().form->carries(binding.parameter());
+  });
+  return concat(name(binding.parameter()), " is ", describe_value(binding.value()), " since ",
+                describe(origin->first(), file_));
 }
 
 Ruling Explainer::multicast(const Binding& binding) const {
-  const std::string_view own = values_.cells[binding.parameter].text;
+  const std::string_view own = values_.cells[binding.parameter()].text;
   const Names missed = without(binding.value(), own);
   const Names added = without(own, binding.value());
   return {Rule::multicast,
-          concat(form_.schema->name, " must reach all of ", name(binding.parameter),
+          concat(form_.schema->name, " must reach all of ", name(binding.parameter()),
                  " and no others, but ", missed.empty() ? "" : "misses " + describe_agents(missed),
                  missed.empty() || added.empty() ? "" : " and ",
                  added.empty() ? "" : "goes to " + describe_agents(added)),
@@ -76,7 +82,7 @@ Ruling Explainer::multicast(const Binding& binding) const {
 
 Ruling Explainer::conflict(const Binding& binding) const {
   const Schema& schema = *form_.schema;
-  const ParameterId id = binding.parameter;
+  const ParameterId id = binding.parameter();
   const bool is_receiver = llvm::is_contained(schema.receivers, id);
   if (is_receiver && protocol_.parameters[id].is_set) return multicast(binding);
   if (id == schema.sender || is_receiver)
@@ -110,22 +116,29 @@ Ruling Explainer::outsider(std::string_view agent, ParameterId role, std::string
                               : concat(name(superrole), " is ", describe_value(set))}};
 }
 
-Ruling Explainer::remapped(ParameterId mapped, std::string_view tuple, const Binding& other,
+Ruling Explainer::remapped(ParameterId mapped, std::string_view tuple, const Enactment& pair,
                            bool is_tuple_known) const {
-  return {
-      Rule::map,
-      concat(name(mapped), " must stand for ",
-             names_of(protocol_, protocol_.parameters[mapped].map), " one to one, but ",
-             is_tuple_known ? concat(describe_tuple(tuple), " has ", name(mapped), " ",
-                                     describe_value(other.value()))
-                            : concat(value(mapped), " stands for ", describe_tuple(other.value())),
-             " since ", describe(*other.emission, file_))};
+  return {Rule::map,
+          concat(name(mapped), " must stand for ",
+                 names_of(protocol_, protocol_.parameters[mapped].map), " one to one, but ",
+                 is_tuple_known ? concat(describe_tuple(tuple), " has ", name(mapped), " ",
+                                         describe_value(pair.bindings[0].value()))
+                                : concat(value(mapped), " stands for ",
+                                         describe_tuple(pair.bindings[0].value())),
+                 " since ", describe(pair.sightings[0].first(), file_))};
 }
 
 Ruling Explainer::given(const Operand& operand) const {
   return {operand.is_carried() ? Rule::out : Rule::nil,
           concat(form_.schema->name, " can never be sent: all know ", name(operand.parameter),
                  " from the start")};
+}
+
+Ruling Explainer::unknown(ParameterId id) const {
+  return {Rule::in,
+          concat(ticked(sender_), " cannot send ", form_.schema->name, ": it cannot know ",
+                 name(id), " ", value(id)),
+          {"no earlier message to or from it has had that"}};
 }
 
 Ruling Explainer::unviable(const Knowledge& sender, const Knowledge::Obstacle& obstacle,
@@ -142,14 +155,12 @@ Ruling Explainer::unviable(const Knowledge& sender, const Knowledge::Obstacle& o
       ruling.notes = {concat("without that, it could not have sent ", describe(*user, file_))};
     return ruling;
   }
-  Ruling ruling{Rule::in, concat(lead, "cannot know ", name(id), " ", value(id))};
+  Ruling ruling = unknown(id);
   if (message != nullptr) {
     ruling.notes = {concat(describe(*message, file_), " would have told it, but also ",
                            name(sender.betrayal(*message).value()), ", which it must not know")};
   } else if (binding != nullptr) {
     ruling.notes = {concat(since(*binding), ", but no message to it has had that")};
-  } else {
-    ruling.notes = {"no earlier message to or from it has had that"};
   }
   return ruling;
 }

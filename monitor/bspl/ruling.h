@@ -51,8 +51,13 @@ std::string describe(const Emission& emission, const std::string* here);
 class Explainer {
  public:
   Explainer(const Protocol& protocol, const Form& form, const Values& values,
-            std::string_view sender, const std::string* file)
-      : protocol_(protocol), form_(form), values_(values), sender_(sender), file_(file) {}
+            llvm::ArrayRef<Enactment*> enactments, std::string_view sender, const std::string* file)
+      : protocol_(protocol),
+        form_(form),
+        values_(values),
+        enactments_(enactments),
+        sender_(sender),
+        file_(file) {}
 
   Ruling conflict(const Binding& binding) const;
   Ruling several_agents(ParameterId role) const;
@@ -60,12 +65,13 @@ class Explainer {
   /// `binding` is the set's, unless this emission binds it.
   Ruling outsider(std::string_view agent, ParameterId role, std::string_view set,
                   const Binding* binding) const;
-  /// `other` is what one side of the relation is paired with already.
-  Ruling remapped(ParameterId mapped, std::string_view tuple, const Binding& other,
+  /// `pair` has one side of the relation already.
+  Ruling remapped(ParameterId mapped, std::string_view tuple, const Enactment& pair,
                   bool is_tuple_known) const;
   Ruling given(const Operand& operand) const;
   Ruling unviable(const Knowledge& sender, const Knowledge::Obstacle& obstacle,
                   const Binding* binding) const;
+  Ruling unknown(ParameterId id) const;
   Ruling unknown_set(ParameterId role, ParameterId set) const;
   /// For any answer but a plain yes.
   Ruling query(Attachments::Answer answer) const;
@@ -79,6 +85,7 @@ class Explainer {
   const Protocol& protocol_;
   const Form& form_;
   const Values& values_;
+  llvm::ArrayRef<Enactment*> enactments_;
   std::string_view sender_;
   const std::string* file_;
 };

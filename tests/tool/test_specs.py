@@ -26,10 +26,10 @@ class Specs(ToolTest):
                 self.assertEqual(first_line, "// expect: " + result)
 
     def test_diagnostics(self):
-        """X.txt has the exact report on X.gt. Set GTC_UPDATE=1 to rewrite them."""
+        """X.txt has the exact report on the spec X. Set GTC_UPDATE=1 to rewrite them."""
         folder = ROOT / "tests/diagnostics"
         codes = set()
-        for path in sorted(folder.glob("*.gt")):
+        for path in sorted(set(folder.iterdir()) - set(folder.glob("*.txt"))):
             with self.subTest(path.name):
                 engine = "lazy" if path.name.startswith("lazy_") else "table"
                 done = self.gtc("check", path.name, "--engine", engine, "--max-effort", "1",
@@ -42,4 +42,5 @@ class Specs(ToolTest):
         self.assertEqual(codes, {"syntax", "undefined", "duplicate", "invalid", "non-contractive",
                                  "unbounded", "too-large", "nondeterministic", "deadlock", "unused",
                                  "dead", "bypass", "postfix-plus", "unchecked", "assume",
-                                 "invariant", "stuck", "undecided", "assertion"})
+                                 "invariant", "stuck", "undecided", "assertion", "unsafe",
+                                 "not-live", "undeclared", "keyless", "private-key"})
