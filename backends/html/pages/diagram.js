@@ -1,0 +1,73 @@
+/* exported Diagram */
+"use strict";
+
+/** The state diagram: Graphviz's picture if there is one, or else the current neighbourhood. */
+class Diagram {
+  canvas = byId("canvas");
+  viewport = new Viewport(byId("diagram"), this.canvas);
+
+  /** @param {Automaton} automaton @param {string | null} picture */
+  constructor(automaton, picture) {
+    this.automaton = automaton;
+    this.isWhole = picture !== null;
+    if (picture === null) byId("diagram-title").textContent = "States nearby";
+    else this.load(picture);
+    byId("zoom-in").onclick = () => this.viewport.zoom(1.25);
+    byId("zoom-out").onclick = () => this.viewport.zoom(0.8);
+    byId("fit").onclick = () => this.viewport.fit();
+    new ResizeObserver(() => this.frame()).observe(this.viewport.frame);
+  }
+
+  /** @param {string} picture */
+  load(picture) {
+    const root = new DOMParser().parseFromString(picture, "image/svg+xml").documentElement;
+    const [, , width, height] = (root.getAttribute("viewBox") ?? "").split(" ");
+    this.canvas.append(filled(root, { width, height }, []));
+  }
+
+  /** Shows as much as stays legible, and in any case the current state. */
+  frame() {
+    this.viewport.fit(0.8);
+    this.revealCurrent();
+  }
+
+  revealCurrent() {
+    const current = this.canvas.querySelector(".current");
+    if (current) this.viewport.reveal(current);
+  }
+
+  /** @param {number} state @param {Step} [arrival] */
+  show(state, arrival) {
+    if (!this.isWhole) {
+      this.canvas.replaceChildren(drawNeighbourhood(this.automaton, state, arrival));
+      this.frame();
+      return;
+    }
+    for (const each of this.canvas.querySelectorAll(".current, .taken")) {
+      each.classList.remove("current", "taken");
+    }
+    const { node } = this.automaton.at(state);
+    const current = this.canvas.querySelector(`#state-${node}`);
+    if (current) this.light(current);
+    if (arrival) {
+      const from = this.automaton.at(arrival.state).node;
+      const arrows = this.canvas.querySelectorAll(`[id^="arrow-${from}-${node}-"]`);
+      // The data does not say which of several parallel arrows an event takes.
+      if (arrows.length === 1) arrows[0].classList.add("taken");
+    }
+    this.revealCurrent();
+  }
+
+  /** @param {Element} node */
+  light(node) {
+    node.classList.add("current");
+    // A label beside the shape would vanish in the colour that suits one inside it.
+    const shape = node.querySelector("ellipse, path, polygon")?.getBoundingClientRect();
+    if (!shape) return;
+    for (const text of node.querySelectorAll("text")) {
+      const box = text.getBoundingClientRect(), middle = box.top + box.height / 2;
+      text.classList.toggle("outside", middle < shape.top || middle > shape.bottom ||
+        box.right < shape.left + shape.width / 2 || box.left > shape.left + shape.width / 2);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+// The JSON that gtc puts in each page. Events, roles, states, places and locks go by their indices.
+
+interface Message {
+  label: string;
+  from: number | null;
+  to: number[];
+  timeout: boolean;
+}
+
+interface SpecEvent extends Message {
+  /** Unique and stable, so that a link can hold it. */
+  name: string;
+  detail: string[];
+}
+
+/** Several states may share a node of the diagram. `edges` is event, target, event, target... */
+type State = [node: number, flags: number, edges: number[], places: number[], locks: number[]];
+
+interface Fault {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  text: string;
+  trace: number[] | null;
+  marks: { place: number; label: string }[];
+}
+
+interface ExplorerData {
+  title: string;
+  captions: string[];
+  roles: string[];
+  events: SpecEvent[];
+  files: { name: string; text: string }[];
+  /** In UTF-16 units. Places may overlap. */
+  places: [file: number, begin: number, end: number][];
+  locks: { name: string; reason: string; place: number }[];
+  /** The first is the start. There are none if the spec could not be explored. */
+  states: State[];
+  /** Has the groups `state-NODE` and `arrow-FROM-TO-K`. It is null for a big automaton. */
+  svg: string | null;
+  faults: Fault[];
+}
+
+interface Refusal {
+  reason: string;
+  message: string;
+  notes: string[];
+  expected: string[];
+}
+
+interface Conversation {
+  key: string;
+  roles: string[];
+  /** How many events came before and after those given. */
+  earlier: number;
+  later: number;
+  events: (Message & { place: string; fault: Refusal | null })[];
+}
+
+interface ReportData {
+  title: string;
+  logs: string[];
+  noun: "conversation" | "enactment";
+  summary: string;
+  interrupted: boolean;
+  totals: Record<
+    | "events" | "conversations" | "violations" | "violating_conversations" | "incomplete"
+    | "malformed" | "skipped" | "undecided" | "doubtful" | "idle", number>;
+  /** These three lists are capped; `totals` has their full lengths. */
+  conversations: Conversation[];
+  incomplete: { key: string; place: string; expected: string[] }[];
+  malformed: { place: string; message: string }[];
+}
