@@ -40,6 +40,25 @@ install_packages() {
     die "These packages could not be installed: ${missing[*]}" "$by_hand"
 }
 
+# install_node_packages: makes node_modules/ what package-lock.json says, unless it is so already.
+install_node_packages() {
+  [[ -z ${GTC_SKIP_PACKAGES:-} ]] || return 0
+  local installed=$root/node_modules/.installed-lock.json
+  ! cmp -s "$root/package-lock.json" "$installed" || return 0
+  # Debian's npm conflicts with other builds of Node.js, which bring their own.
+  command -v npm >/dev/null || install_packages nodejs npm
+  say "Installing the npm packages of package.json"
+  npm ci --prefix "$root" --include=dev --ignore-scripts --no-audit --no-fund </dev/null >&2 ||
+    die "The npm packages could not be installed."
+  cp "$root/package-lock.json" "$installed"
+}
+
+# install_page_tools: what the tests of the web pages and the sequence charts need.
+install_page_tools() {
+  install_packages chromium chromium-driver plantuml
+  install_node_packages
+}
+
 # run_logged DIR COMMAND...: runs a step in a build directory, one at a time so that gtc can be at
 # both ends of a pipe. It shows only the lines that report work, or the whole log on failure.
 run_logged() {

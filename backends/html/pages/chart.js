@@ -55,6 +55,7 @@ function sequenceChart(roles, rows, earlier, later) {
   const gap = (count, noun) => count === 0 ? ""
     : html("li", {}, html("span", { class: "gap" }, `${counted(count, noun)} not shown`));
   return html("div", { class: "chart", style: `--roles: ${Math.max(roles.length, 1)}` },
+    html("div", { class: "lifelines" }, ...roles.map(() => html("span"))),
     html("div", { class: "roles" }, ...roles.map((role) => html("span", {}, role))),
     html("ol", {}, gap(earlier, "earlier event"), ...rows.map((row) => chartRow(roles, row)),
       gap(later, "later event")));

@@ -161,7 +161,8 @@ class Explorer {
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    // A held key would change the URL faster than browsers allow.
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     const key = event.key.toLowerCase();
     if (/^[1-9]$/.test(key)) byId("allowed").querySelectorAll("button")[Number(key) - 1]?.click();
     else if (key === "u" || key === "backspace") byId("undo").click();
