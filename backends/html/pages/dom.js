@@ -1,4 +1,4 @@
-/* exported html, svg, byId, pageData, counted */
+/* exported html, svg, update, byId, pageData, grouped, counted */
 "use strict";
 
 /** @typedef {Record<string, string | number>} Attributes */
@@ -24,6 +24,22 @@ function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/**
+ * Like replaceChildren, but keeps the nodes that stay the same, which then need no new layout.
+ * @param {Node} parent @param {Node[]} children They must have no listeners.
+ */
+function update(parent, children) {
+  const before = [...parent.childNodes];
+  for (const extra of before.slice(children.length)) extra.remove();
+  children.forEach((child, i) => {
+    const old = before[i];
+    if (!old) parent.appendChild(child);
+    else if (old.isEqualNode(child)) return;
+    else if (old.cloneNode().isEqualNode(child.cloneNode())) update(old, [...child.childNodes]);
+    else old.replaceWith(child);
+  });
+}
+
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -33,7 +49,12 @@ function pageData() {
   return JSON.parse(byId("data").textContent ?? "");
 }
 
+/** The first call of toLocaleString would take longer than a click. @param {number} count */
+function grouped(count) {
+  return `${count}`.replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 /** @param {number} count @param {string} noun */
 function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

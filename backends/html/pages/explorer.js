@@ -1,7 +1,7 @@
 "use strict";
 
 const TRACE_PREFIX = "#trace=";
-const MAX_CHART_ROWS = 200;
+const MAX_CHART_ROWS = 100;
 
 /** Keeps the trace, and shows where it leads in every panel and in the URL. */
 class Explorer {
@@ -20,7 +20,7 @@ class Explorer {
   start() {
     const { title, captions, faults, states } = this.data;
     document.title = byId("title").textContent = title;
-    byId("captions").textContent = captions.join(" · ");
+    byId("captions").textContent = captions.join("\n");
     byId("faults").append(...faults.map((fault) => this.faultNotice(fault)));
     if (states.length === 0) {
       document.querySelector("main")?.classList.add("stateless");
@@ -71,10 +71,9 @@ class Explorer {
     this.show(names.map((name) => numbers.get(name) ?? -1));
     const step = this.trace.length;
     if (step === names.length) return;
-    const why = numbers.has(names[step]) ? this.whyNot() : "is not an event of this protocol";
     byId("notice").textContent =
       `The link was followed for ${step} of its ${counted(names.length, "event")}: ` +
-      `“${names[step]}” ${why}.`;
+      `“${names[step]}” ${this.whyNot()}.`;
   }
 
   whyNot() {
@@ -108,12 +107,12 @@ class Explorer {
     byId("undo").ariaDisabled = byId("reset").ariaDisabled = `${steps === 0}`;
     this.showNext(state, fault?.trace ? fault : undefined);
     this.tree.show(state);
-    this.showChart();
     this.source.show([
       ...(fault ? Explorer.marksOf(fault) : []),
       ...places.map((place) => ({ place, kind: "active" })),
       ...locks.map((lock) => ({ place: this.data.locks[lock].place, kind: "locked" })),
     ]);
+    this.showChart();
     this.diagram.show(state,
       steps > 0 ? { event: trace[steps - 1], state: path[steps - 1] } : undefined);
   }
@@ -155,7 +154,7 @@ class Explorer {
     });
     const chart = byId("chart");
     byId("length").textContent = length === 0 ? "no events yet" : counted(length, "event");
-    chart.replaceChildren(sequenceChart(this.data.roles, rows, earlier, 0));
+    update(chart, [sequenceChart(this.data.roles, rows, earlier, 0)]);
     chart.scrollTop = chart.scrollHeight;
   }
 

@@ -32,8 +32,7 @@ function tablePanel(headings, rows) {
  */
 function showSection(id, noun, shown, total, panels) {
   if (shown === 0) return;
-  const rest = (total - shown).toLocaleString("en");
-  const capped = `This shows the first ${shown}, and leaves out ${rest} more.`;
+  const capped = `This shows the first ${shown}, and leaves out ${grouped(total - shown)} more.`;
   byId(id).append(html("h2", {}, counted(Math.max(total, shown), noun)),
     total > shown ? html("p", { class: "capped muted" }, capped) : "", ...panels);
 }
@@ -50,7 +49,7 @@ function showTotals({ totals, noun }) {
     ["skipped", totals.skipped, ""]];
   for (const [name, count, tone] of [...always, ...unusual.filter(([, count]) => count > 0)]) {
     byId("totals").append(html("div", { class: `panel ${tone}` },
-      html("dt", {}, name), html("dd", {}, count.toLocaleString("en"))));
+      html("dt", {}, name), html("dd", {}, grouped(count))));
   }
 }
 

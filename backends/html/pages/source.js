@@ -27,12 +27,10 @@ class Source {
       const [file, begin, end] = this.places[mark.place];
       return { ...mark, file, begin, end: Math.max(end, begin + 1) };
     });
-    const { scrollTop } = this.root;
-    this.root.replaceChildren(...this.files.flatMap((_, file) => {
+    update(this.root, this.files.flatMap((_, file) => {
       const own = spans.filter((span) => span.file === file);
       return file === 0 || own.length > 0 ? this.listing(file, own) : [];
     }));
-    this.root.scrollTop = scrollTop;
     if (marks.length > 0) this.scrollTo(marks[0].kind);
   }
 
@@ -41,7 +39,7 @@ class Source {
     const marks = [...this.root.querySelectorAll("mark")].filter((each) => each.className === kind);
     if (marks.length === 0) return;
     const { scrollTop, clientHeight } = this.root;
-    const top = marks[0].offsetTop, bottom = marks[marks.length - 1].offsetTop + 20;
+    const top = marks[0].offsetTop, bottom = marks[marks.length - 1].offsetTop + 60;
     if (top >= scrollTop && bottom <= scrollTop + clientHeight) return;
     this.root.scrollTop = top - Math.max((clientHeight - (bottom - top)) / 2, 24);
   }

@@ -22,7 +22,7 @@ class Tree {
     // Level by level, while the whole stays short enough to take in at a glance.
     for (let level = top, rows = level.length; level.length > 0;) {
       for (const item of level) rows += this.automaton.stepsFrom(this.entry(item).state).length;
-      if (rows > 10) break;
+      if (rows > 9) break;
       level = level.flatMap((item) => this.unfold(item));
     }
     top[0]?.setAttribute("tabindex", "0");
