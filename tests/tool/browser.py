@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 import urllib.error
 import urllib.request
 from typing import Any
@@ -39,8 +40,11 @@ class Browser(contextlib.ExitStack):
             raise
 
     def start(self) -> None:
+        # The driver and the browser leave temporary files behind.
+        scratch = self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         driver = self.enter_context(subprocess.Popen(
-            [find_program("chromedriver"), "--port=0"], stdout=subprocess.PIPE, text=True))
+            [find_program("chromedriver"), "--port=0"], stdout=subprocess.PIPE, text=True,
+            env={**os.environ, "TMPDIR": scratch}))
         self.callback(driver.terminate)
         for line in driver.stdout or ():
             if port := re.search(r"successfully on port (\d+)", line):
