@@ -1,6 +1,7 @@
 add_library(gtc_backends STATIC
   aut.cpp
   bspl.cpp
+  chart.cpp
   child_process.cpp
   cpp/array_writer.cpp
   cpp/data_code.cpp
@@ -12,10 +13,13 @@ add_library(gtc_backends STATIC
   cpp/literals.cpp
   cpp/message_structs.cpp
   cpp/names.cpp
+  cpp/skeleton.cpp
   cpp/symbols.cpp
   cpp/tables.cpp
   cpp/timer_tables.cpp
   graphviz.cpp
+  html/explorer.cpp
+  html/page.cpp
   json.cpp
   promela.cpp
 )
@@ -37,8 +41,14 @@ gtc_embed(gtc_backends lazy_data_runtime
   "${runtime}/data.hpp" "${runtime}/lazy_data.hpp" "${runtime}/lazy_data_saved.hpp")
 gtc_embed(gtc_backends timer_runtime "${runtime}/timers.hpp" "${runtime}/time.hpp")
 foreach(form IN ITEMS monitor table_engine lazy_engine untimed timed timed_api data_api
-    data_definitions data_program table_data table_data_engine lazy_data lazy_data_engine)
+    data_definitions data_program table_data table_data_engine lazy_data lazy_data_engine
+    skeleton)
   gtc_embed(gtc_backends ${form} cpp/${form}.hpp.in)
 endforeach()
 gtc_embed(gtc_backends reserved_names cpp/reserved_names.txt)
 gtc_embed(gtc_backends global_names cpp/global_names.txt)
+
+set(pages "${CMAKE_CURRENT_SOURCE_DIR}/html/pages")
+file(GLOB page_files CONFIGURE_DEPENDS RELATIVE "${pages}" "${pages}/*.html" "${pages}/*.css"
+  "${pages}/*.js")
+gtc_embed_folder(gtc_backends pages "${pages}" ${page_files})

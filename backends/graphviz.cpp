@@ -51,9 +51,10 @@ std::string label(const std::vector<std::string>& lines) {
 
 Agnode_t* add_node(Agraph_t* graph, std::string name) { return agnode(graph, name.data(), 1); }
 
-Agnode_t* add_state(Agraph_t* graph, std::size_t number, const Diagram::Node& node) {
+Agnode_t* add_state(Agraph_t* graph, std::size_t number, const Diagram::Node& node, bool has_ids) {
   Agnode_t* added = add_node(graph, std::to_string(number));
   set(added, {{"label", label(node.lines)}});
+  if (has_ids) set(added, {{"id", concat("state-", number)}});
   if (node.is_final) set(added, {{"peripheries", "2"}});
   if (!node.ending.empty()) set(added, {{"xlabel", label({node.ending})}});
   if (node.is_cut) set(added, {{"style", "filled,rounded,dashed"}});
@@ -107,7 +108,7 @@ Agraph_t* build(const Diagram& diagram) {
   std::vector<Agnode_t*> nodes;
   nodes.reserve(diagram.nodes.size());
   for (const Diagram::Node& node : diagram.nodes)
-    nodes.push_back(add_state(graph, nodes.size(), node));
+    nodes.push_back(add_state(graph, nodes.size(), node, diagram.has_ids));
 
   if (start != nullptr) agedge(graph, start, nodes.front(), nullptr, 1);
   for (const Diagram::Arrow& arrow : diagram.arrows) {
@@ -117,6 +118,9 @@ Agraph_t* build(const Diagram& diagram) {
     for (const std::string& each : arrow.lines) padded.push_back(concat("\u00A0", each, "\u00A0"));
     const std::string tooltip = label(arrow.tooltip);
     set(edge, {{"label", label(padded)}, {"tooltip", tooltip}, {"labeltooltip", tooltip}});
+    if (diagram.has_ids)
+      set(edge, {{"id", concat("arrow-", arrow.from, "-", arrow.to, "-",
+                               &arrow - diagram.arrows.data())}});
     if (arrow.is_dashed)
       set(edge, {{"style", "dashed"}, {"arrowhead", "tee"}, {"constraint", "false"}});
     if (arrow.is_mutual) set(edge, {{"dir", "both"}, {"arrowtail", "tee"}});

@@ -1,6 +1,7 @@
 # The libraries that gtc is built on, as imported targets.
 find_package(CLI11 2 CONFIG REQUIRED)
 find_package(date CONFIG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(SQLite3 3.38 REQUIRED)
 

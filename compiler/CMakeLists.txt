@@ -45,6 +45,7 @@ add_library(gtc_compiler STATIC
   frontend/gt/tree_types.cpp
   frontend/gt/types.cpp
   frontend/gt/variables.cpp
+  frontend/pnml/read.cpp
   frontend/scribble/flow.cpp
   frontend/scribble/parse.cpp
   frontend/scribble/read.cpp
@@ -64,6 +65,7 @@ add_library(gtc_compiler STATIC
   automata/lanes.cpp
   automata/lazy_system.cpp
   automata/minimize.cpp
+  automata/net_system.cpp
   automata/observer.cpp
   automata/packed_data.cpp
   automata/packed_system.cpp
@@ -110,17 +112,21 @@ add_library(gtc_compiler STATIC
   bspl/rehearsal.cpp
   bspl/verify.cpp
   driver/bspl.cpp
+  driver/chart.cpp
   driver/compile.cpp
   driver/compose.cpp
   driver/contract.cpp
   driver/diagram.cpp
   driver/flow_diagram.cpp
+  driver/net.cpp
   driver/project.cpp
+  driver/tabulated.cpp
+  driver/tour.cpp
   driver/view.cpp
 )
 gtc_compile_by_folder(gtc_compiler)
 target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar PkgConfig::Z3
-  SQLite::SQLite3)
+  SQLite::SQLite3 pugixml::pugixml)
 
 gtc_embed_folder(gtc_compiler library "${PROJECT_SOURCE_DIR}/library"
   fipa/contract_net.gt

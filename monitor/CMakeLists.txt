@@ -20,12 +20,15 @@ add_library(gtc_monitor STATIC
   judge/slices.cpp
   report/coverage.cpp
   report/describe.cpp
+  report/dossier.cpp
   report/json_line.cpp
   report/json_report.cpp
   report/near_miss.cpp
   report/output.cpp
+  report/recording_report.cpp
   report/text_report.cpp
   simulate/ending.cpp
+  simulate/log_chart.cpp
   simulate/log_writer.cpp
   simulate/player.cpp
   simulate/random_traces.cpp

@@ -14,6 +14,19 @@ add_transcript_test(delivered "the session follows the protocol\nexit 0")
 add_transcript_test(no_recipient
   "line 8 is unexpected: C: DATA\nexpected: hello rcpt rset query quit shutdown\nexit 1")
 
+add_executable(trading skeleton/trading.cpp)
+target_include_directories(trading SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(trading PRIVATE gtc_options)
+set(spec "${CMAKE_CURRENT_SOURCE_DIR}/paper/trading.gt")
+foreach(role IN ITEMS seller broker client)
+  add_custom_command(OUTPUT trading_${role}.hpp
+    COMMAND gtc::cli skeleton "${spec}" --role ${role} -o trading_${role}.hpp
+    DEPENDS gtc::cli "${spec}"
+    VERBATIM)
+  target_sources(trading PRIVATE trading_${role}.hpp)
+endforeach()
+add_test(NAME samples.trading COMMAND trading)
+
 add_executable(agent agent/agent.cpp)
 target_link_libraries(agent PRIVATE gtc::gtc gtc_options)
 

@@ -48,13 +48,16 @@ else()
   find_program(GTC_GXX g++ REQUIRED)
   find_program(GTC_CLANGXX NAMES clang++-19 clang++ REQUIRED)
   set(compilers "${GTC_GXX}:${GTC_CLANGXX}")
+  set(browser_tests tool/test_pages)
 endif()
 
-foreach(script IN ITEMS tool/test_bspl tool/test_bspl_random tool/test_commands
+foreach(script IN ITEMS tool/test_bspl tool/test_bspl_random tool/test_charts tool/test_commands
     tool/test_compose tool/test_data
     tool/test_data_random tool/test_headers tool/test_input
-    tool/test_jobs tool/test_logs tool/test_monitor tool/test_scribble tool/test_simulate
-    tool/test_specs tool/test_time tool/test_verify tool/test_verify_random test_layers)
+    tool/test_jobs tool/test_logs tool/test_monitor tool/test_nets
+    tool/test_scribble tool/test_simulate tool/test_skeleton
+    tool/test_specs tool/test_time tool/test_verify tool/test_verify_random test_layers
+    ${browser_tests})
   cmake_path(GET script FILENAME module)
   cmake_path(GET script PARENT_PATH folder)
   add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}

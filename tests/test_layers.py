@@ -10,7 +10,7 @@ LAYERS = {
     "runtime": (),
     "compiler/support": ("llvm", "sys/mman.h"),
     "compiler/model": ("llvm",),
-    "compiler/frontend": ("llvm", "antlr4-runtime.h", "Bspl", "Gt", "Scribble"),
+    "compiler/frontend": ("llvm", "antlr4-runtime.h", "Bspl", "Gt", "Scribble", "pugixml.hpp"),
     "compiler/automata": ("llvm",),
     "compiler/solver": ("llvm", "z3++.h"),
     "compiler/analysis": ("llvm",),

@@ -13,20 +13,6 @@
 namespace gtc {
 namespace {
 
-/// Tables with exact places can be exponentially larger than those explored. Then a like term's
-/// place has to do.
-std::unique_ptr<PackedSystem> placed_system(const PackedSystem& explored, const Budget& budget) {
-  const auto make = [&](BranchTables tables) {
-    return std::make_unique<PackedSystem>(explored.protocol(), explored.alphabet(),
-                                          std::move(tables));
-  };
-  try {
-    return make(build_branch_tables(explored.protocol(), Sharing::none, budget));
-  } catch (const TooLarge&) {
-    return make(explored.tables());
-  }
-}
-
 /// `condition`, which does not hold, without the parts that do.
 Condition missing(const ConstraintStore& store, Words state, ConstraintId constraint,
                   const Condition& condition) {
@@ -41,6 +27,18 @@ Condition missing(const ConstraintStore& store, Words state, ConstraintId constr
 }
 
 }  // namespace
+
+std::unique_ptr<PackedSystem> placed_system(const PackedSystem& explored, const Budget& budget) {
+  const auto make = [&](BranchTables tables) {
+    return std::make_unique<PackedSystem>(explored.protocol(), explored.alphabet(),
+                                          std::move(tables));
+  };
+  try {
+    return make(build_branch_tables(explored.protocol(), Sharing::none, budget));
+  } catch (const TooLarge&) {
+    return make(explored.tables());
+  }
+}
 
 Replay::Replay(const PackedSystem& explored, const Trace& trace, const Budget& budget)
     : explored_(explored), system_(placed_system(explored, budget)), states_{system_->initial()} {

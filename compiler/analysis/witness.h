@@ -9,6 +9,10 @@
 
 namespace gtc {
 
+/// The same system, in which every term keeps its place. Such tables can be exponentially larger
+/// than those explored, and then a like term's place has to do.
+std::unique_ptr<PackedSystem> placed_system(const PackedSystem& explored, const Budget& budget);
+
 /// The explorer's states have forgotten which of several like terms they came through. A replay
 /// runs one trace again, on tables in which every term keeps its place.
 class Replay {

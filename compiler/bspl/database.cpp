@@ -62,6 +62,7 @@ Database::Database(const Protocol& protocol, const Schema& schema)
     throw TooLarge(concat("the query is longer than ", counted(max_query_bytes, "byte")),
                    "shorten it", {{schema.span}});
   query_ = read_query(protocol, schema);
+  renew();
   open();
   for (const Query::Table& table : query_.tables) create(table);
   own_columns_ = sqlite3_column_count(prepare(query_.written, /*is_as_written=*/true).get());
@@ -81,14 +82,10 @@ void Database::open() {
   if (status != SQLITE_OK) throw std::bad_alloc();
   // Or a misspelt column in double quotes would be a string.
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);  // NOLINT(*-vararg)
-  sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, max_record_bytes);
   sqlite3_exec(opened, "pragma temp_store = memory", nullptr, nullptr, nullptr);
   sqlite3_progress_handler(
       opened, steps_per_report,
-      [](void* self) {
-        return (static_cast<Database*>(self)->steps_ += steps_per_report) > max_query_steps ? 1 : 0;
-      },
-      this);
+      [](void* self) { return static_cast<Database*>(self)->is_spent() ? 1 : 0; }, this);
   sqlite3_create_function(
       opened, "sender has", 1, SQLITE_UTF8, this,
       [](sqlite3_context* context, int, sqlite3_value** row) {
@@ -142,13 +139,32 @@ Diagnostic Database::compile_error(bool is_as_written) const {
                      concat("the query does not compile: ", valid_utf8(message)), std::move(help));
 }
 
+void Database::renew() {
+  steps_ = 0;
+  memory_before_ = sqlite3_memory_used();
+  start_ = std::chrono::steady_clock::now();
+}
+
+bool Database::is_spent() {
+  steps_ += steps_per_report;
+  if (steps_ > max_query_steps) {
+    excess_ = concat("it takes more than ", counted(max_query_steps, "step"));
+  } else if (sqlite3_memory_used() - memory_before_ > std::int64_t{max_query_memory}) {
+    excess_ = concat("it takes more than ", max_query_memory / mebibyte, " MiB");
+  } else if (std::chrono::steady_clock::now() - start_ > max_query_time) {
+    excess_ = concat("it takes more than ", max_query_time.count(), " s");
+  } else {
+    return false;
+  }
+  return true;
+}
+
 bool Database::step(sqlite3_stmt* statement) {
   const int status = sqlite3_step(statement);
   if (status == SQLITE_ROW || status == SQLITE_DONE) return status == SQLITE_ROW;
-  throw Failure(Code::undecided,
-                status == SQLITE_INTERRUPT
-                    ? concat("it takes more than ", counted(max_query_steps, "step"))
-                    : valid_utf8(sqlite3_errmsg(connection_.get())));
+  throw Failure(Code::undecided, status == SQLITE_INTERRUPT
+                                     ? excess_
+                                     : valid_utf8(sqlite3_errmsg(connection_.get())));
 }
 
 void Database::insert(std::size_t table, RowId row, std::span<const gt::Value> cells) {
@@ -164,6 +180,11 @@ void Database::read_rows(sqlite3_stmt* statement, std::span<const gt::Value> arg
                          Result& result) {
   const auto reset = llvm::make_scope_exit([&] { sqlite3_reset(statement); });
   const int assigned = static_cast<int>(query_.assigned.size());
+  for (const gt::Value& each : arguments) {
+    if (each.string().size() > max_query_bytes)
+      throw Failure(Code::undecided,
+                    concat("a value is longer than ", counted(max_query_bytes, "byte")));
+  }
   bind_all(statement, 1, arguments);
   while (step(statement)) {
     bool holds = true;
@@ -178,6 +199,9 @@ void Database::read_rows(sqlite3_stmt* statement, std::span<const gt::Value> arg
 
 Database::Result Database::run(std::span<const gt::Value> arguments,
                                llvm::function_ref<bool(RowId)> has_row) {
+  const int longest = sqlite3_limit(connection_.get(), SQLITE_LIMIT_LENGTH, max_query_bytes);
+  const auto restore = llvm::make_scope_exit(
+      [&] { sqlite3_limit(connection_.get(), SQLITE_LIMIT_LENGTH, longest); });
   has_row_ = has_row;
   steps_ += steps_per_run;
   Result result;

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -44,11 +45,11 @@ class Database {
 
   void insert(std::size_t table, RowId row, std::span<const gt::Value> cells);
 
-  /// Gives the runs that follow `max_query_steps` between them.
-  void renew() { steps_ = 0; }
+  /// Gives the runs that follow one budget of steps, memory and time between them.
+  void renew();
 
   /// The query sees just the rows that `has_row` says yes to, and the same answers make it ask the
-  /// same questions. Throws Failure if the steps are spent, or SQLite fails.
+  /// same questions. Throws Failure if the budget is spent, or SQLite fails.
   Result run(std::span<const gt::Value> arguments, llvm::function_ref<bool(RowId)> has_row);
 
  private:
@@ -62,6 +63,7 @@ class Database {
   void create(const Query::Table& table);
   Statement prepare(const std::string& sql, bool is_as_written = false);
   Diagnostic compile_error(bool is_as_written) const;
+  bool is_spent();
   bool step(sqlite3_stmt* statement);
   void read_rows(sqlite3_stmt* statement, std::span<const gt::Value> arguments, Result& result);
 
@@ -73,6 +75,10 @@ class Database {
   Statement of_nothing_;
   int own_columns_ = 0;
   std::size_t steps_ = 0;
+  std::int64_t memory_before_ = 0;
+  std::chrono::steady_clock::time_point start_;
+  /// Which of those ran out.
+  std::string excess_;
   llvm::function_ref<bool(RowId)> has_row_;
 };
 

@@ -46,9 +46,11 @@ class QueryReader {
     if (const std::size_t at = clause({"union", "intersect", "except"}); at < tokens_.size())
       fail(tokens_[at].begin, "a query is one `select`", "put the others into a subquery");
     columns_end_ = clause({"from", "where", "group", "having", "window", "order", "limit"});
-    read_columns();
-    read_functions();
+    tables_end_ = clause({"where", "group", "having", "window", "order", "limit"});
+    refuse_chance();
     add_tables();
+    read_columns();
+    read_picks();
     write_statements();
     return std::move(query_);
   }
@@ -140,50 +142,101 @@ class QueryReader {
                                  tokens_[last - 1].end - tokens_[first].begin);
   }
 
+  /// `this.x = e` or `e = this.x`, in the tokens [first, last).
+  void read_assignment(std::size_t first, std::size_t last) {
+    if (last < first + 3) return;
+    const std::optional<ParameterId> left = tokens_[first].argument;
+    const std::optional<ParameterId> right = tokens_[last - 1].argument;
+    if (left && is_one_of(first + 1, {"="})) {
+      query_.assigned.push_back(*left);
+      extra_columns_ += ", " + text(first + (is_one_of(first + 2, {"="}) ? 3 : 2), last);
+    } else if (right && is_one_of(last - 2, {"="}) && !is_one_of(last - 3, {"<", ">", "!"})) {
+      query_.assigned.push_back(*right);
+      extra_columns_ += ", " + text(first, last - (is_one_of(last - 3, {"="}) ? 3 : 2));
+    }
+  }
+
   void read_columns() {
     for (std::size_t at = is_one_of(1, {"distinct", "all"}) ? 2 : 1; at < columns_end_;) {
       const std::size_t end = std::min(clause({","}, at), columns_end_);
-      const std::optional<ParameterId> own = tokens_[at].argument;
-      if (own && is_one_of(at + 1, {"="})) {
-        query_.assigned.push_back(*own);
-        extra_columns_ += ", " + text(at + (is_one_of(at + 2, {"="}) ? 3 : 2), end);
+      const bool is_conjunction = clause({"or", "between", "case"}, at) >= end;
+      while (at < end) {
+        const std::size_t last = is_conjunction ? std::min(clause({"and"}, at), end) : end;
+        read_assignment(at, last);
+        at = last + 1;
       }
       at = end + 1;
     }
   }
 
-  /// What is not known to pick among the rows of one table may add them up.
-  void read_functions() {
-    std::set<std::string> extremes;
-    const std::size_t from_end =
-        clause({"where", "group", "having", "order", "limit"}, columns_end_);
-    bool picks = clause({",", "("}, columns_end_) >= from_end;
-    for (std::size_t at = 1; at < tokens_.size(); ++at) {
-      picks &= !is_one_of(at, {"select", "join", "having", "over", "filter", "limit"});
-      if (!is_one_of(at + 1, {"("})) {
-        picks &= !is_one_of(at, {"in"});
-        continue;
-      }
-      if (llvm::is_contained(Spellings{"random", "randomblob"}, tokens_[at].text))
-        fail(tokens_[at].begin, "a query must give the same answer each time", "leave chance out");
-      has_default_ |=
-          at < columns_end_ && is_one_of(at, {"avg", "coalesce", "count", "group_concat", "ifnull",
-                                              "max", "min", "sum", "total"});
-      if (is_one_of(at, {"max", "min"})) {
-        const std::size_t close = clause({")"}, at, tokens_[at].depth);
-        if (close < tokens_.size() && clause({","}, at, tokens_[at].depth + 1) > close)
-          extremes.insert(text(at, close + 1));
-      } else if (llvm::isAlpha(tokens_[at].text.empty() ? 'a' : tokens_[at].text.front())) {
-        picks &=
-            is_one_of(at, {"abs",    "and",    "cast",  "coalesce", "else",   "ifnull", "iif",
-                           "in",     "length", "lower", "not",      "nullif", "or",     "round",
-                           "substr", "then",   "trim",  "upper",    "when",   "where"});
-      }
+  void refuse_chance() const {
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      const bool is_call = is_one_of(at + 1, {"("});
+      const bool is_clock =
+          is_one_of(at, {"date", "datetime", "julianday", "strftime", "time", "unixepoch"}) &&
+          is_call &&
+          (is_one_of(at + 2, {")"}) ||
+           clause({"'now'"}, at, tokens_[at].depth + 1) < clause({")"}, at, tokens_[at].depth));
+      if (is_clock || is_one_of(at, {"current_date", "current_time", "current_timestamp"}) ||
+          (is_call && llvm::is_contained(Spellings{"random", "randomblob"}, tokens_[at].text)))
+        fail(tokens_[at].begin, "a query must give the same answer each time",
+             "leave out chance and the time of day");
     }
-    if (!picks) return;
-    query_.deciding_rows = std::max<std::size_t>(1, extremes.size());
-    query_.has_extreme = extremes.size() == 1;
-    if (query_.has_extreme) extra_columns_ += ", " + *extremes.begin();
+  }
+
+  /// The calls of `max` and `min` as aggregates.
+  std::set<std::string> extremes() const {
+    std::set<std::string> calls;
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      if (!is_one_of(at, {"max", "min"}) || !is_one_of(at + 1, {"("})) continue;
+      const std::size_t close = clause({")"}, at, tokens_[at].depth);
+      if (close < tokens_.size() && clause({","}, at, tokens_[at].depth + 1) > close)
+        calls.insert(text(at, close + 1));
+    }
+    return calls;
+  }
+
+  /// Whether it reads one table, and calls nothing that might add rows up.
+  bool only_picks() const {
+    if (clause({",", "("}, columns_end_) < tables_end_) return false;
+    for (std::size_t at = 1; at < tokens_.size(); ++at) {
+      const bool is_call = is_one_of(at + 1, {"("});
+      if (is_one_of(at, {"select", "join", "having", "over", "filter", "offset"}) ||
+          (is_one_of(at, {"in"}) && !is_call))
+        return false;
+      if (is_call && (tokens_[at].is_quoted || is_word_byte(tokens_[at].text.front())) &&
+          !is_one_of(at, {"abs",    "and",   "cast", "coalesce", "else", "ifnull", "iif", "in",
+                          "length", "lower", "max",  "min",      "not",  "nullif", "or",  "round",
+                          "substr", "then",  "trim", "upper",    "when", "where"}))
+        return false;
+    }
+    return true;
+  }
+
+  /// The column of an `order by` that has just one.
+  std::set<std::string> sole_order(std::size_t limit) const {
+    const std::size_t term = clause({"order"}) + 2;
+    const bool is_alone = term + (is_one_of(term + 1, {"asc", "desc"}) ? 2 : 1) == limit;
+    const auto has_it = [&](const Query::Table& table) {
+      return llvm::any_of(table.columns, [&](StringRef each) {
+        return each.equals_insensitive(tokens_[term].text);
+      });
+    };
+    if (!is_alone || llvm::none_of(query_.tables, has_it)) return {};
+    return {text(term, term + 1)};
+  }
+
+  void read_picks() {
+    std::set<std::string> criteria = extremes();
+    const std::size_t limit = clause({"limit"});
+    const bool is_limited = limit < tokens_.size();
+    const bool is_grouped =
+        !criteria.empty() || is_one_of(1, {"distinct"}) || clause({"group"}) < tokens_.size();
+    if (!only_picks() || (is_limited && (is_grouped || limit + 2 != tokens_.size()))) return;
+    if (is_limited) criteria = sole_order(limit);
+    query_.deciding_rows = std::max<std::size_t>(1, criteria.size());
+    query_.has_extreme = criteria.size() == 1;
+    if (query_.has_extreme) extra_columns_ += ", " + *criteria.begin();
   }
 
   void add_tables() {
@@ -212,10 +265,14 @@ class QueryReader {
   void write_statements() {
     const std::string head = text(0, columns_end_) + extra_columns_;
     query_.extended = concat(head, " ", text(columns_end_, tokens_.size()));
-    if (!has_default_) return;
+    bool has_aggregate = !extremes().empty();
+    for (std::size_t at = 1; at < columns_end_; ++at)
+      has_aggregate |= is_one_of(at, {"avg", "count", "group_concat", "sum", "total"}) &&
+                       is_one_of(at + 1, {"("});
     // An aggregate makes SQLite give a row even so.
-    const std::size_t end = clause({"where", "group", "having", "order", "limit"}, columns_end_);
-    query_.of_nothing = concat(head, ", count(*) ", text(columns_end_, end), " where 0");
+    if (has_aggregate && clause({"group"}) < tokens_.size() &&
+        clause({"having", "window"}) == tokens_.size())
+      query_.of_nothing = concat(head, ", count(*) ", text(columns_end_, tables_end_), " where 0");
   }
 
   const Protocol& protocol_;
@@ -225,8 +282,8 @@ class QueryReader {
   Query query_;
   std::vector<Token> tokens_;
   std::size_t columns_end_ = 0;
+  std::size_t tables_end_ = 0;
   std::string extra_columns_;
-  bool has_default_ = false;
 };
 
 }  // namespace

@@ -26,18 +26,18 @@ struct Query {
   std::string written;
   /// The same with further columns: one for each of `assigned`, and then any extreme.
   std::string extended = {};
-  /// That, over no rows. Empty unless it stands in for a result that has none.
+  /// That, over no rows. Empty unless it stands in for a result with no group.
   std::string of_nothing = {};
 
   /// For `?1` and so on.
   std::vector<ParameterId> arguments = {};
-  /// The x of each column `this.x = ...`.
+  /// The x of each `this.x = ...` in its columns.
   std::vector<ParameterId> assigned = {};
   std::vector<Table> tables = {};
 
   /// If it only picks among rows: so many are enough to give any row that more of them give.
   std::optional<std::size_t> deciding_rows = {};
-  /// Whether it picks by one `max` or `min`, which several rows can tie for.
+  /// Whether it picks by one `max`, `min` or `order by`, which several rows can tie for.
   bool has_extreme = false;
 };
 

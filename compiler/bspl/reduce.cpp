@@ -134,7 +134,8 @@ class Reducer {
     std::optional<FactId> set = {};
   };
 
-  /// Of the messages that an agent sees: what all those with some fact carry, and what any of the others can be the first to tell it.
+  /// Of the messages that an agent sees: what all those with some fact carry, and what any of the
+  /// others can be the first to tell it.
   struct Neighbours {
     std::optional<std::vector<FactId>> always_with;
     llvm::DenseSet<std::uint32_t> ever_without;

@@ -6,12 +6,11 @@
 #include <tuple>
 #include <utility>
 
-#include "compiler/automata/minimize.h"
-#include "compiler/automata/projection.h"
-#include "compiler/automata/subset_system.h"
 #include "compiler/bspl/database.h"
 #include "compiler/bspl/emissions.h"
+#include "compiler/driver/tabulated.h"
 #include "compiler/frontend/bspl/read.h"
+#include "compiler/model/route.h"
 #include "compiler/support/text.h"
 
 namespace gtc::bspl {
@@ -52,17 +51,9 @@ class EventTable {
     return entry->second;
   }
 
-  /// Back ends read the order from the automaton, so the type allows any.
-  void finish() {
-    name_by_routes(events_);
-    const Span span = information_.protocol.span;
-    Term any{Term::Kind::choice, span, {events_.terms.add({Term::Kind::end, span})}};
-    for (const MessageId id : events_.messages.ids())
-      any.operands.push_back(events_.terms.add(
-          {.kind = Term::Kind::message, .span = events_.messages[id].span, .message = id}));
-    const TermId one = events_.messages.empty() ? TermId() : events_.terms.add(std::move(any));
-    events_.definitions.add({"main", span, one});
-    events_.main = events_.terms.add({Term::Kind::reference, span});
+  LabelId find(const Reduced::Message& message) const {
+    return labels_.at(
+        {information_.protocol.schemas[message.origin].name, message.from, message.to});
   }
 
  private:
@@ -76,20 +67,6 @@ std::string description_of(const Information& information) {
   return concat("This is the order of one enactment's messages", bounds.empty() ? "" : ", ", bounds,
                 ".\nIt does not check values: not keys, bindings, who plays a role, or queries.\n"
                 "Each enactment needs a monitor of its own, and a resend must be left out.");
-}
-
-Automaton determinized(Exploration explored, std::optional<RoleId> observer, LabelId unseen,
-                       const Budget& budget) {
-  explored.states.discard();
-  if (observer) {
-    Routes routes(index(unseen), Route{observer});
-    routes.add({});
-    Effort effort(budget);
-    return project(explored.graph, routes, *observer, effort).graph;
-  }
-  if (explored.candidate_conflicts.empty()) return std::move(explored.graph);
-  SubsetSystem subsets(explored.graph);
-  return explore(subsets, budget).graph;
 }
 
 }  // namespace
@@ -133,25 +110,20 @@ void add_automaton(Compiled& compiled, std::string_view role, const Budget& budg
         EmissionSystem::Variant{reduce(protocol, std::move(casting), spent), {}});
     for (const Reduced::Message& message : reduced.messages) labels.push_back(table.add(message));
   }
-  table.finish();
+  name_by_routes(events);
 
   const auto unseen = id_at<LabelId>(events.messages.size());
   EmissionSystem system(variants, events.roles.size(),
                         observer ? std::optional(id_at<AgentId>(index(*observer))) : std::nullopt,
                         unseen);
-  compiled.automaton = minimize(determinized(explore(system, budget), observer, unseen, budget));
+  tabulate(compiled, std::move(events), protocol.span, system, budget);
   compiled.role = observer;
   if (const std::optional<Witness>& witness = information.verdicts.witness; witness && !observer) {
     Fault& fault = compiled.fault.emplace(Fault{witness->error});
     for (const auto& [message, receiver] : witness->history.events) {
-      if (!receiver) fault.trace.push_back(table.add(witness->reduced.messages[message]));
+      if (!receiver) fault.trace.push_back(table.find(witness->reduced.messages[message]));
     }
   }
-  compiled.protocol = std::move(events);
-  compiled.alphabet = build_alphabet(compiled.protocol);
-  compiled.system = std::make_unique<PackedSystem>(
-      compiled.protocol, compiled.alphabet,
-      build_branch_tables(compiled.protocol, Sharing::alike_terms, budget));
 }
 
 void add_automaton_if_small(Compiled& compiled, const Budget& budget) try {

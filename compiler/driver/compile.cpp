@@ -201,9 +201,7 @@ std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& i
 void report_limit(const TooLarge& limit, const Compiled* compiled, Diagnostics& diagnostics) {
   Diagnostic error = limit.diagnostic();
   if (error.marks.empty() && compiled != nullptr) {
-    error.marks = {{compiled->information
-                        ? compiled->information->protocol.span
-                        : compiled->protocol.terms[compiled->protocol.main].span}};
+    error.marks = {{compiled->span()}};
   }
   diagnostics.report(std::move(error));
 }

@@ -75,6 +75,14 @@ struct Compiled {
   /// Of BSPL and Splee. The protocol then has only a name, until it gets an automaton.
   std::unique_ptr<bspl::Information> information = {};
 
+  /// Whether the automaton is not that of the protocol's type, which then allows any order.
+  bool is_tabulated = false;
+
+  /// Where to report what is about all of it.
+  Span span() const {
+    return information ? information->protocol.span : protocol.terms[protocol.main].span;
+  }
+
   /// There must be an automaton.
   Checked checked() const { return {*system, automaton.value()}; }
 

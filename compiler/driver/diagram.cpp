@@ -44,14 +44,6 @@ std::string route_text(const Protocol& protocol, const Symbol& symbol) {
                 llvm::join(llvm::map_range(to, role), ", "), ")");
 }
 
-std::string short_name(const Protocol& protocol, const Symbol& symbol) {
-  Message message = protocol.messages[symbol.messages.front()];
-  if (symbol.name != to_text(protocol, message)) return symbol.name;
-  message.from.reset();
-  message.to.clear();
-  return to_text(protocol, message);
-}
-
 /// `start`, and then `pieces` joined by `joint` on lines of a modest width.
 void add_wrapped(std::string start, const std::vector<std::string>& pieces, std::string_view joint,
                  std::vector<std::string>& lines) {
@@ -115,23 +107,6 @@ std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector
 void add_lines(const std::string& description, std::vector<std::string>& lines) {
   if (description.empty()) return;
   for (const llvm::StringRef line : llvm::split(description, '\n')) lines.push_back(line.str());
-}
-
-std::vector<std::string> arrow_tooltip(const Compiled& compiled,
-                                       const std::vector<LabelId>& labels) {
-  std::set<MessageId> messages;
-  for (const LabelId label : llvm::ArrayRef(labels).take_front(most_lines)) {
-    const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
-    messages.insert(symbol.messages.begin(), symbol.messages.end());
-  }
-  std::vector<std::string> lines;
-  for (const MessageId id : messages) {
-    if (lines.size() > most_tooltip_lines) break;
-    lines.push_back(describe_message(compiled.protocol, id));
-    add_lines(compiled.protocol.messages[id].description, lines);
-  }
-  abridge(lines, most_tooltip_lines);
-  return lines;
 }
 
 std::vector<std::string> protocol_tooltip(const Protocol& protocol) {
@@ -218,11 +193,12 @@ std::size_t count_within(const Automaton& graph, std::size_t depth) {
   return level_end;
 }
 
+std::vector<std::string> number_of(StateId state) { return {std::to_string(index(state))}; }
+
 /// `lines_of(state)` gives a state's label.
 template <class LinesOf>
 Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
-                   std::optional<std::size_t> depth, LinesOf lines_of) {
-  const Highlight fault = fault_in(compiled, graph);
+                   std::optional<std::size_t> depth, const Highlight& fault, LinesOf lines_of) {
   const std::size_t near = depth ? count_within(graph, *depth) : graph.state_count();
   check_drawn_size(near - 1);
   std::map<StateId, std::size_t> node_of;
@@ -230,16 +206,7 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
   for (const auto& [source, edge] : fault.edges) node_of.emplace(edge.target, node_of.size());
 
   Diagram diagram{shortened(compiled.protocol.name, longest_line)};
-  if (compiled.role) {
-    diagram.caption.push_back(
-        concat("what ", shortened(compiled.protocol.roles[*compiled.role].name, longest_line),
-               " sends (!) and receives (?)"));
-  }
-  if (const auto& information = compiled.information) {
-    const std::string bounds = bounds_of(information->protocol, information->company);
-    diagram.caption.push_back(
-        concat("one enactment, whatever its values", bounds.empty() ? "" : ", ", bounds));
-  }
+  diagram.caption = scope_captions(compiled);
   diagram.tooltip = protocol_tooltip(compiled.protocol);
   diagram.nodes.resize(node_of.size());
   std::map<std::tuple<std::size_t, std::size_t, bool, ActionId>, std::vector<LabelId>> arrows;
@@ -285,13 +252,14 @@ Diagram raw_diagram(const Compiled& compiled, std::optional<std::size_t> depth,
     horizon = std::max(*depth, compiled.fault->trace.size() + compiled.fault->lasso.size() + 1);
   const Exploration explored = explore(system, budget, horizon);
 
-  Diagram diagram = diagram_of(compiled, explored.graph, depth, [&](StateId state) {
-    const Words words = explored.states[index(state)];
-    std::vector lines{describe_type(system, words, longest_line)};
-    const std::vector<std::string> store = describe_store(system.store(), words);
-    if (!store.empty()) lines.push_back("DCS: " + llvm::join(store, ", "));
-    return lines;
-  });
+  Diagram diagram = diagram_of(
+      compiled, explored.graph, depth, fault_in(compiled, explored.graph), [&](StateId state) {
+        const Words words = explored.states[index(state)];
+        std::vector lines{describe_type(system, words, longest_line)};
+        const std::vector<std::string> store = describe_store(system.store(), words);
+        if (!store.empty()) lines.push_back("DCS: " + llvm::join(store, ", "));
+        return lines;
+      });
   diagram.has_text_nodes = true;
   return diagram;
 }
@@ -319,12 +287,63 @@ void check_drawn_size(std::size_t count) {
                  "draw the part near the start with `--depth N`");
 }
 
+std::string short_name(const Protocol& protocol, const Symbol& symbol) {
+  Message message = protocol.messages[symbol.messages.front()];
+  if (symbol.name != to_text(protocol, message)) return symbol.name;
+  message.from.reset();
+  message.to.clear();
+  return to_text(protocol, message);
+}
+
+std::vector<std::string> arrow_tooltip(const Compiled& compiled,
+                                       const std::vector<LabelId>& labels) {
+  std::set<MessageId> messages;
+  for (const LabelId label : llvm::ArrayRef(labels).take_front(most_lines)) {
+    const Symbol& symbol = compiled.alphabet.symbols[compiled.system->labels()[label].symbol];
+    messages.insert(symbol.messages.begin(), symbol.messages.end());
+  }
+  std::vector<std::string> lines;
+  for (const MessageId id : messages) {
+    if (lines.size() > most_tooltip_lines) break;
+    lines.push_back(describe_message(compiled.protocol, id));
+    add_lines(compiled.protocol.messages[id].description, lines);
+  }
+  abridge(lines, most_tooltip_lines);
+  return lines;
+}
+
+std::vector<std::string> scope_captions(const Compiled& compiled) {
+  std::vector<std::string> lines;
+  if (compiled.role) {
+    lines.push_back(concat("what ",
+                           shortened(compiled.protocol.roles[*compiled.role].name, longest_line),
+                           " sends (!) and receives (?)"));
+  }
+  if (const auto& information = compiled.information) {
+    const std::string bounds = bounds_of(information->protocol, information->company);
+    lines.push_back(
+        concat("one enactment, whatever its values", bounds.empty() ? "" : ", ", bounds));
+  }
+  return lines;
+}
+
+Diagram bare_diagram(const Compiled& compiled, const Automaton& graph) {
+  Diagram diagram =
+      diagram_of(compiled, graph, std::nullopt,
+                 compiled.automaton ? fault_in(compiled, graph) : Highlight(), number_of);
+  diagram.has_ids = true;
+  diagram.title.clear();
+  diagram.caption.clear();
+  diagram.tooltip.clear();
+  return diagram;
+}
+
 std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptions& options,
                                     const Budget& budget) {
   if (options.flow) return bspl::flow_diagram(*compiled.information);
   if (compiled.automaton && !options.raw) {
     return diagram_of(compiled, *compiled.automaton, options.depth,
-                      [](StateId state) { return std::vector{std::to_string(index(state))}; });
+                      fault_in(compiled, *compiled.automaton), number_of);
   }
   if (compiled.automaton || compiled.conflict || compiled.fault ||
       (compiled.system && options.depth)) {

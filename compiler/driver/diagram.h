@@ -46,6 +46,8 @@ struct Diagram {
   bool has_wide_arrows = false;
   /// If so, it is the first node.
   bool has_start = true;
+  /// For a script to find its nodes and arrows by.
+  bool has_ids = false;
 };
 
 /// Throws TooLarge past `max_drawn_edges`.
@@ -57,7 +59,7 @@ struct DiagramOptions {
   /// The messages of an information protocol, in place of it.
   bool flow = false;
   /// Only the states this many events from the start or fewer, and those of the fault's trace.
-  std::optional<std::size_t> depth;
+  std::optional<std::size_t> depth = {};
 };
 
 /// Shows the most finished thing there is: the minimal automaton, else the (type, DCS) states, else
@@ -65,5 +67,19 @@ struct DiagramOptions {
 /// states were too many and there is no depth. Throws TooLarge past `max_drawn_edges`.
 std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptions& options,
                                     const Budget& budget);
+
+/// With no heading. `graph` is the minimal automaton, or if there is none, any that has the labels
+/// of the protocol's system. A node's place in the diagram is its state's number.
+Diagram bare_diagram(const Compiled& compiled, const Automaton& graph);
+
+/// Whose view it is, and what it leaves out.
+std::vector<std::string> scope_captions(const Compiled& compiled);
+
+/// A symbol's name, without the route if that is part of it.
+std::string short_name(const Protocol& protocol, const Symbol& symbol);
+
+/// The labels' messages in full, and what the spec says of them.
+std::vector<std::string> arrow_tooltip(const Compiled& compiled,
+                                       const std::vector<LabelId>& labels);
 
 }  // namespace gtc

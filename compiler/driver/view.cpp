@@ -80,6 +80,7 @@ std::unique_ptr<Compiled> with_lazy_tables(std::unique_ptr<Compiled> view, const
   auto made = std::make_unique<Compiled>(Compiled{
       view->protocol, view->alphabet, std::move(view->system), std::move(view->automaton)});
   made->role = view->role;
+  made->is_tabulated = view->is_tabulated;
   made->source = std::move(view);
   write_automaton_as_type(*made);
   made->lazy = std::make_unique<LazySystem>(made->protocol, made->alphabet, budget);

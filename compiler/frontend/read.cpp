@@ -5,6 +5,7 @@
 
 #include "compiler/frontend/bspl/read.h"
 #include "compiler/frontend/gt/read.h"
+#include "compiler/frontend/pnml/read.h"
 #include "compiler/frontend/scribble/read.h"
 #include "compiler/support/text.h"
 
@@ -15,7 +16,7 @@ Notation notation_of(std::string_view path) {
       .CaseLower(".scr", Notation::scribble)
       .CaseLower(".nuscr", Notation::nuscr)
       .CasesLower(".bspl", ".splee", Notation::bspl)
-      .CaseLower(".pnml", Notation::unsupported)
+      .CaseLower(".pnml", Notation::pnml)
       .Default(Notation::gt);
 }
 
@@ -36,6 +37,7 @@ std::optional<Protocol> read_protocol(Sources& sources, FileId file, const Input
 std::vector<std::string> protocols_in(const Sources& sources, FileId file) {
   const Notation notation = notation_of(sources[file].name());
   if (notation == Notation::gt) return {};
+  if (notation == Notation::pnml) return pnml::net_names(sources, file);
   return notation == Notation::bspl ? bspl::protocol_names(sources, file)
                                     : scribble::entry_points(sources, file);
 }

@@ -11,13 +11,13 @@
 
 namespace gtc {
 
-enum class Notation : std::uint8_t { gt, scribble, nuscr, bspl, unsupported };
+enum class Notation : std::uint8_t { gt, scribble, nuscr, bspl, pnml };
 
 /// By the extension. One that names no notation stands for `.gt`.
 Notation notation_of(std::string_view path);
 
-/// For any notation but BSPL, which has a model of its own. Returns nothing, having said why, if
-/// the file is ill formed. Throws TooLarge past a limit.
+/// For any notation but BSPL and PNML, which have their own models. Returns nothing, having said
+/// why, if the file is ill formed. Throws TooLarge past a limit.
 std::optional<Protocol> read_protocol(Sources& sources, FileId file, const Inputs& inputs,
                                       Diagnostics& diagnostics);
 

@@ -84,9 +84,28 @@ inline constexpr std::size_t max_set_size = 100;
 inline constexpr std::size_t max_castings = 1000;
 /// `gtc check` needs no automaton of an information protocol, and builds one only up to this size.
 inline constexpr std::size_t max_incidental_states = 10'000;
+/// Of a query, and of each value that it reads or makes.
 inline constexpr std::size_t max_query_bytes = 100'000;
 /// The instructions of SQLite's that the query of one emission may take: about a second's worth.
 inline constexpr std::size_t max_query_steps = 50'000'000;
+/// One instruction can handle a large value, so these bound what the steps do not.
+inline constexpr std::size_t max_query_memory = 256 * mebibyte;
+inline constexpr std::chrono::seconds max_query_time{10};
+
+/// That a Petri net may write for one place. Three times as many fit in 32 bits, with one more
+/// weight.
+inline constexpr std::uint32_t max_place_tokens = 1'000'000'000;
+
+/// Of the explorer page: its states, the numbers in their tables, and the states of a whole
+/// diagram.
+inline constexpr std::size_t max_tour_stops = 50'000;
+inline constexpr std::size_t max_tour_entries = 800'000;
+inline constexpr std::size_t max_page_diagram_states = 40;
+/// Of the report page: its findings of each kind, and the events in each of its charts.
+inline constexpr std::size_t max_reported_findings = 50;
+inline constexpr std::size_t max_reported_events = 40;
+/// Of a chart as text. Mermaid takes no more than 50,000 characters.
+inline constexpr std::size_t max_chart_events = 500;
 
 inline constexpr std::size_t default_max_states = 5'000'000;
 /// Keeps the number of transitions within 32 bits.

@@ -198,4 +198,11 @@ void render(const Diagnostics& diagnostics, const Sources& sources, llvm::raw_os
   }
 }
 
+std::string to_text(const Diagnostic& diagnostic, bool is_error, const Sources& sources) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  Renderer(sources, out).render(diagnostic, is_error);
+  return text;
+}
+
 }  // namespace gtc

@@ -14,4 +14,7 @@ namespace gtc {
 /// llvm::SourceMgr would do, but that it leaves the carets off a line that is not ASCII.
 void render(const Diagnostics& diagnostics, const Sources& sources, llvm::raw_ostream& out);
 
+/// Just one.
+std::string to_text(const Diagnostic& diagnostic, bool is_error, const Sources& sources);
+
 }  // namespace gtc

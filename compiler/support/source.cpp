@@ -1,5 +1,7 @@
 #include "compiler/support/source.h"
 
+#include <llvm/Support/Path.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -41,6 +43,13 @@ Span SourceFile::line_of(Span span) const {
   const bool is_last = line + 1 == line_starts_.size();
   return {span.file, line_starts_[line],
           is_last ? static_cast<std::uint32_t>(text_.size()) : line_starts_[line + 1] - 1};
+}
+
+Sources Sources::without_folders() const {
+  Sources copy = *this;
+  for (SourceFile& file : copy.files_)
+    file.name_ = valid_utf8(llvm::sys::path::filename(file.name_));
+  return copy;
 }
 
 std::string Sources::place(Span span) const {

@@ -58,6 +58,8 @@ class SourceFile {
   Span line_of(Span span) const;
 
  private:
+  friend class Sources;
+
   std::uint32_t line_index(std::uint32_t offset) const;
 
   std::string name_;
@@ -80,6 +82,9 @@ class Sources {
 
   const SourceFile& operator[](FileId file) const { return files_[index(file)]; }
   const Instance& operator[](InstanceId id) const { return instances_[index(id) - 1]; }
+
+  /// A copy for files that are passed on, and so should not say where the spec is kept.
+  Sources without_folders() const;
 
   /// "file:line:column"
   std::string place(Span span) const;

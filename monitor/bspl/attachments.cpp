@@ -39,10 +39,10 @@ class Attachments::Search {
     if (!answer.holds) {
       for (const auto& [parameter, value] : llvm::zip(query.assigned, whole.values))
         answer.values.emplace_back(parameter, value);
-      answer.holds = find_subset(answer.on_their_way);
+      answer.holds = find_subset(query.deciding_rows.value_or(rows_.size()), answer.on_their_way) ||
+                     (query.deciding_rows && needs_more_rows_ &&
+                      find_subset(rows_.size(), answer.on_their_way));
     }
-    answer.is_default =
-        answer.holds && database_.run(arguments_, [](RowId) { return false; }).holds;
     return answer;
   }
 
@@ -110,20 +110,20 @@ class Attachments::Search {
   }
 
   /// See Note [Rows in doubt].
-  bool find_subset(std::vector<const Emission*>& lacking) {
-    std::size_t most = database_.query().deciding_rows.value_or(rows_.size());
-    std::deque<std::vector<RowId>> subsets(1);
-    for (; !subsets.empty() && subsets.front().size() <= most; subsets.pop_front()) {
+  bool find_subset(std::size_t most, std::vector<const Emission*>& lacking) {
+    for (std::deque<std::vector<RowId>> subsets(1); !subsets.empty(); subsets.pop_front()) {
       const std::vector<RowId>& subset = subsets.front();
       const auto is_chosen = [&](RowId row) { return llvm::is_contained(subset, row); };
       if (holds(run_with(is_chosen), is_chosen)) {
-        lacking = refused(is_chosen);
-        if (can_lack_all(lacking)) return true;
-        most = rows_.size();  // it needs one of several rows for what it has sent
+        std::vector<const Emission*> late = refused(is_chosen);
+        if (can_lack_all(late)) {
+          lacking = std::move(late);
+          return true;
+        }
+        needs_more_rows_ = true;
       }
-      extend(subset, subsets);
+      if (subset.size() < most) extend(subset, subsets);
     }
-    lacking.clear();
     return false;
   }
 
@@ -143,6 +143,8 @@ class Attachments::Search {
   std::vector<gt::Value> arguments_;
   llvm::DenseMap<RowId, Status> statuses_;
   llvm::SetVector<RowId> asked_;
+  /// It has held for rows that are too few to justify what the sender has sent.
+  bool needs_more_rows_ = false;
   /// The rows of the first run, until they are tried alone. Then those that held, with their
   /// extremes.
   std::vector<RowId> untried_;
@@ -188,15 +190,28 @@ void Attachments::add(const Emission& emission, const Values& values) {
   texts_.Reset();
 }
 
+std::vector<gt::Value> Attachments::arguments(const Query& query, const Values& values) {
+  texts_.Reset();
+  std::vector<gt::Value> found;
+  found.reserve(query.arguments.size());
+  for (const ParameterId each : query.arguments) found.push_back(value_of(each, values));
+  return found;
+}
+
 Attachments::Answer Attachments::check(const Schema& schema, const Values& values,
                                        const Knowledge& sender) {
   Database& database = *databases_.at(&schema);
-  texts_.Reset();
-  std::vector<gt::Value> arguments;
-  for (const ParameterId each : database.query().arguments)
-    arguments.push_back(value_of(each, values));
   database.renew();
-  return Search(database, rows_, sender, std::move(arguments)).run();
+  return Search(database, rows_, sender, arguments(database.query(), values)).run();
+}
+
+bool Attachments::is_default(const Schema& schema, ParameterId parameter, const Values& values) {
+  if (!schema.query) return false;
+  Database& database = *databases_.at(&schema);
+  database.renew();
+  return llvm::is_contained(database.query().assigned, parameter) &&
+         database.run(arguments(database.query(), values), [](Database::RowId) { return false; })
+             .holds;
 }
 
 std::string json_of(std::string_view list) {

@@ -23,8 +23,6 @@ class Attachments {
  public:
   struct Answer {
     bool holds = false;
-    /// Whether it would without any row, so that no row has given the values.
-    bool is_default = false;
     /// If it holds only without some messages: those.
     std::vector<const Emission*> on_their_way = {};
     /// Unless it holds with all that the sender could have had: what the query gives then.
@@ -40,9 +38,14 @@ class Attachments {
   /// `sender` must have no obstacle. Throws Failure if there is no answer.
   Answer check(const Schema& schema, const Values& values, const Knowledge& sender);
 
+  /// Whether the schema has a query that gives the parameter its value when there are no rows.
+  /// Throws Failure if there is no answer.
+  bool is_default(const Schema& schema, ParameterId parameter, const Values& values);
+
  private:
   class Search;
 
+  std::vector<gt::Value> arguments(const Query& query, const Values& values);
   gt::Value value_of(ParameterId parameter, const Values& values);
 
   const Protocol& protocol_;

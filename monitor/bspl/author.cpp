@@ -62,6 +62,7 @@ Author::Author(const Information& information, std::uint64_t seed)
 void Author::begin() {
   conversation_ = concat("c", ++number_);
   values_.clear();
+  sent_.clear();
 }
 
 Author::Copy Author::copy_of(ParameterId id, Members members) const {
@@ -120,7 +121,7 @@ Draft Author::draft(SchemaId id, const Members& members, const Casting& casting,
   return made;
 }
 
-std::vector<Draft> Author::drafts() {
+std::vector<Draft> Author::drafts(bool are_in_turn) {
   std::vector<Draft> all;
   for (const SchemaId id : protocol_.schemas.ids()) {
     const Schema& schema = protocol_.schemas[id];
@@ -133,7 +134,8 @@ std::vector<Draft> Author::drafts() {
            llvm::makeArrayRef(casting_[schema.sender]).take_front(is_open ? max_set_size : 1)) {
         Members members = copy;
         members.try_emplace(schema.sender, agent);
-        all.push_back(draft(id, members, casting_));
+        if (!are_in_turn || !is_out_of_turn(id, members))
+          all.push_back(draft(id, members, casting_));
       }
     }
   }
@@ -167,20 +169,28 @@ Ruling Author::judge(const Draft& draft) {
   return referee_.judge(record_, file_);
 }
 
-bool Author::can_send(const Draft& draft) {
-  const auto is_out_of_turn = [&](const Use& use) {
-    const bool has_value = values_.contains(copy_of(use.parameter, draft.members));
-    if (use.adornment == Adornment::in)
-      return !has_value && protocol_.parameters[use.parameter].adornment != Adornment::in;
-    return use.adornment == Adornment::out && has_value && protocol_.is_fresh(use.parameter);
-  };
-  if (llvm::any_of(protocol_.schemas[draft.schema].uses, is_out_of_turn)) return false;
-  const Ruling ruling = judge(draft);
-  return ruling.is_accepted() && !ruling.is_resend;
+bool Author::is_out_of_turn(SchemaId id, const Members& members) const {
+  return sent_.contains({id, members}) ||
+         llvm::any_of(protocol_.schemas[id].uses, [&](const Use& use) {
+           const bool has_value = values_.contains(copy_of(use.parameter, members));
+           if (use.adornment == Adornment::in)
+             return !has_value && protocol_.parameters[use.parameter].adornment != Adornment::in;
+           return use.adornment == Adornment::out && has_value && protocol_.is_fresh(use.parameter);
+         });
+}
+
+std::vector<Draft> Author::next() {
+  std::vector<Draft> allowed = drafts(/*are_in_turn=*/true);
+  std::erase_if(allowed, [&](const Draft& each) {
+    const Ruling ruling = judge(each);
+    return !ruling.is_accepted() || ruling.is_resend;
+  });
+  return allowed;
 }
 
 void Author::send(const Draft& draft) {
   ++record_.line;
+  sent_.emplace(draft.schema, draft.members);
   if (const Ruling ruling = judge(draft); ruling.is_accepted() && !ruling.is_resend)
     referee_.commit();
   for (const auto& [id, value] : draft.values)
@@ -246,14 +256,13 @@ void Author::write_random(llvm::raw_ostream& out, bool plants_fault) {
   begin();
   std::vector<Draft> sent;
   for (;;) {
-    std::vector<Draft> next = drafts();
-    std::erase_if(next, [&](const Draft& each) { return !can_send(each); });
-    if (plants_fault && (next.empty() || (!sent.empty() && below(3) == 0))) {
+    std::vector<Draft> allowed = next();
+    if (plants_fault && (allowed.empty() || (!sent.empty() && below(3) == 0))) {
       write_fault(sent, out);
       plants_fault = false;
     }
-    if (next.empty()) return;
-    sent.push_back(std::move(next[below(next.size())]));
+    if (allowed.empty()) return;
+    sent.push_back(std::move(allowed[below(allowed.size())]));
     send(sent.back());
     write(sent.back(), out);
   }

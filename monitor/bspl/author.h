@@ -5,6 +5,7 @@
 
 #include <map>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,17 +40,14 @@ class Author {
   /// Starts an enactment with keys of its own.
   void begin();
 
-  /// In which each subrole may be any member.
-  const Casting& open_casting() const { return casting_; }
-
   /// With the values that its parameters have in this enactment, and new ones for the others. If it
   /// `rebinds`, so has each `out`. Those that a query gives are the query's.
   Draft draft(SchemaId id, const Members& members, const Casting& casting, bool rebinds = false);
 
   /// Each message, for each member that could send or receive it.
-  std::vector<Draft> drafts();
-  /// Whether it would be accepted, and is no resend or second binding of a key.
-  bool can_send(const Draft& draft);
+  std::vector<Draft> drafts(bool are_in_turn = false);
+  /// Those that would be accepted, and are no resend or second binding of a key.
+  std::vector<Draft> next();
   Ruling judge(const Draft& draft);
   /// Keeps its values, and tells the referee if that accepts it.
   void send(const Draft& draft);
@@ -73,11 +71,13 @@ class Author {
 
   Copy copy_of(ParameterId id, Members members) const;
   Draft::Value make_up(const Copy& copy, const Agents& agents, bool is_second);
+  bool is_out_of_turn(SchemaId id, const Members& members) const;
   Names receivers(const Draft& draft) const;
   void write_fault(const std::vector<Draft>& sent, llvm::raw_ostream& out);
 
   const Protocol& protocol_;
   const Company& company_;
+  /// In which each subrole may be any member.
   Casting casting_;
   /// These need a value of their own in each enactment.
   IdVector<ParameterId, bool> identifies_;
@@ -91,6 +91,7 @@ class Author {
   std::size_t number_ = 0;
   std::string conversation_;
   std::map<Copy, Draft::Value> values_;
+  std::set<std::pair<SchemaId, Members>> sent_;
 };
 
 /// The emissions of a witness, as a log.

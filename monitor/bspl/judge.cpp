@@ -91,6 +91,8 @@ bool Judge::is_answered(const Enactment& enactment, ParameterId goal) const {
   if (enactment.binding(goal) != nullptr) return true;
   const Plan& plan = referee_.plan();
   const Key& key = plan.protocol().parameters[goal].key;
+  if (key.empty())
+    return enactment.unkeyed() != nullptr && enactment.unkeyed()->binding(goal) != nullptr;
   const std::size_t own_size = plan.levels()[enactment.level].key.size();
   const auto takes_over = [&](LevelId id) {
     const Level& level = plan.levels()[id];
@@ -104,15 +106,11 @@ bool Judge::is_answered(const Enactment& enactment, ParameterId goal) const {
 void Judge::finish() {
   if (!options_.role.empty()) return;
   const Plan& plan = referee_.plan();
-  const IdVector<ParameterId, bool> is_ever_bound = referee_.ever_bound();
   std::vector<ParameterId> missing;
   for (const Enactment* enactment : referee_.ledger().enactments()) {
     missing.clear();
-    llvm::copy_if(
-        plan.levels()[enactment->level].goals, std::back_inserter(missing), [&](ParameterId goal) {
-          return plan.protocol().parameters[goal].key.empty() ? !is_ever_bound[goal]
-                                                              : !is_answered(*enactment, goal);
-        });
+    llvm::copy_if(plan.levels()[enactment->level].goals, std::back_inserter(missing),
+                  [&](ParameterId goal) { return !is_answered(*enactment, goal); });
     if (missing.empty()) continue;
     const Emission* latest = nullptr;
     for (const Sighting& each : enactment->sightings) {

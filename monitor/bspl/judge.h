@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "monitor/bspl/referee.h"
+#include "monitor/report/dossier.h"
 #include "monitor/report/output.h"
 
 namespace gtc::bspl {
@@ -86,5 +87,9 @@ std::unique_ptr<Report> text_report(Judge& judge, monitor::ReportOptions options
                                     llvm::raw_ostream& out);
 std::unique_ptr<Report> json_report(Judge& judge, monitor::ReportOptions options,
                                     llvm::raw_ostream& out);
+/// `inner`, but that `dossier` hears of each finding too. The judge must report every record.
+std::unique_ptr<Report> recording_report(std::unique_ptr<Report> inner,
+                                         monitor::ReportOptions options, Judge& judge,
+                                         monitor::Dossier& dossier);
 
 }  // namespace gtc::bspl

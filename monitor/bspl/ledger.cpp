@@ -20,6 +20,14 @@ void Sighting::add(const Emission& emission, Arena& arena) {
   has_several_ = true;
 }
 
+const Enactment* Enactment::unkeyed() const {
+  if (sightings.size() == 0) return nullptr;
+  for (const Enactment* each : sightings[0].first().enactments()) {
+    if (each->level == LevelId()) return each;
+  }
+  return nullptr;
+}
+
 Enactment* Ledger::find(LevelId level, std::string_view key) const {
   const std::uint64_t wanted = hash(level, key);
   for (std::size_t at = home(wanted);; at = home(at + 1)) {

@@ -140,6 +140,9 @@ struct Enactment {
     return values;
   }
 
+  /// That of the empty key, which its first emission is in if the protocol has a keyless message.
+  const Enactment* unkeyed() const;
+
   const Binding* binding(ParameterId parameter) const {
     for (const Binding& each : bindings) {
       if (each.parameter() == parameter) return &each;

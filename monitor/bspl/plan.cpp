@@ -13,7 +13,9 @@ namespace gtc::bspl {
 Plan::Plan(const Protocol& protocol, IdVector<ParameterId, bool> is_fixed)
     : protocol_(protocol),
       is_fixed_(std::move(is_fixed)),
-      constrained_by_(protocol.parameters.size()) {
+      constrained_by_(protocol.parameters.size()),
+      has_keyless_message_(
+          llvm::any_of(protocol.schemas, [](const Schema& each) { return each.key.empty(); })) {
   level_of({});
   for (const ParameterId id : protocol.parameters.ids()) {
     const Parameter& parameter = protocol.parameters[id];
@@ -28,7 +30,6 @@ Plan::Plan(const Protocol& protocol, IdVector<ParameterId, bool> is_fixed)
     const Schema& schema = protocol.schemas[id];
     Form& form =
         *forms_.emplace_back(std::make_unique<Form>(Form{id_at<FormId>(index(id)), id, &schema}));
-    has_keyless_message_ |= schema.key.empty();
     add_operands(form);
     add_constraints(form);
     form.shape =
@@ -68,6 +69,7 @@ Operand Plan::operand(ParameterId id, Adornment adornment, const Key& key, Form&
 void Plan::add_operands(Form& form) {
   const Schema& schema = *form.schema;
   place_of(schema.key, form);
+  if (has_keyless_message_) place_of({}, form);
   for (const Use& use : schema.uses) {
     Key key = protocol_.parameters[use.parameter].key;
     if (!use.is_carried() && protocol_.parameters[use.parameter].is_key)

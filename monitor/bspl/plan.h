@@ -106,7 +106,7 @@ class Plan {
   const Protocol& protocol_;
   IdVector<ParameterId, bool> is_fixed_;
   IdVector<ParameterId, std::vector<ParameterId>> constrained_by_;
-  bool has_keyless_message_ = false;
+  bool has_keyless_message_;
   IdVector<LevelId, Level> levels_;
   std::map<Key, LevelId> level_ids_;
   std::vector<std::unique_ptr<Form>> forms_;

@@ -52,7 +52,6 @@ Referee::Referee(const Protocol& protocol, monitor::Mapping& mapping, const Refe
       reader_(plan_, read_agents(protocol, options.agents), mapping),
       is_instant_(options.is_instant),
       is_sent_(protocol.schemas.size()),
-      latest_keys_(protocol.parameters.size()),
       values_{IdVector<ParameterId, Cell>(protocol.parameters.size())} {
   if (!options.role.empty()) role_ = role_named(protocol, options.role);
   for (const Parameter& each : protocol.parameters)
@@ -73,6 +72,8 @@ Ruling Referee::judge(const monitor::Record& record, const std::string& file) {
   record_ = &record;
   file_ = &file;
   reader_.take(record);
+  if (const std::optional<monitor::SlotId> slot = reader_.slots().conversation)
+    conversation_key_ = record.cells[*slot].is_scalar() ? record.cells[*slot].text : "";
   const llvm::ArrayRef<FormId> named = reader_.named(record);
   llvm::SmallVector<FormId, 4> fitting;
   for (const FormId id : named) {
@@ -103,7 +104,8 @@ Ruling Referee::explain_misfit(llvm::ArrayRef<FormId> forms) {
     return {Rule::message,
             concat("no ", label, " has this sender and these receivers"),
             {concat("it goes ", route(protocol_, schema)),
-             lacks_party ? "the record needs a `from` and a `to`"
+             lacks_party ? concat("the record needs ",
+                                  reader_.from().empty() ? "a `from`" : "an agent in `to`")
                          : "`--agent ROLE=NAME` or `--bind-roles` says who plays a role"}};
   }
   form_ = &plan_[*routed];
@@ -112,9 +114,12 @@ Ruling Referee::explain_misfit(llvm::ArrayRef<FormId> forms) {
   Ruling ruling{Rule::message,
                 concat(label, " has no value for ", field),
                 {concat("it is ", shortened(signature(protocol_, *form_->schema), 200))}};
-  if (!use.is_carried()) {
+  if (use.is_carried() && reader_.cell(*record_, use.parameter).is_absent()) {
+    ruling.notes.push_back(concat("if the log has another name for it, pass `--map ",
+                                  field_of(protocol_.parameters[use.parameter]), "=NAME`"));
+  } else if (!use.is_carried()) {
     ruling.message = concat(label, " has a value for ", field, ", which is `nil`");
-  } else if (!reader_.cell(*record_, use.parameter).is_absent()) {
+  } else {
     ruling.message = concat(label, " has an object for ", field, ", which cannot be compared");
     ruling.notes.emplace_back("take a value out of it with `--map NAME=/json/pointer`");
   }
@@ -146,17 +151,18 @@ Ruling Referee::judge_among(llvm::ArrayRef<FormId> forms) {
   return ruling;
 }
 
-Ruling Referee::judge(const Form& form) {
+Ruling Referee::judge(const Form& form) try {
   form_ = &form;
   has_values_ = true;
   new_pairs_.clear();
   reader_.read(form, values_);
-  name_parties();
+  const std::optional<Ruling> contradiction = name_parties();
   if (const Operand* alias = role_ ? nullptr : unknown_alias()) {
     has_values_ = false;
     return explainer().unknown(alias->parameter);
   }
   find_enactments();
+  if (contradiction) return *contradiction;
   if (std::optional<Ruling> refusal = check_values()) return std::move(*refusal);
   if (is_resend()) return {.is_resend = true};
   if (std::optional<Ruling> refusal = check_subroles(/*of_parties=*/true))
@@ -167,10 +173,16 @@ Ruling Referee::judge(const Form& form) {
   Knowledge sender(plan_, ledger_, sender_, is_instant_);
   if (std::optional<Ruling> refusal = is_own ? check_knowledge(sender) : std::nullopt)
     return std::move(*refusal);
-  if (form.schema->query) return is_own ? check_query(sender) : Ruling();
   if (std::optional<Ruling> refusal = check_subroles(/*of_parties=*/false))
     return std::move(*refusal);
-  return {};
+  if (!form.schema->query || !is_own) return {};
+  Attachments::Answer answer = attachments_.check(*form.schema, values_, sender);
+  return answer.holds && answer.on_their_way.empty() ? Ruling()
+                                                     : explainer().query(std::move(answer));
+} catch (const Failure& failure) {
+  return {.rule = Rule::query,
+          .message = concat("the query of ", form.schema->name, " has no answer: ", failure.what()),
+          .is_undecided = true};
 }
 
 std::optional<Ruling> Referee::check_values() {
@@ -208,7 +220,7 @@ bool Referee::is_resend() const {
   });
 }
 
-std::optional<Ruling> Referee::check_subroles(bool of_parties) const {
+std::optional<Ruling> Referee::check_subroles(bool of_parties) {
   for (const ParameterId role : form_->subroles) {
     const ParameterId superrole = protocol_.parameters[role].superrole.value();
     if (is_party(*form_->schema, role) != of_parties) continue;
@@ -218,7 +230,9 @@ std::optional<Ruling> Referee::check_subroles(bool of_parties) const {
     const std::optional<std::string_view> members = value(role);
     if (!set || !members) continue;
     for (const std::string_view agent : members_of(*members)) {
-      if (!has_member(*set, agent)) return explainer().outsider(agent, role, *set, bound_set);
+      if (!has_member(*set, agent) &&
+          (of_parties || !attachments_.is_default(*form_->schema, role, values_)))
+        return explainer().outsider(agent, role, *set, bound_set);
     }
   }
   return std::nullopt;
@@ -274,21 +288,6 @@ std::optional<Ruling> Referee::check_knowledge(Knowledge& sender) const {
   return std::nullopt;
 }
 
-Ruling Referee::check_query(const Knowledge& sender) try {
-  Attachments::Answer answer = attachments_.check(*form_->schema, values_, sender);
-  if (answer.holds && !answer.is_default) {
-    if (std::optional<Ruling> refusal = check_subroles(/*of_parties=*/false))
-      return std::move(*refusal);
-  }
-  return answer.holds && answer.on_their_way.empty() ? Ruling()
-                                                     : explainer().query(std::move(answer));
-} catch (const Failure& failure) {
-  return {
-      .rule = Rule::query,
-      .message = concat("the query of ", form_->schema->name, " has no answer: ", failure.what()),
-      .is_undecided = true};
-}
-
 void Referee::commit() {
   for (std::size_t i = 0; i < enactments_.size(); ++i) {
     if (enactments_[i] == nullptr)
@@ -322,19 +321,11 @@ void Referee::commit() {
   }
 
   if (plan_.has_keyless_message()) {
-    for (const ParameterId part : schema.key) latest_keys_[part] = values_.cells[part].text;
+    for (const ParameterId part : schema.key)
+      latest_keys_[{conversation_key_, part}] = values_.cells[part].text;
   }
   is_sent_[form_->source] = true;
   attachments_.add(emission, values_);
-}
-
-IdVector<ParameterId, bool> Referee::ever_bound() const {
-  IdVector<ParameterId, bool> is_bound(protocol_.parameters.size());
-  for (const SchemaId id : protocol_.schemas.ids()) {
-    for (const ParameterId each : plan_[id].carried)
-      is_bound[each] = is_bound[each] || is_sent_[id];
-  }
-  return is_bound;
 }
 
 bool Referee::is_seen_by_role(ParameterId party) const {

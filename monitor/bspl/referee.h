@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/SmallString.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,8 +29,6 @@ class Referee {
   const Plan& plan() const { return plan_; }
   const RecordReader& reader() const { return reader_; }
   const Ledger& ledger() const { return ledger_; }
-  /// Which parameters an accepted emission has had.
-  IdVector<ParameterId, bool> ever_bound() const;
   bool is_ever_sent(SchemaId schema) const { return is_sent_[schema]; }
 
   /// Changes nothing. The record must outlast the calls that follow, and `file` the referee.
@@ -57,13 +56,14 @@ class Referee {
   Ruling explain_misfit(llvm::ArrayRef<FormId> forms);
   Ruling judge(const Form& form);
   std::optional<Ruling> check_values();
-  std::optional<Ruling> check_subroles(bool of_parties) const;
+  std::optional<Ruling> check_subroles(bool of_parties);
   std::optional<Ruling> check_maps();
   std::optional<Ruling> check_knowledge(Knowledge& sender) const;
-  Ruling check_query(const Knowledge& sender);
   bool is_resend() const;
 
-  void name_parties();
+  /// Returns a refusal if the record's own field for a party says otherwise.
+  std::optional<Ruling> name_parties();
+  void take_parties_from_route();
   void name_other_receivers();
   /// A mapped key that the record has in place of others, and that stands for none yet.
   const Operand* unknown_alias() const;
@@ -88,13 +88,14 @@ class Referee {
   IdVector<ParameterId, AgentId> fixed_agents_;
   std::uint64_t emission_count_ = 0;
   IdVector<SchemaId, bool> is_sent_;
-  /// For keyless messages: each key's value in the latest emission that had it.
-  IdVector<ParameterId, std::string> latest_keys_;
+  /// For keyless messages: each key's latest value, by the records' `conversation`.
+  std::map<std::pair<std::string, ParameterId>, std::string> latest_keys_;
 
   // Of the record in hand.
   const monitor::Record* record_ = nullptr;
   const std::string* file_ = nullptr;
   const Form* form_ = nullptr;
+  std::string conversation_key_;
   bool has_values_ = false;
   Values values_;
   AgentId sender_{};

@@ -10,8 +10,22 @@ namespace gtc::bspl {
 
 using monitor::Cell;
 
+std::optional<Ruling> Referee::name_parties() {
+  llvm::SmallVector<std::pair<ParameterId, std::string_view>, 2> written;
+  for (const Use& use : form_->schema->payload()) {
+    const Cell& own = values_.cells[use.parameter];
+    if (protocol_.parameters[use.parameter].is_role && !own.is_absent())
+      written.emplace_back(use.parameter, own.text);
+  }
+  take_parties_from_route();
+  for (const auto& [role, value] : written) {
+    if (value != values_.cells[role].text) return explainer().other_party(role, value);
+  }
+  return std::nullopt;
+}
+
 /// Several receivers wait for the bindings, but for keys, which those depend on.
-void Referee::name_parties() {
+void Referee::take_parties_from_route() {
   const Schema& schema = *form_->schema;
   if (plan_.is_fixed(schema.sender)) {
     sender_ = fixed_agents_[schema.sender];
@@ -67,7 +81,10 @@ LevelId Referee::map_level(ParameterId mapped, bool by_tuple) const {
 
 /// From the mapped key that stands for it. One that has stood for nothing yet stands for itself.
 std::string_view Referee::implied_value(ParameterId part) const {
-  if (form_->schema->key.empty()) return latest_keys_[part];
+  if (form_->schema->key.empty()) {
+    const auto latest = latest_keys_.find({conversation_key_, part});
+    return latest == latest_keys_.end() ? std::string_view() : latest->second;
+  }
   llvm::SmallVector<std::pair<ParameterId, std::string_view>> known;
   for (const ParameterId each : form_->carried) {
     if (protocol_.parameters[each].is_key) known.emplace_back(each, values_.cells[each].text);
@@ -93,10 +110,7 @@ std::string_view Referee::implied_value(ParameterId part) const {
 std::string_view Referee::key_text(LevelId level) {
   const Key& key = plan_.levels()[level].key;
   if (key.size() == 1) return values_.cells[key.front()].text;
-  if (key.empty()) {
-    const std::optional<monitor::SlotId> slot = reader_.slots().conversation;
-    return slot && record_->cells[*slot].is_scalar() ? record_->cells[*slot].text : "";
-  }
+  if (key.empty()) return conversation_key_;
   key_.clear();
   for (const ParameterId part : key) (key_ += values_.cells[part].text) += Enactment::separator;
   return key_.str().drop_back();
@@ -183,7 +197,14 @@ bool Referee::could_send(const Form& form, const Enactment& enactment) {
     const auto is_alike = [&](const Sighting& each) {
       return each.is_own() && each.form() == form.id;
     };
-    return !sender.obstacle() &&
+    const auto is_met = [&](const std::pair<Operand, Operand>& need) {
+      const auto can_know = [&](const Operand& each) {
+        return sender.can_know({enactments_[each.level], each.parameter});
+      };
+      return need.second.adornment == Adornment::any || can_know(need.first) ||
+             can_know(need.second);
+    };
+    return !sender.obstacle() && llvm::all_of(form.needs, is_met) &&
            (is_nested(form.levels.front()) ||
             ledger_.find_sighting(enactments_.front(), agent, is_alike) == nullptr);
   };
@@ -206,6 +227,7 @@ std::vector<std::string> Referee::expected(const Enactment& enactment) {
   for (const auto key = enactment.key_values();
        const auto& [part, value] : llvm::zip(level.key, key))
     values_.cells[part] = {Cell::Kind::string, value};
+  if (const Enactment* whole = enactment.unkeyed()) conversation_key_ = whole->key();
   std::vector<std::string> names;
   for (const FormId id : level.forms) {
     const std::string& name = plan_[id].schema->name;

@@ -1,4 +1,4 @@
-// The two forms of what `gtc monitor` prints for an information protocol.
+// What `gtc monitor` prints and records for an information protocol.
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -6,6 +6,7 @@
 
 #include "compiler/support/text.h"
 #include "monitor/bspl/judge.h"
+#include "monitor/report/describe.h"
 
 namespace gtc::bspl {
 namespace {
@@ -191,7 +192,87 @@ class JsonReport final : public Report {
   JsonOutput out_;
 };
 
+class RecordingReport final : public Report {
+ public:
+  RecordingReport(std::unique_ptr<Report> inner, monitor::ReportOptions options, Judge& judge,
+                  monitor::Dossier& dossier)
+      : inner_(std::move(inner)), options_(options), referee_(judge.referee()), dossier_(dossier) {}
+
+  void accepted(const Finding& finding) override {
+    record(finding);
+    if (options_.gives_verdicts || !finding.ruling.message.empty()) inner_->accepted(finding);
+  }
+
+  void refused(const Finding& finding) override {
+    record(finding);
+    inner_->refused(finding);
+  }
+
+  void malformed(Place place, const std::string& message) override {
+    dossier_.add_malformed(place, message);
+    inner_->malformed(place, message);
+  }
+
+  void incomplete(const Incomplete& ending) override {
+    dossier_.add_incomplete(name_of(ending.enactment), ending.place,
+                            [&] { return referee_.expected(ending.enactment); });
+    inner_->incomplete(ending);
+  }
+
+  void skipped(Place place) override { inner_->skipped(place); }
+  void coverage(const monitor::MessageCoverage& messages) override { inner_->coverage(messages); }
+  void summary(bool was_interrupted) override { inner_->summary(was_interrupted); }
+
+ private:
+  Chart::Event event_of(const Finding& finding) const {
+    const RecordReader& reader = referee_.reader();
+    Chart::Event event{std::string(label_of(referee_, finding)),
+                       std::string(reader.from()),
+                       {reader.to().begin(), reader.to().end()}};
+    if (referee_.form() == nullptr) return event;
+    const Schema& schema = *referee_.form()->schema;
+    const auto& parameters = referee_.plan().protocol().parameters;
+    if (event.from.empty()) event.from = parameters[schema.sender].name;
+    for (const ParameterId role : reader.to().empty() ? schema.receivers : Key())
+      event.to.push_back(parameters[role].name);
+    std::vector<std::string> values;
+    for (const Use& use : schema.payload()) {
+      const monitor::Cell cell = reader.cell(finding.record, use.parameter);
+      if (!cell.is_absent())
+        values.push_back(
+            concat(parameters[use.parameter].field, " = ", monitor::describe_cell(cell)));
+    }
+    if (!values.empty()) event.label += concat("(", abridged(values, 12), ")");
+    return event;
+  }
+
+  void record(const Finding& finding) {
+    const Ruling& ruling = finding.ruling;
+    dossier_.add(name_of(finding.conversation), finding.place, /*is_opening=*/false,
+                 !ruling.is_accepted() && !ruling.is_undecided, [&] {
+                   Chart::Event event = event_of(finding);
+                   if (!ruling.is_accepted())
+                     event.refusal = {ruling.is_undecided
+                                          ? "undecided"
+                                          : std::string(gt::name(reason_of(ruling.rule))),
+                                      ruling.message, ruling.notes};
+                   return event;
+                 });
+  }
+
+  std::unique_ptr<Report> inner_;
+  monitor::ReportOptions options_;
+  Referee& referee_;
+  monitor::Dossier& dossier_;
+};
+
 }  // namespace
+
+std::unique_ptr<Report> recording_report(std::unique_ptr<Report> inner,
+                                         monitor::ReportOptions options, Judge& judge,
+                                         monitor::Dossier& dossier) {
+  return std::make_unique<RecordingReport>(std::move(inner), options, judge, dossier);
+}
 
 std::unique_ptr<Report> text_report(Judge& judge, monitor::ReportOptions options,
                                     llvm::raw_ostream& out) {

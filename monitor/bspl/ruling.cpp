@@ -92,7 +92,15 @@ Ruling Explainer::conflict(const Binding& binding) const {
           concat(schema.name, " has ", name(id), " ", value(id), ", but ", since(binding))};
 }
 
+Ruling Explainer::other_party(ParameterId role, std::string_view written) const {
+  return {Rule::role,
+          concat(form_.schema->name, " has ", name(role), " ", describe_value(written), ", but ",
+                 role == form_.schema->sender ? "comes from " : "goes to ", value(role))};
+}
+
 Ruling Explainer::several_agents(ParameterId role) const {
+  if (values_.cells[role].text.empty())
+    return {Rule::role, concat(form_.schema->name, " has no agent for ", name(role))};
   return {Rule::role, concat(name(role), " is one agent, but ", form_.schema->name, " has ",
                              value(role), " for it")};
 }
@@ -190,6 +198,8 @@ Ruling Explainer::query(Attachments::Answer answer) const {
     ruling.notes.push_back(
         concat("with all of them, it gives ",
                answer.has_row ? shortened(listed(results, "and"), 400) : "no row"));
+  if (results.empty() && answer.has_row && !answer.holds)
+    ruling.notes.emplace_back("each column is a condition, and no row has them all true");
   std::vector<std::string> late;
   for (const Emission* each : answer.on_their_way) late.push_back(describe(*each, file_));
   if (!late.empty())

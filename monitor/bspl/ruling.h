@@ -60,6 +60,7 @@ class Explainer {
         file_(file) {}
 
   Ruling conflict(const Binding& binding) const;
+  Ruling other_party(ParameterId role, std::string_view written) const;
   Ruling several_agents(ParameterId role) const;
   Ruling other_receivers(std::string_view logged) const;
   /// `binding` is the set's, unless this emission binds it.

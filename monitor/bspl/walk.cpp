@@ -29,8 +29,7 @@ void Walk::refuse(const std::string& why) {
 
 void Walk::show() {
   constexpr std::size_t most_listed = 40;
-  next_ = author_->drafts();
-  std::erase_if(next_, [&](const Draft& each) { return !author_->can_send(each); });
+  next_ = author_->next();
   std::vector<std::string> names;
   for (const Draft& each : sent_) names.push_back(each.label);
   const std::vector<ParameterId> missing = author_->missing();
@@ -74,6 +73,10 @@ void Walk::go_back_to(std::size_t length) {
   show();
 }
 
+void Walk::write_log(llvm::raw_ostream& out) const {
+  for (const Draft& each : sent_) author_->write(each, out);
+}
+
 bool Walk::obey(llvm::StringRef line) {
   llvm::StringRef word = line.trim();
   if (word.empty() || (!word.consume_front(":") && take(word))) return true;
@@ -82,7 +85,7 @@ bool Walk::obey(llvm::StringRef line) {
   } else if (word == "undo" || word == "reset") {
     go_back_to(word == "undo" ? sent_.size() - 1 : 0);
   } else if (word == "log") {
-    for (const Draft& each : sent_) author_->write(each, out_);
+    write_log(out_);
   } else if (word == "help") {
     say(walk_help);
   } else if (word != "quit") {

@@ -17,6 +17,9 @@ class Walk {
   /// Takes an emission's number or name, or a command. Returns false for `quit`.
   bool obey(llvm::StringRef line);
 
+  /// The emissions so far.
+  void write_log(llvm::raw_ostream& out) const;
+
   bool has_refused() const { return has_refused_; }
 
  private:

@@ -27,6 +27,8 @@ struct Judgement {
   Ruling ruling;
   /// Of the event, as that symbol.
   Parts parts = {};
+  /// Whether the event starts its conversation.
+  bool is_opening = false;
 };
 
 /// A violation, unless its reason is `overflow`: then the engine gave up on the conversation.

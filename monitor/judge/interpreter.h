@@ -55,13 +55,14 @@ class Interpreter {
   /// Whether it has an input, and no label.
   bool only_gives_inputs(const Record& record) const;
 
+  void read_receivers(const Cell& cell, Route& route) const;
+
   /// The slot of each field that a message lists.
   const auto& fields() const { return fields_; }
 
  private:
   Symbols read_fields(gt::detail::Decision first, const Record& record) const;
   void want_data(Mapping& mapping);
-  void read_receivers(const Cell& cell, Route& route) const;
 
   struct ReadPart {
     PartId id;

@@ -144,7 +144,8 @@ void Judge::take(const Record& record) {
   if (conversation == nullptr) return;
   ++totals_.events;
   note_record(*conversation);
-  const Judgement judgement = rule(*conversation, slice.text);
+  Judgement judgement = rule(*conversation, slice.text);
+  judgement.is_opening = known == nullptr;
   if (judgement.ruling.reason == Reason::accepted) {
     accept(*conversation, judgement);
   } else {

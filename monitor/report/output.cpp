@@ -71,24 +71,27 @@ void TextOutput::coverage(const MessageCoverage& messages, std::string_view more
   if (!messages.unused.empty()) section("unused messages", {abridged(messages.unused, 100)});
 }
 
-void TextOutput::summary(bool was_interrupted) {
+std::string summary_of(const Totals& totals, const char* noun) {
   std::string text =
-      concat(counted(totals_.events, "event"), " in ", counted(totals_.conversations, noun_), ", ");
-  text += totals_.violations == 0
-              ? "no violations"
-              : concat(counted(totals_.violations, "violation"), " in ",
-                       with_commas(totals_.violating_conversations), " of them");
-  const auto add = [&](std::uint64_t count, std::string_view noun) {
-    if (count > 0) text += ", " + counted(count, noun);
+      concat(counted(totals.events, "event"), " in ", counted(totals.conversations, noun), ", ");
+  text += totals.violations == 0 ? "no violations"
+                                 : concat(counted(totals.violations, "violation"), " in ",
+                                          with_commas(totals.violating_conversations), " of them");
+  const auto add = [&](std::uint64_t count, std::string_view what) {
+    if (count > 0) text += ", " + counted(count, what);
   };
-  add(totals_.incomplete, concat("incomplete ", noun_));
-  add(totals_.idle, concat("idle ", noun_));
-  add(totals_.doubtful, "doubtful event");
-  add(totals_.undecided, "undecided event");
-  add(totals_.malformed, "malformed record");
-  add(totals_.skipped, "skipped record");
+  add(totals.incomplete, concat("incomplete ", noun));
+  add(totals.idle, concat("idle ", noun));
+  add(totals.doubtful, "doubtful event");
+  add(totals.undecided, "undecided event");
+  add(totals.malformed, "malformed record");
+  add(totals.skipped, "skipped record");
+  return text;
+}
+
+void TextOutput::summary(bool was_interrupted) {
   paint(Colour::SAVEDCOLOR, was_interrupted ? "summary, when interrupted: " : "summary: ");
-  line(text);
+  line(summary_of(totals_, noun_));
   if (hidden_ > 0 && !options_.gives_verdicts)
     section("note", {concat("`--format json` lists ", counted(hidden_, "more finding"))});
 }

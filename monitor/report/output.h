@@ -64,6 +64,9 @@ class TextOutput {
   std::size_t hidden_ = 0;
 };
 
+/// In a sentence. `noun` is what a conversation is called.
+std::string summary_of(const Totals& totals, const char* noun);
+
 /// "3 of 5 messages"
 std::string share_used(std::size_t unused, std::size_t count, const char* noun);
 

@@ -7,6 +7,7 @@
 
 #include "compiler/support/source.h"
 #include "monitor/judge/judge.h"
+#include "monitor/report/dossier.h"
 #include "monitor/report/output.h"
 
 namespace gtc::monitor {
@@ -22,5 +23,10 @@ std::unique_ptr<Report> text_report(const Judge& judge, const Sources& sources,
 
 std::unique_ptr<Report> json_report(const Judge& judge, const Sources& sources,
                                     ReportOptions options, llvm::raw_ostream& out);
+
+/// `inner`, but that `dossier` hears of each finding too. The judge must report every record.
+std::unique_ptr<Report> recording_report(std::unique_ptr<Report> inner, ReportOptions options,
+                                         const Judge& judge, const Sources& sources,
+                                         Mapping& mapping, Dossier& dossier);
 
 }  // namespace gtc::monitor

@@ -183,8 +183,8 @@ void Walk::go_back_to(std::size_t stop) {
   show();
 }
 
-void Walk::write_log() {
-  LogWriter writer(protocol_, start_, "", out_);
+void Walk::write_log(llvm::raw_ostream& out) const {
+  LogWriter writer(protocol_, start_, "", out);
   for (const auto& [event, time] : trace_) {
     if (!examples_.has(event.symbol)) continue;
     writer.write(examples_.event(event.symbol, event.parts),
@@ -218,7 +218,7 @@ bool Walk::obey(llvm::StringRef line) {
   } else if (head == "wait") {
     wait(word.drop_until(llvm::isSpace).trim());
   } else if (word == "log") {
-    write_log();
+    write_log(out_);
   } else if (word == "help") {
     say(help(protocol_));
     say("`log` prints the events so far for `gtc monitor`. If a message has a command's name, put");

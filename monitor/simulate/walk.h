@@ -20,6 +20,9 @@ class Walk {
   /// Takes an event's number or name with any values, or a command. Returns false for `quit`.
   bool obey(llvm::StringRef line);
 
+  /// The events so far.
+  void write_log(llvm::raw_ostream& out) const;
+
   /// Whether an event or a command has been refused, or a deadline missed.
   bool has_refused() const { return has_refused_; }
 
@@ -38,7 +41,6 @@ class Walk {
   void wait(llvm::StringRef time);
   void play(Turn turn);
   void go_back_to(std::size_t stop);
-  void write_log();
   void show_next_timer();
   void refuse_word(llvm::StringRef word);
   void refuse(const std::string& why);

@@ -126,7 +126,7 @@ TEST_CASE("a diagram shows the automaton, and marks a rejected spec's fault") {
     RC_PRE(verdict.has_value());
     const reference::Verdict& expected = verdict.value();
     const Compilation run(to_text(spec));
-    DiagramOptions options{tape.back() % 2 == 0, std::nullopt};
+    DiagramOptions options{.raw = tape.back() % 2 == 0};
     if (tape.back() % 3 == 0) options.depth = tape.back() % 5;
     const Diagram diagram = make_diagram(*run.compiled, options, {}).value();
 

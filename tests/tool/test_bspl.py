@@ -99,7 +99,8 @@ class Reading(BsplTest):
         ways = f"P0 {{ public out id key private A role, B role set, {subroles} {uses} }}"
         for text in (chain, doubling + f"P40 {{ {HEAD} }}", ways):
             [report] = self.reports(text, "--protocol", "P0", status=3)
-            self.assertEqual((report["diagnostics"][0]["code"], report["safe"]), ("too-large", None))
+            self.assertEqual((report["diagnostics"][0]["code"], report["safe"]),
+                             ("too-large", None))
 
 
 class Verifying(BsplTest):
@@ -167,7 +168,8 @@ class Verifying(BsplTest):
                                               status=1).stdout)
 
     def test_unsupported_combinations(self):
-        spec, other = self.write("p.bspl", QUOTE), self.write("p.gt", "roles M, C; main = a from M to C;")
+        spec, other = self.write("p.bspl", QUOTE), self.write("p.gt",
+                                                              "roles M, C; main = a from M to C;")
         for args in (("compare", spec, other), ("compare", other, spec), ("project", spec),
                      ("contract", spec), ("doc", spec), ("export", spec, "--to", "promela"),
                      ("compile", spec, "--engine", "lazy"), ("draw", spec, "--raw"),
@@ -183,7 +185,8 @@ class Monitoring(BsplTest):
     def test_the_auction_logs(self):
         for name, status, rules in (("honest", 0, []), ("late_bid", 0, []),
                                     ("outsider", 1, ["subrole"]), ("wrong_winner", 1, ["query"])):
-            findings = self.findings(AUCTION, (SAMPLES / f"{name}.jsonl").read_text(), status=status)
+            findings = self.findings(AUCTION, (SAMPLES / f"{name}.jsonl").read_text(),
+                                     status=status)
             self.assertEqual([each["rule"] for each in findings if "rule" in each], rules)
 
     def test_each_rule(self):
@@ -208,7 +211,8 @@ class Monitoring(BsplTest):
                event("close", "A", "B", n=7, x=1, y=1), event("name", "B", "A", a=1, b=1, n=7),
                event("name", "B", "A", a=1, b=2, n=7), event("close", "A", "B", n=7, x=2, y=1),
                event("close", "A", "B", n=7, x=1, y=1)]
-        self.assertEqual(self.rules(spec, log), "accepted accepted in accepted map binding accepted")
+        self.assertEqual(self.rules(spec, log),
+                         "accepted accepted in accepted map binding accepted")
         self.assertEqual([(each["key"], each["missing"]) for each in self.findings(spec, log)
                           if each["kind"] == "incomplete"], [({"a": "1", "b": "2"}, ["n", "y"])])
 
@@ -236,14 +240,18 @@ class Monitoring(BsplTest):
         self.assertEqual(self.rules(spec, log), "accepted binding accepted")
 
     def test_who_plays_the_roles(self):
-        log = [event("request", "c", "m", ID=1, item=1), event("quote", "x", "c", ID=1, item=1, price=1),
-               event("quote", "m", "c", ID=1, item=1, price=1)]
+        log = [
+            event("request", "c", "m", ID=1, item=1),
+            event("quote", "x", "c", ID=1, item=1, price=1),
+            event("quote", "m", "c", ID=1, item=1, price=1)
+        ]
         self.assertEqual(self.rules(QUOTE, log), "message message message")
         self.assertEqual(self.rules(QUOTE, log, "--bind-roles"), "accepted role accepted")
         self.assertEqual(self.rules(QUOTE, log, "--agent=M=m", "--agent=C=c", "--ignore-unknown"),
                          "accepted skipped accepted")
         log = [*opening()[1:], bid("b1", 1), {**bid("b2", 1), "item": "y"}, opening("m")[0]]
-        self.assertEqual(self.rules(WINNER, log, "--role", "I"), "accepted accepted binding skipped")
+        self.assertEqual(self.rules(WINNER, log, "--role", "I"),
+                         "accepted accepted binding skipped")
 
     def test_several_receiver_roles(self):
         spec = """P { public out id key, out x private A role, B role, C role set
@@ -267,10 +275,60 @@ class Monitoring(BsplTest):
 
     def test_a_query_without_an_answer(self):
         endless = "(with recursive n(i) as (select 1 union all select i from n) select sum(i) from n)"
-        for value in ("json('{')", *([] if os.environ.get("SKIP_LARGE") else [endless])):
+        greedy = endless.replace("all select i", "select i + 1 || zeroblob(90000)").replace(
+            "i + 1 ||", "(i + 1) || '.' ||")
+        for value in ("json('{')", "zeroblob(4000000)",
+                      *([] if os.environ.get("SKIP_LARGE") else [endless, greedy])):
             findings = self.findings(with_query(f"select this.wamt = {value}"),
                                      [*opening(), wins("b1", 1)], status=3)
             self.assertEqual(findings[0]["kind"], "undecided")
+
+    def test_a_query_excuses_only_the_subrole_that_it_gives(self):
+        log = [*opening(), wins("mallory", 1)]
+        self.assertEqual(self.rules(with_query("select this.wamt > 0"), log).split()[-1], "subrole")
+        for record, rule in ((wins("mallory", 1), "subrole"), (wins("No bid",
+                                                                    "No bid"), "accepted")):
+            self.assertEqual(self.rules(AUCTION, [opening()[1], record], "--role", "B"),
+                             "accepted " + rule)
+
+    def test_forms_of_a_query(self):
+        log = [*opening(), bid("b1", 6), bid("b2", 6)]
+        for query, amount, rule in (
+            ("select this.wamt = bamt, this.W = I from bid order by bamt desc limit 1", 6,
+             "accepted"), ("select max(bamt) = this.wamt and this.W = I from bid", 6, "accepted"),
+            ("select this.wamt = count(*) from bid group by nID having count(*) > 2", 0,
+             "query"), ("select this.wamt = coalesce(bamt, 0) from bid where bamt > 6", 0, "query"),
+            ("select this.wamt = sum(bamt) over w from bid window w as (order by I)", 12,
+             "accepted")):
+            with self.subTest(query):
+                rules = self.rules(with_query(query), [*log, wins("b2", amount)], "--delivery",
+                                   "instant")
+                self.assertEqual(rules.split()[-1], rule)
+        spec = self.write("p.splee",
+                          with_query("select max(bamt) = this.wamt and this.W = I from bid"))
+        self.assertIn('"wins"', self.gtc("simulate", spec, "--random", "5").stdout)
+
+    def test_a_role_in_the_payload_agrees_with_the_route(self):
+        spec = "P { public out id key, out A role, out B role A -> out B: m[out id, out A, out B] }"
+        log = [event("m", "a", "b", id=1, A="x"), event("m", "a", "b", id=1, A="a", B="b")]
+        self.assertEqual(self.rules(spec, log), "role accepted")
+
+    def test_two_instances_on_one_route(self):
+        spec = f"""Top {{ {HEAD}, out p, out q A -> B: start[out id] Ask(A, B, id, p) Ask(A, B, id, q) }}
+          Ask {{ roles X, Y parameters in id key, out answer private note
+            X -> Y: ask[in id, out note] Y -> X: tell[in id, in note, out answer] }}"""
+        log = self.gtc("simulate", self.write("p.splee", spec), "--protocol", "Top", "--random",
+                       "9").stdout
+        self.assertIn('"note-2"', log)
+        self.findings(spec, log, "--protocol", "Top", "--require-end", status=0)
+
+    def test_keyless_messages_keep_to_their_conversations(self):
+        spec = f"P {{ {HEAD}, out x, out y A -> B: req[out id, out x] B -> A: rsp[in x, out y] }}"
+        log = [{"conversation": 1, "label": "req", "id": 1, "x": 1},
+               {"conversation": 2, "label": "req", "id": 2, "x": 2},
+               {"conversation": 1, "label": "rsp", "x": 1, "y": 1}]
+        self.assertEqual([(each["kind"], each.get("missing")) for each in self.findings(spec, log)],
+                         [("incomplete", ["y"]), ("summary", None)])
 
     def test_a_query_over_other_enactments(self):
         spec = with_query("select this.wamt = count(*) from request")
@@ -280,7 +338,7 @@ class Monitoring(BsplTest):
     @unittest.skipIf(os.environ.get("SKIP_LARGE"), "it is about size")
     def test_many_bidders(self):
         for count, spec, rules in ((50_000, WINNER, "accepted binding"),
-                                   (500, AUCTION, "query doubtful")):
+                                   (1500, AUCTION, "query doubtful")):
             names = [f"b{i}" for i in range(count)]
             log = [*opening(bidders=names), *(bid(name, i) for i, name in enumerate(names)),
                    wins("b7", 8, bidders=names), wins("b7", 7, bidders=names)]

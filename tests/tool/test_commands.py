@@ -20,7 +20,6 @@ class Calls(ToolTest):
             ("unreadable", "check", "missing.gt"), ("unreadable", "check", "."),
             ("unwritable", "compile", spec, "-o", "missing/x.hpp"),
             ("unwritable", "export", spec, "-o", "/dev/full"),
-            ("unsupported", "check", self.write("x.pnml", "")),
             ("unsupported", "draw", spec, "-o", "x.pdf"),
             ("unsupported", "export", spec, "--to", "xml"),
             ("usage", "compile", spec, "--engine", "eager"), ("usage", "export", spec, "-o", ""),
@@ -29,7 +28,7 @@ class Calls(ToolTest):
         ):
             with self.subTest(args):
                 self.assertRegex(self.gtc(*args, status=2).stderr, rf"\Agtc: error\[{code}\]")
-        self.assertEqual(sorted(os.listdir(self.folder)), ["ok.gt", "x.pnml"])
+        self.assertEqual(sorted(os.listdir(self.folder)), ["ok.gt"])
         self.assertEqual(self.read(spec), PING_PONG)
 
     def test_several_specs_get_a_line_each(self):

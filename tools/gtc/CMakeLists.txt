@@ -1,4 +1,5 @@
 add_executable(gtc
+  chart.cpp
   check.cpp
   compare.cpp
   compile.cpp

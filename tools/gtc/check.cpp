@@ -1,8 +1,9 @@
 // gtc check: run every check, and say what the automaton is like.
 #include "compiler/support/text.h"
 #include "monitor/bspl/author.h"
+#include "monitor/simulate/log_chart.h"
 #include "monitor/simulate/witness_log.h"
-#include "tools/gtc/job.h"
+#include "tools/gtc/chart.h"
 
 namespace gtc::tool {
 namespace {
@@ -45,35 +46,56 @@ void write_witness(Job& job, const Compiled& compiled, const std::string& path) 
            "run out");
 }
 
+void chart_witness(Job& job, const Compiled& compiled, const std::string& path) {
+  std::optional<Chart> chart;
+  std::optional<Diagnostic> error;
+  if (const auto& information = compiled.information) {
+    if (const auto& witness = information->verdicts.witness) {
+      chart = monitor::chart_of_log(job.title(), bspl::witness_log(*information, *witness));
+      error = witness->error;
+    }
+  } else if (const std::optional<Counterexample> run = compiled.counterexample()) {
+    chart = chart_of(compiled, *run);
+    error = compiled.fault ? compiled.fault->error : job.diagnostics().sorted().front();
+  }
+  if (!chart || !error) return;
+  chart->verdict = concat(name(error->code), ": ", error->message);
+  write_chart(job, path, std::move(*chart));
+}
+
 Outcome check_one(const SharedOptions& shared, const std::string& spec,
-                  const std::string& witness) {
+                  const WitnessOptions& witness) {
   Job job(shared, spec);
+  check_chart_name(job, witness.chart);
   const bool needs_no_automaton =
       job.is_information() && shared.role.empty() && shared.goal() == Goal::automaton;
   job.run(needs_no_automaton ? Goal::verdicts : shared.goal(), [&](const Compiled& compiled) {
-    if (!witness.empty()) write_witness(job, compiled, witness);
+    if (!witness.log.empty()) write_witness(job, compiled, witness.log);
+    if (!witness.chart.empty()) chart_witness(job, compiled, witness.chart);
     if (!job.is_accepted() || shared.is_json()) return;
     const std::string view = compiled.role ? concat(shared.role, "'s view of ") : "";
     job.write(standard_stream, printable(concat(display_name(spec), ": ok: ", view,
                                                 compiled.protocol.name, " ", summary(compiled))) +
                                    "\n");
   });
-  return job.report(witness);
+  return job.report(witness.log);
 }
 
 }  // namespace
 
 Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs,
-                  const std::string& witness) {
-  if (!witness.empty() && specs.size() > 1) {
+                  const WitnessOptions& witness) {
+  if (witness.is_wanted() && specs.size() > 1) {
     Job job(shared, specs.front());
-    job.fail(Code::usage, "`--witness` takes one spec", "check them one at a time");
+    job.fail(Code::usage,
+             witness.log.empty() ? "`--chart` takes one spec" : "`--witness` takes one spec",
+             "check them one at a time");
     return job.report();
   }
   Outcome outcome = Outcome::accepted;
   for (const std::string& spec : specs) {
     std::vector<std::string> protocols =
-        witness.empty() ? Job(shared, spec).protocols() : std::vector<std::string>();
+        witness.is_wanted() ? std::vector<std::string>() : Job(shared, spec).protocols();
     if (protocols.empty() || protocols.size() > max_entry_points)
       protocols = {shared.inputs.protocol};
     SharedOptions one = shared;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,14 @@ struct CompileOptions {
   std::size_t string_capacity = default_string_capacity;
 };
 
+/// The files in which to show the run behind an error, if they are not empty.
+struct WitnessOptions {
+  std::string log;
+  std::string chart;
+
+  bool is_wanted() const { return !log.empty() || !chart.empty(); }
+};
+
 /// How the roles are deployed.
 struct RoleOptions {
   /// ROLE=FILE
@@ -67,20 +76,27 @@ struct MonitorOptions {
   std::string idle;
   std::string clock;
   std::string delivery;
+  /// Files to write, if they are not empty.
+  std::string page;
+  std::string chart;
+  std::optional<std::string> charted_conversation;
   bool shows_coverage = false;
   std::size_t jobs = 1;
   monitor::JudgeOptions judging;
   monitor::ReportOptions report;
+
+  bool needs_dossier() const { return !page.empty() || !chart.empty(); }
 };
 
 struct SimulateOptions {
   /// Of random conversations. With none, the walk is by hand.
   std::size_t count = 0;
   monitor::RandomOptions random;
+  std::string chart;
 };
 
 Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs,
-                  const std::string& witness);
+                  const WitnessOptions& witness);
 Outcome run_compare(const SharedOptions& shared, const std::string& first,
                     const std::string& second, bool asks_refinement);
 Outcome run_compile(const SharedOptions& shared, const Paths& paths, const CompileOptions& options);
@@ -96,6 +112,8 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
                     const MonitorOptions& options);
 Outcome run_project(const SharedOptions& shared, const std::string& spec,
                     const RoleOptions& options);
+Outcome run_skeleton(const SharedOptions& shared, const Paths& paths,
+                     const CompileOptions& options);
 Outcome run_simulate(const SharedOptions& shared, const std::string& spec,
                      const SimulateOptions& options);
 

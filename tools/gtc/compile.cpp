@@ -1,6 +1,7 @@
-// gtc compile: emit a C++ monitor.
+// gtc compile and gtc skeleton: emit a C++ monitor, or a role's agent on top of one.
 #include "backends/cpp/header.h"
 #include "backends/cpp/names.h"
+#include "backends/cpp/skeleton.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/files.h"
 #include "tools/gtc/job.h"
@@ -43,6 +44,12 @@ void check_options(Job& job, const Paths& paths, const CompileOptions& options) 
   }
 }
 
+void write_header(Job& job, const Compiled& compiled, const Paths& paths,
+                  const CompileOptions& options, const std::string& header) {
+  if (options.depfile.empty() || job.write(options.depfile, make_rules(paths, compiled.protocol)))
+    job.write(paths.output, header);
+}
+
 }  // namespace
 
 Outcome run_compile(const SharedOptions& shared, const Paths& paths,
@@ -58,8 +65,23 @@ Outcome run_compile(const SharedOptions& shared, const Paths& paths,
                                    ? cpp::lazy_header(compiled, name_space)
                                    : cpp::table_header(compiled, compiled.automaton.value(),
                                                        name_space, options.string_capacity);
-    if (options.depfile.empty() || job.write(options.depfile, make_rules(paths, compiled.protocol)))
-      job.write(paths.output, header);
+    write_header(job, compiled, paths, options, header);
+  });
+  return job.report(paths.output);
+}
+
+Outcome run_skeleton(const SharedOptions& shared, const Paths& paths,
+                     const CompileOptions& options) {
+  Job job(shared, paths.spec);
+  check_options(job, paths, options);
+  if (shared.role.empty())
+    job.fail(Code::usage, "a skeleton is one role's", "say which with `--role`");
+  job.run(Goal::automaton, [&](const Compiled& compiled) {
+    if (!job.is_accepted()) return;
+    const std::string name_space =
+        options.name_space.empty() ? cpp::default_namespace(concat(job.title(), " ", shared.role))
+                                   : options.name_space;
+    write_header(job, compiled, paths, options, cpp::skeleton(compiled, name_space));
   });
   return job.report(paths.output);
 }

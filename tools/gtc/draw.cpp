@@ -1,5 +1,6 @@
 // gtc draw: draw the automaton, or what is wrong with the spec.
 #include "backends/graphviz.h"
+#include "backends/html/explorer.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/job.h"
 
@@ -11,7 +12,7 @@ PictureFormat picture_format(Job& job, const std::string& extension) {
   if (extension == ".png") return PictureFormat::png;
   if (!extension.empty() && extension != ".dot" && extension != ".gv") {
     job.fail(Code::unsupported, concat("cannot draw a ", extension, " file"),
-             "name a .dot, .svg or .png file");
+             "name a .dot, .svg, .png or .html file");
   }
   return PictureFormat::dot;
 }
@@ -33,8 +34,14 @@ void draw(Job& job, const Compiled& compiled, const DiagramOptions& options, Pic
 Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,
                  const std::string& format) {
   Job job(shared, paths.spec);
-  const PictureFormat picture =
-      picture_format(job, format.empty() ? extension_of(paths.output) : "." + format);
+  const std::string extension = format.empty() ? extension_of(paths.output) : "." + format;
+  const bool is_page = extension == ".html" || extension == ".htm";
+  const PictureFormat picture = is_page ? PictureFormat::svg : picture_format(job, extension);
+  if (is_page && (options.raw || options.flow))
+    job.fail(Code::unsupported, "the explorer page shows the minimal automaton",
+             "leave out `--raw` and `--flow`, or name a .svg file");
+  if (options.raw && notation_of(paths.spec) == Notation::pnml)
+    job.fail(Code::unsupported, "a net has no (type, DCS) states", "leave out `--raw`");
   if (options.raw && !shared.role.empty())
     job.fail(Code::unsupported, "a role's view has no raw states", "leave out `--raw`");
   if (options.raw) job.refuse_information("`--raw`");
@@ -42,6 +49,11 @@ Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramO
     job.fail(Code::unsupported, "`--flow` draws a whole BSPL or Splee protocol",
              "leave it out, or `--role` and `--depth`");
   job.run(options.flow ? Goal::verdicts : Goal::automaton, [&](const Compiled& compiled) {
+    if (is_page) {
+      job.write(paths.output, html::explorer_page(compiled, job.sources(), job.diagnostics(),
+                                                  options.depth, job.budget()));
+      return;
+    }
     try {
       draw(job, compiled, options, picture, paths.output);
     } catch (const TooLarge&) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "compiler/driver/bspl.h"
+#include "compiler/driver/net.h"
 #include "compiler/driver/view.h"
 #include "compiler/frontend/gt/library.h"
 #include "compiler/support/render.h"
@@ -52,11 +53,6 @@ void Job::fail(Code code, std::string message, std::string help) {
 }
 
 std::optional<FileId> Job::read_spec(const std::string& path) {
-  if (notation_of(path) == Notation::unsupported) {
-    fail(Code::unsupported, concat("cannot read ", path,
-                                   ": gtc reads only .gt, .scr, .nuscr, .bspl and .splee specs"));
-    return std::nullopt;
-  }
   const llvm::ErrorOr<std::string> bytes = read_file(path, max_source_bytes);
   if (!bytes) {
     fail(Code::unreadable, concat("cannot read ", path, ": ", bytes.getError().message()));
@@ -77,10 +73,29 @@ void Job::refuse_information(std::string_view what) {
          "see \"Unsupported combinations\" in the manual");
 }
 
-void Job::take_role(Goal goal) {
-  if (options_.role.empty() || diagnostics_.stopped()) return;
-  take_view(*compiled_, options_.role, budget_);
-  if (goal != Goal::automaton) compiled_ = with_lazy_tables(std::move(compiled_), budget_);
+std::unique_ptr<Compiled> Job::compile_any(FileId file, const Inputs& inputs,
+                                           Diagnostics& diagnostics, Goal goal) {
+  const Notation notation = notation_of(sources_[file].name());
+  if (notation == Notation::bspl)
+    return bspl::compile(sources_, file, inputs, budget_, diagnostics,
+                         /*verifies=*/goal != Goal::protocol);
+  if (notation == Notation::pnml) return compile_net(sources_, file, inputs, budget_, diagnostics);
+  return compile(sources_, file, inputs, budget_, diagnostics,
+                 options_.role.empty() ? goal : Goal::automaton);
+}
+
+void Job::complete(Goal goal) {
+  if (compiled_->information) {
+    if (goal == Goal::automaton && diagnostics_.outcome() != Outcome::over_limit)
+      bspl::add_automaton(*compiled_, options_.role, budget_);
+    if (goal == Goal::verdicts && options_.is_json())
+      bspl::add_automaton_if_small(*compiled_, budget_);
+    return;
+  }
+  if (diagnostics_.stopped()) return;
+  if (!options_.role.empty()) take_view(*compiled_, options_.role, budget_);
+  if (goal != Goal::automaton && (compiled_->role || compiled_->is_tabulated))
+    compiled_ = with_lazy_tables(std::move(compiled_), budget_);
 }
 
 void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
@@ -89,23 +104,16 @@ void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
   if (has_role && goal == Goal::checked_lazy_tables)
     fail(Code::unsupported, "a role's view is made from the automaton, and has no lazy engine",
          "leave out `--engine lazy`");
+  if (goal == Goal::checked_lazy_tables && notation_of(spec_) == Notation::pnml)
+    fail(Code::unsupported, "a net is run by its automaton, and has no lazy engine",
+         "leave out `--engine lazy`");
   if (inputs_.set_size != 0 && !is_information())
     fail(Code::usage, "`--set-size` is for the sets of a Splee protocol", "leave it out");
   const std::optional<FileId> file = diagnostics_.stopped() ? std::nullopt : read_spec(spec_);
   if (!file) return;
-  compiled_ = is_information() ? bspl::compile(sources_, *file, inputs_, budget_, diagnostics_,
-                                               /*verifies=*/goal != Goal::protocol)
-                               : compile(sources_, *file, inputs_, budget_, diagnostics_,
-                                         has_role ? Goal::automaton : goal);
+  compiled_ = compile_any(*file, inputs_, diagnostics_, goal);
   try {
-    if (!is_information()) {
-      take_role(goal);
-    } else if (compiled_ && goal == Goal::automaton &&
-               diagnostics_.outcome() != Outcome::over_limit) {
-      bspl::add_automaton(*compiled_, options_.role, budget_);
-    } else if (compiled_ && goal == Goal::verdicts && options_.is_json()) {
-      bspl::add_automaton_if_small(*compiled_, budget_);
-    }
+    if (compiled_) complete(goal);
     progress_.clear();
     if (compiled_) back_end(*compiled_);
   } catch (const TooLarge& limit) {
@@ -135,7 +143,7 @@ const Compiled* Job::load(const std::string& path, const std::string& protocol) 
   inputs.protocol = !protocol.empty() && protocols_in(sources_, *file).size() > 1 ? protocol : "";
   Diagnostics own = diagnostics_for(options_);  // so that its `allow` is about it alone
   std::unique_ptr<Compiled>& compiled =
-      others_.emplace_back(compile(sources_, *file, inputs, budget_, own));
+      others_.emplace_back(compile_any(*file, inputs, own, Goal::automaton));
   diagnostics_.absorb(own);
   other_paths_.push_back(path);
   if (compiled) llvm::append_range(other_paths_, compiled->protocol.imports);

@@ -50,6 +50,8 @@ class Job {
 
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 
+  /// The protocol's, once it has been read.
+  const std::string& title() const { return compiled_->protocol.name; }
   const Budget& budget() const { return budget_; }
   const Sources& sources() const { return sources_; }
   Diagnostics& diagnostics() { return diagnostics_; }
@@ -68,7 +70,10 @@ class Job {
 
  private:
   std::optional<FileId> read_spec(const std::string& path);
-  void take_role(Goal goal);
+  std::unique_ptr<Compiled> compile_any(FileId file, const Inputs& inputs, Diagnostics& diagnostics,
+                                        Goal goal);
+  /// Adds what `goal` and `--role` need of a spec that its pipeline has not.
+  void complete(Goal goal);
   Outcome run_to_answer(Goal goal, const std::function<Outcome(const Compiled&)>& use);
 
   const SharedOptions& options_;

@@ -29,7 +29,7 @@ class CommandLine {
     app_.footer("Exit status: 0 yes, 1 no, 2 bad call or unreadable input, 3 over a limit.");
 
     for (CLI::App* each : {add_check(), add_compare(), add_compile(), add_draw(), add_export(),
-                           add_monitor(), add_simulate()}) {
+                           add_monitor(), add_simulate(), add_skeleton()}) {
       add_shared_options(each);
       add_text(each, "--role", "ROLE", shared_.role, "Take only what this role sends and receives");
     }
@@ -63,10 +63,11 @@ class CommandLine {
                               [this] { return run_check(shared_, specs_, witness_); });
     check
         ->add_option("SPEC", specs_,
-                     "The .gt, Scribble, BSPL or Splee files, or - for standard input")
+                     "The .gt, Scribble, BSPL, Splee or PNML files, or - for standard input")
         ->required();
-    add_text(check, "--witness", "FILE", witness_,
+    add_text(check, "--witness", "FILE", witness_.log,
              "Write the run that shows an error as a log for `gtc monitor`");
+    add_chart(check, witness_.chart, "that run");
     add_engine(check);
     return check;
   }
@@ -103,11 +104,7 @@ class CommandLine {
   CLI::App* add_compile() {
     CLI::App* compile = command("compile", "Write a header-only C++ monitor",
                                 [this] { return run_compile(shared_, paths_, compile_); });
-    add_paths(compile, "The header");
-    add_text(compile, "--namespace", "NAME", compile_.name_space,
-             "Default: the protocol's name in snake_case");
-    add_text(compile, "--depfile", "FILE", compile_.depfile,
-             "Also write a Make rule that lists the inputs");
+    add_header_options(compile, "Default: the protocol's name in snake_case");
     add_number(compile, "--string-capacity", 1, max_string_capacity, compile_.string_capacity,
                concat("The bytes that a table monitor has for each string variable; default: ",
                       default_string_capacity));
@@ -134,8 +131,8 @@ class CommandLine {
   CLI::App* add_draw() {
     CLI::App* draw = command("draw", "Draw the minimal automaton, or a rejected spec's fault",
                              [this] { return run_draw(shared_, paths_, draw_, draw_format_); });
-    add_paths(draw, "A .dot, .svg or .png file");
-    add_text(draw, "--to", "dot|svg|png", draw_format_,
+    add_paths(draw, "A .dot, .svg or .png file, or a .html page to step through");
+    add_text(draw, "--to", "dot|svg|png|html", draw_format_,
              "The format; default: by the output's extension");
     draw->add_flag("--raw", draw_.raw, "Draw the (type, DCS) states, before minimising");
     draw->add_flag("--flow", draw_.flow,
@@ -195,6 +192,15 @@ class CommandLine {
     app->add_flag("--trace", monitor_.report.traces, "Print the type and DCS after each event");
     app->add_flag("--coverage", monitor_.shows_coverage,
                   "List the messages and transitions that the log never used");
+    add_text(app, "--report", "FILE", monitor_.page,
+             "Also write a .html page with a chart of each violation");
+    CLI::Option* chart = add_chart(app, monitor_.chart, "the first violating conversation");
+    app->add_option_function<std::string>(
+           "--conversation",
+           [this](const std::string& key) { monitor_.charted_conversation = key; },
+           "Chart this one instead")
+        ->type_name("KEY")
+        ->needs(chart);
     add_number(app, "--jobs", 1, max_jobs, monitor_.jobs,
                "Read each file on N threads; default: 1");
     return app;
@@ -214,7 +220,28 @@ class CommandLine {
     app->add_flag("--fault", simulate_.random.plants_fault,
                   "Put one refused event into each conversation")
         ->needs(random);
+    add_chart(app, simulate_.chart, "the first conversation");
     return app;
+  }
+
+  CLI::App* add_skeleton() {
+    CLI::App* app = command("skeleton", "Write a C++ base class for one role's agent",
+                            [this] { return run_skeleton(shared_, paths_, compile_); });
+    add_header_options(app, "Default: the protocol's name and the role's, in snake_case");
+    return app;
+  }
+
+  void add_header_options(CLI::App* command, const char* of_namespace) {
+    add_paths(command, "The header");
+    add_text(command, "--namespace", "NAME", compile_.name_space, of_namespace);
+    add_text(command, "--depfile", "FILE", compile_.depfile,
+             "Also write a Make rule that lists the inputs");
+  }
+
+  static CLI::Option* add_chart(CLI::App* command, std::string& path, const char* subject) {
+    return add_text(
+        command, "--chart", "FILE", path,
+        concat("Write a sequence chart of ", subject, ": .mmd for Mermaid, .puml for PlantUML"));
   }
 
   template <class Text>
@@ -257,7 +284,7 @@ class CommandLine {
   void add_spec(CLI::App* command) {
     command
         ->add_option("SPEC", paths_.spec,
-                     "The .gt, Scribble, BSPL or Splee file, or - for standard input")
+                     "The .gt, Scribble, BSPL, Splee or PNML file, or - for standard input")
         ->required();
   }
 
@@ -316,7 +343,7 @@ class CommandLine {
   std::vector<std::string> names_;
   SharedOptions shared_;
   std::vector<std::string> specs_;
-  std::string witness_;
+  WitnessOptions witness_;
   std::string other_spec_;
   bool asks_refinement_ = false;
   RoleOptions roles_;

@@ -8,6 +8,7 @@
 #include "compiler/support/text.h"
 #include "monitor/bspl/judge.h"
 #include "monitor/report/report.h"
+#include "tools/gtc/chart.h"
 #include "tools/gtc/session.h"
 
 namespace gtc::tool {
@@ -16,7 +17,8 @@ namespace {
 monitor::JudgeOptions judge_options(const MonitorOptions& options) {
   monitor::JudgeOptions judging = options.judging;
   judging.has_own_clock = options.clock == "wall";
-  judging.reports_every_record = options.report.traces || options.report.gives_verdicts;
+  judging.reports_every_record =
+      options.report.traces || options.report.gives_verdicts || options.needs_dossier();
   if (options.idle.empty()) return judging;
   judging.idle = parse_duration(options.idle);
   if (judging.idle <= Duration()) {
@@ -45,6 +47,9 @@ class OrderSession final : public Session {
         judge_(checker, mapping(), judge_options(options)),
         report_((is_json() ? monitor::json_report : monitor::text_report)(judge_, job.sources(),
                                                                           options.report, out())) {
+    if (dossier() != nullptr)
+      report_ = recording_report(std::move(report_), options.report, judge_, job.sources(),
+                                 mapping(), *dossier());
     judge_.report_to(*report_);
   }
 
@@ -102,9 +107,11 @@ class InformationSession final : public Session {
                {{options.judging.agents, options.judging.binds_roles, options.delivery == "instant",
                  shared.role},
                 options.judging.ignores_unknown,
-                options.report.gives_verdicts}),
+                options.report.gives_verdicts || options.needs_dossier()}),
         report_(
             (is_json() ? bspl::json_report : bspl::text_report)(judge_, options.report, out())) {
+    if (dossier() != nullptr)
+      report_ = recording_report(std::move(report_), options.report, judge_, *dossier());
     judge_.report_to(*report_);
   }
 
@@ -125,6 +132,13 @@ class InformationSession final : public Session {
   bspl::Judge judge_;
   std::unique_ptr<bspl::Report> report_;
 };
+
+void check_outputs(Job& job, const MonitorOptions& options) {
+  check_chart_name(job, options.chart);
+  if (!options.page.empty() && !llvm::StringRef(extension_of(options.page)).startswith(".htm"))
+    job.fail(Code::unsupported, concat("cannot write a report to ", ticked(options.page)),
+             "name a .html file; `--format json` prints the findings as data");
+}
 
 /// Keys say what a conversation is, and each is kept, since a resend may come at any time.
 void refuse_order_options(Job& job, const SharedOptions& shared, const MonitorOptions& options) {
@@ -149,6 +163,7 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
   const std::vector<std::string> logs =
       options.logs.empty() ? std::vector<std::string>{standard_stream} : options.logs;
   Job job(shared, spec);
+  check_outputs(job, options);
   if (job.is_information()) {
     refuse_order_options(job, shared, options);
     return job.run_unverified([&](const bspl::Information& information) {

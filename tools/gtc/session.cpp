@@ -1,11 +1,14 @@
 #include "tools/gtc/session.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <chrono>
 
+#include "backends/html/page.h"
 #include "compiler/support/text.h"
+#include "tools/gtc/chart.h"
 #include "tools/gtc/interrupt.h"
 
 namespace gtc::tool {
@@ -30,7 +33,8 @@ Session::Session(Job& job, const SharedOptions& shared, const MonitorOptions& op
     : job_(job),
       options_(options),
       is_json_(shared.is_json() || (options.report.gives_verdicts && shared.format.empty())),
-      mapping_(options.maps, options.regexes) {}
+      mapping_(options.maps, options.regexes),
+      dossier_(options.charted_conversation) {}
 
 Outcome Session::run(const std::vector<std::string>& logs) {
   const InterruptGuard guard;
@@ -48,6 +52,8 @@ Outcome Session::run(const std::vector<std::string>& logs) {
   out_.send();
   for (Diagnostic& warning : mapping_.warnings()) job_.diagnose(std::move(warning));
   advise();
+  if (!options_.page.empty()) write_page(logs, was_interrupted);
+  if (!options_.chart.empty()) write_logged_chart();
   return outcome(was_interrupted && is_file_);
 }
 
@@ -89,7 +95,44 @@ void Session::advise() {
   job_.diagnose(std::move(*found));
 }
 
+void Session::write_page(const std::vector<std::string>& logs, bool was_interrupted) {
+  const monitor::Totals& all = totals();
+  const char* noun = job_.is_information() ? "enactment" : "conversation";
+  const std::string page = html::page("report.html", [&](llvm::json::OStream& json) {
+    json.attribute("title", job_.title());
+    json.attributeArray("logs", [&] {
+      for (const std::string& log : logs)
+        json.value(valid_utf8(llvm::sys::path::filename(display_name(log))));
+    });
+    json.attribute("noun", noun);
+    json.attribute("summary", summary_of(all, noun));
+    json.attribute("interrupted", was_interrupted);
+    json.attribute("totals",
+                   llvm::json::Object{{"events", all.events},
+                                      {"conversations", all.conversations},
+                                      {"violations", all.violations},
+                                      {"violating_conversations", all.violating_conversations},
+                                      {"incomplete", all.incomplete},
+                                      {"malformed", all.malformed},
+                                      {"skipped", all.skipped},
+                                      {"undecided", all.undecided},
+                                      {"doubtful", all.doubtful},
+                                      {"idle", all.idle}});
+    dossier_.write_findings(json);
+  });
+  has_failed_to_write_ |= !job_.write(options_.page, page);
+}
+
+void Session::write_logged_chart() {
+  std::optional<Chart> chart = dossier_.chart(job_.title());
+  if (const std::optional<std::string>& key = options_.charted_conversation; key && !chart)
+    job_.fail(Code::usage, concat("the log has no conversation ", ticked(*key), " to chart"),
+              "name one by its key, as the findings do");
+  has_failed_to_write_ |= !chart || !write_chart(job_, options_.chart, std::move(*chart));
+}
+
 Outcome Session::outcome(bool is_cut_short) const {
+  if (has_failed_to_write_) return Outcome::bad_call;
   if (totals().violations > 0) return Outcome::rejected;
   if (is_cut_short) return Outcome::interrupted;
   if (!job_.is_accepted()) return Outcome::bad_call;

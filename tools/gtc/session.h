@@ -24,6 +24,8 @@ class Session {
   bool is_json() const { return is_json_; }
   const MonitorOptions& options() const { return options_; }
   monitor::Mapping& mapping() { return mapping_; }
+  /// Null unless the call asks for a page or a chart.
+  monitor::Dossier* dossier() { return options_.needs_dossier() ? &dossier_ : nullptr; }
   llvm::raw_ostream& out() { return out_; }
 
  private:
@@ -40,15 +42,19 @@ class Session {
   void read(const std::string& path);
   void pulse(const monitor::Input& input);
   void advise();
+  void write_page(const std::vector<std::string>& logs, bool was_interrupted);
+  void write_logged_chart();
   Outcome outcome(bool is_cut_short) const;
 
   Job& job_;
   const MonitorOptions& options_;
   bool is_json_;
   monitor::Mapping mapping_;
+  monitor::Dossier dossier_;
   Progress progress_;
   StandardOutput out_{progress_};
   bool is_file_ = false;
+  bool has_failed_to_write_ = false;
 };
 
 }  // namespace gtc::tool

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "compiler/support/limits.h"
@@ -27,6 +28,7 @@ class Flattener {
     protocol_.name = entry.name.text;
     protocol_.span = entry.name.span;
     if (is_usable(entry)) expand(entry, {}, InstanceId::none);
+    if (!has_error_) tell_instances_apart();
     return has_error_ ? std::nullopt : std::optional(std::move(protocol_));
   }
 
@@ -311,6 +313,34 @@ class Flattener {
                      "write some of the protocols as one", {{frame.at(call.name.span)}});
     const std::string title = concat(called->name.text, "(", abridged(names, 12), ")");
     expand(*called, arguments, sources_.add(Instance{title, frame.at(call.name.span)}));
+  }
+
+  /// Where two messages would make the same records, their parameters go by their own unique names.
+  void tell_instances_apart() {
+    using Fields = std::map<std::string, ParameterId>;
+    std::map<
+        std::tuple<std::string, ParameterId, std::vector<ParameterId>, std::vector<std::string>>,
+        Fields>
+        first;
+    std::vector<ParameterId> renamed;
+    for (const Schema& schema : protocol_.schemas) {
+      Fields fields;
+      for (const Use& use : schema.payload()) {
+        if (use.is_carried()) fields[protocol_.parameters[use.parameter].field] = use.parameter;
+      }
+      const auto names = llvm::make_first_range(fields);
+      const Fields& alike =
+          first
+              .try_emplace(
+                  {schema.name, schema.sender, schema.receivers, {names.begin(), names.end()}},
+                  fields)
+              .first->second;
+      for (const auto& [field, id] : fields) {
+        if (alike.at(field) != id) renamed.push_back(id);
+      }
+    }
+    for (const ParameterId id : renamed)
+      protocol_.parameters[id].field = protocol_.parameters[id].name;
   }
 
   void spend(std::size_t steps) {

@@ -1,0 +1,135 @@
+#include "backends/chart.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Format.h>
+
+#include <algorithm>
+
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// Where the two languages differ.
+struct Dialect {
+  const char* opening;
+  const char* closing;
+  /// Before and after a participant's id and its name, which come in that order.
+  const char* before_name;
+  const char* after_name;
+  const char* arrow;
+  const char* refused_arrow;
+  const char* line_break;
+  const char* fault_colour;
+  std::string (*escape)(unsigned char);
+};
+
+constexpr Dialect mermaid{
+    "sequenceDiagram\n", "", " as ", "", "->>", "-x", "<br/>", "", [](unsigned char code) {
+      return concat("#", unsigned{code}, ";");
+    }};
+
+constexpr Dialect plantuml{"@startuml\nhide footbox\n",
+                           "@enduml\n",
+                           " as \"",
+                           "\"",
+                           " -> ",
+                           " -[#cf222e]>x ",
+                           "\\n",
+                           " #ffebe9",
+                           [](unsigned char code) {
+                             return concat("<U+", llvm::format_hex_no_prefix(code, 4, true), ">");
+                           }};
+
+class ChartWriter {
+ public:
+  ChartWriter(const Dialect& dialect, llvm::raw_ostream& out) : dialect_(dialect), out_(out) {}
+
+  void write(const Chart& chart) {
+    out_ << dialect_.opening << "  title " << text(chart.title) << '\n';
+    std::vector<std::string> roles = chart.roles();
+    if (roles.empty()) roles.emplace_back("events");
+    for (const std::string& role : roles) {
+      const std::string& id = ids_.try_emplace(role, concat("p", ids_.size())).first->second;
+      out_ << "  participant " << id << dialect_.before_name << text(role, 60)
+           << dialect_.after_name << '\n';
+    }
+    everyone_ = roles.size() == 1 ? "p0" : concat("p0,p", roles.size() - 1);
+    if (chart.earlier > 0) note(everyone_, counted(chart.earlier, "earlier event"));
+    for (const Chart::Event& event : chart.events) write(event);
+    if (chart.later > 0) note(everyone_, counted(chart.later, "later event"));
+    if (!chart.verdict.empty()) fault(chart.verdict);
+    out_ << dialect_.closing;
+  }
+
+ private:
+  /// Both languages give most signs a meaning somewhere, so all but a few become character codes.
+  /// `-`, `_` and `.` have one only at the start, or twice over.
+  std::string text(std::string_view raw, std::size_t most = 100) const {
+    const std::string line = shortened(printable(on_one_line(raw)), most);
+    std::string escaped;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      const char c = line[i];
+      const bool is_inner = i > 0 && line[i - 1] != c && llvm::StringRef("-_.,()= ").contains(c);
+      if (llvm::isAlnum(c) || !llvm::isASCII(c) || is_inner) {
+        escaped += c;
+      } else {
+        escaped += dialect_.escape(static_cast<unsigned char>(c));
+      }
+    }
+    return escaped.empty() ? dialect_.escape(' ') : escaped;
+  }
+
+  void note(std::string_view over, std::string_view words) {
+    out_ << "  note over " << over << ": " << text(words) << '\n';
+  }
+
+  void fault(llvm::StringRef words) {
+    constexpr std::size_t width = 50;
+    out_ << "  note over " << everyone_ << dialect_.fault_colour << ": ";
+    const std::string whole = shortened(words, 8 * width);
+    for (llvm::StringRef rest = whole; !rest.empty();) {
+      const llvm::StringRef line = rest.take_front(rest.find(' ', width));
+      rest = rest.substr(line.size() + 1);
+      out_ << text(line, 8 * width) << (rest.empty() ? "" : dialect_.line_break);
+    }
+    out_ << '\n';
+  }
+
+  void write(const Chart::Event& event) {
+    if (event.is_timeout) {
+      note(everyone_, "timeout " + event.label);
+    } else if (!event.from.empty() && !event.to.empty()) {
+      for (const std::string& receiver : event.to)
+        out_ << "  " << ids_[event.from]
+             << (event.refusal ? dialect_.refused_arrow : dialect_.arrow) << ids_[receiver] << ": "
+             << text(event.label) << '\n';
+    } else if (!event.from.empty()) {
+      note(ids_[event.from], "sends " + event.label);
+    } else {
+      for (const std::string& receiver : event.to) note(ids_[receiver], "receives " + event.label);
+      if (event.to.empty()) note(everyone_, event.label);
+    }
+    if (const std::optional<Chart::Refusal>& refusal = event.refusal)
+      fault(concat(refusal->reason, refusal->message.empty() ? "" : ": ", refusal->message));
+  }
+
+  const Dialect& dialect_;
+  llvm::raw_ostream& out_;
+  llvm::StringMap<std::string> ids_;
+  /// What a note across the whole chart is over.
+  std::string everyone_;
+};
+
+}  // namespace
+
+std::string to_text(Chart chart, ChartFormat format) {
+  chart.keep_last(max_chart_events);
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  ChartWriter(format == ChartFormat::mermaid ? mermaid : plantuml, out).write(chart);
+  return text;
+}
+
+}  // namespace gtc

@@ -1,0 +1,234 @@
+#include "backends/cpp/skeleton.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/xxhash.h>
+
+#include <map>
+#include <set>
+
+#include "backends/cpp/data_code.h"
+#include "backends/cpp/embedded.h"
+#include "backends/cpp/form.h"
+#include "backends/cpp/header.h"
+#include "backends/cpp/literals.h"
+#include "backends/cpp/names.h"
+#include "compiler/driver/diagram.h"
+#include "compiler/model/notation.h"
+
+namespace gtc::cpp {
+namespace {
+
+/// The events of one symbol, as the role sends or receives them.
+struct Act {
+  struct Member {
+    /// None for the label.
+    std::optional<std::string> field;
+    FieldType type;
+    std::string name = {};
+  };
+
+  SymbolId symbol;
+  bool is_sent;
+  /// It has what the members leave open.
+  Example example;
+  std::vector<Member> members;
+  std::vector<std::string> remarks;
+  /// Of its struct, and of its functions after their prefixes.
+  std::string name = {};
+};
+
+/// What the symbol's messages give a type, and none gives a value.
+std::vector<Act::Member> members_of(const Protocol& protocol, const Symbol& symbol) {
+  llvm::MapVector<std::string, std::optional<FieldType>, std::map<std::string, unsigned>> fields;
+  bool has_one_label = false;
+  for (const MessageId id : symbol.messages) {
+    const Message& message = protocol.messages[id];
+    has_one_label |= message.labels.size() == 1 && !message.labels.front().is_prefix;
+    for (const FieldPattern& field : message.fields) {
+      const auto* type = std::get_if<FieldType>(&field.accepts);
+      std::optional<FieldType>& known =
+          fields.insert({field.name, FieldType::floating}).first->second;
+      if (type == nullptr) known.reset();
+      if (type != nullptr && known == FieldType::floating) known = *type;
+    }
+  }
+  std::vector<Act::Member> members;
+  std::vector<std::string> wanted;
+  for (const auto& [name, type] : fields) {
+    if (type) members.push_back({wanted.emplace_back(name), *type});
+  }
+  if (!has_one_label) {
+    members.push_back({std::nullopt, FieldType::string});
+    wanted.emplace_back("label");
+  }
+  const std::vector<std::string> names = identifiers(wanted);
+  for (std::size_t i = 0; i < names.size(); ++i) members[i].name = names[i];
+  return members;
+}
+
+std::vector<Act> acts_of(const Compiled& view) {
+  const Automaton& automaton = view.automaton.value();
+  std::set<SymbolId> used;
+  for (const StateId state : automaton.states()) {
+    for (const Edge edge : automaton.edges(state)) used.insert(symbol_of(edge.label));
+  }
+  const Examples examples(view.protocol, view.alphabet);
+  std::vector<Act> acts;
+  std::map<std::string, std::size_t> uses;
+  for (const SymbolId id : used) {
+    if (!examples.has(id)) continue;
+    const Symbol& symbol = view.alphabet.symbols[id];
+    acts.push_back({id, view.direction(id) == "!", examples.event(id),
+                    members_of(view.protocol, symbol),
+                    arrow_tooltip(view, {PackedSystem::label_of(id)})});
+    ++uses[short_name(view.protocol, symbol)];
+  }
+  std::vector<std::string> wanted;
+  for (const Act& act : acts) {
+    const Symbol& symbol = view.alphabet.symbols[act.symbol];
+    const std::string brief = short_name(view.protocol, symbol);
+    wanted.push_back(uses[brief] == 1 ? brief : symbol.name);
+  }
+  const std::vector<std::string> names =
+      identifiers(wanted, {"Agent", "Monitor", "Symbol", "monitoring", "gt", "std"});
+  for (std::size_t i = 0; i < names.size(); ++i) acts[i].name = names[i];
+  return acts;
+}
+
+class SkeletonWriter {
+ public:
+  SkeletonWriter(const Compiled& view, std::string name_space)
+      : acts_(acts_of(view)), name_space_(std::move(name_space)) {}
+
+  void fill(Holes& holes) const {
+    using Write = void (SkeletonWriter::*)(llvm::raw_ostream&, const Act&) const;
+    const auto add = [&](llvm::StringRef hole, std::optional<bool> is_sent, Write write) {
+      holes.call(hole, [this, is_sent, write](llvm::raw_ostream& out) {
+        for (const Act& act : acts_) {
+          if (is_sent.value_or(act.is_sent) == act.is_sent) (this->*write)(out, act);
+        }
+      });
+    };
+    add("stubs", false, &SkeletonWriter::write_stub);
+    add("structs", std::nullopt, &SkeletonWriter::write_struct);
+    add("send_declarations", true, &SkeletonWriter::write_send_declaration);
+    add("handlers", false, &SkeletonWriter::write_handler);
+    add("receptions", false, &SkeletonWriter::write_reception);
+    add("send_definitions", true, &SkeletonWriter::write_send_definition);
+    std::vector<std::string> sends;
+    for (const Act& act : acts_) {
+      if (act.is_sent) sends.push_back("send_" + act.name);
+    }
+    holes.text("sends", sends.empty() ? "The role sends nothing."
+                                      : concat("Send with ", abridged(sends, 8), "."));
+  }
+
+ private:
+  /// In full, since a struct may share its name with a member of Agent.
+  std::string parameter(const Act& act) const {
+    return act.members.empty() ? "" : concat("const ::", name_space_, "::", act.name, "& message");
+  }
+
+  static void write_remarks(llvm::raw_ostream& out, const Act& act) {
+    for (const std::string& line : act.remarks) out << "  /// " << comment(line) << '\n';
+  }
+
+  void write_stub(llvm::raw_ostream& out, const Act& act) const {
+    out << "//     void on_" << act.name << "(" << parameter(act) << ") override {}\n";
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): `fill` takes them all alike
+  void write_struct(llvm::raw_ostream& out, const Act& act) const {
+    if (act.members.empty()) return;
+    out << "struct " << act.name << " {\n";
+    for (const Act::Member& member : act.members)
+      out << "  " << cpp_type(member.type) << ' ' << member.name << " = "
+          << (member.field ? "{}" : sized_literal(act.example.label)) << ";\n";
+    out << "};\n\n";
+  }
+
+  void write_send_declaration(llvm::raw_ostream& out, const Act& act) const {
+    out << '\n';
+    write_remarks(out, act);
+    out << "  [[nodiscard]] gt::v1::Verdict send_" << act.name << "(" << parameter(act) << ");\n"
+        << "  [[nodiscard]] bool may_send_" << act.name
+        << "() const { return monitor_.allows(static_cast<Symbol>(" << index(act.symbol)
+        << ")); }\n";
+  }
+
+  void write_handler(llvm::raw_ostream& out, const Act& act) const {
+    write_remarks(out, act);
+    out << "  virtual void on_" << act.name << "(" << parameter(act) << ") = 0;\n";
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): `fill` takes them all alike
+  void write_reception(llvm::raw_ostream& out, const Act& act) const {
+    const auto value = [](const Act::Member& member) -> std::string {
+      if (!member.field) return "event.label";
+      const char* getter = "integer() != 0";
+      if (member.type == FieldType::integer) getter = "integer()";
+      if (member.type == FieldType::floating) getter = "floating()";
+      if (member.type == FieldType::string) getter = "string()";
+      return concat("field(event, ", sized_literal(*member.field), ").", getter);
+    };
+    const std::string values = llvm::join(llvm::map_range(act.members, value), ", ");
+    out << "  if (symbol == " << index(act.symbol) << ") {\n"
+        << "    const gt::v1::Verdict verdict = monitor_.step(static_cast<Symbol>(symbol));\n"
+        << "    if (verdict) on_" << act.name << "(" << (values.empty() ? "" : "{" + values + "}")
+        << ");\n    return verdict;\n  }\n";
+  }
+
+  void write_send_definition(llvm::raw_ostream& out, const Act& act) const {
+    const auto value = [&](const std::optional<std::string>& field, std::string otherwise) {
+      const auto member = std::ranges::find(act.members, field, &Act::Member::field);
+      return member == act.members.end() ? std::move(otherwise) : "message." + member->name;
+    };
+    const Example& event = act.example;
+    out << "\ninline gt::v1::Verdict Agent::send_" << act.name << "(" << parameter(act) << ") {\n"
+        << "  gt::v1::Event event{" << value(std::nullopt, sized_literal(event.label)) << ", "
+        << sized_literal(event.from)
+        << (event.to.size() == 1 ? ", " + sized_literal(event.to.front()) : "") << "};\n";
+    if (!event.performative.empty())
+      out << "  event.performative = " << sized_literal(event.performative) << ";\n";
+    if (event.to.size() > 1)
+      out << "  const std::string_view receivers[] = {"
+          << llvm::join(llvm::map_range(event.to, sized_literal), ", ")
+          << "};\n  event.receivers = receivers;\n";
+    if (!event.fields.empty()) {
+      out << "  const gt::v1::Field fields[] = {\n";
+      for (const auto& [name, literal] : event.fields)
+        out << "      {" << sized_literal(name) << ", " << value(name, value_expression(literal))
+            << "},\n";
+      out << "  };\n  event.fields = fields;\n";
+    }
+    out << "  return send(event);\n}\n";
+  }
+
+  std::vector<Act> acts_;
+  std::string name_space_;
+};
+
+}  // namespace
+
+std::string skeleton(const Compiled& view, const std::string& name_space) {
+  const std::string monitor =
+      table_header(view, view.automaton.value(), name_space + "::monitoring");
+  const SkeletonWriter writer(view, name_space);
+  Holes holes;
+  writer.fill(holes);
+  holes.text("role", comment(to_text(view.protocol.roles[view.role.value()])));
+  holes.text("title", comment(name_or_string(view.protocol.name)));
+  holes.text("namespace", name_space);
+  holes.text("guard", "GT_AGENT_",
+             llvm::format_hex_no_prefix(llvm::xxHash64(monitor), 16, /*Upper=*/true));
+  holes.text("monitor", monitor);
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  holes.fill_in(out, embedded::skeleton);
+  return text;
+}
+
+}  // namespace gtc::cpp

@@ -1,0 +1,214 @@
+#include "backends/html/explorer.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "backends/graphviz.h"
+#include "backends/html/page.h"
+#include "compiler/driver/tour.h"
+#include "compiler/model/expression_text.h"
+#include "compiler/model/route.h"
+#include "compiler/support/render.h"
+#include "compiler/support/text.h"
+
+namespace gtc::html {
+namespace {
+
+using llvm::json::OStream;
+
+/// Numbers things in the order in which they are first asked for.
+template <class Item>
+class Numbering {
+ public:
+  std::size_t operator()(const Item& item) {
+    const auto [entry, is_new] = numbers_.try_emplace(item, items_.size());
+    if (is_new) items_.push_back(item);
+    return entry->second;
+  }
+
+  const std::vector<Item>& items() const { return items_; }
+
+ private:
+  std::map<Item, std::size_t> numbers_;
+  std::vector<Item> items_;
+};
+
+/// For each byte of UTF-8 and for the end, its offset as JavaScript counts.
+std::vector<std::uint32_t> utf16_offsets(std::string_view text) {
+  std::vector<std::uint32_t> offsets{0};
+  for (const char c : text) {
+    const std::uint32_t units = static_cast<unsigned char>(c) >= 0xF0U ? 2 : 1;
+    offsets.push_back(offsets.back() + (is_continuation(c) ? 0 : units));
+  }
+  return offsets;
+}
+
+class ExplorerWriter {
+ public:
+  ExplorerWriter(const Compiled& compiled, const Sources& sources, const Tour& tour, OStream& json)
+      : compiled_(compiled),
+        protocol_(compiled.protocol),
+        sources_(sources.without_folders()),
+        tour_(tour),
+        json_(json) {}
+
+  /// Events and places are numbered as they are written, so their own lists come last.
+  void write(const std::vector<Diagnostic>& found, const Diagnostics& diagnostics) {
+    json_.attribute("title", protocol_.name);
+    json_.attribute("captions", captions());
+    write_each("roles", protocol_.roles, [&](const Role& role) { json_.value(role.name); });
+    write_each("states", tour_.stops, [&](const Tour::Stop& stop) { write_stop(stop); });
+    write_each("locks", tour_.locks, [&](const Tour::Lock& lock) {
+      json_.value(llvm::json::Object{
+          {"name", lock.name}, {"reason", lock.reason}, {"place", places_(lock.place)}});
+    });
+    write_each("faults", llvm::zip(found, tour_.traces), [&](const auto& each) {
+      json_.object([&] {
+        write_fault(std::get<0>(each), diagnostics.is_error(std::get<0>(each)), std::get<1>(each));
+      });
+    });
+    write_each("events", events_.items(),
+               [&](LabelId label) { json_.object([&] { write_event(label); }); });
+    write_places();
+  }
+
+ private:
+  template <class Items, class Write>
+  void write_each(llvm::StringRef key, const Items& items, Write write) {
+    json_.attributeArray(key, [&] {
+      for (const auto& item : items) write(item);
+    });
+  }
+
+  std::vector<std::string> captions() const {
+    std::vector<std::string> lines;
+    if (!protocol_.description.empty() && !compiled_.information)
+      lines.push_back(shortened(on_one_line(protocol_.description), 400));
+    llvm::append_range(lines, scope_captions(compiled_));
+    if (compiled_.system && compiled_.system->has_data())
+      lines.emplace_back("conditions are shown but not evaluated, so values may rule out a trace");
+    if (!protocol_.timers.empty())
+      lines.emplace_back(
+          "a timeout that is armed may fire at any moment here, and deadlines do not pass");
+    const auto visited = static_cast<std::size_t>(
+        llvm::count_if(tour_.stops, [](const Tour::Stop& each) { return each.is_visited; }));
+    if (visited < tour_.stops.size())
+      lines.push_back(
+          concat("the page has only ", counted(visited, "state"), ", those nearest to the start"));
+    return lines;
+  }
+
+  void write_stop(const Tour::Stop& stop) {
+    json_.array([&] {
+      json_.value(index(stop.state));
+      json_.value((stop.is_final ? 1 : 0) + (stop.is_visited ? 0 : 2));
+      json_.array([&] {
+        for (const Edge edge : stop.edges) {
+          json_.value(events_(edge.label));
+          json_.value(index(edge.target));
+        }
+      });
+      json_.array([&] {
+        for (const Span place : stop.places) json_.value(places_(place));
+      });
+      json_.value(stop.locks);
+    });
+  }
+
+  void write_fault(const Diagnostic& diagnostic, bool is_error, const std::optional<Trace>& trace) {
+    json_.attribute("severity", is_error ? "error" : "warning");
+    json_.attribute("code", llvm::StringRef(name(diagnostic.code)));
+    json_.attribute("message", valid_utf8(diagnostic.message));
+    json_.attribute("text", to_text(diagnostic, is_error, sources_));
+    if (trace) {
+      write_each("trace", *trace, [&](LabelId label) { json_.value(events_(label)); });
+    } else {
+      json_.attribute("trace", nullptr);
+    }
+    write_each("marks", diagnostic.marks, [&](const Mark& mark) {
+      json_.value(llvm::json::Object{{"place", places_(mark.span.as_written())},
+                                     {"label", valid_utf8(mark.label)}});
+    });
+  }
+
+  void write_event(LabelId id) {
+    const Label label = compiled_.system->labels()[id];
+    const Symbol& symbol = compiled_.alphabet.symbols[label.symbol];
+    const std::string action =
+        label.action == ActionId::none ? "" : " " + to_text(protocol_, label.action);
+    std::string unique = concat(compiled_.direction(label.symbol), symbol.name, action);
+    while (!names_.insert(unique).second) unique += '\'';
+    const Route route = route_of(protocol_, symbol);
+    json_.attribute("name", unique);
+    json_.attribute("label", short_name(protocol_, symbol));
+    json_.attribute("from", route.from ? llvm::json::Value(index(*route.from)) : nullptr);
+    write_each("to", route.to, [&](RoleId role) { json_.value(index(role)); });
+    json_.attribute("timeout", timer_of(protocol_, symbol).has_value());
+    json_.attribute("detail", arrow_tooltip(compiled_, {id}));
+  }
+
+  void write_places() {
+    Numbering<FileId> files;
+    files(compiled_.span().file);
+    std::map<FileId, std::vector<std::uint32_t>> offsets;
+    write_each("places", places_.items(), [&](Span place) {
+      std::vector<std::uint32_t>& own = offsets[place.file];
+      if (own.empty()) own = utf16_offsets(sources_[place.file].text());
+      json_.value(llvm::json::Array{files(place.file), own[place.begin], own[place.end]});
+    });
+    write_each("files", files.items(), [&](FileId file) {
+      json_.value(llvm::json::Object{{"name", sources_[file].name()},
+                                     {"text", llvm::StringRef(sources_[file].text())}});
+    });
+  }
+
+  const Compiled& compiled_;
+  const Protocol& protocol_;
+  Sources sources_;
+  const Tour& tour_;
+  OStream& json_;
+  Numbering<LabelId> events_;
+  Numbering<Span> places_;
+  llvm::StringSet<> names_;
+};
+
+/// Nothing if it would be too large to take in, or Graphviz cannot draw it.
+std::optional<std::string> whole_picture(const Compiled& compiled, const Tour& tour) try {
+  const auto is_small = [](const Automaton& graph) {
+    return graph.state_count() <= max_page_diagram_states &&
+           graph.edge_count() <= 4 * max_page_diagram_states;
+  };
+  Automaton own;
+  if (!compiled.automaton) {
+    if (tour.stops.empty() || tour.stops.size() > max_page_diagram_states ||
+        llvm::any_of(tour.stops, [](const Tour::Stop& each) { return !each.is_visited; }))
+      return std::nullopt;
+    for (const Tour::Stop& stop : tour.stops)
+      own.add_state(stop.is_final ? GuardId::always : GuardId::never, stop.edges);
+  }
+  const Automaton& graph = compiled.automaton ? *compiled.automaton : own;
+  return is_small(graph) ? render_diagram(bare_diagram(compiled, graph), PictureFormat::svg)
+                         : std::nullopt;
+} catch (const TooLarge&) {
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string explorer_page(const Compiled& compiled, const Sources& sources,
+                          const Diagnostics& diagnostics, std::optional<std::size_t> depth,
+                          const Budget& budget) {
+  const std::vector<Diagnostic> found = diagnostics.sorted();
+  const Tour tour = make_tour(compiled, found, depth, budget);
+  return page("explorer.html", [&](OStream& json) {
+    const std::optional<std::string> picture = whole_picture(compiled, tour);
+    json.attribute("svg", picture ? llvm::json::Value(valid_utf8(*picture)) : nullptr);
+    ExplorerWriter(compiled, sources, tour, json).write(found, diagnostics);
+  });
+}
+
+}  // namespace gtc::html

@@ -1,0 +1,47 @@
+#include "compiler/driver/chart.h"
+
+#include <llvm/ADT/StringSet.h>
+
+#include <utility>
+
+namespace gtc {
+
+std::vector<std::string> Chart::roles() const {
+  std::vector<std::string> names;
+  llvm::StringSet<> seen;
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && seen.insert(name).second) names.push_back(name);
+  };
+  for (const Event& event : events) {
+    add(event.from);
+    std::ranges::for_each(event.to, add);
+  }
+  return names;
+}
+
+void Chart::keep_last(std::size_t count) {
+  if (events.size() <= count) return;
+  earlier += events.size() - count;
+  events.erase(events.begin(), events.end() - static_cast<std::ptrdiff_t>(count));
+}
+
+Chart chart_of(const Compiled& compiled, const Counterexample& run) {
+  const Examples examples(compiled.protocol, compiled.alphabet);
+  Chart chart{compiled.protocol.name};
+  for (const Sample& each : run.events) {
+    const Symbol& symbol = compiled.alphabet.symbols[each.symbol];
+    if (!examples.has(each.symbol)) {
+      chart.events.push_back(
+          {.label = symbol.name, .is_timeout = timer_of(compiled.protocol, symbol).has_value()});
+      continue;
+    }
+    Example event = examples.event(each.symbol, each.parts);
+    Chart::Event& drawn = chart.events.emplace_back();
+    drawn.from = std::exchange(event.from, {});
+    drawn.to = std::exchange(event.to, {});
+    drawn.label = to_text(event);
+  }
+  return chart;
+}
+
+}  // namespace gtc

@@ -1,0 +1,50 @@
+// What a sequence chart shows, apart from how it is written.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/driver/compile.h"
+
+namespace gtc {
+
+struct Chart {
+  struct Refusal {
+    std::string reason;
+    std::string message = {};
+    std::vector<std::string> notes = {};
+    std::vector<std::string> expected = {};
+  };
+
+  /// It may lack a sender or receivers.
+  struct Event {
+    std::string label;
+    std::string from = {};
+    std::vector<std::string> to = {};
+    bool is_timeout = false;
+    /// In a log.
+    std::string place = {};
+    std::optional<Refusal> refusal = {};
+  };
+
+  /// The senders and receivers, in the order in which they first take part.
+  std::vector<std::string> roles() const;
+  /// Drops the earliest events, down to this many.
+  void keep_last(std::size_t count);
+
+  std::string title;
+  std::vector<Event> events = {};
+  /// The events that are left out, before and after those.
+  std::size_t earlier = 0;
+  std::size_t later = 0;
+  /// What is wrong at the end, if anything.
+  std::string verdict = {};
+};
+
+Chart chart_of(const Compiled& compiled, const Counterexample& run);
+
+}  // namespace gtc

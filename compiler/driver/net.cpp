@@ -1,0 +1,111 @@
+#include "compiler/driver/net.h"
+
+#include <llvm/ADT/StringMap.h>
+
+#include <utility>
+
+#include "compiler/analysis/deadlock.h"
+#include "compiler/analysis/witness.h"
+#include "compiler/automata/describe.h"
+#include "compiler/automata/net_system.h"
+#include "compiler/driver/tabulated.h"
+#include "compiler/frontend/pnml/read.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// Adds a message for each name of a transition that is not silent. Returns the transitions'
+/// labels.
+std::vector<LabelId> add_messages(const Net& net, Protocol& events) {
+  llvm::StringMap<LabelId> by_name;
+  for (const Net::Transition& each : net.transitions) {
+    if (!each.is_silent && by_name.try_emplace(each.name, id_at<LabelId>(by_name.size())).second)
+      events.messages.add({.name = each.name, .span = each.span, .labels = {{each.name}}});
+  }
+  std::vector<LabelId> labels;
+  labels.reserve(net.transitions.size());
+  for (const Net::Transition& each : net.transitions)
+    labels.push_back(each.is_silent ? id_at<LabelId>(by_name.size()) : by_name[each.name]);
+  return labels;
+}
+
+Diagnostic explain_pump(const Net& net, const Pump& pump) {
+  const auto name = [&](std::size_t number) {
+    const Net::Transition& transition = net.transitions[number];
+    return transition.is_silent ? concat("(silent ", transition.name, ")") : transition.name;
+  };
+  const Net::Place& place = net.places[pump.place];
+  const std::size_t feeder = *llvm::find_if(pump.cycle, [&](std::size_t each) {
+    return net.transitions[each].gives.contains(pump.place);
+  });
+  Diagnostic error{
+      .code = Code::unbounded,
+      .message = concat("the place ", ticked(place.name), " can get any number of tokens"),
+      .marks = {{place.span}, {net.transitions[feeder].span, "this adds to it each time round"}},
+      .help = "let each token that it gets come from a place with only so many"};
+  std::vector<std::string> trace;
+  for (const std::size_t each : llvm::concat<const std::size_t>(pump.lead_in, pump.cycle)) {
+    if (!net.transitions[each].is_silent) trace.push_back(name(each));
+  }
+  error.trace = std::move(trace);
+  std::ranges::transform(pump.cycle, std::back_inserter(error.cycle), name);
+  return error;
+}
+
+void check_net(const Net& net, const NetSystem& system, Compiled& compiled,
+               Diagnostics& diagnostics) {
+  if (!diagnostics.allows(Code::deadlock))
+    compiled.deadlock = find_deadlock(compiled.automaton.value());
+  if (const std::optional<Trace>& trace = compiled.deadlock) {
+    const std::vector<std::string> names = describe_trace(*compiled.system, *trace);
+    diagnostics.report(
+        {.code = Code::deadlock,
+         .message = concat(moment(names), ", no event can follow, and no marking is final"),
+         .marks = {{trace->empty()
+                        ? net.span
+                        : compiled.protocol.messages[id_at<MessageId>(index(trace->back()))].span}},
+         .trace = names,
+         .help = "check the initial and final markings; `--allow deadlock` accepts it as it is"});
+    return;
+  }
+  for (const auto& [transition, has_fired] : llvm::zip(net.transitions, system.has_fired())) {
+    if (has_fired) continue;
+    diagnostics.report(
+        {.code = Code::dead,
+         .message = concat("the transition ", ticked(transition.name), " can never fire"),
+         .marks = {{transition.span}},
+         .help = net.initial.empty() ? "give a place an `initialMarking`"
+                                     : "see that all its input places can have tokens at once"});
+  }
+}
+
+std::unique_ptr<Compiled> compile_read_net(const Net& net, const Budget& budget,
+                                           Diagnostics& diagnostics) try {
+  Protocol events;
+  events.name = net.name;
+  NetSystem system(net, add_messages(net, events));
+  auto compiled = std::make_unique<Compiled>();
+  tabulate(*compiled, std::move(events), net.span, system, budget);
+  check_net(net, system, *compiled, diagnostics);
+  return compiled;
+} catch (const Pump& pump) {
+  throw Failure(explain_pump(net, pump));
+} catch (const TooLarge& limit) {
+  Diagnostic error = limit.diagnostic();
+  if (error.marks.empty()) error.marks = {{net.span}};
+  throw Failure(std::move(error));
+}
+
+}  // namespace
+
+std::unique_ptr<Compiled> compile_net(Sources& sources, FileId file, const Inputs& inputs,
+                                      const Budget& budget, Diagnostics& diagnostics) try {
+  const std::optional<Net> net = pnml::read(sources, file, inputs, diagnostics);
+  return net ? compile_read_net(*net, budget, diagnostics) : nullptr;
+} catch (const Failure& failure) {
+  diagnostics.report(failure.diagnostic());
+  return nullptr;
+}
+
+}  // namespace gtc

@@ -1,0 +1,305 @@
+#include "compiler/frontend/pnml/read.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "compiler/frontend/syntax.h"
+#include "compiler/support/limits.h"
+#include "compiler/support/text.h"
+
+namespace gtc::pnml {
+namespace {
+
+using llvm::StringRef;
+using pugi::xml_node;
+
+/// That of an annotation such as `<name><text>a</text></name>`.
+StringRef text_of(xml_node annotation) {
+  const xml_node inner =
+      annotation.child("text").empty() ? annotation.child("value") : annotation.child("text");
+  return StringRef((inner.empty() ? annotation : inner).text().get()).trim();
+}
+
+std::string name_of(xml_node node) {
+  const StringRef name = text_of(node.child("name"));
+  return valid_utf8(name.empty() ? node.attribute("id").value() : name);
+}
+
+std::vector<xml_node> nets_of(const pugi::xml_document& document) {
+  const auto nets = document.child("pnml").children("net");
+  return {nets.begin(), nets.end()};
+}
+
+/// Nets that share a name go by their ids.
+std::vector<std::string> names_of(const std::vector<xml_node>& nets) {
+  llvm::StringMap<std::size_t> uses;
+  for (const xml_node net : nets) ++uses[name_of(net)];
+  std::vector<std::string> names;
+  for (const xml_node net : nets) {
+    names.push_back(uses[name_of(net)] > 1 ? valid_utf8(net.attribute("id").value())
+                                           : name_of(net));
+    if (names.back().empty()) names.back() = concat("net", names.size());
+  }
+  return names;
+}
+
+/// As ProM and PM4Py mark it.
+bool is_silent(xml_node transition) {
+  const auto says_so = [](xml_node tool) {
+    return StringRef(tool.attribute("activity").value()).contains("$invisible$") ||
+           tool.find_child_by_attribute("property", "key", "invisible").text().as_bool();
+  };
+  return transition.attribute("invisible").as_bool() ||
+         std::ranges::any_of(transition.children("toolspecific"), says_so);
+}
+
+class NetReader {
+ public:
+  NetReader(const Sources& sources, FileId file, Diagnostics& diagnostics)
+      : text_(sources[file].text()), file_(file), diagnostics_(diagnostics) {}
+
+  std::optional<Net> read(xml_node root, std::string name) && {
+    net_ = {std::move(name), span_of(root)};
+    const std::string type = StringRef(root.attribute("type").value()).lower();
+    for (const char* kind : {"symmetric", "highlevel", "hlpng"}) {
+      if (StringRef(type).contains(kind)) refuse("a high-level net", root);
+    }
+    std::vector<xml_node> pending{root};
+    std::vector<xml_node> arcs;
+    while (!pending.empty()) {
+      const xml_node node = pending.back();
+      pending.pop_back();
+      const StringRef kind = node.name();
+      if (node == root || kind == "page") {
+        for (xml_node child = node.last_child(); !child.empty(); child = child.previous_sibling())
+          pending.push_back(child);
+      }
+      if (kind == "place") add_place(node);
+      if (kind == "transition") add_transition(node);
+      if (kind == "referencePlace" || kind == "referenceTransition")
+        declare(node, {.referred = node});
+      if (kind == "arc") arcs.push_back(node);
+    }
+    for (const xml_node arc : arcs) add_arc(arc);
+    if (!own_final_.empty()) net_.finals.push_back(own_final_);
+    for (const xml_node marking : root.child("finalmarkings").children("marking"))
+      add_final(marking);
+    return has_error_ ? std::nullopt : std::optional(std::move(net_));
+  }
+
+ private:
+  struct Node {
+    std::optional<PlaceId> place = {};
+    std::size_t transition = 0;
+    /// Of a reference to a node on another page, until it is followed.
+    xml_node referred = {};
+    bool is_broken = false;
+  };
+
+  /// Its start tag.
+  Span span_of(xml_node node) const {
+    const auto begin = std::min(static_cast<std::size_t>(node.offset_debug()), text_.size()) - 1;
+    const std::size_t end = std::min(text_.find_first_of(">\n", begin), text_.size() - 1) + 1;
+    return {file_, static_cast<std::uint32_t>(begin),
+            static_cast<std::uint32_t>(text_[end - 1] == '\n' ? end - 1 : end)};
+  }
+
+  void fail(Code code, std::string message, xml_node node, std::string help) {
+    has_error_ = true;
+    diagnostics_.report({.code = code,
+                         .message = std::move(message),
+                         .marks = {{span_of(node)}},
+                         .help = std::move(help)});
+  }
+
+  [[noreturn]] void refuse(std::string_view what, xml_node node) const {
+    throw Failure({.code = Code::unsupported,
+                   .message = concat("gtc does not read ", what),
+                   .marks = {{span_of(node)}},
+                   .help = "export it as a plain place/transition net"});
+  }
+
+  void refuse_high_level(xml_node node) const {
+    for (const char* name : {"hlinitialMarking", "hlinscription", "condition"}) {
+      if (!node.child(name).empty())
+        refuse(concat("a high-level net, and this has `", name, "`"), node.child(name));
+    }
+    const StringRef guard = StringRef(node.attribute("guard").value()).trim();
+    if (!guard.empty() && guard != "true") refuse("a data net, and this has a `guard`", node);
+  }
+
+  std::uint32_t count_of(xml_node annotation, std::uint32_t least) {
+    if (annotation.empty()) return least;
+    StringRef text = text_of(annotation);
+    text.consume_front("Default,");  // PIPE names the tokens' one colour
+    std::uint32_t count = 0;
+    if (!text.getAsInteger(10, count) && count >= least && count <= max_place_tokens) return count;
+    fail(Code::invalid,
+         concat(ticked(valid_utf8(text)), " is no whole number from ", least, " to ",
+                with_commas(max_place_tokens)),
+         annotation, "write the number of tokens in `<text>`");
+    return least;
+  }
+
+  void declare(xml_node node, Node meaning) {
+    const StringRef id = node.attribute("id").value();
+    if (id.empty()) {
+      fail(Code::invalid, concat("this ", node.name(), " has no `id`"), node, "give it one");
+    } else if (!nodes_.try_emplace(id, meaning).second) {
+      fail(Code::duplicate, concat("the id ", ticked(valid_utf8(id)), " is used twice"), node,
+           "give each place and transition its own");
+    }
+  }
+
+  void add_place(xml_node node) {
+    refuse_high_level(node);
+    if (text_of(node.child("capacity")).find_first_not_of('0') != StringRef::npos)
+      refuse("a place with a capacity", node.child("capacity"));
+    const PlaceId id = net_.places.add({name_of(node), span_of(node)});
+    declare(node, {id});
+    if (const std::uint32_t count = count_of(node.child("initialMarking"), 0))
+      net_.initial[id] = count;
+    if (const std::uint32_t count = count_of(node.child("finalMarking"), 0)) own_final_[id] = count;
+  }
+
+  void add_transition(xml_node node) {
+    refuse_high_level(node);
+    declare(node, {.transition = net_.transitions.size()});
+    net_.transitions.push_back({name_of(node), span_of(node), is_silent(node)});
+  }
+
+  /// Null, having said so, if the attribute names nothing. A reference is broken while it is being
+  /// followed, so that a cycle of them ends.
+  const Node* find(xml_node node, const char* attribute) {
+    std::vector<Node*> passed;
+    for (;;) {
+      const StringRef id = node.attribute(attribute).value();
+      const auto found = nodes_.find(id);
+      if (found == nodes_.end() || found->second.is_broken) {
+        fail(Code::undefined,
+             concat("the `", attribute, "` of this ", node.name(), ", ", ticked(valid_utf8(id)),
+                    ", is no place or transition"),
+             node, "name the `id` of one");
+        return nullptr;
+      }
+      Node& meaning = found->second;
+      if (meaning.referred.empty()) {
+        for (Node* each : passed) *each = meaning;
+        return &meaning;
+      }
+      meaning.is_broken = true;
+      passed.push_back(&meaning);
+      node = meaning.referred;
+      attribute = "ref";
+    }
+  }
+
+  void add_tokens(Marking& marking, PlaceId place, std::uint32_t count, xml_node node) {
+    if (count == 0 || (marking[place] += count) <= max_place_tokens) return;
+    throw TooLarge(concat("this makes more than ", counted(max_place_tokens, "token")), "use fewer",
+                   {{span_of(node)}});
+  }
+
+  void add_arc(xml_node node) {
+    refuse_high_level(node);
+    for (const StringRef kind :
+         {text_of(node.child("arctype")), StringRef(node.child("type").attribute("value").value()),
+          StringRef(node.attribute("type").value())}) {
+      if (!kind.empty() && !kind.equals_insensitive("normal"))
+        refuse(concat("an arc of the type ", ticked(valid_utf8(kind))), node);
+    }
+    const Node* source = find(node, "source");
+    const Node* target = find(node, "target");
+    const std::uint32_t weight = count_of(node.child("inscription"), 1);
+    if (source == nullptr || target == nullptr) return;
+    if (source->place && !target->place) {
+      add_tokens(net_.transitions[target->transition].takes, *source->place, weight, node);
+    } else if (target->place && !source->place) {
+      add_tokens(net_.transitions[source->transition].gives, *target->place, weight, node);
+    } else {
+      fail(Code::invalid, concat("this arc joins two ", source->place ? "places" : "transitions"),
+           node, "an arc joins a place and a transition");
+    }
+  }
+
+  /// Tools write one with no tokens where they know of none.
+  void add_final(xml_node node) {
+    Marking marking;
+    for (const xml_node entry : node.children("place")) {
+      const Node* found = find(entry, "idref");
+      if (found == nullptr) continue;
+      if (found->place) {
+        add_tokens(marking, *found->place, count_of(entry, 0), entry);
+      } else {
+        fail(Code::invalid, "a final marking has a transition", entry, "name a place");
+      }
+    }
+    if (!marking.empty()) net_.finals.push_back(std::move(marking));
+  }
+
+  std::string_view text_;
+  FileId file_;
+  Diagnostics& diagnostics_;
+  Net net_;
+  llvm::StringMap<Node> nodes_;
+  /// From the places' own `finalMarking`.
+  Marking own_final_;
+  bool has_error_ = false;
+};
+
+pugi::xml_parse_result load(pugi::xml_document& document, const SourceFile& file) {
+  return document.load_buffer(file.text().data(), file.text().size());
+}
+
+/// ProM writes Latin-1. pugixml converts that, and its offsets are those of the result.
+std::string from_latin1(std::string_view bytes) {
+  std::string text;
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= 0x80U) text += static_cast<char>(0xC0U | (byte >> 6U));
+    text += static_cast<char>(byte >= 0x80U ? 0x80U | (byte & 0x3FU) : byte);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<Net> read(Sources& sources, FileId file, const Inputs& inputs,
+                        Diagnostics& diagnostics) {
+  refuse_settings(inputs, "a Petri net");
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed = load(document, sources[file]);
+  if (parsed.encoding == pugi::encoding_latin1)
+    file = sources.add(SourceFile(sources[file].name(), from_latin1(sources[file].text())));
+  if (!check_is_text(sources, file, diagnostics)) return std::nullopt;
+  const std::vector<xml_node> nets = nets_of(document);
+  if (!parsed || nets.empty()) {
+    const auto size = static_cast<std::ptrdiff_t>(sources[file].text().size());
+    const auto offset = static_cast<std::uint32_t>(std::min(parsed.offset, size));
+    throw Failure(
+        {.code = parsed ? Code::undefined : Code::syntax,
+         .message = parsed ? "the file has no net"
+                           : "the XML is malformed: " + StringRef(parsed.description()).lower(),
+         .marks = {{{file, offset, offset}}},
+         .help = "a file looks like `<pnml><net id=\"n\"> ... </net></pnml>`"});
+  }
+  const std::vector<std::string> names = names_of(nets);
+  const auto chosen = inputs.protocol.empty() && names.size() == 1
+                          ? names.begin()
+                          : llvm::find(names, inputs.protocol);
+  if (chosen == names.end()) throw no_such_protocol(sources[file].name(), inputs.protocol, names);
+  return NetReader(sources, file, diagnostics)
+      .read(nets[static_cast<std::size_t>(chosen - names.begin())], *chosen);
+}
+
+std::vector<std::string> net_names(const Sources& sources, FileId file) {
+  pugi::xml_document document;
+  return load(document, sources[file]) ? names_of(nets_of(document)) : std::vector<std::string>();
+}
+
+}  // namespace gtc::pnml

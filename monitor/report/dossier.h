@@ -1,0 +1,66 @@
+// What `--report` and `--chart` show of a log: a bounded record of its findings, with the events
+// that led to each violation.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/JSON.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/driver/chart.h"
+#include "monitor/judge/findings.h"
+
+namespace gtc::monitor {
+
+class Dossier {
+ public:
+  /// `chosen` is the key of the conversation to chart, if the call names one.
+  explicit Dossier(std::optional<std::string> chosen) : chosen_(std::move(chosen)) {}
+
+  /// What a call may leave undone, if nothing will show it.
+  using Describe = llvm::function_ref<Chart::Event()>;
+
+  /// A key may have had an earlier conversation, so the first event of each says so.
+  void add(std::string_view key, Place place, bool is_opening, bool is_violation,
+           Describe describe);
+  void add_incomplete(std::string_view key, Place place,
+                      llvm::function_ref<std::vector<std::string>()> expected);
+  void add_malformed(Place place, const std::string& message);
+
+  /// Of the chosen conversation, or else the first that has a violation, or else the first.
+  std::optional<Chart> chart(const std::string& protocol) const;
+
+  /// Those attributes of the report page's data that are about single findings.
+  void write_findings(llvm::json::OStream& json) const;
+
+ private:
+  /// Most conversations never have a violation, so their events are kept as one text.
+  struct Trail {
+    std::string key;
+    std::size_t capacity;
+    std::string packed = {};
+    std::size_t packed_count = 0;
+    /// It has the events from the first violation on, and those before once that has come.
+    std::unique_ptr<Chart> chart = {};
+    std::size_t earlier = 0;
+    std::size_t first_violation = 0;
+  };
+
+  static void pack(Trail& trail, const Chart::Event& event);
+  static Chart unpacked(const Trail& trail);
+  std::shared_ptr<Trail> open(std::string_view key);
+
+  std::optional<std::string> chosen_;
+  llvm::StringMap<std::shared_ptr<Trail>> trails_;
+  /// The chosen one, or else the first.
+  std::shared_ptr<Trail> featured_;
+  std::vector<std::shared_ptr<Trail>> violating_;
+  llvm::json::Array incomplete_;
+  llvm::json::Array malformed_;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,124 @@
+#include <llvm/ADT/StringExtras.h>
+
+#include <utility>
+
+#include "compiler/support/text.h"
+#include "monitor/report/describe.h"
+#include "monitor/report/report.h"
+
+namespace gtc::monitor {
+namespace {
+
+class RecordingReport final : public Report {
+ public:
+  RecordingReport(std::unique_ptr<Report> inner, ReportOptions options, const Judge& judge,
+                  const Sources& sources, Mapping& mapping, Dossier& dossier)
+      : inner_(std::move(inner)),
+        is_verbose_(options.traces || options.gives_verdicts),
+        judge_(judge),
+        sources_(sources.without_folders()),
+        from_(mapping.want("from")),
+        to_(mapping.want("to")),
+        dossier_(dossier) {}
+
+  void accepted(const Judgement& judgement) override {
+    dossier_.add(judgement.conversation, judgement.place, judgement.is_opening,
+                 /*is_violation=*/false, [&] { return event_of(judgement.event); });
+    if (is_verbose_) inner_->accepted(judgement);
+  }
+
+  void refused(const Refusal& refusal) override {
+    const gt::Reason reason = refusal.ruling.reason;
+    dossier_.add(refusal.conversation, refusal.place, refusal.is_opening,
+                 reason != gt::Reason::overflow, [&] {
+                   Chart::Event event = event_of(refusal.event);
+                   event.refusal = refusal_of(reason, explain(judge_, sources_, refusal));
+                   event.refusal->expected = expected(refusal.ruling.standing);
+                   return event;
+                 });
+    inner_->refused(refusal);
+  }
+
+  void fired(const Alarm& alarm) override {
+    const Firing& firing = alarm.firing;
+    const bool is_missed = firing.reason == gt::Reason::deadline;
+    dossier_.add(alarm.conversation, alarm.place, /*is_opening=*/false, is_missed, [&] {
+      Chart::Event event{
+          .label = concat(is_missed ? "deadline after " : "", name(firing.event.symbol())),
+          .is_timeout = true};
+      if (firing.reason != gt::Reason::accepted)
+        event.refusal = refusal_of(firing.reason, explain(judge_, sources_, alarm));
+      return event;
+    });
+    if (is_verbose_ || judge_.options().has_own_clock || firing.reason != gt::Reason::accepted)
+      inner_->fired(alarm);
+  }
+
+  void malformed(Place place, const std::string& message) override {
+    dossier_.add_malformed(place, message);
+    inner_->malformed(place, message);
+  }
+
+  void ended(const Ending& ending) override {
+    if (!ending.unended.empty())
+      dossier_.add_incomplete(ending.conversation, ending.place,
+                              [&] { return expected(ending.unended.front()); });
+    inner_->ended(ending);
+  }
+
+  void skipped(Place place) override { inner_->skipped(place); }
+  void coverage() override { inner_->coverage(); }
+  void summary(bool was_interrupted) override { inner_->summary(was_interrupted); }
+
+ private:
+  const std::string& name(SymbolId symbol) const {
+    return judge_.checker().compiled().alphabet.symbols[symbol].name;
+  }
+
+  Chart::Event event_of(Observation event) const {
+    Route route = std::exchange(event.route, {});
+    const IdVector<SlotId, Cell>& cells = event.record->cells;
+    if (cells[from_].is_scalar()) route.from = cells[from_].text;
+    if (route.to.empty()) judge_.interpreter().read_receivers(cells[to_], route);
+    std::string label = describe_event(judge_.interpreter(), event);
+    const auto is_plain = [](char c) {
+      return llvm::isAlnum(c) || llvm::StringRef(" ._-/:").contains(c);
+    };
+    if (label.starts_with('"') && llvm::all_of(event.label, is_plain))
+      label.replace(0, describe_names(event.label).size(), event.label);
+    return {std::move(label), std::string(route.from), {route.to.begin(), route.to.end()}};
+  }
+
+  static Chart::Refusal refusal_of(gt::Reason reason, Explanation explanation) {
+    return {std::string(reason == gt::Reason::overflow ? "undecided"
+                                                       : gt::name(explanation.reason(reason))),
+            std::move(explanation.message), std::move(explanation.notes)};
+  }
+
+  std::vector<std::string> expected(const Standing& standing) const {
+    std::vector<std::string> names;
+    for (const SymbolId symbol : judge_.checker().expected(standing.state))
+      names.push_back(name(symbol));
+    return names;
+  }
+
+  std::unique_ptr<Report> inner_;
+  bool is_verbose_;
+  const Judge& judge_;
+  Sources sources_;
+  /// The judge reads these only if the spec has roles.
+  SlotId from_;
+  SlotId to_;
+  Dossier& dossier_;
+};
+
+}  // namespace
+
+std::unique_ptr<Report> recording_report(std::unique_ptr<Report> inner, ReportOptions options,
+                                         const Judge& judge, const Sources& sources,
+                                         Mapping& mapping, Dossier& dossier) {
+  return std::make_unique<RecordingReport>(std::move(inner), options, judge, sources, mapping,
+                                           dossier);
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,13 @@
+// A sequence chart of a log that gtc has written itself.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compiler/driver/chart.h"
+
+namespace gtc::monitor {
+
+Chart chart_of_log(std::string title, std::string_view json_lines);
+
+}  // namespace gtc::monitor

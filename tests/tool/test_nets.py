@@ -1,0 +1,203 @@
+"""The PNML front end, against a naive token game and on files as tools write them."""
+import itertools
+import json
+import os
+import random
+import unittest
+from collections import Counter
+from xml.sax.saxutils import escape
+
+from harness import ROOT, ToolTest, json_lines
+
+SILENT = '<toolspecific tool="ProM" version="6.4" activity="$invisible$"/>'
+ONE_STEP = """<place id="p"><initialMarking><text>1</text></initialMarking></place><place id="q"/>
+  <transition id="t"/><arc source="p" target="t"/><arc source="t" target="q"/>"""
+
+
+def pnml(body, attributes=""):
+    return f'<pnml>\n<net id="n" {attributes}>\n{body}\n</net>\n</pnml>\n'
+
+
+class Net:
+    """A marking is a tuple, and a transition is its label or None, what it takes and what it gives."""
+
+    def __init__(self, chooser):
+        size = chooser.randint(2, 4)
+
+        def marking(least, most):
+            chosen = Counter(chooser.choices(range(size), k=chooser.randint(least, most)))
+            return tuple(chosen[place] for place in range(size))
+
+        self.initial = marking(1, 3)
+        self.finals = [marking(1, 2) for _ in range(chooser.randint(0, 2))]
+        self.transitions = [(chooser.choice(["a", "b", "c", None]), marking(1, 2), marking(0, 2))
+                            for _ in range(chooser.randint(2, 5))]
+
+    def __str__(self):
+        def text(tag, value):
+            return f"<{tag}><text>{value}</text></{tag}>"
+
+        parts = [f'<place id="p{i}">{text("initialMarking", count)}</place>'
+                 for i, count in enumerate(self.initial)]
+        for i, (label, takes, gives) in enumerate(self.transitions):
+            parts.append(
+                f'<transition id="t{i}">{text("name", label) if label else SILENT}</transition>')
+            for counts, ends in ((takes, 'source="p{0}" target="t{1}"'),
+                                 (gives, 'source="t{1}" target="p{0}"')):
+                parts += [f'<arc {ends.format(place, i)}>{text("inscription", count)}</arc>'
+                          for place, count in enumerate(counts) if count]
+        finals = "".join("<marking>" + "".join(f'<place idref="p{i}"><text>{count}</text></place>'
+                                               for i, count in enumerate(each)) + "</marking>"
+                         for each in self.finals)
+        return pnml("\n".join(parts) + f"<finalmarkings>{finals}</finalmarkings>")
+
+    def moves(self, marking):
+        return [(label, tuple(m - t + g for m, t, g in zip(marking, takes, gives)))
+                for label, takes, gives in self.transitions
+                if all(m >= t for m, t in zip(marking, takes))]
+
+    def closure(self, markings, is_followed):
+        """None if there seems to be no end to it."""
+        found, pending = set(markings), list(markings)
+        while pending:
+            for label, target in self.moves(pending.pop()):
+                if is_followed(label) and target not in found:
+                    found.add(target)
+                    pending.append(target)
+            if len(found) > 2000:
+                return None
+        return found
+
+    def after(self, trace):
+        markings = self.closure([self.initial], lambda label: label is None)
+        for event in trace:
+            markings = self.closure([
+                target for each in markings for label, target in self.moves(each) if label == event
+            ], lambda label: label is None)
+        return markings
+
+    def is_final(self, marking):
+        return marking in self.finals if self.finals else not self.moves(marking)
+
+
+class Nets(ToolTest):
+    def report(self, text, *args, status=0):
+        done = self.gtc("check", self.write("n.pnml", text), "--format", "json", *args,
+                        status=status)
+        return json.loads(done.stdout)
+
+    def test_random_nets_have_the_traces_of_the_token_game(self):
+        seen = Counter()
+        for seed in range(25 if os.environ.get("SANITIZE") else 150):
+            net = Net(random.Random(seed))
+            with self.subTest(str(net)):
+                done = self.gtc("export", self.write("n.pnml", str(net)), "--allow", "deadlock",
+                                status=None)
+                is_bounded = net.closure([net.initial], lambda label: True) is not None
+                seen[is_bounded] += 1
+                self.assertEqual("error[unbounded]" not in done.stderr, is_bounded)
+                if not is_bounded:
+                    continue
+                export = json.loads(done.stdout)
+                edges = {(source, export["symbols"][symbol]["name"]): target
+                         for source, symbol, target in export["transitions"]}
+                for trace in (t for size in range(5)
+                              for t in itertools.product("abc", repeat=size)):
+                    *_, state = itertools.accumulate(trace, lambda at, event: edges.get(
+                        (at, event)), initial=0)
+                    markings = net.after(trace)
+                    self.assertEqual((state is not None, state in export["finals"]),
+                                     (bool(markings), any(map(net.is_final, markings))), trace)
+        self.assertTrue(seen[True] and seen[False])
+
+    def test_a_mined_model_checks_a_table(self):
+        folder = ROOT / "samples/petri"
+        done = self.gtc("monitor", folder / "orders.pnml", folder / "orders.csv", "--format",
+                        "json", "--map", "label=concept:name", "--map",
+                        "conversation=case:concept:name", status=1)
+        violation, summary = map(json.loads, done.stdout.splitlines())
+        self.assertEqual((violation["line"], violation["expected"], summary["incomplete"]),
+                         (7, ["send invoice"], 0))
+
+    def test_every_command_takes_a_net(self):
+        net = self.write("n.pnml", pnml(ONE_STEP))
+        self.gtc("compare", net, self.write("n.gt", "message t; main = t;"))
+        self.gtc("compare", self.write("m.gt", "message t; main = t?;"), net, status=1)
+        self.assertEqual(self.gtc("simulate", net, "--random", "1").stdout.count('"t"'), 1)
+        self.gtc("monitor", net, "--coverage", "--start", "anywhere", stdin=json_lines("t"))
+        for args in (("compile", net), ("draw", net), ("draw", net, "--to", "html")):
+            self.assertTrue(self.gtc(*args).stdout)
+        for args in (("compile", net, "--engine", "lazy"), ("draw", net, "--raw"), ("project", net),
+                     ("contract", net), ("doc", net)):
+            self.assertIn("error[unsupported]", self.gtc(*args, status=2).stderr)
+
+    def test_as_tools_write_it(self):
+        label = 'é "</script>" & \\'
+        body = f"""<page id="a"><place id="p"><initialMarking><value>Default,2</value></initialMarking></place>
+          <page id="b"><referencePlace id="r" ref="s"/><referencePlace id="s" ref="p"/>
+          <transition id="t"><name><text> {escape(label)} </text></name></transition></page></page>
+          <transition id="u" invisible="true"/><place id="q"/>
+          <place id="end"><finalMarking><text>1</text></finalMarking></place>
+          <arc source="r" target="t"/><arc source="p" target="t"><arctype><text>normal</text></arctype></arc>
+          <arc source="t" target="q"/><arc source="q" target="u"/><arc source="u" target="end"/>"""
+        for saved in (pnml(body).encode(), ("\ufeff" + pnml(body)).replace("\n", "\r\n").encode(),
+                      ('<?xml version="1.0" encoding="ISO-8859-1"?>' +
+                       pnml(body)).encode("latin-1")):
+            self.gtc("monitor", self.write("n.PNML", saved), "--require-end",
+                     stdin=json_lines(label))
+        self.assertIn(
+            "UTF-8",
+            self.report(pnml(body).encode("utf-16"), status=1)["diagnostics"][0]["message"])
+
+    def test_faults_have_places(self):
+        for body, code, words in (
+            ("<place id='x'></plaice>", "syntax",
+             "malformed"), ("<arc source='p' target='gone'/>", "undefined",
+                            "gone"), ("<arc source='p' target='q'/>", "invalid", "two places"),
+            ("<transition id='p'/>", "duplicate", "twice"), ("<place/>", "invalid", "no `id`"),
+            ("<arc source='p' target='t'><inscription><text>0</text></inscription></arc>",
+             "invalid", "from 1"), ("<referencePlace id='r' ref='r'/><arc source='r' target='t'/>",
+                                    "undefined", "`ref`"),
+            ("<finalmarkings><marking><place idref='z'/></marking></finalmarkings>", "undefined",
+             "`z`"), ("<arc source='p' target='t'><arctype><text>inhibitor</text></arctype></arc>",
+                      "unsupported", "inhibitor"),
+            ("<arc source='p' target='t'><hlinscription/></arc>", "unsupported",
+             "high-level"), ("<transition id='g' guard='x &gt; 1'/>", "unsupported", "data net")):
+            with self.subTest(body):
+                text = b'<?xml version="1.0" encoding="ISO-8859-1"?><!--\xe9\xe9\xe9-->' + pnml(
+                    ONE_STEP + "\n" + body).encode()
+                error = self.report(text,
+                                    status=2 if code == "unsupported" else 1)["diagnostics"][0]
+                self.assertEqual((error["code"], error["line"]), (code, 5))
+                self.assertIn(words, error["message"])
+        typed = pnml(ONE_STEP, 'type="http://www.pnml.org/version-2009/grammar/symmetricnet"')
+        self.assertIn("high-level", self.report(typed, status=2)["diagnostics"][0]["message"])
+        whole = pnml(ONE_STEP)
+        names = [self.write(f"{size}.pnml", whole[:size]) for size in range(0, len(whole) - 1, 5)]
+        for line in self.gtc("check", *names, "--format", "json", status=1).stdout.splitlines():
+            self.assertIsNotNone(json.loads(line)["diagnostics"][0]["line"])
+
+    def test_verdicts(self):
+        error = self.report((ROOT / "samples/petri/queue.pnml").read_text(),
+                            status=1)["diagnostics"][0]
+        self.assertEqual((error["code"], error["line"], error["trace"], error["cycle"]),
+                         ("unbounded", 5, ["open", "submit"], ["submit"]))
+        stuck = pnml(
+            ONE_STEP +
+            "<finalmarkings><marking><place idref='p'><text>1</text></place></marking></finalmarkings>"
+        )
+        error = self.report(stuck, "--witness", "w.jsonl", status=1)["diagnostics"][0]
+        self.assertEqual((error["code"], error["trace"]), ("deadlock", ["t"]))
+        self.gtc("monitor", "n.pnml", "w.jsonl", "--require-end", status=1)
+        idle = pnml(ONE_STEP +
+                    "<transition id='u'/><arc source='p' target='u'/><arc source='q' target='u'/>")
+        self.assertEqual([each["code"] for each in self.report(idle)["diagnostics"]], ["dead"])
+
+    @unittest.skipIf(os.environ.get("SANITIZE"), "it is about size")
+    def test_deep_and_large_nets(self):
+        depth = 100_000
+        self.assertEqual(
+            self.report(pnml("<page>" * depth + ONE_STEP + "</page>" * depth))["states"], 2)
+        counter = pnml(ONE_STEP.replace(">1<", f">{depth}<"))
+        self.assertEqual(self.report(counter)["states"], depth + 1)
+        self.report(counter, "--max-states", "100", status=3)
