@@ -127,6 +127,7 @@ class BsplWriter {
 
   void write(const Reduced::Message& message) {
     std::vector<std::string> uses;
+    uses.reserve(message.ins.size() + message.outs.size());
     for (const FactId each : message.ins) uses.push_back("in " + names_[each]);
     for (const FactId each : std::set(message.needs.begin(), message.needs.end()))
       uses.push_back("in " + proofs_.at({message.from, each}));

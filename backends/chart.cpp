@@ -52,7 +52,7 @@ class ChartWriter {
     if (roles.empty()) roles.emplace_back("events");
     for (const std::string& role : roles) {
       const std::string& id = ids_.try_emplace(role, concat("p", ids_.size())).first->second;
-      out_ << "  participant " << id << dialect_.before_name << text(role, 60)
+      out_ << "  participant " << id << dialect_.before_name << text(role, 60, /*is_name=*/true)
            << dialect_.after_name << '\n';
     }
     everyone_ = roles.size() == 1 ? "p0" : concat("p0,p", roles.size() - 1);
@@ -65,13 +65,14 @@ class ChartWriter {
 
  private:
   /// Both languages give most signs a meaning somewhere, so all but a few become character codes.
-  /// `-`, `_` and `.` have one only at the start, or twice over.
-  std::string text(std::string_view raw, std::size_t most = 100) const {
+  /// Those have one only at the start, twice over, or for a quote, in a name.
+  std::string text(std::string_view raw, std::size_t most = 100, bool is_name = false) const {
     const std::string line = shortened(printable(on_one_line(raw)), most);
     std::string escaped;
     for (std::size_t i = 0; i < line.size(); ++i) {
       const char c = line[i];
-      const bool is_inner = i > 0 && line[i - 1] != c && llvm::StringRef("-_.,()= ").contains(c);
+      const bool is_inner = i > 0 && line[i - 1] != c &&
+                            (llvm::StringRef("-_.,()= ").contains(c) || (c == '"' && !is_name));
       if (llvm::isAlnum(c) || !llvm::isASCII(c) || is_inner) {
         escaped += c;
       } else {

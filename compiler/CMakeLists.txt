@@ -77,6 +77,7 @@ add_library(gtc_compiler STATIC
   automata/strides.cpp
   automata/subset_system.cpp
   automata/timer_system.cpp
+  automata/visible_net_system.cpp
   solver/decode.cpp
   solver/paths.cpp
   solver/rewrite.cpp

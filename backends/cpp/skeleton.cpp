@@ -123,7 +123,10 @@ class SkeletonWriter {
       if (act.is_sent) sends.push_back("send_" + act.name);
     }
     holes.text("sends", sends.empty() ? "The role sends nothing."
-                                      : concat("Send with ", abridged(sends, 8), "."));
+                                      : concat("Send with ",
+                                               sends.size() > 4 ? sends.front() + " and the like"
+                                                                : listed(sends, "and"),
+                                               "."));
   }
 
  private:
@@ -204,7 +207,7 @@ class SkeletonWriter {
             << "},\n";
       out << "  };\n  event.fields = fields;\n";
     }
-    out << "  return send(event);\n}\n";
+    out << "  return send(event, " << index(act.symbol) << ");\n}\n";
   }
 
   std::vector<Act> acts_;

@@ -97,8 +97,8 @@ class ExplorerWriter {
     const auto visited = static_cast<std::size_t>(
         llvm::count_if(tour_.stops, [](const Tour::Stop& each) { return each.is_visited; }));
     if (visited < tour_.stops.size())
-      lines.push_back(
-          concat("the page has only ", counted(visited, "state"), ", those nearest to the start"));
+      lines.push_back(concat("the page goes on from only ", counted(visited, "state"),
+                             ", nearest to the start"));
     return lines;
   }
 

@@ -46,13 +46,14 @@ bool covers(Words larger, Words smaller) {
 
 }  // namespace
 
-NetSystem::NetSystem(const Net& net, std::vector<LabelId> labels)
+NetSystem::NetSystem(const Net& net, std::vector<LabelId> labels, const Budget& budget)
     : net_(net),
       labels_(std::move(labels)),
       consumers_(net.places.size() + 1),
       has_fired_(net.transitions.size()),
       origins_{{}},
-      tokens_(net.places.size()) {
+      tokens_(net.places.size()),
+      most_work_(budget.max_bytes()) {
   for (std::size_t i = 0; i < net.transitions.size(); ++i) {
     const Marking& takes = net.transitions[i].takes;
     consumers_[takes.empty() ? net.places.size() : index(takes.begin()->first)].push_back(i);
@@ -63,34 +64,47 @@ NetSystem::NetSystem(const Net& net, std::vector<LabelId> labels)
 
 std::vector<Word> NetSystem::initial() const { return words_of(net_.initial); }
 
-GuardId NetSystem::expand(Words state, Successors& out) {
-  const std::uint32_t own = markings_.intern(state);
-  const std::size_t before = out.entries().size();
-  const auto try_all = [&](const std::vector<std::size_t>& transitions) {
-    for (const std::size_t each : transitions) {
-      const auto is_there = [&](const auto& input) { return tokens_[input.first] >= input.second; };
-      ++work_;
-      if (!llvm::all_of(net_.transitions[each].takes, is_there)) continue;
-      fire(state, each);
-      note(own, each);
-      out.add(labels_[each], Words(next_));
-    }
-  };
-  for (const Word entry : state.subspan(1)) tokens_[place_in(entry)] = count_in(entry);
-  for (const Word entry : state.subspan(1)) try_all(consumers_[index(place_in(entry))]);
-  try_all(consumers_.back());
-  for (const Word entry : state.subspan(1)) tokens_[place_in(entry)] = 0;
-
-  work_ += finals_.size();
-  const bool is_final =
-      finals_.empty()
-          ? out.entries().size() == before
-          : llvm::any_of(finals_, [&](Words each) { return std::ranges::equal(each, state); });
-  return is_final ? GuardId::always : GuardId::never;
+std::vector<PlaceId> NetSystem::marked_places(std::uint32_t marking) const {
+  const auto places = llvm::map_range(markings_[marking].subspan(1), place_in);
+  return {places.begin(), places.end()};
 }
 
-/// Leaves the result in `next_`.
-void NetSystem::fire(Words state, std::size_t transition) {
+void NetSystem::load(std::uint32_t marking) {
+  if (loaded_ == marking) return;
+  for (const Word entry : markings_[loaded_.value_or(0)].subspan(1)) tokens_[place_in(entry)] = 0;
+  for (const Word entry : markings_[marking].subspan(1)) tokens_[place_in(entry)] = count_in(entry);
+  loaded_ = marking;
+}
+
+std::optional<PlaceId> NetSystem::lacking_input(std::size_t transition) const {
+  for (const auto& [place, count] : net_.transitions[transition].takes) {
+    if (tokens_[place] < count) return place;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::size_t> NetSystem::enabled(std::uint32_t marking) {
+  std::vector<std::size_t> found = consumers_.back();
+  for (const Word entry : markings_[marking].subspan(1))
+    llvm::append_range(found, consumers_[index(place_in(entry))]);
+  work_ += found.size();
+  std::erase_if(found, [&](std::size_t each) { return lacking_input(each).has_value(); });
+  return found;
+}
+
+GuardId NetSystem::expand(Words state, Successors& out) {
+  const std::uint32_t own = number_of(state);
+  load(own);
+  const std::vector<std::size_t> open = enabled(own);
+  for (const std::size_t each : open) add_successor(own, each, out);
+  work_ += finals_.size();
+  const auto is_it = [&](Words each) { return std::ranges::equal(each, state); };
+  return (finals_.empty() ? open.empty() : llvm::any_of(finals_, is_it)) ? GuardId::always
+                                                                         : GuardId::never;
+}
+
+std::uint32_t NetSystem::fire(std::uint32_t marking, std::size_t transition) {
+  const Words state = markings_[marking];
   const Net::Transition& fired = net_.transitions[transition];
   has_fired_[transition] = true;
   next_.assign(state.begin(), state.end());
@@ -107,13 +121,16 @@ void NetSystem::fire(Words state, std::size_t transition) {
   };
   for (const auto& [place, count] : fired.takes) change(place, -Word{count});
   for (const auto& [place, count] : fired.gives) change(place, count);
-  work_ += 8 * next_.size();
+  // One state of a system with no silent steps may take any number of these.
+  if ((work_ += 8 * next_.size()) > most_work_)
+    throw TooLarge("the net takes too many steps", remedy() + ", or raise `--max-states`");
+  return note(marking, transition);
 }
 
 /// See Note [Unbounded nets].
-void NetSystem::note(std::uint32_t parent, std::size_t transition) {
+std::uint32_t NetSystem::note(std::uint32_t parent, std::size_t transition) {
   const std::uint32_t own = markings_.intern(next_);
-  if (own < origins_.size()) return;
+  if (own < origins_.size()) return own;
   std::uint32_t peak = origins_[parent].peak;
   const bool is_peak = next_.front() > markings_[peak].front();
   origins_.push_back({parent, static_cast<std::uint32_t>(transition), is_peak ? own : peak});
@@ -122,6 +139,7 @@ void NetSystem::note(std::uint32_t parent, std::size_t transition) {
     if (covers(next_, markings_[peak])) throw_pump(peak, own);
     is_last = peak == 0;
   }
+  return own;
 }
 
 /// The way there may have gone round already, between markings that are no peaks.

@@ -5,6 +5,7 @@
 
 #include "compiler/automata/transition_system.h"
 #include "compiler/model/net.h"
+#include "compiler/support/limits.h"
 
 namespace gtc {
 
@@ -17,10 +18,10 @@ struct Pump : std::exception {
 };
 
 /// A state is its number of tokens, and then each place that has some, with its count.
-class NetSystem final : public TransitionSystem {
+class NetSystem : public TransitionSystem {
  public:
   /// `labels` has one for each transition.
-  NetSystem(const Net& net, std::vector<LabelId> labels);
+  NetSystem(const Net& net, std::vector<LabelId> labels, const Budget& budget);
 
   std::size_t width() const override { return WordTable::any_width; }
   std::vector<Word> initial() const override;
@@ -35,6 +36,26 @@ class NetSystem final : public TransitionSystem {
   /// For each transition, whether a marking so far has enabled it.
   const std::vector<bool>& has_fired() const { return has_fired_; }
 
+ protected:
+  const Net& net() const { return net_; }
+  void spend(std::size_t steps) { work_ += steps; }
+
+  // Markings are numbered as they are met.
+  std::uint32_t number_of(Words state) { return markings_.intern(state); }
+  std::vector<PlaceId> marked_places(std::uint32_t marking) const;
+  /// Makes it the one that the next three are about.
+  void load(std::uint32_t marking);
+  std::uint32_t tokens(PlaceId place) const { return tokens_[place]; }
+  /// An input with too few tokens.
+  std::optional<PlaceId> lacking_input(std::size_t transition) const;
+  std::vector<std::size_t> enabled(std::uint32_t marking);
+
+  /// The transition must be enabled. Throws Pump.
+  std::uint32_t fire(std::uint32_t marking, std::size_t transition);
+  void add_successor(std::uint32_t marking, std::size_t transition, Successors& out) {
+    out.add(labels_[transition], markings_[fire(marking, transition)]);
+  }
+
  private:
   /// How a marking was first reached.
   struct Origin {
@@ -44,8 +65,7 @@ class NetSystem final : public TransitionSystem {
     std::uint32_t peak;
   };
 
-  void fire(Words state, std::size_t transition);
-  void note(std::uint32_t parent, std::size_t transition);
+  std::uint32_t note(std::uint32_t parent, std::size_t transition);
   [[noreturn]] void throw_pump(std::uint32_t smaller, std::uint32_t larger) const;
 
   const Net& net_;
@@ -56,9 +76,11 @@ class NetSystem final : public TransitionSystem {
   std::vector<bool> has_fired_;
   WordTable markings_{WordTable::any_width};
   std::vector<Origin> origins_;
-  IdVector<PlaceId, std::uint64_t> tokens_;
+  std::optional<std::uint32_t> loaded_;
+  IdVector<PlaceId, std::uint32_t> tokens_;
   std::vector<Word> next_;
   std::size_t work_ = 0;
+  std::size_t most_work_;
 };
 
 }  // namespace gtc

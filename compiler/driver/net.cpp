@@ -7,7 +7,7 @@
 #include "compiler/analysis/deadlock.h"
 #include "compiler/analysis/witness.h"
 #include "compiler/automata/describe.h"
-#include "compiler/automata/net_system.h"
+#include "compiler/automata/visible_net_system.h"
 #include "compiler/driver/tabulated.h"
 #include "compiler/frontend/pnml/read.h"
 #include "compiler/support/text.h"
@@ -53,8 +53,7 @@ Diagnostic explain_pump(const Net& net, const Pump& pump) {
   return error;
 }
 
-void check_net(const Net& net, const NetSystem& system, Compiled& compiled,
-               Diagnostics& diagnostics) {
+void check_for_deadlock(const Net& net, Compiled& compiled, Diagnostics& diagnostics) {
   if (!diagnostics.allows(Code::deadlock))
     compiled.deadlock = find_deadlock(compiled.automaton.value());
   if (const std::optional<Trace>& trace = compiled.deadlock) {
@@ -67,8 +66,10 @@ void check_net(const Net& net, const NetSystem& system, Compiled& compiled,
                         : compiled.protocol.messages[id_at<MessageId>(index(trace->back()))].span}},
          .trace = names,
          .help = "check the initial and final markings; `--allow deadlock` accepts it as it is"});
-    return;
   }
+}
+
+void warn_of_unfired(const Net& net, const NetSystem& system, Diagnostics& diagnostics) {
   for (const auto& [transition, has_fired] : llvm::zip(net.transitions, system.has_fired())) {
     if (has_fired) continue;
     diagnostics.report(
@@ -80,14 +81,38 @@ void check_net(const Net& net, const NetSystem& system, Compiled& compiled,
   }
 }
 
+/// Throws Pump. Returns false, with a warning, if there are too many markings to tell.
+bool explore_if_small(const Net& net, NetSystem& system, const Budget& budget,
+                      Diagnostics& diagnostics) try {
+  explore(system, {std::min(budget.max_states, max_checked_markings)});
+  return true;
+} catch (const TooLarge&) {
+  diagnostics.report({.code = Code::unchecked,
+                      .message =
+                          "the net has too many markings to check each for growth, or to find dead "
+                          "transitions; its traces are exact even so",
+                      .marks = {{net.span}},
+                      .help = "`--allow unchecked` accepts that"});
+  return false;
+}
+
 std::unique_ptr<Compiled> compile_read_net(const Net& net, const Budget& budget,
                                            Diagnostics& diagnostics) try {
   Protocol events;
   events.name = net.name;
-  NetSystem system(net, add_messages(net, events));
+  const std::vector<LabelId> labels = add_messages(net, events);
   auto compiled = std::make_unique<Compiled>();
-  tabulate(*compiled, std::move(events), net.span, system, budget);
-  check_net(net, system, *compiled, diagnostics);
+  NetSystem whole(net, labels, budget);
+  bool has_all_markings = true;
+  if (llvm::none_of(net.transitions, [](const Net::Transition& each) { return each.is_silent; })) {
+    tabulate(*compiled, std::move(events), net.span, whole, budget);
+  } else {
+    has_all_markings = explore_if_small(net, whole, budget, diagnostics);
+    VisibleNetSystem visible(net, labels, budget);
+    tabulate(*compiled, std::move(events), net.span, visible, budget);
+  }
+  check_for_deadlock(net, *compiled, diagnostics);
+  if (has_all_markings && !compiled->deadlock) warn_of_unfired(net, whole, diagnostics);
   return compiled;
 } catch (const Pump& pump) {
   throw Failure(explain_pump(net, pump));

@@ -30,7 +30,7 @@ class Guide {
     for (const Diagnostic& each : diagnostics) tour_.traces.push_back(follow(each));
     std::vector<StateId> level{Automaton::initial};
     std::vector<bool> is_queued{true};
-    for (std::size_t distance = 0; !level.empty() && (!depth || distance < *depth); ++distance) {
+    for (std::size_t distance = 0; !level.empty() && (!depth || distance <= *depth); ++distance) {
       for (const StateId stop : std::exchange(level, {})) {
         if (!visit(stop)) return std::move(tour_);
         is_queued.resize(tour_.stops.size());

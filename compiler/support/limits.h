@@ -96,6 +96,10 @@ inline constexpr std::chrono::seconds max_query_time{10};
 /// weight.
 inline constexpr std::uint32_t max_place_tokens = 1'000'000'000;
 
+/// Of a net with silent transitions, whose automaton needs far fewer: those that are checked for
+/// growth.
+inline constexpr std::size_t max_checked_markings = 100'000;
+
 /// Of the explorer page: its states, the numbers in their tables, and the states of a whole
 /// diagram.
 inline constexpr std::size_t max_tour_stops = 50'000;

@@ -43,10 +43,12 @@ class Binding {
  private:
   ParameterId parameter_;
   std::uint32_t size_;
+  // NOLINTBEGIN(readability-identifier-naming): they are private, although the union's are public
   union {
     std::array<char, sizeof(char*)> near_{};
     const char* far_;
   };
+  // NOLINTEND(readability-identifier-naming)
 };
 
 /// The emissions of one form that an agent has sent, or that were sent to it. There are several if
@@ -92,10 +94,12 @@ class Sighting {
   std::uint32_t form_ : 30;
   bool is_own_ : 1;
   bool has_several_ : 1 = false;
+  // NOLINTBEGIN(readability-identifier-naming): they are private, although the union's are public
   union {
     const Emission* only_;
     const Link* links_;
   };
+  // NOLINTEND(readability-identifier-naming)
 };
 
 /// An array that grows within an arena.

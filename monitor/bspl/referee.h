@@ -74,6 +74,8 @@ class Referee {
   std::optional<std::string_view> value(ParameterId parameter) const;
   LevelId map_level(ParameterId mapped, bool by_tuple) const;
   bool is_seen_by_role(ParameterId party) const;
+  bool is_nested(const Enactment& enactment, LevelId level) const;
+  bool could_send(const Form& form, const Enactment& enactment, AgentId agent) const;
   bool could_send(const Form& form, const Enactment& enactment);
   Explainer explainer() const;
 

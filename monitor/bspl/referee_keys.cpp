@@ -175,41 +175,45 @@ std::vector<std::pair<ParameterId, std::string_view>> Referee::key() const {
   return parts;
 }
 
+bool Referee::is_nested(const Enactment& enactment, LevelId level) const {
+  return !std::ranges::includes(plan_.levels()[enactment.level].key, plan_.levels()[level].key);
+}
+
+bool Referee::could_send(const Form& form, const Enactment& enactment, AgentId agent) const {
+  Knowledge sender(plan_, ledger_, agent, is_instant_);
+  for (const Operand& operand : form.operands) {
+    const Knowledge::Fact fact{enactments_[operand.level], operand.parameter};
+    if (operand.adornment == Adornment::in) sender.require(fact);
+    if (operand.must_be_unknown() && !is_nested(enactment, form.levels[operand.level]))
+      sender.deny(fact);
+  }
+  const auto is_alike = [&](const Sighting& each) {
+    return each.is_own() && each.form() == form.id;
+  };
+  const auto is_met = [&](const std::pair<Operand, Operand>& need) {
+    const auto can_know = [&](const Operand& each) {
+      return sender.can_know({enactments_[each.level], each.parameter});
+    };
+    return need.second.adornment == Adornment::any || can_know(need.first) || can_know(need.second);
+  };
+  return !sender.obstacle() && llvm::all_of(form.needs, is_met) &&
+         (is_nested(enactment, form.levels.front()) ||
+          ledger_.find_sighting(enactments_.front(), agent, is_alike) == nullptr);
+}
+
 /// A parameter of a nested key counts as known if it is so in any of those enactments. A sender
 /// that is not bound may be any of the agents that have been seen lately.
 bool Referee::could_send(const Form& form, const Enactment& enactment) {
   constexpr std::size_t most_senders = 16;
-  const Key& own = plan_.levels()[enactment.level].key;
-  const auto is_nested = [&](LevelId level) {
-    return !std::ranges::includes(own, plan_.levels()[level].key);
-  };
   enactments_.clear();
   for (const LevelId level : form.levels)
-    enactments_.push_back(ledger_.find(is_nested(level) ? enactment.level : level,
-                                       key_text(is_nested(level) ? enactment.level : level)));
-  const auto can_send = [&](AgentId agent) {
-    Knowledge sender(plan_, ledger_, agent, is_instant_);
-    for (const Operand& operand : form.operands) {
-      const Knowledge::Fact fact{enactments_[operand.level], operand.parameter};
-      if (operand.adornment == Adornment::in) sender.require(fact);
-      if (operand.must_be_unknown() && !is_nested(form.levels[operand.level])) sender.deny(fact);
-    }
-    const auto is_alike = [&](const Sighting& each) {
-      return each.is_own() && each.form() == form.id;
-    };
-    const auto is_met = [&](const std::pair<Operand, Operand>& need) {
-      const auto can_know = [&](const Operand& each) {
-        return sender.can_know({enactments_[each.level], each.parameter});
-      };
-      return need.second.adornment == Adornment::any || can_know(need.first) ||
-             can_know(need.second);
-    };
-    return !sender.obstacle() && llvm::all_of(form.needs, is_met) &&
-           (is_nested(form.levels.front()) ||
-            ledger_.find_sighting(enactments_.front(), agent, is_alike) == nullptr);
-  };
+    enactments_.push_back(
+        ledger_.find(is_nested(enactment, level) ? enactment.level : level,
+                     key_text(is_nested(enactment, level) ? enactment.level : level)));
+  const auto can_send = [&](AgentId agent) { return could_send(form, enactment, agent); };
   const auto is_taken = [&](const Operand& each) {
-    if (each.adornment != Adornment::out || is_nested(form.levels[each.level])) return false;
+    if (each.adornment != Adornment::out || is_nested(enactment, form.levels[each.level]))
+      return false;
     return each.has_binding ? binding(each.parameter) != nullptr : enactment.sightings.size() > 0;
   };
   if (llvm::any_of(form.operands, is_taken)) return false;

@@ -248,7 +248,7 @@ class RecordingReport final : public Report {
 
   void record(const Finding& finding) {
     const Ruling& ruling = finding.ruling;
-    dossier_.add(name_of(finding.conversation), finding.place, /*is_opening=*/false,
+    dossier_.add(name_of(finding.conversation), finding.place,
                  !ruling.is_accepted() && !ruling.is_undecided, [&] {
                    Chart::Event event = event_of(finding);
                    if (!ruling.is_accepted())

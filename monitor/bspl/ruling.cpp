@@ -17,6 +17,7 @@ constexpr std::size_t most_listed_values = 10;
 
 std::string describe_agents(llvm::ArrayRef<std::string_view> agents) {
   std::vector<std::string> names;
+  names.reserve(agents.size());
   for (const std::string_view each : agents) names.push_back(shortened(each, 40));
   return abridged(names, most_listed_values);
 }
@@ -201,6 +202,7 @@ Ruling Explainer::query(Attachments::Answer answer) const {
   if (results.empty() && answer.has_row && !answer.holds)
     ruling.notes.emplace_back("each column is a condition, and no row has them all true");
   std::vector<std::string> late;
+  late.reserve(answer.on_their_way.size());
   for (const Emission* each : answer.on_their_way) late.push_back(describe(*each, file_));
   if (!late.empty())
     ruling.notes.push_back(concat("it holds without ", abridged(late, most_listed_values),

@@ -31,6 +31,7 @@ void Walk::show() {
   constexpr std::size_t most_listed = 40;
   next_ = author_->next();
   std::vector<std::string> names;
+  names.reserve(sent_.size());
   for (const Draft& each : sent_) names.push_back(each.label);
   const std::vector<ParameterId> missing = author_->missing();
   const char* ending = next_.empty() ? ", it is stuck" : "";

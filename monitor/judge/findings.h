@@ -27,8 +27,6 @@ struct Judgement {
   Ruling ruling;
   /// Of the event, as that symbol.
   Parts parts = {};
-  /// Whether the event starts its conversation.
-  bool is_opening = false;
 };
 
 /// A violation, unless its reason is `overflow`: then the engine gave up on the conversation.
@@ -87,6 +85,8 @@ class Reporter {
   virtual void fired(const Alarm& alarm) = 0;
   virtual void malformed(Place place, const std::string& message) = 0;
   virtual void ended(const Ending& ending) = 0;
+  /// Its key may start another.
+  virtual void freed(std::string_view /*conversation*/) {}
 };
 
 }  // namespace gtc::monitor

@@ -144,8 +144,7 @@ void Judge::take(const Record& record) {
   if (conversation == nullptr) return;
   ++totals_.events;
   note_record(*conversation);
-  Judgement judgement = rule(*conversation, slice.text);
-  judgement.is_opening = known == nullptr;
+  const Judgement judgement = rule(*conversation, slice.text);
   if (judgement.ruling.reason == Reason::accepted) {
     accept(*conversation, judgement);
   } else {
@@ -282,6 +281,7 @@ void Judge::drop_idle(Conversation& conversation, Duration until) {
 void Judge::erase(Conversation& conversation) {
   if (conversation.extras)
     agenda_.schedule(conversation, conversation.extras->ticket, std::nullopt);
+  reporter_->freed(conversation.key());
   conversations_.erase(conversation);
 }
 

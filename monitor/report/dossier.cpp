@@ -69,24 +69,24 @@ void write_event(llvm::json::OStream& json, const Chart::Event& event,
 }  // namespace
 
 std::shared_ptr<Dossier::Trail> Dossier::open(std::string_view key) {
-  const bool is_featured = !featured_ && (!chosen_ || key == chosen_);
+  const bool is_featured =
+      chosen_ ? key == chosen_ && !(featured_ && featured_->chart) : !featured_;
   if (!is_featured && violating_.size() == max_reported_findings) return nullptr;
-  auto trail = std::make_shared<Trail>(
-      Trail{shortened(key, longest_text), is_featured ? max_chart_events : max_reported_events});
+  auto trail = std::make_shared<Trail>(Trail{shortened(key, longest_text)});
   if (is_featured) featured_ = trail;
   return trail;
 }
 
 /// It drops its earliest events many at a time, so that each is moved only once.
-void Dossier::pack(Trail& trail, const Chart::Event& event) {
+void Dossier::pack(Trail& trail, const Chart::Event& event) const {
   for (const std::string* part : {&event.label, &event.from, &event.place})
     (trail.packed += *part) += part_end;
   trail.packed += event.is_timeout ? "t" : "";
   for (const std::string& each : event.to) (trail.packed += part_end) += each;
   trail.packed += event_end;
-  if (++trail.packed_count < 2 * trail.capacity) return;
+  if (++trail.packed_count < 2 * capacity_) return;
   std::size_t cut = 0;
-  for (; trail.packed_count > trail.capacity; --trail.packed_count, ++trail.earlier)
+  for (; trail.packed_count > capacity_; --trail.packed_count, ++trail.earlier)
     cut = trail.packed.find(event_end, cut) + 1;
   trail.packed.erase(0, cut);
 }
@@ -106,28 +106,26 @@ Chart Dossier::unpacked(const Trail& trail) {
   return chart;
 }
 
-void Dossier::add(std::string_view key, Place place, bool is_opening, bool is_violation,
-                  Describe describe) {
+void Dossier::add(std::string_view key, Place place, bool is_violation, Describe describe) {
   auto found = trails_.find(key);
-  if (is_opening || found == trails_.end()) {
+  if (found == trails_.end()) {
     std::shared_ptr<Trail> opened = open(key);
-    if (!opened && found != trails_.end()) trails_.erase(found);
     if (!opened) return;
-    found = trails_.insert_or_assign(key, std::move(opened)).first;
+    found = trails_.try_emplace(key, std::move(opened)).first;
   }
   const std::shared_ptr<Trail>& trail = found->second;
   const bool has_room = violating_.size() < max_reported_findings;
   if (!trail->chart && !has_room && trail != featured_) return;
   if (is_violation && !trail->chart) {
     trail->chart = std::make_unique<Chart>(unpacked(*trail));
-    trail->chart->keep_last(trail->capacity * 3 / 4);
+    trail->chart->keep_last(capacity_ * 3 / 4);
     trail->first_violation = trail->chart->events.size();
     trail->packed = {};
     if (has_room) violating_.push_back(trail);
   }
   if (!trail->chart) {
     pack(*trail, clipped(describe(), place));
-  } else if (trail->chart->events.size() < trail->capacity) {
+  } else if (trail->chart->events.size() < capacity_) {
     trail->chart->events.push_back(clipped(describe(), place));
   } else {
     ++trail->chart->later;

@@ -19,14 +19,15 @@ namespace gtc::monitor {
 class Dossier {
  public:
   /// `chosen` is the key of the conversation to chart, if the call names one.
-  explicit Dossier(std::optional<std::string> chosen) : chosen_(std::move(chosen)) {}
+  Dossier(bool has_chart, std::optional<std::string> chosen)
+      : capacity_(has_chart ? max_chart_events : max_reported_events), chosen_(std::move(chosen)) {}
 
   /// What a call may leave undone, if nothing will show it.
   using Describe = llvm::function_ref<Chart::Event()>;
 
-  /// A key may have had an earlier conversation, so the first event of each says so.
-  void add(std::string_view key, Place place, bool is_opening, bool is_violation,
-           Describe describe);
+  void add(std::string_view key, Place place, bool is_violation, Describe describe);
+  /// The key's next event starts another conversation.
+  void close(std::string_view key) { trails_.erase(key); }
   void add_incomplete(std::string_view key, Place place,
                       llvm::function_ref<std::vector<std::string>()> expected);
   void add_malformed(Place place, const std::string& message);
@@ -41,7 +42,6 @@ class Dossier {
   /// Most conversations never have a violation, so their events are kept as one text.
   struct Trail {
     std::string key;
-    std::size_t capacity;
     std::string packed = {};
     std::size_t packed_count = 0;
     /// It has the events from the first violation on, and those before once that has come.
@@ -50,13 +50,15 @@ class Dossier {
     std::size_t first_violation = 0;
   };
 
-  static void pack(Trail& trail, const Chart::Event& event);
+  void pack(Trail& trail, const Chart::Event& event) const;
   static Chart unpacked(const Trail& trail);
   std::shared_ptr<Trail> open(std::string_view key);
 
+  /// The events to keep of each conversation.
+  std::size_t capacity_;
   std::optional<std::string> chosen_;
   llvm::StringMap<std::shared_ptr<Trail>> trails_;
-  /// The chosen one, or else the first.
+  /// The chosen key's first with a violation or else its last, or with no such key, the first.
   std::shared_ptr<Trail> featured_;
   std::vector<std::shared_ptr<Trail>> violating_;
   llvm::json::Array incomplete_;

@@ -19,30 +19,31 @@ class RecordingReport final : public Report {
         sources_(sources.without_folders()),
         from_(mapping.want("from")),
         to_(mapping.want("to")),
-        dossier_(dossier) {}
+        dossier_(dossier) {
+    if (!judge.options().each.empty()) each_ = mapping.want(judge.options().each);
+  }
 
   void accepted(const Judgement& judgement) override {
-    dossier_.add(judgement.conversation, judgement.place, judgement.is_opening,
-                 /*is_violation=*/false, [&] { return event_of(judgement.event); });
+    dossier_.add(judgement.conversation, judgement.place, /*is_violation=*/false,
+                 [&] { return event_of(judgement); });
     if (is_verbose_) inner_->accepted(judgement);
   }
 
   void refused(const Refusal& refusal) override {
     const gt::Reason reason = refusal.ruling.reason;
-    dossier_.add(refusal.conversation, refusal.place, refusal.is_opening,
-                 reason != gt::Reason::overflow, [&] {
-                   Chart::Event event = event_of(refusal.event);
-                   event.refusal = refusal_of(reason, explain(judge_, sources_, refusal));
-                   event.refusal->expected = expected(refusal.ruling.standing);
-                   return event;
-                 });
+    dossier_.add(refusal.conversation, refusal.place, reason != gt::Reason::overflow, [&] {
+      Chart::Event event = event_of(refusal);
+      event.refusal = refusal_of(reason, explain(judge_, sources_, refusal));
+      event.refusal->expected = expected(refusal.ruling.standing);
+      return event;
+    });
     inner_->refused(refusal);
   }
 
   void fired(const Alarm& alarm) override {
     const Firing& firing = alarm.firing;
     const bool is_missed = firing.reason == gt::Reason::deadline;
-    dossier_.add(alarm.conversation, alarm.place, /*is_opening=*/false, is_missed, [&] {
+    dossier_.add(alarm.conversation, alarm.place, is_missed, [&] {
       Chart::Event event{
           .label = concat(is_missed ? "deadline after " : "", name(firing.event.symbol())),
           .is_timeout = true};
@@ -66,6 +67,7 @@ class RecordingReport final : public Report {
     inner_->ended(ending);
   }
 
+  void freed(std::string_view conversation) override { dossier_.close(conversation); }
   void skipped(Place place) override { inner_->skipped(place); }
   void coverage() override { inner_->coverage(); }
   void summary(bool was_interrupted) override { inner_->summary(was_interrupted); }
@@ -75,7 +77,8 @@ class RecordingReport final : public Report {
     return judge_.checker().compiled().alphabet.symbols[symbol].name;
   }
 
-  Chart::Event event_of(Observation event) const {
+  Chart::Event event_of(const Judgement& judgement) const {
+    Observation event = judgement.event;
     Route route = std::exchange(event.route, {});
     const IdVector<SlotId, Cell>& cells = event.record->cells;
     if (cells[from_].is_scalar()) route.from = cells[from_].text;
@@ -86,6 +89,8 @@ class RecordingReport final : public Report {
     };
     if (label.starts_with('"') && llvm::all_of(event.label, is_plain))
       label.replace(0, describe_names(event.label).size(), event.label);
+    if (each_ && !cells[*each_].text.empty())
+      label += concat(" for ", judge_.options().each, " ", cells[*each_].text);
     return {std::move(label), std::string(route.from), {route.to.begin(), route.to.end()}};
   }
 
@@ -109,6 +114,7 @@ class RecordingReport final : public Report {
   /// The judge reads these only if the spec has roles.
   SlotId from_;
   SlotId to_;
+  std::optional<SlotId> each_;
   Dossier& dossier_;
 };
 

@@ -234,7 +234,8 @@ class Monitoring(BsplTest):
         log = [event("start", "A", "B", id=1), event("give", "A", "B", id=1, x=1, scratch=1),
                event("give", "B", "A", id=1, y=2, scratch=2)]
         self.findings(spec, log, "--protocol", "Outer", "--require-end", status=0)
-        spec = f"P {{ {HEAD} private label, t A -> B: m[out id, out label] B -> A: n[in label, out t] }}"
+        spec = f"""P {{ {HEAD} private label, t
+          A -> B: m[out id, out label] B -> A: n[in label, out t] }}"""
         log = [{"label": "m", "id": 1, "label_": 1}, {"label": "n", "label_": 2, "t": 1},
                {"label": "n", "label_": 1, "t": 1}]
         self.assertEqual(self.rules(spec, log), "accepted binding accepted")
@@ -274,9 +275,9 @@ class Monitoring(BsplTest):
         self.assertEqual(self.rules(AUCTION, log), "accepted accepted accepted query accepted")
 
     def test_a_query_without_an_answer(self):
-        endless = "(with recursive n(i) as (select 1 union all select i from n) select sum(i) from n)"
-        greedy = endless.replace("all select i", "select i + 1 || zeroblob(90000)").replace(
-            "i + 1 ||", "(i + 1) || '.' ||")
+        endless = "(with n(i) as (select 1 union all select i from n) select sum(i) from n)"
+        greedy = """(with n(i, fat) as (select 1, 1 union select i + 1, zeroblob(90000) from n)
+                     select count(*) from n)"""
         for value in ("json('{')", "zeroblob(4000000)",
                       *([] if os.environ.get("SKIP_LARGE") else [endless, greedy])):
             findings = self.findings(with_query(f"select this.wamt = {value}"),
@@ -286,20 +287,20 @@ class Monitoring(BsplTest):
     def test_a_query_excuses_only_the_subrole_that_it_gives(self):
         log = [*opening(), wins("mallory", 1)]
         self.assertEqual(self.rules(with_query("select this.wamt > 0"), log).split()[-1], "subrole")
-        for record, rule in ((wins("mallory", 1), "subrole"), (wins("No bid",
-                                                                    "No bid"), "accepted")):
+        for record, rule in ((wins("mallory", 1), "subrole"),
+                             (wins("No bid", "No bid"), "accepted")):
             self.assertEqual(self.rules(AUCTION, [opening()[1], record], "--role", "B"),
                              "accepted " + rule)
 
     def test_forms_of_a_query(self):
         log = [*opening(), bid("b1", 6), bid("b2", 6)]
-        for query, amount, rule in (
-            ("select this.wamt = bamt, this.W = I from bid order by bamt desc limit 1", 6,
-             "accepted"), ("select max(bamt) = this.wamt and this.W = I from bid", 6, "accepted"),
-            ("select this.wamt = count(*) from bid group by nID having count(*) > 2", 0,
-             "query"), ("select this.wamt = coalesce(bamt, 0) from bid where bamt > 6", 0, "query"),
-            ("select this.wamt = sum(bamt) over w from bid window w as (order by I)", 12,
-             "accepted")):
+        for rule, amount, query in (
+                ("accepted", 6, "this.wamt = bamt, this.W = I from bid order by bamt desc limit 1"),
+                ("accepted", 6, "max(bamt) = this.wamt and this.W = I from bid"),
+                ("accepted", 12, "this.wamt = sum(bamt) over w from bid window w as (order by I)"),
+                ("query", 0, "this.wamt = count(*) from bid group by nID having count(*) > 2"),
+                ("query", 0, "this.wamt = coalesce(bamt, 0) from bid where bamt > 6")):
+            query = "select " + query
             with self.subTest(query):
                 rules = self.rules(with_query(query), [*log, wins("b2", amount)], "--delivery",
                                    "instant")
@@ -314,7 +315,8 @@ class Monitoring(BsplTest):
         self.assertEqual(self.rules(spec, log), "role accepted")
 
     def test_two_instances_on_one_route(self):
-        spec = f"""Top {{ {HEAD}, out p, out q A -> B: start[out id] Ask(A, B, id, p) Ask(A, B, id, q) }}
+        spec = f"""Top {{ {HEAD}, out p, out q
+            A -> B: start[out id] Ask(A, B, id, p) Ask(A, B, id, q) }}
           Ask {{ roles X, Y parameters in id key, out answer private note
             X -> Y: ask[in id, out note] Y -> X: tell[in id, in note, out answer] }}"""
         log = self.gtc("simulate", self.write("p.splee", spec), "--protocol", "Top", "--random",

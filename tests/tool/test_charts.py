@@ -1,4 +1,4 @@
-"""Sequence charts as text, and the data of the two pages. test_pages.py gives them to real tools."""
+"""Sequence charts as text, and the two pages' data. test_pages.py gives them to real tools."""
 import json
 import os
 import re
@@ -61,8 +61,13 @@ class Charts(Outputs):
 
     def test_a_reused_key_starts_a_new_chart(self):
         self.judge(talk("x", "ask", "reply", "ask", "ask"), "--chart", "c.mmd", "--reuse-keys",
+                   "--conversation", "x",
                    spec=TALK.replace("(ask : reply)*", "ask : reply"))
         self.assertEqual(len(self.arrows("c.mmd")), 2)
+
+    def test_each_event_says_which_slice_it_is_in(self):
+        self.judge(talk("x", "ask"), "--chart", "c.mmd", "--each", "n", status=0)
+        self.assertEqual(self.arrows("c.mmd"), ["ask(n = 1) for n 1"])
 
     def test_agents_are_charted_although_the_spec_has_no_roles(self):
         self.judge(talk("x", "ask"), "--chart", "c.mmd", spec="message ask; main = ask;", status=0)

@@ -9,6 +9,8 @@ from xml.sax.saxutils import escape
 
 from harness import ROOT, ToolTest, json_lines
 
+COUNT = int(os.environ.get("NET_COUNT", "25" if os.environ.get("SANITIZE") else "150"))
+LABELS = ["a", "b", "c", None, None, None]
 SILENT = '<toolspecific tool="ProM" version="6.4" activity="$invisible$"/>'
 ONE_STEP = """<place id="p"><initialMarking><text>1</text></initialMarking></place><place id="q"/>
   <transition id="t"/><arc source="p" target="t"/><arc source="t" target="q"/>"""
@@ -19,10 +21,10 @@ def pnml(body, attributes=""):
 
 
 class Net:
-    """A marking is a tuple, and a transition is its label or None, what it takes and what it gives."""
+    """A marking is a tuple. A transition is its label or None, what it takes and what it gives."""
 
     def __init__(self, chooser):
-        size = chooser.randint(2, 4)
+        size = chooser.randint(2, 6)
 
         def marking(least, most):
             chosen = Counter(chooser.choices(range(size), k=chooser.randint(least, most)))
@@ -30,8 +32,8 @@ class Net:
 
         self.initial = marking(1, 3)
         self.finals = [marking(1, 2) for _ in range(chooser.randint(0, 2))]
-        self.transitions = [(chooser.choice(["a", "b", "c", None]), marking(1, 2), marking(0, 2))
-                            for _ in range(chooser.randint(2, 5))]
+        self.transitions = [(chooser.choice(LABELS), marking(1, 2), marking(0, 2))
+                            for _ in range(chooser.randint(2, 7))]
 
     def __str__(self):
         def text(tag, value):
@@ -88,7 +90,7 @@ class Nets(ToolTest):
 
     def test_random_nets_have_the_traces_of_the_token_game(self):
         seen = Counter()
-        for seed in range(25 if os.environ.get("SANITIZE") else 150):
+        for seed in range(COUNT):
             net = Net(random.Random(seed))
             with self.subTest(str(net)):
                 done = self.gtc("export", self.write("n.pnml", str(net)), "--allow", "deadlock",
@@ -133,12 +135,14 @@ class Nets(ToolTest):
 
     def test_as_tools_write_it(self):
         label = 'é "</script>" & \\'
-        body = f"""<page id="a"><place id="p"><initialMarking><value>Default,2</value></initialMarking></place>
+        body = f"""<page id="a">
+          <place id="p"><initialMarking><value>Default,2</value></initialMarking></place>
           <page id="b"><referencePlace id="r" ref="s"/><referencePlace id="s" ref="p"/>
           <transition id="t"><name><text> {escape(label)} </text></name></transition></page></page>
           <transition id="u" invisible="true"/><place id="q"/>
           <place id="end"><finalMarking><text>1</text></finalMarking></place>
-          <arc source="r" target="t"/><arc source="p" target="t"><arctype><text>normal</text></arctype></arc>
+          <arc source="r" target="t"/>
+          <arc source="p" target="t"><arctype><text>normal</text></arctype></arc>
           <arc source="t" target="q"/><arc source="q" target="u"/><arc source="u" target="end"/>"""
         for saved in (pnml(body).encode(), ("\ufeff" + pnml(body)).replace("\n", "\r\n").encode(),
                       ('<?xml version="1.0" encoding="ISO-8859-1"?>' +
@@ -150,19 +154,20 @@ class Nets(ToolTest):
             self.report(pnml(body).encode("utf-16"), status=1)["diagnostics"][0]["message"])
 
     def test_faults_have_places(self):
+        arc = "<arc source='p' target='t'>{}</arc>".format
         for body, code, words in (
-            ("<place id='x'></plaice>", "syntax",
-             "malformed"), ("<arc source='p' target='gone'/>", "undefined",
-                            "gone"), ("<arc source='p' target='q'/>", "invalid", "two places"),
-            ("<transition id='p'/>", "duplicate", "twice"), ("<place/>", "invalid", "no `id`"),
-            ("<arc source='p' target='t'><inscription><text>0</text></inscription></arc>",
-             "invalid", "from 1"), ("<referencePlace id='r' ref='r'/><arc source='r' target='t'/>",
-                                    "undefined", "`ref`"),
-            ("<finalmarkings><marking><place idref='z'/></marking></finalmarkings>", "undefined",
-             "`z`"), ("<arc source='p' target='t'><arctype><text>inhibitor</text></arctype></arc>",
-                      "unsupported", "inhibitor"),
-            ("<arc source='p' target='t'><hlinscription/></arc>", "unsupported",
-             "high-level"), ("<transition id='g' guard='x &gt; 1'/>", "unsupported", "data net")):
+                ("<place id='x'></plaice>", "syntax", "malformed"),
+                ("<arc source='p' target='gone'/>", "undefined", "gone"),
+                ("<arc source='p' target='q'/>", "invalid", "two places"),
+                ("<transition id='p'/>", "duplicate", "twice"), ("<place/>", "invalid", "no `id`"),
+                (arc("<inscription><text>0</text></inscription>"), "invalid", "from 1"),
+                ("<referencePlace id='r' ref='r'/><arc source='r'/>", "undefined", "`ref`"),
+                ("<finalmarkings><marking><place idref='z'/></marking></finalmarkings>",
+                 "undefined", "`z`"),
+                (arc("<arctype><text>inhibitor</text></arctype>"), "unsupported", "inhibitor"),
+                (arc("<hlinscription/>"), "unsupported", "high-level"),
+                ("<page><net id='sub'/></page>", "unsupported", "subprocess"),
+                ("<transition id='g' guard='x &gt; 1'/>", "unsupported", "data net")):
             with self.subTest(body):
                 text = b'<?xml version="1.0" encoding="ISO-8859-1"?><!--\xe9\xe9\xe9-->' + pnml(
                     ONE_STEP + "\n" + body).encode()
@@ -184,7 +189,8 @@ class Nets(ToolTest):
                          ("unbounded", 5, ["open", "submit"], ["submit"]))
         stuck = pnml(
             ONE_STEP +
-            "<finalmarkings><marking><place idref='p'><text>1</text></place></marking></finalmarkings>"
+            "<finalmarkings><marking><place idref='p'><text>1</text></place></marking>"
+            "</finalmarkings>"
         )
         error = self.report(stuck, "--witness", "w.jsonl", status=1)["diagnostics"][0]
         self.assertEqual((error["code"], error["trace"]), ("deadlock", ["t"]))
@@ -195,6 +201,20 @@ class Nets(ToolTest):
 
     @unittest.skipIf(os.environ.get("SANITIZE"), "it is about size")
     def test_deep_and_large_nets(self):
+        parts = ['<place id="in"><initialMarking><text>1</text></initialMarking></place>',
+                 f'<place id="out"/><transition id="split">{SILENT}</transition>',
+                 f'<transition id="join">{SILENT}</transition>',
+                 '<arc source="in" target="split"/><arc source="join" target="out"/>']
+        for i in range(12):  # parallel activities, each optional and repeatable
+            parts += [f'<place id="{place}{i}"/>' for place in "pqrs"]
+            parts.append(f'<arc source="split" target="p{i}"/><arc source="s{i}" target="join"/>')
+            for source, target in ("ps", "pq", "qr", "rq", "rs"):
+                name = f"{source}{target}{i}"
+                parts += [f'<transition id="{name}">{"" if source == "q" else SILENT}</transition>',
+                          f'<arc source="{source}{i}" target="{name}"/>',
+                          f'<arc source="{name}" target="{target}{i}"/>']
+        mined = self.report(pnml("".join(parts)))
+        self.assertEqual((mined["states"], mined["transitions"]), (1, 12))
         depth = 100_000
         self.assertEqual(
             self.report(pnml("<page>" * depth + ONE_STEP + "</page>" * depth))["states"], 2)

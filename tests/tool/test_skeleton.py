@@ -22,15 +22,20 @@ struct Mine : odd_me::Agent {
       seen += "+";
   }
   void on_Agent_(const odd_me::Agent_&) override {}
-  void on_send_receive(const odd_me::send_receive& message) override { seen += std::to_string(message.n); }
+  void on_send_receive(const odd_me::send_receive& message) override {
+    seen += std::to_string(message.n);
+  }
 };
 int main() {
   Mine me;
-  const gt::Field fields[] = {{"int", 7}, {"flag", true}, {"kind", "x"}, {"on e", "text"}, {"n", 3}};
-  const bool refuses = !me.send_bye() && me.receive({"what"}) == gt::Reason::unknown &&
-                       me.receive({"send_receive", "you", "me", {}, {}, fields}) == gt::Reason::unexpected;
+  const gt::Field fields[] = {{"int", 7}, {"flag", true}, {"kind", "x"}, {"on e", "text"}};
+  const gt::Field number[] = {{"n", 3}};
+  const gt::Event later{"send_receive", "you", "me", {}, {}, number};
+  const bool refuses = !me.send_bye() && me.send_receive({1, "bye"}) == gt::Reason::unknown &&
+                       me.receive({"what"}) == gt::Reason::unknown &&
+                       me.receive(later) == gt::Reason::unexpected;
   const bool takes = me.receive({"a\\"b", "you", "me", "inform", {}, fields}) &&
-                     me.receive({"send_receive", "you", "me", {}, {}, fields}) && me.may_send_bye() &&
+                     me.receive(later) && me.may_send_bye() &&
                      !me.receive({"bye", "me", "you"}) && me.send_bye();
   return refuses && takes && me.seen == "reply+3bye" && me.monitor().finished() ? 0 : 1;
 }
@@ -56,7 +61,7 @@ class Skeleton(ToolTest):
             self.gtc("skeleton", spec, "--role", role, "-o", f"{number}.hpp")
             stub = re.search(r"//   class.*?};", self.read(f"{number}.hpp"), re.S)[0]
             stub = re.sub("^//", "", stub, flags=re.M)
-            source += f'#include "{number}.hpp"\nnamespace n{number} {{\n{stub}\nMyAgent agent;\n}}\n'
+            source += f'#include "{number}.hpp"\nnamespace n{number} {{\n{stub}\nMyAgent a;\n}}\n'
         for compiler in os.environ["COMPILERS"].split(":"):
             self.build(compiler, source, "-fsyntax-only", "-Wno-unused-parameter")
 

@@ -60,6 +60,9 @@ void chart_witness(Job& job, const Compiled& compiled, const std::string& path) 
   }
   if (!chart || !error) return;
   chart->verdict = concat(name(error->code), ": ", error->message);
+  if (!error->cycle.empty())
+    chart->verdict +=
+        concat("; the last ", counted(error->cycle.size(), "event"), " can repeat for ever");
   write_chart(job, path, std::move(*chart));
 }
 

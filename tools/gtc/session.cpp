@@ -34,7 +34,7 @@ Session::Session(Job& job, const SharedOptions& shared, const MonitorOptions& op
       options_(options),
       is_json_(shared.is_json() || (options.report.gives_verdicts && shared.format.empty())),
       mapping_(options.maps, options.regexes),
-      dossier_(options.charted_conversation) {}
+      dossier_(!options.chart.empty(), options.charted_conversation) {}
 
 Outcome Session::run(const std::vector<std::string>& logs) {
   const InterruptGuard guard;
@@ -105,7 +105,7 @@ void Session::write_page(const std::vector<std::string>& logs, bool was_interrup
         json.value(valid_utf8(llvm::sys::path::filename(display_name(log))));
     });
     json.attribute("noun", noun);
-    json.attribute("summary", summary_of(all, noun));
+    json.attribute("summary", all.events == 0 ? "no event was judged" : summary_of(all, noun));
     json.attribute("interrupted", was_interrupted);
     json.attribute("totals",
                    llvm::json::Object{{"events", all.events},

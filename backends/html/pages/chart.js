@@ -54,7 +54,9 @@ function sequenceChart(roles, rows, earlier, later) {
   /** @param {number} count @param {string} noun */
   const gap = (count, noun) => count === 0 ? ""
     : html("li", {}, html("span", { class: "gap" }, `${counted(count, noun)} not shown`));
-  return html("div", { class: "chart", style: `--roles: ${Math.max(roles.length, 1)}` },
+  const longest = Math.min(14, Math.max(0, ...roles.map((role) => role.length)));
+  const style = `--roles: ${Math.max(roles.length, 1)}; --longest-role: ${longest}`;
+  return html("div", { class: "chart", style },
     html("div", { class: "lifelines" }, ...roles.map(() => html("span"))),
     html("div", { class: "roles" }, ...roles.map((role) => html("span", {}, role))),
     html("ol", {}, gap(earlier, "earlier event"), ...rows.map((row) => chartRow(roles, row)),

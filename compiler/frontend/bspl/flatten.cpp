@@ -293,6 +293,7 @@ class Flattener {
     if (called == nullptr) return;
     if (call.items.size() != called->publics.size()) {
       std::vector<std::string> names;
+      names.reserve(called->publics.size());
       for (const Item& each : called->publics) names.push_back(each.name.text);
       fail(Code::invalid,
            concat(called->name.text, " takes ", counted(names.size(), "argument"), ", and not ",

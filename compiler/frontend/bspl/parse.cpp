@@ -150,9 +150,8 @@ class Syntax : public BasicSyntax<Lexer, Tree> {
            (is_name(type_at(first - 1)) || is_flow(type_at(first - 1))))
       --first;
     if (first < at) return first;
-    while (type_at(at) != Token::EOF && type_at(at++) != Lexer::CLOSE_BRACE) {
-    }
-    return at;
+    while (type_at(at) != Token::EOF && type_at(at) != Lexer::CLOSE_BRACE) ++at;
+    return type_at(at) == Token::EOF ? at : at + 1;
   }
 
   std::vector<std::string> expected() const {

@@ -71,6 +71,7 @@ class NetReader {
     }
     std::vector<xml_node> pending{root};
     std::vector<xml_node> arcs;
+    std::vector<xml_node> finals;
     while (!pending.empty()) {
       const xml_node node = pending.back();
       pending.pop_back();
@@ -83,12 +84,13 @@ class NetReader {
       if (kind == "transition") add_transition(node);
       if (kind == "referencePlace" || kind == "referenceTransition")
         declare(node, {.referred = node});
+      if (kind == "net" && node != root) refuse("a subprocess, which is a net within a net", node);
+      if (kind == "finalmarkings") llvm::append_range(finals, node.children("marking"));
       if (kind == "arc") arcs.push_back(node);
     }
     for (const xml_node arc : arcs) add_arc(arc);
     if (!own_final_.empty()) net_.finals.push_back(own_final_);
-    for (const xml_node marking : root.child("finalmarkings").children("marking"))
-      add_final(marking);
+    for (const xml_node marking : finals) add_final(marking);
     return has_error_ ? std::nullopt : std::optional(std::move(net_));
   }
 
