@@ -48,6 +48,22 @@ std::vector<std::string> names_of(const std::vector<xml_node>& nets) {
   return names;
 }
 
+/// The children of a net and of all its pages, in the order of the file.
+std::vector<xml_node> parts_of(xml_node net) {
+  std::vector<xml_node> parts;
+  for (std::vector<xml_node> pending{net}; !pending.empty();) {
+    const xml_node node = pending.back();
+    pending.pop_back();
+    if (node != net && StringRef(node.name()) != "page") {
+      parts.push_back(node);
+      continue;
+    }
+    for (xml_node child = node.last_child(); !child.empty(); child = child.previous_sibling())
+      pending.push_back(child);
+  }
+  return parts;
+}
+
 /// As ProM and PM4Py mark it.
 bool is_silent(xml_node transition) {
   const auto says_so = [](xml_node tool) {
@@ -69,22 +85,15 @@ class NetReader {
     for (const char* kind : {"symmetric", "highlevel", "hlpng"}) {
       if (StringRef(type).contains(kind)) refuse("a high-level net", root);
     }
-    std::vector<xml_node> pending{root};
     std::vector<xml_node> arcs;
     std::vector<xml_node> finals;
-    while (!pending.empty()) {
-      const xml_node node = pending.back();
-      pending.pop_back();
+    for (const xml_node node : parts_of(root)) {
       const StringRef kind = node.name();
-      if (node == root || kind == "page") {
-        for (xml_node child = node.last_child(); !child.empty(); child = child.previous_sibling())
-          pending.push_back(child);
-      }
       if (kind == "place") add_place(node);
       if (kind == "transition") add_transition(node);
       if (kind == "referencePlace" || kind == "referenceTransition")
         declare(node, {.referred = node});
-      if (kind == "net" && node != root) refuse("a subprocess, which is a net within a net", node);
+      if (kind == "net") refuse("a subprocess, which is a net within a net", node);
       if (kind == "finalmarkings") llvm::append_range(finals, node.children("marking"));
       if (kind == "arc") arcs.push_back(node);
     }
@@ -202,7 +211,9 @@ class NetReader {
   }
 
   void add_tokens(Marking& marking, PlaceId place, std::uint32_t count, xml_node node) {
-    if (count == 0 || (marking[place] += count) <= max_place_tokens) return;
+    if (count == 0) return;
+    marking[place] += count;
+    if (marking[place] <= max_place_tokens) return;
     throw TooLarge(concat("this makes more than ", counted(max_place_tokens, "token")), "use fewer",
                    {{span_of(node)}});
   }
