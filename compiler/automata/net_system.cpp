@@ -99,8 +99,8 @@ GuardId NetSystem::expand(Words state, Successors& out) {
   for (const std::size_t each : open) add_successor(own, each, out);
   work_ += finals_.size();
   const auto is_it = [&](Words each) { return std::ranges::equal(each, state); };
-  return (finals_.empty() ? open.empty() : llvm::any_of(finals_, is_it)) ? GuardId::always
-                                                                         : GuardId::never;
+  const bool is_final = finals_.empty() ? open.empty() : llvm::any_of(finals_, is_it);
+  return is_final ? GuardId::always : GuardId::never;
 }
 
 std::uint32_t NetSystem::fire(std::uint32_t marking, std::size_t transition) {
@@ -115,14 +115,16 @@ std::uint32_t NetSystem::fire(std::uint32_t marking, std::size_t transition) {
     *entry += difference;
     next_.front() += difference;
     if (count_in(*entry) > 3 * max_place_tokens)
-      throw TooLarge(concat("this place gets more than ", counted(3 * max_place_tokens, "token")),
-                     "use smaller weights", {{net_.places[place].span}});
+      throw TooLarge(
+          concat("this place gets more than ", counted(std::size_t{3} * max_place_tokens, "token")),
+          "use smaller weights", {{net_.places[place].span}});
     if (count_in(*entry) == 0) next_.erase(entry);
   };
   for (const auto& [place, count] : fired.takes) change(place, -Word{count});
   for (const auto& [place, count] : fired.gives) change(place, count);
+  work_ += 8 * next_.size();
   // One state of a system with no silent steps may take any number of these.
-  if ((work_ += 8 * next_.size()) > most_work_)
+  if (work_ > most_work_)
     throw TooLarge("the net takes too many steps", remedy() + ", or raise `--max-states`");
   return note(marking, transition);
 }

@@ -79,12 +79,10 @@ bool VisibleNetSystem::seeks(const Marking& goal, std::uint32_t marking) {
     add(tokens(place) < count ? givers_[place] : takers_[place]);
     return false;
   }
-  for (const PlaceId place : marked_places(marking)) {
-    if (goal.contains(place)) continue;
-    add(takers_[place]);
-    return false;
-  }
-  return true;
+  const std::vector<PlaceId> marked = marked_places(marking);
+  const auto extra = llvm::find_if(marked, [&](PlaceId place) { return !goal.contains(place); });
+  if (extra != marked.end()) add(takers_[*extra]);
+  return extra == marked.end();
 }
 
 GuardId VisibleNetSystem::expand(Words state, Successors& out) {
