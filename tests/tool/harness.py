@@ -1,9 +1,11 @@
 """What the tests of the gtc program share. ctest names the programs in the environment."""
 import json
 import os
+import random
 import subprocess
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -97,3 +99,32 @@ class ToolTest(unittest.TestCase):
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
+
+
+class RandomTest(ToolTest):
+    """Tests on seeded cases. A subclass sets `prefix`, which names two environment variables.
+
+    PREFIX_SEED chooses other cases, and PREFIX_COUNT (default 100) scales how many a test takes.
+    """
+
+    prefix = None
+
+    def setUp(self):
+        super().setUp()
+        self.seed = os.environ.get(f"{self.prefix}_SEED", "1")
+        self.count = int(os.environ.get(f"{self.prefix}_COUNT",
+                                        25 if os.environ.get("SANITIZE") else 100))
+        self.seen = Counter()
+
+    def seeds(self, purpose, share):
+        return [f"{purpose} {self.seed} {i}" for i in range(max(1, round(self.count * share)))]
+
+    def choosers(self, share):
+        return [random.Random(each) for each in self.seeds(self._testMethodName, share)]
+
+    def assert_mix(self, *kinds):
+        """Guards against a generator that has stopped reaching something; few cases may miss."""
+        if f"{self.prefix}_COUNT" in os.environ:
+            print(self.id(), dict(sorted(self.seen.items())))
+        if self.count >= 100:
+            self.assertEqual([each for each in kinds if not self.seen[each]], [], self.seen)

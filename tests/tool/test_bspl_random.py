@@ -3,37 +3,19 @@
 BSPL_SEED chooses other protocols, and BSPL_COUNT (default 100) scales how many each test takes.
 """
 import json
-import os
-import random
-from collections import Counter
 
 import bspl_reference as naive
-from harness import ToolTest, json_lines
+from harness import RandomTest, json_lines
 from verify_reference import Automaton, shortest_excess
 
-SEED = os.environ.get("BSPL_SEED", "1")
-COUNT = int(os.environ.get("BSPL_COUNT", 25 if os.environ.get("SANITIZE") else 100))
 BATCH = 20
 FAULTS = {"safe": "unsafe", "live": "not-live"}
 ALLOW = ("--allow", "unsafe,not-live")
 VERDICTS = [f"safe {safe}, live {live}" for safe in (True, False) for live in (True, False)]
 
 
-class RandomTest(ToolTest):
-    def setUp(self):
-        super().setUp()
-        self.seen = Counter()
-
-    def choosers(self, share):
-        return [random.Random(f"{self._testMethodName} {SEED} {i}")
-                for i in range(max(1, round(COUNT * share)))]
-
-    def assert_mix(self, *kinds):
-        """Guards against a generator that has stopped reaching something; few cases may miss."""
-        if "BSPL_COUNT" in os.environ:
-            print(self.id(), dict(sorted(self.seen.items())))
-        if COUNT >= 100:
-            self.assertEqual([each for each in kinds if not self.seen[each]], [], self.seen)
+class RandomBspl(RandomTest):
+    prefix = "BSPL"
 
     def spec(self, *protocols):
         return self.write("spec.splee" if protocols[0].splee else "spec.bspl",
@@ -49,7 +31,7 @@ class RandomTest(ToolTest):
         return self.objects("check", name, "--set-size", "2", "--format", "json")
 
 
-class Verification(RandomTest):
+class Verification(RandomBspl):
     def check_all(self, share, splee):
         protocols = [naive.random_protocol(chooser, splee, f"P{i}")
                      for i, chooser in enumerate(self.choosers(share))]
@@ -102,7 +84,7 @@ class Verification(RandomTest):
         self.assert_mix(*FAULTS, *FAULTS.values())
 
 
-class Automata(RandomTest):
+class Automata(RandomBspl):
     def assert_same(self, expected, *args):
         [export] = self.objects("export", *args, "--to", "json", *ALLOW)
         known = [each["name"] for each in export["symbols"]]
@@ -130,7 +112,7 @@ class Automata(RandomTest):
         self.assert_mix("can end", "cannot end", "several routes")
 
 
-class Logs(RandomTest):
+class Logs(RandomBspl):
     def assert_log(self, monitor, log):
         text = json_lines(*(record for record, _ in log))
         findings = self.objects("monitor", self.spec(monitor.protocol), self.write("log", text),

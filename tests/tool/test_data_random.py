@@ -7,15 +7,12 @@ import json
 import os
 import random
 import re
-from collections import Counter
 
 from data_reference import Event, evaluate
 from data_specs import random_spec
-from harness import ToolTest, json_lines
+from harness import RandomTest, json_lines
 
 SANITIZE = os.environ.get("SANITIZE", "").split()
-SEED = os.environ.get("DATA_SEED", "1")
-COUNT = int(os.environ.get("DATA_COUNT", 25 if SANITIZE else 100))
 CODES = ("invariant", "nondeterministic", "deadlock", "stuck")
 ALLOW_ALL = [word for code in (*CODES[1:], "undecided") for word in ("--allow", code)]
 FLAGS = "-std=c++17 -O0 -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror".split()
@@ -63,18 +60,6 @@ void drive(Make make, Show show_vars) {
 """
 
 
-def specs(purpose, share, **options):
-    return [random_spec(f"{purpose} {SEED} {i}", **options)
-            for i in range(max(1, round(COUNT * share)))]
-
-
-def runnable(purpose, share):
-    """Specs that can start and that a monitor takes; the last quarter are unbounded."""
-    bounded = specs(purpose, share * .75, has_invariants=False)
-    unbounded = specs(purpose + " unbounded", share * .25, has_invariants=False, is_unbounded=True)
-    return [each for each in bounded + unbounded if each.starts()]
-
-
 def conversation(spec, chooser):
     """A start, and events that are mostly accepted, each with its verdict and the states after."""
     start = chooser.choice(spec.starts())
@@ -98,11 +83,22 @@ def records_of(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
-class RandomData(ToolTest):
+class RandomData(RandomTest):
+    prefix = "DATA"
+
     def setUp(self):
         super().setUp()
-        self.seen = Counter()
-        self.chooser = random.Random(SEED)
+        self.chooser = random.Random(self.seed)
+
+    def specs(self, purpose, share, **options):
+        return [random_spec(seed, **options) for seed in self.seeds(purpose, share)]
+
+    def runnable(self, purpose, share):
+        """Specs that can start and that a monitor takes; the last quarter are unbounded."""
+        bounded = self.specs(purpose, share * .75, has_invariants=False)
+        unbounded = self.specs(purpose + " unbounded", share * .25, has_invariants=False,
+                               is_unbounded=True)
+        return [each for each in bounded + unbounded if each.starts()]
 
     def gtc(self, command, *args, **options):
         # A rare spec keeps the solver busy for seconds, and is better left undecided.
@@ -113,12 +109,8 @@ class RandomData(ToolTest):
         return self.subTest("\n" + str(spec))
 
     def assert_mix(self, *kinds):
-        """Guards against a generator that has stopped reaching something; few cases may miss."""
-        if "DATA_COUNT" in os.environ:
-            print(self.id(), dict(self.seen))
-        self.assertLessEqual(self.seen["undecided"], 1 + COUNT // 50)
-        if COUNT >= 100:
-            self.assertEqual([each for each in kinds if not self.seen[each]], [], self.seen)
+        super().assert_mix(*kinds)
+        self.assertLessEqual(self.seen["undecided"], 1 + self.count // 50)
 
     def reports(self, cases, *args):
         names = [self.write(f"s{i}.gt", str(each)) for i, each in enumerate(cases)]
@@ -192,20 +184,20 @@ class RandomData(ToolTest):
                              ["accepted"] * len(events))
 
     def test_verdicts_warnings_and_witnesses(self):
-        cases = specs("check", 1)
+        cases = self.specs("check", 1)
         for spec, report in zip(cases, self.reports(cases)):
             with self.about(spec):
                 self.assert_verdict(spec, report, CODES)
                 if report["ok"]:
                     self.assert_dead_warnings(spec, report)
                 elif (code := error_of(report)["code"]) in CODES:
-                    if self.seen["witness of " + code] < COUNT / 20:
+                    if self.seen["witness of " + code] < self.count / 20:
                         self.assert_witness(spec, error_of(report))
         self.assert_mix("ok", "dead", "nothing dead", *CODES,
                         *("witness of " + each for each in CODES))
 
     def test_verdicts_where_ambiguity_is_allowed(self):
-        cases = [each for each in specs("ambiguous", .6) if each.may_be_ambiguous()]
+        cases = [each for each in self.specs("ambiguous", .6) if each.may_be_ambiguous()]
         tables = self.reports(cases, "--allow", "nondeterministic")
         lazies = self.reports(cases, "--allow", "nondeterministic", "--engine", "lazy")
         for spec, table, lazy in zip(cases, tables, lazies):
@@ -216,7 +208,7 @@ class RandomData(ToolTest):
         self.assert_mix("ok", "nondeterministic", "stuck")
 
     def test_monitor(self):
-        for spec in runnable("monitor", .4):
+        for spec in self.runnable("monitor", .4):
             queues, incomplete = [], set()
             for key in map(str, range(20)):
                 start, steps = conversation(spec, self.chooser)
@@ -239,7 +231,7 @@ class RandomData(ToolTest):
         self.assert_mix("accepted", "condition", "locked", "unexpected", "unknown")
 
     def test_simulate(self):
-        for number, spec in enumerate(runnable("simulate", .2)):
+        for number, spec in enumerate(self.runnable("simulate", .2)):
             with self.about(spec):
                 done = self.gtc("simulate", self.write("spec.gt", str(spec)), "--random", "6",
                                 "--length", "5", "--seed", str(number), *["--fault"] * (number % 2))
@@ -257,7 +249,7 @@ class RandomData(ToolTest):
         self.assert_mix("accepted", "condition", "unexpected")
 
     def test_contracts(self):
-        for spec in specs("contract", .25, has_invariants=False):
+        for spec in self.specs("contract", .25, has_invariants=False):
             if not spec.starts():
                 continue
             with self.about(spec):
@@ -296,7 +288,7 @@ class RandomData(ToolTest):
 
     def test_headers(self):
         includes, statements, script, runs = "", "", [], []
-        cases = itertools.product(runnable("header", .12), ("table", "lazy"))
+        cases = itertools.product(self.runnable("header", .12), ("table", "lazy"))
         for number, (spec, engine) in enumerate(cases):
             if statement := self.header(spec, engine, f"n{number}"):
                 includes += f'#include "n{number}.hpp"\n'

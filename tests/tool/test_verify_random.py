@@ -4,18 +4,13 @@ VERIFY_SEED chooses other protocols, and VERIFY_COUNT (default 100) scales how m
 """
 import functools
 import json
-import os
-import random
-from collections import Counter
 
 import data_reference
 import verify_reference as naive
 from data_specs import random_spec
-from harness import ToolTest, json_lines
+from harness import RandomTest, json_lines
 from scribble_reference import ROLES, Module
 
-SEED = os.environ.get("VERIFY_SEED", "1")
-COUNT = int(os.environ.get("VERIFY_COUNT", 25 if os.environ.get("SANITIZE") else 100))
 KINDS = ("possible", "never", "before", "leads to", "always possible", "terminates")
 BOTH_WAYS = [f"{kind} {verdict}" for kind in KINDS for verdict in ("holds", "fails")]
 VERDICTS = ("implementable", "bounded", "unimplementable")
@@ -36,22 +31,12 @@ def can_repeat(automaton, state, cycle):
     return follow(automaton, state, cycle * (len(automaton.moves) + 1)) is not None
 
 
-class RandomTest(ToolTest):
-    def setUp(self):
-        super().setUp()
-        self.seen = Counter()
-
-    def choosers(self, share):
-        return [random.Random(f"{self._testMethodName} {SEED} {i}")
-                for i in range(max(1, round(COUNT * share)))]
+class RandomProtocols(RandomTest):
+    prefix = "VERIFY"
 
     def assert_mix(self, *kinds):
-        """Guards against a generator that has stopped reaching something; few cases may miss."""
-        if "VERIFY_COUNT" in os.environ:
-            print(self.id(), dict(sorted(self.seen.items())))
-        self.assertLessEqual(self.seen["undecided"], 1 + COUNT // 20)
-        if COUNT >= 100:
-            self.assertEqual([each for each in kinds if not self.seen[each]], [], self.seen)
+        super().assert_mix(*kinds)
+        self.assertLessEqual(self.seen["undecided"], 1 + self.count // 20)
 
     def report(self, *args):
         done = self.gtc(*args, "--format", "json", status=None)
@@ -75,7 +60,7 @@ class RandomTest(ToolTest):
         self.assertEqual(export["states"], expected.minimal_size())
 
 
-class Assertions(RandomTest):
+class Assertions(RandomProtocols):
     def failures(self, text, assertions, graph, *options):
         """Checks each verdict and the length of its trace, and returns those that fail."""
         name = self.write("spec.gt", text + "".join(each.text for each in assertions))
@@ -163,7 +148,7 @@ class Assertions(RandomTest):
             self.assertEqual(failures[0][1]["trace"], [])
 
 
-class Comparison(RandomTest):
+class Comparison(RandomProtocols):
     def test_compare(self):
         for chooser in self.choosers(.6):
             first = naive.random_protocol(chooser)
@@ -211,7 +196,7 @@ class Comparison(RandomTest):
                 self.assertIn(kind, [naive.excess(*pair, place) for place in places], side)
 
 
-class Projection(RandomTest):
+class Projection(RandomProtocols):
     def cases(self, share):
         for chooser in self.choosers(share):
             protocol = naive.random_routed_protocol(chooser)
@@ -315,7 +300,7 @@ class Projection(RandomTest):
                          (12 - len(expected), int(state not in view.finals)), log)
 
 
-class Scribble(RandomTest):
+class Scribble(RandomProtocols):
     def test_scribble(self):
         for chooser in self.choosers(.4):
             module = Module(chooser)
