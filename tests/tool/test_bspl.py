@@ -168,8 +168,8 @@ class Verifying(BsplTest):
                                               status=1).stdout)
 
     def test_unsupported_combinations(self):
-        spec, other = self.write("p.bspl", QUOTE), self.write("p.gt",
-                                                              "roles M, C; main = a from M to C;")
+        spec = self.write("p.bspl", QUOTE)
+        other = self.write("p.gt", "roles M, C; main = a from M to C;")
         for args in (("compare", spec, other), ("compare", other, spec), ("project", spec),
                      ("contract", spec), ("doc", spec), ("export", spec, "--to", "promela"),
                      ("compile", spec, "--engine", "lazy"), ("draw", spec, "--raw"),
@@ -241,11 +241,9 @@ class Monitoring(BsplTest):
         self.assertEqual(self.rules(spec, log), "accepted binding accepted")
 
     def test_who_plays_the_roles(self):
-        log = [
-            event("request", "c", "m", ID=1, item=1),
-            event("quote", "x", "c", ID=1, item=1, price=1),
-            event("quote", "m", "c", ID=1, item=1, price=1)
-        ]
+        log = [event("request", "c", "m", ID=1, item=1),
+               event("quote", "x", "c", ID=1, item=1, price=1),
+               event("quote", "m", "c", ID=1, item=1, price=1)]
         self.assertEqual(self.rules(QUOTE, log), "message message message")
         self.assertEqual(self.rules(QUOTE, log, "--bind-roles"), "accepted role accepted")
         self.assertEqual(self.rules(QUOTE, log, "--agent=M=m", "--agent=C=c", "--ignore-unknown"),
@@ -302,8 +300,8 @@ class Monitoring(BsplTest):
                 ("query", 0, "this.wamt = coalesce(bamt, 0) from bid where bamt > 6")):
             query = "select " + query
             with self.subTest(query):
-                rules = self.rules(with_query(query), [*log, wins("b2", amount)], "--delivery",
-                                   "instant")
+                rules = self.rules(with_query(query), [*log, wins("b2", amount)],
+                                   "--delivery", "instant")
                 self.assertEqual(rules.split()[-1], rule)
         spec = self.write("p.splee",
                           with_query("select max(bamt) = this.wamt and this.W = I from bid"))
@@ -319,8 +317,8 @@ class Monitoring(BsplTest):
             A -> B: start[out id] Ask(A, B, id, p) Ask(A, B, id, q) }}
           Ask {{ roles X, Y parameters in id key, out answer private note
             X -> Y: ask[in id, out note] Y -> X: tell[in id, in note, out answer] }}"""
-        log = self.gtc("simulate", self.write("p.splee", spec), "--protocol", "Top", "--random",
-                       "9").stdout
+        log = self.gtc("simulate", self.write("p.splee", spec), "--protocol", "Top",
+                       "--random", "9").stdout
         self.assertIn('"note-2"', log)
         self.findings(spec, log, "--protocol", "Top", "--require-end", status=0)
 

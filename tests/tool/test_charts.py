@@ -18,14 +18,12 @@ def talk(key, *labels):
 
 class Outputs(ToolTest):
     def data(self, name):
-        return json.loads(
-            re.search(r'<script id="data"[^>]*>(.*?)</script>', self.read(name), re.S)[1])
+        script = re.search(r'<script id="data"[^>]*>(.*?)</script>', self.read(name), re.S)
+        return json.loads(script[1])
 
     def arrows(self, name):
-        return [
-            line.split(": ")[1] for line in self.read(name).splitlines()
-            if re.match(r"  p\d ?-", line)
-        ]
+        return [line.split(": ")[1] for line in self.read(name).splitlines()
+                if re.match(r"  p\d ?-", line)]
 
     def judge(self, log, *args, spec=TALK, status=1):
         return self.gtc("monitor", self.write("s.gt", spec),
@@ -43,26 +41,24 @@ class Charts(Outputs):
         self.assertEqual(self.arrows("c.mmd"), ["reply(n = 1)", "ask(n = 1)"])
         self.judge(log[:2], "--chart", "c.mmd", status=0)
         self.assertEqual(len(self.arrows("c.mmd")), 1)
-        self.assertIn("no conversation",
-                      self.judge(log, "--chart", "c.mmd", "--conversation", "w", status=2).stderr)
-        for args in (("--chart", "l.jsonl"), ("--report", "l.jsonl"), ("--report",
-                                                                       "missing/r.html")):
+        done = self.judge(log, "--chart", "c.mmd", "--conversation", "w", status=2)
+        self.assertIn("no conversation", done.stderr)
+        for args in (("--chart", "l.jsonl"), ("--report", "l.jsonl"),
+                     ("--report", "missing/r.html")):
             self.judge(log, *args, status=2)
 
     def test_a_long_conversation_keeps_its_violation(self):
         self.judge(talk("x", *["ask", "reply"] * 1000, "reply", *["ask", "reply"] * 1000),
                    "--chart", "c.mmd")
         text = self.read("c.mmd")
-        left_out = [
-            int(each.replace(",", "")) for each in re.findall(r"([\d,]+) (?:earlier|later)", text)
-        ]
+        left_out = [int(each.replace(",", ""))
+                    for each in re.findall(r"([\d,]+) (?:earlier|later)", text)]
         self.assertEqual((len(self.arrows("c.mmd")), sum(left_out), text.count("-xp")),
                          (500, 3501, 1))
 
     def test_a_reused_key_starts_a_new_chart(self):
         self.judge(talk("x", "ask", "reply", "ask", "ask"), "--chart", "c.mmd", "--reuse-keys",
-                   "--conversation", "x",
-                   spec=TALK.replace("(ask : reply)*", "ask : reply"))
+                   "--conversation", "x", spec=TALK.replace("(ask : reply)*", "ask : reply"))
         self.assertEqual(len(self.arrows("c.mmd")), 2)
 
     def test_each_event_says_which_slice_it_is_in(self):
@@ -74,20 +70,19 @@ class Charts(Outputs):
         self.assertEqual(self.arrows("c.mmd"), ["ask"])
 
     def test_recording_changes_no_finding(self):
-        for args in ((SAMPLES / "contract_net/contract_net.gt",
-                      SAMPLES / "contract_net/fail.jsonl"), (SAMPLES / "bspl/8_auction.splee",
-                                                             SAMPLES / "bspl/wrong_winner.jsonl")):
+        for spec, log in (("contract_net/contract_net.gt", "contract_net/fail.jsonl"),
+                          ("bspl/8_auction.splee", "bspl/wrong_winner.jsonl")):
             for options in ((), ("--verdicts",), ("--format", "json")):
-                self.assertEqual(
-                    self.gtc("monitor", *args, *options, status=1).stdout,
-                    self.gtc("monitor", *args, *options, "--report", "r.html", status=1).stdout)
+                call = ["monitor", SAMPLES / spec, SAMPLES / log, *options]
+                self.assertEqual(self.gtc(*call, status=1).stdout,
+                                 self.gtc(*call, "--report", "r.html", status=1).stdout)
             self.assertNotIn(str(ROOT), self.read("r.html"))
             [conversation] = self.data("r.html")["conversations"]
             self.assertEqual(sum(each["fault"] is not None for each in conversation["events"]), 1)
 
     def test_witnesses_and_simulations(self):
-        for spec, words in (("rejected/deadlock.gt", "deadlock"), ("bspl/2_unsafe_quote.bspl",
-                                                                   "unsafe"),
+        for spec, words in (("rejected/deadlock.gt", "deadlock"),
+                            ("bspl/2_unsafe_quote.bspl", "unsafe"),
                             ("rejected/nondeterministic_fork.gt", "nondeterministic")):
             self.gtc("check", SAMPLES / spec, "--chart", "w.puml", status=1)
             self.assertIn(words, self.read("w.puml").splitlines()[-2])
@@ -111,14 +106,12 @@ class Pages(Outputs):
                 page = self.page(SAMPLES / name)
                 export = json.loads(self.gtc("export", SAMPLES / name).stdout)
                 states = page["states"]
-                self.assertEqual(
-                    {(node, page["events"][event]["name"], states[target][0])
-                     for node, _, edges, *_ in states
-                     for event, target in zip(edges[::2], edges[1::2])},
-                    {(source, export["symbols"][symbol]["name"], target)
-                     for source, symbol, target in export["transitions"]})
-                self.assertEqual({node
-                                  for node, flags, *_ in states if flags == 1},
+                shown = {(node, page["events"][event]["name"], states[target][0])
+                         for node, _, edges, *_ in states
+                         for event, target in zip(edges[::2], edges[1::2])}
+                self.assertEqual(shown, {(source, export["symbols"][symbol]["name"], target)
+                                         for source, symbol, target in export["transitions"]})
+                self.assertEqual({node for node, flags, *_ in states if flags == 1},
                                  set(export["finals"]))
                 self.assertNotIn(str(ROOT), self.read("p.html"))
 
@@ -140,21 +133,20 @@ class Pages(Outputs):
                     continue
                 self.write("p.html", done.stdout)
                 self.assertNotIn(str(ROOT), done.stdout)
-                for fault, diagnostic in zip(
-                        self.data("p.html")["faults"],
-                        json.loads(done.stderr)["diagnostics"], strict=True):
-                    self.assertEqual(fault["trace"] and len(fault["trace"]), diagnostic["trace"]
-                                     and len(diagnostic["trace"]))
+                diagnostics = json.loads(done.stderr)["diagnostics"]
+                for fault, error in zip(self.data("p.html")["faults"], diagnostics, strict=True):
+                    self.assertEqual(fault["trace"] and len(fault["trace"]),
+                                     error["trace"] and len(error["trace"]))
 
     @unittest.skipIf(os.environ.get("SANITIZE"), "it is about size")
     def test_sizes(self):
         page = self.page(self.write("s.gt", window(10)))
         self.assertEqual([flags for _, flags, *_ in page["states"]], [0] * 10240)
-        for args, status in (((self.write("s.gt",
-                                          window(13)), ), 0), (("s.gt", "--max-states", "99"), 3)):
-            self.assertIn("only", self.page(*args, status=status)["captions"][-1])
+        spec = self.write("s.gt", window(13))
+        for options, status in (((), 0), (("--max-states", "99"), 3)):
+            self.assertIn("only", self.page(spec, *options, status=status)["captions"][-1])
             self.assertLess(len(self.read("p.html")), 5e6)
-        self.judge([each for key in range(20_000) for each in talk(key, "ask", "ask")], "--report",
-                   "r.html")
+        self.judge([each for key in range(20_000) for each in talk(key, "ask", "ask")],
+                   "--report", "r.html")
         self.assertEqual(len(self.data("r.html")["conversations"]), 50)
         self.assertLess(len(self.read("r.html")), 1e5)

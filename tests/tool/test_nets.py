@@ -11,7 +11,9 @@ from harness import ROOT, ToolTest, json_lines
 
 COUNT = int(os.environ.get("NET_COUNT", "25" if os.environ.get("SANITIZE") else "150"))
 LABELS = ["a", "b", "c", None, None, None]
+TRACES = [each for size in range(5) for each in itertools.product("abc", repeat=size)]
 SILENT = '<toolspecific tool="ProM" version="6.4" activity="$invisible$"/>'
+LATIN_1 = '<?xml version="1.0" encoding="ISO-8859-1"?>'
 ONE_STEP = """<place id="p"><initialMarking><text>1</text></initialMarking></place><place id="q"/>
   <transition id="t"/><arc source="p" target="t"/><arc source="t" target="q"/>"""
 
@@ -42,8 +44,8 @@ class Net:
         parts = [f'<place id="p{i}">{text("initialMarking", count)}</place>'
                  for i, count in enumerate(self.initial)]
         for i, (label, takes, gives) in enumerate(self.transitions):
-            parts.append(
-                f'<transition id="t{i}">{text("name", label) if label else SILENT}</transition>')
+            name = text("name", label) if label else SILENT
+            parts.append(f'<transition id="t{i}">{name}</transition>')
             for counts, ends in ((takes, 'source="p{0}" target="t{1}"'),
                                  (gives, 'source="t{1}" target="p{0}"')):
                 parts += [f'<arc {ends.format(place, i)}>{text("inscription", count)}</arc>'
@@ -73,9 +75,9 @@ class Net:
     def after(self, trace):
         markings = self.closure([self.initial], lambda label: label is None)
         for event in trace:
-            markings = self.closure([
-                target for each in markings for label, target in self.moves(each) if label == event
-            ], lambda label: label is None)
+            targets = [target for each in markings for label, target in self.moves(each)
+                       if label == event]
+            markings = self.closure(targets, lambda label: label is None)
         return markings
 
     def is_final(self, marking):
@@ -87,6 +89,9 @@ class Nets(ToolTest):
         done = self.gtc("check", self.write("n.pnml", text), "--format", "json", *args,
                         status=status)
         return json.loads(done.stdout)
+
+    def error(self, text, *args, status=1):
+        return self.report(text, *args, status=status)["diagnostics"][0]
 
     def test_random_nets_have_the_traces_of_the_token_game(self):
         seen = Counter()
@@ -103,10 +108,10 @@ class Nets(ToolTest):
                 export = json.loads(done.stdout)
                 edges = {(source, export["symbols"][symbol]["name"]): target
                          for source, symbol, target in export["transitions"]}
-                for trace in (t for size in range(5)
-                              for t in itertools.product("abc", repeat=size)):
-                    *_, state = itertools.accumulate(trace, lambda at, event: edges.get(
-                        (at, event)), initial=0)
+                for trace in TRACES:
+                    state = 0
+                    for event in trace:
+                        state = edges.get((state, event))
                     markings = net.after(trace)
                     self.assertEqual((state is not None, state in export["finals"]),
                                      (bool(markings), any(map(net.is_final, markings))), trace)
@@ -114,9 +119,9 @@ class Nets(ToolTest):
 
     def test_a_mined_model_checks_a_table(self):
         folder = ROOT / "samples/petri"
-        done = self.gtc("monitor", folder / "orders.pnml", folder / "orders.csv", "--format",
-                        "json", "--map", "label=concept:name", "--map",
-                        "conversation=case:concept:name", status=1)
+        done = self.gtc("monitor", folder / "orders.pnml", folder / "orders.csv",
+                        "--format", "json", "--map", "label=concept:name",
+                        "--map", "conversation=case:concept:name", status=1)
         violation, summary = map(json.loads, done.stdout.splitlines())
         self.assertEqual((violation["line"], violation["expected"], summary["incomplete"]),
                          (7, ["send invoice"], 0))
@@ -145,13 +150,10 @@ class Nets(ToolTest):
           <arc source="p" target="t"><arctype><text>normal</text></arctype></arc>
           <arc source="t" target="q"/><arc source="q" target="u"/><arc source="u" target="end"/>"""
         for saved in (pnml(body).encode(), ("\ufeff" + pnml(body)).replace("\n", "\r\n").encode(),
-                      ('<?xml version="1.0" encoding="ISO-8859-1"?>' +
-                       pnml(body)).encode("latin-1")):
+                      (LATIN_1 + pnml(body)).encode("latin-1")):
             self.gtc("monitor", self.write("n.PNML", saved), "--require-end",
                      stdin=json_lines(label))
-        self.assertIn(
-            "UTF-8",
-            self.report(pnml(body).encode("utf-16"), status=1)["diagnostics"][0]["message"])
+        self.assertIn("UTF-8", self.error(pnml(body).encode("utf-16"))["message"])
 
     def test_faults_have_places(self):
         arc = "<arc source='p' target='t'>{}</arc>".format
@@ -159,7 +161,8 @@ class Nets(ToolTest):
                 ("<place id='x'></plaice>", "syntax", "malformed"),
                 ("<arc source='p' target='gone'/>", "undefined", "gone"),
                 ("<arc source='p' target='q'/>", "invalid", "two places"),
-                ("<transition id='p'/>", "duplicate", "twice"), ("<place/>", "invalid", "no `id`"),
+                ("<transition id='p'/>", "duplicate", "twice"),
+                ("<place/>", "invalid", "no `id`"),
                 (arc("<inscription><text>0</text></inscription>"), "invalid", "from 1"),
                 ("<referencePlace id='r' ref='r'/><arc source='r'/>", "undefined", "`ref`"),
                 ("<finalmarkings><marking><place idref='z'/></marking></finalmarkings>",
@@ -169,34 +172,28 @@ class Nets(ToolTest):
                 ("<page><net id='sub'/></page>", "unsupported", "subprocess"),
                 ("<transition id='g' guard='x &gt; 1'/>", "unsupported", "data net")):
             with self.subTest(body):
-                text = b'<?xml version="1.0" encoding="ISO-8859-1"?><!--\xe9\xe9\xe9-->' + pnml(
-                    ONE_STEP + "\n" + body).encode()
-                error = self.report(text,
-                                    status=2 if code == "unsupported" else 1)["diagnostics"][0]
+                text = LATIN_1 + "<!--ééé-->" + pnml(ONE_STEP + "\n" + body)
+                error = self.error(text.encode("latin-1"), status=2 if code == "unsupported" else 1)
                 self.assertEqual((error["code"], error["line"]), (code, 5))
                 self.assertIn(words, error["message"])
         typed = pnml(ONE_STEP, 'type="http://www.pnml.org/version-2009/grammar/symmetricnet"')
-        self.assertIn("high-level", self.report(typed, status=2)["diagnostics"][0]["message"])
+        self.assertIn("high-level", self.error(typed, status=2)["message"])
         whole = pnml(ONE_STEP)
         names = [self.write(f"{size}.pnml", whole[:size]) for size in range(0, len(whole) - 1, 5)]
         for line in self.gtc("check", *names, "--format", "json", status=1).stdout.splitlines():
             self.assertIsNotNone(json.loads(line)["diagnostics"][0]["line"])
 
     def test_verdicts(self):
-        error = self.report((ROOT / "samples/petri/queue.pnml").read_text(),
-                            status=1)["diagnostics"][0]
+        error = self.error((ROOT / "samples/petri/queue.pnml").read_text())
         self.assertEqual((error["code"], error["line"], error["trace"], error["cycle"]),
                          ("unbounded", 5, ["open", "submit"], ["submit"]))
-        stuck = pnml(
-            ONE_STEP +
-            "<finalmarkings><marking><place idref='p'><text>1</text></place></marking>"
-            "</finalmarkings>"
-        )
-        error = self.report(stuck, "--witness", "w.jsonl", status=1)["diagnostics"][0]
+        stuck = pnml(ONE_STEP + "<finalmarkings><marking><place idref='p'><text>1</text></place>"
+                                "</marking></finalmarkings>")
+        error = self.error(stuck, "--witness", "w.jsonl")
         self.assertEqual((error["code"], error["trace"]), ("deadlock", ["t"]))
         self.gtc("monitor", "n.pnml", "w.jsonl", "--require-end", status=1)
-        idle = pnml(ONE_STEP +
-                    "<transition id='u'/><arc source='p' target='u'/><arc source='q' target='u'/>")
+        idle = pnml(ONE_STEP + "<transition id='u'/><arc source='p' target='u'/>"
+                               "<arc source='q' target='u'/>")
         self.assertEqual([each["code"] for each in self.report(idle)["diagnostics"]], ["dead"])
 
     @unittest.skipIf(os.environ.get("SANITIZE"), "it is about size")
@@ -216,8 +213,8 @@ class Nets(ToolTest):
         mined = self.report(pnml("".join(parts)))
         self.assertEqual((mined["states"], mined["transitions"]), (1, 12))
         depth = 100_000
-        self.assertEqual(
-            self.report(pnml("<page>" * depth + ONE_STEP + "</page>" * depth))["states"], 2)
+        nested = pnml("<page>" * depth + ONE_STEP + "</page>" * depth)
+        self.assertEqual(self.report(nested)["states"], 2)
         counter = pnml(ONE_STEP.replace(">1<", f">{depth}<"))
         self.assertEqual(self.report(counter)["states"], depth + 1)
         self.report(counter, "--max-states", "100", status=3)

@@ -53,11 +53,12 @@ class Skeleton(ToolTest):
         self.run_program("./main")
 
     def test_the_class_in_the_comment_compiles(self):
+        cases = ((self.write("s.gt", ODD), "them"),
+                 (ROOT / "samples/roles/two_buyers.scr", "Bob"),
+                 (ROOT / "samples/bspl/7_winner.splee", "A"),
+                 (ROOT / "samples/mqtt_qos2.gt", "receiver"))
         source = ""
-        for number, (spec, role) in enumerate(
-            ((self.write("s.gt", ODD), "them"), (ROOT / "samples/roles/two_buyers.scr", "Bob"),
-             (ROOT / "samples/bspl/7_winner.splee", "A"), (ROOT / "samples/mqtt_qos2.gt",
-                                                           "receiver"))):
+        for number, (spec, role) in enumerate(cases):
             self.gtc("skeleton", spec, "--role", role, "-o", f"{number}.hpp")
             stub = re.search(r"//   class.*?};", self.read(f"{number}.hpp"), re.S)[0]
             stub = re.sub("^//", "", stub, flags=re.M)
