@@ -10,6 +10,12 @@ pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
 
+pkg_check_modules(NATS IMPORTED_TARGET libnats>=3.4)
+option(GTC_NATS "Build `gtc monitor --nats`, which needs nats.c" ${NATS_FOUND})
+if(GTC_NATS AND NOT NATS_FOUND)
+  message(FATAL_ERROR "GTC_NATS needs nats.c 3.4 or later, which Debian calls libnats-dev")
+endif()
+
 find_path(GTC_CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(GTC_CSV_LIBRARY csv REQUIRED)
 add_library(gtc_csv INTERFACE)

@@ -1,4 +1,10 @@
 add_library(gtc_monitor STATIC
+  checkpoint/canonical_graph.cpp
+  checkpoint/coding.cpp
+  checkpoint/digests.cpp
+  checkpoint/envelope.cpp
+  checkpoint/numbering.cpp
+  log/bookmarks.cpp
   log/csv_row.cpp
   log/input.cpp
   log/json_array.cpp
@@ -17,6 +23,9 @@ add_library(gtc_monitor STATIC
   judge/conversations.cpp
   judge/interpreter.cpp
   judge/judge.cpp
+  judge/judge_saved.cpp
+  judge/log_judge.cpp
+  judge/saved.cpp
   judge/slices.cpp
   report/coverage.cpp
   report/describe.cpp
@@ -38,6 +47,7 @@ add_library(gtc_monitor STATIC
   bspl/attachments.cpp
   bspl/author.cpp
   bspl/judge.cpp
+  bspl/judge_saved.cpp
   bspl/knowledge.cpp
   bspl/ledger.cpp
   bspl/plan.cpp
@@ -51,3 +61,21 @@ add_library(gtc_monitor STATIC
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor
   PUBLIC gtc_compiler PRIVATE simdjson::simdjson PkgConfig::RE2 gtc_csv date::date)
+
+if(GTC_NATS)
+  add_library(gtc_broker STATIC
+    broker/bucket.cpp
+    broker/connection.cpp
+    broker/event_reader.cpp
+    broker/follower.cpp
+    broker/gate.cpp
+    broker/publisher.cpp
+    broker/refusals.cpp
+    broker/seat.cpp
+    broker/selection.cpp
+    broker/stream.cpp
+    broker/subjects.cpp
+  )
+  gtc_compile_by_folder(gtc_broker)
+  target_link_libraries(gtc_broker PUBLIC gtc_monitor PkgConfig::NATS)
+endif()

@@ -17,9 +17,10 @@ LAYERS = {
     "compiler/bspl": ("llvm", "z3++.h", "sqlite3.h"),
     "compiler/driver": ("llvm",),
     "backends": ("llvm", "graphviz", "sys/", "unistd.h"),
-    "monitor": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "fcntl.h", "poll.h"),
+    "monitor": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "fcntl.h", "poll.h",
+                "unistd.h", "nats/"),
     "api": ("llvm", "gt/event.hpp", "gtc/gtc.hpp"),
-    "tools": ("llvm", "CLI"),
+    "tools": ("llvm", "CLI", "unistd.h"),
 }
 
 

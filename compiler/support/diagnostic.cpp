@@ -48,6 +48,8 @@ constexpr std::array code_table{
     CodeInfo{Code::unreadable, "unreadable", Outcome::bad_call},
     CodeInfo{Code::unwritable, "unwritable", Outcome::bad_call},
     CodeInfo{Code::unsupported, "unsupported", Outcome::bad_call},
+    CodeInfo{Code::checkpoint, "checkpoint", Outcome::bad_call},
+    CodeInfo{Code::broker, "broker", Outcome::bad_call},
 };
 
 const CodeInfo& info(Code code) { return *std::ranges::find(code_table, code, &CodeInfo::code); }

@@ -50,6 +50,8 @@ enum class Code : std::uint8_t {
   unreadable,
   unwritable,
   unsupported,
+  checkpoint,
+  broker,
 };
 
 /// What a run answers. The values are the exit statuses.

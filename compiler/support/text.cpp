@@ -83,6 +83,34 @@ std::string on_one_line(std::string_view text) {
   return llvm::join(words, " ");
 }
 
+std::vector<std::string> split_urls(std::string_view list) {
+  std::vector<std::string> urls;
+  for (llvm::StringRef rest = list; !rest.empty();) {
+    const llvm::StringRef up_to_next_scheme = rest.take_front(rest.find("://", rest.find(',')));
+    const std::size_t end = rest.find(',', up_to_next_scheme.find('@') + 1);
+    urls.push_back(rest.take_front(end).trim().str());
+    rest = rest.substr(end).substr(1);
+  }
+  return urls;
+}
+
+std::string without_credentials(std::string_view text) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::StringRef(text).split(words, ' ');
+  const auto clean = [](llvm::StringRef word) {
+    if (!word.contains('@')) return word.str();
+    std::vector<std::string> urls = split_urls(word);
+    for (std::string& url : urls) {
+      const std::size_t end = url.rfind('@');
+      const std::size_t scheme = url.find("://");
+      const std::size_t start = scheme < end ? scheme + 3 : 0;
+      if (end != std::string::npos) url.erase(start, end + 1 - start);
+    }
+    return llvm::join(urls, ",");
+  };
+  return llvm::join(llvm::map_range(words, clean), " ");
+}
+
 bool is_utf8(std::string_view text) { return llvm::json::isUTF8(text); }
 
 std::string valid_utf8(std::string_view text) {

@@ -42,6 +42,12 @@ std::string shortened(std::string_view text, std::size_t most);
 /// `text` with one space for each run of blanks and line ends.
 std::string on_one_line(std::string_view text);
 
+/// The URLs in a list with commas. A comma in a password parts none.
+std::vector<std::string> split_urls(std::string_view list);
+
+/// `text` without the user and the password of any URL in it.
+std::string without_credentials(std::string_view text);
+
 /// Whether `byte` continues a UTF-8 character.
 constexpr bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;

@@ -13,7 +13,19 @@ namespace gtc::bspl {
 using monitor::Record;
 
 Judge::Judge(const Protocol& protocol, monitor::Mapping& mapping, JudgeOptions options)
-    : options_(std::move(options)), referee_(protocol, mapping, options_) {}
+    : options_(std::move(options)),
+      referee_(protocol, mapping, options_),
+      slot_count_(mapping.slot_count()),
+      slots_(referee_.reader().slots_by_name()) {}
+
+void Judge::open(const std::string& file, bool goes_on) {
+  if (!goes_on || files_.empty() || files_.back() != file) files_.push_back(file);
+}
+
+void Judge::miss(std::uint64_t first, std::uint64_t last) {
+  ++totals_.gaps;
+  reporters_.tell(&Reporter::missed, monitor::Place{files_.back(), first}, last);
+}
 
 /// The hash is only for prefetching, so it may be that of the wrong enactment.
 void Judge::preview(std::span<Record> records) const {
@@ -39,7 +51,7 @@ void Judge::take(std::span<const Record> records) {
 
 void Judge::skip(monitor::Place place) {
   ++totals_.skipped;
-  report_->skipped(place);
+  reporters_.tell(&Reporter::skipped, place);
 }
 
 void Judge::take(const Record& record) {
@@ -58,7 +70,7 @@ void Judge::take(const Record& record) {
     fault = of_label;
   }
   ++totals_.malformed;
-  report_->malformed(place, std::string(fault));
+  reporters_.tell(&Reporter::malformed, place, std::string(fault));
 }
 
 void Judge::judge(const Record& record, monitor::Place place) {
@@ -68,6 +80,7 @@ void Judge::judge(const Record& record, monitor::Place place) {
     return;
   }
   ++totals_.events;
+  if (options_.is_saved) note_in_journal(record);
   if (ruling.is_accepted() && !ruling.is_resend) referee_.commit();
   Enactment& conversation = referee_.conversation();
   totals_.conversations += conversation.file == nullptr ? 1U : 0U;
@@ -77,13 +90,14 @@ void Judge::judge(const Record& record, monitor::Place place) {
                         conversation, ruling,        !conversation.has_violated};
   if (ruling.is_accepted()) {
     totals_.doubtful += ruling.message.empty() ? 0U : 1U;
-    if (options_.reports_every_record || !ruling.message.empty()) report_->accepted(finding);
+    if (options_.reports_every_record || !ruling.message.empty())
+      reporters_.tell(&Reporter::accepted, finding);
     return;
   }
   ++(ruling.is_undecided ? totals_.undecided : totals_.violations);
   if (!ruling.is_undecided && !std::exchange(conversation.has_violated, true))
     ++totals_.violating_conversations;
-  report_->refused(finding);
+  reporters_.tell(&Reporter::refused, finding);
 }
 
 /// It is bound there, or a nested enactment has begun that must bind it.
@@ -118,11 +132,12 @@ void Judge::finish() {
     }
     const bool is_own = enactment->file != nullptr || latest == nullptr;
     ++totals_.incomplete;
-    report_->incomplete({is_own ? monitor::Place{*enactment->file, enactment->line}
-                                : monitor::Place{*latest->file, latest->line},
-                         *enactment,
-                         is_own ? *enactment : *latest->enactments()[latest->form->outermost],
-                         missing});
+    reporters_.tell(
+        &Reporter::incomplete,
+        Incomplete{is_own ? monitor::Place{*enactment->file, enactment->line}
+                          : monitor::Place{*latest->file, latest->line},
+                   *enactment, is_own ? *enactment : *latest->enactments()[latest->form->outermost],
+                   missing});
   }
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "monitor/bspl/referee.h"
+#include "monitor/judge/log_judge.h"
 #include "monitor/report/dossier.h"
 #include "monitor/report/output.h"
 
@@ -31,16 +32,16 @@ struct Incomplete {
   const std::vector<ParameterId>& missing;
 };
 
-class Report {
+class Reporter : public monitor::RecordReporter {
  public:
-  virtual ~Report() = default;
-
   /// Only for one that is doubtful, unless every record is to be reported.
   virtual void accepted(const Finding& finding) = 0;
   virtual void refused(const Finding& finding) = 0;
-  virtual void skipped(monitor::Place place) = 0;
-  virtual void malformed(monitor::Place place, const std::string& message) = 0;
   virtual void incomplete(const Incomplete& ending) = 0;
+};
+
+class Report : public Reporter {
+ public:
   virtual void coverage(const monitor::MessageCoverage& messages) = 0;
   virtual void summary(bool was_interrupted) = 0;
 };
@@ -48,25 +49,31 @@ class Report {
 struct JudgeOptions : RefereeOptions {
   bool ignores_unknown = false;
   bool reports_every_record = false;
+  /// If not, it keeps no journal, and cannot be saved.
+  bool is_saved = false;
 };
 
-class Judge final : public monitor::RecordSink {
+class Judge final : public monitor::LogJudge {
  public:
   /// Throws Failure if the options do not suit the protocol.
   Judge(const Protocol& protocol, monitor::Mapping& mapping, JudgeOptions options);
 
   /// Must precede the records.
-  void report_to(Report& report) { report_ = &report; }
-  /// The records that follow are from this file.
-  void open(const std::string& file) { files_.push_back(file); }
+  void report_to(Reporter& reporter) { reporters_.add(reporter); }
 
+  void open(const std::string& file, bool goes_on) override;
   void preview(std::span<monitor::Record> records) const override;
   void take(std::span<const monitor::Record> records) override;
+  void miss(std::uint64_t first, std::uint64_t last) override;
 
   /// Reports the enactments that are incomplete.
-  void finish();
+  void finish() override;
 
-  const monitor::Totals& totals() const { return totals_; }
+  monitor::Signature signature() override;
+  void save(monitor::Encoder& out) override;
+  void restore(monitor::Decoder& in) override;
+  std::size_t open_count() const override { return totals_.conversations; }
+
   monitor::MessageCoverage coverage() const;
   Referee& referee() { return referee_; }
 
@@ -75,21 +82,25 @@ class Judge final : public monitor::RecordSink {
   void skip(monitor::Place place);
   void judge(const monitor::Record& record, monitor::Place place);
   bool is_answered(const Enactment& enactment, ParameterId goal) const;
+  void note_in_journal(const monitor::Record& record);
+  void replay(monitor::Decoder& journal);
 
   JudgeOptions options_;
   Referee referee_;
-  Report* report_ = nullptr;
+  monitor::Audience<Reporter> reporters_;
   std::deque<std::string> files_;
-  monitor::Totals totals_;
+  std::size_t slot_count_;
+  /// Those that the referee reads, in the order of the journal.
+  std::vector<monitor::SlotId> slots_;
+  /// Each event, after the number of its file.
+  monitor::Encoder journal_;
 };
 
-std::unique_ptr<Report> text_report(Judge& judge, monitor::ReportOptions options,
+std::unique_ptr<Report> text_report(Judge& judge, const monitor::ReportOptions& options,
                                     llvm::raw_ostream& out);
-std::unique_ptr<Report> json_report(Judge& judge, monitor::ReportOptions options,
+std::unique_ptr<Report> json_report(Judge& judge, const monitor::ReportOptions& options,
                                     llvm::raw_ostream& out);
-/// `inner`, but that `dossier` hears of each finding too. The judge must report every record.
-std::unique_ptr<Report> recording_report(std::unique_ptr<Report> inner,
-                                         monitor::ReportOptions options, Judge& judge,
-                                         monitor::Dossier& dossier);
+/// Puts each finding into `dossier`. The judge must report every record.
+std::unique_ptr<Reporter> recording_report(Judge& judge, monitor::Dossier& dossier);
 
 }  // namespace gtc::bspl

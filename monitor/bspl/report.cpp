@@ -35,7 +35,7 @@ std::string_view label_of(const Referee& referee, const Finding& finding) {
 
 class TextReport final : public Report {
  public:
-  TextReport(Judge& judge, monitor::ReportOptions options, llvm::raw_ostream& out)
+  TextReport(Judge& judge, const monitor::ReportOptions& options, llvm::raw_ostream& out)
       : referee_(judge.referee()),
         protocol_(referee_.plan().protocol()),
         options_(options),
@@ -46,7 +46,7 @@ class TextReport final : public Report {
     if (options_.gives_verdicts) {
       out_.headline(finding.place, Colour::GREEN, "accepted",
                     concat(within(finding), label_of(referee_, finding)));
-    } else if (!out_.hides_remark(/*is_weighty=*/false)) {
+    } else if (!ruling.message.empty() && !out_.hides_remark(/*is_weighty=*/false)) {
       out_.headline(finding.place, Colour::MAGENTA, "doubtful", within(finding) + ruling.message);
       for (const std::string& note : ruling.notes) out_.section("note", {note});
     }
@@ -70,6 +70,7 @@ class TextReport final : public Report {
   void malformed(Place place, const std::string& message) override {
     out_.malformed(place, message);
   }
+  void missed(Place first, std::uint64_t last) override { out_.missed(first, last); }
 
   void incomplete(const Incomplete& ending) override {
     if (out_.hides_remark(options_.requires_end)) return;
@@ -116,14 +117,16 @@ class TextReport final : public Report {
 
 class JsonReport final : public Report {
  public:
-  JsonReport(Judge& judge, monitor::ReportOptions options, llvm::raw_ostream& out)
+  JsonReport(Judge& judge, const monitor::ReportOptions& options, llvm::raw_ostream& out)
       : referee_(judge.referee()),
         protocol_(referee_.plan().protocol()),
         options_(options),
         out_(judge.totals(), options, out) {}
 
   void accepted(const Finding& finding) override {
-    out_.line(options_.gives_verdicts ? "accepted" : "doubtful", [&](OStream& json) {
+    if (!options_.gives_verdicts && finding.ruling.message.empty()) return;
+    const char* kind = options_.gives_verdicts ? "accepted" : "doubtful";
+    out_.answer(kind, finding.place, label_of(referee_, finding), [&](OStream& json) {
       add_event(json, finding);
       if (finding.ruling.is_resend) json.attribute("resend", true);
       if (finding.ruling.message.empty()) return;
@@ -134,7 +137,8 @@ class JsonReport final : public Report {
 
   void refused(const Finding& finding) override {
     const Ruling& ruling = finding.ruling;
-    out_.line(ruling.is_undecided ? "undecided" : "violation", [&](OStream& json) {
+    const char* kind = ruling.is_undecided ? "undecided" : "violation";
+    out_.answer(kind, finding.place, label_of(referee_, finding), [&](OStream& json) {
       if (!ruling.is_undecided) {
         json.attribute("reason", StringRef(gt::name(reason_of(ruling.rule))));
         json.attribute("rule", name(ruling.rule));
@@ -149,9 +153,12 @@ class JsonReport final : public Report {
   void malformed(Place place, const std::string& message) override {
     out_.malformed(place, message);
   }
+  void missed(Place first, std::uint64_t last) override { out_.missed(first, last); }
 
   void incomplete(const Incomplete& ending) override {
-    out_.line("incomplete", [&](OStream& json) {
+    const std::string name = name_of(ending.enactment);
+    const std::string missing = names_of(protocol_, ending.missing);
+    out_.remark("incomplete", ending.place, {name, missing}, [&](OStream& json) {
       json.attribute("conversation", name_of(ending.conversation));
       json.attribute("expected", referee_.expected(ending.enactment));
       JsonOutput::add_place(json, ending.place);
@@ -192,36 +199,23 @@ class JsonReport final : public Report {
   JsonOutput out_;
 };
 
-class RecordingReport final : public Report {
+class RecordingReport final : public Reporter {
  public:
-  RecordingReport(std::unique_ptr<Report> inner, monitor::ReportOptions options, Judge& judge,
-                  monitor::Dossier& dossier)
-      : inner_(std::move(inner)), options_(options), referee_(judge.referee()), dossier_(dossier) {}
+  RecordingReport(Judge& judge, monitor::Dossier& dossier)
+      : referee_(judge.referee()), dossier_(dossier) {}
 
-  void accepted(const Finding& finding) override {
-    record(finding);
-    if (options_.gives_verdicts || !finding.ruling.message.empty()) inner_->accepted(finding);
-  }
+  void accepted(const Finding& finding) override { record(finding); }
 
-  void refused(const Finding& finding) override {
-    record(finding);
-    inner_->refused(finding);
-  }
+  void refused(const Finding& finding) override { record(finding); }
 
   void malformed(Place place, const std::string& message) override {
     dossier_.add_malformed(place, message);
-    inner_->malformed(place, message);
   }
 
   void incomplete(const Incomplete& ending) override {
     dossier_.add_incomplete(name_of(ending.enactment), ending.place,
                             [&] { return referee_.expected(ending.enactment); });
-    inner_->incomplete(ending);
   }
-
-  void skipped(Place place) override { inner_->skipped(place); }
-  void coverage(const monitor::MessageCoverage& messages) override { inner_->coverage(messages); }
-  void summary(bool was_interrupted) override { inner_->summary(was_interrupted); }
 
  private:
   Chart::Event event_of(const Finding& finding) const {
@@ -260,26 +254,22 @@ class RecordingReport final : public Report {
                  });
   }
 
-  std::unique_ptr<Report> inner_;
-  monitor::ReportOptions options_;
   Referee& referee_;
   monitor::Dossier& dossier_;
 };
 
 }  // namespace
 
-std::unique_ptr<Report> recording_report(std::unique_ptr<Report> inner,
-                                         monitor::ReportOptions options, Judge& judge,
-                                         monitor::Dossier& dossier) {
-  return std::make_unique<RecordingReport>(std::move(inner), options, judge, dossier);
+std::unique_ptr<Reporter> recording_report(Judge& judge, monitor::Dossier& dossier) {
+  return std::make_unique<RecordingReport>(judge, dossier);
 }
 
-std::unique_ptr<Report> text_report(Judge& judge, monitor::ReportOptions options,
+std::unique_ptr<Report> text_report(Judge& judge, const monitor::ReportOptions& options,
                                     llvm::raw_ostream& out) {
   return std::make_unique<TextReport>(judge, options, out);
 }
 
-std::unique_ptr<Report> json_report(Judge& judge, monitor::ReportOptions options,
+std::unique_ptr<Report> json_report(Judge& judge, const monitor::ReportOptions& options,
                                     llvm::raw_ostream& out) {
   return std::make_unique<JsonReport>(judge, options, out);
 }

@@ -1,6 +1,7 @@
 // Things that wait for a time, in order. Each operation takes logarithmic time.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -22,6 +23,12 @@ class Agenda {
     if (ticket.second != 0) items_.erase(ticket);
     ticket = due ? Ticket(*due, ++serial_) : Ticket();
     if (due) items_.emplace_hint(items_.end(), ticket, &item);
+  }
+
+  /// Gives the item the place that it had in the agenda of an earlier run.
+  void restore(Item& item, Ticket ticket) {
+    if (ticket.second != 0) items_.emplace(ticket, &item);
+    serial_ = std::max(serial_, ticket.second);
   }
 
   std::optional<Duration> next_due() const {

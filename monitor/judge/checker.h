@@ -86,6 +86,7 @@ class Checker {
   const LazySystem& system() const { return system_; }
   const gt::detail::LazyDataTables& tables() const { return tables_; }
   const Coverage& coverage() const { return coverage_; }
+  void restore(Coverage coverage) { coverage_ = std::move(coverage); }
 
   bool has_data() const { return has_data_; }
   const std::vector<VariableId>& inputs() const { return inputs_; }
@@ -108,6 +109,8 @@ class Checker {
   /// For two sets that differ only in their DCS. It gives up if they lead to many others.
   bool are_surely_equivalent(const State& first, const State& second);
 
+  /// The shared set of these, which must be normalized.
+  State intern(gt::detail::Alternatives alternatives, std::vector<StateId> places);
   /// The union.
   State either(const State& first, const State& second);
 
@@ -196,7 +199,6 @@ class Checker {
   /// Works out the rest of a set from its alternatives.
   void renew(StateSet& set);
   bool compare(const State& first, const State& second);
-  State intern(gt::detail::Alternatives alternatives, std::vector<StateId> places);
   void cover(Transition& transition, const State& source, SymbolId symbol);
   std::vector<MessageId> unlocked(std::span<const gt::detail::Alternative> alternatives) const;
 

@@ -90,12 +90,13 @@ bool Clock::advance(Timers& timers, State& state, Duration until, Position lates
                     OnFiring on_firing) const {
   const auto fire = [&](std::uint32_t timer) {
     const gt::detail::TimerRule rule = system_.timers[timer];
-    const Duration waited =
-        std::max(until, Duration(timers.now)) - Duration(timers.dues[timer] - rule.duration);
+    const Duration due(timers.dues[timer]);
+    const Duration waited = std::max(until, Duration(timers.now)) - (due - Duration(rule.duration));
     if (timer >= tables_.timeout_count) {
       on_firing({Reason::deadline,
                  id_at<TimerId>(timer),
                  timers.starts[timer - tables_.timeout_count],
+                 due,
                  waited,
                  {state}});
       return true;
@@ -104,7 +105,7 @@ bool Clock::advance(Timers& timers, State& state, Duration until, Position lates
     const Reason reason = checker_.step(state, event.symbol());
     note_starts(timers, event);
     allow_for_earlier_timers(timers, state);
-    on_firing({reason, id_at<TimerId>(timer), event, waited, {state}});
+    on_firing({reason, id_at<TimerId>(timer), event, due, waited, {state}});
     return reason == Reason::accepted;
   };
   return gt::detail::advance(
@@ -114,10 +115,11 @@ bool Clock::advance(Timers& timers, State& state, Duration until, Position lates
 
 void Clock::expire(Timers& timers, const State& state, OnFiring on_firing) const {
   for (std::uint32_t timer = tables_.timeout_count; timer < tables_.timer_count; ++timer) {
-    if (std::exchange(timers.dues[timer], unarmed) != unarmed)
+    if (const Duration due(std::exchange(timers.dues[timer], unarmed)); due.count() != unarmed)
       on_firing({Reason::deadline,
                  id_at<TimerId>(timer),
                  timers.starts[timer - tables_.timeout_count],
+                 due,
                  std::nullopt,
                  {state}});
   }

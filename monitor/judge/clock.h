@@ -26,6 +26,7 @@ struct Firing {
   TimerId timer;
   /// The timeout itself, or the event that the deadline counts from.
   History::Entry event;
+  Duration due;
   /// Since the timer was armed. Nothing if the run is over, and no time could help.
   std::optional<Duration> waited;
   Standing standing;

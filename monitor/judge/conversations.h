@@ -98,6 +98,7 @@ class Conversations {
 
   Conversation* oldest() { return by_age_.empty() ? nullptr : &by_age_.front(); }
 
+  std::size_t size() const { return count_; }
   auto begin() { return by_age_.begin(); }
   auto end() { return by_age_.end(); }
 

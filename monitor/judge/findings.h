@@ -71,19 +71,47 @@ struct Totals {
   /// Events.
   std::uint64_t undecided = 0;
   std::uint64_t doubtful = 0;
+  /// Stretches of lost records.
+  std::uint64_t gaps = 0;
+
+  std::uint64_t records() const { return events + malformed + skipped; }
+  bool operator==(const Totals&) const = default;
 };
 
-class Reporter {
+/// Hears what is found in the same way for every kind of spec.
+class RecordReporter {
  public:
-  virtual ~Reporter() = default;
+  virtual ~RecordReporter() = default;
 
-  /// These two are called only if the judge is told to report every record.
-  virtual void accepted(const Judgement& judgement) = 0;
-  virtual void skipped(Place place) = 0;
-
-  virtual void refused(const Refusal& refusal) = 0;
-  virtual void fired(const Alarm& alarm) = 0;
+  /// Sure to be called only if the judge is told to report every record.
+  virtual void skipped(Place /*place*/) {}
   virtual void malformed(Place place, const std::string& message) = 0;
+  /// The records from there to line `last` are lost.
+  virtual void missed(Place /*first*/, std::uint64_t /*last*/) {}
+};
+
+/// Those who hear of a judge's findings, in the order of their coming.
+template <class Member>
+class Audience {
+ public:
+  void add(Member& member) { members_.push_back(&member); }
+
+  template <class Hear, class... Finding>
+  void tell(Hear hear, const Finding&... finding) const {
+    for (Member* member : members_) (member->*hear)(finding...);
+  }
+
+ private:
+  std::vector<Member*> members_;
+};
+
+class Reporter : public RecordReporter {
+ public:
+  /// Called only if the judge is told to report every record.
+  virtual void accepted(const Judgement& judgement) = 0;
+  virtual void refused(const Refusal& refusal) = 0;
+  /// For a timeout, only then or if the judge has a clock of its own.
+  virtual void fired(const Alarm& alarm) = 0;
   virtual void ended(const Ending& ending) = 0;
   /// Its key may start another.
   virtual void freed(std::string_view /*conversation*/) {}

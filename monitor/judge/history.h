@@ -46,6 +46,15 @@ class History {
     std::uint64_t bits_ = 0;
   };
 
+  /// One of `count` entries. `next()` gives the recent ones.
+  template <class Next>
+  static History restored(std::uint32_t count, Next next) {
+    History history;
+    history.count_ = count;
+    std::generate_n(history.recent_.begin(), history.recent().size(), next);
+    return history;
+  }
+
   void add(Entry entry) {
     std::ranges::copy_backward(recent_.begin(), recent_.end() - 1, recent_.end());
     recent_.front() = entry;

@@ -43,7 +43,8 @@ Judge::Judge(Checker& checker, Mapping& mapping, JudgeOptions options)
         mapping.want("time", clock_.is_needed() ? "the spec's timers need" : "`--idle` needs");
 }
 
-void Judge::open(const std::string& file) {
+void Judge::open(const std::string& file, bool goes_on) {
+  if (goes_on && place_.file == file) return;
   place_ = {files_.emplace_back(File{file, position_}).name};
 }
 
@@ -54,12 +55,17 @@ Place Judge::place(Position position) const {
 
 void Judge::skip(std::uint64_t line) {
   ++totals_.skipped;
-  if (options_.reports_every_record) reporter_->skipped({place_.file, line});
+  if (options_.reports_every_record) reporters_.tell(&Reporter::skipped, Place{place_.file, line});
 }
 
 void Judge::malformed(std::uint64_t line, const std::string& message) {
   ++totals_.malformed;
-  reporter_->malformed({place_.file, line}, message);
+  reporters_.tell(&Reporter::malformed, Place{place_.file, line}, message);
+}
+
+void Judge::miss(std::uint64_t first, std::uint64_t last) {
+  ++totals_.gaps;
+  reporters_.tell(&Reporter::missed, Place{place_.file, first}, last);
 }
 
 /// A preview has a symbol if its record is a sound event that can be read in just one way.
@@ -245,9 +251,9 @@ void Judge::hear(Conversation& conversation, const Firing& firing) {
   const bool is_fault = firing.reason != Reason::accepted;
   if (!is_fault && firing.standing.slice.empty()) conversation.history.add(firing.event);
   if (!is_fault && !options_.reports_every_record && !options_.has_own_clock) return;
-  reporter_->fired({place(firing.event.position()), conversation.key(), firing,
-                    history_of(conversation, firing.standing.slice),
-                    is_fault && count_fault(conversation, firing.reason)});
+  reporters_.tell(&Reporter::fired, Alarm{place(firing.event.position()), conversation.key(),
+                                          firing, history_of(conversation, firing.standing.slice),
+                                          is_fault && count_fault(conversation, firing.reason)});
 }
 
 Conversation* Judge::settle(Conversation& conversation) {
@@ -281,7 +287,7 @@ void Judge::drop_idle(Conversation& conversation, Duration until) {
 void Judge::erase(Conversation& conversation) {
   if (conversation.extras)
     agenda_.schedule(conversation, conversation.extras->ticket, std::nullopt);
-  reporter_->freed(conversation.key());
+  reporters_.tell(&Reporter::freed, conversation.key());
   conversations_.erase(conversation);
 }
 
@@ -371,7 +377,7 @@ Judgement Judge::rule(Conversation& conversation, std::string_view slice) {
 }
 
 void Judge::accept(Conversation& conversation, const Judgement& judgement) {
-  if (options_.reports_every_record) reporter_->accepted(judgement);
+  if (options_.reports_every_record) reporters_.tell(&Reporter::accepted, judgement);
   if (options_.reuses_keys || options_.has_own_clock) settle(conversation);
 }
 
@@ -387,8 +393,9 @@ bool Judge::count_fault(Conversation& conversation, Reason reason) {
 
 void Judge::refuse(Conversation& conversation, const Judgement& judgement) {
   const bool is_first = count_fault(conversation, judgement.ruling.reason);
-  reporter_->refused({judgement, history_of(conversation, judgement.ruling.standing.slice),
-                      bindings_of(&conversation), is_first});
+  reporters_.tell(&Reporter::refused,
+                  Refusal{judgement, history_of(conversation, judgement.ruling.standing.slice),
+                          bindings_of(&conversation), is_first});
 }
 
 void Judge::end(const Conversation& conversation, bool is_idle) {
@@ -403,8 +410,8 @@ void Judge::end(const Conversation& conversation, bool is_idle) {
   totals_.idle += is_idle ? 1U : 0U;
   totals_.incomplete += unended.empty() ? 0U : 1U;
   const History history = history_of(conversation, unended.empty() ? "" : unended.front().slice);
-  reporter_->ended(
-      {conversation.key(), place(conversation.latest), is_idle, std::move(unended), history});
+  reporters_.tell(&Reporter::ended, Ending{conversation.key(), place(conversation.latest), is_idle,
+                                           std::move(unended), history});
 }
 
 void Judge::finish() {

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "monitor/checkpoint/numbering.h"
 #include "monitor/judge/conversations.h"
-#include "monitor/judge/findings.h"
+#include "monitor/judge/log_judge.h"
 
 namespace gtc::monitor {
 
@@ -28,26 +29,28 @@ struct JudgeOptions {
   bool are_plain() const { return each.empty() && !idle && !reuses_keys && !reports_every_record; }
 };
 
-class Judge final : public RecordSink {
+class Judge final : public LogJudge {
  public:
   /// Throws Failure if the options do not suit the protocol.
   Judge(Checker& checker, Mapping& mapping, JudgeOptions options);
 
   /// Must precede the records. A reporter needs its judge, so it cannot be a constructor's
   /// argument.
-  void report_to(Reporter& reporter) { reporter_ = &reporter; }
+  void report_to(Reporter& reporter) { reporters_.add(reporter); }
 
-  /// The records that follow are from this file.
-  void open(const std::string& file);
-
+  void open(const std::string& file, bool goes_on) override;
   void preview(std::span<Record> records) const override;
   void take(std::span<const Record> records) override;
-
-  /// Time never goes back.
-  void advance(Duration now);
+  void advance(Duration now) override;
+  void miss(std::uint64_t first, std::uint64_t last) override;
 
   /// Brings every conversation to the latest time, and reports those that cannot end there.
-  void finish();
+  void finish() override;
+
+  Signature signature() override;
+  void save(Encoder& out) override;
+  void restore(Decoder& in) override;
+  std::size_t open_count() const override { return conversations_.size(); }
 
   /// Whether any event has named its conversation.
   bool has_seen_key() const { return has_seen_key_; }
@@ -56,7 +59,6 @@ class Judge final : public RecordSink {
   /// Or for its inputs.
   bool lacks_inputs() const { return lacks_inputs_; }
 
-  const Totals& totals() const { return totals_; }
   const JudgeOptions& options() const { return options_; }
   const Checker& checker() const { return checker_; }
   const Interpreter& interpreter() const { return interpreter_; }
@@ -105,6 +107,9 @@ class Judge final : public RecordSink {
   void drop_idle(Conversation& conversation, Duration until);
   void erase(Conversation& conversation);
   void end(const Conversation& conversation, bool is_idle);
+  const Numbering& numbering();
+  void save(const Conversation& conversation, Saver& saver) const;
+  void restore_conversation(Loader& loader);
 
   Checker& checker_;
   Clock clock_;
@@ -117,7 +122,8 @@ class Judge final : public RecordSink {
   std::optional<SlotId> time_slot_;
   /// The options are, and there are no timers.
   bool is_plain_;
-  Reporter* reporter_ = nullptr;
+  Audience<Reporter> reporters_;
+  std::optional<Numbering> numbering_;
 
   Conversations conversations_;
   /// Only with a clock of its own. On the log's, a conversation waits for its next event.
@@ -125,7 +131,6 @@ class Judge final : public RecordSink {
   std::deque<File> files_;
   /// The latest time seen anywhere.
   std::optional<Duration> now_;
-  Totals totals_;
   bool has_seen_key_ = false;
   bool lacks_times_ = false;
   bool lacks_inputs_ = false;

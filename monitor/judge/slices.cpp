@@ -42,11 +42,18 @@ History Slices::history(std::string_view value) const {
   return slice == slices_.end() ? unstarted_history_ : slice->second.history;
 }
 
+void Slices::join_group(Slice& slice, const State& state) {
+  slice.group = &groups_[key_of(state)];
+  slice.group->state = state;
+  slice.group->members.push_back(slice);
+  ++slice.group->size;
+}
+
 void Slices::leave_group(Slice& slice) {
   Group* group = std::exchange(slice.group, nullptr);
   if (group == nullptr) return;
   group->members.remove(slice);
-  if (--group->size == 0) groups_.erase(group->state->serial);
+  if (--group->size == 0) groups_.erase(key_of(group->state));
 }
 
 /// The slice must have left its group.
@@ -67,10 +74,7 @@ void Slices::move(Slice& slice, const State& state, OnFiring on_firing) {
     forget(slice);
     return;
   }
-  slice.group = &groups_[state->serial];
-  slice.group->state = state;
-  slice.group->members.push_back(slice);
-  ++slice.group->size;
+  join_group(slice, state);
   if (clock_.is_needed())
     agenda_.schedule(slice, slice.ticket, clock_.next_due(slice.timers, state));
 }
@@ -102,7 +106,7 @@ Ruling Slices::step_one(std::string_view value, History::Entry event, Parts part
 
 /// Of two groups in one state the smaller joins the larger, so a slice moves O(log n) times.
 void Slices::add_group(Groups& groups, Groups::node_type group) {
-  group.key() = group.mapped().state->serial;
+  group.key() = key_of(group.mapped().state);
   if (Groups::node_type other = groups.extract(group.key())) {
     if (other.mapped().size > group.mapped().size) std::swap(other, group);
     Group& larger = group.mapped();
@@ -132,7 +136,7 @@ void Slices::step_groups(History::Entry event, Parts parts, OnFiring on_firing) 
 
 Ruling Slices::step_all(History::Entry event, Parts parts, OnFiring on_firing) {
   const SymbolId symbol = event.symbol();
-  for (const auto& [serial, group] : groups_) {
+  for (const auto& [key, group] : groups_) {
     const Reason reason = checker_.peek(group.state, symbol, parts).first;
     if (reason != Reason::accepted) return {reason, {group.state, group.members.front().value}};
   }
@@ -185,7 +189,7 @@ std::optional<Duration> Slices::next_due() const {
 
 std::vector<Standing> Slices::unended() const {
   std::vector<const Slice*> open;
-  for (const auto& [serial, group] : groups_) {
+  for (const auto& [key, group] : groups_) {
     if (!group.state->can_end) llvm::append_range(open, llvm::make_pointer_range(group.members));
   }
   std::ranges::stable_sort(

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <map>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "monitor/judge/agenda.h"
@@ -24,6 +25,9 @@ namespace gtc::monitor {
 //
 // Each slice has its own timers, on the conversation's clock. An event without a value visits the
 // slices of a group one by one only if it touches those.
+
+class Loader;
+class Saver;
 
 struct Ruling {
   gt::Reason reason;
@@ -53,6 +57,10 @@ class Slices {
   std::vector<Standing> unended() const;
   bool is_finished() const;
 
+  void save(Saver& saver) const;
+  /// There must have been no step.
+  void restore(Loader& loader);
+
  private:
   struct Group;
 
@@ -70,8 +78,11 @@ class Slices {
     std::size_t size = 0;
   };
 
-  /// By the serial number of the state.
-  using Groups = std::map<std::uint64_t, Group>;
+  /// The order decides which slice a finding names, so the hash comes first: a restart keeps that.
+  using GroupKey = std::pair<std::uint64_t, std::uint64_t>;
+  using Groups = std::map<GroupKey, Group>;
+
+  static GroupKey key_of(const State& state) { return {state->hash, state->serial}; }
 
   Ruling step_one(std::string_view value, History::Entry event, Parts parts, OnFiring on_firing);
   Ruling step_all(History::Entry event, Parts parts, OnFiring on_firing);
@@ -80,6 +91,7 @@ class Slices {
   /// Puts the slice into the group of `state`, or forgets it.
   void move(Slice& slice, const State& state, OnFiring on_firing);
   void forget(Slice& slice);
+  void join_group(Slice& slice, const State& state);
   void leave_group(Slice& slice);
   static void add_group(Groups& groups, Groups::node_type group);
 

@@ -4,6 +4,7 @@
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -52,7 +53,10 @@ Input::Input(const std::string& path, Pulse pulse)
     if (file_ < 0) fail({errno, std::generic_category()});
   }
   fs::file_status status;
-  if (!fs::status(file_, status) && fs::is_regular_file(status)) size_ = status.getSize();
+  if (fs::status(file_, status) || !fs::is_regular_file(status)) return;
+  size_ = status.getSize();
+  id_ = status.getUniqueID();
+  bytes_read_ = static_cast<std::uint64_t>(lseek(file_, 0, SEEK_CUR));  // of standard input
 }
 
 Input::~Input() {
@@ -63,12 +67,29 @@ void Input::fail(std::error_code error) const {
   throw Failure(Code::unreadable, concat("cannot read ", name_, ": ", error.message()));
 }
 
-void Input::assign(std::string_view text, std::uint64_t line_number) {
+std::string Input::head(std::size_t bytes) const {
+  std::string text(bytes, 0);
+  llvm::Expected<std::size_t> count = fs::readNativeFileSlice(file_, {text.data(), bytes}, 0);
+  if (!count) fail(llvm::errorToErrorCode(count.takeError()));
+  text.resize(*count);
+  return text;
+}
+
+void Input::seek(Position position) {
+  if (before_reading_) before_reading_();
+  if (lseek(file_, static_cast<off_t>(position.offset), SEEK_SET) < 0)
+    fail({errno, std::generic_category()});
+  is_at_end_ = false;
+  assign("", position);
+}
+
+void Input::assign(std::string_view text, Position position) {
   buffer_.resize(std::max(buffer_.size(), text.size() + padding));
   std::ranges::copy(text, buffer_.begin());
   begin_ = 0;
   end_ = text.size();
-  line_number_ = line_number;
+  bytes_read_ = position.offset + text.size();
+  line_number_ = position.line;
 }
 
 bool Input::read_more(Patience patience) {

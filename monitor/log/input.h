@@ -1,6 +1,8 @@
 // A window on a file or a pipe, which holds what a reader has not yet consumed.
 #pragma once
 
+#include <llvm/Support/FileSystem/UniqueID.h>
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +22,12 @@ class Input {
   using Pulse = std::function<void(const Input&)>;
   /// How long to wait for a silent pipe, if not for ever.
   using Patience = std::optional<std::chrono::milliseconds>;
+
+  /// Of a byte.
+  struct Position {
+    std::uint64_t offset = 0;
+    std::uint64_t line = 1;
+  };
 
   /// This many bytes can be read past the end of the window, as simdjson requires.
   static constexpr std::size_t padding = 64;
@@ -48,10 +56,21 @@ class Input {
   std::uint64_t bytes_read() const { return bytes_read_; }
   /// That of the window's first byte.
   std::uint64_t line_number() const { return line_number_; }
+  Position position() const { return {bytes_read_ - (end_ - begin_), line_number_}; }
+  bool is_at_end() const { return is_at_end_; }
+
+  /// These three are for a regular file. It keeps its id under another name.
+  llvm::sys::fs::UniqueID id() const { return id_; }
+  /// Its first `bytes`, or all that it has.
+  std::string head(std::size_t bytes) const;
+  /// Empties the window, and goes on from there.
+  void seek(Position position);
+
+  void number_lines_from(std::uint64_t first) { line_number_ = first; }
 
   std::string_view window() const { return {buffer_.data() + begin_, end_ - begin_}; }
 
-  void assign(std::string_view text, std::uint64_t line_number);
+  void assign(std::string_view text, Position position);
 
   /// `call` comes before each read, while all that was consumed is still in its place.
   void before_reading(std::function<void()> call) { before_reading_ = std::move(call); }
@@ -75,6 +94,7 @@ class Input {
   std::function<void()> before_reading_;
   int file_ = 0;
   std::optional<std::uint64_t> size_;
+  llvm::sys::fs::UniqueID id_{0, 0};
   std::vector<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

@@ -72,6 +72,8 @@ class ArrayReader {
   explicit ArrayReader(Log& log) : log_(log), input_(log.input()), objects_(log) {}
 
   void read() {
+    const bool opens_array = llvm::StringRef(input_.window()).ltrim().startswith("[");
+    if (log_.skip_ahead()) is_array_open_ = opens_array;
     while (const std::optional<char> c = peek()) {
       if (*c == '{') {
         read_object();
@@ -85,6 +87,7 @@ class ArrayReader {
         skip_stray_value();
       }
     }
+    log_.note_cut();
     if (is_array_open_) log_.reject("the JSON array does not end with `]`: is the log cut short?");
   }
 
@@ -117,6 +120,7 @@ class ArrayReader {
       indent_.reset();
       return;
     }
+    if (status == Status::open) log_.note_cut();
     log_.reject(scanner.size() > max_record_bytes
                     ? oversized_message()
                     : "the JSON object's brackets or quotes do not match: is it cut short?");

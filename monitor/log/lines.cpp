@@ -50,10 +50,10 @@ class Crew {
     while (chunks_.size() < chunks_per_job * jobs) chunks_.emplace_back(log, reader_for);
   }
 
-  void add(std::string_view text, std::uint64_t line_number) {
+  void add(std::string_view text, Input::Position position) {
     if (added_ - flushed_ == chunks_.size()) flush_oldest();
     Chunk& chunk = at(added_++);
-    chunk.input.assign(text, line_number);
+    chunk.input.assign(text, position);
     chunk.is_read = false;
     chunk.is_waiting = true;
     pool_.async([&chunk] { chunk.try_to_read(); });
@@ -113,6 +113,7 @@ class Cutter {
 
 void read_lines(Log& log, ReaderFor reader_for,
                 llvm::function_ref<bool(std::string_view)> can_share) {
+  log.skip_ahead();
   const LineReader read = reader_for(log);
   const auto jobs = static_cast<unsigned>(log.jobs());
   if (jobs == 1) {
@@ -126,7 +127,7 @@ void read_lines(Log& log, ReaderFor reader_for,
   log.flush();
   for (std::string_view text = cutter.next(); !input.window().empty(); text = cutter.next()) {
     if (!text.empty() && can_share(text)) {
-      crew.add(text, input.line_number());
+      crew.add(text, input.position());
       input.consume(text.size());
     } else {
       crew.flush();

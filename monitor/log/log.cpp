@@ -35,6 +35,7 @@ std::optional<Input::Line> Log::next_unusual_line() {
   while (input_.line_number() < end_line_) {
     const std::optional<Input::Line> line = input_.line();
     if (!line) break;
+    if (input_.window()[line->end - 1] != '\n') note_cut();
     if (line->text.starts_with(byte_order_mark)) {  // files that were joined have one each
       input_.consume(byte_order_mark.size());
       continue;
@@ -47,6 +48,12 @@ std::optional<Input::Line> Log::next_unusual_line() {
     input_.consume(*line);
   }
   return std::nullopt;
+}
+
+bool Log::skip_ahead() {
+  if (resumption_.offset <= input_.position().offset) return false;
+  input_.seek(resumption_);
+  return true;
 }
 
 void Log::clear(std::string_view raw) {
@@ -84,7 +91,9 @@ void Log::reject(const std::string& message) {
 
 void Log::finish(Record::Kind kind) {
   record().line = input_.line_number();
+  record().offset = input_.position().offset;
   record().kind = kind;
+  record().is_provisional = is_cut_;
   if (++count_ == records_.size()) records_.push_back(records_.back());
   if (count_ == batch_size_) flush();
 }

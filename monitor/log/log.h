@@ -51,6 +51,14 @@ class Log {
   /// Makes that find nothing past this many more lines.
   void stop_after(std::uint64_t lines) { end_line_ = input_.line_number() + lines; }
 
+  /// The sink has had the records before the one that starts there, so they need not be read.
+  void resume_at(Input::Position record) { resumption_ = record; }
+  /// Goes there, for a reader that has what it needs of the opening. Returns whether it moved.
+  bool skip_ahead();
+  /// For a reader that met the end of the input within a record: that and all later ones are
+  /// provisional.
+  void note_cut() { is_cut_ = is_cut_ || input_.is_at_end(); }
+
   /// Starts a record at the window's first line. Returns false if `--regex` has disposed of it.
   bool begin(std::string_view raw);
   /// The same, and if it is not UTF-8.
@@ -77,6 +85,8 @@ class Log {
   RecordSink& sink_;
   Input::Patience patience_;
   std::size_t jobs_ = 1;
+  Input::Position resumption_;
+  bool is_cut_ = false;
   std::size_t batch_size_ = std::numeric_limits<std::size_t>::max();
   std::uint64_t end_line_ = std::numeric_limits<std::uint64_t>::max();
   /// `count_` finished ones, the one in hand, and spares.

@@ -15,7 +15,8 @@ enum class SlotId : std::uint32_t {};
 
 /// A value, always as valid UTF-8 text.
 struct Cell {
-  /// `text` has no type until a message gives it one. The kinds after it are JSON's.
+  /// `text` has no type until a message gives it one. The kinds after it are JSON's. Checkpoints
+  /// hold their numbers.
   enum class Kind : std::uint8_t { absent, text, string, number, boolean, list, object };
 
   /// Ends each item of a list. No UTF-8 text holds this byte.
@@ -46,6 +47,8 @@ struct Record {
 
   /// The physical line on which it starts.
   std::uint64_t line = 0;
+  /// Of its first byte.
+  std::uint64_t offset = 0;
   /// If it is malformed, this says how.
   std::string_view raw = {};
   IdVector<SlotId, Cell> cells = {};
@@ -53,6 +56,8 @@ struct Record {
   /// Of its table. Where that is no comma, `1,5` is a number.
   char separator = ',';
   Kind kind = Kind::event;
+  /// Whether it might have been another, had the input gone on.
+  bool is_provisional = false;
 };
 
 /// What is wrong with a record that has this for its label, or null.

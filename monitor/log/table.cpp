@@ -163,6 +163,7 @@ class RowReader {
     std::size_t end = first.end;
     while (status == CsvRow::Status::in_quotes && row_.size() < header_.columns.size()) {
       const std::optional<Input::Line> line = input_.line(end, log_.patience());
+      if (!line || input_.window()[line->end - 1] != '\n') log_.note_cut();
       if (!line || line->is_oversized) break;
       status = row_.resume(line->text);
       end = line->end;

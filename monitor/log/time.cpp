@@ -117,6 +117,18 @@ Duration TimeReader::follow_on(Duration time, bool has_date) {
   return time + turns_;
 }
 
+void TimeReader::save(Encoder& out) const {
+  out.time_if_any(previous_);
+  out.time(turns_);
+  out.flag(is_leap_year_);
+}
+
+void TimeReader::restore(Decoder& in) {
+  previous_ = in.time_if_any();
+  turns_ = in.time();
+  is_leap_year_ = in.flag();
+}
+
 std::string TimeReader::explain(std::string_view text) const {
   const std::string time = concat("the time ", ticked(text));
   if (!format_.empty()) return concat(time, " does not fit `--time-format` ", ticked(format_));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/support/duration.h"
+#include "monitor/checkpoint/coding.h"
 
 namespace gtc::monitor {
 
@@ -23,6 +24,10 @@ class TimeReader {
 
   /// Why `read` refused `text`, and what to do.
   std::string explain(std::string_view text) const;
+
+  /// What it has learnt of the year or the date.
+  void save(Encoder& out) const;
+  void restore(Decoder& in);
 
  private:
   std::optional<Duration> read_date(const std::string& text, const std::string& pattern);

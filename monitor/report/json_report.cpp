@@ -15,7 +15,7 @@ using llvm::json::OStream;
 
 class JsonReport final : public Report {
  public:
-  JsonReport(const Judge& judge, const Sources& sources, ReportOptions options,
+  JsonReport(const Judge& judge, const Sources& sources, const ReportOptions& options,
              llvm::raw_ostream& out)
       : judge_(judge),
         checker_(judge.checker()),
@@ -24,7 +24,8 @@ class JsonReport final : public Report {
         out_(judge.totals(), options, out) {}
 
   void accepted(const Judgement& judgement) override {
-    out_.line("accepted", [&](OStream& json) {
+    if (!options_.shows_accepted()) return;
+    out_.answer("accepted", judgement.place, judgement.event.label, [&](OStream& json) {
       add_event(json, judgement);
       json.attribute("symbol", name(judgement.symbol.value()));
       add_states(json, judgement.ruling.standing.state);
@@ -36,7 +37,8 @@ class JsonReport final : public Report {
   void refused(const Refusal& refusal) override {
     const bool is_undecided = refusal.ruling.reason == gt::Reason::overflow;
     const Explanation explanation = explain(judge_, sources_, refusal);
-    out_.line(is_undecided ? "undecided" : "violation", [&](OStream& json) {
+    const char* kind = is_undecided ? "undecided" : "violation";
+    out_.answer(kind, refusal.place, refusal.event.label, [&](OStream& json) {
       if (!is_undecided)
         json.attribute("reason", StringRef(gt::name(explanation.reason(refusal.ruling.reason))));
       add_event(json, refusal);
@@ -47,9 +49,13 @@ class JsonReport final : public Report {
 
   void fired(const Alarm& alarm) override {
     const Firing& firing = alarm.firing;
+    const JsonOutput::Topic topic{
+        alarm.conversation,
+        firing.standing.slice,
+        {index(firing.timer), static_cast<std::uint64_t>(firing.due.count())}};
     if (firing.reason == gt::Reason::accepted) {
-      if (!options_.shows_timeouts()) return;
-      out_.line("timeout", [&](OStream& json) {
+      if (!options_.shows_timeouts(judge_.options().has_own_clock)) return;
+      out_.remark("timeout", alarm.place, topic, [&](OStream& json) {
         add_run(json, alarm.place, alarm.conversation, firing.standing);
         json.attribute("symbol", name(firing.event.symbol()));
         add_states(json, firing.standing.state);
@@ -58,7 +64,7 @@ class JsonReport final : public Report {
     }
     const bool is_missed = firing.reason == gt::Reason::deadline;
     const Compiled& compiled = checker_.compiled();
-    out_.line(is_missed ? "violation" : "undecided", [&](OStream& json) {
+    out_.remark(is_missed ? "violation" : "undecided", alarm.place, topic, [&](OStream& json) {
       if (is_missed) json.attribute("reason", "deadline");
       add_run(json, alarm.place, alarm.conversation, firing.standing);
       json.attribute("label", name(firing.event.symbol()));
@@ -72,16 +78,18 @@ class JsonReport final : public Report {
   void malformed(Place place, const std::string& message) override {
     out_.malformed(place, message);
   }
+  void missed(Place first, std::uint64_t last) override { out_.missed(first, last); }
 
   void ended(const Ending& ending) override {
+    const JsonOutput::Topic topic{ending.conversation, "", {ending.history.count()}};
     if (ending.is_idle) {
-      out_.line("idle", [&](OStream& json) {
+      out_.remark("idle", ending.place, topic, [&](OStream& json) {
         json.attribute("conversation", StringRef(ending.conversation));
         JsonOutput::add_place(json, ending.place);
       });
     }
     if (ending.unended.empty()) return;
-    out_.line("incomplete", [&](OStream& json) {
+    out_.remark("incomplete", ending.place, topic, [&](OStream& json) {
       json.attribute("conversation", StringRef(ending.conversation));
       add_expected(json, ending.unended);
       JsonOutput::add_place(json, ending.place);
@@ -176,7 +184,7 @@ class JsonReport final : public Report {
 }  // namespace
 
 std::unique_ptr<Report> json_report(const Judge& judge, const Sources& sources,
-                                    ReportOptions options, llvm::raw_ostream& out) {
+                                    const ReportOptions& options, llvm::raw_ostream& out) {
   return std::make_unique<JsonReport>(judge, sources, options, out);
 }
 

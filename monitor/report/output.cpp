@@ -1,5 +1,7 @@
 #include "monitor/report/output.h"
 
+#include <llvm/ADT/SmallString.h>
+
 #include "compiler/support/text.h"
 #include "monitor/report/json_line.h"
 
@@ -53,11 +55,18 @@ void TextOutput::skipped(Place place) {
 void TextOutput::malformed(Place place, const std::string& message) {
   // A file in the wrong format would get a report for each of its lines.
   constexpr std::size_t most_malformed_shown = 100;
-  if (totals_.malformed > most_malformed_shown && !options_.gives_verdicts) {
+  if (++malformed_ > most_malformed_shown && !options_.gives_verdicts) {
     ++hidden_;
   } else {
     headline(place, Colour::MAGENTA, "malformed", message);
   }
+}
+
+void TextOutput::missed(Place first, std::uint64_t last) {
+  headline(first, Colour::RED, "gap",
+           concat(first.line == last ? "this message was"
+                                     : concat("the messages from here to ", last, " were"),
+                  " removed unread"));
 }
 
 std::string share_used(std::size_t unused, std::size_t count, const char* noun) {
@@ -86,6 +95,7 @@ std::string summary_of(const Totals& totals, const char* noun) {
   add(totals.undecided, "undecided event");
   add(totals.malformed, "malformed record");
   add(totals.skipped, "skipped record");
+  add(totals.gaps, "gap");
   return text;
 }
 
@@ -108,13 +118,50 @@ void JsonOutput::line(const char* kind, Members members) {
   });
 }
 
+void JsonOutput::finding(FindingLine found, const Topic& topic, Members members) {
+  std::string id;
+  if (options_.identity) {
+    Digest all = digest(options_.identity->spec, digest(topic.numbers[0], topic.numbers[1]));
+    for (const std::string_view part : {found.kind, topic.name, topic.detail})
+      all = digest(all, digest(part));
+    id = concat(found.place.file, ":", found.place.line, ":", to_hex(all));
+  }
+  llvm::SmallString<256> text;
+  llvm::raw_svector_ostream buffer(text);
+  write_json_line(options_.on_finding ? buffer : out_, [&](llvm::json::OStream& json) {
+    json.attribute("kind", llvm::StringRef(found.kind));
+    members(json);
+    if (!id.empty()) json.attribute("id", llvm::StringRef(id));
+  });
+  if (!options_.on_finding) return;
+  found.id = id;
+  found.text = text.str().drop_back();
+  options_.on_finding(found);
+}
+
+void JsonOutput::answer(const char* kind, Place place, std::string_view gist, Members members) {
+  const bool counts = options_.identity && !options_.identity->has_record_per_line;
+  finding({kind, place, true, {}, {}}, {gist, {}, {counts ? totals_.records() : 0}}, members);
+}
+
+void JsonOutput::remark(const char* kind, Place place, const Topic& topic, Members members) {
+  finding({kind, place, false, {}, {}}, topic, members);
+}
+
+void JsonOutput::missed(Place first, std::uint64_t last) {
+  remark("gap", first, {"", "", {last}}, [&](llvm::json::OStream& json) {
+    add_place(json, first);
+    json.attribute("last", last);
+  });
+}
+
 void JsonOutput::skipped(Place place) {
   if (options_.gives_verdicts)
-    line("skipped", [&](llvm::json::OStream& json) { add_place(json, place); });
+    answer("skipped", place, "", [&](llvm::json::OStream& json) { add_place(json, place); });
 }
 
 void JsonOutput::malformed(Place place, const std::string& message) {
-  line("malformed", [&](llvm::json::OStream& json) {
+  answer("malformed", place, message, [&](llvm::json::OStream& json) {
     add_place(json, place);
     json.attribute("message", message);
   });
@@ -145,6 +192,7 @@ void JsonOutput::summary(bool was_interrupted, bool counts_idle) {
     if (counts_idle) json.attribute("idle", totals_.idle);
     if (totals_.doubtful > 0) json.attribute("doubtful", totals_.doubtful);
     if (totals_.undecided > 0) json.attribute("undecided", totals_.undecided);
+    if (totals_.gaps > 0) json.attribute("gaps", totals_.gaps);
     if (was_interrupted) json.attribute("interrupted", true);
   });
 }

@@ -4,14 +4,38 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <array>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "monitor/checkpoint/coding.h"
 #include "monitor/judge/findings.h"
 #include "monitor/report/coverage.h"
 
 namespace gtc::monitor {
+
+/// A finding in JSON. It lasts only for the call that brings it.
+struct FindingLine {
+  std::string_view kind;
+  Place place;
+  /// Whether it is the verdict on the record there.
+  bool is_answer;
+  /// Empty if findings have none.
+  std::string_view id;
+  /// Without a line feed.
+  std::string_view text;
+};
+
+/// What gives each finding an `id` that any run over the same records would give it.
+struct Identity {
+  Digest spec;
+  /// If not, as in a file that is rotated or has several on a line, the records are counted too.
+  bool has_record_per_line;
+};
 
 struct ReportOptions {
   /// Show the states after each accepted event.
@@ -19,8 +43,14 @@ struct ReportOptions {
   /// Exactly one line answers each record. A missed deadline has a line too, which answers none.
   bool gives_verdicts = false;
   bool requires_end = false;
+  /// These two are for JSON alone. The second gets each finding in place of the output.
+  std::optional<Identity> identity = {};
+  std::function<void(const FindingLine&)> on_finding = {};
 
-  bool shows_timeouts() const { return traces || !gives_verdicts; }
+  bool shows_accepted() const { return traces || gives_verdicts; }
+  bool shows_timeouts(bool has_own_clock) const {
+    return traces || (has_own_clock && !gives_verdicts);
+  }
 };
 
 /// Shows each conversation's first violation, and the first few findings of other kinds.
@@ -34,7 +64,7 @@ class TextOutput {
 
   /// `noun` is what a conversation is called.
   TextOutput(const Totals& totals, ReportOptions options, const char* noun, llvm::raw_ostream& out)
-      : totals_(totals), options_(options), noun_(noun), out_(out) {}
+      : totals_(totals), options_(std::move(options)), noun_(noun), out_(out) {}
 
   /// To `most_shown`, of `count` in all.
   static void shorten(Lines& lines, std::size_t count);
@@ -49,6 +79,7 @@ class TextOutput {
 
   void skipped(Place place);
   void malformed(Place place, const std::string& message);
+  void missed(Place first, std::uint64_t last);
   /// `more` follows the share of the messages.
   void coverage(const MessageCoverage& messages, std::string_view more = "");
   void summary(bool was_interrupted);
@@ -61,6 +92,7 @@ class TextOutput {
   const char* noun_;
   llvm::raw_ostream& out_;
   std::size_t remarks_ = 0;
+  std::size_t malformed_ = 0;
   std::size_t hidden_ = 0;
 };
 
@@ -75,19 +107,33 @@ class JsonOutput {
  public:
   using Members = llvm::function_ref<void(llvm::json::OStream&)>;
 
+  /// What tells a finding from the others of its kind at its place.
+  struct Topic {
+    std::string_view name;
+    std::string_view detail = {};
+    std::array<std::uint64_t, 2> numbers = {};
+  };
+
   JsonOutput(const Totals& totals, ReportOptions options, llvm::raw_ostream& out)
-      : totals_(totals), options_(options), out_(out) {}
+      : totals_(totals), options_(std::move(options)), out_(out) {}
 
   static void add_place(llvm::json::OStream& json, Place place);
 
-  void line(const char* kind, Members members);
+  /// The verdict on the record at `place`. `gist` is its label, or what is wrong with it.
+  void answer(const char* kind, Place place, std::string_view gist, Members members);
+  /// Any other finding.
+  void remark(const char* kind, Place place, const Topic& topic, Members members);
   void skipped(Place place);
   void malformed(Place place, const std::string& message);
+  void missed(Place first, std::uint64_t last);
   /// Without `transitions`, which writes those two keys, they are null.
   void coverage(const MessageCoverage& messages, Members transitions = nullptr);
   void summary(bool was_interrupted, bool counts_idle = false);
 
  private:
+  void line(const char* kind, Members members);
+  void finding(FindingLine found, const Topic& topic, Members members);
+
   const Totals& totals_;
   ReportOptions options_;
   llvm::raw_ostream& out_;

@@ -9,13 +9,10 @@
 namespace gtc::monitor {
 namespace {
 
-class RecordingReport final : public Report {
+class RecordingReport final : public Reporter {
  public:
-  RecordingReport(std::unique_ptr<Report> inner, ReportOptions options, const Judge& judge,
-                  const Sources& sources, Mapping& mapping, Dossier& dossier)
-      : inner_(std::move(inner)),
-        is_verbose_(options.traces || options.gives_verdicts),
-        judge_(judge),
+  RecordingReport(const Judge& judge, const Sources& sources, Mapping& mapping, Dossier& dossier)
+      : judge_(judge),
         sources_(sources.without_folders()),
         from_(mapping.want("from")),
         to_(mapping.want("to")),
@@ -26,7 +23,6 @@ class RecordingReport final : public Report {
   void accepted(const Judgement& judgement) override {
     dossier_.add(judgement.conversation, judgement.place, /*is_violation=*/false,
                  [&] { return event_of(judgement); });
-    if (is_verbose_) inner_->accepted(judgement);
   }
 
   void refused(const Refusal& refusal) override {
@@ -37,7 +33,6 @@ class RecordingReport final : public Report {
       event.refusal->expected = expected(refusal.ruling.standing);
       return event;
     });
-    inner_->refused(refusal);
   }
 
   void fired(const Alarm& alarm) override {
@@ -51,26 +46,19 @@ class RecordingReport final : public Report {
         event.refusal = refusal_of(firing.reason, explain(judge_, sources_, alarm));
       return event;
     });
-    if (is_verbose_ || judge_.options().has_own_clock || firing.reason != gt::Reason::accepted)
-      inner_->fired(alarm);
   }
 
   void malformed(Place place, const std::string& message) override {
     dossier_.add_malformed(place, message);
-    inner_->malformed(place, message);
   }
 
   void ended(const Ending& ending) override {
     if (!ending.unended.empty())
       dossier_.add_incomplete(ending.conversation, ending.place,
                               [&] { return expected(ending.unended.front()); });
-    inner_->ended(ending);
   }
 
   void freed(std::string_view conversation) override { dossier_.close(conversation); }
-  void skipped(Place place) override { inner_->skipped(place); }
-  void coverage() override { inner_->coverage(); }
-  void summary(bool was_interrupted) override { inner_->summary(was_interrupted); }
 
  private:
   const std::string& name(SymbolId symbol) const {
@@ -107,8 +95,6 @@ class RecordingReport final : public Report {
     return names;
   }
 
-  std::unique_ptr<Report> inner_;
-  bool is_verbose_;
   const Judge& judge_;
   Sources sources_;
   /// The judge reads these only if the spec has roles.
@@ -120,11 +106,9 @@ class RecordingReport final : public Report {
 
 }  // namespace
 
-std::unique_ptr<Report> recording_report(std::unique_ptr<Report> inner, ReportOptions options,
-                                         const Judge& judge, const Sources& sources,
-                                         Mapping& mapping, Dossier& dossier) {
-  return std::make_unique<RecordingReport>(std::move(inner), options, judge, sources, mapping,
-                                           dossier);
+std::unique_ptr<Reporter> recording_report(const Judge& judge, const Sources& sources,
+                                           Mapping& mapping, Dossier& dossier) {
+  return std::make_unique<RecordingReport>(judge, sources, mapping, dossier);
 }
 
 }  // namespace gtc::monitor

@@ -19,14 +19,13 @@ class Report : public Reporter {
 };
 
 std::unique_ptr<Report> text_report(const Judge& judge, const Sources& sources,
-                                    ReportOptions options, llvm::raw_ostream& out);
+                                    const ReportOptions& options, llvm::raw_ostream& out);
 
 std::unique_ptr<Report> json_report(const Judge& judge, const Sources& sources,
-                                    ReportOptions options, llvm::raw_ostream& out);
+                                    const ReportOptions& options, llvm::raw_ostream& out);
 
-/// `inner`, but that `dossier` hears of each finding too. The judge must report every record.
-std::unique_ptr<Report> recording_report(std::unique_ptr<Report> inner, ReportOptions options,
-                                         const Judge& judge, const Sources& sources,
-                                         Mapping& mapping, Dossier& dossier);
+/// Puts each finding into `dossier`. The judge must report every record.
+std::unique_ptr<Reporter> recording_report(const Judge& judge, const Sources& sources,
+                                           Mapping& mapping, Dossier& dossier);
 
 }  // namespace gtc::monitor

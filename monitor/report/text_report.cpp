@@ -23,7 +23,7 @@ std::string kind_of(gt::Reason fault, const Explanation& explanation) {
 
 class TextReport final : public Report {
  public:
-  TextReport(const Judge& judge, const Sources& sources, ReportOptions options,
+  TextReport(const Judge& judge, const Sources& sources, const ReportOptions& options,
              llvm::raw_ostream& out)
       : judge_(judge),
         checker_(judge.checker()),
@@ -32,6 +32,7 @@ class TextReport final : public Report {
         out_(judge.totals(), options, "conversation", out) {}
 
   void accepted(const Judgement& judgement) override {
+    if (!options_.shows_accepted()) return;
     const Standing& standing = judgement.ruling.standing;
     out_.headline(judgement.place, Colour::GREEN, "accepted",
                   within(judgement.conversation, standing.slice) + name(judgement.symbol.value()));
@@ -57,7 +58,7 @@ class TextReport final : public Report {
     const Firing& firing = alarm.firing;
     const std::string run = within(alarm.conversation, firing.standing.slice);
     if (firing.reason == gt::Reason::accepted) {
-      if (options_.shows_timeouts())
+      if (options_.shows_timeouts(judge_.options().has_own_clock))
         out_.headline(alarm.place, Colour::BLUE, "timeout", run + name(firing.event.symbol()));
       if (options_.traces) states(firing.standing.state);
       return;
@@ -74,6 +75,7 @@ class TextReport final : public Report {
   void malformed(Place place, const std::string& message) override {
     out_.malformed(place, message);
   }
+  void missed(Place first, std::uint64_t last) override { out_.missed(first, last); }
 
   void ended(const Ending& ending) override {
     const bool is_fault = options_.requires_end && !ending.unended.empty();
@@ -184,7 +186,7 @@ class TextReport final : public Report {
 }  // namespace
 
 std::unique_ptr<Report> text_report(const Judge& judge, const Sources& sources,
-                                    ReportOptions options, llvm::raw_ostream& out) {
+                                    const ReportOptions& options, llvm::raw_ostream& out) {
   return std::make_unique<TextReport>(judge, sources, options, out);
 }
 

@@ -68,7 +68,7 @@ struct Monitoring {
     llvm::raw_string_ostream out(findings);
     const auto report = monitor::json_report(judge, run.sources, {.gives_verdicts = true}, out);
     judge.report_to(*report);
-    judge.open("log");
+    judge.open("log", /*goes_on=*/false);
     monitor::Input input(path.c_str(), [](const monitor::Input&) {});
     monitor::Log reader(input, mapping, judge, std::nullopt);
     read_log(reader, monitor::LogFormat::unknown);

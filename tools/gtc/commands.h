@@ -67,6 +67,24 @@ struct RoleOptions {
   }
 };
 
+struct StreamOptions {
+  /// Empty unless the events come from a broker.
+  std::string url;
+  std::string stream;
+  std::string subject;
+  std::string name;
+  std::string findings;
+  std::string partition;
+  std::string lease = "10s";
+  std::string gate;
+  /// Files.
+  std::string credentials;
+  std::string authorities;
+  std::string certificate;
+  std::string key;
+  bool drains = false;
+};
+
 struct MonitorOptions {
   std::vector<std::string> logs;
   std::string log_format;
@@ -79,6 +97,12 @@ struct MonitorOptions {
   /// Files to write, if they are not empty.
   std::string page;
   std::string chart;
+  std::string metrics;
+  std::string checkpoint;
+  std::string checkpoint_period = "1s";
+  std::string resumption;
+  bool is_fresh = false;
+  StreamOptions nats;
   std::optional<std::string> charted_conversation;
   bool shows_coverage = false;
   std::size_t jobs = 1;
@@ -86,6 +110,11 @@ struct MonitorOptions {
   monitor::ReportOptions report;
 
   bool needs_dossier() const { return !page.empty() || !chart.empty(); }
+  bool needs_every_record() const {
+    return report.shows_accepted() || needs_dossier() || !nats.gate.empty();
+  }
+  bool has_wall_clock() const { return clock == "wall"; }
+  bool has_checkpoints() const { return !checkpoint.empty() || !nats.url.empty(); }
 };
 
 struct SimulateOptions {

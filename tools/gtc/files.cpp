@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <tuple>
 
+#include "compiler/support/text.h"
 #include "tools/gtc/commands.h"
 
 namespace gtc::tool {
@@ -17,15 +18,6 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-std::error_code write_all(llvm::raw_fd_ostream& out, std::string_view bytes) {
-  out << bytes;
-  out.flush();
-  const std::error_code error = out.error();
-  out.clear_error();
-  return error;
-}
-
-/// The file that opening `path` would reach or create.
 std::filesystem::path resolved(std::filesystem::path path, std::error_code& error) {
   constexpr int most_links = 40;
   for (int links = 0; links < most_links && fs::is_symlink_file(path.string()); ++links) {
@@ -84,8 +76,15 @@ llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit)
 }
 
 bool is_same_path(const std::string& a, const std::string& b) {
-  std::error_code error;
-  return resolved(a, error) == resolved(b, error);
+  return resolved_path(a) == resolved_path(b);
+}
+
+std::error_code write_all(llvm::raw_fd_ostream& out, std::string_view bytes) {
+  out << bytes;
+  out.flush();
+  const std::error_code error = out.error();
+  out.clear_error();
+  return error;
 }
 
 std::error_code write_file(const std::string& path, std::string_view bytes) {
@@ -99,6 +98,19 @@ std::error_code write_file(const std::string& path, std::string_view bytes) {
     return error ? error : write_all(out, bytes);
   }
   return replace_file(path, bytes);
+}
+
+void check_written(const std::string& path, std::error_code error) {
+  if (!error) return;
+  throw Failure(Code::unwritable,
+                concat("cannot write ", path == standard_stream ? "to standard output" : path, ": ",
+                       error.message()));
+}
+
+std::string resolved_path(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path target = resolved(path, error);
+  return error ? path : target.string();
 }
 
 }  // namespace gtc::tool

@@ -211,29 +211,31 @@ Outcome Job::run_unverified(const std::function<Outcome(const bspl::Information&
                        [&](const Compiled& compiled) { return use(*compiled.information); });
 }
 
-bool Job::write(const std::string& path, std::string_view bytes) {
-  progress_.clear();
-  if (path.empty()) {
-    fail(Code::usage, "the output's name is empty", "name a file, or `-` for standard output");
-    return false;
-  }
+void Job::check_output(const std::string& path) const {
+  if (path.empty())
+    throw Failure(Code::usage, "the output's name is empty",
+                  "name a file, or `-` for standard output");
   const auto is_output = [&](const std::string& input) {
     return llvm::sys::fs::is_regular_file(path) && llvm::sys::fs::equivalent(path, input);
   };
   if (extension_of(path) == ".gt" || notation_of(path) != Notation::gt || is_output(spec_) ||
       llvm::any_of(other_paths_, is_output) ||
       (compiled_ && llvm::any_of(compiled_->protocol.imports, is_output))) {
-    fail(Code::usage, concat(path, " is the name of a spec, not of an output"),
-         "name another file");
+    throw Failure(Code::usage, concat(path, " is the name of a spec, not of an output"),
+                  "name another file");
+  }
+}
+
+bool Job::write(const std::string& path, std::string_view bytes) {
+  progress_.clear();
+  try {
+    check_output(path);
+    check_written(path, write_file(path, bytes));
+    return true;
+  } catch (const Failure& failure) {
+    diagnose(failure.diagnostic());
     return false;
   }
-  const std::error_code error = write_file(path, bytes);
-  if (error) {
-    fail(Code::unwritable,
-         concat("cannot write ", path == standard_stream ? "to standard output" : path, ": ",
-                error.message()));
-  }
-  return !error;
 }
 
 Outcome Job::report(std::string_view output, MoreKeys more) {

@@ -61,6 +61,8 @@ class Job {
   /// Reports a fault of the call rather than of the spec.
   void fail(Code code, std::string message, std::string help = "");
 
+  /// Throws Failure if the name is empty, or that of a spec.
+  void check_output(const std::string& path) const;
   /// Returns false, having reported why, if the file could not be written.
   bool write(const std::string& path, std::string_view bytes);
 

@@ -44,7 +44,7 @@ class CommandLine {
       app_.exit(request);
       return Outcome::accepted;
     } catch (const CLI::ParseError& error) {
-      report_usage(error.what(), argc > 1 ? argv[1] : "");
+      report_usage(without_credentials(error.what()), argc > 1 ? argv[1] : "");
       return Outcome::bad_call;
     }
     if (app_.get_subcommands().empty()) llvm::errs() << app_.help();
@@ -155,9 +155,18 @@ class CommandLine {
     return exporter;
   }
 
+  /// CLI11 cannot say that an option needs either of two others.
+  Outcome check_and_run_monitor() {
+    for (const char* option : {"--checkpoint-every", "--fresh"}) {
+      if (app_.get_subcommand("monitor")->count(option) > 0 && !monitor_.has_checkpoints())
+        throw CLI::RequiresError(option, "--checkpoint or --nats");
+    }
+    return run_monitor(shared_, paths_.spec, monitor_);
+  }
+
   CLI::App* add_monitor() {
     CLI::App* app = command("monitor", "Check recorded or live events",
-                            [this] { return run_monitor(shared_, paths_.spec, monitor_); });
+                            [this] { return check_and_run_monitor(); });
     monitor::JudgeOptions& judging = monitor_.judging;
     add_spec(app);
     app->add_option("LOG", monitor_.logs, "JSON, CSV, TSV or text files; default: standard input");
@@ -203,7 +212,48 @@ class CommandLine {
         ->needs(chart);
     add_number(app, "--jobs", 1, max_jobs, monitor_.jobs,
                "Read each file on N threads; default: 1");
+    add_name(app, "--metrics", "FILE", monitor_.metrics,
+             "Keep counters in this file, in Prometheus's text format");
+    add_checkpoints(app);
+    add_stream(app);
     return app;
+  }
+
+  void add_checkpoints(CLI::App* app) {
+    app->option_defaults()->group("Checkpoints");
+    CLI::Option* file = add_name(app, "--checkpoint", "FILE", monitor_.checkpoint,
+                                 "Go on from this file, and keep it up to date");
+    add_text(app, "--checkpoint-every", "DURATION", monitor_.checkpoint_period, "Default: 1s");
+    app->add_flag("--fresh", monitor_.is_fresh, "Start from nothing, and replace the checkpoint");
+    add_choice(app, "--resume-with", {"whole", "rest"}, monitor_.resumption,
+               "What the log has; default: whole for a file, rest for a pipe")
+        ->needs(file);
+  }
+
+  void add_stream(CLI::App* app) {
+    StreamOptions& nats = monitor_.nats;
+    app->option_defaults()->group("NATS JetStream");
+    CLI::Option* url = add_name(app, "--nats", "URL", nats.url, "Read a stream of this server");
+    for (const char* other : {"LOG", "--checkpoint", "--log-format", "--jobs"})
+      url->excludes(other);
+    const auto add = [&](const char* name, const char* placeholder, std::string& text,
+                         const char* help) {
+      return add_name(app, name, placeholder, text, help)->needs(url);
+    };
+    url->needs(add("--stream", "NAME", nats.stream, "The stream"));
+    add("--subject", "PATTERN", nats.subject, "Take only these subjects");
+    add("--name", "NAME", nats.name, "Of this monitor; default: the protocol's");
+    CLI::Option* drain = app->add_flag("--drain", nats.drains, "Stop once caught up")->needs(url);
+    add("--findings", "SUBJECT", nats.findings, "Publish each finding too");
+    add("--partition", "K/N", nats.partition, "Own this partition, from 0 to N - 1");
+    add("--lease", "DURATION", nats.lease, "How long a silent owner stays one; default: 10s");
+    add("--gate", "SUBJECT", nats.gate, "Store each request, and answer it with its verdict")
+        ->excludes(drain);
+    add("--nats-creds", "FILE", nats.credentials, "A user's JWT and seed");
+    add("--nats-ca", "FILE", nats.authorities, "The certificate authorities to trust");
+    CLI::Option* certificate = add("--nats-cert", "FILE", nats.certificate, "A client certificate");
+    certificate->needs(add("--nats-key", "FILE", nats.key, "Its key")->needs(certificate));
+    app->option_defaults()->group("Options");
   }
 
   CLI::App* add_simulate() {
@@ -250,16 +300,23 @@ class CommandLine {
     return command->add_option(name, text, help)->type_name(placeholder);
   }
 
+  /// For an option that an unset variable of the shell must not turn off.
+  static CLI::Option* add_name(CLI::App* command, const char* name, const char* placeholder,
+                               std::string& text, const char* help) {
+    const auto check = [](const std::string& given) { return given.empty() ? "it is empty" : ""; };
+    return add_text(command, name, placeholder, text, help)->check(check);
+  }
+
   static CLI::Option* add_repeatable(CLI::App* command, const char* name, const char* placeholder,
                                      std::vector<std::string>& texts, const std::string& help) {
     // CLI11 would split an argument in brackets into a list, as `[a,b]`, if it took several.
     return add_text(command, name, placeholder, texts, help)->allow_extra_args(false);
   }
 
-  static void add_choice(CLI::App* command, const char* name,
-                         const std::vector<std::string>& choices, std::string& choice,
-                         const char* help) {
-    add_text(command, name, llvm::join(choices, "|"), choice, help)
+  static CLI::Option* add_choice(CLI::App* command, const char* name,
+                                 const std::vector<std::string>& choices, std::string& choice,
+                                 const char* help) {
+    return add_text(command, name, llvm::join(choices, "|"), choice, help)
         ->check(CLI::IsMember(choices).description(""));
   }
 

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 
 #include "compiler/support/text.h"
 #include "monitor/bspl/judge.h"
 #include "monitor/report/report.h"
 #include "tools/gtc/chart.h"
+#include "tools/gtc/files.h"
 #include "tools/gtc/session.h"
 
 namespace gtc::tool {
@@ -16,15 +16,9 @@ namespace {
 
 monitor::JudgeOptions judge_options(const MonitorOptions& options) {
   monitor::JudgeOptions judging = options.judging;
-  judging.has_own_clock = options.clock == "wall";
-  judging.reports_every_record =
-      options.report.traces || options.report.gives_verdicts || options.needs_dossier();
-  if (options.idle.empty()) return judging;
-  judging.idle = parse_duration(options.idle);
-  if (judging.idle <= Duration()) {
-    throw Failure(Code::usage, concat("`--idle` cannot read the duration ", ticked(options.idle)),
-                  "write a positive number and ms, s, min, h or d, as in `30s`");
-  }
+  judging.has_own_clock = options.has_wall_clock();
+  judging.reports_every_record = options.needs_every_record();
+  if (!options.idle.empty()) judging.idle = read_duration("--idle", options.idle);
   return judging;
 }
 
@@ -34,8 +28,28 @@ void check_logs(const std::string& spec, const std::vector<std::string>& logs) {
     throw Failure(Code::usage, "standard input can be read only once", "name the log's file");
   for (const std::string& log : logs) {
     const std::error_code error = llvm::sys::fs::access(log, llvm::sys::fs::AccessMode::Exist);
+    const bool is_url = llvm::StringRef(log).contains("://");
     if (error && log != standard_stream)
-      throw Failure(Code::unreadable, concat("cannot read ", log, ": ", error.message()));
+      throw Failure(
+          Code::unreadable,
+          concat("cannot read ", is_url ? without_credentials(log) : log, ": ", error.message()),
+          is_url ? "for a broker, write `--nats URL --stream NAME`" : "");
+  }
+}
+
+/// These are replaced again and again, and would take a log's place unnoticed.
+void check_kept_files(const Job& job, const MonitorOptions& options) {
+  std::vector<std::string> others = options.logs;
+  for (const std::string& path : {options.checkpoint, options.metrics}) {
+    if (path.empty()) continue;
+    job.check_output(path);
+    if (path == standard_stream)
+      throw Failure(Code::usage, "a checkpoint or counters cannot go to standard output",
+                    "name a file");
+    const auto is_same = [&](const std::string& other) { return is_same_path(path, other); };
+    if (std::ranges::any_of(others, is_same))
+      throw Failure(Code::usage, concat(path, " is named for two purposes"), "name another file");
+    others.push_back(path);
   }
 }
 
@@ -45,48 +59,44 @@ class OrderSession final : public Session {
                monitor::Checker& checker)
       : Session(job, shared, options),
         judge_(checker, mapping(), judge_options(options)),
-        report_((is_json() ? monitor::json_report : monitor::text_report)(judge_, job.sources(),
-                                                                          options.report, out())) {
-    if (dossier() != nullptr)
-      report_ = recording_report(std::move(report_), options.report, judge_, job.sources(),
-                                 mapping(), *dossier());
+        sources_(job.sources()),
+        report_((is_json() ? monitor::json_report : monitor::text_report)(
+            judge_, sources_, report_options(judge_), out())) {
     judge_.report_to(*report_);
+    if (dossier() != nullptr) add(recording_report(judge_, sources_, mapping(), *dossier()));
+  }
+
+  monitor::LogJudge& judge() override { return judge_; }
+
+  void add_report(const monitor::ReportOptions& options) override {
+    add(monitor::json_report(judge_, sources_, options, llvm::nulls()));
   }
 
  private:
-  monitor::RecordSink& open(const std::string& file) override {
-    judge_.open(file);
-    return judge_;
+  void add(std::unique_ptr<monitor::Reporter> reporter) {
+    judge_.report_to(*others_.emplace_back(std::move(reporter)));
   }
 
-  void tick() override {
-    if (judge_.options().has_own_clock)
-      judge_.advance(
-          std::chrono::floor<Duration>(std::chrono::steady_clock::now().time_since_epoch()));
-  }
-
-  void finish(bool was_interrupted) override {
-    judge_.finish();
+  void sum_up(bool was_interrupted) override {
     if (options().shows_coverage) report_->coverage();
     report_->summary(was_interrupted);
   }
 
-  const monitor::Totals& totals() const override { return judge_.totals(); }
-
   std::optional<Diagnostic> advice() override {
-    if (totals().events == 0 && judge_.lacks_times())
+    const monitor::Totals& totals = judge_.totals();
+    if (totals.events == 0 && judge_.lacks_times())
       return {
           {.code = Code::usage,
            .message = concat(judge_.options().idle ? "`--idle` needs" : "the spec's timers need",
                              " a `time`, and the log has no usable one"),
            .help = "say where a record has its time with `--map time=KEY`, and how it is "
                    "written with `--time-format`; or use `--clock wall`"}};
-    if (totals().conversations == 0 && judge_.lacks_inputs())
+    if (totals.conversations == 0 && judge_.lacks_inputs())
       return {{.code = Code::usage,
                .message = "no conversation could start, for want of the spec's inputs",
                .help = "give each with `-D NAME=VALUE`, or say where a conversation's first "
                        "record has it with `--map NAME=KEY`"}};
-    if (totals().violations > 0 && !judge_.has_seen_key() && !mapping().is_mapped("conversation") &&
+    if (totals.violations > 0 && !judge_.has_seen_key() && !mapping().is_mapped("conversation") &&
         mapping().has_unread_offer())
       return {{.code = Code::mapping,
                .message = "no record has `conversation`, so the whole log was taken for one",
@@ -95,7 +105,9 @@ class OrderSession final : public Session {
   }
 
   monitor::Judge judge_;
+  const Sources& sources_;
   std::unique_ptr<monitor::Report> report_;
+  std::vector<std::unique_ptr<monitor::Reporter>> others_;
 };
 
 class InformationSession final : public Session {
@@ -107,34 +119,43 @@ class InformationSession final : public Session {
                {{options.judging.agents, options.judging.binds_roles, options.delivery == "instant",
                  shared.role},
                 options.judging.ignores_unknown,
-                options.report.gives_verdicts || options.needs_dossier()}),
-        report_(
-            (is_json() ? bspl::json_report : bspl::text_report)(judge_, options.report, out())) {
-    if (dossier() != nullptr)
-      report_ = recording_report(std::move(report_), options.report, judge_, *dossier());
+                options.needs_every_record(),
+                options.has_checkpoints()}),
+        report_((is_json() ? bspl::json_report : bspl::text_report)(judge_, report_options(judge_),
+                                                                    out())) {
     judge_.report_to(*report_);
+    if (dossier() != nullptr) add(recording_report(judge_, *dossier()));
+  }
+
+  monitor::LogJudge& judge() override { return judge_; }
+
+  void add_report(const monitor::ReportOptions& options) override {
+    add(bspl::json_report(judge_, options, llvm::nulls()));
   }
 
  private:
-  monitor::RecordSink& open(const std::string& file) override {
-    judge_.open(file);
-    return judge_;
+  void add(std::unique_ptr<bspl::Reporter> reporter) {
+    judge_.report_to(*others_.emplace_back(std::move(reporter)));
   }
 
-  void finish(bool was_interrupted) override {
-    judge_.finish();
+  void sum_up(bool was_interrupted) override {
     if (options().shows_coverage) report_->coverage(judge_.coverage());
     report_->summary(was_interrupted);
   }
 
-  const monitor::Totals& totals() const override { return judge_.totals(); }
-
   bspl::Judge judge_;
   std::unique_ptr<bspl::Report> report_;
+  std::vector<std::unique_ptr<bspl::Reporter>> others_;
 };
 
 void check_outputs(Job& job, const MonitorOptions& options) {
   check_chart_name(job, options.chart);
+  if (options.needs_dossier() && options.has_checkpoints())
+    job.fail(Code::unsupported,
+             concat(options.page.empty() ? "`--chart`" : "`--report`",
+                    " needs the whole log in one run, and so cannot go with ",
+                    options.checkpoint.empty() ? "`--nats`" : "`--checkpoint`"),
+             "make it in a run of its own, from a file");
   if (!options.page.empty() && !llvm::StringRef(extension_of(options.page)).startswith(".htm"))
     job.fail(Code::unsupported, concat("cannot write a report to ", ticked(options.page)),
              "name a .html file; `--format json` prints the findings as data");
@@ -148,7 +169,7 @@ void refuse_order_options(Job& job, const SharedOptions& shared, const MonitorOp
        {options.judging.reuses_keys, "`--reuse-keys`"},
        {!options.idle.empty(), "`--idle`"},
        {!options.judging.time_format.empty(), "`--time-format`"},
-       {options.clock == "wall", "`--clock wall`"},
+       {options.has_wall_clock(), "`--clock wall`"},
        {options.report.traces, "`--trace`"},
        {options.report.requires_end && !shared.role.empty(), "`--require-end` with `--role`"}}};
   for (const auto& [is_used, option] : uses) {
@@ -160,14 +181,16 @@ void refuse_order_options(Job& job, const SharedOptions& shared, const MonitorOp
 
 Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
                     const MonitorOptions& options) {
-  const std::vector<std::string> logs =
-      options.logs.empty() ? std::vector<std::string>{standard_stream} : options.logs;
+  const std::vector<std::string> logs = options.logs.empty() && options.nats.url.empty()
+                                            ? std::vector<std::string>{standard_stream}
+                                            : options.logs;
   Job job(shared, spec);
   check_outputs(job, options);
   if (job.is_information()) {
     refuse_order_options(job, shared, options);
     return job.run_unverified([&](const bspl::Information& information) {
       check_logs(spec, logs);
+      check_kept_files(job, options);
       return InformationSession(job, shared, options, information.protocol).run(logs);
     });
   }
@@ -183,6 +206,7 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
   }
   return job.run_lazily(options.shows_coverage, [&](monitor::Checker& checker) {
     check_logs(spec, logs);
+    check_kept_files(job, options);
     if (options.start == "anywhere") checker.start_anywhere(job.budget());
     return OrderSession(job, shared, options, checker).run(logs);
   });

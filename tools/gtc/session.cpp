@@ -1,20 +1,15 @@
 #include "tools/gtc/session.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Path.h>
 
-#include <algorithm>
-#include <chrono>
-
 #include "backends/html/page.h"
+#include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/chart.h"
 #include "tools/gtc/interrupt.h"
 
 namespace gtc::tool {
 namespace {
-
-using monitor::LogFormat;
 
 const char* help_for_no_event(const monitor::Totals& totals) {
   if (totals.skipped > totals.malformed)
@@ -31,72 +26,105 @@ const char* help_for_no_event(const monitor::Totals& totals) {
 
 Session::Session(Job& job, const SharedOptions& shared, const MonitorOptions& options)
     : job_(job),
+      shared_(shared),
       options_(options),
       is_json_(shared.is_json() || (options.report.gives_verdicts && shared.format.empty())),
       mapping_(options.maps, options.regexes),
-      dossier_(!options.chart.empty(), options.charted_conversation) {}
+      dossier_(!options.chart.empty(), options.charted_conversation),
+      metrics_(options.metrics) {
+  metrics_.add_label("protocol", job.title());
+}
 
 Outcome Session::run(const std::vector<std::string>& logs) {
   const InterruptGuard guard;
+  const std::unique_ptr<Feed> feed =
+      options_.nats.url.empty() ? log_feed(*this, logs) : stream_feed(*this);
   bool was_interrupted = false;
   try {
-    for (const std::string& log : logs) read(log);
+    feed->read();
   } catch (const Interrupted&) {
     was_interrupted = true;
   } catch (const Failure& failure) {
-    if (totals().events == 0 || failure.diagnostic().code == Code::unwritable) throw;
+    if (judge().totals().events == 0 || options_.has_checkpoints() ||
+        failure.diagnostic().code == Code::unwritable)
+      throw;
     job_.diagnose(failure.diagnostic());  // and sum up the files before it
   }
   progress_.clear();
-  finish(was_interrupted);
+  if (!was_interrupted || !options_.has_checkpoints()) {
+    judge().finish();
+    feed->close();
+  }
+  sum_up(was_interrupted);
   out_.send();
+  metrics_.write(judge());
   for (Diagnostic& warning : mapping_.warnings()) job_.diagnose(std::move(warning));
   advise();
   if (!options_.page.empty()) write_page(logs, was_interrupted);
   if (!options_.chart.empty()) write_logged_chart();
-  return outcome(was_interrupted && is_file_);
+  return outcome(was_interrupted && feed->is_finite());
 }
 
-void Session::read(const std::string& path) {
-  monitor::Input input(path, [this](const monitor::Input& read) { pulse(read); });
-  is_file_ = input.size().has_value();
-  // A sender that waits for its verdict will not close a quote or a bracket that it left open.
-  const monitor::Input::Patience patience = options_.report.gives_verdicts && !is_file_
-                                                ? std::optional(std::chrono::seconds(1))
-                                                : std::nullopt;
-  monitor::Log log(input, mapping_, open(input.name()), patience, options_.jobs);
-  read_log(log, llvm::StringSwitch<LogFormat>(options_.log_format)
-                    .Case("jsonl", LogFormat::json_lines)
-                    .Case("json", LogFormat::json_array)
-                    .Cases("csv", "tsv", LogFormat::table)
-                    .Case("text", LogFormat::text)
-                    .Default(LogFormat::unknown));
+monitor::ReportOptions Session::report_options(monitor::LogJudge& judge) const {
+  monitor::ReportOptions report = options_.report;
+  if (options_.has_checkpoints())
+    report.identity = {monitor::digest_of(judge.signature()), !options_.nats.url.empty()};
+  return report;
 }
 
-/// Comes before each read, so no answer waits for the next record.
-void Session::pulse(const monitor::Input& input) {
-  tick();
+monitor::Signature Session::signature() {
+  monitor::Signature signature = judge().signature();
+  const auto add = [&](const char* option, std::string_view value) {
+    if (value.empty()) return;
+    monitor::Digest& part = signature[ticked(option)];
+    part = monitor::digest(part, monitor::digest(value));
+  };
+  const auto add_flag = [&](const char* option, bool is_set) { add(option, is_set ? "on" : ""); };
+  const monitor::JudgeOptions& judging = options_.judging;
+  for (const std::string& map : sorted_set(options_.maps)) add("--map", map);
+  for (const std::string& regex : options_.regexes) add("--regex", regex);
+  for (const std::string& agent : sorted_set(judging.agents)) add("--agent", agent);
+  add("--role", shared_.role);
+  add("--each", judging.each);
+  add("--time-format", judging.time_format);
+  if (const std::optional<Duration> idle = parse_duration(options_.idle))
+    add("--idle", std::to_string(idle->count()));
+  add_flag("--bind-roles", judging.binds_roles);
+  add_flag("--ignore-unknown", judging.ignores_unknown);
+  add_flag("--reuse-keys", judging.reuses_keys);
+  add_flag("--start", options_.start == "anywhere");
+  add_flag("--clock", options_.has_wall_clock());
+  add_flag("--delivery", options_.delivery == "instant");
+  add_flag("--coverage", options_.shows_coverage);
+  return signature;
+}
+
+void Session::pulse() {
   out_.send();
+  metrics_.write_if_due(judge());
   InterruptGuard::check();
-  if (input.size() > 0 && progress_.is_due()) {
-    progress_.show(concat("reading ", input.name(), ": ",
-                          std::min<std::uint64_t>(100, 100 * input.bytes_read() / *input.size()),
-                          "%, ", counted(totals().events, "event")));
-  }
+}
+
+void Session::note(std::string_view text) {
+  progress_.clear();
+  llvm::errs() << concat("gtc: note: ", printable(text), "\n");
 }
 
 void Session::advise() {
+  const monitor::Totals& totals = judge().totals();
+  // With checkpoints, the events may be yet to come.
+  if (options_.has_checkpoints() && totals.events + totals.malformed == 0) return;
   std::optional<Diagnostic> found = advice();
-  if (!found && totals().conversations == 0)
+  if (!found && totals.conversations == 0)
     found = {
-        .code = Code::usage, .message = "no event was judged", .help = help_for_no_event(totals())};
+        .code = Code::usage, .message = "no event was judged", .help = help_for_no_event(totals)};
   if (!found) return;
   found->note = mapping_.offer();
   job_.diagnose(std::move(*found));
 }
 
 void Session::write_page(const std::vector<std::string>& logs, bool was_interrupted) {
-  const monitor::Totals& all = totals();
+  const monitor::Totals& all = judge().totals();
   const char* noun = job_.is_information() ? "enactment" : "conversation";
   const std::string page = html::page("report.html", [&](llvm::json::OStream& json) {
     json.attribute("title", job_.title());
@@ -131,14 +159,15 @@ void Session::write_logged_chart() {
   has_failed_to_write_ |= !chart || !write_chart(job_, options_.chart, std::move(*chart));
 }
 
-Outcome Session::outcome(bool is_cut_short) const {
+Outcome Session::outcome(bool is_cut_short) {
+  const monitor::Totals& totals = judge().totals();
   if (has_failed_to_write_) return Outcome::bad_call;
-  if (totals().violations > 0) return Outcome::rejected;
+  if (totals.violations > 0) return Outcome::rejected;
   if (is_cut_short) return Outcome::interrupted;
   if (!job_.is_accepted()) return Outcome::bad_call;
-  if (options_.report.requires_end && totals().incomplete > 0) return Outcome::rejected;
-  if (totals().malformed > 0) return Outcome::bad_call;
-  return totals().undecided > 0 ? Outcome::over_limit : Outcome::accepted;
+  if (options_.report.requires_end && totals.incomplete > 0) return Outcome::rejected;
+  if (totals.malformed > 0 || totals.gaps > 0) return Outcome::bad_call;
+  return totals.undecided > 0 ? Outcome::over_limit : Outcome::accepted;
 }
 
 }  // namespace gtc::tool

@@ -1,12 +1,14 @@
-// One run of `gtc monitor`, whatever the kind of spec: read the logs, sum up, and give the answer.
+// One run of `gtc monitor`, whatever the kind of spec: take a feed, sum up, and give the answer.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "monitor/log/read.h"
+#include "monitor/judge/log_judge.h"
+#include "tools/gtc/feed.h"
 #include "tools/gtc/job.h"
+#include "tools/gtc/metrics.h"
 #include "tools/gtc/standard_output.h"
 
 namespace gtc::tool {
@@ -20,40 +22,54 @@ class Session {
 
   Outcome run(const std::vector<std::string>& logs);
 
+  // The rest is for a feed.
+  virtual monitor::LogJudge& judge() = 0;
+  /// Gives the findings in JSON to `options.on_finding` too.
+  virtual void add_report(const monitor::ReportOptions& options) = 0;
+
+  const std::string& title() const { return job_.title(); }
+  const MonitorOptions& options() const { return options_; }
+  /// Those of the call, with the ids that checkpoints need.
+  monitor::ReportOptions report_options(monitor::LogJudge& judge) const;
+  /// Of the spec, and of the options that bear on its verdicts.
+  monitor::Signature signature();
+  monitor::Mapping& mapping() { return mapping_; }
+  Metrics& metrics() { return metrics_; }
+  Progress& progress() { return progress_; }
+
+  /// Prints the findings so far.
+  void send() { out_.send(); }
+  /// The same, and sees to the metrics and to an interruption. It should come before each wait.
+  void pulse();
+  /// Says it on standard error.
+  void note(std::string_view text);
+
  protected:
   bool is_json() const { return is_json_; }
-  const MonitorOptions& options() const { return options_; }
-  monitor::Mapping& mapping() { return mapping_; }
   /// Null unless the call asks for a page or a chart.
   monitor::Dossier* dossier() { return options_.needs_dossier() ? &dossier_ : nullptr; }
   llvm::raw_ostream& out() { return out_; }
 
  private:
-  /// Where the records of this file go.
-  virtual monitor::RecordSink& open(const std::string& file) = 0;
-  /// Comes before each read.
-  virtual void tick() {}
   /// Ends the report.
-  virtual void finish(bool was_interrupted) = 0;
-  virtual const monitor::Totals& totals() const = 0;
+  virtual void sum_up(bool was_interrupted) = 0;
   /// What the call should have said about this log, beyond where its labels are.
   virtual std::optional<Diagnostic> advice() { return std::nullopt; }
 
-  void read(const std::string& path);
-  void pulse(const monitor::Input& input);
   void advise();
   void write_page(const std::vector<std::string>& logs, bool was_interrupted);
   void write_logged_chart();
-  Outcome outcome(bool is_cut_short) const;
+  Outcome outcome(bool is_cut_short);
 
   Job& job_;
+  const SharedOptions& shared_;
   const MonitorOptions& options_;
   bool is_json_;
   monitor::Mapping mapping_;
   monitor::Dossier dossier_;
+  Metrics metrics_;
   Progress progress_;
   StandardOutput out_{progress_};
-  bool is_file_ = false;
   bool has_failed_to_write_ = false;
 };
 

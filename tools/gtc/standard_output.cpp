@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 
-#include "compiler/support/text.h"
 #include "tools/gtc/commands.h"
 #include "tools/gtc/files.h"
 
@@ -13,10 +12,7 @@ StandardOutput::StandardOutput(Progress& progress) : progress_(progress) {
   enable_colors(wants_colour(llvm::outs()));
 }
 
-void StandardOutput::check() const {
-  if (error_)
-    throw Failure(Code::unwritable, concat("cannot write to standard output: ", error_.message()));
-}
+void StandardOutput::check() const { check_written(standard_stream, error_); }
 
 void StandardOutput::write_impl(const char* bytes, std::size_t size) {
   if (is_displayed()) progress_.clear();

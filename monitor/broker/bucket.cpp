@@ -1,0 +1,83 @@
+#include "monitor/broker/bucket.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "compiler/support/text.h"
+
+namespace gtc::broker {
+namespace {
+
+constexpr const char* bucket_name = "gtc";
+
+std::string subject_of_key(const std::string& key) { return concat("$KV.", bucket_name, ".", key); }
+
+}  // namespace
+
+Bucket::Bucket(const Connection& connection, int replicas)
+    : stream_(connection, concat("KV_", bucket_name)) {
+  if (stream_.facts_if_any()) return;
+  kvConfig config{};
+  config.Bucket = bucket_name;
+  config.Description = "The checkpoints of gtc monitor";
+  config.Replicas = replicas;
+  Owned<kvStore, kvStore_Destroy> store;
+  const natsStatus status = js_CreateKeyValue(Into(store).get(), connection.jetstream(), &config);
+  // Another monitor may have come first.
+  if (status != NATS_OK && !stream_.facts_if_any())
+    connection.check(js_CreateKeyValue(Into(store).get(), connection.jetstream(), &config),
+                     concat("make the bucket ", ticked(bucket_name)));
+}
+
+std::string Bucket::token(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool is_plain = llvm::isAlnum(c) || c == '_' || c == '-';
+    escaped += is_plain ? std::string(1, c) : "=" + llvm::toHex(llvm::StringRef(&c, 1));
+  }
+  return escaped;
+}
+
+Bucket::Entry Bucket::get(const std::string& key) const {
+  const Message message = stream_.latest(subject_of_key(key));
+  if (!message) return {};
+  const bool is_deleted = !header_of(message, "KV-Operation").empty();
+  return {natsMsg_GetSequence(message.get()),
+          is_deleted ? std::nullopt : std::optional<std::string>(data_of(message))};
+}
+
+std::optional<Sequence> Bucket::write(const std::string& key, std::string_view value,
+                                      jsPubOptions options) const {
+  Owned<jsPubAck, jsPubAck_Destroy> receipt;
+  jsErrCode code{};
+  const natsStatus status =
+      js_Publish(Into(receipt).get(), connection().jetstream(), subject_of_key(key).c_str(),
+                 value.data(), static_cast<int>(value.size()), &options, &code);
+  if (code == JSStreamWrongLastSequenceErr) return std::nullopt;
+  connection().check(status, concat("write to the bucket ", ticked(bucket_name)));
+  return receipt->Sequence;
+}
+
+Sequence Bucket::put(const std::string& key, std::string_view value) const {
+  return write(key, value, {}).value();
+}
+
+std::optional<Sequence> Bucket::replace(const std::string& key, std::string_view value,
+                                        Sequence revision) const {
+  jsPubOptions options{};
+  options.ExpectLastSubjectSeq = revision;
+  options.ExpectNoMessage = revision == 0;
+  return write(key, value, options);
+}
+
+void Bucket::purge(const std::string& keys, Sequence before) const {
+  if (before <= 1) return;  // the server takes those for "all"
+  const std::string subject = subject_of_key(keys);
+  jsOptions options{};
+  options.Stream.Purge.Subject = subject.c_str();
+  options.Stream.Purge.Sequence = before;
+  connection().check(
+      js_PurgeStream(connection().jetstream(), stream_.name().c_str(), &options, nullptr),
+      "remove an old checkpoint");
+}
+
+}  // namespace gtc::broker

@@ -1,0 +1,193 @@
+#include "monitor/broker/follower.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/support/limits.h"
+#include "compiler/support/text.h"
+
+namespace gtc::broker {
+namespace {
+
+using std::chrono::nanoseconds;
+
+constexpr std::size_t most_batch_messages = 1024;
+constexpr std::size_t most_batch_bytes = 4 * mebibyte;
+/// Between questions to the server about a silent stream.
+constexpr Milliseconds look_period{200};
+
+Duration time_at(std::int64_t count) { return std::chrono::floor<Duration>(nanoseconds(count)); }
+
+Failure replaced(const Stream& stream, std::string_view sign) {
+  return {
+      Code::checkpoint,
+      concat("the stream ", ticked(stream.name()), " has been replaced since it was read: ", sign),
+      "restore the old stream, or judge this one from its start with `--fresh`"};
+}
+
+void check_length(const Stream& stream, Sequence last, const Cursor& cursor) {
+  if (last < cursor.passed)
+    throw replaced(stream, concat("it ends at ", last, ", but had reached ", cursor.passed));
+}
+
+}  // namespace
+
+Duration time_of_day() {
+  return std::chrono::floor<Duration>(std::chrono::system_clock::now().time_since_epoch());
+}
+
+void Cursor::save(monitor::Encoder& out) const {
+  out.number(passed);
+  out.number(last);
+  out.time(last_time);
+}
+
+Cursor Cursor::restored(monitor::Decoder& in) { return {in.number(), in.number(), in.time()}; }
+
+void check_same_stream(const Stream& stream, const Cursor& cursor) {
+  check_length(stream, stream.facts().last, cursor);
+  const Message last = cursor.last > 0 ? stream.at(cursor.last) : nullptr;
+  if (last && time_at(natsMsg_GetTime(last.get())) != cursor.last_time)
+    throw replaced(stream, concat("message ", cursor.last, " is another"));
+}
+
+Follower::Follower(const Stream& stream, std::string filter, Cursor cursor,
+                   std::optional<Sequence> end)
+    : stream_(stream), filter_(std::move(filter)), cursor_(cursor), end_(end) {}
+
+/// nats.c's ordered consumer would do much of this, but it hides when it starts anew, and with that
+/// the gaps.
+void Follower::subscribe() {
+  const Connection& connection = stream_.connection();
+  subscription_.reset();
+  epoch_ = connection.epoch();
+  check_same_stream(stream_, cursor_);
+  jsSubOptions options;
+  jsSubOptions_Init(&options);
+  options.Stream = stream_.name().c_str();
+  jsConsumerConfig& config = options.Config;
+  config.DeliverPolicy = js_DeliverByStartSequence;
+  config.OptStartSeq = cursor_.passed + 1;
+  config.AckPolicy = js_AckNone;
+  config.FlowControl = true;
+  config.Heartbeat = nanoseconds(Connection::patience).count();
+  config.Replicas = 1;
+  config.MemoryStorage = true;
+  const std::string doing = "follow the stream " + ticked(stream_.name());
+  connection.check(js_SubscribeSync(Into(subscription_).get(), connection.jetstream(),
+                                    filter_.c_str(), nullptr, &options, nullptr),
+                   doing);
+  // Flow control bounds them.
+  connection.check(natsSubscription_SetPendingLimits(subscription_.get(), -1, -1), doing);
+  received_ = 0;
+  stalled_.reset();
+}
+
+/// Anything unusual ends the subscription, and the next starts at the cursor.
+std::optional<Follower::Arrival> Follower::receive_one(Milliseconds wait) {
+  Message message;
+  const natsStatus status =
+      natsSubscription_NextMsg(Into(message).get(), subscription_.get(), wait.count());
+  if (status == NATS_TIMEOUT) return std::nullopt;
+  Owned<jsMsgMetaData, jsMsgMetaData_Destroy> data;
+  if (status == NATS_OK) natsMsg_GetMetaData(Into(data).get(), message.get());
+  if (!data || data->Sequence.Consumer != ++received_) {
+    subscription_.reset();
+    return std::nullopt;
+  }
+  return Arrival{{data->Sequence.Stream, 0, std::move(message), time_at(data->Timestamp)},
+                 data->NumPending,
+                 received_ == 1};
+}
+
+std::vector<Follower::Arrival> Follower::receive() {
+  std::vector<Arrival> arrivals;
+  std::size_t bytes = 0;
+  for (Milliseconds wait(end_ ? 10 : 50);
+       arrivals.size() < most_batch_messages && bytes < most_batch_bytes; wait = {}) {
+    std::optional<Arrival> arrival = receive_one(wait);
+    if (!arrival) break;
+    bytes += data_of(arrival->delivery.message).size();
+    arrivals.push_back(std::move(*arrival));
+  }
+  return arrivals;
+}
+
+std::vector<Delivery> Follower::next() {
+  std::vector<Delivery> deliveries;
+  if (is_done()) return deliveries;
+  if (!subscription_ || epoch_ != stream_.connection().epoch()) subscribe();
+  std::vector<Arrival> arrivals = receive();
+  if (arrivals.empty()) {
+    if (end_ || Clock::now() - asked_ >= look_period) pass_silence(deliveries);
+    return deliveries;
+  }
+  stalled_.reset();
+  const bool is_behind = arrivals.front().is_first || pending_ > 0;
+  if (!filter_.empty() && (is_behind || Clock::now() - asked_ >= look_period)) renew_first();
+  deliveries.reserve(arrivals.size());
+  for (Arrival& arrival : arrivals) pass(std::move(arrival), deliveries);
+  return deliveries;
+}
+
+void Follower::renew_first() {
+  // If this fails, what has arrived must come again.
+  Subscription subscription = std::move(subscription_);
+  first_ = stream_.facts().first;
+  asked_ = Clock::now();
+  subscription_ = std::move(subscription);
+}
+
+/// See Note [Gaps].
+void Follower::pass(Arrival arrival, std::vector<Delivery>& deliveries) {
+  const Sequence sequence = arrival.delivery.sequence;
+  const bool has_lost_pending = std::exchange(pending_, arrival.pending) > arrival.pending + 1;
+  if (sequence <= cursor_.passed) return;
+  Sequence past_lost = sequence;
+  if (!filter_.empty()) {
+    const bool may_be_gap = arrival.is_first || sequence >= first_ || has_lost_pending;
+    past_lost = may_be_gap ? std::min(sequence, first_) : 0;
+  }
+  pass_up_to(sequence - 1, std::max<Sequence>(past_lost, 1) - 1, deliveries);
+  if (is_done()) return;
+  cursor_ = {sequence, sequence, arrival.delivery.time};
+  deliveries.push_back(std::move(arrival.delivery));
+}
+
+void Follower::pass_up_to(Sequence passed, Sequence last_lost, std::vector<Delivery>& deliveries) {
+  passed = std::min(passed, end_.value_or(passed));
+  last_lost = std::min(last_lost, passed);
+  if (last_lost > cursor_.passed) deliveries.push_back({cursor_.passed + 1, last_lost});
+  cursor_.passed = passed;
+}
+
+/// A silent consumer may be level, or dead, or have had its messages removed.
+void Follower::pass_silence(std::vector<Delivery>& deliveries) {
+  const Duration now = time_of_day();
+  const Stream::Facts facts = stream_.facts();
+  check_length(stream_, facts.last, cursor_);
+  first_ = facts.first;
+  asked_ = Clock::now();
+  if (facts.last > cursor_.passed && !time_if_level()) {
+    stalled_ = stalled_.value_or(asked_);
+    if (asked_ - *stalled_ > Connection::patience) subscription_.reset();
+    return;
+  }
+  // What was sent before its removal is here by now.
+  std::uint64_t queued = 0;
+  natsSubscription_QueuedMsgs(subscription_.get(), &queued);
+  if (queued > 0) return;
+  pass_up_to(facts.last, filter_.empty() ? facts.last : std::max<Sequence>(first_, 1) - 1,
+             deliveries);
+  pending_ = 0;
+  level_time_ = now;
+}
+
+std::optional<Duration> Follower::time_if_level() const {
+  const Duration now = time_of_day();
+  const Message latest = stream_.latest(filter_.empty() ? ">" : filter_);
+  const bool is_level = !latest || natsMsg_GetSequence(latest.get()) <= cursor_.passed;
+  return is_level ? std::optional(now) : std::nullopt;
+}
+
+}  // namespace gtc::broker

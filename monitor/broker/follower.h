@@ -1,0 +1,103 @@
+// Reads a stream in order, each message once, through restarts of the server, and says what is
+// lost.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "monitor/broker/stream.h"
+#include "monitor/checkpoint/coding.h"
+
+namespace gtc::broker {
+
+// Note [Gaps]
+//
+// The server skips what was removed, and does not say so. Without a filter, any jump in the
+// sequence numbers is then a gap. With one, most jumps are others' messages. Purges and limits
+// remove from the front, so a jump is a gap only if it starts before the stream's first message.
+// Even then the consumer may have passed it before the removal. It has not if the jump is its
+// first, or leads to what the stream still has, or if more than one message left its count of
+// pending ones.
+
+/// By this machine's clock, to compare with when the server stored a message.
+Duration time_of_day();
+
+/// How far a stream has been read.
+struct Cursor {
+  /// Nothing up to this is still to come.
+  Sequence passed = 0;
+  /// The last message that came, and when it was stored. They tell the stream from a new one of the
+  /// same name.
+  Sequence last = 0;
+  Duration last_time{};
+
+  void save(monitor::Encoder& out) const;
+  static Cursor restored(monitor::Decoder& in);
+};
+
+/// Throws Failure if the stream is not the one that was read.
+void check_same_stream(const Stream& stream, const Cursor& cursor);
+
+/// A message, or else a gap.
+struct Delivery {
+  Sequence sequence;
+  /// Of a gap.
+  Sequence last = 0;
+  Message message = {};
+  /// When it was stored.
+  Duration time{};
+};
+
+class Follower {
+ public:
+  /// With an `end`, it reads no further. An empty filter takes all.
+  Follower(const Stream& stream, std::string filter, Cursor cursor, std::optional<Sequence> end);
+
+  /// What has come, after a short wait if nothing has. If it throws Outage, nothing is lost.
+  std::vector<Delivery> next();
+
+  const Cursor& cursor() const { return cursor_; }
+  bool is_done() const { return end_ && cursor_.passed >= *end_; }
+  /// The messages that wait, as of the last that came.
+  std::uint64_t lag() const { return pending_; }
+
+  /// Asks the server. If nothing is still to come, returns this machine's time before that.
+  std::optional<Duration> time_if_level() const;
+  /// The same, as of the last silence.
+  std::optional<Duration> level_time() const { return level_time_; }
+
+ private:
+  struct Arrival {
+    Delivery delivery;
+    std::uint64_t pending;
+    bool is_first;
+  };
+
+  void subscribe();
+  std::vector<Arrival> receive();
+  std::optional<Arrival> receive_one(Milliseconds wait);
+  void renew_first();
+  void pass(Arrival arrival, std::vector<Delivery>& deliveries);
+  void pass_silence(std::vector<Delivery>& deliveries);
+  void pass_up_to(Sequence passed, Sequence last_lost, std::vector<Delivery>& deliveries);
+
+  const Stream& stream_;
+  std::string filter_;
+  Cursor cursor_;
+  std::optional<Sequence> end_;
+
+  Subscription subscription_;
+  std::uint64_t epoch_ = 0;
+  /// The consumer numbers its messages from 1.
+  std::uint64_t received_ = 0;
+  std::uint64_t pending_ = 0;
+  /// Of the stream, as of `asked_`.
+  Sequence first_ = 0;
+  Clock::time_point asked_;
+  /// Since when a message has been overdue.
+  std::optional<Clock::time_point> stalled_;
+  std::optional<Duration> level_time_;
+};
+
+}  // namespace gtc::broker

@@ -1,0 +1,67 @@
+// What the server says of one JetStream stream. Each call asks it anew, and may throw Outage.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "monitor/broker/connection.h"
+
+namespace gtc::broker {
+
+using Sequence = std::uint64_t;
+
+class Stream {
+ public:
+  struct Facts {
+    std::vector<std::string> subjects;
+    /// Of its messages. If it has none, the first is past the last, or both are 0.
+    Sequence first;
+    Sequence last;
+    int replicas;
+    bool is_on_disk;
+    /// Whether it keeps a message until a limit is reached, whoever has read it.
+    bool has_limits_retention;
+  };
+
+  Stream(const Connection& connection, std::string name)
+      : connection_(connection), name_(std::move(name)) {}
+
+  const Connection& connection() const { return connection_; }
+  const std::string& name() const { return name_; }
+
+  std::optional<Facts> facts_if_any() const;
+  /// Throws Failure if there is no such stream.
+  Facts facts() const;
+
+  /// These are null if the stream has none.
+  Message at(Sequence sequence) const;
+  Message latest(const std::string& subject) const;
+
+ private:
+  Message found(natsStatus status, Message message) const;
+
+  const Connection& connection_;
+  std::string name_;
+};
+
+/// The streams that store some of these subjects.
+std::vector<std::string> streams_with(const Connection& connection, const std::string& subject);
+
+/// The server's answer to a message that it was to store.
+struct Receipt {
+  /// Empty if it is stored.
+  std::string error;
+  Sequence sequence = 0;
+  /// Whether an earlier message had its `Nats-Msg-Id`, and is stored in its place.
+  bool is_duplicate = false;
+};
+
+/// Nothing if the answer is another subscriber's.
+std::optional<Receipt> read_receipt(const Message& answer);
+
+inline constexpr const char* message_id_header = "Nats-Msg-Id";
+
+}  // namespace gtc::broker

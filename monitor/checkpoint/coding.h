@@ -1,0 +1,81 @@
+// Numbers and texts as the bytes of a checkpoint, the same on every machine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "compiler/support/diagnostic.h"
+#include "compiler/support/duration.h"
+
+namespace gtc::monitor {
+
+/// An xxHash64. Checkpoints hold these, so how one is made must never change.
+using Digest = std::uint64_t;
+
+Digest digest(std::string_view bytes);
+Digest digest(std::uint64_t first, std::uint64_t second);
+
+/// In 16 hexadecimal digits.
+std::string to_hex(Digest digest);
+
+class Encoder {
+ public:
+  /// In LEB128.
+  void number(std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7U) bytes_.push_back(static_cast<char>(value | 0x80U));
+    bytes_.push_back(static_cast<char>(value));
+  }
+  /// A number, with the sign in its lowest bit.
+  void integer(std::int64_t value) {
+    const std::uint64_t doubled = static_cast<std::uint64_t>(value) << 1U;
+    number(value < 0 ? ~doubled : doubled);
+  }
+  void flag(bool value) { number(value ? 1 : 0); }
+  void time(Duration value) { integer(value.count()); }
+  void time_if_any(std::optional<Duration> value);
+  /// Its length, and its bytes.
+  void text(std::string_view value) {
+    number(value.size());
+    bytes_ += value;
+  }
+
+  std::string& bytes() { return bytes_; }
+  const std::string& bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;
+};
+
+/// Reads what an Encoder wrote, and throws Failure on anything else.
+class Decoder {
+ public:
+  /// `name` is that of the checkpoint, for errors. The bytes must outlast the texts that are read.
+  Decoder(std::string_view bytes, std::string name) : rest_(bytes), name_(std::move(name)) {}
+
+  std::uint64_t number();
+  std::uint64_t below(std::uint64_t end);
+  /// Of the items that follow, each of which takes a byte at least.
+  std::size_t count();
+  std::int64_t integer();
+  bool flag() { return below(2) != 0; }
+  Duration time() { return Duration(integer()); }
+  std::optional<Duration> time_if_any() { return flag() ? std::optional(time()) : std::nullopt; }
+  std::string_view text();
+
+  bool is_done() const { return rest_.empty(); }
+  const std::string& name() const { return name_; }
+  void require(bool condition) const;
+
+ private:
+  std::string_view rest_;
+  std::string name_;
+};
+
+/// `fault` completes "the checkpoint NAME is damaged: ".
+Failure damaged_checkpoint(std::string_view name, std::string_view fault);
+
+}  // namespace gtc::monitor

@@ -1,0 +1,135 @@
+#include "monitor/checkpoint/digests.h"
+
+#include <functional>
+#include <initializer_list>
+#include <variant>
+
+#include "compiler/model/expression_text.h"
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+
+namespace gtc::monitor {
+namespace {
+
+Digest digest_of_all(std::initializer_list<Digest> parts) {
+  return digest_of_list(parts, std::identity());
+}
+
+Digest digest_of_flags(std::initializer_list<bool> flags) {
+  return digest_of_list(flags, [](bool flag) { return flag ? 1U : 0U; });
+}
+
+Digest digest_of_field(const FieldPattern& field) {
+  const auto* literal = std::get_if<Literal>(&field.accepts);
+  const FieldType type = literal != nullptr ? static_cast<FieldType>(literal->index())
+                                            : std::get<FieldType>(field.accepts);
+  return digest_of_all(
+      {digest(field.name), digest(name(type)), literal != nullptr ? digest(to_text(*literal)) : 0});
+}
+
+/// Which variables it reads. Its text does not say, since two `let`s may use one name.
+Digest digest_of_reads(const Expressions& expressions, ExprId id) {
+  const Expr& expression = expressions[id];
+  if (expression.op == Op::variable) return digest(expression.number, 0);
+  return digest_of_list(expression.operands,
+                        [&](ExprId operand) { return digest_of_reads(expressions, operand); });
+}
+
+}  // namespace
+
+Digests::Digests(const Protocol& protocol) : protocol_(protocol) {
+  for (const Message& message : protocol.messages) names_.add(digest(message.name));
+}
+
+Digest Digests::of(const std::vector<MessageId>& set) const {
+  return digest_of_set(set, [&](MessageId id) { return of(id); });
+}
+
+Digest Digests::of(const Message& message) const {
+  const auto of_role = [&](RoleId id) { return digest(protocol_.roles[id].name); };
+  const auto of_label = [](const LabelPattern& label) {
+    return digest(digest(label.text), label.is_prefix ? 1 : 0);
+  };
+  return digest_of_all(
+      {digest(message.name), digest_of_set(message.labels, of_label),
+       digest_of_set(message.fields, digest_of_field), message.from ? of_role(*message.from) : 0,
+       digest_of_set(message.to, of_role), message.performative ? digest(*message.performative) : 0,
+       of(message.except)});
+}
+
+Digest Digests::of(const Condition& condition) const {
+  if (condition.kind == Condition::Kind::seen) return of(condition.message);
+  return digest(digest(condition.kind == Condition::Kind::all ? "and" : "or"),
+                digest_of_set(condition.operands, [&](const Condition& each) { return of(each); }));
+}
+
+Digest Digests::of(const Constraint& constraint) const {
+  return digest_of_all({of(constraint.subject), of(constraint.condition), of(constraint.since),
+                        digest_of_flags({constraint.initially_unlocked})});
+}
+
+Digest Digests::of(ExprId id) const {
+  return digest(digest(to_text(protocol_, id)), digest_of_reads(protocol_.expressions, id));
+}
+
+Digest Digests::of(ActionId id) {
+  const auto [known, is_new] = actions_.try_emplace(id);
+  if (is_new) {
+    const Action& action = protocol_.expressions[id];
+    const auto of_assignment = [&](Assignment each) {
+      return digest(index(each.variable), of(each.value));
+    };
+    known->second = digest_of_all(
+        {of(action.guard), of(action.where), digest_of_set(action.assignments, of_assignment)});
+  }
+  return known->second;
+}
+
+Digest Digests::of_messages() const {
+  return digest(digest_of_set(protocol_.roles, [](const Role& role) { return digest(role.name); }),
+                digest_of_set(protocol_.messages, [&](const Message& each) { return of(each); }));
+}
+
+Digest Digests::of_constraints() const {
+  return digest_of_set(protocol_.constraints, [&](const Constraint& each) { return of(each); });
+}
+
+Digest Digests::of_timers() const {
+  return digest_of_list(protocol_.timers, [&](const Timer& timer) {
+    return digest_of_all({static_cast<Digest>(timer.duration.count()), of(timer.starts),
+                          timer.timeout ? of(*timer.timeout) : 0, of(timer.answers)});
+  });
+}
+
+Digest Digests::of_variables() const {
+  const auto of_variable = [&](const Variable& variable) {
+    return digest_of_all({digest(variable.name), digest(name(variable.type)),
+                          variable.initial ? of(*variable.initial) : 0});
+  };
+  return digest(
+      digest_of_list(protocol_.variables, of_variable),
+      digest_of_set(protocol_.assumptions, [&](const Claim& each) { return of(each.condition); }));
+}
+
+Signature signature_of(const bspl::Protocol& protocol) {
+  const auto of_name = [&](bspl::ParameterId id) { return digest(protocol.parameters[id].name); };
+  const auto of_parameter = [&](const bspl::Parameter& each) {
+    return digest_of_all(
+        {digest(each.name), digest(each.field), digest(name(each.adornment)),
+         digest_of_flags({each.is_public, each.is_key, each.is_role, each.is_set, each.is_cast}),
+         each.superrole ? of_name(*each.superrole) : 0, digest_of_list(each.map, of_name)});
+  };
+  const auto of_use = [&](const bspl::Use& use) {
+    return digest(of_name(use.parameter), digest(name(use.adornment)));
+  };
+  const auto of_schema = [&](const bspl::Schema& each) {
+    return digest_of_all({digest(each.name), of_name(each.sender),
+                          digest_of_set(each.receivers, of_name), digest_of_set(each.uses, of_use),
+                          digest_of_set(each.key, of_name),
+                          each.query ? digest(on_one_line(each.query->text)) : 0});
+  };
+  return {{"the spec's parameters", digest_of_set(protocol.parameters, of_parameter)},
+          {"the spec's messages", digest_of_set(protocol.schemas, of_schema)}};
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,58 @@
+// Digests of the parts of a protocol, in which only what bears on a verdict counts.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "compiler/model/bspl.h"
+#include "compiler/model/protocol.h"
+#include "monitor/checkpoint/envelope.h"
+
+namespace gtc::monitor {
+
+/// Of the digests that `digest_of` gives the items, in any order.
+template <class Items, class DigestOf>
+Digest digest_of_set(const Items& items, DigestOf digest_of) {
+  Digest sum = 0;
+  for (const auto& item : items) sum += digest(digest_of(item), 0);
+  return sum;
+}
+
+/// The same, in their order.
+template <class Items, class DigestOf>
+Digest digest_of_list(const Items& items, DigestOf digest_of) {
+  Digest all = 0;
+  for (const auto& item : items) all = digest(all, digest_of(item));
+  return all;
+}
+
+class Digests {
+ public:
+  explicit Digests(const Protocol& protocol);
+
+  /// Of its name alone, so that a change to what it matches is none to the type.
+  Digest of(MessageId id) const { return names_[id]; }
+  Digest of(const std::vector<MessageId>& set) const;
+  Digest of(const Constraint& constraint) const;
+  Digest of(ActionId id);
+
+  /// With the roles.
+  Digest of_messages() const;
+  Digest of_constraints() const;
+  Digest of_timers() const;
+  /// With the assumptions.
+  Digest of_variables() const;
+
+ private:
+  Digest of(const Message& message) const;
+  Digest of(const Condition& condition) const;
+  Digest of(ExprId id) const;
+
+  const Protocol& protocol_;
+  IdVector<MessageId, Digest> names_;
+  std::map<ActionId, Digest> actions_;
+};
+
+Signature signature_of(const bspl::Protocol& protocol);
+
+}  // namespace gtc::monitor

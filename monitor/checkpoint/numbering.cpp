@@ -1,0 +1,125 @@
+#include "monitor/checkpoint/numbering.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "monitor/checkpoint/digests.h"
+
+namespace gtc::monitor {
+namespace {
+
+template <class Ids, class KeyOf>
+Ranking rank_each(const Ids& ids, KeyOf key_of) {
+  std::vector<Digest> keys;
+  for (const auto id : ids) keys.push_back(key_of(id));
+  return Ranking::by(keys);
+}
+
+LabelledGraph graph_of(const LazySystem& system, Digests& digests) {
+  const auto points = static_cast<std::uint32_t>(system.points.size() - 1);
+  const auto action = [&](std::uint32_t id) { return digests.of(id_at<ActionId>(id)); };
+  LabelledGraph graph{{}, system.start};
+  for (std::uint32_t at = 0; at < points; ++at) {
+    const gt::detail::LazyPoint& point = system.points[at];
+    const gt::detail::LazyPoint& next = system.points[at + 1];
+    LabelledGraph::Node& node = graph.nodes.emplace_back();
+    node.label = digest(digest(at == 0 ? "finished" : "point"),
+                        point.can_end ? action(system.endings[at]) : 0);
+    for (std::uint32_t i = point.first_move; i < next.first_move; ++i) {
+      const auto [message, target] = system.moves[i];
+      node.links.push_back(
+          {digest(digests.of(id_at<MessageId>(message)), action(system.move_actions[i])), target});
+    }
+    for (std::uint32_t i = point.first_entry; i < next.first_entry; ++i) {
+      const Digest kind = digest(point.is_fork && i == point.first_entry ? "is" : "enters");
+      node.links.push_back(
+          {digest(kind, action(system.entry_actions[i])), points + system.entries[i]});
+    }
+  }
+  for (std::size_t at = 0; at + 1 < system.forks.size(); ++at) {
+    const auto [first_branch, after, handler] = system.forks[at];
+    LabelledGraph::Node& node = graph.nodes.emplace_back();
+    node = {digest("fork"), {{digest("after"), after}, {digest("handler"), handler}}, true};
+    for (std::uint32_t i = first_branch; i < system.forks[at + 1].first_branch; ++i)
+      node.links.push_back({digest("branch"), system.branches[i]});
+  }
+  return graph;
+}
+
+Ranking rank_bits(const ConstraintStore& store, const Digests& digests) {
+  const Protocol& protocol = store.protocol();
+  std::vector<Digest> keys(store.end_bit());
+  for (const ConstraintId id : store.constraints()) {
+    const Digest constraint = digests.of(protocol.constraints[id]);
+    for (const MessageId awaited : protocol.constraints[id].awaited)
+      keys[store.bit(id, awaited)] = digest(constraint, digests.of(awaited));
+  }
+  for (const MessageId message : protocol.messages.ids()) {
+    if (const std::optional<std::uint32_t> bit = store.armed_bit(message))
+      keys[*bit] = digests.of(message);
+  }
+  return Ranking::by(keys);
+}
+
+/// Breadth first. The automaton is minimal and deterministic, so only the symbols' order matters.
+void rank_automaton(const Compiled& compiled, const Automaton& automaton, Numbering& numbering) {
+  std::vector<std::uint32_t> places{index(Automaton::initial)};
+  std::vector<std::uint32_t> edges;
+  std::vector<bool> is_found(automaton.state_count());
+  is_found[places.front()] = true;
+  for (std::size_t done = 0; done < places.size(); ++done) {
+    std::vector<const Edge*> own;
+    for (const Edge& edge : automaton.edges(id_at<StateId>(places[done]))) own.push_back(&edge);
+    std::ranges::sort(own, {}, [&](const Edge* edge) {
+      return numbering.symbols.rank(index(compiled.system->labels()[edge->label].symbol));
+    });
+    for (const Edge* edge : own) {
+      edges.push_back(static_cast<std::uint32_t>(automaton.number_of(*edge)));
+      if (!is_found[index(edge->target)]) places.push_back(index(edge->target));
+      is_found[index(edge->target)] = true;
+    }
+  }
+  numbering.places = Ranking(std::move(places));
+  numbering.edges = Ranking(std::move(edges));
+}
+
+}  // namespace
+
+Ranking::Ranking(std::vector<std::uint32_t> in_order)
+    : in_order_(std::move(in_order)), ranks_(in_order_.size()) {
+  for (std::uint32_t rank = 0; rank < in_order_.size(); ++rank) ranks_[in_order_[rank]] = rank;
+}
+
+Ranking Ranking::by(const std::vector<Digest>& keys) {
+  std::vector<std::uint32_t> items(keys.size());
+  std::iota(items.begin(), items.end(), 0);
+  std::ranges::stable_sort(items, {}, [&](std::uint32_t item) { return keys[item]; });
+  return Ranking(std::move(items));
+}
+
+Numbering number_protocol(const Compiled& compiled, const LazySystem& system) {
+  const Protocol& protocol = compiled.protocol;
+  const Alphabet& alphabet = compiled.alphabet;
+  Digests digests(protocol);
+  Numbering numbering{
+      .roles = rank_each(protocol.roles.ids(),
+                         [&](RoleId id) { return digest(protocol.roles[id].name); }),
+      .messages = rank_each(protocol.messages.ids(), [&](MessageId id) { return digests.of(id); }),
+      .symbols = rank_each(alphabet.symbols.ids(),
+                           [&](SymbolId id) { return digests.of(alphabet.symbols[id].messages); }),
+      .bits = rank_bits(system.store, digests),
+      .places = {},
+      .edges = {},
+      .points = CanonicalGraph(graph_of(system, digests)),
+      .signature = {}};
+  if (compiled.automaton) rank_automaton(compiled, *compiled.automaton, numbering);
+  numbering.signature = {{"the spec's messages", digests.of_messages()},
+                         {"the spec's type", numbering.points.shape()},
+                         {"the spec's constraints", digests.of_constraints()},
+                         {"the spec's timers", digests.of_timers()},
+                         {"the spec's variables", digests.of_variables()}};
+  return numbering;
+}
+
+}  // namespace gtc::monitor

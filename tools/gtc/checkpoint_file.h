@@ -1,0 +1,32 @@
+// The file of `--checkpoint`. No other monitor has it meanwhile, and no crash leaves it half
+// written.
+#pragma once
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gtc::tool {
+
+/// Everything here throws Failure if the system refuses.
+class CheckpointFile {
+ public:
+  explicit CheckpointFile(std::string path);
+
+  /// Null if there is none yet.
+  std::unique_ptr<llvm::MemoryBuffer> read() const;
+  /// Once this returns, the bytes outlast a power cut.
+  void write(std::string_view bytes) const;
+
+ private:
+  std::string path_;
+  /// Where a link leads.
+  std::string target_;
+  std::optional<llvm::raw_fd_ostream> lock_;
+};
+
+}  // namespace gtc::tool

@@ -1,0 +1,152 @@
+// Records from files and pipes, with checkpoints in a file.
+#include <llvm/ADT/StringSwitch.h>
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+#include <utility>
+
+#include "compiler/support/text.h"
+#include "monitor/log/bookmarks.h"
+#include "monitor/log/read.h"
+#include "tools/gtc/checkpoint_file.h"
+#include "tools/gtc/interrupt.h"
+#include "tools/gtc/session.h"
+
+namespace gtc::tool {
+namespace {
+
+using monitor::LogFormat;
+using monitor::Resumption;
+
+/// The time of day, which a later run can go on from, but with no jumps while this one lasts.
+Duration wall_time() {
+  using std::chrono::steady_clock;
+  static const auto offset =
+      std::chrono::system_clock::now().time_since_epoch() - steady_clock::now().time_since_epoch();
+  return std::chrono::floor<Duration>(steady_clock::now().time_since_epoch() + offset);
+}
+
+class LogFeed final : public Feed {
+ public:
+  LogFeed(Session& session, const std::vector<std::string>& logs)
+      : session_(session),
+        judge_(session.judge()),
+        options_(session.options()),
+        logs_(logs),
+        cadence_(options_) {}
+
+  void read() override {
+    if (!options_.checkpoint.empty()) open_checkpoint();
+    try {
+      for (const std::string& log : logs_) read(log, &log == &logs_.back());
+    } catch (const Interrupted&) {
+      settle();
+      throw;
+    }
+    settle();
+  }
+
+  bool is_finite() const override { return is_file_; }
+
+ private:
+  void open_checkpoint() {
+    const CheckpointFile& file = checkpoint_.emplace(options_.checkpoint);
+    signature_ = session_.signature();
+    const std::unique_ptr<llvm::MemoryBuffer> bytes = options_.is_fresh ? nullptr : file.read();
+    if (!bytes) {
+      save(file);
+      return;
+    }
+    monitor::Decoder in = monitor::unseal(bytes->getBuffer(), options_.checkpoint, signature_);
+    bookmarks_.restore(in);
+    judge_.restore(in);
+    cadence_.note_restored(judge_.totals());
+  }
+
+  /// The findings go first, so that a crash repeats them and loses none.
+  void save(const CheckpointFile& file) {
+    session_.send();
+    cadence_.run(judge_.totals(), [&] {
+      file.write(monitor::seal(signature_, [&](monitor::Encoder& out) {
+        bookmarks_.save(out);
+        judge_.save(out);
+      }));
+    });
+  }
+
+  /// Writes the last checkpoint of the run.
+  void settle() {
+    if (checkpoint_ && !std::exchange(is_settled_, true)) save(*checkpoint_);
+  }
+
+  void read(const std::string& path, bool is_last) {
+    monitor::Input input(path, [this](const monitor::Input& read) { pulse(read); });
+    is_file_ = input.size().has_value();
+    if (!checkpoint_) {
+      judge_.open(input.name(), /*goes_on=*/false);
+      read(input, judge_, {});
+      return;
+    }
+    const auto resumption = llvm::StringSwitch<Resumption>(options_.resumption)
+                                .Case("whole", Resumption::whole)
+                                .Case("rest", Resumption::rest)
+                                .Default(Resumption::by_kind);
+    monitor::Bookmark& bookmark = bookmarks_.take(input, resumption);
+    judge_.open(input.name(), /*goes_on=*/bookmark.record_count > 0);
+    const auto settle = [this] { this->settle(); };
+    monitor::ResumedSink sink(input, bookmark, resumption, judge_,
+                              is_last && is_file_ ? llvm::function_ref<void()>(settle) : nullptr);
+    if (sink.follows_unseen())
+      session_.note(concat("resuming ", input.name(), " after line ", bookmark.last.line));
+    read(input, sink, sink.start());
+    sink.finish();
+  }
+
+  void read(monitor::Input& input, monitor::RecordSink& sink, monitor::Input::Position start) {
+    // A sender that waits for its verdict will not close a quote or a bracket that it left open.
+    const monitor::Input::Patience patience = options_.report.gives_verdicts && !is_file_
+                                                  ? std::optional(std::chrono::seconds(1))
+                                                  : std::nullopt;
+    monitor::Log log(input, session_.mapping(), sink, patience, options_.jobs);
+    log.resume_at(start);
+    read_log(log, llvm::StringSwitch<LogFormat>(options_.log_format)
+                      .Case("jsonl", LogFormat::json_lines)
+                      .Case("json", LogFormat::json_array)
+                      .Cases("csv", "tsv", LogFormat::table)
+                      .Case("text", LogFormat::text)
+                      .Default(LogFormat::unknown));
+  }
+
+  /// Comes before each read, so no answer waits for the next record.
+  void pulse(const monitor::Input& input) {
+    if (options_.has_wall_clock()) judge_.advance(wall_time());
+    session_.pulse();
+    if (checkpoint_ && !is_settled_ && cadence_.is_due(judge_.totals())) save(*checkpoint_);
+    if (input.size() > 0 && session_.progress().is_due()) {
+      session_.progress().show(
+          concat("reading ", input.name(), ": ",
+                 std::min<std::uint64_t>(100, 100 * input.bytes_read() / *input.size()), "%, ",
+                 counted(judge_.totals().events, "event")));
+    }
+  }
+
+  Session& session_;
+  monitor::LogJudge& judge_;
+  const MonitorOptions& options_;
+  const std::vector<std::string>& logs_;
+  Cadence cadence_;
+  std::optional<CheckpointFile> checkpoint_;
+  monitor::Signature signature_;
+  monitor::Bookmarks bookmarks_;
+  bool is_file_ = false;
+  bool is_settled_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed> log_feed(Session& session, const std::vector<std::string>& logs) {
+  return std::make_unique<LogFeed>(session, logs);
+}
+
+}  // namespace gtc::tool

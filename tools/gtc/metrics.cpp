@@ -1,0 +1,45 @@
+#include "tools/gtc/metrics.h"
+
+#include "compiler/support/text.h"
+#include "tools/gtc/files.h"
+
+namespace gtc::tool {
+
+void Metrics::add_label(std::string_view name, std::string_view value) {
+  labels_ += concat(labels_.empty() ? "" : ",", name, "=\"");
+  for (const char c : valid_utf8(value)) {
+    if (c == '\\' || c == '"' || c == '\n') labels_ += '\\';
+    labels_ += c == '\n' ? 'n' : c;
+  }
+  labels_ += '"';
+}
+
+void Metrics::write(const monitor::LogJudge& judge) {
+  if (path_.empty()) return;
+  std::string text;
+  const auto add = [&](std::string_view name, const char* help, std::uint64_t value) {
+    text += concat("# HELP gtc_", name, " ", help, "\n# TYPE gtc_", name,
+                   name.ends_with("_total") ? " counter" : " gauge", "\ngtc_", name, "{", labels_,
+                   "} ", value, "\n");
+  };
+  if (is_owner_.value_or(true)) {
+    const monitor::Totals& totals = judge.totals();
+    add("events_total", "Events that were judged.", totals.events);
+    add("violations_total", "Refused events and missed deadlines.", totals.violations);
+    add("conversations_total", "Conversations that have begun.", totals.conversations);
+    add("malformed_total", "Records that could not be read.", totals.malformed);
+    add("undecided_total", "Events that a limit left without a verdict.", totals.undecided);
+    add("gaps_total", "Stretches of the stream that were removed unread.", totals.gaps);
+    add("open_conversations", "Conversations in memory.", judge.open_count());
+    if (is_owner_) add("lag_events", "Messages that wait in the stream.", lag_);
+  }
+  if (is_owner_) add("owner", "1 for the owner, 0 for a standby.", *is_owner_ ? 1 : 0);
+  check_written(path_, write_file(path_, text));
+  due_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+}
+
+void Metrics::write_if_due(const monitor::LogJudge& judge) {
+  if (!path_.empty() && std::chrono::steady_clock::now() >= due_) write(judge);
+}
+
+}  // namespace gtc::tool

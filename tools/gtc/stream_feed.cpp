@@ -1,0 +1,288 @@
+// Records from a JetStream stream, with checkpoints in the broker.
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "compiler/support/text.h"
+#include "monitor/broker/event_reader.h"
+#include "monitor/broker/gate.h"
+#include "monitor/broker/publisher.h"
+#include "tools/gtc/interrupt.h"
+#include "tools/gtc/session.h"
+
+namespace gtc::tool {
+namespace {
+
+using broker::Seat;
+
+constexpr std::chrono::milliseconds retry_period{100};
+constexpr std::chrono::minutes drain_patience{1};
+/// How far the server's clock may be behind this machine's.
+constexpr std::chrono::milliseconds clock_allowance{500};
+
+std::string from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+broker::Access access_of(const StreamOptions& options) {
+  return {options.url,
+          from_environment("NATS_USER"),
+          from_environment("NATS_PASSWORD"),
+          from_environment("NATS_TOKEN"),
+          options.credentials,
+          options.authorities,
+          options.certificate,
+          options.key};
+}
+
+std::string this_process() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return concat("process ", getpid(), " on ", host.data());
+}
+
+/// What can be checked without a server.
+struct StreamCall {
+  StreamCall(const StreamOptions& options, const std::string& title)
+      : name(options.name.empty() ? title : options.name),
+        lease(read_duration("--lease", options.lease)) {
+    if (!options.partition.empty()) partition = broker::read_partition(options.partition);
+    if (!options.findings.empty()) broker::check_subject("--findings", options.findings);
+    if (!options.gate.empty()) broker::check_subject("--gate", options.gate);
+    if (!broker::is_subject(options.stream) || !is_utf8(options.stream) ||
+        options.stream.find_first_of(".*>/\\") != std::string::npos)
+      throw Failure(Code::usage, concat(ticked(options.stream), " cannot be the name of a stream"),
+                    "name the stream itself, and any subject with `--subject`");
+    key = concat(broker::Bucket::token(options.stream), ".", broker::Bucket::token(name), ".",
+                 partition ? std::to_string(partition->number) : "all");
+  }
+
+  std::string name;
+  Duration lease;
+  std::optional<broker::Partition> partition;
+  /// Of the seat.
+  std::string key;
+};
+
+class StreamFeed final : public Feed {
+ public:
+  explicit StreamFeed(Session& session)
+      : session_(session),
+        judge_(session.judge()),
+        options_(session.options()),
+        call_(options_.nats, session.title()),
+        cadence_(options_),
+        connection_(access_of(options_.nats), "gtc " + call_.key),
+        stream_(connection_, options_.nats.stream),
+        selection_(stream_, options_.nats.subject, call_.partition),
+        bucket_(connection_, checked_facts().replicas),
+        seat_(bucket_, call_.key, this_process(), call_.lease, options_.is_fresh),
+        signature_(session.signature()) {
+    if (!options_.nats.subject.empty())
+      signature_["`--subject`"] = monitor::digest(selection_.filter());
+    if (call_.partition) signature_["`--partition`"] = call_.partition->count;
+    Metrics& metrics = session.metrics();
+    metrics.add_label("stream", stream_.name());
+    metrics.add_label("name", call_.name);
+    if (call_.partition) metrics.add_label("partition", std::to_string(call_.partition->number));
+    metrics.set_owner(false);
+    if (!options_.nats.gate.empty()) add_gate();
+    if (!options_.nats.findings.empty()) add_publisher();
+  }
+
+  void read() override {
+    const broker::Cursor cursor = take_seat();
+    std::optional<broker::Sequence> end;
+    if (options_.nats.drains) persist([&] { end = stream_.facts().last; });
+    broker::Follower follower(stream_, selection_.filter(), cursor, end);
+    broker::EventReader reader(stream_.name(), session_.mapping(), judge_,
+                               options_.has_wall_clock());
+    saved_position_ = cursor.passed;
+    try {
+      session_.metrics().set_owner(true);
+      if (options_.is_fresh) persist([&] { save(cursor); });
+      if (gate_) gate_->open();
+      session_.metrics().write(judge_);
+      while (!follower.is_done()) persist([&] { step(follower, reader); });
+      if (options_.has_wall_clock()) persist([&] { pass_time(follower.time_if_level()); });
+      persist([&] { save(follower.cursor()); });
+    } catch (const Interrupted&) {
+      try {
+        save(follower.cursor());
+      } catch (const broker::Outage& outage) {
+        session_.note(concat("the last checkpoint is not written: ", outage.what()));
+      }
+      throw;
+    }
+  }
+
+  bool is_finite() const override { return options_.nats.drains; }
+
+  void close() override {
+    try {
+      if (publisher_) persist([&] { publisher_->deliver(); });
+    } catch (const Interrupted&) {
+      session_.note("the last findings are not published");
+    }
+  }
+
+ private:
+  broker::Stream::Facts checked_facts() const {
+    broker::Stream::Facts facts = stream_.facts();
+    if (!facts.has_limits_retention)
+      throw Failure(Code::broker,
+                    concat("the stream ", ticked(stream_.name()),
+                           " drops a message once it is read, so a restart could not go on"),
+                    "use a stream with the retention policy `limits`");
+    return facts;
+  }
+
+  void add_gate() {
+    broker::Gate& gate = gate_.emplace(stream_, selection_, options_.nats.gate, seat_, refusals_);
+    monitor::ReportOptions report = session_.report_options(judge_);
+    report.gives_verdicts = true;
+    report.on_finding = [&gate](const monitor::FindingLine& finding) { gate.hear(finding); };
+    session_.add_report(report);
+  }
+
+  void add_publisher() {
+    const std::string& subject = options_.nats.findings;
+    if (gate_ && gate_->has(subject))
+      throw Failure(Code::usage,
+                    concat("the findings on ", ticked(subject), " would come back as requests"),
+                    "choose a subject that is not the gate's");
+    broker::Publisher& publisher = publisher_.emplace(connection_, subject, selection_);
+    if (!publisher.is_durable())
+      session_.note(concat("no stream stores ", ticked(subject),
+                           ", so only those who are subscribed at the time get a finding"));
+    monitor::ReportOptions report = session_.report_options(judge_);
+    report.on_finding = [&publisher](const monitor::FindingLine& each) { publisher.add(each); };
+    session_.add_report(report);
+  }
+
+  /// Calls `attempt` until it meets no outage.
+  void persist(llvm::function_ref<void()> attempt) {
+    const broker::Clock::time_point start = broker::Clock::now();
+    std::string trouble;
+    for (;; std::this_thread::sleep_for(retry_period), session_.pulse()) {
+      try {
+        attempt();
+        break;
+      } catch (const broker::Outage& outage) {
+        if (options_.nats.drains && broker::Clock::now() - start > drain_patience) throw;
+        if (std::exchange(trouble, outage.what()) != outage.what())
+          session_.note(trouble + "; trying again");
+      }
+    }
+    if (!trouble.empty()) session_.note("the server answers again");
+  }
+
+  /// Waits as a standby if need be. Returns where the checkpoint has got to.
+  broker::Cursor take_seat() {
+    std::optional<broker::Cursor> cursor = try_seat();
+    if (!cursor && !options_.nats.drains)
+      session_.note(
+          concat(ticked(call_.key), " has an owner, ", seat_.holder(), "; waiting as a standby"));
+    const bool was_standby = !cursor;
+    while (!cursor) {
+      session_.pulse();
+      std::this_thread::sleep_for(retry_period);
+      persist([&] { cursor = try_seat(); });
+    }
+    if (was_standby) session_.note(concat("taking over ", ticked(call_.key)));
+    return *cursor;
+  }
+
+  /// Writes nothing unless the checkpoint is sound. A standby looks at that once too, so as not to
+  /// fail only when it is needed.
+  std::optional<broker::Cursor> try_seat() {
+    const Seat::Occupancy occupancy = seat_.look();
+    if (occupancy == Seat::Occupancy::held && options_.nats.drains)
+      throw Failure(Code::broker, concat(ticked(call_.key), " has an owner, ", seat_.holder()),
+                    "stop that monitor, or give this one a `--name` of its own");
+    const bool is_vacant = occupancy == Seat::Occupancy::vacant;
+    if (std::exchange(has_looked_, true) && !is_vacant) return std::nullopt;
+
+    if (options_.is_fresh || !seat_.has_checkpoint()) {
+      const broker::Sequence first = options_.start == "anywhere" ? stream_.facts().first : 0;
+      if (!is_vacant || !seat_.take()) return std::nullopt;
+      return broker::Cursor{first > 0 ? first - 1 : 0};
+    }
+    const std::optional<std::string> bytes = seat_.load();
+    if (!bytes) return std::nullopt;
+    monitor::Decoder in = monitor::unseal(*bytes, seat_.name(), signature_);
+    const broker::Cursor cursor = broker::Cursor::restored(in);
+    refusals_ = broker::Refusals::restored(in);
+    check_same_stream(stream_, cursor);
+    if (!is_vacant || !seat_.take()) return std::nullopt;
+    judge_.restore(in);
+    cadence_.note_restored(judge_.totals());
+    return cursor;
+  }
+
+  /// Can be made again after an outage anywhere in it.
+  void step(broker::Follower& follower, broker::EventReader& reader) {
+    session_.pulse();
+    seat_.check();
+    if (publisher_) publisher_->deliver();
+    const broker::Cursor& cursor = follower.cursor();
+    if (gate_) gate_->answer_repeats(cursor.passed);
+    if (cadence_.is_due(judge_.totals(), cursor.passed != saved_position_)) save(cursor);
+
+    const std::vector<broker::Delivery> deliveries = follower.next();
+    if (gate_) gate_->expect(deliveries);
+    reader.read(deliveries);
+    if (options_.has_wall_clock()) pass_time(follower.level_time());
+    session_.metrics().set_lag(follower.lag());
+  }
+
+  /// Only while no event is on its way, or a timer might fire although that came in time.
+  void pass_time(std::optional<Duration> level_time) {
+    if (level_time) judge_.advance(*level_time - clock_allowance);
+  }
+
+  /// The findings go first, so that a crash repeats them and loses none.
+  void save(const broker::Cursor& cursor) {
+    session_.send();
+    if (publisher_) publisher_->deliver();
+    if (!gate_) refusals_.forget_up_to(cursor.passed);
+    cadence_.run(judge_.totals(), [&] {
+      seat_.commit(monitor::seal(signature_, [&](monitor::Encoder& out) {
+        cursor.save(out);
+        refusals_.save(out);
+        judge_.save(out);
+      }));
+    });
+    saved_position_ = cursor.passed;
+  }
+
+  Session& session_;
+  monitor::LogJudge& judge_;
+  const MonitorOptions& options_;
+  StreamCall call_;
+  Cadence cadence_;
+  broker::Connection connection_;
+  broker::Stream stream_;
+  broker::Selection selection_;
+  broker::Bucket bucket_;
+  Seat seat_;
+  monitor::Signature signature_;
+  broker::Refusals refusals_;
+  std::optional<broker::Gate> gate_;
+  std::optional<broker::Publisher> publisher_;
+  broker::Sequence saved_position_ = 0;
+  bool has_looked_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed> stream_feed(Session& session) {
+  return std::make_unique<StreamFeed>(session);
+}
+
+}  // namespace gtc::tool
