@@ -129,7 +129,7 @@ void add_automaton(Compiled& compiled, std::string_view role, const Budget& budg
 void add_automaton_if_small(Compiled& compiled, const Budget& budget) try {
   add_automaton(compiled, "", {std::min(budget.max_states, max_incidental_states)});
 } catch (const TooLarge&) {
-  compiled.automaton.reset();
+  return;
 }
 
 }  // namespace gtc::bspl

@@ -199,11 +199,7 @@ std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& i
 }
 
 void report_limit(const TooLarge& limit, const Compiled* compiled, Diagnostics& diagnostics) {
-  Diagnostic error = limit.diagnostic();
-  if (error.marks.empty() && compiled != nullptr) {
-    error.marks = {{compiled->span()}};
-  }
-  diagnostics.report(std::move(error));
+  diagnostics.report(compiled != nullptr ? limit.at(compiled->span()) : limit.diagnostic());
 }
 
 }  // namespace gtc

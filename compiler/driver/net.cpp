@@ -117,9 +117,7 @@ std::unique_ptr<Compiled> compile_read_net(const Net& net, const Budget& budget,
 } catch (const Pump& pump) {
   throw Failure(explain_pump(net, pump));
 } catch (const TooLarge& limit) {
-  Diagnostic error = limit.diagnostic();
-  if (error.marks.empty()) error.marks = {{net.span}};
-  throw Failure(std::move(error));
+  throw Failure(limit.at(net.span));
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ void allow_any_order(Protocol& events, Span span) {
 void tabulate(Compiled& compiled, Protocol events, Span span, TransitionSystem& system,
               const Budget& budget) {
   const auto unseen = id_at<LabelId>(events.messages.size());
-  compiled.automaton = minimize(determinized(explore(system, budget), unseen, budget));
+  Automaton automaton = minimize(determinized(explore(system, budget), unseen, budget));
   allow_any_order(events, span);
   compiled.protocol = std::move(events);
   compiled.is_tabulated = true;
@@ -50,6 +50,7 @@ void tabulate(Compiled& compiled, Protocol events, Span span, TransitionSystem& 
   compiled.system = std::make_unique<PackedSystem>(
       compiled.protocol, compiled.alphabet,
       build_branch_tables(compiled.protocol, Sharing::alike_terms, budget));
+  compiled.automaton = std::move(automaton);
 }
 
 }  // namespace gtc

@@ -142,6 +142,13 @@ class TooLarge : public Failure {
                  .message = std::move(message),
                  .marks = std::move(marks),
                  .help = std::move(help)}) {}
+
+  /// Its diagnostic, at `span` unless it has a place of its own.
+  Diagnostic at(Span span) const {
+    Diagnostic error = diagnostic();
+    if (error.marks.empty()) error.marks = {{span}};
+    return error;
+  }
 };
 
 }  // namespace gtc

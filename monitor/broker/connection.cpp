@@ -185,7 +185,10 @@ void Connection::fail(natsStatus status, std::string_view doing) const {
     reason = "JetStream does not answer";
     help = "start the server with `-js`";
   }
-  throw Outage(Code::broker, concat("cannot ", doing, " at ", address_, ": ", reason), help);
+  const std::string message = concat("cannot ", doing, " at ", address_, ": ", reason);
+  if (status == NATS_INVALID_ARG || status == NATS_INVALID_SUBJECT)
+    throw Failure(Code::broker, message);
+  throw Outage(Code::broker, message, help);
 }
 
 std::string Connection::new_inbox() {

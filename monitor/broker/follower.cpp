@@ -75,7 +75,7 @@ void Follower::subscribe() {
   config.MemoryStorage = true;
   const std::string doing = "follow the stream " + ticked(stream_.name());
   connection.check(js_SubscribeSync(Into(subscription_).get(), connection.jetstream(),
-                                    filter_.c_str(), nullptr, &options, nullptr),
+                                    subjects().c_str(), nullptr, &options, nullptr),
                    doing);
   // Flow control bounds them.
   connection.check(natsSubscription_SetPendingLimits(subscription_.get(), -1, -1), doing);
@@ -185,7 +185,7 @@ void Follower::pass_silence(std::vector<Delivery>& deliveries) {
 
 std::optional<Duration> Follower::time_if_level() const {
   const Duration now = time_of_day();
-  const Message latest = stream_.latest(filter_.empty() ? ">" : filter_);
+  const Message latest = stream_.latest(subjects());
   const bool is_level = !latest || natsMsg_GetSequence(latest.get()) <= cursor_.passed;
   return is_level ? std::optional(now) : std::nullopt;
 }

@@ -74,6 +74,7 @@ class Follower {
     bool is_first;
   };
 
+  std::string subjects() const { return filter_.empty() ? ">" : filter_; }
   void subscribe();
   std::vector<Arrival> receive();
   std::optional<Arrival> receive_one(Milliseconds wait);

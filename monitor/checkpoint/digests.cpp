@@ -1,11 +1,15 @@
 #include "monitor/checkpoint/digests.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <functional>
 #include <initializer_list>
+#include <utility>
 #include <variant>
 
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
+#include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 
 namespace gtc::monitor {
@@ -54,7 +58,7 @@ Digest Digests::of(const Message& message) const {
       {digest(message.name), digest_of_set(message.labels, of_label),
        digest_of_set(message.fields, digest_of_field), message.from ? of_role(*message.from) : 0,
        digest_of_set(message.to, of_role), message.performative ? digest(*message.performative) : 0,
-       of(message.except)});
+       of(message.except), of(protocol_.expressions[message.action])});
 }
 
 Digest Digests::of(const Condition& condition) const {
@@ -68,21 +72,40 @@ Digest Digests::of(const Constraint& constraint) const {
                         digest_of_flags({constraint.initially_unlocked})});
 }
 
+/// A choice or a fork of guards makes an `or` or an `and` of them, in the order of its operands.
 Digest Digests::of(ExprId id) const {
+  const Expressions& expressions = protocol_.expressions;
+  const Op op = expressions[id].op;
+  if (op == Op::negation) return digest(digest("not"), of(expressions[id].operands.front()));
+  if (op == Op::all || op == Op::any) {
+    std::vector<Digest> operands;
+    for (std::vector work{id}; !work.empty();) {
+      const ExprId next = work.back();
+      work.pop_back();
+      if (expressions[next].op == op) {
+        llvm::append_range(work, expressions[next].operands);
+      } else {
+        operands.push_back(of(next));
+      }
+    }
+    return digest(digest(op == Op::all ? "and" : "or"),
+                  digest_of_list(sorted_set(std::move(operands)), std::identity()));
+  }
   return digest(digest(to_text(protocol_, id)), digest_of_reads(protocol_.expressions, id));
 }
 
 Digest Digests::of(ActionId id) {
   const auto [known, is_new] = actions_.try_emplace(id);
-  if (is_new) {
-    const Action& action = protocol_.expressions[id];
-    const auto of_assignment = [&](Assignment each) {
-      return digest(index(each.variable), of(each.value));
-    };
-    known->second = digest_of_all(
-        {of(action.guard), of(action.where), digest_of_set(action.assignments, of_assignment)});
-  }
+  if (is_new) known->second = of(protocol_.expressions[id]);
   return known->second;
+}
+
+Digest Digests::of(const Action& action) const {
+  const auto of_assignment = [&](Assignment each) {
+    return digest(index(each.variable), of(each.value));
+  };
+  return digest_of_all(
+      {of(action.guard), of(action.where), digest_of_set(action.assignments, of_assignment)});
 }
 
 Digest Digests::of_messages() const {

@@ -47,6 +47,7 @@ class Digests {
   Digest of(const Message& message) const;
   Digest of(const Condition& condition) const;
   Digest of(ExprId id) const;
+  Digest of(const Action& action) const;
 
   const Protocol& protocol_;
   IdVector<MessageId, Digest> names_;

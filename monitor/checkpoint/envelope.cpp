@@ -14,7 +14,7 @@ constexpr std::uint64_t current_format = 1;
 constexpr std::size_t checksum_size = 16;
 
 /// What lies between the first line and the checksum.
-std::string_view checked_body(llvm::StringRef bytes, const std::string& name) {
+llvm::StringRef checked_body(llvm::StringRef bytes, const std::string& name) {
   if (bytes.empty()) throw damaged_checkpoint(name, "it is empty");
   llvm::StringRef body = bytes.drop_back(std::min(checksum_size, bytes.size()));
   std::uint64_t format = 0;

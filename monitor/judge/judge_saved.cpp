@@ -79,7 +79,7 @@ void Judge::restore_conversation(Loader& loader) {
   conversation.history = loader.history();
   conversation.has_violated = in.flag();
   conversation.is_lost = in.flag();
-  conversation.latest = in.below(position_ + 1);
+  conversation.latest = in.number();
   if (!in.flag()) {
     in.require(!each_slot_ && !clock_.is_needed() && !options_.idle);
     return;

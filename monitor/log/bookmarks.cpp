@@ -4,7 +4,6 @@
 #include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "compiler/support/text.h"
@@ -58,9 +57,7 @@ Bookmark* Bookmarks::find_file(const Input& input) {
   if (named != nullptr && fits(*named)) return named;
   const auto is_copied = [&](const Bookmark& each) { return fits(each) && is_replaced(each); };
   if (Bookmark* found = find_latest(is_copied)) return found;
-  // Where the old file has been rotated away, and named before, this is its successor.
-  const bool follows_known = llvm::any_of(all_, std::mem_fn(&Bookmark::is_taken));
-  if (named == nullptr || follows_known) return nullptr;
+  if (named == nullptr) return nullptr;
   throw Failure(Code::checkpoint,
                 concat(input.name(), " is not the file that was read: it starts differently"),
                 concat("after a rotation, name the old file before it; ", help_for_other_log));
@@ -77,6 +74,9 @@ Bookmark& Bookmarks::take(const Input& input, Resumption resumption) {
   }
   if (found == nullptr && resumption == Resumption::whole)
     found = find_latest([&](const Bookmark& each) { return !is_file || !each.is_file; });
+  for (Bookmark& each : all_) {
+    if (each.name == input.name() && each.is_file == is_file) each.name.clear();
+  }
   Bookmark& bookmark = found != nullptr ? *found : all_.emplace_back();
   bookmark.name = input.name();
   bookmark.id = input.id();
@@ -117,8 +117,8 @@ void Bookmarks::restore(Decoder& in) {
 }
 
 ResumedSink::ResumedSink(Input& input, Bookmark& bookmark, Resumption resumption, RecordSink& sink,
-                         llvm::function_ref<void()> settle)
-    : input_(input), bookmark_(bookmark), sink_(sink), settle_(settle) {
+                         Hooks hooks)
+    : input_(input), bookmark_(bookmark), sink_(sink), hooks_(std::move(hooks)) {
   if (bookmark.record_count == 0) return;
   if (input.size() || resumption == Resumption::whole) {
     seeks_ = input.size() && bookmark.is_file;
@@ -133,13 +133,15 @@ ResumedSink::ResumedSink(Input& input, Bookmark& bookmark, Resumption resumption
 void ResumedSink::take(std::span<const Record> records) {
   if (!input_.size()) note_opening(records);
   records = drop_judged(records);
+  if (records.empty()) return;
+  if (hooks_.begin) std::exchange(hooks_.begin, nullptr)();
   const auto firm = static_cast<std::size_t>(
-      (settle_ ? std::ranges::find_if(records, &Record::is_provisional) : records.end()) -
+      (hooks_.settle ? std::ranges::find_if(records, &Record::is_provisional) : records.end()) -
       records.begin());
   sink_.take(records.first(firm));
   move_bookmark(records.first(firm));
   if (firm == records.size()) return;
-  if (!std::exchange(is_settled_, true)) settle_();
+  hooks_.settle();
   sink_.take(records.subspan(firm));
 }
 

@@ -1,10 +1,9 @@
 // How far each file and pipe has been judged, so that a later run can go on from there.
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +23,7 @@ namespace gtc::monitor {
 enum class Resumption : std::uint8_t { by_kind, whole, rest };
 
 struct Bookmark {
+  /// Empty once another log has had it.
   std::string name;
   bool is_file = false;
   /// Of a file: its id, and the size and digest of its opening.
@@ -33,7 +33,7 @@ struct Bookmark {
   /// Of a pipe: the digests of the first records of its latest run.
   std::vector<Digest> opening = {};
   std::uint64_t record_count = 0;
-  Input::Position last = {};
+  Input::Spot last = {};
   Digest last_digest = 0;
   /// Whether a log of this run has it.
   bool is_taken = false;
@@ -59,13 +59,19 @@ class Bookmarks {
 /// Gives a sink the records past a bookmark, which it moves on.
 class ResumedSink final : public RecordSink {
  public:
-  /// If the log may yet grow, `settle` comes before its first provisional record, and the bookmark
-  /// stops there.
+  struct Hooks {
+    /// Comes before the first record that is new.
+    std::function<void()> begin;
+    /// For a log that may yet grow. It comes before provisional records, at which the bookmark
+    /// stops.
+    std::function<void()> settle;
+  };
+
   ResumedSink(Input& input, Bookmark& bookmark, Resumption resumption, RecordSink& sink,
-              llvm::function_ref<void()> settle);
+              Hooks hooks);
 
   /// Where its reader may start.
-  Input::Position start() const { return seeks_ ? bookmark_.last : Input::Position(); }
+  Input::Spot start() const { return seeks_ ? bookmark_.last : Input::Spot(); }
   /// Whether there is a bookmark that the log is taken to follow.
   bool follows_unseen() const { return follows_unseen_; }
 
@@ -84,10 +90,9 @@ class ResumedSink final : public RecordSink {
   const Input& input_;
   Bookmark& bookmark_;
   RecordSink& sink_;
-  llvm::function_ref<void()> settle_;
+  Hooks hooks_;
   bool seeks_ = false;
   bool follows_unseen_ = false;
-  bool is_settled_ = false;
   /// Of the records up to the bookmark. After a seek, only its own counts.
   std::uint64_t to_drop_ = 0;
   /// What the pipe must not start with.

@@ -75,7 +75,7 @@ std::string Input::head(std::size_t bytes) const {
   return text;
 }
 
-void Input::seek(Position position) {
+void Input::seek(Spot position) {
   if (before_reading_) before_reading_();
   if (lseek(file_, static_cast<off_t>(position.offset), SEEK_SET) < 0)
     fail({errno, std::generic_category()});
@@ -83,7 +83,7 @@ void Input::seek(Position position) {
   assign("", position);
 }
 
-void Input::assign(std::string_view text, Position position) {
+void Input::assign(std::string_view text, Spot position) {
   buffer_.resize(std::max(buffer_.size(), text.size() + padding));
   std::ranges::copy(text, buffer_.begin());
   begin_ = 0;

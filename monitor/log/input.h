@@ -24,7 +24,7 @@ class Input {
   using Patience = std::optional<std::chrono::milliseconds>;
 
   /// Of a byte.
-  struct Position {
+  struct Spot {
     std::uint64_t offset = 0;
     std::uint64_t line = 1;
   };
@@ -56,7 +56,7 @@ class Input {
   std::uint64_t bytes_read() const { return bytes_read_; }
   /// That of the window's first byte.
   std::uint64_t line_number() const { return line_number_; }
-  Position position() const { return {bytes_read_ - (end_ - begin_), line_number_}; }
+  Spot position() const { return {bytes_read_ - (end_ - begin_), line_number_}; }
   bool is_at_end() const { return is_at_end_; }
 
   /// These three are for a regular file. It keeps its id under another name.
@@ -64,13 +64,13 @@ class Input {
   /// Its first `bytes`, or all that it has.
   std::string head(std::size_t bytes) const;
   /// Empties the window, and goes on from there.
-  void seek(Position position);
+  void seek(Spot position);
 
   void number_lines_from(std::uint64_t first) { line_number_ = first; }
 
   std::string_view window() const { return {buffer_.data() + begin_, end_ - begin_}; }
 
-  void assign(std::string_view text, Position position);
+  void assign(std::string_view text, Spot position);
 
   /// `call` comes before each read, while all that was consumed is still in its place.
   void before_reading(std::function<void()> call) { before_reading_ = std::move(call); }

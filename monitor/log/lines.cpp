@@ -50,7 +50,7 @@ class Crew {
     while (chunks_.size() < chunks_per_job * jobs) chunks_.emplace_back(log, reader_for);
   }
 
-  void add(std::string_view text, Input::Position position) {
+  void add(std::string_view text, Input::Spot position) {
     if (added_ - flushed_ == chunks_.size()) flush_oldest();
     Chunk& chunk = at(added_++);
     chunk.input.assign(text, position);

@@ -52,7 +52,7 @@ class Log {
   void stop_after(std::uint64_t lines) { end_line_ = input_.line_number() + lines; }
 
   /// The sink has had the records before the one that starts there, so they need not be read.
-  void resume_at(Input::Position record) { resumption_ = record; }
+  void resume_at(Input::Spot record) { resumption_ = record; }
   /// Goes there, for a reader that has what it needs of the opening. Returns whether it moved.
   bool skip_ahead();
   /// For a reader that met the end of the input within a record: that and all later ones are
@@ -85,7 +85,7 @@ class Log {
   RecordSink& sink_;
   Input::Patience patience_;
   std::size_t jobs_ = 1;
-  Input::Position resumption_;
+  Input::Spot resumption_;
   bool is_cut_ = false;
   std::size_t batch_size_ = std::numeric_limits<std::size_t>::max();
   std::uint64_t end_line_ = std::numeric_limits<std::uint64_t>::max();

@@ -51,7 +51,7 @@ bool opens_object(llvm::StringRef text) {
 LogFormat json_format(llvm::StringRef text) {
   text = text.ltrim();
   const llvm::StringRef rest = text.substr(1).ltrim();
-  if (text.startswith("[") && (opens_object(rest) || rest.rtrim() == "]"))
+  if (text.startswith("[") && (rest.empty() || opens_object(rest) || rest.rtrim() == "]"))
     return LogFormat::json_array;
   if (!opens_object(text)) return LogFormat::unknown;
   const llvm::StringRef line = text.split('\n').first.rtrim();

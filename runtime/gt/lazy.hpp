@@ -31,7 +31,8 @@ struct Alternative {
   }
 
   std::uint64_t hash() const {
-    std::uint64_t result = hash_of(type);
+    // A point and a DCS are both small numbers, and would cancel if the first were not mixed.
+    std::uint64_t result = mix_hash(0, hash_of(type));
     for (const std::uint64_t word : store) result = mix_hash(result, word);
     return result;
   }

@@ -31,7 +31,7 @@ std::string read_last(const std::string& lines) {
   monitor::Mapping mapping({"deep=/o/k", "first=/to/0"}, {});
   for (const char* name : {"label", "to", "n", "o", "deep", "first"}) mapping.want(name);
   monitor::Input input("log");
-  input.assign(lines, 1);
+  input.assign(lines, {});
   LastRecord sink;
   monitor::Log log(input, mapping, sink, std::nullopt);
   read_log(log, monitor::LogFormat::json_lines);

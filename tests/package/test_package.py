@@ -202,8 +202,12 @@ class FetchContent(Scratch):
         self.assertNotRegex(commands[self.source / "programs/main.cpp"], r" -O| -W|NDEBUG|\+\+20")
         self.assertEqual([file for file in commands if fetched / "tests" in file.parents], [])
 
-        self.configure("-DCMAKE_CXX_FLAGS_RELEASE=-O0")  # which halves the time of this test
+        # -O0 halves the time of this test, and no other builds gtc without NATS.
+        self.configure("-DCMAKE_CXX_FLAGS_RELEASE=-O0", "-DGTC_NATS=OFF")
         self.assert_build_follows_spec()
+        self.assertIn("built without NATS", self.call(
+            self.binary / "_deps/gtc-build/bin/gtc", "monitor", self.spec, "--nats", "127.0.0.1:1",
+            "--stream", "EVENTS", succeeds=False))
 
         self.call(CMAKE, "--install", self.binary, "--prefix", self.scratch / "prefix")
         self.assertEqual(files_under(self.scratch / "prefix"), {"bin/consumer_direct"})

@@ -93,17 +93,17 @@ class LogFeed final : public Feed {
                                 .Case("rest", Resumption::rest)
                                 .Default(Resumption::by_kind);
     monitor::Bookmark& bookmark = bookmarks_.take(input, resumption);
-    judge_.open(input.name(), /*goes_on=*/bookmark.record_count > 0);
-    const auto settle = [this] { this->settle(); };
-    monitor::ResumedSink sink(input, bookmark, resumption, judge_,
-                              is_last && is_file_ ? llvm::function_ref<void()>(settle) : nullptr);
+    monitor::ResumedSink::Hooks hooks;
+    hooks.begin = [&] { judge_.open(input.name(), /*goes_on=*/bookmark.record_count > 0); };
+    if (is_last && is_file_) hooks.settle = [this] { settle(); };
+    monitor::ResumedSink sink(input, bookmark, resumption, judge_, std::move(hooks));
     if (sink.follows_unseen())
       session_.note(concat("resuming ", input.name(), " after line ", bookmark.last.line));
     read(input, sink, sink.start());
     sink.finish();
   }
 
-  void read(monitor::Input& input, monitor::RecordSink& sink, monitor::Input::Position start) {
+  void read(monitor::Input& input, monitor::RecordSink& sink, monitor::Input::Spot start) {
     // A sender that waits for its verdict will not close a quote or a bracket that it left open.
     const monitor::Input::Patience patience = options_.report.gives_verdicts && !is_file_
                                                   ? std::optional(std::chrono::seconds(1))
