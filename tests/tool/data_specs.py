@@ -6,7 +6,7 @@ value of that range, so the reference's few events stand for all.
 import itertools
 import random
 
-from data_reference import END, FIELDS, RANGES, Constraint, Message, Spec, Variable, subterms
+from data_reference import END, FIELDS, RANGES, Constraint, Event, Message, Spec, Variable, subterms
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 LABELS = {"a": "n", "b": None, "c": "t", "d": "f", "e": "n", "g": None, "h": None}
@@ -170,3 +170,18 @@ class Generator:
 
 def random_spec(seed, is_unbounded=False, has_invariants=True):
     return Generator(seed, is_unbounded).spec(has_invariants)
+
+
+def conversation(spec, chooser):
+    """A start, and events that are mostly accepted, each with its verdict and the states after."""
+    start = chooser.choice(spec.starts())
+    states, steps = frozenset([start]), []
+    for _ in range(chooser.randint(1, 10)):
+        accepted = sorted(spec.moves(states), key=repr)
+        event = chooser.choice(accepted if accepted and chooser.random() < .65
+                               else spec.events + [Event("other", "", "", None, None)])
+        verdict, states = spec.step(states, event)
+        steps.append((event, verdict, states))
+        if len(states) > 50:  # ambiguous unbounded recursion soon outgrows the reference
+            break
+    return start, steps

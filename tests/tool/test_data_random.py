@@ -9,7 +9,7 @@ import random
 import re
 
 from data_reference import Event, evaluate
-from data_specs import random_spec
+from data_specs import conversation, random_spec
 from harness import RandomTest, json_lines
 
 SANITIZE = os.environ.get("SANITIZE", "").split()
@@ -58,21 +58,6 @@ void drive(Make make, Show show_vars) {
   }
 }
 """
-
-
-def conversation(spec, chooser):
-    """A start, and events that are mostly accepted, each with its verdict and the states after."""
-    start = chooser.choice(spec.starts())
-    states, steps = frozenset([start]), []
-    for _ in range(chooser.randint(1, 10)):
-        accepted = sorted(spec.moves(states), key=repr)
-        event = chooser.choice(accepted if accepted and chooser.random() < .65
-                               else spec.events + [Event("other", "", "", None, None)])
-        verdict, states = spec.step(states, event)
-        steps.append((event, verdict, states))
-        if len(states) > 50:  # ambiguous unbounded recursion soon outgrows the reference
-            break
-    return start, steps
 
 
 def error_of(report):
