@@ -1,0 +1,61 @@
+"""The checkpoints in tests/checkpoints, which every later gtc must open.
+
+NAME.F.ckpt is in format F, and was made on the first half of NAME.jsonl. Never change one, nor its
+spec, log or options. GTC_UPDATE=1 writes those of the current format that are missing.
+"""
+import os
+
+from checkpoint_harness import CHECKPOINT, CheckpointTest, outcome
+from harness import ROOT
+
+STORED = ROOT / "tests/checkpoints"
+FORMAT = 1
+
+
+class Stored(CheckpointTest):
+    def assert_opens(self, spec, options, outcomes):
+        """`outcomes` must be among those of the second half, or that would prove little."""
+        name = spec.partition(".")[0]
+        lines = (STORED / f"{name}.jsonl").read_bytes().splitlines(True)
+        self.write(spec, (STORED / spec).read_bytes())
+        log = self.write(f"{name}.jsonl", b"".join(lines[:len(lines) // 2]))
+        call = spec, log, "--verdicts", *options
+        before = self.settle(*call)
+        current = STORED / f"{name}.{FORMAT}.ckpt"
+        if os.environ.get("GTC_UPDATE") and not current.exists():
+            current.write_bytes(self.checkpoint())
+        self.assertTrue(current.exists(), f"GTC_UPDATE=1 writes {current.name}")
+        self.assertNotIn(self.folder.name.encode(), self.checkpoint())
+
+        self.write(log, b"".join(lines))
+        expected = self.undisturbed(*call)
+        self.assertLessEqual(set(outcomes.split()),
+                             set(map(outcome, expected.findings[len(before):])))
+        for stored in STORED.glob(f"{name}.*.ckpt"):
+            with self.subTest(stored.name):
+                self.write(CHECKPOINT, stored.read_bytes())
+                run = self.resume(*call)
+                self.assertEqual((before + run.findings, run.status), expected[:2], run.stderr)
+
+    def test_forks_catch_constraints_and_coverage(self):
+        self.assert_opens("order.gt", ["--coverage"], "accepted locked unexpected coverage")
+
+    def test_recursion_and_ambiguity(self):
+        self.assert_opens("nesting.gt", ["--trace"], "accepted unexpected incomplete")
+
+    def test_timers_and_a_time_without_a_year(self):
+        self.assert_opens("timers.gt", ["--time-format", "%b %d %T", "--idle", "1h"],
+                          "accepted deadline unexpected idle")
+
+    def test_variables(self):
+        self.assert_opens("variables.gt", ["--trace"], "accepted condition")
+
+    def test_slices_and_role_bindings(self):
+        self.assert_opens("slices.gt", ["--each", "id", "--bind-roles", "--reuse-keys"],
+                          "accepted unknown unexpected deadline")
+
+    def test_bspl(self):
+        self.assert_opens("quote.bspl", ["--bind-roles"], "accepted condition locked incomplete")
+
+    def test_splee(self):
+        self.assert_opens("auction.splee", [], "accepted condition")
