@@ -52,13 +52,18 @@ else()
   set(browser_tests tool/test_pages)
 endif()
 
-foreach(script IN ITEMS tool/test_bspl tool/test_bspl_random tool/test_charts tool/test_commands
-    tool/test_compose tool/test_data
+if(GTC_NATS)
+  set(broker_tests tool/test_broker tool/test_broker_faults)
+endif()
+
+foreach(script IN ITEMS tool/test_bspl tool/test_bspl_random tool/test_charts tool/test_checkpoint
+    tool/test_checkpoint_changes tool/test_checkpoint_random tool/test_checkpoint_state
+    tool/test_checkpoint_stored tool/test_commands tool/test_compose tool/test_data
     tool/test_data_random tool/test_headers tool/test_input
     tool/test_jobs tool/test_logs tool/test_monitor tool/test_nets
     tool/test_scribble tool/test_simulate tool/test_skeleton
     tool/test_specs tool/test_time tool/test_verify tool/test_verify_random test_layers
-    ${browser_tests})
+    ${broker_tests} ${browser_tests})
   cmake_path(GET script FILENAME module)
   cmake_path(GET script PARENT_PATH folder)
   add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}

@@ -79,7 +79,7 @@ void Follower::subscribe() {
                    doing);
   // Flow control bounds them.
   connection.check(natsSubscription_SetPendingLimits(subscription_.get(), -1, -1), doing);
-  received_ = 0;
+  received_ = delivered_ = 0;
   stalled_.reset();
 }
 
@@ -97,7 +97,7 @@ std::optional<Follower::Arrival> Follower::receive_one(Milliseconds wait) {
   }
   return Arrival{{data->Sequence.Stream, 0, std::move(message), time_at(data->Timestamp)},
                  data->NumPending,
-                 received_ == 1};
+                 received_};
 }
 
 std::vector<Follower::Arrival> Follower::receive() {
@@ -123,7 +123,7 @@ std::vector<Delivery> Follower::next() {
     return deliveries;
   }
   stalled_.reset();
-  const bool is_behind = arrivals.front().is_first || pending_ > 0;
+  const bool is_behind = arrivals.front().number == 1 || pending_ > 0;
   if (!filter_.empty() && (is_behind || Clock::now() - asked_ >= look_period)) renew_first();
   deliveries.reserve(arrivals.size());
   for (Arrival& arrival : arrivals) pass(std::move(arrival), deliveries);
@@ -145,11 +145,12 @@ void Follower::pass(Arrival arrival, std::vector<Delivery>& deliveries) {
   if (sequence <= cursor_.passed) return;
   Sequence past_lost = sequence;
   if (!filter_.empty()) {
-    const bool may_be_gap = arrival.is_first || sequence >= first_ || has_lost_pending;
+    const bool may_be_gap = arrival.number == 1 || sequence >= first_ || has_lost_pending;
     past_lost = may_be_gap ? std::min(sequence, first_) : 0;
   }
   pass_up_to(sequence - 1, std::max<Sequence>(past_lost, 1) - 1, deliveries);
   if (is_done()) return;
+  delivered_ = arrival.number;
   cursor_ = {sequence, sequence, arrival.delivery.time};
   deliveries.push_back(std::move(arrival.delivery));
 }
@@ -181,6 +182,15 @@ void Follower::pass_silence(std::vector<Delivery>& deliveries) {
              deliveries);
   pending_ = 0;
   level_time_ = now;
+}
+
+std::uint64_t Follower::lag() const {
+  const Sequence last = stream_.facts().last;
+  const std::uint64_t all = last - std::min(last, cursor_.passed);
+  Owned<jsConsumerInfo, jsConsumerInfo_Destroy> info;
+  if (all > 0 && subscription_)
+    natsSubscription_GetConsumerInfo(Into(info).get(), subscription_.get(), nullptr, nullptr);
+  return info ? std::min(all, info->NumPending + info->Delivered.Consumer - delivered_) : all;
 }
 
 std::optional<Duration> Follower::time_if_level() const {

@@ -59,10 +59,10 @@ class Follower {
 
   const Cursor& cursor() const { return cursor_; }
   bool is_done() const { return end_ && cursor_.passed >= *end_; }
-  /// The messages that wait, as of the last that came.
-  std::uint64_t lag() const { return pending_; }
 
-  /// Asks the server. If nothing is still to come, returns this machine's time before that.
+  /// These two ask the server. The messages that wait, or failing that all past the cursor.
+  std::uint64_t lag() const;
+  /// If nothing is still to come, returns this machine's time before that.
   std::optional<Duration> time_if_level() const;
   /// The same, as of the last silence.
   std::optional<Duration> level_time() const { return level_time_; }
@@ -71,7 +71,8 @@ class Follower {
   struct Arrival {
     Delivery delivery;
     std::uint64_t pending;
-    bool is_first;
+    /// As the consumer counts, from 1.
+    std::uint64_t number;
   };
 
   std::string subjects() const { return filter_.empty() ? ">" : filter_; }
@@ -90,8 +91,9 @@ class Follower {
 
   Subscription subscription_;
   std::uint64_t epoch_ = 0;
-  /// The consumer numbers its messages from 1.
+  /// The numbers of the last arrival, and of the last that was delivered.
   std::uint64_t received_ = 0;
+  std::uint64_t delivered_ = 0;
   std::uint64_t pending_ = 0;
   /// Of the stream, as of `asked_`.
   Sequence first_ = 0;

@@ -44,7 +44,7 @@ bool Selection::has(std::string_view subject) const {
 
 /// Without the server's mapping, or with another N, events would go unjudged and nobody know. One
 /// stray message should not keep a monitor from starting, though.
-void Selection::check_latest(const Stream& stream, Partition partition) const {
+void Selection::check_latest(const Stream& stream, Partition partition) {
   constexpr Sequence sample_size = 32;
   const Stream::Facts facts = stream.facts();
   const std::string all = pattern_.text("*");
@@ -61,10 +61,11 @@ void Selection::check_latest(const Stream& stream, Partition partition) const {
         number >= partition.count)
       strays.emplace_back(subject);
   }
+  if (strays.empty()) return;
+  doubt_ = concat("the stream ", ticked(stream.name()), " has messages in none of ",
+                  counted(partition.count, "partition"), ", such as ", ticked(strays.front()));
   if (strays.size() * 4 <= seen) return;
-  throw Failure(Code::usage,
-                concat("the stream ", ticked(stream.name()), " has messages in none of ",
-                       counted(partition.count, "partition"), ", such as ", ticked(strays.front())),
+  throw Failure(Code::usage, doubt_,
                 concat("gtc looks for the number in ", ticked(pattern_.text("{partition}")),
                        "; see \"Partitions\" in the manual for the server's mapping"));
 }

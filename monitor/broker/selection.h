@@ -24,15 +24,18 @@ class Selection {
   std::string head() const { return pattern_.head(); }
   std::string tail() const { return pattern_.tail(number_); }
   bool is_partitioned() const { return !number_.empty(); }
+  /// What the user should know of messages that no partition has, if there are any.
+  const std::string& doubt() const { return doubt_; }
 
  private:
-  void check_latest(const Stream& stream, Partition partition) const;
+  void check_latest(const Stream& stream, Partition partition);
 
   std::vector<std::string> stored_;
   /// Of the partition, or empty.
   std::string number_;
   Pattern pattern_;
   std::string filter_;
+  std::string doubt_;
 };
 
 }  // namespace gtc::broker

@@ -16,6 +16,7 @@ void Metrics::add_label(std::string_view name, std::string_view value) {
 
 void Metrics::write(const monitor::LogJudge& judge) {
   if (path_.empty()) return;
+  if (count_lag_) lag_ = count_lag_().value_or(lag_);
   std::string text;
   const auto add = [&](std::string_view name, const char* help, std::uint64_t value) {
     text += concat("# HELP gtc_", name, " ", help, "\n# TYPE gtc_", name,

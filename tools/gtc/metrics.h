@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,7 +22,10 @@ class Metrics {
 
   /// These two are for a stream.
   void set_owner(bool is_owner) { is_owner_ = is_owner; }
-  void set_lag(std::uint64_t events) { lag_ = events; }
+  /// `count` is called for each write. If it gives nothing, the last figure stands.
+  void set_lag(std::function<std::optional<std::uint64_t>()> count) {
+    count_lag_ = std::move(count);
+  }
 
   /// Throws Failure if it cannot.
   void write(const monitor::LogJudge& judge);
@@ -31,6 +35,7 @@ class Metrics {
   std::string path_;
   std::string labels_;
   std::optional<bool> is_owner_;
+  std::function<std::optional<std::uint64_t>()> count_lag_;
   std::uint64_t lag_ = 0;
   std::chrono::steady_clock::time_point due_;
 };

@@ -46,6 +46,12 @@ std::string this_process() {
   return concat("process ", getpid(), " on ", host.data());
 }
 
+std::optional<std::uint64_t> lag_of(const broker::Follower& follower) try {
+  return follower.lag();
+} catch (const broker::Outage&) {
+  return std::nullopt;
+}
+
 /// What can be checked without a server.
 struct StreamCall {
   StreamCall(const StreamOptions& options, const std::string& title)
@@ -86,6 +92,7 @@ class StreamFeed final : public Feed {
     if (!options_.nats.subject.empty())
       signature_["`--subject`"] = monitor::digest(selection_.filter());
     if (call_.partition) signature_["`--partition`"] = call_.partition->count;
+    if (!selection_.doubt().empty()) session.note(selection_.doubt());
     Metrics& metrics = session.metrics();
     metrics.add_label("stream", stream_.name());
     metrics.add_label("name", call_.name);
@@ -99,12 +106,13 @@ class StreamFeed final : public Feed {
     const broker::Cursor cursor = take_seat();
     std::optional<broker::Sequence> end;
     if (options_.nats.drains) persist([&] { end = stream_.facts().last; });
-    broker::Follower follower(stream_, selection_.filter(), cursor, end);
+    broker::Follower& follower = follower_.emplace(stream_, selection_.filter(), cursor, end);
     broker::EventReader reader(stream_.name(), session_.mapping(), judge_,
                                options_.has_wall_clock());
     saved_position_ = cursor.passed;
     try {
       session_.metrics().set_owner(true);
+      session_.metrics().set_lag([&follower] { return lag_of(follower); });
       if (options_.is_fresh) persist([&] { save(cursor); });
       if (gate_) gate_->open();
       session_.metrics().write(judge_);
@@ -238,7 +246,6 @@ class StreamFeed final : public Feed {
     if (gate_) gate_->expect(deliveries);
     reader.read(deliveries);
     if (options_.has_wall_clock()) pass_time(follower.level_time());
-    session_.metrics().set_lag(follower.lag());
   }
 
   /// Only while no event is on its way, or a timer might fire although that came in time.
@@ -273,6 +280,7 @@ class StreamFeed final : public Feed {
   Seat seat_;
   monitor::Signature signature_;
   broker::Refusals refusals_;
+  std::optional<broker::Follower> follower_;
   std::optional<broker::Gate> gate_;
   std::optional<broker::Publisher> publisher_;
   broker::Sequence saved_position_ = 0;
