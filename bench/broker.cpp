@@ -4,6 +4,8 @@
 //   broker URL consume STREAM COUNT   takes that many messages, and does nothing with them
 //   broker URL ask GATE SUBJECT       sends each line to a gate and to a stream, and prints a JSON
 //                                     object of the median microseconds until each answers
+//   broker URL relay GATE SUBJECT     is the least that a gate can be: it stores each request, and
+//                                     accepts it when that is done
 #include <nats/nats.h>
 
 #include <algorithm>
@@ -17,6 +19,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -30,11 +33,12 @@ void check(natsStatus status) {
   if (status != NATS_OK) throw std::runtime_error(natsStatus_GetText(status));
 }
 
-Owned<natsConnection> open_connection(const std::string& url) {
+Owned<natsConnection> open_connection(const std::string& url, bool sends_at_once) {
   natsOptions* options = nullptr;
   check(natsOptions_Create(&options));
   const Owned<natsOptions> owned(options, natsOptions_Destroy);
   check(natsOptions_SetURL(options, url.c_str()));
+  check(natsOptions_SetSendAsap(options, sends_at_once));
   natsConnection* connection = nullptr;
   check(natsConnection_Connect(&connection, options));
   return {connection, natsConnection_Destroy};
@@ -119,17 +123,38 @@ void ask(natsConnection* connection, jsCtx* jetstream, const std::string& gate,
   std::cout << R"({"gate": )" << median(gated) << R"(, "publish": )" << median(bare) << "}\n";
 }
 
+/// Runs until it is killed.
+void relay(natsConnection* connection, const std::string& gate, std::string subject) {
+  static constexpr std::string_view receipts = "receipt.";
+  const auto store = [](natsConnection* core, natsSubscription*, natsMsg* request, void* stored) {
+    const std::string receipt = std::string(receipts) + natsMsg_GetReply(request);
+    natsConnection_PublishRequest(core, static_cast<std::string*>(stored)->c_str(), receipt.c_str(),
+                                  natsMsg_GetData(request), natsMsg_GetDataLength(request));
+    natsMsg_Destroy(request);
+  };
+  const auto accept = [](natsConnection* core, natsSubscription*, natsMsg* receipt, void*) {
+    natsConnection_PublishString(core, natsMsg_GetSubject(receipt) + receipts.size(),
+                                 R"({"kind":"accepted"})");
+    natsMsg_Destroy(receipt);
+  };
+  natsSubscription* subscription = nullptr;
+  check(natsConnection_Subscribe(&subscription, connection, "receipt.>", accept, nullptr));
+  check(natsConnection_Subscribe(&subscription, connection, gate.c_str(), store, &subject));
+  std::this_thread::sleep_for(patience);
+}
+
 void run(const std::vector<std::string>& words) {
   const auto is = [&](std::string_view command, std::size_t operands) {
     return words.size() == operands + 2 && words[1] == command;
   };
-  if (!is("fill", 1) && !is("consume", 2) && !is("ask", 2))
+  if (!is("fill", 1) && !is("consume", 2) && !is("ask", 2) && !is("relay", 2))
     throw std::runtime_error("usage: see the top of broker.cpp");
-  const auto connection = open_connection(words[0]);
+  const auto connection = open_connection(words[0], /*sends_at_once=*/is("relay", 2));
   const auto jetstream = open_jetstream(connection.get());
   if (is("fill", 1)) fill(jetstream.get(), words[2]);
   if (is("consume", 2)) consume(jetstream.get(), words[2], std::stoull(words[3]));
   if (is("ask", 2)) ask(connection.get(), jetstream.get(), words[2], words[3]);
+  if (is("relay", 2)) relay(connection.get(), words[2], words[3]);
 }
 
 }  // namespace

@@ -52,12 +52,14 @@ class Rig:
         return [len(value) for key, value in self.streams.bucket("gtc").items()
                 if key.startswith(f"{stream}.") and ".piece." in key]
 
-    def reply_times(self, log: Path) -> tuple[float, float]:
-        """The median microseconds of a gate, and of a publish to a stream that nobody reads."""
+    def reply_times(self, command: list[str], log: Path) -> tuple[float, float]:
+        """The median microseconds of a gate, and of a publish to a stream that nobody reads.
+
+        `command` runs the gate, from the subject `ask` to the stream `gated`.
+        """
         for stream in ("gated", "bare"):
             self.streams.add_stream(stream, stream)
-        with subprocess.Popen(self.monitor("gated", "--gate", "ask"),
-                              stdout=subprocess.DEVNULL) as gate, log.open() as lines:
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as gate, log.open() as lines:
             try:
                 self._wait_for_gate(gate)
                 times = json.loads(subprocess.check_output(self.bare("ask", "ask", "bare"),

@@ -53,7 +53,8 @@ else()
 endif()
 
 if(GTC_NATS)
-  set(broker_tests tool/test_broker tool/test_broker_faults)
+  set(broker_tests tool/test_broker tool/test_broker_access tool/test_broker_faults
+    tool/test_broker_gate tool/test_broker_owners)
 endif()
 
 foreach(script IN ITEMS tool/test_bspl tool/test_bspl_random tool/test_charts tool/test_checkpoint

@@ -94,21 +94,16 @@ std::vector<std::string> split_urls(std::string_view list) {
   return urls;
 }
 
-std::string without_credentials(std::string_view text) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::StringRef(text).split(words, ' ');
-  const auto clean = [](llvm::StringRef word) {
-    if (!word.contains('@')) return word.str();
-    std::vector<std::string> urls = split_urls(word);
-    for (std::string& url : urls) {
-      const std::size_t end = url.rfind('@');
-      const std::size_t scheme = url.find("://");
-      const std::size_t start = scheme < end ? scheme + 3 : 0;
-      if (end != std::string::npos) url.erase(start, end + 1 - start);
-    }
-    return llvm::join(urls, ",");
-  };
-  return llvm::join(llvm::map_range(words, clean), " ");
+std::string without_credentials(std::string_view list) {
+  if (list.find('@') == std::string_view::npos) return std::string(list);
+  std::vector<std::string> urls = split_urls(list);
+  for (std::string& url : urls) {
+    const std::size_t end = url.rfind('@');
+    const std::size_t scheme = url.find("://");
+    const std::size_t start = scheme < end ? scheme + 3 : 0;
+    if (end != std::string::npos) url.erase(start, end + 1 - start);
+  }
+  return llvm::join(urls, ",");
 }
 
 bool is_utf8(std::string_view text) { return llvm::json::isUTF8(text); }

@@ -45,8 +45,8 @@ std::string on_one_line(std::string_view text);
 /// The URLs in a list with commas. A comma in a password parts none.
 std::vector<std::string> split_urls(std::string_view list);
 
-/// `text` without the user and the password of any URL in it.
-std::string without_credentials(std::string_view text);
+/// Such a list without its users and passwords.
+std::string without_credentials(std::string_view list);
 
 /// Whether `byte` continues a UTF-8 character.
 constexpr bool is_continuation(char byte) {

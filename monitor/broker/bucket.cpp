@@ -21,11 +21,12 @@ Bucket::Bucket(const Connection& connection, int replicas)
   config.Description = "The checkpoints of gtc monitor";
   config.Replicas = replicas;
   Owned<kvStore, kvStore_Destroy> store;
-  const natsStatus status = js_CreateKeyValue(Into(store).get(), connection.jetstream(), &config);
-  // Another monitor may have come first.
-  if (status != NATS_OK && !stream_.facts_if_any())
+  try {
     connection.check(js_CreateKeyValue(Into(store).get(), connection.jetstream(), &config),
                      concat("make the bucket ", ticked(bucket_name)));
+  } catch (const Outage&) {
+    if (!stream_.facts_if_any()) throw;  // or else another monitor came first
+  }
 }
 
 std::string Bucket::token(std::string_view text) {
@@ -53,6 +54,9 @@ std::optional<Sequence> Bucket::write(const std::string& key, std::string_view v
       js_Publish(Into(receipt).get(), connection().jetstream(), subject_of_key(key).c_str(),
                  value.data(), static_cast<int>(value.size()), &options, &code);
   if (code == JSStreamWrongLastSequenceErr) return std::nullopt;
+  if (status == NATS_NO_RESPONDERS && !stream_.facts_if_any())
+    throw Failure(Code::checkpoint, concat("the bucket ", ticked(bucket_name), " has been deleted"),
+                  "restore it, or start again to judge the stream from its start");
   connection().check(status, concat("write to the bucket ", ticked(bucket_name)));
   return receipt->Sequence;
 }
@@ -69,12 +73,12 @@ std::optional<Sequence> Bucket::replace(const std::string& key, std::string_view
   return write(key, value, options);
 }
 
-void Bucket::purge(const std::string& keys, Sequence before) const {
-  if (before <= 1) return;  // the server takes those for "all"
+void Bucket::purge(const std::string& keys, std::optional<Sequence> before) const {
+  if (before == 1U) return;  // the server would remove all
   const std::string subject = subject_of_key(keys);
   jsOptions options{};
   options.Stream.Purge.Subject = subject.c_str();
-  options.Stream.Purge.Sequence = before;
+  options.Stream.Purge.Sequence = before.value_or(0);
   connection().check(
       js_PurgeStream(connection().jetstream(), stream_.name().c_str(), &options, nullptr),
       "remove an old checkpoint");

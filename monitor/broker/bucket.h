@@ -33,8 +33,8 @@ class Bucket {
   Sequence put(const std::string& key, std::string_view value) const;
   std::optional<Sequence> replace(const std::string& key, std::string_view value,
                                   Sequence revision) const;
-  /// Removes what was written to these keys before that revision.
-  void purge(const std::string& keys, Sequence before) const;
+  /// Removes what was written to these keys, or only what came before a revision.
+  void purge(const std::string& keys, std::optional<Sequence> before = {}) const;
 
  private:
   std::optional<Sequence> write(const std::string& key, std::string_view value,

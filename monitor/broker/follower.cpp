@@ -1,5 +1,7 @@
 #include "monitor/broker/follower.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -123,17 +125,27 @@ std::vector<Delivery> Follower::next() {
     return deliveries;
   }
   stalled_.reset();
-  const bool is_behind = arrivals.front().number == 1 || pending_ > 0;
-  if (!filter_.empty() && (is_behind || Clock::now() - asked_ >= look_period)) renew_first();
+  if (needs_facts(arrivals)) renew_facts();
   deliveries.reserve(arrivals.size());
   for (Arrival& arrival : arrivals) pass(std::move(arrival), deliveries);
   return deliveries;
 }
 
-void Follower::renew_first() {
+/// Asking costs a gate a round trip, which is spared where the monitor keeps up with a stream that
+/// cannot overflow.
+bool Follower::needs_facts(const std::vector<Arrival>& arrivals) const {
+  const bool has_jump = arrivals.back().delivery.sequence > cursor_.passed + arrivals.size();
+  const bool is_behind =
+      arrivals.front().number == 1 || pending_ > 0 ||
+      llvm::any_of(arrivals, [](const Arrival& each) { return each.pending > 0; });
+  return !filter_.empty() && has_jump &&
+         (is_behind || facts_.limits_size || Clock::now() - asked_ >= look_period);
+}
+
+void Follower::renew_facts() {
   // If this fails, what has arrived must come again.
   Subscription subscription = std::move(subscription_);
-  first_ = stream_.facts().first;
+  facts_ = stream_.facts();
   asked_ = Clock::now();
   subscription_ = std::move(subscription);
 }
@@ -145,8 +157,9 @@ void Follower::pass(Arrival arrival, std::vector<Delivery>& deliveries) {
   if (sequence <= cursor_.passed) return;
   Sequence past_lost = sequence;
   if (!filter_.empty()) {
-    const bool may_be_gap = arrival.number == 1 || sequence >= first_ || has_lost_pending;
-    past_lost = may_be_gap ? std::min(sequence, first_) : 0;
+    const bool may_be_gap = facts_.limits_size || facts_.limits_age || arrival.number == 1 ||
+                            sequence >= facts_.first || has_lost_pending;
+    past_lost = may_be_gap ? std::min(sequence, facts_.first) : 0;
   }
   pass_up_to(sequence - 1, std::max<Sequence>(past_lost, 1) - 1, deliveries);
   if (is_done()) return;
@@ -165,11 +178,10 @@ void Follower::pass_up_to(Sequence passed, Sequence last_lost, std::vector<Deliv
 /// A silent consumer may be level, or dead, or have had its messages removed.
 void Follower::pass_silence(std::vector<Delivery>& deliveries) {
   const Duration now = time_of_day();
-  const Stream::Facts facts = stream_.facts();
-  check_length(stream_, facts.last, cursor_);
-  first_ = facts.first;
+  facts_ = stream_.facts();
+  check_length(stream_, facts_.last, cursor_);
   asked_ = Clock::now();
-  if (facts.last > cursor_.passed && !time_if_level()) {
+  if (facts_.last > cursor_.passed && !time_if_level()) {
     stalled_ = stalled_.value_or(asked_);
     if (asked_ - *stalled_ > Connection::patience) subscription_.reset();
     return;
@@ -178,7 +190,7 @@ void Follower::pass_silence(std::vector<Delivery>& deliveries) {
   std::uint64_t queued = 0;
   natsSubscription_QueuedMsgs(subscription_.get(), &queued);
   if (queued > 0) return;
-  pass_up_to(facts.last, filter_.empty() ? facts.last : std::max<Sequence>(first_, 1) - 1,
+  pass_up_to(facts_.last, filter_.empty() ? facts_.last : std::max<Sequence>(facts_.first, 1) - 1,
              deliveries);
   pending_ = 0;
   level_time_ = now;
@@ -195,9 +207,7 @@ std::uint64_t Follower::lag() const {
 
 std::optional<Duration> Follower::time_if_level() const {
   const Duration now = time_of_day();
-  const Message latest = stream_.latest(subjects());
-  const bool is_level = !latest || natsMsg_GetSequence(latest.get()) <= cursor_.passed;
-  return is_level ? std::optional(now) : std::nullopt;
+  return stream_.has_after(cursor_.passed, subjects()) ? std::nullopt : std::optional(now);
 }
 
 }  // namespace gtc::broker

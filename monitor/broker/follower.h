@@ -16,9 +16,11 @@ namespace gtc::broker {
 // The server skips what was removed, and does not say so. Without a filter, any jump in the
 // sequence numbers is then a gap. With one, most jumps are others' messages. Purges and limits
 // remove from the front, so a jump is a gap only if it starts before the stream's first message.
-// Even then the consumer may have passed it before the removal. It has not if the jump is its
-// first, or leads to what the stream still has, or if more than one message left its count of
-// pending ones.
+//
+// Even then the consumer may have passed it before the removal, and after a purge that may hold for
+// all the jumps in a long queue. So in a stream without limits, a jump counts only if it is the
+// consumer's first, leads to what the stream still has, or follows a drop in the pending messages.
+// Limits remove all the time, and leave no such signs.
 
 /// By this machine's clock, to compare with when the server stored a message.
 Duration time_of_day();
@@ -79,7 +81,8 @@ class Follower {
   void subscribe();
   std::vector<Arrival> receive();
   std::optional<Arrival> receive_one(Milliseconds wait);
-  void renew_first();
+  bool needs_facts(const std::vector<Arrival>& arrivals) const;
+  void renew_facts();
   void pass(Arrival arrival, std::vector<Delivery>& deliveries);
   void pass_silence(std::vector<Delivery>& deliveries);
   void pass_up_to(Sequence passed, Sequence last_lost, std::vector<Delivery>& deliveries);
@@ -95,8 +98,8 @@ class Follower {
   std::uint64_t received_ = 0;
   std::uint64_t delivered_ = 0;
   std::uint64_t pending_ = 0;
-  /// Of the stream, as of `asked_`.
-  Sequence first_ = 0;
+  /// As of `asked_`.
+  Stream::Facts facts_{};
   Clock::time_point asked_;
   /// Since when a message has been overdue.
   std::optional<Clock::time_point> stalled_;

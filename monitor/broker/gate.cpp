@@ -13,9 +13,17 @@ namespace gtc::broker {
 namespace {
 
 constexpr const char* asker_header = "Gtc-Asker";
+/// The seat's key, since other monitors on the stream would answer by other rules.
+constexpr const char* gate_header = "Gtc-Gate";
+/// Of a message's two subjects. Past 4,096 bytes in a line, a server hangs up by default.
+constexpr std::size_t most_subject_bytes = 4000;
 
 std::string error_answer(std::string_view message) {
   return concat(R"({"kind":"error","message":)", llvm::json::Value(valid_utf8(message)), "}");
+}
+
+std::string not_stored(std::string_view reason) {
+  return error_answer(concat("the event was not stored: ", reason));
 }
 
 std::string digest_of_data(const Message& message) {
@@ -49,6 +57,11 @@ Gate::Gate(const Stream& stream, const Selection& selection, std::string subject
         concat("a gate promises that events are durable, but the stream ", ticked(stream.name()),
                facts.is_on_disk ? " takes none of its own" : " is kept in memory"),
         "use a stream with subjects and file storage");
+  if (facts.limits_each_subject)
+    throw Failure(Code::usage,
+                  concat("a gate promises that events are durable, but the stream ",
+                         ticked(stream.name()), " limits the messages of each subject"),
+                  "limit the stream as a whole instead");
   for (const std::string& pattern : patterns_) {
     const std::vector<std::string> storing = streams_with(connection_, pattern);
     if (!storing.empty())
@@ -83,11 +96,21 @@ void Gate::store(const Message& request, const std::string& subject) const {
   // A new owner may have had the request too, and it must be stored once.
   if (!seat_.is_surely_held()) return;
   const std::string inbox(reply_subject_of(request));
+  const std::string receipt =
+      inbox.empty() ? "" : concat(receipts_, ".", digest_of_data(request), ".", inbox);
+  if (subject.size() + receipt.size() > most_subject_bytes) {
+    answer(inbox, not_stored("its subject is too long"));
+    return;
+  }
+  if (!selection_.has(subject)) {
+    answer(inbox, not_stored(concat("the stream does not have the subject ", ticked(subject))));
+    return;
+  }
   try {
-    connection_.publish(
-        subject, data_of(request),
-        inbox.empty() ? "" : concat(receipts_, ".", digest_of_data(request), ".", inbox),
-        {{asker_header, inbox}, {message_id_header, header_of(request, message_id_header)}});
+    connection_.publish(subject, data_of(request), receipt,
+                        {{asker_header, inbox},
+                         {gate_header, seat_.key()},
+                         {message_id_header, header_of(request, message_id_header)}});
   } catch (const Outage& outage) {
     answer(inbox, error_answer(outage.what()));
   }
@@ -99,7 +122,7 @@ void Gate::take_receipt(const Message& answer) {
   const llvm::StringRef subject = natsMsg_GetSubject(answer.get());
   const auto [request, inbox] = subject.substr(receipts_.size() + 1).split('.');
   if (!receipt->error.empty()) {
-    this->answer(inbox.str(), error_answer("the event was not stored: " + receipt->error));
+    this->answer(inbox.str(), not_stored(receipt->error));
   } else if (receipt->is_duplicate) {
     const std::lock_guard lock(mutex_);
     repeats_.push_back({receipt->sequence, inbox.str(), request.str()});
@@ -111,13 +134,14 @@ void Gate::expect(std::span<const Delivery> deliveries) {
     if (!each.message) refusals_.forget_up_to(each.last);
     if (!each.message || each.time < oldest_asked_) continue;
     const std::string_view inbox = header_of(each.message, asker_header);
-    if (is_subject(inbox)) askers_.push_back({each.sequence, std::string(inbox)});
+    if (is_subject(inbox) && header_of(each.message, gate_header) == seat_.key())
+      askers_.push_back({each.sequence, std::string(inbox)});
   }
 }
 
 void Gate::hear(const monitor::FindingLine& finding) {
   if (!finding.is_answer) return;
-  std::string text = as_message(finding, connection_);
+  std::string text = as_message(finding, connection_.max_payload());
   if (!askers_.empty() && askers_.front().sequence == finding.place.line) {
     answer(askers_.front().inbox, text);
     askers_.pop_front();
@@ -142,21 +166,24 @@ std::string Gate::first_verdict(const Asker& asker) const {
   const Message first = stream_.at(asker.sequence);
   if (first &&
       (digest_of_data(first) != asker.request || !selection_.has(natsMsg_GetSubject(first.get()))))
-    return error_answer("the event was not stored: another event has its Nats-Msg-Id");
+    return not_stored("another event has its Nats-Msg-Id");
   if (!first || !refusals_.knows(asker.sequence))
     return error_answer("the event is a duplicate, and its verdict is forgotten");
   const std::string* refusal = refusals_.find(asker.sequence);
-  const std::string open =
-      refusal != nullptr ? refusal->substr(0, refusal->size() - 1)
-                         : concat(R"({"kind":"accepted","file":)",
-                                  llvm::json::Value(stream_.name()), R"(,"line":)", asker.sequence);
-  return open + R"(,"duplicate":true})";
+  if (refusal == nullptr)
+    return concat(llvm::json::Value(llvm::json::Object{{"kind", "accepted"},
+                                                       {"file", stream_.name()},
+                                                       {"line", asker.sequence},
+                                                       {"duplicate", true}}));
+  llvm::json::Object verdict = object_in(*refusal);
+  verdict.try_emplace("duplicate", true);
+  return concat(llvm::json::Value(std::move(verdict)));
 }
 
 /// An asker that gets no answer asks again.
 void Gate::answer(const std::string& inbox, std::string_view text) const {
   try {
-    if (!inbox.empty()) connection_.publish(inbox, text);
+    if (!inbox.empty() && inbox.size() <= most_subject_bytes) connection_.publish(inbox, text);
   } catch (const Failure&) {
     return;
   }

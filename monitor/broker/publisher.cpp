@@ -8,9 +8,12 @@
 namespace gtc::broker {
 
 Publisher::Publisher(const Connection& connection, std::string subject, const Selection& selection)
-    : connection_(connection),
-      subject_(std::move(subject)),
-      is_durable_(!streams_with(connection, subject_).empty()) {
+    : connection_(connection), subject_(std::move(subject)), most_bytes_(connection.max_payload()) {
+  for (const std::string& name : streams_with(connection, subject_)) {
+    is_durable_ = true;
+    most_bytes_ = std::min(most_bytes_,
+                           Stream(connection, name).facts().largest_message.value_or(most_bytes_));
+  }
   if (selection.has(subject_))
     throw Failure(Code::usage,
                   concat("the findings on ", ticked(subject_), " would come back as events"),
@@ -18,7 +21,7 @@ Publisher::Publisher(const Connection& connection, std::string subject, const Se
 }
 
 void Publisher::add(const monitor::FindingLine& finding) {
-  outbox_.push_back({std::string(finding.id), as_message(finding, connection_)});
+  outbox_.push_back({std::string(finding.id), as_message(finding, most_bytes_)});
 }
 
 void Publisher::deliver() {
@@ -56,9 +59,9 @@ void Publisher::deliver(std::size_t count) {
   }
 }
 
-std::string as_message(const monitor::FindingLine& finding, const Connection& connection) {
+std::string as_message(const monitor::FindingLine& finding, std::size_t most_bytes) {
   constexpr std::size_t room_for_headers = 64;
-  if (finding.text.size() + finding.id.size() + room_for_headers <= connection.max_payload())
+  if (finding.text.size() + finding.id.size() + room_for_headers <= most_bytes)
     return std::string(finding.text);
   return concat(llvm::json::Value(llvm::json::Object{{"kind", llvm::StringRef(finding.kind)},
                                                      {"file", llvm::StringRef(finding.place.file)},

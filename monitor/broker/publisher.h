@@ -31,11 +31,12 @@ class Publisher {
 
   const Connection& connection_;
   std::string subject_;
-  bool is_durable_;
+  bool is_durable_ = false;
+  std::size_t most_bytes_;
   std::deque<Letter> outbox_;
 };
 
-/// Its text, or if that is too long for a message, only its kind, place and id.
-std::string as_message(const monitor::FindingLine& finding, const Connection& connection);
+/// Its text, or if that is too long for a message of `most_bytes`, only its kind, place and id.
+std::string as_message(const monitor::FindingLine& finding, std::size_t most_bytes);
 
 }  // namespace gtc::broker

@@ -44,7 +44,7 @@ Refusals Refusals::restored(monitor::Decoder& in) {
   for (std::size_t left = in.count(); left > 0; --left) {
     const Sequence sequence = in.number();
     const std::string_view answer = in.text();
-    in.require(std::exchange(last, sequence) < sequence && answer.ends_with('}'));
+    in.require(std::exchange(last, sequence) < sequence);
     refusals.add(sequence, std::string(answer));
   }
   return refusals;

@@ -42,16 +42,15 @@ Seat::Seat(const Bucket& bucket, std::string prefix, std::string owner, Duration
 std::string Seat::name() const { return concat(ticked(prefix_), " in the bucket `gtc`"); }
 
 Seat::Head Seat::parse(const std::string& text) const {
-  const llvm::json::Value json =
-      llvm::expectedToOptional(llvm::json::parse(text)).getValueOr(nullptr);
+  const llvm::json::Value json = object_in(text);
   llvm::json::Path::Root root;
   llvm::json::ObjectMapper object(json, root);
   std::int64_t format = 0;
   Head head;
-  if (object && object.map("format", format) && format == head_format &&
-      object.map("owner", head.owner) && object.map("inbox", head.inbox) &&
-      object.map("lease_ms", head.lease_ms) && object.map("generation", head.generation) &&
-      object.map("pieces", head.pieces) && head.pieces >= 0 && head.inbox.starts_with("_INBOX."))
+  if (object.map("format", format) && format == head_format && object.map("owner", head.owner) &&
+      object.map("inbox", head.inbox) && object.map("lease_ms", head.lease_ms) &&
+      object.map("generation", head.generation) && object.map("pieces", head.pieces) &&
+      head.pieces >= 0 && head.inbox.starts_with("_INBOX."))
     return head;
   if (is_fresh_) return {};
   if (format > head_format)
@@ -132,6 +131,7 @@ void Seat::renew(const std::stop_token& stop) {
          !alarm.wait_for(sleep, stop, period, [&] { return stop.stop_requested(); })) {
     if (Clock::now() - renewed_at_.load() < lease_ / 3 && renewed_epoch_ == connection_.epoch())
       continue;
+    if (progressed_at_.load() < Clock::now() - std::max(lease_, 2 * Connection::patience)) continue;
     try {
       const std::lock_guard lock(mutex_);
       if (!write(head_)) is_deposed_ = true;
@@ -146,12 +146,15 @@ void Seat::commit(std::string_view checkpoint) {
   const std::size_t piece_bytes = std::min(most_piece_bytes, connection_.max_payload() / 2);
   Head head{owner_, inbox_, lease_.count(),
             concat(llvm::StringRef(inbox_).rsplit('.').second, "-", ++generation_count_)};
+  if (!litter_.empty()) bucket_.purge(litter_);
+  litter_ = concat(prefix_, ".piece.", head.generation, ".>");
   Sequence first = 0;
   for (std::size_t at = 0; at < checkpoint.size(); at += piece_bytes) {
     const Sequence revision =
         bucket_.put(piece_key(head, head.pieces++), checkpoint.substr(at, piece_bytes));
     if (at == 0) first = revision;
   }
+  litter_.clear();  // the head may come to name them, even if its write seems to fail
   if (const std::lock_guard lock(mutex_); !write(head)) is_deposed_ = true;
   check();
   // A later owner's pieces have later revisions.

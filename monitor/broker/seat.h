@@ -43,6 +43,7 @@ class Seat {
   /// `prefix` is that of its keys. One that `is_fresh` does not mind a damaged head.
   Seat(const Bucket& bucket, std::string prefix, std::string owner, Duration lease, bool is_fresh);
 
+  const std::string& key() const { return prefix_; }
   /// For errors.
   std::string name() const;
 
@@ -60,6 +61,10 @@ class Seat {
   // These are for the owner. They throw Failure once another has the seat.
   void commit(std::string_view checkpoint);
   void check() const;
+  /// The lease is renewed only while one of these is recent, so that an owner that hangs loses it.
+  /// The second comes before work that may take long, and holds until the next.
+  void note_progress() { progressed_at_ = Clock::now(); }
+  void note_long_work() { progressed_at_ = Clock::time_point::max(); }
   /// Whether no standby can have taken over. Any thread may ask.
   bool is_surely_held() const;
 
@@ -79,6 +84,8 @@ class Seat {
   bool is_fresh_;
   std::string inbox_ = Connection::new_inbox();
   std::uint64_t generation_count_ = 0;
+  /// The keys of pieces that a failed commit has left, and that may fill the bucket.
+  std::string litter_;
   /// Since when the revision has stood, on a connection that has not changed.
   Clock::time_point unchanged_since_;
   std::uint64_t seen_epoch_ = 0;
@@ -90,6 +97,7 @@ class Seat {
   Head head_;
   Sequence revision_ = 0;
   std::atomic<Clock::time_point> renewed_at_;
+  std::atomic<Clock::time_point> progressed_at_ = Clock::time_point::max();
   std::atomic<std::uint64_t> renewed_epoch_ = 0;
   std::atomic<bool> is_deposed_ = false;
 

@@ -34,6 +34,10 @@ Selection::Selection(const Stream& stream, const std::string& subject,
         Code::usage,
         concat("the stream ", ticked(stream.name()), " stores nothing of ", ticked(filter_)),
         "it has " + abridged(stored_, 20));
+  if (!filter_.empty() && stream.facts().limits_each_subject)
+    doubts_.push_back(concat("the stream ", ticked(stream.name()),
+                             " limits the messages of each subject, and what that removes unread "
+                             "cannot be told from others' messages"));
   if (partition) check_latest(stream, *partition);
 }
 
@@ -62,10 +66,11 @@ void Selection::check_latest(const Stream& stream, Partition partition) {
       strays.emplace_back(subject);
   }
   if (strays.empty()) return;
-  doubt_ = concat("the stream ", ticked(stream.name()), " has messages in none of ",
-                  counted(partition.count, "partition"), ", such as ", ticked(strays.front()));
+  doubts_.push_back(concat("the stream ", ticked(stream.name()), " has messages in none of ",
+                           counted(partition.count, "partition"), ", such as ",
+                           ticked(strays.front())));
   if (strays.size() * 4 <= seen) return;
-  throw Failure(Code::usage, doubt_,
+  throw Failure(Code::usage, doubts_.back(),
                 concat("gtc looks for the number in ", ticked(pattern_.text("{partition}")),
                        "; see \"Partitions\" in the manual for the server's mapping"));
 }

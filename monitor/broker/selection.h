@@ -24,8 +24,8 @@ class Selection {
   std::string head() const { return pattern_.head(); }
   std::string tail() const { return pattern_.tail(number_); }
   bool is_partitioned() const { return !number_.empty(); }
-  /// What the user should know of messages that no partition has, if there are any.
-  const std::string& doubt() const { return doubt_; }
+  /// What the user should know of events that may go unjudged, and unreported.
+  const std::vector<std::string>& doubts() const { return doubts_; }
 
  private:
   void check_latest(const Stream& stream, Partition partition);
@@ -35,7 +35,7 @@ class Selection {
   std::string number_;
   Pattern pattern_;
   std::string filter_;
-  std::string doubt_;
+  std::vector<std::string> doubts_;
 };
 
 }  // namespace gtc::broker

@@ -1,10 +1,23 @@
 #include "monitor/broker/stream.h"
 
-#include <llvm/Support/JSON.h>
-
 #include "compiler/support/text.h"
 
 namespace gtc::broker {
+namespace {
+
+std::string description_of(const llvm::json::Object* error) {
+  const llvm::Optional<llvm::StringRef> text =
+      error != nullptr ? error->getString("description") : llvm::None;
+  return text.getValueOr("the server refuses").str();
+}
+
+}  // namespace
+
+llvm::json::Object object_in(std::string_view text) {
+  llvm::Optional<llvm::json::Value> json = llvm::expectedToOptional(llvm::json::parse(text));
+  return json && json->getAsObject() != nullptr ? std::move(*json->getAsObject())
+                                                : llvm::json::Object();
+}
 
 std::optional<Stream::Facts> Stream::facts_if_any() const {
   Owned<jsStreamInfo, jsStreamInfo_Destroy> info;
@@ -18,7 +31,12 @@ std::optional<Stream::Facts> Stream::facts_if_any() const {
                info->State.LastSeq,
                static_cast<int>(config.Replicas),
                config.Storage == js_FileStorage,
-               config.Retention == js_LimitsPolicy};
+               config.Retention == js_LimitsPolicy,
+               config.MaxMsgs > 0 || config.MaxBytes > 0,
+               config.MaxAge > 0,
+               config.MaxMsgsPerSubject > 0,
+               config.MaxMsgSize > 0 ? std::optional(static_cast<std::size_t>(config.MaxMsgSize))
+                                     : std::nullopt};
 }
 
 Stream::Facts Stream::facts() const {
@@ -50,6 +68,24 @@ Message Stream::latest(const std::string& subject) const {
   return found(status, Message(message));
 }
 
+/// nats.c has no call for this.
+bool Stream::has_after(Sequence sequence, const std::string& subjects) const {
+  const std::string doing = "read the stream " + ticked(name_);
+  const std::string request = concat(llvm::json::Value(
+      llvm::json::Object{{"seq", sequence + 1}, {"next_by_subj", valid_utf8(subjects)}}));
+  Message answer;
+  const natsStatus status = natsConnection_RequestString(
+      Into(answer).get(), connection_.core(), ("$JS.API.STREAM.MSG.GET." + name_).c_str(),
+      request.c_str(), Connection::patience.count());
+  connection_.check(status, doing);
+  const llvm::json::Object object = object_in(data_of(answer));
+  if (object.getObject("message") != nullptr) return true;
+  const llvm::json::Object* error = object.getObject("error");
+  if (error != nullptr && error->getInteger("err_code") == std::int64_t{JSNoMessageFoundErr})
+    return false;
+  throw Outage(Code::broker, concat("cannot ", doing, ": ", description_of(error)));
+}
+
 std::vector<std::string> streams_with(const Connection& connection, const std::string& subject) {
   jsOptions options{};
   options.Stream.Info.SubjectsFilter = subject.c_str();
@@ -63,15 +99,13 @@ std::vector<std::string> streams_with(const Connection& connection, const std::s
 
 std::optional<Receipt> read_receipt(const Message& answer) {
   if (natsMsg_IsNoResponders(answer.get())) return Receipt{"no stream stores its subject"};
-  const auto json = llvm::expectedToOptional(llvm::json::parse(data_of(answer)));
-  const llvm::json::Object* object = json ? json->getAsObject() : nullptr;
-  if (object == nullptr) return std::nullopt;
-  if (const llvm::json::Object* error = object->getObject("error"))
-    return Receipt{error->getString("description").getValueOr("the server refuses it").str()};
-  const llvm::Optional<std::int64_t> sequence = object->getInteger("seq");
+  const llvm::json::Object object = object_in(data_of(answer));
+  if (const llvm::json::Object* error = object.getObject("error"))
+    return Receipt{description_of(error)};
+  const llvm::Optional<std::int64_t> sequence = object.getInteger("seq");
   if (!sequence) return std::nullopt;
   return Receipt{"", static_cast<Sequence>(*sequence),
-                 object->getBoolean("duplicate").getValueOr(false)};
+                 object.getBoolean("duplicate").getValueOr(false)};
 }
 
 }  // namespace gtc::broker

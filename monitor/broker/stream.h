@@ -1,6 +1,8 @@
 // What the server says of one JetStream stream. Each call asks it anew, and may throw Outage.
 #pragma once
 
+#include <llvm/Support/JSON.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,6 +26,13 @@ class Stream {
     bool is_on_disk;
     /// Whether it keeps a message until a limit is reached, whoever has read it.
     bool has_limits_retention;
+    /// Whether it removes its oldest messages past a count or a size; past an age; and those of one
+    /// subject past a count.
+    bool limits_size;
+    bool limits_age;
+    bool limits_each_subject;
+    /// In bytes, if it has a limit of its own.
+    std::optional<std::size_t> largest_message;
   };
 
   Stream(const Connection& connection, std::string name)
@@ -38,7 +47,10 @@ class Stream {
 
   /// These are null if the stream has none.
   Message at(Sequence sequence) const;
+  /// The subject has no wildcard: with one, server 2.9 finds nothing once the last is deleted.
   Message latest(const std::string& subject) const;
+  /// Whether it has a message to one of these subjects after that one.
+  bool has_after(Sequence sequence, const std::string& subjects) const;
 
  private:
   Message found(natsStatus status, Message message) const;
@@ -49,6 +61,9 @@ class Stream {
 
 /// The streams that store some of these subjects.
 std::vector<std::string> streams_with(const Connection& connection, const std::string& subject);
+
+/// Empty if the text is no JSON object.
+llvm::json::Object object_in(std::string_view text);
 
 /// The server's answer to a message that it was to store.
 struct Receipt {

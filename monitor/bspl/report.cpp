@@ -126,7 +126,7 @@ class JsonReport final : public Report {
   void accepted(const Finding& finding) override {
     if (!options_.gives_verdicts && finding.ruling.message.empty()) return;
     const char* kind = options_.gives_verdicts ? "accepted" : "doubtful";
-    out_.answer(kind, finding.place, label_of(referee_, finding), [&](OStream& json) {
+    out_.answer(kind, finding.place, finding.record.raw, [&](OStream& json) {
       add_event(json, finding);
       if (finding.ruling.is_resend) json.attribute("resend", true);
       if (finding.ruling.message.empty()) return;
@@ -138,7 +138,7 @@ class JsonReport final : public Report {
   void refused(const Finding& finding) override {
     const Ruling& ruling = finding.ruling;
     const char* kind = ruling.is_undecided ? "undecided" : "violation";
-    out_.answer(kind, finding.place, label_of(referee_, finding), [&](OStream& json) {
+    out_.answer(kind, finding.place, finding.record.raw, [&](OStream& json) {
       if (!ruling.is_undecided) {
         json.attribute("reason", StringRef(gt::name(reason_of(ruling.rule))));
         json.attribute("rule", name(ruling.rule));

@@ -43,7 +43,7 @@ Bookmark* Bookmarks::find_latest(Fits fits) {
   return nullptr;
 }
 
-Bookmark* Bookmarks::find_file(const Input& input) {
+Bookmark* Bookmarks::find_file(const Input& input, bool may_be_other) {
   const std::string head = input.head(most_head_bytes);
   const auto fits = [&](const Bookmark& each) {
     return each.is_file && digest(head.substr(0, each.head_size)) == each.head;
@@ -57,7 +57,7 @@ Bookmark* Bookmarks::find_file(const Input& input) {
   if (named != nullptr && fits(*named)) return named;
   const auto is_copied = [&](const Bookmark& each) { return fits(each) && is_replaced(each); };
   if (Bookmark* found = find_latest(is_copied)) return found;
-  if (named == nullptr) return nullptr;
+  if (named == nullptr || may_be_other) return nullptr;
   throw Failure(Code::checkpoint,
                 concat(input.name(), " is not the file that was read: it starts differently"),
                 concat("after a rotation, name the old file before it; ", help_for_other_log));
@@ -70,7 +70,7 @@ Bookmark& Bookmarks::take(const Input& input, Resumption resumption) {
     found = find_latest(
         [&](const Bookmark& each) { return !each.is_file && each.name == input.name(); });
   } else if (resumption != Resumption::rest) {
-    found = find_file(input);
+    found = find_file(input, resumption == Resumption::rest_if_other);
   }
   if (found == nullptr && resumption == Resumption::whole)
     found = find_latest([&](const Bookmark& each) { return !is_file || !each.is_file; });
@@ -95,6 +95,7 @@ void Bookmarks::save(Encoder& out) const {
          {each.id.getDevice(), each.id.getFile(), each.head_size, each.head, each.record_count,
           each.last.offset, each.last.line, each.last_digest})
       out.number(number);
+    out.flag(each.is_cut);
     out.number(each.opening.size());
     for (const Digest record : each.opening) out.number(record);
   }
@@ -110,7 +111,8 @@ void Bookmarks::restore(Decoder& in) {
             .head = in.number(),
             .record_count = in.number(),
             .last = {in.number(), in.number()},
-            .last_digest = in.number()};
+            .last_digest = in.number(),
+            .is_cut = in.flag()};
     each.opening.resize(in.count());
     for (Digest& record : each.opening) record = in.number();
   }
@@ -164,8 +166,9 @@ std::span<const Record> ResumedSink::drop_judged(std::span<const Record> records
   for (; to_drop_ > 0 && !records.empty(); records = records.subspan(1)) {
     const Record& record = records.front();
     if (seeks_ && record.offset < bookmark_.last.offset) continue;
-    if (--to_drop_ == 0 && digest_of_record(record) != bookmark_.last_digest)
-      refuse(concat("line ", bookmark_.last.line, " is not the record that was judged last"));
+    if (--to_drop_ > 0 || digest_of_record(record) == bookmark_.last_digest) continue;
+    if (bookmark_.is_cut) break;
+    refuse(concat("line ", bookmark_.last.line, " is not the record that was judged last"));
   }
   return records;
 }
@@ -177,6 +180,7 @@ void ResumedSink::move_bookmark(std::span<const Record> records) {
   bookmark_.record_count += records.size();
   bookmark_.last = {last.offset, last.line};
   bookmark_.last_digest = digest_of_record(last);
+  bookmark_.is_cut = last.is_provisional;
   if (!bookmark_.is_file || bookmark_.head_size == most_head_bytes) return;
   // What follows the last record may yet change, as does the bracket at the end of an array.
   const std::size_t own_size = last.kind == Record::Kind::malformed ? 0 : last.raw.size();

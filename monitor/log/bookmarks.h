@@ -19,8 +19,9 @@ namespace gtc::monitor {
 // record is read again, compared, and dropped. A pipe cannot seek, so there the records are
 // counted.
 
-/// What a log has in it, if it has a bookmark: all of its records, or only the new ones.
-enum class Resumption : std::uint8_t { by_kind, whole, rest };
+/// What a log has in it, if it has a bookmark: all of its records, or only the new ones. The last
+/// is for one of several files, of which the others may be as they were.
+enum class Resumption : std::uint8_t { by_kind, whole, rest, rest_if_other };
 
 struct Bookmark {
   /// Empty once another log has had it.
@@ -35,6 +36,8 @@ struct Bookmark {
   std::uint64_t record_count = 0;
   Input::Spot last = {};
   Digest last_digest = 0;
+  /// Whether that record was provisional, and is to be judged again if it has changed.
+  bool is_cut = false;
   /// Whether a log of this run has it.
   bool is_taken = false;
 };
@@ -49,7 +52,7 @@ class Bookmarks {
   void restore(Decoder& in);
 
  private:
-  Bookmark* find_file(const Input& input);
+  Bookmark* find_file(const Input& input, bool may_be_other);
   template <class Fits>
   Bookmark* find_latest(Fits fits);
 

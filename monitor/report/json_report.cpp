@@ -25,7 +25,7 @@ class JsonReport final : public Report {
 
   void accepted(const Judgement& judgement) override {
     if (!options_.shows_accepted()) return;
-    out_.answer("accepted", judgement.place, judgement.event.label, [&](OStream& json) {
+    out_.answer("accepted", judgement.place, judgement.event.record->raw, [&](OStream& json) {
       add_event(json, judgement);
       json.attribute("symbol", name(judgement.symbol.value()));
       add_states(json, judgement.ruling.standing.state);
@@ -38,7 +38,7 @@ class JsonReport final : public Report {
     const bool is_undecided = refusal.ruling.reason == gt::Reason::overflow;
     const Explanation explanation = explain(judge_, sources_, refusal);
     const char* kind = is_undecided ? "undecided" : "violation";
-    out_.answer(kind, refusal.place, refusal.event.label, [&](OStream& json) {
+    out_.answer(kind, refusal.place, refusal.event.record->raw, [&](OStream& json) {
       if (!is_undecided)
         json.attribute("reason", StringRef(gt::name(explanation.reason(refusal.ruling.reason))));
       add_event(json, refusal);
@@ -81,7 +81,10 @@ class JsonReport final : public Report {
   void missed(Place first, std::uint64_t last) override { out_.missed(first, last); }
 
   void ended(const Ending& ending) override {
-    const JsonOutput::Topic topic{ending.conversation, "", {ending.history.count()}};
+    const JsonOutput::Topic topic{
+        ending.conversation,
+        "",
+        {ending.history.count(), ending.is_idle ? out_.ordinal(judge_.totals().idle) : 0}};
     if (ending.is_idle) {
       out_.remark("idle", ending.place, topic, [&](OStream& json) {
         json.attribute("conversation", StringRef(ending.conversation));

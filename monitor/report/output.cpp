@@ -53,9 +53,10 @@ void TextOutput::skipped(Place place) {
 }
 
 void TextOutput::malformed(Place place, const std::string& message) {
-  // A file in the wrong format would get a report for each of its lines.
+  // A file in the wrong format would get a report for each of its lines. A run with checkpoints
+  // may have no end, though, at which to say that it hid some.
   constexpr std::size_t most_malformed_shown = 100;
-  if (++malformed_ > most_malformed_shown && !options_.gives_verdicts) {
+  if (++malformed_ > most_malformed_shown && !options_.gives_verdicts && !options_.identity) {
     ++hidden_;
   } else {
     headline(place, Colour::MAGENTA, "malformed", message);
@@ -121,10 +122,11 @@ void JsonOutput::line(const char* kind, Members members) {
 void JsonOutput::finding(FindingLine found, const Topic& topic, Members members) {
   std::string id;
   if (options_.identity) {
-    Digest all = digest(options_.identity->spec, digest(topic.numbers[0], topic.numbers[1]));
+    Digest all = digest(options_.identity->signature, digest(topic.numbers[0], topic.numbers[1]));
     for (const std::string_view part : {found.kind, topic.name, topic.detail})
       all = digest(all, digest(part));
-    id = concat(found.place.file, ":", found.place.line, ":", to_hex(all));
+    if (options_.identity->is_stream) id = concat(found.place.file, ":");
+    id += concat(found.place.line, ":", to_hex(all));
   }
   llvm::SmallString<256> text;
   llvm::raw_svector_ostream buffer(text);
@@ -140,8 +142,7 @@ void JsonOutput::finding(FindingLine found, const Topic& topic, Members members)
 }
 
 void JsonOutput::answer(const char* kind, Place place, std::string_view gist, Members members) {
-  const bool counts = options_.identity && !options_.identity->has_record_per_line;
-  finding({kind, place, true, {}, {}}, {gist, {}, {counts ? totals_.records() : 0}}, members);
+  finding({kind, place, true, {}, {}}, {gist, {}, {ordinal(totals_.records())}}, members);
 }
 
 void JsonOutput::remark(const char* kind, Place place, const Topic& topic, Members members) {

@@ -32,9 +32,11 @@ struct FindingLine {
 
 /// What gives each finding an `id` that any run over the same records would give it.
 struct Identity {
-  Digest spec;
-  /// If not, as in a file that is rotated or has several on a line, the records are counted too.
-  bool has_record_per_line;
+  /// Of the spec, and of the options that bear on verdicts.
+  Digest signature;
+  /// A stream's name and a sequence number tell a record. A file may be renamed, replaced, or have
+  /// several records on a line, so there they are counted instead.
+  bool is_stream;
 };
 
 struct ReportOptions {
@@ -43,8 +45,9 @@ struct ReportOptions {
   /// Exactly one line answers each record. A missed deadline has a line too, which answers none.
   bool gives_verdicts = false;
   bool requires_end = false;
-  /// These two are for JSON alone. The second gets each finding in place of the output.
+  /// For a run with checkpoints.
   std::optional<Identity> identity = {};
+  /// For JSON alone. It gets each finding in place of the output.
   std::function<void(const FindingLine&)> on_finding = {};
 
   bool shows_accepted() const { return traces || gives_verdicts; }
@@ -117,9 +120,14 @@ class JsonOutput {
   JsonOutput(const Totals& totals, ReportOptions options, llvm::raw_ostream& out)
       : totals_(totals), options_(std::move(options)), out_(out) {}
 
+  /// For a topic: `count`, unless a place is enough to tell findings apart.
+  std::uint64_t ordinal(std::uint64_t count) const {
+    return options_.identity && !options_.identity->is_stream ? count : 0;
+  }
+
   static void add_place(llvm::json::OStream& json, Place place);
 
-  /// The verdict on the record at `place`. `gist` is its label, or what is wrong with it.
+  /// The verdict on the record at `place`. `gist` is its text, or what is wrong with it.
   void answer(const char* kind, Place place, std::string_view gist, Members members);
   /// Any other finding.
   void remark(const char* kind, Place place, const Topic& topic, Members members);

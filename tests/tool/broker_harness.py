@@ -17,6 +17,8 @@ from local_server import Server, partitioned  # noqa: E402
 from nats_client import HOST, PATIENCE, Client, NoResponders  # noqa: E402
 
 ORDERS = "protocol Orders; message order; message pay; message ship; main = order : pay : ship;\n"
+DEADLINE = ("protocol Deadline; message ask; message reply;\n"
+            "deadline reply within 100ms after ask; main = (ask : reply)*;\n")
 HEAD = "EVENTS.Orders.all.head"
 
 
@@ -282,3 +284,9 @@ class BrokerTest(ToolTest):
         monitor.wait_until(lambda: values.items() <= self.metrics(name).items(),
                            f"the metrics {values}")
         return self.metrics(name)
+
+
+class OneStream(BrokerTest):
+    def setUp(self):
+        super().setUp()
+        self.serve()

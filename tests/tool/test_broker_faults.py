@@ -7,7 +7,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from broker_harness import HEAD, ORDERS, BrokerTest, event, events, places, without_ids
+from broker_harness import HEAD, ORDERS, BrokerTest, OneStream, event, events, places, without_ids
 
 # With a variable and both kinds of timer, so that a checkpoint has something of each to lose.
 SHOP = """protocol Shop;
@@ -206,17 +206,13 @@ class Crashes(BrokerTest):
         self.assert_published(self.assert_undisturbed(runs))
 
 
-class OneStream(BrokerTest):
-    def setUp(self):
-        super().setUp()
-        self.serve()
-
+class OrderStream(OneStream):
     def publish_orders(self, first, last):
         """Events that are right whichever of them get lost. Each is named for its place."""
         self.publish(event("order", f"c{number}") for number in range(first, last + 1))
 
 
-class Gaps(OneStream):
+class Gaps(OrderStream):
     def gaps(self, monitor):
         return [(each["line"], each["last"]) for each in monitor.findings if each["kind"] == "gap"]
 
@@ -301,8 +297,31 @@ class Gaps(OneStream):
         self.assertEqual(self.gaps(monitor), [(3, 5)])
         self.assertEqual(monitor.stop(1).totals(), (4, 2))
 
+    def test_a_deleted_last_message_does_not_hide_those_before_it(self):
+        self.publish_orders(1, 1)
+        monitor = self.launch("--subject", "events.*", "--trace", "--lease", "1h")
+        monitor.wait_for_finding(line=1)
+        monitor.process.send_signal(signal.SIGSTOP)
+        for name in self.streams.call("CONSUMER.NAMES.EVENTS")["consumers"]:
+            self.streams.call(f"CONSUMER.DELETE.EVENTS.{name}")
+        self.publish_orders(2, 5)
+        self.streams.call("STREAM.MSG.DELETE.EVENTS", seq=5)
+        monitor.process.send_signal(signal.SIGCONT)
+        monitor.wait_for_finding(line=4)
+        self.assertEqual(monitor.stop(0).totals(), (4, 0))
 
-class Errors(OneStream):
+    def test_with_subject_what_a_burst_pushes_out_is_in_a_gap(self):
+        self.streams.add_stream("SMALL", "small.*", max_msgs=20)
+        monitor = self.launch("--subject", "small.a", "--trace", stream="SMALL")
+        for burst in range(1, 21):
+            self.publish(events("pay " * 100), "small.a")
+            monitor.wait_for_finding(line=100 * burst)
+        self.assertEqual([line for each in monitor.stop(1).findings
+                          for line in range(each["line"], each.get("last", each["line"]) + 1)],
+                         list(range(1, 2001)))
+
+
+class Errors(OrderStream):
     def setUp(self):
         super().setUp()
         self.publish(events("order pay"))
@@ -348,6 +367,13 @@ class Errors(OneStream):
         monitor.process.send_signal(signal.SIGCONT)
         self.assertRegex(monitor.finish(2).errors, "error.*EVENTS")
         self.assertEqual(places(monitor.findings), [("violation", 4)])
+
+    def test_a_bucket_that_is_deleted_under_a_running_monitor(self):
+        monitor = self.launch("--gate", "ask", "--checkpoint-every", "10ms")
+        self.request(monitor, event("order"))
+        self.streams.call("STREAM.DELETE.KV_gtc")
+        self.publish(events("pay"))
+        self.assertIn("has been deleted", monitor.finish(2).errors)
 
     def test_a_damaged_checkpoint(self):
         rng, sound = random.Random(8), self.pieces()
@@ -396,7 +422,7 @@ class Errors(OneStream):
         self.assert_still_resumes()
 
 
-class MalformedEvents(OneStream):
+class MalformedEvents(OrderStream):
     RECORDS = [b"", b" \n", b"order", b"{", b'{"label":"order', b"[]", b"null", b"{}",
                b'{"label":"\xff"}', b"\0\1\2", b'{"label":"order"} {"label":"pay"}',
                b'{"label":"order"}\n{"label":"pay"}', b"[" * 100_000, b"x" * 1_000_000]
@@ -412,6 +438,10 @@ class MalformedEvents(OneStream):
         self.assertEqual((monitor.totals(), monitor.summary["malformed"]), ((3 * count, 0), count))
         self.assertEqual(len(self.stored("FINDINGS")), count)
         self.assertEqual(self.drain(status=2).findings, [])
+
+    def test_a_report_in_text_does_not_tire_of_them(self):
+        self.publish([b"{"] * 150)
+        self.assertEqual(self.drain(form="text", status=2).output.count("malformed:"), 150)
 
     def test_the_gate_answers_each(self):
         monitor = self.launch("--gate", "ask")

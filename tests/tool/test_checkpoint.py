@@ -268,6 +268,31 @@ class Files(PingPongTest):
         self.assertEqual(self.news(self.append("log", line("pong")), status=0),
                          [("accepted", "log", 2)])
 
+    def test_rest_spares_the_files_that_are_as_they_were(self):
+        self.write("once.gt", ONCE)
+        self.resume("once.gt", self.write("a", line("ask", "x")), self.write("b", line("ask", "y")))
+        self.write("b", line("tell", "x") + line("tell", "y"))
+        run = self.resume("once.gt", "a", "b", "--resume-with", "rest", status=0)
+        self.assertEqual(run.findings[-1]["events"], 4)
+
+    def test_a_half_written_record_in_an_earlier_file_is_judged_again(self):
+        self.write("once.gt", ONCE)
+        self.write("a", line("ask") + line("tell")[:10])
+        self.resume("once.gt", "a", self.write("b", line("ask", "b") + line("tell", "b")))
+        self.append("a", line("tell")[10:])
+        [summary] = self.resume("once.gt", "a", "b").findings
+        self.assertEqual((summary["events"], summary["malformed"]), (4, 1))
+
+    def test_a_finding_keeps_its_id_when_its_file_is_renamed(self):
+        self.write("once.gt", ONCE)
+        self.assertEqual(*(self.undisturbed("once.gt", self.write(name, line("tell")))
+                           .findings[0]["id"] for name in ("live", "live.1")))
+
+    def test_no_log_is_taken_for_a_draft_of_the_checkpoint(self):
+        log = self.write(CHECKPOINT + ".new", line("ask"))
+        self.assertIn("two purposes", self.resume(self.write("once.gt", ONCE), log).stderr)
+        self.assertEqual(self.read(log), line("ask"))
+
 
 class Pipes(PingPongTest):
     PARTS = [line("ping", n=1) + "\n" + line("pong", n=2), line("pong", n=3), line("ping", n=4)]

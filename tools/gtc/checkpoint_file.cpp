@@ -18,6 +18,9 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
+constexpr const char* lock_suffix = ".lock";
+constexpr const char* draft_suffix = ".new";
+
 std::error_code synchronize(int file) {
   return {fsync(file) == 0 ? 0 : errno, std::generic_category()};
 }
@@ -30,7 +33,7 @@ CheckpointFile::CheckpointFile(std::string path)
     throw Failure(Code::usage, concat("the checkpoint ", path_, " is not a regular file"));
   // The checkpoint is a new file each time, and so cannot hold the lock itself.
   int lock = 0;
-  check_written(path_, fs::openFileForWrite(target_ + ".lock", lock, fs::CD_OpenAlways));
+  check_written(path_, fs::openFileForWrite(target_ + lock_suffix, lock, fs::CD_OpenAlways));
   lock_.emplace(lock, /*shouldClose=*/true);
   const std::error_code error = fs::tryLockFile(lock);
   if (error == std::errc::no_lock_available)
@@ -38,6 +41,11 @@ CheckpointFile::CheckpointFile(std::string path)
                   concat("the checkpoint ", path_, " is in use by another monitor"),
                   concat("stop the one that has locked ", path_, ".lock, or name another file"));
   check_written(path_, error);
+}
+
+std::vector<std::string> CheckpointFile::paths(const std::string& path) {
+  const std::string target = resolved_path(path);
+  return {path, target + lock_suffix, target + draft_suffix};
 }
 
 std::unique_ptr<llvm::MemoryBuffer> CheckpointFile::read() const {
@@ -50,7 +58,7 @@ std::unique_ptr<llvm::MemoryBuffer> CheckpointFile::read() const {
 
 void CheckpointFile::write(std::string_view bytes) const {
   const auto check = [&](std::error_code error) { check_written(path_, error); };
-  const std::string draft = target_ + ".new";
+  const std::string draft = target_ + draft_suffix;
   int file = 0;
   check(fs::openFileForWrite(draft, file));
   llvm::raw_fd_ostream out(file, /*shouldClose=*/true);

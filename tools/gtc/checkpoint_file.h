@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gtc::tool {
 
@@ -16,6 +17,9 @@ namespace gtc::tool {
 class CheckpointFile {
  public:
   explicit CheckpointFile(std::string path);
+
+  /// Of all the files that it writes.
+  static std::vector<std::string> paths(const std::string& path);
 
   /// Null if there is none yet.
   std::unique_ptr<llvm::MemoryBuffer> read() const;

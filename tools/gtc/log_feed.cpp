@@ -52,7 +52,7 @@ class LogFeed final : public Feed {
  private:
   void open_checkpoint() {
     const CheckpointFile& file = checkpoint_.emplace(options_.checkpoint);
-    signature_ = session_.signature();
+    signature_ = session_.signature(judge_);
     const std::unique_ptr<llvm::MemoryBuffer> bytes = options_.is_fresh ? nullptr : file.read();
     if (!bytes) {
       save(file);
@@ -88,10 +88,12 @@ class LogFeed final : public Feed {
       read(input, judge_, {});
       return;
     }
-    const auto resumption = llvm::StringSwitch<Resumption>(options_.resumption)
-                                .Case("whole", Resumption::whole)
-                                .Case("rest", Resumption::rest)
-                                .Default(Resumption::by_kind);
+    const auto resumption =
+        llvm::StringSwitch<Resumption>(options_.resumption)
+            .Case("whole", Resumption::whole)
+            .Case("rest",
+                  is_file_ && logs_.size() > 1 ? Resumption::rest_if_other : Resumption::rest)
+            .Default(Resumption::by_kind);
     monitor::Bookmark& bookmark = bookmarks_.take(input, resumption);
     monitor::ResumedSink::Hooks hooks;
     hooks.begin = [&] { judge_.open(input.name(), /*goes_on=*/bookmark.record_count > 0); };

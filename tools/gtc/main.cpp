@@ -44,7 +44,9 @@ class CommandLine {
       app_.exit(request);
       return Outcome::accepted;
     } catch (const CLI::ParseError& error) {
-      report_usage(without_credentials(error.what()), argc > 1 ? argv[1] : "");
+      const bool quotes_url = llvm::StringRef(error.what()).contains("://");
+      report_usage(quotes_url ? without_credentials(error.what()) : error.what(),
+                   argc > 1 ? argv[1] : "");
       return Outcome::bad_call;
     }
     if (app_.get_subcommands().empty()) llvm::errs() << app_.help();

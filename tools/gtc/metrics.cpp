@@ -35,12 +35,9 @@ void Metrics::write(const monitor::LogJudge& judge) {
     if (is_owner_) add("lag_events", "Messages that wait in the stream.", lag_);
   }
   if (is_owner_) add("owner", "1 for the owner, 0 for a standby.", *is_owner_ ? 1 : 0);
-  check_written(path_, write_file(path_, text));
   due_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
-}
-
-void Metrics::write_if_due(const monitor::LogJudge& judge) {
-  if (!path_.empty() && std::chrono::steady_clock::now() >= due_) write(judge);
+  check_written(path_, write_file(path_, text));
+  was_written_ = true;
 }
 
 }  // namespace gtc::tool

@@ -29,7 +29,8 @@ class Metrics {
 
   /// Throws Failure if it cannot.
   void write(const monitor::LogJudge& judge);
-  void write_if_due(const monitor::LogJudge& judge);
+  bool is_due() const { return !path_.empty() && std::chrono::steady_clock::now() >= due_; }
+  bool was_written() const { return was_written_; }
 
  private:
   std::string path_;
@@ -37,6 +38,7 @@ class Metrics {
   std::optional<bool> is_owner_;
   std::function<std::optional<std::uint64_t>()> count_lag_;
   std::uint64_t lag_ = 0;
+  bool was_written_ = false;
   std::chrono::steady_clock::time_point due_;
 };
 

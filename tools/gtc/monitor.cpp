@@ -8,6 +8,7 @@
 #include "monitor/bspl/judge.h"
 #include "monitor/report/report.h"
 #include "tools/gtc/chart.h"
+#include "tools/gtc/checkpoint_file.h"
 #include "tools/gtc/files.h"
 #include "tools/gtc/session.h"
 
@@ -46,10 +47,13 @@ void check_kept_files(const Job& job, const MonitorOptions& options) {
     if (path == standard_stream)
       throw Failure(Code::usage, "a checkpoint or counters cannot go to standard output",
                     "name a file");
-    const auto is_same = [&](const std::string& other) { return is_same_path(path, other); };
-    if (std::ranges::any_of(others, is_same))
-      throw Failure(Code::usage, concat(path, " is named for two purposes"), "name another file");
-    others.push_back(path);
+    for (const std::string& own :
+         path == options.metrics ? std::vector{path} : CheckpointFile::paths(path)) {
+      const auto is_same = [&](const std::string& other) { return is_same_path(own, other); };
+      if (std::ranges::any_of(others, is_same))
+        throw Failure(Code::usage, concat(own, " would serve two purposes"), "name another file");
+      others.push_back(own);
+    }
   }
 }
 

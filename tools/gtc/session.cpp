@@ -2,6 +2,8 @@
 
 #include <llvm/Support/Path.h>
 
+#include <utility>
+
 #include "backends/html/page.h"
 #include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
@@ -57,7 +59,7 @@ Outcome Session::run(const std::vector<std::string>& logs) {
   }
   sum_up(was_interrupted);
   out_.send();
-  metrics_.write(judge());
+  write_metrics();
   for (Diagnostic& warning : mapping_.warnings()) job_.diagnose(std::move(warning));
   advise();
   if (!options_.page.empty()) write_page(logs, was_interrupted);
@@ -68,12 +70,12 @@ Outcome Session::run(const std::vector<std::string>& logs) {
 monitor::ReportOptions Session::report_options(monitor::LogJudge& judge) const {
   monitor::ReportOptions report = options_.report;
   if (options_.has_checkpoints())
-    report.identity = {monitor::digest_of(judge.signature()), !options_.nats.url.empty()};
+    report.identity = {monitor::digest_of(signature(judge)), !options_.nats.url.empty()};
   return report;
 }
 
-monitor::Signature Session::signature() {
-  monitor::Signature signature = judge().signature();
+monitor::Signature Session::signature(monitor::LogJudge& judge) const {
+  monitor::Signature signature = judge.signature();
   const auto add = [&](const char* option, std::string_view value) {
     if (value.empty()) return;
     monitor::Digest& part = signature[ticked(option)];
@@ -101,8 +103,19 @@ monitor::Signature Session::signature() {
 
 void Session::pulse() {
   out_.send();
-  metrics_.write_if_due(judge());
+  if (metrics_.is_due()) write_metrics();
   InterruptGuard::check();
+}
+
+/// A monitor that is under way does not stop for its counters.
+void Session::write_metrics() {
+  try {
+    metrics_.write(judge());
+    has_metrics_trouble_ = false;
+  } catch (const Failure& failure) {
+    if (!metrics_.was_written() || failure.diagnostic().code != Code::unwritable) throw;
+    if (!std::exchange(has_metrics_trouble_, true)) note(failure.what());
+  }
 }
 
 void Session::note(std::string_view text) {

@@ -32,7 +32,7 @@ class Session {
   /// Those of the call, with the ids that checkpoints need.
   monitor::ReportOptions report_options(monitor::LogJudge& judge) const;
   /// Of the spec, and of the options that bear on its verdicts.
-  monitor::Signature signature();
+  monitor::Signature signature(monitor::LogJudge& judge) const;
   monitor::Mapping& mapping() { return mapping_; }
   Metrics& metrics() { return metrics_; }
   Progress& progress() { return progress_; }
@@ -41,6 +41,7 @@ class Session {
   void send() { out_.send(); }
   /// The same, and sees to the metrics and to an interruption. It should come before each wait.
   void pulse();
+  void write_metrics();
   /// Says it on standard error.
   void note(std::string_view text);
 
@@ -70,6 +71,7 @@ class Session {
   Metrics metrics_;
   Progress progress_;
   StandardOutput out_{progress_};
+  bool has_metrics_trouble_ = false;
   bool has_failed_to_write_ = false;
 };
 

@@ -88,11 +88,11 @@ class StreamFeed final : public Feed {
         selection_(stream_, options_.nats.subject, call_.partition),
         bucket_(connection_, checked_facts().replicas),
         seat_(bucket_, call_.key, this_process(), call_.lease, options_.is_fresh),
-        signature_(session.signature()) {
+        signature_(session.signature(judge_)) {
     if (!options_.nats.subject.empty())
       signature_["`--subject`"] = monitor::digest(selection_.filter());
     if (call_.partition) signature_["`--partition`"] = call_.partition->count;
-    if (!selection_.doubt().empty()) session.note(selection_.doubt());
+    for (const std::string& doubt : selection_.doubts()) session.note(doubt);
     Metrics& metrics = session.metrics();
     metrics.add_label("stream", stream_.name());
     metrics.add_label("name", call_.name);
@@ -115,7 +115,7 @@ class StreamFeed final : public Feed {
       session_.metrics().set_lag([&follower] { return lag_of(follower); });
       if (options_.is_fresh) persist([&] { save(cursor); });
       if (gate_) gate_->open();
-      session_.metrics().write(judge_);
+      session_.write_metrics();
       while (!follower.is_done()) persist([&] { step(follower, reader); });
       if (options_.has_wall_clock()) persist([&] { pass_time(follower.time_if_level()); });
       persist([&] { save(follower.cursor()); });
@@ -193,7 +193,7 @@ class StreamFeed final : public Feed {
   /// Waits as a standby if need be. Returns where the checkpoint has got to.
   broker::Cursor take_seat() {
     std::optional<broker::Cursor> cursor = try_seat();
-    if (!cursor && !options_.nats.drains)
+    if (!cursor && !options_.nats.drains && !options_.is_fresh)
       session_.note(
           concat(ticked(call_.key), " has an owner, ", seat_.holder(), "; waiting as a standby"));
     const bool was_standby = !cursor;
@@ -210,9 +210,11 @@ class StreamFeed final : public Feed {
   /// fail only when it is needed.
   std::optional<broker::Cursor> try_seat() {
     const Seat::Occupancy occupancy = seat_.look();
-    if (occupancy == Seat::Occupancy::held && options_.nats.drains)
-      throw Failure(Code::broker, concat(ticked(call_.key), " has an owner, ", seat_.holder()),
-                    "stop that monitor, or give this one a `--name` of its own");
+    if (occupancy == Seat::Occupancy::held && (options_.nats.drains || options_.is_fresh))
+      throw Failure(
+          Code::broker, concat(ticked(call_.key), " has an owner, ", seat_.holder()),
+          concat("stop that monitor, or give this one a `--name` of its own; a standby has no ",
+                 options_.is_fresh ? "`--fresh`" : "`--drain`"));
     const bool is_vacant = occupancy == Seat::Occupancy::vacant;
     if (std::exchange(has_looked_, true) && !is_vacant) return std::nullopt;
 
@@ -235,6 +237,7 @@ class StreamFeed final : public Feed {
 
   /// Can be made again after an outage anywhere in it.
   void step(broker::Follower& follower, broker::EventReader& reader) {
+    seat_.note_progress();
     session_.pulse();
     seat_.check();
     if (publisher_) publisher_->deliver();
@@ -258,6 +261,7 @@ class StreamFeed final : public Feed {
     session_.send();
     if (publisher_) publisher_->deliver();
     if (!gate_) refusals_.forget_up_to(cursor.passed);
+    seat_.note_long_work();
     cadence_.run(judge_.totals(), [&] {
       seat_.commit(monitor::seal(signature_, [&](monitor::Encoder& out) {
         cursor.save(out);
@@ -265,6 +269,7 @@ class StreamFeed final : public Feed {
         judge_.save(out);
       }));
     });
+    seat_.note_progress();
     saved_position_ = cursor.passed;
   }
 
