@@ -96,6 +96,17 @@ Failure refusal(natsStatus status, const std::string& address) {
 
 }  // namespace
 
+/// The reading thread of nats.c 3.4 looks a subscription up and only then locks it, so one that is
+/// destroyed between the two is used after it is freed. A round trip lets that thread get past it.
+void Unsubscriber::operator()(natsSubscription* subscription) const {
+  constexpr Milliseconds wait{1000};
+  if (natsConnection_Status(core) == NATS_CONN_STATUS_CONNECTED) {
+    natsSubscription_Unsubscribe(subscription);
+    natsConnection_FlushTimeout(core, wait.count());
+  }
+  natsSubscription_Destroy(subscription);
+}
+
 std::string_view data_of(const Message& message) {
   return {natsMsg_GetData(message.get()),
           static_cast<std::size_t>(natsMsg_GetDataLength(message.get()))};
@@ -214,7 +225,7 @@ void Connection::publish(const std::string& subject, std::string_view data,
 
 Listener::Listener(const Connection& connection, const std::string& subject,
                    std::function<void(const Message&)> hear)
-    : hear_(std::move(hear)) {
+    : hear_(std::move(hear)), subscription_(connection.new_subscription()) {
   const auto on_message = [](natsConnection*, natsSubscription*, natsMsg* message, void* self) {
     try {
       static_cast<Listener*>(self)->hear_(Message(message));

@@ -29,7 +29,14 @@ template <class Object, void (*destroy)(Object*)>
 using Owned = std::unique_ptr<Object, Destroyer<Object, destroy>>;
 
 using Message = Owned<natsMsg, natsMsg_Destroy>;
-using Subscription = Owned<natsSubscription, natsSubscription_Destroy>;
+
+struct Unsubscriber {
+  void operator()(natsSubscription* subscription) const;
+
+  natsConnection* core;
+};
+/// Made by `Connection::new_subscription`.
+using Subscription = std::unique_ptr<natsSubscription, Unsubscriber>;
 
 /// For a function that makes an object: gives that to `owner` at the end of the full expression.
 template <class Owner>
@@ -102,6 +109,8 @@ class Connection {
     if (status != NATS_OK) fail(status, doing);
   }
 
+  /// An empty one, for nats.c to fill.
+  Subscription new_subscription() const { return {nullptr, {core_.get()}}; }
   /// A subject that no other has.
   static std::string new_inbox();
   void publish(const std::string& subject, std::string_view data, const std::string& reply = "",

@@ -55,7 +55,11 @@ void check_same_stream(const Stream& stream, const Cursor& cursor) {
 
 Follower::Follower(const Stream& stream, std::string filter, Cursor cursor,
                    std::optional<Sequence> end)
-    : stream_(stream), filter_(std::move(filter)), cursor_(cursor), end_(end) {}
+    : stream_(stream),
+      filter_(std::move(filter)),
+      cursor_(cursor),
+      end_(end),
+      subscription_(stream.connection().new_subscription()) {}
 
 /// nats.c's ordered consumer would do much of this, but it hides when it starts anew, and with that
 /// the gaps.

@@ -79,6 +79,7 @@ bool Gate::has(std::string_view subject) const {
 void Gate::open() {
   constexpr std::chrono::minutes longest_wait{1};
   oldest_asked_ = time_of_day() - longest_wait;
+  listeners_.clear();
   listeners_.emplace_back(connection_, receipts_ + ".>",
                           [this](const Message& answer) { take_receipt(answer); });
   for (const std::string& pattern : patterns_) {

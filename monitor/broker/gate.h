@@ -32,7 +32,8 @@ class Gate {
   /// Whether it would take a message to this subject for a request.
   bool has(std::string_view subject) const;
 
-  /// Takes requests from now on, and answers the recent ones that an earlier owner stored.
+  /// Takes requests from now on, and answers the recent ones that an earlier owner stored. May
+  /// throw Outage.
   void open();
 
   /// Comes before these are judged.

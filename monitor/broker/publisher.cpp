@@ -37,7 +37,7 @@ void Publisher::deliver() {
 void Publisher::deliver(std::size_t count) {
   const std::string doing = "publish findings to " + ticked(subject_);
   const std::string inbox = is_durable_ ? Connection::new_inbox() : "";
-  Subscription receipts;
+  Subscription receipts = connection_.new_subscription();
   if (is_durable_)
     connection_.check(
         natsConnection_SubscribeSync(Into(receipts).get(), connection_.core(), inbox.c_str()),
@@ -50,6 +50,8 @@ void Publisher::deliver(std::size_t count) {
     Message answer;
     const natsStatus status =
         natsSubscription_NextMsg(Into(answer).get(), receipts.get(), patience);
+    if (status == NATS_NO_RESPONDERS)
+      throw Outage(Code::broker, concat("cannot ", doing, ": no stream takes them any more"));
     connection_.check(status, doing);
     const std::optional<Receipt> receipt = read_receipt(answer);
     if (!receipt) continue;

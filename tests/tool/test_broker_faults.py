@@ -164,6 +164,16 @@ class Crashes(BrokerTest):
         self.assertEqual(monitor.finish(1).totals(), (2000, 2000))
         self.assert_undisturbed([monitor])
 
+    def test_an_interrupt_while_messages_pour_in(self):
+        self.serve()
+        self.publish([b"{"] * 30_000)
+
+        def interrupt(number):
+            monitor = self.launch("--drain", "--name", str(number), held=True)
+            monitor.wait_for_held_output()
+            return monitor.stop(130).summary["interrupted"]
+        self.assertTrue(all(map(interrupt, range(60))))
+
     def test_an_interrupt_ends_the_wait_for_the_server(self):
         self.serve_shop()
         monitor = self.launch_shop()

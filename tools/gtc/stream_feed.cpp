@@ -114,7 +114,7 @@ class StreamFeed final : public Feed {
       session_.metrics().set_owner(true);
       session_.metrics().set_lag([&follower] { return lag_of(follower); });
       if (options_.is_fresh) persist([&] { save(cursor); });
-      if (gate_) gate_->open();
+      if (gate_) persist([&] { gate_->open(); });
       session_.write_metrics();
       while (!follower.is_done()) persist([&] { step(follower, reader); });
       if (options_.has_wall_clock()) persist([&] { pass_time(follower.time_if_level()); });
