@@ -2,6 +2,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <limits>
+#include <thread>
+
 #include "compiler/support/text.h"
 
 namespace gtc::broker {
@@ -15,7 +18,12 @@ std::string subject_of_key(const std::string& key) { return concat("$KV.", bucke
 
 Bucket::Bucket(const Connection& connection, int replicas)
     : stream_(connection, concat("KV_", bucket_name)) {
-  if (stream_.facts_if_any()) return;
+  if (!stream_.facts_if_any()) make(replicas);
+  wait_until_ready();
+}
+
+void Bucket::make(int replicas) const {
+  const Connection& connection = stream_.connection();
   kvConfig config{};
   config.Bucket = bucket_name;
   config.Description = "The checkpoints of gtc monitor";
@@ -26,6 +34,20 @@ Bucket::Bucket(const Connection& connection, int replicas)
                      concat("make the bucket ", ticked(bucket_name)));
   } catch (const Outage&) {
     if (!stream_.facts_if_any()) throw;  // or else another monitor came first
+  }
+}
+
+/// Another monitor may be making it just now, and server 2.9.10 crashes if it is read meanwhile. A
+/// stream takes writes only once it is whole, so this tries one that cannot succeed.
+void Bucket::wait_until_ready() const {
+  constexpr Milliseconds period{20};
+  for (const Clock::time_point start = Clock::now();; std::this_thread::sleep_for(period)) {
+    try {
+      replace("probe", "", std::numeric_limits<std::int64_t>::max());
+      return;
+    } catch (const Outage&) {
+      if (Clock::now() - start >= Connection::patience) throw;
+    }
   }
 }
 

@@ -37,6 +37,8 @@ class Bucket {
   void purge(const std::string& keys, std::optional<Sequence> before = {}) const;
 
  private:
+  void make(int replicas) const;
+  void wait_until_ready() const;
   std::optional<Sequence> write(const std::string& key, std::string_view value,
                                 jsPubOptions options) const;
 

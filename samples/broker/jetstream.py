@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from nats_client import Client, Message, parse_headers
+from nats_client import Client, Message, NoResponders, parse_headers
 
-NO_MESSAGE, NO_STREAM = 10037, 10059
+NO_MESSAGE = 10037
 
 
 class ApiError(Exception):
@@ -70,10 +70,12 @@ class JetStream:
     def bucket(self, name: str) -> dict[str, bytes]:
         """The value of each key that is not deleted. A missing bucket has none."""
         try:
-            latest = {each.subject: each for each in self.messages(f"KV_{name}")}
-        except ApiError as error:
-            if error.code == NO_STREAM:
-                return {}
-            raise
+            # Server 2.9.10 crashes on a read while it makes a stream. This write always fails, and
+            # has an answer only once the stream is whole.
+            self.client.request(f"$KV.{name}.probe", b"",
+                                {"Nats-Expected-Last-Subject-Sequence": str(2**62)})
+        except NoResponders:
+            return {}
+        latest = {each.subject: each for each in self.messages(f"KV_{name}")}
         return {subject.removeprefix(f"$KV.{name}."): each.data for subject, each in latest.items()
                 if "KV-Operation" not in each.headers}

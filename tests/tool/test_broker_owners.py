@@ -84,6 +84,13 @@ class Ownership(OneStream):
         owner.wait_for_finding(line=3)
         self.assertEqual(owner.stop(1).totals(), (3, 2))
 
+    def test_several_may_start_before_there_is_a_bucket(self):
+        self.publish(events("order"))
+        for _ in range(10):
+            monitors = [self.launch("--drain", "--name", name) for name in "abcd"]
+            self.assertEqual({each.finish(0).totals() for each in monitors}, {(1, 0)})
+            self.streams.call("STREAM.DELETE.KV_gtc")
+
     def test_a_standby_cannot_be_fresh(self):
         self.request(self.launch("--gate", "ask"), event("order"))
         self.assertRegex(self.launch("--fresh").finish(2).errors, "(?s)has an owner.*--fresh")
