@@ -40,8 +40,8 @@ std::string without_wildcards(llvm::StringRef pattern) {
 
 }  // namespace
 
-Gate::Gate(const Stream& stream, const Selection& selection, std::string subject, const Seat& seat,
-           Refusals& refusals)
+Gate::Gate(const Stream& stream, const Stream::Facts& facts, const Selection& selection,
+           std::string subject, const Seat& seat, Refusals& refusals)
     : stream_(stream),
       connection_(stream.connection()),
       selection_(selection),
@@ -50,7 +50,6 @@ Gate::Gate(const Stream& stream, const Selection& selection, std::string subject
       seat_(seat),
       refusals_(refusals) {
   if (!selection.is_partitioned() && patterns_.front() != subject_) patterns_.push_back(subject_);
-  const Stream::Facts facts = stream.facts();
   if (!facts.is_on_disk || facts.subjects.empty())
     throw Failure(
         Code::usage,

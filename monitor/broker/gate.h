@@ -26,8 +26,8 @@ namespace gtc::broker {
 class Gate {
  public:
   /// Throws Failure if the subject or the stream does not suit a gate.
-  Gate(const Stream& stream, const Selection& selection, std::string subject, const Seat& seat,
-       Refusals& refusals);
+  Gate(const Stream& stream, const Stream::Facts& facts, const Selection& selection,
+       std::string subject, const Seat& seat, Refusals& refusals);
 
   /// Whether it would take a message to this subject for a request.
   bool has(std::string_view subject) const;

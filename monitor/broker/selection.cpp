@@ -22,9 +22,9 @@ std::string subject_of(const Stream& stream, const std::vector<std::string>& sto
 
 }  // namespace
 
-Selection::Selection(const Stream& stream, const std::string& subject,
+Selection::Selection(const Stream& stream, const Stream::Facts& facts, const std::string& subject,
                      std::optional<Partition> partition)
-    : stored_(stream.facts().subjects),
+    : stored_(facts.subjects),
       number_(partition ? std::to_string(partition->number) : ""),
       pattern_(subject.empty() ? subject_of(stream, stored_, is_partitioned()) : subject,
                is_partitioned()),
@@ -34,11 +34,11 @@ Selection::Selection(const Stream& stream, const std::string& subject,
         Code::usage,
         concat("the stream ", ticked(stream.name()), " stores nothing of ", ticked(filter_)),
         "it has " + abridged(stored_, 20));
-  if (!filter_.empty() && stream.facts().limits_each_subject)
+  if (!filter_.empty() && facts.limits_each_subject)
     doubts_.push_back(concat("the stream ", ticked(stream.name()),
                              " limits the messages of each subject, and what that removes unread "
                              "cannot be told from others' messages"));
-  if (partition) check_latest(stream, *partition);
+  if (partition) check_latest(stream, facts, *partition);
 }
 
 bool Selection::has(std::string_view subject) const {
@@ -48,9 +48,9 @@ bool Selection::has(std::string_view subject) const {
 
 /// Without the server's mapping, or with another N, events would go unjudged and nobody know. One
 /// stray message should not keep a monitor from starting, though.
-void Selection::check_latest(const Stream& stream, Partition partition) {
+void Selection::check_latest(const Stream& stream, const Stream::Facts& facts,
+                             Partition partition) {
   constexpr Sequence sample_size = 32;
-  const Stream::Facts facts = stream.facts();
   const std::string all = pattern_.text("*");
   std::vector<std::string> strays;
   Sequence seen = 0;

@@ -13,7 +13,8 @@ namespace gtc::broker {
 class Selection {
  public:
   /// `subject` is empty for all that the stream has. Throws Failure if they do not suit the stream.
-  Selection(const Stream& stream, const std::string& subject, std::optional<Partition> partition);
+  Selection(const Stream& stream, const Stream::Facts& facts, const std::string& subject,
+            std::optional<Partition> partition);
 
   /// Empty if it is the whole stream.
   const std::string& filter() const { return filter_; }
@@ -28,7 +29,7 @@ class Selection {
   const std::vector<std::string>& doubts() const { return doubts_; }
 
  private:
-  void check_latest(const Stream& stream, Partition partition);
+  void check_latest(const Stream& stream, const Stream::Facts& facts, Partition partition);
 
   std::vector<std::string> stored_;
   /// Of the partition, or empty.

@@ -23,14 +23,14 @@ Digest digest_of_record(const Record& record) {
   return record.kind == Record::Kind::malformed ? 0 : digest(record.raw);
 }
 
-bool starts_as(const Input& file, const Bookmark& bookmark) {
-  return digest(file.head(bookmark.head_size)) == bookmark.head;
+bool starts_as(std::string_view head, const Bookmark& bookmark) {
+  return digest(head.substr(0, bookmark.head_size)) == bookmark.head;
 }
 
 /// Whether its file's name is now that of other contents, as after a copy and a truncation.
 bool is_replaced(const Bookmark& bookmark) {
   return llvm::sys::fs::is_regular_file(bookmark.name) &&
-         !starts_as(Input(bookmark.name, nullptr), bookmark);
+         !starts_as(Input(bookmark.name, nullptr).head(bookmark.head_size), bookmark);
 }
 
 }  // namespace
@@ -45,9 +45,7 @@ Bookmark* Bookmarks::find_latest(Fits fits) {
 
 Bookmark* Bookmarks::find_file(const Input& input, bool may_be_other) {
   const std::string head = input.head(most_head_bytes);
-  const auto fits = [&](const Bookmark& each) {
-    return each.is_file && digest(head.substr(0, each.head_size)) == each.head;
-  };
+  const auto fits = [&](const Bookmark& each) { return each.is_file && starts_as(head, each); };
   const auto is_same = [&](const Bookmark& each) { return each.id == input.id() && fits(each); };
   const auto is_named = [&](const Bookmark& each) {
     return each.is_file && each.name == input.name();

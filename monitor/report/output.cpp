@@ -56,7 +56,7 @@ void TextOutput::malformed(Place place, const std::string& message) {
   // A file in the wrong format would get a report for each of its lines. A run with checkpoints
   // may have no end, though, at which to say that it hid some.
   constexpr std::size_t most_malformed_shown = 100;
-  if (++malformed_ > most_malformed_shown && !options_.gives_verdicts && !options_.identity) {
+  if (totals_.malformed > most_malformed_shown && !options_.gives_verdicts && !options_.identity) {
     ++hidden_;
   } else {
     headline(place, Colour::MAGENTA, "malformed", message);

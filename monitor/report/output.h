@@ -95,7 +95,6 @@ class TextOutput {
   const char* noun_;
   llvm::raw_ostream& out_;
   std::size_t remarks_ = 0;
-  std::size_t malformed_ = 0;
   std::size_t hidden_ = 0;
 };
 

@@ -39,10 +39,6 @@ def places(findings):
     return [(each["kind"], each["line"]) for each in findings]
 
 
-def without_ids(findings):
-    return [{key: value for key, value in each.items() if key != "id"} for each in findings]
-
-
 def wait_for(condition, describe):
     """The first true value of `condition()`. `describe()` says what was missed."""
     deadline = time.monotonic() + PATIENCE

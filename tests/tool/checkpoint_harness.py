@@ -10,9 +10,6 @@ PATIENCE = 60  # seconds; only a test that fails waits so long
 END_OF_LOG = {"incomplete", "deadline", "timeout", "idle", "coverage", "summary"}
 
 ONCE = "protocol Once; message ask; message tell; main = ask : tell;\n"
-WAIT = "message ask; message reply; timeout late = 30s after ask; main = ask : (reply + late);\n"
-DEADLINE = ("message ask; message reply; deadline reply within 5s after ask;\n"
-            "main = (ask : reply)*;\n")
 ROLES = "roles c, s; message ask from c to s; message tell from s to c; main = (ask : tell)*;\n"
 UNDECIDABLE = "message a; message b; message c; main = a : main . b + a : main . c + end;\n"
 BSPL = ROOT / "samples/bspl"
@@ -39,10 +36,6 @@ def outcomes(findings):
 
 def places(findings):
     return [(outcome(each), each["file"], each["line"]) for each in findings if "line" in each]
-
-
-def without_ids(findings):
-    return [{key: value for key, value in each.items() if key != "id"} for each in findings]
 
 
 def findings_of(output):

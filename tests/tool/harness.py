@@ -11,6 +11,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 GTC = os.environ["GTC"]
 PING_PONG = "protocol PingPong; message ping; message pong; main = ping : pong : main;\n"
+WAIT = "message ask; message reply; timeout late = 30s after ask; main = ask : (reply + late);\n"
+DEADLINE = ("message ask; message reply; deadline reply within 5s after ask;\n"
+            "main = (ask : reply)*;\n")
 AMBIGUOUS = "message p1; message p2; message p3; main = p1 : p2 | p3 : p1;\n"
 
 
@@ -35,6 +38,10 @@ def json_lines(*records):
     """A log. A record may be just its label."""
     return "".join(json.dumps({"label": each} if isinstance(each, str) else each) + "\n"
                    for each in records)
+
+
+def without_ids(findings):
+    return [{key: value for key, value in each.items() if key != "id"} for each in findings]
 
 
 class ToolTest(unittest.TestCase):

@@ -8,8 +8,8 @@ import sys
 import time
 
 from broker_harness import (DEADLINE, HEAD, ORDERS, PATIENCE, BrokerTest, OneStream, event, events,
-                            places, wait_for, without_ids)
-from harness import ROOT, json_lines
+                            places, wait_for)
+from harness import ROOT, json_lines, without_ids
 
 WAIT = ("protocol Wait; message ask; message reply; timeout late = 100ms after ask;\n"
         "main = ask : (reply + late);\n")

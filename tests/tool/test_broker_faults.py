@@ -7,7 +7,8 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from broker_harness import HEAD, ORDERS, BrokerTest, OneStream, event, events, places, without_ids
+from broker_harness import HEAD, ORDERS, BrokerTest, OneStream, event, events, places
+from harness import without_ids
 
 # With a variable and both kinds of timer, so that a checkpoint has something of each to lose.
 SHOP = """protocol Shop;

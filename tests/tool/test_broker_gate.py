@@ -2,8 +2,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from broker_harness import DEADLINE, NoResponders, OneStream, event, events, places, without_ids
-from harness import ROOT
+from broker_harness import DEADLINE, NoResponders, OneStream, event, events, places
+from harness import ROOT, without_ids
 
 
 class Gate(OneStream):

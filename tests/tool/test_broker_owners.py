@@ -2,7 +2,8 @@
 import signal
 import time
 
-from broker_harness import BrokerTest, OneStream, event, events, places, wait_for, without_ids
+from broker_harness import BrokerTest, OneStream, event, events, places, wait_for
+from harness import without_ids
 
 
 class Partitions(BrokerTest):

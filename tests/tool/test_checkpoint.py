@@ -6,10 +6,9 @@ import shutil
 import signal
 import time
 
-from checkpoint_harness import (BOM, CHECKPOINT, DEADLINE, ONCE, PATIENCE, UNDECIDABLE,
-                                CheckpointTest, findings_of, line, outcome, outcomes, places,
-                                without_ids)
-from harness import PING_PONG, json_lines
+from checkpoint_harness import (BOM, CHECKPOINT, ONCE, PATIENCE, UNDECIDABLE, CheckpointTest,
+                                findings_of, line, outcome, outcomes, places)
+from harness import DEADLINE, PING_PONG, json_lines, without_ids
 
 
 def rallies(count):

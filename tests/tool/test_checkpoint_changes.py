@@ -1,8 +1,9 @@
 """Which changes to the spec and to the call a checkpoint survives, and which it refuses."""
 import re
 
-from checkpoint_harness import (BOM, BSPL, CHECKPOINT, ROLES, WAIT, CheckpointTest, line, outcome,
-                                places, said)
+from checkpoint_harness import (BOM, BSPL, CHECKPOINT, ROLES, CheckpointTest, line, outcome, places,
+                                said)
+from harness import WAIT
 
 SHOP = """protocol Shop;
 roles buyer, seller;

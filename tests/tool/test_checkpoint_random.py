@@ -6,8 +6,8 @@ import itertools
 import time
 
 from checkpoint_cases import information_case, typed_case
-from checkpoint_harness import CHECKPOINT, CheckpointTest, findings_of, outcome, without_ids
-from harness import RandomTest, json_lines
+from checkpoint_harness import CHECKPOINT, CheckpointTest, findings_of, outcome
+from harness import RandomTest, json_lines, without_ids
 
 ORDERS = """var total: int = 0;
 message order(count: int) do total = total + count; message pay(sum: int) where sum <= total;

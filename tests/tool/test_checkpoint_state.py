@@ -1,9 +1,9 @@
 """What a checkpoint keeps of a conversation, for each kind of spec and each option."""
 import time
 
-from checkpoint_harness import (BSPL, DEADLINE, ONCE, ROLES, UNDECIDABLE, WAIT, CheckpointTest,
-                                line, outcome, outcomes, places, said)
-from harness import AMBIGUOUS, ROOT, json_lines
+from checkpoint_harness import (BSPL, ONCE, ROLES, UNDECIDABLE, CheckpointTest, line, outcome,
+                                outcomes, places, said)
+from harness import AMBIGUOUS, DEADLINE, ROOT, WAIT, json_lines
 
 
 class WhatIsKept(CheckpointTest):

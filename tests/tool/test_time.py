@@ -1,11 +1,7 @@
 """Timeouts and deadlines in `monitor` and `simulate`. The logs supply the time."""
 import json
 
-from harness import ROOT, ToolTest, json_lines
-
-WAIT = "message ask; message reply; timeout late = 30s after ask; main = ask : (reply + late);\n"
-DEADLINE = ("message ask; message reply; deadline reply within 5s after ask;\n"
-            "main = (ask : reply)*;\n")
+from harness import DEADLINE, ROOT, WAIT, ToolTest, json_lines
 
 
 def timed(*events, **values):

@@ -85,7 +85,8 @@ class StreamFeed final : public Feed {
         cadence_(options_),
         connection_(access_of(options_.nats), "gtc " + call_.key),
         stream_(connection_, options_.nats.stream),
-        selection_(stream_, options_.nats.subject, call_.partition),
+        facts_(stream_.facts()),
+        selection_(stream_, facts_, options_.nats.subject, call_.partition),
         bucket_(connection_, checked_facts().replicas),
         seat_(bucket_, call_.key, this_process(), call_.lease, options_.is_fresh),
         signature_(session.signature(judge_)) {
@@ -140,18 +141,18 @@ class StreamFeed final : public Feed {
   }
 
  private:
-  broker::Stream::Facts checked_facts() const {
-    broker::Stream::Facts facts = stream_.facts();
-    if (!facts.has_limits_retention)
+  const broker::Stream::Facts& checked_facts() const {
+    if (!facts_.has_limits_retention)
       throw Failure(Code::broker,
                     concat("the stream ", ticked(stream_.name()),
                            " drops a message once it is read, so a restart could not go on"),
                     "use a stream with the retention policy `limits`");
-    return facts;
+    return facts_;
   }
 
   void add_gate() {
-    broker::Gate& gate = gate_.emplace(stream_, selection_, options_.nats.gate, seat_, refusals_);
+    broker::Gate& gate =
+        gate_.emplace(stream_, facts_, selection_, options_.nats.gate, seat_, refusals_);
     monitor::ReportOptions report = session_.report_options(judge_);
     report.gives_verdicts = true;
     report.on_finding = [&gate](const monitor::FindingLine& finding) { gate.hear(finding); };
@@ -280,6 +281,8 @@ class StreamFeed final : public Feed {
   Cadence cadence_;
   broker::Connection connection_;
   broker::Stream stream_;
+  /// As of the start.
+  broker::Stream::Facts facts_;
   broker::Selection selection_;
   broker::Bucket bucket_;
   Seat seat_;
