@@ -20,17 +20,17 @@ std::unique_ptr<Compiled> lazy_tables(const Composition& composition, Sources& s
   return compiled;
 }
 
-monitor::State start_of(monitor::Checker& checker, const std::vector<gt::Field>& inputs) {
-  const Protocol& protocol = checker.compiled().protocol;
+monitor::State start_of(monitor::LazyDfa& dfa, const std::vector<gt::Field>& inputs) {
+  const Protocol& protocol = dfa.compiled().protocol;
   for (const gt::Field& given : inputs) {
     const auto is_meant = [&](VariableId id) { return protocol.variables[id].name == given.name; };
-    if (llvm::none_of(checker.inputs(), is_meant)) {
+    if (llvm::none_of(dfa.inputs(), is_meant)) {
       throw Failure(Code::usage, concat("the spec has no input named ", ticked(given.name)),
                     "an input is a `var` that has no value");
     }
   }
   Values values(protocol.variables.size());
-  for (const VariableId id : checker.inputs()) {
+  for (const VariableId id : dfa.inputs()) {
     const Variable& input = protocol.variables[id];
     values[index(id)] = gt::detail::field_value({.label = {}, .fields = inputs}, input.name);
     if (is_of_type(values[index(id)], input.type)) continue;
@@ -39,7 +39,7 @@ monitor::State start_of(monitor::Checker& checker, const std::vector<gt::Field>&
                    .marks = {{input.span}},
                    .help = "pass it to the monitor's constructor"});
   }
-  return checker.inputs().empty() ? checker.start() : checker.start_with(std::move(values));
+  return dfa.inputs().empty() ? dfa.start() : dfa.start_with(std::move(values));
 }
 
 Values parts_of(const Expressions& expressions, const gt::Event& event) {
@@ -72,28 +72,28 @@ std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
 struct Monitor::Run {
   Run(std::unique_ptr<Compiled> tables, const std::vector<gt::Field>& inputs)
       : compiled(std::move(tables)),
-        checker(*compiled, *compiled->lazy),
-        clock(checker),
+        dfa(*compiled, *compiled->lazy),
+        clock(dfa),
         timers(clock.start({})),
-        state(start_of(checker, inputs)) {}
+        state(start_of(dfa, inputs)) {}
 
   gt::Reason explain(gt::Reason reason, SymbolId symbol, const Values& parts) {
-    const std::string name = checker.name_of_event(state, symbol, parts);
+    const std::string name = dfa.name_of_event(state, symbol, parts);
     if (reason == gt::Reason::condition) {
       const monitor::Explanation explanation =
-          explain_condition(checker, nullptr, state, symbol, parts);
+          explain_condition(dfa, nullptr, state, symbol, parts);
       refusal = explanation.message;
       return explanation.reason(reason);
     }
     refusal =
         reason == gt::Reason::locked
-            ? locks(checker, state, symbol).front().label
+            ? locks(dfa, state, symbol).front().label
             : name + (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now");
     return reason;
   }
 
   std::unique_ptr<Compiled> compiled;
-  monitor::Checker checker;
+  monitor::LazyDfa dfa;
   monitor::Clock clock;
   monitor::Timers timers;
   monitor::State state;
@@ -126,9 +126,9 @@ gt::Verdict Monitor::step(const gt::Event& event) {
     return {gt::Reason::unknown};
   }
   const Values parts = parts_of(compiled.protocol.expressions, event);
-  const gt::Reason reason = run_->checker.step(run_->state, symbol, parts);
+  const gt::Reason reason = run_->dfa.step(run_->state, symbol, parts);
   if (reason != gt::Reason::accepted) return {run_->explain(reason, symbol, parts)};
-  run_->clock.note(run_->timers, run_->state, run_->checker.taken(0, symbol));
+  run_->clock.note(run_->timers, run_->state, run_->dfa.taken(0, symbol));
   return {};
 }
 
@@ -155,7 +155,7 @@ std::optional<std::chrono::nanoseconds> Monitor::next_due() const {
 const std::string& Monitor::refusal() const { return run_->refusal; }
 
 std::vector<std::string> Monitor::expected() const {
-  return run_->checker.names(run_->checker.unlocked(run_->state));
+  return run_->dfa.names(run_->dfa.unlocked(run_->state));
 }
 
 bool Monitor::can_end() const { return run_->state->can_end; }
@@ -164,7 +164,7 @@ gt::Value Monitor::value(std::string_view variable) const {
   const auto& variables = run_->compiled->protocol.variables;
   for (const VariableId id : variables.ids()) {
     if (variables[id].name == variable && !variables[id].is_local)
-      return run_->checker.values_in(run_->state->alternatives.front())[index(id)];
+      return run_->dfa.values_in(run_->state->alternatives.front())[index(id)];
   }
   return {};
 }

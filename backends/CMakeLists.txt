@@ -3,26 +3,26 @@ add_library(gtc_backends STATIC
   bspl.cpp
   chart.cpp
   child_process.cpp
+  graphviz.cpp
+  json.cpp
+  promela.cpp
   cpp/array_writer.cpp
-  cpp/data_code.cpp
-  cpp/data_table.cpp
   cpp/form.cpp
   cpp/header.cpp
-  cpp/header_data.cpp
   cpp/lazy_tables.cpp
   cpp/literals.cpp
-  cpp/message_structs.cpp
   cpp/names.cpp
   cpp/skeleton.cpp
   cpp/state_migration.cpp
   cpp/symbols.cpp
   cpp/tables.cpp
   cpp/timer_tables.cpp
-  graphviz.cpp
+  cpp/data/data_code.cpp
+  cpp/data/data_table.cpp
+  cpp/data/header_data.cpp
+  cpp/data/message_structs.cpp
   html/explorer.cpp
   html/page.cpp
-  json.cpp
-  promela.cpp
 )
 gtc_compile_by_folder(gtc_backends)
 target_link_libraries(gtc_backends PUBLIC gtc_compiler PRIVATE PkgConfig::Graphviz)
@@ -44,10 +44,10 @@ gtc_embed(gtc_backends timer_runtime "${runtime}/timers.hpp" "${runtime}/time.hp
 foreach(form IN ITEMS monitor table_engine lazy_engine untimed timed timed_api
     timer_conditions data_api data_definitions data_program table_data table_data_engine lazy_data
     lazy_data_engine skeleton)
-  gtc_embed(gtc_backends ${form} cpp/${form}.hpp.in)
+  gtc_embed(gtc_backends ${form} cpp/templates/${form}.hpp.in)
 endforeach()
-gtc_embed(gtc_backends reserved_names cpp/reserved_names.txt)
-gtc_embed(gtc_backends global_names cpp/global_names.txt)
+gtc_embed(gtc_backends reserved_names cpp/templates/reserved_names.txt)
+gtc_embed(gtc_backends global_names cpp/templates/global_names.txt)
 
 set(pages "${CMAKE_CURRENT_SOURCE_DIR}/html/pages")
 file(GLOB page_files CONFIGURE_DEPENDS RELATIVE "${pages}" "${pages}/*.html" "${pages}/*.css"

@@ -19,7 +19,7 @@ using bspl::Reduced;
 
 class BsplWriter {
  public:
-  BsplWriter(const bspl::Information& information, const Reduced& reduced, llvm::raw_ostream& out)
+  BsplWriter(const bspl::CheckedBspl& information, const Reduced& reduced, llvm::raw_ostream& out)
       : protocol_(information.protocol),
         agents_(information.company.names),
         reduced_(reduced),
@@ -159,9 +159,9 @@ class BsplWriter {
 
 }  // namespace
 
-std::string to_bspl(const bspl::Information& information) {
+std::string to_bspl(const bspl::CheckedBspl& information) {
   const bspl::Protocol& protocol = information.protocol;
-  std::vector<bspl::Casting> castings =
+  std::vector<bspl::RoleAssignment> castings =
       castings_of(protocol, information.company, /*is_up_to_symmetry=*/true);
   std::string text;
   llvm::raw_string_ostream out(text);

@@ -8,6 +8,6 @@
 namespace gtc {
 
 /// A protocol for each way to choose the members of the subroles. Throws TooLarge.
-std::string to_bspl(const bspl::Information& information);
+std::string to_bspl(const bspl::CheckedBspl& information);
 
 }  // namespace gtc

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "compiler/driver/chart.h"
+#include "compiler/pictures/chart.h"
 
 namespace gtc {
 

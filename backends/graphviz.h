@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "compiler/driver/diagram.h"
+#include "compiler/pictures/diagram.h"
 
 namespace gtc {
 

@@ -33,104 +33,104 @@ add_library(gtc_compiler STATIC
   frontend/gt/messages.cpp
   frontend/gt/micro_protocols.cpp
   frontend/gt/numbers.cpp
-  frontend/gt/outline.cpp
-  frontend/gt/parse.cpp
   frontend/gt/read.cpp
   frontend/gt/roles.cpp
   frontend/gt/rules.cpp
   frontend/gt/scope.cpp
-  frontend/gt/syntax.cpp
-  frontend/gt/syntax_error.cpp
-  frontend/gt/tree_builder.cpp
-  frontend/gt/tree_formulas.cpp
-  frontend/gt/tree_types.cpp
   frontend/gt/types.cpp
   frontend/gt/variables.cpp
+  frontend/gt/parser/outline.cpp
+  frontend/gt/parser/parse.cpp
+  frontend/gt/parser/syntax.cpp
+  frontend/gt/parser/syntax_error.cpp
+  frontend/gt/parser/tree_builder.cpp
+  frontend/gt/parser/tree_formulas.cpp
+  frontend/gt/parser/tree_types.cpp
   frontend/pnml/extensions.cpp
   frontend/pnml/read.cpp
   frontend/scribble/flow.cpp
   frontend/scribble/parse.cpp
   frontend/scribble/read.cpp
   automata/automaton.cpp
-  automata/branch_facts.cpp
-  automata/branch_layout.cpp
-  automata/branch_tables.cpp
-  automata/channel_system.cpp
-  automata/constraint_store.cpp
-  automata/dependence.cpp
-  automata/describe.cpp
   automata/difference.cpp
   automata/explore.cpp
-  automata/flat_fork.cpp
-  automata/histories.cpp
   automata/hopcroft.cpp
-  automata/lanes.cpp
-  automata/lazy_system.cpp
   automata/minimize.cpp
-  automata/net_system.cpp
-  automata/observer.cpp
-  automata/packed_data.cpp
-  automata/packed_system.cpp
   automata/predecessors.cpp
-  automata/projection.cpp
-  automata/prospects.cpp
-  automata/reduced_system.cpp
-  automata/state_bound.cpp
   automata/strides.cpp
   automata/subset_system.cpp
-  automata/timeout_liveness.cpp
-  automata/timer_system.cpp
-  automata/visible_net_system.cpp
+  branches/branch_facts.cpp
+  branches/branch_layout.cpp
+  branches/branch_tables.cpp
+  branches/constraint_store.cpp
+  branches/describe.cpp
+  branches/flat_fork.cpp
+  branches/lanes.cpp
+  branches/lazy_system.cpp
+  branches/packed_data.cpp
+  branches/packed_system.cpp
+  branches/state_bound.cpp
+  branches/timeout_liveness.cpp
+  branches/timer_system.cpp
+  nets/net_system.cpp
+  nets/visible_net_system.cpp
   solver/decode.cpp
   solver/paths.cpp
   solver/rewrite.cpp
   solver/session.cpp
   solver/solver.cpp
-  analysis/assertions.cpp
-  analysis/by_branches.cpp
-  analysis/coherence.cpp
-  analysis/comparison.cpp
-  analysis/contract.cpp
-  analysis/data_checks.cpp
-  analysis/data_faults.cpp
-  analysis/dead_branches.cpp
-  analysis/deadlock.cpp
-  analysis/deployment.cpp
-  analysis/determinism.cpp
-  analysis/fault.cpp
-  analysis/known_steps.cpp
-  analysis/missteps.cpp
-  analysis/obstacle.cpp
-  analysis/outlook.cpp
-  analysis/overlaps.cpp
-  analysis/partial_search.cpp
-  analysis/reachability.cpp
-  analysis/recursion.cpp
-  analysis/reduced_checks.cpp
-  analysis/unrolled.cpp
-  analysis/waiting.cpp
-  analysis/warnings.cpp
-  analysis/witness.cpp
+  data/backward_reachability.cpp
+  data/contract.cpp
+  data/overlaps.cpp
+  data/reachability.cpp
+  data/unmet_condition.cpp
+  checks/assertions.cpp
+  checks/by_branches.cpp
+  checks/data_checks.cpp
+  checks/data_faults.cpp
+  checks/dead_branches.cpp
+  checks/deadlock.cpp
+  checks/determinism.cpp
+  checks/fault.cpp
+  checks/observer.cpp
+  checks/recursion.cpp
+  checks/warnings.cpp
+  checks/witness.cpp
+  reduction/dependence.cpp
+  reduction/known_steps.cpp
+  reduction/partial_search.cpp
+  reduction/reachable_messages.cpp
+  reduction/reduced_checks.cpp
+  reduction/reduced_system.cpp
+  reduction/unrolled.cpp
+  roles/channel_system.cpp
+  roles/coherence.cpp
+  roles/comparison.cpp
+  roles/deployment.cpp
+  roles/projection.cpp
+  roles/projection_errors.cpp
+  roles/role_histories.cpp
+  roles/waiting.cpp
   bspl/database.cpp
   bspl/emissions.cpp
-  bspl/histories.cpp
+  bspl/history_solver.cpp
   bspl/query.cpp
   bspl/reduce.cpp
-  bspl/rehearsal.cpp
+  bspl/sendable.cpp
   bspl/verify.cpp
   driver/bspl.cpp
-  driver/chart.cpp
   driver/compile.cpp
   driver/compose.cpp
   driver/contract.cpp
-  driver/diagram.cpp
   driver/earlier_timers.cpp
-  driver/flow_diagram.cpp
   driver/net.cpp
   driver/project.cpp
   driver/tabulated.cpp
-  driver/tour.cpp
   driver/view.cpp
+  pictures/chart.cpp
+  pictures/diagram.cpp
+  pictures/explorer_tables.cpp
+  pictures/flow_diagram.cpp
 )
 gtc_compile_by_folder(gtc_compiler)
 target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar PkgConfig::Z3

@@ -7,10 +7,6 @@ add_library(gtc_monitor STATIC
   log/bookmarks.cpp
   log/csv_row.cpp
   log/input.cpp
-  log/json_array.cpp
-  log/json_object.cpp
-  log/json_shapes.cpp
-  log/json_tokens.cpp
   log/lines.cpp
   log/log.cpp
   log/mapping.cpp
@@ -18,37 +14,41 @@ add_library(gtc_monitor STATIC
   log/table.cpp
   log/time.cpp
   log/time_pattern.cpp
+  log/json/array.cpp
+  log/json/object.cpp
+  log/json/shapes.cpp
+  log/json/tokens.cpp
   order/held_records.cpp
   order/log_clock.cpp
   order/time_queue.cpp
-  judge/background_loop.cpp
-  judge/cast.cpp
-  judge/checker.cpp
-  judge/checker_data.cpp
-  judge/checker_names.cpp
-  judge/clock.cpp
-  judge/conversations.cpp
-  judge/interpreter.cpp
-  judge/judge.cpp
-  judge/judge_saved.cpp
-  judge/judge_time.cpp
-  judge/log_judge.cpp
-  judge/log_judge_time.cpp
-  judge/saved.cpp
-  judge/shared_runs.cpp
-  judge/slices.cpp
-  judge/slices_saved.cpp
-  judge/slices_shared.cpp
-  judge/unknown_events.cpp
+  engine/classifier.cpp
+  engine/clock.cpp
+  engine/lazy_dfa.cpp
+  engine/lazy_dfa_data.cpp
+  engine/lazy_dfa_names.cpp
+  engine/role_bindings.cpp
+  loop/log_judge.cpp
+  loop/log_judge_time.cpp
+  conversations/background_loop.cpp
+  conversations/conversations.cpp
+  conversations/judge.cpp
+  conversations/judge_saved.cpp
+  conversations/judge_time.cpp
+  conversations/saved.cpp
+  conversations/shared_runs.cpp
+  conversations/slices.cpp
+  conversations/slices_saved.cpp
+  conversations/slices_shared.cpp
+  conversations/unknown_events.cpp
   report/coverage.cpp
   report/describe.cpp
   report/disorder.cpp
-  report/dossier.cpp
   report/json_line.cpp
   report/json_report.cpp
   report/near_miss.cpp
   report/output.cpp
   report/recording_report.cpp
+  report/report_data.cpp
   report/text_report.cpp
   simulate/ending.cpp
   simulate/log_chart.cpp
@@ -59,15 +59,15 @@ add_library(gtc_monitor STATIC
   simulate/walk.cpp
   simulate/witness_log.cpp
   bspl/attachments.cpp
-  bspl/author.cpp
+  bspl/emission_generator.cpp
+  bspl/emission_store.cpp
+  bspl/emission_validator.cpp
+  bspl/emission_validator_keys.cpp
   bspl/judge.cpp
   bspl/judge_saved.cpp
   bspl/knowledge.cpp
-  bspl/ledger.cpp
   bspl/plan.cpp
   bspl/reader.cpp
-  bspl/referee.cpp
-  bspl/referee_keys.cpp
   bspl/report.cpp
   bspl/ruling.cpp
   bspl/walk.cpp
@@ -83,9 +83,9 @@ if(GTC_NATS)
     broker/event_reader.cpp
     broker/follower.cpp
     broker/gate.cpp
+    broker/partition_lease.cpp
     broker/publisher.cpp
     broker/refusals.cpp
-    broker/seat.cpp
     broker/selection.cpp
     broker/stored_subjects.cpp
     broker/stream.cpp

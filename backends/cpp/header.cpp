@@ -10,11 +10,11 @@
 #include <set>
 #include <vector>
 
+#include "backends/cpp/data/header_data.h"
+#include "backends/cpp/data/message_structs.h"
 #include "backends/cpp/embedded.h"
-#include "backends/cpp/header_data.h"
 #include "backends/cpp/lazy_tables.h"
 #include "backends/cpp/literals.h"
-#include "backends/cpp/message_structs.h"
 #include "backends/cpp/names.h"
 #include "backends/cpp/state_migration.h"
 #include "backends/cpp/symbols.h"

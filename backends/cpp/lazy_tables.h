@@ -2,8 +2,8 @@
 #pragma once
 
 #include "backends/cpp/array_writer.h"
-#include "backends/cpp/data_code.h"
-#include "compiler/automata/lanes.h"
+#include "backends/cpp/data/data_code.h"
+#include "compiler/branches/lanes.h"
 
 namespace gtc::cpp {
 

@@ -9,14 +9,14 @@
 #include <map>
 #include <set>
 
-#include "backends/cpp/data_code.h"
+#include "backends/cpp/data/data_code.h"
 #include "backends/cpp/embedded.h"
 #include "backends/cpp/form.h"
 #include "backends/cpp/header.h"
 #include "backends/cpp/literals.h"
 #include "backends/cpp/names.h"
-#include "compiler/driver/diagram.h"
 #include "compiler/model/notation.h"
+#include "compiler/pictures/diagram.h"
 
 namespace gtc::cpp {
 namespace {

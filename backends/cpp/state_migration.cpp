@@ -2,7 +2,7 @@
 
 #include <llvm/Support/Format.h>
 
-#include "backends/cpp/data_table.h"
+#include "backends/cpp/data/data_table.h"
 #include "backends/cpp/literals.h"
 #include "compiler/driver/earlier_timers.h"
 

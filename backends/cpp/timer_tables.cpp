@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "backends/cpp/literals.h"
-#include "compiler/automata/timer_system.h"
+#include "compiler/branches/timer_system.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 

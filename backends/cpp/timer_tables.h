@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/cpp/array_writer.h"
-#include "backends/cpp/data_code.h"
+#include "backends/cpp/data/data_code.h"
 
 namespace gtc::cpp {
 

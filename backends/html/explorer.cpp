@@ -9,9 +9,9 @@
 
 #include "backends/graphviz.h"
 #include "backends/html/page.h"
-#include "compiler/driver/tour.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/route.h"
+#include "compiler/pictures/explorer_tables.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 
@@ -49,7 +49,8 @@ std::vector<std::uint32_t> utf16_offsets(std::string_view text) {
 
 class ExplorerWriter {
  public:
-  ExplorerWriter(const Compiled& compiled, const Sources& sources, const Tour& tour, OStream& json)
+  ExplorerWriter(const Compiled& compiled, const Sources& sources, const ExplorerTables& tour,
+                 OStream& json)
       : compiled_(compiled),
         protocol_(compiled.protocol),
         sources_(sources.without_folders()),
@@ -61,8 +62,8 @@ class ExplorerWriter {
     json_.attribute("title", protocol_.name);
     json_.attribute("captions", captions());
     write_each("roles", protocol_.roles, [&](const Role& role) { json_.value(role.name); });
-    write_each("states", tour_.stops, [&](const Tour::Stop& stop) { write_stop(stop); });
-    write_each("locks", tour_.locks, [&](const Tour::Lock& lock) {
+    write_each("states", tour_.stops, [&](const ExplorerTables::Stop& stop) { write_stop(stop); });
+    write_each("locks", tour_.locks, [&](const ExplorerTables::Lock& lock) {
       json_.value(llvm::json::Object{
           {"name", lock.name}, {"reason", lock.reason}, {"place", places_(lock.place)}});
     });
@@ -94,15 +95,15 @@ class ExplorerWriter {
     if (!protocol_.timers.empty())
       lines.emplace_back(
           "a timeout that is armed may fire at any moment here, and deadlines do not pass");
-    const auto visited = static_cast<std::size_t>(
-        llvm::count_if(tour_.stops, [](const Tour::Stop& each) { return each.is_visited; }));
+    const auto visited = static_cast<std::size_t>(llvm::count_if(
+        tour_.stops, [](const ExplorerTables::Stop& each) { return each.is_visited; }));
     if (visited < tour_.stops.size())
       lines.push_back(concat("the page goes on from only ", counted(visited, "state"),
                              ", nearest to the start"));
     return lines;
   }
 
-  void write_stop(const Tour::Stop& stop) {
+  void write_stop(const ExplorerTables::Stop& stop) {
     json_.array([&] {
       json_.value(index(stop.state));
       json_.value((stop.is_final ? 1 : 0) + (stop.is_visited ? 0 : 2));
@@ -170,7 +171,7 @@ class ExplorerWriter {
   const Compiled& compiled_;
   const Protocol& protocol_;
   Sources sources_;
-  const Tour& tour_;
+  const ExplorerTables& tour_;
   OStream& json_;
   Numbering<LabelId> events_;
   Numbering<Span> places_;
@@ -178,7 +179,7 @@ class ExplorerWriter {
 };
 
 /// Nothing if it would be too large to take in, or Graphviz cannot draw it.
-std::optional<std::string> whole_picture(const Compiled& compiled, const Tour& tour) try {
+std::optional<std::string> whole_picture(const Compiled& compiled, const ExplorerTables& tour) try {
   const auto is_small = [](const Automaton& graph) {
     return graph.state_count() <= max_page_diagram_states &&
            graph.edge_count() <= 4 * max_page_diagram_states;
@@ -186,9 +187,9 @@ std::optional<std::string> whole_picture(const Compiled& compiled, const Tour& t
   Automaton own;
   if (!compiled.automaton) {
     if (tour.stops.empty() || tour.stops.size() > max_page_diagram_states ||
-        llvm::any_of(tour.stops, [](const Tour::Stop& each) { return !each.is_visited; }))
+        llvm::any_of(tour.stops, [](const ExplorerTables::Stop& each) { return !each.is_visited; }))
       return std::nullopt;
-    for (const Tour::Stop& stop : tour.stops)
+    for (const ExplorerTables::Stop& stop : tour.stops)
       own.add_state(stop.is_final ? GuardId::always : GuardId::never, stop.edges);
   }
   const Automaton& graph = compiled.automaton ? *compiled.automaton : own;
@@ -204,7 +205,7 @@ std::string explorer_page(const Compiled& compiled, const Sources& sources,
                           const Diagnostics& diagnostics, std::optional<std::size_t> depth,
                           const Budget& budget) {
   const std::vector<Diagnostic> found = diagnostics.sorted();
-  const Tour tour = make_tour(compiled, found, depth, budget);
+  const ExplorerTables tour = make_tour(compiled, found, depth, budget);
   return page("explorer.html", [&](OStream& json) {
     const std::optional<std::string> picture = whole_picture(compiled, tour);
     json.attribute("svg", picture ? llvm::json::Value(valid_utf8(*picture)) : nullptr);

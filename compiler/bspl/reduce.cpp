@@ -47,7 +47,7 @@ std::size_t most_subroles(const Protocol& protocol) {
 }
 
 /// Members that have had the same subroles so far can stand in for one another.
-std::vector<Agents> alike_members(const Casting& casting, ParameterId set,
+std::vector<Agents> alike_members(const RoleAssignment& casting, ParameterId set,
                                   llvm::ArrayRef<ParameterId> earlier) {
   std::map<std::vector<bool>, Agents> classes;
   for (const AgentId member : casting[set]) {
@@ -108,7 +108,7 @@ std::set<ParameterId> parties_of(const Protocol& protocol) {
 
 class Reducer {
  public:
-  Reducer(const Protocol& protocol, Casting casting, std::size_t& spent)
+  Reducer(const Protocol& protocol, RoleAssignment casting, std::size_t& spent)
       : protocol_(protocol), reduced_{std::move(casting)}, spent_(spent) {}
 
   Reduced run() && {
@@ -254,8 +254,8 @@ class Reducer {
 
 }  // namespace
 
-Company company_of(const Protocol& protocol, std::size_t set_size) {
-  Company company{{}, Casting(protocol.parameters.size())};
+AgentSet company_of(const Protocol& protocol, std::size_t set_size) {
+  AgentSet company{{}, RoleAssignment(protocol.parameters.size())};
   llvm::StringSet<> taken;
   for (const Parameter& each : protocol.parameters) taken.insert(each.name);
   for (const ParameterId id : protocol.parameters.ids()) {
@@ -276,21 +276,21 @@ Company company_of(const Protocol& protocol, std::size_t set_size) {
   return company;
 }
 
-std::vector<Casting> castings_of(const Protocol& protocol, const Company& company,
-                                 bool is_up_to_symmetry) {
+std::vector<RoleAssignment> castings_of(const Protocol& protocol, const AgentSet& company,
+                                        bool is_up_to_symmetry) {
   const std::set<ParameterId> parties = parties_of(protocol);
-  std::vector<Casting> castings{company.casting};
+  std::vector<RoleAssignment> castings{company.casting};
   std::vector<ParameterId> chosen;
   std::size_t spent = 0;
   for (const ParameterId id : subroles_of(protocol)) {
     const Parameter& role = protocol.parameters[id];
     const ParameterId set = role.superrole.value();
     if (role.is_key_subrole() || !parties.contains(id)) {
-      for (Casting& casting : castings) casting[id] = casting[set];
+      for (RoleAssignment& casting : castings) casting[id] = casting[set];
       continue;
     }
-    std::vector<Casting> extended;
-    for (const Casting& casting : castings) {
+    std::vector<RoleAssignment> extended;
+    for (const RoleAssignment& casting : castings) {
       std::vector<Agents> classes;
       for (const AgentId member : casting[set]) classes.push_back({member});
       if (is_up_to_symmetry) classes = alike_members(casting, set, chosen);
@@ -306,7 +306,7 @@ std::vector<Casting> castings_of(const Protocol& protocol, const Company& compan
   return castings;
 }
 
-std::vector<Members> copies_of(const Protocol& protocol, const Casting& casting,
+std::vector<Members> copies_of(const Protocol& protocol, const RoleAssignment& casting,
                                const Schema& schema) {
   Key key = schema.key;
   for (const Use& use : schema.uses)
@@ -325,11 +325,11 @@ std::vector<Members> copies_of(const Protocol& protocol, const Casting& casting,
   return copies;
 }
 
-Reduced reduce(const Protocol& protocol, Casting casting, std::size_t& spent) {
+Reduced reduce(const Protocol& protocol, RoleAssignment casting, std::size_t& spent) {
   return Reducer(protocol, std::move(casting), spent).run();
 }
 
-Agents players(const Casting& casting, const Members& members, ParameterId role) {
+Agents players(const RoleAssignment& casting, const Members& members, ParameterId role) {
   const auto member = members.find(role);
   return member == members.end() ? casting[role] : Agents{member->second};
 }

@@ -17,29 +17,29 @@ enum class AgentId : std::uint32_t {};
 using Agents = llvm::SmallVector<AgentId, 2>;
 
 /// Who plays each role. It is empty for a parameter that is none.
-using Casting = IdVector<ParameterId, Agents>;
+using RoleAssignment = IdVector<ParameterId, Agents>;
 
 /// The member that each key subrole stands for, in one copy of a message or a parameter.
 using Members = std::map<ParameterId, AgentId>;
 
 /// The agents, and who plays the roles that are no subroles.
-struct Company {
+struct AgentSet {
   IdVector<AgentId, std::string> names;
-  Casting casting;
+  RoleAssignment casting;
   /// 0 if there is no set.
   std::size_t set_size = 0;
 };
 
 /// A `set_size` of 0 stands for the most subroles that a set has, and at least 2.
-Company company_of(const Protocol& protocol, std::size_t set_size);
+AgentSet company_of(const Protocol& protocol, std::size_t set_size);
 
 /// Each way to choose the members of the subroles that send or receive. A key subrole has all those
 /// of its set. Throws TooLarge past `max_castings`.
-std::vector<Casting> castings_of(const Protocol& protocol, const Company& company,
-                                 bool is_up_to_symmetry);
+std::vector<RoleAssignment> castings_of(const Protocol& protocol, const AgentSet& company,
+                                        bool is_up_to_symmetry);
 
 /// Each way to choose one member for each key subrole that the message or its parameters have.
-std::vector<Members> copies_of(const Protocol& protocol, const Casting& casting,
+std::vector<Members> copies_of(const Protocol& protocol, const RoleAssignment& casting,
                                const Schema& schema);
 
 /// One copy of a parameter.
@@ -76,15 +76,15 @@ struct Reduced {
     std::vector<FactId> needs = {};
   };
 
-  Casting casting;
+  RoleAssignment casting;
   IdVector<FactId, Fact> facts = {};
   std::vector<Message> messages = {};
 };
 
 /// `spent` counts towards a limit for all the castings together, past which it throws TooLarge.
-Reduced reduce(const Protocol& protocol, Casting casting, std::size_t& spent);
+Reduced reduce(const Protocol& protocol, RoleAssignment casting, std::size_t& spent);
 
 /// Those who play `role` in that copy of a message.
-Agents players(const Casting& casting, const Members& members, ParameterId role);
+Agents players(const RoleAssignment& casting, const Members& members, ParameterId role);
 
 }  // namespace gtc::bspl

@@ -16,7 +16,7 @@ namespace {
 /// Puts a history into words.
 class Narrator {
  public:
-  Narrator(const Protocol& protocol, const Company& company, const Reduced& reduced,
+  Narrator(const Protocol& protocol, const AgentSet& company, const Reduced& reduced,
            const History& history)
       : protocol_(protocol),
         company_(company),
@@ -164,7 +164,7 @@ class Narrator {
   }
 
   const Protocol& protocol_;
-  const Company& company_;
+  const AgentSet& company_;
   const Reduced& reduced_;
   const History& history_;
   IdVector<FactId, std::vector<const Reduced::Message*>> binders_;
@@ -174,7 +174,7 @@ class Narrator {
 /// One of the two, over all the castings.
 struct Property {
   const char* name;
-  std::optional<History> (Histories::*find)();
+  std::optional<History> (HistorySolver::*find)();
   Diagnostic (Narrator::*explain)() const;
   std::optional<Witness> witness = {};
   bool is_open = false;
@@ -184,8 +184,8 @@ struct Property {
   }
 };
 
-void ask(Property& property, Histories& histories, const Protocol& protocol, const Company& company,
-         const Reduced& reduced) try {
+void ask(Property& property, HistorySolver& histories, const Protocol& protocol,
+         const AgentSet& company, const Reduced& reduced) try {
   const std::optional<History> found = (histories.*property.find)();
   if (!found) return;
   if (property.witness && property.witness->history.events.size() <= found->events.size()) return;
@@ -264,16 +264,16 @@ void warn_of_shadowed_keys(const Protocol& protocol, Diagnostics& diagnostics) {
 
 }  // namespace
 
-Verdicts verify(const Protocol& protocol, const Company& company, const Budget& budget,
+Verdicts verify(const Protocol& protocol, const AgentSet& company, const Budget& budget,
                 Diagnostics& diagnostics) {
-  Property safety{"safety", &Histories::find_conflict, &Narrator::conflict};
-  Property liveness{"liveness", &Histories::find_dead_end, &Narrator::dead_end};
+  Property safety{"safety", &HistorySolver::find_conflict, &Narrator::conflict};
+  Property liveness{"liveness", &HistorySolver::find_dead_end, &Narrator::dead_end};
   IdVector<SchemaId, bool> is_sent(protocol.schemas.size());
   bool knows_unsent = !diagnostics.allows(Code::dead);
-  Histories histories(budget);
+  HistorySolver histories(budget);
   std::size_t spent = 0;
   std::set<SchemaId> warned;
-  for (Casting& casting : castings_of(protocol, company, /*is_up_to_symmetry=*/true)) {
+  for (RoleAssignment& casting : castings_of(protocol, company, /*is_up_to_symmetry=*/true)) {
     const Reduced reduced = reduce(protocol, std::move(casting), spent);
     histories.take(reduced);
     ask(safety, histories, protocol, company, reduced);
@@ -309,7 +309,7 @@ Verdicts verify(const Protocol& protocol, const Company& company, const Budget& 
   return verdicts;
 }
 
-std::string bounds_of(const Protocol& protocol, const Company& company) {
+std::string bounds_of(const Protocol& protocol, const AgentSet& company) {
   std::vector<std::string> bounds;
   if (llvm::any_of(protocol.parameters,
                    [](const Parameter& each) { return each.is_role && !each.is_cast; }))

@@ -30,7 +30,7 @@ void check_queries(const Protocol& protocol, Diagnostics& diagnostics) {
 /// The messages of a reduced protocol as events: one for each label, sender and set of receivers.
 class EventTable {
  public:
-  EventTable(const Information& information, gtc::Protocol& events)
+  EventTable(const CheckedBspl& information, gtc::Protocol& events)
       : information_(information), events_(events) {
     for (const std::string& name : information.company.names)
       events.roles.add({name, information.protocol.span});
@@ -58,12 +58,12 @@ class EventTable {
   }
 
  private:
-  const Information& information_;
+  const CheckedBspl& information_;
   gtc::Protocol& events_;
   std::map<std::tuple<std::string, AgentId, Agents>, LabelId> labels_;
 };
 
-std::string description_of(const Information& information) {
+std::string description_of(const CheckedBspl& information) {
   const std::string bounds = bounds_of(information.protocol, information.company);
   return concat("This is the order of one enactment's messages", bounds.empty() ? "" : ", ", bounds,
                 ".\nIt does not check values: not keys, bindings, who plays a role, or queries.\n"
@@ -72,9 +72,9 @@ std::string description_of(const Information& information) {
 
 /// The default company, or a larger one that has a fault which that has not. Every member plays a
 /// key subrole, and a fault can need a different member for each message that such a role sends.
-Company company_to_verify(const Protocol& protocol, const Budget& budget) {
+AgentSet company_to_verify(const Protocol& protocol, const Budget& budget) {
   constexpr std::size_t most_added_members = 4;
-  Company usual = company_of(protocol, 0);
+  AgentSet usual = company_of(protocol, 0);
   const auto sent_by_members =
       static_cast<std::size_t>(llvm::count_if(protocol.schemas, [&](const Schema& schema) {
         const Parameter& sender = protocol.parameters[schema.sender];
@@ -84,7 +84,7 @@ Company company_to_verify(const Protocol& protocol, const Budget& budget) {
   const std::size_t largest = usual.set_size + std::min(sent_by_members - 1, most_added_members);
   try {
     for (std::size_t size = usual.set_size; size <= std::min(largest, max_set_size); ++size) {
-      Company company = company_of(protocol, size);
+      AgentSet company = company_of(protocol, size);
       Diagnostics unheard;
       unheard.allow(Code::dead);
       const Verdicts verdicts = verify(protocol, company, budget, unheard);
@@ -108,11 +108,11 @@ std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& i
     if (!protocol || diagnostics.stopped()) return nullptr;
     compiled = std::make_unique<Compiled>();
     compiled->protocol.name = protocol->name;
-    Company company = verifies && inputs.set_size == 0 ? company_to_verify(*protocol, budget)
-                                                       : company_of(*protocol, inputs.set_size);
+    AgentSet company = verifies && inputs.set_size == 0 ? company_to_verify(*protocol, budget)
+                                                        : company_of(*protocol, inputs.set_size);
     compiled->information =
-        std::make_unique<Information>(Information{std::move(*protocol), std::move(company)});
-    Information& made = *compiled->information;
+        std::make_unique<CheckedBspl>(CheckedBspl{std::move(*protocol), std::move(company)});
+    CheckedBspl& made = *compiled->information;
     if (verifies) made.verdicts = verify(made.protocol, made.company, budget, diagnostics);
   } catch (const TooLarge& limit) {
     report_limit(limit, compiled.get(), diagnostics);
@@ -123,7 +123,7 @@ std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& i
 }
 
 void add_automaton(Compiled& compiled, std::string_view role, const Budget& budget) {
-  const Information& information = *compiled.information;
+  const CheckedBspl& information = *compiled.information;
   const Protocol& protocol = information.protocol;
   gtc::Protocol events;
   events.name = protocol.name;
@@ -134,7 +134,8 @@ void add_automaton(Compiled& compiled, std::string_view role, const Budget& budg
 
   std::vector<EmissionSystem::Variant> variants;
   std::size_t spent = 0;
-  for (Casting& casting : castings_of(protocol, information.company, /*is_up_to_symmetry=*/false)) {
+  for (RoleAssignment& casting :
+       castings_of(protocol, information.company, /*is_up_to_symmetry=*/false)) {
     auto& [reduced, labels] = variants.emplace_back(
         EmissionSystem::Variant{reduce(protocol, std::move(casting), spent), {}});
     for (const Reduced::Message& message : reduced.messages) labels.push_back(table.add(message));

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/analysis/assertions.h"
-#include "compiler/analysis/by_branches.h"
-#include "compiler/analysis/data_checks.h"
-#include "compiler/analysis/deadlock.h"
-#include "compiler/analysis/partial_search.h"
-#include "compiler/analysis/reduced_checks.h"
-#include "compiler/analysis/warnings.h"
 #include "compiler/automata/minimize.h"
 #include "compiler/automata/subset_system.h"
+#include "compiler/checks/assertions.h"
+#include "compiler/checks/by_branches.h"
+#include "compiler/checks/data_checks.h"
+#include "compiler/checks/deadlock.h"
+#include "compiler/checks/warnings.h"
 #include "compiler/model/route.h"
 #include "compiler/model/structure.h"
+#include "compiler/reduction/partial_search.h"
+#include "compiler/reduction/reduced_checks.h"
 #include "compiler/support/text.h"
 
 namespace gtc {

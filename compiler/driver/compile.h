@@ -4,14 +4,14 @@
 #include <memory>
 #include <optional>
 
-#include "compiler/analysis/data_faults.h"
-#include "compiler/analysis/deployment.h"
-#include "compiler/analysis/determinism.h"
-#include "compiler/analysis/recursion.h"
-#include "compiler/automata/lanes.h"
-#include "compiler/automata/packed_system.h"
+#include "compiler/branches/lanes.h"
+#include "compiler/branches/packed_system.h"
 #include "compiler/bspl/verify.h"
+#include "compiler/checks/data_faults.h"
+#include "compiler/checks/determinism.h"
+#include "compiler/checks/recursion.h"
 #include "compiler/frontend/read.h"
+#include "compiler/roles/deployment.h"
 
 namespace gtc {
 
@@ -35,9 +35,9 @@ enum class Goal : std::uint8_t {
 namespace bspl {
 
 /// An information protocol, and what is known of it.
-struct Information {
+struct CheckedBspl {
   Protocol protocol;
-  Company company;
+  AgentSet company;
   Verdicts verdicts = {};
 };
 
@@ -73,7 +73,7 @@ struct Compiled {
   std::unique_ptr<Compiled> source = {};
 
   /// Of BSPL and Splee. The protocol then has only a name, until it gets an automaton.
-  std::unique_ptr<bspl::Information> information = {};
+  std::unique_ptr<bspl::CheckedBspl> information = {};
 
   /// Whether the automaton is not that of the protocol's type, which then allows any order.
   bool is_tabulated = false;

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "compiler/analysis/contract.h"
 #include "compiler/automata/explore.h"
+#include "compiler/data/contract.h"
 #include "compiler/frontend/gt/read.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/structure.h"

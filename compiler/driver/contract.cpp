@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "compiler/analysis/contract.h"
-#include "compiler/analysis/recursion.h"
 #include "compiler/automata/explore.h"
+#include "compiler/checks/recursion.h"
+#include "compiler/data/contract.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"

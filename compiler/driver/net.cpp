@@ -4,12 +4,12 @@
 
 #include <utility>
 
-#include "compiler/analysis/deadlock.h"
-#include "compiler/analysis/witness.h"
-#include "compiler/automata/describe.h"
-#include "compiler/automata/visible_net_system.h"
+#include "compiler/branches/describe.h"
+#include "compiler/checks/deadlock.h"
+#include "compiler/checks/witness.h"
 #include "compiler/driver/tabulated.h"
 #include "compiler/frontend/pnml/read.h"
+#include "compiler/nets/visible_net_system.h"
 #include "compiler/support/text.h"
 
 namespace gtc {

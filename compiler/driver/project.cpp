@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/analysis/coherence.h"
-#include "compiler/analysis/missteps.h"
-#include "compiler/analysis/waiting.h"
+#include "compiler/roles/coherence.h"
+#include "compiler/roles/projection_errors.h"
+#include "compiler/roles/waiting.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
 namespace {
 
 ChannelSearch check_exactly(const Deployment& deployment, Effort& effort) {
-  std::optional<Misstep> shortest;
+  std::optional<ProjectionError> shortest;
   for (const RoleId role : deployment.protocol().roles.ids()) {
-    std::optional<Misstep> found =
+    std::optional<ProjectionError> found =
         find_incoherence(deployment.network(), role, deployment.view(role), effort);
     if (found && (!shortest || found->deeds.size() < shortest->deeds.size()))
       shortest = std::move(found);
@@ -84,7 +84,7 @@ Implementability check_implementable(const Deployment& deployment, Order order,
     return {Verdict::unimplementable, is_exact, reached, std::move(found.misstep->deeds)};
   }
   if (found.has_met_stranded && diagnostics.wants(Code::starved)) {
-    const Misstep stranded =
+    const ProjectionError stranded =
         search_channels(deployment.network(), order, reached, effort, Stranding::is_misstep)
             .misstep.value();
     Diagnostic warning = explain_misstep(deployment, stranded, order, effort.budget());

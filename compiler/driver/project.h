@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "compiler/analysis/deployment.h"
+#include "compiler/roles/deployment.h"
 
 namespace gtc {
 

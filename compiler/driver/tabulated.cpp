@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "compiler/automata/minimize.h"
-#include "compiler/automata/projection.h"
+#include "compiler/roles/projection.h"
 
 namespace gtc {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/analysis/deployment.h"
 #include "compiler/automata/minimize.h"
+#include "compiler/roles/deployment.h"
 #include "compiler/support/text.h"
 
 namespace gtc {

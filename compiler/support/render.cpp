@@ -72,7 +72,7 @@ class Renderer {
     std::ranges::for_each(events, show);
   }
 
-  Position position(Span span) const { return sources_[span.file].position(span.begin); }
+  LineAndColumn position(Span span) const { return sources_[span.file].position(span.begin); }
 
   void instances(const std::vector<Mark>& marks) {
     std::set<InstanceId> shown;

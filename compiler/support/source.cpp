@@ -31,7 +31,7 @@ std::uint32_t SourceFile::line_index(std::uint32_t offset) const {
   return static_cast<std::uint32_t>(next - line_starts_.begin()) - 1;
 }
 
-Position SourceFile::position(std::uint32_t offset) const {
+LineAndColumn SourceFile::position(std::uint32_t offset) const {
   const std::uint32_t line = line_index(offset);
   const std::string_view before = text().substr(line_starts_[line], offset - line_starts_[line]);
   const auto characters = std::ranges::count_if(before, [](char c) { return !is_continuation(c); });

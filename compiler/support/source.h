@@ -36,7 +36,7 @@ struct Instance {
 };
 
 /// Both count from 1, and a column is one Unicode character.
-struct Position {
+struct LineAndColumn {
   std::uint32_t line;
   std::uint32_t column;
 };
@@ -52,7 +52,7 @@ class SourceFile {
     return text().substr(span.begin, span.end - span.begin);
   }
 
-  Position position(std::uint32_t offset) const;
+  LineAndColumn position(std::uint32_t offset) const;
 
   /// The line that holds `span`'s first byte, without its LF.
   Span line_of(Span span) const;

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "monitor/broker/follower.h"
-#include "monitor/judge/log_judge.h"
-#include "monitor/log/json_object.h"
+#include "monitor/log/json/object.h"
+#include "monitor/loop/log_judge.h"
 
 namespace gtc::broker {
 

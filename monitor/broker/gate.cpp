@@ -56,7 +56,7 @@ void check_durable(const Stream& stream, const Stream::Facts& facts) {
 }  // namespace
 
 Gate::Gate(const Stream& stream, const Stream::Facts& facts, const Selection& selection,
-           std::string subject, const Seat& seat, Refusals& refusals)
+           std::string subject, const PartitionLease& seat, Refusals& refusals)
     : stream_(stream),
       connection_(stream.connection()),
       selection_(selection),

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "monitor/broker/follower.h"
+#include "monitor/broker/partition_lease.h"
 #include "monitor/broker/refusals.h"
-#include "monitor/broker/seat.h"
 #include "monitor/broker/selection.h"
 #include "monitor/report/output.h"
 
@@ -27,7 +27,7 @@ class Gate {
  public:
   /// Throws Failure if the subject or the stream does not suit a gate.
   Gate(const Stream& stream, const Stream::Facts& facts, const Selection& selection,
-       std::string subject, const Seat& seat, Refusals& refusals);
+       std::string subject, const PartitionLease& seat, Refusals& refusals);
 
   /// Whether it would take a message to this subject for a request.
   bool has(std::string_view subject) const;
@@ -65,7 +65,7 @@ class Gate {
   std::string subject_;
   /// That of the requests that mirror the stream's subjects, and perhaps the gate's own.
   std::vector<std::string> patterns_;
-  const Seat& seat_;
+  const PartitionLease& seat_;
   Refusals& refusals_;
   /// A receipt comes to this, the request's digest, and the asker's inbox.
   std::string receipts_ = Connection::new_inbox();

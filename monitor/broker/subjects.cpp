@@ -27,9 +27,9 @@ bool is_token(llvm::StringRef token) {
 
 }  // namespace
 
-Partition read_partition(const std::string& text) {
+SubjectPartition read_partition(const std::string& text) {
   const auto [number, count] = llvm::StringRef(text).split('/');
-  Partition partition{};
+  SubjectPartition partition{};
   if (number.getAsInteger(10, partition.number) || count.getAsInteger(10, partition.count) ||
       partition.number >= partition.count)
     throw Failure(Code::usage, concat("`--partition` takes K/N, not ", ticked(text)),

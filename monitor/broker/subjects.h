@@ -9,13 +9,13 @@
 
 namespace gtc::broker {
 
-struct Partition {
+struct SubjectPartition {
   std::uint32_t number;
   std::uint32_t count;
 };
 
 /// Throws Failure unless it is K/N.
-Partition read_partition(const std::string& text);
+SubjectPartition read_partition(const std::string& text);
 
 /// Whether a message can be published to it.
 bool is_subject(std::string_view text);

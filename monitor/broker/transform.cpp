@@ -11,7 +11,7 @@ namespace {
 
 using Token = SubjectSet::Token;
 
-/// One token of a destination that is a call, such as `{{ Partition(3, 1) }}` or `$2`.
+/// One token of a destination that is a call, such as `{{ SubjectPartition(3, 1) }}` or `$2`.
 struct MappingCall {
   /// In lower case.
   std::string function;

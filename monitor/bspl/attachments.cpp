@@ -12,7 +12,7 @@
 #include "compiler/model/notation.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
-#include "monitor/judge/interpreter.h"
+#include "monitor/engine/classifier.h"
 
 namespace gtc::bspl {
 

@@ -15,7 +15,7 @@ using monitor::Record;
 Judge::Judge(const Protocol& protocol, monitor::Mapping& mapping, JudgeOptions options)
     : LogJudge(options.time),
       options_(std::move(options)),
-      referee_(protocol, mapping, options_),
+      validator_(protocol, mapping, options_),
       needs_key_(mapping.requires_value("conversation")),
       slot_count_(mapping.slot_count()),
       slots_(mapping.wanted_slots()) {
@@ -25,7 +25,7 @@ Judge::Judge(const Protocol& protocol, monitor::Mapping& mapping, JudgeOptions o
 
 /// The hash is only for prefetching, so it may be that of the wrong enactment.
 void Judge::preview(std::span<Record> records) const {
-  const Plan& plan = referee_.plan();
+  const Plan& plan = validator_.plan();
   const auto outermost = llvm::find_if(
       plan.levels(), [](const Level& each) { return each.is_outermost && !each.key.empty(); });
   if (outermost == plan.levels().end()) return;
@@ -35,24 +35,24 @@ void Judge::preview(std::span<Record> records) const {
     if (record.kind != Record::Kind::event) continue;
     key.clear();
     for (const ParameterId part : outermost->key)
-      (key += referee_.reader().cell(record, part).text) += Enactment::separator;
-    record.preview.key_hash = Ledger::hash(level, key.str().drop_back());
+      (key += validator_.reader().cell(record, part).text) += Enactment::separator;
+    record.preview.key_hash = EmissionStore::hash(level, key.str().drop_back());
   }
 }
 
 void Judge::judge(std::span<const Record> records) {
-  monitor::take_with_prefetch(records, referee_.ledger(),
+  monitor::take_with_prefetch(records, validator_.ledger(),
                               [&](const Record& record) { take(record); });
 }
 
 bool Judge::is_skipped(const Record& record) {
-  return options_.ignores_unknown && referee_.reader().named(record).empty();
+  return options_.ignores_unknown && validator_.reader().named(record).empty();
 }
 
 void Judge::take(const Record& record) {
   if (record.kind != Record::Kind::event) {
     take_non_event(record);
-  } else if (const char* fault = label_fault(record.cells[referee_.reader().slots().label])) {
+  } else if (const char* fault = label_fault(record.cells[validator_.reader().slots().label])) {
     malformed(record.line, fault);
   } else if (lacks_key(record)) {
     refuse_for_no_key(record);
@@ -63,17 +63,17 @@ void Judge::take(const Record& record) {
 
 /// Only a message without keys of its own is placed by the record's `conversation`.
 bool Judge::lacks_key(const Record& record) const {
-  const std::optional<monitor::SlotId> slot = referee_.reader().slots().conversation;
+  const std::optional<monitor::SlotId> slot = validator_.reader().slots().conversation;
   if (!needs_key_ || !slot || !record.cells[*slot].text.empty()) return false;
-  return llvm::any_of(referee_.reader().named(record),
-                      [&](FormId id) { return referee_.plan()[id].schema->key.empty(); });
+  return llvm::any_of(validator_.reader().named(record),
+                      [&](FormId id) { return validator_.plan()[id].schema->key.empty(); });
 }
 
 /// Whether the record in hand leaves out a sender or receivers that a message with its label needs.
 /// It is then a faulty record of the protocol's own, and not one on another route.
 bool Judge::lacks_party(const Record& record) const {
-  const Plan& plan = referee_.plan();
-  const RecordReader& reader = referee_.reader();
+  const Plan& plan = validator_.plan();
+  const RecordReader& reader = validator_.reader();
   const auto is_open = [&](ParameterId role) { return !plan.is_fixed(role); };
   return llvm::any_of(reader.named(record), [&](FormId id) {
     const Schema& schema = *plan[id].schema;
@@ -85,19 +85,19 @@ bool Judge::lacks_party(const Record& record) const {
 void Judge::judge(const Record& record) {
   const std::string& file = files_.name();
   const monitor::Place place{file, record.line};
-  const Ruling ruling = referee_.judge(record, file);
-  if (referee_.form() == nullptr && options_.ignores_unknown && !lacks_party(record)) {
-    skip(record.line, record.cells[referee_.reader().slots().label].text);
+  const Ruling ruling = validator_.judge(record, file);
+  if (validator_.form() == nullptr && options_.ignores_unknown && !lacks_party(record)) {
+    skip(record.line, record.cells[validator_.reader().slots().label].text);
     return;
   }
-  if (referee_.form() != nullptr && referee_.is_between_others()) {
+  if (validator_.form() != nullptr && validator_.is_between_others()) {
     skip(record.line);
     return;
   }
   ++totals_.events;
   if (options_.is_saved) note_in_journal(record);
-  if (ruling.is_accepted() && !ruling.is_resend) referee_.commit();
-  Enactment& conversation = referee_.conversation();
+  if (ruling.is_accepted() && !ruling.is_resend) validator_.commit();
+  Enactment& conversation = validator_.conversation();
   totals_.conversations += conversation.file == nullptr ? 1U : 0U;
   conversation.file = &file;
   conversation.line = record.line;
@@ -117,7 +117,7 @@ void Judge::judge(const Record& record) {
 /// It is bound there, or a nested enactment has begun that must bind it.
 bool Judge::is_answered(const Enactment& enactment, ParameterId goal) const {
   if (enactment.binding(goal) != nullptr) return true;
-  const Plan& plan = referee_.plan();
+  const Plan& plan = validator_.plan();
   const Key& key = plan.protocol().parameters[goal].key;
   if (key.empty())
     return enactment.unkeyed() != nullptr && enactment.unkeyed()->binding(goal) != nullptr;
@@ -133,9 +133,9 @@ bool Judge::is_answered(const Enactment& enactment, ParameterId goal) const {
 
 void Judge::end_all() {
   if (!options_.role.empty()) return;
-  const Plan& plan = referee_.plan();
+  const Plan& plan = validator_.plan();
   std::vector<ParameterId> missing;
-  for (const Enactment* enactment : referee_.ledger().enactments()) {
+  for (const Enactment* enactment : validator_.ledger().enactments()) {
     missing.clear();
     llvm::copy_if(plan.levels()[enactment->level].goals, std::back_inserter(missing),
                   [&](ParameterId goal) { return !is_answered(*enactment, goal); });
@@ -156,10 +156,10 @@ void Judge::end_all() {
 }
 
 monitor::MessageCoverage Judge::coverage() const {
-  const Protocol& protocol = referee_.plan().protocol();
+  const Protocol& protocol = validator_.plan().protocol();
   monitor::MessageCoverage messages{protocol.schemas.size(), {}};
   for (const SchemaId id : protocol.schemas.ids()) {
-    if (!referee_.is_ever_sent(id)) messages.unused.push_back(protocol.schemas[id].name);
+    if (!validator_.is_ever_sent(id)) messages.unused.push_back(protocol.schemas[id].name);
   }
   return messages;
 }

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "monitor/bspl/referee.h"
-#include "monitor/judge/log_judge.h"
-#include "monitor/report/dossier.h"
+#include "monitor/bspl/emission_validator.h"
+#include "monitor/loop/log_judge.h"
 #include "monitor/report/output.h"
+#include "monitor/report/report_data.h"
 
 namespace gtc::bspl {
 
@@ -45,7 +45,7 @@ class Report : public Reporter {
   virtual void summary(bool was_interrupted) = 0;
 };
 
-struct JudgeOptions : RefereeOptions {
+struct JudgeOptions : ValidatorOptions {
   bool ignores_unknown = false;
   bool reports_every_record = false;
   /// If not, it keeps no journal, and cannot be saved.
@@ -69,7 +69,7 @@ class Judge final : public monitor::LogJudge {
   std::size_t open_count() const override { return totals_.conversations; }
 
   monitor::MessageCoverage coverage() const;
-  Referee& referee() { return referee_; }
+  EmissionValidator& validator() { return validator_; }
 
  private:
   void judge(std::span<const monitor::Record> records) override;
@@ -88,8 +88,8 @@ class Judge final : public monitor::LogJudge {
   void replay(monitor::Decoder& journal);
 
   JudgeOptions options_;
-  Referee referee_;
-  monitor::Audience<Reporter> reporters_;
+  EmissionValidator validator_;
+  monitor::Reporters<Reporter> reporters_;
   /// Whether a record that its `conversation` must place is malformed without one.
   bool needs_key_;
   std::size_t slot_count_;
@@ -104,6 +104,6 @@ std::unique_ptr<Report> text_report(Judge& judge, const monitor::ReportOptions& 
 std::unique_ptr<Report> json_report(Judge& judge, const monitor::ReportOptions& options,
                                     llvm::raw_ostream& out);
 /// Puts each finding into `dossier`. The judge must report every record.
-std::unique_ptr<Reporter> recording_report(Judge& judge, monitor::Dossier& dossier);
+std::unique_ptr<Reporter> recording_report(Judge& judge, monitor::ReportData& report_data);
 
 }  // namespace gtc::bspl

@@ -10,7 +10,9 @@
 
 namespace gtc::bspl {
 
-monitor::Signature Judge::signature() { return monitor::signature_of(referee_.plan().protocol()); }
+monitor::Signature Judge::signature() {
+  return monitor::signature_of(validator_.plan().protocol());
+}
 
 void Judge::note_in_journal(const monitor::Record& record) {
   journal_.number(files_.number() + 1);

@@ -78,8 +78,8 @@ const Emission* Knowledge::user_of(const Emission& message, Absence is_absent) c
   return nullptr;
 }
 
-std::optional<Knowledge::Obstacle> Knowledge::obstacle() {
-  using Kind = Obstacle::Kind;
+std::optional<Knowledge::UnmetCondition> Knowledge::obstacle() {
+  using Kind = UnmetCondition::Kind;
   for (const Fact fact : denied_) {
     if (!has_met(fact)) continue;
     if (const Emission* sent = first_sent(fact)) return {{Kind::has_sent, fact.parameter, sent}};

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "monitor/bspl/ledger.h"
+#include "monitor/bspl/emission_store.h"
 
 namespace gtc::bspl {
 
@@ -27,7 +27,7 @@ class Knowledge {
     ParameterId parameter;
   };
 
-  struct Obstacle {
+  struct UnmetCondition {
     enum class Kind : std::uint8_t {
       /// The agent has sent `message`, which has the denied fact.
       has_sent,
@@ -46,14 +46,14 @@ class Knowledge {
   using Absence = llvm::function_ref<bool(const Emission&)>;
 
   /// If `is_instant`, every message has arrived.
-  Knowledge(const Plan& plan, const Ledger& ledger, AgentId agent, bool is_instant)
+  Knowledge(const Plan& plan, const EmissionStore& ledger, AgentId agent, bool is_instant)
       : plan_(plan), ledger_(ledger), agent_(agent), is_instant_(is_instant) {}
 
   void require(Fact fact) { required_.push_back(fact); }
   void deny(Fact fact) { denied_.push_back(fact); }
 
   /// Why no order of delivery gives it all that is required and nothing that is denied.
-  std::optional<Obstacle> obstacle();
+  std::optional<UnmetCondition> obstacle();
 
   // These are for when there is none.
   bool can_know(Fact fact) const {
@@ -82,7 +82,7 @@ class Knowledge {
   const Emission* user_of(const Emission& message, Absence is_absent) const;
 
   const Plan& plan_;
-  const Ledger& ledger_;
+  const EmissionStore& ledger_;
   AgentId agent_;
   bool is_instant_;
   llvm::SmallVector<Fact, 8> required_;

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "compiler/support/text.h"
-#include "monitor/judge/cast.h"
+#include "monitor/engine/role_bindings.h"
 
 namespace gtc::bspl {
 namespace {

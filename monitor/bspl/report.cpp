@@ -29,15 +29,15 @@ std::string name_of(const Enactment& enactment) {
   return llvm::join(llvm::map_range(enactment.key_values(), plain_text), "/");
 }
 
-std::string_view label_of(const Referee& referee, const Finding& finding) {
-  return finding.record.cells[referee.reader().slots().label].text;
+std::string_view label_of(const EmissionValidator& validator, const Finding& finding) {
+  return finding.record.cells[validator.reader().slots().label].text;
 }
 
 class TextReport final : public Report {
  public:
   TextReport(Judge& judge, const monitor::ReportOptions& options, llvm::raw_ostream& out)
-      : referee_(judge.referee()),
-        protocol_(referee_.plan().protocol()),
+      : validator_(judge.validator()),
+        protocol_(validator_.plan().protocol()),
         options_(options),
         out_(judge.totals(), options, "enactment", out) {}
 
@@ -45,7 +45,7 @@ class TextReport final : public Report {
     const Ruling& ruling = finding.ruling;
     if (options_.gives_verdicts) {
       out_.headline(finding.place, Colour::GREEN, "accepted",
-                    concat(within(finding), label_of(referee_, finding)));
+                    concat(within(finding), label_of(validator_, finding)));
     } else if (!ruling.message.empty() && !out_.hides_remark(/*is_weighty=*/false)) {
       out_.headline(finding.place, Colour::MAGENTA, "doubtful", within(finding) + ruling.message);
       for (const std::string& note : ruling.notes) out_.section("note", {note});
@@ -79,7 +79,7 @@ class TextReport final : public Report {
                   concat("enactment ", ticked(name_of(ending.enactment)), " stops here, without ",
                          names_of(protocol_, ending.missing)));
     history("after", ending.enactment, ending.conversation.file);
-    const std::vector<std::string> next = referee_.expected(ending.enactment);
+    const std::vector<std::string> next = validator_.expected(ending.enactment);
     out_.section("expected",
                  {next.empty() ? "nothing more" : abridged(next, TextOutput::most_shown)});
   }
@@ -110,7 +110,7 @@ class TextReport final : public Report {
     if (!parts.empty()) out_.section(title, {llvm::join(parts, ", ")});
   }
 
-  Referee& referee_;
+  EmissionValidator& validator_;
   const Protocol& protocol_;
   monitor::ReportOptions options_;
   TextOutput out_;
@@ -119,8 +119,8 @@ class TextReport final : public Report {
 class JsonReport final : public Report {
  public:
   JsonReport(Judge& judge, const monitor::ReportOptions& options, llvm::raw_ostream& out)
-      : referee_(judge.referee()),
-        protocol_(referee_.plan().protocol()),
+      : validator_(judge.validator()),
+        protocol_(validator_.plan().protocol()),
         options_(options),
         out_(judge.totals(), options, out) {}
 
@@ -145,7 +145,8 @@ class JsonReport final : public Report {
         json.attribute("rule", name(ruling.rule));
       }
       add_event(json, finding);
-      if (!ruling.is_undecided) json.attribute("expected", referee_.expected(finding.conversation));
+      if (!ruling.is_undecided)
+        json.attribute("expected", validator_.expected(finding.conversation));
       add_explanation(json, ruling);
     });
   }
@@ -162,12 +163,12 @@ class JsonReport final : public Report {
     const std::string missing = names_of(protocol_, ending.missing);
     out_.remark("incomplete", ending.place, {name, missing}, [&](OStream& json) {
       json.attribute("conversation", name_of(ending.conversation));
-      json.attribute("expected", referee_.expected(ending.enactment));
+      json.attribute("expected", validator_.expected(ending.enactment));
       JsonOutput::add_place(json, ending.place);
       json.attributeObject("key", [&] {
         const auto values = ending.enactment.key_values();
         for (const auto& [part, value] :
-             llvm::zip(referee_.plan().levels()[ending.enactment.level].key, values))
+             llvm::zip(validator_.plan().levels()[ending.enactment.level].key, values))
           json.attribute(protocol_.parameters[part].name, plain_text(value));
       });
       json.attributeArray("missing", [&] {
@@ -183,9 +184,9 @@ class JsonReport final : public Report {
   void add_event(OStream& json, const Finding& finding) const {
     JsonOutput::add_place(json, finding.place);
     json.attribute("conversation", name_of(finding.conversation));
-    json.attribute("label", StringRef(label_of(referee_, finding)));
+    json.attribute("label", StringRef(label_of(validator_, finding)));
     json.attributeObject("key", [&] {
-      for (const auto& [part, value] : referee_.key())
+      for (const auto& [part, value] : validator_.key())
         json.attribute(protocol_.parameters[part].name, plain_text(value));
     });
   }
@@ -195,7 +196,7 @@ class JsonReport final : public Report {
     json.attribute("notes", ruling.notes);
   }
 
-  Referee& referee_;
+  EmissionValidator& validator_;
   const Protocol& protocol_;
   monitor::ReportOptions options_;
   JsonOutput out_;
@@ -203,32 +204,34 @@ class JsonReport final : public Report {
 
 class RecordingReport final : public Reporter {
  public:
-  RecordingReport(Judge& judge, monitor::Dossier& dossier)
-      : referee_(judge.referee()), dossier_(dossier) {}
+  RecordingReport(Judge& judge, monitor::ReportData& report_data)
+      : validator_(judge.validator()), report_data_(report_data) {}
 
   void accepted(const Finding& finding) override { record(finding); }
 
   void refused(const Finding& finding) override { record(finding); }
 
   void malformed(Place place, const std::string& message) override {
-    dossier_.add_malformed(place, message);
+    report_data_.add_malformed(place, message);
   }
-  void disordered(const monitor::Disorder& disorder) override { dossier_.add_disorder(disorder); }
+  void disordered(const monitor::Disorder& disorder) override {
+    report_data_.add_disorder(disorder);
+  }
 
   void incomplete(const Incomplete& ending) override {
-    dossier_.add_incomplete(name_of(ending.enactment), ending.place,
-                            [&] { return referee_.expected(ending.enactment); });
+    report_data_.add_incomplete(name_of(ending.enactment), ending.place,
+                                [&] { return validator_.expected(ending.enactment); });
   }
 
  private:
   Chart::Event event_of(const Finding& finding) const {
-    const RecordReader& reader = referee_.reader();
-    Chart::Event event{std::string(label_of(referee_, finding)),
+    const RecordReader& reader = validator_.reader();
+    Chart::Event event{std::string(label_of(validator_, finding)),
                        std::string(reader.from()),
                        {reader.to().begin(), reader.to().end()}};
-    if (referee_.form() == nullptr) return event;
-    const Schema& schema = *referee_.form()->schema;
-    const auto& parameters = referee_.plan().protocol().parameters;
+    if (validator_.form() == nullptr) return event;
+    const Schema& schema = *validator_.form()->schema;
+    const auto& parameters = validator_.plan().protocol().parameters;
     if (event.from.empty()) event.from = parameters[schema.sender].name;
     for (const ParameterId role : reader.to().empty() ? schema.receivers : Key())
       event.to.push_back(parameters[role].name);
@@ -245,26 +248,26 @@ class RecordingReport final : public Reporter {
 
   void record(const Finding& finding) {
     const Ruling& ruling = finding.ruling;
-    dossier_.add(name_of(finding.conversation), finding.place,
-                 !ruling.is_accepted() && !ruling.is_undecided, [&] {
-                   Chart::Event event = event_of(finding);
-                   if (!ruling.is_accepted())
-                     event.refusal = {ruling.is_undecided
-                                          ? "undecided"
-                                          : std::string(gt::name(reason_of(ruling.rule))),
-                                      ruling.message, ruling.notes};
-                   return event;
-                 });
+    report_data_.add(name_of(finding.conversation), finding.place,
+                     !ruling.is_accepted() && !ruling.is_undecided, [&] {
+                       Chart::Event event = event_of(finding);
+                       if (!ruling.is_accepted())
+                         event.refusal = {ruling.is_undecided
+                                              ? "undecided"
+                                              : std::string(gt::name(reason_of(ruling.rule))),
+                                          ruling.message, ruling.notes};
+                       return event;
+                     });
   }
 
-  Referee& referee_;
-  monitor::Dossier& dossier_;
+  EmissionValidator& validator_;
+  monitor::ReportData& report_data_;
 };
 
 }  // namespace
 
-std::unique_ptr<Reporter> recording_report(Judge& judge, monitor::Dossier& dossier) {
-  return std::make_unique<RecordingReport>(judge, dossier);
+std::unique_ptr<Reporter> recording_report(Judge& judge, monitor::ReportData& report_data) {
+  return std::make_unique<RecordingReport>(judge, report_data);
 }
 
 std::unique_ptr<Report> text_report(Judge& judge, const monitor::ReportOptions& options,

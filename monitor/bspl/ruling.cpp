@@ -184,9 +184,9 @@ Ruling Explainer::unknown(ParameterId id) const {
           {"no earlier message to or from it has had that"}};
 }
 
-Ruling Explainer::unviable(const Knowledge& sender, const Knowledge::Obstacle& obstacle,
+Ruling Explainer::unviable(const Knowledge& sender, const Knowledge::UnmetCondition& obstacle,
                            const Binding* binding) const {
-  using Kind = Knowledge::Obstacle::Kind;
+  using Kind = Knowledge::UnmetCondition::Kind;
   const auto& [kind, id, message, user] = obstacle;
   const std::string lead = concat(ticked(sender_), " cannot send ", form_.schema->name, ": it ");
   if (kind != Kind::cannot_know) {

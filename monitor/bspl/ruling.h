@@ -70,7 +70,7 @@ class Explainer {
   Ruling remapped(ParameterId mapped, std::string_view tuple, const Enactment& pair,
                   bool is_tuple_known) const;
   Ruling given(const Operand& operand) const;
-  Ruling unviable(const Knowledge& sender, const Knowledge::Obstacle& obstacle,
+  Ruling unviable(const Knowledge& sender, const Knowledge::UnmetCondition& obstacle,
                   const Binding* binding) const;
   Ruling unknown(ParameterId id) const;
   Ruling unknown_set(ParameterId role, ParameterId set) const;

@@ -14,7 +14,7 @@ constexpr const char* walk_help =
 
 }  // namespace
 
-Walk::Walk(const Information& information, llvm::raw_ostream& out)
+Walk::Walk(const CheckedBspl& information, llvm::raw_ostream& out)
     : information_(information), out_(out) {
   say(walk_help);
   go_back_to(0);
@@ -68,7 +68,7 @@ bool Walk::take(llvm::StringRef word) {
 /// A referee forgets nothing, so a new one hears what is left.
 void Walk::go_back_to(std::size_t length) {
   sent_.erase(sent_.begin() + static_cast<std::ptrdiff_t>(length), sent_.end());
-  author_ = std::make_unique<Author>(information_, 1 + length);
+  author_ = std::make_unique<EmissionGenerator>(information_, 1 + length);
   author_->begin();
   for (const Draft& each : sent_) author_->send(each);
   show();

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "monitor/bspl/author.h"
+#include "monitor/bspl/emission_generator.h"
 
 namespace gtc::bspl {
 
 class Walk {
  public:
   /// Shows the start.
-  Walk(const Information& information, llvm::raw_ostream& out);
+  Walk(const CheckedBspl& information, llvm::raw_ostream& out);
 
   /// Takes an emission's number or name, or a command. Returns false for `quit`.
   bool obey(llvm::StringRef line);
@@ -29,9 +29,9 @@ class Walk {
   bool take(llvm::StringRef word);
   void go_back_to(std::size_t length);
 
-  const Information& information_;
+  const CheckedBspl& information_;
   llvm::raw_ostream& out_;
-  std::unique_ptr<Author> author_;
+  std::unique_ptr<EmissionGenerator> author_;
   std::vector<Draft> sent_;
   std::vector<Draft> next_;
   bool has_refused_ = false;

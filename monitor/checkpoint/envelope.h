@@ -19,8 +19,9 @@ namespace gtc::monitor {
 //   signature   number of parts, then each part's name and digest
 //   place       in files and pipes: monitor/log/bookmarks.cpp; in a stream: the cursor of
 //               monitor/broker/follower.cpp, and monitor/broker/refusals.cpp
-//   judge       monitor/judge/judge_saved.cpp, or for BSPL and Splee monitor/bspl/judge_saved.cpp
-//   checksum    the digest of all that is before it, in 16 hexadecimal digits
+//   judge       monitor/conversations/judge_saved.cpp, or for BSPL and Splee
+//   monitor/bspl/judge_saved.cpp checksum    the digest of all that is before it, in 16 hexadecimal
+//   digits
 //
 // Every later gtc must read it. So a change to any of these needs a new format number, and each
 // reader asks `Decoder::format` for what an earlier one lacks. tests/checkpoints has samples of

@@ -8,8 +8,8 @@
 #include "compiler/frontend/read.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
-#include "monitor/log/json_array.h"
-#include "monitor/log/json_object.h"
+#include "monitor/log/json/array.h"
+#include "monitor/log/json/object.h"
 #include "monitor/log/lines.h"
 #include "monitor/log/table.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "monitor/judge/checker.h"
+#include "monitor/engine/lazy_dfa.h"
 
 namespace gtc::monitor {
 
@@ -17,10 +17,10 @@ struct MessageCoverage {
   std::vector<std::string> unused;
 };
 
-MessageCoverage message_coverage(const Checker& checker);
+MessageCoverage message_coverage(const LazyDfa& dfa);
 
 /// Visits the unused transitions of the minimal automaton, those nearest to the start first.
-void for_each_unused_edge(const Checker& checker,
+void for_each_unused_edge(const LazyDfa& dfa,
                           llvm::function_ref<void(StateId, SymbolId, StateId)> visit);
 
 }  // namespace gtc::monitor

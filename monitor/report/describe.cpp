@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "compiler/analysis/witness.h"
-#include "compiler/automata/describe.h"
+#include "compiler/branches/describe.h"
+#include "compiler/checks/witness.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
@@ -36,13 +36,13 @@ Explanation explain_overflow() {
 }
 
 /// See Note [Using a value again].
-Explanation explain_undecided(const Checker& checker, const Refusal& refusal) {
+Explanation explain_undecided(const LazyDfa& dfa, const Refusal& refusal) {
   const std::optional<TimerId> timer =
       refusal.symbol
-          ? checker.unclear_timer(refusal.ruling.standing.state, *refusal.symbol, refusal.parts)
+          ? dfa.unclear_timer(refusal.ruling.standing.state, *refusal.symbol, refusal.parts)
           : std::nullopt;
   if (!timer) return explain_overflow();
-  const Protocol& protocol = checker.compiled().protocol;
+  const Protocol& protocol = dfa.compiled().protocol;
   return {concat("it is unclear whether this event counts for the timer ",
                  ticked(to_text(protocol, protocol.timers[*timer]))),
           {"a `where` that it depends on is out of range, or holds in only some of the states that "
@@ -51,8 +51,8 @@ Explanation explain_undecided(const Checker& checker, const Refusal& refusal) {
            "the spec less ambiguous"}};
 }
 
-Explanation explain_lock(const Checker& checker, const Sources& sources, const Refusal& refusal) {
-  const std::vector<Mark> marks = locks(checker, refusal.ruling.standing.state, refusal.symbol);
+Explanation explain_lock(const LazyDfa& dfa, const Sources& sources, const Refusal& refusal) {
+  const std::vector<Mark> marks = locks(dfa, refusal.ruling.standing.state, refusal.symbol);
   Explanation found{marks.front().label};
   for (const Mark& lock : marks) {
     found.notes.push_back(concat(&lock == marks.data() ? "that is" : lock.label + ", by",
@@ -81,26 +81,26 @@ std::optional<Span> place_of(const Protocol& protocol, std::optional<MessageId> 
 }
 
 Explanation explain_unexpected(const Judge& judge, const Refusal& refusal) {
-  const Checker& checker = judge.checker();
+  const LazyDfa& dfa = judge.dfa();
   const State& state = refusal.ruling.standing.state;
-  const std::string name = checker.name_of_event(state, refusal.symbol.value(), refusal.parts);
-  if (state == checker.nowhere())
+  const std::string name = dfa.name_of_event(state, refusal.symbol.value(), refusal.parts);
+  if (state == dfa.nowhere())
     return {concat(name, " comes too late for a new ", ticked(judge.options().each))};
   if (refusal.before.count() == 0) return {concat(name, " cannot come first")};
   const History::Entry last = refusal.before.recent().front();
   if (last.is_timeout()) {
-    const TimerId timer = checker.timer_of(last.timeout_symbol()).value();
-    const Protocol& protocol = checker.compiled().protocol;
-    return {concat(name, " cannot come after the timeout ", checker.name(last.name())),
+    const TimerId timer = dfa.timer_of(last.timeout_symbol()).value();
+    const Protocol& protocol = dfa.compiled().protocol;
+    return {concat(name, " cannot come after the timeout ", dfa.name(last.name())),
             {concat("that was due ", to_text(protocol, protocol.timers[timer]))}};
   }
-  if (checker.is_finished(state)) {
+  if (dfa.is_finished(state)) {
     Explanation found{concat(name, " comes after the end of the protocol")};
     if (!judge.options().reuses_keys)
       found.notes.emplace_back("if the log uses a key again, pass `--reuse-keys`");
     return found;
   }
-  return {concat(name, " cannot come after ", checker.name(last.name()), " here")};
+  return {concat(name, " cannot come after ", dfa.name(last.name()), " here")};
 }
 
 }  // namespace
@@ -147,20 +147,20 @@ std::string describe_event(const Interpreter& interpreter, const Observation& ev
   return text;
 }
 
-std::vector<StateText> describe_states(const Checker& checker, const State& state) {
+std::vector<StateText> describe_states(const LazyDfa& dfa, const State& state) {
   constexpr std::size_t most = 8;
   constexpr std::size_t longest_type = 200;
   std::vector<StateText> texts;
   for (const gt::detail::Alternative& each : llvm::ArrayRef(state->alternatives).take_front(most)) {
-    texts.push_back({describe_type(checker.system(), each.type, longest_type),
-                     describe_store(checker.system().store, each.store),
-                     describe_variables(checker.compiled().protocol, checker.values_in(each))});
+    texts.push_back({describe_type(dfa.system(), each.type, longest_type),
+                     describe_store(dfa.system().store, each.store),
+                     describe_variables(dfa.compiled().protocol, dfa.values_in(each))});
   }
   return texts;
 }
 
-std::vector<std::string> describe_states_in_lines(const Checker& checker, const State& state) {
-  const std::vector<StateText> texts = describe_states(checker, state);
+std::vector<std::string> describe_states_in_lines(const LazyDfa& dfa, const State& state) {
+  const std::vector<StateText> texts = describe_states(dfa, state);
   std::vector<std::string> lines;
   for (const StateText& text : texts) {
     lines.push_back((lines.empty() ? "type: " : "or type: ") + text.type);
@@ -172,35 +172,34 @@ std::vector<std::string> describe_states_in_lines(const Checker& checker, const 
   return lines;
 }
 
-std::vector<Mark> locks(const Checker& checker, const State& state,
-                        std::optional<SymbolId> symbol) {
+std::vector<Mark> locks(const LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol) {
   constexpr std::size_t most = 5;
-  const Alphabet& alphabet = checker.compiled().alphabet;
-  const std::vector<MessageId> unlocked = checker.unlocked(state);
+  const Alphabet& alphabet = dfa.compiled().alphabet;
+  const std::vector<MessageId> unlocked = dfa.unlocked(state);
   std::set<MessageId> seen(unlocked.begin(), unlocked.end());
   std::vector<Mark> marks;
   for (const gt::detail::Alternative& each : state->alternatives) {
-    for_each_offer(checker.tables(), each, [&](std::uint32_t number) {
+    for_each_offer(dfa.tables(), each, [&](std::uint32_t number) {
       const auto message = id_at<MessageId>(number);
-      if (is_unlocked(checker.tables(), each, number)) return;
+      if (is_unlocked(dfa.tables(), each, number)) return;
       const bool is_asked =
           !symbol || std::ranges::binary_search(alphabet.symbols_of[message], *symbol);
       if (is_asked && marks.size() < most && seen.insert(message).second)
-        llvm::append_range(marks, lock_marks(checker.system().store, each.store, message));
+        llvm::append_range(marks, lock_marks(dfa.system().store, each.store, message));
     });
   }
   return marks;
 }
 
-Explanation explain_condition(const Checker& checker, const Sources* sources, const State& state,
+Explanation explain_condition(const LazyDfa& dfa, const Sources* sources, const State& state,
                               SymbolId symbol, Parts parts) {
   constexpr std::size_t most = 5;
-  const Compiled& compiled = checker.compiled();
-  const Obstacles obstacles = checker.obstacles(state, symbol, parts);
-  const std::string name = checker.name_of_event(state, symbol, parts);
-  Explanation found{"", {}, obstacles.is_out_of_range};
+  const Compiled& compiled = dfa.compiled();
+  const UnmetConditions unmet_conditions = dfa.unmet_conditions(state, symbol, parts);
+  const std::string name = dfa.name_of_event(state, symbol, parts);
+  Explanation found{"", {}, unmet_conditions.is_out_of_range};
   std::set<std::string> said;
-  for (const auto& [message, obstacle] : obstacles.all) {
+  for (const auto& [message, obstacle] : unmet_conditions.all) {
     const std::string sentence = concat(message ? compiled.protocol.messages[*message].name : name,
                                         " ", obstacle.describe());
     if (said.size() == most || !said.insert(sentence).second) continue;
@@ -229,13 +228,13 @@ Explanation explain(const Judge& judge, const Sources& sources, const Refusal& r
   switch (refusal.ruling.reason) {
     case gt::Reason::overflow:
       return refusal.ruling.rests_on_forgotten ? explain_forgotten(judge)
-                                               : explain_undecided(judge.checker(), refusal);
+                                               : explain_undecided(judge.dfa(), refusal);
     case gt::Reason::condition:
-      found = explain_condition(judge.checker(), &sources, refusal.ruling.standing.state,
+      found = explain_condition(judge.dfa(), &sources, refusal.ruling.standing.state,
                                 refusal.symbol.value(), refusal.parts);
       break;
     case gt::Reason::locked:
-      found = explain_lock(judge.checker(), sources, refusal);
+      found = explain_lock(judge.dfa(), sources, refusal);
       break;
     case gt::Reason::unknown:
       found = {concat(ticked(refusal.event.label), " matches no message")};
@@ -250,14 +249,14 @@ Explanation explain(const Judge& judge, const Sources& sources, const Refusal& r
 Explanation explain(const Judge& judge, const Sources& sources, const Alarm& alarm) {
   const Firing& firing = alarm.firing;
   if (firing.reason == gt::Reason::overflow) {
-    const bool is_deadline = !judge.checker().compiled().protocol.timers[firing.timer].timeout;
+    const bool is_deadline = !judge.dfa().compiled().protocol.timers[firing.timer].timeout;
     return is_deadline ? explain_forgotten(judge) : explain_overflow();
   }
-  const Compiled& compiled = judge.checker().compiled();
+  const Compiled& compiled = judge.dfa().compiled();
   const Timer& timer = compiled.protocol.timers[firing.timer];
   Explanation found{concat("no ", any_of_text(compiled.protocol, timer.answers), " came within ",
                            to_text(timer.duration), " after ",
-                           judge.checker().name(firing.event.name()))};
+                           judge.dfa().name(firing.event.name()))};
   if (!firing.waited) {
     found.notes.emplace_back("the protocol has ended without one");
   } else if (*firing.waited > timer.duration + Duration(1)) {  // or else it has only just run out

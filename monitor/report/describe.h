@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/support/source.h"
-#include "monitor/judge/judge.h"
+#include "monitor/conversations/judge.h"
 
 namespace gtc::monitor {
 
@@ -28,13 +28,13 @@ struct StateText {
 };
 
 /// The first few of its (type, DCS) states.
-std::vector<StateText> describe_states(const Checker& checker, const State& state);
+std::vector<StateText> describe_states(const LazyDfa& dfa, const State& state);
 
 /// The same as lines, such as "type: a : b" and "DCS: a {b}".
-std::vector<std::string> describe_states_in_lines(const Checker& checker, const State& state);
+std::vector<std::string> describe_states_in_lines(const LazyDfa& dfa, const State& state);
 
 /// What the first few messages that are next, but locked, wait for: all, or those of `symbol`.
-std::vector<Mark> locks(const Checker& checker, const State& state, std::optional<SymbolId> symbol);
+std::vector<Mark> locks(const LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol);
 
 struct Explanation {
   std::string message;
@@ -49,7 +49,7 @@ struct Explanation {
 
 /// For a step that the checker refuses as `condition`. With `sources`, it says where that is
 /// written.
-Explanation explain_condition(const Checker& checker, const Sources* sources, const State& state,
+Explanation explain_condition(const LazyDfa& dfa, const Sources* sources, const State& state,
                               SymbolId symbol, Parts parts);
 
 /// For a verdict that rests on values of `--each` that are no longer remembered.

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "monitor/judge/findings.h"
+#include "monitor/loop/findings.h"
 
 namespace gtc::monitor {
 

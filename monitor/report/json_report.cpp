@@ -18,7 +18,7 @@ class JsonReport final : public Report {
   JsonReport(const Judge& judge, const Sources& sources, const ReportOptions& options,
              llvm::raw_ostream& out)
       : judge_(judge),
-        checker_(judge.checker()),
+        dfa_(judge.dfa()),
         sources_(sources),
         options_(options),
         out_(judge.totals(), options, out) {}
@@ -27,7 +27,7 @@ class JsonReport final : public Report {
     if (!options_.shows_accepted()) return;
     out_.answer("accepted", judgement.place, judgement.event.record->raw, [&](OStream& json) {
       add_event(json, judgement);
-      json.attribute("symbol", checker_.name(judgement.ruling.name));
+      json.attribute("symbol", dfa_.name(judgement.ruling.name));
       add_states(json, judgement.ruling.standing.state);
     });
   }
@@ -58,17 +58,17 @@ class JsonReport final : public Report {
       if (!options_.shows_timeouts(judge_.options().time.has_own_clock)) return;
       out_.remark("timeout", alarm.place, topic, [&](OStream& json) {
         add_run(json, alarm.place, alarm.conversation, firing.standing);
-        json.attribute("symbol", checker_.name(firing.event.name()));
+        json.attribute("symbol", dfa_.name(firing.event.name()));
         add_states(json, firing.standing.state);
       });
       return;
     }
     const bool is_missed = firing.reason == gt::Reason::deadline;
-    const Compiled& compiled = checker_.compiled();
+    const Compiled& compiled = dfa_.compiled();
     out_.remark(is_missed ? "violation" : "undecided", alarm.place, topic, [&](OStream& json) {
       if (is_missed) json.attribute("reason", "deadline");
       add_run(json, alarm.place, alarm.conversation, firing.standing);
-      json.attribute("label", checker_.name(firing.event.name()));
+      json.attribute("label", dfa_.name(firing.event.name()));
       if (is_missed) add_expected(json, compiled.protocol.timers[firing.timer].answers);
       add_explanation(json, explain(judge_, sources_, alarm));
     });
@@ -105,7 +105,7 @@ class JsonReport final : public Report {
       JsonOutput::add_place(json, ending.place);
       if (judge_.options().each.empty()) return;
       json.attributeArray("open", [&] {
-        for (const Standing& run : ending.unended) {
+        for (const RunState& run : ending.unended) {
           if (!run.slice.empty()) json.value(StringRef(run.slice));
         }
       });
@@ -113,8 +113,8 @@ class JsonReport final : public Report {
   }
 
   void coverage() override {
-    const MessageCoverage messages = message_coverage(checker_);
-    const std::optional<Automaton>& automaton = checker_.compiled().automaton;
+    const MessageCoverage messages = message_coverage(dfa_);
+    const std::optional<Automaton>& automaton = dfa_.compiled().automaton;
     if (!automaton) {
       out_.coverage(messages);
       return;
@@ -122,10 +122,10 @@ class JsonReport final : public Report {
     out_.coverage(messages, [&](OStream& json) {
       json.attribute("transitions", automaton->edge_count());
       json.attributeArray("unused_transitions", [&] {
-        for_each_unused_edge(checker_, [&](StateId from, SymbolId symbol, StateId to) {
+        for_each_unused_edge(dfa_, [&](StateId from, SymbolId symbol, StateId to) {
           json.array([&] {
             json.value(index(from));
-            json.value(checker_.name(name_id(symbol)));
+            json.value(dfa_.name(name_id(symbol)));
             json.value(index(to));
           });
         });
@@ -146,18 +146,18 @@ class JsonReport final : public Report {
   void add_states(OStream& json, const State& state) const {
     if (!options_.traces) return;
     json.attributeArray("states", [&] {
-      for (const StateText& text : describe_states(checker_, state)) {
+      for (const StateText& text : describe_states(dfa_, state)) {
         json.object([&] {
           json.attribute("type", text.type);
           json.attribute("dcs", text.store);
-          if (checker_.has_data()) json.attribute("values", text.values);
+          if (dfa_.has_data()) json.attribute("values", text.values);
         });
       }
     });
   }
 
   static void add_run(OStream& json, Place place, StringRef conversation,
-                      const Standing& standing) {
+                      const RunState& standing) {
     JsonOutput::add_place(json, place);
     json.attribute("conversation", conversation);
     if (!standing.slice.empty()) json.attribute("each", StringRef(standing.slice));
@@ -168,20 +168,20 @@ class JsonReport final : public Report {
     json.attribute("label", StringRef(judgement.event.label));
   }
 
-  void add_expected(OStream& json, llvm::ArrayRef<Standing> runs) const {
+  void add_expected(OStream& json, llvm::ArrayRef<RunState> runs) const {
     std::vector<MessageId> messages;
-    for (const Standing& run : runs) llvm::append_range(messages, checker_.unlocked(run.state));
+    for (const RunState& run : runs) llvm::append_range(messages, dfa_.unlocked(run.state));
     add_expected(json, sorted_set(std::move(messages)));
   }
 
   void add_expected(OStream& json, const std::vector<MessageId>& messages) const {
     json.attributeArray("expected", [&] {
-      for (const std::string& name : checker_.names(messages)) json.value(StringRef(name));
+      for (const std::string& name : dfa_.names(messages)) json.value(StringRef(name));
     });
   }
 
   const Judge& judge_;
-  const Checker& checker_;
+  const LazyDfa& dfa_;
   const Sources& sources_;
   ReportOptions options_;
   JsonOutput out_;

@@ -30,7 +30,7 @@ class Comparison {
  public:
   Comparison(const Judge& judge, const Refusal& refusal)
       : judge_(judge),
-        protocol_(judge.checker().compiled().protocol),
+        protocol_(judge.dfa().compiled().protocol),
         refusal_(refusal),
         event_(refusal.event),
         roles_(judge.cast().roles(event_.route, refusal.bindings)) {}
@@ -89,7 +89,7 @@ class Comparison {
 
   void compare_exceptions(const Message& message, SymbolId symbol,
                           std::vector<std::string>& found) const {
-    for (const MessageId other : judge_.checker().compiled().alphabet.symbols[symbol].messages) {
+    for (const MessageId other : judge_.dfa().compiled().alphabet.symbols[symbol].messages) {
       if (!std::ranges::binary_search(message.except, other)) continue;
       found.push_back(concat(message.name, " leaves out the events of ",
                              protocol_.messages[other].name, ", and this is one"));
@@ -125,7 +125,7 @@ std::vector<std::string> suggest_label(const Protocol& protocol, std::string_vie
 }  // namespace
 
 std::vector<std::string> near_miss(const Judge& judge, const Refusal& refusal) {
-  const Protocol& protocol = judge.checker().compiled().protocol;
+  const Protocol& protocol = judge.dfa().compiled().protocol;
   const Comparison comparison(judge, refusal);
   std::vector<std::string> best;
   const auto consider = [&](MessageId id) {
@@ -133,7 +133,7 @@ std::vector<std::string> near_miss(const Judge& judge, const Refusal& refusal) {
     std::vector<std::string> found = comparison.differences(protocol.messages[id]);
     if (!found.empty() && (best.empty() || found.size() < best.size())) best = std::move(found);
   };
-  for (const MessageId id : judge.checker().unlocked(refusal.ruling.standing.state)) consider(id);
+  for (const MessageId id : judge.dfa().unlocked(refusal.ruling.standing.state)) consider(id);
   if (refusal.symbol || !best.empty()) return best;
   for (const MessageId id : protocol.messages.ids()) consider(id);
   return best.empty() ? suggest_label(protocol, refusal.event.label) : best;

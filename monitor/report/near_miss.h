@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "monitor/judge/judge.h"
+#include "monitor/conversations/judge.h"
 
 namespace gtc::monitor {
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "monitor/checkpoint/coding.h"
-#include "monitor/judge/findings.h"
+#include "monitor/loop/findings.h"
 #include "monitor/report/coverage.h"
 
 namespace gtc::monitor {

@@ -11,28 +11,28 @@ namespace {
 
 class RecordingReport final : public Reporter {
  public:
-  RecordingReport(const Judge& judge, const Sources& sources, Mapping& mapping, Dossier& dossier)
+  RecordingReport(const Judge& judge, const Sources& sources, Mapping& mapping,
+                  ReportData& report_data)
       : judge_(judge),
         sources_(sources.without_folders()),
         from_(mapping.want_shown("from")),
         to_(mapping.want_shown("to")),
-        dossier_(dossier) {
+        report_data_(report_data) {
     if (!judge.options().each.empty()) each_ = mapping.want(judge.options().each);
   }
 
   void accepted(const Judgement& judgement) override {
-    dossier_.add(judgement.conversation, judgement.place, /*is_violation=*/false, [&] {
+    report_data_.add(judgement.conversation, judgement.place, /*is_violation=*/false, [&] {
       Chart::Event event = event_of(judgement);
-      const Checker& checker = judge_.checker();
-      if (checker.message_of(judgement.ruling.name))
-        event.name_after(checker.name(judgement.ruling.name));
+      const LazyDfa& dfa = judge_.dfa();
+      if (dfa.message_of(judgement.ruling.name)) event.name_after(dfa.name(judgement.ruling.name));
       return event;
     });
   }
 
   void refused(const Refusal& refusal) override {
     const gt::Reason reason = refusal.ruling.reason;
-    dossier_.add(refusal.conversation, refusal.place, reason != gt::Reason::overflow, [&] {
+    report_data_.add(refusal.conversation, refusal.place, reason != gt::Reason::overflow, [&] {
       Chart::Event event = event_of(refusal);
       event.refusal = refusal_of(reason, explain(judge_, sources_, refusal));
       event.refusal->expected = expected(refusal.ruling.standing);
@@ -43,9 +43,9 @@ class RecordingReport final : public Reporter {
   void fired(const Alarm& alarm) override {
     const Firing& firing = alarm.firing;
     const bool is_missed = firing.reason == gt::Reason::deadline;
-    dossier_.add(alarm.conversation, alarm.place, is_missed, [&] {
+    report_data_.add(alarm.conversation, alarm.place, is_missed, [&] {
       Chart::Event event{.label = concat(is_missed ? "deadline after " : "",
-                                         judge_.checker().name(firing.event.name())),
+                                         judge_.dfa().name(firing.event.name())),
                          .is_timeout = true};
       if (firing.reason != gt::Reason::accepted)
         event.refusal = refusal_of(firing.reason, explain(judge_, sources_, alarm));
@@ -54,17 +54,17 @@ class RecordingReport final : public Reporter {
   }
 
   void malformed(Place place, const std::string& message) override {
-    dossier_.add_malformed(place, message);
+    report_data_.add_malformed(place, message);
   }
-  void disordered(const Disorder& disorder) override { dossier_.add_disorder(disorder); }
+  void disordered(const Disorder& disorder) override { report_data_.add_disorder(disorder); }
 
   void ended(const Ending& ending) override {
     if (!ending.unended.empty())
-      dossier_.add_incomplete(ending.conversation, ending.place,
-                              [&] { return expected(ending.unended.front()); });
+      report_data_.add_incomplete(ending.conversation, ending.place,
+                                  [&] { return expected(ending.unended.front()); });
   }
 
-  void freed(std::string_view conversation) override { dossier_.close(conversation); }
+  void freed(std::string_view conversation) override { report_data_.close(conversation); }
 
  private:
   Chart::Event event_of(const Judgement& judgement) const {
@@ -90,8 +90,8 @@ class RecordingReport final : public Reporter {
             std::move(explanation.message), std::move(explanation.notes)};
   }
 
-  std::vector<std::string> expected(const Standing& standing) const {
-    return judge_.checker().names(judge_.checker().unlocked(standing.state));
+  std::vector<std::string> expected(const RunState& standing) const {
+    return judge_.dfa().names(judge_.dfa().unlocked(standing.state));
   }
 
   const Judge& judge_;
@@ -100,14 +100,14 @@ class RecordingReport final : public Reporter {
   SlotId from_;
   SlotId to_;
   std::optional<SlotId> each_;
-  Dossier& dossier_;
+  ReportData& report_data_;
 };
 
 }  // namespace
 
 std::unique_ptr<Reporter> recording_report(const Judge& judge, const Sources& sources,
-                                           Mapping& mapping, Dossier& dossier) {
-  return std::make_unique<RecordingReport>(judge, sources, mapping, dossier);
+                                           Mapping& mapping, ReportData& report_data) {
+  return std::make_unique<RecordingReport>(judge, sources, mapping, report_data);
 }
 
 }  // namespace gtc::monitor

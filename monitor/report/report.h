@@ -6,9 +6,9 @@
 #include <memory>
 
 #include "compiler/support/source.h"
-#include "monitor/judge/judge.h"
-#include "monitor/report/dossier.h"
+#include "monitor/conversations/judge.h"
 #include "monitor/report/output.h"
+#include "monitor/report/report_data.h"
 
 namespace gtc::monitor {
 
@@ -26,6 +26,6 @@ std::unique_ptr<Report> json_report(const Judge& judge, const Sources& sources,
 
 /// Puts each finding into `dossier`. The judge must report every record.
 std::unique_ptr<Reporter> recording_report(const Judge& judge, const Sources& sources,
-                                           Mapping& mapping, Dossier& dossier);
+                                           Mapping& mapping, ReportData& report_data);
 
 }  // namespace gtc::monitor

@@ -1,7 +1,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "compiler/automata/describe.h"
+#include "compiler/branches/describe.h"
 #include "compiler/support/text.h"
 #include "monitor/report/coverage.h"
 #include "monitor/report/describe.h"
@@ -26,17 +26,17 @@ class TextReport final : public Report {
   TextReport(const Judge& judge, const Sources& sources, const ReportOptions& options,
              llvm::raw_ostream& out)
       : judge_(judge),
-        checker_(judge.checker()),
+        dfa_(judge.dfa()),
         sources_(sources),
         options_(options),
         out_(judge.totals(), options, "conversation", out) {}
 
   void accepted(const Judgement& judgement) override {
     if (!options_.shows_accepted()) return;
-    const Standing& standing = judgement.ruling.standing;
+    const RunState& standing = judgement.ruling.standing;
     out_.headline(
         judgement.place, Colour::GREEN, "accepted",
-        within(judgement.conversation, standing.slice) + checker_.name(judgement.ruling.name));
+        within(judgement.conversation, standing.slice) + dfa_.name(judgement.ruling.name));
     if (options_.traces) states(standing.state);
   }
 
@@ -45,7 +45,7 @@ class TextReport final : public Report {
   void refused(const Refusal& refusal) override {
     if (out_.hides_fault(refusal.is_first)) return;
     const gt::Reason reason = refusal.ruling.reason;
-    const Standing& standing = refusal.ruling.standing;
+    const RunState& standing = refusal.ruling.standing;
     const Explanation explanation = explain(judge_, sources_, refusal);
     out_.headline(refusal.place, Colour::RED, kind_of(reason, explanation),
                   within(refusal.conversation, standing.slice) + explanation.message);
@@ -61,8 +61,7 @@ class TextReport final : public Report {
     const std::string run = within(alarm.conversation, firing.standing.slice);
     if (firing.reason == gt::Reason::accepted) {
       if (options_.shows_timeouts(judge_.options().time.has_own_clock))
-        out_.headline(alarm.place, Colour::BLUE, "timeout",
-                      run + checker_.name(firing.event.name()));
+        out_.headline(alarm.place, Colour::BLUE, "timeout", run + dfa_.name(firing.event.name()));
       if (options_.traces) states(firing.standing.state);
       return;
     }
@@ -100,7 +99,7 @@ class TextReport final : public Report {
                fate));
     if (ending.unended.empty()) return;
     Lines slices;
-    for (const Standing& run : ending.unended) {
+    for (const RunState& run : ending.unended) {
       if (!run.slice.empty()) slices.push_back(ticked(run.slice));
     }
     if (!slices.empty())
@@ -109,39 +108,39 @@ class TextReport final : public Report {
     const State& state = ending.unended.front().state;
     out_.section("expected", expected(state));
     Lines notes;
-    if (const auto obstacle = checker_.obstacle_to_ending(state))
+    if (const auto obstacle = dfa_.unmet_end_condition(state))
       notes.push_back("ending " + obstacle->describe());
-    for (const auto& [message, obstacle] : checker_.obstacles(state).all) {
-      if (notes.size() < most_shown && checker_.expected(state).empty())
-        notes.push_back(concat(checker_.compiled().protocol.messages[message.value()].name, " ",
+    for (const auto& [message, obstacle] : dfa_.unmet_conditions(state).all) {
+      if (notes.size() < most_shown && dfa_.expected(state).empty())
+        notes.push_back(concat(dfa_.compiled().protocol.messages[message.value()].name, " ",
                                obstacle.describe()));
     }
     if (!notes.empty()) out_.section("note", notes);
   }
 
   void coverage() override {
-    const std::optional<Automaton>& automaton = checker_.compiled().automaton;
+    const std::optional<Automaton>& automaton = dfa_.compiled().automaton;
     std::string more;
     Lines edges;
     std::size_t unused_edges = 0;
     if (automaton) {
-      for_each_unused_edge(checker_, [&](StateId from, SymbolId symbol, StateId) {
+      for_each_unused_edge(dfa_, [&](StateId from, SymbolId symbol, StateId) {
         if (++unused_edges > most_shown) return;
-        const Lines trace = describe_trace(*checker_.compiled().system, trace_to(*automaton, from));
-        edges.push_back(concat(checker_.name(name_id(symbol)),
+        const Lines trace = describe_trace(*dfa_.compiled().system, trace_to(*automaton, from));
+        edges.push_back(concat(dfa_.name(name_id(symbol)),
                                trace.empty() ? " at the start" : " after ",
                                abridged(trace, most_shown)));
       });
       TextOutput::shorten(edges, unused_edges);
       more = " and " + share_used(unused_edges, automaton->edge_count(), "transition");
     }
-    out_.coverage(message_coverage(checker_), more);
+    out_.coverage(message_coverage(dfa_), more);
     out_.section("unused transitions", edges);
     if (!automaton)
-      out_.section("note",
-                   {checker_.has_data()
-                        ? "the transitions of a protocol with data are not counted"
-                        : "there is no automaton within the limits to count transitions in"});
+      out_.section(
+          "note",
+          {dfa_.has_data() ? "the transitions of a protocol with data are not counted"
+                           : "there is no automaton within the limits to count transitions in"});
   }
 
   void summary(bool was_interrupted) override { out_.summary(was_interrupted); }
@@ -162,28 +161,27 @@ class TextReport final : public Report {
       const std::string line =
           concat(place.file == here.file ? "line " : concat(place.file, ":"), place.line);
       each.push_back(
-          concat(checker_.name(event.name()), " (", event.is_timeout() ? "timeout" : line, ")"));
+          concat(dfa_.name(event.name()), " (", event.is_timeout() ? "timeout" : line, ")"));
     }
     if (!each.empty()) out_.section(title, {llvm::join(each, ", ")});
   }
 
   Lines expected(const State& state) const {
-    const std::vector<MessageId> messages = checker_.unlocked(state);
+    const std::vector<MessageId> messages = dfa_.unlocked(state);
     Lines lines;
     for (const MessageId message : llvm::ArrayRef(messages).take_front(most_shown))
-      lines.push_back(describe_message(checker_.compiled().protocol, message));
+      lines.push_back(describe_message(dfa_.compiled().protocol, message));
     TextOutput::shorten(lines, messages.size());
     if (lines.empty()) lines.emplace_back("nothing more");
     return lines;
   }
 
   void states(const State& state) {
-    for (const std::string& line : describe_states_in_lines(checker_, state))
-      out_.line("  " + line);
+    for (const std::string& line : describe_states_in_lines(dfa_, state)) out_.line("  " + line);
   }
 
   const Judge& judge_;
-  const Checker& checker_;
+  const LazyDfa& dfa_;
   const Sources& sources_;
   ReportOptions options_;
   TextOutput out_;

@@ -67,7 +67,7 @@ std::vector<double> point_distances(const gt::detail::LazyTables& tables) {
 /// it.
 std::vector<Sample> samples(Sampler& sampler, const State& state, SymbolId symbol) {
   std::vector<ExprId> conditions{ExprId::yes};
-  for (const auto& arming : sampler.checker().system().store.conditional_armings(symbol))
+  for (const auto& arming : sampler.dfa().system().store.conditional_armings(symbol))
     llvm::append_range(conditions, arming.wheres);
   std::vector<Sample> events;
   for (const ExprId given : conditions) {
@@ -94,7 +94,7 @@ std::vector<Sample> path_to(const std::vector<Visit>& visits, std::size_t at) {
 }  // namespace
 
 EndFinder::EndFinder(const Player& player, Sampler& sampler)
-    : player_(player), sampler_(sampler), distances_(point_distances(player.checker().tables())) {}
+    : player_(player), sampler_(sampler), distances_(point_distances(player.dfa().tables())) {}
 
 double EndFinder::distance(const gt::detail::Process& process) {
   ++work_;
@@ -139,7 +139,7 @@ std::optional<std::vector<Sample>> EndFinder::find(const Moment& start) {
     if (work_ > patience) break;
     const Moment moment = std::move(visits[at].moment);
     if (moment.state->can_end) return path_to(visits, at);
-    for (const SymbolId symbol : player_.checker().expected(moment.state)) {
+    for (const SymbolId symbol : player_.dfa().expected(moment.state)) {
       for (const Sample& event : samples(sampler_, moment.state, symbol)) {
         if (!event.parts.empty()) work_ += work_per_sample;
         Turn turn = player_.take(moment, event);

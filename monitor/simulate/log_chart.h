@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "compiler/driver/chart.h"
+#include "compiler/pictures/chart.h"
 
 namespace gtc::monitor {
 

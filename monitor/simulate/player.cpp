@@ -22,12 +22,12 @@ Turn Player::wait(const Moment& moment, Duration time) const {
 
 Turn Player::take(const Moment& moment, const Sample& event) const {
   const SymbolId symbol = event.symbol;
-  auto [reason, state] = checker_.peek(moment.state, symbol, to_values(event.parts));
+  auto [reason, state] = dfa_.peek(moment.state, symbol, to_values(event.parts));
   if (reason != Reason::accepted) return {reason, moment};
-  const std::optional<TimerId> timer = checker_.timer_of(symbol);
+  const std::optional<TimerId> timer = dfa_.timer_of(symbol);
   if (!timer) {
     Moment after{std::move(state), moment.timers};
-    const Taken taken = checker_.taken(0, symbol);
+    const Taken taken = dfa_.taken(0, symbol);
     clock_.note(after.timers, after.state, taken);
     Turn turn = clock_.is_needed() ? wait(after, {}) : Turn{reason, std::move(after)};
     turn.name = taken.name;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "monitor/judge/clock.h"
+#include "monitor/engine/clock.h"
 
 namespace gtc::monitor {
 
@@ -27,14 +27,14 @@ struct Turn {
 
 class Player {
  public:
-  explicit Player(Checker& checker) : checker_(checker), clock_(checker) {}
+  explicit Player(LazyDfa& dfa) : dfa_(dfa), clock_(dfa) {}
 
-  Checker& checker() const { return checker_; }
+  LazyDfa& dfa() const { return dfa_; }
   const Clock& clock() const { return clock_; }
 
   /// With a value for each variable.
   Moment start(const Literals& values) const {
-    return {checker_.inputs().empty() ? checker_.start() : checker_.start_with(to_values(values)),
+    return {dfa_.inputs().empty() ? dfa_.start() : dfa_.start_with(to_values(values)),
             clock_.start({})};
   }
 
@@ -46,7 +46,7 @@ class Player {
   Turn wait(const Moment& moment, Duration time) const;
 
  private:
-  Checker& checker_;
+  LazyDfa& dfa_;
   Clock clock_;
 };
 

@@ -11,8 +11,8 @@ namespace gtc::monitor {
 using gt::Reason;
 
 RandomTraces::RandomTraces(Sampler& sampler, const RandomOptions& options)
-    : checker_(sampler.checker()),
-      player_(checker_),
+    : dfa_(sampler.dfa()),
+      player_(dfa_),
       sampler_(sampler),
       examples_(sampler.examples()),
       options_(options),
@@ -20,7 +20,7 @@ RandomTraces::RandomTraces(Sampler& sampler, const RandomOptions& options)
       random_(options.seed) {}
 
 bool RandomTraces::is_playable(SymbolId symbol) const {
-  return examples_.has(symbol) || checker_.timer_of(symbol);
+  return examples_.has(symbol) || dfa_.timer_of(symbol);
 }
 
 /// Up to half the time to the next timer, so that timers come to be armed at different times.
@@ -55,7 +55,7 @@ RandomTraces::Trace RandomTraces::walk() {
   Moment moment = player_.start(start_);
   const auto is_unplayable = [&](SymbolId symbol) { return !is_playable(symbol); };
   while (trace.size() < options_.length) {
-    std::vector<SymbolId> next = checker_.expected(moment.state);
+    std::vector<SymbolId> next = dfa_.expected(moment.state);
     std::erase_if(next, is_unplayable);
     // Where it may end, it does so often enough for short conversations, and seldom enough for
     // long.
@@ -75,10 +75,10 @@ RandomTraces::Trace RandomTraces::walk() {
 
 /// Those that come out of turn get their values only if they are chosen.
 std::vector<Sample> RandomTraces::refused(const State& state) {
-  const std::vector<SymbolId> allowed = checker_.expected(state);
+  const std::vector<SymbolId> allowed = dfa_.expected(state);
   std::vector<Sample> events;
-  for (const SymbolId symbol : checker_.compiled().alphabet.symbols.ids()) {
-    if (!examples_.has(symbol) || checker_.compiled().is_between_others(symbol)) continue;
+  for (const SymbolId symbol : dfa_.compiled().alphabet.symbols.ids()) {
+    if (!examples_.has(symbol) || dfa_.compiled().is_between_others(symbol)) continue;
     const bool is_next = std::ranges::binary_search(allowed, symbol);
     if (auto event = is_next ? sampler_.refused(state, symbol) : Sample{symbol})
       events.push_back(std::move(*event));
@@ -100,9 +100,9 @@ RandomTraces::Fault RandomTraces::find_fault(const Trace& trace) {
         if (event.parts.empty())
           event = sampler_.allowed(moment.state, event.symbol).value_or(event);
         const Values parts = to_values(event.parts);
-        Reason reason = checker_.peek(moment.state, event.symbol, parts).first;
+        Reason reason = dfa_.peek(moment.state, event.symbol, parts).first;
         if (reason == Reason::condition &&
-            checker_.obstacles(moment.state, event.symbol, parts).is_out_of_range)
+            dfa_.unmet_conditions(moment.state, event.symbol, parts).is_out_of_range)
           reason = Reason::overflow;
         return {position, examples_.event(event.symbol, event.parts), reason};
       }
@@ -136,13 +136,13 @@ void RandomTraces::write(const std::string& key, llvm::raw_ostream& out) {
     return times.empty() ? std::nullopt : std::optional(times[steps]);
   };
 
-  LogWriter writer(checker_.compiled().protocol, start_, key, out);
+  LogWriter writer(dfa_.compiled().protocol, start_, key, out);
   const Fault fault = options_.plants_fault ? find_fault(trace) : Fault{trace.size() + 1, {}, {}};
   for (std::size_t position = 0; position <= trace.size(); ++position) {
     if (position == fault.position) writer.write(fault.event, time_after(position), fault.reason);
     if (position == trace.size()) break;
     const auto& [symbol, parts] = trace[position].event;
-    if (!checker_.timer_of(symbol))
+    if (!dfa_.timer_of(symbol))
       writer.write(examples_.event(symbol, parts), time_after(position + 1));
   }
   writer.finish();

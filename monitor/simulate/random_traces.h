@@ -58,7 +58,7 @@ class RandomTraces {
   /// At the start and after each step. Empty if the protocol has no timers.
   std::vector<Duration> times_of(const Trace& trace) const;
 
-  Checker& checker_;
+  LazyDfa& dfa_;
   Player player_;
   Sampler& sampler_;
   const Examples& examples_;

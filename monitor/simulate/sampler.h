@@ -7,7 +7,7 @@
 
 #include "compiler/model/examples.h"
 #include "compiler/solver/solver.h"
-#include "monitor/judge/checker.h"
+#include "monitor/engine/lazy_dfa.h"
 
 namespace gtc::monitor {
 
@@ -15,9 +15,9 @@ namespace gtc::monitor {
 /// the solver only when the guesses fail.
 class Sampler {
  public:
-  Sampler(Checker& checker, const Budget& budget, std::uint64_t seed);
+  Sampler(LazyDfa& dfa, const Budget& budget, std::uint64_t seed);
 
-  Checker& checker() const { return checker_; }
+  LazyDfa& dfa() const { return dfa_; }
   const Examples& examples() const { return examples_; }
 
   /// A value for each variable. Throws Failure if no inputs meet the assumptions.
@@ -36,7 +36,7 @@ class Sampler {
   std::optional<Solution> solve(ExprId formula, const Values& variables = {});
   void add_constants(ExprId id);
 
-  Checker& checker_;
+  LazyDfa& dfa_;
   const Protocol& protocol_;
   Examples examples_;
   Solver solver_;

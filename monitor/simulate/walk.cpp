@@ -29,17 +29,17 @@ std::string help(const Protocol& protocol) {
 }  // namespace
 
 Walk::Walk(Sampler& sampler, llvm::raw_ostream& out)
-    : checker_(sampler.checker()),
-      player_(checker_),
-      protocol_(checker_.compiled().protocol),
-      alphabet_(checker_.compiled().alphabet),
+    : dfa_(sampler.dfa()),
+      player_(dfa_),
+      protocol_(dfa_.compiled().protocol),
+      alphabet_(dfa_.compiled().alphabet),
       sampler_(sampler),
       examples_(sampler.examples()),
       out_(out),
       start_(sampler.start()),
       stops_{{player_.start(start_), 0}} {
   say(help(protocol_));
-  if (!checker_.inputs().empty())
+  if (!dfa_.inputs().empty())
     say(concat("The inputs are ", describe_inputs(protocol_, to_values(start_)),
                "; `-D NAME=VALUE` sets them."));
   show();
@@ -53,30 +53,30 @@ void Walk::refuse(const std::string& why) {
 }
 
 std::vector<NamedSymbol> Walk::choices() const {
-  return checker_.named_symbols(checker_.unlocked(state()));
+  return dfa_.named_symbols(dfa_.unlocked(state()));
 }
 
 void Walk::show() {
   const std::vector<NamedSymbol> next = choices();
   std::vector<std::string> names;
   for (const Step& step : llvm::ArrayRef(trace_).take_back(8))
-    names.push_back(examples_.describe(step.event, checker_.name(step.name)));
+    names.push_back(examples_.describe(step.event, dfa_.name(step.name)));
   if (names.size() < trace_.size()) names.insert(names.begin(), "...");
   const char* ending = next.empty() ? "it is stuck" : "";
   if (state()->can_end) ending = next.empty() ? "it has ended" : "it can end";
   say(concat(trace_.empty() ? "at the start" : "after ", abridged(names, names.size()),
              *ending != 0 ? ", " : "", ending, ":"));
-  for (const std::string& line : describe_states_in_lines(checker_, state())) say("  " + line);
+  for (const std::string& line : describe_states_in_lines(dfa_, state())) say("  " + line);
 
   for (std::size_t i = 0; i < std::min(next.size(), most_listed); ++i) {
     const Symbol& symbol = alphabet_.symbols[next[i].symbol];
-    const auto own = std::ranges::find(symbol.messages, checker_.name(next[i].name),
+    const auto own = std::ranges::find(symbol.messages, dfa_.name(next[i].name),
                                        [&](MessageId id) { return protocol_.messages[id].name; });
     say(concat("  ", i + 1, ") ",
                own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own)));
   }
   if (next.size() > most_listed) say(concat("  ... and ", next.size() - most_listed, " more"));
-  for (const Mark& lock : locks(checker_, state(), std::nullopt)) say("  locked: " + lock.label);
+  for (const Mark& lock : locks(dfa_, state(), std::nullopt)) say("  locked: " + lock.label);
   if (player_.clock().is_needed()) show_next_timer();
 }
 
@@ -105,7 +105,7 @@ std::optional<NamedSymbol> Walk::find_symbol(llvm::StringRef word) const {
   for (const MessageId message : protocol_.messages.ids()) {
     const std::optional<SymbolId> symbol = alphabet_.own_symbol[message];
     if (symbol && protocol_.messages[message].name == word)
-      return NamedSymbol{*symbol, checker_.name_id_of(*symbol, message)};
+      return NamedSymbol{*symbol, dfa_.name_id_of(*symbol, message)};
   }
   return std::nullopt;
 }
@@ -131,19 +131,19 @@ std::optional<ExprId> Walk::read_values(NamedSymbol chosen, llvm::StringRef text
             Op::equal, {leaf, expressions.literal(to_literal(*value, part.type))}));
     }
     if (equations.size() > before) continue;
-    refuse(concat(ticked(word), " is no FIELD=VALUE of ", checker_.name(chosen.name),
+    refuse(concat(ticked(word), " is no FIELD=VALUE of ", dfa_.name(chosen.name),
                   ", whose conditions read ", known.empty() ? "none" : listed(known, "and")));
     return std::nullopt;
   }
   // Without that, another message of the symbol might take the event.
-  if (const std::optional<MessageId> message = checker_.message_of(chosen.name))
+  if (const std::optional<MessageId> message = dfa_.message_of(chosen.name))
     equations.push_back(where_of(protocol_, *message));
   return expressions.all(equations);
 }
 
 void Walk::take(NamedSymbol chosen, llvm::StringRef values) {
   const SymbolId symbol = chosen.symbol;
-  const std::string name = checker_.name(chosen.name);
+  const std::string name = dfa_.name(chosen.name);
   const std::optional<ExprId> given = read_values(chosen, values);
   const std::optional<Sample> event =
       given ? sampler_.allowed(state(), symbol, *given) : std::nullopt;
@@ -154,16 +154,16 @@ void Walk::take(NamedSymbol chosen, llvm::StringRef values) {
 
   Turn turn = player_.take(stops_.back().moment, *event);
   if (turn.reason == gt::Reason::condition) {
-    refuse(explain_condition(checker_, nullptr, state(), symbol, to_values(event->parts)).message);
+    refuse(explain_condition(dfa_, nullptr, state(), symbol, to_values(event->parts)).message);
   } else if (turn.reason == gt::Reason::locked) {
-    refuse(locks(checker_, state(), symbol).front().label);
+    refuse(locks(dfa_, state(), symbol).front().label);
   } else if (turn.reason == gt::Reason::overflow) {
     refuse(name + " would pass a limit");
   } else if (turn.reason == gt::Reason::unexpected) {
     refuse(name +
            (turn.fired.empty() ? " cannot come now" : " cannot come: another timeout fires first"));
   } else {
-    if (!checker_.timer_of(symbol)) trace_.push_back({*event, turn.name, turn.after.now()});
+    if (!dfa_.timer_of(symbol)) trace_.push_back({*event, turn.name, turn.after.now()});
     play(std::move(turn));
   }
 }

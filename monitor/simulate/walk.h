@@ -55,7 +55,7 @@ class Walk {
   void show();
   void say(const std::string& line);
 
-  Checker& checker_;
+  LazyDfa& dfa_;
   Player player_;
   const Protocol& protocol_;
   const Alphabet& alphabet_;

@@ -14,15 +14,15 @@ namespace {
 std::vector<Duration> times_of(const Compiled& compiled, Counterexample& run,
                                const Budget& budget) {
   const LazySystem system(compiled.protocol, compiled.alphabet, budget);
-  Checker checker(compiled, system);
-  const Player player(checker);
-  Sampler sampler(checker, budget, /*seed=*/1);
+  LazyDfa dfa(compiled, system);
+  const Player player(dfa);
+  Sampler sampler(dfa, budget, /*seed=*/1);
   Moment moment = player.start(run.start);
   std::vector<Duration> times;
   // One wait may fire several timeouts.
   for (std::size_t fired = 0; Sample & event : run.events) {
     if (event.parts.empty()) event = sampler.allowed(moment.state, event.symbol).value_or(event);
-    const bool is_timeout = checker.timer_of(event.symbol).has_value();
+    const bool is_timeout = dfa.timer_of(event.symbol).has_value();
     if (!is_timeout || fired == 0) {
       Turn turn = player.take(moment, event);
       if (turn.reason != gt::Reason::accepted) break;

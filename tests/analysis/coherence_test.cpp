@@ -1,5 +1,5 @@
 // The exact check of projection, against the search over channels.
-#include "compiler/analysis/coherence.h"
+#include "compiler/roles/coherence.h"
 
 #include "compiler/support/text.h"
 #include "tests/support/compilation.h"
@@ -30,7 +30,7 @@ std::string sender_driven_spec(const Tape& tape) {
 }
 
 /// The same network, in which each role can do just its part of an execution, and then not stop.
-bool is_violation(const Network& whole, const Misstep& misstep, Effort& effort) {
+bool is_violation(const Network& whole, const ProjectionError& misstep, Effort& effort) {
   Network replay{whole.global, whole.routes};
   for (const RoleId role : whole.locals.ids()) {
     Automaton own;
@@ -44,7 +44,7 @@ bool is_violation(const Network& whole, const Misstep& misstep, Effort& effort) 
     own.add_state(GuardId::never, {});
     replay.locals.add(std::move(own));
   }
-  const std::optional<Misstep> found =
+  const std::optional<ProjectionError> found =
       search_channels(replay, Order::causal, {true, misstep.deeds.size()}, effort).misstep;
   return found && !found->stops;
 }
@@ -62,7 +62,7 @@ TEST_CASE("the exact check agrees with the search over channels") {
 
     bool is_coherent = true;
     for (const RoleId role : network.locals.ids()) {
-      const std::optional<Misstep> found =
+      const std::optional<ProjectionError> found =
           find_incoherence(network, role, deployment.view(role), effort);
       if (found) RC_ASSERT(is_violation(network, *found, effort));
       is_coherent &= !found;

@@ -1,14 +1,14 @@
 // The checks without the product, against those with it.
-#include "compiler/analysis/reduced_checks.h"
+#include "compiler/reduction/reduced_checks.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <set>
 
-#include "compiler/analysis/by_branches.h"
-#include "compiler/analysis/deadlock.h"
-#include "compiler/analysis/partial_search.h"
-#include "compiler/automata/reduced_system.h"
+#include "compiler/checks/by_branches.h"
+#include "compiler/checks/deadlock.h"
+#include "compiler/reduction/partial_search.h"
+#include "compiler/reduction/reduced_system.h"
 #include "tests/reference/semantics.h"
 #include "tests/support/compilation.h"
 #include "tests/support/loose_spec.h"

@@ -3,7 +3,7 @@
 #include <array>
 #include <random>
 
-#include "compiler/driver/diagram.h"
+#include "compiler/pictures/diagram.h"
 #include "tests/reference/semantics.h"
 #include "tests/support/compilation.h"
 #include "tests/support/property.h"

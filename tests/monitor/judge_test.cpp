@@ -117,7 +117,7 @@ TEST_CASE("starting anywhere and coverage agree with the reference's automaton")
 
     const bool is_anywhere = tape.front() % 2 == 0;
     Monitoring monitoring(to_text(spec), Goal::lazy_tables_and_automaton);
-    if (is_anywhere) monitoring.checker.start_anywhere({});
+    if (is_anywhere) monitoring.dfa.start_anywhere({});
     std::set<Index> states{0};
     while (is_anywhere && states.size() < verdict.minimal.size()) states.insert(states.size());
     std::set<std::pair<Index, Index>> used;
@@ -140,7 +140,7 @@ TEST_CASE("starting anywhere and coverage agree with the reference's automaton")
     const std::vector<Json> findings = monitoring.judge(log);
     for (std::size_t i = 0; i < accepted.size(); ++i)
       RC_ASSERT((verdict_of(findings.at(i)) == "accepted") == accepted[i]);
-    RC_ASSERT(std::ranges::count(monitoring.checker.coverage().edges, true) == std::ssize(used));
+    RC_ASSERT(std::ranges::count(monitoring.dfa.coverage().edges, true) == std::ssize(used));
   });
 }
 
@@ -165,7 +165,7 @@ TEST_CASE("random traces are what they claim to be") {
     RC_LOG() << to_text(spec);
     RC_PRE(reference::Types(spec).is_contractive());
     Monitoring monitoring(to_text(spec));
-    monitor::Sampler sampler(monitoring.checker, {}, 1);
+    monitor::Sampler sampler(monitoring.dfa, {}, 1);
     const bool plants_fault = tape.front() % 2 == 0 && sampler.examples().has(std::nullopt);
     std::string log;
     llvm::raw_string_ostream out(log);

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "compiler/support/text.h"
-#include "monitor/judge/conversations.h"
+#include "monitor/conversations/conversations.h"
 #include "monitor/log/read.h"
 #include "monitor/log/time.h"
 #include "tests/support/property.h"

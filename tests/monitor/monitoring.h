@@ -52,7 +52,7 @@ inline std::string log_line(const reference::Event& event, Json record) {
 struct Monitoring {
   explicit Monitoring(std::string_view spec, Goal goal = Goal::lazy_tables,
                       std::size_t memory = mebibyte)
-      : run(spec, goal), checker(*run.compiled, *run.compiled->lazy, memory) {}
+      : run(spec, goal), dfa(*run.compiled, *run.compiled->lazy, memory) {}
 
   /// A verdict for each record, and then the conversations that cannot end.
   std::vector<Json> judge(const std::string& log, monitor::JudgeOptions options = {}) {
@@ -63,7 +63,7 @@ struct Monitoring {
 
     options.reports_every_record = true;
     monitor::Mapping mapping({}, {});
-    monitor::Judge judge(checker, mapping, std::move(options));
+    monitor::Judge judge(dfa, mapping, std::move(options));
     std::string findings;
     llvm::raw_string_ostream out(findings);
     const auto report = monitor::json_report(judge, run.sources, {.gives_verdicts = true}, out);
@@ -77,7 +77,7 @@ struct Monitoring {
   }
 
   Compilation run;
-  monitor::Checker checker;
+  monitor::LazyDfa dfa;
 };
 
 }  // namespace gtc::test

@@ -14,7 +14,7 @@ namespace {
 /// One run of a monitor on the wall clock, which goes on from `checkpoint` if there is one.
 struct WallClockRun {
   WallClockRun(Monitoring& monitoring, const std::string& checkpoint)
-      : judge(monitoring.checker, mapping, {.time = {.has_own_clock = true}}),
+      : judge(monitoring.dfa, mapping, {.time = {.has_own_clock = true}}),
         report(monitor::json_report(judge, monitoring.run.sources, {}, out)) {
     judge.report_to(*report);
     monitor::Decoder in(checkpoint, "checkpoint");

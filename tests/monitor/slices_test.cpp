@@ -1,5 +1,5 @@
 // `--each`, with and without `--reuse-keys`, against a reference that keeps every id.
-#include "monitor/judge/slices.h"
+#include "monitor/conversations/slices.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <random>
 #include <set>
 
-#include "monitor/judge/saved.h"
+#include "monitor/conversations/saved.h"
 #include "tests/monitor/monitoring.h"
 #include "tests/reference/slices.h"
 #include "tests/support/property.h"
@@ -54,7 +54,7 @@ class RealSlices {
  public:
   RealSlices(const std::string& spec, bool reuses_keys, std::size_t most_remembered)
       : monitoring_(spec),
-        clock_(monitoring_.checker),
+        clock_(monitoring_.dfa),
         reuses_keys_(reuses_keys),
         most_remembered_(most_remembered),
         slices_(make()) {}
@@ -76,7 +76,7 @@ class RealSlices {
 
   std::set<std::string> unended() const {
     std::set<std::string> ids;
-    for (const monitor::Standing& run : slices_->unended()) ids.emplace(run.slice);
+    for (const monitor::RunState& run : slices_->unended()) ids.emplace(run.slice);
     if (slices_->may_not_end()) ids.emplace();
     return ids;
   }
@@ -84,13 +84,13 @@ class RealSlices {
   void restart() {
     const Compiled& compiled = *monitoring_.run.compiled;
     const monitor::Numbering numbering =
-        monitor::number_protocol(compiled, monitoring_.checker.system());
+        monitor::number_protocol(compiled, monitoring_.dfa.system());
     monitor::Encoder out;
-    monitor::Saver saver(monitoring_.checker, numbering, out);
+    monitor::Saver saver(monitoring_.dfa, numbering, out);
     slices_->save(saver);
     slices_ = make();
     monitor::Decoder in(out.bytes(), "checkpoint");
-    monitor::Loader loader(monitoring_.checker, numbering, in);
+    monitor::Loader loader(monitoring_.dfa, numbering, in);
     slices_->restore(loader);
     RC_ASSERT(in.is_done());
   }
@@ -100,9 +100,9 @@ class RealSlices {
 
  private:
   std::unique_ptr<monitor::Slices> make() {
-    monitor::Checker& checker = monitoring_.checker;
-    return std::make_unique<monitor::Slices>(checker, clock_, checker.start(), reuses_keys_,
-                                             Duration(), most_remembered_);
+    monitor::LazyDfa& dfa = monitoring_.dfa;
+    return std::make_unique<monitor::Slices>(dfa, clock_, dfa.start(), reuses_keys_, Duration(),
+                                             most_remembered_);
   }
 
   void hear(const monitor::Firing& firing) {

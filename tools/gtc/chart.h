@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "compiler/driver/chart.h"
+#include "compiler/pictures/chart.h"
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {

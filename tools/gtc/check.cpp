@@ -1,6 +1,6 @@
 // gtc check: run every check, and say what the automaton is like.
 #include "compiler/support/text.h"
-#include "monitor/bspl/author.h"
+#include "monitor/bspl/emission_generator.h"
 #include "monitor/simulate/log_chart.h"
 #include "monitor/simulate/witness_log.h"
 #include "tools/gtc/chart.h"
@@ -8,7 +8,7 @@
 namespace gtc::tool {
 namespace {
 
-std::string summary(const bspl::Information& information) {
+std::string summary(const bspl::CheckedBspl& information) {
   const auto word = [](std::optional<bool> verdict, const char* yes, const char* no) {
     return verdict ? concat(*verdict ? yes : no) : concat("perhaps ", yes);
   };

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/automata/channel_system.h"
-#include "compiler/driver/diagram.h"
+#include "compiler/pictures/diagram.h"
+#include "compiler/roles/channel_system.h"
 #include "compiler/support/diagnostic.h"
 #include "monitor/report/report.h"
 #include "monitor/simulate/random_traces.h"
@@ -111,9 +111,9 @@ struct MonitorOptions {
   monitor::JudgeOptions judging;
   monitor::ReportOptions report;
 
-  bool needs_dossier() const { return !page.empty() || !chart.empty(); }
+  bool needs_report_data() const { return !page.empty() || !chart.empty(); }
   bool needs_every_record() const {
-    return report.shows_accepted() || needs_dossier() || !nats.gate.empty();
+    return report.shows_accepted() || needs_report_data() || !nats.gate.empty();
   }
   bool has_wall_clock() const { return clock == "wall"; }
   bool sorts() const { return order == "time"; }

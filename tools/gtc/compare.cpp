@@ -1,6 +1,6 @@
 // gtc compare: do two protocols allow the same events, or one all that the other does?
-#include "compiler/analysis/comparison.h"
-#include "compiler/analysis/witness.h"
+#include "compiler/checks/witness.h"
+#include "compiler/roles/comparison.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 #include "monitor/report/json_line.h"
@@ -11,7 +11,7 @@ namespace {
 
 struct Comparison {
   std::array<std::string, 2> names;
-  std::array<std::optional<Surplus>, 2> surpluses = {};
+  std::array<std::optional<ExtraTrace>, 2> surpluses = {};
   bool ignores_time = false;
   bool ignores_payloads = false;
 
@@ -21,7 +21,7 @@ struct Comparison {
   }
 
   /// The shorter one, or the one that breaks a refinement.
-  const std::optional<Surplus>& shown(bool asks_refinement) const {
+  const std::optional<ExtraTrace>& shown(bool asks_refinement) const {
     const auto& [first, second] = surpluses;
     return first && (asks_refinement || !second || first->trace.size() <= second->trace.size())
                ? first
@@ -41,7 +41,7 @@ std::string headline(const Comparison& found) {
                 " does, and more");
 }
 
-void add_lines(const Surplus& surplus, const std::string& own, const std::string& other,
+void add_lines(const ExtraTrace& surplus, const std::string& own, const std::string& other,
                const Sources& sources, std::vector<std::string>& lines) {
   const auto& [trace, is_ending, place, event, instead, near_miss, is_waiting] = surplus;
   const std::string when = moment({trace.begin(), trace.end() - (is_ending ? 0 : 1)});
@@ -78,11 +78,11 @@ std::string as_json(const Comparison& found, bool asks_refinement) {
   std::string text;
   llvm::raw_string_ostream out(text);
   monitor::write_json_line(out, [&](llvm::json::OStream& json) {
-    const std::optional<Surplus>& shown = found.shown(asks_refinement);
+    const std::optional<ExtraTrace>& shown = found.shown(asks_refinement);
     json.attribute("relation", found.relation());
     json.attribute("trace", shown ? Value(shown->trace) : nullptr);
     for (const std::size_t side : {0U, 1U}) {
-      const std::optional<Surplus>& own = found.surpluses[side];
+      const std::optional<ExtraTrace>& own = found.surpluses[side];
       json.attribute(side == 0 ? "only_a" : "only_b",
                      own ? Value(llvm::json::Object{{"trace", own->trace},
                                                     {"ending", own->is_ending},

@@ -194,19 +194,19 @@ Outcome Job::run_to_answer(Goal goal, const std::function<Outcome(const Compiled
 }
 
 Outcome Job::run_lazily(bool wants_automaton,
-                        const std::function<Outcome(monitor::Checker&)>& use) {
+                        const std::function<Outcome(monitor::LazyDfa&)>& use) {
   for (const Code code :
        {Code::nondeterministic, Code::deadlock, Code::assertion, Code::dead, Code::bypass}) {
     diagnostics_.allow(code);
   }
   return run_to_answer(wants_automaton ? Goal::lazy_tables_and_automaton : Goal::lazy_tables,
                        [&](const Compiled& compiled) {
-                         monitor::Checker checker(compiled, *compiled.lazy);
-                         return use(checker);
+                         monitor::LazyDfa dfa(compiled, *compiled.lazy);
+                         return use(dfa);
                        });
 }
 
-Outcome Job::run_unverified(const std::function<Outcome(const bspl::Information&)>& use) {
+Outcome Job::run_unverified(const std::function<Outcome(const bspl::CheckedBspl&)>& use) {
   return run_to_answer(Goal::protocol,
                        [&](const Compiled& compiled) { return use(*compiled.information); });
 }

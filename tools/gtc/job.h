@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "compiler/driver/compile.h"
-#include "compiler/frontend/gt/outline.h"
-#include "monitor/judge/checker.h"
+#include "compiler/frontend/gt/parser/outline.h"
+#include "monitor/engine/lazy_dfa.h"
 #include "tools/gtc/commands.h"
 #include "tools/gtc/json_report.h"
 #include "tools/gtc/progress.h"
@@ -43,10 +43,10 @@ class Job {
 
   /// The whole of a command that steps a spec instead of judging it. A rejected spec is then a bad
   /// call, diagnostics are always text, and `use` may throw Failure.
-  Outcome run_lazily(bool wants_automaton, const std::function<Outcome(monitor::Checker&)>& use);
+  Outcome run_lazily(bool wants_automaton, const std::function<Outcome(monitor::LazyDfa&)>& use);
 
   /// The same for an information protocol.
-  Outcome run_unverified(const std::function<Outcome(const bspl::Information&)>& use);
+  Outcome run_unverified(const std::function<Outcome(const bspl::CheckedBspl&)>& use);
 
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 

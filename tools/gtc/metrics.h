@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "monitor/judge/log_judge.h"
+#include "monitor/loop/log_judge.h"
 
 namespace gtc::tool {
 

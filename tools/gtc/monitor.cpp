@@ -109,17 +109,18 @@ void check_kept_files(const Job& job, const MonitorOptions& options) {
   }
 }
 
-class OrderSession final : public Session {
+class GlobalTypeSession final : public Session {
  public:
-  OrderSession(Job& job, const SharedOptions& shared, const MonitorOptions& options,
-               monitor::Checker& checker)
+  GlobalTypeSession(Job& job, const SharedOptions& shared, const MonitorOptions& options,
+                    monitor::LazyDfa& dfa)
       : Session(job, shared, options),
-        judge_(checker, mapping(), judge_options(options)),
+        judge_(dfa, mapping(), judge_options(options)),
         sources_(job.sources()),
         report_((is_json() ? monitor::json_report : monitor::text_report)(
             judge_, sources_, report_options(judge_), out())) {
     judge_.report_to(*report_);
-    if (dossier() != nullptr) add(recording_report(judge_, sources_, mapping(), *dossier()));
+    if (report_data() != nullptr)
+      add(recording_report(judge_, sources_, mapping(), *report_data()));
   }
 
   monitor::LogJudge& judge() override { return judge_; }
@@ -138,7 +139,7 @@ class OrderSession final : public Session {
   void sum_up(bool was_interrupted) override { report_->summary(was_interrupted); }
 
   bool has_timer_conditions() const override {
-    return timers_have_conditions(judge_.checker().compiled().protocol);
+    return timers_have_conditions(judge_.dfa().compiled().protocol);
   }
 
   std::optional<Diagnostic> advice() override {
@@ -167,10 +168,10 @@ class OrderSession final : public Session {
   std::vector<std::unique_ptr<monitor::Reporter>> others_;
 };
 
-class InformationSession final : public Session {
+class BsplSession final : public Session {
  public:
-  InformationSession(Job& job, const SharedOptions& shared, const MonitorOptions& options,
-                     const bspl::Protocol& protocol)
+  BsplSession(Job& job, const SharedOptions& shared, const MonitorOptions& options,
+              const bspl::Protocol& protocol)
       : Session(job, shared, options),
         judge_(protocol, mapping(),
                {{options.judging.agents, options.judging.binds_roles, options.delivery == "instant",
@@ -182,7 +183,7 @@ class InformationSession final : public Session {
         report_((is_json() ? bspl::json_report : bspl::text_report)(judge_, report_options(judge_),
                                                                     out())) {
     judge_.report_to(*report_);
-    if (dossier() != nullptr) add(recording_report(judge_, *dossier()));
+    if (report_data() != nullptr) add(recording_report(judge_, *report_data()));
   }
 
   monitor::LogJudge& judge() override { return judge_; }
@@ -207,7 +208,7 @@ class InformationSession final : public Session {
 
 void check_outputs(Job& job, const MonitorOptions& options) {
   check_chart_name(job, options.chart);
-  if (options.needs_dossier() && options.has_checkpoints())
+  if (options.needs_report_data() && options.has_checkpoints())
     job.fail(Code::unsupported,
              concat(options.page.empty() ? "`--chart`" : "`--report`",
                     " needs the whole log in one run, and so cannot go with ",
@@ -247,10 +248,10 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
   check_order(job, options);
   if (job.is_information()) {
     refuse_order_options(job, shared, options);
-    return job.run_unverified([&](const bspl::Information& information) {
+    return job.run_unverified([&](const bspl::CheckedBspl& information) {
       check_logs(spec, logs);
       check_kept_files(job, options);
-      return InformationSession(job, shared, options, information.protocol).run(logs);
+      return BsplSession(job, shared, options, information.protocol).run(logs);
     });
   }
   if (!options.delivery.empty())
@@ -263,11 +264,11 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
     job.fail(Code::usage, concat("one role's view cannot tell who plays ", shared.role),
              concat("say so with `--agent ", shared.role, "=NAME`"));
   }
-  return job.run_lazily(options.shows_coverage, [&](monitor::Checker& checker) {
+  return job.run_lazily(options.shows_coverage, [&](monitor::LazyDfa& dfa) {
     check_logs(spec, logs);
     check_kept_files(job, options);
-    if (options.start == "anywhere") checker.start_anywhere(job.budget());
-    return OrderSession(job, shared, options, checker).run(logs);
+    if (options.start == "anywhere") dfa.start_anywhere(job.budget());
+    return GlobalTypeSession(job, shared, options, dfa).run(logs);
   });
 }
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "compiler/analysis/deployment.h"
+#include "compiler/roles/deployment.h"
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {

@@ -52,7 +52,7 @@ Session::Session(Job& job, const SharedOptions& shared, const MonitorOptions& op
       options_(options),
       is_json_(shared.is_json() || (options.report.gives_verdicts && shared.format.empty())),
       mapping_(options.maps, options.regexes),
-      dossier_(!options.chart.empty(), options.charted_conversation),
+      report_data_(!options.chart.empty(), options.charted_conversation),
       metrics_(options.metrics) {
   metrics_.add_label("protocol", job.title());
 }
@@ -216,13 +216,13 @@ void Session::write_page(const std::vector<std::string>& logs, bool was_interrup
                                       {"disordered", all.disordered},
                                       {"strays", all.strays},
                                       {"idle", all.idle}});
-    dossier_.write_findings(json);
+    report_data_.write_findings(json);
   });
   has_failed_to_write_ |= !job_.write(options_.page, page);
 }
 
 void Session::write_logged_chart() {
-  std::optional<Chart> chart = dossier_.chart(job_.title());
+  std::optional<Chart> chart = report_data_.chart(job_.title());
   if (const std::optional<std::string>& key = options_.charted_conversation; key && !chart)
     job_.fail(Code::usage, concat("the log has no conversation ", ticked(*key), " to chart"),
               "name one by its key, as the findings do");

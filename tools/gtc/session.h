@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "monitor/judge/log_judge.h"
+#include "monitor/loop/log_judge.h"
 #include "tools/gtc/feed.h"
 #include "tools/gtc/job.h"
 #include "tools/gtc/metrics.h"
@@ -51,7 +51,9 @@ class Session {
  protected:
   bool is_json() const { return is_json_; }
   /// Null unless the call asks for a page or a chart.
-  monitor::Dossier* dossier() { return options_.needs_dossier() ? &dossier_ : nullptr; }
+  monitor::ReportData* report_data() {
+    return options_.needs_report_data() ? &report_data_ : nullptr;
+  }
   llvm::raw_ostream& out() { return out_; }
 
  private:
@@ -73,7 +75,7 @@ class Session {
   const MonitorOptions& options_;
   bool is_json_;
   monitor::Mapping mapping_;
-  monitor::Dossier dossier_;
+  monitor::ReportData report_data_;
   Metrics metrics_;
   Progress progress_;
   StandardOutput out_{progress_};

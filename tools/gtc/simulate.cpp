@@ -17,9 +17,9 @@ class Simulation {
  public:
   Simulation(Job& job, const SimulateOptions& options) : job_(job), options_(options) {}
 
-  Outcome run(monitor::Checker& checker) {
-    monitor::check_loggable(checker.compiled().protocol);
-    monitor::Sampler sampler(checker, job_.budget(), options_.random.seed);
+  Outcome run(monitor::LazyDfa& dfa) {
+    monitor::check_loggable(dfa.compiled().protocol);
+    monitor::Sampler sampler(dfa, job_.budget(), options_.random.seed);
     if (options_.count == 0) return walk_by_hand(monitor::Walk(sampler, out_));
     monitor::RandomTraces traces(sampler, options_.random);
     return write_each([&](std::size_t number, llvm::raw_ostream& out) {
@@ -27,9 +27,9 @@ class Simulation {
     });
   }
 
-  Outcome run(const bspl::Information& information) {
+  Outcome run(const bspl::CheckedBspl& information) {
     if (options_.count == 0) return walk_by_hand(bspl::Walk(information, out_));
-    bspl::Author author(information, options_.random.seed);
+    bspl::EmissionGenerator author(information, options_.random.seed);
     return write_each([&](std::size_t, llvm::raw_ostream& out) {
       author.write_random(out, options_.random.plants_fault);
     });

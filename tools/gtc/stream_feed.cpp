@@ -17,7 +17,7 @@
 namespace gtc::tool {
 namespace {
 
-using broker::Seat;
+using broker::PartitionLease;
 
 constexpr std::chrono::milliseconds retry_period{100};
 constexpr std::chrono::minutes drain_patience{1};
@@ -70,7 +70,7 @@ struct StreamCall {
 
   std::string name;
   Duration lease;
-  std::optional<broker::Partition> partition;
+  std::optional<broker::SubjectPartition> partition;
   /// Of the seat.
   std::string key;
 };
@@ -209,13 +209,13 @@ class StreamFeed final : public Feed {
   /// Writes nothing unless the checkpoint is sound. A standby looks at that once too, so as not to
   /// fail only when it is needed.
   std::optional<broker::Cursor> try_seat() {
-    const Seat::Occupancy occupancy = seat_.look();
-    if (occupancy == Seat::Occupancy::held && (options_.nats.drains || options_.is_fresh))
+    const PartitionLease::Occupancy occupancy = seat_.look();
+    if (occupancy == PartitionLease::Occupancy::held && (options_.nats.drains || options_.is_fresh))
       throw Failure(
           Code::broker, concat(ticked(call_.key), " has an owner, ", seat_.holder()),
           concat("stop that monitor, or give this one a `--name` of its own; a standby has no ",
                  options_.is_fresh ? "`--fresh`" : "`--drain`"));
-    const bool is_vacant = occupancy == Seat::Occupancy::vacant;
+    const bool is_vacant = occupancy == PartitionLease::Occupancy::vacant;
     if (std::exchange(has_looked_, true) && !is_vacant) return std::nullopt;
 
     if (options_.is_fresh || !seat_.has_checkpoint()) {
@@ -290,7 +290,7 @@ class StreamFeed final : public Feed {
   broker::Stream::Facts facts_;
   broker::Selection selection_;
   broker::Bucket bucket_;
-  Seat seat_;
+  PartitionLease seat_;
   monitor::Signature signature_;
   broker::Refusals refusals_;
   std::optional<broker::Follower> follower_;

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <variant>
 
-#include "compiler/frontend/gt/tree.h"
+#include "compiler/frontend/gt/parser/tree.h"
 #include "compiler/support/diagnostic.h"
 
 namespace gtc::gt_frontend {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/frontend/gt/parse.h"
+#include "compiler/frontend/gt/parser/parse.h"
 #include "compiler/model/evaluate.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"

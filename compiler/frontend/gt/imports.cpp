@@ -10,7 +10,7 @@
 
 #include "compiler/frontend/gt/context.h"
 #include "compiler/frontend/gt/library.h"
-#include "compiler/frontend/gt/parse.h"
+#include "compiler/frontend/gt/parser/parse.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 

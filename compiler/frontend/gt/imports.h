@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/frontend/gt/parser/tree.h"
 #include "compiler/frontend/gt/read.h"
-#include "compiler/frontend/gt/tree.h"
 #include "compiler/support/diagnostic.h"
 
 namespace gtc::gt_frontend {

@@ -10,7 +10,7 @@
 #include "compiler/frontend/gt/data.h"
 #include "compiler/frontend/gt/imports.h"
 #include "compiler/frontend/gt/locals.h"
-#include "compiler/frontend/gt/parse.h"
+#include "compiler/frontend/gt/parser/parse.h"
 #include "compiler/frontend/gt/rules.h"
 #include "compiler/frontend/gt/types.h"
 #include "compiler/model/structure.h"

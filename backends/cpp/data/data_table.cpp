@@ -1,0 +1,67 @@
+#include "backends/cpp/data/data_table.h"
+
+#include <llvm/Support/xxhash.h>
+
+#include <algorithm>
+
+#include "backends/cpp/literals.h"
+#include "compiler/support/text.h"
+
+namespace gtc::cpp {
+
+DataTable::DataTable(const Compiled& compiled, const Automaton& automaton, DataCode& code)
+    : alphabet_(compiled.alphabet) {
+  const PackedSystem& system = *compiled.system;
+  const Rows rows(compiled, automaton);
+  for (const LabelId id : rows.with_actions()) {
+    const auto [symbol, action] = system.labels()[id];
+    if (!rows_.contains(symbol) && rows.is_used(PackedSystem::label_of(symbol)))
+      rows_[symbol].push_back({index(symbol), 0});
+    rows_[symbol].push_back({rows.of(id), code.number(action)});
+  }
+  for (const StateId state : automaton.states()) {
+    const ExprId ending =
+        automaton.is_final(state) ? system.ending(automaton.finality(state)) : ExprId::yes;
+    endings_.push_back(code.number(compiled.protocol.expressions.action(ending)));
+  }
+}
+
+std::string DataTable::takers() const {
+  std::string text;
+  for (const auto& [symbol, rows] : rows_) {
+    text += concat("// ", comment(alphabet_.symbols[symbol].name), "\nconstexpr Attempt take_",
+                   index(symbol), "(State& state, const Observed& event) {\n  Attempt attempt;\n");
+    for (const auto [number, action] : rows) {
+      text += concat("  if (attempt.takes(table, state.number, ", number, ", [&] { return ",
+                     action == 0 ? "Acted::done" : concat("act_", action, "(state.values, event)"),
+                     "; })) return attempt;\n");
+    }
+    text += "  return attempt;\n}\n\n";
+  }
+  return text;
+}
+
+std::string DataTable::taker_cases() const {
+  std::string text;
+  for (const auto& [symbol, rows] : rows_)
+    text +=
+        concat("    case ", index(symbol), ": return take_", index(symbol), "(state, event);\n");
+  return text;
+}
+
+void DataTable::write_endings(llvm::raw_ostream& out) const {
+  out << "// For each of those, the action that says when.\n";
+  write_array(out, "endings", *std::ranges::max_element(endings_), endings_);
+}
+
+std::uint64_t DataTable::fingerprint() const {
+  std::string text;
+  for (const auto& [symbol, rows] : rows_) {
+    for (const auto [number, action] : rows)
+      text += concat(index(symbol), " ", number, " ", action, "\n");
+  }
+  for (const std::uint32_t action : endings_) text += concat(action, " ");
+  return llvm::xxHash64(text);
+}
+
+}  // namespace gtc::cpp

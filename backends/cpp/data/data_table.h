@@ -1,0 +1,36 @@
+// What a table monitor with data has beyond its table: which rows each symbol tries, and when each
+// state can end.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/cpp/data/data_code.h"
+#include "backends/cpp/tables.h"
+
+namespace gtc::cpp {
+
+class DataTable {
+ public:
+  /// Numbers the automaton's actions in `code`.
+  DataTable(const Compiled& compiled, const Automaton& automaton, DataCode& code);
+
+  /// A function for each symbol that has an action, and the cases of a switch that call them.
+  std::string takers() const;
+  std::string taker_cases() const;
+  /// Defines `endings`.
+  void write_endings(llvm::raw_ostream& out) const;
+  std::uint64_t fingerprint() const;
+
+ private:
+  struct Row {
+    std::uint32_t number;
+    std::uint32_t action;
+  };
+
+  const Alphabet& alphabet_;
+  std::map<SymbolId, std::vector<Row>> rows_;
+  std::vector<std::uint32_t> endings_;
+};
+
+}  // namespace gtc::cpp

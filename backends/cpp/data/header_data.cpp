@@ -1,0 +1,107 @@
+#include "backends/cpp/data/header_data.h"
+
+#include "backends/cpp/embedded.h"
+
+namespace gtc::cpp {
+namespace {
+
+constexpr const char* input_constructors =
+    "  @inline@ explicit Monitor(const Inputs& inputs);\n"
+    "  /// Whether they fit and meet the assumptions, on which the checks of the protocol rest.\n"
+    "  [[nodiscard]] static @inline@ bool assumes(const Inputs& inputs);\n";
+
+void fill_api(Holes& holes, bool is_timed, bool has_inputs) {
+  holes.form("input_constructors", input_constructors);
+  holes.form("constructors",
+             has_inputs ? "@input_constructors@" : "  @inline@ Monitor();\n@input_constructors@");
+  holes.form("default_constructor",
+             has_inputs ? "" : "\n@inline@ Monitor::Monitor() : Monitor(Inputs()) {}\n");
+  holes.form("data_api", embedded::data_api);
+  holes.form("data_members",
+             "  @inline@ Monitor(const detail::State& start, int);\n"
+             "  @inline@ gt::v2::Verdict step(const detail::Observed& "
+             "event);\n@timed_member@\n@start_member@");
+  holes.form("timed_member", is_timed ? "  @inline@ gt::v2::Verdict step(const detail::Observed& "
+                                        "event, const gt::v2::Time& now);\n"
+                                      : "");
+  holes.form(
+      "timed_symbol",
+      is_timed
+          ? "\n@inline@ gt::v2::Verdict Monitor::step(Symbol symbol, const gt::v2::Time& now) {\n"
+            "  return step(detail::Observed{symbol}, now);\n}\n"
+          : "");
+  holes.text("start_member", has_inputs ? "  detail::State start_;\n" : "");
+  holes.text("start", "const detail::State& start, int");
+  holes.text("initial", has_inputs ? "start_(start), " : "", "state_(start)");
+  holes.text("restart", has_inputs ? "start_, 0" : "");
+  holes.form("data_definitions", embedded::data_definitions);
+
+  holes.text("engine_space", "detail");
+  holes.text("input", "const detail::Observed& event");
+  holes.text("input_name", "event");
+  holes.text("symbol", "event.symbol");
+  holes.text("number", "event");
+  holes.text("classified", "detail::observe(event)");
+}
+
+}  // namespace
+
+void fill_without_data(Holes& holes, bool is_timed) {
+  for (const char* hole : {"early_runtime", "data_types", "data_api", "data_members", "program",
+                           "data_definitions", "start", "restart"})
+    holes.text(hole);
+  holes.form("constructors", "  @inline@ Monitor();\n");
+  holes.text("initial", "state_(gt::v2::detail::initial(detail::table))");
+  holes.text("engine_space", "gt::v2::detail");
+  holes.text("input", "Symbol symbol");
+  holes.text("input_name", "symbol");
+  holes.text("symbol", "symbol");
+  holes.text("number", is_timed ? "number" : "static_cast<std::uint32_t>(symbol)");
+  holes.text("classified",
+             "static_cast<Symbol>(gt::v2::detail::classify(detail::classifier, event))");
+}
+
+void fill_with_data(Holes& holes, bool is_timed, const DataCode& code, const DataTable* table) {
+  fill_api(holes, is_timed, code.has_inputs());
+  holes.text("early_runtime");
+  holes.text("data_types", code.types());
+  holes.form("program", embedded::data_program);
+  holes.text("actions", code.actions());
+  holes.text("action_cases", code.action_cases());
+  holes.text("assumed", code.assumed());
+  holes.text("first_values", code.first_values());
+  holes.text("visits", code.visits());
+  holes.text("observations", code.observations());
+
+  if (table == nullptr) {
+    holes.form("data_engine", embedded::lazy_data);
+    holes.text("lazy_save",
+               code.saves_values() ? "save_with_values(table, Program(), " : "save(table, ");
+    holes.text("lazy_restore",
+               code.saves_values() ? "restore_with_values(table, Program(), " : "restore(table, ");
+    holes.text(
+        "timer_test",
+        "gt::v2::detail::test_for_timer(detail::table, detail::Program{event}, state_, number, "
+        "detail::timer_conditions[effect])");
+    holes.text("has_strings", code.has_strings() ? "true" : "false");
+    holes.text("vars_type", "Vars");
+    holes.text("vars_note", " If the events so far can be read in several ways, for one of them.");
+    holes.text("var_copies", code.var_copies());
+    return;
+  }
+  if (code.has_strings()) holes.runtime("early_runtime", concat(embedded::string_runtime, "\n"));
+  holes.form("data_engine", embedded::table_data);
+  holes.text("takers", table->takers());
+  holes.text("taker_cases", table->taker_cases());
+  holes.text("unfit", code.can_start_badly()
+                          ? "if (!state.fits) return Attempt(gt::v2::Reason::overflow);\n  "
+                          : "");
+  holes.text("timer_test", "detail::test(detail::timer_conditions[effect], state_.values, event)");
+  holes.text("save_fits", code.saves_values() ? "  saver(state.fits);\n" : "");
+  holes.text("restore_fits", code.saves_values() ? "  restorer(read.fits);\n" : "");
+  holes.text("value_bytes", code.saved_bytes());
+  holes.text("vars_type", "const Vars&");
+  holes.text("vars_note");
+}
+
+}  // namespace gtc::cpp

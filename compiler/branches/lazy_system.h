@@ -1,0 +1,51 @@
+// Branch tables and the DCS, flattened into the arrays that the lazy engine steps.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/branches/branch_tables.h"
+#include "compiler/branches/constraint_store.h"
+#include "compiler/model/alphabet.h"
+#include "runtime/gt/lazy_data.hpp"
+
+namespace gtc {
+
+/// runtime/gt/lazy_tables.hpp describes the arrays. The protocol must outlive this.
+struct LazySystem {
+  /// The protocol must be contractive, and may be unbounded. Throws TooLarge as the tables do.
+  LazySystem(const Protocol& protocol, const Alphabet& alphabet, const Budget& budget);
+
+  gt::detail::LazyDataTables tables() const;
+
+  std::uint32_t start = 0;
+  std::vector<gt::detail::LazyPoint> points;
+  std::vector<gt::detail::LazyMove> moves;
+  std::vector<std::uint32_t> entries;
+  std::vector<gt::detail::LazyFork> forks;
+  std::vector<std::uint32_t> branches;
+  std::vector<gt::detail::LazyRule> rules;
+  std::vector<gt::detail::LazyCondition> conditions;
+  std::vector<gt::detail::LazyEffect> effects;
+  std::vector<Word> initial_store;
+  std::vector<std::uint32_t> first_messages;
+  std::vector<std::uint32_t> messages;
+  /// runtime/gt/lazy_data.hpp describes these. An action's number is its id.
+  std::vector<std::uint32_t> move_actions;
+  std::vector<std::uint32_t> entry_actions;
+  std::vector<std::uint32_t> endings;
+  std::vector<std::uint8_t> has_message;
+  /// Both are empty unless a `where` decides whether a timeout is armed.
+  std::vector<std::uint32_t> first_armings;
+  std::vector<gt::detail::LazyArming> armings;
+
+  /// Of each branch, and then the number of points.
+  std::vector<std::uint32_t> first_points;
+
+  /// For explaining a state: the layout of its DCS, and the type that each point stands for.
+  ConstraintStore store;
+  IdVector<StackId, Stack> stacks;
+  std::vector<StackId> point_types;
+};
+
+}  // namespace gtc

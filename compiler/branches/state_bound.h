@@ -1,0 +1,12 @@
+// Telling that a protocol has too many states, without finding them.
+#pragma once
+
+#include "compiler/branches/packed_system.h"
+
+namespace gtc {
+
+/// A lower bound on the states that `explore` would find. It follows only the messages that nothing
+/// can lock, and the branches of a fork take those independently, so their counts multiply.
+double bound_states(const PackedSystem& system);
+
+}  // namespace gtc

@@ -1,0 +1,337 @@
+#include "compiler/bspl/history_solver.h"
+
+#include <z3++.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "compiler/bspl/sendable.h"
+#include "compiler/solver/session.h"
+
+namespace gtc::bspl {
+
+// Note [Histories as formulas]
+//
+// Independent messages have exponentially many orders, and independent choices as many outcomes, so
+// no search of states will do. But each event happens at most once, and knowledge only grows. A
+// history is therefore a Boolean and a time for each event, and an agent's knowledge of a fact is
+// a Boolean and the time of the first event that brings it. That takes linear space.
+//
+// Events may share a time. Emissions then come before receptions, and the constraints are strict
+// wherever the order of two emissions would matter.
+//
+// Without the times, the formula allows every history and some circular ones. Most protocols are
+// correct even so, and the times are added only once that formula has a solution.
+
+struct HistorySolver::Session {
+  explicit Session(std::size_t max_effort) : z3(no_data, max_effort) {}
+
+  gtc::Protocol no_data;
+  Z3Session z3;
+};
+
+class HistorySolver::Formula {
+ public:
+  Formula(Z3Session& session, const Reduced& reduced)
+      : session_(session),
+        context_(session.context()),
+        reduced_(reduced),
+        solver_(context_, "QF_FD"),
+        generators_(reduced.facts.size()) {
+    solver_.set("ctrl_c", false);
+    for (std::size_t message = 0; message < reduced.messages.size(); ++message) add_events(message);
+    for (std::size_t message = 0; message < reduced.messages.size(); ++message)
+      add_viability(message);
+    for (const FactId id : reduced.facts.ids()) {
+      solver_.add(is_bound(id) == z3::mk_or(happenings(generators_[id])));
+      if (reduced.facts[id].is_fresh) add_exclusion(generators_[id]);
+    }
+    for (const auto& [known, knowledge] : knowledge_) add_sources(known.second, knowledge);
+  }
+
+  z3::expr has_conflict() {
+    z3::expr_vector conflicts(context_);
+    for (const FactId id : reduced_.facts.ids()) {
+      const Reduced::Fact& fact = reduced_.facts[id];
+      if (!fact.is_fresh && !fact.is_settled && generators_[id].size() > 1)
+        conflicts.push_back(z3::atleast(happenings(generators_[id]), 2));
+    }
+    return z3::mk_or(conflicts);
+  }
+
+  z3::expr is_dead_end() {
+    z3::expr_vector unbound(context_);
+    for (const FactId id : reduced_.facts.ids()) {
+      if (reduced_.facts[id].is_goal) unbound.push_back(!is_bound(id));
+    }
+    return is_maximal() && z3::mk_or(unbound);
+  }
+
+  z3::expr is_maximal() {
+    z3::expr_vector parts(context_);
+    for (const Occurrence& each : events_) {
+      const z3::expr& is_sent = emission(each.event.message).happens;
+      parts.push_back(each.event.receiver ? z3::implies(is_sent, each.happens)
+                                          : is_sent || is_blocked(each.event.message));
+    }
+    return z3::mk_and(parts);
+  }
+
+  z3::expr sends_another(const IdVector<SchemaId, bool>& is_sent) {
+    z3::expr_vector others(context_);
+    for (std::size_t message = 0; message < reduced_.messages.size(); ++message) {
+      if (!is_sent[reduced_.messages[message].origin]) others.push_back(emission(message).happens);
+    }
+    return z3::mk_or(others);
+  }
+
+  std::optional<History> find(const z3::expr& goal) {
+    if (!has_times_) {
+      const Assumed scope(solver_);
+      solver_.add(goal);
+      if (!session_.check(solver_)) return std::nullopt;
+    }
+    if (!std::exchange(has_times_, true)) add_times();
+    return solve(goal);
+  }
+
+  std::optional<History> find_shortest(const z3::expr& goal) {
+    session_.renew();
+    std::optional<History> best = find(goal);
+    if (!best || best->events.empty()) return best;
+    z3::expr_vector all(context_);
+    for (const Occurrence& each : events_) all.push_back(each.happens);
+    best->is_shortest = false;
+    session_.renew();
+    session_.try_within(5, [&] {
+      while (!best->events.empty()) {
+        std::optional<History> shorter =
+            solve(goal && z3::atmost(all, static_cast<unsigned>(best->events.size() - 1)));
+        if (!shorter) break;
+        best->events = std::move(shorter->events);
+      }
+      best->is_shortest = true;
+    });
+    return best;
+  }
+
+ private:
+  /// Places in `events_`.
+  using Events = std::vector<std::size_t>;
+
+  struct Occurrence {
+    Event event;
+    z3::expr happens;
+    z3::expr time;
+  };
+
+  struct Knowledge {
+    z3::expr is_known;
+    z3::expr since;
+    /// The agent's receptions of the fact, and its emissions that generate it.
+    Events sources = {};
+    bool is_required = false;
+    bool is_denied = false;
+  };
+
+  z3::expr fresh(const z3::sort& sort) {
+    return context_.constant(context_.int_symbol(constants_++), sort);
+  }
+
+  const Occurrence& emission(std::size_t message) const { return events_[emissions_[message]]; }
+
+  z3::expr_vector happenings(const Events& events) {
+    z3::expr_vector found(context_);
+    for (const std::size_t each : events) found.push_back(events_[each].happens);
+    return found;
+  }
+
+  z3::expr is_bound(FactId fact) {
+    return context_.constant(context_.int_symbol(static_cast<int>(index(fact))),
+                             context_.bool_sort());
+  }
+
+  Knowledge& knowledge(AgentId agent, FactId fact) {
+    const auto found = knowledge_.find({agent, fact});
+    if (found != knowledge_.end()) return found->second;
+    const Knowledge made{fresh(context_.bool_sort()), fresh(context_.int_sort())};
+    return knowledge_.emplace(std::pair(agent, fact), made).first->second;
+  }
+
+  z3::expr knows(AgentId agent, FactId fact) {
+    return reduced_.facts[fact].is_given ? context_.bool_val(true)
+                                         : knowledge(agent, fact).is_known;
+  }
+
+  std::size_t add_event(Event event) {
+    events_.push_back({event, fresh(context_.bool_sort()), fresh(context_.int_sort())});
+    return events_.size() - 1;
+  }
+
+  void add_events(std::size_t number) {
+    const Reduced::Message& message = reduced_.messages[number];
+    emissions_.push_back(add_event({number}));
+    for (const FactId fact : message.outs) {
+      generators_[fact].push_back(emissions_.back());
+      knowledge(message.from, fact).sources.push_back(emissions_.back());
+    }
+    for (const AgentId receiver : message.to) {
+      if (receiver == message.from) continue;
+      const std::size_t reception = add_event({number, receiver});
+      solver_.add(z3::implies(events_[reception].happens, emission(number).happens));
+      for (const FactId fact : message.carried())
+        knowledge(receiver, fact).sources.push_back(reception);
+    }
+  }
+
+  void add_viability(std::size_t number) {
+    const Reduced::Message& message = reduced_.messages[number];
+    const z3::expr& is_sent = emission(number).happens;
+    for (const FactId fact : message.required()) {
+      solver_.add(z3::implies(is_sent, knows(message.from, fact)));
+      knowledge(message.from, fact).is_required = true;
+    }
+    for (const FactId fact : message.denied()) {
+      if (reduced_.facts[fact].is_given) solver_.add(!is_sent);
+      knowledge(message.from, fact).is_denied = true;
+    }
+  }
+
+  void add_exclusion(const Events& events) {
+    if (events.size() > 1) solver_.add(z3::atmost(happenings(events), 1));
+  }
+
+  void add_sources(FactId fact, const Knowledge& knowledge) {
+    if (!knowledge.is_required && !knowledge.is_denied) return;
+    solver_.add(knowledge.is_known == z3::mk_or(happenings(knowledge.sources)));
+    // The times would imply this. Without it, two messages could each learn a fact from the other.
+    if (!reduced_.facts[fact].is_given)
+      solver_.add(z3::implies(knowledge.is_known, is_bound(fact)));
+    Events own = knowledge.sources;
+    std::erase_if(own, [&](std::size_t each) { return events_[each].event.receiver.has_value(); });
+    add_exclusion(own);
+  }
+
+  z3::expr is_blocked(std::size_t number) {
+    const Reduced::Message& message = reduced_.messages[number];
+    z3::expr_vector reasons(context_);
+    for (const FactId fact : message.required()) reasons.push_back(!knows(message.from, fact));
+    for (const FactId fact : message.nils) reasons.push_back(knows(message.from, fact));
+    for (const FactId fact : message.outs) {
+      const Reduced::Fact& own = reduced_.facts[fact];
+      if (generators_[fact].size() == 1 && !own.is_given) continue;
+      reasons.push_back(own.is_fresh && !own.is_given ? is_bound(fact) : knows(message.from, fact));
+    }
+    return z3::mk_or(reasons);
+  }
+
+  void add_times(const Occurrence& own) {
+    const Reduced::Message& message = reduced_.messages[own.event.message];
+    const auto require = [&](const z3::expr& order) {
+      solver_.add(z3::implies(own.happens, order));
+    };
+    if (own.event.receiver) {
+      require(emission(own.event.message).time <= own.time);
+      return;
+    }
+    for (const FactId fact : message.required()) {
+      if (!reduced_.facts[fact].is_given) require(knowledge(message.from, fact).since < own.time);
+    }
+    for (const FactId fact : message.outs) require(own.time <= knowledge(message.from, fact).since);
+    for (const FactId fact : message.nils) {
+      const Knowledge& denied = knowledge(message.from, fact);
+      require(!denied.is_known || own.time < denied.since);
+    }
+  }
+
+  void add_times() {
+    const z3::expr_vector timeless = solver_.assertions();
+    solver_ = session_.make_solver();
+    solver_.set("auto_config", false);
+    solver_.set("arith.solver", 1U);  // difference logic
+    solver_.set("relevancy", 0U);
+    for (const z3::expr& each : timeless) solver_.add(each);
+    for (const Occurrence& each : events_) add_times(each);
+    for (const auto& [known, knowledge] : knowledge_) {
+      z3::expr_vector in_time(context_);
+      for (const std::size_t each : knowledge.sources) {
+        const Occurrence& source = events_[each];
+        if (knowledge.is_denied)
+          solver_.add(z3::implies(source.happens, knowledge.since <= source.time));
+        if (knowledge.is_required)
+          in_time.push_back(source.happens && source.time <= knowledge.since);
+      }
+      if (knowledge.is_required) solver_.add(z3::implies(knowledge.is_known, z3::mk_or(in_time)));
+    }
+  }
+
+  std::optional<History> solve(const z3::expr& goal) {
+    const Assumed scope(solver_);
+    solver_.add(goal);
+    if (!session_.check(solver_)) return std::nullopt;
+    const z3::model model = solver_.get_model();
+    std::vector<std::tuple<std::int64_t, bool, std::size_t>> order;
+    for (std::size_t i = 0; i < events_.size(); ++i) {
+      if (model.eval(events_[i].happens, true).is_true())
+        order.emplace_back(model.eval(events_[i].time, true).get_numeral_int64(),
+                           events_[i].event.receiver.has_value(), i);
+    }
+    std::ranges::sort(order);
+    History history;
+    for (const auto& [time, is_reception, i] : order) history.events.push_back(events_[i].event);
+    return history;
+  }
+
+  Z3Session& session_;
+  z3::context& context_;
+  const Reduced& reduced_;
+  z3::solver solver_;
+  /// The first are those of `is_bound`.
+  int constants_ = static_cast<int>(reduced_.facts.size());
+  bool has_times_ = false;
+  std::vector<Occurrence> events_;
+  /// By the message.
+  Events emissions_;
+  IdVector<FactId, Events> generators_;
+  std::map<std::pair<AgentId, FactId>, Knowledge> knowledge_;
+};
+
+HistorySolver::HistorySolver(const Budget& budget) : max_effort_(budget.max_effort) {}
+
+HistorySolver::~HistorySolver() = default;
+
+void HistorySolver::take(const Reduced& reduced) {
+  reduced_ = &reduced;
+  formula_.reset();
+}
+
+HistorySolver::Formula& HistorySolver::formula() {
+  if (!session_) session_ = std::make_unique<Session>(max_effort_);
+  if (!formula_) formula_ = std::make_unique<Formula>(session_->z3, *reduced_);
+  return *formula_;
+}
+
+std::optional<History> HistorySolver::find_conflict() {
+  return formula().find_shortest(formula().has_conflict());
+}
+
+std::optional<History> HistorySolver::find_dead_end() {
+  return formula().find_shortest(formula().is_dead_end());
+}
+
+/// A history that goes on for as long as it can is likely to have many of the messages.
+void HistorySolver::mark_sent(IdVector<SchemaId, bool>& is_sent) {
+  mark_sendable(*reduced_, is_sent);
+  if (!llvm::is_contained(is_sent, false)) return;
+  const z3::expr is_maximal = formula().is_maximal();
+  session_->z3.renew();
+  while (const std::optional<History> history =
+             formula().find(is_maximal && formula().sends_another(is_sent))) {
+    for (const Event& event : history->events)
+      is_sent[reduced_->messages[event.message].origin] = true;
+  }
+}
+
+}  // namespace gtc::bspl

@@ -1,0 +1,369 @@
+#include "compiler/checks/assertions.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "compiler/automata/explore.h"
+#include "compiler/branches/describe.h"
+#include "compiler/checks/observer.h"
+#include "compiler/checks/recursion.h"
+#include "compiler/checks/unlocked.h"
+#include "compiler/checks/witness.h"
+#include "compiler/data/backward_reachability.h"
+#include "compiler/model/matching.h"
+#include "compiler/model/notation.h"
+#include "compiler/model/structure.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+// Note [Assertions]
+//
+// Each assertion is about an observer that has seen enough, in a state that meets a goal. For three
+// of them, the goal is that something is out of reach. With data, the values that have it within
+// reach may grow for ever, as they do behind a counter. So the check does not wait for them to
+// settle. It is done when no run leaves those found so far, or when one that does is truly lost.
+
+/// The observers of the `never` assertions, by their types.
+std::map<TermId, Observer> pattern_observers(const PackedSystem& system, const Budget& budget) {
+  const std::vector<TermId> patterns = patterns_of(system.protocol());
+  if (patterns.empty()) return {};
+  Protocol unlocked = without_locks(system.protocol());
+  std::map<TermId, Observer> observers;
+  for (const TermId pattern : patterns) {
+    unlocked.main = pattern;
+    PackedSystem own(unlocked, system.alphabet(),
+                     build_branch_tables(unlocked, Sharing::alike_terms, budget));
+    observers.emplace(pattern, Observer::matching(own, budget));
+  }
+  system.protocol().expressions = std::move(unlocked.expressions);  // which have only grown
+  return observers;
+}
+
+class AssertionChecker {
+ public:
+  AssertionChecker(PackedSystem& system, const Automaton& graph, ExprId known, const Budget& budget)
+      : patterns_(pattern_observers(system, budget)),
+        conditions_(system, budget),
+        system_(system),
+        protocol_(system.protocol()),
+        graph_(graph),
+        known_(known),
+        budget_(budget) {}
+
+  /// Throws Undecided.
+  std::optional<Fault> check(const Assertion& assertion) {
+    conditions_.solver.renew();
+    first_ = occurrences_of(system_, assertion.first);
+    second_ = occurrences_of(system_, assertion.second);
+    needs_solver_ = system_.has_data() ||
+                    llvm::any_of(llvm::concat<const MessageId>(assertion.first, assertion.second),
+                                 [&](MessageId id) { return has_where(protocol_, id); });
+    const std::string a = shortened(any_of_text(protocol_, assertion.first), 80);
+    const std::string b = shortened(any_of_text(protocol_, assertion.second), 80);
+    switch (assertion.kind) {
+      case Assertion::Kind::possible:
+        return check_possible(a);
+      case Assertion::Kind::never:
+        return check_never(assertion.pattern.value());
+      case Assertion::Kind::before:
+        return check_before(a, b);
+      case Assertion::Kind::leads_to:
+        return check_leads_to(a, b);
+      case Assertion::Kind::always_possible:
+        return check_always_possible(a);
+      case Assertion::Kind::terminates:
+        break;
+    }
+    return check_terminates();
+  }
+
+ private:
+  using Goal = ObservedSystem::Goal;
+
+  struct Sighting {
+    /// In the labels of the graph. Its error has no message yet.
+    Fault fault;
+    Literals values = {};
+  };
+
+  static ExprId anywhere(StateId /*state*/) { return ExprId::yes; }
+  ExprId ending(StateId state) const { return system_.ending(graph_.finality(state)); }
+
+  bool holds(ExprId condition, const Sighting& at) const {
+    return Evaluator(protocol_.expressions, to_values(at.values)).holds(condition);
+  }
+
+  std::optional<Fault> check_possible(const std::string& a) {
+    if (can_reach(Observer::awaiting(first_), anywhere)) return std::nullopt;
+    return Fault{{.code = Code::assertion,
+                  .message = concat("no allowed trace contains ", a),
+                  .help = "see whether `main` has it, and whether a lock, a condition or an "
+                          "endless loop stands before it"}};
+  }
+
+  std::optional<Fault> check_never(TermId pattern) {
+    return explain(
+        find(patterns_.at(pattern), anywhere),
+        concat("there has been a match of ", ticked(TypeWriter(protocol_, 60).term(pattern).text)),
+        "this completes it", "its events need not be adjacent, so look at the whole trace");
+  }
+
+  std::optional<Fault> check_before(const std::string& a, const std::string& b) {
+    return explain(find(Observer::awaiting(second_, first_), anywhere),
+                   concat(b, " has come with no ", a, " before it"), "it comes here",
+                   "put the two in sequence, or make one wait for the other with a `constraint`");
+  }
+
+  std::optional<Fault> check_leads_to(const std::string& a, const std::string& b) {
+    std::optional<Sighting> found = find_lost(
+        Observer::awaiting(first_, Occurrences(), second_),
+        [&](StateId state) { return can_take(state, &second_); }, anywhere,
+        [&](StateId state) { return ending(state); });
+    if (found && holds(ending(*found->fault.state), *found)) {
+      return explain(std::move(found), concat("the protocol can end with no ", b, " since ", a),
+                     "it can end after this",
+                     "add the answer to this path, or name with `or` what else may settle it");
+    }
+    return explain_lost(std::move(found), concat(b, " can no longer follow ", a));
+  }
+
+  std::optional<Fault> check_always_possible(const std::string& a) {
+    return explain_lost(
+        find_lost(
+            Observer::idle(), [&](StateId state) { return can_take(state, &first_); },
+            [&](StateId state) { return can_take(state, nullptr); }),
+        concat(a, " can no longer happen, though the protocol goes on"));
+  }
+
+  std::optional<Fault> check_terminates() {
+    return explain_lost(
+        find_lost(
+            Observer::idle(), [&](StateId state) { return ending(state); }, anywhere),
+        "the protocol can no longer end");
+  }
+
+  /// The values with which a state can take one of `events`, or any event.
+  ExprId can_take(StateId state, const Occurrences* events) {
+    llvm::SmallVector<ExprId> ways;
+    for (const Edge edge : graph_.edges(state)) {
+      const Label label = conditions_.label(edge.label);
+      const ExprId match = events != nullptr ? events->lookup(index(label.symbol)) : ExprId::yes;
+      if (match == ExprId::no) continue;
+      if (!needs_solver_) return ExprId::yes;
+      const ExprId both = protocol_.expressions.all({conditions_.of(label), match});
+      ways.push_back(system_.has_data()
+                         ? conditions_.for_some_event(both)
+                         : protocol_.expressions.literal(conditions_.solver.is_satisfiable(both)));
+    }
+    return ways.empty() ? ExprId::no : protocol_.expressions.any(ways);
+  }
+
+  std::optional<Sighting> find(const Observer& observer, Goal goal) {
+    ObservedSystem observed(system_, graph_, observer, goal);
+    if (!needs_solver_) {
+      const std::optional<Found> found = search(observed, budget_);
+      if (!found) return std::nullopt;
+      Sighting sighting{{{.code = Code::assertion, .trace = describe_trace(system_, found->trace)},
+                         found->trace,
+                         ObservedSystem::state_of_graph(found->state)}};
+      add_events(found->trace, sighting.fault.counterexample.emplace());
+      return sighting;
+    }
+    const Exploration product = explore(observed, budget_);
+    const std::optional<Run> run =
+        Reachability(conditions_, product.graph, known_).find([&](StateId state) {
+          return system_.ending(product.graph.finality(state));
+        });
+    if (!run) return std::nullopt;
+    Sighting sighting{fault_after(conditions_, Code::assertion, *run), run->end};
+    for (LabelId& label : sighting.fault.trace) label = observed.whole(label);
+    sighting.fault.state = ObservedSystem::state_of_graph(product.states[index(run->last())]);
+    return sighting;
+  }
+
+  /// From the start, or from where a sighting ends.
+  bool can_reach(const Observer& observer, Goal goal, const Sighting* from = nullptr) {
+    ObservedSystem observed(system_, graph_, observer, goal,
+                            from != nullptr ? *from->fault.state : Automaton::initial);
+    if (!needs_solver_) return search(observed, budget_).has_value();
+    const Automaton product = explore(observed, budget_).graph;
+    return Reachability(
+               conditions_, product, known_,
+               from != nullptr ? std::optional(has_values(protocol_, from->values)) : std::nullopt)
+        .can_reach([&](StateId state) { return system_.ending(product.finality(state)); });
+  }
+
+  /// A state in which the observer has seen enough, and either `fails` holds, or `matters` does and
+  /// `wanted` is out of reach.
+  std::optional<Sighting> find_lost(const Observer& observer, Goal wanted, Goal matters,
+                                    Goal fails = nullptr) {
+    Expressions& expressions = protocol_.expressions;
+    if (!predecessors_) predecessors_.emplace(graph_);
+    BackwardReachability outlook(conditions_, graph_, *predecessors_, known_, wanted);
+    const auto failure = [&](StateId state) { return fails ? fails(state) : ExprId::no; };
+    const auto is_suspect = [&](StateId state) {
+      if (outlook.of(state) == ExprId::yes) return failure(state);
+      return expressions.any(
+          {failure(state),
+           expressions.all({matters(state), expressions.negation(outlook.of(state))})});
+    };
+    for (std::size_t rounds = 4;; rounds *= 2) {
+      for (std::size_t round = 0; round < rounds && !outlook.is_settled(); ++round) outlook.grow();
+      std::optional<Sighting> found = find(observer, is_suspect);
+      if (!found || outlook.is_settled() || holds(failure(*found->fault.state), *found) ||
+          !can_reach(Observer::idle(), wanted, &*found))
+        return found;
+    }
+  }
+
+  void add_events(const Trace& trace, Counterexample& run) const {
+    for (const LabelId label : trace) run.events.push_back({conditions_.label(label).symbol});
+  }
+
+  /// `last` is said of the trace's last event.
+  std::optional<Fault> explain(std::optional<Sighting> found, const std::string& what,
+                               const char* last, const char* help) const {
+    if (!found) return std::nullopt;
+    Fault fault = std::move(found->fault);
+    fault.error.message = concat(moment(*fault.error.trace), ", ", what);
+    fault.error.help = help;
+    if (fault.trace.empty()) return fault;
+    if (const std::optional<Span> place =
+            place_of(system_, {fault.trace.begin(), fault.trace.end() - 1},
+                     conditions_.label(fault.trace.back()).symbol, budget_))
+      fault.error.marks.push_back({*place, last});
+    return fault;
+  }
+
+  std::optional<Fault> explain_lost(std::optional<Sighting> found, const std::string& what) {
+    std::optional<Fault> fault =
+        explain(std::move(found), what, "there is no way back after this",
+                "add a way out of what follows, or keep the protocol from getting there");
+    if (fault && !system_.has_data()) add_lasso(*fault);
+    return fault;
+  }
+
+  Trace way(StateId from, StateId to) {
+    const Observer idle = Observer::idle();
+    const auto is_there = [&](StateId state) { return state == to ? ExprId::yes : ExprId::no; };
+    ObservedSystem observed(system_, graph_, idle, is_there, from);
+    return search(observed, budget_).value().trace;
+  }
+
+  /// Every state after a lost one is lost too, so any walk that does not end finds a cycle.
+  void add_lasso(Fault& fault) {
+    IdVector<StateId, bool> seen(graph_.state_count());
+    StateId knot = *fault.state;
+    for (; !seen[knot]; knot = graph_.edges(knot).front().target) {
+      if (graph_.edges(knot).empty()) return;
+      seen[knot] = true;
+    }
+    const Edge onward = graph_.edges(knot).front();
+    Trace cycle = way(onward.target, knot);
+    cycle.insert(cycle.begin(), onward.label);
+    fault.lasso = way(*fault.state, knot);
+    fault.error.lead_in = describe_trace(system_, fault.lasso);
+    fault.error.cycle = describe_trace(system_, cycle);
+    llvm::append_range(fault.lasso, cycle);
+    add_events(fault.lasso, *fault.counterexample);
+  }
+
+  std::map<TermId, Observer> patterns_;
+  Conditions conditions_;
+  PackedSystem& system_;
+  const Protocol& protocol_;
+  const Automaton& graph_;
+  ExprId known_;
+  const Budget& budget_;
+  std::optional<Predecessors> predecessors_;
+  /// Of the assertion in hand.
+  Occurrences first_;
+  Occurrences second_;
+  /// Also without data, if it names a message with a `where` that no type uses.
+  bool needs_solver_ = false;
+};
+
+}  // namespace
+
+void check_pattern_recursion(const Protocol& protocol, Diagnostics& diagnostics) {
+  const std::vector<TermId> patterns = patterns_of(protocol);
+  if (patterns.empty()) return;
+  Protocol watched = protocol;
+  watched.main = watched.terms.add({Term::Kind::choice, {}, {patterns.begin(), patterns.end()}});
+  if (check_contractive(watched, diagnostics).empty()) check_bounded(watched, diagnostics);
+}
+
+void warn_of_vacuous_assertions(const Protocol& protocol, const Alphabet& alphabet,
+                                Diagnostics& diagnostics) {
+  if (protocol.assertions.empty()) return;
+  const IdVector<MessageId, bool> reached = reached_messages(protocol);
+  std::set<MessageId> seen;
+  const auto check = [&](MessageId message, Span use) {
+    const auto can_happen = [&](SymbolId symbol) {
+      return llvm::any_of(alphabet.symbols[symbol].messages,
+                          [&](MessageId each) { return reached[each]; });
+    };
+    if (!seen.insert(message).second || llvm::any_of(alphabet.symbols_of[message], can_happen))
+      return;
+    diagnostics.report(
+        {.code = Code::unused,
+         .message = concat("no event of `main` matches ", protocol.messages[message].name,
+                           ", so asserting of it says little"),
+         .marks = {{use}},
+         .note = "it is " + describe_message(protocol, message),
+         .help = "check its label and its roles"});
+  };
+  for (const Assertion& assertion : protocol.assertions) {
+    for (const MessageId message : llvm::concat<const MessageId>(assertion.first, assertion.second))
+      check(message, assertion.span);
+  }
+  const IdVector<TermId, bool> watched = reached_terms(protocol, patterns_of(protocol));
+  for (const TermId id : protocol.terms.ids()) {
+    if (watched[id] && protocol.terms[id].kind == Term::Kind::message)
+      check(protocol.terms[id].message, protocol.terms[id].span);
+  }
+}
+
+std::optional<Fault> check_assertions(PackedSystem& system, const Automaton& automaton,
+                                      ExprId known, const Budget& budget,
+                                      Diagnostics& diagnostics) {
+  AssertionChecker dfa(system, automaton, known, budget);
+  std::optional<Fault> first;
+  for (const Assertion& assertion : system.protocol().assertions) {
+    try {
+      std::optional<Fault> fault = dfa.check(assertion);
+      if (!fault) continue;
+      fault->error.marks.insert(fault->error.marks.begin(), {assertion.span});
+      diagnostics.report(fault->error);
+      if (!first && fault->counterexample) first = std::move(fault);
+    } catch (const Undecided& why) {
+      diagnostics.report(why.explain("this assertion", assertion.span));
+    } catch (const TooLarge& limit) {
+      throw TooLarge(limit.what(), limit.diagnostic().help, {{assertion.span}});
+    }
+  }
+  return first;
+}
+
+std::optional<Fault> refute_assertion(PackedSystem& system, const Automaton& part,
+                                      const Budget& budget) try {
+  AssertionChecker dfa(system, part, ExprId::yes, budget);
+  for (const Assertion& assertion : system.protocol().assertions) {
+    if (assertion.kind != Assertion::Kind::never && assertion.kind != Assertion::Kind::before)
+      continue;
+    if (std::optional<Fault> fault = dfa.check(assertion)) {
+      fault->error.marks.insert(fault->error.marks.begin(), {assertion.span});
+      return fault;
+    }
+  }
+  return std::nullopt;
+} catch (const Undecided&) {
+  return std::nullopt;
+}
+
+}  // namespace gtc

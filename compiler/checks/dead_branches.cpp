@@ -1,0 +1,147 @@
+#include "compiler/checks/dead_branches.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+#include <set>
+
+#include "compiler/checks/warnings.h"
+#include "compiler/model/expression_text.h"
+#include "compiler/model/structure.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+class DeadBranches {
+ public:
+  DeadBranches(Conditions& conditions, const Exploration& explored, const Exploration& merged,
+               Reachability& reachability)
+      : conditions_(conditions),
+        protocol_(conditions.protocol),
+        explored_(explored),
+        merged_(merged),
+        reachability_(reachability),
+        alike_(first_alike(protocol_)) {}
+
+  /// A place in a loop or a micro-protocol is dead only if it is so in every instance.
+  void warn(Diagnostics& diagnostics) {
+    const IdVector<TermId, bool> reached = reached_terms(protocol_);
+    std::map<Span, std::set<TermId>> conditional;
+    std::map<MessageId, std::set<TermId>> messages;
+    for (const TermId id : protocol_.terms.ids()) {
+      const Term& term = protocol_.terms[id];
+      const bool is_message = term.kind == Term::Kind::message;
+      if (!reached[id] || (!is_message && term.kind != Term::Kind::guard)) continue;
+      if (is_message) messages[term.message].insert(alike_[id]);
+      if (!is_message || conditions_.expressions.condition(term.action) != ExprId::yes)
+        conditional[place_of(term).as_written()].insert(alike_[id]);
+    }
+
+    std::set<TermId> explained;
+    for (const auto& [place, terms] : conditional) {
+      if (can_be(terms, Stage::taken) || !can_be(terms, Stage::next)) continue;
+      explained.insert(terms.begin(), terms.end());
+      diagnostics.report(explain(protocol_.terms[*terms.begin()], place));
+    }
+    for (const auto& [message, terms] : messages) {
+      if (can_be(terms, Stage::taken) || std::ranges::includes(explained, terms)) continue;
+      warn_of_dead_messages(conditions_.system, {{message, locked_in(message)}}, diagnostics);
+    }
+  }
+
+ private:
+  enum class Stage : std::uint8_t { next, taken };
+  /// For each term that is next in a state, when it is at each stage.
+  using Chances = std::map<TermId, std::array<llvm::SmallVector<ExprId, 1>, 2>>;
+
+  Span place_of(const Term& term) const {
+    const bool is_declared = term.kind == Term::Kind::message &&
+                             protocol_.messages[term.message].action != ActionId::none;
+    return is_declared ? protocol_.messages[term.message].action_span : term.span;
+  }
+
+  const Chances& chances(StateId state) {
+    if (const auto known = chances_.find(state); known != chances_.end()) return known->second;
+    Expressions& expressions = conditions_.expressions;
+    Chances found;
+    for (const Word member : merged_.states[index(state)]) {
+      const Front front = conditions_.system.front(explored_.states[member]);
+      for (const PendingGuard& gate : front.gates) {
+        found[gate.occurrence][0].push_back(expressions.condition(gate.approach));
+        found[gate.occurrence][1].push_back(expressions.condition(gate.action));
+      }
+      for (const Offer& offer : front.offers) {
+        if (offer.is_locked) continue;
+        for (const SymbolId symbol : conditions_.system.alphabet().symbols_of[offer.message]) {
+          found[offer.occurrence][0].push_back(expressions.condition(offer.approach));
+          found[offer.occurrence][1].push_back(conditions_.enabled({symbol, offer.action}));
+        }
+      }
+    }
+    return chances_[state] = std::move(found);
+  }
+
+  bool can_be(const std::set<TermId>& terms, Stage stage) {
+    const auto [entry, is_new] = answers_.try_emplace({terms, stage});
+    if (!is_new) return entry->second;
+    return entry->second = reachability_.can_reach([&](StateId state) {
+      llvm::SmallVector<ExprId> ways;
+      const Chances& next = chances(state);
+      for (const TermId term : terms) {
+        if (const auto own = next.find(term); own != next.end())
+          llvm::append_range(ways, own->second.at(static_cast<std::size_t>(stage)));
+      }
+      return conditions_.expressions.any(ways);
+    });
+  }
+
+  /// A state in which it is next, if it is locked in all of those.
+  std::vector<Word> locked_in(MessageId message) const {
+    Words first;
+    for (std::size_t number = 0;
+         number < explored_.states.size() && conditions_.system.store().can_lock(message);
+         ++number) {
+      for (const Offer& offer : conditions_.system.offers(explored_.states[number])) {
+        if (offer.message != message) continue;
+        if (!offer.is_locked) return {};
+        if (first.empty()) first = explored_.states[number];
+      }
+    }
+    return {first.begin(), first.end()};
+  }
+
+  Diagnostic explain(const Term& term, Span place) const {
+    const ExprId condition = conditions_.expressions.condition(term.action);
+    const bool is_guard = term.kind == Term::Kind::guard;
+    return {.code = Code::dead,
+            .message = is_guard ? "this branch can never be taken"
+                                : concat("the message ", protocol_.messages[term.message].name,
+                                         " can never happen",
+                                         place == term.span.as_written() ? " here" : ""),
+            .marks = {{place, concat(ticked(to_text(protocol_, condition)),
+                                     conditions_.solver.is_satisfiable(condition)
+                                         ? " never holds when it is next"
+                                         : " can never hold")}},
+            .help = "check the condition against the assignments before it, or remove the branch"};
+  }
+
+  Conditions& conditions_;
+  const Protocol& protocol_;
+  const Exploration& explored_;
+  const Exploration& merged_;
+  Reachability& reachability_;
+  IdVector<TermId, TermId> alike_;
+  std::map<StateId, Chances> chances_;
+  std::map<std::pair<std::set<TermId>, Stage>, bool> answers_;
+};
+
+}  // namespace
+
+void warn_of_dead_branches(Conditions& conditions, const Exploration& explored,
+                           const Exploration& merged, Reachability& reachability,
+                           Diagnostics& diagnostics) {
+  DeadBranches(conditions, explored, merged, reachability).warn(diagnostics);
+}
+
+}  // namespace gtc

@@ -1,0 +1,195 @@
+#include "compiler/data/reachability.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "compiler/automata/predecessors.h"
+#include "compiler/model/structure.h"
+
+namespace gtc {
+namespace {
+
+constexpr std::size_t quick_tries = 20'000;
+constexpr std::size_t last_tries = 1'000'000;
+constexpr std::size_t max_tried_bytes = 256 * mebibyte;
+constexpr std::size_t any_length = std::numeric_limits<std::uint32_t>::max();
+
+Literals to_literals(const Protocol& protocol, const Values& values) {
+  Literals literals;
+  for (const auto& [variable, value] : llvm::zip(protocol.variables, values))
+    literals.push_back(to_literal(value, variable.type));
+  return literals;
+}
+
+}  // namespace
+
+Reachability::Reachability(Conditions& conditions, const Automaton& graph, ExprId known,
+                           std::optional<ExprId> start)
+    : conditions_(conditions),
+      graph_(graph),
+      known_(known),
+      start_(start.value_or(start_condition(conditions.protocol))),
+      quick_tries_(quick_tries + (4 * graph.state_count())) {}
+
+/// It has only the transitions from which a goal can follow.
+PathQuestion Reachability::question(Goal goal) {
+  Expressions& expressions = conditions_.expressions;
+  PathQuestion asked{start_};
+  for (const StateId state : graph_.states()) {
+    const ExprId wanted = expressions.all({known_, goal(state)});
+    if (conditions_.solver.is_satisfiable(wanted)) asked.goals.emplace(state, wanted);
+  }
+  if (asked.goals.empty()) return asked;
+
+  const IdVector<StateId, bool> leads_on =
+      Predecessors(graph_).leading_to([&](StateId state) { return asked.goals.contains(state); });
+  for (const StateId state : graph_.states()) {
+    for (const Edge edge : graph_.edges(state)) {
+      if (!leads_on[edge.target]) continue;
+      asked.transitions.push_back(
+          {state, edge, expressions.all({known_, conditions_.of(conditions_.label(edge.label))}),
+           &conditions_.assignments(edge.label)});
+    }
+  }
+  return asked;
+}
+
+/// Doubles round where reals do not, so with a float among the variables nothing is tried.
+void Reachability::start_trying() {
+  const Protocol& protocol = conditions_.protocol;
+  has_started_ = true;
+  is_exact_ = false;
+  if (llvm::any_of(protocol.variables,
+                   [](const Variable& each) { return each.type == FieldType::floating; }))
+    return;
+  const std::optional<Solution> sample = conditions_.solver.solve(start_);
+  const ExprId just_those = has_values(protocol, sample.value().variables);
+  if (!conditions_.solver.entails(just_those, start_)) return;  // it does not fit
+  is_exact_ = conditions_.solver.entails(start_, just_those);
+  add(Automaton::initial, to_values(sample.value().variables), {});
+}
+
+void Reachability::add(StateId state, const Values& values, Arrival arrival) {
+  std::vector<Word> key{index(state)};
+  Program(conditions_.protocol).write(values, gt::detail::WordWriter(key));
+  if (tried_.intern(Words(key)) == arrivals_.size()) arrivals_.push_back(arrival);
+}
+
+Values Reachability::values_at(std::size_t number) const {
+  return Program(conditions_.protocol).read(gt::detail::WordReader(tried_[number].data() + 1));
+}
+
+void Reachability::expand_next() {
+  using gt::detail::Acted;
+  const Protocol& protocol = conditions_.protocol;
+  const auto number = static_cast<std::uint32_t>(expanded_);
+  const std::vector<Word> words(tried_[number].begin(), tried_[number].end());  // `add` moves those
+  const Values before = Program(protocol).read(gt::detail::WordReader(words.data() + 1));
+  for (const Edge edge : graph_.edges(state_at(number))) {
+    const Label label = conditions_.label(edge.label);
+    Evaluator evaluator(conditions_.expressions, before);
+    const bool is_enabled = evaluator.holds(conditions_.enabled(label));
+    const Assignments& assignments = conditions_.assignments(edge.label);
+    const bool chooses = llvm::any_of(assignments, [&](const Assignment& each) {
+      return conditions_.expressions[each.value].reads_event;
+    });
+    Values after = before;
+    if (is_enabled && !chooses) {
+      for (const auto [variable, value] : assignments)
+        after[index(variable)] = evaluator.value(value);
+    }
+    is_exact_ &= !evaluator.overflowed() && !(is_enabled && chooses);
+    if (!is_enabled || evaluator.overflowed() || (chooses && samples_left_ == 0)) continue;
+    if (!chooses) {
+      add(edge.target, after, {number, edge.label});
+      continue;
+    }
+
+    --samples_left_;
+    const std::optional<Solution> sample = conditions_.solver.solve(conditions_.of(label), before);
+    const Values parts = sample ? to_values(sample->parts) : Values();
+    if (Program(protocol, parts).act(index(label.action), after) != Acted::done) continue;
+    const std::size_t known = tried_.size();
+    add(edge.target, after, {number, edge.label});
+    if (tried_.size() > known) samples_[known] = sample->parts;
+  }
+  ++expanded_;
+}
+
+std::optional<std::size_t> Reachability::try_for(Goal goal, std::size_t most) {
+  if (!has_started_) start_trying();
+  std::vector<std::optional<ExprId>> goals(graph_.state_count());
+  for (std::size_t number = 0;; ++number) {
+    while (number == tried_.size() && expanded_ < std::min(number, most) &&
+           tried_.key_bytes() < max_tried_bytes)
+      expand_next();
+    if (number == tried_.size()) return std::nullopt;
+    std::optional<ExprId>& wanted = goals[index(state_at(number))];
+    if (!wanted) wanted = goal(state_at(number));
+    if (wanted == ExprId::no) continue;
+    const Values values = values_at(number);
+    Evaluator evaluator(conditions_.expressions, values);
+    const bool holds = evaluator.holds(*wanted);
+    is_exact_ &= !evaluator.overflowed();
+    if (holds && !evaluator.overflowed()) return number;
+  }
+}
+
+Run Reachability::run_to(std::size_t number) {
+  const Protocol& protocol = conditions_.protocol;
+  Run run{to_literals(protocol, values_at(0)), {}, to_literals(protocol, values_at(number))};
+  for (; number != 0; number = arrivals_[number].parent) {
+    const auto [parent, id] = arrivals_[number];
+    const Label label = conditions_.label(id);
+    Literals parts;
+    if (samples_.contains(number)) {
+      parts = samples_[number];
+    } else if (!conditions_.examples.parts(label.symbol).empty()) {
+      conditions_.solver.renew();
+      parts = conditions_.solver.solve(conditions_.of(label), values_at(parent)).value().parts;
+    }
+    run.steps.push_back({{id, state_at(number)}, std::move(parts)});
+  }
+  std::ranges::reverse(run.steps);
+  return run;
+}
+
+std::optional<Run> Reachability::find(Goal goal) {
+  Solver& solver = conditions_.solver;
+  const PathQuestion asked = question(goal);
+  if (asked.goals.empty()) return std::nullopt;
+  std::optional<std::size_t> found = try_for(goal, quick_tries_);
+  if (!found) {
+    if (has_tried_all()) return std::nullopt;
+    if (std::optional<Run> run = solver.short_path(asked)) return run;
+    if (solver.has_path(asked) == Answer::no) return std::nullopt;
+    found = try_for(goal, last_tries);
+  }
+  if (!found) return has_tried_all() ? std::nullopt : solver.shortest_path(asked, any_length);
+
+  Run run = run_to(*found);
+  if (is_exact_ || run.steps.empty()) return run;
+  try {
+    return solver.shortest_path(asked, run.steps.size() - 1).value_or(run);
+  } catch (const Undecided&) {
+    solver.renew();
+    run.is_shortest = false;
+    return run;
+  }
+}
+
+bool Reachability::can_reach(Goal goal) {
+  if (try_for(goal, quick_tries_)) return true;
+  if (has_tried_all()) return false;
+  const PathQuestion asked = question(goal);
+  if (asked.goals.empty()) return false;
+  if (conditions_.solver.short_path(asked)) return true;
+  const Answer answer = conditions_.solver.has_path(asked);
+  if (answer != Answer::unknown) return answer == Answer::yes;
+  if (try_for(goal, last_tries)) return true;
+  return !has_tried_all() && conditions_.solver.shortest_path(asked, any_length);
+}
+
+}  // namespace gtc

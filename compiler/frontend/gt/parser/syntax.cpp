@@ -1,0 +1,41 @@
+#include "compiler/frontend/gt/parser/syntax.h"
+
+#include <memory>
+
+namespace gtc::gt_frontend {
+namespace {
+
+/// A `+` after an inline message's condition could also start a choice. ANTLR would read on until
+/// it knows, and so read a long sum once for each of its terms. Here the sum always takes it.
+class GreedySums : public antlr4::atn::ParserATNSimulator {
+ public:
+  GreedySums(GtParser& owner, ParserATNSimulator& usual)
+      : ParserATNSimulator(&owner, owner.getATN(), usual.decisionToDFA,
+                           usual.getSharedContextCache()) {
+    setPredictionMode(usual.getPredictionMode());
+  }
+
+  std::size_t adaptivePredict(antlr4::TokenStream* input, std::size_t decision,
+                              antlr4::ParserRuleContext* context) override {
+    constexpr std::size_t repeat = 1;
+    if (context->getRuleIndex() == GtParser::RuleTerms && input->LA(1) == GtLexer::PLUS)
+      return repeat;
+    return ParserATNSimulator::adaptivePredict(input, decision, context);
+  }
+};
+
+std::size_t depth_after(std::size_t before, std::size_t type) {
+  if (type == GtLexer::SEMICOLON) return 0;
+  if (type == GtLexer::OPEN || type == GtLexer::OPEN_BRACE) return before + 1;
+  return (type == GtLexer::CLOSE || type == GtLexer::CLOSE_BRACE) && before > 0 ? before - 1
+                                                                                : before;
+}
+
+}  // namespace
+
+Syntax::Syntax(const Sources& sources, Span piece) : BasicSyntax(sources, piece, depth_after) {
+  auto* usual = parser().getInterpreter<antlr4::atn::ParserATNSimulator>();
+  parser().setInterpreter(std::make_unique<GreedySums>(parser(), *usual).release());
+}
+
+}  // namespace gtc::gt_frontend

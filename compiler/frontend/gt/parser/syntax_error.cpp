@@ -1,0 +1,343 @@
+#include "compiler/frontend/gt/parser/syntax_error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Format.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "compiler/support/duration.h"
+#include "compiler/support/text.h"
+
+namespace gtc::gt_frontend {
+namespace {
+
+using antlr4::Token;
+
+const std::vector<std::string> declaration_keywords{
+    "protocol",   "import", "const",  "roles",     "message", "timeout", "deadline",
+    "constraint", "var",    "assume", "invariant", "assert",  "for",     "allow"};
+
+struct Spelling {
+  std::size_t type;
+  std::string_view text;
+};
+
+/// In the order of a list of what was expected.
+constexpr std::array keywords{
+    Spelling{GtLexer::AFTER, "after"},
+    Spelling{GtLexer::AND, "and"},
+    Spelling{GtLexer::OR, "or"},
+    Spelling{GtLexer::FROM, "from"},
+    Spelling{GtLexer::TO, "to"},
+    Spelling{GtLexer::AS, "as"},
+    Spelling{GtLexer::EXCEPT, "except"},
+    Spelling{GtLexer::WHERE, "where"},
+    Spelling{GtLexer::DO, "do"},
+    Spelling{GtLexer::SINCE, "since"},
+    Spelling{GtLexer::INITIALLY, "initially"},
+    Spelling{GtLexer::UNLOCKED, "unlocked"},
+    Spelling{GtLexer::WITHIN, "within"},
+    Spelling{GtLexer::BEFORE, "before"},
+    Spelling{GtLexer::LEADS, "leads"},
+    Spelling{GtLexer::IN, "in"},
+};
+constexpr std::array punctuation{
+    Spelling{GtLexer::END, "end"},       Spelling{GtLexer::ANY, "_"},
+    Spelling{GtLexer::COLON, ":"},       Spelling{GtLexer::EQUALS, "="},
+    Spelling{GtLexer::OPEN, "("},        Spelling{GtLexer::OPEN_BRACE, "{"},
+    Spelling{GtLexer::COMMA, ","},       Spelling{GtLexer::CLOSE, ")"},
+    Spelling{GtLexer::DOTS, ".."},       Spelling{GtLexer::CLOSE_BRACKET, "]"},
+    Spelling{GtLexer::CLOSE_BRACE, "}"}, Spelling{GtLexer::SEMICOLON, ";"},
+};
+
+std::string code_point(std::string_view character) {
+  llvm::SmallVector<llvm::UTF8, 4> bytes(character.begin(), character.end());
+  const llvm::UTF8* next = bytes.begin();
+  llvm::UTF32 number = 0;
+  llvm::convertUTF8Sequence(&next, bytes.end(), &number, llvm::strictConversion);
+  return concat("U+", llvm::format_hex_no_prefix(number, 4, /*Upper=*/true));
+}
+
+class Explainer {
+ public:
+  Explainer(const Syntax& syntax, const std::vector<Token*>& before)
+      : syntax_(syntax), before_(before), found_(syntax.mismatch().offending) {}
+
+  SyntaxError explain(const Token* after, bool is_in_loop) const {
+    if (std::optional<Diagnostic> error = bad_token()) return {std::move(*error)};
+    if (before_.empty()) return {not_a_declaration(found_)};
+    if (before_.size() == 1 && before_.front()->getType() == GtLexer::NAME &&
+        (is_word(found_) || is_on_later_line()) && after->getType() != GtLexer::COLON) {
+      return {not_a_declaration(before_.front())};
+    }
+    const bool is_past_end = is(Token::EOF) || (is_in_loop && is(GtLexer::CLOSE_BRACE));
+    if (expects(GtLexer::SEMICOLON) && (is_past_end || starts_declaration(after))) {
+      const Span last = syntax_.span(before_.back());
+      return {error("expected `;` at the end of the declaration", {last.file, last.end, last.end},
+                    "", "put it here"),
+              true};
+    }
+    return {unexpected()};
+  }
+
+ private:
+  static Diagnostic error(std::string message, Span span, std::string help,
+                          std::string label = "") {
+    return {.code = Code::syntax,
+            .message = std::move(message),
+            .marks = {{span, std::move(label)}},
+            .help = std::move(help)};
+  }
+
+  bool is(std::size_t type) const { return found_->getType() == type; }
+  bool expects(std::size_t type) const { return syntax_.mismatch().expected.contains(type); }
+  bool is_on_later_line() const { return found_->getLine() > before_.back()->getLine(); }
+
+  bool is_word(const Token* token) const {
+    const std::string_view text = syntax_.text(token);
+    return !text.empty() && (llvm::isAlpha(text.front()) || text.front() == '_');
+  }
+
+  bool starts_declaration(const Token* after) const {
+    return is_word(found_) && (after->getType() == GtLexer::EQUALS ||
+                               llvm::is_contained(declaration_keywords, syntax_.text(found_)));
+  }
+
+  std::optional<Diagnostic> bad_token() const {
+    const Span span = syntax_.span(found_);
+    if (is(GtLexer::UNCLOSED_STRING)) {
+      return error("this string is not closed", span, "end it with `\"` on the same line");
+    }
+    if (is(GtLexer::UNCLOSED_COMMENT)) {
+      return error("this comment is not closed", {span.file, span.begin, span.begin + 2},
+                   "end it with `*/`");
+    }
+    if (!is(GtLexer::STRAY)) return std::nullopt;
+    const std::string_view character = syntax_.text(span);
+    if (character.size() == 1 && llvm::isPrint(character.front())) {
+      return error(concat("unexpected ", ticked(character)), span, stray_help(character.front()));
+    }
+    return error(
+        concat("unexpected character ", code_point(character), " ", ticked(character)), span,
+        "names, spaces and quotes are ASCII; any other text goes inside \"double quotes\"");
+  }
+
+  const char* stray_help(char character) const {
+    if (character == '#') return "a comment starts with `//`";
+    if (is_in_formula() && (character == '&' || character == '!')) return logic_help;
+    return is_in_formula() && character == '\'' ? "a string goes inside \"double quotes\""
+                                                : quoting_help;
+  }
+
+  /// Whether a condition or a value could go on here, or start.
+  bool is_in_formula() const {
+    return expects(GtLexer::RELATION) ||
+           (expects(GtLexer::DECIMAL) && expects(GtLexer::FIELD) && expects(GtLexer::STRING) &&
+            before_.back()->getType() != GtLexer::EQUALS);
+  }
+
+  /// For a slip in or around a condition.
+  const char* data_help() const {
+    if (is_in_formula() && is(GtLexer::BAR)) return logic_help;
+    if (is_in_formula() && is(GtLexer::DURATION))
+      return "a condition has no durations; for time, use a `timeout` or a `deadline`";
+    if (is_in_formula() && expects(GtLexer::BAR) &&
+        (is(GtLexer::FROM) || is(GtLexer::TO) || is(GtLexer::OPEN))) {
+      return "a condition takes the `+` that follows it, so before a choice an inline message "
+             "needs parentheses of its own";
+    }
+    if ((is(GtLexer::WHERE) || is(GtLexer::DO)) && expects(GtLexer::BAR)) {
+      return "put `where` and `do` into the message's declaration, or write it inline: `(m(n: int) "
+             "from ROLE where n > 0)`; a condition on variables alone can be a guard: `[x > 0] : "
+             "m`";
+    }
+    const auto is_let = [](const Token* token) { return token->getType() == GtLexer::LET; };
+    const auto last = llvm::ArrayRef(before_).take_back(4);
+    if ((llvm::any_of(last, is_let) || before_.back()->getType() == GtLexer::IN) &&
+        llvm::any_of(before_, is_let))
+      return "the form is `let NAME: TYPE = VALUE in (TYPE)`";
+    return nullptr;
+  }
+
+  Diagnostic not_a_declaration(const Token* first) const {
+    const std::string_view text = syntax_.text(first);
+    const std::optional<std::string> meant = closest(text, declaration_keywords);
+    return error(concat("expected a declaration, found ", ticked(text)), syntax_.span(first),
+                 meant ? concat("did you mean ", ticked(*meant), "?")
+                       : "a declaration is `NAME = TYPE;`, or starts with " +
+                             listed(declaration_keywords, "or"));
+  }
+
+  std::vector<std::string> expected_keywords() const {
+    std::vector<std::string> words;
+    for (const auto& [type, text] : keywords) {
+      if (expects(type) && !expects(GtLexer::NAME)) words.emplace_back(text);
+    }
+    return words;
+  }
+
+  std::string expectation() const {
+    std::vector<std::string> items;
+    const bool is_after_type = expects(GtLexer::BAR);
+    if (is_after_type || expects(GtLexer::SLASH)) items.emplace_back("an operator");
+    if (expects(GtLexer::NAME)) items.emplace_back("a name");
+    if (expects(GtLexer::STRING)) items.emplace_back("a string");
+    if (expects(GtLexer::INTEGER)) items.emplace_back("a number");
+    for (const std::string& keyword : expected_keywords()) items.push_back(ticked(keyword));
+    for (const auto& [type, text] : punctuation) {
+      const bool is_operator =
+          type == GtLexer::COLON || type == GtLexer::OPEN_BRACE || type == GtLexer::OPEN;
+      // A keyword may also name a definition, but that is hardly what its author was after.
+      const bool is_far_fetched = (type == GtLexer::EQUALS || type == GtLexer::OPEN) &&
+                                  expects(GtLexer::EQUALS) && expects(GtLexer::NAME);
+      const bool is_name = type == GtLexer::ANY && expects(GtLexer::END);
+      const bool is_relation = type == GtLexer::EQUALS && expects(GtLexer::RELATION);
+      if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched && !is_name &&
+          !is_relation)
+        items.push_back(ticked(text));
+    }
+    return listed(items, "or");
+  }
+
+  /// For a slip in a number, a range or an inline message.
+  const char* composition_help() const {
+    const bool wants_sender = expects(GtLexer::FROM) && !expects(GtLexer::NAME);
+    if (wants_sender && !expects(GtLexer::SEMICOLON) && !expects(GtLexer::BAR)) {
+      return "an inline message needs `from` or `to`; without either, declare it: `message ok = "
+             "\"250\";`";
+    }
+    if (is(GtLexer::DECIMAL) && expects(GtLexer::INTEGER))
+      return "a number here is whole, or a duration such as `1.5s`";
+    if (is(GtLexer::NAME) && before_.back()->getType() == GtLexer::INTEGER &&
+        parse_duration(concat("1", syntax_.text(found_)))) {
+      return "a duration has no space before its unit, as in `30s`";
+    }
+    if (expects(GtLexer::DOTS)) return "a range looks like `i in 1..N`";
+    return nullptr;
+  }
+
+  std::string help() const {
+    if (const char* help = data_help()) return help;
+    if (before_.front()->getType() == GtLexer::ASSERT && !expects(GtLexer::BAR)) return form();
+    return is_in_formula() && !is(GtLexer::NAME) ? form() : core_help();
+  }
+
+  std::string core_help() const {
+    if (before_.back()->getType() == GtLexer::PLUS && expects(GtLexer::END)) {
+      return "`+` is a choice between two types; for one or more of `A`, write `A{1,}`";
+    }
+    if (is(GtLexer::END) && expects(GtLexer::NAME)) {
+      return "`end` is reserved; a message with that label is `message finish = \"end\";`";
+    }
+    if (const auto meant = closest(syntax_.text(found_), expected_keywords());
+        meant && is(GtLexer::NAME)) {
+      return concat("did you mean ", ticked(*meant), "?");
+    }
+    if (expects(GtLexer::BAR) &&
+        (is_word(found_) || is(GtLexer::OPEN) || is(GtLexer::COMMA) || is(GtLexer::MINUS))) {
+      return "join types with `:` for a sequence, `+` for a choice or `|` for a fork";
+    }
+    if (const char* help = composition_help()) return help;
+    const bool wants_message = expects(GtLexer::END) || !expects(GtLexer::STRING);
+    if ((is(GtLexer::STRING) || is(GtLexer::INTEGER)) && expects(GtLexer::NAME) && wants_message) {
+      return "a message needs a name, and its label can then be any string: `message ok = "
+             "\"250\";`";
+    }
+    if (is(GtLexer::COMMA) && before_.back()->getType() == GtLexer::OPEN_BRACE &&
+        expects(GtLexer::INTEGER)) {
+      return "a repetition needs its lower bound, as in `A{0,3}`";
+    }
+    if (is(GtLexer::COMMA) && before_.size() == 2 &&
+        before_.front()->getType() == GtLexer::MESSAGE) {
+      return "each message has a declaration of its own: `message a; message b;`";
+    }
+    const bool splits_word = is(GtLexer::MINUS) || is(GtLexer::DOT) || is(GtLexer::SLASH);
+    const bool starts_with_digit = is(GtLexer::INTEGER) || is(GtLexer::DURATION);
+    if (splits_word || (starts_with_digit && expects(GtLexer::STRING))) return quoting_help;
+    return form();
+  }
+
+  std::string form() const {
+    switch (before_.front()->getType()) {
+      case GtLexer::PROTOCOL:
+        return "the form is `protocol NAME;`";
+      case GtLexer::ROLES:
+        return "the form is `roles ROLE, FAMILY[SIZE];`";
+      case GtLexer::IMPORT:
+        return "the form is `import \"FILE.gt\";`";
+      case GtLexer::CONST:
+        return "the form is `const NAME = 3;` or `const NAME = 30s;`";
+      case GtLexer::FOR:
+        return "the form is `for i in 1..N { DECLARATION; DECLARATION; }`";
+      case GtLexer::TIMEOUT:
+        return "the form is `timeout NAME = 30s after MESSAGE or MESSAGE;`";
+      case GtLexer::DEADLINE:
+        return "the form is `deadline MESSAGE or MESSAGE within 5s after MESSAGE;`";
+      case GtLexer::VAR:
+        return "the form is `var NAME: TYPE = VALUE;`, or `var NAME: TYPE;` for an input";
+      case GtLexer::ASSUME:
+      case GtLexer::INVARIANT:
+        return "a condition looks like `0 <= x and (x < 10 or not done)`";
+      case GtLexer::ASSERT:
+        return "after `assert` comes `possible A`, `never TYPE`, `A before B`, `A leads to B`, "
+               "`always possible A` or `terminates`";
+      case GtLexer::ALLOW:
+        return "the form is `allow CODE, CODE;`";
+      case GtLexer::MESSAGE:
+        return "the parts go in this order: `message NAME = LABEL(FIELD: TYPE) from ROLE to ROLE "
+               "as "
+               "PERFORMATIVE except MESSAGE where CONDITION do VARIABLE = VALUE, VARIABLE = "
+               "VALUE;`";
+      case GtLexer::CONSTRAINT:
+        return "the parts go in this order: `constraint MESSAGE after CONDITION since MESSAGE "
+               "initially unlocked;`";
+      default:
+        return "a definition looks like `Name = a : (b + c)* . (d{1,3} | e?);` or `Name(role r, "
+               "type T) = a from r : T;`";
+    }
+  }
+
+  Diagnostic unexpected() const {
+    const std::string found = is(Token::EOF) ? "the end of the file" : ticked(syntax_.text(found_));
+    const Span last = syntax_.span(before_.back());
+    Diagnostic result =
+        error(concat("expected ", expectation(), ", found ", found),
+              is(Token::EOF) ? Span{last.file, last.end, last.end} : syntax_.span(found_), help());
+    if (expects(GtLexer::CLOSE) && (is(GtLexer::SEMICOLON) || is(Token::EOF))) {
+      result.marks.push_back({syntax_.span(unclosed_parenthesis()), "this is not closed"});
+    }
+    return result;
+  }
+
+  const Token* unclosed_parenthesis() const {
+    std::vector<const Token*> open;
+    for (const Token* token : before_) {
+      if (token->getType() == GtLexer::OPEN) open.push_back(token);
+      if (token->getType() == GtLexer::CLOSE) open.pop_back();
+    }
+    return open.back();
+  }
+
+  static constexpr const char* logic_help = "conditions are joined by `and`, `or` and `not`";
+  static constexpr const char* quoting_help =
+      "a name has only letters, digits and `_`; any other label, role or field goes inside "
+      "\"double quotes\"";
+
+  const Syntax& syntax_;
+  const std::vector<Token*>& before_;
+  const Token* found_;
+};
+
+}  // namespace
+
+SyntaxError explain(const Syntax& syntax, const std::vector<Token*>& before, const Token* after,
+                    bool is_in_loop) {
+  return Explainer(syntax, before).explain(after, is_in_loop);
+}
+
+}  // namespace gtc::gt_frontend

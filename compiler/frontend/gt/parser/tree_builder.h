@@ -1,0 +1,79 @@
+// From ANTLR's trees to ours, with the errors that need no names resolved.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/frontend/gt/parser/syntax.h"
+#include "compiler/frontend/gt/parser/tree.h"
+#include "compiler/support/diagnostic.h"
+
+namespace gtc::gt_frontend {
+
+class TreeBuilder {
+ public:
+  TreeBuilder(const Sources& sources, const Syntax& syntax, Diagnostics& diagnostics)
+      : sources_(sources), syntax_(syntax), diagnostics_(diagnostics) {}
+
+  /// A loop comes without its body.
+  tree::Declaration declaration(GtParser::DeclarationContext* node);
+  tree::Constant constant(GtParser::SettingContext* node);
+  tree::Formula formula(GtParser::FormulaContext* node);
+
+ private:
+  void report(Code code, std::string message, Span span, std::string help);
+  std::string description(Span declaration) const;
+  tree::Definition definition(GtParser::DefinitionContext* node);
+  tree::Assertion assertion(GtParser::AssertionContext* node);
+  tree::Parameter parameter(GtParser::ParameterContext* node);
+
+  tree::Name name(const antlr4::ParserRuleContext* node) const;
+  tree::Word word(GtParser::WordContext* node);
+  tree::Word string(antlr4::tree::TerminalNode* node);
+  std::string unescaped(std::string_view text, Span string);
+  tree::Member member(GtParser::MemberContext* node);
+  template <class List>
+  std::vector<tree::Member> members(List* node);
+  tree::Role role(GtParser::RoleContext* node);
+
+  tree::Expression expression(GtParser::SumContext* node);
+  void add_sum(GtParser::SumContext* node, tree::Expression& expression);
+  void add_factor(GtParser::FactorContext* node, tree::Expression& expression);
+  tree::Operation number(const antlr4::Token* token, bool is_negative);
+  tree::Range range(GtParser::RangeContext* node);
+
+  template <class Node>
+  tree::Pattern pattern(Node* node);
+  tree::Field field(GtParser::FieldContext* node);
+  FieldType field_type(GtParser::NameContext* node);
+  tree::Condition condition(GtParser::DisjunctionContext* node);
+  tree::Condition awaited(GtParser::AwaitedContext* node);
+
+  template <class Node, class Inner>
+  tree::Formula chain_of(Node* node, const std::vector<Inner*>& operands);
+  tree::Formula formula(GtParser::ConjunctContext* node);
+  tree::Formula formula(GtParser::NegationContext* node);
+  tree::Formula formula(GtParser::ComparisonContext* node);
+  tree::Formula formula(GtParser::TermsContext* node);
+  tree::Formula formula(GtParser::ScaledContext* node);
+  tree::Formula formula(GtParser::NegatedContext* node);
+  tree::Formula formula(GtParser::OperandContext* node);
+  Literal decimal(const std::string& text, Span span);
+  void add_action(GtParser::WhereContext* where, GtParser::EffectsContext* effects,
+                  tree::Pattern& pattern);
+  void check_enclosed(GtParser::InlinedContext* node, Span action);
+
+  tree::Type type(GtParser::TypeContext* node);
+  tree::Type chain(GtParser::ChainContext* node);
+  tree::Type repeated(GtParser::RepeatedContext* node);
+  tree::Type atom(GtParser::AtomContext* node);
+  tree::Argument argument(GtParser::ArgumentContext* node);
+  void check_one_operator(GtParser::TypeContext* node);
+  void check_postfix_plus(GtParser::TypeContext* node);
+
+  const Sources& sources_;
+  const Syntax& syntax_;
+  Diagnostics& diagnostics_;
+};
+
+}  // namespace gtc::gt_frontend

@@ -1,0 +1,68 @@
+#include "compiler/pictures/chart.h"
+
+#include <llvm/ADT/StringSet.h>
+
+#include <utility>
+
+#include "compiler/model/matching.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// What the error calls the events of its run. No one message takes the event of a conflict.
+llvm::ArrayRef<std::string> taken_names(const Compiled& compiled) {
+  if (!compiled.fault || !compiled.fault->error.trace) return {};
+  const llvm::ArrayRef<std::string> names = *compiled.fault->error.trace;
+  const bool is_conflict = compiled.fault->error.code == Code::nondeterministic;
+  return is_conflict && !names.empty() ? names.drop_back() : names;
+}
+
+}  // namespace
+
+void Chart::Event::name_after(const std::string& message) {
+  if (label != message && !label.starts_with(message + "(")) label = concat(message, ": ", label);
+}
+
+std::vector<std::string> Chart::roles() const {
+  std::vector<std::string> names;
+  llvm::StringSet<> seen;
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && seen.insert(name).second) names.push_back(name);
+  };
+  for (const Event& event : events) {
+    add(event.from);
+    std::ranges::for_each(event.to, add);
+  }
+  return names;
+}
+
+void Chart::keep_last(std::size_t count) {
+  if (events.size() <= count) return;
+  earlier += events.size() - count;
+  events.erase(events.begin(), events.end() - static_cast<std::ptrdiff_t>(count));
+}
+
+Chart chart_of(const Compiled& compiled, const Counterexample& run) {
+  const Examples examples(compiled.protocol, compiled.alphabet);
+  Chart chart{compiled.protocol.name};
+  const llvm::ArrayRef<std::string> names = taken_names(compiled);
+  for (const Sample& each : run.events) {
+    const Symbol& symbol = compiled.alphabet.symbols[each.symbol];
+    if (!examples.has(each.symbol)) {
+      chart.events.push_back(
+          {.label = symbol.name, .is_timeout = timer_of(compiled.protocol, symbol).has_value()});
+      continue;
+    }
+    Example event = examples.event(each.symbol, each.parts);
+    Chart::Event& drawn = chart.events.emplace_back();
+    drawn.from = std::exchange(event.from, {});
+    drawn.to = std::exchange(event.to, {});
+    drawn.label = to_text(event);
+    if (chart.events.size() <= names.size() && is_divided_by_where(compiled.protocol, symbol))
+      drawn.name_after(names[chart.events.size() - 1]);
+  }
+  return chart;
+}
+
+}  // namespace gtc

@@ -1,0 +1,382 @@
+#include "compiler/pictures/diagram.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "compiler/branches/describe.h"
+#include "compiler/checks/witness.h"
+#include "compiler/model/expression_text.h"
+#include "compiler/model/matching.h"
+#include "compiler/model/notation.h"
+#include "compiler/model/route.h"
+#include "compiler/pictures/flow_diagram.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+constexpr std::size_t longest_line = 60;
+constexpr std::size_t most_lines = 12;
+constexpr std::size_t most_tooltip_lines = 40;
+
+void abridge(std::vector<std::string>& lines, std::size_t most = most_lines) {
+  if (lines.size() > most) {
+    const std::size_t omitted = lines.size() - most + 1;
+    lines.resize(most);
+    lines.back() = concat("... ", with_commas(omitted), " more");
+  }
+  for (std::string& line : lines) line = shortened(line, 2 * longest_line);
+}
+
+/// "(broker → client)" or "(after 30s)", or nothing if the symbol names no role.
+std::string route_text(const Protocol& protocol, const Symbol& symbol) {
+  if (const std::optional<TimerId> timer = timer_of(protocol, symbol))
+    return concat("(after ", to_text(protocol.timers[*timer].duration), ")");
+  const auto [from, to] = route_of(protocol, symbol);
+  if (!from && to.empty()) return "";
+  const auto role = [&](RoleId each) { return protocol.roles[each].name; };
+  return concat("(", from ? role(*from) + " " : "", to.empty() ? "→" : "→ ",
+                llvm::join(llvm::map_range(to, role), ", "), ")");
+}
+
+/// `start`, and then `pieces` joined by `joint` on lines of a modest width.
+void add_wrapped(std::string start, const std::vector<std::string>& pieces, std::string_view joint,
+                 std::vector<std::string>& lines) {
+  constexpr std::size_t width = 32;
+  if (pieces.empty()) return;
+  lines.push_back(std::move(start) + pieces.front());
+  for (const std::string& piece : llvm::drop_begin(pieces)) {
+    lines.back() += joint;
+    if (lines.back().size() + piece.size() < width) {
+      lines.back() += " " + piece;
+    } else {
+      lines.push_back(piece);
+    }
+  }
+}
+
+void add_action_lines(const Protocol& protocol, ActionId action, std::vector<std::string>& lines) {
+  const llvm::SmallVector<ExprId> conjuncts =
+      protocol.expressions.conjuncts(protocol.expressions.condition(action));
+  std::vector<std::string> pieces;
+  for (const ExprId each : conjuncts) {
+    const bool needs_brackets = conjuncts.size() > 1 && protocol.expressions[each].op == Op::any;
+    pieces.push_back(needs_brackets ? concat("(", to_text(protocol, each), ")")
+                                    : to_text(protocol, each));
+  }
+  add_wrapped("where ", pieces, " and", lines);
+  pieces.clear();
+  for (const Assignment& each : protocol.expressions[action].assignments)
+    pieces.push_back(to_text(protocol, Assignments{each}));
+  add_wrapped("do ", pieces, ",", lines);
+}
+
+/// The symbols' names, with their route below each run that shares one, and then the action that
+/// they all have. Wide labels make dot spread the whole picture, so the lines are short.
+std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector<LabelId>& labels) {
+  constexpr std::size_t width = 20;
+  std::map<std::string, std::vector<std::string>> by_route;
+  std::vector<std::string> lines;
+  for (const LabelId label : labels) {
+    const SymbolId id = compiled.system->labels()[label].symbol;
+    const Symbol& symbol = compiled.alphabet.symbols[id];
+    std::vector<std::string>& names = by_route[route_text(compiled.protocol, symbol)];
+    if (!names.empty()) names.back() += ",";
+    // An inline message may be named by its whole text, which would say the route twice.
+    const std::string name = concat(compiled.direction(id), short_name(compiled, label));
+    if (names.empty() || names.back().size() + name.size() >= width) {
+      names.push_back(name);
+    } else {
+      names.back() += " " + name;
+    }
+  }
+  for (const auto& [route, names] : llvm::reverse(by_route)) {  // so that those with none come last
+    llvm::append_range(lines, names);
+    if (!route.empty()) lines.push_back(route);
+  }
+  add_action_lines(compiled.protocol, compiled.system->labels()[labels.front()].action, lines);
+  abridge(lines);
+  return lines;
+}
+
+void add_lines(const std::string& description, std::vector<std::string>& lines) {
+  if (description.empty()) return;
+  for (const llvm::StringRef line : llvm::split(description, '\n')) lines.push_back(line.str());
+}
+
+std::vector<std::string> protocol_tooltip(const Protocol& protocol) {
+  std::vector lines{protocol.name};
+  add_lines(protocol.description, lines);
+  for (const Remark& remark : protocol.remarks) {
+    lines.insert(lines.end(), {"", remark.signature});
+    add_lines(remark.description, lines);
+  }
+  abridge(lines, most_tooltip_lines);
+  return lines;
+}
+
+/// The edges and states to highlight.
+struct Highlight {
+  std::set<std::pair<StateId, Edge>> edges;
+  std::set<StateId> states;
+  std::string caption;
+};
+
+/// Marks a path that spells `trace` and ends in `end`, or else in any state. The labels that the
+/// subset construction makes spell none among the states that it was given.
+void add_path(const Automaton& graph, const Trace& trace, std::optional<StateId> end,
+              Highlight& fault) {
+  std::vector<std::vector<StateId>> layers{{Automaton::initial}};
+  for (const LabelId label : trace) layers.push_back(follow(graph, layers.back(), label));
+  if (layers.back().empty()) return;
+  StateId state = end.value_or(layers.back().front());
+  fault.states.insert(state);
+  for (std::size_t step = trace.size(); step-- > 0;) {
+    const Edge edge{trace[step], state};
+    state = *llvm::find_if(layers[step], [&](StateId source) {
+      return std::ranges::binary_search(graph.edges(source), edge);
+    });
+    fault.edges.emplace(state, edge);
+  }
+}
+
+Highlight fault_in(const Compiled& compiled, const Automaton& graph) {
+  Highlight fault;
+  if (compiled.deadlock) {
+    add_path(graph, *compiled.deadlock, std::nullopt, fault);
+    fault.caption =
+        concat("deadlock: ", moment(describe_trace(*compiled.system, *compiled.deadlock)),
+               ", the protocol can neither continue nor end");
+  } else if (const auto& conflict = compiled.conflict) {
+    add_path(graph, conflict->trace, conflict->source, fault);
+    for (const StateId target : conflict->targets) {
+      fault.edges.emplace(conflict->source, Edge{conflict->label, target});
+    }
+    fault.caption =
+        concat("nondeterministic: ", moment(describe_trace(*compiled.system, conflict->trace)),
+               ", the event ", describe_trace(*compiled.system, {conflict->label}).front(),
+               " can continue in two ways");
+  } else if (const auto& found = compiled.fault) {
+    // An assertion's state is one of the minimal automaton, and the graph may be the raw one.
+    const bool is_assertion = found->error.code == Code::assertion;
+    if (found->error.trace)
+      add_path(graph, found->trace, is_assertion ? std::nullopt : found->state, fault);
+    if (!found->lasso.empty()) {
+      Trace whole = found->trace;
+      llvm::append_range(whole, found->lasso);
+      add_path(graph, whole, std::nullopt, fault);
+    }
+    for (const Edge edge : found->edges) fault.edges.emplace(found->state.value(), edge);
+    fault.caption = concat(name(found->error.code), ": ", found->error.message);
+  }
+  return fault;
+}
+
+/// The states within `depth` of the start, which breadth-first numbering puts first.
+std::size_t count_within(const Automaton& graph, std::size_t depth) {
+  std::size_t level_begin = 0;
+  std::size_t level_end = 1;
+  for (std::size_t level = 0; level < depth && level_begin < level_end; ++level) {
+    std::size_t next_end = level_end;
+    for (std::size_t state = level_begin; state < level_end; ++state) {
+      for (const Edge edge : graph.edges(id_at<StateId>(state))) {
+        next_end = std::max<std::size_t>(next_end, index(edge.target) + 1);
+      }
+    }
+    level_begin = std::exchange(level_end, next_end);
+  }
+  return level_end;
+}
+
+std::vector<std::string> number_of(StateId state) { return {std::to_string(index(state))}; }
+
+/// dot draws a node's second loop through the label of its first, so loops share one arrow.
+void add_arrow(Diagram::Arrow arrow, std::vector<Diagram::Arrow>& arrows) {
+  const auto key = [](const Diagram::Arrow& each) {
+    return std::tuple(each.from, each.to, each.is_faulty);
+  };
+  if (arrow.from != arrow.to || arrows.empty() || key(arrows.back()) != key(arrow)) {
+    arrows.push_back(std::move(arrow));
+    return;
+  }
+  arrows.back().lines.emplace_back();
+  llvm::append_range(arrows.back().lines, arrow.lines);
+  llvm::append_range(arrows.back().tooltip, arrow.tooltip);
+}
+
+/// `lines_of(state)` gives a state's label.
+template <class LinesOf>
+Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
+                   std::optional<std::size_t> depth, const Highlight& fault, LinesOf lines_of) {
+  const std::size_t near = depth ? count_within(graph, *depth) : graph.state_count();
+  check_drawn_size(near - 1);
+  std::map<StateId, std::size_t> node_of;
+  for (const StateId state : IdRange<StateId>(near)) node_of.emplace(state, node_of.size());
+  for (const auto& [source, edge] : fault.edges) node_of.emplace(edge.target, node_of.size());
+
+  Diagram diagram{shortened(compiled.protocol.name, longest_line)};
+  diagram.caption = scope_captions(compiled);
+  diagram.tooltip = protocol_tooltip(compiled.protocol);
+  diagram.nodes.resize(node_of.size());
+  std::map<std::tuple<std::size_t, std::size_t, bool, ActionId>, std::vector<LabelId>> arrows;
+  std::size_t transitions = 0;
+  for (const auto& [state, number] : node_of) {
+    Diagram::Node& node = diagram.nodes[number];
+    node = {lines_of(state), graph.is_final(state), fault.states.contains(state)};
+    if (graph.finality(state) > GuardId::always)
+      node.ending = shortened(
+          "ends if " + to_text(compiled.protocol, compiled.system->ending(graph.finality(state))),
+          longest_line);
+    abridge(node.lines);
+    for (const Edge edge : graph.edges(state)) {
+      const auto target = node_of.find(edge.target);
+      node.is_cut |= target == node_of.end();
+      if (target == node_of.end()) continue;
+      check_drawn_size(++transitions);
+      const ActionId action = compiled.system->labels()[edge.label].action;
+      diagram.has_wide_arrows |= action != ActionId::none;
+      arrows[{number, target->second, fault.edges.contains({state, edge}), action}].push_back(
+          edge.label);
+    }
+  }
+  for (const auto& [key, labels] : arrows) {
+    const auto [from, to, is_faulty, action] = key;
+    add_arrow({from, to, arrow_lines(compiled, labels), is_faulty, arrow_tooltip(compiled, labels)},
+              diagram.arrows);
+  }
+  if (!fault.caption.empty()) diagram.caption.push_back(shortened(fault.caption, 3 * longest_line));
+  if (llvm::any_of(diagram.nodes, [](const Diagram::Node& node) { return node.is_cut; })) {
+    diagram.caption.emplace_back("dashed states have transitions that are not shown");
+  }
+  return diagram;
+}
+
+Diagram raw_diagram(const Compiled& compiled, std::optional<std::size_t> depth,
+                    const Budget& budget) {
+  PackedSystem& system = *compiled.system;
+  std::optional<std::size_t> horizon = depth;
+  if (depth && compiled.deadlock) horizon = std::max(*depth, compiled.deadlock->size());
+  if (depth && compiled.conflict) horizon = std::max(*depth, compiled.conflict->trace.size() + 1);
+  if (depth && compiled.fault)
+    horizon = std::max(*depth, compiled.fault->trace.size() + compiled.fault->lasso.size() + 1);
+  const Exploration explored = explore(system, budget, horizon);
+
+  Diagram diagram = diagram_of(
+      compiled, explored.graph, depth, fault_in(compiled, explored.graph), [&](StateId state) {
+        const Words words = explored.states[index(state)];
+        std::vector lines{describe_type(system, words, longest_line)};
+        const std::vector<std::string> store = describe_store(system.store(), words);
+        if (!store.empty()) lines.push_back("DCS: " + llvm::join(store, ", "));
+        return lines;
+      });
+  diagram.has_text_nodes = true;
+  return diagram;
+}
+
+Diagram cycle_diagram(const Protocol& protocol, const Cycle& cycle) {
+  check_drawn_size(cycle.size());
+  Diagram diagram{
+      shortened(protocol.name, longest_line), {"no automaton: this recursion is rejected"}, true};
+  for (std::size_t i = 0; i < cycle.size(); ++i) {
+    const Term& reference = protocol.terms[cycle[(i + cycle.size() - 1) % cycle.size()]];
+    const Definition& definition = protocol.definitions[reference.definition];
+    const std::string body = TypeWriter(protocol, longest_line).term(definition.body).text;
+    diagram.nodes.push_back({.lines = {concat(definition.name, " = ", body)}, .is_faulty = true});
+    abridge(diagram.nodes.back().lines);
+    diagram.arrows.push_back({i, (i + 1) % cycle.size(), {"reaches"}, true});
+  }
+  return diagram;
+}
+
+}  // namespace
+
+void check_drawn_size(std::size_t count) {
+  if (count <= max_drawn_edges) return;
+  throw TooLarge(concat("the diagram has more than ", counted(max_drawn_edges, "transition")),
+                 "draw the part near the start with `--depth N`");
+}
+
+std::string short_name(const Compiled& compiled, LabelId id) {
+  const Protocol& protocol = compiled.protocol;
+  const Label label = compiled.system->labels()[id];
+  std::string name = compiled.system->name_of(label);
+  Message message = protocol.messages[compiled.alphabet.symbols[label.symbol].messages.front()];
+  if (name != to_text(protocol, message)) return name;
+  message.from.reset();
+  message.to.clear();
+  return to_text(protocol, message);
+}
+
+std::vector<std::string> arrow_tooltip(const Compiled& compiled,
+                                       const std::vector<LabelId>& labels) {
+  std::set<MessageId> messages;
+  for (const LabelId label : llvm::ArrayRef(labels).take_front(most_lines)) {
+    const Label own = compiled.system->labels()[label];
+    const std::string name = compiled.system->name_of(own);
+    const Symbol& symbol = compiled.alphabet.symbols[own.symbol];
+    const auto taken = llvm::find_if(
+        symbol.messages, [&](MessageId id) { return compiled.protocol.messages[id].name == name; });
+    if (taken != symbol.messages.end() && is_divided_by_where(compiled.protocol, symbol)) {
+      messages.insert(*taken);
+    } else {
+      messages.insert(symbol.messages.begin(), symbol.messages.end());
+    }
+  }
+  std::vector<std::string> lines;
+  for (const MessageId id : messages) {
+    if (lines.size() > most_tooltip_lines) break;
+    lines.push_back(describe_message(compiled.protocol, id));
+    add_lines(compiled.protocol.messages[id].description, lines);
+  }
+  abridge(lines, most_tooltip_lines);
+  return lines;
+}
+
+std::vector<std::string> scope_captions(const Compiled& compiled) {
+  std::vector<std::string> lines;
+  if (compiled.role) {
+    lines.push_back(concat("what ",
+                           shortened(compiled.protocol.roles[*compiled.role].name, longest_line),
+                           " sends (!) and receives (?)"));
+  }
+  if (const auto& information = compiled.information) {
+    const std::string bounds = bounds_of(information->protocol, information->company);
+    lines.push_back(
+        concat("one enactment, whatever its values", bounds.empty() ? "" : ", ", bounds));
+  }
+  return lines;
+}
+
+Diagram bare_diagram(const Compiled& compiled, const Automaton& graph) {
+  Diagram diagram =
+      diagram_of(compiled, graph, std::nullopt,
+                 compiled.automaton ? fault_in(compiled, graph) : Highlight(), number_of);
+  diagram.has_ids = true;
+  diagram.title.clear();
+  diagram.caption.clear();
+  diagram.tooltip.clear();
+  return diagram;
+}
+
+std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptions& options,
+                                    const Budget& budget) {
+  if (options.flow) return bspl::flow_diagram(*compiled.information);
+  if (compiled.automaton && !options.raw) {
+    return diagram_of(compiled, *compiled.automaton, options.depth,
+                      fault_in(compiled, *compiled.automaton), number_of);
+  }
+  if (compiled.automaton || compiled.conflict || compiled.fault ||
+      (compiled.system && options.depth)) {
+    return raw_diagram(compiled, options.depth, budget);
+  }
+  if (!compiled.cycle.empty()) return cycle_diagram(compiled.protocol, compiled.cycle);
+  return std::nullopt;
+}
+
+}  // namespace gtc

@@ -1,0 +1,391 @@
+#include "compiler/reduction/partial_search.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "compiler/checks/assertions.h"
+#include "compiler/checks/by_branches.h"
+#include "compiler/checks/data_checks.h"
+#include "compiler/checks/deadlock.h"
+#include "compiler/checks/determinism.h"
+#include "compiler/checks/recursion.h"
+#include "compiler/checks/warnings.h"
+#include "compiler/model/structure.h"
+#include "compiler/reduction/known_steps.h"
+#include "compiler/reduction/reduced_system.h"
+#include "compiler/reduction/unrolled.h"
+
+namespace gtc {
+namespace {
+
+constexpr const char* shorter_trace_note = "there may be a shorter trace";
+
+/// Another system, as far as some work goes, with only its certain steps, under the labels of
+/// their symbols. The states after that have no successors.
+class TruncatedSystem final : public TransitionSystem {
+ public:
+  TruncatedSystem(TransitionSystem& whole, const PackedSystem& packed, std::size_t most_work)
+      : whole_(whole), packed_(packed), work_left_(most_work) {}
+
+  std::size_t width() const override { return whole_.width(); }
+  std::vector<Word> initial() const override { return whole_.initial(); }
+  std::string remedy() const override { return whole_.remedy(); }
+
+  GuardId expand(Words state, Successors& out) override try {
+    if (work_left_ == 0) return GuardId::never;
+    all_.clear();
+    const GuardId finality = whole_.expand(state, all_);
+    for (const Successors::Entry& entry : all_.entries()) {
+      const Label label = packed_.labels()[entry.label];
+      if (is_certain(packed_, label))
+        out.add(PackedSystem::label_of(label.symbol), all_.target(entry));
+    }
+    // A reduced system has few successors, but it looks at every branch to choose them.
+    const std::size_t work =
+        std::max(all_.entries().size() * (1 + (width() / 8)), packed_.tables().branches.size());
+    work_left_ -= std::min(work_left_, work);
+    ++expanded_;
+    return finality;
+  } catch (const TooLarge&) {
+    work_left_ = 0;
+    return GuardId::never;
+  }
+
+  /// The explorer's first so many states have all their edges.
+  std::size_t expanded() const { return expanded_; }
+  std::size_t work_left() const { return work_left_; }
+
+ private:
+  TransitionSystem& whole_;
+  const PackedSystem& packed_;
+  Successors all_;
+  std::size_t work_left_;
+  std::size_t expanded_ = 0;
+};
+
+/// The runs of a protocol up to some length. A state has the length of its run as a last word, so
+/// the targets of one state are cut off after equally many events, and any difference between them
+/// is one in the whole protocol. Throws TooLarge when the work is spent, or at the cut of an
+/// unrolled protocol.
+class ShortRuns final : public TransitionSystem {
+ public:
+  ShortRuns(PackedSystem& whole, std::optional<MessageId> cut, std::size_t length,
+            std::size_t most_work)
+      : whole_(whole), cut_(cut), length_(length), most_work_(most_work) {}
+
+  std::size_t width() const override { return whole_.width() + 1; }
+  std::vector<Word> initial() const override {
+    std::vector<Word> state = whole_.initial();
+    state.push_back(0);
+    return state;
+  }
+  std::string remedy() const override { return whole_.remedy(); }
+
+  GuardId expand(Words state, Successors& out) override {
+    if (state.back() == length_) return GuardId::never;
+    const Words own = state.first(whole_.width());
+    all_.clear();
+    const GuardId finality = whole_.expand(own, all_);
+    work_ += (1 + all_.entries().size()) * (1 + (width() / 8));
+    const auto is_cut = [&](const Offer& offer) { return offer.message == cut_; };
+    if (work_ > most_work_ || (cut_ && llvm::any_of(whole_.offers(own), is_cut)))
+      throw TooLarge("the runs of this length cannot all be listed", remedy());
+    for (const Successors::Entry& entry : all_.entries()) {
+      const Words target = all_.target(entry);
+      target_.assign(target.begin(), target.end());
+      target_.push_back(state.back() + 1);
+      out.add(entry.label, Words(target_));
+    }
+    return finality;
+  }
+
+ private:
+  PackedSystem& whole_;
+  std::optional<MessageId> cut_;
+  std::size_t length_;
+  std::size_t most_work_;
+  std::size_t work_ = 0;
+  Successors all_;
+  std::vector<Word> target_;
+};
+
+class PartialSearch {
+ public:
+  PartialSearch(PackedSystem& system, std::optional<MessageId> cut, const Budget& budget,
+                Diagnostics& diagnostics)
+      : system_(system),
+        facts_(system),
+        cut_(cut),
+        steps_(system, cut),
+        work_(8 * std::clamp(budget.max_states, max_quick_states / 20, max_quick_states)),
+        diagnostics_(diagnostics) {
+    budget_.max_effort = budget.max_effort;
+  }
+
+  std::optional<Fault> run(const std::set<Code>& checks) {
+    if (std::ranges::all_of(checks, [](Code code) { return code == Code::dead; }))
+      return std::nullopt;
+    std::optional<Fault> fault = system_.has_data() ? check_short_runs() : std::nullopt;
+    if (fault) return fault;
+    const Part nearest = explore_part(system_, work_);
+    if (checks.contains(Code::nondeterministic)) fault = find_conflict_from(nearest);
+    if (fault || system_.has_data()) return fault;
+    if (checks.contains(Code::deadlock)) {
+      fault = find_deadlock_in(nearest);
+      if (!fault)
+        search_aimed({Messages()}, [&](const Part& part) {
+          fault = find_deadlock_in(part);
+          return fault.has_value();
+        });
+      if (fault) return fault;
+    }
+    if (checks.contains(Code::bypass))
+      warn_of_bypasses(system_, nearest.explored, budget_, diagnostics_);
+    return checks.contains(Code::assertion) ? refute_assertions_from(nearest) : std::nullopt;
+  }
+
+ private:
+  struct Part {
+    Exploration explored;
+    std::size_t expanded;
+    std::size_t work;
+  };
+
+  /// A trace after which a label seems to have several targets.
+  struct Candidate {
+    Trace trace;
+    LabelId label;
+  };
+
+  /// The traces that one part may suggest.
+  static constexpr std::size_t most_suggestions = 100;
+
+  /// With data: puts ever longer runs to the solver, until they are too many or it gives up.
+  std::optional<Fault> check_short_runs() try {
+    constexpr std::size_t longest = 32;
+    // Two events show a conflict at the start, and may take all the work. Longer runs get less,
+    // since the solver's time grows with them.
+    constexpr std::size_t work_of_longer = 20'000;
+    for (std::size_t length = 1; length <= longest;
+         length += std::max<std::size_t>(length / 2, 1)) {
+      ShortRuns runs(system_, cut_, length, length <= 2 ? work_ : std::min(work_, work_of_longer));
+      if (std::optional<Fault> fault = check_data_in_part(system_, runs, budget_, diagnostics_))
+        return fault;
+    }
+    return std::nullopt;
+  } catch (const TooLarge&) {
+    return std::nullopt;
+  } catch (const Undecided&) {
+    return std::nullopt;
+  }
+
+  Part explore_part(TransitionSystem& whole, std::size_t work) const {
+    TruncatedSystem truncated(whole, system_, work);
+    Exploration explored = explore(truncated, budget_);
+    return {std::move(explored), truncated.expanded(), work - truncated.work_left()};
+  }
+
+  /// Explores a part for each set of goals, until `is_done(part)`. They share the work.
+  void search_aimed(const std::vector<Messages>& goals,
+                    llvm::function_ref<bool(const Part&)> is_done) const {
+    const BranchFacts facts(system_);  // its own, and so its own limit on work
+    ReducedSystem reduced(facts);
+    std::size_t left = 5 * work_;
+    for (std::size_t i = 0; i < goals.size() && left > 0; ++i) {
+      reduced.aim_at(goals[i]);
+      const Part part = explore_part(reduced, std::max(left / (goals.size() - i), work_ / 10));
+      if (is_done(part)) return;
+      left -= std::min(left, part.work);
+    }
+  }
+
+  Fault report(Diagnostic error, const Trace& trace, std::size_t events_before) {
+    if (events_before > 0) add_note(error, shorter_trace_note);
+    diagnostics_.report(error);
+    Fault fault = fault_with_trace(std::move(error), trace);
+    // A run needs inputs that meet the assumptions.
+    if (system_.has_data()) fault.counterexample.reset();
+    return fault;
+  }
+
+  /// The same choice shows up beside each state of the other branches, so only a few are kept of
+  /// those whose targets differ in the same way.
+  static std::vector<Candidate> candidates_in(const Exploration& explored,
+                                              const std::vector<SymbolId>& contested) {
+    constexpr int most_alike = 2;
+    std::vector<Candidate> candidates;
+    std::map<std::vector<Word>, int> seen;
+    for (const StateId state : explored.candidate_conflicts) {
+      const std::span<const Edge> edges = explored.graph.edges(state);
+      for (std::size_t i = 1; i < edges.size() && candidates.size() < most_suggestions; ++i) {
+        const LabelId label = edges[i].label;
+        if (label != edges[i - 1].label ||
+            !std::ranges::binary_search(contested, id_at<SymbolId>(index(label))))
+          continue;
+        std::vector<Word> choice{index(label)};
+        for (const auto [first, second] : llvm::zip(explored.states[index(edges[i - 1].target)],
+                                                    explored.states[index(edges[i].target)]))
+          choice.insert(choice.end(), {first & ~second, second & ~first});
+        if (++seen[choice] <= most_alike)
+          candidates.push_back({trace_to(explored.graph, state), label});
+      }
+    }
+    return candidates;
+  }
+
+  std::optional<Ambiguity> confirm(const Candidate& candidate, std::size_t most_pairs,
+                                   std::size_t most_work) {
+    using Strategy = KnownSteps::Strategy;
+    for (const std::vector<Word>& source : steps_.follow(candidate.trace).states) {
+      const StateSet all = steps_.next({source}, candidate.label).targets[candidate.label];
+      const std::vector<std::vector<Word>> targets(all.begin(), all.end());
+      for (std::size_t i = 1; i < targets.size() && steps_.work() <= most_work; ++i) {
+        for (const Strategy strategy : {Strategy::nearest_in_branches, Strategy::deep}) {
+          // One search that leads nowhere must leave work for the next.
+          const std::size_t limit = std::midpoint(steps_.work(), most_work);
+          if (std::optional<Difference> difference = steps_.find_difference(
+                  facts_, targets[i - 1], targets[i], strategy, most_pairs, limit))
+            return Ambiguity{steps_.labels_to(candidate.trace, source),
+                             candidate.label,
+                             source,
+                             {targets[i - 1], targets[i]},
+                             difference};
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Fault> confirm_any(const std::vector<Candidate>& candidates, std::size_t most_pairs,
+                                   std::size_t work) {
+    const std::size_t most_work = steps_.work() + work;
+    for (const Candidate& candidate : candidates) {
+      if (steps_.work() > most_work) break;
+      if (const std::optional<Ambiguity> found = confirm(candidate, most_pairs, most_work)) {
+        Trace trace = candidate.trace;
+        trace.push_back(candidate.label);
+        return report(explain_ambiguity(system_, *found, budget_), trace, candidate.trace.size());
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Most differences show at once. So every candidate gets a brief try before any gets a long one,
+  /// in which two equivalent targets could use up all the work.
+  std::optional<Fault> find_conflict_from(const Part& nearest) {
+    constexpr std::size_t few_pairs = 20;
+    constexpr std::size_t many_pairs = 1000;
+    const std::vector<SymbolId> contested = contested_symbols(system_);
+    std::vector<Candidate> near = candidates_in(nearest.explored, contested);
+    if (std::optional<Fault> fault = confirm_any(near, few_pairs, work_)) return fault;
+
+    std::vector<Messages> goals;
+    goals.reserve(contested.size());
+    for (const SymbolId symbol : contested)
+      goals.push_back(system_.alphabet().symbols[symbol].messages);
+    std::vector<Candidate> aimed;
+    if (nearest.expanded < nearest.explored.graph.state_count()) {
+      search_aimed(goals, [&](const Part& part) {
+        llvm::append_range(aimed, candidates_in(part.explored, contested));
+        return aimed.size() >= 10 * most_suggestions;
+      });
+    }
+    if (std::optional<Fault> fault = confirm_any(aimed, few_pairs, work_)) return fault;
+    llvm::append_range(near, aimed);
+    return confirm_any(near, many_pairs, 2 * work_);
+  }
+
+  /// A dead end is a deadlock only if its trace leads to nothing but dead ends.
+  std::optional<Fault> find_deadlock_in(const Part& part) {
+    const Automaton& graph = part.explored.graph;
+    const std::size_t most_work = steps_.work() + work_;
+    std::size_t tries = 0;
+    for (const StateId state : IdRange<StateId>(part.expanded)) {
+      if (!graph.edges(state).empty() || graph.is_final(state)) continue;
+      if (++tries > most_suggestions || steps_.work() > most_work) break;
+      const Trace trace = trace_to(graph, state);
+      const KnownSteps::Reached reached = steps_.follow(trace);
+      const KnownSteps::Next next = steps_.next(reached.states);
+      if (reached.is_all && next.targets.empty() && !next.may_end && !next.is_cut)
+        return report(explain_deadlock(system_, trace, budget_), trace, trace.size());
+    }
+    return std::nullopt;
+  }
+
+  /// The messages whose events a trace needs in order to break an assertion.
+  std::vector<Messages> assertion_goals() const {
+    const Protocol& protocol = system_.protocol();
+    std::vector<Messages> goals;
+    for (const Assertion& assertion : protocol.assertions) {
+      Messages named = assertion.kind == Assertion::Kind::before ? assertion.second : Messages();
+      if (assertion.pattern) {
+        const IdVector<TermId, bool> reached = reached_terms(protocol, {*assertion.pattern});
+        for (const TermId id : protocol.terms.ids()) {
+          if (reached[id] && protocol.terms[id].kind == Term::Kind::message)
+            named.push_back(protocol.terms[id].message);
+        }
+      }
+      Messages takers;
+      for (const SymbolId symbol : system_.alphabet().symbols_of_any(named))
+        llvm::append_range(takers, system_.alphabet().symbols[symbol].messages);
+      if (!takers.empty()) goals.push_back(std::move(takers));
+    }
+    return goals;
+  }
+
+  std::optional<Fault> refute_assertions_from(const Part& nearest) {
+    std::optional<Fault> fault;
+    const auto refutes = [&](const Part& part) {
+      fault = refute_assertion(system_, part.explored.graph, budget_);
+      return fault.has_value();
+    };
+    if (!refutes(nearest)) search_aimed(assertion_goals(), refutes);
+    if (!fault) return std::nullopt;
+    if (fault->trace.size() > 1) add_note(fault->error, shorter_trace_note);
+    diagnostics_.report(fault->error);
+    return fault;
+  }
+
+  PackedSystem& system_;
+  BranchFacts facts_;
+  std::optional<MessageId> cut_;
+  KnownSteps steps_;
+  /// Of one stage, in successors. A low `--max-states` lowers it.
+  std::size_t work_;
+  /// The default one but for the solver's effort, since `work_` is what bounds the parts.
+  Budget budget_;
+  Diagnostics& diagnostics_;
+};
+
+}  // namespace
+
+Fault fault_with_trace(Diagnostic error, const Trace& trace) {
+  Counterexample run;
+  for (const LabelId label : trace) run.events.push_back({id_at<SymbolId>(index(label))});
+  return {.error = std::move(error), .trace = trace, .counterexample = std::move(run)};
+}
+
+std::optional<Fault> search_parts(PackedSystem& system, const std::set<Code>& checks,
+                                  const Budget& budget, Diagnostics& diagnostics) try {
+  return PartialSearch(system, std::nullopt, budget, diagnostics).run(checks);
+} catch (const TooLarge&) {
+  return std::nullopt;
+}
+
+std::optional<Fault> search_unrolled(const Protocol& protocol, const Alphabet& alphabet,
+                                     const std::set<Code>& checks, const Budget& budget,
+                                     Diagnostics& diagnostics) try {
+  const Unrolled unrolled = unroll(protocol, alphabet);
+  if (Diagnostics unheard; !check_bounded(unrolled.protocol, unheard).empty()) return std::nullopt;
+  PackedSystem system(unrolled.protocol, unrolled.alphabet,
+                      build_branch_tables(unrolled.protocol, Sharing::alike_terms, budget));
+  return PartialSearch(system, unrolled.cut, budget, diagnostics).run(checks);
+} catch (const TooLarge&) {
+  return std::nullopt;
+}
+
+}  // namespace gtc

@@ -1,0 +1,162 @@
+#include "compiler/reduction/reduced_system.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/support/sorted_set.h"
+
+namespace gtc {
+
+ReducedSystem::ReducedSystem(const BranchFacts& facts)
+    : facts_(facts),
+      system_(facts.system()),
+      dependence_(facts),
+      prospects_(facts),
+      places_(system_.protocol().messages.size()),
+      running_of_(system_.tables().branches.size()),
+      last_set_(places_.size()) {
+  for (const BranchId branch : system_.tables().branches.ids()) {
+    for (const MessageId message : facts.messages(branch)) places_[message].push_back(branch);
+  }
+}
+
+void ReducedSystem::find_running(Words state) {
+  for (const Running& each : running_) running_of_[each.branch].clear();
+  running_ = {{BranchTables::main, 0}};
+  for (std::size_t i = 0; i < running_.size(); ++i) {
+    Running& each = running_[i];
+    const Point& point = PackedSystem::point_at(facts_[each.branch], state, each.offset);
+    each.point = &point;
+    each.first_inner = running_.size();
+    each.steps = sorted_set(facts_.offered(each.branch, point.steps));
+    each.escapes = sorted_set(facts_.offered(each.branch, point.escapes));
+    running_of_[each.branch].push_back(i);
+    for (const ForkBranch inner : point.fork)
+      running_.push_back({inner.branch, running_[i].offset + inner.offset});
+  }
+  for (Running& each : llvm::reverse(running_))
+    each.can_leave_fork = std::ranges::all_of(inner_of(each), &Running::can_end);
+}
+
+void ReducedSystem::add(MessageId message) {
+  if (std::exchange(last_set_[message], set_) != set_) work_.push_back(message);
+}
+
+void ReducedSystem::join(Running& branch) {
+  if (std::exchange(branch.joined, set_) == set_) return;
+  facts_.spend(branch.steps.size() + branch.escapes.size());
+  for (const MessageId message : llvm::concat<MessageId>(branch.steps, branch.escapes))
+    add(message);
+}
+
+void ReducedSystem::join_wholly(Running& branch) {
+  if (std::exchange(branch.joined_wholly, set_) == set_) return;
+  facts_.spend(branch.point->fork.size());
+  join(branch);
+  for (Running& inner : inner_of(branch)) join_wholly(inner);
+}
+
+void ReducedSystem::join_one_that_holds_up(const Running& outer) {
+  facts_.spend(outer.point->fork.size());
+  // One that is in the set already adds least to it.
+  Running& inner = *std::ranges::min_element(inner_of(outer), {}, [&](const Running& each) {
+    return std::pair(each.can_end(), each.joined != set_);
+  });
+  join(inner);
+  if (!inner.can_leave_fork) join_one_that_holds_up(inner);
+}
+
+void ReducedSystem::involve(Running& branch, MessageId message) {
+  join(branch);
+  if (branch.point->fork.empty()) return;
+  const bool follows = std::ranges::binary_search(branch.steps, message);
+  if (std::ranges::binary_search(branch.escapes, message) || (follows && branch.can_leave_fork)) {
+    join_wholly(branch);
+  } else if (follows) {
+    join_one_that_holds_up(branch);
+  }
+}
+
+Messages ReducedSystem::grow(Words state, llvm::ArrayRef<MessageId> seeds, std::size_t most) {
+  const auto add_one = [this](MessageId message) { add(message); };
+  ++set_;
+  work_.clear();
+  for (const MessageId seed : seeds) add(seed);
+  Messages enabled;
+  while (!work_.empty() && enabled.size() < most) {
+    const MessageId message = work_.back();
+    work_.pop_back();
+    if (system_.alphabet().symbols_of[message].empty()) continue;
+    if (!system_.store().is_unlocked(state, message)) {
+      dependence_.for_each_opener(state, message, add_one);
+      continue;
+    }
+    if (std::ranges::binary_search(enabled_, message)) {
+      enabled.push_back(message);
+      dependence_.for_each_rival(message, add_one);
+    }
+    for (const BranchId branch : places_[message]) {
+      facts_.spend(1 + running_of_[branch].size());
+      for (const std::size_t i : running_of_[branch]) involve(running_[i], message);
+    }
+  }
+  return sorted_set(std::move(enabled));
+}
+
+std::vector<Word> ReducedSystem::stale_bits(Words state) {
+  const auto can_come = [&](MessageId message) {
+    return llvm::any_of(places_[message], [&](BranchId branch) {
+      facts_.spend(1 + running_of_[branch].size());
+      return llvm::any_of(running_of_[branch], [&](std::size_t i) {
+        const auto point =
+            static_cast<PointIndex>(running_[i].point - facts_[branch].points.data());
+        return prospects_.can_come(message, branch, point);
+      });
+    });
+  };
+  const ConstraintStore& store = system_.store();
+  std::vector<Word> stale(state.size());
+  const auto consider = [&](std::uint32_t bit, MessageId subject) {
+    if (read_bits(state, bit, 1) != 0 && !can_come(subject))
+      write_bits(std::span(stale), bit, 1, 1);
+  };
+  for (const ConstraintId id : store.constraints()) {
+    const Constraint& constraint = system_.protocol().constraints[id];
+    facts_.spend(constraint.awaited.size());
+    for (const MessageId awaited : constraint.awaited)
+      consider(store.bit(id, awaited), constraint.subject);
+  }
+  return stale;
+}
+
+GuardId ReducedSystem::expand(Words state, Successors& out) {
+  offers_ = system_.offers(state);
+  facts_.spend(offers_.size() * (1 + width()));
+  enabled_.clear();
+  for (const Offer& offer : offers_) {
+    if (!offer.is_locked && !system_.alphabet().symbols_of[offer.message].empty())
+      enabled_.push_back(offer.message);
+  }
+  enabled_ = sorted_set(std::move(enabled_));
+  find_running(state);
+
+  Messages taken = goals_.empty() ? enabled_ : grow(state, goals_, enabled_.size());
+  for (std::size_t i = 0; goals_.empty() && i < enabled_.size() && taken.size() > 1; ++i) {
+    Messages other = grow(state, enabled_[i], taken.size());
+    if (other.size() < taken.size()) taken = std::move(other);
+  }
+  const std::vector<Word> stale = stale_bits(state);
+  for (const Offer& offer : offers_) {
+    if (!std::ranges::binary_search(taken, offer.message)) continue;
+    for (const SymbolId symbol : system_.alphabet().symbols_of[offer.message]) {
+      std::vector<Word> target = system_.target(offer, symbol);
+      for (std::size_t i = 0; i < target.size(); ++i) target[i] &= ~stale[i];
+      out.add(PackedSystem::label_of(symbol), Words(target));
+    }
+  }
+  return running_.front().can_end() ? GuardId::always : GuardId::never;
+}
+
+}  // namespace gtc

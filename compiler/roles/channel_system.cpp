@@ -1,0 +1,241 @@
+#include "compiler/roles/channel_system.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "compiler/automata/predecessors.h"
+
+namespace gtc {
+namespace {
+
+struct Configuration {
+  IdVector<RoleId, StateId> locals;
+  /// The receptions that are yet to happen, channel by channel.
+  llvm::SmallVector<Deed, 8> pending = {};
+  /// In the strict order, the state after the sends, and no role is ahead.
+  RoleHistories histories = {};
+};
+
+/// It is final where it has broken the protocol. Its labels stand for deeds.
+class ChannelSystem final : public TransitionSystem {
+ public:
+  ChannelSystem(const Network& network, Order order, const Channels& channels, Stranding stranding,
+                Effort& effort)
+      : network_(network),
+        order_(order),
+        channels_(channels),
+        stranding_(stranding),
+        effort_(effort),
+        matcher_(network.global, network.routes, effort) {
+    for (const LabelId label : network.routes.ids()) {
+      first_deeds_.add(static_cast<std::uint32_t>(deeds_.size()));
+      if (!network.routes[label].is_whole()) continue;
+      for (const RoleId role : network.routes[label].roles()) deeds_.add({role, label});
+    }
+  }
+
+  std::size_t width() const override { return WordTable::any_width; }
+  std::vector<Word> initial() const override {
+    std::vector<Word> words;
+    encode(start(), words);
+    return words;
+  }
+  std::optional<std::string> name() const override { return "the search over the channels"; }
+  std::string remedy() const override { return "lower `--bound`, project a smaller instance"; }
+
+  GuardId expand(Words state, Successors& out) override {
+    if (is_refusal(state)) return GuardId::always;
+    const Configuration here = decode(state);
+    if (stranded_in(here)) {
+      if (stranding_ == Stranding::is_misstep) return GuardId::always;
+      has_met_stranded_ = true;
+    }
+    bool can_stop = true;
+    for (const RoleId role : here.locals.ids()) {
+      const Automaton& local = network_.locals[role];
+      effort_.spend(4 * local.edges(here.locals[role]).size());
+      for (const Edge edge : local.edges(here.locals[role])) {
+        const bool is_send = network_.routes[edge.label].from == role;
+        if (!is_send && !can_receive(here, {role, edge.label})) continue;
+        can_stop &= is_send && local.is_final(here.locals[role]);
+        effort_.spend(4 * state.size());
+        add_successor(here, role, edge, out);
+      }
+    }
+    return can_stop && !is_complete(here) ? GuardId::always : GuardId::never;
+  }
+
+  ChannelSearch run() {
+    const std::optional<Found> found = search(*this, effort_.budget());
+    if (!found) return {std::nullopt, has_met_bound_, has_met_stranded_};
+    ProjectionError misstep;
+    for (const LabelId label : found->trace) misstep.deeds.push_back(deeds_[label]);
+    if (!is_refusal(found->state) && stranding_ == Stranding::is_misstep)
+      misstep.stranded = stranded_in(decode(found->state));
+    misstep.stops = !is_refusal(found->state) && !misstep.stranded;
+    return {std::move(misstep), has_met_bound_, has_met_stranded_};
+  }
+
+ private:
+  static bool is_refusal(Words state) { return state.size() == 1; }
+
+  std::optional<Deed> stranded_in(const Configuration& at) {
+    for (const Deed reception : at.pending) {
+      if (!can_receive(at, reception)) continue;
+      const auto [entry, is_new] = takers_.try_emplace({reception.role, reception.label});
+      if (is_new) {
+        effort_.spend(8 * network_.locals[reception.role].edge_count());
+        entry->second = states_that_can_take(network_, reception, channels_);
+      }
+      if (!entry->second[at.locals[reception.role]]) return reception;
+    }
+    return std::nullopt;
+  }
+
+  Configuration start() const {
+    Configuration made{IdVector<RoleId, StateId>(network_.locals.size())};
+    if (order_ == Order::causal)
+      made.histories.ahead = decltype(RoleHistories::ahead)(made.locals.size());
+    return made;
+  }
+
+  static Word pair(std::uint32_t high, std::uint32_t low) { return (Word{high} << 32U) | low; }
+  static Deed deed_in(Word word) {
+    return {id_at<RoleId>(word >> 32U), id_at<LabelId>(static_cast<std::uint32_t>(word))};
+  }
+
+  static void encode(const Configuration& at, std::vector<Word>& words) {
+    words = {index(at.histories.settled), at.pending.size()};
+    for (const StateId local : at.locals) words.push_back(index(local));
+    for (const auto [role, label] : at.pending) words.push_back(pair(index(role), index(label)));
+    for (const RoleId role : at.histories.ahead.ids()) {
+      for (const LabelId label : at.histories.ahead[role])
+        words.push_back(pair(index(role), index(label)));
+    }
+  }
+
+  Configuration decode(Words words) const {
+    Configuration at = start();
+    at.histories.settled = id_at<StateId>(words[0]);
+    for (const RoleId role : at.locals.ids())
+      at.locals[role] = id_at<StateId>(words[2 + index(role)]);
+    for (const Word word : words.subspan(2 + at.locals.size())) {
+      const Deed deed = deed_in(word);
+      if (at.pending.size() < words[1]) {
+        at.pending.push_back(deed);
+      } else {
+        at.histories.ahead[deed.role].push_back(deed.label);
+      }
+    }
+    return at;
+  }
+
+  std::span<const Deed> channel(const Configuration& at, Deed reception) const {
+    const auto name = [&](Deed each) {
+      return std::pair(each.role, network_.routes[each.label].from);
+    };
+    const auto [first, last] = std::ranges::equal_range(at.pending, name(reception), {}, name);
+    return {first, last};
+  }
+
+  bool can_receive(const Configuration& at, Deed reception) const {
+    const std::span<const Deed> own = channel(at, reception);
+    return channels_.keep_order ? !own.empty() && own.front() == reception
+                                : llvm::is_contained(own, reception);
+  }
+
+  /// Returns false if the channel is full.
+  bool post(Configuration& at, Deed reception) const {
+    const std::span<const Deed> own = channel(at, reception);
+    if (own.size() == channels_.bound) return false;
+    const auto place = channels_.keep_order
+                           ? own.end()
+                           : std::ranges::upper_bound(own, reception.label, {}, &Deed::label);
+    at.pending.insert(at.pending.begin() + (std::to_address(place) - at.pending.data()), reception);
+    return true;
+  }
+
+  /// Returns whether the protocol allows it.
+  bool follow(RoleHistories& histories, Deed deed, bool is_send) {
+    if (order_ == Order::causal) {
+      histories.ahead[deed.role].push_back(deed.label);
+      matcher_.settle(histories);
+      return matcher_.fit_a_run(histories);
+    }
+    const std::optional<StateId> next =
+        is_send ? network_.global.after(histories.settled, deed.label) : histories.settled;
+    histories.settled = next.value_or(histories.settled);
+    return next.has_value();
+  }
+
+  /// A deed is judged before the bounds are, and one that they hold back is no deadlock.
+  void add_successor(const Configuration& here, RoleId role, Edge edge, Successors& out) {
+    const Route& route = network_.routes[edge.label];
+    const Deed deed{role, edge.label};
+    const bool is_send = route.from == role;
+    const auto label = id_at<LabelId>(
+        first_deeds_[edge.label] +
+        (is_send ? 0
+                 : 1 + static_cast<std::size_t>(llvm::find(route.to, role) - route.to.begin())));
+    next_ = here;
+    next_.locals[role] = edge.target;
+    if (!follow(next_.histories, deed, is_send)) {
+      out.add(label, Words(std::array<Word, 1>{}));
+      return;
+    }
+    if (!is_send) next_.pending.erase(llvm::find(next_.pending, deed));
+    const auto has_room = [&](RoleId receiver) { return post(next_, {receiver, edge.label}); };
+    if ((is_send && !llvm::all_of(route.to, has_room)) ||
+        (order_ == Order::causal && next_.histories.ahead[role].size() > channels_.most_ahead())) {
+      has_met_bound_ = true;
+      return;
+    }
+    encode(next_, words_);
+    out.add(label, Words(words_));
+  }
+
+  bool is_complete(const Configuration& at) {
+    for (const RoleId role : at.locals.ids()) {
+      if (!network_.locals[role].is_final(at.locals[role])) return false;
+    }
+    return at.pending.empty() && matcher_.fit_a_complete_run(at.histories);
+  }
+
+  const Network& network_;
+  Order order_;
+  Channels channels_;
+  Stranding stranding_;
+  Effort& effort_;
+  HistoryMatcher matcher_;
+  /// For each of the protocol's labels, its send and then its receptions.
+  IdVector<LabelId, Deed> deeds_;
+  IdVector<LabelId, std::uint32_t> first_deeds_;
+  Configuration next_;
+  std::vector<Word> words_;
+  std::map<std::pair<RoleId, LabelId>, IdVector<StateId, bool>> takers_;
+  bool has_met_bound_ = false;
+  bool has_met_stranded_ = false;
+};
+
+}  // namespace
+
+IdVector<StateId, bool> states_that_can_take(const Network& network, Deed reception,
+                                             const Channels& channels) {
+  const Automaton& local = network.locals[reception.role];
+  const auto can_come_first = [&](Edge edge) {
+    return !channels.keep_order ||
+           network.routes[edge.label].from != network.routes[reception.label].from;
+  };
+  return Predecessors(local, can_come_first).leading_to([&](StateId state) {
+    return local.after(state, reception.label).has_value();
+  });
+}
+
+ChannelSearch search_channels(const Network& network, Order order, const Channels& channels,
+                              Effort& effort, Stranding stranding) {
+  return ChannelSystem(network, order, channels, stranding, effort).run();
+}
+
+}  // namespace gtc

@@ -1,0 +1,219 @@
+#include "compiler/roles/coherence.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "compiler/automata/bits.h"
+#include "compiler/automata/predecessors.h"
+
+namespace gtc {
+namespace {
+
+RoleId sender_of(const Network& network, LabelId label) { return *network.routes[label].from; }
+RoleId receiver_of(const Network& network, LabelId label) {
+  return network.routes[label].to.front();
+}
+
+/// The runs in which a message gets into its channel while its receiver does nothing. Whoever waits
+/// for a role that is blocked is blocked too. A state is the protocol's, and a bit for each role.
+class Overtaking final : public TransitionSystem {
+ public:
+  Overtaking(const Network& network, StateId start, LabelId message, Effort& effort)
+      : network_(network), start_(start), message_(message), effort_(effort) {}
+
+  std::size_t width() const override { return 2 + (network_.locals.size() / word_bits); }
+  std::vector<Word> initial() const override {
+    std::vector<Word> state(width());
+    state.front() = index(start_);
+    block(state, receiver_of(network_, message_));
+    return state;
+  }
+  std::optional<std::string> name() const override {
+    return "the search for a message that overtakes";
+  }
+  std::string remedy() const override { return "project a smaller instance"; }
+
+  GuardId expand(Words state, Successors& out) override {
+    const Route& wanted = network_.routes[message_];
+    if (is_blocked(state, *wanted.from)) return GuardId::never;
+    for (const auto [label, target] : network_.global.edges(id_at<StateId>(state.front()))) {
+      effort_.spend(10 + state.size());
+      const Route& route = network_.routes[label];
+      if (label == message_) return GuardId::always;
+      if (route.from == wanted.from && route.to == wanted.to) continue;
+      const std::span<Word> next = out.add(label, state);
+      next.front() = index(target);
+      if (is_blocked(state, *route.from)) block(next, route.to.front());
+    }
+    return GuardId::never;
+  }
+
+  /// Adds what is done of a run that it found, up to the message's reception.
+  void add_deeds(const Trace& trace, std::vector<Deed>& deeds) const {
+    std::vector<Word> state = initial();
+    for (const LabelId label : trace) {
+      const Route& route = network_.routes[label];
+      if (is_blocked(state, *route.from)) block(state, route.to.front());
+      for (const RoleId role : route.roles()) {
+        if (!is_blocked(state, role)) deeds.push_back({role, label});
+      }
+    }
+    for (const RoleId role : network_.routes[message_].roles()) deeds.push_back({role, message_});
+  }
+
+ private:
+  static bool is_blocked(Words state, RoleId role) {
+    return read_bits(state, word_bits + index(role), 1) != 0;
+  }
+  static void block(std::span<Word> state, RoleId role) {
+    write_bits(state, word_bits + index(role), 1, 1);
+  }
+
+  const Network& network_;
+  StateId start_;
+  LabelId message_;
+  Effort& effort_;
+};
+
+/// A role's state is a set of the protocol's, its members. Whatever the role may do there must be
+/// right in each of them.
+class Coherence {
+ public:
+  Coherence(const Network& network, RoleId role, const Exploration& view, Effort& effort)
+      : network_(network),
+        global_(network.global),
+        role_(role),
+        view_(view),
+        effort_(effort),
+        unseen_(global_, [&](Edge edge) { return !network.routes[edge.label].involves(role); }),
+        last_marked_(global_.state_count()) {
+    effort.spend(global_.edge_count());
+  }
+
+  std::optional<ProjectionError> find() {
+    for (const StateId set : view_.graph.states()) {
+      for (const Edge edge : view_.graph.edges(set)) {
+        effort_.spend(8 * view_.states[index(set)].size());
+        const bool is_send = sender_of(network_, edge.label) == role_;
+        if (std::optional<ProjectionError> found =
+                is_send ? check_send(set, edge.label) : check_reception(set, edge.label))
+          return found;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  auto members(StateId set) const {
+    return llvm::map_range(view_.states[index(set)],
+                           [](Word word) { return id_at<StateId>(word); });
+  }
+
+  /// Each member must be able to get to it unseen, and none may have a message for the role next.
+  std::optional<ProjectionError> check_send(StateId set, LabelId label) {
+    mark_those_leading_to(set, label);
+    for (const StateId member : members(set)) {
+      std::vector<Deed> rest;
+      for (const Edge edge : global_.edges(member)) {
+        if (receiver_of(network_, edge.label) == role_)
+          rest = {{sender_of(network_, edge.label), edge.label}};
+      }
+      if (last_marked_[member] != mark_) {
+        rest.clear();
+      } else if (rest.empty()) {
+        continue;
+      }
+      rest.push_back({role_, label});
+      return misstep(set, member, rest);
+    }
+    return std::nullopt;
+  }
+
+  void mark_those_leading_to(StateId set, LabelId label) {
+    ++mark_;
+    std::vector<StateId> work;
+    for (const StateId member : members(set)) {
+      if (global_.after(member, label)) work.push_back(member);
+    }
+    while (!work.empty()) {
+      const StateId state = work.back();
+      work.pop_back();
+      if (std::exchange(last_marked_[state], mark_) == mark_) continue;
+      effort_.spend(unseen_.of(state).size());
+      for (const StateId source : unseen_.of(state)) {
+        if (std::ranges::binary_search(view_.states[index(set)], index(source)))
+          work.push_back(source);
+      }
+    }
+  }
+
+  /// Where another sender's message should come first, this one must not be able to overtake it.
+  std::optional<ProjectionError> check_reception(StateId set, LabelId label) {
+    for (const StateId member : members(set)) {
+      for (const auto [other, target] : global_.edges(member)) {
+        const RoleId sender = sender_of(network_, other);
+        if (receiver_of(network_, other) != role_ || sender == sender_of(network_, label) ||
+            !searched_.emplace(target, label).second)
+          continue;
+        Overtaking overtaking(network_, target, label, effort_);
+        const std::optional<Found> found = search(overtaking, effort_.budget());
+        effort_.spend(1000);
+        if (!found) continue;
+        std::vector<Deed> rest{{sender, other}};
+        overtaking.add_deeds(found->trace, rest);
+        return misstep(set, member, rest);
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Up to the member, each message is received at once.
+  ProjectionError misstep(StateId set, StateId member, const std::vector<Deed>& rest) const {
+    const auto is_there = [&](StateId global, StateId local) {
+      return global == member && local == set;
+    };
+    const Trace trace =
+        trace_seen_as(global_, network_.routes, role_, view_.graph, is_there, effort_.budget())
+            .value();
+    ProjectionError made;
+    for (const LabelId label : trace) {
+      for (const RoleId role : network_.routes[label].roles()) made.deeds.push_back({role, label});
+    }
+    llvm::append_range(made.deeds, rest);
+    return made;
+  }
+
+  const Network& network_;
+  const Automaton& global_;
+  RoleId role_;
+  const Exploration& view_;
+  Effort& effort_;
+  Predecessors unseen_;
+  IdVector<StateId, std::uint32_t> last_marked_;
+  std::uint32_t mark_ = 0;
+  std::set<std::pair<StateId, LabelId>> searched_;
+};
+
+}  // namespace
+
+bool is_sender_driven(const Network& network) {
+  for (const StateId state : network.global.states()) {
+    const std::span<const Edge> edges = network.global.edges(state);
+    const auto is_simple = [&](Edge edge) {
+      return network.routes[edge.label].to.size() == 1 &&
+             sender_of(network, edge.label) == sender_of(network, edges.front().label);
+    };
+    if (network.global.is_final(state) != edges.empty() || !llvm::all_of(edges, is_simple))
+      return false;
+  }
+  return true;
+}
+
+std::optional<ProjectionError> find_incoherence(const Network& network, RoleId role,
+                                                const Exploration& view, Effort& effort) {
+  return Coherence(network, role, view, effort).find();
+}
+
+}  // namespace gtc

@@ -1,0 +1,197 @@
+#include "compiler/roles/deployment.h"
+
+#include <algorithm>
+
+#include "compiler/automata/minimize.h"
+#include "compiler/checks/witness.h"
+#include "compiler/model/examples.h"
+#include "compiler/model/matching.h"
+#include "compiler/model/notation.h"
+#include "compiler/model/structure.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+[[noreturn]] void refuse(std::string message, Span span, std::string help) {
+  throw Failure({.code = Code::unsupported,
+                 .message = std::move(message),
+                 .marks = {{span}},
+                 .help = std::move(help)});
+}
+
+void check_route(const Protocol& protocol, const IdVector<MessageId, bool>& reached,
+                 const Symbol& symbol) {
+  const Route route = route_of(protocol, symbol);
+  if (route.is_whole() && !route.reaches(*route.from)) return;
+  const Message& message =
+      protocol.messages[*llvm::find_if(symbol.messages, [&](MessageId id) { return reached[id]; })];
+  if (route.is_whole()) {
+    refuse(concat("cannot project ", message.name, ", which its sender sends to itself"),
+           message.span, "a step within one role needs no message: leave it out");
+  }
+  const char* lack = route.to.empty() ? "no receiver" : "no sender";
+  refuse(concat("cannot project ", message.name, ", which has ",
+                route.from || !route.to.empty() ? lack : "no sender and no receiver"),
+         message.span, "give it both: `from ROLE to ROLE`");
+}
+
+}  // namespace
+
+void refuse_data(const Protocol& protocol, std::string_view job) {
+  const auto refuse_at = [&](std::string_view what, Span span) {
+    refuse(concat("cannot ", job, " a protocol with data, such as this ", what), span,
+           "write the choices that the data decides as plain ones, in a spec of its own");
+  };
+  if (!protocol.variables.empty()) refuse_at("variable", protocol.variables.begin()->span);
+  for (const Term& term : protocol.terms) {
+    if (term.kind == Term::Kind::guard) refuse_at("guard", term.span);
+    if (term.action == ActionId::none) continue;
+    const Message& message = protocol.messages[term.message];
+    refuse_at("`where`", message.action == term.action ? message.action_span : term.span);
+  }
+  for (const Claim& claim : llvm::concat<const Claim>(protocol.assumptions, protocol.invariants))
+    refuse_at("condition", claim.span);
+  for (const Timer& timer : protocol.timers) {
+    for (const MessageId id : llvm::concat<const MessageId>(timer.starts, timer.answers)) {
+      if (!has_where(protocol, id)) continue;
+      refuse(concat("cannot ", job, " a protocol in which a timer depends on a `where`"),
+             protocol.messages[id].action_span,
+             "leave that timer out, or let it name a message with fixed values and no `where`");
+    }
+  }
+}
+
+void check_projectable(const Checked& spec) {
+  const Protocol& protocol = spec.system.protocol();
+  if (types_have_data(protocol)) refuse_data(protocol, "project");
+  for (const Timer& timer : protocol.timers) {
+    refuse(concat("cannot project a protocol with timers, such as this ",
+                  timer.timeout ? "timeout" : "deadline"),
+           timer.span,
+           timer.timeout
+               ? "the roles share no clock: make it a message from the role that keeps the time"
+               : "the roles share no clock: leave it out");
+  }
+  const IdVector<MessageId, bool> reached = reached_messages(protocol);
+  IdVector<LabelId, std::uint8_t> is_checked(spec.system.labels().size());
+  for (const StateId state : spec.automaton.states()) {
+    for (const Edge edge : spec.automaton.edges(state)) {
+      if (std::exchange(is_checked[edge.label], 1) == 0)
+        check_route(protocol, reached, spec.system.alphabet().symbols[symbol_of(edge.label)]);
+    }
+  }
+}
+
+Deployment::Deployment(const Checked& spec, const std::map<RoleId, Checked>& agents, Effort& effort)
+    : budget_(effort.budget()), parties_{spec} {
+  for (const auto& [role, agent] : agents) {
+    party_of_[role] = parties_.size();
+    parties_.push_back(agent);
+  }
+  std::vector<JointAlphabet::Party> alphabets;
+  for (const Checked& party : parties_) {
+    check_projectable(party);
+    alphabets.push_back({party.system.protocol(), party.system.alphabet()});
+  }
+  joint_.emplace(alphabets);
+  network_ = {in_joint_labels(0), routes_of(joint_->protocol(), joint_->alphabet())};
+  for (const RoleId role : protocol().roles.ids()) {
+    views_.add(project(network_.global, network_.routes, role, effort));
+    network_.locals.add(is_agent(role) ? in_joint_labels(party_of_[role])
+                                       : minimize(views_[role].graph));
+    if (is_agent(role)) check_agent(role, network_.locals[role]);
+  }
+}
+
+Automaton Deployment::in_joint_labels(std::size_t party) const {
+  const Automaton& own = parties_[party].automaton;
+  Automaton made;
+  std::vector<Edge> edges;
+  for (const StateId state : own.states()) {
+    edges.clear();
+    for (const Edge edge : own.edges(state)) {
+      for (const SymbolId part : joint_->parts(party, symbol_of(edge.label)))
+        edges.push_back({PackedSystem::label_of(part), edge.target});
+    }
+    std::ranges::sort(edges);
+    made.add_state(own.finality(state), edges);
+  }
+  return made;
+}
+
+void Deployment::check_agent(RoleId role, const Automaton& local) const {
+  for (const StateId state : local.states()) {
+    for (const Edge edge : local.edges(state)) {
+      const llvm::SmallVector<RoleId, 2> roles = network_.routes[edge.label].roles();
+      const RoleId last = *std::ranges::max_element(roles);
+      const bool is_known = index(last) < protocol().roles.size();
+      if (is_known && llvm::is_contained(roles, role)) continue;
+      throw Failure(
+          {.code = Code::usage,
+           .message = is_known ? concat("this agent plays ", name(role),
+                                        ", which neither sends nor receives ", name(edge.label))
+                               : concat("the protocol has no role named ",
+                                        ticked(joint_->protocol().roles[last].name)),
+           .marks = {{place(trace_to(local, state), edge.label, role).value_or(main_of(role))}},
+           .help = "an agent has only its own sends and receptions, with the protocol's names for "
+                   "the roles"});
+    }
+  }
+}
+
+const std::string& Deployment::name(LabelId label) const {
+  std::size_t party = 0;
+  while (!joint_->own(party, symbol_of(label))) ++party;
+  return parties_[party].system.alphabet().symbols[*joint_->own(party, symbol_of(label))].name;
+}
+
+std::vector<std::string> Deployment::names(const Trace& trace) const {
+  std::vector<std::string> all;
+  for (const LabelId label : trace) all.push_back(name(label));
+  return all;
+}
+
+std::optional<std::pair<std::string, std::string>> Deployment::clash(Deed deed) const {
+  if (!is_agent(deed.role)) return std::nullopt;
+  const Examples examples(joint_->protocol(), joint_->alphabet());
+  if (!examples.has(symbol_of(deed.label))) return std::nullopt;
+  const std::string label = examples.event(symbol_of(deed.label)).label;
+  const auto text_in = [&](std::size_t party) {
+    const Checked& spec = parties_[party];
+    const Protocol& own = spec.system.protocol();
+    if (const std::optional<SymbolId> symbol = joint_->own(party, symbol_of(deed.label)))
+      return to_text(own, own.messages[spec.system.alphabet().symbols[*symbol].messages.front()]);
+    const auto near =
+        llvm::find_if(own.messages, [&](const Message& each) { return has_label(each, label); });
+    return near != own.messages.end() ? to_text(own, *near) : "";
+  };
+  std::pair texts(text_in(0), text_in(party_of_.at(deed.role)));
+  if (texts.first.empty() || texts.second.empty() || texts.first == texts.second)
+    return std::nullopt;
+  return texts;
+}
+
+std::optional<Span> Deployment::place(const Trace& trace, LabelId label,
+                                      std::optional<RoleId> agent) const {
+  const std::size_t party = agent ? party_of_.at(*agent) : 0;
+  Trace own;
+  for (const LabelId each : llvm::concat<const LabelId>(trace, llvm::ArrayRef(label))) {
+    const std::optional<SymbolId> symbol = joint_->own(party, symbol_of(each));
+    if (!symbol) return std::nullopt;
+    own.push_back(PackedSystem::label_of(*symbol));
+  }
+  return place_of(parties_[party].system, {own.begin(), own.end() - 1}, symbol_of(own.back()),
+                  budget_);
+}
+
+std::string Deployment::hint_at_view(RoleId role) const {
+  return concat("`gtc draw --role ", name(role), "` shows all that the role may have to do");
+}
+
+Span Deployment::main_of(std::optional<RoleId> agent) const {
+  const Protocol& own = parties_[agent ? party_of_.at(*agent) : 0].system.protocol();
+  return own.terms[own.main].span;
+}
+
+}  // namespace gtc

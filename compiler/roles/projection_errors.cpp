@@ -1,0 +1,320 @@
+#include "compiler/roles/projection_errors.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/checks/witness.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+namespace {
+
+/// Each explanation sets the execution beside a trace of the protocol that looks the same to one
+/// role, and in which what that role did is right.
+class ProjectionErrorExplainer {
+ public:
+  ProjectionErrorExplainer(const Deployment& deployment, const ProjectionError& misstep,
+                           Order order, const Budget& budget)
+      : deployment_(deployment),
+        network_(deployment.network()),
+        misstep_(misstep),
+        order_(order),
+        budget_(budget),
+        states_(network_.locals.size()),
+        seen_(network_.locals.size()) {
+    for (const Deed& deed : misstep.deeds) {
+      error_.run.push_back(concat(deployment.name(deed.role),
+                                  is_send(deed) ? " sends " : " receives ",
+                                  deployment.name(deed.label)));
+      if (is_send(deed)) error_.trace->push_back(deployment.name(deed.label));
+      if (misstep.stops || misstep.stranded || &deed != &misstep.deeds.back()) replay(deed);
+    }
+  }
+
+  Diagnostic explain() && {
+    if (misstep_.stranded) {
+      explain_unread(*misstep_.stranded);
+    } else if (misstep_.stops) {
+      explain_stop();
+    } else {
+      explain_deed(misstep_.deeds.back());
+    }
+    if (error_.marks.empty()) error_.marks = {{deployment_.main_of()}};
+    return std::move(error_);
+  }
+
+ private:
+  bool is_send(Deed deed) const { return network_.routes[deed.label].from == deed.role; }
+  std::string when(const Trace& trace) const { return moment(deployment_.names(trace)); }
+  /// "after a, but not after b", for a trace and then the sends. Long ones are told from where they
+  /// part.
+  std::string contrast(const Trace& right) const {
+    const auto common =
+        static_cast<std::size_t>(std::ranges::mismatch(sent_, right).in1 - sent_.begin());
+    const auto from_parting = [&](const Trace& trace) {
+      constexpr std::size_t most = 4;
+      if (trace.size() <= most)
+        return trace.empty() ? when(trace) : "after " + abridged(deployment_.names(trace), most);
+      const std::size_t first = std::min(common > 0 ? common - 1 : 0, trace.size() - most);
+      const Trace part = llvm::ArrayRef(trace).slice(first, most);
+      return concat("after ", first > 0 ? "..., " : "", abridged(deployment_.names(part), most),
+                    first + most < trace.size() ? ", ..." : "");
+    };
+    return concat(from_parting(right), ", but not ", from_parting(sent_));
+  }
+
+  std::string who(RoleId role) const {
+    return (deployment_.is_agent(role) ? "the agent for " : "") + deployment_.name(role);
+  }
+
+  void replay(Deed deed) {
+    states_[deed.role] = network_.locals[deed.role].after(states_[deed.role], deed.label).value();
+    seen_[deed.role].push_back(deed.label);
+    if (!is_send(deed)) {
+      pending_.erase(std::ranges::find(pending_, deed));
+      return;
+    }
+    sent_.push_back(deed.label);
+    for (const RoleId receiver : network_.routes[deed.label].to)
+      pending_.push_back({receiver, deed.label});
+  }
+
+  /// A shortest trace of which `role` sees what it has seen here.
+  std::optional<Trace> alike(RoleId role, llvm::function_ref<bool(StateId)> is_wanted) const {
+    Automaton history;
+    for (const LabelId label : seen_[role])
+      history.add_state(GuardId::never,
+                        std::array{Edge{label, id_at<StateId>(history.state_count() + 1)}});
+    history.add_state(GuardId::always, {});
+    return trace_seen_as(
+        network_.global, network_.routes, role, history,
+        [&](StateId global, StateId local) { return history.is_final(local) && is_wanted(global); },
+        budget_);
+  }
+
+  std::optional<Trace> alike_before(Deed deed) const {
+    return alike(deed.role, [&](StateId state) {
+      return network_.global.after(state, deed.label).has_value();
+    });
+  }
+
+  void mark(std::optional<Span> place, std::string label) {
+    if (place) error_.marks.push_back({*place, std::move(label)});
+  }
+
+  void mark_in_protocol(Deed deed, const Trace& right) {
+    mark(deployment_.place(right, deed.label),
+         concat(deployment_.name(deed.role), is_send(deed) ? " sends" : " receives", " this ",
+                when(right)));
+  }
+
+  std::string knowledge(RoleId role) const {
+    return concat(
+        deployment_.name(role), " has seen ",
+        seen_[role].empty() ? "nothing" : "only " + abridged(deployment_.names(seen_[role]), 12));
+  }
+
+  /// Who could tell `role` that the sends so far are not `other`.
+  std::string remedy(RoleId role, const Trace& other) const {
+    const auto own = std::ranges::mismatch(sent_, other).in1;
+    if (sent_ == other) return "let the order of the two follow from the messages themselves";
+    // If the role merely came too early, it had to wait for the last of the events that it missed.
+    const Route& route = network_.routes[own != sent_.end() ? *own : other.back()];
+    if (route.involves(role))
+      return concat("let one role make the choice, or let the others wait until ",
+                    deployment_.name(role), " has answered");
+    return concat("add a message from ", deployment_.name(*route.from), " that tells ",
+                  deployment_.name(role), ", and let ", deployment_.name(role), " wait for it");
+  }
+
+  void explain_deed(Deed deed) {
+    const std::string& message = deployment_.name(deed.label);
+    const char* verb = is_send(deed) ? "send " : "take ";
+    if (deployment_.is_agent(deed.role))
+      mark(deployment_.place(seen_[deed.role], deed.label, deed.role), "the agent does it here");
+    const std::optional<Trace> right = alike_before(deed);
+    if (!right) {
+      error_.message = concat(when(sent_), ", ", who(deed.role), " may ", verb, message,
+                              ", which the protocol does not let it do then");
+      add_note(error_, knowledge(deed.role));
+      note_clash(deed);
+      error_.help = deployment_.hint_at_view(deed.role);
+      return;
+    }
+    error_.message = concat(who(deed.role), " cannot know whether it may ", verb, message,
+                            is_send(deed) ? "" : " next", ": it may ", contrast(*right));
+    mark_in_protocol(deed, *right);
+    add_note(error_, "either way, " + knowledge(deed.role));
+    error_.help = is_send(deed)
+                      ? remedy(deed.role, *right)
+                      : concat("messages can overtake each other, so let the one that ",
+                               deployment_.name(deed.role), " gets first say which way was chosen");
+    if (order_ == Order::strict)
+      error_.help += "; if only what the roles can observe matters, try `--order causal`";
+  }
+
+  void note_clash(Deed deed) {
+    if (const auto clash = deployment_.clash(deed))
+      add_note(error_, concat("the protocol has ", ticked(clash->first), ", where the agent has ",
+                              ticked(clash->second)));
+  }
+
+  /// What a role can do in its present state.
+  Trace options(RoleId role, bool sends) const {
+    Trace labels;
+    for (const Edge edge : network_.locals[role].edges(states_[role])) {
+      if (is_send({role, edge.label}) == sends) labels.push_back(edge.label);
+    }
+    return labels;
+  }
+
+  std::optional<RoleId> find_role(llvm::function_ref<bool(RoleId)> is_wanted) const {
+    for (const RoleId role : states_.ids()) {
+      if (is_wanted(role)) return role;
+    }
+    return std::nullopt;
+  }
+
+  bool may_stop(RoleId role) const { return network_.locals[role].is_final(states_[role]); }
+
+  /// A send that the role's own view has after what it has seen, if it need not stop there.
+  std::optional<LabelId> owed_send(RoleId role) const {
+    const Automaton& view = deployment_.view(role).graph;
+    std::optional<StateId> state = Automaton::initial;
+    for (const LabelId label : seen_[role])
+      state = state ? view.after(*state, label) : std::nullopt;
+    if (!state) return std::nullopt;
+    for (const Edge edge : view.edges(*state)) {
+      if (is_send({role, edge.label})) return edge.label;
+    }
+    return std::nullopt;
+  }
+
+  void explain_stop() {
+    const auto owes = [&](RoleId role) { return owed_send(role).has_value(); };
+    const std::optional<RoleId> idle_agent =
+        find_role([&](RoleId role) { return deployment_.is_agent(role) && owes(role); });
+    const std::optional<RoleId> idle = find_role(owes);
+    const std::optional<RoleId> waiting = find_role([&](RoleId role) { return !may_stop(role); });
+    if (idle_agent && (pending_.empty() || !deployment_.is_agent(pending_.front().role))) {
+      explain_idle_agent(*idle_agent);
+    } else if (!pending_.empty()) {
+      explain_unread(pending_.front());
+    } else if (idle) {
+      explain_idle(*idle);
+    } else if (waiting) {
+      explain_waiting(*waiting);
+    } else {
+      error_.message =
+          concat(when(sent_), ", every role may stop, but what they have seen is no complete run");
+      error_.help = "let one role decide when it is over, and tell the others";
+    }
+  }
+
+  void explain_idle_agent(RoleId role) {
+    const Deed owed{role, owed_send(role).value()};
+    const Trace awaited = options(role, false);
+    error_.message =
+        concat(when(sent_), ", ", who(role),
+               may_stop(role) || awaited.empty()
+                   ? " may stop"
+                   : " waits for " + abridged(deployment_.names(awaited), 6, " or "),
+               ", but the protocol needs it to send, say, ", deployment_.name(owed.label));
+    mark(awaited.empty() ? deployment_.main_of(role)
+                         : deployment_.place(seen_[role], awaited.front(), role),
+         "");
+    mark_in_protocol(owed, alike_before(owed).value());
+    error_.help = deployment_.hint_at_view(role);
+  }
+
+  void explain_unread(Deed reception) {
+    const RoleId role = reception.role;
+    const Trace awaited = options(role, false);
+    error_.message = concat(
+        when(sent_), ", ", who(role), " never takes ", deployment_.name(reception.label), ": ",
+        awaited.empty() ? "it expects nothing more"
+                        : "it waits for " + abridged(deployment_.names(awaited), 6, " or "));
+    add_note(error_, knowledge(role));
+    if (deployment_.is_agent(role)) {
+      mark(awaited.empty() ? deployment_.main_of(role)
+                           : deployment_.place(seen_[role], awaited.front(), role),
+           "");
+      if (const std::optional<Trace> right = alike_before(reception))
+        mark_in_protocol(reception, *right);
+      note_clash(reception);
+      error_.help = deployment_.hint_at_view(role);
+      return;
+    }
+    const std::optional<Trace> other = alike(role, [](StateId) { return true; });
+    if (other) add_note(error_, concat("it cannot know that it is not ", when(*other)));
+    mark_send(reception.label, "this stays in its channel");
+    error_.help = concat("let the senders wait until ", deployment_.name(role),
+                         " has answered, so that it cannot take their messages in another order");
+  }
+
+  /// The last one of the label, if the sends before it are a trace of the protocol.
+  void mark_send(LabelId label, std::string text) {
+    Trace before = sent_;
+    while (before.back() != label) before.pop_back();
+    before.pop_back();
+    mark(deployment_.place(before, label), std::move(text));
+  }
+
+  void explain_idle(RoleId role) {
+    const Deed owed{role, owed_send(role).value()};
+    const Trace complete =
+        alike(role, [&](StateId state) { return network_.global.is_final(state); }).value();
+    error_.message = concat(who(role), " cannot know whether it must send ",
+                            deployment_.name(owed.label), ": it may stop ", contrast(complete));
+    mark_in_protocol(owed, alike_before(owed).value());
+    add_note(error_, "either way, " + knowledge(role));
+    error_.help = remedy(role, complete);
+  }
+
+  void explain_waiting(RoleId role) {
+    const Trace awaited = options(role, false);
+    const std::optional<RoleId> agent =
+        deployment_.is_agent(role) ? std::optional(role) : std::nullopt;
+    if (awaited.empty()) {
+      error_.message = concat(when(sent_), ", ", who(role), " can neither go on nor stop");
+      mark(deployment_.main_of(agent), "");
+      error_.help = "that is the deadlock which the spec allows";
+      return;
+    }
+    error_.message = concat(when(sent_), ", ", who(role), " cannot know that ",
+                            abridged(deployment_.names(awaited), 6, " or "),
+                            " will never come, and waits for ever");
+    add_note(error_, knowledge(role));
+    const Deed first{role, awaited.front()};
+    if (agent) {
+      mark(deployment_.place(seen_[role], first.label, role), "the agent waits here");
+      error_.help = deployment_.hint_at_view(role);
+      return;
+    }
+    const Trace right = alike_before(first).value();
+    mark_in_protocol(first, right);
+    error_.help = remedy(role, right);
+  }
+
+  const Deployment& deployment_;
+  const Network& network_;
+  const ProjectionError& misstep_;
+  Order order_;
+  const Budget& budget_;
+  Diagnostic error_{.code = Code::unimplementable, .trace = std::vector<std::string>()};
+
+  // Before the deed that is wrong, or at the stop.
+  IdVector<RoleId, StateId> states_;
+  IdVector<RoleId, Trace> seen_;
+  Trace sent_;
+  std::vector<Deed> pending_;
+};
+
+}  // namespace
+
+Diagnostic explain_misstep(const Deployment& deployment, const ProjectionError& misstep,
+                           Order order, const Budget& budget) {
+  return ProjectionErrorExplainer(deployment, misstep, order, budget).explain();
+}
+
+}  // namespace gtc

@@ -1,0 +1,96 @@
+#include "compiler/roles/role_histories.h"
+
+#include <set>
+#include <utility>
+
+namespace gtc {
+
+HistoryMatcher::Fit HistoryMatcher::fit(const RoleHistories& histories, LabelId label,
+                                        Words positions) const {
+  Fit found = Fit::yes;
+  for (const RoleId role : routes_[label].roles()) {
+    const std::size_t position = positions.empty() ? 0 : positions[index(role)];
+    if (position == histories.ahead[role].size()) {
+      found = Fit::open;
+    } else if (histories.ahead[role][position] != label) {
+      return Fit::no;
+    }
+  }
+  return found;
+}
+
+void HistoryMatcher::settle(RoleHistories& histories) {
+  while (const std::optional<Edge> edge = settled_edge(histories)) {
+    histories.settled = edge->target;
+    for (const RoleId role : routes_[edge->label].roles())
+      histories.ahead[role].erase(histories.ahead[role].begin());
+  }
+}
+
+std::optional<Edge> HistoryMatcher::settled_edge(const RoleHistories& histories) {
+  const std::span<const Edge> edges = global_.edges(histories.settled);
+  effort_.spend(4 * edges.size());
+  const bool has_rivals =
+      llvm::count_if(edges, [&](Edge edge) { return fit(histories, edge.label) != Fit::no; }) > 1;
+  for (const Edge edge : edges) {
+    if (fit(histories, edge.label) == Fit::yes &&
+        (!has_rivals || can_go_first(histories.settled, edge)))
+      return edge;
+  }
+  return std::nullopt;
+}
+
+/// Whether every run that has the edge's event after events of other roles alone gets to the same
+/// state with it in front of them.
+bool HistoryMatcher::can_go_first(StateId state, Edge edge) {
+  const auto [entry, is_new] = can_go_first_.try_emplace({index(state), index(edge.label)}, false);
+  if (!is_new) return entry->second;
+  const llvm::SmallVector<RoleId, 2> roles = routes_[edge.label].roles();
+  using Pair = std::pair<StateId, std::optional<StateId>>;
+  std::set<Pair> seen;
+  for (std::vector<Pair> work{{state, edge.target}}; !work.empty();) {
+    const auto [without, with] = work.back();
+    work.pop_back();
+    effort_.spend(100);
+    if (!seen.emplace(without, with).second) continue;
+    for (const auto [label, target] : global_.edges(without)) {
+      if (label == edge.label && with != target) return false;
+      const Route& route = routes_[label];
+      if (llvm::none_of(roles, [&](RoleId role) { return route.involves(role); }))
+        work.emplace_back(target, with ? global_.after(*with, label) : std::nullopt);
+    }
+  }
+  return entry->second = true;
+}
+
+/// Depth first, since most histories fit. A point is each role's position, and then a state.
+bool HistoryMatcher::match(const RoleHistories& histories, bool is_whole) {
+  std::vector<Word> point(histories.ahead.size());
+  std::vector<Word> goal;
+  for (const auto& own : histories.ahead) goal.push_back(own.size());
+  if (point == goal) return !is_whole || global_.is_final(histories.settled);
+  point.push_back(index(histories.settled));
+
+  WordTable seen(point.size());
+  for (std::vector work{seen.intern(Words(point))}; !work.empty();) {
+    const std::vector<Word> here(seen[work.back()].begin(), seen[work.back()].end());
+    work.pop_back();
+    const auto state = id_at<StateId>(here.back());
+    if (std::equal(goal.begin(), goal.end(), here.begin()) &&
+        (!is_whole || global_.is_final(state)))
+      return true;
+    for (const Edge edge : global_.edges(state)) {
+      effort_.spend(4 * here.size());
+      if (fit(histories, edge.label, here) < (is_whole ? Fit::yes : Fit::open)) continue;
+      point = here;
+      point.back() = index(edge.target);
+      for (const RoleId role : routes_[edge.label].roles())
+        point[index(role)] = std::min(point[index(role)] + 1, goal[index(role)]);
+      if (const std::size_t known = seen.size(); seen.intern(Words(point)) == known)
+        work.push_back(static_cast<std::uint32_t>(known));
+    }
+  }
+  return false;
+}
+
+}  // namespace gtc

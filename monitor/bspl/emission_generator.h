@@ -1,0 +1,101 @@
+// Makes up emissions with their values, and has a referee say which of them can be sent.
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <map>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/driver/compile.h"
+#include "monitor/bspl/emission_validator.h"
+
+namespace gtc::bspl {
+
+/// An emission that may or may not be allowed.
+struct Draft {
+  /// A set's is a list.
+  struct Value {
+    monitor::Cell::Kind kind;
+    std::string text;
+
+    bool operator==(const Value&) const = default;
+  };
+
+  SchemaId schema;
+  Members members;
+  std::string label;
+  /// For its parameters and its roles.
+  std::map<ParameterId, Value> values = {};
+
+  bool operator==(const Draft&) const = default;
+};
+
+class EmissionGenerator {
+ public:
+  EmissionGenerator(const CheckedBspl& information, std::uint64_t seed);
+
+  /// Starts an enactment with keys of its own.
+  void begin();
+
+  /// With the values that its parameters have in this enactment, and new ones for the others. If it
+  /// `rebinds`, so has each `out`. Those that a query gives are the query's.
+  Draft draft(SchemaId id, const Members& members, const RoleAssignment& casting,
+              bool rebinds = false);
+
+  /// Each message, for each member that could send or receive it.
+  std::vector<Draft> drafts(bool are_in_turn = false);
+  /// Those that would be accepted, and are no resend or second binding of a key.
+  std::vector<Draft> next();
+  Ruling judge(const Draft& draft);
+  /// Keeps its values, and tells the referee if that accepts it.
+  void send(const Draft& draft);
+
+  /// As a record of a log. `fault` marks one that is meant to be refused.
+  void write(const Draft& draft, llvm::raw_ostream& out,
+             gt::Reason fault = gt::Reason::accepted) const;
+  /// "bid from B1 to A"
+  std::string describe(const Draft& draft) const;
+  /// The public `out` parameters with no value yet.
+  std::vector<ParameterId> missing() const;
+
+  /// Writes a whole enactment. With `plants_fault`, one record of it is refused.
+  void write_random(llvm::raw_ostream& out, bool plants_fault);
+
+ private:
+  using Copy = std::pair<ParameterId, Members>;
+
+  /// The standard distributions differ from one library to the next.
+  std::size_t below(std::size_t bound) { return random_() % bound; }
+
+  Copy copy_of(ParameterId id, Members members) const;
+  Draft::Value make_up(const Copy& copy, const Agents& agents, bool is_second);
+  bool is_out_of_turn(SchemaId id, const Members& members) const;
+  Names receivers(const Draft& draft) const;
+  void write_fault(const std::vector<Draft>& sent, llvm::raw_ostream& out);
+
+  const Protocol& protocol_;
+  const AgentSet& company_;
+  /// In which each subrole may be any member.
+  RoleAssignment casting_;
+  /// These need a value of their own in each enactment.
+  IdVector<ParameterId, bool> identifies_;
+  bool has_query_ = false;
+  monitor::Mapping mapping_{{}, {}};
+  EmissionValidator validator_;
+  monitor::Record record_;
+  std::string file_ = "the simulation";
+  std::string to_;
+  std::mt19937_64 random_;
+  std::size_t number_ = 0;
+  std::string conversation_;
+  std::map<Copy, Draft::Value> values_;
+  std::set<std::pair<SchemaId, Members>> sent_;
+};
+
+/// The emissions of a witness, as a log.
+std::string witness_log(const CheckedBspl& information, const Witness& witness);
+
+}  // namespace gtc::bspl

@@ -1,0 +1,125 @@
+#include "monitor/bspl/emission_store.h"
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+namespace gtc::bspl {
+
+Binding::Binding(ParameterId parameter, const monitor::Cell& value, Arena& arena)
+    : parameter_(parameter),
+      size_(value.text.size() & size_mask),
+      kind_(static_cast<unsigned>(value.kind) & 7U) {
+  if (value.text.size() <= near_.size()) {
+    std::ranges::copy(value.text, near_.begin());
+  } else {
+    far_ = llvm::StringRef(value.text).copy(arena).data();
+  }
+}
+
+void Sighting::add(const Emission& emission, Arena& arena) {
+  links_ = new (arena.Allocate<Link>()) Link{&emission, &first(), has_several_ ? links_ : nullptr};
+  has_several_ = true;
+}
+
+const Enactment* Enactment::unkeyed() const {
+  if (sightings.size() == 0) return nullptr;
+  for (const Enactment* each : sightings[0].first().enactments()) {
+    if (each->level == LevelId()) return each;
+  }
+  return nullptr;
+}
+
+Enactment* EmissionStore::find(LevelId level, std::string_view key) const {
+  const std::uint64_t wanted = hash(level, key);
+  for (std::size_t at = home(wanted);; at = home(at + 1)) {
+    const auto [enactment, own] = slots_[at];
+    if (enactment == nullptr ||
+        (own == wanted && enactment->level == level && enactment->key() == key))
+      return enactment;
+  }
+}
+
+void EmissionStore::place(Slot slot) {
+  std::size_t at = home(slot.hash);
+  while (slots_[at].enactment != nullptr) at = home(at + 1);
+  slots_[at] = slot;
+}
+
+Enactment& EmissionStore::add_entry(LevelId level, std::string_view key) {
+  void* memory = arena_.Allocate(sizeof(Enactment) + key.size(), alignof(Enactment));
+  // What is allocated next has not been touched for a long time, or ever.
+  for (std::size_t ahead = 512; ahead < 1024; ahead += 64)
+    __builtin_prefetch(static_cast<char*>(memory) + ahead, 1);
+  auto* added = new (memory) Enactment{level, static_cast<std::uint32_t>(key.size())};
+  std::ranges::copy(key, reinterpret_cast<char*>(added + 1));
+  if (3 * ++entry_count_ > 2 * slots_.size()) {
+    for (const Slot slot : std::exchange(slots_, hash_slots(2 * slots_.size(), Slot()))) {
+      if (slot.enactment != nullptr) place(slot);
+    }
+  }
+  place({added, hash(level, key)});
+  return *added;
+}
+
+/// Its arrays start out right behind it, so that one prefetch brings all of a small one.
+Enactment& EmissionStore::add(LevelId level, std::string_view key) {
+  Enactment& added = add_entry(level, key);
+  const Level& planned = plan_.levels()[level];
+  added.bindings.reserve(std::min<std::size_t>(planned.binding_count, 8), arena_);
+  added.sightings.reserve(std::min<std::size_t>(planned.sighting_count, 12), arena_);
+  enactments_.push_back(&added);
+  return added;
+}
+
+void EmissionStore::add_pair(LevelId table, std::string_view key, std::string_view value,
+                             const Emission& emission) {
+  Enactment& pair = add_entry(table, key);
+  bind(pair, {}, {monitor::Cell::Kind::text, value});
+  pair.sightings.emplace_back(arena_, AgentId(), true, emission);
+}
+
+AgentId EmissionStore::agent(std::string_view name) {
+  const auto found = agents_.find(name);
+  if (found != agents_.end()) return found->second;
+  return agents_.try_emplace(llvm::StringRef(name).copy(arena_), id_at<AgentId>(agents_.size()))
+      .first->second;
+}
+
+const Emission& EmissionStore::add(const Emission& emission,
+                                   std::span<Enactment* const> enactments) {
+  void* memory = arena_.Allocate(sizeof(Emission) + enactments.size_bytes(), alignof(Emission));
+  auto* added = new (memory) Emission(emission);
+  std::ranges::copy(enactments, reinterpret_cast<Enactment**>(added + 1));
+  return *added;
+}
+
+llvm::ArrayRef<std::uint32_t> EmissionStore::places_of(const Enactment& enactment,
+                                                       AgentId agent) const {
+  const auto found = places_.find({&enactment, index(agent)});
+  if (found == places_.end()) return {};
+  return found->second;
+}
+
+void EmissionStore::add_sighting(AgentId agent, bool is_own, const Emission& emission) {
+  const auto is_alike = [&](const Sighting& each) {
+    return each.form() == emission.form->id && each.is_own() == is_own;
+  };
+  for (Enactment* enactment : emission.enactments()) {
+    const bool may_recur =
+        enactment != emission.enactments().front() || emission.form->schema->key.empty();
+    if (Sighting* alike = may_recur ? find_sighting(enactment, agent, is_alike) : nullptr) {
+      alike->add(emission, arena_);
+      continue;
+    }
+    ArenaVector<Sighting>& sightings = enactment->sightings;
+    sightings.emplace_back(arena_, agent, is_own, emission);
+    if (sightings.size() <= most_scanned) continue;
+    const bool is_first_too_many = sightings.size() == most_scanned + 1;
+    for (std::uint32_t at = is_first_too_many ? 0 : sightings.size() - 1; at < sightings.size();
+         ++at)
+      places_[{enactment, index(sightings[at].agent())}].push_back(at);
+  }
+}
+
+}  // namespace gtc::bspl

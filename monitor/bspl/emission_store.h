@@ -1,0 +1,250 @@
+// The accepted emissions of a log: the bindings in each enactment, and who has seen which message.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/bspl/reduce.h"
+#include "compiler/support/memory.h"
+#include "monitor/bspl/plan.h"
+#include "monitor/log/record.h"
+
+namespace gtc::bspl {
+
+struct Enactment;
+
+struct Emission {
+  /// One for each of its form's levels. They lie right after this.
+  std::span<Enactment* const> enactments() const {
+    return {reinterpret_cast<Enactment* const*>(this + 1), form->levels.size()};
+  }
+
+  const Form* form;
+  /// In the order of the log, from 1.
+  std::uint64_t number;
+  const std::string* file;
+  std::uint64_t line;
+};
+
+class Binding {
+ public:
+  Binding(ParameterId parameter, const monitor::Cell& value, Arena& arena);
+
+  ParameterId parameter() const { return parameter_; }
+  std::string_view value() const { return {size_ <= near_.size() ? near_.data() : far_, size_}; }
+  monitor::Cell cell() const { return {static_cast<monitor::Cell::Kind>(kind_), value()}; }
+
+ private:
+  static constexpr std::uint32_t size_mask = (1U << 29U) - 1;
+
+  ParameterId parameter_;
+  std::uint32_t size_ : 29;
+  std::uint32_t kind_ : 3;
+  // NOLINTBEGIN(readability-identifier-naming): they are private, although the union's are public
+  union {
+    std::array<char, sizeof(char*)> near_{};
+    const char* far_;
+  };
+  // NOLINTEND(readability-identifier-naming)
+};
+
+/// The emissions of one form that an agent has sent, or that were sent to it. There are several if
+/// the form's key is nested in the enactment's.
+class Sighting {
+ public:
+  Sighting(AgentId agent, bool is_own, const Emission& emission)
+      : agent_(agent),
+        form_(index(emission.form->id) & form_mask),
+        is_own_(is_own),
+        only_(&emission) {}
+
+  AgentId agent() const { return agent_; }
+  FormId form() const { return id_at<FormId>(form_); }
+  bool is_own() const { return is_own_; }
+  const Emission& first() const { return has_several_ ? *links_->first : *only_; }
+  const Emission& latest() const { return has_several_ ? *links_->emission : *only_; }
+
+  /// One for which `is_wanted`, or null.
+  template <class Predicate>
+  const Emission* find(Predicate is_wanted) const {
+    if (is_wanted(first())) return &first();
+    for (const Link* link = has_several_ ? links_ : nullptr; link != nullptr;
+         link = link->earlier) {
+      if (is_wanted(*link->emission)) return link->emission;
+    }
+    return nullptr;
+  }
+
+  void add(const Emission& emission, Arena& arena);
+
+ private:
+  static constexpr std::uint32_t form_mask = (1U << 30U) - 1;
+
+  struct Link {
+    const Emission* emission;
+    const Emission* first;
+    /// Null for the second.
+    const Link* earlier;
+  };
+
+  AgentId agent_;
+  std::uint32_t form_ : 30;
+  bool is_own_ : 1;
+  bool has_several_ : 1 = false;
+  // NOLINTBEGIN(readability-identifier-naming): they are private, although the union's are public
+  union {
+    const Emission* only_;
+    const Link* links_;
+  };
+  // NOLINTEND(readability-identifier-naming)
+};
+
+/// An array that grows within an arena.
+template <class Item>
+class ArenaVector {
+ public:
+  void reserve(std::size_t capacity, Arena& arena) {
+    Item* const moved = arena.Allocate<Item>(capacity);
+    std::uninitialized_copy(begin(), end(), moved);
+    items_ = moved;
+    capacity_ = static_cast<std::uint32_t>(capacity);
+  }
+
+  template <class... Parts>
+  void emplace_back(Arena& arena, Parts&&... parts) {
+    if (size_ == capacity_) reserve(std::max<std::size_t>(1, 2 * std::size_t{size_}), arena);
+    std::construct_at(items_ + size_++, std::forward<Parts>(parts)...);
+  }
+
+  Item& operator[](std::size_t at) const { return items_[at]; }
+  Item* begin() const { return items_; }
+  Item* end() const { return items_ + size_; }
+  std::uint32_t size() const { return size_; }
+
+ private:
+  Item* items_ = nullptr;
+  std::uint32_t size_ = 0;
+  std::uint32_t capacity_ = 0;
+};
+
+/// One binding of a key.
+struct Enactment {
+  /// Between the values of a composite key. No UTF-8 text holds this byte.
+  static constexpr char separator = '\xfe';
+
+  /// It lies right after this.
+  std::string_view key() const { return {reinterpret_cast<const char*>(this + 1), key_size}; }
+
+  llvm::SmallVector<llvm::StringRef, 2> key_values() const {
+    llvm::SmallVector<llvm::StringRef, 2> values;
+    llvm::StringRef(key()).split(values, separator);
+    return values;
+  }
+
+  /// That of the empty key, which its first emission is in if the protocol has a keyless message.
+  const Enactment* unkeyed() const;
+
+  const Binding* binding(ParameterId parameter) const {
+    for (const Binding& each : bindings) {
+      if (each.parameter() == parameter) return &each;
+    }
+    return nullptr;
+  }
+
+  LevelId level;
+  std::uint32_t key_size;
+  ArenaVector<Binding> bindings = {};
+  ArenaVector<Sighting> sightings = {};
+  /// Of a conversation: the latest record that was judged in it, if there is one.
+  const std::string* file = nullptr;
+  std::uint64_t line = 0;
+  bool has_violated = false;
+};
+
+/// Nothing in it is ever freed or moved, as an identical resend may come at any time.
+class EmissionStore {
+ public:
+  explicit EmissionStore(const Plan& plan) : plan_(plan) {}
+
+  static std::uint64_t hash(LevelId level, std::string_view key) {
+    return llvm::hash_value(llvm::StringRef(key)) + (index(level) * std::uint64_t{0x9E3779B9});
+  }
+
+  Enactment* find(LevelId level, std::string_view key) const;
+  Enactment& add(LevelId level, std::string_view key);
+  /// In the order of their first records.
+  const std::vector<Enactment*>& enactments() const { return enactments_; }
+
+  /// If they are too many for the cache, `find` has two misses, which these start.
+  bool are_many() const { return enactments_.size() > 2048; }
+  void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
+  [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash) const {
+    constexpr std::size_t cache_line = 64;
+    constexpr std::size_t lines = 7;
+    std::size_t at = home(hash);
+    while (slots_[at].hash != hash && slots_[at].enactment != nullptr) at = home(at + 1);
+    const auto* bytes = reinterpret_cast<const char*>(slots_[at].enactment);
+    for (std::size_t line = 0; line < lines && bytes != nullptr; ++line)
+      __builtin_prefetch(bytes + (line * cache_line));
+  }
+
+  AgentId agent(std::string_view name);
+
+  const Emission& add(const Emission& emission, std::span<Enactment* const> enactments);
+  void bind(Enactment& enactment, ParameterId parameter, const monitor::Cell& value) {
+    enactment.bindings.emplace_back(arena_, parameter, value, arena_);
+  }
+  /// To a table past the plan's levels. The entry has that one binding, and one sighting.
+  void add_pair(LevelId table, std::string_view key, std::string_view value,
+                const Emission& emission);
+  void add_sighting(AgentId agent, bool is_own, const Emission& emission);
+
+  /// The first of an agent's sightings for which `is_wanted`, or null.
+  template <class Predicate>
+  Sighting* find_sighting(const Enactment* enactment, AgentId agent, Predicate is_wanted) const {
+    if (enactment == nullptr) return nullptr;
+    if (enactment->sightings.size() <= most_scanned) {
+      for (Sighting& each : enactment->sightings) {
+        if (each.agent() == agent && is_wanted(each)) return &each;
+      }
+      return nullptr;
+    }
+    for (const std::uint32_t at : places_of(*enactment, agent)) {
+      if (is_wanted(enactment->sightings[at])) return &enactment->sightings[at];
+    }
+    return nullptr;
+  }
+
+ private:
+  /// Past so many sightings, an agent's are found through `places_`.
+  static constexpr std::uint32_t most_scanned = 48;
+
+  struct Slot {
+    Enactment* enactment = nullptr;
+    std::uint64_t hash = 0;
+  };
+
+  llvm::ArrayRef<std::uint32_t> places_of(const Enactment& enactment, AgentId agent) const;
+  Enactment& add_entry(LevelId level, std::string_view key);
+  std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
+  void place(Slot slot);
+
+  const Plan& plan_;
+  Arena arena_;
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
+  std::size_t entry_count_ = 0;
+  std::vector<Enactment*> enactments_;
+  llvm::DenseMap<llvm::StringRef, AgentId> agents_;
+  llvm::DenseMap<std::pair<const Enactment*, std::uint32_t>, llvm::SmallVector<std::uint32_t, 4>>
+      places_;
+};
+
+}  // namespace gtc::bspl

@@ -1,0 +1,72 @@
+// The ids of `--each --reuse-keys` that have no run of their own, in bounded memory.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/simple_ilist.h>
+
+#include <cstddef>
+#include <list>
+#include <string_view>
+
+#include "monitor/engine/clock.h"
+
+namespace gtc::monitor {
+
+struct SharedRun;
+
+/// An id that is remembered as one of those that share a run.
+struct Sharer : llvm::ilist_node<Sharer> {
+  std::string_view value;
+  SharedRun* run = nullptr;
+  History history;
+};
+
+/// One run that stands for many ids, which would all go on in the same way.
+struct SharedRun {
+  /// False if every id that it is known to have stood for has left it. It then stands only for the
+  /// forgotten ones, which may have come back too.
+  bool is_certain() const { return size > 0 || is_presumed; }
+
+  State state;
+  Timers timers;
+  /// Whether its ids are no different from new ones. Findings then name none of them.
+  bool is_like_new = false;
+  bool has_forgotten = false;
+  /// Whether it comes from a checkpoint of format 1, which took such a run for certain.
+  bool is_presumed = false;
+  /// The id that has been here longest comes first.
+  llvm::simple_ilist<Sharer> members = {};
+  std::size_t size = 0;
+};
+
+/// Each operation on an id takes constant time.
+class SharedRuns {
+ public:
+  explicit SharedRuns(std::size_t most_remembered) : most_remembered_(most_remembered) {}
+
+  std::list<SharedRun>& runs() { return runs_; }
+  const std::list<SharedRun>& runs() const { return runs_; }
+
+  const Sharer* find(std::string_view value) const;
+
+  /// `value` must share no run yet.
+  void join(SharedRun& run, std::string_view value, const History& history);
+  /// Drops the run too, if it then stands for no id at all.
+  void leave(std::string_view value);
+  /// Forgets the oldest ids of a run that has more than `most_remembered`.
+  void trim(SharedRun& run);
+  /// Drops a run with its ids.
+  void erase(SharedRun& run);
+  /// Gives the ids of `from` to `into`, and drops `from`.
+  void merge(SharedRun& from, SharedRun& into);
+
+ private:
+  void remove(Sharer& sharer);
+  void drop(const SharedRun& run);
+
+  std::size_t most_remembered_;
+  std::list<SharedRun> runs_;
+  llvm::StringMap<Sharer> sharers_;
+};
+
+}  // namespace gtc::monitor

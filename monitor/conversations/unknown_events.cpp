@@ -1,0 +1,75 @@
+#include "monitor/conversations/unknown_events.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace gtc::monitor {
+namespace {
+
+bool is_number(const gt::Value& value) { return is_of_type(value, FieldType::floating); }
+
+/// Whether the cell can be read as a value of the literal's type, but not as the literal.
+bool is_other_value(const Cell& cell, char separator, const Literal& literal) {
+  const gt::Value fixed = to_value(literal);
+  const auto values = values_of(cell, separator);
+  return !llvm::is_contained(values, fixed) && llvm::any_of(values, [&](const gt::Value& value) {
+    return value.type() == fixed.type() || (is_number(value) && is_number(fixed));
+  });
+}
+
+}  // namespace
+
+UnknownEvents::UnknownEvents(const Protocol& protocol, const Interpreter& interpreter,
+                             const RoleBindings& cast)
+    : protocol_(protocol), interpreter_(interpreter), cast_(cast) {
+  for (const MessageId id : protocol.messages.ids()) {
+    for (const LabelPattern& label : protocol.messages[id].labels) {
+      if (label.is_prefix) {
+        by_prefix_.emplace_back(label.text, id);
+      } else {
+        by_label_[label.text].push_back(id);
+      }
+    }
+  }
+}
+
+bool UnknownEvents::knows(std::string_view label) const {
+  return by_label_.count(label) > 0 ||
+         llvm::any_of(by_prefix_, [&](const auto& each) { return label.starts_with(each.first); });
+}
+
+bool UnknownEvents::is_foreign(const Observation& event, const Bindings& bound) const {
+  if (const auto named = by_label_.find(event.label); named != by_label_.end()) {
+    for (const MessageId id : named->second) {
+      if (resembles(protocol_.messages[id], /*is_named=*/true, event, bound)) return false;
+    }
+  }
+  return llvm::none_of(by_prefix_, [&](const auto& each) {
+    const auto& [prefix, id] = each;
+    return event.label.starts_with(prefix) &&
+           resembles(protocol_.messages[id], !prefix.empty(), event, bound);
+  });
+}
+
+/// Whether nothing in the event contradicts the message, and something points to it. The label does
+/// so if it `is_named`, which it is not by `_`.
+bool UnknownEvents::resembles(const Message& message, bool is_named, const Observation& event,
+                              const Bindings& bound) const {
+  const Route roles = cast_.roles(event.route, bound);
+  const bool has_sender = message.from && !roles.from.empty();
+  const bool has_receivers = !message.to.empty() && !roles.to.empty();
+  const bool has_performative = message.performative && !event.performative.empty();
+  if ((has_sender && !cast_.can_play(roles.from, *message.from, bound)) ||
+      (has_receivers && !cast_.can_play(roles.to, message.to, bound)) ||
+      (has_performative && event.performative != *message.performative))
+    return false;
+  bool has_field = false;
+  for (const FieldPattern& field : message.fields) {
+    const Cell& cell = event.record->cells[interpreter_.fields().lookup(field.name)];
+    const auto* literal = std::get_if<Literal>(&field.accepts);
+    if (literal != nullptr && is_other_value(cell, event.record->separator, *literal)) return false;
+    has_field = has_field || !cell.is_absent();
+  }
+  return is_named || has_sender || has_receivers || has_performative || has_field;
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,96 @@
+// The last few events of a conversation, in little enough room to keep for millions.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+
+#include "compiler/model/alphabet.h"
+#include "compiler/support/limits.h"
+
+namespace gtc::monitor {
+
+/// A line's number, counted through all the files of a log.
+using Position = std::uint64_t;
+
+/// What reports call an event. The symbols come first, under their own numbers, and then the
+/// messages, for the events of a symbol that a `where` divides. `LazyDfa::name` gives the text.
+enum class NameId : std::uint32_t {};
+
+inline NameId name_id(SymbolId symbol) { return id_at<NameId>(index(symbol)); }
+
+class History {
+ public:
+  /// An accepted event, or a timeout.
+  class Entry {
+   public:
+    Entry() = default;
+    Entry(Position position, NameId name) : bits_((position << (name_bits + 1)) | index(name)) {}
+
+    /// `position` is that of the event before it.
+    static Entry timeout(Position position, SymbolId symbol) {
+      Entry entry(position, name_id(symbol));
+      entry.bits_ |= std::uint64_t{1} << name_bits;
+      return entry;
+    }
+
+    Position position() const { return bits_ >> (name_bits + 1); }
+    bool is_timeout() const { return (order() & 1U) != 0; }
+    NameId name() const { return id_at<NameId>(bits_ & ((1U << name_bits) - 1)); }
+    /// Only of a timeout.
+    SymbolId timeout_symbol() const { return id_at<SymbolId>(index(name())); }
+
+    /// Greater for later entries, and equal for the timeouts after one event.
+    std::uint64_t order() const { return bits_ >> name_bits; }
+
+   private:
+    static constexpr unsigned name_bits = 24;
+    static_assert(max_overlap < 1U << name_bits, "that bounds the number of symbols and messages");
+
+    std::uint64_t bits_ = 0;
+  };
+
+  /// One of `count` entries. `next()` gives the recent ones.
+  template <class Next>
+  static History restored(std::uint32_t count, Next next) {
+    History history;
+    history.count_ = count;
+    std::generate_n(history.recent_.begin(), history.recent().size(), next);
+    return history;
+  }
+
+  void add(Entry entry) {
+    std::ranges::copy_backward(recent_.begin(), recent_.end() - 1, recent_.end());
+    recent_.front() = entry;
+    count_ += count_ < std::numeric_limits<std::uint32_t>::max() ? 1U : 0U;
+  }
+
+  /// The latest first.
+  std::span<const Entry> recent() const {
+    return {recent_.data(), std::min<std::size_t>(count_, kept)};
+  }
+
+  /// Of all that were added, up to four billion.
+  std::uint32_t count() const { return count_; }
+
+  History merged_with(const History& other) const {
+    std::array<Entry, 2 * kept> both;
+    std::ranges::merge(recent_, other.recent_, both.begin(), std::greater(), &Entry::order,
+                       &Entry::order);
+    History merged;
+    std::ranges::copy_n(both.begin(), kept, merged.recent_.begin());
+    merged.count_ = std::max(count_, count_ + other.count_);
+    return merged;
+  }
+
+ private:
+  static constexpr std::size_t kept = 5;
+
+  std::array<Entry, kept> recent_{};
+  std::uint32_t count_ = 0;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,134 @@
+#include "monitor/log/json/shapes.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Endian.h>
+
+#include <bit>
+#include <span>
+#include <utility>
+
+namespace gtc::monitor {
+namespace {
+
+using llvm::support::endian::read64le;
+
+/// A log of ever new shapes must cost little more than one of none.
+constexpr std::size_t most_nodes = 2048;
+constexpr std::size_t most_alternatives = 24;
+constexpr std::size_t longest_literal = 256;
+
+/// Stops at the first byte that is not printable ASCII, or is a quote or a backslash.
+const char* skip_plain_text(const char* at, const char* end) {
+  constexpr Word ones = 0x0101010101010101;
+  for (; at < end; at += sizeof(Word)) {
+    const Word word = read64le(at);
+    // A borrow only flags bytes after one that is flagged rightly.
+    const Word stops = (word | (word - (ones * ' ')) | ((word ^ (ones * '"')) - ones) |
+                        ((word ^ (ones * '\\')) - ones)) &
+                       (ones * 0x80);
+    if (stops != 0) return at + (std::countr_zero(stops) / 8);
+  }
+  return at;
+}
+
+/// Returns null unless it is a number with no exponent, and too few digits to overflow.
+const char* skip_plain_number(const char* at, const char* end) {
+  const auto skip_digits = [&] {
+    constexpr std::ptrdiff_t most = 18;
+    const char* first = at;
+    while (at < end && llvm::isDigit(*at)) ++at;
+    return at > first && at - first <= most;
+  };
+  if (*at == '-') ++at;
+  const char* first = at;
+  if (!skip_digits() || (*first == '0' && at > first + 1)) return nullptr;
+  if (*at != '.') return at;
+  ++at;
+  return skip_digits() ? at : nullptr;
+}
+
+}  // namespace
+
+std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view record) {
+  std::vector<Piece> pieces;
+  std::size_t start = 0;
+  for (std::size_t at = 0; (at = record.find_first_of("\"-0123456789", at)) < record.size();) {
+    if (pieces.size() + 1 == most_pieces) return {};
+    if (record[at] != '"') {
+      pieces.push_back({record.substr(start, at - start), Hole::number});
+      start = at = record.find_first_not_of("+-.0123456789eE", at);
+      continue;
+    }
+    const std::size_t first = ++at;
+    while (record[at] != '"') at += record[at] == '\\' ? 2U : 1U;
+    if (record[record.find_first_not_of(" \t\r\n", at + 1)] != ':') {
+      pieces.push_back({record.substr(start, first - start), Hole::string});
+      start = at;
+    }
+    ++at;
+  }
+  pieces.push_back({record.substr(start), Hole::none});
+  if (llvm::any_of(pieces, [](const Piece& each) { return each.literal.size() > longest_literal; }))
+    return {};
+  return pieces;
+}
+
+bool JsonShapes::add(const std::vector<Piece>& pieces, std::size_t number) {
+  if (node_count_ + pieces.size() > most_nodes) return false;
+  std::vector<Node>* choices = &firsts_;
+  bool is_new = false;
+  for (const auto [literal, hole] : pieces) {
+    Node node{.size = literal.size(), .hole = hole, .shape = number};
+    const std::string padded = std::string(literal).append(sizeof(Word), '\0');
+    for (std::size_t at = 0; at < literal.size(); at += sizeof(Word))
+      node.literal.push_back(read64le(&padded[at]));
+    node.last_mask = ~Word{0} >> (8 * (node.literal.size_in_bytes() - literal.size()));
+
+    auto known = llvm::find_if(*choices, [&](const Node& each) {
+      return each.literal == node.literal && each.hole == node.hole;
+    });
+    is_new = known == choices->end();
+    if (is_new) {
+      if (choices->size() == most_alternatives) return false;
+      known = choices->insert(known, std::move(node));
+      ++node_count_;
+    }
+    choices = &known->next;
+  }
+  return is_new;
+}
+
+inline bool JsonShapes::Node::is_at(const char* text) const {
+  const Word* word = literal.begin();
+  for (; word + 1 != literal.end(); ++word, text += sizeof(Word)) {
+    if (read64le(text) != *word) return false;
+  }
+  return (read64le(text) & last_mask) == *word;
+}
+
+std::optional<std::size_t> JsonShapes::match(std::string_view text) {
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  Value* value = values_.data();
+  for (std::span<const Node> choices = firsts_; !choices.empty();) {
+    const Node& node = choices.front();
+    choices = choices.subspan(1);
+    if (end - at < static_cast<std::ptrdiff_t>(node.size) || !node.is_at(at)) continue;
+    const char* first = at + node.size;
+    if (node.hole == Hole::none) {
+      if (first == end) return node.shape;
+      continue;
+    }
+    // The next literal starts with what must end the value.
+    const char* last =
+        node.hole == Hole::string ? skip_plain_text(first, end) : skip_plain_number(first, end);
+    if (last == nullptr) continue;
+    *value++ = {{first, static_cast<std::size_t>(last - first)}, node.hole};
+    at = last;
+    choices = node.next;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gtc::monitor
