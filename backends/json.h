@@ -7,7 +7,8 @@
 
 namespace gtc {
 
-/// One line in format 1, which docs/commands.md describes. `automaton` is that of `compiled`.
+/// One line in format 1, which docs/reference/commands.md describes. `automaton` is that of
+/// `compiled`.
 std::string to_json(const Compiled& compiled, const Automaton& automaton);
 
 }  // namespace gtc

@@ -1,4 +1,4 @@
-// BSPL and Splee. docs/bspl.md says what they mean. The front end parses one protocol at a time, so
+// BSPL and Splee. docs/reference/bspl.md says what they mean. The front end parses one protocol at a time, so
 // that an error in one does not hide the next.
 grammar Bspl;
 

@@ -1,4 +1,4 @@
-// The .gt language. docs/language.md says what it means.
+// The .gt language. docs/reference/language.md says what it means.
 //
 // The front end calls `declaration` once for each, so that an error costs only that one. For the
 // same reason the two ends of a `for` are declarations, which the front end pairs up. Lists are

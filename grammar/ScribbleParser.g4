@@ -1,4 +1,4 @@
-// The global protocols of Scribble and of nuScr. docs/scribble.md says what they mean. The front end
+// The global protocols of Scribble and of nuScr. docs/reference/scribble.md says what they mean. The front end
 // names the forms that are missing here when it meets them.
 parser grammar ScribbleParser;
 

@@ -22,7 +22,7 @@ die() {
 # install_packages PACKAGE...: installs those Debian packages that are missing.
 install_packages() {
   [[ -z ${GTC_SKIP_PACKAGES:-} ]] || return 0
-  local by_hand="Install their equivalents (see docs/install.md), then set GTC_SKIP_PACKAGES=1."
+  local by_hand="Install their equivalents (see docs/guides/install.md), then set GTC_SKIP_PACKAGES=1."
   command -v apt-get >/dev/null || die "There is no apt to install these packages: $*" "$by_hand"
 
   local present package missing=()

@@ -1,4 +1,4 @@
-// Every bound on what input may grow. docs/limits.md lists them for users.
+// Every bound on what input may grow. docs/reference/limits.md lists them for users.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Test the examples in README.md, CHANGELOG.md, samples/README.md and docs/*.md.
+"""Test the examples in the top-level pages, samples/README.md and the pages under docs/.
 
 Each page runs from top to bottom in a scratch directory that holds a copy of samples/.
 
@@ -7,7 +7,7 @@ Each page runs from top to bottom in a scratch directory that holds a copy of sa
                  file, the two must agree but for comments. A block that no command on the page
                  names is tested alone: a spec with --werror, a program by running it.
   ```console     Each `$ ` line is run, and must print what follows it, then `[exit N]` unless N
-                 is 0. Pictures that it draws into docs/ must match the committed ones.
+                 is 0. A picture that it draws and the page shows must match that in docs/images/.
 
 Other blocks are not tested. Relative links must lead to a file, and to a heading if they name one.
 """
@@ -24,6 +24,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[2]
+IMAGES = ROOT / "docs/images"
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*)$", re.MULTILINE)
 WARNINGS = "-Wall -Wextra -Wconversion -Wshadow -pedantic -Werror"
@@ -72,7 +73,6 @@ class PageTest:
         self.pictures = []
 
         shutil.copytree(ROOT / "samples", scratch / "samples")
-        (scratch / "docs").mkdir()
         # The real scripts/gtc would build the project.
         self.add_program("scripts/gtc", shlex.quote(str(options.gtc.resolve())))
         self.add_program("scripts/c++", f"{shlex.quote(options.cxx)} {WARNINGS}")
@@ -118,14 +118,14 @@ class PageTest:
         return block[0]
 
     def compare_picture(self, fresh):
-        committed = ROOT / "docs" / fresh.name
+        committed = IMAGES / fresh.name
         self.pictures.append(committed)
         if committed.exists() and drawing(committed) == drawing(fresh):
             return
         if self.update:
             shutil.copyfile(fresh, committed)
         else:
-            self.problems.append(f"docs/{fresh.name} is not what gtc draws")
+            self.problems.append(f"docs/images/{fresh.name} is not what gtc draws")
 
     def run(self):
         actual = BLOCK.sub(self.rerun, self.text)
@@ -134,8 +134,9 @@ class PageTest:
         elif actual != self.text:
             self.problems.append("the output differs\n" + "".join(difflib.unified_diff(
                 self.text.splitlines(True), actual.splitlines(True), "documented", "actual")))
-        for fresh in (self.scratch / "docs").glob("*.svg"):
-            self.compare_picture(fresh)
+        for fresh in self.scratch.glob("*.svg"):
+            if f"images/{fresh.name}" in self.text:
+                self.compare_picture(fresh)
 
 
 def main():
@@ -145,13 +146,14 @@ def main():
     parser.add_argument("cxx", help="the C++ compiler")
     parser.add_argument("--update", action="store_true",
                         help="rewrite the outputs and pictures that differ; read the diff after")
-    options = parser.parse_args()
+    parser.add_argument("pages", nargs="*", type=Path, help="test only these pages")
+    options = parser.parse_intermixed_args()
     options.cxx = shutil.which(options.cxx) or parser.error(f"cannot find {options.cxx}")
 
-    pages = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "samples/README.md",
-             *sorted(ROOT.glob("docs/*.md"))]
+    pages = [page.resolve() for page in options.pages] or [
+        *sorted(ROOT.glob("*.md")), ROOT / "samples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     problems = []
-    undrawn = set(ROOT.glob("docs/*.svg"))
+    undrawn = set() if options.pages else set(IMAGES.glob("*.svg"))
     for page in pages:
         with tempfile.TemporaryDirectory() as scratch:
             test = PageTest(page, Path(scratch), options)

@@ -131,7 +131,7 @@ class Install(Scratch):
         self.assertCountEqual(asked, " ".join(installed).split())
 
     def test_licence_and_docs_are_installed(self):
-        self.assertLessEqual({"LICENSE", "README.md", "docs/install.md"},
+        self.assertLessEqual({"LICENSE", "README.md", "docs/guides/install.md"},
                              files_under(self.prefix / "share/doc/gtc"))
 
     def test_bad_calls_are_explained(self):

@@ -1,4 +1,4 @@
-"""`monitor --nats` as docs/operations.md describes it: reading, resuming and reporting."""
+"""`monitor --nats` as docs/guides/operations.md describes it: reading, resuming and reporting."""
 import json
 import os
 import re

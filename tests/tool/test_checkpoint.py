@@ -1,4 +1,4 @@
-"""`gtc monitor --checkpoint` on files and pipes, as docs/checkpoints.md promises it."""
+"""`gtc monitor --checkpoint` on files and pipes, as docs/guides/checkpoints.md promises it."""
 import json
 import os
 import re

@@ -1,4 +1,4 @@
-// The report of `--format json`. Its keys are fixed: docs/commands.md lists them.
+// The report of `--format json`. Its keys are fixed: docs/reference/commands.md lists them.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
