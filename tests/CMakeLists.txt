@@ -9,9 +9,9 @@ target_link_libraries(gtc_reference PUBLIC gtc_options)
 
 # Catch2 and RapidCheck take longer to compile than the tests, so those are compiled as one file, and
 # not fully optimised. The generated headers are tested apart from our own.
-set(joined_tests analysis/coherence_test.cpp analysis/reduced_checks_test.cpp
-  automata/algorithms_test.cpp automata/lazy_test.cpp backends/child_process_test.cpp
-  driver/compile_test.cpp monitor/judge_test.cpp monitor/log_test.cpp
+set(joined_tests compiler/coherence_test.cpp compiler/reduced_checks_test.cpp
+  compiler/algorithms_test.cpp compiler/lazy_test.cpp backends/child_process_test.cpp
+  compiler/compile_test.cpp monitor/judge_test.cpp monitor/log_test.cpp
   monitor/order_test.cpp monitor/slices_test.cpp)
 add_executable(unit_tests ${joined_tests} backends/api_test.cpp)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${GTC_UNITY} UNITY_BUILD_MODE GROUP)
@@ -51,36 +51,30 @@ else()
   find_program(GTC_GXX g++ REQUIRED)
   find_program(GTC_CLANGXX NAMES clang++-19 clang++ REQUIRED)
   set(compilers "${GTC_GXX}:${GTC_CLANGXX}")
-  set(browser_tests tool/test_pages)
 endif()
 
-if(GTC_NATS)
-  set(broker_tests tool/test_broker tool/test_broker_access tool/test_broker_faults
-    tool/test_broker_gate tool/test_broker_owners tool/test_broker_streams)
-endif()
-
-foreach(script IN ITEMS tool/test_bspl tool/test_bspl_random tool/test_charts tool/test_checkpoint
-    tool/test_checkpoint_changes tool/test_checkpoint_random tool/test_checkpoint_state
-    tool/test_checkpoint_stored tool/test_commands tool/test_compose tool/test_data
-    tool/test_data_random tool/test_each tool/test_headers tool/test_input
-    tool/test_jobs tool/test_log_times tool/test_logs tool/test_monitor tool/test_nets
-    tool/test_order tool/test_order_random
-    tool/test_protocols tool/test_resources tool/test_scribble tool/test_simulate tool/test_skeleton
-    tool/test_specs tool/test_time tool/test_timer_conditions tool/test_timers_random
-    tool/test_verify tool/test_verify_random test_layers
-    ${broker_tests} ${browser_tests})
-  cmake_path(GET script FILENAME module)
-  cmake_path(GET script PARENT_PATH folder)
-  add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
-  set_property(TEST ${module} PROPERTY ENVIRONMENT
-    "GTC=$<TARGET_FILE:gtc>" "RANDOM_MONITORS=$<TARGET_FILE:random_monitors>"
-    "COMPILERS=${compilers}" "SANITIZE=${sanitize}")
-endforeach()
+# Each Python module is one test, labelled with its folder.
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py tool/*/test_*.py)
 if(GTC_SANITIZE)
-  set_property(TEST test_bspl test_input test_data test_scribble test_verify APPEND PROPERTY ENVIRONMENT SKIP_LARGE=1)
-else()
+  list(FILTER scripts EXCLUDE REGEX "/test_pages.py$") # it is about the browser
+endif()
+if(NOT GTC_NATS)
+  list(FILTER scripts EXCLUDE REGEX "/tool/broker/[^/]*$")
+endif()
+set(tool "${CMAKE_CURRENT_SOURCE_DIR}/tool")
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM module)
+  cmake_path(GET script PARENT_PATH folder)
+  cmake_path(GET folder FILENAME label)
+  add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}
+           WORKING_DIRECTORY "${folder}")
+  set_property(TEST ${module} PROPERTY LABELS ${label})
+  set_property(TEST ${module} PROPERTY ENVIRONMENT "PYTHONPATH=${tool}:${tool}/compiler"
+    "GTC=$<TARGET_FILE:gtc>" "RANDOM_MONITORS=$<TARGET_FILE:random_monitors>"
+    "COMPILERS=${compilers}" "SANITIZE=${sanitize}" "SKIP_LARGE=$<$<BOOL:${GTC_SANITIZE}>:1>")
+endforeach()
+
+if(NOT GTC_SANITIZE)
   add_subdirectory(docs)
 endif()
-
 add_subdirectory(package)

@@ -101,7 +101,7 @@ class Checks(ToolTest):
         self.assertEqual(len(error["trace"]), 5000)
 
     def test_giving_up_is_no_pass(self):
-        spec = (ROOT / "tests/diagnostics/data_undecided.gt").read_text()
+        spec = (ROOT / "tests/diagnostics/data/data_undecided.gt").read_text()
         self.assert_error(spec, "undecided", 3, "--max-effort", "1")
         self.check(spec, "--max-effort", "1", "--allow", "undecided")
         counting = "var n: int = 0; message a do n = n + 1; message b; main = a : main? . b;"
@@ -262,6 +262,6 @@ class Output(ToolTest):
     def test_every_fault_is_drawn(self):
         for name in ("assume", "invariant", "conflict", "stuck"):
             for options in ((), ("--raw",), ("--depth", "0")):
-                done = self.gtc("draw", ROOT / f"tests/diagnostics/data_{name}.gt", *options,
+                done = self.gtc("draw", ROOT / f"tests/diagnostics/data/data_{name}.gt", *options,
                                 status=1)
                 self.assertEqual("penwidth=2" in done.stdout, name != "assume")

@@ -28,13 +28,13 @@ class Specs(ToolTest):
 
     def test_diagnostics(self):
         """X.txt has the exact report on the spec X. Set GTC_UPDATE=1 to rewrite them."""
-        folder = ROOT / "tests/diagnostics"
+        files = set(ROOT.glob("tests/diagnostics/*/*"))
         codes = set()
-        for path in sorted(set(folder.iterdir()) - set(folder.glob("*.txt"))):
+        for path in sorted(each for each in files if each.suffix != ".txt"):
             with self.subTest(path.name):
                 engine = "lazy" if path.name.startswith("lazy_") else "table"
                 done = self.gtc("check", path.name, "--engine", engine, "--max-effort", "1",
-                                cwd=folder, status=None)
+                                cwd=path.parent, status=None)
                 report = f"{done.stderr}exit status {done.returncode}\n"
                 if os.environ.get("GTC_UPDATE"):
                     path.with_suffix(".txt").write_text(report, encoding="utf-8")

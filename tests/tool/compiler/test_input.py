@@ -5,7 +5,7 @@ import unittest
 
 from harness import AMBIGUOUS, PING_PONG, ToolTest, fork, messages
 
-large = unittest.skipIf("SKIP_LARGE" in os.environ, "too slow under the sanitizers")
+large = unittest.skipIf(os.environ.get("SKIP_LARGE"), "too slow under the sanitizers")
 
 
 class SavedDifferently(ToolTest):

@@ -321,12 +321,12 @@ class Stored(ToolTest):
 
         for name in ("conditions", "unused_condition"):
             with self.subTest(name):
-                self.write("state", (stored / f"{name}.1.ckpt").read_bytes())
+                self.write("state", (stored / f"format1/{name}.ckpt").read_bytes())
                 self.assertEqual(judge(name, "--checkpoint", "state"), judge(name)[6:])
 
     def test_such_a_checkpoint_resumes_with_a_note(self):
         stored = ROOT / "tests/checkpoints"
-        self.write("state", (stored / "conditions.1.ckpt").read_bytes())
+        self.write("state", (stored / "format1/conditions.ckpt").read_bytes())
         call = ("monitor", self.write("spec.gt", (stored / "conditions.gt").read_text()),
                 self.write("readings.jsonl", (stored / "readings.jsonl").read_text()),
                 "--coverage", "--checkpoint", "state")

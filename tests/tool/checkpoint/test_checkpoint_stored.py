@@ -1,7 +1,7 @@
 """The checkpoints in tests/checkpoints, which every later gtc must open.
 
-NAME.F.ckpt is in format F, and was made on the first half of NAME.jsonl. Never change one, nor its
-spec, log or options. GTC_UPDATE=1 writes those of the current format that are missing.
+formatF/NAME.ckpt is in format F, and was made on the first half of NAME.jsonl. Never change one,
+nor its spec, log or options. GTC_UPDATE=1 writes those of the current format that are missing.
 """
 import os
 
@@ -21,7 +21,7 @@ class Stored(CheckpointTest):
         log = self.write(f"{name}.jsonl", b"".join(lines[:len(lines) // 2]))
         call = spec, log, "--verdicts", *options
         before = self.settle(*call, is_cut=holds_events)
-        current = STORED / f"{name}.{FORMAT}.ckpt"
+        current = STORED / f"format{FORMAT}/{name}.ckpt"
         if os.environ.get("GTC_UPDATE") and not current.exists():
             current.write_bytes(self.checkpoint())
         self.assertTrue(current.exists(), f"GTC_UPDATE=1 writes {current.name}")
@@ -31,8 +31,8 @@ class Stored(CheckpointTest):
         expected = self.undisturbed(*call)
         self.assertLessEqual(set(outcomes.split()),
                              set(map(outcome, expected.findings[len(before):])))
-        for stored in STORED.glob(f"{name}.*.ckpt"):
-            with self.subTest(stored.name):
+        for stored in STORED.glob(f"format*/{name}.ckpt"):
+            with self.subTest(stored.parent.name):
                 self.write(CHECKPOINT, stored.read_bytes())
                 run = self.resume(*call)
                 self.assertEqual((before + run.findings, run.status), expected[:2], run.stderr)
