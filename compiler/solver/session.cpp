@@ -154,7 +154,8 @@ z3::expr Encoding::constant(ExprId id) {
 z3::expr Encoding::quotient(ExprId id, const z3::expr& dividend, const z3::expr& divisor) {
   z3::expr made = constant(id);
   const z3::expr rest = dividend - (divisor * made);
-  const z3::expr bound = z3::abs(divisor).simplify();
+  // z3::abs of Z3 4.8 uses a freed term where a compiler evaluates arguments from left to right.
+  const z3::expr bound = z3::ite(divisor >= 0, divisor, -divisor).simplify();
   definitions_.push_back((dividend >= 0 && 0 <= rest && rest < bound) ||
                          (dividend < 0 && -bound < rest && rest <= 0));
   return made;
