@@ -21,7 +21,7 @@ class BsplWriter {
  public:
   BsplWriter(const bspl::CheckedBspl& information, const Reduced& reduced, llvm::raw_ostream& out)
       : protocol_(information.protocol),
-        agents_(information.company.names),
+        agents_(information.agent_set.names),
         reduced_(reduced),
         out_(out) {
     taken_.insert(agents_.begin(), agents_.end());
@@ -38,8 +38,8 @@ class BsplWriter {
   void write(const std::string& title) {
     for (const ParameterId id : protocol_.parameters.ids()) {
       const bspl::Parameter& role = protocol_.parameters[id];
-      if (role.is_set || (role.superrole && reduced_.casting[id].size() == 1))
-        out_ << "// " << role.name << " is " << names(reduced_.casting[id]) << ".\n";
+      if (role.is_set || (role.superrole && reduced_.assignment[id].size() == 1))
+        out_ << "// " << role.name << " is " << names(reduced_.assignment[id]) << ".\n";
     }
     write_caveats();
     out_ << title << " {\n  roles " << llvm::join(agents_, ", ") << '\n';
@@ -161,16 +161,16 @@ class BsplWriter {
 
 std::string to_bspl(const bspl::CheckedBspl& information) {
   const bspl::Protocol& protocol = information.protocol;
-  std::vector<bspl::RoleAssignment> castings =
-      castings_of(protocol, information.company, /*is_up_to_symmetry=*/true);
+  std::vector<bspl::RoleAssignment> assignments =
+      role_assignments(protocol, information.agent_set, /*is_up_to_symmetry=*/true);
   std::string text;
   llvm::raw_string_ostream out(text);
   std::size_t spent = 0;
-  for (std::size_t i = 0; i < castings.size(); ++i) {
+  for (std::size_t i = 0; i < assignments.size(); ++i) {
     if (i > 0) out << '\n';
-    const Reduced reduced = reduce(protocol, std::move(castings[i]), spent);
+    const Reduced reduced = reduce(protocol, std::move(assignments[i]), spent);
     BsplWriter(information, reduced, out)
-        .write(castings.size() == 1 ? protocol.name : concat(protocol.name, " ", i + 1));
+        .write(assignments.size() == 1 ? protocol.name : concat(protocol.name, " ", i + 1));
   }
   return text;
 }

@@ -47,20 +47,20 @@ std::size_t most_subroles(const Protocol& protocol) {
 }
 
 /// Members that have had the same subroles so far can stand in for one another.
-std::vector<Agents> alike_members(const RoleAssignment& casting, ParameterId set,
+std::vector<Agents> alike_members(const RoleAssignment& assignment, ParameterId set,
                                   llvm::ArrayRef<ParameterId> earlier) {
   std::map<std::vector<bool>, Agents> classes;
-  for (const AgentId member : casting[set]) {
+  for (const AgentId member : assignment[set]) {
     std::vector<bool> lacks;
     for (const ParameterId role : earlier)
-      lacks.push_back(!llvm::is_contained(casting[role], member));
+      lacks.push_back(!llvm::is_contained(assignment[role], member));
     classes[lacks].push_back(member);
   }
   const auto members = llvm::make_second_range(classes);
   return {members.begin(), members.end()};
 }
 
-void check_casting_count(std::size_t count) {
+void check_assignment_count(std::size_t count) {
   if (count <= max_castings) return;
   throw TooLarge(concat("there are more than ", counted(max_castings, "way"),
                         " to choose the members of the subroles"),
@@ -79,7 +79,7 @@ std::vector<Agents> choices_among(const std::vector<Agents>& classes, bool is_se
         std::ranges::sort(more);
         choices.push_back(std::move(more));
       }
-      check_casting_count(choices.size() - 1);
+      check_assignment_count(choices.size() - 1);
     }
   }
   choices.erase(choices.begin());
@@ -108,13 +108,14 @@ std::set<ParameterId> parties_of(const Protocol& protocol) {
 
 class Reducer {
  public:
-  Reducer(const Protocol& protocol, RoleAssignment casting, std::size_t& spent)
-      : protocol_(protocol), reduced_{std::move(casting)}, spent_(spent) {}
+  Reducer(const Protocol& protocol, RoleAssignment assignment, std::size_t& spent)
+      : protocol_(protocol), reduced_{std::move(assignment)}, spent_(spent) {}
 
   Reduced run() && {
     spend_on_copies(spent_, protocol_.parameters.size());
     for (const SchemaId id : protocol_.schemas.ids()) {
-      for (const Members& members : copies_of(protocol_, reduced_.casting, protocol_.schemas[id]))
+      for (const Members& members :
+           copies_of(protocol_, reduced_.assignment, protocol_.schemas[id]))
         add_draft(id, members);
     }
     for (const ParameterId id : protocol_.parameters.ids()) {
@@ -161,10 +162,10 @@ class Reducer {
     const Schema& schema = protocol_.schemas[id];
     std::vector<AgentId> to;
     for (const ParameterId role : schema.receivers)
-      llvm::append_range(to, players(reduced_.casting, members, role));
+      llvm::append_range(to, players(reduced_.assignment, members, role));
     to = sorted_set(std::move(to));
     spend_on_copies(spent_, (1 + schema.uses.size()) * to.size());
-    Draft draft{{id, members, players(reduced_.casting, members, schema.sender).front(),
+    Draft draft{{id, members, players(reduced_.assignment, members, schema.sender).front(),
                  Agents(to.begin(), to.end())}};
     Reduced::Message& message = draft.message;
     for (const Use& use : schema.uses) {
@@ -254,59 +255,59 @@ class Reducer {
 
 }  // namespace
 
-AgentSet company_of(const Protocol& protocol, std::size_t set_size) {
-  AgentSet company{{}, RoleAssignment(protocol.parameters.size())};
+AgentSet make_agent_set(const Protocol& protocol, std::size_t set_size) {
+  AgentSet agent_set{{}, RoleAssignment(protocol.parameters.size())};
   llvm::StringSet<> taken;
   for (const Parameter& each : protocol.parameters) taken.insert(each.name);
   for (const ParameterId id : protocol.parameters.ids()) {
     const Parameter& role = protocol.parameters[id];
     if (!role.is_role || role.superrole) continue;
     if (!role.is_set) {
-      company.casting[id] = {company.names.add(role.name)};
+      agent_set.assignment[id] = {agent_set.names.add(role.name)};
       continue;
     }
-    if (company.set_size == 0)
-      company.set_size = set_size != 0 ? set_size : most_subroles(protocol);
-    for (std::size_t member = 1; member <= company.set_size; ++member) {
+    if (agent_set.set_size == 0)
+      agent_set.set_size = set_size != 0 ? set_size : most_subroles(protocol);
+    for (std::size_t member = 1; member <= agent_set.set_size; ++member) {
       std::string name = concat(role.name, member);
       while (!taken.insert(name).second) name += '_';
-      company.casting[id].push_back(company.names.add(std::move(name)));
+      agent_set.assignment[id].push_back(agent_set.names.add(std::move(name)));
     }
   }
-  return company;
+  return agent_set;
 }
 
-std::vector<RoleAssignment> castings_of(const Protocol& protocol, const AgentSet& company,
-                                        bool is_up_to_symmetry) {
+std::vector<RoleAssignment> role_assignments(const Protocol& protocol, const AgentSet& agent_set,
+                                             bool is_up_to_symmetry) {
   const std::set<ParameterId> parties = parties_of(protocol);
-  std::vector<RoleAssignment> castings{company.casting};
+  std::vector<RoleAssignment> assignments{agent_set.assignment};
   std::vector<ParameterId> chosen;
   std::size_t spent = 0;
   for (const ParameterId id : subroles_of(protocol)) {
     const Parameter& role = protocol.parameters[id];
     const ParameterId set = role.superrole.value();
     if (role.is_key_subrole() || !parties.contains(id)) {
-      for (RoleAssignment& casting : castings) casting[id] = casting[set];
+      for (RoleAssignment& assignment : assignments) assignment[id] = assignment[set];
       continue;
     }
     std::vector<RoleAssignment> extended;
-    for (const RoleAssignment& casting : castings) {
+    for (const RoleAssignment& assignment : assignments) {
       std::vector<Agents> classes;
-      for (const AgentId member : casting[set]) classes.push_back({member});
-      if (is_up_to_symmetry) classes = alike_members(casting, set, chosen);
+      for (const AgentId member : assignment[set]) classes.push_back({member});
+      if (is_up_to_symmetry) classes = alike_members(assignment, set, chosen);
       for (Agents& members : choices_among(classes, role.is_set)) {
-        spend_on_copies(spent, casting.size());
-        extended.emplace_back(casting)[id] = std::move(members);
+        spend_on_copies(spent, assignment.size());
+        extended.emplace_back(assignment)[id] = std::move(members);
       }
-      check_casting_count(extended.size());
+      check_assignment_count(extended.size());
     }
-    castings = std::move(extended);
+    assignments = std::move(extended);
     chosen.push_back(id);
   }
-  return castings;
+  return assignments;
 }
 
-std::vector<Members> copies_of(const Protocol& protocol, const RoleAssignment& casting,
+std::vector<Members> copies_of(const Protocol& protocol, const RoleAssignment& assignment,
                                const Schema& schema) {
   Key key = schema.key;
   for (const Use& use : schema.uses)
@@ -317,21 +318,21 @@ std::vector<Members> copies_of(const Protocol& protocol, const RoleAssignment& c
     if (!protocol.parameters[role].is_key_subrole()) continue;
     std::vector<Members> extended;
     for (const Members& copy : copies) {
-      spend_on_copies(spent, (1 + copy.size()) * casting[role].size());
-      for (const AgentId member : casting[role]) extended.emplace_back(copy)[role] = member;
+      spend_on_copies(spent, (1 + copy.size()) * assignment[role].size());
+      for (const AgentId member : assignment[role]) extended.emplace_back(copy)[role] = member;
     }
     copies = std::move(extended);
   }
   return copies;
 }
 
-Reduced reduce(const Protocol& protocol, RoleAssignment casting, std::size_t& spent) {
-  return Reducer(protocol, std::move(casting), spent).run();
+Reduced reduce(const Protocol& protocol, RoleAssignment assignment, std::size_t& spent) {
+  return Reducer(protocol, std::move(assignment), spent).run();
 }
 
-Agents players(const RoleAssignment& casting, const Members& members, ParameterId role) {
+Agents players(const RoleAssignment& assignment, const Members& members, ParameterId role) {
   const auto member = members.find(role);
-  return member == members.end() ? casting[role] : Agents{member->second};
+  return member == members.end() ? assignment[role] : Agents{member->second};
 }
 
 }  // namespace gtc::bspl

@@ -25,21 +25,21 @@ using Members = std::map<ParameterId, AgentId>;
 /// The agents, and who plays the roles that are no subroles.
 struct AgentSet {
   IdVector<AgentId, std::string> names;
-  RoleAssignment casting;
+  RoleAssignment assignment;
   /// 0 if there is no set.
   std::size_t set_size = 0;
 };
 
 /// A `set_size` of 0 stands for the most subroles that a set has, and at least 2.
-AgentSet company_of(const Protocol& protocol, std::size_t set_size);
+AgentSet make_agent_set(const Protocol& protocol, std::size_t set_size);
 
 /// Each way to choose the members of the subroles that send or receive. A key subrole has all those
 /// of its set. Throws TooLarge past `max_castings`.
-std::vector<RoleAssignment> castings_of(const Protocol& protocol, const AgentSet& company,
-                                        bool is_up_to_symmetry);
+std::vector<RoleAssignment> role_assignments(const Protocol& protocol, const AgentSet& agent_set,
+                                             bool is_up_to_symmetry);
 
 /// Each way to choose one member for each key subrole that the message or its parameters have.
-std::vector<Members> copies_of(const Protocol& protocol, const RoleAssignment& casting,
+std::vector<Members> copies_of(const Protocol& protocol, const RoleAssignment& assignment,
                                const Schema& schema);
 
 /// One copy of a parameter.
@@ -76,15 +76,15 @@ struct Reduced {
     std::vector<FactId> needs = {};
   };
 
-  RoleAssignment casting;
+  RoleAssignment assignment;
   IdVector<FactId, Fact> facts = {};
   std::vector<Message> messages = {};
 };
 
-/// `spent` counts towards a limit for all the castings together, past which it throws TooLarge.
-Reduced reduce(const Protocol& protocol, RoleAssignment casting, std::size_t& spent);
+/// `spent` counts towards a limit for all the assignments together, past which it throws TooLarge.
+Reduced reduce(const Protocol& protocol, RoleAssignment assignment, std::size_t& spent);
 
 /// Those who play `role` in that copy of a message.
-Agents players(const RoleAssignment& casting, const Members& members, ParameterId role);
+Agents players(const RoleAssignment& assignment, const Members& members, ParameterId role);
 
 }  // namespace gtc::bspl

@@ -16,10 +16,10 @@ namespace {
 /// Puts a history into words.
 class Narrator {
  public:
-  Narrator(const Protocol& protocol, const AgentSet& company, const Reduced& reduced,
+  Narrator(const Protocol& protocol, const AgentSet& agent_set, const Reduced& reduced,
            const History& history)
       : protocol_(protocol),
-        company_(company),
+        agent_set_(agent_set),
         reduced_(reduced),
         history_(history),
         binders_(reduced.facts.size()) {
@@ -69,7 +69,7 @@ class Narrator {
  private:
   static constexpr std::size_t most_obstacles = 6;
 
-  const std::string& name(AgentId agent) const { return company_.names[agent]; }
+  const std::string& name(AgentId agent) const { return agent_set_.names[agent]; }
   const Schema& schema(const Reduced::Message& message) const {
     return protocol_.schemas[message.origin];
   }
@@ -104,16 +104,16 @@ class Narrator {
                             " to ", names(message.to)));
     }
     error.trace = std::move(trace);
-    error.note = bounds_of(protocol_, company_).empty() ? "" : casting_text();
+    error.note = bounds_of(protocol_, agent_set_).empty() ? "" : assignment_text();
     if (!history_.is_shortest) add_note(error, "there may be a shorter enactment");
     return error;
   }
 
-  std::string casting_text() const {
+  std::string assignment_text() const {
     std::vector<std::string> parts;
     for (const ParameterId id : protocol_.parameters.ids()) {
       const Parameter& role = protocol_.parameters[id];
-      const Agents& agents = reduced_.casting[id];
+      const Agents& agents = reduced_.assignment[id];
       if (role.is_set) parts.push_back(concat(role.name, " is {", names(agents), "}"));
       if (!role.is_set && role.superrole && agents.size() == 1)
         parts.push_back(concat(role.name, " is ", names(agents)));
@@ -164,14 +164,14 @@ class Narrator {
   }
 
   const Protocol& protocol_;
-  const AgentSet& company_;
+  const AgentSet& agent_set_;
   const Reduced& reduced_;
   const History& history_;
   IdVector<FactId, std::vector<const Reduced::Message*>> binders_;
   std::map<std::pair<AgentId, FactId>, const Reduced::Message*> learnt_from_;
 };
 
-/// One of the two, over all the castings.
+/// One of the two, over all the assignments.
 struct Property {
   const char* name;
   std::optional<History> (HistorySolver::*find)();
@@ -185,12 +185,12 @@ struct Property {
 };
 
 void ask(Property& property, HistorySolver& histories, const Protocol& protocol,
-         const AgentSet& company, const Reduced& reduced) try {
+         const AgentSet& agent_set, const Reduced& reduced) try {
   const std::optional<History> found = (histories.*property.find)();
   if (!found) return;
   if (property.witness && property.witness->history.events.size() <= found->events.size()) return;
   property.witness = {reduced, *found,
-                      (Narrator(protocol, company, reduced, *found).*property.explain)()};
+                      (Narrator(protocol, agent_set, reduced, *found).*property.explain)()};
 } catch (const Undecided&) {
   property.is_open = true;
 }
@@ -264,7 +264,7 @@ void warn_of_shadowed_keys(const Protocol& protocol, Diagnostics& diagnostics) {
 
 }  // namespace
 
-Verdicts verify(const Protocol& protocol, const AgentSet& company, const Budget& budget,
+Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budget& budget,
                 Diagnostics& diagnostics) {
   Property safety{"safety", &HistorySolver::find_conflict, &Narrator::conflict};
   Property liveness{"liveness", &HistorySolver::find_dead_end, &Narrator::dead_end};
@@ -273,11 +273,12 @@ Verdicts verify(const Protocol& protocol, const AgentSet& company, const Budget&
   HistorySolver histories(budget);
   std::size_t spent = 0;
   std::set<SchemaId> warned;
-  for (RoleAssignment& casting : castings_of(protocol, company, /*is_up_to_symmetry=*/true)) {
-    const Reduced reduced = reduce(protocol, std::move(casting), spent);
+  for (RoleAssignment& assignment :
+       role_assignments(protocol, agent_set, /*is_up_to_symmetry=*/true)) {
+    const Reduced reduced = reduce(protocol, std::move(assignment), spent);
     histories.take(reduced);
-    ask(safety, histories, protocol, company, reduced);
-    ask(liveness, histories, protocol, company, reduced);
+    ask(safety, histories, protocol, agent_set, reduced);
+    ask(liveness, histories, protocol, agent_set, reduced);
     try {
       if (knows_unsent) histories.mark_sent(is_sent);
     } catch (const Undecided&) {
@@ -309,12 +310,12 @@ Verdicts verify(const Protocol& protocol, const AgentSet& company, const Budget&
   return verdicts;
 }
 
-std::string bounds_of(const Protocol& protocol, const AgentSet& company) {
+std::string bounds_of(const Protocol& protocol, const AgentSet& agent_set) {
   std::vector<std::string> bounds;
   if (llvm::any_of(protocol.parameters,
                    [](const Parameter& each) { return each.is_role && !each.is_cast; }))
     bounds.emplace_back("distinct agents");
-  if (company.set_size != 0) bounds.push_back(concat("sets of ", company.set_size));
+  if (agent_set.set_size != 0) bounds.push_back(concat("sets of ", agent_set.set_size));
   std::size_t keys = 0;
   for (const ParameterId id : protocol.parameters.ids()) keys += protocol.is_fresh(id) ? 1U : 0U;
   if (keys > 1) bounds.emplace_back("one binding of each key");

@@ -24,10 +24,10 @@ struct Verdicts {
 };
 
 /// Reports each verdict that is not yes, and the messages that are never sent. Throws TooLarge.
-Verdicts verify(const Protocol& protocol, const AgentSet& company, const Budget& budget,
+Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budget& budget,
                 Diagnostics& diagnostics);
 
 /// What an answer about the small model does not cover, as in "for sets of 2". It may be empty.
-std::string bounds_of(const Protocol& protocol, const AgentSet& company);
+std::string bounds_of(const Protocol& protocol, const AgentSet& agent_set);
 
 }  // namespace gtc::bspl

@@ -32,7 +32,7 @@ class EventTable {
  public:
   EventTable(const CheckedBspl& information, gtc::Protocol& events)
       : information_(information), events_(events) {
-    for (const std::string& name : information.company.names)
+    for (const std::string& name : information.agent_set.names)
       events.roles.add({name, information.protocol.span});
   }
 
@@ -64,17 +64,17 @@ class EventTable {
 };
 
 std::string description_of(const CheckedBspl& information) {
-  const std::string bounds = bounds_of(information.protocol, information.company);
+  const std::string bounds = bounds_of(information.protocol, information.agent_set);
   return concat("This is the order of one enactment's messages", bounds.empty() ? "" : ", ", bounds,
                 ".\nIt does not check values: not keys, bindings, who plays a role, or queries.\n"
                 "Each enactment needs a monitor of its own, and a resend must be left out.");
 }
 
-/// The default company, or a larger one that has a fault which that has not. Every member plays a
+/// The default agent set, or a larger one that has a fault which that has not. Every member plays a
 /// key subrole, and a fault can need a different member for each message that such a role sends.
-AgentSet company_to_verify(const Protocol& protocol, const Budget& budget) {
+AgentSet agent_set_to_verify(const Protocol& protocol, const Budget& budget) {
   constexpr std::size_t most_added_members = 4;
-  AgentSet usual = company_of(protocol, 0);
+  AgentSet usual = make_agent_set(protocol, 0);
   const auto sent_by_members =
       static_cast<std::size_t>(llvm::count_if(protocol.schemas, [&](const Schema& schema) {
         const Parameter& sender = protocol.parameters[schema.sender];
@@ -84,11 +84,11 @@ AgentSet company_to_verify(const Protocol& protocol, const Budget& budget) {
   const std::size_t largest = usual.set_size + std::min(sent_by_members - 1, most_added_members);
   try {
     for (std::size_t size = usual.set_size; size <= std::min(largest, max_set_size); ++size) {
-      AgentSet company = company_of(protocol, size);
+      AgentSet agent_set = make_agent_set(protocol, size);
       Diagnostics unheard;
       unheard.allow(Code::dead);
-      const Verdicts verdicts = verify(protocol, company, budget, unheard);
-      if (verdicts.is_safe == false || verdicts.is_live == false) return company;
+      const Verdicts verdicts = verify(protocol, agent_set, budget, unheard);
+      if (verdicts.is_safe == false || verdicts.is_live == false) return agent_set;
       if (!verdicts.is_safe || !verdicts.is_live) break;
     }
   } catch (const TooLarge&) {
@@ -108,12 +108,13 @@ std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& i
     if (!protocol || diagnostics.stopped()) return nullptr;
     compiled = std::make_unique<Compiled>();
     compiled->protocol.name = protocol->name;
-    AgentSet company = verifies && inputs.set_size == 0 ? company_to_verify(*protocol, budget)
-                                                        : company_of(*protocol, inputs.set_size);
+    AgentSet agent_set = verifies && inputs.set_size == 0
+                             ? agent_set_to_verify(*protocol, budget)
+                             : make_agent_set(*protocol, inputs.set_size);
     compiled->information =
-        std::make_unique<CheckedBspl>(CheckedBspl{std::move(*protocol), std::move(company)});
+        std::make_unique<CheckedBspl>(CheckedBspl{std::move(*protocol), std::move(agent_set)});
     CheckedBspl& made = *compiled->information;
-    if (verifies) made.verdicts = verify(made.protocol, made.company, budget, diagnostics);
+    if (verifies) made.verdicts = verify(made.protocol, made.agent_set, budget, diagnostics);
   } catch (const TooLarge& limit) {
     report_limit(limit, compiled.get(), diagnostics);
   } catch (const Failure& failure) {
@@ -134,10 +135,10 @@ void add_automaton(Compiled& compiled, std::string_view role, const Budget& budg
 
   std::vector<EmissionSystem::Variant> variants;
   std::size_t spent = 0;
-  for (RoleAssignment& casting :
-       castings_of(protocol, information.company, /*is_up_to_symmetry=*/false)) {
+  for (RoleAssignment& assignment :
+       role_assignments(protocol, information.agent_set, /*is_up_to_symmetry=*/false)) {
     auto& [reduced, labels] = variants.emplace_back(
-        EmissionSystem::Variant{reduce(protocol, std::move(casting), spent), {}});
+        EmissionSystem::Variant{reduce(protocol, std::move(assignment), spent), {}});
     for (const Reduced::Message& message : reduced.messages) labels.push_back(table.add(message));
   }
   name_by_routes(events);

@@ -37,7 +37,7 @@ namespace bspl {
 /// An information protocol, and what is known of it.
 struct CheckedBspl {
   Protocol protocol;
-  AgentSet company;
+  AgentSet agent_set;
   Verdicts verdicts = {};
 };
 

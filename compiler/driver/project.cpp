@@ -11,12 +11,12 @@
 namespace gtc {
 namespace {
 
-ChannelSearch check_exactly(const Deployment& deployment, Effort& effort) {
+ChannelSearch check_exactly(const Deployment& deployment, WorkBudget& work) {
   std::optional<ProjectionError> shortest;
   for (const RoleId role : deployment.protocol().roles.ids()) {
     std::optional<ProjectionError> found =
-        find_incoherence(deployment.network(), role, deployment.view(role), effort);
-    if (found && (!shortest || found->deeds.size() < shortest->deeds.size()))
+        find_incoherence(deployment.network(), role, deployment.view(role), work);
+    if (found && (!shortest || found->events.size() < shortest->events.size()))
       shortest = std::move(found);
   }
   return {std::move(shortest), false};
@@ -30,8 +30,8 @@ std::size_t deepening_steps(const Budget& budget, std::size_t first_steps) {
 }
 
 /// The roles' own views are judged as the theory has it, and an agent as its users would.
-Stranding stranding_of(const Deployment& deployment) {
-  return deployment.has_agents() ? Stranding::is_misstep : Stranding::is_noted;
+Orphans orphan_policy(const Deployment& deployment) {
+  return deployment.has_agents() ? Orphans::are_errors : Orphans::are_noted;
 }
 
 void warn_of_bound(const Deployment& deployment, const Channels& channels, Deepening deepening,
@@ -49,19 +49,19 @@ void warn_of_bound(const Deployment& deployment, const Channels& channels, Deepe
 }  // namespace
 
 BoundedSearch search_deeper(const Deployment& deployment, Order order, const Channels& channels,
-                            Deepening deepening, Effort& effort) {
-  const auto search_with = [&](const Channels& each, Effort& spent) {
+                            Deepening deepening, WorkBudget& work) {
+  const auto search_with = [&](const Channels& each, WorkBudget& spent) {
     return BoundedSearch{
-        search_channels(deployment.network(), order, each, spent, stranding_of(deployment)), each};
+        search_channels(deployment.network(), order, each, spent, orphan_policy(deployment)), each};
   };
-  const std::size_t spent_before = effort.spent();
-  BoundedSearch last = search_with(channels, effort);
+  const std::size_t spent_before = work.spent();
+  BoundedSearch last = search_with(channels, work);
   if (deepening == Deepening::off) return last;
 
-  Effort spare(effort.budget(), deepening_steps(effort.budget(), effort.spent() - spent_before));
+  WorkBudget spare(work.budget(), deepening_steps(work.budget(), work.spent() - spent_before));
   try {
     // The states can grow exponentially with the bound, so a doubling would often overshoot.
-    while (last.found.has_met_bound && !last.found.misstep)
+    while (last.found.has_met_bound && !last.found.error)
       last = search_with({channels.keep_order,
                           last.channels.bound + std::max<std::size_t>(last.channels.bound / 4, 1)},
                          spare);
@@ -72,29 +72,29 @@ BoundedSearch search_deeper(const Deployment& deployment, Order order, const Cha
 }
 
 Implementability check_implementable(const Deployment& deployment, Order order,
-                                     const Channels& channels, Deepening deepening, Effort& effort,
-                                     Diagnostics& diagnostics) {
+                                     const Channels& channels, Deepening deepening,
+                                     WorkBudget& work, Diagnostics& diagnostics) {
   using Verdict = Implementability::Verdict;
   const bool is_exact = order == Order::causal && channels.keep_order && !deployment.has_agents() &&
                         is_sender_driven(deployment.network());
-  auto [found, reached] = is_exact ? BoundedSearch{check_exactly(deployment, effort), channels}
-                                   : search_deeper(deployment, order, channels, deepening, effort);
-  if (found.misstep) {
-    diagnostics.report(explain_misstep(deployment, *found.misstep, order, effort.budget()));
-    return {Verdict::unimplementable, is_exact, reached, std::move(found.misstep->deeds)};
+  auto [found, reached] = is_exact ? BoundedSearch{check_exactly(deployment, work), channels}
+                                   : search_deeper(deployment, order, channels, deepening, work);
+  if (found.error) {
+    diagnostics.report(explain_projection_error(deployment, *found.error, order, work.budget()));
+    return {Verdict::unimplementable, is_exact, reached, std::move(found.error->events)};
   }
-  if (found.has_met_stranded && diagnostics.wants(Code::starved)) {
-    const ProjectionError stranded =
-        search_channels(deployment.network(), order, reached, effort, Stranding::is_misstep)
-            .misstep.value();
-    Diagnostic warning = explain_misstep(deployment, stranded, order, effort.budget());
+  if (found.has_met_orphan && diagnostics.wants(Code::starved)) {
+    const ProjectionError orphan =
+        search_channels(deployment.network(), order, reached, work, Orphans::are_errors)
+            .error.value();
+    Diagnostic warning = explain_projection_error(deployment, orphan, order, work.budget());
     warning.code = Code::starved;
     diagnostics.report(std::move(warning));
   }
   for (const RoleId role : deployment.protocol().roles.ids()) {
-    effort.spend(deployment.network().global.edge_count());
-    if (!deployment.has_agents()) warn_of_waiting(deployment, role, effort.budget(), diagnostics);
-    if (deployment.is_agent(role)) warn_of_stalling(deployment, role, effort.budget(), diagnostics);
+    work.spend(deployment.network().global.edge_count());
+    if (!deployment.has_agents()) warn_of_waiting(deployment, role, work.budget(), diagnostics);
+    if (deployment.is_agent(role)) warn_of_stalling(deployment, role, work.budget(), diagnostics);
   }
   if (found.has_met_bound) warn_of_bound(deployment, reached, deepening, diagnostics);
   return {found.has_met_bound ? Verdict::bounded : Verdict::implementable, is_exact, reached};

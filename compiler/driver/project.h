@@ -20,7 +20,7 @@ struct BoundedSearch {
 /// Searches with `channels`, and throws TooLarge if that passes the budget. Deepening then goes on
 /// until there is a proof or a fault, or its own share of the budget is spent.
 BoundedSearch search_deeper(const Deployment& deployment, Order order, const Channels& channels,
-                            Deepening deepening, Effort& effort);
+                            Deepening deepening, WorkBudget& work);
 
 struct Implementability {
   enum class Verdict : std::uint8_t {
@@ -37,13 +37,13 @@ struct Implementability {
   /// Those of the search that gave the verdict.
   Channels channels;
   /// The one that goes wrong.
-  std::vector<Deed> execution = {};
+  std::vector<RoleEvent> execution = {};
 };
 
 /// Reports `unimplementable`, or else warns of roles that may be left waiting, and of a `bounded`
 /// verdict as `unchecked`. Throws TooLarge.
 Implementability check_implementable(const Deployment& deployment, Order order,
-                                     const Channels& channels, Deepening deepening, Effort& effort,
-                                     Diagnostics& diagnostics);
+                                     const Channels& channels, Deepening deepening,
+                                     WorkBudget& work, Diagnostics& diagnostics);
 
 }  // namespace gtc

@@ -19,8 +19,8 @@ Automaton determinized(Exploration explored, LabelId unseen, const Budget& budge
 
   Routes routes(index(unseen), Route{RoleId()});  // a role that has a part in all the others
   routes.add({});
-  Effort effort(budget);
-  return project(explored.graph, routes, RoleId(), effort).graph;
+  WorkBudget work(budget);
+  return project(explored.graph, routes, RoleId(), work).graph;
 }
 
 /// The order is the automaton's to say. Any trace replays in this, and finds its messages' places.

@@ -69,9 +69,9 @@ void write_automaton_as_type(Compiled& compiled) {
 void take_view(Compiled& compiled, std::string_view role, const Budget& budget) {
   const RoleId id = role_named(compiled.protocol, role);
   check_projectable(compiled.checked());
-  Effort effort(budget);
+  WorkBudget work(budget);
   compiled.automaton = minimize(
-      project(*compiled.automaton, routes_of(compiled.protocol, compiled.alphabet), id, effort)
+      project(*compiled.automaton, routes_of(compiled.protocol, compiled.alphabet), id, work)
           .graph);
   compiled.role = id;
 }

@@ -346,7 +346,7 @@ std::vector<std::string> scope_captions(const Compiled& compiled) {
                            " sends (!) and receives (?)"));
   }
   if (const auto& information = compiled.information) {
-    const std::string bounds = bounds_of(information->protocol, information->company);
+    const std::string bounds = bounds_of(information->protocol, information->agent_set);
     lines.push_back(
         concat("one enactment, whatever its values", bounds.empty() ? "" : ", ", bounds));
   }

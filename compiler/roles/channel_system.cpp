@@ -13,26 +13,26 @@ namespace {
 struct Configuration {
   IdVector<RoleId, StateId> locals;
   /// The receptions that are yet to happen, channel by channel.
-  llvm::SmallVector<Deed, 8> pending = {};
+  llvm::SmallVector<RoleEvent, 8> pending = {};
   /// In the strict order, the state after the sends, and no role is ahead.
   RoleHistories histories = {};
 };
 
-/// It is final where it has broken the protocol. Its labels stand for deeds.
+/// It is final where it has broken the protocol. Its labels stand for events.
 class ChannelSystem final : public TransitionSystem {
  public:
-  ChannelSystem(const Network& network, Order order, const Channels& channels, Stranding stranding,
-                Effort& effort)
+  ChannelSystem(const Network& network, Order order, const Channels& channels, Orphans orphans,
+                WorkBudget& work)
       : network_(network),
         order_(order),
         channels_(channels),
-        stranding_(stranding),
-        effort_(effort),
-        matcher_(network.global, network.routes, effort) {
+        orphans_(orphans),
+        work_(work),
+        matcher_(network.global, network.routes, work) {
     for (const LabelId label : network.routes.ids()) {
-      first_deeds_.add(static_cast<std::uint32_t>(deeds_.size()));
+      first_events_.add(static_cast<std::uint32_t>(events_.size()));
       if (!network.routes[label].is_whole()) continue;
-      for (const RoleId role : network.routes[label].roles()) deeds_.add({role, label});
+      for (const RoleId role : network.routes[label].roles()) events_.add({role, label});
     }
   }
 
@@ -48,19 +48,19 @@ class ChannelSystem final : public TransitionSystem {
   GuardId expand(Words state, Successors& out) override {
     if (is_refusal(state)) return GuardId::always;
     const Configuration here = decode(state);
-    if (stranded_in(here)) {
-      if (stranding_ == Stranding::is_misstep) return GuardId::always;
-      has_met_stranded_ = true;
+    if (orphan_in(here)) {
+      if (orphans_ == Orphans::are_errors) return GuardId::always;
+      has_met_orphan_ = true;
     }
     bool can_stop = true;
     for (const RoleId role : here.locals.ids()) {
       const Automaton& local = network_.locals[role];
-      effort_.spend(4 * local.edges(here.locals[role]).size());
+      work_.spend(4 * local.edges(here.locals[role]).size());
       for (const Edge edge : local.edges(here.locals[role])) {
         const bool is_send = network_.routes[edge.label].from == role;
         if (!is_send && !can_receive(here, {role, edge.label})) continue;
         can_stop &= is_send && local.is_final(here.locals[role]);
-        effort_.spend(4 * state.size());
+        work_.spend(4 * state.size());
         add_successor(here, role, edge, out);
       }
     }
@@ -68,25 +68,25 @@ class ChannelSystem final : public TransitionSystem {
   }
 
   ChannelSearch run() {
-    const std::optional<Found> found = search(*this, effort_.budget());
-    if (!found) return {std::nullopt, has_met_bound_, has_met_stranded_};
-    ProjectionError misstep;
-    for (const LabelId label : found->trace) misstep.deeds.push_back(deeds_[label]);
-    if (!is_refusal(found->state) && stranding_ == Stranding::is_misstep)
-      misstep.stranded = stranded_in(decode(found->state));
-    misstep.stops = !is_refusal(found->state) && !misstep.stranded;
-    return {std::move(misstep), has_met_bound_, has_met_stranded_};
+    const std::optional<Found> found = search(*this, work_.budget());
+    if (!found) return {std::nullopt, has_met_bound_, has_met_orphan_};
+    ProjectionError error;
+    for (const LabelId label : found->trace) error.events.push_back(events_[label]);
+    if (!is_refusal(found->state) && orphans_ == Orphans::are_errors)
+      error.orphan = orphan_in(decode(found->state));
+    error.stops = !is_refusal(found->state) && !error.orphan;
+    return {std::move(error), has_met_bound_, has_met_orphan_};
   }
 
  private:
   static bool is_refusal(Words state) { return state.size() == 1; }
 
-  std::optional<Deed> stranded_in(const Configuration& at) {
-    for (const Deed reception : at.pending) {
+  std::optional<RoleEvent> orphan_in(const Configuration& at) {
+    for (const RoleEvent reception : at.pending) {
       if (!can_receive(at, reception)) continue;
       const auto [entry, is_new] = takers_.try_emplace({reception.role, reception.label});
       if (is_new) {
-        effort_.spend(8 * network_.locals[reception.role].edge_count());
+        work_.spend(8 * network_.locals[reception.role].edge_count());
         entry->second = states_that_can_take(network_, reception, channels_);
       }
       if (!entry->second[at.locals[reception.role]]) return reception;
@@ -102,7 +102,7 @@ class ChannelSystem final : public TransitionSystem {
   }
 
   static Word pair(std::uint32_t high, std::uint32_t low) { return (Word{high} << 32U) | low; }
-  static Deed deed_in(Word word) {
+  static RoleEvent event_in(Word word) {
     return {id_at<RoleId>(word >> 32U), id_at<LabelId>(static_cast<std::uint32_t>(word))};
   }
 
@@ -122,70 +122,70 @@ class ChannelSystem final : public TransitionSystem {
     for (const RoleId role : at.locals.ids())
       at.locals[role] = id_at<StateId>(words[2 + index(role)]);
     for (const Word word : words.subspan(2 + at.locals.size())) {
-      const Deed deed = deed_in(word);
+      const RoleEvent event = event_in(word);
       if (at.pending.size() < words[1]) {
-        at.pending.push_back(deed);
+        at.pending.push_back(event);
       } else {
-        at.histories.ahead[deed.role].push_back(deed.label);
+        at.histories.ahead[event.role].push_back(event.label);
       }
     }
     return at;
   }
 
-  std::span<const Deed> channel(const Configuration& at, Deed reception) const {
-    const auto name = [&](Deed each) {
+  std::span<const RoleEvent> channel(const Configuration& at, RoleEvent reception) const {
+    const auto name = [&](RoleEvent each) {
       return std::pair(each.role, network_.routes[each.label].from);
     };
     const auto [first, last] = std::ranges::equal_range(at.pending, name(reception), {}, name);
     return {first, last};
   }
 
-  bool can_receive(const Configuration& at, Deed reception) const {
-    const std::span<const Deed> own = channel(at, reception);
+  bool can_receive(const Configuration& at, RoleEvent reception) const {
+    const std::span<const RoleEvent> own = channel(at, reception);
     return channels_.keep_order ? !own.empty() && own.front() == reception
                                 : llvm::is_contained(own, reception);
   }
 
   /// Returns false if the channel is full.
-  bool post(Configuration& at, Deed reception) const {
-    const std::span<const Deed> own = channel(at, reception);
+  bool post(Configuration& at, RoleEvent reception) const {
+    const std::span<const RoleEvent> own = channel(at, reception);
     if (own.size() == channels_.bound) return false;
     const auto place = channels_.keep_order
                            ? own.end()
-                           : std::ranges::upper_bound(own, reception.label, {}, &Deed::label);
+                           : std::ranges::upper_bound(own, reception.label, {}, &RoleEvent::label);
     at.pending.insert(at.pending.begin() + (std::to_address(place) - at.pending.data()), reception);
     return true;
   }
 
   /// Returns whether the protocol allows it.
-  bool follow(RoleHistories& histories, Deed deed, bool is_send) {
+  bool follow(RoleHistories& histories, RoleEvent event, bool is_send) {
     if (order_ == Order::causal) {
-      histories.ahead[deed.role].push_back(deed.label);
+      histories.ahead[event.role].push_back(event.label);
       matcher_.settle(histories);
       return matcher_.fit_a_run(histories);
     }
     const std::optional<StateId> next =
-        is_send ? network_.global.after(histories.settled, deed.label) : histories.settled;
+        is_send ? network_.global.after(histories.settled, event.label) : histories.settled;
     histories.settled = next.value_or(histories.settled);
     return next.has_value();
   }
 
-  /// A deed is judged before the bounds are, and one that they hold back is no deadlock.
+  /// A event is judged before the bounds are, and one that they hold back is no deadlock.
   void add_successor(const Configuration& here, RoleId role, Edge edge, Successors& out) {
     const Route& route = network_.routes[edge.label];
-    const Deed deed{role, edge.label};
+    const RoleEvent event{role, edge.label};
     const bool is_send = route.from == role;
     const auto label = id_at<LabelId>(
-        first_deeds_[edge.label] +
+        first_events_[edge.label] +
         (is_send ? 0
                  : 1 + static_cast<std::size_t>(llvm::find(route.to, role) - route.to.begin())));
     next_ = here;
     next_.locals[role] = edge.target;
-    if (!follow(next_.histories, deed, is_send)) {
+    if (!follow(next_.histories, event, is_send)) {
       out.add(label, Words(std::array<Word, 1>{}));
       return;
     }
-    if (!is_send) next_.pending.erase(llvm::find(next_.pending, deed));
+    if (!is_send) next_.pending.erase(llvm::find(next_.pending, event));
     const auto has_room = [&](RoleId receiver) { return post(next_, {receiver, edge.label}); };
     if ((is_send && !llvm::all_of(route.to, has_room)) ||
         (order_ == Order::causal && next_.histories.ahead[role].size() > channels_.most_ahead())) {
@@ -206,22 +206,22 @@ class ChannelSystem final : public TransitionSystem {
   const Network& network_;
   Order order_;
   Channels channels_;
-  Stranding stranding_;
-  Effort& effort_;
+  Orphans orphans_;
+  WorkBudget& work_;
   HistoryMatcher matcher_;
   /// For each of the protocol's labels, its send and then its receptions.
-  IdVector<LabelId, Deed> deeds_;
-  IdVector<LabelId, std::uint32_t> first_deeds_;
+  IdVector<LabelId, RoleEvent> events_;
+  IdVector<LabelId, std::uint32_t> first_events_;
   Configuration next_;
   std::vector<Word> words_;
   std::map<std::pair<RoleId, LabelId>, IdVector<StateId, bool>> takers_;
   bool has_met_bound_ = false;
-  bool has_met_stranded_ = false;
+  bool has_met_orphan_ = false;
 };
 
 }  // namespace
 
-IdVector<StateId, bool> states_that_can_take(const Network& network, Deed reception,
+IdVector<StateId, bool> states_that_can_take(const Network& network, RoleEvent reception,
                                              const Channels& channels) {
   const Automaton& local = network.locals[reception.role];
   const auto can_come_first = [&](Edge edge) {
@@ -234,8 +234,8 @@ IdVector<StateId, bool> states_that_can_take(const Network& network, Deed recept
 }
 
 ChannelSearch search_channels(const Network& network, Order order, const Channels& channels,
-                              Effort& effort, Stranding stranding) {
-  return ChannelSystem(network, order, channels, stranding, effort).run();
+                              WorkBudget& work, Orphans orphans) {
+  return ChannelSystem(network, order, channels, orphans, work).run();
 }
 
 }  // namespace gtc

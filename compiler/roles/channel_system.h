@@ -33,41 +33,41 @@ struct Channels {
 };
 
 /// A role's send or reception.
-struct Deed {
+struct RoleEvent {
   RoleId role;
   LabelId label;
 
-  bool operator==(const Deed&) const = default;
+  bool operator==(const RoleEvent&) const = default;
 };
 
 /// An execution that breaks the protocol.
 struct ProjectionError {
-  std::vector<Deed> deeds;
-  /// Whether all may stop after it, and should not. If it neither stops nor strands, its last deed
+  std::vector<RoleEvent> events;
+  /// Whether all may stop after it, and should not. If it neither stops nor strands, its last event
   /// is wrong.
   bool stops = false;
   /// Or else this reception can never happen after it, although the message was sent.
-  std::optional<Deed> stranded = {};
+  std::optional<RoleEvent> orphan = {};
 };
 
 struct ChannelSearch {
-  std::optional<ProjectionError> misstep;
-  /// If neither, no channels of any size have a misstep.
+  std::optional<ProjectionError> error;
+  /// If neither, no channels of any size have an error.
   bool has_met_bound;
-  bool has_met_stranded = false;
+  bool has_met_orphan = false;
 };
 
 /// The states from which a role may still come to a reception whose message is first in its
 /// channel.
-IdVector<StateId, bool> states_that_can_take(const Network& network, Deed reception,
+IdVector<StateId, bool> states_that_can_take(const Network& network, RoleEvent reception,
                                              const Channels& channels);
 
-/// A message that is never taken is a misstep once all may stop. This says whether it is one while
+/// A message that is never taken is an error once all may stop. This says whether it is one while
 /// others go on.
-enum class Stranding : std::uint8_t { is_noted, is_misstep };
+enum class Orphans : std::uint8_t { are_noted, are_errors };
 
 /// Finds a shortest. A multicast is one send, and a reception for each receiver. Throws TooLarge.
 ChannelSearch search_channels(const Network& network, Order order, const Channels& channels,
-                              Effort& effort, Stranding stranding = Stranding::is_noted);
+                              WorkBudget& work, Orphans orphans = Orphans::are_noted);
 
 }  // namespace gtc

@@ -20,8 +20,8 @@ RoleId receiver_of(const Network& network, LabelId label) {
 /// for a role that is blocked is blocked too. A state is the protocol's, and a bit for each role.
 class Overtaking final : public TransitionSystem {
  public:
-  Overtaking(const Network& network, StateId start, LabelId message, Effort& effort)
-      : network_(network), start_(start), message_(message), effort_(effort) {}
+  Overtaking(const Network& network, StateId start, LabelId message, WorkBudget& work)
+      : network_(network), start_(start), message_(message), work_(work) {}
 
   std::size_t width() const override { return 2 + (network_.locals.size() / word_bits); }
   std::vector<Word> initial() const override {
@@ -39,7 +39,7 @@ class Overtaking final : public TransitionSystem {
     const Route& wanted = network_.routes[message_];
     if (is_blocked(state, *wanted.from)) return GuardId::never;
     for (const auto [label, target] : network_.global.edges(id_at<StateId>(state.front()))) {
-      effort_.spend(10 + state.size());
+      work_.spend(10 + state.size());
       const Route& route = network_.routes[label];
       if (label == message_) return GuardId::always;
       if (route.from == wanted.from && route.to == wanted.to) continue;
@@ -51,16 +51,16 @@ class Overtaking final : public TransitionSystem {
   }
 
   /// Adds what is done of a run that it found, up to the message's reception.
-  void add_deeds(const Trace& trace, std::vector<Deed>& deeds) const {
+  void add_events(const Trace& trace, std::vector<RoleEvent>& events) const {
     std::vector<Word> state = initial();
     for (const LabelId label : trace) {
       const Route& route = network_.routes[label];
       if (is_blocked(state, *route.from)) block(state, route.to.front());
       for (const RoleId role : route.roles()) {
-        if (!is_blocked(state, role)) deeds.push_back({role, label});
+        if (!is_blocked(state, role)) events.push_back({role, label});
       }
     }
-    for (const RoleId role : network_.routes[message_].roles()) deeds.push_back({role, message_});
+    for (const RoleId role : network_.routes[message_].roles()) events.push_back({role, message_});
   }
 
  private:
@@ -74,28 +74,28 @@ class Overtaking final : public TransitionSystem {
   const Network& network_;
   StateId start_;
   LabelId message_;
-  Effort& effort_;
+  WorkBudget& work_;
 };
 
 /// A role's state is a set of the protocol's, its members. Whatever the role may do there must be
 /// right in each of them.
 class Coherence {
  public:
-  Coherence(const Network& network, RoleId role, const Exploration& view, Effort& effort)
+  Coherence(const Network& network, RoleId role, const Exploration& view, WorkBudget& work)
       : network_(network),
         global_(network.global),
         role_(role),
         view_(view),
-        effort_(effort),
+        work_(work),
         unseen_(global_, [&](Edge edge) { return !network.routes[edge.label].involves(role); }),
         last_marked_(global_.state_count()) {
-    effort.spend(global_.edge_count());
+    work.spend(global_.edge_count());
   }
 
   std::optional<ProjectionError> find() {
     for (const StateId set : view_.graph.states()) {
       for (const Edge edge : view_.graph.edges(set)) {
-        effort_.spend(8 * view_.states[index(set)].size());
+        work_.spend(8 * view_.states[index(set)].size());
         const bool is_send = sender_of(network_, edge.label) == role_;
         if (std::optional<ProjectionError> found =
                 is_send ? check_send(set, edge.label) : check_reception(set, edge.label))
@@ -115,7 +115,7 @@ class Coherence {
   std::optional<ProjectionError> check_send(StateId set, LabelId label) {
     mark_those_leading_to(set, label);
     for (const StateId member : members(set)) {
-      std::vector<Deed> rest;
+      std::vector<RoleEvent> rest;
       for (const Edge edge : global_.edges(member)) {
         if (receiver_of(network_, edge.label) == role_)
           rest = {{sender_of(network_, edge.label), edge.label}};
@@ -126,25 +126,25 @@ class Coherence {
         continue;
       }
       rest.push_back({role_, label});
-      return misstep(set, member, rest);
+      return make_error(set, member, rest);
     }
     return std::nullopt;
   }
 
   void mark_those_leading_to(StateId set, LabelId label) {
     ++mark_;
-    std::vector<StateId> work;
+    std::vector<StateId> stack;
     for (const StateId member : members(set)) {
-      if (global_.after(member, label)) work.push_back(member);
+      if (global_.after(member, label)) stack.push_back(member);
     }
-    while (!work.empty()) {
-      const StateId state = work.back();
-      work.pop_back();
+    while (!stack.empty()) {
+      const StateId state = stack.back();
+      stack.pop_back();
       if (std::exchange(last_marked_[state], mark_) == mark_) continue;
-      effort_.spend(unseen_.of(state).size());
+      work_.spend(unseen_.of(state).size());
       for (const StateId source : unseen_.of(state)) {
         if (std::ranges::binary_search(view_.states[index(set)], index(source)))
-          work.push_back(source);
+          stack.push_back(source);
       }
     }
   }
@@ -157,31 +157,32 @@ class Coherence {
         if (receiver_of(network_, other) != role_ || sender == sender_of(network_, label) ||
             !searched_.emplace(target, label).second)
           continue;
-        Overtaking overtaking(network_, target, label, effort_);
-        const std::optional<Found> found = search(overtaking, effort_.budget());
-        effort_.spend(1000);
+        Overtaking overtaking(network_, target, label, work_);
+        const std::optional<Found> found = search(overtaking, work_.budget());
+        work_.spend(1000);
         if (!found) continue;
-        std::vector<Deed> rest{{sender, other}};
-        overtaking.add_deeds(found->trace, rest);
-        return misstep(set, member, rest);
+        std::vector<RoleEvent> rest{{sender, other}};
+        overtaking.add_events(found->trace, rest);
+        return make_error(set, member, rest);
       }
     }
     return std::nullopt;
   }
 
   /// Up to the member, each message is received at once.
-  ProjectionError misstep(StateId set, StateId member, const std::vector<Deed>& rest) const {
+  ProjectionError make_error(StateId set, StateId member,
+                             const std::vector<RoleEvent>& rest) const {
     const auto is_there = [&](StateId global, StateId local) {
       return global == member && local == set;
     };
     const Trace trace =
-        trace_seen_as(global_, network_.routes, role_, view_.graph, is_there, effort_.budget())
+        trace_seen_as(global_, network_.routes, role_, view_.graph, is_there, work_.budget())
             .value();
     ProjectionError made;
     for (const LabelId label : trace) {
-      for (const RoleId role : network_.routes[label].roles()) made.deeds.push_back({role, label});
+      for (const RoleId role : network_.routes[label].roles()) made.events.push_back({role, label});
     }
-    llvm::append_range(made.deeds, rest);
+    llvm::append_range(made.events, rest);
     return made;
   }
 
@@ -189,7 +190,7 @@ class Coherence {
   const Automaton& global_;
   RoleId role_;
   const Exploration& view_;
-  Effort& effort_;
+  WorkBudget& work_;
   Predecessors unseen_;
   IdVector<StateId, std::uint32_t> last_marked_;
   std::uint32_t mark_ = 0;
@@ -212,8 +213,8 @@ bool is_sender_driven(const Network& network) {
 }
 
 std::optional<ProjectionError> find_incoherence(const Network& network, RoleId role,
-                                                const Exploration& view, Effort& effort) {
-  return Coherence(network, role, view, effort).find();
+                                                const Exploration& view, WorkBudget& work) {
+  return Coherence(network, role, view, work).find();
 }
 
 }  // namespace gtc

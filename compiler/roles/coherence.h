@@ -14,6 +14,6 @@ bool is_sender_driven(const Network& network);
 
 /// `view` is the projection on `role`, not minimised. Throws TooLarge.
 std::optional<ProjectionError> find_incoherence(const Network& network, RoleId role,
-                                                const Exploration& view, Effort& effort);
+                                                const Exploration& view, WorkBudget& work);
 
 }  // namespace gtc

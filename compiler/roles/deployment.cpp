@@ -83,8 +83,9 @@ void check_projectable(const Checked& spec) {
   }
 }
 
-Deployment::Deployment(const Checked& spec, const std::map<RoleId, Checked>& agents, Effort& effort)
-    : budget_(effort.budget()), parties_{spec} {
+Deployment::Deployment(const Checked& spec, const std::map<RoleId, Checked>& agents,
+                       WorkBudget& work)
+    : budget_(work.budget()), parties_{spec} {
   for (const auto& [role, agent] : agents) {
     party_of_[role] = parties_.size();
     parties_.push_back(agent);
@@ -97,7 +98,7 @@ Deployment::Deployment(const Checked& spec, const std::map<RoleId, Checked>& age
   joint_.emplace(alphabets);
   network_ = {in_joint_labels(0), routes_of(joint_->protocol(), joint_->alphabet())};
   for (const RoleId role : protocol().roles.ids()) {
-    views_.add(project(network_.global, network_.routes, role, effort));
+    views_.add(project(network_.global, network_.routes, role, work));
     network_.locals.add(is_agent(role) ? in_joint_labels(party_of_[role])
                                        : minimize(views_[role].graph));
     if (is_agent(role)) check_agent(role, network_.locals[role]);
@@ -152,21 +153,21 @@ std::vector<std::string> Deployment::names(const Trace& trace) const {
   return all;
 }
 
-std::optional<std::pair<std::string, std::string>> Deployment::clash(Deed deed) const {
-  if (!is_agent(deed.role)) return std::nullopt;
+std::optional<std::pair<std::string, std::string>> Deployment::clash(RoleEvent event) const {
+  if (!is_agent(event.role)) return std::nullopt;
   const Examples examples(joint_->protocol(), joint_->alphabet());
-  if (!examples.has(symbol_of(deed.label))) return std::nullopt;
-  const std::string label = examples.event(symbol_of(deed.label)).label;
+  if (!examples.has(symbol_of(event.label))) return std::nullopt;
+  const std::string label = examples.event(symbol_of(event.label)).label;
   const auto text_in = [&](std::size_t party) {
     const Checked& spec = parties_[party];
     const Protocol& own = spec.system.protocol();
-    if (const std::optional<SymbolId> symbol = joint_->own(party, symbol_of(deed.label)))
+    if (const std::optional<SymbolId> symbol = joint_->own(party, symbol_of(event.label)))
       return to_text(own, own.messages[spec.system.alphabet().symbols[*symbol].messages.front()]);
     const auto near =
         llvm::find_if(own.messages, [&](const Message& each) { return has_label(each, label); });
     return near != own.messages.end() ? to_text(own, *near) : "";
   };
-  std::pair texts(text_in(0), text_in(party_of_.at(deed.role)));
+  std::pair texts(text_in(0), text_in(party_of_.at(event.role)));
   if (texts.first.empty() || texts.second.empty() || texts.first == texts.second)
     return std::nullopt;
   return texts;

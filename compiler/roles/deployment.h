@@ -30,7 +30,7 @@ void check_projectable(const Checked& spec);
 class Deployment {
  public:
   /// Throws Failure if a spec cannot be projected, or an agent has a message of other roles.
-  Deployment(const Checked& spec, const std::map<RoleId, Checked>& agents, Effort& effort);
+  Deployment(const Checked& spec, const std::map<RoleId, Checked>& agents, WorkBudget& work);
 
   const Protocol& protocol() const { return parties_.front().system.protocol(); }
   const Network& network() const { return network_; }
@@ -43,9 +43,9 @@ class Deployment {
   /// As the protocol names it, or else an agent.
   const std::string& name(LabelId label) const;
   std::vector<std::string> names(const Trace& trace) const;
-  /// The protocol's message and that of the deed's agent, if they have its event's label but are
+  /// The protocol's message and that of the event's agent, if they have its event's label but are
   /// not alike.
-  std::optional<std::pair<std::string, std::string>> clash(Deed deed) const;
+  std::optional<std::pair<std::string, std::string>> clash(RoleEvent event) const;
 
   /// Where the protocol takes `label` after `trace`, or where a role's agent does.
   std::optional<Span> place(const Trace& trace, LabelId label,

@@ -11,13 +11,13 @@ constexpr const char* fewer_states = "project a smaller instance";
 
 class ProjectedSystem final : public TransitionSystem {
  public:
-  ProjectedSystem(const Automaton& global, const Routes& routes, RoleId role, Effort& effort)
+  ProjectedSystem(const Automaton& global, const Routes& routes, RoleId role, WorkBudget& work)
       : global_(global),
         routes_(routes),
         role_(role),
-        effort_(effort),
+        work_(work),
         last_visit_(global.state_count()) {
-    effort.spend(global.state_count());
+    work.spend(global.state_count());
     close(std::array{Edge{{}, Automaton::initial}});
     initial_ = set_;
   }
@@ -59,7 +59,7 @@ class ProjectedSystem final : public TransitionSystem {
     // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the set
     for (std::size_t done = 0; done < set_.size(); ++done) {
       const std::span<const Edge> onward = global_.edges(id_at<StateId>(set_[done]));
-      effort_.spend(1 + onward.size());
+      work_.spend(1 + onward.size());
       for (const Edge edge : onward) {
         if (!routes_[edge.label].involves(role_)) add(edge.target);
       }
@@ -70,7 +70,7 @@ class ProjectedSystem final : public TransitionSystem {
   const Automaton& global_;
   const Routes& routes_;
   RoleId role_;
-  Effort& effort_;
+  WorkBudget& work_;
   std::vector<Word> initial_;
   std::vector<Edge> seen_;
   std::vector<Word> set_;
@@ -117,16 +117,16 @@ Routes routes_of(const Protocol& protocol, const Alphabet& alphabet) {
   return routes;
 }
 
-void Effort::spend(std::size_t steps) {
+void WorkBudget::spend(std::size_t steps) {
   spent_ += steps;
   if (spent_ > most_steps_)
     throw TooLarge("following what each role can know takes too many steps",
                    std::string(fewer_states) + ", or raise `--max-states`");
 }
 
-Exploration project(const Automaton& global, const Routes& routes, RoleId role, Effort& effort) {
-  ProjectedSystem system(global, routes, role, effort);
-  return explore(system, effort.budget());
+Exploration project(const Automaton& global, const Routes& routes, RoleId role, WorkBudget& work) {
+  ProjectedSystem system(global, routes, role, work);
+  return explore(system, work.budget());
 }
 
 std::optional<Trace> trace_seen_as(const Automaton& global, const Routes& routes, RoleId role,

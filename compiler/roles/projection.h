@@ -15,10 +15,11 @@ using Routes = IdVector<LabelId, Route>;
 Routes routes_of(const Protocol& protocol, const Alphabet& alphabet);
 
 /// Bounds the steps of many small searches together.
-class Effort {
+class WorkBudget {
  public:
-  explicit Effort(const Budget& budget) : Effort(budget, budget.max_bytes()) {}
-  Effort(const Budget& budget, std::size_t most_steps) : budget_(budget), most_steps_(most_steps) {}
+  explicit WorkBudget(const Budget& budget) : WorkBudget(budget, budget.max_bytes()) {}
+  WorkBudget(const Budget& budget, std::size_t most_steps)
+      : budget_(budget), most_steps_(most_steps) {}
 
   const Budget& budget() const { return budget_; }
   std::size_t spent() const { return spent_; }
@@ -34,7 +35,7 @@ class Effort {
 /// The deterministic automaton of the events that `role` sends or receives. The words of a state
 /// are, in order, the states that `global` may then be in, and it is final if one of those is.
 /// Throws TooLarge.
-Exploration project(const Automaton& global, const Routes& routes, RoleId role, Effort& effort);
+Exploration project(const Automaton& global, const Routes& routes, RoleId role, WorkBudget& work);
 
 /// A shortest trace in which `role` sees just what leads `local` to a state that, with the state of
 /// `global`, `is_wanted`.

@@ -13,38 +13,38 @@ namespace {
 /// role, and in which what that role did is right.
 class ProjectionErrorExplainer {
  public:
-  ProjectionErrorExplainer(const Deployment& deployment, const ProjectionError& misstep,
+  ProjectionErrorExplainer(const Deployment& deployment, const ProjectionError& execution,
                            Order order, const Budget& budget)
       : deployment_(deployment),
         network_(deployment.network()),
-        misstep_(misstep),
+        execution_(execution),
         order_(order),
         budget_(budget),
         states_(network_.locals.size()),
         seen_(network_.locals.size()) {
-    for (const Deed& deed : misstep.deeds) {
-      error_.run.push_back(concat(deployment.name(deed.role),
-                                  is_send(deed) ? " sends " : " receives ",
-                                  deployment.name(deed.label)));
-      if (is_send(deed)) error_.trace->push_back(deployment.name(deed.label));
-      if (misstep.stops || misstep.stranded || &deed != &misstep.deeds.back()) replay(deed);
+    for (const RoleEvent& event : execution.events) {
+      error_.run.push_back(concat(deployment.name(event.role),
+                                  is_send(event) ? " sends " : " receives ",
+                                  deployment.name(event.label)));
+      if (is_send(event)) error_.trace->push_back(deployment.name(event.label));
+      if (execution.stops || execution.orphan || &event != &execution.events.back()) replay(event);
     }
   }
 
   Diagnostic explain() && {
-    if (misstep_.stranded) {
-      explain_unread(*misstep_.stranded);
-    } else if (misstep_.stops) {
+    if (execution_.orphan) {
+      explain_unread(*execution_.orphan);
+    } else if (execution_.stops) {
       explain_stop();
     } else {
-      explain_deed(misstep_.deeds.back());
+      explain_event(execution_.events.back());
     }
     if (error_.marks.empty()) error_.marks = {{deployment_.main_of()}};
     return std::move(error_);
   }
 
  private:
-  bool is_send(Deed deed) const { return network_.routes[deed.label].from == deed.role; }
+  bool is_send(RoleEvent event) const { return network_.routes[event.label].from == event.role; }
   std::string when(const Trace& trace) const { return moment(deployment_.names(trace)); }
   /// "after a, but not after b", for a trace and then the sends. Long ones are told from where they
   /// part.
@@ -67,16 +67,17 @@ class ProjectionErrorExplainer {
     return (deployment_.is_agent(role) ? "the agent for " : "") + deployment_.name(role);
   }
 
-  void replay(Deed deed) {
-    states_[deed.role] = network_.locals[deed.role].after(states_[deed.role], deed.label).value();
-    seen_[deed.role].push_back(deed.label);
-    if (!is_send(deed)) {
-      pending_.erase(std::ranges::find(pending_, deed));
+  void replay(RoleEvent event) {
+    states_[event.role] =
+        network_.locals[event.role].after(states_[event.role], event.label).value();
+    seen_[event.role].push_back(event.label);
+    if (!is_send(event)) {
+      pending_.erase(std::ranges::find(pending_, event));
       return;
     }
-    sent_.push_back(deed.label);
-    for (const RoleId receiver : network_.routes[deed.label].to)
-      pending_.push_back({receiver, deed.label});
+    sent_.push_back(event.label);
+    for (const RoleId receiver : network_.routes[event.label].to)
+      pending_.push_back({receiver, event.label});
   }
 
   /// A shortest trace of which `role` sees what it has seen here.
@@ -92,9 +93,9 @@ class ProjectionErrorExplainer {
         budget_);
   }
 
-  std::optional<Trace> alike_before(Deed deed) const {
-    return alike(deed.role, [&](StateId state) {
-      return network_.global.after(state, deed.label).has_value();
+  std::optional<Trace> alike_before(RoleEvent event) const {
+    return alike(event.role, [&](StateId state) {
+      return network_.global.after(state, event.label).has_value();
     });
   }
 
@@ -102,9 +103,9 @@ class ProjectionErrorExplainer {
     if (place) error_.marks.push_back({*place, std::move(label)});
   }
 
-  void mark_in_protocol(Deed deed, const Trace& right) {
-    mark(deployment_.place(right, deed.label),
-         concat(deployment_.name(deed.role), is_send(deed) ? " sends" : " receives", " this ",
+  void mark_in_protocol(RoleEvent event, const Trace& right) {
+    mark(deployment_.place(right, event.label),
+         concat(deployment_.name(event.role), is_send(event) ? " sends" : " receives", " this ",
                 when(right)));
   }
 
@@ -127,34 +128,34 @@ class ProjectionErrorExplainer {
                   deployment_.name(role), ", and let ", deployment_.name(role), " wait for it");
   }
 
-  void explain_deed(Deed deed) {
-    const std::string& message = deployment_.name(deed.label);
-    const char* verb = is_send(deed) ? "send " : "take ";
-    if (deployment_.is_agent(deed.role))
-      mark(deployment_.place(seen_[deed.role], deed.label, deed.role), "the agent does it here");
-    const std::optional<Trace> right = alike_before(deed);
+  void explain_event(RoleEvent event) {
+    const std::string& message = deployment_.name(event.label);
+    const char* verb = is_send(event) ? "send " : "take ";
+    if (deployment_.is_agent(event.role))
+      mark(deployment_.place(seen_[event.role], event.label, event.role), "the agent does it here");
+    const std::optional<Trace> right = alike_before(event);
     if (!right) {
-      error_.message = concat(when(sent_), ", ", who(deed.role), " may ", verb, message,
+      error_.message = concat(when(sent_), ", ", who(event.role), " may ", verb, message,
                               ", which the protocol does not let it do then");
-      add_note(error_, knowledge(deed.role));
-      note_clash(deed);
-      error_.help = deployment_.hint_at_view(deed.role);
+      add_note(error_, knowledge(event.role));
+      note_clash(event);
+      error_.help = deployment_.hint_at_view(event.role);
       return;
     }
-    error_.message = concat(who(deed.role), " cannot know whether it may ", verb, message,
-                            is_send(deed) ? "" : " next", ": it may ", contrast(*right));
-    mark_in_protocol(deed, *right);
-    add_note(error_, "either way, " + knowledge(deed.role));
-    error_.help = is_send(deed)
-                      ? remedy(deed.role, *right)
-                      : concat("messages can overtake each other, so let the one that ",
-                               deployment_.name(deed.role), " gets first say which way was chosen");
+    error_.message = concat(who(event.role), " cannot know whether it may ", verb, message,
+                            is_send(event) ? "" : " next", ": it may ", contrast(*right));
+    mark_in_protocol(event, *right);
+    add_note(error_, "either way, " + knowledge(event.role));
+    error_.help = is_send(event) ? remedy(event.role, *right)
+                                 : concat("messages can overtake each other, so let the one that ",
+                                          deployment_.name(event.role),
+                                          " gets first say which way was chosen");
     if (order_ == Order::strict)
       error_.help += "; if only what the roles can observe matters, try `--order causal`";
   }
 
-  void note_clash(Deed deed) {
-    if (const auto clash = deployment_.clash(deed))
+  void note_clash(RoleEvent event) {
+    if (const auto clash = deployment_.clash(event))
       add_note(error_, concat("the protocol has ", ticked(clash->first), ", where the agent has ",
                               ticked(clash->second)));
   }
@@ -212,7 +213,7 @@ class ProjectionErrorExplainer {
   }
 
   void explain_idle_agent(RoleId role) {
-    const Deed owed{role, owed_send(role).value()};
+    const RoleEvent owed{role, owed_send(role).value()};
     const Trace awaited = options(role, false);
     error_.message =
         concat(when(sent_), ", ", who(role),
@@ -227,7 +228,7 @@ class ProjectionErrorExplainer {
     error_.help = deployment_.hint_at_view(role);
   }
 
-  void explain_unread(Deed reception) {
+  void explain_unread(RoleEvent reception) {
     const RoleId role = reception.role;
     const Trace awaited = options(role, false);
     error_.message = concat(
@@ -261,7 +262,7 @@ class ProjectionErrorExplainer {
   }
 
   void explain_idle(RoleId role) {
-    const Deed owed{role, owed_send(role).value()};
+    const RoleEvent owed{role, owed_send(role).value()};
     const Trace complete =
         alike(role, [&](StateId state) { return network_.global.is_final(state); }).value();
     error_.message = concat(who(role), " cannot know whether it must send ",
@@ -285,7 +286,7 @@ class ProjectionErrorExplainer {
                             abridged(deployment_.names(awaited), 6, " or "),
                             " will never come, and waits for ever");
     add_note(error_, knowledge(role));
-    const Deed first{role, awaited.front()};
+    const RoleEvent first{role, awaited.front()};
     if (agent) {
       mark(deployment_.place(seen_[role], first.label, role), "the agent waits here");
       error_.help = deployment_.hint_at_view(role);
@@ -298,23 +299,23 @@ class ProjectionErrorExplainer {
 
   const Deployment& deployment_;
   const Network& network_;
-  const ProjectionError& misstep_;
+  const ProjectionError& execution_;
   Order order_;
   const Budget& budget_;
   Diagnostic error_{.code = Code::unimplementable, .trace = std::vector<std::string>()};
 
-  // Before the deed that is wrong, or at the stop.
+  // Before the event that is wrong, or at the stop.
   IdVector<RoleId, StateId> states_;
   IdVector<RoleId, Trace> seen_;
   Trace sent_;
-  std::vector<Deed> pending_;
+  std::vector<RoleEvent> pending_;
 };
 
 }  // namespace
 
-Diagnostic explain_misstep(const Deployment& deployment, const ProjectionError& misstep,
-                           Order order, const Budget& budget) {
-  return ProjectionErrorExplainer(deployment, misstep, order, budget).explain();
+Diagnostic explain_projection_error(const Deployment& deployment, const ProjectionError& execution,
+                                    Order order, const Budget& budget) {
+  return ProjectionErrorExplainer(deployment, execution, order, budget).explain();
 }
 
 }  // namespace gtc

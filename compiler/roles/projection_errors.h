@@ -6,7 +6,7 @@
 namespace gtc {
 
 /// The error `unimplementable`. Its trace has the sends, and its run the receptions too.
-Diagnostic explain_misstep(const Deployment& deployment, const ProjectionError& misstep,
-                           Order order, const Budget& budget);
+Diagnostic explain_projection_error(const Deployment& deployment, const ProjectionError& execution,
+                                    Order order, const Budget& budget);
 
 }  // namespace gtc

@@ -29,7 +29,7 @@ void HistoryMatcher::settle(RoleHistories& histories) {
 
 std::optional<Edge> HistoryMatcher::settled_edge(const RoleHistories& histories) {
   const std::span<const Edge> edges = global_.edges(histories.settled);
-  effort_.spend(4 * edges.size());
+  work_.spend(4 * edges.size());
   const bool has_rivals =
       llvm::count_if(edges, [&](Edge edge) { return fit(histories, edge.label) != Fit::no; }) > 1;
   for (const Edge edge : edges) {
@@ -48,16 +48,16 @@ bool HistoryMatcher::can_go_first(StateId state, Edge edge) {
   const llvm::SmallVector<RoleId, 2> roles = routes_[edge.label].roles();
   using Pair = std::pair<StateId, std::optional<StateId>>;
   std::set<Pair> seen;
-  for (std::vector<Pair> work{{state, edge.target}}; !work.empty();) {
-    const auto [without, with] = work.back();
-    work.pop_back();
-    effort_.spend(100);
+  for (std::vector<Pair> stack{{state, edge.target}}; !stack.empty();) {
+    const auto [without, with] = stack.back();
+    stack.pop_back();
+    work_.spend(100);
     if (!seen.emplace(without, with).second) continue;
     for (const auto [label, target] : global_.edges(without)) {
       if (label == edge.label && with != target) return false;
       const Route& route = routes_[label];
       if (llvm::none_of(roles, [&](RoleId role) { return route.involves(role); }))
-        work.emplace_back(target, with ? global_.after(*with, label) : std::nullopt);
+        stack.emplace_back(target, with ? global_.after(*with, label) : std::nullopt);
     }
   }
   return entry->second = true;
@@ -72,22 +72,22 @@ bool HistoryMatcher::match(const RoleHistories& histories, bool is_whole) {
   point.push_back(index(histories.settled));
 
   WordTable seen(point.size());
-  for (std::vector work{seen.intern(Words(point))}; !work.empty();) {
-    const std::vector<Word> here(seen[work.back()].begin(), seen[work.back()].end());
-    work.pop_back();
+  for (std::vector stack{seen.intern(Words(point))}; !stack.empty();) {
+    const std::vector<Word> here(seen[stack.back()].begin(), seen[stack.back()].end());
+    stack.pop_back();
     const auto state = id_at<StateId>(here.back());
     if (std::equal(goal.begin(), goal.end(), here.begin()) &&
         (!is_whole || global_.is_final(state)))
       return true;
     for (const Edge edge : global_.edges(state)) {
-      effort_.spend(4 * here.size());
+      work_.spend(4 * here.size());
       if (fit(histories, edge.label, here) < (is_whole ? Fit::yes : Fit::open)) continue;
       point = here;
       point.back() = index(edge.target);
       for (const RoleId role : routes_[edge.label].roles())
         point[index(role)] = std::min(point[index(role)] + 1, goal[index(role)]);
       if (const std::size_t known = seen.size(); seen.intern(Words(point)) == known)
-        work.push_back(static_cast<std::uint32_t>(known));
+        stack.push_back(static_cast<std::uint32_t>(known));
     }
   }
   return false;

@@ -23,8 +23,8 @@ struct RoleHistories {
 /// The protocol's automaton must be minimal. Its functions throw TooLarge.
 class HistoryMatcher {
  public:
-  HistoryMatcher(const Automaton& global, const Routes& routes, Effort& effort)
-      : global_(global), routes_(routes), effort_(effort) {}
+  HistoryMatcher(const Automaton& global, const Routes& routes, WorkBudget& work)
+      : global_(global), routes_(routes), work_(work) {}
 
   void settle(RoleHistories& histories);
 
@@ -47,7 +47,7 @@ class HistoryMatcher {
 
   const Automaton& global_;
   const Routes& routes_;
-  Effort& effort_;
+  WorkBudget& work_;
   llvm::DenseMap<std::pair<std::uint32_t, std::uint32_t>, bool> can_go_first_;
 };
 

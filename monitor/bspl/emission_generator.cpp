@@ -40,8 +40,8 @@ void write_list(llvm::json::OStream& json, llvm::StringRef name, const Names& it
 
 EmissionGenerator::EmissionGenerator(const CheckedBspl& information, std::uint64_t seed)
     : protocol_(information.protocol),
-      company_(information.company),
-      casting_(company_.casting),
+      agent_set_(information.agent_set),
+      assignment_(agent_set_.assignment),
       identifies_(protocol_.parameters.size()),
       validator_(protocol_, mapping_, {}),
       record_{.cells = IdVector<monitor::SlotId, Cell>(mapping_.slot_count())},
@@ -51,7 +51,7 @@ EmissionGenerator::EmissionGenerator(const CheckedBspl& information, std::uint64
     ParameterId set = id;
     while (const std::optional<ParameterId> outer = protocol_.parameters[set].superrole)
       set = *outer;
-    casting_[id] = company_.casting[set];
+    assignment_[id] = agent_set_.assignment[set];
     if (protocol_.is_fresh(id) || !parameter.map.empty()) identifies_[id] = true;
     for (const ParameterId each : parameter.map) identifies_[each] = true;
   }
@@ -82,21 +82,21 @@ Draft::Value EmissionGenerator::make_up(const Copy& copy, const Agents& agents, 
     if (has_query_ && !identifies_[id])
       return {Cell::Kind::number, std::to_string(1 + below(99) + (is_second ? 100 : 0))};
     std::string text = concat(parameter.name, "-", number_);
-    for (const auto& [role, member] : members) text += "-" + company_.names[member];
+    for (const auto& [role, member] : members) text += "-" + agent_set_.names[member];
     return {Cell::Kind::string, text + mark};
   }
   const bool is_numbered = identifies_[id] && !parameter.superrole && number_ > 1;
   std::vector<std::string> names;
   for (const AgentId each : agents)
-    names.push_back(concat(company_.names[each], is_numbered ? concat("-", number_) : "", mark));
+    names.push_back(concat(agent_set_.names[each], is_numbered ? concat("-", number_) : "", mark));
   if (!parameter.is_set) return {Cell::Kind::string, names[below(names.size())]};
   std::ranges::sort(names);
   const std::string end(1, Cell::item_end);
   return {Cell::Kind::list, llvm::join(names, end) + end};
 }
 
-Draft EmissionGenerator::draft(SchemaId id, const Members& members, const RoleAssignment& casting,
-                               bool rebinds) {
+Draft EmissionGenerator::draft(SchemaId id, const Members& members,
+                               const RoleAssignment& assignment, bool rebinds) {
   const Schema& schema = protocol_.schemas[id];
   Draft made{id, members, schema.name};
   const auto add = [&](ParameterId parameter, bool is_out) {
@@ -105,10 +105,10 @@ Draft EmissionGenerator::draft(SchemaId id, const Members& members, const RoleAs
     const bool is_second = rebinds && is_out && known != values_.end() &&
                            !protocol_.parameters[parameter].is_key &&
                            !protocol_.is_alias(parameter);
-    made.values.try_emplace(parameter,
-                            known != values_.end() && !is_second
-                                ? known->second
-                                : make_up(copy, players(casting, members, parameter), is_second));
+    made.values.try_emplace(
+        parameter, known != values_.end() && !is_second
+                       ? known->second
+                       : make_up(copy, players(assignment, members, parameter), is_second));
   };
   for (const Use& use : schema.uses) {
     if (use.is_carried()) add(use.parameter, use.adornment == Adornment::out);
@@ -126,17 +126,17 @@ std::vector<Draft> EmissionGenerator::drafts(bool are_in_turn) {
   std::vector<Draft> all;
   for (const SchemaId id : protocol_.schemas.ids()) {
     const Schema& schema = protocol_.schemas[id];
-    std::vector<Members> copies = copies_of(protocol_, casting_, schema);
+    std::vector<Members> copies = copies_of(protocol_, assignment_, schema);
     const Parameter& sender = protocol_.parameters[schema.sender];
     for (const Members& copy : copies) {
       const bool is_open =
           !sender.is_key_subrole() && !values_.contains(copy_of(schema.sender, copy));
       for (const AgentId agent :
-           llvm::makeArrayRef(casting_[schema.sender]).take_front(is_open ? max_set_size : 1)) {
+           llvm::makeArrayRef(assignment_[schema.sender]).take_front(is_open ? max_set_size : 1)) {
         Members members = copy;
         members.try_emplace(schema.sender, agent);
         if (!are_in_turn || !is_out_of_turn(id, members))
-          all.push_back(draft(id, members, casting_));
+          all.push_back(draft(id, members, assignment_));
       }
     }
   }
@@ -244,7 +244,8 @@ void EmissionGenerator::write_fault(const std::vector<Draft>& sent, llvm::raw_os
   if (wrong.empty()) throw Failure(Code::usage, "the protocol has no message to get wrong");
   Draft unknown = wrong.front();
   unknown.label = "no such message";
-  for (const Draft& each : sent) wrong.push_back(draft(each.schema, each.members, casting_, true));
+  for (const Draft& each : sent)
+    wrong.push_back(draft(each.schema, each.members, assignment_, true));
   std::erase_if(wrong, [&](const Draft& each) {
     const Ruling ruling = judge(each);
     return ruling.is_accepted() || ruling.is_undecided;
@@ -277,7 +278,7 @@ std::string witness_log(const CheckedBspl& information, const Witness& witness) 
   for (const auto& [number, receiver] : witness.history.events) {
     if (receiver) continue;
     const Reduced::Message& message = witness.reduced.messages[number];
-    const Draft draft = author.draft(message.origin, message.members, witness.reduced.casting,
+    const Draft draft = author.draft(message.origin, message.members, witness.reduced.assignment,
                                      /*rebinds=*/witness.error.code == Code::unsafe);
     author.send(draft);
     author.write(draft, out);

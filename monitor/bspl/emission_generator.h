@@ -42,7 +42,7 @@ class EmissionGenerator {
 
   /// With the values that its parameters have in this enactment, and new ones for the others. If it
   /// `rebinds`, so has each `out`. Those that a query gives are the query's.
-  Draft draft(SchemaId id, const Members& members, const RoleAssignment& casting,
+  Draft draft(SchemaId id, const Members& members, const RoleAssignment& assignment,
               bool rebinds = false);
 
   /// Each message, for each member that could send or receive it.
@@ -77,9 +77,9 @@ class EmissionGenerator {
   void write_fault(const std::vector<Draft>& sent, llvm::raw_ostream& out);
 
   const Protocol& protocol_;
-  const AgentSet& company_;
+  const AgentSet& agent_set_;
   /// In which each subrole may be any member.
-  RoleAssignment casting_;
+  RoleAssignment assignment_;
   /// These need a value of their own in each enactment.
   IdVector<ParameterId, bool> identifies_;
   bool has_query_ = false;

@@ -30,22 +30,22 @@ std::string sender_driven_spec(const Tape& tape) {
 }
 
 /// The same network, in which each role can do just its part of an execution, and then not stop.
-bool is_violation(const Network& whole, const ProjectionError& misstep, Effort& effort) {
+bool is_violation(const Network& whole, const ProjectionError& error, WorkBudget& work) {
   Network replay{whole.global, whole.routes};
   for (const RoleId role : whole.locals.ids()) {
     Automaton own;
     StateId state = Automaton::initial;
-    for (const Deed deed : misstep.deeds) {
-      if (deed.role != role) continue;
-      state = whole.locals[role].after(state, deed.label).value();
+    for (const RoleEvent event : error.events) {
+      if (event.role != role) continue;
+      state = whole.locals[role].after(state, event.label).value();
       own.add_state(GuardId::never,
-                    std::array{Edge{deed.label, id_at<StateId>(own.state_count() + 1)}});
+                    std::array{Edge{event.label, id_at<StateId>(own.state_count() + 1)}});
     }
     own.add_state(GuardId::never, {});
     replay.locals.add(std::move(own));
   }
   const std::optional<ProjectionError> found =
-      search_channels(replay, Order::causal, {true, misstep.deeds.size()}, effort).misstep;
+      search_channels(replay, Order::causal, {true, error.events.size()}, work).error;
   return found && !found->stops;
 }
 
@@ -55,23 +55,23 @@ TEST_CASE("the exact check agrees with the search over channels") {
     RC_LOG() << text;
     const Compilation run(text);
     const Budget budget;
-    Effort effort(budget);
-    const Deployment deployment(run.compiled->checked(), {}, effort);
+    WorkBudget work(budget);
+    const Deployment deployment(run.compiled->checked(), {}, work);
     const Network& network = deployment.network();
     RC_ASSERT(is_sender_driven(network));
 
     bool is_coherent = true;
     for (const RoleId role : network.locals.ids()) {
       const std::optional<ProjectionError> found =
-          find_incoherence(network, role, deployment.view(role), effort);
-      if (found) RC_ASSERT(is_violation(network, *found, effort));
+          find_incoherence(network, role, deployment.view(role), work);
+      if (found) RC_ASSERT(is_violation(network, *found, work));
       is_coherent &= !found;
     }
     // A search that is to find nothing has to go through everything within its bound.
     const ChannelSearch searched =
-        search_channels(network, Order::causal, {true, is_coherent ? 2U : 8U}, effort);
+        search_channels(network, Order::causal, {true, is_coherent ? 2U : 8U}, work);
     RC_TAG(is_coherent);
-    RC_ASSERT(searched.misstep.has_value() == !is_coherent);
+    RC_ASSERT(searched.error.has_value() == !is_coherent);
   });
 }
 

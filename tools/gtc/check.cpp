@@ -12,7 +12,7 @@ std::string summary(const bspl::CheckedBspl& information) {
   const auto word = [](std::optional<bool> verdict, const char* yes, const char* no) {
     return verdict ? concat(*verdict ? yes : no) : concat("perhaps ", yes);
   };
-  const std::string bounds = bounds_of(information.protocol, information.company);
+  const std::string bounds = bounds_of(information.protocol, information.agent_set);
   return concat("is ", word(information.verdicts.is_safe, "safe", "unsafe"), " and ",
                 word(information.verdicts.is_live, "live", "not live"), bounds.empty() ? "" : ", ",
                 bounds);

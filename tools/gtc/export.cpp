@@ -13,16 +13,17 @@ namespace {
 
 /// The channels of a Promela model. Unless the call gives their size, it is the one at which the
 /// search of `gtc project` ends, so that SPIN misses no fault which that finds.
-Channels promela_channels(const Deployment& deployment, const RoleOptions& roles, Effort& effort) {
+Channels promela_channels(const Deployment& deployment, const RoleOptions& roles,
+                          WorkBudget& work) {
   Channels channels = roles.channels();
   if (roles.bound != 0) return channels;
   std::optional<BoundedSearch> search;
   try {
-    search = search_deeper(deployment, Order::strict, channels, Deepening::on, effort);
+    search = search_deeper(deployment, Order::strict, channels, Deepening::on, work);
   } catch (const TooLarge&) {
     return channels;  // SPIN may manage what gtc cannot
   }
-  if (search->found.misstep && search->channels.bound > max_channel_bound) {
+  if (search->found.error && search->channels.bound > max_channel_bound) {
     throw TooLarge(concat("the roles go wrong only with larger channels than SPIN's, which hold ",
                           max_channel_bound, " messages"),
                    "`gtc project` shows how; or pass `--bound` for a model that misses it");
@@ -41,9 +42,9 @@ Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::s
     if (!shared.role.empty())
       job.fail(Code::unsupported, "a Promela model has all the roles", "leave out `--role`");
     const bool has_bad_agent =
-        run_deployed(job, roles, [&](const Deployment& deployment, Effort& effort) {
+        run_deployed(job, roles, [&](const Deployment& deployment, WorkBudget& work) {
           job.write(paths.output,
-                    to_promela(deployment, promela_channels(deployment, roles, effort)));
+                    to_promela(deployment, promela_channels(deployment, roles, work)));
         });
     return worse(job.report(paths.output), has_bad_agent ? Outcome::bad_call : Outcome::accepted);
   }

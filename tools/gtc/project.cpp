@@ -102,9 +102,9 @@ Outcome run_project(const SharedOptions& shared, const std::string& spec,
   Job job(shared, spec);
   std::optional<Projection> found;
   const bool has_bad_agent =
-      run_deployed(job, options, [&](const Deployment& deployment, Effort& effort) {
+      run_deployed(job, options, [&](const Deployment& deployment, WorkBudget& work) {
         found = {deployment.protocol().name,
-                 check_implementable(deployment, order, options.channels(), deepening, effort,
+                 check_implementable(deployment, order, options.channels(), deepening, work,
                                      job.diagnostics())};
         for (const RoleId role : deployment.protocol().roles.ids()) {
           const Automaton& local = deployment.network().locals[role];

@@ -5,7 +5,7 @@
 namespace gtc::tool {
 
 bool run_deployed(Job& job, const RoleOptions& options,
-                  const std::function<void(const Deployment&, Effort&)>& use) {
+                  const std::function<void(const Deployment&, WorkBudget&)>& use) {
   bool has_bad_agent = false;
   job.refuse_information("deploying the roles");
   job.expect_specs(1 + options.agents.size());
@@ -26,8 +26,8 @@ bool run_deployed(Job& job, const RoleOptions& options,
       if (agent == nullptr) return;
       agents.emplace(role, agent->checked());
     }
-    Effort effort(job.budget());
-    use(Deployment(compiled.checked(), agents, effort), effort);
+    WorkBudget work(job.budget());
+    use(Deployment(compiled.checked(), agents, work), work);
   });
   return has_bad_agent;
 }

@@ -11,6 +11,6 @@ namespace gtc::tool {
 /// Runs the job, and hands the deployment to `use` if the spec and its agents are accepted. Returns
 /// whether an agent was rejected, which makes the call a bad one.
 bool run_deployed(Job& job, const RoleOptions& options,
-                  const std::function<void(const Deployment&, Effort&)>& use);
+                  const std::function<void(const Deployment&, WorkBudget&)>& use);
 
 }  // namespace gtc::tool
