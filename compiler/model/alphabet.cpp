@@ -23,7 +23,7 @@ using gt::detail::Match;
 using gt::detail::Part;
 using Messages = std::vector<MessageId>;
 
-/// One part of an event. The diagram tests them in this order.
+/// A part of an event that the diagram can test. The tests come in the order of this type.
 struct Dimension {
   Part part = Part::label;
   std::size_t receiver = 0;
@@ -32,13 +32,14 @@ struct Dimension {
   auto operator<=>(const Dimension&) const = default;
 };
 
-/// Some of the values in a dimension.
+/// A set of values in one dimension: a single value, a prefix, or a whole type.
 struct Pattern {
   Match match;
   Value value;
 };
 
-/// The order that gt::detail::Test asks of its kinds of cases.
+/// Puts more specific patterns first, as gt::detail::Test requires: exact values, then prefixes
+/// with the longer before the shorter, then types.
 struct SpecificFirst {
   bool operator()(const Pattern& a, const Pattern& b) const {
     if (a.match != b.match) return a.match < b.match;
@@ -46,7 +47,8 @@ struct SpecificFirst {
   }
 };
 
-/// For each dimension that a message cares about, the patterns of which one must hold.
+/// What a message requires of an event: for each dimension that it restricts, the patterns of which
+/// one must match.
 using Requirements = std::map<Dimension, llvm::SmallVector<Pattern, 1>>;
 
 constexpr Pattern any_int{Match::type, 0};
@@ -60,7 +62,7 @@ llvm::SmallVector<Pattern, 1> patterns(const FieldPattern& field) {
     return {{Match::equal, std::visit([](const auto& value) { return Value(value); }, *literal)}};
   }
   switch (std::get<FieldType>(field.accepts)) {
-    case FieldType::boolean:  // spelt out, since no third value is left to stand for the type
+    case FieldType::boolean:  // both values, since no other value could represent the type
       return {{Match::equal, false}, {Match::equal, true}};
     case FieldType::integer:
       return {any_int};
@@ -83,7 +85,7 @@ Requirements requirements(const Protocol& protocol, const Message& message) {
     receivers.reserve(message.to.size() + 1);
     for (const RoleId role : message.to) receivers.emplace_back(protocol.roles[role].name);
     std::ranges::sort(receivers, std::less<>());
-    receivers.emplace_back();  // and no more
+    receivers.emplace_back();  // an absent value, so that no further receiver is allowed
     for (std::size_t i = 0; i < receivers.size(); ++i) {
       required[{Part::receiver, i}] = {{Match::equal, receivers[i]}};
     }
@@ -96,7 +98,7 @@ Requirements requirements(const Protocol& protocol, const Message& message) {
   return required;
 }
 
-/// The messages that ask for each pattern in one dimension.
+/// An index from each pattern in one dimension to the messages that require it.
 class Claims {
  public:
   void add(const Pattern& pattern, MessageId message) {
@@ -106,7 +108,8 @@ class Claims {
 
   auto patterns() const { return llvm::make_first_range(claims_); }
 
-  /// Adds the messages that accept a value of `pattern` which no more specific pattern has.
+  /// Appends the messages that accept those values of `pattern` which no more specific pattern
+  /// covers. These are the messages that require `pattern` or a more general one.
   void add_accepting(const Pattern& pattern, Messages& messages) const {
     const auto add = [&](const Pattern& claimed) {
       const auto claim = claims_.find(claimed);
@@ -128,6 +131,8 @@ class Claims {
   std::set<std::size_t> prefix_lengths_;
 };
 
+/// Builds the decision diagram breadth first. Each inner node is a Split, and each leaf is the set
+/// of messages that the events which reach it match.
 class AlphabetBuilder {
  public:
   explicit AlphabetBuilder(const Protocol& protocol)
@@ -138,7 +143,7 @@ class AlphabetBuilder {
   Alphabet build() && {
     Messages all;
     for (const MessageId message : protocol_.messages.ids()) {
-      if (protocol_.messages[message].timer) {  // a symbol to which no decision leads
+      if (protocol_.messages[message].timer) {  // a timeout is a symbol that no event has
         leaves_.try_emplace({message}, static_cast<Decision>(leaves_.size()));
       } else {
         all.push_back(message);
@@ -152,13 +157,16 @@ class AlphabetBuilder {
   }
 
  private:
-  /// The messages that an event may still match, and the dimension that tells next.
+  /// A node of the diagram: the dimension to test next, and the messages that an event which has
+  /// come this far may still match.
   using Split = std::pair<Dimension, Messages>;
 
-  /// Until the symbols are sorted, a decision is a test's number or, with this bit, a leaf's.
+  /// Until `number_symbols` runs, a Decision is the number of a test, or that of a leaf with this
+  /// bit set.
   static constexpr Decision leaf_bit = Decision{1} << 31U;
 
-  /// What to do with `candidates`, which every dimension up to `done` has left.
+  /// The node for the events that match `candidates` in every dimension up to `done`. It is a leaf
+  /// if no candidate restricts a later dimension. A new split is queued for `add_test`.
   Decision decision(const std::optional<Dimension>& done, Messages candidates) {
     charge(candidates);
     std::optional<Dimension> next;
@@ -219,13 +227,14 @@ class AlphabetBuilder {
                                decision(dimension, std::move(indifferent))});
   }
 
-  /// Applies `except` to the messages whose other parts all match.
+  /// Applies `except` to candidates that match in every dimension, and returns those that remain.
   Messages without_excepted(Messages candidates) {
     std::ranges::sort(candidates, {}, [&](MessageId id) { return except_rank_[index(id)]; });
     std::set<MessageId> matched;
     Messages result;
     for (const MessageId message : candidates) {
-      // A catch-all may list every other message, and is a candidate beside each of them.
+      // Loop over the shorter list. A catch-all may except every other message, and is a candidate
+      // in every leaf, which would otherwise take quadratic time.
       const Messages& except = protocol_.messages[message].except;
       const bool is_excepted =
           except.size() < result.size()
@@ -241,6 +250,8 @@ class AlphabetBuilder {
     return result;
   }
 
+  /// Makes a symbol of each non-empty leaf, and renumbers the decisions as the runtime expects:
+  /// first the symbols, then one number for "no symbol", then the tests.
   void number_symbols() {
     const auto count = static_cast<Decision>(leaves_.size() - leaves_.count({}));
     std::vector<Decision> symbol_of_leaf(leaves_.size(), count);
@@ -263,7 +274,8 @@ class AlphabetBuilder {
         alphabet_.symbols_of[message].push_back(symbol);
       }
     }
-    // A symbol can be the own one of several messages. The narrowest of them says most about it.
+    // A symbol can be the own symbol of several messages. It is named after the one with the fewest
+    // symbols, which describes it most exactly.
     IdVector<SymbolId, std::size_t> narrowest(symbols.size(), symbols.size() + 1);
     for (const MessageId message : protocol_.messages.ids()) {
       const auto& matching = alphabet_.symbols_of[message];

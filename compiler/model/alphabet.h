@@ -1,4 +1,8 @@
-// Symbols: the classes of events that match exactly the same messages.
+// The alphabet of a protocol's automaton.
+//
+// Messages can overlap, so that one event matches several. A *symbol* is a class of events that
+// match exactly the same messages. Each event thus has at most one symbol, and automata are
+// labelled with symbols and not with messages.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -16,28 +20,31 @@ namespace gtc {
 enum class SymbolId : std::uint32_t {};
 
 struct Symbol {
-  /// That of a message whose own symbol this is: the first of those with the fewest symbols. If
-  /// there is none, those of all its messages, joined by `&`.
+  /// The name of a message that has this as its own symbol (see Alphabet::own_symbol). If several
+  /// do, it is the first of those with the fewest symbols. If none does, it is the names of all the
+  /// symbol's messages, joined by `&`.
   std::string name;
-  /// Sorted, and never empty.
+  /// The messages that the symbol's events match. Sorted, and never empty.
   std::vector<MessageId> messages;
 };
 
-/// Refers to the strings of its protocol, which must outlive it.
+/// The symbols of a protocol, and the means to find an event's symbol. It points into the
+/// protocol's strings, so the protocol must outlive it.
 struct Alphabet {
   /// Sorted by their messages. Where no messages overlap, that is the order of declaration.
   IdVector<SymbolId, Symbol> symbols;
-  /// The symbols that match each message, in order. None, if `except` takes all its events away.
+  /// For each message, the symbols whose events match it, in order. A message has none if its
+  /// `except` takes all its events away.
   IdVector<MessageId, llvm::SmallVector<SymbolId, 1>> symbols_of;
-  /// Each message's own symbol: the first of those that match it and the fewest others.
+  /// For each message, its *own symbol*: the first of its symbols with the fewest other messages.
   IdVector<MessageId, std::optional<SymbolId>> own_symbol;
 
-  /// The decision diagram from events to symbols.
+  /// The decision diagram that maps an event to its symbol. `classifier()` gives it to the runtime.
   std::vector<gt::detail::Test> tests;
   std::vector<gt::detail::Case> cases;
   gt::detail::Decision root = 0;
 
-  /// Sorted and distinct.
+  /// The symbols that match at least one of `messages`, sorted and distinct.
   std::vector<SymbolId> symbols_of_any(const std::vector<MessageId>& messages) const;
 
   gt::detail::Classifier classifier() const {
@@ -45,19 +52,22 @@ struct Alphabet {
   }
 };
 
-/// Of a timeout's symbol.
+/// The timer that produces `symbol`, if that is the symbol of a timeout.
 inline std::optional<TimerId> timer_of(const Protocol& protocol, const Symbol& symbol) {
   return protocol.messages[symbol.messages.front()].timer;
 }
 
+/// Whether `label` matches one of the message's label patterns.
 bool has_label(const Message& message, std::string_view label);
 
-/// Finds every set of messages that some event matches exactly.
+/// Finds the symbols: every set of messages that some event matches exactly.
 ///
-/// It splits the set of all messages by one part of an event after another, into the subsets that
-/// each kind of value leaves. Equal subsets are split once, so the cost follows the number of
-/// symbols and not the product of the parts' values. The splits, kept, are the decision diagram.
-/// n messages can overlap in 2^n ways: throws TooLarge past `max_overlap`.
+/// It starts from the set of all messages, and splits it by one part of an event after another
+/// (label, sender, receivers, performative, fields) into the subsets that each class of values
+/// leaves. Equal subsets are split only once, so the cost follows the number of symbols and not the
+/// product of the parts' values. The splits are kept, and form the decision diagram.
+///
+/// n messages can overlap in 2^n ways, so this throws TooLarge past `max_overlap`.
 Alphabet build_alphabet(const Protocol& protocol);
 
 }  // namespace gtc

@@ -1,4 +1,5 @@
-// Conditions and assignments on concrete values, with the arithmetic of a generated monitor.
+// Evaluates conditions and assignments on concrete values, with the same checked arithmetic as a
+// generated monitor.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -11,24 +12,25 @@
 
 namespace gtc {
 
-/// One for each variable, or for each part of an event. Their strings lie elsewhere.
+/// A value for each variable, or for each EventPart. Strings are borrowed.
 using Values = llvm::SmallVector<gt::Value, 4>;
-/// The same, with strings of their own.
+/// Like Values, but owning their strings.
 using Literals = std::vector<Literal>;
 
 gt::Value to_value(const Literal& literal);
 Literal to_literal(const gt::Value& value, FieldType type);
 Values to_values(const Literals& literals);
-/// An int is also a float.
+/// Whether `value` can be read as `type`. An int can be read as a float.
 bool is_of_type(const gt::Value& value, FieldType type);
 
+/// Evaluates expressions, given the values of the variables and of the event's parts.
 class Evaluator {
  public:
   Evaluator(const Expressions& expressions, llvm::ArrayRef<gt::Value> variables,
             llvm::ArrayRef<gt::Value> parts = {})
       : expressions_(expressions), variables_(variables), parts_(parts) {}
 
-  /// These mean nothing once it has overflowed.
+  /// The results of `value` and `holds` are meaningless once `overflowed()` is true.
   gt::Value value(ExprId id);
   bool holds(ExprId condition);
   bool overflowed() const { return checked_.overflowed(); }
@@ -47,12 +49,14 @@ class Evaluator {
   gt::detail::Checked checked_;
 };
 
-/// Runs a protocol's actions on one event. See Note [Programs].
+/// The interpreter with which the lazy engine runs a protocol's actions on one event.
+/// Note [Programs] describes the interface.
 class Program {
  public:
   using Values = gtc::Values;
 
-  /// `parts` are the event's. With none, there is no event.
+  /// `parts` has a value for each EventPart. If it is empty there is no event, and an action that
+  /// reads the event answers `needs_event`.
   explicit Program(const Protocol& protocol, llvm::ArrayRef<gt::Value> parts = {})
       : protocol_(protocol), parts_(parts) {}
 
@@ -66,7 +70,8 @@ class Program {
   llvm::ArrayRef<gt::Value> parts_;
 };
 
-/// Gives each variable that is no input its first value. Returns false if one is out of range.
+/// Sets each variable that is not an input to its initial value. `values` must already hold the
+/// inputs. Returns false if a value overflows.
 bool initialize(const Protocol& protocol, Values& values);
 
 }  // namespace gtc

@@ -20,7 +20,8 @@ using gt::detail::Match;
 using gt::detail::Part;
 using gt::detail::Test;
 
-/// The nth text that starts with `prefix`. They differ at once, since a longer prefix may be taken.
+/// The nth string that starts with `prefix`. The strings differ in the first character after the
+/// prefix, since a longer prefix may belong to another case.
 std::string extended(std::string_view prefix, std::size_t n) {
   constexpr std::string_view letters = "0123456789abcdefghijklmnopqrstuvwxyz";
   if (n == 0) return std::string(prefix.empty() ? "other" : prefix);
@@ -57,7 +58,7 @@ std::optional<Literal> search(const Test& test, const Case* cases, Decision next
   return std::nullopt;
 }
 
-/// The values that have a case to themselves.
+/// The values that `test` compares for equality.
 std::vector<Value> exact_values(const Test& test, const Case* cases) {
   std::vector<Value> values;
   for (const Case& each : std::span(cases + test.first, cases + test.inexact))
@@ -124,6 +125,7 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
   }
 }
 
+/// Extends one path to the test `from` along each of that test's edges.
 void Examples::leave(Decision from, std::size_t way) {
   const Test& here = test(from);
   const Arrival& last = arrivals_[from][way];
@@ -144,13 +146,14 @@ void Examples::leave(Decision from, std::size_t way) {
   if (here.part != Part::label) arrive(decide(here, classifier_.cases, Value()), std::nullopt);
   for (const Case& each : std::span(classifier_.cases + here.first, here.end - here.first))
     try_values(each.next, [&](std::size_t n) { return instance(each, n); });
-  // Receivers are read in order, so one more must sort after the one before.
+  // Receivers are tested in sorted order, so an invented one must sort after the one before it.
   const bool follows = here.part == Part::receiver && test(last.from).part == Part::receiver;
   const std::string stem = follows && last.value ? std::get<std::string>(*last.value) + "_" : "";
   try_values(here.otherwise, [&](std::size_t n) { return Literal(extended(stem, n)); });
 }
 
-/// What all the events have in common that go the way of `value` in a test.
+/// The condition on the parts that are read which holds of every event that takes the same edge out
+/// of the test `here` as `value` does.
 ExprId Examples::constraint(const Test& here, const Arrival& before,
                             const std::optional<Literal>& value) const {
   using Kind = EventPart::Kind;
@@ -162,7 +165,8 @@ ExprId Examples::constraint(const Test& here, const Arrival& before,
     return ExprId::yes;
   if (here.part == Part::sender) return name_constraint(here, read->second, value.value_or(""));
 
-  // Only the test after the first tells whether that was the one receiver. Of several, none is.
+  // A condition reads `receiver` as the event's only receiver, or as "" if it has several. Which of
+  // these applies is known only at the test of the second receiver.
   Expressions& expressions = protocol_.expressions;
   const auto is = [&](const Literal& name) {
     return expressions.make(Op::equal, {read->second, expressions.literal(name)});
@@ -178,6 +182,8 @@ ExprId Examples::constraint(const Test& here, const Arrival& before,
   return is_listed ? ExprId::yes : name_constraint(here, read->second, "");
 }
 
+/// The condition that the part `name` equals `value`, if the test has an exact case for that value,
+/// and otherwise that it differs from all the exact cases.
 ExprId Examples::name_constraint(const Test& here, ExprId name, const Literal& value) const {
   Expressions& expressions = protocol_.expressions;
   const FieldType type = expressions[name].type;
@@ -228,7 +234,7 @@ ExprId Examples::field_constraint(const Test& here, const Literal& value) const 
   return expressions.all(conjuncts);
 }
 
-/// Without what it says of the parts that nothing reads in this symbol's events.
+/// `constraint` without its conjuncts about parts that nothing reads in this symbol's events.
 ExprId Examples::as_read(SymbolId symbol, ExprId constraint) const {
   llvm::SmallVector<ExprId> conjuncts = protocol_.expressions.conjuncts(constraint);
   llvm::erase_if(conjuncts, [&](ExprId conjunct) {
@@ -266,6 +272,7 @@ Example Examples::event(std::optional<SymbolId> symbol, const Literals& values) 
   return event;
 }
 
+/// Overwrites the parts of `event` that are read with their `values`.
 void Examples::fill_in(SymbolId symbol, const Literals& values, Example& event) const {
   for (const ExprId leaf : parts_[symbol]) {
     const std::uint32_t number = protocol_.expressions[leaf].number;

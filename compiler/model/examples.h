@@ -1,4 +1,5 @@
-// The events of each symbol, found by following the decision diagram backwards.
+// Example events for each symbol, for traces and simulated logs. They are found by tracing paths
+// through the alphabet's decision diagram.
 #pragma once
 
 #include <optional>
@@ -12,7 +13,7 @@
 
 namespace gtc {
 
-/// An event with strings of its own. An empty name is an absent one.
+/// An event that owns its strings. An empty sender or performative means that it has none.
 struct Example {
   std::string label = "other";
   std::string from = {};
@@ -21,47 +22,51 @@ struct Example {
   std::vector<std::pair<std::string, Literal>> fields = {};
 };
 
-/// "pay(amount = 3) from a to b"
+/// The event as text: "pay(amount = 3) from a to b".
 std::string to_text(const Example& event);
 
-/// An event as a monitor with data takes it.
+/// An event reduced to what a monitor with data needs: its symbol, and the values that are read.
 struct Sample {
   SymbolId symbol;
-  /// One for each EventPart, or none if no condition or assignment reads the event.
+  /// A value for each EventPart. Empty if no condition or assignment reads the event.
   Literals parts = {};
 };
 
 /// For each symbol, the parts of its events that a condition or an assignment reads.
 IdVector<SymbolId, std::set<ExprId>> parts_read(const Protocol& protocol, const Alphabet& alphabet);
 
+/// Makes example events, and tells which values the events of each symbol can have.
 class Examples {
  public:
   /// Throws TooLarge if the values that conditions read split the symbols in too many ways.
   Examples(const Protocol& protocol, const Alphabet& alphabet);
 
-  /// No symbol stands for the events that match no message. A symbol has no example only if it is a
-  /// timeout, or its events all have an empty label: no log can give those.
+  /// Whether there is an example of `symbol`, where nullopt stands for the events that match no
+  /// message. A symbol lacks one only if it is a timeout or all its events have an empty label,
+  /// since a log can contain neither.
   bool has(std::optional<SymbolId> symbol) const { return !arrivals_[decision(symbol)].empty(); }
 
-  /// The parts that are read, as expressions, and what holds of them in just the events of
-  /// `symbol`.
+  /// The event parts that are read in the events of `symbol`, as expressions.
   const std::set<ExprId>& parts(SymbolId symbol) const { return parts_[symbol]; }
+  /// The condition that those parts meet in exactly the events of `symbol`.
   ExprId domain(SymbolId symbol) const { return domains_[symbol]; }
 
-  /// With `values` for those parts, which must be in the domain.
+  /// An event of `symbol`, for which `has` must hold. If `values` is given, it has a value for each
+  /// EventPart and must satisfy the symbol's domain, and the event carries those values.
   Example event(std::optional<SymbolId> symbol, const Literals& values = {}) const;
 
-  /// "bid(amount = 3)", or the name alone.
+  /// `name` with the sample's values, as in "bid(amount = 3)", or alone if no value is read.
   std::string describe(const Sample& sample, const std::string& name) const;
 
  private:
-  /// One way to reach a decision: by this value, if any, in that test.
+  /// The last edge of one path to a node of the diagram: it leaves the test `from` by `value`, or
+  /// by the absence of a value.
   struct Arrival {
     gt::detail::Decision from;
-    /// Which of the ways to reach that test.
+    /// The rest of the path, as an index into `arrivals_[from]`.
     std::size_t way;
     std::optional<Literal> value;
-    /// What the tests so far say of the parts that are read.
+    /// What the tests on the path imply about the parts that are read.
     ExprId constraint;
   };
 
@@ -83,8 +88,9 @@ class Examples {
   const Alphabet& alphabet_;
   gt::detail::Classifier classifier_;
   IdVector<SymbolId, std::set<ExprId>> parts_;
-  /// All of those, by their names.
+  /// The expression for each EventPart of the protocol.
   std::map<EventPart, ExprId> read_;
+  /// For each node of the diagram, one path for each distinct constraint.
   std::vector<std::vector<Arrival>> arrivals_;
   std::set<std::pair<gt::detail::Decision, ExprId>> reached_;
   std::vector<std::pair<gt::detail::Decision, std::size_t>> queue_;

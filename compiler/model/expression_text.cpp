@@ -12,7 +12,7 @@
 namespace gtc {
 namespace {
 
-/// From loosest to tightest.
+/// The levels of operator precedence, from loosest to tightest.
 enum class Tightness : std::uint8_t { any, all, negation, comparison, sum, product, atom };
 
 struct Infix {
@@ -39,7 +39,8 @@ constexpr std::array infixes{
 
 std::string leaf_text(const Protocol& protocol, const Expr& leaf) {
   if (leaf.op == Op::literal) {
-    // `x / 2.0` is not `x / 2`, and `${` would start a number.
+    // A float keeps its point, since `x / 2.0` is not `x / 2`. In a string, `${` is escaped, since
+    // it would start an interpolation.
     std::string text = to_text(leaf.literal);
     if (leaf.type == FieldType::floating && text.find_first_of(".e") == std::string::npos)
       text += ".0";
@@ -53,6 +54,7 @@ std::string leaf_text(const Protocol& protocol, const Expr& leaf) {
   return written == name ? name : concat("field(", written, ")");
 }
 
+/// The expression as text, in parentheses if it binds less tightly than `least`.
 std::string text_within(const Protocol& protocol, ExprId id, Tightness least) {
   const Expr& expression = protocol.expressions[id];
   if (expression.operands.empty()) return leaf_text(protocol, expression);
@@ -72,7 +74,7 @@ std::string text_within(const Protocol& protocol, ExprId id, Tightness least) {
   }
 
   const Infix& infix = *std::ranges::find(infixes, expression.op, &Infix::op);
-  // Nobody need know that `and` binds tighter than `or`.
+  // An `and` inside an `or` gets parentheses too, so that readers need not know their precedence.
   const auto tighter =
       std::max(static_cast<Tightness>(static_cast<int>(infix.tightness) + 1), Tightness::negation);
   std::string text =

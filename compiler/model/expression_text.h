@@ -1,4 +1,4 @@
-// Conditions, assignments and values in the language's own notation.
+// Prints conditions, assignments and values in the notation of .gt files.
 #pragma once
 
 #include <set>
@@ -8,22 +8,24 @@
 
 namespace gtc {
 
-/// It reads back as the same expression.
+/// The expression as text that parses to the same expression.
 std::string to_text(const Protocol& protocol, ExprId id);
 
 /// "x = x + 1, y = 0"
 std::string to_text(const Protocol& protocol, const Assignments& assignments);
 
-/// "where amount > high do high = amount", without a part that it lacks.
+/// "where amount > high do high = amount". An empty `where` or `do` is left out.
 std::string to_text(const Protocol& protocol, ActionId id);
 
-/// "amount = 3, high = 5": the values of some variables and parts. Cut short if long.
+/// "amount = 3, high = 5": the values of the variables and event parts in `leaves`. Long lists and
+/// long strings are abridged.
 std::string describe_values(const Protocol& protocol, const std::set<ExprId>& leaves,
                             llvm::ArrayRef<gt::Value> variables,
                             llvm::ArrayRef<gt::Value> parts = {});
 
-/// The same for all the inputs, or for all the variables but those of a `let`.
+/// Like `describe_values`, for all the inputs.
 std::string describe_inputs(const Protocol& protocol, llvm::ArrayRef<gt::Value> variables);
+/// Like `describe_values`, for all the variables except those that a `let` declares.
 std::string describe_variables(const Protocol& protocol, llvm::ArrayRef<gt::Value> variables);
 
 }  // namespace gtc

@@ -13,7 +13,7 @@
 namespace gtc {
 namespace {
 
-/// Each comparison stands beside the one that denies it.
+/// The negation of a comparison, which is its neighbour in Op.
 Op opposite(Op comparison) {
   const int first = static_cast<int>(Op::equal);
   return static_cast<Op>(first + ((static_cast<int>(comparison) - first) ^ 1));
@@ -100,8 +100,8 @@ ExprId Expressions::join(Op op, llvm::ArrayRef<ExprId> operands) {
   return joined.operands.size() == 1 ? joined.operands.front() : intern(std::move(joined));
 }
 
-/// What an operation comes to without being done. An int is never divided by -1 at run time, since
-/// that can trap.
+/// The result of an operation that needs no node of its own kind. Division of an int by -1 is
+/// rewritten here, since it can trap at run time.
 std::optional<ExprId> Expressions::shortened(Op op, llvm::ArrayRef<ExprId> operands) {
   if (op == Op::all || op == Op::any) return join(op, operands);
   if (op == Op::negation) return negation(operands.front());
@@ -121,7 +121,8 @@ ExprId Expressions::make(Op op, llvm::ArrayRef<ExprId> operands) {
   if (op == Op::to_float) type = FieldType::floating;
   const ExprId made = intern({op, type, 0, {operands.begin(), operands.end()}});
 
-  // Floats are left as they are: the checks take 0.1 + 0.2 for 0.3.
+  // Fold constants, except for float arithmetic. The solver treats floats as exact, so that 0.1 +
+  // 0.2 is 0.3, and folding would round.
   const auto is_literal = [&](ExprId operand) { return (*this)[operand].op == Op::literal; };
   if (!llvm::all_of(operands, is_literal) || (op <= Op::remainder && type == FieldType::floating))
     return made;

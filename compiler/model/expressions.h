@@ -1,4 +1,5 @@
-// Conditions, values and assignments: the part of a protocol that is about data.
+// Conditions, values and assignments: the part of a protocol that is about data. Expressions are
+// interned in a pool, and referred to by id.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -21,17 +22,18 @@
 namespace gtc {
 
 enum class FieldType : std::uint8_t { boolean, integer, floating, string };
-/// In the order of FieldType.
+/// A constant. The alternatives are in the order of FieldType.
 using Literal = std::variant<bool, std::int64_t, double, std::string>;
 
 enum class VariableId : std::uint32_t {};
 enum class PartId : std::uint32_t {};
-/// Expressions that are written alike have one id.
+/// Structurally equal expressions have the same id. `no` and `yes` are `false` and `true`.
 enum class ExprId : std::uint32_t { no, yes };
-/// Likewise. `none` always holds, and does nothing.
+/// Equal actions have the same id. `none` always holds, and assigns nothing.
 enum class ActionId : std::uint32_t { none };
 
-/// What a condition can read of an event. A field has one for each type that messages give it.
+/// A part of an event that an expression can read. A field that messages declare with several types
+/// has a part for each type.
 struct EventPart {
   enum class Kind : std::uint8_t { field, sender, receiver };
   Kind kind;
@@ -44,17 +46,20 @@ struct EventPart {
 enum class Op : std::uint8_t {
   literal,
   variable,
-  /// A variable before a step, in a formula that relates two states.
+  /// The value of a variable before a step, in a formula that relates two states.
   earlier,
+  /// The value of an EventPart.
   part,
   add,
   subtract,
   multiply,
-  /// These truncate ints, as C++ does. The divisor is a literal, and never 0.
+  /// Division and remainder truncate ints, as C++ does. The divisor is a literal, and never 0.
   divide,
   remainder,
   to_float,
+  /// Whether a float that is read from the event is a whole number, and so is also an int.
   is_whole,
+  /// The comparisons come in pairs, each beside its negation.
   equal,
   unequal,
   less,
@@ -62,23 +67,25 @@ enum class Op : std::uint8_t {
   greater,
   at_most,
   negation,
+  /// Conjunction and disjunction, of two or more operands.
   all,
   any
 };
 
 constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::at_most; }
 
+/// A node of an expression. A *leaf* is a node that reads a variable or an event part.
 struct Expr {
   Op op;
   FieldType type;
-  /// Of the variable or part.
+  /// The id of the variable or event part, or the number of the literal in its pool.
   std::uint32_t number = 0;
   llvm::SmallVector<ExprId, 2> operands = {};
   Literal literal = {};
 
   bool reads_event = false;
   std::uint32_t depth = 1;
-  /// Were it written out as a tree.
+  /// The number of nodes that the expression would have as a tree, with nothing shared.
   std::uint32_t size = 1;
 };
 
@@ -88,12 +95,14 @@ struct Assignment {
 
   auto operator<=>(const Assignment&) const = default;
 };
-/// Made all at once. Sorted, with no variable twice.
+/// Simultaneous assignments: each value is computed from the old variables. They are sorted, and no
+/// variable occurs twice.
 using Assignments = std::vector<Assignment>;
 
 /// A condition, and what is assigned if it holds.
 struct Action {
-  /// The conjuncts that read only variables, and then the others.
+  /// The condition is `guard and where`. `guard` has the conjuncts that read only variables, and
+  /// `where` has those that read the event.
   ExprId guard = ExprId::yes;
   ExprId where = ExprId::yes;
   Assignments assignments = {};
@@ -101,9 +110,10 @@ struct Action {
   auto operator<=>(const Action&) const = default;
 };
 
-/// Makes expressions and actions, and works out what is constant in them. The operands must be of
-/// the right types. References stay valid. Throws TooLarge if an expression grows too deep or too
-/// long, which bounds every recursion over one.
+/// The pool that interns expressions and actions, and folds constants as it makes them.
+///
+/// Operands must already be of the right types. References into the pool stay valid as it grows. It
+/// throws TooLarge if an expression grows too deep or too long, so code may recurse over one.
 class Expressions {
  public:
   Expressions();
@@ -124,13 +134,13 @@ class Expressions {
   /// The Op::earlier of an Op::variable.
   ExprId earlier(ExprId variable);
 
-  /// None for `true`.
+  /// The operands of a conjunction, or else the condition itself. `true` has no conjuncts.
   llvm::SmallVector<ExprId> conjuncts(ExprId condition) const;
-  /// Adds the variables and parts in an expression, as expressions.
+  /// Adds to `leaves` the variables and event parts that the expression reads.
   void add_leaves(ExprId id, std::set<ExprId>& leaves) const;
   std::set<ExprId> leaves(ExprId id) const;
   bool has_leaf(ExprId id, llvm::function_ref<bool(const Expr&)> is_wanted) const;
-  /// With `replacement(leaf)` for each of those.
+  /// The expression with each leaf replaced by `replacement(leaf)`.
   ExprId substitute(ExprId id, llvm::function_ref<ExprId(ExprId)> replacement);
   /// What an expression will be after the assignments, in terms of the values before them.
   ExprId after(const Assignments& assignments, ExprId id);

@@ -64,7 +64,8 @@ JointAlphabet::Timing JointAlphabet::timing(std::size_t party, const Timer& time
   return {joint(timer.starts), joint(timer.answers), timer.duration};
 }
 
-/// With those of the first party. Several that are alike pair up in the order of declaration.
+/// Identifies the party's timeouts with those of the first party that have the same Timing. Several
+/// with the same Timing pair up in the order of their declarations.
 void JointAlphabet::pair_timeouts(std::size_t party) {
   const Party& first = shares_.front().party;
   std::multimap<Timing, SymbolId> unpaired;

@@ -1,4 +1,5 @@
-// One alphabet for several protocols, so that their events meet by what they are.
+// One alphabet for several protocols, so that their automata can run side by side on the same
+// events, whatever each protocol calls its messages.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -11,8 +12,10 @@
 
 namespace gtc {
 
-/// Each of its symbols lies within at most one symbol of each party. Two timeouts are the same
-/// symbol if the same events arm them for the same time. Throws TooLarge as `build_alphabet` does.
+/// The alphabet of the messages of several protocols, the *parties*, taken together. Each joint
+/// symbol lies within at most one symbol of each party. A party's timeout shares a symbol with one
+/// of the first party's if the same events arm both for the same duration. The constructor throws
+/// TooLarge as `build_alphabet` does.
 class JointAlphabet {
  public:
   struct Party {
@@ -25,19 +28,21 @@ class JointAlphabet {
   JointAlphabet& operator=(const JointAlphabet&) = delete;
   ~JointAlphabet() = default;
 
-  /// It has just the roles and the messages of all the parties. The first one's keep their ids.
+  /// A protocol that has only the roles and messages of all the parties. Those of the first party
+  /// keep their ids.
   const Protocol& protocol() const { return protocol_; }
   const Alphabet& alphabet() const { return alphabet_; }
 
+  /// The party's symbol that contains `joint`, if the party has one.
   std::optional<SymbolId> own(std::size_t party, SymbolId joint) const {
     return shares_[party].own[joint];
   }
-  /// The joint symbols into which one of a party's own falls.
+  /// The joint symbols into which the party's symbol `own` is split.
   llvm::ArrayRef<SymbolId> parts(std::size_t party, SymbolId own) const {
     return shares_[party].parts[own];
   }
 
-  /// What arms a party's timer, what answers it, and when it is due.
+  /// A timer in terms of joint symbols, so that timers of different parties can be compared.
   struct Timing {
     std::vector<SymbolId> starts;
     std::vector<SymbolId> answers;
@@ -48,6 +53,7 @@ class JointAlphabet {
   Timing timing(std::size_t party, const Timer& timer) const;
 
  private:
+  /// The map between one party's symbols and the joint symbols, in both directions.
   struct Share {
     Party party;
     std::uint32_t first_message;

@@ -10,7 +10,8 @@
 namespace gtc {
 namespace {
 
-/// A comparison of something with a constant, by the sides of the constant on which it holds.
+/// A comparison of `subject` with a constant, described by whether it holds below, at and above the
+/// constant.
 struct Bound {
   ExprId subject;
   const Literal* constant;
@@ -35,7 +36,8 @@ std::optional<Bound> as_bound(const Expressions& expressions, ExprId condition) 
   return std::nullopt;
 }
 
-/// Whether no value meets both. It takes any two constants to have values between them.
+/// Whether no value meets both bounds. To be safe for every type, it assumes that there are values
+/// between any two constants.
 bool are_disjoint(const Bound& a, const Bound& b) {
   if (a.subject != b.subject || a.constant->index() != b.constant->index()) return false;
   if ((a.holds_below && b.holds_below) || (a.holds_above && b.holds_above)) return false;

@@ -1,4 +1,4 @@
-// A place/transition net.
+// The model of a Petri net (a place/transition net), as the PNML front end reads it.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace gtc {
 
 enum class PlaceId : std::uint32_t {};
 
-/// No count is 0.
+/// The number of tokens in each place. Empty places are left out.
 using Marking = std::map<PlaceId, std::uint32_t>;
 
 struct Net {
@@ -26,7 +26,9 @@ struct Net {
   struct Transition {
     std::string name;
     Span span;
+    /// A silent transition fires without an event.
     bool is_silent = false;
+    /// The tokens that firing consumes, and those that it produces.
     Marking takes = {};
     Marking gives = {};
   };
@@ -36,12 +38,13 @@ struct Net {
   IdVector<PlaceId, Place> places = {};
   std::vector<Transition> transitions = {};
   Marking initial = {};
-  /// With none, it can end wherever no transition can fire.
+  /// The markings in which a run may end. If there are none, it may end wherever no transition can
+  /// fire.
   std::vector<Marking> finals = {};
-  /// A place of each final marking, which may have more tokens at the end than that gives it.
+  /// A place in which a final marking's count is only a minimum.
   std::optional<PlaceId> collector = {};
 
-  /// Whether a place with `tokens` is as a final marking that gives it `wanted` asks.
+  /// Whether `tokens` in `place` satisfies a final marking that asks for `wanted` there.
   bool has_final_count(PlaceId place, std::uint32_t tokens, std::uint32_t wanted) const {
     return place == collector ? tokens >= wanted : tokens == wanted;
   }

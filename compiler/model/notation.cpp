@@ -17,6 +17,7 @@ namespace {
 
 using Form = TypeText::Form;
 
+/// The piece's text, in parentheses if its form is looser than `loosest`.
 std::string at_most(Form loosest, const TypeText& piece) {
   return piece.form <= loosest ? piece.text : concat("(", piece.text, ")");
 }
@@ -28,7 +29,7 @@ TypeText alternatives(std::vector<TypeText> pieces, std::string_view separator) 
   return {llvm::join(llvm::map_range(pieces, operand), separator), Form::alternatives};
 }
 
-/// Our strings have JSON's escapes.
+/// Strings in .gt files use JSON's escapes.
 std::string string_literal(std::string_view text) {
   return concat(llvm::json::Value(std::string(text)));
 }

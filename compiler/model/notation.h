@@ -1,4 +1,4 @@
-// The model written back in the language's own notation, for diagnostics, diagrams and comments.
+// Prints the model in the notation of .gt files, for diagnostics, diagrams and generated comments.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,8 @@
 
 namespace gtc {
 
-/// A piece of a type, and what it needs to be put inside a larger one.
+/// The text of a type, with its precedence, which decides whether it needs parentheses inside a
+/// larger type.
 struct TypeText {
   /// From tightest to loosest.
   enum class Form : std::uint8_t { message, atom, sequence, alternatives };
@@ -20,18 +21,18 @@ struct TypeText {
   Form form;
 };
 
-/// Writes out parts of types. Once about `length` bytes are spent, "..." stands for the rest, which
-/// also bounds the depth of its recursion.
+/// Prints terms within a budget of about `length` bytes for all calls together. Once that is spent,
+/// "..." stands for the rest. The budget also bounds the depth of the recursion.
 class TypeWriter {
  public:
   TypeWriter(const Protocol& protocol, std::size_t length) : protocol_(protocol), left_(length) {}
 
   TypeText term(TermId id);
-  /// That of a term that catches.
+  /// The handler of a `catching` term.
   TypeText handler(TermId id) { return term(protocol_.terms[id].operands.back()); }
   bool exhausted() const { return left_ == 0; }
 
-  /// `end` if there are no pieces.
+  /// These join pieces with an operator. A sequence or fork of no pieces is `end`.
   static TypeText sequence(std::vector<TypeText> pieces);
   static TypeText fork(std::vector<TypeText> pieces);
   static TypeText catching(TypeText body, TypeText handler);
@@ -51,7 +52,8 @@ std::string to_text(const Protocol& protocol, const Condition& condition);
 /// What follows the `=` of a message's declaration: `pay(amount: int) from a to b`.
 std::string to_text(const Protocol& protocol, const Message& message);
 
-/// "m1 = msg1 from a to b", or "pay from a to b" where the name says no more. Cut short if long.
+/// "m1 = msg1 from a to b", or just "pay from a to b" if the message is named after its label. A
+/// long description is abridged.
 std::string describe_message(const Protocol& protocol, MessageId id);
 
 /// "30s after call" for a timeout, and "reply or refuse within 5s after request" for a deadline.

@@ -1,5 +1,13 @@
-// A protocol as every front end delivers it: well formed, with names resolved, repetitions
-// expanded, and a place in the source for everything.
+// The model of a global type: a protocol written from the point of view of all its roles at once.
+//
+// An *event* is something that happens in a run, such as a record of a log. A *message* is a named
+// predicate on events. The global type says in which orders events may come, and is made of
+// *terms*: messages joined by sequence, choice, fork and so on. Constraints, timers and variables
+// restrict it further.
+//
+// The front ends for .gt and Scribble produce this model, and everything after them reads it. It is
+// well formed: names are resolved, loops and repetitions are expanded, and every part has its place
+// in the source.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -24,10 +32,12 @@ enum class TermId : std::uint32_t {};
 enum class ConstraintId : std::uint32_t {};
 enum class TimerId : std::uint32_t {};
 
+/// A participant, which sends and receives events.
 struct Role {
-  /// As events have it. That of a family's member ends in its index: `worker[2]`.
+  /// The name that events use. For a member of a family it ends in the index: `worker[2]`.
   std::string name;
   Span span;
+  /// Whether the role is a member of a family of roles.
   bool is_member = false;
 };
 
@@ -43,38 +53,43 @@ struct FieldPattern {
   std::variant<FieldType, Literal> accepts;
 };
 
-/// A named predicate on events. A part that is left out matches anything. A timeout is a message
-/// too, but one that has no parts and that no event matches.
+/// A named predicate on events. A part that is left out matches anything, and one event may match
+/// several messages. A timeout is a message too, but it has no parts and no event matches it.
 struct Message {
   std::string name;
   Span span;
+  /// The event's label must match one of these.
   std::vector<LabelPattern> labels = {};
   std::vector<FieldPattern> fields = {};
   std::optional<RoleId> from = {};
-  /// Exactly these receivers, unless it is empty.
+  /// The event must have exactly these receivers. If this is empty, any receivers match.
   std::vector<RoleId> to = {};
   std::optional<std::string> performative = {};
-  /// Sorted, and never cyclic.
+  /// An event that matches one of these messages does not match this one. The list is sorted, and
+  /// no chain of `except`s is a cycle.
   std::vector<MessageId> except = {};
-  /// Of a timeout.
+  /// If the message is a timeout, the timer that produces it.
   std::optional<TimerId> timer = {};
   std::string description = {};
-  /// Its `where` and `do`, which its symbols ignore. Those of an inline message are its term's.
+  /// The `where` and `do` of the declaration. They play no part in splitting events into symbols. A
+  /// message that is written inline in a type keeps them in its Term instead.
   ActionId action = ActionId::none;
   Span action_span = {};
 };
 
 using Indices = llvm::SmallVector<std::int64_t, 2>;
 
-/// The messages that share a name, and are told apart by as many indices each.
+/// A family of messages, such as `bid[1]` and `bid[2]`. All its members have the same number of
+/// indices.
 struct Family {
   std::string name;
-  /// Sorted.
+  /// Sorted by their indices.
   std::vector<std::pair<Indices, MessageId>> members;
 };
 
-/// A node of a type. Its operands have lower ids than it has, so a loop over the ids works bottom
-/// up. The copies in a repetition are one shared term, and terms nest as deep as its bounds.
+/// A node of a global type's syntax tree. Its operands have lower ids than it has, so a loop over
+/// the ids works bottom up. Terms can be shared: all the copies in a repetition are one term. A
+/// repetition nests as deep as its bounds, so code must not recurse over terms without a limit.
 struct Term {
   enum class Kind : std::uint8_t {
     end,
@@ -95,27 +110,31 @@ struct Term {
   /// Two or more for a sequence, choice or fork; one for an option, star or `let`; for `catching`,
   /// the body and the handler.
   llvm::SmallVector<TermId, 2> operands = {};
+  /// The message that a `message` term takes, and the definition that a `reference` names.
   MessageId message{};
   DefinitionId definition{};
   /// A message's `where` and `do`, a guard's condition, or what a `let` sets.
   ActionId action = ActionId::none;
 };
 
+/// A named type: `Name = body`.
 struct Definition {
   std::string name;
   Span span;
   TermId body{};
-  /// Whether it is imported or an instance, so that nobody need hear that it is unused.
+  /// True if it is imported or is an instance of a micro-protocol. It then gets no `unused`
+  /// warning.
   bool is_optional = false;
 };
 
-/// What a `///` comment says of a definition or a micro-protocol.
+/// The documentation comment of a definition or a micro-protocol, with the head that it describes.
 struct Remark {
   std::string signature;
   std::string description;
 };
 
-/// What a constraint waits for. Nests no deeper than parentheses may.
+/// The condition of a constraint: an and/or tree over "this message has been seen". Its depth is
+/// bounded by `max_nesting`.
 struct Condition {
   enum class Kind : std::uint8_t { seen, all, any };
 
@@ -125,57 +144,66 @@ struct Condition {
   std::vector<Condition> operands = {};
 };
 
+/// `constraint subject after condition since ...`: the subject is locked until the condition holds.
+///
+/// Each constraint remembers which messages of its condition have been seen. These memories
+/// together are the *dynamic constraint store*, or DCS, which is part of every state of the
+/// protocol.
 struct Constraint {
   MessageId subject;
   Condition condition;
   /// The messages in the condition, sorted and distinct. Never the subject.
   std::vector<MessageId> awaited;
+  /// These messages clear the constraint's memory, as the subject does.
   std::vector<MessageId> since;
   bool initially_unlocked;
 };
 
-/// That of a timeout or of a deadline.
+/// The timer behind a timeout or a deadline. When a timeout's timer expires, it produces a message
+/// that the type can take. When a deadline's timer expires, the protocol is violated.
 struct Timer {
   Span span;
   Duration duration;
-  /// An accepted event that matches one of these arms it.
+  /// An accepted event that matches one of these messages arms the timer.
   std::vector<MessageId> starts;
-  /// What it produces, unless it is a deadline.
+  /// The message that a timeout produces. A deadline has none.
   std::optional<MessageId> timeout = {};
-  /// What meets a deadline.
+  /// An accepted event that matches one of these messages meets the deadline.
   std::vector<MessageId> answers = {};
 };
 
 struct Variable {
-  /// That of a family's member ends in its indices.
+  /// For a member of a family, the name ends in its indices.
   std::string name;
   Span span;
   FieldType type;
-  /// It may read inputs. An input itself has none.
+  /// The initial value, which may read inputs. An input has none: it is supplied when a run starts.
   std::optional<ExprId> initial = {};
-  /// Of a `let`. It starts at zero, which nothing reads.
+  /// True if a `let` declares the variable. Its initial value is then zero, and is never read.
   bool is_local = false;
   std::string description = {};
 };
 
-/// An `assume` or an `invariant`.
+/// The condition of an `assume` or an `invariant` declaration.
 struct Claim {
   ExprId condition;
   Span span;
 };
 
+/// An `assert` declaration: a property of the protocol's traces that gtc verifies.
 struct Assertion {
   enum class Kind : std::uint8_t { possible, never, before, leads_to, always_possible, terminates };
 
   Kind kind;
   Span span;
-  /// Its A and its B, each sorted.
+  /// The messages of the first and second operand, as in `A before B`. Each list is sorted.
   std::vector<MessageId> first = {};
   std::vector<MessageId> second = {};
-  /// Of `never`. It is not `empty`.
+  /// The type that a `never` forbids. It cannot stop without taking an event.
   std::optional<TermId> pattern = {};
 };
 
+/// A global type, with all the declarations that it refers to.
 struct Protocol {
   ExprId expression_of(VariableId id) const { return expressions.variable(id, variables[id].type); }
 
@@ -192,13 +220,14 @@ struct Protocol {
   std::vector<Claim> assumptions;
   std::vector<Claim> invariants;
   std::vector<Assertion> assertions;
-  /// Later stages add to it. That changes nothing that an id stands for.
+  /// The pool of all expressions. It is mutable because later stages add expressions of their own,
+  /// which never changes the meaning of an existing id.
   mutable Expressions expressions;
   std::vector<Family> families;
   std::vector<Remark> remarks;
-  /// The paths of the files that it imports, but for those of the built-in library.
+  /// The paths of the imported files, except those of the built-in library.
   std::vector<std::string> imports;
-  /// A reference to `main`, placed at its name.
+  /// The root of the type: a reference to the definition `main`, whose span is that name.
   TermId main{};
 };
 

@@ -1,4 +1,4 @@
-// Who sends the events of a symbol, and to whom.
+// Routes: who sends the events of a symbol, and who receives them.
 #pragma once
 
 #include <llvm/ADT/STLExtras.h>
@@ -10,7 +10,8 @@
 
 namespace gtc {
 
-/// As far as the symbol's messages say.
+/// The sender and the receivers of a symbol's events. Either is empty if none of the symbol's
+/// messages specifies it.
 struct Route {
   std::optional<RoleId> from = {};
   llvm::SmallVector<RoleId, 1> to = {};
@@ -19,16 +20,17 @@ struct Route {
   bool reaches(RoleId role) const { return llvm::is_contained(to, role); }
   bool involves(RoleId role) const { return from == role || reaches(role); }
 
-  /// The sender first. The route must be whole.
+  /// The sender and then the receivers. `is_whole()` must hold.
   llvm::SmallVector<RoleId, 2> roles() const;
 };
 
 Route route_of(const Protocol& protocol, const Symbol& symbol);
 
-/// For messages that are named by their labels: one that shares its label becomes `m from a to b`.
+/// Renames the messages that share a name to `m from a to b`. This is for notations in which a
+/// message is named by its label.
 void name_by_routes(Protocol& protocol);
 
-/// Throws Failure if there is none.
+/// Looks up a role that the user has named. Throws Failure if there is no such role.
 RoleId role_named(const Protocol& protocol, std::string_view name);
 
 }  // namespace gtc

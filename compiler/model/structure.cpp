@@ -7,7 +7,8 @@
 namespace gtc {
 namespace {
 
-/// The least set of terms in which each has `needed(term)` of its parts. A handler never counts.
+/// The least set that contains each term of which it contains at least `needed(term)` parts. The
+/// handler of a `catch` does not count as a part.
 template <class Needed>
 IdVector<TermId, bool> least_solution(const Protocol& protocol, Needed needed) {
   IdVector<TermId, llvm::SmallVector<TermId, 2>> wholes(protocol.terms.size());

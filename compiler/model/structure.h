@@ -1,4 +1,8 @@
-// Facts about a protocol that need no exploration. Each takes linear time.
+// Facts that follow from the syntax of a protocol, with no exploration of its states. Each takes
+// linear time.
+//
+// Some need the protocol to be *contractive*: no definition can reach itself again without taking
+// an event.
 #pragma once
 
 #include <span>
@@ -9,23 +13,25 @@
 
 namespace gtc {
 
-/// What a term is made of: its operands, or for a reference the body of the definition.
+/// The *parts* of a term: its operands, or for a reference the body of the definition.
 std::span<const TermId> parts(const Protocol& protocol, TermId term);
 
-/// The terms that may stop without taking an event: the least solution of the rules for `empty`,
-/// in which every guard holds.
+/// The terms that can stop without taking an event (the nullable terms), if every guard is assumed
+/// to hold.
 IdVector<TermId, bool> empty_terms(const Protocol& protocol);
 
-/// When each term that `main` reaches does stop. The protocol must be contractive.
+/// For each term that `main` reaches, the condition on the variables under which it can stop
+/// without taking an event. The protocol must be contractive.
 IdVector<TermId, ExprId> endings(const Protocol& protocol);
 
-/// The terms that have a next message. In a contractive protocol, the others behave as `end` or as
-/// a guard.
+/// The terms that can take an event. In a contractive protocol, the others behave as `end` or as a
+/// guard.
 IdVector<TermId, bool> active_terms(const Protocol& protocol);
 
-/// The types of the `never` assertions.
+/// The types that the `never` assertions forbid.
 std::vector<TermId> patterns_of(const Protocol& protocol);
 
+/// The terms that can be reached from `roots`, or from `main`, by following parts.
 IdVector<TermId, bool> reached_terms(const Protocol& protocol, std::vector<TermId> roots);
 inline IdVector<TermId, bool> reached_terms(const Protocol& protocol) {
   return reached_terms(protocol, {protocol.main});
@@ -34,38 +40,46 @@ inline IdVector<TermId, bool> reached_terms(const Protocol& protocol) {
 /// The messages that `main` reaches.
 IdVector<MessageId, bool> reached_messages(const Protocol& protocol);
 
-/// How many of a term's first parts have something still to come after them, or beside them.
+/// How many of a term's parts are not in tail position, because something follows them or runs
+/// beside them. They are always its first parts.
 std::size_t non_tail_count(const Term& term);
 
-/// An edge from each term to its parts.
+/// The graph with an edge from each term to each of its parts.
 Digraph part_graph(const Protocol& protocol);
 
-/// The terms of recursions that are more than tail calls.
+/// The terms in a recursion that is not purely tail recursion. Such a type can grow without bound
+/// as it runs.
 IdVector<TermId, bool> unbounded_terms(const Protocol& protocol);
 
-/// Whether it has a variable, or a condition in a type or a claim.
+/// Whether the protocol has a variable, an assumption, an invariant, or a condition in a type.
 bool types_have_data(const Protocol& protocol);
-/// Whether values decide which events it allows: in that way, or by a `where` that arms a timeout.
+/// Whether values affect which traces the protocol allows: `types_have_data`, or a message that
+/// arms a timeout has a `where`.
 bool has_data(const Protocol& protocol);
-/// Whether a monitor reads values: for that reason, or for a deadline's `where`.
+/// Whether a monitor must evaluate conditions: `has_data`, or a message of a deadline has a
+/// `where`.
 bool monitor_reads_values(const Protocol& protocol);
 
+/// The conjunction of the claims' conditions.
 ExprId all_of(const Protocol& protocol, const std::vector<Claim>& claims);
 
-/// What holds of the variables before the first event: without the assumptions, and with them.
+/// The condition that each variable other than an input has its initial value.
 ExprId initial_values(const Protocol& protocol);
+/// What holds before the first event: `initial_values` and the assumptions.
 ExprId start_condition(const Protocol& protocol);
-/// That each variable has its value in `values`.
+/// The condition that each variable has its value in `values`.
 ExprId has_values(const Protocol& protocol, const std::vector<Literal>& values);
 
-/// An edge from each message to those that it excepts.
+/// The graph with an edge from each message to those in its `except`.
 Digraph except_graph(const Protocol& protocol);
 
-/// Finds terms that are written the same way, wherever they stand, while more are being added.
+/// Finds structurally equal terms, ignoring their spans. It works incrementally, so terms may be
+/// added to the protocol between calls.
 class Likeness {
  public:
   explicit Likeness(const Protocol& protocol) : protocol_(protocol) {}
 
+  /// The term with the lowest id that is structurally equal to `term`.
   TermId first_alike(TermId term);
 
  private:
@@ -75,7 +89,7 @@ class Likeness {
   IdVector<TermId, TermId> first_;
 };
 
-/// For each term, the first one that is written the same way, wherever that stands.
+/// For each term, the structurally equal term with the lowest id.
 IdVector<TermId, TermId> first_alike(const Protocol& protocol);
 
 }  // namespace gtc

@@ -1,4 +1,4 @@
-// Errors and warnings as data. Libraries collect them, and only the tool prints them.
+// Errors and warnings as data. The libraries collect them, and only the command line prints them.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,8 @@
 
 namespace gtc {
 
-/// Users name these in `allow`, and scripts match on them: a name never changes.
+/// The kind of a diagnostic. Users write the codes' names in `allow` and scripts match on them, so
+/// a name must never change. A new code also needs a row in `code_table`.
 enum class Code : std::uint8_t {
   syntax,
   undefined,
@@ -54,7 +55,7 @@ enum class Code : std::uint8_t {
   broker,
 };
 
-/// What a run answers. The values are the exit statuses.
+/// The overall result of a command. The values are the exit statuses.
 enum class Outcome : std::uint8_t {
   accepted = 0,
   rejected = 1,
@@ -69,7 +70,7 @@ std::string_view name(Code code);
 std::vector<std::string> allowable_names();
 std::optional<Code> allowable_code(std::string_view text);
 
-/// The outcome of a run that met both: a bad call outranks a rejection, and that a limit.
+/// Combines two outcomes. A bad call outranks a rejection, and a rejection outranks a limit.
 Outcome worse(Outcome a, Outcome b);
 
 /// A place to underline, and what to say under it.
@@ -78,20 +79,24 @@ struct Mark {
   std::string label = {};
 };
 
+/// One error or warning. Every field after the message is optional.
 struct Diagnostic {
   Code code;
   std::string message = {};
-  /// The first is the diagnostic's place. Empty only if no spec's text is at fault.
+  /// The first mark is the diagnostic's location. There are none only if the fault is not in a
+  /// spec's text.
   std::vector<Mark> marks = {};
   /// The names of the symbols that lead to the fault.
   std::optional<std::vector<std::string>> trace = {};
-  /// With data: the same events with their values, and the inputs that they follow.
+  /// For a spec with data: the events of `trace` with their values, and the inputs of that run.
   std::vector<std::string> run = {};
   std::string inputs = {};
-  /// Of a livelock: the symbols that lead on from there to a cycle, and those of the cycle.
+  /// For a livelock: the symbols that lead from the end of `trace` to a cycle, and those of the
+  /// cycle.
   std::vector<std::string> lead_in = {};
   std::vector<std::string> cycle = {};
-  /// Of an information protocol: each emission and reception, as a sentence.
+  /// For an information protocol: a sentence for each emission and reception that leads to the
+  /// fault.
   std::vector<std::string> enactment = {};
   std::string note = {};
   std::string help = {};
@@ -99,7 +104,8 @@ struct Diagnostic {
 
 void add_note(Diagnostic& diagnostic, std::string_view note);
 
-/// An error that ends the work in hand, thrown from too deep inside it to be reported there.
+/// An exception that carries a diagnostic. It is for errors that end the current operation, and
+/// arise where there is no Diagnostics to report to.
 class Failure : public std::exception {
  public:
   explicit Failure(Diagnostic diagnostic) : diagnostic_(std::move(diagnostic)) {}
@@ -113,10 +119,12 @@ class Failure : public std::exception {
   Diagnostic diagnostic_;
 };
 
+/// Collects the diagnostics of one run, and drops those whose code the user has *allowed*.
 class Diagnostics {
  public:
-  /// Past this many of one code, the rest are only counted. So is one that only repeats another in
-  /// a further instance, and four of those weigh as much as one that is shown.
+  /// At most this many diagnostics of one code are shown, and the rest are only counted. One that
+  /// repeats another at the same place in a different Instance is never shown, and uses up a
+  /// quarter of a place.
   static constexpr std::size_t most_per_code = 25;
 
   explicit Diagnostics(bool warnings_are_errors = false)
@@ -126,19 +134,20 @@ class Diagnostics {
   void forbid(Code code) { allowed_.erase(code); }
   bool allows(Code code) const { return allowed_.contains(code); }
 
-  /// Whether one more of this code would be shown, and so is worth the work of explaining.
+  /// Whether another diagnostic with this code would be shown. If not, a check can skip the work of
+  /// explaining it.
   bool wants(Code code) const;
 
-  /// Does nothing if the code is allowed.
+  /// Records the diagnostic, unless its code is allowed.
   void report(Diagnostic diagnostic);
 
-  /// Even if it is.
+  /// Records the diagnostic even if its code is allowed, and stops allowing that code.
   void insist(Diagnostic diagnostic) {
     forbid(diagnostic.code);
     report(std::move(diagnostic));
   }
 
-  /// Takes over all that another has reported, whatever is allowed here.
+  /// Adds everything that was reported to `other`, even if its code is allowed here.
   void absorb(const Diagnostics& other);
 
   /// Forgets what was reported, but not what is allowed.
@@ -147,15 +156,17 @@ class Diagnostics {
     shown_.clear();
   }
 
-  /// Whether an error stops the pipeline. A warning never does, even if it counts as an error.
+  /// Whether an error has been reported, so that later passes must not run. Warnings do not count,
+  /// even when they are treated as errors.
   bool stopped() const;
 
   bool is_error(const Diagnostic& diagnostic) const;
   Outcome outcome() const;
 
-  /// The spec's errors, then those of the call and the limits, then warnings; each in the order of
-  /// the source.
+  /// The diagnostics to show: errors in the spec, then bad calls, exceeded limits and warnings.
+  /// Each group is in source order.
   std::vector<Diagnostic> sorted() const;
+  /// How many diagnostics were counted but are not shown.
   std::size_t omitted() const;
 
  private:

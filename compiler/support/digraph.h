@@ -1,4 +1,5 @@
-// The questions that gtc asks of graphs of declarations. None recurses.
+// Algorithms on small directed graphs, such as those of references between declarations. None of
+// them recurses.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -8,14 +9,15 @@
 
 namespace gtc {
 
-/// The successors of each node.
+/// A directed graph, as the list of successors of each node.
 using Digraph = std::vector<llvm::SmallVector<std::uint32_t, 2>>;
 
 /// Numbers each node's strongly connected component, so that no edge leads to a higher number.
 /// An edge lies on a cycle exactly if both its ends have one number. Linear time.
 std::vector<std::uint32_t> components(const Digraph& graph);
 
-/// Every node, each after those that it leads to, but for those on a cycle with it.
+/// All the nodes in reverse topological order: each comes after the nodes that it reaches, except
+/// for those on a cycle with it.
 std::vector<std::uint32_t> successors_first(const Digraph& graph);
 
 /// The nodes of a shortest path, both ends included. `to` must be reachable from `from`.

@@ -19,9 +19,10 @@ constexpr std::array units{Unit{"d", std::chrono::days(1)}, Unit{"h", std::chron
                            Unit{"min", std::chrono::minutes(1)}, Unit{"s", std::chrono::seconds(1)},
                            Unit{"ms", std::chrono::milliseconds(1)}};
 
-/// A number without its sign, as it is written. A double would lose the last digits of a time.
+/// An unsigned decimal number, kept as its digits. A double would lose the last digits of a
+/// timestamp.
 struct Decimal {
-  /// 0 outside the digits that are written.
+  /// The digit at `place`, counted from the left. It is 0 outside the digits that are written.
   std::int64_t digit(std::ptrdiff_t place) const {
     if (place < 0 || place >= size()) return 0;
     const auto at = static_cast<std::size_t>(place);
@@ -62,7 +63,7 @@ std::optional<Decimal> parse_decimal(llvm::StringRef text) {
 }  // namespace
 
 std::optional<Duration> parse_count(std::string_view number, double microseconds_per_unit) {
-  // A date in milliseconds that is taken for one in seconds lies beyond this.
+  // The bound is low enough to reject a timestamp in milliseconds that is read as seconds.
   constexpr std::int64_t furthest = 100'000'000'000'000'000;
   const bool is_negative = number.starts_with('-');
   std::optional<Decimal> count = parse_decimal(number.substr(is_negative ? 1 : 0));
@@ -75,7 +76,8 @@ std::optional<Duration> parse_count(std::string_view number, double microseconds
   for (std::ptrdiff_t place = 0; place < count->point && whole < furthest; ++place)
     whole = (10 * whole) + count->digit(place);
   if (whole >= furthest / unit) return std::nullopt;
-  // The fraction is multiplied from its last digit on, in halves of a microsecond to round it.
+  // Long multiplication of the fraction, from its last digit. It counts half microseconds so that
+  // the result can be rounded.
   std::int64_t halves = 0;
   for (std::ptrdiff_t place = count->size() - 1; place >= count->point; --place)
     halves = (halves + (2 * unit * count->digit(place))) / 10;

@@ -1,5 +1,5 @@
-// Typed indices. An id is an `enum class : std::uint32_t` with no enumerators, so that a state
-// cannot be passed where a message is meant.
+// Typed indices. An id is an `enum class : std::uint32_t`, so that a state's index cannot be passed
+// where a message's is meant.
 #pragma once
 
 #include <cstddef>

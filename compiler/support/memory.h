@@ -1,4 +1,4 @@
-// For data that is much larger than the processor's caches, and is read at random.
+// Allocation for data that is much larger than the processor's caches and is read at random.
 #pragma once
 
 #include <llvm/Support/Allocator.h>
@@ -9,10 +9,11 @@
 
 namespace gtc {
 
-/// With small pages, most such reads would miss the TLB as well as the cache. This is only advice,
-/// and must come before the memory is first used.
+/// Advises the kernel to use huge pages, since with small pages most random reads would miss the
+/// TLB as well as the cache. Call it before the memory is first touched.
 void prefer_huge_pages(void* start, std::size_t bytes);
 
+/// The slots of an empty hash table, on huge pages where possible.
 template <class Slot>
 std::vector<Slot> hash_slots(std::size_t count, Slot vacant) {
   std::vector<Slot> slots;
@@ -22,16 +23,18 @@ std::vector<Slot> hash_slots(std::size_t count, Slot vacant) {
   return slots;
 }
 
+/// Supplies an Arena with slabs on huge pages.
 struct HugeSlabs : llvm::MallocAllocator {
   // NOLINTNEXTLINE(readability-identifier-naming): BumpPtrAllocator chooses this name
   void* Allocate(std::size_t bytes, std::size_t alignment);
 };
 
-/// For what is never freed. Each slab is twice the size of the last.
+/// A bump allocator, for objects that are never freed one by one. Each slab is twice the size of
+/// the last.
 using Arena = llvm::BumpPtrAllocatorImpl<HugeSlabs, 4096, 4096, 1>;
 
-/// Memory for millions of small objects, aligned to 8 bytes. What is freed serves again for objects
-/// of its size.
+/// An allocator for millions of small objects, aligned to 8 bytes. Freed memory is reused for
+/// objects of the same size.
 class Pool {
  public:
   void* allocate(std::size_t bytes);
@@ -43,7 +46,7 @@ class Pool {
   static constexpr std::size_t most_units = 32;
 
   Arena fresh_;
-  /// For each size, a list through the first bytes of its objects.
+  /// A free list for each size, linked through the first bytes of the objects.
   std::array<void*, most_units + 1> freed_{};
 };
 

@@ -57,7 +57,7 @@ class Renderer {
     out_ << printable(text) << '\n';
   }
 
-  /// Of a long one, both ends.
+  /// Prints one event on each line. The middle of a long enactment is left out.
   void enactment(std::span<const std::string> events) {
     std::string margin = "  enactment: ";
     const auto show = [&](std::string_view line) {
@@ -85,7 +85,7 @@ class Renderer {
     }
   }
 
-  /// Where marks lie in several instances, each says which is its own.
+  /// If the marks lie in several instances, adds to each label the name of its instance.
   void name_instances(std::vector<Mark>& marks) const {
     std::set<InstanceId> all;
     for (const Mark& mark : marks) all.insert(mark.span.instance);
@@ -159,7 +159,7 @@ class Renderer {
       carets.resize(std::max(carets.size(), end), ' ');
       carets.replace(begin, end - begin, end - begin, '^');
     }
-    // Labels of one and the same place read in order, so none of them goes beside the carets.
+    // Labels that share a span must read in order, so they all go below the carets.
     const bool shares_place = marks.size() > 1 && marks.back().span == marks[marks.size() - 2].span;
     if (!shares_place) {
       if (!marks.back().label.empty()) carets += " " + marks.back().label;

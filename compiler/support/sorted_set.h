@@ -1,4 +1,4 @@
-// A set as a sorted vector.
+// Turns a vector into a set: sorted, and with no duplicates.
 #pragma once
 
 #include <algorithm>

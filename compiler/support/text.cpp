@@ -32,7 +32,8 @@ void for_each_shown(std::string_view text, Visit visit) {
   }
 }
 
-/// Two neighbouring letters swapped: one slip of the fingers, but two edits.
+/// Whether the strings differ by a swap of two neighbouring letters. That is one typo, although its
+/// edit distance is two.
 bool is_transposition(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
   const auto at = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
@@ -128,7 +129,8 @@ std::optional<std::string> closest(std::string_view name, std::span<const std::s
   // An edit distance costs the product of the two lengths.
   if (name.size() > longest_quotation) return std::nullopt;
   const std::string wanted = llvm::StringRef(name).lower();
-  // One slip in three letters is a likely typo. Any single letter is one slip from any other.
+  // Allow about one edit in three letters. A name of one letter gets none, since it is one edit
+  // from every other letter.
   auto too_far = static_cast<unsigned>((name.size() + 1) / 3) + 1;
   std::optional<std::string> best;
   for (const std::string& candidate : candidates) {

@@ -1,4 +1,5 @@
-// Small pieces of English and of Unicode that diagnostics are made of.
+// Text helpers for diagnostics and reports: English lists and counts, UTF-8, and spelling
+// suggestions.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -12,6 +13,7 @@
 
 namespace gtc {
 
+/// Joins anything that can be written to an llvm::raw_ostream.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::string text;
@@ -42,10 +44,11 @@ std::string shortened(std::string_view text, std::size_t most);
 /// `text` with one space for each run of blanks and line ends.
 std::string on_one_line(std::string_view text);
 
-/// The URLs in a list with commas. A comma in a password parts none.
+/// Splits a comma-separated list of URLs. A comma inside a password is not a separator.
 std::vector<std::string> split_urls(std::string_view list);
 
-/// Such a list without its users and passwords.
+/// A comma-separated list of URLs with the user names and passwords removed, so that it is safe to
+/// print.
 std::string without_credentials(std::string_view list);
 
 /// Whether `byte` continues a UTF-8 character.
@@ -55,11 +58,11 @@ constexpr bool is_continuation(char byte) {
 
 bool is_utf8(std::string_view text);
 
-/// `text` with U+FFFD for each invalid byte. A file's name can have some.
+/// `text` with U+FFFD for each invalid byte. File names, for example, need not be valid UTF-8.
 std::string valid_utf8(std::string_view text);
 
-/// The same, and for each character that could move the cursor
-/// or reorder a line.
+/// Like `valid_utf8`, but also replaces each character that could move the cursor or reorder a
+/// line. A tab becomes two spaces.
 std::string printable(std::string_view text);
 
 /// The terminal columns that `printable(text)` takes.

@@ -16,14 +16,15 @@ namespace gtc {
 using Word = std::uint64_t;
 using Words = std::span<const Word>;
 
-/// For arrays that may fill much of memory. Unlike std::vector it grows by realloc, which moves
-/// pages where a copy would hold the old array and the new at once.
+/// A vector for arrays that may fill much of memory. Unlike std::vector it grows by realloc, which
+/// can remap pages and so need not hold the old and the new array at once.
 template <class T>
 using LargeVector = llvm::SmallVector<T, 0>;
 
 inline constexpr Word golden_ratio = 0x9E3779B97F4A7C15;
 
-/// One to one, and far enough from linear that sums of these seldom collide.
+/// A bijective hash of a word. It is far enough from linear that sums of its results seldom
+/// collide.
 constexpr Word scramble(Word word) {
   const Word product = word * golden_ratio;
   return product ^ (product >> 32U);
@@ -32,14 +33,15 @@ constexpr Word scramble(Word word) {
 /// Folds `word` into `hash`.
 constexpr Word mix(Word hash, Word word) { return scramble(hash ^ word) * golden_ratio; }
 
-/// Numbers distinct keys from 0 in the order of their arrival. The keys lie end to end in one
-/// array, and an open-addressing table holds each one's number. The bits that a number leaves over
-/// are those of its hash, so a probe seldom reads a key that is not the right one.
+/// Interns keys, which are arrays of words, and numbers them from 0 in the order of insertion.
+///
+/// The keys lie end to end in one array, and an open-addressing table holds their numbers. The
+/// spare high bits of each slot hold bits of the key's hash, so a probe seldom reads the wrong key.
 class WordTable {
  public:
   using Hash = std::uint32_t;
 
-  /// As a `width`: keys differ in length, which costs four bytes for each.
+  /// The `width` of a table whose keys differ in length. That costs four more bytes for each key.
   static constexpr std::size_t any_width = 0;
 
   explicit WordTable(std::size_t width) : width_(width) { rebuild(16); }
@@ -53,7 +55,7 @@ class WordTable {
   /// Starts the cache miss that `intern` would otherwise wait for.
   void prefetch(Hash hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
 
-  /// The number of `key`, which must not point into this table.
+  /// The number of `key`, which is added if it is new. `key` must not point into this table.
   std::uint32_t intern(Words key) { return intern(key, hash(key)); }
 
   template <std::size_t extent>
@@ -65,13 +67,13 @@ class WordTable {
     }
   }
 
-  /// Valid until the next `intern`.
+  /// The key with this number. The result is valid until the next `intern`.
   Words operator[](std::size_t number) const {
     if (width_ != any_width) return {words_.data() + (number * width_), width_};
     return {words_.data() + starts_[number], words_.data() + starts_[number + 1]};
   }
 
-  /// Room that is never used costs only addresses.
+  /// Reserves room for keys. Room that is never used costs only address space.
   void reserve(std::size_t keys) { words_.reserve(keys * width_); }
 
   std::size_t size() const { return size_; }
@@ -79,20 +81,22 @@ class WordTable {
 
   /// Frees the hash table. The keys can still be read, but no more interned.
   void freeze() { slots_ = std::vector<Slot>(); }
-  /// Frees the keys too.
+  /// Frees the hash table and the keys.
   void discard() { const WordTable moved = std::move(*this); }
 
  private:
-  /// A number in the bits of `mask_`. The table is never full, so no number is all ones.
+  /// A key's number in the bits of `mask_`, and its hash in the others. The table is never full, so
+  /// an occupied slot never equals `vacant`.
   using Slot = std::uint32_t;
   static constexpr Slot vacant = ~Slot{0};
 
-  /// A key whose size is fixed at compile time must be of the table's width.
+  /// Whether the key with this number is `key`. A fixed `extent` must equal the table's width.
   template <std::size_t extent>
   bool holds(std::size_t number, std::span<const Word, extent> key) const {
     const Words held =
         extent == std::dynamic_extent ? (*this)[number] : Words(&words_[number * extent], extent);
-    // With a predicate this is a loop, where a call to memcmp would take longer than a short key.
+    // The predicate makes this an inline loop. Without it this calls memcmp, which is slower for
+    // short keys.
     return std::ranges::equal(held, key, std::equal_to{});
   }
 
