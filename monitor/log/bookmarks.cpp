@@ -18,7 +18,8 @@ constexpr const char* help_for_other_log =
     "if it has only new records, pass `--resume-with rest` once; to judge it from its start, pass "
     "`--fresh`";
 
-/// A malformed record has only gtc's words for it, which a later gtc may change.
+/// A malformed record holds gtc's error message in place of its text. A later version may word that
+/// differently, so it is left out of the digest.
 Digest digest_of_record(const Record& record) {
   return record.kind == Record::Kind::malformed ? 0 : digest(record.raw);
 }
@@ -27,7 +28,8 @@ bool starts_as(std::string_view head, const Bookmark& bookmark) {
   return digest(head.substr(0, bookmark.head_size)) == bookmark.head;
 }
 
-/// Whether its file's name is now that of other contents, as after a copy and a truncation.
+/// Whether the bookmark's file name now has different contents, as when a log is rotated by copying
+/// and truncating it.
 bool is_replaced(const Bookmark& bookmark) {
   return llvm::sys::fs::is_regular_file(bookmark.name) &&
          !starts_as(Input(bookmark.name, nullptr).head(bookmark.head_size), bookmark);
@@ -43,6 +45,8 @@ Bookmark* Bookmarks::find_latest(Fits fits) {
   return nullptr;
 }
 
+/// Finds a bookmark whose first bytes match the file's. It prefers one with the same inode, then
+/// one with the same name, then one whose own file has been replaced, so that this may be its copy.
 Bookmark* Bookmarks::find_file(const Input& input, bool may_be_other) {
   const std::string head = input.head(most_head_bytes);
   const auto fits = [&](const Bookmark& each) { return each.is_file && starts_as(head, each); };
@@ -180,7 +184,8 @@ void ResumedSink::move_bookmark(std::span<const Record> records) {
   bookmark_.last_digest = digest_of_record(last);
   bookmark_.is_cut = last.is_provisional;
   if (!bookmark_.is_file || bookmark_.head_size == most_head_bytes) return;
-  // What follows the last record may yet change, as does the bracket at the end of an array.
+  // Digest no further than the last record. What follows it may still change, as does the bracket
+  // that ends an array.
   const std::size_t own_size = last.kind == Record::Kind::malformed ? 0 : last.raw.size();
   const std::string head = input_.head(std::min(last.offset + own_size, most_head_bytes));
   bookmark_.head_size = head.size();

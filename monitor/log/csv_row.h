@@ -1,4 +1,4 @@
-// One row of CSV or TSV. This is the only user of libcsv.
+// Splits one row of CSV or TSV into fields. This is the only user of libcsv.
 #pragma once
 
 #include <csv.h>
@@ -13,7 +13,8 @@
 
 namespace gtc::monitor {
 
-/// Takes a line at a time, so that its caller can go back if a quote is never closed.
+/// A row that is parsed one line at a time, so that the caller can go back if a quote is never
+/// closed.
 class CsvRow {
  public:
   enum class Status : std::uint8_t { complete, in_quotes, broken };
@@ -23,12 +24,15 @@ class CsvRow {
   CsvRow& operator=(const CsvRow&) = delete;
   ~CsvRow();
 
-  /// Here a quote inside an unquoted field is text, as it often is in TSV.
+  /// Starts a new row with its first line. A quote inside an unquoted field is text, as it often is
+  /// in TSV.
   Status start(std::string_view line, char separator);
-  /// Here it is a fault, since it most likely means that the first line's quote was astray.
+  /// Continues a row that is `in_quotes` with its next line. Now a quote inside an unquoted field
+  /// makes the row `broken`, since it most likely means that the first line's quote was a stray
+  /// one.
   Status resume(std::string_view line);
 
-  /// Here every quote is text. Returns whether that gives a row.
+  /// Like `start`, but treats every quote as text. Returns whether the row is complete.
   bool start_unquoted(std::string_view line, char separator);
 
   std::size_t size() const { return fields_.size(); }

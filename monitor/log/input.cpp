@@ -48,7 +48,8 @@ Input::Input(const std::string& path, Pulse pulse)
       pulse_(std::move(pulse)),
       buffer_(chunk_bytes + padding) {
   if (path != "-") {
-    // A named pipe would block here until it has a writer, with no pulse.
+    // Without O_NONBLOCK, opening a named pipe would block until it has a writer, and the periodic
+    // callback would not run.
     file_ = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file_ < 0) fail({errno, std::generic_category()});
   }
@@ -56,7 +57,7 @@ Input::Input(const std::string& path, Pulse pulse)
   if (fs::status(file_, status) || !fs::is_regular_file(status)) return;
   size_ = status.getSize();
   id_ = status.getUniqueID();
-  bytes_read_ = static_cast<std::uint64_t>(lseek(file_, 0, SEEK_CUR));  // of standard input
+  bytes_read_ = static_cast<std::uint64_t>(lseek(file_, 0, SEEK_CUR));  // stdin may start mid-file
 }
 
 Input::~Input() {

@@ -1,4 +1,4 @@
-// A window on a file or a pipe, which holds what a reader has not yet consumed.
+// Buffered reading of a file or a pipe.
 #pragma once
 
 #include <llvm/Support/FileSystem/UniqueID.h>
@@ -15,15 +15,16 @@
 
 namespace gtc::monitor {
 
+/// A file or a pipe, seen through a *window*: the bytes that have been read but not yet consumed.
 class Input {
  public:
-  /// Called before and after each wait for input, and ten times a second while a pipe is silent. It
-  /// may throw.
+  /// A callback for periodic work. It is called before and after each wait for input, and ten times
+  /// a second while a pipe is silent. It may throw.
   using Pulse = std::function<void(const Input&)>;
-  /// How long to wait for a silent pipe, if not for ever.
+  /// How long to wait for a silent pipe. Without a value, the wait has no limit.
   using Patience = std::optional<std::chrono::milliseconds>;
 
-  /// Of a byte.
+  /// The position of a byte in the input.
   struct Spot {
     std::uint64_t offset = 0;
     std::uint64_t line = 1;
@@ -33,61 +34,65 @@ class Input {
   static constexpr std::size_t padding = 64;
 
   struct Line {
-    /// Without its LF or CRLF.
+    /// The line without its LF or CRLF.
     std::string_view text;
     /// Where in the window the next line starts.
     std::size_t end;
-    /// If so, it ends past `max_record_bytes`, and `text` is only its start.
+    /// True if the line ends past `max_record_bytes`. `text` is then only its start.
     bool is_oversized;
-    /// If so, NUL bytes end it, and the physical line goes on after them.
+    /// True if the line was cut at a run of NUL bytes, after which the physical line continues.
     bool is_partial = false;
   };
 
-  /// `-` is standard input. This and every read throw Failure if the system refuses.
+  /// Opens `path`, where `-` is standard input. This and every read throw Failure on a system
+  /// error.
   Input(const std::string& path, Pulse pulse);
-  /// One that has no file, and only what `assign` gives it.
+  /// An input with no file behind it. `assign` supplies its text.
   explicit Input(std::string name) : name_(std::move(name)), is_at_end_(true) {}
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
   ~Input();
 
-  /// As reports show it.
+  /// The name that reports show.
   const std::string& name() const { return name_; }
-  /// Of a regular file.
+  /// The size of a regular file when it was opened. A pipe has none.
   std::optional<std::uint64_t> size() const { return size_; }
   std::uint64_t bytes_read() const { return bytes_read_; }
-  /// That of the window's first byte.
+  /// The line of the window's first byte.
   std::uint64_t line_number() const { return line_number_; }
   Spot position() const { return {bytes_read_ - (end_ - begin_), line_number_}; }
   bool is_at_end() const { return is_at_end_; }
-  /// If not, the window has no NUL byte. That spares readers a search of each line.
+  /// If this is false, the window has no NUL byte, and readers need not search each line for one.
   bool may_have_nul() const { return may_have_nul_; }
 
-  /// These three are for a regular file. It keeps its id under another name.
+  /// The file's device and inode, which survive a rename. This, `head` and `seek` need a regular
+  /// file.
   llvm::sys::fs::UniqueID id() const { return id_; }
-  /// Its first `bytes`, or all that it has.
+  /// The first `bytes` of the file, or all of it if it is shorter.
   std::string head(std::size_t bytes) const;
-  /// Empties the window, and goes on from there.
+  /// Empties the window, and continues reading at `position`.
   void seek(Spot position);
 
   void number_lines_from(std::uint64_t first) { line_number_ = first; }
 
   std::string_view window() const { return {buffer_.data() + begin_, end_ - begin_}; }
 
+  /// Replaces the window with a copy of `text`, which lies at `position` in its log.
   void assign(std::string_view text, Spot position);
 
-  /// `call` comes before each read, while all that was consumed is still in its place.
+  /// Sets a callback that runs before each read or seek, while the consumed bytes are still valid.
   void before_reading(std::function<void()> call) { before_reading_ = std::move(call); }
 
-  /// Lengthens the window, which may move. Returns false if no more came.
+  /// Extends the window, which may move it in memory. Returns false at the end of the input, or if
+  /// the wait timed out.
   bool read_more(Patience patience = {});
 
   /// The line that starts at `offset` in the window, reading more as needed.
   std::optional<Line> line(std::size_t offset = 0, Patience patience = {});
 
-  /// Drops the window's first bytes. They stay where they are until the next read.
+  /// Drops bytes from the front of the window. They stay valid until the next read.
   void consume(std::size_t bytes);
-  /// The same for `line(0)`, to its end even if it is oversized.
+  /// Drops the line that `line(0)` returned, up to its real end even if it is oversized.
   void consume(const Line& line);
 
  private:
@@ -108,7 +113,7 @@ class Input {
   bool may_have_nul_ = false;
 };
 
-/// Its line feeds.
+/// The number of line feeds in `text`.
 std::uint64_t count_lines(std::string_view text);
 
 }  // namespace gtc::monitor

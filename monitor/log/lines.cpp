@@ -14,14 +14,15 @@ using ReaderFor = llvm::function_ref<LineReader(Log&)>;
 
 constexpr std::size_t chunks_per_job = 4;
 constexpr std::size_t most_chunk_bytes = std::size_t{128} << 10U;
-/// A record has a cell for every slot, however short its line is.
+/// Bounds the memory of a chunk with many short lines, since each record has a cell for every slot.
 constexpr std::size_t most_chunk_cells = std::size_t{32} << 10U;
 
+/// A run of whole lines, with a Log and a reader of its own. Chunks are reused.
 struct Chunk {
   Chunk(const Log& whole, ReaderFor reader_for)
       : input(whole.input().name()), log(input, whole), read(reader_for(log)) {}
 
-  /// Does nothing if another thread came first.
+  /// Turns the lines into records, unless another thread has already started to.
   void try_to_read() {
     if (!is_waiting.exchange(false)) return;
     try {
@@ -42,7 +43,8 @@ struct Chunk {
   std::atomic<bool> is_read = false;
 };
 
-/// A ring of chunks, and the threads that read them. The caller's is one of those.
+/// A ring of chunks, and the threads that read them. The calling thread reads chunks too, while it
+/// waits for the oldest.
 class Crew {
  public:
   Crew(const Log& log, ReaderFor reader_for, unsigned jobs)
@@ -79,7 +81,7 @@ class Crew {
   std::deque<Chunk> chunks_;
   std::size_t added_ = 0;
   std::size_t flushed_ = 0;
-  /// Last, so that it is the first to go, and waits for its threads.
+  /// Declared last so that it is destroyed first, which waits for the threads that use the chunks.
   llvm::ThreadPool pool_;
 };
 
@@ -90,7 +92,8 @@ class Cutter {
       : input_(log.input()),
         most_lines_(1 + (most_chunk_cells / (4 + log.mapping().slot_count()))) {}
 
-  /// Empty if the first line is too long, or is the last and has no line feed.
+  /// The next chunk's text, which is not yet consumed. It is empty if the first line is too long
+  /// for a chunk, or is the last line and has no line feed.
   std::string_view next() {
     while (input_.window().size() < most_chunk_bytes && input_.read_more()) continue;
     while (true) {

@@ -1,4 +1,4 @@
-// Reading the records of a file on several threads, where each is one line.
+// Reads a file on several threads, for the formats in which a record is one line.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -12,16 +12,17 @@ namespace gtc::monitor {
 
 // Note [Jobs]
 //
-// A record's verdict depends on those before it, but most of its cost does not: parsing it,
-// matching regexes, and finding its symbol. So the file is cut into chunks of whole lines, any
-// thread makes a chunk's records, and the thread that cut them gives those to the sink in order.
-// The sink then hears just what one thread would have told it.
+// A record's verdict depends on the records before it, but most of its cost does not: parsing it,
+// matching regexes, and finding its symbol. So the main thread cuts the file into chunks of whole
+// lines, any thread turns a chunk into records, and the main thread passes those to the sink in
+// order. The sink receives exactly what it would from a single thread.
 
-/// Takes records from one log until its `next_line` has no more, and may be called again.
+/// Reads records from one Log until its `next_line` finds no more. It may then be called again.
 using LineReader = std::function<void()>;
 
-/// Makes a reader for `log`, and one for each part of it. The parts have those stretches of the
-/// file that `can_share`, and their readers run at the same time.
+/// Reads the rest of `log`. It calls `reader_for` once for `log` itself, and once for each of the
+/// Logs that read chunks in parallel. A chunk for which `can_share` is false is read by `log`
+/// itself, after all the earlier ones.
 void read_lines(Log& log, llvm::function_ref<LineReader(Log&)> reader_for,
                 llvm::function_ref<bool(std::string_view)> can_share);
 

@@ -8,7 +8,8 @@
 namespace gtc::monitor {
 namespace {
 
-/// Enough for the sink to overlap their cache misses, and few enough to stay in the cache.
+/// A batch is large enough for the sink to overlap its cache misses, and small enough to stay in
+/// the cache.
 constexpr std::size_t records_per_batch = 128;
 
 std::string not_utf8(std::string_view value) {
@@ -41,7 +42,7 @@ std::optional<Input::Line> Log::next_unusual_line() {
     const std::optional<Input::Line> line = input_.line();
     if (!line) break;
     if (input_.window()[line->end - 1] != '\n') note_cut();
-    if (line->text.starts_with(byte_order_mark)) {  // files that were joined have one each
+    if (line->text.starts_with(byte_order_mark)) {  // concatenated files have one each
       input_.consume(byte_order_mark.size());
       continue;
     }
@@ -55,7 +56,7 @@ std::optional<Input::Line> Log::next_unusual_line() {
   return std::nullopt;
 }
 
-/// They may be far more than a record may have.
+/// Skips a run of NUL bytes piece by piece, since it may be far longer than `max_record_bytes`.
 void Log::skip_nuls() {
   while ((!input_.window().empty() || input_.read_more()) && input_.window().front() == '\0')
     input_.consume(std::min(input_.window().find_first_not_of('\0'), input_.window().size()));
@@ -63,7 +64,8 @@ void Log::skip_nuls() {
 
 Input::Line Log::cut_at_nuls(const Input::Line& line,
                              llvm::function_ref<bool(std::string_view)> is_record) {
-  // Each part of a line costs a search for the line's end, and one with more runs is binary data.
+  // A line with more runs than this is binary data. Cutting it up would take quadratic time, since
+  // each piece costs a search for the end of the line.
   constexpr std::size_t most_runs = 16;
   const llvm::StringRef text = line.text;
   std::optional<std::size_t> cut;
@@ -93,7 +95,7 @@ void Log::clear(std::string_view raw) {
 }
 
 bool Log::begin(std::string_view raw) {
-  if (is_fragment_ && raw.ends_with('}')) is_fragment_ = false;  // JSON shows where it ends
+  if (is_fragment_ && raw.ends_with('}')) is_fragment_ = false;  // the JSON is complete
   if (mapping_.has_regex()) return begin_text(raw);
   clear(raw);
   return true;
@@ -103,7 +105,7 @@ bool Log::begin_text(std::string_view raw) {
   const bool is_valid = is_utf8(raw);
   const bool has_nul = input_.may_have_nul() && llvm::StringRef(raw).contains('\0');
   is_sound_ = is_valid && !has_nul;
-  // RE2 matches nothing to a byte that is no UTF-8, not even `.`.
+  // Repair invalid UTF-8 first: in RE2 nothing matches an invalid byte, not even `.`.
   clear(is_valid ? raw : save(valid_utf8(raw)));
   if (!mapping_.has_regex()) return true;
   const Mapping::Search search = mapping_.search(record(), /*was_repaired=*/!is_valid);
@@ -136,7 +138,8 @@ Cell Log::checked(Cell cell) {
   return unreadable("a value has a NUL byte: was a part of the log lost here?");
 }
 
-/// A group that stops at a damaged byte may have only a part of its value.
+/// Makes a regex group unreadable if it contains or touches a damaged byte, since it may then hold
+/// only a part of its value.
 Cell Log::checked_group(Cell group, bool was_repaired) {
   if (group.is_absent()) return group;
   constexpr std::string_view replacement = "\uFFFD";

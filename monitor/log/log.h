@@ -1,4 +1,5 @@
-// What the readers of all formats share: lines in, and records out.
+// The part of log reading that all formats share: finding lines, applying the mapping, and passing
+// records to the sink.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -21,22 +22,28 @@ inline constexpr std::string_view blanks = " \t\r\n";
 
 // Note [NUL bytes]
 //
-// A log that is truncated under its writer, or whose machine crashed, has a run of NUL bytes where
-// nothing was written, and then the next record with no line feed before it. A run at the start of
-// a line is passed over. One within a line ends the line if a record follows it, or nothing does.
-// Any other NUL belongs to a value.
+// A log that is truncated while it is being written, or whose machine crashed, has a run of NUL
+// bytes where nothing was written, and then the next record with no line feed before it. A run at
+// the start of a line is skipped. A run within a line ends that line if it is followed by a record
+// or by nothing. Any other NUL belongs to a value.
 //
-// The part of a line before a run is a *fragment*: the run may stand for the rest of it. So a value
-// that reaches the run is unreadable, and no fragment is skipped for matching no regex.
+// The part of a line before such a run is a *fragment*: the run may have replaced the rest of it.
+// So a value that reaches the run is unreadable, and a fragment that matches no regex is malformed
+// and not merely skipped.
 
-/// A reader calls `begin`, fills the record with the sources that it finds, and calls `deliver` or
-/// `reject`. The sink gets records in batches, and has had them all before the input is next read.
+/// One log as the reader of a format sees it. For each record, the reader calls `begin`, fills
+/// `record()` with the sources that it finds, and calls `deliver` or `reject`.
+///
+/// The sink gets the records in batches. Records point into the input's window, so a batch is
+/// always flushed before the input is next read.
 class Log {
  public:
-  /// `patience` bounds the wait for the further lines of a record. Only a file can use more `jobs`.
+  /// The timeout bounds the wait for the further lines of a record. `jobs` is the number of threads
+  /// to read with, and is ignored for a pipe.
   Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Patience patience,
       std::size_t jobs = 1);
-  /// For a part of `whole`, to be read on another thread. It keeps its records until `flush`.
+  /// A Log for a chunk of `whole` that another thread reads. It keeps all its records until
+  /// `flush`.
   Log(Input& part, const Log& whole);
   Log(const Log&) = delete;
   Log& operator=(const Log&) = delete;
@@ -46,10 +53,11 @@ class Log {
   Mapping& mapping() const { return mapping_; }
   Input::Patience patience() const { return patience_; }
   std::size_t jobs() const { return jobs_; }
+  /// The record that is being filled.
   Record& record() { return records_[count_]; }
 
-  /// The next line with something on it, at the start of the window and not yet consumed. An
-  /// oversized one is reported and passed over.
+  /// The next line that is not blank. It is at the start of the window, and is not yet consumed. An
+  /// oversized line is rejected and skipped.
   std::optional<Input::Line> next_line() {
     const std::string_view window = input_.window();
     const std::size_t stop = window.find('\n');
@@ -59,51 +67,57 @@ class Log {
     return Input::Line{window.substr(0, window[stop - 1] == '\r' ? stop - 1 : stop), stop + 1,
                        false};
   }
-  /// That line up to the first run of NUL bytes after which there `is_record`, or nothing. See Note
-  /// [NUL bytes].
+  /// Cuts `line` at the first run of NUL bytes that is followed by nothing, or by text for which
+  /// `is_record` holds. See Note [NUL bytes].
   Input::Line before_nuls(const Input::Line& line,
                           llvm::function_ref<bool(std::string_view)> is_record) {
     is_fragment_ = false;
     return input_.may_have_nul() ? cut_at_nuls(line, is_record) : line;
   }
-  /// Of the line that `before_nuls` last gave.
+  /// Whether the line that `before_nuls` last returned is a fragment.
   bool is_fragment() const { return is_fragment_; }
   /// Makes `next_line` find nothing past this many more lines.
   void stop_after(std::uint64_t lines) { end_line_ = input_.line_number() + lines; }
 
-  /// The sink has had the records before the one that starts there, so they need not be read.
+  /// Says that the records before this position have been judged, so they need not be read.
   void resume_at(Input::Spot record) { resumption_ = record; }
-  /// Goes there, for a reader that has what it needs of the opening. Returns whether it moved.
+  /// Seeks to the position given to `resume_at`, and returns whether that moved the input. A reader
+  /// calls it once it has what it needs from the start of the file, such as a table's header.
   bool skip_ahead();
-  /// For a reader that met the end of the input within a record: that and all later ones are
-  /// provisional.
+  /// A reader calls this when it runs out of input inside a record. At the end of the input, that
+  /// record and all later ones become provisional.
   void note_cut() { is_cut_ = is_cut_ || input_.is_at_end(); }
 
-  /// Starts a record at the window's first line. Returns false if `--regex` has disposed of it.
-  /// If the time of a skipped record is wanted, it is read like any other, and `deliver` or
-  /// `reject` then skips it.
+  /// Starts a record at the window's first line, and applies `--regex` to it. Returns false if that
+  /// has already skipped or rejected the record. If the time of a skipped record is wanted, this
+  /// returns true: the record is read like any other, and `deliver` or `reject` marks it as
+  /// skipped.
   bool begin(std::string_view raw);
-  /// The same, for a reader that then calls `fill_text`.
+  /// Like `begin`, and also checks the text's encoding. A reader that uses `fill_text` must call
+  /// this.
   bool begin_text(std::string_view raw);
-  /// Fills a slot with text from the record, which must last as long. It need not be UTF-8.
+  /// Fills a slot with text that lives as long as the record. If the text is not UTF-8 or has a NUL
+  /// byte, the cell becomes unreadable.
   void fill_text(SlotId slot, Cell cell) { record().fill(slot, is_sound_ ? cell : checked(cell)); }
-  /// A cell that makes the record malformed, if something wants its value.
+  /// A cell that makes the record malformed, for the reason `why`, if the verdict needs its value.
   Cell unreadable(const std::string& why);
-  /// The same, for a value that NUL bytes follow.
+  /// An unreadable cell for a value that runs into NUL bytes.
   Cell cut_short();
 
-  /// Whether no `--regex` matches the record in hand.
+  /// Whether no `--regex` matches the current record.
   bool is_skipping() const { return is_skipping_; }
 
-  /// A copy that lasts as long as the record. Text in the input's window needs none.
+  /// Copies text so that it lives as long as the record. Text in the input's window needs no copy.
   std::string_view save(std::string_view text) { return llvm::StringRef(text).copy(arena_); }
 
+  /// Computes the mapped values, and adds the current record to the batch.
   void deliver();
-  /// Reports the record at the window's first line.
+  /// Adds a malformed record at the window's first line to the batch.
   void reject(const std::string& message);
 
-  /// Does that part of the next `flush` which any thread may.
+  /// Runs the sink's `preview` on the batch. Any thread may do this ahead of `flush`.
   void preview();
+  /// Passes the batch to the sink.
   void flush();
 
  private:
@@ -124,20 +138,20 @@ class Log {
   Input::Spot resumption_;
   bool is_cut_ = false;
   bool is_fragment_ = false;
-  /// These three are of the record in hand. It is sound if it is UTF-8 and has no NUL.
+  /// These three describe the current record. It is *sound* if it is UTF-8 and has no NUL byte.
   bool is_skipping_ = false;
   bool is_sound_ = true;
   bool has_unreadable_ = false;
   std::size_t batch_size_ = std::numeric_limits<std::size_t>::max();
   std::uint64_t end_line_ = std::numeric_limits<std::uint64_t>::max();
-  /// `count_` finished ones, the one in hand, and spares.
+  /// The `count_` records of the batch, then the current record, then spares for reuse.
   std::vector<Record> records_;
   std::size_t count_ = 0;
   std::size_t previewed_ = 0;
   llvm::BumpPtrAllocator arena_;
 };
 
-/// What is said of a record past `max_record_bytes`.
+/// The error message for a record that is longer than `max_record_bytes`.
 std::string oversized_message();
 
 }  // namespace gtc::monitor

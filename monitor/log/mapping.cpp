@@ -32,7 +32,7 @@ Mapping::Mapping(const std::vector<std::string>& maps, const std::vector<std::st
 
 Mapping::~Mapping() = default;
 
-/// Takes a template off the front of `text`. One that is a default, at a `depth` above 0, ends
+/// Parses a template from the front of `text`. At a `depth` above 0 it is a default, which ends
 /// before its `}`.
 std::vector<Mapping::Piece> Mapping::parse_template(llvm::StringRef& text, std::size_t depth) {
   if (depth > deepest_default) {
@@ -99,7 +99,8 @@ void Mapping::add_regex(const std::string& pattern) {
                   "a named group is `(?P<label>...)`; there is no look-around or back-reference");
   }
   for (const auto& [number, name] : regex.pattern->CapturingGroupNames()) {
-    // A group wins over the map of its name too, unless it is there to feed a map.
+    // A group that has the name of a map overrides that map, unless some map uses the group as a
+    // source.
     const Map* map = source_numbers_.count(name) == 0 ? find(name) : nullptr;
     if (map == nullptr) source(name, "").is_group = true;
     regex.groups.emplace_back(number, map != nullptr ? map->slot : source(name, "").slot);
@@ -250,8 +251,8 @@ Mapping::Search Mapping::search(Record& record, bool was_repaired) const {
   return Search::not_found;
 }
 
-/// A template of one source gives that source's cell, with its type. Only a default can be empty
-/// text.
+/// Evaluates a template. One that is just a source gives that source's cell, with its type. An
+/// empty result is absent, unless the template is a default.
 Cell Mapping::evaluate(const std::vector<Piece>& pieces, const Record& record,
                        std::string_view file, llvm::BumpPtrAllocator& arena, bool is_default) {
   llvm::SmallString<128> text;

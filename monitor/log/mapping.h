@@ -1,4 +1,5 @@
-// From what a record offers to the named values of an event: `--map` and `--regex`.
+// The mapping from a log's own keys and columns to the named values of an event, as `--map` and
+// `--regex` define it.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
@@ -21,62 +22,73 @@ class RE2;
 
 namespace gtc::monitor {
 
-/// A key, column, JSON pointer or group, whose value a reader puts into a slot.
+/// A place in a record that a reader copies into a slot: a key, a column, a JSON pointer, or a
+/// named group of a regex.
 struct Source {
   std::string name;
   SlotId slot;
-  /// Why the log is of no use without it, as in "`--each` names". Empty if it is optional.
+  /// If the source is required, the words that complete "no column X, which ...", such as "`--each`
+  /// names". Empty if it is optional.
   std::string needed_by = {};
   bool is_group = false;
-  /// Whether the label is made from it.
+  /// Whether the event's label is made from it, and likewise its time.
   bool gives_label = false;
   bool gives_time = false;
+  /// Whether it is wanted or a `--map` names it. Only a regex group can be a source otherwise.
   bool is_read = false;
-  /// Whether a `--map` names it, and so chooses among names that differ only in case.
+  /// Whether a `--map` names it. That settles the choice among names that differ only in case.
   bool is_in_map = false;
-  /// Whether something asked for it or for a map of it, other than as a typed field.
+  /// Whether it is wanted, directly or through a map, other than as a typed field. The items of its
+  /// lists then have no `Cell::item_mark`.
   bool is_wanted_plain = false;
-  /// Whether only `want_shown` asked for it, so that it must not make a log unreadable.
+  /// Whether only `want_shown` asked for it. Trouble with it must then not make the log unreadable.
   bool is_only_shown = false;
 };
 
+/// Assigns slots to the values that the monitor wants, and computes the values that `--map` and
+/// `--regex` define.
+///
+/// The monitor first calls the `want` functions. Readers then fill the slots of `sources()` in each
+/// record, and `complete` fills the slots of the maps from those.
 class Mapping {
  public:
-  /// Takes the options as the user wrote them, and throws Failure if one makes no sense.
+  /// Takes the `--map` and `--regex` options as the user wrote them. Throws Failure if one is
+  /// invalid.
   Mapping(const std::vector<std::string>& maps, const std::vector<std::string>& regexes);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping();
 
-  /// Where records will hold the value called `name`. Every call must precede the reading.
+  /// The slot in which records will hold the value called `name`. See Source::needed_by. All the
+  /// `want` functions must be called before the reading starts.
   SlotId want(const std::string& name, const std::string& needed_by = "");
-  /// For a value that only a report shows. If it is unreadable, it is absent.
+  /// Like `want`, for a value that only a report shows. If it is unreadable, it counts as absent.
   SlotId want_shown(const std::string& name);
-  /// For a field of a message. If it is unreadable, it is absent, except under the labels that
-  /// `note_label` gives it. If it `is_typed`, each item of a list starts with its
-  /// `Cell::item_mark`, unless something else asks for the same source.
+  /// Like `want`, for a field of a message. If it is unreadable it counts as absent, unless
+  /// `note_label` has tied it to the record's label. If `is_typed`, each item of a list starts with
+  /// its `Cell::item_mark`, unless the same source is also wanted untyped.
   SlotId want_field(const std::string& name, bool is_typed = false);
-  /// For an input of the spec, which a record with any label may give.
+  /// Like `want`, for an input of the spec, which a record with any label may supply.
   SlotId want_input(const std::string& name);
 
-  /// Tells of a label that a message has, or of the start of its labels, and of the message's
-  /// fields.
+  /// Declares a label or label prefix of the spec, and the fields that a message with it reads.
+  /// Those fields must already be wanted.
   void note_label(const std::string& label, bool is_prefix, const std::vector<std::string>& fields);
   /// Says that records with other labels are skipped, so that their values do not matter.
   void ignore_other_labels() { ignores_other_labels_ = true; }
-  /// Whether a message has just this label.
+  /// Whether `note_label` has declared exactly this label, and not as a prefix.
   bool names_label(std::string_view label) const { return labels_.whole.contains(label); }
 
-  /// The slots of all that has been asked for, in the order of the names, which outlasts a new
-  /// layout of the spec.
+  /// The slots of all the wanted values, sorted by name. That order does not change when the spec's
+  /// declarations are rearranged, so checkpoints can use it.
   std::vector<SlotId> wanted_slots() const;
-  /// Whether the call says where each record has this value: a group or a map names it, and the map
-  /// is not one like `${id:-}`, whose defaults say that it may be missing.
+  /// Whether the options imply that every record has this value: a regex group or a map defines it,
+  /// and the map's defaults do not allow it to be empty, as `${id:-}` does.
   bool requires_value(const std::string& name) const;
 
   const std::vector<Source>& sources() const { return sources_; }
-  /// Whether a key or column that spells the source's name in another case makes it ambiguous,
-  /// although one with just that name is there too.
+  /// Whether a key or column named `spelling`, which is the source's name in another case, makes
+  /// the source ambiguous even though one with the exact name is there too.
   bool is_rival(std::string_view spelling, const Source& source) const;
   std::size_t slot_count() const { return slot_count_; }
   bool has_regex() const { return !regexes_.empty(); }
@@ -85,44 +97,45 @@ class Mapping {
 
   enum class Search : std::uint8_t { found, not_found, in_doubt };
 
-  /// Fills in the groups of the first regex that matches `record.raw`, if one does. If the record
-  /// `was_repaired`, it has U+FFFD for bytes that were no UTF-8, and a regex that looks for other
-  /// letters than ASCII's leaves it `in_doubt` by not matching.
+  /// Fills in the groups of the first regex that matches `record.raw`. `was_repaired` says that
+  /// invalid bytes in the record were replaced by U+FFFD. If a regex that looks for non-ASCII
+  /// characters then fails to match, the result is `in_doubt`.
   Search search(Record& record, bool was_repaired) const;
   bool matches(std::string_view text) const;
-  /// For text that no regex matches: whether one would, but for its colour codes and no-break
-  /// spaces. A user who wrote the regex from a terminal has seen neither.
+  /// Whether a regex would match `text` as a terminal shows it, without colour codes and with plain
+  /// spaces for no-break ones. The user may have written the regex from that display.
   bool matches_as_shown(std::string_view text) const;
 
-  /// Works out the mapped values, once the sources are filled in.
+  /// Computes the values of the maps, once the sources are filled in.
   void complete(Record& record, std::string_view file, llvm::BumpPtrAllocator& arena) const;
 
-  /// Empties the record's `unreadable` cells, and returns the text of one that its verdict needs,
-  /// if any is.
+  /// Clears the record's `unreadable` cells. If the verdict needs one of them, returns its error
+  /// message.
   std::string_view take_fault(Record& record) const;
 
-  /// Tells what the log has had, for `warnings`.
+  /// Notes which required sources the records have, for `warnings`.
   void note_seen(std::span<const Record> records);
 
-  /// Tells what a record of the log offers, for `offer` to list.
+  /// Notes the keys or columns that the log has, for `offer` to list.
   void note_offered(std::vector<std::string> names) { offered_ = std::move(names); }
   bool knows_offered() const { return !offered_.empty(); }
-  /// Whether the log offers a value that means nothing to gtc, and that nothing reads.
+  /// Whether the log has a key or column that is neither a source nor a standard name.
   bool has_unread_offer() const;
 
-  /// Of each map that nothing reads, and each needed source that no record had.
+  /// Warnings about maps and misspelt groups that nothing reads, and about required sources that no
+  /// record had.
   std::vector<Diagnostic> warnings() const;
 
   /// "the log offers `a` and `b`", or nothing if that is not known.
   std::string offer() const;
 
  private:
-  /// Of a template: literal text, then the value of a source or `@file` or `@line`, if one is
-  /// named.
+  /// A piece of a `--map` template: literal text, optionally followed by the value of a source,
+  /// `@file` or `@line`.
   struct Piece {
     std::string literal;
     std::string source = {};
-    /// The template that stands in for a source without a value.
+    /// The default in `${source:-default}`, which is used if the source has no value.
     std::vector<Piece> fallback = {};
     bool has_fallback = false;
     SlotId slot{};
@@ -132,7 +145,7 @@ class Mapping {
     std::string name;
     std::vector<Piece> pieces;
     SlotId slot{};
-    /// The numbers of the sources that its template names.
+    /// The sources that the template names, as indices into `sources_`.
     std::vector<std::size_t> sources = {};
   };
 
@@ -152,7 +165,7 @@ class Mapping {
 
   struct Wanted {
     SlotId slot{};
-    /// The events whose verdict needs the value: all, or those with these labels.
+    /// Which events' verdicts need the value: all of them, or those with these labels.
     bool is_for_all = false;
     Labels labels;
   };
@@ -178,14 +191,14 @@ class Mapping {
   std::vector<SlotId> inputs_;
   Labels labels_;
   bool ignores_other_labels_ = false;
-  /// Numbers of the needed sources that no record has had yet.
+  /// The required sources that no record has had yet, as indices into `sources_`.
   std::vector<std::size_t> unseen_;
   std::vector<std::string> offered_;
   bool has_record_ = false;
   bool wants_time_ = false;
 };
 
-/// Whether it is one of the names that mean something in any log, whatever the spec.
+/// Whether `name` has a meaning in every log, whatever the spec, as `label`, `from` and `time` do.
 bool is_standard_name(std::string_view name);
 
 }  // namespace gtc::monitor

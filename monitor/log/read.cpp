@@ -46,8 +46,9 @@ void refuse_other_encodings(llvm::StringRef text, const std::string& name) {
     refuse("ends its lines with CR alone", "pipe it through `tr '\\r' '\\n'`");
 }
 
-/// Text for a regex may have angle brackets too, as in `<ann> hello <b>`. So there the first line
-/// must be a single tag, or end with one that closes an element.
+/// Whether the text starts like XML. A text log may have angle brackets too, as in `<ann> hello
+/// <b>`. So with a regex, the first line must be a single tag, or end with a tag that closes an
+/// element.
 bool opens_element(llvm::StringRef text, bool has_regex) {
   const llvm::StringRef line = text.split('\n').first.rtrim();
   if (!line.startswith("<") || !line.endswith(">") || !llvm::isAlpha(line[1])) return false;
@@ -55,7 +56,8 @@ bool opens_element(llvm::StringRef text, bool has_regex) {
   return !has_regex || line.count('>') == 1 || last_tag.startswith("</") || last_tag.endswith("/>");
 }
 
-/// Some lines of such a file could pass for records, and `--regex` would skip the others.
+/// Throws Failure if the file is a spec, XML or HTML. Some of its lines could pass for records, and
+/// `--regex` would silently skip the others.
 void refuse_other_documents(llvm::StringRef text, const Log& log) {
   const std::string& name = log.input().name();
   const std::string extension = llvm::sys::path::extension(name).lower();
@@ -74,7 +76,7 @@ void refuse_other_documents(llvm::StringRef text, const Log& log) {
   }
 }
 
-/// Or may yet turn out to.
+/// Whether the text starts like a JSON object, as far as it has arrived.
 bool opens_object(llvm::StringRef text) {
   const llvm::StringRef rest = text.substr(1).ltrim();
   return text.startswith("{") && (rest.empty() || rest.startswith("\"") || rest.startswith("}"));
@@ -95,7 +97,8 @@ bool finds_label_by_regex(const Mapping& mapping) {
                       [](const Source& source) { return source.gives_label && source.is_group; });
 }
 
-/// Looks only at what has arrived, since the writer of a pipe may be waiting for an answer.
+/// Guesses the format from the text that has arrived. It never waits for more, since the writer of
+/// a pipe may be waiting for an answer.
 LogFormat guess_format(llvm::StringRef text, const Log& log) {
   const Mapping& mapping = log.mapping();
   const std::string extension = llvm::sys::path::extension(log.input().name()).lower();
@@ -103,7 +106,8 @@ LogFormat guess_format(llvm::StringRef text, const Log& log) {
   if (extension == ".json" && text.ltrim().startswith("[")) return LogFormat::json_array;
   if (extension == ".jsonl" || extension == ".ndjson") return LogFormat::json_lines;
 
-  // Text for a regex may have anything on its later lines.
+  // A text log may have anything on its later lines, so if a regex finds the label, only the first
+  // line counts.
   const bool is_named_table = extension == ".csv" || extension == ".tsv";
   const bool is_first_enough = finds_label_by_regex(mapping) && !is_named_table;
   llvm::StringRef rest = text;
@@ -123,7 +127,7 @@ LogFormat guess_format(llvm::StringRef text, const Log& log) {
   });
   const bool has_separator =
       text.split('\n').first.find_first_of(separators) != llvm::StringRef::npos;
-  // Then it is a table with a fault, and its reader can say which.
+  // If it looks like a table but lacks a column, let the table reader say which one.
   const bool looks_like_table = is_named_table || (has_separator && !mapping.has_regex() &&
                                                    extension != ".log" && extension != ".txt");
   return lacks_column && looks_like_table ? LogFormat::table : LogFormat::text;
@@ -139,11 +143,12 @@ void read_json_lines(Log& log) {
       }
     };
   };
-  // The first object tells the mapping what the log offers, which two threads must not do at once.
+  // The first object sets the mapping's list of offered keys. That is not thread-safe, so nothing
+  // is shared until it has happened.
   read_lines(log, reader_for, [&](std::string_view) { return log.mapping().knows_offered(); });
 }
 
-/// Without a regex, a line of one word is a label.
+/// Reads one line of a text log. Without a regex, a line of one word is a label.
 void read_text_line(Log& log, const Input::Line& whole, SlotId label) {
   const Mapping& mapping = log.mapping();
   const Input::Line line = log.before_nuls(
@@ -163,8 +168,8 @@ void read_text_line(Log& log, const Input::Line& whole, SlotId label) {
   log.input().consume(line);
 }
 
-/// If text was only a guess from the little that a pipe had, this stops at an early line of JSON,
-/// and returns its format.
+/// Reads a text log, and returns `text`. If the format was only guessed, perhaps from the first few
+/// bytes of a pipe, it stops at an early line of JSON and returns that format instead.
 LogFormat read_text(Log& log, bool is_guess) {
   const SlotId label = log.mapping().want("label");
   while (is_guess && !finds_label_by_regex(log.mapping())) {

@@ -1,4 +1,4 @@
-// Reading a log of any format.
+// The entry point for reading a log: it detects the format, and runs that format's reader.
 #pragma once
 
 #include <cstdint>
@@ -7,12 +7,13 @@
 
 namespace gtc::monitor {
 
-/// `csv` and `tsv` are tables with any separator too, but they say what a doubtful quote means.
+/// `table`, `csv` and `tsv` all detect the separator. They differ only in how they read an
+/// ambiguous quote: see Quotes in table.h.
 enum class LogFormat : std::uint8_t { unknown, json_lines, json_array, table, csv, tsv, text };
 
-/// Gives every record to the log's sink. An unknown format is told from the file's first lines and
-/// its extension. Throws Failure if the file cannot be a log, or cannot give what the mapping
-/// needs.
+/// Passes every record to the log's sink. An `unknown` format is detected from the file's first
+/// lines and its extension. Throws Failure if the file cannot be a log, or lacks a source that the
+/// mapping requires.
 void read_log(Log& log, LogFormat format);
 
 }  // namespace gtc::monitor

@@ -1,4 +1,8 @@
-// One record of a log, reduced to the values that something asked for.
+// Records, which are what every log reader produces, and the interface that receives them.
+//
+// A *record* is one entry of a log: a line, a row of a table, or a JSON object. Readers do not keep
+// all of its values. Before the reading starts, the monitor asks the Mapping for each value that it
+// needs and gets a *slot*, which is an index. A record then has one *cell* for each slot.
 #pragma once
 
 #include <algorithm>
@@ -13,11 +17,14 @@ namespace gtc::monitor {
 
 enum class SlotId : std::uint32_t {};
 
-/// A value, always as valid UTF-8 text.
+/// The value of one slot in one record. Its text is valid UTF-8, apart from the bytes that delimit
+/// the items of a list.
 struct Cell {
-  /// `text` has no type until a message gives it one. The kinds after it are JSON's. Checkpoints
-  /// hold their numbers. No sink sees an `unreadable` cell: its text says why its record is
-  /// malformed, if something wants the value.
+  /// `text` comes from a table, a regex or a template, and has no type until a message's field
+  /// gives it one. `string` to `object` are JSON's types. The text of an `unreadable` cell says why
+  /// the value could not be read; the Log deals with such cells, and no sink sees one.
+  ///
+  /// Checkpoints store these numbers, so their order must not change.
   enum class Kind : std::uint8_t {
     absent,
     text,
@@ -32,8 +39,8 @@ struct Cell {
   /// Ends each item of a list. No UTF-8 text holds this byte.
   static constexpr char item_end = '\xff';
 
-  /// Starts an item of that kind, in a list that the mapping wants as a typed field. No UTF-8 text
-  /// holds such a byte either.
+  /// The byte that starts an item of kind `of`, in a list that is wanted as a typed field. No UTF-8
+  /// text holds such a byte either.
   static constexpr char item_mark(Kind of) {
     return static_cast<char>(0xF8 + static_cast<int>(of));
   }
@@ -50,46 +57,51 @@ struct Cell {
   bool is_scalar() const { return kind < Kind::list; }
 };
 
-/// Its text lasts while the sink has it.
+/// One entry of a log. Its strings are borrowed, and are valid until the sink's `take` returns.
 struct Record {
-  /// `skipped` is one that no `--regex` matches. Of its cells only `time` counts, which is filled
-  /// if something wants it and the record can be parsed without the regex.
+  /// A record is `skipped` if no `--regex` matches it. Only its `time` cell then counts, which is
+  /// filled if the time is wanted and the record can be parsed without the regex.
   enum class Kind : std::uint8_t { event, skipped, malformed };
 
-  /// What the sink has worked out beforehand.
+  /// What RecordSink::preview computes ahead of `take`: the hash of the key that names the event's
+  /// conversation, and the event's symbol.
   struct Preview {
     std::uint64_t key_hash = 0;
     std::optional<SymbolId> symbol = {};
   };
 
-  /// The first value for a slot stays, so a group wins over a key.
+  /// Sets a cell unless it has a value already. A regex's groups are filled in first, so they take
+  /// precedence over keys and columns.
   void fill(SlotId slot, Cell cell) {
     if (cells[slot].is_absent()) cells[slot] = cell;
   }
 
-  /// The physical line on which it starts.
+  /// The line of the file on which the record starts.
   std::uint64_t line = 0;
-  /// Of its first byte.
+  /// The offset of the record's first byte in the file.
   std::uint64_t offset = 0;
-  /// If it is malformed, this says how.
+  /// The record's text. For a malformed record, a message that says what is wrong with it.
   std::string_view raw = {};
   IdVector<SlotId, Cell> cells = {};
   Preview preview = {};
-  /// Of its table. Where that is no comma, `1,5` is a number.
+  /// The column separator, if the record is a row of a table. If that is not a comma, `1,5` is a
+  /// number.
   char separator = ',';
   Kind kind = Kind::event;
-  /// Whether it might have been another, had the input gone on.
+  /// True if the input ended inside this record or an earlier one. If the file grows, the same
+  /// bytes may be read as a different record.
   bool is_provisional = false;
 };
 
-/// What is wrong with a record that has this for its label, or null.
+/// Why a record with this label cell is malformed, or null if it is not.
 inline const char* label_fault(const Cell& label) {
   if (!label.is_scalar()) return "the label is an array or an object";
   return label.text.empty() ? "the record has no label" : nullptr;
 }
 
-/// Calls `take` for each record. A large `table` hears of its key some records before, twice, to
-/// start the two cache misses of a lookup.
+/// Calls `take` for each record. If the hash table `table` is large, each record's key is
+/// prefetched some records ahead: first its slot and then its entry, which are a lookup's two cache
+/// misses.
 template <class Table, class Take>
 void take_with_prefetch(std::span<const Record> records, const Table& table, Take take) {
   constexpr std::size_t lead = 8;
@@ -104,15 +116,16 @@ void take_with_prefetch(std::span<const Record> records, const Table& table, Tak
   }
 }
 
+/// Receives a log's records in batches.
 class RecordSink {
  public:
   virtual ~RecordSink() = default;
 
-  /// Sets each event's `preview`. It comes first, on any thread, and perhaps while another is in
-  /// `take`.
+  /// Sets the `preview` of each event. It is called before `take` gets these records, on any
+  /// thread, and possibly while another thread is in `take`.
   virtual void preview(std::span<Record> records) const = 0;
 
-  /// Hears of each record exactly once, in the order of the log.
+  /// Receives each record exactly once, in the order of the log.
   virtual void take(std::span<const Record> records) = 0;
 };
 

@@ -1,4 +1,4 @@
-// An event's place and values as bytes, for a checkpoint or a temporary file.
+// Serializes a record's line and cells, for a checkpoint or a temporary file.
 #pragma once
 
 #include <span>
@@ -19,7 +19,7 @@ inline void write_record(Encoder& out, const Record& record, std::span<const Slo
   }
 }
 
-/// Sets what `write_record` wrote. The cells point into the decoder's bytes.
+/// Reads back what `write_record` wrote. The cells point into the decoder's bytes.
 inline void read_record(Decoder& in, Record& record, std::span<const SlotId> slots) {
   record.line = in.number();
   record.separator = static_cast<char>(in.number());

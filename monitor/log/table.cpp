@@ -15,7 +15,7 @@
 namespace gtc::monitor {
 namespace {
 
-/// One way to read a line as the header.
+/// A line read as the header, with one choice of separator.
 struct Header {
   char separator = ',';
   std::vector<std::string> columns = {};
@@ -24,7 +24,8 @@ struct Header {
 
   auto rank() const { return std::tuple(has_label, wanted_count, columns.size()); }
 
-  /// The columns of this name, or failing that of this name in another case.
+  /// The columns with exactly this name, or if there are none, those with this name in another
+  /// case.
   std::vector<std::size_t> find(llvm::StringRef name) const {
     std::vector<std::size_t> exact;
     std::vector<std::size_t> loose;
@@ -35,6 +36,7 @@ struct Header {
   }
 };
 
+/// Reads `line` as a header, with the separator that suits the mapping best.
 Header as_header(std::string_view line, const Mapping& mapping) {
   const bool needs_column = llvm::any_of(mapping.sources(), [](const Source& source) {
     return source.gives_label && !source.is_group;
@@ -55,7 +57,7 @@ Header as_header(std::string_view line, const Mapping& mapping) {
   return best;
 }
 
-/// The header of a log, and where the mapping's sources are in it.
+/// Finds and consumes a table's header, and maps its columns to slots.
 class Layout {
  public:
   explicit Layout(Log& log) : log_(log), input_(log.input()) {
@@ -69,7 +71,8 @@ class Layout {
   std::optional<std::size_t> label_column() const { return label_column_; }
 
  private:
-  /// If no line has the label's column, the likeliest one is taken, for an error to list.
+  /// If no line has the label's column, this takes the likeliest header, so that the error can list
+  /// its columns.
   void find_header() {
     std::size_t offset = 0;
     std::size_t header_end = 0;
@@ -144,10 +147,12 @@ class Layout {
 // Note [Quotes in TSV]
 //
 // Most programs write TSV without quoting, so a quote that opens a field and one that ends a field
-// some lines later may both be text. They are text if the lines from the first are rows, up to one
-// with a label of the spec's. They enclose a field if the lines could not be rows. Anything between
-// is for the call to settle, and until then is one malformed record.
+// some lines later may both be plain text. They are text if each line from the first could be a
+// row, up to one that has a label of the spec. They enclose a field if the lines could not be rows.
+// In any other case the user must choose with `--log-format`, and the lines are reported as one
+// malformed record.
 
+/// Reads the rows that follow the header.
 class RowReader {
  public:
   RowReader(Log& log, const Layout& layout, Quotes quotes)
@@ -163,6 +168,7 @@ class RowReader {
   }
 
  private:
+  /// Whether the parsed row has a field for each column, and no value beyond the last.
   bool fits() const {
     return row_.size() >= header_.columns.size() && row_.filled_size() <= header_.columns.size();
   }
@@ -182,7 +188,7 @@ class RowReader {
     return true;
   }
 
-  /// These three take the line's quotes for text.
+  /// This function and the next two treat the line's quotes as text.
   bool has_enough_fields(llvm::StringRef line) const {
     return line.count(header_.separator) + 1 >= header_.columns.size();
   }
@@ -193,7 +199,7 @@ class RowReader {
            line.rtrim(separator).count(separator) < header_.columns.size();
   }
 
-  /// Empty unless the line could be a row with an event.
+  /// The line's label if it could be a row with an event, and otherwise empty.
   llvm::StringRef label_of(llvm::StringRef line) const {
     if (!has_all_fields(line)) return {};
     const std::optional<std::size_t> column = layout_.label_column();
@@ -204,7 +210,8 @@ class RowReader {
 
   bool is_tsv() const { return header_.separator == '\t'; }
 
-  /// Most programs write TSV with no quoting at all. Returns whether that gives a row.
+  /// In TSV, tries the line with its quotes as text, and delivers it if that gives a row. Returns
+  /// whether it did.
   bool read_unquoted(std::string_view line) {
     if (!is_tsv() || !row_.start_unquoted(line, '\t') || !fits()) return false;
     deliver(line);
@@ -227,10 +234,10 @@ class RowReader {
     input_.consume(first);
   }
 
-  /// The lines from one that leaves a quote open, to the one that ends the row.
+  /// A run of lines, from one that leaves a quote open to the one that ends the row.
   struct Span {
     CsvRow::Status status;
-    /// In the window.
+    /// The end of the last line, as an offset in the window.
     std::size_t end;
     std::size_t line_count = 1;
     /// See Note [Quotes in TSV]. Whether each line could be a row, and whether the first and the
@@ -238,7 +245,8 @@ class RowReader {
     bool are_all_rows;
     bool may_open_row;
     bool may_close_row = false;
-    /// Whether a line after the first could be a row, and one with a label of the spec's.
+    /// Whether some line after the first could be a row, and whether such a line has a label of the
+    /// spec.
     bool has_row = false;
     bool has_event = false;
 
@@ -246,9 +254,11 @@ class RowReader {
     bool may_be_rows() const { return has_event || (may_open_row && may_close_row && has_row); }
   };
 
+  /// Adds the evidence of one more line on whether the lines are separate rows.
   void weigh(llvm::StringRef line, Span& span) const {
     span.may_close_row = has_enough_fields(line);
-    // The last line of a row has all fields anyway if the first of them has the line break.
+    // If the line break is in a row's first field, its last line has all the fields anyway, and is
+    // no evidence.
     if (line.trim().empty() || (!span.may_open_row && span.status != CsvRow::Status::in_quotes))
       return;
     const llvm::StringRef label = label_of(line);
@@ -279,7 +289,8 @@ class RowReader {
     return span;
   }
 
-  /// If the lines make no row, only the first is lost, and the next is read afresh.
+  /// Reads a row whose first line leaves a quote open. If the lines do not make one row, only the
+  /// first is consumed, and the next is read afresh.
   void read_row_with_line_breaks(const Input::Line& first) {
     const Span span = scan(first);
     const llvm::StringRef text = llvm::StringRef(input_.window()).take_front(span.end);
@@ -308,7 +319,7 @@ class RowReader {
   }
 
   void deliver(std::string_view raw) {
-    if (repeats_header() || !log_.begin_text(raw)) return;  // files that were joined have one each
+    if (repeats_header() || !log_.begin_text(raw)) return;  // concatenated files repeat it
     log_.record().separator = header_.separator;
     const bool is_last_cut = log_.is_fragment() && !has_closing_quote(raw);
     for (const auto& [column, slot] : layout_.wanted()) {
@@ -332,8 +343,8 @@ class RowReader {
   CsvRow row_;
 };
 
-/// Whether each quote opens or closes a field within its line, so that no row can take two. `text`
-/// is whole lines.
+/// Whether every quoted field in `text`, which is whole lines, ends on the line on which it starts.
+/// Then no row spans lines, and the text can be read as a chunk of its own.
 bool has_plain_quotes(std::string_view text, char separator) {
   const auto is_edge = [&](char c) { return c == separator || c == '\n' || c == '"'; };
   for (std::size_t open = 0; (open = text.find('"', open)) != std::string_view::npos;) {
@@ -351,7 +362,8 @@ bool has_plain_quotes(std::string_view text, char separator) {
 
 bool is_header(std::string_view line, const Mapping& mapping) {
   const Header header = as_header(line, mapping);
-  // Text for a regex can have a column's name among its words, but it also has a time or a number.
+  // A line of a text log can have a column's name among its words, but it also has a time or a
+  // number.
   const auto is_value = [](const std::string& column) {
     return !column.empty() && llvm::isDigit(column.front());
   };

@@ -1,4 +1,4 @@
-// CSV and TSV: finding the header and the separator, and then the rows.
+// Reads CSV and TSV logs: it finds the header and the separator, and then reads the rows.
 #pragma once
 
 #include <cstddef>
@@ -11,17 +11,20 @@ namespace gtc::monitor {
 
 inline constexpr std::string_view separators = ",;\t|";
 
-/// A title, or the cut end of an earlier record, may take up this many lines less one.
+/// The header must be among this many first lines. A title, or the end of a truncated record, may
+/// come before it.
 inline constexpr std::size_t most_opening_lines = 20;
 
-/// Whether `line` names the column of the label, or any wanted one if the label needs none.
+/// Whether `line` is a header: it names the label's column, or any wanted column if the label does
+/// not come from one.
 bool is_header(std::string_view line, const Mapping& mapping);
 
-/// What the call says of quotes in a table with tabs, where they could enclose a field with line
-/// breaks, but could also be text in separate rows. With any other separator they enclose a field.
+/// How to read quotes in a tab-separated table. A pair on different lines could enclose a field
+/// with line breaks, or could be plain text in separate rows. With any other separator, quotes
+/// always enclose a field.
 enum class Quotes : std::uint8_t { unknown, enclose, are_text };
 
-/// Throws Failure, and lists the columns, if a needed one is missing.
+/// Reads all the rows. Throws Failure, listing the columns, if a required one is missing.
 void read_table(Log& log, Quotes quotes);
 
 }  // namespace gtc::monitor

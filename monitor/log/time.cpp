@@ -13,7 +13,8 @@
 namespace gtc::monitor {
 namespace {
 
-/// Numbers between these may be seconds, but `20250304` and a spreadsheet's `45720` are dates.
+/// A number in this range is ambiguous. It may be seconds, but `20250304` and a spreadsheet's
+/// `45720` are dates.
 constexpr std::chrono::seconds least_doubtful_count{10'000};
 constexpr std::chrono::seconds least_epoch_count{100'000'000};
 
@@ -33,7 +34,7 @@ const std::vector<TimePattern>& iso_patterns() {
   return patterns;
 }
 
-/// A number with a decimal comma, unless that may separate thousands, as in `1,000`.
+/// Parses a number with a decimal comma, unless the comma may separate thousands, as in `1,000`.
 std::optional<Duration> parse_count_with_comma(llvm::StringRef text, double microseconds_per_unit) {
   const auto [whole, fraction] = text.split(',');
   if (fraction.empty() || (fraction.size() == 3 && whole.ltrim('-').size() <= 3 && whole != "0"))
@@ -41,8 +42,9 @@ std::optional<Duration> parse_count_with_comma(llvm::StringRef text, double micr
   return parse_count(concat(whole, ".", fraction), microseconds_per_unit);
 }
 
-/// Whether it is like `1.74108e+09`, as spreadsheets, awk and `%g` shorten a number, and has too
-/// few digits left to name a second. Java's `1.7410788E9` leaves out only zeros, and so does `1e3`.
+/// Whether the number has been shortened like `1.74108e+09`, as spreadsheets, awk and `%g` do, and
+/// has too few digits left to identify a second. Java's `1.7410788E9` omits only zeros, as does
+/// `1e3`.
 bool is_rounded(llvm::StringRef number, double microseconds_per_unit) {
   constexpr int least_shortened_exponent = 6;
   const std::size_t mark = number.find_if([](char c) { return c == 'e' || c == 'E'; });
@@ -140,7 +142,8 @@ std::optional<Duration> TimeReader::read_date(const WrittenTime& written,
   return pattern.has_year() ? time : follow_on(time, written, pattern.has_date());
 }
 
-/// Whether the distance is known between such a time and the first one.
+/// Whether a time with this origin and zone can be compared with the log's first time. If it is the
+/// first, this records them.
 bool TimeReader::has_same_origin(Origin origin, const std::string& zone) {
   if (origin_ <= Origin::unknown) {
     origin_ = origin;
@@ -152,9 +155,10 @@ bool TimeReader::has_same_origin(Origin origin, const std::string& zone) {
          origin_ != Origin::local;
 }
 
-/// Times without a date come round each day, and those without a year each year. Such a time is
-/// placed up to half a turn after the one before it, or up to a twelfth of a turn before it. Any
-/// other might as well be late in one turn as out of order in another.
+/// Infers the day of a time without a date, or the year of one without a year. Such times wrap
+/// round with a period of a day or a year. A time is placed up to half a period after the previous
+/// one, or up to a twelfth of a period before it. Any other is refused, since it could equally be
+/// late in one period or out of order in the next.
 std::optional<Duration> TimeReader::follow_on(Duration time, const WrittenTime& written,
                                               bool has_date) {
   using std::chrono::days;

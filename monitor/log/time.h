@@ -1,4 +1,4 @@
-// Times as logs write them.
+// Parses the timestamps of a log.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +13,10 @@
 
 namespace gtc::monitor {
 
-/// Reads the times of one log, in its order. A time is its distance from the Unix epoch.
+/// Reads the times of one log, in the log's order. A time is a Duration since the Unix epoch.
 ///
-/// It refuses a time that it could only guess at. If the doubt extends to all the times that
-/// follow, as when their unit or their day is unknown, it refuses those too.
+/// It refuses a time that it could only guess at. If the doubt extends to all later times, as when
+/// their unit or their day is unknown, it refuses those too.
 class TimeReader {
  public:
   /// `format` is that of `--time-format`: strptime's notation, or the unit of a count since the
@@ -24,41 +24,44 @@ class TimeReader {
   /// could be read with it.
   explicit TimeReader(const std::string& format);
 
-  /// In a log without zones, times are UTC.
+  /// Parses a time, or returns nothing if it is refused. Times without a zone are taken as UTC.
   std::optional<Duration> read(std::string_view text);
 
-  /// The same for a record that is skipped. Its time may be of any kind, so it neither counts as
-  /// the log's first time, nor casts doubt on later ones, nor decides their day or year.
+  /// Like `read`, for a skipped record, but leaves the reader's state unchanged. Such a time may be
+  /// of any kind, so it must not count as the log's first time, or affect the day or year of later
+  /// ones.
   std::optional<Duration> read_skipped(std::string_view text);
 
-  /// What the format leaves out, so that a time is placed by the one before it: "date", "year", or
-  /// nothing.
+  /// What the format leaves out, and so must be inferred from the previous time: "date", "year", or
+  /// "".
   std::string_view missing_part() const;
 
   /// Why the last `read` refused `text`, and what to do.
   std::string explain(std::string_view text) const;
 
-  /// What it has learnt from the times so far.
+  /// Saves what has been inferred from the times so far.
   void save(Encoder& out) const;
   void restore(Decoder& in);
 
  private:
-  /// What a time counts from. Checkpoints hold the numbers of this and of `Fault`.
+  /// What a time is measured from. Checkpoints store the numbers of this enum and of `Fault`.
   enum class Origin : std::uint8_t {
     /// No time has been read.
     none,
-    /// Times have been read, by a gtc whose checkpoint does not say of which kind.
+    /// Times have been read, but the checkpoint was of format 1, which does not record their
+    /// origin.
     unknown,
-    /// Such as the start of a program: the time is a number that is too small for a date.
+    /// The time is a number too small to be a date, such as the seconds since a program started.
     arbitrary,
-    /// 1970 in UTC, and the time is a number.
+    /// The time is a number, counted from 1970 in UTC.
     epoch,
-    /// The same, and the time is a date with an offset.
+    /// The time is a date with an offset from UTC.
     utc,
-    /// 1970 in a zone whose offset is not written.
+    /// The time is a date in a zone whose offset is not written.
     local
   };
 
+  /// Why a time was refused.
   enum class Fault : std::uint8_t {
     none,
     no_match,
@@ -78,18 +81,19 @@ class TimeReader {
   std::string describe_origin() const;
 
   std::string format_;
-  /// Of a count, if one is allowed.
+  /// The unit of a time that is a number, if the format allows numbers.
   std::optional<double> microseconds_per_unit_;
-  /// The one that last fitted comes first.
+  /// The patterns to try, with the one that last matched first.
   std::vector<TimePattern> patterns_;
 
-  /// Those of the first time.
+  /// The origin and the zone of the log's first time.
   Origin origin_ = Origin::none;
   std::string zone_;
-  /// Of the last time that was refused. From `no_unit` on, a fault lasts.
+  /// Why a time was last refused. `no_unit` and the faults after it also refuse every later time.
   Fault fault_ = Fault::none;
 
-  /// For times without a year, or without a date: the last as it was read, and what is added to it.
+  /// For times without a year or without a date: the previous time as it was written, and the whole
+  /// years or days that have passed since the first.
   std::optional<Duration> previous_;
   Duration turns_{};
   bool is_leap_year_ = false;

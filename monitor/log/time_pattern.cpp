@@ -28,8 +28,8 @@ namespace {
                 std::move(help));
 }
 
-/// The pattern with one directive for each part of a time, and without flags or widths. Each `%` is
-/// then followed by a character.
+/// Rewrites the pattern in *basic* directives: one for each part of a time, with no flags or
+/// widths. Each `%` of the result is followed by a character.
 std::string in_basic_directives(std::string_view pattern) {
   std::string basic;
   for (llvm::StringRef rest = pattern; !rest.empty(); rest = rest.drop_front()) {
@@ -73,7 +73,7 @@ struct Directives {
   bool has_week_date() const {
     return any("aAuw") && ((any("Gg") && any("V")) || (any("Yy") && any("UW")));
   }
-  /// Whether something else than a month and a day names the day of the year.
+  /// Whether the date is given in some other way than by a month and a day.
   bool has_other_date() const { return has_week_date() || (any("Yy") && any("j")); }
   bool has_year() const { return any("Yy") || has_week_date(); }
   bool has_month() const { return any("mbBh") || has_other_date(); }
@@ -82,7 +82,8 @@ struct Directives {
   std::string letters;
 };
 
-/// Refuses a pattern unless its parts run without a gap from the year, the month or the hour.
+/// Throws Failure unless the pattern's parts are consistent, and run without a gap from the year,
+/// the month or the hour.
 void check_directives(std::string_view pattern, const Directives& has) {
   const auto require = [&](bool condition, std::string_view fault, const char* help) {
     if (!condition) refuse_pattern(pattern, fault, help);
@@ -128,7 +129,7 @@ void check_directives(std::string_view pattern, const Directives& has) {
           "write `s`, `ms`, `us`, `ns`, `days`, or a pattern such as '%d.%m.%Y %H:%M:%S'");
 }
 
-/// Of the number that a basic directive reads, or 0 if it reads none.
+/// How many digits a basic directive reads, or 0 if it does not read a number.
 std::size_t digits_of(char directive) {
   if (directive == 'Y' || directive == 'G') return 4;
   if (directive == 'j') return 3;
@@ -152,7 +153,8 @@ std::vector<std::size_t> runs_in(llvm::StringRef basic) {
   return runs;
 }
 
-/// The library's `%S` takes a fraction, but only after a point and of nine digits at most.
+/// Rewrites the fraction of a second as the library's `%S` needs it: after a point, and with at
+/// most nine digits.
 void make_fraction_plain(std::string& text) {
   constexpr std::size_t most_digits = 9;
   for (std::size_t at = 3; at + 1 < text.size(); ++at) {
@@ -187,7 +189,7 @@ std::optional<std::chrono::minutes> take_offset(llvm::StringRef& text) {
   return std::chrono::minutes(((60 * hours) + minutes) * (is_behind ? -1 : 1));
 }
 
-/// All that the directives of a pattern have read.
+/// The values that a pattern's directives have read.
 struct TimeFields {
   /// Reads the start of `text`, and returns the rest.
   std::optional<llvm::StringRef> scan(const std::string& text, const std::string& pattern) {
@@ -265,7 +267,8 @@ TimePattern::TimePattern(std::string_view pattern) {
   has_date_ = has_year_ || directives.has_month();
 }
 
-/// A spreadsheet drops the leading zero of `010000`, which the library would then take for 10:00.
+/// Whether each run of numbers in the text has all its digits. A spreadsheet drops the leading zero
+/// of `010000`, which the library would then read as 10:00.
 bool TimePattern::has_whole_runs(std::string_view text) const {
   llvm::StringRef rest = text;
   for (const std::size_t digits : runs_) {

@@ -1,4 +1,5 @@
-// A date and time in strptime's notation. This is the only user of the date library.
+// Parses a date and time by a pattern in strptime's notation. This is the only user of the date
+// library.
 #pragma once
 
 #include <chrono>
@@ -11,22 +12,23 @@
 
 namespace gtc::monitor {
 
-/// What the text of one time says.
+/// The parts of a time, as its text gives them.
 struct WrittenTime {
-  /// A time without a year is given this one, which has every day that a year can have.
+  /// The year that is given to a time without one. It is a leap year, so every date exists in it.
   static constexpr std::chrono::year default_year{2000};
 
   /// The first of January if the text has no date.
   std::chrono::year_month_day date;
   Duration time_of_day;
-  /// From UTC, if the text tells it.
+  /// The offset from UTC, if the text gives one.
   std::optional<std::chrono::minutes> offset = {};
   /// The abbreviation of a zone whose offset the text does not tell, such as `CET`.
   std::string zone = {};
 };
 
-/// The library reads some directives and then ignores them, and takes `04` for a year. A pattern
-/// either uses every part of a text or does not match it.
+/// A checked strptime pattern. It either uses every part of a text or does not match it. The date
+/// library alone is laxer: it parses some directives and then ignores them, and accepts `04` as a
+/// year.
 class TimePattern {
  public:
   /// Throws Failure if the pattern has an unknown directive, or one whose value could not be used.
@@ -38,7 +40,8 @@ class TimePattern {
   std::optional<WrittenTime> match(std::string text) const;
 
  private:
-  /// A `%z` or `%p`. We read those ourselves, where the library stops with the pattern `before`.
+  /// A `%z` or `%p` directive. These are parsed here and not by the library, at the place where the
+  /// library stops when it is given the pattern `before`.
   struct Stop {
     std::string before;
     char directive;
@@ -46,7 +49,7 @@ class TimePattern {
 
   bool has_whole_runs(std::string_view text) const;
 
-  /// As the library takes it, with a blank for each stop.
+  /// The pattern for the library, with a space in place of each Stop.
   std::string pattern_;
   std::vector<Stop> stops_;
   /// How many digits each run of numbers without a separator has, such as 8 for `%Y%m%d`.

@@ -22,7 +22,7 @@ namespace {
 
 bool is_blank(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
-/// Follows one object, a piece at a time.
+/// Finds the end of one object by its brackets and quotes, as its text arrives in pieces.
 class ObjectScanner {
  public:
   enum class Status : std::uint8_t { open, closed, broken };
@@ -67,6 +67,7 @@ class ObjectScanner {
   bool is_escaped_ = false;
 };
 
+/// See Note [Finding the elements of an array].
 class ArrayReader {
  public:
   explicit ArrayReader(Log& log) : log_(log), input_(log.input()), objects_(log) {}
@@ -157,7 +158,7 @@ class ArrayReader {
   Log& log_;
   Input& input_;
   JsonObjectReader objects_;
-  /// The blanks before the window on its line, if there is nothing else.
+  /// The indentation of the window's first byte, if only blanks precede it on its line.
   std::optional<std::size_t> indent_ = 0;
   bool is_array_open_ = false;
 };

@@ -29,8 +29,8 @@ using Hole = JsonShapes::Hole;
 
 static_assert(Input::padding >= simdjson::SIMDJSON_PADDING);
 
-/// simdjson reports a lack of memory as it does a fault in the text, but the record is not to
-/// blame.
+/// simdjson reports a lack of memory like any parse error. This throws instead, so that the record
+/// is not called malformed.
 simdjson::simdjson_result<element> unless_out_of_memory(simdjson::simdjson_result<element> parsed) {
   if (parsed.error() == simdjson::MEMALLOC) throw std::bad_alloc();
   return parsed;
@@ -55,22 +55,22 @@ std::string explain(simdjson::error_code error, std::string_view text) {
   }
 }
 
-/// Whether a number with no exponent is sure to be written as `to_text` would write it. A double
-/// keeps any 15 digits.
+/// Whether a number without an exponent is certain to be spelt as `text_of` would spell it. A
+/// double preserves any 15 digits.
 bool is_shortest(llvm::StringRef number) {
   if (!number.contains('.')) return number != "-0";
   number.consume_front("-");
   return number.size() <= 16 && !number.endswith("0") && !number.startswith("0.00");
 }
 
-/// Whether a number that was read as a double may have had more digits. A time in seconds keeps its
-/// microseconds if it is any shorter.
+/// Whether reading the number as a double may have lost digits. Any shorter time in seconds keeps
+/// its microseconds.
 bool may_be_rounded(std::string_view number) {
   return number.size() >= std::string_view("1700000000.1234567").size();
 }
 
-/// A whole number is written as an integer, however large. Its digits are the fewest that tell it
-/// from other doubles, and then zeros.
+/// The canonical text of a number. A whole number is written as an integer however large it is: the
+/// fewest digits that identify the double, padded with zeros.
 std::string text_of(double value) {
   const gt::Value real = value;
   if (real.type() == gt::Value::Type::integer) return std::to_string(real.integer());
@@ -89,7 +89,7 @@ bool is_integer(llvm::StringRef token) {
   return !token.empty() && token.front() != '0' && llvm::all_of(token, llvm::isDigit);
 }
 
-/// The keys or indices that a JSON pointer passes.
+/// Splits a JSON pointer into its keys or indices, and unescapes them.
 std::vector<std::string> steps_of(llvm::StringRef pointer) {
   std::vector<std::string> steps;
   while (!pointer.empty()) {
@@ -105,7 +105,8 @@ std::vector<std::string> steps_of(llvm::StringRef pointer) {
   return steps;
 }
 
-/// The keys of `record`, and pointers to the values one level down.
+/// The names that a `--map` could use in `record`: its keys, and pointers to the values one level
+/// down.
 std::vector<std::string> offered_by(object record) {
   const auto step = [](std::string_view key) {
     std::string escaped = "/";
@@ -149,11 +150,13 @@ class JsonObjectReader::Parser {
   }
 
  private:
+  /// A source that is looked up among the object's top-level keys.
   struct Key {
     std::string_view name;
     const Source* source;
     bool is_any_case;
-    /// The last of the `filling_count_` objects that had it, and the last that had it in this case.
+    /// The value of `filling_count_` when an object last had this key in any case, and in exactly
+    /// this case. They detect repeated keys with no need to reset anything for each object.
     std::size_t found_in = 0;
     std::size_t found_exactly_in = 0;
   };
@@ -163,7 +166,8 @@ class JsonObjectReader::Parser {
     std::vector<std::string> steps;
   };
 
-  /// How a shape fills a slot: with one hole, with a list of them, or with `cell` as it is.
+  /// How the records of one shape fill a slot: from one hole, from a list of holes, or with the
+  /// constant `cell`.
   struct Use {
     SlotId slot;
     const Source* source;
@@ -172,7 +176,8 @@ class JsonObjectReader::Parser {
     bool is_one_string = false;
   };
 
-  /// Learning a shape costs as much as parsing a few records, and may be in vain.
+  /// Learning a shape costs as much as parsing a few records, and it may never recur. So after the
+  /// first few attempts, only one is allowed for each so many records.
   static constexpr std::size_t free_lessons = 32;
   static constexpr std::size_t records_per_lesson = 256;
 
@@ -196,7 +201,8 @@ class JsonObjectReader::Parser {
     log_.deliver();
   }
 
-  /// Fills the slots that are still empty. See Note [Tokens set aside].
+  /// Parses the record a second time, and fills the slots that are still empty. See
+  /// Note [Tokens set aside].
   simdjson::error_code parse_with_tokens_aside(std::string_view text, object& record) {
     NumberedJson numbered = set_tokens_aside(text, [&](std::string_view string) {
       return unless_out_of_memory(token_parser_.parse(string.data(), string.size())).error() ==
@@ -210,7 +216,8 @@ class JsonObjectReader::Parser {
     return error;
   }
 
-  /// Reads the shape with each hole's number in it, and sees where those end up.
+  /// Adds the shape of a valid record. To find which holes fill which slots, it writes each hole's
+  /// number into the hole, parses the result as usual, and sees in which slots the numbers end up.
   void learn_shape(std::string_view text) {
     ++lessons_;
     const std::vector<JsonShapes::Piece> pieces = JsonShapes::cut(text);
@@ -274,7 +281,7 @@ class JsonObjectReader::Parser {
     items.append(item.text).push_back(Cell::item_end);
   }
 
-  /// Lengths tell most keys apart, and cost less than a hash.
+  /// The keys are bucketed by length, which tells most of them apart and is cheaper than a hash.
   llvm::SmallVector<Key, 1>& keys_of_length(std::string_view name) {
     return keys_.at(name.size() % keys_.size());
   }
@@ -356,9 +363,10 @@ class JsonObjectReader::Parser {
 
   Cell number(const std::string& text) { return {Cell::Kind::number, log_.save(text)}; }
 
-  /// Equal numbers get equal text, so 7.0 names the same conversation as 7 and "7". But a time
-  /// keeps the digits that were `written`, if a double cannot hold them, or if its last zeros stand
-  /// for digits that an exponent left out.
+  /// The cell for a double. Equal numbers get equal text, so that 7.0 names the same conversation
+  /// as 7 and "7". The exception is a time, which keeps the text that was `written` if a double
+  /// cannot hold its digits, or if an exponent may have left digits out. If that text is needed but
+  /// not known, this sets `has_rounded_time_` to ask for a second parse.
   Cell number(double value, std::string_view written, const Source& source) {
     const std::string text = text_of(value);
     if (!source.gives_time || !(may_be_rounded(text) || text.ends_with('0'))) return number(text);
@@ -369,6 +377,7 @@ class JsonObjectReader::Parser {
     return {};  // for the second parse to fill
   }
 
+  /// The cell for a value that is not an array. If tokens were set aside, a number stands for one.
   Cell item(element value, const Source& source) {
     if (tokens_.empty() || !value.is_int64()) return scalar(value, "", source);
     const std::string_view token = tokens_.at(value.get_uint64().value_unsafe());
@@ -412,12 +421,12 @@ class JsonObjectReader::Parser {
   std::size_t filling_count_ = 0;
 
   simdjson::dom::parser token_parser_;
-  /// Of the record that is being filled, if they were set aside.
+  /// The current record's tokens, if they were set aside.
   std::vector<std::string_view> tokens_;
   bool has_rounded_time_ = false;
 
   JsonShapes shapes_;
-  /// By the shape.
+  /// For each shape, how it fills the slots.
   std::vector<std::vector<Use>> uses_;
   std::size_t record_count_ = 0;
   std::size_t lessons_ = 0;

@@ -13,17 +13,18 @@ namespace {
 
 using llvm::support::endian::read64le;
 
-/// A log of ever new shapes must cost little more than one of none.
+/// These bound the cost of a log in which every record has a new shape.
 constexpr std::size_t most_nodes = 2048;
 constexpr std::size_t most_alternatives = 24;
 constexpr std::size_t longest_literal = 256;
 
-/// Stops at the first byte that is not printable ASCII, or is a quote or a backslash.
+/// Finds the first byte that is a control character, a quote, a backslash or not ASCII. It tests
+/// eight bytes at a time, so the result may lie a little past `end`.
 const char* skip_plain_text(const char* at, const char* end) {
   constexpr Word ones = 0x0101010101010101;
   for (; at < end; at += sizeof(Word)) {
     const Word word = read64le(at);
-    // A borrow only flags bytes after one that is flagged rightly.
+    // A borrow can flag a byte wrongly, but only after one that is flagged rightly.
     const Word stops = (word | (word - (ones * ' ')) | ((word ^ (ones * '"')) - ones) |
                         ((word ^ (ones * '\\')) - ones)) &
                        (ones * 0x80);
@@ -32,7 +33,8 @@ const char* skip_plain_text(const char* at, const char* end) {
   return at;
 }
 
-/// Returns null unless it is a number with no exponent, and too few digits to overflow.
+/// The end of the number at `at`, not counting any exponent. Null if no valid number starts there,
+/// or if it has enough digits to overflow.
 const char* skip_plain_number(const char* at, const char* end) {
   const auto skip_digits = [&] {
     constexpr std::ptrdiff_t most = 18;
@@ -120,7 +122,7 @@ std::optional<std::size_t> JsonShapes::match(std::string_view text) {
       if (first == end) return node.shape;
       continue;
     }
-    // The next literal starts with what must end the value.
+    // There is no need to check what ends the value: the next literal starts with that.
     const char* last =
         node.hole == Hole::string ? skip_plain_text(first, end) : skip_plain_number(first, end);
     if (last == nullptr) continue;

@@ -1,4 +1,4 @@
-// A short cut past the JSON parser, for records that are laid out like an earlier one.
+// A fast path that bypasses the JSON parser for records that are laid out like an earlier one.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -16,14 +16,15 @@ namespace gtc::monitor {
 
 // Note [Shapes]
 //
-// A program writes most records of a log alike, but for their strings and numbers. Take those out
-// of a valid record, and what is left is its *shape*: literal text with *holes*. Any text that has
-// the same literals, and a plain string or number in each hole, is valid JSON with the same keys.
-// So comparing it with the shape validates it and finds its values in one pass. Everything else,
-// such as an escape, an exponent or a fault, is left to the parser.
+// Most records of a log differ only in their strings and numbers. Take those out of a valid record,
+// and what is left is its *shape*: literal text with *holes*. Any text that has the same literals,
+// and a plain string or number in each hole, is valid JSON with the same keys. So comparing a
+// record with the shape validates it and finds its values in one pass. Everything else, such as an
+// escape, an exponent or an error, is left to the parser.
 //
-// The shapes form a trie, since records of several kinds mostly begin alike.
+// The shapes are kept in a trie, since records of different kinds mostly begin alike.
 
+/// The shapes that have been seen in one log.
 class JsonShapes {
  public:
   enum class Hole : std::uint8_t { string, number, none };
@@ -34,37 +35,42 @@ class JsonShapes {
     Hole hole;
   };
 
+  /// The contents of a hole.
   struct Value {
-    /// Without quotes.
+    /// A string's text does not include its quotes.
     std::string_view text;
     Hole kind;
   };
 
-  /// `record` must be valid JSON. Returns no pieces if they would be too many or too long to keep.
+  /// Cuts a record, which must be valid JSON, into the pieces of its shape. Returns none if they
+  /// would be too many or too long to keep.
   static std::vector<Piece> cut(std::string_view record);
 
-  /// Returns whether the shape is new and there was room for it. It is then known by `number`.
+  /// Adds a shape under `number`. Returns false if it is already known, or there is no room for it.
   bool add(const std::vector<Piece>& pieces, std::size_t number);
 
   /// The number of the shape that `text` has. Eight bytes past its end must be readable.
   std::optional<std::size_t> match(std::string_view text);
 
-  /// Of the text that last matched.
+  /// The contents of a hole in the text that last matched.
   const Value& value(std::size_t hole) const { return values_[hole]; }
 
  private:
   static constexpr std::size_t most_pieces = 128;
 
+  /// One piece in the trie.
   struct Node {
+    /// Whether `text` starts with the literal.
     bool is_at(const char* text) const;
 
-    /// Filled up with zeros.
+    /// The literal's `size` bytes, padded with zeros to whole words. It is never empty.
     llvm::SmallVector<Word, 3> literal = {};
-    /// The bytes of its last word that count.
+    /// Selects the bytes of the last word that are not padding.
     Word last_mask = 0;
     std::size_t size = 0;
     Hole hole = Hole::none;
-    /// What may follow; with no hole, nothing does, and this is a shape.
+    /// The pieces that may follow. A node without a hole has none, and ends the shape numbered
+    /// `shape`.
     std::vector<Node> next = {};
     std::size_t shape = 0;
   };

@@ -18,7 +18,7 @@ llvm::StringRef first_token(llvm::StringRef text) {
   return text.take_front(end + 1);
 }
 
-/// Whether it is a number, as some program might write one.
+/// Whether the token is a number as some program might write one, even if JSON does not allow it.
 bool is_numeric(llvm::StringRef token) {
   token = token.ltrim("+-.");
   return (!token.empty() && llvm::isDigit(token.front())) || token.equals_insensitive("nan") ||
