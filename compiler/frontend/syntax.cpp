@@ -36,13 +36,14 @@ bool check_is_text(const Sources& sources, FileId file, Diagnostics& diagnostics
   return false;
 }
 
-/// Gives up on a declaration at its first error, and knows every token that could have come there.
-/// ANTLR's own strategy guesses at a repair, which makes one slip into several errors.
+/// An error strategy that stops at the first error, and records every token that could have come
+/// there. ANTLR's own strategy guesses at a repair, which turns one mistake into several errors.
 class ParsedText::AbandonOnError : public antlr4::DefaultErrorStrategy {
  public:
   explicit AbandonOnError(Mismatch& mismatch) : mismatch_(mismatch) {}
 
-  /// Called before each optional part. The parser forgets the parts that it has passed over.
+  /// ANTLR calls this before each optional part of a rule. It forgets the parts that it skips, so
+  /// this records them: their first tokens were expected too.
   void sync(antlr4::Parser* parser) override {
     if (parser->getCurrentToken() != mismatch_.offending) states_.clear();
     mismatch_.offending = parser->getCurrentToken();
@@ -93,13 +94,14 @@ ParsedText::ParsedText(const Sources& sources, Span piece)
 void ParsedText::abandon_on_error(antlr4::Parser& parser) {
   parser.removeErrorListeners();
   parser.setErrorHandler(std::make_shared<AbandonOnError>(mismatch_));
-  // No choice in a grammar depends on the rules around it, and the default would look at them for
-  // each one that is ambiguous.
+  // SLL prediction is enough, since no decision in these grammars depends on the enclosing rules.
+  // The default mode would examine those at every ambiguous decision.
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
       antlr4::atn::PredictionMode::SLL);
 }
 
-/// Lexes all the text. The parser recurses for each bracket, so the depth is checked before.
+/// Lexes all the text, and checks the number of tokens and the depth of brackets. The parser
+/// recurses for each bracket, so this must come first.
 void ParsedText::check_limits(antlr4::TokenStream& tokens, Nesting nesting) const {
   std::size_t depth = 0;
   for (std::size_t count = 1; tokens.LA(1) != Token::EOF; ++count, tokens.consume()) {

@@ -1,4 +1,5 @@
-// An ANTLR lexer and parser, on a piece of a file.
+// What the ANTLR front ends share: lexing and parsing a piece of a file, spans for tokens, limits,
+// and the facts from which a syntax error is explained.
 #pragma once
 
 #include <antlr4-runtime.h>
@@ -12,24 +13,24 @@
 
 namespace gtc {
 
-/// Reports a file that is not. ANTLR throws on some invalid bytes and drops others, so this comes
-/// first.
+/// Whether the file is UTF-8 with no NUL bytes. If not, it reports an error. Call this before
+/// parsing, since ANTLR throws on some invalid bytes and silently drops others.
 bool check_is_text(const Sources& sources, FileId file, Diagnostics& diagnostics);
 
-/// Where a rule stopped fitting.
+/// A syntax error: the token at which parsing failed, and what would have been accepted there.
 struct Mismatch {
   antlr4::Token* offending = nullptr;
   /// The types of all the tokens that could have come there.
   std::set<std::size_t> expected;
 };
 
-/// The part of Syntax that is the same for every grammar.
+/// The part of BasicSyntax that does not depend on the grammar.
 class ParsedText {
  public:
-  /// How deep brackets nest after a token of this type.
+  /// Gives the depth of brackets after a token of this type, from the depth before it.
   using Nesting = std::size_t (*)(std::size_t before, std::size_t type);
 
-  /// Of the last `parse` that failed.
+  /// The error of the last `parse` that failed.
   const Mismatch& mismatch() const { return mismatch_; }
 
   Span span(const antlr4::Token* token) const;
@@ -39,6 +40,7 @@ class ParsedText {
   std::string_view text(const antlr4::ParserRuleContext* node) const { return text(span(node)); }
 
  protected:
+  /// Thrown at the first syntax error, and caught by `parse`.
   struct Abandoned : std::exception {};
 
   ParsedText(const Sources& sources, Span piece);
@@ -52,12 +54,14 @@ class ParsedText {
 
   const SourceFile& source_;
   FileId file_;
-  /// ANTLR counts characters. This has each one's offset in bytes, and then that of the end.
+  /// ANTLR counts characters, and spans count bytes. This has the byte offset of each character,
+  /// and then that of the end.
   std::vector<std::uint32_t> offsets_;
   antlr4::ANTLRInputStream input_;
   Mismatch mismatch_;
 };
 
+/// The lexer and the parser of one grammar, on a piece of a file.
 template <class Lexer, class Parser>
 class BasicSyntax : public ParsedText {
  public:
@@ -68,7 +72,8 @@ class BasicSyntax : public ParsedText {
     abandon_on_error(parser_);
   }
 
-  /// The tree of the rule at the next token, or null. It lasts as long as this.
+  /// Parses `rule`, starting at the next token. Returns its tree, which this object owns, or null
+  /// on a syntax error.
   template <class Node>
   Node* parse(Node* (Parser::*rule)()) {
     try {
@@ -78,7 +83,7 @@ class BasicSyntax : public ParsedText {
     }
   }
 
-  /// The same, but null unless it takes all the tokens.
+  /// Like `parse`, but also returns null if any tokens are left over.
   template <class Node>
   Node* parse_all(Node* (Parser::*rule)()) {
     Node* node = parse(rule);

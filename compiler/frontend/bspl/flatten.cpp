@@ -33,14 +33,15 @@ class Flattener {
   }
 
  private:
-  /// One instance of a protocol.
+  /// One expansion of a protocol, for the entry point or for one reference.
   struct Frame {
     const Declaration& declaration;
     InstanceId instance;
     Scope scope = {};
-    /// Its number, once a query needs it.
+    /// The index of `scope` in Protocol::scopes, once a query needs it there.
     std::optional<std::size_t> kept_as = {};
-    /// What the callers have passed, which a log knows by their names.
+    /// The log field names of the arguments. A new parameter must not take one of these as its
+    /// field.
     std::set<std::string> passed_fields = {};
 
     Span at(Span span) const { return {span.file, span.begin, span.end, instance}; }
@@ -54,6 +55,7 @@ class Flattener {
                          .help = std::move(help)});
   }
 
+  /// Whether the protocol parsed and has a unique name. If not, this reports why, once.
   bool is_usable(const Declaration& declaration) {
     const std::vector<const Declaration*>& alike = declared_[declaration.name.text];
     if (alike.size() == 1 && !declaration.error) return true;
@@ -69,7 +71,8 @@ class Flattener {
     return false;
   }
 
-  /// Searching for a near miss is worth it only for a diagnostic that will be shown.
+  /// "Did you mean ...?", or `otherwise`. The search is skipped if the diagnostic will not be
+  /// shown.
   std::string suggestion(Code code, const Frame& frame, const Name& name, bool is_role,
                          std::string otherwise) const {
     std::vector<std::string> names;
@@ -172,7 +175,8 @@ class Flattener {
     return std::nullopt;
   }
 
-  /// A caller's own constraints on what it passes come first.
+  /// Applies the item's `map` and `subrole`, unless a caller has already given the parameter its
+  /// own.
   void constrain(Frame& frame, const Item& item) {
     const ParameterId id = frame.scope.parameters.at(item.name.text);
     std::vector<ParameterId> map;
@@ -194,7 +198,8 @@ class Flattener {
          concat("give ", item.superrole->text, " the qualifier `set`"));
   }
 
-  /// A reference may pass one parameter for two, so that a message has it twice.
+  /// Adds a use to the schema. A reference may pass one argument for two parameters, so a message
+  /// can have it twice, and the adornments must then agree.
   void add_use(Schema& schema, std::map<ParameterId, Use>& seen, Use use) {
     if (protocol_.parameters[use.parameter].is_cast) return;
     const auto [earlier, is_new] = seen.emplace(use.parameter, use);
@@ -332,7 +337,8 @@ class Flattener {
     expand(*called, arguments, sources_.add(Instance{title, frame.at(call.name.span)}));
   }
 
-  /// Where two messages would make the same records, their parameters go by their own unique names.
+  /// If two messages would look alike in a log although they carry different parameters, gives the
+  /// later one's parameters their unique names as field names.
   void tell_instances_apart() {
     using Fields = std::map<std::string, ParameterId>;
     std::map<
@@ -399,7 +405,8 @@ class Flattener {
   std::map<std::string, std::vector<const Declaration*>> declared_;
   std::set<const Declaration*> unusable_;
   std::vector<const Declaration*> callers_;
-  /// How many parameters have been written with each name.
+  /// How many parameters were declared with each name, from which unique names like `id-2` are
+  /// made.
   llvm::StringMap<std::size_t> names_;
   Protocol protocol_;
   std::size_t steps_ = 0;

@@ -1,4 +1,5 @@
-// Resolves a protocol's names, and writes out the protocols that it refers to.
+// Flattens a BSPL or Splee protocol: resolves its names, and expands its references to other
+// protocols.
 #pragma once
 
 #include <optional>
@@ -8,8 +9,8 @@
 
 namespace gtc::bspl {
 
-/// All but the keys. `entry` is one of `declarations`. Returns nothing if it has reported an error,
-/// and throws TooLarge past a limit.
+/// Builds the model of `entry`, which is one of `declarations`. The `key` fields are left for
+/// `assign_keys`. Returns nothing if it has reported an error, and throws TooLarge past a limit.
 std::optional<Protocol> flatten(const std::vector<Declaration>& declarations,
                                 const Declaration& entry, Sources& sources,
                                 Diagnostics& diagnostics);

@@ -50,7 +50,7 @@ Key checked_key(Key parts, Span span) {
                  "let one key stand for several", {{span}});
 }
 
-/// The keys that a message has by having each parameter.
+/// For each parameter, the keys that it contributes to the key of a message that carries it.
 IdVector<ParameterId, Key> keys_implied(const Protocol& protocol, const Digraph& graph) {
   IdVector<ParameterId, Key> implied(protocol.parameters.size());
   for (const std::uint32_t number : successors_first(graph)) {
@@ -84,13 +84,15 @@ Diagnostic missing_key(const Protocol& protocol, ParameterId id, Mention source,
                          " is meant")};
 }
 
-/// It is what all its messages have in common, which must be all that a generator has.
+/// Sets a parameter's key to the intersection of the keys of the messages that mention it. For a
+/// parameter that is not a key, this must be the whole key of each message that binds it; otherwise
+/// it reports an error and returns false.
 bool assign_key(Protocol& protocol, ParameterId id, const std::vector<Mention>& mentions,
                 Diagnostics& diagnostics) {
   const auto generates = [&](Mention each) {
     return each.use->parameter == id && each.use->adornment == Adornment::out;
   };
-  // A message that has a key as `nil` has no value for it, and speaks of all its bindings.
+  // A message that has a key as `nil` carries no value for it, and refers to all its bindings.
   const auto is_keyed = [&](Mention each) {
     return !each.schema->key.empty() && (each.use->is_carried() || !protocol.parameters[id].is_key);
   };

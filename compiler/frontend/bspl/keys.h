@@ -1,4 +1,4 @@
-// Which key each message and each parameter has.
+// Works out the key of each message and each parameter of an information protocol.
 #pragma once
 
 #include "compiler/model/bspl.h"
@@ -6,8 +6,8 @@
 
 namespace gtc::bspl {
 
-/// Fills in Schema::key and Parameter::key. Returns false, having said why, if a parameter is used
-/// without its key, or subroles or maps are cyclic. Throws TooLarge past `max_key_size`.
+/// Fills in Schema::key and Parameter::key. Reports an error and returns false if a parameter is
+/// used without its key, or if subroles or maps form a cycle. Throws TooLarge past `max_key_size`.
 bool assign_keys(Protocol& protocol, Diagnostics& diagnostics);
 
 }  // namespace gtc::bspl

@@ -17,7 +17,8 @@ using antlr4::Token;
 using Lexer = BsplLexer;
 using Tree = BsplParser;
 
-/// Every keyword can be one. The grammar lists them together, from `any` to `subrole`.
+/// Whether the token can be a name. Every keyword can, and the grammar lists them together, from
+/// `any` to `subrole`.
 bool is_name(std::size_t type) {
   return type == Lexer::NAME || (type >= Lexer::ANY && type <= Lexer::SUBROLE);
 }
@@ -38,7 +39,7 @@ std::optional<Adornment> adornment_of(const antlr4::ParserRuleContext* node) {
 
 class Syntax : public BasicSyntax<Lexer, Tree> {
  public:
-  /// The grammar has no recursion, so no depth is too great.
+  /// The grammar has no recursion, so the depth of brackets needs no limit.
   Syntax(const Sources& sources, FileId file)
       : BasicSyntax(sources, {file, 0, static_cast<std::uint32_t>(sources[file].text().size())},
                     [](std::size_t, std::size_t) -> std::size_t { return 0; }) {}
@@ -65,7 +66,7 @@ class Syntax : public BasicSyntax<Lexer, Tree> {
     return {std::string(text(node)), span(node)};
   }
 
-  /// The words from `first` on.
+  /// A protocol's name, which is all the words from the token `first` on.
   Name title(std::size_t first) {
     Name joined{"", span(tokens().get(first))};
     for (std::size_t at = first; is_name(type_at(at)); ++at) {
@@ -130,7 +131,8 @@ class Syntax : public BasicSyntax<Lexer, Tree> {
     return made;
   }
 
-  /// After the closing brace, or if that is missing, at the words on the line of an opening one.
+  /// The token at which to resume after an error. That is after the next closing brace or, if an
+  /// opening brace comes first, at the name before it.
   std::size_t next_protocol(std::size_t start) {
     const std::size_t fault = mismatch().offending->getTokenIndex();
     std::size_t at = fault;

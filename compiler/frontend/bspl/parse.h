@@ -1,4 +1,4 @@
-// From the text of a BSPL or Splee file to its protocols as they are written.
+// Parses a BSPL or Splee file into syntax trees, with no names resolved.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,8 @@ struct Name {
   Span span;
 };
 
-/// A role or a parameter, wherever it stands.
+/// An occurrence of a role or a parameter: in a declaration, in a message, or as an argument. The
+/// flags are as in Parameter.
 struct Item {
   Name name;
   Span span;
@@ -28,7 +29,8 @@ struct Item {
   std::vector<Name> map = {};
 };
 
-/// A message if it has a sender, and otherwise another protocol.
+/// A line of a protocol's body. It is a message if it has a sender, and otherwise a reference to
+/// another protocol.
 struct Reference {
   Name name;
   Span span;
@@ -38,19 +40,21 @@ struct Reference {
   std::optional<Span> query = {};
 };
 
+/// One protocol of the file.
 struct Declaration {
-  /// Text that is not even the start of a protocol is named by its line.
+  /// If the text does not even start like a protocol, it `is_stray`, and is named after its line.
   Name name;
   bool is_stray = false;
-  /// With one, there is nothing but the name.
+  /// The syntax error, if the protocol did not parse. The lists below are then empty.
   std::optional<Diagnostic> error = {};
-  /// BSPL's roles first.
+  /// The public parameters. In BSPL, the `roles` come first.
   std::vector<Item> publics = {};
   std::vector<Item> privates = {};
   std::vector<Reference> references = {};
 };
 
-/// The file must be text. Throws TooLarge if it has too many tokens.
+/// Parses every protocol, recovering after one that has an error. The file must have passed
+/// `check_is_text`. Throws TooLarge if it has too many tokens.
 std::vector<Declaration> parse(const Sources& sources, FileId file);
 
 }  // namespace gtc::bspl

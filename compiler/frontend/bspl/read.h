@@ -1,4 +1,5 @@
-// The front end for BSPL and Splee.
+// The front end for BSPL and Splee. It parses a file, flattens one of its protocols, and assigns
+// the keys.
 #pragma once
 
 #include <optional>
@@ -11,12 +12,13 @@
 
 namespace gtc::bspl {
 
-/// One protocol of the file, with those that it refers to. Returns nothing, having said why, if one
-/// of those is ill formed. Throws Failure if there is no such protocol, or past a limit.
+/// Reads the protocol that `inputs` selects, with those that it refers to. If any of them is ill
+/// formed, reports errors and returns nothing. Throws Failure if there is no such protocol, or a
+/// limit is exceeded.
 std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs,
                              Diagnostics& diagnostics);
 
-/// Those with errors too.
+/// The names of the file's protocols, including those that have errors.
 std::vector<std::string> protocol_names(const Sources& sources, FileId file);
 
 }  // namespace gtc::bspl

@@ -1,4 +1,8 @@
-// Where the front end is in expanding loops and micro-protocols, and what that may still cost.
+// The state that the readers of a .gt file share while they expand loops and micro-protocols: the
+// names that are bound, the work spent so far, and error reporting.
+//
+// A *micro-protocol* is a definition with parameters. A *family* is a group of roles, messages or
+// variables that share a name and differ in their indices.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -16,29 +20,34 @@ namespace gtc::gt_frontend {
 
 // Note [Unknown values]
 //
-// Whatever has failed, and has said why, is unknown. What depends on it is unknown too, and says
-// nothing more. A micro-protocol that nobody calls is checked by the same means: a *trial* reads it
-// once with all its arguments unknown, and makes no messages and no instances.
+// When something cannot be evaluated or resolved, its error is reported once and its result is
+// *unknown*, which is usually an empty optional. Whatever depends on an unknown value is unknown
+// too, and reports nothing. So one mistake gives one error.
+//
+// A micro-protocol that is never called is checked by the same means: a *trial* reads it once with
+// all its arguments unknown, and makes no messages and no instances.
 
 /// One role, or the members of a family, whose ids are consecutive.
 struct RoleGroup {
   RoleId first;
   std::uint32_t size;
   bool is_family;
-  /// Which of the roles and families it is, or is a member of.
+  /// The index, within Roles, of the declaration that it comes from.
   std::size_t declaration;
 };
 
+/// The argument for a `type` parameter.
 struct TypeArgument {
   TermId term;
-  /// If it is the bare name of a family of messages, so that it can take an index.
+  /// If the argument is the bare name of a family of messages, that name. The parameter can then
+  /// take an index.
   std::string_view family = {};
 };
 
-/// Of a loop's variable, a parameter or a `let`. Each kind has names of its own.
+/// The value of a loop variable, a parameter or a `let`. Each kind of value has its own namespace.
 struct Binding {
   std::string_view name;
-  /// In the order of tree::Parameter::Kind.
+  /// The alternatives are in the order of tree::Parameter::Kind. An empty optional is unknown.
   std::variant<std::optional<RoleGroup>, std::optional<TypeArgument>, std::optional<Number>,
                std::optional<VariableId>>
       value;
@@ -46,8 +55,8 @@ struct Binding {
 
 using Bindings = llvm::SmallVector<Binding, 1>;
 
-/// A round of a loop, an instance of a micro-protocol, or the body of a `let`. Null stands for the
-/// top of the file.
+/// The names that are bound in one iteration of a loop, one instance of a micro-protocol, or the
+/// body of a `let`. A null frame is the top level of the file.
 struct Frame {
   const Frame* outer;
   InstanceId instance;
@@ -55,31 +64,35 @@ struct Frame {
   Bindings bindings;
 };
 
-/// What a new role, message or definition weighs, for all that later passes do with it.
+/// Costs that count towards `max_expansion_steps`. A declaration costs several steps, since later
+/// passes do more work for it than for a name.
 inline constexpr std::size_t steps_per_declaration = 8;
 inline constexpr std::size_t bytes_per_step = 32;
 
+/// The frame that is being read, and the services that depend on it.
 class Context {
  public:
   Context(Sources& sources, FileId root, const tree::Gaps& gaps, Diagnostics& diagnostics)
       : sources_(sources), root_(root), gaps_(gaps), diagnostics_(diagnostics) {}
 
-  /// A frame lasts as long as the context, so reading can go back to it.
+  /// Frames live as long as the context, so a reader can keep one and `resume` it later.
   const Frame* frame() const { return frame_; }
   void resume(const Frame* frame) { frame_ = frame; }
+  /// Makes a frame for a new instance, without entering it.
   const Frame* add_frame(const Frame* outer, Instance instance, Bindings bindings);
+  /// Enters a frame for a trial. See Note [Unknown values].
   void begin_trial(Bindings unknown);
-  /// Adds a name within the present instance.
+  /// Enters a frame that adds one binding to the current instance.
   void begin_scope(const Binding& binding);
   bool is_trial() const { return frame_ != nullptr && frame_->is_trial; }
 
-  /// The same text, in the instance that is being read.
+  /// `span`, marked with the instance that is being read.
   Span here(Span span) const {
     span.instance = frame_ != nullptr ? frame_->instance : InstanceId::none;
     return span;
   }
 
-  /// Null if no loop or parameter has this name and kind.
+  /// The innermost binding of this name and kind, or null if there is none.
   template <class Value>
   const std::optional<Value>* bound(std::string_view name) {
     for (const Frame* frame = frame_; frame != nullptr; frame = frame->outer) {
@@ -102,19 +115,21 @@ class Context {
     }
   }
 
-  /// Throws TooLarge past `max_expansion_steps`.
+  /// Counts work done at `span`. Throws TooLarge past `max_expansion_steps`.
   void spend(std::size_t steps, Span span);
-  /// For reading or copying `text`. Outside every frame it is read only once, and is free.
+  /// Counts the work of reading or copying `text`. That is free at the top level, which is read
+  /// only once.
   void spend_on(std::string_view text, Span span);
 
-  /// These place a bare span in the current instance, and leave marks as they are.
+  /// Reports an error at `span` in the current instance. The next two take their spans unchanged.
   void report(Code code, std::string message, Span span, std::string help);
   void report(Diagnostic diagnostic) { diagnostics_.report(std::move(diagnostic)); }
   void report_duplicate(std::string message, Span first, Span second, std::string help);
-  /// Once for each name. `help` may search every declaration, so it runs only if it will be shown.
+  /// Reports an undefined name, once for each name. `help` may search every declaration, so it is
+  /// called only if the error will be shown.
   void report_undefined(std::string_view what, std::string_view name, Span use,
                         llvm::function_ref<std::string()> help);
-  /// Nothing that is imported need be used.
+  /// Warns of an unused declaration, unless it is imported.
   void report_unused(std::string_view what, std::string_view name, Span span, std::string help);
 
   FileId root() const { return root_; }
@@ -131,7 +146,7 @@ class Context {
   std::deque<Frame> frames_;
   const Frame* frame_ = nullptr;
   std::size_t steps_ = 0;
-  /// The bindings that lookups have gone through.
+  /// How many bindings all lookups have examined. This counts towards the limit on steps.
   std::size_t passed_ = 0;
   llvm::StringSet<> reported_;
 };

@@ -81,7 +81,8 @@ void DataReader::check_initial(const Variable& variable, Span value) {
   }
 }
 
-/// The shell has taken the quotes off a string, so its value is the text as it stands.
+/// Adds the value of one `-D` to `given`. The shell has already removed any quotes, so a string's
+/// value is the text as it stands.
 void DataReader::read_input(Span setting, Assignments& given) {
   const auto [name, text] = llvm::StringRef(context_.text(setting)).split('=');
   const auto found = std::ranges::find(protocol_.variables, name.trim(), &Variable::name);

@@ -1,4 +1,5 @@
-// `var`, `assume` and `invariant`, and the `-D` that gives an input its value.
+// Reads the declarations about data: `var`, `assume` and `invariant`, and the `-D` options that
+// give inputs their values.
 #pragma once
 
 #include <string>
@@ -9,6 +10,8 @@
 
 namespace gtc::gt_frontend {
 
+/// Collects those declarations in the first pass, and reads their expressions once every variable
+/// is declared.
 class DataReader {
  public:
   DataReader(const Sources& sources, Diagnostics& diagnostics, Context& context,
@@ -20,13 +23,15 @@ class DataReader {
         formulas_(formulas),
         protocol_(protocol) {}
 
-  /// Returns false unless the `NAME=VALUE` at `setting` is for a variable among the declarations.
+  /// Keeps the `NAME=VALUE` at `setting` if `declarations` has a variable of that name, and returns
+  /// whether it does.
   bool take_setting(Span setting, const std::vector<tree::Declaration>& declarations);
-  /// Returns false if its name is unknown. The trees must outlive this.
+  /// Declares a variable, and returns false if its name is unknown. The trees must outlive this
+  /// object.
   bool declare(const tree::Variable& variable, const std::string& description);
   void declare(const tree::Claim& claim) { claims_.emplace_back(&claim, context_.frame()); }
 
-  /// Call once all are declared.
+  /// Reads the initial values, the settings and the claims. Call it after all the declarations.
   void read();
 
  private:

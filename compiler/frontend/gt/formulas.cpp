@@ -144,7 +144,8 @@ std::optional<ExprId> FormulaReader::field(std::string_view name) {
       {EventPart::Kind::field, listed->name, std::get<FieldType>(listed->accepts)});
 }
 
-/// The nearest declaration of a name wins.
+/// Resolves a name. A field hides a `let` or a `var` parameter, which hides a constant. After those
+/// come variables, `sender` and `receiver`, and roles.
 std::optional<ExprId> FormulaReader::named(const tree::Member& member) {
   const std::string_view name = member.name.text;
   if (member.indices.empty()) {
@@ -187,7 +188,7 @@ std::optional<ExprId> FormulaReader::participant(const tree::Name& name) {
                             std::string(name.text), FieldType::string});
 }
 
-/// A role stands for its name, so that `sender` can be compared with it.
+/// In a formula, a role is the string of its name, so that `sender` can be compared with it.
 std::optional<ExprId> FormulaReader::role(const tree::Member& member) {
   tree::Role written{member.span, {member.name.span, {std::string(member.name.text)}}, {}};
   if (!member.indices.empty()) written.index = member.indices.front();
@@ -283,7 +284,8 @@ std::optional<ExprId> FormulaReader::apply(const tree::Name& operation, ExprId l
   return is_comparison(op) ? expressions_.make(op, {left, right}) : linear(op, left, right, span);
 }
 
-/// The checks can decide only linear arithmetic.
+/// Makes an arithmetic operation, or reports an error unless it is linear. The solver can decide
+/// only linear arithmetic.
 std::optional<ExprId> FormulaReader::linear(Op op, ExprId left, ExprId right, Span span) {
   const auto is_constant = [&](ExprId id) { return expressions_.leaves(id).empty(); };
   const bool divides = op == Op::divide || op == Op::remainder;

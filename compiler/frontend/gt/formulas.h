@@ -1,5 +1,5 @@
-// Conditions, values and assignments, from trees to the model's expressions, with their types
-// checked.
+// Translates conditions, values and assignments from syntax trees to the model's expressions, and
+// checks their types.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace gtc::gt_frontend {
 
-/// What gives nothing is unknown. See Note [Unknown values].
+/// Reads formulas in the current frame. An empty result is unknown: see Note [Unknown values].
 class FormulaReader {
  public:
   FormulaReader(Context& context, Numbers& numbers, Roles& roles, Variables& variables,
@@ -23,9 +23,10 @@ class FormulaReader {
         expressions_(protocol.expressions) {}
 
   std::optional<ExprId> condition(const tree::Formula& formula);
-  /// For the variable of that name and type.
+  /// Reads a value to be assigned to a variable of this type. `name` is for error messages.
   std::optional<ExprId> value(const tree::Formula& formula, std::string_view name, FieldType type);
-  /// The `where` and `do` of a message whose other parts are read.
+  /// Reads a message's `where` and `do`. Its fields, sender and receivers must be filled in
+  /// already.
   ActionId action(const tree::Pattern& pattern, const Message& message);
 
  private:
@@ -43,6 +44,7 @@ class FormulaReader {
   std::optional<ExprId> apply(const tree::Name& operation, ExprId left, ExprId right, Span span);
   std::optional<ExprId> linear(Op op, ExprId left, ExprId right, Span span);
   std::optional<ExprId> fail(std::string message, Span span, std::string help);
+  /// Converts an int to a float if `type` asks for that, and leaves any other value unchanged.
   ExprId as(FieldType type, ExprId value);
   /// "the int `x + 1`"
   std::string describe(ExprId value) const;
@@ -53,7 +55,7 @@ class FormulaReader {
   Variables& variables_;
   Protocol& protocol_;
   Expressions& expressions_;
-  /// Whose event a formula may read, if any.
+  /// The message whose fields, sender and receiver the formula may read, or null.
   const Message* message_ = nullptr;
 };
 

@@ -1,4 +1,4 @@
-// The built-in library: the files of library/, which the build puts into the program.
+// The built-in library: the files of library/, which the build embeds in the program.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace gtc::embedded {
 
-/// The name that `import` takes, and the text.
+/// For each file, the name that `import` takes, and the file's text.
 extern const std::span<const std::pair<std::string_view, std::string_view>> library;
 
 }  // namespace gtc::embedded

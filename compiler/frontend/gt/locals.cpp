@@ -34,7 +34,7 @@ void check_locals(const Protocol& protocol, Diagnostics& diagnostics) {
   const Digraph graph = part_graph(protocol);
   const std::vector<std::uint32_t> component = components(graph);
 
-  // For each component, the `let`s that it reaches, numbered in this order.
+  // `inside` has the `let`s that each strongly connected component reaches, as indices into `lets`.
   std::vector<TermId> lets;
   std::vector<Lets> inside(graph.size());
   for (const std::uint32_t number : successors_first(graph)) {

@@ -23,7 +23,7 @@ bool labels_overlap(const LabelPattern& a, const LabelPattern& b) {
          (b.is_prefix && a.text.starts_with(b.text));
 }
 
-/// Whether one event can have both fields.
+/// Whether one event can match both field patterns.
 bool fields_overlap(const FieldPattern& a, const FieldPattern& b) {
   if (a.name != b.name) return true;
   const auto* first = std::get_if<Literal>(&a.accepts);
@@ -50,8 +50,8 @@ bool patterns_overlap(const Message& a, const Message& b) {
          llvm::all_of(a.fields, allows_field);
 }
 
-/// The messages that timers and assertions name. Those go by whether an event matches the message,
-/// whichever message takes it.
+/// The messages that timers and assertions name. They react to every event that matches such a
+/// message, even if the type takes the event as another message.
 std::vector<MessageId> observed_messages(const Protocol& protocol) {
   std::vector<MessageId> named;
   for (const Timer& timer : protocol.timers)
@@ -189,10 +189,12 @@ void MessageReader::finish() {
     check_excepted_conditions(protocol_.messages[id]);
 }
 
-/// `except` takes away the events of a message whether or not they meet its `where`, which keeps a
-/// catch-all from swallowing those that break it. A type refuses such an event, but a timer or an
-/// assertion would miss it in silence. So the `message` that one of them names must not depend on a
-/// `where` through any chain of `except`.
+/// Reports an error if `message`, which a timer or an assertion names, excepts a message that has a
+/// `where`, directly or through a chain.
+///
+/// `except` removes a message's events whether or not they meet its `where`, so that a catch-all
+/// does not accept those that break it. A type then rejects such an event, but a timer or an
+/// assertion would silently miss it.
 void MessageReader::check_excepted_conditions(const Message& message) {
   std::set<MessageId> seen;
   for (std::vector pending{&message}; !pending.empty();) {
@@ -218,7 +220,8 @@ void MessageReader::check_excepted_conditions(const Message& message) {
   }
 }
 
-/// An inline message is named by its text, unless its label alone tells which it is.
+/// An inline message is named by its whole text. This renames it to its label if that is
+/// unambiguous.
 void MessageReader::shorten_inline_names() {
   llvm::StringMap<llvm::SmallVector<MessageId, 1>> by_label;
   for (const auto& entry : inlined_) {

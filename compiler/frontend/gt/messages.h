@@ -1,4 +1,4 @@
-// What messages ask of events, whether they are declared or inline.
+// Reads messages, both those that are declared and those that are written inline in a type.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
@@ -11,6 +11,7 @@
 
 namespace gtc::gt_frontend {
 
+/// Fills in the patterns, conditions and assignments of the protocol's messages.
 class MessageReader {
  public:
   MessageReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope,
@@ -26,11 +27,12 @@ class MessageReader {
   /// Fills in a message that the scope has declared.
   void read(MessageId id, const tree::Message& declaration);
 
-  /// The term of an inline message. Those that ask the same, but for their conditions, are one
-  /// message. Gives nothing in a trial.
+  /// The term for an inline message, or nothing in a trial. Inline messages that differ only in
+  /// `where` and `do` share one Message.
   std::optional<Term> inlined(const tree::Pattern& pattern, Span span);
 
-  /// Call once every message is read.
+  /// Names the inline messages, and checks the uses of `except`. Call it after every message is
+  /// read.
   void finish();
 
  private:
@@ -49,7 +51,7 @@ class MessageReader {
   Variables& variables_;
   FormulaReader& formulas_;
   Protocol& protocol_;
-  /// By their text, with receivers and fields in a fixed order.
+  /// The inline messages, keyed by their text with receivers and fields in a canonical order.
   llvm::StringMap<MessageId> inlined_;
 };
 

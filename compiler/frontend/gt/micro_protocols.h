@@ -1,4 +1,5 @@
-// Definitions with parameters. Each distinct list of arguments makes an ordinary definition.
+// Micro-protocols, which are definitions with parameters. Each distinct list of arguments makes an
+// *instance*, which is an ordinary Definition.
 #pragma once
 
 #include <optional>
@@ -10,13 +11,14 @@
 
 namespace gtc::gt_frontend {
 
-/// A definition whose body is still to be read, in that frame.
+/// A definition whose body has not been read yet, with the frame in which to read it.
 struct PendingDefinition {
   DefinitionId id;
   const tree::Type* body;
   const Frame* frame;
 };
 
+/// The declared micro-protocols, and the instances that calls have asked for.
 class MicroProtocols {
  public:
   struct MicroProtocol {
@@ -37,11 +39,12 @@ class MicroProtocols {
   const MicroProtocol& operator[](MicroProtocolId id) const { return declared_[id]; }
   const IdVector<MicroProtocolId, MicroProtocol>& all() const { return declared_; }
 
-  /// The arguments must be known. Throws TooLarge past `max_instances`.
+  /// The instance for these arguments, none of which may be unknown. A new instance's body is left
+  /// for `next_pending`. Throws TooLarge past `max_instances`.
   DefinitionId instance(MicroProtocolId id, Bindings arguments, Span call);
 
-  /// The instances in the order of their making. Reading one is what makes the next, so a
-  /// micro-protocol may call itself to any depth and the front end does not recurse.
+  /// The next instance whose body must be read. Reading it may queue more, so micro-protocols can
+  /// call each other to any depth without recursion in the front end.
   std::optional<PendingDefinition> next_pending();
 
  private:
@@ -53,8 +56,9 @@ class MicroProtocols {
   Protocol& protocol_;
   Likeness likeness_;
   IdVector<MicroProtocolId, MicroProtocol> declared_;
+  /// Interns each micro-protocol with its arguments.
   WordTable calls_{WordTable::any_width};
-  /// By their numbers in `calls_`.
+  /// Indexed by the numbers that `calls_` gives.
   std::vector<PendingDefinition> instances_;
   std::size_t read_ = 0;
 };

@@ -15,7 +15,8 @@ namespace {
 
 using Operator = tree::Operation::Kind;
 
-/// Whether the result is a duration. Nothing if the units do not go together.
+/// Whether an operation gives a duration, given whether each operand is one. Nothing if the
+/// operation makes no sense for those units.
 std::optional<bool> unit_of(Operator kind, bool left, bool right) {
   if (kind == Operator::multiply)
     return left && right ? std::nullopt : std::optional(left || right);
@@ -23,7 +24,7 @@ std::optional<bool> unit_of(Operator kind, bool left, bool right) {
   return left == right ? std::optional(left) : std::nullopt;
 }
 
-/// Nothing if it overflows. A divisor is not zero.
+/// Returns nothing on overflow. A divisor must not be zero.
 std::optional<std::int64_t> calculate(Operator kind, std::int64_t left, std::int64_t right) {
   std::int64_t result = 0;
   bool overflows = false;
@@ -227,7 +228,7 @@ bool Numbers::repeat(const tree::Range& range, llvm::function_ref<void()> body) 
     return false;
   }
   if (*first > *last) return true;
-  // All at once, so that an absurd range is refused before its first round.
+  // Count all the iterations up front, so that a huge range is refused before any of them runs.
   const std::uint64_t gaps = static_cast<std::uint64_t>(*last) - static_cast<std::uint64_t>(*first);
   const std::size_t rounds = std::min<std::size_t>(gaps, max_expansion_steps) + 1;
   context_.spend(rounds, range.span);

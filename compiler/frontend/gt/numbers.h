@@ -1,4 +1,5 @@
-// Constants, and all that is worked out from them: indices, bounds, durations and strings.
+// Evaluates constants, and everything that is computed from them at compile time: indices, bounds,
+// durations and interpolated strings.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
@@ -11,20 +12,22 @@
 
 namespace gtc::gt_frontend {
 
-/// What gives nothing is unknown. See Note [Unknown values].
+/// The spec's constants, and an evaluator for expressions over them and the loop variables in
+/// scope. An empty result is unknown: see Note [Unknown values].
 class Numbers {
  public:
   explicit Numbers(Context& context) : context_(context) {}
 
-  /// The trees must outlive this.
+  /// The tree must outlive this object.
   void declare(const tree::Constant& constant);
-  /// `-D`, once all are declared.
+  /// Replaces a constant's value with that of a `-D` option. Call it after all constants are
+  /// declared.
   void override_with(const tree::Constant& setting);
   bool has_constant(std::string_view name) const { return by_name_.count(name) != 0; }
-  /// Works out every constant, in whichever order they need each other.
+  /// Evaluates every constant in the order of their dependencies, and reports cycles.
   void settle();
 
-  /// As a constant, a loop's variable or a parameter.
+  /// Whether `name` is a constant, a loop variable or a `const` parameter.
   bool is_known(std::string_view name) const {
     return by_name_.count(name) != 0 || context_.bound<Number>(name) != nullptr;
   }
@@ -34,18 +37,20 @@ class Numbers {
   std::optional<Number> lookup(const tree::Name& name);
   std::optional<Number> evaluate(const tree::Expression& expression);
   std::optional<std::int64_t> integer(const tree::Expression& expression);
-  /// It is positive, and no more than `max_duration`.
+  /// Evaluates a timer's duration, which must be positive and at most `max_duration`.
   std::optional<Duration> duration(const tree::Expression& expression);
   std::optional<Indices> indices(const tree::Member& member);
+  /// The word with each `${...}` replaced by its value.
   std::optional<std::string> text(const tree::Word& word);
-  /// The same for a role or performative, where an empty string would mean an absent one.
+  /// Like `text`, but rejects the empty string. For a role or a performative, that would mean
+  /// "absent".
   std::optional<std::string> nonempty_text(const tree::Word& word);
 
-  /// Runs `body` in a frame of its own for each value in the range. Returns false if the range is
-  /// unknown, and then `body` has had one trial.
+  /// Runs `body` in a new frame for each value in the range. If the range is unknown, runs `body`
+  /// once as a trial and returns false.
   bool repeat(const tree::Range& range, llvm::function_ref<void()> body);
 
-  /// "1..0". The range must be known.
+  /// The range's evaluated bounds, such as "1..0". They must be known.
   std::string bounds_text(const tree::Range& range);
 
  private:

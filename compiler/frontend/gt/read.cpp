@@ -19,6 +19,7 @@
 namespace gtc::gt_frontend {
 namespace {
 
+/// Reports a `never` whose type can be empty or has a `let`.
 void check_patterns(const Protocol& protocol, Diagnostics& diagnostics) {
   const std::vector<TermId> patterns = patterns_of(protocol);
   if (patterns.empty()) return;
@@ -42,8 +43,9 @@ void check_patterns(const Protocol& protocol, Diagnostics& diagnostics) {
   }
 }
 
-/// Declarations come in any order. So the constants are worked out first, then one pass unrolls the
-/// loops and declares the names, and a second reads the rest.
+/// Builds a Protocol from a spec's declarations, which may come in any order. It evaluates the
+/// constants first. Then one pass unrolls the loops and declares the names, and a second reads the
+/// bodies.
 class SpecReader {
  public:
   SpecReader(Sources& sources, FileId root, Linked linked, Diagnostics& diagnostics,
@@ -86,7 +88,7 @@ class SpecReader {
   }
 
  private:
-  /// A declaration whose name is in, with the frame in which to read the rest.
+  /// A declaration that the first pass has seen, with the frame in which to read its body.
   template <class Id, class Form>
   struct Pending {
     Id id;
@@ -94,7 +96,8 @@ class SpecReader {
     const Frame* frame;
   };
 
-  /// The option becomes a line of a file of its own, so that errors can point into it.
+  /// Applies one `-D` option. It is added to the sources as a file of one line, so that errors can
+  /// point into it.
   void apply(const std::string& setting, const Inputs& inputs) {
     const std::string option = "-D ";
     const FileId file = sources_.add(SourceFile("command-line", option + printable(setting)));
@@ -276,7 +279,7 @@ class SpecReader {
   std::set<const tree::Declaration*> remarked_;
   std::vector<Pending<MessageId, tree::Message>> pending_messages_;
   std::vector<Pending<TimerId, tree::Timer>> timers_;
-  /// They get their ids once all the timeouts have theirs.
+  /// Deadlines wait here, since their timers are numbered after those of all the timeouts.
   std::vector<Pending<Span, tree::Timer>> deadlines_;
   std::vector<std::pair<const tree::Constraint*, const Frame*>> constraints_;
   std::vector<Pending<Span, tree::Assertion>> assertions_;

@@ -1,4 +1,5 @@
-// The front end for .gt files.
+// The front end for .gt files. It parses a file and its imports, expands loops and micro-protocols,
+// and resolves names into a Protocol.
 #pragma once
 
 #include <optional>
@@ -9,12 +10,13 @@
 
 namespace gtc::gt_frontend {
 
-/// Reads a file and its imports, and reports everything that is ill formed in them: `syntax`,
-/// `undefined`, `duplicate` and `invalid`. Returns a protocol only if there is nothing of the kind.
-/// Passes `allow` declarations on to `diagnostics`. Throws TooLarge past a limit.
+/// Reads a file and its imports, and reports every `syntax`, `undefined`, `duplicate` and `invalid`
+/// error in them. Returns a protocol only if there are none. Passes `allow` declarations on to
+/// `diagnostics`. Throws TooLarge past a limit.
 ///
-/// The result is `earlier` with the spec's parts added and its `main`. The two share the variables
-/// of one name, and nothing else.
+/// To compose specs, pass the protocol read so far as `earlier`. The result is that protocol with
+/// this spec's parts added, and with this spec's `main`. The two specs share variables that have
+/// the same name, and nothing else.
 std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs,
                              Diagnostics& diagnostics, Protocol earlier = {});
 

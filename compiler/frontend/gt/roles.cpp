@@ -59,7 +59,8 @@ std::string Roles::to_text(RoleGroup group) const {
 std::optional<RoleGroup> Roles::find_whole(const tree::Word& word) {
   const std::optional<std::string> name = numbers_.text(word);
   if (!name) return std::nullopt;
-  // A string is never a parameter, so the two can have one name.
+  // Look a parameter up by the source text, with any quotes. So a quoted name always means a role,
+  // even if a parameter has that name.
   if (const auto* parameter = context_.bound<RoleGroup>(context_.text(word.span)))
     return *parameter;
   if (const auto entry = by_name_.find(*name); entry != by_name_.end()) {

@@ -1,4 +1,4 @@
-// The roles and families of roles that a spec declares.
+// Declares and resolves the roles of a spec, and its families of roles.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
@@ -11,22 +11,24 @@
 
 namespace gtc::gt_frontend {
 
+/// The symbol table for roles. It adds each role to the protocol.
 class Roles {
  public:
   Roles(Context& context, Numbers& numbers, Protocol& protocol)
       : context_(context), numbers_(numbers), protocol_(protocol) {}
 
-  /// Returns false if its name or size is unknown.
+  /// Declares a role or a family. Returns false if its name or size is unknown.
   bool declare(const tree::Role& role);
 
-  /// A lookup that fails has reported why, unless it depends on something unknown.
+  /// Resolves a role or a whole family. On failure it reports an error, unless the cause is an
+  /// unknown value.
   std::optional<RoleGroup> find(const tree::Role& role);
 
-  /// As a role, a family or a parameter.
+  /// Whether `name` is a role, a family or a `role` parameter.
   bool is_known(std::string_view name) const;
   std::string to_text(RoleGroup group) const;
 
-  /// Warns of each that no lookup has found.
+  /// Warns of each role that was never looked up.
   void report_unused();
 
  private:
@@ -45,7 +47,8 @@ class Roles {
   Protocol& protocol_;
   std::vector<Declared> declared_;
   llvm::StringMap<std::size_t> by_name_;
-  /// With the members of families, since a string can spell those too.
+  /// Where each name was declared, to find duplicates. It includes the members of families, since a
+  /// string such as "worker[1]" can spell one.
   llvm::StringMap<Span> places_;
 };
 

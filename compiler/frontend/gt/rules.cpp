@@ -18,7 +18,8 @@ void add_leaves(const Condition& condition, std::vector<const Condition*>& leave
 
 }  // namespace
 
-/// `all` of nothing always holds. It also stands for whatever is unknown.
+/// Resolves and simplifies a condition. An `all` with no operands is the condition that always
+/// holds, and also stands for an unknown one.
 Condition RuleReader::condition(const tree::Condition& written) {
   const Span span = context_.here(written.span);
   Condition made{written.kind, span};

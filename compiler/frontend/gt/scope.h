@@ -1,4 +1,4 @@
-// The messages and definitions that a spec declares, and the errors of using their names.
+// The symbol table for the messages, definitions and micro-protocols of a spec.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
@@ -17,11 +17,11 @@ namespace gtc::gt_frontend {
 
 enum class MicroProtocolId : std::uint32_t {};
 
-/// Declares names into a protocol and resolves them. A lookup that fails has reported why, unless
-/// it depends on something unknown.
+/// Declares names in a protocol, and resolves them. A lookup that fails reports an error, unless
+/// the cause is an unknown value.
 class Scope {
  public:
-  /// These share one namespace.
+  /// What a name can refer to. All three kinds share one namespace.
   using Entity = std::variant<MessageId, DefinitionId, MicroProtocolId>;
 
   Scope(Context& context, Numbers& numbers, const Roles& roles, Protocol& protocol)
@@ -30,24 +30,26 @@ class Scope {
   /// A duplicate is reported, and still gets an id, so that the rest of it can be checked.
   MessageId declare_message(const tree::Member& member);
   DefinitionId declare_definition(const tree::Member& member);
-  /// Returns its name with its indices.
+  /// Declares `member` as a name for `entity`. Returns the name with its indices evaluated.
   std::string declare(const tree::Member& member, Entity entity);
   /// Whether an index was unknown, so that some names may be missing.
   bool has_gaps() const { return has_gaps_; }
 
-  /// One, or the messages of a family that have these first indices. None if it fails. `name`
-  /// stands for the one that `member` has, which may be a parameter.
+  /// Resolves `name` with the indices of `member`. With fewer indices than a family of messages
+  /// has, it gives all the members that start with them. Empty on failure. `name` differs from the
+  /// member's own if that is a parameter.
   llvm::SmallVector<Entity, 1> entities(std::string_view name, const tree::Member& member);
-  /// The same where only messages will do, sorted and distinct.
+  /// Resolves names that must be messages. The result is sorted and distinct.
   std::vector<MessageId> messages(std::span<const tree::Member> members);
 
   bool is_declared(std::string_view name) const { return entries_.count(name) != 0; }
   bool is_family(std::string_view name) const;
+  /// The definition named `main`. Reports an error if there is none.
   std::optional<DefinitionId> main();
 
   std::vector<Family> families() const;
 
-  /// Warns of each message and micro-protocol that no lookup has found.
+  /// Warns of each message and micro-protocol that was never looked up.
   void report_unused();
 
  private:
@@ -57,7 +59,8 @@ class Scope {
     bool is_used = false;
   };
 
-  /// All that have one name. They are of one kind, and have equally many indices.
+  /// The declarations that share one name. They are all of one kind, with the same number of
+  /// indices.
   using Members = std::map<Indices, Declared>;
 
   void report_clash(const std::string& name, const Declared& first, const Declared& second,

@@ -212,7 +212,8 @@ std::string_view TypeReader::family_named_by(const tree::Type& type) {
 Binding TypeReader::bind(const tree::Parameter& parameter, const tree::Argument& argument) {
   using Wanted = tree::Parameter::Kind;
   const std::string_view name = parameter.name.text;
-  // A bare name can be read in every way. It is of the wrong kind if only another one knows it.
+  // A bare name parses as every kind of argument. It is of the wrong kind if it is declared only as
+  // another kind.
   std::string_view head = argument.role ? context_.text(argument.role->name.span) : "";
   if (argument.variable) head = argument.variable->name.text;
   const std::array is_known{

@@ -1,4 +1,4 @@
-// Types, from trees to the model's terms.
+// Translates types from syntax trees to the model's terms.
 #pragma once
 
 #include <cstddef>
@@ -10,9 +10,9 @@
 
 namespace gtc::gt_frontend {
 
-/// Expands `A{n,m}`, ranges and families, and drops a literal `end` from sequences and forks.
-/// Simplifies nothing else, because the checks are defined on what is left. What is unknown becomes
-/// `end`. Throws TooLarge past `max_expansion`.
+/// Reads types in the current frame. It expands `A{n,m}`, ranges and families, and drops a literal
+/// `end` from sequences and forks. It simplifies nothing else, because the checks are defined on
+/// what is left. An unknown type becomes `end`. Throws TooLarge past `max_expansion`.
 class TypeReader {
  public:
   TypeReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope, Variables& variables,
@@ -59,7 +59,8 @@ class TypeReader {
   MessageReader& messages_;
   MicroProtocols& micro_protocols_;
   Protocol& protocol_;
-  /// The leaves of each term, were its repetitions written out, up to just past the limit.
+  /// How many leaves each term would have with nothing shared. The count stops just past
+  /// `max_expansion`.
   IdVector<TermId, std::size_t> sizes_;
   std::size_t copies_ = 0;
 };

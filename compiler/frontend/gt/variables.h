@@ -1,4 +1,4 @@
-// The variables that a spec declares, and the errors of using their names.
+// Declares and resolves the variables of a spec.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
@@ -11,28 +11,30 @@
 
 namespace gtc::gt_frontend {
 
+/// The symbol table for variables. It adds each variable to the protocol.
 class Variables {
  public:
   Variables(Context& context, Numbers& numbers, Protocol& protocol)
       : context_(context), numbers_(numbers), protocol_(protocol) {}
 
-  /// Nothing if its index is unknown. If the protocol had one of this name before the spec was
-  /// read, it is that one.
+  /// Declares a variable, or returns nothing if an index is unknown. If a spec that was composed
+  /// earlier has a variable of this name, returns that one.
   std::optional<VariableId> declare(const tree::Variable& variable);
-  /// Begins the scope of a `let`, which the caller ends. Nothing in a trial.
+  /// Declares the variable of a `let`, and enters its frame, which the caller must leave. Returns
+  /// nothing in a trial.
   std::optional<VariableId> begin_local(const tree::Variable& variable);
 
-  /// As a variable, a family of them, a `let` or a parameter.
+  /// Whether `name` is a variable, a family of variables, a `let` or a `var` parameter.
   bool is_known(std::string_view name) const {
     return families_.count(name) != 0 || context_.bound<VariableId>(name) != nullptr;
   }
   std::vector<std::string> names() const;
-  /// A lookup that fails has reported why, unless it depends on something unknown.
+  /// Resolves a variable. On failure it reports an error, unless the cause is an unknown value.
   std::optional<VariableId> find(const tree::Member& member);
 
   /// Reports a field that has the name of a variable.
   void check_field(const std::string& name, Span place);
-  /// Warns of each that no lookup has found.
+  /// Warns of each variable that was never looked up.
   void report_unused();
 
  private:
@@ -44,9 +46,9 @@ class Variables {
   Context& context_;
   Numbers& numbers_;
   Protocol& protocol_;
-  /// Those of the specs that were read into the protocol before this one.
+  /// How many variables belong to the specs that were composed before this one.
   std::size_t earlier_ = protocol_.variables.size();
-  /// By their names without indices, and with.
+  /// `families_` is keyed by names without indices, and `members_` by names with them.
   llvm::StringMap<Declared> families_;
   llvm::StringMap<VariableId> members_;
 };

@@ -23,7 +23,7 @@ bool is_listed(StringRef word, StringRef list) {
   return llvm::is_contained(words, word);
 }
 
-/// Drawing and commentary, wherever they stand.
+/// Whether an element or attribute is only for drawing or commentary, wherever it occurs.
 bool is_decoration(StringRef name) {
   return is_listed(name,
                    "name|graphics|toolspecific|description|documentation|comment|labels|arcpath|"
@@ -41,8 +41,8 @@ struct Vocabulary {
 constexpr std::array vocabularies{
     // TAPAAL keeps its queries and their settings beside the net.
     Vocabulary{"pnml", "net|query|k-bound|feature|constant", ""},
-    // The last five declare PIPE's colours, rates and queries, and ProM's data. A net that depends
-    // on one of them shows it elsewhere too.
+    // The last five declare PIPE's colours, rates and queries, and ProM's data. They are harmless
+    // alone: a net that depends on one has other extensions too.
     Vocabulary{"net",
                "place|transition|arc|referencePlace|referenceTransition|finalmarkings|token|"
                "tokenclass|definition|stategroup|variables",
@@ -111,7 +111,8 @@ std::vector<StringRef> values_within(xml_node element) {
   return values;
 }
 
-/// Tools put the type in any attribute or child of its element, so all of those must be normal.
+/// Requires an arc's type to be "normal". Tools put the type in any attribute or child of its
+/// element, so all of those are checked.
 Found check_arc_type(StringRef type, xml_node node) {
   const StringRef name = node.attribute("key").as_string(node.name());
   std::vector types{type};
@@ -127,7 +128,8 @@ bool is_arc_type(xml_node owner, StringRef name) {
   return StringRef(owner.name()) == "arc" && is_listed(name.lower(), "type|arctype");
 }
 
-/// For a child or an attribute of `owner` that is not in its vocabulary. It stands in `node`.
+/// Checks a child or an attribute of `owner` that is not in its Vocabulary. `node` is the child, or
+/// for an attribute the owner.
 Found check_stranger(xml_node owner, StringRef name, StringRef value, xml_node node) {
   if (is_decoration(name)) return std::nullopt;
   if (is_arc_type(owner, name)) return check_arc_type(value, node);
@@ -141,7 +143,7 @@ Found check_stranger(xml_node owner, StringRef name, StringRef value, xml_node n
                    node};
 }
 
-/// One named value in the `toolspecific` data of `owner`.
+/// Checks one named value in the `toolspecific` data of `owner`.
 Found check_tool_value(xml_node owner, StringRef name, StringRef value, xml_node node) {
   if (is_arc_type(owner, name)) return check_arc_type(value, node);
   const std::string key = name.lower();
@@ -213,8 +215,8 @@ std::string property_of(xml_node transition, const char* name) {
   return "";
 }
 
-/// In a stochastic net, an immediate transition goes before those of a lower priority, and before
-/// all that are timed. That changes nothing if all transitions rank alike.
+/// Detects priorities. In a stochastic net, an immediate transition fires before those of a lower
+/// priority, and before all timed ones. That changes nothing if all transitions have the same rank.
 Found find_priorities(llvm::ArrayRef<xml_node> parts) {
   std::optional<std::string> common;
   for (const xml_node node : parts) {

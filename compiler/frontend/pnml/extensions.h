@@ -1,4 +1,5 @@
-// What a PNML file may hold besides a plain place/transition net.
+// Detects the PNML extensions that go beyond a plain place/transition net. gtc refuses such a net,
+// since ignoring an extension could give wrong verdicts.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -15,14 +16,14 @@ llvm::StringRef text_of(pugi::xml_node annotation);
 
 /// A part of a file that gtc does not understand, and that may change which transitions can fire.
 struct Extension {
-  /// Completes "gtc does not read".
+  /// The words that complete "gtc does not read ...".
   std::string description;
   pugi::xml_node node;
 };
 
-/// The first extension in `net`, whose `parts` are its children and those of its pages. Elements
-/// and attributes count as extensions unless they are known to be read or to be harmless. Within
-/// `toolspecific` it is the other way round, since the standard lets a reader skip that.
+/// The first extension in `net`. `parts` are the children of the net and of its pages. An element
+/// or attribute counts as an extension unless it is known to be read or to be harmless. Within
+/// `toolspecific`, which the standard lets a reader skip, only known extensions count.
 std::optional<Extension> find_extension(pugi::xml_node net, llvm::ArrayRef<pugi::xml_node> parts);
 
 }  // namespace gtc::pnml

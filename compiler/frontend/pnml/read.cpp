@@ -30,7 +30,7 @@ std::vector<xml_node> nets_of(const pugi::xml_document& document) {
   return {nets.begin(), nets.end()};
 }
 
-/// Nets that share a name go by their ids.
+/// A name for each net. Nets that share a name are called by their ids instead.
 std::vector<std::string> names_of(const std::vector<xml_node>& nets) {
   llvm::StringMap<std::size_t> uses;
   for (const xml_node net : nets) ++uses[name_of(net)];
@@ -59,7 +59,7 @@ std::vector<xml_node> parts_of(xml_node net) {
   return parts;
 }
 
-/// As ProM and PM4Py mark it.
+/// Whether the transition is marked as invisible, in one of the ways that ProM and PM4Py use.
 bool is_silent(xml_node transition) {
   const auto says_so = [](xml_node tool) {
     return StringRef(tool.attribute("activity").value()).contains("$invisible$") ||
@@ -97,15 +97,17 @@ class NetReader {
   }
 
  private:
+  /// What an XML id refers to: a place, or else a transition.
   struct Node {
     std::optional<PlaceId> place = {};
     std::size_t transition = 0;
-    /// Of a reference to a node on another page, until it is followed.
+    /// For a reference to a node on another page, its element. It is replaced once it has been
+    /// followed.
     xml_node referred = {};
     bool is_broken = false;
   };
 
-  /// Its start tag.
+  /// The span of the element's start tag.
   Span span_of(xml_node node) const {
     const auto begin = std::min(static_cast<std::size_t>(node.offset_debug()), text_.size()) - 1;
     const std::size_t end = std::min(text_.find_first_of(">\n", begin), text_.size() - 1) + 1;
@@ -164,8 +166,9 @@ class NetReader {
     net_.transitions.push_back({name_of(node), span_of(node), is_silent(node)});
   }
 
-  /// Null, having said so, if the attribute names nothing. A reference is broken while it is being
-  /// followed, so that a cycle of them ends.
+  /// The node that an attribute names, after following references. If there is none, reports an
+  /// error and returns null. A reference is marked as broken while it is being followed, which
+  /// stops a cycle.
   const Node* find(xml_node node, const char* attribute) {
     std::vector<Node*> passed;
     for (;;) {
@@ -213,7 +216,7 @@ class NetReader {
     }
   }
 
-  /// Tools write one with no tokens where they know of none.
+  /// Adds a final marking. An empty one is ignored, since tools write that when they know of none.
   void add_final(xml_node node) {
     Marking marking;
     for (const xml_node entry : node.children("place")) {
@@ -233,7 +236,7 @@ class NetReader {
   Diagnostics& diagnostics_;
   Net net_;
   llvm::StringMap<Node> nodes_;
-  /// From the places' own `finalMarking`.
+  /// The final marking that the places' own `finalMarking` elements give.
   Marking own_final_;
   bool has_error_ = false;
 };
@@ -242,7 +245,8 @@ pugi::xml_parse_result load(pugi::xml_document& document, const SourceFile& file
   return document.load_buffer(file.text().data(), file.text().size());
 }
 
-/// ProM writes Latin-1. pugixml converts that, and its offsets are those of the result.
+/// Converts Latin-1, which ProM writes, to UTF-8. pugixml does the same internally, and its offsets
+/// refer to the converted text.
 std::string from_latin1(std::string_view bytes) {
   std::string text;
   for (const char c : bytes) {

@@ -10,12 +10,12 @@
 
 namespace gtc::pnml {
 
-/// One net of the file. Returns nothing, having said why, if it is ill formed. Throws Failure if
-/// the file is, or has no such net.
+/// Reads the net that `inputs` selects. If the net is ill formed, reports errors and returns
+/// nothing. Throws Failure if the XML is malformed, there is no such net, or it uses an extension.
 std::optional<Net> read(Sources& sources, FileId file, const Inputs& inputs,
                         Diagnostics& diagnostics);
 
-/// None if the file does not parse.
+/// The names of the file's nets, or none if the file does not parse.
 std::vector<std::string> net_names(const Sources& sources, FileId file);
 
 }  // namespace gtc::pnml

@@ -53,7 +53,8 @@ bool Flow::merge_silent_loops(bool keeps_empty_loops) {
   return has_exited;
 }
 
-/// The first place, which is the outermost, gets all the ways out, and the others jump to it.
+/// Merges one cycle. Its first place, which is the outermost, gets all the ways out, and the other
+/// places jump to that one.
 bool Flow::merge(llvm::ArrayRef<DefinitionId> loop, bool keeps_empty_loops) {
   std::vector<Rest> ways;
   std::optional<Rest> exit;

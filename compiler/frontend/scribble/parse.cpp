@@ -70,7 +70,8 @@ ScribbleParser::FileContext* Syntax::parse_file() {
   throw Failure(unsupported_form().value_or(unexpected()));
 }
 
-/// By the tokens of the statement, up to the one that did not fit.
+/// Recognizes a Scribble feature that gtc does not read, from the tokens of the statement up to the
+/// offending one.
 std::optional<Diagnostic> Syntax::unsupported_form() {
   const Token* found = mismatch().offending;
   std::size_t first = found->getTokenIndex();

@@ -1,4 +1,4 @@
-// From a Scribble file's text to ANTLR's tree.
+// Parses a Scribble file into ANTLR's tree.
 #pragma once
 
 #include <ScribbleLexer.h>
@@ -10,7 +10,8 @@ namespace gtc::scribble {
 
 class Syntax : public BasicSyntax<ScribbleLexer, ScribbleParser> {
  public:
-  /// The file must be text. Throws TooLarge if it has too many tokens or nests too deep.
+  /// The file must have passed `check_is_text`. Throws TooLarge if it has too many tokens or nests
+  /// too deep.
   Syntax(const Sources& sources, FileId file);
 
   /// Throws Failure at the first error: `unsupported` for a form of the language that gtc does not

@@ -23,7 +23,7 @@ namespace {
 using Tree = ScribbleParser;
 using Node = antlr4::ParserRuleContext;
 
-/// An event has a label, so the empty one needs a spelling.
+/// Every event needs a label, so Scribble's empty label is given this spelling.
 constexpr std::string_view empty_label = "()";
 
 std::vector<std::string> names_of_entries(const Syntax& syntax, Tree::FileContext* file) {
@@ -42,8 +42,9 @@ std::string suggest_key(std::string_view name, const Map& known, std::string oth
   return suggest(name, names, std::move(otherwise));
 }
 
-/// Reads each protocol once for each list of arguments, and each block from its end, so that a
-/// statement knows what is left after it. Throws Failure at the first error.
+/// Translates a global protocol and those that it calls, each once for each list of arguments.
+/// Blocks are read backwards, so each statement knows what remains after it. Throws Failure at the
+/// first error.
 class Reader {
  public:
   Reader(Sources& sources, const Syntax& syntax, Tree::FileContext* file)
@@ -75,7 +76,8 @@ class Reader {
  private:
   struct Arguments {
     std::vector<RoleId> roles;
-    /// For each parameter. That of a type is empty, since it makes no difference.
+    /// The label that is passed for each `sig` parameter. A `type` parameter gets "", since payload
+    /// types do not affect the traces.
     std::vector<std::string> labels;
 
     auto operator<=>(const Arguments&) const = default;
@@ -83,7 +85,8 @@ class Reader {
 
   struct Call;
 
-  /// Who acts first in a block, unless that is up to a call or to what follows it.
+  /// The role that acts first in a block. If the block starts with a call, `call` is set instead.
+  /// Neither is set if the block is empty or starts with `continue`.
   struct Opening {
     std::optional<RoleId> role = {};
     Span span = {};
@@ -132,7 +135,8 @@ class Reader {
          suggest_key(text(name), roles_, "add it to the protocol's roles"));
   }
 
-  /// A file of `max_tokens` can be read once.
+  /// Counts the tokens of a protocol towards the limit, which is enough to read the largest file
+  /// once.
   void spend(Tree::ProtocolContext* node) {
     steps_ += node->stop->getTokenIndex() - node->start->getTokenIndex();
     if (steps_ <= max_expansion_steps && calls_.size() <= max_instances) return;
@@ -196,7 +200,7 @@ class Reader {
     return bound != labels_.end() && !bound->second.empty() ? bound->second : std::string(name);
   }
 
-  /// Several receivers get it one after another.
+  /// A message with several receivers becomes one message to each, in order.
   void add_message(Tree::MessageContext* node, Block& block) {
     const RoleId sender = role(node->sender);
     const std::string name = label(node->signature());
@@ -236,7 +240,8 @@ class Reader {
     block = {flow_.jump_to(place, subject.span), subject};
   }
 
-  /// An event has no payload, so only its label can say which branch it starts.
+  /// Rejects branches whose first messages differ only in their payloads. Events carry no payload
+  /// types, so a monitor could not tell such branches apart.
   void check_payloads(Tree::ChoiceContext* node) const {
     std::map<std::pair<std::string, std::string_view>, std::vector<std::string>> seen;
     for (Tree::BlockContext* branch : node->block()) {
@@ -323,7 +328,8 @@ class Reader {
     block.opening = {.call = &call};
   }
 
-  /// Follows calls, and leaves the answer in each that it passes.
+  /// Follows an opening through calls to the role that acts first, and caches the answer in each
+  /// call that it passes.
   static Opening resolved(Opening opening) {
     std::vector<Call*> passed;
     while (opening.call != nullptr) {
@@ -349,7 +355,7 @@ class Reader {
     }
   }
 
-  /// Blocks are read backwards, and symbols are to be in the order of the text.
+  /// Renumbers the messages in the order of the text, since they were found backwards.
   void order_messages() {
     IdVector<MessageId, Message> ordered;
     std::map<MessageId, MessageId> numbers;
@@ -382,7 +388,7 @@ class Reader {
   std::vector<std::pair<Opening, Opening>> choices_;
   std::size_t steps_ = 0;
 
-  // Of the call that is being read.
+  // The state of the call that is being read.
   InstanceId instance_ = InstanceId::none;
   std::map<std::string_view, RoleId> roles_;
   std::map<std::string_view, std::string> labels_;
@@ -406,7 +412,8 @@ std::string choose_protocol(const Syntax& syntax, Tree::FileContext* file, const
   throw no_such_protocol(path, wanted, names);
 }
 
-/// As after a loop that is never left. Each place in the text counts once.
+/// Warns of messages that can never happen, such as those after an endless loop. A message in the
+/// text counts as reached if any of its instances is.
 void warn_of_unreached(const Protocol& protocol, Diagnostics& diagnostics) {
   const IdVector<TermId, bool> reached = reached_terms(protocol);
   std::map<Span, bool> is_reached;

@@ -11,12 +11,13 @@
 
 namespace gtc::scribble {
 
-/// One protocol of the file, with those that it calls. Reports the first error, and then returns
-/// nothing. It allows `nondeterministic`, as Scribble lets branches start alike.
+/// Reads the protocol that `inputs` selects, with those that it calls. At the first error, reports
+/// it and returns nothing. It allows the `nondeterministic` diagnostic, since Scribble lets
+/// branches start with the same message.
 std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs, bool is_nuscr,
                              Diagnostics& diagnostics);
 
-/// The protocols that are not `aux`. None if the file does not parse.
+/// The names of the protocols that are not `aux`, or none if the file does not parse.
 std::vector<std::string> entry_points(const Sources& sources, FileId file);
 
 }  // namespace gtc::scribble

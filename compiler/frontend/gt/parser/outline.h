@@ -1,4 +1,5 @@
-// What a file offers to those who import it, as it is written.
+// The outline of a .gt file: its declarations as they are written, with their documentation
+// comments. It shows what the file offers to those who import it.
 #pragma once
 
 #include <optional>
@@ -15,12 +16,14 @@ struct Outline {
     std::string name;
   };
 
+  /// One declaration.
   struct Part {
     /// The keyword that declares it, or "definition" or "micro-protocol".
     std::string kind;
-    /// Empty unless it has one name.
+    /// Empty if the declaration does not declare exactly one name.
     std::string name;
-    /// A definition up to its `=`, and anything else whole. It starts with the loops around it.
+    /// The declaration on one line, after the heads of the loops around it. A definition is cut
+    /// before its `=`.
     std::string text;
     std::string description;
     std::vector<Parameter> parameters = {};
@@ -31,8 +34,8 @@ struct Outline {
   std::vector<Part> parts;
 };
 
-/// Resolves no names, so a file needs no `main`. Returns nothing, having said why, if it does not
-/// parse. Throws TooLarge as the parser does.
+/// Makes the outline without resolving names, so the file needs no `main`. If the file does not
+/// parse, reports errors and returns nothing. Throws TooLarge as `parse` does.
 std::optional<Outline> outline(const Sources& sources, FileId file, Diagnostics& diagnostics);
 
 }  // namespace gtc::gt_frontend

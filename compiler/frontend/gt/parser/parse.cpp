@@ -13,6 +13,8 @@ namespace {
 
 using antlr4::Token;
 
+/// Parses one declaration at a time, so that it can recover after an error. The head of a `for` and
+/// its `}` are separate declarations in the grammar, and are paired here.
 class FileParser {
  public:
   FileParser(const Sources& sources, FileId file, tree::Gaps& gaps, Diagnostics& diagnostics)
@@ -70,7 +72,8 @@ class FileParser {
     add(std::move(loop));
   }
 
-  /// After another error, the brace's partner has most likely been skipped.
+  /// Reports an unpaired brace, unless there was an earlier error. Recovery has then most likely
+  /// skipped its partner.
   void report_unpaired(const char* message, Span span, const char* help) {
     if (errors_++ > 0) return;
     diagnostics_.report(
@@ -88,7 +91,8 @@ class FileParser {
     skip_declaration(first, offending - (error.lacks_semicolon ? 1 : 0), error.lacks_semicolon);
   }
 
-  /// Moves on to the next declaration: past `last` if that ends this one, and else past a `;`.
+  /// Skips the declaration that starts at token `first`, and notes its words in the gaps. If
+  /// `ends_there`, it ends at token `last`, and otherwise at the first `;` from there on.
   void skip_declaration(std::size_t first, std::size_t last, bool ends_there) {
     tokens_.seek(first);
     const bool is_remark =
@@ -112,7 +116,7 @@ class FileParser {
   tree::Gaps& gaps_;
   Diagnostics& diagnostics_;
   std::vector<tree::Declaration> declarations_;
-  /// Those that are open, the innermost last.
+  /// The loops that are open, with the innermost last.
   std::vector<tree::Declaration> loops_;
   std::size_t errors_ = 0;
 };

@@ -5,8 +5,9 @@
 namespace gtc::gt_frontend {
 namespace {
 
-/// A `+` after an inline message's condition could also start a choice. ANTLR would read on until
-/// it knows, and so read a long sum once for each of its terms. Here the sum always takes it.
+/// Makes a sum always take a following `+`. After an inline message's condition, a `+` could also
+/// start a choice. ANTLR would look ahead until it knew which, and so take quadratic time on a long
+/// sum.
 class GreedySums : public antlr4::atn::ParserATNSimulator {
  public:
   GreedySums(GtParser& owner, ParserATNSimulator& usual)

@@ -1,4 +1,4 @@
-// The lexer and parser of the .gt grammar, on a piece of a file.
+// The ANTLR lexer and parser for the .gt grammar, run on a piece of a file.
 #pragma once
 
 #include <GtLexer.h>

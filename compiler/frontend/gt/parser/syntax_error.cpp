@@ -27,7 +27,7 @@ struct Spelling {
   std::string_view text;
 };
 
-/// In the order of a list of what was expected.
+/// The tokens that an error may list as expected, in the order in which it lists them.
 constexpr std::array keywords{
     Spelling{GtLexer::AFTER, "after"},
     Spelling{GtLexer::AND, "and"},
@@ -134,14 +134,14 @@ class Explainer {
                                                 : quoting_help;
   }
 
-  /// Whether a condition or a value could go on here, or start.
+  /// Whether a condition or a value could start or continue here.
   bool is_in_formula() const {
     return expects(GtLexer::RELATION) ||
            (expects(GtLexer::DECIMAL) && expects(GtLexer::FIELD) && expects(GtLexer::STRING) &&
             before_.back()->getType() != GtLexer::EQUALS);
   }
 
-  /// For a slip in or around a condition.
+  /// Help for a mistake in or around a condition, or null.
   const char* data_help() const {
     if (is_in_formula() && is(GtLexer::BAR)) return logic_help;
     if (is_in_formula() && is(GtLexer::DURATION))
@@ -192,7 +192,7 @@ class Explainer {
     for (const auto& [type, text] : punctuation) {
       const bool is_operator =
           type == GtLexer::COLON || type == GtLexer::OPEN_BRACE || type == GtLexer::OPEN;
-      // A keyword may also name a definition, but that is hardly what its author was after.
+      // A keyword may also name a definition, but that is unlikely to be what the author meant.
       const bool is_far_fetched = (type == GtLexer::EQUALS || type == GtLexer::OPEN) &&
                                   expects(GtLexer::EQUALS) && expects(GtLexer::NAME);
       const bool is_name = type == GtLexer::ANY && expects(GtLexer::END);
@@ -204,7 +204,7 @@ class Explainer {
     return listed(items, "or");
   }
 
-  /// For a slip in a number, a range or an inline message.
+  /// Help for a mistake in a number, a range or an inline message, or null.
   const char* composition_help() const {
     const bool wants_sender = expects(GtLexer::FROM) && !expects(GtLexer::NAME);
     if (wants_sender && !expects(GtLexer::SEMICOLON) && !expects(GtLexer::BAR)) {

@@ -1,4 +1,5 @@
-// From the place where the parser stopped to what the author most likely got wrong.
+// Turns a syntax error in a .gt file into a diagnostic that says what the author most likely got
+// wrong.
 #pragma once
 
 #include <vector>
@@ -10,12 +11,12 @@ namespace gtc::gt_frontend {
 
 struct SyntaxError {
   Diagnostic diagnostic;
-  /// If so, the offending token starts the next declaration.
+  /// True if only a `;` is missing, so that the offending token starts the next declaration.
   bool lacks_semicolon = false;
 };
 
-/// Explains the last mismatch. `before` has the declaration's tokens up to the offending one.
-/// `after` follows that.
+/// Explains `syntax.mismatch()`. `before` has the declaration's tokens before the offending one,
+/// and `after` is the token that follows it.
 SyntaxError explain(const Syntax& syntax, const std::vector<antlr4::Token*>& before,
                     const antlr4::Token* after, bool is_in_loop);
 

@@ -1,5 +1,6 @@
-// A .gt file as it is written. Loops and micro-protocols are read many times, and these trees are
-// far quicker to walk than ANTLR's. Their text lies in the sources.
+// The syntax tree of a .gt file, with no names resolved. ANTLR's tree is copied into this one,
+// which is far quicker to walk, because loops and micro-protocols are read many times. Its string
+// views point into the Sources.
 #pragma once
 
 #include <llvm/ADT/StringSet.h>
@@ -30,8 +31,9 @@ struct Name {
   std::string_view text = {};
 };
 
+/// One step of an Expression: a number, a name or an operator.
 struct Operation {
-  /// An operator is its own character.
+  /// An operator's value is its character. `faulty` is a number whose error has been reported.
   enum class Kind : char {
     number = 0,
     name = 1,
@@ -48,20 +50,22 @@ struct Operation {
   Number number = {};
 };
 
+/// Arithmetic on constants, which is evaluated at compile time.
 struct Expression {
   Span span;
-  /// Each operator comes after its operands.
+  /// In postfix order.
   std::vector<Operation> operations = {};
 };
 
-/// A name or a string. There is a text before and after each `${...}`.
+/// A name or a string. Each `${...}` in a string is a hole, and `texts` has the pieces around the
+/// holes.
 struct Word {
   Span span;
   std::vector<std::string> texts = {};
   std::vector<Expression> holes = {};
 };
 
-/// Of a message, a timeout or a definition: `bid[i]`.
+/// A name with its indices, if it has any: `bid[i]`.
 struct Member {
   Span span;
   Name name = {};
@@ -71,10 +75,11 @@ struct Member {
 struct Role {
   Span span;
   Word name;
-  /// In a declaration, the size of the family.
+  /// The member of a family. In a declaration, it is the family's size.
   std::optional<Expression> index;
 };
 
+/// `variable in first..last`
 struct Range {
   Span span;
   Name variable;
@@ -92,17 +97,19 @@ struct Field {
   std::variant<FieldType, Literal, Word, Expression> accepts;
 };
 
-/// A condition or a value.
+/// A condition or a value, which may read variables and is evaluated at run time.
 struct Formula {
-  /// A name may be that of a field too, which `field("...")` is for certain.
+  /// `field("...")`, which always names a field, whatever characters the name has.
   struct Quoted {
     Word field;
   };
-  /// Operands of equal precedence with operators between them, or one with operators before it.
+  /// Either operands with binary operators of equal precedence between them, or one operand with
+  /// prefix operators.
   struct Chain {
     std::vector<Formula> operands;
     std::vector<Name> operators;
   };
+  /// `all` or `any` over a range.
   struct Quantified {
     bool is_all;
     std::unique_ptr<Range> range;
@@ -118,7 +125,7 @@ struct Assignment {
   Formula value;
 };
 
-/// What a message asks of an event, and what it then does.
+/// What a message requires of an event, and what it then assigns.
 struct Pattern {
   std::vector<Label> labels;
   std::vector<Field> fields;
@@ -128,11 +135,11 @@ struct Pattern {
   std::vector<Member> except;
   std::optional<Formula> where;
   std::vector<Assignment> assignments;
-  /// Of those two.
+  /// The span of the `where` and the `do` together.
   Span action_span;
 };
 
-/// `*`, `?` or bounds.
+/// `*`, `?`, or bounds such as `{2,5}`. `{2,}` is endless.
 struct Postfix {
   Span span;
   Term::Kind kind;
@@ -156,7 +163,8 @@ struct Type {
     std::vector<Argument> arguments;
   };
 
-  /// A sequence, choice, fork or catch: of the operands, or of the one operand over the range.
+  /// A sequence, choice, fork or catch. With a range, it repeats its one operand for each value.
+  /// `end` is the empty sequence.
   struct Combination {
     Term::Kind kind;
     std::vector<Type> operands = {};
@@ -168,19 +176,21 @@ struct Type {
     std::vector<Postfix> postfixes = {};
   };
 
+  /// `let variable in (body)`
   struct Local {
     std::unique_ptr<Variable> variable;
     std::unique_ptr<Type> body;
   };
 
   Span span;
-  /// A formula is a guard.
+  /// A Pattern is an inline message, and a Formula is a guard.
   std::variant<Combination, Reference, Repetition, std::unique_ptr<Pattern>,
                std::unique_ptr<Formula>, Local>
       form;
 };
 
-/// With each reading that its text has.
+/// An argument of a call. Its kind is not known until the call is resolved, so this holds every way
+/// in which its text can be read.
 struct Argument {
   Span span;
   std::optional<Type> type = {};
@@ -189,12 +199,13 @@ struct Argument {
   std::optional<Member> variable = {};
 };
 
+/// The condition of a constraint.
 struct Condition {
   gtc::Condition::Kind kind;
   Span span;
   Member message = {};
   std::vector<Condition> operands = {};
-  /// If there is one, it repeats the only operand.
+  /// With a range, the one operand is repeated for each value.
   std::unique_ptr<Range> range = {};
 };
 
@@ -208,6 +219,7 @@ struct Parameter {
 
 struct Declaration;
 
+/// `protocol NAME;`
 struct Title {
   Word name;
 };
@@ -249,6 +261,7 @@ struct Constraint {
   bool initially_unlocked;
 };
 
+/// An `assume` or an `invariant`.
 struct Claim {
   bool is_invariant;
   Formula condition;
@@ -283,10 +296,11 @@ struct Declaration {
       form;
 };
 
-/// What declarations that did not parse might have declared.
+/// The names that might have been declared by declarations with syntax errors. Uses of those names
+/// are not reported as undefined.
 struct Gaps {
   llvm::StringSet<> words;
-  /// Whether the end of a file was not read at all.
+  /// True if the end of a file was not read at all, so that any name might be declared there.
   bool hide_all = false;
 
   bool may_hide(std::string_view name) const { return hide_all || words.contains(name); }

@@ -1,5 +1,5 @@
-// Declarations, names, numbers, messages and conditions. tree_types.cpp has the types, and
-// tree_formulas.cpp the conditions on data.
+// The part of TreeBuilder that builds declarations, names, numbers, messages and constraints. Types
+// are in tree_types.cpp, and conditions on data in tree_formulas.cpp.
 #include "compiler/frontend/gt/parser/tree_builder.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -30,7 +30,8 @@ void TreeBuilder::report(Code code, std::string message, Span span, std::string 
       {.code = code, .message = std::move(message), .marks = {{span}}, .help = std::move(help)});
 }
 
-/// Reads no further back than the comments, since a line may hold many declarations.
+/// The `///` comment above a declaration. It scans back only over the comment, since a line with
+/// many declarations would otherwise take quadratic time.
 std::string TreeBuilder::description(Span declaration) const {
   llvm::StringRef before = syntax_.text({declaration.file, 0, declaration.begin});
   std::vector<llvm::StringRef> lines;

@@ -1,4 +1,4 @@
-// From ANTLR's trees to ours, with the errors that need no names resolved.
+// Copies ANTLR's parse trees into the syntax trees of tree.h.
 #pragma once
 
 #include <string>
@@ -10,12 +10,13 @@
 
 namespace gtc::gt_frontend {
 
+/// Builds syntax trees, and reports the errors that can be found without resolving names.
 class TreeBuilder {
  public:
   TreeBuilder(const Sources& sources, const Syntax& syntax, Diagnostics& diagnostics)
       : sources_(sources), syntax_(syntax), diagnostics_(diagnostics) {}
 
-  /// A loop comes without its body.
+  /// A `for` is returned with an empty body, which the caller fills.
   tree::Declaration declaration(GtParser::DeclarationContext* node);
   tree::Constant constant(GtParser::SettingContext* node);
   tree::Formula formula(GtParser::FormulaContext* node);

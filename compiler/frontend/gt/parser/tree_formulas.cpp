@@ -98,7 +98,8 @@ void TreeBuilder::add_action(GtParser::WhereContext* where, GtParser::EffectsCon
   if (effects != nullptr) pattern.action_span.end = syntax_.span(effects).end;
 }
 
-/// A condition would take the `+` of a choice for its own.
+/// Requires parentheses around an inline message with `where` or `do`. Without them, its condition
+/// would take the `+` of a following choice as an addition.
 void TreeBuilder::check_enclosed(GtParser::InlinedContext* node, Span action) {
   if (node->where() == nullptr && node->effects() == nullptr) return;
   for (antlr4::tree::ParseTree* outer = node->parent; outer != nullptr; outer = outer->parent) {

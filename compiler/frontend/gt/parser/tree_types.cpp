@@ -24,13 +24,14 @@ Term::Kind combination_of(const antlr4::Token* token) {
   }
 }
 
-/// Null for a call too.
+/// The name, if the type is only a name and not a call. Otherwise null.
 const tree::Member* plain_name(const tree::Type& type) {
   const auto* reference = std::get_if<tree::Type::Reference>(&type.form);
   return reference != nullptr && reference->arguments.empty() ? &reference->name : nullptr;
 }
 
-/// Reads `N + M` as the sum that it also is. Returns false for any other type.
+/// A choice of names such as `N + M` can also be read as a sum. This appends that reading to `sum`,
+/// and returns false for any other type.
 bool add_as_sum(const tree::Type& type, tree::Expression& sum) {
   if (const tree::Member* name = plain_name(type)) {
     sum.operations.push_back({tree::Operation::Kind::name, name->name});
@@ -147,7 +148,7 @@ void TreeBuilder::check_one_operator(GtParser::TypeContext* node) {
                       operand(0), first, "(", operand(1), second, operand(2), ")`")});
 }
 
-/// `a+ b` is spaced like a regular expression, in which it would mean something else.
+/// Warns of `a+ b`, which is spaced as in a regular expression, where `+` would mean repetition.
 void TreeBuilder::check_postfix_plus(GtParser::TypeContext* node) {
   const std::vector<GtParser::ChainContext*> operands = node->chain();
   for (std::size_t i = 0; i < node->operators.size(); ++i) {
