@@ -2,6 +2,7 @@ add_library(gtc_compiler STATIC
   support/diagnostic.cpp
   support/digraph.cpp
   support/duration.cpp
+  support/files.cpp
   support/memory.cpp
   support/render.cpp
   support/source.cpp

@@ -71,10 +71,21 @@ add_library(gtc_monitor STATIC
   bspl/report.cpp
   bspl/ruling.cpp
   bspl/walk.cpp
+  service/checkpoint_file.cpp
+  service/feed.cpp
+  service/log_feed.cpp
+  service/metrics.cpp
+  service/notations.cpp
+  service/options.cpp
+  service/session.cpp
 )
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor
   PUBLIC gtc_compiler PRIVATE simdjson::simdjson PkgConfig::RE2 gtc_csv date::date)
+
+# Each of these two libraries defines service::stream_feed, and a program links one of them.
+add_library(gtc_no_broker STATIC broker/no_stream_feed.cpp)
+target_link_libraries(gtc_no_broker PUBLIC gtc_monitor)
 
 if(GTC_NATS)
   add_library(gtc_broker STATIC
@@ -90,6 +101,7 @@ if(GTC_NATS)
     broker/stored_subjects.cpp
     broker/stream.cpp
     broker/stream_facts.cpp
+    broker/stream_feed.cpp
     broker/subjects.cpp
     broker/transform.cpp
   )

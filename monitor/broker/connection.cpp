@@ -32,7 +32,7 @@ void set_servers(natsOptions* options, const std::vector<std::string>& urls) {
   check_setting(natsOptions_SetServers(options, pointers.data(), static_cast<int>(urls.size())));
 }
 
-void set_credentials(natsOptions* options, const Access& access) {
+void set_credentials(natsOptions* options, const service::ServerAccess& access) {
   for (const std::string& file :
        {access.credentials, access.authorities, access.certificate, access.key}) {
     const std::error_code error = llvm::sys::fs::access(file, llvm::sys::fs::AccessMode::Exist);
@@ -125,7 +125,7 @@ std::string_view reply_subject_of(const Message& message) {
 
 Connection::Library::~Library() { nats_CloseAndWait(patience.count()); }
 
-Connection::Connection(const Access& access, const std::string& name)
+Connection::Connection(const service::ServerAccess& access, const std::string& name)
     : address_(without_credentials(access.urls)) {
   Owned<natsOptions, natsOptions_Destroy> options;
   check_setting(natsOptions_Create(Into(options).get()));

@@ -15,6 +15,7 @@
 #include <string_view>
 
 #include "compiler/support/diagnostic.h"
+#include "monitor/service/options.h"
 
 namespace gtc::broker {
 
@@ -65,20 +66,6 @@ class Outage : public Failure {
   using Failure::Failure;
 };
 
-/// Each but the first is empty if there is none.
-struct Access {
-  /// With commas between them.
-  std::string urls;
-  std::string user;
-  std::string password;
-  std::string token;
-  /// Files.
-  std::string credentials;
-  std::string authorities;
-  std::string certificate;
-  std::string key;
-};
-
 struct Header {
   const char* name;
   /// If it is empty, the header is left out.
@@ -92,7 +79,7 @@ class Connection {
   static constexpr Milliseconds patience{5000};
 
   /// Throws Failure if no server lets it in. `name` is what the server shows for it.
-  Connection(const Access& access, const std::string& name);
+  Connection(const service::ServerAccess& access, const std::string& name);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 

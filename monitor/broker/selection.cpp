@@ -10,7 +10,7 @@
 namespace gtc::broker {
 
 Selection::Selection(const Stream& stream, const Stream::Facts& facts, const std::string& subject,
-                     std::optional<SubjectPartition> partition)
+                     std::optional<service::StreamPartition> partition)
     : stream_(stream),
       intake_(facts.intake),
       is_named_(!subject.empty()),
@@ -64,7 +64,7 @@ void Selection::check_filter() const {
              stored.empty() ? "no subjects" : abridged(stored, 20)));
 }
 
-void Selection::check_partition_count(SubjectPartition partition) const {
+void Selection::check_partition_count(service::StreamPartition partition) const {
   for (const SubjectSet& each : stored_) {
     const std::optional<std::size_t> place = each.partition_place();
     if (!place || place != pattern_.place() || !overlap(each.text(), pattern_.text("*"))) continue;
@@ -109,7 +109,7 @@ void Selection::note_unseen_removals(const Stream::Facts& facts) {
 
 /// Without the server's mapping, or with another N, events would go unjudged and nobody know. One
 /// stray message should not keep a monitor from starting, though.
-void Selection::check_latest(const Stream::Facts& facts, SubjectPartition partition) {
+void Selection::check_latest(const Stream::Facts& facts, service::StreamPartition partition) {
   constexpr Sequence sample_size = 32;
   const std::string all = pattern_.text("*");
   std::vector<std::string> strays;

@@ -15,7 +15,7 @@ class Selection {
  public:
   /// `subject` is empty for all that the stream has. Throws Failure if they do not suit the stream.
   Selection(const Stream& stream, const Stream::Facts& facts, const std::string& subject,
-            std::optional<SubjectPartition> partition);
+            std::optional<service::StreamPartition> partition);
 
   /// Empty if it is the whole stream.
   const std::string& filter() const { return filter_; }
@@ -41,8 +41,8 @@ class Selection {
  private:
   std::string default_subject() const;
   void check_filter() const;
-  void check_partition_count(SubjectPartition partition) const;
-  void check_latest(const Stream::Facts& facts, SubjectPartition partition);
+  void check_partition_count(service::StreamPartition partition) const;
+  void check_latest(const Stream::Facts& facts, service::StreamPartition partition);
   void note_unseen_removals(const Stream::Facts& facts);
 
   const Stream& stream_;

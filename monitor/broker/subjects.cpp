@@ -27,16 +27,6 @@ bool is_token(llvm::StringRef token) {
 
 }  // namespace
 
-SubjectPartition read_partition(const std::string& text) {
-  const auto [number, count] = llvm::StringRef(text).split('/');
-  SubjectPartition partition{};
-  if (number.getAsInteger(10, partition.number) || count.getAsInteger(10, partition.count) ||
-      partition.number >= partition.count)
-    throw Failure(Code::usage, concat("`--partition` takes K/N, not ", ticked(text)),
-                  "K is from 0 to N - 1, so two partitions are `0/2` and `1/2`");
-  return partition;
-}
-
 bool is_subject(std::string_view text) {
   const auto tokens = tokens_of(text);
   return llvm::all_of(tokens, is_token) && llvm::none_of(tokens, is_wildcard);

@@ -9,14 +9,6 @@
 
 namespace gtc::broker {
 
-struct SubjectPartition {
-  std::uint32_t number;
-  std::uint32_t count;
-};
-
-/// Throws Failure unless it is K/N.
-SubjectPartition read_partition(const std::string& text);
-
 /// Whether a message can be published to it.
 bool is_subject(std::string_view text);
 /// Throws Failure, naming the option, if not.

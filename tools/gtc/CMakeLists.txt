@@ -1,39 +1,31 @@
-add_executable(gtc
+# An object library, so that the tests can link it a second time with gtc_no_broker.
+add_library(gtc_command_line OBJECT
   chart.cpp
   check.cpp
-  checkpoint_file.cpp
   compare.cpp
   compile.cpp
   contract.cpp
   doc.cpp
   draw.cpp
   export.cpp
-  feed.cpp
-  files.cpp
-  interrupt.cpp
   job.cpp
   json_report.cpp
-  log_feed.cpp
-  metrics.cpp
   monitor.cpp
   out_of_memory.cpp
   output_name.cpp
   progress.cpp
   project.cpp
   roles.cpp
-  session.cpp
   simulate.cpp
   standard_output.cpp
 )
-if(GTC_NATS)
-  target_sources(gtc PRIVATE stream_feed.cpp)
-  target_link_libraries(gtc PRIVATE gtc_broker)
-else()
-  target_sources(gtc PRIVATE no_stream_feed.cpp)
-endif()
-gtc_compile_by_folder(gtc)
-target_sources(gtc PRIVATE main.cpp) # on its own, since CLI11 takes as long as all the rest
+gtc_compile_by_folder(gtc_command_line)
+# main.cpp is compiled on its own, since CLI11 takes as long as all the rest.
+target_sources(gtc_command_line PRIVATE main.cpp)
+target_link_libraries(gtc_command_line PUBLIC gtc_backends gtc_monitor PRIVATE CLI11::CLI11)
+target_compile_definitions(gtc_command_line PRIVATE GTC_VERSION="${PROJECT_VERSION}")
+
+add_executable(gtc)
 add_executable(gtc::cli ALIAS gtc)
-target_link_libraries(gtc PRIVATE gtc_backends gtc_monitor CLI11::CLI11)
-target_compile_definitions(gtc PRIVATE GTC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gtc PRIVATE gtc_command_line $<IF:$<BOOL:${GTC_NATS}>,gtc_broker,gtc_no_broker>)
 set_target_properties(gtc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -9,13 +9,11 @@
 #include "compiler/pictures/diagram.h"
 #include "compiler/roles/channel_system.h"
 #include "compiler/support/diagnostic.h"
-#include "monitor/report/report.h"
+#include "compiler/support/files.h"
+#include "monitor/service/options.h"
 #include "monitor/simulate/random_traces.h"
 
 namespace gtc::tool {
-
-/// As a path: standard input or output.
-inline constexpr const char* standard_stream = "-";
 
 struct SharedOptions {
   Inputs inputs;
@@ -67,57 +65,11 @@ struct RoleOptions {
   }
 };
 
-struct StreamOptions {
-  /// Empty unless the events come from a broker.
-  std::string url;
-  std::string stream;
-  std::string subject;
-  std::string name;
-  std::string findings;
-  std::string partition;
-  std::string lease = "10s";
-  std::string gate;
-  /// Files.
-  std::string credentials;
-  std::string authorities;
-  std::string certificate;
-  std::string key;
-  bool drains = false;
-};
-
 struct MonitorOptions {
-  std::vector<std::string> logs;
-  std::string log_format;
-  std::vector<std::string> maps;
-  std::vector<std::string> regexes;
-  std::string start;
-  std::string idle;
-  std::string clock;
-  std::string order;
-  std::string lateness;
-  std::string delivery;
-  /// Files to write, if they are not empty.
+  service::Options service;
+  /// The files of `--report` and `--chart`, or empty.
   std::string page;
   std::string chart;
-  std::string metrics;
-  std::string checkpoint;
-  std::string checkpoint_period = "1s";
-  std::string resumption;
-  bool is_fresh = false;
-  StreamOptions nats;
-  std::optional<std::string> charted_conversation;
-  bool shows_coverage = false;
-  std::size_t jobs = 1;
-  monitor::JudgeOptions judging;
-  monitor::ReportOptions report;
-
-  bool needs_report_data() const { return !page.empty() || !chart.empty(); }
-  bool needs_every_record() const {
-    return report.shows_accepted() || needs_report_data() || !nats.gate.empty();
-  }
-  bool has_wall_clock() const { return clock == "wall"; }
-  bool sorts() const { return order == "time"; }
-  bool has_checkpoints() const { return !checkpoint.empty() || !nats.url.empty(); }
 };
 
 struct SimulateOptions {
@@ -140,8 +92,7 @@ Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramO
                  const std::string& format);
 Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::string& format,
                    const RoleOptions& roles);
-Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
-                    const MonitorOptions& options);
+Outcome run_monitor(const SharedOptions& shared, const std::string& spec, MonitorOptions options);
 Outcome run_project(const SharedOptions& shared, const std::string& spec,
                     const RoleOptions& options);
 Outcome run_skeleton(const SharedOptions& shared, const Paths& paths,

@@ -3,7 +3,6 @@
 #include "backends/cpp/names.h"
 #include "backends/cpp/skeleton.h"
 #include "compiler/support/text.h"
-#include "tools/gtc/files.h"
 #include "tools/gtc/output_name.h"
 
 namespace gtc::tool {

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <utility>
@@ -13,8 +12,8 @@
 #include "compiler/frontend/gt/library.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
-#include "tools/gtc/files.h"
 #include "tools/gtc/json_report.h"
+#include "tools/gtc/standard_output.h"
 
 namespace gtc::tool {
 namespace {
@@ -28,14 +27,6 @@ Diagnostics diagnostics_for(const SharedOptions& options) {
 }
 
 }  // namespace
-
-std::string display_name(const std::string& spec) {
-  return spec == standard_stream ? "stdin" : spec;
-}
-
-std::string extension_of(const std::string& path) {
-  return llvm::sys::path::extension(path).lower();
-}
 
 Job::Job(const SharedOptions& options, std::string spec)
     : options_(options),
@@ -230,7 +221,7 @@ bool Job::write(const std::string& path, std::string_view bytes) {
   progress_.clear();
   try {
     check_output(path);
-    check_written(path, write_file(path, bytes));
+    check_written(path, write_output(path, bytes));
     return true;
   } catch (const Failure& failure) {
     diagnose(failure.diagnostic());

@@ -92,10 +92,4 @@ class Job {
   std::map<std::string, std::size_t> lacking_;
 };
 
-/// A spec's name in messages.
-std::string display_name(const std::string& spec);
-
-/// In lower case, with its dot.
-std::string extension_of(const std::string& path);
-
 }  // namespace gtc::tool

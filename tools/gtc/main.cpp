@@ -3,6 +3,8 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <functional>
 #include <limits>
 #include <new>
 #include <sstream>
@@ -10,12 +12,35 @@
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/commands.h"
-#include "tools/gtc/files.h"
 #include "tools/gtc/out_of_memory.h"
 #include "tools/gtc/standard_output.h"
 
 namespace gtc::tool {
 namespace {
+
+Duration parse_positive_duration(const char* option, const std::string& text) {
+  const Duration duration = parse_duration(text).value_or(Duration());
+  if (duration > Duration()) return duration;
+  throw Failure(Code::usage, concat(ticked(option), " cannot read the duration ", ticked(text)),
+                "write a positive number and ms, s, min, h or d, as in `30s`");
+}
+
+service::StreamPartition parse_partition(const char* option, const std::string& text) {
+  const auto [number, count] = llvm::StringRef(text).split('/');
+  service::StreamPartition partition{};
+  if (number.getAsInteger(10, partition.number) || count.getAsInteger(10, partition.count) ||
+      partition.number >= partition.count)
+    throw Failure(Code::usage, concat(ticked(option), " takes K/N, not ", ticked(text)),
+                  "K is from 0 to N - 1, so two partitions are `0/2` and `1/2`");
+  return partition;
+}
+
+std::string from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string refuse_empty(const std::string& text) { return text.empty() ? "it is empty" : ""; }
 
 class CommandLine {
  public:
@@ -39,13 +64,16 @@ class CommandLine {
     } catch (const CLI::Success& request) {
       std::ostringstream text;
       app_.exit(request, text);
-      return write_file(standard_stream, text.str()) ? Outcome::bad_call : Outcome::accepted;
+      return write_output(standard_stream, text.str()) ? Outcome::bad_call : Outcome::accepted;
     } catch (const std::bad_alloc&) {
       exit_out_of_memory();
     } catch (const CLI::ParseError& error) {
       const bool quotes_url = llvm::StringRef(error.what()).contains("://");
       report_usage(quotes_url ? without_credentials(error.what()) : error.what(),
                    argc > 1 ? argv[1] : "");
+      return Outcome::bad_call;
+    } catch (const Failure& failure) {
+      print_error(failure.diagnostic());
       return Outcome::bad_call;
     }
     if (app_.get_subcommands().empty()) llvm::errs() << app_.help();
@@ -56,7 +84,10 @@ class CommandLine {
   template <class Run>
   CLI::App* command(const std::string& name, const std::string& description, Run run) {
     names_.push_back(name);
-    return app_.add_subcommand(name, description)->callback([this, run] { outcome_ = run(); });
+    return app_.add_subcommand(name, description)->callback([this, run] {
+      for (const std::function<void()>& parse : deferred_) parse();
+      outcome_ = run();
+    });
   }
 
   CLI::App* add_check() {
@@ -160,7 +191,7 @@ class CommandLine {
   /// CLI11 cannot say that an option needs either of two others.
   Outcome check_and_run_monitor() {
     for (const char* option : {"--checkpoint-every", "--fresh"}) {
-      if (app_.get_subcommand("monitor")->count(option) > 0 && !monitor_.has_checkpoints())
+      if (app_.get_subcommand("monitor")->count(option) > 0 && !service_.has_checkpoints())
         throw CLI::RequiresError(option, "--checkpoint or --nats");
     }
     return run_monitor(shared_, paths_.spec, monitor_);
@@ -169,56 +200,69 @@ class CommandLine {
   CLI::App* add_monitor() {
     CLI::App* app = command("monitor", "Check recorded or live events",
                             [this] { return check_and_run_monitor(); });
-    monitor::JudgeOptions& judging = monitor_.judging;
+    monitor::JudgeOptions& judging = service_.judging;
     add_spec(app);
-    app->add_option("LOG", monitor_.logs, "JSON, CSV, TSV or text files; default: standard input");
-    add_repeatable(app, "--map", "NAME=SOURCE", monitor_.maps,
+    app->add_option("LOG", service_.logs, "JSON, CSV, TSV or text files; default: standard input");
+    add_repeatable(app, "--map", "NAME=SOURCE", service_.maps,
                    "Take a value from a key, column, JSON pointer or ${template}");
-    add_repeatable(app, "--regex", "RE", monitor_.regexes,
+    add_repeatable(app, "--regex", "RE", service_.regexes,
                    "Take values from groups (?P<name>...), and skip records that do not match");
-    add_choice(app, "--log-format", {"jsonl", "json", "csv", "tsv", "text"}, monitor_.log_format,
-               "Default: by the log's first lines");
+    using monitor::LogFormat;
+    add_enum(app, "--log-format",
+             {{"jsonl", LogFormat::json_lines},
+              {"json", LogFormat::json_array},
+              {"csv", LogFormat::csv},
+              {"tsv", LogFormat::tsv},
+              {"text", LogFormat::text}},
+             service_.log_format, "Default: by the log's first lines");
     app->add_flag("--ignore-unknown", judging.ignores_unknown, "Skip events that match no message");
     add_repeatable(app, "--agent", "ROLE=NAME", judging.agents, "Say who plays a role");
     app->add_flag("--bind-roles", judging.binds_roles,
                   "Let each conversation's first use decide who plays a role");
     add_text(app, "--each", "NAME", judging.each,
              "Follow each value of NAME apart within its conversation");
-    add_choice(app, "--start", {"initial", "anywhere"}, monitor_.start,
-               "anywhere: a conversation may have begun before the log did");
-    app->add_flag("--require-end", monitor_.report.requires_end,
+    add_enum(app, "--start", {{"initial", false}, {"anywhere", true}}, service_.starts_anywhere,
+             "anywhere: a conversation may have begun before the log did");
+    app->add_flag("--require-end", service_.report.requires_end,
                   "Fail if a conversation cannot end where the log does");
     app->add_flag("--reuse-keys", judging.reuses_keys,
                   "Free a finished conversation, so that its key starts a new one");
-    add_text(app, "--idle", "DURATION", monitor_.idle,
-             "Report and free a conversation that is silent this long, such as 30s");
+    const auto parse_idle = [](const char* option, const std::string& text) {
+      return text.empty() ? std::nullopt : std::optional(parse_positive_duration(option, text));
+    };
+    add_parsed(app, "--idle", "DURATION", judging.idle, parse_idle,
+               "Report and free a conversation that is silent this long, such as 30s");
     add_text(app, "--time-format", "FORMAT", judging.time.format,
              "That of strptime, or days, s, ms, us or ns; default: ISO 8601 or seconds");
-    add_choice(app, "--order", {"time", "given"}, monitor_.order,
-               "time: merge and sort by time; given: the log's order is right, whatever its times");
-    add_name(app, "--lateness", "DURATION", monitor_.lateness,
-             "With --order time on a pipe or stream: how long to wait for earlier events");
-    add_choice(app, "--clock", {"log", "wall"}, monitor_.clock,
-               "Where time comes from; default: log");
-    add_choice(app, "--delivery", {"any", "instant"}, monitor_.delivery,
-               "For BSPL and Splee. instant: each message has arrived once it is logged");
-    app->add_flag("--verdicts", monitor_.report.gives_verdicts,
+    add_enum(app, "--order", {{"time", monitor::Order::time}, {"given", monitor::Order::given}},
+             judging.time.order,
+             "time: merge and sort by time; given: the log's order is right, whatever its times");
+    add_duration(app, "--lateness", judging.time.lateness,
+                 "With --order time on a pipe or stream: how long to wait for earlier events")
+        ->check(refuse_empty);
+    add_enum(app, "--clock", {{"log", false}, {"wall", true}}, judging.time.has_own_clock,
+             "Where time comes from; default: log");
+    add_enum(app, "--delivery",
+             {{"any", service::Delivery::any}, {"instant", service::Delivery::instant}},
+             service_.delivery,
+             "For BSPL and Splee. instant: each message has arrived once it is logged");
+    app->add_flag("--verdicts", service_.report.gives_verdicts,
                   "Answer every record at once on a line of its own");
-    app->add_flag("--trace", monitor_.report.traces, "Print the type and DCS after each event");
-    app->add_flag("--coverage", monitor_.shows_coverage,
+    app->add_flag("--trace", service_.report.traces, "Print the type and DCS after each event");
+    app->add_flag("--coverage", service_.shows_coverage,
                   "List the messages and transitions that the log never used");
     add_text(app, "--report", "FILE", monitor_.page,
              "Also write a .html page with a chart of each violation");
     CLI::Option* chart = add_chart(app, monitor_.chart, "the first violating conversation");
     app->add_option_function<std::string>(
            "--conversation",
-           [this](const std::string& key) { monitor_.charted_conversation = key; },
+           [this](const std::string& key) { service_.charted_conversation = key; },
            "Chart this one instead")
         ->type_name("KEY")
         ->needs(chart);
-    add_number(app, "--jobs", 1, max_jobs, monitor_.jobs,
+    add_number(app, "--jobs", 1, max_jobs, service_.jobs,
                "Read each file on N threads; default: 1");
-    add_name(app, "--metrics", "FILE", monitor_.metrics,
+    add_name(app, "--metrics", "FILE", service_.metrics,
              "Keep counters in this file, in Prometheus's text format");
     add_checkpoints(app);
     add_stream(app);
@@ -227,19 +271,24 @@ class CommandLine {
 
   void add_checkpoints(CLI::App* app) {
     app->option_defaults()->group("Checkpoints");
-    CLI::Option* file = add_name(app, "--checkpoint", "FILE", monitor_.checkpoint,
+    CLI::Option* file = add_name(app, "--checkpoint", "FILE", service_.checkpoint,
                                  "Go on from this file, and keep it up to date");
-    add_text(app, "--checkpoint-every", "DURATION", monitor_.checkpoint_period, "Default: 1s");
-    app->add_flag("--fresh", monitor_.is_fresh, "Start from nothing, and replace the checkpoint");
-    add_choice(app, "--resume-with", {"whole", "rest"}, monitor_.resumption,
-               "What the log has; default: whole for a file, rest for a pipe")
+    add_duration(app, "--checkpoint-every", service_.checkpoint_period, "Default: 1s");
+    app->add_flag("--fresh", service_.is_fresh, "Start from nothing, and replace the checkpoint");
+    add_enum(app, "--resume-with",
+             {{"whole", monitor::Resumption::whole}, {"rest", monitor::Resumption::rest}},
+             service_.resumption, "What the log has; default: whole for a file, rest for a pipe")
         ->needs(file);
   }
 
   void add_stream(CLI::App* app) {
-    StreamOptions& nats = monitor_.nats;
+    service::StreamOptions& nats = service_.nats;
+    nats.server.user = from_environment("NATS_USER");
+    nats.server.password = from_environment("NATS_PASSWORD");
+    nats.server.token = from_environment("NATS_TOKEN");
     app->option_defaults()->group("NATS JetStream");
-    CLI::Option* url = add_name(app, "--nats", "URL", nats.url, "Read a stream of this server");
+    CLI::Option* url =
+        add_name(app, "--nats", "URL", nats.server.urls, "Read a stream of this server");
     for (const char* other : {"LOG", "--checkpoint", "--log-format", "--jobs"})
       url->excludes(other);
     const auto add = [&](const char* name, const char* placeholder, std::string& text,
@@ -251,14 +300,20 @@ class CommandLine {
     add("--name", "NAME", nats.name, "Of this monitor; default: the protocol's");
     CLI::Option* drain = app->add_flag("--drain", nats.drains, "Stop once caught up")->needs(url);
     add("--findings", "SUBJECT", nats.findings, "Publish each finding too");
-    add("--partition", "K/N", nats.partition, "Own this partition, from 0 to N - 1");
-    add("--lease", "DURATION", nats.lease, "How long a silent owner stays one; default: 10s");
+    add_parsed(app, "--partition", "K/N", nats.partition, parse_partition,
+               "Own this partition, from 0 to N - 1")
+        ->check(refuse_empty)
+        ->needs(url);
+    add_duration(app, "--lease", nats.lease, "How long a silent owner stays one; default: 10s")
+        ->check(refuse_empty)
+        ->needs(url);
     add("--gate", "SUBJECT", nats.gate, "Store each request, and answer it with its verdict")
         ->excludes(drain);
-    add("--nats-creds", "FILE", nats.credentials, "A user's JWT and seed");
-    add("--nats-ca", "FILE", nats.authorities, "The certificate authorities to trust");
-    CLI::Option* certificate = add("--nats-cert", "FILE", nats.certificate, "A client certificate");
-    certificate->needs(add("--nats-key", "FILE", nats.key, "Its key")->needs(certificate));
+    add("--nats-creds", "FILE", nats.server.credentials, "A user's JWT and seed");
+    add("--nats-ca", "FILE", nats.server.authorities, "The certificate authorities to trust");
+    CLI::Option* certificate =
+        add("--nats-cert", "FILE", nats.server.certificate, "A client certificate");
+    certificate->needs(add("--nats-key", "FILE", nats.server.key, "Its key")->needs(certificate));
     app->option_defaults()->group("Options");
   }
 
@@ -309,8 +364,36 @@ class CommandLine {
   /// For an option that an unset variable of the shell must not turn off.
   static CLI::Option* add_name(CLI::App* command, const char* name, const char* placeholder,
                                std::string& text, const char* help) {
-    const auto check = [](const std::string& given) { return given.empty() ? "it is empty" : ""; };
-    return add_text(command, name, placeholder, text, help)->check(check);
+    return add_text(command, name, placeholder, text, help)->check(refuse_empty);
+  }
+
+  /// An option whose value `parse(name, text)` converts for `target`.
+  template <class Target, class Parse>
+  CLI::Option* add_parsed(CLI::App* command, const char* name, const char* placeholder,
+                          Target& target, Parse parse, const char* help) {
+    const auto defer = [this, name, parse, &target](const std::string& text) {
+      deferred_.emplace_back([name, parse, text, &target] { target = parse(name, text); });
+    };
+    return command->add_option_function<std::string>(name, defer, help)->type_name(placeholder);
+  }
+
+  template <class Target>
+  CLI::Option* add_duration(CLI::App* command, const char* name, Target& target, const char* help) {
+    return add_parsed(command, name, "DURATION", target, parse_positive_duration, help);
+  }
+
+  /// An option that takes one of several words, each of which stands for a value of `target`.
+  template <class Target>
+  CLI::Option* add_enum(CLI::App* command, const char* name,
+                        const std::vector<std::pair<std::string, Target>>& choices, Target& target,
+                        const char* help) {
+    std::vector<std::string> words;
+    for (const auto& choice : choices) words.push_back(choice.first);
+    const auto value_of = [choices](const char* /*option*/, const std::string& word) {
+      return std::ranges::find(choices, word, &std::pair<std::string, Target>::first)->second;
+    };
+    return add_parsed(command, name, llvm::join(words, "|").c_str(), target, value_of, help)
+        ->check(CLI::IsMember(words).description(""));
   }
 
   static CLI::Option* add_repeatable(CLI::App* command, const char* name, const char* placeholder,
@@ -397,13 +480,19 @@ class CommandLine {
       help = meant ? concat("did you mean ", ticked(*meant), "?")
                    : concat("the commands are ", listed(names_, "and"));
     }
+    print_error({.code = Code::usage, .message = std::move(message), .help = help});
+  }
+
+  static void print_error(Diagnostic error) {
     Diagnostics diagnostics;
-    diagnostics.report({.code = Code::usage, .message = std::move(message), .help = help});
+    diagnostics.report(std::move(error));
     render(diagnostics, {}, llvm::errs());
   }
 
   CLI::App app_{"gtc checks a protocol and compiles it to a minimal automaton.", "gtc"};
   std::vector<std::string> names_;
+  /// The parsers of values, which may throw Failure. They wait so that `--help` works regardless.
+  std::vector<std::function<void()>> deferred_;
   SharedOptions shared_;
   std::vector<std::string> specs_;
   WitnessOptions witness_;
@@ -417,6 +506,7 @@ class CommandLine {
   std::string draw_format_;
   std::string export_format_ = "json";
   MonitorOptions monitor_;
+  service::Options& service_ = monitor_.service;
   SimulateOptions simulate_;
   Outcome outcome_ = Outcome::bad_call;
 };

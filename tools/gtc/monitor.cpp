@@ -1,274 +1,138 @@
-// gtc monitor: check recorded or live events.
-#include <llvm/Support/FileSystem.h>
+// gtc monitor: run the monitoring service on the standard streams, until Ctrl-C.
+#include <csignal>
+#include <new>
+#include <tuple>
 
-#include <algorithm>
-#include <array>
-
-#include "compiler/model/matching.h"
+#include "backends/html/page.h"
 #include "compiler/support/text.h"
-#include "monitor/bspl/judge.h"
-#include "monitor/report/report.h"
+#include "monitor/service/session.h"
 #include "tools/gtc/chart.h"
-#include "tools/gtc/checkpoint_file.h"
-#include "tools/gtc/files.h"
-#include "tools/gtc/session.h"
+#include "tools/gtc/out_of_memory.h"
+#include "tools/gtc/standard_output.h"
 
 namespace gtc::tool {
 namespace {
 
-/// Whether the log may grow while it is read, and may have no end.
-bool is_live(const MonitorOptions& options) {
-  namespace fs = llvm::sys::fs;
-  const auto is_pipe = [](const std::string& log) {
-    fs::file_status status;
-    return !(log == standard_stream ? fs::status(fs::getStdinHandle(), status)
-                                    : fs::status(log, status)) &&
-           !fs::is_regular_file(status);
-  };
-  if (!options.nats.url.empty()) return true;
-  return options.logs.empty() ? is_pipe(standard_stream)
-                              : std::ranges::any_of(options.logs, is_pipe);
+volatile std::sig_atomic_t was_signalled = 0;
+
+void handle_interrupts_with(void (*handler)(int)) {
+  for (const int signal : {SIGINT, SIGTERM}) std::ignore = std::signal(signal, handler);
 }
 
-monitor::TimeOptions time_options(const MonitorOptions& options) {
-  monitor::TimeOptions time = options.judging.time;
-  time.has_own_clock = options.has_wall_clock();
-  time.is_live = is_live(options);
-  if (!options.order.empty())
-    time.order = options.sorts() ? monitor::Order::time : monitor::Order::given;
-  if (!options.lateness.empty()) time.lateness = read_duration("--lateness", options.lateness);
-  return time;
+extern "C" void note_signal(int /*signal*/) {
+  was_signalled = 1;
+  handle_interrupts_with(SIG_DFL);
 }
 
-monitor::JudgeOptions judge_options(const MonitorOptions& options) {
-  monitor::JudgeOptions judging = options.judging;
-  judging.time = time_options(options);
-  judging.requires_end = options.report.requires_end;
-  judging.reports_every_record = options.needs_every_record();
-  if (!options.idle.empty()) judging.idle = read_duration("--idle", options.idle);
-  return judging;
-}
+/// Connects a session to the standard streams. While it exists, the first SIGINT or SIGTERM only
+/// cancels the session, and a second ends the process as usual.
+class ConsoleHost final : public service::Host {
+ public:
+  ConsoleHost() { handle_interrupts_with(note_signal); }
+  ~ConsoleHost() override { handle_interrupts_with(SIG_DFL); }
 
-void check_order(Job& job, const MonitorOptions& options) {
-  if (!options.sorts()) {
-    if (!options.lateness.empty())
-      job.fail(Code::usage, "`--lateness` is for sorting by time", "pass `--order time` too");
-    return;
+  llvm::raw_ostream& output() override { return out_; }
+  void flush() override { out_.send(); }
+  void flush_durably() override { out_.send_durably(); }
+  std::error_code write(const std::string& path, std::string_view bytes) override {
+    return write_output(path, bytes);
   }
-  if (options.has_wall_clock())
-    job.fail(Code::usage,
-             "`--order time` sorts by the records' times, which `--clock wall` ignores",
-             "leave out one of the two");
-  if (!options.nats.gate.empty())
-    job.fail(Code::usage, "a gate answers each request at once, so it cannot sort them by time",
-             "leave out `--order time`");
-  const std::string_view missing = monitor::TimeReader(options.judging.time.format).missing_part();
-  if (options.logs.size() > 1 && !missing.empty())
-    job.fail(Code::usage,
-             concat("`--order time` cannot merge several files whose times have no ", missing),
-             missing == "date"
-                 ? "add it, as in `--map 'time=2025-03-04 ${time}'`, and `%F` to `--time-format`"
-                 : "add it, as in `--map 'time=2025 ${time}'`, and `%Y` to `--time-format`");
-  const bool cannot_wait = options.has_checkpoints() || options.report.gives_verdicts;
-  if (options.lateness.empty() && cannot_wait && is_live(options))
-    job.fail(Code::usage, "`--order time` would hold every event until the log ends",
-             "say how long to wait for earlier events, as in `--lateness 5s`");
+  void note(std::string_view text) override {
+    progress_.clear();
+    llvm::errs() << concat("gtc: note: ", printable(text), "\n");
+  }
+  void progress(llvm::function_ref<std::string()> describe) override {
+    if (progress_.is_due()) progress_.show(describe());
+  }
+  bool is_cancelled() override { return was_signalled != 0; }
+
+  void summarize_without_memory(service::Session& session) {
+    progress_.clear();
+    out_.end_line();
+    session.summarize_early();
+    out_.flush();
+  }
+
+ private:
+  Progress progress_;
+  StandardOutput out_{progress_};
+};
+
+std::string help_for_memory(const Job& job, const service::Options& options) {
+  if (job.is_information())
+    return "every enactment is kept, so allow gtc more memory, or split the log by its keys";
+  return concat(
+      "`--reuse-keys` forgets a conversation that has ended, and `--idle DURATION` one "
+      "that is silent for so long",
+      options.has_checkpoints() ? "; to change either, pass `--fresh` too" : "");
 }
 
-/// A slip in the last name should not cost the wait for the files before it.
-void check_logs(const std::string& spec, const std::vector<std::string>& logs) {
-  if (std::ranges::count(logs, standard_stream) + (spec == standard_stream ? 1 : 0) > 1)
+/// Returns false, having reported why, if the page or the chart could not be written.
+bool write_page_and_chart(Job& job, const MonitorOptions& options, service::Session& session) {
+  const auto page_data = [&](llvm::json::OStream& json) { session.write_page_data(json); };
+  const bool has_page =
+      options.page.empty() || job.write(options.page, html::page("report.html", page_data));
+  if (options.chart.empty()) return has_page;
+  std::optional<Chart> chart = session.chart();
+  if (const std::optional<std::string>& key = options.service.charted_conversation; key && !chart)
+    job.fail(Code::usage, concat("the log has no conversation ", ticked(*key), " to chart"),
+             "name one by its key, as the findings do");
+  return chart && write_chart(job, options.chart, std::move(*chart)) && has_page;
+}
+
+template <class... Spec>
+Outcome run_session(Job& job, const MonitorOptions& options, Spec&... spec) {
+  const service::Options& settings = options.service;
+  ConsoleHost host;
+  const std::unique_ptr<service::Session> session =
+      service::open_session({job.title(), settings, host, job.diagnostics()}, spec...);
+  const OutOfMemoryReport shortage(help_for_memory(job, settings),
+                                   [&] { host.summarize_without_memory(*session); });
+  const std::unique_ptr<service::Feed> feed =
+      settings.reads_stream() ? service::stream_feed(*session) : service::log_feed(*session);
+  try {
+    const Outcome outcome = session->run(*feed);
+    return write_page_and_chart(job, options, *session) ? outcome : Outcome::bad_call;
+  } catch (const std::bad_alloc&) {
+    exit_out_of_memory();
+  }
+}
+
+void check_files(const Job& job, const std::string& spec, const service::Options& settings) {
+  if (std::ranges::count(settings.logs, standard_stream) + (spec == standard_stream ? 1 : 0) > 1)
     throw Failure(Code::usage, "standard input can be read only once", "name the log's file");
-  for (const std::string& log : logs) {
-    const std::error_code error = llvm::sys::fs::access(log, llvm::sys::fs::AccessMode::Exist);
-    const bool is_url = llvm::StringRef(log).contains("://");
-    if (error && log != standard_stream)
-      throw Failure(
-          Code::unreadable,
-          concat("cannot read ", is_url ? without_credentials(log) : log, ": ", error.message()),
-          is_url ? "for a broker, write `--nats URL --stream NAME`" : "");
-  }
-}
-
-/// These are replaced again and again, and would take a log's place unnoticed.
-void check_kept_files(const Job& job, const MonitorOptions& options) {
-  std::vector<std::string> others = options.logs;
-  for (const std::string& path : {options.checkpoint, options.metrics}) {
-    if (path.empty()) continue;
-    job.check_output(path);
-    if (path == standard_stream)
-      throw Failure(Code::usage, "a checkpoint or counters cannot go to standard output",
-                    "name a file");
-    for (const std::string& own :
-         path == options.metrics ? std::vector{path} : CheckpointFile::paths(path)) {
-      const auto is_same = [&](const std::string& other) { return is_same_path(own, other); };
-      if (std::ranges::any_of(others, is_same))
-        throw Failure(Code::usage, concat(own, " would serve two purposes"), "name another file");
-      others.push_back(own);
-    }
-  }
-}
-
-class GlobalTypeSession final : public Session {
- public:
-  GlobalTypeSession(Job& job, const SharedOptions& shared, const MonitorOptions& options,
-                    monitor::LazyDfa& dfa)
-      : Session(job, shared, options),
-        judge_(dfa, mapping(), judge_options(options)),
-        sources_(job.sources()),
-        report_((is_json() ? monitor::json_report : monitor::text_report)(
-            judge_, sources_, report_options(judge_), out())) {
-    judge_.report_to(*report_);
-    if (report_data() != nullptr)
-      add(recording_report(judge_, sources_, mapping(), *report_data()));
-  }
-
-  monitor::LogJudge& judge() override { return judge_; }
-
-  void add_report(const monitor::ReportOptions& options) override {
-    add(monitor::json_report(judge_, sources_, options, llvm::nulls()));
-  }
-
- private:
-  void add(std::unique_ptr<monitor::Reporter> reporter) {
-    judge_.report_to(*others_.emplace_back(std::move(reporter)));
-  }
-
-  void report_coverage() override { report_->coverage(); }
-
-  void sum_up(bool was_interrupted) override { report_->summary(was_interrupted); }
-
-  bool has_timer_conditions() const override {
-    return timers_have_conditions(judge_.dfa().compiled().protocol);
-  }
-
-  std::optional<Diagnostic> advice() override {
-    const monitor::Totals& totals = judge_.totals();
-    if (totals.conversations == 0 && judge_.lacks_inputs())
-      return {{.code = Code::usage,
-               .message = "no conversation could start, for want of the spec's inputs",
-               .help = "give each with `-D NAME=VALUE`, or say where a conversation's first "
-                       "record has it with `--map NAME=KEY`"}};
-    if (const std::string& each = judge_.options().each;
-        !each.empty() && totals.events > 0 && !judge_.has_seen_slice())
-      return {{.code = Code::usage,
-               .message = concat("no event has ", ticked(each), ", so `--each` told none apart"),
-               .help = "name the key as the log has it, or leave out `--each`"}};
-    if (totals.violations > 0 && !judge_.has_seen_key() && !mapping().is_mapped("conversation") &&
-        mapping().has_unread_offer())
-      return {{.code = Code::mapping,
-               .message = "no record has `conversation`, so the whole log was taken for one",
-               .help = "if it holds several, name their key with `--map conversation=KEY`"}};
-    return std::nullopt;
-  }
-
-  monitor::Judge judge_;
-  const Sources& sources_;
-  std::unique_ptr<monitor::Report> report_;
-  std::vector<std::unique_ptr<monitor::Reporter>> others_;
-};
-
-class BsplSession final : public Session {
- public:
-  BsplSession(Job& job, const SharedOptions& shared, const MonitorOptions& options,
-              const bspl::Protocol& protocol)
-      : Session(job, shared, options),
-        judge_(protocol, mapping(),
-               {{options.judging.agents, options.judging.binds_roles, options.delivery == "instant",
-                 shared.role},
-                options.judging.ignores_unknown,
-                options.needs_every_record(),
-                options.has_checkpoints(),
-                time_options(options)}),
-        report_((is_json() ? bspl::json_report : bspl::text_report)(judge_, report_options(judge_),
-                                                                    out())) {
-    judge_.report_to(*report_);
-    if (report_data() != nullptr) add(recording_report(judge_, *report_data()));
-  }
-
-  monitor::LogJudge& judge() override { return judge_; }
-
-  void add_report(const monitor::ReportOptions& options) override {
-    add(bspl::json_report(judge_, options, llvm::nulls()));
-  }
-
- private:
-  void add(std::unique_ptr<bspl::Reporter> reporter) {
-    judge_.report_to(*others_.emplace_back(std::move(reporter)));
-  }
-
-  void report_coverage() override { report_->coverage(judge_.coverage()); }
-
-  void sum_up(bool was_interrupted) override { report_->summary(was_interrupted); }
-
-  bspl::Judge judge_;
-  std::unique_ptr<bspl::Report> report_;
-  std::vector<std::unique_ptr<bspl::Reporter>> others_;
-};
-
-void check_outputs(Job& job, const MonitorOptions& options) {
-  check_chart_name(job, options.chart);
-  if (options.needs_report_data() && options.has_checkpoints())
-    job.fail(Code::unsupported,
-             concat(options.page.empty() ? "`--chart`" : "`--report`",
-                    " needs the whole log in one run, and so cannot go with ",
-                    options.checkpoint.empty() ? "`--nats`" : "`--checkpoint`"),
-             "make it in a run of its own, from a file");
-  if (!options.page.empty() && !llvm::StringRef(extension_of(options.page)).startswith(".htm"))
-    job.fail(Code::unsupported, concat("cannot write a report to ", ticked(options.page)),
-             "name a .html file; `--format json` prints the findings as data");
-}
-
-/// Keys say what a conversation is, and each is kept, since a resend may come at any time.
-void refuse_order_options(Job& job, const SharedOptions& shared, const MonitorOptions& options) {
-  const std::array<std::pair<bool, const char*>, 8> uses{
-      {{!options.judging.each.empty(), "`--each`"},
-       {options.start == "anywhere", "`--start anywhere`"},
-       {options.judging.reuses_keys, "`--reuse-keys`"},
-       {!options.idle.empty(), "`--idle`"},
-       {!options.judging.time.format.empty() && !options.sorts(),
-        "`--time-format` without `--order time`"},
-       {options.has_wall_clock(), "`--clock wall`"},
-       {options.report.traces, "`--trace`"},
-       {options.report.requires_end && !shared.role.empty(), "`--require-end` with `--role`"}}};
-  for (const auto& [is_used, option] : uses) {
-    if (is_used) job.refuse_information(option);
+  service::check_files(settings);
+  for (const std::string& path : {settings.checkpoint, settings.metrics}) {
+    if (!path.empty()) job.check_output(path);
   }
 }
 
 }  // namespace
 
-Outcome run_monitor(const SharedOptions& shared, const std::string& spec,
-                    const MonitorOptions& options) {
-  const std::vector<std::string> logs = options.logs.empty() && options.nats.url.empty()
-                                            ? std::vector<std::string>{standard_stream}
-                                            : options.logs;
+Outcome run_monitor(const SharedOptions& shared, const std::string& spec, MonitorOptions options) {
+  service::Options& settings = options.service;
+  if (settings.logs.empty() && !settings.reads_stream()) settings.logs = {standard_stream};
+  settings.role = shared.role;
+  settings.is_json = shared.is_json() || (settings.report.gives_verdicts && shared.format.empty());
+  settings.wants_page = !options.page.empty();
+  settings.wants_chart = !options.chart.empty();
+
   Job job(shared, spec);
-  check_outputs(job, options);
-  check_order(job, options);
+  check_chart_name(job, options.chart);
+  if (settings.wants_page && !extension_of(options.page).starts_with(".htm"))
+    job.fail(Code::unsupported, concat("cannot write a report to ", ticked(options.page)),
+             "name a .html file; `--format json` prints the findings as data");
+  service::check_options(settings, notation_of(spec), job.diagnostics());
   if (job.is_information()) {
-    refuse_order_options(job, shared, options);
     return job.run_unverified([&](const bspl::CheckedBspl& information) {
-      check_logs(spec, logs);
-      check_kept_files(job, options);
-      return BsplSession(job, shared, options, information.protocol).run(logs);
+      check_files(job, spec, settings);
+      return run_session(job, options, information.protocol);
     });
   }
-  if (!options.delivery.empty())
-    job.fail(Code::usage, "`--delivery` is for BSPL and Splee", "leave it out");
-  const auto casts_role = [&](const std::string& agent) {
-    return agent.starts_with(shared.role + "=");
-  };
-  if (!shared.role.empty() && options.judging.binds_roles &&
-      std::ranges::none_of(options.judging.agents, casts_role)) {
-    job.fail(Code::usage, concat("one role's view cannot tell who plays ", shared.role),
-             concat("say so with `--agent ", shared.role, "=NAME`"));
-  }
-  return job.run_lazily(options.shows_coverage, [&](monitor::LazyDfa& dfa) {
-    check_logs(spec, logs);
-    check_kept_files(job, options);
-    if (options.start == "anywhere") dfa.start_anywhere(job.budget());
-    return GlobalTypeSession(job, shared, options, dfa).run(logs);
+  return job.run_lazily(settings.shows_coverage, [&](monitor::LazyDfa& dfa) {
+    check_files(job, spec, settings);
+    if (settings.starts_anywhere) dfa.start_anywhere(job.budget());
+    return run_session(job, options, dfa, job.sources());
   });
 }
 

@@ -8,8 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "tools/gtc/commands.h"
-#include "tools/gtc/files.h"
+#include "compiler/support/files.h"
 
 namespace gtc::tool {
 
@@ -45,6 +44,16 @@ void StandardOutput::write_impl(const char* bytes, std::size_t size) {
   error_ = write_all(llvm::outs(), {bytes, size});
   is_within_line_ = bytes[size - 1] != '\n';
   is_synchronized_ = false;
+}
+
+std::error_code write_output(const std::string& path, std::string_view bytes) {
+  namespace fs = llvm::sys::fs;
+  fs::file_status named;
+  fs::file_status output;
+  const bool is_standard_output =
+      path == standard_stream || (!fs::status(path, named) && !fs::status(STDOUT_FILENO, output) &&
+                                  fs::equivalent(named, output));
+  return is_standard_output ? write_all(llvm::outs(), bytes) : write_file(path, bytes);
 }
 
 void occupy_closed_streams() {

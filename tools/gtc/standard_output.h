@@ -4,6 +4,8 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <system_error>
 
 #include "tools/gtc/progress.h"
@@ -40,6 +42,11 @@ class StandardOutput final : public llvm::raw_ostream {
   bool is_within_line_ = false;
   bool is_synchronized_ = true;
 };
+
+/// Like `write_file`, but prints the bytes if `path` is `-` or another name for standard output.
+/// With
+/// `-o /dev/stdout >> log`, replacing the file would lose what the log held.
+std::error_code write_output(const std::string& path, std::string_view bytes);
 
 /// Must come before any file is opened. If standard input, output or error is closed, the next file
 /// would get its number, and with that what was meant for the stream. So this gives the number to a

@@ -1,6 +1,4 @@
 // Records from files and pipes, with checkpoints in a file.
-#include <llvm/ADT/StringSwitch.h>
-
 #include <algorithm>
 #include <chrono>
 #include <optional>
@@ -9,31 +7,29 @@
 #include "compiler/support/text.h"
 #include "monitor/log/bookmarks.h"
 #include "monitor/log/read.h"
-#include "tools/gtc/checkpoint_file.h"
-#include "tools/gtc/interrupt.h"
-#include "tools/gtc/session.h"
+#include "monitor/service/checkpoint_file.h"
+#include "monitor/service/session.h"
 
-namespace gtc::tool {
+namespace gtc::service {
 namespace {
 
-using monitor::LogFormat;
 using monitor::Resumption;
 
 class LogFeed final : public Feed {
  public:
-  LogFeed(Session& session, const std::vector<std::string>& logs)
+  explicit LogFeed(Session& session)
       : session_(session),
+        host_(session.host()),
         judge_(session.judge()),
         options_(session.options()),
-        logs_(logs),
-        cadence_(options_) {}
+        schedule_(options_.checkpoint_period) {}
 
   void read() override {
     if (!options_.checkpoint.empty()) open_checkpoint();
     try {
-      for (const std::string& log : logs_) read(log, &log == &logs_.back());
+      for (const std::string& log : options_.logs) read(log, &log == &options_.logs.back());
       settle();
-    } catch (const Interrupted&) {
+    } catch (const Cancelled&) {
       if (is_sorting_files()) {
         judge_.drop_held();  // and the last checkpoint stays as it is
       } else {
@@ -57,13 +53,13 @@ class LogFeed final : public Feed {
     monitor::Decoder in = monitor::unseal(bytes->getBuffer(), options_.checkpoint, signature_);
     bookmarks_.restore(in);
     session_.resume(in);
-    cadence_.note_restored(judge_.totals());
+    schedule_.note_restored(judge_.totals());
   }
 
   /// The findings go first, so that a crash repeats them and loses none.
   void save(const CheckpointFile& file) {
-    session_.send();
-    cadence_.run(judge_.totals(), [&] {
+    host_.flush_durably();
+    schedule_.run(judge_.totals(), [&] {
       file.write(monitor::seal(signature_, [&](monitor::Encoder& out) {
         bookmarks_.save(out);
         judge_.save(out);
@@ -76,7 +72,7 @@ class LogFeed final : public Feed {
 
   /// Comes once all the records that cannot change have been read.
   void settle() {
-    judge_.judge_held([this] { session_.pulse(); });
+    judge_.judge_held([this] { session_.poll(); });
     save_last();
   }
 
@@ -85,30 +81,27 @@ class LogFeed final : public Feed {
   }
 
   void read(const std::string& path, bool is_last) {
-    monitor::Input input(path, [this](const monitor::Input& read) { pulse(read); });
+    monitor::Input input(path, [this](const monitor::Input& read) { poll(read); });
     is_file_ = input.size().has_value();
     silence_ = {};
-    if (options_.sorts() && !is_file_ && options_.lateness.empty())
-      session_.note(concat("nothing is judged until ", input.name(),
-                           " ends; for a live log, pass `--lateness DURATION`"));
+    if (options_.sorts() && !is_file_ && !options_.judging.time.lateness)
+      host_.note(concat("nothing is judged until ", input.name(),
+                        " ends; for a live log, pass `--lateness DURATION`"));
     if (!checkpoint_) {
       judge_.open(input.name(), /*goes_on=*/false);
       read(input, judge_, {});
       return;
     }
-    const auto resumption =
-        llvm::StringSwitch<Resumption>(options_.resumption)
-            .Case("whole", Resumption::whole)
-            .Case("rest",
-                  is_file_ && logs_.size() > 1 ? Resumption::rest_if_other : Resumption::rest)
-            .Default(Resumption::by_kind);
+    Resumption resumption = options_.resumption;
+    if (resumption == Resumption::rest && is_file_ && options_.logs.size() > 1)
+      resumption = Resumption::rest_if_other;
     monitor::Bookmark& bookmark = bookmarks_.take(input, resumption);
     monitor::ResumedSink::Hooks hooks;
     hooks.begin = [&] { judge_.open(input.name(), /*goes_on=*/bookmark.record_count > 0); };
     if (is_last && is_file_) hooks.settle = [this] { settle(); };
     monitor::ResumedSink sink(input, bookmark, resumption, judge_, std::move(hooks));
     if (sink.follows_unseen())
-      session_.note(concat("resuming ", input.name(), " after line ", bookmark.last.line));
+      host_.note(concat("resuming ", input.name(), " after line ", bookmark.last.line));
     read(input, sink, sink.start());
     sink.finish();
   }
@@ -120,37 +113,32 @@ class LogFeed final : public Feed {
                                                   : std::nullopt;
     monitor::Log log(input, session_.mapping(), sink, patience, options_.jobs);
     log.resume_at(start);
-    read_log(log, llvm::StringSwitch<LogFormat>(options_.log_format)
-                      .Case("jsonl", LogFormat::json_lines)
-                      .Case("json", LogFormat::json_array)
-                      .Case("csv", LogFormat::csv)
-                      .Case("tsv", LogFormat::tsv)
-                      .Case("text", LogFormat::text)
-                      .Default(LogFormat::unknown));
+    read_log(log, options_.log_format);
   }
 
   /// Comes before each read, so no answer waits for the next record.
-  void pulse(const monitor::Input& input) {
+  void poll(const monitor::Input& input) {
     if (options_.has_wall_clock()) judge_.advance(wall_time());
-    if (!is_file_) silence_.note(input.bytes_read(), judge_);
-    session_.pulse();
+    if (!is_file_) silence_.update(input.bytes_read(), judge_);
+    session_.poll();
     if (checkpoint_ && !is_settled_ && !is_sorting_files() &&
-        cadence_.is_due(judge_.totals(), judge_.holds_records()))
+        schedule_.is_due(judge_.totals(), judge_.holds_records()))
       save(*checkpoint_);
-    if (input.size() > 0 && session_.progress().is_due()) {
-      session_.progress().show(
-          concat("reading ", input.name(), ": ",
-                 std::min<std::uint64_t>(100, 100 * input.bytes_read() / *input.size()), "%, ",
-                 counted(judge_.totals().events, "event")));
-    }
+    const std::uint64_t size = input.size().value_or(0);
+    if (size == 0) return;
+    host_.progress([&] {
+      return concat("reading ", input.name(), ": ",
+                    std::min<std::uint64_t>(100, 100 * input.bytes_read() / size), "%, ",
+                    counted(judge_.totals().events, "event"));
+    });
   }
 
   Session& session_;
+  Host& host_;
   monitor::LogJudge& judge_;
-  const MonitorOptions& options_;
-  const std::vector<std::string>& logs_;
-  Cadence cadence_;
-  Silence silence_;
+  const Options& options_;
+  CheckpointSchedule schedule_;
+  SilenceTimer silence_;
   std::optional<CheckpointFile> checkpoint_;
   monitor::Signature signature_;
   monitor::Bookmarks bookmarks_;
@@ -160,8 +148,6 @@ class LogFeed final : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> log_feed(Session& session, const std::vector<std::string>& logs) {
-  return std::make_unique<LogFeed>(session, logs);
-}
+std::unique_ptr<Feed> log_feed(Session& session) { return std::make_unique<LogFeed>(session); }
 
-}  // namespace gtc::tool
+}  // namespace gtc::service

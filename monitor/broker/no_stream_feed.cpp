@@ -1,11 +1,11 @@
 // Stands in for stream_feed.cpp in a build without NATS.
-#include "tools/gtc/feed.h"
+#include "monitor/service/feed.h"
 
-namespace gtc::tool {
+namespace gtc::service {
 
 std::unique_ptr<Feed> stream_feed(Session& /*session*/) {
   throw Failure(Code::unsupported, "this gtc was built without NATS",
                 "install nats.c (libnats-dev in Debian), and build with `-DGTC_NATS=ON`");
 }
 
-}  // namespace gtc::tool
+}  // namespace gtc::service

@@ -1,4 +1,4 @@
-#include "tools/gtc/checkpoint_file.h"
+#include "monitor/service/checkpoint_file.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
@@ -10,11 +10,11 @@
 #include <utility>
 
 #include "compiler/support/diagnostic.h"
+#include "compiler/support/files.h"
 #include "compiler/support/text.h"
 #include "monitor/checkpoint/envelope.h"
-#include "tools/gtc/files.h"
 
-namespace gtc::tool {
+namespace gtc::service {
 namespace {
 
 namespace fs = llvm::sys::fs;
@@ -91,4 +91,4 @@ void CheckpointFile::write(std::string_view bytes) const {
   check(synchronize(folder));
 }
 
-}  // namespace gtc::tool
+}  // namespace gtc::service

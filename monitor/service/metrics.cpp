@@ -1,9 +1,9 @@
-#include "tools/gtc/metrics.h"
+#include "monitor/service/metrics.h"
 
+#include "compiler/support/files.h"
 #include "compiler/support/text.h"
-#include "tools/gtc/files.h"
 
-namespace gtc::tool {
+namespace gtc::service {
 
 void Metrics::add_label(std::string_view name, std::string_view value) {
   labels_ += concat(labels_.empty() ? "" : ",", name, "=\"");
@@ -17,11 +17,23 @@ void Metrics::add_label(std::string_view name, std::string_view value) {
 void Metrics::write(const monitor::LogJudge& judge) {
   if (path_.empty()) return;
   if (count_lag_) lag_ = count_lag_().value_or(lag_);
-  std::string text;
+  due_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  try {
+    check_written(path_, host_.write(path_, text(judge)));
+    was_written_ = true;
+    is_failing_ = false;
+  } catch (const Failure& failure) {
+    if (!was_written_) throw;
+    if (!std::exchange(is_failing_, true)) host_.note(failure.what());
+  }
+}
+
+std::string Metrics::text(const monitor::LogJudge& judge) const {
+  std::string lines;
   const auto add = [&](std::string_view name, const char* help, std::uint64_t value) {
-    text += concat("# HELP gtc_", name, " ", help, "\n# TYPE gtc_", name,
-                   name.ends_with("_total") ? " counter" : " gauge", "\ngtc_", name, "{", labels_,
-                   "} ", value, "\n");
+    lines += concat("# HELP gtc_", name, " ", help, "\n# TYPE gtc_", name,
+                    name.ends_with("_total") ? " counter" : " gauge", "\ngtc_", name, "{", labels_,
+                    "} ", value, "\n");
   };
   if (is_owner_.value_or(true)) {
     const monitor::Totals& totals = judge.totals();
@@ -37,9 +49,7 @@ void Metrics::write(const monitor::LogJudge& judge) {
     if (is_owner_) add("lag_events", "Messages that wait in the stream.", lag_);
   }
   if (is_owner_) add("owner", "1 for the owner, 0 for a standby.", *is_owner_ ? 1 : 0);
-  due_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
-  check_written(path_, write_file(path_, text));
-  was_written_ = true;
+  return lines;
 }
 
-}  // namespace gtc::tool
+}  // namespace gtc::service

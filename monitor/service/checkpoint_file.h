@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gtc::tool {
+namespace gtc::service {
 
 /// Everything here throws Failure if the system refuses.
 class CheckpointFile {
@@ -33,4 +33,4 @@ class CheckpointFile {
   std::optional<llvm::raw_fd_ostream> lock_;
 };
 
-}  // namespace gtc::tool
+}  // namespace gtc::service

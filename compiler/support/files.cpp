@@ -1,9 +1,10 @@
-#include "tools/gtc/files.h"
+#include "compiler/support/files.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 #include <unistd.h>
 
@@ -13,14 +14,13 @@
 #include <tuple>
 
 #include "compiler/support/text.h"
-#include "tools/gtc/commands.h"
 
-namespace gtc::tool {
+namespace gtc {
 namespace {
 
 namespace fs = llvm::sys::fs;
 
-std::filesystem::path resolved(std::filesystem::path path, std::error_code& error) {
+std::filesystem::path follow_links(std::filesystem::path path, std::error_code& error) {
   constexpr int most_links = 40;
   for (int links = 0; links < most_links && fs::is_symlink_file(path.string()); ++links) {
     path = path.parent_path() / std::filesystem::read_symlink(path, error);
@@ -28,19 +28,10 @@ std::filesystem::path resolved(std::filesystem::path path, std::error_code& erro
   return std::filesystem::weakly_canonical(std::filesystem::path(".") / path, error);
 }
 
-/// As with `-o /dev/stdout >> log`, where a rename would lose what the log held.
-bool is_standard_output(const std::string& path) {
-  fs::file_status named;
-  fs::file_status output;
-  return path == standard_stream ||
-         (!fs::status(path, named) && !fs::status(fs::getStdoutHandle(), output) &&
-          fs::equivalent(named, output));
-}
-
 /// Writes beside the file and renames. Like the shell's `>`, it follows a link and keeps the mode.
 std::error_code replace_file(const std::string& path, std::string_view bytes) {
   std::error_code error;
-  const std::filesystem::path target = resolved(path, error);
+  const std::filesystem::path target = follow_links(path, error);
   if (error) return error;
   llvm::Expected<fs::TempFile> temporary =
       fs::TempFile::create((target.parent_path() / ".gtc-%%%%%%%%").string());
@@ -56,6 +47,14 @@ std::error_code replace_file(const std::string& path, std::string_view bytes) {
 }
 
 }  // namespace
+
+std::string display_name(const std::string& path) {
+  return path == standard_stream ? "stdin" : path;
+}
+
+std::string extension_of(const std::string& path) {
+  return llvm::sys::path::extension(path).lower();
+}
 
 llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit) {
   const bool is_stdin = path == standard_stream;
@@ -94,7 +93,6 @@ std::error_code synchronize(int file) {
 }
 
 std::error_code write_file(const std::string& path, std::string_view bytes) {
-  if (is_standard_output(path)) return write_all(llvm::outs(), bytes);
   if (fs::is_regular_file(path)) {
     const auto existing = llvm::MemoryBuffer::getFile(path);
     if (existing && std::string_view((*existing)->getBuffer()) == bytes) return {};
@@ -115,8 +113,8 @@ void check_written(const std::string& path, std::error_code error) {
 
 std::string resolved_path(const std::string& path) {
   std::error_code error;
-  const std::filesystem::path target = resolved(path, error);
+  const std::filesystem::path target = follow_links(path, error);
   return error ? path : target.string();
 }
 
-}  // namespace gtc::tool
+}  // namespace gtc

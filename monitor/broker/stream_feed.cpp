@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdlib>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -11,10 +10,9 @@
 #include "monitor/broker/event_reader.h"
 #include "monitor/broker/gate.h"
 #include "monitor/broker/publisher.h"
-#include "tools/gtc/interrupt.h"
-#include "tools/gtc/session.h"
+#include "monitor/service/session.h"
 
-namespace gtc::tool {
+namespace gtc::service {
 namespace {
 
 using broker::PartitionLease;
@@ -23,22 +21,6 @@ constexpr std::chrono::milliseconds retry_period{100};
 constexpr std::chrono::minutes drain_patience{1};
 /// How far the server's clock may be behind this machine's.
 constexpr std::chrono::milliseconds clock_allowance{500};
-
-std::string from_environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-broker::Access access_of(const StreamOptions& options) {
-  return {options.url,
-          from_environment("NATS_USER"),
-          from_environment("NATS_PASSWORD"),
-          from_environment("NATS_TOKEN"),
-          options.credentials,
-          options.authorities,
-          options.certificate,
-          options.key};
-}
 
 std::string this_process() {
   std::array<char, 256> host{};
@@ -52,52 +34,45 @@ std::optional<std::uint64_t> lag_of(const broker::Follower& follower) try {
   return std::nullopt;
 }
 
-/// What can be checked without a server.
-struct StreamCall {
-  StreamCall(const StreamOptions& options, const std::string& title)
-      : name(options.name.empty() ? title : options.name),
-        lease(read_duration("--lease", options.lease)) {
-    if (!options.partition.empty()) partition = broker::read_partition(options.partition);
-    if (!options.findings.empty()) broker::check_subject("--findings", options.findings);
-    if (!options.gate.empty()) broker::check_subject("--gate", options.gate);
-    if (!broker::is_subject(options.stream) || !is_utf8(options.stream) ||
-        options.stream.find_first_of(".*>/\\") != std::string::npos)
-      throw Failure(Code::usage, concat(ticked(options.stream), " cannot be the name of a stream"),
-                    "name the stream itself, and any subject with `--subject`");
-    key = concat(broker::Bucket::token(options.stream), ".", broker::Bucket::token(name), ".",
-                 partition ? std::to_string(partition->number) : "all");
-  }
-
-  std::string name;
-  Duration lease;
-  std::optional<broker::SubjectPartition> partition;
-  /// Of the seat.
-  std::string key;
-};
+/// Checks the names that can be checked without a server, and returns the prefix of this monitor's
+/// keys in the bucket.
+std::string checked_key(const StreamOptions& options, const std::string& name) {
+  if (!options.findings.empty()) broker::check_subject("--findings", options.findings);
+  if (!options.gate.empty()) broker::check_subject("--gate", options.gate);
+  if (!broker::is_subject(options.stream) || !is_utf8(options.stream) ||
+      options.stream.find_first_of(".*>/\\") != std::string::npos)
+    throw Failure(Code::usage, concat(ticked(options.stream), " cannot be the name of a stream"),
+                  "name the stream itself, and any subject with `--subject`");
+  return concat(broker::Bucket::token(options.stream), ".", broker::Bucket::token(name), ".",
+                options.partition ? std::to_string(options.partition->number) : "all");
+}
 
 class StreamFeed final : public Feed {
  public:
   explicit StreamFeed(Session& session)
       : session_(session),
+        host_(session.host()),
         judge_(session.judge()),
         options_(session.options()),
-        call_(options_.nats, session.title()),
-        cadence_(options_),
-        connection_(access_of(options_.nats), "gtc " + call_.key),
+        name_(options_.nats.name.empty() ? session.title() : options_.nats.name),
+        key_(checked_key(options_.nats, name_)),
+        schedule_(options_.checkpoint_period),
+        connection_(options_.nats.server, "gtc " + key_),
         stream_(connection_, options_.nats.stream),
         facts_(stream_.facts()),
-        selection_(stream_, facts_, options_.nats.subject, call_.partition),
+        selection_(stream_, facts_, options_.nats.subject, options_.nats.partition),
         bucket_(connection_, checked_facts().replicas),
-        seat_(bucket_, call_.key, this_process(), call_.lease, options_.is_fresh),
+        seat_(bucket_, key_, this_process(), options_.nats.lease, options_.is_fresh),
         signature_(session.signature(judge_)) {
     if (!options_.nats.subject.empty())
       signature_["`--subject`"] = monitor::digest(selection_.filter());
-    if (call_.partition) signature_["`--partition`"] = call_.partition->count;
-    for (const std::string& doubt : selection_.doubts()) session.note(doubt);
+    if (options_.nats.partition) signature_["`--partition`"] = options_.nats.partition->count;
+    for (const std::string& doubt : selection_.doubts()) host_.note(doubt);
     Metrics& metrics = session.metrics();
     metrics.add_label("stream", stream_.name());
-    metrics.add_label("name", call_.name);
-    if (call_.partition) metrics.add_label("partition", std::to_string(call_.partition->number));
+    metrics.add_label("name", name_);
+    if (options_.nats.partition)
+      metrics.add_label("partition", std::to_string(options_.nats.partition->number));
     metrics.set_owner(false);
     if (!options_.nats.gate.empty()) add_gate();
     if (!options_.nats.findings.empty()) add_publisher();
@@ -117,15 +92,15 @@ class StreamFeed final : public Feed {
       // After a crash without one, `--start anywhere` would excuse what was lost meanwhile.
       if (!has_resumed_) persist([&] { save(cursor); });
       if (gate_) persist([&] { gate_->open(); });
-      session_.write_metrics();
+      session_.metrics().write(judge_);
       while (!follower.is_done()) persist([&] { step(follower, reader); });
       if (options_.has_wall_clock()) persist([&] { pass_time(follower.time_if_level()); });
       persist([&] { save(follower.cursor()); });
-    } catch (const Interrupted&) {
+    } catch (const Cancelled&) {
       try {
         save(follower.cursor());
       } catch (const broker::Outage& outage) {
-        session_.note(concat("the last checkpoint is not written: ", outage.what()));
+        host_.note(concat("the last checkpoint is not written: ", outage.what()));
       }
       throw;
     }
@@ -136,8 +111,8 @@ class StreamFeed final : public Feed {
   void close() override {
     try {
       if (publisher_) persist([&] { publisher_->deliver(); });
-    } catch (const Interrupted&) {
-      session_.note("the last findings are not published");
+    } catch (const Cancelled&) {
+      host_.note("the last findings are not published");
     }
   }
 
@@ -167,7 +142,7 @@ class StreamFeed final : public Feed {
                     concat("the findings on ", ticked(subject), " would come back as requests"),
                     "choose a subject that is not the gate's");
     broker::Publisher& publisher = publisher_.emplace(connection_, subject, selection_);
-    if (!publisher.doubt().empty()) session_.note(publisher.doubt());
+    if (!publisher.doubt().empty()) host_.note(publisher.doubt());
     monitor::ReportOptions report = session_.report_options(judge_);
     report.on_finding = [&publisher](const monitor::FindingLine& each) { publisher.add(each); };
     session_.add_report(report);
@@ -177,32 +152,31 @@ class StreamFeed final : public Feed {
   void persist(llvm::function_ref<void()> attempt) {
     const broker::Clock::time_point start = broker::Clock::now();
     std::string trouble;
-    for (;; std::this_thread::sleep_for(retry_period), session_.pulse()) {
+    for (;; std::this_thread::sleep_for(retry_period), session_.poll()) {
       try {
         attempt();
         break;
       } catch (const broker::Outage& outage) {
         if (options_.nats.drains && broker::Clock::now() - start > drain_patience) throw;
         if (std::exchange(trouble, outage.what()) != outage.what())
-          session_.note(trouble + "; trying again");
+          host_.note(trouble + "; trying again");
       }
     }
-    if (!trouble.empty()) session_.note("the server answers again");
+    if (!trouble.empty()) host_.note("the server answers again");
   }
 
   /// Waits as a standby if need be. Returns where the checkpoint has got to.
   broker::Cursor take_seat() {
     std::optional<broker::Cursor> cursor = try_seat();
     if (!cursor && !options_.nats.drains && !options_.is_fresh)
-      session_.note(
-          concat(ticked(call_.key), " has an owner, ", seat_.holder(), "; waiting as a standby"));
+      host_.note(concat(ticked(key_), " has an owner, ", seat_.holder(), "; waiting as a standby"));
     const bool was_standby = !cursor;
     while (!cursor) {
-      session_.pulse();
+      session_.poll();
       std::this_thread::sleep_for(retry_period);
       persist([&] { cursor = try_seat(); });
     }
-    if (was_standby) session_.note(concat("taking over ", ticked(call_.key)));
+    if (was_standby) host_.note(concat("taking over ", ticked(key_)));
     return *cursor;
   }
 
@@ -212,14 +186,14 @@ class StreamFeed final : public Feed {
     const PartitionLease::Occupancy occupancy = seat_.look();
     if (occupancy == PartitionLease::Occupancy::held && (options_.nats.drains || options_.is_fresh))
       throw Failure(
-          Code::broker, concat(ticked(call_.key), " has an owner, ", seat_.holder()),
+          Code::broker, concat(ticked(key_), " has an owner, ", seat_.holder()),
           concat("stop that monitor, or give this one a `--name` of its own; a standby has no ",
                  options_.is_fresh ? "`--fresh`" : "`--drain`"));
     const bool is_vacant = occupancy == PartitionLease::Occupancy::vacant;
     if (std::exchange(has_looked_, true) && !is_vacant) return std::nullopt;
 
     if (options_.is_fresh || !seat_.has_checkpoint()) {
-      const broker::Sequence first = options_.start == "anywhere" ? stream_.facts().first : 0;
+      const broker::Sequence first = options_.starts_anywhere ? stream_.facts().first : 0;
       if (!is_vacant || !seat_.take()) return std::nullopt;
       return broker::Cursor{first > 0 ? first - 1 : 0};
     }
@@ -232,19 +206,19 @@ class StreamFeed final : public Feed {
     if (!is_vacant || !seat_.take()) return std::nullopt;
     session_.resume(in);
     has_resumed_ = true;
-    cadence_.note_restored(judge_.totals());
+    schedule_.note_restored(judge_.totals());
     return cursor;
   }
 
   /// Can be made again after an outage anywhere in it.
   void step(broker::Follower& follower, broker::EventReader& reader) {
     seat_.note_progress();
-    session_.pulse();
+    session_.poll();
     seat_.check();
     if (publisher_) publisher_->deliver();
     const broker::Cursor& cursor = follower.cursor();
     if (gate_) gate_->answer_repeats(cursor.passed);
-    if (cadence_.is_due(judge_.totals(), cursor.passed != saved_position_)) save(cursor);
+    if (schedule_.is_due(judge_.totals(), cursor.passed != saved_position_)) save(cursor);
 
     const std::vector<broker::Delivery> deliveries = follower.next();
     if (gate_) gate_->expect(deliveries);
@@ -253,7 +227,7 @@ class StreamFeed final : public Feed {
     // A gate's answers must follow from the stream alone, and not from when its messages came.
     if (!gate_ && deliveries.empty() && follower.level_time() != level_time_) {
       level_time_ = follower.level_time();
-      silence_.note(cursor.last, judge_);
+      silence_.update(cursor.last, judge_);
     }
   }
 
@@ -264,11 +238,11 @@ class StreamFeed final : public Feed {
 
   /// The findings go first, so that a crash repeats them and loses none.
   void save(const broker::Cursor& cursor) {
-    session_.send();
+    host_.flush_durably();
     if (publisher_) publisher_->deliver();
     if (!gate_) refusals_.forget_up_to(cursor.passed);
     seat_.note_long_work();
-    cadence_.run(judge_.totals(), [&] {
+    schedule_.run(judge_.totals(), [&] {
       seat_.commit(monitor::seal(signature_, [&](monitor::Encoder& out) {
         cursor.save(out);
         refusals_.save(out);
@@ -280,10 +254,12 @@ class StreamFeed final : public Feed {
   }
 
   Session& session_;
+  Host& host_;
   monitor::LogJudge& judge_;
-  const MonitorOptions& options_;
-  StreamCall call_;
-  Cadence cadence_;
+  const Options& options_;
+  std::string name_;
+  std::string key_;
+  CheckpointSchedule schedule_;
   broker::Connection connection_;
   broker::Stream stream_;
   /// As of the start.
@@ -297,7 +273,7 @@ class StreamFeed final : public Feed {
   std::optional<broker::Gate> gate_;
   std::optional<broker::Publisher> publisher_;
   broker::Sequence saved_position_ = 0;
-  Silence silence_;
+  SilenceTimer silence_;
   /// When the server last said that no message was on its way.
   std::optional<Duration> level_time_;
   bool has_looked_ = false;
@@ -310,4 +286,4 @@ std::unique_ptr<Feed> stream_feed(Session& session) {
   return std::make_unique<StreamFeed>(session);
 }
 
-}  // namespace gtc::tool
+}  // namespace gtc::service

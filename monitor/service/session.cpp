@@ -1,0 +1,183 @@
+#include "monitor/service/session.h"
+
+#include <llvm/Support/Path.h>
+
+#include <utility>
+
+#include "compiler/support/sorted_set.h"
+#include "compiler/support/text.h"
+
+namespace gtc::service {
+namespace {
+
+const char* help_for_no_event(const monitor::Totals& totals, bool is_stream) {
+  if (totals.skipped > totals.malformed)
+    return "the records were skipped: check `--regex` and `--role`, and `--map label=KEY` without "
+           "`--ignore-unknown`";
+  if (totals.malformed == 0 && is_stream)
+    return "the stream has no messages, or none for this `--subject` or `--partition`";
+  if (totals.malformed == 0)
+    return "the log has no records; one that has them elsewhere needs `--log-format` or `--map`";
+  return "say where a record has its label with `--map label=KEY`, or for text with `--regex "
+         "'(?P<label>...)'`; "
+         "take an array out of an object with `jq .KEY`";
+}
+
+/// Whether each record has started a conversation with its inputs, and held no event. Such a log
+/// shows a fault in the state at the start.
+bool has_only_inputs(const monitor::Totals& totals) {
+  return totals.conversations > 0 && totals.conversations == totals.records() &&
+         totals.skipped_labels.empty();
+}
+
+}  // namespace
+
+Session::Session(Context context)
+    : context_(std::move(context)),
+      mapping_(options().maps, options().regexes),
+      report_data_(options().wants_chart, options().charted_conversation),
+      metrics_(options().metrics, host()) {
+  metrics_.add_label("protocol", title());
+}
+
+Outcome Session::run(Feed& feed) {
+  try {
+    feed.read();
+  } catch (const Cancelled&) {
+    was_cancelled_ = true;
+  } catch (const Failure& failure) {
+    if (judge().totals().events == 0 || options().has_checkpoints() ||
+        failure.diagnostic().code == Code::unwritable)
+      throw;
+    context_.diagnostics.report(failure.diagnostic());  // and sum up the files before it
+  }
+  // A later run goes on from the checkpoint, so its conversations have not ended.
+  if (!was_cancelled_ || !options().has_checkpoints()) {
+    judge().finish();
+    feed.close();
+  }
+  if (judge().holds_records())
+    host().note("the checkpoint holds events that have yet to be judged");
+  if (options().shows_coverage) report_coverage();
+  report_summary(was_cancelled_);
+  has_summary_ = true;
+  host().flush();
+  metrics_.write(judge());
+  for (Diagnostic& warning : mapping_.warnings()) context_.diagnostics.report(std::move(warning));
+  advise();
+  return outcome(was_cancelled_ && feed.is_finite());
+}
+
+void Session::summarize_early() {
+  if (!has_summary_) report_summary(/*was_cancelled=*/true);
+}
+
+monitor::ReportOptions Session::report_options(monitor::LogJudge& judge) const {
+  monitor::ReportOptions report = options().report;
+  if (options().has_checkpoints())
+    report.identity = {monitor::digest_of(signature(judge)), options().reads_stream()};
+  return report;
+}
+
+monitor::Signature Session::signature(monitor::LogJudge& judge) const {
+  monitor::Signature signature = judge.signature();
+  const auto add = [&](const char* option, std::string_view value) {
+    if (value.empty()) return;
+    monitor::Digest& part = signature[ticked(option)];
+    part = monitor::digest(part, monitor::digest(value));
+  };
+  const auto add_flag = [&](const char* option, bool is_set) { add(option, is_set ? "on" : ""); };
+  const monitor::JudgeOptions& judging = options().judging;
+  for (const std::string& map : sorted_set(options().maps)) add("--map", map);
+  for (const std::string& regex : options().regexes) add("--regex", regex);
+  for (const std::string& agent : sorted_set(judging.agents)) add("--agent", agent);
+  add("--role", options().role);
+  add("--each", judging.each);
+  add("--time-format", judging.time.format);
+  add_flag("--order", options().sorts());
+  if (judging.idle) add("--idle", std::to_string(judging.idle->count()));
+  add_flag("--bind-roles", judging.binds_roles);
+  add_flag("--ignore-unknown", judging.ignores_unknown);
+  add_flag("--reuse-keys", judging.reuses_keys);
+  add_flag("--start", options().starts_anywhere);
+  add_flag("--clock", options().has_wall_clock());
+  add_flag("--delivery", options().delivery == Delivery::instant);
+  add_flag("--coverage", options().shows_coverage);
+  return signature;
+}
+
+void Session::resume(monitor::Decoder& in) {
+  judge().restore(in);
+  if (in.format() >= 2 || !has_timer_conditions()) return;
+  host().note(
+      "the checkpoint is from a gtc whose timers ignored `where`, so its timers may have been "
+      "armed or met by events that do not count; `--fresh` judges the events again from the start");
+}
+
+void Session::poll() {
+  host().flush();
+  if (metrics_.is_due()) metrics_.write(judge());
+  if (host().is_cancelled()) throw Cancelled();
+}
+
+void Session::advise() {
+  const monitor::Totals& totals = judge().totals();
+  // A monitor that was stopped while it waited for a stream's first message has passed nothing.
+  if (options().reads_stream() && !options().nats.drains && totals.records() == 0) return;
+  std::optional<Diagnostic> found = advice();
+  if (totals.events == 0 && judge().lacks_times()) {
+    found = {
+        .code = Code::usage,
+        .message = concat(judge().time_needed_by(), " a `time`, and the log has no usable one"),
+        .help = concat("say where a record has its time with `--map time=KEY`, and how it is "
+                       "written with `--time-format`",
+                       options().sorts() ? "" : "; or use `--clock wall`")};
+  } else if (!found && totals.events == 0 && !has_only_inputs(totals)) {
+    found = {.code = Code::usage,
+             .message = "no event was judged",
+             .help = help_for_no_event(totals, options().reads_stream())};
+  }
+  if (!found) return;
+  found->note = mapping_.offer();
+  context_.diagnostics.report(std::move(*found));
+}
+
+void Session::write_page_data(llvm::json::OStream& json) {
+  const monitor::Totals& all = judge().totals();
+  json.attribute("title", title());
+  json.attributeArray("logs", [&] {
+    for (const std::string& log : options().logs)
+      json.value(valid_utf8(llvm::sys::path::filename(display_name(log))));
+  });
+  json.attribute("noun", noun());
+  json.attribute("summary", all.events == 0 ? "no event was judged" : summary_of(all, noun()));
+  json.attribute("interrupted", was_cancelled_);
+  json.attribute("passed", all.events > 0 && outcome(was_cancelled_) == Outcome::accepted);
+  json.attribute("skipped_labels", monitor::list_skipped_labels(all));
+  json.attribute("totals",
+                 llvm::json::Object{{"events", all.events},
+                                    {"conversations", all.conversations},
+                                    {"violations", all.violations},
+                                    {"violating_conversations", all.violating_conversations},
+                                    {"incomplete", all.incomplete},
+                                    {"malformed", all.malformed},
+                                    {"skipped", all.skipped},
+                                    {"undecided", all.undecided},
+                                    {"doubtful", all.doubtful},
+                                    {"disordered", all.disordered},
+                                    {"strays", all.strays},
+                                    {"idle", all.idle}});
+  report_data_.write_findings(json);
+}
+
+Outcome Session::outcome(bool is_cut_short) {
+  const monitor::Totals& totals = judge().totals();
+  if (totals.violations > 0) return Outcome::rejected;
+  if (is_cut_short) return Outcome::interrupted;
+  if (context_.diagnostics.outcome() != Outcome::accepted) return Outcome::bad_call;
+  if (options().report.requires_end && totals.incomplete > 0) return Outcome::rejected;
+  if (totals.malformed > 0 || totals.gaps > 0 || totals.disordered > 0) return Outcome::bad_call;
+  return totals.undecided > 0 ? Outcome::over_limit : Outcome::accepted;
+}
+
+}  // namespace gtc::service
