@@ -8,7 +8,8 @@
 namespace gtc {
 namespace {
 
-/// A label has no escapes, and `i` and `tau` are the hidden action.
+/// The format has no escapes, so double quotes become single ones. `i` and `tau` mean the hidden
+/// action, so a message with such a name is quoted.
 std::string aut_label(const Compiled& compiled, Label label) {
   std::string text = concat(compiled.direction(label.symbol), compiled.system->name_of(label));
   if (label.action != ActionId::none) text += " " + to_text(compiled.protocol, label.action);

@@ -1,4 +1,4 @@
-// The minimal automaton in the Aldebaran format, which CADP and mCRL2 read.
+// Exports the minimal automaton in the Aldebaran (.aut) format, which CADP and mCRL2 read.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace gtc {
 
-/// The format has no final states.
+/// The format cannot express final states, so they are left out.
 std::string to_aut(const Compiled& compiled, const Automaton& automaton);
 
 }  // namespace gtc

@@ -68,8 +68,8 @@ class BsplWriter {
     return llvm::join(llvm::map_range(agents, [&](AgentId each) { return agents_[each]; }), ", ");
   }
 
-  /// The facts that are keys in the result. Each is the only copy of its parameter, or keyed by a
-  /// member.
+  /// The facts that stand for the parameters of `key`, as `fact` sees them. Each is its parameter's
+  /// only copy, or the copy for the same members as `fact`.
   std::vector<FactId> keys_of(const Reduced::Fact& fact, llvm::ArrayRef<ParameterId> key) const {
     std::vector<FactId> keys;
     for (const FactId id : reduced_.facts.ids()) {
@@ -81,7 +81,8 @@ class BsplWriter {
     return keys;
   }
 
-  /// BSPL has no map. One is kept only where messages have it in place of other keys.
+  /// The `key` and `map` qualifiers of a fact. Plain BSPL has no `map`, so one is written only for
+  /// a key that messages carry in place of other keys.
   std::string qualifiers(const Reduced::Fact& fact) const {
     if (!fact.origin) return "";
     const bspl::Parameter& parameter = protocol_.parameters[*fact.origin];
@@ -137,8 +138,8 @@ class BsplWriter {
          << protocol_.schemas[message.origin].name << '[' << llvm::join(uses, ", ") << "]\n";
   }
 
-  /// A message in BSPL tells all that it needs. So a sender that must know a set, but not pass it
-  /// on, first tells itself that it does.
+  /// A BSPL message carries every parameter that it depends on. So a sender that must know a set,
+  /// but not pass it on, first sends itself a message that binds `proof`, and then depends on that.
   void write_proof(AgentId agent, FactId set, const std::string& proof) {
     const Reduced::Fact& fact = reduced_.facts[set];
     out_ << "  " << agents_[agent] << " -> " << agents_[agent] << ": knows[";

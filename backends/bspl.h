@@ -1,4 +1,5 @@
-// The small model of an information protocol, as plain BSPL.
+// Exports an information protocol as plain BSPL, for tools that do not know Splee. What is exported
+// is the reduced model that gtc verifies, in which each set role has a fixed number of members.
 #pragma once
 
 #include <string>
@@ -7,7 +8,8 @@
 
 namespace gtc {
 
-/// A protocol for each way to choose the members of the subroles. Throws TooLarge.
+/// Writes one BSPL protocol for each way to choose the members of the subroles. Throws TooLarge if
+/// there are too many ways, or the result is too large.
 std::string to_bspl(const bspl::CheckedBspl& information);
 
 }  // namespace gtc

@@ -11,11 +11,11 @@
 namespace gtc {
 namespace {
 
-/// Where the two languages differ.
+/// The syntax in which Mermaid and PlantUML differ.
 struct Dialect {
   const char* opening;
   const char* closing;
-  /// Before and after a participant's id and its name, which come in that order.
+  /// What encloses a participant's name, which follows its id.
   const char* before_name;
   const char* after_name;
   const char* arrow;
@@ -64,8 +64,9 @@ class ChartWriter {
   }
 
  private:
-  /// Both languages give most signs a meaning somewhere, so all but a few become character codes.
-  /// Those have one only at the start, twice over, or for a quote, in a name.
+  /// Escapes text. Both languages give most punctuation a meaning somewhere, so it is written as
+  /// character codes. A few signs are kept, except at the start or when doubled, and so is a quote
+  /// outside a name.
   std::string text(std::string_view raw, std::size_t most = 100, bool is_name = false) const {
     const std::string line = shortened(printable(on_one_line(raw)), most);
     std::string escaped;
@@ -119,7 +120,7 @@ class ChartWriter {
   const Dialect& dialect_;
   llvm::raw_ostream& out_;
   llvm::StringMap<std::string> ids_;
-  /// What a note across the whole chart is over.
+  /// The range of participants for a note that spans the whole chart.
   std::string everyone_;
 };
 

@@ -1,4 +1,4 @@
-// A sequence chart as text for Mermaid or PlantUML.
+// Writes a sequence chart as text for Mermaid or PlantUML.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace gtc {
 
 enum class ChartFormat : std::uint8_t { mermaid, plantuml };
 
-/// Of a chart with more than `max_chart_events`, the last so many.
+/// Only the last `max_chart_events` events are written.
 std::string to_text(Chart chart, ChartFormat format);
 
 }  // namespace gtc

@@ -1,4 +1,4 @@
-// Running code that may crash or never end, at no risk to this process.
+// Runs code that may crash or never end in a child process, so that this process survives it.
 #pragma once
 
 #include <cstdint>

@@ -22,7 +22,7 @@ constexpr const char* paper = "#f0f5fb";
 constexpr const char* fault_ink = "#cf222e";
 constexpr const char* fault_paper = "#ffebe9";
 
-/// Older versions of cgraph take `char*`, which is why these are strings of their own.
+/// A name and a value. They are mutable strings because older versions of cgraph take `char*`.
 using Attribute = std::pair<std::string, std::string>;
 
 void set_defaults(Agraph_t* graph, int kind, std::initializer_list<Attribute> attributes) {
@@ -35,7 +35,8 @@ void set(void* object, std::initializer_list<Attribute> attributes) {
     agsafeset(object, each.first.data(), each.second.data(), none.data());
 }
 
-/// Graphviz reads backslash escapes and HTML entities in a label. cgraph sees to the quotes.
+/// Joins lines into a label. Graphviz interprets backslashes and HTML entities in a label, so those
+/// are escaped. cgraph escapes the quotes itself.
 std::string label(const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& each : lines) {
@@ -68,7 +69,8 @@ Agraph_t* build(const Diagram& diagram) {
   Agraph_t* graph = agopen(name.data(), Agdirected, nullptr);
   std::vector<std::string> heading = diagram.caption;
   heading.insert(heading.begin(), diagram.title);
-  // From left to right, dot leaves no room beside the label of a loop.
+  // Wide labels need a layout from top to bottom: from left to right, dot leaves no room beside the
+  // label of a loop.
   const bool is_upright = diagram.has_text_nodes || diagram.has_wide_arrows;
   set_defaults(graph, AGRAPH,
                {{"label", label(heading)},
@@ -144,7 +146,8 @@ constexpr const char* smaller_help =
     "draw the part near the start with `--depth N`, or write a .dot file for another tool";
 
 void check_layout_size(const Diagram& diagram) {
-  // Each arrow beyond a tree's may cross every rank, and dot makes a node of each crossing.
+  // Estimate the cost of the layout. Each arrow beyond those of a spanning tree may cross every
+  // rank, and dot makes a node for each crossing.
   const std::size_t nodes = diagram.nodes.size();
   const std::size_t tangle = (std::max(diagram.arrows.size() + 2, nodes) - nodes) * nodes;
   if (nodes <= max_laid_out_states && tangle <= max_laid_out_tangle) return;

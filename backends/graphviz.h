@@ -1,4 +1,4 @@
-// A diagram as DOT, or laid out by Graphviz as a picture.
+// Writes a diagram as DOT, or has Graphviz lay it out as an SVG or PNG picture.
 #pragma once
 
 #include <cstdint>

@@ -8,8 +8,8 @@
 namespace gtc {
 namespace {
 
-/// In the language's notation. `final_conditions` goes with `finals`, and `actions` with
-/// `transitions`.
+/// Writes the variables, conditions and actions, in the notation of .gt files. `final_conditions`
+/// is parallel to `finals`, and `actions` to `transitions`.
 void write_data(llvm::json::OStream& json, const PackedSystem& system, const Automaton& automaton) {
   const Protocol& protocol = system.protocol();
   json.attributeArray("variables", [&] {

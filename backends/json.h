@@ -1,4 +1,4 @@
-// The minimal automaton as JSON, for other tools.
+// Exports the minimal automaton as JSON, for other tools.
 #pragma once
 
 #include <string>

@@ -12,7 +12,8 @@
 namespace gtc {
 namespace {
 
-/// The number keeps it apart from every other, and from the words of Promela and of C.
+/// An identifier for `name`. Its number makes it unique, and distinct from the keywords of Promela
+/// and C.
 std::string numbered_name(char kind, std::uint32_t number, std::string_view name) {
   std::string text(name.substr(0, 32));
   std::ranges::replace_if(text, [](char c) { return !llvm::isAlnum(c); }, '_');
@@ -88,7 +89,7 @@ class PromelaWriter {
 
   bool has_few_labels() const { return network_.routes.size() <= 256; }
 
-  /// At least those of one of SPIN's states.
+  /// An upper bound on the size of SPIN's state vector.
   std::size_t state_bytes() const {
     constexpr std::size_t overhead = 24;
     return 1024 + (queues_.size() * ((channels_.bound * (has_few_labels() ? 1 : 4)) + overhead)) +
@@ -130,7 +131,8 @@ class PromelaWriter {
     out_ << "       fi";
   }
 
-  /// An option for each label, so that the model grows no faster than the automata.
+  /// Writes a role's process. It has one option for each label, so that the model grows no faster
+  /// than the automata.
   void write_process(RoleId role) {
     const Automaton& local = network_.locals[role];
     const std::string at = "at_" + name(role);
@@ -157,7 +159,8 @@ class PromelaWriter {
     out_ << "  od\n}\n";
   }
 
-  /// A send that finds no room is still judged, and then the run is given up.
+  /// A send into a full channel is still checked against the protocol, and then the run is
+  /// abandoned.
   void write_send(LabelId label) {
     std::vector<std::string> has_room;
     std::vector<std::string> sends;
@@ -197,7 +200,7 @@ class PromelaWriter {
   const Network& network_;
   Channels channels_;
   llvm::raw_ostream& out_;
-  /// For each label that anyone has, the protocol's transitions.
+  /// For each label of the protocol or of any role, the protocol's transitions with that label.
   std::map<LabelId, Steps> steps_;
   std::set<std::string> queues_;
 };

@@ -1,4 +1,4 @@
-// The roles as SPIN's processes, over bounded channels.
+// Exports the roles as a Promela model for SPIN: one process for each role, over bounded channels.
 #pragma once
 
 #include <string>
@@ -7,8 +7,8 @@
 
 namespace gtc {
 
-/// An assertion fails in it exactly if the search in the strict order finds an error. Throws
-/// TooLarge if there are more roles, channels or transitions than SPIN takes.
+/// An assertion of the model fails exactly if `gtc project` finds an error in the strict order.
+/// Throws TooLarge if there are more roles, channels or transitions than SPIN accepts.
 std::string to_promela(const Deployment& deployment, const Channels& channels);
 
 }  // namespace gtc

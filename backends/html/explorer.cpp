@@ -37,7 +37,7 @@ class Numbering {
   std::vector<Item> items_;
 };
 
-/// For each byte of UTF-8 and for the end, its offset as JavaScript counts.
+/// The UTF-16 offset, as JavaScript counts, of each byte of `text` and of its end.
 std::vector<std::uint32_t> utf16_offsets(std::string_view text) {
   std::vector<std::uint32_t> offsets{0};
   for (const char c : text) {
@@ -47,6 +47,7 @@ std::vector<std::uint32_t> utf16_offsets(std::string_view text) {
   return offsets;
 }
 
+/// Writes the page's JSON, which is `ExplorerData` in pages/types.d.ts.
 class ExplorerWriter {
  public:
   ExplorerWriter(const Compiled& compiled, const Sources& sources, const ExplorerTables& tour,
@@ -178,7 +179,8 @@ class ExplorerWriter {
   llvm::StringSet<> names_;
 };
 
-/// Nothing if it would be too large to take in, or Graphviz cannot draw it.
+/// The SVG of the whole automaton. There is none if it would be too large to read, or Graphviz
+/// cannot draw it.
 std::optional<std::string> whole_picture(const Compiled& compiled, const ExplorerTables& tour) try {
   const auto is_small = [](const Automaton& graph) {
     return graph.state_count() <= max_page_diagram_states &&

@@ -1,4 +1,4 @@
-// The page on which one steps through a protocol.
+// Generates the explorer: an HTML page on which a reader steps through a protocol.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,8 @@
 
 namespace gtc::html {
 
-/// With a `depth`, it has only what lies within so many events of the start, or on a fault's trace.
+/// With a `depth`, the page has only the states within that many events of the start, and those on
+/// the trace of a diagnostic.
 std::string explorer_page(const Compiled& compiled, const Sources& sources,
                           const Diagnostics& diagnostics, std::optional<std::size_t> depth,
                           const Budget& budget);

@@ -20,7 +20,8 @@ std::string_view file_named(std::string_view name) {
       ->second;
 }
 
-/// In a script element, only `<` can begin anything that HTML reads.
+/// Writes the JSON with each `<` escaped. Inside a script element, no other character can start
+/// markup.
 void write_data(llvm::function_ref<void(llvm::json::OStream&)> members, llvm::raw_ostream& out) {
   std::string data;
   llvm::raw_string_ostream stream(data);

@@ -1,4 +1,5 @@
-// A page of pages/ as one file, with its styles, scripts and data in it.
+// Assembles a page from pages/ into one self-contained HTML file, with its styles, scripts and data
+// inlined.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -9,8 +10,8 @@
 
 namespace gtc::html {
 
-/// `name` is the file's, and `members` writes the attributes of its data. pages/types.d.ts says
-/// which.
+/// `name` is the HTML file's name in pages/. `members` writes the members of the page's JSON
+/// object, which pages/types.d.ts describes.
 std::string page(std::string_view name, llvm::function_ref<void(llvm::json::OStream&)> members);
 
 }  // namespace gtc::html

@@ -12,12 +12,13 @@ using std::to_string;
 /// Each definition has an instance for v = 0 and one for v = 1.
 constexpr Index instance_count = 2;
 
-/// The index of a binary operator is random, and says how it is written.
+/// Whether to write this operator as a range. A binary operator's `index` is a random number that
+/// selects its spelling.
 bool is_range(const Type& type) {
   return type.operands.size() == 2 && type.kind != Kind::catching && type.index < 3;
 }
 
-/// From `v` on. Only a choice needs a member.
+/// The length of the range, which starts at `v`. Only a choice must have at least one member.
 Index range_length(const Type& type) { return type.index + (type.kind == Kind::choice ? 1 : 0); }
 
 Type instance(const Type& type, Index v, Index message_count) {

@@ -1,5 +1,5 @@
-// A finite set of events that has one of every kind that a random spec can tell apart.
-// Programs that test generated headers include this too, so it is C++17.
+// A finite set of events, with one of every kind that a random spec can distinguish. Programs that
+// test generated headers include this too, so it is C++17.
 #pragma once
 
 #include <optional>
@@ -19,7 +19,7 @@ struct Event {
   std::string from;
   std::set<std::string> to;
   std::string performative;
-  /// Of the one field, `n`.
+  /// The value of `n`, which is the only field that random specs use.
   std::optional<Value> field;
 };
 
@@ -43,7 +43,7 @@ inline std::vector<Event> all_events() {
   return events;
 }
 
-/// Returns `use(the same event as the runtime takes it)`.
+/// Converts the event to a gt::Event, and returns the result of `use` on that.
 template <class Use>
 auto with_runtime_event(const Event& event, Use use) {
   std::vector<std::string_view> receivers(event.to.rbegin(), event.to.rend());
@@ -52,7 +52,7 @@ auto with_runtime_event(const Event& event, Use use) {
     fields.push_back(
         {"n", std::visit([](const auto& value) { return gt::Value(value); }, *event.field)});
   }
-  // One receiver may be given either way, or both.
+  // The runtime accepts a receiver in `to`, in the list, or in both.
   const std::string_view to = receivers.empty() ? std::string_view() : receivers.front();
   if (receivers.size() == 1) receivers.clear();
   return use(gt::Event{event.label, event.from, to, event.performative, receivers, fields});

@@ -61,7 +61,7 @@ struct RawState {
   std::map<Index, std::set<Index>> next = {};
 };
 
-/// The (type, DCS) states. Also fills in the verdict's warnings.
+/// Explores the graph of (type, DCS) states, and fills in the verdict's warnings.
 std::vector<RawState> explore(const Spec& spec, const Types& types, Verdict& verdict) {
   Numbering<std::pair<std::string, Store>> states;
   std::map<std::string, Type> type_of;
@@ -95,7 +95,7 @@ std::vector<RawState> explore(const Spec& spec, const Types& types, Verdict& ver
   return graph;
 }
 
-/// State i of the result is the set of raw state i alone.
+/// The subset construction, started from every single state. State i of the result is the set {i}.
 Automaton subsets(const std::vector<RawState>& graph) {
   Numbering<std::set<Index>> sets;
   for (Index state = 0; state < graph.size(); ++state) sets.number({state});
@@ -137,8 +137,8 @@ void extend(const Traces& traces, const std::vector<Index>& ending, Traces& into
   if (into.size() > 2000) throw TooMany();
 }
 
-/// Goes through the graph a level at a time, until `endings(state)` gives something to append to
-/// the traces that reach a state.
+/// The shortest traces to any state for which `endings(state)` is not empty, each extended by each
+/// of those endings.
 Traces shortest(const std::vector<RawState>& graph, const std::function<Traces(Index)>& endings) {
   std::set<Index> seen{0};
   Traces found;
@@ -206,7 +206,7 @@ Verdict judge_or_throw(const Spec& spec) {
   return verdict;
 }
 
-/// Steps sets of (type, DCS) states, of which there may be endlessly many.
+/// Steps sets of (type, DCS) states on demand, since there may be infinitely many states.
 class Stepper {
  public:
   using States = std::set<std::pair<std::string, Store>>;
@@ -238,8 +238,8 @@ class Stepper {
         states, [&](const auto& state) { return types_.is_empty(type_of_.at(state.first)); });
   }
 
-  /// Whether the two of some pair differ. All pairs go breadth first together, since two that are
-  /// equivalent may go on for ever.
+  /// Whether the two sides of some pair are not equivalent. All pairs are searched breadth first
+  /// together, since the search of an equivalent pair may never end.
   bool any_differ(std::vector<std::pair<States, States>> pairs) {
     std::set<std::pair<States, States>> seen;
     for (Index done = 0; done < pairs.size(); ++done) {

@@ -8,14 +8,15 @@ namespace {
 /// The symbols that a run allows, and whether it can end.
 using Choice = std::pair<std::vector<Index>, bool>;
 
-/// Every run takes every event many times over, so this allows less than `Run::is_large`.
+/// A lower limit than `Run::is_large`, because each run is stepped many times for each event.
 bool is_costly(const Run& run) {
   std::size_t size = 0;
   for (const auto& [type, store] : run.key()) size += type.size();
   return size > 150;
 }
 
-/// Each of the pairs that two runs reach by the events of the first. Nothing if they are many.
+/// The pairs of runs that `first` and `second` reach together, on the traces that both allow.
+/// Nothing if there are too many.
 std::optional<std::vector<std::pair<Run, Run>>> pairs_after(const Run& first, const Run& second,
                                                             const std::vector<Symbol>& symbols) {
   std::vector pairs{std::pair(first.untimed(), second.untimed())};

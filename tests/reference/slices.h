@@ -1,4 +1,5 @@
-// What `--each` means, with a run for every id, none of which is shared or forgotten.
+// The reference for `--each`, which checks the events of each id as a separate run, or *slice*.
+// This keeps a run for every id, with none of the monitor's sharing.
 #pragma once
 
 #include <map>
@@ -12,15 +13,18 @@
 
 namespace reference {
 
-/// Each is an id, which is empty for the conversation as a whole, and a deadline.
+/// Missed deadlines, each as an id and a timer. The empty id stands for the conversation as a
+/// whole.
 using Misses = std::multiset<std::pair<std::string, Index>>;
 
+/// The slices of one conversation.
 class Slices {
  public:
   /// The spec must be contractive, and outlive this.
   Slices(const Spec& spec, bool reuses_keys);
 
-  /// Returns whether the event is accepted. An empty id is none. A refusal changes nothing.
+  /// Returns whether the event is accepted. An event with an empty id goes to every run. A refused
+  /// event changes nothing.
   bool step(const std::string& id, const Symbol& symbol);
   void advance(int until);
   /// The deadlines that have been missed since the last call.
@@ -30,7 +34,7 @@ class Slices {
   std::set<std::string> unended() const;
   /// The run that would judge an event with this id first. Null if no new id may start.
   const Run* run_of(const std::string& id) const;
-  /// Whether only a background loop is left of this id's run.
+  /// Whether only a background loop is left of this id's run. See Note [Background loops].
   bool is_complete(const std::string& id);
 
   /// Whether the states have grown past what a quick test can afford.
@@ -45,11 +49,13 @@ class Slices {
   const Spec* spec_;
   std::vector<Symbol> symbols_;
   bool reuses_keys_;
-  /// The run of an id that has not come yet. There is none once it has refused an event.
+  /// The run from which a new id starts. It is dropped once it refuses an event that the other runs
+  /// accept.
   std::optional<Run> fresh_;
-  /// Whether that run counts, because no id's run took the latest event.
+  /// Whether `fresh_` stands for the conversation itself, because no id's run took the latest
+  /// event.
   bool is_fresh_real_ = true;
-  /// The deadlines that it missed while it did not count. Each new run misses them too.
+  /// The deadlines that `fresh_` missed at other times. Each new run misses them too.
   std::set<Index> inherited_;
   std::map<std::string, Run> runs_;
   Misses misses_;

@@ -1,4 +1,5 @@
-// Specs as plain trees, which share nothing with the compiler's model.
+// The reference's model of a spec, with a random generator and a printer for it. It is made of
+// plain trees, and shares nothing with the compiler's model.
 #pragma once
 
 #include <cstddef>
@@ -32,13 +33,16 @@ struct Type {
   Kind kind = Kind::end;
   /// Two for a sequence, choice, fork or `catch`.
   std::vector<Type> operands = {};
+  /// The message, or the definition that is called. For a binary operator, a random number that
+  /// selects how it is spelt.
   Index index = 0;
+  /// The bounds of a `repeat`. Without `most`, it has no upper bound.
   std::size_t least = 0;
   std::optional<std::size_t> most = {};
 };
 
 struct Message {
-  /// One that ends in `*` is a prefix.
+  /// A label that ends in `*` is a prefix.
   std::vector<std::string> labels;
   std::string from = {};
   std::set<std::string> to = {};
@@ -48,7 +52,7 @@ struct Message {
   std::set<Index> except = {};
 };
 
-/// A timeout is a message without labels.
+/// A timeout or a deadline. A timeout also has a message, which has no labels.
 struct Timer {
   int seconds = 1;
   std::set<Index> starts = {};
@@ -58,7 +62,7 @@ struct Timer {
 
 struct Constraint {
   Index subject = 0;
-  /// Any of these sets, with all its messages.
+  /// In disjunctive normal form: it holds once all the messages of any one set have been seen.
   std::vector<std::set<Index>> condition;
   std::set<Index> since;
   bool initially_unlocked = false;
@@ -66,26 +70,28 @@ struct Constraint {
 
 struct Spec {
   std::vector<Message> messages;
-  /// The protocol starts at the first.
+  /// The protocol starts at the first definition.
   std::vector<Type> definitions;
   std::vector<Constraint> constraints;
   /// The timeouts in the order of their messages, and then the deadlines.
   std::vector<Timer> timers;
-  /// If there is any, the text of the definitions, in which message i is `m[i]`.
+  /// If this is not empty, it is printed in place of the definitions. See `compose`. In it, message
+  /// i is `m[i]`.
   std::string composed;
-  /// Branches of `main` that do nothing but take a bit each, to push the others across words.
+  /// How many idle branches to add to `main`. Each takes one bit of the state, which pushes the
+  /// real branches across word boundaries.
   std::size_t padding = 0;
   bool allows_nondeterminism = false;
   bool allows_deadlock = false;
 };
 
 std::string to_text(const Type& type);
-/// Of a type that is no message or call.
+/// Prints a type that is not a message or a call, using `operand` to print its operands.
 std::string to_text(const Type& type, const std::function<std::string(const Type&)>& operand);
 std::string to_text(const Spec& spec);
 
-/// The spec that a tape of random choices spells. Shorter tapes and lower bytes spell simpler
-/// specs, so shrinking the tape shrinks the spec.
+/// Generates a spec, taking each random choice from `tape`. Shorter tapes and lower bytes give
+/// simpler specs, so shrinking the tape shrinks the spec.
 Spec spec_from(const std::vector<std::uint8_t>& tape, bool may_have_timers = true);
 
 }  // namespace reference

@@ -92,7 +92,7 @@ void Types::add_calls(const Type& type, Call context, std::set<Call>& calls) con
   }
 }
 
-/// Direct or not.
+/// The calls that a definition makes, directly or through other definitions.
 std::set<Types::Call> Types::calls_from(Index definition) const {
   std::set<Call> calls;
   add_calls(bodies_[definition], {definition, false, true}, calls);

@@ -1,4 +1,5 @@
-// What the language says of types alone: their steps, and which recursion it rejects.
+// The reference for types without constraints: their steps, and which kinds of recursion are
+// rejected.
 #pragma once
 
 #include <set>
@@ -13,10 +14,13 @@ class Types {
  public:
   explicit Types(const Spec& spec);
 
+  /// Whether every recursive call comes after an event.
   bool is_contractive() const;
+  /// Whether every recursive call is a tail call.
   bool is_bounded() const;
   std::set<Index> reached_messages() const;
 
+  /// Whether the type can stop without taking an event.
   bool is_empty(const Type& type) const;
   /// Each message that `type` can take, and what it becomes. The spec must be contractive.
   std::vector<std::pair<Index, Type>> steps(const Type& type) const;

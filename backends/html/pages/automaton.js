@@ -1,3 +1,5 @@
+// The explorer page's view of the protocol. gtc has computed every state, so this only reads
+// tables.
 /* exported Automaton */
 "use strict";
 
@@ -26,7 +28,7 @@ class Automaton {
   }
 
   /**
-   * One pass takes milliseconds, so an index would not repay its memory.
+   * The steps into a state. A scan of all states takes milliseconds, so there is no index.
    * @param {number} target @returns {Step[]}
    */
   stepsTo(target) {

@@ -1,3 +1,4 @@
+// Draws a sequence chart. Both the explorer and the report use it.
 /* exported sequenceChart, route */
 "use strict";
 

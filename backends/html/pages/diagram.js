@@ -1,3 +1,4 @@
+// The explorer's state diagram panel.
 /* exported Diagram */
 "use strict";
 
@@ -48,7 +49,7 @@ class Diagram {
     }
     const { node } = this.automaton.at(state);
     const current = this.canvas.querySelector(`#state-${node}`);
-    if (current) this.light(current);
+    if (current) this.highlight(current);
     if (arrival) {
       const from = this.automaton.at(arrival.state).node;
       const arrows = this.canvas.querySelectorAll(`[id^="arrow-${from}-${node}-"]`);
@@ -58,10 +59,10 @@ class Diagram {
     this.revealCurrent();
   }
 
-  /** @param {Element} node */
-  light(node) {
+  /** Marks the current state. @param {Element} node */
+  highlight(node) {
     node.classList.add("current");
-    // A label beside the shape would vanish in the colour that suits one inside it.
+    // The text colour that suits the highlighted shape would be invisible beside it.
     const shape = node.querySelector("ellipse, path, polygon")?.getBoundingClientRect();
     if (!shape) return;
     for (const text of node.querySelectorAll("text")) {

@@ -1,3 +1,4 @@
+// Helpers that both pages use to build elements and to format counts.
 /* exported html, svg, update, byId, pageData, grouped, counted */
 "use strict";
 
@@ -49,7 +50,10 @@ function pageData() {
   return JSON.parse(byId("data").textContent ?? "");
 }
 
-/** The first call of toLocaleString would take longer than a click. @param {number} count */
+/**
+ * Formats a count with commas. The first call of toLocaleString would cause a noticeable delay.
+ * @param {number} count
+ */
 function grouped(count) {
   return `${count}`.replace(/\B(?=(\d{3})+$)/g, ",");
 }

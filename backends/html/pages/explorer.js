@@ -1,3 +1,5 @@
+// The explorer page's entry point. The reader builds a trace, event by event, and the panels
+// follow.
 "use strict";
 
 const TRACE_PREFIX = "#trace=";

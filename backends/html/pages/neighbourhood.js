@@ -1,3 +1,4 @@
+// Draws one state with its predecessors and successors, for automata too large to show whole.
 /* exported drawNeighbourhood */
 "use strict";
 
@@ -31,7 +32,7 @@ function nearArrow(name, [x0, y0], bend, [x1, y1], [x, y]) {
 
 /**
  * A state with a few predecessors on its left, and its successors in columns on its right.
- * @param {Automaton} automaton @param {number} state @param {Step} [arrival] The way here.
+ * @param {Automaton} automaton @param {number} state @param {Step} [arrival] The last step.
  */
 function drawNeighbourhood(automaton, state, arrival) {
   /** @param {Step} step */
@@ -51,7 +52,7 @@ function drawNeighbourhood(automaton, state, arrival) {
   if (arrival) incoming.unshift(arrival);
   const before = incoming.slice(0, NEAR.predecessors);
   const left = before.length === 0 ? 0 : -columnWidth(before) - 12;
-  // Backwards, so that the way here is painted over the lines that it shares.
+  // Draw backwards, so that the last step is painted over the lines that it shares.
   for (const [i, step] of [...before.entries()].reverse()) {
     const y = height(i, before.length);
     const arrow = nearArrow(name(step), [left, y], -44, [0, 0], [left + 24, y]);

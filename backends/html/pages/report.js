@@ -1,3 +1,4 @@
+// The report page's entry point. It shows the totals and the findings of one run of the monitor.
 "use strict";
 
 /** @param {Refusal} refusal */

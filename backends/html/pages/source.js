@@ -1,10 +1,11 @@
+// The explorer's source panel.
 /* exported Source */
 "use strict";
 
 /** @typedef {{place: number, kind: string, label?: string}} Mark */
 /** @typedef {Mark & {file: number, begin: number, end: number}} Span */
 
-/** The most that is shown of a file and of a line, since layout takes time in proportion. */
+/** The most lines of a file and characters of a line to show, which bounds the time for layout. */
 const SOURCE = { lines: 200, letters: 600 };
 
 /** The text of the spec, with places marked. */
@@ -21,7 +22,7 @@ class Source {
     });
   }
 
-  /** @param {Mark[]} marks Where they overlap, the earlier wins. */
+  /** @param {Mark[]} marks Where marks overlap, the earlier one is shown. */
   show(marks) {
     const spans = marks.filter(({ place }) => this.places[place]).map((mark) => {
       const [file, begin, end] = this.places[mark.place];

@@ -1,7 +1,8 @@
+// The explorer's panel that shows what can follow the current state, as a tree.
 /* exported Tree */
 "use strict";
 
-/** The continuations of a state. A branch is made when it unfolds, since loops make it endless. */
+/** The continuations of a state. Branches are built as they unfold, since the tree is infinite. */
 class Tree {
   root = byId("tree");
   /** @type {WeakMap<Element, {trace: number[], state: number}>} */
@@ -19,7 +20,7 @@ class Tree {
     const hadFocus = this.root.contains(document.activeElement);
     const top = this.branches([], state);
     this.root.replaceChildren(...top);
-    // Level by level, while the whole stays short enough to take in at a glance.
+    // Unfold level by level, as long as the whole tree stays short enough to read at a glance.
     for (let level = top, rows = level.length; level.length > 0;) {
       for (const item of level) rows += this.automaton.stepsFrom(this.entry(item).state).length;
       if (rows > 9) break;
@@ -73,7 +74,7 @@ class Tree {
     item.ariaExpanded = "false";
   }
 
-  /** The tree is one stop for the Tab key. @param {HTMLElement | null | undefined} item */
+  /** Only the focused item is a tab stop. @param {HTMLElement | null | undefined} item */
   focus(item) {
     if (!item) return;
     this.root.querySelector('[tabindex="0"]')?.setAttribute("tabindex", "-1");

@@ -1,4 +1,5 @@
-// The JSON that gtc puts in each page. Events, roles, states, places and locks go by their indices.
+// The JSON that gtc embeds in each page. Events, roles, states, places (spans of the source) and
+// locks (reasons why a message cannot happen yet) are referred to by their indices.
 
 interface Message {
   label: string;
@@ -13,7 +14,10 @@ interface SpecEvent extends Message {
   detail: string[];
 }
 
-/** Several states may share a node of the diagram. `edges` is event, target, event, target... */
+/**
+ * Several states may share a node of the diagram. `flags` has 1 if the protocol can end here, and 2
+ * if the page lacks some of the state's successors. `edges` is event, target, event, target...
+ */
 type State = [node: number, flags: number, edges: number[], places: number[], locks: number[]];
 
 interface Fault {

@@ -1,3 +1,4 @@
+// Panning and zooming for the explorer's state diagram.
 /* exported Viewport */
 "use strict";
 
