@@ -15,14 +15,16 @@ std::optional<UnmetCondition> find_unmet_condition(const Protocol& protocol, Act
                                                    llvm::ArrayRef<gt::Value> variables,
                                                    llvm::ArrayRef<gt::Value> parts) {
   constexpr std::size_t longest = 160;
-  Expressions& expressions = protocol.expressions;
+  const Expressions& expressions = protocol.expressions;
   Evaluator evaluator(expressions, variables, parts);
   const auto obstacle = [&](ExprId culprit) {
     return UnmetCondition{culprit, evaluator.overflowed(),
                           concat("`", shortened(to_text(protocol, culprit), longest), "`"),
                           describe_values(protocol, expressions.leaves(culprit), variables, parts)};
   };
-  for (const ExprId conjunct : expressions.conjuncts(expressions.condition(action))) {
+  llvm::SmallVector<ExprId> conjuncts = expressions.conjuncts(expressions[action].guard);
+  conjuncts.append(expressions.conjuncts(expressions[action].where));
+  for (const ExprId conjunct : conjuncts) {
     if (expressions[conjunct].reads_event && parts.empty()) return std::nullopt;
     if (!evaluator.holds(conjunct) || evaluator.overflowed()) return obstacle(conjunct);
   }

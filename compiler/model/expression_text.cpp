@@ -108,10 +108,16 @@ std::string to_text(const Protocol& protocol, const Assignments& assignments) {
 }
 
 std::string to_text(const Protocol& protocol, ActionId id) {
-  const ExprId condition = protocol.expressions.condition(id);
-  const Assignments& assignments = protocol.expressions[id].assignments;
+  const Expressions& expressions = protocol.expressions;
+  const auto& [guard, where, assignments] = expressions[id];
+  llvm::SmallVector<ExprId> conjuncts = expressions.conjuncts(guard);
+  conjuncts.append(expressions.conjuncts(where));
+  const auto texts = llvm::map_range(conjuncts, [&](ExprId each) {
+    return text_within(protocol, each, conjuncts.size() > 1 ? Tightness::negation : Tightness::any);
+  });
   std::vector<std::string> parts;
-  if (condition != ExprId::yes) parts.push_back("where " + to_text(protocol, condition));
+  if (!conjuncts.empty())
+    parts.push_back("where " + llvm::join(std::vector(texts.begin(), texts.end()), " and "));
   if (!assignments.empty()) parts.push_back("do " + to_text(protocol, assignments));
   return llvm::join(parts, " ");
 }

@@ -14,23 +14,15 @@ namespace {
 
 // Note [Unbounded nets]
 //
-// A net is unbounded exactly if some marking leads to one that has as many tokens in each place,
-// and more in one. The tree of first arrivals in an unbounded net has an endless path, and that has
-// endlessly many peaks: markings with more tokens than any before. By Dickson's lemma one of those
-// covers an earlier one. So only peaks are compared, and a bounded net has few.
+// A marking covers another if it has at least as many tokens in each place. A net is unbounded
+// exactly if some reachable marking leads to a different one that covers it. Link each marking to
+// the one from which it was first reached. In an unbounded net that tree has an infinite path, with
+// infinitely many peaks: markings that have more tokens than any before them. By Dickson's lemma
+// one of those covers an earlier one. So only peaks are compared, and a bounded net has few.
 
 Word pack(PlaceId place, Word count) { return (Word{index(place)} << 32U) | count; }
 PlaceId place_in(Word entry) { return id_at<PlaceId>(entry >> 32U); }
 std::uint32_t count_in(Word entry) { return static_cast<std::uint32_t>(entry); }
-
-std::vector<Word> words_of(const Marking& marking) {
-  std::vector<Word> words{0};
-  for (const auto& [place, count] : marking) {
-    words.front() += count;
-    words.push_back(pack(place, count));
-  }
-  return words;
-}
 
 std::uint32_t tokens_at(Words marking, PlaceId place) {
   const Words entries = marking.subspan(1);
@@ -45,6 +37,21 @@ bool covers(Words larger, Words smaller) {
 }
 
 }  // namespace
+
+std::vector<Word> words_of(const Marking& marking) {
+  std::vector<Word> words{0};
+  for (const auto& [place, count] : marking) {
+    words.front() += count;
+    words.push_back(pack(place, count));
+  }
+  return words;
+}
+
+Marking marking_of(Words state) {
+  Marking marking;
+  for (const Word entry : state.subspan(1)) marking[place_in(entry)] = count_in(entry);
+  return marking;
+}
 
 NetSystem::NetSystem(const Net& net, std::vector<LabelId> labels, const Budget& budget)
     : net_(net),
@@ -62,7 +69,15 @@ NetSystem::NetSystem(const Net& net, std::vector<LabelId> labels, const Budget& 
   markings_.intern(words_of(net.initial));
 }
 
-std::vector<Word> NetSystem::initial() const { return words_of(net_.initial); }
+void NetSystem::forget(std::size_t max_markings) {
+  if (loaded_) {
+    for (const Word entry : markings_[*loaded_].subspan(1)) tokens_[place_in(entry)] = 0;
+  }
+  loaded_.reset();
+  markings_ = WordTable(WordTable::any_width);
+  max_markings_ = max_markings;
+  work_ = 0;
+}
 
 std::vector<PlaceId> NetSystem::marked_places(std::uint32_t marking) const {
   const auto places = llvm::map_range(markings_[marking].subspan(1), place_in);
@@ -129,16 +144,16 @@ std::uint32_t NetSystem::fire(std::uint32_t marking, std::size_t transition) {
   for (const auto& [place, count] : fired.takes) change(place, -Word{count});
   for (const auto& [place, count] : fired.gives) change(place, count);
   work_ += 8 * next_.size();
-  // One state of a system with no silent steps may take any number of these.
-  if (work_ > most_work_)
+  // The explorer checks the work only between states, and one state may fire any number of times.
+  if (work_ > most_work_ || (max_markings_ && markings_.size() > *max_markings_))
     throw TooLarge("the net takes too many steps", remedy() + ", or raise `--max-states`");
-  return note(marking, transition);
+  const std::uint32_t own = markings_.intern(next_);
+  if (!max_markings_ && own == origins_.size()) check_for_growth(own, marking, transition);
+  return own;
 }
 
-/// See Note [Unbounded nets].
-std::uint32_t NetSystem::note(std::uint32_t parent, std::size_t transition) {
-  const std::uint32_t own = markings_.intern(next_);
-  if (own < origins_.size()) return own;
+/// Records how the new marking `own`, which is `next_`, was reached. See Note [Unbounded nets].
+void NetSystem::check_for_growth(std::uint32_t own, std::uint32_t parent, std::size_t transition) {
   std::uint32_t peak = origins_[parent].peak;
   const bool is_peak = next_.front() > markings_[peak].front();
   origins_.push_back({parent, static_cast<std::uint32_t>(transition), is_peak ? own : peak});
@@ -147,10 +162,10 @@ std::uint32_t NetSystem::note(std::uint32_t parent, std::size_t transition) {
     if (covers(next_, markings_[peak])) throw_pump(peak, own);
     is_last = peak == 0;
   }
-  return own;
 }
 
-/// The way there may have gone round already, between markings that are no peaks.
+/// `larger` covers its ancestor `smaller`. The path may have gone round the cycle earlier, between
+/// markings that are not peaks, so this reports the first such pair that it can find.
 void NetSystem::throw_pump(std::uint32_t smaller, std::uint32_t larger) const {
   constexpr std::size_t most_compared = 1000;
   std::vector<std::uint32_t> way{larger};

@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <cassert>
 #include <utility>
 
 namespace gtc {
@@ -10,10 +11,12 @@ namespace gtc {
 // Note [Silent steps]
 //
 // A mined net has several silent transitions for each activity, and its parallel parts multiply
-// them. So each search for a goal fires only a stubborn set: it has a transition that any way to
-// the goal must fire, the givers to one empty input of each member that is disabled, and the takers
-// from the inputs of each that is enabled. The first member on any such way is then enabled
-// already, and can go first. What is left out can still fire afterwards.
+// them. So a search for a goal (a visible transition, or a final marking) fires only the silent
+// transitions of a stubborn set. That set starts with transitions of which any path to the goal
+// must fire one. For each member that is disabled, it has the givers to one input that lacks
+// tokens. For each member that is enabled, it has the takers from all its inputs. The first member
+// on any path to the goal is then enabled already, and can be moved to the front of that path. The
+// transitions that are left out can still fire afterwards.
 
 VisibleNetSystem::VisibleNetSystem(const Net& net, std::vector<LabelId> labels,
                                    const Budget& budget)
@@ -47,9 +50,10 @@ void VisibleNetSystem::close() {
   }
 }
 
-bool VisibleNetSystem::search(std::uint32_t start, llvm::function_ref<bool(std::uint32_t)> visit) {
-  llvm::SmallVector<std::uint32_t> queue{start};
-  llvm::SmallDenseSet<std::uint32_t> seen{start};
+bool VisibleNetSystem::search(llvm::function_ref<bool(std::uint32_t)> visit) {
+  assert(set_.empty() && "each search leaves the stubborn set empty");
+  llvm::SmallVector<std::uint32_t> queue = starts_;
+  llvm::SmallDenseSet<std::uint32_t> seen(starts_.begin(), starts_.end());
   for (std::size_t done = 0; done < queue.size(); ++done) {
     const std::uint32_t marking = queue[done];
     load(marking);
@@ -66,7 +70,7 @@ bool VisibleNetSystem::search(std::uint32_t start, llvm::function_ref<bool(std::
   return false;
 }
 
-/// Any transition that is enabled must fire, or lose a token to another.
+/// On the way to a dead end, each enabled transition must fire or lose a token to another.
 bool VisibleNetSystem::seeks_dead_end(std::uint32_t marking) {
   const std::vector<std::size_t> open = enabled(marking);
   add(llvm::makeArrayRef(open).take_front());
@@ -85,24 +89,44 @@ bool VisibleNetSystem::seeks(const Marking& goal, std::uint32_t marking) {
   return extra == marked.end();
 }
 
+void VisibleNetSystem::start_from(llvm::ArrayRef<Words> markings, std::size_t max_markings) {
+  // A search that passed a limit has left its stubborn set behind.
+  for (; !set_.empty(); set_.pop_back()) is_in_set_[set_.back()] = false;
+  forget(max_markings);
+  starts_.clear();
+  for (const Words each : markings) starts_.push_back(number_of(each));
+}
+
+void VisibleNetSystem::add_steps(std::size_t transition, Successors& out) {
+  search([&](std::uint32_t marking) {
+    if (!lacking_input(transition)) add_successor(marking, transition, out);
+    add(transition);
+    return false;
+  });
+}
+
+bool VisibleNetSystem::can_fire(std::size_t transition) {
+  return search([&](std::uint32_t /*marking*/) {
+    if (!lacking_input(transition)) return true;
+    add(transition);
+    return false;
+  });
+}
+
+bool VisibleNetSystem::can_end() {
+  if (net().finals.empty())
+    return search([&](std::uint32_t marking) { return seeks_dead_end(marking); });
+  return llvm::any_of(net().finals, [&](const Marking& goal) {
+    return search([&](std::uint32_t marking) { return seeks(goal, marking); });
+  });
+}
+
 GuardId VisibleNetSystem::expand(Words state, Successors& out) {
-  const std::uint32_t start = number_of(state);
+  starts_ = {number_of(state)};
   for (std::size_t each = 0; each < net().transitions.size(); ++each) {
-    if (net().transitions[each].is_silent) continue;
-    search(start, [&](std::uint32_t marking) {
-      if (!lacking_input(each)) add_successor(marking, each, out);
-      add(each);
-      return false;
-    });
+    if (!net().transitions[each].is_silent) add_steps(each, out);
   }
-  const auto is_reached = [&](const Marking& goal) {
-    return search(start, [&](std::uint32_t marking) { return seeks(goal, marking); });
-  };
-  const bool is_final =
-      net().finals.empty()
-          ? search(start, [&](std::uint32_t marking) { return seeks_dead_end(marking); })
-          : llvm::any_of(net().finals, is_reached);
-  return is_final ? GuardId::always : GuardId::never;
+  return can_end() ? GuardId::always : GuardId::never;
 }
 
 }  // namespace gtc
