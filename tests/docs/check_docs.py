@@ -4,15 +4,21 @@
 Each page runs from top to bottom in a scratch directory that holds a copy of samples/.
 
   ```gt, ```cpp  A first line `// NAME` saves the block as that file. If the project has such a
-                 file, the two must agree but for comments. A block that no command on the page
-                 names is tested alone: a spec with --werror, a program by running it.
+                 file, the two must agree but for comments. A block that no command or CMake
+                 target on the page names is tested alone: a spec with --werror, a program by
+                 running it.
   ```console     Each `$ ` line is run, and must print what follows it, then `[exit N]` unless N
                  is 0. A picture that it draws and the page shows must match that in docs/images/.
+                 The output `...` stands for any output.
 
-Other blocks are not tested. Relative links must lead to a file, and to a heading if they name one.
+Any other block is saved as a file if the text before it ends with "as `NAME`:", and is otherwise
+not tested. Relative links must lead to a file, and to a heading if they name one.
+
+A page that runs `cmake` needs an installed gtc, and is skipped without --build-dir.
 """
 import argparse
 import difflib
+import fcntl
 import os
 import re
 import shlex
@@ -27,6 +33,8 @@ ROOT = Path(__file__).resolve().parents[2]
 IMAGES = ROOT / "docs/images"
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*)$", re.MULTILINE)
+COMMAND_AND_OUTPUT = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+ANY_OUTPUT = "...\n"
 WARNINGS = "-Wall -Wextra -Wconversion -Wshadow -pedantic -Werror"
 TEST_ALONE = {
     "gt": "gtc check --werror {}",
@@ -63,6 +71,14 @@ def broken_links(page):
             yield f"broken link: {link}"
 
 
+def install(build_dir, prefix):
+    # Every installation rewrites the manifest in the build directory, as the package tests' do.
+    with open(build_dir / "install.lock", "w", encoding="utf-8") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        subprocess.run(["cmake", "--install", build_dir, "--prefix", prefix], check=True,
+                       env={**os.environ, "DESTDIR": ""}, stdout=subprocess.DEVNULL)
+
+
 class PageTest:
     def __init__(self, page, scratch, options):
         self.page = page
@@ -71,6 +87,8 @@ class PageTest:
         self.update = options.update
         self.problems = []
         self.pictures = []
+        self.needs_installation = "\n$ cmake " in self.text
+        self.prefix = scratch / "installed"
 
         shutil.copytree(ROOT / "samples", scratch / "samples")
         # The real scripts/gtc would build the project.
@@ -84,14 +102,18 @@ class PageTest:
         path.chmod(0o755)
 
     def shell(self, command):
-        path = f"{self.scratch / 'scripts'}{os.pathsep}{os.environ['PATH']}"
+        # CMake finds the installed package through PATH, as it does for a reader.
+        path = os.pathsep.join(
+            [str(self.prefix / "bin"), str(self.scratch / "scripts"), os.environ["PATH"]])
         return subprocess.run(
             command, shell=True, cwd=self.scratch, env={**os.environ, "PATH": path},
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             encoding="utf-8", timeout=300)
 
-    def transcript(self, command):
+    def transcript(self, command, documented):
         result = self.shell(command)
+        if documented == ANY_OUTPUT and not result.returncode:
+            return f"$ {command}\n{ANY_OUTPUT}"
         status = f"[exit {result.returncode}]\n" if result.returncode else ""
         return f"$ {command}\n{result.stdout}{status}"
 
@@ -103,7 +125,8 @@ class PageTest:
             (self.scratch / name).write_text(source, "utf-8")
         elif without_comments(original.read_text("utf-8")) != without_comments(source):
             self.problems.append(f"the listing of {name} differs from the file")
-        if not any(name in command.split() for command in COMMAND.findall(self.text)):
+        is_named = any(name in command.split() for command in COMMAND.findall(self.text))
+        if not is_named and not re.search(rf"add_executable\(.* {re.escape(name)}", self.text):
             result = self.shell(TEST_ALONE[language].format(name))
             if result.returncode:
                 self.problems.append(f"this example fails:\n{source}{result.stdout}")
@@ -112,9 +135,12 @@ class PageTest:
         """Return the block as it should read."""
         language, body = block.groups()
         if language == "console":
-            return f"```console\n{''.join(map(self.transcript, COMMAND.findall(body)))}```"
+            runs = (self.transcript(*each) for each in COMMAND_AND_OUTPUT.findall(body))
+            return f"```console\n{''.join(runs)}```"
         if language in TEST_ALONE:
             self.take_source(language, body)
+        elif named := re.search(r"\bas\s`(\S+)`:\n\n\Z", self.text[:block.start()]):
+            (self.scratch / named[1]).write_text(body, "utf-8")
         return block[0]
 
     def compare_picture(self, fresh):
@@ -146,6 +172,7 @@ def main():
     parser.add_argument("cxx", help="the C++ compiler")
     parser.add_argument("--update", action="store_true",
                         help="rewrite the outputs and pictures that differ; read the diff after")
+    parser.add_argument("--build-dir", type=Path, help="a build of gtc that can be installed")
     parser.add_argument("pages", nargs="*", type=Path, help="test only these pages")
     options = parser.parse_intermixed_args()
     options.cxx = shutil.which(options.cxx) or parser.error(f"cannot find {options.cxx}")
@@ -157,6 +184,12 @@ def main():
     for page in pages:
         with tempfile.TemporaryDirectory() as scratch:
             test = PageTest(page, Path(scratch), options)
+            if test.needs_installation:
+                if not options.build_dir:
+                    print(f"{page.relative_to(ROOT)}: skipped, since it needs --build-dir")
+                    undrawn -= {picture for picture in undrawn if picture.name in test.text}
+                    continue
+                install(options.build_dir, test.prefix)
             test.run()
         problems += [(page, problem) for problem in test.problems]
         undrawn -= set(test.pictures)
