@@ -1,4 +1,4 @@
-// The limits on everything that input can make grow. docs/limits.md lists them for users.
+// The limits on everything that input can make grow. docs/reference/limits.md lists them for users.
 #pragma once
 
 #include <algorithm>
