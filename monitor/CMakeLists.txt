@@ -92,7 +92,6 @@ if(GTC_NATS)
     broker/bucket.cpp
     broker/connection.cpp
     broker/event_reader.cpp
-    broker/follower.cpp
     broker/gate.cpp
     broker/partition_lease.cpp
     broker/publisher.cpp
@@ -100,8 +99,9 @@ if(GTC_NATS)
     broker/selection.cpp
     broker/stored_subjects.cpp
     broker/stream.cpp
-    broker/stream_facts.cpp
+    broker/stream_consumer.cpp
     broker/stream_feed.cpp
+    broker/stream_info.cpp
     broker/subjects.cpp
     broker/transform.cpp
   )

@@ -18,7 +18,7 @@ std::string subject_of_key(const std::string& key) { return concat("$KV.", bucke
 
 Bucket::Bucket(const Connection& connection, int replicas)
     : stream_(connection, concat("KV_", bucket_name)) {
-  if (!stream_.facts_if_any()) make(replicas);
+  if (!stream_.info_if_any()) make(replicas);
   wait_until_ready();
 }
 
@@ -33,12 +33,13 @@ void Bucket::make(int replicas) const {
     connection.check(js_CreateKeyValue(Into(store).get(), connection.jetstream(), &config),
                      concat("make the bucket ", ticked(bucket_name)));
   } catch (const Outage&) {
-    if (!stream_.facts_if_any()) throw;  // or else another monitor came first
+    if (!stream_.info_if_any()) throw;  // or else another monitor came first
   }
 }
 
-/// Another monitor may be making it just now, and server 2.9.10 crashes if it is read meanwhile. A
-/// stream takes writes only once it is whole, so this tries one that cannot succeed.
+/// Another monitor may be creating the bucket right now, and server 2.9.10 crashes if it is read
+/// meanwhile. A stream takes writes only once it is complete, so this tries a write that cannot
+/// succeed until the server refuses it.
 void Bucket::wait_until_ready() const {
   constexpr Milliseconds period{20};
   for (const Clock::time_point start = Clock::now();; std::this_thread::sleep_for(period)) {
@@ -46,7 +47,7 @@ void Bucket::wait_until_ready() const {
       replace("probe", "", std::numeric_limits<std::int64_t>::max());
       return;
     } catch (const Outage&) {
-      if (Clock::now() - start >= Connection::patience) throw;
+      if (Clock::now() - start >= Connection::request_timeout) throw;
     }
   }
 }
@@ -70,17 +71,17 @@ Bucket::Entry Bucket::get(const std::string& key) const {
 
 std::optional<Sequence> Bucket::write(const std::string& key, std::string_view value,
                                       jsPubOptions options) const {
-  Owned<jsPubAck, jsPubAck_Destroy> receipt;
+  Owned<jsPubAck, jsPubAck_Destroy> ack;
   jsErrCode code{};
   const natsStatus status =
-      js_Publish(Into(receipt).get(), connection().jetstream(), subject_of_key(key).c_str(),
+      js_Publish(Into(ack).get(), connection().jetstream(), subject_of_key(key).c_str(),
                  value.data(), static_cast<int>(value.size()), &options, &code);
   if (code == JSStreamWrongLastSequenceErr) return std::nullopt;
-  if (status == NATS_NO_RESPONDERS && !stream_.facts_if_any())
+  if (status == NATS_NO_RESPONDERS && !stream_.info_if_any())
     throw Failure(Code::checkpoint, concat("the bucket ", ticked(bucket_name), " has been deleted"),
                   "restore it, or start again to judge the stream from its start");
   connection().check(status, concat("write to the bucket ", ticked(bucket_name)));
-  return receipt->Sequence;
+  return ack->Sequence;
 }
 
 Sequence Bucket::put(const std::string& key, std::string_view value) const {

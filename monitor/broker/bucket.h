@@ -1,4 +1,4 @@
-// The key-value bucket that holds the checkpoints. Each call may throw Outage.
+// The JetStream key-value bucket that holds the checkpoints. Every call may throw Outage.
 #pragma once
 
 #include <optional>
@@ -9,31 +9,33 @@
 
 namespace gtc::broker {
 
-/// It goes through the bucket's stream, whose leader answers: nats.c's own calls may read a replica
-/// that is behind, and do not tell a lost race from any other failure.
+/// Reads and writes the stream behind the bucket, whose leader answers. The key-value calls of
+/// nats.c are not used, because they may read a replica that is behind, and do not tell a lost race
+/// from any other failure.
 class Bucket {
  public:
   struct Entry {
     /// 0 if the key was never written.
     Sequence revision = 0;
-    /// Nothing then, or if it is deleted.
+    /// Nothing if the key was never written, or is deleted.
     std::optional<std::string> value = {};
   };
 
-  /// Makes it if need be.
+  /// Opens the bucket, and first creates it with this many replicas if it does not exist.
   Bucket(const Connection& connection, int replicas);
 
   const Connection& connection() const { return stream_.connection(); }
 
-  /// Any text as one token of a key.
+  /// Escapes any text so that it is one token of a key.
   static std::string token(std::string_view text);
 
   Entry get(const std::string& key) const;
-  /// Each returns the new revision. The second writes only if the key still has the old one.
+  /// Writes the key, and returns its new revision.
   Sequence put(const std::string& key, std::string_view value) const;
+  /// Like `put`, but writes and returns nothing unless the key still has `revision`.
   std::optional<Sequence> replace(const std::string& key, std::string_view value,
                                   Sequence revision) const;
-  /// Removes what was written to these keys, or only what came before a revision.
+  /// Removes the values of the keys that match a pattern, or only those older than a revision.
   void purge(const std::string& keys, std::optional<Sequence> before = {}) const;
 
  private:

@@ -12,7 +12,7 @@
 namespace gtc::broker {
 namespace {
 
-/// Of the last call on this thread, without the place in nats.c's source.
+/// The reason why the last call on this thread failed, without the place in nats.c's source.
 std::string explain(natsStatus status) {
   natsStatus last = NATS_OK;
   const llvm::StringRef text = nats_GetLastError(&last);
@@ -60,12 +60,12 @@ void set_credentials(natsOptions* options, const service::ServerAccess& access) 
 
 void set_timing(natsOptions* options) {
   constexpr Milliseconds between_attempts{200};
-  const std::int64_t patience = Connection::patience.count();
+  const std::int64_t request_timeout = Connection::request_timeout.count();
   for (const natsStatus status :
-       {natsOptions_SetTimeout(options, patience), natsOptions_SetMaxReconnect(options, -1),
+       {natsOptions_SetTimeout(options, request_timeout), natsOptions_SetMaxReconnect(options, -1),
         natsOptions_SetReconnectWait(options, between_attempts.count()),
-        natsOptions_SetPingInterval(options, 2 * patience),
-        natsOptions_SetWriteDeadline(options, 2 * patience),
+        natsOptions_SetPingInterval(options, 2 * request_timeout),
+        natsOptions_SetWriteDeadline(options, 2 * request_timeout),
         natsOptions_SetFailRequestsOnDisconnect(options, true),
         natsOptions_SetSendAsap(options, true)})
     check_setting(status);
@@ -123,7 +123,7 @@ std::string_view reply_subject_of(const Message& message) {
   return subject != nullptr ? subject : "";
 }
 
-Connection::Library::~Library() { nats_CloseAndWait(patience.count()); }
+Connection::Library::~Library() { nats_CloseAndWait(request_timeout.count()); }
 
 Connection::Connection(const service::ServerAccess& access, const std::string& name)
     : address_(without_credentials(access.urls)) {
@@ -137,7 +137,7 @@ Connection::Connection(const service::ServerAccess& access, const std::string& n
   const natsStatus status = natsConnection_Connect(Into(core_).get(), options.get());
   if (status != NATS_OK) throw refusal(status, address_);
   jsOptions settings{};
-  settings.Wait = patience.count();
+  settings.Wait = request_timeout.count();
   check_setting(natsConnection_JetStream(Into(jetstream_).get(), core_.get(), &settings));
 }
 
@@ -145,14 +145,14 @@ void Connection::set_callbacks(natsOptions* options) {
   const auto note_change = [](natsConnection*, void* self) {
     ++static_cast<Connection*>(self)->epoch_;
   };
-  // Without one, nats.c prints such errors.
+  // Without an error handler, nats.c prints these errors itself.
   const auto note_error = [](natsConnection* core, natsSubscription*, natsStatus status,
                              void* closure) {
     const char* text = nullptr;
     if (status != NATS_NOT_PERMITTED || natsConnection_GetLastError(core, &text) != status) return;
     auto* self = static_cast<Connection*>(closure);
     const std::lock_guard lock(self->mutex_);
-    self->complaint_ = text;
+    self->permission_error_ = text;
   };
   check_setting(natsOptions_SetDisconnectedCB(options, note_change, this));
   check_setting(natsOptions_SetReconnectedCB(options, note_change, this));
@@ -191,8 +191,8 @@ void Connection::fail(natsStatus status, std::string_view doing) const {
   std::string help;
   require_connected();
   const std::lock_guard lock(mutex_);
-  if (!complaint_.empty()) {
-    reason = std::exchange(complaint_, "");
+  if (!permission_error_.empty()) {
+    reason = std::exchange(permission_error_, "");
     help = "see \"Credentials\" in the manual for what the account must allow";
   } else if (status == NATS_NO_RESPONDERS) {
     reason = "JetStream does not answer";
@@ -226,11 +226,11 @@ void Connection::publish(const std::string& subject, std::string_view data,
 }
 
 Listener::Listener(const Connection& connection, const std::string& subject,
-                   std::function<void(const Message&)> hear)
-    : hear_(std::move(hear)), subscription_(connection.new_subscription()) {
+                   std::function<void(const Message&)> handle)
+    : handle_(std::move(handle)), subscription_(connection.new_subscription()) {
   const auto on_message = [](natsConnection*, natsSubscription*, natsMsg* message, void* self) {
     try {
-      static_cast<Listener*>(self)->hear_(Message(message));
+      static_cast<Listener*>(self)->handle_(Message(message));
     } catch (const Failure&) {
       return;
     } catch (const std::bad_alloc&) {

@@ -1,10 +1,11 @@
-// Messages as the records of a log: each is a JSON object, whose line is its sequence number.
+// Turns a stream's messages into the records of a log. Each message is a JSON object, and its
+// sequence number serves as its line number.
 #pragma once
 
 #include <span>
 #include <string>
 
-#include "monitor/broker/follower.h"
+#include "monitor/broker/stream_consumer.h"
 #include "monitor/log/json/object.h"
 #include "monitor/loop/log_judge.h"
 
@@ -12,11 +13,12 @@ namespace gtc::broker {
 
 class EventReader {
  public:
-  /// If it `tells_time`, each event happens when it was stored.
+  /// If `tells_time` is set, the judge's clock follows the times at which the server stored the
+  /// messages.
   EventReader(const std::string& stream, monitor::Mapping& mapping, monitor::LogJudge& judge,
               bool tells_time);
 
-  /// The judge has had them all when this returns.
+  /// Gives the judge each message and each gap. None is still buffered when this returns.
   void read(std::span<const Delivery> deliveries);
 
  private:

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/support/text.h"
@@ -12,10 +13,12 @@
 namespace gtc::broker {
 namespace {
 
-constexpr const char* asker_header = "Gtc-Asker";
-/// The seat's key, since other monitors on the stream would answer by other rules.
+constexpr const char* reply_header = "Gtc-Asker";
+/// This header holds the key of the gate's lease. Other monitors on the stream ignore the request,
+/// since they would answer by other rules.
 constexpr const char* gate_header = "Gtc-Gate";
-/// Of a message's two subjects. Past 4,096 bytes in a line, a server hangs up by default.
+/// The limit on a message's subject and reply subject together. By default, a server disconnects a
+/// client that sends a line of more than 4,096 bytes.
 constexpr std::size_t most_subject_bytes = 4000;
 
 std::string error_answer(std::string_view message) {
@@ -38,37 +41,38 @@ std::string without_wildcards(llvm::StringRef pattern) {
   return subject;
 }
 
-void check_durable(const Stream& stream, const Stream::Facts& facts) {
+void check_durable(const Stream& stream, const StreamInfo& info) {
   const auto refuse = [&](const char* fault, const char* help) {
     throw Failure(Code::usage,
                   concat("a gate promises that events are durable, but the stream ",
                          ticked(stream.name()), fault),
                   help);
   };
-  if (!facts.is_on_disk) refuse(" is kept in memory", "use a stream with file storage");
-  if (facts.acknowledges_early)
+  if (!info.is_on_disk) refuse(" is kept in memory", "use a stream with file storage");
+  if (info.acknowledges_early)
     refuse(" has `persist_mode: async`, and acknowledges them before they are written",
            "use a stream with the default `persist_mode`");
-  if (facts.limits_each_subject)
+  if (info.limits_each_subject)
     refuse(" limits the messages of each subject", "limit the stream as a whole instead");
 }
 
 }  // namespace
 
-Gate::Gate(const Stream& stream, const Stream::Facts& facts, const Selection& selection,
-           std::string subject, const PartitionLease& seat, Refusals& refusals)
+Gate::Gate(const Stream& stream, const StreamInfo& info, const Selection& selection,
+           std::string subject, const PartitionLease& lease, Refusals& refusals)
     : stream_(stream),
       connection_(stream.connection()),
       selection_(selection),
-      stream_subjects_(facts.intake.subjects),
+      stream_subjects_(info.inputs.subjects),
       subject_(std::move(subject)),
       patterns_{join_subjects(subject_, selection.tail())},
-      seat_(seat),
+      lease_(lease),
       refusals_(refusals) {
   if (!selection.is_partitioned() && patterns_.front() != subject_) patterns_.push_back(subject_);
-  check_durable(stream, facts);
-  // Each partition's gate would hear every request, and only the server knows whose it is.
-  if (facts.intake.transform && !selection.filter().empty())
+  check_durable(stream, info);
+  // Each partition's gate would receive every request, and only the server knows which partition it
+  // belongs to.
+  if (info.inputs.transform && !selection.filter().empty())
     throw Failure(
         Code::usage,
         concat("the stream ", ticked(stream.name()),
@@ -101,10 +105,10 @@ bool Gate::can_store(std::string_view subject) const {
 
 void Gate::open() {
   constexpr std::chrono::minutes longest_wait{1};
-  oldest_asked_ = time_of_day() - longest_wait;
+  oldest_answered_ = time_of_day() - longest_wait;
   listeners_.clear();
-  listeners_.emplace_back(connection_, receipts_ + ".>",
-                          [this](const Message& answer) { take_receipt(answer); });
+  listeners_.emplace_back(connection_, ack_prefix_ + ".>",
+                          [this](const Message& answer) { handle_ack(answer); });
   for (const std::string& pattern : patterns_) {
     listeners_.emplace_back(connection_, pattern, [this](const Message& request) {
       const llvm::StringRef asked = natsMsg_GetSubject(request.get());
@@ -118,11 +122,11 @@ void Gate::open() {
 
 void Gate::store(const Message& request, const std::string& subject) const {
   // A new owner may have had the request too, and it must be stored once.
-  if (!seat_.is_surely_held()) return;
+  if (!lease_.is_surely_held()) return;
   const std::string inbox(reply_subject_of(request));
-  const std::string receipt =
-      inbox.empty() ? "" : concat(receipts_, ".", digest_of_data(request), ".", inbox);
-  if (subject.size() + receipt.size() > most_subject_bytes) {
+  const std::string ack =
+      inbox.empty() ? "" : concat(ack_prefix_, ".", digest_of_data(request), ".", inbox);
+  if (subject.size() + ack.size() > most_subject_bytes) {
     answer(inbox, not_stored("its subject is too long"));
     return;
   }
@@ -131,80 +135,83 @@ void Gate::store(const Message& request, const std::string& subject) const {
     return;
   }
   try {
-    connection_.publish(subject, data_of(request), receipt,
-                        {{asker_header, inbox},
-                         {gate_header, seat_.key()},
+    connection_.publish(subject, data_of(request), ack,
+                        {{reply_header, inbox},
+                         {gate_header, lease_.key()},
                          {message_id_header, header_of(request, message_id_header)}});
   } catch (const Outage& outage) {
     answer(inbox, error_answer(outage.what()));
   }
 }
 
-void Gate::take_receipt(const Message& answer) {
-  const std::optional<Receipt> receipt = read_receipt(answer);
-  if (!receipt) return;
+void Gate::handle_ack(const Message& answer) {
+  const std::optional<PublishAck> ack = read_ack(answer);
+  if (!ack) return;
   const llvm::StringRef subject = natsMsg_GetSubject(answer.get());
-  const auto [request, inbox] = subject.substr(receipts_.size() + 1).split('.');
-  if (!receipt->error.empty()) {
-    this->answer(inbox.str(), not_stored(receipt->error));
-  } else if (receipt->is_duplicate) {
+  const auto [request, inbox] = subject.substr(ack_prefix_.size() + 1).split('.');
+  if (!ack->error.empty()) {
+    this->answer(inbox.str(), not_stored(ack->error));
+  } else if (ack->is_duplicate) {
     const std::lock_guard lock(mutex_);
-    repeats_.push_back({receipt->sequence, inbox.str(), request.str()});
+    duplicates_.push_back({ack->sequence, inbox.str(), request.str()});
   }
 }
 
 void Gate::expect(std::span<const Delivery> deliveries) {
   for (const Delivery& each : deliveries) {
     if (!each.message) refusals_.forget_up_to(each.last);
-    if (!each.message || each.time < oldest_asked_) continue;
-    const std::string_view inbox = header_of(each.message, asker_header);
-    if (is_subject(inbox) && header_of(each.message, gate_header) == seat_.key())
-      askers_.push_back({each.sequence, std::string(inbox)});
+    if (!each.message || each.time < oldest_answered_) continue;
+    const std::string_view inbox = header_of(each.message, reply_header);
+    if (is_subject(inbox) && header_of(each.message, gate_header) == lease_.key())
+      unanswered_.push_back({each.sequence, std::string(inbox)});
   }
 }
 
-void Gate::hear(const monitor::FindingLine& finding) {
+void Gate::answer_if_requested(const monitor::FindingLine& finding) {
   if (!finding.is_answer) return;
+  assert((unanswered_.empty() || unanswered_.front().sequence >= finding.place.line) &&
+         "every record gets a verdict, in the order of the stream");
   std::string text = as_message(finding, connection_.max_payload());
-  if (!askers_.empty() && askers_.front().sequence == finding.place.line) {
-    answer(askers_.front().inbox, text);
-    askers_.pop_front();
+  if (!unanswered_.empty() && unanswered_.front().sequence == finding.place.line) {
+    answer(unanswered_.front().inbox, text);
+    unanswered_.pop_front();
   }
   if (finding.kind != "accepted" && refusals_.knows(finding.place.line))
     refusals_.add(finding.place.line, std::move(text));
 }
 
-void Gate::answer_repeats(Sequence passed) {
-  std::vector<Asker> due;
+void Gate::answer_duplicates(Sequence passed) {
+  std::vector<PendingRequest> due;
   {
     const std::lock_guard lock(mutex_);
-    const auto is_due = [&](const Asker& asker) { return asker.sequence <= passed; };
-    llvm::copy_if(repeats_, std::back_inserter(due), is_due);
-    std::erase_if(repeats_, is_due);
+    const auto is_due = [&](const PendingRequest& pending) { return pending.sequence <= passed; };
+    llvm::copy_if(duplicates_, std::back_inserter(due), is_due);
+    std::erase_if(duplicates_, is_due);
   }
-  for (const Asker& asker : due) answer(asker.inbox, first_verdict(asker));
+  for (const PendingRequest& pending : due) answer(pending.inbox, first_verdict(pending));
 }
 
-/// The server compares only the ids, and does so across all partitions.
-std::string Gate::first_verdict(const Asker& asker) const {
-  const Message first = stream_.at(asker.sequence);
-  if (first && (digest_of_data(first) != asker.request ||
+/// The answer to a duplicate request. The server finds duplicates by their ids alone, across all
+/// partitions, so this first checks that the stored event is really the same.
+std::string Gate::first_verdict(const PendingRequest& pending) const {
+  const Message first = stream_.at(pending.sequence);
+  if (first && (digest_of_data(first) != pending.request ||
                 !selection_.has_stored(natsMsg_GetSubject(first.get()))))
     return not_stored("another event has its Nats-Msg-Id");
-  if (!first || !refusals_.knows(asker.sequence))
+  if (!first || !refusals_.knows(pending.sequence))
     return error_answer("the event is a duplicate, and its verdict is forgotten");
-  const std::string* refusal = refusals_.find(asker.sequence);
+  const std::string* refusal = refusals_.find(pending.sequence);
   if (refusal == nullptr)
     return concat(llvm::json::Value(llvm::json::Object{{"kind", "accepted"},
                                                        {"file", stream_.name()},
-                                                       {"line", asker.sequence},
+                                                       {"line", pending.sequence},
                                                        {"duplicate", true}}));
   llvm::json::Object verdict = object_in(*refusal);
   verdict.try_emplace("duplicate", true);
   return concat(llvm::json::Value(std::move(verdict)));
 }
 
-/// An asker that gets no answer asks again.
+/// A failure is ignored, since a client that gets no answer asks again.
 void Gate::answer(const std::string& inbox, std::string_view text) const {
   try {
     if (!inbox.empty() && inbox.size() <= most_subject_bytes) connection_.publish(inbox, text);

@@ -1,4 +1,5 @@
-// `--gate`: the monitor as an agent that others ask before they send.
+// `--gate`: the monitor as a service that agents ask before they act. It stores each request in the
+// stream as an event, and answers with the verdict on that event.
 #pragma once
 
 #include <deque>
@@ -7,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "monitor/broker/follower.h"
 #include "monitor/broker/partition_lease.h"
 #include "monitor/broker/refusals.h"
 #include "monitor/broker/selection.h"
+#include "monitor/broker/stream_consumer.h"
 #include "monitor/report/output.h"
 
 namespace gtc::broker {
@@ -18,61 +19,70 @@ namespace gtc::broker {
 // Note [The gate]
 //
 // A gate that judged first and stored second could crash between the two, or lose a race with an
-// event that is published directly, and would then have promised what the stream does not bear out.
-// So it stores the request as it is, with a header that says who asked, and answers when the event
-// comes round in the stream. The verdict is then a function of the stream alone: any later owner
-// reaches the same one.
+// event that is published directly. It would then have given an answer that the stream contradicts.
+// So the gate stores the request as it is, with a header that says where to reply, and answers when
+// it reads that event from the stream. The verdict is then a function of the stream alone, and any
+// later owner reaches the same one.
 
 class Gate {
  public:
   /// Throws Failure if the subject or the stream does not suit a gate.
-  Gate(const Stream& stream, const Stream::Facts& facts, const Selection& selection,
-       std::string subject, const PartitionLease& seat, Refusals& refusals);
+  Gate(const Stream& stream, const StreamInfo& info, const Selection& selection,
+       std::string subject, const PartitionLease& lease, Refusals& refusals);
 
-  /// Whether it would take a message to this subject for a request.
+  /// Whether the gate would take a message to this subject for a request.
   bool has(std::string_view subject) const;
 
-  /// Takes requests from now on, and answers the recent ones that an earlier owner stored. May
-  /// throw Outage.
+  /// Starts to take requests. Recent requests that an earlier owner stored are answered too, when
+  /// they are read. May throw Outage.
   void open();
 
-  /// Comes before these are judged.
+  /// Notes which of these messages are requests that await an answer. Call it before they are
+  /// judged.
   void expect(std::span<const Delivery> deliveries);
-  void hear(const monitor::FindingLine& finding);
-  /// Answers the requests that repeat an event up to `passed`. May throw Outage.
-  void answer_repeats(Sequence passed);
+  /// If the finding is the verdict on such a request, sends it as the answer.
+  void answer_if_requested(const monitor::FindingLine& finding);
+  /// Answers the requests that the server rejected as duplicates of an event up to `passed`, with
+  /// the verdict on that event. May throw Outage.
+  void answer_duplicates(Sequence passed);
 
  private:
-  struct Asker {
+  struct PendingRequest {
+    /// The number of the event whose verdict is the answer.
     Sequence sequence;
     std::string inbox;
-    /// Of a request that is a repeat: its digest.
+    /// For a duplicate, the digest of the request's data.
     std::string request = {};
   };
 
   /// Whether the stream takes a message to this subject, and this monitor then reads it.
   bool can_store(std::string_view subject) const;
   void store(const Message& request, const std::string& subject) const;
-  void take_receipt(const Message& answer);
-  std::string first_verdict(const Asker& asker) const;
+  void handle_ack(const Message& answer);
+  std::string first_verdict(const PendingRequest& pending) const;
   void answer(const std::string& inbox, std::string_view text) const;
 
   const Stream& stream_;
   const Connection& connection_;
   const Selection& selection_;
-  /// Those that clients publish to.
+  /// The stream's subjects, as clients publish to them.
   std::vector<std::string> stream_subjects_;
   std::string subject_;
-  /// That of the requests that mirror the stream's subjects, and perhaps the gate's own.
+  /// The subjects on which requests arrive: `subject_` followed by the variable part of the
+  /// stream's subjects, and without partitions also `subject_` alone.
   std::vector<std::string> patterns_;
-  const PartitionLease& seat_;
+  const PartitionLease& lease_;
   Refusals& refusals_;
-  /// A receipt comes to this, the request's digest, and the asker's inbox.
-  std::string receipts_ = Connection::new_inbox();
-  Duration oldest_asked_{};
-  std::deque<Asker> askers_;
+  /// The server acknowledges a stored request on the subject PREFIX.DIGEST.INBOX, made of this
+  /// prefix, the digest of the request, and the requester's inbox.
+  std::string ack_prefix_ = Connection::new_inbox();
+  /// A request that was stored before this time is not answered, since nobody waits any more.
+  Duration oldest_answered_{};
+  /// The requests that have been read but not judged, in the order of the stream.
+  std::deque<PendingRequest> unanswered_;
+  /// Guards `duplicates_`, to which a listener's thread adds.
   std::mutex mutex_;
-  std::vector<Asker> repeats_;
+  std::vector<PendingRequest> duplicates_;
   std::deque<Listener> listeners_;
 };
 

@@ -1,4 +1,4 @@
-// Stands in for stream_feed.cpp in a build without NATS.
+// The whole of the library gtc_no_broker, which a build without NATS links instead of gtc_broker.
 #include "monitor/service/feed.h"
 
 namespace gtc::service {

@@ -3,6 +3,7 @@
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
+#include <cassert>
 #include <condition_variable>
 #include <new>
 #include <utility>
@@ -29,14 +30,14 @@ std::string to_json(const PartitionLease::Head& head) {
 }  // namespace
 
 PartitionLease::PartitionLease(const Bucket& bucket, std::string prefix, std::string owner,
-                               Duration lease, bool is_fresh)
+                               Duration period, bool is_fresh)
     : bucket_(bucket),
       connection_(bucket.connection()),
       prefix_(std::move(prefix)),
       owner_(std::move(owner)),
-      lease_(std::chrono::ceil<Milliseconds>(lease)),
+      period_(std::chrono::ceil<Milliseconds>(period)),
       is_fresh_(is_fresh),
-      presence_(connection_, inbox_, [this](const Message& call) {
+      ping_listener_(connection_, inbox_, [this](const Message& call) {
         connection_.publish(std::string(reply_subject_of(call)), "");
       }) {}
 
@@ -59,7 +60,7 @@ PartitionLease::Head PartitionLease::parse(const std::string& text) const {
   throw monitor::damaged_checkpoint(name(), "its head is not what gtc writes");
 }
 
-PartitionLease::Occupancy PartitionLease::look() {
+PartitionLease::Occupancy PartitionLease::inspect() {
   const std::uint64_t epoch = connection_.epoch();
   const Bucket::Entry entry = bucket_.get(head_key_);
   head_ = entry.value ? parse(*entry.value) : Head();
@@ -75,11 +76,11 @@ PartitionLease::Occupancy PartitionLease::look() {
   const natsStatus status = natsConnection_Request(Into(answer).get(), connection_.core(),
                                                    head_.inbox.c_str(), "", 0, wait.count());
   if (status == NATS_OK) {
-    attended_epoch_ = epoch;
+    answered_epoch_ = epoch;
     return Occupancy::held;
   }
   // After a restart of the server, the owner may only be slower to connect again.
-  const bool is_gone = status == NATS_NO_RESPONDERS && connection_.epoch() == attended_epoch_;
+  const bool is_gone = status == NATS_NO_RESPONDERS && connection_.epoch() == answered_epoch_;
   return is_gone ? Occupancy::vacant : Occupancy::unclear;
 }
 
@@ -116,26 +117,29 @@ bool PartitionLease::write(const Head& head) {
   }
 }
 
-bool PartitionLease::take() {
-  if (!write({owner_, inbox_, lease_.count(), head_.generation, head_.pieces})) return false;
+bool PartitionLease::acquire() {
+  assert(!renewer_.joinable() && "the lease is acquired only once");
+  if (!write({owner_, inbox_, period_.count(), head_.generation, head_.pieces})) return false;
   renewer_ = std::jthread([this](const std::stop_token& stop) { renew(stop); });
   return true;
 }
 
-/// On a thread of its own, since a large checkpoint may take longer than a lease to write or read.
+/// The lease is renewed on a thread of its own, since a large checkpoint may take longer than a
+/// lease period to write or read.
 void PartitionLease::renew(const std::stop_token& stop) {
-  constexpr Milliseconds period{20};
+  constexpr Milliseconds tick{20};
   std::mutex own;
   std::unique_lock sleep(own);
-  std::condition_variable_any alarm;
-  while (!is_deposed_ &&
-         !alarm.wait_for(sleep, stop, period, [&] { return stop.stop_requested(); })) {
-    if (Clock::now() - renewed_at_.load() < lease_ / 3 && renewed_epoch_ == connection_.epoch())
+  std::condition_variable_any wakeup;
+  while (!is_fenced_ &&
+         !wakeup.wait_for(sleep, stop, tick, [&] { return stop.stop_requested(); })) {
+    if (Clock::now() - renewed_at_.load() < period_ / 3 && renewed_epoch_ == connection_.epoch())
       continue;
-    if (progressed_at_.load() < Clock::now() - std::max(lease_, 2 * Connection::patience)) continue;
+    if (progressed_at_.load() < Clock::now() - std::max(period_, 2 * Connection::request_timeout))
+      continue;
     try {
       const std::lock_guard lock(mutex_);
-      if (!write(head_)) is_deposed_ = true;
+      if (!write(head_)) is_fenced_ = true;
     } catch (const Failure&) {
       continue;  // the main thread meets it too, and reports it
     } catch (const std::bad_alloc&) {
@@ -145,27 +149,29 @@ void PartitionLease::renew(const std::stop_token& stop) {
 }
 
 void PartitionLease::commit(std::string_view checkpoint) {
+  assert(renewer_.joinable() && "only the owner writes a checkpoint");
+  assert(!checkpoint.empty() && "a head without pieces would mean that there is no checkpoint");
   check();
   const std::size_t piece_bytes = std::min(most_piece_bytes, connection_.max_payload() / 2);
-  Head head{owner_, inbox_, lease_.count(),
+  Head head{owner_, inbox_, period_.count(),
             concat(llvm::StringRef(inbox_).rsplit('.').second, "-", ++generation_count_)};
-  if (!litter_.empty()) bucket_.purge(litter_);
-  litter_ = concat(prefix_, ".piece.", head.generation, ".>");
+  if (!orphaned_pieces_.empty()) bucket_.purge(orphaned_pieces_);
+  orphaned_pieces_ = concat(prefix_, ".piece.", head.generation, ".>");
   Sequence first = 0;
   for (std::size_t at = 0; at < checkpoint.size(); at += piece_bytes) {
     const Sequence revision =
         bucket_.put(piece_key(head, head.pieces++), checkpoint.substr(at, piece_bytes));
     if (at == 0) first = revision;
   }
-  litter_.clear();  // the head may come to name them, even if its write seems to fail
-  if (const std::lock_guard lock(mutex_); !write(head)) is_deposed_ = true;
+  orphaned_pieces_.clear();  // the head may come to name them, even if its write seems to fail
+  if (const std::lock_guard lock(mutex_); !write(head)) is_fenced_ = true;
   check();
-  // A later owner's pieces have later revisions.
+  // This removes the older checkpoints. The pieces of a later owner have later revisions, and stay.
   bucket_.purge(prefix_ + ".piece.>", first);
 }
 
 void PartitionLease::check() const {
-  if (is_deposed_)
+  if (is_fenced_)
     throw Failure(Code::broker,
                   concat("this monitor is fenced off: another has taken over as the owner of ",
                          ticked(prefix_)),
@@ -173,8 +179,8 @@ void PartitionLease::check() const {
 }
 
 bool PartitionLease::is_surely_held() const {
-  return !is_deposed_ && renewed_epoch_ == connection_.epoch() &&
-         Clock::now() - renewed_at_.load() < lease_;
+  return !is_fenced_ && renewed_epoch_ == connection_.epoch() &&
+         Clock::now() - renewed_at_.load() < period_;
 }
 
 }  // namespace gtc::broker

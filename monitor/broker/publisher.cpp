@@ -11,16 +11,16 @@ Publisher::Publisher(const Connection& connection, std::string subject, const Se
     : connection_(connection), subject_(std::move(subject)), most_bytes_(connection.max_payload()) {
   for (const std::string& name : streams_with(connection, subject_)) {
     is_durable_ = true;
-    const Stream::Facts facts = Stream(connection, name).facts();
-    most_bytes_ = std::min(most_bytes_, facts.largest_message.value_or(most_bytes_));
-    if (!facts.is_on_disk || facts.acknowledges_early)
-      doubt_ = concat("the stream ", ticked(name),
-                      facts.is_on_disk ? " has `persist_mode: async`" : " is kept in memory",
-                      ", so it can lose findings when the server is killed");
+    const StreamInfo info = Stream(connection, name).info();
+    most_bytes_ = std::min(most_bytes_, info.largest_message.value_or(most_bytes_));
+    if (!info.is_on_disk || info.acknowledges_early)
+      warning_ = concat("the stream ", ticked(name),
+                        info.is_on_disk ? " has `persist_mode: async`" : " is kept in memory",
+                        ", so it can lose findings when the server is killed");
   }
   if (!is_durable_)
-    doubt_ = concat("no stream stores ", ticked(subject_),
-                    ", so only those who are subscribed at the time get a finding");
+    warning_ = concat("no stream stores ", ticked(subject_),
+                      ", so only those who are subscribed at the time get a finding");
   if (selection.has_published(subject_))
     throw Failure(Code::usage,
                   concat("the findings on ", ticked(subject_), " would come back as events"),
@@ -40,30 +40,29 @@ void Publisher::deliver() {
   }
 }
 
-/// Each attempt has an inbox of its own, so that no late receipt counts for another.
+/// Sends the first `count` findings. Each attempt has an inbox of its own, so that a late
+/// acknowledgement does not count for a later attempt.
 void Publisher::deliver(std::size_t count) {
   const std::string doing = "publish findings to " + ticked(subject_);
   const std::string inbox = is_durable_ ? Connection::new_inbox() : "";
-  Subscription receipts = connection_.new_subscription();
+  Subscription acks = connection_.new_subscription();
   if (is_durable_)
     connection_.check(
-        natsConnection_SubscribeSync(Into(receipts).get(), connection_.core(), inbox.c_str()),
-        doing);
+        natsConnection_SubscribeSync(Into(acks).get(), connection_.core(), inbox.c_str()), doing);
   for (std::size_t i = 0; i < count; ++i)
     connection_.publish(subject_, outbox_[i].text, inbox, {{message_id_header, outbox_[i].id}});
-  const std::int64_t patience = Connection::patience.count();
-  connection_.check(natsConnection_FlushTimeout(connection_.core(), patience), doing);
+  const std::int64_t request_timeout = Connection::request_timeout.count();
+  connection_.check(natsConnection_FlushTimeout(connection_.core(), request_timeout), doing);
   for (std::size_t left = is_durable_ ? count : 0; left > 0;) {
     Message answer;
     const natsStatus status =
-        natsSubscription_NextMsg(Into(answer).get(), receipts.get(), patience);
+        natsSubscription_NextMsg(Into(answer).get(), acks.get(), request_timeout);
     if (status == NATS_NO_RESPONDERS)
       throw Outage(Code::broker, concat("cannot ", doing, ": no stream takes them any more"));
     connection_.check(status, doing);
-    const std::optional<Receipt> receipt = read_receipt(answer);
-    if (!receipt) continue;
-    if (!receipt->error.empty())
-      throw Outage(Code::broker, concat("cannot ", doing, ": ", receipt->error));
+    const std::optional<PublishAck> ack = read_ack(answer);
+    if (!ack) continue;
+    if (!ack->error.empty()) throw Outage(Code::broker, concat("cannot ", doing, ": ", ack->error));
     --left;
   }
 }

@@ -1,4 +1,4 @@
-// `--findings`: each finding as a message.
+// `--findings`: publishes each finding as a message, at least once.
 #pragma once
 
 #include <deque>
@@ -14,15 +14,18 @@ class Publisher {
   /// Throws Failure if the monitor would read its own findings.
   Publisher(const Connection& connection, std::string subject, const Selection& selection);
 
-  /// How a finding may be lost although it was published. Empty if a stream has it on disk by then.
-  const std::string& doubt() const { return doubt_; }
+  /// A warning that says how a published finding may be lost. It is empty if a stream stores the
+  /// findings on disk before it acknowledges them.
+  const std::string& warning() const { return warning_; }
 
+  /// Queues a finding for `deliver`.
   void add(const monitor::FindingLine& finding);
-  /// Returns once the server has all that were added. After an Outage, it sends them again.
+  /// Returns once the server has all the queued findings. After an Outage they are still queued,
+  /// and the next call sends them again.
   void deliver();
 
  private:
-  struct Letter {
+  struct QueuedFinding {
     std::string id;
     std::string text;
   };
@@ -33,12 +36,13 @@ class Publisher {
   std::string subject_;
   /// Whether a stream stores the subject.
   bool is_durable_ = false;
-  std::string doubt_;
+  std::string warning_;
   std::size_t most_bytes_;
-  std::deque<Letter> outbox_;
+  std::deque<QueuedFinding> outbox_;
 };
 
-/// Its text, or if that is too long for a message of `most_bytes`, only its kind, place and id.
+/// The finding's JSON text, or if that is too long for a message of `most_bytes`, only its kind,
+/// place and id.
 std::string as_message(const monitor::FindingLine& finding, std::size_t most_bytes);
 
 }  // namespace gtc::broker

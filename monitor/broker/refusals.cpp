@@ -1,6 +1,7 @@
 #include "monitor/broker/refusals.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/support/limits.h"
@@ -10,6 +11,8 @@ namespace gtc::broker {
 void Refusals::add(Sequence sequence, std::string answer) {
   constexpr std::size_t most_answers = 10'000;
   constexpr std::size_t most_bytes = 16 * mebibyte;
+  assert((answers_.empty() || answers_.rbegin()->first < sequence) &&
+         "each event is answered once, in order");
   bytes_ += answer.size();
   answers_.emplace_hint(answers_.end(), sequence, std::move(answer));
   while (answers_.size() > most_answers || bytes_ > most_bytes)

@@ -9,15 +9,17 @@
 
 namespace gtc::broker {
 
-/// The latest answers that were not `accepted`. Most are, and take no room.
+/// The latest answers other than `accepted`, by the sequence numbers of their events. Most events
+/// are accepted, and take no room. The oldest answers are forgotten when there are too many.
 class Refusals {
  public:
+  /// Answers must be added in the order of the stream.
   void add(Sequence sequence, std::string answer);
-  /// Nothing is known of the events up to that one.
+  /// Forgets the verdicts on all events up to and including this one.
   void forget_up_to(Sequence sequence);
 
   bool knows(Sequence sequence) const { return sequence > forgotten_; }
-  /// Null for an event that was accepted, if it is known.
+  /// The answer to an event that `knows` covers, or null if the event was accepted.
   const std::string* find(Sequence sequence) const;
 
   void save(monitor::Encoder& out) const;

@@ -9,24 +9,24 @@
 
 namespace gtc::broker {
 
-Selection::Selection(const Stream& stream, const Stream::Facts& facts, const std::string& subject,
+Selection::Selection(const Stream& stream, const StreamInfo& info, const std::string& subject,
                      std::optional<service::StreamPartition> partition)
     : stream_(stream),
-      intake_(facts.intake),
+      inputs_(info.inputs),
       is_named_(!subject.empty()),
       number_(partition ? std::to_string(partition->number) : ""),
-      stored_(is_named_ || partition ? stored_subjects(stream, intake_)
+      stored_(is_named_ || partition ? stored_subjects(stream, inputs_)
                                      : std::vector<SubjectSet>()),
       pattern_(is_named_ ? subject : default_subject(), is_partitioned()),
       filter_(is_named_ || partition ? pattern_.text(number_) : "") {
   if (partition) check_partition_count(*partition);
   if (!filter_.empty()) check_filter();
-  note_unseen_removals(facts);
-  if (partition) check_latest(facts, *partition);
+  note_unseen_removals(info);
+  if (partition) check_latest(info, *partition);
 }
 
 std::string Selection::default_subject() const {
-  if (!is_partitioned()) return intake_.subjects.empty() ? ">" : intake_.subjects.front();
+  if (!is_partitioned()) return inputs_.subjects.empty() ? ">" : inputs_.subjects.front();
   if (stored_.size() == 1) return stored_.front().text("{partition}");
   throw Failure(Code::usage,
                 concat("the stream ", ticked(stream_.name()), " has ",
@@ -45,7 +45,7 @@ bool Selection::has_stored(std::string_view subject) const {
 }
 
 bool Selection::has_published(std::string_view subject) const {
-  return llvm::any_of(stored_subjects(stream_, intake_, subject),
+  return llvm::any_of(stored_subjects(stream_, inputs_, subject),
                       [&](const SubjectSet& each) { return has_stored(each.text()); });
 }
 
@@ -56,11 +56,11 @@ void Selection::check_filter() const {
   for (const SubjectSet& each : stored_) stored.push_back(each.text());
   if (llvm::any_of(stored, [&](const std::string& each) { return has_stored(each); })) return;
   // An origin may have had other subjects when it was copied.
-  if (!intake_.origins.empty() && stream_.has_after(0, filter_)) return;
+  if (!inputs_.origins.empty() && stream_.has_after(0, filter_)) return;
   throw Failure(
       Code::usage,
       concat("the stream ", ticked(stream_.name()), " stores nothing of ", ticked(filter_)),
-      concat(intake_.transform ? "after its `subject_transform`, " : "", "it has ",
+      concat(inputs_.transform ? "after its `subject_transform`, " : "", "it has ",
              stored.empty() ? "no subjects" : abridged(stored, 20)));
 }
 
@@ -77,45 +77,47 @@ void Selection::check_partition_count(service::StreamPartition partition) const 
   }
 }
 
-/// See Note [Gaps]. A monitor that expects every sequence number sees each removal in this stream.
-void Selection::note_unseen_removals(const Stream::Facts& facts) {
+/// Warns of settings under which a removed event may not be reported. A monitor that expects every
+/// sequence number does see each removal in its own stream. See Note [Gaps].
+void Selection::note_unseen_removals(const StreamInfo& info) {
   const std::string subject = concat("the stream ", ticked(stream_.name()));
   // A mirror has a hole where its origin had one, but a source's messages are numbered anew.
-  for (const Origin& origin : intake_.origins) {
-    if (!facts.is_mirror)
-      doubts_.push_back(concat(subject, " copies from ", ticked(origin.name),
-                               ", and a message that is removed there first leaves no gap here"));
+  for (const Origin& origin : inputs_.origins) {
+    if (!info.is_mirror)
+      warnings_.push_back(concat(subject, " copies from ", ticked(origin.name),
+                                 ", and a message that is removed there first leaves no gap here"));
   }
-  if (intake_.origins.size() + (intake_.subjects.empty() ? 0 : 1) > 1)
-    doubts_.push_back(
+  if (inputs_.origins.size() + (inputs_.subjects.empty() ? 0 : 1) > 1)
+    warnings_.push_back(
         concat(subject,
                " merges messages from several places, and their order is not fixed: "
                "if a conversation spans them, pass `--order time` with `--lateness`"));
-  if (covers_stream() && !facts.skips_numbers) return;
+  if (covers_stream() && !info.skips_numbers) return;
   std::vector<std::string> ways;
-  if (facts.limits_each_subject) ways.emplace_back("limits the messages of each subject");
-  if (facts.allows_expiry) ways.emplace_back("lets a message have its own time to live");
-  if (facts.allows_rollups) ways.emplace_back("allows rollups");
-  if (facts.skips_numbers) {
+  if (info.limits_each_subject) ways.emplace_back("limits the messages of each subject");
+  if (info.allows_expiry) ways.emplace_back("lets a message have its own time to live");
+  if (info.allows_rollups) ways.emplace_back("allows rollups");
+  if (info.skips_numbers) {
     ways.emplace_back("mirrors only some subjects");
-  } else if (facts.missing_count > 0) {
-    ways.push_back(concat("lacks ", counted(facts.missing_count, "message"), " in its middle"));
+  } else if (info.missing_count > 0) {
+    ways.push_back(concat("lacks ", counted(info.missing_count, "message"), " in its middle"));
   }
   if (!ways.empty())
-    doubts_.push_back(concat(subject, " ", listed(ways, "and"),
-                             ", so an event that is removed unread cannot always be told from a "
-                             "message to another subject"));
+    warnings_.push_back(concat(subject, " ", listed(ways, "and"),
+                               ", so an event that is removed unread cannot always be told from a "
+                               "message to another subject"));
 }
 
-/// Without the server's mapping, or with another N, events would go unjudged and nobody know. One
-/// stray message should not keep a monitor from starting, though.
-void Selection::check_latest(const Stream::Facts& facts, service::StreamPartition partition) {
+/// Checks that the stream's latest messages have a partition's number in their subjects. Without
+/// the server's mapping, or with another number of partitions, events would go unjudged unnoticed.
+/// A few other messages only cause a warning.
+void Selection::check_latest(const StreamInfo& info, service::StreamPartition partition) {
   constexpr Sequence sample_size = 32;
   const std::string all = pattern_.text("*");
-  std::vector<std::string> strays;
+  std::vector<std::string> unassigned;
   Sequence seen = 0;
-  for (Sequence at = facts.last;
-       at >= std::max<Sequence>(facts.first, 1) && facts.last - at < sample_size; --at) {
+  for (Sequence at = info.last;
+       at >= std::max<Sequence>(info.first, 1) && info.last - at < sample_size; --at) {
     const Message message = stream_.at(at);
     if (!message) continue;
     const char* subject = natsMsg_GetSubject(message.get());
@@ -125,22 +127,22 @@ void Selection::check_latest(const Stream::Facts& facts, service::StreamPartitio
     std::uint32_t number = 0;
     if (!matches || llvm::StringRef(pattern_.partition_of(subject)).getAsInteger(10, number) ||
         number >= partition.count)
-      strays.emplace_back(subject);
+      unassigned.emplace_back(subject);
   }
-  if (strays.empty()) return;
-  doubts_.push_back(concat("the stream ", ticked(stream_.name()), " has messages in none of ",
-                           counted(partition.count, "partition"), ", such as ",
-                           ticked(strays.front())));
-  if (strays.size() * 4 <= seen) return;
-  throw Failure(Code::usage, doubts_.back(),
+  if (unassigned.empty()) return;
+  warnings_.push_back(concat("the stream ", ticked(stream_.name()), " has messages in none of ",
+                             counted(partition.count, "partition"), ", such as ",
+                             ticked(unassigned.front())));
+  if (unassigned.size() * 4 <= seen) return;
+  throw Failure(Code::usage, warnings_.back(),
                 concat("gtc looks for the number in ", ticked(pattern_.text("{partition}")),
                        "; see \"Partitions\" in the manual for the server's mapping"));
 }
 
 /// With `--subject`, new subjects and sources are the user's to take or leave.
-void Selection::check_unchanged(const Stream::Facts& facts) const {
+void Selection::check_unchanged(const StreamInfo& info) const {
   if (filter_.empty()) return;
-  if (is_named_ ? facts.intake.transform == intake_.transform : facts.intake == intake_) return;
+  if (is_named_ ? info.inputs.transform == inputs_.transform : info.inputs == inputs_) return;
   throw Failure(Code::broker,
                 concat("the subjects of the stream ", ticked(stream_.name()), " have changed, so ",
                        ticked(filter_), " may no longer match its events"),

@@ -26,23 +26,23 @@ class SubjectTracer {
         unknown_(std::move(unknown)),
         path_{stream.name()} {}
 
-  std::vector<SubjectSet> stored_by(const Intake& intake) {
-    std::vector<SubjectSet> arriving = arriving_at(intake);
-    if (!intake.transform) return arriving;
+  std::vector<SubjectSet> stored_by(const StreamInputs& inputs) {
+    std::vector<SubjectSet> arriving = arriving_at(inputs);
+    if (!inputs.transform) return arriving;
     std::vector<SubjectSet> stored;
     for (const SubjectSet& set : arriving) {
-      add_set(stored, intake.transform->apply(set));
-      if (!intake.transform->applies_to_all(set)) add_set(stored, set);
+      add_set(stored, inputs.transform->apply(set));
+      if (!inputs.transform->applies_to_all(set)) add_set(stored, set);
     }
     return stored;
   }
 
  private:
-  std::vector<SubjectSet> arriving_at(const Intake& intake) {
+  std::vector<SubjectSet> arriving_at(const StreamInputs& inputs) {
     std::vector<SubjectSet> arriving;
-    for (const std::string& subjects : intake.subjects)
+    for (const std::string& subjects : inputs.subjects)
       add_set(arriving, intersection(SubjectSet::of(subjects), published_));
-    for (const Origin& origin : intake.origins) {
+    for (const Origin& origin : inputs.origins) {
       for (const SubjectSet& set : stored_by(origin)) {
         for (const Transform& transform : origin.transforms)
           add_set(arriving, transform.apply(set));
@@ -55,10 +55,10 @@ class SubjectTracer {
     constexpr std::size_t most_depth = 8;
     if (origin.is_external || path_.size() > most_depth || llvm::is_contained(path_, origin.name))
       return unknown_;
-    const std::optional<Stream::Facts> facts = Stream(connection_, origin.name).facts_if_any();
-    if (!facts) return unknown_;
+    const std::optional<StreamInfo> info = Stream(connection_, origin.name).info_if_any();
+    if (!info) return unknown_;
     path_.push_back(origin.name);
-    std::vector<SubjectSet> stored = stored_by(facts->intake);
+    std::vector<SubjectSet> stored = stored_by(info->inputs);
     path_.pop_back();
     return stored;
   }
@@ -72,13 +72,13 @@ class SubjectTracer {
 
 }  // namespace
 
-std::vector<SubjectSet> stored_subjects(const Stream& stream, const Intake& intake) {
-  return SubjectTracer(stream, ">", {SubjectSet::of(">")}).stored_by(intake);
+std::vector<SubjectSet> stored_subjects(const Stream& stream, const StreamInputs& inputs) {
+  return SubjectTracer(stream, ">", {SubjectSet::of(">")}).stored_by(inputs);
 }
 
-std::vector<SubjectSet> stored_subjects(const Stream& stream, const Intake& intake,
+std::vector<SubjectSet> stored_subjects(const Stream& stream, const StreamInputs& inputs,
                                         std::string_view published) {
-  return SubjectTracer(stream, published, {}).stored_by(intake);
+  return SubjectTracer(stream, published, {}).stored_by(inputs);
 }
 
 }  // namespace gtc::broker

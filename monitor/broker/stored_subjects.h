@@ -11,11 +11,13 @@ namespace gtc::broker {
 
 // Both functions ask the server about the streams that this one copies, and may throw Outage.
 
-/// An origin that gtc cannot look at, such as one in another account, may have any subject.
-std::vector<SubjectSet> stored_subjects(const Stream& stream, const Intake& intake);
+/// All the subjects that the stream may store. An origin that gtc cannot inspect, such as one in
+/// another account, is taken to have any subject.
+std::vector<SubjectSet> stored_subjects(const Stream& stream, const StreamInputs& inputs);
 
-/// The subjects under which it would store what a client of this account publishes to `published`.
-std::vector<SubjectSet> stored_subjects(const Stream& stream, const Intake& intake,
+/// The subjects under which the stream would store what a client of this account publishes to
+/// `published`.
+std::vector<SubjectSet> stored_subjects(const Stream& stream, const StreamInputs& inputs,
                                         std::string_view published);
 
 }  // namespace gtc::broker

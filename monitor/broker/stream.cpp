@@ -25,7 +25,7 @@ std::optional<llvm::json::Object> Stream::call(std::string_view operation,
   Message answer;
   const natsStatus status = natsConnection_RequestString(
       Into(answer).get(), connection_.core(), concat("$JS.API.", operation, ".", name_).c_str(),
-      request.c_str(), Connection::patience.count());
+      request.c_str(), Connection::request_timeout.count());
   connection_.check(status, doing);
   llvm::json::Object object = object_in(data_of(answer));
   const llvm::json::Object* error = object.getObject("error");
@@ -36,15 +36,15 @@ std::optional<llvm::json::Object> Stream::call(std::string_view operation,
                                     description_of(error)));
 }
 
-std::optional<Stream::Facts> Stream::facts_if_any() const {
-  const std::optional<llvm::json::Object> info =
+std::optional<StreamInfo> Stream::info_if_any() const {
+  const std::optional<llvm::json::Object> json =
       call("STREAM.INFO", "", JSStreamNotFoundErr, "look at the stream " + ticked(name_));
-  if (!info) return std::nullopt;
-  return Facts::from_json(*info);
+  if (!json) return std::nullopt;
+  return StreamInfo::from_json(*json);
 }
 
-Stream::Facts Stream::facts() const {
-  if (std::optional<Facts> found = facts_if_any()) return std::move(*found);
+StreamInfo Stream::info() const {
+  if (std::optional<StreamInfo> found = info_if_any()) return std::move(*found);
   const std::vector<std::string> others = streams_with(connection_, ">");
   throw Failure(Code::broker,
                 concat("the server at ", connection_.address(), " has no stream ", ticked(name_)),
@@ -91,15 +91,15 @@ std::vector<std::string> streams_with(const Connection& connection, const std::s
   return {names->List, names->List + names->Count};
 }
 
-std::optional<Receipt> read_receipt(const Message& answer) {
-  if (natsMsg_IsNoResponders(answer.get())) return Receipt{"no stream stores its subject"};
+std::optional<PublishAck> read_ack(const Message& answer) {
+  if (natsMsg_IsNoResponders(answer.get())) return PublishAck{"no stream stores its subject"};
   const llvm::json::Object object = object_in(data_of(answer));
   if (const llvm::json::Object* error = object.getObject("error"))
-    return Receipt{description_of(error)};
+    return PublishAck{description_of(error)};
   const llvm::Optional<std::int64_t> sequence = object.getInteger("seq");
   if (!sequence) return std::nullopt;
-  return Receipt{"", static_cast<Sequence>(*sequence),
-                 object.getBoolean("duplicate").getValueOr(false)};
+  return PublishAck{"", static_cast<Sequence>(*sequence),
+                    object.getBoolean("duplicate").getValueOr(false)};
 }
 
 }  // namespace gtc::broker

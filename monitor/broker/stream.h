@@ -1,4 +1,4 @@
-// What the server says of one JetStream stream. Each call asks it anew, and may throw Outage.
+// Queries about one JetStream stream. Each call asks the server anew, and may throw Outage.
 #pragma once
 
 #include <llvm/Support/JSON.h>
@@ -10,29 +10,28 @@
 #include <vector>
 
 #include "monitor/broker/connection.h"
-#include "monitor/broker/stream_facts.h"
+#include "monitor/broker/stream_info.h"
 
 namespace gtc::broker {
 
 class Stream {
  public:
-  using Facts = StreamFacts;
-
   Stream(const Connection& connection, std::string name)
       : connection_(connection), name_(std::move(name)) {}
 
   const Connection& connection() const { return connection_; }
   const std::string& name() const { return name_; }
 
-  std::optional<Facts> facts_if_any() const;
+  std::optional<StreamInfo> info_if_any() const;
   /// Throws Failure if there is no such stream.
-  Facts facts() const;
+  StreamInfo info() const;
 
-  /// These are null if the stream has none.
+  /// The message with this number, or null if the stream does not have it.
   Message at(Sequence sequence) const;
-  /// The subject has no wildcard: with one, server 2.9 finds nothing once the last is deleted.
+  /// The last message to this subject, or null. The subject must have no wildcard: with one, server
+  /// 2.9 finds nothing once the last message is deleted.
   Message latest(const std::string& subject) const;
-  /// Whether it has a message to one of these subjects after that one.
+  /// Whether the stream has a message after `sequence` that matches the pattern `subjects`.
   bool has_after(Sequence sequence, const std::string& subjects) const;
 
  private:
@@ -49,20 +48,21 @@ class Stream {
 /// The streams that store some of these subjects.
 std::vector<std::string> streams_with(const Connection& connection, const std::string& subject);
 
-/// Empty if the text is no JSON object.
+/// Parses a JSON object. The result is empty if the text is anything else.
 llvm::json::Object object_in(std::string_view text);
 
 /// The server's answer to a message that it was to store.
-struct Receipt {
-  /// Empty if it is stored.
+struct PublishAck {
+  /// Why the message was not stored, or empty if it was.
   std::string error;
   Sequence sequence = 0;
-  /// Whether an earlier message had its `Nats-Msg-Id`, and is stored in its place.
+  /// Whether an earlier message had the same `Nats-Msg-Id`. If so, `sequence` is that of the
+  /// earlier one.
   bool is_duplicate = false;
 };
 
-/// Nothing if the answer is another subscriber's.
-std::optional<Receipt> read_receipt(const Message& answer);
+/// Returns nothing if the answer comes from an ordinary subscriber, and not from JetStream.
+std::optional<PublishAck> read_ack(const Message& answer);
 
 inline constexpr const char* message_id_header = "Nats-Msg-Id";
 

@@ -1,4 +1,6 @@
-// Records from a JetStream stream, with checkpoints in the broker.
+// The feed that reads a JetStream stream, and keeps its checkpoints in the broker. It waits as a
+// standby until it holds the lease, restores the checkpoint, and then reads, publishes and saves in
+// a loop.
 #include <unistd.h>
 
 #include <array>
@@ -18,7 +20,8 @@ namespace {
 using broker::PartitionLease;
 
 constexpr std::chrono::milliseconds retry_period{100};
-constexpr std::chrono::minutes drain_patience{1};
+/// With `--drain`, an outage that lasts longer than this is an error.
+constexpr std::chrono::minutes longest_drain_outage{1};
 /// How far the server's clock may be behind this machine's.
 constexpr std::chrono::milliseconds clock_allowance{500};
 
@@ -28,8 +31,8 @@ std::string this_process() {
   return concat("process ", getpid(), " on ", host.data());
 }
 
-std::optional<std::uint64_t> lag_of(const broker::Follower& follower) try {
-  return follower.lag();
+std::optional<std::uint64_t> lag_of(const broker::StreamConsumer& consumer) try {
+  return consumer.lag();
 } catch (const broker::Outage&) {
   return std::nullopt;
 }
@@ -59,15 +62,15 @@ class StreamFeed final : public Feed {
         schedule_(options_.checkpoint_period),
         connection_(options_.nats.server, "gtc " + key_),
         stream_(connection_, options_.nats.stream),
-        facts_(stream_.facts()),
-        selection_(stream_, facts_, options_.nats.subject, options_.nats.partition),
-        bucket_(connection_, checked_facts().replicas),
-        seat_(bucket_, key_, this_process(), options_.nats.lease, options_.is_fresh),
+        info_(stream_.info()),
+        selection_(stream_, info_, options_.nats.subject, options_.nats.partition),
+        bucket_(connection_, checked_info().replicas),
+        lease_(bucket_, key_, this_process(), options_.nats.lease, options_.is_fresh),
         signature_(session.signature(judge_)) {
     if (!options_.nats.subject.empty())
       signature_["`--subject`"] = monitor::digest(selection_.filter());
     if (options_.nats.partition) signature_["`--partition`"] = options_.nats.partition->count;
-    for (const std::string& doubt : selection_.doubts()) host_.note(doubt);
+    for (const std::string& warning : selection_.warnings()) host_.note(warning);
     Metrics& metrics = session.metrics();
     metrics.add_label("stream", stream_.name());
     metrics.add_label("name", name_);
@@ -79,26 +82,27 @@ class StreamFeed final : public Feed {
   }
 
   void read() override {
-    const broker::Cursor cursor = take_seat();
+    const broker::Cursor cursor = acquire_lease();
     std::optional<broker::Sequence> end;
-    if (options_.nats.drains) persist([&] { end = stream_.facts().last; });
-    broker::Follower& follower = follower_.emplace(stream_, selection_, cursor, end);
+    if (options_.nats.drains) retry([&] { end = stream_.info().last; });
+    broker::StreamConsumer& consumer = consumer_.emplace(stream_, selection_, cursor, end);
     broker::EventReader reader(stream_.name(), session_.mapping(), judge_,
                                options_.has_wall_clock());
     saved_position_ = cursor.passed;
     try {
       session_.metrics().set_owner(true);
-      session_.metrics().set_lag([&follower] { return lag_of(follower); });
-      // After a crash without one, `--start anywhere` would excuse what was lost meanwhile.
-      if (!has_resumed_) persist([&] { save(cursor); });
-      if (gate_) persist([&] { gate_->open(); });
+      session_.metrics().set_lag([&consumer] { return lag_of(consumer); });
+      // Save at once: after a crash with no checkpoint, `--start anywhere` would excuse the
+      // messages that were lost meanwhile.
+      if (!has_resumed_) retry([&] { save(cursor); });
+      if (gate_) retry([&] { gate_->open(); });
       session_.metrics().write(judge_);
-      while (!follower.is_done()) persist([&] { step(follower, reader); });
-      if (options_.has_wall_clock()) persist([&] { pass_time(follower.time_if_level()); });
-      persist([&] { save(follower.cursor()); });
+      while (!consumer.is_done()) retry([&] { step(consumer, reader); });
+      if (options_.has_wall_clock()) retry([&] { pass_time(consumer.time_if_caught_up()); });
+      retry([&] { save(consumer.cursor()); });
     } catch (const Cancelled&) {
       try {
-        save(follower.cursor());
+        save(consumer.cursor());
       } catch (const broker::Outage& outage) {
         host_.note(concat("the last checkpoint is not written: ", outage.what()));
       }
@@ -110,28 +114,30 @@ class StreamFeed final : public Feed {
 
   void close() override {
     try {
-      if (publisher_) persist([&] { publisher_->deliver(); });
+      if (publisher_) retry([&] { publisher_->deliver(); });
     } catch (const Cancelled&) {
       host_.note("the last findings are not published");
     }
   }
 
  private:
-  const broker::Stream::Facts& checked_facts() const {
-    if (!facts_.has_limits_retention)
+  const broker::StreamInfo& checked_info() const {
+    if (!info_.has_limits_retention)
       throw Failure(Code::broker,
                     concat("the stream ", ticked(stream_.name()),
                            " drops a message once it is read, so a restart could not go on"),
                     "use a stream with the retention policy `limits`");
-    return facts_;
+    return info_;
   }
 
   void add_gate() {
     broker::Gate& gate =
-        gate_.emplace(stream_, facts_, selection_, options_.nats.gate, seat_, refusals_);
+        gate_.emplace(stream_, info_, selection_, options_.nats.gate, lease_, refusals_);
     monitor::ReportOptions report = session_.report_options(judge_);
     report.gives_verdicts = true;
-    report.on_finding = [&gate](const monitor::FindingLine& finding) { gate.hear(finding); };
+    report.on_finding = [&gate](const monitor::FindingLine& finding) {
+      gate.answer_if_requested(finding);
+    };
     session_.add_report(report);
   }
 
@@ -142,114 +148,118 @@ class StreamFeed final : public Feed {
                     concat("the findings on ", ticked(subject), " would come back as requests"),
                     "choose a subject that is not the gate's");
     broker::Publisher& publisher = publisher_.emplace(connection_, subject, selection_);
-    if (!publisher.doubt().empty()) host_.note(publisher.doubt());
+    if (!publisher.warning().empty()) host_.note(publisher.warning());
     monitor::ReportOptions report = session_.report_options(judge_);
     report.on_finding = [&publisher](const monitor::FindingLine& each) { publisher.add(each); };
     session_.add_report(report);
   }
 
-  /// Calls `attempt` until it meets no outage.
-  void persist(llvm::function_ref<void()> attempt) {
+  /// Calls `attempt` again and again until it does not throw Outage.
+  void retry(llvm::function_ref<void()> attempt) {
     const broker::Clock::time_point start = broker::Clock::now();
-    std::string trouble;
+    std::string last_error;
     for (;; std::this_thread::sleep_for(retry_period), session_.poll()) {
       try {
         attempt();
         break;
       } catch (const broker::Outage& outage) {
-        if (options_.nats.drains && broker::Clock::now() - start > drain_patience) throw;
-        if (std::exchange(trouble, outage.what()) != outage.what())
-          host_.note(trouble + "; trying again");
+        if (options_.nats.drains && broker::Clock::now() - start > longest_drain_outage) throw;
+        if (std::exchange(last_error, outage.what()) != outage.what())
+          host_.note(last_error + "; trying again");
       }
     }
-    if (!trouble.empty()) host_.note("the server answers again");
+    if (!last_error.empty()) host_.note("the server answers again");
   }
 
-  /// Waits as a standby if need be. Returns where the checkpoint has got to.
-  broker::Cursor take_seat() {
-    std::optional<broker::Cursor> cursor = try_seat();
+  /// Acquires the lease, after waiting as a standby if need be. Returns the position to read from.
+  broker::Cursor acquire_lease() {
+    std::optional<broker::Cursor> cursor = try_acquire_lease();
     if (!cursor && !options_.nats.drains && !options_.is_fresh)
-      host_.note(concat(ticked(key_), " has an owner, ", seat_.holder(), "; waiting as a standby"));
+      host_.note(
+          concat(ticked(key_), " has an owner, ", lease_.holder(), "; waiting as a standby"));
     const bool was_standby = !cursor;
     while (!cursor) {
       session_.poll();
       std::this_thread::sleep_for(retry_period);
-      persist([&] { cursor = try_seat(); });
+      retry([&] { cursor = try_acquire_lease(); });
     }
     if (was_standby) host_.note(concat("taking over ", ticked(key_)));
     return *cursor;
   }
 
-  /// Writes nothing unless the checkpoint is sound. A standby looks at that once too, so as not to
-  /// fail only when it is needed.
-  std::optional<broker::Cursor> try_seat() {
-    const PartitionLease::Occupancy occupancy = seat_.look();
+  /// Acquires the lease if it is vacant, and restores the checkpoint. The checkpoint is validated
+  /// before anything is written. A standby validates it once too, so that it does not fail only
+  /// when it is needed.
+  std::optional<broker::Cursor> try_acquire_lease() {
+    const PartitionLease::Occupancy occupancy = lease_.inspect();
     if (occupancy == PartitionLease::Occupancy::held && (options_.nats.drains || options_.is_fresh))
       throw Failure(
-          Code::broker, concat(ticked(key_), " has an owner, ", seat_.holder()),
+          Code::broker, concat(ticked(key_), " has an owner, ", lease_.holder()),
           concat("stop that monitor, or give this one a `--name` of its own; a standby has no ",
                  options_.is_fresh ? "`--fresh`" : "`--drain`"));
     const bool is_vacant = occupancy == PartitionLease::Occupancy::vacant;
-    if (std::exchange(has_looked_, true) && !is_vacant) return std::nullopt;
+    if (std::exchange(has_inspected_, true) && !is_vacant) return std::nullopt;
 
-    if (options_.is_fresh || !seat_.has_checkpoint()) {
-      const broker::Sequence first = options_.starts_anywhere ? stream_.facts().first : 0;
-      if (!is_vacant || !seat_.take()) return std::nullopt;
+    if (options_.is_fresh || !lease_.has_checkpoint()) {
+      const broker::Sequence first = options_.starts_anywhere ? stream_.info().first : 0;
+      if (!is_vacant || !lease_.acquire()) return std::nullopt;
       return broker::Cursor{first > 0 ? first - 1 : 0};
     }
-    const std::optional<std::string> bytes = seat_.load();
+    const std::optional<std::string> bytes = lease_.load();
     if (!bytes) return std::nullopt;
-    monitor::Decoder in = monitor::unseal(*bytes, seat_.name(), signature_);
+    monitor::Decoder in = monitor::unseal(*bytes, lease_.name(), signature_);
     const broker::Cursor cursor = broker::Cursor::restored(in);
     refusals_ = broker::Refusals::restored(in);
     check_same_stream(stream_, cursor);
-    if (!is_vacant || !seat_.take()) return std::nullopt;
+    if (!is_vacant || !lease_.acquire()) return std::nullopt;
     session_.resume(in);
     has_resumed_ = true;
     schedule_.note_restored(judge_.totals());
     return cursor;
   }
 
-  /// Can be made again after an outage anywhere in it.
-  void step(broker::Follower& follower, broker::EventReader& reader) {
-    seat_.note_progress();
+  /// Judges one batch of messages. It can be called again after an outage at any point in it.
+  void step(broker::StreamConsumer& consumer, broker::EventReader& reader) {
+    lease_.note_progress();
     session_.poll();
-    seat_.check();
+    lease_.check();
     if (publisher_) publisher_->deliver();
-    const broker::Cursor& cursor = follower.cursor();
-    if (gate_) gate_->answer_repeats(cursor.passed);
+    const broker::Cursor& cursor = consumer.cursor();
+    if (gate_) gate_->answer_duplicates(cursor.passed);
     if (schedule_.is_due(judge_.totals(), cursor.passed != saved_position_)) save(cursor);
 
-    const std::vector<broker::Delivery> deliveries = follower.next();
+    const std::vector<broker::Delivery> deliveries = consumer.next();
     if (gate_) gate_->expect(deliveries);
     reader.read(deliveries);
-    if (options_.has_wall_clock()) pass_time(follower.level_time());
+    if (options_.has_wall_clock()) pass_time(consumer.caught_up_time());
     // A gate's answers must follow from the stream alone, and not from when its messages came.
-    if (!gate_ && deliveries.empty() && follower.level_time() != level_time_) {
-      level_time_ = follower.level_time();
+    if (!gate_ && deliveries.empty() && consumer.caught_up_time() != caught_up_time_) {
+      caught_up_time_ = consumer.caught_up_time();
       silence_.update(cursor.last, judge_);
     }
   }
 
-  /// Only while no event is on its way, or a timer might fire although that came in time.
-  void pass_time(std::optional<Duration> level_time) {
-    if (level_time) judge_.advance(*level_time - clock_allowance);
+  /// Moves the judge's clock on, but only while no event is on its way. Otherwise a timer might
+  /// fire although the event that meets it was stored in time.
+  void pass_time(std::optional<Duration> caught_up_time) {
+    if (caught_up_time) judge_.advance(*caught_up_time - clock_allowance);
   }
 
-  /// The findings go first, so that a crash repeats them and loses none.
+  /// The findings are delivered before the checkpoint is written, so that a crash repeats findings
+  /// and loses none.
   void save(const broker::Cursor& cursor) {
     host_.flush_durably();
     if (publisher_) publisher_->deliver();
     if (!gate_) refusals_.forget_up_to(cursor.passed);
-    seat_.note_long_work();
+    lease_.note_long_work();
     schedule_.run(judge_.totals(), [&] {
-      seat_.commit(monitor::seal(signature_, [&](monitor::Encoder& out) {
+      lease_.commit(monitor::seal(signature_, [&](monitor::Encoder& out) {
         cursor.save(out);
         refusals_.save(out);
         judge_.save(out);
       }));
     });
-    seat_.note_progress();
+    lease_.note_progress();
     saved_position_ = cursor.passed;
   }
 
@@ -262,21 +272,22 @@ class StreamFeed final : public Feed {
   CheckpointSchedule schedule_;
   broker::Connection connection_;
   broker::Stream stream_;
-  /// As of the start.
-  broker::Stream::Facts facts_;
+  /// The stream's settings and state when the feed was made.
+  broker::StreamInfo info_;
   broker::Selection selection_;
   broker::Bucket bucket_;
-  PartitionLease seat_;
+  PartitionLease lease_;
   monitor::Signature signature_;
   broker::Refusals refusals_;
-  std::optional<broker::Follower> follower_;
+  std::optional<broker::StreamConsumer> consumer_;
   std::optional<broker::Gate> gate_;
   std::optional<broker::Publisher> publisher_;
+  /// `Cursor::passed` of the last checkpoint.
   broker::Sequence saved_position_ = 0;
   SilenceTimer silence_;
   /// When the server last said that no message was on its way.
-  std::optional<Duration> level_time_;
-  bool has_looked_ = false;
+  std::optional<Duration> caught_up_time_;
+  bool has_inspected_ = false;
   bool has_resumed_ = false;
 };
 

@@ -48,7 +48,7 @@ bool overlap(std::string_view first, std::string_view second) {
   return these.size() == those.size();
 }
 
-Pattern::Pattern(const std::string& text, bool is_partitioned) {
+SubjectPattern::SubjectPattern(const std::string& text, bool is_partitioned) {
   const auto tokens = tokens_of(text);
   tokens_ = {tokens.begin(), tokens.end()};
   const auto refuse = [&](const char* fault, const char* help) {
@@ -73,18 +73,19 @@ Pattern::Pattern(const std::string& text, bool is_partitioned) {
   tokens_[*place_] = "*";
 }
 
-std::size_t Pattern::head_size() const {
+std::size_t SubjectPattern::head_size() const {
   return static_cast<std::size_t>(std::ranges::find_if(tokens_, is_wildcard) - tokens_.begin());
 }
 
-std::string Pattern::joined(std::size_t first, std::size_t end, std::string_view partition) const {
+std::string SubjectPattern::joined(std::size_t first, std::size_t end,
+                                   std::string_view partition) const {
   std::string text;
   for (std::size_t i = first; i < end; ++i)
     text = join_subjects(text, i == place_ ? partition : tokens_[i]);
   return text;
 }
 
-std::string_view Pattern::partition_of(std::string_view subject) const {
+std::string_view SubjectPattern::partition_of(std::string_view subject) const {
   return tokens_of(subject)[place_.value()];
 }
 

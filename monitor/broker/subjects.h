@@ -1,4 +1,5 @@
-// NATS subjects: those that a monitor reads, and those of its gate.
+// The syntax of NATS subjects. A subject is tokens with dots between them. In a pattern, `*`
+// matches one token, and a final `>` matches one or more.
 #pragma once
 
 #include <cstdint>
@@ -9,27 +10,27 @@
 
 namespace gtc::broker {
 
-/// Whether a message can be published to it.
+/// Whether `text` is a subject without wildcards, to which a message can be published.
 bool is_subject(std::string_view text);
-/// Throws Failure, naming the option, if not.
+/// Throws a Failure that names `option`, unless `is_subject` holds.
 void check_subject(const char* option, const std::string& subject);
 
 /// Whether some subject matches both. Either may have wildcards.
 bool overlap(std::string_view first, std::string_view second);
 
 /// A subject with wildcards, and perhaps a place for a partition's number.
-class Pattern {
+class SubjectPattern {
  public:
-  /// Throws Failure if it is none. In one that `is_partitioned` with no `{partition}`, the first
-  /// wildcard is the place.
-  Pattern(const std::string& text, bool is_partitioned);
+  /// Throws Failure if `text` is ill formed. If `is_partitioned` is set and the text has no
+  /// `{partition}`, its first wildcard is the place for the number.
+  SubjectPattern(const std::string& text, bool is_partitioned);
 
-  /// With `partition` in its place.
+  /// The pattern with `partition` in the place for the partition's number.
   std::string text(std::string_view partition) const {
     return joined(0, tokens_.size(), partition);
   }
-  /// What comes before the first wildcard or the partition's place, and the rest. Each may be
-  /// empty.
+  /// `head` is the part before the first wildcard or the partition's place, and `tail` is the rest.
+  /// Each may be empty.
   std::string head() const { return joined(0, head_size(), ""); }
   std::string tail(std::string_view partition) const {
     return joined(head_size(), tokens_.size(), partition);
@@ -37,7 +38,7 @@ class Pattern {
 
   /// The index of the token that has the partition's number.
   std::optional<std::size_t> place() const { return place_; }
-  /// What a subject has in the partition's place. It must match.
+  /// The token in the partition's place of a subject that matches the pattern.
   std::string_view partition_of(std::string_view subject) const;
 
  private:
@@ -48,7 +49,7 @@ class Pattern {
   std::optional<std::size_t> place_;
 };
 
-/// With a dot between them, unless one is empty.
+/// Joins two parts of a subject with a dot, unless one is empty.
 std::string join_subjects(std::string_view first, std::string_view second);
 
 }  // namespace gtc::broker

@@ -13,9 +13,9 @@ using Token = SubjectSet::Token;
 
 /// One token of a destination that is a call, such as `{{ SubjectPartition(3, 1) }}` or `$2`.
 struct MappingCall {
-  /// In lower case.
+  /// The function's name in lower case.
   std::string function;
-  /// 0 if it is no number.
+  /// 0 if the argument is not a number.
   std::uint32_t first_argument = 0;
 };
 

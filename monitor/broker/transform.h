@@ -19,9 +19,9 @@ struct SubjectSet {
 
   static SubjectSet of(std::string_view pattern);
 
-  /// `partition` is written for the first token that the function `partition` fills in.
+  /// The set as a pattern, with `partition` for the token at `partition_place`.
   std::string text(std::string_view partition = "*") const;
-  /// The index of that token.
+  /// The index of the first token that the function `partition` fills in.
   std::optional<std::size_t> partition_place() const;
 
   std::vector<Token> tokens;
@@ -30,11 +30,12 @@ struct SubjectSet {
 /// The subjects that are in both sets, if there are any.
 std::optional<SubjectSet> intersection(const SubjectSet& first, const SubjectSet& second);
 
+/// One rule that maps subjects to subjects.
 struct Transform {
-  /// The subjects that it applies to.
+  /// The pattern of the subjects that the rule applies to.
   std::string source;
-  /// In the notation of the server's mappings, as in `trades.{{wildcard(1)}}`. If it is empty, the
-  /// subjects stay as they are.
+  /// The new subject, in the notation of the server's mappings, as in `trades.{{wildcard(1)}}`. If
+  /// it is empty, the subjects stay as they are.
   std::string destination;
 
   /// What becomes of those of `subjects` that match the source, if any do. The result may be too

@@ -18,7 +18,7 @@ namespace gtc::monitor {
 //   checkpoint  the line "gtc checkpoint FORMAT", signature, place, judge, checksum
 //   signature   number of parts, then each part's name and digest
 //   place       in files and pipes: monitor/log/bookmarks.cpp; in a stream: the cursor of
-//               monitor/broker/follower.cpp, and monitor/broker/refusals.cpp
+//               monitor/broker/stream_consumer.cpp, and monitor/broker/refusals.cpp
 //   judge       monitor/conversations/judge_saved.cpp, or for BSPL and Splee
 //   monitor/bspl/judge_saved.cpp checksum    the digest of all that is before it, in 16 hexadecimal
 //   digits

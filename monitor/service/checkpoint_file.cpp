@@ -24,7 +24,7 @@ constexpr const char* draft_suffix = ".new";
 
 constexpr unsigned owner_only = 0600;
 
-/// A link is removed too, and not followed.
+/// Removes the file if it exists. A link is removed itself, and not followed.
 std::error_code remove_if_any(const std::string& path) {
   return {unlink(path.c_str()) == 0 || errno == ENOENT ? 0 : errno, std::generic_category()};
 }
@@ -63,7 +63,7 @@ std::unique_ptr<llvm::MemoryBuffer> CheckpointFile::read() const {
   auto bytes = llvm::MemoryBuffer::getFile(target_, /*IsText=*/false,
                                            /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
   if (bytes) {
-    // Any other file was named by mistake, and is left as it is.
+    // A file that is no checkpoint was named by mistake, and is left as it is.
     const llvm::StringRef contents = (*bytes)->getBuffer();
     if (contents.startswith(monitor::checkpoint_magic) && is_open_to_others(target_))
       write(contents);
@@ -77,8 +77,8 @@ void CheckpointFile::write(std::string_view bytes) const {
   const auto check = [&](std::error_code error) { check_written(path_, error); };
   const std::string draft = target_ + draft_suffix;
   int file = 0;
-  // Always a new file: one that exists may have another mode or name, or be open in another
-  // process.
+  // The draft is always a new file: one that exists may have another mode or name, or be open in
+  // another process.
   check(fs::openFileForWrite(draft, file, fs::CD_CreateNew, fs::OF_None, owner_only));
   llvm::raw_fd_ostream out(file, /*shouldClose=*/true);
   check(write_all(out, bytes));

@@ -1,4 +1,4 @@
-// Records from files and pipes, with checkpoints in a file.
+// The feed that reads files and pipes, and keeps its checkpoints in a file.
 #include <algorithm>
 #include <chrono>
 #include <optional>
@@ -56,7 +56,8 @@ class LogFeed final : public Feed {
     schedule_.note_restored(judge_.totals());
   }
 
-  /// The findings go first, so that a crash repeats them and loses none.
+  /// The findings are delivered before the checkpoint is written, so that a crash repeats findings
+  /// and loses none.
   void save(const CheckpointFile& file) {
     host_.flush_durably();
     schedule_.run(judge_.totals(), [&] {
@@ -67,10 +68,13 @@ class LogFeed final : public Feed {
     });
   }
 
-  /// Until the end, the judge then holds all that was read, and a checkpoint would copy it.
+  /// While files are sorted, the judge holds all that was read. No checkpoint is written meanwhile,
+  /// since it would copy all that.
   bool is_sorting_files() const { return options_.sorts() && is_file_; }
 
-  /// Comes once all the records that cannot change have been read.
+  /// Judges the held records and writes the last checkpoint. This is called once all the records
+  /// that cannot change have been read. A half-written last record comes after it, so that the next
+  /// run judges that record again.
   void settle() {
     judge_.judge_held([this] { session_.poll(); });
     save_last();
@@ -116,7 +120,7 @@ class LogFeed final : public Feed {
     read_log(log, options_.log_format);
   }
 
-  /// Comes before each read, so no answer waits for the next record.
+  /// This is called before each read, so that no answer waits for the next record.
   void poll(const monitor::Input& input) {
     if (options_.has_wall_clock()) judge_.advance(wall_time());
     if (!is_file_) silence_.update(input.bytes_read(), judge_);
@@ -142,7 +146,9 @@ class LogFeed final : public Feed {
   std::optional<CheckpointFile> checkpoint_;
   monitor::Signature signature_;
   monitor::Bookmarks bookmarks_;
+  /// Whether the current log is a regular file.
   bool is_file_ = false;
+  /// Whether the last checkpoint has been written.
   bool is_settled_ = false;
 };
 

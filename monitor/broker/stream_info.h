@@ -28,22 +28,23 @@ struct Origin {
 };
 
 /// The ways in which messages come into a stream.
-struct Intake {
-  /// Those that clients publish to. A mirror has none.
+struct StreamInputs {
+  /// The subjects that clients publish to. A mirror has none.
   std::vector<std::string> subjects;
   std::vector<Origin> origins;
   /// The stream's `subject_transform`, which comes last. It leaves other subjects as they are.
   std::optional<Transform> transform;
 
-  bool operator==(const Intake&) const = default;
+  bool operator==(const StreamInputs&) const = default;
 };
 
-struct StreamFacts {
-  /// `info` is the answer to `$JS.API.STREAM.INFO`.
-  static StreamFacts from_json(const llvm::json::Object& info);
+struct StreamInfo {
+  /// `json` is the answer to `$JS.API.STREAM.INFO`.
+  static StreamInfo from_json(const llvm::json::Object& json);
 
-  Intake intake;
-  /// Of its messages. If it has none, the first is past the last, or both are 0.
+  StreamInputs inputs;
+  /// The numbers of the first and last messages. In an empty stream, the first is past the last, or
+  /// both are 0.
   Sequence first = 0;
   Sequence last = 0;
   /// The setting `first_seq`: no message ever had a lower number.
@@ -61,19 +62,19 @@ struct StreamFacts {
   bool is_on_disk = false;
   /// With `persist_mode: async`, a killed server loses messages that it has acknowledged.
   bool acknowledges_early = false;
-  /// Whether it keeps a message until a limit is reached, whoever has read it.
+  /// Whether the stream keeps a message until a limit is reached, whoever has read it.
   bool has_limits_retention = false;
-  /// Whether it removes its oldest messages past a count or a size; past an age; and those of one
-  /// subject past a count.
+  /// Whether the stream removes its oldest messages when they pass a total count or size, an age,
+  /// or a count for one subject.
   bool limits_size = false;
   bool limits_age = false;
   bool limits_each_subject = false;
-  /// Whether a header can give a message a time to live; make it remove earlier ones; and have the
-  /// server publish it later.
+  /// Whether a header can give a message a time to live, make it remove earlier messages, or have
+  /// the server publish it later.
   bool allows_expiry = false;
   bool allows_rollups = false;
   bool allows_schedules = false;
-  /// In bytes, if it has a limit of its own.
+  /// The stream's own limit on the bytes of a message, if it has one.
   std::optional<std::size_t> largest_message;
 };
 

@@ -1,4 +1,4 @@
-#include "monitor/broker/stream_facts.h"
+#include "monitor/broker/stream_info.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -54,17 +54,17 @@ Origin origin_in(Members source) {
   return origin;
 }
 
-Intake intake_in(Members config) {
-  Intake intake;
+StreamInputs inputs_in(Members config) {
+  StreamInputs inputs;
   for (const llvm::json::Value& each : config.list("subjects"))
-    intake.subjects.push_back(each.getAsString().getValueOr("").str());
+    inputs.subjects.push_back(each.getAsString().getValueOr("").str());
   if (const Members mirror = config.object("mirror"); mirror.exists())
-    intake.origins.push_back(origin_in(mirror));
+    inputs.origins.push_back(origin_in(mirror));
   for (const llvm::json::Value& each : config.list("sources"))
-    intake.origins.push_back(origin_in(Members(each.getAsObject())));
+    inputs.origins.push_back(origin_in(Members(each.getAsObject())));
   if (const Members transform = config.object("subject_transform"); !transform.text("dest").empty())
-    intake.transform = transform_in(transform);
-  return intake;
+    inputs.transform = transform_in(transform);
+  return inputs;
 }
 
 /// `active` is the time since the mirror last heard from its origin, or -1 if it never has.
@@ -76,33 +76,33 @@ std::optional<Duration> delay_of(Members mirror) {
 
 }  // namespace
 
-StreamFacts StreamFacts::from_json(const llvm::json::Object& info) {
-  const Members config = Members(&info).object("config");
-  const Members state = Members(&info).object("state");
+StreamInfo StreamInfo::from_json(const llvm::json::Object& json) {
+  const Members config = Members(&json).object("config");
+  const Members state = Members(&json).object("state");
   const auto takes_all = [](const Transform& each) { return each.source == ">"; };
-  StreamFacts facts;
-  facts.intake = intake_in(config);
-  facts.first = state.count("first_seq");
-  facts.last = state.count("last_seq");
-  facts.lowest = config.count("first_seq");
-  facts.missing_count = state.count("num_deleted");
-  facts.is_mirror = config.object("mirror").exists();
-  facts.skips_numbers =
-      facts.is_mirror && llvm::none_of(facts.intake.origins.front().transforms, takes_all);
-  facts.delay = facts.is_mirror ? delay_of(Members(&info).object("mirror")) : Duration();
-  facts.replicas = static_cast<int>(config.count("num_replicas"));
-  facts.is_on_disk = config.text("storage") == "file";
-  facts.acknowledges_early = config.text("persist_mode") == "async";
-  facts.has_limits_retention = config.text("retention") == "limits";
-  facts.limits_size = config.count("max_msgs") > 0 || config.count("max_bytes") > 0;
-  facts.limits_age = config.count("max_age") > 0;
-  facts.limits_each_subject = config.count("max_msgs_per_subject") > 0;
-  facts.allows_expiry = config.flag("allow_msg_ttl");
-  facts.allows_rollups = config.flag("allow_rollup_hdrs");
-  facts.allows_schedules = config.flag("allow_msg_schedules");
+  StreamInfo info;
+  info.inputs = inputs_in(config);
+  info.first = state.count("first_seq");
+  info.last = state.count("last_seq");
+  info.lowest = config.count("first_seq");
+  info.missing_count = state.count("num_deleted");
+  info.is_mirror = config.object("mirror").exists();
+  info.skips_numbers =
+      info.is_mirror && llvm::none_of(info.inputs.origins.front().transforms, takes_all);
+  info.delay = info.is_mirror ? delay_of(Members(&json).object("mirror")) : Duration();
+  info.replicas = static_cast<int>(config.count("num_replicas"));
+  info.is_on_disk = config.text("storage") == "file";
+  info.acknowledges_early = config.text("persist_mode") == "async";
+  info.has_limits_retention = config.text("retention") == "limits";
+  info.limits_size = config.count("max_msgs") > 0 || config.count("max_bytes") > 0;
+  info.limits_age = config.count("max_age") > 0;
+  info.limits_each_subject = config.count("max_msgs_per_subject") > 0;
+  info.allows_expiry = config.flag("allow_msg_ttl");
+  info.allows_rollups = config.flag("allow_rollup_hdrs");
+  info.allows_schedules = config.flag("allow_msg_schedules");
   if (const std::size_t bytes = config.count("max_msg_size"); bytes > 0)
-    facts.largest_message = bytes;
-  return facts;
+    info.largest_message = bytes;
+  return info;
 }
 
 }  // namespace gtc::broker
