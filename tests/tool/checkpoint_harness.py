@@ -3,7 +3,7 @@ import json
 import time
 from collections import namedtuple
 
-from harness import ROOT, ToolTest, json_lines
+from harness import PING_PONG, ROOT, ToolTest, json_lines
 
 CHECKPOINT = "state.ckpt"
 PATIENCE = 60  # seconds; only a test that fails waits so long
@@ -20,6 +20,11 @@ Run = namedtuple("Run", "findings status stderr")
 
 def line(label, conversation="a", **values):
     return json_lines({"conversation": conversation, "label": label, **values})
+
+
+def rallies(count):
+    """A log that PING_PONG accepts, in which no two lines are alike."""
+    return "".join(line(label, n=n) for n in range(count) for label in ("ping", "pong"))
 
 
 def said(label, sender, receiver, **values):
@@ -123,3 +128,29 @@ class CheckpointTest(ToolTest):
         self.assertEqual([each for each in run.findings if each["kind"] != "summary"], [])
         self.assertEqual(self.checkpoint(), before)
         return run.stderr
+
+
+class PingPongTest(CheckpointTest):
+    def setUp(self):
+        super().setUp()
+        self.spec = self.write("spec.gt", PING_PONG)
+
+    def news(self, *args, **options):
+        """What becomes of each record that a resumed run judges."""
+        run = self.resume(self.spec, *args, "--verdicts", **options)
+        self.assertEqual(outcomes(run.findings[-1:]), "summary", run.stderr)
+        return places(each for each in run.findings if each["kind"] != "incomplete")
+
+    def follow(self, *args):
+        """A monitor that reads a pipe, and answers each record."""
+        return self.start("monitor", self.spec, "--checkpoint", CHECKPOINT, "--verdicts", *args)
+
+    def ask(self, process, record):
+        process.stdin.write(record)
+        process.stdin.flush()
+        return json.loads(process.stdout.readline())
+
+    def events_saved(self):
+        """Reads a copy of the checkpoint, since a running monitor has the lock on it."""
+        run = self.judge(self.spec, "--checkpoint", self.write("copy.ckpt", self.checkpoint()))
+        return run.findings[-1]["events"] if run.findings else 0
