@@ -16,11 +16,11 @@ namespace gtc {
 namespace {
 
 constexpr const char* font = "Helvetica";
-constexpr const char* ink = "#24292f";
-constexpr const char* line = "#57606a";
-constexpr const char* paper = "#f0f5fb";
-constexpr const char* fault_ink = "#cf222e";
-constexpr const char* fault_paper = "#ffebe9";
+constexpr const char* text_colour = "#24292f";
+constexpr const char* line_colour = "#57606a";
+constexpr const char* fill_colour = "#f0f5fb";
+constexpr const char* fault_colour = "#cf222e";
+constexpr const char* fault_fill_colour = "#ffebe9";
 
 /// A name and a value. They are mutable strings because older versions of cgraph take `char*`.
 using Attribute = std::pair<std::string, std::string>;
@@ -60,7 +60,7 @@ Agnode_t* add_state(Agraph_t* graph, std::size_t number, const Diagram::Node& no
   if (!node.ending.empty()) set(added, {{"xlabel", label({node.ending})}});
   if (node.is_cut) set(added, {{"style", "filled,rounded,dashed"}});
   if (node.is_faulty)
-    set(added, {{"color", fault_ink}, {"fillcolor", fault_paper}, {"penwidth", "2"}});
+    set(added, {{"color", fault_colour}, {"fillcolor", fault_fill_colour}, {"penwidth", "2"}});
   return added;
 }
 
@@ -78,7 +78,7 @@ Agraph_t* build(const Diagram& diagram) {
                 {"labelloc", "t"},
                 {"rankdir", is_upright ? "TB" : "LR"},
                 {"fontname", font},
-                {"fontcolor", ink},
+                {"fontcolor", text_colour},
                 {"fontsize", "13"},
                 {"pad", "0.2"},
                 {"nodesep", "0.35"},
@@ -86,10 +86,10 @@ Agraph_t* build(const Diagram& diagram) {
   set_defaults(graph, AGNODE,
                {{"shape", diagram.has_text_nodes ? "box" : "circle"},
                 {"style", "filled,rounded"},
-                {"color", line},
-                {"fillcolor", paper},
+                {"color", line_colour},
+                {"fillcolor", fill_colour},
                 {"fontname", font},
-                {"fontcolor", ink},
+                {"fontcolor", text_colour},
                 {"fontsize", "11"},
                 {"width", "0.4"},
                 {"height", "0.4"},
@@ -97,16 +97,17 @@ Agraph_t* build(const Diagram& diagram) {
                 {"penwidth", "1"},
                 {"margin", diagram.has_text_nodes ? "0.12,0.06" : "0.02"}});
   set_defaults(graph, AGEDGE,
-               {{"color", line},
+               {{"color", line_colour},
                 {"fontname", font},
-                {"fontcolor", ink},
+                {"fontcolor", text_colour},
                 {"fontsize", "10"},
                 {"arrowsize", "0.7"},
                 {"penwidth", "1"}});
 
   Agnode_t* start = diagram.has_start ? add_node(graph, "start") : nullptr;
   if (start != nullptr)
-    set(start, {{"shape", "point"}, {"width", "0.1"}, {"height", "0.1"}, {"fillcolor", line}});
+    set(start,
+        {{"shape", "point"}, {"width", "0.1"}, {"height", "0.1"}, {"fillcolor", line_colour}});
   std::vector<Agnode_t*> nodes;
   nodes.reserve(diagram.nodes.size());
   for (const Diagram::Node& node : diagram.nodes)
@@ -127,7 +128,7 @@ Agraph_t* build(const Diagram& diagram) {
       set(edge, {{"style", "dashed"}, {"arrowhead", "tee"}, {"constraint", "false"}});
     if (arrow.is_mutual) set(edge, {{"dir", "both"}, {"arrowtail", "tee"}});
     if (arrow.is_faulty)
-      set(edge, {{"color", fault_ink}, {"fontcolor", fault_ink}, {"penwidth", "2"}});
+      set(edge, {{"color", fault_colour}, {"fontcolor", fault_colour}, {"penwidth", "2"}});
   }
   return graph;
 }
@@ -149,8 +150,8 @@ void check_layout_size(const Diagram& diagram) {
   // Estimate the cost of the layout. Each arrow beyond those of a spanning tree may cross every
   // rank, and dot makes a node for each crossing.
   const std::size_t nodes = diagram.nodes.size();
-  const std::size_t tangle = (std::max(diagram.arrows.size() + 2, nodes) - nodes) * nodes;
-  if (nodes <= max_laid_out_states && tangle <= max_laid_out_tangle) return;
+  const std::size_t cost = (std::max(diagram.arrows.size() + 2, nodes) - nodes) * nodes;
+  if (nodes <= max_laid_out_states && cost <= max_layout_cost) return;
   throw TooLarge(concat(counted(diagram.nodes.size(), "state"), " and ",
                         counted(diagram.arrows.size(), "arrow"), " are too many to lay out"),
                  smaller_help);

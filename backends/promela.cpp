@@ -155,7 +155,7 @@ class PromelaWriter {
       write_moves(at, steps);
       out_ << " }\n";
     }
-    if (deployment_.has_agents()) write_stranding(role);
+    if (deployment_.has_agents()) write_unreceivable_check(role);
     out_ << "  od\n}\n";
   }
 
@@ -175,7 +175,7 @@ class PromelaWriter {
          << llvm::join(sends, "; ") << "\n       :: else -> is_cut = true\n       fi;\n";
   }
 
-  void write_stranding(RoleId role) {
+  void write_unreceivable_check(RoleId role) {
     for (const auto& [label, steps] : steps_) {
       if (!network_.routes[label].reaches(role)) continue;
       const IdVector<StateId, bool> can_take =

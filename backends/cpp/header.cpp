@@ -70,9 +70,9 @@ std::size_t timer_bytes(const Protocol& protocol) {
 std::string description(const Protocol& protocol) {
   std::string text =
       comment_lines("//", protocol.description) + (protocol.description.empty() ? "" : "//\n");
-  for (const Remark& remark : protocol.remarks)
-    text += concat("// ", comment(remark.signature), "\n",
-                   comment_lines("//    ", remark.description), "//\n");
+  for (const DocComment& doc : protocol.doc_comments)
+    text += concat("// ", comment(doc.signature), "\n", comment_lines("//    ", doc.description),
+                   "//\n");
   return text;
 }
 

@@ -61,8 +61,8 @@ std::vector<Agents> alike_members(const RoleAssignment& assignment, ParameterId 
 }
 
 void check_assignment_count(std::size_t count) {
-  if (count <= max_castings) return;
-  throw TooLarge(concat("there are more than ", counted(max_castings, "way"),
+  if (count <= max_role_assignments) return;
+  throw TooLarge(concat("there are more than ", counted(max_role_assignments, "way"),
                         " to choose the members of the subroles"),
                  smaller_sets);
 }
@@ -120,7 +120,8 @@ class Reducer {
     }
     for (const ParameterId id : protocol_.parameters.ids()) {
       const auto copy = facts_.lower_bound({id, {}});
-      if (!protocol_.parameters[id].is_cast && (copy == facts_.end() || copy->first.first != id))
+      if (!protocol_.parameters[id].is_static_role &&
+          (copy == facts_.end() || copy->first.first != id))
         fact(id, {});
     }
     for (const Draft& draft : drafts_) add_variants(draft);

@@ -34,7 +34,7 @@ struct AgentSet {
 AgentSet make_agent_set(const Protocol& protocol, std::size_t set_size);
 
 /// Each way to choose the members of the subroles that send or receive. A key subrole has all those
-/// of its set. Throws TooLarge past `max_castings`.
+/// of its set. Throws TooLarge past `max_role_assignments`.
 std::vector<RoleAssignment> role_assignments(const Protocol& protocol, const AgentSet& agent_set,
                                              bool is_up_to_symmetry);
 

@@ -313,7 +313,7 @@ Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budge
 std::string bounds_of(const Protocol& protocol, const AgentSet& agent_set) {
   std::vector<std::string> bounds;
   if (llvm::any_of(protocol.parameters,
-                   [](const Parameter& each) { return each.is_role && !each.is_cast; }))
+                   [](const Parameter& each) { return each.is_role && !each.is_static_role; }))
     bounds.emplace_back("distinct agents");
   if (agent_set.set_size != 0) bounds.push_back(concat("sets of ", agent_set.set_size));
   std::size_t keys = 0;

@@ -83,14 +83,14 @@ class DataChecks {
                                                            : protocol_.terms[protocol_.main].span);
     if (needs_automaton_ && (code == Code::assume || code == Code::nondeterministic)) {
       error.help += " and use `--engine lazy`";
-      diagnostics_.insist(std::move(error));
+      diagnostics_.report_even_if_allowed(std::move(error));
     } else {
       diagnostics_.report(std::move(error));
     }
   }
 
   void fail(Fault fault) {
-    diagnostics_.insist(fault.error);
+    diagnostics_.report_even_if_allowed(fault.error);
     verdict_.fault = std::move(fault);
   }
 

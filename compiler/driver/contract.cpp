@@ -76,7 +76,7 @@ std::optional<Contract> find_contract(Protocol protocol, std::string_view defini
       contract.from_start = outcome_from(start);
     return contract;
   } catch (const Undecided& why) {
-    diagnostics.insist(
+    diagnostics.report_even_if_allowed(
         {.code = Code::undecided,
          .message = concat("the contract of ", found.name, " was not found: ", why.what()),
          .marks = {{found.span}},

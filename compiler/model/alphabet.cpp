@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <set>
 #include <span>
@@ -99,21 +100,21 @@ Requirements requirements(const Protocol& protocol, const Message& message) {
 }
 
 /// An index from each pattern in one dimension to the messages that require it.
-class Claims {
+class PatternIndex {
  public:
   void add(const Pattern& pattern, MessageId message) {
-    claims_[pattern].push_back(message);
+    messages_by_pattern_[pattern].push_back(message);
     if (pattern.match == Match::prefix) prefix_lengths_.insert(pattern.value.string().size());
   }
 
-  auto patterns() const { return llvm::make_first_range(claims_); }
+  auto patterns() const { return llvm::make_first_range(messages_by_pattern_); }
 
   /// Appends the messages that accept those values of `pattern` which no more specific pattern
   /// covers. These are the messages that require `pattern` or a more general one.
   void add_accepting(const Pattern& pattern, Messages& messages) const {
-    const auto add = [&](const Pattern& claimed) {
-      const auto claim = claims_.find(claimed);
-      if (claim != claims_.end()) llvm::append_range(messages, claim->second);
+    const auto add = [&](const Pattern& general) {
+      const auto found = messages_by_pattern_.find(general);
+      if (found != messages_by_pattern_.end()) llvm::append_range(messages, found->second);
     };
     add(pattern);
     const Value::Type type = pattern.value.type();
@@ -127,7 +128,7 @@ class Claims {
   }
 
  private:
-  std::map<Pattern, Messages, SpecificFirst> claims_;
+  std::map<Pattern, Messages, SpecificFirst> messages_by_pattern_;
   std::set<std::size_t> prefix_lengths_;
 };
 
@@ -152,6 +153,8 @@ class AlphabetBuilder {
     alphabet_.root = decision(std::nullopt, std::move(all));
     while (alphabet_.tests.size() < splits_.size()) add_test(*splits_[alphabet_.tests.size()]);
     number_symbols();
+    assert(std::ranges::is_sorted(alphabet_.symbols, {}, &Symbol::messages) &&
+           "a symbol can be found by binary search");
     name_symbols();
     return std::move(alphabet_);
   }
@@ -168,6 +171,7 @@ class AlphabetBuilder {
   /// The node for the events that match `candidates` in every dimension up to `done`. It is a leaf
   /// if no candidate restricts a later dimension. A new split is queued for `add_test`.
   Decision decision(const std::optional<Dimension>& done, Messages candidates) {
+    assert(std::ranges::is_sorted(candidates) && "equal sets of messages are equal vectors");
     charge(candidates);
     std::optional<Dimension> next;
     for (const MessageId message : candidates) {
@@ -198,22 +202,22 @@ class AlphabetBuilder {
 
   void add_test(const Split& split) {
     const auto& [dimension, candidates] = split;
-    Claims claims;
+    PatternIndex by_pattern;
     Messages indifferent;
     for (const MessageId message : candidates) {
       const auto required = required_[message].find(dimension);
       if (required == required_[message].end()) {
         indifferent.push_back(message);
       } else {
-        for (const Pattern& pattern : required->second) claims.add(pattern, message);
+        for (const Pattern& pattern : required->second) by_pattern.add(pattern, message);
       }
     }
 
     const auto first = static_cast<std::uint32_t>(alphabet_.cases.size());
     std::uint32_t inexact = first;
-    for (const Pattern& pattern : claims.patterns()) {
+    for (const Pattern& pattern : by_pattern.patterns()) {
       Messages left = indifferent;
-      claims.add_accepting(pattern, left);
+      by_pattern.add_accepting(pattern, left);
       const Value& value = pattern.value;
       alphabet_.cases.push_back({decision(dimension, sorted_set(std::move(left))),
                                  gt::detail::digest(value), pattern.match, value.type(),

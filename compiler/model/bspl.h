@@ -48,7 +48,7 @@ struct Parameter {
   bool is_set = false;
   /// Whether it is declared under BSPL's `roles`. Such a role is bound to an agent before the
   /// enactment starts, and is in no schema's `uses`.
-  bool is_cast = false;
+  bool is_static_role = false;
   /// The set role that this role is drawn from. Chains of superroles have no cycles.
   std::optional<ParameterId> superrole = {};
   /// The parameters that this one is declared to be a function of. These have no cycles either.

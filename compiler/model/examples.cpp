@@ -101,17 +101,17 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
       alphabet_(alphabet),
       classifier_(alphabet.classifier()),
       parts_(parts_read(protocol, alphabet)),
-      arrivals_(alphabet.symbols.size() + 1 + alphabet.tests.size()),
+      paths_(alphabet.symbols.size() + 1 + alphabet.tests.size()),
       queue_{{classifier_.root, 0}} {
   Expressions& expressions = protocol.expressions;
   for (const PartId part : expressions.parts())
     read_.emplace(expressions[part], expressions.part(expressions[part]));
-  arrivals_[classifier_.root].push_back({classifier_.root, 0, {}, ExprId::yes});
+  paths_[classifier_.root].push_back({classifier_.root, 0, {}, ExprId::yes});
   // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the queue
   for (std::size_t done = 0; done < queue_.size(); ++done) {
     const auto [from, way] = queue_[done];
-    if (from > classifier_.symbol_count) leave(from, way);
-    if (queue_.size() > arrivals_.size() + max_expression_size) {
+    if (from > classifier_.symbol_count) extend_path(from, way);
+    if (queue_.size() > paths_.size() + max_expression_size) {
       throw TooLarge("the fields that conditions read split the messages in too many ways",
                      "move the values in the messages' field lists into their conditions");
     }
@@ -119,31 +119,31 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
 
   for (const SymbolId symbol : alphabet.symbols.ids()) {
     llvm::SmallVector<ExprId> ways;
-    for (const Arrival& arrival : arrivals_[index(symbol)])
-      ways.push_back(as_read(symbol, arrival.constraint));
+    for (const PathEdge& edge : paths_[index(symbol)])
+      ways.push_back(as_read(symbol, edge.constraint));
     domains_.add(ways.empty() ? ExprId::yes : expressions.any(ways));
   }
 }
 
 /// Extends one path to the test `from` along each of that test's edges.
-void Examples::leave(Decision from, std::size_t way) {
+void Examples::extend_path(Decision from, std::size_t way) {
   const Test& here = test(from);
-  const Arrival& last = arrivals_[from][way];
-  const auto arrive = [&](Decision next, const std::optional<Literal>& value) {
+  const PathEdge& last = paths_[from][way];
+  const auto add_path = [&](Decision next, const std::optional<Literal>& value) {
     const ExprId known =
         next == classifier_.symbol_count
             ? ExprId::yes
             : protocol_.expressions.all({last.constraint, constraint(here, last, value)});
     if (!reached_.emplace(next, known).second) return;
-    queue_.emplace_back(next, arrivals_[next].size());
-    arrivals_[next].push_back({from, way, value, known});
+    queue_.emplace_back(next, paths_[next].size());
+    paths_[next].push_back({from, way, value, known});
   };
   const auto try_values = [&](Decision next, auto candidate) {
-    if (read_.empty() && !arrivals_[next].empty()) return;
-    if (auto value = search(here, classifier_.cases, next, candidate)) arrive(next, value);
+    if (read_.empty() && !paths_[next].empty()) return;
+    if (auto value = search(here, classifier_.cases, next, candidate)) add_path(next, value);
   };
 
-  if (here.part != Part::label) arrive(decide(here, classifier_.cases, Value()), std::nullopt);
+  if (here.part != Part::label) add_path(decide(here, classifier_.cases, Value()), std::nullopt);
   for (const Case& each : std::span(classifier_.cases + here.first, here.end - here.first))
     try_values(each.next, [&](std::size_t n) { return instance(each, n); });
   // Receivers are tested in sorted order, so an invented one must sort after the one before it.
@@ -154,7 +154,7 @@ void Examples::leave(Decision from, std::size_t way) {
 
 /// The condition on the parts that are read which holds of every event that takes the same edge out
 /// of the test `here` as `value` does.
-ExprId Examples::constraint(const Test& here, const Arrival& before,
+ExprId Examples::constraint(const Test& here, const PathEdge& before,
                             const std::optional<Literal>& value) const {
   using Kind = EventPart::Kind;
   if (here.part == Part::field) return value ? field_constraint(here, *value) : ExprId::yes;
@@ -173,7 +173,7 @@ ExprId Examples::constraint(const Test& here, const Arrival& before,
   };
   const bool is_first = &test(before.from) == &here || test(before.from).part != Part::receiver;
   if (!is_first) {
-    const Arrival& earlier = arrivals_[before.from][before.way];
+    const PathEdge& earlier = paths_[before.from][before.way];
     const bool is_second = earlier.from == before.from || test(earlier.from).part != Part::receiver;
     return is_second ? is(value ? "" : before.value.value_or("")) : ExprId::yes;
   }
@@ -244,28 +244,27 @@ ExprId Examples::as_read(SymbolId symbol, ExprId constraint) const {
 }
 
 Example Examples::event(std::optional<SymbolId> symbol, const Literals& values) const {
-  const std::vector<Arrival>& ways = arrivals_[decision(symbol)];
+  const std::vector<PathEdge>& ways = paths_[decision(symbol)];
   const Values parts = to_values(values);
-  const auto fitting = llvm::find_if(ways, [&](const Arrival& way) {
+  const auto fitting = llvm::find_if(ways, [&](const PathEdge& way) {
     return values.empty() ||
            Evaluator(protocol_.expressions, {}, parts).holds(as_read(*symbol, way.constraint));
   });
-  std::vector<const Arrival*> path;
-  const Arrival* at = fitting == ways.end() ? &ways.front() : &*fitting;
-  for (; at != arrivals_[classifier_.root].data(); at = &arrivals_[at->from][at->way])
-    path.push_back(at);
+  std::vector<const PathEdge*> path;
+  const PathEdge* at = fitting == ways.end() ? &ways.front() : &*fitting;
+  for (; at != paths_[classifier_.root].data(); at = &paths_[at->from][at->way]) path.push_back(at);
 
   Example event;
-  for (const Arrival* arrival : llvm::reverse(path)) {
-    if (!arrival->value) continue;
-    const Test& asked = test(arrival->from);
+  for (const PathEdge* edge : llvm::reverse(path)) {
+    if (!edge->value) continue;
+    const Test& asked = test(edge->from);
     if (asked.part == Part::field) {
-      event.fields.emplace_back(asked.field.view(), *arrival->value);
+      event.fields.emplace_back(asked.field.view(), *edge->value);
     } else if (asked.part == Part::receiver) {
-      event.to.push_back(std::get<std::string>(*arrival->value));
+      event.to.push_back(std::get<std::string>(*edge->value));
     } else {
       std::string& name = asked.part == Part::sender ? event.from : event.performative;
-      (asked.part == Part::label ? event.label : name) = std::get<std::string>(*arrival->value);
+      (asked.part == Part::label ? event.label : name) = std::get<std::string>(*edge->value);
     }
   }
   if (!values.empty()) fill_in(*symbol, values, event);

@@ -44,7 +44,7 @@ class Examples {
   /// Whether there is an example of `symbol`, where nullopt stands for the events that match no
   /// message. A symbol lacks one only if it is a timeout or all its events have an empty label,
   /// since a log can contain neither.
-  bool has(std::optional<SymbolId> symbol) const { return !arrivals_[decision(symbol)].empty(); }
+  bool has(std::optional<SymbolId> symbol) const { return !paths_[decision(symbol)].empty(); }
 
   /// The event parts that are read in the events of `symbol`, as expressions.
   const std::set<ExprId>& parts(SymbolId symbol) const { return parts_[symbol]; }
@@ -61,9 +61,9 @@ class Examples {
  private:
   /// The last edge of one path to a node of the diagram: it leaves the test `from` by `value`, or
   /// by the absence of a value.
-  struct Arrival {
+  struct PathEdge {
     gt::detail::Decision from;
-    /// The rest of the path, as an index into `arrivals_[from]`.
+    /// The rest of the path, as an index into `paths_[from]`.
     std::size_t way;
     std::optional<Literal> value;
     /// What the tests on the path imply about the parts that are read.
@@ -76,8 +76,8 @@ class Examples {
   const gt::detail::Test& test(gt::detail::Decision decision) const {
     return classifier_.tests[decision - classifier_.symbol_count - 1];
   }
-  void leave(gt::detail::Decision from, std::size_t way);
-  ExprId constraint(const gt::detail::Test& here, const Arrival& before,
+  void extend_path(gt::detail::Decision from, std::size_t way);
+  ExprId constraint(const gt::detail::Test& here, const PathEdge& before,
                     const std::optional<Literal>& value) const;
   ExprId field_constraint(const gt::detail::Test& here, const Literal& value) const;
   ExprId name_constraint(const gt::detail::Test& here, ExprId name, const Literal& value) const;
@@ -91,7 +91,7 @@ class Examples {
   /// The expression for each EventPart of the protocol.
   std::map<EventPart, ExprId> read_;
   /// For each node of the diagram, one path for each distinct constraint.
-  std::vector<std::vector<Arrival>> arrivals_;
+  std::vector<std::vector<PathEdge>> paths_;
   std::set<std::pair<gt::detail::Decision, ExprId>> reached_;
   std::vector<std::pair<gt::detail::Decision, std::size_t>> queue_;
   IdVector<SymbolId, ExprId> domains_;

@@ -78,10 +78,10 @@ ExprId Expressions::part(const EventPart& part) {
 }
 
 ExprId Expressions::negation(ExprId condition) {
-  const Expr& denied = (*this)[condition];
-  if (denied.op == Op::literal) return condition == ExprId::yes ? ExprId::no : ExprId::yes;
-  if (denied.op == Op::negation) return denied.operands.front();
-  if (is_comparison(denied.op)) return make(opposite(denied.op), denied.operands);
+  const Expr& negated = (*this)[condition];
+  if (negated.op == Op::literal) return condition == ExprId::yes ? ExprId::no : ExprId::yes;
+  if (negated.op == Op::negation) return negated.operands.front();
+  if (is_comparison(negated.op)) return make(opposite(negated.op), negated.operands);
   return intern({Op::negation, FieldType::boolean, 0, {condition}});
 }
 
@@ -102,7 +102,7 @@ ExprId Expressions::join(Op op, llvm::ArrayRef<ExprId> operands) {
 
 /// The result of an operation that needs no node of its own kind. Division of an int by -1 is
 /// rewritten here, since it can trap at run time.
-std::optional<ExprId> Expressions::shortened(Op op, llvm::ArrayRef<ExprId> operands) {
+std::optional<ExprId> Expressions::simplified(Op op, llvm::ArrayRef<ExprId> operands) {
   if (op == Op::all || op == Op::any) return join(op, operands);
   if (op == Op::negation) return negation(operands.front());
   if (op == Op::divide && operands.back() == literal(std::int64_t{-1}))
@@ -115,7 +115,7 @@ std::optional<ExprId> Expressions::shortened(Op op, llvm::ArrayRef<ExprId> opera
 }
 
 ExprId Expressions::make(Op op, llvm::ArrayRef<ExprId> operands) {
-  if (const std::optional<ExprId> shorter = shortened(op, operands)) return *shorter;
+  if (const std::optional<ExprId> shorter = simplified(op, operands)) return *shorter;
   const FieldType given = (*this)[operands.front()].type;
   FieldType type = op <= Op::remainder ? given : FieldType::boolean;
   if (op == Op::to_float) type = FieldType::floating;
@@ -204,7 +204,8 @@ ActionId Expressions::then(ActionId first, ActionId second) {
   if (first == ActionId::none) return second;
   if (second == ActionId::none) return first;
   const std::uint64_t key = (std::uint64_t{index(first)} << 32U) | index(second);
-  if (const auto known = sequels_.find(key); known != sequels_.end()) return known->second;
+  if (const auto known = compositions_.find(key); known != compositions_.end())
+    return known->second;
 
   const Assignments& before = (*this)[first].assignments;
   const Assignments& later = (*this)[second].assignments;
@@ -215,7 +216,7 @@ ActionId Expressions::then(ActionId first, ActionId second) {
       both.push_back(each);
   }
   const ExprId conditions = all({condition(first), after(before, condition(second))});
-  return sequels_[key] = action(conditions, std::move(both));
+  return compositions_[key] = action(conditions, std::move(both));
 }
 
 }  // namespace gtc

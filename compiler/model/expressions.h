@@ -154,7 +154,7 @@ class Expressions {
  private:
   ExprId intern(Expr expression);
   ExprId join(Op op, llvm::ArrayRef<ExprId> operands);
-  std::optional<ExprId> shortened(Op op, llvm::ArrayRef<ExprId> operands);
+  std::optional<ExprId> simplified(Op op, llvm::ArrayRef<ExprId> operands);
 
   std::deque<Expr> expressions_;
   WordTable shapes_{WordTable::any_width};
@@ -163,7 +163,7 @@ class Expressions {
   std::map<EventPart, std::uint32_t> part_numbers_;
   std::deque<Action> actions_;
   std::map<Action, ActionId> action_ids_;
-  llvm::DenseMap<std::uint64_t, ActionId> sequels_;
+  llvm::DenseMap<std::uint64_t, ActionId> compositions_;
 };
 
 /// 0, false or "".

@@ -35,11 +35,11 @@ class JointAlphabet {
 
   /// The party's symbol that contains `joint`, if the party has one.
   std::optional<SymbolId> own(std::size_t party, SymbolId joint) const {
-    return shares_[party].own[joint];
+    return maps_[party].own[joint];
   }
   /// The joint symbols into which the party's symbol `own` is split.
   llvm::ArrayRef<SymbolId> parts(std::size_t party, SymbolId own) const {
-    return shares_[party].parts[own];
+    return maps_[party].parts[own];
   }
 
   /// A timer in terms of joint symbols, so that timers of different parties can be compared.
@@ -54,7 +54,7 @@ class JointAlphabet {
 
  private:
   /// The map between one party's symbols and the joint symbols, in both directions.
-  struct Share {
+  struct SymbolMap {
     Party party;
     std::uint32_t first_message;
     IdVector<SymbolId, std::optional<SymbolId>> own = {};
@@ -62,12 +62,12 @@ class JointAlphabet {
   };
 
   void add_messages(const Protocol& party, std::map<std::string, RoleId>& roles);
-  void divide(Share& share) const;
+  void map_symbols(SymbolMap& map) const;
   void pair_timeouts(std::size_t party);
 
   Protocol protocol_;
   Alphabet alphabet_;
-  std::vector<Share> shares_;
+  std::vector<SymbolMap> maps_;
 };
 
 }  // namespace gtc

@@ -87,7 +87,7 @@ bool surely_implies(Expressions& expressions, ExprId given, ExprId condition) {
 }
 
 bool surely_excludes(Expressions& expressions, ExprId given, ExprId condition) {
-  const auto is_denied = [&](ExprId each) {
+  const auto is_refuted = [&](ExprId each) {
     if (surely_implies(expressions, given, expressions.negation(each))) return true;
     const std::optional<Bound> asked = as_bound(expressions, each);
     if (!asked) return false;
@@ -96,7 +96,7 @@ bool surely_excludes(Expressions& expressions, ExprId given, ExprId condition) {
       return known && are_disjoint(*known, bound);
     });
   };
-  return is_denied(condition) || llvm::any_of(expressions.conjuncts(condition), is_denied);
+  return is_refuted(condition) || llvm::any_of(expressions.conjuncts(condition), is_refuted);
 }
 
 bool is_divided_by_where(const Protocol& protocol, const Symbol& symbol) {

@@ -128,7 +128,7 @@ struct Definition {
 };
 
 /// The documentation comment of a definition or a micro-protocol, with the head that it describes.
-struct Remark {
+struct DocComment {
   std::string signature;
   std::string description;
 };
@@ -224,7 +224,7 @@ struct Protocol {
   /// which never changes the meaning of an existing id.
   mutable Expressions expressions;
   std::vector<Family> families;
-  std::vector<Remark> remarks;
+  std::vector<DocComment> doc_comments;
   /// The paths of the imported files, except those of the built-in library.
   std::vector<std::string> imports;
   /// The root of the type: a reference to the definition `main`, whose span is that name.

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cassert>
+
 #include "compiler/model/matching.h"
 
 namespace gtc {
@@ -213,11 +215,13 @@ Digraph except_graph(const Protocol& protocol) {
   return graph;
 }
 
-TermId Likeness::first_alike(TermId term) {
+TermId TermInterner::first_alike(TermId term) {
   llvm::SmallVector<Word> shape;
   while (first_.size() <= index(term)) {
     const auto id = id_at<TermId>(first_.size());
     const Term& next = protocol_.terms[id];
+    assert(llvm::all_of(next.operands, [&](TermId operand) { return operand < id; }) &&
+           "operands come before their term");
     shape = {static_cast<Word>(next.kind), index(next.message), index(next.definition),
              index(next.action)};
     for (const TermId operand : next.operands) shape.push_back(index(first_[operand]));
@@ -229,9 +233,9 @@ TermId Likeness::first_alike(TermId term) {
 }
 
 IdVector<TermId, TermId> first_alike(const Protocol& protocol) {
-  Likeness likeness(protocol);
+  TermInterner interner(protocol);
   IdVector<TermId, TermId> first;
-  for (const TermId id : protocol.terms.ids()) first.add(likeness.first_alike(id));
+  for (const TermId id : protocol.terms.ids()) first.add(interner.first_alike(id));
   return first;
 }
 

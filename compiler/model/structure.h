@@ -75,9 +75,9 @@ Digraph except_graph(const Protocol& protocol);
 
 /// Finds structurally equal terms, ignoring their spans. It works incrementally, so terms may be
 /// added to the protocol between calls.
-class Likeness {
+class TermInterner {
  public:
-  explicit Likeness(const Protocol& protocol) : protocol_(protocol) {}
+  explicit TermInterner(const Protocol& protocol) : protocol_(protocol) {}
 
   /// The term with the lowest id that is structurally equal to `term`.
   TermId first_alike(TermId term);

@@ -113,9 +113,9 @@ void add_lines(const std::string& description, std::vector<std::string>& lines) 
 std::vector<std::string> protocol_tooltip(const Protocol& protocol) {
   std::vector lines{protocol.name};
   add_lines(protocol.description, lines);
-  for (const Remark& remark : protocol.remarks) {
-    lines.insert(lines.end(), {"", remark.signature});
-    add_lines(remark.description, lines);
+  for (const DocComment& doc : protocol.doc_comments) {
+    lines.insert(lines.end(), {"", doc.signature});
+    add_lines(doc.description, lines);
   }
   abridge(lines, most_tooltip_lines);
   return lines;

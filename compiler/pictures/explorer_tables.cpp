@@ -139,8 +139,8 @@ class Guide {
   /// Returns false if that would pass a limit.
   bool visit(StateId id) {
     if (tour_.stops[id].is_visited) return true;
-    if (tour_.stops.size() > max_tour_stops || entries_ > max_tour_entries ||
-        work_ > 8 * max_tour_entries)
+    if (tour_.stops.size() > max_explorer_states || entries_ > max_explorer_entries ||
+        work_ > 8 * max_explorer_entries)
       return false;
     ExplorerTables::Stop stop = tour_.stops[id];
     const Words held = stops_[index(id)];

@@ -42,7 +42,7 @@ struct ExplorerTables {
 };
 
 /// Visits the stops on the diagnostics' traces, and then those nearest to the start, up to `depth`,
-/// `max_tour_stops` and `max_tour_entries`.
+/// `max_explorer_states` and `max_explorer_entries`.
 ExplorerTables make_tour(const Compiled& compiled, const std::vector<Diagnostic>& diagnostics,
                          std::optional<std::size_t> depth, const Budget& budget);
 

@@ -114,7 +114,7 @@ void Diagnostics::report(Diagnostic diagnostic) {
   }
 }
 
-void Diagnostics::absorb(const Diagnostics& other) {
+void Diagnostics::merge(const Diagnostics& other) {
   shown_.insert(shown_.end(), other.shown_.begin(), other.shown_.end());
   for (const auto& [code, count] : other.counts_) {
     counts_[code].all += count.all;

@@ -142,13 +142,13 @@ class Diagnostics {
   void report(Diagnostic diagnostic);
 
   /// Records the diagnostic even if its code is allowed, and stops allowing that code.
-  void insist(Diagnostic diagnostic) {
+  void report_even_if_allowed(Diagnostic diagnostic) {
     forbid(diagnostic.code);
     report(std::move(diagnostic));
   }
 
   /// Adds everything that was reported to `other`, even if its code is allowed here.
-  void absorb(const Diagnostics& other);
+  void merge(const Diagnostics& other);
 
   /// Forgets what was reported, but not what is allowed.
   void clear() {

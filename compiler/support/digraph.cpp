@@ -4,6 +4,7 @@
 #include <llvm/ADT/SCCIterator.h>
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <numeric>
 
@@ -61,6 +62,7 @@ std::vector<std::uint32_t> shortest_path(const Digraph& graph, std::uint32_t fro
   std::vector<std::uint32_t> queue{from};
   parent[from] = from;
   for (std::size_t head = 0; parent[to] == unseen; ++head) {
+    assert(head < queue.size() && "`to` is reachable");
     for (const std::uint32_t next : graph[queue[head]]) {
       if (parent[next] != unseen) continue;
       parent[next] = queue[head];

@@ -15,9 +15,10 @@ struct Unit {
   Duration length;
 };
 
-constexpr std::array units{Unit{"d", std::chrono::days(1)}, Unit{"h", std::chrono::hours(1)},
-                           Unit{"min", std::chrono::minutes(1)}, Unit{"s", std::chrono::seconds(1)},
-                           Unit{"ms", std::chrono::milliseconds(1)}};
+constexpr std::array time_units{Unit{"d", std::chrono::days(1)}, Unit{"h", std::chrono::hours(1)},
+                                Unit{"min", std::chrono::minutes(1)},
+                                Unit{"s", std::chrono::seconds(1)},
+                                Unit{"ms", std::chrono::milliseconds(1)}};
 
 /// An unsigned decimal number, kept as its digits. A double would lose the last digits of a
 /// timestamp.
@@ -87,13 +88,13 @@ std::optional<Duration> parse_count(std::string_view number, double microseconds
 
 std::optional<Duration> parse_duration(std::string_view text) {
   const llvm::StringRef number = llvm::StringRef(text).take_until(llvm::isAlpha);
-  const auto* unit = std::ranges::find(units, text.substr(number.size()), &Unit::name);
-  if (unit == units.end()) return std::nullopt;
+  const auto* unit = std::ranges::find(time_units, text.substr(number.size()), &Unit::name);
+  if (unit == time_units.end()) return std::nullopt;
   return parse_count(number.trim(), static_cast<double>(unit->length.count()));
 }
 
 std::string to_text(Duration duration) {
-  const auto* unit = llvm::find_if(units, [&](const Unit& each) {
+  const auto* unit = llvm::find_if(time_units, [&](const Unit& each) {
     if (each.name == "s") return abs(duration) >= each.length || duration == Duration::zero();
     return each.name == "ms" ||
            (abs(duration) >= each.length && (duration % each.length).count() == 0);

@@ -65,7 +65,7 @@ inline constexpr std::size_t max_drawn_edges = 100'000;
 /// Limits on a picture that Graphviz lays out: its states, its states times its edges beyond those
 /// of a spanning tree, and the CPU time.
 inline constexpr std::size_t max_laid_out_states = 500;
-inline constexpr std::size_t max_laid_out_tangle = 12'000;
+inline constexpr std::size_t max_layout_cost = 12'000;
 inline constexpr unsigned max_layout_seconds = 15;
 /// The size of one record of a log.
 inline constexpr std::size_t max_record_bytes = 16 * mebibyte;
@@ -86,7 +86,7 @@ inline constexpr std::size_t max_channel_bound = 255;
 inline constexpr std::size_t max_key_size = 32;
 inline constexpr std::size_t max_set_size = 100;
 /// The ways to choose the members of a Splee protocol's subroles.
-inline constexpr std::size_t max_castings = 1000;
+inline constexpr std::size_t max_role_assignments = 1000;
 /// `gtc check` needs no automaton of an information protocol, and builds one only up to this size.
 inline constexpr std::size_t max_incidental_states = 10'000;
 /// The size of an SQL query, and of each value that it reads or makes.
@@ -107,8 +107,8 @@ inline constexpr std::size_t max_checked_markings = 100'000;
 
 /// Limits on the explorer page: its states, the entries of its tables, and the states up to which
 /// it shows the whole diagram.
-inline constexpr std::size_t max_tour_stops = 50'000;
-inline constexpr std::size_t max_tour_entries = 800'000;
+inline constexpr std::size_t max_explorer_states = 50'000;
+inline constexpr std::size_t max_explorer_entries = 800'000;
 inline constexpr std::size_t max_page_diagram_states = 40;
 /// Limits on the report page: the findings of each kind, and the events in each chart.
 inline constexpr std::size_t max_reported_findings = 50;

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 #include "compiler/support/memory.h"
 
 namespace gtc {
 
 void WordTable::rebuild(std::size_t slot_count) {
+  assert((slot_count & (slot_count - 1)) == 0 && "a mask can select a slot");
+  assert(size_ < slot_count && "a probe always ends at a vacant slot");
   freeze();
   slots_ = hash_slots(slot_count, vacant);
   mask_ = static_cast<Slot>(slot_count - 1);

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -60,6 +61,8 @@ class WordTable {
 
   template <std::size_t extent>
   std::uint32_t intern(std::span<const Word, extent> key, Hash hash) {
+    assert(!slots_.empty() && "the table is not frozen");
+    assert((width_ == any_width || key.size() == width_) && "the key has the table's width");
     for (std::size_t at = hash & mask_;; at = (at + 1) & mask_) {
       const Slot slot = slots_[at];
       if (slot == vacant) return insert(at, key, hash);
@@ -69,6 +72,7 @@ class WordTable {
 
   /// The key with this number. The result is valid until the next `intern`.
   Words operator[](std::size_t number) const {
+    assert(number < size_ && "the key has been interned");
     if (width_ != any_width) return {words_.data() + (number * width_), width_};
     return {words_.data() + starts_[number], words_.data() + starts_[number + 1]};
   }

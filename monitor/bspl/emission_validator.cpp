@@ -19,7 +19,8 @@ IdVector<ParameterId, bool> fixed_roles(const Protocol& protocol, const Validato
   const auto agents = read_agents(protocol, options.agents);
   IdVector<ParameterId, bool> is_fixed(protocol.parameters.size());
   for (const ParameterId id : protocol.parameters.ids())
-    is_fixed[id] = protocol.parameters[id].is_cast && (!options.binds_roles || !agents[id].empty());
+    is_fixed[id] =
+        protocol.parameters[id].is_static_role && (!options.binds_roles || !agents[id].empty());
   return is_fixed;
 }
 
@@ -56,7 +57,7 @@ EmissionValidator::EmissionValidator(const Protocol& protocol, monitor::Mapping&
       values_{IdVector<ParameterId, Cell>(protocol.parameters.size())} {
   if (!options.role.empty()) role_ = role_named(protocol, options.role);
   for (const Parameter& each : protocol.parameters)
-    fixed_agents_.add(each.is_cast ? ledger_.agent(each.name) : AgentId());
+    fixed_agents_.add(each.is_static_role ? ledger_.agent(each.name) : AgentId());
 }
 
 Explainer EmissionValidator::explainer() const {

@@ -86,7 +86,7 @@ void Plan::add_operands(Form& form) {
   std::vector<ParameterId> parties = schema.receivers;
   parties.push_back(schema.sender);
   for (const ParameterId role : sorted_set(std::move(parties))) {
-    if (protocol_.parameters[role].is_cast && !is_fixed_[role])
+    if (protocol_.parameters[role].is_static_role && !is_fixed_[role])
       form.operands.push_back({role, Adornment::any, form.outermost, true});
   }
   for (const Operand& each : form.operands) {

@@ -42,7 +42,7 @@ IdVector<ParameterId, std::vector<std::string>> read_agents(
   for (const std::string& option : options) {
     auto [name, agent] = monitor::split_agent(option);
     const ParameterId role = role_named(protocol, name);
-    if (!protocol.parameters[role].is_cast)
+    if (!protocol.parameters[role].is_static_role)
       throw Failure(Code::usage, concat("each enactment binds the role ", name, " for itself"),
                     "leave out `--agent`");
     agents[role].push_back(std::move(agent));

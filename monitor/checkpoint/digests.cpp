@@ -137,10 +137,11 @@ Digest Digests::of_variables() const {
 Signature signature_of(const bspl::Protocol& protocol) {
   const auto of_name = [&](bspl::ParameterId id) { return digest(protocol.parameters[id].name); };
   const auto of_parameter = [&](const bspl::Parameter& each) {
-    return digest_of_all(
-        {digest(each.name), digest(each.field), digest(name(each.adornment)),
-         digest_of_flags({each.is_public, each.is_key, each.is_role, each.is_set, each.is_cast}),
-         each.superrole ? of_name(*each.superrole) : 0, digest_of_list(each.map, of_name)});
+    return digest_of_all({digest(each.name), digest(each.field), digest(name(each.adornment)),
+                          digest_of_flags({each.is_public, each.is_key, each.is_role, each.is_set,
+                                           each.is_static_role}),
+                          each.superrole ? of_name(*each.superrole) : 0,
+                          digest_of_list(each.map, of_name)});
   };
   const auto of_use = [&](const bspl::Use& use) {
     return digest(of_name(use.parameter), digest(name(use.adornment)));

@@ -4,6 +4,7 @@
 #include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/support/text.h"
@@ -138,15 +139,17 @@ void ResumedSink::take(std::span<const Record> records) {
   if (!input_.size()) note_opening(records);
   records = drop_judged(records);
   if (records.empty()) return;
+  assert(to_drop_ == 0 && "no record is judged twice");
   if (hooks_.begin) std::exchange(hooks_.begin, nullptr)();
-  const auto firm = static_cast<std::size_t>(
-      (hooks_.settle ? std::ranges::find_if(records, &Record::is_provisional) : records.end()) -
+  const auto final_count = static_cast<std::size_t>(
+      (hooks_.before_provisional ? std::ranges::find_if(records, &Record::is_provisional)
+                                 : records.end()) -
       records.begin());
-  sink_.take(records.first(firm));
-  move_bookmark(records.first(firm));
-  if (firm == records.size()) return;
-  hooks_.settle();
-  sink_.take(records.subspan(firm));
+  sink_.take(records.first(final_count));
+  move_bookmark(records.first(final_count));
+  if (final_count == records.size()) return;
+  hooks_.before_provisional();
+  sink_.take(records.subspan(final_count));
 }
 
 void ResumedSink::note_opening(std::span<const Record> records) {

@@ -40,7 +40,7 @@ struct Bookmark {
   std::vector<Digest> opening = {};
   /// How many records have been judged, where the last one starts, and its digest.
   std::uint64_t record_count = 0;
-  Input::Spot last = {};
+  Input::Position last = {};
   Digest last_digest = 0;
   /// Whether the last record was provisional. If so, it is judged again if it has changed.
   bool is_cut = false;
@@ -75,14 +75,14 @@ class ResumedSink final : public RecordSink {
     std::function<void()> begin;
     /// Set this if the log may still grow. The bookmark then stops before any provisional records,
     /// and this is called before they are passed on, so that the state can be saved without them.
-    std::function<void()> settle;
+    std::function<void()> before_provisional;
   };
 
   ResumedSink(Input& input, Bookmark& bookmark, Resumption resumption, RecordSink& sink,
               Hooks hooks);
 
   /// The position at which the log's reader may start.
-  Input::Spot start() const { return seeks_ ? bookmark_.last : Input::Spot(); }
+  Input::Position start() const { return seeks_ ? bookmark_.last : Input::Position(); }
   /// Whether the log is assumed to continue from its bookmark, with no way to check that. This is
   /// the case for a pipe that does not repeat the earlier records.
   bool follows_unseen() const { return follows_unseen_; }

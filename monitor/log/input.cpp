@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cerrno>
 #include <cstring>
 #include <tuple>
@@ -21,7 +22,7 @@ namespace {
 namespace fs = llvm::sys::fs;
 
 constexpr std::size_t chunk_bytes = std::size_t{64} << 10U;
-constexpr std::chrono::milliseconds pulse_period{100};
+constexpr std::chrono::milliseconds poll_period{100};
 
 bool becomes_ready(int file, std::chrono::milliseconds wait) {
   pollfd request{.fd = file, .events = POLLIN, .revents = 0};
@@ -43,9 +44,9 @@ std::uint64_t count_lines(std::string_view text) {
   return count;
 }
 
-Input::Input(const std::string& path, Pulse pulse)
+Input::Input(const std::string& path, PollCallback on_poll)
     : name_(path == "-" ? "stdin" : valid_utf8(path)),
-      pulse_(std::move(pulse)),
+      on_poll_(std::move(on_poll)),
       buffer_(chunk_bytes + padding) {
   if (path != "-") {
     // Without O_NONBLOCK, opening a named pipe would block until it has a writer, and the periodic
@@ -76,7 +77,7 @@ std::string Input::head(std::size_t bytes) const {
   return text;
 }
 
-void Input::seek(Spot position) {
+void Input::seek(Position position) {
   if (before_reading_) before_reading_();
   if (lseek(file_, static_cast<off_t>(position.offset), SEEK_SET) < 0)
     fail({errno, std::generic_category()});
@@ -84,7 +85,7 @@ void Input::seek(Spot position) {
   assign("", position);
 }
 
-void Input::assign(std::string_view text, Spot position) {
+void Input::assign(std::string_view text, Position position) {
   buffer_.resize(std::max(buffer_.size(), text.size() + padding));
   std::ranges::copy(text, buffer_.begin());
   begin_ = 0;
@@ -94,15 +95,15 @@ void Input::assign(std::string_view text, Spot position) {
   may_have_nul_ = text.find('\0') != std::string_view::npos;
 }
 
-bool Input::read_more(Patience patience) {
+bool Input::read_more(Timeout timeout) {
   if (is_at_end_) return false;
   if (before_reading_) before_reading_();
-  for (std::chrono::milliseconds waited{};; waited += pulse_period) {
-    pulse_(*this);
-    if (patience && waited >= *patience) return false;
-    if (becomes_ready(file_, pulse_period)) break;
+  for (std::chrono::milliseconds waited{};; waited += poll_period) {
+    on_poll_(*this);
+    if (timeout && waited >= *timeout) return false;
+    if (becomes_ready(file_, poll_period)) break;
   }
-  pulse_(*this);  // the wait took time
+  on_poll_(*this);  // the wait took time
   if (end_ + chunk_bytes + padding > buffer_.size()) {
     std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
     end_ -= std::exchange(begin_, 0);
@@ -117,11 +118,11 @@ bool Input::read_more(Patience patience) {
   return !is_at_end_;
 }
 
-std::optional<Input::Line> Input::line(std::size_t offset, Patience patience) {
+std::optional<Input::Line> Input::line(std::size_t offset, Timeout timeout) {
   std::size_t stop = window().find('\n', offset);
   while (stop == std::string_view::npos && window().size() <= max_record_bytes) {
     const std::size_t searched = window().size();
-    if (read_more(patience)) {
+    if (read_more(timeout)) {
       stop = window().find('\n', searched);
     } else if (is_at_end_ && offset < searched) {
       break;
@@ -136,6 +137,7 @@ std::optional<Input::Line> Input::line(std::size_t offset, Patience patience) {
 }
 
 void Input::consume(std::size_t bytes) {
+  assert(bytes <= window().size() && "only bytes that have been read are consumed");
   line_number_ += count_lines(window().substr(0, bytes));
   begin_ += bytes;
 }

@@ -20,12 +20,12 @@ class Input {
  public:
   /// A callback for periodic work. It is called before and after each wait for input, and ten times
   /// a second while a pipe is silent. It may throw.
-  using Pulse = std::function<void(const Input&)>;
+  using PollCallback = std::function<void(const Input&)>;
   /// How long to wait for a silent pipe. Without a value, the wait has no limit.
-  using Patience = std::optional<std::chrono::milliseconds>;
+  using Timeout = std::optional<std::chrono::milliseconds>;
 
   /// The position of a byte in the input.
-  struct Spot {
+  struct Position {
     std::uint64_t offset = 0;
     std::uint64_t line = 1;
   };
@@ -46,7 +46,7 @@ class Input {
 
   /// Opens `path`, where `-` is standard input. This and every read throw Failure on a system
   /// error.
-  Input(const std::string& path, Pulse pulse);
+  Input(const std::string& path, PollCallback on_poll);
   /// An input with no file behind it. `assign` supplies its text.
   explicit Input(std::string name) : name_(std::move(name)), is_at_end_(true) {}
   Input(const Input&) = delete;
@@ -60,7 +60,7 @@ class Input {
   std::uint64_t bytes_read() const { return bytes_read_; }
   /// The line of the window's first byte.
   std::uint64_t line_number() const { return line_number_; }
-  Spot position() const { return {bytes_read_ - (end_ - begin_), line_number_}; }
+  Position position() const { return {bytes_read_ - (end_ - begin_), line_number_}; }
   bool is_at_end() const { return is_at_end_; }
   /// If this is false, the window has no NUL byte, and readers need not search each line for one.
   bool may_have_nul() const { return may_have_nul_; }
@@ -71,24 +71,24 @@ class Input {
   /// The first `bytes` of the file, or all of it if it is shorter.
   std::string head(std::size_t bytes) const;
   /// Empties the window, and continues reading at `position`.
-  void seek(Spot position);
+  void seek(Position position);
 
   void number_lines_from(std::uint64_t first) { line_number_ = first; }
 
   std::string_view window() const { return {buffer_.data() + begin_, end_ - begin_}; }
 
   /// Replaces the window with a copy of `text`, which lies at `position` in its log.
-  void assign(std::string_view text, Spot position);
+  void assign(std::string_view text, Position position);
 
   /// Sets a callback that runs before each read or seek, while the consumed bytes are still valid.
   void before_reading(std::function<void()> call) { before_reading_ = std::move(call); }
 
   /// Extends the window, which may move it in memory. Returns false at the end of the input, or if
   /// the wait timed out.
-  bool read_more(Patience patience = {});
+  bool read_more(Timeout timeout = {});
 
   /// The line that starts at `offset` in the window, reading more as needed.
-  std::optional<Line> line(std::size_t offset = 0, Patience patience = {});
+  std::optional<Line> line(std::size_t offset = 0, Timeout timeout = {});
 
   /// Drops bytes from the front of the window. They stay valid until the next read.
   void consume(std::size_t bytes);
@@ -99,7 +99,7 @@ class Input {
   [[noreturn]] void fail(std::error_code error) const;
 
   std::string name_;
-  Pulse pulse_;
+  PollCallback on_poll_;
   std::function<void()> before_reading_;
   int file_ = 0;
   std::optional<std::uint64_t> size_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <deque>
 #include <exception>
 
@@ -45,20 +46,21 @@ struct Chunk {
 
 /// A ring of chunks, and the threads that read them. The calling thread reads chunks too, while it
 /// waits for the oldest.
-class Crew {
+class ChunkPool {
  public:
-  Crew(const Log& log, ReaderFor reader_for, unsigned jobs)
-      : pool_(llvm::hardware_concurrency(jobs - 1)) {
+  ChunkPool(const Log& log, ReaderFor reader_for, unsigned jobs)
+      : threads_(llvm::hardware_concurrency(jobs - 1)) {
     while (chunks_.size() < chunks_per_job * jobs) chunks_.emplace_back(log, reader_for);
   }
 
-  void add(std::string_view text, Input::Spot position) {
+  void add(std::string_view text, Input::Position position) {
     if (added_ - flushed_ == chunks_.size()) flush_oldest();
     Chunk& chunk = at(added_++);
+    assert(!chunk.is_waiting && "a chunk is reused only after it has been read");
     chunk.input.assign(text, position);
     chunk.is_read = false;
     chunk.is_waiting = true;
-    pool_.async([&chunk] { chunk.try_to_read(); });
+    threads_.async([&chunk] { chunk.try_to_read(); });
   }
 
   void flush() {
@@ -82,13 +84,13 @@ class Crew {
   std::size_t added_ = 0;
   std::size_t flushed_ = 0;
   /// Declared last so that it is destroyed first, which waits for the threads that use the chunks.
-  llvm::ThreadPool pool_;
+  llvm::ThreadPool threads_;
 };
 
 /// Cuts whole lines off the front of an input, as many as suit a chunk.
-class Cutter {
+class ChunkSplitter {
  public:
-  explicit Cutter(const Log& log)
+  explicit ChunkSplitter(const Log& log)
       : input_(log.input()),
         most_lines_(1 + (most_chunk_cells / (4 + log.mapping().slot_count()))) {}
 
@@ -125,21 +127,21 @@ void read_lines(Log& log, ReaderFor reader_for,
   }
   Input& input = log.input();
   const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
-  Crew crew(log, reader_for, std::clamp(cores, 2U, jobs));
-  Cutter cutter(log);
+  ChunkPool pool(log, reader_for, std::clamp(cores, 2U, jobs));
+  ChunkSplitter splitter(log);
   log.flush();
-  for (std::string_view text = cutter.next(); !input.window().empty(); text = cutter.next()) {
+  for (std::string_view text = splitter.next(); !input.window().empty(); text = splitter.next()) {
     if (!text.empty() && can_share(text)) {
-      crew.add(text, input.position());
+      pool.add(text, input.position());
       input.consume(text.size());
     } else {
-      crew.flush();
+      pool.flush();
       log.stop_after(std::max<std::uint64_t>(1, count_lines(text)));
       read();
       log.flush();
     }
   }
-  crew.flush();
+  pool.flush();
 }
 
 }  // namespace gtc::monitor

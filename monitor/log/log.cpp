@@ -18,12 +18,11 @@ std::string not_utf8(std::string_view value) {
 
 }  // namespace
 
-Log::Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Patience patience,
-         std::size_t jobs)
+Log::Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Timeout timeout, std::size_t jobs)
     : input_(input),
       mapping_(mapping),
       sink_(sink),
-      patience_(patience),
+      timeout_(timeout),
       jobs_(input.size() ? jobs : 1),
       batch_size_(records_per_batch),
       records_{{.cells = IdVector<SlotId, Cell>(mapping.slot_count())}} {
@@ -104,7 +103,7 @@ bool Log::begin(std::string_view raw) {
 bool Log::begin_text(std::string_view raw) {
   const bool is_valid = is_utf8(raw);
   const bool has_nul = input_.may_have_nul() && llvm::StringRef(raw).contains('\0');
-  is_sound_ = is_valid && !has_nul;
+  is_clean_text_ = is_valid && !has_nul;
   // Repair invalid UTF-8 first: in RE2 nothing matches an invalid byte, not even `.`.
   clear(is_valid ? raw : save(valid_utf8(raw)));
   if (!mapping_.has_regex()) return true;
@@ -113,7 +112,7 @@ bool Log::begin_text(std::string_view raw) {
     reject("the record is not valid UTF-8, which `--regex` needs: convert the log with `iconv`");
     return false;
   }
-  if (!is_sound_ || is_fragment_) {
+  if (!is_clean_text_ || is_fragment_) {
     for (Cell& group : record().cells) group = checked_group(group, /*was_repaired=*/!is_valid);
   }
   if (search == Mapping::Search::found) return true;

@@ -40,7 +40,7 @@ class Log {
  public:
   /// The timeout bounds the wait for the further lines of a record. `jobs` is the number of threads
   /// to read with, and is ignored for a pipe.
-  Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Patience patience,
+  Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Timeout timeout,
       std::size_t jobs = 1);
   /// A Log for a chunk of `whole` that another thread reads. It keeps all its records until
   /// `flush`.
@@ -51,7 +51,7 @@ class Log {
 
   Input& input() const { return input_; }
   Mapping& mapping() const { return mapping_; }
-  Input::Patience patience() const { return patience_; }
+  Input::Timeout timeout() const { return timeout_; }
   std::size_t jobs() const { return jobs_; }
   /// The record that is being filled.
   Record& record() { return records_[count_]; }
@@ -80,7 +80,7 @@ class Log {
   void stop_after(std::uint64_t lines) { end_line_ = input_.line_number() + lines; }
 
   /// Says that the records before this position have been judged, so they need not be read.
-  void resume_at(Input::Spot record) { resumption_ = record; }
+  void resume_at(Input::Position record) { resumption_ = record; }
   /// Seeks to the position given to `resume_at`, and returns whether that moved the input. A reader
   /// calls it once it has what it needs from the start of the file, such as a table's header.
   bool skip_ahead();
@@ -98,7 +98,9 @@ class Log {
   bool begin_text(std::string_view raw);
   /// Fills a slot with text that lives as long as the record. If the text is not UTF-8 or has a NUL
   /// byte, the cell becomes unreadable.
-  void fill_text(SlotId slot, Cell cell) { record().fill(slot, is_sound_ ? cell : checked(cell)); }
+  void fill_text(SlotId slot, Cell cell) {
+    record().fill(slot, is_clean_text_ ? cell : checked(cell));
+  }
   /// A cell that makes the record malformed, for the reason `why`, if the verdict needs its value.
   Cell unreadable(const std::string& why);
   /// An unreadable cell for a value that runs into NUL bytes.
@@ -133,14 +135,14 @@ class Log {
   Input& input_;
   Mapping& mapping_;
   RecordSink& sink_;
-  Input::Patience patience_;
+  Input::Timeout timeout_;
   std::size_t jobs_ = 1;
-  Input::Spot resumption_;
+  Input::Position resumption_;
   bool is_cut_ = false;
   bool is_fragment_ = false;
-  /// These three describe the current record. It is *sound* if it is UTF-8 and has no NUL byte.
+  /// These three describe the current record. Its text is clean if it is UTF-8 and has no NUL byte.
   bool is_skipping_ = false;
-  bool is_sound_ = true;
+  bool is_clean_text_ = true;
   bool has_unreadable_ = false;
   std::size_t batch_size_ = std::numeric_limits<std::size_t>::max();
   std::uint64_t end_line_ = std::numeric_limits<std::uint64_t>::max();

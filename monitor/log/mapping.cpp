@@ -207,7 +207,7 @@ bool Mapping::requires_value(const std::string& name) const {
   return number != source_numbers_.end() && sources_[number->second].is_group;
 }
 
-bool Mapping::is_rival(std::string_view spelling, const Source& source) const {
+bool Mapping::is_ambiguous(std::string_view spelling, const Source& source) const {
   return is_standard_name(source.name) && !source.is_in_map && source_numbers_.count(spelling) == 0;
 }
 
@@ -330,12 +330,11 @@ std::vector<Diagnostic> Mapping::warnings() const {
   const std::vector<std::string> standard(standard_names.begin(), standard_names.end());
   for (const Map& map : maps_) {
     if (wanted_.contains(map.name) || is_standard_name(map.name)) continue;
-    const std::optional<std::string> meant = closest(map.name, standard);
     found.push_back({.code = Code::mapping,
                      .message = concat("nothing reads ", ticked(map.name), ", which `--map` sets"),
-                     .help = meant ? concat("did you mean ", ticked(*meant), "?")
-                                   : concat("the name comes first, and is a message's field or ",
-                                            listed(standard, "or"))});
+                     .help = suggest(map.name, standard,
+                                     concat("the name comes first, and is a message's field or ",
+                                            listed(standard, "or")))});
   }
   for (const Source& group : sources_) {
     const std::optional<std::string> meant = closest(group.name, standard);

@@ -89,7 +89,7 @@ class Mapping {
   const std::vector<Source>& sources() const { return sources_; }
   /// Whether a key or column named `spelling`, which is the source's name in another case, makes
   /// the source ambiguous even though one with the exact name is there too.
-  bool is_rival(std::string_view spelling, const Source& source) const;
+  bool is_ambiguous(std::string_view spelling, const Source& source) const;
   std::size_t slot_count() const { return slot_count_; }
   bool has_regex() const { return !regexes_.empty(); }
   bool wants_time() const { return wants_time_; }

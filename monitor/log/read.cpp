@@ -18,10 +18,10 @@ namespace {
 
 /// Consumes a byte order mark, NULs and blank lines, and returns the start of what follows: enough
 /// to see the first line, or how an array opens.
-llvm::StringRef opening(Input& input, Input::Patience patience) {
+llvm::StringRef opening(Input& input, Input::Timeout timeout) {
   constexpr std::size_t enough = 4096;
   for (bool is_all = false;;
-       is_all = !input.read_more(input.window().empty() ? std::nullopt : patience)) {
+       is_all = !input.read_more(input.window().empty() ? std::nullopt : timeout)) {
     input.consume(std::min(input.window().find_first_not_of('\0'), input.window().size()));
     if (input.window().starts_with(byte_order_mark)) input.consume(byte_order_mark.size());
     llvm::StringRef text = input.window();
@@ -192,7 +192,7 @@ LogFormat read_text(Log& log, bool is_guess) {
 }  // namespace
 
 void read_log(Log& log, LogFormat format) {
-  const llvm::StringRef text = opening(log.input(), log.patience());
+  const llvm::StringRef text = opening(log.input(), log.timeout());
   refuse_other_encodings(text, log.input().name());
   const bool is_guess = format == LogFormat::unknown;
   if (is_guess) refuse_other_documents(text, log);

@@ -77,7 +77,7 @@ class Layout {
     std::size_t offset = 0;
     std::size_t header_end = 0;
     for (std::size_t count = 0; count < most_opening_lines && !header_.has_label; ++count) {
-      const std::optional<Input::Line> line = input_.line(offset, log_.patience());
+      const std::optional<Input::Line> line = input_.line(offset, log_.timeout());
       if (!line || line->is_oversized) break;
       offset = line->end;
       Header header = as_header(line->text, log_.mapping());
@@ -101,20 +101,20 @@ class Layout {
             "rename all but one of them");
       }
       if (!found.empty()) {
-        if (!source.is_only_shown) refuse_rivals(found.front(), source);
+        if (!source.is_only_shown) refuse_ambiguous(found.front(), source);
         if (source.gives_label && !label_column_) label_column_ = found.front();
         wanted_.emplace_back(found.front(), source.slot);
       } else if (!source.needed_by.empty() && !source.is_group) {
-        fail_for_want_of(source);
+        fail_missing_column(source);
       }
     }
   }
 
-  void refuse_rivals(std::size_t column, const Source& source) const {
+  void refuse_ambiguous(std::size_t column, const Source& source) const {
     for (const std::string& other : header_.columns) {
       if (other == header_.columns[column] ||
           !llvm::StringRef(other).equals_insensitive(source.name) ||
-          !log_.mapping().is_rival(other, source))
+          !log_.mapping().is_ambiguous(other, source))
         continue;
       throw Failure(
           Code::usage,
@@ -123,7 +123,7 @@ class Layout {
     }
   }
 
-  [[noreturn]] void fail_for_want_of(const Source& source) const {
+  [[noreturn]] void fail_missing_column(const Source& source) const {
     std::string help = "name the column to use with `--map NAME=COLUMN`; a table needs a header";
     if (source.name == "label") {
       help = "name the events' column with `--map label=COLUMN`; for plain text, use `--regex`";
@@ -255,7 +255,7 @@ class RowReader {
   };
 
   /// Adds the evidence of one more line on whether the lines are separate rows.
-  void weigh(llvm::StringRef line, Span& span) const {
+  void add_evidence(llvm::StringRef line, Span& span) const {
     span.may_close_row = has_enough_fields(line);
     // If the line break is in a row's first field, its last line has all the fields anyway, and is
     // no evidence.
@@ -276,13 +276,13 @@ class RowReader {
               .may_open_row = has_enough_fields(first.text)};
     const std::size_t size = row_.size();
     while (span.status == CsvRow::Status::in_quotes && row_.size() < header_.columns.size()) {
-      const std::optional<Input::Line> line = input_.line(span.end, log_.patience());
+      const std::optional<Input::Line> line = input_.line(span.end, log_.timeout());
       if (!line || input_.window()[line->end - 1] != '\n') log_.note_cut();
       if (!line || line->is_oversized) break;
       span.status = row_.resume(line->text);
       span.end = line->end;
       ++span.line_count;
-      if (quotes_ != Quotes::enclose) weigh(line->text, span);
+      if (quotes_ != Quotes::enclose) add_evidence(line->text, span);
       if (span.is_surely_rows()) return span;
     }
     if (may_close && row_.size() == size) unclosed_until_ = start + span.end;

@@ -106,8 +106,9 @@ std::optional<Duration> TimeReader::read(std::string_view text) {
 
 std::optional<Duration> TimeReader::read_skipped(std::string_view text) {
   if (origin_ == Origin::none && !patterns_.empty()) return std::nullopt;
-  auto learnt = std::tie(fault_, origin_, zone_, previous_, turns_, is_leap_year_);
-  const auto before = std::make_tuple(fault_, origin_, zone_, previous_, turns_, is_leap_year_);
+  auto learnt = std::tie(fault_, origin_, zone_, previous_, elapsed_periods_, is_leap_year_);
+  const auto before =
+      std::make_tuple(fault_, origin_, zone_, previous_, elapsed_periods_, is_leap_year_);
   const std::optional<Duration> time = read(text);
   learnt = before;
   return time;
@@ -139,7 +140,7 @@ std::optional<Duration> TimeReader::read_date(const WrittenTime& written,
     return refuse(Fault::other_origin);
   const Duration time = std::chrono::sys_days(written.date).time_since_epoch() +
                         written.time_of_day - written.offset.value_or(std::chrono::minutes(0));
-  return pattern.has_year() ? time : follow_on(time, written, pattern.has_date());
+  return pattern.has_year() ? time : infer_period(time, written, pattern.has_date());
 }
 
 /// Whether a time with this origin and zone can be compared with the log's first time. If it is the
@@ -159,42 +160,42 @@ bool TimeReader::has_same_origin(Origin origin, const std::string& zone) {
 /// round with a period of a day or a year. A time is placed up to half a period after the previous
 /// one, or up to a twelfth of a period before it. Any other is refused, since it could equally be
 /// late in one period or out of order in the next.
-std::optional<Duration> TimeReader::follow_on(Duration time, const WrittenTime& written,
-                                              bool has_date) {
+std::optional<Duration> TimeReader::infer_period(Duration time, const WrittenTime& written,
+                                                 bool has_date) {
   using std::chrono::days;
   constexpr std::chrono::year_month_day leap_day = WrittenTime::default_year / 2 / 29;
   const bool is_leap_year = is_leap_year_ || written.date == leap_day;
   if (!is_leap_year && written.date > leap_day) time -= days(1);
 
-  const Duration turn = days(has_date ? 365 + static_cast<int>(is_leap_year_) : 1);
+  const Duration period = days(has_date ? 365 + static_cast<int>(is_leap_year_) : 1);
   const Duration previous = previous_.value_or(time);
-  Duration lap{};
-  if (time - previous < -turn / 2) lap = turn;
-  if (time - previous > turn / 2) lap = -turn;
-  const Duration step = time + lap - previous;
-  if (step < -turn / 12) return refuse(has_date ? Fault::no_year : Fault::no_day);
+  Duration wrap{};
+  if (time - previous < -period / 2) wrap = period;
+  if (time - previous > period / 2) wrap = -period;
+  const Duration step = time + wrap - previous;
+  if (step < -period / 12) return refuse(has_date ? Fault::no_year : Fault::no_day);
 
   // A log that passes from February to March within hours has no leap day. One that was silent for
   // longer may have had one, and so may one that goes back from March.
   const Duration march = std::chrono::sys_days(leap_day).time_since_epoch() -
                          written.offset.value_or(std::chrono::minutes(0));
-  const bool is_new_year = lap > Duration::zero();
+  const bool is_new_year = wrap > Duration::zero();
   const bool was_past_february = previous >= march && !is_new_year;
-  const bool passes_february = lap >= Duration::zero() && was_past_february != (time >= march);
+  const bool passes_february = wrap >= Duration::zero() && was_past_february != (time >= march);
   const bool is_leap_day_in_doubt = written.date == leap_day
                                         ? previous_ && was_past_february
                                         : passes_february && abs(step) > std::chrono::hours(12);
   if ((!is_leap_year_ || is_new_year) && is_leap_day_in_doubt) return refuse(Fault::no_year);
 
   previous_ = time;
-  turns_ += lap;
+  elapsed_periods_ += wrap;
   is_leap_year_ = is_new_year ? written.date == leap_day : is_leap_year;
-  return time + turns_;
+  return time + elapsed_periods_;
 }
 
 void TimeReader::save(Encoder& out) const {
   out.time_if_any(previous_);
-  out.time(turns_);
+  out.time(elapsed_periods_);
   out.flag(is_leap_year_);
   out.number(static_cast<std::uint64_t>(origin_));
   out.text(zone_);
@@ -203,7 +204,7 @@ void TimeReader::save(Encoder& out) const {
 
 void TimeReader::restore(Decoder& in) {
   previous_ = in.time_if_any();
-  turns_ = in.time();
+  elapsed_periods_ = in.time();
   is_leap_year_ = in.flag();
   if (in.format() == 1) {
     origin_ = Origin::unknown;

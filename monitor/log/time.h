@@ -74,7 +74,7 @@ class TimeReader {
 
   std::optional<Duration> read_count(Duration count);
   std::optional<Duration> read_date(const WrittenTime& written, const TimePattern& pattern);
-  std::optional<Duration> follow_on(Duration time, const WrittenTime& written, bool has_date);
+  std::optional<Duration> infer_period(Duration time, const WrittenTime& written, bool has_date);
   bool has_same_origin(Origin origin, const std::string& zone);
   std::nullopt_t refuse(Fault fault);
   /// Completes "the first time, which ...", and gives the remedy.
@@ -95,7 +95,7 @@ class TimeReader {
   /// For times without a year or without a date: the previous time as it was written, and the whole
   /// years or days that have passed since the first.
   std::optional<Duration> previous_;
-  Duration turns_{};
+  Duration elapsed_periods_{};
   bool is_leap_year_ = false;
 };
 

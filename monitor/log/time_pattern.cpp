@@ -227,7 +227,7 @@ struct TimeFields {
 
   /// Turns the zone's name into an offset if it is one. Returns false for a name such as
   /// `Europe/Berlin`, whose offset changes within a year while the name does not.
-  bool settle_zone() {
+  bool resolve_zone() {
     llvm::StringRef name = zone;
     if (name == "Etc/UTC" || name == "Etc/GMT") name = "UTC";
     if (const auto named = take_offset(name); !offset && name.empty()) offset = named;
@@ -306,7 +306,7 @@ std::optional<WrittenTime> TimePattern::match(std::string text) const {
       std::chrono::month(has_month ? static_cast<unsigned>(given.month()) : 1),
       std::chrono::day(has_day_ ? static_cast<unsigned>(given.day()) : 1));
   const std::optional<Duration> time = read.time_of_day();
-  if (!day.ok() || day.year() < std::chrono::year(1000) || !time || !read.settle_zone())
+  if (!day.ok() || day.year() < std::chrono::year(1000) || !time || !read.resolve_zone())
     return std::nullopt;
   return WrittenTime{day, *time, read.offset, std::move(read.zone)};
 }

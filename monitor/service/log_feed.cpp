@@ -102,7 +102,7 @@ class LogFeed final : public Feed {
     monitor::Bookmark& bookmark = bookmarks_.take(input, resumption);
     monitor::ResumedSink::Hooks hooks;
     hooks.begin = [&] { judge_.open(input.name(), /*goes_on=*/bookmark.record_count > 0); };
-    if (is_last && is_file_) hooks.settle = [this] { settle(); };
+    if (is_last && is_file_) hooks.before_provisional = [this] { settle(); };
     monitor::ResumedSink sink(input, bookmark, resumption, judge_, std::move(hooks));
     if (sink.follows_unseen())
       host_.note(concat("resuming ", input.name(), " after line ", bookmark.last.line));
@@ -110,12 +110,12 @@ class LogFeed final : public Feed {
     sink.finish();
   }
 
-  void read(monitor::Input& input, monitor::RecordSink& sink, monitor::Input::Spot start) {
+  void read(monitor::Input& input, monitor::RecordSink& sink, monitor::Input::Position start) {
     // A sender that waits for its verdict will not close a quote or a bracket that it left open.
-    const monitor::Input::Patience patience = options_.report.gives_verdicts && !is_file_
-                                                  ? std::optional(std::chrono::seconds(1))
-                                                  : std::nullopt;
-    monitor::Log log(input, session_.mapping(), sink, patience, options_.jobs);
+    const monitor::Input::Timeout timeout = options_.report.gives_verdicts && !is_file_
+                                                ? std::optional(std::chrono::seconds(1))
+                                                : std::nullopt;
+    monitor::Log log(input, session_.mapping(), sink, timeout, options_.jobs);
     log.resume_at(start);
     read_log(log, options_.log_format);
   }

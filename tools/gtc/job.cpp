@@ -135,7 +135,7 @@ const Compiled* Job::load(const std::string& path, const std::string& protocol) 
   Diagnostics own = diagnostics_for(options_);  // so that its `allow` is about it alone
   std::unique_ptr<Compiled>& compiled =
       others_.emplace_back(compile_any(*file, inputs, own, Goal::automaton));
-  diagnostics_.absorb(own);
+  diagnostics_.merge(own);
   other_paths_.push_back(path);
   if (compiled) llvm::append_range(other_paths_, compiled->protocol.imports);
   if (!is_accepted()) return nullptr;

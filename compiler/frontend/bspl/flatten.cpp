@@ -28,7 +28,7 @@ class Flattener {
     protocol_.name = entry.name.text;
     protocol_.span = entry.name.span;
     if (is_usable(entry)) expand(entry, {}, InstanceId::none);
-    if (!has_error_) tell_instances_apart();
+    if (!has_error_) disambiguate_fields();
     return has_error_ ? std::nullopt : std::optional(std::move(protocol_));
   }
 
@@ -44,6 +44,7 @@ class Flattener {
     /// field.
     std::set<std::string> passed_fields = {};
 
+    bool is_splee() const { return !declaration.publics.front().is_static_role; }
     Span at(Span span) const { return {span.file, span.begin, span.end, instance}; }
   };
 
@@ -107,7 +108,7 @@ class Flattener {
     if (argument) return;
     parameter.is_role = item.is_role;
     parameter.is_set = item.is_set;
-    parameter.is_cast = item.is_cast;
+    parameter.is_static_role = item.is_static_role;
   }
 
   void declare_publics(Frame& frame, llvm::ArrayRef<ParameterId> arguments) {
@@ -116,7 +117,7 @@ class Flattener {
       const Item& item = each.value();
       declare(frame, item,
               arguments.empty() ? std::nullopt : std::optional(arguments[each.index()]));
-      if (!item.adornment && !item.is_cast)
+      if (!item.adornment && !item.is_static_role)
         fail(Code::invalid, concat("the public parameter ", item.name.text, " has no adornment"),
              {{frame.at(item.name.span)}}, "put `in`, `out`, `nil`, `any` or `opt` before it");
       if (!arguments.empty()) continue;
@@ -159,16 +160,16 @@ class Flattener {
 
   std::optional<ParameterId> role(const Frame& frame, const Name& name) {
     const auto found = frame.scope.parameters.find(name.text);
-    const bool is_splee = !frame.declaration.publics.front().is_cast;
     if (found == frame.scope.parameters.end()) {
       fail(Code::undefined, concat("there is no role named ", ticked(name.text)),
            {{frame.at(name.span)}},
            suggestion(Code::undefined, frame, name, true,
-                      is_splee ? "declare it with the qualifier `role`" : "list it after `roles`"));
+                      frame.is_splee() ? "declare it with the qualifier `role`"
+                                       : "list it after `roles`"));
     } else if (!protocol_.parameters[found->second].is_role) {
       fail(Code::invalid, concat(name.text, " is a parameter, but no role"),
            {{frame.at(name.span)}, {protocol_.parameters[found->second].span, "declared here"}},
-           is_splee ? "give it the qualifier `role`" : "name one of the `roles`");
+           frame.is_splee() ? "give it the qualifier `role`" : "name one of the `roles`");
     } else {
       return found->second;
     }
@@ -182,12 +183,13 @@ class Flattener {
     std::vector<ParameterId> map;
     map.reserve(item.map.size());
     for (const Name& each : item.map) map.push_back(parameter(frame, each));
-    std::erase_if(map, [&](ParameterId each) { return protocol_.parameters[each].is_cast; });
+    std::erase_if(map, [&](ParameterId each) { return protocol_.parameters[each].is_static_role; });
     if (protocol_.parameters[id].map.empty()) protocol_.parameters[id].map = std::move(map);
 
     const std::optional<ParameterId> set =
         item.superrole ? role(frame, *item.superrole) : std::nullopt;
-    if (!set || protocol_.parameters[id].is_cast || protocol_.parameters[id].superrole) return;
+    if (!set || protocol_.parameters[id].is_static_role || protocol_.parameters[id].superrole)
+      return;
     if (protocol_.parameters[*set].is_set) {
       protocol_.parameters[id].superrole = set;
       return;
@@ -201,7 +203,7 @@ class Flattener {
   /// Adds a use to the schema. A reference may pass one argument for two parameters, so a message
   /// can have it twice, and the adornments must then agree.
   void add_use(Schema& schema, std::map<ParameterId, Use>& seen, Use use) {
-    if (protocol_.parameters[use.parameter].is_cast) return;
+    if (protocol_.parameters[use.parameter].is_static_role) return;
     const auto [earlier, is_new] = seen.emplace(use.parameter, use);
     if (is_new) schema.uses.push_back(use);
     const Adornment first = earlier->second.adornment;
@@ -219,7 +221,7 @@ class Flattener {
     for (const Item& item : message.items) {
       const ParameterId id = parameter(frame, item.name);
       Parameter& used = protocol_.parameters[id];
-      if (used.is_cast && frame.declaration.publics.front().is_cast)
+      if (used.is_static_role && !frame.is_splee())
         fail(Code::invalid, concat(item.name.text, " is a role, and no parameter"),
              {{frame.at(item.span)}},
              "only Splee's roles, declared under `public`, can be passed on");
@@ -233,8 +235,7 @@ class Flattener {
                     std::map<ParameterId, Use>& seen) {
     const std::optional<ParameterId> id = role(frame, item.name);
     if (!id) return;
-    const bool is_splee = !frame.declaration.publics.front().is_cast;
-    if (item.adornment == Adornment::nil || (is_splee && !item.adornment))
+    if (item.adornment == Adornment::nil || (frame.is_splee() && !item.adornment))
       fail(Code::invalid, concat("the receiver ", item.name.text, " must be `in` or `out`"),
            {{frame.at(item.span)}}, "write `out` if the sender chooses it here, and else `in`");
     if (!llvm::is_contained(schema.receivers, *id)) schema.receivers.push_back(*id);
@@ -339,7 +340,7 @@ class Flattener {
 
   /// If two messages would look alike in a log although they carry different parameters, gives the
   /// later one's parameters their unique names as field names.
-  void tell_instances_apart() {
+  void disambiguate_fields() {
     using Fields = std::map<std::string, ParameterId>;
     std::map<
         std::tuple<std::string, ParameterId, std::vector<ParameterId>, std::vector<std::string>>,

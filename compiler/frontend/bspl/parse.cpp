@@ -115,7 +115,7 @@ class Syntax : public BasicSyntax<Lexer, Tree> {
     Declaration made{title(node->title()->start->getTokenIndex())};
     for (Tree::NameContext* role : node->roles)
       made.publics.push_back(
-          {.name = name(role), .span = span(role), .is_role = true, .is_cast = true});
+          {.name = name(role), .span = span(role), .is_role = true, .is_static_role = true});
     for (Tree::ItemContext* each : node->publics) made.publics.push_back(item(each));
     for (Tree::ItemContext* each : node->privates) made.privates.push_back(item(each));
     for (Tree::ReferenceContext* each : node->references)

@@ -24,7 +24,7 @@ struct Item {
   bool is_key = false;
   bool is_role = false;
   bool is_set = false;
-  bool is_cast = false;
+  bool is_static_role = false;
   std::optional<Name> superrole = {};
   std::vector<Name> map = {};
 };

@@ -51,7 +51,7 @@ std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs
 }
 
 std::vector<std::string> protocol_names(const Sources& sources, FileId file) try {
-  if (Diagnostics unheard; !check_is_text(sources, file, unheard)) return {};
+  if (Diagnostics ignored; !check_is_text(sources, file, ignored)) return {};
   return distinct_names(parse(sources, file));
 } catch (const TooLarge&) {
   return {};

@@ -56,12 +56,9 @@ std::vector<MessageId> observed_messages(const Protocol& protocol) {
   std::vector<MessageId> named;
   for (const Timer& timer : protocol.timers)
     llvm::append_range(named, llvm::concat<const MessageId>(timer.starts, timer.answers));
-  std::vector<TermId> patterns;
-  for (const Assertion& assertion : protocol.assertions) {
+  for (const Assertion& assertion : protocol.assertions)
     llvm::append_range(named, llvm::concat<const MessageId>(assertion.first, assertion.second));
-    if (assertion.pattern) patterns.push_back(*assertion.pattern);
-  }
-  const IdVector<TermId, bool> reached = reached_terms(protocol, std::move(patterns));
+  const IdVector<TermId, bool> reached = reached_terms(protocol, patterns_of(protocol));
   for (const TermId id : protocol.terms.ids()) {
     if (reached[id] && protocol.terms[id].kind == Term::Kind::message)
       named.push_back(protocol.terms[id].message);

@@ -55,7 +55,7 @@ DefinitionId MicroProtocols::instance(MicroProtocolId id, Bindings arguments, Sp
       key.push_back(index(**variable));
     } else {
       const auto [term, family] = *std::get<std::optional<TypeArgument>>(argument.value);
-      key.append({index(likeness_.first_alike(term)), family.size()});
+      key.append({index(term_interner_.first_alike(term)), family.size()});
     }
   }
   const std::uint32_t number = calls_.intern(Words(key));

@@ -33,7 +33,11 @@ class MicroProtocols {
   };
 
   MicroProtocols(Context& context, const Roles& roles, Scope& scope, Protocol& protocol)
-      : context_(context), roles_(roles), scope_(scope), protocol_(protocol), likeness_(protocol) {}
+      : context_(context),
+        roles_(roles),
+        scope_(scope),
+        protocol_(protocol),
+        term_interner_(protocol) {}
 
   void declare(const tree::Declaration& declaration);
   const MicroProtocol& operator[](MicroProtocolId id) const { return declared_[id]; }
@@ -54,7 +58,7 @@ class MicroProtocols {
   const Roles& roles_;
   Scope& scope_;
   Protocol& protocol_;
-  Likeness likeness_;
+  TermInterner term_interner_;
   IdVector<MicroProtocolId, MicroProtocol> declared_;
   /// Interns each micro-protocol with its arguments.
   WordTable calls_{WordTable::any_width};

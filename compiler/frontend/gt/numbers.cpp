@@ -84,7 +84,7 @@ void Numbers::override_with(const tree::Constant& setting) {
   }
 }
 
-void Numbers::settle() {
+void Numbers::evaluate_constants() {
   Digraph needs(constants_.size());
   for (std::size_t i = 0; i < constants_.size(); ++i) {
     for (const tree::Operation& operation : constants_[i].expression->operations) {

@@ -25,7 +25,7 @@ class Numbers {
   void override_with(const tree::Constant& setting);
   bool has_constant(std::string_view name) const { return by_name_.count(name) != 0; }
   /// Evaluates every constant in the order of their dependencies, and reports cycles.
-  void settle();
+  void evaluate_constants();
 
   /// Whether `name` is a constant, a loop variable or a `const` parameter.
   bool is_known(std::string_view name) const {

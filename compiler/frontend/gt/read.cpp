@@ -65,7 +65,7 @@ class SpecReader {
         numbers_.declare(*constant);
     }
     for (const std::string& setting : inputs.settings) apply(setting, inputs);
-    numbers_.settle();
+    numbers_.evaluate_constants();
 
     for (const tree::Declaration& declaration : linked_.declarations) declare(declaration);
     // Every use of a name that could not be declared would be another error.
@@ -166,13 +166,14 @@ class SpecReader {
     }
     definitions_.push_back(
         {scope_.declare_definition(definition.name), &definition.body, context_.frame()});
-    add_remark(declaration);
+    add_doc_comment(declaration);
   }
 
-  void add_remark(const tree::Declaration& declaration) {
-    if (declaration.description.empty() || !remarked_.insert(&declaration).second) return;
+  void add_doc_comment(const tree::Declaration& declaration) {
+    if (declaration.description.empty() || !documented_.insert(&declaration).second) return;
     const Span signature = std::get<tree::Definition>(declaration.form).signature;
-    protocol_.remarks.push_back({on_one_line(context_.text(signature)), declaration.description});
+    protocol_.doc_comments.push_back(
+        {on_one_line(context_.text(signature)), declaration.description});
   }
 
   void declare_timer(const tree::Timer& timer, const tree::Declaration& declaration) {
@@ -241,7 +242,7 @@ class SpecReader {
 
     for (const MicroProtocols::MicroProtocol& each : micro_protocols_.all()) {
       if (each.is_called) {
-        add_remark(*each.declaration);
+        add_doc_comment(*each.declaration);
         continue;
       }
       Bindings arguments;
@@ -276,7 +277,7 @@ class SpecReader {
 
   std::optional<Span> named_at_;
   bool has_gaps_ = false;
-  std::set<const tree::Declaration*> remarked_;
+  std::set<const tree::Declaration*> documented_;
   std::vector<Pending<MessageId, tree::Message>> pending_messages_;
   std::vector<Pending<TimerId, tree::Timer>> timers_;
   /// Deadlines wait here, since their timers are numbered after those of all the timeouts.

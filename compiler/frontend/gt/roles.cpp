@@ -8,7 +8,7 @@
 
 namespace gtc::gt_frontend {
 
-bool Roles::claim(const std::string& name, Span span) {
+bool Roles::reserve_name(const std::string& name, Span span) {
   const auto [entry, is_new] = places_.try_emplace(name, span);
   if (is_new) return true;
   context_.report_duplicate(concat("the role ", ticked(name), " is declared twice"), entry->second,
@@ -30,7 +30,7 @@ bool Roles::declare(const tree::Role& role) {
     return false;
   }
   const Span span = context_.here(role.span);
-  if (!claim(*name, span)) return true;
+  if (!reserve_name(*name, span)) return true;
 
   const bool is_family = role.index.has_value();
   const auto count = static_cast<std::uint32_t>(std::min<std::int64_t>(*size, max_expansion_steps));
@@ -42,7 +42,7 @@ bool Roles::declare(const tree::Role& role) {
   for (std::uint32_t i = 1; i <= count; ++i) {
     const RoleId id =
         protocol_.roles.add({is_family ? concat(*name, "[", i, "]") : *name, span, is_family});
-    if (is_family) claim(protocol_.roles[id].name, span);
+    if (is_family) reserve_name(protocol_.roles[id].name, span);
   }
   return true;
 }

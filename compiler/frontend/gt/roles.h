@@ -39,7 +39,7 @@ class Roles {
     bool is_used = false;
   };
 
-  bool claim(const std::string& name, Span span);
+  bool reserve_name(const std::string& name, Span span);
   std::optional<RoleGroup> find_whole(const tree::Word& word);
 
   Context& context_;

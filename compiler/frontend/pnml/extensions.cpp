@@ -130,7 +130,7 @@ bool is_arc_type(xml_node owner, StringRef name) {
 
 /// Checks a child or an attribute of `owner` that is not in its Vocabulary. `node` is the child, or
 /// for an attribute the owner.
-Found check_stranger(xml_node owner, StringRef name, StringRef value, xml_node node) {
+Found check_unknown(xml_node owner, StringRef name, StringRef value, xml_node node) {
   if (is_decoration(name)) return std::nullopt;
   if (is_arc_type(owner, name)) return check_arc_type(value, node);
   const auto* setting = std::ranges::find(settings, std::string_view(name), &Setting::name);
@@ -174,7 +174,7 @@ Found check_child(xml_node owner, xml_node child) {
   const StringRef name = child.name();
   if (child.type() != pugi::node_element) return std::nullopt;
   if (!is_listed(name, vocabulary_of(owner.name())->children))
-    return check_stranger(owner, name, value_of(child), child);
+    return check_unknown(owner, name, value_of(child), child);
   if (!is_listed(name, "initialMarking|finalMarking|inscription")) return std::nullopt;
   if (child != owner.child(child.name())) return Extension{"a second " + quoted(name), child};
   // PIPE lists each colour with its count, and a plain net has the one colour `Default`.
@@ -190,7 +190,7 @@ Found check_element(xml_node node) {
   if (vocabulary == nullptr) return std::nullopt;
   for (const pugi::xml_attribute each : node.attributes()) {
     if (is_listed(each.name(), vocabulary->attributes)) continue;
-    if (Found found = check_stranger(node, each.name(), StringRef(each.value()).trim(), node))
+    if (Found found = check_unknown(node, each.name(), StringRef(each.value()).trim(), node))
       return found;
   }
   for (const xml_node child : node.children()) {

@@ -451,7 +451,7 @@ std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs
 }
 
 std::vector<std::string> entry_points(const Sources& sources, FileId file) try {
-  if (Diagnostics unheard; !check_is_text(sources, file, unheard)) return {};
+  if (Diagnostics ignored; !check_is_text(sources, file, ignored)) return {};
   Syntax syntax(sources, file);
   return names_of_entries(syntax, syntax.parse_file());
 } catch (const Failure&) {

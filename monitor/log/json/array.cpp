@@ -112,7 +112,7 @@ class ArrayReader {
     ObjectScanner scanner;
     Status status = scanner.scan(input_.window());
     while (status == Status::open && scanner.size() <= max_record_bytes &&
-           input_.read_more(log_.patience())) {
+           input_.read_more(log_.timeout())) {
       status = scanner.scan(input_.window());
     }
     if (status == Status::closed && scanner.size() <= max_record_bytes) {

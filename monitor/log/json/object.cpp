@@ -178,8 +178,8 @@ class JsonObjectReader::Parser {
 
   /// Learning a shape costs as much as parsing a few records, and it may never recur. So after the
   /// first few attempts, only one is allowed for each so many records.
-  static constexpr std::size_t free_lessons = 32;
-  static constexpr std::size_t records_per_lesson = 256;
+  static constexpr std::size_t free_shape_attempts = 32;
+  static constexpr std::size_t records_per_shape_attempt = 256;
 
   void parse(std::string_view text) {
     object record;
@@ -196,7 +196,8 @@ class JsonObjectReader::Parser {
     }
     if (!log_.mapping().knows_offered() && !log_.is_skipping())
       log_.mapping().note_offered(offered_by(record));
-    if (is_valid && lessons_ < free_lessons + (record_count_ / records_per_lesson))
+    if (is_valid &&
+        shape_attempts_ < free_shape_attempts + (record_count_ / records_per_shape_attempt))
       learn_shape(text);
     log_.deliver();
   }
@@ -219,7 +220,7 @@ class JsonObjectReader::Parser {
   /// Adds the shape of a valid record. To find which holes fill which slots, it writes each hole's
   /// number into the hole, parses the result as usual, and sees in which slots the numbers end up.
   void learn_shape(std::string_view text) {
-    ++lessons_;
+    ++shape_attempts_;
     const std::vector<JsonShapes::Piece> pieces = JsonShapes::cut(text);
     if (pieces.empty()) return;
     std::string numbered;
@@ -299,7 +300,8 @@ class JsonObjectReader::Parser {
       }
     }
     for (const auto& [key, name, value] : in_other_case_) {
-      if (key->found_exactly_in != filling_count_ || log_.mapping().is_rival(name, *key->source))
+      if (key->found_exactly_in != filling_count_ ||
+          log_.mapping().is_ambiguous(name, *key->source))
         fill(*key, name, value, record);
     }
     in_other_case_.clear();
@@ -429,7 +431,7 @@ class JsonObjectReader::Parser {
   /// For each shape, how it fills the slots.
   std::vector<std::vector<Use>> uses_;
   std::size_t record_count_ = 0;
-  std::size_t lessons_ = 0;
+  std::size_t shape_attempts_ = 0;
 };
 
 JsonObjectReader::JsonObjectReader(Log& log) : parser_(std::make_unique<Parser>(log)) {}

@@ -5,6 +5,7 @@
 #include <llvm/Support/Endian.h>
 
 #include <bit>
+#include <cassert>
 #include <span>
 #include <utility>
 
@@ -77,10 +78,13 @@ std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view record) {
 }
 
 bool JsonShapes::add(const std::vector<Piece>& pieces, std::size_t number) {
+  assert(pieces.size() <= most_pieces && "`values_` has room for every hole");
+  assert(pieces.back().hole == Hole::none && "a shape ends with a literal");
   if (node_count_ + pieces.size() > most_nodes) return false;
   std::vector<Node>* choices = &firsts_;
   bool is_new = false;
   for (const auto [literal, hole] : pieces) {
+    assert(!literal.empty() && "`is_at` has a last word to compare");
     Node node{.size = literal.size(), .hole = hole, .shape = number};
     const std::string padded = std::string(literal).append(sizeof(Word), '\0');
     for (std::size_t at = 0; at < literal.size(); at += sizeof(Word))

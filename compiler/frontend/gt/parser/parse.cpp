@@ -95,18 +95,18 @@ class FileParser {
   /// `ends_there`, it ends at token `last`, and otherwise at the first `;` from there on.
   void skip_declaration(std::size_t first, std::size_t last, bool ends_there) {
     tokens_.seek(first);
-    const bool is_remark =
+    const bool is_comment =
         syntax_.text(tokens_.get(first)) == "#";  // a comment, in other languages
     while (!syntax_.is_at_end()) {
       const Token* token = tokens_.LT(1);
-      if (is_remark && token->getLine() > tokens_.get(first)->getLine()) break;
+      if (is_comment && token->getLine() > tokens_.get(first)->getLine()) break;
       gaps_.words.insert(syntax_.text(token));
       tokens_.consume();
       const std::size_t type = token->getType();
       if (type == GtLexer::UNCLOSED_COMMENT) gaps_.hide_all = true;
       const bool is_end =
           ends_there || type == GtLexer::SEMICOLON || type == GtLexer::UNCLOSED_STRING;
-      if (is_end && !is_remark && token->getTokenIndex() >= last) break;
+      if (is_end && !is_comment && token->getTokenIndex() >= last) break;
     }
   }
 

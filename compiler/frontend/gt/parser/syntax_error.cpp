@@ -166,11 +166,10 @@ class Explainer {
 
   Diagnostic not_a_declaration(const Token* first) const {
     const std::string_view text = syntax_.text(first);
-    const std::optional<std::string> meant = closest(text, declaration_keywords);
     return error(concat("expected a declaration, found ", ticked(text)), syntax_.span(first),
-                 meant ? concat("did you mean ", ticked(*meant), "?")
-                       : "a declaration is `NAME = TYPE;`, or starts with " +
-                             listed(declaration_keywords, "or"));
+                 suggest(text, declaration_keywords,
+                         "a declaration is `NAME = TYPE;`, or starts with " +
+                             listed(declaration_keywords, "or")));
   }
 
   std::vector<std::string> expected_keywords() const {

@@ -311,14 +311,13 @@ FieldType TreeBuilder::field_type(GtParser::NameContext* node) {
   const tree::Name type = name(node);
   const auto known = std::ranges::find(types, type.text);
   if (known != types.end()) return static_cast<FieldType>(known - types.begin());
-  const std::optional<std::string> meant = closest(type.text, types);
   const bool is_of_field = dynamic_cast<GtParser::FieldContext*>(node->parent) != nullptr;
   report(Code::undefined,
          concat("there is no ", is_of_field ? "field " : "", "type named ", ticked(type.text)),
          type.span,
-         meant ? concat("did you mean ", ticked(*meant), "?")
-               : concat("the types are `int`, `float`, `string` and `bool`",
-                        is_of_field ? "; a value follows `=`, as in `dup = true`" : ""));
+         suggest(type.text, types,
+                 concat("the types are `int`, `float`, `string` and `bool`",
+                        is_of_field ? "; a value follows `=`, as in `dup = true`" : "")));
   return {};
 }
 
