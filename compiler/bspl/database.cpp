@@ -17,7 +17,8 @@ constexpr int steps_per_report = 1000;
 /// What starting a run costs, in steps.
 constexpr std::size_t steps_per_run = 200;
 
-/// No name of a spec's has a quote or a blank, so none needs escaping or can clash with ours.
+/// Quotes an SQL identifier. No name in a spec has a quote, so nothing needs escaping. Nor has any
+/// a blank, so our own names, which have one, cannot clash with them.
 std::string quoted(std::string_view name) { return concat("\"", name, "\""); }
 
 void bind_all(sqlite3_stmt* statement, int first, std::span<const gt::Value> values) {
@@ -68,7 +69,7 @@ Database::Database(const Protocol& protocol, const Schema& schema)
   own_columns_ = sqlite3_column_count(prepare(query_.written, /*is_as_written=*/true).get());
   extended_ = prepare(query_.extended);
   if (!query_.of_nothing.empty()) of_nothing_ = prepare(query_.of_nothing);
-  // The journal of a transaction that never ends stays empty, and no insertion pays for a commit.
+  // Run everything in one transaction that never ends, so that no insertion pays for a commit.
   step(prepare("begin").get());
 }
 
@@ -80,7 +81,7 @@ void Database::open() {
       sqlite3_open_v2(":memory:", &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   if (status != SQLITE_OK) throw std::bad_alloc();
-  // Or a misspelt column in double quotes would be a string.
+  // By default, SQLite would take a misspelt column in double quotes for a string.
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);  // NOLINT(*-vararg)
   sqlite3_exec(opened, "pragma temp_store = memory", nullptr, nullptr, nullptr);
   sqlite3_progress_handler(
@@ -95,7 +96,8 @@ void Database::open() {
       nullptr, nullptr);
 }
 
-/// A message's name is that of a view, which asks for each row whether the sender has it.
+/// Creates a table for all the rows of a message, and a view with the message's name, which is what
+/// the query reads. The view filters the rows through `has_row_`.
 void Database::create(const Query::Table& table) {
   const std::string rows = quoted("all " + table.name);
   std::string columns = llvm::join(llvm::map_range(table.columns, quoted), ", ");
@@ -145,6 +147,7 @@ void Database::renew() {
   start_ = std::chrono::steady_clock::now();
 }
 
+/// SQLite's progress handler. Returns true, which interrupts the query, once a limit is exceeded.
 bool Database::is_spent() {
   steps_ += steps_per_report;
   if (steps_ > max_query_steps) {
@@ -159,6 +162,7 @@ bool Database::is_spent() {
   return true;
 }
 
+/// Steps a statement, and returns whether it gave a row.
 bool Database::step(sqlite3_stmt* statement) {
   const int status = sqlite3_step(statement);
   if (status == SQLITE_ROW || status == SQLITE_DONE) return status == SQLITE_ROW;

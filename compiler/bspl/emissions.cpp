@@ -1,14 +1,17 @@
 #include "compiler/bspl/emissions.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 #include "compiler/automata/bits.h"
 
 namespace gtc::bspl {
 
-/// For one variant. A state's first word is that variant's number and one, or 0 at the start. Bits
-/// follow for each message that is sent, each that the observer has received, and each Source.
+/// Expands the states of one variant. The first word of a state is the variant's number, counting
+/// from 1, or 0 in the initial state, which all variants share. Then comes a bit for each message
+/// that says whether it has been sent, one for each that says whether the observer has received it,
+/// and one for each Source of a required fact.
 class EmissionSystem::Stepper {
  public:
   Stepper(const Variant& variant, Word number, std::size_t agent_count,
@@ -19,19 +22,21 @@ class EmissionSystem::Stepper {
         number_(number),
         observer_(observer),
         unseen_(unseen),
-        minds_(agent_count),
+        uses_(agent_count),
         bit_count_(word_bits + (messages_.size() * (observer ? 2 : 1))) {
     for (const Reduced::Message& message : messages_) {
-      for (const FactId fact : message.required()) minds_[message.from][fact].is_required = true;
-      for (const FactId fact : message.denied()) minds_[message.from][fact].is_denied = true;
+      for (const FactId fact : message.required()) uses_[message.from][fact].is_required = true;
+      for (const FactId fact : message.denied()) uses_[message.from][fact].is_denied = true;
     }
     for (std::size_t i = 0; i < messages_.size(); ++i) add_sources(i);
   }
 
   std::size_t bit_count() const { return bit_count_; }
-  /// About the steps of one `expand`.
+  /// A rough count of the steps that expand() takes for each successor.
   std::size_t cost() const { return cost_; }
 
+  /// Adds the successors of `state`, and returns whether it is final: every goal is bound, and the
+  /// observer has received all that was sent to it.
   bool expand(Words state, Successors& out) {
     state_ = state;
     is_bound_ = IdVector<FactId, bool>(facts_.size());
@@ -53,27 +58,32 @@ class EmissionSystem::Stepper {
   }
 
  private:
-  /// A message that can bring a fact. Its bit says that the agent has needed the fact, and may have
-  /// had it so.
+  /// A message that can bring a fact to an agent. Its bit is set if the agent has needed the fact,
+  /// and this message is one of those that could have brought it in time. Only the sources of a
+  /// fact that the agent requires have a bit.
   struct Source {
     std::size_t message;
     std::size_t bit;
   };
 
-  /// Of one agent and one fact.
-  struct Acquaintance {
+  /// How one agent uses one fact, and how it can come to know it.
+  struct FactUse {
+    /// Whether some message of the agent needs the fact to be known, and whether one needs it to be
+    /// unknown.
     bool is_required = false;
     bool is_denied = false;
+    /// The agent's own messages that carry the fact.
     std::vector<std::size_t> own = {};
     std::vector<Source> sources = {};
   };
 
-  using Mind = std::map<FactId, Acquaintance>;
+  using FactUses = std::map<FactId, FactUse>;
 
   static bool has(Words words, std::size_t bit) {
     return read_bits(words, static_cast<std::uint32_t>(bit), 1) != 0;
   }
   static void set(std::span<Word> words, std::size_t bit, bool value) {
+    assert(bit >= word_bits && "only the sources of a required fact have bits");
     write_bits(words, static_cast<std::uint32_t>(bit), 1, value ? 1 : 0);
   }
   static std::size_t sent_bit(std::size_t message) { return word_bits + message; }
@@ -84,26 +94,27 @@ class EmissionSystem::Stepper {
   void add_sources(std::size_t number) {
     const Reduced::Message& message = messages_[number];
     for (const FactId fact : message.carried()) {
-      minds_[message.from][fact].own.push_back(number);
+      uses_[message.from][fact].own.push_back(number);
       for (const AgentId receiver : message.to) {
         if (receiver == message.from) continue;
-        Acquaintance& known = minds_[receiver][fact];
+        FactUse& known = uses_[receiver][fact];
         known.sources.push_back({number, known.is_required ? bit_count_++ : 0});
       }
       cost_ += 8 * (1 + message.to.size());
     }
   }
 
-  /// Beyond doubt, that is.
+  /// Whether the state shows for certain that `agent` knows `fact`: the fact is given, the agent
+  /// has sent it, or the agent is the observer and has received it.
   bool knows(Words state, AgentId agent, FactId fact) const {
-    const Acquaintance& known = minds_[agent].at(fact);
+    const FactUse& known = uses_[agent].at(fact);
     const auto is_sent = [&](std::size_t each) { return has(state, sent_bit(each)); };
     const auto is_received = [&](Source each) { return has(state, received_bit(each.message)); };
     return facts_[fact].is_given || llvm::any_of(known.own, is_sent) ||
            (agent == observer_ && llvm::any_of(known.sources, is_received));
   }
 
-  /// Leaves the state after it in `next_`, if it can be sent.
+  /// Returns whether the message can be sent, and if so leaves the resulting state in `next_`.
   bool send(std::size_t number) {
     const Reduced::Message& message = messages_[number];
     const auto is_known = [&](FactId fact) { return knows(state_, message.from, fact); };
@@ -119,11 +130,14 @@ class EmissionSystem::Stepper {
                                      : revise_sources(message);
   }
 
+  /// Updates the sender's possible sources in `next_` for an emission. The sender cannot yet have
+  /// received any message that carries a fact which the emission needs to be unknown. Returns false
+  /// if that leaves no source for a fact that it needs now or has needed before.
   bool revise_sources(const Reduced::Message& message) {
-    const Mind& mind = minds_[message.from];
+    const FactUses& uses = uses_[message.from];
     std::vector<std::size_t> withheld;
     for (const FactId fact : message.denied()) {
-      for (const Source source : mind.at(fact).sources) withheld.push_back(source.message);
+      for (const Source source : uses.at(fact).sources) withheld.push_back(source.message);
     }
     std::ranges::sort(withheld);
     const auto may_have = [&](Source source) {
@@ -131,31 +145,34 @@ class EmissionSystem::Stepper {
              !std::ranges::binary_search(withheld, source.message);
     };
     for (const FactId fact : message.required()) {
-      const std::vector<Source>& sources = mind.at(fact).sources;
-      if (knows(state_, message.from, fact) || is_in_doubt(sources)) continue;
+      const std::vector<Source>& sources = uses.at(fact).sources;
+      if (knows(state_, message.from, fact) || has_possible_source(sources)) continue;
       for (const Source source : sources) set(next_, source.bit, may_have(source));
-      if (!is_in_doubt(sources)) return false;
+      if (!has_possible_source(sources)) return false;
     }
-    return llvm::all_of(mind, [&](const auto& entry) {
+    return llvm::all_of(uses, [&](const auto& entry) {
       const auto& [fact, known] = entry;
-      if (!known.is_required || !is_in_doubt(known.sources)) return true;
+      if (!known.is_required || !has_possible_source(known.sources)) return true;
       for (const Source source : known.sources) {
         if (!may_have(source)) set(next_, source.bit, false);
       }
-      const bool is_justified = is_in_doubt(known.sources);
-      forget_if_beyond_doubt(message.from, known.sources);
+      const bool is_justified = has_possible_source(known.sources);
+      forget_if_irrefutable(message.from, known.sources);
       return is_justified;
     });
   }
 
-  bool is_in_doubt(const std::vector<Source>& sources) const {
+  /// Whether any of a fact's sources is recorded as possible in `next_`.
+  bool has_possible_source(const std::vector<Source>& sources) const {
     return llvm::any_of(sources, [&](Source each) { return has(next_, each.bit); });
   }
 
-  /// No later emission can contradict a source that has nothing more to reveal.
-  void forget_if_beyond_doubt(AgentId agent, const std::vector<Source>& sources) {
+  /// Clears the record of a fact's sources if no later emission can rule one of them out, so that
+  /// states which differ only in that record become equal. That is so if the agent either knows, or
+  /// never needs to be unaware of, each fact that the source carries.
+  void forget_if_irrefutable(AgentId agent, const std::vector<Source>& sources) {
     const auto is_harmless = [&](FactId fact) {
-      return !minds_[agent].at(fact).is_denied || knows(next_, agent, fact);
+      return !uses_[agent].at(fact).is_denied || knows(next_, agent, fact);
     };
     const auto is_safe = [&](Source each) {
       return has(next_, each.bit) && llvm::all_of(messages_[each.message].carried(), is_harmless);
@@ -170,7 +187,7 @@ class EmissionSystem::Stepper {
   Word number_;
   std::optional<AgentId> observer_;
   LabelId unseen_;
-  IdVector<AgentId, Mind> minds_;
+  IdVector<AgentId, FactUses> uses_;
   std::size_t bit_count_;
   std::size_t cost_ = 0;
 

@@ -1,4 +1,5 @@
-// The orders in which the messages of one enactment can be sent, as a transition system.
+// The orders in which the messages of one enactment can be sent, as a transition system. Exploring
+// it gives the automaton of an information protocol.
 #pragma once
 
 #include <optional>
@@ -9,19 +10,25 @@
 
 namespace gtc::bspl {
 
-/// Receptions are no events, but for those of one agent, the observer. Every other agent is taken
-/// to have received as little as it can: for each fact that it has needed, the state has the
-/// messages that might have brought it.
+/// The events of this system are emissions, which are the sending of messages. Receptions are not
+/// events, except for those of one optional agent, the observer.
+///
+/// Whether an agent may send depends on what it has received, which the state does not record.
+/// Instead, each agent is assumed to have received as little as its emissions require. For each
+/// fact that it has needed, the state records the messages that could have brought it. An emission
+/// that needs some fact to be unknown rules out the messages that carry that fact, and is allowed
+/// only if each needed fact keeps a possible source.
 class EmissionSystem final : public TransitionSystem {
  public:
+  /// The protocol under one role assignment.
   struct Variant {
     Reduced reduced;
-    /// By the message.
+    /// The label of each message of `reduced`.
     std::vector<LabelId> labels;
   };
 
-  /// An enactment follows any one of the `variants`. With an observer, the emissions of the others
-  /// have the label `unseen`.
+  /// An enactment follows any one of the `variants`, which must outlive the system. With an
+  /// `observer`, the emissions of all other agents have the label `unseen`.
   EmissionSystem(const std::vector<Variant>& variants, std::size_t agent_count,
                  std::optional<AgentId> observer, LabelId unseen);
   EmissionSystem(const EmissionSystem&) = delete;

@@ -3,6 +3,7 @@
 #include <z3++.h>
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -14,24 +15,26 @@ namespace gtc::bspl {
 
 // Note [Histories as formulas]
 //
-// Independent messages have exponentially many orders, and independent choices as many outcomes, so
-// no search of states will do. But each event happens at most once, and knowledge only grows. A
-// history is therefore a Boolean and a time for each event, and an agent's knowledge of a fact is
-// a Boolean and the time of the first event that brings it. That takes linear space.
+// Independent messages have exponentially many orders, and independent choices have exponentially
+// many outcomes. Partial-order reduction would remove only the first, so we do not search states at
+// all. In a reduced protocol each event happens at most once, and knowledge only grows. So a
+// formula of linear size describes every history:
 //
-// Events may share a time. Emissions then come before receptions, and the constraints are strict
-// wherever the order of two emissions would matter.
+// - Each event has a Boolean for whether it happens, and an integer for when.
+// - Each agent has, for each fact, a Boolean for whether it ever knows the fact, and an integer for
+//   the time of the first event that brings it.
+// - An emission comes after its sender knows the facts that it requires, and before the sender
+//   knows any that it needs to be unknown. A reception does not come before its emission.
 //
-// Without the times, the formula allows every history and some circular ones. Most protocols are
-// correct even so, and the times are added only once that formula has a solution.
+// Events may share a time, and the emissions then count as coming before the receptions. The
+// constraints are strict wherever the order of two emissions would matter.
+//
+// The times make the formula much harder to solve. Without them it is purely Boolean, and allows
+// every real history but also some whose events cannot be put in any order. For most protocols even
+// that formula has no faulty solution, which proves them correct. The times are added only once it
+// has one.
 
-struct HistorySolver::Session {
-  explicit Session(std::size_t max_effort) : z3(no_data, max_effort) {}
-
-  gtc::Protocol no_data;
-  Z3Session z3;
-};
-
+/// The formula of one reduced protocol, and the goals that can be asked of it.
 class HistorySolver::Formula {
  public:
   Formula(Z3Session& session, const Reduced& reduced)
@@ -45,7 +48,7 @@ class HistorySolver::Formula {
     for (std::size_t message = 0; message < reduced.messages.size(); ++message)
       add_viability(message);
     for (const FactId id : reduced.facts.ids()) {
-      solver_.add(is_bound(id) == z3::mk_or(happenings(generators_[id])));
+      solver_.add(is_bound(id) == z3::mk_or(whether_each_happens(generators_[id])));
       if (reduced.facts[id].is_fresh) add_exclusion(generators_[id]);
     }
     for (const auto& [known, knowledge] : knowledge_) add_sources(known.second, knowledge);
@@ -56,7 +59,7 @@ class HistorySolver::Formula {
     for (const FactId id : reduced_.facts.ids()) {
       const Reduced::Fact& fact = reduced_.facts[id];
       if (!fact.is_fresh && !fact.is_settled && generators_[id].size() > 1)
-        conflicts.push_back(z3::atleast(happenings(generators_[id]), 2));
+        conflicts.push_back(z3::atleast(whether_each_happens(generators_[id]), 2));
     }
     return z3::mk_or(conflicts);
   }
@@ -69,9 +72,11 @@ class HistorySolver::Formula {
     return is_maximal() && z3::mk_or(unbound);
   }
 
+  /// The condition that nothing more can happen: every message that was sent has been received, and
+  /// no other can be sent.
   z3::expr is_maximal() {
     z3::expr_vector parts(context_);
-    for (const Occurrence& each : events_) {
+    for (const EventVariables& each : events_) {
       const z3::expr& is_sent = emission(each.event.message).happens;
       parts.push_back(each.event.receiver ? z3::implies(is_sent, each.happens)
                                           : is_sent || is_blocked(each.event.message));
@@ -79,6 +84,7 @@ class HistorySolver::Formula {
     return z3::mk_and(parts);
   }
 
+  /// The condition that the history sends a schema that is not yet marked in `is_sent`.
   z3::expr sends_another(const IdVector<SchemaId, bool>& is_sent) {
     z3::expr_vector others(context_);
     for (std::size_t message = 0; message < reduced_.messages.size(); ++message) {
@@ -87,9 +93,10 @@ class HistorySolver::Formula {
     return z3::mk_or(others);
   }
 
+  /// Returns any history that meets `goal`. It tries to refute the goal without the times first.
   std::optional<History> find(const z3::expr& goal) {
     if (!has_times_) {
-      const Assumed scope(solver_);
+      const SolverScope scope(solver_);
       solver_.add(goal);
       if (!session_.check(solver_)) return std::nullopt;
     }
@@ -97,12 +104,14 @@ class HistorySolver::Formula {
     return solve(goal);
   }
 
+  /// Like find(), and then spends up to a fifth of a new budget on finding histories with fewer
+  /// events.
   std::optional<History> find_shortest(const z3::expr& goal) {
     session_.renew();
     std::optional<History> best = find(goal);
     if (!best || best->events.empty()) return best;
     z3::expr_vector all(context_);
-    for (const Occurrence& each : events_) all.push_back(each.happens);
+    for (const EventVariables& each : events_) all.push_back(each.happens);
     best->is_shortest = false;
     session_.renew();
     session_.try_within(5, [&] {
@@ -118,20 +127,24 @@ class HistorySolver::Formula {
   }
 
  private:
-  /// Places in `events_`.
+  /// A list of positions in `events_`.
   using Events = std::vector<std::size_t>;
 
-  struct Occurrence {
+  /// An event and its two variables.
+  struct EventVariables {
     Event event;
     z3::expr happens;
     z3::expr time;
   };
 
+  /// The variables for one agent's knowledge of one fact.
   struct Knowledge {
     z3::expr is_known;
     z3::expr since;
     /// The agent's receptions of the fact, and its emissions that generate it.
     Events sources = {};
+    /// Whether some message of the agent needs the fact to be known, and whether one needs it to be
+    /// unknown. Only the constraints that these call for are added.
     bool is_required = false;
     bool is_denied = false;
   };
@@ -140,9 +153,9 @@ class HistorySolver::Formula {
     return context_.constant(context_.int_symbol(constants_++), sort);
   }
 
-  const Occurrence& emission(std::size_t message) const { return events_[emissions_[message]]; }
+  const EventVariables& emission(std::size_t message) const { return events_[emissions_[message]]; }
 
-  z3::expr_vector happenings(const Events& events) {
+  z3::expr_vector whether_each_happens(const Events& events) {
     z3::expr_vector found(context_);
     for (const std::size_t each : events) found.push_back(events_[each].happens);
     return found;
@@ -186,6 +199,7 @@ class HistorySolver::Formula {
     }
   }
 
+  /// Adds the part of the rule for sending a message that needs no times.
   void add_viability(std::size_t number) {
     const Reduced::Message& message = reduced_.messages[number];
     const z3::expr& is_sent = emission(number).happens;
@@ -200,13 +214,16 @@ class HistorySolver::Formula {
   }
 
   void add_exclusion(const Events& events) {
-    if (events.size() > 1) solver_.add(z3::atmost(happenings(events), 1));
+    if (events.size() > 1) solver_.add(z3::atmost(whether_each_happens(events), 1));
   }
 
+  /// Defines when a fact is known. An agent also generates a fact at most once, since it knows the
+  /// fact afterwards.
   void add_sources(FactId fact, const Knowledge& knowledge) {
     if (!knowledge.is_required && !knowledge.is_denied) return;
-    solver_.add(knowledge.is_known == z3::mk_or(happenings(knowledge.sources)));
-    // The times would imply this. Without it, two messages could each learn a fact from the other.
+    solver_.add(knowledge.is_known == z3::mk_or(whether_each_happens(knowledge.sources)));
+    // The times imply this, but the Boolean formula needs it. Otherwise two agents could each learn
+    // a fact from the other, although nobody generated it.
     if (!reduced_.facts[fact].is_given)
       solver_.add(z3::implies(knowledge.is_known, is_bound(fact)));
     Events own = knowledge.sources;
@@ -214,6 +231,7 @@ class HistorySolver::Formula {
     add_exclusion(own);
   }
 
+  /// The condition that a message which has not been sent cannot be sent at the end of the history.
   z3::expr is_blocked(std::size_t number) {
     const Reduced::Message& message = reduced_.messages[number];
     z3::expr_vector reasons(context_);
@@ -227,7 +245,7 @@ class HistorySolver::Formula {
     return z3::mk_or(reasons);
   }
 
-  void add_times(const Occurrence& own) {
+  void add_times(const EventVariables& own) {
     const Reduced::Message& message = reduced_.messages[own.event.message];
     const auto require = [&](const z3::expr& order) {
       solver_.add(z3::implies(own.happens, order));
@@ -246,6 +264,7 @@ class HistorySolver::Formula {
     }
   }
 
+  /// Moves the formula to a solver for difference logic, and adds the constraints on times.
   void add_times() {
     const z3::expr_vector timeless = solver_.assertions();
     solver_ = session_.make_solver();
@@ -253,11 +272,11 @@ class HistorySolver::Formula {
     solver_.set("arith.solver", 1U);  // difference logic
     solver_.set("relevancy", 0U);
     for (const z3::expr& each : timeless) solver_.add(each);
-    for (const Occurrence& each : events_) add_times(each);
+    for (const EventVariables& each : events_) add_times(each);
     for (const auto& [known, knowledge] : knowledge_) {
       z3::expr_vector in_time(context_);
       for (const std::size_t each : knowledge.sources) {
-        const Occurrence& source = events_[each];
+        const EventVariables& source = events_[each];
         if (knowledge.is_denied)
           solver_.add(z3::implies(source.happens, knowledge.since <= source.time));
         if (knowledge.is_required)
@@ -268,9 +287,10 @@ class HistorySolver::Formula {
   }
 
   std::optional<History> solve(const z3::expr& goal) {
-    const Assumed scope(solver_);
+    const SolverScope scope(solver_);
     solver_.add(goal);
     if (!session_.check(solver_)) return std::nullopt;
+    assert(has_times_ && "only a solution with times is a history");
     const z3::model model = solver_.get_model();
     std::vector<std::tuple<std::int64_t, bool, std::size_t>> order;
     for (std::size_t i = 0; i < events_.size(); ++i) {
@@ -288,12 +308,13 @@ class HistorySolver::Formula {
   z3::context& context_;
   const Reduced& reduced_;
   z3::solver solver_;
-  /// The first are those of `is_bound`.
+  /// The number of the next Z3 constant. is_bound() uses the lowest numbers, one for each fact.
   int constants_ = static_cast<int>(reduced_.facts.size());
   bool has_times_ = false;
-  std::vector<Occurrence> events_;
-  /// By the message.
+  std::vector<EventVariables> events_;
+  /// The emission of each message.
   Events emissions_;
+  /// For each fact, the emissions that have it as `out`.
   IdVector<FactId, Events> generators_;
   std::map<std::pair<AgentId, FactId>, Knowledge> knowledge_;
 };
@@ -302,14 +323,14 @@ HistorySolver::HistorySolver(const Budget& budget) : max_effort_(budget.max_effo
 
 HistorySolver::~HistorySolver() = default;
 
-void HistorySolver::take(const Reduced& reduced) {
+void HistorySolver::set_protocol(const Reduced& reduced) {
   reduced_ = &reduced;
   formula_.reset();
 }
 
 HistorySolver::Formula& HistorySolver::formula() {
-  if (!session_) session_ = std::make_unique<Session>(max_effort_);
-  if (!formula_) formula_ = std::make_unique<Formula>(session_->z3, *reduced_);
+  if (!session_) session_ = std::make_unique<Z3Session>(no_data_, max_effort_);
+  if (!formula_) formula_ = std::make_unique<Formula>(*session_, *reduced_);
   return *formula_;
 }
 
@@ -321,12 +342,13 @@ std::optional<History> HistorySolver::find_dead_end() {
   return formula().find_shortest(formula().is_dead_end());
 }
 
-/// A history that goes on for as long as it can is likely to have many of the messages.
+// Greedy enactments mark most schemas without Z3. For the rest it asks for maximal histories, since
+// each of those is likely to mark many at once.
 void HistorySolver::mark_sent(IdVector<SchemaId, bool>& is_sent) {
   mark_sendable(*reduced_, is_sent);
   if (!llvm::is_contained(is_sent, false)) return;
   const z3::expr is_maximal = formula().is_maximal();
-  session_->z3.renew();
+  session_->renew();
   while (const std::optional<History> history =
              formula().find(is_maximal && formula().sends_another(is_sent))) {
     for (const Event& event : history->events)

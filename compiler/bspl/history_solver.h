@@ -1,4 +1,5 @@
-// Questions about all the ways in which a reduced protocol can be enacted.
+// Searches all the enactments of a reduced protocol at once, with Z3. See Note [Histories as
+// formulas].
 #pragma once
 
 #include <memory>
@@ -6,23 +7,28 @@
 #include <vector>
 
 #include "compiler/bspl/reduce.h"
-#include "compiler/support/limits.h"
+#include "compiler/solver/solver.h"
 
 namespace gtc::bspl {
 
+/// The emission or a reception of a message.
 struct Event {
-  /// Its place in Reduced::messages.
+  /// The position of the message in Reduced::messages.
   std::size_t message;
-  /// None for its emission. A sender does not receive its own message.
+  /// The agent that receives the message, or nothing for its emission. A sender never receives its
+  /// own message.
   std::optional<AgentId> receiver = {};
 };
 
+/// The events of one enactment, in an order in which they can happen.
 struct History {
   std::vector<Event> events;
+  /// False if the search for a history with fewer events gave up.
   bool is_shortest = true;
 };
 
-/// Each question has a budget of its own, and throws Undecided once that is spent.
+/// Finds histories with given properties. Each question has the whole budget, and throws Undecided
+/// once that is spent.
 class HistorySolver {
  public:
   explicit HistorySolver(const Budget& budget);
@@ -30,25 +36,28 @@ class HistorySolver {
   HistorySolver& operator=(const HistorySolver&) = delete;
   ~HistorySolver();
 
-  /// The questions that follow are about this, which must outlast them.
-  void take(const Reduced& reduced);
+  /// Sets the protocol that the following questions are about. It must outlive them.
+  void set_protocol(const Reduced& reduced);
 
-  /// One in which two messages bind a fact.
+  /// Returns a history in which two messages bind the same fact, which shows that the protocol is
+  /// unsafe.
   std::optional<History> find_conflict();
-  /// One after which nothing can happen, and in which a goal is unbound.
+  /// Returns a history after which nothing can happen although a goal is unbound, which shows that
+  /// the protocol is not live.
   std::optional<History> find_dead_end();
-  /// Sets `is_sent` for each schema that some history has.
+  /// Sets `is_sent` for each schema that is sent in some history.
   void mark_sent(IdVector<SchemaId, bool>& is_sent);
 
  private:
-  struct Session;
   class Formula;
 
   Formula& formula();
 
   std::size_t max_effort_;
   const Reduced* reduced_ = nullptr;
-  std::unique_ptr<Session> session_;
+  /// Z3Session needs a global type for its expressions. These formulas use none, so it is empty.
+  gtc::Protocol no_data_;
+  std::unique_ptr<Z3Session> session_;
   std::unique_ptr<Formula> formula_;
 };
 

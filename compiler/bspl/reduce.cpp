@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringSet.h>
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 #include <utility>
 
@@ -23,7 +24,7 @@ void spend_on_copies(std::size_t& spent, std::size_t steps) {
     throw TooLarge("the protocol is too large once each member has its copies", smaller_sets);
 }
 
-/// Each after its set.
+/// Returns the subroles, each after its set if that is a subrole too.
 std::vector<ParameterId> subroles_of(const Protocol& protocol) {
   Digraph sets;
   for (const Parameter& each : protocol.parameters) {
@@ -37,6 +38,8 @@ std::vector<ParameterId> subroles_of(const Protocol& protocol) {
   return subroles;
 }
 
+/// Returns the greatest number of direct and indirect subroles that a set has, but at least 2 and
+/// at most `max_set_size`.
 std::size_t most_subroles(const Protocol& protocol) {
   IdVector<ParameterId, std::size_t> counts(protocol.parameters.size());
   std::size_t most = 2;
@@ -46,7 +49,8 @@ std::size_t most_subroles(const Protocol& protocol) {
   return std::min(most, max_set_size);
 }
 
-/// Members that have had the same subroles so far can stand in for one another.
+/// Groups the members of `set` by which of the `earlier` subroles they play. The members of one
+/// group are interchangeable.
 std::vector<Agents> alike_members(const RoleAssignment& assignment, ParameterId set,
                                   llvm::ArrayRef<ParameterId> earlier) {
   std::map<std::vector<bool>, Agents> classes;
@@ -67,7 +71,9 @@ void check_assignment_count(std::size_t count) {
                  smaller_sets);
 }
 
-/// A subrole takes the first member of one class, or if it is a set, the first few of each.
+/// Returns the choices for a subrole, given classes of interchangeable members. A single subrole
+/// takes the first member of one class. A set takes the first few of each class, and at least one
+/// in all.
 std::vector<Agents> choices_among(const std::vector<Agents>& classes, bool is_set) {
   std::vector<Agents> choices(1);
   for (const Agents& members : classes) {
@@ -86,7 +92,8 @@ std::vector<Agents> choices_among(const std::vector<Agents>& classes, bool is_se
   return choices;
 }
 
-/// The subroles whose members make a difference, and their sets.
+/// Returns the roles whose members make a difference: those that send, receive or are in a
+/// message's key, and the sets that they are subroles of.
 std::set<ParameterId> parties_of(const Protocol& protocol) {
   std::set<ParameterId> parties;
   const auto add = [&](std::optional<ParameterId> role) {
@@ -102,10 +109,20 @@ std::set<ParameterId> parties_of(const Protocol& protocol) {
 
 // Note [Senders]
 //
-// Sending binds the sender's role unless the sender knows it, which plain BSPL says with two
-// messages: one has the role as `in`, and one as `out`. Nearly always the message's other
-// parameters tell which it is, and only that one is kept.
+// In Splee a role is a parameter, and a message need not adorn its sender's role. Sending then
+// binds the role, unless the sender already knows it. Plain BSPL has no such adornment, so the
+// message becomes two variants: one has the role as `in`, and the other as `out`.
+//
+// After sending the `out` variant the sender knows its role, and could send the `in` variant too.
+// Any other `out` that the two share prevents that. If there is none, an extra fact is added for
+// it.
+//
+// Nearly always, the message's other parameters show which variant applies, and only that one is
+// kept. The sender surely knows its role if it cannot learn one of the message's `in`s without it.
+// It surely does not if it cannot learn the role without one of the message's `out`s.
 
+/// Implements reduce(). It first drafts every copy of every message, since choosing the variants of
+/// one depends on all the others.
 class Reducer {
  public:
   Reducer(const Protocol& protocol, RoleAssignment assignment, std::size_t& spent)
@@ -119,6 +136,7 @@ class Reducer {
         add_draft(id, members);
     }
     for (const ParameterId id : protocol_.parameters.ids()) {
+      // A parameter that no message has still needs a fact, since it may be a goal.
       const auto copy = facts_.lower_bound({id, {}});
       if (!protocol_.parameters[id].is_static_role &&
           (copy == facts_.end() || copy->first.first != id))
@@ -129,20 +147,26 @@ class Reducer {
   }
 
  private:
+  /// A copy of a message, before its variants are chosen.
   struct Draft {
     Reduced::Message message;
-    /// The sender's role, if that has no adornment, and the set that it takes to bind it.
+    /// The sender's role, if the message does not adorn it.
     std::optional<FactId> sender = {};
+    /// The set that the sender must know in order to bind that role.
     std::optional<FactId> set = {};
   };
 
-  /// Of the messages that an agent sees: what all those with some fact carry, and what any of the
-  /// others can be the first to tell it.
-  struct Neighbours {
+  /// Which other facts come with a given fact, in the messages that one agent sends or receives.
+  struct Cooccurrence {
+    /// The facts that every message with the given fact carries, sorted. Absent if no message has
+    /// it.
     std::optional<std::vector<FactId>> always_with;
+    /// The facts that the agent can learn from a message without the given fact.
     llvm::DenseSet<std::uint32_t> ever_without;
   };
 
+  /// Returns the copy of a parameter for `members`, and creates it if it is new. Subroles that are
+  /// not in the parameter's key are ignored.
   FactId fact(ParameterId id, Members members) {
     const Parameter& parameter = protocol_.parameters[id];
     std::erase_if(members, [&](const auto& member) {
@@ -166,6 +190,7 @@ class Reducer {
       llvm::append_range(to, players(reduced_.assignment, members, role));
     to = sorted_set(std::move(to));
     spend_on_copies(spent_, (1 + schema.uses.size()) * to.size());
+    assert(!players(reduced_.assignment, members, schema.sender).empty() && "each role is played");
     Draft draft{{id, members, players(reduced_.assignment, members, schema.sender).front(),
                  Agents(to.begin(), to.end())}};
     Reduced::Message& message = draft.message;
@@ -187,9 +212,9 @@ class Reducer {
     drafts_.push_back(std::move(draft));
   }
 
-  const Neighbours& neighbours(AgentId agent, FactId fact) {
-    const auto [entry, is_new] = neighbours_.try_emplace({agent, fact});
-    Neighbours& found = entry->second;
+  const Cooccurrence& cooccurrence(AgentId agent, FactId fact) {
+    const auto [entry, is_new] = cooccurrences_.try_emplace({agent, fact});
+    Cooccurrence& found = entry->second;
     if (!is_new) return found;
     for (const std::size_t number : seen_by_[agent]) {
       const Draft& draft = drafts_[number];
@@ -213,20 +238,22 @@ class Reducer {
     return found;
   }
 
+  /// Whether the sender knows `fact` whenever it can send `message`. See Note [Senders].
   bool surely_knows(const Reduced::Message& message, FactId fact) {
     return reduced_.facts[fact].is_given || llvm::any_of(message.ins, [&](FactId each) {
              return !reduced_.facts[each].is_given &&
-                    !neighbours(message.from, fact).ever_without.contains(index(each));
+                    !cooccurrence(message.from, fact).ever_without.contains(index(each));
            });
   }
 
+  /// Whether the sender is unaware of `fact` whenever it can send `message`.
   bool surely_lacks(const Reduced::Message& message, FactId fact) {
-    const std::vector<FactId>& others = neighbours(message.from, fact).always_with.value();
+    const std::vector<FactId>& others = cooccurrence(message.from, fact).always_with.value();
     return llvm::any_of(message.outs,
                         [&](FactId each) { return std::ranges::binary_search(others, each); });
   }
 
-  /// See Note [Senders].
+  /// Adds the one or two messages that a draft stands for. See Note [Senders].
   void add_variants(const Draft& draft) {
     Reduced::Message knowing = draft.message;
     std::erase_if(knowing.needs, [&](FactId set) { return surely_knows(draft.message, set); });
@@ -250,8 +277,9 @@ class Reducer {
   std::size_t& spent_;
   std::map<std::pair<ParameterId, Members>, FactId> facts_;
   std::vector<Draft> drafts_;
+  /// For each agent, the positions in `drafts_` of the messages that it sends or receives.
   std::map<AgentId, std::vector<std::size_t>> seen_by_;
-  std::map<std::pair<AgentId, FactId>, Neighbours> neighbours_;
+  std::map<std::pair<AgentId, FactId>, Cooccurrence> cooccurrences_;
 };
 
 }  // namespace

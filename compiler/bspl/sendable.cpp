@@ -1,6 +1,7 @@
 #include "compiler/bspl/sendable.h"
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
 #include <map>
 #include <set>
@@ -9,11 +10,12 @@
 namespace gtc::bspl {
 namespace {
 
-/// A message that no rehearsal has had goes as soon as it can. The others wait until all has
-/// arrived, so that they take no chance away from those.
-class Rehearsal {
+/// One enactment that tries to send schemas that are not yet marked. Such a message is sent as soon
+/// as its sender knows enough. A marked one is sent only when nothing else can happen, since what
+/// it binds might disable an unmarked one.
+class GreedyEnactment {
  public:
-  Rehearsal(const Reduced& reduced, IdVector<SchemaId, bool>& is_sent)
+  GreedyEnactment(const Reduced& reduced, IdVector<SchemaId, bool>& is_sent)
       : reduced_(reduced),
         is_sent_(is_sent),
         lacking_(reduced.messages.size()),
@@ -29,19 +31,19 @@ class Rehearsal {
     }
   }
 
-  /// Returns whether it had a new message.
+  /// Runs the enactment to its end, and returns whether it marked a new schema.
   bool run() && {
-    while (!new_.empty() || !in_flight_.empty() || !old_.empty()) {
-      if (!new_.empty()) {
-        send(take_first(new_));
+    while (!unmarked_.empty() || !in_flight_.empty() || !marked_.empty()) {
+      if (!unmarked_.empty()) {
+        send(take_first(unmarked_));
       } else if (!in_flight_.empty()) {
         const Reduced::Message& message = take_first(in_flight_);
         for (const AgentId receiver : message.to) learn(receiver, message);
       } else {
-        send(take_first(old_));
+        send(take_first(marked_));
       }
     }
-    return has_news_;
+    return has_marked_;
   }
 
  private:
@@ -54,7 +56,7 @@ class Rehearsal {
   }
 
   void make_ready(const Reduced::Message& message) {
-    (is_sent_[message.origin] ? old_ : new_).push_back(&message);
+    (is_sent_[message.origin] ? marked_ : unmarked_).push_back(&message);
   }
 
   void learn(AgentId agent, const Reduced::Message& message) {
@@ -66,16 +68,18 @@ class Rehearsal {
     }
   }
 
+  /// Sends a message whose sender knows all that it requires, unless it has been disabled since.
   void send(const Reduced::Message& message) {
     const auto is_known = [&](FactId fact) {
       return reduced_.facts[fact].is_given || known_.contains({message.from, fact});
     };
+    assert(llvm::all_of(message.required(), is_known) && "only a ready message is queued");
     const auto is_taken = [&](FactId fact) {
       return reduced_.facts[fact].is_fresh && is_bound_[fact];
     };
     if (llvm::any_of(message.denied(), is_known) || llvm::any_of(message.outs, is_taken)) return;
     for (const FactId fact : message.outs) is_bound_[fact] = true;
-    has_news_ |= !is_sent_[message.origin];
+    has_marked_ |= !is_sent_[message.origin];
     is_sent_[message.origin] = true;
     learn(message.from, message);
     in_flight_.push_back(&message);
@@ -83,23 +87,25 @@ class Rehearsal {
 
   const Reduced& reduced_;
   IdVector<SchemaId, bool>& is_sent_;
-  /// By the message: how many of the facts that it requires are unknown.
+  /// For each message, how many of the facts that it requires are still unknown to its sender.
   std::vector<std::size_t> lacking_;
+  /// For each agent and fact, the agent's messages that require the fact.
   std::map<std::pair<AgentId, FactId>, std::vector<std::size_t>> waiting_;
   std::set<std::pair<AgentId, FactId>> known_;
   IdVector<FactId, bool> is_bound_;
-  Queue new_;
-  Queue old_;
+  /// The messages that are ready, of schemas that are not yet marked and of those that are.
+  Queue unmarked_;
+  Queue marked_;
   Queue in_flight_;
-  bool has_news_ = false;
+  bool has_marked_ = false;
 };
 
 }  // namespace
 
 void mark_sendable(const Reduced& reduced, IdVector<SchemaId, bool>& is_sent) {
-  constexpr int most_rehearsals = 16;
-  for (int count = 0; count < most_rehearsals && llvm::is_contained(is_sent, false); ++count) {
-    if (!Rehearsal(reduced, is_sent).run()) return;
+  constexpr int most_enactments = 16;
+  for (int count = 0; count < most_enactments && llvm::is_contained(is_sent, false); ++count) {
+    if (!GreedyEnactment(reduced, is_sent).run()) return;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <set>
 #include <utility>
@@ -13,11 +14,11 @@
 namespace gtc::bspl {
 namespace {
 
-/// Puts a history into words.
-class Narrator {
+/// Builds the diagnostic for a history that HistorySolver found.
+class HistoryExplainer {
  public:
-  Narrator(const Protocol& protocol, const AgentSet& agent_set, const Reduced& reduced,
-           const History& history)
+  HistoryExplainer(const Protocol& protocol, const AgentSet& agent_set, const Reduced& reduced,
+                   const History& history)
       : protocol_(protocol),
         agent_set_(agent_set),
         reduced_(reduced),
@@ -25,6 +26,7 @@ class Narrator {
         binders_(reduced.facts.size()) {
     for (const auto& [number, receiver] : history.events) {
       const Reduced::Message& message = reduced.messages[number];
+      assert((receiver || can_send(message)) && "a solution of the formula is a real history");
       for (const FactId fact : message.carried())
         learnt_from_.try_emplace({receiver.value_or(message.from), fact}, &message);
       if (receiver) continue;
@@ -58,7 +60,7 @@ class Narrator {
                                                    : "an enactment can come to a stop in which ",
                            name(fact), " is never bound");
     error.marks = {{origin(fact).span}};
-    add_obstacles(fact, error.marks);
+    mark_blocked_messages(fact, error.marks);
     error.help = error.marks.size() == 1 ? concat("no message has it as `out`: add one, or make ",
                                                   origin(fact).name, " `opt`")
                                          : concat("add a message that binds ", origin(fact).name,
@@ -67,7 +69,16 @@ class Narrator {
   }
 
  private:
-  static constexpr std::size_t most_obstacles = 6;
+  static constexpr std::size_t most_marked = 6;
+
+  /// Whether the sender knows, so far in the history, all that it must and nothing that it must
+  /// not.
+  bool can_send(const Reduced::Message& message) const {
+    const auto is_known = [&](FactId fact) {
+      return reduced_.facts[fact].is_given || learnt_from_.contains({message.from, fact});
+    };
+    return llvm::all_of(message.required(), is_known) && llvm::none_of(message.denied(), is_known);
+  }
 
   const std::string& name(AgentId agent) const { return agent_set_.names[agent]; }
   const Schema& schema(const Reduced::Message& message) const {
@@ -121,8 +132,9 @@ class Narrator {
     return abridged(parts, 12);
   }
 
-  /// Why the message cannot be sent, and the fact that it waits for, if it does.
-  std::pair<Mark, std::optional<FactId>> obstacle(const Reduced::Message& message) const {
+  /// Returns a mark that says why `message` cannot be sent after the history. If it waits for a
+  /// fact that is unbound, it returns that fact too.
+  std::pair<Mark, std::optional<FactId>> why_blocked(const Reduced::Message& message) const {
     const std::string& sender = name(message.from);
     for (const FactId fact : message.denied()) {
       if (!reduced_.facts[fact].origin) continue;
@@ -147,16 +159,17 @@ class Narrator {
     return {{schema(message).span, "this has been sent"}, std::nullopt};
   }
 
-  /// For the messages that would bind `goal`, and then for those that they wait for.
-  void add_obstacles(FactId goal, std::vector<Mark>& marks) const {
+  /// Adds such a mark for each message that could bind `goal`, and then for those that could bind
+  /// the facts which they wait for.
+  void mark_blocked_messages(FactId goal, std::vector<Mark>& marks) const {
     std::vector<FactId> wanted{goal};
     std::set<SchemaId> shown;
     for (std::size_t done = 0; done < wanted.size(); ++done) {
       for (const Reduced::Message& message : reduced_.messages) {
-        if (shown.size() == most_obstacles) return;
+        if (shown.size() == most_marked) return;
         if (!llvm::is_contained(message.outs, wanted[done]) || !shown.insert(message.origin).second)
           continue;
-        auto [mark, awaited] = obstacle(message);
+        auto [mark, awaited] = why_blocked(message);
         marks.push_back(std::move(mark));
         if (awaited) wanted.push_back(*awaited);
       }
@@ -167,34 +180,40 @@ class Narrator {
   const AgentSet& agent_set_;
   const Reduced& reduced_;
   const History& history_;
+  /// For each fact, the messages of the history that have it as `out`.
   IdVector<FactId, std::vector<const Reduced::Message*>> binders_;
+  /// For each agent and fact, the first message with that fact that the agent sent or received.
   std::map<std::pair<AgentId, FactId>, const Reduced::Message*> learnt_from_;
 };
 
-/// One of the two, over all the assignments.
+/// Safety or liveness, with what has been found about it under the role assignments so far.
 struct Property {
   const char* name;
   std::optional<History> (HistorySolver::*find)();
-  Diagnostic (Narrator::*explain)() const;
+  Diagnostic (HistoryExplainer::*explain)() const;
   std::optional<Witness> witness = {};
-  bool is_open = false;
+  /// Whether the solver gave up under some assignment.
+  bool is_undecided = false;
 
   std::optional<bool> verdict() const {
-    return is_open && !witness ? std::nullopt : std::optional(!witness);
+    return is_undecided && !witness ? std::nullopt : std::optional(!witness);
   }
 };
 
-void ask(Property& property, HistorySolver& histories, const Protocol& protocol,
-         const AgentSet& agent_set, const Reduced& reduced) try {
+/// Checks a property under one more assignment, and keeps the shortest witness.
+void check_property(Property& property, HistorySolver& histories, const Protocol& protocol,
+                    const AgentSet& agent_set, const Reduced& reduced) try {
   const std::optional<History> found = (histories.*property.find)();
   if (!found) return;
   if (property.witness && property.witness->history.events.size() <= found->events.size()) return;
   property.witness = {reduced, *found,
-                      (Narrator(protocol, agent_set, reduced, *found).*property.explain)()};
+                      (HistoryExplainer(protocol, agent_set, reduced, *found).*property.explain)()};
 } catch (const Undecided&) {
-  property.is_open = true;
+  property.is_undecided = true;
 }
 
+/// Warns (`dead`) of each message that is never sent, in any instance of the protocol that declares
+/// it.
 void warn_of_unsent(const Protocol& protocol, const IdVector<SchemaId, bool>& is_sent,
                     Diagnostics& diagnostics) {
   std::map<Span, bool> is_ever_sent;
@@ -211,7 +230,8 @@ void warn_of_unsent(const Protocol& protocol, const IdVector<SchemaId, bool>& is
   }
 }
 
-/// The checks let one chosen member play a subrole. Where sending is what binds it, any could.
+/// Warns of a gap in the model, which lets one chosen member play a subrole. If sending a message
+/// is what binds the subrole, then really any member of the set could send it.
 void warn_of_open_subroles(const Protocol& protocol, const Reduced& reduced,
                            std::set<SchemaId>& warned, Diagnostics& diagnostics) {
   for (const Reduced::Message& message : reduced.messages) {
@@ -232,8 +252,9 @@ void warn_of_open_subroles(const Protocol& protocol, const Reduced& reduced,
   }
 }
 
-/// With one binding of each key, `k` of `m[out id, out k]` shuts out `n[in id, out k]`. In truth
-/// the two start different enactments within one `id`, and that of `n` is never looked at.
+/// Warns of a gap in the model, which has one binding of each key. There, `m[out id, out k]` binds
+/// `k` and so disables `n[in id, out k]`. Really the two start different enactments within one
+/// `id`, and the one that `n` starts is never checked.
 void warn_of_shadowed_keys(const Protocol& protocol, Diagnostics& diagnostics) {
   IdVector<ParameterId, const Use*> with_others(protocol.parameters.size());
   IdVector<ParameterId, const Use*> within_others(protocol.parameters.size());
@@ -266,8 +287,8 @@ void warn_of_shadowed_keys(const Protocol& protocol, Diagnostics& diagnostics) {
 
 Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budget& budget,
                 Diagnostics& diagnostics) {
-  Property safety{"safety", &HistorySolver::find_conflict, &Narrator::conflict};
-  Property liveness{"liveness", &HistorySolver::find_dead_end, &Narrator::dead_end};
+  Property safety{"safety", &HistorySolver::find_conflict, &HistoryExplainer::conflict};
+  Property liveness{"liveness", &HistorySolver::find_dead_end, &HistoryExplainer::dead_end};
   IdVector<SchemaId, bool> is_sent(protocol.schemas.size());
   bool knows_unsent = !diagnostics.allows(Code::dead);
   HistorySolver histories(budget);
@@ -276,9 +297,9 @@ Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budge
   for (RoleAssignment& assignment :
        role_assignments(protocol, agent_set, /*is_up_to_symmetry=*/true)) {
     const Reduced reduced = reduce(protocol, std::move(assignment), spent);
-    histories.take(reduced);
-    ask(safety, histories, protocol, agent_set, reduced);
-    ask(liveness, histories, protocol, agent_set, reduced);
+    histories.set_protocol(reduced);
+    check_property(safety, histories, protocol, agent_set, reduced);
+    check_property(liveness, histories, protocol, agent_set, reduced);
     try {
       if (knows_unsent) histories.mark_sent(is_sent);
     } catch (const Undecided&) {
@@ -299,7 +320,7 @@ Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budge
       diagnostics.report(each->witness->error);
       if (!verdicts.witness && !diagnostics.allows(each->witness->error.code))
         verdicts.witness = std::move(each->witness);
-    } else if (each->is_open) {
+    } else if (each->is_undecided) {
       diagnostics.report(
           {.code = Code::undecided,
            .message = concat(each->name, " was not decided: the solver ran out of its budget"),

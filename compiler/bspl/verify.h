@@ -1,4 +1,5 @@
-// Safety and liveness of an information protocol.
+// Verifies an information protocol. It is *safe* if no enactment binds a parameter twice, and
+// *live* if every enactment can go on until all the protocol's `out` parameters are bound.
 #pragma once
 
 #include <optional>
@@ -8,7 +9,7 @@
 
 namespace gtc::bspl {
 
-/// The enactment behind an error.
+/// An error, with the enactment that shows it and the reduced protocol that the enactment is of.
 struct Witness {
   Reduced reduced;
   History history;
@@ -16,18 +17,21 @@ struct Witness {
 };
 
 struct Verdicts {
-  /// Absent if there is no answer.
+  /// Each verdict is absent if it was not decided.
   std::optional<bool> is_safe;
   std::optional<bool> is_live;
-  /// Of the first error that is not allowed.
+  /// The witness of the first error that is not allowed.
   std::optional<Witness> witness;
 };
 
-/// Reports each verdict that is not yes, and the messages that are never sent. Throws TooLarge.
+/// Checks safety and liveness under every role assignment of `agent_set`. Reports each that fails
+/// or is undecided, and warns of messages that can never be sent and of cases that the reduced
+/// model misses. Throws TooLarge.
 Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budget& budget,
                 Diagnostics& diagnostics);
 
-/// What an answer about the small model does not cover, as in "for sets of 2". It may be empty.
+/// Returns the assumptions under which the verdicts hold, as in "for sets of 2", or an empty string
+/// if there are none.
 std::string bounds_of(const Protocol& protocol, const AgentSet& agent_set);
 
 }  // namespace gtc::bspl

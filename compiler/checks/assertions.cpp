@@ -23,12 +23,22 @@ namespace {
 
 // Note [Assertions]
 //
-// Each assertion is about an observer that has seen enough, in a state that meets a goal. For three
-// of them, the goal is that something is out of reach. With data, the values that have it within
-// reach may grow for ever, as they do behind a counter. So the check does not wait for them to
-// settle. It is done when no run leaves those found so far, or when one that does is truly lost.
+// Every assertion is checked by a search. An Observer runs beside the protocol's automaton, and the
+// search looks for a state in which the observer accepts and a goal holds. For `possible`, such a
+// state proves the assertion. For `never` and `before`, it is the counterexample.
+//
+// The other three kinds say that something stays reachable: the answer to a request, a given
+// message, or the end. Their counterexample is a trap: a state from which that target is out of
+// reach. Backward reachability gives the values with which each state can reach the target, and the
+// search looks for a run that ends outside them.
+//
+// With data, backward reachability may never finish: before a counter's bound, each round adds one
+// more value. So the check does not wait for it, but alternates a few rounds with a search. If no
+// run ends outside the values found so far, the assertion holds. If one does, a forward search from
+// its end decides whether it is really trapped. If it is not, the check goes on with twice as many
+// rounds.
 
-/// The observers of the `never` assertions, by their types.
+/// Returns an observer for the pattern of each `never` assertion.
 std::map<TermId, Observer> pattern_observers(const PackedSystem& system, const Budget& budget) {
   const std::vector<TermId> patterns = patterns_of(system.protocol());
   if (patterns.empty()) return {};
@@ -40,10 +50,12 @@ std::map<TermId, Observer> pattern_observers(const PackedSystem& system, const B
                      build_branch_tables(unlocked, Sharing::alike_terms, budget));
     observers.emplace(pattern, Observer::matching(own, budget));
   }
-  system.protocol().expressions = std::move(unlocked.expressions);  // which have only grown
+  // The observers refer to expressions that were added to the copy. Existing ids are unchanged.
+  system.protocol().expressions = std::move(unlocked.expressions);
   return observers;
 }
 
+/// Checks assertions against one graph. See Note [Assertions].
 class AssertionChecker {
  public:
   AssertionChecker(PackedSystem& system, const Automaton& graph, ExprId known, const Budget& budget)
@@ -55,7 +67,7 @@ class AssertionChecker {
         known_(known),
         budget_(budget) {}
 
-  /// Throws Undecided.
+  /// Returns the fault if the assertion fails. Throws Undecided.
   std::optional<Fault> check(const Assertion& assertion) {
     conditions_.solver.renew();
     first_ = occurrences_of(system_, assertion.first);
@@ -85,16 +97,18 @@ class AssertionChecker {
  private:
   using Goal = ObservedSystem::Goal;
 
-  struct Sighting {
-    /// In the labels of the graph. Its error has no message yet.
+  /// A run that a search found.
+  struct FoundRun {
+    /// The run, in the labels and states of the graph. The error has no message yet.
     Fault fault;
+    /// The values of the variables at the end of the run.
     Literals values = {};
   };
 
   static ExprId anywhere(StateId /*state*/) { return ExprId::yes; }
   ExprId ending(StateId state) const { return system_.ending(graph_.finality(state)); }
 
-  bool holds(ExprId condition, const Sighting& at) const {
+  bool holds(ExprId condition, const FoundRun& at) const {
     return Evaluator(protocol_.expressions, to_values(at.values)).holds(condition);
   }
 
@@ -120,7 +134,7 @@ class AssertionChecker {
   }
 
   std::optional<Fault> check_leads_to(const std::string& a, const std::string& b) {
-    std::optional<Sighting> found = find_lost(
+    std::optional<FoundRun> found = find_trap(
         Observer::awaiting(first_, Occurrences(), second_),
         [&](StateId state) { return can_take(state, &second_); }, anywhere,
         [&](StateId state) { return ending(state); });
@@ -129,25 +143,25 @@ class AssertionChecker {
                      "it can end after this",
                      "add the answer to this path, or name with `or` what else may settle it");
     }
-    return explain_lost(std::move(found), concat(b, " can no longer follow ", a));
+    return explain_trap(std::move(found), concat(b, " can no longer follow ", a));
   }
 
   std::optional<Fault> check_always_possible(const std::string& a) {
-    return explain_lost(
-        find_lost(
+    return explain_trap(
+        find_trap(
             Observer::idle(), [&](StateId state) { return can_take(state, &first_); },
             [&](StateId state) { return can_take(state, nullptr); }),
         concat(a, " can no longer happen, though the protocol goes on"));
   }
 
   std::optional<Fault> check_terminates() {
-    return explain_lost(
-        find_lost(
+    return explain_trap(
+        find_trap(
             Observer::idle(), [&](StateId state) { return ending(state); }, anywhere),
         "the protocol can no longer end");
   }
 
-  /// The values with which a state can take one of `events`, or any event.
+  /// The condition under which `state` can take one of `events`, or any event if that is null.
   ExprId can_take(StateId state, const Occurrences* events) {
     llvm::SmallVector<ExprId> ways;
     for (const Edge edge : graph_.edges(state)) {
@@ -163,16 +177,17 @@ class AssertionChecker {
     return ways.empty() ? ExprId::no : protocol_.expressions.any(ways);
   }
 
-  std::optional<Sighting> find(const Observer& observer, Goal goal) {
+  /// Returns a run after which the observer accepts and `goal` holds.
+  std::optional<FoundRun> find(const Observer& observer, Goal goal) {
     ObservedSystem observed(system_, graph_, observer, goal);
     if (!needs_solver_) {
       const std::optional<Found> found = search(observed, budget_);
       if (!found) return std::nullopt;
-      Sighting sighting{{{.code = Code::assertion, .trace = describe_trace(system_, found->trace)},
-                         found->trace,
-                         ObservedSystem::state_of_graph(found->state)}};
-      add_events(found->trace, sighting.fault.counterexample.emplace());
-      return sighting;
+      FoundRun result{{{.code = Code::assertion, .trace = describe_trace(system_, found->trace)},
+                       found->trace,
+                       ObservedSystem::state_of_graph(found->state)}};
+      add_events(found->trace, result.fault.counterexample.emplace());
+      return result;
     }
     const Exploration product = explore(observed, budget_);
     const std::optional<Run> run =
@@ -180,14 +195,14 @@ class AssertionChecker {
           return system_.ending(product.graph.finality(state));
         });
     if (!run) return std::nullopt;
-    Sighting sighting{fault_after(conditions_, Code::assertion, *run), run->end};
-    for (LabelId& label : sighting.fault.trace) label = observed.whole(label);
-    sighting.fault.state = ObservedSystem::state_of_graph(product.states[index(run->last())]);
-    return sighting;
+    FoundRun result{fault_after(conditions_, Code::assertion, *run), run->end};
+    for (LabelId& label : result.fault.trace) label = observed.original_label(label);
+    result.fault.state = ObservedSystem::state_of_graph(product.states[index(run->last())]);
+    return result;
   }
 
-  /// From the start, or from where a sighting ends.
-  bool can_reach(const Observer& observer, Goal goal, const Sighting* from = nullptr) {
+  /// Whether find() would succeed. With `from`, the search starts at the end of that run.
+  bool can_reach(const Observer& observer, Goal goal, const FoundRun* from = nullptr) {
     ObservedSystem observed(system_, graph_, observer, goal,
                             from != nullptr ? *from->fault.state : Automaton::initial);
     if (!needs_solver_) return search(observed, budget_).has_value();
@@ -198,24 +213,25 @@ class AssertionChecker {
         .can_reach([&](StateId state) { return system_.ending(product.finality(state)); });
   }
 
-  /// A state in which the observer has seen enough, and either `fails` holds, or `matters` does and
-  /// `wanted` is out of reach.
-  std::optional<Sighting> find_lost(const Observer& observer, Goal wanted, Goal matters,
+  /// Returns a run after which the observer accepts, and either `fails` holds, or `matters` holds
+  /// and `wanted` is out of reach.
+  std::optional<FoundRun> find_trap(const Observer& observer, Goal wanted, Goal matters,
                                     Goal fails = nullptr) {
     Expressions& expressions = protocol_.expressions;
     if (!predecessors_) predecessors_.emplace(graph_);
-    BackwardReachability outlook(conditions_, graph_, *predecessors_, known_, wanted);
+    BackwardReachability reaching(conditions_, graph_, *predecessors_, known_, wanted);
     const auto failure = [&](StateId state) { return fails ? fails(state) : ExprId::no; };
     const auto is_suspect = [&](StateId state) {
-      if (outlook.of(state) == ExprId::yes) return failure(state);
+      if (reaching.of(state) == ExprId::yes) return failure(state);
       return expressions.any(
           {failure(state),
-           expressions.all({matters(state), expressions.negation(outlook.of(state))})});
+           expressions.all({matters(state), expressions.negation(reaching.of(state))})});
     };
     for (std::size_t rounds = 4;; rounds *= 2) {
-      for (std::size_t round = 0; round < rounds && !outlook.is_settled(); ++round) outlook.grow();
-      std::optional<Sighting> found = find(observer, is_suspect);
-      if (!found || outlook.is_settled() || holds(failure(*found->fault.state), *found) ||
+      for (std::size_t round = 0; round < rounds && !reaching.is_settled(); ++round)
+        reaching.grow();
+      std::optional<FoundRun> found = find(observer, is_suspect);
+      if (!found || reaching.is_settled() || holds(failure(*found->fault.state), *found) ||
           !can_reach(Observer::idle(), wanted, &*found))
         return found;
     }
@@ -225,8 +241,8 @@ class AssertionChecker {
     for (const LabelId label : trace) run.events.push_back({conditions_.label(label).symbol});
   }
 
-  /// `last` is said of the trace's last event.
-  std::optional<Fault> explain(std::optional<Sighting> found, const std::string& what,
+  /// Completes the error of a run, if one was found. `last` labels the place of its last event.
+  std::optional<Fault> explain(std::optional<FoundRun> found, const std::string& what,
                                const char* last, const char* help) const {
     if (!found) return std::nullopt;
     Fault fault = std::move(found->fault);
@@ -240,7 +256,7 @@ class AssertionChecker {
     return fault;
   }
 
-  std::optional<Fault> explain_lost(std::optional<Sighting> found, const std::string& what) {
+  std::optional<Fault> explain_trap(std::optional<FoundRun> found, const std::string& what) {
     std::optional<Fault> fault =
         explain(std::move(found), what, "there is no way back after this",
                 "add a way out of what follows, or keep the protocol from getting there");
@@ -248,25 +264,28 @@ class AssertionChecker {
     return fault;
   }
 
-  Trace way(StateId from, StateId to) {
+  /// Returns a shortest trace between two states. There must be one.
+  Trace shortest_trace(StateId from, StateId to) {
     const Observer idle = Observer::idle();
     const auto is_there = [&](StateId state) { return state == to ? ExprId::yes : ExprId::no; };
     ObservedSystem observed(system_, graph_, idle, is_there, from);
     return search(observed, budget_).value().trace;
   }
 
-  /// Every state after a lost one is lost too, so any walk that does not end finds a cycle.
+  /// Extends the fault by a path to a cycle and one turn of it, to show how the protocol goes on
+  /// for ever. Every state after a trap is a trap too, so any walk will do. Adds nothing if the
+  /// walk comes to a state without edges.
   void add_lasso(Fault& fault) {
     IdVector<StateId, bool> seen(graph_.state_count());
-    StateId knot = *fault.state;
-    for (; !seen[knot]; knot = graph_.edges(knot).front().target) {
-      if (graph_.edges(knot).empty()) return;
-      seen[knot] = true;
+    StateId on_cycle = *fault.state;
+    for (; !seen[on_cycle]; on_cycle = graph_.edges(on_cycle).front().target) {
+      if (graph_.edges(on_cycle).empty()) return;
+      seen[on_cycle] = true;
     }
-    const Edge onward = graph_.edges(knot).front();
-    Trace cycle = way(onward.target, knot);
-    cycle.insert(cycle.begin(), onward.label);
-    fault.lasso = way(*fault.state, knot);
+    const Edge first_edge = graph_.edges(on_cycle).front();
+    Trace cycle = shortest_trace(first_edge.target, on_cycle);
+    cycle.insert(cycle.begin(), first_edge.label);
+    fault.lasso = shortest_trace(*fault.state, on_cycle);
     fault.error.lead_in = describe_trace(system_, fault.lasso);
     fault.error.cycle = describe_trace(system_, cycle);
     llvm::append_range(fault.lasso, cycle);
@@ -281,10 +300,11 @@ class AssertionChecker {
   ExprId known_;
   const Budget& budget_;
   std::optional<Predecessors> predecessors_;
-  /// Of the assertion in hand.
+  /// The events of the two sets of messages that the current assertion names.
   Occurrences first_;
   Occurrences second_;
-  /// Also without data, if it names a message with a `where` that no type uses.
+  /// True if the protocol has data, or the current assertion names a message with a `where`. The
+  /// second can be so without the first, if no type uses that message.
   bool needs_solver_ = false;
 };
 
@@ -332,11 +352,11 @@ void warn_of_vacuous_assertions(const Protocol& protocol, const Alphabet& alphab
 std::optional<Fault> check_assertions(PackedSystem& system, const Automaton& automaton,
                                       ExprId known, const Budget& budget,
                                       Diagnostics& diagnostics) {
-  AssertionChecker dfa(system, automaton, known, budget);
+  AssertionChecker checker(system, automaton, known, budget);
   std::optional<Fault> first;
   for (const Assertion& assertion : system.protocol().assertions) {
     try {
-      std::optional<Fault> fault = dfa.check(assertion);
+      std::optional<Fault> fault = checker.check(assertion);
       if (!fault) continue;
       fault->error.marks.insert(fault->error.marks.begin(), {assertion.span});
       diagnostics.report(fault->error);
@@ -352,11 +372,11 @@ std::optional<Fault> check_assertions(PackedSystem& system, const Automaton& aut
 
 std::optional<Fault> refute_assertion(PackedSystem& system, const Automaton& part,
                                       const Budget& budget) try {
-  AssertionChecker dfa(system, part, ExprId::yes, budget);
+  AssertionChecker checker(system, part, ExprId::yes, budget);
   for (const Assertion& assertion : system.protocol().assertions) {
     if (assertion.kind != Assertion::Kind::never && assertion.kind != Assertion::Kind::before)
       continue;
-    if (std::optional<Fault> fault = dfa.check(assertion)) {
+    if (std::optional<Fault> fault = checker.check(assertion)) {
       fault->error.marks.insert(fault->error.marks.begin(), {assertion.span});
       return fault;
     }

@@ -13,7 +13,8 @@
 namespace gtc {
 namespace {
 
-/// Works a result out once for each branch that `main` needs. Recurses as deep as forks nest.
+/// A function from branches to results, computed on demand and cached. work_out() calls of() for
+/// the branches of a fork, so it recurses as deep as forks nest.
 template <class Result>
 class BranchPass {
  public:
@@ -36,9 +37,11 @@ class BranchPass {
   IdVector<BranchId, std::optional<Result>> results_;
 };
 
-/// One branch with nothing locked. Its labels tell apart the messages that read or write the DCS,
-/// and its finality tells a branch that is finished from one that can end. So two states that are
-/// equivalent here are equivalent beside any other branches, under any DCS, and inside a `catch`.
+/// One branch on its own, with nothing locked, for testing whether it is deterministic.
+///
+/// Each message that reads or writes the DCS gets labels of its own, and a finished branch has a
+/// different finality from one that can end but could go on. Two states that are equivalent here
+/// are therefore also equivalent beside any other branches, under any DCS, and inside a `catch`.
 class LoneBranchSystem final : public TransitionSystem {
  public:
   LoneBranchSystem(PackedSystem& unlocked, const BranchFacts& whole)
@@ -73,7 +76,8 @@ class LoneBranchSystem final : public TransitionSystem {
     return unlocked_.expand(state, ignored_);
   }
 
-  /// Whether some state gave one symbol to two messages that differ in their use of the DCS.
+  /// Whether some state offered one symbol through two messages that may differ in their use of the
+  /// DCS. Their labels differ, so the graph does not show that conflict.
   bool mixes_messages() const { return mixes_messages_; }
 
  private:
@@ -85,18 +89,22 @@ class LoneBranchSystem final : public TransitionSystem {
 };
 
 struct BranchOffers {
-  /// What a branch may offer while it can end, when what follows its fork is offered too.
+  /// The messages that the branch may offer in a state where it can end. They compete with whatever
+  /// follows the branch's fork.
   Messages at_an_end;
-  /// What it may offer twice.
+  /// The symbols that the branch may offer twice.
   std::vector<SymbolId> contested;
 };
 
+/// Finds the symbols that a branch may offer twice. At each point, it divides the messages that may
+/// be next into groups, such as one for each branch of the point's fork. A symbol is contested if
+/// it occurs in two groups.
 class Overlaps final : public BranchPass<BranchOffers> {
  public:
   Overlaps(const BranchFacts& facts, bool explores_branches)
       : BranchPass(facts),
         explores_branches_(explores_branches),
-        owner_(facts.system().alphabet().symbols.size()) {}
+        last_group_(facts.system().alphabet().symbols.size()) {}
 
  private:
   BranchOffers work_out(BranchId id) override {
@@ -111,15 +119,15 @@ class Overlaps final : public BranchPass<BranchOffers> {
     for (const Point& point : facts()[id].points) {
       // While the fork runs, any message of one branch may be next beside any of another, and
       // beside the escapes.
-      first_rival_ = rivals_ + 1;
-      for (const ForkBranch inner : point.fork) claim(facts().messages(inner.branch));
-      claim_each(id, point.escapes);
+      first_group_ = group_ + 1;
+      for (const ForkBranch inner : point.fork) add_group(facts().messages(inner.branch));
+      add_groups(id, point.escapes);
 
       // Once it can end, what follows it is next too, beside what the branches offer at their ends.
-      first_rival_ = rivals_ + 1;
-      for (const ForkBranch inner : point.fork) claim(of(inner.branch).at_an_end);
-      claim_each(id, point.escapes);
-      claim_each(id, point.steps);
+      first_group_ = group_ + 1;
+      for (const ForkBranch inner : point.fork) add_group(of(inner.branch).at_an_end);
+      add_groups(id, point.escapes);
+      add_groups(id, point.steps);
 
       if (!point.can_end) continue;
       for (const ForkBranch inner : point.fork)
@@ -127,43 +135,46 @@ class Overlaps final : public BranchPass<BranchOffers> {
       for (const Steps* steps : {&point.escapes, &point.steps})
         llvm::append_range(at_an_end, facts().offered(id, *steps));
     }
-    std::vector<SymbolId> contested = std::exchange(claimed_twice_, {});
+    std::vector<SymbolId> contested = std::exchange(contested_, {});
     if (explores_branches_ && inside.empty() && !contested.empty() && is_deterministic_alone(id))
       contested.clear();
     llvm::append_range(contested, inside);
     return {sorted_set(std::move(at_an_end)), sorted_set(std::move(contested))};
   }
 
-  /// For one more rival.
-  void claim(std::span<const MessageId> messages) {
-    ++rivals_;
+  /// Adds a group of messages, and notes each symbol that an earlier group of this comparison has
+  /// too.
+  void add_group(std::span<const MessageId> messages) {
+    ++group_;
     for (const MessageId message : messages) {
       const auto& symbols = facts().system().alphabet().symbols_of[message];
       facts().spend(symbols.size());
       for (const SymbolId symbol : symbols) {
-        const std::size_t owner = std::exchange(owner_[symbol], rivals_);
-        if (owner >= first_rival_ && owner != rivals_) claimed_twice_.push_back(symbol);
+        const std::size_t previous = std::exchange(last_group_[symbol], group_);
+        if (previous >= first_group_ && previous != group_) contested_.push_back(symbol);
       }
     }
   }
 
-  /// A fork that may start is one rival, since its own point has the overlaps within it.
-  void claim_each(BranchId id, const Steps& steps) {
+  /// Adds a group for each move of `steps`, and one for each fork that they may enter. The overlaps
+  /// within such a fork are found at its own point.
+  void add_groups(BranchId id, const Steps& steps) {
     facts().spend(1);
-    for (const Move& move : steps.moves) claim({&move.message, 1});
+    for (const Move& move : steps.moves) add_group({&move.message, 1});
     for (const PointIndex entry : steps.entries) {
       Steps one;
       one.entries.push_back(entry);
-      claim(facts().offered(id, one));
+      add_group(facts().offered(id, one));
     }
   }
 
+  /// Whether exploring the branch on its own proves it deterministic. False if it is too large.
   bool is_deterministic_alone(BranchId id) try {
     const PackedSystem& system = facts().system();
     if (!unlocked_) unlocked_ = without_locks(system.protocol());
     Protocol& protocol = *unlocked_;
     protocol.main = system.tables().stacks[facts()[id].points.front().folded].top;
-    // These have their own limit on work, and so cannot cost the other arguments their result.
+    // Explorations have a limit on work of their own, so that they cannot exhaust that of the pass.
     if (!exploring_) exploring_.emplace(system);
     exploring_->spend(10 * (protocol.terms.size() + protocol.messages.size()));
     PackedSystem own(protocol, system.alphabet(),
@@ -178,49 +189,53 @@ class Overlaps final : public BranchPass<BranchOffers> {
   bool explores_branches_;
   std::optional<Protocol> unlocked_;
   std::optional<BranchFacts> exploring_;
-  IdVector<SymbolId, std::size_t> owner_;
-  std::size_t rivals_ = 0;
-  /// Claims from before this one no longer count.
-  std::size_t first_rival_ = 0;
-  std::vector<SymbolId> claimed_twice_;
+  /// The number of the last group that had each symbol. Groups are numbered from 1.
+  IdVector<SymbolId, std::size_t> last_group_;
+  std::size_t group_ = 0;
+  /// The first group of the current comparison. Earlier groups are ignored.
+  std::size_t first_group_ = 0;
+  std::vector<SymbolId> contested_;
 };
 
-/// The ways in which a branch may come to have no free offer.
-struct Halts {
+/// Whether a branch may reach a state with no free offer, separately for states in which it can and
+/// cannot end.
+struct Blocking {
   bool where_it_can_end = false;
   bool where_it_cannot = false;
 };
 
-class Halting final : public BranchPass<Halts> {
+/// Finds where a branch may have no free offer. A fork has none only if none of its branches has.
+class BlockingPass final : public BranchPass<Blocking> {
  public:
   using BranchPass::BranchPass;
 
  private:
-  Halts work_out(BranchId id) override {
+  Blocking work_out(BranchId id) override {
     const auto has_free = [&](const Steps& steps) {
       return llvm::any_of(facts().offered(id, steps),
                           [&](MessageId each) { return facts().system().is_free(each); });
     };
-    Halts halts;
+    Blocking blocking;
     for (const Point& point : facts()[id].points) {
-      bool all_halt = !has_free(point.escapes);
-      Halts fork{true, false};
+      bool all_block = !has_free(point.escapes);
+      Blocking fork{true, false};
       for (const ForkBranch inner : point.fork) {
-        const Halts each = of(inner.branch);
-        all_halt = all_halt && (each.where_it_can_end || each.where_it_cannot);
+        const Blocking each = of(inner.branch);
+        all_block = all_block && (each.where_it_can_end || each.where_it_cannot);
         fork = {fork.where_it_can_end && each.where_it_can_end,
                 fork.where_it_cannot || each.where_it_cannot};
       }
-      if (!all_halt) continue;
-      halts.where_it_cannot |= fork.where_it_cannot;
+      if (!all_block) continue;
+      blocking.where_it_cannot |= fork.where_it_cannot;
       if (fork.where_it_can_end && !has_free(point.steps))
-        (point.can_end ? halts.where_it_can_end : halts.where_it_cannot) = true;
+        (point.can_end ? blocking.where_it_can_end : blocking.where_it_cannot) = true;
     }
-    return halts;
+    return blocking;
   }
 };
 
-/// Its result is whether free messages can bring a branch to where it can end.
+/// Follows the free messages from the start of a branch, and marks them as fired. The result for a
+/// branch is whether they can bring it to a point where it can end.
 class FreePaths final : public BranchPass<bool> {
  public:
   explicit FreePaths(const BranchFacts& facts)
@@ -242,7 +257,8 @@ class FreePaths final : public BranchPass<bool> {
       bool can_leave = true;
       for (const ForkBranch inner : point.fork) can_leave &= of(inner.branch);
       follow_moves(point.escapes, work);
-      // A handler must take a message, so what follows a fork at its start is not reached for free.
+      // A handler that starts with a fork is entered only by a message of that fork. So visit the
+      // fork's branches, but do not assume that what follows the fork is reached.
       for (const PointIndex entry : point.escapes.entries) {
         for (const ForkBranch inner : branch.points[entry].fork) of(inner.branch);
       }
@@ -282,7 +298,7 @@ std::vector<SymbolId> contested_symbols(const PackedSystem& system) {
 }
 
 bool always_has_free_offer(const BranchFacts& facts) {
-  return !Halting(facts).of(BranchTables::main).where_it_cannot;
+  return !BlockingPass(facts).of(BranchTables::main).where_it_cannot;
 }
 
 IdVector<MessageId, bool> surely_live_messages(const BranchFacts& facts) {

@@ -15,7 +15,7 @@
 namespace gtc {
 namespace {
 
-/// Of which the report shows one.
+/// The conflicts that are collected. The one with the shortest run is reported.
 constexpr std::size_t most_conflicts = 64;
 
 class DataChecks {
@@ -47,11 +47,12 @@ class DataChecks {
     return std::move(verdict_);
   }
 
-  /// The checks whose faults in a part are faults of the whole. Throws Undecided.
+  /// Runs the checks for which a fault in a part of the system is a fault of the whole. Throws
+  /// Undecided.
   std::optional<Fault> run_on_part() && {
     if (!diagnostics_.allows(Code::invariant)) check_invariants();
     if (!verdict_.fault && !diagnostics_.allows(Code::nondeterministic)) check_conflicts_in_part();
-    if (verdict_.fault) {  // the part's numbers for its states mean nothing outside it
+    if (verdict_.fault) {  // the part's state numbers mean nothing to the caller
       verdict_.fault->state.reset();
       verdict_.fault->edges.clear();
     }
@@ -59,7 +60,9 @@ class DataChecks {
   }
 
  private:
-  /// Returns whether the check passed. After an error, the others do nothing.
+  /// Runs a check with a fresh budget, and returns whether it passed. It is skipped after an error,
+  /// or if the spec allows its fault. The determinism check runs even if allowed, since it builds
+  /// the graph for the later checks.
   bool attempt(Code code, void (DataChecks::*check)()) {
     if (verdict_.fault || (diagnostics_.allows(code) && code != Code::nondeterministic))
       return false;
@@ -99,7 +102,8 @@ class DataChecks {
       fail({std::move(*error)});
   }
 
-  /// Whether it holds at the start and every label keeps it, wherever that is taken.
+  /// Whether `invariant` holds at the start and every label preserves it, in whichever state the
+  /// label is taken. If so, no search is needed.
   bool is_inductive(ExprId invariant) {
     Solver& solver = conditions_.solver;
     return solver.entails(start_condition(protocol_), invariant) &&
@@ -122,7 +126,9 @@ class DataChecks {
     known_ = invariant;
   }
 
-  /// A conflict is about any values that meet the invariants, in a state that some values reach.
+  /// Checks determinism, and sets `merged_` unless that fails. A conflict counts if some run
+  /// reaches its state and some values that meet the invariants cause it. The run need not have
+  /// those values.
   void check_determinism() {
     Determinizer determinizer(conditions_, known_);
     Exploration possible = determinizer.merge(explored_.graph, Merging::none, budget_).value();
@@ -153,6 +159,11 @@ class DataChecks {
     fail(std::move(fault));
   }
 
+  bool is_reachable(const Overlap& conflict, Reachability& reachability) {
+    return reachability.can_reach(
+        [&](StateId state) { return expressions_.literal(state == conflict.source); });
+  }
+
   void check_conflicts_in_part() {
     conditions_.solver.renew();
     Determinizer determinizer(conditions_, known_);
@@ -161,28 +172,24 @@ class DataChecks {
     Reachability reachability(conditions_, possible.graph, known_);
     const std::vector<Overlap> conflicts =
         find_conflicts(determinizer, possible.graph, reachability, Conflicts::all, 1);
-    // `find_conflicts` also keeps one of which it cannot tell whether a run reaches it.
-    const auto is_source = [&](StateId state) {
-      return expressions_.literal(state == conflicts.front().source);
-    };
-    if (!conflicts.empty() && reachability.can_reach(is_source))
+    // find_conflicts() keeps a conflict whose reachability is undecided. Here it must be certain.
+    if (!conflicts.empty() && is_reachable(conflicts.front(), reachability))
       fail(explain(conflicts, possible, reachability));
   }
 
-  /// Once it has one, it stops where the budget does.
+  /// Returns up to `most` conflicts. The first is in a state that is reachable, or that the solver
+  /// could not prove unreachable. If the budget runs out, it returns those found so far, and throws
+  /// Undecided only if there are none.
   std::vector<Overlap> find_conflicts(Determinizer& determinizer, const Automaton& graph,
                                       Reachability& reachability, Conflicts which,
                                       std::size_t most) {
     std::vector<Overlap> found;
     std::map<StateId, bool> is_reached;
     const auto keep = [&](const Overlap& overlap) {
-      const auto is_source = [&](StateId state) {
-        return expressions_.literal(state == overlap.source);
-      };
       const auto [entry, is_new] = is_reached.try_emplace(overlap.source, true);
-      // `explain` looks for a run to any of the later ones.
+      // Only the first conflict needs this test. explain() searches for a run to any of the others.
       if (is_new && found.empty())
-        entry->second = unless_undecided(true, [&] { return reachability.can_reach(is_source); });
+        entry->second = unless_undecided(true, [&] { return is_reachable(overlap, reachability); });
       if (entry->second) found.push_back(overlap);
       return found.size() < most;
     };
@@ -195,7 +202,7 @@ class DataChecks {
     return found;
   }
 
-  /// The one to which the shortest run leads, or else the first.
+  /// Explains the conflict that has the shortest run, or the first conflict if no run is found.
   Fault explain(const std::vector<Overlap>& conflicts, const Exploration& possible,
                 Reachability& reachability) {
     const std::optional<Run> run = unless_undecided(std::optional<Run>(), [&] {
@@ -209,7 +216,7 @@ class DataChecks {
     Overlap conflict = conflicts.front();
     if (run) {
       const Values reached = to_values(run->end);
-      // Rounded values may meet none.
+      // Take the best match rather than an exact one, since the run's values may have been rounded.
       conflict = *std::ranges::max_element(conflicts, {}, [&](const Overlap& each) {
         return std::pair(
             each.source == run->last(),
@@ -235,7 +242,8 @@ class DataChecks {
     }
   }
 
-  /// Whether no values would let it go on or end.
+  /// Whether a state of `merged_` can neither go on nor end, whatever the values. That is a
+  /// `deadlock`. A state that is blocked only for some values is `stuck`.
   bool is_dead_end(StateId state) const {
     return llvm::all_of(merged_->states[index(state)], [&](Word member) {
       const auto own = id_at<StateId>(member);
@@ -294,7 +302,7 @@ class DataChecks {
 
   /// The invariants, once they are proved.
   ExprId known_ = ExprId::yes;
-  /// The graph that the later checks look at. Its states are sets of the explored ones.
+  /// The graph on which the checks after determinism run. Its states are sets of explored states.
   std::optional<Exploration> merged_;
   bool is_deterministic_ = false;
   std::optional<Reachability> reachability_;

@@ -1,4 +1,4 @@
-// The checks on the states of a protocol with data, in the order of the language.
+// Runs the checks on the states of a protocol with data, in the order that the language defines.
 #pragma once
 
 #include <optional>
@@ -8,28 +8,31 @@
 namespace gtc {
 
 struct DataVerdict {
-  /// Deterministic, and minimal but for conditions that differ only in how they are written. A
-  /// `deadlock` or `stuck` leaves one; any earlier error does not.
+  /// The deterministic automaton. It is minimal, except that conditions which are equivalent but
+  /// written differently count as different. It is present even after a `deadlock` or `stuck`
+  /// error, but not after an error of an earlier check.
   std::optional<Automaton> automaton;
   std::optional<Fault> fault;
-  /// The invariants, if they were proved.
+  /// The conjunction of the invariants if they were proved, and otherwise `true`.
   ExprId known = ExprId::yes;
 };
 
-/// Reports `assume`, `invariant`, `nondeterministic`, `deadlock` or `stuck`; then `dead` and
-/// `bypass`; and `undecided` for each check that the solver could not finish. With
-/// `needs_automaton`, whatever leaves none is an error, allowed or not. Throws TooLarge as the
-/// explorer does.
+/// Reports the first error among `assume`, `invariant`, `nondeterministic`, `deadlock` and `stuck`,
+/// or else the warnings `dead` and `bypass`. A check that the solver cannot finish is reported as
+/// `undecided`, or as `unchecked` if it is for a warning. With `needs_automaton`, anything that
+/// prevents an automaton is an error even if the spec allows it. Throws TooLarge.
 DataVerdict check_data(PackedSystem& system, bool needs_automaton, const Budget& budget,
                        Diagnostics& diagnostics);
 
-/// Reports `invariant` or `nondeterministic` if a `part` of the system shows one. A state of the
-/// part begins with the words of the system's own, and two targets of one state may differ only
-/// where they do in the system. Throws TooLarge and Undecided.
+/// Looks for `invariant` and `nondeterministic` errors in `part`, which has some of the runs of
+/// `system`. Reports and returns the first. Each state of `part` must begin with the words of a
+/// state of `system`, and two targets of one state may differ in their traces only if they do so in
+/// `system`. Throws TooLarge and Undecided.
 std::optional<Fault> check_data_in_part(PackedSystem& system, TransitionSystem& part,
                                         const Budget& budget, Diagnostics& diagnostics);
 
-/// The first of those checks, which needs no states.
+/// Reports `assume` if no inputs meet the assumptions. This check needs no states, so it also
+/// serves protocols that cannot be explored.
 void check_assumptions(const Protocol& protocol, const Budget& budget, Diagnostics& diagnostics);
 
 }  // namespace gtc

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cassert>
 #include <set>
 #include <utility>
 
@@ -17,13 +18,13 @@
 namespace gtc {
 namespace {
 
-/// Where the `where` and `do` of a message's term are written, if that is not the term itself.
+/// Returns the place of the `where` and `do` in the declaration of a term's message, if it has any.
 std::optional<Span> declared_action(const Protocol& protocol, TermId occurrence) {
   const Message& message = protocol.messages[protocol.terms[occurrence].message];
   return message.action == ActionId::none ? std::nullopt : std::optional(message.action_span);
 }
 
-/// Where an offer leads by `label`. Nothing unless that is the label of one of its cases.
+/// Returns the state to which `offer` leads under `label`, or nothing if it cannot have that label.
 std::optional<std::vector<Word>> target_by(const PackedSystem& system, const Offer& offer,
                                            Label label) {
   if (offer.is_locked || !matches(system.alphabet(), offer, label.symbol)) return std::nullopt;
@@ -35,7 +36,8 @@ std::optional<std::vector<Word>> target_by(const PackedSystem& system, const Off
 
 }  // namespace
 
-/// `hint`, unless the subset construction has given it labels of its own.
+/// Returns a trace to `state` in the explored graph. That is `hint` if it leads there, which it may
+/// not if the subset construction gave it new labels.
 Trace FaultExplainer::way_to(StateId state, const Trace& hint) const {
   std::vector states{Automaton::initial};
   for (const LabelId label : hint) states = follow(explored_.graph, states, label);
@@ -45,7 +47,8 @@ Trace FaultExplainer::way_to(StateId state, const Trace& hint) const {
 std::optional<Diagnostic> find_contradiction(const Protocol& protocol, Solver& solver) {
   if (protocol.assumptions.empty() || solver.is_satisfiable(start_condition(protocol)))
     return std::nullopt;
-  // The first that the others before it leave no room for, and those of them that are to blame.
+  // Take assumptions in order until they contradict each other. Then drop each earlier one that the
+  // contradiction does not need.
   const std::vector<Claim>& all = protocol.assumptions;
   const ExprId first_values = initial_values(protocol);
   const auto can_hold = [&](const std::vector<Claim>& claims) {
@@ -120,10 +123,12 @@ void FaultExplainer::mark_conflict(const Overlap& overlap, Fault& fault) const {
   for (std::size_t side = 0; side < 2; ++side) {
     const Edge edge = overlap.edges.at(side);
     const Label label = conditions_.label(edge.label);
-    ways.at(side) = &*llvm::find_if(offers, [&](const Offer& offer) {
+    const auto way = llvm::find_if(offers, [&](const Offer& offer) {
       const std::optional<std::vector<Word>> target = target_by(replay.system(), offer, label);
       return target && replay.is_like(*target, words_of(edge.target));
     });
+    assert(way != offers.end() && "each edge of the graph comes from an offer");
+    ways.at(side) = &*way;
   }
   std::ranges::sort(ways);
   for (const Offer* way : ways) {
@@ -153,7 +158,7 @@ Fault FaultExplainer::conflict(const Overlap& overlap, const std::optional<Run>&
   mark_conflict(overlap, fault);
 
   Diagnostic& error = fault.error;
-  // That names just one of the two messages.
+  // This name may belong to just one of the two messages, so the text uses the event's own label.
   const std::string name = conditions_.system.name_of(conditions_.label(overlap.edges[0].label));
   const std::string text = conditions_.examples.describe(event, name);
   const std::string event_text =
@@ -196,9 +201,9 @@ Fault FaultExplainer::deadlock(const Run& run, StateId state) {
 
 std::string FaultExplainer::why_not(const Offer& offer, const Values& values) const {
   if (offer.is_locked) return "it is locked";
-  if (const std::optional<UnmetCondition> obstacle =
+  if (const std::optional<UnmetCondition> unmet =
           find_unmet_condition(protocol_, offer.action, values))
-    return obstacle->text + " does not hold";
+    return unmet->text + " does not hold";
   const ExprId where = conditions_.expressions[offer.action].where;
   return where == ExprId::yes ? "no event matches it"
                               : concat("no event meets ", ticked(to_text(protocol_, where)));
@@ -223,12 +228,12 @@ Fault FaultExplainer::stuck(const Run& run, StateId state) {
   }
   const Front front = replay.system().front(placed);
   conditions_.expressions.add_leaves(front.ending.value_or(ExprId::no), leaves);
-  for (const PendingGuard& gate : front.gates) {
+  for (const PendingGuard& guard : front.gates) {
     if (front.ending && error.marks.size() < 2 * most_messages &&
-        find_unmet_condition(protocol_, gate.action, values) &&
-        !find_unmet_condition(protocol_, gate.approach, values) &&
-        seen.insert(gate.occurrence).second) {
-      error.marks.push_back({protocol_.terms[gate.occurrence].span, "this does not hold"});
+        find_unmet_condition(protocol_, guard.action, values) &&
+        !find_unmet_condition(protocol_, guard.approach, values) &&
+        seen.insert(guard.occurrence).second) {
+      error.marks.push_back({protocol_.terms[guard.occurrence].span, "this does not hold"});
     }
   }
   if (error.marks.empty()) error.marks = {{protocol_.terms[protocol_.main].span}};

@@ -1,4 +1,4 @@
-// The errors of a protocol with data, each with the run that shows it.
+// Builds the diagnostics for a protocol with data, each from a run that shows the error.
 #pragma once
 
 #include <optional>
@@ -10,13 +10,15 @@
 
 namespace gtc {
 
-/// The error `assume`, if no inputs meet the assumptions. Throws Undecided.
+/// Returns the error `assume` if no inputs meet the assumptions. It marks a minimal set of
+/// assumptions that contradict each other. Throws Undecided.
 std::optional<Diagnostic> find_contradiction(const Protocol& protocol, Solver& solver);
 
+/// Turns a run that a check found into a Fault, with a message and the places in the source.
 class FaultExplainer {
  public:
-  /// `explored` has the system's own states, and each state that a function takes is one of those.
-  /// Words after the system's own are ignored.
+  /// Each state of `explored` must begin with the words of a state of the protocol's system. The
+  /// functions below take states of `explored`.
   FaultExplainer(Conditions& conditions, const Exploration& explored, const Budget& budget)
       : conditions_(conditions),
         protocol_(conditions.protocol),
@@ -24,8 +26,8 @@ class FaultExplainer {
         budget_(budget) {}
 
   Fault broken_invariant(const Run& run);
-  /// `run` leads to its source with values that meet its condition. Failing that, `trace` leads
-  /// there.
+  /// `run`, if there is one, reaches the overlap's source with values that meet its condition.
+  /// Otherwise the error shows `trace`, which leads to the source when conditions are ignored.
   Fault conflict(const Overlap& overlap, const std::optional<Run>& run, const Trace& trace,
                  ExprId known);
   Fault deadlock(const Run& run, StateId state);

@@ -24,7 +24,9 @@ class DeadBranches {
         reachability_(reachability),
         alike_(first_alike(protocol_)) {}
 
-  /// A place in a loop or a micro-protocol is dead only if it is so in every instance.
+  /// First reports the conditions that are reached but never hold, and then any other messages that
+  /// never fire. A place in a loop or a micro-protocol is dead only if it is dead in every
+  /// instance.
   void warn(Diagnostics& diagnostics) {
     const IdVector<TermId, bool> reached = reached_terms(protocol_);
     std::map<Span, std::set<TermId>> conditional;
@@ -51,9 +53,11 @@ class DeadBranches {
   }
 
  private:
+  /// How far a run gets with a term: the term is next, or its own condition holds too.
   enum class Stage : std::uint8_t { next, taken };
-  /// For each term that is next in a state, when it is at each stage.
-  using Chances = std::map<TermId, std::array<llvm::SmallVector<ExprId, 1>, 2>>;
+  /// For each term that is next in a state, and each Stage, conditions of which one must hold for a
+  /// run to get that far.
+  using StageConditions = std::map<TermId, std::array<llvm::SmallVector<ExprId, 1>, 2>>;
 
   Span place_of(const Term& term) const {
     const bool is_declared = term.kind == Term::Kind::message &&
@@ -61,15 +65,16 @@ class DeadBranches {
     return is_declared ? protocol_.messages[term.message].action_span : term.span;
   }
 
-  const Chances& chances(StateId state) {
-    if (const auto known = chances_.find(state); known != chances_.end()) return known->second;
+  const StageConditions& stage_conditions(StateId state) {
+    if (const auto known = stage_conditions_.find(state); known != stage_conditions_.end())
+      return known->second;
     Expressions& expressions = conditions_.expressions;
-    Chances found;
+    StageConditions found;
     for (const Word member : merged_.states[index(state)]) {
       const Front front = conditions_.system.front(explored_.states[member]);
-      for (const PendingGuard& gate : front.gates) {
-        found[gate.occurrence][0].push_back(expressions.condition(gate.approach));
-        found[gate.occurrence][1].push_back(expressions.condition(gate.action));
+      for (const PendingGuard& guard : front.gates) {
+        found[guard.occurrence][0].push_back(expressions.condition(guard.approach));
+        found[guard.occurrence][1].push_back(expressions.condition(guard.action));
       }
       for (const Offer& offer : front.offers) {
         if (offer.is_locked) continue;
@@ -79,15 +84,16 @@ class DeadBranches {
         }
       }
     }
-    return chances_[state] = std::move(found);
+    return stage_conditions_[state] = std::move(found);
   }
 
+  /// Whether some run brings one of `terms` to `stage`.
   bool can_be(const std::set<TermId>& terms, Stage stage) {
     const auto [entry, is_new] = answers_.try_emplace({terms, stage});
     if (!is_new) return entry->second;
     return entry->second = reachability_.can_reach([&](StateId state) {
       llvm::SmallVector<ExprId> ways;
-      const Chances& next = chances(state);
+      const StageConditions& next = stage_conditions(state);
       for (const TermId term : terms) {
         if (const auto own = next.find(term); own != next.end())
           llvm::append_range(ways, own->second.at(static_cast<std::size_t>(stage)));
@@ -96,7 +102,8 @@ class DeadBranches {
     });
   }
 
-  /// A state in which it is next, if it is locked in all of those.
+  /// If `message` is locked in every state that offers it, returns the first such state. Otherwise
+  /// the result is empty.
   std::vector<Word> locked_in(MessageId message) const {
     Words first;
     for (std::size_t number = 0;
@@ -132,7 +139,7 @@ class DeadBranches {
   const Exploration& merged_;
   Reachability& reachability_;
   IdVector<TermId, TermId> alike_;
-  std::map<StateId, Chances> chances_;
+  std::map<StateId, StageConditions> stage_conditions_;
   std::map<std::pair<std::set<TermId>, Stage>, bool> answers_;
 };
 

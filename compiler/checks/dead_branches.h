@@ -1,4 +1,4 @@
-// The messages and guards of a protocol with data whose conditions never hold: `dead`.
+// The warning `dead` for a protocol with data: messages and guards that no run can take.
 #pragma once
 
 #include "compiler/automata/explore.h"
@@ -6,8 +6,9 @@
 
 namespace gtc {
 
-/// `explored` has the system's own states. `reachability` is on the graph of `merged`, each of
-/// whose states is a set of those. Throws Undecided, having reported what it found until then.
+/// Reports each such message or guard. `explored` has the states of the protocol's system, each
+/// state of `merged` is a set of those, and `reachability` is for the graph of `merged`. If it
+/// throws Undecided, the warnings found until then have been reported.
 void warn_of_dead_branches(Conditions& conditions, const Exploration& explored,
                            const Exploration& merged, Reachability& reachability,
                            Diagnostics& diagnostics);

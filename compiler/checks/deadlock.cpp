@@ -34,13 +34,13 @@ Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, cons
   for (const Offer& offer : replay.system().offers(state)) {
     if (!blocked.insert(offer.message).second || blocked.size() > most_messages) continue;
     const Message& message = protocol.messages[offer.message];
-    const char* obstacle = offer.is_locked ? "it is locked" : "no event matches it";
+    const char* reason = offer.is_locked ? "it is locked" : "no event matches it";
     if (replay.system().store().is_unarmed(state, offer.message)) {
-      obstacle = "it is not armed";
+      reason = "it is not armed";
       has_unarmed = true;
     }
     error.marks.push_back(
-        {protocol.terms[offer.occurrence].span, concat(message.name, " is next, but ", obstacle)});
+        {protocol.terms[offer.occurrence].span, concat(message.name, " is next, but ", reason)});
     if (offer.is_locked) {
       llvm::append_range(locks, lock_marks(replay.system().store(), state, offer.message));
     } else {

@@ -1,4 +1,4 @@
-// The check that a protocol can always go on or end: `deadlock`.
+// The check that a protocol can always go on or end, whose error is `deadlock`.
 #pragma once
 
 #include <optional>
@@ -7,12 +7,14 @@
 
 namespace gtc {
 
-/// A shortest trace that is allowed, is not complete, and cannot be extended. `automaton` must be
-/// deterministic: one stuck state in a set of states is no deadlock.
+/// Returns a shortest trace to a state that is not final and has no edges. If `automaton` is not
+/// deterministic, this is only a candidate: it is no deadlock if the same trace also leads to a
+/// state that can go on or end.
 std::optional<Trace> find_deadlock(const Automaton& automaton);
 
-/// Points at the messages that are next, and at what each of them waits for. If the trace can
-/// also lead elsewhere, `which` is the state of `system` that is meant.
+/// Returns the error for a deadlock after `trace`. It marks the messages that are next, and what
+/// each of them waits for. If the trace leads to several states of `system`, `which` is the one to
+/// explain.
 Diagnostic explain_deadlock(const PackedSystem& system, const Trace& trace, const Budget& budget,
                             Words which = {});
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/automata/minimize.h"
@@ -13,7 +14,7 @@
 namespace gtc {
 namespace {
 
-/// The graph with only the first edge of each label in each state.
+/// Returns the graph with only the first edge of each label in each state.
 Automaton pruned(const Automaton& graph) {
   Automaton result;
   std::vector<Edge> kept;
@@ -25,12 +26,14 @@ Automaton pruned(const Automaton& graph) {
   return result;
 }
 
-/// The candidate nearest the start for which `is_wanted(candidate)`.
+/// Returns the candidate nearest the start that `is_wanted` accepts. `is_wanted` may fill in its
+/// difference. See Note [Deciding determinism].
 template <class IsWanted>
 std::optional<Conflict> first_candidate(const Exploration& explored, IsWanted is_wanted) {
   for (const StateId state : explored.candidate_conflicts) {
     const std::span<const Edge> edges = explored.graph.edges(state);
     for (std::size_t i = 1; i < edges.size(); ++i) {
+      assert(edges[i - 1].label <= edges[i].label && "the edges of one label are adjacent");
       if (edges[i - 1].label != edges[i].label) continue;
       Conflict candidate{state, edges[i].label, {edges[i - 1].target, edges[i].target}};
       if (is_wanted(candidate)) return candidate;
@@ -47,7 +50,9 @@ std::size_t subset_budget(const Automaton& graph) {
   return (4 * mebibyte) + (4 * graph.edge_count());
 }
 
-/// Needs no subsets: it takes differences from the pruned graph, and tries them on the whole one.
+/// The fallback for when the subsets grow too large. It finds differences in the pruned graph, and
+/// tests whether they also hold in the whole one. If none does, it returns the first candidate
+/// whose targets differ in the pruned graph.
 Conflict guess_conflict(const Exploration& explored) {
   const Automaton simple = pruned(explored.graph);
   const Partition partition = equivalent_states(simple);
@@ -67,7 +72,8 @@ Conflict guess_conflict(const Exploration& explored) {
       .value();
 }
 
-/// Whether what `difference` is about can happen at any time from `start` on.
+/// Whether the event or ending that `difference` is about is possible at some time after following
+/// its trace from `start`.
 bool happens_later(const Automaton& graph, StateId start, const Difference& difference) {
   std::vector work{start};
   for (const LabelId label : difference.trace) work = follow(graph, work, label);
@@ -85,7 +91,7 @@ bool happens_later(const Automaton& graph, StateId start, const Difference& diff
   return false;
 }
 
-/// "then p2 is not allowed yet"
+/// Says what follows from taking one side of the conflict, as in "then p2 is not allowed yet".
 std::string consequence(const PackedSystem& system, const Ambiguity& conflict, std::size_t side) {
   if (!conflict.difference) return "then the same may not be allowed";
   const Difference& difference = *conflict.difference;
@@ -167,6 +173,7 @@ Diagnostic explain_ambiguity(const PackedSystem& system, const Ambiguity& confli
     });
   };
   const std::array ways{offer_to(conflict.targets[0]), offer_to(conflict.targets[1])};
+  assert(!llvm::is_contained(ways, offers.end()) && "each target comes from an offer");
   const std::size_t earlier = ways[0] < ways[1] ? 0 : 1;
   const Offer& first = *ways.at(earlier);
   const Offer& second = *ways.at(1 - earlier);

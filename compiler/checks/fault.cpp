@@ -6,6 +6,8 @@
 namespace gtc {
 namespace {
 
+/// Replays the run with a monitor's arithmetic, and adds a note to the error if overflow or
+/// rounding makes that differ from the solver's exact numbers.
 void check_replay(const Conditions& conditions, Fault& fault, const Run& run) {
   Values values = to_values(run.start);
   bool is_exact = initialize(conditions.protocol, values);

@@ -1,4 +1,4 @@
-// An error, with the run that shows it.
+// The result of a check that failed: the error, and the run that shows it.
 #pragma once
 
 #include <optional>
@@ -8,27 +8,28 @@
 
 namespace gtc {
 
-/// Inputs and events that a monitor can be given.
+/// A run in a form that can be written as a log and given to a monitor.
 struct Counterexample {
-  /// A value for each variable.
+  /// The initial value of each variable.
   Literals start;
   std::vector<Sample> events;
 };
 
-/// What a diagram or a log can show of an error.
+/// An error, with what a diagram or a log needs in order to show it.
 struct Fault {
   Diagnostic error;
-  /// The labels up to the faulty state, and the transitions that conflict there.
+  /// The trace that shows the error.
   Trace trace = {};
+  /// The faulty state, if the check had a graph, and for a conflict the two edges that leave it.
   std::optional<StateId> state = {};
   std::vector<Edge> edges = {};
-  /// Absent if no run is known to get there.
+  /// Absent if no run is known that reaches the fault.
   std::optional<Counterexample> counterexample = {};
-  /// Of a livelock: from the faulty state to a cycle, and once round it.
+  /// For a livelock, the labels from the faulty state to a cycle and once round it.
   Trace lasso = {};
 };
 
-/// With the run's trace and values, and as yet no message.
+/// Returns a fault with the trace and values of `run`. The caller adds the message and the marks.
 Fault fault_after(Conditions& conditions, Code code, const Run& run);
 
 }  // namespace gtc

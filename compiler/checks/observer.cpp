@@ -21,7 +21,7 @@ Occurrences occurrences_of(const PackedSystem& system, const std::vector<Message
 
 Observer Observer::awaiting(const Occurrences& awaited, Occurrences before, Occurrences after) {
   Observer made{
-      {{.barred = std::move(before)}, {.barred = std::move(after), .ending = ExprId::yes}}};
+      {{.forbidden = std::move(before)}, {.forbidden = std::move(after), .ending = ExprId::yes}}};
   std::vector<Move>& moves = made.states.front().moves;
   for (const auto& [symbol, condition] : awaited)
     moves.push_back({id_at<SymbolId>(symbol), condition, id_at<StateId>(1)});
@@ -47,12 +47,13 @@ Observer Observer::matching(PackedSystem& pattern, const Budget& budget) {
 GuardId ObservedSystem::expand(Words state, Successors& out) {
   Expressions& expressions = system_.protocol().expressions;
   const StateId own = state_of_graph(state);
-  const auto watching = id_at<StateId>(state.front() >> 32U);
-  const auto& [moves, barred, ending] = observer_.states[index(watching)];
+  const auto observer_state = id_at<StateId>(state.front() >> 32U);
+  const auto& [moves, forbidden, ending] = observer_.states[index(observer_state)];
   for (const Edge edge : graph_.edges(own)) {
     const SymbolId symbol = system_.labels()[edge.label].symbol;
-    const auto bar = barred.find(index(symbol));
-    add(edge, bar == barred.end() ? ExprId::yes : expressions.negation(bar->second), watching, out);
+    const auto entry = forbidden.find(index(symbol));
+    add(edge, entry == forbidden.end() ? ExprId::yes : expressions.negation(entry->second),
+        observer_state, out);
     for (const Observer::Move& move :
          std::ranges::equal_range(moves, symbol, {}, &Observer::Move::symbol))
       add(edge, move.condition, move.target, out);
@@ -61,22 +62,22 @@ GuardId ObservedSystem::expand(Words state, Successors& out) {
   return goal == ExprId::no ? GuardId::never : system_.finality_of(expressions.all({ending, goal}));
 }
 
-void ObservedSystem::add(Edge edge, ExprId condition, StateId watching, Successors& out) {
+void ObservedSystem::add(Edge edge, ExprId condition, StateId observer_state, Successors& out) {
   if (condition == ExprId::no) return;
   LabelId label = edge.label;
   if (condition != ExprId::yes) {
     Expressions& expressions = system_.protocol().expressions;
     const auto [symbol, action] = system_.labels()[label];
     label = system_.label_of({symbol, expressions.then(expressions.action(condition), action)});
-    wholes_.emplace(label, edge.label);
+    original_labels_.emplace(label, edge.label);
   }
-  const std::array target{(Word{index(watching)} << 32U) | index(edge.target)};
+  const std::array target{(Word{index(observer_state)} << 32U) | index(edge.target)};
   out.add(label, std::span(target));
 }
 
-LabelId ObservedSystem::whole(LabelId label) const {
-  const auto found = wholes_.find(label);
-  return found == wholes_.end() ? label : found->second;
+LabelId ObservedSystem::original_label(LabelId label) const {
+  const auto found = original_labels_.find(label);
+  return found == original_labels_.end() ? label : found->second;
 }
 
 }  // namespace gtc

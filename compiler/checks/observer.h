@@ -1,4 +1,5 @@
-// A small automaton that watches a protocol's events, and the product of the two.
+// Observers, which are small automata that watch a protocol's events for an assertion, and the
+// product of a protocol with an observer.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -11,12 +12,16 @@
 
 namespace gtc {
 
-/// The symbols of some messages, each with what else an event needs to match one of those.
+/// A set of events. It maps the index of a symbol to the condition that an event of that symbol
+/// must meet.
 using Occurrences = llvm::DenseMap<std::uint32_t, ExprId>;
 
+/// Returns the events that match any of `messages`.
 Occurrences occurrences_of(const PackedSystem& system, const std::vector<MessageId>& messages);
 
-/// It need not take an event that it has a move for, and has seen what it is after if it can end.
+/// A nondeterministic automaton that looks for a subsequence of a trace. At each event it may take
+/// a move, or skip the event and stay where it is, unless the state forbids that event. It starts
+/// in state 0.
 struct Observer {
   struct Move {
     SymbolId symbol;
@@ -25,29 +30,34 @@ struct Observer {
   };
 
   struct State {
-    /// Sorted by symbol.
+    /// The moves, sorted by symbol.
     std::vector<Move> moves = {};
-    /// The events that it cannot let pass.
-    Occurrences barred = Occurrences();
+    /// The events that the observer cannot skip in this state.
+    Occurrences forbidden = Occurrences();
+    /// The condition under which the observer accepts in this state.
     ExprId ending = ExprId::no;
   };
 
-  /// One that has seen enough at once.
+  /// Returns an observer that accepts every trace.
   static Observer idle() { return {{{.ending = ExprId::yes}}}; }
-  /// One that waits for an event of `awaited`. `before` must not come before it, nor `after` after.
+  /// Returns an observer that accepts a trace with an event of `awaited`, if no event of `before`
+  /// precedes that event and no event of `after` follows it.
   static Observer awaiting(const Occurrences& awaited, Occurrences before = Occurrences(),
                            Occurrences after = Occurrences());
-  /// One that waits for the events of a complete trace of `pattern`, and ignores its assignments.
+  /// Returns an observer that accepts once the events of a complete trace of `pattern` have
+  /// occurred in order. The pattern's assignments are ignored.
   static Observer matching(PackedSystem& pattern, const Budget& budget);
 
   std::vector<State> states;
 };
 
-/// It is final where the observer has seen enough and `goal` holds. With data, its labels are those
-/// of the graph, narrowed by the observer's conditions. All that it is given must outlive it.
+/// The product of a graph and an observer. A state is one word, with the observer's state in the
+/// high half and the graph's in the low half. It is final where the observer accepts and `goal`
+/// holds. Its labels are those of the graph, with the observer's conditions added. The
+/// constructor's arguments must outlive it.
 class ObservedSystem final : public TransitionSystem {
  public:
-  /// For each state of the graph, a condition on the variables.
+  /// Gives a condition on the variables for each state of the graph.
   using Goal = llvm::function_ref<ExprId(StateId)>;
 
   ObservedSystem(PackedSystem& system, const Automaton& graph, const Observer& observer, Goal goal,
@@ -63,18 +73,18 @@ class ObservedSystem final : public TransitionSystem {
   static StateId state_of_graph(Words state) {
     return id_at<StateId>(static_cast<std::uint32_t>(state.front()));
   }
-  /// The label of the graph that one of this system's is a part of.
-  LabelId whole(LabelId label) const;
+  /// Returns the graph's label from which a label of this system was made.
+  LabelId original_label(LabelId label) const;
 
  private:
-  void add(Edge edge, ExprId condition, StateId watching, Successors& out);
+  void add(Edge edge, ExprId condition, StateId observer_state, Successors& out);
 
   PackedSystem& system_;
   const Automaton& graph_;
   const Observer& observer_;
   Goal goal_;
   StateId start_;
-  std::map<LabelId, LabelId> wholes_;
+  std::map<LabelId, LabelId> original_labels_;
 };
 
 }  // namespace gtc

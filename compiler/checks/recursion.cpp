@@ -13,7 +13,8 @@ namespace {
 
 using Kind = Term::Kind;
 
-/// An edge from each term that `main` reaches to the first `part_count(term)` of its parts.
+/// Returns a graph with an edge from each term that `main` reaches to the first `part_count(term)`
+/// of its parts.
 template <class PartCount>
 Digraph term_graph(const Protocol& protocol, PartCount part_count) {
   const IdVector<TermId, bool> reached = reached_terms(protocol);
@@ -27,8 +28,9 @@ Digraph term_graph(const Protocol& protocol, PartCount part_count) {
   return graph;
 }
 
-/// Finds cycles that leave a term by one of its first `suspect_count(term)` edges, one in each
-/// component, and reports `explain(term, position of the edge, cycle)`.
+/// Looks for cycles that leave a term by one of its first `suspect_count(term)` edges. For one such
+/// cycle in each strongly connected component, it reports `explain(term, position of the edge,
+/// cycle)`. Returns the first.
 template <class SuspectCount, class Explain>
 Cycle report_cycles(const Protocol& protocol, const Digraph& graph, Code code,
                     Diagnostics& diagnostics, SuspectCount suspect_count, Explain explain) {
@@ -61,7 +63,7 @@ const std::string& referent(const Protocol& protocol, TermId reference) {
   return protocol.definitions[protocol.terms[reference].definition].name;
 }
 
-/// "the cycle is A -> B -> A", if there is more to it than one definition.
+/// Returns "the cycle is A -> B -> A", or nothing if the cycle has only one definition.
 std::string cycle_note(const Protocol& protocol, const Cycle& cycle) {
   if (cycle.size() == 1) return "";
   std::vector<std::string> names{referent(protocol, cycle.back())};
@@ -73,6 +75,8 @@ std::string cycle_note(const Protocol& protocol, const Cycle& cycle) {
 
 Cycle check_contractive(const Protocol& protocol, Diagnostics& diagnostics) {
   const IdVector<TermId, bool> empty = empty_terms(protocol);
+  // The number of a term's parts that can start before any event. In a sequence, those are the
+  // parts up to and including the first that cannot be empty.
   const auto unguarded_count = [&](TermId term) {
     const std::span<const TermId> all = parts(protocol, term);
     if (protocol.terms[term].kind != Kind::sequence) return all.size();
@@ -80,7 +84,7 @@ Cycle check_contractive(const Protocol& protocol, Diagnostics& diagnostics) {
     return std::min(all.size(), static_cast<std::size_t>(guard - all.begin()) + 1);
   };
   const auto explain = [&](TermId, std::size_t, Cycle& cycle) {
-    // Tell it from the definition that stands first in the file.
+    // Start the cycle at the definition that comes first in the file.
     const auto first = std::ranges::min_element(
         cycle, {}, [&](TermId reference) { return protocol.terms[reference].definition; });
     std::ranges::rotate(cycle, first + 1);

@@ -1,4 +1,5 @@
-// The checks that make a type's states finite: `non-contractive` and `unbounded`.
+// The checks on recursion, whose errors are `non-contractive` and `unbounded`. A type that passes
+// both has finitely many states.
 #pragma once
 
 #include <vector>
@@ -8,15 +9,16 @@
 
 namespace gtc {
 
-/// The references, in order, by which a definition reaches itself.
+/// The references, in order, through which a definition reaches itself.
 using Cycle = std::vector<TermId>;
 
-/// Reports each group of definitions, among those that `main` reaches, that reach themselves before
-/// any event is taken. Returns the first such cycle, or an empty one.
+/// Reports recursion in which a definition can reach itself without an event in between. It looks
+/// only at definitions that `main` reaches, and reports each mutually recursive group once. Returns
+/// the first cycle reported, or an empty one.
 Cycle check_contractive(const Protocol& protocol, Diagnostics& diagnostics);
 
-/// The same for those that reach themselves other than by tail calls: inside a fork or a star, or
-/// with something still to follow.
+/// Like check_contractive(), for recursion that is not a tail call: inside a fork or a star, on the
+/// left of a `catch`, or with more still to follow.
 Cycle check_bounded(const Protocol& protocol, Diagnostics& diagnostics);
 
 }  // namespace gtc

@@ -1,11 +1,12 @@
-// A protocol's types on their own, for exploring one of them apart from `main`.
+// Removes a protocol's constraints and timers, so that one of its types can be explored on its own.
 #pragma once
 
 #include "compiler/model/protocol.h"
 
 namespace gtc {
 
-/// With no constraints or timers. The alphabet of `protocol` is that of the result too.
+/// Returns a copy of `protocol` without constraints or timers. The original's alphabet is valid for
+/// the copy too.
 inline Protocol without_locks(Protocol protocol) {
   protocol.constraints = {};
   protocol.timers = {};

@@ -16,8 +16,8 @@ namespace gtc {
 namespace {
 
 /// Whether an event of `message` can also match another message that `main` reaches.
-bool has_rival(const Alphabet& alphabet, const IdVector<MessageId, bool>& reached,
-               MessageId message) {
+bool shares_a_symbol(const Alphabet& alphabet, const IdVector<MessageId, bool>& reached,
+                     MessageId message) {
   return llvm::any_of(alphabet.symbols_of[message], [&](SymbolId symbol) {
     return llvm::any_of(alphabet.symbols[symbol].messages,
                         [&](MessageId other) { return other != message && reached[other]; });
@@ -35,7 +35,8 @@ std::set<MessageId> dead_messages(const PackedSystem& system, const Exploration&
     if (untaken == 0) break;
   }
 
-  // An edge does not say which message made it. That is in doubt only if messages overlap.
+  // An edge has a symbol, and does not say which message took it. So if a message shares a symbol
+  // with another, only the offers of the states can show that it fires.
   const IdVector<MessageId, bool> reached = reached_messages(system.protocol());
   std::set<MessageId> dead;
   std::set<MessageId> in_doubt;
@@ -46,7 +47,7 @@ std::set<MessageId> dead_messages(const PackedSystem& system, const Exploration&
     };
     if (llvm::none_of(alphabet.symbols_of[message], is_taken)) {
       dead.insert(message);
-    } else if (has_rival(alphabet, reached, message)) {
+    } else if (shares_a_symbol(alphabet, reached, message)) {
       in_doubt.insert(message);
     }
   }
@@ -59,7 +60,7 @@ std::set<MessageId> dead_messages(const PackedSystem& system, const Exploration&
   return dead;
 }
 
-/// Why a dead message does not fire, as far as the first state that offers it shows.
+/// Returns the warning for a dead message. `offered_in` is a state that offers it, or is empty.
 Diagnostic explain_dead(const PackedSystem& system, MessageId id, Words offered_in) {
   const Message& message = system.protocol().messages[id];
   Diagnostic warning{.code = Code::dead,
@@ -81,6 +82,7 @@ Diagnostic explain_dead(const PackedSystem& system, MessageId id, Words offered_
   return warning;
 }
 
+/// An unlocked offer that takes a symbol of a locked one.
 struct Bypass {
   const Offer* open;
   SymbolId symbol;
@@ -151,7 +153,8 @@ void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnosti
 std::set<Code> checks_on_states(const Protocol& protocol, const Alphabet& alphabet,
                                 const Diagnostics& diagnostics) {
   const IdVector<MessageId, bool> reached = reached_messages(protocol);
-  // A contractive type that cannot end has a next message, so only these things can stop it.
+  // A contractive type that cannot end has a next message. So it can deadlock only if a message
+  // matches no event, is a timeout, or has a constraint.
   bool can_block = false;
   for (const MessageId id : reached.ids())
     can_block |= reached[id] && (alphabet.symbols_of[id].empty() || protocol.messages[id].timer);
@@ -159,7 +162,7 @@ std::set<Code> checks_on_states(const Protocol& protocol, const Alphabet& alphab
   for (const Constraint& constraint : protocol.constraints) {
     if (!reached[constraint.subject]) continue;
     can_block = true;
-    can_bypass |= has_rival(alphabet, reached, constraint.subject);
+    can_bypass |= shares_a_symbol(alphabet, reached, constraint.subject);
   }
   std::set<Code> checks;
   for (const auto& [code, is_possible] :
@@ -214,7 +217,7 @@ void warn_of_bypasses(const PackedSystem& system, const Exploration& explored, c
   std::set<MessageId> at_risk;
   for (const ConstraintId id : system.store().constraints()) {
     const MessageId subject = system.protocol().constraints[id].subject;
-    if (has_rival(system.alphabet(), reached, subject)) at_risk.insert(subject);
+    if (shares_a_symbol(system.alphabet(), reached, subject)) at_risk.insert(subject);
   }
   for (const StateId state : explored.graph.states()) {
     if (at_risk.empty() || diagnostics.allows(Code::bypass)) return;

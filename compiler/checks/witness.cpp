@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 #include <utility>
 
@@ -13,7 +14,7 @@
 namespace gtc {
 namespace {
 
-/// `condition`, which does not hold, without the parts that do.
+/// Returns the parts of `condition` that do not hold. The condition as a whole must not hold.
 Condition missing(const ConstraintStore& store, Words state, ConstraintId constraint,
                   const Condition& condition) {
   Condition rest{condition.kind, condition.span, condition.message};
@@ -62,7 +63,9 @@ Replay::Replay(const PackedSystem& explored, const Trace& trace, const Budget& b
 }
 
 Words Replay::state_like(Words other) const {
-  return *llvm::find_if(states_, [&](Words state) { return is_like(state, other); });
+  const auto found = llvm::find_if(states_, [&](Words state) { return is_like(state, other); });
+  assert(found != states_.end() && "a replay reaches every state that the explorer did");
+  return *found;
 }
 
 std::optional<Span> place_of(const PackedSystem& system, const Trace& trace, SymbolId symbol,

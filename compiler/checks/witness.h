@@ -1,4 +1,5 @@
-// From a trace back to the places in the source that it runs through.
+// Helpers for explaining a trace: finding the places in the source that it runs through, and saying
+// why a message is locked.
 #pragma once
 
 #include <memory>
@@ -9,25 +10,27 @@
 
 namespace gtc {
 
-/// The same system, in which every term keeps its place. Such tables can be exponentially larger
-/// than those explored, and then a like term's place has to do.
+/// Returns `explored` rebuilt so that terms which are written alike stay distinct, and so keep
+/// their places in the source. Such tables can be exponentially larger. If they exceed the budget,
+/// the result has the original tables, and a place may be that of an identical term elsewhere.
 std::unique_ptr<PackedSystem> placed_system(const PackedSystem& explored, const Budget& budget);
 
-/// The explorer's states have forgotten which of several like terms they came through. A replay
-/// runs one trace again, on tables in which every term keeps its place.
+/// Runs one trace again on a placed_system(). The explorer merges terms that are written alike, so
+/// its states cannot say which of them a trace went through. The states of a replay can.
 class Replay {
  public:
   Replay(const PackedSystem& explored, const Trace& trace, const Budget& budget);
 
   const PackedSystem& system() const { return *system_; }
 
-  /// Those that the trace leads to: at least one, if it is allowed.
+  /// The states that the trace leads to. There is at least one if the protocol allows the trace.
   const std::vector<std::vector<Word>>& states() const { return states_; }
 
-  /// The one among them that is written like `other` of the explored system.
+  /// Returns the one of states() that corresponds to `other`, which must be a state of the explored
+  /// system that the trace leads to.
   Words state_like(Words other) const;
 
-  /// Whether `state` of this system is written like `other` of the explored one.
+  /// Whether `state` of this system corresponds to `other` of the explored one.
   bool is_like(Words state, Words other) const {
     return system_->fingerprint(state) == explored_.fingerprint(other);
   }
@@ -38,18 +41,19 @@ class Replay {
   std::vector<std::vector<Word>> states_;
 };
 
-/// Where in the type an event of `symbol` is taken after `trace`.
+/// Returns the place of a term that takes an event of `symbol` after `trace`, if there is one.
 std::optional<Span> place_of(const PackedSystem& system, const Trace& trace, SymbolId symbol,
                              const Budget& budget);
 
-/// "at the start", "after a, b" or "after 12 events": how a message about a trace begins.
+/// Returns the phrase with which a message about a trace begins: "at the start", "after a, b" or
+/// "after 12 events".
 std::string moment(const std::vector<std::string>& trace);
 
 /// Whether events of `symbol` match the message of `offer`.
 bool matches(const Alphabet& alphabet, const Offer& offer, SymbolId symbol);
 
-/// Why `message` is locked in `state`: a mark on each condition that does not hold, which says what
-/// is missing from it; and first one on its timer, if that is not armed.
+/// Explains why `message` is locked in `state`. The first mark is on its timer, if that is not
+/// armed. The others are on the constraints that do not hold, and say what each still waits for.
 std::vector<Mark> lock_marks(const ConstraintStore& store, Words state, MessageId message);
 
 }  // namespace gtc

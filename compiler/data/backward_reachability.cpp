@@ -18,7 +18,8 @@ BackwardReachability::BackwardReachability(Conditions& conditions, const Automat
   }
 }
 
-/// From the last state to the first, which settles a graph without loops in one round.
+// States are visited from the highest number down. Most edges lead to higher numbers, so one round
+// usually carries a condition all the way back to the start.
 void BackwardReachability::grow() {
   for (auto next = grown_.end(); next != grown_.begin();) {
     const StateId target = *std::prev(next);
@@ -32,6 +33,8 @@ void BackwardReachability::grow() {
   }
 }
 
+/// Adds to the condition of `source` the values with which `edge` leads into the condition of its
+/// target.
 void BackwardReachability::carry_back(StateId source, Edge edge) {
   Expressions& expressions = conditions_.expressions;
   ExprId& own = values_[source];

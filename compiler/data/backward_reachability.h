@@ -1,4 +1,4 @@
-// With which values each state can still get to a goal.
+// Computes, for each state, the values of the variables with which a goal can still be reached.
 #pragma once
 
 #include <set>
@@ -8,17 +8,23 @@
 
 namespace gtc {
 
-/// It grows from the goal, by a step or more in each round. Without data it starts out settled.
-/// With data it may never settle, and is then too small.
+/// A least fixed point, computed backwards from the goal. Each call of grow() carries the
+/// conditions back over at least one more edge.
+///
+/// Without data, the constructor finds the fixed point. With data it may never be reached: before a
+/// counter's bound, each round adds one more value. Until is_settled(), the conditions are
+/// under-approximations: values that meet them can reach the goal, and others may too.
 class BackwardReachability {
  public:
-  /// `goal` gives the values with which a state has got there. Only those that meet `known` count.
+  /// `goal` gives, for each state, the condition under which it is a goal. `known` is an invariant,
+  /// and the result says nothing about values that violate it.
   BackwardReachability(Conditions& conditions, const Automaton& graph,
                        const Predecessors& predecessors, ExprId known, Reachability::Goal goal);
 
+  /// The condition under which the goal is known to be reachable from `state`.
   ExprId of(StateId state) const { return values_[state]; }
   bool is_settled() const { return grown_.empty(); }
-  /// Throws Undecided.
+  /// Runs one more round. Throws Undecided.
   void grow();
 
  private:
@@ -29,7 +35,8 @@ class BackwardReachability {
   const Predecessors& predecessors_;
   ExprId known_;
   IdVector<StateId, ExprId> values_;
-  /// Since their predecessors last heard.
+  /// The states whose conditions have grown since they were last carried back to their
+  /// predecessors.
   std::set<StateId> grown_;
 };
 

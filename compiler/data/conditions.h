@@ -1,4 +1,4 @@
-// What the labels of a protocol with data mean, for the analyses that reason about them.
+// The context that all analyses of a protocol with data share.
 #pragma once
 
 #include <map>
@@ -10,6 +10,8 @@
 
 namespace gtc {
 
+/// A protocol's system together with a solver. It turns the labels of transitions into formulas
+/// that the solver can reason about.
 class Conditions {
  public:
   Conditions(PackedSystem& packed, const Budget& budget)
@@ -24,18 +26,21 @@ class Conditions {
     return expressions[label(id).action].assignments;
   }
 
-  /// What holds of the variables and the event whenever a label is taken.
+  /// The condition on the variables and the event under which a label is taken: that of its action,
+  /// and that the event belongs to its symbol.
   ExprId of(Label taken) const {
     return expressions.all({expressions.condition(taken.action), examples.domain(taken.symbol)});
   }
 
-  /// The values of the variables with which some event meets a condition.
+  /// Eliminates the event from `condition`. The result holds of the variables exactly when some
+  /// event meets the condition. Results are cached. Throws Undecided.
   ExprId for_some_event(ExprId condition) {
     if (const auto known = enabled_.find(condition); known != enabled_.end()) return known->second;
     const ExprId found =
         solver.eliminate(condition, [](const Expr& leaf) { return leaf.reads_event; });
     return enabled_[condition] = found;
   }
+  /// The condition on the variables under which some event can take a label. Throws Undecided.
   ExprId enabled(Label taken) { return for_some_event(of(taken)); }
 
   PackedSystem& system;

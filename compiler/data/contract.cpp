@@ -13,8 +13,11 @@ bool is_local(const Protocol& protocol, const Expr& variable) {
   return protocol.variables[id_at<VariableId>(variable.number)].is_local;
 }
 
-/// Carries conditions forward through a graph, one strongly connected component at a time. A loop
-/// that has not settled after a few rounds keeps only the simple facts that all its rounds share.
+/// Computes the values with which each state is reached, by carrying conditions forward through the
+/// strongly connected components in topological order.
+///
+/// A loop may not reach a fixed point in a few rounds. It is then approximated by predicate
+/// abstraction: from a set of candidate facts, each state keeps those that hold in every round.
 class Propagation {
  public:
   Propagation(Conditions& conditions, const Automaton& graph)
@@ -62,7 +65,8 @@ class Propagation {
     return found;
   }
 
-  /// Where no formula is found for just that, it drops the conjuncts that have a hidden leaf.
+  /// Eliminates the hidden leaves from `formula`. If the solver cannot, it drops the conjuncts that
+  /// mention them, and the postcondition becomes inexact.
   ExprId without(ExprId formula, llvm::function_ref<bool(const Expr&)> is_hidden) {
     try {
       return solver_.eliminate(formula, is_hidden);
@@ -75,7 +79,8 @@ class Propagation {
     }
   }
 
-  /// The values after a label, from those before it.
+  /// The strongest postcondition: the values that are possible after `label`, given the values that
+  /// are possible before it.
   ExprId image(ExprId before, LabelId label) {
     if (before == ExprId::no) return before;
     if (const auto known = images_.find({before, label}); known != images_.end())
@@ -95,7 +100,7 @@ class Propagation {
     return images_[{before, label}] = after;
   }
 
-  /// Returns whether that adds any values to the edge's target.
+  /// Adds to the edge's target the values that arrive over the edge. Returns whether any were new.
   bool carry(StateId source, Edge edge) {
     const ExprId after = image(reached_[source], edge.label);
     ExprId& known = reached_[edge.target];
@@ -104,7 +109,7 @@ class Propagation {
     return true;
   }
 
-  /// Calls `visit` for each edge within the component, and returns whether any call said yes.
+  /// Calls `visit` for every edge within the component, and returns whether any call returned true.
   bool any_within(const States& component, llvm::function_ref<bool(StateId, Edge)> visit) const {
     bool result = false;
     for (const StateId state : component) {
@@ -114,6 +119,7 @@ class Propagation {
     return result;
   }
 
+  /// Carries values round the component until nothing changes, exactly if a few rounds are enough.
   void settle(const States& component) {
     constexpr std::size_t most_rounds = 8;
     for (std::size_t round = 0; round < most_rounds; ++round) {
@@ -135,12 +141,14 @@ class Propagation {
       known = true_of(expressions_.any({known, after}));
       return true;
     };
+    // This ends because a reached state can only lose facts, of which there are finitely many.
     while (any_within(component, weaken)) {
     }
     for (const StateId state : component) reached_[state] = solver_.simplify(reached_[state]);
   }
 
-  /// Each comparison in a condition, and the two bounds that it suggests.
+  /// Adds the candidate facts that a condition suggests: each of its atoms that does not read the
+  /// event, the atom's negation, and for a comparison of numbers also `<=` and `>=`.
   void add_facts(ExprId id, std::set<ExprId>& facts) {
     const Expr& part = expressions_[id];
     if (part.reads_event && is_comparison(part.op)) return;
@@ -156,6 +164,8 @@ class Propagation {
     }
   }
 
+  /// The candidate facts for a loop. They come from the invariants, from the values reached so far,
+  /// from the loop's own transitions, and from comparing each pair of ints that it assigns.
   llvm::SmallVector<ExprId> likely_facts(const States& component) {
     std::set<ExprId> facts;
     std::set<ExprId> counters;
@@ -200,7 +210,8 @@ Postcondition postcondition(Conditions& conditions, const Automaton& graph, Expr
   } catch (const Undecided&) {
     conditions.solver.renew();
   }
-  // What no event assigns stays as it was.
+  // The solver gave up. Keep the conjuncts of `start` whose variables are not local and are never
+  // assigned, since those still hold at the end.
   Expressions& expressions = conditions.expressions;
   llvm::SmallVector<ExprId> kept = expressions.conjuncts(start);
   for (const Label label : conditions.system.labels()) {

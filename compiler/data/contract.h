@@ -1,5 +1,6 @@
-// What a protocol needs of its variables, and what it leaves in them. These are the weakest
-// explicit precondition and the maximal postcondition of Miller and McBurney's RASA.
+// A protocol's contract: what it needs of its variables at the start, and what holds of them at the
+// end. These are the weakest explicit precondition and the maximal postcondition of Miller and
+// McBurney's RASA.
 #pragma once
 
 #include "compiler/data/conditions.h"
@@ -8,15 +9,17 @@ namespace gtc {
 
 struct Postcondition {
   ExprId condition;
-  /// Otherwise it holds at every end, but also of values with which none is reached.
+  /// If false, the condition is an over-approximation: it holds at every end, but may also hold of
+  /// values with which the protocol cannot end.
   bool is_exact;
 };
 
-/// The values with which the first state of `graph` can take an event or end. Throws Undecided.
+/// Returns the condition under which the first state of `graph` can take an event or end. Throws
+/// Undecided.
 ExprId precondition(Conditions& conditions, const Automaton& graph);
 
-/// The values with which it can end, if it starts with any that meet `start`. Where the solver
-/// gives up, it is coarse.
+/// Returns the values with which `graph` can end if it starts with values that meet `start`. Local
+/// variables are left out. If the solver gives up, the result is weaker and is marked as inexact.
 Postcondition postcondition(Conditions& conditions, const Automaton& graph, ExprId start);
 
 }  // namespace gtc

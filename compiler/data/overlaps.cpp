@@ -18,6 +18,7 @@ bool Determinizer::can_hold(SymbolId symbol, ExprId condition) {
                                          {known_, conditions_.examples.domain(symbol), condition}));
 }
 
+/// Groups the edges of `states` by symbol, leaving out those whose conditions cannot hold.
 std::map<SymbolId, std::vector<Edge>> Determinizer::edges_by_symbol(const Automaton& graph,
                                                                     const States& states) {
   std::map<SymbolId, std::vector<Edge>> found;
@@ -30,6 +31,8 @@ std::map<SymbolId, std::vector<Edge>> Determinizer::edges_by_symbol(const Automa
   return found;
 }
 
+/// Splits the events of `symbol` into disjoint regions, by which of the `edges` they can take.
+/// Events that can take none are left out. There can be exponentially many regions.
 std::vector<Determinizer::Region> Determinizer::regions(SymbolId symbol,
                                                         const std::vector<Edge>& edges) {
   Expressions& expressions = conditions_.expressions;
@@ -51,7 +54,8 @@ std::vector<Determinizer::Region> Determinizer::regions(SymbolId symbol,
   return found;
 }
 
-/// A `let`'s value matters only where it may still be read.
+/// Whether the value of `variable` matters in `state`. That of a `let` matters only while it is
+/// live, which is when some path reads it before assigning it again. Other variables always matter.
 bool Determinizer::matters(const Automaton& graph, VariableId variable, StateId state) {
   if (!conditions_.protocol.variables[variable].is_local) return true;
   const auto [entry, is_new] = is_live_.try_emplace(variable);
@@ -72,6 +76,7 @@ bool Determinizer::matters(const Automaton& graph, VariableId variable, StateId 
   return entry->second[state];
 }
 
+/// The condition under which two edges leave different values in a variable that matters.
 ExprId Determinizer::assignments_differ(const Automaton& graph, Edge first, Edge second) {
   Expressions& expressions = conditions_.expressions;
   const Assignments& one = conditions_.assignments(first.label);
@@ -88,6 +93,7 @@ ExprId Determinizer::assignments_differ(const Automaton& graph, Edge first, Edge
   return expressions.any(differences);
 }
 
+/// Whether all the edges of a region leave the same values in the variables that matter.
 bool Determinizer::agree(const Automaton& graph, SymbolId symbol, const Region& region,
                          const std::vector<Edge>& edges) {
   return llvm::none_of(llvm::drop_begin(region.taken), [&](std::size_t i) {
@@ -96,6 +102,7 @@ bool Determinizer::agree(const Automaton& graph, SymbolId symbol, const Region& 
   });
 }
 
+/// The condition under which one of `states` can end, or nothing if none of them is final.
 std::optional<ExprId> Determinizer::ending(const Automaton& graph, const States& states) const {
   llvm::SmallVector<ExprId> endings;
   for (const StateId state : states) {
@@ -104,6 +111,7 @@ std::optional<ExprId> Determinizer::ending(const Automaton& graph, const States&
   return endings.empty() ? std::nullopt : std::optional(conditions_.expressions.any(endings));
 }
 
+/// The transition system that merge() explores. A state is a sorted set of states of the graph.
 class Determinizer::Merger final : public TransitionSystem {
  public:
   struct Disagreement : std::exception {};
@@ -176,7 +184,8 @@ std::optional<Exploration> Determinizer::merge(const Automaton& graph, Merging m
   }
 }
 
-/// Returns false if some event or assignment tells the two apart at once.
+/// Adds to `work` the pairs of sets that one event leads to from `pair`. Returns false if some
+/// event is allowed on one side only, or assigns different values on the two sides.
 bool Determinizer::add_successors(const Automaton& graph, const std::pair<States, States>& pair,
                                   std::vector<std::pair<States, States>>& work) {
   std::map<SymbolId, std::vector<Edge>> first = edges_by_symbol(graph, pair.first);
@@ -197,7 +206,11 @@ bool Determinizer::add_successors(const Automaton& graph, const std::pair<States
   return true;
 }
 
-/// With any values, and not only those that the two may be reached with.
+/// Whether two states allow the same traces with the same assignments. This must hold for all
+/// values that meet the invariant, and not only for those with which the states are reached.
+///
+/// The search assumes that each pair it meets is equivalent. If none is refuted, the pairs form a
+/// bisimulation, and are remembered for later calls.
 bool Determinizer::are_equivalent(const Automaton& graph, StateId first, StateId second) {
   constexpr std::size_t most_compared = 5'000'000;
   Expressions& expressions = conditions_.expressions;

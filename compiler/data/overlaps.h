@@ -1,4 +1,5 @@
-// Transitions of one symbol whose conditions can hold together.
+// Determinism for protocols with data. Two transitions on one symbol conflict only if their
+// conditions can hold together, so finding conflicts and removing them both need the solver.
 #pragma once
 
 #include <array>
@@ -12,44 +13,53 @@
 
 namespace gtc {
 
-/// Two transitions that one event can take, with different results.
+/// Two transitions from one state that the same event can take, with different results.
 struct Overlap {
   StateId source;
   std::array<Edge, 2> edges;
-  /// Of the variables and the event.
+  /// The condition on the variables and the event under which the conflict arises.
   ExprId condition;
-  /// Otherwise it is their targets that differ.
+  /// True if the two leave different values in the variables, and false if their targets are not
+  /// equivalent.
   bool assignments_differ;
 };
 
-/// What to make of the transitions that one event can take.
+/// How Determinizer::merge() treats several transitions that one event can take.
 enum class Merging : std::uint8_t {
+  /// Keeps them all.
   none,
-  /// They are known to agree, so the first of each label will do.
+  /// Keeps the first transition of each label. This is sound only if the graph has no conflicts.
   first,
-  /// The subset construction, with a transition for each way in which their conditions can hold.
+  /// Runs the subset construction, with a transition for each combination of conditions that can
+  /// hold together.
   subsets
 };
 
+/// Which conflicts to look for: all, or only those in which the assignments differ.
 enum class Conflicts : std::uint8_t { all, of_assignments };
 
-/// Everything here is for values that meet `known`, and may throw Undecided.
+/// Finds and removes the nondeterminism of a graph with data. `known` is an invariant, and only
+/// values that meet it are considered. All functions may throw Undecided.
 class Determinizer {
  public:
   Determinizer(Conditions& conditions, ExprId known) : conditions_(conditions), known_(known) {}
 
-  /// `graph` without the transitions that no event can take. The words of a state are the numbers
-  /// of those of `graph` that it stands for. Nothing if subsets meet assignments that differ.
+  /// Returns `graph` without the transitions that no event can take, and with the others merged as
+  /// `merging` says. The words of each new state are the numbers of the states of `graph` that it
+  /// stands for. Returns nothing if the subset construction would have to merge transitions whose
+  /// assignments differ.
   std::optional<Exploration> merge(const Automaton& graph, Merging merging, const Budget& budget);
 
-  /// Visits them in the order of the states, until `visit` returns false.
+  /// Calls `visit` for each conflict, in the order of the states, until it returns false. It does
+  /// not check whether any run reaches the conflict.
   void visit_conflicts(const Automaton& graph, Conflicts which,
                        llvm::function_ref<bool(const Overlap&)> visit);
 
  private:
   class Merger;
   using States = std::vector<StateId>;
-  /// The events for which just these transitions, by their places in a list, can be taken.
+  /// A condition under which exactly the transitions in `taken` are enabled. `taken` holds
+  /// positions in a list of edges.
   struct Region {
     ExprId condition;
     std::vector<std::size_t> taken;
@@ -73,9 +83,10 @@ class Determinizer {
 
   Conditions& conditions_;
   ExprId known_;
-  // These are about the graph of the present call.
+  // These two caches are valid only for the graph of the current call.
   std::map<VariableId, IdVector<StateId, bool>> is_live_;
   std::set<std::pair<States, States>> equivalent_;
+  /// The states that are_equivalent() has looked at so far, which it limits.
   std::size_t compared_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 
 #include "compiler/automata/predecessors.h"
@@ -11,9 +12,10 @@
 namespace gtc {
 namespace {
 
-constexpr std::size_t quick_tries = 20'000;
-constexpr std::size_t last_tries = 1'000'000;
-constexpr std::size_t max_tried_bytes = 256 * mebibyte;
+/// The states that the brief and the long concrete search may expand.
+constexpr std::size_t brief_search_states = 20'000;
+constexpr std::size_t long_search_states = 1'000'000;
+constexpr std::size_t max_visited_bytes = 256 * mebibyte;
 constexpr std::size_t any_length = std::numeric_limits<std::uint32_t>::max();
 
 Literals to_literals(const Protocol& protocol, const Values& values) {
@@ -31,9 +33,9 @@ Reachability::Reachability(Conditions& conditions, const Automaton& graph, ExprI
       graph_(graph),
       known_(known),
       start_(start.value_or(start_condition(conditions.protocol))),
-      quick_tries_(quick_tries + (4 * graph.state_count())) {}
+      brief_search_states_(brief_search_states + (4 * graph.state_count())) {}
 
-/// It has only the transitions from which a goal can follow.
+/// States the goal for the solver. Transitions after which no goal state can follow are left out.
 PathQuestion Reachability::question(Goal goal) {
   Expressions& expressions = conditions_.expressions;
   PathQuestion asked{start_};
@@ -56,8 +58,9 @@ PathQuestion Reachability::question(Goal goal) {
   return asked;
 }
 
-/// Doubles round where reals do not, so with a float among the variables nothing is tried.
-void Reachability::start_trying() {
+/// Adds the first concrete state. It adds none if a variable is a float, because doubles round
+/// where the solver's reals do not, and the methods could then disagree.
+void Reachability::start_concrete_search() {
   const Protocol& protocol = conditions_.protocol;
   has_started_ = true;
   is_exact_ = false;
@@ -66,43 +69,45 @@ void Reachability::start_trying() {
     return;
   const std::optional<Solution> sample = conditions_.solver.solve(start_);
   const ExprId just_those = has_values(protocol, sample.value().variables);
-  if (!conditions_.solver.entails(just_those, start_)) return;  // it does not fit
+  if (!conditions_.solver.entails(just_those, start_)) return;  // the sample exceeds 64 bits
   is_exact_ = conditions_.solver.entails(start_, just_those);
   add(Automaton::initial, to_values(sample.value().variables), {});
 }
 
-void Reachability::add(StateId state, const Values& values, Arrival arrival) {
+void Reachability::add(StateId state, const Values& values, ParentEdge parent) {
   std::vector<Word> key{index(state)};
   Program(conditions_.protocol).write(values, gt::detail::WordWriter(key));
-  if (tried_.intern(Words(key)) == arrivals_.size()) arrivals_.push_back(arrival);
+  if (visited_.intern(Words(key)) == parents_.size()) parents_.push_back(parent);
+  assert(parents_.size() == visited_.size() && "each concrete state has one parent edge");
 }
 
 Values Reachability::values_at(std::size_t number) const {
-  return Program(conditions_.protocol).read(gt::detail::WordReader(tried_[number].data() + 1));
+  return Program(conditions_.protocol).read(gt::detail::WordReader(visited_[number].data() + 1));
 }
 
 void Reachability::expand_next() {
   using gt::detail::Acted;
   const Protocol& protocol = conditions_.protocol;
   const auto number = static_cast<std::uint32_t>(expanded_);
-  const std::vector<Word> words(tried_[number].begin(), tried_[number].end());  // `add` moves those
+  // String values point into the words, and add() may move the table, so copy them.
+  const std::vector<Word> words(visited_[number].begin(), visited_[number].end());
   const Values before = Program(protocol).read(gt::detail::WordReader(words.data() + 1));
   for (const Edge edge : graph_.edges(state_at(number))) {
     const Label label = conditions_.label(edge.label);
     Evaluator evaluator(conditions_.expressions, before);
     const bool is_enabled = evaluator.holds(conditions_.enabled(label));
     const Assignments& assignments = conditions_.assignments(edge.label);
-    const bool chooses = llvm::any_of(assignments, [&](const Assignment& each) {
+    const bool reads_event = llvm::any_of(assignments, [&](const Assignment& each) {
       return conditions_.expressions[each.value].reads_event;
     });
     Values after = before;
-    if (is_enabled && !chooses) {
+    if (is_enabled && !reads_event) {
       for (const auto [variable, value] : assignments)
         after[index(variable)] = evaluator.value(value);
     }
-    is_exact_ &= !evaluator.overflowed() && !(is_enabled && chooses);
-    if (!is_enabled || evaluator.overflowed() || (chooses && samples_left_ == 0)) continue;
-    if (!chooses) {
+    is_exact_ &= !evaluator.overflowed() && !(is_enabled && reads_event);
+    if (!is_enabled || evaluator.overflowed() || (reads_event && samples_left_ == 0)) continue;
+    if (!reads_event) {
       add(edge.target, after, {number, edge.label});
       continue;
     }
@@ -111,21 +116,21 @@ void Reachability::expand_next() {
     const std::optional<Solution> sample = conditions_.solver.solve(conditions_.of(label), before);
     const Values parts = sample ? to_values(sample->parts) : Values();
     if (Program(protocol, parts).act(index(label.action), after) != Acted::done) continue;
-    const std::size_t known = tried_.size();
+    const std::size_t known = visited_.size();
     add(edge.target, after, {number, edge.label});
-    if (tried_.size() > known) samples_[known] = sample->parts;
+    if (visited_.size() > known) samples_[known] = sample->parts;
   }
   ++expanded_;
 }
 
-std::optional<std::size_t> Reachability::try_for(Goal goal, std::size_t most) {
-  if (!has_started_) start_trying();
+std::optional<std::size_t> Reachability::search_concrete(Goal goal, std::size_t most) {
+  if (!has_started_) start_concrete_search();
   std::vector<std::optional<ExprId>> goals(graph_.state_count());
   for (std::size_t number = 0;; ++number) {
-    while (number == tried_.size() && expanded_ < std::min(number, most) &&
-           tried_.key_bytes() < max_tried_bytes)
+    while (number == visited_.size() && expanded_ < std::min(number, most) &&
+           visited_.key_bytes() < max_visited_bytes)
       expand_next();
-    if (number == tried_.size()) return std::nullopt;
+    if (number == visited_.size()) return std::nullopt;
     std::optional<ExprId>& wanted = goals[index(state_at(number))];
     if (!wanted) wanted = goal(state_at(number));
     if (wanted == ExprId::no) continue;
@@ -140,8 +145,9 @@ std::optional<std::size_t> Reachability::try_for(Goal goal, std::size_t most) {
 Run Reachability::run_to(std::size_t number) {
   const Protocol& protocol = conditions_.protocol;
   Run run{to_literals(protocol, values_at(0)), {}, to_literals(protocol, values_at(number))};
-  for (; number != 0; number = arrivals_[number].parent) {
-    const auto [parent, id] = arrivals_[number];
+  for (; number != 0; number = parents_[number].parent) {
+    const auto [parent, id] = parents_[number];
+    assert(parent < number && "a state is discovered after its parent");
     const Label label = conditions_.label(id);
     Literals parts;
     if (samples_.contains(number)) {
@@ -160,15 +166,16 @@ std::optional<Run> Reachability::find(Goal goal) {
   Solver& solver = conditions_.solver;
   const PathQuestion asked = question(goal);
   if (asked.goals.empty()) return std::nullopt;
-  std::optional<std::size_t> found = try_for(goal, quick_tries_);
+  std::optional<std::size_t> found = search_concrete(goal, brief_search_states_);
   if (!found) {
-    if (has_tried_all()) return std::nullopt;
+    if (has_visited_all()) return std::nullopt;
     if (std::optional<Run> run = solver.short_path(asked)) return run;
     if (solver.has_path(asked) == Answer::no) return std::nullopt;
-    found = try_for(goal, last_tries);
+    found = search_concrete(goal, long_search_states);
   }
-  if (!found) return has_tried_all() ? std::nullopt : solver.shortest_path(asked, any_length);
+  if (!found) return has_visited_all() ? std::nullopt : solver.shortest_path(asked, any_length);
 
+  // A run from an inexact search may not be shortest, so ask the solver for a shorter one.
   Run run = run_to(*found);
   if (is_exact_ || run.steps.empty()) return run;
   try {
@@ -181,15 +188,15 @@ std::optional<Run> Reachability::find(Goal goal) {
 }
 
 bool Reachability::can_reach(Goal goal) {
-  if (try_for(goal, quick_tries_)) return true;
-  if (has_tried_all()) return false;
+  if (search_concrete(goal, brief_search_states_)) return true;
+  if (has_visited_all()) return false;
   const PathQuestion asked = question(goal);
   if (asked.goals.empty()) return false;
   if (conditions_.solver.short_path(asked)) return true;
   const Answer answer = conditions_.solver.has_path(asked);
   if (answer != Answer::unknown) return answer == Answer::yes;
-  if (try_for(goal, last_tries)) return true;
-  return !has_tried_all() && conditions_.solver.shortest_path(asked, any_length);
+  if (search_concrete(goal, long_search_states)) return true;
+  return !has_visited_all() && conditions_.solver.shortest_path(asked, any_length);
 }
 
 }  // namespace gtc

@@ -17,7 +17,7 @@ std::optional<UnmetCondition> find_unmet_condition(const Protocol& protocol, Act
   constexpr std::size_t longest = 160;
   const Expressions& expressions = protocol.expressions;
   Evaluator evaluator(expressions, variables, parts);
-  const auto obstacle = [&](ExprId culprit) {
+  const auto unmet = [&](ExprId culprit) {
     return UnmetCondition{culprit, evaluator.overflowed(),
                           concat("`", shortened(to_text(protocol, culprit), longest), "`"),
                           describe_values(protocol, expressions.leaves(culprit), variables, parts)};
@@ -26,12 +26,12 @@ std::optional<UnmetCondition> find_unmet_condition(const Protocol& protocol, Act
   conjuncts.append(expressions.conjuncts(expressions[action].where));
   for (const ExprId conjunct : conjuncts) {
     if (expressions[conjunct].reads_event && parts.empty()) return std::nullopt;
-    if (!evaluator.holds(conjunct) || evaluator.overflowed()) return obstacle(conjunct);
+    if (!evaluator.holds(conjunct) || evaluator.overflowed()) return unmet(conjunct);
   }
   for (const Assignment& each : expressions[action].assignments) {
     if (expressions[each.value].reads_event && parts.empty()) return std::nullopt;
     evaluator.value(each.value);
-    if (evaluator.overflowed()) return obstacle(each.value);
+    if (evaluator.overflowed()) return unmet(each.value);
   }
   return std::nullopt;
 }

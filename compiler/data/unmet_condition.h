@@ -1,4 +1,4 @@
-// Why an action is not done with given values, in words.
+// Explains in words why an action cannot be taken with given values.
 #pragma once
 
 #include <optional>
@@ -8,19 +8,24 @@
 
 namespace gtc {
 
+/// The part of an action that fails.
 struct UnmetCondition {
-  /// The first conjunct that does not hold, or the first conjunct or value that is out of range.
+  /// The first conjunct that is false or overflows, or else the first assigned value that
+  /// overflows.
   ExprId culprit;
   bool is_out_of_range;
-  /// "`amount > high`", and "amount = 3, high = 5" or nothing.
+  /// The expression as text: "`amount > high`".
   std::string text;
+  /// The values that it reads, if any: "amount = 3, high = 5".
   std::string values;
 
-  /// "needs `amount > high`, but amount = 3, high = 5"
+  /// Returns a phrase such as "needs `amount > high`, but amount = 3, high = 5".
   std::string describe() const;
 };
 
-/// Nothing if the action is done, or if only the event can tell and there are no `parts`.
+/// Evaluates `action` on the `variables` and the event's `parts`, and returns the first part that
+/// fails. Returns nothing if the action succeeds. Without `parts`, it also returns nothing on
+/// coming to an expression that reads the event.
 std::optional<UnmetCondition> find_unmet_condition(const Protocol& protocol, ActionId action,
                                                    llvm::ArrayRef<gt::Value> variables,
                                                    llvm::ArrayRef<gt::Value> parts = {});

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <bit>
+#include <cassert>
 
 namespace gtc {
 
@@ -39,7 +40,7 @@ void Dependence::visit_all(const Messages& messages, Visit visit) const {
   for (const MessageId message : messages) visit(message);
 }
 
-void Dependence::for_each_rival(MessageId message, Visit visit) const {
+void Dependence::for_each_dependent(MessageId message, Visit visit) const {
   for (const std::uint32_t bit : set_by_[message]) visit_all(clearers_[bit], visit);
   for (const std::uint32_t bit : cleared_by_[message]) {
     visit_all(setters_[bit], visit);
@@ -47,19 +48,20 @@ void Dependence::for_each_rival(MessageId message, Visit visit) const {
   }
 }
 
-void Dependence::for_each_opener(Words state, ConstraintId constraint, const Condition& unmet,
-                                 Visit visit) const {
+void Dependence::for_each_enabler(Words state, ConstraintId constraint, const Condition& unmet,
+                                  Visit visit) const {
   if (unmet.kind == Condition::Kind::seen)
     visit_all(setters_[store_.bit(constraint, unmet.message)], visit);
   for (const Condition& operand : unmet.operands) {
     facts_.spend(1);
     if (store_.holds(state, constraint, operand)) continue;
-    for_each_opener(state, constraint, operand, visit);
+    for_each_enabler(state, constraint, operand, visit);
+    // Every operand of an `and` must come to hold, so the enablers of one are enough.
     if (unmet.kind == Condition::Kind::all) return;
   }
 }
 
-void Dependence::for_each_opener(Words state, MessageId message, Visit visit) const {
+void Dependence::for_each_enabler(Words state, MessageId message, Visit visit) const {
   if (store_.is_unarmed(state, message)) {
     visit_all(setters_[store_.armed_bit(message).value()], visit);
     return;
@@ -67,10 +69,11 @@ void Dependence::for_each_opener(Words state, MessageId message, Visit visit) co
   const auto condition = [&](ConstraintId id) -> const Condition& {
     return store_.protocol().constraints[id].condition;
   };
-  const ConstraintId unmet = *llvm::find_if(store_.constraints_on(message), [&](ConstraintId id) {
+  const auto* unmet = llvm::find_if(store_.constraints_on(message), [&](ConstraintId id) {
     return !store_.holds(state, id, condition(id));
   });
-  for_each_opener(state, unmet, condition(unmet), visit);
+  assert(unmet != store_.constraints_on(message).end() && "the message is locked");
+  for_each_enabler(state, *unmet, condition(*unmet), visit);
 }
 
 }  // namespace gtc

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <queue>
 #include <tuple>
@@ -25,7 +26,8 @@ void add_differing_labels(const BranchFacts& facts, Words first, Words second, F
     labels.insert(PackedSystem::label_of(symbol));
 }
 
-/// What one side certainly allows and the other certainly does not, with as yet no trace.
+/// Returns an event or an ending that one side certainly allows and the other certainly does not.
+/// The caller fills in the trace.
 std::optional<Difference> immediate_difference(const KnownSteps::Next& first,
                                                const KnownSteps::Next& second) {
   for (const bool first_allows : {true, false}) {
@@ -41,7 +43,8 @@ std::optional<Difference> immediate_difference(const KnownSteps::Next& first,
   return std::nullopt;
 }
 
-/// The pairs of sets that one trace leads to from two states, in the order of a strategy.
+/// The frontier of find_difference(). Each entry is the pair of sets to which one trace leads from
+/// the two states, and the strategy decides which is taken next.
 class PairQueue {
  public:
   using Sets = std::pair<StateSet, StateSet>;
@@ -61,7 +64,8 @@ class PairQueue {
     return *nodes_[current_].sets;
   }
 
-  /// A successor of the pair that was last taken.
+  /// Adds a successor of the pair that was last taken, unless it has been seen or its sets are
+  /// equal.
   void add(LabelId label, Sets sets) {
     if (sets.first == sets.second) return;
     const auto [entry, is_new] = seen_.insert(std::move(sets));
@@ -76,7 +80,7 @@ class PairQueue {
     nodes_.push_back(node);
   }
 
-  /// To the pair that was last taken.
+  /// The trace to the pair that was last taken.
   Trace trace() const {
     Trace labels;
     for (std::size_t at = current_; at != 0; at = nodes_[at].parent)
@@ -91,9 +95,10 @@ class PairQueue {
     std::size_t parent = 0;
     LabelId label{};
     int depth = 0;
+    /// The steps of the trace whose labels are not in `near_labels_`.
     int far_steps = 0;
   };
-  /// Two keys, and the number of the node. The least goes first.
+  /// Two sort keys and the number of a node. The least entry is taken first.
   using Waiting = std::tuple<int, int, std::size_t>;
 
   KnownSteps::Strategy strategy_;
@@ -137,7 +142,7 @@ KnownSteps::Next KnownSteps::next(const StateSet& states, std::optional<LabelId>
 }
 
 void KnownSteps::advance(Reached& reached, LabelId label) {
-  // Ambiguous events can double the set at each step.
+  // Ambiguous events can double the set at each step, so its size is capped.
   constexpr std::size_t most_states = 256;
   Next step = next(reached.states, label);
   reached.states = std::move(step.targets[label]);
@@ -178,6 +183,7 @@ Trace KnownSteps::labels_to(const Trace& trace, std::vector<Word> end) {
       break;
     }
   }
+  assert(end == system_.initial() && "the path leads back to the initial state");
   return labels;
 }
 
@@ -198,7 +204,7 @@ std::optional<Difference> KnownSteps::find_difference(const BranchFacts& facts, 
       difference->trace = pairs.trace();
       return difference;
     }
-    // A later difference is certain only if both sets have all the states that they should.
+    // A later difference is certain only if neither set lacks a state that the trace can lead to.
     if (left.is_cut || right.is_cut) continue;
     for (auto& [label, targets] : left.targets) {
       if (!left.doubtful.contains(label) && !right.doubtful.contains(label))

@@ -1,4 +1,5 @@
-// Steps sets of a protocol's states without exploring it, and says only what is certain.
+// Follows traces through a protocol that is too large to explore, to confirm the faults that a
+// partial search suggests. See Note [Partial searches].
 #pragma once
 
 #include <map>
@@ -13,56 +14,66 @@ namespace gtc {
 
 using StateSet = std::set<std::vector<Word>>;
 
-/// Whether a step happens whatever the values. The checks use exact numbers, with which no
-/// assignment fails.
+/// Whether `label` can be taken whatever the values are. Only its condition matters: the checks use
+/// exact numbers, so no assignment overflows.
 bool is_certain(const PackedSystem& system, Label label);
 
-/// Two things leave a step in doubt: a condition on data, and the cut of an unrolled protocol.
-/// Steps go by the labels of their symbols, whatever they assign.
+/// Steps sets of states without using the solver, and keeps what is certain apart from what is only
+/// possible. A step is uncertain if it has a condition on data, or if it may lie beyond the cut of
+/// an Unrolled protocol. Steps are identified by the plain label of their symbol, whatever they
+/// assign.
 class KnownSteps {
  public:
   /// What can happen in at least one of a set of states.
   struct Next {
-    /// The steps that need no particular values.
+    /// The targets of the certain steps, by label.
     std::map<LabelId, StateSet> targets;
-    /// The symbols, as labels, that have steps with a condition.
+    /// The labels of the symbols that have a step with a condition.
     std::set<LabelId> doubtful;
-    /// Whatever the values, and with some values.
+    /// Whether a state can end whatever the values are.
     bool can_end = false;
+    /// Whether a state may be able to end with some values.
     bool may_end = false;
-    /// If so, anything else may be possible too.
+    /// Whether a state offers the cut. If so, the original protocol may allow more than is listed
+    /// here.
     bool is_cut = false;
   };
 
+  /// States to which a trace certainly leads.
   struct Reached {
     StateSet states;
-    /// Whether the trace can lead to no others.
+    /// Whether the trace can lead to no other states.
     bool is_all = true;
   };
 
+  /// The order in which find_difference() searches.
   enum class Strategy : std::uint8_t {
-    /// Breadth first, and events of the branches in which the states differ before any others.
+    /// Breadth first, preferring events of the branches in which the two states differ.
     nearest_in_branches,
-    /// Depth first, giving every event its turn. This gets to the far side of a wide fork.
+    /// Depth first, preferring the events that it has taken least often. This reaches the end of a
+    /// wide fork, which a breadth-first search would not.
     deep,
   };
 
-  /// `cut` is that of an unrolled protocol.
+  /// `cut` is Unrolled::cut if the protocol is an unrolled one.
   KnownSteps(PackedSystem& system, std::optional<MessageId> cut) : system_(system), cut_(cut) {}
 
-  /// With `only`, the targets of other labels are left out.
+  /// Returns what can happen in `states`. With `only`, it collects the targets of just that label.
   Next next(const StateSet& states, std::optional<LabelId> only = std::nullopt);
+  /// Follows `trace` from the initial state, by certain steps.
   Reached follow(const Trace& trace);
-  /// The system's own labels, with their assignments, on a way to `end`, which `follow` reaches.
+  /// Returns `trace` in the system's own labels, which include the assignments, along a path to
+  /// `end`. `end` must be one of the states that follow() returns for `trace`.
   Trace labels_to(const Trace& trace, std::vector<Word> end);
 
-  /// What tells two states apart, if that shows within `most_pairs` pairs of sets, and before
-  /// `work()` passes `most_work`.
+  /// Searches for something that one of two states certainly allows and the other certainly does
+  /// not. It gives up after `most_pairs` pairs of sets, or once work() exceeds `most_work`, so an
+  /// empty result does not mean that the states are equivalent.
   std::optional<Difference> find_difference(const BranchFacts& facts, Words first, Words second,
                                             Strategy strategy, std::size_t most_pairs,
                                             std::size_t most_work);
 
-  /// About the successors that it has made so far.
+  /// The work done so far, which is roughly the number of successors generated.
   std::size_t work() const { return work_; }
 
  private:

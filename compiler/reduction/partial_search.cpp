@@ -24,8 +24,8 @@ namespace {
 
 constexpr const char* shorter_trace_note = "there may be a shorter trace";
 
-/// Another system, as far as some work goes, with only its certain steps, under the labels of
-/// their symbols. The states after that have no successors.
+/// The beginning of another system. It has only the certain steps, each under the plain label of
+/// its symbol. Once `most_work` is spent, the remaining states get no successors.
 class TruncatedSystem final : public TransitionSystem {
  public:
   TruncatedSystem(TransitionSystem& whole, const PackedSystem& packed, std::size_t most_work)
@@ -55,7 +55,8 @@ class TruncatedSystem final : public TransitionSystem {
     return GuardId::never;
   }
 
-  /// The explorer's first so many states have all their edges.
+  /// The number of states that were expanded before the work ran out. They are the first in the
+  /// explorer's numbering, and only among them does a lack of edges mean anything.
   std::size_t expanded() const { return expanded_; }
   std::size_t work_left() const { return work_left_; }
 
@@ -67,10 +68,10 @@ class TruncatedSystem final : public TransitionSystem {
   std::size_t expanded_ = 0;
 };
 
-/// The runs of a protocol up to some length. A state has the length of its run as a last word, so
-/// the targets of one state are cut off after equally many events, and any difference between them
-/// is one in the whole protocol. Throws TooLarge when the work is spent, or at the cut of an
-/// unrolled protocol.
+/// The runs of a protocol up to a given length. A state is one of the protocol's, followed by a
+/// word for the length of the run so far. All targets of one state are thus cut off after equally
+/// many events, so any difference between them is also one in the whole protocol. expand() throws
+/// TooLarge when the work is spent, or on meeting the cut of an unrolled protocol.
 class ShortRuns final : public TransitionSystem {
  public:
   ShortRuns(PackedSystem& whole, std::optional<MessageId> cut, std::size_t length,
@@ -113,6 +114,7 @@ class ShortRuns final : public TransitionSystem {
   std::vector<Word> target_;
 };
 
+/// See Note [Partial searches].
 class PartialSearch {
  public:
   PartialSearch(PackedSystem& system, std::optional<MessageId> cut, const Budget& budget,
@@ -149,6 +151,8 @@ class PartialSearch {
   }
 
  private:
+  /// The explored states of a TruncatedSystem, how many of them were expanded, and the work that
+  /// took.
   struct Part {
     Exploration explored;
     std::size_t expanded;
@@ -161,14 +165,14 @@ class PartialSearch {
     LabelId label;
   };
 
-  /// The traces that one part may suggest.
+  /// The most traces that one part may suggest.
   static constexpr std::size_t most_suggestions = 100;
 
-  /// With data: puts ever longer runs to the solver, until they are too many or it gives up.
+  /// Runs the checks for data on ever longer runs, until those are too many or the solver gives up.
   std::optional<Fault> check_short_runs() try {
     constexpr std::size_t longest = 32;
-    // Two events show a conflict at the start, and may take all the work. Longer runs get less,
-    // since the solver's time grows with them.
+    // Runs of two events can show a conflict at the start, and may use all the work. Longer runs
+    // get less, since the solver's time grows with their length.
     constexpr std::size_t work_of_longer = 20'000;
     for (std::size_t length = 1; length <= longest;
          length += std::max<std::size_t>(length / 2, 1)) {
@@ -189,10 +193,11 @@ class PartialSearch {
     return {std::move(explored), truncated.expanded(), work - truncated.work_left()};
   }
 
-  /// Explores a part for each set of goals, until `is_done(part)`. They share the work.
+  /// Explores a reduced system for each set of goals, until `is_done(part)`. The parts share one
+  /// limit on work. An empty set of goals searches for dead ends.
   void search_aimed(const std::vector<Messages>& goals,
                     llvm::function_ref<bool(const Part&)> is_done) const {
-    const BranchFacts facts(system_);  // its own, and so its own limit on work
+    const BranchFacts facts(system_);  // new facts, to get a new limit on work
     ReducedSystem reduced(facts);
     std::size_t left = 5 * work_;
     for (std::size_t i = 0; i < goals.size() && left > 0; ++i) {
@@ -207,13 +212,14 @@ class PartialSearch {
     if (events_before > 0) add_note(error, shorter_trace_note);
     diagnostics_.report(error);
     Fault fault = fault_with_trace(std::move(error), trace);
-    // A run needs inputs that meet the assumptions.
+    // With data, a counterexample would need inputs that meet the assumptions, and none are known.
     if (system_.has_data()) fault.counterexample.reset();
     return fault;
   }
 
-  /// The same choice shows up beside each state of the other branches, so only a few are kept of
-  /// those whose targets differ in the same way.
+  /// Returns the places in a part where a contested symbol has several targets. One choice in a
+  /// branch recurs with every state of the other branches, so it keeps only a few of the candidates
+  /// whose targets differ in the same bits.
   static std::vector<Candidate> candidates_in(const Exploration& explored,
                                               const std::vector<SymbolId>& contested) {
     constexpr int most_alike = 2;
@@ -237,6 +243,7 @@ class PartialSearch {
     return candidates;
   }
 
+  /// Follows a candidate in the whole system, and returns the conflict if it is certainly one.
   std::optional<Ambiguity> confirm(const Candidate& candidate, std::size_t most_pairs,
                                    std::size_t most_work) {
     using Strategy = KnownSteps::Strategy;
@@ -245,7 +252,7 @@ class PartialSearch {
       const std::vector<std::vector<Word>> targets(all.begin(), all.end());
       for (std::size_t i = 1; i < targets.size() && steps_.work() <= most_work; ++i) {
         for (const Strategy strategy : {Strategy::nearest_in_branches, Strategy::deep}) {
-          // One search that leads nowhere must leave work for the next.
+          // Give each search half of the remaining work, so that a fruitless one leaves some.
           const std::size_t limit = std::midpoint(steps_.work(), most_work);
           if (std::optional<Difference> difference = steps_.find_difference(
                   facts_, targets[i - 1], targets[i], strategy, most_pairs, limit))
@@ -274,8 +281,9 @@ class PartialSearch {
     return std::nullopt;
   }
 
-  /// Most differences show at once. So every candidate gets a brief try before any gets a long one,
-  /// in which two equivalent targets could use up all the work.
+  /// Looks for a conflict in `nearest`, and then in parts aimed at each contested symbol. Most
+  /// differences show within a few events. So every candidate gets a brief search before any gets a
+  /// long one, in which two equivalent targets could use up all the work.
   std::optional<Fault> find_conflict_from(const Part& nearest) {
     constexpr std::size_t few_pairs = 20;
     constexpr std::size_t many_pairs = 1000;
@@ -299,7 +307,7 @@ class PartialSearch {
     return confirm_any(near, many_pairs, 2 * work_);
   }
 
-  /// A dead end is a deadlock only if its trace leads to nothing but dead ends.
+  /// Reports a dead end of `part` whose trace leads to nothing but dead ends in the whole system.
   std::optional<Fault> find_deadlock_in(const Part& part) {
     const Automaton& graph = part.explored.graph;
     const std::size_t most_work = steps_.work() + work_;
@@ -316,7 +324,8 @@ class PartialSearch {
     return std::nullopt;
   }
 
-  /// The messages whose events a trace needs in order to break an assertion.
+  /// Returns, for each `never` and `before` assertion, the messages that can take the events which
+  /// would break it.
   std::vector<Messages> assertion_goals() const {
     const Protocol& protocol = system_.protocol();
     std::vector<Messages> goals;
@@ -354,9 +363,9 @@ class PartialSearch {
   BranchFacts facts_;
   std::optional<MessageId> cut_;
   KnownSteps steps_;
-  /// Of one stage, in successors. A low `--max-states` lowers it.
+  /// The work that one stage of the search may do, in successors. A low `--max-states` lowers it.
   std::size_t work_;
-  /// The default one but for the solver's effort, since `work_` is what bounds the parts.
+  /// The default budget with the user's `--max-effort`. The size of a part is limited by `work_`.
   Budget budget_;
   Diagnostics& diagnostics_;
 };
@@ -380,7 +389,7 @@ std::optional<Fault> search_unrolled(const Protocol& protocol, const Alphabet& a
                                      const std::set<Code>& checks, const Budget& budget,
                                      Diagnostics& diagnostics) try {
   const Unrolled unrolled = unroll(protocol, alphabet);
-  if (Diagnostics unheard; !check_bounded(unrolled.protocol, unheard).empty()) return std::nullopt;
+  if (Diagnostics ignored; !check_bounded(unrolled.protocol, ignored).empty()) return std::nullopt;
   PackedSystem system(unrolled.protocol, unrolled.alphabet,
                       build_branch_tables(unrolled.protocol, Sharing::alike_terms, budget));
   return PartialSearch(system, unrolled.cut, budget, diagnostics).run(checks);

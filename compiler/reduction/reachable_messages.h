@@ -1,4 +1,4 @@
-// Which messages a branch can still take.
+// Which messages a branch can still take from each of its points.
 #pragma once
 
 #include <map>
@@ -9,12 +9,14 @@
 
 namespace gtc {
 
+/// Answers by one backward search for each message and branch, whose result is cached.
 class ReachableMessages {
  public:
   explicit ReachableMessages(const BranchFacts& facts) : facts_(facts) {}
 
-  /// Whether `message` occurs anywhere that the branch can get to from `point`, locks aside. The
-  /// fork that is running there counts only if it can be entered again.
+  /// Whether `message` occurs anywhere that `branch` can get to from `point`, ignoring locks. The
+  /// messages of the fork that is running at `point` count only if that fork can be entered again:
+  /// ask about its branches separately.
   bool can_come(MessageId message, BranchId branch, PointIndex point);
 
  private:

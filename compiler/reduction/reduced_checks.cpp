@@ -19,7 +19,8 @@ bool is_uncontested(const PackedSystem& system) try {
   return false;
 }
 
-/// A trace to a dead end is no deadlock if it also leads to a state that is none.
+/// Whether no state that `trace` leads to can go on or end. In a nondeterministic protocol, a trace
+/// to a dead end is a deadlock only if this holds.
 bool leads_only_to_dead_ends(const PackedSystem& system, const Trace& trace, const Budget& budget) {
   const Replay replay(system, trace, budget);
   const BranchFacts facts(replay.system());
@@ -40,8 +41,10 @@ void check_deadlock(const BranchFacts& facts, const Budget& budget, ReducedVerdi
   verdict.unchecked.erase(Code::deadlock);
 }
 
-/// Depth first, since a live message is mostly at the end of the first path tried. It takes each
-/// message that it sees to be live out of the `suspects`, and stops when `goal` is among those.
+/// Searches for a state in which `goal` can fire. It removes from `suspects` every message that it
+/// sees unlocked on the way, and records a state for each that it sees locked. It stops once `goal`
+/// is removed, and `goal` is dead if that never happens. The search is depth first, since the first
+/// path tried usually leads to a live message.
 void search_for(MessageId goal, ReducedSystem& reduced, const Budget& budget,
                 DeadMessages& suspects) {
   reduced.aim_at({goal});
@@ -104,7 +107,7 @@ ReducedVerdict check_reduced(const PackedSystem& system, const Budget& budget,
        {std::pair(Code::deadlock, &check_deadlock), std::pair(Code::dead, &check_dead)}) {
     if (!verdict.unchecked.contains(code) || verdict.deadlock) continue;
     try {
-      check(BranchFacts(system), budget, verdict);  // its own facts, and so its own limit on work
+      check(BranchFacts(system), budget, verdict);  // new facts, to get a new limit on work
     } catch (const TooLarge&) {
       verdict.ran_out = true;
     }

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/support/sorted_set.h"
@@ -13,7 +14,7 @@ ReducedSystem::ReducedSystem(const BranchFacts& facts)
     : facts_(facts),
       system_(facts.system()),
       dependence_(facts),
-      prospects_(facts),
+      reachable_(facts),
       places_(system_.protocol().messages.size()),
       running_of_(system_.tables().branches.size()),
       last_set_(places_.size()) {
@@ -44,38 +45,39 @@ void ReducedSystem::add(MessageId message) {
   if (std::exchange(last_set_[message], set_) != set_) work_.push_back(message);
 }
 
-void ReducedSystem::join(Running& branch) {
-  if (std::exchange(branch.joined, set_) == set_) return;
+void ReducedSystem::add_next(Running& branch) {
+  if (std::exchange(branch.next_added_to, set_) == set_) return;
   facts_.spend(branch.steps.size() + branch.escapes.size());
   for (const MessageId message : llvm::concat<MessageId>(branch.steps, branch.escapes))
     add(message);
 }
 
-void ReducedSystem::join_wholly(Running& branch) {
-  if (std::exchange(branch.joined_wholly, set_) == set_) return;
+void ReducedSystem::add_all_next(Running& branch) {
+  if (std::exchange(branch.all_added_to, set_) == set_) return;
   facts_.spend(branch.point->fork.size());
-  join(branch);
-  for (Running& inner : inner_of(branch)) join_wholly(inner);
+  add_next(branch);
+  for (Running& inner : inner_of(branch)) add_all_next(inner);
 }
 
-void ReducedSystem::join_one_that_holds_up(const Running& outer) {
+void ReducedSystem::add_blocking_branch(const Running& outer) {
   facts_.spend(outer.point->fork.size());
-  // One that is in the set already adds least to it.
+  // Any branch that cannot end will do. Prefer one whose messages are in the set already.
   Running& inner = *std::ranges::min_element(inner_of(outer), {}, [&](const Running& each) {
-    return std::pair(each.can_end(), each.joined != set_);
+    return std::pair(each.can_end(), each.next_added_to != set_);
   });
-  join(inner);
-  if (!inner.can_leave_fork) join_one_that_holds_up(inner);
+  assert(!inner.can_end() && "a fork that cannot be left has a branch that cannot end");
+  add_next(inner);
+  if (!inner.can_leave_fork) add_blocking_branch(inner);
 }
 
-void ReducedSystem::involve(Running& branch, MessageId message) {
-  join(branch);
+void ReducedSystem::add_for_branch(Running& branch, MessageId message) {
+  add_next(branch);
   if (branch.point->fork.empty()) return;
   const bool follows = std::ranges::binary_search(branch.steps, message);
   if (std::ranges::binary_search(branch.escapes, message) || (follows && branch.can_leave_fork)) {
-    join_wholly(branch);
+    add_all_next(branch);
   } else if (follows) {
-    join_one_that_holds_up(branch);
+    add_blocking_branch(branch);
   }
 }
 
@@ -90,16 +92,16 @@ Messages ReducedSystem::grow(Words state, llvm::ArrayRef<MessageId> seeds, std::
     work_.pop_back();
     if (system_.alphabet().symbols_of[message].empty()) continue;
     if (!system_.store().is_unlocked(state, message)) {
-      dependence_.for_each_opener(state, message, add_one);
+      dependence_.for_each_enabler(state, message, add_one);
       continue;
     }
     if (std::ranges::binary_search(enabled_, message)) {
       enabled.push_back(message);
-      dependence_.for_each_rival(message, add_one);
+      dependence_.for_each_dependent(message, add_one);
     }
     for (const BranchId branch : places_[message]) {
       facts_.spend(1 + running_of_[branch].size());
-      for (const std::size_t i : running_of_[branch]) involve(running_[i], message);
+      for (const std::size_t i : running_of_[branch]) add_for_branch(running_[i], message);
     }
   }
   return sorted_set(std::move(enabled));
@@ -112,7 +114,7 @@ std::vector<Word> ReducedSystem::stale_bits(Words state) {
       return llvm::any_of(running_of_[branch], [&](std::size_t i) {
         const auto point =
             static_cast<PointIndex>(running_[i].point - facts_[branch].points.data());
-        return prospects_.can_come(message, branch, point);
+        return reachable_.can_come(message, branch, point);
       });
     });
   };
@@ -142,11 +144,15 @@ GuardId ReducedSystem::expand(Words state, Successors& out) {
   enabled_ = sorted_set(std::move(enabled_));
   find_running(state);
 
+  // Without goals, try each enabled message as the seed, and keep the smallest set. A set that
+  // grow() cut short is never smaller, so it is never kept. With goals, it is cut short only once
+  // it has every enabled message.
   Messages taken = goals_.empty() ? enabled_ : grow(state, goals_, enabled_.size());
   for (std::size_t i = 0; goals_.empty() && i < enabled_.size() && taken.size() > 1; ++i) {
     Messages other = grow(state, enabled_[i], taken.size());
     if (other.size() < taken.size()) taken = std::move(other);
   }
+  assert((!goals_.empty() || taken.empty() == enabled_.empty()) && "reduction adds no dead end");
   const std::vector<Word> stale = stale_bits(state);
   for (const Offer& offer : offers_) {
     if (!std::ranges::binary_search(taken, offer.message)) continue;

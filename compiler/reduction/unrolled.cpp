@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cassert>
 #include <deque>
 #include <functional>
 #include <map>
@@ -12,7 +13,8 @@
 namespace gtc {
 namespace {
 
-/// How many recursive calls are written out, nearest first, and how many terms that may add.
+/// The limits on the recursive calls that are written out, nearest the start first, and on the
+/// terms that this adds.
 constexpr double most_unrolled_calls = 64;
 constexpr std::size_t most_unrolled_terms = 100'000;
 
@@ -49,7 +51,8 @@ class Unroller {
  private:
   struct Call {
     TermId term;
-    /// A repetition shares one term among its rounds, and the tables have a copy for each.
+    /// How many copies of the call the branch tables will have. A repetition shares one term among
+    /// its rounds, but the tables have a copy for each round.
     double uses;
   };
 
@@ -66,10 +69,12 @@ class Unroller {
       return;
     }
     Definition definition = original_.definitions[protocol.terms[call.term].definition];
-    // Operands have lower ids, so this meets each term after all those that use it.
+    // Operands have lower ids than their terms, so descending order visits each term after all
+    // those that use it.
     std::map<TermId, double, std::greater<>> uses{{definition.body, call.uses}};
     for (const auto& [id, count] : uses) {
       for (const TermId operand : original_.terms[id].operands) {
+        assert((!is_recursive_[operand] || operand < id) && "an operand is older than its term");
         if (is_recursive_[operand]) uses[operand] += count;
       }
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <map>
 #include <utility>
 
@@ -10,15 +11,21 @@
 namespace gtc {
 namespace {
 
+/// The state of all the roles and channels.
 struct Configuration {
   IdVector<RoleId, StateId> locals;
-  /// The receptions that are yet to happen, channel by channel.
+  /// The contents of the channels, as the receptions that are yet to happen. They are sorted by
+  /// receiver and sender. Within a channel they are in the order sent, or by label if it keeps no
+  /// order.
   llvm::SmallVector<RoleEvent, 8> pending = {};
-  /// In the strict order, the state after the sends, and no role is ahead.
+  /// How far the protocol has got. In the strict order only `settled` is used, for the state after
+  /// the sends so far.
   RoleHistories histories = {};
 };
 
-/// It is final where it has broken the protocol. Its labels stand for events.
+/// The executions of a network, as a transition system whose final states are the errors. A state
+/// is an encoded Configuration, or a single word after an event that the protocol does not allow.
+/// Its labels are positions in `events_`.
 class ChannelSystem final : public TransitionSystem {
  public:
   ChannelSystem(const Network& network, Order order, const Channels& channels, Orphans orphans,
@@ -46,12 +53,13 @@ class ChannelSystem final : public TransitionSystem {
   std::string remedy() const override { return "lower `--bound`, project a smaller instance"; }
 
   GuardId expand(Words state, Successors& out) override {
-    if (is_refusal(state)) return GuardId::always;
+    if (is_violation(state)) return GuardId::always;
     const Configuration here = decode(state);
     if (orphan_in(here)) {
       if (orphans_ == Orphans::are_errors) return GuardId::always;
       has_met_orphan_ = true;
     }
+    // The execution may stop if no role can receive, and each role that can send may also end.
     bool can_stop = true;
     for (const RoleId role : here.locals.ids()) {
       const Automaton& local = network_.locals[role];
@@ -72,19 +80,20 @@ class ChannelSystem final : public TransitionSystem {
     if (!found) return {std::nullopt, has_met_bound_, has_met_orphan_};
     ProjectionError error;
     for (const LabelId label : found->trace) error.events.push_back(events_[label]);
-    if (!is_refusal(found->state) && orphans_ == Orphans::are_errors)
+    if (!is_violation(found->state) && orphans_ == Orphans::are_errors)
       error.orphan = orphan_in(decode(found->state));
-    error.stops = !is_refusal(found->state) && !error.orphan;
+    error.stops = !is_violation(found->state) && !error.orphan;
     return {std::move(error), has_met_bound_, has_met_orphan_};
   }
 
  private:
-  static bool is_refusal(Words state) { return state.size() == 1; }
+  static bool is_violation(Words state) { return state.size() == 1; }
 
+  /// Returns a message that is ready to be received, but that its receiver can never come to take.
   std::optional<RoleEvent> orphan_in(const Configuration& at) {
     for (const RoleEvent reception : at.pending) {
       if (!can_receive(at, reception)) continue;
-      const auto [entry, is_new] = takers_.try_emplace({reception.role, reception.label});
+      const auto [entry, is_new] = can_take_.try_emplace({reception.role, reception.label});
       if (is_new) {
         work_.spend(8 * network_.locals[reception.role].edge_count());
         entry->second = states_that_can_take(network_, reception, channels_);
@@ -106,6 +115,8 @@ class ChannelSystem final : public TransitionSystem {
     return {id_at<RoleId>(word >> 32U), id_at<LabelId>(static_cast<std::uint32_t>(word))};
   }
 
+  /// Writes the settled state, the number of pending receptions, each role's state, the pending
+  /// receptions, and then the unsettled events of each role.
   static void encode(const Configuration& at, std::vector<Word>& words) {
     words = {index(at.histories.settled), at.pending.size()};
     for (const StateId local : at.locals) words.push_back(index(local));
@@ -132,6 +143,7 @@ class ChannelSystem final : public TransitionSystem {
     return at;
   }
 
+  /// Returns the contents of the channel that `reception` reads from.
   std::span<const RoleEvent> channel(const Configuration& at, RoleEvent reception) const {
     const auto name = [&](RoleEvent each) {
       return std::pair(each.role, network_.routes[each.label].from);
@@ -146,9 +158,10 @@ class ChannelSystem final : public TransitionSystem {
                                 : llvm::is_contained(own, reception);
   }
 
-  /// Returns false if the channel is full.
-  bool post(Configuration& at, RoleEvent reception) const {
+  /// Puts a message into its channel. Returns false if the channel is full.
+  bool enqueue(Configuration& at, RoleEvent reception) const {
     const std::span<const RoleEvent> own = channel(at, reception);
+    assert(own.size() <= channels_.bound && "no channel exceeds the bound");
     if (own.size() == channels_.bound) return false;
     const auto place = channels_.keep_order
                            ? own.end()
@@ -157,7 +170,7 @@ class ChannelSystem final : public TransitionSystem {
     return true;
   }
 
-  /// Returns whether the protocol allows it.
+  /// Adds `event` to the histories, and returns whether the protocol allows it.
   bool follow(RoleHistories& histories, RoleEvent event, bool is_send) {
     if (order_ == Order::causal) {
       histories.ahead[event.role].push_back(event.label);
@@ -170,7 +183,9 @@ class ChannelSystem final : public TransitionSystem {
     return next.has_value();
   }
 
-  /// A event is judged before the bounds are, and one that they hold back is no deadlock.
+  /// Adds the state after `role` takes `edge`. The event is checked against the protocol before the
+  /// bounds are applied, so a wrong send is found even if its channel is full. An event that a
+  /// bound cuts off still counts as possible in expand(), so a bound never causes a false deadlock.
   void add_successor(const Configuration& here, RoleId role, Edge edge, Successors& out) {
     const Route& route = network_.routes[edge.label];
     const RoleEvent event{role, edge.label};
@@ -185,14 +200,16 @@ class ChannelSystem final : public TransitionSystem {
       out.add(label, Words(std::array<Word, 1>{}));
       return;
     }
+    assert((is_send || can_receive(next_, event)) && "only a message in its channel is received");
     if (!is_send) next_.pending.erase(llvm::find(next_.pending, event));
-    const auto has_room = [&](RoleId receiver) { return post(next_, {receiver, edge.label}); };
+    const auto has_room = [&](RoleId receiver) { return enqueue(next_, {receiver, edge.label}); };
     if ((is_send && !llvm::all_of(route.to, has_room)) ||
         (order_ == Order::causal && next_.histories.ahead[role].size() > channels_.most_ahead())) {
       has_met_bound_ = true;
       return;
     }
     encode(next_, words_);
+    assert(!is_violation(words_) && "no configuration is encoded like a violation");
     out.add(label, Words(words_));
   }
 
@@ -209,12 +226,15 @@ class ChannelSystem final : public TransitionSystem {
   Orphans orphans_;
   WorkBudget& work_;
   HistoryMatcher matcher_;
-  /// For each of the protocol's labels, its send and then its receptions.
+  /// The event that each label of this system stands for. Each label of the protocol has a run of
+  /// entries: its send, and then its receptions.
   IdVector<LabelId, RoleEvent> events_;
+  /// For each label of the protocol, where its run starts in `events_`.
   IdVector<LabelId, std::uint32_t> first_events_;
   Configuration next_;
   std::vector<Word> words_;
-  std::map<std::pair<RoleId, LabelId>, IdVector<StateId, bool>> takers_;
+  /// A cache of states_that_can_take().
+  std::map<std::pair<RoleId, LabelId>, IdVector<StateId, bool>> can_take_;
   bool has_met_bound_ = false;
   bool has_met_orphan_ = false;
 };

@@ -1,4 +1,6 @@
-// Roles as processes that talk over asynchronous channels, one for each sender and receiver.
+// Runs the roles of a protocol as separate processes, and searches for an execution that breaks the
+// protocol. The processes talk over asynchronous channels, one for each pair of sender and
+// receiver.
 #pragma once
 
 #include <optional>
@@ -8,31 +10,37 @@
 
 namespace gtc {
 
-/// A protocol and the automaton that plays each role, all with the same labels.
+/// A protocol, and the local automaton that plays each role. All of them use the same labels.
 struct Network {
-  /// Minimal.
+  /// The protocol's minimal automaton.
   Automaton global;
   Routes routes;
   IdVector<RoleId, Automaton> locals = {};
 };
 
+/// What it means for an execution to follow the protocol.
 enum class Order : std::uint8_t {
   /// The sends, in the order in which they happen, must be a trace of the protocol.
   strict,
-  /// Only each role's own history must be that of one.
+  /// There must be one trace of the protocol in which each role sees what it saw in the execution.
+  /// Events that no role can put in order may happen in either order.
   causal
 };
 
+/// The kind of channels that the roles use.
 struct Channels {
+  /// Whether each channel is first in, first out. If not, its messages can arrive in any order.
   bool keep_order = true;
-  /// The messages in each.
+  /// The most messages that the search lets one channel hold.
   std::size_t bound = default_channel_bound;
 
-  /// With the causal order: the events of one role that are not yet settled.
+  /// In the causal order, the most unsettled events that the search lets one role have. See Note
+  /// [Histories].
   std::size_t most_ahead() const { return 2 * bound; }
 };
 
-/// A role's send or reception.
+/// One role's part in a message: the send if the role is the label's sender, and otherwise a
+/// reception.
 struct RoleEvent {
   RoleId role;
   LabelId label;
@@ -40,33 +48,38 @@ struct RoleEvent {
   bool operator==(const RoleEvent&) const = default;
 };
 
-/// An execution that breaks the protocol.
+/// An execution that breaks the protocol. Unless `stops` or `orphan` is set, the error is that the
+/// protocol does not allow its last event.
 struct ProjectionError {
   std::vector<RoleEvent> events;
-  /// Whether all may stop after it, and should not. If it neither stops nor strands, its last event
-  /// is wrong.
+  /// True if the execution may stop here although it is not a complete run.
   bool stops = false;
-  /// Or else this reception can never happen after it, although the message was sent.
+  /// A reception that can never happen after the execution, although its message has been sent.
   std::optional<RoleEvent> orphan = {};
 };
 
+/// The result of search_channels().
 struct ChannelSearch {
   std::optional<ProjectionError> error;
-  /// If neither, no channels of any size have an error.
+  /// Whether a bound cut off some execution. If none did and there is no error, then there is no
+  /// error with channels of any size.
   bool has_met_bound;
+  /// Whether some execution left an orphan that was only noted.
   bool has_met_orphan = false;
 };
 
-/// The states from which a role may still come to a reception whose message is first in its
-/// channel.
+/// Marks the states of the receiver's automaton from which it can still come to `reception`, given
+/// that the message is at the front of its channel. With FIFO channels, it cannot take another
+/// message of that sender first.
 IdVector<StateId, bool> states_that_can_take(const Network& network, RoleEvent reception,
                                              const Channels& channels);
 
-/// A message that is never taken is an error once all may stop. This says whether it is one while
-/// others go on.
+/// An orphan is a message that has been sent but can never be received. It is always an error once
+/// the execution may stop. This says whether it is an error already while other roles go on.
 enum class Orphans : std::uint8_t { are_noted, are_errors };
 
-/// Finds a shortest. A multicast is one send, and a reception for each receiver. Throws TooLarge.
+/// Searches breadth first for a shortest execution that breaks the protocol. A multicast is one
+/// send, and a reception for each receiver. Throws TooLarge.
 ChannelSearch search_channels(const Network& network, Order order, const Channels& channels,
                               WorkBudget& work, Orphans orphans = Orphans::are_noted);
 

@@ -1,6 +1,7 @@
 #include "compiler/roles/coherence.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <set>
 #include <utility>
@@ -16,8 +17,10 @@ RoleId receiver_of(const Network& network, LabelId label) {
   return network.routes[label].to.front();
 }
 
-/// The runs in which a message gets into its channel while its receiver does nothing. Whoever waits
-/// for a role that is blocked is blocked too. A state is the protocol's, and a bit for each role.
+/// Searches for a run from `start` in which `message` gets to the front of its channel while its
+/// receiver does nothing. The receiver is *blocked*, and so is any role that waits for a message
+/// from a blocked role. A state is a word for the protocol's state, followed by a bit for each role
+/// that is blocked.
 class Overtaking final : public TransitionSystem {
  public:
   Overtaking(const Network& network, StateId start, LabelId message, WorkBudget& work)
@@ -42,6 +45,7 @@ class Overtaking final : public TransitionSystem {
       work_.spend(10 + state.size());
       const Route& route = network_.routes[label];
       if (label == message_) return GuardId::always;
+      // Another message in the same channel would be in front of the wanted one.
       if (route.from == wanted.from && route.to == wanted.to) continue;
       const std::span<Word> next = out.add(label, state);
       next.front() = index(target);
@@ -50,7 +54,8 @@ class Overtaking final : public TransitionSystem {
     return GuardId::never;
   }
 
-  /// Adds what is done of a run that it found, up to the message's reception.
+  /// Appends the events of a trace that the search found, leaving out those of blocked roles, and
+  /// then the send and the reception of the message.
   void add_events(const Trace& trace, std::vector<RoleEvent>& events) const {
     std::vector<Word> state = initial();
     for (const LabelId label : trace) {
@@ -77,8 +82,9 @@ class Overtaking final : public TransitionSystem {
   WorkBudget& work_;
 };
 
-/// A role's state is a set of the protocol's, its members. Whatever the role may do there must be
-/// right in each of them.
+/// Checks the conditions for one role. A state of the role's view is a set of the protocol's
+/// states, its *members*. The role cannot tell which member the protocol is in, so whatever its
+/// view lets it do must be right in each of them.
 class Coherence {
  public:
   Coherence(const Network& network, RoleId role, const Exploration& view, WorkBudget& work)
@@ -111,7 +117,8 @@ class Coherence {
                            [](Word word) { return id_at<StateId>(word); });
   }
 
-  /// Each member must be able to get to it unseen, and none may have a message for the role next.
+  /// Checks that the role may send `label` in every member. Each must be able to get to that send
+  /// through events that the role does not see, and none may have a message to the role next.
   std::optional<ProjectionError> check_send(StateId set, LabelId label) {
     mark_those_leading_to(set, label);
     for (const StateId member : members(set)) {
@@ -131,6 +138,8 @@ class Coherence {
     return std::nullopt;
   }
 
+  /// Marks the members of `set` that can get to an edge with `label` through events that the role
+  /// does not see.
   void mark_those_leading_to(StateId set, LabelId label) {
     ++mark_;
     std::vector<StateId> stack;
@@ -149,7 +158,8 @@ class Coherence {
     }
   }
 
-  /// Where another sender's message should come first, this one must not be able to overtake it.
+  /// Checks that the role cannot receive `label` too early. In each member where it should first
+  /// receive from another sender, `label` must not be able to overtake that message.
   std::optional<ProjectionError> check_reception(StateId set, LabelId label) {
     for (const StateId member : members(set)) {
       for (const auto [other, target] : global_.edges(member)) {
@@ -169,7 +179,8 @@ class Coherence {
     return std::nullopt;
   }
 
-  /// Up to the member, each message is received at once.
+  /// Returns an execution that leads the protocol to `member` and the role's view to `set`, with
+  /// each message received at once, and then goes on with `rest`.
   ProjectionError make_error(StateId set, StateId member,
                              const std::vector<RoleEvent>& rest) const {
     const auto is_there = [&](StateId global, StateId local) {
@@ -191,7 +202,9 @@ class Coherence {
   RoleId role_;
   const Exploration& view_;
   WorkBudget& work_;
+  /// The protocol's edges that do not involve the role, backwards.
   Predecessors unseen_;
+  /// A state is marked if its entry equals `mark_`, which saves clearing the marks between sends.
   IdVector<StateId, std::uint32_t> last_marked_;
   std::uint32_t mark_ = 0;
   std::set<std::pair<StateId, LabelId>> searched_;
@@ -214,6 +227,7 @@ bool is_sender_driven(const Network& network) {
 
 std::optional<ProjectionError> find_incoherence(const Network& network, RoleId role,
                                                 const Exploration& view, WorkBudget& work) {
+  assert(is_sender_driven(network) && "the conditions are exact only for such protocols");
   return Coherence(network, role, view, work).find();
 }
 

@@ -1,5 +1,7 @@
-// The exact check that the roles' own views implement a protocol in the causal order, over FIFO
-// channels of any size. Its conditions are those of Li, Stutz, Wies and Zufferey (2023).
+// Decides whether the projections of a protocol implement it in the causal order, over FIFO
+// channels of any size. Unlike the search of channel_system.h it needs no bound, but it applies
+// only to sender-driven protocols. Its conditions are the send and receive validity of Li, Stutz,
+// Wies and Zufferey (2023).
 #pragma once
 
 #include <optional>
@@ -8,11 +10,13 @@
 
 namespace gtc {
 
-/// Whether the check applies: one role makes each choice, nothing is multicast, and the final
-/// states are just those with no way on.
+/// Whether find_incoherence() applies: all the edges of a state have the same sender, nothing is
+/// multicast, and a state is final exactly if it has no edges.
 bool is_sender_driven(const Network& network);
 
-/// `view` is the projection on `role`, not minimised. Throws TooLarge.
+/// Returns an execution in which `role` follows its projection and yet breaks the protocol, if one
+/// of the conditions fails for it. `view` is the result of project() for the role, not minimised.
+/// The network must be sender-driven. Throws TooLarge.
 std::optional<ProjectionError> find_incoherence(const Network& network, RoleId role,
                                                 const Exploration& view, WorkBudget& work);
 

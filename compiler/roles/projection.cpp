@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* fewer_states = "project a smaller instance";
 
+/// The subset construction behind project().
 class ProjectedSystem final : public TransitionSystem {
  public:
   ProjectedSystem(const Automaton& global, const Routes& routes, RoleId role, WorkBudget& work)
@@ -48,7 +49,8 @@ class ProjectedSystem final : public TransitionSystem {
   }
 
  private:
-  /// Leaves in `set_` the targets of `edges`, and all that can follow them unseen.
+  /// Sets `set_` to the targets of `edges`, and all states that follow them through events that the
+  /// role does not see.
   void close(std::span<const Edge> edges) {
     ++visit_;
     set_.clear();
@@ -58,9 +60,9 @@ class ProjectedSystem final : public TransitionSystem {
     for (const Edge edge : edges) add(edge.target);
     // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the set
     for (std::size_t done = 0; done < set_.size(); ++done) {
-      const std::span<const Edge> onward = global_.edges(id_at<StateId>(set_[done]));
-      work_.spend(1 + onward.size());
-      for (const Edge edge : onward) {
+      const std::span<const Edge> outgoing = global_.edges(id_at<StateId>(set_[done]));
+      work_.spend(1 + outgoing.size());
+      for (const Edge edge : outgoing) {
         if (!routes_[edge.label].involves(role_)) add(edge.target);
       }
     }
@@ -78,7 +80,7 @@ class ProjectedSystem final : public TransitionSystem {
   std::uint32_t visit_ = 0;
 };
 
-/// A state is one of each automaton.
+/// The product that trace_seen_as() searches. A state is a word for each of the two automata.
 class SeenSystem final : public TransitionSystem {
  public:
   SeenSystem(const Automaton& global, const Routes& routes, RoleId role, const Automaton& local,

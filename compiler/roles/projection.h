@@ -1,4 +1,5 @@
-// What one role sees of a protocol.
+// Projection: from the automaton of a protocol to the automaton of what one role sends and
+// receives, which is called the role's view.
 #pragma once
 
 #include <optional>
@@ -8,13 +9,14 @@
 
 namespace gtc {
 
-/// Without data, a label is its symbol. The route of each one on an edge must be whole, and no role
-/// may send to itself.
+/// The sender and receivers of each label. Projection is for protocols without data, in which a
+/// label is just a symbol. Each label that is on an edge must have a sender and a receiver, and no
+/// role may send to itself.
 using Routes = IdVector<LabelId, Route>;
 
 Routes routes_of(const Protocol& protocol, const Alphabet& alphabet);
 
-/// Bounds the steps of many small searches together.
+/// One limit on the steps of many searches together. A Budget alone limits only each search.
 class WorkBudget {
  public:
   explicit WorkBudget(const Budget& budget) : WorkBudget(budget, budget.max_bytes()) {}
@@ -23,7 +25,7 @@ class WorkBudget {
 
   const Budget& budget() const { return budget_; }
   std::size_t spent() const { return spent_; }
-  /// Throws TooLarge once there have been too many.
+  /// Counts `steps`, and throws TooLarge once the total exceeds the limit.
   void spend(std::size_t steps);
 
  private:
@@ -32,13 +34,15 @@ class WorkBudget {
   std::size_t spent_ = 0;
 };
 
-/// The deterministic automaton of the events that `role` sends or receives. The words of a state
-/// are, in order, the states that `global` may then be in, and it is final if one of those is.
-/// Throws TooLarge.
+/// Returns the deterministic automaton of the events that `role` sends or receives, by the subset
+/// construction with all other events hidden. The words of a state are the sorted states that
+/// `global` may then be in, and it is final if any of those is. The result is not minimised. Throws
+/// TooLarge.
 Exploration project(const Automaton& global, const Routes& routes, RoleId role, WorkBudget& work);
 
-/// A shortest trace in which `role` sees just what leads `local` to a state that, with the state of
-/// `global`, `is_wanted`.
+/// Runs `global` and `local` together, with `local` taking only the events that involve `role`.
+/// Returns a shortest trace of `global` to a pair of states that `is_wanted` accepts, if there is
+/// one. Throws TooLarge.
 std::optional<Trace> trace_seen_as(
     const Automaton& global, const Routes& routes, RoleId role, const Automaton& local,
     llvm::function_ref<bool(StateId global, StateId local)> is_wanted, const Budget& budget);

@@ -1,6 +1,7 @@
 #include "compiler/roles/projection_errors.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/checks/witness.h"
@@ -9,8 +10,9 @@
 namespace gtc {
 namespace {
 
-/// Each explanation sets the execution beside a trace of the protocol that looks the same to one
-/// role, and in which what that role did is right.
+/// Most explanations compare the execution with a trace of the protocol that looks the same to one
+/// role, and in which that role's behaviour is right. The role cannot tell the two apart, and the
+/// place where they diverge is what it would have to be told.
 class ProjectionErrorExplainer {
  public:
   ProjectionErrorExplainer(const Deployment& deployment, const ProjectionError& execution,
@@ -46,12 +48,12 @@ class ProjectionErrorExplainer {
  private:
   bool is_send(RoleEvent event) const { return network_.routes[event.label].from == event.role; }
   std::string when(const Trace& trace) const { return moment(deployment_.names(trace)); }
-  /// "after a, but not after b", for a trace and then the sends. Long ones are told from where they
-  /// part.
+  /// Returns "after a, but not after b", where a is the trace `right` and b is the execution's
+  /// sends. Long traces are shortened to the part where the two diverge.
   std::string contrast(const Trace& right) const {
     const auto common =
         static_cast<std::size_t>(std::ranges::mismatch(sent_, right).in1 - sent_.begin());
-    const auto from_parting = [&](const Trace& trace) {
+    const auto near_divergence = [&](const Trace& trace) {
       constexpr std::size_t most = 4;
       if (trace.size() <= most)
         return trace.empty() ? when(trace) : "after " + abridged(deployment_.names(trace), most);
@@ -60,7 +62,7 @@ class ProjectionErrorExplainer {
       return concat("after ", first > 0 ? "..., " : "", abridged(deployment_.names(part), most),
                     first + most < trace.size() ? ", ..." : "");
     };
-    return concat(from_parting(right), ", but not ", from_parting(sent_));
+    return concat(near_divergence(right), ", but not ", near_divergence(sent_));
   }
 
   std::string who(RoleId role) const {
@@ -72,6 +74,7 @@ class ProjectionErrorExplainer {
         network_.locals[event.role].after(states_[event.role], event.label).value();
     seen_[event.role].push_back(event.label);
     if (!is_send(event)) {
+      assert(llvm::is_contained(pending_, event) && "a message is received after it is sent");
       pending_.erase(std::ranges::find(pending_, event));
       return;
     }
@@ -80,7 +83,8 @@ class ProjectionErrorExplainer {
       pending_.push_back({receiver, event.label});
   }
 
-  /// A shortest trace of which `role` sees what it has seen here.
+  /// Returns a shortest trace of the protocol in which `role` sees what it has seen in the
+  /// execution, and which ends in a state that `is_wanted` accepts.
   std::optional<Trace> alike(RoleId role, llvm::function_ref<bool(StateId)> is_wanted) const {
     Automaton history;
     for (const LabelId label : seen_[role])
@@ -93,6 +97,7 @@ class ProjectionErrorExplainer {
         budget_);
   }
 
+  /// Returns such a trace after which the protocol allows `event`.
   std::optional<Trace> alike_before(RoleEvent event) const {
     return alike(event.role, [&](StateId state) {
       return network_.global.after(state, event.label).has_value();
@@ -109,17 +114,25 @@ class ProjectionErrorExplainer {
                 when(right)));
   }
 
+  /// Marks where the role's agent waits for the first of `awaited`, or else its `main`.
+  void mark_in_agent(RoleId role, const Trace& awaited) {
+    mark(awaited.empty() ? deployment_.main_of(role)
+                         : deployment_.place(seen_[role], awaited.front(), role),
+         "");
+  }
+
   std::string knowledge(RoleId role) const {
     return concat(
         deployment_.name(role), " has seen ",
         seen_[role].empty() ? "nothing" : "only " + abridged(deployment_.names(seen_[role]), 12));
   }
 
-  /// Who could tell `role` that the sends so far are not `other`.
+  /// Suggests how `role` could learn that the sends so far are not the trace `other`.
   std::string remedy(RoleId role, const Trace& other) const {
     const auto own = std::ranges::mismatch(sent_, other).in1;
     if (sent_ == other) return "let the order of the two follow from the messages themselves";
-    // If the role merely came too early, it had to wait for the last of the events that it missed.
+    // If the sends are a prefix of `other`, the role acted too early, and should have waited for
+    // the last event of `other`.
     const Route& route = network_.routes[own != sent_.end() ? *own : other.back()];
     if (route.involves(role))
       return concat("let one role make the choice, or let the others wait until ",
@@ -154,13 +167,14 @@ class ProjectionErrorExplainer {
       error_.help += "; if only what the roles can observe matters, try `--order causal`";
   }
 
+  /// Adds a note if the protocol and an agent declare the event's message differently.
   void note_clash(RoleEvent event) {
     if (const auto clash = deployment_.clash(event))
       add_note(error_, concat("the protocol has ", ticked(clash->first), ", where the agent has ",
                               ticked(clash->second)));
   }
 
-  /// What a role can do in its present state.
+  /// Returns the labels that `role` can send in its current state, or those that it can receive.
   Trace options(RoleId role, bool sends) const {
     Trace labels;
     for (const Edge edge : network_.locals[role].edges(states_[role])) {
@@ -178,8 +192,8 @@ class ProjectionErrorExplainer {
 
   bool may_stop(RoleId role) const { return network_.locals[role].is_final(states_[role]); }
 
-  /// A send that the role's own view has after what it has seen, if it need not stop there.
-  std::optional<LabelId> owed_send(RoleId role) const {
+  /// Returns a send that the role's view offers after what the role has seen, if there is one.
+  std::optional<LabelId> expected_send(RoleId role) const {
     const Automaton& view = deployment_.view(role).graph;
     std::optional<StateId> state = Automaton::initial;
     for (const LabelId label : seen_[role])
@@ -191,11 +205,12 @@ class ProjectionErrorExplainer {
     return std::nullopt;
   }
 
+  /// Explains an execution that stops too early, by the most specific cause that applies.
   void explain_stop() {
-    const auto owes = [&](RoleId role) { return owed_send(role).has_value(); };
+    const auto should_send = [&](RoleId role) { return expected_send(role).has_value(); };
     const std::optional<RoleId> idle_agent =
-        find_role([&](RoleId role) { return deployment_.is_agent(role) && owes(role); });
-    const std::optional<RoleId> idle = find_role(owes);
+        find_role([&](RoleId role) { return deployment_.is_agent(role) && should_send(role); });
+    const std::optional<RoleId> idle = find_role(should_send);
     const std::optional<RoleId> waiting = find_role([&](RoleId role) { return !may_stop(role); });
     if (idle_agent && (pending_.empty() || !deployment_.is_agent(pending_.front().role))) {
       explain_idle_agent(*idle_agent);
@@ -213,18 +228,16 @@ class ProjectionErrorExplainer {
   }
 
   void explain_idle_agent(RoleId role) {
-    const RoleEvent owed{role, owed_send(role).value()};
+    const RoleEvent expected{role, expected_send(role).value()};
     const Trace awaited = options(role, false);
     error_.message =
         concat(when(sent_), ", ", who(role),
                may_stop(role) || awaited.empty()
                    ? " may stop"
                    : " waits for " + abridged(deployment_.names(awaited), 6, " or "),
-               ", but the protocol needs it to send, say, ", deployment_.name(owed.label));
-    mark(awaited.empty() ? deployment_.main_of(role)
-                         : deployment_.place(seen_[role], awaited.front(), role),
-         "");
-    mark_in_protocol(owed, alike_before(owed).value());
+               ", but the protocol needs it to send, say, ", deployment_.name(expected.label));
+    mark_in_agent(role, awaited);
+    mark_in_protocol(expected, alike_before(expected).value());
     error_.help = deployment_.hint_at_view(role);
   }
 
@@ -237,9 +250,7 @@ class ProjectionErrorExplainer {
                         : "it waits for " + abridged(deployment_.names(awaited), 6, " or "));
     add_note(error_, knowledge(role));
     if (deployment_.is_agent(role)) {
-      mark(awaited.empty() ? deployment_.main_of(role)
-                           : deployment_.place(seen_[role], awaited.front(), role),
-           "");
+      mark_in_agent(role, awaited);
       if (const std::optional<Trace> right = alike_before(reception))
         mark_in_protocol(reception, *right);
       note_clash(reception);
@@ -253,7 +264,8 @@ class ProjectionErrorExplainer {
                          " has answered, so that it cannot take their messages in another order");
   }
 
-  /// The last one of the label, if the sends before it are a trace of the protocol.
+  /// Marks the place of the last send of `label`, if the sends before it are a trace of the
+  /// protocol.
   void mark_send(LabelId label, std::string text) {
     Trace before = sent_;
     while (before.back() != label) before.pop_back();
@@ -262,12 +274,12 @@ class ProjectionErrorExplainer {
   }
 
   void explain_idle(RoleId role) {
-    const RoleEvent owed{role, owed_send(role).value()};
+    const RoleEvent expected{role, expected_send(role).value()};
     const Trace complete =
         alike(role, [&](StateId state) { return network_.global.is_final(state); }).value();
     error_.message = concat(who(role), " cannot know whether it must send ",
-                            deployment_.name(owed.label), ": it may stop ", contrast(complete));
-    mark_in_protocol(owed, alike_before(owed).value());
+                            deployment_.name(expected.label), ": it may stop ", contrast(complete));
+    mark_in_protocol(expected, alike_before(expected).value());
     add_note(error_, "either way, " + knowledge(role));
     error_.help = remedy(role, complete);
   }
@@ -304,7 +316,7 @@ class ProjectionErrorExplainer {
   const Budget& budget_;
   Diagnostic error_{.code = Code::unimplementable, .trace = std::vector<std::string>()};
 
-  // Before the event that is wrong, or at the stop.
+  // The state of the execution before its wrong event, or at its end if no event is wrong.
   IdVector<RoleId, StateId> states_;
   IdVector<RoleId, Trace> seen_;
   Trace sent_;

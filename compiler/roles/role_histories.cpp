@@ -1,5 +1,6 @@
 #include "compiler/roles/role_histories.h"
 
+#include <cassert>
 #include <set>
 #include <utility>
 
@@ -22,26 +23,30 @@ HistoryMatcher::Fit HistoryMatcher::fit(const RoleHistories& histories, LabelId 
 void HistoryMatcher::settle(RoleHistories& histories) {
   while (const std::optional<Edge> edge = settled_edge(histories)) {
     histories.settled = edge->target;
-    for (const RoleId role : routes_[edge->label].roles())
+    for (const RoleId role : routes_[edge->label].roles()) {
+      assert(histories.ahead[role].front() == edge->label && "all its roles have the event next");
       histories.ahead[role].erase(histories.ahead[role].begin());
+    }
   }
 }
 
+/// Returns an edge from the settled state whose event can be settled: it is next for all its roles,
+/// and either no other edge fits or it can be moved in front of the others.
 std::optional<Edge> HistoryMatcher::settled_edge(const RoleHistories& histories) {
   const std::span<const Edge> edges = global_.edges(histories.settled);
   work_.spend(4 * edges.size());
-  const bool has_rivals =
+  const bool has_alternatives =
       llvm::count_if(edges, [&](Edge edge) { return fit(histories, edge.label) != Fit::no; }) > 1;
   for (const Edge edge : edges) {
     if (fit(histories, edge.label) == Fit::yes &&
-        (!has_rivals || can_go_first(histories.settled, edge)))
+        (!has_alternatives || can_go_first(histories.settled, edge)))
       return edge;
   }
   return std::nullopt;
 }
 
-/// Whether every run that has the edge's event after events of other roles alone gets to the same
-/// state with it in front of them.
+/// Whether the event of `edge` can be moved to the front. That is so if, whenever it follows some
+/// events that involve none of its roles, taking it before them leads to the same state.
 bool HistoryMatcher::can_go_first(StateId state, Edge edge) {
   const auto [entry, is_new] = can_go_first_.try_emplace({index(state), index(edge.label)}, false);
   if (!is_new) return entry->second;
@@ -63,7 +68,8 @@ bool HistoryMatcher::can_go_first(StateId state, Edge edge) {
   return entry->second = true;
 }
 
-/// Depth first, since most histories fit. A point is each role's position, and then a state.
+/// Searches for a run that fits the histories. A point of the search is the position in each role's
+/// history, followed by the protocol's state. The search is depth first, since most histories fit.
 bool HistoryMatcher::match(const RoleHistories& histories, bool is_whole) {
   std::vector<Word> point(histories.ahead.size());
   std::vector<Word> goal;

@@ -1,4 +1,5 @@
-// Whether what the roles have each done fits one run of a protocol.
+// Decides whether what the roles have each sent and received fits one run of a protocol. This is
+// the test for the causal order.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -9,37 +10,51 @@ namespace gtc {
 
 // Note [Histories]
 //
-// Histories grow for ever, so a search through them could never finish. But once every run that
-// fits them can start with a certain event, that event is settled: it is struck from the histories,
-// and the protocol's state moves on. Most protocols then leave only finitely many remainders, and
-// the search becomes a proof.
+// A role's *history* is the sequence of its own sends and receptions. An execution follows the
+// protocol in the causal order if there is one run of the protocol in which each role's events
+// begin with its history.
+//
+// Histories grow without end, so a search that kept them whole would never meet a state twice, and
+// could not finish on a protocol with a loop. So we keep only their recent parts. Suppose that an
+// event is first in the histories of its sender and all its receivers, and that every run which
+// fits the histories can be reordered to start with it. Then the event is *settled*: it is removed
+// from the histories, and the protocol's state moves past it.
+//
+// For most protocols only finitely many remainders are left. The search then ends, and proves that
+// no execution breaks the protocol.
 
-/// A state of the protocol, and the sends and receptions of each role since.
+/// The histories of all the roles. See Note [Histories].
 struct RoleHistories {
+  /// The protocol's state after the settled events.
   StateId settled = Automaton::initial;
+  /// Each role's events that are not yet settled, oldest first.
   IdVector<RoleId, llvm::SmallVector<LabelId, 4>> ahead = {};
 };
 
-/// The protocol's automaton must be minimal. Its functions throw TooLarge.
+/// Matches histories against a protocol's automaton. That must be minimal, because orders of events
+/// are compared by the states that they lead to. All functions may throw TooLarge.
 class HistoryMatcher {
  public:
   HistoryMatcher(const Automaton& global, const Routes& routes, WorkBudget& work)
       : global_(global), routes_(routes), work_(work) {}
 
+  /// Settles as many events as it can.
   void settle(RoleHistories& histories);
 
-  /// Whether some run gives each role its history, and perhaps more after it.
+  /// Whether there is a run in which each role's events begin with its history.
   bool fit_a_run(const RoleHistories& histories) { return match(histories, /*is_whole=*/false); }
-  /// Whether some complete run gives each just its history.
+  /// Whether there is a complete run in which each role's events are exactly its history.
   bool fit_a_complete_run(const RoleHistories& histories) {
     return match(histories, /*is_whole=*/true);
   }
 
  private:
-  /// Whether it is next for all the roles of an event, for none that has a next one, or open.
+  /// How an event compares with the histories of its sender and receivers. It is `yes` if the event
+  /// is next in all of them, and `no` if one has another event next. Otherwise some have run out,
+  /// and it is `open`.
   enum class Fit : std::uint8_t { no, open, yes };
 
-  /// `positions` are those of the roles in their histories, or empty at the start.
+  /// `positions` says how many events of each history have been matched. Empty means none.
   Fit fit(const RoleHistories& histories, LabelId label, Words positions = {}) const;
   std::optional<Edge> settled_edge(const RoleHistories& histories);
   bool can_go_first(StateId state, Edge edge);

@@ -7,8 +7,8 @@
 namespace gtc {
 namespace {
 
-/// A warning, as yet with half its message, if the role can await a message in a state that
-/// `is_wanted`.
+/// Returns a warning if `role` may be waiting for a message while the protocol is in a state that
+/// `is_wanted` accepts. The caller completes the message.
 std::optional<Diagnostic> find_wait(const Deployment& deployment, RoleId role, Code code,
                                     llvm::function_ref<bool(StateId)> is_wanted,
                                     const Budget& budget) {
@@ -51,13 +51,14 @@ void warn_of_waiting(const Deployment& deployment, RoleId role, const Budget& bu
     diagnostics.report(std::move(*warning));
   };
   if (diagnostics.wants(Code::starved)) {
-    const IdVector<StateId, bool> has_hope = Predecessors(global).leading_to([&](StateId state) {
-      return global.is_final(state) || llvm::any_of(global.edges(state), [&](Edge edge) {
-               return network.routes[edge.label].involves(role);
-             });
-    });
+    const IdVector<StateId, bool> can_end_or_involve =
+        Predecessors(global).leading_to([&](StateId state) {
+          return global.is_final(state) || llvm::any_of(global.edges(state), [&](Edge edge) {
+                   return network.routes[edge.label].involves(role);
+                 });
+        });
     warn(
-        Code::starved, [&](StateId state) { return !has_hope[state]; },
+        Code::starved, [&](StateId state) { return !can_end_or_involve[state]; },
         ", while the others go on for ever without it");
   }
   if (diagnostics.wants(Code::open_end))
@@ -72,9 +73,9 @@ void warn_of_stalling(const Deployment& deployment, RoleId role, const Budget& b
   const Automaton& agent = network.locals[role];
   const auto is_send = [&](Edge edge) { return network.routes[edge.label].from == role; };
   const auto stalls = [&](StateId seen, StateId local) {
-    const std::span<const Edge> owed = deployment.view(role).graph.edges(seen);
-    return !deployment.view(role).graph.is_final(seen) && !owed.empty() &&
-           llvm::all_of(owed, is_send) &&
+    const std::span<const Edge> expected = deployment.view(role).graph.edges(seen);
+    return !deployment.view(role).graph.is_final(seen) && !expected.empty() &&
+           llvm::all_of(expected, is_send) &&
            (agent.is_final(local) || llvm::none_of(agent.edges(local), is_send));
   };
   const std::optional<Trace> trace =

@@ -8,9 +8,10 @@
 namespace gtc {
 namespace {
 
-/// A coefficient for each term. That of ExprId::yes is the constant.
+/// A linear combination: the coefficient of each term. The key ExprId::yes holds the constant.
 using Sum = std::map<ExprId, z3::expr>;
 
+/// Returns the comparison that holds when the two sides are swapped.
 Op mirrored(Op comparison) {
   const std::map<Op, Op> mirrors{{Op::less, Op::greater},
                                  {Op::greater, Op::less},
@@ -20,7 +21,7 @@ Op mirrored(Op comparison) {
   return mirrors.at(comparison);
 }
 
-std::int64_t small(const z3::expr& number) {
+std::int64_t to_int64(const z3::expr& number) {
   std::int64_t value = 0;
   if (!number.is_numeral_i64(value) || value == std::numeric_limits<std::int64_t>::min())
     throw Undecided(Undecided::Cause::no_formula);
@@ -73,9 +74,10 @@ class Decoder {
     Sum sum;
     add(modulus.arg(0), real(1), sum);
     return expressions_.make(Op::remainder,
-                             {side(sum, false), number(small(modulus.arg(1)), false)});
+                             {side(sum, false), number(to_int64(modulus.arg(1)), false)});
   }
 
+  /// Adds `factor * e` to `sum`.
   void add(const z3::expr& e, const z3::expr& factor, Sum& sum) {
     const auto add_term = [&](ExprId term, const z3::expr& coefficient) {
       z3::expr& own = sum.try_emplace(term, real(0)).first->second;
@@ -91,8 +93,9 @@ class Decoder {
       for (unsigned i = 0; i < e.num_args(); ++i) add(e.arg(i), factor, sum);
     } else if (kind == Z3_OP_MUL && e.num_args() == 2 && e.arg(0).is_numeral()) {
       add(e.arg(1), (factor * as_real(e.arg(0))).simplify(), sum);
-    } else if (kind == Z3_OP_MOD) {  // which is never negative
-      const ExprId divisor = number(small(e.arg(1)), false);
+    } else if (kind == Z3_OP_MOD) {
+      // Z3's `mod` is never negative but our `%` can be, so write it as `(x % d + d) % d`.
+      const ExprId divisor = number(to_int64(e.arg(1)), false);
       const ExprId lifted = expressions_.make(Op::add, {remainder(e), divisor});
       add_term(expressions_.make(Op::remainder, {lifted, divisor}), factor);
     } else {
@@ -100,11 +103,11 @@ class Decoder {
     }
   }
 
-  /// The coefficients must be whole. The constant comes last.
+  /// Writes a sum as an expression, with the constant last. The coefficients must be integers.
   ExprId side(const Sum& sum, bool is_float) const {
     std::optional<ExprId> total;
     const auto append = [&](ExprId term, const z3::expr& coefficient) {
-      const std::int64_t factor = small(coefficient);
+      const std::int64_t factor = to_int64(coefficient);
       ExprId piece = number(total ? std::abs(factor) : factor, is_float);
       if (term != ExprId::yes) {
         if (is_float && expressions_[term].type == FieldType::integer)
@@ -127,7 +130,8 @@ class Decoder {
     for (auto& [term, coefficient] : sum) coefficient = (coefficient * factor).simplify();
   }
 
-  /// `price < 0.5`, if the sum is one float and a constant that a decimal gives exactly.
+  /// If the sum is one float and a constant, returns the comparison in the form `price < 0.5`,
+  /// provided that a decimal gives the bound exactly.
   std::optional<ExprId> bound_on_float(Op op, const Sum& sum) const {
     const auto& [term, coefficient] = *sum.rbegin();
     if (sum.size() != 2 || !sum.contains(ExprId::yes) ||
@@ -139,7 +143,8 @@ class Decoder {
     return expressions_.make(op, {term, expressions_.literal(written)});
   }
 
-  /// Of the sum with zero. Each term goes to the side on which it is positive.
+  /// Returns the comparison `sum op 0` with integer coefficients. Each term goes to the side on
+  /// which its coefficient is positive, and the constant goes to the right.
   ExprId comparison(Op op, Sum sum) const {
     const auto first = sum.upper_bound(ExprId::yes);
     if (first != sum.end() && is_negative(first->second)) {
@@ -163,7 +168,7 @@ class Decoder {
     // For ints, `x <= y - 1` is `x < y`.
     const auto constant = right.find(ExprId::yes);
     if (!is_float && constant != right.end() && right.size() > 1 && op != Op::equal &&
-        small(constant->second) == (op == Op::at_most || op == Op::greater ? -1 : 1)) {
+        to_int64(constant->second) == (op == Op::at_most || op == Op::greater ? -1 : 1)) {
       right.erase(constant);
       const std::map<Op, Op> shifted{{Op::at_most, Op::less},
                                      {Op::less, Op::at_most},

@@ -1,7 +1,8 @@
-// The functions of Solver on graphs: Horn clauses for paths of any length, and unrolling for the
-// shortest.
+// Solver's searches for paths. Horn clauses decide whether there is a path of any length, and
+// unrolling (bounded model checking) finds a shortest one.
 #include <llvm/ADT/STLExtras.h>
 
+#include <cassert>
 #include <deque>
 #include <set>
 #include <utility>
@@ -22,7 +23,8 @@ Variables all_variables(const Protocol& protocol) {
   return all;
 }
 
-/// Those that a condition or a goal reads, and those that flow into them.
+/// Returns the variables that can affect the answer: those that a condition or a goal reads, and
+/// those whose values are assigned to such variables.
 Variables relevant_variables(const Protocol& protocol, const PathQuestion& question) {
   const Expressions& expressions = protocol.expressions;
   Variables found;
@@ -58,7 +60,8 @@ z3::expr are_equal(const z3::expr_vector& first, const z3::expr_vector& second) 
   return z3::mk_and(equations);
 }
 
-/// A relation for each state: the values with which it is reached.
+/// A PathQuestion as constrained Horn clauses, for Z3's Spacer engine. Each state has a relation
+/// that holds of the values with which it is reached, and each transition is a rule.
 class HornClauses {
  public:
   HornClauses(Z3Session& session, Variables variables)
@@ -89,10 +92,10 @@ class HornClauses {
       add_rule(now, at(state, now) && now(goal), goal_());
     }
 
-    // This one reports the end of its budget as an error.
-    session_.allot(2);
+    // The C function is used because the C++ wrapper would throw when the budget runs out.
+    session_.limit_next_call(2);
     const Z3_lbool result = Z3_fixedpoint_query(context_, engine_, goal_());
-    session_.account();
+    session_.count_spent();
     if (result == Z3_L_UNDEF) return Answer::unknown;
     return result == Z3_L_TRUE ? Answer::yes : Answer::no;
   }
@@ -121,7 +124,8 @@ class HornClauses {
   int rule_count_ = 0;
 };
 
-/// All the paths of one length at once, and then those of the next.
+/// Bounded model checking. One formula describes all the paths of a given length, and is extended
+/// by a step until a path ends in a goal. The first run found is therefore a shortest one.
 class Unrolling {
  public:
   Unrolling(Z3Session& session, const PathQuestion& question)
@@ -129,29 +133,34 @@ class Unrolling {
         question_(question),
         variables_(all_variables(session.protocol())),
         solver_(session.make_solver()) {
-    Moment& first = moments_.emplace_back(session, 0);
+    assert(std::ranges::is_sorted(question.transitions, {}, &Transition::source) &&
+           "transitions are looked up by their source");
+    Frame& first = frames_.emplace_back(session, 0);
     first.is_at.emplace(Automaton::initial, first.encode(question.start));
   }
 
   std::optional<Run> search(std::size_t most) {
-    for (; moments_.size() <= most + 1 && !moments_.back().is_at.empty(); extend()) {
+    for (; frames_.size() <= most + 1 && !frames_.back().is_at.empty(); extend()) {
       if (std::optional<Run> run = end_here()) return run;
     }
     return std::nullopt;
   }
 
  private:
-  struct Moment {
-    Moment(Z3Session& session, std::size_t number) : encode(session, number) {}
+  /// The part of the formula that describes the paths after a given number of steps.
+  struct Frame {
+    Frame(Z3Session& session, std::size_t number) : encode(session, number) {}
 
     Encoding encode;
+    /// For each state that the graph can be in by then, the condition that the path is in it.
     std::map<StateId, z3::expr> is_at;
-    /// The transitions that lead here, each with what it takes.
+    /// The transitions from the previous frame, each with the condition that the path takes it.
     std::vector<std::pair<const Transition*, z3::expr>> arrivals;
   };
 
+  /// Returns a run that reaches a goal in the last frame, if there is one.
   std::optional<Run> end_here() {
-    Moment& now = moments_.back();
+    Frame& now = frames_.back();
     std::map<StateId, z3::expr> ends;
     z3::expr_vector any(session_.context());
     for (const auto& [state, is_at] : now.is_at) {
@@ -161,38 +170,39 @@ class Unrolling {
     }
     if (ends.empty()) return std::nullopt;
     solver_.add(now.encode.definitions());
-    const Assumed scope(solver_);
+    const SolverScope scope(solver_);
     solver_.add(z3::mk_or(any));
     if (!session_.check(solver_)) return std::nullopt;
 
     z3::expr_vector constants(session_.context());
-    for (const Moment& each : moments_) {
+    for (const Frame& each : frames_) {
       for (const z3::expr& constant : each.encode.constants()) constants.push_back(constant);
     }
-    const z3::model model = session_.tidy_model(solver_, constants);
+    const z3::model model = session_.representable_model(solver_, constants);
     const auto holds = [&](const auto& entry) { return model.eval(entry.second, true).is_true(); };
-    Run run{moments_.front().encode.variables_in(model), {}, now.encode.variables_in(model)};
+    Run run{frames_.front().encode.variables_in(model), {}, now.encode.variables_in(model)};
     StateId state = llvm::find_if(ends, holds)->first;
-    for (std::size_t i = moments_.size() - 1; i > 0; --i) {
-      const Transition* taken = llvm::find_if(moments_[i].arrivals, [&](const auto& arrival) {
+    for (std::size_t i = frames_.size() - 1; i > 0; --i) {
+      const Transition* taken = llvm::find_if(frames_[i].arrivals, [&](const auto& arrival) {
                                   return arrival.first->edge.target == state && holds(arrival);
                                 })->first;
-      run.steps.push_back({taken->edge, moments_[i - 1].encode.parts_in(model)});
+      run.steps.push_back({taken->edge, frames_[i - 1].encode.parts_in(model)});
       state = taken->source;
     }
+    assert(state == Automaton::initial && "the steps of a model lead back to the start");
     std::ranges::reverse(run.steps);
     return run;
   }
 
   void extend() {
-    Moment& now = moments_.back();
-    Moment& next = moments_.emplace_back(session_, moments_.size());
+    Frame& now = frames_.back();
+    Frame& next = frames_.emplace_back(session_, frames_.size());
     const z3::expr_vector variables = values_after(session_, next.encode, variables_);
     std::map<StateId, z3::expr_vector> ways;
     for (const auto& [state, is_at] : now.is_at) {
       for (const Transition& each :
            std::ranges::equal_range(question_.transitions, state, {}, &Transition::source)) {
-        session_.allot(1);
+        session_.limit_next_call(1);
         const z3::expr taken =
             is_at && now.encode(each.condition) &&
             are_equal(variables, values_after(session_, now.encode, variables_, *each.assignments));
@@ -203,7 +213,7 @@ class Unrolling {
     solver_.add(now.encode.definitions());
     for (const auto& [state, any] : ways) {
       const z3::expr is_at =
-          session_.context().bool_const(concat("at", index(state), "_", moments_.size()).c_str());
+          session_.context().bool_const(concat("at", index(state), "_", frames_.size()).c_str());
       solver_.add(z3::implies(is_at, z3::mk_or(any)));
       next.is_at.emplace(state, is_at);
     }
@@ -213,13 +223,13 @@ class Unrolling {
   const PathQuestion& question_;
   Variables variables_;
   z3::solver solver_;
-  std::deque<Moment> moments_;
+  std::deque<Frame> frames_;
 };
 
 }  // namespace
 
 Answer Solver::has_path(const PathQuestion& question) {
-  // Spacer prepares its clauses without counting the work.
+  // Spacer does not count the work of preparing its clauses, so the budget would not bound it.
   constexpr std::size_t most_transitions = 3000;
   if (question.transitions.size() > most_transitions) return Answer::unknown;
   return HornClauses(session(), relevant_variables(protocol_, question)).answer(question);

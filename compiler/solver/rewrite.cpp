@@ -1,5 +1,8 @@
-// The functions of Solver that give formulas. Both cover a formula by cubes, each found from a
-// model that the cubes so far leave out.
+// Solver's functions that return formulas: quantifier elimination and simplification.
+//
+// Both build a disjunction of cubes (conjunctions of literals). They ask Z3 for a model that the
+// cubes so far do not cover, generalise that model to a new cube, and repeat until no model is
+// left.
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
@@ -14,6 +17,7 @@ namespace {
 using Cube = llvm::SmallVector<ExprId>;
 using IsHidden = llvm::function_ref<bool(const Expr&)>;
 
+/// Returns the comparisons of the same operands that `literal` implies: `<=` and `!=` for `<`.
 Cube weaker_comparisons(Expressions& expressions, ExprId literal) {
   const Expr& own = expressions[literal];
   const auto as = [&](Op op) { return expressions.make(op, own.operands); };
@@ -23,36 +27,39 @@ Cube weaker_comparisons(Expressions& expressions, ExprId literal) {
   return {as(Op::at_least), as(Op::at_most)};
 }
 
-/// The literals of a formula that one of its models makes true, and that are enough for it to hold.
+/// A cube that implies a formula. It is made by finding a model of `formula` that does not satisfy
+/// `covered`, and collecting the literals that make the formula true in that model.
 class Implicant {
  public:
-  Implicant(Z3Session& session, ExprId formula, ExprId outside)
+  Implicant(Z3Session& session, ExprId formula, ExprId covered)
       : session_(session), expressions_(session.protocol().expressions), encode_(session, 0) {
     z3::solver& solver = session.shared_solver();
-    const Assumed scope(solver);
-    solver.add(encode_(formula) && !encode_(outside));
+    const SolverScope scope(solver);
+    solver.add(encode_(formula) && !encode_(covered));
     solver.add(encode_.definitions());
     if (!session.check(solver)) return;
     model_ = solver.get_model();
     collect(formula);
   }
 
-  /// False if the formula has no model outside the other.
+  /// False if there was no such model, which means that `formula` implies `covered`.
   explicit operator bool() const { return model_.has_value(); }
   const Cube& cube() const { return cube_; }
 
-  /// A cube without the hidden leaves, which holds in the model and entails that they have values.
+  /// Model-based projection. Returns a cube without the hidden leaves that holds in the model, and
+  /// that implies that some values of the hidden leaves satisfy this cube.
   ExprId project(IsHidden is_hidden) {
     const auto hides = [&](ExprId id) { return expressions_.has_leaf(id, is_hidden); };
     const Cube original = cube_;
-    while (solve_an_equation(is_hidden) || settle_an_int_among_floats(is_hidden)) {
+    while (solve_an_equation(is_hidden) || eliminate_int_among_floats(is_hidden)) {
     }
-    // What is left of a hidden bool or string can always be met.
+    // The remaining literals on a hidden bool or string can always be satisfied, so they are
+    // dropped. Those on hidden numbers go to Z3.
     Cube kept;
     Cube arithmetic;
     for (const ExprId literal : cube_) {
       if (!hides(literal)) {
-        kept.push_back(llvm::is_contained(original, literal) ? literal : tidied(literal));
+        kept.push_back(llvm::is_contained(original, literal) ? literal : normalized(literal));
       } else if (is_arithmetic(literal)) {
         arithmetic.push_back(literal);
       }
@@ -71,7 +78,8 @@ class Implicant {
            expressions_[atom->operands.front()].type != FieldType::string;
   }
 
-  /// Adds enough to give a part of the formula the value that it has in the model.
+  /// Adds to the cube enough literals to force the subformula `id` to the value that it has in the
+  /// model.
   void collect(ExprId id) {
     const Expr& part = expressions_[id];
     const bool value = holds(id);
@@ -85,7 +93,8 @@ class Implicant {
     }
   }
 
-  /// Uses `hidden == E` to put E in its place, which keeps the words of the spec.
+  /// Finds an equation `hidden == E` in the cube and substitutes E for the hidden leaf. Unlike Z3's
+  /// projection, this keeps expressions as the spec wrote them. Returns whether there was one.
   bool solve_an_equation(IsHidden is_hidden) {
     for (const ExprId literal : cube_) {
       const Expr& equation = expressions_[literal];
@@ -109,8 +118,9 @@ class Implicant {
                                    [&](ExprId each) { return each == leaf ? value : each; });
   }
 
-  /// Z3 cannot project an int that is compared with floats.
-  bool settle_an_int_among_floats(IsHidden is_hidden) {
+  /// Z3 cannot project an int that is compared with floats, so this tries to eliminate one such
+  /// hidden int by other means. Returns whether it did.
+  bool eliminate_int_among_floats(IsHidden is_hidden) {
     for (const ExprId literal : Cube(cube_)) {
       const Expr& atom = expressions_[literal];
       if (!is_comparison(atom.op) ||
@@ -118,7 +128,7 @@ class Implicant {
         continue;
       for (const ExprId leaf : expressions_.leaves(literal)) {
         if (expressions_[leaf].type == FieldType::integer && is_hidden(expressions_[leaf]) &&
-            (put_at_a_bound(leaf) || put_out_of_reach(leaf, 1) || put_out_of_reach(leaf, -1)))
+            (substitute_bound(leaf) || drop_if_unbounded(leaf, 1) || drop_if_unbounded(leaf, -1)))
           return true;
       }
     }
@@ -129,8 +139,9 @@ class Implicant {
     return expressions_.make(Op::add, {term, expressions_.literal(step)});
   }
 
-  /// Tries the ints that `unknown` is compared with, and those beside them.
-  bool put_at_a_bound(ExprId unknown) {
+  /// Tries to replace `unknown` by an int that it is compared with, or by that int plus or minus
+  /// one, so that the cube still holds in the model. Returns whether it did.
+  bool substitute_bound(ExprId unknown) {
     const ExprId whole = expressions_.all(cube_);
     for (const ExprId literal : expressions_.conjuncts(whole)) {
       const auto& sides = expressions_[literal].operands;
@@ -146,8 +157,10 @@ class Implicant {
     return false;
   }
 
-  /// Drops the literals that have `unknown`, if enough steps of it make them all true.
-  bool put_out_of_reach(ExprId unknown, std::int64_t step) {
+  /// Drops the literals that mention `unknown` if adding `step` to it strictly weakens each of
+  /// them, since a value far enough in that direction then satisfies them all. Returns whether it
+  /// did.
+  bool drop_if_unbounded(ExprId unknown, std::int64_t step) {
     Cube rest;
     for (const ExprId literal : cube_) {
       const ExprId next = replaced(literal, unknown, plus(unknown, step));
@@ -162,14 +175,15 @@ class Implicant {
     return true;
   }
 
+  /// Whether `literal` has an integer division or remainder.
   bool divides(ExprId literal) {
     Encoding alone(session_, 0);
     alone(literal);
     return !alone.definitions().empty();
   }
 
-  /// `x + 1 > 3` as `x > 2`.
-  ExprId tidied(ExprId literal) {
+  /// Simplifies the arithmetic that substitution leaves behind: `x + 1 > 3` becomes `x > 2`.
+  ExprId normalized(ExprId literal) {
     const Expr& atom = expressions_[literal];
     const bool is_plain = llvm::all_of(
         atom.operands, [&](ExprId each) { return expressions_[each].operands.empty(); });
@@ -179,16 +193,17 @@ class Implicant {
     return alone.definitions().empty() ? decode_formula(session_, alone, encoded) : literal;
   }
 
-  /// By Z3's model-based projection.
+  /// Eliminates the hidden numbers of `cube` with Z3's model-based projection.
   ExprId project_numbers(ExprId cube, llvm::function_ref<bool(ExprId)> hides) {
     Encoding encode(session_, 0);
     z3::solver& solver = session_.shared_solver();
-    const Assumed scope(solver);
+    const SolverScope scope(solver);
     z3::expr body = encode(cube);
     body = body && z3::mk_and(encode.definitions());
     solver.add(body);
 
-    // Substitution may have made quotients for which the model has no value.
+    // Substitution may have made quotients for which our model has no value. So fix the leaves at
+    // their values in it, and solve again for a model that has the quotients too.
     std::vector<Z3_app> bound;
     for (const z3::expr& each : encode.constants()) {
       const ExprId meaning = encode.meaning(each);
@@ -215,6 +230,7 @@ class Implicant {
 
 ExprId Solver::eliminate(ExprId formula, IsHidden is_hidden) {
   constexpr std::size_t most_cubes = 128;
+  // Only the conjuncts that have a hidden leaf need to be rewritten.
   std::array<Cube, 2> halves;
   for (const ExprId conjunct : expressions_.conjuncts(formula)) {
     const bool hides = expressions_.has_leaf(conjunct, is_hidden);
@@ -232,7 +248,8 @@ ExprId Solver::eliminate(ExprId formula, IsHidden is_hidden) {
   return expressions_.all(halves[0]);
 }
 
-/// Drops each literal that `formula` does not need, and joins two bounds that meet.
+/// Drops each literal without which the cube still implies `formula`. Two bounds that leave one
+/// value become an equation.
 ExprId Solver::prime_implicant(Cube literals, ExprId formula) {
   for (std::size_t i = literals.size(); i-- > 0;) {
     const ExprId tried = std::exchange(literals[i], ExprId::yes);
@@ -249,7 +266,8 @@ ExprId Solver::prime_implicant(Cube literals, ExprId formula) {
   return expressions_.all(literals);
 }
 
-/// Makes each comparison as weak as `formula` lets it be, so that `x == 0 or x > 0` is `x >= 0`.
+/// Weakens each comparison of `cube` as far as it can while the cube still implies `formula`. This
+/// is what turns `x == 0 or x > 0` into `x >= 0`.
 ExprId Solver::widened(ExprId cube, ExprId formula) {
   Cube literals = expressions_.conjuncts(cube);
   for (ExprId& literal : literals) {
@@ -263,7 +281,8 @@ ExprId Solver::widened(ExprId cube, ExprId formula) {
   return expressions_.all(literals);
 }
 
-/// The cubes as one, if bounds that they all meet describe just them: `x >= 1 and x <= 3`.
+/// Returns one cube that is equivalent to `formula`, if the bounds that all the `cubes` share make
+/// one. For example, `x == 1 or x == 2 or x == 3` becomes `x >= 1 and x <= 3`.
 std::optional<ExprId> Solver::hull(llvm::ArrayRef<ExprId> cubes, ExprId formula) {
   Cube bounds;
   for (const ExprId cube : cubes) {
@@ -279,7 +298,7 @@ std::optional<ExprId> Solver::hull(llvm::ArrayRef<ExprId> cubes, ExprId formula)
              : std::nullopt;
 }
 
-/// With the literals that all of them have in front.
+/// Returns the disjunction of the cubes, with their common literals factored out in front.
 ExprId Solver::factored(llvm::ArrayRef<ExprId> cubes) {
   if (cubes.empty()) return ExprId::no;
   Cube common = expressions_.conjuncts(cubes.front());
@@ -313,7 +332,8 @@ ExprId Solver::simplify(ExprId formula) {
   if (const std::optional<ExprId> one = cubes.size() > 1 ? hull(cubes, formula) : std::nullopt)
     cubes = {*one};
 
-  // In the order of the variables' declarations, and then of the spec, whatever Z3 found first.
+  // Sort by the order in which the variables are declared, and then by expression id, so that the
+  // text does not depend on which model Z3 found first.
   const auto place = [&](ExprId id) {
     std::uint32_t first = ~0U;
     for (const ExprId leaf : expressions_.leaves(id))
@@ -330,8 +350,8 @@ ExprId Solver::simplify(ExprId formula) {
     for (const ExprId literal : expressions_.conjuncts(cube)) places.push_back(place(literal));
     return places;
   });
-  const ExprId covered = factored(cubes);
-  return expressions_[covered].size <= expressions_[formula].size ? covered : formula;
+  const ExprId simple = factored(cubes);
+  return expressions_[simple].size <= expressions_[formula].size ? simple : formula;
 }
 
 }  // namespace gtc

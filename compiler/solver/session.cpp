@@ -14,11 +14,13 @@
 namespace gtc {
 namespace {
 
-/// What a question costs beyond the steps that Z3 counts.
+/// The overhead of one call of Z3, in steps. Z3 does not count it, so without this charge many
+/// trivial questions would never exhaust the budget.
 constexpr std::uint64_t effort_per_call = 300;
-constexpr std::int64_t largest_tidy = std::int64_t{1} << 40U;
+constexpr std::int64_t largest_exact = std::int64_t{1} << 40U;
 
-/// The shortest decimal that reads back as `number`, which is what its author wrote.
+/// Returns the shortest decimal that reads back as `number`. That recovers what the spec's author
+/// wrote, so the solver sees 0.1 as exactly one tenth.
 std::string decimal_of(double number) {
   std::array<char, 400> digits{};
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number,
@@ -26,11 +28,12 @@ std::string decimal_of(double number) {
                              .ptr};
 }
 
-/// Near zero, and for a real a multiple of 1 / `grain`.
-z3::expr tidiness(const z3::expr& number, int grain) {
+/// The condition that `number` is small enough for its C++ type and, if it is a real, a multiple of
+/// 1 / `grain`. A double holds such a real exactly if `grain` is a power of two up to 1024.
+z3::expr is_representable(const z3::expr& number, int grain) {
   if (number.is_bool()) return number.ctx().bool_val(true);
-  const z3::expr bound = number.is_int() ? number.ctx().int_val(largest_tidy << 22U)
-                                         : number.ctx().real_val(largest_tidy);
+  const z3::expr bound = number.is_int() ? number.ctx().int_val(largest_exact << 22U)
+                                         : number.ctx().real_val(largest_exact);
   const z3::expr is_near = -bound <= number && number <= bound;
   return number.is_int() ? is_near : is_near && z3::is_int(number * grain);
 }
@@ -42,11 +45,11 @@ Z3Session::Z3Session(const Protocol& protocol, std::size_t max_effort)
 
 z3::solver Z3Session::make_solver() {
   z3::solver solver(context_, z3::solver::simple());
-  solver.set("ctrl_c", false);  // or it would take an interrupt for itself
+  solver.set("ctrl_c", false);  // otherwise Z3 would catch SIGINT itself
   return solver;
 }
 
-void Z3Session::allot(std::uint64_t parts) {
+void Z3Session::limit_next_call(std::uint64_t parts) {
   spent_ += effort_per_call;
   if (spent_ >= budget_) throw Undecided();
   context_.set("rlimit", std::to_string(((budget_ - spent_) / parts) + 1).c_str());
@@ -61,7 +64,7 @@ void Z3Session::try_within(std::uint64_t parts, llvm::function_ref<void()> ask) 
   }
 }
 
-void Z3Session::account() {
+void Z3Session::count_spent() {
   const z3::stats statistics = shared_.statistics();
   for (unsigned i = 0; i < statistics.size(); ++i) {
     if (statistics.key(i) != "rlimit count") continue;
@@ -71,24 +74,24 @@ void Z3Session::account() {
 }
 
 bool Z3Session::check(z3::solver& solver) {
-  allot(1);
+  limit_next_call(1);
   const z3::check_result result = solver.check();
-  account();
+  count_spent();
   if (result == z3::unknown) throw Undecided();
   return result == z3::sat;
 }
 
-z3::model Z3Session::tidy_model(z3::solver& solver, const z3::expr_vector& constants) {
+z3::model Z3Session::representable_model(z3::solver& solver, const z3::expr_vector& constants) {
   z3::model first = solver.get_model();
-  z3::expr_vector wishes(context_);
-  for (const z3::expr& each : constants) wishes.push_back(tidiness(each, 1024));
-  if (first.eval(z3::mk_and(wishes), true).is_true()) return first;
+  z3::expr_vector representable(context_);
+  for (const z3::expr& each : constants) representable.push_back(is_representable(each, 1024));
+  if (first.eval(z3::mk_and(representable), true).is_true()) return first;
   for (const int grain : {1, 1024}) {
-    const Assumed scope(solver);
-    for (const z3::expr& each : constants) solver.add(tidiness(each, grain));
+    const SolverScope scope(solver);
+    for (const z3::expr& each : constants) solver.add(is_representable(each, grain));
     context_.set("rlimit", "200000");
     const bool is_found = solver.check() == z3::sat;
-    account();
+    count_spent();
     if (is_found) return solver.get_model();
   }
   return first;
@@ -106,7 +109,7 @@ z3::expr Z3Session::encode(const Literal& literal) {
     return context_.real_val(decimal_of(*real).c_str());
   const auto& text = std::get<std::string>(literal);
   if (!numbers_.contains(text)) {
-    // 0 is what Z3 gives a string that nothing constrains.
+    // Start at 1. Z3 gives 0 to an unconstrained string, which should not equal a literal.
     auto number = static_cast<std::int64_t>(strings_.size()) + 1;
     while (!strings_.try_emplace(number, text).second) ++number;
     numbers_[text] = number;
@@ -130,10 +133,10 @@ Literal Z3Session::decode(const z3::expr& value, FieldType type) {
   return strings_[number];
 }
 
-Encoding::Encoding(Z3Session& session, std::size_t moment)
+Encoding::Encoding(Z3Session& session, std::size_t step)
     : session_(session),
       expressions_(session.protocol().expressions),
-      moment_(moment),
+      step_(step),
       definitions_(session.context()),
       constants_(session.context()) {}
 
@@ -143,14 +146,16 @@ z3::expr Encoding::operator()(ExprId id) {
 }
 
 z3::expr Encoding::constant(ExprId id) {
-  z3::expr made = session_.context().constant(concat("e", index(id), "_", moment_).c_str(),
+  z3::expr made = session_.context().constant(concat("e", index(id), "_", step_).c_str(),
                                               session_.sort_of(expressions_[id].type));
   constants_.push_back(made);
   meanings_.emplace(made.id(), id);
   return made;
 }
 
-/// Z3's own rounds down, and its engines for quantifiers and loops stumble on that.
+/// Encodes integer division that truncates, as in C++, by a new constant and linear constraints on
+/// it. Z3's own division rounds differently, and its engines for quantifiers and Horn clauses
+/// handle it badly.
 z3::expr Encoding::quotient(ExprId id, const z3::expr& dividend, const z3::expr& divisor) {
   z3::expr made = constant(id);
   const z3::expr rest = dividend - (divisor * made);

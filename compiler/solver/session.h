@@ -1,4 +1,5 @@
-// Z3 itself: our expressions in its terms, its models in ours, and what it has spent.
+// The layer directly above Z3: a context with a budget of steps, and the translation of expressions
+// into Z3's terms and of its models into literals.
 #pragma once
 
 #include <z3++.h>
@@ -13,32 +14,39 @@
 
 namespace gtc {
 
+/// A Z3 context, and a count of the steps that have been spent in it.
 class Z3Session {
  public:
-  /// `max_effort` is in millions of steps.
+  /// `max_effort` is the budget, in millions of Z3's steps.
   Z3Session(const Protocol& protocol, std::size_t max_effort);
 
   const Protocol& protocol() const { return protocol_; }
   z3::context& context() { return context_; }
   z3::solver make_solver();
-  /// One that is empty between questions.
+  /// A solver for single questions, which saves making one each time. Use it within a SolverScope,
+  /// so that it is empty again afterwards.
   z3::solver& shared_solver() { return shared_; }
 
+  /// Restores the whole budget.
   void renew() { spent_ = 0; }
-  /// Lets the next call take one part in `parts` of what is left.
-  void allot(std::uint64_t parts);
-  /// Calls `ask`, and cuts it short when it has spent one part in `parts` of the budget.
+  /// Limits the next call of Z3 to 1 / `parts` of the remaining budget. Throws Undecided if none
+  /// remains.
+  void limit_next_call(std::uint64_t parts);
+  /// Calls `ask`, and silently abandons it once it has spent 1 / `parts` of the whole budget.
   void try_within(std::uint64_t parts, llvm::function_ref<void()> ask);
-  /// After a call to Z3.
-  void account();
+  /// Adds the steps that Z3 has taken to those spent. Call it after each call of Z3.
+  void count_spent();
+  /// Whether the assertions of `solver` are satisfiable. Throws Undecided if the budget runs out.
   bool check(z3::solver& solver);
-  /// After a check that said yes. A model in which `constants` are exact as doubles and ints, if
-  /// one is quickly found.
-  z3::model tidy_model(z3::solver& solver, const z3::expr_vector& constants);
+  /// Returns a model of `solver`, whose last check must have succeeded. It searches briefly for one
+  /// in which int64 and double hold the `constants` exactly, so that a log can carry them, and
+  /// otherwise returns the model that the check found.
+  z3::model representable_model(z3::solver& solver, const z3::expr_vector& constants);
 
   z3::sort sort_of(FieldType type);
   z3::expr encode(const Literal& literal);
-  /// A number that does not fit becomes the nearest that does.
+  /// Converts a value of a model. A number that does not fit its type becomes the nearest that
+  /// does, and a string that the spec does not mention gets an invented text.
   Literal decode(const z3::expr& value, FieldType type);
 
  private:
@@ -47,25 +55,30 @@ class Z3Session {
   z3::solver shared_;
   std::uint64_t budget_;
   std::uint64_t spent_ = 0;
-  /// Z3's own count, which wraps round.
+  /// Z3's count of steps when it was last read. It wraps round at 32 bits.
   std::uint32_t counted_ = 0;
-  /// Strings are only ever compared for equality, so each is a number.
+  /// Strings are only compared for equality, so each is encoded as an integer. These two maps are
+  /// each other's inverse.
   std::map<std::string, std::int64_t> numbers_;
   std::map<std::int64_t, std::string> strings_;
 };
 
-/// Expressions at one moment of a run, whose number sets its constants apart from the others'.
+/// Translates expressions into Z3's terms. Each variable and event part becomes a Z3 constant.
+/// Encodings with different `step` numbers use different constants, so that one formula can relate
+/// the values at several steps of a run.
 class Encoding {
  public:
-  Encoding(Z3Session& session, std::size_t moment);
+  Encoding(Z3Session& session, std::size_t step);
 
   z3::expr operator()(ExprId id);
-  /// What must be asserted beside them: a quotient is a constant, which these define.
+  /// The constraints that the caller must assert along with the translated terms. Each integer
+  /// quotient is translated to a new constant, and these define it.
   const z3::expr_vector& definitions() const { return definitions_; }
   const z3::expr_vector& constants() const { return constants_; }
-  /// The leaf or quotient that a constant stands for.
+  /// Returns the variable, event part or quotient that a constant stands for.
   ExprId meaning(const z3::expr& constant) const { return meanings_.at(constant.id()); }
 
+  /// These return the value in `model` of every variable, and of every event part.
   Literals variables_in(const z3::model& model);
   Literals parts_in(const z3::model& model);
 
@@ -76,20 +89,21 @@ class Encoding {
 
   Z3Session& session_;
   Expressions& expressions_;
-  std::size_t moment_;
+  std::size_t step_;
   std::map<ExprId, z3::expr> known_;
   std::map<unsigned, ExprId> meanings_;
   z3::expr_vector definitions_;
   z3::expr_vector constants_;
 };
 
-/// Takes back what is added to a solver while it lasts.
-class Assumed {
+/// While this object lives, assertions go into a new scope of the solver. Its destructor removes
+/// them.
+class SolverScope {
  public:
-  explicit Assumed(z3::solver& solver) : solver_(solver) { solver_.push(); }
-  Assumed(const Assumed&) = delete;
-  Assumed& operator=(const Assumed&) = delete;
-  ~Assumed() { Z3_solver_pop(solver_.ctx(), solver_, 1); }
+  explicit SolverScope(z3::solver& solver) : solver_(solver) { solver_.push(); }
+  SolverScope(const SolverScope&) = delete;
+  SolverScope& operator=(const SolverScope&) = delete;
+  ~SolverScope() { Z3_solver_pop(solver_.ctx(), solver_, 1); }
 
  private:
   z3::solver& solver_;

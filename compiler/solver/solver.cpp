@@ -1,4 +1,5 @@
-// Satisfiability. rewrite.cpp has the functions that give formulas, and paths.cpp those on graphs.
+// Solver's functions for satisfiability. Elimination and simplification are in rewrite.cpp, and the
+// searches for paths in paths.cpp.
 #include "compiler/solver/solver.h"
 
 #include "compiler/solver/session.h"
@@ -42,7 +43,7 @@ bool Solver::is_satisfiable(ExprId formula) {
   if (const auto known = is_satisfiable_.find(index(formula)); known != is_satisfiable_.end())
     return known->second;
   z3::solver& solver = session().shared_solver();
-  const Assumed scope(solver);
+  const SolverScope scope(solver);
   Encoding encode(session(), 0);
   solver.add(encode(formula));
   solver.add(encode.definitions());
@@ -52,7 +53,7 @@ bool Solver::is_satisfiable(ExprId formula) {
 
 std::optional<Solution> Solver::solve(ExprId formula, llvm::ArrayRef<gt::Value> variables) {
   z3::solver& solver = session().shared_solver();
-  const Assumed scope(solver);
+  const SolverScope scope(solver);
   Encoding encode(session(), 0);
   solver.add(encode(formula));
   solver.add(encode.definitions());
@@ -66,7 +67,7 @@ std::optional<Solution> Solver::solve(ExprId formula, llvm::ArrayRef<gt::Value> 
     }
   }
   if (!session().check(solver)) return std::nullopt;
-  const z3::model model = session().tidy_model(solver, free);
+  const z3::model model = session().representable_model(solver, free);
   return Solution{encode.variables_in(model), encode.parts_in(model)};
 }
 

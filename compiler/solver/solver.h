@@ -1,4 +1,6 @@
-// Questions about conditions, over unbounded integers and reals.
+// The interface to the SMT solver: satisfiability, quantifier elimination and simplification of
+// conditions, and paths through a graph whose edges have conditions. The solver's ints and floats
+// are unbounded integers and exact reals. This header does not expose Z3.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -15,23 +17,27 @@
 
 namespace gtc {
 
-/// The solver gave up. Whoever asked says on what.
+/// Thrown when the solver cannot answer: it ran out of its budget, or the answer cannot be written
+/// as one of our expressions. The caller knows what was being checked, and reports it with
+/// explain().
 class Undecided : public Failure {
  public:
   enum class Cause : std::uint8_t { budget, no_formula };
   explicit Undecided(Cause cause = Cause::budget);
 
-  /// The error for a `subject` such as "the check for `stuck`".
+  /// Returns the error `undecided` for a `subject` such as "the check for `stuck`".
   Diagnostic explain(std::string_view subject, Span span) const;
 };
 
-/// A value for each variable, and for each part of an event.
+/// Values that satisfy a formula: one for each variable of the protocol, and one for each part of
+/// an event (see EventPart).
 struct Solution {
   Literals variables;
   Literals parts;
 };
 
-/// Can a path through a graph of conditions and assignments end in a goal?
+/// Asks whether some path from state 0 of a graph reaches a goal. A path can take a transition only
+/// if its condition holds, and then makes its assignments.
 struct PathQuestion {
   struct Transition {
     StateId source;
@@ -40,14 +46,17 @@ struct PathQuestion {
     const Assignments* assignments;
   };
 
-  /// Of the variables in state 0.
+  /// The condition that the variables meet in state 0.
   ExprId start;
-  /// Sorted by source.
+  /// The transitions, which must be sorted by source.
   std::vector<Transition> transitions = {};
+  /// The states in which a path may end, each with the condition that the variables must meet
+  /// there.
   std::map<StateId, ExprId> goals = {};
 };
 
-/// A path, with values.
+/// A path from state 0, with the values of the variables at its start and end, and the values of
+/// each event on the way.
 struct Run {
   struct Step {
     Edge edge;
@@ -57,6 +66,7 @@ struct Run {
   Literals start;
   std::vector<Step> steps = {};
   Literals end = {};
+  /// False if the search for a shorter run gave up.
   bool is_shortest = true;
 
   StateId last() const { return steps.empty() ? Automaton::initial : steps.back().edge.target; }
@@ -64,8 +74,11 @@ struct Run {
 
 class Z3Session;
 
-/// Z3 starts at the first question that needs it. Its budget counts steps and not seconds, so that
-/// a verdict repeats. Each function throws Undecided once that is spent.
+/// Answers questions about the expressions of one protocol. Z3 is started by the first question
+/// that needs it, so a spec without data never pays for it.
+///
+/// All questions since the last renew() share one budget, and throw Undecided once it is spent. The
+/// budget counts Z3's steps rather than seconds, so that a verdict does not depend on the machine.
 class Solver {
  public:
   Solver(const Protocol& protocol, const Budget& budget);
@@ -73,26 +86,32 @@ class Solver {
   Solver& operator=(const Solver&) = delete;
   ~Solver();
 
-  /// Gives the next check the whole budget.
+  /// Restores the whole budget. Each check calls this before it begins.
   void renew();
 
+  /// Whether some values make `formula` true. Answers are cached.
   bool is_satisfiable(ExprId formula);
   bool entails(ExprId premise, ExprId conclusion) {
     return !is_satisfiable(expressions_.all({premise, expressions_.negation(conclusion)}));
   }
-  /// If it can, in numbers that a log carries exactly. `variables` fixes all of those, or none.
+  /// Returns values that satisfy `formula`, if there are any, preferring numbers that int64 and
+  /// double hold exactly. `variables` is either empty, or fixes the value of every variable.
   std::optional<Solution> solve(ExprId formula, llvm::ArrayRef<gt::Value> variables = {});
 
-  /// What `formula` says of its other leaves, if those that are hidden may have any values.
+  /// Existential quantifier elimination. Returns a formula without the hidden leaves (variables or
+  /// event parts) that holds exactly when some values of those leaves satisfy `formula`.
   ExprId eliminate(ExprId formula, llvm::function_ref<bool(const Expr&)> is_hidden);
-  /// The same condition, for people: an `or` of `and`s in which nothing is needless.
+  /// Returns an equivalent formula that is easier to read: an `or` of `and`s without redundant
+  /// terms. Returns `formula` itself if that form would be larger.
   ExprId simplify(ExprId formula);
 
-  /// For paths of any length. It says `unknown` instead of throwing, with half the budget left.
+  /// Whether a path of any length reaches a goal. It spends at most half of the remaining budget,
+  /// and answers `unknown` if that is not enough, so that the caller can try another method.
   Answer has_path(const PathQuestion& question);
-  /// Among those of up to `most` steps.
+  /// Returns a shortest run to a goal, if there is one of at most `most` steps.
   std::optional<Run> shortest_path(const PathQuestion& question, std::size_t most);
-  /// The same among paths of a few steps, for a small part of the budget. It may miss one.
+  /// Like shortest_path(), but tries only a few steps with a small share of the budget, and never
+  /// throws Undecided. An empty result proves nothing.
   std::optional<Run> short_path(const PathQuestion& question);
 
  private:
