@@ -11,11 +11,11 @@ namespace gtc {
 namespace {
 
 /// Throws Error if the recursion is rejected, and Failure past a limit.
-std::unique_ptr<Compiled> lazy_tables(const Composition& composition, Sources& sources,
-                                      Diagnostics& diagnostics) {
-  auto compiled = std::make_unique<Compiled>(
-      Compiled{read_composition(composition, sources, diagnostics).value().protocol});
-  run_passes(*compiled, {}, diagnostics, Goal::lazy_tables);
+std::unique_ptr<monitor::Compiled> lazy_tables(const Composition& composition, Sources& sources,
+                                               Diagnostics& diagnostics) {
+  const driver::GlobalType type{std::make_shared<Protocol>(
+      read_composition(composition, sources, diagnostics).value().protocol)};
+  auto compiled = monitor::compile({type}, "", /*wants_automaton=*/false, {}, diagnostics);
   if (diagnostics.stopped()) throw Error(report_of(diagnostics, sources));
   return compiled;
 }
@@ -70,7 +70,7 @@ std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
 }  // namespace
 
 struct Monitor::Run {
-  Run(std::unique_ptr<Compiled> tables, const std::vector<gt::Field>& inputs)
+  Run(std::unique_ptr<monitor::Compiled> tables, const std::vector<gt::Field>& inputs)
       : compiled(std::move(tables)),
         dfa(*compiled, *compiled->lazy),
         clock(dfa),
@@ -92,7 +92,7 @@ struct Monitor::Run {
     return reason;
   }
 
-  std::unique_ptr<Compiled> compiled;
+  std::unique_ptr<monitor::Compiled> compiled;
   monitor::LazyDfa dfa;
   monitor::Clock clock;
   monitor::Timers timers;
@@ -117,7 +117,7 @@ Monitor& Monitor::operator=(Monitor&& other) noexcept = default;
 Monitor::~Monitor() = default;
 
 gt::Verdict Monitor::step(const gt::Event& event) {
-  const Compiled& compiled = *run_->compiled;
+  const monitor::Compiled& compiled = *run_->compiled;
   // The last event may have made room for a timeout that is overdue.
   if (const gt::Verdict overdue = advance({}); !overdue) return overdue;
   const auto symbol = id_at<SymbolId>(classify(compiled.alphabet.classifier(), event));

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "api/node.h"
-#include "compiler/driver/compile.h"
+#include "compiler/driver/check.h"
 #include "compiler/support/render.h"
 
 namespace gtc {
@@ -24,12 +24,8 @@ Report check_composition(const Composition& composition, bool are_parts_checked)
   for (const Code code : {Code::deadlock, Code::stuck, Code::assertion, Code::undecided})
     diagnostics.forbid(code);
   if (are_parts_checked && meets_obligation(composed, {}, diagnostics)) return {true, true, {}, ""};
-  Compiled compiled{std::move(composed.protocol)};
-  try {
-    run_passes(compiled, {}, diagnostics, Goal::automaton);
-  } catch (const TooLarge& limit) {
-    report_limit(limit, &compiled, diagnostics);
-  }
+  driver::check({driver::GlobalType{std::make_shared<Protocol>(std::move(composed.protocol))}}, {},
+                diagnostics);
   return report_of(diagnostics, sources);
 }
 

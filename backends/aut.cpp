@@ -10,18 +10,19 @@ namespace {
 
 /// The format has no escapes, so double quotes become single ones. `i` and `tau` mean the hidden
 /// action, so a message with such a name is quoted.
-std::string aut_label(const Compiled& compiled, Label label) {
-  std::string text = concat(compiled.direction(label.symbol), compiled.system->name_of(label));
-  if (label.action != ActionId::none) text += " " + to_text(compiled.protocol, label.action);
+std::string aut_label(const Dfa& dfa, Label label) {
+  std::string text = concat(dfa.direction(label.symbol), dfa.name_of(label));
+  if (label.action != ActionId::none) text += " " + to_text(dfa.protocol(), label.action);
   std::ranges::replace(text, '"', '\'');
   return text == "i" || text == "tau" ? concat("'", text, "'") : printable(text);
 }
 
 }  // namespace
 
-std::string to_aut(const Compiled& compiled, const Automaton& automaton) {
+std::string to_aut(const Dfa& dfa) {
+  const Automaton& automaton = dfa.automaton();
   IdVector<LabelId, std::string> labels;
-  for (const Label label : compiled.system->labels()) labels.add(aut_label(compiled, label));
+  for (const Label label : dfa.labels()) labels.add(aut_label(dfa, label));
   std::string text;
   llvm::raw_string_ostream out(text);
   out << "des (" << index(Automaton::initial) << ", " << automaton.edge_count() << ", "

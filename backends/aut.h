@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "compiler/driver/compile.h"
+#include "compiler/dfa/dfa.h"
 
 namespace gtc {
 
 /// The format cannot express final states, so they are left out.
-std::string to_aut(const Compiled& compiled, const Automaton& automaton);
+std::string to_aut(const Dfa& dfa);
 
 }  // namespace gtc

@@ -19,7 +19,8 @@ using bspl::Reduced;
 
 class BsplWriter {
  public:
-  BsplWriter(const bspl::CheckedBspl& information, const Reduced& reduced, llvm::raw_ostream& out)
+  BsplWriter(const bspl::InformationProtocol& information, const Reduced& reduced,
+             llvm::raw_ostream& out)
       : protocol_(information.protocol),
         agents_(information.agent_set.names),
         reduced_(reduced),
@@ -160,7 +161,7 @@ class BsplWriter {
 
 }  // namespace
 
-std::string to_bspl(const bspl::CheckedBspl& information) {
+std::string to_bspl(const bspl::InformationProtocol& information) {
   const bspl::Protocol& protocol = information.protocol;
   std::vector<bspl::RoleAssignment> assignments =
       role_assignments(protocol, information.agent_set, /*is_up_to_symmetry=*/true);

@@ -4,12 +4,12 @@
 
 #include <string>
 
-#include "compiler/driver/compile.h"
+#include "compiler/driver/spec.h"
 
 namespace gtc {
 
 /// Writes one BSPL protocol for each way to choose the members of the subroles. Throws TooLarge if
 /// there are too many ways, or the result is too large.
-std::string to_bspl(const bspl::CheckedBspl& information);
+std::string to_bspl(const bspl::InformationProtocol& information);
 
 }  // namespace gtc

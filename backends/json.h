@@ -3,12 +3,11 @@
 
 #include <string>
 
-#include "compiler/driver/compile.h"
+#include "compiler/dfa/dfa.h"
 
 namespace gtc {
 
-/// One line in format 1, which docs/reference/commands.md describes. `automaton` is that of
-/// `compiled`.
-std::string to_json(const Compiled& compiled, const Automaton& automaton);
+/// One line in format 1, which docs/reference/commands.md describes.
+std::string to_json(const Dfa& dfa);
 
 }  // namespace gtc

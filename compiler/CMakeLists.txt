@@ -104,9 +104,11 @@ add_library(gtc_compiler STATIC
   reduction/reduced_checks.cpp
   reduction/reduced_system.cpp
   reduction/unrolled.cpp
+  dfa/comparison.cpp
+  dfa/dfa.cpp
+  dfa/vocabulary.cpp
   roles/channel_system.cpp
   roles/coherence.cpp
-  roles/comparison.cpp
   roles/deployment.cpp
   roles/projection.cpp
   roles/projection_errors.cpp
@@ -120,14 +122,15 @@ add_library(gtc_compiler STATIC
   bspl/sendable.cpp
   bspl/verify.cpp
   driver/bspl.cpp
-  driver/compile.cpp
+  driver/check.cpp
   driver/compose.cpp
   driver/contract.cpp
   driver/earlier_timers.cpp
+  driver/global_type.cpp
+  driver/make_dfa.cpp
   driver/net.cpp
   driver/project.cpp
-  driver/tabulated.cpp
-  driver/view.cpp
+  driver/spec.cpp
   pictures/chart.cpp
   pictures/diagram.cpp
   pictures/explorer_tables.cpp

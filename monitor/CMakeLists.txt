@@ -23,6 +23,7 @@ add_library(gtc_monitor STATIC
   order/time_queue.cpp
   engine/classifier.cpp
   engine/clock.cpp
+  engine/compiled.cpp
   engine/lazy_dfa.cpp
   engine/lazy_dfa_data.cpp
   engine/lazy_dfa_names.cpp

@@ -18,6 +18,7 @@ LAYERS = {
     "compiler/data": ("llvm",),
     "compiler/checks": ("llvm",),
     "compiler/reduction": ("llvm",),
+    "compiler/dfa": ("llvm",),
     "compiler/roles": ("llvm",),
     "compiler/bspl": ("llvm", "z3++.h", "sqlite3.h"),
     "compiler/driver": ("llvm",),

@@ -85,9 +85,10 @@ std::uint64_t guard_of(const Protocol& protocol, std::string identity) {
   return llvm::xxHash64(identity);
 }
 
-std::string header(const Compiled& compiled, const Engine& engine, const std::string& name_space) {
-  const Protocol& protocol = compiled.protocol;
-  const Alphabet& alphabet = compiled.alphabet;
+std::string header(const Vocabulary& vocabulary, const Engine& engine,
+                   const std::string& name_space) {
+  const Protocol& protocol = vocabulary.protocol();
+  const Alphabet& alphabet = vocabulary.alphabet();
   const ScopeNames names(protocol);
   const Symbols symbols(protocol, alphabet, names);
   const MessageStructs structs(protocol, alphabet, engine.code, names, name_space,
@@ -110,8 +111,8 @@ std::string header(const Compiled& compiled, const Engine& engine, const std::st
   using Stream = llvm::raw_ostream;
   Holes holes;
   holes.text("title", comment(name_or_string(protocol.name)),
-             compiled.role
-                 ? concat(", as ", comment(to_text(protocol.roles[*compiled.role])), " sees it")
+             vocabulary.role()
+                 ? concat(", as ", comment(to_text(protocol.roles[*vocabulary.role()])), " sees it")
                  : "");
   holes.text("summary", engine.summary);
   holes.text("description", description(protocol));
@@ -181,16 +182,15 @@ std::string saved_array(std::size_t bytes) {
 
 }  // namespace
 
-std::string table_header(const Compiled& compiled, const Automaton& automaton,
-                         const std::string& name_space, std::size_t string_capacity,
+std::string table_header(const Dfa& dfa, const std::string& name_space, std::size_t string_capacity,
                          const Budget& budget) {
-  const Protocol& protocol = compiled.protocol;
-  const std::size_t symbols = compiled.alphabet.symbols.size();
+  const Protocol& protocol = dfa.protocol();
+  const Automaton& automaton = dfa.automaton();
+  const std::size_t symbols = dfa.alphabet().symbols.size();
   // With timers or data, each step has more to do than to follow the table.
-  const std::optional<Strides> strides =
-      protocol.timers.empty() && !compiled.system->has_data()
-          ? find_strides(automaton, compiled.system->labels(), symbols)
-          : std::nullopt;
+  const std::optional<Strides> strides = protocol.timers.empty() && !dfa.has_data()
+                                             ? find_strides(automaton, dfa.labels(), symbols)
+                                             : std::nullopt;
   std::optional<DataTable> data;
   Engine engine{
       .summary = concat("Its minimal automaton has ", counted(automaton.state_count(), "state"),
@@ -206,17 +206,17 @@ std::string table_header(const Compiled& compiled, const Automaton& automaton,
       .definitions = embedded::table_engine,
       .head_start =
           strides ? "gt::v2::detail::run_blocks(detail::strides, state_, symbols, count)" : "0",
-      .fingerprint = fingerprint(compiled, automaton),
+      .fingerprint = fingerprint(dfa),
       .write_tables = [&](llvm::raw_ostream& out) {
-        write_transitions(out, compiled, automaton);
+        write_transitions(out, dfa);
         if (strides) write_strides(out, *strides, automaton.state_count(), symbols);
         if (data) data->write_endings(out);
       }};
-  if (!monitor_reads_values(protocol)) return header(compiled, engine, name_space);
+  if (!monitor_reads_values(protocol)) return header(dfa, engine, name_space);
 
-  DataCode code(protocol, compiled.alphabet, string_capacity);
+  DataCode code(protocol, dfa.alphabet(), string_capacity);
   engine.code = &code;
-  engine.data_table = &data.emplace(compiled, automaton, code);
+  engine.data_table = &data.emplace(dfa, code);
   engine.forward_declarations =
       "template <class Symbol, std::size_t count>\nclass Symbols;  // a range of symbols";
   engine.expected_type = concat("gt::v2::Symbols<Symbol, ", symbols, ">");
@@ -225,20 +225,22 @@ std::string table_header(const Compiled& compiled, const Automaton& automaton,
   engine.runtime +=
       concat(code.has_strings() ? "" : embedded::string_runtime, embedded::table_data_runtime);
   engine.definitions = embedded::table_data_engine;
-  if (compiled.system->has_data()) engine.fingerprint += code.fingerprint() + data->fingerprint();
+  if (dfa.has_data()) engine.fingerprint += code.fingerprint() + data->fingerprint();
   if (timers_have_conditions(protocol)) {
-    engine.timer_conditions = timer_conditions(protocol, compiled.alphabet, code);
-    engine.migration = plan_migration(compiled, automaton, string_capacity, budget);
+    engine.timer_conditions = timer_conditions(protocol, dfa.alphabet(), code);
+    engine.migration = plan_migration(dfa, string_capacity, budget);
   }
-  return header(compiled, engine, name_space);
+  return header(dfa, engine, name_space);
 }
 
-std::string lazy_header(const Compiled& compiled, const std::string& name_space) {
-  const Protocol& protocol = compiled.protocol;
+std::string lazy_header(const driver::LazyType& type, const std::optional<Lanes>& planned,
+                        const std::string& name_space) {
+  const Vocabulary& vocabulary = type.vocabulary;
+  const Protocol& protocol = vocabulary.protocol();
   std::optional<DataCode> code;
-  if (monitor_reads_values(protocol)) code.emplace(protocol, compiled.alphabet, std::nullopt);
-  const std::optional<Lanes> lanes = code ? std::nullopt : compiled.lanes;
-  const Arrays data = lazy_data(compiled.alphabet, *compiled.lazy, lanes, code ? &*code : nullptr);
+  if (monitor_reads_values(protocol)) code.emplace(protocol, vocabulary.alphabet(), std::nullopt);
+  const std::optional<Lanes> lanes = code ? std::nullopt : planned;
+  const Arrays data = lazy_data(vocabulary.alphabet(), type.system, lanes, code ? &*code : nullptr);
   Engine engine{.summary = "It is lazy: it works each state out when it gets there.",
                 .promise = "It allocates, and has no global state.",
                 .specifier = "inline",
@@ -248,7 +250,7 @@ std::string lazy_header(const Compiled& compiled, const std::string& name_space)
                 .saved_type = "std::vector<std::uint8_t>",
                 .state = lanes || code ? "detail::State state_;"
                                        : "std::vector<gt::v2::detail::Alternative> state_;",
-                .state_type = lanes ? lane_state(*compiled.lazy, *lanes) : "",
+                .state_type = lanes ? lane_state(type.system, *lanes) : "",
                 .runtime = concat(embedded::lazy_runtime, lanes ? embedded::lane_runtime : ""),
                 .definitions = embedded::lazy_engine,
                 .head_start = "0",
@@ -260,9 +262,9 @@ std::string lazy_header(const Compiled& compiled, const std::string& name_space)
     engine.runtime += embedded::lazy_data_runtime;
     engine.definitions = embedded::lazy_data_engine;
     if (timers_have_conditions(protocol))
-      engine.timer_conditions = timer_conditions(protocol, compiled.alphabet, *code);
+      engine.timer_conditions = timer_conditions(protocol, vocabulary.alphabet(), *code);
   }
-  return header(compiled, engine, name_space);
+  return header(vocabulary, engine, name_space);
 }
 
 }  // namespace gtc::cpp

@@ -4,17 +4,19 @@
 
 #include <string>
 
-#include "compiler/driver/compile.h"
+#include "compiler/dfa/dfa.h"
+#include "compiler/driver/global_type.h"
 
 namespace gtc::cpp {
 
-/// `automaton` is that of `compiled`, and `budget` the one that it was built within.
-std::string table_header(const Compiled& compiled, const Automaton& automaton,
-                         const std::string& name_space,
+/// A monitor that looks each step up in a table. `budget` is the one that `dfa` was built within.
+std::string table_header(const Dfa& dfa, const std::string& name_space,
                          std::size_t string_capacity = default_string_capacity,
                          const Budget& budget = {});
 
-/// `compiled` must have its lazy tables.
-std::string lazy_header(const Compiled& compiled, const std::string& name_space);
+/// A monitor that works each state out when it gets there. It steps in the `planned` lanes if there
+/// are any, and it reads no values.
+std::string lazy_header(const driver::LazyType& type, const std::optional<Lanes>& planned,
+                        const std::string& name_space);
 
 }  // namespace gtc::cpp

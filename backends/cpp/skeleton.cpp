@@ -69,26 +69,26 @@ std::vector<Act::Member> members_of(const Protocol& protocol, const Symbol& symb
   return members;
 }
 
-std::vector<Act> acts_of(const Compiled& view) {
-  const Automaton& automaton = view.automaton.value();
+std::vector<Act> acts_of(const Dfa& view) {
+  const Automaton& automaton = view.automaton();
   std::set<SymbolId> used;
   for (const StateId state : automaton.states()) {
     for (const Edge edge : automaton.edges(state)) used.insert(symbol_of(edge.label));
   }
-  const Examples examples(view.protocol, view.alphabet);
+  const Examples examples(view.protocol(), view.alphabet());
   std::vector<Act> acts;
   std::map<std::string, std::size_t> uses;
   for (const SymbolId id : used) {
     if (!examples.has(id)) continue;
-    const Symbol& symbol = view.alphabet.symbols[id];
+    const Symbol& symbol = view.alphabet().symbols[id];
     acts.push_back({id, view.direction(id) == "!", examples.event(id),
-                    members_of(view.protocol, symbol),
+                    members_of(view.protocol(), symbol),
                     arrow_tooltip(view, {PackedSystem::label_of(id)})});
     ++uses[short_name(view, PackedSystem::label_of(id))];
   }
   std::vector<std::string> wanted;
   for (const Act& act : acts) {
-    const Symbol& symbol = view.alphabet.symbols[act.symbol];
+    const Symbol& symbol = view.alphabet().symbols[act.symbol];
     const std::string brief = short_name(view, PackedSystem::label_of(act.symbol));
     wanted.push_back(uses[brief] == 1 ? brief : symbol.name);
   }
@@ -100,7 +100,7 @@ std::vector<Act> acts_of(const Compiled& view) {
 
 class SkeletonWriter {
  public:
-  SkeletonWriter(const Compiled& view, std::string name_space)
+  SkeletonWriter(const Dfa& view, std::string name_space)
       : acts_(acts_of(view)), name_space_(std::move(name_space)) {}
 
   void fill(Holes& holes) const {
@@ -216,14 +216,13 @@ class SkeletonWriter {
 
 }  // namespace
 
-std::string skeleton(const Compiled& view, const std::string& name_space) {
-  const std::string monitor =
-      table_header(view, view.automaton.value(), name_space + "::monitoring");
+std::string skeleton(const Dfa& view, const std::string& name_space) {
+  const std::string monitor = table_header(view, name_space + "::monitoring");
   const SkeletonWriter writer(view, name_space);
   Holes holes;
   writer.fill(holes);
-  holes.text("role", comment(to_text(view.protocol.roles[view.role.value()])));
-  holes.text("title", comment(name_or_string(view.protocol.name)));
+  holes.text("role", comment(to_text(view.protocol().roles[view.role().value()])));
+  holes.text("title", comment(name_or_string(view.protocol().name)));
   holes.text("namespace", name_space);
   holes.text("guard", "GT_AGENT_",
              llvm::format_hex_no_prefix(llvm::xxHash64(monitor), 16, /*Upper=*/true));

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "compiler/driver/compile.h"
+#include "compiler/dfa/dfa.h"
 
 namespace gtc::cpp {
 
 /// `view` must be a role's, and `name_space` valid. Throws TooLarge if the monitor's table is.
-std::string skeleton(const Compiled& view, const std::string& name_space);
+std::string skeleton(const Dfa& view, const std::string& name_space);
 
 }  // namespace gtc::cpp

@@ -16,19 +16,19 @@ void StateMigration::write(llvm::raw_ostream& out, std::uint64_t of_timers) cons
       << states.size() << ", earlier_states};\n";
 }
 
-std::optional<StateMigration> plan_migration(const Compiled& compiled, const Automaton& automaton,
-                                             std::size_t string_capacity, const Budget& budget) {
-  const std::unique_ptr<Compiled> earlier = compile_ignoring_timer_conditions(compiled, budget);
+std::optional<StateMigration> plan_migration(const Dfa& dfa, std::size_t string_capacity,
+                                             const Budget& budget) {
+  const std::shared_ptr<const Dfa> earlier =
+      dfa_ignoring_timer_conditions(dfa.protocol(), dfa.invariants(), budget);
   if (!earlier) return std::nullopt;
-  StateMigration migration{fingerprint(*earlier, *earlier->automaton),
-                           {},
-                           static_cast<std::uint32_t>(automaton.state_count())};
-  if (earlier->system->has_data()) {
-    DataCode code(earlier->protocol, earlier->alphabet, string_capacity);
-    const DataTable table(*earlier, *earlier->automaton, code);
+  StateMigration migration{
+      fingerprint(*earlier), {}, static_cast<std::uint32_t>(dfa.automaton().state_count())};
+  if (earlier->has_data()) {
+    DataCode code(earlier->protocol(), earlier->alphabet(), string_capacity);
+    const DataTable table(*earlier, code);
     migration.fingerprint += code.fingerprint() + table.fingerprint();
   }
-  for (const std::optional<StateId> state : match_states(*earlier, compiled))
+  for (const std::optional<StateId> state : match_states(*earlier, dfa))
     migration.states.push_back(state ? index(*state) : migration.state_count);
   return migration;
 }

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/driver/compile.h"
+#include "compiler/dfa/dfa.h"
 
 namespace gtc::cpp {
 
@@ -27,7 +27,7 @@ struct StateMigration {
 
 /// Compiles the spec once more, as it was read then. Nothing if no `where` arms a timeout, or the
 /// spec had no table.
-std::optional<StateMigration> plan_migration(const Compiled& compiled, const Automaton& automaton,
-                                             std::size_t string_capacity, const Budget& budget);
+std::optional<StateMigration> plan_migration(const Dfa& dfa, std::size_t string_capacity,
+                                             const Budget& budget);
 
 }  // namespace gtc::cpp

@@ -86,12 +86,10 @@ void write_records(llvm::raw_ostream& out, std::string_view type, std::string_vi
 
 }  // namespace
 
-Rows::Rows(const Compiled& compiled, const Automaton& automaton)
-    : symbols_(compiled.alphabet.symbols.size()),
-      is_used_(compiled.system->labels().size(), !compiled.system->has_data()) {
-  for (const StateId state :
-       IdRange<StateId>(compiled.system->has_data() ? automaton.state_count() : 0)) {
-    for (const Edge edge : automaton.edges(state)) is_used_[edge.label] = true;
+Rows::Rows(const Dfa& dfa)
+    : symbols_(dfa.alphabet().symbols.size()), is_used_(dfa.labels().size(), !dfa.has_data()) {
+  for (const StateId state : IdRange<StateId>(dfa.has_data() ? dfa.automaton().state_count() : 0)) {
+    for (const Edge edge : dfa.automaton().edges(state)) is_used_[edge.label] = true;
   }
   for (const LabelId label : is_used_.ids()) {
     rows_.add(index(label) < symbols_ ? index(label) : static_cast<std::uint32_t>(count()));
@@ -99,9 +97,9 @@ Rows::Rows(const Compiled& compiled, const Automaton& automaton)
   }
 }
 
-void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,
-                       const Automaton& automaton) {
-  const Rows rows(compiled, automaton);
+void write_transitions(llvm::raw_ostream& out, const Dfa& dfa) {
+  const Rows rows(dfa);
+  const Automaton& automaton = dfa.automaton();
   const std::size_t states = automaton.state_count();
   const std::size_t symbols = rows.count();
   const std::size_t edges = automaton.edge_count();
@@ -154,15 +152,16 @@ void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet) {
       << alphabet.symbols.size() << ", " << alphabet.root << "};\n";
 }
 
-std::uint64_t fingerprint(const Compiled& compiled, const Automaton& automaton) {
-  const Rows rows(compiled, automaton);
+std::uint64_t fingerprint(const Dfa& dfa) {
+  const Rows rows(dfa);
+  const Automaton& automaton = dfa.automaton();
   std::string bytes;
   llvm::raw_string_ostream out(bytes);
   const auto write = [&](std::size_t number) {
     llvm::support::endian::write(out, static_cast<std::uint32_t>(number), llvm::support::little);
   };
-  write(compiled.alphabet.symbols.size());
-  for (const Symbol& symbol : compiled.alphabet.symbols) out << symbol.name << '\0';
+  write(dfa.alphabet().symbols.size());
+  for (const Symbol& symbol : dfa.alphabet().symbols) out << symbol.name << '\0';
   for (const StateId state : automaton.states()) {
     write(automaton.is_final(state) ? 1 : 0);
     write(automaton.edges(state).size());

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "compiler/automata/strides.h"
-#include "compiler/driver/compile.h"
+#include "compiler/dfa/dfa.h"
 
 namespace gtc::cpp {
 
@@ -14,7 +14,7 @@ namespace gtc::cpp {
 /// action that the automaton uses.
 class Rows {
  public:
-  Rows(const Compiled& compiled, const Automaton& automaton);
+  Rows(const Dfa& dfa);
 
   std::size_t count() const { return symbols_ + with_actions_.size(); }
   std::uint32_t of(LabelId label) const { return rows_[label]; }
@@ -30,8 +30,7 @@ class Rows {
 
 /// Defines `table` and `finals`. The table is dense unless that would be both large and mostly
 /// empty. Throws TooLarge past `max_table_bytes`.
-void write_transitions(llvm::raw_ostream& out, const Compiled& compiled,
-                       const Automaton& automaton);
+void write_transitions(llvm::raw_ostream& out, const Dfa& dfa);
 
 /// Defines `strides`.
 void write_strides(llvm::raw_ostream& out, const Strides& strides, std::size_t states,
@@ -42,6 +41,6 @@ void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet);
 
 /// What ties a saved state to its protocol: a hash of the symbols' names and the minimal automaton.
 /// Saved states hold it, so it must come out the same in every release.
-std::uint64_t fingerprint(const Compiled& compiled, const Automaton& automaton);
+std::uint64_t fingerprint(const Dfa& dfa);
 
 }  // namespace gtc::cpp

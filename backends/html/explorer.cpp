@@ -47,20 +47,31 @@ std::vector<std::uint32_t> utf16_offsets(std::string_view text) {
   return offsets;
 }
 
+/// The protocol whose description, roles and timers the page shows.
+const Protocol& protocol_shown(const driver::Spec& spec, const Vocabulary* vocabulary) {
+  static const Protocol none;
+  if (const auto* type = spec.as<driver::GlobalType>()) return *type->protocol;
+  return vocabulary != nullptr ? vocabulary->protocol() : none;
+}
+
 /// Writes the page's JSON, which is `ExplorerData` in pages/types.d.ts.
 class ExplorerWriter {
  public:
-  ExplorerWriter(const Compiled& compiled, const Sources& sources, const ExplorerTables& tour,
+  /// `vocabulary` is that of the stops' labels. It is null only if there are no stops.
+  ExplorerWriter(const driver::Spec& spec, const driver::CheckResult& result,
+                 const Vocabulary* vocabulary, const Sources& sources, const ExplorerTables& tour,
                  OStream& json)
-      : compiled_(compiled),
-        protocol_(compiled.protocol),
+      : spec_(spec),
+        result_(result),
+        vocabulary_(vocabulary),
+        protocol_(protocol_shown(spec, vocabulary)),
         sources_(sources.without_folders()),
         tour_(tour),
         json_(json) {}
 
   /// Events and places are numbered as they are written, so their own lists come last.
   void write(const std::vector<Diagnostic>& found, const Diagnostics& diagnostics) {
-    json_.attribute("title", protocol_.name);
+    json_.attribute("title", spec_.name());
     json_.attribute("captions", captions());
     write_each("roles", protocol_.roles, [&](const Role& role) { json_.value(role.name); });
     write_each("states", tour_.stops, [&](const ExplorerTables::Stop& stop) { write_stop(stop); });
@@ -88,10 +99,10 @@ class ExplorerWriter {
 
   std::vector<std::string> captions() const {
     std::vector<std::string> lines;
-    if (!protocol_.description.empty() && !compiled_.information)
+    if (!protocol_.description.empty() && !result_.information)
       lines.push_back(shortened(on_one_line(protocol_.description), 400));
-    llvm::append_range(lines, scope_captions(compiled_));
-    if (compiled_.system && compiled_.system->has_data())
+    llvm::append_range(lines, scope_captions(result_));
+    if (result_.system && result_.system->has_data())
       lines.emplace_back("conditions are shown but not evaluated, so values may rule out a trace");
     if (!protocol_.timers.empty())
       lines.emplace_back(
@@ -138,25 +149,25 @@ class ExplorerWriter {
   }
 
   void write_event(LabelId id) {
-    const Label label = compiled_.system->labels()[id];
-    const Symbol& symbol = compiled_.alphabet.symbols[label.symbol];
+    const Label label = vocabulary_->labels()[id];
+    const Symbol& symbol = vocabulary_->alphabet().symbols[label.symbol];
     const std::string action =
         label.action == ActionId::none ? "" : " " + to_text(protocol_, label.action);
     std::string unique =
-        concat(compiled_.direction(label.symbol), compiled_.system->name_of(label), action);
+        concat(vocabulary_->direction(label.symbol), vocabulary_->name_of(label), action);
     while (!names_.insert(unique).second) unique += '\'';
     const Route route = route_of(protocol_, symbol);
     json_.attribute("name", unique);
-    json_.attribute("label", short_name(compiled_, id));
+    json_.attribute("label", short_name(*vocabulary_, id));
     json_.attribute("from", route.from ? llvm::json::Value(index(*route.from)) : nullptr);
     write_each("to", route.to, [&](RoleId role) { json_.value(index(role)); });
     json_.attribute("timeout", timer_of(protocol_, symbol).has_value());
-    json_.attribute("detail", arrow_tooltip(compiled_, {id}));
+    json_.attribute("detail", arrow_tooltip(*vocabulary_, {id}));
   }
 
   void write_places() {
     Numbering<FileId> files;
-    files(compiled_.span().file);
+    files(spec_.span().file);
     std::map<FileId, std::vector<std::uint32_t>> offsets;
     write_each("places", places_.items(), [&](Span place) {
       std::vector<std::uint32_t>& own = offsets[place.file];
@@ -169,7 +180,9 @@ class ExplorerWriter {
     });
   }
 
-  const Compiled& compiled_;
+  const driver::Spec& spec_;
+  const driver::CheckResult& result_;
+  const Vocabulary* vocabulary_;
   const Protocol& protocol_;
   Sources sources_;
   const ExplorerTables& tour_;
@@ -181,37 +194,44 @@ class ExplorerWriter {
 
 /// The SVG of the whole automaton. There is none if it would be too large to read, or Graphviz
 /// cannot draw it.
-std::optional<std::string> whole_picture(const Compiled& compiled, const ExplorerTables& tour) try {
+std::optional<std::string> whole_picture(const driver::CheckResult& result,
+                                         const Vocabulary* vocabulary,
+                                         const ExplorerTables& tour) try {
   const auto is_small = [](const Automaton& graph) {
     return graph.state_count() <= max_page_diagram_states &&
            graph.edge_count() <= 4 * max_page_diagram_states;
   };
   Automaton own;
-  if (!compiled.automaton) {
+  if (!result.dfa) {
     if (tour.stops.empty() || tour.stops.size() > max_page_diagram_states ||
         llvm::any_of(tour.stops, [](const ExplorerTables::Stop& each) { return !each.is_visited; }))
       return std::nullopt;
     for (const ExplorerTables::Stop& stop : tour.stops)
       own.add_state(stop.is_final ? GuardId::always : GuardId::never, stop.edges);
   }
-  const Automaton& graph = compiled.automaton ? *compiled.automaton : own;
-  return is_small(graph) ? render_diagram(bare_diagram(compiled, graph), PictureFormat::svg)
-                         : std::nullopt;
+  const Automaton& graph = result.dfa ? result.dfa->automaton() : own;
+  return is_small(graph)
+             ? render_diagram(bare_diagram(result, *vocabulary, graph), PictureFormat::svg)
+             : std::nullopt;
 } catch (const TooLarge&) {
   return std::nullopt;
 }
 
 }  // namespace
 
-std::string explorer_page(const Compiled& compiled, const Sources& sources,
-                          const Diagnostics& diagnostics, std::optional<std::size_t> depth,
-                          const Budget& budget) {
+std::string explorer_page(const driver::Spec& spec, const driver::CheckResult& result,
+                          const Sources& sources, const Diagnostics& diagnostics,
+                          std::optional<std::size_t> depth, const Budget& budget) {
   const std::vector<Diagnostic> found = diagnostics.sorted();
-  const ExplorerTables tour = make_tour(compiled, found, depth, budget);
+  const ExplorerTables tour = make_tour(result, found, depth, budget);
+  std::optional<Vocabulary> explored;
+  const Vocabulary* vocabulary = result.dfa.get();
+  if (!result.dfa && result.system)
+    vocabulary = &explored.emplace(result.vocabulary->with_labels_of(*result.system));
   return page("explorer.html", [&](OStream& json) {
-    const std::optional<std::string> picture = whole_picture(compiled, tour);
+    const std::optional<std::string> picture = whole_picture(result, vocabulary, tour);
     json.attribute("svg", picture ? llvm::json::Value(valid_utf8(*picture)) : nullptr);
-    ExplorerWriter(compiled, sources, tour, json).write(found, diagnostics);
+    ExplorerWriter(spec, result, vocabulary, sources, tour, json).write(found, diagnostics);
   });
 }
 

@@ -83,6 +83,7 @@ class PackedSystem final : public TransitionSystem {
   LabelId label_of(Label label);
   GuardId finality_of(std::optional<ExprId> ending);
   ExprId ending(GuardId finality) const { return endings_[static_cast<std::size_t>(finality)]; }
+  const std::vector<ExprId>& endings() const { return endings_; }
 
   /// Whether a message can fire wherever it is offered.
   bool is_free(MessageId message) const {

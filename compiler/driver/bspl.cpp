@@ -9,7 +9,7 @@
 
 #include "compiler/bspl/database.h"
 #include "compiler/bspl/emissions.h"
-#include "compiler/driver/tabulated.h"
+#include "compiler/driver/make_dfa.h"
 #include "compiler/frontend/bspl/read.h"
 #include "compiler/model/route.h"
 #include "compiler/support/text.h"
@@ -99,34 +99,28 @@ AgentSet agent_set_to_verify(const Protocol& protocol, const Budget& budget) {
 
 }  // namespace
 
-std::unique_ptr<Compiled> compile(Sources& sources, FileId file, const Inputs& inputs,
-                                  const Budget& budget, Diagnostics& diagnostics, bool verifies) {
-  std::unique_ptr<Compiled> compiled;
-  try {
-    std::optional<Protocol> protocol = read(sources, file, inputs, diagnostics);
-    if (protocol) check_queries(*protocol, diagnostics);
-    if (!protocol || diagnostics.stopped()) return nullptr;
-    compiled = std::make_unique<Compiled>();
-    compiled->protocol.name = protocol->name;
-    AgentSet agent_set = verifies && inputs.set_size == 0
-                             ? agent_set_to_verify(*protocol, budget)
-                             : make_agent_set(*protocol, inputs.set_size);
-    compiled->information =
-        std::make_unique<CheckedBspl>(CheckedBspl{std::move(*protocol), std::move(agent_set)});
-    CheckedBspl& made = *compiled->information;
-    if (verifies) made.verdicts = verify(made.protocol, made.agent_set, budget, diagnostics);
-  } catch (const TooLarge& limit) {
-    report_limit(limit, compiled.get(), diagnostics);
-  } catch (const Failure& failure) {
-    diagnostics.report(failure.diagnostic());
-  }
-  return compiled;
+std::optional<InformationProtocol> load(Sources& sources, FileId file, const Inputs& inputs,
+                                        Diagnostics& diagnostics) {
+  std::optional<Protocol> protocol = read(sources, file, inputs, diagnostics);
+  if (protocol) check_queries(*protocol, diagnostics);
+  if (!protocol || diagnostics.stopped()) return std::nullopt;
+  AgentSet agents = make_agent_set(*protocol, inputs.set_size);
+  return InformationProtocol{std::move(*protocol), std::move(agents), inputs.set_size != 0};
 }
 
-void add_automaton(Compiled& compiled, std::string_view role, const Budget& budget) {
-  const CheckedBspl& information = *compiled.information;
+void check(const InformationProtocol& spec, driver::CheckResult& result, const Budget& budget,
+           Diagnostics& diagnostics) {
+  result.information = std::make_unique<CheckedBspl>(CheckedBspl{spec});
+  CheckedBspl& checked = *result.information;
+  if (!spec.has_fixed_size) checked.agent_set = agent_set_to_verify(checked.protocol, budget);
+  checked.verdicts = verify(checked.protocol, checked.agent_set, budget, diagnostics);
+}
+
+void add_order_dfa(driver::CheckResult& result, std::string_view role, const Budget& budget) {
+  const CheckedBspl& information = *result.information;
   const Protocol& protocol = information.protocol;
-  gtc::Protocol events;
+  const auto shared_events = std::make_shared<gtc::Protocol>();
+  gtc::Protocol& events = *shared_events;
   events.name = protocol.name;
   events.description = description_of(information);
   EventTable table(information, events);
@@ -147,18 +141,19 @@ void add_automaton(Compiled& compiled, std::string_view role, const Budget& budg
   EmissionSystem system(variants, events.roles.size(),
                         observer ? std::optional(id_at<AgentId>(index(*observer))) : std::nullopt,
                         unseen);
-  tabulate(compiled, std::move(events), protocol.span, system, budget);
-  compiled.role = observer;
+  const Vocabulary& vocabulary = result.vocabulary.emplace(shared_events, protocol.span);
+  result.dfa =
+      driver::dfa_of(system, observer ? vocabulary.seen_by(*observer) : vocabulary, budget);
   if (const std::optional<Witness>& witness = information.verdicts.witness; witness && !observer) {
-    Fault& fault = compiled.fault.emplace(Fault{witness->error});
+    Fault& fault = result.defect.emplace<Fault>(Fault{witness->error});
     for (const auto& [message, receiver] : witness->history.events) {
       if (!receiver) fault.trace.push_back(table.find(witness->reduced.messages[message]));
     }
   }
 }
 
-void add_automaton_if_small(Compiled& compiled, const Budget& budget) try {
-  add_automaton(compiled, "", {std::min(budget.max_states, max_incidental_states)});
+void add_order_dfa_if_small(driver::CheckResult& result, const Budget& budget) try {
+  add_order_dfa(result, "", {std::min(budget.max_states, max_incidental_states)});
 } catch (const TooLarge&) {
   return;
 }

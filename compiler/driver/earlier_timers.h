@@ -1,22 +1,23 @@
-// A protocol as it was read before timers obeyed `where`. Saved states and checkpoints from then
-// refer to the states and transitions of that automaton.
+// A protocol as earlier releases read it, when timers ignored the `where` of the messages that arm
+// them. States and checkpoints saved by those releases refer to the numbers of that automaton.
 #pragma once
 
 #include <memory>
 #include <optional>
 
-#include "compiler/driver/compile.h"
+#include "compiler/dfa/dfa.h"
 
 namespace gtc {
 
-/// With its minimal automaton, in which every event of a symbol arms the symbol's timeouts. Null if
-/// no `where` arms a timeout, so that nothing would differ, or if there is no such automaton.
-std::unique_ptr<Compiled> compile_ignoring_timer_conditions(const Compiled& compiled,
-                                                            const Budget& budget = {});
+/// The Dfa in which every event of a symbol arms the symbol's timeouts. `invariants` are those of
+/// the present Dfa. Returns null if no `where` arms a timeout, so that nothing would differ, or if
+/// the earlier releases could not have built a Dfa.
+std::shared_ptr<const Dfa> dfa_ignoring_timer_conditions(const Protocol& protocol,
+                                                         ExprId invariants = ExprId::yes,
+                                                         const Budget& budget = {});
 
-/// For each state of the `earlier` automaton, one that the same events lead to in the `present`
-/// one. Of several, it is the one in which most timeouts are armed.
-IdVector<StateId, std::optional<StateId>> match_states(const Compiled& earlier,
-                                                       const Compiled& present);
+/// For each state of the `earlier` automaton, a state that the same events lead to in the `present`
+/// one. If there are several, it is the one in which most timeouts are armed.
+IdVector<StateId, std::optional<StateId>> match_states(const Dfa& earlier, const Dfa& present);
 
 }  // namespace gtc

@@ -4,15 +4,14 @@
 
 #include <utility>
 
-#include "compiler/branches/describe.h"
 #include "compiler/checks/deadlock.h"
 #include "compiler/checks/witness.h"
-#include "compiler/driver/tabulated.h"
+#include "compiler/driver/make_dfa.h"
 #include "compiler/frontend/pnml/read.h"
 #include "compiler/nets/visible_net_system.h"
 #include "compiler/support/text.h"
 
-namespace gtc {
+namespace gtc::driver {
 namespace {
 
 /// Adds a message for each name of a transition that is not silent. Returns the transitions'
@@ -91,27 +90,21 @@ Diagnostic explain_pump(const Net& net, const Pump& pump) {
   return error;
 }
 
-void check_for_deadlock(const Net& net, std::optional<PlaceId> sink, Compiled& compiled,
-                        Diagnostics& diagnostics) {
-  if (!diagnostics.allows(Code::deadlock))
-    compiled.deadlock = find_deadlock(compiled.automaton.value());
-  if (const std::optional<Trace>& trace = compiled.deadlock) {
-    const std::vector<std::string> names = describe_trace(*compiled.system, *trace);
-    diagnostics.report(
-        {.code = Code::deadlock,
-         .message = concat(moment(names), ", no event can follow, and no marking is final"),
-         .marks = {{trace->empty()
-                        ? net.span
-                        : compiled.protocol.messages[id_at<MessageId>(index(trace->back()))].span}},
-         .trace = names,
-         .note =
-             sink
-                 ? concat(
-                       "the file has no final marking, so the net must end in its one sink place, ",
-                       ticked(net.places[*sink].name), ", and leave no tokens on the way")
-                 : "",
-         .help = "check the initial and final markings; `--allow deadlock` accepts it as it is"});
-  }
+Diagnostic explain_net_deadlock(const PetriNet& spec, const Trace& trace) {
+  const std::vector<std::string> names = spec.vocabulary.names_of(trace);
+  const auto& messages = spec.vocabulary.protocol().messages;
+  Diagnostic error{
+      .code = Code::deadlock,
+      .message = concat(moment(names), ", no event can follow, and no marking is final"),
+      .marks = {{trace.empty() ? spec.net.span
+                               : messages[id_at<MessageId>(index(trace.back()))].span}},
+      .trace = names,
+      .help = "check the initial and final markings; `--allow deadlock` accepts it as it is"};
+  if (spec.sink)
+    error.note =
+        concat("the file has no final marking, so the net must end in its one sink place, ",
+               ticked(spec.net.places[*spec.sink].name), ", and leave no tokens on the way");
+  return error;
 }
 
 void warn_of_unfired(const Net& net, const NetSystem& system, Diagnostics& diagnostics) {
@@ -141,40 +134,43 @@ bool explore_if_small(const Net& net, NetSystem& system, const Budget& budget,
   return false;
 }
 
-std::unique_ptr<Compiled> compile_read_net(Net& net, const Budget& budget,
-                                           Diagnostics& diagnostics) try {
-  const std::optional<PlaceId> sink = end_at_sink(net);
-  Protocol events;
-  events.name = net.name;
-  const std::vector<LabelId> labels = add_messages(net, events);
-  auto compiled = std::make_unique<Compiled>();
-  NetSystem whole(net, labels, budget);
-  bool has_all_markings = true;
-  if (llvm::none_of(net.transitions, [](const Net::Transition& each) { return each.is_silent; })) {
-    tabulate(*compiled, std::move(events), net.span, whole, budget);
-  } else {
-    has_all_markings = explore_if_small(net, whole, budget, diagnostics);
-    VisibleNetSystem visible(net, labels, budget);
-    tabulate(*compiled, std::move(events), net.span, visible, budget);
-  }
-  check_for_deadlock(net, sink, *compiled, diagnostics);
-  if (has_all_markings && !compiled->deadlock) warn_of_unfired(net, whole, diagnostics);
-  return compiled;
-} catch (const Pump& pump) {
-  throw Failure(explain_pump(net, pump));
-} catch (const TooLarge& limit) {
-  throw Failure(limit.at(net.span));
-}
-
 }  // namespace
 
-std::unique_ptr<Compiled> compile_net(Sources& sources, FileId file, const Inputs& inputs,
-                                      const Budget& budget, Diagnostics& diagnostics) try {
+std::optional<PetriNet> load_net(Sources& sources, FileId file, const Inputs& inputs,
+                                 Diagnostics& diagnostics) {
   std::optional<Net> net = pnml::read(sources, file, inputs, diagnostics);
-  return net ? compile_read_net(*net, budget, diagnostics) : nullptr;
-} catch (const Failure& failure) {
-  diagnostics.report(failure.diagnostic());
-  return nullptr;
+  if (!net) return std::nullopt;
+  const std::optional<PlaceId> sink = end_at_sink(*net);
+  const auto events = std::make_shared<Protocol>();
+  events->name = net->name;
+  std::vector<LabelId> labels = add_messages(*net, *events);
+  Vocabulary vocabulary(events, net->span);
+  return PetriNet{std::move(*net), sink, std::move(vocabulary), std::move(labels)};
 }
 
-}  // namespace gtc
+void check_net(const PetriNet& spec, CheckResult& result, const Budget& budget,
+               Diagnostics& diagnostics) try {
+  const Net& net = spec.net;
+  result.vocabulary = spec.vocabulary;
+  NetSystem whole(net, spec.labels, budget);
+  bool has_all_markings = true;
+  if (llvm::none_of(net.transitions, [](const Net::Transition& each) { return each.is_silent; })) {
+    result.dfa = dfa_of(whole, spec.vocabulary, budget);
+  } else {
+    has_all_markings = explore_if_small(net, whole, budget, diagnostics);
+    VisibleNetSystem visible(net, spec.labels, budget);
+    result.dfa = dfa_of(visible, spec.vocabulary, budget);
+  }
+  if (const std::optional<Trace> trace = diagnostics.allows(Code::deadlock)
+                                             ? std::nullopt
+                                             : find_deadlock(result.dfa->automaton())) {
+    result.defect = Deadlock{*trace};
+    diagnostics.report(explain_net_deadlock(spec, *trace));
+  } else if (has_all_markings) {
+    warn_of_unfired(net, whole, diagnostics);
+  }
+} catch (const Pump& pump) {
+  throw Failure(explain_pump(spec.net, pump));
+}
+
+}  // namespace gtc::driver

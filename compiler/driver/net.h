@@ -1,14 +1,19 @@
-// The pipeline for Petri nets.
+// The pipeline for a Petri net.
 #pragma once
 
-#include <memory>
+#include <optional>
 
-#include "compiler/driver/compile.h"
+#include "compiler/driver/check.h"
 
-namespace gtc {
+namespace gtc::driver {
 
-/// Returns null, having said why, unless the net is well formed, bounded and within the limits.
-std::unique_ptr<Compiled> compile_net(Sources& sources, FileId file, const Inputs& inputs,
-                                      const Budget& budget, Diagnostics& diagnostics);
+/// The part of `load` that is for a net. Throws Failure.
+std::optional<PetriNet> load_net(Sources& sources, FileId file, const Inputs& inputs,
+                                 Diagnostics& diagnostics);
 
-}  // namespace gtc
+/// The part of `check` that is for a net. It builds the Dfa, and reports a deadlock or transitions
+/// that can never fire. Throws Failure if the net is unbounded, or a limit is passed.
+void check_net(const PetriNet& spec, CheckResult& result, const Budget& budget,
+               Diagnostics& diagnostics);
+
+}  // namespace gtc::driver

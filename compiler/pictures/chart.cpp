@@ -11,10 +11,10 @@ namespace gtc {
 namespace {
 
 /// What the error calls the events of its run. No one message takes the event of a conflict.
-llvm::ArrayRef<std::string> taken_names(const Compiled& compiled) {
-  if (!compiled.fault || !compiled.fault->error.trace) return {};
-  const llvm::ArrayRef<std::string> names = *compiled.fault->error.trace;
-  const bool is_conflict = compiled.fault->error.code == Code::nondeterministic;
+llvm::ArrayRef<std::string> taken_names(const Fault* fault) {
+  if (fault == nullptr || !fault->error.trace) return {};
+  const llvm::ArrayRef<std::string> names = *fault->error.trace;
+  const bool is_conflict = fault->error.code == Code::nondeterministic;
   return is_conflict && !names.empty() ? names.drop_back() : names;
 }
 
@@ -43,15 +43,16 @@ void Chart::keep_last(std::size_t count) {
   events.erase(events.begin(), events.end() - static_cast<std::ptrdiff_t>(count));
 }
 
-Chart chart_of(const Compiled& compiled, const Counterexample& run) {
-  const Examples examples(compiled.protocol, compiled.alphabet);
-  Chart chart{compiled.protocol.name};
-  const llvm::ArrayRef<std::string> names = taken_names(compiled);
+Chart chart_of(const driver::CheckResult& result, const Counterexample& run) {
+  const Vocabulary& vocabulary = result.vocabulary.value();
+  const Examples examples(vocabulary.protocol(), vocabulary.alphabet());
+  Chart chart{vocabulary.protocol().name};
+  const llvm::ArrayRef<std::string> names = taken_names(result.found<Fault>());
   for (const Sample& each : run.events) {
-    const Symbol& symbol = compiled.alphabet.symbols[each.symbol];
+    const Symbol& symbol = vocabulary.alphabet().symbols[each.symbol];
     if (!examples.has(each.symbol)) {
-      chart.events.push_back(
-          {.label = symbol.name, .is_timeout = timer_of(compiled.protocol, symbol).has_value()});
+      chart.events.push_back({.label = symbol.name,
+                              .is_timeout = timer_of(vocabulary.protocol(), symbol).has_value()});
       continue;
     }
     Example event = examples.event(each.symbol, each.parts);
@@ -59,7 +60,7 @@ Chart chart_of(const Compiled& compiled, const Counterexample& run) {
     drawn.from = std::exchange(event.from, {});
     drawn.to = std::exchange(event.to, {});
     drawn.label = to_text(event);
-    if (chart.events.size() <= names.size() && is_divided_by_where(compiled.protocol, symbol))
+    if (chart.events.size() <= names.size() && is_divided_by_where(vocabulary.protocol(), symbol))
       drawn.name_after(names[chart.events.size() - 1]);
   }
   return chart;

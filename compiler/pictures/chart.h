@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/driver/compile.h"
+#include "compiler/driver/check.h"
 
 namespace gtc {
 
@@ -48,6 +48,7 @@ struct Chart {
   std::string verdict = {};
 };
 
-Chart chart_of(const Compiled& compiled, const Counterexample& run);
+/// The chart of `run`, which is the counterexample of `result`.
+Chart chart_of(const driver::CheckResult& result, const Counterexample& run);
 
 }  // namespace gtc

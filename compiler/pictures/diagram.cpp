@@ -79,17 +79,18 @@ void add_action_lines(const Protocol& protocol, ActionId action, std::vector<std
 
 /// The symbols' names, with their route below each run that shares one, and then the action that
 /// they all have. Wide labels make dot spread the whole picture, so the lines are short.
-std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector<LabelId>& labels) {
+std::vector<std::string> arrow_lines(const Vocabulary& vocabulary,
+                                     const std::vector<LabelId>& labels) {
   constexpr std::size_t width = 20;
   std::map<std::string, std::vector<std::string>> by_route;
   std::vector<std::string> lines;
   for (const LabelId label : labels) {
-    const SymbolId id = compiled.system->labels()[label].symbol;
-    const Symbol& symbol = compiled.alphabet.symbols[id];
-    std::vector<std::string>& names = by_route[route_text(compiled.protocol, symbol)];
+    const SymbolId id = vocabulary.labels()[label].symbol;
+    const Symbol& symbol = vocabulary.alphabet().symbols[id];
+    std::vector<std::string>& names = by_route[route_text(vocabulary.protocol(), symbol)];
     if (!names.empty()) names.back() += ",";
     // An inline message may be named by its whole text, which would say the route twice.
-    const std::string name = concat(compiled.direction(id), short_name(compiled, label));
+    const std::string name = concat(vocabulary.direction(id), short_name(vocabulary, label));
     if (names.empty() || names.back().size() + name.size() >= width) {
       names.push_back(name);
     } else {
@@ -100,7 +101,7 @@ std::vector<std::string> arrow_lines(const Compiled& compiled, const std::vector
     llvm::append_range(lines, names);
     if (!route.empty()) lines.push_back(route);
   }
-  add_action_lines(compiled.protocol, compiled.system->labels()[labels.front()].action, lines);
+  add_action_lines(vocabulary.protocol(), vocabulary.labels()[labels.front()].action, lines);
   abridge(lines);
   return lines;
 }
@@ -146,23 +147,20 @@ void add_path(const Automaton& graph, const Trace& trace, std::optional<StateId>
   }
 }
 
-Highlight fault_in(const Compiled& compiled, const Automaton& graph) {
+Highlight fault_in(const driver::CheckResult& result, const Automaton& graph) {
   Highlight fault;
-  if (compiled.deadlock) {
-    add_path(graph, *compiled.deadlock, std::nullopt, fault);
-    fault.caption =
-        concat("deadlock: ", moment(describe_trace(*compiled.system, *compiled.deadlock)),
-               ", the protocol can neither continue nor end");
-  } else if (const auto& conflict = compiled.conflict) {
+  if (const auto* deadlock = result.found<driver::Deadlock>()) {
+    add_path(graph, deadlock->trace, std::nullopt, fault);
+    fault.caption = concat("deadlock: ", moment(result.vocabulary->names_of(deadlock->trace)),
+                           ", the protocol can neither continue nor end");
+  } else if (const auto* conflict = result.found<Conflict>()) {
     add_path(graph, conflict->trace, conflict->source, fault);
-    for (const StateId target : conflict->targets) {
+    for (const StateId target : conflict->targets)
       fault.edges.emplace(conflict->source, Edge{conflict->label, target});
-    }
-    fault.caption =
-        concat("nondeterministic: ", moment(describe_trace(*compiled.system, conflict->trace)),
-               ", the event ", describe_trace(*compiled.system, {conflict->label}).front(),
-               " can continue in two ways");
-  } else if (const auto& found = compiled.fault) {
+    fault.caption = concat(
+        "nondeterministic: ", moment(result.vocabulary->names_of(conflict->trace)), ", the event ",
+        result.vocabulary->names_of({conflict->label}).front(), " can continue in two ways");
+  } else if (const auto* found = result.found<Fault>()) {
     // An assertion's state is one of the minimal automaton, and the graph may be the raw one.
     const bool is_assertion = found->error.code == Code::assertion;
     if (found->error.trace)
@@ -212,17 +210,18 @@ void add_arrow(Diagram::Arrow arrow, std::vector<Diagram::Arrow>& arrows) {
 
 /// `lines_of(state)` gives a state's label.
 template <class LinesOf>
-Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
-                   std::optional<std::size_t> depth, const Highlight& fault, LinesOf lines_of) {
+Diagram diagram_of(const driver::CheckResult& result, const Vocabulary& vocabulary,
+                   const Automaton& graph, std::optional<std::size_t> depth, const Highlight& fault,
+                   LinesOf lines_of) {
   const std::size_t near = depth ? count_within(graph, *depth) : graph.state_count();
   check_drawn_size(near - 1);
   std::map<StateId, std::size_t> node_of;
   for (const StateId state : IdRange<StateId>(near)) node_of.emplace(state, node_of.size());
   for (const auto& [source, edge] : fault.edges) node_of.emplace(edge.target, node_of.size());
 
-  Diagram diagram{shortened(compiled.protocol.name, longest_line)};
-  diagram.caption = scope_captions(compiled);
-  diagram.tooltip = protocol_tooltip(compiled.protocol);
+  Diagram diagram{shortened(vocabulary.protocol().name, longest_line)};
+  diagram.caption = scope_captions(result);
+  diagram.tooltip = protocol_tooltip(vocabulary.protocol());
   diagram.nodes.resize(node_of.size());
   std::map<std::tuple<std::size_t, std::size_t, bool, ActionId>, std::vector<LabelId>> arrows;
   std::size_t transitions = 0;
@@ -231,7 +230,7 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
     node = {lines_of(state), graph.is_final(state), fault.states.contains(state)};
     if (graph.finality(state) > GuardId::always)
       node.ending = shortened(
-          "ends if " + to_text(compiled.protocol, compiled.system->ending(graph.finality(state))),
+          "ends if " + to_text(vocabulary.protocol(), vocabulary.ending(graph.finality(state))),
           longest_line);
     abridge(node.lines);
     for (const Edge edge : graph.edges(state)) {
@@ -239,7 +238,7 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
       node.is_cut |= target == node_of.end();
       if (target == node_of.end()) continue;
       check_drawn_size(++transitions);
-      const ActionId action = compiled.system->labels()[edge.label].action;
+      const ActionId action = vocabulary.labels()[edge.label].action;
       diagram.has_wide_arrows |= action != ActionId::none;
       arrows[{number, target->second, fault.edges.contains({state, edge}), action}].push_back(
           edge.label);
@@ -247,8 +246,9 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
   }
   for (const auto& [key, labels] : arrows) {
     const auto [from, to, is_faulty, action] = key;
-    add_arrow({from, to, arrow_lines(compiled, labels), is_faulty, arrow_tooltip(compiled, labels)},
-              diagram.arrows);
+    add_arrow(
+        {from, to, arrow_lines(vocabulary, labels), is_faulty, arrow_tooltip(vocabulary, labels)},
+        diagram.arrows);
   }
   if (!fault.caption.empty()) diagram.caption.push_back(shortened(fault.caption, 3 * longest_line));
   if (llvm::any_of(diagram.nodes, [](const Diagram::Node& node) { return node.is_cut; })) {
@@ -257,24 +257,29 @@ Diagram diagram_of(const Compiled& compiled, const Automaton& graph,
   return diagram;
 }
 
-Diagram raw_diagram(const Compiled& compiled, std::optional<std::size_t> depth,
-                    const Budget& budget) {
-  PackedSystem& system = *compiled.system;
-  std::optional<std::size_t> horizon = depth;
-  if (depth && compiled.deadlock) horizon = std::max(*depth, compiled.deadlock->size());
-  if (depth && compiled.conflict) horizon = std::max(*depth, compiled.conflict->trace.size() + 1);
-  if (depth && compiled.fault)
-    horizon = std::max(*depth, compiled.fault->trace.size() + compiled.fault->lasso.size() + 1);
-  const Exploration explored = explore(system, budget, horizon);
+/// The number of events that it takes to show the defect.
+std::size_t defect_depth(const driver::CheckResult& result) {
+  if (const auto* deadlock = result.found<driver::Deadlock>()) return deadlock->trace.size();
+  if (const auto* conflict = result.found<Conflict>()) return conflict->trace.size() + 1;
+  const auto* fault = result.found<Fault>();
+  return fault != nullptr ? fault->trace.size() + fault->lasso.size() + 1 : 0;
+}
 
-  Diagram diagram = diagram_of(
-      compiled, explored.graph, depth, fault_in(compiled, explored.graph), [&](StateId state) {
-        const Words words = explored.states[index(state)];
-        std::vector lines{describe_type(system, words, longest_line)};
-        const std::vector<std::string> store = describe_store(system.store(), words);
-        if (!store.empty()) lines.push_back("DCS: " + llvm::join(store, ", "));
-        return lines;
-      });
+Diagram raw_diagram(const driver::CheckResult& result, std::optional<std::size_t> depth,
+                    const Budget& budget) {
+  PackedSystem& system = *result.system;
+  const Exploration explored =
+      explore(system, budget, depth ? std::max(*depth, defect_depth(result)) : depth);
+  Diagram diagram = diagram_of(result, result.vocabulary->with_labels_of(system), explored.graph,
+                               depth, fault_in(result, explored.graph), [&](StateId state) {
+                                 const Words words = explored.states[index(state)];
+                                 std::vector lines{describe_type(system, words, longest_line)};
+                                 const std::vector<std::string> store =
+                                     describe_store(system.store(), words);
+                                 if (!store.empty())
+                                   lines.push_back("DCS: " + llvm::join(store, ", "));
+                                 return lines;
+                               });
   diagram.has_text_nodes = true;
   return diagram;
 }
@@ -302,27 +307,28 @@ void check_drawn_size(std::size_t count) {
                  "draw the part near the start with `--depth N`");
 }
 
-std::string short_name(const Compiled& compiled, LabelId id) {
-  const Protocol& protocol = compiled.protocol;
-  const Label label = compiled.system->labels()[id];
-  std::string name = compiled.system->name_of(label);
-  Message message = protocol.messages[compiled.alphabet.symbols[label.symbol].messages.front()];
+std::string short_name(const Vocabulary& vocabulary, LabelId id) {
+  const Protocol& protocol = vocabulary.protocol();
+  const Label label = vocabulary.labels()[id];
+  std::string name = vocabulary.name_of(label);
+  Message message = protocol.messages[vocabulary.alphabet().symbols[label.symbol].messages.front()];
   if (name != to_text(protocol, message)) return name;
   message.from.reset();
   message.to.clear();
   return to_text(protocol, message);
 }
 
-std::vector<std::string> arrow_tooltip(const Compiled& compiled,
+std::vector<std::string> arrow_tooltip(const Vocabulary& vocabulary,
                                        const std::vector<LabelId>& labels) {
   std::set<MessageId> messages;
   for (const LabelId label : llvm::ArrayRef(labels).take_front(most_lines)) {
-    const Label own = compiled.system->labels()[label];
-    const std::string name = compiled.system->name_of(own);
-    const Symbol& symbol = compiled.alphabet.symbols[own.symbol];
-    const auto taken = llvm::find_if(
-        symbol.messages, [&](MessageId id) { return compiled.protocol.messages[id].name == name; });
-    if (taken != symbol.messages.end() && is_divided_by_where(compiled.protocol, symbol)) {
+    const Label own = vocabulary.labels()[label];
+    const std::string name = vocabulary.name_of(own);
+    const Symbol& symbol = vocabulary.alphabet().symbols[own.symbol];
+    const auto taken = llvm::find_if(symbol.messages, [&](MessageId id) {
+      return vocabulary.protocol().messages[id].name == name;
+    });
+    if (taken != symbol.messages.end() && is_divided_by_where(vocabulary.protocol(), symbol)) {
       messages.insert(*taken);
     } else {
       messages.insert(symbol.messages.begin(), symbol.messages.end());
@@ -331,21 +337,21 @@ std::vector<std::string> arrow_tooltip(const Compiled& compiled,
   std::vector<std::string> lines;
   for (const MessageId id : messages) {
     if (lines.size() > most_tooltip_lines) break;
-    lines.push_back(describe_message(compiled.protocol, id));
-    add_lines(compiled.protocol.messages[id].description, lines);
+    lines.push_back(describe_message(vocabulary.protocol(), id));
+    add_lines(vocabulary.protocol().messages[id].description, lines);
   }
   abridge(lines, most_tooltip_lines);
   return lines;
 }
 
-std::vector<std::string> scope_captions(const Compiled& compiled) {
+std::vector<std::string> scope_captions(const driver::CheckResult& result) {
   std::vector<std::string> lines;
-  if (compiled.role) {
+  if (const std::optional<RoleId> role = result.dfa ? result.dfa->role() : std::nullopt) {
     lines.push_back(concat("what ",
-                           shortened(compiled.protocol.roles[*compiled.role].name, longest_line),
+                           shortened(result.dfa->protocol().roles[*role].name, longest_line),
                            " sends (!) and receives (?)"));
   }
-  if (const auto& information = compiled.information) {
+  if (const auto& information = result.information) {
     const std::string bounds = bounds_of(information->protocol, information->agent_set);
     lines.push_back(
         concat("one enactment, whatever its values", bounds.empty() ? "" : ", ", bounds));
@@ -353,10 +359,10 @@ std::vector<std::string> scope_captions(const Compiled& compiled) {
   return lines;
 }
 
-Diagram bare_diagram(const Compiled& compiled, const Automaton& graph) {
-  Diagram diagram =
-      diagram_of(compiled, graph, std::nullopt,
-                 compiled.automaton ? fault_in(compiled, graph) : Highlight(), number_of);
+Diagram bare_diagram(const driver::CheckResult& result, const Vocabulary& vocabulary,
+                     const Automaton& graph) {
+  Diagram diagram = diagram_of(result, vocabulary, graph, std::nullopt,
+                               result.dfa ? fault_in(result, graph) : Highlight(), number_of);
   diagram.has_ids = true;
   diagram.title.clear();
   diagram.caption.clear();
@@ -364,18 +370,18 @@ Diagram bare_diagram(const Compiled& compiled, const Automaton& graph) {
   return diagram;
 }
 
-std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptions& options,
-                                    const Budget& budget) {
-  if (options.flow) return bspl::flow_diagram(*compiled.information);
-  if (compiled.automaton && !options.raw) {
-    return diagram_of(compiled, *compiled.automaton, options.depth,
-                      fault_in(compiled, *compiled.automaton), number_of);
+std::optional<Diagram> make_diagram(const driver::Spec& spec, const driver::CheckResult& result,
+                                    const DiagramOptions& options, const Budget& budget) {
+  if (options.flow) return bspl::flow_diagram(*result.information);
+  if (result.dfa && !options.raw) {
+    const Automaton& minimal = result.dfa->automaton();
+    return diagram_of(result, *result.dfa, minimal, options.depth, fault_in(result, minimal),
+                      number_of);
   }
-  if (compiled.automaton || compiled.conflict || compiled.fault ||
-      (compiled.system && options.depth)) {
-    return raw_diagram(compiled, options.depth, budget);
-  }
-  if (!compiled.cycle.empty()) return cycle_diagram(compiled.protocol, compiled.cycle);
+  if (result.system && (result.dfa || result.has_faulty_run() || options.depth))
+    return raw_diagram(result, options.depth, budget);
+  if (const auto* cycle = result.found<Cycle>())
+    return cycle_diagram(*spec.as<driver::GlobalType>()->protocol, *cycle);
   return std::nullopt;
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/driver/compile.h"
+#include "compiler/driver/check.h"
 
 namespace gtc {
 
@@ -65,21 +65,22 @@ struct DiagramOptions {
 /// Shows the most finished thing there is: the minimal automaton, else the (type, DCS) states, else
 /// the cycle of definitions that was rejected. Returns nothing if there is none of them, or if the
 /// states were too many and there is no depth. Throws TooLarge past `max_drawn_edges`.
-std::optional<Diagram> make_diagram(const Compiled& compiled, const DiagramOptions& options,
-                                    const Budget& budget);
+std::optional<Diagram> make_diagram(const driver::Spec& spec, const driver::CheckResult& result,
+                                    const DiagramOptions& options, const Budget& budget);
 
 /// With no heading. `graph` is the minimal automaton, or if there is none, any that has the labels
 /// of the protocol's system. A node's place in the diagram is its state's number.
-Diagram bare_diagram(const Compiled& compiled, const Automaton& graph);
+Diagram bare_diagram(const driver::CheckResult& result, const Vocabulary& vocabulary,
+                     const Automaton& graph);
 
 /// Whose view it is, and what it leaves out.
-std::vector<std::string> scope_captions(const Compiled& compiled);
+std::vector<std::string> scope_captions(const driver::CheckResult& result);
 
 /// A label's name, without the route if that is part of it.
-std::string short_name(const Compiled& compiled, LabelId id);
+std::string short_name(const Vocabulary& vocabulary, LabelId id);
 
 /// The labels' messages in full, and what the spec says of them.
-std::vector<std::string> arrow_tooltip(const Compiled& compiled,
+std::vector<std::string> arrow_tooltip(const Vocabulary& vocabulary,
                                        const std::vector<LabelId>& labels);
 
 }  // namespace gtc

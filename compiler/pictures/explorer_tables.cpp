@@ -16,11 +16,13 @@ namespace {
 /// states.
 class Guide {
  public:
-  Guide(const Compiled& compiled, const Budget& budget)
-      : compiled_(compiled), system_(*compiled.system), automaton_(compiled.automaton) {
+  Guide(const driver::CheckResult& result, const Budget& budget)
+      : result_(result),
+        vocabulary_(*result.vocabulary),
+        automaton_(result.dfa ? &result.dfa->automaton() : nullptr) {
     std::vector<Word> start{0};
-    if (!compiled.is_tabulated && !compiled.role) {
-      placed_ = placed_system(system_, budget);
+    if (result.system && !(result.dfa && result.dfa->role())) {
+      placed_ = placed_system(*result.system, budget);
       start.push_back(raw_states_.intern(placed_->initial()));
     }
     stop_of(start);
@@ -48,19 +50,23 @@ class Guide {
   /// For each label, the (type, DCS) states that it leads to.
   using Onward = std::map<LabelId, std::vector<Word>>;
 
-  SymbolId symbol(LabelId label) const { return system_.labels()[label].symbol; }
+  /// With data, the system numbers new labels as the stops are visited.
+  const Labels& labels() const {
+    return result_.system ? result_.system->labels() : vocabulary_.labels();
+  }
+  SymbolId symbol(LabelId label) const { return labels()[label].symbol; }
 
   StateId stop_of(Words words) {
     const auto id = id_at<StateId>(stops_.intern(words));
     if (index(id) < tour_.stops.size()) return id;
-    const StateId state = automaton_ ? id_at<StateId>(words.front()) : id;
-    return tour_.stops.add({state, automaton_ && automaton_->is_final(state)});
+    const StateId state = result_.dfa ? id_at<StateId>(words.front()) : id;
+    return tour_.stops.add({state, result_.dfa && automaton_->is_final(state)});
   }
 
   std::optional<Trace> follow(const Diagnostic& diagnostic) {
-    const std::optional<Fault>& fault = compiled_.fault;
+    const auto* fault = result_.found<Fault>();
     if (!diagnostic.trace) return std::nullopt;
-    const bool has_labels = fault && fault->error.message == diagnostic.message &&
+    const bool has_labels = fault != nullptr && fault->error.message == diagnostic.message &&
                             fault->trace.size() == diagnostic.trace->size();
     Trace trace;
     StateId at = Automaton::initial;
@@ -69,7 +75,7 @@ class Guide {
       const std::vector<Edge>& edges = tour_.stops[at].edges;
       const auto edge = llvm::find_if(edges, [&](Edge each) {
         return has_labels ? each.label == fault->trace[trace.size()]
-                          : system_.name_of(system_.labels()[each.label]) == name;
+                          : vocabulary_.name_of(labels()[each.label]) == name;
       });
       if (edge == edges.end()) return std::nullopt;
       trace.push_back(edge->label);
@@ -80,7 +86,7 @@ class Guide {
   }
 
   void add_offers(Words state, ExplorerTables::Stop& stop) {
-    const Protocol& protocol = compiled_.protocol;
+    const Protocol& protocol = vocabulary_.protocol();
     for (const Offer& offer :
          placed_->has_data() ? placed_->front(state).offers : placed_->offers(state)) {
       const Span place = protocol.terms[offer.occurrence].span.as_written();
@@ -105,11 +111,11 @@ class Guide {
       const std::vector<Word> state(held.begin(), held.end());
       successors_.clear();
       const bool is_final = placed_->expand(state, successors_) != GuardId::never;
-      stop.is_final |= is_final && !automaton_;
+      stop.is_final |= is_final && !result_.dfa;
       for (const Successors::Entry& entry : successors_.entries()) {
         const Label label = placed_->labels()[entry.label];
         onward[label.action == ActionId::none ? PackedSystem::label_of(label.symbol)
-                                              : system_.label_of(label)]
+                                              : result_.system->label_of(label)]
             .push_back(raw_states_.intern(successors_.target(entry)));
       }
       work_ += (1 + successors_.entries().size()) * state.size();
@@ -145,13 +151,13 @@ class Guide {
     ExplorerTables::Stop stop = tour_.stops[id];
     const Words held = stops_[index(id)];
     const Onward onward = expand(std::vector<Word>(held.begin() + 1, held.end()), stop);
-    if (automaton_) {
+    if (result_.dfa) {
       for (const Edge edge : automaton_->edges(stop.state)) {
         add_edge(edge.label, edge.target, members_after(edge.label, onward), stop);
         if (!placed_)
           stop.places.push_back(
-              compiled_.protocol
-                  .messages[compiled_.alphabet.symbols[symbol(edge.label)].messages.front()]
+              vocabulary_.protocol()
+                  .messages[vocabulary_.alphabet().symbols[symbol(edge.label)].messages.front()]
                   .span.as_written());
       }
     } else {
@@ -165,9 +171,9 @@ class Guide {
     return true;
   }
 
-  const Compiled& compiled_;
-  PackedSystem& system_;
-  const std::optional<Automaton>& automaton_;
+  const driver::CheckResult& result_;
+  const Vocabulary& vocabulary_;
+  const Automaton* automaton_;
   /// Null if the automaton is not that of the type.
   std::unique_ptr<PackedSystem> placed_;
   WordTable raw_states_{WordTable::any_width};
@@ -181,9 +187,10 @@ class Guide {
 
 }  // namespace
 
-ExplorerTables make_tour(const Compiled& compiled, const std::vector<Diagnostic>& diagnostics,
+ExplorerTables make_tour(const driver::CheckResult& result,
+                         const std::vector<Diagnostic>& diagnostics,
                          std::optional<std::size_t> depth, const Budget& budget) {
-  if (compiled.system) return Guide(compiled, budget).run(diagnostics, depth);
+  if (result.system || result.dfa) return Guide(result, budget).run(diagnostics, depth);
   return {{}, {}, std::vector<std::optional<Trace>>(diagnostics.size())};
 }
 

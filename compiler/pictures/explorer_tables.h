@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/driver/compile.h"
+#include "compiler/driver/check.h"
 
 namespace gtc {
 
@@ -43,7 +43,8 @@ struct ExplorerTables {
 
 /// Visits the stops on the diagnostics' traces, and then those nearest to the start, up to `depth`,
 /// `max_explorer_states` and `max_explorer_entries`.
-ExplorerTables make_tour(const Compiled& compiled, const std::vector<Diagnostic>& diagnostics,
+ExplorerTables make_tour(const driver::CheckResult& result,
+                         const std::vector<Diagnostic>& diagnostics,
                          std::optional<std::size_t> depth, const Budget& budget);
 
 }  // namespace gtc

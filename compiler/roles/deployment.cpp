@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "compiler/automata/minimize.h"
-#include "compiler/checks/witness.h"
+#include "compiler/branches/packed_system.h"
 #include "compiler/model/examples.h"
-#include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
@@ -13,87 +12,58 @@
 namespace gtc {
 namespace {
 
-[[noreturn]] void refuse(std::string message, Span span, std::string help) {
-  throw Failure({.code = Code::unsupported,
-                 .message = std::move(message),
-                 .marks = {{span}},
-                 .help = std::move(help)});
-}
-
-void check_route(const Protocol& protocol, const IdVector<MessageId, bool>& reached,
-                 const Symbol& symbol) {
+void check_route(const Dfa& spec, const Symbol& symbol) {
+  const Protocol& protocol = spec.protocol();
   const Route route = route_of(protocol, symbol);
   if (route.is_whole() && !route.reaches(*route.from)) return;
-  const Message& message =
-      protocol.messages[*llvm::find_if(symbol.messages, [&](MessageId id) { return reached[id]; })];
+  const Message& message = protocol.messages[*llvm::find_if(
+      symbol.messages, [&](MessageId id) { return spec.is_used(id); })];
   if (route.is_whole()) {
-    refuse(concat("cannot project ", message.name, ", which its sender sends to itself"),
-           message.span, "a step within one role needs no message: leave it out");
+    refuse_as_unsupported(
+        concat("cannot project ", message.name, ", which its sender sends to itself"), message.span,
+        "a step within one role needs no message: leave it out");
   }
   const char* lack = route.to.empty() ? "no receiver" : "no sender";
-  refuse(concat("cannot project ", message.name, ", which has ",
-                route.from || !route.to.empty() ? lack : "no sender and no receiver"),
-         message.span, "give it both: `from ROLE to ROLE`");
+  refuse_as_unsupported(
+      concat("cannot project ", message.name, ", which has ",
+             route.from || !route.to.empty() ? lack : "no sender and no receiver"),
+      message.span, "give it both: `from ROLE to ROLE`");
 }
 
 }  // namespace
 
-void refuse_data(const Protocol& protocol, std::string_view job) {
-  const auto refuse_at = [&](std::string_view what, Span span) {
-    refuse(concat("cannot ", job, " a protocol with data, such as this ", what), span,
-           "write the choices that the data decides as plain ones, in a spec of its own");
-  };
-  if (!protocol.variables.empty()) refuse_at("variable", protocol.variables.begin()->span);
-  for (const Term& term : protocol.terms) {
-    if (term.kind == Term::Kind::guard) refuse_at("guard", term.span);
-    if (term.action == ActionId::none) continue;
-    const Message& message = protocol.messages[term.message];
-    refuse_at("`where`", message.action == term.action ? message.action_span : term.span);
-  }
-  for (const Claim& claim : llvm::concat<const Claim>(protocol.assumptions, protocol.invariants))
-    refuse_at("condition", claim.span);
-  for (const Timer& timer : protocol.timers) {
-    for (const MessageId id : llvm::concat<const MessageId>(timer.starts, timer.answers)) {
-      if (!has_where(protocol, id)) continue;
-      refuse(concat("cannot ", job, " a protocol in which a timer depends on a `where`"),
-             protocol.messages[id].action_span,
-             "leave that timer out, or let it name a message with fixed values and no `where`");
-    }
-  }
-}
-
-void check_projectable(const Checked& spec) {
-  const Protocol& protocol = spec.system.protocol();
+void check_projectable(const Dfa& spec) {
+  const Protocol& protocol = spec.protocol();
   if (types_have_data(protocol)) refuse_data(protocol, "project");
   for (const Timer& timer : protocol.timers) {
-    refuse(concat("cannot project a protocol with timers, such as this ",
-                  timer.timeout ? "timeout" : "deadline"),
-           timer.span,
-           timer.timeout
-               ? "the roles share no clock: make it a message from the role that keeps the time"
-               : "the roles share no clock: leave it out");
+    refuse_as_unsupported(
+        concat("cannot project a protocol with timers, such as this ",
+               timer.timeout ? "timeout" : "deadline"),
+        timer.span,
+        timer.timeout
+            ? "the roles share no clock: make it a message from the role that keeps the time"
+            : "the roles share no clock: leave it out");
   }
-  const IdVector<MessageId, bool> reached = reached_messages(protocol);
-  IdVector<LabelId, std::uint8_t> is_checked(spec.system.labels().size());
-  for (const StateId state : spec.automaton.states()) {
-    for (const Edge edge : spec.automaton.edges(state)) {
+  IdVector<LabelId, std::uint8_t> is_checked(spec.labels().size());
+  for (const StateId state : spec.automaton().states()) {
+    for (const Edge edge : spec.automaton().edges(state)) {
       if (std::exchange(is_checked[edge.label], 1) == 0)
-        check_route(protocol, reached, spec.system.alphabet().symbols[symbol_of(edge.label)]);
+        check_route(spec, spec.alphabet().symbols[symbol_of(edge.label)]);
     }
   }
 }
 
-Deployment::Deployment(const Checked& spec, const std::map<RoleId, Checked>& agents,
+Deployment::Deployment(const Dfa& spec, const std::map<RoleId, const Dfa*>& agents,
                        WorkBudget& work)
-    : budget_(work.budget()), parties_{spec} {
+    : budget_(work.budget()), parties_{&spec} {
   for (const auto& [role, agent] : agents) {
     party_of_[role] = parties_.size();
     parties_.push_back(agent);
   }
   std::vector<JointAlphabet::Party> alphabets;
-  for (const Checked& party : parties_) {
-    check_projectable(party);
-    alphabets.push_back({party.system.protocol(), party.system.alphabet()});
+  for (const Dfa* party : parties_) {
+    check_projectable(*party);
+    alphabets.push_back({party->protocol(), party->alphabet()});
   }
   joint_.emplace(alphabets);
   network_ = {in_joint_labels(0), routes_of(joint_->protocol(), joint_->alphabet())};
@@ -106,7 +76,7 @@ Deployment::Deployment(const Checked& spec, const std::map<RoleId, Checked>& age
 }
 
 Automaton Deployment::in_joint_labels(std::size_t party) const {
-  const Automaton& own = parties_[party].automaton;
+  const Automaton& own = parties_[party]->automaton();
   Automaton made;
   std::vector<Edge> edges;
   for (const StateId state : own.states()) {
@@ -144,7 +114,7 @@ void Deployment::check_agent(RoleId role, const Automaton& local) const {
 const std::string& Deployment::name(LabelId label) const {
   std::size_t party = 0;
   while (!joint_->own(party, symbol_of(label))) ++party;
-  return parties_[party].system.alphabet().symbols[*joint_->own(party, symbol_of(label))].name;
+  return parties_[party]->alphabet().symbols[*joint_->own(party, symbol_of(label))].name;
 }
 
 std::vector<std::string> Deployment::names(const Trace& trace) const {
@@ -159,10 +129,10 @@ std::optional<std::pair<std::string, std::string>> Deployment::clash(RoleEvent e
   if (!examples.has(symbol_of(event.label))) return std::nullopt;
   const std::string label = examples.event(symbol_of(event.label)).label;
   const auto text_in = [&](std::size_t party) {
-    const Checked& spec = parties_[party];
-    const Protocol& own = spec.system.protocol();
+    const Dfa& spec = *parties_[party];
+    const Protocol& own = spec.protocol();
     if (const std::optional<SymbolId> symbol = joint_->own(party, symbol_of(event.label)))
-      return to_text(own, own.messages[spec.system.alphabet().symbols[*symbol].messages.front()]);
+      return to_text(own, own.messages[spec.alphabet().symbols[*symbol].messages.front()]);
     const auto near =
         llvm::find_if(own.messages, [&](const Message& each) { return has_label(each, label); });
     return near != own.messages.end() ? to_text(own, *near) : "";
@@ -182,8 +152,7 @@ std::optional<Span> Deployment::place(const Trace& trace, LabelId label,
     if (!symbol) return std::nullopt;
     own.push_back(PackedSystem::label_of(*symbol));
   }
-  return place_of(parties_[party].system, {own.begin(), own.end() - 1}, symbol_of(own.back()),
-                  budget_);
+  return parties_[party]->place_of({own.begin(), own.end() - 1}, symbol_of(own.back()), budget_);
 }
 
 std::string Deployment::hint_at_view(RoleId role) const {
@@ -191,8 +160,7 @@ std::string Deployment::hint_at_view(RoleId role) const {
 }
 
 Span Deployment::main_of(std::optional<RoleId> agent) const {
-  const Protocol& own = parties_[agent ? party_of_.at(*agent) : 0].system.protocol();
-  return own.terms[own.main].span;
+  return parties_[agent ? party_of_.at(*agent) : 0]->span();
 }
 
 }  // namespace gtc

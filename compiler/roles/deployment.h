@@ -5,34 +5,22 @@
 #include <string>
 #include <vector>
 
-#include "compiler/branches/packed_system.h"
+#include "compiler/dfa/dfa.h"
 #include "compiler/model/joint_alphabet.h"
 #include "compiler/roles/channel_system.h"
 
 namespace gtc {
 
-/// A spec that passed its checks.
-struct Checked {
-  const PackedSystem& system;
-  const Automaton& automaton;
-};
-
-/// Of a label with no action.
-inline SymbolId symbol_of(LabelId label) { return id_at<SymbolId>(index(label)); }
-
-/// Throws Failure, with the place, if the spec has data, which `job` cannot take.
-void refuse_data(const Protocol& protocol, std::string_view job);
-
 /// Throws Failure, with the place, unless the spec can be projected.
-void check_projectable(const Checked& spec);
+void check_projectable(const Dfa& spec);
 
 /// Its labels are the joint symbols of the protocol and the agents, which must all outlive it.
 class Deployment {
  public:
   /// Throws Failure if a spec cannot be projected, or an agent has a message of other roles.
-  Deployment(const Checked& spec, const std::map<RoleId, Checked>& agents, WorkBudget& work);
+  Deployment(const Dfa& spec, const std::map<RoleId, const Dfa*>& agents, WorkBudget& work);
 
-  const Protocol& protocol() const { return parties_.front().system.protocol(); }
+  const Protocol& protocol() const { return parties_.front()->protocol(); }
   const Network& network() const { return network_; }
   bool has_agents() const { return parties_.size() > 1; }
   bool is_agent(RoleId role) const { return party_of_.contains(role); }
@@ -59,7 +47,7 @@ class Deployment {
 
   const Budget& budget_;
   /// The protocol first.
-  std::vector<Checked> parties_;
+  std::vector<const Dfa*> parties_;
   std::map<RoleId, std::size_t> party_of_;
   std::optional<JointAlphabet> joint_;
   Network network_;

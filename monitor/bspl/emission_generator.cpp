@@ -38,7 +38,7 @@ void write_list(llvm::json::OStream& json, llvm::StringRef name, const Names& it
 
 }  // namespace
 
-EmissionGenerator::EmissionGenerator(const CheckedBspl& information, std::uint64_t seed)
+EmissionGenerator::EmissionGenerator(const InformationProtocol& information, std::uint64_t seed)
     : protocol_(information.protocol),
       agent_set_(information.agent_set),
       assignment_(agent_set_.assignment),
@@ -270,7 +270,7 @@ void EmissionGenerator::write_random(llvm::raw_ostream& out, bool plants_fault) 
   }
 }
 
-std::string witness_log(const CheckedBspl& information, const Witness& witness) {
+std::string witness_log(const InformationProtocol& information, const Witness& witness) {
   std::string text;
   llvm::raw_string_ostream out(text);
   EmissionGenerator author(information, 1);

@@ -9,7 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/driver/compile.h"
+#include "compiler/bspl/verify.h"
+#include "compiler/driver/spec.h"
 #include "monitor/bspl/emission_validator.h"
 
 namespace gtc::bspl {
@@ -35,7 +36,7 @@ struct Draft {
 
 class EmissionGenerator {
  public:
-  EmissionGenerator(const CheckedBspl& information, std::uint64_t seed);
+  EmissionGenerator(const InformationProtocol& information, std::uint64_t seed);
 
   /// Starts an enactment with keys of its own.
   void begin();
@@ -96,6 +97,6 @@ class EmissionGenerator {
 };
 
 /// The emissions of a witness, as a log.
-std::string witness_log(const CheckedBspl& information, const Witness& witness);
+std::string witness_log(const InformationProtocol& information, const Witness& witness);
 
 }  // namespace gtc::bspl

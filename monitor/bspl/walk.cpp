@@ -14,7 +14,7 @@ constexpr const char* walk_help =
 
 }  // namespace
 
-Walk::Walk(const CheckedBspl& information, llvm::raw_ostream& out)
+Walk::Walk(const InformationProtocol& information, llvm::raw_ostream& out)
     : information_(information), out_(out) {
   say(walk_help);
   go_back_to(0);

@@ -12,7 +12,7 @@ namespace gtc::bspl {
 class Walk {
  public:
   /// Shows the start.
-  Walk(const CheckedBspl& information, llvm::raw_ostream& out);
+  Walk(const InformationProtocol& information, llvm::raw_ostream& out);
 
   /// Takes an emission's number or name, or a command. Returns false for `quit`.
   bool obey(llvm::StringRef line);
@@ -29,7 +29,7 @@ class Walk {
   bool take(llvm::StringRef word);
   void go_back_to(std::size_t length);
 
-  const CheckedBspl& information_;
+  const InformationProtocol& information_;
   llvm::raw_ostream& out_;
   std::unique_ptr<EmissionGenerator> author_;
   std::vector<Draft> sent_;

@@ -72,7 +72,7 @@ void rank_automaton(const Compiled& compiled, const Automaton& automaton, Number
     std::vector<const Edge*> own;
     for (const Edge& edge : automaton.edges(id_at<StateId>(places[done]))) own.push_back(&edge);
     std::ranges::sort(own, {}, [&](const Edge* edge) {
-      return numbering.symbols.rank(index(compiled.system->labels()[edge->label].symbol));
+      return numbering.symbols.rank(index(compiled.dfa->labels()[edge->label].symbol));
     });
     for (const Edge* edge : own) {
       edges.push_back(static_cast<std::uint32_t>(automaton.number_of(*edge)));
@@ -113,7 +113,7 @@ Numbering number_protocol(const Compiled& compiled, const LazySystem& system) {
       .edges = {},
       .points = CanonicalGraph(graph_of(system, digests)),
       .signature = {}};
-  if (compiled.automaton) rank_automaton(compiled, *compiled.automaton, numbering);
+  if (compiled.dfa) rank_automaton(compiled, *compiled.automaton, numbering);
   numbering.signature = {{"the spec's messages", digests.of_messages()},
                          {"the spec's type", numbering.points.shape()},
                          {"the spec's constraints", digests.of_constraints()},

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "compiler/driver/compile.h"
 #include "monitor/checkpoint/canonical_graph.h"
 #include "monitor/checkpoint/envelope.h"
+#include "monitor/engine/compiled.h"
 
 namespace gtc::monitor {
 

@@ -54,11 +54,9 @@ void read_bits_in_order(Decoder& in, const Ranking& order, Set set) {
 Loader::Loader(LazyDfa& dfa, const Numbering& numbering, Decoder& in)
     : dfa_(dfa), numbering_(numbering), in_(in) {
   const Compiled& compiled = dfa.compiled();
-  if (in.format() > 1 || compiled.goal != Goal::lazy_tables_and_automaton ||
-      types_have_data(compiled.protocol))
-    return;
-  if (const std::unique_ptr<Compiled> earlier = compile_ignoring_timer_conditions(compiled))
-    earlier_edges_ = earlier->automaton.value().edge_count();
+  if (in.format() > 1 || !compiled.wants_automaton || types_have_data(compiled.protocol)) return;
+  if (const auto earlier = dfa_ignoring_timer_conditions(compiled.protocol))
+    earlier_edges_ = earlier->automaton().edge_count();
 }
 
 void Saver::state(const State& state) {

@@ -55,7 +55,7 @@ LazyDfa::LazyDfa(const Compiled& compiled, const LazySystem& system, std::size_t
       max_bytes_(max_bytes),
       nowhere_(intern({}, {})),
       coverage_{IdVector<MessageId, bool>(compiled.protocol.messages.size()),
-                std::vector<bool>(compiled.automaton ? compiled.automaton->edge_count() : 0)} {
+                std::vector<bool>(compiled.dfa ? compiled.automaton->edge_count() : 0)} {
   const Protocol& protocol = compiled.protocol;
   for (const Symbol& symbol : compiled.alphabet.symbols)
     is_divided_.add(is_divided_by_where(protocol, symbol));
@@ -64,8 +64,8 @@ LazyDfa::LazyDfa(const Compiled& compiled, const LazySystem& system, std::size_t
     if (!protocol.variables[id].initial) inputs_.push_back(id);
   }
   if (!has_data_) {
-    start_ = intern(gt::detail::initial(tables_),
-                    std::vector(compiled.automaton ? 1 : 0, Automaton::initial));
+    start_ =
+        intern(gt::detail::initial(tables_), std::vector(compiled.dfa ? 1 : 0, Automaton::initial));
   } else {
     start_ = inputs_.empty() ? start_with(zeros) : nowhere_;
   }
@@ -127,8 +127,7 @@ State LazyDfa::intern(Alternatives alternatives, std::vector<StateId> places) {
 void LazyDfa::forget_if_full() {
   if (bytes_ > max_bytes_) {
     // Coverage of the automaton, and the large sets of a start anywhere, need the memory.
-    if (lookups_ < 2 * std::size_t{transitions_.size()} && !compiled_.automaton &&
-        !starts_anywhere_)
+    if (lookups_ < 2 * std::size_t{transitions_.size()} && !compiled_.dfa && !starts_anywhere_)
       unremembered_steps_ = 256 * lookups_;
     transitions_.clear();
     equivalences_.clear();
@@ -143,10 +142,11 @@ LazyDfa::Transition& LazyDfa::add_transition(const State& state, SymbolId symbol
   gt::detail::LazyOutcome outcome = successor(tables_, state->alternatives, index(symbol));
   Transition made{nullptr, outcome.reason};
   if (outcome.reason == gt::Reason::accepted) {
-    const std::optional<Automaton>& automaton = compiled_.automaton;
-    made.target = intern(std::move(outcome.next), automaton ? follow(*automaton, state->places,
-                                                                     PackedSystem::label_of(symbol))
-                                                            : std::vector<StateId>());
+    const Automaton* automaton = compiled_.automaton;
+    made.target =
+        intern(std::move(outcome.next),
+               compiled_.dfa ? follow(*automaton, state->places, PackedSystem::label_of(symbol))
+                             : std::vector<StateId>());
     llvm::append_range(made.fired, sorted_set(std::move(outcome.fired)));
   }
   bytes_ += 3 * sizeof(made);  // with its key, and the table's spare room
@@ -158,7 +158,7 @@ void LazyDfa::cover(Transition& transition, const State& source, SymbolId symbol
     coverage_.messages[id_at<MessageId>(message)] = true;
   transition.fired.clear();
   // A conversation that began anywhere covers nothing until it is clear where it is.
-  if (!compiled_.automaton || source->places.size() != 1) return;
+  if (!compiled_.dfa || source->places.size() != 1) return;
   const Automaton& automaton = *compiled_.automaton;
   for (const Edge& edge : automaton.edges(source->places.front(), PackedSystem::label_of(symbol)))
     coverage_.edges[automaton.number_of(edge)] = true;
@@ -201,7 +201,7 @@ void LazyDfa::start_anywhere(const Budget& budget) {
   }
   gt::detail::normalize(all);
   std::vector<StateId> places;
-  if (compiled_.automaton) {
+  if (compiled_.dfa) {
     for (const StateId place : compiled_.automaton->states()) places.push_back(place);
   }
   start_ = intern(std::move(all), std::move(places));

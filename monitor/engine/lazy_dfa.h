@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "compiler/data/unmet_condition.h"
-#include "compiler/driver/compile.h"
+#include "monitor/engine/compiled.h"
 #include "monitor/engine/history.h"
 
 namespace gtc::monitor {

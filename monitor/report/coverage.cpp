@@ -19,11 +19,11 @@ MessageCoverage message_coverage(const LazyDfa& dfa) {
 void for_each_unused_edge(const LazyDfa& dfa,
                           llvm::function_ref<void(StateId, SymbolId, StateId)> visit) {
   const Compiled& compiled = dfa.compiled();
-  const Automaton& automaton = compiled.automaton.value();
+  const Automaton& automaton = *compiled.automaton;
   for (const StateId state : automaton.states()) {
     for (const Edge& edge : automaton.edges(state)) {
       if (!dfa.coverage().edges[automaton.number_of(edge)])
-        visit(state, compiled.system->labels()[edge.label].symbol, edge.target);
+        visit(state, compiled.dfa->labels()[edge.label].symbol, edge.target);
     }
   }
 }

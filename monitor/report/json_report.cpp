@@ -114,8 +114,8 @@ class JsonReport final : public Report {
 
   void coverage() override {
     const MessageCoverage messages = message_coverage(dfa_);
-    const std::optional<Automaton>& automaton = dfa_.compiled().automaton;
-    if (!automaton) {
+    const Automaton* automaton = dfa_.compiled().automaton;
+    if (automaton == nullptr) {
       out_.coverage(messages);
       return;
     }

@@ -119,14 +119,14 @@ class TextReport final : public Report {
   }
 
   void coverage() override {
-    const std::optional<Automaton>& automaton = dfa_.compiled().automaton;
+    const Automaton* automaton = dfa_.compiled().automaton;
     std::string more;
     Lines edges;
     std::size_t unused_edges = 0;
-    if (automaton) {
+    if (automaton != nullptr) {
       for_each_unused_edge(dfa_, [&](StateId from, SymbolId symbol, StateId) {
         if (++unused_edges > most_shown) return;
-        const Lines trace = describe_trace(*dfa_.compiled().system, trace_to(*automaton, from));
+        const Lines trace = dfa_.compiled().dfa->names_of(trace_to(*automaton, from));
         edges.push_back(concat(dfa_.name(name_id(symbol)),
                                trace.empty() ? " at the start" : " after ",
                                abridged(trace, most_shown)));
@@ -136,7 +136,7 @@ class TextReport final : public Report {
     }
     out_.coverage(message_coverage(dfa_), more);
     out_.section("unused transitions", edges);
-    if (!automaton)
+    if (automaton == nullptr)
       out_.section(
           "note",
           {dfa_.has_data() ? "the transitions of a protocol with data are not counted"

@@ -11,9 +11,10 @@ namespace {
 
 /// Those of as many events as the clock lets happen. The checks ignore deadlines, so it also gives
 /// the events any values that only a deadline reads.
-std::vector<Duration> times_of(const Compiled& compiled, Counterexample& run,
+std::vector<Duration> times_of(const Vocabulary& vocabulary, Counterexample& run,
                                const Budget& budget) {
-  const LazySystem system(compiled.protocol, compiled.alphabet, budget);
+  const LazySystem system(vocabulary.protocol(), vocabulary.alphabet(), budget);
+  const Compiled compiled{vocabulary.protocol(), vocabulary.alphabet(), &system};
   LazyDfa dfa(compiled, system);
   const Player player(dfa);
   Sampler sampler(dfa, budget, /*seed=*/1);
@@ -37,19 +38,20 @@ std::vector<Duration> times_of(const Compiled& compiled, Counterexample& run,
 
 }  // namespace
 
-WitnessLog witness_log(const Compiled& compiled, const Counterexample& run, const Budget& budget) {
-  const Protocol& protocol = compiled.protocol;
+WitnessLog witness_log(const Vocabulary& vocabulary, const Counterexample& run,
+                       const Budget& budget) {
+  const Protocol& protocol = vocabulary.protocol();
   std::set<MessageId> matched;
   for (const Sample& event : run.events) {
-    const std::vector<MessageId>& own = compiled.alphabet.symbols[event.symbol].messages;
+    const std::vector<MessageId>& own = vocabulary.alphabet().symbols[event.symbol].messages;
     matched.insert(own.begin(), own.end());
   }
   check_loggable(protocol, [&](MessageId id) { return matched.contains(id); });
-  const Examples examples(protocol, compiled.alphabet);
+  const Examples examples(protocol, vocabulary.alphabet());
   const bool is_timed = !protocol.timers.empty();
   Counterexample played = run;
   const std::vector<Duration> times =
-      is_timed ? times_of(compiled, played, budget) : std::vector<Duration>(run.events.size());
+      is_timed ? times_of(vocabulary, played, budget) : std::vector<Duration>(run.events.size());
 
   WitnessLog log{"", times.size() == run.events.size()};
   llvm::raw_string_ostream out(log.text);

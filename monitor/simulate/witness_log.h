@@ -3,7 +3,8 @@
 
 #include <string>
 
-#include "compiler/driver/compile.h"
+#include "compiler/checks/fault.h"
+#include "compiler/dfa/vocabulary.h"
 
 namespace gtc::monitor {
 
@@ -15,6 +16,7 @@ struct WitnessLog {
 };
 
 /// Throws Failure if the protocol's events cannot be written as a log.
-WitnessLog witness_log(const Compiled& compiled, const Counterexample& run, const Budget& budget);
+WitnessLog witness_log(const Vocabulary& vocabulary, const Counterexample& run,
+                       const Budget& budget);
 
 }  // namespace gtc::monitor

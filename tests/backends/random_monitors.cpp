@@ -54,7 +54,7 @@ class Program {
     } else {
       follow(spec, reference::random_walk(spec, count_).value(), /*knows_locks=*/false);
     }
-    add(spec, gtc::cpp::table_header(*run.compiled, run.compiled->automaton.value(), name()));
+    add(spec, gtc::cpp::table_header(*run.result.dfa, name()));
     return true;
   }
 
@@ -62,8 +62,8 @@ class Program {
     const auto steps = reference::random_walk(spec, count_);
     if (!steps || (count_ % 2 == 0 && reference::Types(spec).is_bounded())) return false;
     follow(spec, *steps, /*knows_locks=*/true);
-    const gtc::test::Compilation run(to_text(spec), gtc::Goal::checked_lazy_tables);
-    add(spec, gtc::cpp::lazy_header(*run.compiled, name()));
+    gtc::test::LazyCompilation run(to_text(spec));
+    add(spec, gtc::cpp::lazy_header(*run.type, run.check_for_lanes(), name()));
     return true;
   }
 

@@ -76,7 +76,7 @@ TEST_CASE("the subset construction works on more states than a bitset holds") {
   const Compilation run(
       "allow nondeterministic; message a; message b; message c;"
       "main = c{300} . (a + b)* . a . (a + b){5};");
-  REQUIRE(run.compiled->automaton.value().state_count() == 300 + 64);
+  REQUIRE(run.result.dfa->automaton().state_count() == 300 + 64);
 }
 
 TEST_CASE("a conflict is found even where the subsets are too many to compare", "[large]") {

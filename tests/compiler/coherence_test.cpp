@@ -2,6 +2,7 @@
 #include "compiler/roles/coherence.h"
 
 #include "compiler/support/text.h"
+#include "compiler/roles/deployment.h"
 #include "tests/support/compilation.h"
 #include "tests/support/property.h"
 
@@ -56,7 +57,7 @@ TEST_CASE("the exact check agrees with the search over channels") {
     const Compilation run(text);
     const Budget budget;
     WorkBudget work(budget);
-    const Deployment deployment(run.compiled->checked(), {}, work);
+    const Deployment deployment(*run.result.dfa, {}, work);
     const Network& network = deployment.network();
     RC_ASSERT(is_sender_driven(network));
 

@@ -45,7 +45,9 @@ Index marked_message(const Compilation& run, const Mark& mark) {
 }
 
 /// A composed spec's types work their messages out, so a place there does not name one.
-bool has_plain_places(const Compilation& run) { return run.compiled->protocol.families.empty(); }
+bool has_plain_places(const Compilation& run) {
+  return run.spec->as<driver::GlobalType>()->protocol->families.empty();
+}
 
 std::set<Index> warned_of(const Compilation& run, Code code, std::size_t mark) {
   std::set<Index> messages;
@@ -57,7 +59,8 @@ std::set<Index> warned_of(const Compilation& run, Code code, std::size_t mark) {
 
 void check_witness(const Compilation& run, const reference::Verdict& expected) {
   const Diagnostic error = run.diagnostics.sorted().front();
-  const std::vector<Index> trace = symbols_named(run.compiled->alphabet, error.trace.value());
+  const std::vector<Index> trace =
+      symbols_named(run.result.vocabulary->alphabet(), error.trace.value());
   RC_ASSERT(expected.witnesses.contains(trace));
   if (error.code != Code::nondeterministic || !has_plain_places(run)) return;
   RC_ASSERT(error.marks.size() == 2U);
@@ -70,15 +73,16 @@ void check_against(const Compilation& run, const reference::Verdict& expected) {
   const bool is_rejected = run.diagnostics.stopped();
   RC_ASSERT((is_rejected ? std::string(name(run.diagnostics.sorted().front().code)) : "") ==
             expected.error);
-  if (!run.compiled->system) return;
+  if (!run.result.system) return;
 
   std::vector<reference::Symbol> symbols;
-  for (const Symbol& symbol : run.compiled->alphabet.symbols) symbols.push_back(plain(symbol));
+  for (const Symbol& symbol : run.result.vocabulary->alphabet().symbols)
+    symbols.push_back(plain(symbol));
   RC_ASSERT(symbols == expected.symbols);
-  PackedSystem& system = *run.compiled->system;
+  PackedSystem& system = *run.result.system;
   RC_ASSERT(system.least_states() <= static_cast<double>(explore(system, {}).states.size()));
-  RC_ASSERT(run.compiled->automaton.has_value() == !expected.minimal.empty());
-  if (run.compiled->automaton) RC_ASSERT(plain(*run.compiled->automaton) == expected.minimal);
+  RC_ASSERT((run.result.dfa != nullptr) == !expected.minimal.empty());
+  if (run.result.dfa) RC_ASSERT(plain(run.result.dfa->automaton()) == expected.minimal);
   if (is_rejected) {
     check_witness(run, expected);
   } else {
@@ -106,7 +110,7 @@ TEST_CASE("the classifier agrees with the reference") {
     spec.composed.clear();
     RC_LOG() << to_text(spec);
     const Compilation run(to_text(spec));
-    const Alphabet& alphabet = run.compiled->alphabet;
+    const Alphabet& alphabet = run.result.vocabulary->alphabet();
     for (std::size_t i = tape.back() % 7; i < events.size(); i += 7) {
       const std::uint32_t symbol = with_runtime_event(events[i], [&](const gt::Event& event) {
         return classify(alphabet.classifier(), event);
@@ -128,7 +132,7 @@ TEST_CASE("a diagram shows the automaton, and marks a rejected spec's fault") {
     const Compilation run(to_text(spec));
     DiagramOptions options{.raw = tape.back() % 2 == 0};
     if (tape.back() % 3 == 0) options.depth = tape.back() % 5;
-    const Diagram diagram = make_diagram(*run.compiled, options, {}).value();
+    const Diagram diagram = make_diagram(*run.spec, run.result, options, {}).value();
 
     RC_ASSERT(std::ranges::any_of(diagram.nodes, &Diagram::Node::is_faulty) ==
               !expected.error.empty());
@@ -164,7 +168,7 @@ TEST_CASE("a damaged spec gets an answer, and each diagnostic a place") {
     }
     RC_LOG() << text;
     const Compilation run(text);
-    if (!run.diagnostics.stopped()) RC_ASSERT(run.compiled->automaton.has_value());
+    if (!run.diagnostics.stopped()) RC_ASSERT(run.result.dfa != nullptr);
     for (const Diagnostic& each : run.diagnostics.sorted()) {
       RC_ASSERT(!each.marks.empty());
       for (const Mark& mark : each.marks)

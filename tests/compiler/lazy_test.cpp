@@ -14,9 +14,7 @@ using gt::detail::Bytes;
 
 struct Lazy {
   explicit Lazy(std::string_view text)
-      : run(text, Goal::lazy_tables),
-        tables(run.compiled->lazy->tables()),
-        states(initial(tables)) {}
+      : run(text), tables(run.type->system.tables()), states(initial(tables)) {}
 
   /// Stops at the first refusal.
   Reason step(std::uint32_t symbol, std::size_t times = 1) {
@@ -29,7 +27,7 @@ struct Lazy {
     return gt::detail::restore(tables, bytes.data(), bytes.size(), 7, states);
   }
 
-  Compilation run;
+  LazyCompilation run;
   gt::detail::LazyTables tables;
   gt::detail::Alternatives states;
 };
@@ -44,7 +42,7 @@ TEST_CASE("the lazy engine agrees with the reference") {
     Lazy lazy(to_text(spec));
     for (const reference::Step& step : steps.value()) {
       const Reason reason = with_runtime_event(events[step.event], [&](const gt::Event& event) {
-        return lazy.step(classify(lazy.run.compiled->alphabet.classifier(), event));
+        return lazy.step(classify(lazy.run.type->vocabulary.alphabet().classifier(), event));
       });
       RC_ASSERT(std::string(name(reason)) == step.reason);
       RC_ASSERT(can_end(lazy.tables, lazy.states) == step.can_end);
@@ -93,12 +91,13 @@ TEST_CASE("steps in lanes agree with steps of the process") {
   for_random_tapes("where branches are nearly independent", [](const Tape& tape) {
     const std::string text = loosely_coupled_spec(tape) + "allow deadlock;";
     RC_LOG() << text;
-    const Compilation run(text, Goal::checked_lazy_tables);
-    RC_PRE(run.compiled->lanes.has_value());
-    const Lanes& lanes = run.compiled->lanes.value();
+    LazyCompilation run(text);
+    const std::optional<Lanes> planned = run.check_for_lanes();
+    RC_PRE(planned.has_value());
+    const Lanes& lanes = planned.value();
     const auto narrow = [](const auto& all) { return std::u16string(all.begin(), all.end()); };
     const std::array arrays{narrow(lanes.targets), narrow(lanes.lane_of), narrow(lanes.bases)};
-    const gt::detail::LazyTables plain = run.compiled->lazy->tables();
+    const gt::detail::LazyTables plain = run.type->system.tables();
     const gt::detail::LaneTables<InLanes> tables{plain, lanes.steps.data(), arrays[0].data(),
                                                  arrays[1].data(), arrays[2].data()};
 

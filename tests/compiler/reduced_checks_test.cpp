@@ -32,8 +32,8 @@ std::set<std::vector<Word>> dead_ends(const PackedSystem& system, const Explorat
 void check_against_the_product(const std::string& text) {
   RC_LOG() << text;
   const Compilation run(text + "allow nondeterministic, deadlock;");
-  RC_PRE(run.compiled->automaton.has_value());
-  PackedSystem& system = *run.compiled->system;
+  RC_PRE(run.result.dfa != nullptr);
+  PackedSystem& system = *run.result.system;
   const Exploration whole = explore(system, {});
   const BranchFacts facts(system);
   ReducedSystem reduced(facts);
@@ -48,7 +48,7 @@ void check_against_the_product(const std::string& text) {
   RC_ASSERT(verdict.unchecked.contains(Code::bypass) ||
             std::ranges::count(run.diagnostics.sorted(), Code::bypass, &Diagnostic::code) == 0);
 
-  const Automaton& minimal = run.compiled->automaton.value();
+  const Automaton& minimal = run.result.dfa->automaton();
   RC_ASSERT(!is_disjoint || !verdict.unchecked.contains(Code::deadlock));
   RC_ASSERT(verdict.unchecked.contains(Code::deadlock) ||
             verdict.deadlock.has_value() == find_deadlock(minimal).has_value());
@@ -85,10 +85,10 @@ TEST_CASE("a partial search reports only real faults") {
     RC_PRE(verdict.has_value());
     const std::string expected = verdict.value().error;
     RC_PRE(expected != "non-contractive");
-    const Compilation run(to_text(spec), Goal::lazy_tables);
-    RC_PRE(run.compiled->lazy != nullptr);
-    const Protocol& protocol = run.compiled->protocol;
-    const Alphabet& alphabet = run.compiled->alphabet;
+    const LazyCompilation run(to_text(spec));
+    RC_PRE(run.type != nullptr);
+    const Protocol& protocol = run.type->vocabulary.protocol();
+    const Alphabet& alphabet = run.type->vocabulary.alphabet();
     const std::set checks{Code::nondeterministic, Code::deadlock};
     const Budget small{1};
     Diagnostics diagnostics;
@@ -110,7 +110,7 @@ TEST_CASE("a handler that is all optional and locked leads nowhere") {
   const Compilation run(
       "message a; message b; message c; main = ((a : b) catch (b? | b?)) . c; "
       "constraint b after c; allow deadlock;");
-  const ReducedVerdict verdict = check_reduced(*run.compiled->system, {}, run.diagnostics);
+  const ReducedVerdict verdict = check_reduced(*run.result.system, {}, run.diagnostics);
   REQUIRE(verdict.dead.size() == 2);
 }
 

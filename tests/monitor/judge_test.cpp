@@ -46,7 +46,7 @@ std::vector<std::string> names_at(const Json& json, llvm::StringRef key) {
 std::vector<std::string> names_of(const Monitoring& monitoring, const std::vector<Index>& symbols) {
   std::vector<std::string> names(symbols.size());
   std::ranges::transform(symbols, names.begin(), [&](Index symbol) {
-    return monitoring.run.compiled->alphabet.symbols[id_at<SymbolId>(symbol)].name;
+    return monitoring.compiled->alphabet.symbols[id_at<SymbolId>(symbol)].name;
   });
   return names;
 }
@@ -68,7 +68,7 @@ TEST_CASE("the monitor agrees with the reference") {
     const std::vector<reference::Symbol> symbols = all_symbols(spec);
     std::map<std::string, reference::Run> runs{{"x", reference::Run(spec)},
                                                {"y", reference::Run(spec)}};
-    Monitoring monitoring(to_text(spec), Goal::lazy_tables,
+    Monitoring monitoring(to_text(spec), /*wants_automaton=*/false,
                           /*memory=*/tape.front() % 2 == 0 ? 0 : mebibyte);
     std::string log;
     Lines expected;
@@ -116,7 +116,7 @@ TEST_CASE("starting anywhere and coverage agree with the reference's automaton")
     const Walk walk = walk_through(spec, tape.back());
 
     const bool is_anywhere = tape.front() % 2 == 0;
-    Monitoring monitoring(to_text(spec), Goal::lazy_tables_and_automaton);
+    Monitoring monitoring(to_text(spec), /*wants_automaton=*/true);
     if (is_anywhere) monitoring.dfa.start_anywhere({});
     std::set<Index> states{0};
     while (is_anywhere && states.size() < verdict.minimal.size()) states.insert(states.size());

@@ -50,9 +50,11 @@ inline std::string log_line(const reference::Event& event, Json record) {
 }
 
 struct Monitoring {
-  explicit Monitoring(std::string_view spec, Goal goal = Goal::lazy_tables,
+  explicit Monitoring(std::string_view spec, bool wants_automaton = false,
                       std::size_t memory = mebibyte)
-      : run(spec, goal), dfa(*run.compiled, *run.compiled->lazy, memory) {}
+      : run(spec),
+        compiled(monitor::compile(*run.spec, "", wants_automaton, {}, run.diagnostics)),
+        dfa(*compiled, *compiled->lazy, memory) {}
 
   /// A verdict for each record, and then the conversations that cannot end.
   std::vector<Json> judge(const std::string& log, monitor::JudgeOptions options = {}) {
@@ -76,7 +78,8 @@ struct Monitoring {
     return json_lines(findings);
   }
 
-  Compilation run;
+  Loaded run;
+  std::unique_ptr<monitor::Compiled> compiled;
   monitor::LazyDfa dfa;
 };
 

@@ -82,7 +82,7 @@ class RealSlices {
   }
 
   void restart() {
-    const Compiled& compiled = *monitoring_.run.compiled;
+    const monitor::Compiled& compiled = *monitoring_.compiled;
     const monitor::Numbering numbering =
         monitor::number_protocol(compiled, monitoring_.dfa.system());
     monitor::Encoder out;

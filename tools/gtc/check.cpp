@@ -18,10 +18,11 @@ std::string summary(const bspl::CheckedBspl& information) {
                 bounds);
 }
 
-std::string summary(const Compiled& compiled) {
-  if (compiled.information && !compiled.role) return summary(*compiled.information);
-  if (!compiled.automaton) return "runs on the lazy engine, and no automaton was built";
-  const Automaton& automaton = *compiled.automaton;
+std::string summary(const driver::CheckResult& result) {
+  if (result.information && !(result.dfa && result.dfa->role()))
+    return summary(*result.information);
+  if (!result.dfa) return "runs on the lazy engine, and no automaton was built";
+  const Automaton& automaton = result.dfa->automaton();
   std::size_t finals = 0;
   for (const StateId state : automaton.states()) finals += automaton.is_final(state) ? 1U : 0U;
   return concat("has ", counted(automaton.state_count(), "state"), " and ",
@@ -29,15 +30,15 @@ std::string summary(const Compiled& compiled) {
                 finals == 0 ? ", and never ends" : ", and can end in " + counted(finals, "state"));
 }
 
-void write_witness(Job& job, const Compiled& compiled, const std::string& path) {
-  if (const auto& information = compiled.information) {
+void write_witness(Job& job, const driver::CheckResult& result, const std::string& path) {
+  if (const auto& information = result.information) {
     if (const auto& witness = information->verdicts.witness)
       job.write(path, bspl::witness_log(*information, *witness));
     return;
   }
-  const std::optional<Counterexample> run = compiled.counterexample();
+  const std::optional<Counterexample> run = result.counterexample();
   if (!run) return;
-  const monitor::WitnessLog log = monitor::witness_log(compiled, *run, job.budget());
+  const monitor::WitnessLog log = monitor::witness_log(*result.vocabulary, *run, job.budget());
   job.write(path, log.text);
   if (log.is_whole) return;
   job.fail(Code::unchecked,
@@ -46,17 +47,18 @@ void write_witness(Job& job, const Compiled& compiled, const std::string& path) 
            "run out");
 }
 
-void chart_witness(Job& job, const Compiled& compiled, const std::string& path) {
+void chart_witness(Job& job, const driver::CheckResult& result, const std::string& path) {
   std::optional<Chart> chart;
   std::optional<Diagnostic> error;
-  if (const auto& information = compiled.information) {
+  if (const auto& information = result.information) {
     if (const auto& witness = information->verdicts.witness) {
       chart = monitor::chart_of_log(job.title(), bspl::witness_log(*information, *witness));
       error = witness->error;
     }
-  } else if (const std::optional<Counterexample> run = compiled.counterexample()) {
-    chart = chart_of(compiled, *run);
-    error = compiled.fault ? compiled.fault->error : job.diagnostics().sorted().front();
+  } else if (const std::optional<Counterexample> run = result.counterexample()) {
+    chart = chart_of(result, *run);
+    const auto* fault = result.found<Fault>();
+    error = fault != nullptr ? fault->error : job.diagnostics().sorted().front();
   }
   if (!chart || !error) return;
   chart->verdict = concat(name(error->code), ": ", error->message);
@@ -70,17 +72,21 @@ Outcome check_one(const SharedOptions& shared, const std::string& spec,
                   const WitnessOptions& witness) {
   Job job(shared, spec);
   check_chart_name(job, witness.chart);
-  const bool needs_no_automaton =
-      job.is_information() && shared.role.empty() && shared.goal() == Goal::automaton;
-  job.run(needs_no_automaton ? Goal::verdicts : shared.goal(), [&](const Compiled& compiled) {
-    if (!witness.log.empty()) write_witness(job, compiled, witness.log);
-    if (!witness.chart.empty()) chart_witness(job, compiled, witness.chart);
+  const auto show = [&](const driver::CheckResult& result) {
+    if (!witness.log.empty()) write_witness(job, result, witness.log);
+    if (!witness.chart.empty()) chart_witness(job, result, witness.chart);
     if (!job.is_accepted() || shared.is_json()) return;
-    const std::string view = compiled.role ? concat(shared.role, "'s view of ") : "";
-    job.write(standard_stream, printable(concat(display_name(spec), ": ok: ", view,
-                                                compiled.protocol.name, " ", summary(compiled))) +
+    const std::string view = shared.role.empty() ? "" : concat(shared.role, "'s view of ");
+    job.write(standard_stream, printable(concat(display_name(spec), ": ok: ", view, job.title(),
+                                                " ", summary(result))) +
                                    "\n");
-  });
+  };
+  if (shared.is_lazy()) {
+    job.run_checked_lazily(
+        [&](const driver::LazyType&, const driver::CheckResult& result) { show(result); });
+  } else {
+    job.run_checked(/*needs_dfa=*/false, show);
+  }
   return job.report(witness.log);
 }
 

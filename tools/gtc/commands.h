@@ -28,7 +28,7 @@ struct SharedOptions {
   std::string role;
 
   bool is_json() const { return format == "json"; }
-  Goal goal() const { return engine == "lazy" ? Goal::checked_lazy_tables : Goal::automaton; }
+  bool is_lazy() const { return engine == "lazy"; }
 };
 
 /// Of a command that turns one spec into one file.

@@ -1,6 +1,6 @@
 // gtc compare: do two protocols allow the same events, or one all that the other does?
 #include "compiler/checks/witness.h"
-#include "compiler/roles/comparison.h"
+#include "compiler/dfa/comparison.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 #include "monitor/report/json_line.h"
@@ -14,6 +14,7 @@ struct Comparison {
   std::array<std::optional<ExtraTrace>, 2> surpluses = {};
   bool ignores_time = false;
   bool ignores_payloads = false;
+  bool ignores_values = false;
 
   const char* relation() const {
     if (surpluses[0]) return surpluses[1] ? "different" : "superset";
@@ -68,6 +69,9 @@ std::string as_text(const Comparison& found, const Sources& sources) {
   if (found.ignores_time)
     lines.emplace_back("note: this ignores which of the armed timeouts is due first");
   if (found.ignores_payloads) lines.emplace_back("note: this ignores Scribble's payloads");
+  if (found.ignores_values)
+    lines.emplace_back(
+        "note: this compares only the order of one enactment's messages, and ignores their values");
   std::string text;
   for (const std::string& line : lines) text += printable(line) + "\n";
   return text;
@@ -92,6 +96,7 @@ std::string as_json(const Comparison& found, bool asks_refinement) {
     json.attributeArray("ignores", [&] {
       if (found.ignores_time) json.value("time");
       if (found.ignores_payloads) json.value("payloads");
+      if (found.ignores_values) json.value("values");
     });
   });
   return text;
@@ -105,17 +110,20 @@ Outcome run_compare(const SharedOptions& shared, const std::string& first,
   if (notation_of(first) == Notation::gt) for_first.inputs.protocol.clear();
   Job job(for_first, first);
   std::optional<Comparison> found;
-  job.refuse_information("`compare`");
+  const auto has_notation = [&](Notation notation) {
+    return notation_of(first) == notation || notation_of(second) == notation;
+  };
   job.expect_specs(2);
   if (first == standard_stream && second == standard_stream)
     job.fail(Code::usage, "only one spec can be standard input", "name a file");
-  job.run(Goal::automaton, [&](const Compiled& one) {
-    const Compiled* other = job.load(second, shared.inputs.protocol);
+  job.run_checked(/*needs_dfa=*/true, [&](const driver::CheckResult& one) {
+    const Dfa* other = job.load(second, shared.inputs.protocol);
     if (other == nullptr) return;
     found = {{display_name(first), display_name(second)},
-             compare(one.checked(), other->checked(), job.budget()),
-             !one.protocol.timers.empty() || !other->protocol.timers.empty(),
-             notation_of(first) != Notation::gt || notation_of(second) != Notation::gt};
+             compare(*one.dfa, *other, job.budget()),
+             !one.dfa->protocol().timers.empty() || !other->protocol().timers.empty(),
+             has_notation(Notation::scribble) || has_notation(Notation::nuscr),
+             has_notation(Notation::bspl)};
   });
   if (!found) {
     const Outcome outcome =

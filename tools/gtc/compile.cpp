@@ -20,10 +20,10 @@ std::string make_escaped(std::string_view path) {
 }
 
 /// An import is also a target with nothing to do, so that Make goes on when the file is gone.
-std::string make_rules(const Paths& paths, const Protocol& protocol) {
+std::string make_rules(const Paths& paths, const driver::Spec& spec) {
   std::string rule = concat(make_escaped(paths.output), ": ", make_escaped(paths.spec));
   std::string targets;
-  for (const std::string& import : protocol.imports) {
+  for (const std::string& import : spec.imports()) {
     rule += " " + make_escaped(import);
     targets += make_escaped(import) + ":\n";
   }
@@ -44,9 +44,9 @@ void check_options(Job& job, const Paths& paths, const CompileOptions& options) 
   }
 }
 
-void write_header(Job& job, const Compiled& compiled, const Paths& paths,
-                  const CompileOptions& options, const std::string& header) {
-  if (options.depfile.empty() || job.write(options.depfile, make_rules(paths, compiled.protocol)))
+void write_header(Job& job, const Paths& paths, const CompileOptions& options,
+                  const std::string& header) {
+  if (options.depfile.empty() || job.write(options.depfile, make_rules(paths, job.loaded())))
     job.write(paths.output, header);
 }
 
@@ -56,17 +56,21 @@ Outcome run_compile(const SharedOptions& shared, const Paths& paths,
                     const CompileOptions& options) {
   Job job(shared, paths.spec);
   check_options(job, paths, options);
-  job.run(shared.goal(), [&](const Compiled& compiled) {
-    if (!job.is_accepted()) return;
-    const std::string name_space = options.name_space.empty()
-                                       ? cpp::default_namespace(compiled.protocol.name)
-                                       : options.name_space;
-    const std::string header =
-        compiled.lazy ? cpp::lazy_header(compiled, name_space)
-                      : cpp::table_header(compiled, compiled.automaton.value(), name_space,
-                                          options.string_capacity, job.budget());
-    write_header(job, compiled, paths, options, header);
-  });
+  const auto name_space = [&] {
+    return options.name_space.empty() ? cpp::default_namespace(job.title()) : options.name_space;
+  };
+  if (shared.is_lazy()) {
+    job.run_checked_lazily([&](const driver::LazyType& type, const driver::CheckResult& result) {
+      if (job.is_accepted())
+        write_header(job, paths, options,
+                     cpp::lazy_header(type, lanes_of(type, result), name_space()));
+    });
+  } else {
+    job.run_to_dfa([&](const Dfa& dfa) {
+      write_header(job, paths, options,
+                   cpp::table_header(dfa, name_space(), options.string_capacity, job.budget()));
+    });
+  }
   return job.report(paths.output);
 }
 
@@ -76,12 +80,11 @@ Outcome run_skeleton(const SharedOptions& shared, const Paths& paths,
   check_options(job, paths, options);
   if (shared.role.empty())
     job.fail(Code::usage, "a skeleton is one role's", "say which with `--role`");
-  job.run(Goal::automaton, [&](const Compiled& compiled) {
-    if (!job.is_accepted()) return;
+  job.run_to_dfa([&](const Dfa& view) {
     const std::string name_space =
         options.name_space.empty() ? cpp::default_namespace(concat(job.title(), " ", shared.role))
                                    : options.name_space;
-    write_header(job, compiled, paths, options, cpp::skeleton(compiled, name_space));
+    write_header(job, paths, options, cpp::skeleton(view, name_space));
   });
   return job.report(paths.output);
 }

@@ -46,9 +46,9 @@ Outcome run_contract(const SharedOptions& shared, const std::string& spec,
   if (notation_of(spec) != Notation::gt)
     job.fail(Code::unsupported, "only a .gt spec has contracts");
   bool has_answered = false;
-  job.run(Goal::protocol, [&](const Compiled& compiled) {
-    const std::optional<Contract> contract =
-        find_contract(compiled.protocol, definition, job.budget(), job.diagnostics());
+  job.run([&](const driver::Spec& loaded) {
+    const std::optional<Contract> contract = find_contract(
+        *loaded.as<driver::GlobalType>()->protocol, definition, job.budget(), job.diagnostics());
     has_answered =
         contract && job.is_accepted() &&
         job.write(standard_stream, shared.is_json() ? as_json(*contract) : as_text(*contract));

@@ -22,9 +22,9 @@ const char* format_name(PictureFormat format) {
   return format == PictureFormat::svg ? "svg" : "png";
 }
 
-void draw(Job& job, const Compiled& compiled, const DiagramOptions& options, PictureFormat format,
-          const std::string& output) {
-  const std::optional<Diagram> diagram = make_diagram(compiled, options, job.budget());
+void draw(Job& job, const driver::CheckResult& result, const DiagramOptions& options,
+          PictureFormat format, const std::string& output) {
+  const std::optional<Diagram> diagram = make_diagram(job.loaded(), result, options, job.budget());
   if (!diagram) return;
   if (const std::optional<std::string> bytes = render_diagram(*diagram, format)) {
     job.write(output, *bytes);
@@ -60,17 +60,17 @@ Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramO
   if (!format.empty() && job.is_accepted())
     check_output_name(job, paths.output, is_page ? "html" : format_name(picture));
   check_diagram_options(job, shared, paths, options, is_page);
-  job.run(options.flow ? Goal::verdicts : Goal::automaton, [&](const Compiled& compiled) {
+  job.run_checked(/*needs_dfa=*/!options.flow, [&](const driver::CheckResult& result) {
     if (is_page) {
-      job.write(paths.output, html::explorer_page(compiled, job.sources(), job.diagnostics(),
-                                                  options.depth, job.budget()));
+      job.write(paths.output, html::explorer_page(job.loaded(), result, job.sources(),
+                                                  job.diagnostics(), options.depth, job.budget()));
       return;
     }
     try {
-      draw(job, compiled, options, picture, paths.output);
+      draw(job, result, options, picture, paths.output);
     } catch (const TooLarge&) {
-      if (options.depth || (!compiled.conflict && !compiled.deadlock && !compiled.fault)) throw;
-      draw(job, compiled, {.raw = options.raw, .depth = 1}, picture,
+      if (options.depth || !result.has_faulty_run()) throw;
+      draw(job, result, {.raw = options.raw, .depth = 1}, picture,
            paths.output);  // the fault is what matters
     }
   });

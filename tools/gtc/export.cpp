@@ -62,16 +62,14 @@ Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::s
     if (!job.is_information() || !shared.role.empty())
       job.fail(Code::unsupported, "`--to bspl` takes a whole BSPL or Splee protocol",
                "use `--to json` for an automaton");
-    job.run(Goal::protocol, [&](const Compiled& compiled) {
-      if (job.is_accepted()) job.write(paths.output, to_bspl(*compiled.information));
+    job.run([&](const driver::Spec& spec) {
+      if (job.is_accepted())
+        job.write(paths.output, to_bspl(*spec.as<bspl::InformationProtocol>()));
     });
     return job.report(paths.output);
   }
-  job.run(Goal::automaton, [&](const Compiled& compiled) {
-    if (job.is_accepted())
-      job.write(paths.output,
-                (format == "json" ? to_json : to_aut)(compiled, compiled.automaton.value()));
-  });
+  job.run_to_dfa(
+      [&](const Dfa& dfa) { job.write(paths.output, (format == "json" ? to_json : to_aut)(dfa)); });
   return job.report(paths.output);
 }
 

@@ -7,8 +7,6 @@
 #include <utility>
 
 #include "compiler/driver/bspl.h"
-#include "compiler/driver/net.h"
-#include "compiler/driver/view.h"
 #include "compiler/frontend/gt/library.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
@@ -64,54 +62,59 @@ void Job::refuse_information(std::string_view what) {
          "see \"Unsupported combinations\" in the manual");
 }
 
-std::unique_ptr<Compiled> Job::compile_any(FileId file, const Inputs& inputs,
-                                           Diagnostics& diagnostics, Goal goal) {
-  const Notation notation = notation_of(sources_[file].name());
-  if (notation == Notation::bspl)
-    return bspl::compile(sources_, file, inputs, budget_, diagnostics,
-                         /*verifies=*/goal != Goal::protocol);
-  if (notation == Notation::pnml) return compile_net(sources_, file, inputs, budget_, diagnostics);
-  return compile(sources_, file, inputs, budget_, diagnostics,
-                 options_.role.empty() ? goal : Goal::automaton);
-}
-
-void Job::complete(Goal goal) {
-  if (compiled_->information) {
-    if (goal == Goal::automaton && diagnostics_.outcome() != Outcome::over_limit)
-      bspl::add_automaton(*compiled_, options_.role, budget_);
-    if (goal == Goal::verdicts && options_.is_json())
-      bspl::add_automaton_if_small(*compiled_, budget_);
-    return;
-  }
-  if (diagnostics_.stopped()) return;
-  if (!options_.role.empty()) take_view(*compiled_, options_.role, budget_);
-  if (goal != Goal::automaton && (compiled_->role || compiled_->is_tabulated))
-    compiled_ = with_lazy_tables(std::move(compiled_), budget_);
-}
-
-void Job::run(Goal goal, const std::function<void(const Compiled&)>& back_end) {
-  const bool has_role = !options_.role.empty();
-  if (goal == Goal::checked_lazy_tables) refuse_information("`--engine lazy`");
-  if (has_role && goal == Goal::checked_lazy_tables)
-    fail(Code::unsupported, "a role's view is made from the automaton, and has no lazy engine",
-         "leave out `--engine lazy`");
-  if (goal == Goal::checked_lazy_tables && notation_of(spec_) == Notation::pnml)
-    fail(Code::unsupported, "a net is run by its automaton, and has no lazy engine",
-         "leave out `--engine lazy`");
+void Job::run(llvm::function_ref<void(const driver::Spec&)> use) {
   if (inputs_.set_size != 0 && !is_information())
     fail(Code::usage, "`--set-size` is for the sets of a Splee protocol", "leave it out");
   const std::optional<FileId> file = diagnostics_.stopped() ? std::nullopt : read_spec(spec_);
-  if (!file) return;
-  compiled_ = compile_any(*file, inputs_, diagnostics_, goal);
+  if (file) loaded_ = driver::load(sources_, *file, inputs_, diagnostics_);
   try {
-    if (compiled_) complete(goal);
-    progress_.clear();
-    if (compiled_) back_end(*compiled_);
+    if (loaded_) use(*loaded_);
   } catch (const TooLarge& limit) {
-    report_limit(limit, compiled_.get(), diagnostics_);
+    diagnose(limit.at(loaded_->span()));
   } catch (const Failure& failure) {
     diagnose(failure.diagnostic());
   }
+}
+
+void Job::run_checked(bool needs_dfa, llvm::function_ref<void(const driver::CheckResult&)> use) {
+  run([&](const driver::Spec& spec) {
+    result_ = check(spec, budget_, diagnostics_);
+    if (spec.as<driver::PetriNet>() != nullptr && !result_.dfa) {
+      loaded_.reset();  // an unbounded net has nothing to show, and counts as ill formed
+      return;
+    }
+    if (needs_dfa || !options_.role.empty()) {
+      add_dfa(result_, options_.role, budget_, diagnostics_);
+    } else if (result_.information && options_.is_json()) {
+      bspl::add_order_dfa_if_small(result_, budget_);  // for the report to give its size
+    }
+    progress_.clear();
+    use(result_);
+  });
+}
+
+void Job::run_to_dfa(llvm::function_ref<void(const Dfa&)> use) {
+  run_checked(/*needs_dfa=*/true, [&](const driver::CheckResult& result) {
+    if (is_accepted()) use(*result.dfa);
+  });
+}
+
+void Job::run_checked_lazily(
+    llvm::function_ref<void(const driver::LazyType&, const driver::CheckResult&)> use) {
+  refuse_information("`--engine lazy`");
+  if (!options_.role.empty())
+    fail(Code::unsupported, "a role's view is made from the automaton, and has no lazy engine",
+         "leave out `--engine lazy`");
+  if (notation_of(spec_) == Notation::pnml)
+    fail(Code::unsupported, "a net is run by its automaton, and has no lazy engine",
+         "leave out `--engine lazy`");
+  run([&](const driver::Spec& spec) {
+    const auto type = build_lazy_type(*spec.as<driver::GlobalType>(), budget_, diagnostics_);
+    if (!type) return;
+    result_ = check_lazily(*type, budget_, diagnostics_);
+    progress_.clear();
+    use(*type, result_);
+  });
 }
 
 void Job::expect_specs(std::size_t count) {
@@ -124,23 +127,20 @@ void Job::expect_specs(std::size_t count) {
   };
 }
 
-const Compiled* Job::load(const std::string& path, const std::string& protocol) {
-  if (notation_of(path) == Notation::bspl)
-    throw Failure(Code::unsupported, concat(path, " is BSPL or Splee, which cannot be compared"),
-                  "`gtc export` writes the order of its messages");
+const Dfa* Job::load(const std::string& path, const std::string& protocol) {
   const std::optional<FileId> file = read_spec(path);
   if (!file) return nullptr;
   Inputs inputs = inputs_;
   inputs.protocol = !protocol.empty() && protocols_in(sources_, *file).size() > 1 ? protocol : "";
   Diagnostics own = diagnostics_for(options_);  // so that its `allow` is about it alone
-  std::unique_ptr<Compiled>& compiled =
-      others_.emplace_back(compile_any(*file, inputs, own, Goal::automaton));
+  const std::shared_ptr<const driver::Spec> spec = driver::load(sources_, *file, inputs, own);
+  driver::CheckResult result = spec ? check(*spec, budget_, own) : driver::CheckResult();
   diagnostics_.merge(own);
   other_paths_.push_back(path);
-  if (compiled) llvm::append_range(other_paths_, compiled->protocol.imports);
+  if (spec) llvm::append_range(other_paths_, spec->imports());
   if (!is_accepted()) return nullptr;
-  if (!options_.role.empty()) take_view(*compiled, options_.role, budget_);
-  return compiled.get();
+  add_dfa(result, options_.role, budget_, own);
+  return others_.emplace_back(result.dfa).get();
 }
 
 std::vector<std::string> Job::protocols() {
@@ -166,19 +166,21 @@ std::optional<gt_frontend::Outline> Job::outline(bool prefers_built_in) {
   return std::nullopt;
 }
 
-Outcome Job::run_to_answer(Goal goal, const std::function<Outcome(const Compiled&)>& use) {
-  std::optional<Outcome> answer;
-  run(goal, [&](const Compiled& compiled) {
-    if (!is_accepted()) return;
-    // The spec's warnings should not wait for the end of a pipe.
-    render(diagnostics_, sources_, llvm::errs());
-    diagnostics_.clear();
-    try {
-      answer = use(compiled);
-    } catch (const Failure& failure) {
-      diagnose(failure.diagnostic());
-    }
-  });
+std::optional<Outcome> Job::answer_with(llvm::function_ref<Outcome()> use) {
+  progress_.clear();
+  if (!is_accepted()) return std::nullopt;
+  // The spec's warnings should not wait for the end of a pipe.
+  render(diagnostics_, sources_, llvm::errs());
+  diagnostics_.clear();
+  try {
+    return use();
+  } catch (const Failure& failure) {
+    diagnose(failure.diagnostic());
+    return std::nullopt;
+  }
+}
+
+Outcome Job::conclude(std::optional<Outcome> answer) {
   render(diagnostics_, sources_, llvm::errs());
   const Outcome outcome = diagnostics_.outcome();
   return answer.value_or(outcome == Outcome::rejected ? Outcome::bad_call : outcome);
@@ -190,16 +192,24 @@ Outcome Job::run_lazily(bool wants_automaton,
        {Code::nondeterministic, Code::deadlock, Code::assertion, Code::dead, Code::bypass}) {
     diagnostics_.allow(code);
   }
-  return run_to_answer(wants_automaton ? Goal::lazy_tables_and_automaton : Goal::lazy_tables,
-                       [&](const Compiled& compiled) {
-                         monitor::LazyDfa dfa(compiled, *compiled.lazy);
-                         return use(dfa);
-                       });
+  std::optional<Outcome> answer;
+  run([&](const driver::Spec& spec) {
+    const auto compiled =
+        monitor::compile(spec, options_.role, wants_automaton, budget_, diagnostics_);
+    answer = answer_with([&] {
+      monitor::LazyDfa dfa(*compiled, *compiled->lazy);
+      return use(dfa);
+    });
+  });
+  return conclude(answer);
 }
 
-Outcome Job::run_unverified(const std::function<Outcome(const bspl::CheckedBspl&)>& use) {
-  return run_to_answer(Goal::protocol,
-                       [&](const Compiled& compiled) { return use(*compiled.information); });
+Outcome Job::run_unverified(const std::function<Outcome(const bspl::InformationProtocol&)>& use) {
+  std::optional<Outcome> answer;
+  run([&](const driver::Spec& spec) {
+    answer = answer_with([&] { return use(*spec.as<bspl::InformationProtocol>()); });
+  });
+  return conclude(answer);
 }
 
 void Job::check_output(const std::string& path) const {
@@ -211,7 +221,7 @@ void Job::check_output(const std::string& path) const {
   };
   if (extension_of(path) == ".gt" || notation_of(path) != Notation::gt || is_output(spec_) ||
       llvm::any_of(other_paths_, is_output) ||
-      (compiled_ && llvm::any_of(compiled_->protocol.imports, is_output))) {
+      (loaded_ && llvm::any_of(loaded_->imports(), is_output))) {
     throw Failure(Code::usage, concat(path, " is the name of a spec, not of an output"),
                   "name another file");
   }
@@ -236,7 +246,7 @@ Outcome Job::report(std::string_view output, MoreKeys more) {
     return diagnostics_.outcome();
   }
   const auto line = [&] {
-    return json_report(display_name(spec_), compiled_.get(), diagnostics_, sources_, more);
+    return json_report(display_name(spec_), loaded_.get(), result_, diagnostics_, sources_, more);
   };
   if (output == standard_stream || !write(standard_stream, line())) llvm::errs() << line();
   return diagnostics_.outcome();

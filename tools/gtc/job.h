@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "compiler/driver/compile.h"
+#include "compiler/driver/global_type.h"
 #include "compiler/frontend/gt/parser/outline.h"
 #include "monitor/engine/lazy_dfa.h"
 #include "tools/gtc/commands.h"
@@ -20,9 +20,17 @@ class Job {
  public:
   Job(const SharedOptions& options, std::string spec);
 
-  /// Reads and compiles the spec, and hands what there is to `back_end`, which may throw Failure.
-  /// Does nothing if the call has failed already.
-  void run(Goal goal, const std::function<void(const Compiled&)>& back_end);
+  /// Loads the spec, and hands it to `use` if it is well formed. A Failure that `use` throws is
+  /// reported. Like the three below, it does nothing if the call has failed already.
+  void run(llvm::function_ref<void(const driver::Spec&)> use);
+  /// Also checks the spec, and calls `use` whether or not it passes. With `needs_dfa` or `--role`,
+  /// the result has the Dfa that a back end would be given.
+  void run_checked(bool needs_dfa, llvm::function_ref<void(const driver::CheckResult&)> use);
+  /// Calls `use` only if the spec is accepted.
+  void run_to_dfa(llvm::function_ref<void(const Dfa&)> use);
+  /// Checks the spec as `--engine lazy` does, and calls `use` unless its recursion is rejected.
+  void run_checked_lazily(
+      llvm::function_ref<void(const driver::LazyType&, const driver::CheckResult&)> use);
 
   /// Whether the spec is BSPL or Splee.
   bool is_information() const { return notation_of(spec_) == Notation::bspl; }
@@ -31,9 +39,9 @@ class Job {
 
   /// Lets each `-D` be for any of this many specs, the job's own among them.
   void expect_specs(std::size_t count);
-  /// Another spec with its automaton, which lasts as long as the job. Null if any is not accepted.
+  /// The Dfa of another spec, which lasts as long as the job. Null if any spec is not accepted.
   /// `protocol` chooses if it has several. May throw Failure.
-  const Compiled* load(const std::string& path, const std::string& protocol);
+  const Dfa* load(const std::string& path, const std::string& protocol);
 
   /// What `--protocol` can choose among, if the file has several.
   std::vector<std::string> protocols();
@@ -46,12 +54,13 @@ class Job {
   Outcome run_lazily(bool wants_automaton, const std::function<Outcome(monitor::LazyDfa&)>& use);
 
   /// The same for an information protocol.
-  Outcome run_unverified(const std::function<Outcome(const bspl::CheckedBspl&)>& use);
+  Outcome run_unverified(const std::function<Outcome(const bspl::InformationProtocol&)>& use);
 
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 
-  /// The protocol's, once it has been read.
-  const std::string& title() const { return compiled_->protocol.name; }
+  /// These two need the spec to have been loaded.
+  const driver::Spec& loaded() const { return *loaded_; }
+  const std::string& title() const { return loaded_->name(); }
   const Budget& budget() const { return budget_; }
   const Sources& sources() const { return sources_; }
   Diagnostics& diagnostics() { return diagnostics_; }
@@ -72,11 +81,10 @@ class Job {
 
  private:
   std::optional<FileId> read_spec(const std::string& path);
-  std::unique_ptr<Compiled> compile_any(FileId file, const Inputs& inputs, Diagnostics& diagnostics,
-                                        Goal goal);
-  /// Adds what `goal` and `--role` need of a spec that its pipeline has not.
-  void complete(Goal goal);
-  Outcome run_to_answer(Goal goal, const std::function<Outcome(const Compiled&)>& use);
+  /// Prints the diagnostics so far, and then returns what `use` does, if the spec is accepted.
+  std::optional<Outcome> answer_with(llvm::function_ref<Outcome()> use);
+  /// Prints the remaining diagnostics. With no `answer`, they decide the outcome.
+  Outcome conclude(std::optional<Outcome> answer);
 
   const SharedOptions& options_;
   std::string spec_;
@@ -85,8 +93,9 @@ class Job {
   Progress progress_;
   Budget budget_;
   Inputs inputs_;
-  std::unique_ptr<Compiled> compiled_;
-  std::vector<std::unique_ptr<Compiled>> others_;
+  std::shared_ptr<const driver::Spec> loaded_;
+  driver::CheckResult result_;
+  std::vector<std::shared_ptr<const Dfa>> others_;
   std::vector<std::string> other_paths_;
   /// For each setting, the specs that have no name for it.
   std::map<std::string, std::size_t> lacking_;

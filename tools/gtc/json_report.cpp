@@ -64,10 +64,10 @@ void write_diagnostic(OStream& json, const std::string& file, const Sources& sou
   });
 }
 
-void write_verdicts(OStream& json, const Compiled* compiled) {
+void write_verdicts(OStream& json, const driver::CheckResult& result) {
   const auto write = [&](const char* key, std::optional<bool> bspl::Verdicts::* member) {
     const std::optional<bool> verdict =
-        compiled != nullptr ? compiled->information->verdicts.*member : std::nullopt;
+        result.information ? result.information->verdicts.*member : std::nullopt;
     json.attribute(key, verdict ? Value(*verdict) : nullptr);
   };
   write("safe", &bspl::Verdicts::is_safe);
@@ -76,22 +76,22 @@ void write_verdicts(OStream& json, const Compiled* compiled) {
 
 }  // namespace
 
-std::string json_report(const std::string& file, const Compiled* compiled,
-                        const Diagnostics& diagnostics, const Sources& sources, MoreKeys more) {
-  const Automaton* automaton =
-      compiled != nullptr && compiled->automaton ? &*compiled->automaton : nullptr;
+std::string json_report(const std::string& file, const driver::Spec* spec,
+                        const driver::CheckResult& result, const Diagnostics& diagnostics,
+                        const Sources& sources, MoreKeys more) {
+  const Automaton* automaton = result.dfa ? &result.dfa->automaton() : nullptr;
   std::string line;
   llvm::raw_string_ostream out(line);
   OStream json(out);
   json.object([&] {
     json.attribute("file", valid_utf8(file));
-    json.attribute("protocol", compiled != nullptr ? Value(compiled->protocol.name) : nullptr);
-    if (compiled != nullptr && compiled->role)
-      json.attribute("role", compiled->protocol.roles[*compiled->role].name);
+    json.attribute("protocol", spec != nullptr ? Value(spec->name()) : nullptr);
+    if (result.dfa && result.dfa->role())
+      json.attribute("role", result.dfa->protocol().roles[*result.dfa->role()].name);
     json.attribute("ok", diagnostics.outcome() == Outcome::accepted);
     json.attribute("states", automaton != nullptr ? Value(automaton->state_count()) : nullptr);
     json.attribute("transitions", automaton != nullptr ? Value(automaton->edge_count()) : nullptr);
-    if (notation_of(file) == Notation::bspl) write_verdicts(json, compiled);
+    if (notation_of(file) == Notation::bspl) write_verdicts(json, result);
     if (more) more(json);
     json.attributeArray("diagnostics", [&] {
       for (const Diagnostic& each : diagnostics.sorted()) {

@@ -6,15 +6,16 @@
 
 #include <string>
 
-#include "compiler/driver/compile.h"
+#include "compiler/driver/check.h"
 
 namespace gtc::tool {
 
 /// Writes the keys that a command adds.
 using MoreKeys = llvm::function_ref<void(llvm::json::OStream&)>;
 
-/// One line. `compiled` is null if the file could not be read or was ill formed.
-std::string json_report(const std::string& file, const Compiled* compiled,
-                        const Diagnostics& diagnostics, const Sources& sources, MoreKeys more);
+/// One line. `spec` is null if the file could not be read or was ill formed.
+std::string json_report(const std::string& file, const driver::Spec* spec,
+                        const driver::CheckResult& result, const Diagnostics& diagnostics,
+                        const Sources& sources, MoreKeys more);
 
 }  // namespace gtc::tool

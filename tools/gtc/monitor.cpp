@@ -124,7 +124,7 @@ Outcome run_monitor(const SharedOptions& shared, const std::string& spec, Monito
              "name a .html file; `--format json` prints the findings as data");
   service::check_options(settings, notation_of(spec), job.diagnostics());
   if (job.is_information()) {
-    return job.run_unverified([&](const bspl::CheckedBspl& information) {
+    return job.run_unverified([&](const bspl::InformationProtocol& information) {
       check_files(job, spec, settings);
       return run_session(job, options, information.protocol);
     });

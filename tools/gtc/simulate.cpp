@@ -27,7 +27,7 @@ class Simulation {
     });
   }
 
-  Outcome run(const bspl::CheckedBspl& information) {
+  Outcome run(const bspl::InformationProtocol& information) {
     if (options_.count == 0) return walk_by_hand(bspl::Walk(information, out_));
     bspl::EmissionGenerator author(information, options_.random.seed);
     return write_each([&](std::size_t, llvm::raw_ostream& out) {

@@ -5,24 +5,24 @@
 #include <algorithm>
 
 #include "backends/cpp/literals.h"
+#include "compiler/branches/packed_system.h"
 #include "compiler/support/text.h"
 
 namespace gtc::cpp {
 
-DataTable::DataTable(const Compiled& compiled, const Automaton& automaton, DataCode& code)
-    : alphabet_(compiled.alphabet) {
-  const PackedSystem& system = *compiled.system;
-  const Rows rows(compiled, automaton);
+DataTable::DataTable(const Dfa& dfa, DataCode& code) : alphabet_(dfa.alphabet()) {
+  const Automaton& automaton = dfa.automaton();
+  const Rows rows(dfa);
   for (const LabelId id : rows.with_actions()) {
-    const auto [symbol, action] = system.labels()[id];
+    const auto [symbol, action] = dfa.labels()[id];
     if (!rows_.contains(symbol) && rows.is_used(PackedSystem::label_of(symbol)))
       rows_[symbol].push_back({index(symbol), 0});
     rows_[symbol].push_back({rows.of(id), code.number(action)});
   }
   for (const StateId state : automaton.states()) {
     const ExprId ending =
-        automaton.is_final(state) ? system.ending(automaton.finality(state)) : ExprId::yes;
-    endings_.push_back(code.number(compiled.protocol.expressions.action(ending)));
+        automaton.is_final(state) ? dfa.ending(automaton.finality(state)) : ExprId::yes;
+    endings_.push_back(code.number(dfa.protocol().expressions.action(ending)));
   }
 }
 

@@ -13,7 +13,7 @@ namespace gtc::cpp {
 class DataTable {
  public:
   /// Numbers the automaton's actions in `code`.
-  DataTable(const Compiled& compiled, const Automaton& automaton, DataCode& code);
+  DataTable(const Dfa& dfa, DataCode& code);
 
   /// A function for each symbol that has an action, and the cases of a switch that call them.
   std::string takers() const;

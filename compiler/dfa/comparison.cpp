@@ -1,18 +1,19 @@
-#include "compiler/roles/comparison.h"
+#include "compiler/dfa/comparison.h"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
-#include "compiler/branches/describe.h"
-#include "compiler/checks/witness.h"
+#include "compiler/automata/explore.h"
+#include "compiler/branches/packed_system.h"
 #include "compiler/model/examples.h"
+#include "compiler/model/joint_alphabet.h"
 #include "compiler/model/notation.h"
 
 namespace gtc {
 namespace {
 
-using Specs = std::array<Checked, 2>;
+using Specs = std::array<const Dfa*, 2>;
 using StatePair = std::array<StateId, 2>;
 
 /// Stands for the state of an automaton that has refused an event.
@@ -49,7 +50,7 @@ class PairSystem final : public TransitionSystem {
   std::optional<std::size_t> surplus_in(StatePair states) const {
     const auto rank = [&](std::size_t side) {
       if (has_refused(states.at(side))) return 0;
-      return specs_.at(side).automaton.is_final(states.at(side)) ? 2 : 1;
+      return specs_.at(side)->automaton().is_final(states.at(side)) ? 2 : 1;
     };
     const std::size_t higher = rank(0) > rank(1) ? 0 : 1;
     if (rank(0) != rank(1) && sought_.at(higher)) return higher;
@@ -62,7 +63,7 @@ class PairSystem final : public TransitionSystem {
     if (has_refused(states[0]) || has_refused(states[1])) return GuardId::never;
     taken_.clear();
     for (const std::size_t side : {0U, 1U}) {
-      for (const Edge edge : specs_[side].automaton.edges(states[side])) {
+      for (const Edge edge : specs_[side]->automaton().edges(states[side])) {
         for (const SymbolId symbol : joint_.parts(side, symbol_of(edge.label))) {
           if (targets_[symbol][0] == refused) taken_.push_back(symbol);
           targets_[symbol][side] = edge.target;
@@ -90,8 +91,8 @@ class PairSystem final : public TransitionSystem {
 
 /// Minimal automata are equal just if their states pair off, and that takes no table of pairs.
 bool pair_off(const Specs& specs, const JointAlphabet& joint) {
-  const Automaton& first = specs[0].automaton;
-  if (first.state_count() != specs[1].automaton.state_count()) return false;
+  const Automaton& first = specs[0]->automaton();
+  if (first.state_count() != specs[1]->automaton().state_count()) return false;
   PairSystem pairs(specs, joint, {true, true});
   IdVector<StateId, StateId> partners(first.state_count(), refused);
   partners[Automaton::initial] = Automaton::initial;
@@ -116,26 +117,22 @@ bool pair_off(const Specs& specs, const JointAlphabet& joint) {
 void check_deadlines(const Specs& specs, const JointAlphabet& joint) {
   for (const std::size_t side : {0U, 1U}) {
     std::set<JointAlphabet::Timing> others;
-    for (const Timer& timer : specs[1 - side].system.protocol().timers) {
+    for (const Timer& timer : specs[1 - side]->protocol().timers) {
       if (!timer.timeout) others.insert(joint.timing(1 - side, timer));
     }
-    for (const Timer& timer : specs[side].system.protocol().timers) {
+    for (const Timer& timer : specs[side]->protocol().timers) {
       if (timer.timeout || others.contains(joint.timing(side, timer))) continue;
-      throw Failure(
-          {.code = Code::unsupported,
-           .message =
-               "cannot compare protocols whose deadlines differ, and the other lacks this one",
-           .marks = {{timer.span}},
-           .help = "give both the same deadlines, to compare the rest"});
+      refuse_as_unsupported(
+          "cannot compare protocols whose deadlines differ, and the other lacks this one",
+          timer.span, "give both the same deadlines, to compare the rest");
     }
   }
 }
 
-std::string message_with_label(const Checked& spec, StateId state, std::string_view label) {
-  const Protocol& protocol = spec.system.protocol();
-  for (const Edge edge : spec.automaton.edges(state)) {
-    for (const MessageId id :
-         spec.system.alphabet().symbols[spec.system.labels()[edge.label].symbol].messages) {
+std::string message_with_label(const Dfa& spec, StateId state, std::string_view label) {
+  const Protocol& protocol = spec.protocol();
+  for (const Edge edge : spec.automaton().edges(state)) {
+    for (const MessageId id : spec.alphabet().symbols[spec.labels()[edge.label].symbol].messages) {
       if (has_label(protocol.messages[id], label)) return describe_message(protocol, id);
     }
   }
@@ -144,30 +141,28 @@ std::string message_with_label(const Checked& spec, StateId state, std::string_v
 
 ExtraTrace describe_surplus(const Specs& specs, const JointAlphabet& joint, std::size_t side,
                             const Found& found, const Budget& budget) {
-  const Checked& own = specs.at(side);
-  const Checked& other = specs.at(1 - side);
+  const Dfa& own = *specs.at(side);
+  const Dfa& other = *specs.at(1 - side);
   const auto label_in = [&](std::size_t party, LabelId label) {
     return PackedSystem::label_of(joint.own(party, symbol_of(label)).value());
   };
   Trace trace;
   for (const LabelId label : found.trace) trace.push_back(label_in(side, label));
-  ExtraTrace surplus{describe_trace(own.system, trace),
-                     !has_refused(pair_in(found.state).at(1 - side))};
+  ExtraTrace surplus{own.names_of(trace), !has_refused(pair_in(found.state).at(1 - side))};
 
   StateId state = Automaton::initial;
   for (const LabelId label : llvm::ArrayRef(found.trace).drop_back(surplus.is_ending ? 0 : 1))
-    state = other.automaton.after(state, label_in(1 - side, label)).value();
-  for (const Edge edge : other.automaton.edges(state))
-    surplus.instead.push_back(describe_trace(other.system, {edge.label}).front());
+    state = other.automaton().after(state, label_in(1 - side, label)).value();
+  for (const Edge edge : other.automaton().edges(state))
+    surplus.instead.push_back(other.names_of({edge.label}).front());
   if (surplus.is_ending) return surplus;
 
-  const SymbolId last = own.system.labels()[trace.back()].symbol;
+  const SymbolId last = own.labels()[trace.back()].symbol;
   trace.pop_back();
-  surplus.place = place_of(own.system, trace, last, budget);
+  surplus.place = own.place_of(trace, last, budget);
   const SymbolId event = symbol_of(found.trace.back());
-  const Protocol& protocol = own.system.protocol();
-  if (const std::optional<TimerId> timer =
-          timer_of(protocol, own.system.alphabet().symbols[last])) {
+  const Protocol& protocol = own.protocol();
+  if (const std::optional<TimerId> timer = timer_of(protocol, own.alphabet().symbols[last])) {
     surplus.event = "a timeout of " + to_text(protocol, protocol.timers[*timer]);
   } else if (const Examples examples(joint.protocol(), joint.alphabet()); examples.has(event)) {
     const Example example = examples.event(event);
@@ -180,12 +175,12 @@ ExtraTrace describe_surplus(const Specs& specs, const JointAlphabet& joint, std:
 
 }  // namespace
 
-std::array<std::optional<ExtraTrace>, 2> compare(const Checked& first, const Checked& second,
+std::array<std::optional<ExtraTrace>, 2> compare(const Dfa& first, const Dfa& second,
                                                  const Budget& budget) {
-  const Specs specs{first, second};
-  for (const Checked& spec : specs) refuse_data(spec.system.protocol(), "compare");
-  const JointAlphabet joint({{first.system.protocol(), first.system.alphabet()},
-                             {second.system.protocol(), second.system.alphabet()}});
+  const Specs specs{&first, &second};
+  for (const Dfa* spec : specs) refuse_data(spec->protocol(), "compare");
+  const JointAlphabet joint(
+      {{first.protocol(), first.alphabet()}, {second.protocol(), second.alphabet()}});
   check_deadlines(specs, joint);
   if (pair_off(specs, joint)) return {};
 

@@ -1,17 +1,22 @@
-#include "compiler/driver/view.h"
+#include "monitor/engine/compiled.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "compiler/automata/minimize.h"
-#include "compiler/roles/deployment.h"
 #include "compiler/support/text.h"
 
-namespace gtc {
+namespace gtc::monitor {
 namespace {
 
+/// A Dfa written as a type, with a definition for each state.
+struct DfaAsType {
+  Protocol protocol;
+  Alphabet alphabet;
+  std::optional<LazySystem> lazy = {};
+};
+
 /// One that has no other symbol. Where messages overlap, that is a new one.
-MessageId message_for(Compiled& compiled, SymbolId symbol) {
+MessageId message_for(DfaAsType& compiled, SymbolId symbol) {
   Alphabet& alphabet = compiled.alphabet;
   std::vector<MessageId>& messages = alphabet.symbols[symbol].messages;
   const MessageId narrowest = *std::ranges::min_element(
@@ -25,17 +30,17 @@ MessageId message_for(Compiled& compiled, SymbolId symbol) {
 }
 
 /// A message that no event matches. A minimal automaton needs it at most once.
-MessageId dead_end(Compiled& compiled, Span span) {
+MessageId dead_end(DfaAsType& compiled, Span span) {
   compiled.alphabet.symbols_of.add({});
   compiled.alphabet.own_symbol.add(std::nullopt);
   return compiled.protocol.messages.add({"(nothing more)", span});
 }
 
-void write_automaton_as_type(Compiled& compiled) {
+void write_automaton_as_type(const Dfa& dfa, DfaAsType& compiled) {
   using Kind = Term::Kind;
   Protocol& protocol = compiled.protocol;
-  const Automaton& automaton = compiled.automaton.value();
-  const Span span = protocol.terms[protocol.main].span;
+  const Automaton& automaton = dfa.automaton();
+  const Span span = dfa.span();
   protocol.terms = {};
   protocol.definitions = {};
   protocol.constraints = {};
@@ -47,10 +52,10 @@ void write_automaton_as_type(Compiled& compiled) {
   for (const StateId state : automaton.states()) {
     Term choice{Kind::choice, span};
     for (const auto [label, target] : automaton.edges(state)) {
-      const TermId event = protocol.terms.add(
-          {.kind = Kind::message,
-           .span = span,
-           .message = message_for(compiled, compiled.system->labels()[label].symbol)});
+      const TermId event =
+          protocol.terms.add({.kind = Kind::message,
+                              .span = span,
+                              .message = message_for(compiled, dfa.labels()[label].symbol)});
       choice.operands.push_back(protocol.terms.add({Kind::sequence, span, {event, call(target)}}));
     }
     if (automaton.is_final(state)) choice.operands.push_back(protocol.terms.add({Kind::end, span}));
@@ -66,25 +71,26 @@ void write_automaton_as_type(Compiled& compiled) {
 
 }  // namespace
 
-void take_view(Compiled& compiled, std::string_view role, const Budget& budget) {
-  const RoleId id = role_named(compiled.protocol, role);
-  check_projectable(compiled.checked());
-  WorkBudget work(budget);
-  compiled.automaton = minimize(
-      project(*compiled.automaton, routes_of(compiled.protocol, compiled.alphabet), id, work)
-          .graph);
-  compiled.role = id;
+std::unique_ptr<Compiled> compile(const driver::Spec& spec, std::string_view role,
+                                  bool wants_automaton, const Budget& budget,
+                                  Diagnostics& diagnostics) {
+  if (const auto* type = spec.as<driver::GlobalType>(); type != nullptr && role.empty()) {
+    const std::shared_ptr<const driver::LazyType> lazy =
+        build_lazy_type(*type, budget, diagnostics);
+    if (!lazy) return nullptr;
+    return std::make_unique<Compiled>(Compiled{
+        lazy->vocabulary.protocol(), lazy->vocabulary.alphabet(), &lazy->system, lazy,
+        wants_automaton ? dfa_if_small(*lazy, budget, diagnostics) : nullptr, wants_automaton});
+  }
+  driver::CheckResult result = check(spec, budget, diagnostics);
+  add_dfa(result, role, budget, diagnostics);
+  if (diagnostics.stopped()) return nullptr;
+  const auto made =
+      std::make_shared<DfaAsType>(DfaAsType{result.dfa->protocol(), result.dfa->alphabet()});
+  write_automaton_as_type(*result.dfa, *made);
+  return std::make_unique<Compiled>(
+      Compiled{made->protocol, made->alphabet,
+               &made->lazy.emplace(made->protocol, made->alphabet, budget), made, result.dfa});
 }
 
-std::unique_ptr<Compiled> with_lazy_tables(std::unique_ptr<Compiled> view, const Budget& budget) {
-  auto made = std::make_unique<Compiled>(Compiled{
-      view->protocol, view->alphabet, std::move(view->system), std::move(view->automaton)});
-  made->role = view->role;
-  made->is_tabulated = view->is_tabulated;
-  made->source = std::move(view);
-  write_automaton_as_type(*made);
-  made->lazy = std::make_unique<LazySystem>(made->protocol, made->alphabet, budget);
-  return made;
-}
-
-}  // namespace gtc
+}  // namespace gtc::monitor

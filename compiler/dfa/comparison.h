@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/roles/deployment.h"
+#include "compiler/dfa/dfa.h"
 
 namespace gtc {
 
@@ -28,7 +28,7 @@ struct ExtraTrace {
 };
 
 /// The surplus of each. Throws Failure if one has data or a deadline that the other lacks.
-std::array<std::optional<ExtraTrace>, 2> compare(const Checked& first, const Checked& second,
+std::array<std::optional<ExtraTrace>, 2> compare(const Dfa& first, const Dfa& second,
                                                  const Budget& budget);
 
 }  // namespace gtc

@@ -1,0 +1,54 @@
+#include "compiler/dfa/dfa.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cassert>
+
+#include "compiler/checks/witness.h"
+#include "compiler/model/matching.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+
+std::optional<Span> Dfa::place_of(const Trace& trace, SymbolId symbol, const Budget& budget) const {
+  if (!has_type()) return protocol().messages[alphabet().symbols[symbol].messages.front()].span;
+  assert(!has_data() && "a new system numbers its labels as this Dfa does");
+  const PackedSystem system(protocol(), alphabet(),
+                            build_branch_tables(protocol(), Sharing::alike_terms, budget));
+  return gtc::place_of(system, trace, symbol, budget);
+}
+
+void refuse_as_unsupported(std::string message, Span span, std::string help) {
+  throw Failure({.code = Code::unsupported,
+                 .message = std::move(message),
+                 .marks = {{span}},
+                 .help = std::move(help)});
+}
+
+void refuse_data(const Protocol& protocol, std::string_view verb) {
+  const auto refuse_at = [&](std::string_view what, Span span) {
+    refuse_as_unsupported(
+        concat("cannot ", verb, " a protocol with data, such as this ", what), span,
+        "write the choices that the data decides as plain ones, in a spec of its own");
+  };
+  if (!protocol.variables.empty()) refuse_at("variable", protocol.variables.begin()->span);
+  for (const Term& term : protocol.terms) {
+    if (term.kind == Term::Kind::guard) refuse_at("guard", term.span);
+    if (term.action == ActionId::none) continue;
+    const Message& message = protocol.messages[term.message];
+    refuse_at("`where`", message.action == term.action ? message.action_span : term.span);
+  }
+  for (const Claim& claim : llvm::concat<const Claim>(protocol.assumptions, protocol.invariants))
+    refuse_at("condition", claim.span);
+  for (const Timer& timer : protocol.timers) {
+    for (const MessageId id : llvm::concat<const MessageId>(timer.starts, timer.answers)) {
+      if (!has_where(protocol, id)) continue;
+      refuse_as_unsupported(
+          concat("cannot ", verb, " a protocol in which a timer depends on a `where`"),
+          protocol.messages[id].action_span,
+          "leave that timer out, or let it name a message with fixed values and no `where`");
+    }
+  }
+}
+
+}  // namespace gtc

@@ -1,0 +1,44 @@
+// The finished automaton of a spec in any notation: what back ends print, and what `compare` and
+// `project` work on.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "compiler/dfa/vocabulary.h"
+#include "compiler/support/limits.h"
+
+namespace gtc {
+
+/// A minimal deterministic automaton, with the vocabulary that gives its labels their meaning. It
+/// never changes, and does not depend on the spec that it was built from staying alive.
+class Dfa : public Vocabulary {
+ public:
+  Dfa(Vocabulary vocabulary, Automaton automaton, ExprId invariants = ExprId::yes)
+      : Vocabulary(std::move(vocabulary)),
+        automaton_(std::move(automaton)),
+        invariants_(invariants) {}
+
+  const Automaton& automaton() const { return automaton_; }
+  /// The spec's invariants if they were proved, and otherwise `yes`. The automaton relies on them.
+  ExprId invariants() const { return invariants_; }
+
+  /// Where the spec's text takes an event of `symbol` after `trace`. For a global type, which must
+  /// have no data, that is the term that the trace leads to. Otherwise it is the symbol's message.
+  std::optional<Span> place_of(const Trace& trace, SymbolId symbol, const Budget& budget) const;
+
+ private:
+  Automaton automaton_;
+  ExprId invariants_;
+};
+
+/// Throws a Failure of the code `unsupported` that points at `span`.
+[[noreturn]] void refuse_as_unsupported(std::string message, Span span, std::string help);
+
+/// Throws Failure if the protocol has data, and points at it. `verb` says what cannot be done to
+/// such a protocol: "compare", say.
+void refuse_data(const Protocol& protocol, std::string_view verb);
+
+}  // namespace gtc

@@ -1,0 +1,44 @@
+#include "compiler/driver/make_dfa.h"
+
+#include <utility>
+
+#include "compiler/automata/minimize.h"
+#include "compiler/roles/deployment.h"
+#include "compiler/roles/projection.h"
+
+namespace gtc::driver {
+namespace {
+
+Automaton determinized(Exploration explored, LabelId unseen, const Budget& budget) {
+  explored.states.discard();
+  bool is_deterministic = explored.candidate_conflicts.empty();
+  for (const StateId state : explored.graph.states())
+    is_deterministic &= explored.graph.edges(state, unseen).empty();
+  if (is_deterministic) return std::move(explored.graph);
+
+  // Projecting on a role that takes part in every label but `unseen` hides just that label.
+  Routes routes(index(unseen), Route{RoleId()});
+  routes.add({});
+  WorkBudget work(budget);
+  return project(explored.graph, routes, RoleId(), work).graph;
+}
+
+}  // namespace
+
+std::shared_ptr<const Dfa> dfa_of(TransitionSystem& system, Vocabulary vocabulary,
+                                  const Budget& budget) {
+  const auto unseen = id_at<LabelId>(vocabulary.labels().size());
+  return std::make_shared<const Dfa>(
+      std::move(vocabulary), minimize(determinized(explore(system, budget), unseen, budget)));
+}
+
+std::shared_ptr<const Dfa> view_of(const Dfa& whole, std::string_view role, const Budget& budget) {
+  const RoleId id = role_named(whole.protocol(), role);
+  check_projectable(whole);
+  WorkBudget work(budget);
+  const Routes routes = routes_of(whole.protocol(), whole.alphabet());
+  return std::make_shared<const Dfa>(
+      whole.seen_by(id), minimize(project(whole.automaton(), routes, id, work).graph));
+}
+
+}  // namespace gtc::driver

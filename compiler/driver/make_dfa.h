@@ -1,0 +1,23 @@
+// Making a Dfa by hiding steps: those of a transition system that nobody sees, or those of another
+// Dfa that one role takes no part in.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "compiler/automata/transition_system.h"
+#include "compiler/dfa/dfa.h"
+
+namespace gtc::driver {
+
+/// Explores, determinises and minimises `system`. This is how a notation that has its own
+/// transition system gets its Dfa. Each label of the system is the number of a symbol of
+/// `vocabulary`, or one past the last for a step that nobody sees. Throws TooLarge.
+std::shared_ptr<const Dfa> dfa_of(TransitionSystem& system, Vocabulary vocabulary,
+                                  const Budget& budget);
+
+/// The Dfa of the sends and receptions of `role`, over the same symbols as `whole`. Throws Failure
+/// if there is no such role, `whole` cannot be projected, or a limit is passed.
+std::shared_ptr<const Dfa> view_of(const Dfa& whole, std::string_view role, const Budget& budget);
+
+}  // namespace gtc::driver
