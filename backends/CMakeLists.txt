@@ -29,21 +29,22 @@ target_link_libraries(gtc_backends PUBLIC gtc_compiler PRIVATE PkgConfig::Graphv
 
 set(runtime "${PROJECT_SOURCE_DIR}/runtime/gt")
 gtc_embed(gtc_backends table_runtime
-  "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/table.hpp" "${runtime}/saved.hpp")
+  "${runtime}/event.hpp" "${runtime}/invariant.hpp" "${runtime}/classify.hpp"
+  "${runtime}/table.hpp" "${runtime}/saved.hpp")
 gtc_embed(gtc_backends lazy_runtime
-  "${runtime}/event.hpp" "${runtime}/classify.hpp" "${runtime}/lazy_tables.hpp"
-  "${runtime}/process.hpp" "${runtime}/stepper.hpp" "${runtime}/lazy.hpp"
-  "${runtime}/lazy_saved.hpp")
+  "${runtime}/event.hpp" "${runtime}/invariant.hpp" "${runtime}/classify.hpp"
+  "${runtime}/action.hpp" "${runtime}/lazy_tables.hpp" "${runtime}/process.hpp"
+  "${runtime}/stepper.hpp" "${runtime}/lazy.hpp" "${runtime}/lazy_saved.hpp")
 gtc_embed(gtc_backends stride_runtime "${runtime}/strides.hpp")
 gtc_embed(gtc_backends lane_runtime "${runtime}/lanes.hpp")
 gtc_embed(gtc_backends string_runtime "${runtime}/string.hpp")
-gtc_embed(gtc_backends table_data_runtime "${runtime}/data.hpp" "${runtime}/table_data.hpp")
-gtc_embed(gtc_backends lazy_data_runtime
-  "${runtime}/data.hpp" "${runtime}/lazy_data.hpp" "${runtime}/lazy_data_saved.hpp")
+gtc_embed(gtc_backends table_data_runtime
+  "${runtime}/action.hpp" "${runtime}/data.hpp" "${runtime}/table_data.hpp")
+gtc_embed(gtc_backends lazy_data_runtime "${runtime}/data.hpp" "${runtime}/lazy_data.hpp")
 gtc_embed(gtc_backends timer_runtime "${runtime}/timers.hpp" "${runtime}/time.hpp")
 foreach(form IN ITEMS monitor table_engine lazy_engine untimed timed timed_api
     timer_conditions data_api data_definitions data_program table_data table_data_engine lazy_data
-    lazy_data_engine skeleton)
+    lazy_vars skeleton)
   gtc_embed(gtc_backends ${form} cpp/templates/${form}.hpp.in)
 endforeach()
 gtc_embed(gtc_backends reserved_names cpp/templates/reserved_names.txt)

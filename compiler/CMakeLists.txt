@@ -137,6 +137,8 @@ add_library(gtc_compiler STATIC
   pictures/flow_diagram.cpp
 )
 gtc_compile_by_folder(gtc_compiler)
+# Turns the runtime's invariants into ordinary assertions, which NDEBUG removes like any others.
+target_compile_definitions(gtc_compiler PUBLIC GT_CHECK_INVARIANTS)
 target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar PkgConfig::Z3
   SQLite::SQLite3 pugixml::pugixml)
 

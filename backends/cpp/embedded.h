@@ -33,7 +33,7 @@ extern const std::string_view data_program;
 extern const std::string_view table_data;
 extern const std::string_view table_data_engine;
 extern const std::string_view lazy_data;
-extern const std::string_view lazy_data_engine;
+extern const std::string_view lazy_vars;
 extern const std::string_view skeleton;
 extern const std::string_view reserved_names;
 extern const std::string_view global_names;

@@ -260,7 +260,6 @@ std::string lazy_header(const driver::LazyType& type, const std::optional<Lanes>
     engine.code = &*code;
     if (code->has_strings()) engine.includes.insert("string");
     engine.runtime += embedded::lazy_data_runtime;
-    engine.definitions = embedded::lazy_data_engine;
     if (timers_have_conditions(protocol))
       engine.timer_conditions = timer_conditions(protocol, vocabulary.alphabet(), *code);
   }

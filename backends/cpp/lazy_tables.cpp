@@ -26,8 +26,8 @@ std::string lane_data(const Lanes& lanes, std::string_view lazy_members) {
   write_array(out, "lane_targets", largest, lanes.targets);
   write_array(out, "lane_of", largest, lanes.lane_of);
   write_array(out, "lane_bases", largest, lanes.bases);
-  out << "inline constexpr gt::v2::detail::LaneTables<State> table{" << lazy_members
-      << ",\n    lane_steps, lane_targets, lane_of, lane_bases};\n";
+  out << "inline constexpr gt::v2::detail::LaneTables<State> table{{" << lazy_members
+      << "},\n    lane_steps, lane_targets, lane_of, lane_bases};\n";
   return text;
 }
 
@@ -54,9 +54,9 @@ Arrays with_actions(ArrayWriter&& hashed, const Alphabet& alphabet, const LazySy
     });
   }
   const std::string table =
-      concat("inline constexpr gt::v2::detail::LazyDataTables table{", members,
-             ",\n    {move_actions, entry_actions, endings, has_message",
-             system.armings.empty() ? "" : ", first_armings, armings", "}};\n");
+      concat("inline constexpr gt::v2::detail::LazyTables table{", members,
+             ",\n    move_actions, entry_actions, endings, has_message",
+             system.armings.empty() ? "" : ", first_armings, armings", "};\n");
   Arrays all = std::move(hashed).finish(std::move(unhashed).finish(table).text);
   all.fingerprint += of_actions;
   return all;
@@ -110,14 +110,14 @@ Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
 
   const gt::detail::LazyTables tables = system.tables();
   const std::string members = concat(
-      "{\n    ", tables.point_count, ", ", tables.message_count, ", ", tables.symbol_count, ", ",
+      "\n    ", tables.point_count, ", ", tables.message_count, ", ", tables.symbol_count, ", ",
       tables.store_words, ", ", tables.start,
       ", points, moves, entries, forks, branches,\n    rules, conditions, effects, initial_store, "
-      "first_messages, messages}");
+      "first_messages, messages");
   if (code != nullptr) return with_actions(std::move(out), alphabet, system, *code, members);
   return std::move(out).finish(
       lanes ? lane_data(*lanes, members)
-            : concat("inline constexpr gt::v2::detail::LazyTables table", members, ";\n"));
+            : concat("inline constexpr gt::v2::detail::LazyTables table{", members, "};\n"));
 }
 
 }  // namespace gtc::cpp

@@ -184,13 +184,15 @@ LazySystem::LazySystem(const Protocol& protocol, const Alphabet& alphabet, const
   stacks = std::move(tables.stacks);
 }
 
-gt::detail::LazyDataTables LazySystem::tables() const {
-  return {{size_of(points) - 1, size_of(store.protocol().messages), size_of(first_messages) - 1,
-           size_of(initial_store), start, points.data(), moves.data(), entries.data(), forks.data(),
-           branches.data(), rules.data(), conditions.data(), effects.data(), initial_store.data(),
-           first_messages.data(), messages.data()},
-          {move_actions.data(), entry_actions.data(), endings.data(), has_message.data(),
-           armings.empty() ? nullptr : first_armings.data(), armings.data()}};
+gt::detail::LazyTables LazySystem::tables() const {
+  // clang-format off
+  return {size_of(points) - 1, size_of(store.protocol().messages), size_of(first_messages) - 1,
+          size_of(initial_store), start, points.data(), moves.data(), entries.data(), forks.data(),
+          branches.data(), rules.data(), conditions.data(), effects.data(), initial_store.data(),
+          first_messages.data(), messages.data(), move_actions.data(), entry_actions.data(),
+          endings.data(), has_message.data(), armings.empty() ? nullptr : first_armings.data(),
+          armings.data()};
+  // clang-format on
 }
 
 }  // namespace gtc

@@ -16,7 +16,7 @@ struct LazySystem {
   /// The protocol must be contractive, and may be unbounded. Throws TooLarge as the tables do.
   LazySystem(const Protocol& protocol, const Alphabet& alphabet, const Budget& budget);
 
-  gt::detail::LazyDataTables tables() const;
+  gt::detail::LazyTables tables() const;
 
   std::uint32_t start = 0;
   std::vector<gt::detail::LazyPoint> points;

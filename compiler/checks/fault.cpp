@@ -15,7 +15,7 @@ void check_replay(const Conditions& conditions, Fault& fault, const Run& run) {
     const Values parts = to_values(step.parts);
     is_exact = is_exact && Program(conditions.protocol, parts)
                                    .act(index(conditions.label(step.edge.label).action), values) ==
-                               gt::detail::Acted::done;
+                               gt::detail::ActionResult::done;
   }
   if (is_exact && values == to_values(run.end)) return;
   add_note(fault.error,

@@ -86,7 +86,7 @@ Values Reachability::values_at(std::size_t number) const {
 }
 
 void Reachability::expand_next() {
-  using gt::detail::Acted;
+  using gt::detail::ActionResult;
   const Protocol& protocol = conditions_.protocol;
   const auto number = static_cast<std::uint32_t>(expanded_);
   // String values point into the words, and add() may move the table, so copy them.
@@ -115,7 +115,7 @@ void Reachability::expand_next() {
     --samples_left_;
     const std::optional<Solution> sample = conditions_.solver.solve(conditions_.of(label), before);
     const Values parts = sample ? to_values(sample->parts) : Values();
-    if (Program(protocol, parts).act(index(label.action), after) != Acted::done) continue;
+    if (Program(protocol, parts).act(index(label.action), after) != ActionResult::done) continue;
     const std::size_t known = visited_.size();
     add(edge.target, after, {number, edge.label});
     if (visited_.size() > known) samples_[known] = sample->parts;

@@ -146,29 +146,29 @@ bool Program::has_strings() const {
                       [](const Variable& each) { return each.type == FieldType::string; });
 }
 
-gt::detail::Acted Program::act(std::uint32_t action, Values& values) const {
-  using gt::detail::Acted;
-  if (action == 0) return Acted::done;
+gt::detail::ActionResult Program::act(std::uint32_t action, Values& values) const {
+  using gt::detail::ActionResult;
+  if (action == 0) return ActionResult::done;
   const Expressions& expressions = protocol_.expressions;
   const auto& [guard, where, assignments] = expressions[id_at<ActionId>(action)];
   Evaluator evaluator(expressions, values, parts_);
-  const auto unless_overflowed = [&](Acted acted) {
-    return evaluator.overflowed() ? Acted::out_of_range : acted;
+  const auto unless_overflowed = [&](ActionResult result) {
+    return evaluator.overflowed() ? ActionResult::out_of_range : result;
   };
   const auto reads_event = [&](const Assignment& each) {
     return expressions[each.value].reads_event;
   };
 
-  if (!evaluator.holds(guard)) return unless_overflowed(Acted::refused);
+  if (!evaluator.holds(guard)) return unless_overflowed(ActionResult::refused);
   if (parts_.empty() && (where != ExprId::yes || llvm::any_of(assignments, reads_event)))
-    return unless_overflowed(Acted::needs_event);
-  if (!evaluator.holds(where)) return unless_overflowed(Acted::refused);
+    return unless_overflowed(ActionResult::needs_event);
+  if (!evaluator.holds(where)) return unless_overflowed(ActionResult::refused);
   Values results;
   for (const Assignment& each : assignments) results.push_back(evaluator.value(each.value));
-  if (evaluator.overflowed()) return Acted::out_of_range;
+  if (evaluator.overflowed()) return ActionResult::out_of_range;
   for (const auto& [each, result] : llvm::zip(assignments, results))
     values[index(each.variable)] = result;
-  return Acted::done;
+  return ActionResult::done;
 }
 
 bool initialize(const Protocol& protocol, Values& values) {

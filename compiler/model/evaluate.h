@@ -46,7 +46,7 @@ class Evaluator {
   const Expressions& expressions_;
   llvm::ArrayRef<gt::Value> variables_;
   llvm::ArrayRef<gt::Value> parts_;
-  gt::detail::Checked checked_;
+  gt::detail::CheckedArithmetic checked_;
 };
 
 /// The interpreter with which the lazy engine runs a protocol's actions on one event.
@@ -63,7 +63,7 @@ class Program {
   Values read(gt::detail::WordReader words) const;
   void write(const Values& values, gt::detail::WordWriter words) const;
   bool has_strings() const;
-  gt::detail::Acted act(std::uint32_t action, Values& values) const;
+  gt::detail::ActionResult act(std::uint32_t action, Values& values) const;
 
  private:
   const Protocol& protocol_;

@@ -16,9 +16,9 @@ namespace {
 struct ActionRecorder {
   struct Values {};
   static Values read(gt::detail::WordReader /*words*/) { return {}; }
-  gt::detail::Acted act(std::uint32_t action, Values& /*values*/) const {
+  gt::detail::ActionResult act(std::uint32_t action, Values& /*values*/) const {
     actions->insert(id_at<ActionId>(action));
-    return gt::detail::Acted::done;
+    return gt::detail::ActionResult::done;
   }
 
   std::set<ActionId>* actions;
@@ -66,9 +66,9 @@ class LoopSearch {
     const Alphabet& alphabet = dfa_.compiled().alphabet;
     std::vector<MessageId> messages;
     for (const gt::detail::Alternative& state : states) {
-      for_each_offer(tables_, state, [&](std::uint32_t number) {
-        const auto message = id_at<MessageId>(number);
-        if (is_unlocked(tables_, state, number) != are_locked && alphabet.own_symbol[message])
+      for_each_move(tables_, state, [&](const gt::detail::LazyMove& move, auto /*values*/) {
+        const auto message = id_at<MessageId>(move.message);
+        if (is_unlocked(tables_, state, move.message) != are_locked && alphabet.own_symbol[message])
           messages.push_back(message);
       });
     }
@@ -137,19 +137,19 @@ class LoopSearch {
 
   std::vector<VariableId> variables() const {
     if (!dfa_.has_data()) return {};
-    const gt::detail::LazyDataTables& tables = dfa_.tables();
     std::set<ActionId> actions;
     const ActionRecorder recorder{&actions};
+    const auto record = [&](const gt::detail::LazyMove& move, auto values) {
+      recorder.act(action_of(tables_, move), values);
+    };
     for (const Node& node : nodes_) {
       for (const SymbolId symbol : node.allowed) {
         for (const auto& [timer, condition] : dfa_.timer_conditions(symbol))
           actions.insert(condition);
       }
       for (const gt::detail::Alternative& state : node.run) {
-        for_each_move(tables, recorder, state, [&](const auto& move, auto values) {
-          recorder.act(action_of(tables, move), values);
-        });
-        stepper_for(tables, recorder, state).conditions().lets_end(state.type);
+        for_each_move(tables_, state, record, recorder);
+        gt::detail::Stepper(tables_, recorder).lets_end(state.type);
       }
     }
     const Expressions& expressions = dfa_.compiled().protocol.expressions;
@@ -164,7 +164,7 @@ class LoopSearch {
   }
 
   const LazyDfa& dfa_;
-  /// Without the actions, so that steps ignore the data.
+  /// They are stepped without a program, so that the search ignores data.
   const gt::detail::LazyTables& tables_;
   std::vector<Node> nodes_;
   std::vector<std::size_t> unexpanded_;

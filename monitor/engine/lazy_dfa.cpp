@@ -76,7 +76,7 @@ void LazyDfa::renew(StateSet& set) {
   set.hash = 0;
   for (const Alternative& state : set.alternatives) set.hash = mix(set.hash, state.hash());
   set.can_end = has_data_
-                    ? gt::detail::can_end(tables_, Program(compiled_.protocol), set.alternatives)
+                    ? gt::detail::can_end(tables_, set.alternatives, Program(compiled_.protocol))
                     : gt::detail::can_end(tables_, set.alternatives);
   set.is_finished.reset();
   set.timeouts.reset();
@@ -249,14 +249,12 @@ State LazyDfa::either(const State& first, const State& second) {
 }
 
 void LazyDfa::for_each_unlocked(const Alternative& state, llvm::function_ref<void(MessageId)> visit,
-                                gt::detail::Sought sought) const {
-  const auto visit_number = [&](std::uint32_t number) {
-    if (has_data_ || is_unlocked(tables_, state, number)) visit(id_at<MessageId>(number));
-  };
+                                gt::detail::MessageFilter filter) const {
+  const auto visit_number = [&](std::uint32_t number) { visit(id_at<MessageId>(number)); };
   if (has_data_) {
-    for_each_allowed(tables_, Program(compiled_.protocol), state, visit_number, sought);
+    for_each_allowed(tables_, state, visit_number, Program(compiled_.protocol), filter);
   } else {
-    for_each_offer(tables_, state, visit_number, sought);
+    for_each_allowed(tables_, state, visit_number, gt::detail::NoData(), filter);
   }
 }
 

@@ -109,7 +109,7 @@ class LazyDfa {
 
   const Compiled& compiled() const { return compiled_; }
   const LazySystem& system() const { return system_; }
-  const gt::detail::LazyDataTables& tables() const { return tables_; }
+  const gt::detail::LazyTables& tables() const { return tables_; }
   const Coverage& coverage() const { return coverage_; }
   void restore(Coverage coverage) { coverage_ = std::move(coverage); }
 
@@ -122,7 +122,7 @@ class LazyDfa {
   /// break an assumption, or put a first value out of range.
   State start_with(Values values);
   Values values_in(const gt::detail::Alternative& state) const {
-    return gt::detail::values_in(tables_, Program(compiled_.protocol), state);
+    return gt::detail::values_in(tables_, state, Program(compiled_.protocol));
   }
   /// The empty set, which allows nothing and cannot end.
   const State& nowhere() const { return nowhere_; }
@@ -255,7 +255,7 @@ class LazyDfa {
   void forget_if_full();
   void for_each_unlocked(const gt::detail::Alternative& state,
                          llvm::function_ref<void(MessageId)> visit,
-                         gt::detail::Sought sought = {}) const;
+                         gt::detail::MessageFilter filter = {}) const;
   /// Works out the rest of a set from its alternatives.
   void renew(StateSet& set);
   bool compare(const State& first, const State& second);
@@ -264,7 +264,7 @@ class LazyDfa {
 
   const Compiled& compiled_;
   const LazySystem& system_;
-  gt::detail::LazyDataTables tables_;
+  gt::detail::LazyTables tables_;
   bool has_data_;
   /// Also if only a deadline's `where` does. The steps are then still remembered.
   bool reads_values_;

@@ -8,7 +8,7 @@
 namespace gtc::monitor {
 namespace {
 
-using gt::detail::Acted;
+using gt::detail::ActionResult;
 
 /// A program that notes what keeps each action from being done.
 struct Recorder {
@@ -16,13 +16,13 @@ struct Recorder {
 
   Values read(gt::detail::WordReader words) const { return Program(protocol).read(words); }
 
-  Acted act(std::uint32_t action, Values& values) const {
-    const Acted acted = Program(protocol, parts).act(action, values);
-    if (acted == Acted::done) return acted;
+  ActionResult act(std::uint32_t action, Values& values) const {
+    const ActionResult result = Program(protocol, parts).act(action, values);
+    if (result == ActionResult::done) return result;
     if (std::optional<UnmetCondition> found =
             find_unmet_condition(protocol, id_at<ActionId>(action), values, parts))
       noted.push_back(std::move(*found));
-    return acted;
+    return result;
   }
 
   const Protocol& protocol;
@@ -47,17 +47,18 @@ State LazyDfa::start_with(Values values) {
     }
   }
   forget_if_full();
-  return intern(gt::detail::initial(tables_, Program(protocol), values), {});
+  return intern(gt::detail::initial(tables_, values, Program(protocol)), {});
 }
 
 std::optional<TimerId> LazyDfa::test_timers(const State& state, SymbolId symbol, Parts parts,
                                             llvm::SmallBitVector& unmet) const {
   unmet.clear();
   for (const auto& [timer, condition] : timer_conditions_[symbol]) {
-    const Acted acted = test_for_timer(tables_, Program(compiled_.protocol, parts),
-                                       state->alternatives, index(symbol), index(condition));
-    if (acted == Acted::out_of_range) return timer;
-    unmet.push_back(acted != Acted::done);
+    const ActionResult result =
+        test_for_timer(tables_, state->alternatives, index(symbol), index(condition),
+                       Program(compiled_.protocol, parts));
+    if (result == ActionResult::out_of_range) return timer;
+    unmet.push_back(result != ActionResult::done);
   }
   return std::nullopt;
 }
@@ -93,11 +94,11 @@ gt::Reason LazyDfa::step_with_data(State& state, SymbolId symbol, Parts parts) {
   if (state->alternatives.empty()) return gt::Reason::unexpected;
   const Program program(compiled_.protocol, parts);
   const gt::detail::LazyMove* move =
-      state->owners == 1 ? step_in_place(tables_, program, state->alternatives, index(symbol))
+      state->owners == 1 ? step_in_place(tables_, state->alternatives, index(symbol), program)
                          : nullptr;
   if (move == nullptr) {
     gt::detail::LazyOutcome outcome =
-        successor(tables_, program, state->alternatives, index(symbol));
+        successor(tables_, state->alternatives, index(symbol), program);
     note_taker(symbol, outcome.fired);
     return adopt(state, std::move(outcome));
   }
@@ -110,8 +111,8 @@ gt::Reason LazyDfa::step_with_data(State& state, SymbolId symbol, Parts parts) {
 
 gt::Reason LazyDfa::follow_data(State& state, SymbolId symbol, Parts parts, bool covers) {
   if (state->alternatives.empty()) return gt::Reason::unexpected;
-  gt::detail::DataOutcome outcome =
-      successor(tables_, Program(compiled_.protocol, parts), state->alternatives, index(symbol));
+  gt::detail::LazyOutcome outcome =
+      successor(tables_, state->alternatives, index(symbol), Program(compiled_.protocol, parts));
   if (outcome.reason != gt::Reason::accepted) return outcome.reason;
   note_taker(symbol, outcome.fired);
   for (const std::uint32_t message : outcome.fired) {
@@ -128,7 +129,7 @@ UnmetConditions LazyDfa::unmet_conditions(const State& state, SymbolId symbol, P
   const Protocol& protocol = compiled_.protocol;
   UnmetConditions found{
       {},
-      successor(tables_, Program(protocol, parts), state->alternatives, index(symbol))
+      successor(tables_, state->alternatives, index(symbol), Program(protocol, parts))
           .is_out_of_range};
   const gt::detail::Matches matches(tables_, index(symbol));
   std::vector<UnmetCondition> on_the_way;
@@ -139,7 +140,7 @@ UnmetConditions LazyDfa::unmet_conditions(const State& state, SymbolId symbol, P
                                                values, parts))
         found.all.emplace_back(id_at<MessageId>(move.message), std::move(*obstacle));
     };
-    for_each_move(tables_, Recorder{protocol, parts, on_the_way}, each, visit, matches.sought);
+    for_each_move(tables_, each, visit, Recorder{protocol, parts, on_the_way}, matches.filter);
   }
   const bool has_own = !found.all.empty();
   for (UnmetCondition& obstacle : on_the_way) {
@@ -161,7 +162,7 @@ UnmetConditions LazyDfa::unmet_conditions(const State& state) const {
               find_unmet_condition(protocol, id_at<ActionId>(action_of(tables_, move)), values))
         found.all.emplace_back(id_at<MessageId>(move.message), std::move(*obstacle));
     };
-    for_each_move(tables_, Program(protocol), each, visit);
+    for_each_move(tables_, each, visit, Program(protocol));
   }
   return found;
 }
@@ -169,7 +170,7 @@ UnmetConditions LazyDfa::unmet_conditions(const State& state) const {
 std::optional<UnmetCondition> LazyDfa::unmet_end_condition(const State& state) const {
   std::vector<UnmetCondition> noted;
   if (!has_data_ ||
-      gt::detail::can_end(tables_, Recorder{compiled_.protocol, {}, noted}, state->alternatives) ||
+      gt::detail::can_end(tables_, state->alternatives, Recorder{compiled_.protocol, {}, noted}) ||
       noted.empty())
     return std::nullopt;
   return noted.front();

@@ -36,7 +36,7 @@ std::string LazyDfa::name_of_event(const State& state, SymbolId symbol, Parts pa
     if (!reached_[id] || !has_where(protocol, id)) continue;
     Values values = protocol.variables.empty() ? Values() : values_in(state->alternatives.front());
     const ActionId where = protocol.expressions.action(where_of(protocol, id));
-    if (Program(protocol, parts).act(index(where), values) == gt::detail::Acted::done)
+    if (Program(protocol, parts).act(index(where), values) == gt::detail::ActionResult::done)
       return protocol.messages[id].name;
   }
   return name(name_id(symbol));

@@ -179,9 +179,9 @@ std::vector<Mark> locks(const LazyDfa& dfa, const State& state, std::optional<Sy
   std::set<MessageId> seen(unlocked.begin(), unlocked.end());
   std::vector<Mark> marks;
   for (const gt::detail::Alternative& each : state->alternatives) {
-    for_each_offer(dfa.tables(), each, [&](std::uint32_t number) {
-      const auto message = id_at<MessageId>(number);
-      if (is_unlocked(dfa.tables(), each, number)) return;
+    for_each_move(dfa.tables(), each, [&](const gt::detail::LazyMove& move, auto /*values*/) {
+      const auto message = id_at<MessageId>(move.message);
+      if (is_unlocked(dfa.tables(), each, move.message)) return;
       const bool is_asked =
           !symbol || std::ranges::binary_search(alphabet.symbols_of[message], *symbol);
       if (is_asked && marks.size() < most && seen.insert(message).second)

@@ -125,7 +125,7 @@ std::optional<Sample> Sampler::allowed(const State& state, SymbolId symbol, Expr
       const auto action = id_at<ActionId>(action_of(dfa_.tables(), move));
       found = solve(expressions.all({domain, expressions.condition(action)}), values);
     };
-    for_each_move(dfa_.tables(), Program(protocol_), each, visit, matches.sought);
+    for_each_move(dfa_.tables(), each, visit, Program(protocol_), matches.filter);
   }
   if (!found) found = solve(domain);
   return found ? std::optional(Sample{symbol, std::move(found->parts)}) : std::nullopt;

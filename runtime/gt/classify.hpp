@@ -1,4 +1,5 @@
-// From an event to its symbol, by a decision diagram that the compiler builds.
+// Finds the symbol of an event, by a decision diagram that gtc builds. A *symbol* is a class of
+// events that all match the same messages of the protocol.
 #ifndef GT_V2_CLASSIFY_HPP
 #define GT_V2_CLASSIFY_HPP
 
@@ -12,19 +13,20 @@ namespace gt {
 inline namespace v2 {
 namespace detail {
 
-/// The part of an event that a test reads. Each `receiver` test reads the next in sorted order,
-/// and an absent value after the last, so a set of receivers needs no comparison of its own.
+/// The part of an event that a test reads. Each `receiver` test reads the next receiver in sorted
+/// order, or an absent value after the last, so that a set is compared one name at a time.
 enum class Part : std::uint8_t { label, sender, receiver, performative, field };
 
-/// How a case compares: with an equal value, with a string's start, or with a type.
+/// What a case asks of a value: to equal the case's own, to start with its string, or to have its
+/// type.
 enum class Match : std::uint8_t { equal, prefix, type };
 
-/// Where a decision leads: below `Classifier::symbol_count` a symbol, at it no symbol, and above
-/// it a test, counted from there.
+/// A node of the diagram. A number below `Classifier::symbol_count` is a symbol, that number itself
+/// means that no message matches, and the numbers above it are the tests, in order.
 using Decision = std::uint32_t;
 
-/// Tables hold plain aggregates like this one. A constructor for each of a hundred thousand entries
-/// would pass the compilers' limits on constant evaluation.
+/// A string in a table. Unlike std::string_view it is a plain aggregate: a constructor call for
+/// each of a hundred thousand entries would pass the compilers' limits on constant evaluation.
 struct Text {
   const char* data = "";
   std::size_t size = 0;
@@ -32,18 +34,19 @@ struct Text {
   constexpr std::string_view view() const { return {data, size}; }
 };
 
-/// Tells most values apart at the cost of one comparison.
+/// A hash, by which the cases of a test are sorted and searched.
 constexpr std::uint32_t digest(std::string_view text) {
   std::uint32_t result = 0;
   for (const char c : text) result = (result * 33) + static_cast<unsigned char>(c);
   return result;
 }
 
-/// All floats get the same.
+/// The hash of a value. It is the same for all floats.
 constexpr std::uint32_t digest(const Value& value) {
   return digest(value.string()) + static_cast<std::uint32_t>(value.integer());
 }
 
+/// One branch of a test: a pattern for the value, and the node that follows if it matches.
 struct Case {
   Decision next;
   std::uint32_t digest;
@@ -72,8 +75,8 @@ struct Case {
   }
 };
 
-/// The cases [first, inexact) are `equal` ones, sorted by digest. [inexact, end) are the others,
-/// each before any that is more general.
+/// An inner node of the diagram. Its cases [first, inexact) match by equality, and are sorted by
+/// digest. The cases [inexact, end) match by prefix or type, each before any that is more general.
 struct Test {
   Part part;
   Text field;
@@ -100,7 +103,7 @@ class Receivers {
       is_sorted_ = at == first_ || at[-1] <= *at;
   }
 
-  /// An empty name after the last.
+  /// The next receiver, or an empty name after the last.
   constexpr std::string_view next() {
     if (first_ == end_ && last_.empty()) return last_ = to_;
     if (first_ == end_ && last_.data() == to_.data() && last_.size() == to_.size())
@@ -121,6 +124,7 @@ class Receivers {
   bool is_sorted_ = true;
 };
 
+/// Whether a case that matches by prefix or by type matches `value`.
 constexpr bool covers(const Case& inexact, const Value& value) {
   if (inexact.match == Match::prefix) {
     return value.string().substr(0, inexact.string.size) == inexact.string.view();
@@ -129,13 +133,13 @@ constexpr bool covers(const Case& inexact, const Value& value) {
          (value.type() == Value::Type::integer && inexact.type == Value::Type::floating);
 }
 
-/// `value` is a Value, or a name, which is empty if it is absent.
+/// The node that follows `test` for `value`, which is a Value or a name. An absent name is empty.
 template <class NameOrValue>
 constexpr Decision decide(const Test& test, const Case* cases, const NameOrValue& value) {
   std::uint32_t count = test.inexact - test.first;
   if (count == 1 && cases[test.first].equals(value)) return cases[test.first].next;
   if (count > 1) {
-    // A binary search for the last such case, with no branch on the data to mispredict.
+    // A binary search for the last case with this digest, with no branch on the data to mispredict.
     const std::uint32_t wanted = digest(value);
     std::uint32_t at = test.first;
     for (; count > 1; count -= count / 2)
@@ -166,6 +170,7 @@ constexpr Decision classify_names(const Classifier& classifier, const Event& eve
   return decision;
 }
 
+/// The value of the event's first field of this name. It is absent if there is no such field.
 constexpr Value field_value(const Event& event, std::string_view name) {
   for (const Field& field : event.fields) {
     if (field.name == name) return field.value;

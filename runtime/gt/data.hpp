@@ -1,4 +1,4 @@
-// What the conditions and assignments of a protocol with data need, in either engine.
+// Support for the conditions and assignments of a protocol with data, in either engine.
 #ifndef GT_V2_DATA_HPP
 #define GT_V2_DATA_HPP
 
@@ -7,31 +7,22 @@
 #include <limits>
 #include <string_view>
 
+#include "runtime/gt/action.hpp"
 #include "runtime/gt/event.hpp"
 
 namespace gt {
 inline namespace v2 {
 namespace detail {
 
-/// How an action turned out: a condition, and the assignments that follow if it holds. Of the ways
-/// to take one event, the one that comes last in this order speaks for all.
-enum class Acted : std::uint8_t {
-  refused,
-  /// What could be judged holds, and the rest reads an event that was not given.
-  needs_event,
-  out_of_range,
-  done
-};
-
-constexpr Acted best(Acted a, Acted b) { return a < b ? b : a; }
-
-constexpr Verdict verdict_of(Acted acted) {
-  if (acted == Acted::done) return {};
-  return {acted == Acted::out_of_range ? Reason::overflow : Reason::condition};
+/// The verdict on an event whose best action had this result.
+constexpr Verdict verdict_of(ActionResult result) {
+  if (result == ActionResult::done) return {};
+  return {result == ActionResult::out_of_range ? Reason::overflow : Reason::condition};
 }
 
-/// Arithmetic that notes an overflow and goes on, so that a condition stays one expression.
-class Checked {
+/// Arithmetic that records an overflow and carries on, so that a condition can be one expression.
+/// The caller asks `overflowed` at the end.
+class CheckedArithmetic {
  public:
   constexpr std::int64_t add(std::int64_t a, std::int64_t b) {
     note(__builtin_add_overflow(a, b, &a));
@@ -46,7 +37,7 @@ class Checked {
     return a;
   }
 
-  /// The result of any operation on floats.
+  /// Checks the result of an operation on floats. An infinity or a NaN counts as an overflow.
   constexpr double finite(double number) {
     constexpr double largest = std::numeric_limits<double>::max();
     const bool is_finite = number >= -largest && number <= largest;
@@ -54,15 +45,15 @@ class Checked {
     return is_finite ? number : 0;
   }
 
-  /// A string that is to be held in `capacity` bytes.
+  /// Checks that a string fits in `capacity` bytes.
   constexpr std::string_view within(std::size_t capacity, std::string_view text) {
     note(text.size() > capacity);
     return text;
   }
 
   constexpr bool overflowed() const { return overflowed_; }
-  constexpr Acted unless_overflowed(Acted acted) const {
-    return overflowed_ ? Acted::out_of_range : acted;
+  constexpr ActionResult unless_overflowed(ActionResult result) const {
+    return overflowed_ ? ActionResult::out_of_range : result;
   }
 
  private:
@@ -82,7 +73,7 @@ constexpr std::string_view only_receiver(const Event& event) {
   return only;
 }
 
-/// A bool, an int or a float in 64 bits. A string's word is its length.
+/// Converts a bool, an int or a float to the 64 bits in which it is stored. `from_word` undoes it.
 constexpr std::uint64_t to_word(bool value) { return value ? 1 : 0; }
 constexpr std::uint64_t to_word(std::int64_t value) { return static_cast<std::uint64_t>(value); }
 constexpr std::uint64_t to_word(double value) { return __builtin_bit_cast(std::uint64_t, value); }

@@ -1,4 +1,4 @@
-// What a monitor is told, and what it answers.
+// The events that a monitor is given, and the verdicts that it returns.
 #ifndef GT_V2_EVENT_HPP
 #define GT_V2_EVENT_HPP
 
@@ -12,7 +12,8 @@
 namespace gt {
 inline namespace v2 {
 
-/// A field's value. It refers to a string, and does not copy it.
+/// The value of a field: a bool, an int, a float or a string, or absent. A string is not copied, so
+/// it must outlive the Value.
 class Value {
  public:
   enum class Type : std::uint8_t { absent, boolean, integer, floating, string };
@@ -45,9 +46,9 @@ class Value {
   constexpr Value(const Text& text) : type_(Type::string), string_(text) {}
 
   constexpr Type type() const { return type_; }
-  /// 0 or 1 for a bool.
+  /// The value of an int, or 0 or 1 for a bool.
   constexpr std::int64_t integer() const { return integer_; }
-  /// For any number, since an int is also a float.
+  /// The value of a float or of an int, since an int is also a float.
   constexpr double floating() const {
     return type_ == Type::integer ? static_cast<double>(integer_) : floating_;
   }
@@ -60,7 +61,7 @@ class Value {
 
   friend constexpr bool operator!=(const Value& a, const Value& b) { return !(a == b); }
 
-  /// By type, then by value.
+  /// Orders by type, and then by value.
   friend constexpr bool operator<(const Value& a, const Value& b) {
     if (a.type_ != b.type_) return a.type_ < b.type_;
     if (a.type_ == Type::string) return a.string_ < b.string_;
@@ -68,6 +69,7 @@ class Value {
   }
 
  private:
+  /// `a == b`, written so that -Wfloat-equal does not warn.
   static constexpr bool same(double a, double b) { return a <= b && a >= b; }
 
   Type type_ = Type::absent;
@@ -76,12 +78,14 @@ class Value {
   std::string_view string_;
 };
 
+/// A named value that an event carries.
 struct Field {
   std::string_view name;
   Value value;
 };
 
-/// The items of an array or a vector that lives elsewhere. It refuses a temporary.
+/// A read-only view of an array or a vector, which must outlive it. It cannot be made from a
+/// temporary.
 template <class Item>
 class View {
  public:
@@ -100,33 +104,38 @@ class View {
   std::size_t count_ = 0;
 };
 
-/// Something observed. Only the label is required; an empty name is an absent one.
+/// One observed message. Only the label is required, and an empty name counts as absent. An event
+/// refers to its strings and arrays, and does not own them.
 struct Event {
   std::string_view label;
   std::string_view from = {};
   std::string_view to = {};
   std::string_view performative = {};
-  /// For a multicast. The event goes to these and to `to`, in any order.
+  /// Further receivers, for a multicast. The event goes to these and to `to`, in any order.
   View<std::string_view> receivers = {};
   View<Field> fields = {};
 };
 
+/// Why an event was refused, if it was.
 enum class Reason : std::uint8_t {
   accepted,
   /// The event matches a message, but none that may come now.
   unexpected,
-  /// The same, but that a constraint is all that holds it back. A table monitor cannot tell.
+  /// The event's message could come now, but a constraint holds it back. A table monitor cannot
+  /// tell this case apart, and gives `unexpected`.
   locked,
   /// The event matches no message of the protocol.
   unknown,
-  /// A lazy monitor would pass one of its limits in following the event.
+  /// Following the event would pass a limit of a lazy monitor, or give a number or a string that
+  /// does not fit its type.
   overflow,
-  /// No monitor gives this. All the headers in a program share this type, so it cannot grow.
+  /// The event's message could come now, but a guard or a `where` does not hold.
   condition,
   /// A deadline passed before the event.
   deadline,
 };
 
+/// The name of the enumerator, such as "unexpected".
 constexpr std::string_view name(Reason reason) {
   switch (reason) {
     case Reason::accepted:
@@ -147,7 +156,7 @@ constexpr std::string_view name(Reason reason) {
   return {};
 }
 
-/// True if the event was accepted.
+/// A monitor's answer to an event. It converts to true if the event was accepted.
 struct Verdict {
   Reason reason = Reason::accepted;
 

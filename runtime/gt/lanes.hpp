@@ -1,4 +1,4 @@
-// The lazy engine's short cut for protocols in which no event can go two ways.
+// A faster form of the lazy engine, for protocols in which no event can be taken in two ways.
 #ifndef GT_V2_LANES_HPP
 #define GT_V2_LANES_HPP
 
@@ -16,36 +16,40 @@ namespace detail {
 
 // Note [Lanes]
 //
-// If no state offers a symbol twice, there is one alternative, each branch runs in it at most once,
-// and a move that a running branch has is the only step. So each branch gets a *lane*, which holds
-// its point, and such a step reads one small table and leaves the process as it was. The process
-// and its DCS catch up when a step needs more: to enter a fork, to leave one, or to refuse.
+// Suppose that no state of a protocol offers a symbol twice. Then there is always one alternative,
+// each branch runs in it at most once, and a move of a running branch is the only possible step. So
+// each branch gets a *lane*, a slot in an array that holds its current point. Most steps then read
+// one small table and write one lane, and leave the process out of date. The process and its DCS
+// catch up with the lanes when a step needs them: to enter a fork, to leave one, or to refuse.
 //
 // A lane counts its branch's points from 1. At 0 the branch has finished, or is not running.
 
 /// What a symbol does in the one lane that can take it.
 struct LaneStep {
-  /// In `targets`.
+  /// Where the symbol's row starts in `LaneTables::targets`. The lane's value indexes that row.
   std::uint16_t row;
   std::uint16_t lane;
-  /// The one word of the DCS that it touches.
+  /// The one word of the DCS that the step touches. The bits `required` must be set in it. The step
+  /// clears the bits that are not `kept`, and sets those in `set`.
   std::uint32_t word;
   std::uint64_t required;
   std::uint64_t kept;
   std::uint64_t set;
 };
 
+/// In `LaneTables::targets`, this means that the process must take the step.
 inline constexpr std::uint16_t no_lane_move = 0xFFFF;
 
-/// `State` is a struct that each header defines. It has `alternatives`, which are one unless they
-/// were moved away; an array of 16-bit `lanes`; and an array `store` for the DCS.
+/// `State` is a struct that each header defines. It has a vector `alternatives` (of one element, or
+/// none if the monitor was moved from), an array of 16-bit `lanes`, and an array `store` for the
+/// DCS.
 template <class State>
 struct LaneTables : LazyTables {
   const LaneStep* steps;
   const char16_t* targets;
-  /// By the point.
+  /// The lane of each point.
   const char16_t* lane_of;
-  /// By the lane: the point before its first.
+  /// For each lane, the number to add to its value to get a point.
   const char16_t* bases;
 };
 
@@ -59,7 +63,7 @@ void for_each_running(const Process& process, Visit& visit) {
   }
 }
 
-/// Where the branch that the process has at `point` is by now.
+/// The current point of the branch that the out-of-date process has at `point`.
 template <class State>
 std::uint32_t point_now(const LaneTables<State>& tables, const State& state, std::uint32_t point) {
   const std::size_t lane = tables.lane_of[point];
@@ -67,6 +71,7 @@ std::uint32_t point_now(const LaneTables<State>& tables, const State& state, std
   return point == 0 || own == 0 ? 0 : tables.bases[lane] + own;
 }
 
+/// Sets the lanes and the DCS of `state` from its alternative.
 template <class State>
 void fill_lanes(const LaneTables<State>& tables, State& state) {
   state.lanes.fill(0);
@@ -80,6 +85,7 @@ void fill_lanes(const LaneTables<State>& tables, State& state) {
   }
 }
 
+/// The reverse: brings `alternatives` up to date with the lanes and the DCS of `state`.
 template <class State>
 void catch_up(const LaneTables<State>& tables, const State& state, Alternatives& alternatives) {
   auto now = [&](std::uint32_t point) { return point_now(tables, state, point); };
@@ -87,7 +93,7 @@ void catch_up(const LaneTables<State>& tables, const State& state, Alternatives&
   auto compare = [&](std::uint32_t point) { is_behind = is_behind || now(point) != point; };
   for (Alternative& only : alternatives) {
     for_each_running(only.type, compare);
-    if (is_behind) only.type = Stepper(tables).moved(only.type, now);
+    if (is_behind) only.type = Stepper(tables, NoData()).moved(only.type, now);
     std::copy_n(state.store.begin(), only.store.size(), only.store.begin());
   }
 }
@@ -106,6 +112,7 @@ State initial(const LaneTables<State>& tables) {
   return state;
 }
 
+/// Takes a step that the lanes cannot take alone.
 template <class State>
 Verdict step_process(const LaneTables<State>& tables, State& state, std::uint32_t symbol) {
   catch_up(tables, state, state.alternatives);

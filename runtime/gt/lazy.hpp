@@ -1,4 +1,6 @@
-// The lazy engine: it follows every (type, DCS) state that the events so far can have led to.
+// The lazy engine. It follows every state that the events so far can have led to, and computes
+// their successors when an event arrives. The last argument of most functions is the program that
+// runs the protocol's actions (see Note [Programs]). Without it, they ignore data.
 #ifndef GT_V2_LAZY_HPP
 #define GT_V2_LAZY_HPP
 
@@ -15,15 +17,15 @@ namespace gt {
 inline namespace v2 {
 namespace detail {
 
-/// Past any of these, an event is refused as `overflow`. The first does not stop a set that is
-/// larger already from shrinking.
+/// An event that would lead to more alternatives than this is refused as `overflow`, unless there
+/// were at least as many before it.
 inline constexpr std::size_t max_alternatives = 10000;
-inline constexpr std::uint32_t max_fork_depth = StepLimits::depth;
-inline constexpr std::size_t max_step_work = StepLimits::work;
 
-/// One (type, DCS) state.
+/// One state that a conversation may be in.
 struct Alternative {
+  /// What is left of the protocol's global type.
   Process type;
+  /// The words of the DCS, followed by the values of the variables if there are any.
   std::vector<std::uint64_t> store;
 
   bool operator==(const Alternative& other) const {
@@ -38,11 +40,34 @@ struct Alternative {
   }
 };
 
+/// The state of a conversation. It is kept normalized: see `normalize`.
 using Alternatives = std::vector<Alternative>;
 
-using Stepper = BasicStepper<NoConditions>;
+inline bool has_lower_hash(const Alternative& a, const Alternative& b) {
+  return a.hash() < b.hash();
+}
 
-/// Whether all or any of the conditions in [first, end) hold.
+/// Sorts and drops duplicates, so that equal sets are equal vectors.
+inline void normalize(Alternatives& states) {
+  std::sort(states.begin(), states.end(),
+            [](const Alternative& a, const Alternative& b) { return has_lower_hash(a, b); });
+  states.erase(std::unique(states.begin(), states.end()), states.end());
+}
+
+/// The values of the variables in `state`. lazy_data.hpp overloads this and `store_with` for the
+/// other programs, and defines what is called below under `if constexpr (uses_data<Program>)`.
+inline NoData::Values values_in(const LazyTables& /*tables*/, const Alternative& /*state*/,
+                                NoData /*program*/) {
+  return {};
+}
+
+/// A copy of the store of `state`, in which the variables have other values.
+inline std::vector<std::uint64_t> store_with(const LazyTables& /*tables*/, const Alternative& state,
+                                             NoData::Values /*values*/, NoData /*program*/) {
+  return state.store;
+}
+
+/// Whether all (or else any) of the conditions in [first, end) hold of the DCS `store`.
 inline bool holds(const LazyTables& tables, const std::uint64_t* store, bool all,
                   std::uint32_t first, std::uint32_t end) {
   while (first < end) {
@@ -57,12 +82,15 @@ inline bool holds(const LazyTables& tables, const std::uint64_t* store, bool all
   return all;
 }
 
+/// Whether the DCS lets `message` fire: its constraints are met, and if it is a timeout, it is
+/// armed.
 inline bool is_unlocked(const LazyTables& tables, const Alternative& state, std::uint32_t message) {
+  GT_V2_ASSERT(state.store.size() >= tables.store_words && "a store starts with the whole DCS");
   const LazyRule* rule = &tables.rules[message];
   return holds(tables, state.store.data(), true, rule->first_condition, rule[1].first_condition);
 }
 
-/// What an event of `symbol` does to the DCS, if `message` takes it.
+/// Updates the DCS of `next` for an event of `symbol` that was taken as `message`.
 inline void fire(const LazyTables& tables, Alternative& next, std::uint32_t message,
                  std::uint32_t symbol) {
   for (const LazyRule* rule :
@@ -74,14 +102,14 @@ inline void fire(const LazyTables& tables, Alternative& next, std::uint32_t mess
   }
 }
 
-/// The messages of one symbol.
+/// The messages that the events of one symbol match.
 struct Matches {
   Matches(const LazyTables& tables, std::uint32_t symbol)
       : first(tables.messages + tables.first_messages[symbol]),
         end(tables.messages + tables.first_messages[symbol + 1]) {
     for (const std::uint32_t* message = first; message != end; ++message) {
-      sought.one_of |= message_bits(*message);
-      sought.all_of &= message_bits(*message);
+      filter.one_of |= message_bits(*message);
+      filter.all_of &= message_bits(*message);
     }
   }
 
@@ -91,116 +119,154 @@ struct Matches {
 
   const std::uint32_t* first;
   const std::uint32_t* end;
-  Sought sought{0, ~std::uint64_t{0}};
+  MessageFilter filter{0, ~std::uint64_t{0}};
 };
 
+/// The start state, without values.
 inline Alternatives initial(const LazyTables& tables) {
-  Stepper stepper(tables);
+  const NoData program;
+  Stepper stepper(tables, program);
   Process type = stepper.at(tables.start);
-  if (stepper.overflowed()) type = {tables.start};  // so that the first step says so
+  if (stepper.overflowed()) type = {tables.start};  // so that the first step reports the overflow
   return {{std::move(type), {tables.initial_store, tables.initial_store + tables.store_words}}};
 }
 
-/// Sorts and drops duplicates, so that equal sets are equal vectors.
-inline void normalize(Alternatives& states) {
-  std::sort(states.begin(), states.end(),
-            [](const Alternative& a, const Alternative& b) { return a.hash() < b.hash(); });
-  states.erase(std::unique(states.begin(), states.end()), states.end());
+/// Calls `visit(move, values)` for each move that comes next in `state`, locked or not, whose
+/// enclosing guards hold. `values` are the variables just before the move's own action. Moves that
+/// `filter` does not ask for may be skipped. Returns false if a limit cut the search short.
+template <class Visit, class Program = NoData>
+bool for_each_move(const LazyTables& tables, const Alternative& state, Visit visit,
+                   const Program& program = {}, MessageFilter filter = {}) {
+  Stepper stepper(tables, program, filter, values_in(tables, state, program));
+  auto wanted = [&](const LazyMove& move) {
+    visit(move, stepper.values());
+    return false;
+  };
+  typename Stepper<Program>::Steps none;
+  stepper.add_steps(state.type, wanted, none);
+  return !stepper.overflowed();
 }
 
+/// Calls `visit(message)` for each message that `state` allows next, as far as that can be told
+/// without an event. The program must have been given no event.
+template <class Visit, class Program = NoData>
+void for_each_allowed(const LazyTables& tables, const Alternative& state, Visit visit,
+                      const Program& program = {}, MessageFilter filter = {}) {
+  const auto test = [&](const LazyMove& move, typename Program::Values values) {
+    if (!is_unlocked(tables, state, move.message)) return;
+    const ActionResult result =
+        program.act(uses_data<Program> ? action_of(tables, move) : 0, values);
+    if (result == ActionResult::done || result == ActionResult::needs_event) visit(move.message);
+  };
+  for_each_move(tables, state, test, program, filter);
+}
+
+/// What one event does to a set of alternatives.
 struct LazyOutcome {
   Reason reason = Reason::accepted;
+  /// With the reason `condition`: whether the cause is a value that does not fit its type.
+  bool is_out_of_range = false;
   Alternatives next = {};
   /// The messages that took the event, some of them more than once.
   std::vector<std::uint32_t> fired = {};
 };
 
-inline LazyOutcome successor(const LazyTables& tables, const Alternatives& states,
-                             std::uint32_t symbol) {
+/// Takes an event of `symbol` in every way that `states` allow.
+template <class Program = NoData>
+LazyOutcome successor(const LazyTables& tables, const Alternatives& states, std::uint32_t symbol,
+                      const Program& program = {}) {
   if (symbol >= tables.symbol_count) return {Reason::unknown};
   LazyOutcome outcome;
   const Matches matches(tables, symbol);
-  Stepper stepper(tables, matches.sought);
-  std::vector<Stepper::Step> steps;
-  bool met_lock = false;
+  Stepper stepper(tables, program, matches.filter);
+  typename Stepper<Program>::Steps steps;
+  Reason refusal = Reason::unexpected;
+  const Alternative* source = nullptr;
+  auto wanted = [&](const LazyMove& move) {
+    if (!matches.contains(move.message)) return false;
+    if (is_unlocked(tables, *source, move.message)) return true;
+    refusal = Reason::locked;
+    return false;
+  };
   for (const Alternative& state : states) {
-    auto wanted = [&](const LazyMove& move) {
-      if (!matches.contains(move.message)) return false;
-      if (is_unlocked(tables, state, move.message)) return true;
-      met_lock = true;
-      return false;
-    };
+    source = &state;
     steps.clear();
+    stepper.values() = values_in(tables, state, program);
     stepper.add_steps(state.type, wanted, steps);
     if (stepper.overflowed() || outcome.next.size() > 100 * max_alternatives)
       return {Reason::overflow};
-    for (Stepper::Step& step : steps) {
+    for (auto& step : steps) {
       if (depth_of(step.rest) > max_fork_depth) return {Reason::overflow};
       outcome.fired.push_back(step.message);
-      fire(tables, outcome.next.emplace_back(Alternative{std::move(step.rest), state.store}),
-           step.message, symbol);
+      Alternative& next = outcome.next.emplace_back(
+          Alternative{std::move(step.rest), store_with(tables, state, step.values, program)});
+      fire(tables, next, step.message, symbol);
+      if constexpr (uses_data<Program>) undo_unmet_armings(tables, state, next, symbol, program);
     }
   }
-  if (outcome.next.empty()) return {met_lock ? Reason::locked : Reason::unexpected};
+  if (outcome.next.empty()) {
+    if constexpr (uses_data<Program>) return refusal_with_data(tables, states, matches, stepper);
+    return {refusal};
+  }
   normalize(outcome.next);
   if (outcome.next.size() > std::max(max_alternatives, states.size())) return {Reason::overflow};
   return outcome;
 }
 
-/// A short cut for a single state that has a single step, if `move_in_place` can take it. Returns
-/// the move, or null if nothing was done.
-inline const LazyMove* step_in_place(const LazyTables& tables, Alternatives& states,
-                                     std::uint32_t symbol) {
-  if (symbol >= tables.symbol_count || states.size() != 1 || depth_of(states.front().type) == 0)
-    return nullptr;
-  Alternative& state = states.front();
+/// The case of `step_in_place` for a branch of a running fork, as far as `move_in_place` covers it.
+inline const LazyMove* step_within_fork(const LazyTables& tables, Alternative& state,
+                                        std::uint32_t symbol) {
+  if (depth_of(state.type) == 0) return nullptr;
   const Matches matches(tables, symbol);
   const LazyMove* found = nullptr;
   std::size_t count = 0;
-  auto wanted = [&](const LazyMove& move) {
-    if (matches.contains(move.message) && is_unlocked(tables, state, move.message)) {
-      found = &move;
-      ++count;
-    }
-    return false;
+  const auto note = [&](const LazyMove& move, NoData::Values /*values*/) {
+    if (!matches.contains(move.message) || !is_unlocked(tables, state, move.message)) return;
+    found = &move;
+    ++count;
   };
-  std::vector<Stepper::Step> none;
-  Stepper stepper(tables, matches.sought);
-  stepper.add_steps(state.type, wanted, none);
-  if (count != 1 || stepper.overflowed() || !move_in_place(tables, state.type, *found))
+  if (!for_each_move(tables, state, note, NoData(), matches.filter) || count != 1 ||
+      !move_in_place(tables, state.type, *found))
     return nullptr;
   fire(tables, state, found->message, symbol);
   return found;
 }
 
-inline Verdict step(const LazyTables& tables, Alternatives& states, std::uint32_t symbol) {
-  if (step_in_place(tables, states, symbol) != nullptr) return {};
-  LazyOutcome outcome = successor(tables, states, symbol);
-  if (outcome.reason == Reason::accepted) states = std::move(outcome.next);
-  return {outcome.reason};
-}
-
-/// Calls `visit(message)` for each message that a state's type has next, locked or not. It may
-/// leave out those that are not sought.
-template <class Visit>
-void for_each_offer(const LazyTables& tables, const Alternative& state, Visit visit,
-                    Sought sought = {}) {
-  auto wanted = [&](const LazyMove& move) {
-    visit(move.message);
-    return false;
-  };
-  std::vector<Stepper::Step> none;
-  Stepper(tables, sought).add_steps(state.type, wanted, none);
-}
-
-template <class Symbol>
-std::vector<Symbol> expected(const LazyTables& tables, const Alternatives& states) {
-  std::vector<bool> can_fire(tables.message_count);
-  for (const Alternative& state : states) {
-    for_each_offer(tables, state, [&](std::uint32_t message) {
-      if (is_unlocked(tables, state, message)) can_fire[message] = true;
-    });
+/// A short cut for a single alternative that can take the event in exactly one way: it changes the
+/// alternative instead of building a new one. Returns the move that was taken, or null if nothing
+/// was changed and `successor` must be called.
+template <class Program = NoData>
+[[gnu::always_inline]] inline const LazyMove* step_in_place(const LazyTables& tables,
+                                                            Alternatives& states,
+                                                            std::uint32_t symbol,
+                                                            const Program& program = {}) {
+  if (symbol >= tables.symbol_count || states.size() != 1) return nullptr;
+  if constexpr (uses_data<Program>) {
+    return step_outside_forks(tables, states.front(), symbol, program);
+  } else {
+    return step_within_fork(tables, states.front(), symbol);
   }
+}
+
+/// Moves `states` on by an event of `symbol`, or says why not and leaves them unchanged.
+template <class Program = NoData>
+[[gnu::always_inline]] inline Verdict step(const LazyTables& tables, Alternatives& states,
+                                           std::uint32_t symbol, const Program& program = {}) {
+  // A monitor with data has no state if the first value of a variable was out of range.
+  if (uses_data<Program> && states.empty()) return {Reason::overflow};
+  if (step_in_place(tables, states, symbol, program) != nullptr) return {};
+  LazyOutcome outcome = successor(tables, states, symbol, program);
+  if (outcome.reason == Reason::accepted) states = std::move(outcome.next);
+  return {outcome.is_out_of_range ? Reason::overflow : outcome.reason};
+}
+
+/// The symbols that may come next, in order.
+template <class Symbol, class Program = NoData>
+std::vector<Symbol> expected(const LazyTables& tables, const Alternatives& states,
+                             const Program& program = {}) {
+  std::vector<bool> can_fire(tables.message_count);
+  const auto note = [&](std::uint32_t message) { can_fire[message] = true; };
+  for (const Alternative& state : states) for_each_allowed(tables, state, note, program);
   std::vector<Symbol> symbols;
   for (std::uint32_t symbol = 0; symbol < tables.symbol_count; ++symbol) {
     if (std::any_of(tables.messages + tables.first_messages[symbol],
@@ -212,9 +278,16 @@ std::vector<Symbol> expected(const LazyTables& tables, const Alternatives& state
   return symbols;
 }
 
-inline bool can_end(const LazyTables& tables, const Alternatives& states) {
-  return std::any_of(states.begin(), states.end(),
-                     [&](const Alternative& state) { return can_end(tables, state.type); });
+/// Whether the conversation may stop in one of `states`.
+template <class Program = NoData>
+bool can_end(const LazyTables& tables, const Alternatives& states, const Program& program = {}) {
+  return std::any_of(states.begin(), states.end(), [&](const Alternative& state) {
+    if (!can_end(tables, state.type)) return false;
+    // The values are read only if a guard may need them.
+    if (!uses_data<Program> || (!state.type.node && tables.endings[state.type.point] == 0))
+      return true;
+    return Stepper(tables, program, {}, values_in(tables, state, program)).lets_end(state.type);
+  });
 }
 
 }  // namespace detail

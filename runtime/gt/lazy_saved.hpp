@@ -1,9 +1,12 @@
-// A lazy monitor's state as bytes.
+// Saving a lazy monitor's state as bytes, and restoring it, on any machine and in any later
+// release.
 #ifndef GT_V2_LAZY_SAVED_HPP
 #define GT_V2_LAZY_SAVED_HPP
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -13,7 +16,10 @@ namespace gt {
 inline namespace v2 {
 namespace detail {
 
-// All numbers are little-endian, and take 4 bytes but for those marked (8).
+// Note [Saved states]
+//
+// All numbers are little-endian, and take 4 bytes except those marked (8). A protocol without data
+// is saved in format 2:
 //
 //   state        format, number of alternatives, fingerprint (8), alternative...
 //   alternative  word of the DCS (8)..., process
@@ -21,7 +27,13 @@ namespace detail {
 //   part         count (8), then 0 and a point, or a number of branches and branch..., or catch
 //   branch       count (8), process
 //   catch        0xFFFFFFFF, the handler's point, the point after it, process
-inline constexpr std::uint32_t lazy_saved_format = 2;
+//
+// A protocol with data is saved in format 3, which differs in its alternatives:
+//
+//   alternative  a size (8), a state of that size in format 2 with just this alternative, value...
+//   value        a bool, an int or a float (8); or the length of a string (8) and its bytes
+template <class Program>
+inline constexpr std::uint32_t lazy_saved_format = uses_data<Program> ? 3 : 2;
 inline constexpr std::uint32_t saved_catch = 0xFFFFFFFF;
 
 using Bytes = std::vector<std::uint8_t>;
@@ -55,45 +67,39 @@ inline void put(Bytes& bytes, const Process& process) {
   }
 }
 
-/// Ends with `room` bytes for the caller to fill.
-template <std::size_t room = 0>
-Bytes save(const LazyTables& /*tables*/, std::uint64_t fingerprint, const Alternatives& states) {
+/// The bytes of `states`, followed by `room` more for the caller to fill.
+template <std::size_t room = 0, class Program = NoData>
+Bytes save(const LazyTables& tables, std::uint64_t fingerprint, const Alternatives& states,
+           const Program& program = {}) {
+  GT_V2_ASSERT(std::is_sorted(states.begin(), states.end(), has_lower_hash) &&
+               "the alternatives are normalized, so that equal sets give equal bytes");
   Bytes bytes;
-  put(bytes, lazy_saved_format);
+  put(bytes, lazy_saved_format<Program>);
   put(bytes, states.size());
   put(bytes, fingerprint, 8);
   for (const Alternative& state : states) {
-    for (const std::uint64_t word : state.store) put(bytes, word, 8);
-    put(bytes, state.type);
+    if constexpr (uses_data<Program>) {
+      put_with_values(bytes, tables, fingerprint, state, program);
+    } else {
+      for (std::uint32_t i = 0; i < tables.store_words; ++i) put(bytes, state.store[i], 8);
+      put(bytes, state.type);
+    }
   }
   bytes.resize(bytes.size() + room);
   return bytes;
 }
 
-/// Trusts nothing in the bytes: no point is out of range, and no count outruns them.
+/// Reads the parts of a saved state, which may be damaged. At the first fault, such as a point that
+/// does not exist or a read past the end, it becomes invalid, and from then on it reads zeros.
 class SavedReader {
  public:
   SavedReader(const LazyTables& tables, const std::uint8_t* bytes, std::size_t size)
       : tables_(tables), bytes_(bytes), size_(size) {}
 
-  bool restore(std::uint64_t fingerprint, Alternatives& states) {
-    require(get() == lazy_saved_format);
-    std::uint64_t count = get();
-    require(count > 0 && get(8) == fingerprint);
-    Alternatives read;
-    for (; count > 0 && is_valid_; --count) {
-      Alternative& state = read.emplace_back();
-      for (std::uint32_t i = 0; i < tables_.store_words; ++i) state.store.push_back(get(8));
-      state.type = process(0);
-    }
-    if (!require(next_ == size_)) return false;
-    normalize(read);
-    states = std::move(read);
-    return true;
-  }
-
- private:
+  /// Makes the reader invalid unless `condition` holds. Returns whether it is still valid.
   bool require(bool condition) { return is_valid_ = is_valid_ && condition; }
+  bool is_valid() const { return is_valid_; }
+  bool has_read_all() const { return is_valid_ && next_ == size_; }
 
   std::uint64_t get(unsigned size = 4) {
     std::uint64_t number = 0;
@@ -102,6 +108,22 @@ class SavedReader {
     return number;
   }
 
+  /// Reads a length in 8 bytes, and that many bytes.
+  std::string_view get_text() {
+    const std::uint64_t length = get(8);
+    const auto size = static_cast<std::size_t>(require(length <= size_ - next_) ? length : 0);
+    return {reinterpret_cast<const char*>(bytes_ + std::exchange(next_, next_ + size)), size};
+  }
+
+  /// Reads an alternative in format 2.
+  Alternative get_alternative() {
+    Alternative state;
+    for (std::uint32_t i = 0; i < tables_.store_words; ++i) state.store.push_back(get(8));
+    state.type = process(0);
+    return state;
+  }
+
+ private:
   Process process(std::uint32_t depth) {
     std::vector<ProcessPart> parts;
     for (std::uint64_t length = get(); length > 0 && is_valid_; --length) {
@@ -127,7 +149,8 @@ class SavedReader {
     if (width == saved_catch && require(depth < max_fork_depth)) {
       const std::uint32_t handler = point();
       const std::uint32_t after = point();
-      return make_catch(tables_, process(depth + 1), handler, after);
+      const Process body = process(depth + 1);
+      return body.is_finished() ? body : make_catch(tables_, body, handler, after);
     }
     std::vector<ProcessPart> branches;
     for (; width > 0 && require(depth < max_fork_depth); --width) {
@@ -144,10 +167,26 @@ class SavedReader {
   bool is_valid_ = true;
 };
 
-/// Sets `states` only if the bytes are a state of this protocol.
-inline bool restore(const LazyTables& tables, const std::uint8_t* saved, std::size_t size,
-                    std::uint64_t fingerprint, Alternatives& states) {
-  return SavedReader(tables, saved, size).restore(fingerprint, states);
+/// Sets `states` and returns true if the bytes are a saved state of this protocol.
+template <class Program = NoData>
+bool restore(const LazyTables& tables, const std::uint8_t* saved, std::size_t size,
+             std::uint64_t fingerprint, Alternatives& states, const Program& program = {}) {
+  SavedReader reader(tables, saved, size);
+  reader.require(reader.get() == lazy_saved_format<Program>);
+  std::uint64_t count = reader.get();
+  reader.require(reader.get(8) == fingerprint && (count > 0 || uses_data<Program>));
+  Alternatives read;
+  for (; count > 0 && reader.is_valid(); --count) {
+    if constexpr (uses_data<Program>) {
+      read.push_back(get_with_values(reader, tables, fingerprint, program));
+    } else {
+      read.push_back(reader.get_alternative());
+    }
+  }
+  if (!reader.has_read_all()) return false;
+  normalize(read);
+  states = std::move(read);
+  return true;
 }
 
 }  // namespace detail

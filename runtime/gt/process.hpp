@@ -1,4 +1,4 @@
-// What is left of a type, while the lazy engine runs it.
+// The trees in which the lazy engine holds what is left of a global type.
 #ifndef GT_V2_PROCESS_HPP
 #define GT_V2_PROCESS_HPP
 
@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/gt/invariant.hpp"
 #include "runtime/gt/lazy_tables.hpp"
 
 namespace gt {
@@ -17,24 +18,28 @@ namespace detail {
 
 // Note [Processes]
 //
-// A process is a point, a fork of processes, a sequence (one process, then the rest) or a `catch`.
-// Nodes are shared, so a step builds only the path to what moved, however long the
-// rest is.
+// A *process* is what is left of a global type. It is a point of the tables, a fork of processes, a
+// sequence (one process, then the rest) or a `catch`. The nodes of this tree are shared between
+// states, so a step builds only the path to the branch that moved, however long the rest is. A node
+// is never changed while it is shared.
 //
 // Equal parts are counted, not repeated. So a million calls that all return to the same place, or a
 // million requests that each await a reply, take one node. A finished branch leaves its fork, and
-// forks in forks merge, which keeps equal behaviour in equal form and the sets of states small.
+// a fork directly within a fork merges with it. That gives equal behaviour the same form, and keeps
+// the sets of states small.
 
 struct ProcessNode;
 
 struct Process {
-  /// With a node, that of its first part, which only serves to order the branches of a fork.
+  /// Without a node, the process is this point. With one, this is the point of the node's first
+  /// part, and only serves to order the branches of a fork.
   std::uint32_t point = 0;
   std::shared_ptr<ProcessNode> node = {};
 
   bool is_finished() const { return point == 0; }
 };
 
+/// `count` copies of a process.
 struct ProcessPart {
   Process process;
   std::uint64_t count;
@@ -47,19 +52,20 @@ struct ProcessNode {
   ProcessNode(const ProcessNode&) = delete;
   ProcessNode& operator=(const ProcessNode&) = delete;
 
-  /// A loop, since the rest can be as long as the input.
+  /// Frees the rest in a loop. It can be as long as the input, so recursion could overflow the
+  /// stack.
   ~ProcessNode() {
     while (rest.node.use_count() == 1) rest = Process(rest.node->rest);
   }
 
-  /// A fork's branches, sorted; the one part that a sequence starts with, never a sequence; or the
-  /// body of a `catch`, whose rest is a point.
+  /// The branches of a fork, the first part of a sequence, or the body of a `catch`.
   std::vector<ProcessPart> parts;
+  /// What follows the parts: nothing for a fork, and a point for a `catch`.
   Process rest;
   std::uint64_t hash = 0;
-  /// Of forks and catches in one another.
+  /// How deeply forks and catches are nested, from this node down.
   std::uint32_t depth = 0;
-  /// Of a `catch`: see LazyFork.
+  /// For a `catch`, its `LazyFork::handler`.
   std::uint32_t handler = 0;
   Form form = sequence;
   bool can_end = true;
@@ -73,7 +79,7 @@ constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t word) {
 inline std::uint64_t hash_of(const Process& process) {
   return process.node ? process.node->hash : process.point;
 }
-/// A node's hash is a sum of these, so that a step can correct it.
+/// A node adds up the hashes of its parts, so that `move_in_place` can replace one of them.
 inline std::uint64_t hash_of(const ProcessPart& part) {
   return mix_hash(mix_hash(0, hash_of(part.process)), part.count);
 }
@@ -87,8 +93,21 @@ inline bool is_fork(const Process& process) {
   return process.node && process.node->form == ProcessNode::fork;
 }
 
+/// Whether the type can end here, if its guards hold.
 inline bool can_end(const LazyTables& tables, const Process& process) {
   return process.node ? process.node->can_end : tables.points[process.point].can_end;
+}
+
+/// Whether `test(point)` is true of a point that is running or still to run. Handlers do not count.
+template <class Test>
+bool any_point(const Process& process, const Test& test) {
+  const Process* last = &process;
+  for (; last->node; last = &last->node->rest) {
+    for (const ProcessPart& part : last->node->parts) {
+      if (any_point(part.process, test)) return true;
+    }
+  }
+  return test(last->point);
 }
 
 inline bool operator==(const Process& first, const Process& second) {
@@ -106,8 +125,17 @@ inline bool operator==(const Process& first, const Process& second) {
   }
 }
 
+/// The order of the branches of a fork.
+inline bool precedes(const ProcessPart& a, const ProcessPart& b) {
+  if (a.process.point != b.process.point) return a.process.point < b.process.point;
+  return hash_of(a.process) < hash_of(b.process);
+}
+
 inline Process make_node(const LazyTables& tables, ProcessNode::Form form,
                          std::vector<ProcessPart> parts, Process rest, std::uint32_t handler = 0) {
+  GT_V2_ASSERT((form == ProcessNode::fork ? !parts.empty() : parts.size() == 1) &&
+               "only a fork has several parts");
+  GT_V2_ASSERT(std::is_sorted(parts.begin(), parts.end(), precedes) && "branches are sorted");
   auto node = std::make_shared<ProcessNode>();
   node->form = form;
   node->handler = handler;
@@ -116,6 +144,10 @@ inline Process make_node(const LazyTables& tables, ProcessNode::Form form,
   node->depth = depth_of(rest);
   node->can_end = can_end(tables, rest);
   for (const ProcessPart& part : parts) {
+    GT_V2_ASSERT(!part.process.is_finished() && "a finished part is dropped");
+    GT_V2_ASSERT(
+        (form == ProcessNode::catching || !part.process.node || part.process.node->form != form) &&
+        "a fork in a fork, or a sequence in a sequence, is merged with it");
     node->hash += hash_of(part);
     node->depth =
         std::max(node->depth, depth_of(part.process) + (form == ProcessNode::sequence ? 0U : 1U));
@@ -126,7 +158,7 @@ inline Process make_node(const LazyTables& tables, ProcessNode::Form form,
   return {node->parts.front().process.point, std::move(node)};
 }
 
-/// `first`, which is neither finished nor a sequence, its count of times; then `rest`.
+/// The sequence of the copies in `first`, which is neither finished nor a sequence, and `rest`.
 inline Process prepend(const LazyTables& tables, ProcessPart first, Process rest) {
   if (is_sequence(rest) && rest.node->parts.front().process == first.process) {
     first.count += rest.node->parts.front().count;
@@ -139,7 +171,7 @@ inline Process prepend(const LazyTables& tables, ProcessPart first, Process rest
   return make_node(tables, ProcessNode::sequence, {std::move(first)}, std::move(rest));
 }
 
-/// Takes time in the length of `first` alone.
+/// The sequence of `first` and `rest`. It shares `rest`, so its cost is the length of `first`.
 inline Process make_sequence(const LazyTables& tables, const Process& first, Process rest) {
   if (rest.is_finished()) return first;
   std::vector<const ProcessPart*> parts;
@@ -150,18 +182,13 @@ inline Process make_sequence(const LazyTables& tables, const Process& first, Pro
   return rest;
 }
 
-/// `body` is not finished.
+/// A `catch` around `body`, which must not be finished.
 inline Process make_catch(const LazyTables& tables, Process body, std::uint32_t handler,
                           std::uint32_t after) {
   return make_node(tables, ProcessNode::catching, {{std::move(body), 1}}, {after}, handler);
 }
 
-/// The order of the branches of a fork.
-inline bool precedes(const ProcessPart& a, const ProcessPart& b) {
-  if (a.process.point != b.process.point) return a.process.point < b.process.point;
-  return hash_of(a.process) < hash_of(b.process);
-}
-
+/// The fork of `parts` in its normal form, which is no fork if at most one branch is left.
 inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> parts) {
   for (std::size_t i = 0, given = parts.size(); i < given; ++i) {
     if (!is_fork(parts[i].process)) continue;
@@ -169,7 +196,7 @@ inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> part
     for (const ProcessPart& part : inner.process.node->parts)
       parts.push_back({part.process, part.count * inner.count});
   }
-  // A step disturbs one or two parts, and std::sort would move them all.
+  // An insertion sort: a step displaces one or two parts, and std::sort would move them all.
   for (auto next = parts.begin(); next != parts.end(); ++next) {
     if (next != parts.begin() && precedes(*next, next[-1])) {
       std::rotate(std::upper_bound(parts.begin(), next, *next, precedes), next, next + 1);
@@ -190,12 +217,13 @@ inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> part
   return make_node(tables, ProcessNode::fork, std::move(parts), {});
 }
 
-/// Lets the branch that has `move` take it by changing `process`, with nothing built. That is done
-/// only for the common case, and otherwise the result is false: the process starts with a fork, the
-/// branch is a point and stays one or finishes, and no other process shares the nodes on the way.
+/// Takes `move` by changing `process`, without allocating. It handles only the common case: the
+/// process starts with a fork, the branch that has the move is a point and stays one or finishes,
+/// and no other process shares the nodes on the way. Otherwise it returns false and changes
+/// nothing.
 inline bool move_in_place(const LazyTables& tables, Process& process, const LazyMove& move) {
-  // Dropping the copy orders this thread after the last other owner, which reading a count does
-  // not.
+  // Another thread may just have released the node. Dropping a copy of the pointer synchronizes
+  // with that thread, and reading `use_count` alone would not.
   if (std::shared_ptr<ProcessNode>(process.node).use_count() != 2) return false;
   ProcessNode& node = *process.node;
   auto part = node.parts.begin();
@@ -228,6 +256,9 @@ inline bool move_in_place(const LazyTables& tables, Process& process, const Lazy
                    return can_end(tables, each.process);
                  });
   process.point = node.parts.front().process.point;
+  GT_V2_ASSERT((node.parts.size() > 4 ||  // the check would be slow for wide forks
+                process == make_node(tables, node.form, node.parts, node.rest, node.handler)) &&
+               "a node that is changed in place equals one that is built anew");
   return true;
 }
 

@@ -1,4 +1,5 @@
-// A table monitor's state as bytes, which any machine and any later release can read.
+// Saving a table monitor's state as bytes, and restoring it, on any machine and in any later
+// release.
 #ifndef GT_V2_SAVED_HPP
 #define GT_V2_SAVED_HPP
 
@@ -12,8 +13,8 @@ namespace detail {
 
 inline constexpr std::uint64_t saved_format = 1;
 
-/// Little-endian: the format in 4 bytes, the state in 4, and the protocol's fingerprint in 8. Then
-/// `room` bytes for the caller to fill.
+/// Gives the format in 4 bytes, the state in 4 and the protocol's fingerprint in 8, all
+/// little-endian, followed by `room` bytes for the caller to fill.
 template <std::size_t room = 0, class Table>
 constexpr std::array<std::uint8_t, 16 + room> save(const Table& /*table*/,
                                                    std::uint64_t fingerprint, std::uint32_t state) {
@@ -26,8 +27,8 @@ constexpr std::array<std::uint8_t, 16 + room> save(const Table& /*table*/,
   return saved;
 }
 
-/// Sets `state` only if `saved` is what `save` gives for one of this protocol's states. `size`
-/// is 16.
+/// Sets `state` and returns true if `saved` is what `save` gives for a state of this protocol.
+/// `size` must be 16.
 template <class Table>
 constexpr bool restore(const Table& table, const std::uint8_t* saved, std::size_t size,
                        std::uint64_t fingerprint, std::uint32_t& state) {
@@ -42,8 +43,8 @@ constexpr bool restore(const Table& table, const std::uint8_t* saved, std::size_
   return true;
 }
 
-/// The states of an earlier table for the same spec. For each, `states` has the one that it is now,
-/// or a number past the last if there is none.
+/// Describes the automaton that an earlier release of gtc built for the same spec. `states` maps
+/// each of its states to a present one, or to a number past the last if none corresponds.
 template <class State>
 struct EarlierTable {
   std::uint64_t fingerprint;
@@ -51,7 +52,8 @@ struct EarlierTable {
   const State* states;
 };
 
-/// Sets `state` only if the first 16 bytes of `saved` are one of those, and it is a state now.
+/// Sets `state` and returns true if the first 16 bytes of `saved` are a state of the earlier
+/// automaton that corresponds to a present one.
 template <class Table, class State>
 constexpr bool restore_earlier(const Table& table, const EarlierTable<State>& earlier,
                                const std::uint8_t* saved, std::uint32_t& state) {

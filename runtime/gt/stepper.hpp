@@ -1,59 +1,94 @@
-// The steps that a process can take.
+// The semantics of global types in the lazy engine: the steps that a process can take.
 #ifndef GT_V2_STEPPER_HPP
 #define GT_V2_STEPPER_HPP
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "runtime/gt/action.hpp"
 #include "runtime/gt/process.hpp"
 
 namespace gt {
 inline namespace v2 {
 namespace detail {
 
-struct StepLimits {
-  static constexpr std::uint32_t depth = 256;
-  static constexpr std::size_t work = 20000000;
-};
+// Note [Programs]
+//
+// The tables refer to a protocol's actions by number, and a *program* runs them on one event. In a
+// header the program is generated code, and in gtc itself it is an interpreter. A program has:
+//
+//   Values                             the variables; it refers to strings, and does not own them
+//   ActionResult act(action, Values&)  runs an action, and changes the values only if it is `done`
+//   Values read(WordReader)            unpacks the values from the store of a state
+//   void write(Values, WordWriter)     packs them
+//   bool has_strings()                 whether any variable is a string
+//   void visit(Values&, visitor)       calls `visitor` with each value; needed only for saving
+//
+// Action 0 always holds and does nothing.
 
-/// What a stepper asks about a protocol's data, answered for one that has none.
-struct NoConditions {
-  /// Whether a process that may end does so with the present values.
-  static bool lets_end(const Process& /*process*/) { return true; }
-  /// Whether it would with any others.
-  static bool always_lets_end(const Process& /*process*/) { return true; }
-  /// Whether more than conditions is left of a process that is not finished.
-  static bool has_message(const Process& /*process*/) { return true; }
-  /// Calls `inside()` if the way into a fork is open, with the variables that it sets.
-  template <class Inside>
-  static void enter(std::uint32_t /*entry*/, Inside inside) {
-    inside();
+/// The empty program, for a protocol without data. With it, the engine reads none of the tables of
+/// actions, and the compiler removes all that handles values.
+struct NoData {
+  struct Values {};
+  static ActionResult act(std::uint32_t /*action*/, Values& /*values*/) {
+    return ActionResult::done;
   }
 };
 
-/// The rules of the language for types, on processes.
-template <class Conditions>
-class BasicStepper {
+template <class Program>
+inline constexpr bool uses_data = !std::is_same_v<Program, NoData>;
+
+/// An event is refused as `overflow` if it would nest forks deeper than this, or if finding its
+/// steps would visit or copy more parts of processes than this.
+inline constexpr std::uint32_t max_fork_depth = 256;
+inline constexpr std::size_t max_step_work = 20000000;
+
+/// Finds the steps of a process, by the rules of the language for sequences, forks and `catch`. It
+/// runs the actions on the way, but knows nothing of the DCS or of events: its caller picks the
+/// moves that are wanted. One stepper serves one event, since it counts its work against the limit.
+template <class Program>
+class Stepper {
  public:
+  using Values = typename Program::Values;
+
+  /// A message that can come next, with the values and the process that it leaves.
   struct Step {
     std::uint32_t message;
+    Values values;
     Process rest;
   };
+  using Steps = std::vector<Step>;
 
-  /// It may pass over the points that lack what is sought.
-  explicit BasicStepper(const LazyTables& tables, Sought sought = {}, Conditions conditions = {})
-      : tables_(tables), sought_(sought), conditions_(std::move(conditions)) {}
+  /// `tables` and `program` must outlive the stepper. It may skip the points that `filter` rules
+  /// out.
+  Stepper(const LazyTables& tables, const Program& program, MessageFilter filter = {},
+          Values values = {})
+      : tables_(tables), program_(program), filter_(filter), values_(std::move(values)) {}
 
-  Conditions& conditions() { return conditions_; }
+  /// The variables of the state that is stepped. During a call of `wanted`, they include the `let`s
+  /// of the forks that the move enters.
+  Values& values() { return values_; }
 
-  /// If so, the steps that were found are not all there are.
-  bool overflowed() const { return work_ > StepLimits::work; }
+  /// Whether a limit was passed. If so, some steps may not have been found.
+  bool overflowed() const { return work_ > max_step_work; }
+
+  /// Whether any action has failed because a value did not fit its type.
+  bool met_value_out_of_range() const { return met_value_out_of_range_; }
+
+  /// Whether the guards at the end of a process hold, given that its type can end.
+  bool lets_end(const Process& process) {
+    return !uses_data<Program> || !any_point(process, [&](std::uint32_t point) {
+      return tables_.endings[point] != 0 && !passes(tables_.endings, point, values_);
+    });
+  }
 
   /// The process at `point`. A fork is entered at once, so that it has only one form.
   Process at(std::uint32_t point, std::uint32_t depth = 0) {
+    GT_V2_ASSERT(point < tables_.point_count && "the point is in the tables");
     if (!tables_.points[point].is_fork) return {point};
     const LazyFork* fork = &tables_.forks[tables_.entries[tables_.points[point].first_entry]];
     const Process branches = start(fork, depth);
@@ -61,10 +96,10 @@ class BasicStepper {
                                   : within(branches, fork->handler, fork->after, depth);
   }
 
-  /// Appends each step of `process` by a move for which `wanted(move)`.
+  /// Appends a step of `process` for each move for which `wanted(move)` is true and whose action
+  /// is done.
   template <class Wanted>
-  void add_steps(const Process& process, Wanted& wanted, std::vector<Step>& steps,
-                 std::uint32_t depth = 0) {
+  void add_steps(const Process& process, Wanted& wanted, Steps& steps, std::uint32_t depth = 0) {
     const Process* last = &process;
     for (; is_sequence(*last) && spend(1, depth); last = &last->node->rest) {
       const ProcessPart& first = last->node->parts.front();
@@ -73,10 +108,12 @@ class BasicStepper {
       for (std::size_t i = known; i < steps.size(); ++i)
         steps[i].rest = then(steps[i].rest, tail(*last), depth);
       if (!ends(first.process)) return;
-      // Whatever a later copy of a part allows, the first does too, unless values can make the
-      // copies between them unable to end.
-      if (first.count > 1 && !conditions_.always_lets_end(first.process))
-        add_steps_of_copies(*last->node, wanted, steps, depth);
+      // Whatever a later copy of a part allows, the first does too, unless a guard can keep the
+      // copies between them from ending.
+      if constexpr (uses_data<Program>) {
+        if (first.count > 1 && has_point_in(tables_.endings, first.process))
+          add_steps_of_copies(*last->node, wanted, steps, depth);
+      }
     }
     if (!spend(1, depth)) return;
     if (is_fork(*last)) {
@@ -88,7 +125,7 @@ class BasicStepper {
     }
   }
 
-  /// `process` with each running branch at `now(point)`, where steps of its own have led it.
+  /// Rebuilds `process` with each running branch moved from its point to `now(point)`.
   template <class Now>
   Process moved(const Process& process, Now& now) {
     if (!process.node) return at(now(process.point));
@@ -101,15 +138,28 @@ class BasicStepper {
   }
 
  private:
+  /// Counts work that is done at a depth of forks. Returns false once a limit is passed.
   bool spend(std::size_t work, std::uint32_t depth) {
-    work_ += depth > StepLimits::depth ? StepLimits::work + 1 : work;
+    work_ += depth > max_fork_depth ? max_step_work + 1 : work;
     return !overflowed();
   }
 
-  bool ends(const Process& process) {
-    return can_end(tables_, process) && conditions_.lets_end(process);
+  /// Runs `actions[index]` on `changed`, and returns whether it was done.
+  bool passes(const std::uint32_t* actions, std::uint32_t index, Values& changed) {
+    const ActionResult result = program_.act(uses_data<Program> ? actions[index] : 0, changed);
+    if (result == ActionResult::out_of_range) met_value_out_of_range_ = true;
+    return result == ActionResult::done;
   }
 
+  /// Whether `process` has a point whose entry in `table` is not 0.
+  template <class Entry>
+  static bool has_point_in(const Entry* table, const Process& process) {
+    return any_point(process, [&](std::uint32_t point) { return table[point] != 0; });
+  }
+
+  bool ends(const Process& process) { return can_end(tables_, process) && lets_end(process); }
+
+  /// The branches of `fork`, each at its start.
   Process start(const LazyFork* fork, std::uint32_t depth) {
     std::vector<ProcessPart> parts;
     for (std::uint32_t i = fork->first_branch; i < fork[1].first_branch && spend(1, depth + 1);
@@ -126,6 +176,7 @@ class BasicStepper {
     return prepend(tables_, {first.process, first.count - 1}, sequence.node->rest);
   }
 
+  /// The sequence of `first` and `rest`. If a fork thereby comes to the front, it is entered.
   Process then(const Process& first, const Process& rest, std::uint32_t depth) {
     if (!first.is_finished()) return make_sequence(tables_, first, rest);
     if (!rest.node) return at(rest.point, depth);
@@ -134,16 +185,16 @@ class BasicStepper {
     return make_sequence(tables_, at(next.point, depth), tail(rest));
   }
 
-  /// A fork of which `branches` is left.
+  /// The process for a fork or a `catch` (see LazyFork) of which `branches` is left to run.
   Process within(const Process& branches, std::uint32_t handler, std::uint32_t after,
                  std::uint32_t depth) {
     if (handler == 0 || branches.is_finished()) return then(branches, {after}, depth);
     return make_catch(tables_, branches, handler, after);
   }
 
-  /// Those of each copy of a sequence's first part but the first.
+  /// Adds the steps of the second and later copies of a sequence's first part.
   template <class Wanted>
-  void add_steps_of_copies(const ProcessNode& sequence, Wanted& wanted, std::vector<Step>& steps,
+  void add_steps_of_copies(const ProcessNode& sequence, Wanted& wanted, Steps& steps,
                            std::uint32_t depth) {
     const ProcessPart& first = sequence.parts.front();
     for (std::uint64_t left = first.count - 1; left-- > 0 && spend(1, depth);) {
@@ -158,45 +209,46 @@ class BasicStepper {
   }
 
   template <class Wanted>
-  void add_catch_steps(const ProcessNode& node, Wanted& wanted, std::vector<Step>& steps,
-                       std::uint32_t depth) {
+  void add_catch_steps(const ProcessNode& node, Wanted& wanted, Steps& steps, std::uint32_t depth) {
     const Process& body = node.parts.front().process;
     const std::size_t known = steps.size();
     add_steps(body, wanted, steps, depth + 1);
     for (std::size_t i = known; i < steps.size(); ++i)
       steps[i].rest = within(steps[i].rest, node.handler, node.rest.point, depth);
-    if (conditions_.has_message(body))
+    // A body that has only guards left can no longer be interrupted.
+    if (!uses_data<Program> || has_point_in(tables_.has_message, body))
       add_point_steps(&tables_.points[node.handler], wanted, steps, depth);
     if (ends(body)) add_point_steps(&tables_.points[node.rest.point], wanted, steps, depth);
   }
 
   template <class Wanted>
-  void add_point_steps(const LazyPoint* point, Wanted& wanted, std::vector<Step>& steps,
-                       std::uint32_t depth) {
+  void add_point_steps(const LazyPoint* point, Wanted& wanted, Steps& steps, std::uint32_t depth) {
     for (std::uint32_t i = point->first_move; i < point[1].first_move; ++i) {
       const LazyMove& move = tables_.moves[i];
-      if (wanted(move) && spend(1, depth)) steps.push_back({move.message, at(move.target, depth)});
+      if (!wanted(move)) continue;
+      Values after = values_;
+      if (passes(tables_.move_actions, i, after) && spend(1, depth))
+        steps.push_back({move.message, std::move(after), at(move.target, depth)});
     }
     for (std::uint32_t i = point->first_entry; i < point[1].first_entry; ++i) {
-      conditions_.enter(i, [&] {
-        const LazyFork* fork = &tables_.forks[tables_.entries[i]];
-        const Process branches = start(fork, depth);
-        const std::size_t known = steps.size();
-        // A fork counts its own depth. A call must count too, or a chain of them would have no
-        // bound.
-        add_steps(branches, wanted, steps, depth + (is_fork(branches) ? 0U : 1U));
-        for (std::size_t j = known; j < steps.size(); ++j)
-          steps[j].rest = within(steps[j].rest, fork->handler, fork->after, depth);
-      });
+      const Values outside = values_;
+      if (!passes(tables_.entry_actions, i, values_)) continue;
+      const LazyFork* fork = &tables_.forks[tables_.entries[i]];
+      const Process branches = start(fork, depth);
+      const std::size_t known = steps.size();
+      // A fork counts its own depth. A call must count too, or a chain of them would have no bound.
+      add_steps(branches, wanted, steps, depth + (is_fork(branches) ? 0U : 1U));
+      for (std::size_t j = known; j < steps.size(); ++j)
+        steps[j].rest = within(steps[j].rest, fork->handler, fork->after, depth);
+      values_ = outside;
     }
   }
 
   template <class Wanted>
-  void add_fork_steps(const ProcessNode& fork, Wanted& wanted, std::vector<Step>& steps,
-                      std::uint32_t depth) {
+  void add_fork_steps(const ProcessNode& fork, Wanted& wanted, Steps& steps, std::uint32_t depth) {
     spend(fork.parts.size(), depth);
-    const auto may_step = [points = tables_.points, sought = sought_](const ProcessPart& part) {
-      return part.process.node || sought.may_be_in(points[part.process.point].firsts);
+    const auto may_step = [points = tables_.points, filter = filter_](const ProcessPart& part) {
+      return part.process.node || filter.may_match(points[part.process.point].firsts);
     };
     const auto end = fork.parts.end();
     for (auto part = fork.parts.begin(); (part = std::find_if(part, end, may_step)) != end;
@@ -218,9 +270,11 @@ class BasicStepper {
   }
 
   const LazyTables& tables_;
-  Sought sought_;
-  Conditions conditions_;
+  const Program& program_;
+  MessageFilter filter_;
+  Values values_;
   std::size_t work_ = 0;
+  bool met_value_out_of_range_ = false;
 };
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-// Stepping a small automaton by several symbols at once.
+// Speeds up `Monitor::run` for a small automaton, by taking several symbols in one step.
 #ifndef GT_V2_STRIDES_HPP
 #define GT_V2_STRIDES_HPP
 
@@ -14,23 +14,23 @@ namespace detail {
 
 // Note [Strides]
 //
-// A step must wait for the one before it, so a faster run takes fewer. A *gram* is one, two or four
-// symbols in a row, and its *effect* is where it leads from each state. Most grams share their
-// effect with others, so the effects are few enough for a table of their pairs. A *stride* is such
-// a pair. Finding its row needs no state, and the processor works ahead at that while each stride
-// waits for one load.
+// Each step must wait for the load of the one before it, so the way to run faster is to take fewer
+// steps. A *gram* is one, two or four symbols in a row, and its *effect* is the state that it leads
+// to from each state. Most grams share their effect with others, so there are few enough effects to
+// tabulate every pair of them. A *stride* is such a pair. Its row of the table can be found without
+// the state, so the processor works ahead at that, and each stride waits for just one load.
 //
-// A refusal leads to the state `state_count`, which nothing leaves. So a block of symbols is tested
-// once, and the block that fails is taken again symbol by symbol.
+// A refusal leads to the state `state_count`, which no stride leaves. So a block of symbols is
+// tested for a refusal only at its end, and a block that fails is taken again symbol by symbol.
 
-/// `radix` is the number of symbols.
+/// The tables of strides. `radix` is the number of symbols, and `gram` the length of a gram.
 template <class State, std::uint32_t radix, std::size_t gram>
 struct Strides {
   std::uint32_t state_count;
   std::uint32_t effect_count;
-  /// By the gram, read as a number whose digits are its symbols.
+  /// The effect of each gram. A gram is numbered by reading its symbols as digits.
   const unsigned char* effects;
-  /// By two effects: where their row starts in `targets`.
+  /// For each pair of effects, where its row starts in `targets`.
   const char16_t* rows;
   const State* targets;
 };
@@ -41,8 +41,8 @@ constexpr std::uint32_t gram_count(std::uint32_t radix, std::size_t gram) {
   return gram == 0 ? 1 : radix * gram_count(radix, gram - 1);
 }
 
-/// These loops have fixed counts and narrow types, so that at -O2 the compiler gives them the
-/// vector instructions that its target is sure to have.
+/// The numbers of the grams in a block. The loops here and in `greatest` have fixed counts and
+/// narrow types, so that the compiler vectorizes them at -O2.
 template <std::uint32_t radix, std::size_t gram, class Symbol>
 constexpr auto grams_of(const Symbol* block) {
   using Gram = std::conditional_t<gram_count(radix, gram) <= 256, std::uint8_t, std::uint16_t>;
@@ -68,7 +68,7 @@ constexpr std::uint32_t greatest(const Symbol* block) {
   return found;
 }
 
-/// Moves `state` on by a block's grams, unless they hold a refusal.
+/// Moves `state` on by a block's grams. Returns false, and leaves it, if a symbol is refused.
 template <class Table, class Gram, std::size_t count>
 constexpr bool take_block(const Table& table, std::uint32_t& state,
                           const std::array<Gram, count>& grams) {
@@ -77,7 +77,7 @@ constexpr bool take_block(const Table& table, std::uint32_t& state,
     const std::size_t first = table.effects[grams[i]];
     const auto* row =
         table.targets + table.rows[(first * table.effect_count) + table.effects[grams[i + 1]]];
-    // Left to itself, g++ would add `next` first, and each stride would wait for that too.
+    // Without std::launder, g++ would add `next` first, and each stride would wait for that too.
     next = std::launder(row)[next];
   }
   if (next == table.state_count) return false;
@@ -88,8 +88,9 @@ constexpr bool take_block(const Table& table, std::uint32_t& state,
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(GT_NO_AVX2)
 #define GT_V2_AVX2
 
-/// Reads 32 symbols as grams of four in two instructions. These are built-ins, since <immintrin.h>
-/// takes longer to compile than a whole monitor. Returns false if one is no symbol.
+/// Numbers a block's grams of four, at two instructions for 32 symbols. Returns false if a byte is
+/// not a symbol. It uses built-ins, since <immintrin.h> takes longer to compile than a whole
+/// monitor.
 template <std::uint32_t radix>
 [[gnu::target("avx2")]] bool read_grams_by_avx2(const void* block, std::uint32_t* grams) {
   using Chars = char __attribute__((vector_size(32)));
@@ -123,13 +124,14 @@ std::size_t run_blocks_by_avx2(const Table& table, std::uint32_t& state, const S
 }
 #endif
 
-/// Takes whole blocks, up to one that has a refusal. Returns the number of symbols in them.
+/// Takes whole blocks, and stops before one that has a refusal. Returns the number of symbols
+/// taken.
 template <class State, std::uint32_t radix, std::size_t gram, class Symbol>
 constexpr std::size_t run_blocks(const Strides<State, radix, gram>& table, std::uint32_t& state,
                                  const Symbol* symbols, std::size_t count) {
   static_assert(sizeof(Symbol) == 1);
 #ifdef GT_V2_AVX2
-  // With shorter grams, it is the strides that take the time.
+  // With shorter grams the strides take most of the time, so AVX2 would gain little.
   if constexpr (gram == 4) {
     if (!__builtin_is_constant_evaluated() && __builtin_cpu_supports("avx2"))
       return run_blocks_by_avx2<radix>(table, state, symbols, count);

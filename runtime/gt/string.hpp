@@ -1,4 +1,4 @@
-// A string variable of a monitor that never allocates.
+// The type of a string variable in a table monitor, which must not allocate.
 #ifndef GT_V2_STRING_HPP
 #define GT_V2_STRING_HPP
 
@@ -8,12 +8,12 @@
 namespace gt {
 inline namespace v2 {
 
-/// Up to `capacity` bytes, held in place.
+/// A string of up to `capacity` bytes, which are stored in the object itself.
 template <std::size_t capacity>
 class String {
  public:
   constexpr String() = default;
-  /// It keeps what fits.
+  /// Copies the first `capacity` bytes of `text`.
   constexpr explicit String(std::string_view text) {
     for (const char c : text.substr(0, capacity)) push_back(c);
   }
@@ -21,7 +21,7 @@ class String {
   constexpr std::string_view view() const { return {bytes_, size_}; }
   constexpr operator std::string_view() const { return view(); }
 
-  /// It does nothing once it is full.
+  /// Appends `c`, unless the string is full.
   constexpr void push_back(char c) {
     if (size_ < capacity) bytes_[size_++] = c;
   }

@@ -1,21 +1,23 @@
-// Stepping a minimal automaton. States and symbols are numbers from 0, and state 0 is the start.
+// The table engine, which looks each step up in the protocol's minimal automaton. States and
+// symbols are numbered from 0, and state 0 is the start.
 #ifndef GT_V2_TABLE_HPP
 #define GT_V2_TABLE_HPP
 
 #include <cstddef>
 #include <cstdint>
-// <iterator> would double the time to compile this, and <string_view> must have its tags.
+// For std::input_iterator_tag. Including <iterator> would double the time to compile this.
 #include <string_view>
 
 #include "runtime/gt/event.hpp"
+#include "runtime/gt/invariant.hpp"
 
 namespace gt {
 inline namespace v2 {
 namespace detail {
 
-/// A target for every symbol and state, where `state_count` means none. A symbol's targets lie
-/// together, so its row is found while the previous step is still loading the state, and a step
-/// waits for that one load alone.
+/// A transition table with a target for every symbol and state, where `state_count` means that
+/// there is no transition. Each symbol has a row. The processor can thus find the row while the
+/// previous step is still loading the state, and a step waits for that one load alone.
 template <class State>
 struct DenseTable {
   std::uint32_t state_count;
@@ -34,8 +36,8 @@ struct DenseTable {
   }
 };
 
-/// The same for an automaton in which most symbols lead nowhere from most states. The transitions
-/// of state s are [firsts[s], firsts[s + 1]), sorted by symbol.
+/// A table with the interface of DenseTable, for an automaton in which most states allow few
+/// symbols. The transitions of state s are [firsts[s], firsts[s + 1]), sorted by symbol.
 template <class Index, class Symbol, class State>
 struct SparseTable {
   std::uint32_t state_count;
@@ -74,9 +76,10 @@ constexpr std::uint32_t initial(const Table& /*table*/) {
   return 0;
 }
 
-/// Moves `state` on by `symbol`, or says why not and leaves it.
+/// Moves `state` on by `symbol`, or says why not and leaves it unchanged.
 template <class Table>
 constexpr Verdict step(const Table& table, std::uint32_t& state, std::uint32_t symbol) {
+  GT_V2_ASSERT(state < table.state_count && "a monitor is in a state of its automaton");
   if (symbol >= table.symbol_count) return {Reason::unknown};
   const std::uint32_t target = table.target(state, symbol);
   if (target == table.state_count) return {Reason::unexpected};

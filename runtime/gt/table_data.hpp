@@ -1,5 +1,5 @@
-// The table engine for a protocol with data. The table has a row for each symbol with each of its
-// actions, and generated code tries those of an event's symbol in turn.
+// What the table engine needs only for a protocol with data. The table then has a row for each pair
+// of a symbol and an action, and generated code tries the rows of an event's symbol in turn.
 #ifndef GT_V2_TABLE_DATA_HPP
 #define GT_V2_TABLE_DATA_HPP
 
@@ -15,35 +15,35 @@ namespace gt {
 inline namespace v2 {
 namespace detail {
 
-/// The rows that one event has tried.
+/// Tries rows of the table for one event, and keeps the best result so far.
 class Attempt {
  public:
   constexpr explicit Attempt(Reason reason = Reason::unexpected) : reason_(reason) {}
 
-  /// Moves `state` on if it has a transition in that row, and `act()` is done.
+  /// Moves `state` on and returns true if it has a transition in `row` and `act()` is done.
   template <class Table, class Act>
   constexpr bool takes(const Table& table, std::uint32_t& state, std::uint32_t row, Act act) {
     const std::uint32_t target = table.target(state, row);
     if (target == table.state_count) return false;
-    acted_ = best(acted_, act());
-    reason_ = verdict_of(acted_).reason;
-    if (acted_ == Acted::done) state = target;
-    return acted_ == Acted::done;
+    best_ = best(best_, act());
+    reason_ = verdict_of(best_).reason;
+    if (best_ == ActionResult::done) state = target;
+    return best_ == ActionResult::done;
   }
 
   constexpr Verdict verdict() const { return {reason_}; }
   /// Whether some event of the symbol may be accepted, as far as the variables alone can tell.
-  constexpr bool is_hopeful() const {
-    return acted_ == Acted::done || acted_ == Acted::needs_event;
+  constexpr bool may_accept() const {
+    return best_ == ActionResult::done || best_ == ActionResult::needs_event;
   }
 
  private:
   Reason reason_;
-  Acted acted_ = Acted::refused;
+  ActionResult best_ = ActionResult::refused;
 };
 
-/// A saved state goes on with its values: 8 little-endian bytes for each. A string has its length
-/// there, and then its whole capacity.
+/// Writes the values that follow the first 16 bytes of a saved state. Each takes 8 little-endian
+/// bytes. For a string those are its length, and its bytes follow, padded to its capacity.
 class ValueSaver {
  public:
   constexpr explicit ValueSaver(std::uint8_t* bytes) : next_(bytes) {}
@@ -65,6 +65,7 @@ class ValueSaver {
   std::uint8_t* next_;
 };
 
+/// Reads what a ValueSaver wrote. It becomes invalid if a string is longer than its capacity.
 class ValueRestorer {
  public:
   constexpr explicit ValueRestorer(const std::uint8_t* bytes) : next_(bytes) {}
@@ -96,7 +97,7 @@ class ValueRestorer {
 
 }  // namespace detail
 
-/// Some of a protocol's `count` symbols, in the order of their enumerators.
+/// A range of some of a protocol's `count` symbols, in the order of their enumerators.
 template <class Symbol, std::size_t count>
 class Symbols {
  public:

@@ -1,4 +1,4 @@
-// What a monitor with timers is told, and what it answers.
+// The times that a monitor with timers is given, and what it returns when timers fire.
 #ifndef GT_V2_TIME_HPP
 #define GT_V2_TIME_HPP
 
@@ -14,8 +14,8 @@
 namespace gt {
 inline namespace v2 {
 
-/// A time point of any clock, or a duration since any start, within 292 years of that start.
-/// Beyond, it is taken for the nearest such time.
+/// A time, made from a time point of any clock or from a duration since any start. A time more than
+/// 292 years from that start is clamped.
 class Time {
  public:
   template <class Rep, class Period>
@@ -31,7 +31,7 @@ class Time {
 
   constexpr std::chrono::nanoseconds time_since_epoch() const { return since_epoch_; }
 
-  /// As a time point of the caller's clock, to wait for.
+  /// This time as a time point of `Clock`, rounded up so that it can be waited for.
   template <class Clock>
   constexpr typename Clock::time_point on() const {
     return typename Clock::time_point(std::chrono::ceil<typename Clock::duration>(since_epoch_));
@@ -52,6 +52,7 @@ class Time {
 
 namespace detail {
 
+/// A vector of a fixed capacity, which never allocates.
 template <class Item, std::size_t capacity>
 class List {
  public:
@@ -68,14 +69,17 @@ class List {
     add(item);
   }
 
-  constexpr void add(Item item) { items_[size_++] = item; }
+  constexpr void add(Item item) {
+    GT_V2_ASSERT(size_ < capacity && "the capacity covers all that one `advance` can fire");
+    items_[size_++] = item;
+  }
 
  private:
   std::array<Item, capacity> items_{};
   std::size_t size_ = 0;
 };
 
-/// A saved state goes on with `now` and each due time, in 8 little-endian bytes each.
+/// Writes the end of a saved state: `now` and then each due time, in 8 little-endian bytes each.
 template <std::size_t count>
 constexpr void save_timers(std::uint8_t* bytes, Tick now, const std::array<Tick, count>& dues) {
   for (std::size_t i = 0; i < 8 * (count + 1); ++i)
@@ -99,7 +103,7 @@ template <class Symbol, std::size_t timeouts, std::size_t deadlines>
 struct Fired : detail::List<Symbol, timeouts> {
   /// A range of the deadlines that were missed, each once, in the words of the spec.
   detail::List<std::string_view, deadlines> missed;
-  /// Whether a lazy monitor would pass one of its limits by the next timeout. Time stops there.
+  /// Whether the next timeout was refused as `overflow`. The monitor's time stops at that timeout.
   bool overflowed = false;
 };
 

@@ -26,7 +26,7 @@ const char* operator_of(Op op) {
   return operators.at(op);
 }
 
-/// The function of gt::detail::Checked for an operation on ints, if it can overflow.
+/// The function of gt::detail::CheckedArithmetic for an operation on ints, if it can overflow.
 const char* checked_function(Op op) {
   if (op == Op::add) return "add";
   if (op == Op::subtract) return "subtract";
@@ -191,8 +191,8 @@ std::string DataCode::function(std::size_t number) const {
   const bool reads_event = llvm::any_of(expressions_.leaves(actions_[number]), [&](ExprId leaf) {
     return expressions_[leaf].reads_event;
   });
-  const auto unless = [](const std::string& condition, const char* acted) {
-    return concat("  if (!", condition, ") return checked.unless_overflowed(Acted::", acted,
+  const auto unless = [](const std::string& condition, const char* result) {
+    return concat("  if (!", condition, ") return checked.unless_overflowed(ActionResult::", result,
                   ");\n");
   };
   std::string body;
@@ -207,11 +207,12 @@ std::string DataCode::function(std::size_t number) const {
                    ";\n");
     stores += concat("  v.", variable_names_[index(variable)], " = value_", i, ";\n");
   }
-  return concat("// ", comment(to_text(protocol_, actions_[number])), "\nconstexpr Acted act_",
-                number, "([[maybe_unused]] Values& v, const Observed&", reads_event ? " event" : "",
-                ") {\n  Checked checked;\n", body,
-                "  if (checked.overflowed()) return Acted::out_of_range;\n", stores,
-                "  return Acted::done;\n}\n\n");
+  return concat("// ", comment(to_text(protocol_, actions_[number])),
+                "\nconstexpr ActionResult act_", number,
+                "([[maybe_unused]] Values& v, const Observed&", reads_event ? " event" : "",
+                ") {\n  CheckedArithmetic checked;\n", body,
+                "  if (checked.overflowed()) return ActionResult::out_of_range;\n", stores,
+                "  return ActionResult::done;\n}\n\n");
 }
 
 std::string DataCode::actions() const {

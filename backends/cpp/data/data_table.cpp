@@ -32,9 +32,10 @@ std::string DataTable::takers() const {
     text += concat("// ", comment(alphabet_.symbols[symbol].name), "\nconstexpr Attempt take_",
                    index(symbol), "(State& state, const Observed& event) {\n  Attempt attempt;\n");
     for (const auto [number, action] : rows) {
-      text += concat("  if (attempt.takes(table, state.number, ", number, ", [&] { return ",
-                     action == 0 ? "Acted::done" : concat("act_", action, "(state.values, event)"),
-                     "; })) return attempt;\n");
+      text += concat(
+          "  if (attempt.takes(table, state.number, ", number, ", [&] { return ",
+          action == 0 ? "ActionResult::done" : concat("act_", action, "(state.values, event)"),
+          "; })) return attempt;\n");
     }
     text += "  return attempt;\n}\n\n";
   }

@@ -48,7 +48,7 @@ void fill_api(Holes& holes, bool is_timed, bool has_inputs) {
 
 void fill_without_data(Holes& holes, bool is_timed) {
   for (const char* hole : {"early_runtime", "data_types", "data_api", "data_members", "program",
-                           "data_definitions", "start", "restart"})
+                           "data_definitions", "start", "restart", "program_argument", "lazy_vars"})
     holes.text(hole);
   holes.form("constructors", "  @inline@ Monitor();\n");
   holes.text("initial", "state_(gt::v2::detail::initial(detail::table))");
@@ -75,14 +75,12 @@ void fill_with_data(Holes& holes, bool is_timed, const DataCode& code, const Dat
 
   if (table == nullptr) {
     holes.form("data_engine", embedded::lazy_data);
-    holes.text("lazy_save",
-               code.saves_values() ? "save_with_values(table, Program(), " : "save(table, ");
-    holes.text("lazy_restore",
-               code.saves_values() ? "restore_with_values(table, Program(), " : "restore(table, ");
-    holes.text(
-        "timer_test",
-        "gt::v2::detail::test_for_timer(detail::table, detail::Program{event}, state_, number, "
-        "detail::timer_conditions[effect])");
+    holes.form("lazy_vars", embedded::lazy_vars);
+    holes.text("program_argument", ", detail::Program()");
+    holes.text("saving_program", code.saves_values() ? ", Program()" : "");
+    holes.text("timer_test",
+               "gt::v2::detail::test_for_timer(detail::table, state_, number, "
+               "detail::timer_conditions[effect], detail::Program{event})");
     holes.text("has_strings", code.has_strings() ? "true" : "false");
     holes.text("vars_type", "Vars");
     holes.text("vars_note", " If the events so far can be read in several ways, for one of them.");

@@ -5,7 +5,8 @@ from harness import ROOT, ToolTest, messages, window
 
 COMPILERS = os.environ["COMPILERS"].split(":")
 FLAGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror", "-fno-exceptions",
-         "-fno-rtti", "-I.", f"-I{ROOT}", *os.environ.get("SANITIZE", "").split()]
+         "-fno-rtti", "-DGT_CHECK_INVARIANTS", "-I.", f"-I{ROOT}",
+         *os.environ.get("SANITIZE", "").split()]
 
 
 class Headers(ToolTest):

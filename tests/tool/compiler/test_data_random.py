@@ -15,7 +15,8 @@ from harness import RandomTest, json_lines
 SANITIZE = os.environ.get("SANITIZE", "").split()
 CODES = ("invariant", "nondeterministic", "deadlock", "stuck")
 ALLOW_ALL = [word for code in (*CODES[1:], "undecided") for word in ("--allow", code)]
-FLAGS = "-std=c++17 -O0 -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror".split()
+FLAGS = ("-std=c++17 -O0 -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror "
+         "-DGT_CHECK_INVARIANTS").split()
 
 # Reads "new X Y ON WHO" and "step LABEL FROM TO FIELD VALUE" until "done"; "-" is an empty string.
 DRIVER = r"""
