@@ -5,6 +5,7 @@
 #include "api/node.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
+#include "monitor/engine/clock.h"
 #include "monitor/report/describe.h"
 
 namespace gtc {

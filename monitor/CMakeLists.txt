@@ -28,29 +28,30 @@ add_library(gtc_monitor STATIC
   engine/lazy_dfa_data.cpp
   engine/lazy_dfa_names.cpp
   engine/role_bindings.cpp
-  loop/log_judge.cpp
-  loop/log_judge_time.cpp
+  loop/disorder.cpp
+  loop/finding.cpp
+  loop/lifetimes.cpp
+  loop/record_clock.cpp
+  loop/record_loop.cpp
   conversations/background_loop.cpp
   conversations/conversations.cpp
-  conversations/judge.cpp
-  conversations/judge_saved.cpp
-  conversations/judge_time.cpp
+  conversations/explain.cpp
+  conversations/finding_builder.cpp
+  conversations/global_type.cpp
+  conversations/global_type_saved.cpp
+  conversations/global_type_time.cpp
+  conversations/near_miss.cpp
   conversations/saved.cpp
   conversations/shared_runs.cpp
   conversations/slices.cpp
   conversations/slices_saved.cpp
   conversations/slices_shared.cpp
   conversations/unknown_events.cpp
-  report/coverage.cpp
   report/describe.cpp
-  report/disorder.cpp
   report/json_line.cpp
-  report/json_report.cpp
-  report/near_miss.cpp
-  report/output.cpp
-  report/recording_report.cpp
+  report/json_printer.cpp
   report/report_data.cpp
-  report/text_report.cpp
+  report/text_printer.cpp
   simulate/ending.cpp
   simulate/log_chart.cpp
   simulate/log_writer.cpp
@@ -64,19 +65,19 @@ add_library(gtc_monitor STATIC
   bspl/emission_store.cpp
   bspl/emission_validator.cpp
   bspl/emission_validator_keys.cpp
-  bspl/judge.cpp
-  bspl/judge_saved.cpp
   bspl/knowledge.cpp
   bspl/plan.cpp
   bspl/reader.cpp
-  bspl/report.cpp
-  bspl/ruling.cpp
+  bspl/semantics.cpp
+  bspl/semantics_findings.cpp
+  bspl/semantics_groups.cpp
+  bspl/semantics_saved.cpp
+  bspl/verdict.cpp
   bspl/walk.cpp
   service/checkpoint_file.cpp
   service/feed.cpp
   service/log_feed.cpp
   service/metrics.cpp
-  service/notations.cpp
   service/options.cpp
   service/session.cpp
 )

@@ -51,6 +51,7 @@ class QueryReader {
     add_tables();
     read_columns();
     read_picks();
+    read_matches();
     write_statements();
     return std::move(query_);
   }
@@ -237,6 +238,37 @@ class QueryReader {
     query_.deciding_rows = std::max<std::size_t>(1, criteria.size());
     query_.has_extreme = criteria.size() == 1;
     if (query_.has_extreme) extra_columns_ += ", " + *criteria.begin();
+  }
+
+  /// Whether the tokens at `column` and `argument` are `x` and `this.x`, for a column x of the
+  /// table.
+  bool is_own_column(std::size_t column, std::size_t argument) const {
+    const Query::Table& table = query_.tables.front();
+    const auto found = llvm::find_if(table.columns, [&](StringRef each) {
+      return each.equals_insensitive(tokens_[column].text);
+    });
+    return llvm::all_of(table.schemas, [&](const auto& schema) {
+      const auto cell = schema.second.find(static_cast<std::size_t>(found - table.columns.begin()));
+      return cell != schema.second.end() && cell->second == tokens_[argument].argument;
+    });
+  }
+
+  void read_matches() {
+    const std::size_t end = clause({"group", "having", "window", "order", "limit"}, tables_end_);
+    if (query_.tables.size() != 1 || clause({",", "(", "join"}, columns_end_) < tables_end_ ||
+        clause({"or", "between", "case"}, tables_end_) < end)
+      return;
+    for (std::size_t at = 1; at < tokens_.size(); ++at) {
+      if (is_one_of(at, {"select"}) || (is_one_of(at, {"in"}) && !is_one_of(at + 1, {"("}))) return;
+    }
+    std::set<ParameterId> matched;
+    for (std::size_t at = tables_end_ + 1, last = 0; at < end; at = last + 1) {
+      last = std::min(clause({"and"}, at), end);
+      if (last != at + 3 || !is_one_of(at + 1, {"="})) continue;
+      if (is_own_column(at, at + 2)) matched.insert(*tokens_[at + 2].argument);
+      if (is_own_column(at + 2, at)) matched.insert(*tokens_[at].argument);
+    }
+    query_.matched.assign(matched.begin(), matched.end());
   }
 
   void add_tables() {

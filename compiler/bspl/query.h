@@ -34,6 +34,9 @@ struct Query {
   /// The x of each `this.x = ...` in its columns.
   std::vector<ParameterId> assigned = {};
   std::vector<Table> tables = {};
+  /// The parameters x, sorted, for which every row that counts has `x = this.x`. This is known only
+  /// of a query that reads one table and has no subquery.
+  std::vector<ParameterId> matched = {};
 
   /// If it only picks among rows: so many are enough to give any row that more of them give.
   std::optional<std::size_t> deciding_rows = {};

@@ -3,12 +3,12 @@
 namespace gtc::broker {
 
 EventReader::EventReader(const std::string& stream, monitor::Mapping& mapping,
-                         monitor::LogJudge& judge, bool tells_time)
-    : judge_(judge),
+                         monitor::RecordLoop& loop, bool tells_time)
+    : loop_(loop),
       tells_time_(tells_time),
       input_(stream),
-      log_(input_, mapping, judge, std::nullopt) {
-  judge.open(stream, /*goes_on=*/true);
+      log_(input_, mapping, loop, std::nullopt) {
+  loop.open(stream, /*goes_on=*/true);
 }
 
 void EventReader::read(std::span<const Delivery> deliveries) {
@@ -21,10 +21,10 @@ void EventReader::read(std::span<const Delivery> deliveries) {
   for (const Delivery& each : deliveries) {
     if (!each.message || tells_time_) log_.flush();
     if (!each.message) {
-      judge_.miss(each.sequence, each.last);
+      loop_.miss(each.sequence, each.last);
       continue;
     }
-    if (tells_time_) judge_.advance(each.time);
+    if (tells_time_) loop_.advance(each.time);
     const std::size_t size = data_of(each.message).size();
     input_.number_lines_from(each.sequence);
     read(rest.substr(0, size));

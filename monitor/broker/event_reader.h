@@ -7,24 +7,24 @@
 
 #include "monitor/broker/stream_consumer.h"
 #include "monitor/log/json/object.h"
-#include "monitor/loop/log_judge.h"
+#include "monitor/loop/record_loop.h"
 
 namespace gtc::broker {
 
 class EventReader {
  public:
-  /// If `tells_time` is set, the judge's clock follows the times at which the server stored the
+  /// If `tells_time` is set, the loop's clock follows the times at which the server stored the
   /// messages.
-  EventReader(const std::string& stream, monitor::Mapping& mapping, monitor::LogJudge& judge,
+  EventReader(const std::string& stream, monitor::Mapping& mapping, monitor::RecordLoop& loop,
               bool tells_time);
 
-  /// Gives the judge each message and each gap. None is still buffered when this returns.
+  /// Gives the loop each message and each gap. None is still buffered when this returns.
   void read(std::span<const Delivery> deliveries);
 
  private:
   void read(std::string_view text);
 
-  monitor::LogJudge& judge_;
+  monitor::RecordLoop& loop_;
   bool tells_time_;
   monitor::Input input_;
   monitor::Log log_;

@@ -12,7 +12,7 @@
 #include "monitor/broker/refusals.h"
 #include "monitor/broker/selection.h"
 #include "monitor/broker/stream_consumer.h"
-#include "monitor/report/output.h"
+#include "monitor/report/printers.h"
 
 namespace gtc::broker {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "monitor/broker/selection.h"
-#include "monitor/report/output.h"
+#include "monitor/report/printers.h"
 
 namespace gtc::broker {
 

@@ -55,7 +55,7 @@ class StreamFeed final : public Feed {
   explicit StreamFeed(Session& session)
       : session_(session),
         host_(session.host()),
-        judge_(session.judge()),
+        loop_(session.loop()),
         options_(session.options()),
         name_(options_.nats.name.empty() ? session.title() : options_.nats.name),
         key_(checked_key(options_.nats, name_)),
@@ -66,7 +66,7 @@ class StreamFeed final : public Feed {
         selection_(stream_, info_, options_.nats.subject, options_.nats.partition),
         bucket_(connection_, checked_info().replicas),
         lease_(bucket_, key_, this_process(), options_.nats.lease, options_.is_fresh),
-        signature_(session.signature(judge_)) {
+        signature_(session.signature()) {
     if (!options_.nats.subject.empty())
       signature_["`--subject`"] = monitor::digest(selection_.filter());
     if (options_.nats.partition) signature_["`--partition`"] = options_.nats.partition->count;
@@ -86,7 +86,7 @@ class StreamFeed final : public Feed {
     std::optional<broker::Sequence> end;
     if (options_.nats.drains) retry([&] { end = stream_.info().last; });
     broker::StreamConsumer& consumer = consumer_.emplace(stream_, selection_, cursor, end);
-    broker::EventReader reader(stream_.name(), session_.mapping(), judge_,
+    broker::EventReader reader(stream_.name(), session_.mapping(), loop_,
                                options_.has_wall_clock());
     saved_position_ = cursor.passed;
     try {
@@ -96,7 +96,7 @@ class StreamFeed final : public Feed {
       // messages that were lost meanwhile.
       if (!has_resumed_) retry([&] { save(cursor); });
       if (gate_) retry([&] { gate_->open(); });
-      session_.metrics().write(judge_);
+      session_.metrics().write(loop_);
       while (!consumer.is_done()) retry([&] { step(consumer, reader); });
       if (options_.has_wall_clock()) retry([&] { pass_time(consumer.time_if_caught_up()); });
       retry([&] { save(consumer.cursor()); });
@@ -133,7 +133,7 @@ class StreamFeed final : public Feed {
   void add_gate() {
     broker::Gate& gate =
         gate_.emplace(stream_, info_, selection_, options_.nats.gate, lease_, refusals_);
-    monitor::ReportOptions report = session_.report_options(judge_);
+    monitor::ReportOptions report = session_.report_options();
     report.gives_verdicts = true;
     report.on_finding = [&gate](const monitor::FindingLine& finding) {
       gate.answer_if_requested(finding);
@@ -149,7 +149,7 @@ class StreamFeed final : public Feed {
                     "choose a subject that is not the gate's");
     broker::Publisher& publisher = publisher_.emplace(connection_, subject, selection_);
     if (!publisher.warning().empty()) host_.note(publisher.warning());
-    monitor::ReportOptions report = session_.report_options(judge_);
+    monitor::ReportOptions report = session_.report_options();
     report.on_finding = [&publisher](const monitor::FindingLine& each) { publisher.add(each); };
     session_.add_report(report);
   }
@@ -214,7 +214,7 @@ class StreamFeed final : public Feed {
     if (!is_vacant || !lease_.acquire()) return std::nullopt;
     session_.resume(in);
     has_resumed_ = true;
-    schedule_.note_restored(judge_.totals());
+    schedule_.note_restored(loop_.totals());
     return cursor;
   }
 
@@ -226,7 +226,7 @@ class StreamFeed final : public Feed {
     if (publisher_) publisher_->deliver();
     const broker::Cursor& cursor = consumer.cursor();
     if (gate_) gate_->answer_duplicates(cursor.passed);
-    if (schedule_.is_due(judge_.totals(), cursor.passed != saved_position_)) save(cursor);
+    if (schedule_.is_due(loop_.totals(), cursor.passed != saved_position_)) save(cursor);
 
     const std::vector<broker::Delivery> deliveries = consumer.next();
     if (gate_) gate_->expect(deliveries);
@@ -235,14 +235,14 @@ class StreamFeed final : public Feed {
     // A gate's answers must follow from the stream alone, and not from when its messages came.
     if (!gate_ && deliveries.empty() && consumer.caught_up_time() != caught_up_time_) {
       caught_up_time_ = consumer.caught_up_time();
-      silence_.update(cursor.last, judge_);
+      silence_.update(cursor.last, loop_);
     }
   }
 
-  /// Moves the judge's clock on, but only while no event is on its way. Otherwise a timer might
+  /// Moves the loop's clock on, but only while no event is on its way. Otherwise a timer might
   /// fire although the event that meets it was stored in time.
   void pass_time(std::optional<Duration> caught_up_time) {
-    if (caught_up_time) judge_.advance(*caught_up_time - clock_allowance);
+    if (caught_up_time) loop_.advance(*caught_up_time - clock_allowance);
   }
 
   /// The findings are delivered before the checkpoint is written, so that a crash repeats findings
@@ -252,11 +252,11 @@ class StreamFeed final : public Feed {
     if (publisher_) publisher_->deliver();
     if (!gate_) refusals_.forget_up_to(cursor.passed);
     lease_.note_long_work();
-    schedule_.run(judge_.totals(), [&] {
+    schedule_.run(loop_.totals(), [&] {
       lease_.commit(monitor::seal(signature_, [&](monitor::Encoder& out) {
         cursor.save(out);
         refusals_.save(out);
-        judge_.save(out);
+        loop_.save(out);
       }));
     });
     lease_.note_progress();
@@ -265,7 +265,7 @@ class StreamFeed final : public Feed {
 
   Session& session_;
   Host& host_;
-  monitor::LogJudge& judge_;
+  monitor::RecordLoop& loop_;
   const Options& options_;
   std::string name_;
   std::string key_;

@@ -39,9 +39,9 @@ class Attachments::Search {
     if (!answer.holds) {
       for (const auto& [parameter, value] : llvm::zip(query.assigned, whole.values))
         answer.values.emplace_back(parameter, value);
-      answer.holds = find_subset(query.deciding_rows.value_or(rows_.size()), answer.on_their_way) ||
-                     (query.deciding_rows && needs_more_rows_ &&
-                      find_subset(rows_.size(), answer.on_their_way));
+      answer.holds =
+          find_subset(query.deciding_rows.value_or(rows_.size()), answer.in_transit) ||
+          (query.deciding_rows && needs_more_rows_ && find_subset(rows_.size(), answer.in_transit));
     }
     return answer;
   }
@@ -58,11 +58,11 @@ class Attachments::Search {
     const auto [entry, is_new] = statuses_.try_emplace(row, Status::certain);
     if (!is_new) return entry->second;
     const Emission& message = emission(row);
-    const Sighting* sighting = sender_.sighting_of(message);
+    const HistoryEntry* seen = sender_.entry_of(message);
     const auto is_it = [&](const Emission& each) { return &each == &message; };
-    if (sighting == nullptr || sender_.betrayal(message)) {
+    if (seen == nullptr || sender_.revealed_parameter(message)) {
       entry->second = Status::out_of_reach;
-    } else if (!sighting->is_own() && sender_.can_lack(&message, is_it)) {
+    } else if (!seen->is_own() && sender_.can_lack(&message, is_it)) {
       entry->second = Status::in_doubt;
     }
     return entry->second;

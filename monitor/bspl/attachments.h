@@ -24,7 +24,7 @@ class Attachments {
   struct Answer {
     bool holds = false;
     /// If it holds only without some messages: those.
-    std::vector<const Emission*> on_their_way = {};
+    std::vector<const Emission*> in_transit = {};
     /// Unless it holds with all that the sender could have had: what the query gives then.
     std::vector<std::pair<ParameterId, Database::Cell>> values = {};
     bool has_row = true;
@@ -35,7 +35,7 @@ class Attachments {
   /// Makes it a row in the tables that have its message.
   void add(const Emission& emission, const Values& values);
 
-  /// `sender` must have no obstacle. Throws Failure if there is no answer.
+  /// `sender` must have no unmet. Throws Failure if there is no answer.
   Answer check(const Schema& schema, const Values& values, const Knowledge& sender);
 
   /// Whether the schema has a query that gives the parameter its value when there are no rows.

@@ -115,7 +115,7 @@ Draft EmissionGenerator::draft(SchemaId id, const Members& members,
   }
   add(schema.sender, false);
   for (const ParameterId role : schema.receivers) add(role, false);
-  for (const auto& [parameter, result] : schema.query ? judge(made).values : Ruling().values) {
+  for (const auto& [parameter, result] : schema.query ? validate(made).values : Verdict().values) {
     if (result && schema.find(parameter)->adornment == Adornment::out)
       made.values.at(parameter) = value_from(*result);
   }
@@ -153,7 +153,7 @@ Names EmissionGenerator::receivers(const Draft& draft) const {
   return names;
 }
 
-Ruling EmissionGenerator::judge(const Draft& draft) {
+Verdict EmissionGenerator::validate(const Draft& draft) {
   const Schema& schema = protocol_.schemas[draft.schema];
   const RecordReader::Slots& slots = validator_.reader().slots();
   std::ranges::fill(record_.cells, Cell());
@@ -167,7 +167,7 @@ Ruling EmissionGenerator::judge(const Draft& draft) {
   record_.cells[slots.from] = {Cell::Kind::string, draft.values.at(schema.sender).text};
   record_.cells[slots.to] = {Cell::Kind::list, to_};
   if (slots.conversation) record_.cells[*slots.conversation] = {Cell::Kind::string, conversation_};
-  return validator_.judge(record_, file_);
+  return validator_.validate(record_, file_);
 }
 
 bool EmissionGenerator::is_out_of_turn(SchemaId id, const Members& members) const {
@@ -182,18 +182,14 @@ bool EmissionGenerator::is_out_of_turn(SchemaId id, const Members& members) cons
 
 std::vector<Draft> EmissionGenerator::next() {
   std::vector<Draft> allowed = drafts(/*are_in_turn=*/true);
-  std::erase_if(allowed, [&](const Draft& each) {
-    const Ruling ruling = judge(each);
-    return !ruling.is_accepted() || ruling.is_resend;
-  });
+  std::erase_if(allowed, [&](const Draft& each) { return !validate(each).is_new_emission(); });
   return allowed;
 }
 
 void EmissionGenerator::send(const Draft& draft) {
   ++record_.line;
   sent_.emplace(draft.schema, draft.members);
-  if (const Ruling ruling = judge(draft); ruling.is_accepted() && !ruling.is_resend)
-    validator_.commit();
+  if (validate(draft).is_new_emission()) validator_.commit();
   for (const auto& [id, value] : draft.values)
     values_.try_emplace(copy_of(id, draft.members), value);
 }
@@ -246,12 +242,9 @@ void EmissionGenerator::write_fault(const std::vector<Draft>& sent, llvm::raw_os
   unknown.label = "no such message";
   for (const Draft& each : sent)
     wrong.push_back(draft(each.schema, each.members, assignment_, true));
-  std::erase_if(wrong, [&](const Draft& each) {
-    const Ruling ruling = judge(each);
-    return ruling.is_accepted() || ruling.is_undecided;
-  });
+  std::erase_if(wrong, [&](const Draft& each) { return !validate(each).is_violation(); });
   const Draft& fault = wrong.empty() ? unknown : wrong[below(wrong.size())];
-  write(fault, out, reason_of(judge(fault).rule));
+  write(fault, out, reason_of(validate(fault).rule));
 }
 
 void EmissionGenerator::write_random(llvm::raw_ostream& out, bool plants_fault) {
@@ -273,15 +266,15 @@ void EmissionGenerator::write_random(llvm::raw_ostream& out, bool plants_fault) 
 std::string witness_log(const InformationProtocol& information, const Witness& witness) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  EmissionGenerator author(information, 1);
-  author.begin();
+  EmissionGenerator generator(information, 1);
+  generator.begin();
   for (const auto& [number, receiver] : witness.history.events) {
     if (receiver) continue;
     const Reduced::Message& message = witness.reduced.messages[number];
-    const Draft draft = author.draft(message.origin, message.members, witness.reduced.assignment,
-                                     /*rebinds=*/witness.error.code == Code::unsafe);
-    author.send(draft);
-    author.write(draft, out);
+    const Draft draft = generator.draft(message.origin, message.members, witness.reduced.assignment,
+                                        /*rebinds=*/witness.error.code == Code::unsafe);
+    generator.send(draft);
+    generator.write(draft, out);
   }
   return text;
 }

@@ -50,7 +50,7 @@ class EmissionGenerator {
   std::vector<Draft> drafts(bool are_in_turn = false);
   /// Those that would be accepted, and are no resend or second binding of a key.
   std::vector<Draft> next();
-  Ruling judge(const Draft& draft);
+  Verdict validate(const Draft& draft);
   /// Keeps its values, and tells the referee if that accepts it.
   void send(const Draft& draft);
 

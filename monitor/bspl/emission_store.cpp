@@ -1,6 +1,7 @@
 #include "monitor/bspl/emission_store.h"
 
 #include <algorithm>
+#include <cassert>
 #include <new>
 #include <utility>
 
@@ -17,14 +18,14 @@ Binding::Binding(ParameterId parameter, const monitor::Cell& value, Arena& arena
   }
 }
 
-void Sighting::add(const Emission& emission, Arena& arena) {
+void HistoryEntry::add(const Emission& emission, Arena& arena) {
   links_ = new (arena.Allocate<Link>()) Link{&emission, &first(), has_several_ ? links_ : nullptr};
   has_several_ = true;
 }
 
 const Enactment* Enactment::unkeyed() const {
-  if (sightings.size() == 0) return nullptr;
-  for (const Enactment* each : sightings[0].first().enactments()) {
+  if (history.size() == 0) return nullptr;
+  for (const Enactment* each : history[0].first().enactments()) {
     if (each->level == LevelId()) return each;
   }
   return nullptr;
@@ -46,7 +47,8 @@ void EmissionStore::place(Slot slot) {
   slots_[at] = slot;
 }
 
-Enactment& EmissionStore::add_entry(LevelId level, std::string_view key) {
+Enactment& EmissionStore::insert(LevelId level, std::string_view key) {
+  assert(find(level, key) == nullptr && "an entry is added once");
   void* memory = arena_.Allocate(sizeof(Enactment) + key.size(), alignof(Enactment));
   // What is allocated next has not been touched for a long time, or ever.
   for (std::size_t ahead = 512; ahead < 1024; ahead += 64)
@@ -59,24 +61,35 @@ Enactment& EmissionStore::add_entry(LevelId level, std::string_view key) {
     }
   }
   place({added, hash(level, key)});
-  return *added;
+  return *entries_.emplace_back(added);
+}
+
+void EmissionStore::remove(Enactment& entry) {
+  std::size_t gap = home(hash(entry.level, entry.key()));
+  while (slots_[gap].enactment != &entry) gap = home(gap + 1);
+  // The entries that were pushed past the gap move back into it, so that no probe stops short.
+  for (std::size_t at = home(gap + 1); slots_[at].enactment != nullptr; at = home(at + 1)) {
+    if (home(at - slots_[at].hash) >= home(at - gap)) slots_[std::exchange(gap, at)] = slots_[at];
+  }
+  slots_[gap] = {};
+  --entry_count_;
+  entry.history = {};  // so that no sender has seen its emissions, which queries still have as rows
 }
 
 /// Its arrays start out right behind it, so that one prefetch brings all of a small one.
 Enactment& EmissionStore::add(LevelId level, std::string_view key) {
-  Enactment& added = add_entry(level, key);
-  const Level& planned = plan_.levels()[level];
+  Enactment& added = insert(level, key);
+  const Level& planned = plan_->levels()[level];
   added.bindings.reserve(std::min<std::size_t>(planned.binding_count, 8), arena_);
-  added.sightings.reserve(std::min<std::size_t>(planned.sighting_count, 12), arena_);
-  enactments_.push_back(&added);
+  added.history.reserve(std::min<std::size_t>(planned.history_size, 12), arena_);
   return added;
 }
 
 void EmissionStore::add_pair(LevelId table, std::string_view key, std::string_view value,
                              const Emission& emission) {
-  Enactment& pair = add_entry(table, key);
+  Enactment& pair = insert(table, key);
   bind(pair, {}, {monitor::Cell::Kind::text, value});
-  pair.sightings.emplace_back(arena_, AgentId(), true, emission);
+  pair.history.emplace_back(arena_, AgentId(), true, emission);
 }
 
 AgentId EmissionStore::agent(std::string_view name) {
@@ -101,24 +114,23 @@ llvm::ArrayRef<std::uint32_t> EmissionStore::places_of(const Enactment& enactmen
   return found->second;
 }
 
-void EmissionStore::add_sighting(AgentId agent, bool is_own, const Emission& emission) {
-  const auto is_alike = [&](const Sighting& each) {
+void EmissionStore::add_to_history(AgentId agent, bool is_own, const Emission& emission) {
+  const auto is_alike = [&](const HistoryEntry& each) {
     return each.form() == emission.form->id && each.is_own() == is_own;
   };
   for (Enactment* enactment : emission.enactments()) {
     const bool may_recur =
         enactment != emission.enactments().front() || emission.form->schema->key.empty();
-    if (Sighting* alike = may_recur ? find_sighting(enactment, agent, is_alike) : nullptr) {
+    if (HistoryEntry* alike = may_recur ? find_entry(enactment, agent, is_alike) : nullptr) {
       alike->add(emission, arena_);
       continue;
     }
-    ArenaVector<Sighting>& sightings = enactment->sightings;
-    sightings.emplace_back(arena_, agent, is_own, emission);
-    if (sightings.size() <= most_scanned) continue;
-    const bool is_first_too_many = sightings.size() == most_scanned + 1;
-    for (std::uint32_t at = is_first_too_many ? 0 : sightings.size() - 1; at < sightings.size();
-         ++at)
-      places_[{enactment, index(sightings[at].agent())}].push_back(at);
+    ArenaVector<HistoryEntry>& history = enactment->history;
+    history.emplace_back(arena_, agent, is_own, emission);
+    if (history.size() <= most_scanned) continue;
+    const bool is_first_too_many = history.size() == most_scanned + 1;
+    for (std::uint32_t at = is_first_too_many ? 0 : history.size() - 1; at < history.size(); ++at)
+      places_[{enactment, index(history[at].agent())}].push_back(at);
   }
 }
 

@@ -20,6 +20,7 @@
 namespace gtc::bspl {
 
 struct Enactment;
+struct EnactmentGroup;
 
 struct Emission {
   /// One for each of its form's levels. They lie right after this.
@@ -58,9 +59,9 @@ class Binding {
 
 /// The emissions of one form that an agent has sent, or that were sent to it. There are several if
 /// the form's key is nested in the enactment's.
-class Sighting {
+class HistoryEntry {
  public:
-  Sighting(AgentId agent, bool is_own, const Emission& emission)
+  HistoryEntry(AgentId agent, bool is_own, const Emission& emission)
       : agent_(agent),
         form_(index(emission.form->id) & form_mask),
         is_own_(is_own),
@@ -162,17 +163,23 @@ struct Enactment {
   LevelId level;
   std::uint32_t key_size;
   ArenaVector<Binding> bindings = {};
-  ArenaVector<Sighting> sightings = {};
-  /// Of a conversation: the latest record that was judged in it, if there is one.
-  const std::string* file = nullptr;
-  std::uint64_t line = 0;
+  ArenaVector<HistoryEntry> history = {};
+  /// Null unless enactments may be freed. See Note [Freeing enactments].
+  EnactmentGroup* group = nullptr;
+  /// Whether it has been the outermost enactment of a record. The rest is about such records.
+  bool is_conversation = false;
   bool has_violated = false;
+  /// The place of the latest one, with the file by its number in the log.
+  std::uint32_t file = 0;
+  std::uint64_t line = 0;
 };
 
-/// Nothing in it is ever freed or moved, as an identical resend may come at any time.
+/// A hash table of *entries*, by their level and key. An entry is an enactment, or one direction of
+/// a pair that relates a mapped key to its tuple. Nothing moves, and no memory is freed until the
+/// whole store is.
 class EmissionStore {
  public:
-  explicit EmissionStore(const Plan& plan) : plan_(plan) {}
+  explicit EmissionStore(const Plan& plan) : plan_(&plan) {}
 
   static std::uint64_t hash(LevelId level, std::string_view key) {
     return llvm::hash_value(llvm::StringRef(key)) + (index(level) * std::uint64_t{0x9E3779B9});
@@ -180,11 +187,16 @@ class EmissionStore {
 
   Enactment* find(LevelId level, std::string_view key) const;
   Enactment& add(LevelId level, std::string_view key);
-  /// In the order of their first records.
-  const std::vector<Enactment*>& enactments() const { return enactments_; }
+  /// Hides an entry and its history from all lookups.
+  void remove(Enactment& entry);
+  /// All the entries that were ever added, in that order.
+  const std::vector<Enactment*>& entries() const { return entries_; }
+  bool is_pair(const Enactment& entry) const {
+    return index(entry.level) >= plan_->levels().size();
+  }
 
   /// If they are too many for the cache, `find` has two misses, which these start.
-  bool are_many() const { return enactments_.size() > 2048; }
+  bool are_many() const { return entries_.size() > 2048; }
   void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
   [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash) const {
     constexpr std::size_t cache_line = 64;
@@ -202,29 +214,29 @@ class EmissionStore {
   void bind(Enactment& enactment, ParameterId parameter, const monitor::Cell& value) {
     enactment.bindings.emplace_back(arena_, parameter, value, arena_);
   }
-  /// To a table past the plan's levels. The entry has that one binding, and one sighting.
+  /// To a table past the plan's levels. The entry has that one binding, and one seen.
   void add_pair(LevelId table, std::string_view key, std::string_view value,
                 const Emission& emission);
-  void add_sighting(AgentId agent, bool is_own, const Emission& emission);
+  void add_to_history(AgentId agent, bool is_own, const Emission& emission);
 
-  /// The first of an agent's sightings for which `is_wanted`, or null.
+  /// The first of an agent's history for which `is_wanted`, or null.
   template <class Predicate>
-  Sighting* find_sighting(const Enactment* enactment, AgentId agent, Predicate is_wanted) const {
+  HistoryEntry* find_entry(const Enactment* enactment, AgentId agent, Predicate is_wanted) const {
     if (enactment == nullptr) return nullptr;
-    if (enactment->sightings.size() <= most_scanned) {
-      for (Sighting& each : enactment->sightings) {
+    if (enactment->history.size() <= most_scanned) {
+      for (HistoryEntry& each : enactment->history) {
         if (each.agent() == agent && is_wanted(each)) return &each;
       }
       return nullptr;
     }
     for (const std::uint32_t at : places_of(*enactment, agent)) {
-      if (is_wanted(enactment->sightings[at])) return &enactment->sightings[at];
+      if (is_wanted(enactment->history[at])) return &enactment->history[at];
     }
     return nullptr;
   }
 
  private:
-  /// Past so many sightings, an agent's are found through `places_`.
+  /// Past so many history, an agent's are found through `places_`.
   static constexpr std::uint32_t most_scanned = 48;
 
   struct Slot {
@@ -233,15 +245,15 @@ class EmissionStore {
   };
 
   llvm::ArrayRef<std::uint32_t> places_of(const Enactment& enactment, AgentId agent) const;
-  Enactment& add_entry(LevelId level, std::string_view key);
+  Enactment& insert(LevelId level, std::string_view key);
   std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
   void place(Slot slot);
 
-  const Plan& plan_;
+  const Plan* plan_;
   Arena arena_;
   std::vector<Slot> slots_ = std::vector<Slot>(64);
   std::size_t entry_count_ = 0;
-  std::vector<Enactment*> enactments_;
+  std::vector<Enactment*> entries_;
   llvm::DenseMap<llvm::StringRef, AgentId> agents_;
   llvm::DenseMap<std::pair<const Enactment*, std::uint32_t>, llvm::SmallVector<std::uint32_t, 4>>
       places_;

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/support/sorted_set.h"
@@ -15,7 +16,8 @@ namespace {
 
 using monitor::Cell;
 
-IdVector<ParameterId, bool> fixed_roles(const Protocol& protocol, const ValidatorOptions& options) {
+IdVector<ParameterId, bool> fixed_roles(const Protocol& protocol,
+                                        const monitor::LoopOptions& options) {
   const auto agents = read_agents(protocol, options.agents);
   IdVector<ParameterId, bool> is_fixed(protocol.parameters.size());
   for (const ParameterId id : protocol.parameters.ids())
@@ -48,7 +50,7 @@ std::vector<std::string> payload_fields(const Protocol& protocol, const Schema& 
 }  // namespace
 
 EmissionValidator::EmissionValidator(const Protocol& protocol, monitor::Mapping& mapping,
-                                     const ValidatorOptions& options)
+                                     const monitor::LoopOptions& options)
     : protocol_(protocol),
       plan_(protocol, fixed_roles(protocol, options)),
       reader_(plan_, read_agents(protocol, options.agents), mapping),
@@ -56,8 +58,23 @@ EmissionValidator::EmissionValidator(const Protocol& protocol, monitor::Mapping&
       is_sent_(protocol.schemas.size()),
       values_{IdVector<ParameterId, Cell>(protocol.parameters.size())} {
   if (!options.role.empty()) role_ = role_named(protocol, options.role);
-  for (const Parameter& each : protocol.parameters)
-    fixed_agents_.add(each.is_static_role ? ledger_.agent(each.name) : AgentId());
+  clear();
+}
+
+void EmissionValidator::clear() {
+  attachments_ = std::make_unique<Attachments>(protocol_);
+  store_ = EmissionStore(plan_);
+  latest_keys_.clear();
+  fixed_agents_ = {};
+  for (const Parameter& each : protocol_.parameters)
+    fixed_agents_.add(each.is_static_role ? store_.agent(each.name) : AgentId());
+}
+
+void EmissionValidator::forget(Enactment& entry) {
+  store_.remove(entry);
+  if (entry.level != LevelId()) return;
+  for (const ParameterId part : protocol_.parameters.ids())
+    latest_keys_.erase({std::string(entry.key()), part});
 }
 
 Explainer EmissionValidator::explainer() const {
@@ -70,7 +87,8 @@ Explainer EmissionValidator::explainer() const {
           file_};
 }
 
-Ruling EmissionValidator::judge(const monitor::Record& record, const std::string& file) {
+Verdict EmissionValidator::validate(const monitor::Record& record, const std::string& file,
+                                    bool was_accepted) {
   record_ = &record;
   file_ = &file;
   reader_.take(record);
@@ -83,20 +101,21 @@ Ruling EmissionValidator::judge(const monitor::Record& record, const std::string
       fitting.push_back(id);
   }
   if (fitting.empty()) return explain_misfit(named);
-  return fitting.size() == 1 ? judge(plan_[fitting.front()]) : judge_among(fitting);
+  return fitting.size() == 1 ? validate(plan_[fitting.front()], !was_accepted)
+                             : validate_among(fitting);
 }
 
-Ruling EmissionValidator::explain_misfit(llvm::ArrayRef<FormId> forms) {
+Verdict EmissionValidator::explain_misfit(llvm::ArrayRef<FormId> forms) {
   form_ = nullptr;
   has_values_ = false;
   const std::string_view label = record_->cells[reader_.slots().label].text;
   if (forms.empty()) {
     std::vector<std::string> names;
     for (const Schema& each : protocol_.schemas) names.push_back(each.name);
-    Ruling ruling{Rule::message, concat(protocol_.name, " has no message ", ticked(label))};
+    Verdict verdict{Rule::message, concat(protocol_.name, " has no message ", ticked(label))};
     if (const std::optional<std::string> meant = closest(label, names))
-      ruling.notes = {concat("did you mean ", ticked(*meant), "?")};
-    return ruling;
+      verdict.notes = {concat("did you mean ", ticked(*meant), "?")};
+    return verdict;
   }
   const auto* routed =
       llvm::find_if(forms, [&](FormId id) { return reader_.fits_route(plan_[id]); });
@@ -113,24 +132,24 @@ Ruling EmissionValidator::explain_misfit(llvm::ArrayRef<FormId> forms) {
   form_ = &plan_[*routed];
   const Use& use = *reader_.misfit(*form_);
   const std::string field = ticked(field_of(protocol_.parameters[use.parameter]));
-  Ruling ruling{Rule::message,
-                concat(label, " has no value for ", field),
-                {concat("it is ", shortened(signature(protocol_, *form_->schema), 200))}};
+  Verdict verdict{Rule::message,
+                  concat(label, " has no value for ", field),
+                  {concat("it is ", shortened(signature(protocol_, *form_->schema), 200))}};
   if (use.is_carried() && reader_.cell(*record_, use.parameter).is_absent()) {
-    ruling.notes.push_back(concat("if the log has another name for it, pass `--map ",
-                                  field_of(protocol_.parameters[use.parameter]), "=NAME`"));
+    verdict.notes.push_back(concat("if the log has another name for it, pass `--map ",
+                                   field_of(protocol_.parameters[use.parameter]), "=NAME`"));
   } else if (!use.is_carried()) {
-    ruling.message = concat(label, " has a value for ", field, ", which is `nil`");
+    verdict.message = concat(label, " has a value for ", field, ", which is `nil`");
   } else {
-    ruling.message = concat(label, " has an object for ", field, ", which cannot be compared");
-    ruling.notes.emplace_back("take a value out of it with `--map NAME=/json/pointer`");
+    verdict.message = concat(label, " has an object for ", field, ", which cannot be compared");
+    verdict.notes.emplace_back("take a value out of it with `--map NAME=/json/pointer`");
   }
-  return ruling;
+  return verdict;
 }
 
 /// Of those that take the most values: the ones that make a new emission of it, else one of which
 /// it is a resend, else the one that it comes closest to.
-Ruling EmissionValidator::judge_among(llvm::ArrayRef<FormId> forms) {
+Verdict EmissionValidator::validate_among(llvm::ArrayRef<FormId> forms) {
   std::vector<std::vector<std::string>> fields;
   for (const FormId id : forms) fields.push_back(payload_fields(protocol_, *plan_[id].schema));
   std::vector<FormId> best;
@@ -140,54 +159,54 @@ Ruling EmissionValidator::judge_among(llvm::ArrayRef<FormId> forms) {
       return other.size() > fields[i].size() && std::ranges::includes(other, fields[i]);
     };
     if (llvm::any_of(fields, takes_more)) continue;
-    const Ruling ruling = judge(plan_[forms[i]]);
-    int rank = static_cast<int>(ruling.rule);
-    if (ruling.is_accepted()) rank = static_cast<int>(Rule::query) + (ruling.is_resend ? 1 : 2);
+    const Verdict verdict = validate(plan_[forms[i]]);
+    int rank = static_cast<int>(verdict.rule);
+    if (verdict.is_accepted()) rank = static_cast<int>(Rule::query) + (verdict.is_resend ? 1 : 2);
     if (rank > best_rank) best.clear();
     if (rank >= best_rank && (best.empty() || plan_[best.front()].shape == form_->shape))
       best.push_back(forms[i]);
     best_rank = std::max(best_rank, rank);
   }
-  Ruling ruling = judge(plan_[best.front()]);
-  if (ruling.is_accepted() && best.size() > 1) form_ = &plan_.common_form(best);
-  return ruling;
+  Verdict verdict = validate(plan_[best.front()]);
+  if (verdict.is_accepted() && best.size() > 1) form_ = &plan_.common_form(best);
+  return verdict;
 }
 
-Ruling EmissionValidator::judge(const Form& form) try {
+Verdict EmissionValidator::validate(const Form& form, bool runs_query) try {
   form_ = &form;
   has_values_ = true;
   new_pairs_.clear();
   reader_.read(form, values_);
-  const std::optional<Ruling> contradiction = name_parties();
+  const std::optional<Verdict> contradiction = name_parties();
   if (const Operand* alias = role_ ? nullptr : unknown_alias()) {
     has_values_ = false;
     return explainer().unknown(alias->parameter);
   }
   find_enactments();
   if (contradiction) return *contradiction;
-  if (std::optional<Ruling> refusal = check_values()) return std::move(*refusal);
+  if (std::optional<Verdict> refusal = check_values()) return std::move(*refusal);
   if (is_resend()) return {.is_resend = true};
-  if (std::optional<Ruling> refusal = check_subroles(/*of_parties=*/true))
+  if (std::optional<Verdict> refusal = check_subroles(/*of_parties=*/true))
     return std::move(*refusal);
-  if (std::optional<Ruling> refusal = check_maps()) return std::move(*refusal);
+  if (std::optional<Verdict> refusal = check_maps()) return std::move(*refusal);
 
   const bool is_own = !role_ || is_seen_by_role(form.schema->sender);
-  Knowledge sender(plan_, ledger_, sender_, is_instant_);
-  if (std::optional<Ruling> refusal = is_own ? check_knowledge(sender) : std::nullopt)
+  Knowledge sender(plan_, store_, sender_, is_instant_);
+  if (std::optional<Verdict> refusal = is_own ? check_knowledge(sender) : std::nullopt)
     return std::move(*refusal);
-  if (std::optional<Ruling> refusal = check_subroles(/*of_parties=*/false))
+  if (std::optional<Verdict> refusal = check_subroles(/*of_parties=*/false))
     return std::move(*refusal);
-  if (!form.schema->query || !is_own) return {};
-  Attachments::Answer answer = attachments_.check(*form.schema, values_, sender);
-  return answer.holds && answer.on_their_way.empty() ? Ruling()
-                                                     : explainer().query(std::move(answer));
+  if (!form.schema->query || !is_own || !runs_query) return {};
+  Attachments::Answer answer = attachments_->check(*form.schema, values_, sender);
+  return answer.holds && answer.in_transit.empty() ? Verdict()
+                                                   : explainer().query(std::move(answer));
 } catch (const Failure& failure) {
   return {.rule = Rule::query,
           .message = concat("the query of ", form.schema->name, " has no answer: ", failure.what()),
           .is_undecided = true};
 }
 
-std::optional<Ruling> EmissionValidator::check_values() {
+std::optional<Verdict> EmissionValidator::check_values() {
   const bool has_several_receivers = form_->schema->receivers.size() > 1;
   if (has_several_receivers) name_other_receivers();
   for (const Operand& operand : form_->operands) {
@@ -218,15 +237,15 @@ std::optional<Ruling> EmissionValidator::check_values() {
 
 /// All its values agree with the bindings. A keyless message may have had another enactment's.
 bool EmissionValidator::is_resend() const {
-  const auto is_alike = [&](const Sighting& each) {
+  const auto is_alike = [&](const HistoryEntry& each) {
     return each.is_own() && plan_[each.form()].shape == form_->shape;
   };
   return llvm::all_of(enactments_, [&](const Enactment* each) {
-    return ledger_.find_sighting(each, sender_, is_alike) != nullptr;
+    return store_.find_entry(each, sender_, is_alike) != nullptr;
   });
 }
 
-std::optional<Ruling> EmissionValidator::check_subroles(bool of_parties) {
+std::optional<Verdict> EmissionValidator::check_subroles(bool of_parties) {
   for (const ParameterId role : form_->subroles) {
     const ParameterId superrole = protocol_.parameters[role].superrole.value();
     if (is_party(*form_->schema, role) != of_parties) continue;
@@ -237,14 +256,14 @@ std::optional<Ruling> EmissionValidator::check_subroles(bool of_parties) {
     if (!set || !members) continue;
     for (const std::string_view agent : members_of(*members)) {
       if (!has_member(*set, agent) &&
-          (of_parties || !attachments_.is_default(*form_->schema, role, values_)))
-        return explainer().outsider(agent, role, *set, bound_set);
+          (of_parties || !attachments_->is_default(*form_->schema, role, values_)))
+        return explainer().non_member(agent, role, *set, bound_set);
     }
   }
   return std::nullopt;
 }
 
-std::optional<Ruling> EmissionValidator::check_maps() {
+std::optional<Verdict> EmissionValidator::check_maps() {
   for (const ParameterId mapped : form_->maps) {
     const std::vector<ParameterId>& parts = protocol_.parameters[mapped].map;
     const auto has_value = [&](ParameterId id) { return value(id).has_value(); };
@@ -259,11 +278,11 @@ std::optional<Ruling> EmissionValidator::check_maps() {
     llvm::SmallString<64> tuple;
     for (const ParameterId each : parts) (tuple += value(each).value()) += Enactment::separator;
     tuple.pop_back();
-    const Enactment* by_tuple = ledger_.find(map_level(mapped, true), tuple.str());
+    const Enactment* by_tuple = store_.find(map_level(mapped, true), tuple.str());
     if (by_tuple != nullptr && by_tuple->bindings[0].value() == own) continue;
     const Enactment* taken = by_tuple;
     if (taken == nullptr && !determines_its_parts(protocol_, mapped))
-      taken = ledger_.find(map_level(mapped, false), own);
+      taken = store_.find(map_level(mapped, false), own);
     values_.cells[mapped].text = own;
     if (taken != nullptr)
       return explainer().remapped(mapped, tuple.str(), *taken, by_tuple != nullptr);
@@ -272,7 +291,7 @@ std::optional<Ruling> EmissionValidator::check_maps() {
   return std::nullopt;
 }
 
-std::optional<Ruling> EmissionValidator::check_knowledge(Knowledge& sender) const {
+std::optional<Verdict> EmissionValidator::check_knowledge(Knowledge& sender) const {
   const auto fact = [&](const Operand& operand) {
     return Knowledge::Fact{enactments_[operand.level], operand.parameter};
   };
@@ -283,8 +302,8 @@ std::optional<Ruling> EmissionValidator::check_knowledge(Knowledge& sender) cons
       return explainer().given(operand);
     sender.deny(fact(operand));
   }
-  if (const std::optional<Knowledge::UnmetCondition> obstacle = sender.obstacle())
-    return explainer().unviable(sender, *obstacle, binding(obstacle->parameter));
+  if (const std::optional<Knowledge::UnmetCondition> unmet = sender.unmet_condition())
+    return explainer().unviable(sender, *unmet, binding(unmet->parameter));
   for (const auto& [role, set] : form_->needs) {
     const bool is_given = set.adornment == Adornment::any ||
                           protocol_.parameters[role.parameter].adornment == Adornment::in;
@@ -295,35 +314,35 @@ std::optional<Ruling> EmissionValidator::check_knowledge(Knowledge& sender) cons
 }
 
 void EmissionValidator::commit() {
+  assert(has_values_ && enactments_.size() == form_->levels.size() && "a record has been accepted");
   for (std::size_t i = 0; i < enactments_.size(); ++i) {
     if (enactments_[i] == nullptr)
-      enactments_[i] = &ledger_.add(form_->levels[i], key_text(form_->levels[i]));
+      enactments_[i] = &store_.add(form_->levels[i], key_text(form_->levels[i]));
   }
   const Emission& emission =
-      ledger_.add({form_, ++emission_count_, file_, record_->line}, enactments_);
+      store_.add({form_, ++emission_count_, file_, record_->line}, enactments_);
   for (const Operand& operand : form_->operands) {
     Enactment& enactment = *enactments_[operand.level];
     if (operand.has_binding && enactment.binding(operand.parameter) == nullptr)
-      ledger_.bind(enactment, operand.parameter, values_.cells[operand.parameter]);
+      store_.bind(enactment, operand.parameter, values_.cells[operand.parameter]);
   }
   for (const auto& [mapped, tuple] : new_pairs_) {
     const std::string_view own = values_.cells[mapped].text;
-    ledger_.add_pair(map_level(mapped, true), tuple.str(), own, emission);
+    store_.add_pair(map_level(mapped, true), tuple.str(), own, emission);
     if (!determines_its_parts(protocol_, mapped))
-      ledger_.add_pair(map_level(mapped, false), own, tuple.str(), emission);
+      store_.add_pair(map_level(mapped, false), own, tuple.str(), emission);
   }
 
   const Schema& schema = *form_->schema;
   const auto deliver = [&](AgentId receiver) {
-    if (receiver != sender_) ledger_.add_sighting(receiver, /*is_own=*/false, emission);
+    if (receiver != sender_) store_.add_to_history(receiver, /*is_own=*/false, emission);
   };
-  ledger_.add_sighting(sender_, /*is_own=*/true, emission);
+  store_.add_to_history(sender_, /*is_own=*/true, emission);
   for (const ParameterId role : schema.receivers) {
     if (plan_.is_fixed(role)) deliver(fixed_agents_[role]);
   }
   if (!llvm::all_of(schema.receivers, [&](ParameterId role) { return plan_.is_fixed(role); })) {
-    for (const std::string_view name : reader_.other_receivers(*form_))
-      deliver(ledger_.agent(name));
+    for (const std::string_view name : reader_.other_receivers(*form_)) deliver(store_.agent(name));
   }
 
   if (plan_.has_keyless_message()) {
@@ -331,7 +350,12 @@ void EmissionValidator::commit() {
       latest_keys_[{conversation_key_, part}] = values_.cells[part].text;
   }
   is_sent_[form_->source] = true;
-  attachments_.add(emission, values_);
+  attachments_->add(emission, values_);
+}
+
+bool EmissionValidator::is_initiating() const {
+  const auto is_in = [](const Operand& each) { return each.adornment == Adornment::in; };
+  return has_values_ && form_->needs.empty() && llvm::none_of(form_->operands, is_in);
 }
 
 bool EmissionValidator::is_seen_by_role(ParameterId party) const {

@@ -10,7 +10,7 @@ namespace gtc::bspl {
 
 using monitor::Cell;
 
-std::optional<Ruling> EmissionValidator::name_parties() {
+std::optional<Verdict> EmissionValidator::name_parties() {
   llvm::SmallVector<std::pair<ParameterId, std::string_view>, 2> written;
   for (const Use& use : form_->schema->payload()) {
     const Cell& own = values_.cells[use.parameter];
@@ -30,7 +30,7 @@ void EmissionValidator::take_parties_from_route() {
   if (plan_.is_fixed(schema.sender)) {
     sender_ = fixed_agents_[schema.sender];
   } else {
-    sender_ = ledger_.agent(reader_.from());
+    sender_ = store_.agent(reader_.from());
   }
   for (std::size_t i = 0; i < schema.receivers.size(); ++i) {
     const ParameterId role = schema.receivers[i];
@@ -93,7 +93,7 @@ std::string_view EmissionValidator::implied_value(ParameterId part) const {
     const auto [mapped, own] = known[done];
     if (mapped == part) return own;
     if (protocol_.parameters[mapped].map.empty()) continue;
-    const Enactment* pair = ledger_.find(map_level(mapped, false), own);
+    const Enactment* pair = store_.find(map_level(mapped, false), own);
     llvm::StringRef tuple = pair != nullptr ? pair->bindings[0].value() : "";
     for (const ParameterId each : protocol_.parameters[mapped].map) {
       const auto [first, rest] = tuple.split(Enactment::separator);
@@ -120,7 +120,7 @@ const Operand* EmissionValidator::unknown_alias() const {
   for (const Operand& each :
        form_->implied.empty() ? llvm::ArrayRef<Operand>() : llvm::makeArrayRef(form_->operands)) {
     if (each.adornment == Adornment::in && protocol_.is_alias(each.parameter) &&
-        ledger_.find(map_level(each.parameter, false), values_.cells[each.parameter].text) ==
+        store_.find(map_level(each.parameter, false), values_.cells[each.parameter].text) ==
             nullptr)
       return &each;
   }
@@ -132,7 +132,7 @@ void EmissionValidator::find_enactments() {
     values_.cells[part] = {Cell::Kind::string, implied_value(part)};
   enactments_.clear();
   for (const LevelId level : form_->levels)
-    enactments_.push_back(ledger_.find(level, key_text(level)));
+    enactments_.push_back(store_.find(level, key_text(level)));
 }
 
 const Binding* EmissionValidator::binding(ParameterId parameter) const {
@@ -149,10 +149,8 @@ std::optional<std::string_view> EmissionValidator::value(ParameterId parameter) 
   return bound != nullptr ? std::optional(bound->value()) : std::nullopt;
 }
 
-/// A record that is no message may still have a key's fields.
-Enactment& EmissionValidator::conversation() {
-  if (has_values_ && enactments_[form_->outermost] != nullptr)
-    return *enactments_[form_->outermost];
+/// A record that is no message may still have a key's fields, which this puts into `values_`.
+LevelId EmissionValidator::conversation_level() {
   LevelId level = has_values_ ? form_->levels[form_->outermost] : LevelId();
   for (const LevelId id : plan_.levels().ids()) {
     const auto is_there = [&](ParameterId part) {
@@ -163,8 +161,31 @@ Enactment& EmissionValidator::conversation() {
         llvm::all_of(plan_.levels()[id].key, is_there))
       level = id;
   }
-  Enactment* found = ledger_.find(level, key_text(level));
-  return found != nullptr ? *found : ledger_.add(level, key_text(level));
+  return level;
+}
+
+llvm::SmallVector<Enactment*, 4> EmissionValidator::touched_entries() {
+  Enactments entries;
+  if (has_values_) {
+    entries = enactments_;
+    for (const ParameterId each : form_->carried) {
+      if (!protocol_.parameters[each].map.empty())
+        entries.push_back(store_.find(map_level(each, false), values_.cells[each].text));
+    }
+  } else {
+    const LevelId level = conversation_level();
+    entries.push_back(store_.find(level, key_text(level)));
+  }
+  llvm::erase_value(entries, nullptr);
+  return entries;
+}
+
+Enactment& EmissionValidator::conversation() {
+  if (has_values_ && enactments_[form_->outermost] != nullptr)
+    return *enactments_[form_->outermost];
+  const LevelId level = conversation_level();
+  Enactment* found = store_.find(level, key_text(level));
+  return found != nullptr ? *found : store_.add(level, key_text(level));
 }
 
 std::vector<std::pair<ParameterId, std::string_view>> EmissionValidator::key() const {
@@ -181,14 +202,14 @@ bool EmissionValidator::is_nested(const Enactment& enactment, LevelId level) con
 
 bool EmissionValidator::could_send(const Form& form, const Enactment& enactment,
                                    AgentId agent) const {
-  Knowledge sender(plan_, ledger_, agent, is_instant_);
+  Knowledge sender(plan_, store_, agent, is_instant_);
   for (const Operand& operand : form.operands) {
     const Knowledge::Fact fact{enactments_[operand.level], operand.parameter};
     if (operand.adornment == Adornment::in) sender.require(fact);
     if (operand.must_be_unknown() && !is_nested(enactment, form.levels[operand.level]))
       sender.deny(fact);
   }
-  const auto is_alike = [&](const Sighting& each) {
+  const auto is_alike = [&](const HistoryEntry& each) {
     return each.is_own() && each.form() == form.id;
   };
   const auto is_met = [&](const std::pair<Operand, Operand>& need) {
@@ -197,9 +218,9 @@ bool EmissionValidator::could_send(const Form& form, const Enactment& enactment,
     };
     return need.second.adornment == Adornment::any || can_know(need.first) || can_know(need.second);
   };
-  return !sender.obstacle() && llvm::all_of(form.needs, is_met) &&
+  return !sender.unmet_condition() && llvm::all_of(form.needs, is_met) &&
          (is_nested(enactment, form.levels.front()) ||
-          ledger_.find_sighting(enactments_.front(), agent, is_alike) == nullptr);
+          store_.find_entry(enactments_.front(), agent, is_alike) == nullptr);
 }
 
 /// A parameter of a nested key counts as known if it is so in any of those enactments. A sender
@@ -209,25 +230,25 @@ bool EmissionValidator::could_send(const Form& form, const Enactment& enactment)
   enactments_.clear();
   for (const LevelId level : form.levels)
     enactments_.push_back(
-        ledger_.find(is_nested(enactment, level) ? enactment.level : level,
-                     key_text(is_nested(enactment, level) ? enactment.level : level)));
+        store_.find(is_nested(enactment, level) ? enactment.level : level,
+                    key_text(is_nested(enactment, level) ? enactment.level : level)));
   const auto can_send = [&](AgentId agent) { return could_send(form, enactment, agent); };
   const auto is_taken = [&](const Operand& each) {
     if (each.adornment != Adornment::out || is_nested(enactment, form.levels[each.level]))
       return false;
-    return each.has_binding ? binding(each.parameter) != nullptr : enactment.sightings.size() > 0;
+    return each.has_binding ? binding(each.parameter) != nullptr : enactment.history.size() > 0;
   };
   if (llvm::any_of(form.operands, is_taken)) return false;
   const ParameterId role = form.schema->sender;
   if (plan_.is_fixed(role)) return can_send(fixed_agents_[role]);
-  if (const Binding* bound = binding(role)) return can_send(ledger_.agent(bound->value()));
-  const auto seen = llvm::ArrayRef(enactment.sightings.begin(), enactment.sightings.end());
-  return can_send(ledger_.agent("")) ||
+  if (const Binding* bound = binding(role)) return can_send(store_.agent(bound->value()));
+  const auto seen = llvm::ArrayRef(enactment.history.begin(), enactment.history.end());
+  return can_send(store_.agent("")) ||
          llvm::any_of(seen.take_back(most_senders),
-                      [&](const Sighting& each) { return can_send(each.agent()); });
+                      [&](const HistoryEntry& each) { return can_send(each.agent()); });
 }
 
-std::vector<std::string> EmissionValidator::expected(const Enactment& enactment) {
+std::vector<std::string> EmissionValidator::expected(const Enactment& enactment, std::size_t most) {
   const Level& level = plan_.levels()[enactment.level];
   for (const auto key = enactment.key_values();
        const auto& [part, value] : llvm::zip(level.key, key))
@@ -237,6 +258,7 @@ std::vector<std::string> EmissionValidator::expected(const Enactment& enactment)
   for (const FormId id : level.forms) {
     const std::string& name = plan_[id].schema->name;
     if (could_send(plan_[id], enactment) && !llvm::is_contained(names, name)) names.push_back(name);
+    if (names.size() == most) break;
   }
   return names;
 }

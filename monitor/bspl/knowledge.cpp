@@ -10,14 +10,15 @@ constexpr auto any_emission = [](const Emission&) { return true; };
 }  // namespace
 
 const Emission* Knowledge::first_sent(Fact fact) const {
-  const Sighting* found = ledger_.find_sighting(fact.enactment, agent_, [&](const Sighting& each) {
-    return each.is_own() && plan_[each.form()].carries(fact.parameter);
-  });
+  const HistoryEntry* found =
+      store_.find_entry(fact.enactment, agent_, [&](const HistoryEntry& each) {
+        return each.is_own() && plan_[each.form()].carries(fact.parameter);
+      });
   return found != nullptr ? &found->first() : nullptr;
 }
 
-bool Knowledge::has_met(Fact fact) const {
-  return ledger_.find_sighting(fact.enactment, agent_, [&](const Sighting& each) {
+bool Knowledge::has_seen(Fact fact) const {
+  return store_.find_entry(fact.enactment, agent_, [&](const HistoryEntry& each) {
     return plan_[each.form()].carries(fact.parameter);
   }) != nullptr;
 }
@@ -25,15 +26,15 @@ bool Knowledge::has_met(Fact fact) const {
 template <class Predicate>
 const Emission* Knowledge::find_carrier(Fact fact, Predicate is_wanted) const {
   const Emission* found = nullptr;
-  ledger_.find_sighting(fact.enactment, agent_, [&](const Sighting& each) {
+  store_.find_entry(fact.enactment, agent_, [&](const HistoryEntry& each) {
     if (!each.is_own() && plan_[each.form()].carries(fact.parameter)) found = each.find(is_wanted);
     return found != nullptr;
   });
   return found;
 }
 
-std::optional<ParameterId> Knowledge::betrayal(const Emission& message) const {
-  if (!has_doubt_) return std::nullopt;
+std::optional<ParameterId> Knowledge::revealed_parameter(const Emission& message) const {
+  if (!may_know_denied_) return std::nullopt;
   for (const Fact fact : denied_) {
     if (message.form->carries(fact.parameter) &&
         llvm::is_contained(message.enactments(), fact.enactment))
@@ -44,7 +45,7 @@ std::optional<ParameterId> Knowledge::betrayal(const Emission& message) const {
 
 bool Knowledge::is_forbidden_since(const Emission& message, std::uint64_t time) const {
   return llvm::any_of(message.enactments(), [&](const Enactment* enactment) {
-    return ledger_.find_sighting(enactment, agent_, [&](const Sighting& each) {
+    return store_.find_entry(enactment, agent_, [&](const HistoryEntry& each) {
       const Form& form = plan_[each.form()];
       return each.is_own() && each.latest().number >= time &&
              llvm::any_of(form.operands, [&](const Operand& operand) {
@@ -57,7 +58,7 @@ bool Knowledge::is_forbidden_since(const Emission& message, std::uint64_t time) 
 
 bool Knowledge::has_source(Fact fact, std::uint64_t time, Absence is_absent) const {
   return find_carrier(fact, [&](const Emission& message) {
-           return !betrayal(message) && !(is_absent && is_absent(message)) &&
+           return !revealed_parameter(message) && !(is_absent && is_absent(message)) &&
                   (time == now || (message.number < time && !is_forbidden_since(message, time)));
          }) != nullptr;
 }
@@ -78,20 +79,20 @@ const Emission* Knowledge::user_of(const Emission& message, Absence is_absent) c
   return nullptr;
 }
 
-std::optional<Knowledge::UnmetCondition> Knowledge::obstacle() {
+std::optional<Knowledge::UnmetCondition> Knowledge::unmet_condition() {
   using Kind = UnmetCondition::Kind;
   for (const Fact fact : denied_) {
-    if (!has_met(fact)) continue;
+    if (!has_seen(fact)) continue;
     if (const Emission* sent = first_sent(fact)) return {{Kind::has_sent, fact.parameter, sent}};
     const Emission* carrier = find_carrier(fact, any_emission);
     if (carrier != nullptr && is_instant_) return {{Kind::has_received, fact.parameter, carrier}};
-    has_doubt_ |= carrier != nullptr;
+    may_know_denied_ |= carrier != nullptr;
   }
   for (const Fact fact : required_) {
     if (!can_know(fact))
       return {{Kind::cannot_know, fact.parameter, find_carrier(fact, any_emission)}};
   }
-  if (!has_doubt_) return std::nullopt;
+  if (!may_know_denied_) return std::nullopt;
   for (const Fact fact : denied_) {
     const Emission* user = nullptr;
     const Emission* carrier = find_carrier(fact, [&](const Emission& message) {
@@ -103,8 +104,8 @@ std::optional<Knowledge::UnmetCondition> Knowledge::obstacle() {
   return std::nullopt;
 }
 
-const Sighting* Knowledge::sighting_of(const Emission& message) const {
-  return ledger_.find_sighting(message.enactments().front(), agent_, [&](const Sighting& each) {
+const HistoryEntry* Knowledge::entry_of(const Emission& message) const {
+  return store_.find_entry(message.enactments().front(), agent_, [&](const HistoryEntry& each) {
     return each.find([&](const Emission& own) { return &own == &message; });
   });
 }

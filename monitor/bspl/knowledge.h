@@ -46,24 +46,24 @@ class Knowledge {
   using Absence = llvm::function_ref<bool(const Emission&)>;
 
   /// If `is_instant`, every message has arrived.
-  Knowledge(const Plan& plan, const EmissionStore& ledger, AgentId agent, bool is_instant)
-      : plan_(plan), ledger_(ledger), agent_(agent), is_instant_(is_instant) {}
+  Knowledge(const Plan& plan, const EmissionStore& store, AgentId agent, bool is_instant)
+      : plan_(plan), store_(store), agent_(agent), is_instant_(is_instant) {}
 
   void require(Fact fact) { required_.push_back(fact); }
   void deny(Fact fact) { denied_.push_back(fact); }
 
   /// Why no order of delivery gives it all that is required and nothing that is denied.
-  std::optional<UnmetCondition> obstacle();
+  std::optional<UnmetCondition> unmet_condition();
 
   // These are for when there is none.
   bool can_know(Fact fact) const {
-    return has_doubt_ ? first_sent(fact) != nullptr || has_source(fact, now, nullptr)
-                      : has_met(fact);
+    return may_know_denied_ ? first_sent(fact) != nullptr || has_source(fact, now, nullptr)
+                            : has_seen(fact);
   }
   /// A denied parameter that the message would have told it.
-  std::optional<ParameterId> betrayal(const Emission& message) const;
+  std::optional<ParameterId> revealed_parameter(const Emission& message) const;
   /// Null unless it has sent the message, or is among the receivers.
-  const Sighting* sighting_of(const Emission& message) const;
+  const HistoryEntry* entry_of(const Emission& message) const;
   /// Whether there is still none if all these messages are on their way.
   bool can_lack(llvm::ArrayRef<const Emission*> messages, Absence is_among_them) const;
 
@@ -72,7 +72,7 @@ class Knowledge {
 
   const Emission* first_sent(Fact fact) const;
   /// Whether a message from or to the agent has it.
-  bool has_met(Fact fact) const;
+  bool has_seen(Fact fact) const;
   /// A message to the agent that has the fact, and for which `is_wanted`.
   template <class Predicate>
   const Emission* find_carrier(Fact fact, Predicate is_wanted) const;
@@ -82,13 +82,13 @@ class Knowledge {
   const Emission* user_of(const Emission& message, Absence is_absent) const;
 
   const Plan& plan_;
-  const EmissionStore& ledger_;
+  const EmissionStore& store_;
   AgentId agent_;
   bool is_instant_;
   llvm::SmallVector<Fact, 8> required_;
   llvm::SmallVector<Fact, 8> denied_;
   /// Whether a message to the agent has a denied fact. That is rare.
-  bool has_doubt_ = false;
+  bool may_know_denied_ = false;
 };
 
 }  // namespace gtc::bspl

@@ -39,9 +39,8 @@ Plan::Plan(const Protocol& protocol, IdVector<ParameterId, bool> is_fixed)
             .first->second;
     for (const LevelId level : form.levels) {
       levels_[level].forms.push_back(form.id);
-      levels_[level].sighting_count +=
-          1 + schema.receivers.size() +
-          (protocol.parameters[schema.receivers.front()].is_set ? 2 : 0);
+      levels_[level].history_size += 1 + schema.receivers.size() +
+                                     (protocol.parameters[schema.receivers.front()].is_set ? 2 : 0);
     }
     levels_[form.levels[form.outermost]].is_outermost = true;
   }

@@ -29,7 +29,7 @@ struct Level {
   /// The other parameters that it determines.
   std::size_t binding_count = 0;
   /// A guess at the senders and receivers of all its messages.
-  std::size_t sighting_count = 0;
+  std::size_t history_size = 0;
 };
 
 struct Operand {

@@ -29,17 +29,17 @@ void Walk::refuse(const std::string& why) {
 
 void Walk::show() {
   constexpr std::size_t most_listed = 40;
-  next_ = author_->next();
+  next_ = generator_->next();
   std::vector<std::string> names;
   names.reserve(sent_.size());
   for (const Draft& each : sent_) names.push_back(each.label);
-  const std::vector<ParameterId> missing = author_->missing();
+  const std::vector<ParameterId> missing = generator_->missing();
   const char* ending = next_.empty() ? ", it is stuck" : "";
   if (missing.empty()) ending = ", it is complete";
   say(concat(sent_.empty() ? "at the start" : "after ", abridged(names, 8), ending, ":"));
   if (!missing.empty()) say("  unbound: " + names_of(information_.protocol, missing));
   for (std::size_t i = 0; i < std::min(next_.size(), most_listed); ++i)
-    say(concat("  ", i + 1, ") ", shortened(author_->describe(next_[i]), 200)));
+    say(concat("  ", i + 1, ") ", shortened(generator_->describe(next_[i]), 200)));
   if (next_.size() > most_listed) say(concat("  ... and ", next_.size() - most_listed, " more"));
 }
 
@@ -49,18 +49,18 @@ bool Walk::take(llvm::StringRef word) {
   if (std::size_t number = 0; !word.getAsInteger(10, number) && number - 1 < next_.size())
     chosen = next_.begin() + static_cast<std::ptrdiff_t>(number - 1);
   if (chosen != next_.end()) {
-    author_->send(sent_.emplace_back(*chosen));
+    generator_->send(sent_.emplace_back(*chosen));
     show();
     return true;
   }
-  const std::vector<Draft> all = author_->drafts();
+  const std::vector<Draft> all = generator_->drafts();
   const auto named = std::ranges::find(all, word.str(), &Draft::label);
   if (named == all.end()) return false;
-  const Ruling ruling = author_->judge(*named);
-  if (ruling.is_accepted()) {
-    refuse(concat(word, ruling.is_resend ? " has been sent" : " would start another enactment"));
+  const Verdict verdict = generator_->validate(*named);
+  if (verdict.is_accepted()) {
+    refuse(concat(word, verdict.is_resend ? " has been sent" : " would start another enactment"));
   } else {
-    refuse(ruling.message);
+    refuse(verdict.message);
   }
   return true;
 }
@@ -68,14 +68,14 @@ bool Walk::take(llvm::StringRef word) {
 /// A referee forgets nothing, so a new one hears what is left.
 void Walk::go_back_to(std::size_t length) {
   sent_.erase(sent_.begin() + static_cast<std::ptrdiff_t>(length), sent_.end());
-  author_ = std::make_unique<EmissionGenerator>(information_, 1 + length);
-  author_->begin();
-  for (const Draft& each : sent_) author_->send(each);
+  generator_ = std::make_unique<EmissionGenerator>(information_, 1 + length);
+  generator_->begin();
+  for (const Draft& each : sent_) generator_->send(each);
   show();
 }
 
 void Walk::write_log(llvm::raw_ostream& out) const {
-  for (const Draft& each : sent_) author_->write(each, out);
+  for (const Draft& each : sent_) generator_->write(each, out);
 }
 
 bool Walk::obey(llvm::StringRef line) {

@@ -31,7 +31,7 @@ class Walk {
 
   const InformationProtocol& information_;
   llvm::raw_ostream& out_;
-  std::unique_ptr<EmissionGenerator> author_;
+  std::unique_ptr<EmissionGenerator> generator_;
   std::vector<Draft> sent_;
   std::vector<Draft> next_;
   bool has_refused_ = false;

@@ -15,13 +15,14 @@ namespace gtc::monitor {
 //
 // A checkpoint is made of the numbers and texts of an Encoder:
 //
-//   checkpoint  the line "gtc checkpoint FORMAT", signature, place, judge, checksum
+//   checkpoint  the line "gtc checkpoint FORMAT", signature, place, loop, semantics, checksum
 //   signature   number of parts, then each part's name and digest
 //   place       in files and pipes: monitor/log/bookmarks.cpp; in a stream: the cursor of
 //               monitor/broker/stream_consumer.cpp, and monitor/broker/refusals.cpp
-//   judge       monitor/conversations/judge_saved.cpp, or for BSPL and Splee
-//   monitor/bspl/judge_saved.cpp checksum    the digest of all that is before it, in 16 hexadecimal
-//   digits
+//   loop        monitor/loop/record_loop.cpp
+//   semantics   monitor/conversations/global_type_saved.cpp, or for BSPL and Splee
+//               monitor/bspl/semantics_saved.cpp
+//   checksum    the digest of all that is before it, in 16 hexadecimal digits
 //
 // Every later gtc must read it. So a change to any of these needs a new format number, and each
 // reader asks `Decoder::format` for what an earlier one lacks. tests/checkpoints has samples of

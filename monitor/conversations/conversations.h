@@ -10,46 +10,22 @@
 #include <vector>
 
 #include "compiler/support/memory.h"
-#include "monitor/checkpoint/coding.h"
 #include "monitor/conversations/slices.h"
 #include "monitor/engine/role_bindings.h"
+#include "monitor/loop/lifetimes.h"
 
 namespace gtc::monitor {
 
 /// There may be millions, so what only some options need is kept apart.
 struct Conversation : llvm::ilist_node<Conversation> {
-  /// For timers and `--idle`. See Note [Silence].
-  struct Times {
-    /// How far the conversation is behind the log's clock. `own` must be known.
-    Duration lag() const { return log - *own; }
-
-    void save(Encoder& out) const {
-      out.time_if_any(own);
-      out.time(log);
-      out.time_if_any(stated);
-      out.number(stated_at);
-    }
-    static Times restored(Decoder& in) {
-      return {in.time_if_any(), in.time(), in.time_if_any(), in.number()};
-    }
-
-    /// The time of its latest event or timer, and that of the log's clock at the same moment.
-    std::optional<Duration> own = {};
-    Duration log{};
-    /// The latest time that one of its records has stated, and where.
-    std::optional<Duration> stated = {};
-    Position stated_at = 0;
-  };
-
-  struct Extras {
+  /// The Lifetime is used only with timers or `--idle`.
+  struct Extras : Lifetime {
+    Conversation* owner = nullptr;
     Bindings bindings;
     /// With these, `state` and `timers` are unused, and `history` has the events that belong to no
     /// slice.
     std::unique_ptr<Slices> slices;
     Timers timers;
-    Times times;
-    /// Its place in the judge's agenda.
-    TimerHandle ticket;
     /// The number of its latest record in the whole log, if the line number does not tell that
     /// record from an earlier one. Otherwise 0.
     std::uint64_t record_number = 0;
@@ -61,6 +37,7 @@ struct Conversation : llvm::ilist_node<Conversation> {
 
   Extras& make_extras() {
     if (!extras) extras = std::make_unique<Extras>();
+    extras->owner = this;
     return *extras;
   }
 

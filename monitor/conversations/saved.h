@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "monitor/checkpoint/numbering.h"
-#include "monitor/conversations/timer_queue.h"
 #include "monitor/engine/clock.h"
+#include "monitor/loop/timer_queue.h"
 
 namespace gtc::monitor {
 

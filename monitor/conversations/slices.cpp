@@ -39,12 +39,13 @@ Slices::Slices(LazyDfa& dfa, const Clock& clock, State start, bool reuses_keys, 
       unstarted_timers_(clock.start(now)),
       shared_(most_remembered) {}
 
-Ruling Slices::step(std::string_view value, PlacedSymbol event, Parts parts, OnFiring on_firing) {
+StepResult Slices::step(std::string_view value, PlacedSymbol event, Parts parts,
+                        OnFiring on_firing) {
   return value.empty() ? step_all(event, parts, on_firing)
                        : step_one(value, event, parts, on_firing);
 }
 
-RunState Slices::standing(std::string_view value) const {
+RunState Slices::run_of(std::string_view value) const {
   if (const auto slice = slices_.find(value); slice != slices_.end())
     return {slice->second.group->state, value};
   const Sharer* sharer = shared_.find(value);
@@ -73,7 +74,7 @@ void Slices::leave_group(Slice& slice) {
 
 /// The slice must have left its group.
 void Slices::forget(Slice& slice) {
-  agenda_.schedule(slice, slice.ticket, std::nullopt);
+  queue_.schedule(slice, slice.handle, std::nullopt);
   slices_.erase(slice.value);
 }
 
@@ -87,7 +88,7 @@ void Slices::move(Slice& slice, const State& state, OnFiring on_firing) {
   }
   join_group(slice, state);
   if (clock_.is_needed())
-    agenda_.schedule(slice, slice.ticket, clock_.next_due(slice.timers, state));
+    queue_.schedule(slice, slice.handle, clock_.next_due(slice.timers, state));
 }
 
 void Slices::note(Slice& slice, State state, const Taken& event, OnFiring on_firing) {
@@ -118,9 +119,9 @@ Slices::Slice& Slices::add_slice(std::string_view value, OnFiring on_firing) {
   return slice;
 }
 
-Ruling Slices::step_one(std::string_view value, PlacedSymbol event, Parts parts,
-                        OnFiring on_firing) {
-  RunState now = standing(value);
+StepResult Slices::step_one(std::string_view value, PlacedSymbol event, Parts parts,
+                            OnFiring on_firing) {
+  RunState now = run_of(value);
   const Reason reason = dfa_.step_shared(now.state, event.symbol, parts);
   if (reason != Reason::accepted) {
     // An event that only a constraint or a condition holds back belongs to this run.
@@ -143,7 +144,7 @@ Ruling Slices::step_one(std::string_view value, PlacedSymbol event, Parts parts,
   values_end_singly_ = values_end_singly_ || (now.state->can_end && !unstarted_->can_end);
   slice.history.add(taken.entry());
   note(slice, now.state, taken, on_firing);
-  return {.reason = Reason::accepted, .standing = now, .name = taken.name};
+  return {.reason = Reason::accepted, .run = now, .name = taken.name};
 }
 
 /// Of two groups in one state the smaller joins the larger, so a slice moves O(log n) times.
@@ -186,26 +187,26 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, const State& unstarted
 }
 
 /// The refusal of an event without a value by a run that has started, if one refuses it.
-std::optional<Ruling> Slices::find_refusal(SymbolId symbol, Parts parts) {
+std::optional<StepResult> Slices::find_refusal(SymbolId symbol, Parts parts) {
   for (const auto& [key, group] : groups_) {
     const Reason reason = dfa_.peek(group.state, symbol, parts).first;
     if (reason != Reason::accepted)
-      return Ruling{reason, {group.state, group.members.front().value}};
+      return StepResult{reason, {group.state, group.members.front().value}};
   }
-  std::optional<Ruling> undecided;
+  std::optional<StepResult> undecided;
   for (const SharedRun& run : shared_.runs()) {
     const Reason reason = dfa_.peek(run.state, symbol, parts).first;
     if (reason == Reason::accepted) continue;
     if (run.is_certain())
-      return Ruling{reason, {run.state, run.is_like_new ? "" : run.members.front().value}};
+      return StepResult{reason, {run.state, run.is_like_new ? "" : run.members.front().value}};
     undecided = {Reason::overflow, {run.state}, /*rests_on_forgotten=*/reason != Reason::overflow};
   }
   return undecided;
 }
 
-Ruling Slices::step_all(PlacedSymbol event, Parts parts, OnFiring on_firing) {
+StepResult Slices::step_all(PlacedSymbol event, Parts parts, OnFiring on_firing) {
   const SymbolId symbol = event.symbol;
-  if (std::optional<Ruling> refusal = find_refusal(symbol, parts)) return *std::move(refusal);
+  if (std::optional<StepResult> refusal = find_refusal(symbol, parts)) return *std::move(refusal);
   NameId name = dfa_.taken_name(symbol);  // in a run that has started, if there is one
   const State before = unstarted_;
   const bool is_alone = groups_.empty() && shared_.runs().empty();
@@ -222,14 +223,14 @@ Ruling Slices::step_all(PlacedSymbol event, Parts parts, OnFiring on_firing) {
   clock_.note(unstarted_timers_, unstarted_, taken);
   step_shared_runs(event, parts, on_firing);
   step_groups(event, parts, before, on_firing);
-  Ruling ruling{.reason = Reason::accepted, .standing = {unstarted_}, .name = name};
-  if (reason == Reason::accepted) return ruling;
+  StepResult result{.reason = Reason::accepted, .run = {unstarted_}, .name = name};
+  if (reason == Reason::accepted) return result;
   if (!groups_.empty()) {
-    ruling.standing = {groups_.begin()->second.state};
+    result.run = {groups_.begin()->second.state};
   } else if (!shared_.runs().empty()) {
-    ruling.standing = {shared_.runs().front().state};
+    result.run = {shared_.runs().front().state};
   }
-  return ruling;
+  return result;
 }
 
 bool Slices::advance(Duration until, Position latest, OnFiring on_firing) {
@@ -252,7 +253,7 @@ bool Slices::advance(Duration until, Position latest, OnFiring on_firing) {
     }
   };
   if (!clock_.advance(unstarted_timers_, unstarted_, until, latest, if_real)) return false;
-  while (Slice* slice = agenda_.first_before(until)) {
+  while (Slice* slice = queue_.first_before(until)) {
     State state = slice->group->state;
     const auto record = [&](const Firing& firing) {
       if (firing.reason == Reason::accepted) slice->history.add(firing.event);
@@ -269,7 +270,7 @@ void Slices::expire(OnFiring on_firing) {
 }
 
 std::optional<Duration> Slices::next_due() const {
-  std::optional<Duration> first = agenda_.next_due();
+  std::optional<Duration> first = queue_.next_due();
   const auto consider = [&](const Timers& timers, const State& state) {
     const std::optional<Duration> due = clock_.next_due(timers, state);
     if (due && (!first || due < first)) first = due;
@@ -292,7 +293,7 @@ void Slices::set_back(Duration time) {
     for (Slice& slice : group.members) {
       slice.timers.now = unstarted_timers_.now;
       slice.timers.set_back(time);
-      agenda_.schedule(slice, slice.ticket, clock_.next_due(slice.timers, group.state));
+      queue_.schedule(slice, slice.handle, clock_.next_due(slice.timers, group.state));
     }
   }
   for (SharedRun& run : shared_.runs()) run.timers.set_back(time);

@@ -13,8 +13,8 @@
 
 #include "monitor/conversations/background_loop.h"
 #include "monitor/conversations/shared_runs.h"
-#include "monitor/conversations/timer_queue.h"
 #include "monitor/engine/clock.h"
+#include "monitor/loop/timer_queue.h"
 
 namespace gtc::monitor {
 
@@ -54,10 +54,10 @@ struct PlacedSymbol {
   SymbolId symbol;
 };
 
-struct Ruling {
+struct StepResult {
   gt::Reason reason;
   /// After the event, or of the run that refused it.
-  RunState standing;
+  RunState run;
   /// Whether the reason is `overflow` because only forgotten values could refuse the event.
   bool rests_on_forgotten = false;
   /// Of an event that is accepted.
@@ -72,7 +72,7 @@ class Slices {
          std::size_t most_remembered = 1000);
 
   /// Steps the slice of `value`, or all of them if it is empty. A refusal changes nothing.
-  Ruling step(std::string_view value, PlacedSymbol event, Parts parts, OnFiring on_firing);
+  StepResult step(std::string_view value, PlacedSymbol event, Parts parts, OnFiring on_firing);
 
   /// As those of Clock, for all the runs.
   bool advance(Duration until, Position latest, OnFiring on_firing);
@@ -83,7 +83,7 @@ class Slices {
   void set_back(Duration time);
 
   /// That of `value`, or with none that of the slices yet to start.
-  RunState standing(std::string_view value) const;
+  RunState run_of(std::string_view value) const;
   /// The events that had this value.
   History history(std::string_view value) const;
 
@@ -109,7 +109,7 @@ class Slices {
     Group* group = nullptr;
     History history;
     Timers timers;
-    TimerHandle ticket;
+    TimerHandle handle;
   };
 
   struct Group {
@@ -130,9 +130,9 @@ class Slices {
 
   static GroupKey key_of(const State& state) { return {state->hash, state->serial}; }
 
-  Ruling step_one(std::string_view value, PlacedSymbol event, Parts parts, OnFiring on_firing);
-  Ruling step_all(PlacedSymbol event, Parts parts, OnFiring on_firing);
-  std::optional<Ruling> find_refusal(SymbolId symbol, Parts parts);
+  StepResult step_one(std::string_view value, PlacedSymbol event, Parts parts, OnFiring on_firing);
+  StepResult step_all(PlacedSymbol event, Parts parts, OnFiring on_firing);
+  std::optional<StepResult> find_refusal(SymbolId symbol, Parts parts);
   void step_groups(PlacedSymbol event, Parts parts, const State& unstarted_before,
                    OnFiring on_firing);
   /// Makes a slice for a value that has none, from the run that it shares or else as a new one.
@@ -176,7 +176,7 @@ class Slices {
   bool values_end_singly_ = false;
   llvm::StringMap<Slice> slices_;
   Groups groups_;
-  TimerQueue<Slice> agenda_;
+  TimerQueue<Slice> queue_;
   SharedRuns shared_;
   std::vector<KnownLoop> known_loops_;
 };

@@ -60,7 +60,7 @@ void Slices::save(Saver& saver) const {
       out.text(slice.value);
       saver.history(slice.history);
       saver.timers(slice.timers);
-      saver.ticket(slice.ticket);
+      saver.ticket(slice.handle);
     }
   }
   save_shared_runs(shared_, saver);
@@ -97,8 +97,8 @@ void Slices::restore(Loader& loader) {
       slice.value = entry->first();
       slice.history = loader.history();
       slice.timers = loader.timers();
-      slice.ticket = loader.ticket();
-      agenda_.restore(slice, slice.ticket);
+      slice.handle = loader.ticket();
+      queue_.restore(slice, slice.handle);
       join_group(slice, state);
     }
   }

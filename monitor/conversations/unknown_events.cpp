@@ -19,8 +19,8 @@ bool is_other_value(const Cell& cell, char separator, const Literal& literal) {
 }  // namespace
 
 UnknownEvents::UnknownEvents(const Protocol& protocol, const Interpreter& interpreter,
-                             const RoleBindings& cast)
-    : protocol_(protocol), interpreter_(interpreter), cast_(cast) {
+                             const RoleBindings& agents)
+    : protocol_(protocol), interpreter_(interpreter), agents_(agents) {
   for (const MessageId id : protocol.messages.ids()) {
     for (const LabelPattern& label : protocol.messages[id].labels) {
       if (label.is_prefix) {
@@ -54,12 +54,12 @@ bool UnknownEvents::is_foreign(const Observation& event, const Bindings& bound) 
 /// so if it `is_named`, which it is not by `_`.
 bool UnknownEvents::resembles(const Message& message, bool is_named, const Observation& event,
                               const Bindings& bound) const {
-  const Route roles = cast_.roles(event.route, bound);
+  const Route roles = agents_.roles(event.route, bound);
   const bool has_sender = message.from && !roles.from.empty();
   const bool has_receivers = !message.to.empty() && !roles.to.empty();
   const bool has_performative = message.performative && !event.performative.empty();
-  if ((has_sender && !cast_.can_play(roles.from, *message.from, bound)) ||
-      (has_receivers && !cast_.can_play(roles.to, message.to, bound)) ||
+  if ((has_sender && !agents_.can_play(roles.from, *message.from, bound)) ||
+      (has_receivers && !agents_.can_play(roles.to, message.to, bound)) ||
       (has_performative && event.performative != *message.performative))
     return false;
   bool has_field = false;

@@ -14,7 +14,8 @@ namespace gtc::monitor {
 /// is a faulty event of the spec's own.
 class UnknownEvents {
  public:
-  UnknownEvents(const Protocol& protocol, const Interpreter& interpreter, const RoleBindings& cast);
+  UnknownEvents(const Protocol& protocol, const Interpreter& interpreter,
+                const RoleBindings& agents);
 
   /// Whether any message has this label.
   bool knows(std::string_view label) const;
@@ -27,7 +28,7 @@ class UnknownEvents {
 
   const Protocol& protocol_;
   const Interpreter& interpreter_;
-  const RoleBindings& cast_;
+  const RoleBindings& agents_;
   llvm::StringMap<std::vector<MessageId>> by_label_;
   std::vector<std::pair<std::string_view, MessageId>> by_prefix_;
 };

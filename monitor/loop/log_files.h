@@ -9,21 +9,29 @@
 #include <string>
 #include <string_view>
 
+#include "compiler/support/text.h"
 #include "monitor/checkpoint/coding.h"
 #include "monitor/engine/history.h"
 
 namespace gtc::monitor {
 
+/// A line of a file, or a message of a stream by its sequence number.
 struct Place {
   std::string_view file;
   std::uint64_t line = 0;
 };
 
-/// The names keep their addresses. One of the files is the current one.
+/// "line 4" for a place in the same file as `here`, and otherwise "a.log:4".
+inline std::string describe(Place place, Place here) {
+  return concat(place.file == here.file ? "line " : concat(place.file, ":"), place.line);
+}
+
+/// The files that have been opened, of which one is the current file. A line of any of them has a
+/// *position*, which is one number. The names of the files keep their addresses.
 class LogFiles {
  public:
-  /// Makes a new file the current one. If it `goes_on` and has the last file's name, it is that
-  /// one.
+  /// Makes a new file the current one. If it `goes_on` and has the name of the last file, that
+  /// file becomes current instead.
   void open(const std::string& name, bool goes_on) {
     if (!goes_on || files_.empty() || files_.back().name != name) files_.push_back({name, end_});
     select(files_.size() - 1);
@@ -37,10 +45,13 @@ class LogFiles {
 
   std::size_t count() const { return files_.size(); }
 
-  /// The next three are about the current file.
+  const std::string& name(std::size_t number) const { return files_[number].name; }
+
+  // These four are about the current file.
   std::size_t number() const { return number_; }
   const std::string& name() const { return current_->name; }
-  /// A later file's positions start after those that have been asked for.
+  Place place_of_line(std::uint64_t line) const { return {current_->name, line}; }
+  /// The positions of a file that is opened later start after all that this has returned.
   Position position(std::uint64_t line) {
     end_ = std::max(end_, current_->base + line);
     return current_->base + line;
@@ -74,7 +85,7 @@ class LogFiles {
  private:
   struct File {
     std::string name;
-    /// The position of the line before its first.
+    /// The position of line 0.
     Position base = 0;
   };
 

@@ -1,5 +1,7 @@
-// The records that `--order time` has read, and keeps until it is their turn.
+// The sorting of `--order time`: records are held back, and released in the order of their times.
 #pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <cstddef>
 #include <optional>
@@ -11,6 +13,8 @@
 
 namespace gtc::monitor {
 
+/// The events that have been read but not yet checked. It remembers how far it has released them,
+/// and so can tell that a record arrives too late for its place.
 class HeldRecords {
  public:
   struct Held {
@@ -24,14 +28,18 @@ class HeldRecords {
 
   bool empty() const { return queue_.size() == 0; }
 
-  /// Copies an event. Its preview is not kept.
-  void push(Duration time, std::size_t file, const Record& record);
-  /// Takes out the earliest record, or returns null if that is later than `until`. The result lasts
-  /// until the next call.
-  Held* pop(Duration until);
+  /// Copies an event, without its preview. If later times have been released already, it returns by
+  /// how much the event is late. The event then comes first in the next release.
+  std::optional<Duration> push(Duration time, std::size_t file, const Record& record);
+  /// Gives `take` the records up to the time `until`, in order. Before each, and at the end,
+  /// `pass_time` is told how far the release has got, which is never behind an earlier release.
+  void release(Duration until, llvm::function_ref<void(Duration)> pass_time,
+               llvm::function_ref<void(Held&)> take);
+  /// Forgets how far records have been released, so that no time counts as late.
+  void start_over() { released_.reset(); }
 
   void save(Encoder& out);
-  /// `file_count` is that of the files in the checkpoint.
+  /// `file_count` is the number of files in the checkpoint.
   void restore(Decoder& in, std::size_t file_count);
 
  private:
@@ -39,13 +47,15 @@ class HeldRecords {
   void decode(Decoder& in);
 
   const Mapping& mapping_;
-  /// Found on first use, since values may be asked for until the reading starts.
+  /// The slots to copy. They are found on first use, since values may be asked for until the
+  /// reading starts.
   std::vector<SlotId> slots_;
   TimeQueue queue_;
+  /// The time up to which all records have been released.
+  std::optional<Duration> released_;
   Encoder encoder_;
-  /// The record that was popped last, and the bytes that it points into.
+  /// The record that was decoded last.
   Held current_;
-  std::string bytes_;
 };
 
 }  // namespace gtc::monitor

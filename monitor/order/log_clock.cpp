@@ -6,7 +6,7 @@
 namespace gtc::monitor {
 namespace {
 
-/// `now` falls back to the latest time that this many successive records have confirmed.
+/// The clock falls back to the latest time that this many successive records have confirmed.
 constexpr std::uint64_t window_records = 4096;
 
 Duration later(std::optional<Duration> first, Duration second) {
@@ -14,12 +14,6 @@ Duration later(std::optional<Duration> first, Duration second) {
 }
 
 }  // namespace
-
-void LogClock::raise_peak(Duration time) {
-  peak_ = later(peak_, time);
-  window_peak_ = later(window_peak_, time);
-  latest_ = later(latest_, time);
-}
 
 LogClock::Stray LogClock::note(const Stray& stray) {
   if (!furthest_stray_ || stray.time > furthest_stray_->time) furthest_stray_ = stray;
@@ -42,19 +36,19 @@ std::optional<LogClock::Stray> LogClock::observe(const Reading& next) {
   const Duration lead = last->time - later(latest_, next.time);
   const bool is_stray = lead > (may_lead ? std::max(far, margin_) : margin_);
 
-  const Duration confirmed = std::min(last->time, next.time);
-  now_ = later(now_, confirmed);
-  window_now_ = later(window_now_, confirmed);
-  raise_peak(is_stray ? confirmed : last->time);
+  const Duration both = std::min(last->time, next.time);
+  const Duration reached = is_stray ? both : last->time;
+  for (Progress* each : {&recent_, &window_})
+    *each = {later(each->confirmed, both), later(each->peak, reached)};
+  latest_ = later(latest_, reached);
   if (++window_count_ == window_records) {
-    now_ = std::exchange(window_now_, std::nullopt);
-    peak_ = std::exchange(window_peak_, std::nullopt);
+    recent_ = std::exchange(window_, {});
     window_count_ = 0;
   }
   return is_stray ? std::optional(note({last->time, last->position, lead})) : std::nullopt;
 }
 
-std::optional<Duration> LogClock::likely() const {
+std::optional<Duration> LogClock::latest_with_last() const {
   return !last_ || is_stray(last_->time) ? latest() : later(latest_, last_->time);
 }
 
@@ -68,11 +62,12 @@ std::optional<LogClock::Stray> LogClock::trust_last() {
 void LogClock::trust_last_by(Duration time_of_day) {
   if (!last_ || last_lead() > std::max(far, margin_)) return;
   // The machine's clock says nothing about a log whose confirmed times are in its future.
-  trusts_last_ = later(peak_, last_->time) <= time_of_day || now_ > time_of_day;
+  trusts_last_ = later(recent_.peak, last_->time) <= time_of_day || recent_.confirmed > time_of_day;
 }
 
 void LogClock::save(Encoder& out) const {
-  for (const std::optional<Duration> time : {now_, peak_, latest_, window_now_, window_peak_})
+  for (const std::optional<Duration> time :
+       {recent_.confirmed, recent_.peak, latest_, window_.confirmed, window_.peak})
     out.time_if_any(time);
   out.number(window_count_);
   out.flag(last_continues_);
@@ -93,7 +88,8 @@ void LogClock::save(Encoder& out) const {
 }
 
 void LogClock::restore(Decoder& in) {
-  for (std::optional<Duration>* time : {&now_, &peak_, &latest_, &window_now_, &window_peak_})
+  for (std::optional<Duration>* time :
+       {&recent_.confirmed, &recent_.peak, &latest_, &window_.confirmed, &window_.peak})
     *time = in.time_if_any();
   window_count_ = in.below(window_records);
   last_continues_ = in.flag();

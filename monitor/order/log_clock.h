@@ -1,4 +1,4 @@
-// How far the time of a whole log has got, judged so that no single record can move it.
+// The clock of a whole log, which follows the records' times but which no single record can move.
 #pragma once
 
 #include <algorithm>
@@ -15,17 +15,21 @@ namespace gtc::monitor {
 //
 // A conversation's timers follow the times of its own events. The log's clock is for the
 // conversations that have no further event: it tells when they are late or idle. A wrong time in
-// one record would make all of them so at once. Therefore a time is *confirmed* only when two
-// successive records have both reached it, and `now` is the latest confirmed time.
+// one record would make all of them so at once. The clock therefore keeps two times:
 //
-// The end of the log brings every conversation to `latest`, which counts unconfirmed times too,
-// unless they are strays. A *stray* is ahead of all the records before it, and of the one after it,
-// by more than a margin. Where a record may well have no later neighbour, as at the end of the log,
-// the margin is `far`.
+//   - A time is *confirmed* when two successive records have both reached it. Time passes for
+//     silent conversations only as far as the latest confirmed time.
+//   - The *latest* time counts single records too, unless they are strays. The end of the log
+//     brings every conversation to it.
 //
-// A run of wrong times, or an export that lists one conversation after another, can leave `now`
-// ahead of all that follows. It comes back once a window of records has stayed behind it.
+// A *stray* is ahead of all the records before it, and of the one after it, by more than a margin.
+// Where a record may well have no later neighbour, as at the end of the log, the margin is `far`.
+//
+// A run of wrong times, or an export that lists one conversation after another, can leave the
+// confirmed time ahead of all that follows. It falls back once a window of records has stayed
+// behind it. The *peak* is the latest time within the same windows, and so falls back with it.
 
+/// See Note [The log's clock].
 class LogClock {
  public:
   /// A time that leads by more than this is a stray wherever it stands.
@@ -59,47 +63,52 @@ class LogClock {
   std::optional<Stray> trust_last();
   /// The same for a silent pipe, unless the record is still in the future by the machine's clock.
   void trust_last_by(Duration time_of_day);
-  /// For a clock that needs no confirmation.
-  void set(Duration time) { now_ = peak_ = latest_ = time; }
+  /// Sets the clock from a source that needs no confirmation.
+  void set(Duration time) { recent_.confirmed = recent_.peak = latest_ = time; }
 
-  std::optional<Duration> now() const { return trusts_last_ ? peak() : now_; }
-  /// As `latest`, but it comes back with `now`. The clock may jump to it with the next record.
-  std::optional<Duration> peak() const { return with_trusted(peak_); }
+  std::optional<Duration> confirmed() const { return trusts_last_ ? peak() : recent_.confirmed; }
+  /// The next record may confirm any time up to this.
+  std::optional<Duration> peak() const { return with_trusted(recent_.peak); }
   std::optional<Duration> latest() const { return with_trusted(latest_); }
-  /// `latest`, or the last record's time if that is later and within the margin.
-  std::optional<Duration> likely() const;
+  /// `latest` leaves out the last record, which may yet prove a stray. This counts it, if it is
+  /// within the margin.
+  std::optional<Duration> latest_with_last() const;
 
   /// Whether this time is ahead of `latest` by more than the margin.
   bool is_stray(Duration time) const { return latest_ && time - *latest_ > margin_; }
   /// The stray with the latest time.
   const std::optional<Stray>& furthest_stray() const { return furthest_stray_; }
   Duration margin() const { return margin_; }
-  /// That of the last record, or 0.
+  /// The position of the last record, or 0.
   std::uint64_t position() const { return last_ ? last_->position : 0; }
 
   void save(Encoder& out) const;
   void restore(Decoder& in);
 
  private:
+  /// How far some stretch of records has got.
+  struct Progress {
+    std::optional<Duration> confirmed;
+    std::optional<Duration> peak;
+  };
+
   std::optional<Duration> with_trusted(std::optional<Duration> time) const {
     return trusts_last_ ? std::max(time, std::optional(last_->time)) : time;
   }
   Duration last_lead() const { return last_->time - latest_.value_or(last_->time); }
-  void raise_peak(Duration time);
   Stray note(const Stray& stray);
 
   Duration margin_;
-  std::optional<Duration> now_;
-  std::optional<Duration> peak_;
+  /// The progress of the last full window and the current one together.
+  Progress recent_;
   std::optional<Duration> latest_;
   std::optional<Reading> last_;
   /// Whether the record before `last_` was of the same conversation.
   bool last_continues_ = false;
   bool trusts_last_ = false;
-  /// The records in the current window, and what they alone would make of `now_` and `peak_`.
+  /// The progress of the current window alone, and the number of records in it.
+  Progress window_;
   std::uint64_t window_count_ = 0;
-  std::optional<Duration> window_now_;
-  std::optional<Duration> window_peak_;
   std::optional<Stray> furthest_stray_;
 };
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -60,7 +61,7 @@ class TimeQueue::Run {
     ++size_;
   }
 
-  /// Ends the writing, of at least one item.
+  /// Ends the writing and starts the reading. At least one item must have been written.
   void rewind() {
     check_file(std::fseek(file_.get(), 0, SEEK_SET) == 0);
     read_head();
@@ -121,6 +122,7 @@ void TimeQueue::push(Duration time, std::string bytes) {
 }
 
 TimeQueue::Item TimeQueue::pop() {
+  assert(size_ > 0 && "the queue is not empty");
   --size_;
   if (!is_next_in_memory()) return pop_earliest(runs_);
   std::ranges::pop_heap(items_, comes_after);
@@ -153,7 +155,8 @@ void TimeQueue::spill() {
   std::ranges::make_heap(runs_, Run::starts_after);
 }
 
-/// Leaves the longer half alone, so that an item is seldom copied twice.
+/// Merges the shorter half of the runs. The longer half is left alone, so that an item is seldom
+/// copied twice.
 void TimeQueue::merge_shorter_runs() {
   std::ranges::sort(runs_, std::greater(), &Run::size);
   Runs shorter(std::make_move_iterator(runs_.begin() + (most_runs / 2)),

@@ -49,7 +49,7 @@ class TimeQueue {
   static Item pop_earliest(Runs& runs);
 
   std::size_t max_bytes_;
-  /// Both are heaps, with the earliest item in front.
+  /// The items in memory and the runs on disk. Both are heaps, with the earliest item in front.
   std::vector<Item> items_;
   Runs runs_;
   std::size_t bytes_ = 0;

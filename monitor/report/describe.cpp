@@ -11,7 +11,6 @@
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
-#include "monitor/report/near_miss.h"
 
 namespace gtc::monitor {
 namespace {
@@ -23,42 +22,6 @@ std::string describe_name(std::string_view name) {
   const bool is_member = rest.size() > 1 && rest.ltrim("0123456789") == "]";
   return is_member ? concat(describe_name(family), "[", shortened(rest, longest_value))
                    : name_or_string(shortened(name, longest_value));
-}
-
-std::string describe_place(const Sources& sources, Span span) {
-  const SourceFile& spec = sources[span.file];
-  return concat(spec.name(), ":", spec.position(span.begin).line);
-}
-
-Explanation explain_overflow() {
-  return {"the states that the protocol may be in have grown past a limit",
-          {"the rest of the conversation is not judged; make the spec less ambiguous"}};
-}
-
-/// See Note [Using a value again].
-Explanation explain_undecided(const LazyDfa& dfa, const Refusal& refusal) {
-  const std::optional<TimerId> timer =
-      refusal.symbol
-          ? dfa.unclear_timer(refusal.ruling.standing.state, *refusal.symbol, refusal.parts)
-          : std::nullopt;
-  if (!timer) return explain_overflow();
-  const Protocol& protocol = dfa.compiled().protocol;
-  return {concat("it is unclear whether this event counts for the timer ",
-                 ticked(to_text(protocol, protocol.timers[*timer]))),
-          {"a `where` that it depends on is out of range, or holds in only some of the states that "
-           "the protocol may be in",
-           "the rest of the conversation is not judged; keep the values within 64 bits, or make "
-           "the spec less ambiguous"}};
-}
-
-Explanation explain_lock(const LazyDfa& dfa, const Sources& sources, const Refusal& refusal) {
-  const std::vector<Mark> marks = locks(dfa, refusal.ruling.standing.state, refusal.symbol);
-  Explanation found{marks.front().label};
-  for (const Mark& lock : marks) {
-    found.notes.push_back(concat(&lock == marks.data() ? "that is" : lock.label + ", by",
-                                 " the constraint at ", describe_place(sources, lock.span)));
-  }
-  return found;
 }
 
 /// The first place that has the expression among its conjuncts or values.
@@ -80,29 +43,6 @@ std::optional<Span> place_of(const Protocol& protocol, std::optional<MessageId> 
   return std::nullopt;
 }
 
-Explanation explain_unexpected(const Judge& judge, const Refusal& refusal) {
-  const LazyDfa& dfa = judge.dfa();
-  const State& state = refusal.ruling.standing.state;
-  const std::string name = dfa.name_of_event(state, refusal.symbol.value(), refusal.parts);
-  if (state == dfa.nowhere())
-    return {concat(name, " comes too late for a new ", ticked(judge.options().each))};
-  if (refusal.before.count() == 0) return {concat(name, " cannot come first")};
-  const History::Entry last = refusal.before.recent().front();
-  if (last.is_timeout()) {
-    const TimerId timer = dfa.timer_of(last.timeout_symbol()).value();
-    const Protocol& protocol = dfa.compiled().protocol;
-    return {concat(name, " cannot come after the timeout ", dfa.name(last.name())),
-            {concat("that was due ", to_text(protocol, protocol.timers[timer]))}};
-  }
-  if (dfa.is_finished(state)) {
-    Explanation found{concat(name, " comes after the end of the protocol")};
-    if (!judge.options().reuses_keys)
-      found.notes.emplace_back("if the log uses a key again, pass `--reuse-keys`");
-    return found;
-  }
-  return {concat(name, " cannot come after ", dfa.name(last.name()), " here")};
-}
-
 }  // namespace
 
 std::string describe_names(llvm::ArrayRef<std::string_view> names) {
@@ -112,16 +52,9 @@ std::string describe_names(llvm::ArrayRef<std::string_view> names) {
   return concat("{", abridged(each, 12), "}");
 }
 
-std::string describe_time(Duration time) {
-  std::string text;
-  for (const Duration unit : std::initializer_list<Duration>{
-           std::chrono::days(1), std::chrono::hours(1), std::chrono::minutes(1)}) {
-    if (time < unit) continue;
-    const Duration whole = time - (time % unit);
-    text += to_text(whole) + " ";
-    time -= whole;
-  }
-  return time > Duration() ? text + to_text(time) : text.substr(0, text.size() - 1);
+std::string describe_place(const Sources& sources, Span span) {
+  const SourceFile& spec = sources[span.file];
+  return concat(spec.name(), ":", spec.position(span.begin).line);
 }
 
 std::string describe_cell(const Cell& cell) {
@@ -199,12 +132,12 @@ Explanation explain_condition(const LazyDfa& dfa, const Sources* sources, const 
   const std::string name = dfa.name_of_event(state, symbol, parts);
   Explanation found{"", {}, unmet_conditions.is_out_of_range};
   std::set<std::string> said;
-  for (const auto& [message, obstacle] : unmet_conditions.all) {
-    const std::string sentence = concat(message ? compiled.protocol.messages[*message].name : name,
-                                        " ", obstacle.describe());
+  for (const auto& [message, unmet] : unmet_conditions.all) {
+    const std::string sentence =
+        concat(message ? compiled.protocol.messages[*message].name : name, " ", unmet.describe());
     if (said.size() == most || !said.insert(sentence).second) continue;
     const std::optional<Span> place =
-        sources != nullptr ? place_of(compiled.protocol, message, obstacle.culprit) : std::nullopt;
+        sources != nullptr ? place_of(compiled.protocol, message, unmet.culprit) : std::nullopt;
     const std::string at = place ? describe_place(*sources, *place) : "";
     if (said.size() > 1) {
       found.notes.push_back(concat("or else ", sentence, place ? concat(" (", at, ")") : ""));
@@ -214,55 +147,6 @@ Explanation explain_condition(const LazyDfa& dfa, const Sources* sources, const 
     if (place) found.notes.push_back("that is written at " + at);
   }
   if (said.empty()) found.message = name + " meets no condition here";
-  return found;
-}
-
-Explanation explain_forgotten(const Judge& judge) {
-  return {concat("the verdict depends on whether a value of ", ticked(judge.options().each),
-                 " that is no longer remembered has come back"),
-          {"the rest of the conversation is not judged; without `--reuse-keys` none is forgotten"}};
-}
-
-Explanation explain(const Judge& judge, const Sources& sources, const Refusal& refusal) {
-  Explanation found;
-  switch (refusal.ruling.reason) {
-    case gt::Reason::overflow:
-      return refusal.ruling.rests_on_forgotten ? explain_forgotten(judge)
-                                               : explain_undecided(judge.dfa(), refusal);
-    case gt::Reason::condition:
-      found = explain_condition(judge.dfa(), &sources, refusal.ruling.standing.state,
-                                refusal.symbol.value(), refusal.parts);
-      break;
-    case gt::Reason::locked:
-      found = explain_lock(judge.dfa(), sources, refusal);
-      break;
-    case gt::Reason::unknown:
-      found = {concat(ticked(refusal.event.label), " matches no message")};
-      break;
-    default:
-      found = explain_unexpected(judge, refusal);
-  }
-  llvm::append_range(found.notes, near_miss(judge, refusal));
-  return found;
-}
-
-Explanation explain(const Judge& judge, const Sources& sources, const Alarm& alarm) {
-  const Firing& firing = alarm.firing;
-  if (firing.reason == gt::Reason::overflow) {
-    const bool is_deadline = !judge.dfa().compiled().protocol.timers[firing.timer].timeout;
-    return is_deadline ? explain_forgotten(judge) : explain_overflow();
-  }
-  const Compiled& compiled = judge.dfa().compiled();
-  const Timer& timer = compiled.protocol.timers[firing.timer];
-  Explanation found{concat("no ", any_of_text(compiled.protocol, timer.answers), " came within ",
-                           to_text(timer.duration), " after ",
-                           judge.dfa().name(firing.event.name()))};
-  if (!firing.waited) {
-    found.notes.emplace_back("the protocol has ended without one");
-  } else if (*firing.waited > timer.duration + Duration(1)) {  // or else it has only just run out
-    found.notes.push_back("the time since then is " + describe_time(*firing.waited));
-  }
-  found.notes.push_back("that is the deadline at " + describe_place(sources, timer.span));
   return found;
 }
 

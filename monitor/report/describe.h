@@ -1,4 +1,4 @@
-// Events, states and refusals in words, for reports of any form.
+// Events, states and unmet conditions in words, for findings, the simulator and the library.
 #pragma once
 
 #include <string>
@@ -6,19 +6,21 @@
 #include <vector>
 
 #include "compiler/support/source.h"
-#include "monitor/conversations/judge.h"
+#include "monitor/engine/classifier.h"
+#include "monitor/engine/lazy_dfa.h"
 
 namespace gtc::monitor {
 
-/// "a" or "{a, b}", and nothing for no name.
+/// Names as a spec would write them: "a" or "{a, b}", and nothing for no name.
 std::string describe_names(llvm::ArrayRef<std::string_view> names);
 
+/// A value of a record, shortened, as a spec would write it.
 std::string describe_cell(const Cell& cell);
 
-/// "2d 22h 55min"
-std::string describe_time(Duration time);
+/// The file and line at which a span starts, as in "shop.gt:12".
+std::string describe_place(const Sources& sources, Span span);
 
-/// In the notation of a message: `pay(amount = 3) from a to b`.
+/// An event in the notation of a message: `pay(amount = 3) from a to b`.
 std::string describe_event(const Interpreter& interpreter, const Observation& event);
 
 struct StateText {
@@ -33,29 +35,24 @@ std::vector<StateText> describe_states(const LazyDfa& dfa, const State& state);
 /// The same as lines, such as "type: a : b" and "DCS: a {b}".
 std::vector<std::string> describe_states_in_lines(const LazyDfa& dfa, const State& state);
 
-/// What the first few messages that are next, but locked, wait for: all, or those of `symbol`.
+/// The constraints that hold back the first few messages which are next but locked. With `symbol`,
+/// only the messages of that symbol count.
 std::vector<Mark> locks(const LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol);
 
 struct Explanation {
   std::string message;
   std::vector<std::string> notes = {};
-  /// Whether a `condition` is one that a value out of range has refused, and so an `overflow`.
+  /// Whether the condition failed because a value was out of range, which makes it an `overflow`.
   bool is_out_of_range = false;
 
-  gt::Reason reason(gt::Reason ruled) const {
-    return is_out_of_range ? gt::Reason::overflow : ruled;
+  gt::Reason reason(gt::Reason stepped) const {
+    return is_out_of_range ? gt::Reason::overflow : stepped;
   }
 };
 
-/// For a step that the checker refuses as `condition`. With `sources`, it says where that is
+/// Explains a step that is refused as `condition`. With `sources`, it says where the condition is
 /// written.
 Explanation explain_condition(const LazyDfa& dfa, const Sources* sources, const State& state,
                               SymbolId symbol, Parts parts);
-
-/// For a verdict that rests on values of `--each` that are no longer remembered.
-Explanation explain_forgotten(const Judge& judge);
-
-Explanation explain(const Judge& judge, const Sources& sources, const Refusal& refusal);
-Explanation explain(const Judge& judge, const Sources& sources, const Alarm& alarm);
 
 }  // namespace gtc::monitor

@@ -7,12 +7,11 @@
 #include <utility>
 
 #include "compiler/support/text.h"
-#include "monitor/report/disorder.h"
 
 namespace gtc::monitor {
 namespace {
 
-/// No UTF-8 text holds these bytes.
+/// The separators in RecentEvents::packed. No UTF-8 text holds these bytes.
 constexpr char part_end = '\xff';
 constexpr char event_end = '\xfe';
 
@@ -32,7 +31,7 @@ void clip(std::vector<std::string>& texts, std::size_t length) {
   for (std::string& each : texts) each = shortened(each, length);
 }
 
-/// A record can be megabytes long.
+/// Adds the event's place and shortens its texts, since a record can be megabytes long.
 Chart::Event clipped(Chart::Event event, Place place) {
   constexpr std::size_t longest_name = 60;
   event.place = place_text(place);
@@ -69,33 +68,35 @@ void write_event(llvm::json::OStream& json, const Chart::Event& event,
 
 }  // namespace
 
-std::shared_ptr<ReportData::Trail> ReportData::open(std::string_view key) {
+/// Starts to keep the events of a new conversation. Returns null if nothing could show it.
+std::shared_ptr<ReportData::RecentEvents> ReportData::open(std::string_view key) {
   const bool is_featured =
       chosen_ ? key == chosen_ && !(featured_ && featured_->chart) : !featured_;
   if (!is_featured && violating_.size() == max_reported_findings) return nullptr;
-  auto trail = std::make_shared<Trail>(Trail{shortened(key, longest_text)});
-  if (is_featured) featured_ = trail;
-  return trail;
+  auto recent = std::make_shared<RecentEvents>(RecentEvents{shortened(key, longest_text)});
+  if (is_featured) featured_ = recent;
+  return recent;
 }
 
-/// It drops its earliest events many at a time, so that each is moved only once.
-void ReportData::pack(Trail& trail, const Chart::Event& event) const {
+/// Appends an event. The earliest events are dropped many at a time, so that each is moved only
+/// once.
+void ReportData::pack(RecentEvents& recent, const Chart::Event& event) const {
   for (const std::string* part : {&event.label, &event.from, &event.place})
-    (trail.packed += *part) += part_end;
-  trail.packed += event.is_timeout ? "t" : "";
-  for (const std::string& each : event.to) (trail.packed += part_end) += each;
-  trail.packed += event_end;
-  if (++trail.packed_count < 2 * capacity_) return;
+    (recent.packed += *part) += part_end;
+  recent.packed += event.is_timeout ? "t" : "";
+  for (const std::string& each : event.to) (recent.packed += part_end) += each;
+  recent.packed += event_end;
+  if (++recent.packed_count < 2 * capacity_) return;
   std::size_t cut = 0;
-  for (; trail.packed_count > capacity_; --trail.packed_count, ++trail.earlier)
-    cut = trail.packed.find(event_end, cut) + 1;
-  trail.packed.erase(0, cut);
+  for (; recent.packed_count > capacity_; --recent.packed_count, ++recent.earlier)
+    cut = recent.packed.find(event_end, cut) + 1;
+  recent.packed.erase(0, cut);
 }
 
-Chart ReportData::unpacked(const Trail& trail) {
-  if (trail.chart) return *trail.chart;
-  Chart chart{.title = trail.key, .earlier = trail.earlier};
-  for (llvm::StringRef rest = trail.packed; !rest.empty(); rest = rest.split(event_end).second) {
+Chart ReportData::unpacked(const RecentEvents& recent) {
+  if (recent.chart) return *recent.chart;
+  Chart chart{.title = recent.key, .earlier = recent.earlier};
+  for (llvm::StringRef rest = recent.packed; !rest.empty(); rest = rest.split(event_end).second) {
     llvm::SmallVector<llvm::StringRef> parts;
     rest.split(event_end).first.split(parts, part_end);
     chart.events.push_back({parts[0].str(),
@@ -107,74 +108,78 @@ Chart ReportData::unpacked(const Trail& trail) {
   return chart;
 }
 
-void ReportData::add(std::string_view key, Place place, bool is_violation, Describe describe) {
-  auto found = trails_.find(key);
-  if (found == trails_.end()) {
-    std::shared_ptr<Trail> opened = open(key);
+void ReportData::add_event(const Finding& finding) {
+  const std::string_view key = *finding.conversation;
+  auto found = by_key_.find(key);
+  if (found == by_key_.end()) {
+    std::shared_ptr<RecentEvents> opened = open(key);
     if (!opened) return;
-    found = trails_.try_emplace(key, std::move(opened)).first;
+    found = by_key_.try_emplace(key, std::move(opened)).first;
   }
-  const std::shared_ptr<Trail>& trail = found->second;
+  const std::shared_ptr<RecentEvents>& recent = found->second;
   const bool has_room = violating_.size() < max_reported_findings;
-  if (!trail->chart && !has_room && trail != featured_) return;
-  if (is_violation && !trail->chart) {
-    trail->chart = std::make_unique<Chart>(unpacked(*trail));
-    trail->chart->keep_last(capacity_ * 3 / 4);
-    trail->first_violation = trail->chart->events.size();
-    trail->packed = {};
-    if (has_room) violating_.push_back(trail);
+  if (!recent->chart && !has_room && recent != featured_) return;
+  if (finding.kind == Finding::Kind::violation && !recent->chart) {
+    recent->chart = std::make_unique<Chart>(unpacked(*recent));
+    recent->chart->keep_last(capacity_ * 3 / 4);
+    recent->first_violation = recent->chart->events.size();
+    recent->packed = {};
+    if (has_room) violating_.push_back(recent);
   }
-  if (!trail->chart) {
-    pack(*trail, clipped(describe(), place));
-  } else if (trail->chart->events.size() < capacity_) {
-    trail->chart->events.push_back(clipped(describe(), place));
+  if (!recent->chart) {
+    pack(*recent, clipped(finding.chart_event(), finding.place));
+  } else if (recent->chart->events.size() < capacity_) {
+    recent->chart->events.push_back(clipped(finding.chart_event(), finding.place));
   } else {
-    ++trail->chart->later;
+    ++recent->chart->later;
   }
 }
 
-void ReportData::add_incomplete(std::string_view key, Place place,
-                                llvm::function_ref<std::vector<std::string>()> expected) {
-  if (incomplete_.size() == max_reported_findings) return;
-  std::vector<std::string> names = expected();
-  clip(names, longest_text);
-  incomplete_.push_back(llvm::json::Object{
-      {"key", shortened(key, longest_text)}, {"place", place_text(place)}, {"expected", names}});
-}
-
-void ReportData::add_malformed(Place place, const std::string& message) {
-  if (malformed_.size() < max_reported_findings)
-    malformed_.push_back(llvm::json::Object{{"place", place_text(place)},
-                                            {"message", shortened(message, longest_text)}});
-}
-
-void ReportData::add_disorder(const Disorder& disorder) {
-  if (disordered_.size() >= max_reported_findings) return;
-  const DisorderText text = describe(disorder);
-  disordered_.push_back(llvm::json::Object{
-      {"place", place_text(disorder.place)}, {"message", text.message}, {"remedy", text.remedy}});
+void ReportData::print(const Finding& finding) {
+  using Kind = Finding::Kind;
+  const Kind kind = finding.kind;
+  if (kind == Kind::incomplete && incomplete_.size() < max_reported_findings) {
+    Lines expected = finding.chart_event().refusal->expected;
+    clip(expected, longest_text);
+    incomplete_.push_back(llvm::json::Object{{"key", shortened(finding.key.name, longest_text)},
+                                             {"place", place_text(finding.place)},
+                                             {"expected", expected}});
+  } else if (kind == Kind::malformed && malformed_.size() < max_reported_findings) {
+    malformed_.push_back(
+        llvm::json::Object{{"place", place_text(finding.place)},
+                           {"message", shortened(finding.description().message, longest_text)}});
+  } else if ((kind == Kind::disorder || kind == Kind::stray) &&
+             disordered_.size() < max_reported_findings) {
+    const Description text = finding.description();
+    disordered_.push_back(llvm::json::Object{{"place", place_text(finding.place)},
+                                             {"message", text.message},
+                                             {"remedy", text.notes.front()}});
+  } else if (finding.chart_event && finding.cause != Finding::Cause::ending) {
+    add_event(finding);
+  }
 }
 
 std::optional<Chart> ReportData::chart(const std::string& protocol) const {
-  const Trail* trail = chosen_ || violating_.empty() ? featured_.get() : violating_.front().get();
-  if (trail == nullptr) return std::nullopt;
-  Chart chart = unpacked(*trail);
-  chart.title = trail->key.empty() ? protocol : concat(protocol, ", ", trail->key);
+  const RecentEvents* recent =
+      chosen_ || violating_.empty() ? featured_.get() : violating_.front().get();
+  if (recent == nullptr) return std::nullopt;
+  Chart chart = unpacked(*recent);
+  chart.title = recent->key.empty() ? protocol : concat(protocol, ", ", recent->key);
   return chart;
 }
 
 void ReportData::write_findings(llvm::json::OStream& json) const {
   json.attributeArray("conversations", [&] {
-    for (const std::shared_ptr<Trail>& trail : violating_) {
-      Chart chart = *trail->chart;
+    for (const std::shared_ptr<RecentEvents>& recent : violating_) {
+      Chart chart = *recent->chart;
       const std::size_t end =
-          std::min(chart.events.size(), trail->first_violation + (max_reported_events / 4));
+          std::min(chart.events.size(), recent->first_violation + (max_reported_events / 4));
       chart.later += chart.events.size() - end;
       chart.events.resize(end);
       chart.keep_last(max_reported_events);
       const std::vector<std::string> roles = chart.roles();
       json.object([&] {
-        json.attribute("key", trail->key);
+        json.attribute("key", recent->key);
         json.attribute("roles", roles);
         json.attribute("earlier", chart.earlier);
         json.attribute("later", chart.later);

@@ -12,10 +12,10 @@ Duration wall_time() {
   return std::chrono::floor<Duration>(steady_clock::now().time_since_epoch() + offset);
 }
 
-void SilenceTimer::update(std::uint64_t progress, monitor::LogJudge& judge) {
+void SilenceTimer::update(std::uint64_t progress, monitor::RecordLoop& loop) {
   const Duration now = wall_time();
   if (std::exchange(progress_, progress) != progress) since_ = now;
-  judge.note_silence(now - since_, now);
+  loop.note_silence(now - since_, now);
 }
 
 void CheckpointSchedule::run(const monitor::Totals& totals, llvm::function_ref<void()> save) {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "monitor/loop/log_judge.h"
+#include "monitor/loop/record_loop.h"
 
 namespace gtc::service {
 
@@ -20,11 +20,11 @@ class Feed {
  public:
   virtual ~Feed() = default;
 
-  /// Gives every record to the session's judge. Throws Cancelled or Failure.
+  /// Gives every record to the session's loop. Throws Cancelled or Failure.
   virtual void read() = 0;
   /// Whether the input has an end, so that cancelling leaves existing records unjudged.
   virtual bool is_finite() const = 0;
-  /// Called after the judge has reported the findings that the end of the input brings about.
+  /// Called after the loop has reported the findings that the end of the input brings about.
   virtual void close() {}
 };
 
@@ -40,9 +40,9 @@ Duration wall_time();
 /// Measures how long a live input has been silent.
 class SilenceTimer {
  public:
-  /// Tells the judge the length of the silence. `progress` is any number that changes when a record
+  /// Tells the loop the length of the silence. `progress` is any number that changes when a record
   /// arrives.
-  void update(std::uint64_t progress, monitor::LogJudge& judge);
+  void update(std::uint64_t progress, monitor::RecordLoop& loop);
 
  private:
   std::uint64_t progress_ = 0;

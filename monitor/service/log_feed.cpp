@@ -20,7 +20,7 @@ class LogFeed final : public Feed {
   explicit LogFeed(Session& session)
       : session_(session),
         host_(session.host()),
-        judge_(session.judge()),
+        loop_(session.loop()),
         options_(session.options()),
         schedule_(options_.checkpoint_period) {}
 
@@ -31,7 +31,7 @@ class LogFeed final : public Feed {
       settle();
     } catch (const Cancelled&) {
       if (is_sorting_files()) {
-        judge_.drop_held();  // and the last checkpoint stays as it is
+        loop_.drop_held();  // and the last checkpoint stays as it is
       } else {
         save_last();
       }
@@ -44,7 +44,7 @@ class LogFeed final : public Feed {
  private:
   void open_checkpoint() {
     const CheckpointFile& file = checkpoint_.emplace(options_.checkpoint);
-    signature_ = session_.signature(judge_);
+    signature_ = session_.signature();
     const std::unique_ptr<llvm::MemoryBuffer> bytes = options_.is_fresh ? nullptr : file.read();
     if (!bytes) {
       save(file);
@@ -53,22 +53,22 @@ class LogFeed final : public Feed {
     monitor::Decoder in = monitor::unseal(bytes->getBuffer(), options_.checkpoint, signature_);
     bookmarks_.restore(in);
     session_.resume(in);
-    schedule_.note_restored(judge_.totals());
+    schedule_.note_restored(loop_.totals());
   }
 
   /// The findings are delivered before the checkpoint is written, so that a crash repeats findings
   /// and loses none.
   void save(const CheckpointFile& file) {
     host_.flush_durably();
-    schedule_.run(judge_.totals(), [&] {
+    schedule_.run(loop_.totals(), [&] {
       file.write(monitor::seal(signature_, [&](monitor::Encoder& out) {
         bookmarks_.save(out);
-        judge_.save(out);
+        loop_.save(out);
       }));
     });
   }
 
-  /// While files are sorted, the judge holds all that was read. No checkpoint is written meanwhile,
+  /// While files are sorted, the loop holds all that was read. No checkpoint is written meanwhile,
   /// since it would copy all that.
   bool is_sorting_files() const { return options_.sorts() && is_file_; }
 
@@ -76,7 +76,7 @@ class LogFeed final : public Feed {
   /// that cannot change have been read. A half-written last record comes after it, so that the next
   /// run judges that record again.
   void settle() {
-    judge_.judge_held([this] { session_.poll(); });
+    loop_.check_held([this] { session_.poll(); });
     save_last();
   }
 
@@ -88,12 +88,12 @@ class LogFeed final : public Feed {
     monitor::Input input(path, [this](const monitor::Input& read) { poll(read); });
     is_file_ = input.size().has_value();
     silence_ = {};
-    if (options_.sorts() && !is_file_ && !options_.judging.time.lateness)
+    if (options_.sorts() && !is_file_ && !options_.loop.time.lateness)
       host_.note(concat("nothing is judged until ", input.name(),
                         " ends; for a live log, pass `--lateness DURATION`"));
     if (!checkpoint_) {
-      judge_.open(input.name(), /*goes_on=*/false);
-      read(input, judge_, {});
+      loop_.open(input.name(), /*goes_on=*/false);
+      read(input, loop_, {});
       return;
     }
     Resumption resumption = options_.resumption;
@@ -101,9 +101,9 @@ class LogFeed final : public Feed {
       resumption = Resumption::rest_if_other;
     monitor::Bookmark& bookmark = bookmarks_.take(input, resumption);
     monitor::ResumedSink::Hooks hooks;
-    hooks.begin = [&] { judge_.open(input.name(), /*goes_on=*/bookmark.record_count > 0); };
+    hooks.begin = [&] { loop_.open(input.name(), /*goes_on=*/bookmark.record_count > 0); };
     if (is_last && is_file_) hooks.before_provisional = [this] { settle(); };
-    monitor::ResumedSink sink(input, bookmark, resumption, judge_, std::move(hooks));
+    monitor::ResumedSink sink(input, bookmark, resumption, loop_, std::move(hooks));
     if (sink.follows_unseen())
       host_.note(concat("resuming ", input.name(), " after line ", bookmark.last.line));
     read(input, sink, sink.start());
@@ -122,24 +122,24 @@ class LogFeed final : public Feed {
 
   /// This is called before each read, so that no answer waits for the next record.
   void poll(const monitor::Input& input) {
-    if (options_.has_wall_clock()) judge_.advance(wall_time());
-    if (!is_file_) silence_.update(input.bytes_read(), judge_);
+    if (options_.has_wall_clock()) loop_.advance(wall_time());
+    if (!is_file_) silence_.update(input.bytes_read(), loop_);
     session_.poll();
     if (checkpoint_ && !is_settled_ && !is_sorting_files() &&
-        schedule_.is_due(judge_.totals(), judge_.holds_records()))
+        schedule_.is_due(loop_.totals(), loop_.holds_records()))
       save(*checkpoint_);
     const std::uint64_t size = input.size().value_or(0);
     if (size == 0) return;
     host_.progress([&] {
       return concat("reading ", input.name(), ": ",
                     std::min<std::uint64_t>(100, 100 * input.bytes_read() / size), "%, ",
-                    counted(judge_.totals().events, "event"));
+                    counted(loop_.totals().events, "event"));
     });
   }
 
   Session& session_;
   Host& host_;
-  monitor::LogJudge& judge_;
+  monitor::RecordLoop& loop_;
   const Options& options_;
   CheckpointSchedule schedule_;
   SilenceTimer silence_;

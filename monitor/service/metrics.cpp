@@ -14,12 +14,12 @@ void Metrics::add_label(std::string_view name, std::string_view value) {
   labels_ += '"';
 }
 
-void Metrics::write(const monitor::LogJudge& judge) {
+void Metrics::write(const monitor::RecordLoop& loop) {
   if (path_.empty()) return;
   if (count_lag_) lag_ = count_lag_().value_or(lag_);
   due_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
   try {
-    check_written(path_, host_.write(path_, text(judge)));
+    check_written(path_, host_.write(path_, text(loop)));
     was_written_ = true;
     is_failing_ = false;
   } catch (const Failure& failure) {
@@ -28,7 +28,7 @@ void Metrics::write(const monitor::LogJudge& judge) {
   }
 }
 
-std::string Metrics::text(const monitor::LogJudge& judge) const {
+std::string Metrics::text(const monitor::RecordLoop& loop) const {
   std::string lines;
   const auto add = [&](std::string_view name, const char* help, std::uint64_t value) {
     lines += concat("# HELP gtc_", name, " ", help, "\n# TYPE gtc_", name,
@@ -36,7 +36,7 @@ std::string Metrics::text(const monitor::LogJudge& judge) const {
                     "} ", value, "\n");
   };
   if (is_owner_.value_or(true)) {
-    const monitor::Totals& totals = judge.totals();
+    const monitor::Totals& totals = loop.totals();
     add("events_total", "Events that were judged.", totals.events);
     add("violations_total", "Refused events and missed deadlines.", totals.violations);
     add("conversations_total", "Conversations that have begun.", totals.conversations);
@@ -45,7 +45,7 @@ std::string Metrics::text(const monitor::LogJudge& judge) const {
     add("doubtful_total", "Events whose verdict depends on what was delivered.", totals.doubtful);
     add("disordered_total", "Records whose time does not fit their place.", totals.disordered);
     add("gaps_total", "Stretches of the stream that were removed unread.", totals.gaps);
-    add("open_conversations", "Conversations in memory.", judge.open_count());
+    add("open_conversations", "Conversations in memory.", loop.semantics().open_count());
     if (is_owner_) add("lag_events", "Messages that wait in the stream.", lag_);
   }
   if (is_owner_) add("owner", "1 for the owner, 0 for a standby.", *is_owner_ ? 1 : 0);

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "monitor/loop/log_judge.h"
+#include "monitor/loop/record_loop.h"
 #include "monitor/service/host.h"
 
 namespace gtc::service {
@@ -32,11 +32,11 @@ class Metrics {
 
   /// Replaces the file. If the first write fails, this throws Failure. A later failure is only a
   /// note, because a monitor that is under way should not stop for its counters.
-  void write(const monitor::LogJudge& judge);
+  void write(const monitor::RecordLoop& loop);
   bool is_due() const { return !path_.empty() && std::chrono::steady_clock::now() >= due_; }
 
  private:
-  std::string text(const monitor::LogJudge& judge) const;
+  std::string text(const monitor::RecordLoop& loop) const;
 
   std::string path_;
   Host& host_;

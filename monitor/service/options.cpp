@@ -15,7 +15,7 @@ namespace {
 using Refuse = llvm::function_ref<void(Code code, std::string message, std::string help)>;
 
 void check_order_options(const Options& options, Refuse refuse) {
-  const monitor::TimeOptions& time = options.judging.time;
+  const monitor::TimeOptions& time = options.loop.time;
   if (!options.sorts()) {
     if (time.lateness)
       refuse(Code::usage, "`--lateness` is for sorting by time", "pass `--order time` too");
@@ -41,16 +41,16 @@ void check_order_options(const Options& options, Refuse refuse) {
 }
 
 void check_bspl_options(const Options& options, Refuse refuse) {
-  const monitor::JudgeOptions& judging = options.judging;
-  const std::array<std::pair<bool, const char*>, 8> uses{
-      {{!judging.each.empty(), "`--each`"},
+  const monitor::LoopOptions& loop = options.loop;
+  const std::array<std::pair<bool, const char*>, 7> uses{
+      {{!loop.each.empty(), "`--each`"},
        {options.starts_anywhere, "`--start anywhere`"},
-       {judging.reuses_keys, "`--reuse-keys`"},
-       {judging.idle.has_value(), "`--idle`"},
-       {!judging.time.format.empty() && !options.sorts(), "`--time-format` without `--order time`"},
-       {options.has_wall_clock(), "`--clock wall`"},
-       {options.report.traces, "`--trace`"},
-       {options.report.requires_end && !options.role.empty(), "`--require-end` with `--role`"}}};
+       {loop.reuses_keys && !loop.role.empty(), "`--reuse-keys` with `--role`"},
+       {!loop.time.format.empty() && !options.sorts() && !loop.idle,
+        "`--time-format` without `--order time` or `--idle`"},
+       {options.has_wall_clock() && !loop.idle, "`--clock wall` without `--idle`"},
+       {options.loop.traces, "`--trace`"},
+       {options.loop.requires_end && !options.loop.role.empty(), "`--require-end` with `--role`"}}};
   for (const auto& [is_used, option] : uses) {
     if (is_used)
       refuse(Code::unsupported, concat(option, " is not for BSPL or Splee"),
@@ -60,10 +60,10 @@ void check_bspl_options(const Options& options, Refuse refuse) {
 
 void check_global_type_options(const Options& options, Refuse refuse) {
   if (options.delivery) refuse(Code::usage, "`--delivery` is for BSPL and Splee", "leave it out");
-  const std::string& role = options.role;
+  const std::string& role = options.loop.role;
   const auto plays_role = [&](const std::string& agent) { return agent.starts_with(role + "="); };
-  if (!role.empty() && options.judging.binds_roles &&
-      std::ranges::none_of(options.judging.agents, plays_role)) {
+  if (!role.empty() && options.loop.binds_roles &&
+      std::ranges::none_of(options.loop.agents, plays_role)) {
     refuse(Code::usage, concat("one role's view cannot tell who plays ", role),
            concat("say so with `--agent ", role, "=NAME`"));
   }

@@ -12,7 +12,7 @@
 #include "compiler/support/diagnostic.h"
 #include "monitor/log/bookmarks.h"
 #include "monitor/log/read.h"
-#include "monitor/report/report.h"
+#include "monitor/report/printers.h"
 
 namespace gtc::service {
 
@@ -72,13 +72,11 @@ struct Options {
   /// The number of threads that read each file.
   std::size_t jobs = 1;
 
-  /// The role whose view is monitored, or empty for the whole protocol.
-  std::string role;
   /// Whether a conversation may have begun before the log did.
   bool starts_anywhere = false;
   std::optional<Delivery> delivery;
   /// The session fills in the members of these two that follow from the other options.
-  monitor::JudgeOptions judging;
+  monitor::LoopOptions loop;
   monitor::ReportOptions report;
 
   bool is_json = false;
@@ -101,8 +99,8 @@ struct Options {
   bool reads_stream() const { return !nats.server.urls.empty(); }
   bool has_checkpoints() const { return !checkpoint.empty() || reads_stream(); }
   bool needs_report_data() const { return wants_page || wants_chart; }
-  bool has_wall_clock() const { return judging.time.has_own_clock; }
-  bool sorts() const { return judging.time.order == monitor::Order::time; }
+  bool has_wall_clock() const { return loop.time.has_own_clock; }
+  bool sorts() const { return loop.time.order == monitor::Order::time; }
   /// Whether the records come from a pipe or a stream, which may never end.
   bool is_live() const;
 };

@@ -6,6 +6,8 @@
 
 #include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
+#include "monitor/bspl/semantics.h"
+#include "monitor/conversations/global_type.h"
 
 namespace gtc::service {
 namespace {
@@ -30,14 +32,48 @@ bool has_only_inputs(const monitor::Totals& totals) {
          totals.skipped_labels.empty();
 }
 
+/// `options.loop`, with the members that follow from the other options.
+monitor::LoopOptions loop_options(const Options& options) {
+  monitor::LoopOptions loop = options.loop;
+  loop.time.is_live = options.is_live();
+  loop.is_instant = options.delivery == Delivery::instant;
+  loop.has_checkpoints = options.has_checkpoints();
+  loop.draws_events = options.needs_report_data();
+  loop.reports_every_record = loop.traces || loop.draws_events || options.report.gives_verdicts ||
+                              !options.nats.gate.empty();
+  return loop;
+}
+
 }  // namespace
 
-Session::Session(Context context)
+std::unique_ptr<Session> open_session(Session::Context context, monitor::LazyDfa& dfa,
+                                      const Sources& sources) {
+  return std::make_unique<Session>(std::move(context), [&](monitor::RecordLoop& loop) {
+    return std::make_unique<monitor::GlobalTypeSemantics>(loop, dfa, sources);
+  });
+}
+
+std::unique_ptr<Session> open_session(Session::Context context, const bspl::Protocol& protocol) {
+  return std::make_unique<Session>(std::move(context), [&](monitor::RecordLoop& loop) {
+    return std::make_unique<bspl::BsplSemantics>(loop, protocol);
+  });
+}
+
+Session::Session(Context context, monitor::SemanticsFactory make_semantics)
     : context_(std::move(context)),
       mapping_(options().maps, options().regexes),
+      loop_(loop_options(options()), mapping_, make_semantics),
       report_data_(options().wants_chart, options().charted_conversation),
       metrics_(options().metrics, host()) {
   metrics_.add_label("protocol", title());
+  const auto make_printer = options().is_json ? monitor::json_printer : monitor::text_printer;
+  loop_.add_printer(
+      *printers_.emplace_back(make_printer(loop_, report_options(), host().output())));
+  if (options().needs_report_data()) loop_.add_printer(report_data_);
+}
+
+void Session::add_report(const monitor::ReportOptions& options) {
+  loop_.add_printer(*printers_.emplace_back(monitor::json_printer(loop_, options, llvm::nulls())));
 }
 
 Outcome Session::run(Feed& feed) {
@@ -46,59 +82,58 @@ Outcome Session::run(Feed& feed) {
   } catch (const Cancelled&) {
     was_cancelled_ = true;
   } catch (const Failure& failure) {
-    if (judge().totals().events == 0 || options().has_checkpoints() ||
+    if (loop_.totals().events == 0 || options().has_checkpoints() ||
         failure.diagnostic().code == Code::unwritable)
       throw;
     context_.diagnostics.report(failure.diagnostic());  // and sum up the files before it
   }
   // A later run goes on from the checkpoint, so its conversations have not ended.
   if (!was_cancelled_ || !options().has_checkpoints()) {
-    judge().finish();
+    loop_.finish();
     feed.close();
   }
-  if (judge().holds_records())
-    host().note("the checkpoint holds events that have yet to be judged");
-  if (options().shows_coverage) report_coverage();
-  report_summary(was_cancelled_);
+  if (loop_.holds_records()) host().note("the checkpoint holds events that have yet to be judged");
+  if (options().shows_coverage) printers_.front()->print_coverage(loop_.semantics().coverage());
+  printers_.front()->print_summary(was_cancelled_);
   has_summary_ = true;
   host().flush();
-  metrics_.write(judge());
+  metrics_.write(loop_);
   for (Diagnostic& warning : mapping_.warnings()) context_.diagnostics.report(std::move(warning));
   advise();
   return outcome(was_cancelled_ && feed.is_finite());
 }
 
 void Session::summarize_early() {
-  if (!has_summary_) report_summary(/*was_cancelled=*/true);
+  if (!has_summary_) printers_.front()->print_summary(/*was_interrupted=*/true);
 }
 
-monitor::ReportOptions Session::report_options(monitor::LogJudge& judge) const {
+monitor::ReportOptions Session::report_options() const {
   monitor::ReportOptions report = options().report;
   if (options().has_checkpoints())
-    report.identity = {monitor::digest_of(signature(judge)), options().reads_stream()};
+    report.identity = {monitor::digest_of(signature()), options().reads_stream()};
   return report;
 }
 
-monitor::Signature Session::signature(monitor::LogJudge& judge) const {
-  monitor::Signature signature = judge.signature();
+monitor::Signature Session::signature() const {
+  monitor::Signature signature = loop_.semantics().signature();
   const auto add = [&](const char* option, std::string_view value) {
     if (value.empty()) return;
     monitor::Digest& part = signature[ticked(option)];
     part = monitor::digest(part, monitor::digest(value));
   };
   const auto add_flag = [&](const char* option, bool is_set) { add(option, is_set ? "on" : ""); };
-  const monitor::JudgeOptions& judging = options().judging;
+  const monitor::LoopOptions& loop = options().loop;
   for (const std::string& map : sorted_set(options().maps)) add("--map", map);
   for (const std::string& regex : options().regexes) add("--regex", regex);
-  for (const std::string& agent : sorted_set(judging.agents)) add("--agent", agent);
-  add("--role", options().role);
-  add("--each", judging.each);
-  add("--time-format", judging.time.format);
+  for (const std::string& agent : sorted_set(loop.agents)) add("--agent", agent);
+  add("--role", loop.role);
+  add("--each", loop.each);
+  add("--time-format", loop.time.format);
   add_flag("--order", options().sorts());
-  if (judging.idle) add("--idle", std::to_string(judging.idle->count()));
-  add_flag("--bind-roles", judging.binds_roles);
-  add_flag("--ignore-unknown", judging.ignores_unknown);
-  add_flag("--reuse-keys", judging.reuses_keys);
+  if (loop.idle) add("--idle", std::to_string(loop.idle->count()));
+  add_flag("--bind-roles", loop.binds_roles);
+  add_flag("--ignore-unknown", loop.ignores_unknown);
+  add_flag("--reuse-keys", loop.reuses_keys);
   add_flag("--start", options().starts_anywhere);
   add_flag("--clock", options().has_wall_clock());
   add_flag("--delivery", options().delivery == Delivery::instant);
@@ -107,8 +142,8 @@ monitor::Signature Session::signature(monitor::LogJudge& judge) const {
 }
 
 void Session::resume(monitor::Decoder& in) {
-  judge().restore(in);
-  if (in.format() >= 2 || !has_timer_conditions()) return;
+  loop_.restore(in);
+  if (in.format() >= 2 || !loop_.semantics().has_timer_conditions()) return;
   host().note(
       "the checkpoint is from a gtc whose timers ignored `where`, so its timers may have been "
       "armed or met by events that do not count; `--fresh` judges the events again from the start");
@@ -116,19 +151,19 @@ void Session::resume(monitor::Decoder& in) {
 
 void Session::poll() {
   host().flush();
-  if (metrics_.is_due()) metrics_.write(judge());
+  if (metrics_.is_due()) metrics_.write(loop_);
   if (host().is_cancelled()) throw Cancelled();
 }
 
 void Session::advise() {
-  const monitor::Totals& totals = judge().totals();
+  const monitor::Totals& totals = loop_.totals();
   // A monitor that was stopped while it waited for a stream's first message has passed nothing.
   if (options().reads_stream() && !options().nats.drains && totals.records() == 0) return;
-  std::optional<Diagnostic> found = advice();
-  if (totals.events == 0 && judge().lacks_times()) {
+  std::optional<Diagnostic> found = loop_.semantics().advice();
+  if (totals.events == 0 && loop_.clock().lacks_times()) {
     found = {
         .code = Code::usage,
-        .message = concat(judge().time_needed_by(), " a `time`, and the log has no usable one"),
+        .message = concat(loop_.clock().needed_by(), " a `time`, and the log has no usable one"),
         .help = concat("say where a record has its time with `--map time=KEY`, and how it is "
                        "written with `--time-format`",
                        options().sorts() ? "" : "; or use `--clock wall`")};
@@ -143,14 +178,15 @@ void Session::advise() {
 }
 
 void Session::write_page_data(llvm::json::OStream& json) {
-  const monitor::Totals& all = judge().totals();
+  const monitor::Totals& all = loop_.totals();
   json.attribute("title", title());
   json.attributeArray("logs", [&] {
     for (const std::string& log : options().logs)
       json.value(valid_utf8(llvm::sys::path::filename(display_name(log))));
   });
-  json.attribute("noun", noun());
-  json.attribute("summary", all.events == 0 ? "no event was judged" : summary_of(all, noun()));
+  json.attribute("noun", loop_.semantics().noun());
+  json.attribute("summary", all.events == 0 ? "no event was judged"
+                                            : summary_of(all, loop_.semantics().noun()));
   json.attribute("interrupted", was_cancelled_);
   json.attribute("passed", all.events > 0 && outcome(was_cancelled_) == Outcome::accepted);
   json.attribute("skipped_labels", monitor::list_skipped_labels(all));
@@ -171,11 +207,11 @@ void Session::write_page_data(llvm::json::OStream& json) {
 }
 
 Outcome Session::outcome(bool is_cut_short) {
-  const monitor::Totals& totals = judge().totals();
+  const monitor::Totals& totals = loop_.totals();
   if (totals.violations > 0) return Outcome::rejected;
   if (is_cut_short) return Outcome::interrupted;
   if (context_.diagnostics.outcome() != Outcome::accepted) return Outcome::bad_call;
-  if (options().report.requires_end && totals.incomplete > 0) return Outcome::rejected;
+  if (options().loop.requires_end && totals.incomplete > 0) return Outcome::rejected;
   if (totals.malformed > 0 || totals.gaps > 0 || totals.disordered > 0) return Outcome::bad_call;
   return totals.undecided > 0 ? Outcome::over_limit : Outcome::accepted;
 }

@@ -10,7 +10,10 @@
 #include <optional>
 #include <string>
 
-#include "monitor/loop/log_judge.h"
+#include "compiler/model/bspl.h"
+#include "monitor/engine/lazy_dfa.h"
+#include "monitor/loop/record_loop.h"
+#include "monitor/report/report_data.h"
 #include "monitor/service/feed.h"
 #include "monitor/service/host.h"
 #include "monitor/service/metrics.h"
@@ -30,16 +33,16 @@ class Session {
     Diagnostics& diagnostics;
   };
 
-  explicit Session(Context context);
+  /// Throws Failure if the options do not suit the spec.
+  Session(Context context, monitor::SemanticsFactory make_semantics);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  virtual ~Session() = default;
 
   /// Judges the feed's records until they end or the host cancels, and then writes the summary.
   /// Call it once. Throws Failure for an error after which no summary would be right.
   Outcome run(Feed& feed);
   /// Writes the summary of a run that cannot go on, unless it is written already. This reads only
-  /// the totals, so it is safe while the judge is in the middle of an event.
+  /// the totals, so it is safe while the loop is in the middle of an event.
   void summarize_early();
 
   /// After `run`: writes the attributes that backends/html/pages/report.html shows.
@@ -49,9 +52,9 @@ class Session {
 
   // The remaining public functions are for feeds.
 
-  virtual monitor::LogJudge& judge() = 0;
+  monitor::RecordLoop& loop() { return loop_; }
   /// Adds a report that gives each finding, in JSON, to `options.on_finding`.
-  virtual void add_report(const monitor::ReportOptions& options) = 0;
+  void add_report(const monitor::ReportOptions& options);
 
   const std::string& title() const { return context_.title; }
   const Options& options() const { return context_.options; }
@@ -59,37 +62,26 @@ class Session {
   monitor::Mapping& mapping() { return mapping_; }
   Metrics& metrics() { return metrics_; }
   /// The options for a report. With checkpoints, they give each finding an id.
-  monitor::ReportOptions report_options(monitor::LogJudge& judge) const;
+  monitor::ReportOptions report_options() const;
   /// The digests of the spec and of the options that bear on verdicts. A checkpoint must match
   /// them.
-  monitor::Signature signature(monitor::LogJudge& judge) const;
+  monitor::Signature signature() const;
 
-  /// Restores the judge from a checkpoint, of which the feed has read its own part.
+  /// Restores the loop from a checkpoint, of which the feed has read its own part.
   void resume(monitor::Decoder& in);
   /// Flushes the findings, updates the metrics if they are due, and throws Cancelled if the host
   /// wants to stop. A feed calls this before each wait.
   void poll();
 
- protected:
-  /// Null unless a page or a chart is wanted.
-  monitor::ReportData* report_data() {
-    return options().needs_report_data() ? &report_data_ : nullptr;
-  }
-
  private:
-  virtual void report_coverage() = 0;
-  virtual void report_summary(bool was_cancelled) = 0;
-  /// What reports call a conversation.
-  virtual const char* noun() const { return "conversation"; }
-  /// An error if the totals suggest that the options do not suit the log.
-  virtual std::optional<Diagnostic> advice() { return std::nullopt; }
-  virtual bool has_timer_conditions() const { return false; }
-
   void advise();
   Outcome outcome(bool is_cut_short);
 
   Context context_;
   monitor::Mapping mapping_;
+  monitor::RecordLoop loop_;
+  /// The first prints to the host.
+  std::vector<std::unique_ptr<monitor::Printer>> printers_;
   monitor::ReportData report_data_;
   Metrics metrics_;
   bool was_cancelled_ = false;

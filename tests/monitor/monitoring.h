@@ -9,8 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "monitor/conversations/global_type.h"
 #include "monitor/log/read.h"
-#include "monitor/report/report.h"
+#include "monitor/report/printers.h"
 #include "tests/reference/events.h"
 #include "tests/support/compilation.h"
 
@@ -56,8 +57,13 @@ struct Monitoring {
         compiled(monitor::compile(*run.spec, "", wants_automaton, {}, run.diagnostics)),
         dfa(*compiled, *compiled->lazy, memory) {}
 
+  /// Makes it a SemanticsFactory.
+  std::unique_ptr<monitor::Semantics> operator()(monitor::RecordLoop& loop) {
+    return std::make_unique<monitor::GlobalTypeSemantics>(loop, dfa, run.sources);
+  }
+
   /// A verdict for each record, and then the conversations that cannot end.
-  std::vector<Json> judge(const std::string& log, monitor::JudgeOptions options = {}) {
+  std::vector<Json> judge(const std::string& log, monitor::LoopOptions options = {}) {
     llvm::SmallString<128> path;
     llvm::cantFail(llvm::errorCodeToError(llvm::sys::fs::createTemporaryFile("gtc", "log", path)));
     const llvm::FileRemover remover(path);
@@ -65,16 +71,16 @@ struct Monitoring {
 
     options.reports_every_record = true;
     monitor::Mapping mapping({}, {});
-    monitor::Judge judge(dfa, mapping, std::move(options));
+    monitor::RecordLoop loop(std::move(options), mapping, *this);
     std::string findings;
     llvm::raw_string_ostream out(findings);
-    const auto report = monitor::json_report(judge, run.sources, {.gives_verdicts = true}, out);
-    judge.report_to(*report);
-    judge.open("log", /*goes_on=*/false);
+    const auto report = monitor::json_printer(loop, {.gives_verdicts = true}, out);
+    loop.add_printer(*report);
+    loop.open("log", /*goes_on=*/false);
     monitor::Input input(path.c_str(), [](const monitor::Input&) {});
-    monitor::Log reader(input, mapping, judge, std::nullopt);
+    monitor::Log reader(input, mapping, loop, std::nullopt);
     read_log(reader, monitor::LogFormat::unknown);
-    judge.finish();
+    loop.finish();
     return json_lines(findings);
   }
 

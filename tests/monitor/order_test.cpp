@@ -14,25 +14,25 @@ namespace {
 /// One run of a monitor on the wall clock, which goes on from `checkpoint` if there is one.
 struct WallClockRun {
   WallClockRun(Monitoring& monitoring, const std::string& checkpoint)
-      : judge(monitoring.dfa, mapping, {.time = {.has_own_clock = true}}),
-        report(monitor::json_report(judge, monitoring.run.sources, {}, out)) {
-    judge.report_to(*report);
+      : loop({.time = {.has_own_clock = true}}, mapping, monitoring),
+        report(monitor::json_printer(loop, {}, out)) {
+    loop.add_printer(*report);
     monitor::Decoder in(checkpoint, "checkpoint");
-    if (!checkpoint.empty()) judge.restore(in);
-    judge.open("log", /*goes_on=*/true);
+    if (!checkpoint.empty()) loop.restore(in);
+    loop.open("log", /*goes_on=*/true);
   }
 
   void take(std::string_view label) {
-    monitor::Record record{.line = judge.totals().events + 1,
+    monitor::Record record{.line = loop.totals().events + 1,
                            .cells = IdVector<monitor::SlotId, monitor::Cell>(mapping.slot_count())};
     record.cells[mapping.want("label")] = {monitor::Cell::Kind::text, label};
-    judge.preview({&record, 1});
-    judge.take({&record, 1});
+    loop.preview({&record, 1});
+    loop.take({&record, 1});
   }
 
   /// The findings up to this many seconds.
   std::string advance(int seconds) {
-    judge.advance(std::chrono::seconds(seconds));
+    loop.advance(std::chrono::seconds(seconds));
     std::string verdicts;
     for (const Json& finding : json_lines(findings)) verdicts += verdict_of(finding) + " ";
     return verdicts;
@@ -40,15 +40,15 @@ struct WallClockRun {
 
   std::string save() {
     monitor::Encoder encoder;
-    judge.save(encoder);
+    loop.save(encoder);
     return encoder.bytes();
   }
 
   monitor::Mapping mapping{{}, {}};
   std::string findings;
   llvm::raw_string_ostream out{findings};
-  monitor::Judge judge;
-  std::unique_ptr<monitor::Report> report;
+  monitor::RecordLoop loop;
+  std::unique_ptr<monitor::Printer> report;
 };
 
 TEST_CASE("a wall clock that is set back between runs stops no timer") {

@@ -200,7 +200,7 @@ class CommandLine {
   CLI::App* add_monitor() {
     CLI::App* app = command("monitor", "Check recorded or live events",
                             [this] { return check_and_run_monitor(); });
-    monitor::JudgeOptions& judging = service_.judging;
+    monitor::LoopOptions& loop = service_.loop;
     add_spec(app);
     app->add_option("LOG", service_.logs, "JSON, CSV, TSV or text files; default: standard input");
     add_repeatable(app, "--map", "NAME=SOURCE", service_.maps,
@@ -215,32 +215,32 @@ class CommandLine {
               {"tsv", LogFormat::tsv},
               {"text", LogFormat::text}},
              service_.log_format, "Default: by the log's first lines");
-    app->add_flag("--ignore-unknown", judging.ignores_unknown, "Skip events that match no message");
-    add_repeatable(app, "--agent", "ROLE=NAME", judging.agents, "Say who plays a role");
-    app->add_flag("--bind-roles", judging.binds_roles,
+    app->add_flag("--ignore-unknown", loop.ignores_unknown, "Skip events that match no message");
+    add_repeatable(app, "--agent", "ROLE=NAME", loop.agents, "Say who plays a role");
+    app->add_flag("--bind-roles", loop.binds_roles,
                   "Let each conversation's first use decide who plays a role");
-    add_text(app, "--each", "NAME", judging.each,
+    add_text(app, "--each", "NAME", loop.each,
              "Follow each value of NAME apart within its conversation");
     add_enum(app, "--start", {{"initial", false}, {"anywhere", true}}, service_.starts_anywhere,
              "anywhere: a conversation may have begun before the log did");
-    app->add_flag("--require-end", service_.report.requires_end,
+    app->add_flag("--require-end", service_.loop.requires_end,
                   "Fail if a conversation cannot end where the log does");
-    app->add_flag("--reuse-keys", judging.reuses_keys,
+    app->add_flag("--reuse-keys", loop.reuses_keys,
                   "Free a finished conversation, so that its key starts a new one");
     const auto parse_idle = [](const char* option, const std::string& text) {
       return text.empty() ? std::nullopt : std::optional(parse_positive_duration(option, text));
     };
-    add_parsed(app, "--idle", "DURATION", judging.idle, parse_idle,
+    add_parsed(app, "--idle", "DURATION", loop.idle, parse_idle,
                "Report and free a conversation that is silent this long, such as 30s");
-    add_text(app, "--time-format", "FORMAT", judging.time.format,
+    add_text(app, "--time-format", "FORMAT", loop.time.format,
              "That of strptime, or days, s, ms, us or ns; default: ISO 8601 or seconds");
     add_enum(app, "--order", {{"time", monitor::Order::time}, {"given", monitor::Order::given}},
-             judging.time.order,
+             loop.time.order,
              "time: merge and sort by time; given: the log's order is right, whatever its times");
-    add_duration(app, "--lateness", judging.time.lateness,
+    add_duration(app, "--lateness", loop.time.lateness,
                  "With --order time on a pipe or stream: how long to wait for earlier events")
         ->check(refuse_empty);
-    add_enum(app, "--clock", {{"log", false}, {"wall", true}}, judging.time.has_own_clock,
+    add_enum(app, "--clock", {{"log", false}, {"wall", true}}, loop.time.has_own_clock,
              "Where time comes from; default: log");
     add_enum(app, "--delivery",
              {{"any", service::Delivery::any}, {"instant", service::Delivery::instant}},
@@ -248,7 +248,7 @@ class CommandLine {
              "For BSPL and Splee. instant: each message has arrived once it is logged");
     app->add_flag("--verdicts", service_.report.gives_verdicts,
                   "Answer every record at once on a line of its own");
-    app->add_flag("--trace", service_.report.traces, "Print the type and DCS after each event");
+    app->add_flag("--trace", service_.loop.traces, "Print the type and DCS after each event");
     app->add_flag("--coverage", service_.shows_coverage,
                   "List the messages and transitions that the log never used");
     add_text(app, "--report", "FILE", monitor_.page,

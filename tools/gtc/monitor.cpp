@@ -58,9 +58,7 @@ class ConsoleHost final : public service::Host {
   StandardOutput out_{progress_};
 };
 
-std::string help_for_memory(const Job& job, const service::Options& options) {
-  if (job.is_information())
-    return "every enactment is kept, so allow gtc more memory, or split the log by its keys";
+std::string help_for_memory(const service::Options& options) {
   return concat(
       "`--reuse-keys` forgets a conversation that has ended, and `--idle DURATION` one "
       "that is silent for so long",
@@ -86,7 +84,7 @@ Outcome run_session(Job& job, const MonitorOptions& options, Spec&... spec) {
   ConsoleHost host;
   const std::unique_ptr<service::Session> session =
       service::open_session({job.title(), settings, host, job.diagnostics()}, spec...);
-  const OutOfMemoryReport shortage(help_for_memory(job, settings),
+  const OutOfMemoryReport shortage(help_for_memory(settings),
                                    [&] { host.summarize_without_memory(*session); });
   const std::unique_ptr<service::Feed> feed =
       settings.reads_stream() ? service::stream_feed(*session) : service::log_feed(*session);
@@ -112,7 +110,7 @@ void check_files(const Job& job, const std::string& spec, const service::Options
 Outcome run_monitor(const SharedOptions& shared, const std::string& spec, MonitorOptions options) {
   service::Options& settings = options.service;
   if (settings.logs.empty() && !settings.reads_stream()) settings.logs = {standard_stream};
-  settings.role = shared.role;
+  settings.loop.role = shared.role;
   settings.is_json = shared.is_json() || (settings.report.gives_verdicts && shared.format.empty());
   settings.wants_page = !options.page.empty();
   settings.wants_chart = !options.chart.empty();

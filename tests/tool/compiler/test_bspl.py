@@ -205,7 +205,8 @@ class Verifying(BsplTest):
                      ("compile", spec, "--engine", "lazy"), ("draw", spec, "--raw"),
                      ("draw", other, "--flow"), ("export", other, "--to", "bspl"),
                      ("simulate", spec, "--role", "M"), ("monitor", spec, "--each", "x"),
-                     ("monitor", spec, "--idle", "1s"), ("monitor", spec, "--reuse-keys"),
+                     ("monitor", spec, "--clock", "wall"),
+                     ("monitor", spec, "--reuse-keys", "--role", "M"),
                      ("monitor", spec, "--trace"), ("monitor", spec, "--start", "anywhere")):
             with self.subTest(args):
                 self.assertIn("error[unsupported]", self.gtc(*args, status=2).stderr)

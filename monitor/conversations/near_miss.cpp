@@ -1,4 +1,4 @@
-#include "monitor/report/near_miss.h"
+#include "monitor/conversations/near_miss.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -26,14 +26,18 @@ std::string wanted_by(const FieldPattern& field) {
   return with_article(std::get<FieldType>(field.accepts));
 }
 
+/// Compares a refused event with messages.
 class Comparison {
  public:
-  Comparison(const Judge& judge, const Refusal& refusal)
-      : judge_(judge),
-        protocol_(judge.dfa().compiled().protocol),
+  Comparison(const LazyDfa& dfa, const Interpreter& interpreter, const RoleBindings& roles,
+             const Refusal& refusal)
+      : dfa_(dfa),
+        interpreter_(interpreter),
+        agents_(roles),
+        protocol_(dfa.compiled().protocol),
         refusal_(refusal),
         event_(refusal.event),
-        roles_(judge.cast().roles(event_.route, refusal.bindings)) {}
+        roles_(roles.roles(event_.route, refusal.bindings)) {}
 
   std::vector<std::string> differences(const Message& message) const {
     std::vector<std::string> found;
@@ -58,15 +62,15 @@ class Comparison {
 
  private:
   bool plays(llvm::ArrayRef<std::string_view> given, llvm::ArrayRef<RoleId> roles) const {
-    return judge_.cast().can_play(given, roles, refusal_.bindings);
+    return agents_.can_play(given, roles, refusal_.bindings);
   }
 
   std::string describe(llvm::ArrayRef<RoleId> roles) const {
     std::vector<std::string> names;
     for (const RoleId role : roles) {
-      std::vector<std::string> players = judge_.cast().players(role, refusal_.bindings);
+      std::vector<std::string> players = agents_.players(role, refusal_.bindings);
       for (std::string& player : players) player = describe_names({player});
-      if (judge_.cast().is_free(role, refusal_.bindings)) players = {"one who has no role yet"};
+      if (agents_.is_free(role, refusal_.bindings)) players = {"one who has no role yet"};
       names.push_back(to_text(protocol_.roles[role]) +
                       (players.empty() ? "" : concat(" (", listed(players, "or"), ")")));
     }
@@ -76,7 +80,7 @@ class Comparison {
   void compare(const Message& message, const FieldPattern& field,
                std::vector<std::string>& found) const {
     const Record& record = *event_.record;
-    const Cell& cell = record.cells[judge_.interpreter().fields().lookup(field.name)];
+    const Cell& cell = record.cells[interpreter_.fields().lookup(field.name)];
     if (llvm::any_of(values_of(cell, record.separator),
                      [&](const Value& value) { return accepts(field, value); })) {
       return;
@@ -89,14 +93,16 @@ class Comparison {
 
   void compare_exceptions(const Message& message, SymbolId symbol,
                           std::vector<std::string>& found) const {
-    for (const MessageId other : judge_.dfa().compiled().alphabet.symbols[symbol].messages) {
+    for (const MessageId other : dfa_.compiled().alphabet.symbols[symbol].messages) {
       if (!std::ranges::binary_search(message.except, other)) continue;
       found.push_back(concat(message.name, " leaves out the events of ",
                              protocol_.messages[other].name, ", and this is one"));
     }
   }
 
-  const Judge& judge_;
+  const LazyDfa& dfa_;
+  const Interpreter& interpreter_;
+  const RoleBindings& agents_;
   const Protocol& protocol_;
   const Refusal& refusal_;
   const Observation& event_;
@@ -124,16 +130,17 @@ std::vector<std::string> suggest_label(const Protocol& protocol, std::string_vie
 
 }  // namespace
 
-std::vector<std::string> near_miss(const Judge& judge, const Refusal& refusal) {
-  const Protocol& protocol = judge.dfa().compiled().protocol;
-  const Comparison comparison(judge, refusal);
+std::vector<std::string> near_miss(const LazyDfa& dfa, const Interpreter& interpreter,
+                                   const RoleBindings& roles, const Refusal& refusal) {
+  const Protocol& protocol = dfa.compiled().protocol;
+  const Comparison comparison(dfa, interpreter, roles, refusal);
   std::vector<std::string> best;
   const auto consider = [&](MessageId id) {
     if (!has_label(protocol.messages[id], refusal.event.label)) return;
     std::vector<std::string> found = comparison.differences(protocol.messages[id]);
     if (!found.empty() && (best.empty() || found.size() < best.size())) best = std::move(found);
   };
-  for (const MessageId id : judge.dfa().unlocked(refusal.ruling.standing.state)) consider(id);
+  for (const MessageId id : dfa.unlocked(refusal.step.run.state)) consider(id);
   if (refusal.symbol || !best.empty()) return best;
   for (const MessageId id : protocol.messages.ids()) consider(id);
   return best.empty() ? suggest_label(protocol, refusal.event.label) : best;

@@ -1,52 +1,47 @@
-// The part of Judge that writes and reads a checkpoint. See Note [Checkpoints].
-#include "monitor/conversations/judge.h"
+// The part of GlobalTypeSemantics that writes and reads a checkpoint. See Note [Checkpoints].
+#include "compiler/model/matching.h"
+#include "monitor/conversations/global_type.h"
 #include "monitor/conversations/saved.h"
 
 namespace gtc::monitor {
 
-Signature Judge::signature() { return numbering().signature; }
+bool GlobalTypeSemantics::has_timer_conditions() const {
+  return timers_have_conditions(dfa_.compiled().protocol);
+}
 
-const Numbering& Judge::numbering() {
+const Numbering& GlobalTypeSemantics::numbering() {
   if (!numbering_) numbering_ = number_protocol(dfa_.compiled(), dfa_.system());
   return *numbering_;
 }
 
-void Judge::save_state(Encoder& out) {
+void GlobalTypeSemantics::save(Encoder& out) {
   Saver saver(dfa_, numbering(), out);
-  save_totals(out);
+  totals_.save(out);
   out.flag(has_seen_key_);
   out.flag(has_seen_slice_);
   out.flag(lacks_inputs_);
-  out.time_if_any(now_);
-  freed_keys_.save(out);
+  lifetimes_.save(out);
   repeats_.save(out);
   saver.coverage(dfa_.coverage());
   out.number(conversations_.size());
   for (const Conversation& conversation : conversations_) save_conversation(conversation, saver);
 }
 
-void Judge::restore_state(Decoder& in) {
+void GlobalTypeSemantics::restore(Decoder& in) {
   Loader loader(dfa_, numbering(), in);
-  restore_totals(in);
+  totals_.restore(in);
   has_seen_key_ = in.flag();
   has_seen_slice_ = in.format() < 2 || in.flag();
   if (in.format() >= 2) {
     lacks_inputs_ = in.flag();
-    now_ = in.time_if_any();
-    freed_keys_.restore(in);
+    lifetimes_.restore(in);
     repeats_.restore(in);
   } else {
-    lacks_times_ = in.flag();
+    const bool lacked_times = in.flag();
     lacks_inputs_ = in.flag();
     files_.restore(in);
-    now_ = in.time_if_any();
-    // Format 1 has the latest time of any record, which may be a stray's, and so is not confirmed.
-    if (now_ && options_.time.has_own_clock) {
-      log_clock_.set(*now_);
-    } else if (now_) {
-      log_clock_.observe({.time = *now_, .position = files_.end(), .starts_over = true});
-    }
-    time_reader_.restore(in);
+    lifetimes_.restore(in);
+    loop_.clock().restore_format_1(in, lacked_times, lifetimes_.now());
   }
   dfa_.restore(loader.coverage());
   for (std::size_t left = in.count(); left > 0; --left) restore_conversation(loader);
@@ -54,7 +49,7 @@ void Judge::restore_state(Decoder& in) {
   for (Conversation& conversation : conversations_) schedule(conversation);
 }
 
-void Judge::save_conversation(const Conversation& conversation, Saver& saver) const {
+void GlobalTypeSemantics::save_conversation(const Conversation& conversation, Saver& saver) const {
   Encoder& out = saver.out();
   out.text(conversation.key());
   saver.state(conversation.state);
@@ -76,12 +71,12 @@ void Judge::save_conversation(const Conversation& conversation, Saver& saver) co
   } else if (clock_.is_needed()) {
     saver.timers(extras.timers);
   }
-  saver.ticket(extras.ticket);
+  saver.ticket(extras.handle);
   out.number(extras.record_number);
-  if (follows_time()) extras.times.save(out);
+  if (lifetimes_.are_needed()) extras.times.save(out);
 }
 
-void Judge::restore_conversation(Loader& loader) {
+void GlobalTypeSemantics::restore_conversation(Loader& loader) {
   Decoder& in = loader.in();
   const std::string_view key = in.text();
   Conversation& conversation = conversations_.add({key, Conversations::hash(key)});
@@ -91,7 +86,7 @@ void Judge::restore_conversation(Loader& loader) {
   conversation.is_lost = in.flag();
   conversation.latest = in.number();
   if (!in.flag()) {
-    in.require(!each_slot_ && !follows_time());
+    in.require(!each_slot_ && !lifetimes_.are_needed());
     return;
   }
 
@@ -106,29 +101,29 @@ void Judge::restore_conversation(Loader& loader) {
   } else if (clock_.is_needed()) {
     extras.timers = loader.timers();
   }
-  extras.ticket = loader.ticket();
-  agenda_.restore(conversation, extras.ticket);
+  extras.handle = loader.ticket();
+  lifetimes_.restore(extras);
   if (in.format() >= 2) extras.record_number = in.number();
-  if (follows_time()) restore_times(conversation, in);
+  if (!lifetimes_.are_needed()) return;
+  if (in.format() >= 2) {
+    extras.times = Lifetime::Times::restored(in);
+  } else {
+    restore_format_1_times(conversation, in);
+  }
 }
 
-/// Format 1 has a conversation's times only with `--idle`. Otherwise its timers tell its own.
-void Judge::restore_times(Conversation& conversation, Decoder& in) const {
+/// Format 1 has a conversation's times only with `--idle`. Otherwise its timers tell its time.
+void GlobalTypeSemantics::restore_format_1_times(Conversation& conversation, Decoder& in) const {
   Conversation::Extras& extras = *conversation.extras;
-  if (in.format() >= 2) {
-    extras.times = Conversation::Times::restored(in);
-    return;
-  }
   const Duration of_timers = extras.slices ? extras.slices->now() : Duration(extras.timers.now);
   const Duration own = options_.idle ? in.time() : of_timers;
-  const Duration log = options_.idle ? in.time() : now_.value_or(own);
+  const Duration log = options_.idle ? in.time() : lifetimes_.now().value_or(own);
   if (own == Duration::min()) return;  // which stands for none
   extras.times = {own, std::max(own, log)};
   if (options_.time.has_own_clock) {
     extras.times.log = own;
   } else if (clock_.is_needed()) {
-    extras.times.stated = own;
-    extras.times.stated_at = conversation.latest;
+    extras.times.stated = {own, conversation.latest};
   }
 }
 

@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "monitor/conversations/judge.h"
+#include "monitor/conversations/finding_builder.h"
 
 namespace gtc::monitor {
 
 /// A sentence for each difference from the closest message that has the event's label: an expected
 /// one, or any if the event is unknown. If none has the label, it offers a likely spelling.
-std::vector<std::string> near_miss(const Judge& judge, const Refusal& refusal);
+std::vector<std::string> near_miss(const LazyDfa& dfa, const Interpreter& interpreter,
+                                   const RoleBindings& roles, const Refusal& refusal);
 
 }  // namespace gtc::monitor

@@ -1,4 +1,4 @@
-#include "monitor/bspl/ruling.h"
+#include "monitor/bspl/verdict.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -90,7 +90,7 @@ std::string Explainer::since(const Binding& binding, const std::string& shown) c
   const Enactment* owner = *llvm::find_if(enactments_, [&](const Enactment* each) {
     return each != nullptr && each->binding(binding.parameter()) == &binding;
   });
-  const Sighting* origin = llvm::find_if(owner->sightings, [&](const Sighting& each) {
+  const HistoryEntry* origin = llvm::find_if(owner->history, [&](const HistoryEntry& each) {
     return each.first().form->carries(binding.parameter());
   });
   return concat(name(binding.parameter()), " is ",
@@ -98,7 +98,7 @@ std::string Explainer::since(const Binding& binding, const std::string& shown) c
                 describe(origin->first(), file_));
 }
 
-Ruling Explainer::multicast(const Binding& binding) const {
+Verdict Explainer::multicast(const Binding& binding) const {
   const std::string_view own = values_.cells[binding.parameter()].text;
   const Names missed = without(binding.value(), own);
   const Names added = without(own, binding.value());
@@ -110,7 +110,7 @@ Ruling Explainer::multicast(const Binding& binding) const {
           {since(binding)}};
 }
 
-Ruling Explainer::conflict(const Binding& binding) const {
+Verdict Explainer::conflict(const Binding& binding) const {
   const Schema& schema = *form_.schema;
   const ParameterId id = binding.parameter();
   const bool is_receiver = llvm::is_contained(schema.receivers, id);
@@ -118,29 +118,29 @@ Ruling Explainer::conflict(const Binding& binding) const {
   if (id == schema.sender || is_receiver)
     return {Rule::role, concat(schema.name, id == schema.sender ? " comes from " : " goes to ",
                                value(id), ", but ", since(binding))};
-  Ruling ruling{Rule::binding,
-                concat(schema.name, " has ", name(id), " ",
-                       describe_beside(values_.cells[id], binding.cell()), ", but ",
-                       since(binding, describe_beside(binding.cell(), values_.cells[id])))};
+  Verdict verdict{Rule::binding,
+                  concat(schema.name, " has ", name(id), " ",
+                         describe_beside(values_.cells[id], binding.cell()), ", but ",
+                         since(binding, describe_beside(binding.cell(), values_.cells[id])))};
   if (std::string note = contrast_types(values_.cells[id], binding.cell()); !note.empty())
-    ruling.notes.push_back(std::move(note));
-  return ruling;
+    verdict.notes.push_back(std::move(note));
+  return verdict;
 }
 
-Ruling Explainer::other_party(ParameterId role, std::string_view written) const {
+Verdict Explainer::other_party(ParameterId role, std::string_view written) const {
   return {Rule::role,
           concat(form_.schema->name, " has ", name(role), " ", describe_value(written), ", but ",
                  role == form_.schema->sender ? "comes from " : "goes to ", value(role))};
 }
 
-Ruling Explainer::several_agents(ParameterId role) const {
+Verdict Explainer::several_agents(ParameterId role) const {
   if (values_.cells[role].text.empty())
     return {Rule::role, concat(form_.schema->name, " has no agent for ", name(role))};
   return {Rule::role, concat(name(role), " is one agent, but ", form_.schema->name, " has ",
                              value(role), " for it")};
 }
 
-Ruling Explainer::other_receivers(std::string_view logged) const {
+Verdict Explainer::other_receivers(std::string_view logged) const {
   std::vector<std::string> roles;
   for (const ParameterId role : form_.schema->receivers) {
     if (form_.carries(role)) roles.push_back(concat(name(role), " is ", value(role)));
@@ -149,8 +149,8 @@ Ruling Explainer::other_receivers(std::string_view logged) const {
                                   listed(roles, "and"))};
 }
 
-Ruling Explainer::outsider(std::string_view agent, ParameterId role, std::string_view set,
-                           const Binding* binding) const {
+Verdict Explainer::non_member(std::string_view agent, ParameterId role, std::string_view set,
+                              const Binding* binding) const {
   const ParameterId superrole = protocol_.parameters[role].superrole.value();
   return {Rule::subrole,
           concat(ticked(agent), " is not in ", name(superrole), ", so it cannot be ", name(role),
@@ -159,8 +159,8 @@ Ruling Explainer::outsider(std::string_view agent, ParameterId role, std::string
                               : concat(name(superrole), " is ", describe_value(set))}};
 }
 
-Ruling Explainer::remapped(ParameterId mapped, std::string_view tuple, const Enactment& pair,
-                           bool is_tuple_known) const {
+Verdict Explainer::remapped(ParameterId mapped, std::string_view tuple, const Enactment& pair,
+                            bool is_tuple_known) const {
   return {Rule::map,
           concat(name(mapped), " must stand for ",
                  names_of(protocol_, protocol_.parameters[mapped].map), " one to one, but ",
@@ -168,52 +168,53 @@ Ruling Explainer::remapped(ParameterId mapped, std::string_view tuple, const Ena
                                          describe_value(pair.bindings[0].value()))
                                 : concat(value(mapped), " stands for ",
                                          describe_tuple(pair.bindings[0].value())),
-                 " since ", describe(pair.sightings[0].first(), file_))};
+                 " since ", describe(pair.history[0].first(), file_))};
 }
 
-Ruling Explainer::given(const Operand& operand) const {
+Verdict Explainer::given(const Operand& operand) const {
   return {operand.is_carried() ? Rule::out : Rule::nil,
           concat(form_.schema->name, " can never be sent: all know ", name(operand.parameter),
                  " from the start")};
 }
 
-Ruling Explainer::unknown(ParameterId id) const {
+Verdict Explainer::unknown(ParameterId id) const {
   return {Rule::in,
           concat(ticked(sender_), " cannot send ", form_.schema->name, ": it cannot know ",
                  name(id), " ", value(id)),
           {"no earlier message to or from it has had that"}};
 }
 
-Ruling Explainer::unviable(const Knowledge& sender, const Knowledge::UnmetCondition& obstacle,
-                           const Binding* binding) const {
+Verdict Explainer::unviable(const Knowledge& sender, const Knowledge::UnmetCondition& unmet,
+                            const Binding* binding) const {
   using Kind = Knowledge::UnmetCondition::Kind;
-  const auto& [kind, id, message, user] = obstacle;
+  const auto& [kind, id, message, user] = unmet;
   const std::string lead = concat(ticked(sender_), " cannot send ", form_.schema->name, ": it ");
   if (kind != Kind::cannot_know) {
-    Ruling ruling{form_.carries(id) ? Rule::out : Rule::nil};
-    ruling.message = concat(lead, "knows ", name(id), ", which is `", bspl::name(ruling.rule),
-                            "`, since it has ", kind == Kind::has_sent ? "sent " : "received ",
-                            describe(*message, file_));
+    Verdict verdict{form_.carries(id) ? Rule::out : Rule::nil};
+    verdict.message = concat(lead, "knows ", name(id), ", which is `", bspl::name(verdict.rule),
+                             "`, since it has ", kind == Kind::has_sent ? "sent " : "received ",
+                             describe(*message, file_));
     if (user != nullptr)
-      ruling.notes = {concat("without that, it could not have sent ", describe(*user, file_))};
-    return ruling;
+      verdict.notes = {concat("without that, it could not have sent ", describe(*user, file_))};
+    return verdict;
   }
-  Ruling ruling = unknown(id);
+  Verdict verdict = unknown(id);
   if (message != nullptr) {
-    ruling.notes = {concat(describe(*message, file_), " would have told it, but also ",
-                           name(sender.betrayal(*message).value()), ", which it must not know")};
+    verdict.notes = {concat(describe(*message, file_), " would have told it, but also ",
+                            name(sender.revealed_parameter(*message).value()),
+                            ", which it must not know")};
   } else if (binding != nullptr) {
-    ruling.notes = {concat(since(*binding), ", but no message to it has had that")};
+    verdict.notes = {concat(since(*binding), ", but no message to it has had that")};
   }
-  return ruling;
+  return verdict;
 }
 
-Ruling Explainer::unknown_set(ParameterId role, ParameterId set) const {
+Verdict Explainer::unknown_set(ParameterId role, ParameterId set) const {
   return {Rule::in, concat(ticked(sender_), " cannot send ", form_.schema->name,
                            ": it cannot know ", name(set), ", and so who may be ", name(role))};
 }
 
-Ruling Explainer::query(Attachments::Answer answer) const {
+Verdict Explainer::query(Attachments::Answer answer) const {
   std::vector<std::string> own;
   std::vector<std::string> results;
   for (const auto& [id, result] : answer.values) {
@@ -221,8 +222,8 @@ Ruling Explainer::query(Attachments::Answer answer) const {
     results.push_back(concat(name(id), " = ", result ? to_text(*result) : "null"));
   }
   const std::string& label = form_.schema->name;
-  Ruling ruling{answer.holds ? Rule::none : Rule::query};
-  ruling.message =
+  Verdict verdict{answer.holds ? Rule::none : Rule::query};
+  verdict.message =
       answer.holds
           ? concat(label, " is what its query gives only if some messages had not reached ",
                    ticked(sender_))
@@ -230,19 +231,19 @@ Ruling Explainer::query(Attachments::Answer answer) const {
                    " is not what its query gives, whichever messages had reached ",
                    ticked(sender_));
   if (!results.empty() || !answer.has_row)
-    ruling.notes.push_back(
+    verdict.notes.push_back(
         concat("with all of them, it gives ",
                answer.has_row ? shortened(listed(results, "and"), 400) : "no row"));
   if (results.empty() && answer.has_row && !answer.holds)
-    ruling.notes.emplace_back("each column is a condition, and no row has them all true");
+    verdict.notes.emplace_back("each column is a condition, and no row has them all true");
   std::vector<std::string> late;
-  late.reserve(answer.on_their_way.size());
-  for (const Emission* each : answer.on_their_way) late.push_back(describe(*each, file_));
+  late.reserve(answer.in_transit.size());
+  for (const Emission* each : answer.in_transit) late.push_back(describe(*each, file_));
   if (!late.empty())
-    ruling.notes.push_back(concat("it holds without ", abridged(late, most_listed_values),
-                                  "; `--delivery instant` would refuse it"));
-  ruling.values = std::move(answer.values);
-  return ruling;
+    verdict.notes.push_back(concat("it holds without ", abridged(late, most_listed_values),
+                                   "; `--delivery instant` would refuse it"));
+  verdict.values = std::move(answer.values);
+  return verdict;
 }
 
 }  // namespace gtc::bspl

@@ -27,8 +27,10 @@ const char* name(Rule rule);
 /// That of a `.gt` spec's which comes closest.
 gt::Reason reason_of(Rule rule);
 
-struct Ruling {
+struct Verdict {
   bool is_accepted() const { return rule == Rule::none; }
+  bool is_new_emission() const { return is_accepted() && !is_resend; }
+  bool is_violation() const { return !is_accepted() && !is_undecided; }
 
   Rule rule = Rule::none;
   /// Of an accepted one: on what doubtful ground, if on any.
@@ -59,30 +61,30 @@ class Explainer {
         sender_(sender),
         file_(file) {}
 
-  Ruling conflict(const Binding& binding) const;
-  Ruling other_party(ParameterId role, std::string_view written) const;
-  Ruling several_agents(ParameterId role) const;
-  Ruling other_receivers(std::string_view logged) const;
+  Verdict conflict(const Binding& binding) const;
+  Verdict other_party(ParameterId role, std::string_view written) const;
+  Verdict several_agents(ParameterId role) const;
+  Verdict other_receivers(std::string_view logged) const;
   /// `binding` is the set's, unless this emission binds it.
-  Ruling outsider(std::string_view agent, ParameterId role, std::string_view set,
-                  const Binding* binding) const;
+  Verdict non_member(std::string_view agent, ParameterId role, std::string_view set,
+                     const Binding* binding) const;
   /// `pair` has one side of the relation already.
-  Ruling remapped(ParameterId mapped, std::string_view tuple, const Enactment& pair,
-                  bool is_tuple_known) const;
-  Ruling given(const Operand& operand) const;
-  Ruling unviable(const Knowledge& sender, const Knowledge::UnmetCondition& obstacle,
-                  const Binding* binding) const;
-  Ruling unknown(ParameterId id) const;
-  Ruling unknown_set(ParameterId role, ParameterId set) const;
+  Verdict remapped(ParameterId mapped, std::string_view tuple, const Enactment& pair,
+                   bool is_tuple_known) const;
+  Verdict given(const Operand& operand) const;
+  Verdict unviable(const Knowledge& sender, const Knowledge::UnmetCondition& unmet,
+                   const Binding* binding) const;
+  Verdict unknown(ParameterId id) const;
+  Verdict unknown_set(ParameterId role, ParameterId set) const;
   /// For any answer but a plain yes.
-  Ruling query(Attachments::Answer answer) const;
+  Verdict query(Attachments::Answer answer) const;
 
  private:
   const std::string& name(ParameterId id) const { return protocol_.parameters[id].name; }
   std::string value(ParameterId id) const { return describe_value(values_.cells[id].text); }
   /// `shown` is how to write the value, if not in the usual way.
   std::string since(const Binding& binding, const std::string& shown = "") const;
-  Ruling multicast(const Binding& binding) const;
+  Verdict multicast(const Binding& binding) const;
 
   const Protocol& protocol_;
   const Form& form_;

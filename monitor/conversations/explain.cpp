@@ -1,0 +1,115 @@
+// The part of FindingBuilder that says in words why an event is refused or a deadline is missed.
+#include <llvm/ADT/STLExtras.h>
+
+#include <utility>
+
+#include "compiler/model/notation.h"
+#include "compiler/support/text.h"
+#include "monitor/conversations/finding_builder.h"
+#include "monitor/conversations/near_miss.h"
+#include "monitor/report/describe.h"
+
+namespace gtc::monitor {
+namespace {
+
+Description explain_overflow() {
+  return {"the states that the protocol may be in have grown past a limit",
+          {"the rest of the conversation is not judged; make the spec less ambiguous"}};
+}
+
+Description explain_undecided(const LazyDfa& dfa, const Refusal& refusal) {
+  const std::optional<TimerId> timer =
+      refusal.symbol ? dfa.unclear_timer(refusal.step.run.state, *refusal.symbol, refusal.parts)
+                     : std::nullopt;
+  if (!timer) return explain_overflow();
+  const Protocol& protocol = dfa.compiled().protocol;
+  return {concat("it is unclear whether this event counts for the timer ",
+                 ticked(to_text(protocol, protocol.timers[*timer]))),
+          {"a `where` that it depends on is out of range, or holds in only some of the states that "
+           "the protocol may be in",
+           "the rest of the conversation is not judged; keep the values within 64 bits, or make "
+           "the spec less ambiguous"}};
+}
+
+Description explain_lock(const LazyDfa& dfa, const Sources& sources, const Refusal& refusal) {
+  const std::vector<Mark> marks = locks(dfa, refusal.step.run.state, refusal.symbol);
+  Description found{marks.front().label};
+  for (const Mark& lock : marks) {
+    found.notes.push_back(concat(&lock == marks.data() ? "that is" : lock.label + ", by",
+                                 " the constraint at ", describe_place(sources, lock.span)));
+  }
+  return found;
+}
+
+}  // namespace
+
+Description FindingBuilder::explain(const Refusal& refusal, const Sources& sources) const {
+  gt::Reason reason = refusal.step.reason;
+  Description found;
+  if (reason == gt::Reason::overflow)
+    return refusal.step.rests_on_forgotten ? explain_forgotten() : explain_undecided(dfa_, refusal);
+  if (reason == gt::Reason::condition) {
+    Explanation unmet = explain_condition(dfa_, &sources, refusal.step.run.state,
+                                          refusal.symbol.value(), refusal.parts);
+    reason = unmet.reason(reason);
+    found = {std::move(unmet.message), std::move(unmet.notes)};
+  } else if (reason == gt::Reason::locked) {
+    found = explain_lock(dfa_, sources, refusal);
+  } else if (reason == gt::Reason::unknown) {
+    found = {concat(ticked(refusal.event.label), " matches no message")};
+  } else {
+    found = explain_unexpected(refusal);
+  }
+  found.reason = gt::name(reason);
+  llvm::append_range(found.notes, near_miss(dfa_, interpreter_, roles_, refusal));
+  return found;
+}
+
+Description FindingBuilder::explain_unexpected(const Refusal& refusal) const {
+  const State& state = refusal.step.run.state;
+  const std::string name = dfa_.name_of_event(state, refusal.symbol.value(), refusal.parts);
+  if (state == dfa_.nowhere())
+    return {concat(name, " comes too late for a new ", ticked(options_.each))};
+  if (refusal.before.count() == 0) return {concat(name, " cannot come first")};
+  const History::Entry last = refusal.before.recent().front();
+  if (last.is_timeout()) {
+    const TimerId timer = dfa_.timer_of(last.timeout_symbol()).value();
+    const Protocol& protocol = dfa_.compiled().protocol;
+    return {concat(name, " cannot come after the timeout ", dfa_.name(last.name())),
+            {concat("that was due ", to_text(protocol, protocol.timers[timer]))}};
+  }
+  if (dfa_.is_finished(state)) {
+    Description found{concat(name, " comes after the end of the protocol")};
+    if (!options_.reuses_keys)
+      found.notes.emplace_back("if the log uses a key again, pass `--reuse-keys`");
+    return found;
+  }
+  return {concat(name, " cannot come after ", dfa_.name(last.name()), " here")};
+}
+
+Description FindingBuilder::explain_forgotten() const {
+  return {concat("the verdict depends on whether a value of ", ticked(options_.each),
+                 " that is no longer remembered has come back"),
+          {"the rest of the conversation is not judged; without `--reuse-keys` none is forgotten"}};
+}
+
+Description FindingBuilder::explain(const Firing& firing, const Sources& sources) const {
+  if (firing.reason == gt::Reason::overflow) {
+    const bool is_deadline = !dfa_.compiled().protocol.timers[firing.timer].timeout;
+    return is_deadline ? explain_forgotten() : explain_overflow();
+  }
+  const Compiled& compiled = dfa_.compiled();
+  const Timer& timer = compiled.protocol.timers[firing.timer];
+  Description found{concat("no ", any_of_text(compiled.protocol, timer.answers), " came within ",
+                           to_text(timer.duration), " after ", dfa_.name(firing.event.name()))};
+  found.reason = gt::name(gt::Reason::deadline);
+  if (!firing.waited) {
+    found.notes.emplace_back("the protocol has ended without one");
+  } else if (*firing.waited > timer.duration + Duration(1)) {  // or else it has only just run out
+    found.notes.push_back("the time since then is " + describe_time(*firing.waited));
+  }
+  found.notes.push_back("that is the deadline at " + describe_place(sources, timer.span));
+  return found;
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,308 @@
+#include "monitor/conversations/finding_builder.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <utility>
+
+#include "compiler/branches/describe.h"
+#include "compiler/support/sorted_set.h"
+#include "compiler/support/text.h"
+#include "monitor/report/describe.h"
+
+namespace gtc::monitor {
+namespace {
+
+Finding::Kind kind_of_fault(gt::Reason reason) {
+  return reason == gt::Reason::overflow ? Finding::Kind::undecided : Finding::Kind::violation;
+}
+
+Chart::Refusal charted_fault(gt::Reason reason, Description text, Lines expected = {}) {
+  return {std::string(reason == gt::Reason::overflow ? "undecided" : text.reason),
+          std::move(text.message), std::move(text.notes), std::move(expected)};
+}
+
+/// Visits the unused transitions of the minimal automaton, those nearest to the start first.
+void for_each_unused_edge(const LazyDfa& dfa,
+                          llvm::function_ref<void(StateId, SymbolId, StateId)> visit) {
+  const Compiled& compiled = dfa.compiled();
+  const Automaton& automaton = *compiled.automaton;
+  for (const StateId state : automaton.states()) {
+    for (const Edge& edge : automaton.edges(state)) {
+      if (!dfa.coverage().edges[automaton.number_of(edge)])
+        visit(state, compiled.dfa->labels()[edge.label].symbol, edge.target);
+    }
+  }
+}
+
+CoverageReport::Transitions transition_coverage(const LazyDfa& dfa) {
+  const Automaton& automaton = *dfa.compiled().automaton;
+  CoverageReport::Transitions found{automaton.edge_count()};
+  for_each_unused_edge(dfa, [&](StateId from, SymbolId symbol, StateId) {
+    if (++found.unused_count > most_shown) return;
+    const Lines trace = dfa.compiled().dfa->names_of(trace_to(automaton, from));
+    found.first_unused.push_back(concat(dfa.name(name_id(symbol)),
+                                        trace.empty() ? " at the start" : " after ",
+                                        abridged(trace, most_shown)));
+  });
+  found.write_unused = [&dfa](llvm::json::OStream& json) {
+    for_each_unused_edge(dfa, [&](StateId from, SymbolId symbol, StateId to) {
+      json.value(llvm::json::Array{index(from), dfa.name(name_id(symbol)), index(to)});
+    });
+  };
+  return found;
+}
+
+}  // namespace
+
+FindingBuilder::FindingBuilder(RecordLoop& loop, const LazyDfa& dfa, const Interpreter& interpreter,
+                               const RoleBindings& roles, const Sources& sources)
+    : loop_(loop),
+      options_(loop.options()),
+      dfa_(dfa),
+      interpreter_(interpreter),
+      roles_(roles),
+      sources_(sources) {
+  if (!options_.draws_events) return;
+  Mapping& mapping = loop.mapping();
+  charts_.emplace(
+      ForCharts{sources.without_folders(), mapping.want_shown("from"), mapping.want_shown("to")});
+}
+
+void FindingBuilder::report_accepted(const EventVerdict& verdict) const {
+  const RunState& run = verdict.step.run;
+  const std::string symbol = dfa_.name(verdict.step.name);
+  const auto charted = [&] {
+    Chart::Event event = chart_event(verdict);
+    if (dfa_.message_of(verdict.step.name)) event.name_after(symbol);
+    return event;
+  };
+  loop_.report({.kind = Finding::Kind::accepted,
+                .cause = Finding::Cause::record,
+                .place = verdict.place,
+                .key = {verdict.event.record->raw},
+                .conversation = verdict.conversation,
+                .each = run.slice,
+                .label = verdict.event.label,
+                .symbol = symbol,
+                .context = [&] { return trace(run.state); },
+                .attributes = [&](llvm::json::OStream& json) { write_trace(json, run.state); },
+                .chart_event = charted});
+}
+
+void FindingBuilder::report_refused(const Refusal& refusal) const {
+  const gt::Reason reason = refusal.step.reason;
+  const RunState& run = refusal.step.run;
+  const auto context = [&] {
+    Sections sections{{"event", {describe_event(interpreter_, refusal.event)}},
+                      history("before", refusal.before, refusal.place)};
+    if (reason != gt::Reason::overflow) sections.push_back(expected_messages(run.state));
+    return sections;
+  };
+  const auto charted = [&] {
+    Chart::Event event = chart_event(refusal);
+    event.refusal = charted_fault(reason, explain(refusal, charts_->sources), expected_names(run));
+    return event;
+  };
+  loop_.report({.kind = kind_of_fault(reason),
+                .cause = Finding::Cause::record,
+                .place = refusal.place,
+                .key = {refusal.event.record->raw},
+                .rank = refusal.rank,
+                .conversation = refusal.conversation,
+                .each = run.slice,
+                .label = refusal.event.label,
+                .description = [&] { return explain(refusal, sources_); },
+                .expected = [&] { return expected_names(run); },
+                .context = context,
+                .chart_event = charted});
+}
+
+void FindingBuilder::report_fired(const FiredTimer& fired) const {
+  const Firing& firing = fired.firing;
+  const bool is_timeout = firing.reason == gt::Reason::accepted;
+  const std::string event_name = dfa_.name(firing.event.name());
+  const std::uint64_t timer = index(firing.timer);
+  const Place place = loop_.files().place(firing.event.position());
+  const auto description = [&] { return explain(firing, sources_); };
+  const auto context = [&] {
+    return is_timeout ? trace(firing.standing.state)
+                      : Sections{history("so far", fired.history, place)};
+  };
+  const auto attributes = [&](llvm::json::OStream& json) {
+    if (is_timeout) write_trace(json, firing.standing.state);
+  };
+  const auto charted = [&] {
+    Chart::Event event{
+        .label = concat(firing.reason == gt::Reason::deadline ? "deadline after " : "", event_name),
+        .is_timeout = true};
+    if (!is_timeout)
+      event.refusal = charted_fault(firing.reason, explain(firing, charts_->sources));
+    return event;
+  };
+  loop_.report(
+      {.kind = is_timeout ? Finding::Kind::timeout : kind_of_fault(firing.reason),
+       .cause = Finding::Cause::timer,
+       .place = place,
+       .key = {fired.conversation,
+               firing.standing.slice,
+               {fired.repeat == 0 ? timer : digest(timer, fired.repeat),
+                static_cast<std::uint64_t>(firing.due.count())}},
+       .rank = fired.rank,
+       .conversation = fired.conversation,
+       .each = firing.standing.slice,
+       .label = is_timeout ? std::nullopt : std::optional<std::string_view>(event_name),
+       .symbol = is_timeout ? event_name : std::string_view(),
+       .description = is_timeout ? nullptr : Finding::Lazy<Description>(description),
+       .expected =
+           [&] { return dfa_.names(dfa_.compiled().protocol.timers[firing.timer].answers); },
+       .context = context,
+       .attributes = attributes,
+       .chart_event = charted});
+}
+
+void FindingBuilder::report_ending(const Ending& ending) const {
+  const bool can_end = ending.unended.empty();
+  const Place place = loop_.files().place(ending.position);
+  const auto description = [&] {
+    if (ending.is_undecided) return explain_forgotten();
+    const std::string_view key = ending.conversation;
+    return Description{concat(key.empty() ? "the conversation" : "conversation " + ticked(key),
+                              ending.is_idle ? " fell silent here, where it " : " stops here, but ",
+                              can_end ? "can end" : "cannot end")};
+  };
+  const auto open_slices = [&](llvm::json::OStream& json) {
+    if (options_.each.empty() || can_end) return;
+    json.attributeArray("open", [&] {
+      for (const RunState& run : ending.unended) {
+        if (!run.slice.empty()) json.value(llvm::StringRef(run.slice));
+      }
+    });
+  };
+  const auto missing_event = [&] {
+    return Chart::Event{.label = "",
+                        .refusal = {{"", "", {}, expected_names(ending.unended.front())}}};
+  };
+  const Finding::Kind kind = can_end ? Finding::Kind::idle : Finding::Kind::incomplete;
+  const bool is_major = ending.is_idle || options_.requires_end;
+  loop_.report({.kind = ending.is_undecided ? Finding::Kind::undecided : kind,
+                .cause = Finding::Cause::ending,
+                .place = place,
+                .key = {ending.conversation, "", {ending.history.count()}, ending.record_number},
+                .rank = is_major ? Finding::Rank::major : Finding::Rank::minor,
+                .is_idle = ending.is_idle,
+                .conversation = ending.conversation,
+                .description = description,
+                .expected = [&] { return expected_names(ending.unended); },
+                .context = [&] { return can_end ? Sections() : unended_context(ending, place); },
+                .attributes = open_slices,
+                .chart_event = missing_event});
+}
+
+Sections FindingBuilder::unended_context(const Ending& ending, Place place) const {
+  Sections sections;
+  Lines slices;
+  for (const RunState& run : ending.unended) {
+    if (!run.slice.empty()) slices.push_back(ticked(run.slice));
+  }
+  if (!slices.empty())
+    sections.push_back({"open", {concat(options_.each, " ", abridged(slices, most_shown))}});
+  const State& state = ending.unended.front().state;
+  sections.push_back(history("after", ending.history, place));
+  sections.push_back(expected_messages(state));
+  Lines& notes = sections.emplace_back(Section{"note", {}}).lines;
+  if (const auto unmet = dfa_.unmet_end_condition(state))
+    notes.push_back("ending " + unmet->describe());
+  for (const auto& [message, unmet] : dfa_.unmet_conditions(state).all) {
+    if (notes.size() < most_shown && dfa_.expected(state).empty())
+      notes.push_back(
+          concat(dfa_.compiled().protocol.messages[message.value()].name, " ", unmet.describe()));
+  }
+  return sections;
+}
+
+/// The section has no lines if there are no events.
+Section FindingBuilder::history(std::string_view title, const History& events, Place here) const {
+  Lines each;
+  if (const std::size_t earlier = events.count() - events.recent().size(); earlier > 0)
+    each.push_back(concat("... (", with_commas(earlier), " more)"));
+  for (const History::Entry event : llvm::reverse(events.recent())) {
+    const std::string line = describe(loop_.files().place(event.position()), here);
+    each.push_back(
+        concat(dfa_.name(event.name()), " (", event.is_timeout() ? "timeout" : line, ")"));
+  }
+  return {title, each.empty() ? Lines() : Lines{llvm::join(each, ", ")}};
+}
+
+Section FindingBuilder::expected_messages(const State& state) const {
+  const std::vector<MessageId> messages = dfa_.unlocked(state);
+  Lines lines;
+  for (const MessageId message : llvm::ArrayRef(messages).take_front(most_shown))
+    lines.push_back(describe_message(dfa_.compiled().protocol, message));
+  if (lines.empty()) lines.emplace_back("nothing more");
+  return {"expected", cut_list(std::move(lines), messages.size())};
+}
+
+Lines FindingBuilder::expected_names(llvm::ArrayRef<RunState> runs) const {
+  std::vector<MessageId> messages;
+  for (const RunState& run : runs) llvm::append_range(messages, dfa_.unlocked(run.state));
+  return dfa_.names(sorted_set(std::move(messages)));
+}
+
+Sections FindingBuilder::trace(const State& state) const {
+  return options_.traces ? Sections{{"", describe_states_in_lines(dfa_, state)}} : Sections();
+}
+
+void FindingBuilder::write_trace(llvm::json::OStream& json, const State& state) const {
+  if (!options_.traces) return;
+  json.attributeArray("states", [&] {
+    for (const StateText& text : describe_states(dfa_, state)) {
+      json.object([&] {
+        json.attribute("type", text.type);
+        json.attribute("dcs", text.store);
+        if (dfa_.has_data()) json.attribute("values", text.values);
+      });
+    }
+  });
+}
+
+Chart::Event FindingBuilder::chart_event(const EventVerdict& verdict) const {
+  Observation event = verdict.event;
+  Route route = std::exchange(event.route, {});
+  const IdVector<SlotId, Cell>& cells = event.record->cells;
+  if (cells[charts_->from].is_scalar()) route.from = cells[charts_->from].text;
+  if (route.to.empty()) interpreter_.read_receivers(cells[charts_->to], route);
+  std::string label = describe_event(interpreter_, event);
+  const auto is_plain = [](char c) {
+    return llvm::isAlnum(c) || llvm::StringRef(" ._-/:").contains(c);
+  };
+  if (label.starts_with('"') && llvm::all_of(event.label, is_plain))
+    label.replace(0, describe_names(event.label).size(), event.label);
+  if (!verdict.slice.empty()) label += concat(" for ", options_.each, " ", verdict.slice);
+  return {std::move(label), std::string(route.from), {route.to.begin(), route.to.end()}};
+}
+
+/// Only the messages that `main` reaches are counted.
+CoverageReport FindingBuilder::coverage() const {
+  const Protocol& protocol = dfa_.compiled().protocol;
+  IdVector<MessageId, bool> is_reached(protocol.messages.size());
+  for (const gt::detail::LazyMove move : dfa_.system().moves)
+    is_reached[id_at<MessageId>(move.message)] = true;
+  CoverageReport found;
+  for (const MessageId message : protocol.messages.ids()) {
+    if (!is_reached[message]) continue;
+    ++found.message_count;
+    if (!dfa_.coverage().messages[message])
+      found.unused_messages.push_back(protocol.messages[message].name);
+  }
+  if (dfa_.compiled().automaton != nullptr) {
+    found.transitions = transition_coverage(dfa_);
+  } else {
+    found.note = {dfa_.has_data()
+                      ? "the transitions of a protocol with data are not counted"
+                      : "there is no automaton within the limits to count transitions in"};
+  }
+  return found;
+}
+
+}  // namespace gtc::monitor

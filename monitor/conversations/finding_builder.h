@@ -1,0 +1,106 @@
+// From the verdicts on a global type's events, timers and endings to the findings that report them.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "compiler/support/source.h"
+#include "monitor/conversations/slices.h"
+#include "monitor/engine/role_bindings.h"
+#include "monitor/loop/record_loop.h"
+
+namespace gtc::monitor {
+
+/// The verdict on one event.
+struct EventVerdict {
+  Place place;
+  std::string_view conversation;
+  /// The event's value for `--each`, or empty.
+  std::string_view slice;
+  const Observation& event;
+  /// The event's symbol, or for a refusal the one that came closest. Absent if it has none.
+  std::optional<SymbolId> symbol;
+  StepResult step;
+  /// The values that conditions read of the event, as that symbol.
+  Parts parts = {};
+};
+
+/// A violation, unless its reason is `overflow`: then the engine gave up on the conversation.
+struct Refusal : EventVerdict {
+  History before;
+  const Bindings& bindings;
+  Finding::Rank rank;
+};
+
+/// A timer that has fired in a conversation. A missed deadline is a violation.
+struct FiredTimer {
+  std::string_view conversation;
+  const Firing& firing;
+  History history;
+  Finding::Rank rank;
+  /// Tells it from an earlier finding that is just like it, or is 0. See Note [Repeats].
+  std::uint64_t repeat;
+};
+
+/// A conversation that is idle, or that cannot end where the log does.
+struct Ending {
+  std::string_view conversation;
+  /// The position of its latest event.
+  Position position;
+  bool is_idle;
+  /// The runs that cannot end. Empty if the conversation can.
+  const std::vector<RunState>& unended;
+  History history;
+  /// See Conversation::Extras::record_number.
+  std::uint64_t record_number;
+  /// Whether it cannot end unless values of `--each` that are no longer remembered have come back.
+  bool is_undecided;
+};
+
+/// Makes a Finding of each verdict, and reports it to the loop.
+class FindingBuilder {
+ public:
+  FindingBuilder(RecordLoop& loop, const LazyDfa& dfa, const Interpreter& interpreter,
+                 const RoleBindings& roles, const Sources& sources);
+
+  void report_accepted(const EventVerdict& verdict) const;
+  void report_refused(const Refusal& refusal) const;
+  void report_fired(const FiredTimer& fired) const;
+  void report_ending(const Ending& ending) const;
+  CoverageReport coverage() const;
+
+ private:
+  Section history(std::string_view title, const History& events, Place here) const;
+  Section expected_messages(const State& state) const;
+  Lines expected_names(llvm::ArrayRef<RunState> runs) const;
+  Sections unended_context(const Ending& ending, Place place) const;
+  Sections trace(const State& state) const;
+  void write_trace(llvm::json::OStream& json, const State& state) const;
+  Chart::Event chart_event(const EventVerdict& verdict) const;
+
+  // These are in explain.cpp.
+  Description explain(const Refusal& refusal, const Sources& sources) const;
+  Description explain(const Firing& firing, const Sources& sources) const;
+  Description explain_unexpected(const Refusal& refusal) const;
+  /// For a verdict that rests on values of `--each` that are no longer remembered.
+  Description explain_forgotten() const;
+
+  RecordLoop& loop_;
+  const LoopOptions& options_;
+  const LazyDfa& dfa_;
+  const Interpreter& interpreter_;
+  const RoleBindings& roles_;
+  const Sources& sources_;
+
+  /// What only charts need. A page may be passed on, so it names the spec without its folders. It
+  /// shows senders and receivers even if the spec has no roles.
+  struct ForCharts {
+    Sources sources;
+    SlotId from;
+    SlotId to;
+  };
+  std::optional<ForCharts> charts_;
+};
+
+}  // namespace gtc::monitor

@@ -1,0 +1,420 @@
+#include "monitor/conversations/global_type.h"
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+#include "compiler/support/text.h"
+
+namespace gtc::monitor {
+namespace {
+
+using gt::Reason;
+
+const Bindings& bindings_of(const Conversation* conversation) {
+  static const Bindings none;
+  return conversation != nullptr && conversation->extras ? conversation->extras->bindings : none;
+}
+
+History history_of(const Conversation& conversation, std::string_view slice) {
+  const Slices* slices = conversation.slices();
+  return slices == nullptr ? conversation.history
+                           : conversation.history.merged_with(slices->history(slice));
+}
+
+/// How much a refusal tells. Among those of an event's readings, the most telling is reported.
+int weight(Reason reason) {
+  constexpr std::array rising{Reason::locked, Reason::condition, Reason::overflow};
+  const auto* found = std::ranges::find(rising, reason);
+  return found == rising.end() ? -1 : static_cast<int>(found - rising.begin());
+}
+
+/// Notes a refusal or a missed deadline in its conversation, and returns the rank of the finding.
+Finding::Rank note_fault(Conversation& conversation, Reason reason) {
+  bool& has_such = reason == Reason::overflow ? conversation.is_lost : conversation.has_violated;
+  return std::exchange(has_such, true) ? Finding::Rank::repeated : Finding::Rank::major;
+}
+
+}  // namespace
+
+GlobalTypeSemantics::GlobalTypeSemantics(RecordLoop& loop, LazyDfa& dfa, const Sources& sources)
+    : loop_(loop),
+      options_(loop.options()),
+      totals_(loop.totals()),
+      files_(loop.files()),
+      lifetimes_(loop.lifetimes()),
+      dfa_(dfa),
+      clock_(dfa),
+      interpreter_(dfa.compiled().protocol, dfa.compiled().alphabet, loop.mapping()),
+      roles_(dfa.compiled().protocol, options_.agents, options_.binds_roles),
+      unknown_events_(dfa.compiled().protocol, interpreter_, roles_),
+      key_slot_(loop.mapping().want("conversation")),
+      needs_key_(loop.mapping().requires_value("conversation")),
+      is_plain_(!clock_.is_needed() && options_.each.empty() && !options_.frees_conversations() &&
+                !options_.reports_every_record),
+      findings_(loop, dfa, interpreter_, roles_, sources) {
+  if (!options_.each.empty()) each_slot_ = loop.mapping().want(options_.each, "`--each` names");
+}
+
+/// A preview has a symbol if its record is a well-formed event that can be read in just one way.
+void GlobalTypeSemantics::preview(std::span<Record> records) const {
+  Observation event;
+  for (Record& record : records) {
+    if (record.kind != Record::Kind::event) continue;
+    const Cell& key = record.cells[key_slot_];
+    record.preview = {Conversations::hash(key.text)};
+    if (!roles_.is_literal() || !key.is_scalar() || (needs_key_ && key.text.empty()) ||
+        interpreter_.observe(record, event) != nullptr)
+      continue;
+    const Symbols symbols = interpreter_.symbols(event, event.route);
+    if (symbols.size() == 1) record.preview.symbol = symbols.front();
+  }
+}
+
+void GlobalTypeSemantics::check(std::span<const Record> records) {
+  place_.file = files_.name();
+  take_with_prefetch(records, conversations_, [&](const Record& record) {
+    if (record.kind != Record::Kind::event) {
+      loop_.report_non_event(record);
+      return;
+    }
+    place_.line = record.line;
+    position_ = files_.position(record.line);
+    if (!take_plainly(record)) take_event(record);
+  });
+}
+
+/// The fast path, for an accepted event about which nothing is to be reported. For any other it
+/// returns false, and leaves the event to `take_event`.
+bool GlobalTypeSemantics::take_plainly(const Record& record) {
+  const std::optional<SymbolId> symbol = record.preview.symbol;
+  if (!is_plain_ || !symbol) return false;
+  Conversation* known = conversations_.find(key_of(record));
+  if (dfa_.has_data()) {
+    if (known == nullptr && !dfa_.inputs().empty()) return false;
+    interpreter_.observe(record, event_);
+    interpreter_.read_parts(event_, event_.route, *symbol, parts_);
+  }
+  if (known == nullptr && dfa_.compiled().role) return false;  // it may be between others
+  Conversation& conversation = known != nullptr ? *known : start(key_of(record), dfa_.start());
+  if (conversation.is_lost || dfa_.step(conversation.state, *symbol, parts_) != Reason::accepted)
+    return false;
+  ++totals_.events;
+  conversation.latest = position_;
+  conversation.history.add({position_, dfa_.taken_name(*symbol)});
+  return true;
+}
+
+/// Sets `event_`, unless the record only gives inputs. Returns what makes it malformed, or null.
+const char* GlobalTypeSemantics::observe(const Record& record) {
+  if (each_slot_ && !record.cells[*each_slot_].is_scalar())
+    return "the value that `--each` names is an array or an object";
+  if (!record.cells[key_slot_].is_scalar())
+    return "the conversation's key is an array or an object";
+  return interpreter_.only_gives_inputs(record) ? nullptr : interpreter_.observe(record, event_);
+}
+
+void GlobalTypeSemantics::take_event(const Record& record) {
+  if (const char* fault = observe(record)) {
+    loop_.report_malformed(record, fault);
+    return;
+  }
+  const bool skips = is_skipped_anywhere(record);
+  if (!loop_.read_time(record, skips)) return;
+  if (skips) {
+    skip_event(record);
+    return;
+  }
+  if (needs_key_ && key_of(record).text.empty()) {
+    loop_.report_missing_key(record);
+    return;
+  }
+
+  Conversation* known = find(key_of(record));
+  const bool is_event = !interpreter_.only_gives_inputs(record);
+  if (!is_event && known != nullptr) {
+    loop_.report_malformed(record,
+                           "the record has no label, and its conversation has its inputs already");
+    return;
+  }
+  if (is_event && !has_readings_) find_readings(record, known);
+  if (!is_event || is_skipped_in(known)) {
+    pass_over(record, known);
+    return;
+  }
+  if (clock_.is_needed() && !loop_.clock().event_time()) {
+    loop_.clock().report_missing_time(record);
+    return;
+  }
+  if (const std::optional<std::string> fault = mistyped_for_timer(known)) {
+    loop_.report_malformed(record, *fault);
+    return;
+  }
+  Conversation* conversation = known != nullptr ? known : start(record);
+  if (conversation != nullptr) decide(record, *conversation);
+}
+
+void GlobalTypeSemantics::decide(const Record& record, Conversation& conversation) {
+  ++totals_.events;
+  note_record(conversation);
+  const std::string_view slice = each_slot_ ? record.cells[*each_slot_].text : "";
+  has_seen_slice_ = has_seen_slice_ || !slice.empty();
+  const EventVerdict verdict = step(conversation, slice);
+  if (const Reason reason = verdict.step.reason; reason != Reason::accepted) {
+    findings_.report_refused({verdict, history_of(conversation, verdict.step.run.slice),
+                              bindings_of(&conversation), note_fault(conversation, reason)});
+  } else {
+    if (options_.reports_every_record) findings_.report_accepted(verdict);
+    if (free_if_finished(conversation)) return;
+  }
+  schedule(conversation);
+}
+
+void GlobalTypeSemantics::note_record(Conversation& conversation) {
+  conversation.latest = position_;
+  // Without these options, the count of a conversation's events tells its endings apart.
+  if (options_.frees_conversations() || each_slot_) {
+    const std::uint64_t number = repeats_.may_repeat_line(place_.line) ? totals_.records() : 0;
+    if (number != 0 || conversation.extras) conversation.make_extras().record_number = number;
+  }
+  if (lifetimes_.are_needed()) lifetimes_.note_record(conversation.make_extras(), place_.line);
+}
+
+bool GlobalTypeSemantics::is_skipped(const Record& record) {
+  return (options_.ignores_unknown || dfa_.compiled().role) && observe(record) == nullptr &&
+         is_skipped_anywhere(record);
+}
+
+/// Whether the event that `observe` has set would be skipped in any conversation. Its record then
+/// moves the log's clock, but has nothing to do with the conversation that it names.
+bool GlobalTypeSemantics::is_skipped_anywhere(const Record& record) {
+  has_readings_ = false;
+  const bool may_be_unknown = options_.ignores_unknown && !record.preview.symbol;
+  if ((!may_be_unknown && !dfa_.compiled().role) || interpreter_.gives_inputs(record)) return false;
+  // Where each conversation binds its own roles, only the label can tell.
+  if (options_.binds_roles && unknown_events_.knows(event_.label)) return false;
+  find_readings(record, nullptr);
+  has_readings_ = !options_.binds_roles;
+  return is_skipped_in(nullptr);
+}
+
+/// Whether the readings are those of a foreign event, or of one between other roles.
+bool GlobalTypeSemantics::is_skipped_in(const Conversation* conversation) const {
+  if (readings_.empty()) {
+    return options_.ignores_unknown &&
+           unknown_events_.is_foreign(event_, bindings_of(conversation));
+  }
+  return llvm::all_of(readings_, [&](const Reading& reading) {
+    return dfa_.compiled().is_between_others(reading.symbol);
+  });
+}
+
+void GlobalTypeSemantics::skip_event(const Record& record) {
+  const bool is_unknown = !interpreter_.only_gives_inputs(record) && readings_.empty();
+  loop_.report_skipped(record, is_unknown ? event_.label : "");
+}
+
+/// A record that is skipped may still have the inputs that start its conversation.
+void GlobalTypeSemantics::pass_over(const Record& record, const Conversation* known) {
+  if (known == nullptr && interpreter_.gives_inputs(record)) {
+    Conversation* started = start(record);
+    if (started == nullptr) return;
+    note_record(*started);
+    schedule(*started);
+  }
+  skip_event(record);
+}
+
+/// See Note [Repeats].
+std::uint64_t GlobalTypeSemantics::count_repeat(const Conversation& conversation,
+                                                const Firing& firing) {
+  Digest key = digest(digest(conversation.key()), digest(firing.standing.slice));
+  key = digest(key, digest(index(firing.timer), static_cast<std::uint64_t>(firing.due.count())));
+  key = digest(key, files_.place(firing.event.position()).line);
+  const std::uint64_t count = repeats_.count(key, firing.due);
+  // A deadline that is inherited, or missed at once, can come again after any number of others.
+  const Slices* slices = conversation.slices();
+  const bool may_recur = options_.reuses_keys && firing.reason == Reason::deadline &&
+                         (!firing.waited || (slices != nullptr && slices->is_inherited(firing)));
+  return may_recur && repeats_.may_have_dropped(firing.due)
+             ? digest(count, files_.place(conversation.latest).line)
+             : count;
+}
+
+void GlobalTypeSemantics::on_fired(Conversation& conversation, const Firing& firing) {
+  const bool is_fault = firing.reason != Reason::accepted;
+  if (!is_fault && firing.standing.slice.empty()) conversation.history.add(firing.event);
+  if (!is_fault && !options_.reports_every_record && !options_.time.has_own_clock) return;
+  findings_.report_fired({conversation.key(), firing,
+                          history_of(conversation, firing.standing.slice),
+                          is_fault ? note_fault(conversation, firing.reason) : Finding::Rank::major,
+                          count_repeat(conversation, firing)});
+}
+
+void GlobalTypeSemantics::erase(Conversation& conversation, bool is_idle) {
+  if (Lifetime* lifetime = conversation.extras.get()) {
+    lifetimes_.remove(*lifetime);
+    lifetimes_.remember(Conversations::hash(conversation.key()), *lifetime, is_idle);
+  }
+  loop_.report_freed(conversation.key());
+  conversations_.erase(conversation);
+}
+
+/// With `--reuse-keys`, erases a conversation in which nothing may follow, and returns true.
+bool GlobalTypeSemantics::free_if_finished(Conversation& conversation) {
+  if (!options_.reuses_keys || conversation.is_lost) return false;
+  Slices* slices = conversation.slices();
+  if (!(slices != nullptr ? slices->is_finished() : dfa_.is_finished(conversation.state)))
+    return false;
+  const auto on_firing = [&](const Firing& firing) { on_fired(conversation, firing); };
+  if (slices != nullptr) {
+    slices->expire(on_firing);
+  } else if (clock_.is_needed()) {
+    clock_.expire(conversation.extras->timers, conversation.state, on_firing);
+  }
+  erase(conversation, /*is_idle=*/false);
+  return true;
+}
+
+/// Returns null if the record lacks the spec's inputs, after reporting it as malformed.
+Conversation* GlobalTypeSemantics::start(const Record& record) {
+  if (dfa_.inputs().empty()) return &start(key_of(record), dfa_.start());
+  try {
+    return &start(key_of(record), dfa_.start_with(interpreter_.read_inputs(record)));
+  } catch (const Failure& failure) {
+    lacks_inputs_ = true;
+    loop_.report_malformed(record, failure.what());
+    return nullptr;
+  }
+}
+
+Conversation& GlobalTypeSemantics::start(Conversations::Key key, const State& state) {
+  assert(conversations_.find(key) == nullptr && "a key has one conversation at a time");
+  ++totals_.conversations;
+  has_seen_key_ = has_seen_key_ || !key.text.empty();
+  Conversation& conversation = conversations_.add(key);
+  conversation.state = state;
+  const Duration now = loop_.clock().event_time().value_or(Duration());
+  if (each_slot_) {
+    conversation.make_extras().slices =
+        std::make_unique<Slices>(dfa_, clock_, state, options_.reuses_keys, now);
+  } else if (clock_.is_needed()) {
+    conversation.make_extras().timers = clock_.start(now);
+  }
+  return conversation;
+}
+
+void GlobalTypeSemantics::find_readings(const Record& record, const Conversation* conversation) {
+  readings_.clear();
+  const auto add_one = [&](SymbolId symbol, const Route& roles, const Bindings* grown) {
+    readings_.push_back({symbol, grown});
+    interpreter_.read_parts(event_, roles, symbol, readings_.back().parts);
+  };
+  if (record.preview.symbol) {
+    add_one(*record.preview.symbol, event_.route, nullptr);
+    return;
+  }
+  const auto add = [&](const Route& roles, const Bindings* grown) {
+    for (const SymbolId symbol : interpreter_.symbols(event_, roles)) add_one(symbol, roles, grown);
+  };
+  if (roles_.is_literal()) {
+    add(event_.route, nullptr);
+    return;
+  }
+  const Bindings& bound = bindings_of(conversation);
+  castings_ = roles_.castings(event_, bound);
+  for (const Bindings& grown : castings_) add(roles_.roles(event_.route, grown), &grown);
+  add(roles_.roles(event_.route, bound), nullptr);
+}
+
+/// What is wrong with the current event if, in each of its readings, a field of the wrong type
+/// keeps it from a timer.
+std::optional<std::string> GlobalTypeSemantics::mistyped_for_timer(
+    const Conversation* conversation) const {
+  std::optional<std::string> fault;
+  if (!clock_.is_needed()) return fault;
+  for (const Reading& reading : readings_) {
+    const Bindings& bound =
+        reading.bindings != nullptr ? *reading.bindings : bindings_of(conversation);
+    fault = roles_.is_literal()
+                ? interpreter_.mistyped_for_timer(event_, event_.route, reading.symbol)
+                : interpreter_.mistyped_for_timer(event_, roles_.roles(event_.route, bound),
+                                                  reading.symbol);
+    if (!fault) break;
+  }
+  return fault;
+}
+
+/// Steps the conversation by the first reading that it allows. If it allows none, the verdict is
+/// the most telling refusal.
+EventVerdict GlobalTypeSemantics::step(Conversation& conversation, std::string_view slice) {
+  Slices* slices = conversation.slices();
+  EventVerdict verdict{
+      place_,       conversation.key(),
+      slice,        event_,
+      std::nullopt, {conversation.is_lost ? Reason::overflow : Reason::unknown, {nullptr}}};
+  if (conversation.is_lost) readings_.clear();
+  for (const auto& [symbol, grown, parts] : readings_) {
+    StepResult result =
+        slices != nullptr
+            ? slices->step(slice, {position_, symbol}, parts,
+                           [&](const Firing& firing) { on_fired(conversation, firing); })
+            : StepResult{dfa_.step(conversation.state, symbol, parts), {conversation.state}};
+    if (slices == nullptr) result.name = dfa_.taken_name(symbol);
+    const bool is_accepted = result.reason == Reason::accepted;
+    if (is_accepted || !verdict.symbol || weight(result.reason) > weight(verdict.step.reason)) {
+      verdict.symbol = symbol;
+      verdict.parts = parts;
+      verdict.step = std::move(result);
+    }
+    if (!is_accepted) continue;
+    if (slice.empty()) conversation.history.add({position_, verdict.step.name});
+    if (clock_.is_needed() && slices == nullptr)
+      clock_.note(conversation.extras->timers, conversation.state, dfa_.taken(position_, symbol));
+    if (grown != nullptr) conversation.make_extras().bindings = *grown;
+    break;
+  }
+  if (!verdict.symbol)
+    verdict.step.run = slices != nullptr ? slices->run_of(slice) : RunState{conversation.state};
+  return verdict;
+}
+
+/// Reports a conversation that has no further event, if it is idle or cannot end.
+void GlobalTypeSemantics::end(const Conversation& conversation, bool is_idle) {
+  std::vector<RunState> unended;
+  if (const Slices* slices = conversation.slices()) {
+    unended = slices->unended();
+  } else if (!conversation.state->can_end) {
+    unended = {{conversation.state}};
+  }
+  if (conversation.is_lost) unended.clear();
+  const bool is_undecided = unended.empty() && options_.requires_end && !conversation.is_lost &&
+                            conversation.slices() != nullptr &&
+                            conversation.slices()->may_not_end();
+  if (unended.empty() && !is_idle && !is_undecided) return;
+  const History history = history_of(conversation, unended.empty() ? "" : unended.front().slice);
+  findings_.report_ending({conversation.key(), conversation.latest, is_idle, unended, history,
+                           conversation.extras ? conversation.extras->record_number : 0,
+                           is_undecided});
+}
+
+std::optional<Diagnostic> GlobalTypeSemantics::advice() const {
+  if (totals_.conversations == 0 && lacks_inputs_)
+    return {{.code = Code::usage,
+             .message = "no conversation could start, for want of the spec's inputs",
+             .help = "give each with `-D NAME=VALUE`, or say where a conversation's first "
+                     "record has it with `--map NAME=KEY`"}};
+  if (each_slot_ && totals_.events > 0 && !has_seen_slice_)
+    return {
+        {.code = Code::usage,
+         .message = concat("no event has ", ticked(options_.each), ", so `--each` told none apart"),
+         .help = "name the key as the log has it, or leave out `--each`"}};
+  if (totals_.violations > 0 && !has_seen_key_ && !loop_.mapping().is_mapped("conversation") &&
+      loop_.mapping().has_unread_offer())
+    return {{.code = Code::mapping,
+             .message = "no record has `conversation`, so the whole log was taken for one",
+             .help = "if it holds several, name their key with `--map conversation=KEY`"}};
+  return std::nullopt;
+}
+
+}  // namespace gtc::monitor

@@ -1,0 +1,69 @@
+// The options that decide how a log is checked, for every notation.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/support/duration.h"
+
+namespace gtc::monitor {
+
+/// What decides the order of a conversation's events.
+enum class Order : std::uint8_t {
+  /// The order of the log counts. If times are read and contradict it, that is a finding.
+  checked,
+  /// The order of the log counts, whatever the times say.
+  given,
+  /// The events are sorted by their times.
+  time
+};
+
+struct TimeOptions {
+  /// The pattern of `--time-format`, or empty to recognize the format.
+  std::string format = {};
+  Order order = Order::checked;
+  /// With Order::time, how far a record may be behind the log's clock when it arrives. Without this
+  /// limit, no record is checked until all have been read.
+  std::optional<Duration> lateness = {};
+  /// Whether the caller supplies the time, by RecordLoop::advance. Records' times are then ignored.
+  bool has_own_clock = false;
+  /// Whether records arrive as they happen, from a pipe or a stream, so that no finding may wait
+  /// for the end of the log.
+  bool is_live = false;
+};
+
+/// Most of these are options of `gtc monitor`. A notation ignores those that it does not support,
+/// so the caller has to refuse them.
+struct LoopOptions {
+  /// Whether conversations may be freed before the log ends.
+  bool frees_conversations() const { return idle || reuses_keys; }
+
+  /// The values of `--agent`, each as ROLE=NAME.
+  std::vector<std::string> agents = {};
+  bool binds_roles = false;
+  bool ignores_unknown = false;
+  bool reuses_keys = false;
+  /// The name that `--each` gives, or empty.
+  std::string each = {};
+  std::optional<Duration> idle = {};
+  TimeOptions time = {};
+  /// Whether a conversation that cannot end fails the run.
+  bool requires_end = false;
+  /// The role whose view the log is, or empty. A global type has been projected on it already.
+  std::string role = {};
+  /// For BSPL: whether every message counts as delivered as soon as it is sent.
+  bool is_instant = false;
+  /// Whether RecordLoop::save may be called.
+  bool has_checkpoints = false;
+
+  /// Whether accepted events, skipped records and timeouts become findings too.
+  bool reports_every_record = false;
+  /// Whether the findings for accepted events and timeouts show the states that they lead to.
+  bool traces = false;
+  /// Whether a printer will ask for `Finding::chart_event`.
+  bool draws_events = false;
+};
+
+}  // namespace gtc::monitor

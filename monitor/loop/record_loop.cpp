@@ -1,0 +1,218 @@
+#include "monitor/loop/record_loop.h"
+
+#include <algorithm>
+#include <cassert>
+#include <chrono>
+#include <utility>
+
+#include "compiler/support/text.h"
+
+namespace gtc::monitor {
+namespace {
+
+/// How long a live log must be silent before the machine's clock may confirm its last time.
+constexpr Duration confirming_silence = std::chrono::milliseconds(500);
+constexpr std::uint64_t records_per_poll = 4096;
+
+}  // namespace
+
+RecordLoop::RecordLoop(LoopOptions options, Mapping& mapping, SemanticsFactory make_semantics)
+    : options_(std::move(options)), mapping_(mapping), semantics_(make_semantics(*this)) {
+  if (options_.ignores_unknown) mapping.ignore_other_labels();
+  if (options_.time.order == Order::time) held_.emplace(mapping);
+  const Semantics::TimerSummary timers = semantics_->timers();
+  clock_.set_up(timers);
+  lifetimes_.set_up(timers);
+}
+
+void RecordLoop::take(std::span<const Record> records) {
+  if (held_) {
+    for (const Record& record : records) hold(record);
+  } else if (!records.empty()) {
+    semantics_->check(records);
+  }
+}
+
+bool RecordLoop::read_time(const Record& record, bool is_skipped) {
+  if (held_ || !clock_.reads_times()) return true;  // `hold` has read it, or nothing needs it
+  if (!clock_.read(record, is_skipped)) return false;
+  if (clock_.stated()) follow_clock();
+  return true;
+}
+
+/// Lets time pass as far as the log's clock allows.
+void RecordLoop::follow_clock() {
+  const std::optional<Duration> now = clock_.log().confirmed();
+  if (!now) return;
+  if (!held_) {
+    lifetimes_.pass_time(*now);
+  } else if (options_.time.is_live && options_.time.lateness) {
+    release(*now - *options_.time.lateness);
+  }
+}
+
+void RecordLoop::advance(Duration time_of_day) {
+  assert(options_.time.has_own_clock && "otherwise the records' times move the clock");
+  clock_.advance(time_of_day);
+  follow_clock();
+}
+
+void RecordLoop::note_silence(Duration length, Duration time_of_day) {
+  if (!clock_.reads_times() || length < confirming_silence) return;
+  clock_.log().trust_last_by(time_of_day);
+  follow_clock();
+  // After so long a silence, a record that is earlier than the held ones would be too late anyway.
+  const std::optional<Duration> now = clock_.log().confirmed();
+  if (held_ && now && options_.time.lateness && length >= *options_.time.lateness) release(*now);
+}
+
+void RecordLoop::finish() {
+  clock_.trust_last();
+  if (held_ && clock_.log().latest()) {
+    release(Duration::max());
+  } else {
+    follow_clock();
+  }
+  semantics_->end_all();
+}
+
+/// With Order::time: deals with a record that needs no place in the order, or else holds it back.
+void RecordLoop::hold(const Record& record) {
+  const std::optional<Duration> before = clock_.log().confirmed();
+  if (record.kind != Record::Kind::event) {
+    report_non_event(record);
+  } else if (const bool skips = semantics_->is_skipped(record); !clock_.read(record, skips)) {
+    return;
+  } else if (skips) {
+    semantics_->check({&record, 1});
+  } else if (!clock_.stated()) {
+    clock_.report_missing_time(record);
+  } else if (const auto delay = held_->push(*clock_.stated(), files_.number(), record)) {
+    report({Disorder::Kind::late, files_.place_of_line(record.line), *delay});
+  }
+  // A clock that comes back this far was wrong, and so is no reason to call later records late.
+  if (before && clock_.log().confirmed() < *before - clock_.log().margin()) held_->start_over();
+  follow_clock();
+}
+
+/// Checks the held records up to this time.
+void RecordLoop::release(Duration until, llvm::function_ref<void()> poll) {
+  const std::size_t open_file = files_.number();
+  // A stray is checked in its turn, but time does not pass that far for other conversations.
+  const Duration latest = clock_.log().latest().value_or(Duration::max());
+  std::uint64_t count = 0;
+  held_->release(
+      until, [&](Duration now) { lifetimes_.pass_time(std::min(now, latest)); },
+      [&](HeldRecords::Held& held) {
+        files_.select(held.file);
+        clock_.set_stated(held.time);
+        preview({&held.record, 1});
+        semantics_->check({&held.record, 1});
+        files_.select(open_file);
+        if (poll && ++count % records_per_poll == 0) poll();
+      });
+}
+
+void RecordLoop::check_held(llvm::function_ref<void()> poll) {
+  const std::optional<Duration> lateness = options_.time.lateness;
+  if (!held_ || (options_.time.is_live && lateness)) return;
+  if (!lateness) clock_.log().trust_last();
+  if (const std::optional<Duration> now = clock_.log().confirmed())
+    release(*now - lateness.value_or(Duration()), poll);
+}
+
+void RecordLoop::drop_held() {
+  if (!held_) return;
+  held_.reset();
+  clock_.log() = LogClock();
+}
+
+void RecordLoop::report(const Finding& finding) {
+  totals_.count(finding);
+  for (Printer* printer : printers_) printer->print(finding);
+}
+
+void RecordLoop::report(const Disorder& disorder) {
+  const Description text = describe(disorder, semantics_->noun());
+  report({.kind = disorder.is_fault() ? Finding::Kind::disorder : Finding::Kind::stray,
+          .cause = Finding::Cause::log,
+          .place = disorder.place,
+          .key = {text.message},
+          .conversation =
+              disorder.conversation.empty() ? std::nullopt : std::optional(disorder.conversation),
+          .description = [&] { return Description(text); }});
+}
+
+void RecordLoop::miss(std::uint64_t first, std::uint64_t last) {
+  const std::string lost =
+      first == last ? "this message was" : concat("the messages from here to ", last, " were");
+  report({.kind = Finding::Kind::gap,
+          .cause = Finding::Cause::log,
+          .place = files_.place_of_line(first),
+          .key = {.numbers = {last}},
+          .description = [&] { return Description{lost + " removed unread"}; },
+          .attributes = [&](llvm::json::OStream& json) { json.attribute("last", last); }});
+}
+
+void RecordLoop::report_malformed(const Record& record, const std::string& message) {
+  report({.kind = Finding::Kind::malformed,
+          .cause = Finding::Cause::record,
+          .place = files_.place_of_line(record.line),
+          .key = {message},
+          .description = [&] { return Description{message}; }});
+}
+
+void RecordLoop::report_missing_key(const Record& record) {
+  report_malformed(
+      record,
+      "the record lacks the key that the call names for `conversation`; if such "
+      "records belong together, give them one, as in `--map 'conversation=${id:-none}'`");
+}
+
+void RecordLoop::report_skipped(const Record& record, std::string_view label) {
+  ++totals_.skipped;
+  if (!label.empty()) {
+    auto& labels = totals_.skipped_labels;
+    const std::string listed = shortened(label, Totals::longest_label);
+    if (labels.size() < Totals::most_labels || labels.contains(listed)) ++labels[listed];
+  }
+  if (!options_.reports_every_record) return;
+  report({.kind = Finding::Kind::skipped,
+          .cause = Finding::Cause::record,
+          .place = files_.place_of_line(record.line),
+          .description = [] { return Description{"the record is no event"}; }});
+}
+
+void RecordLoop::report_non_event(const Record& record) {
+  if (record.kind == Record::Kind::malformed) {
+    report_malformed(record, std::string(record.raw));
+    return;
+  }
+  if (clock_.reads_times()) clock_.read(record, /*is_skipped=*/true);
+  if (clock_.reads_times() && clock_.stated() && !held_) follow_clock();
+  report_skipped(record);
+}
+
+void RecordLoop::report_freed(std::string_view conversation) {
+  for (Printer* printer : printers_) printer->forget(conversation);
+}
+
+void RecordLoop::save(Encoder& out) {
+  files_.save(out);
+  clock_.save(out);
+  if (held_) held_->save(out);
+  semantics_->save(out);
+}
+
+/// Format 1 has only the part of the semantics, which then included the files and the time.
+void RecordLoop::restore(Decoder& in) {
+  if (in.format() >= 2) {
+    files_.restore(in);
+    clock_.restore(in);
+  }
+  if (held_) held_->restore(in, files_.count());
+  semantics_->restore(in);
+  in.require(in.is_done());
+}
+
+}  // namespace gtc::monitor
