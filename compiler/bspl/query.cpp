@@ -47,7 +47,7 @@ class QueryReader {
       fail(tokens_[at].begin, "a query is one `select`", "put the others into a subquery");
     columns_end_ = clause({"from", "where", "group", "having", "window", "order", "limit"});
     tables_end_ = clause({"where", "group", "having", "window", "order", "limit"});
-    refuse_chance();
+    refuse_nondeterminism();
     add_tables();
     read_columns();
     read_picks();
@@ -58,12 +58,13 @@ class QueryReader {
 
  private:
   struct Token {
-    /// In lower case, and a name without its quotes.
+    /// The token in lower case, and without its quotes if it is a quoted name.
     std::string text;
     std::size_t begin;
     std::size_t end;
-    /// The brackets around it.
+    /// The number of parentheses that enclose it.
     int depth;
+    /// The parameter, if the token is a `this.x`.
     std::optional<ParameterId> argument = {};
     bool is_quoted = false;
   };
@@ -72,7 +73,8 @@ class QueryReader {
     throw Failure(query_error(attachment_, offset, std::move(message), std::move(help)));
   }
 
-  /// A name may have hyphens, so this takes the longest that fits.
+  /// Reads the `this.x` at `begin`, and replaces it by `?N` in Query::written. A hyphen may be part
+  /// of the name or a minus sign, so this takes the longest name that is a parameter.
   Token read_argument(std::size_t begin, int depth) {
     constexpr std::size_t prefix = std::string_view("this.").size();
     const StringRef rest = StringRef(attachment_.text).substr(begin + prefix);
@@ -129,21 +131,23 @@ class QueryReader {
            llvm::is_contained(words, tokens_[at].text);
   }
 
-  /// The first of these at `depth`, or the end.
+  /// Returns the position of the first token from `from` on that is one of `words` and is at
+  /// `depth`, or the number of tokens if there is none.
   std::size_t clause(Spellings words, std::size_t from = 0, int depth = 0) const {
     while (from < tokens_.size() && (tokens_[from].depth != depth || !is_one_of(from, words)))
       ++from;
     return std::min(from, tokens_.size());
   }
 
-  /// The tokens [first, last).
+  /// Returns the SQL of the tokens [first, last).
   std::string text(std::size_t first, std::size_t last) const {
     if (first >= last) return "";
     return query_.written.substr(tokens_[first].begin,
                                  tokens_[last - 1].end - tokens_[first].begin);
   }
 
-  /// `this.x = e` or `e = this.x`, in the tokens [first, last).
+  /// If the tokens [first, last) are `this.x = e` or `e = this.x`, adds x to Query::assigned and e
+  /// to the extra columns.
   void read_assignment(std::size_t first, std::size_t last) {
     if (last < first + 3) return;
     const std::optional<ParameterId> left = tokens_[first].argument;
@@ -157,6 +161,7 @@ class QueryReader {
     }
   }
 
+  /// Looks for assignments in each column, and in each operand of a column that is a plain `and`.
   void read_columns() {
     for (std::size_t at = is_one_of(1, {"distinct", "all"}) ? 2 : 1; at < columns_end_;) {
       const std::size_t end = std::min(clause({","}, at), columns_end_);
@@ -170,7 +175,8 @@ class QueryReader {
     }
   }
 
-  void refuse_chance() const {
+  /// Rejects functions that read the clock or give random numbers.
+  void refuse_nondeterminism() const {
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
       const bool is_call = is_one_of(at + 1, {"("});
       const bool is_clock =
@@ -185,7 +191,7 @@ class QueryReader {
     }
   }
 
-  /// The calls of `max` and `min` as aggregates.
+  /// Returns the calls of `max` and `min` that are aggregates, which are those with one argument.
   std::set<std::string> extremes() const {
     std::set<std::string> calls;
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
@@ -197,7 +203,8 @@ class QueryReader {
     return calls;
   }
 
-  /// Whether it reads one table, and calls nothing that might add rows up.
+  /// Whether the query reads one table, and uses nothing that might combine several rows, such as
+  /// `sum`, a join or a subquery.
   bool only_picks() const {
     if (clause({",", "("}, columns_end_) < tables_end_) return false;
     for (std::size_t at = 1; at < tokens_.size(); ++at) {
@@ -214,7 +221,8 @@ class QueryReader {
     return true;
   }
 
-  /// The column of an `order by` that has just one.
+  /// Returns the column of the `order by`, if that is a single column directly before the `limit`
+  /// at position `limit`. Otherwise the set is empty.
   std::set<std::string> sole_order(std::size_t limit) const {
     const std::size_t term = clause({"order"}) + 2;
     const bool is_alone = term + (is_one_of(term + 1, {"asc", "desc"}) ? 2 : 1) == limit;
@@ -227,6 +235,7 @@ class QueryReader {
     return {text(term, term + 1)};
   }
 
+  /// Sets Query::deciding_rows and Query::has_extreme.
   void read_picks() {
     std::set<std::string> criteria = extremes();
     const std::size_t limit = clause({"limit"});
@@ -253,6 +262,7 @@ class QueryReader {
     });
   }
 
+  /// Sets Query::matched from the operands of a `where` that is a plain `and`.
   void read_matches() {
     const std::size_t end = clause({"group", "having", "window", "order", "limit"}, tables_end_);
     if (query_.tables.size() != 1 || clause({",", "(", "join"}, columns_end_) < tables_end_ ||
@@ -271,6 +281,7 @@ class QueryReader {
     query_.matched.assign(matched.begin(), matched.end());
   }
 
+  /// Adds a table for each message in scope whose name occurs in the query.
   void add_tables() {
     std::set<std::string> words;
     for (const Token& token : tokens_) words.insert(token.text);
@@ -301,7 +312,7 @@ class QueryReader {
     for (std::size_t at = 1; at < columns_end_; ++at)
       has_aggregate |= is_one_of(at, {"avg", "count", "group_concat", "sum", "total"}) &&
                        is_one_of(at + 1, {"("});
-    // An aggregate makes SQLite give a row even so.
+    // The added `count(*)` makes SQLite give one row although no row meets `where 0`.
     if (has_aggregate && clause({"group"}) < tokens_.size() &&
         clause({"having", "window"}) == tokens_.size())
       query_.of_nothing = concat(head, ", count(*) ", text(columns_end_, tables_end_), " where 0");
@@ -313,6 +324,7 @@ class QueryReader {
   const Scope& scope_;
   Query query_;
   std::vector<Token> tokens_;
+  /// The positions of the first token after the list of columns, and after the `from` clause.
   std::size_t columns_end_ = 0;
   std::size_t tables_end_ = 0;
   std::string extra_columns_;
