@@ -3,6 +3,8 @@ add_library(gtc_backends STATIC
   bspl.cpp
   chart.cpp
   child_process.cpp
+  depfile.cpp
+  file_format.cpp
   graphviz.cpp
   json.cpp
   promela.cpp
@@ -23,6 +25,11 @@ add_library(gtc_backends STATIC
   cpp/data/message_structs.cpp
   html/explorer.cpp
   html/page.cpp
+  reports/check.cpp
+  reports/compare.cpp
+  reports/contract.cpp
+  reports/doc.cpp
+  reports/project.cpp
 )
 gtc_compile_by_folder(gtc_backends)
 target_link_libraries(gtc_backends PUBLIC gtc_compiler PRIVATE PkgConfig::Graphviz)

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "compiler/support/files.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -125,6 +126,13 @@ class ChartWriter {
 };
 
 }  // namespace
+
+std::optional<ChartFormat> chart_format(const std::string& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".mmd" || extension == ".mermaid") return ChartFormat::mermaid;
+  if (extension == ".puml" || extension == ".plantuml") return ChartFormat::plantuml;
+  return std::nullopt;
+}
 
 std::string to_text(Chart chart, ChartFormat format) {
   chart.keep_last(max_chart_events);

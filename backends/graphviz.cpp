@@ -133,14 +133,14 @@ Agraph_t* build(const Diagram& diagram) {
   return graph;
 }
 
-bool write_diagram(const Diagram& diagram, PictureFormat format, std::FILE* stream) {
+bool write_diagram(const Diagram& diagram, FileFormat format, std::FILE* stream) {
   agseterr(AGMAX);  // keeps Graphviz off standard error
-  if (format == PictureFormat::dot) return agwrite(build(diagram), stream) == 0;
+  if (format == FileFormat::dot) return agwrite(build(diagram), stream) == 0;
   GVC_t* context = gvContext();
   Agraph_t* graph = build(diagram);
-  if (format == PictureFormat::png) set(graph, {{"dpi", "144"}, {"size", "60,60"}});
+  if (format == FileFormat::png) set(graph, {{"dpi", "144"}, {"size", "60,60"}});
   return gvLayout(context, graph, "dot") == 0 &&
-         gvRender(context, graph, format == PictureFormat::svg ? "svg" : "png", stream) == 0;
+         gvRender(context, graph, format == FileFormat::svg ? "svg" : "png", stream) == 0;
 }
 
 constexpr const char* smaller_help =
@@ -159,8 +159,8 @@ void check_layout_size(const Diagram& diagram) {
 
 }  // namespace
 
-std::optional<std::string> render_diagram(const Diagram& diagram, PictureFormat format) {
-  if (format != PictureFormat::dot) check_layout_size(diagram);
+std::optional<std::string> render_diagram(const Diagram& diagram, FileFormat format) {
+  if (format != FileFormat::dot) check_layout_size(diagram);
   // dot cannot be interrupted, and version 2.42 crashes on some long, thin graphs. A child process
   // contains both, and its end frees all that Graphviz allocated.
   ChildResult result = run_in_child(max_layout_seconds, [&](std::FILE* stream) {

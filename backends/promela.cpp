@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "compiler/driver/project.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -212,6 +213,22 @@ std::string to_promela(const Deployment& deployment, const Channels& channels) {
   llvm::raw_string_ostream out(text);
   PromelaWriter(deployment, channels, out).write();
   return text;
+}
+
+std::size_t promela_channel_bound(const Deployment& deployment, const Channels& channels,
+                                  WorkBudget& work) {
+  std::optional<BoundedSearch> search;
+  try {
+    search = search_deeper(deployment, Order::strict, channels, Deepening::on, work);
+  } catch (const TooLarge&) {
+    return channels.bound;  // SPIN may manage what gtc cannot
+  }
+  if (search->found.error && search->channels.bound > max_channel_bound) {
+    throw TooLarge(concat("the roles go wrong only with larger channels than SPIN's, which hold ",
+                          max_channel_bound, " messages"),
+                   "`gtc project` shows how; or pass `--bound` for a model that misses it");
+  }
+  return std::min(search->channels.bound, max_channel_bound);
 }
 
 }  // namespace gtc

@@ -1,8 +1,10 @@
 add_library(gtc_compiler STATIC
   support/diagnostic.cpp
+  support/diagnostic_json.cpp
   support/digraph.cpp
   support/duration.cpp
   support/files.cpp
+  support/json_line.cpp
   support/memory.cpp
   support/render.cpp
   support/source.cpp

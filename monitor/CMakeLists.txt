@@ -48,10 +48,10 @@ add_library(gtc_monitor STATIC
   conversations/slices_shared.cpp
   conversations/unknown_events.cpp
   report/describe.cpp
-  report/json_line.cpp
   report/json_printer.cpp
   report/report_data.cpp
   report/text_printer.cpp
+  simulate/defect.cpp
   simulate/ending.cpp
   simulate/log_chart.cpp
   simulate/log_writer.cpp

@@ -210,9 +210,8 @@ std::optional<std::string> whole_picture(const driver::CheckResult& result,
       own.add_state(stop.is_final ? GuardId::always : GuardId::never, stop.edges);
   }
   const Automaton& graph = result.dfa ? result.dfa->automaton() : own;
-  return is_small(graph)
-             ? render_diagram(bare_diagram(result, *vocabulary, graph), PictureFormat::svg)
-             : std::nullopt;
+  return is_small(graph) ? render_diagram(bare_diagram(result, *vocabulary, graph), FileFormat::svg)
+                         : std::nullopt;
 } catch (const TooLarge&) {
   return std::nullopt;
 }

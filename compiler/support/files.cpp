@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <tuple>
 
+#include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -46,17 +47,8 @@ std::error_code replace_file(const std::string& path, std::string_view bytes) {
   return error;
 }
 
-}  // namespace
-
-std::string display_name(const std::string& path) {
-  return path == standard_stream ? "stdin" : path;
-}
-
-std::string extension_of(const std::string& path) {
-  return llvm::sys::path::extension(path).lower();
-}
-
-llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit) {
+/// Stops soon after `limit` bytes, so that an endless input ends too.
+llvm::ErrorOr<std::string> read_at_most(const std::string& path, std::size_t limit) {
   const bool is_stdin = path == standard_stream;
   llvm::Expected<fs::file_t> file =
       is_stdin ? fs::getStdinHandle() : fs::openNativeFileForRead(path);
@@ -74,6 +66,34 @@ llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit)
     bytes.append(chunk.data(), *count);
   }
   return bytes;
+}
+
+}  // namespace
+
+std::string display_name(const std::string& path) {
+  return path == standard_stream ? "stdin" : path;
+}
+
+std::string extension_of(const std::string& path) {
+  return llvm::sys::path::extension(path).lower();
+}
+
+std::optional<FileId> read_source(const std::string& path, Sources& sources,
+                                  Diagnostics& diagnostics) {
+  const llvm::ErrorOr<std::string> bytes = read_at_most(path, max_source_bytes);
+  if (!bytes) {
+    diagnostics.report({.code = Code::unreadable,
+                        .message = concat("cannot read ", path, ": ", bytes.getError().message())});
+    return std::nullopt;
+  }
+  if (bytes->size() > max_source_bytes) {
+    diagnostics.report({.code = Code::too_large,
+                        .message = concat(display_name(path), " is larger than ",
+                                          max_source_bytes / mebibyte, " MiB"),
+                        .help = "check that this is the spec, and not a log"});
+    return std::nullopt;
+  }
+  return sources.add(SourceFile(display_name(path), *bytes));
 }
 
 bool is_same_path(const std::string& a, const std::string& b) {

@@ -1,13 +1,14 @@
 // Reading and writing whole files, and comparing their paths.
 #pragma once
 
-#include <llvm/Support/ErrorOr.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
+
+#include "compiler/support/diagnostic.h"
 
 namespace gtc {
 
@@ -26,9 +27,10 @@ std::string resolved_path(const std::string& path);
 /// Whether both paths name one file, which need not exist.
 bool is_same_path(const std::string& a, const std::string& b);
 
-/// Reads a file or standard input. It stops soon after `limit` bytes, so that an endless input ends
-/// too.
-llvm::ErrorOr<std::string> read_file(const std::string& path, std::size_t limit);
+/// Reads a spec from a file or from standard input, and adds it to `sources`. Returns nothing,
+/// having reported why, if it cannot be read or is too large.
+std::optional<FileId> read_source(const std::string& path, Sources& sources,
+                                  Diagnostics& diagnostics);
 
 /// Writes a regular file whole or not at all. A file that already has these bytes keeps its date,
 /// so that a build does not recompile what includes it. A pipe or a device is written in place.

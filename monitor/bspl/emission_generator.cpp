@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "compiler/model/notation.h"
+#include "compiler/support/json_line.h"
 #include "compiler/support/text.h"
-#include "monitor/report/json_line.h"
 
 namespace gtc::bspl {
 namespace {
@@ -196,7 +196,7 @@ void EmissionGenerator::send(const Draft& draft) {
 
 void EmissionGenerator::write(const Draft& draft, llvm::raw_ostream& out, gt::Reason fault) const {
   const Schema& schema = protocol_.schemas[draft.schema];
-  monitor::write_json_line(out, [&](llvm::json::OStream& json) {
+  write_json_line(out, [&](llvm::json::OStream& json) {
     if (validator_.plan().has_keyless_message()) json.attribute("conversation", conversation_);
     json.attribute("label", draft.label);
     json.attribute("from", draft.values.at(schema.sender).text);
@@ -211,7 +211,7 @@ void EmissionGenerator::write(const Draft& draft, llvm::raw_ostream& out, gt::Re
       const std::string field = field_of(protocol_.parameters[use.parameter]);
       if (kind == Cell::Kind::list) write_list(json, field, members_of(text));
       if (kind == Cell::Kind::string) json.attribute(field, text);
-      if (kind == Cell::Kind::number) monitor::write_number(json, field, text);
+      if (kind == Cell::Kind::number) write_number(json, field, text);
     }
     if (fault != gt::Reason::accepted) json.attribute("@fault", llvm::StringRef(gt::name(fault)));
   });

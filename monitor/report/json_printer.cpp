@@ -3,8 +3,8 @@
 
 #include <utility>
 
+#include "compiler/support/json_line.h"
 #include "compiler/support/text.h"
-#include "monitor/report/json_line.h"
 #include "monitor/report/printers.h"
 
 namespace gtc::monitor {

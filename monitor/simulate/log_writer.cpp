@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "compiler/model/notation.h"
+#include "compiler/support/json_line.h"
 #include "compiler/support/text.h"
 #include "monitor/log/mapping.h"
-#include "monitor/report/json_line.h"
 
 namespace gtc::monitor {
 namespace {

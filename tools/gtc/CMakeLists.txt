@@ -1,23 +1,20 @@
 # An object library, so that the tests can link it a second time with gtc_no_broker.
 add_library(gtc_command_line OBJECT
-  chart.cpp
   check.cpp
   compare.cpp
   compile.cpp
+  console.cpp
   contract.cpp
+  deploy.cpp
   doc.cpp
   draw.cpp
   export.cpp
   job.cpp
-  json_report.cpp
+  job_output.cpp
   monitor.cpp
   out_of_memory.cpp
-  output_name.cpp
-  progress.cpp
   project.cpp
-  roles.cpp
   simulate.cpp
-  standard_output.cpp
 )
 gtc_compile_by_folder(gtc_command_line)
 # main.cpp is compiled on its own, since CLI11 takes as long as all the rest.

@@ -1,103 +1,125 @@
-// The commands, and the options that the command line gives them.
+// The commands of gtc, and their options.
+//
+// A new option is one member of a struct here, and one line in main.cpp that gives it a name and a
+// help text and binds it to that member. The options of `gtc monitor` are members of
+// service::Options instead, so that a library can set them too.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "compiler/pictures/diagram.h"
 #include "compiler/roles/channel_system.h"
-#include "compiler/support/diagnostic.h"
 #include "compiler/support/files.h"
 #include "monitor/service/options.h"
 #include "monitor/simulate/random_traces.h"
 
 namespace gtc::tool {
 
+enum class ReportFormat : std::uint8_t { text, json };
+
+/// The options that several commands have. A text is empty if it is not given, here and below.
 struct SharedOptions {
+  /// The path of the spec. For a command that takes several, it is the one in hand.
+  std::string spec;
+  std::string output = standard_stream;
   Inputs inputs;
   std::vector<std::string> allowed;
   std::size_t max_states = default_max_states;
   std::size_t max_effort = default_max_effort;
-  /// Empty if the command is to choose.
-  std::string format;
+  std::optional<ReportFormat> format;
   bool werror = false;
-  std::string engine = "table";
-  /// Whose view is wanted, or empty for the whole protocol.
+  bool is_lazy = false;
+  /// The role whose view is wanted instead of the whole protocol.
   std::string role;
+  /// The path of the sequence chart to write.
+  std::string chart;
 
-  bool is_json() const { return format == "json"; }
-  bool is_lazy() const { return engine == "lazy"; }
+  bool is_json() const { return format == ReportFormat::json; }
 };
 
-/// Of a command that turns one spec into one file.
-struct Paths {
-  std::string spec;
-  std::string output = standard_stream;
+struct CheckOptions {
+  std::vector<std::string> specs;
+  /// The path of the log that shows the run behind an error.
+  std::string witness;
 };
 
-struct CompileOptions {
+struct CompareOptions {
+  std::string other_spec;
+  bool asks_refinement = false;
+};
+
+/// The options of `compile` and `skeleton`.
+struct HeaderOptions {
   std::string name_space;
   std::string depfile;
   std::size_t string_capacity = default_string_capacity;
 };
 
-/// The files in which to show the run behind an error, if they are not empty.
-struct WitnessOptions {
-  std::string log;
-  std::string chart;
-
-  bool is_wanted() const { return !log.empty() || !chart.empty(); }
+struct ContractOptions {
+  std::string definition = "main";
 };
 
-/// How the roles are deployed.
-struct RoleOptions {
-  /// ROLE=FILE
+struct DocOptions {
+  /// With no files, the whole built-in library is listed.
+  std::vector<std::string> files;
+};
+
+struct DrawOptions {
+  /// The word after `--to`. The command checks it, so that its error can be part of a JSON report.
+  std::string format;
+  DiagramOptions diagram;
+};
+
+/// The agents and the channels with which the roles run.
+struct DeploymentOptions {
+  /// Each is ROLE=FILE.
   std::vector<std::string> agents;
-  /// Each is empty, or 0, if the call does not say.
-  std::string order;
-  std::string channel_kind;
+  std::optional<bool> keeps_order;
+  /// The capacity of each channel, or 0 to let gtc choose.
   std::size_t bound = 0;
 
   Channels channels() const {
-    return {channel_kind != "unordered", bound != 0 ? bound : default_channel_bound};
+    return {keeps_order.value_or(true), bound != 0 ? bound : default_channel_bound};
   }
+};
+
+struct ExportOptions {
+  /// The word after `--to`, as in DrawOptions.
+  std::string format = "json";
+  DeploymentOptions deployment;
 };
 
 struct MonitorOptions {
   service::Options service;
-  /// The files of `--report` and `--chart`, or empty.
+  /// The path of the page of `--report`.
   std::string page;
-  std::string chart;
+};
+
+struct ProjectOptions {
+  std::optional<Order> order;
+  DeploymentOptions deployment;
 };
 
 struct SimulateOptions {
-  /// Of random conversations. With none, the walk is by hand.
+  /// The number of random conversations, or 0 for a walk by hand.
   std::size_t count = 0;
   monitor::RandomOptions random;
-  std::string chart;
 };
 
-Outcome run_check(const SharedOptions& shared, const std::vector<std::string>& specs,
-                  const WitnessOptions& witness);
-Outcome run_compare(const SharedOptions& shared, const std::string& first,
-                    const std::string& second, bool asks_refinement);
-Outcome run_compile(const SharedOptions& shared, const Paths& paths, const CompileOptions& options);
-Outcome run_contract(const SharedOptions& shared, const std::string& spec,
-                     const std::string& definition);
-/// With no files, of the built-in library.
-Outcome run_doc(const SharedOptions& shared, const std::vector<std::string>& files);
-Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,
-                 const std::string& format);
-Outcome run_export(const SharedOptions& shared, const Paths& paths, const std::string& format,
-                   const RoleOptions& roles);
-Outcome run_monitor(const SharedOptions& shared, const std::string& spec, MonitorOptions options);
-Outcome run_project(const SharedOptions& shared, const std::string& spec,
-                    const RoleOptions& options);
-Outcome run_skeleton(const SharedOptions& shared, const Paths& paths,
-                     const CompileOptions& options);
-Outcome run_simulate(const SharedOptions& shared, const std::string& spec,
-                     const SimulateOptions& options);
+Outcome run_check(SharedOptions shared, const CheckOptions& options);
+Outcome run_compare(SharedOptions shared, const CompareOptions& options);
+Outcome run_compile(const SharedOptions& shared, const HeaderOptions& options);
+Outcome run_contract(const SharedOptions& shared, const ContractOptions& options);
+Outcome run_doc(SharedOptions shared, const DocOptions& options);
+Outcome run_draw(const SharedOptions& shared, const DrawOptions& options);
+Outcome run_export(const SharedOptions& shared, const ExportOptions& options);
+Outcome run_monitor(const SharedOptions& shared, MonitorOptions options);
+Outcome run_project(const SharedOptions& shared, const ProjectOptions& options);
+Outcome run_simulate(const SharedOptions& shared, const SimulateOptions& options);
+Outcome run_skeleton(const SharedOptions& shared, const HeaderOptions& options);
 
 }  // namespace gtc::tool

@@ -1,7 +1,7 @@
 // gtc doc: list the parts of files, or of the built-in library.
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
+#include <llvm/Support/FileSystem.h>
 
+#include "backends/reports/reports.h"
 #include "compiler/frontend/gt/library.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/job.h"
@@ -9,69 +9,41 @@
 namespace gtc::tool {
 namespace {
 
-using gt_frontend::Outline;
-
-std::string indented(const std::string& description, std::string_view margin) {
-  if (description.empty()) return "";
-  std::string text;
-  for (const llvm::StringRef line : llvm::split(description, '\n'))
-    text += concat(line.empty() ? "" : margin, printable(line), "\n");
-  return text;
-}
-
-std::string outline_text(const std::string& file, const Outline& outline) {
-  std::string text =
-      printable(outline.protocol.empty() ? file : concat(file, ": ", outline.protocol));
-  text += "\n" + indented(outline.description, "  ");
-  bool needs_gap = true;
-  for (const Outline::Part& part : outline.parts) {
-    const bool is_described = !part.description.empty();
-    if (std::exchange(needs_gap, is_described) || is_described) text += "\n";
-    text += concat("  ", printable(part.text), "\n", indented(part.description, "      "));
+/// Reads the file at `path`, or the one with that name in the built-in library.
+std::optional<gt_frontend::Outline> read_outline(Job& job, const std::string& path,
+                                                 bool prefers_built_in) {
+  if (notation_of(path) != Notation::gt) {
+    job.fail(Code::unsupported,
+             concat("cannot list the parts of ", path, ", which is no .gt file"));
+    return std::nullopt;
   }
-  return text;
-}
-
-std::string outline_json(const std::string& file, const Outline& outline) {
-  using llvm::json::Array;
-  using llvm::json::Object;
-  const auto or_null = [](const std::string& text) {
-    return text.empty() ? llvm::json::Value(nullptr) : llvm::json::Value(text);
-  };
-  Array parts;
-  for (const Outline::Part& part : outline.parts) {
-    Array parameters;
-    for (const auto& [kind, name] : part.parameters)
-      parameters.push_back(Object{{"kind", kind}, {"name", name}});
-    parts.push_back(Object{{"kind", part.kind},
-                           {"name", or_null(part.name)},
-                           {"text", valid_utf8(part.text)},
-                           {"description", or_null(part.description)},
-                           {"parameters", std::move(parameters)}});
+  std::optional<SourceFile> built_in = gt_frontend::built_in(path);
+  const std::optional<FileId> file = built_in && (prefers_built_in || !llvm::sys::fs::exists(path))
+                                         ? job.sources().add(std::move(*built_in))
+                                         : read_source(path, job.sources(), job.diagnostics());
+  try {
+    if (file) return gt_frontend::outline(job.sources(), *file, job.diagnostics());
+  } catch (const TooLarge& limit) {
+    job.diagnostics().report(limit.diagnostic());
   }
-  return concat(llvm::json::Value(Object{{"file", valid_utf8(file)},
-                                         {"protocol", or_null(outline.protocol)},
-                                         {"description", or_null(outline.description)},
-                                         {"parts", std::move(parts)}}),
-                "\n");
+  return std::nullopt;
 }
 
 }  // namespace
 
-Outcome run_doc(const SharedOptions& shared, const std::vector<std::string>& files) {
-  std::vector<std::string> names = files;
-  if (files.empty()) {
+Outcome run_doc(SharedOptions shared, const DocOptions& options) {
+  std::vector<std::string> names = options.files;
+  if (names.empty()) {
     for (const auto& [name, text] : embedded::library) names.emplace_back(name);
   }
   Outcome outcome = Outcome::accepted;
   for (const std::string& name : names) {
-    Job job(shared, name);
-    const std::optional<Outline> outline = job.outline(/*prefers_built_in=*/files.empty());
-    if (outline && shared.is_json()) {
-      job.write(standard_stream, outline_json(display_name(name), *outline));
-    } else if (outline) {
-      job.write(standard_stream,
-                (&name == names.data() ? "" : "\n") + outline_text(display_name(name), *outline));
+    shared.spec = name;
+    Job job(shared);
+    if (const auto outline = read_outline(job, name, /*prefers_built_in=*/options.files.empty())) {
+      const char* gap = &name == names.data() ? "" : "\n";
+      job.print(shared.is_json() ? reports::outline_json(job.file_name(), *outline)
+                                 : gap + reports::outline_text(job.file_name(), *outline));
     }
     if (!job.is_accepted() || !shared.is_json()) outcome = worse(outcome, job.report());
   }

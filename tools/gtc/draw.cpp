@@ -2,28 +2,42 @@
 #include "backends/graphviz.h"
 #include "backends/html/explorer.h"
 #include "compiler/support/text.h"
-#include "tools/gtc/output_name.h"
+#include "tools/gtc/job.h"
 
 namespace gtc::tool {
 namespace {
 
-PictureFormat picture_format(Job& job, const std::string& extension) {
-  if (extension == ".svg") return PictureFormat::svg;
-  if (extension == ".png") return PictureFormat::png;
-  if (!extension.empty() && extension != ".dot" && extension != ".gv") {
+/// The format that `--to` names, or else the output's extension.
+FileFormat choose_picture_format(Job& job, const std::string& to, const std::string& output) {
+  const std::string extension = to.empty() ? extension_of(output) : "." + to;
+  const std::optional<FileFormat> format = format_of_extension(extension);
+  if (format && is_picture(*format)) {
+    if (!to.empty()) job.check_output_name(*format);
+    return *format;
+  }
+  if (!extension.empty())
     job.fail(Code::unsupported, concat("cannot draw a ", extension, " file"),
              "name a .dot, .svg, .png or .html file");
-  }
-  return PictureFormat::dot;
+  return FileFormat::dot;
 }
 
-const char* format_name(PictureFormat format) {
-  if (format == PictureFormat::dot) return "dot";
-  return format == PictureFormat::svg ? "svg" : "png";
+void check_diagram_options(Job& job, const SharedOptions& shared, const DiagramOptions& options,
+                           FileFormat format) {
+  if (format == FileFormat::html && (options.raw || options.flow))
+    job.fail(Code::unsupported, "the explorer page shows the minimal automaton",
+             "leave out `--raw` and `--flow`, or name a .svg file");
+  if (options.raw && notation_of(shared.spec) == Notation::pnml)
+    job.fail(Code::unsupported, "a net has no (type, DCS) states", "leave out `--raw`");
+  if (options.raw && !shared.role.empty())
+    job.fail(Code::unsupported, "a role's view has no raw states", "leave out `--raw`");
+  if (options.raw) job.refuse_bspl("`--raw`");
+  if (options.flow && (!job.is_bspl() || options.depth || !shared.role.empty()))
+    job.fail(Code::unsupported, "`--flow` draws a whole BSPL or Splee protocol",
+             "leave it out, or `--role` and `--depth`");
 }
 
-void draw(Job& job, const driver::CheckResult& result, const DiagramOptions& options,
-          PictureFormat format, const std::string& output) {
+void write_diagram(Job& job, const driver::CheckResult& result, const DiagramOptions& options,
+                   FileFormat format, const std::string& output) {
   const std::optional<Diagram> diagram = make_diagram(job.loaded(), result, options, job.budget());
   if (!diagram) return;
   if (const std::optional<std::string> bytes = render_diagram(*diagram, format)) {
@@ -34,47 +48,28 @@ void draw(Job& job, const driver::CheckResult& result, const DiagramOptions& opt
   }
 }
 
-void check_diagram_options(Job& job, const SharedOptions& shared, const Paths& paths,
-                           const DiagramOptions& options, bool is_page) {
-  if (is_page && (options.raw || options.flow))
-    job.fail(Code::unsupported, "the explorer page shows the minimal automaton",
-             "leave out `--raw` and `--flow`, or name a .svg file");
-  if (options.raw && notation_of(paths.spec) == Notation::pnml)
-    job.fail(Code::unsupported, "a net has no (type, DCS) states", "leave out `--raw`");
-  if (options.raw && !shared.role.empty())
-    job.fail(Code::unsupported, "a role's view has no raw states", "leave out `--raw`");
-  if (options.raw) job.refuse_information("`--raw`");
-  if (options.flow && (!job.is_information() || options.depth || !shared.role.empty()))
-    job.fail(Code::unsupported, "`--flow` draws a whole BSPL or Splee protocol",
-             "leave it out, or `--role` and `--depth`");
-}
-
 }  // namespace
 
-Outcome run_draw(const SharedOptions& shared, const Paths& paths, const DiagramOptions& options,
-                 const std::string& format) {
-  Job job(shared, paths.spec);
-  const std::string extension = format.empty() ? extension_of(paths.output) : "." + format;
-  const bool is_page = extension == ".html" || extension == ".htm";
-  const PictureFormat picture = is_page ? PictureFormat::svg : picture_format(job, extension);
-  if (!format.empty() && job.is_accepted())
-    check_output_name(job, paths.output, is_page ? "html" : format_name(picture));
-  check_diagram_options(job, shared, paths, options, is_page);
-  job.run_checked(/*needs_dfa=*/!options.flow, [&](const driver::CheckResult& result) {
-    if (is_page) {
-      job.write(paths.output, html::explorer_page(job.loaded(), result, job.sources(),
-                                                  job.diagnostics(), options.depth, job.budget()));
+Outcome run_draw(const SharedOptions& shared, const DrawOptions& options) {
+  Job job(shared);
+  const DiagramOptions& diagram = options.diagram;
+  const FileFormat format = choose_picture_format(job, options.format, shared.output);
+  check_diagram_options(job, shared, diagram, format);
+  job.run_checked(/*needs_dfa=*/!diagram.flow, [&](const driver::CheckResult& result) {
+    if (format == FileFormat::html) {
+      job.write(shared.output, html::explorer_page(job.loaded(), result, job.sources(),
+                                                   job.diagnostics(), diagram.depth, job.budget()));
       return;
     }
     try {
-      draw(job, result, options, picture, paths.output);
+      write_diagram(job, result, diagram, format, shared.output);
     } catch (const TooLarge&) {
-      if (options.depth || !result.has_faulty_run()) throw;
-      draw(job, result, {.raw = options.raw, .depth = 1}, picture,
-           paths.output);  // the fault is what matters
+      // The run to a fault is worth drawing even without most of the states around it.
+      if (diagram.depth || !result.has_faulty_run()) throw;
+      write_diagram(job, result, {.raw = diagram.raw, .depth = 1}, format, shared.output);
     }
   });
-  return job.report(paths.output);
+  return job.report(shared.output);
 }
 
 }  // namespace gtc::tool

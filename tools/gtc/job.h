@@ -7,18 +7,21 @@
 #include <string>
 #include <string_view>
 
+#include "backends/file_format.h"
 #include "compiler/driver/global_type.h"
-#include "compiler/frontend/gt/parser/outline.h"
+#include "compiler/pictures/chart.h"
+#include "compiler/support/json_line.h"
 #include "monitor/engine/lazy_dfa.h"
 #include "tools/gtc/commands.h"
-#include "tools/gtc/json_report.h"
-#include "tools/gtc/progress.h"
+#include "tools/gtc/console.h"
 
 namespace gtc::tool {
 
+/// The errors of the spec and those of the call are collected together, and `report` prints them.
+/// So a command checks its options with `fail`, calls one of the `run` functions, and then reports.
 class Job {
  public:
-  Job(const SharedOptions& options, std::string spec);
+  explicit Job(const SharedOptions& options);
 
   /// Loads the spec, and hands it to `use` if it is well formed. A Failure that `use` throws is
   /// reported. Like the three below, it does nothing if the call has failed already.
@@ -33,21 +36,15 @@ class Job {
       llvm::function_ref<void(const driver::LazyType&, const driver::CheckResult&)> use);
 
   /// Whether the spec is BSPL or Splee.
-  bool is_information() const { return notation_of(spec_) == Notation::bspl; }
-  /// Fails if it is. `what` is a command or an option.
-  void refuse_information(std::string_view what);
+  bool is_bspl() const { return notation_of(options_.spec) == Notation::bspl; }
+  /// Fails if the spec is BSPL or Splee. `what` names the command or option that cannot take it.
+  void refuse_bspl(std::string_view what);
 
   /// Lets each `-D` be for any of this many specs, the job's own among them.
   void expect_specs(std::size_t count);
   /// The Dfa of another spec, which lasts as long as the job. Null if any spec is not accepted.
   /// `protocol` chooses if it has several. May throw Failure.
   const Dfa* load(const std::string& path, const std::string& protocol);
-
-  /// What `--protocol` can choose among, if the file has several.
-  std::vector<std::string> protocols();
-
-  /// Of the file, or of the one with its name in the built-in library.
-  std::optional<gt_frontend::Outline> outline(bool prefers_built_in);
 
   /// The whole of a command that steps a spec instead of judging it. A rejected spec is then a bad
   /// call, diagnostics are always text, and `use` may throw Failure.
@@ -61,33 +58,41 @@ class Job {
   /// These two need the spec to have been loaded.
   const driver::Spec& loaded() const { return *loaded_; }
   const std::string& title() const { return loaded_->name(); }
+  /// What messages call the spec's file.
+  std::string file_name() const { return display_name(options_.spec); }
   const Budget& budget() const { return budget_; }
-  const Sources& sources() const { return sources_; }
+  Sources& sources() { return sources_; }
   Diagnostics& diagnostics() { return diagnostics_; }
-
-  void diagnose(Diagnostic diagnostic) { diagnostics_.report(std::move(diagnostic)); }
 
   /// Reports a fault of the call rather than of the spec.
   void fail(Code code, std::string message, std::string help = "");
 
-  /// Throws Failure if the name is empty, or that of a spec.
-  void check_output(const std::string& path) const;
-  /// Returns false, having reported why, if the file could not be written.
-  bool write(const std::string& path, std::string_view bytes);
+  /// Fails if the extension of `-o` stands for a format other than `format`.
+  void check_output_name(FileFormat format);
+  /// Fails if `--chart` is given, and its extension stands for no format.
+  void check_chart_name();
+  /// Throws Failure if the name of this output is empty, or is that of a spec.
+  void check_not_a_spec(const std::string& path) const;
 
-  /// Prints the diagnostics, or the JSON report. That goes to standard output unless the command's
-  /// `output` does.
-  Outcome report(std::string_view output = "", MoreKeys more = nullptr);
+  /// These return false, having reported why, if the bytes could not be written.
+  bool write(const std::string& path, std::string_view bytes);
+  bool print(std::string_view bytes) { return write(standard_stream, bytes); }
+  /// Writes the file of `--chart`. Without a chart, it only returns false.
+  bool write_chart(std::optional<Chart> chart);
+
+  /// Prints the diagnostics as text, whatever `--format` says.
+  void print_diagnostics();
+  /// Prints the diagnostics, or else the JSON report with the keys that `more` adds. The JSON goes
+  /// to standard output, or to standard error if the command's `output` is `-`.
+  Outcome report(std::string_view output = "", JsonMembers more = nullptr);
 
  private:
-  std::optional<FileId> read_spec(const std::string& path);
   /// Prints the diagnostics so far, and then returns what `use` does, if the spec is accepted.
   std::optional<Outcome> answer_with(llvm::function_ref<Outcome()> use);
   /// Prints the remaining diagnostics. With no `answer`, they decide the outcome.
   Outcome conclude(std::optional<Outcome> answer);
 
   const SharedOptions& options_;
-  std::string spec_;
   Sources sources_;
   Diagnostics diagnostics_;
   Progress progress_;
@@ -96,8 +101,9 @@ class Job {
   std::shared_ptr<const driver::Spec> loaded_;
   driver::CheckResult result_;
   std::vector<std::shared_ptr<const Dfa>> others_;
-  std::vector<std::string> other_paths_;
-  /// For each setting, the specs that have no name for it.
+  /// Every spec and import that was read. No output may replace one.
+  std::vector<std::string> input_paths_;
+  /// For each `-D`, the number of specs that have no constant of its name.
   std::map<std::string, std::size_t> lacking_;
 };
 

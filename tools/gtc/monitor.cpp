@@ -6,9 +6,8 @@
 #include "backends/html/page.h"
 #include "compiler/support/text.h"
 #include "monitor/service/session.h"
-#include "tools/gtc/chart.h"
+#include "tools/gtc/job.h"
 #include "tools/gtc/out_of_memory.h"
-#include "tools/gtc/standard_output.h"
 
 namespace gtc::tool {
 namespace {
@@ -41,9 +40,7 @@ class ConsoleHost final : public service::Host {
     progress_.clear();
     llvm::errs() << concat("gtc: note: ", printable(text), "\n");
   }
-  void progress(llvm::function_ref<std::string()> describe) override {
-    if (progress_.is_due()) progress_.show(describe());
-  }
+  void progress(llvm::function_ref<std::string()> describe) override { progress_.update(describe); }
   bool is_cancelled() override { return was_signalled != 0; }
 
   void summarize_without_memory(service::Session& session) {
@@ -70,12 +67,12 @@ bool write_page_and_chart(Job& job, const MonitorOptions& options, service::Sess
   const auto page_data = [&](llvm::json::OStream& json) { session.write_page_data(json); };
   const bool has_page =
       options.page.empty() || job.write(options.page, html::page("report.html", page_data));
-  if (options.chart.empty()) return has_page;
+  if (!options.service.wants_chart) return has_page;
   std::optional<Chart> chart = session.chart();
   if (const std::optional<std::string>& key = options.service.charted_conversation; key && !chart)
     job.fail(Code::usage, concat("the log has no conversation ", ticked(*key), " to chart"),
              "name one by its key, as the findings do");
-  return chart && write_chart(job, options.chart, std::move(*chart)) && has_page;
+  return job.write_chart(std::move(chart)) && has_page;
 }
 
 template <class... Spec>
@@ -101,34 +98,34 @@ void check_files(const Job& job, const std::string& spec, const service::Options
     throw Failure(Code::usage, "standard input can be read only once", "name the log's file");
   service::check_files(settings);
   for (const std::string& path : {settings.checkpoint, settings.metrics}) {
-    if (!path.empty()) job.check_output(path);
+    if (!path.empty()) job.check_not_a_spec(path);
   }
 }
 
 }  // namespace
 
-Outcome run_monitor(const SharedOptions& shared, const std::string& spec, MonitorOptions options) {
+Outcome run_monitor(const SharedOptions& shared, MonitorOptions options) {
   service::Options& settings = options.service;
   if (settings.logs.empty() && !settings.reads_stream()) settings.logs = {standard_stream};
   settings.loop.role = shared.role;
-  settings.is_json = shared.is_json() || (settings.report.gives_verdicts && shared.format.empty());
+  settings.is_json = shared.is_json() || (settings.report.gives_verdicts && !shared.format);
   settings.wants_page = !options.page.empty();
-  settings.wants_chart = !options.chart.empty();
+  settings.wants_chart = !shared.chart.empty();
 
-  Job job(shared, spec);
-  check_chart_name(job, options.chart);
+  Job job(shared);
+  job.check_chart_name();
   if (settings.wants_page && !extension_of(options.page).starts_with(".htm"))
     job.fail(Code::unsupported, concat("cannot write a report to ", ticked(options.page)),
              "name a .html file; `--format json` prints the findings as data");
-  service::check_options(settings, notation_of(spec), job.diagnostics());
-  if (job.is_information()) {
+  service::check_options(settings, notation_of(shared.spec), job.diagnostics());
+  if (job.is_bspl()) {
     return job.run_unverified([&](const bspl::InformationProtocol& information) {
-      check_files(job, spec, settings);
+      check_files(job, shared.spec, settings);
       return run_session(job, options, information.protocol);
     });
   }
   return job.run_lazily(settings.shows_coverage, [&](monitor::LazyDfa& dfa) {
-    check_files(job, spec, settings);
+    check_files(job, shared.spec, settings);
     if (settings.starts_anywhere) dfa.start_anywhere(job.budget());
     return run_session(job, options, dfa, job.sources());
   });

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "compiler/support/limits.h"
-#include "tools/gtc/commands.h"
 
 namespace gtc::tool {
 namespace {
@@ -47,7 +46,7 @@ void exit_out_of_memory() {
 
 OutOfMemoryReport::OutOfMemoryReport(std::string help, std::function<void()> sum_up)
     : help_(std::move(help)), sum_up_(std::move(sum_up)) {
-  // It is never written, and so takes address space but no pages.
+  // The reserve is never written, and so takes address space but no pages.
   reserve_.reserve(4 * mebibyte);
   active_report = this;
 }

@@ -12,16 +12,17 @@
 
 namespace gtc::tool {
 
-/// Makes every failed allocation call `exit_out_of_memory`, but see OutOfMemoryReport.
+/// Makes every failed allocation call `exit_out_of_memory`, except as OutOfMemoryReport says.
 void handle_failed_allocations();
 
 /// Prints the error, and exits with the status for a limit.
 [[noreturn]] void exit_out_of_memory();
 
-/// While one lives, `exit_out_of_memory` first calls `sum_up`, and gives `help` as the remedy.
+/// While one of these exists, `exit_out_of_memory` first calls `sum_up`, and gives `help` as the
+/// remedy.
 ///
-/// Only the thread that made it may print its output. So on other threads a failed allocation
-/// throws std::bad_alloc, which they must either survive or pass to that thread.
+/// Only the thread that made the report may print the summary. So on other threads a failed
+/// allocation throws std::bad_alloc, which they must either survive or pass to that thread.
 class OutOfMemoryReport {
  public:
   OutOfMemoryReport(std::string help, std::function<void()> sum_up);

@@ -7,15 +7,15 @@
 #include "monitor/simulate/log_chart.h"
 #include "monitor/simulate/log_writer.h"
 #include "monitor/simulate/walk.h"
-#include "tools/gtc/chart.h"
-#include "tools/gtc/standard_output.h"
+#include "tools/gtc/job.h"
 
 namespace gtc::tool {
 namespace {
 
 class Simulation {
  public:
-  Simulation(Job& job, const SimulateOptions& options) : job_(job), options_(options) {}
+  Simulation(Job& job, const SimulateOptions& options, bool wants_chart)
+      : job_(job), options_(options), wants_chart_(wants_chart) {}
 
   Outcome run(monitor::LazyDfa& dfa) {
     monitor::check_loggable(dfa.compiled().protocol);
@@ -29,14 +29,14 @@ class Simulation {
 
   Outcome run(const bspl::InformationProtocol& information) {
     if (options_.count == 0) return walk_by_hand(bspl::Walk(information, out_));
-    bspl::EmissionGenerator author(information, options_.random.seed);
+    bspl::EmissionGenerator generator(information, options_.random.seed);
     return write_each([&](std::size_t, llvm::raw_ostream& out) {
-      author.write_random(out, options_.random.plants_fault);
+      generator.write_random(out, options_.random.plants_fault);
     });
   }
 
  private:
-  /// From a script, a refused event is a "no".
+  /// If the commands come from a script and not a terminal, a refused event fails the run.
   template <class Walk>
   Outcome walk_by_hand(Walk walk) {
     const bool is_typed = llvm::sys::Process::StandardInIsUserInput();
@@ -50,13 +50,13 @@ class Simulation {
       if (!walk.obey(line->text)) break;
       input.consume(*line);
     }
-    if (!options_.chart.empty()) walk.write_log(charted_);
+    if (wants_chart_) walk.write_log(charted_);
     return finish(walk.has_refused() && !is_typed ? Outcome::rejected : Outcome::accepted);
   }
 
   Outcome write_each(llvm::function_ref<void(std::size_t number, llvm::raw_ostream&)> write) {
     for (std::size_t number = 1; number <= options_.count; ++number) {
-      if (number == 1 && !options_.chart.empty()) {
+      if (number == 1 && wants_chart_) {
         write(number, charted_);
         out_ << charted_log_;
       } else {
@@ -69,13 +69,13 @@ class Simulation {
 
   Outcome finish(Outcome outcome) {
     out_.send();
-    if (!options_.chart.empty())
-      write_chart(job_, options_.chart, monitor::chart_of_log(job_.title(), charted_log_));
+    if (wants_chart_) job_.write_chart(monitor::chart_of_log(job_.title(), charted_log_));
     return job_.is_accepted() ? outcome : Outcome::bad_call;
   }
 
   Job& job_;
   const SimulateOptions& options_;
+  bool wants_chart_;
   Progress progress_;
   StandardOutput out_{progress_};
   std::string charted_log_;
@@ -84,16 +84,17 @@ class Simulation {
 
 }  // namespace
 
-Outcome run_simulate(const SharedOptions& shared, const std::string& spec,
-                     const SimulateOptions& options) {
-  Job job(shared, spec);
-  check_chart_name(job, options.chart);
-  if (options.count == 0 && spec == standard_stream)
+Outcome run_simulate(const SharedOptions& shared, const SimulateOptions& options) {
+  Job job(shared);
+  job.check_chart_name();
+  if (options.count == 0 && shared.spec == standard_stream)
     job.fail(Code::usage, "a walk by hand reads standard input", "name the spec's file");
-  if (!shared.role.empty()) job.refuse_information("`simulate --role`");
-  const auto simulate = [&](auto& subject) { return Simulation(job, options).run(subject); };
-  return job.is_information() ? job.run_unverified(simulate)
-                              : job.run_lazily(/*wants_automaton=*/false, simulate);
+  if (!shared.role.empty()) job.refuse_bspl("`simulate --role`");
+  const auto simulate = [&](auto& subject) {
+    return Simulation(job, options, !shared.chart.empty()).run(subject);
+  };
+  return job.is_bspl() ? job.run_unverified(simulate)
+                       : job.run_lazily(/*wants_automaton=*/false, simulate);
 }
 
 }  // namespace gtc::tool

@@ -1,12 +1,11 @@
-#include "monitor/report/json_line.h"
+#include "compiler/support/json_line.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Format.h>
 
-namespace gtc::monitor {
+namespace gtc {
 
-void write_json_line(llvm::raw_ostream& out,
-                     llvm::function_ref<void(llvm::json::OStream&)> members) {
+void write_json_line(llvm::raw_ostream& out, JsonMembers members) {
   llvm::SmallString<256> line;
   llvm::raw_svector_ostream buffer(line);
   llvm::json::OStream json(buffer);
@@ -28,10 +27,17 @@ void write_json_line(llvm::raw_ostream& out,
   out << rest << '\n';
 }
 
+std::string json_line(JsonMembers members) {
+  std::string line;
+  llvm::raw_string_ostream out(line);
+  write_json_line(out, members);
+  return line;
+}
+
 void write_number(llvm::json::OStream& json, llvm::StringRef name, const std::string& number) {
   json.attributeBegin(name);
   json.rawValue(number);
   json.attributeEnd();
 }
 
-}  // namespace gtc::monitor
+}  // namespace gtc

@@ -1,13 +1,15 @@
-#include "tools/gtc/roles.h"
+#include "tools/gtc/deploy.h"
 
 #include "compiler/support/text.h"
 
 namespace gtc::tool {
 
-bool run_deployed(Job& job, const RoleOptions& options,
-                  const std::function<void(const Deployment&, WorkBudget&)>& use) {
+Outcome run_deployed(Job& job, const DeploymentOptions& options,
+                     llvm::function_ref<void(const Deployment&, WorkBudget&)> use,
+                     std::string_view output, JsonMembers more) {
+  std::optional<Deployment> deployment;
   bool has_bad_agent = false;
-  job.refuse_information("deploying the roles");
+  job.refuse_bspl("deploying the roles");
   job.expect_specs(1 + options.agents.size());
   job.run_to_dfa([&](const Dfa& dfa) {
     std::map<RoleId, const Dfa*> agents;
@@ -30,9 +32,10 @@ bool run_deployed(Job& job, const RoleOptions& options,
       agents.emplace(role, agent);
     }
     WorkBudget work(job.budget());
-    use(Deployment(dfa, agents, work), work);
+    use(deployment.emplace(dfa, agents, work), work);
   });
-  return has_bad_agent;
+  const Outcome outcome = job.report(output, more);
+  return has_bad_agent ? Outcome::bad_call : outcome;
 }
 
 }  // namespace gtc::tool

@@ -1,4 +1,4 @@
-#include "tools/gtc/standard_output.h"
+#include "tools/gtc/console.h"
 
 #include <fcntl.h>
 #include <llvm/Support/FileSystem.h>
@@ -9,17 +9,36 @@
 #include <utility>
 
 #include "compiler/support/files.h"
+#include "compiler/support/text.h"
 
 namespace gtc::tool {
+
+constexpr const char* erase_line = "\r\x1b[K";
+
+void Progress::update(llvm::function_ref<std::string()> describe) {
+  if (Clock::now() < next_update_ || !llvm::errs().is_displayed()) return;
+  llvm::errs() << concat(erase_line, printable(describe()));
+  is_showing_ = true;
+  next_update_ = Clock::now() + std::chrono::milliseconds(100);
+}
+
+void Progress::clear() {
+  if (std::exchange(is_showing_, false)) llvm::errs() << erase_line;
+}
 
 StandardOutput::StandardOutput(Progress& progress) : progress_(progress) {
   SetBufferSize(std::size_t{64} << 10U);
   enable_colors(wants_colour(llvm::outs()));
-  // Its own buffer would be allocated by the first write, when memory may have run out.
+  // The buffer of llvm::outs() would be allocated by the first write, when memory may have run out.
   llvm::outs().SetUnbuffered();
   // A live monitor should not learn only at its first finding that it cannot print.
   if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY)
     error_ = std::make_error_code(std::errc::bad_file_descriptor);
+}
+
+void StandardOutput::send() {
+  flush();
+  check();
 }
 
 void StandardOutput::send_durably() {

@@ -1,0 +1,20 @@
+// The run behind the error that a check has found, for `gtc check --witness` and `--chart`.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compiler/pictures/chart.h"
+#include "monitor/simulate/witness_log.h"
+
+namespace gtc::monitor {
+
+/// The run as a log. Returns nothing if the checks found no run. Throws Failure if the protocol's
+/// events cannot be written as a log.
+std::optional<WitnessLog> log_of_defect(const driver::CheckResult& result, const Budget& budget);
+
+/// The run as a sequence chart that ends with the error. `diagnostics` are those of the checks.
+std::optional<Chart> chart_of_defect(const driver::CheckResult& result,
+                                     const Diagnostics& diagnostics);
+
+}  // namespace gtc::monitor
