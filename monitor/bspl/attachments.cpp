@@ -143,7 +143,7 @@ class Attachments::Search {
   std::vector<gt::Value> arguments_;
   llvm::DenseMap<RowId, Status> statuses_;
   llvm::SetVector<RowId> asked_;
-  /// It has held for rows that are too few to justify what the sender has sent.
+  /// Whether the query has held over rows that are too few to justify what the sender has sent.
   bool needs_more_rows_ = false;
   /// The rows of the first run, until they are tried alone. Then those that held, with their
   /// extremes.

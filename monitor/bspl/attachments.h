@@ -12,30 +12,31 @@
 
 namespace gtc::bspl {
 
-/// The values of the record in hand. A set has its members in order.
+/// The values of the current record. A set has its members in order.
 struct Values {
   IdVector<ParameterId, monitor::Cell> cells;
-  /// Of the record's table.
+  /// The separator of the record's table, which decides whether `1,5` is a number.
   char separator = ',';
 };
 
+/// Runs the queries that are attached to messages, over tables of the accepted emissions.
 class Attachments {
  public:
   struct Answer {
     bool holds = false;
-    /// If it holds only without some messages: those.
+    /// The messages that must not have arrived for the query to hold.
     std::vector<const Emission*> in_transit = {};
-    /// Unless it holds with all that the sender could have had: what the query gives then.
+    /// What the query gives over all that the sender could have had, if it does not hold over that.
     std::vector<std::pair<ParameterId, Database::Cell>> values = {};
     bool has_row = true;
   };
 
   explicit Attachments(const Protocol& protocol);
 
-  /// Makes it a row in the tables that have its message.
+  /// Makes the emission a row in the tables that have its message.
   void add(const Emission& emission, const Values& values);
 
-  /// `sender` must have no unmet. Throws Failure if there is no answer.
+  /// `sender` must have no unmet condition. Throws Failure if there is no answer.
   Answer check(const Schema& schema, const Values& values, const Knowledge& sender);
 
   /// Whether the schema has a query that gives the parameter its value when there are no rows.
@@ -50,10 +51,10 @@ class Attachments {
 
   const Protocol& protocol_;
   std::map<const Schema*, std::unique_ptr<Database>> databases_;
-  /// By the schema: the databases that have it, and in which table.
+  /// For each schema, the databases that have its messages, and the number of the table in each.
   std::vector<std::vector<std::pair<Database*, std::size_t>>> tables_;
   std::vector<const Emission*> rows_;
-  /// What the values in hand point to.
+  /// The texts that the current values point to.
   llvm::BumpPtrAllocator texts_;
 };
 

@@ -23,7 +23,8 @@ Draft::Value value_from(const Literal& literal) {
           to_text(literal)};
 }
 
-/// `from` and `to` say who plays the other roles, unless there are several receivers to tell apart.
+/// Whether a record has a field for the parameter. `from` and `to` say who plays the other roles,
+/// unless there are several receivers to tell apart.
 bool is_written(const Schema& schema, ParameterId id) {
   const Use* use = schema.find(id);
   return use != nullptr && use->is_carried() &&
@@ -74,7 +75,8 @@ EmissionGenerator::Copy EmissionGenerator::copy_of(ParameterId id, Members membe
 }
 
 /// Queries compare and add, so a protocol with one gets numbers.
-Draft::Value EmissionGenerator::make_up(const Copy& copy, const Agents& agents, bool is_second) {
+Draft::Value EmissionGenerator::invent_value(const Copy& copy, const Agents& agents,
+                                             bool is_second) {
   const auto& [id, members] = copy;
   const Parameter& parameter = protocol_.parameters[id];
   const char* mark = is_second ? "-other" : "";
@@ -108,7 +110,7 @@ Draft EmissionGenerator::draft(SchemaId id, const Members& members,
     made.values.try_emplace(
         parameter, known != values_.end() && !is_second
                        ? known->second
-                       : make_up(copy, players(assignment, members, parameter), is_second));
+                       : invent_value(copy, players(assignment, members, parameter), is_second));
   };
   for (const Use& use : schema.uses) {
     if (use.is_carried()) add(use.parameter, use.adornment == Adornment::out);
@@ -234,7 +236,8 @@ std::vector<ParameterId> EmissionGenerator::missing() const {
   return goals;
 }
 
-/// A message out of turn, or one that was sent with another value, or failing those an unknown one.
+/// Writes a message out of turn, or one that was sent with another value, or failing those an
+/// unknown one.
 void EmissionGenerator::write_fault(const std::vector<Draft>& sent, llvm::raw_ostream& out) {
   std::vector<Draft> wrong = drafts();
   if (wrong.empty()) throw Failure(Code::usage, "the protocol has no message to get wrong");

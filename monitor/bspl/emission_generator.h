@@ -1,4 +1,4 @@
-// Makes up emissions with their values, and has a referee say which of them can be sent.
+// Makes up emissions with their values, and asks a validator which of them can be sent.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -17,7 +17,7 @@ namespace gtc::bspl {
 
 /// An emission that may or may not be allowed.
 struct Draft {
-  /// A set's is a list.
+  /// The value of a set is a list.
   struct Value {
     monitor::Cell::Kind kind;
     std::string text;
@@ -28,12 +28,13 @@ struct Draft {
   SchemaId schema;
   Members members;
   std::string label;
-  /// For its parameters and its roles.
+  /// The values of its parameters and its roles.
   std::map<ParameterId, Value> values = {};
 
   bool operator==(const Draft&) const = default;
 };
 
+/// Writes enactments for `gtc simulate`, and for the witnesses of `gtc check`.
 class EmissionGenerator {
  public:
   EmissionGenerator(const InformationProtocol& information, std::uint64_t seed);
@@ -41,23 +42,24 @@ class EmissionGenerator {
   /// Starts an enactment with keys of its own.
   void begin();
 
-  /// With the values that its parameters have in this enactment, and new ones for the others. If it
-  /// `rebinds`, so has each `out`. Those that a query gives are the query's.
+  /// A message with the values that its parameters have in this enactment, and new values for the
+  /// others. If it `rebinds`, each `out` gets a new value too. A query supplies those that it sets.
   Draft draft(SchemaId id, const Members& members, const RoleAssignment& assignment,
               bool rebinds = false);
 
-  /// Each message, for each member that could send or receive it.
+  /// A draft of each message, for each member that could send or receive it. `are_in_turn` leaves
+  /// out those that have been sent, or that lack the value of an `in`.
   std::vector<Draft> drafts(bool are_in_turn = false);
-  /// Those that would be accepted, and are no resend or second binding of a key.
+  /// The drafts that would be accepted, and are no resend or second binding of a key.
   std::vector<Draft> next();
   Verdict validate(const Draft& draft);
-  /// Keeps its values, and tells the referee if that accepts it.
+  /// Keeps the draft's values, and stores the emission if the validator accepts it.
   void send(const Draft& draft);
 
-  /// As a record of a log. `fault` marks one that is meant to be refused.
+  /// Writes the draft as a record of a log. `fault` marks one that is meant to be refused.
   void write(const Draft& draft, llvm::raw_ostream& out,
              gt::Reason fault = gt::Reason::accepted) const;
-  /// "bid from B1 to A"
+  /// The draft in words, as in "bid from B1 to A"
   std::string describe(const Draft& draft) const;
   /// The public `out` parameters with no value yet.
   std::vector<ParameterId> missing() const;
@@ -66,22 +68,23 @@ class EmissionGenerator {
   void write_random(llvm::raw_ostream& out, bool plants_fault);
 
  private:
+  /// A parameter, for one choice of the members that its key has.
   using Copy = std::pair<ParameterId, Members>;
 
-  /// The standard distributions differ from one library to the next.
+  /// A random number. The standard distributions differ from one library to the next.
   std::size_t below(std::size_t bound) { return random_() % bound; }
 
   Copy copy_of(ParameterId id, Members members) const;
-  Draft::Value make_up(const Copy& copy, const Agents& agents, bool is_second);
+  Draft::Value invent_value(const Copy& copy, const Agents& agents, bool is_second);
   bool is_out_of_turn(SchemaId id, const Members& members) const;
   Names receivers(const Draft& draft) const;
   void write_fault(const std::vector<Draft>& sent, llvm::raw_ostream& out);
 
   const Protocol& protocol_;
   const AgentSet& agent_set_;
-  /// In which each subrole may be any member.
+  /// The agents of each role, where a subrole may be any member of its set.
   RoleAssignment assignment_;
-  /// These need a value of their own in each enactment.
+  /// Whether a parameter needs a value of their own in each enactment.
   IdVector<ParameterId, bool> identifies_;
   bool has_query_ = false;
   monitor::Mapping mapping_{{}, {}};

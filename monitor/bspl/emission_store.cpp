@@ -50,7 +50,7 @@ void EmissionStore::place(Slot slot) {
 Enactment& EmissionStore::insert(LevelId level, std::string_view key) {
   assert(find(level, key) == nullptr && "an entry is added once");
   void* memory = arena_.Allocate(sizeof(Enactment) + key.size(), alignof(Enactment));
-  // What is allocated next has not been touched for a long time, or ever.
+  // The memory that the arena gives next is not in the cache, so start to fetch it.
   for (std::size_t ahead = 512; ahead < 1024; ahead += 64)
     __builtin_prefetch(static_cast<char*>(memory) + ahead, 1);
   auto* added = new (memory) Enactment{level, static_cast<std::uint32_t>(key.size())};
@@ -76,7 +76,8 @@ void EmissionStore::remove(Enactment& entry) {
   entry.history = {};  // so that no sender has seen its emissions, which queries still have as rows
 }
 
-/// Its arrays start out right behind it, so that one prefetch brings all of a small one.
+/// The enactment's arrays start out right behind it, so that one prefetch brings all of a small
+/// one.
 Enactment& EmissionStore::add(LevelId level, std::string_view key) {
   Enactment& added = insert(level, key);
   const Level& planned = plan_->levels()[level];

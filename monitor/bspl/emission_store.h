@@ -1,4 +1,4 @@
-// The accepted emissions of a log: the bindings in each enactment, and who has seen which message.
+// The accepted emissions of a log: the bindings in each enactment, and each agent's history.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -22,19 +22,22 @@ namespace gtc::bspl {
 struct Enactment;
 struct EnactmentGroup;
 
+/// An accepted record.
 struct Emission {
-  /// One for each of its form's levels. They lie right after this.
+  /// Its enactment at each of the form's levels. The pointers lie in memory right after this
+  /// object.
   std::span<Enactment* const> enactments() const {
     return {reinterpret_cast<Enactment* const*>(this + 1), form->levels.size()};
   }
 
   const Form* form;
-  /// In the order of the log, from 1.
+  /// Later emissions have higher numbers.
   std::uint64_t number;
   const std::string* file;
   std::uint64_t line;
 };
 
+/// The value of a parameter in an enactment. A short one is stored inline.
 class Binding {
  public:
   Binding(ParameterId parameter, const monitor::Cell& value, Arena& arena);
@@ -57,8 +60,8 @@ class Binding {
   // NOLINTEND(readability-identifier-naming)
 };
 
-/// The emissions of one form that an agent has sent, or that were sent to it. There are several if
-/// the form's key is nested in the enactment's.
+/// The emissions of one form, within an enactment, that an agent has sent (its *own*) or that were
+/// sent to it. There are several if the form's key is nested in the enactment's.
 class HistoryEntry {
  public:
   HistoryEntry(AgentId agent, bool is_own, const Emission& emission)
@@ -67,13 +70,14 @@ class HistoryEntry {
         is_own_(is_own),
         only_(&emission) {}
 
+  /// The number of the agent with this name, which is new if the name is.
   AgentId agent() const { return agent_; }
   FormId form() const { return id_at<FormId>(form_); }
   bool is_own() const { return is_own_; }
   const Emission& first() const { return has_several_ ? *links_->first : *only_; }
   const Emission& latest() const { return has_several_ ? *links_->emission : *only_; }
 
-  /// One for which `is_wanted`, or null.
+  /// An emission for which `is_wanted`, or null.
   template <class Predicate>
   const Emission* find(Predicate is_wanted) const {
     if (is_wanted(first())) return &first();
@@ -92,7 +96,7 @@ class HistoryEntry {
   struct Link {
     const Emission* emission;
     const Emission* first;
-    /// Null for the second.
+    /// Null in the link of the second emission, since the first has no link.
     const Link* earlier;
   };
 
@@ -141,7 +145,7 @@ struct Enactment {
   /// Between the values of a composite key. No UTF-8 text holds this byte.
   static constexpr char separator = '\xfe';
 
-  /// It lies right after this.
+  /// The values of the key. They lie in memory right after this object.
   std::string_view key() const { return {reinterpret_cast<const char*>(this + 1), key_size}; }
 
   llvm::SmallVector<llvm::StringRef, 2> key_values() const {
@@ -150,7 +154,8 @@ struct Enactment {
     return values;
   }
 
-  /// That of the empty key, which its first emission is in if the protocol has a keyless message.
+  /// The enactment of the empty key that its first emission is in, or null. Every emission has one
+  /// if the protocol has a keyless message.
   const Enactment* unkeyed() const;
 
   const Binding* binding(ParameterId parameter) const {
@@ -195,7 +200,8 @@ class EmissionStore {
     return index(entry.level) >= plan_->levels().size();
   }
 
-  /// If they are too many for the cache, `find` has two misses, which these start.
+  /// Whether the entries are too many for the processor's cache. `find` then has two cache misses,
+  /// which the next two functions start early. See `take_with_prefetch`.
   bool are_many() const { return entries_.size() > 2048; }
   void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
   [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash) const {
@@ -208,18 +214,20 @@ class EmissionStore {
       __builtin_prefetch(bytes + (line * cache_line));
   }
 
+  /// The number of the agent with this name, which is new if the name is.
   AgentId agent(std::string_view name);
 
   const Emission& add(const Emission& emission, std::span<Enactment* const> enactments);
   void bind(Enactment& enactment, ParameterId parameter, const monitor::Cell& value) {
     enactment.bindings.emplace_back(arena_, parameter, value, arena_);
   }
-  /// To a table past the plan's levels. The entry has that one binding, and one seen.
+  /// Adds one direction of a pair. `table` is a level after those of the plan. The entry has
+  /// `value` as its one binding, and `emission` as its history.
   void add_pair(LevelId table, std::string_view key, std::string_view value,
                 const Emission& emission);
   void add_to_history(AgentId agent, bool is_own, const Emission& emission);
 
-  /// The first of an agent's history for which `is_wanted`, or null.
+  /// The first of an agent's entries in the history for which `is_wanted`, or null.
   template <class Predicate>
   HistoryEntry* find_entry(const Enactment* enactment, AgentId agent, Predicate is_wanted) const {
     if (enactment == nullptr) return nullptr;
@@ -236,7 +244,7 @@ class EmissionStore {
   }
 
  private:
-  /// Past so many history, an agent's are found through `places_`.
+  /// If a history has more entries than this, those of an agent are found through `places_`.
   static constexpr std::uint32_t most_scanned = 48;
 
   struct Slot {

@@ -1,4 +1,4 @@
-// The rules. referee_keys.cpp finds a record's enactments, and what is expected in one.
+// The rules that an emission must meet. emission_validator_keys.cpp finds a record's enactments.
 #include "monitor/bspl/emission_validator.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -30,8 +30,8 @@ bool is_party(const Schema& schema, ParameterId role) {
   return role == schema.sender || llvm::is_contained(schema.receivers, role);
 }
 
-/// Whether it is their whole key, so that two tuples for one value of it would be a conflict
-/// anyway.
+/// Whether a mapped key is the whole key of each of its parts. Two tuples for one value of it are
+/// then a conflict of bindings anyway.
 bool determines_its_parts(const Protocol& protocol, ParameterId mapped) {
   return llvm::all_of(protocol.parameters[mapped].map, [&](ParameterId part) {
     const Key& key = protocol.parameters[part].key;
@@ -147,8 +147,9 @@ Verdict EmissionValidator::explain_misfit(llvm::ArrayRef<FormId> forms) {
   return verdict;
 }
 
-/// Of those that take the most values: the ones that make a new emission of it, else one of which
-/// it is a resend, else the one that it comes closest to.
+/// Chooses among the forms that take the most of the record's values. It prefers those under which
+/// the record is a new emission, then one of which it is a resend, then the one it comes closest
+/// to.
 Verdict EmissionValidator::validate_among(llvm::ArrayRef<FormId> forms) {
   std::vector<std::vector<std::string>> fields;
   for (const FormId id : forms) fields.push_back(payload_fields(protocol_, *plan_[id].schema));
@@ -235,7 +236,8 @@ std::optional<Verdict> EmissionValidator::check_values() {
   return explainer().other_receivers(llvm::join(logged, end) + end);
 }
 
-/// All its values agree with the bindings. A keyless message may have had another enactment's.
+/// The record's values are known to agree with the bindings. All its enactments are searched, since
+/// a keyless message may have been sent with the values of another enactment.
 bool EmissionValidator::is_resend() const {
   const auto is_alike = [&](const HistoryEntry& each) {
     return each.is_own() && plan_[each.form()].shape == form_->shape;

@@ -1,4 +1,4 @@
-// Rules on one record at a time, by the emissions that were accepted before it.
+// Validates one record at a time against the emissions that were accepted before it.
 #pragma once
 
 #include <llvm/ADT/SmallString.h>
@@ -41,8 +41,8 @@ class EmissionValidator {
   Verdict validate(const monitor::Record& record, const std::string& file,
                    bool was_accepted = false);
 
-  // These are about the record that was judged last.
-  /// Null if it has no message's label and roles.
+  // These are about the current record.
+  /// Its form, or null if it has no message's label and roles.
   const Form* form() const { return form_; }
   /// Whether the role whose view this is neither sends nor receives it.
   bool is_between_others() const;
@@ -58,7 +58,7 @@ class EmissionValidator {
   std::vector<std::pair<ParameterId, std::string_view>> key() const;
 
   /// The messages that could be sent next in an enactment, or in one that is nested in it.
-  /// Afterwards there is no current record.
+  /// It stops after `most` names. Afterwards there is no current record.
   std::vector<std::string> expected(const Enactment& enactment, std::size_t most = SIZE_MAX);
 
  private:
@@ -99,14 +99,14 @@ class EmissionValidator {
   std::unique_ptr<Attachments> attachments_;
   bool is_instant_;
   std::optional<ParameterId> role_;
-  /// Of each fixed role.
+  /// The agent of each fixed role.
   IdVector<ParameterId, AgentId> fixed_agents_;
   std::uint64_t emission_count_ = 0;
   IdVector<SchemaId, bool> is_sent_;
   /// For keyless messages: each key's latest value, by the records' `conversation`.
   std::map<std::pair<std::string, ParameterId>, std::string> latest_keys_;
 
-  // Of the record in hand.
+  // These are about the current record.
   const monitor::Record* record_ = nullptr;
   const std::string* file_ = nullptr;
   const Form* form_ = nullptr;
@@ -114,7 +114,7 @@ class EmissionValidator {
   bool has_values_ = false;
   Values values_;
   AgentId sender_{};
-  /// By the form's levels. Null for one in which nothing has happened.
+  /// Its enactment at each of the form's levels. Null for one in which nothing has happened.
   Enactments enactments_;
   /// The mapped parameters, with the tuples for which they are new.
   std::vector<std::pair<ParameterId, llvm::SmallString<64>>> new_pairs_;

@@ -1,4 +1,5 @@
-// Who a record's parties are, which enactments it is in, and what may come next in one.
+// The part of EmissionValidator that finds who a record's parties (its sender and receivers) are,
+// which enactments it is in, and what may come next in one.
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -24,7 +25,8 @@ std::optional<Verdict> EmissionValidator::name_parties() {
   return std::nullopt;
 }
 
-/// Several receivers wait for the bindings, but for keys, which those depend on.
+/// If there are several receivers, `name_other_receivers` assigns them once the bindings are known.
+/// Only those that are keys are assigned here, since finding the bindings needs them.
 void EmissionValidator::take_parties_from_route() {
   const Schema& schema = *form_->schema;
   if (plan_.is_fixed(schema.sender)) {
@@ -51,8 +53,8 @@ void EmissionValidator::take_parties_from_route() {
                     : Cell{Cell::Kind::string, reader_.from()};
 }
 
-/// Those that are bound keep their agents. The rest go to the other roles in order, and a set takes
-/// what those leave.
+/// Receiver roles that are bound keep their agents. The other agents go to the other roles in
+/// order, and a set takes what those leave.
 void EmissionValidator::name_other_receivers() {
   Names rest = reader_.other_receivers(*form_);
   std::vector<ParameterId> open;
@@ -74,12 +76,14 @@ void EmissionValidator::name_other_receivers() {
   }
 }
 
+/// The level under which the store has a mapped key's pairs, by their tuples or by their values.
 LevelId EmissionValidator::map_level(ParameterId mapped, bool by_tuple) const {
   return id_at<LevelId>(plan_.levels().size() + (2 * std::size_t{index(mapped)}) +
                         (by_tuple ? 1 : 0));
 }
 
-/// From the mapped key that stands for it. One that has stood for nothing yet stands for itself.
+/// The value of a key part that the record does not carry, from the mapped key that stands for it.
+/// A value of a mapped key that has no tuple yet stands for itself.
 std::string_view EmissionValidator::implied_value(ParameterId part) const {
   if (form_->schema->key.empty()) {
     const auto latest = latest_keys_.find({conversation_key_, part});
@@ -106,7 +110,7 @@ std::string_view EmissionValidator::implied_value(ParameterId part) const {
   return "";
 }
 
-/// It lasts until the next call.
+/// The record's key at a level. The text lasts until the next call.
 std::string_view EmissionValidator::key_text(LevelId level) {
   const Key& key = plan_.levels()[level].key;
   if (key.size() == 1) return values_.cells[key.front()].text;

@@ -78,7 +78,9 @@ void Plan::add_operands(Form& form) {
       form.needs.emplace_back(form.operands.back(),
                               operand(*set, Adornment::in, protocol_.parameters[*set].key, form));
   }
-  const auto size = [&](LevelId level) { return levels_[level].key.size() - 1; };  // none is most
+  const auto size = [&](LevelId level) {
+    return levels_[level].key.size() - 1;
+  };  // the empty key wraps around, and so comes last
   form.outermost = static_cast<std::uint32_t>(std::ranges::min_element(form.levels, {}, size) -
                                               form.levels.begin());
 

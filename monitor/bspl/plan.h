@@ -1,4 +1,5 @@
-// What judging each message of an information protocol takes, worked out once.
+// What the validator needs to know of each key and message of an information protocol, worked out
+// once before any record is read.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -15,37 +16,41 @@ namespace gtc::bspl {
 enum class LevelId : std::uint32_t {};
 enum class FormId : std::uint32_t {};
 
-/// A key, and so the enactments that its values identify.
+/// One key of the protocol, which is a set of parameters. Each binding of the key is an enactment
+/// *at this level*.
 struct Level {
   Key key;
-  /// No message that has it has a part of it as a key. Its enactments are the conversations.
+  /// Whether it is the smallest key of some message. Its enactments are then the conversations.
   bool is_outermost = false;
   /// Whether each of its enactments must be complete.
   bool is_public = false;
-  /// The public `out` parameters that it or a nested key determines.
+  /// The public `out` parameters that this key or a nested one determines. An enactment is complete
+  /// when they are bound.
   std::vector<ParameterId> goals = {};
-  /// The messages that have it.
+  /// The messages that are in its enactments.
   std::vector<FormId> forms = {};
-  /// The other parameters that it determines.
+  /// The number of other parameters that the key determines.
   std::size_t binding_count = 0;
-  /// A guess at the senders and receivers of all its messages.
+  /// An estimate of the entries in an enactment's history, for reserving memory.
   std::size_t history_size = 0;
 };
 
+/// One parameter of a message.
 struct Operand {
   ParameterId parameter;
-  /// `any` too for an `in` that is known from the start.
+  /// An `in` that every role knows from the start counts as `any`.
   Adornment adornment;
-  /// The place of its key in Form::levels.
+  /// The index in Form::levels of the parameter's key.
   std::uint32_t level;
-  /// Otherwise it is `nil`, or a part of that key.
+  /// Whether its value is stored as a Binding. It is not if it is `nil`, or a part of that key.
   bool has_binding;
 
   bool is_carried() const { return adornment != Adornment::nil; }
   bool must_be_unknown() const { return adornment == Adornment::out || !is_carried(); }
 };
 
-/// A schema, or what several that a record fits alike have in common.
+/// A message as the validator sees it. Usually this is one schema. If a record fits several schemas
+/// equally well, its form has only what they have in common.
 struct Form {
   bool carries(ParameterId parameter) const {
     return (carried_bits >> (index(parameter) % 64) & 1U) != 0 &&
@@ -57,9 +62,9 @@ struct Form {
   const Schema* schema;
   /// The first schema with the same name, roles and carried parameters.
   SchemaId shape{};
-  /// Its own key first.
+  /// The keys of the message and of its parameters. The message's own comes first.
   llvm::SmallVector<LevelId, 2> levels = {};
-  /// The place there of its conversation's.
+  /// The index in `levels` of the key that identifies its conversation.
   std::uint32_t outermost = 0;
   std::vector<Operand> operands = {};
   /// The parts of its levels' keys that it does not carry.
@@ -68,15 +73,17 @@ struct Form {
   std::vector<ParameterId> maps = {};
   /// The subroles that it can bind, or whose sets it can.
   std::vector<ParameterId> subroles = {};
-  /// For a subrole that it binds as a party: that operand, and the set that its sender must know.
+  /// For each subrole that it binds as its sender or receiver: that operand, and the set that the
+  /// sender must know in order to choose a member.
   std::vector<std::pair<Operand, Operand>> needs = {};
 
-  /// Sorted.
+  /// The parameters that it has a value for, sorted. Each sets the bit of its number modulo 64.
   std::vector<ParameterId> carried = {};
   std::uint64_t carried_bits = 0;
   bool bits_are_exact = false;
 };
 
+/// The levels and the forms of a protocol.
 class Plan {
  public:
   /// `is_fixed` says which of BSPL's roles have their agents from the start. An enactment binds the
@@ -87,12 +94,12 @@ class Plan {
   bool is_fixed(ParameterId role) const { return is_fixed_[role]; }
   bool has_keyless_message() const { return has_keyless_message_; }
 
-  /// The first has the empty key.
+  /// The first level has the empty key.
   const IdVector<LevelId, Level>& levels() const { return levels_; }
   const Form& operator[](FormId id) const { return *forms_[index(id)]; }
   const Form& operator[](SchemaId id) const { return *forms_[index(id)]; }
 
-  /// Has only the demands that all of these make. They must have one shape.
+  /// The form that demands only what all of these do. They must have the same `shape`.
   const Form& common_form(const std::vector<FormId>& forms);
 
  private:

@@ -16,7 +16,8 @@ namespace {
 
 using monitor::Cell;
 
-/// A cell of a table has them parted by a sign, if it `may_be_several`.
+/// Appends the distinct names in a cell. If there `may_be_several`, a cell of a table is split at
+/// commas, semicolons and bars.
 void append_names(const Cell& cell, bool may_be_several, Names& names) {
   if (cell.kind == Cell::Kind::list) {
     llvm::append_range(names, members_of(cell.text));

@@ -22,6 +22,7 @@ IdVector<ParameterId, std::vector<std::string>> read_agents(
 /// What a record calls the parameter.
 std::string field_of(const Parameter& parameter);
 
+/// Reads the sender, the receivers and the parameters of a record, and tells which forms it fits.
 class RecordReader {
  public:
   /// The slots that hold an event's own parts.
@@ -42,28 +43,28 @@ class RecordReader {
   /// The forms with the record's label.
   llvm::ArrayRef<FormId> named(const monitor::Record& record) const;
 
-  /// Takes the record in hand, which must outlast the calls that follow.
+  /// Makes the record the current one. It must outlast the calls that follow.
   void take(const monitor::Record& record);
   std::string_view from() const { return from_; }
-  /// Each once, in the order of the record.
+  /// The receivers, each once, in the order of the record.
   const Names& to() const { return to_; }
 
-  /// Whether its sender and receivers can be the form's.
+  /// Whether the record's sender and receivers can be the form's.
   bool fits_route(const Form& form) const;
-  /// The first parameter that it lacks, or has in spite of a `nil`.
+  /// The first parameter that the record lacks, or has in spite of a `nil`. Null if there is none.
   const Use* misfit(const Form& form) const;
-  /// Of the receivers: those who play no fixed role.
+  /// The receivers who play no fixed role of the form.
   Names other_receivers(const Form& form) const;
   /// Fills in the payload, and the roles that the record names in fields of their own.
   void read(const Form& form, Values& values);
 
-  /// Absent for an empty cell of a table.
+  /// The record's value for a parameter. An empty cell of a table is absent.
   monitor::Cell cell(const monitor::Record& record, ParameterId parameter) const {
     const monitor::Cell& found = record.cells[fields_[parameter]];
     return found.kind == monitor::Cell::Kind::text && found.text.empty() ? monitor::Cell() : found;
   }
 
-  /// The value of a role that these play. It lasts until the next record.
+  /// The value of a role that these agents play. It lasts until the next record.
   monitor::Cell cell_of(ParameterId role, llvm::ArrayRef<std::string_view> agents);
 
  private:
@@ -87,8 +88,8 @@ class RecordReader {
 /// as text, so that `7` and `"7"` are one enactment, as they are one conversation.
 bool is_identifier(const Parameter& parameter);
 
-/// For the values of any other parameter. Those of different JSON types differ, and so do lists
-/// with such items. Text has no type, and equals whatever is spelt the same.
+/// Compares the values of a parameter that is no identifier. Those of different JSON types differ,
+/// and so do lists with such items. Text has no type, and equals whatever is spelt the same.
 bool is_same_value(const monitor::Cell& first, const monitor::Cell& second);
 
 /// The members of a set's value, or the one agent of another role's.

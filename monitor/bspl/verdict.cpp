@@ -30,7 +30,7 @@ Names without(std::string_view set, std::string_view other) {
   return members;
 }
 
-/// Null for text, which has no type.
+/// The JSON type of a value, in words. Null for text, which has no type.
 const char* type_of(const monitor::Cell& value) {
   using Kind = monitor::Cell::Kind;
   if (value.kind == Kind::string) return "a string";
@@ -50,7 +50,8 @@ std::string contrast_types(const monitor::Cell& own, const monitor::Cell& bound)
   return look_alike ? "the lists have items of different types" : "";
 }
 
-/// A string is in quotes if the `other` value has another type, since they may look alike.
+/// Describes a value. A string is in quotes if the `other` value has another type, since they may
+/// look alike.
 std::string describe_beside(const monitor::Cell& value, const monitor::Cell& other) {
   const bool needs_quotes = value.kind == monitor::Cell::Kind::string && other.kind != value.kind &&
                             type_of(other) != nullptr;

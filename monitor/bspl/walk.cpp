@@ -65,7 +65,7 @@ bool Walk::take(llvm::StringRef word) {
   return true;
 }
 
-/// A referee forgets nothing, so a new one hears what is left.
+/// A generator cannot take an emission back, so a new one is given those that remain.
 void Walk::go_back_to(std::size_t length) {
   sent_.erase(sent_.begin() + static_cast<std::ptrdiff_t>(length), sent_.end());
   generator_ = std::make_unique<EmissionGenerator>(information_, 1 + length);

@@ -51,12 +51,13 @@ class LoopSearch {
  private:
   using Alternatives = gt::detail::Alternatives;
 
+  /// The states of the two runs after the same events.
   struct Node {
     Alternatives run;
     Alternatives fresh;
     std::vector<SymbolId> allowed;
     bool can_end;
-    /// The same for the nodes that agree in `allowed` and `can_end`.
+    /// A number that is the same for the nodes that agree in `allowed` and `can_end`.
     std::size_t choice;
     /// The nodes that the first few of `allowed` lead to.
     std::vector<std::size_t> targets = {};

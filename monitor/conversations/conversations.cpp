@@ -41,7 +41,7 @@ void Conversations::place(Slot slot) {
 void Conversations::erase(Conversation& conversation) {
   std::size_t gap = home(hash(conversation.key()));
   while (slots_[gap].conversation != &conversation) gap = home(gap + 1);
-  // Those that were pushed past the gap move back into it, so that no probe stops short.
+  // The entries that were pushed past the gap move back into it, so that no probe stops short.
   for (std::size_t at = home(gap + 1); slots_[at].conversation != nullptr; at = home(at + 1)) {
     if (home(at - slots_[at].hash) >= home(at - gap)) slots_[std::exchange(gap, at)] = slots_[at];
   }

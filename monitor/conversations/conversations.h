@@ -16,14 +16,15 @@
 
 namespace gtc::monitor {
 
-/// There may be millions, so what only some options need is kept apart.
+/// The state of one conversation. There may be millions, so what only some options need is kept
+/// apart, in `extras`.
 struct Conversation : llvm::ilist_node<Conversation> {
   /// The Lifetime is used only with timers or `--idle`.
   struct Extras : Lifetime {
     Conversation* owner = nullptr;
     Bindings bindings;
-    /// With these, `state` and `timers` are unused, and `history` has the events that belong to no
-    /// slice.
+    /// Present with `--each`. Then `state` and `timers` are unused, and `history` has the events
+    /// that belong to no slice.
     std::unique_ptr<Slices> slices;
     Timers timers;
     /// The number of its latest record in the whole log, if the line number does not tell that
@@ -31,7 +32,7 @@ struct Conversation : llvm::ilist_node<Conversation> {
     std::uint64_t record_number = 0;
   };
 
-  /// It lies right after this.
+  /// The key lies in memory right after this object.
   std::string_view key() const { return {reinterpret_cast<const char*>(this + 1), key_size}; }
   Slices* slices() const { return extras ? extras->slices.get() : nullptr; }
 
@@ -45,12 +46,14 @@ struct Conversation : llvm::ilist_node<Conversation> {
   State state;
   [[no_unique_address]] History history;
   bool has_violated = false;
-  /// The engine has passed a limit, so its state is no longer known.
+  /// Whether the engine has passed a limit, so that the state is no longer known.
   bool is_lost = false;
+  /// The position of its latest event.
   Position latest = 0;
   std::unique_ptr<Extras> extras;
 };
 
+/// A hash table that owns the conversations, and iterates over them from the oldest.
 class Conversations {
  public:
   Conversations() = default;
@@ -73,7 +76,8 @@ class Conversations {
     }
   }
 
-  /// Whether they are too many for the cache. Then `find` has two misses, which these start.
+  /// Whether the conversations are too many for the processor's cache. `find` then has two cache
+  /// misses, which the next two functions start early. See `take_with_prefetch`.
   bool are_many() const { return count_ > 4096; }
   void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
   /// Inlined, since g++ drops a call that has no other effect.

@@ -17,9 +17,10 @@ namespace gtc::monitor {
 // The id of a timer's finding is made of its conversation, slice, timer, due time and line. Once a
 // key is used again, two runs can agree in all of those. Both may inherit a deadline from one event
 // without a value, or two records may have one time and, in a JSON array or in two files, one line
-// number. So the judge counts how often each of the latest findings has come, and a repeat has that
-// count in its id. The counts are part of a checkpoint, so a restart gives the same ids.
+// number. So the monitor counts how often each of the latest findings has come, and a repeat has
+// that count in its id. The counts are part of a checkpoint, so a restart gives the same ids.
 
+/// See Note [Repeats].
 class Repeats {
  public:
   /// Notes a timer's finding, and returns how many of those that are kept have the same `key`.
@@ -76,7 +77,7 @@ class Repeats {
   };
 
   std::unordered_map<Digest, Entry> entries_;
-  /// Their keys, the oldest first.
+  /// The keys of `entries_`, the oldest first.
   std::deque<Digest> keys_;
   std::optional<Duration> latest_dropped_;
   std::uint64_t highest_line_ = 0;

@@ -1,26 +1,29 @@
 #include "monitor/conversations/shared_runs.h"
 
+#include <cassert>
+
 namespace gtc::monitor {
 
-const Sharer* SharedRuns::find(std::string_view value) const {
-  const auto found = sharers_.find(value);
-  return found == sharers_.end() ? nullptr : &found->second;
+const SharedValue* SharedRuns::find(std::string_view value) const {
+  const auto found = members_.find(value);
+  return found == members_.end() ? nullptr : &found->second;
 }
 
 void SharedRuns::join(SharedRun& run, std::string_view value, const History& history) {
-  auto& entry = *sharers_.try_emplace(value).first;
-  Sharer& sharer = entry.second;
-  sharer.value = entry.first();
-  sharer.run = &run;
-  sharer.history = history;
-  run.members.push_back(sharer);
+  assert(find(value) == nullptr && "a value shares one run at most");
+  auto& entry = *members_.try_emplace(value).first;
+  SharedValue& member = entry.second;
+  member.value = entry.first();
+  member.run = &run;
+  member.history = history;
+  run.members.push_back(member);
   ++run.size;
 }
 
 void SharedRuns::leave(std::string_view value) {
-  Sharer& sharer = sharers_.find(value)->second;
-  const SharedRun& run = *sharer.run;
-  remove(sharer);
+  SharedValue& member = members_.find(value)->second;
+  const SharedRun& run = *member.run;
+  remove(member);
   if (run.size == 0 && !run.has_forgotten) drop(run);
 }
 
@@ -37,7 +40,7 @@ void SharedRuns::erase(SharedRun& run) {
 }
 
 void SharedRuns::merge(SharedRun& from, SharedRun& into) {
-  for (Sharer& sharer : from.members) sharer.run = &into;
+  for (SharedValue& member : from.members) member.run = &into;
   into.members.splice(into.members.end(), from.members);
   into.size += from.size;
   into.has_forgotten = into.has_forgotten || from.has_forgotten;
@@ -45,10 +48,10 @@ void SharedRuns::merge(SharedRun& from, SharedRun& into) {
   drop(from);
 }
 
-void SharedRuns::remove(Sharer& sharer) {
-  sharer.run->members.remove(sharer);
-  --sharer.run->size;
-  sharers_.erase(sharer.value);
+void SharedRuns::remove(SharedValue& member) {
+  member.run->members.remove(member);
+  --member.run->size;
+  members_.erase(member.value);
 }
 
 void SharedRuns::drop(const SharedRun& run) {

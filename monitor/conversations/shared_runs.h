@@ -1,4 +1,5 @@
-// The ids of `--each --reuse-keys` that have no run of their own, in bounded memory.
+// The values of `--each --reuse-keys` that have no run of their own, kept in bounded memory. They
+// are called ids here. See Note [Using a value again].
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
@@ -15,7 +16,7 @@ namespace gtc::monitor {
 struct SharedRun;
 
 /// An id that is remembered as one of those that share a run.
-struct Sharer : llvm::ilist_node<Sharer> {
+struct SharedValue : llvm::ilist_node<SharedValue> {
   std::string_view value;
   SharedRun* run = nullptr;
   History history;
@@ -31,15 +32,16 @@ struct SharedRun {
   Timers timers;
   /// Whether its ids are no different from new ones. Findings then name none of them.
   bool is_like_new = false;
+  /// Whether it has stood for ids that are no longer remembered.
   bool has_forgotten = false;
   /// Whether it comes from a checkpoint of format 1, which took such a run for certain.
   bool is_presumed = false;
   /// The id that has been here longest comes first.
-  llvm::simple_ilist<Sharer> members = {};
+  llvm::simple_ilist<SharedValue> members = {};
   std::size_t size = 0;
 };
 
-/// Each operation on an id takes constant time.
+/// The shared runs of one conversation. Each operation on an id takes constant time.
 class SharedRuns {
  public:
   explicit SharedRuns(std::size_t most_remembered) : most_remembered_(most_remembered) {}
@@ -47,7 +49,7 @@ class SharedRuns {
   std::list<SharedRun>& runs() { return runs_; }
   const std::list<SharedRun>& runs() const { return runs_; }
 
-  const Sharer* find(std::string_view value) const;
+  const SharedValue* find(std::string_view value) const;
 
   /// `value` must share no run yet.
   void join(SharedRun& run, std::string_view value, const History& history);
@@ -61,12 +63,12 @@ class SharedRuns {
   void merge(SharedRun& from, SharedRun& into);
 
  private:
-  void remove(Sharer& sharer);
+  void remove(SharedValue& member);
   void drop(const SharedRun& run);
 
   std::size_t most_remembered_;
   std::list<SharedRun> runs_;
-  llvm::StringMap<Sharer> sharers_;
+  llvm::StringMap<SharedValue> members_;
 };
 
 }  // namespace gtc::monitor

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace gtc::monitor {
@@ -10,7 +11,7 @@ namespace {
 
 using gt::Reason;
 
-/// `on_firing`, for the slice of `value`.
+/// Wraps `on_firing`, so that each firing names the slice of `value`.
 auto naming(std::string_view value, OnFiring on_firing) {
   return [=](Firing firing) {
     firing.standing.slice = value;
@@ -48,17 +49,18 @@ StepResult Slices::step(std::string_view value, PlacedSymbol event, Parts parts,
 RunState Slices::run_of(std::string_view value) const {
   if (const auto slice = slices_.find(value); slice != slices_.end())
     return {slice->second.group->state, value};
-  const Sharer* sharer = shared_.find(value);
-  return {sharer != nullptr ? sharer->run->state : unstarted_, value};
+  const SharedValue* member = shared_.find(value);
+  return {member != nullptr ? member->run->state : unstarted_, value};
 }
 
 History Slices::history(std::string_view value) const {
   if (const auto slice = slices_.find(value); slice != slices_.end()) return slice->second.history;
-  const Sharer* sharer = shared_.find(value);
-  return sharer != nullptr && !sharer->run->is_like_new ? sharer->history : unstarted_history_;
+  const SharedValue* member = shared_.find(value);
+  return member != nullptr && !member->run->is_like_new ? member->history : unstarted_history_;
 }
 
 void Slices::join_group(Slice& slice, const State& state) {
+  assert(slice.group == nullptr && "a slice is in one group at a time");
   slice.group = &groups_[key_of(state)];
   slice.group->state = state;
   slice.group->members.push_back(slice);
@@ -72,8 +74,8 @@ void Slices::leave_group(Slice& slice) {
   if (--group->size == 0) groups_.erase(key_of(group->state));
 }
 
-/// The slice must have left its group.
 void Slices::forget(Slice& slice) {
+  assert(slice.group == nullptr && "the slice has left its group");
   queue_.schedule(slice, slice.handle, std::nullopt);
   slices_.erase(slice.value);
 }
@@ -109,8 +111,9 @@ Slices::Slice& Slices::add_slice(std::string_view value, OnFiring on_firing) {
   auto& entry = *slices_.try_emplace(value).first;
   Slice& slice = entry.second;
   slice.value = entry.first();
-  if (const Sharer* sharer = shared_.find(value)) {
-    slice.timers = sharer->run->timers;
+  assert(slice.group == nullptr && "the value had no slice");
+  if (const SharedValue* member = shared_.find(value)) {
+    slice.timers = member->run->timers;
     slice.history = before;
     shared_.leave(value);
   } else {

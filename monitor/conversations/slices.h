@@ -20,11 +20,12 @@ namespace gtc::monitor {
 
 // Note [Slices]
 //
-// An event without a value steps every slice. Slices in the same state form a group, so that costs
-// a step for each state, however many slices there are.
+// A *slice* is the run of one value. An event without a value steps every slice. Slices in the same
+// state form a group, so that costs a step for each state, however many slices there are.
 //
-// It also steps the state in which a new slice starts. That state speaks for no real event once
-// there are slices, so it cannot refuse one: if it has no step, no more slices may start.
+// It also steps the state in which a new slice starts. Once there are slices, that *unstarted*
+// run stands for no real value, so it cannot refuse an event: if it has no step, no more slices may
+// start.
 //
 // Each slice has its own timers, on the conversation's clock. An event without a value visits the
 // slices of a group one by one only if it touches those.
@@ -48,22 +49,24 @@ namespace gtc::monitor {
 class Loader;
 class Saver;
 
-/// An event that is about to be judged.
+/// An event that is about to be stepped.
 struct PlacedSymbol {
   Position position;
   SymbolId symbol;
 };
 
+/// What has become of an event.
 struct StepResult {
   gt::Reason reason;
-  /// After the event, or of the run that refused it.
+  /// The run after the event, or the run that refused it.
   RunState run;
   /// Whether the reason is `overflow` because only forgotten values could refuse the event.
   bool rests_on_forgotten = false;
-  /// Of an event that is accepted.
+  /// The name of the event, if it is accepted.
   NameId name = {};
 };
 
+/// The runs of one conversation. See Note [Slices].
 class Slices {
  public:
   /// For `reuses_keys`, see Note [Using a value again]. Each shared run remembers the latest
@@ -74,22 +77,23 @@ class Slices {
   /// Steps the slice of `value`, or all of them if it is empty. A refusal changes nothing.
   StepResult step(std::string_view value, PlacedSymbol event, Parts parts, OnFiring on_firing);
 
-  /// As those of Clock, for all the runs.
+  /// These three do for all the runs what those of Clock do for one.
   bool advance(Duration until, Position latest, OnFiring on_firing);
   void expire(OnFiring on_firing);
   std::optional<Duration> next_due() const;
-  /// As those of Timers, for all the runs.
+  /// These two do for all the runs what those of Timers do for one.
   Duration now() const { return Duration(unstarted_timers_.now); }
   void set_back(Duration time);
 
-  /// That of `value`, or with none that of the slices yet to start.
+  /// The run of `value`. If it has none, this is the run in which a new slice would start.
   RunState run_of(std::string_view value) const;
   /// The events that had this value.
   History history(std::string_view value) const;
 
-  /// The runs that cannot end, by their latest events.
+  /// The runs that cannot end, in the order of their latest events.
   std::vector<RunState> unended() const;
-  /// If that is empty: whether forgotten values cannot end, unless they have all come back.
+  /// For when `unended` is empty: whether forgotten values cannot end, unless they have all come
+  /// back.
   bool may_not_end() const;
   bool is_finished() const;
 
@@ -98,7 +102,7 @@ class Slices {
   bool is_inherited(const Firing& miss) const;
 
   void save(Saver& saver) const;
-  /// There must have been no step.
+  /// This must precede any step.
   void restore(Loader& loader);
 
  private:
@@ -112,13 +116,15 @@ class Slices {
     TimerHandle handle;
   };
 
+  /// The slices that are in one state.
   struct Group {
     State state;
     llvm::simple_ilist<Slice> members = {};
     std::size_t size = 0;
   };
 
-  /// The order decides which slice a finding names, so the hash comes first: a restart keeps that.
+  /// A state's hash and serial number. The order of the groups decides which slice a finding names,
+  /// so the hash comes first: unlike the serial number, it is the same after a restart.
   using GroupKey = std::pair<std::uint64_t, std::uint64_t>;
   using Groups = std::map<GroupKey, Group>;
 
@@ -147,7 +153,8 @@ class Slices {
   static void add_group(Groups& groups, Groups::node_type group);
 
   // These are in slices_shared.cpp.
-  /// Null if more is left. The result lasts until the next call.
+  /// The background loop that is left of a run in `state`, or null if more is left. The result
+  /// lasts until the next call.
   const BackgroundLoop* background_loop(const State& state, const State& fresh);
   /// Whether a slice in `state` may share a run, if its timers permit.
   bool may_share(const State& state, const State& fresh);
@@ -165,8 +172,8 @@ class Slices {
   bool reuses_keys_;
   State unstarted_;
   Timers unstarted_timers_;
-  /// What befell that run while it was not real, and so befalls each slice that starts: its
-  /// timeouts, and the first miss of each deadline.
+  /// What happened to the unstarted run while it was not real, and so to each slice that starts:
+  /// its timeouts, and the first miss of each deadline.
   History unstarted_history_;
   std::vector<Firing> unstarted_misses_;
   /// Whether `unstarted_` stands for real events, because no other run took the latest event.

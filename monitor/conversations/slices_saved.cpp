@@ -15,9 +15,9 @@ void save_shared_runs(const SharedRuns& shared, Saver& saver) {
     out.flag(run.has_forgotten);
     out.flag(run.is_presumed);
     out.number(run.size);
-    for (const Sharer& sharer : run.members) {
-      out.text(sharer.value);
-      if (!run.is_like_new) saver.history(sharer.history);
+    for (const SharedValue& member : run.members) {
+      out.text(member.value);
+      if (!run.is_like_new) saver.history(member.history);
     }
   }
 }

@@ -27,9 +27,9 @@ bool have_same_timers(const BackgroundLoop& loop, const Timers& timers, const Ti
 /// Reports a firing of a shared run for each value that findings name, and once for the others.
 void report_shared(SharedRun& run, Firing firing, OnFiring on_firing) {
   if (!run.is_like_new && firing.reason != gt::Reason::overflow) {
-    for (Sharer& sharer : run.members) {
-      if (firing.reason == gt::Reason::accepted) sharer.history.add(firing.event);
-      firing.standing.slice = sharer.value;
+    for (SharedValue& member : run.members) {
+      if (firing.reason == gt::Reason::accepted) member.history.add(firing.event);
+      firing.standing.slice = member.value;
       on_firing(firing);
     }
     if (!run.has_forgotten) return;

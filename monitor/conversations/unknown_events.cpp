@@ -50,8 +50,8 @@ bool UnknownEvents::is_foreign(const Observation& event, const Bindings& bound) 
   });
 }
 
-/// Whether nothing in the event contradicts the message, and something points to it. The label does
-/// so if it `is_named`, which it is not by `_`.
+/// Whether nothing in the event contradicts the message, and something points to it. `is_named`
+/// says that the label does, which is not so if the message has the wildcard label `_`.
 bool UnknownEvents::resembles(const Message& message, bool is_named, const Observation& event,
                               const Bindings& bound) const {
   const Route roles = agents_.roles(event.route, bound);

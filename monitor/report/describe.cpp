@@ -24,7 +24,7 @@ std::string describe_name(std::string_view name) {
                    : name_or_string(shortened(name, longest_value));
 }
 
-/// The first place that has the expression among its conjuncts or values.
+/// The first place in the spec that has the expression among its conjuncts or values.
 std::optional<Span> place_of(const Protocol& protocol, std::optional<MessageId> message,
                              ExprId culprit) {
   for (const Term& term : protocol.terms) {

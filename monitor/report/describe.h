@@ -23,13 +23,14 @@ std::string describe_place(const Sources& sources, Span span);
 /// An event in the notation of a message: `pay(amount = 3) from a to b`.
 std::string describe_event(const Interpreter& interpreter, const Observation& event);
 
+/// One (type, DCS) state in words.
 struct StateText {
   std::string type;
   std::vector<std::string> store;
   std::string values;
 };
 
-/// The first few of its (type, DCS) states.
+/// The first few of the (type, DCS) states in a set.
 std::vector<StateText> describe_states(const LazyDfa& dfa, const State& state);
 
 /// The same as lines, such as "type: a : b" and "DCS: a {b}".
@@ -39,6 +40,7 @@ std::vector<std::string> describe_states_in_lines(const LazyDfa& dfa, const Stat
 /// only the messages of that symbol count.
 std::vector<Mark> locks(const LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol);
 
+/// Why a condition refuses an event.
 struct Explanation {
   std::string message;
   std::vector<std::string> notes = {};
