@@ -112,6 +112,19 @@ class Resuming(OneStream):
                 self.assertEqual(without_ids(monitor.findings), without_ids(expected.findings))
                 self.assertLessEqual(expected.summary.items(), monitor.summary.items())
 
+    def test_bspl_with_idle_and_reused_keys(self):
+        spec = str(ROOT / "samples/bspl/1_quote.bspl")
+        options = ("--idle", "10s", "--reuse-keys")
+        records = [{"label": label, "ID": key, "item": item, "price": 1, "time": time}
+                   for label, key, item, time in (
+                       ("request", 1, "fig", 0), ("request", 2, "fig", 1), ("quote", 2, "fig", 2),
+                       ("request", 2, "nut", 3), ("quote", 2, "nut", 12), ("quote", 2, "fig", 13))]
+        self.publish(records[:3])
+        self.drain(*options, spec=spec)
+        self.publish(records[3:])
+        found = self.drain(*options, spec=spec, status=1).findings
+        self.assertCountEqual(places(found), [("idle", 1), ("incomplete", 1), ("violation", 6)])
+
 
 class Cluster(BrokerTest):
     def test_the_bucket_has_as_many_replicas_as_the_stream(self):
