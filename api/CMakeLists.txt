@@ -1,5 +1,5 @@
 # Shared, so that a program links to this alone, and sees none of the libraries inside it.
-add_library(gtc_library SHARED monitor.cpp spec.cpp)
+add_library(gtc_library SHARED monitor.cpp shared_program.cpp spec.cpp)
 add_library(gtc::gtc ALIAS gtc_library)
 gtc_compile_by_folder(gtc_library)
 target_link_libraries(gtc_library PRIVATE gtc_monitor)

@@ -1,37 +1,35 @@
+// gtc::Monitor: one conversation, stepped with the caches that its Spec's monitors share.
 #include <llvm/ADT/STLExtras.h>
 
 #include <utility>
 
-#include "api/node.h"
+#include "api/shared_program.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
-#include "monitor/engine/clock.h"
+#include "monitor/conversations/saved.h"
 #include "monitor/report/describe.h"
 
 namespace gtc {
 namespace {
 
-/// Throws Error if the recursion is rejected, and Failure past a limit.
-std::unique_ptr<monitor::Compiled> lazy_tables(const Composition& composition, Sources& sources,
-                                               Diagnostics& diagnostics) {
-  const driver::GlobalType type{std::make_shared<Protocol>(
-      read_composition(composition, sources, diagnostics).value().protocol)};
-  auto compiled = monitor::compile({type}, "", /*wants_automaton=*/false, {}, diagnostics);
-  if (diagnostics.stopped()) throw Error(report_of(diagnostics, sources));
-  return compiled;
-}
+// A saved monitor is a checkpoint (see Note [Checkpoints]) whose signature has the one part "spec".
+// Its contents are this version number, the state and the timers.
+constexpr std::uint64_t saved_monitor_version = 1;
 
-monitor::State start_of(monitor::LazyDfa& dfa, const std::vector<gt::Field>& inputs) {
-  const Protocol& protocol = dfa.compiled().protocol;
+/// An entry for each variable, with the inputs' values. Throws Failure unless `inputs` has exactly
+/// those.
+Values values_of_inputs(const monitor::MonitorProgram& program,
+                        const std::vector<gt::Field>& inputs) {
+  const Protocol& protocol = program.protocol();
   for (const gt::Field& given : inputs) {
     const auto is_meant = [&](VariableId id) { return protocol.variables[id].name == given.name; };
-    if (llvm::none_of(dfa.inputs(), is_meant)) {
+    if (llvm::none_of(program.inputs(), is_meant)) {
       throw Failure(Code::usage, concat("the spec has no input named ", ticked(given.name)),
                     "an input is a `var` that has no value");
     }
   }
   Values values(protocol.variables.size());
-  for (const VariableId id : dfa.inputs()) {
+  for (const VariableId id : program.inputs()) {
     const Variable& input = protocol.variables[id];
     values[index(id)] = gt::detail::field_value({.label = {}, .fields = inputs}, input.name);
     if (is_of_type(values[index(id)], input.type)) continue;
@@ -40,7 +38,7 @@ monitor::State start_of(monitor::LazyDfa& dfa, const std::vector<gt::Field>& inp
                    .marks = {{input.span}},
                    .help = "pass it to the monitor's constructor"});
   }
-  return dfa.inputs().empty() ? dfa.start() : dfa.start_with(std::move(values));
+  return values;
 }
 
 Values parts_of(const Expressions& expressions, const gt::Event& event) {
@@ -55,7 +53,7 @@ Values parts_of(const Expressions& expressions, const gt::Event& event) {
   return parts;
 }
 
-/// Names a field that keeps an event from being a message with its label.
+/// If a message has the event's label, this names a field whose type keeps the two from matching.
 std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
   for (const Message& message : protocol.messages) {
     for (const FieldPattern& field : message.fields) {
@@ -71,103 +69,154 @@ std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
 }  // namespace
 
 struct Monitor::Run {
-  Run(std::unique_ptr<monitor::Compiled> tables, const std::vector<gt::Field>& inputs)
-      : compiled(std::move(tables)),
-        dfa(*compiled, *compiled->lazy),
-        clock(dfa),
-        timers(clock.start({})),
-        state(start_of(dfa, inputs)) {}
+  gt::Verdict advance(monitor::LazyDfa& dfa, Duration until) {
+    gt::Verdict verdict;
+    refusal.clear();
+    monitor::Clock(dfa).advance(timers, state, until, 0, [&](const monitor::Firing& firing) {
+      if (firing.reason == gt::Reason::accepted) return;
+      const Protocol& protocol = dfa.program().protocol();
+      verdict = {firing.reason};
+      refusal = concat(firing.reason == gt::Reason::deadline ? "missed: " : "past a limit: ",
+                       to_text(protocol, protocol.timers[firing.timer]));
+    });
+    return verdict;
+  }
 
-  gt::Reason explain(gt::Reason reason, SymbolId symbol, const Values& parts) {
-    const std::string name = dfa.name_of_event(state, symbol, parts);
+  /// Without `explains`, the verdict tells only whether the event is accepted.
+  gt::Verdict step(const gt::Event& event, bool explains) {
+    const auto [lock, dfa] = shared->lease();
+    const monitor::MonitorProgram& program = dfa.program();
+    // The last event may have made room for a timeout that is overdue.
+    if (const gt::Verdict overdue = advance(dfa, {}); !overdue) return overdue;
+    const auto symbol = id_at<SymbolId>(classify(program.alphabet().classifier(), event));
+    if (index(symbol) == program.alphabet().symbols.size()) {
+      if (explains) refusal = why_unknown(program.protocol(), event);
+      return {gt::Reason::unknown};
+    }
+    const Values parts = parts_of(program.protocol().expressions, event);
+    const gt::Reason reason = dfa.step(state, symbol, parts);
+    if (reason != gt::Reason::accepted)
+      return {explains ? explain(dfa, reason, symbol, parts) : reason};
+    monitor::Clock(dfa).note(timers, state, dfa.accepted(0, symbol));
+    return {};
+  }
+
+  /// Sets `refusal`, and returns the reason that the caller is to see.
+  gt::Reason explain(monitor::LazyDfa& dfa, gt::Reason reason, SymbolId symbol,
+                     const Values& parts) {
     if (reason == gt::Reason::condition) {
       const monitor::Explanation explanation =
-          explain_condition(dfa, nullptr, state, symbol, parts);
+          explain_condition(dfa.program(), nullptr, state, symbol, parts);
       refusal = explanation.message;
       return explanation.reason(reason);
     }
     refusal =
         reason == gt::Reason::locked
             ? locks(dfa, state, symbol).front().label
-            : name + (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now");
+            : dfa.program().name_of_event(state, symbol, parts) +
+                  (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now");
     return reason;
   }
 
-  std::unique_ptr<monitor::Compiled> compiled;
-  monitor::LazyDfa dfa;
-  monitor::Clock clock;
-  monitor::Timers timers;
+  std::shared_ptr<SharedProgram> shared;
   monitor::State state;
-  std::string refusal;
+  monitor::Timers timers;
+  std::string refusal = {};
 };
 
 Monitor::Monitor(const Spec& spec, const std::vector<gt::Field>& inputs) {
-  Sources sources;
-  Diagnostics diagnostics;
+  const Spec::Node& node = *spec.node_;
+  std::call_once(node.is_compiled, [&] {
+    try {
+      node.program = std::make_shared<SharedProgram>(node.composition);
+    } catch (const Error& error) {
+      node.compile_report = error.report();
+    }
+  });
+  if (!node.program) throw Error(node.compile_report);
+  SharedProgram& shared = *node.program;
   try {
-    run_ =
-        std::make_unique<Run>(lazy_tables(*spec.node_->composition, sources, diagnostics), inputs);
+    Values values = values_of_inputs(shared.program(), inputs);
+    run_ = std::make_unique<Run>(
+        Run{node.program,
+            inputs.empty() ? shared.start() : shared.lease().dfa.start_with(std::move(values)),
+            shared.start_timers()});
   } catch (const Failure& failure) {
-    diagnostics.report(failure.diagnostic());
-    throw Error(report_of(diagnostics, sources));
+    throw shared.error(failure);
   }
 }
 
+Monitor::Monitor(const Monitor& other)
+    : run_(other.run_ ? std::make_unique<Run>(*other.run_) : nullptr) {}
+Monitor& Monitor::operator=(const Monitor& other) { return *this = Monitor(other); }
 Monitor::Monitor(Monitor&& other) noexcept = default;
 Monitor& Monitor::operator=(Monitor&& other) noexcept = default;
 Monitor::~Monitor() = default;
 
-gt::Verdict Monitor::step(const gt::Event& event) {
-  const monitor::Compiled& compiled = *run_->compiled;
-  // The last event may have made room for a timeout that is overdue.
-  if (const gt::Verdict overdue = advance({}); !overdue) return overdue;
-  const auto symbol = id_at<SymbolId>(classify(compiled.alphabet.classifier(), event));
-  if (index(symbol) == compiled.alphabet.symbols.size()) {
-    run_->refusal = why_unknown(compiled.protocol, event);
-    return {gt::Reason::unknown};
-  }
-  const Values parts = parts_of(compiled.protocol.expressions, event);
-  const gt::Reason reason = run_->dfa.step(run_->state, symbol, parts);
-  if (reason != gt::Reason::accepted) return {run_->explain(reason, symbol, parts)};
-  run_->clock.note(run_->timers, run_->state, run_->dfa.taken(0, symbol));
-  return {};
-}
+gt::Verdict Monitor::step(const gt::Event& event) { return run_->step(event, /*explains=*/true); }
 
-gt::Verdict Monitor::advance(std::chrono::nanoseconds now) {
-  gt::Verdict verdict;
-  run_->refusal.clear();
-  const Duration until = std::chrono::floor<Duration>(now);
-  run_->clock.advance(run_->timers, run_->state, until, 0, [&](const monitor::Firing& firing) {
-    if (firing.reason == gt::Reason::accepted) return;
-    const Protocol& protocol = run_->compiled->protocol;
-    verdict = {firing.reason};
-    run_->refusal = concat(firing.reason == gt::Reason::deadline ? "missed: " : "past a limit: ",
-                           to_text(protocol, protocol.timers[firing.timer]));
-  });
-  return verdict;
-}
-
-std::optional<std::chrono::nanoseconds> Monitor::next_due() const {
-  const std::optional<Duration> due = run_->clock.next_due(run_->timers, run_->state);
-  if (!due) return std::nullopt;
-  return std::min(*due, std::chrono::floor<Duration>(std::chrono::nanoseconds::max()));
+bool Monitor::allows(const gt::Event& event) const {
+  Run copy{run_->shared, run_->state, run_->timers};
+  return static_cast<bool>(copy.step(event, /*explains=*/false));
 }
 
 const std::string& Monitor::refusal() const { return run_->refusal; }
 
+gt::Verdict Monitor::advance(std::chrono::nanoseconds now) {
+  return run_->advance(run_->shared->lease().dfa, std::chrono::floor<Duration>(now));
+}
+
+std::optional<std::chrono::nanoseconds> Monitor::next_due() const {
+  const std::optional<Duration> due =
+      monitor::Clock(run_->shared->lease().dfa).next_due(run_->timers, run_->state);
+  if (!due) return std::nullopt;
+  return std::min(*due, std::chrono::floor<Duration>(std::chrono::nanoseconds::max()));
+}
+
 std::vector<std::string> Monitor::expected() const {
-  return run_->dfa.names(run_->dfa.unlocked(run_->state));
+  return run_->shared->program().names(run_->shared->lease().dfa.unlocked(run_->state));
 }
 
 bool Monitor::can_end() const { return run_->state->can_end; }
 
 gt::Value Monitor::value(std::string_view variable) const {
-  const auto& variables = run_->compiled->protocol.variables;
+  const monitor::MonitorProgram& program = run_->shared->program();
+  const auto& variables = program.protocol().variables;
   for (const VariableId id : variables.ids()) {
     if (variables[id].name == variable && !variables[id].is_local)
-      return run_->dfa.values_in(run_->state->alternatives.front())[index(id)];
+      return program.values_in(run_->state->alternatives.front())[index(id)];
   }
   return {};
+}
+
+Monitor::Saved Monitor::save() const {
+  const monitor::Numbering& numbering = run_->shared->numbering();
+  const std::string bytes = monitor::seal(numbering.signature, [&](monitor::Encoder& out) {
+    monitor::Saver saver(run_->shared->program(), numbering, out);
+    out.number(saved_monitor_version);
+    // The copy is a second owner, so the bytes do not depend on whether a cache holds the state.
+    saver.state(monitor::State(run_->state));
+    saver.timers(run_->timers);
+  });
+  return {bytes.begin(), bytes.end()};
+}
+
+bool Monitor::restore(const Saved& saved) try {
+  const monitor::Numbering& numbering = run_->shared->numbering();
+  const std::string bytes(saved.begin(), saved.end());
+  monitor::Decoder in = monitor::unseal(bytes, "", numbering.signature);
+  in.require(in.number() == saved_monitor_version);
+  const auto [lock, dfa] = run_->shared->lease();
+  monitor::Loader loader(dfa, numbering, in);
+  Run restored{run_->shared, loader.state(), loader.timers()};
+  const monitor::Timers& timers = restored.timers;
+  in.require(in.is_done() && !restored.state->alternatives.empty() &&
+             timers.dues.size() == run_->timers.dues.size() && timers.now >= 0 &&
+             llvm::all_of(timers.dues, [](gt::detail::Tick due) { return due >= 0; }));
+  *run_ = std::move(restored);
+  return true;
+} catch (const Failure&) {
+  return false;
 }
 
 }  // namespace gtc

@@ -1,3 +1,4 @@
+// gtc::Spec: loading, composing and checking.
 #include <utility>
 
 #include "api/node.h"
@@ -7,29 +8,48 @@
 namespace gtc {
 namespace {
 
-/// Throws Error unless it can be read.
-std::shared_ptr<const Composition> well_formed(Composition composition) {
-  Sources sources;
-  Diagnostics diagnostics;
-  if (!read_composition(composition, sources, diagnostics))
-    throw Error(report_of(diagnostics, sources));
-  return std::make_shared<const Composition>(std::move(composition));
+bool is_in_gt(const Composition& composition) {
+  return composition.kind || notation_of(composition.name) == Notation::gt;
 }
 
 Report check_composition(const Composition& composition, bool are_parts_checked) {
   Sources sources;
   Diagnostics diagnostics;
-  Composed composed = read_composition(composition, sources, diagnostics).value();
-  // The text may be a stranger's, and must not waive what its receiver relies on.
+  std::optional<Composed> sequence;
+  if (are_parts_checked) sequence = read_composition(composition, sources, diagnostics);
+  const driver::Spec spec =
+      sequence ? driver::Spec{driver::GlobalType{std::make_shared<Protocol>(sequence->protocol)}}
+               : *read_spec(composition, sources, diagnostics);
+  // The text may come from another party, and must not waive what its receiver relies on.
   for (const Code code : {Code::deadlock, Code::stuck, Code::assertion, Code::undecided})
     diagnostics.forbid(code);
-  if (are_parts_checked && meets_obligation(composed, {}, diagnostics)) return {true, true, {}, ""};
-  driver::check({driver::GlobalType{std::make_shared<Protocol>(std::move(composed.protocol))}}, {},
-                diagnostics);
+  if (sequence && meets_obligation(std::move(*sequence), {}, diagnostics))
+    return {true, true, {}, ""};
+  driver::check(spec, {}, diagnostics);
   return report_of(diagnostics, sources);
 }
 
 }  // namespace
+
+std::shared_ptr<const driver::Spec> read_spec(const Composition& composition, Sources& sources,
+                                              Diagnostics& diagnostics) {
+  std::shared_ptr<const driver::Spec> spec;
+  if (composition.kind && !(is_in_gt(*composition.first) && is_in_gt(*composition.second))) {
+    diagnostics.report({.code = Code::unsupported,
+                        .message = "only protocols in gtc's own language can be composed"});
+  } else if (notation_of(composition.name) == Notation::bspl) {
+    diagnostics.report(
+        {.code = Code::unsupported, .message = "the library cannot load BSPL or Splee"});
+  } else if (!is_in_gt(composition)) {
+    spec = driver::load(sources, sources.add(SourceFile(composition.name, composition.text)),
+                        {.reads_files = false}, diagnostics);
+  } else if (std::optional<Composed> read = read_composition(composition, sources, diagnostics)) {
+    spec = std::make_shared<driver::Spec>(
+        driver::Spec{driver::GlobalType{std::make_shared<Protocol>(std::move(read->protocol))}});
+  }
+  if (!spec) throw Error(report_of(diagnostics, sources));
+  return spec;
+}
 
 Report report_of(const Diagnostics& diagnostics, const Sources& sources) {
   Report report{diagnostics.outcome() == Outcome::accepted, false, {}, ""};
@@ -47,27 +67,37 @@ Report report_of(const Diagnostics& diagnostics, const Sources& sources) {
 Error::Error(Report report)
     : std::runtime_error(report.text), report_(std::make_shared<const Report>(std::move(report))) {}
 
+/// Throws Error unless the texts are well formed.
+Spec::Node::Node(Composition texts, std::optional<Spec> before, std::optional<Spec> after)
+    : composition(std::make_shared<const Composition>(std::move(texts))),
+      first(std::move(before)),
+      second(std::move(after)) {
+  Sources sources;
+  Diagnostics diagnostics;
+  read_spec(*composition, sources, diagnostics);
+}
+
 Spec::Spec(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
 
 Spec Spec::load(std::string text, std::string name) {
-  return Spec(std::make_shared<const Node>(
-      well_formed({.name = std::move(name), .text = std::move(text)})));
+  return Spec(
+      std::make_shared<Node>(Composition{.name = std::move(name), .text = std::move(text)}));
 }
 
 Spec Spec::sequence(const Spec& first, const Spec& second) {
-  return Spec(std::make_shared<const Node>(
-      well_formed({Term::Kind::sequence, first.node_->composition, second.node_->composition}),
-      first, second));
+  return Spec(std::make_shared<Node>(
+      Composition{Term::Kind::sequence, first.node_->composition, second.node_->composition}, first,
+      second));
 }
 
 Spec Spec::choice(const Spec& first, const Spec& second) {
-  return Spec(std::make_shared<const Node>(
-      well_formed({Term::Kind::choice, first.node_->composition, second.node_->composition})));
+  return Spec(std::make_shared<Node>(
+      Composition{Term::Kind::choice, first.node_->composition, second.node_->composition}));
 }
 
 Spec Spec::parallel(const Spec& first, const Spec& second) {
-  return Spec(std::make_shared<const Node>(
-      well_formed({Term::Kind::fork, first.node_->composition, second.node_->composition})));
+  return Spec(std::make_shared<Node>(
+      Composition{Term::Kind::fork, first.node_->composition, second.node_->composition}));
 }
 
 const Report& Spec::check() const {

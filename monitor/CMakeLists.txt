@@ -23,11 +23,12 @@ add_library(gtc_monitor STATIC
   order/time_queue.cpp
   engine/classifier.cpp
   engine/clock.cpp
-  engine/compiled.cpp
   engine/lazy_dfa.cpp
-  engine/lazy_dfa_data.cpp
-  engine/lazy_dfa_names.cpp
+  engine/nfa.cpp
+  engine/program.cpp
+  engine/program_data.cpp
   engine/role_bindings.cpp
+  engine/searches.cpp
   loop/disorder.cpp
   loop/finding.cpp
   loop/lifetimes.cpp
@@ -55,9 +56,9 @@ add_library(gtc_monitor STATIC
   simulate/ending.cpp
   simulate/log_chart.cpp
   simulate/log_writer.cpp
-  simulate/player.cpp
   simulate/random_traces.cpp
   simulate/sampler.cpp
+  simulate/simulator.cpp
   simulate/walk.cpp
   simulate/witness_log.cpp
   bspl/attachments.cpp

@@ -4,6 +4,7 @@
 #define GTC_GTC_HPP
 
 #include <chrono>
+#include <cstdint>
 #include <gt/event.hpp>
 #include <memory>
 #include <optional>
@@ -18,21 +19,22 @@ namespace gtc {
 
 /// An error or a warning.
 struct Finding {
-  /// As `gtc check` names it: "syntax", "stuck", "dead" ...
+  /// The kind of finding, as `gtc check` names it: "syntax", "stuck", "dead" ...
   std::string code;
   bool is_error = false;
   std::string message;
   /// "name:line:column", or empty if no text is at fault.
   std::string place;
-  /// The names of the symbols that lead to it.
+  /// The names of the symbols that lead to the fault.
   std::vector<std::string> trace;
   /// With data: the same events with their values, and the inputs that they follow.
   std::vector<std::string> run;
   std::string inputs;
 };
 
+/// The result of checking a spec.
 struct Report {
-  /// Whether every check passed. One that was not decided did not.
+  /// Whether every check passed. A check that could not be decided has not passed.
   explicit operator bool() const { return ok; }
 
   bool ok = false;
@@ -41,11 +43,12 @@ struct Report {
   bool by_obligation = false;
   /// The errors come first.
   std::vector<Finding> findings;
-  /// All of them, as `gtc check` prints them.
+  /// All the findings, as `gtc check` prints them.
   std::string text;
 };
 
-/// A text that is no protocol, or inputs that do not suit one. `what()` is the report's text.
+/// Thrown for a text that is not a protocol, and for inputs that do not suit one. `what()` is the
+/// report's text.
 class Error : public std::runtime_error {
  public:
   explicit Error(Report report);
@@ -58,18 +61,20 @@ class Error : public std::runtime_error {
 /// A protocol. It never changes, copies are cheap, and any threads may share one.
 class Spec {
  public:
-  /// `name` stands for the text in reports. The text may import the built-in library, and no file.
-  /// Throws Error if it is ill formed.
+  /// `name` stands for the text in reports. If it ends in `.scr` or `.nuscr` the text is Scribble,
+  /// and if in `.pnml` a Petri net. Any other text is in gtc's own language, and may import the
+  /// built-in library, but no file. Throws Error if the text is ill formed, or is BSPL or Splee.
   static Spec load(std::string text, std::string name = "spec");
 
-  /// The two share the variables and roles of one name, and nothing else. Throw Error if they
-  /// declare a variable in ways that clash.
+  /// The two parts share the variables and roles that have the same name, and nothing else. These
+  /// throw Error if the parts declare a variable in ways that clash, or if one is not in gtc's own
+  /// language.
   static Spec sequence(const Spec& first, const Spec& second);
   static Spec choice(const Spec& first, const Spec& second);
   static Spec parallel(const Spec& first, const Spec& second);
 
-  /// Every check of `gtc check`. They run at the first call. A text cannot allow `deadlock`,
-  /// `stuck`, `assertion` or `undecided` here.
+  /// The result of every check of `gtc check`. The checks run at the first call. A text cannot
+  /// allow `deadlock`, `stuck`, `assertion` or `undecided` here.
   const Report& check() const;
 
  private:
@@ -81,18 +86,31 @@ class Spec {
 };
 
 /// Follows one conversation, whether or not its spec passes the checks.
+///
+/// The first monitor of a Spec compiles it. All its monitors share the result and keep it alive, so
+/// the others are cheap to make, and may outlive the Spec. Different threads may use different
+/// monitors at once, and a monitor may pass from one thread to another.
 class Monitor {
  public:
-  /// `inputs` has a value for each `var` that has none. Throws Error if one is missing, is no
-  /// input, has another type or breaks an assumption.
+  /// A monitor's state as bytes, which are the same on every machine.
+  using Saved = std::vector<std::uint8_t>;
+
+  /// `inputs` has a value for each `var` that has none. Throws Error if one is missing, is not an
+  /// input, has another type or breaks an assumption, or if the spec cannot be monitored.
   explicit Monitor(const Spec& spec, const std::vector<gt::Field>& inputs = {});
+  /// A copy goes on independently, from the same state and time.
+  Monitor(const Monitor& other);
+  Monitor& operator=(const Monitor& other);
+  /// A monitor that has been moved from can only be assigned to or destroyed.
   Monitor(Monitor&& other) noexcept;
   Monitor& operator=(Monitor&& other) noexcept;
   ~Monitor();
 
   /// Takes one event. A refused event leaves the state as it was.
   gt::Verdict step(const gt::Event& event);
-  /// Why the last step was refused, for people.
+  /// Whether `step` would accept the event. It changes nothing.
+  bool allows(const gt::Event& event) const;
+  /// Why the last `step` or `advance` was refused, in words. Empty if it was not.
   const std::string& refusal() const;
 
   /// Lets time pass, counted from the monitor's making. The verdict is `deadline` if one is missed.
@@ -105,8 +123,15 @@ class Monitor {
   std::vector<std::string> expected() const;
   /// Whether the conversation may stop here.
   bool can_end() const;
-  /// Absent if there is no such variable. A string lasts until the next `step` or `advance`.
+  /// The value of a variable, which is absent if there is none of that name. A string lasts until
+  /// the monitor is next changed.
   gt::Value value(std::string_view variable) const;
+
+  /// The state, with the variables, the inputs, the time and the timers.
+  Saved save() const;
+  /// Goes on from what a monitor of the same spec saved, in any process. Returns false and changes
+  /// nothing if the bytes are of another spec or a later release, or are damaged.
+  bool restore(const Saved& saved);
 
  private:
   struct Run;

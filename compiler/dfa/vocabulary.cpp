@@ -10,9 +10,9 @@
 
 namespace gtc {
 
-Vocabulary::Vocabulary(std::shared_ptr<const Protocol> protocol, Span span)
+Vocabulary::Vocabulary(std::shared_ptr<const Protocol> protocol, Alphabet alphabet, Span span)
     : protocol_(std::move(protocol)),
-      alphabet_(std::make_shared<const Alphabet>(build_alphabet(*protocol_))),
+      alphabet_(std::make_shared<const Alphabet>(std::move(alphabet))),
       span_(span),
       has_data_(gtc::has_data(*protocol_)),
       is_used_(has_type() ? reached_messages(*protocol_)

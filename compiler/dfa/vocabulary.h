@@ -24,7 +24,10 @@ class Vocabulary {
  public:
   /// Builds the alphabet, and one label for each symbol. `span` is the place at which to report
   /// what concerns the whole spec. Throws TooLarge if the messages overlap in too many ways.
-  Vocabulary(std::shared_ptr<const Protocol> protocol, Span span);
+  Vocabulary(const std::shared_ptr<const Protocol>& protocol, Span span)
+      : Vocabulary(protocol, build_alphabet(*protocol), span) {}
+  /// The same with a given alphabet. The caller keeps alive the protocol whose strings that uses.
+  Vocabulary(std::shared_ptr<const Protocol> protocol, Alphabet alphabet, Span span);
 
   /// A copy with the labels and final conditions that `system` has numbered so far. With data, a
   /// system numbers new ones as it is explored.

@@ -67,26 +67,25 @@ std::optional<PlaceId> end_at_sink(Net& net) {
   return sinks.front();
 }
 
-Diagnostic explain_pump(const Net& net, const Pump& pump) {
+Diagnostic explain_unbounded(const Net& net, const UnboundedRun& run) {
   const auto name = [&](std::size_t number) {
     const Net::Transition& transition = net.transitions[number];
     return transition.is_silent ? concat("(silent ", transition.name, ")") : transition.name;
   };
-  const Net::Place& place = net.places[pump.place];
-  const std::size_t feeder = *llvm::find_if(pump.cycle, [&](std::size_t each) {
-    return net.transitions[each].gives.contains(pump.place);
-  });
+  const Net::Place& place = net.places[run.place];
+  const std::size_t feeder = *llvm::find_if(
+      run.cycle, [&](std::size_t each) { return net.transitions[each].gives.contains(run.place); });
   Diagnostic error{
       .code = Code::unbounded,
       .message = concat("the place ", ticked(place.name), " can get any number of tokens"),
       .marks = {{place.span}, {net.transitions[feeder].span, "this adds to it each time round"}},
       .help = "let each token that it gets come from a place with only so many"};
   std::vector<std::string> trace;
-  for (const std::size_t each : llvm::concat<const std::size_t>(pump.lead_in, pump.cycle)) {
+  for (const std::size_t each : llvm::concat<const std::size_t>(run.lead_in, run.cycle)) {
     if (!net.transitions[each].is_silent) trace.push_back(name(each));
   }
   error.trace = std::move(trace);
-  std::ranges::transform(pump.cycle, std::back_inserter(error.cycle), name);
+  std::ranges::transform(run.cycle, std::back_inserter(error.cycle), name);
   return error;
 }
 
@@ -119,7 +118,7 @@ void warn_of_unfired(const Net& net, const NetSystem& system, Diagnostics& diagn
   }
 }
 
-/// Throws Pump. Returns false, with a warning, if there are too many markings to tell.
+/// Throws UnboundedRun. Returns false, with a warning, if there are too many markings to tell.
 bool explore_if_small(const Net& net, NetSystem& system, const Budget& budget,
                       Diagnostics& diagnostics) try {
   explore(system, {std::min(budget.max_states, max_checked_markings)});
@@ -169,8 +168,24 @@ void check_net(const PetriNet& spec, CheckResult& result, const Budget& budget,
   } else if (has_all_markings) {
     warn_of_unfired(net, whole, diagnostics);
   }
-} catch (const Pump& pump) {
-  throw Failure(explain_pump(spec.net, pump));
+} catch (const UnboundedRun& run) {
+  throw Failure(explain_unbounded(spec.net, run));
+}
+
+void check_growth(const PetriNet& spec, const Budget& budget, Diagnostics& diagnostics) try {
+  NetSystem whole(spec.net, spec.labels, budget);
+  explore_if_small(spec.net, whole, budget, diagnostics);
+} catch (const UnboundedRun& run) {
+  throw Failure(explain_unbounded(spec.net, run));
+}
+
+std::shared_ptr<const Dfa> dfa_if_small(const PetriNet& spec, const Budget& budget) try {
+  CheckResult result;
+  Diagnostics ignored;
+  check_net(spec, result, budget, ignored);
+  return result.dfa;
+} catch (const TooLarge&) {
+  return nullptr;
 }
 
 }  // namespace gtc::driver

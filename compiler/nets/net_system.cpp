@@ -159,14 +159,14 @@ void NetSystem::check_for_growth(std::uint32_t own, std::uint32_t parent, std::s
   origins_.push_back({parent, static_cast<std::uint32_t>(transition), is_peak ? own : peak});
   for (bool is_last = !is_peak; !is_last; peak = origins_[origins_[peak].parent].peak) {
     work_ += 4;
-    if (covers(next_, markings_[peak])) throw_pump(peak, own);
+    if (covers(next_, markings_[peak])) throw_unbounded(peak, own);
     is_last = peak == 0;
   }
 }
 
 /// `larger` covers its ancestor `smaller`. The path may have gone round the cycle earlier, between
 /// markings that are not peaks, so this reports the first such pair that it can find.
-void NetSystem::throw_pump(std::uint32_t smaller, std::uint32_t larger) const {
+void NetSystem::throw_unbounded(std::uint32_t smaller, std::uint32_t larger) const {
   constexpr std::size_t most_compared = 1000;
   std::vector<std::uint32_t> way{larger};
   while (way.back() != 0) way.push_back(origins_[way.back()].parent);
@@ -177,14 +177,14 @@ void NetSystem::throw_pump(std::uint32_t smaller, std::uint32_t larger) const {
         std::tie(smaller, larger) = std::pair(each, way[end]);
     }
   }
-  Pump pump;
-  pump.place = place_in(*llvm::find_if(markings_[larger].subspan(1), [&](Word entry) {
+  UnboundedRun run;
+  run.place = place_in(*llvm::find_if(markings_[larger].subspan(1), [&](Word entry) {
     return count_in(entry) > tokens_at(markings_[smaller], place_in(entry));
   }));
   for (const std::uint32_t at : llvm::drop_begin(way)) {
-    if (at <= larger) (at > smaller ? pump.cycle : pump.lead_in).push_back(origins_[at].transition);
+    if (at <= larger) (at > smaller ? run.cycle : run.lead_in).push_back(origins_[at].transition);
   }
-  throw Pump(std::move(pump));
+  throw UnboundedRun(std::move(run));
 }
 
 }  // namespace gtc

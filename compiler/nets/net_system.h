@@ -11,7 +11,7 @@ namespace gtc {
 
 /// Thrown when a net turns out to be unbounded: a cycle of transitions can fire again and again,
 /// and leaves more tokens in `place` each time.
-struct Pump : std::exception {
+struct UnboundedRun : std::exception {
   PlaceId place{};
   /// The numbers of the transitions from the initial marking to the cycle, and of the cycle.
   std::vector<std::size_t> lead_in;
@@ -30,8 +30,8 @@ class NetSystem : public TransitionSystem {
 
   std::size_t width() const override { return WordTable::any_width; }
   std::vector<Word> initial() const override { return words_of(net_.initial); }
-  /// Throws Pump if it finds the net unbounded. Exploring an unbounded net always ends that way,
-  /// unless the budget runs out first.
+  /// Throws UnboundedRun if it finds the net unbounded. Exploring an unbounded net always ends that
+  /// way, unless the budget runs out first.
   GuardId expand(Words state, Successors& out) override;
   std::optional<std::string> name() const override { return "the net"; }
   std::string remedy() const override {
@@ -61,7 +61,7 @@ class NetSystem : public TransitionSystem {
   std::optional<PlaceId> lacking_input(std::size_t transition) const;
   std::vector<std::size_t> enabled(std::uint32_t marking);
 
-  /// Returns the marking that an enabled transition leads to. Throws Pump or TooLarge.
+  /// Returns the marking that an enabled transition leads to. Throws UnboundedRun or TooLarge.
   std::uint32_t fire(std::uint32_t marking, std::size_t transition);
   void add_successor(std::uint32_t marking, std::size_t transition, Successors& out) {
     out.add(labels_[transition], markings_[fire(marking, transition)]);
@@ -77,7 +77,7 @@ class NetSystem : public TransitionSystem {
   };
 
   void check_for_growth(std::uint32_t own, std::uint32_t parent, std::size_t transition);
-  [[noreturn]] void throw_pump(std::uint32_t smaller, std::uint32_t larger) const;
+  [[noreturn]] void throw_unbounded(std::uint32_t smaller, std::uint32_t larger) const;
 
   const Net& net_;
   std::vector<LabelId> labels_;

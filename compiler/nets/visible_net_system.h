@@ -15,7 +15,7 @@ class VisibleNetSystem final : public NetSystem {
  public:
   VisibleNetSystem(const Net& net, std::vector<LabelId> labels, const Budget& budget);
 
-  /// Throws Pump if the markings that the steps pass through have no end.
+  /// Throws UnboundedRun if the markings that the steps pass through have no end.
   GuardId expand(Words state, Successors& out) override;
 
   /// Chooses the markings that the next three functions start from, in place of exploring. They

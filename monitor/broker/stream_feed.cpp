@@ -201,7 +201,7 @@ class StreamFeed final : public Feed {
     if (std::exchange(has_inspected_, true) && !is_vacant) return std::nullopt;
 
     if (options_.is_fresh || !lease_.has_checkpoint()) {
-      const broker::Sequence first = options_.starts_anywhere ? stream_.info().first : 0;
+      const broker::Sequence first = options_.loop.starts_anywhere ? stream_.info().first : 0;
       if (!is_vacant || !lease_.acquire()) return std::nullopt;
       return broker::Cursor{first > 0 ? first - 1 : 0};
     }

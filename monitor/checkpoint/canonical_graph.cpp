@@ -29,7 +29,8 @@ Colours refined(const LabelledGraph& graph, const Colours& colours) {
   return next;
 }
 
-/// The order of a breadth-first search, in which `colours` decide which link comes first.
+/// Colours each node by its rank in a breadth-first search, in which `colours` decide which link
+/// comes first.
 Colours order_of_discovery(const LabelledGraph& graph, const Colours& colours) {
   Colours order(colours.size());
   std::vector<std::uint32_t> found;

@@ -1,4 +1,5 @@
-// Names for the nodes of a graph that depend on its shape, and not on the order of its making.
+// Numbers for the nodes of a graph that depend only on its shape, and not on the order in which it
+// was built.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 
 namespace gtc::monitor {
 
+/// A directed graph with a start, and a digest on each node and link.
 struct LabelledGraph {
   struct Link {
     Digest label;
@@ -17,7 +19,7 @@ struct LabelledGraph {
   struct Node {
     Digest label = 0;
     std::vector<Link> links = {};
-    /// If not, two links that are alike are as good as one.
+    /// If false, two links with equal labels and equivalent targets count as one.
     bool counts_links = false;
   };
 
@@ -25,24 +27,27 @@ struct LabelledGraph {
   std::uint32_t start = 0;
 };
 
-/// Nodes that no path tells apart form a class, so it does not matter which of them a graph shares.
-/// Where finding those would take long, each node is a class of its own.
+/// Numbers nodes by colour refinement. Nodes that no path tells apart form a class, so it does not
+/// matter whether a graph shares such nodes or has copies of them. If finding the classes would
+/// take long, each node is a class of its own.
 class CanonicalGraph {
  public:
   explicit CanonicalGraph(const LabelledGraph& graph);
 
-  /// If two graphs have the same, then their nodes with equal numbers behave alike.
+  /// A digest of the graph. If two graphs have the same, their nodes with equal numbers behave
+  /// alike.
   Digest shape() const { return shape_; }
 
   std::uint64_t number_of(std::uint32_t node) const { return numbers_[node]; }
-  /// Any number stands for a node: for the very one in the same graph.
+  /// The inverse of `number_of`. A number from another graph of the same shape gives a node of the
+  /// same class. Every number gives some node.
   std::uint32_t node_of(std::uint64_t number) const;
 
  private:
   Digest shape_ = 0;
   /// A node's class, plus the number of classes for each member before it.
   std::vector<std::uint64_t> numbers_;
-  /// Class after class, and where each starts.
+  /// The nodes sorted by class, and the index at which each class starts.
   std::vector<std::uint32_t> members_;
   std::vector<std::uint32_t> first_members_;
 };

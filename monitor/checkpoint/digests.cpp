@@ -31,7 +31,8 @@ Digest digest_of_field(const FieldPattern& field) {
       {digest(field.name), digest(name(type)), literal != nullptr ? digest(to_text(*literal)) : 0});
 }
 
-/// Which variables it reads. Its text does not say, since two `let`s may use one name.
+/// Covers which variables an expression reads. Its text does not say, since two `let`s may use one
+/// name.
 Digest digest_of_reads(const Expressions& expressions, ExprId id) {
   const Expr& expression = expressions[id];
   if (expression.op == Op::variable) return digest(expression.number, 0);
@@ -72,7 +73,8 @@ Digest Digests::of(const Constraint& constraint) const {
                         digest_of_flags({constraint.initially_unlocked})});
 }
 
-/// A choice or a fork of guards makes an `or` or an `and` of them, in the order of its operands.
+/// The operands of `and` and `or` count as a set. A choice or a fork of guards makes such a
+/// condition in the order of its branches, and that order must not matter.
 Digest Digests::of(ExprId id) const {
   const Expressions& expressions = protocol_.expressions;
   const Op op = expressions[id].op;

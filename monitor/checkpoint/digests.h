@@ -1,4 +1,5 @@
-// Digests of the parts of a protocol, in which only what bears on a verdict counts.
+// Digests of the parts of a protocol. They cover only what bears on a verdict, so comments, layout
+// and the order of most declarations do not change them.
 #pragma once
 
 #include <map>
@@ -10,7 +11,7 @@
 
 namespace gtc::monitor {
 
-/// Of the digests that `digest_of` gives the items, in any order.
+/// Combines the digests that `digest_of` gives the items. Their order makes no difference.
 template <class Items, class DigestOf>
 Digest digest_of_set(const Items& items, DigestOf digest_of) {
   Digest sum = 0;
@@ -18,7 +19,7 @@ Digest digest_of_set(const Items& items, DigestOf digest_of) {
   return sum;
 }
 
-/// The same, in their order.
+/// Combines them so that their order does make a difference.
 template <class Items, class DigestOf>
 Digest digest_of_list(const Items& items, DigestOf digest_of) {
   Digest all = 0;
@@ -26,21 +27,23 @@ Digest digest_of_list(const Items& items, DigestOf digest_of) {
   return all;
 }
 
+/// The digests of one protocol's parts. The protocol must outlive this.
 class Digests {
  public:
   explicit Digests(const Protocol& protocol);
 
-  /// Of its name alone, so that a change to what it matches is none to the type.
+  /// Covers only the message's name, so that a change to what it matches is not also reported as a
+  /// change to the type.
   Digest of(MessageId id) const { return names_[id]; }
   Digest of(const std::vector<MessageId>& set) const;
   Digest of(const Constraint& constraint) const;
   Digest of(ActionId id);
 
-  /// With the roles.
+  /// Also covers the roles.
   Digest of_messages() const;
   Digest of_constraints() const;
   Digest of_timers() const;
-  /// With the assumptions.
+  /// Also covers the assumptions.
   Digest of_variables() const;
 
  private:
@@ -54,6 +57,7 @@ class Digests {
   std::map<ActionId, Digest> actions_;
 };
 
+/// The signature of an information protocol. That of any other spec is in its Numbering.
 Signature signature_of(const bspl::Protocol& protocol);
 
 }  // namespace gtc::monitor

@@ -25,14 +25,12 @@ Decoder checked_body(llvm::StringRef bytes, const std::string& name) {
   return {body, name, format};
 }
 
+}  // namespace
+
 void check_signature(Decoder& in, const Signature& wanted) {
-  Signature found;
-  for (std::size_t left = in.count(); left > 0; --left) {
-    Digest& part = found[valid_utf8(in.text())];
-    part = in.number();
-  }
   Signature changed;
-  std::ranges::set_symmetric_difference(found, wanted, std::inserter(changed, changed.end()));
+  std::ranges::set_symmetric_difference(in.signature(), wanted,
+                                        std::inserter(changed, changed.end()));
   if (changed.empty()) return;
   std::vector<std::string> names;
   names.reserve(changed.size());
@@ -43,8 +41,6 @@ void check_signature(Decoder& in, const Signature& wanted) {
                 "go back to the spec and the options of that time, or start from nothing with "
                 "`--fresh`");
 }
-
-}  // namespace
 
 Digest digest_of(const Signature& signature) {
   Digest all = 0;
@@ -67,7 +63,16 @@ std::string seal(const Signature& signature, llvm::function_ref<void(Encoder&)> 
 
 Decoder unseal(std::string_view bytes, const std::string& name, const Signature& signature) {
   Decoder in = checked_body(bytes, name);
-  check_signature(in, signature);
+  Signature& found = in.signature();
+  for (std::size_t left = in.count(); left > 0; --left) {
+    Digest& part = found[valid_utf8(in.text())];
+    part = in.number();
+  }
+  Signature wanted = signature;
+  if (!found.contains(net_part) && wanted.erase(net_part) > 0) {
+    for (const char* part : {messages_part, type_part}) wanted[part] = found[part];
+  }
+  check_signature(in, wanted);
   return in;
 }
 

@@ -3,7 +3,6 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -23,25 +22,32 @@ namespace gtc::monitor {
 //   semantics   monitor/conversations/global_type_saved.cpp, or for BSPL and Splee
 //               monitor/bspl/semantics_saved.cpp
 //   checksum    the digest of all that is before it, in 16 hexadecimal digits
-//
-// Every later gtc must read it. So a change to any of these needs a new format number, and each
-// reader asks `Decoder::format` for what an earlier one lacks. tests/checkpoints has samples of
+// Every later gtc must be able to read it. So a change to any of these needs a new format number,
+// and each reader asks `Decoder::format` which parts to expect. tests/checkpoints has samples of
 // each format.
 
 /// How every checkpoint starts.
 inline constexpr std::string_view checkpoint_magic = "gtc checkpoint ";
 
-/// What a checkpoint is only good for: the digests of the parts of a spec and of a call, each under
-/// the words that an error has for it. An option has no part while it has its default, so a later
-/// gtc can add options.
-using Signature = std::map<std::string, Digest>;
+/// The keys of three parts of a signature. Only a net has the last. Earlier releases ran a net by
+/// its DFA, so their checkpoints lack that part, and have the other two of the DFA.
+inline constexpr const char* messages_part = "the spec's messages";
+inline constexpr const char* type_part = "the spec's type";
+inline constexpr const char* net_part = "the spec's net";
 
 Digest digest_of(const Signature& signature);
 
+/// The bytes of a whole checkpoint, with the contents that `write_contents` gives it.
 std::string seal(const Signature& signature, llvm::function_ref<void(Encoder&)> write_contents);
 
-/// Its contents. Throws Failure if it is damaged, of a later format, or has another signature.
+/// A decoder for a checkpoint's contents. Throws Failure if the checkpoint is damaged, of a later
+/// format, or has another signature.
 Decoder unseal(std::string_view bytes, const std::string& name, const Signature& signature);
+
+/// Throws Failure unless the checkpoint that `in` reads has this signature. Of a net's checkpoint
+/// from an earlier release, `unseal` cannot check the parts that are of the DFA, so the Loader
+/// does.
+void check_signature(Decoder& in, const Signature& wanted);
 
 /// The error for a checkpoint of a format that this gtc does not know.
 Failure later_checkpoint(std::string_view name, std::uint64_t format);

@@ -62,26 +62,43 @@ Ranking rank_bits(const ConstraintStore& store, const Digests& digests) {
   return Ranking::by(keys);
 }
 
-/// Breadth first. The automaton is minimal and deterministic, so only the symbols' order matters.
-void rank_automaton(const Compiled& compiled, const Automaton& automaton, Numbering& numbering) {
-  std::vector<std::uint32_t> places{index(Automaton::initial)};
+/// Ranks states and edges breadth first. The automaton is minimal and deterministic, so the result
+/// depends only on its traces and the ranks of the symbols.
+void rank_automaton(const Automaton& automaton, Numbering& numbering) {
+  std::vector<std::uint32_t> states{index(Automaton::initial)};
   std::vector<std::uint32_t> edges;
   std::vector<bool> is_found(automaton.state_count());
-  is_found[places.front()] = true;
-  for (std::size_t done = 0; done < places.size(); ++done) {
+  is_found[states.front()] = true;
+  for (std::size_t done = 0; done < states.size(); ++done) {
     std::vector<const Edge*> own;
-    for (const Edge& edge : automaton.edges(id_at<StateId>(places[done]))) own.push_back(&edge);
+    for (const Edge& edge : automaton.edges(id_at<StateId>(states[done]))) own.push_back(&edge);
     std::ranges::sort(own, {}, [&](const Edge* edge) {
-      return numbering.symbols.rank(index(compiled.dfa->labels()[edge->label].symbol));
+      return numbering.symbols.rank(index(symbol_of(edge->label)));
     });
     for (const Edge* edge : own) {
       edges.push_back(static_cast<std::uint32_t>(automaton.number_of(*edge)));
-      if (!is_found[index(edge->target)]) places.push_back(index(edge->target));
+      if (!is_found[index(edge->target)]) states.push_back(index(edge->target));
       is_found[index(edge->target)] = true;
     }
   }
-  numbering.places = Ranking(std::move(places));
+  numbering.states = Ranking(std::move(states));
   numbering.edges = Ranking(std::move(edges));
+}
+
+/// Covers all that the token game depends on, with each place known by its rank.
+Digest digest_of_net(const Net& net, const Ranking& places) {
+  const auto of_marking = [&](const Marking& marking) {
+    return digest_of_set(marking, [&](const auto& each) {
+      return digest(places.rank(index(each.first)), each.second);
+    });
+  };
+  const auto of_transition = [&](const Net::Transition& each) {
+    return digest(each.is_silent ? 0 : digest(each.name),
+                  digest(of_marking(each.takes), of_marking(each.gives)));
+  };
+  return digest(digest(digest_of_set(net.transitions, of_transition), of_marking(net.initial)),
+                digest(digest_of_set(net.finals, of_marking),
+                       net.collector ? places.rank(index(*net.collector)) + 1 : 0));
 }
 
 }  // namespace
@@ -98,9 +115,10 @@ Ranking Ranking::by(const std::vector<Digest>& keys) {
   return Ranking(std::move(items));
 }
 
-Numbering number_protocol(const Compiled& compiled, const LazySystem& system) {
-  const Protocol& protocol = compiled.protocol;
-  const Alphabet& alphabet = compiled.alphabet;
+Numbering number_program(const MonitorProgram& program) {
+  const Protocol& protocol = program.protocol();
+  const Alphabet& alphabet = program.alphabet();
+  const LazySystem& system = program.system();
   Digests digests(protocol);
   Numbering numbering{
       .roles = rank_each(protocol.roles.ids(),
@@ -109,16 +127,23 @@ Numbering number_protocol(const Compiled& compiled, const LazySystem& system) {
       .symbols = rank_each(alphabet.symbols.ids(),
                            [&](SymbolId id) { return digests.of(alphabet.symbols[id].messages); }),
       .bits = rank_bits(system.store, digests),
-      .places = {},
+      .states = {},
       .edges = {},
+      .places = {},
       .points = CanonicalGraph(graph_of(system, digests)),
       .signature = {}};
-  if (compiled.dfa) rank_automaton(compiled, *compiled.automaton, numbering);
-  numbering.signature = {{"the spec's messages", digests.of_messages()},
-                         {"the spec's type", numbering.points.shape()},
+  if (program.automaton() != nullptr) rank_automaton(*program.automaton(), numbering);
+  numbering.signature = {{messages_part, digests.of_messages()},
+                         {type_part, numbering.points.shape()},
                          {"the spec's constraints", digests.of_constraints()},
                          {"the spec's timers", digests.of_timers()},
                          {"the spec's variables", digests.of_variables()}};
+  if (program.net() != nullptr) {
+    const Net& net = program.net()->net;
+    numbering.places =
+        rank_each(net.places.ids(), [&](PlaceId id) { return digest(net.places[id].name); });
+    numbering.signature[net_part] = digest_of_net(net, numbering.places);
+  }
   return numbering;
 }
 

@@ -1,5 +1,6 @@
 // The numbers by which a checkpoint names the parts of a protocol. They follow from what the
-// protocol does, so they outlast a new layout of its spec, and a gtc that builds its tables anew.
+// protocol does, so they stay the same if its spec is laid out anew, or a later gtc orders its
+// tables differently.
 #pragma once
 
 #include <cstdint>
@@ -7,16 +8,16 @@
 
 #include "monitor/checkpoint/canonical_graph.h"
 #include "monitor/checkpoint/envelope.h"
-#include "monitor/engine/compiled.h"
+#include "monitor/engine/program.h"
 
 namespace gtc::monitor {
 
-/// The items 0, 1, ... in another order.
+/// A permutation of the items 0, 1, ... An item's rank is its index in the new order.
 class Ranking {
  public:
   Ranking() = default;
   explicit Ranking(std::vector<std::uint32_t> in_order);
-  /// By each item's key.
+  /// Sorts the items by their keys. Those with equal keys keep their order.
   static Ranking by(const std::vector<Digest>& keys);
 
   const std::vector<std::uint32_t>& in_order() const { return in_order_; }
@@ -29,22 +30,24 @@ class Ranking {
   std::vector<std::uint32_t> ranks_;
 };
 
-/// Timers and variables keep the order of their declarations.
+/// Timers and variables need no ranking: they keep the order of their declarations.
 struct Numbering {
   Ranking roles;
   Ranking messages;
   Ranking symbols;
-  /// Of the DCS.
+  /// The bits of the DCS.
   Ranking bits;
-  /// Of the minimal automaton, if there is one.
-  Ranking places;
+  /// The states and edges of the minimal DFA, if the program has one.
+  Ranking states;
   Ranking edges;
+  /// The places of the program's net, if it is one.
+  Ranking places;
   /// The points of the lazy tables, and after them the forks.
   CanonicalGraph points;
-  /// Protocols that have the same give each of these numbers the same meaning.
+  /// Two programs with the same signature give each of these numbers the same meaning.
   Signature signature;
 };
 
-Numbering number_protocol(const Compiled& compiled, const LazySystem& system);
+Numbering number_program(const MonitorProgram& program);
 
 }  // namespace gtc::monitor

@@ -27,11 +27,12 @@ struct ActionRecorder {
 /// Follows a run and a new run through the same events. See Note [Background loops].
 class LoopSearch {
  public:
-  explicit LoopSearch(const LazyDfa& dfa) : dfa_(dfa), tables_(dfa.tables()) {}
+  explicit LoopSearch(const MonitorProgram& program)
+      : program_(program), tables_(program.tables()), nfa_(program, /*obeys_data=*/false) {}
 
   std::optional<BackgroundLoop> run(const State& run, const State& fresh) {
     // A guard may keep a run from an end that its type has reached.
-    if (run->can_end != can_end(tables_, run->alternatives)) return std::nullopt;
+    if (run->can_end != nfa_.can_end(run->alternatives)) return std::nullopt;
     if (!add(run->alternatives, fresh->alternatives)) return std::nullopt;
     // Depth first, so that a run that can finish is ruled out after a single path.
     while (!unexpanded_.empty()) {
@@ -49,8 +50,6 @@ class LoopSearch {
   }
 
  private:
-  using Alternatives = gt::detail::Alternatives;
-
   /// The states of the two runs after the same events.
   struct Node {
     Alternatives run;
@@ -63,13 +62,17 @@ class LoopSearch {
     std::vector<std::size_t> targets = {};
   };
 
-  std::vector<SymbolId> next_symbols(const Alternatives& states, bool are_locked) const {
-    const Alphabet& alphabet = dfa_.compiled().alphabet;
+  std::vector<SymbolId> allowed_symbols(const Alternatives& states) {
+    return program_.alphabet().symbols_of_any(nfa_.allowed(states));
+  }
+
+  std::vector<SymbolId> locked_symbols(const Alternatives& states) const {
+    const Alphabet& alphabet = program_.alphabet();
     std::vector<MessageId> messages;
     for (const gt::detail::Alternative& state : states) {
       for_each_move(tables_, state, [&](const gt::detail::LazyMove& move, auto /*values*/) {
         const auto message = id_at<MessageId>(move.message);
-        if (is_unlocked(tables_, state, move.message) != are_locked && alphabet.own_symbol[message])
+        if (!is_unlocked(tables_, state, move.message) && alphabet.own_symbol[message])
           messages.push_back(message);
       });
     }
@@ -81,17 +84,17 @@ class LoopSearch {
     // The sets of an ambiguous spec can double with every step, so their members are counted.
     size_ += std::max(run.size(), fresh.size());
     if (size_ > max_background_states) return false;
-    std::vector<SymbolId> allowed = next_symbols(run, /*are_locked=*/false);
-    const std::vector<SymbolId> allowed_anew = next_symbols(fresh, /*are_locked=*/false);
+    std::vector<SymbolId> allowed = allowed_symbols(run);
+    const std::vector<SymbolId> allowed_anew = allowed_symbols(fresh);
     if (allowed.empty() || !std::ranges::includes(allowed_anew, allowed)) return false;
     std::vector<SymbolId> further;
     std::ranges::set_difference(allowed_anew, allowed, std::back_inserter(further));
     if (nodes_.empty()) further_ = further;
-    const std::vector<SymbolId> locked = next_symbols(run, /*are_locked=*/true);
+    const std::vector<SymbolId> locked = locked_symbols(run);
     if (further != further_ || std::ranges::find_first_of(further, locked) != further.end())
       return false;
 
-    const bool may_end = can_end(tables_, run);
+    const bool may_end = nfa_.can_end(run);
     const auto alike = std::ranges::find_if(nodes_, [&](const Node& node) {
       return node.can_end == may_end && node.allowed == allowed;
     });
@@ -103,9 +106,9 @@ class LoopSearch {
 
   bool follow_next_symbol(std::size_t source) {
     Node& node = nodes_[source];
-    const std::uint32_t symbol = index(node.allowed[node.targets.size()]);
-    gt::detail::LazyOutcome run = successor(tables_, node.run, symbol);
-    gt::detail::LazyOutcome fresh = successor(tables_, node.fresh, symbol);
+    const SymbolId symbol = node.allowed[node.targets.size()];
+    gt::detail::LazyOutcome run = nfa_.successor(node.run, symbol);
+    gt::detail::LazyOutcome fresh = nfa_.successor(node.fresh, symbol);
     if (run.reason != gt::Reason::accepted || fresh.reason != gt::Reason::accepted) return false;
     const auto known = std::ranges::find_if(
         nodes_, [&](const Node& each) { return each.run == run.next && each.fresh == fresh.next; });
@@ -130,14 +133,15 @@ class LoopSearch {
     std::vector<TimerId> timers;
     for (const Node& node : nodes_) {
       for (const SymbolId symbol : node.allowed) {
-        if (const std::optional<TimerId> timer = dfa_.timer_of(symbol)) timers.push_back(*timer);
+        if (const std::optional<TimerId> timer = program_.timer_of(symbol))
+          timers.push_back(*timer);
       }
     }
     return sorted_set(std::move(timers));
   }
 
   std::vector<VariableId> variables() const {
-    if (!dfa_.has_data()) return {};
+    if (!program_.has_data()) return {};
     std::set<ActionId> actions;
     const ActionRecorder recorder{&actions};
     const auto record = [&](const gt::detail::LazyMove& move, auto values) {
@@ -145,7 +149,7 @@ class LoopSearch {
     };
     for (const Node& node : nodes_) {
       for (const SymbolId symbol : node.allowed) {
-        for (const auto& [timer, condition] : dfa_.timer_conditions(symbol))
+        for (const auto& [timer, condition] : program_.timer_conditions(symbol))
           actions.insert(condition);
       }
       for (const gt::detail::Alternative& state : node.run) {
@@ -153,7 +157,7 @@ class LoopSearch {
         gt::detail::Stepper(tables_, recorder).lets_end(state.type);
       }
     }
-    const Expressions& expressions = dfa_.compiled().protocol.expressions;
+    const Expressions& expressions = program_.protocol().expressions;
     std::vector<VariableId> read;
     for (const ActionId action : actions) {
       for (const ExprId leaf : expressions.leaves(action)) {
@@ -164,9 +168,10 @@ class LoopSearch {
     return sorted_set(std::move(read));
   }
 
-  const LazyDfa& dfa_;
-  /// They are stepped without a program, so that the search ignores data.
+  const MonitorProgram& program_;
   const gt::detail::LazyTables& tables_;
+  /// Its steps ignore the data.
+  Nfa nfa_;
   std::vector<Node> nodes_;
   std::vector<std::size_t> unexpanded_;
   std::size_t choice_count_ = 0;
@@ -177,21 +182,21 @@ class LoopSearch {
 
 }  // namespace
 
-std::optional<BackgroundLoop> find_background_loop(const LazyDfa& dfa, const State& run,
+std::optional<BackgroundLoop> find_background_loop(const MonitorProgram& program, const State& run,
                                                    const State& fresh) {
-  return LoopSearch(dfa).run(run, fresh);
+  return LoopSearch(program).run(run, fresh);
 }
 
-bool agree_on(const LazyDfa& dfa, const State& first, const State& second,
+bool agree_on(const MonitorProgram& program, const State& first, const State& second,
               llvm::ArrayRef<VariableId> variables) {
   const auto agree = [&](const gt::detail::Alternative& a, const gt::detail::Alternative& b) {
-    const std::size_t words = dfa.tables().store_words;
+    const std::size_t words = program.tables().store_words;
     if (!(a.type == b.type) ||
         llvm::ArrayRef(a.store).take_front(words) != llvm::ArrayRef(b.store).take_front(words))
       return false;
     if (variables.empty()) return true;
-    const Values in_a = dfa.values_in(a);
-    const Values in_b = dfa.values_in(b);
+    const Values in_a = program.values_in(a);
+    const Values in_b = program.values_in(b);
     return llvm::all_of(variables,
                         [&](VariableId id) { return in_a[index(id)] == in_b[index(id)]; });
   };

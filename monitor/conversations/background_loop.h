@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "monitor/engine/lazy_dfa.h"
+#include "monitor/engine/nfa.h"
 
 namespace gtc::monitor {
 
@@ -33,11 +33,11 @@ struct BackgroundLoop {
 
 /// The loop that is all that is left of `run`, where a new run would start in `fresh`. Returns
 /// nothing if more is left, or if the loop has over `max_background_states` states.
-std::optional<BackgroundLoop> find_background_loop(const LazyDfa& dfa, const State& run,
+std::optional<BackgroundLoop> find_background_loop(const MonitorProgram& program, const State& run,
                                                    const State& fresh);
 
 /// Whether two states are equal, but for the values of variables that are not among `variables`.
-bool agree_on(const LazyDfa& dfa, const State& first, const State& second,
+bool agree_on(const MonitorProgram& program, const State& first, const State& second,
               llvm::ArrayRef<VariableId> variables);
 
 inline constexpr std::size_t max_background_states = 256;

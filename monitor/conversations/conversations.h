@@ -49,7 +49,7 @@ struct Conversation : llvm::ilist_node<Conversation> {
   /// Whether the engine has passed a limit, so that the state is no longer known.
   bool is_lost = false;
   /// The position of its latest event.
-  Position latest = 0;
+  LogLine latest = 0;
   std::unique_ptr<Extras> extras;
 };
 

@@ -17,12 +17,14 @@ Description explain_overflow() {
           {"the rest of the conversation is not judged; make the spec less ambiguous"}};
 }
 
-Description explain_undecided(const LazyDfa& dfa, const Refusal& refusal) {
+Description explain_undecided(LazyDfa& dfa, const Refusal& refusal) {
+  llvm::SmallBitVector unmet;
   const std::optional<TimerId> timer =
-      refusal.symbol ? dfa.unclear_timer(refusal.step.run.state, *refusal.symbol, refusal.parts)
-                     : std::nullopt;
+      refusal.symbol
+          ? dfa.program().test_timers(refusal.step.run.state, *refusal.symbol, refusal.parts, unmet)
+          : std::nullopt;
   if (!timer) return explain_overflow();
-  const Protocol& protocol = dfa.compiled().protocol;
+  const Protocol& protocol = dfa.program().protocol();
   return {concat("it is unclear whether this event counts for the timer ",
                  ticked(to_text(protocol, protocol.timers[*timer]))),
           {"a `where` that it depends on is out of range, or holds in only some of the states that "
@@ -31,7 +33,7 @@ Description explain_undecided(const LazyDfa& dfa, const Refusal& refusal) {
            "the spec less ambiguous"}};
 }
 
-Description explain_lock(const LazyDfa& dfa, const Sources& sources, const Refusal& refusal) {
+Description explain_lock(LazyDfa& dfa, const Sources& sources, const Refusal& refusal) {
   const std::vector<Mark> marks = locks(dfa, refusal.step.run.state, refusal.symbol);
   Description found{marks.front().label};
   for (const Mark& lock : marks) {
@@ -49,7 +51,7 @@ Description FindingBuilder::explain(const Refusal& refusal, const Sources& sourc
   if (reason == gt::Reason::overflow)
     return refusal.step.rests_on_forgotten ? explain_forgotten() : explain_undecided(dfa_, refusal);
   if (reason == gt::Reason::condition) {
-    Explanation unmet = explain_condition(dfa_, &sources, refusal.step.run.state,
+    Explanation unmet = explain_condition(dfa_.program(), &sources, refusal.step.run.state,
                                           refusal.symbol.value(), refusal.parts);
     reason = unmet.reason(reason);
     found = {std::move(unmet.message), std::move(unmet.notes)};
@@ -61,21 +63,22 @@ Description FindingBuilder::explain(const Refusal& refusal, const Sources& sourc
     found = explain_unexpected(refusal);
   }
   found.reason = gt::name(reason);
-  llvm::append_range(found.notes, near_miss(dfa_, interpreter_, roles_, refusal));
+  llvm::append_range(found.notes, near_miss(dfa_, classifier_, roles_, refusal));
   return found;
 }
 
 Description FindingBuilder::explain_unexpected(const Refusal& refusal) const {
   const State& state = refusal.step.run.state;
-  const std::string name = dfa_.name_of_event(state, refusal.symbol.value(), refusal.parts);
-  if (state == dfa_.nowhere())
+  const std::string name =
+      dfa_.program().name_of_event(state, refusal.symbol.value(), refusal.parts);
+  if (state == dfa_.dead())
     return {concat(name, " comes too late for a new ", ticked(options_.each))};
   if (refusal.before.count() == 0) return {concat(name, " cannot come first")};
   const History::Entry last = refusal.before.recent().front();
   if (last.is_timeout()) {
-    const TimerId timer = dfa_.timer_of(last.timeout_symbol()).value();
-    const Protocol& protocol = dfa_.compiled().protocol;
-    return {concat(name, " cannot come after the timeout ", dfa_.name(last.name())),
+    const TimerId timer = dfa_.program().timer_of(last.timeout_symbol()).value();
+    const Protocol& protocol = dfa_.program().protocol();
+    return {concat(name, " cannot come after the timeout ", dfa_.program().name(last.name())),
             {concat("that was due ", to_text(protocol, protocol.timers[timer]))}};
   }
   if (dfa_.is_finished(state)) {
@@ -84,7 +87,7 @@ Description FindingBuilder::explain_unexpected(const Refusal& refusal) const {
       found.notes.emplace_back("if the log uses a key again, pass `--reuse-keys`");
     return found;
   }
-  return {concat(name, " cannot come after ", dfa_.name(last.name()), " here")};
+  return {concat(name, " cannot come after ", dfa_.program().name(last.name()), " here")};
 }
 
 Description FindingBuilder::explain_forgotten() const {
@@ -95,13 +98,14 @@ Description FindingBuilder::explain_forgotten() const {
 
 Description FindingBuilder::explain(const Firing& firing, const Sources& sources) const {
   if (firing.reason == gt::Reason::overflow) {
-    const bool is_deadline = !dfa_.compiled().protocol.timers[firing.timer].timeout;
+    const bool is_deadline = !dfa_.program().protocol().timers[firing.timer].timeout;
     return is_deadline ? explain_forgotten() : explain_overflow();
   }
-  const Compiled& compiled = dfa_.compiled();
-  const Timer& timer = compiled.protocol.timers[firing.timer];
-  Description found{concat("no ", any_of_text(compiled.protocol, timer.answers), " came within ",
-                           to_text(timer.duration), " after ", dfa_.name(firing.event.name()))};
+  const MonitorProgram& program = dfa_.program();
+  const Timer& timer = program.protocol().timers[firing.timer];
+  Description found{concat("no ", any_of_text(program.protocol(), timer.answers), " came within ",
+                           to_text(timer.duration), " after ",
+                           dfa_.program().name(firing.event.name()))};
   found.reason = gt::name(gt::Reason::deadline);
   if (!firing.waited) {
     found.notes.emplace_back("the protocol has ended without one");

@@ -23,31 +23,30 @@ Chart::Refusal charted_fault(gt::Reason reason, Description text, Lines expected
 }
 
 /// Visits the unused transitions of the minimal automaton, those nearest to the start first.
-void for_each_unused_edge(const LazyDfa& dfa,
+void for_each_unused_edge(const MonitorProgram& program, const Coverage& used,
                           llvm::function_ref<void(StateId, SymbolId, StateId)> visit) {
-  const Compiled& compiled = dfa.compiled();
-  const Automaton& automaton = *compiled.automaton;
+  const Automaton& automaton = *program.automaton();
   for (const StateId state : automaton.states()) {
     for (const Edge& edge : automaton.edges(state)) {
-      if (!dfa.coverage().edges[automaton.number_of(edge)])
-        visit(state, compiled.dfa->labels()[edge.label].symbol, edge.target);
+      if (!used.edges[automaton.number_of(edge)]) visit(state, symbol_of(edge.label), edge.target);
     }
   }
 }
 
-CoverageReport::Transitions transition_coverage(const LazyDfa& dfa) {
-  const Automaton& automaton = *dfa.compiled().automaton;
+CoverageReport::Transitions transition_coverage(const MonitorProgram& program,
+                                                const Coverage& used) {
+  const Automaton& automaton = *program.automaton();
   CoverageReport::Transitions found{automaton.edge_count()};
-  for_each_unused_edge(dfa, [&](StateId from, SymbolId symbol, StateId) {
+  for_each_unused_edge(program, used, [&](StateId from, SymbolId symbol, StateId) {
     if (++found.unused_count > most_shown) return;
-    const Lines trace = dfa.compiled().dfa->names_of(trace_to(automaton, from));
-    found.first_unused.push_back(concat(dfa.name(name_id(symbol)),
+    const Lines trace = program.dfa()->names_of(trace_to(automaton, from));
+    found.first_unused.push_back(concat(program.name(name_id(symbol)),
                                         trace.empty() ? " at the start" : " after ",
                                         abridged(trace, most_shown)));
   });
-  found.write_unused = [&dfa](llvm::json::OStream& json) {
-    for_each_unused_edge(dfa, [&](StateId from, SymbolId symbol, StateId to) {
-      json.value(llvm::json::Array{index(from), dfa.name(name_id(symbol)), index(to)});
+  found.write_unused = [&program, &used](llvm::json::OStream& json) {
+    for_each_unused_edge(program, used, [&](StateId from, SymbolId symbol, StateId to) {
+      json.value(llvm::json::Array{index(from), program.name(name_id(symbol)), index(to)});
     });
   };
   return found;
@@ -55,12 +54,12 @@ CoverageReport::Transitions transition_coverage(const LazyDfa& dfa) {
 
 }  // namespace
 
-FindingBuilder::FindingBuilder(RecordLoop& loop, const LazyDfa& dfa, const Interpreter& interpreter,
+FindingBuilder::FindingBuilder(RecordLoop& loop, LazyDfa& dfa, const EventClassifier& classifier,
                                const RoleBindings& roles, const Sources& sources)
     : loop_(loop),
       options_(loop.options()),
       dfa_(dfa),
-      interpreter_(interpreter),
+      classifier_(classifier),
       roles_(roles),
       sources_(sources) {
   if (!options_.draws_events) return;
@@ -71,10 +70,10 @@ FindingBuilder::FindingBuilder(RecordLoop& loop, const LazyDfa& dfa, const Inter
 
 void FindingBuilder::report_accepted(const EventVerdict& verdict) const {
   const RunState& run = verdict.step.run;
-  const std::string symbol = dfa_.name(verdict.step.name);
+  const std::string symbol = dfa_.program().name(verdict.step.name);
   const auto charted = [&] {
     Chart::Event event = chart_event(verdict);
-    if (dfa_.message_of(verdict.step.name)) event.name_after(symbol);
+    if (dfa_.program().message_of(verdict.step.name)) event.name_after(symbol);
     return event;
   };
   loop_.report({.kind = Finding::Kind::accepted,
@@ -94,7 +93,7 @@ void FindingBuilder::report_refused(const Refusal& refusal) const {
   const gt::Reason reason = refusal.step.reason;
   const RunState& run = refusal.step.run;
   const auto context = [&] {
-    Sections sections{{"event", {describe_event(interpreter_, refusal.event)}},
+    Sections sections{{"event", {describe_event(classifier_, refusal.event)}},
                       history("before", refusal.before, refusal.place)};
     if (reason != gt::Reason::overflow) sections.push_back(expected_messages(run.state));
     return sections;
@@ -121,16 +120,15 @@ void FindingBuilder::report_refused(const Refusal& refusal) const {
 void FindingBuilder::report_fired(const FiredTimer& fired) const {
   const Firing& firing = fired.firing;
   const bool is_timeout = firing.reason == gt::Reason::accepted;
-  const std::string event_name = dfa_.name(firing.event.name());
+  const std::string event_name = dfa_.program().name(firing.event.name());
   const std::uint64_t timer = index(firing.timer);
   const Place place = loop_.files().place(firing.event.position());
   const auto description = [&] { return explain(firing, sources_); };
   const auto context = [&] {
-    return is_timeout ? trace(firing.standing.state)
-                      : Sections{history("so far", fired.history, place)};
+    return is_timeout ? trace(firing.run.state) : Sections{history("so far", fired.history, place)};
   };
   const auto attributes = [&](llvm::json::OStream& json) {
-    if (is_timeout) write_trace(json, firing.standing.state);
+    if (is_timeout) write_trace(json, firing.run.state);
   };
   const auto charted = [&] {
     Chart::Event event{
@@ -140,25 +138,27 @@ void FindingBuilder::report_fired(const FiredTimer& fired) const {
       event.refusal = charted_fault(firing.reason, explain(firing, charts_->sources));
     return event;
   };
-  loop_.report(
-      {.kind = is_timeout ? Finding::Kind::timeout : kind_of_fault(firing.reason),
-       .cause = Finding::Cause::timer,
-       .place = place,
-       .key = {fired.conversation,
-               firing.standing.slice,
-               {fired.repeat == 0 ? timer : digest(timer, fired.repeat),
-                static_cast<std::uint64_t>(firing.due.count())}},
-       .rank = fired.rank,
-       .conversation = fired.conversation,
-       .each = firing.standing.slice,
-       .label = is_timeout ? std::nullopt : std::optional<std::string_view>(event_name),
-       .symbol = is_timeout ? event_name : std::string_view(),
-       .description = is_timeout ? nullptr : Finding::Lazy<Description>(description),
-       .expected =
-           [&] { return dfa_.names(dfa_.compiled().protocol.timers[firing.timer].answers); },
-       .context = context,
-       .attributes = attributes,
-       .chart_event = charted});
+  loop_.report({.kind = is_timeout ? Finding::Kind::timeout : kind_of_fault(firing.reason),
+                .cause = Finding::Cause::timer,
+                .place = place,
+                .key = {fired.conversation,
+                        firing.run.slice,
+                        {fired.repeat == 0 ? timer : digest(timer, fired.repeat),
+                         static_cast<std::uint64_t>(firing.due.count())}},
+                .rank = fired.rank,
+                .conversation = fired.conversation,
+                .each = firing.run.slice,
+                .label = is_timeout ? std::nullopt : std::optional<std::string_view>(event_name),
+                .symbol = is_timeout ? event_name : std::string_view(),
+                .description = is_timeout ? nullptr : Finding::Lazy<Description>(description),
+                .expected =
+                    [&] {
+                      return dfa_.program().names(
+                          dfa_.program().protocol().timers[firing.timer].answers);
+                    },
+                .context = context,
+                .attributes = attributes,
+                .chart_event = charted});
 }
 
 void FindingBuilder::report_ending(const Ending& ending) const {
@@ -211,12 +211,12 @@ Sections FindingBuilder::unended_context(const Ending& ending, Place place) cons
   sections.push_back(history("after", ending.history, place));
   sections.push_back(expected_messages(state));
   Lines& notes = sections.emplace_back(Section{"note", {}}).lines;
-  if (const auto unmet = dfa_.unmet_end_condition(state))
+  if (const auto unmet = dfa_.program().unmet_end_condition(state))
     notes.push_back("ending " + unmet->describe());
-  for (const auto& [message, unmet] : dfa_.unmet_conditions(state).all) {
+  for (const auto& [message, unmet] : dfa_.program().unmet_conditions(state).all) {
     if (notes.size() < most_shown && dfa_.expected(state).empty())
       notes.push_back(
-          concat(dfa_.compiled().protocol.messages[message.value()].name, " ", unmet.describe()));
+          concat(dfa_.program().protocol().messages[message.value()].name, " ", unmet.describe()));
   }
   return sections;
 }
@@ -228,8 +228,8 @@ Section FindingBuilder::history(std::string_view title, const History& events, P
     each.push_back(concat("... (", with_commas(earlier), " more)"));
   for (const History::Entry event : llvm::reverse(events.recent())) {
     const std::string line = describe(loop_.files().place(event.position()), here);
-    each.push_back(
-        concat(dfa_.name(event.name()), " (", event.is_timeout() ? "timeout" : line, ")"));
+    each.push_back(concat(dfa_.program().name(event.name()), " (",
+                          event.is_timeout() ? "timeout" : line, ")"));
   }
   return {title, each.empty() ? Lines() : Lines{llvm::join(each, ", ")}};
 }
@@ -238,7 +238,7 @@ Section FindingBuilder::expected_messages(const State& state) const {
   const std::vector<MessageId> messages = dfa_.unlocked(state);
   Lines lines;
   for (const MessageId message : llvm::ArrayRef(messages).take_front(most_shown))
-    lines.push_back(describe_message(dfa_.compiled().protocol, message));
+    lines.push_back(describe_message(dfa_.program().protocol(), message));
   if (lines.empty()) lines.emplace_back("nothing more");
   return {"expected", cut_list(std::move(lines), messages.size())};
 }
@@ -246,21 +246,22 @@ Section FindingBuilder::expected_messages(const State& state) const {
 Lines FindingBuilder::expected_names(llvm::ArrayRef<RunState> runs) const {
   std::vector<MessageId> messages;
   for (const RunState& run : runs) llvm::append_range(messages, dfa_.unlocked(run.state));
-  return dfa_.names(sorted_set(std::move(messages)));
+  return dfa_.program().names(sorted_set(std::move(messages)));
 }
 
 Sections FindingBuilder::trace(const State& state) const {
-  return options_.traces ? Sections{{"", describe_states_in_lines(dfa_, state)}} : Sections();
+  return options_.traces ? Sections{{"", describe_states_in_lines(dfa_.program(), state)}}
+                         : Sections();
 }
 
 void FindingBuilder::write_trace(llvm::json::OStream& json, const State& state) const {
   if (!options_.traces) return;
   json.attributeArray("states", [&] {
-    for (const StateText& text : describe_states(dfa_, state)) {
+    for (const StateText& text : describe_states(dfa_.program(), state)) {
       json.object([&] {
         json.attribute("type", text.type);
         json.attribute("dcs", text.store);
-        if (dfa_.has_data()) json.attribute("values", text.values);
+        if (dfa_.program().has_data()) json.attribute("values", text.values);
       });
     }
   });
@@ -271,8 +272,8 @@ Chart::Event FindingBuilder::chart_event(const EventVerdict& verdict) const {
   Route route = std::exchange(event.route, {});
   const IdVector<SlotId, Cell>& cells = event.record->cells;
   if (cells[charts_->from].is_scalar()) route.from = cells[charts_->from].text;
-  if (route.to.empty()) interpreter_.read_receivers(cells[charts_->to], route);
-  std::string label = describe_event(interpreter_, event);
+  if (route.to.empty()) classifier_.read_receivers(cells[charts_->to], route);
+  std::string label = describe_event(classifier_, event);
   const auto is_plain = [](char c) {
     return llvm::isAlnum(c) || llvm::StringRef(" ._-/:").contains(c);
   };
@@ -283,22 +284,18 @@ Chart::Event FindingBuilder::chart_event(const EventVerdict& verdict) const {
 }
 
 /// Only the messages that `main` reaches are counted.
-CoverageReport FindingBuilder::coverage() const {
-  const Protocol& protocol = dfa_.compiled().protocol;
-  IdVector<MessageId, bool> is_reached(protocol.messages.size());
-  for (const gt::detail::LazyMove move : dfa_.system().moves)
-    is_reached[id_at<MessageId>(move.message)] = true;
+CoverageReport FindingBuilder::coverage(const Coverage& used) const {
+  const MonitorProgram& program = dfa_.program();
   CoverageReport found;
-  for (const MessageId message : protocol.messages.ids()) {
-    if (!is_reached[message]) continue;
+  for (const MessageId message : program.used_messages()) {
     ++found.message_count;
-    if (!dfa_.coverage().messages[message])
-      found.unused_messages.push_back(protocol.messages[message].name);
+    if (!used.messages[message])
+      found.unused_messages.push_back(program.protocol().messages[message].name);
   }
-  if (dfa_.compiled().automaton != nullptr) {
-    found.transitions = transition_coverage(dfa_);
+  if (program.automaton() != nullptr) {
+    found.transitions = transition_coverage(program, used);
   } else {
-    found.note = {dfa_.has_data()
+    found.note = {dfa_.program().has_data()
                       ? "the transitions of a protocol with data are not counted"
                       : "there is no automaton within the limits to count transitions in"};
   }

@@ -47,7 +47,7 @@ struct FiredTimer {
 struct Ending {
   std::string_view conversation;
   /// The position of its latest event.
-  Position position;
+  LogLine position;
   bool is_idle;
   /// The runs that cannot end. Empty if the conversation can.
   const std::vector<RunState>& unended;
@@ -61,14 +61,14 @@ struct Ending {
 /// Makes a Finding of each verdict, and reports it to the loop.
 class FindingBuilder {
  public:
-  FindingBuilder(RecordLoop& loop, const LazyDfa& dfa, const Interpreter& interpreter,
+  FindingBuilder(RecordLoop& loop, LazyDfa& dfa, const EventClassifier& classifier,
                  const RoleBindings& roles, const Sources& sources);
 
   void report_accepted(const EventVerdict& verdict) const;
   void report_refused(const Refusal& refusal) const;
   void report_fired(const FiredTimer& fired) const;
   void report_ending(const Ending& ending) const;
-  CoverageReport coverage() const;
+  CoverageReport coverage(const Coverage& used) const;
 
  private:
   Section history(std::string_view title, const History& events, Place here) const;
@@ -88,8 +88,8 @@ class FindingBuilder {
 
   RecordLoop& loop_;
   const LoopOptions& options_;
-  const LazyDfa& dfa_;
-  const Interpreter& interpreter_;
+  LazyDfa& dfa_;
+  const EventClassifier& classifier_;
   const RoleBindings& roles_;
   const Sources& sources_;
 

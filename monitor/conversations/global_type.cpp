@@ -6,6 +6,8 @@
 
 #include "compiler/support/text.h"
 
+#include "monitor/engine/searches.h"
+
 namespace gtc::monitor {
 namespace {
 
@@ -37,22 +39,25 @@ Finding::Rank note_fault(Conversation& conversation, Reason reason) {
 
 }  // namespace
 
-GlobalTypeSemantics::GlobalTypeSemantics(RecordLoop& loop, LazyDfa& dfa, const Sources& sources)
+GlobalTypeSemantics::GlobalTypeSemantics(RecordLoop& loop, const MonitorProgram& program,
+                                         const Sources& sources)
     : loop_(loop),
       options_(loop.options()),
       totals_(loop.totals()),
       files_(loop.files()),
       lifetimes_(loop.lifetimes()),
-      dfa_(dfa),
-      clock_(dfa),
-      interpreter_(dfa.compiled().protocol, dfa.compiled().alphabet, loop.mapping()),
-      roles_(dfa.compiled().protocol, options_.agents, options_.binds_roles),
-      unknown_events_(dfa.compiled().protocol, interpreter_, roles_),
+      coverage_(program),
+      dfa_(program, {options_.cache_bytes, &coverage_}),
+      start_(options_.starts_anywhere ? all_states(dfa_) : dfa_.start()),
+      clock_(dfa_, options_.starts_anywhere),
+      classifier_(program.protocol(), program.alphabet(), loop.mapping()),
+      roles_(program.protocol(), options_.agents, options_.binds_roles),
+      unknown_events_(program.protocol(), classifier_, roles_),
       key_slot_(loop.mapping().want("conversation")),
       needs_key_(loop.mapping().requires_value("conversation")),
       is_plain_(!clock_.is_needed() && options_.each.empty() && !options_.frees_conversations() &&
                 !options_.reports_every_record),
-      findings_(loop, dfa, interpreter_, roles_, sources) {
+      findings_(loop, dfa_, classifier_, roles_, sources) {
   if (!options_.each.empty()) each_slot_ = loop.mapping().want(options_.each, "`--each` names");
 }
 
@@ -64,9 +69,9 @@ void GlobalTypeSemantics::preview(std::span<Record> records) const {
     const Cell& key = record.cells[key_slot_];
     record.preview = {Conversations::hash(key.text)};
     if (!roles_.is_literal() || !key.is_scalar() || (needs_key_ && key.text.empty()) ||
-        interpreter_.observe(record, event) != nullptr)
+        classifier_.observe(record, event) != nullptr)
       continue;
-    const Symbols symbols = interpreter_.symbols(event, event.route);
+    const Symbols symbols = classifier_.symbols(event, event.route);
     if (symbols.size() == 1) record.preview.symbol = symbols.front();
   }
 }
@@ -90,18 +95,18 @@ bool GlobalTypeSemantics::take_plainly(const Record& record) {
   const std::optional<SymbolId> symbol = record.preview.symbol;
   if (!is_plain_ || !symbol) return false;
   Conversation* known = conversations_.find(key_of(record));
-  if (dfa_.has_data()) {
-    if (known == nullptr && !dfa_.inputs().empty()) return false;
-    interpreter_.observe(record, event_);
-    interpreter_.read_parts(event_, event_.route, *symbol, parts_);
+  if (dfa_.program().has_data()) {
+    if (known == nullptr && !dfa_.program().inputs().empty()) return false;
+    classifier_.observe(record, event_);
+    classifier_.read_parts(event_, event_.route, *symbol, parts_);
   }
-  if (known == nullptr && dfa_.compiled().role) return false;  // it may be between others
-  Conversation& conversation = known != nullptr ? *known : start(key_of(record), dfa_.start());
+  if (known == nullptr && dfa_.program().role()) return false;  // it may be between others
+  Conversation& conversation = known != nullptr ? *known : start(key_of(record), start_);
   if (conversation.is_lost || dfa_.step(conversation.state, *symbol, parts_) != Reason::accepted)
     return false;
   ++totals_.events;
   conversation.latest = position_;
-  conversation.history.add({position_, dfa_.taken_name(*symbol)});
+  conversation.history.add({position_, dfa_.accepted_name(*symbol)});
   return true;
 }
 
@@ -111,7 +116,7 @@ const char* GlobalTypeSemantics::observe(const Record& record) {
     return "the value that `--each` names is an array or an object";
   if (!record.cells[key_slot_].is_scalar())
     return "the conversation's key is an array or an object";
-  return interpreter_.only_gives_inputs(record) ? nullptr : interpreter_.observe(record, event_);
+  return classifier_.only_gives_inputs(record) ? nullptr : classifier_.observe(record, event_);
 }
 
 void GlobalTypeSemantics::take_event(const Record& record) {
@@ -131,7 +136,7 @@ void GlobalTypeSemantics::take_event(const Record& record) {
   }
 
   Conversation* known = find(key_of(record));
-  const bool is_event = !interpreter_.only_gives_inputs(record);
+  const bool is_event = !classifier_.only_gives_inputs(record);
   if (!is_event && known != nullptr) {
     loop_.report_malformed(record,
                            "the record has no label, and its conversation has its inputs already");
@@ -181,7 +186,7 @@ void GlobalTypeSemantics::note_record(Conversation& conversation) {
 }
 
 bool GlobalTypeSemantics::is_skipped(const Record& record) {
-  return (options_.ignores_unknown || dfa_.compiled().role) && observe(record) == nullptr &&
+  return (options_.ignores_unknown || dfa_.program().role()) && observe(record) == nullptr &&
          is_skipped_anywhere(record);
 }
 
@@ -190,7 +195,7 @@ bool GlobalTypeSemantics::is_skipped(const Record& record) {
 bool GlobalTypeSemantics::is_skipped_anywhere(const Record& record) {
   has_readings_ = false;
   const bool may_be_unknown = options_.ignores_unknown && !record.preview.symbol;
-  if ((!may_be_unknown && !dfa_.compiled().role) || interpreter_.gives_inputs(record)) return false;
+  if ((!may_be_unknown && !dfa_.program().role()) || classifier_.gives_inputs(record)) return false;
   // Where each conversation binds its own roles, only the label can tell.
   if (options_.binds_roles && unknown_events_.knows(event_.label)) return false;
   find_readings(record, nullptr);
@@ -205,18 +210,18 @@ bool GlobalTypeSemantics::is_skipped_in(const Conversation* conversation) const 
            unknown_events_.is_foreign(event_, bindings_of(conversation));
   }
   return llvm::all_of(readings_, [&](const Reading& reading) {
-    return dfa_.compiled().is_between_others(reading.symbol);
+    return dfa_.program().is_between_others(reading.symbol);
   });
 }
 
 void GlobalTypeSemantics::skip_event(const Record& record) {
-  const bool is_unknown = !interpreter_.only_gives_inputs(record) && readings_.empty();
+  const bool is_unknown = !classifier_.only_gives_inputs(record) && readings_.empty();
   loop_.report_skipped(record, is_unknown ? event_.label : "");
 }
 
 /// A record that is skipped may still have the inputs that start its conversation.
 void GlobalTypeSemantics::pass_over(const Record& record, const Conversation* known) {
-  if (known == nullptr && interpreter_.gives_inputs(record)) {
+  if (known == nullptr && classifier_.gives_inputs(record)) {
     Conversation* started = start(record);
     if (started == nullptr) return;
     note_record(*started);
@@ -228,7 +233,7 @@ void GlobalTypeSemantics::pass_over(const Record& record, const Conversation* kn
 /// See Note [Repeats].
 std::uint64_t GlobalTypeSemantics::count_repeat(const Conversation& conversation,
                                                 const Firing& firing) {
-  Digest key = digest(digest(conversation.key()), digest(firing.standing.slice));
+  Digest key = digest(digest(conversation.key()), digest(firing.run.slice));
   key = digest(key, digest(index(firing.timer), static_cast<std::uint64_t>(firing.due.count())));
   key = digest(key, files_.place(firing.event.position()).line);
   const std::uint64_t count = repeats_.count(key, firing.due);
@@ -243,10 +248,9 @@ std::uint64_t GlobalTypeSemantics::count_repeat(const Conversation& conversation
 
 void GlobalTypeSemantics::on_fired(Conversation& conversation, const Firing& firing) {
   const bool is_fault = firing.reason != Reason::accepted;
-  if (!is_fault && firing.standing.slice.empty()) conversation.history.add(firing.event);
+  if (!is_fault && firing.run.slice.empty()) conversation.history.add(firing.event);
   if (!is_fault && !options_.reports_every_record && !options_.time.has_own_clock) return;
-  findings_.report_fired({conversation.key(), firing,
-                          history_of(conversation, firing.standing.slice),
+  findings_.report_fired({conversation.key(), firing, history_of(conversation, firing.run.slice),
                           is_fault ? note_fault(conversation, firing.reason) : Finding::Rank::major,
                           count_repeat(conversation, firing)});
 }
@@ -278,9 +282,9 @@ bool GlobalTypeSemantics::free_if_finished(Conversation& conversation) {
 
 /// Returns null if the record lacks the spec's inputs, after reporting it as malformed.
 Conversation* GlobalTypeSemantics::start(const Record& record) {
-  if (dfa_.inputs().empty()) return &start(key_of(record), dfa_.start());
+  if (dfa_.program().inputs().empty()) return &start(key_of(record), start_);
   try {
-    return &start(key_of(record), dfa_.start_with(interpreter_.read_inputs(record)));
+    return &start(key_of(record), dfa_.start_with(classifier_.read_inputs(record)));
   } catch (const Failure& failure) {
     lacks_inputs_ = true;
     loop_.report_malformed(record, failure.what());
@@ -308,22 +312,22 @@ void GlobalTypeSemantics::find_readings(const Record& record, const Conversation
   readings_.clear();
   const auto add_one = [&](SymbolId symbol, const Route& roles, const Bindings* grown) {
     readings_.push_back({symbol, grown});
-    interpreter_.read_parts(event_, roles, symbol, readings_.back().parts);
+    classifier_.read_parts(event_, roles, symbol, readings_.back().parts);
   };
   if (record.preview.symbol) {
     add_one(*record.preview.symbol, event_.route, nullptr);
     return;
   }
   const auto add = [&](const Route& roles, const Bindings* grown) {
-    for (const SymbolId symbol : interpreter_.symbols(event_, roles)) add_one(symbol, roles, grown);
+    for (const SymbolId symbol : classifier_.symbols(event_, roles)) add_one(symbol, roles, grown);
   };
   if (roles_.is_literal()) {
     add(event_.route, nullptr);
     return;
   }
   const Bindings& bound = bindings_of(conversation);
-  castings_ = roles_.castings(event_, bound);
-  for (const Bindings& grown : castings_) add(roles_.roles(event_.route, grown), &grown);
+  extensions_ = roles_.extensions(event_, bound);
+  for (const Bindings& grown : extensions_) add(roles_.roles(event_.route, grown), &grown);
   add(roles_.roles(event_.route, bound), nullptr);
 }
 
@@ -337,9 +341,9 @@ std::optional<std::string> GlobalTypeSemantics::mistyped_for_timer(
     const Bindings& bound =
         reading.bindings != nullptr ? *reading.bindings : bindings_of(conversation);
     fault = roles_.is_literal()
-                ? interpreter_.mistyped_for_timer(event_, event_.route, reading.symbol)
-                : interpreter_.mistyped_for_timer(event_, roles_.roles(event_.route, bound),
-                                                  reading.symbol);
+                ? classifier_.mistyped_for_timer(event_, event_.route, reading.symbol)
+                : classifier_.mistyped_for_timer(event_, roles_.roles(event_.route, bound),
+                                                 reading.symbol);
     if (!fault) break;
   }
   return fault;
@@ -360,7 +364,7 @@ EventVerdict GlobalTypeSemantics::step(Conversation& conversation, std::string_v
             ? slices->step(slice, {position_, symbol}, parts,
                            [&](const Firing& firing) { on_fired(conversation, firing); })
             : StepResult{dfa_.step(conversation.state, symbol, parts), {conversation.state}};
-    if (slices == nullptr) result.name = dfa_.taken_name(symbol);
+    if (slices == nullptr) result.name = dfa_.accepted_name(symbol);
     const bool is_accepted = result.reason == Reason::accepted;
     if (is_accepted || !verdict.symbol || weight(result.reason) > weight(verdict.step.reason)) {
       verdict.symbol = symbol;
@@ -370,7 +374,8 @@ EventVerdict GlobalTypeSemantics::step(Conversation& conversation, std::string_v
     if (!is_accepted) continue;
     if (slice.empty()) conversation.history.add({position_, verdict.step.name});
     if (clock_.is_needed() && slices == nullptr)
-      clock_.note(conversation.extras->timers, conversation.state, dfa_.taken(position_, symbol));
+      clock_.note(conversation.extras->timers, conversation.state,
+                  dfa_.accepted(position_, symbol));
     if (grown != nullptr) conversation.make_extras().bindings = *grown;
     break;
   }

@@ -16,14 +16,14 @@ namespace gtc::monitor {
 class GlobalTypeSemantics final : public Semantics {
  public:
   /// Findings refer to the spec's `sources`. Throws Failure if the options do not suit the spec.
-  GlobalTypeSemantics(RecordLoop& loop, LazyDfa& dfa, const Sources& sources);
+  GlobalTypeSemantics(RecordLoop& loop, const MonitorProgram& program, const Sources& sources);
 
   const char* noun() const override { return "conversation"; }
   void preview(std::span<Record> records) const override;
   void check(std::span<const Record> records) override;
   bool is_skipped(const Record& record) override;
   std::size_t open_count() const override { return conversations_.size(); }
-  CoverageReport coverage() const override { return findings_.coverage(); }
+  CoverageReport coverage() const override { return findings_.coverage(coverage_); }
   std::optional<Diagnostic> advice() const override;
 
   // These are in global_type_time.cpp.
@@ -89,9 +89,12 @@ class GlobalTypeSemantics final : public Semantics {
   Totals& totals_;
   LogFiles& files_;
   Lifetimes& lifetimes_;
-  LazyDfa& dfa_;
+  Coverage coverage_;
+  LazyDfa dfa_;
+  /// The state in which conversations start, unless the spec has inputs.
+  State start_;
   Clock clock_;
-  Interpreter interpreter_;
+  EventClassifier classifier_;
   RoleBindings roles_;
   UnknownEvents unknown_events_;
   SlotId key_slot_;
@@ -114,10 +117,10 @@ class GlobalTypeSemantics final : public Semantics {
 
   // These are about the current record.
   Place place_;
-  Position position_ = 0;
+  LogLine position_ = 0;
   Observation event_;
   Values parts_;
-  std::vector<Bindings> castings_;
+  std::vector<Bindings> extensions_;
   llvm::SmallVector<Reading> readings_;
   /// Whether `readings_` are those of the event in any conversation.
   bool has_readings_ = false;

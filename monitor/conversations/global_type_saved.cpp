@@ -6,23 +6,23 @@
 namespace gtc::monitor {
 
 bool GlobalTypeSemantics::has_timer_conditions() const {
-  return timers_have_conditions(dfa_.compiled().protocol);
+  return timers_have_conditions(dfa_.program().protocol());
 }
 
 const Numbering& GlobalTypeSemantics::numbering() {
-  if (!numbering_) numbering_ = number_protocol(dfa_.compiled(), dfa_.system());
+  if (!numbering_) numbering_ = number_program(dfa_.program());
   return *numbering_;
 }
 
 void GlobalTypeSemantics::save(Encoder& out) {
-  Saver saver(dfa_, numbering(), out);
+  Saver saver(dfa_.program(), numbering(), out);
   totals_.save(out);
   out.flag(has_seen_key_);
   out.flag(has_seen_slice_);
   out.flag(lacks_inputs_);
   lifetimes_.save(out);
   repeats_.save(out);
-  saver.coverage(dfa_.coverage());
+  saver.coverage(coverage_);
   out.number(conversations_.size());
   for (const Conversation& conversation : conversations_) save_conversation(conversation, saver);
 }
@@ -43,7 +43,7 @@ void GlobalTypeSemantics::restore(Decoder& in) {
     lifetimes_.restore(in);
     loop_.clock().restore_format_1(in, lacked_times, lifetimes_.now());
   }
-  dfa_.restore(loader.coverage());
+  loader.coverage(coverage_);
   for (std::size_t left = in.count(); left > 0; --left) restore_conversation(loader);
   // The earlier run may have read a file where this one reads a pipe.
   for (Conversation& conversation : conversations_) schedule(conversation);
@@ -71,7 +71,7 @@ void GlobalTypeSemantics::save_conversation(const Conversation& conversation, Sa
   } else if (clock_.is_needed()) {
     saver.timers(extras.timers);
   }
-  saver.ticket(extras.handle);
+  saver.timer_handle(extras.handle);
   out.number(extras.record_number);
   if (lifetimes_.are_needed()) extras.times.save(out);
 }
@@ -101,7 +101,7 @@ void GlobalTypeSemantics::restore_conversation(Loader& loader) {
   } else if (clock_.is_needed()) {
     extras.timers = loader.timers();
   }
-  extras.handle = loader.ticket();
+  extras.handle = loader.timer_handle();
   lifetimes_.restore(extras);
   if (in.format() >= 2) extras.record_number = in.number();
   if (!lifetimes_.are_needed()) return;

@@ -14,7 +14,7 @@ Conversation& owner_of(const Lifetime& lifetime) {
 
 Semantics::TimerSummary GlobalTypeSemantics::timers() const {
   TimerSummary summary{clock_.is_needed()};
-  for (const Timer& timer : dfa_.compiled().protocol.timers)
+  for (const Timer& timer : dfa_.program().protocol().timers)
     summary.durations.push_back(timer.duration);
   return summary;
 }
@@ -100,7 +100,7 @@ void GlobalTypeSemantics::end_all() {
   const auto is_deadline = [](const Timer& each) { return !each.timeout; };
   const bool stray_matters =
       stray && clock_.is_needed() &&
-      (options_.requires_end || llvm::any_of(dfa_.compiled().protocol.timers, is_deadline));
+      (options_.requires_end || llvm::any_of(dfa_.program().protocol().timers, is_deadline));
   std::optional<Disorder> doubt;
   for (Conversation& conversation : conversations_) {
     if (latest) fire_timers(conversation, *latest);

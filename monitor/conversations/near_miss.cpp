@@ -29,12 +29,12 @@ std::string wanted_by(const FieldPattern& field) {
 /// Compares a refused event with messages.
 class Comparison {
  public:
-  Comparison(const LazyDfa& dfa, const Interpreter& interpreter, const RoleBindings& roles,
+  Comparison(LazyDfa& dfa, const EventClassifier& classifier, const RoleBindings& roles,
              const Refusal& refusal)
       : dfa_(dfa),
-        interpreter_(interpreter),
+        classifier_(classifier),
         agents_(roles),
-        protocol_(dfa.compiled().protocol),
+        protocol_(dfa.program().protocol()),
         refusal_(refusal),
         event_(refusal.event),
         roles_(roles.roles(event_.route, refusal.bindings)) {}
@@ -80,7 +80,7 @@ class Comparison {
   void compare(const Message& message, const FieldPattern& field,
                std::vector<std::string>& found) const {
     const Record& record = *event_.record;
-    const Cell& cell = record.cells[interpreter_.fields().lookup(field.name)];
+    const Cell& cell = record.cells[classifier_.fields().lookup(field.name)];
     if (llvm::any_of(values_of(cell, record.separator),
                      [&](const Value& value) { return accepts(field, value); })) {
       return;
@@ -93,15 +93,15 @@ class Comparison {
 
   void compare_exceptions(const Message& message, SymbolId symbol,
                           std::vector<std::string>& found) const {
-    for (const MessageId other : dfa_.compiled().alphabet.symbols[symbol].messages) {
+    for (const MessageId other : dfa_.program().alphabet().symbols[symbol].messages) {
       if (!std::ranges::binary_search(message.except, other)) continue;
       found.push_back(concat(message.name, " leaves out the events of ",
                              protocol_.messages[other].name, ", and this is one"));
     }
   }
 
-  const LazyDfa& dfa_;
-  const Interpreter& interpreter_;
+  LazyDfa& dfa_;
+  const EventClassifier& classifier_;
   const RoleBindings& agents_;
   const Protocol& protocol_;
   const Refusal& refusal_;
@@ -130,10 +130,10 @@ std::vector<std::string> suggest_label(const Protocol& protocol, std::string_vie
 
 }  // namespace
 
-std::vector<std::string> near_miss(const LazyDfa& dfa, const Interpreter& interpreter,
+std::vector<std::string> near_miss(LazyDfa& dfa, const EventClassifier& classifier,
                                    const RoleBindings& roles, const Refusal& refusal) {
-  const Protocol& protocol = dfa.compiled().protocol;
-  const Comparison comparison(dfa, interpreter, roles, refusal);
+  const Protocol& protocol = dfa.program().protocol();
+  const Comparison comparison(dfa, classifier, roles, refusal);
   std::vector<std::string> best;
   const auto consider = [&](MessageId id) {
     if (!has_label(protocol.messages[id], refusal.event.label)) return;

@@ -10,7 +10,7 @@ namespace gtc::monitor {
 
 /// A sentence for each difference from the closest message that has the event's label: an expected
 /// one, or any if the event is unknown. If none has the label, it offers a likely spelling.
-std::vector<std::string> near_miss(const LazyDfa& dfa, const Interpreter& interpreter,
+std::vector<std::string> near_miss(LazyDfa& dfa, const EventClassifier& classifier,
                                    const RoleBindings& roles, const Refusal& refusal);
 
 }  // namespace gtc::monitor

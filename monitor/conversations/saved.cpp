@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/driver/earlier_timers.h"
+#include "compiler/driver/net.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/sorted_set.h"
 
@@ -14,9 +15,10 @@ namespace {
 
 // See Note [Checkpoints]. A list is its length and its items.
 //
-//   state        `alone` or `first_use`, then a list of alternatives and one of places; or
+//   state        `alone` or `first_use`, then a list of alternatives and one of DFA states; or
 //                `later_use` plus the number of first uses before its own
-//   alternative  process, the bits of the DCS, a value for each variable
+//   alternative  process, the bits of the DCS, a value for each variable; or if the signature has
+//                `net_part`, a list of places, each followed by its number of tokens
 //   process      a list of parts, which follow one another
 //   part         its count, then `point` and that; `fork` and a list of processes, each after its
 //                count; or `catching`, the handler's point, the point after it, and a process
@@ -51,45 +53,115 @@ void read_bits_in_order(Decoder& in, const Ranking& order, Set set) {
 
 }  // namespace
 
+Loader::NetAsDfa::NetAsDfa(const std::shared_ptr<const Dfa>& dfa)
+    : program(dfa, {}),
+      numbering(number_program(program)),
+      arrivals(dfa->automaton().state_count()),
+      markings(arrivals.size()) {
+  for (const StateId source : dfa->automaton().states()) {
+    for (const auto [label, target] : dfa->automaton().edges(source)) {
+      if (!arrivals[target]) arrivals[target] = Edge{label, source};
+    }
+  }
+}
+
 Loader::Loader(LazyDfa& dfa, const Numbering& numbering, Decoder& in)
-    : dfa_(dfa), numbering_(numbering), in_(in) {
-  const Compiled& compiled = dfa.compiled();
-  if (in.format() > 1 || !compiled.wants_automaton || types_have_data(compiled.protocol)) return;
-  if (const auto earlier = dfa_ignoring_timer_conditions(compiled.protocol))
+    : dfa_(dfa), program_(&dfa.program()), numbering_(&numbering), in_(in) {
+  Signature wanted = in.signature();
+  if (numbering.signature.contains(net_part) && !wanted.contains(net_part)) {
+    if (const auto earlier = dfa_if_small(*program_->net(), {program_->max_states()})) {
+      net_as_dfa_ = std::make_unique<NetAsDfa>(earlier);
+      net_as_dfa_->markings[Automaton::initial] = dfa.start();
+      program_ = &net_as_dfa_->program;
+      numbering_ = &net_as_dfa_->numbering;
+    }
+    for (const auto& [name, part] : numbering_->signature) wanted[name] = part;
+    check_signature(in, wanted);
+  }
+  const Protocol& protocol = program_->protocol();
+  if (in.format() > 1 || !wanted.contains("`--coverage`") || types_have_data(protocol)) return;
+  if (const std::shared_ptr<const Dfa> earlier = dfa_ignoring_timer_conditions(protocol))
     earlier_edges_ = earlier->automaton().edge_count();
 }
 
 void Saver::state(const State& state) {
-  if (state->owners > 1) {
+  if (state->has_one_owner()) {
+    out_.number(alone);
+  } else {
     const auto [known, is_new] = shared_.try_emplace(state.get(), shared_.size());
     out_.number(is_new ? std::size_t{first_use} : later_use + known->second);
     if (!is_new) return;
-  } else {
-    out_.number(alone);
   }
   out_.number(state->alternatives.size());
-  for (const gt::detail::Alternative& each : state->alternatives) {
-    process(each.type);
-    store(each);
+  for (const Alternative& each : state->alternatives) {
+    if (program_.net() != nullptr) {
+      marking(each);
+    } else {
+      process(each.type);
+      store(each);
+    }
   }
-  out_.number(state->places.size());
-  for (const StateId place : state->places) numbering_.places.write(out_, index(place));
+  out_.number(state->dfa_states.size());
+  for (const StateId each : state->dfa_states) numbering_.states.write(out_, index(each));
 }
 
 State Loader::state() {
   const std::uint64_t tag = in_.below(later_use + shared_.size());
   if (tag >= later_use) return shared_[tag - later_use];
-  gt::detail::Alternatives alternatives(in_.count());
-  for (gt::detail::Alternative& each : alternatives) each = {process(0), store()};
+  Alternatives alternatives(in_.count());
+  for (Alternative& each : alternatives)
+    each = program_->net() != nullptr ? marking() : Alternative{process(0), store()};
   gt::detail::normalize(alternatives);
-  std::vector<StateId> places(in_.count());
+  std::vector<StateId> states(in_.count());
   if (earlier_edges_) {
-    for (; !places.empty(); places.pop_back()) in_.number();
+    for (; !states.empty(); states.pop_back()) in_.number();
   }
-  for (StateId& place : places) place = id_at<StateId>(numbering_.places.read(in_));
-  const State state = dfa_.intern(std::move(alternatives), sorted_set(std::move(places)));
+  for (StateId& each : states) each = id_at<StateId>(numbering_->states.read(in_));
+  states = sorted_set(std::move(states));
+  const State state =
+      net_as_dfa_ ? markings_of(states) : dfa_.intern(std::move(alternatives), states);
   if (tag == first_use) shared_.push_back(state);
   return state;
+}
+
+State Loader::markings_of(StateId state) {
+  IdVector<StateId, State>& markings = net_as_dfa_->markings;
+  const auto arrival = [&](StateId target) { return net_as_dfa_->arrivals[target].value(); };
+  std::vector<StateId> path;
+  for (StateId at = state; !markings[at]; at = arrival(at).target) path.push_back(at);
+  for (const StateId at : llvm::reverse(path)) {
+    auto [reason, next] = dfa_.peek(markings[arrival(at).target], symbol_of(arrival(at).label));
+    in_.require(reason == gt::Reason::accepted);
+    markings[at] = std::move(next);
+  }
+  return markings[state];
+}
+
+State Loader::markings_of(const std::vector<StateId>& states) {
+  Alternatives all;
+  for (const StateId state : states) llvm::append_range(all, markings_of(state)->alternatives);
+  gt::detail::normalize(all);
+  return dfa_.intern(std::move(all),
+                     dfa_.program().dfa() != nullptr ? states : std::vector<StateId>());
+}
+
+void Saver::marking(const Alternative& state) {
+  const Marking marking = marking_of(state.store);
+  out_.number(marking.size());
+  for (const auto& [place, count] : marking) {
+    numbering_.places.write(out_, index(place));
+    out_.number(count);
+  }
+}
+
+Alternative Loader::marking() {
+  Marking marking;
+  for (std::size_t left = in_.count(); left > 0; --left) {
+    std::uint32_t& count = marking[id_at<PlaceId>(numbering_->places.read(in_))];
+    count = static_cast<std::uint32_t>(in_.below((3 * max_place_tokens) + 1));
+    in_.require(count > 0);
+  }
+  return {{}, words_of(marking)};
 }
 
 void Saver::process(const gt::detail::Process& process) {
@@ -107,7 +179,7 @@ gt::detail::Process Loader::process(std::uint32_t depth) {
   for (gt::detail::ProcessPart& each : parts) each = part(depth);
   gt::detail::Process rest;
   for (gt::detail::ProcessPart& each : llvm::reverse(parts))
-    rest = prepend(dfa_.tables(), std::move(each), std::move(rest));
+    rest = prepend(program_->tables(), std::move(each), std::move(rest));
   return rest;
 }
 
@@ -144,29 +216,29 @@ gt::detail::ProcessPart Loader::part(std::uint32_t depth) {
       branch.process = process(depth + 1);
     }
     std::ranges::sort(branches, gt::detail::precedes);  // which make_fork does slowly
-    part.process = make_fork(dfa_.tables(), std::move(branches));
+    part.process = make_fork(program_->tables(), std::move(branches));
   } else {
     const std::uint32_t handler = point();
     const std::uint32_t after = point();
-    part.process = make_catch(dfa_.tables(), process(depth + 1), handler, after);
+    part.process = make_catch(program_->tables(), process(depth + 1), handler, after);
   }
   in_.require(part.count > 0 && !part.process.is_finished() && !is_sequence(part.process));
   return part;
 }
 
 std::uint32_t Loader::point() {
-  const std::uint32_t node = numbering_.points.node_of(in_.number());
-  in_.require(node < dfa_.tables().point_count);
+  const std::uint32_t node = numbering_->points.node_of(in_.number());
+  in_.require(node < program_->tables().point_count);
   return node;
 }
 
-void Saver::store(const gt::detail::Alternative& state) {
+void Saver::store(const Alternative& state) {
   write_bits_in_order(out_, numbering_.bits, [&](std::uint32_t bit) {
     return read_bits(Words(state.store), bit, 1) != 0;
   });
-  if (!dfa_.has_data()) return;
-  const Values values = dfa_.values_in(state);
-  for (const auto& [variable, value] : llvm::zip(dfa_.compiled().protocol.variables, values)) {
+  if (!program_.has_data()) return;
+  const Values values = program_.values_in(state);
+  for (const auto& [variable, value] : llvm::zip(program_.protocol().variables, values)) {
     if (variable.type == FieldType::string) {
       out_.text(value.string());
     } else if (variable.type == FieldType::floating) {
@@ -178,11 +250,11 @@ void Saver::store(const gt::detail::Alternative& state) {
 }
 
 std::vector<Word> Loader::store() {
-  std::vector<Word> words(dfa_.tables().store_words);
-  read_bits_in_order(in_, numbering_.bits,
+  std::vector<Word> words(program_->tables().store_words);
+  read_bits_in_order(in_, numbering_->bits,
                      [&](std::uint32_t bit) { write_bits(std::span(words), bit, 1, 1); });
   gt::detail::WordWriter append(words);
-  for (const Variable& variable : dfa_.compiled().protocol.variables) {
+  for (const Variable& variable : program_->protocol().variables) {
     if (variable.type == FieldType::string) {
       append(in_.text());
     } else if (variable.type == FieldType::floating) {
@@ -196,20 +268,20 @@ std::vector<Word> Loader::store() {
 
 void Saver::entry(History::Entry entry) {
   out_.number(entry.order());
-  const std::optional<MessageId> message = dfa_.message_of(entry.name());
-  out_.number(message ? dfa_.tables().symbol_count + numbering_.messages.rank(index(*message))
+  const std::optional<MessageId> message = program_.message_of(entry.name());
+  out_.number(message ? program_.tables().symbol_count + numbering_.messages.rank(index(*message))
                       : numbering_.symbols.rank(index(entry.name())));
 }
 
 History::Entry Loader::entry() {
   const std::uint64_t order = in_.number();
-  const std::uint32_t symbols = dfa_.tables().symbol_count;
+  const std::uint32_t symbols = program_->tables().symbol_count;
   const bool is_timeout = order % 2 != 0;
   const std::uint64_t rank =
-      in_.below(symbols + (is_timeout ? 0 : numbering_.messages.in_order().size()));
+      in_.below(symbols + (is_timeout ? 0 : numbering_->messages.in_order().size()));
   if (rank >= symbols)
-    return {order / 2, id_at<NameId>(symbols + numbering_.messages.in_order()[rank - symbols])};
-  const auto symbol = id_at<SymbolId>(numbering_.symbols.in_order()[rank]);
+    return {order / 2, id_at<NameId>(symbols + numbering_->messages.in_order()[rank - symbols])};
+  const auto symbol = id_at<SymbolId>(numbering_->symbols.in_order()[rank]);
   return is_timeout ? History::Entry::timeout(order / 2, symbol)
                     : History::Entry(order / 2, name_id(symbol));
 }
@@ -234,7 +306,7 @@ void Saver::timers(const Timers& timers) {
 }
 
 Timers Loader::timers() {
-  const IdVector<TimerId, Timer>& all = dfa_.compiled().protocol.timers;
+  const IdVector<TimerId, Timer>& all = program_->protocol().timers;
   Timers timers{in_.integer()};
   timers.dues.resize(in_.count());
   if (timers.dues.empty()) return timers;
@@ -246,12 +318,12 @@ Timers Loader::timers() {
   return timers;
 }
 
-void Saver::ticket(TimerHandle ticket) {
-  out_.time(ticket.first);
-  out_.number(ticket.second);
+void Saver::timer_handle(TimerHandle handle) {
+  out_.time(handle.first);
+  out_.number(handle.second);
 }
 
-TimerHandle Loader::ticket() { return {in_.time(), in_.number()}; }
+TimerHandle Loader::timer_handle() { return {in_.time(), in_.number()}; }
 
 void Saver::coverage(const Coverage& coverage) {
   write_bits_in_order(out_, numbering_.messages,
@@ -260,15 +332,16 @@ void Saver::coverage(const Coverage& coverage) {
                       [&](std::uint32_t edge) { return coverage.edges[edge]; });
 }
 
-Coverage Loader::coverage() {
-  Coverage coverage = dfa_.coverage();
-  read_bits_in_order(in_, numbering_.messages,
-                     [&](std::uint32_t id) { coverage.messages[id_at<MessageId>(id)] = true; });
-  read_bits_in_order(in_, numbering_.edges,
-                     [&](std::uint32_t edge) { coverage.edges[edge] = true; });
+/// The DFA of a net may have a message and edges that the present program lacks.
+void Loader::coverage(Coverage& coverage) {
+  read_bits_in_order(in_, numbering_->messages, [&](std::uint32_t id) {
+    if (id < coverage.messages.size()) coverage.messages[id_at<MessageId>(id)] = true;
+  });
+  read_bits_in_order(in_, numbering_->edges, [&](std::uint32_t edge) {
+    if (edge < coverage.edges.size()) coverage.edges[edge] = true;
+  });
   for (std::size_t edge = 0; edge < earlier_edges_.value_or(0); edge += bits_per_number)
     in_.number();
-  return coverage;
 }
 
 }  // namespace gtc::monitor

@@ -1,8 +1,9 @@
-// The parts of a conversation, into a checkpoint and out of it.
+// Writes the parts of a conversation into a checkpoint, and reads them back.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,61 +13,83 @@
 
 namespace gtc::monitor {
 
+/// Writes states, histories and timers by the numbers of a Numbering.
 class Saver {
  public:
-  Saver(const LazyDfa& dfa, const Numbering& numbering, Encoder& out)
-      : dfa_(dfa), numbering_(numbering), out_(out) {}
+  Saver(const MonitorProgram& program, const Numbering& numbering, Encoder& out)
+      : program_(program), numbering_(numbering), out_(out) {}
 
   Encoder& out() { return out_; }
   const Numbering& numbering() const { return numbering_; }
 
-  /// One that has several owners is written once.
+  /// A state that has several owners is written in full only the first time.
   void state(const State& state);
   void entry(History::Entry entry);
   void history(const History& history);
   void timers(const Timers& timers);
-  void ticket(TimerHandle ticket);
+  void timer_handle(TimerHandle handle);
   void coverage(const Coverage& coverage);
 
  private:
   void point(std::uint32_t point) { out_.number(numbering_.points.number_of(point)); }
   void process(const gt::detail::Process& process);
   void part(const gt::detail::ProcessPart& part);
-  void store(const gt::detail::Alternative& state);
+  void store(const Alternative& state);
+  void marking(const Alternative& state);
 
-  const LazyDfa& dfa_;
+  const MonitorProgram& program_;
   const Numbering& numbering_;
   Encoder& out_;
   llvm::DenseMap<const StateSet*, std::size_t> shared_;
 };
 
-/// Reads what a Saver wrote. Throws Failure if that is nothing of the protocol's.
+/// Reads what a Saver wrote. Throws Failure if the bytes do not fit the program.
 class Loader {
  public:
   Loader(LazyDfa& dfa, const Numbering& numbering, Decoder& in);
 
   Decoder& in() { return in_; }
-  const Numbering& numbering() const { return numbering_; }
+  const Numbering& numbering() const { return *numbering_; }
 
   State state();
   History::Entry entry();
   History history();
   Timers timers();
-  TimerHandle ticket();
-  Coverage coverage();
+  TimerHandle timer_handle();
+  /// Adds what the checkpoint has covered.
+  void coverage(Coverage& coverage);
 
  private:
+  /// Earlier releases ran a net by its DFA, and saved the states of that. Each such state is
+  /// converted to the markings that a shortest trace to it leads to, which allow the same events.
+  struct NetAsDfa {
+    explicit NetAsDfa(const std::shared_ptr<const Dfa>& dfa);
+
+    MonitorProgram program;
+    Numbering numbering;
+    /// For each state but the first, the last edge of that trace, turned round.
+    IdVector<StateId, std::optional<Edge>> arrivals;
+    /// Null for the states that have not been converted yet.
+    IdVector<StateId, State> markings;
+  };
+
+  State markings_of(StateId state);
+  State markings_of(const std::vector<StateId>& states);
+  Alternative marking();
   std::uint32_t point();
   gt::detail::Process process(std::uint32_t depth);
   gt::detail::ProcessPart part(std::uint32_t depth);
   std::vector<Word> store();
 
   LazyDfa& dfa_;
-  const Numbering& numbering_;
+  std::unique_ptr<NetAsDfa> net_as_dfa_;
+  /// Those that the checkpoint was written with: the caller's, or those of `net_as_dfa_`.
+  const MonitorProgram* program_;
+  const Numbering* numbering_;
   Decoder& in_;
   std::vector<State> shared_;
   /// A protocol whose only data is a `where` that arms a timeout had an automaton for `--coverage`
-  /// in format 1, with this many edges. It has none now, so its places and edges are passed over.
+  /// in format 1, with this many edges. It has none now, so its states and edges are skipped.
   std::optional<std::size_t> earlier_edges_;
 };
 

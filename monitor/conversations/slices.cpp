@@ -14,7 +14,7 @@ using gt::Reason;
 /// Wraps `on_firing`, so that each firing names the slice of `value`.
 auto naming(std::string_view value, OnFiring on_firing) {
   return [=](Firing firing) {
-    firing.standing.slice = value;
+    firing.run.slice = value;
     on_firing(firing);
   };
 }
@@ -93,7 +93,7 @@ void Slices::move(Slice& slice, const State& state, OnFiring on_firing) {
     queue_.schedule(slice, slice.handle, clock_.next_due(slice.timers, state));
 }
 
-void Slices::note(Slice& slice, State state, const Taken& event, OnFiring on_firing) {
+void Slices::note(Slice& slice, State state, const AcceptedEvent& event, OnFiring on_firing) {
   slice.timers.now = unstarted_timers_.now;
   clock_.note(slice.timers, state, event);
   move(slice, state, on_firing);
@@ -139,7 +139,7 @@ StepResult Slices::step_one(std::string_view value, PlacedSymbol event, Parts pa
     if (new_reason != Reason::accepted) return {new_reason, now};
   }
 
-  const Taken taken = dfa_.taken(event.position, event.symbol);
+  const AcceptedEvent taken = dfa_.accepted(event.position, event.symbol);
   const auto known = slices_.find(value);
   Slice& slice = known != slices_.end() ? known->second : add_slice(value, on_firing);
   if (reason != Reason::accepted) start_run(slice, on_firing);
@@ -171,14 +171,14 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, const State& unstarted
     return may_share(after, unstarted_) && !may_share(before, unstarted_before);
   };
   // Each group has values of its own, which a timer's `where` may read.
-  std::vector<std::pair<Slice*, Taken>> affected;
+  std::vector<std::pair<Slice*, AcceptedEvent>> affected;
   Groups stepped;
   while (!groups_.empty()) {
     Groups::node_type node = groups_.extract(groups_.begin());
     Group& group = node.mapped();
     const State before = group.state;
     dfa_.step_shared(group.state, event.symbol, parts);
-    const Taken taken = dfa_.taken(event.position, event.symbol);
+    const AcceptedEvent taken = dfa_.accepted(event.position, event.symbol);
     if ((reuses_keys_ && may_go(before, group.state)) ||
         clock_.is_affected(before, event.symbol, group.state)) {
       for (Slice& slice : group.members) affected.emplace_back(&slice, taken);
@@ -210,7 +210,7 @@ std::optional<StepResult> Slices::find_refusal(SymbolId symbol, Parts parts) {
 StepResult Slices::step_all(PlacedSymbol event, Parts parts, OnFiring on_firing) {
   const SymbolId symbol = event.symbol;
   if (std::optional<StepResult> refusal = find_refusal(symbol, parts)) return *std::move(refusal);
-  NameId name = dfa_.taken_name(symbol);  // in a run that has started, if there is one
+  NameId name = dfa_.accepted_name(symbol);  // in a run that has started, if there is one
   const State before = unstarted_;
   const bool is_alone = groups_.empty() && shared_.runs().empty();
   const auto [reason, next] = dfa_.peek(unstarted_, symbol, parts);
@@ -218,10 +218,10 @@ StepResult Slices::step_all(PlacedSymbol event, Parts parts, OnFiring on_firing)
     if (dfa_.step_shared(unstarted_, symbol, parts) != Reason::accepted)
       return {reason, {unstarted_}};
   } else {
-    unstarted_ = reason == Reason::accepted ? next : dfa_.nowhere();
+    unstarted_ = reason == Reason::accepted ? next : dfa_.dead();
   }
   is_unstarted_real_ = is_alone;
-  const Taken taken = dfa_.taken(event.position, symbol);
+  const AcceptedEvent taken = dfa_.accepted(event.position, symbol);
   if (is_alone) name = taken.name;
   clock_.note(unstarted_timers_, unstarted_, taken);
   step_shared_runs(event, parts, on_firing);
@@ -236,7 +236,7 @@ StepResult Slices::step_all(PlacedSymbol event, Parts parts, OnFiring on_firing)
   return result;
 }
 
-bool Slices::advance(Duration until, Position latest, OnFiring on_firing) {
+bool Slices::advance(Duration until, LogLine latest, OnFiring on_firing) {
   until = std::max(until, Duration(unstarted_timers_.now));
   // What is reported for no value in particular is not reported again for each that starts.
   std::vector<Firing> nameless;
@@ -333,7 +333,7 @@ std::vector<RunState> Slices::unended() const {
 }
 
 bool Slices::is_finished() const {
-  return shared_.runs().empty() && (unstarted_ == dfa_.nowhere() || dfa_.is_finished(unstarted_)) &&
+  return shared_.runs().empty() && (unstarted_ == dfa_.dead() || dfa_.is_finished(unstarted_)) &&
          llvm::all_of(groups_,
                       [&](const auto& group) { return dfa_.is_finished(group.second.state); });
 }

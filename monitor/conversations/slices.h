@@ -51,7 +51,7 @@ class Saver;
 
 /// An event that is about to be stepped.
 struct PlacedSymbol {
-  Position position;
+  LogLine position;
   SymbolId symbol;
 };
 
@@ -78,7 +78,7 @@ class Slices {
   StepResult step(std::string_view value, PlacedSymbol event, Parts parts, OnFiring on_firing);
 
   /// These three do for all the runs what those of Clock do for one.
-  bool advance(Duration until, Position latest, OnFiring on_firing);
+  bool advance(Duration until, LogLine latest, OnFiring on_firing);
   void expire(OnFiring on_firing);
   std::optional<Duration> next_due() const;
   /// These two do for all the runs what those of Timers do for one.
@@ -144,7 +144,7 @@ class Slices {
   /// Makes a slice for a value that has none, from the run that it shares or else as a new one.
   Slice& add_slice(std::string_view value, OnFiring on_firing);
   void start_run(Slice& slice, OnFiring on_firing);
-  void note(Slice& slice, State state, const Taken& event, OnFiring on_firing);
+  void note(Slice& slice, State state, const AcceptedEvent& event, OnFiring on_firing);
   /// Puts the slice into the group of `state`, unless it needs no run of its own there.
   void move(Slice& slice, const State& state, OnFiring on_firing);
   void forget(Slice& slice);
@@ -162,7 +162,7 @@ class Slices {
   bool share(const Slice& slice, const State& state);
   void step_shared_runs(PlacedSymbol event, Parts parts, OnFiring on_firing);
   /// Adds to `nameless` the firings that it reports for no value.
-  bool advance_shared_runs(Duration until, Position latest, std::vector<Firing>& nameless,
+  bool advance_shared_runs(Duration until, LogLine latest, std::vector<Firing>& nameless,
                            OnFiring on_firing);
   /// Drops the shared runs that are finished, and merges those that have become alike.
   void settle_shared_runs(OnFiring on_firing);

@@ -48,7 +48,7 @@ void Slices::save(Saver& saver) const {
     saver.entry(miss.event);
     out.time(miss.due);
     out.time_if_any(miss.waited);
-    saver.state(miss.standing.state);
+    saver.state(miss.run.state);
   }
   out.flag(is_unstarted_real_);
   out.flag(values_end_singly_);
@@ -60,7 +60,7 @@ void Slices::save(Saver& saver) const {
       out.text(slice.value);
       saver.history(slice.history);
       saver.timers(slice.timers);
-      saver.ticket(slice.handle);
+      saver.timer_handle(slice.handle);
     }
   }
   save_shared_runs(shared_, saver);
@@ -97,7 +97,7 @@ void Slices::restore(Loader& loader) {
       slice.value = entry->first();
       slice.history = loader.history();
       slice.timers = loader.timers();
-      slice.handle = loader.ticket();
+      slice.handle = loader.timer_handle();
       queue_.restore(slice, slice.handle);
       join_group(slice, state);
     }

@@ -29,12 +29,12 @@ void report_shared(SharedRun& run, Firing firing, OnFiring on_firing) {
   if (!run.is_like_new && firing.reason != gt::Reason::overflow) {
     for (SharedValue& member : run.members) {
       if (firing.reason == gt::Reason::accepted) member.history.add(firing.event);
-      firing.standing.slice = member.value;
+      firing.run.slice = member.value;
       on_firing(firing);
     }
     if (!run.has_forgotten) return;
   }
-  firing.standing.slice = {};
+  firing.run.slice = {};
   if (firing.reason == gt::Reason::deadline && !run.is_certain())
     firing.reason = gt::Reason::overflow;
   on_firing(firing);
@@ -49,7 +49,7 @@ const BackgroundLoop* Slices::background_loop(const State& state, const State& f
   if (known == known_loops_.end()) {
     if (known_loops_.size() == most_known) known_loops_.pop_back();
     known = known_loops_.insert(known_loops_.begin(),
-                                {serials, find_background_loop(dfa_, state, fresh)});
+                                {serials, find_background_loop(dfa_.program(), state, fresh)});
   }
   return known->loop ? &*known->loop : nullptr;
 }
@@ -73,7 +73,7 @@ bool Slices::share(const Slice& slice, const State& state) {
   std::list<SharedRun>& runs = shared_.runs();
   auto run = std::ranges::find_if(runs, [&](const SharedRun& each) {
     if (is_like_new || each.is_like_new) return is_like_new == each.is_like_new;
-    return agree_on(dfa_, state, each.state, loop->variables) &&
+    return agree_on(dfa_.program(), state, each.state, loop->variables) &&
            have_same_timers(*loop, slice.timers, each.timers);
   });
   if (run == runs.end()) {
@@ -89,17 +89,17 @@ bool Slices::share(const Slice& slice, const State& state) {
 void Slices::step_shared_runs(PlacedSymbol event, Parts parts, OnFiring on_firing) {
   for (SharedRun& run : shared_.runs()) {
     dfa_.step_shared(run.state, event.symbol, parts);
-    clock_.note(run.timers, run.state, dfa_.taken(event.position, event.symbol));
+    clock_.note(run.timers, run.state, dfa_.accepted(event.position, event.symbol));
   }
   settle_shared_runs(on_firing);
 }
 
-bool Slices::advance_shared_runs(Duration until, Position latest, std::vector<Firing>& nameless,
+bool Slices::advance_shared_runs(Duration until, LogLine latest, std::vector<Firing>& nameless,
                                  OnFiring on_firing) {
   bool has_fired = false;
   const auto record = [&](const Firing& firing) {
     has_fired = true;
-    if (firing.standing.slice.empty()) nameless.push_back(firing);
+    if (firing.run.slice.empty()) nameless.push_back(firing);
     on_firing(firing);
   };
   for (SharedRun& run : shared_.runs()) {

@@ -18,9 +18,9 @@ bool is_other_value(const Cell& cell, char separator, const Literal& literal) {
 
 }  // namespace
 
-UnknownEvents::UnknownEvents(const Protocol& protocol, const Interpreter& interpreter,
+UnknownEvents::UnknownEvents(const Protocol& protocol, const EventClassifier& classifier,
                              const RoleBindings& agents)
-    : protocol_(protocol), interpreter_(interpreter), agents_(agents) {
+    : protocol_(protocol), classifier_(classifier), agents_(agents) {
   for (const MessageId id : protocol.messages.ids()) {
     for (const LabelPattern& label : protocol.messages[id].labels) {
       if (label.is_prefix) {
@@ -64,7 +64,7 @@ bool UnknownEvents::resembles(const Message& message, bool is_named, const Obser
     return false;
   bool has_field = false;
   for (const FieldPattern& field : message.fields) {
-    const Cell& cell = event.record->cells[interpreter_.fields().lookup(field.name)];
+    const Cell& cell = event.record->cells[classifier_.fields().lookup(field.name)];
     const auto* literal = std::get_if<Literal>(&field.accepts);
     if (literal != nullptr && is_other_value(cell, event.record->separator, *literal)) return false;
     has_field = has_field || !cell.is_absent();

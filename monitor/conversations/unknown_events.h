@@ -14,7 +14,7 @@ namespace gtc::monitor {
 /// is a faulty event of the spec's own.
 class UnknownEvents {
  public:
-  UnknownEvents(const Protocol& protocol, const Interpreter& interpreter,
+  UnknownEvents(const Protocol& protocol, const EventClassifier& classifier,
                 const RoleBindings& agents);
 
   /// Whether any message has this label.
@@ -27,7 +27,7 @@ class UnknownEvents {
                  const Bindings& bound) const;
 
   const Protocol& protocol_;
-  const Interpreter& interpreter_;
+  const EventClassifier& classifier_;
   const RoleBindings& agents_;
   llvm::StringMap<std::vector<MessageId>> by_label_;
   std::vector<std::pair<std::string_view, MessageId>> by_prefix_;

@@ -32,7 +32,7 @@ std::optional<Value> as_number(llvm::StringRef text, char separator) {
   text.consume_front("+");
   if (const std::optional<Value> integer = parse<std::int64_t>(text)) return integer;
   if (separator == ',' || !text.contains(',')) return parse<double>(text);
-  // Only a semicolon shows which kind of comma is in `1,000`.
+  // `1,000` may be one or a thousand. Only in a table with semicolons is it surely a decimal comma.
   const auto [whole, fraction] = text.split(',');
   if (separator != ';' && fraction.size() == 3 && !whole.ltrim('-').startswith("0"))
     return std::nullopt;
@@ -84,7 +84,8 @@ std::optional<Value> value_of(const Cell& cell, char separator, FieldType type) 
   return std::nullopt;
 }
 
-Interpreter::Interpreter(const Protocol& protocol, const Alphabet& alphabet, Mapping& mapping)
+EventClassifier::EventClassifier(const Protocol& protocol, const Alphabet& alphabet,
+                                 Mapping& mapping)
     : protocol_(protocol), alphabet_(alphabet), label_(mapping.want("label", "every event needs")) {
   for (const Message& message : protocol.messages) {
     if (message.from) from_ = mapping.want("from");
@@ -104,7 +105,7 @@ Interpreter::Interpreter(const Protocol& protocol, const Alphabet& alphabet, Map
   list_timer_fields();
 }
 
-void Interpreter::list_timer_fields() {
+void EventClassifier::list_timer_fields() {
   std::set<MessageId> named;
   for (const Timer& timer : protocol_.timers) {
     named.insert(timer.starts.begin(), timer.starts.end());
@@ -126,9 +127,9 @@ void Interpreter::list_timer_fields() {
   }
 }
 
-/// A fixed value says less of its field than a type does: `"503"` is a mistyped 503, but `"busy"`
-/// is just another value.
-bool Interpreter::TimerField::is_mistyped_in(const Record& record) const {
+/// A message that fixes a value does not rule out other types for the field: `"503"` is a mistyped
+/// 503, but `"busy"` is just another value.
+bool EventClassifier::TimerField::is_mistyped_in(const Record& record) const {
   Cell cell = record.cells[slot];
   if (cell.is_absent() || value_of(cell, record.separator, type)) return false;
   if (!has_fixed_value) return true;
@@ -136,9 +137,9 @@ bool Interpreter::TimerField::is_mistyped_in(const Record& record) const {
   return value_of(cell, record.separator, type).has_value();
 }
 
-std::optional<std::string> Interpreter::mistyped_for_timer(const Observation& event,
-                                                           const Route& roles,
-                                                           SymbolId symbol) const {
+std::optional<std::string> EventClassifier::mistyped_for_timer(const Observation& event,
+                                                               const Route& roles,
+                                                               SymbolId symbol) const {
   llvm::SmallVector<const TimerField*> mistyped;
   llvm::SmallVector<SlotId> open;
   for (const TimerField& field : timer_fields_) {
@@ -168,7 +169,7 @@ std::optional<std::string> Interpreter::mistyped_for_timer(const Observation& ev
   return std::nullopt;
 }
 
-void Interpreter::want_data(Mapping& mapping) {
+void EventClassifier::want_data(Mapping& mapping) {
   for (const std::set<ExprId>& leaves : parts_read(protocol_, alphabet_)) {
     llvm::SmallVector<ReadPart, 1> read;
     for (const ExprId leaf : leaves) {
@@ -186,8 +187,8 @@ void Interpreter::want_data(Mapping& mapping) {
   }
 }
 
-void Interpreter::read_parts(const Observation& event, const Route& roles, SymbolId symbol,
-                             Values& parts) const {
+void EventClassifier::read_parts(const Observation& event, const Route& roles, SymbolId symbol,
+                                 Values& parts) const {
   parts.resize(protocol_.expressions.part_count());
   for (const auto [id, slot] : parts_[symbol]) {
     const EventPart& part = protocol_.expressions[id];
@@ -201,11 +202,11 @@ void Interpreter::read_parts(const Observation& event, const Route& roles, Symbo
                  ? route.from
                  : gt::detail::only_receiver({.label = {}, .receivers = route.to});
     };
-    parts[index(id)] = name_in(name_in(roles) == RoleBindings::stranger ? event.route : roles);
+    parts[index(id)] = name_in(name_in(roles) == RoleBindings::no_role ? event.route : roles);
   }
 }
 
-Values Interpreter::read_inputs(const Record& record) const {
+Values EventClassifier::read_inputs(const Record& record) const {
   Values values(protocol_.variables.size());
   for (const auto& [id, slot] : inputs_) {
     const Variable& input = protocol_.variables[id];
@@ -223,17 +224,17 @@ Values Interpreter::read_inputs(const Record& record) const {
   return values;
 }
 
-bool Interpreter::gives_inputs(const Record& record) const {
+bool EventClassifier::gives_inputs(const Record& record) const {
   return llvm::any_of(inputs_,
                       [&](const auto& input) { return !record.cells[input.second].is_absent(); });
 }
 
-bool Interpreter::only_gives_inputs(const Record& record) const {
+bool EventClassifier::only_gives_inputs(const Record& record) const {
   return record.cells[label_].is_scalar() && record.cells[label_].text.empty() &&
          gives_inputs(record);
 }
 
-void Interpreter::read_receivers(const Cell& cell, Route& route) const {
+void EventClassifier::read_receivers(const Cell& cell, Route& route) const {
   const bool is_list = cell.kind == Cell::Kind::list;
   if (!is_list &&
       (cell.kind != Cell::Kind::text || role_names_.empty() || role_names_.contains(cell.text))) {
@@ -252,7 +253,7 @@ void Interpreter::read_receivers(const Cell& cell, Route& route) const {
   }
 }
 
-const char* Interpreter::observe(const Record& record, Observation& event) const {
+const char* EventClassifier::observe(const Record& record, Observation& event) const {
   const Cell& label = record.cells[label_];
   if (const char* fault = label_fault(label)) return fault;
   event.record = &record;
@@ -264,8 +265,8 @@ const char* Interpreter::observe(const Record& record, Observation& event) const
   return nullptr;
 }
 
-Symbols Interpreter::symbols(const Observation& event, const Route& roles,
-                             llvm::ArrayRef<SlotId> open) const {
+Symbols EventClassifier::symbols(const Observation& event, const Route& roles,
+                                 llvm::ArrayRef<SlotId> open) const {
   const gt::detail::Classifier classifier = alphabet_.classifier();
   gt::Event plain{event.label, roles.from, {}, event.performative};
   std::vector<std::string_view> sorted;
@@ -281,10 +282,11 @@ Symbols Interpreter::symbols(const Observation& event, const Route& roles,
   return decision == classifier.symbol_count ? Symbols() : Symbols{id_at<SymbolId>(decision)};
 }
 
-/// Text is never read as a type that no message asks for, nor so that it only matches less. Either
-/// would let an event slip past an `except`.
-Symbols Interpreter::read_fields(Decision first, const Record& record,
-                                 llvm::ArrayRef<SlotId> open) const {
+/// Follows the decision diagram from `first` for each way to read the fields. Text is never read as
+/// a type that no message asks for, nor in a way that matches only a subset of the messages of
+/// another reading. Either would let an event slip past an `except`.
+Symbols EventClassifier::read_fields(Decision first, const Record& record,
+                                     llvm::ArrayRef<SlotId> open) const {
   const gt::detail::Classifier classifier = alphabet_.classifier();
   Symbols found;
   llvm::SmallVector<Decision> pending{first};

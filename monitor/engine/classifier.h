@@ -1,4 +1,4 @@
-// From a record to an event, and from the event to the symbols that it can be.
+// Reads a record of a log as an event, and finds the symbols that the event can be.
 #pragma once
 
 #include <llvm/ADT/MapVector.h>
@@ -16,13 +16,13 @@
 
 namespace gtc::monitor {
 
-/// An empty name is an absent one.
+/// The sender and the receivers of an event. An empty name means that the log gives none.
 struct Route {
   std::string_view from;
   llvm::SmallVector<std::string_view, 2> to;
 };
 
-/// An event as the log has it. It lasts as long as its record.
+/// An event as the log has it. Its texts point into its record.
 struct Observation {
   const Record* record = nullptr;
   std::string_view label;
@@ -32,38 +32,44 @@ struct Observation {
 
 using Symbols = llvm::SmallVector<SymbolId, 2>;
 
-class Interpreter {
+/// Classifies the records of a log by a protocol's alphabet. It never changes once it is made, so
+/// the threads that read a log can share one.
+class EventClassifier {
  public:
   /// Asks `mapping` for the values that the messages look at, and for no others.
-  Interpreter(const Protocol& protocol, const Alphabet& alphabet, Mapping& mapping);
+  EventClassifier(const Protocol& protocol, const Alphabet& alphabet, Mapping& mapping);
 
-  /// Returns what is wrong with the record, or null.
+  /// Fills in `event`. Returns what makes the record malformed, or null.
   const char* observe(const Record& record, Observation& event) const;
 
-  /// With `roles` for its route. Empty if it matches no message. Text has no type, so it can be
-  /// several: `1` may be the int of one message and the string of another.
+  /// The symbols of an event, with `roles` in place of its route. Empty if it matches no message.
+  /// There can be several, since plain text has no type: `1` may be the int of one message and the
+  /// string of another.
   Symbols symbols(const Observation& event, const Route& roles) const {
     return symbols(event, roles, {});
   }
 
-  /// What is wrong with an event of `symbol` that would match a timer's message but for the type of
-  /// a field, and so would pass the timer by. A field that a message of the symbol lists is in
-  /// order.
+  /// An event that would match a timer's message but for the type of a field would silently miss
+  /// that timer. Returns the error for such an event. Fields that a message of `symbol` lists are
+  /// not suspected.
   std::optional<std::string> mistyped_for_timer(const Observation& event, const Route& roles,
                                                 SymbolId symbol) const;
 
-  /// Sets what conditions read of an event of `symbol`. A sender or receiver goes by its role, if
-  /// it plays one.
+  /// Sets the values that conditions read of an event of `symbol`. A sender or a receiver that
+  /// plays a role is given by the role's name.
   void read_parts(const Observation& event, const Route& roles, SymbolId symbol,
                   Values& parts) const;
 
-  /// A value for each variable, which means something for the inputs. Throws Failure if the record
-  /// lacks one, or has it in another type.
+  /// Returns an entry for each variable, of which only those of the inputs are set. Throws Failure
+  /// if the record lacks an input, or has it in another type.
   Values read_inputs(const Record& record) const;
+  /// Whether the record has a value for at least one input.
   bool gives_inputs(const Record& record) const;
-  /// Whether it has an input, and no label.
+  /// Whether the record has an input and no label, and so is not an event.
   bool only_gives_inputs(const Record& record) const;
 
+  /// Appends the names in a cell to `route.to`. Plain text is split only if the spec has
+  /// multicasts.
   void read_receivers(const Cell& cell, Route& route) const;
 
   /// The slot of each field that a message lists.
@@ -76,7 +82,7 @@ class Interpreter {
     SlotId slot;
     FieldType type;
     bool has_fixed_value;
-    /// Sorted.
+    /// The messages that list the field in this way, sorted.
     std::vector<MessageId> messages = {};
 
     bool is_mistyped_in(const Record& record) const;
@@ -91,7 +97,7 @@ class Interpreter {
 
   struct ReadPart {
     PartId id;
-    /// Of a field.
+    /// Where the record has the part, if that is a field.
     SlotId slot;
   };
 
@@ -102,7 +108,7 @@ class Interpreter {
   std::optional<SlotId> to_;
   std::optional<SlotId> performative_;
   llvm::MapVector<std::string_view, SlotId, std::map<std::string_view, unsigned>> fields_;
-  /// For each of the alphabet's tests that reads a field.
+  /// The slot that each of the alphabet's tests reads, if it tests a field.
   std::vector<SlotId> tested_slots_;
   IdVector<SymbolId, llvm::SmallVector<ReadPart, 1>> parts_;
   std::vector<std::pair<VariableId, SlotId>> inputs_;
@@ -111,10 +117,10 @@ class Interpreter {
   llvm::StringSet<> role_names_;
 };
 
-/// One value, unless the cell is text.
+/// The values that a cell can be read as. There is exactly one, unless the cell is plain text.
 llvm::SmallVector<gt::Value, 3> values_of(const Cell& cell, char separator);
 
-/// Nothing if the cell cannot be read as that type.
+/// The cell's value as `type`, or nothing if it cannot be read as that.
 std::optional<gt::Value> value_of(const Cell& cell, char separator, FieldType type);
 
 }  // namespace gtc::monitor

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/model/structure.h"
-
 namespace gtc::monitor {
 
 using gt::Reason;
@@ -18,26 +16,9 @@ void Timers::set_back(Duration time) {
   }
 }
 
-Clock::Clock(LazyDfa& dfa)
-    : dfa_(dfa),
-      system_(dfa.compiled().protocol, dfa.compiled().alphabet, Duration(1)),
-      tables_(system_.tables()) {
-  const Compiled& compiled = dfa.compiled();
-  const IdVector<MessageId, bool> reached = reached_messages(compiled.protocol);
-  const auto is_reached = [&](SymbolId symbol) {
-    return std::ranges::any_of(compiled.alphabet.symbols[symbol].messages,
-                               [&](MessageId id) { return reached[id]; });
-  };
-  is_needed_ = std::ranges::any_of(compiled.protocol.timers, [&](const Timer& timer) {
-    return timer.timeout
-               ? reached[*timer.timeout]
-               : std::ranges::any_of(compiled.alphabet.symbols_of_any(timer.starts), is_reached);
-  });
-}
-
 Timers Clock::start(Duration now) const {
   Timers timers{now.count()};
-  timers.dues.assign(tables_.timeout_count, dfa_.starts_anywhere() ? never : unarmed);
+  timers.dues.assign(tables_.timeout_count, starts_anywhere_ ? never : unarmed);
   timers.dues.resize(tables_.timer_count, unarmed);
   timers.starts.resize(tables_.timer_count - tables_.timeout_count);
   return timers;
@@ -46,33 +27,34 @@ Timers Clock::start(Duration now) const {
 /// In a conversation that began before the log, a timeout that the log has not armed may have been
 /// armed at any earlier time. So it may have fired wherever it could.
 void Clock::allow_for_earlier_timers(const Timers& timers, State& state) const {
-  if (!dfa_.starts_anywhere()) return;
+  if (!starts_anywhere_) return;
   for (std::size_t known = 0; known < state->alternatives.size();) {
     known = state->alternatives.size();
     for (std::uint32_t timer = 0; timer < tables_.timeout_count; ++timer) {
       if (timers.dues[timer] == never)
-        state = dfa_.either(state,
-                            dfa_.peek(state, id_at<SymbolId>(system_.timers[timer].symbol)).second);
+        state = dfa_.union_of(
+            state, dfa_.peek(state, id_at<SymbolId>(tables_.timers[timer].symbol)).second);
     }
   }
 }
 
-/// Where a `where` divides a symbol, another message may have taken the event that a deadline
-/// counts from. The deadline goes by its own, if only one of those can be meant.
-History::Entry Clock::as_start(std::uint32_t timer, const Taken& event,
+/// The entry by which a deadline names the event that arms it. If a `where` divides the symbol, the
+/// type may have taken the event as another message than the deadline's. The entry then names the
+/// deadline's message, provided that only one of its messages has that symbol.
+History::Entry Clock::as_start(std::uint32_t timer, const AcceptedEvent& event,
                                History::Entry entry) const {
   if (event.unmet.empty()) return entry;
-  const Compiled& compiled = dfa_.compiled();
-  const std::vector<MessageId>& starts = compiled.protocol.timers[id_at<TimerId>(timer)].starts;
+  const MonitorProgram& program = dfa_.program();
+  const std::vector<MessageId>& starts = program.protocol().timers[id_at<TimerId>(timer)].starts;
   llvm::SmallVector<MessageId, 2> own;
-  for (const MessageId message : compiled.alphabet.symbols[event.symbol].messages) {
+  for (const MessageId message : program.alphabet().symbols[event.symbol].messages) {
     if (std::ranges::binary_search(starts, message)) own.push_back(message);
   }
   if (own.size() != 1) return entry;
-  return {event.position, dfa_.name_id_of(event.symbol, own.front())};
+  return {event.position, program.name_id_of(event.symbol, own.front())};
 }
 
-void Clock::note_starts(Timers& timers, const Taken& event, History::Entry entry) const {
+void Clock::note_starts(Timers& timers, const AcceptedEvent& event, History::Entry entry) const {
   if (timers.starts.empty()) return;
   const gt::detail::TimedSymbol* symbol = &tables_.symbols[index(event.symbol)];
   for (std::uint32_t i = symbol->first_effect; i < symbol[1].first_effect; ++i) {
@@ -84,7 +66,7 @@ void Clock::note_starts(Timers& timers, const Taken& event, History::Entry entry
   }
 }
 
-void Clock::note(Timers& timers, State& state, const Taken& event) const {
+void Clock::note(Timers& timers, State& state, const AcceptedEvent& event) const {
   note_starts(timers, event, event.entry());
   const std::uint32_t first = tables_.symbols[index(event.symbol)].first_effect;
   set_timers(tables_, timers.now, timers.dues.data(), index(event.symbol),
@@ -95,14 +77,14 @@ void Clock::note(Timers& timers, State& state, const Taken& event) const {
 bool Clock::is_affected(const State& before, SymbolId symbol, const State& after) const {
   const gt::detail::TimedSymbol* timed = &tables_.symbols[index(symbol)];
   if (timed->first_effect < timed[1].first_effect) return true;
-  if (dfa_.starts_anywhere()) return !dfa_.timeouts(after).empty();
+  if (starts_anywhere_) return !dfa_.timeouts(after).empty();
   return !std::ranges::includes(dfa_.timeouts(before), dfa_.timeouts(after));
 }
 
 bool Clock::is_like(const Timers& timers, const State& state, const Timers& fresh,
                     const State& start) const {
   bool has_leftover = false;
-  for (std::uint32_t timer = 0; is_needed_ && timer < tables_.timer_count; ++timer) {
+  for (std::uint32_t timer = 0; is_needed() && timer < tables_.timer_count; ++timer) {
     if (timers.dues[timer] == fresh.dues[timer]) continue;
     if (timer >= tables_.timeout_count || fresh.dues[timer] != unarmed) return false;
     has_leftover = true;
@@ -110,10 +92,10 @@ bool Clock::is_like(const Timers& timers, const State& state, const Timers& fres
   return has_leftover ? dfa_.are_surely_equivalent(state, start) : state == start;
 }
 
-bool Clock::advance(Timers& timers, State& state, Duration until, Position latest,
+bool Clock::advance(Timers& timers, State& state, Duration until, LogLine latest,
                     OnFiring on_firing) const {
   const auto fire = [&](std::uint32_t timer) {
-    const gt::detail::TimerRule rule = system_.timers[timer];
+    const gt::detail::TimerRule rule = tables_.timers[timer];
     const Duration due(timers.dues[timer]);
     const Duration waited = std::max(until, Duration(timers.now)) - (due - Duration(rule.duration));
     if (timer >= tables_.timeout_count) {

@@ -14,33 +14,35 @@
 namespace gtc::monitor {
 
 /// A line's number, counted through all the files of a log.
-using Position = std::uint64_t;
+using LogLine = std::uint64_t;
 
-/// What reports call an event. The symbols come first, under their own numbers, and then the
-/// messages, for the events of a symbol that a `where` divides. `LazyDfa::name` gives the text.
+/// The name that reports give an event. Usually it is the number of the event's symbol. If only a
+/// `where` tells the symbol's messages apart, it is the number of symbols plus that of the message.
+/// `MonitorProgram::name` gives the text.
 enum class NameId : std::uint32_t {};
 
 inline NameId name_id(SymbolId symbol) { return id_at<NameId>(index(symbol)); }
 
+/// The latest five events of a run, and the count of all its events.
 class History {
  public:
   /// An accepted event, or a timeout.
   class Entry {
    public:
     Entry() = default;
-    Entry(Position position, NameId name) : bits_((position << (name_bits + 1)) | index(name)) {}
+    Entry(LogLine position, NameId name) : bits_((position << (name_bits + 1)) | index(name)) {}
 
-    /// `position` is that of the event before it.
-    static Entry timeout(Position position, SymbolId symbol) {
+    /// A timeout has no line of its own, so `position` is that of the event before it.
+    static Entry timeout(LogLine position, SymbolId symbol) {
       Entry entry(position, name_id(symbol));
       entry.bits_ |= std::uint64_t{1} << name_bits;
       return entry;
     }
 
-    Position position() const { return bits_ >> (name_bits + 1); }
+    LogLine position() const { return bits_ >> (name_bits + 1); }
     bool is_timeout() const { return (order() & 1U) != 0; }
     NameId name() const { return id_at<NameId>(bits_ & ((1U << name_bits) - 1)); }
-    /// Only of a timeout.
+    /// Only valid if `is_timeout()`.
     SymbolId timeout_symbol() const { return id_at<SymbolId>(index(name())); }
 
     /// Greater for later entries, and equal for the timeouts after one event.
@@ -53,7 +55,7 @@ class History {
     std::uint64_t bits_ = 0;
   };
 
-  /// One of `count` entries. `next()` gives the recent ones.
+  /// A history that has had `count` entries. `next()` gives those that it keeps, the latest first.
   template <class Next>
   static History restored(std::uint32_t count, Next next) {
     History history;
@@ -68,14 +70,15 @@ class History {
     count_ += count_ < std::numeric_limits<std::uint32_t>::max() ? 1U : 0U;
   }
 
-  /// The latest first.
+  /// The entries that are kept, the latest first.
   std::span<const Entry> recent() const {
     return {recent_.data(), std::min<std::size_t>(count_, kept)};
   }
 
-  /// Of all that were added, up to four billion.
+  /// The number of entries that were added. It stops growing at four billion.
   std::uint32_t count() const { return count_; }
 
+  /// The history of the events of both, in the order of the log.
   History merged_with(const History& other) const {
     std::array<Entry, 2 * kept> both;
     std::ranges::merge(recent_, other.recent_, both.begin(), std::greater(), &Entry::order,

@@ -60,7 +60,7 @@ bool RoleBindings::can_play(llvm::ArrayRef<std::string_view> given, llvm::ArrayR
                             const Bindings& bound) const {
   std::multiset<std::string_view> names;
   for (const RoleId role : wanted)
-    names.insert(is_free(role, bound) ? stranger : protocol_.roles[role].name);
+    names.insert(is_free(role, bound) ? no_role : protocol_.roles[role].name);
   return names == std::multiset(given.begin(), given.end());
 }
 
@@ -82,8 +82,8 @@ bool RoleBindings::bind(llvm::ArrayRef<std::string_view> agents, llvm::ArrayRef<
   return true;
 }
 
-std::vector<Bindings> RoleBindings::castings(const Observation& event,
-                                             const Bindings& bound) const {
+std::vector<Bindings> RoleBindings::extensions(const Observation& event,
+                                               const Bindings& bound) const {
   const auto is_new = [&](std::string_view agent) {
     return !agent.empty() && !role_of(agent, bound);
   };
@@ -106,7 +106,7 @@ Route RoleBindings::roles(const Route& agents, const Bindings& bound) const {
   const auto name = [&](std::string_view agent) {
     if (agent.empty()) return agent;
     const std::optional<RoleId> role = role_of(agent, bound);
-    return role ? std::string_view(protocol_.roles[*role].name) : stranger;
+    return role ? std::string_view(protocol_.roles[*role].name) : no_role;
   };
   Route route{name(agents.from), {}};
   llvm::transform(agents.to, std::back_inserter(route.to), name);

@@ -1,4 +1,4 @@
-// Who plays which role: `--agent` and `--bind-roles`.
+// Maps the agents that a log names to a protocol's roles, for `--agent` and `--bind-roles`.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -20,39 +20,41 @@ struct Binding {
   bool operator==(const Binding&) const = default;
 };
 
-/// What one conversation has decided. No agent and no role is in it twice.
+/// The roles that one conversation has bound so far. No agent and no role is in it twice.
 using Bindings = std::vector<Binding>;
 
 /// The two sides of an `--agent` option. Throws Failure if it lacks one.
 std::pair<std::string, std::string> split_agent(const std::string& option);
 
+/// The bindings that the options give, and the rules by which a conversation adds its own.
 class RoleBindings {
  public:
   /// Stands in a route for an agent that plays no role. No role has this name, which is not UTF-8.
-  static constexpr std::string_view stranger = "\xff";
+  static constexpr std::string_view no_role = "\xff";
 
   /// `agents` are the options ROLE=NAME. Throws Failure if one makes no sense.
   RoleBindings(const Protocol& protocol, const std::vector<std::string>& agents, bool binds_roles);
 
-  /// Whether the log's names are those of the roles.
+  /// True if the log calls its agents by the names of their roles, so that nothing is mapped.
   bool is_literal() const { return !binds_roles_ && role_of_.empty(); }
 
   /// The ways in which `bound` could grow so that the event's route is that of a message with its
-  /// label. Those that decide most come first.
-  std::vector<Bindings> castings(const Observation& event, const Bindings& bound) const;
+  /// label. Those that bind the most roles come first.
+  std::vector<Bindings> extensions(const Observation& event, const Bindings& bound) const;
 
+  /// The route with each agent replaced by the name of its role.
   Route roles(const Route& agents, const Bindings& bound) const;
 
-  /// Whether `given`, a part of what `roles` returns, has exactly the `wanted` roles. A stranger
-  /// stands for any role that is free.
+  /// Whether `given`, a part of what `roles` returns, has exactly the `wanted` roles. An agent
+  /// without a role can stand for any role that is free.
   bool can_play(llvm::ArrayRef<std::string_view> given, llvm::ArrayRef<RoleId> wanted,
                 const Bindings& bound) const;
-  /// Whether the conversation has yet to decide who plays it.
+  /// Whether the conversation has yet to decide who plays `role`.
   bool is_free(RoleId role, const Bindings& bound) const {
     return binds_roles_ && players(role, bound).empty();
   }
 
-  /// Those who play `role`, if that has been said or decided.
+  /// The agents that the options or the conversation have bound to `role`.
   std::vector<std::string> players(RoleId role, const Bindings& bound) const;
 
  private:

@@ -16,7 +16,7 @@ namespace gtc::monitor {
 /// The latest time that a record of a conversation has stated, and where that record is.
 struct StatedTime {
   std::optional<Duration> time = {};
-  Position position = 0;
+  LogLine position = 0;
 };
 
 /// How early the next record of a conversation may be.

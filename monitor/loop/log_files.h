@@ -52,15 +52,15 @@ class LogFiles {
   const std::string& name() const { return current_->name; }
   Place place_of_line(std::uint64_t line) const { return {current_->name, line}; }
   /// The positions of a file that is opened later start after all that this has returned.
-  Position position(std::uint64_t line) {
+  LogLine position(std::uint64_t line) {
     end_ = std::max(end_, current_->base + line);
     return current_->base + line;
   }
 
   /// The highest position so far, or 0 if there is none.
-  Position end() const { return end_; }
+  LogLine end() const { return end_; }
 
-  Place place(Position position) const {
+  Place place(LogLine position) const {
     const File& file = *std::prev(std::ranges::lower_bound(files_, position, {}, &File::base));
     return {file.name, position - file.base};
   }
@@ -86,13 +86,13 @@ class LogFiles {
   struct File {
     std::string name;
     /// The position of line 0.
-    Position base = 0;
+    LogLine base = 0;
   };
 
   std::deque<File> files_;
   std::size_t number_ = 0;
   const File* current_ = nullptr;
-  Position end_ = 0;
+  LogLine end_ = 0;
 };
 
 }  // namespace gtc::monitor

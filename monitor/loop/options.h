@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/support/duration.h"
+#include "compiler/support/limits.h"
 
 namespace gtc::monitor {
 
@@ -45,6 +46,8 @@ struct LoopOptions {
   bool binds_roles = false;
   bool ignores_unknown = false;
   bool reuses_keys = false;
+  /// Whether a conversation may have begun before the log did, in any state.
+  bool starts_anywhere = false;
   /// The name that `--each` gives, or empty.
   std::string each = {};
   std::optional<Duration> idle = {};
@@ -57,6 +60,8 @@ struct LoopOptions {
   bool is_instant = false;
   /// Whether RecordLoop::save may be called.
   bool has_checkpoints = false;
+  /// The size of the cache of a global type's steps.
+  std::size_t cache_bytes = 32 * mebibyte;
 
   /// Whether accepted events, skipped records and timeouts become findings too.
   bool reports_every_record = false;

@@ -70,7 +70,7 @@ class RecordClock {
   bool lacks_times_ = false;
   /// The times of the last two skipped records before the first event, as they are written. Only
   /// that event shows whether they have its format, and two are enough to set the log's clock.
-  std::vector<std::pair<std::string, Position>> early_times_;
+  std::vector<std::pair<std::string, LogLine>> early_times_;
   /// What `advance` adds to the time of day, if the machine's clock has been set back.
   Duration wall_offset_{};
   bool has_advanced_ = false;

@@ -65,9 +65,9 @@ std::string describe_cell(const Cell& cell) {
   return is_string ? to_text(Literal(text)) : text;
 }
 
-std::string describe_event(const Interpreter& interpreter, const Observation& event) {
+std::string describe_event(const EventClassifier& classifier, const Observation& event) {
   std::vector<std::string> fields;
-  for (const auto& [name, slot] : interpreter.fields()) {
+  for (const auto& [name, slot] : classifier.fields()) {
     const Cell& cell = event.record->cells[slot];
     if (!cell.is_absent())
       fields.push_back(concat(name_or_string(name), " = ", describe_cell(cell)));
@@ -80,23 +80,25 @@ std::string describe_event(const Interpreter& interpreter, const Observation& ev
   return text;
 }
 
-std::vector<StateText> describe_states(const LazyDfa& dfa, const State& state) {
+std::vector<StateText> describe_states(const MonitorProgram& program, const State& state) {
   constexpr std::size_t most = 8;
   constexpr std::size_t longest_type = 200;
   std::vector<StateText> texts;
   for (const gt::detail::Alternative& each : llvm::ArrayRef(state->alternatives).take_front(most)) {
-    texts.push_back({describe_type(dfa.system(), each.type, longest_type),
-                     describe_store(dfa.system().store, each.store),
-                     describe_variables(dfa.compiled().protocol, dfa.values_in(each))});
+    texts.push_back({program.describe(each, longest_type),
+                     describe_store(program.system().store, each.store),
+                     describe_variables(program.protocol(), program.values_in(each))});
   }
   return texts;
 }
 
-std::vector<std::string> describe_states_in_lines(const LazyDfa& dfa, const State& state) {
-  const std::vector<StateText> texts = describe_states(dfa, state);
+std::vector<std::string> describe_states_in_lines(const MonitorProgram& program,
+                                                  const State& state) {
+  const std::vector<StateText> texts = describe_states(program, state);
   std::vector<std::string> lines;
   for (const StateText& text : texts) {
-    lines.push_back((lines.empty() ? "type: " : "or type: ") + text.type);
+    lines.push_back(concat(lines.empty() ? "" : "or ",
+                           program.net() != nullptr ? "marking: " : "type: ", text.type));
     if (!text.store.empty()) lines.push_back("DCS: " + abridged(text.store, 20));
     if (!text.values.empty()) lines.push_back("values: " + text.values);
   }
@@ -105,39 +107,40 @@ std::vector<std::string> describe_states_in_lines(const LazyDfa& dfa, const Stat
   return lines;
 }
 
-std::vector<Mark> locks(const LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol) {
+std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol) {
   constexpr std::size_t most = 5;
-  const Alphabet& alphabet = dfa.compiled().alphabet;
+  const Alphabet& alphabet = dfa.program().alphabet();
   const std::vector<MessageId> unlocked = dfa.unlocked(state);
   std::set<MessageId> seen(unlocked.begin(), unlocked.end());
   std::vector<Mark> marks;
   for (const gt::detail::Alternative& each : state->alternatives) {
-    for_each_move(dfa.tables(), each, [&](const gt::detail::LazyMove& move, auto /*values*/) {
-      const auto message = id_at<MessageId>(move.message);
-      if (is_unlocked(dfa.tables(), each, move.message)) return;
-      const bool is_asked =
-          !symbol || std::ranges::binary_search(alphabet.symbols_of[message], *symbol);
-      if (is_asked && marks.size() < most && seen.insert(message).second)
-        llvm::append_range(marks, lock_marks(dfa.system().store, each.store, message));
-    });
+    for_each_move(
+        dfa.program().tables(), each, [&](const gt::detail::LazyMove& move, auto /*values*/) {
+          const auto message = id_at<MessageId>(move.message);
+          if (is_unlocked(dfa.program().tables(), each, move.message)) return;
+          const bool is_asked =
+              !symbol || std::ranges::binary_search(alphabet.symbols_of[message], *symbol);
+          if (is_asked && marks.size() < most && seen.insert(message).second)
+            llvm::append_range(marks,
+                               lock_marks(dfa.program().system().store, each.store, message));
+        });
   }
   return marks;
 }
 
-Explanation explain_condition(const LazyDfa& dfa, const Sources* sources, const State& state,
-                              SymbolId symbol, Parts parts) {
+Explanation explain_condition(const MonitorProgram& program, const Sources* sources,
+                              const State& state, SymbolId symbol, Parts parts) {
   constexpr std::size_t most = 5;
-  const Compiled& compiled = dfa.compiled();
-  const UnmetConditions unmet_conditions = dfa.unmet_conditions(state, symbol, parts);
-  const std::string name = dfa.name_of_event(state, symbol, parts);
+  const UnmetConditions unmet_conditions = program.unmet_conditions(state, symbol, parts);
+  const std::string name = program.name_of_event(state, symbol, parts);
   Explanation found{"", {}, unmet_conditions.is_out_of_range};
   std::set<std::string> said;
   for (const auto& [message, unmet] : unmet_conditions.all) {
     const std::string sentence =
-        concat(message ? compiled.protocol.messages[*message].name : name, " ", unmet.describe());
+        concat(message ? program.protocol().messages[*message].name : name, " ", unmet.describe());
     if (said.size() == most || !said.insert(sentence).second) continue;
     const std::optional<Span> place =
-        sources != nullptr ? place_of(compiled.protocol, message, unmet.culprit) : std::nullopt;
+        sources != nullptr ? place_of(program.protocol(), message, unmet.culprit) : std::nullopt;
     const std::string at = place ? describe_place(*sources, *place) : "";
     if (said.size() > 1) {
       found.notes.push_back(concat("or else ", sentence, place ? concat(" (", at, ")") : ""));

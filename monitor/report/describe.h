@@ -21,7 +21,7 @@ std::string describe_cell(const Cell& cell);
 std::string describe_place(const Sources& sources, Span span);
 
 /// An event in the notation of a message: `pay(amount = 3) from a to b`.
-std::string describe_event(const Interpreter& interpreter, const Observation& event);
+std::string describe_event(const EventClassifier& classifier, const Observation& event);
 
 /// One (type, DCS) state in words.
 struct StateText {
@@ -30,15 +30,16 @@ struct StateText {
   std::string values;
 };
 
-/// The first few of the (type, DCS) states in a set.
-std::vector<StateText> describe_states(const LazyDfa& dfa, const State& state);
+/// Describes the first few members of a set. For a net, the `type` of each is its marking.
+std::vector<StateText> describe_states(const MonitorProgram& program, const State& state);
 
 /// The same as lines, such as "type: a : b" and "DCS: a {b}".
-std::vector<std::string> describe_states_in_lines(const LazyDfa& dfa, const State& state);
+std::vector<std::string> describe_states_in_lines(const MonitorProgram& program,
+                                                  const State& state);
 
 /// The constraints that hold back the first few messages which are next but locked. With `symbol`,
 /// only the messages of that symbol count.
-std::vector<Mark> locks(const LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol);
+std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol);
 
 /// Why a condition refuses an event.
 struct Explanation {
@@ -54,7 +55,7 @@ struct Explanation {
 
 /// Explains a step that is refused as `condition`. With `sources`, it says where the condition is
 /// written.
-Explanation explain_condition(const LazyDfa& dfa, const Sources* sources, const State& state,
-                              SymbolId symbol, Parts parts);
+Explanation explain_condition(const MonitorProgram& program, const Sources* sources,
+                              const State& state, SymbolId symbol, Parts parts);
 
 }  // namespace gtc::monitor

@@ -44,7 +44,7 @@ void check_bspl_options(const Options& options, Refuse refuse) {
   const monitor::LoopOptions& loop = options.loop;
   const std::array<std::pair<bool, const char*>, 7> uses{
       {{!loop.each.empty(), "`--each`"},
-       {options.starts_anywhere, "`--start anywhere`"},
+       {options.loop.starts_anywhere, "`--start anywhere`"},
        {loop.reuses_keys && !loop.role.empty(), "`--reuse-keys` with `--role`"},
        {!loop.time.format.empty() && !options.sorts() && !loop.idle,
         "`--time-format` without `--order time` or `--idle`"},

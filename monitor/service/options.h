@@ -72,8 +72,6 @@ struct Options {
   /// The number of threads that read each file.
   std::size_t jobs = 1;
 
-  /// Whether a conversation may have begun before the log did.
-  bool starts_anywhere = false;
   std::optional<Delivery> delivery;
   /// The session fills in the members of these two that follow from the other options.
   monitor::LoopOptions loop;

@@ -46,10 +46,11 @@ monitor::LoopOptions loop_options(const Options& options) {
 
 }  // namespace
 
-std::unique_ptr<Session> open_session(Session::Context context, monitor::LazyDfa& dfa,
+std::unique_ptr<Session> open_session(Session::Context context,
+                                      const monitor::MonitorProgram& program,
                                       const Sources& sources) {
   return std::make_unique<Session>(std::move(context), [&](monitor::RecordLoop& loop) {
-    return std::make_unique<monitor::GlobalTypeSemantics>(loop, dfa, sources);
+    return std::make_unique<monitor::GlobalTypeSemantics>(loop, program, sources);
   });
 }
 
@@ -134,7 +135,7 @@ monitor::Signature Session::signature() const {
   add_flag("--bind-roles", loop.binds_roles);
   add_flag("--ignore-unknown", loop.ignores_unknown);
   add_flag("--reuse-keys", loop.reuses_keys);
-  add_flag("--start", options().starts_anywhere);
+  add_flag("--start", options().loop.starts_anywhere);
   add_flag("--clock", options().has_wall_clock());
   add_flag("--delivery", options().delivery == Delivery::instant);
   add_flag("--coverage", options().shows_coverage);

@@ -89,7 +89,8 @@ class Session {
 };
 
 /// Both throw Failure if the options do not suit the protocol.
-std::unique_ptr<Session> open_session(Session::Context context, monitor::LazyDfa& dfa,
+std::unique_ptr<Session> open_session(Session::Context context,
+                                      const monitor::MonitorProgram& program,
                                       const Sources& sources);
 std::unique_ptr<Session> open_session(Session::Context context, const bspl::Protocol& protocol);
 

@@ -18,56 +18,104 @@ constexpr double endless = std::numeric_limits<double>::infinity();
 template <class Item>
 using LeastFirst = std::priority_queue<Item, std::vector<Item>, std::greater<>>;
 
-/// Knuth's form of Dijkstra's algorithm, in which a step may have to wait for several points: a
-/// fork's branches, and what follows it.
-std::vector<double> point_distances(const gt::detail::LazyTables& tables) {
+/// Knuth's form of Dijkstra's algorithm. A rule gives its node a distance: its own cost, plus the
+/// distances of all the nodes that it needs, such as a fork's branches and what follows the fork.
+class DistanceRules {
+ public:
+  explicit DistanceRules(std::size_t node_count) : needed_by_(node_count) {}
+
+  void add(std::size_t node, double cost) { rules_.push_back({node, cost}); }
+  /// Makes the latest rule need `node`, whose distance then counts `weight` times.
+  void need(std::size_t node, double weight = 1) {
+    needed_by_[node].emplace_back(rules_.size() - 1, weight);
+    ++rules_.back().unsolved;
+  }
+
+  std::vector<double> solve() && {
+    LeastFirst<std::pair<double, std::size_t>> queue;
+    for (const Rule& rule : rules_) {
+      if (rule.unsolved == 0) queue.emplace(rule.cost, rule.node);
+    }
+    std::vector<double> distances(needed_by_.size(), endless);
+    while (!queue.empty()) {
+      const auto [distance, node] = queue.top();
+      queue.pop();
+      if (distances[node] < endless || std::isinf(distance)) continue;
+      distances[node] = distance;
+      for (const auto& [number, weight] : needed_by_[node]) {
+        Rule& rule = rules_[number];
+        rule.cost += weight * distance;
+        if (--rule.unsolved == 0) queue.emplace(rule.cost, rule.node);
+      }
+    }
+    return distances;
+  }
+
+ private:
   struct Rule {
-    std::uint32_t point;
+    std::size_t node;
     double cost;
-    std::size_t awaited = 0;
+    std::size_t unsolved = 0;
   };
-  std::vector<Rule> rules;
-  std::vector<std::vector<std::size_t>> waiting(tables.point_count);
-  const auto await = [&](std::uint32_t point) {
-    waiting[point].push_back(rules.size() - 1);
-    ++rules.back().awaited;
-  };
-  LeastFirst<std::pair<double, std::uint32_t>> queue;
+
+  std::vector<Rule> rules_;
+  std::vector<std::vector<std::pair<std::size_t, double>>> needed_by_;
+};
+
+std::vector<double> point_distances(const gt::detail::LazyTables& tables) {
+  DistanceRules rules(tables.point_count);
   for (std::uint32_t point = 0; point < tables.point_count; ++point) {
     const gt::detail::LazyPoint* at = &tables.points[point];
-    if (at->can_end) queue.emplace(0, point);
+    if (at->can_end) rules.add(point, 0);
     for (std::uint32_t i = at->first_move; i < at[1].first_move; ++i) {
-      rules.push_back({point, 1});
-      await(tables.moves[i].target);
+      rules.add(point, 1);
+      rules.need(tables.moves[i].target);
     }
     for (std::uint32_t i = at->first_entry; i < at[1].first_entry; ++i) {
       const gt::detail::LazyFork* fork = &tables.forks[tables.entries[i]];
-      rules.push_back({point, 0});
-      await(fork->after);
+      rules.add(point, 0);
+      rules.need(fork->after);
       for (std::uint32_t j = fork->first_branch; j < fork[1].first_branch; ++j)
-        await(tables.branches[j]);
+        rules.need(tables.branches[j]);
     }
   }
-  std::vector<double> distances(tables.point_count, endless);
-  while (!queue.empty()) {
-    const auto [distance, point] = queue.top();
-    queue.pop();
-    if (distances[point] <= distance) continue;
-    distances[point] = distance;
-    for (const std::size_t number : waiting[point]) {
-      Rule& rule = rules[number];
-      rule.cost += distance;
-      if (--rule.awaited == 0) queue.emplace(rule.cost, rule.point);
+  return std::move(rules).solve();
+}
+
+/// Estimates the events that it takes to bring one token of each place to an end. The tokens that a
+/// transition takes share its cost. A net without final markings may end with tokens anywhere, so
+/// there a token that cannot reach a sink costs nothing.
+std::vector<double> place_distances(const Net& net) {
+  DistanceRules rules(net.places.size() + net.transitions.size());
+  IdVector<PlaceId, bool> is_input(net.places.size());
+  for (std::size_t node = net.places.size(); const Net::Transition& each : net.transitions) {
+    rules.add(node, each.is_silent ? 0 : 1);
+    for (const auto& [place, count] : each.gives) rules.need(index(place), count);
+    double taken = 0;
+    for (const auto& [place, count] : each.takes) taken += count;
+    for (const auto& [place, count] : each.takes) {
+      is_input[place] = true;
+      rules.add(index(place), 0);
+      rules.need(node, 1 / taken);
     }
+    ++node;
   }
+  for (const Marking& marking : net.finals) {
+    for (const auto& [place, count] : marking) rules.add(index(place), 0);
+  }
+  for (const PlaceId place : net.places.ids()) {
+    if (net.finals.empty() && !is_input[place]) rules.add(index(place), 0);
+  }
+  std::vector<double> distances = std::move(rules).solve();
+  if (net.finals.empty()) std::ranges::replace(distances, endless, 0.0);
   return distances;
 }
 
-/// Any event of the symbol, and one for each `where` that arms a timeout: the end may lie behind
-/// it.
+/// Any event of the symbol, and one for each `where` that arms a timeout, since the end may only be
+/// reachable through that timeout.
 std::vector<Sample> samples(Sampler& sampler, const State& state, SymbolId symbol) {
   std::vector<ExprId> conditions{ExprId::yes};
-  for (const auto& arming : sampler.dfa().system().store.conditional_armings(symbol))
+  for (const auto& arming : sampler.dfa().program().system().store.conditional_armings(symbol))
     llvm::append_range(conditions, arming.wheres);
   std::vector<Sample> events;
   for (const ExprId given : conditions) {
@@ -77,9 +125,9 @@ std::vector<Sample> samples(Sampler& sampler, const State& state, SymbolId symbo
   return events;
 }
 
-/// A moment that the search has reached, by this event from the visit of that number.
+/// A state that the search has reached, by `event` from the visit numbered `parent`.
 struct Visit {
-  Moment moment;
+  TimedState timed;
   std::size_t parent;
   Sample event;
 };
@@ -93,8 +141,12 @@ std::vector<Sample> path_to(const std::vector<Visit>& visits, std::size_t at) {
 
 }  // namespace
 
-EndFinder::EndFinder(const Player& player, Sampler& sampler)
-    : player_(player), sampler_(sampler), distances_(point_distances(player.dfa().tables())) {}
+EndFinder::EndFinder(const Simulator& simulator, Sampler& sampler)
+    : simulator_(simulator),
+      sampler_(sampler),
+      net_(simulator.dfa().program().net()),
+      distances_(net_ != nullptr ? place_distances(net_->net)
+                                 : point_distances(simulator.dfa().program().tables())) {}
 
 double EndFinder::distance(const gt::detail::Process& process) {
   ++work_;
@@ -109,24 +161,32 @@ double EndFinder::distance(const gt::detail::Process& process) {
   return std::min(by_escape, sum + distances_[last->point]);
 }
 
+double EndFinder::distance(const Marking& marking) {
+  ++work_;
+  double sum = 0;
+  for (const auto& [place, count] : marking) sum += distances_[index(place)] * count;
+  return sum;
+}
+
 double EndFinder::distance(const State& state) {
   double least = endless;
   for (const gt::detail::Alternative& each : state->alternatives)
-    least = std::min(least, distance(each.type));
+    least =
+        std::min(least, net_ != nullptr ? distance(marking_of(each.store)) : distance(each.type));
   return least;
 }
 
-std::optional<std::vector<Sample>> EndFinder::find(const Moment& start) {
+std::optional<std::vector<Sample>> EndFinder::find(const TimedState& start) {
   constexpr double furthest = 500'000;
-  constexpr std::size_t patience = 50'000;
+  constexpr std::size_t max_work = 50'000;
   constexpr std::size_t work_per_sample = 100;
   std::vector<Visit> visits;
   llvm::DenseSet<std::uint64_t> seen;
   LeastFirst<std::pair<double, std::size_t>> queue;
   const auto add = [&](Visit visit) {
-    const double left = distance(visit.moment.state);
-    // The top bit is off in a key, since the set keeps two values for itself.
-    if (left > furthest || !seen.insert(visit.moment.state->hash >> 1U).second) return;
+    const double left = distance(visit.timed.state);
+    // The key drops a bit, since DenseSet reserves the two highest values.
+    if (left > furthest || !seen.insert(visit.timed.state->hash >> 1U).second) return;
     queue.emplace(left, visits.size());
     visits.push_back(std::move(visit));
   };
@@ -136,14 +196,14 @@ std::optional<std::vector<Sample>> EndFinder::find(const Moment& start) {
     queue.pop();
     if (left < nearest) work_ = 0;
     nearest = std::min(nearest, left);
-    if (work_ > patience) break;
-    const Moment moment = std::move(visits[at].moment);
-    if (moment.state->can_end) return path_to(visits, at);
-    for (const SymbolId symbol : player_.dfa().expected(moment.state)) {
-      for (const Sample& event : samples(sampler_, moment.state, symbol)) {
+    if (work_ > max_work) break;
+    const TimedState timed = std::move(visits[at].timed);
+    if (timed.state->can_end) return path_to(visits, at);
+    for (const SymbolId symbol : simulator_.dfa().expected(timed.state)) {
+      for (const Sample& event : samples(sampler_, timed.state, symbol)) {
         if (!event.parts.empty()) work_ += work_per_sample;
-        Turn turn = player_.take(moment, event);
-        if (turn.reason == gt::Reason::accepted) add({std::move(turn.after), at, event});
+        SimulatedStep result = simulator_.take(timed, event);
+        if (result.reason == gt::Reason::accepted) add({std::move(result.after), at, event});
       }
     }
   }

@@ -8,6 +8,7 @@
 
 namespace gtc::monitor {
 
+/// `json_lines` must be the output of a LogWriter. Only the last `max_chart_events` are drawn.
 Chart chart_of_log(std::string title, std::string_view json_lines);
 
 }  // namespace gtc::monitor

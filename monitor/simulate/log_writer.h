@@ -1,4 +1,4 @@
-// Events as JSON Lines that `gtc monitor` reads back.
+// Writes events as JSON Lines that `gtc monitor` reads back.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -10,7 +10,8 @@
 
 namespace gtc::monitor {
 
-/// Throws Failure if a field or an input has a name that a log keeps for something else.
+/// Throws Failure if a field or an input has a name that a log reserves, such as `label`. With
+/// `is_needed`, only the fields of those messages are checked.
 void check_loggable(const Protocol& protocol,
                     llvm::function_ref<bool(MessageId)> is_needed = nullptr);
 
@@ -27,7 +28,7 @@ class LogWriter {
              gt::Reason fault = gt::Reason::accepted) {
     write_record(&event, time, fault);
   }
-  /// If there was no event, the inputs get a record of their own.
+  /// Ends the conversation. If it had no event, its inputs get a record of their own.
   void finish();
 
  private:

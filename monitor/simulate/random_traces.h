@@ -1,4 +1,4 @@
-// Seeded random conversations, as a log.
+// Makes seeded random conversations, and writes them as a log.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -18,6 +18,7 @@ struct RandomOptions {
   std::uint64_t seed = 1;
   /// After this many events, a conversation heads for an end.
   std::size_t length = 20;
+  /// If true, each conversation gets one event that a monitor must refuse.
   bool plants_fault = false;
 };
 
@@ -44,28 +45,28 @@ class RandomTraces {
     gt::Reason reason;
   };
 
-  /// The standard distributions differ from one library to the next.
+  /// A random number below `bound`. The standard distributions would differ between libraries.
   std::size_t below(std::size_t bound) { return random_() % bound; }
 
-  bool is_playable(SymbolId symbol) const;
-  Duration random_pause(const Moment& moment);
-  /// Nothing, or false, if the step cannot be played.
-  std::optional<Moment> play(const Moment& moment, const Step& step) const;
-  bool play_some(Moment& moment, Duration pause, SymbolId symbol, Trace& trace);
+  bool can_simulate(SymbolId symbol) const;
+  Duration random_pause(const TimedState& timed);
+  /// These two return nothing, or false, if the step is refused or misses a deadline.
+  std::optional<TimedState> try_step(const TimedState& timed, const Step& step) const;
+  bool try_symbol(TimedState& timed, Duration pause, SymbolId symbol, Trace& trace);
   Trace walk();
   std::vector<Sample> refused(const State& state);
   Fault find_fault(const Trace& trace);
-  /// At the start and after each step. Empty if the protocol has no timers.
+  /// The time at the start and after each step. Empty if the protocol has no timers.
   std::vector<Duration> times_of(const Trace& trace) const;
 
   LazyDfa& dfa_;
-  Player player_;
+  Simulator simulator_;
   Sampler& sampler_;
   const Examples& examples_;
   RandomOptions options_;
   EndFinder ends_;
   std::mt19937_64 random_;
-  /// The variables, in the conversation that is being written.
+  /// The first values of the variables in the conversation that is being written.
   Literals start_;
 };
 

@@ -15,8 +15,8 @@ constexpr std::size_t most_guesses = 16;
 
 Sampler::Sampler(LazyDfa& dfa, const Budget& budget, std::uint64_t seed)
     : dfa_(dfa),
-      protocol_(dfa.compiled().protocol),
-      examples_(protocol_, dfa.compiled().alphabet),
+      protocol_(dfa.program().protocol()),
+      examples_(protocol_, dfa.program().alphabet()),
       solver_(protocol_, budget),
       random_(seed) {
   std::set<ActionId> actions;
@@ -85,7 +85,7 @@ Literals Sampler::start() {
 std::optional<Sample> Sampler::guess_event(const State& state, SymbolId symbol, ExprId given,
                                            gt::Reason wanted) {
   Expressions& expressions = protocol_.expressions;
-  const Values variables = dfa_.values_in(state->alternatives.front());
+  const Values variables = dfa_.program().values_in(state->alternatives.front());
   Sample event{symbol};
   for (const PartId part : expressions.parts())
     event.parts.push_back(zero_of(expressions[part].type));
@@ -106,7 +106,7 @@ std::optional<Sample> Sampler::allowed(const State& state, SymbolId symbol, Expr
   given = expressions.substitute(given, [&](ExprId leaf) {
     const Expr& read = expressions[leaf];
     if (read.op != Op::variable) return leaf;
-    const Values values = dfa_.values_in(state->alternatives.front());
+    const Values values = dfa_.program().values_in(state->alternatives.front());
     return expressions.literal(to_literal(values[read.number], read.type));
   });
   if (given == ExprId::no) return std::nullopt;
@@ -115,17 +115,17 @@ std::optional<Sample> Sampler::allowed(const State& state, SymbolId symbol, Expr
     return guessed;
 
   const ExprId domain = expressions.all({examples_.domain(symbol), given});
-  const gt::detail::Matches matches(dfa_.tables(), index(symbol));
+  const gt::detail::Matches matches(dfa_.program().tables(), index(symbol));
   std::optional<Solution> found;
   for (const gt::detail::Alternative& each : state->alternatives) {
     const auto visit = [&](const gt::detail::LazyMove& move, const Values& values) {
       if (found || !matches.contains(move.message) ||
-          !is_unlocked(dfa_.tables(), each, move.message))
+          !is_unlocked(dfa_.program().tables(), each, move.message))
         return;
-      const auto action = id_at<ActionId>(action_of(dfa_.tables(), move));
+      const auto action = id_at<ActionId>(action_of(dfa_.program().tables(), move));
       found = solve(expressions.all({domain, expressions.condition(action)}), values);
     };
-    for_each_move(dfa_.tables(), each, visit, Program(protocol_), matches.filter);
+    for_each_move(dfa_.program().tables(), each, visit, Program(protocol_), matches.filter);
   }
   if (!found) found = solve(domain);
   return found ? std::optional(Sample{symbol, std::move(found->parts)}) : std::nullopt;

@@ -1,4 +1,4 @@
-// Values for inputs and events that meet a protocol's conditions.
+// Chooses values for inputs and events that meet a protocol's conditions.
 #pragma once
 
 #include <optional>
@@ -11,22 +11,25 @@
 
 namespace gtc::monitor {
 
-/// It guesses near the spec's constants and the variables' values, which gives variety, and asks
-/// the solver only when the guesses fail.
+/// A sampler guesses near the spec's constants and the variables' values, which gives variety, and
+/// asks the solver only when the guesses fail.
 class Sampler {
  public:
   Sampler(LazyDfa& dfa, const Budget& budget, std::uint64_t seed);
 
   LazyDfa& dfa() const { return dfa_; }
+  /// A copy of the program's protocol. Sampling adds expressions, which the program's must not get.
+  const Protocol& protocol() const { return protocol_; }
   const Examples& examples() const { return examples_; }
 
-  /// A value for each variable. Throws Failure if no inputs meet the assumptions.
+  /// Chooses the inputs, and returns an entry for each variable. Throws Failure if no inputs meet
+  /// the assumptions.
   Literals start();
 
-  /// An event that the state accepts, if it finds one, and else any. It meets `given`, with the
-  /// state's values, and there is none only if no event of the symbol does.
+  /// An event of `symbol` that meets `given`, in which variables have the state's values. It
+  /// prefers one that the state accepts, and returns nothing only if no event meets `given`.
   std::optional<Sample> allowed(const State& state, SymbolId symbol, ExprId given = ExprId::yes);
-  /// One that a condition refuses, if a few guesses find one.
+  /// An event of `symbol` that a condition refuses, if a few guesses find one.
   std::optional<Sample> refused(const State& state, SymbolId symbol);
 
  private:
@@ -37,7 +40,7 @@ class Sampler {
   void add_constants(ExprId id);
 
   LazyDfa& dfa_;
-  const Protocol& protocol_;
+  Protocol protocol_;
   Examples examples_;
   Solver solver_;
   std::mt19937_64 random_;

@@ -30,67 +30,68 @@ std::string help(const Protocol& protocol) {
 
 Walk::Walk(Sampler& sampler, llvm::raw_ostream& out)
     : dfa_(sampler.dfa()),
-      player_(dfa_),
-      protocol_(dfa_.compiled().protocol),
-      alphabet_(dfa_.compiled().alphabet),
+      simulator_(dfa_),
+      protocol_(sampler.protocol()),
+      alphabet_(dfa_.program().alphabet()),
       sampler_(sampler),
       examples_(sampler.examples()),
       out_(out),
       start_(sampler.start()),
-      stops_{{player_.start(start_), 0}} {
-  say(help(protocol_));
-  if (!dfa_.inputs().empty())
-    say(concat("The inputs are ", describe_inputs(protocol_, to_values(start_)),
-               "; `-D NAME=VALUE` sets them."));
+      snapshots_{{simulator_.start(start_), 0}} {
+  print(help(protocol_));
+  if (!dfa_.program().inputs().empty())
+    print(concat("The inputs are ", describe_inputs(protocol_, to_values(start_)),
+                 "; `-D NAME=VALUE` sets them."));
   show();
 }
 
-void Walk::say(const std::string& line) { out_ << printable(line) << '\n'; }
+void Walk::print(const std::string& line) { out_ << printable(line) << '\n'; }
 
 void Walk::refuse(const std::string& why) {
   has_refused_ = true;
-  say(why);
+  print(why);
 }
 
 std::vector<NamedSymbol> Walk::choices() const {
-  return dfa_.named_symbols(dfa_.unlocked(state()));
+  return dfa_.program().named_symbols(dfa_.unlocked(state()));
 }
 
 void Walk::show() {
   const std::vector<NamedSymbol> next = choices();
   std::vector<std::string> names;
   for (const Step& step : llvm::ArrayRef(trace_).take_back(8))
-    names.push_back(examples_.describe(step.event, dfa_.name(step.name)));
+    names.push_back(examples_.describe(step.event, dfa_.program().name(step.name)));
   if (names.size() < trace_.size()) names.insert(names.begin(), "...");
   const char* ending = next.empty() ? "it is stuck" : "";
   if (state()->can_end) ending = next.empty() ? "it has ended" : "it can end";
-  say(concat(trace_.empty() ? "at the start" : "after ", abridged(names, names.size()),
-             *ending != 0 ? ", " : "", ending, ":"));
-  for (const std::string& line : describe_states_in_lines(dfa_, state())) say("  " + line);
+  print(concat(trace_.empty() ? "at the start" : "after ", abridged(names, names.size()),
+               *ending != 0 ? ", " : "", ending, ":"));
+  for (const std::string& line : describe_states_in_lines(dfa_.program(), state()))
+    print("  " + line);
 
   for (std::size_t i = 0; i < std::min(next.size(), most_listed); ++i) {
     const Symbol& symbol = alphabet_.symbols[next[i].symbol];
-    const auto own = std::ranges::find(symbol.messages, dfa_.name(next[i].name),
+    const auto own = std::ranges::find(symbol.messages, dfa_.program().name(next[i].name),
                                        [&](MessageId id) { return protocol_.messages[id].name; });
-    say(concat("  ", i + 1, ") ",
-               own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own)));
+    print(concat("  ", i + 1, ") ",
+                 own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own)));
   }
-  if (next.size() > most_listed) say(concat("  ... and ", next.size() - most_listed, " more"));
-  for (const Mark& lock : locks(dfa_, state(), std::nullopt)) say("  locked: " + lock.label);
-  if (player_.clock().is_needed()) show_next_timer();
+  if (next.size() > most_listed) print(concat("  ... and ", next.size() - most_listed, " more"));
+  for (const Mark& lock : locks(dfa_, state(), std::nullopt)) print("  locked: " + lock.label);
+  if (simulator_.clock().is_needed()) show_next_timer();
 }
 
 void Walk::show_next_timer() {
-  const Moment& moment = stops_.back().moment;
-  std::string line = "  time: " + to_text(moment.now());
-  if (const std::optional<TimerId> id = player_.clock().next(moment.timers, moment.state)) {
+  const TimedState& timed = snapshots_.back().timed;
+  std::string line = "  time: " + to_text(timed.now());
+  if (const std::optional<TimerId> id = simulator_.clock().next(timed.timers, timed.state)) {
     const Timer& timer = protocol_.timers[*id];
     line += concat(", and ",
                    timer.timeout ? protocol_.messages[*timer.timeout].name
                                  : any_of_text(protocol_, timer.answers),
-                   " is due at ", to_text(Duration(moment.timers.dues[index(*id)])));
+                   " is due at ", to_text(Duration(timed.timers.dues[index(*id)])));
   }
-  say(line);
+  print(line);
 }
 
 std::optional<NamedSymbol> Walk::find_symbol(llvm::StringRef word) const {
@@ -105,12 +106,12 @@ std::optional<NamedSymbol> Walk::find_symbol(llvm::StringRef word) const {
   for (const MessageId message : protocol_.messages.ids()) {
     const std::optional<SymbolId> symbol = alphabet_.own_symbol[message];
     if (symbol && protocol_.messages[message].name == word)
-      return NamedSymbol{*symbol, dfa_.name_id_of(*symbol, message)};
+      return NamedSymbol{*symbol, dfa_.program().name_id_of(*symbol, message)};
   }
   return std::nullopt;
 }
 
-/// `FIELD=VALUE ...`, as a condition on the event. Nothing if it has been refused.
+/// Reads `FIELD=VALUE ...` as a condition on the event. Returns nothing after printing an error.
 std::optional<ExprId> Walk::read_values(NamedSymbol chosen, llvm::StringRef text) {
   Expressions& expressions = protocol_.expressions;
   llvm::BumpPtrAllocator arena;
@@ -131,19 +132,19 @@ std::optional<ExprId> Walk::read_values(NamedSymbol chosen, llvm::StringRef text
             Op::equal, {leaf, expressions.literal(to_literal(*value, part.type))}));
     }
     if (equations.size() > before) continue;
-    refuse(concat(ticked(word), " is no FIELD=VALUE of ", dfa_.name(chosen.name),
+    refuse(concat(ticked(word), " is no FIELD=VALUE of ", dfa_.program().name(chosen.name),
                   ", whose conditions read ", known.empty() ? "none" : listed(known, "and")));
     return std::nullopt;
   }
-  // Without that, another message of the symbol might take the event.
-  if (const std::optional<MessageId> message = dfa_.message_of(chosen.name))
+  // Without its `where`, another message of the symbol might take the event.
+  if (const std::optional<MessageId> message = dfa_.program().message_of(chosen.name))
     equations.push_back(where_of(protocol_, *message));
   return expressions.all(equations);
 }
 
 void Walk::take(NamedSymbol chosen, llvm::StringRef values) {
   const SymbolId symbol = chosen.symbol;
-  const std::string name = dfa_.name(chosen.name);
+  const std::string name = dfa_.program().name(chosen.name);
   const std::optional<ExprId> given = read_values(chosen, values);
   const std::optional<Sample> event =
       given ? sampler_.allowed(state(), symbol, *given) : std::nullopt;
@@ -152,49 +153,51 @@ void Walk::take(NamedSymbol chosen, llvm::StringRef values) {
                   values.empty() ? " meets its `where` now" : " has those values"));
   if (!event) return;
 
-  Turn turn = player_.take(stops_.back().moment, *event);
-  if (turn.reason == gt::Reason::condition) {
-    refuse(explain_condition(dfa_, nullptr, state(), symbol, to_values(event->parts)).message);
-  } else if (turn.reason == gt::Reason::locked) {
+  SimulatedStep result = simulator_.take(snapshots_.back().timed, *event);
+  if (result.reason == gt::Reason::condition) {
+    refuse(explain_condition(dfa_.program(), nullptr, state(), symbol, to_values(event->parts))
+               .message);
+  } else if (result.reason == gt::Reason::locked) {
     refuse(locks(dfa_, state(), symbol).front().label);
-  } else if (turn.reason == gt::Reason::overflow) {
+  } else if (result.reason == gt::Reason::overflow) {
     refuse(name + " would pass a limit");
-  } else if (turn.reason == gt::Reason::unexpected) {
-    refuse(name +
-           (turn.fired.empty() ? " cannot come now" : " cannot come: another timeout fires first"));
+  } else if (result.reason == gt::Reason::unexpected) {
+    refuse(name + (result.fired.empty() ? " cannot come now"
+                                        : " cannot come: another timeout fires first"));
   } else {
-    if (!dfa_.timer_of(symbol)) trace_.push_back({*event, turn.name, turn.after.now()});
-    play(std::move(turn));
+    if (!dfa_.program().timer_of(symbol))
+      trace_.push_back({*event, result.name, result.after.now()});
+    commit(std::move(result));
   }
 }
 
 void Walk::wait(llvm::StringRef time) {
   const Duration length = parse_duration(time).value_or(Duration());
-  Turn turn = player_.wait(stops_.back().moment, length);
+  SimulatedStep result = simulator_.wait(snapshots_.back().timed, length);
   if (length <= Duration()) {
     refuse("`wait` takes a positive number and ms, s, min, h or d, as in `wait 30s`");
-  } else if (turn.reason == gt::Reason::overflow) {
+  } else if (result.reason == gt::Reason::overflow) {
     refuse("waiting that long would pass a limit");
   } else {
-    play(std::move(turn));
+    commit(std::move(result));
   }
 }
 
-void Walk::play(Turn turn) {
-  for (const Firing& firing : turn.fired) {
+void Walk::commit(SimulatedStep result) {
+  for (const Firing& firing : result.fired) {
     if (firing.reason == gt::Reason::deadline) {
       refuse("missed: " + to_text(protocol_, protocol_.timers[firing.timer]));
     } else {
-      trace_.push_back({{firing.event.timeout_symbol()}, firing.event.name(), turn.after.now()});
+      trace_.push_back({{firing.event.timeout_symbol()}, firing.event.name(), result.after.now()});
     }
   }
-  stops_.push_back({std::move(turn.after), trace_.size()});
+  snapshots_.push_back({std::move(result.after), trace_.size()});
   show();
 }
 
-void Walk::go_back_to(std::size_t stop) {
-  stops_.resize(stop + 1);
-  trace_.resize(stops_.back().length);
+void Walk::go_back_to(std::size_t snapshot) {
+  snapshots_.resize(snapshot + 1);
+  trace_.resize(snapshots_.back().length);
   show();
 }
 
@@ -203,7 +206,7 @@ void Walk::write_log(llvm::raw_ostream& out) const {
   for (const auto& [event, name, time] : trace_) {
     if (!examples_.has(event.symbol)) continue;
     writer.write(examples_.event(event.symbol, event.parts),
-                 player_.clock().is_needed() ? std::optional(time) : std::nullopt);
+                 simulator_.clock().is_needed() ? std::optional(time) : std::nullopt);
   }
   writer.finish();
 }
@@ -227,18 +230,19 @@ bool Walk::obey(llvm::StringRef line) {
   } else if (const auto valued =
                  is_command || !word.contains('=') ? std::nullopt : find_symbol(head)) {
     take(*valued, word.drop_front(head.size()));
-  } else if (word == "undo" && stops_.size() == 1) {
+  } else if (word == "undo" && snapshots_.size() == 1) {
     refuse("there is nothing to undo");
   } else if (word == "undo" || word == "reset") {
-    go_back_to(word == "undo" ? stops_.size() - 2 : 0);
+    go_back_to(word == "undo" ? snapshots_.size() - 2 : 0);
   } else if (head == "wait") {
     wait(word.drop_until(llvm::isSpace).trim());
   } else if (word == "log") {
     write_log(out_);
   } else if (word == "help") {
-    say(help(protocol_));
-    say("`log` prints the events so far for `gtc monitor`. If a message has a command's name, put");
-    say("a colon before the command, as in `:quit`.");
+    print(help(protocol_));
+    print(
+        "`log` prints the events so far for `gtc monitor`. If a message has a command's name, put");
+    print("a colon before the command, as in `:quit`.");
   } else if (word == "quit") {
     return false;
   } else {

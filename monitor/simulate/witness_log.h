@@ -1,4 +1,4 @@
-// A counterexample as a log.
+// Writes a counterexample of the checks as a log, which `gtc monitor` can replay.
 #pragma once
 
 #include <string>

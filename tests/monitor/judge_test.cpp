@@ -46,7 +46,7 @@ std::vector<std::string> names_at(const Json& json, llvm::StringRef key) {
 std::vector<std::string> names_of(const Monitoring& monitoring, const std::vector<Index>& symbols) {
   std::vector<std::string> names(symbols.size());
   std::ranges::transform(symbols, names.begin(), [&](Index symbol) {
-    return monitoring.compiled->alphabet.symbols[id_at<SymbolId>(symbol)].name;
+    return monitoring.program->alphabet().symbols[id_at<SymbolId>(symbol)].name;
   });
   return names;
 }
@@ -117,7 +117,7 @@ TEST_CASE("starting anywhere and coverage agree with the reference's automaton")
 
     const bool is_anywhere = tape.front() % 2 == 0;
     Monitoring monitoring(to_text(spec), /*wants_automaton=*/true);
-    if (is_anywhere) monitoring.dfa.start_anywhere({});
+
     std::set<Index> states{0};
     while (is_anywhere && states.size() < verdict.minimal.size()) states.insert(states.size());
     std::set<std::pair<Index, Index>> used;
@@ -137,10 +137,10 @@ TEST_CASE("starting anywhere and coverage agree with the reference's automaton")
       accepted.push_back(!next.empty());
       log += log_line(event_of(step), {});
     }
-    const std::vector<Json> findings = monitoring.judge(log);
+    const std::vector<Json> findings = monitoring.judge(log, {.starts_anywhere = is_anywhere});
     for (std::size_t i = 0; i < accepted.size(); ++i)
       RC_ASSERT((verdict_of(findings.at(i)) == "accepted") == accepted[i]);
-    RC_ASSERT(std::ranges::count(monitoring.dfa.coverage().edges, true) == std::ssize(used));
+    RC_ASSERT(monitoring.used_edges == used.size());
   });
 }
 

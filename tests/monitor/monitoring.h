@@ -54,12 +54,13 @@ struct Monitoring {
   explicit Monitoring(std::string_view spec, bool wants_automaton = false,
                       std::size_t memory = mebibyte)
       : run(spec),
-        compiled(monitor::compile(*run.spec, "", wants_automaton, {}, run.diagnostics)),
-        dfa(*compiled, *compiled->lazy, memory) {}
+        cache_bytes(memory),
+        program(monitor::build_program(*run.spec, "", wants_automaton, {}, run.diagnostics)),
+        dfa(*program, {memory}) {}
 
   /// Makes it a SemanticsFactory.
   std::unique_ptr<monitor::Semantics> operator()(monitor::RecordLoop& loop) {
-    return std::make_unique<monitor::GlobalTypeSemantics>(loop, dfa, run.sources);
+    return std::make_unique<monitor::GlobalTypeSemantics>(loop, *program, run.sources);
   }
 
   /// A verdict for each record, and then the conversations that cannot end.
@@ -70,6 +71,7 @@ struct Monitoring {
     std::ofstream(path.c_str()) << log;
 
     options.reports_every_record = true;
+    options.cache_bytes = cache_bytes;
     monitor::Mapping mapping({}, {});
     monitor::RecordLoop loop(std::move(options), mapping, *this);
     std::string findings;
@@ -81,12 +83,18 @@ struct Monitoring {
     monitor::Log reader(input, mapping, loop, std::nullopt);
     read_log(reader, monitor::LogFormat::unknown);
     loop.finish();
+    if (const auto edges = loop.semantics().coverage().transitions)
+      used_edges = edges->count - edges->unused_count;
     return json_lines(findings);
   }
 
   Loaded run;
-  std::unique_ptr<monitor::Compiled> compiled;
+  std::size_t cache_bytes;
+  std::unique_ptr<const monitor::MonitorProgram> program;
+  /// For tests that step the program themselves.
   monitor::LazyDfa dfa;
+  /// The edges of the automaton that the latest log covered.
+  std::size_t used_edges = 0;
 };
 
 }  // namespace gtc::test

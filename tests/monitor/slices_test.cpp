@@ -82,11 +82,9 @@ class RealSlices {
   }
 
   void restart() {
-    const monitor::Compiled& compiled = *monitoring_.compiled;
-    const monitor::Numbering numbering =
-        monitor::number_protocol(compiled, monitoring_.dfa.system());
+    const monitor::Numbering numbering = monitor::number_program(*monitoring_.program);
     monitor::Encoder out;
-    monitor::Saver saver(monitoring_.dfa, numbering, out);
+    monitor::Saver saver(*monitoring_.program, numbering, out);
     slices_->save(saver);
     slices_ = make();
     monitor::Decoder in(out.bytes(), "checkpoint");
@@ -108,14 +106,14 @@ class RealSlices {
   void hear(const monitor::Firing& firing) {
     is_undecided = is_undecided || firing.reason == gt::Reason::overflow;
     if (firing.reason == gt::Reason::deadline)
-      misses.emplace(firing.standing.slice, index(firing.timer));
+      misses.emplace(firing.run.slice, index(firing.timer));
   }
 
   Monitoring monitoring_;
   monitor::Clock clock_;
   bool reuses_keys_;
   std::size_t most_remembered_;
-  monitor::Position position_ = 0;
+  monitor::LogLine position_ = 0;
   std::unique_ptr<monitor::Slices> slices_;
 };
 

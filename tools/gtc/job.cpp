@@ -147,19 +147,16 @@ Outcome Job::conclude(std::optional<Outcome> answer) {
 }
 
 Outcome Job::run_lazily(bool wants_automaton,
-                        const std::function<Outcome(monitor::LazyDfa&)>& use) {
+                        const std::function<Outcome(const monitor::MonitorProgram&)>& use) {
   for (const Code code :
        {Code::nondeterministic, Code::deadlock, Code::assertion, Code::dead, Code::bypass}) {
     diagnostics_.allow(code);
   }
   std::optional<Outcome> answer;
   run([&](const driver::Spec& spec) {
-    const auto compiled =
-        monitor::compile(spec, options_.role, wants_automaton, budget_, diagnostics_);
-    answer = answer_with([&] {
-      monitor::LazyDfa dfa(*compiled, *compiled->lazy);
-      return use(dfa);
-    });
+    const auto program =
+        monitor::build_program(spec, options_.role, wants_automaton, budget_, diagnostics_);
+    answer = answer_with([&] { return use(*program); });
   });
   return conclude(answer);
 }

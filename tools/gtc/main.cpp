@@ -287,7 +287,7 @@ class CommandLine {
                  "Let each conversation's first use decide who plays a role");
     command.text("--each", "NAME", loop.each,
                  "Follow each value of NAME apart within its conversation");
-    command.choice("--start", {{"initial", false}, {"anywhere", true}}, service_.starts_anywhere,
+    command.choice("--start", {{"initial", false}, {"anywhere", true}}, loop.starts_anywhere,
                    "anywhere: a conversation may have begun before the log did");
     command.flag("--require-end", loop.requires_end,
                  "Fail if a conversation cannot end where the log does");

@@ -124,10 +124,9 @@ Outcome run_monitor(const SharedOptions& shared, MonitorOptions options) {
       return run_session(job, options, information.protocol);
     });
   }
-  return job.run_lazily(settings.shows_coverage, [&](monitor::LazyDfa& dfa) {
+  return job.run_lazily(settings.shows_coverage, [&](const monitor::MonitorProgram& program) {
     check_files(job, shared.spec, settings);
-    if (settings.starts_anywhere) dfa.start_anywhere(job.budget());
-    return run_session(job, options, dfa, job.sources());
+    return run_session(job, options, program, job.sources());
   });
 }
 

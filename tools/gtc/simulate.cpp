@@ -17,8 +17,9 @@ class Simulation {
   Simulation(Job& job, const SimulateOptions& options, bool wants_chart)
       : job_(job), options_(options), wants_chart_(wants_chart) {}
 
-  Outcome run(monitor::LazyDfa& dfa) {
-    monitor::check_loggable(dfa.compiled().protocol);
+  Outcome run(const monitor::MonitorProgram& program) {
+    monitor::check_loggable(program.protocol());
+    monitor::LazyDfa dfa(program);
     monitor::Sampler sampler(dfa, job_.budget(), options_.random.seed);
     if (options_.count == 0) return walk_by_hand(monitor::Walk(sampler, out_));
     monitor::RandomTraces traces(sampler, options_.random);

@@ -58,6 +58,24 @@ class Stored(CheckpointTest):
         self.assert_opens("slices.gt", ["--each", "id", "--bind-roles", "--reuse-keys"],
                           "accepted unknown unexpected deadline")
 
+    def test_the_view_of_a_role(self):
+        self.assert_opens("view.gt", ["--role", "c", "--trace", "--coverage"],
+                          "accepted unexpected coverage")
+
+    def test_a_net(self):
+        """format2-dfa has checkpoints from a gtc that ran a net by its automaton."""
+        self.assert_opens("parcel.pnml", ["--coverage"], "accepted unexpected incomplete coverage")
+        changed = (STORED / "parcel.pnml").read_text().replace('target="o"', 'target="i"')
+        self.write("parcel.pnml", changed)
+        for stored in STORED.glob("format*/parcel.ckpt"):
+            self.write(CHECKPOINT, stored.read_bytes())
+            run = self.resume("parcel.pnml", "parcel.jsonl", "--verdicts", "--coverage", status=2)
+            self.assertIn("does not fit", run.stderr)
+
+    def test_a_net_without_its_automaton(self):
+        """With `--start anywhere`, a conversation may be in several states of the automaton."""
+        self.assert_opens("anywhere.pnml", ["--start", "anywhere"], "accepted unexpected")
+
     def test_bspl(self):
         self.assert_opens("quote.bspl", ["--bind-roles"], "accepted condition locked incomplete")
 

@@ -1,4 +1,5 @@
 """The PNML front end, against a naive token game and on files as tools write them."""
+import functools
 import itertools
 import json
 import os
@@ -20,6 +21,19 @@ ONE_STEP = """<place id="p"><initialMarking><text>1</text></initialMarking></pla
 
 def pnml(body, attributes=""):
     return f'<pnml>\n<net id="n" {attributes}>\n{body}\n</net>\n</pnml>\n'
+
+
+def wide_net(labels):
+    """Each label happens once, in any order, between a silent split and a silent join."""
+    parts = ['<place id="in"><initialMarking><text>1</text></initialMarking></place>',
+             f'<place id="out"/><transition id="split">{SILENT}</transition>',
+             f'<transition id="join">{SILENT}</transition>',
+             '<arc source="in" target="split"/><arc source="join" target="out"/>']
+    for i, label in enumerate(labels):
+        parts += [f'<place id="p{i}"/><place id="q{i}"/><transition id="t{i}" name="{label}"/>',
+                  f'<arc source="split" target="p{i}"/><arc source="p{i}" target="t{i}"/>',
+                  f'<arc source="t{i}" target="q{i}"/><arc source="q{i}" target="join"/>']
+    return pnml("".join(parts))
 
 
 class Net:
@@ -134,6 +148,70 @@ class Nets(ToolTest):
                     self.assertEqual((state is not None, state in export["finals"]),
                                      (bool(markings), any(map(net.is_final, markings))), trace)
         self.assertTrue(seen[True] and seen[False])
+
+    def test_the_monitor_plays_the_token_game(self):
+        log = json_lines(*({"conversation": "".join(trace), "label": event}
+                           for trace in TRACES for event in trace))
+        monitored = 0
+        for seed in range(COUNT):
+            net = Net(random.Random(seed))
+            with self.subTest(str(net)):
+                done = self.gtc("monitor", self.write("n.pnml", str(net)), "--format", "json",
+                                "--verdicts", stdin=log, status=None)
+                is_bounded = net.closure([net.initial], lambda label: True) is not None
+                self.assertEqual("error[unbounded]" not in done.stderr, is_bounded)
+                if is_bounded:
+                    self.assert_findings_fit(net, map(json.loads, done.stdout.splitlines()))
+                    monitored += 1
+        self.assertGreater(monitored, COUNT / 2)
+
+    def assert_findings_fit(self, net, findings):
+        """The log has a conversation for each of TRACES, whose key spells it."""
+        after = functools.cache(net.after)
+        accepted, incomplete, events = {}, set(), 0
+        for each in findings:
+            if each["kind"] == "incomplete":
+                incomplete.add(each["conversation"])
+            elif each["kind"] != "summary":
+                before = accepted.setdefault(each["conversation"], "")
+                allowed = [event for event in "abc" if after(before + event)]
+                self.assertEqual(each["kind"],
+                                 "accepted" if each["label"] in allowed else "violation", each)
+                if each["kind"] == "accepted":
+                    accepted[each["conversation"]] += each["label"]
+                else:
+                    self.assertEqual(sorted(each["expected"]), allowed, each)
+                events += 1
+        self.assertEqual(events, sum(map(len, TRACES)))
+        self.assertEqual(incomplete, {key for key, trace in accepted.items()
+                                      if not any(map(net.is_final, after(trace)))})
+
+    def test_a_net_with_too_many_markings_for_an_automaton(self):
+        net = self.write("n.pnml", wide_net([f"t{i}" for i in range(40)]))
+        small = "--max-states", "1000"
+        self.gtc("check", net, *small, status=3)
+        log = self.gtc("simulate", net, *small, "--random", "5").stdout
+        self.assertEqual(len(log.splitlines()), 5 * 40)
+        done = self.gtc("monitor", net, *small, "--require-end", "--coverage", "--report", "r.html",
+                        stdin=log)
+        self.assertIn("40 of 40 messages", done.stdout)
+        self.assertIn("warning[unchecked]", done.stderr)
+        self.gtc("monitor", net, *small, stdin=json_lines("t1", "t7", "t1"), status=1)
+        for part, status in ((json_lines("t1", "t7"), 0), (json_lines("t7"), 1)):
+            self.gtc("monitor", net, *small, "--checkpoint", "c.ckpt", stdin=part, status=status)
+
+    def test_too_many_markings_at_once_are_undecided(self):
+        net = self.write("n.pnml", wide_net(["t"] * 14))
+        done = self.gtc("monitor", net, "--max-states", "500", "--format", "json", "--verdicts",
+                        stdin=json_lines(*"tttt"), status=3)
+        self.assertEqual([json.loads(line)["kind"] for line in done.stdout.splitlines()][:4],
+                         ["accepted", "accepted", "accepted", "undecided"])
+
+    def test_traces_show_markings(self):
+        net = self.write("n.pnml", pnml(ONE_STEP.replace(">1<", ">3<")))
+        done = self.gtc("monitor", net, "--trace", stdin=json_lines("t"))
+        self.assertIn("  marking: {p ×2, q}\n", done.stdout)
+        self.assertIn("  marking: {p ×3}\n", self.gtc("simulate", net, stdin="").stdout)
 
     def test_a_mined_model_checks_a_table(self):
         folder = ROOT / "samples/petri"

@@ -1,0 +1,66 @@
+// The state of one run of a protocol, as a monitor holds it.
+#pragma once
+
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "compiler/automata/automaton.h"
+#include "runtime/gt/lazy.hpp"
+
+namespace gtc::monitor {
+
+using gt::detail::Alternative;
+using gt::detail::Alternatives;
+
+/// One state of a LazyDfa: the set of all the protocol's states that the events so far can have led
+/// to. Only a LazyDfa makes or changes a set. It changes the members of one only if that has a
+/// single owner.
+struct StateSet {
+  // NOLINTBEGIN(readability-identifier-naming): IntrusiveRefCntPtr chooses these names
+  void Retain() {
+    if (is_concurrent) {
+      std::atomic_ref(owners).fetch_add(1, std::memory_order_relaxed);
+    } else {
+      ++owners;
+    }
+  }
+  void Release() {
+    if ((is_concurrent ? --std::atomic_ref(owners) : --owners) == 0) delete this;
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+  bool has_one_owner() { return std::atomic_ref(owners).load(std::memory_order_acquire) == 1; }
+
+  std::uint32_t owners = 0;
+  /// True if several threads may hold the set. Its owners are then counted atomically, and its last
+  /// two members are never filled in late.
+  bool is_concurrent = false;
+  bool can_end = false;
+  /// Tells this set from all others, also from what it held before its latest change. Sets are
+  /// numbered in the order of their making, which unlike their addresses is the same in every run.
+  std::uint64_t serial = 0;
+  std::uint64_t hash = 0;
+  /// Sorted and distinct. Each is a type with its DCS and values, or a marking of a net.
+  Alternatives alternatives;
+  /// The states that the same events lead to in the program's minimal DFA, if it has one.
+  llvm::SmallVector<StateId, 2> dfa_states;
+  /// The answers of LazyDfa's functions of these names, once they have been asked for.
+  std::optional<bool> is_finished;
+  std::optional<llvm::SmallVector<SymbolId, 0>> timeouts;
+};
+
+using State = llvm::IntrusiveRefCntPtr<StateSet>;
+
+/// A run of the protocol, for a report: a whole conversation, or with `--each` one slice of it.
+struct RunState {
+  State state;
+  /// The value that the slice follows, or empty.
+  std::string_view slice = {};
+};
+
+}  // namespace gtc::monitor
