@@ -20,6 +20,15 @@ std::string plain_text(std::string_view value) {
   return text;
 }
 
+/// Writes the attribute `key`, from pairs of a parameter and its value.
+template <class Pairs>
+void write_key_values(llvm::json::OStream& json, const Protocol& protocol, const Pairs& pairs) {
+  json.attributeObject("key", [&] {
+    for (const auto& [part, value] : pairs)
+      json.attribute(protocol.parameters[part].name, plain_text(value));
+  });
+}
+
 /// The latest emissions of an enactment. The section has no lines if there are none.
 monitor::Section recent_emissions(const char* title, const Enactment& enactment,
                                   const std::string& file) {
@@ -39,7 +48,7 @@ monitor::Section recent_emissions(const char* title, const Enactment& enactment,
   return {title, parts.empty() ? parts : monitor::Lines{llvm::join(parts, ", ")}};
 }
 
-/// The enactment must have one.
+/// The latest emission of an enactment, which must have one.
 const Emission& latest_emission(const Enactment& enactment) {
   const auto number = [](const HistoryEntry& each) { return each.latest().number; };
   return std::ranges::max_element(enactment.history, {}, number)->latest();
@@ -68,10 +77,7 @@ void BsplSemantics::report_verdict(const monitor::Record& record, const Verdict&
     return monitor::Sections{recent_emissions("before", conversation, files_.name())};
   };
   const auto attributes = [&](llvm::json::OStream& json) {
-    json.attributeObject("key", [&] {
-      for (const auto& [part, value] : validator_.key())
-        json.attribute(protocol_.parameters[part].name, plain_text(value));
-    });
+    write_key_values(json, protocol_, validator_.key());
     if (verdict.is_resend) json.attribute("resend", true);
   };
   Finding::Rank rank = conversation.has_violated ? Finding::Rank::repeated : Finding::Rank::major;
@@ -119,12 +125,9 @@ void BsplSemantics::report_ending(const Enactment& enactment, bool is_evicted) {
         {"expected", {next.empty() ? "nothing more" : abridged(next, monitor::most_shown)}}};
   };
   const auto attributes = [&](llvm::json::OStream& json) {
-    json.attributeObject("key", [&] {
-      const auto values = enactment.key_values();
-      for (const auto& [part, value] :
-           llvm::zip(validator_.plan().levels()[enactment.level].key, values))
-        json.attribute(protocol_.parameters[part].name, plain_text(value));
-    });
+    write_key_values(
+        json, protocol_,
+        llvm::zip(validator_.plan().levels()[enactment.level].key, enactment.key_values()));
     json.attributeArray("missing", [&] {
       for (const ParameterId each : missing) json.value(protocol_.parameters[each].name);
     });

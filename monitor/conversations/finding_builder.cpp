@@ -22,6 +22,15 @@ Chart::Refusal charted_fault(gt::Reason reason, Description text, Lines expected
           std::move(text.message), std::move(text.notes), std::move(expected)};
 }
 
+/// The values of `--each` that these runs have.
+Lines slices_of(const std::vector<RunState>& runs) {
+  Lines values;
+  for (const RunState& run : runs) {
+    if (!run.slice.empty()) values.emplace_back(run.slice);
+  }
+  return values;
+}
+
 /// Visits the unused transitions of the minimal automaton, those nearest to the start first.
 void for_each_unused_edge(const MonitorProgram& program, const Coverage& used,
                           llvm::function_ref<void(StateId, SymbolId, StateId)> visit) {
@@ -172,12 +181,7 @@ void FindingBuilder::report_ending(const Ending& ending) const {
                               can_end ? "can end" : "cannot end")};
   };
   const auto open_slices = [&](llvm::json::OStream& json) {
-    if (options_.each.empty() || can_end) return;
-    json.attributeArray("open", [&] {
-      for (const RunState& run : ending.unended) {
-        if (!run.slice.empty()) json.value(llvm::StringRef(run.slice));
-      }
-    });
+    if (!options_.each.empty() && !can_end) json.attribute("open", slices_of(ending.unended));
   };
   const auto missing_event = [&] {
     return Chart::Event{.label = "",
@@ -201,10 +205,8 @@ void FindingBuilder::report_ending(const Ending& ending) const {
 
 Sections FindingBuilder::unended_context(const Ending& ending, Place place) const {
   Sections sections;
-  Lines slices;
-  for (const RunState& run : ending.unended) {
-    if (!run.slice.empty()) slices.push_back(ticked(run.slice));
-  }
+  Lines slices = slices_of(ending.unended);
+  for (std::string& each : slices) each = ticked(each);
   if (!slices.empty())
     sections.push_back({"open", {concat(options_.each, " ", abridged(slices, most_shown))}});
   const State& state = ending.unended.front().state;

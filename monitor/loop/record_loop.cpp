@@ -33,13 +33,6 @@ void RecordLoop::take(std::span<const Record> records) {
   }
 }
 
-bool RecordLoop::read_time(const Record& record, bool is_skipped) {
-  if (held_ || !clock_.reads_times()) return true;  // `hold` has read it, or nothing needs it
-  if (!clock_.read(record, is_skipped)) return false;
-  if (clock_.stated()) follow_clock();
-  return true;
-}
-
 /// Lets time pass as far as the log's clock allows.
 void RecordLoop::follow_clock() {
   const std::optional<Duration> now = clock_.log().confirmed();

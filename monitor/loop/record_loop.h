@@ -77,7 +77,12 @@ class RecordLoop final : public RecordSink {
 
   /// Reads the time of a record that is about to be checked, and lets time pass, which may free
   /// conversations. Returns false if the record has been reported as malformed for its time.
-  bool read_time(const Record& record, bool is_skipped);
+  bool read_time(const Record& record, bool is_skipped) {
+    if (held_ || !clock_.reads_times()) return true;  // `hold` has read it, or nothing needs it
+    if (!clock_.read(record, is_skipped)) return false;
+    if (clock_.stated()) follow_clock();
+    return true;
+  }
 
   /// Counts the finding, and passes it to the printers.
   void report(const Finding& finding);
