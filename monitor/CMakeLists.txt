@@ -54,12 +54,12 @@ add_library(gtc_monitor STATIC
   report/text_printer.cpp
   simulate/defect.cpp
   simulate/ending.cpp
+  simulate/global_type_walk.cpp
   simulate/log_chart.cpp
   simulate/log_writer.cpp
   simulate/random_traces.cpp
   simulate/sampler.cpp
   simulate/simulator.cpp
-  simulate/walk.cpp
   simulate/witness_log.cpp
   bspl/attachments.cpp
   bspl/emission_generator.cpp

@@ -7,28 +7,22 @@
 #include "compiler/support/text.h"
 
 namespace gtc::bspl {
-namespace {
 
-constexpr const char* walk_help =
-    "Type a message's number or name, or undo, reset, log, help or quit.";
-
-}  // namespace
-
-Walk::Walk(const InformationProtocol& information, llvm::raw_ostream& out)
-    : information_(information), out_(out) {
-  say(walk_help);
+BsplWalk::BsplWalk(const InformationProtocol& information, llvm::raw_ostream& out)
+    : Walk(out), information_(information) {
+  print_help();
   go_back_to(0);
 }
 
-void Walk::say(const std::string& line) { out_ << printable(line) << '\n'; }
-
-void Walk::refuse(const std::string& why) {
-  has_refused_ = true;
-  say(why);
+void BsplWalk::print_help() {
+  print("Type a message's number or name, or undo, reset, log, help or quit.");
 }
 
-void Walk::show() {
-  constexpr std::size_t most_listed = 40;
+void BsplWalk::take_other(llvm::StringRef text) {
+  refuse(concat(ticked(text), " is no message or command"));
+}
+
+void BsplWalk::show() {
   next_ = generator_->next();
   std::vector<std::string> names;
   names.reserve(sent_.size());
@@ -36,17 +30,15 @@ void Walk::show() {
   const std::vector<ParameterId> missing = generator_->missing();
   const char* ending = next_.empty() ? ", it is stuck" : "";
   if (missing.empty()) ending = ", it is complete";
-  say(concat(sent_.empty() ? "at the start" : "after ", abridged(names, 8), ending, ":"));
-  if (!missing.empty()) say("  unbound: " + names_of(information_.protocol, missing));
-  for (std::size_t i = 0; i < std::min(next_.size(), most_listed); ++i)
-    say(concat("  ", i + 1, ") ", shortened(generator_->describe(next_[i]), 200)));
-  if (next_.size() > most_listed) say(concat("  ... and ", next_.size() - most_listed, " more"));
+  print(concat(sent_.empty() ? "at the start" : "after ", abridged(names, 8), ending, ":"));
+  if (!missing.empty()) print("  unbound: " + names_of(information_.protocol, missing));
+  print_choices(next_.size(),
+                [&](std::size_t i) { return shortened(generator_->describe(next_[i]), 200); });
 }
 
-/// Returns false if the word names no message.
-bool Walk::take(llvm::StringRef word) {
-  auto chosen = std::ranges::find(next_, word.str(), &Draft::label);
-  if (std::size_t number = 0; !word.getAsInteger(10, number) && number - 1 < next_.size())
+bool BsplWalk::take_event(llvm::StringRef text) {
+  auto chosen = std::ranges::find(next_, text.str(), &Draft::label);
+  if (std::size_t number = 0; !text.getAsInteger(10, number) && number - 1 < next_.size())
     chosen = next_.begin() + static_cast<std::ptrdiff_t>(number - 1);
   if (chosen != next_.end()) {
     generator_->send(sent_.emplace_back(*chosen));
@@ -54,11 +46,11 @@ bool Walk::take(llvm::StringRef word) {
     return true;
   }
   const std::vector<Draft> all = generator_->drafts();
-  const auto named = std::ranges::find(all, word.str(), &Draft::label);
+  const auto named = std::ranges::find(all, text.str(), &Draft::label);
   if (named == all.end()) return false;
   const Verdict verdict = generator_->validate(*named);
   if (verdict.is_accepted()) {
-    refuse(concat(word, verdict.is_resend ? " has been sent" : " would start another enactment"));
+    refuse(concat(text, verdict.is_resend ? " has been sent" : " would start another enactment"));
   } else {
     refuse(verdict.message);
   }
@@ -66,33 +58,16 @@ bool Walk::take(llvm::StringRef word) {
 }
 
 /// A generator cannot take an emission back, so a new one is given those that remain.
-void Walk::go_back_to(std::size_t length) {
-  sent_.erase(sent_.begin() + static_cast<std::ptrdiff_t>(length), sent_.end());
-  generator_ = std::make_unique<EmissionGenerator>(information_, 1 + length);
+void BsplWalk::go_back_to(std::size_t steps) {
+  sent_.erase(sent_.begin() + static_cast<std::ptrdiff_t>(steps), sent_.end());
+  generator_ = std::make_unique<EmissionGenerator>(information_, 1 + steps);
   generator_->begin();
   for (const Draft& each : sent_) generator_->send(each);
   show();
 }
 
-void Walk::write_log(llvm::raw_ostream& out) const {
+void BsplWalk::write_log(llvm::raw_ostream& out) const {
   for (const Draft& each : sent_) generator_->write(each, out);
-}
-
-bool Walk::obey(llvm::StringRef line) {
-  llvm::StringRef word = line.trim();
-  if (word.empty() || (!word.consume_front(":") && take(word))) return true;
-  if (word == "undo" && sent_.empty()) {
-    refuse("there is nothing to undo");
-  } else if (word == "undo" || word == "reset") {
-    go_back_to(word == "undo" ? sent_.size() - 1 : 0);
-  } else if (word == "log") {
-    write_log(out_);
-  } else if (word == "help") {
-    say(walk_help);
-  } else if (word != "quit") {
-    refuse(concat(ticked(word), " is no message or command"));
-  }
-  return word != "quit";
 }
 
 }  // namespace gtc::bspl

@@ -1,40 +1,33 @@
 // Stepping through an information protocol by hand.
 #pragma once
 
-#include <optional>
-#include <string>
+#include <memory>
 #include <vector>
 
 #include "monitor/bspl/emission_generator.h"
+#include "monitor/simulate/walk.h"
 
 namespace gtc::bspl {
 
-class Walk {
+class BsplWalk final : public monitor::Walk {
  public:
-  /// Shows the start.
-  Walk(const InformationProtocol& information, llvm::raw_ostream& out);
+  /// Prints the help and the start state.
+  BsplWalk(const InformationProtocol& information, llvm::raw_ostream& out);
 
-  /// Takes an emission's number or name, or a command. Returns false for `quit`.
-  bool obey(llvm::StringRef line);
-
-  /// The emissions so far.
-  void write_log(llvm::raw_ostream& out) const;
-
-  bool has_refused() const { return has_refused_; }
+  void write_log(llvm::raw_ostream& out) const override;
 
  private:
-  void say(const std::string& line);
-  void refuse(const std::string& why);
+  bool take_event(llvm::StringRef text) override;
+  void take_other(llvm::StringRef text) override;
+  std::size_t step_count() const override { return sent_.size(); }
+  void go_back_to(std::size_t steps) override;
+  void print_help() override;
   void show();
-  bool take(llvm::StringRef word);
-  void go_back_to(std::size_t length);
 
   const InformationProtocol& information_;
-  llvm::raw_ostream& out_;
   std::unique_ptr<EmissionGenerator> generator_;
   std::vector<Draft> sent_;
   std::vector<Draft> next_;
-  bool has_refused_ = false;
 };
 
 }  // namespace gtc::bspl

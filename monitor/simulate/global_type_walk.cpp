@@ -1,4 +1,4 @@
-#include "monitor/simulate/walk.h"
+#include "monitor/simulate/global_type_walk.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -17,8 +17,6 @@
 namespace gtc::monitor {
 namespace {
 
-constexpr std::size_t most_listed = 40;
-
 std::string help(const Protocol& protocol) {
   return concat("Type an event's number or name",
                 protocol.expressions.part_count() > 0 ? ", with any FIELD=VALUE" : "", ", or ",
@@ -28,14 +26,14 @@ std::string help(const Protocol& protocol) {
 
 }  // namespace
 
-Walk::Walk(Sampler& sampler, llvm::raw_ostream& out)
-    : dfa_(sampler.dfa()),
+GlobalTypeWalk::GlobalTypeWalk(Sampler& sampler, llvm::raw_ostream& out)
+    : Walk(out),
+      dfa_(sampler.dfa()),
       simulator_(dfa_),
       protocol_(sampler.protocol()),
       alphabet_(dfa_.program().alphabet()),
       sampler_(sampler),
       examples_(sampler.examples()),
-      out_(out),
       start_(sampler.start()),
       snapshots_{{simulator_.start(start_), 0}} {
   print(help(protocol_));
@@ -45,18 +43,17 @@ Walk::Walk(Sampler& sampler, llvm::raw_ostream& out)
   show();
 }
 
-void Walk::print(const std::string& line) { out_ << printable(line) << '\n'; }
-
-void Walk::refuse(const std::string& why) {
-  has_refused_ = true;
-  print(why);
+void GlobalTypeWalk::print_help() {
+  print(help(protocol_));
+  print("`log` prints the events so far for `gtc monitor`. If a message has a command's name, put");
+  print("a colon before the command, as in `:quit`.");
 }
 
-std::vector<NamedSymbol> Walk::choices() const {
+std::vector<NamedSymbol> GlobalTypeWalk::choices() const {
   return dfa_.program().named_symbols(dfa_.unlocked(state()));
 }
 
-void Walk::show() {
+void GlobalTypeWalk::show() {
   const std::vector<NamedSymbol> next = choices();
   std::vector<std::string> names;
   for (const Step& step : llvm::ArrayRef(trace_).take_back(8))
@@ -69,19 +66,17 @@ void Walk::show() {
   for (const std::string& line : describe_states_in_lines(dfa_.program(), state()))
     print("  " + line);
 
-  for (std::size_t i = 0; i < std::min(next.size(), most_listed); ++i) {
+  print_choices(next.size(), [&](std::size_t i) {
     const Symbol& symbol = alphabet_.symbols[next[i].symbol];
     const auto own = std::ranges::find(symbol.messages, dfa_.program().name(next[i].name),
                                        [&](MessageId id) { return protocol_.messages[id].name; });
-    print(concat("  ", i + 1, ") ",
-                 own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own)));
-  }
-  if (next.size() > most_listed) print(concat("  ... and ", next.size() - most_listed, " more"));
+    return own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own);
+  });
   for (const Mark& lock : locks(dfa_, state(), std::nullopt)) print("  locked: " + lock.label);
   if (simulator_.clock().is_needed()) show_next_timer();
 }
 
-void Walk::show_next_timer() {
+void GlobalTypeWalk::show_next_timer() {
   const TimedState& timed = snapshots_.back().timed;
   std::string line = "  time: " + to_text(timed.now());
   if (const std::optional<TimerId> id = simulator_.clock().next(timed.timers, timed.state)) {
@@ -94,7 +89,7 @@ void Walk::show_next_timer() {
   print(line);
 }
 
-std::optional<NamedSymbol> Walk::find_symbol(llvm::StringRef word) const {
+std::optional<NamedSymbol> GlobalTypeWalk::find_symbol(llvm::StringRef word) const {
   const std::vector<NamedSymbol> next = choices();
   if (std::size_t number = 0; !word.getAsInteger(10, number) && number - 1 < next.size())
     return next[number - 1];
@@ -112,7 +107,7 @@ std::optional<NamedSymbol> Walk::find_symbol(llvm::StringRef word) const {
 }
 
 /// Reads `FIELD=VALUE ...` as a condition on the event. Returns nothing after printing an error.
-std::optional<ExprId> Walk::read_values(NamedSymbol chosen, llvm::StringRef text) {
+std::optional<ExprId> GlobalTypeWalk::read_values(NamedSymbol chosen, llvm::StringRef text) {
   Expressions& expressions = protocol_.expressions;
   llvm::BumpPtrAllocator arena;
   llvm::StringSaver saver(arena);
@@ -142,7 +137,7 @@ std::optional<ExprId> Walk::read_values(NamedSymbol chosen, llvm::StringRef text
   return expressions.all(equations);
 }
 
-void Walk::take(NamedSymbol chosen, llvm::StringRef values) {
+void GlobalTypeWalk::take(NamedSymbol chosen, llvm::StringRef values) {
   const SymbolId symbol = chosen.symbol;
   const std::string name = dfa_.program().name(chosen.name);
   const std::optional<ExprId> given = read_values(chosen, values);
@@ -171,7 +166,7 @@ void Walk::take(NamedSymbol chosen, llvm::StringRef values) {
   }
 }
 
-void Walk::wait(llvm::StringRef time) {
+void GlobalTypeWalk::wait(llvm::StringRef time) {
   const Duration length = parse_duration(time).value_or(Duration());
   SimulatedStep result = simulator_.wait(snapshots_.back().timed, length);
   if (length <= Duration()) {
@@ -183,7 +178,7 @@ void Walk::wait(llvm::StringRef time) {
   }
 }
 
-void Walk::commit(SimulatedStep result) {
+void GlobalTypeWalk::commit(SimulatedStep result) {
   for (const Firing& firing : result.fired) {
     if (firing.reason == gt::Reason::deadline) {
       refuse("missed: " + to_text(protocol_, protocol_.timers[firing.timer]));
@@ -195,13 +190,13 @@ void Walk::commit(SimulatedStep result) {
   show();
 }
 
-void Walk::go_back_to(std::size_t snapshot) {
-  snapshots_.resize(snapshot + 1);
+void GlobalTypeWalk::go_back_to(std::size_t steps) {
+  snapshots_.resize(steps + 1);
   trace_.resize(snapshots_.back().length);
   show();
 }
 
-void Walk::write_log(llvm::raw_ostream& out) const {
+void GlobalTypeWalk::write_log(llvm::raw_ostream& out) const {
   LogWriter writer(protocol_, start_, "", out);
   for (const auto& [event, name, time] : trace_) {
     if (!examples_.has(event.symbol)) continue;
@@ -211,44 +206,28 @@ void Walk::write_log(llvm::raw_ostream& out) const {
   writer.finish();
 }
 
-void Walk::refuse_word(llvm::StringRef word) {
+bool GlobalTypeWalk::take_event(llvm::StringRef text) {
+  const llvm::StringRef head = text.take_until(llvm::isSpace);
+  if (const auto symbol = find_symbol(text)) {
+    take(*symbol, "");
+    return true;
+  }
+  const auto valued = text.contains('=') ? find_symbol(head) : std::nullopt;
+  if (valued) take(*valued, text.drop_front(head.size()));
+  return valued.has_value();
+}
+
+void GlobalTypeWalk::take_other(llvm::StringRef text) {
+  if (text.take_until(llvm::isSpace) == "wait") {
+    wait(text.drop_until(llvm::isSpace).trim());
+    return;
+  }
   std::vector<std::string> known{"undo", "reset", "wait", "log", "help", "quit"};
   for (const Symbol& symbol : alphabet_.symbols) known.push_back(symbol.name);
   for (const Message& message : protocol_.messages) known.push_back(message.name);
-  const std::optional<std::string> meant = closest(word, known);
-  refuse(concat(ticked(word), " is no event or command",
+  const std::optional<std::string> meant = closest(text, known);
+  refuse(concat(ticked(text), " is no event or command",
                 meant ? concat(": did you mean ", ticked(*meant), "?") : ""));
-}
-
-bool Walk::obey(llvm::StringRef line) {
-  llvm::StringRef word = line.trim();
-  if (word.empty()) return true;
-  const bool is_command = word.consume_front(":");
-  const llvm::StringRef head = word.take_until(llvm::isSpace);
-  if (const auto symbol = is_command ? std::nullopt : find_symbol(word)) {
-    take(*symbol, "");
-  } else if (const auto valued =
-                 is_command || !word.contains('=') ? std::nullopt : find_symbol(head)) {
-    take(*valued, word.drop_front(head.size()));
-  } else if (word == "undo" && snapshots_.size() == 1) {
-    refuse("there is nothing to undo");
-  } else if (word == "undo" || word == "reset") {
-    go_back_to(word == "undo" ? snapshots_.size() - 2 : 0);
-  } else if (head == "wait") {
-    wait(word.drop_until(llvm::isSpace).trim());
-  } else if (word == "log") {
-    write_log(out_);
-  } else if (word == "help") {
-    print(help(protocol_));
-    print(
-        "`log` prints the events so far for `gtc monitor`. If a message has a command's name, put");
-    print("a colon before the command, as in `:quit`.");
-  } else if (word == "quit") {
-    return false;
-  } else {
-    refuse_word(word);
-  }
-  return true;
 }
 
 }  // namespace gtc::monitor
