@@ -70,7 +70,7 @@ add_library(gtc_compiler STATIC
   branches/flat_fork.cpp
   branches/lanes.cpp
   branches/lazy_system.cpp
-  branches/packed_data.cpp
+  branches/packed_labels.cpp
   branches/packed_system.cpp
   branches/state_bound.cpp
   branches/timeout_liveness.cpp

@@ -1,4 +1,4 @@
-// Constant arrays of records as C++ source, and a hash of what is in them.
+// Writes constant arrays of records as C++ source, and hashes their contents into a fingerprint.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -12,9 +12,11 @@
 
 namespace gtc::cpp {
 
+/// The definitions of some arrays.
 struct Arrays {
   std::string text;
-  /// What ties a saved state to these arrays. It must come out the same in every release.
+  /// A hash of the contents, which a saved state must match. It must come out the same in every
+  /// release.
   std::uint64_t fingerprint;
 };
 
@@ -22,8 +24,9 @@ class ArrayWriter {
  public:
   explicit ArrayWriter(const Alphabet& alphabet);
 
-  /// `write(item)` calls `number` or `flag` for each member. C++ has no empty arrays, so one
-  /// without items gets a spare. Throws TooLarge past `max_table_bytes`.
+  /// Defines an array. `write(item)` gives an item's text, using `number` or `flag` for each
+  /// member. C++ has no empty arrays, so an array without items gets a blank one. Throws TooLarge
+  /// past `max_table_bytes`.
   template <class Items, class Write>
   void array(std::string_view type, std::string_view name, const Items& items, Write write) {
     constexpr std::size_t per_line = 6;
@@ -38,14 +41,17 @@ class ArrayWriter {
     array(type, name, items, [&](std::uint64_t each) { return number(each); });
   }
 
+  /// These return the text of a value, and add the value to the fingerprint.
   std::string number(std::uint64_t value);
   std::string flag(bool value);
-  /// A number that follows from the others, and so is no part of the fingerprint.
+  /// The text of a number that follows from the others, and so is left out of the fingerprint.
   static std::string derived(std::uint64_t value);
 
-  /// A braced list, which C++ evaluates in order.
+  /// The text of a record. It takes a braced list because C++ evaluates that in order, which keeps
+  /// the fingerprint the same under every compiler.
   static std::string record(std::initializer_list<std::string> members);
 
+  /// Appends `last`, which is not hashed, and returns everything that was written.
   Arrays finish(std::string_view last) &&;
 
  private:

@@ -12,13 +12,13 @@
 
 #include "backends/cpp/data/header_data.h"
 #include "backends/cpp/data/message_structs.h"
-#include "backends/cpp/embedded.h"
 #include "backends/cpp/lazy_tables.h"
 #include "backends/cpp/literals.h"
 #include "backends/cpp/names.h"
 #include "backends/cpp/state_migration.h"
 #include "backends/cpp/symbols.h"
 #include "backends/cpp/tables.h"
+#include "backends/cpp/text_template.h"
 #include "backends/cpp/timer_tables.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/matching.h"
@@ -29,29 +29,33 @@
 namespace gtc::cpp {
 namespace {
 
-/// What differs between the engines.
+/// The parts of a header that differ between the table engine and the lazy engine.
 struct Engine {
   std::string summary;
   std::string_view promise;
-  /// How each function of Monitor is declared.
+  /// `constexpr` or `inline`, for each function of Monitor.
   std::string_view specifier;
   std::set<std::string_view> includes;
   std::string forward_declarations;
   std::string expected_type;
   std::string saved_type;
+  /// The declaration of the member `state_`.
   std::string_view state;
-  /// What must be defined for that member.
+  /// The definition of that member's type, if the header must give one.
   std::string state_type = {};
-  std::string runtime;
-  std::string_view definitions;
-  /// An expression that takes the first symbols of a `run`, and gives their number.
+  /// The headers of runtime/gt/ that the engine needs. Those that they include are added.
+  std::vector<llvm::StringRef> runtime;
+  /// The template that defines `expected` and `can_end`.
+  llvm::StringRef definitions;
+  /// An expression with which `run` starts. It may take some symbols in bulk, and gives their
+  /// number.
   std::string_view head_start;
   std::uint64_t fingerprint;
   std::function<void(llvm::raw_ostream&)> write_tables;
-  /// With data. The second is for a table monitor.
+  /// Both are null without data, and `data_table` is null for a lazy monitor too.
   const DataCode* code = nullptr;
   const DataTable* data_table = nullptr;
-  /// Definitions that only a `where` on a timer's message calls for.
+  /// The table of the timers' conditions. Empty unless a timer's message has a `where`.
   std::string timer_conditions = {};
   std::optional<StateMigration> migration = {};
 };
@@ -61,7 +65,7 @@ constexpr const char* plain_timed_step =
     "  if (verdict) gt::v2::detail::set_timers(detail::timer_tables, now_, dues_.data(), "
     "number);\n";
 
-/// What the timers add to a saved state.
+/// The number of bytes that the timers add to a saved state.
 std::size_t timer_bytes(const Protocol& protocol) {
   return protocol.timers.empty() ? 0 : 8 * (protocol.timers.size() + 1);
 }
@@ -76,8 +80,9 @@ std::string description(const Protocol& protocol) {
   return text;
 }
 
-/// A hash of all that sets this header apart. Two different ones for one namespace then clash,
-/// where a guard named after the namespace would hide the second.
+/// The number in the include guard: a hash of all that sets this header apart. Two different
+/// headers for one namespace thus fail to compile together. A guard named after the namespace would
+/// silently hide the second.
 std::uint64_t guard_of(const Protocol& protocol, std::string identity) {
   for (const Message& message : protocol.messages)
     identity += concat(message.name, "=", to_text(protocol, message), ";");
@@ -90,7 +95,7 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   const Protocol& protocol = vocabulary.protocol();
   const Alphabet& alphabet = vocabulary.alphabet();
   const ScopeNames names(protocol);
-  const Symbols symbols(protocol, alphabet, names);
+  const SymbolWriter symbols(protocol, alphabet, names);
   const MessageStructs structs(protocol, alphabet, engine.code, names, name_space,
                                engine.specifier);
   const bool is_timed = !protocol.timers.empty();
@@ -135,7 +140,7 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   holes.call("structs", [&](Stream& out) { structs.write_structs(out); });
   holes.call("struct_declarations", [&](Stream& out) { structs.write_declarations(out); });
   holes.call("struct_definitions", [&](Stream& out) { structs.write_definitions(out); });
-  holes.form("timed_api", if_timed(embedded::timed_api));
+  holes.nested("timed_api", if_timed(template_text("timed_api.hpp.in")));
   holes.text("timeout_count", timeouts);
   holes.text("deadline_count", protocol.timers.size() - timeouts);
   holes.text("timer_bytes", timer_bytes(protocol));
@@ -146,15 +151,18 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
              if_timed(concat("\n  std::int64_t now_;\n  std::array<std::int64_t, ",
                              protocol.timers.size(), "> dues_;")));
   holes.text("state_type", engine.state_type);
-  holes.runtime("runtime", concat(engine.runtime, if_timed(embedded::timer_runtime)));
+  std::vector<llvm::StringRef> runtime = engine.runtime;
+  if (is_timed) runtime.emplace_back("time.hpp");
+  holes.runtime("runtime", std::move(runtime));
   holes.text("fingerprint", hex(fingerprint));
   holes.call("tables", [&](Stream& out) {
     engine.write_tables(out);
     out << timers.text << engine.timer_conditions;
     if (engine.migration) engine.migration->write(out, timers.fingerprint);
   });
-  holes.form("timed_step",
-             engine.timer_conditions.empty() ? plain_timed_step : embedded::timer_conditions);
+  holes.nested("timed_step", engine.timer_conditions.empty()
+                                 ? plain_timed_step
+                                 : template_text("timer_conditions.hpp.in"));
   holes.text(
       "unless_earlier",
       engine.migration
@@ -162,18 +170,15 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
           : "");
   holes.text("alphabet", classifier);
   holes.text("head_start", engine.head_start);
-  holes.form("engine", engine.definitions);
-  holes.form("stepping", is_timed ? embedded::timed : embedded::untimed);
+  holes.nested("engine", engine.definitions);
+  holes.nested("stepping",
+               is_timed ? template_text("timed.hpp.in") : template_text("untimed.hpp.in"));
   if (engine.code != nullptr) {
     fill_with_data(holes, is_timed, *engine.code, engine.data_table);
   } else {
     fill_without_data(holes, is_timed);
   }
-
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  holes.fill_in(out, embedded::monitor);
-  return text;
+  return holes.fill("monitor.hpp.in");
 }
 
 std::string saved_array(std::size_t bytes) {
@@ -202,8 +207,8 @@ std::string table_header(const Dfa& dfa, const std::string& name_space, std::siz
       .expected_type = "gt::v2::Expected<Symbol>",
       .saved_type = saved_array(timer_bytes(protocol)),
       .state = "std::uint32_t state_;",
-      .runtime = concat(embedded::table_runtime, strides ? embedded::stride_runtime : ""),
-      .definitions = embedded::table_engine,
+      .runtime = {"classify.hpp", "table.hpp", "saved.hpp"},
+      .definitions = template_text("table_engine.hpp.in"),
       .head_start =
           strides ? "gt::v2::detail::run_blocks(detail::strides, state_, symbols, count)" : "0",
       .fingerprint = fingerprint(dfa),
@@ -212,6 +217,7 @@ std::string table_header(const Dfa& dfa, const std::string& name_space, std::siz
         if (strides) write_strides(out, *strides, automaton.state_count(), symbols);
         if (data) data->write_endings(out);
       }};
+  if (strides) engine.runtime.emplace_back("strides.hpp");
   if (!monitor_reads_values(protocol)) return header(dfa, engine, name_space);
 
   DataCode code(protocol, dfa.alphabet(), string_capacity);
@@ -222,9 +228,8 @@ std::string table_header(const Dfa& dfa, const std::string& name_space, std::siz
   engine.expected_type = concat("gt::v2::Symbols<Symbol, ", symbols, ">");
   engine.saved_type = saved_array(code.saved_bytes() + timer_bytes(protocol));
   engine.state = "detail::State state_;";
-  engine.runtime +=
-      concat(code.has_strings() ? "" : embedded::string_runtime, embedded::table_data_runtime);
-  engine.definitions = embedded::table_data_engine;
+  engine.runtime.emplace_back("table_data.hpp");
+  engine.definitions = template_text("table_data_engine.hpp.in");
   if (dfa.has_data()) engine.fingerprint += code.fingerprint() + data->fingerprint();
   if (timers_have_conditions(protocol)) {
     engine.timer_conditions = timer_conditions(protocol, dfa.alphabet(), code);
@@ -251,15 +256,15 @@ std::string lazy_header(const driver::LazyType& type, const std::optional<Lanes>
                 .state = lanes || code ? "detail::State state_;"
                                        : "std::vector<gt::v2::detail::Alternative> state_;",
                 .state_type = lanes ? lane_state(type.system, *lanes) : "",
-                .runtime = concat(embedded::lazy_runtime, lanes ? embedded::lane_runtime : ""),
-                .definitions = embedded::lazy_engine,
+                .runtime = {"classify.hpp", lanes ? "lanes.hpp" : "lazy_saved.hpp"},
+                .definitions = template_text("lazy_engine.hpp.in"),
                 .head_start = "0",
                 .fingerprint = data.fingerprint,
                 .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }};
   if (code) {
     engine.code = &*code;
     if (code->has_strings()) engine.includes.insert("string");
-    engine.runtime += embedded::lazy_data_runtime;
+    engine.runtime.emplace_back("lazy_data.hpp");
     if (timers_have_conditions(protocol))
       engine.timer_conditions = timer_conditions(protocol, vocabulary.alphabet(), *code);
   }

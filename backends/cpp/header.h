@@ -1,5 +1,6 @@
-// A monitor as one self-contained C++17 header. Both engines fill in monitor.hpp.in, so they have
-// one API. `name_space` must be valid, and both throw TooLarge if their tables are.
+// Writes a monitor as one self-contained C++17 header. Both engines fill in monitor.hpp.in, so they
+// have the same API. `name_space` must pass `is_valid_namespace`. Both functions throw TooLarge if
+// the tables would be too large.
 #pragma once
 
 #include <string>
@@ -14,8 +15,8 @@ std::string table_header(const Dfa& dfa, const std::string& name_space,
                          std::size_t string_capacity = default_string_capacity,
                          const Budget& budget = {});
 
-/// A monitor that works each state out when it gets there. It steps in the `planned` lanes if there
-/// are any, and it reads no values.
+/// A monitor that works each state out when it gets there. It uses the `planned` lanes, if there
+/// are any, unless it has to read values.
 std::string lazy_header(const driver::LazyType& type, const std::optional<Lanes>& planned,
                         const std::string& name_space);
 

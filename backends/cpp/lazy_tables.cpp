@@ -11,7 +11,8 @@
 namespace gtc::cpp {
 namespace {
 
-/// These follow from the other tables, and so are no part of the fingerprint.
+/// Defines the arrays of the lanes, and `table`. They follow from the other arrays, and so are left
+/// out of the fingerprint.
 std::string lane_data(const Lanes& lanes, std::string_view lazy_members) {
   constexpr std::size_t largest = gt::detail::no_lane_move;
   std::string text;

@@ -1,4 +1,5 @@
-// The constant data of a lazy monitor, in the form that runtime/gt/lazy_tables.hpp describes.
+// Writes the constant data of a lazy monitor, in the form that runtime/gt/lazy_tables.hpp
+// describes.
 #pragma once
 
 #include "backends/cpp/array_writer.h"
@@ -7,7 +8,8 @@
 
 namespace gtc::cpp {
 
-/// Defines `table`. With data, it numbers the actions in `code`, and the fingerprint covers them.
+/// Defines `table` and its arrays. `code` is null without data. With data, this numbers the actions
+/// in `code`, and the fingerprint covers them.
 Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
                  const std::optional<Lanes>& lanes, DataCode* code);
 

@@ -1,4 +1,4 @@
-// Text and numbers as C++ source.
+// Writes text, numbers and arrays of numbers as C++ source.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -13,7 +13,7 @@
 
 namespace gtc::cpp {
 
-/// Plain ASCII, free of trigraphs.
+/// A string literal for `text`, in plain ASCII and free of trigraphs.
 std::string string_literal(std::string_view text);
 
 /// A braced initializer for a gt::detail::Text or a std::string_view, which keeps any zero byte.
@@ -28,7 +28,7 @@ std::string value_expression(const Literal& literal);
 /// `text` made safe to follow `//`. It cannot end the line, or join the next one to it.
 std::string comment(std::string_view text);
 
-/// Each line of `text` after `margin`, which opens a comment. Nothing if it is empty.
+/// `text` as a comment, with `margin` (such as `///`) before each line. Empty if `text` is.
 std::string comment_lines(std::string_view margin, const std::string& text);
 
 /// The bytes in the narrowest unsigned type that holds `largest`: 1, 2 or 4.
@@ -37,8 +37,9 @@ std::size_t bytes_for(std::size_t largest);
 /// The element type of an array from `write_array`.
 std::string_view element_type(std::size_t largest);
 
-/// Defines an array of numbers up to `largest`. It is a string literal, which g++ reads 15 times as
-/// fast as a list, unless it is small and has rows for people to read.
+/// Defines an array of numbers up to `largest`. It is written as a string literal, which g++
+/// reads 15 times as fast as a list. But if `row` is given and the array is small, it is a list
+/// with that many numbers on a line, for people to read.
 void write_array(llvm::raw_ostream& out, std::string_view name, std::size_t largest,
                  std::span<const std::uint32_t> numbers, std::size_t row = 0);
 

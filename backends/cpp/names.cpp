@@ -6,7 +6,7 @@
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Format.h>
 
-#include "backends/cpp/embedded.h"
+#include "backends/cpp/text_template.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
@@ -24,21 +24,21 @@ llvm::StringSet<> words_of(llvm::StringRef list) {
 }
 
 bool is_reserved(llvm::StringRef name) {
-  static const llvm::StringSet<> reserved = words_of(embedded::reserved_names);
+  static const llvm::StringSet<> reserved = words_of(template_text("reserved_names.txt"));
   return reserved.contains(name);
 }
 
 bool is_global(llvm::StringRef name) {
-  static const llvm::StringSet<> globals = words_of(embedded::global_names);
+  static const llvm::StringSet<> globals = words_of(template_text("global_names.txt"));
   return globals.contains(name);
 }
 
-/// `name` with only the characters of an identifier, and a start that is not the compiler's own.
+/// `name` rewritten as an identifier that is not reserved for the compiler or for gtc's macros.
 std::string spelling(std::string_view name) {
   std::string spelt;
   llvm::SmallVector<llvm::UTF16> units;
   llvm::convertUTF8ToUTF16String(name, units);
-  bool is_parted = false;
+  bool is_after_gap = false;
   for (std::size_t i = 0; i < units.size(); ++i) {
     const auto c = static_cast<char>(units[i]);
     std::string piece;
@@ -49,13 +49,13 @@ std::string spelling(std::string_view name) {
     } else if (c == '-' && i > 0 && units[i - 1] == '[') {
       piece = "minus_";
     }
-    if (is_parted && !piece.empty() && piece != "_" && !spelt.ends_with('_')) spelt += '_';
-    is_parted = piece.empty() && !spelt.empty();
+    if (is_after_gap && !piece.empty() && piece != "_" && !spelt.ends_with('_')) spelt += '_';
+    is_after_gap = piece.empty() && !spelt.empty();
     spelt += piece;
   }
-  const bool is_compilers = spelt.size() > 1 && spelt[0] == '_' &&
-                            (spelt[1] == '_' || llvm::toLower(spelt[1]) != spelt[1]);
-  if (spelt.empty() || spelt == "_" || llvm::isDigit(spelt.front()) || is_compilers ||
+  const bool is_compiler_reserved = spelt.size() > 1 && spelt[0] == '_' &&
+                                    (spelt[1] == '_' || llvm::toLower(spelt[1]) != spelt[1]);
+  if (spelt.empty() || spelt == "_" || llvm::isDigit(spelt.front()) || is_compiler_reserved ||
       spelt.starts_with("GT_"))
     return "gt_" + spelt;
   return spelt;

@@ -11,10 +11,11 @@
 
 namespace gtc::cpp {
 
-/// One distinct identifier for each of `wanted`, none of them in `taken`. A name that can stand as
-/// it is does. In the others, `u00e9` replaces `é`, `minus_` the sign of an index, and `_` what
-/// else parts two words. Then `_` is appended until the name is free and is no keyword or standard
-/// macro.
+/// One distinct identifier for each of `wanted`, none of them in `taken`. A name that is a usable
+/// identifier stays as it is. In the others, `u00e9` replaces `é`, `minus_` the sign of an index,
+/// and
+/// `_` any other characters between two words. Then `_` is appended until the name is free and is
+/// no keyword or standard macro.
 std::vector<std::string> identifiers(std::span<const std::string> wanted,
                                      std::initializer_list<std::string_view> taken = {});
 
@@ -22,9 +23,9 @@ std::vector<std::string> identifiers(std::span<const std::string> wanted,
 struct ScopeNames {
   explicit ScopeNames(const Protocol& protocol);
 
-  /// Of the struct of each message that has fields, in order.
+  /// The name of the struct of each message that has fields, in order.
   std::vector<std::string> structs;
-  /// Of the function of each family.
+  /// The name of the function of each family.
   std::vector<std::string> families;
 };
 

@@ -10,21 +10,20 @@
 #include <set>
 
 #include "backends/cpp/data/data_code.h"
-#include "backends/cpp/embedded.h"
-#include "backends/cpp/form.h"
 #include "backends/cpp/header.h"
 #include "backends/cpp/literals.h"
 #include "backends/cpp/names.h"
+#include "backends/cpp/text_template.h"
 #include "compiler/model/notation.h"
 #include "compiler/pictures/diagram.h"
 
 namespace gtc::cpp {
 namespace {
 
-/// The events of one symbol, as the role sends or receives them.
+/// A communicative act: the events of one symbol, which the role either sends or receives.
 struct Act {
   struct Member {
-    /// None for the label.
+    /// The field that this member of the act's struct holds, or nothing if it holds the label.
     std::optional<std::string> field;
     FieldType type;
     std::string name = {};
@@ -32,15 +31,16 @@ struct Act {
 
   SymbolId symbol;
   bool is_sent;
-  /// It has what the members leave open.
+  /// An event of the symbol, which supplies the parts that the members do not.
   Example example;
   std::vector<Member> members;
-  std::vector<std::string> remarks;
-  /// Of its struct, and of its functions after their prefixes.
+  std::vector<std::string> doc_lines;
+  /// The name of the act's struct, and of its functions after `send_` or `on_`.
   std::string name = {};
 };
 
-/// What the symbol's messages give a type, and none gives a value.
+/// The members of a symbol's struct: each field for which its messages give a type but no value,
+/// and the label if that can vary.
 std::vector<Act::Member> members_of(const Protocol& protocol, const Symbol& symbol) {
   llvm::MapVector<std::string, std::optional<FieldType>, std::map<std::string, unsigned>> fields;
   bool has_one_label = false;
@@ -130,13 +130,14 @@ class SkeletonWriter {
   }
 
  private:
-  /// In full, since a struct may share its name with a member of Agent.
+  /// The parameter that takes an act's struct. Its type is fully qualified, since a struct may
+  /// share its name with a member of Agent.
   std::string parameter(const Act& act) const {
     return act.members.empty() ? "" : concat("const ::", name_space_, "::", act.name, "& message");
   }
 
-  static void write_remarks(llvm::raw_ostream& out, const Act& act) {
-    for (const std::string& line : act.remarks) out << "  /// " << comment(line) << '\n';
+  static void write_doc_lines(llvm::raw_ostream& out, const Act& act) {
+    for (const std::string& line : act.doc_lines) out << "  /// " << comment(line) << '\n';
   }
 
   void write_stub(llvm::raw_ostream& out, const Act& act) const {
@@ -155,7 +156,7 @@ class SkeletonWriter {
 
   void write_send_declaration(llvm::raw_ostream& out, const Act& act) const {
     out << '\n';
-    write_remarks(out, act);
+    write_doc_lines(out, act);
     out << "  [[nodiscard]] gt::v2::Verdict send_" << act.name << "(" << parameter(act) << ");\n"
         << "  [[nodiscard]] bool may_send_" << act.name
         << "() const { return monitor_.allows(static_cast<Symbol>(" << index(act.symbol)
@@ -163,7 +164,7 @@ class SkeletonWriter {
   }
 
   void write_handler(llvm::raw_ostream& out, const Act& act) const {
-    write_remarks(out, act);
+    write_doc_lines(out, act);
     out << "  virtual void on_" << act.name << "(" << parameter(act) << ") = 0;\n";
   }
 
@@ -227,10 +228,7 @@ std::string skeleton(const Dfa& view, const std::string& name_space) {
   holes.text("guard", "GT_AGENT_",
              llvm::format_hex_no_prefix(llvm::xxHash64(monitor), 16, /*Upper=*/true));
   holes.text("monitor", monitor);
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  holes.fill_in(out, embedded::skeleton);
-  return text;
+  return holes.fill("skeleton.hpp.in");
 }
 
 }  // namespace gtc::cpp

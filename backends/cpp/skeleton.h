@@ -1,4 +1,4 @@
-// One role's agent as a C++17 base class, in one header with that role's monitor.
+// Writes one role's agent as a C++17 base class, in one header with that role's monitor.
 #pragma once
 
 #include <string>
@@ -7,7 +7,8 @@
 
 namespace gtc::cpp {
 
-/// `view` must be a role's, and `name_space` valid. Throws TooLarge if the monitor's table is.
+/// `view` must be the automaton of one role, and `name_space` must pass `is_valid_namespace`.
+/// Throws TooLarge if the monitor's table would be too large.
 std::string skeleton(const Dfa& view, const std::string& name_space);
 
 }  // namespace gtc::cpp

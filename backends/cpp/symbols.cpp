@@ -12,7 +12,8 @@
 
 namespace gtc::cpp {
 
-Symbols::Symbols(const Protocol& protocol, const Alphabet& alphabet, const ScopeNames& names)
+SymbolWriter::SymbolWriter(const Protocol& protocol, const Alphabet& alphabet,
+                           const ScopeNames& names)
     : protocol_(protocol), alphabet_(alphabet), scope_names_(names) {
   std::vector<std::string> wanted;
   IdVector<SymbolId, bool> is_named(alphabet.symbols.size());
@@ -35,7 +36,7 @@ Symbols::Symbols(const Protocol& protocol, const Alphabet& alphabet, const Scope
   names_ = identifiers(wanted);
 }
 
-void Symbols::write_enumerators(llvm::raw_ostream& out) const {
+void SymbolWriter::write_enumerators(llvm::raw_ostream& out) const {
   constexpr unsigned widest_aligned = 32;
   std::vector<std::string> lines = names_;
   unsigned width = 0;
@@ -53,14 +54,14 @@ void Symbols::write_enumerators(llvm::raw_ostream& out) const {
   }
 }
 
-void Symbols::write_families(llvm::raw_ostream& out) const {
+void SymbolWriter::write_families(llvm::raw_ostream& out) const {
   for (std::size_t i = 0; i < protocol_.families.size(); ++i)
     write_family(out, protocol_.families[i], scope_names_.families[i]);
 }
 
-/// A switch on each index, in one another.
-void Symbols::write_family(llvm::raw_ostream& out, const Family& family,
-                           const std::string& name) const {
+/// The function is a nest of switches, one level for each index.
+void SymbolWriter::write_family(llvm::raw_ostream& out, const Family& family,
+                                const std::string& name) const {
   const std::size_t count = family.members.front().first.size();
   const auto parameter = [&](std::size_t i) { return count == 1 ? "i" : concat("i", i + 1); };
   const auto line = [&](std::size_t depth) -> llvm::raw_ostream& {

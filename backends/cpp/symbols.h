@@ -1,4 +1,4 @@
-// The enumerators of Symbol, and the functions that pick a member of a family.
+// Writes the enumerators of a header's `Symbol`, and the functions that pick a member of a family.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -11,18 +11,18 @@
 
 namespace gtc::cpp {
 
-class Symbols {
+class SymbolWriter {
  public:
-  Symbols(const Protocol& protocol, const Alphabet& alphabet, const ScopeNames& names);
+  SymbolWriter(const Protocol& protocol, const Alphabet& alphabet, const ScopeNames& names);
 
-  /// One for each message, and one for each symbol that is no message's own.
+  /// Writes an enumerator for each message, and one for each symbol that is no message's own.
   void write_enumerators(llvm::raw_ostream& out) const;
   void write_families(llvm::raw_ostream& out) const;
 
  private:
   struct Enumerator {
     SymbolId symbol;
-    /// Null if it is no message's.
+    /// Null if the symbol is no message's own.
     const Message* message;
   };
 
@@ -33,7 +33,7 @@ class Symbols {
   const ScopeNames& scope_names_;
   std::vector<Enumerator> enumerators_;
   std::vector<std::string> names_;
-  /// Its place among those, if it has a symbol.
+  /// The position in `enumerators_` of each message that has a symbol of its own.
   IdVector<MessageId, std::size_t> enumerator_of_;
 };
 

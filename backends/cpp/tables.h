@@ -1,4 +1,4 @@
-// The constant data of a table monitor, in the forms that runtime/gt/ reads.
+// Writes the constant data of a table monitor, in the forms that runtime/gt/ reads.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -14,7 +14,7 @@ namespace gtc::cpp {
 /// action that the automaton uses.
 class Rows {
  public:
-  Rows(const Dfa& dfa);
+  explicit Rows(const Dfa& dfa);
 
   std::size_t count() const { return symbols_ + with_actions_.size(); }
   std::uint32_t of(LabelId label) const { return rows_[label]; }
@@ -32,11 +32,11 @@ class Rows {
 /// empty. Throws TooLarge past `max_table_bytes`.
 void write_transitions(llvm::raw_ostream& out, const Dfa& dfa);
 
-/// Defines `strides`.
+/// Defines `strides`, for an automaton with these numbers of states and symbols.
 void write_strides(llvm::raw_ostream& out, const Strides& strides, std::size_t states,
                    std::size_t symbols);
 
-/// Defines `names` and `classifier`.
+/// Defines the `names` of the symbols, and the `classifier` that finds an event's symbol.
 void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet);
 
 /// What ties a saved state to its protocol: a hash of the symbols' names and the minimal automaton.

@@ -1,4 +1,4 @@
-// The constant data of a monitor's timers, in the form that runtime/gt/timers.hpp describes.
+// Writes the constant data of a monitor's timers, in the form that runtime/gt/timers.hpp describes.
 #pragma once
 
 #include "backends/cpp/array_writer.h"

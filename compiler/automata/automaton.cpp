@@ -1,6 +1,7 @@
 #include "compiler/automata/automaton.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/support/sorted_set.h"
@@ -22,6 +23,8 @@ void Automaton::merge_states(const IdVector<StateId, StateId>& class_of) {
   std::size_t kept_states = 0;
   std::uint32_t kept_edges = 0;
   for (const StateId state : states()) {
+    assert(index(class_of[state]) <= kept_states &&
+           "classes are numbered in the order of their first states");
     if (index(class_of[state]) != kept_states) continue;
     const std::span<const Edge> own = edges(state);
     finality_[kept_states] = finality(state);
@@ -49,6 +52,8 @@ Trace trace_to(const Automaton& automaton, StateId state) {
   }
   Trace trace;
   for (; state != Automaton::initial; state = arrivals[state].source) {
+    assert(arrivals[state].is_known && arrivals[state].source < state &&
+           "in breadth-first order, each state has an edge from a lower one");
     trace.push_back(arrivals[state].label);
   }
   std::ranges::reverse(trace);

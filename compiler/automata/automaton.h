@@ -1,4 +1,4 @@
-// An explicit graph of states, deterministic or not.
+// A finite automaton, deterministic or not, stored as an explicit graph.
 #pragma once
 
 #include <algorithm>
@@ -16,11 +16,12 @@ namespace gtc {
 enum class StateId : std::uint32_t {};
 enum class LabelId : std::uint32_t {};
 
-/// When a state may end. A system with data numbers its conditions on from these two.
+/// The *finality* of a state: the condition under which the protocol may end there. A system with
+/// data gives its other conditions the numbers after these two.
 enum class GuardId : std::uint16_t { never, always };
 
-/// What an edge does. Edges hold only a label's id, so the graph algorithms neither know nor pay
-/// for what is in it.
+/// What an edge stands for: the events of a symbol and, with data, an action. Edges hold only a
+/// label's id, so the graph algorithms do not depend on what is in a label.
 struct Label {
   SymbolId symbol;
   ActionId action = ActionId::none;
@@ -59,7 +60,7 @@ class Automaton {
   /// Where `label` leads, in a deterministic automaton.
   std::optional<StateId> after(StateId state, LabelId label) const;
 
-  /// Below `edge_count()`, for one of this automaton's own edges.
+  /// A number below `edge_count()` that identifies `edge`, which must be an element of `edges()`.
   std::size_t number_of(const Edge& edge) const {
     return static_cast<std::size_t>(&edge - edges_.data());
   }
@@ -68,14 +69,15 @@ class Automaton {
   GuardId finality(StateId state) const { return finality_[index(state)]; }
   bool is_final(StateId state) const { return finality(state) != GuardId::never; }
 
-  /// Edges may lead to states that are yet to be added.
+  /// Adds the next state. Its edges may lead to states that are yet to be added.
   void add_state(GuardId finality, std::span<const Edge> edges) {
     std::ranges::copy(edges, add_edges(edges.size()).begin());
     close_state(finality, edges.size());
   }
 
-  /// The same in two parts, for adding many: first the edges of them all, which the caller fills
-  /// in, and then each state with the number of those that are its own.
+  /// `add_state` in two parts, for many states at once. `add_edges` makes room for the edges of
+  /// them all, which the caller fills in. Each `close_state` then adds a state with the next
+  /// `count`.
   std::span<Edge> add_edges(std::size_t count) {
     edges_.resize_for_overwrite(first_edge_.back() + count);
     return {edges_.data() + first_edge_.back(), count};
@@ -87,7 +89,7 @@ class Automaton {
 
   /// Keeps the first state of each class, and leads each edge to its target's class. Works in
   /// place, since the edges may be most of the process's memory. Classes must be numbered in the
-  /// order of their first states, and the automaton be deterministic.
+  /// order of their first states, and the automaton must be deterministic.
   void merge_states(const IdVector<StateId, StateId>& class_of);
 
  private:

@@ -1,9 +1,10 @@
-// Fields of bits in an array of words. A field may lie across words.
+// Reads and writes fields of bits in an array of words. A field may span several words.
 //
 // Most protocols' states fit in one word. Code that is generic in a span's extent is compiled a
 // second time for them, and the state then stays in a register.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,7 +15,7 @@ namespace gtc {
 
 inline constexpr std::uint32_t word_bits = 64;
 
-/// `count` is below 64.
+/// A mask of the lowest `count` bits. `count` must be below 64.
 constexpr Word low_bits(std::uint32_t count) { return (Word{1} << count) - 1; }
 
 template <class W, std::size_t extent>
@@ -22,7 +23,7 @@ W& word_at(std::span<W, extent> words, std::uint32_t position) {
   return words[extent == 1 ? 0 : position];
 }
 
-/// `count` is at most 32.
+/// The field of `count` bits at `offset`. `count` must be at most 32.
 template <class W, std::size_t extent>
 std::uint32_t read_bits(std::span<W, extent> words, std::uint32_t offset, std::uint32_t count) {
   const std::uint32_t shift = offset % word_bits;
@@ -37,6 +38,8 @@ std::uint32_t read_bits(std::span<W, extent> words, std::uint32_t offset, std::u
 template <std::size_t extent>
 void write_bits(std::span<Word, extent> words, std::uint32_t offset, std::uint32_t count,
                 Word value) {
+  assert(count > 0 && offset + count <= words.size() * word_bits && "the field is in the words");
+  assert((count >= word_bits || (value >> count) == 0) && "the value fits in the field");
   std::uint32_t position = offset / word_bits;
   std::uint32_t shift = offset % word_bits;
   for (; extent != 1 && shift + count > word_bits; shift = 0) {

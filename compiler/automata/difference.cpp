@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <cassert>
 
 namespace gtc {
 namespace {
@@ -19,7 +20,7 @@ std::uint32_t EquivalenceTest::intern(Words set) {
   return number;
 }
 
-/// False if the two were united already.
+/// Merges the classes of two sets. Returns false if they were in one class already.
 bool EquivalenceTest::unite(std::uint32_t first, std::uint32_t second) {
   const auto root = [&](std::uint32_t set) {
     for (; parents_[set] != set; set = parents_[set]) parents_[set] = parents_[parents_[set]];
@@ -31,7 +32,7 @@ bool EquivalenceTest::unite(std::uint32_t first, std::uint32_t second) {
   return first != second;
 }
 
-/// The targets in `edges` are numbers of sets.
+/// Sets `edges` to those of a set, with numbers of sets as targets. Returns the set's finality.
 GuardId EquivalenceTest::expand(std::uint32_t set, std::vector<Edge>& edges) {
   successors_.clear();
   edges.clear();
@@ -70,6 +71,7 @@ Answer EquivalenceTest::are_equivalent(StateId first, StateId second) {
     if (left_finality != right_finality)
       return differ(next, std::nullopt, left_finality != GuardId::never);
 
+    assert(left.size() == right.size() && "sets that do not differ have the same labels");
     for (std::size_t i = 0; i < left.size(); ++i) {
       pairs_.push_back({index(left[i].target), index(right[i].target), next, left[i].label});
     }

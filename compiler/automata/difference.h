@@ -10,13 +10,13 @@
 
 namespace gtc {
 
-/// What an analysis says. One that gave up says `unknown`, which never counts as a pass.
+/// The result of an analysis. One that gave up answers `unknown`, which never counts as a pass.
 enum class Answer : std::uint8_t { yes, no, unknown };
 
 /// After `trace`, one of two states allows something that the other does not.
 struct Difference {
   Trace trace;
-  /// That label, or if there is none, ending.
+  /// The label that only one state allows, or nothing if the difference is that only one can end.
   std::optional<LabelId> label;
   bool first_allows = false;
 };
@@ -52,7 +52,7 @@ class EquivalenceTest {
   WordTable sets_;
   std::size_t budget_;
   std::size_t spent_ = 0;
-  /// A union-find forest of the sets that are equivalent, unless the current call ends in `no`.
+  /// A union-find forest of the sets that are assumed equivalent. An answer of `yes` confirms them.
   std::vector<std::uint32_t> parents_;
   std::vector<Pair> pairs_;
   Successors successors_;

@@ -1,6 +1,8 @@
 #include "compiler/automata/explore.h"
 
 #include <algorithm>
+#include <cassert>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -13,7 +15,7 @@ namespace {
 //
 // Looking a successor up is a cache miss, and the misses of one state are too few to overlap. So
 // the explorer prefetches each successor's slot and goes on expanding. Only when it has a batch
-// does it look them up, in the order in which it would have anyway.
+// does it look them up. It does so in the order of expansion, so batches do not affect numbering.
 constexpr std::size_t batch_size = 256;
 
 constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
@@ -47,6 +49,8 @@ class Explorer {
         check_budget();
       }
     }
+    assert((depth != unlimited || done() == result_.states.size()) &&
+           "every state that was found has been expanded");
     result_.states.freeze();
     return std::move(result_);
   }
@@ -54,12 +58,13 @@ class Explorer {
   struct Expanded {
     GuardId finality;
     std::size_t successor_count;
-    /// Its labels came in order, and each once.
+    /// Whether the successors came sorted by label, with no label twice.
     bool is_plain;
 
     bool is_final() const { return finality != GuardId::never; }
   };
 
+  /// The number of states that have been expanded, which is also the next one to expand.
   std::size_t done() const { return result_.graph.state_count(); }
 
   template <std::size_t extent>
@@ -76,6 +81,8 @@ class Explorer {
         is_plain &= index(entry.label) >= std::exchange(least, index(entry.label) + 1);
         entry.hash = WordTable::hash(successors_.target<extent>(entry));
         result_.states.prefetch(entry.hash);
+        assert((system_.width() == WordTable::any_width || entry.word_count == system_.width()) &&
+               "a successor has the width that its system declares");
       }
       if (!is_plain) {
         std::ranges::sort(
@@ -97,7 +104,7 @@ class Explorer {
     return edges;
   }
 
-  /// Drops the edges that a state has twice, and closes the gaps.
+  /// Adds the batch's states to the graph, given their edges. Duplicate edges are dropped in place.
   void record_batch(std::span<Edge> rest) {
     Edge* kept = rest.data();
     for (const auto [finality, count, is_plain] : batch_) {
@@ -108,6 +115,9 @@ class Explorer {
         own = {own.begin(), std::ranges::unique(own).begin()};
         if (repeats_label(own)) result_.candidate_conflicts.push_back(id_at<StateId>(done()));
       }
+      assert(std::adjacent_find(own.data(), own.data() + own.size(), std::greater_equal()) ==
+                 own.data() + own.size() &&
+             "a state's edges are sorted and distinct");
       if (kept != own.data()) std::ranges::copy(own, kept);
       kept += own.size();
       result_.graph.close_state(finality, own.size());

@@ -1,4 +1,4 @@
-// The one explorer: from a transition system to the graph of its reachable states.
+// The explorer, which turns any transition system into the graph of its reachable states.
 #pragma once
 
 #include <cstddef>
@@ -11,12 +11,13 @@
 
 namespace gtc {
 
+/// What the explorer found.
 struct Exploration {
   Automaton graph;
   /// The words of each state, by its number.
   WordTable states;
-  /// In order, the states in which one label has several targets. Whether that matters is for an
-  /// analysis to say.
+  /// The states in which one label has several targets, in order. The check for determinism decides
+  /// whether those targets differ in behaviour.
   std::vector<StateId> candidate_conflicts;
 };
 
@@ -28,12 +29,13 @@ struct Exploration {
 Exploration explore(TransitionSystem& system, const Budget& budget,
                     std::optional<std::size_t> depth = std::nullopt);
 
+/// A final state, and a shortest trace to it.
 struct Found {
   Trace trace;
   std::vector<Word> state;
 };
 
-/// A shortest way to a final state. It explores no further than that.
+/// Explores only until it finds a final state. Returns nothing if no final state is reachable.
 std::optional<Found> search(TransitionSystem& system, const Budget& budget);
 
 }  // namespace gtc

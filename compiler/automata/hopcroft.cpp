@@ -1,6 +1,7 @@
 #include "compiler/automata/hopcroft.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -58,7 +59,8 @@ class Blocks {
     return {members_.data() + blocks_[block].first, members_.data() + blocks_[block].end};
   }
 
-  /// Parts `states` from the others in their blocks. The smaller half of each becomes a new block.
+  /// Separates `states` from the other members of their blocks. The smaller part of each block that
+  /// splits becomes a new block.
   void split(std::span<const StateId> states) {
     for (const StateId state : states) mark(state);
     for (const std::uint32_t touched : touched_) {
@@ -68,6 +70,8 @@ class Blocks {
       Block larger{first, first, middle};
       Block smaller{middle, middle, end};
       if (middle - first < end - middle) std::swap(larger, smaller);
+      assert(smaller.first < smaller.end && 2 * (smaller.end - smaller.first) <= end - first &&
+             "a new block is at most half of the old, which gives the bound of O(m log n)");
       blocks_[touched] = larger;
       blocks_.push_back(smaller);
       for (const StateId state : members(size() - 1)) {
@@ -105,6 +109,10 @@ class Blocks {
   void mark(StateId state) {
     Place& place = places_[state];
     Block& block = blocks_[place.block];
+    assert(members_[place.position] == state && place.position < block.end &&
+           "`places_` is the inverse of `members_`");
+    assert(place.position >= block.marked_end &&
+           "the automaton is deterministic, so one label marks a state only once");
     if (block.end - block.first == 1) return;
     if (block.marked_end == block.first) touched_.push_back(place.block);
     const StateId displaced = members_[block.marked_end++];

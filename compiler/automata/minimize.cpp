@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -19,7 +20,7 @@ namespace {
 // loop of n steps takes n rounds, so after a few Hopcroft's algorithm takes over.
 //
 // A round compares only hashes of signatures. Equivalent states hash alike, so it never splits too
-// much. A collision leaves it with too little split, which `is_stable` then sees.
+// much. A collision can leave a class unsplit, which `is_stable` then detects.
 constexpr int signature_rounds = 4;
 
 /// Which classes have more than one state.
@@ -33,7 +34,8 @@ std::vector<bool> shared_classes(const Partition& partition) {
   return is_shared;
 }
 
-/// Puts the states that have the same key in one class, but for those that are alone already.
+/// Groups the states by their keys. A state that is alone in its class stays alone, and its key is
+/// not computed.
 template <class Key>
 Partition split_by(const Partition& partition, Key key_of) {
   constexpr std::size_t states_per_batch = 64;  // see Note [Batches] in explore.cpp
@@ -118,7 +120,9 @@ Partition equivalent_states(const Automaton& automaton) {
     }
   }
   // Hopcroft's algorithm trusts its classes to agree on finality, so no collision may hide that.
-  return refine_by_hopcroft(automaton, split_by_finality(automaton, partition));
+  partition = refine_by_hopcroft(automaton, split_by_finality(automaton, partition));
+  assert(is_stable(automaton, partition) && "the states of a class have the same signature");
+  return partition;
 }
 
 Automaton minimize(Automaton automaton) {

@@ -1,4 +1,4 @@
-// Equivalence of states, and the minimal automaton.
+// Finds the equivalent states of a deterministic automaton, and merges them.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ struct Partition {
 
 /// Groups the states of a deterministic automaton that have the same allowed traces and the same
 /// complete ones. A missing edge differs from every edge, so a state that reaches no final state
-/// keeps its place. O(m log n) for m edges and n states.
+/// is not dropped. O(m log n) for m edges and n states.
 Partition equivalent_states(const Automaton& automaton);
 
 /// Merges the equivalent states of a deterministic automaton.

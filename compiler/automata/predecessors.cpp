@@ -21,21 +21,21 @@ Predecessors::Predecessors(const Automaton& graph, llvm::function_ref<bool(Edge)
 
 IdVector<StateId, bool> Predecessors::leading_to(
     llvm::function_ref<bool(StateId)> is_target) const {
-  IdVector<StateId, bool> leads_on(first_.size() - 1);
+  IdVector<StateId, bool> reaches(first_.size() - 1);
   std::vector<StateId> found;
-  for (const StateId state : leads_on.ids()) {
+  for (const StateId state : reaches.ids()) {
     if (!is_target(state)) continue;
-    leads_on[state] = true;
+    reaches[state] = true;
     found.push_back(state);
   }
-  for (std::size_t done = 0; done < found.size() && found.size() < leads_on.size(); ++done) {
+  for (std::size_t done = 0; done < found.size() && found.size() < reaches.size(); ++done) {
     for (const StateId source : of(found[done])) {
-      if (leads_on[source]) continue;
-      leads_on[source] = true;
+      if (reaches[source]) continue;
+      reaches[source] = true;
       found.push_back(source);
     }
   }
-  return leads_on;
+  return reaches;
 }
 
 }  // namespace gtc

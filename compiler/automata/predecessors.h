@@ -1,4 +1,4 @@
-// A graph's edges, backwards.
+// The reversed edges of an automaton, for searching backwards.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -12,15 +12,15 @@ namespace gtc {
 
 class Predecessors {
  public:
-  /// By the edges that `counts`, or by all of them.
+  /// Reverses the edges for which `counts` is true, or all edges if it is null.
   explicit Predecessors(const Automaton& graph, llvm::function_ref<bool(Edge)> counts = nullptr);
 
-  /// One for each edge.
+  /// The source of each edge into `state`. A source appears once for each such edge.
   std::span<const StateId> of(StateId state) const {
     return {sources_.data() + first_[index(state)], sources_.data() + first_[index(state) + 1]};
   }
 
-  /// The states from which a path leads to one that `is_target`, and those too.
+  /// Marks the states for which `is_target` is true, and all from which a path leads to one.
   IdVector<StateId, bool> leading_to(llvm::function_ref<bool(StateId)> is_target) const;
 
  private:

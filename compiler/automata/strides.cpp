@@ -13,7 +13,7 @@ constexpr std::size_t most_bytes = std::size_t{32} << 10U;
 constexpr std::size_t longest_gram = 4;
 constexpr std::size_t most_in_a_byte = std::numeric_limits<std::uint8_t>::max();
 
-/// Where some symbols lead from each state, and last from the refusal.
+/// Where a run of symbols leads from each state. The last entry is for the state of refusal.
 using Effect = std::vector<std::uint32_t>;
 
 /// A list of effects, with each distinct one stored once.
@@ -29,7 +29,7 @@ struct Effects {
   std::vector<std::uint32_t> numbers;
 };
 
-/// Those of each two `effects` in a row, unless more than `most` are distinct.
+/// The effect of each pair of `effects` in a row, or nothing if more than `most` are distinct.
 std::optional<Effects> pairs_of(const std::vector<Effect>& effects, std::size_t most) {
   Effects pairs;
   Effect both;

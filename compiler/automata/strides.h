@@ -10,6 +10,7 @@
 
 namespace gtc {
 
+/// The arrays of a gt::detail::Strides, which describes them.
 struct Strides {
   std::size_t gram;
   std::size_t effect_count;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 
 #include "compiler/automata/bits.h"
 
@@ -32,14 +33,15 @@ std::vector<Word> SubsetSystem::singleton(StateId state) const {
   return set;
 }
 
-/// The set of the targets of `edges`, which are sorted.
 void SubsetSystem::encode(std::span<const Edge> edges, std::vector<Word>& set) const {
+  assert(!edges.empty() && "the empty set is never a state");
   set.assign(bitset_words_, 0);
   for (const Edge edge : edges) {
     const Word member = index(edge.target);
     if (bitset_words_ > 0) {
       set[member / word_bits] |= Word{1} << (member % word_bits);
     } else if (set.empty() || set.back() != member) {
+      assert((set.empty() || set.back() < member) && "a list is sorted, so equal sets are equal");
       set.push_back(member);
     }
   }

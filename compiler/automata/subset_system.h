@@ -24,10 +24,12 @@ class SubsetSystem final : public TransitionSystem {
   std::vector<Word> singleton(StateId state) const;
 
  private:
+  /// Sets `set` to the targets of `edges`, which must be sorted by target.
   void encode(std::span<const Edge> edges, std::vector<Word>& set) const;
 
   const Automaton& graph_;
-  /// A set is a bit for each state if that takes only a few words, and otherwise a sorted list.
+  /// A set is a bitset of this many words if a few are enough. Otherwise this is 0, and a set is a
+  /// sorted list.
   std::size_t bitset_words_;
   std::vector<Edge> edges_;
   std::vector<Word> set_;

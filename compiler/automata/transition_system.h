@@ -1,4 +1,5 @@
-// An implicit graph of states: all that the explorer needs to know of anything it explores.
+// The interface of everything that the explorer can explore: a graph that is given by its start
+// state and a successor function.
 #pragma once
 
 #include <algorithm>
@@ -14,18 +15,19 @@
 
 namespace gtc {
 
-/// Labelled target states, in one buffer that is used again and again.
+/// A reusable buffer of successors, each a label and a target state.
 class Successors {
  public:
   struct Entry {
     LabelId label;
     std::uint32_t first_word;
     std::uint32_t word_count;
-    /// For the explorer's use.
+    /// The hash of the target, which the explorer fills in.
     WordTable::Hash hash;
   };
 
-  /// Returns the copy of `target`, which the caller may edit until the next call.
+  /// Appends a successor. Returns the copy of `target`, which the caller may edit until the next
+  /// call.
   template <class W, std::size_t extent>
   std::span<Word, extent> add(LabelId label, std::span<W, extent> target) {
     const std::uint32_t first = word_count_;
@@ -70,7 +72,7 @@ class TransitionSystem {
   TransitionSystem& operator=(const TransitionSystem&) = delete;
   virtual ~TransitionSystem() = default;
 
-  /// The words in every state, or WordTable::any_width.
+  /// The number of words in every state, or WordTable::any_width.
   virtual std::size_t width() const = 0;
   virtual std::vector<Word> initial() const = 0;
 
@@ -78,16 +80,17 @@ class TransitionSystem {
   /// a system may keep its scratch space.
   virtual GuardId expand(Words state, Successors& out) = 0;
 
-  /// There are at least this many reachable states.
+  /// A lower bound on the number of reachable states, which lets the explorer give up early.
   virtual double least_states() const { return 1; }
 
-  /// What a limit's error calls it, unless it is the protocol itself.
+  /// The system's name in the error for a passed limit. Nothing means "the protocol".
   virtual std::optional<std::string> name() const { return std::nullopt; }
 
-  /// What makes this system's states many, and what to do about it.
+  /// The help in that error: why the system has so many states, and what to do about it.
   virtual std::string remedy() const = 0;
 
-  /// The steps that `expand` has taken so far, if they can far outnumber the successors.
+  /// The work that `expand` has done so far, for a system in which that can far exceed the number
+  /// of successors. The explorer counts it against the budget.
   virtual std::size_t hidden_work() const { return 0; }
 };
 

@@ -10,7 +10,7 @@ namespace gtc {
 
 BranchFacts::BranchFacts(const PackedSystem& system)
     : system_(system), facts_(system.tables().branches.size()) {
-  work_out(BranchTables::main);
+  compute(BranchTables::main);
 }
 
 void BranchFacts::spend(std::size_t work) const {
@@ -18,12 +18,12 @@ void BranchFacts::spend(std::size_t work) const {
   if (work_ > max_reduction_work) throw TooLarge("the reduced search takes too long", "");
 }
 
-void BranchFacts::work_out(BranchId id) {
+void BranchFacts::compute(BranchId id) {
   if (std::exchange(facts_[id].is_known, true)) return;
   Messages all;
   for (const Point& point : (*this)[id].points) {
     for (const ForkBranch inner : point.fork) {
-      work_out(inner.branch);
+      compute(inner.branch);
       spend(messages(inner.branch).size());
       llvm::append_range(all, messages(inner.branch));
     }

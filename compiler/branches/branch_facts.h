@@ -1,4 +1,5 @@
-// The messages of each branch of a bounded protocol, for the checks that build no product.
+// Which messages each branch of a bounded protocol has, and offers first. This serves the checks
+// that look at one branch at a time instead of building the product of all.
 #pragma once
 
 #include <cstddef>
@@ -17,10 +18,10 @@ class BranchFacts {
   const PackedSystem& system() const { return system_; }
   const Branch& operator[](BranchId id) const { return system_.tables().branches[id]; }
 
-  /// All that occur in a branch or its forks, sorted and distinct.
+  /// The messages that occur in a branch or its forks, sorted and distinct.
   const Messages& messages(BranchId branch) const { return facts_[branch].all; }
 
-  /// What these steps of `branch` offer, each message as often as they offer it.
+  /// The messages that these steps of `branch` offer, with one copy for each way to take it.
   Messages offered(BranchId branch, const Steps& steps) const;
 
   /// Counts work on these facts, and throws TooLarge past `max_reduction_work`.
@@ -29,14 +30,14 @@ class BranchFacts {
  private:
   struct Facts {
     Messages all;
-    /// At its start.
+    /// What the branch offers at its start, and whether it can end there.
     Messages firsts;
     bool can_end = false;
     bool is_known = false;
   };
 
   /// Recurses as deep as forks nest.
-  void work_out(BranchId id);
+  void compute(BranchId id);
 
   const PackedSystem& system_;
   IdVector<BranchId, Facts> facts_;

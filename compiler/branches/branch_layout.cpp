@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
 
 #include "compiler/automata/bits.h"
@@ -11,14 +12,14 @@
 namespace gtc {
 namespace {
 
-/// The most that walking one state of a branch can take.
+/// An upper bound on the cost of walking one state of a branch.
 struct Cost {
   std::size_t depth = 0;
-  /// Branches visited and moves offered.
+  /// The number of branches visited and moves offered.
   std::size_t steps = 0;
 };
 
-/// Each branch after those in its forks.
+/// Orders the branches so that each comes after the branches of its forks.
 std::vector<BranchId> innermost_first(const BranchTables& tables) {
   Digraph nesting;
   for (const Branch& branch : tables.branches) {
@@ -61,6 +62,8 @@ BranchTables laid_out(BranchTables tables, const Protocol& protocol) {
       Cost& fork = forks.emplace_back();
       std::uint32_t offset = branch.point_bits;
       for (ForkBranch& inner : point.fork) {
+        assert(tables.branches[inner.branch].bits > 0 &&
+               "a bounded protocol's branches nest without a cycle, so this one is laid out");
         inner.offset = std::exchange(offset, offset + tables.branches[inner.branch].bits);
         fork = {std::max(fork.depth, costs[inner.branch].depth + 1),
                 fork.steps + costs[inner.branch].steps};

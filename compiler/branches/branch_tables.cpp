@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -17,6 +18,18 @@ namespace gtc {
 namespace {
 
 using Kind = Term::Kind;
+
+/// Whether a point keeps the rules of Note [Branches and points] that the engines rely on.
+[[maybe_unused]] bool is_well_formed(const Branch& branch, const Point& point) {
+  const auto enters_forks = [&](const Steps& steps) {
+    return (steps.entry_actions.empty() || steps.entry_actions.size() == steps.entries.size()) &&
+           llvm::none_of(steps.entries,
+                         [&](PointIndex entry) { return branch.points[entry].fork.empty(); });
+  };
+  return enters_forks(point.steps) && enters_forks(point.escapes) &&
+         (point.escapes.empty() || point.fork.size() == 1) &&
+         (point.stack != StackId::empty || (point.can_end && point.steps.empty()));
+}
 
 class TableBuilder {
  public:
@@ -44,14 +57,15 @@ class TableBuilder {
   }
 
  private:
-  /// Where a handler ends, if the search is for its first messages: what follows it is not wanted.
-  /// Of two that lie under one stack, the lower has the lower id.
+  /// The stack at which a search for first messages stops. It is set for the handler of a `catch`,
+  /// since what follows the handler does not interrupt. Of two floors under one stack, the deeper
+  /// has the lower id.
   using Floor = std::optional<StackId>;
 
   struct StackNotes {
     std::optional<StackId> unfolded;
     std::uint32_t last_visit = 0;
-    /// The lowest with which that visit came here.
+    /// The deepest floor with which the search `last_visit` has come to this stack.
     Floor floor;
   };
 
@@ -62,6 +76,7 @@ class TableBuilder {
     ActionId path = ActionId::none;
   };
 
+  /// Takes `bytes` from the budget, and throws TooLarge if it has run out.
   void charge(std::size_t bytes) {
     if (bytes > bytes_left_) {
       throw TooLarge(
@@ -72,6 +87,7 @@ class TableBuilder {
     bytes_left_ -= bytes;
   }
 
+  /// The stack of `term` on top of `rest`. A term that can do nothing but end is left out.
   StackId push(TermId term, StackId rest) {
     if (!active_[term] && (!has_silent_terms_ || endings_[term] == ExprId::yes)) return rest;
     if (sharing_ == Sharing::alike_terms) term = alike_[term];
@@ -142,7 +158,7 @@ class TableBuilder {
     // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the points
     for (std::size_t next = 0; next < branch_.points.size(); ++next) {
       Point point = branch_.points[next];  // a copy, since filling it in adds more points
-      StackId onward = point.stack;
+      StackId rest = point.stack;
       const Stack stack = tables_.stacks[point.stack];
       if (has_branches(point.stack)) {
         std::span<const TermId> branches = parts(protocol_, stack.top);
@@ -153,12 +169,15 @@ class TableBuilder {
         for (const TermId part : branches) point.fork.push_back({branch_of(part), 0});
         charge(point.fork.size_in_bytes());
         point.after_fork = point_of(stack.rest);
-        onward = stack.rest;
+        rest = stack.rest;
       }
-      point.can_end = add_first_steps({onward, std::nullopt}, point.steps);
-      if (has_silent_terms_ && point.can_end) point.ending = ending_of(onward);
+      point.can_end = add_first_steps({rest, std::nullopt}, point.steps);
+      if (has_silent_terms_ && point.can_end) point.ending = ending_of(rest);
       branch_.points[next] = std::move(point);
     }
+    assert(llvm::all_of(branch_.points,
+                        [&](const Point& point) { return is_well_formed(branch_, point); }) &&
+           "entries are forks, only a `catch` has escapes, and a finished branch can only end");
     tables_.branches.add(std::exchange(branch_, {}));
   }
 
@@ -177,7 +196,7 @@ class TableBuilder {
       const auto [folded, floor, path] = work_.pop_back_val();
       if (folded == floor) continue;
       const StackId id = unfold(folded);
-      charge(3 * sizeof(Move));  // the move, room to grow, and the time
+      charge(3 * sizeof(Move));  // for the move, the vector's spare room, and the time taken
       const bool is_new = std::exchange(notes_[id].last_visit, visit_) != visit_;
       if (!is_new && notes_[id].floor <= floor) continue;
       notes_[id].floor = floor;
@@ -197,7 +216,8 @@ class TableBuilder {
     return can_end;
   }
 
-  /// Adds the work of looking into the top of a stack, and beyond it.
+  /// Queues the operands of a stack's top term, and the rest of the stack if that term can be
+  /// empty.
   void search_past(StackId id, Floor floor) {
     const Stack stack = tables_.stacks[id];
     const Term& term = protocol_.terms[stack.top];
@@ -208,8 +228,9 @@ class TableBuilder {
       work_.push_back({push(operand, term.kind == Kind::star ? id : stack.rest), floor});
   }
 
-  /// The same where the way matters. It looks into each term down to its own end, and passes over
-  /// it only once, so that a choice among guards does not multiply what follows it.
+  /// `add_first_steps` for a protocol with guards or `let`s, where each step needs the action of
+  /// the way to it. A term's operands are searched only up to the term's own end, and what follows
+  /// the term is searched once, so that a choice among guards does not multiply what follows it.
   bool add_guarded_steps(Search start, Steps& steps) {
     Expressions& expressions = protocol_.expressions;
     bool can_end = false;
@@ -232,7 +253,7 @@ class TableBuilder {
       if (term.kind == Kind::message) {
         steps.moves.push_back({term.message, point_of(stack.rest), stack.top, path, action});
       } else if (term.kind == Kind::guard) {
-        steps.gates.push_back({stack.top, path, action});
+        steps.guards.push_back({stack.top, path, action});
       } else if (has_branches(id)) {
         steps.entries.push_back(point_of(folded));
         steps.entry_actions.push_back(path);
@@ -254,7 +275,7 @@ class TableBuilder {
       work_.push_back({push(operand, rest), rest, path});
   }
 
-  /// Of a stack whose terms may all be empty.
+  /// The condition under which a stack can end. Its terms must all be able to be empty.
   ExprId ending_of(StackId id) {
     llvm::SmallVector<ExprId> conditions;
     for (; id != StackId::empty; id = tables_.stacks[id].rest)

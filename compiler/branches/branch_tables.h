@@ -1,5 +1,5 @@
-// A protocol's type as small automata, one for each branch of a fork. They grow with the spec,
-// where their product grows exponentially.
+// A protocol's global type as small automata, one for each branch of a fork. Both engines step
+// these tables. They grow in proportion to the spec, whereas their product grows exponentially.
 #pragma once
 
 #include <cstdint>
@@ -32,10 +32,11 @@ namespace gtc {
 // is a *call*: a fork of one branch. Such tables are cyclic and have no packed form, and only the
 // lazy engine steps them.
 //
-// Guards and `let`s take no event, so they are no steps of their own. A move, an entry or an ending
-// has the action of all those that lie on the way to it.
+// Guards and `let`s take no event, so they are not steps of their own. A move, an entry or an
+// ending carries the combined action of all those that lie on the way to it.
 //
-// Every branch starts at point 0, so entering a fork is writing the fork's point and zeros.
+// Every branch starts at point 0, so to enter a fork is to write the fork's point, followed by
+// zeros.
 
 enum class BranchId : std::uint32_t {};
 
@@ -45,45 +46,48 @@ enum class StackId : std::uint32_t { empty };
 struct Stack {
   TermId top{};
   StackId rest{};
-  /// Equal for stacks that are written alike, whatever their places in the source.
+  /// A hash that is equal for stacks that are written alike, whatever their places in the source.
   Word fingerprint = 0;
-  /// Whether more than guards is left.
+  /// Whether the stack has a message in it, and not only guards.
   bool has_message = false;
 };
 
 /// A point's number within its branch.
 using PointIndex = std::uint32_t;
 
+/// A transition of a branch: the term `occurrence` takes `message`, and leads to `target`.
 struct Move {
   MessageId message;
   PointIndex target;
   TermId occurrence;
-  /// Up to it, and through it.
+  /// The guards and `let`s that come before the message.
   ActionId approach = ActionId::none;
+  /// The approach, followed by the message's own `where` and `do`.
   ActionId action = ActionId::none;
 };
 
-/// A guard that is next.
+/// A guard that comes next, with its approach and action as in a Move. Only the checks use these.
 struct PendingGuard {
   TermId occurrence;
   ActionId approach;
   ActionId action;
 };
 
+/// One operand of a fork. Operands that are written alike can share a branch.
 struct ForkBranch {
   BranchId branch;
-  /// From the first bit of the enclosing branch.
+  /// Where its bits start, counted from the first bit of the enclosing branch.
   std::uint32_t offset;
 };
 
-/// What may come first.
+/// The ways to go on from a point.
 struct Steps {
   llvm::SmallVector<Move, 1> moves;
-  /// Points with a fork, whose branches' first messages may come too.
+  /// The points of the forks that can be entered. Their branches' first messages may come too.
   llvm::SmallVector<PointIndex, 0> entries;
-  /// For each of those, or empty if the protocol has neither guards nor `let`s.
+  /// The action on the way to each entry. Empty if the protocol has neither guards nor `let`s.
   llvm::SmallVector<ActionId, 0> entry_actions;
-  llvm::SmallVector<PendingGuard, 0> gates;
+  llvm::SmallVector<PendingGuard, 0> guards;
 
   ActionId entry_action(std::size_t i) const {
     return entry_actions.empty() ? ActionId::none : entry_actions[i];
@@ -93,14 +97,15 @@ struct Steps {
 };
 
 struct Point {
-  /// Empty unless the stack starts with a fork. The next two members then describe what follows
-  /// the fork, and apply only while all these branches can end.
+  /// Empty unless the stack starts with a fork. `steps`, `can_end` and `ending` then describe what
+  /// follows the fork, and apply only while all these branches can end.
   llvm::SmallVector<ForkBranch, 0> fork;
   Steps steps;
   bool can_end = false;
-  /// If it can, then when.
+  /// If `can_end`, the condition under which it can.
   ExprId ending = ExprId::yes;
-  /// Steps that have this point as an entry have these among their own.
+  /// For a `catch`, the first steps of the handler. A point that has this one as an entry also has
+  /// these among its own steps.
   Steps escapes;
 
   /// Where to go on once the fork's branches are all finished.
@@ -116,8 +121,9 @@ struct Branch {
   std::vector<Point> points;
   /// The point at which nothing is left.
   PointIndex finished = never_finished;
+  /// The bits that the number of a point takes.
   std::uint32_t point_bits = 0;
-  /// With those of its widest fork.
+  /// The bits of the whole branch: `point_bits`, and those of its widest fork.
   std::uint32_t bits = 0;
 };
 
@@ -128,6 +134,7 @@ struct BranchTables {
   IdVector<StackId, Stack> stacks;
 };
 
+/// Whether the tables treat equal terms at different places in the source as one.
 enum class Sharing : std::uint8_t {
   /// Terms that are written alike are one, which makes for fewer states.
   alike_terms,
@@ -135,8 +142,8 @@ enum class Sharing : std::uint8_t {
   none,
 };
 
-/// The protocol must be contractive. Leaves the bits to `laid_out`. Throws TooLarge if the tables
-/// would not fit the budget.
+/// Builds the tables of a contractive protocol. Widths and offsets are left for `laid_out`. Throws
+/// TooLarge if the tables would not fit the budget.
 BranchTables build_branch_tables(const Protocol& protocol, Sharing sharing, const Budget& budget);
 
 }  // namespace gtc

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 #include <utility>
 
@@ -16,7 +17,7 @@ bool contains_or(const Condition& condition) {
   return condition.kind == Condition::Kind::any || llvm::any_of(condition.operands, contains_or);
 }
 
-/// The messages of which any one, on its own, meets an `or`.
+/// Adds each message that meets `condition` on its own.
 void add_sufficient(const Condition& condition, std::set<MessageId>& messages) {
   if (condition.kind == Condition::Kind::seen) messages.insert(condition.message);
   if (condition.kind != Condition::Kind::any) return;
@@ -26,6 +27,8 @@ void add_sufficient(const Condition& condition, std::set<MessageId>& messages) {
 /// The entry for `word`. Bits are handed out in rising order, so it is the last one or a new one.
 template <class Entries>
 auto& entry_for(Entries& entries, std::uint32_t word) {
+  assert((entries.empty() || entries.back().word <= word) &&
+         "a message has one entry for each word, so no effect undoes another");
   if (entries.empty() || entries.back().word != word) {
     entries.emplace_back();
     entries.back().word = word;
@@ -78,12 +81,12 @@ void ConstraintStore::add_rules(ConstraintId id) {
     entry_for(masks, mask.word).bits |= mask.bits;
   }
 
-  // Once a condition holds, it no longer matters by which messages. So one that is enough fills the
-  // set, and `after a or b or ...` makes two states where it would make one for each subset.
+  // Once a condition holds, it no longer matters which messages met it. So a message that meets it
+  // alone sets all its bits, and `after a or b or ...` makes two states, not one for each subset.
   std::set<MessageId> sufficient;
   add_sufficient(constraint.condition, sufficient);
   for (const MessageId awaited : constraint.awaited) {
-    // A message that clears this set does not also join it.
+    // A message under `since` clears the constraint's bits, and does not then set its own.
     if (std::ranges::binary_search(constraint.since, awaited)) continue;
     const Mask own = mask_of(bit(id, awaited));
     for (const auto [word, bits] :
@@ -115,6 +118,7 @@ std::uint32_t ConstraintStore::bit(ConstraintId constraint, MessageId awaited) c
   const std::vector<MessageId>& all = protocol_.constraints[constraint].awaited;
   const auto position =
       static_cast<std::uint32_t>(std::ranges::lower_bound(all, awaited) - all.begin());
+  assert(position < all.size() && all[position] == awaited && "the constraint awaits the message");
   return first_bit_[constraint] + position;
 }
 

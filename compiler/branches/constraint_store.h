@@ -13,11 +13,13 @@
 
 namespace gtc {
 
-/// One bit for each constraint and message that it awaits: has that message been seen? A constraint
-/// on a message that `main` does not reach locks nothing, and gets no bits. Then one for each
-/// timeout that it does reach: is it armed? One that is not counts as locked.
+/// The layout of the DCS, and the rules by which messages test and change it. Each constraint has a
+/// bit for each message that it awaits, which is set once that message has been seen. After those,
+/// each timeout has a bit that is set while it is armed, and an unarmed timeout counts as locked.
+/// Constraints on messages that `main` does not reach get no bits, and nor do such timeouts.
 class ConstraintStore {
  public:
+  /// Clears some bits in one word of a state, and then sets some.
   struct Effect {
     std::uint32_t word;
     Word cleared;
@@ -35,7 +37,7 @@ class ConstraintStore {
 
   std::uint32_t end_bit() const { return end_bit_; }
 
-  /// Those that have bits, in order.
+  /// The constraints that have bits, in order.
   const std::vector<ConstraintId>& constraints() const { return constraints_; }
   llvm::ArrayRef<ConstraintId> constraints_on(MessageId message) const {
     return rules_[message].constraints;
@@ -57,27 +59,28 @@ class ConstraintStore {
     return !rules_[message].required.empty() || !rules_[message].disjunctive.empty();
   }
 
-  /// In a state of one word, a message is unlocked if these bits are set and, if it has one, each
-  /// `or` is met.
+  /// The bits that must be set for `message` to be unlocked, in a state of one word. If `has_or`,
+  /// that is not enough, and `is_unlocked` must be asked too.
   Word required_in_first_word(MessageId message) const {
     const auto& masks = rules_[message].required;
     return masks.empty() || masks.front().word != 0 ? 0 : masks.front().bits;
   }
   bool has_or(MessageId message) const { return !rules_[message].disjunctive.empty(); }
 
+  /// Records that `message` has happened.
   template <class State>
   void fire(State state, MessageId message) const {
     apply(state, effects(message));
   }
 
-  /// Timers follow the event, whichever message took it. This arms every timeout that an event of
-  /// the symbol can arm, so with data the caller must still see to the `conditional_armings`.
+  /// Arms every timeout that an event of `symbol` can arm, whichever message took the event. With
+  /// data, the caller must then undo the `conditional_armings` that the event does not meet.
   template <class State>
   void arm(State state, SymbolId symbol) const {
     if (!arming_.empty()) apply(state, arming_[symbol]);
   }
 
-  /// Nothing unless `message` is a timeout that `main` reaches.
+  /// The position of a timeout's bit. Nothing unless `message` is a timeout that `main` reaches.
   std::optional<std::uint32_t> armed_bit(MessageId message) const {
     return rules_[message].armed_bit;
   }
@@ -92,6 +95,7 @@ class ConstraintStore {
     return read_bits(state, bit(constraint, awaited), 1) != 0;
   }
 
+  /// The position of the bit that says whether `constraint` has seen `awaited`.
   std::uint32_t bit(ConstraintId constraint, MessageId awaited) const;
   llvm::ArrayRef<Effect> effects(MessageId message) const { return rules_[message].effects; }
   llvm::ArrayRef<Effect> effects(SymbolId symbol) const {

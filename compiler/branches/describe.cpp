@@ -21,7 +21,7 @@ void add_stack(const IdVector<StackId, Stack>& stacks, StackId stack, TypeWriter
 TypeText describe_process(const LazySystem& system, const gt::detail::Process& process,
                           TypeWriter& writer);
 
-/// The copies are interleaved in a fork, so only a sequence can write them as a repetition.
+/// Writes n copies as `A{n}` in a sequence. In a fork they interleave, so there it writes `A ×n`.
 TypeText describe_part(const LazySystem& system, const gt::detail::ProcessPart& part,
                        bool is_branch, TypeWriter& writer) {
   TypeText piece = describe_process(system, part.process, writer);

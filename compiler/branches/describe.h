@@ -1,4 +1,4 @@
-// States and traces in the language's own words.
+// Prints states and traces in the notation of the spec, for diagnostics and diagrams.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,7 @@ std::string describe_type(const LazySystem& system, const gt::detail::Process& t
 /// timeouts that are armed: "closing armed".
 std::vector<std::string> describe_store(const ConstraintStore& store, Words state);
 
-/// The name of each label's symbol.
+/// The name of each label of `trace`, as `PackedSystem::name_of` gives it.
 std::vector<std::string> describe_trace(const PackedSystem& system, const Trace& trace);
 
 }  // namespace gtc

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <array>
+#include <cassert>
 #include <utility>
 
 namespace gtc {
@@ -47,6 +48,7 @@ std::optional<FlatFork> FlatFork::of(const Point& point, std::uint32_t offset,
   for (const ForkBranch inner : point.fork) {
     const Branch& branch = tables.branches[inner.branch];
     const std::uint32_t shift = offset + inner.offset;
+    assert(shift + branch.bits <= word_bits && "the whole fork lies in the first word");
     Ends& ends = flat.ends_.emplace_back(Ends{shift, low_bits(branch.bits), 0});
     const Word mask = ends.mask << shift;
     for (Word at = 0; at < branch.points.size(); ++at) {

@@ -1,4 +1,5 @@
-// A fork of small, plain branches as guarded commands on a state of one word.
+// A fast way to find the steps of a fork whose branches are small and have no forks of their own,
+// in a state of one word.
 #pragma once
 
 #include <algorithm>
@@ -13,20 +14,21 @@ namespace gtc {
 
 // Note [Flat forks]
 //
-// Walking a fork asks of each branch where it is and whether its message is locked, and the
-// processor guesses half of those answers wrong. Most forks are wide and their branches short. For
-// them it is quicker to test every move there is, with a mask and no jump, and then to take those
-// that passed.
+// Walking a fork tests, for each branch, where it is and whether its message is locked, and the
+// processor mispredicts half of those jumps. Most forks are wide and their branches short. For them
+// it is quicker to write each move as a guarded command, to test all the guards with masks and no
+// jump, and then to run the commands that passed.
 
 class FlatFork {
  public:
-  /// For the fork at `point` of a branch whose bits start at `offset`. Nothing if it has forks
+  /// Flattens the fork at `point` of a branch whose bits start at `offset`. Nothing if it has forks
   /// inside, or so many moves that a walk is quicker.
   static std::optional<FlatFork> of(const Point& point, std::uint32_t offset,
                                     const BranchTables& tables, const ConstraintStore& store,
                                     const Alphabet& alphabet);
 
-  /// Calls `visit(symbol, target)` in the order of the symbols. No target has left the fork.
+  /// Calls `visit(symbol, target)` in the order of the symbols. A target is still inside the
+  /// fork, so the caller must leave the fork if the target `is_finished`.
   template <class Visit>
   void for_each_step(Word state, Visit visit) const {
     for (std::size_t first = 0; first < guards_.size(); first += word_bits) {
@@ -62,11 +64,11 @@ class FlatFork {
     Word set;
     SymbolId symbol;
     MessageId message;
-    /// Then its guard is not enough.
+    /// Whether the message has a constraint with an `or`, which the guard cannot express.
     bool has_or;
   };
 
-  /// A bit for each point at which one branch can end.
+  /// Where one branch lies in the state, and in `points` a bit for each point at which it can end.
   struct Ends {
     std::uint32_t offset;
     Word mask;

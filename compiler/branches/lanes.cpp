@@ -45,7 +45,7 @@ std::optional<LaneStep> rule_of(const LazySystem& system, std::uint32_t message,
   return step;
 }
 
-/// For each message, in the order of the points.
+/// The moves of each message, in the order of the points.
 std::vector<std::vector<Occurrence>> occurrences_in(const LazySystem& system) {
   std::vector<std::vector<Occurrence>> found(system.tables().message_count);
   for (std::uint32_t point = 0; point + 1 < system.points.size(); ++point) {
@@ -72,7 +72,7 @@ std::optional<Lanes> plan_lanes(const LazySystem& system) {
     if (end <= no_lane_move) lanes.targets.resize(end, no_lane_move);
     return end <= no_lane_move;
   };
-  add_row(0);  // for the symbols that have no short cut
+  add_row(0);  // an empty row, for the symbols that no lane can take
 
   const std::vector<std::vector<Occurrence>> occurrences = occurrences_in(system);
   lanes.steps.resize(system.tables().symbol_count);

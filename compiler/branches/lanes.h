@@ -1,4 +1,4 @@
-// The tables of the lazy engine's short cut. See Note [Lanes] in the runtime.
+// Builds the tables by which a lazy monitor steps in lanes. See Note [Lanes] in the runtime.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 
 namespace gtc {
 
+/// The arrays of a gt::detail::LaneTables, which describes them.
 struct Lanes {
   std::vector<gt::detail::LaneStep> steps;
   std::vector<std::uint32_t> targets;
@@ -17,8 +18,8 @@ struct Lanes {
   std::vector<std::uint32_t> bases;
 };
 
-/// The protocol must be bounded, and no state of it offer a symbol twice. Returns nothing if it has
-/// no step, or is too large for 16-bit numbers.
+/// The protocol must be bounded, and none of its states may offer a symbol twice. Returns nothing
+/// if the protocol has no step, or is too large for 16-bit numbers.
 std::optional<Lanes> plan_lanes(const LazySystem& system);
 
 }  // namespace gtc

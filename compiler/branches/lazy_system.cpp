@@ -2,6 +2,8 @@
 
 #include <llvm/Support/MathExtras.h>
 
+#include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/model/structure.h"
@@ -17,8 +19,8 @@ std::uint32_t size_of(const Items& items) {
   return static_cast<std::uint32_t>(items.size());
 }
 
-/// Numbers the points of all branches in one row. They all finish at point 0. A point's escapes are
-/// a point of their own, the next one.
+/// Gives the points of all branches consecutive numbers. Every branch finishes at point 0. The
+/// escapes of a `catch` get an extra point, right after that of the `catch`.
 PointNumbers number_points(const BranchTables& tables) {
   PointNumbers numbers;
   std::uint32_t count = 1;
@@ -74,6 +76,7 @@ void add_points(LazySystem& system, const BranchTables& tables, BranchId id,
   for (PointIndex at = 0; at < branch.points.size(); ++at) {
     if (at == branch.finished) continue;
     const Point& point = branch.points[at];
+    assert(numbers[id][at] == system.points.size() && "points are added as they were numbered");
     const bool is_fork = !point.fork.empty();
     const bool goes_on = !is_fork || empty[tables.stacks[point.stack].top];
     open_point(point.folded, is_fork, goes_on && point.can_end);
@@ -178,6 +181,8 @@ LazySystem::LazySystem(const Protocol& protocol, const Alphabet& alphabet, const
   add_rules(*this, protocol, alphabet);
   add_armings(*this, protocol, alphabet);
   for (const Symbol& symbol : alphabet.symbols) {
+    assert(!symbol.messages.empty() && std::ranges::is_sorted(symbol.messages) &&
+           "the runtime finds a symbol's messages by binary search");
     for (const MessageId message : symbol.messages) messages.push_back(index(message));
     first_messages.push_back(size_of(messages));
   }

@@ -11,11 +11,14 @@
 
 namespace gtc {
 
-/// runtime/gt/lazy_tables.hpp describes the arrays. The protocol must outlive this.
+/// Owns the arrays of a gt::detail::LazyTables, which describes them. The protocol must outlive
+/// this.
 struct LazySystem {
-  /// The protocol must be contractive, and may be unbounded. Throws TooLarge as the tables do.
+  /// The protocol must be contractive, and may be unbounded. Throws TooLarge if its branch tables
+  /// would not fit the budget.
   LazySystem(const Protocol& protocol, const Alphabet& alphabet, const Budget& budget);
 
+  /// A view of the arrays, which is valid while they are unchanged.
   gt::detail::LazyTables tables() const;
 
   std::uint32_t start = 0;
@@ -30,7 +33,7 @@ struct LazySystem {
   std::vector<Word> initial_store;
   std::vector<std::uint32_t> first_messages;
   std::vector<std::uint32_t> messages;
-  /// runtime/gt/lazy_data.hpp describes these. An action's number is its id.
+  /// In these, the number of an action is its ActionId.
   std::vector<std::uint32_t> move_actions;
   std::vector<std::uint32_t> entry_actions;
   std::vector<std::uint32_t> endings;
@@ -39,7 +42,7 @@ struct LazySystem {
   std::vector<std::uint32_t> first_armings;
   std::vector<gt::detail::LazyArming> armings;
 
-  /// Of each branch, and then the number of points.
+  /// The first point of each branch, and then the number of points.
   std::vector<std::uint32_t> first_points;
 
   /// For explaining a state: the layout of its DCS, and the type that each point stands for.

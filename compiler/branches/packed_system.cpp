@@ -4,6 +4,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/branches/branch_layout.h"
@@ -30,61 +31,97 @@ std::vector<Word> PackedSystem::initial() const {
   return state;
 }
 
-/// Calls `visit(frame, move)` for each move of the type, and returns whether the type can end.
-/// During a call, `state` has entered the forks that the move lies in.
-template <class State, class Visit>
-bool PackedSystem::walk(State state, Visit visit) const {
+/// Calls `visit(frame, move, path)` for each move that is next in `state`, and returns when the
+/// type can end. During a call, `state` has entered the forks that the move lies in.
+template <class Path, class State, class Visit>
+auto PackedSystem::walk(State state, Visit visit) const -> Ending<Path> {
   const Branch& branch = tables_.branches[BranchTables::main];
-  return walk_branch(state, {nullptr, &branch, 0, &point_at(branch, state, 0)}, visit);
+  return walk_branch(state, {nullptr, &branch, 0, &point_at(branch, state, 0)}, Path{}, visit);
 }
 
-/// Inlined, so that a fork of plain branches is one loop with no calls in it.
-template <class State, class Visit>
-[[gnu::always_inline]] inline bool PackedSystem::walk_branch(State state, const Frame& frame,
-                                                             Visit& visit) const {
+/// This is inlined, so that a fork of plain branches is one loop with no calls in it.
+template <class State, class Path, class Visit>
+[[gnu::always_inline]] inline auto PackedSystem::walk_branch(State state, const Frame& frame,
+                                                             Path path, Visit& visit) const
+    -> Ending<Path> {
   const Point& point = *frame.point;
+  Ending<Path> leaving{};  // when the point's fork can be left
   if (!point.fork.empty()) {
-    const bool can_leave = walk_fork(state, frame, visit);
-    walk_steps(state, frame, point.escapes, visit);
-    if (!can_leave) return false;
+    leaving = walk_fork(state, frame, path, visit);
+    // A body that has only guards left can no longer be interrupted.
+    if (!tracks_actions<Path> ||
+        (!point.escapes.empty() && fork_has_message(state, point, frame.offset)))
+      walk_steps(state, frame, point.escapes, path, visit);
+    if (!leaving) return leaving;
   }
-  walk_steps(state, frame, point.steps, visit);
-  return point.can_end;
+  if constexpr (tracks_actions<Path>) {
+    Expressions& expressions = protocol_.expressions;
+    const ExprId left = leaving.value_or(ExprId::yes);
+    walk_steps(state, frame, point.steps, then(path, expressions.action(left)), visit);
+    return point.can_end ? std::optional(expressions.all({left, point.ending})) : std::nullopt;
+  } else {
+    walk_steps(state, frame, point.steps, path, visit);
+    return point.can_end;
+  }
 }
 
-template <class State, class Visit>
+template <class State, class Path, class Visit>
 [[gnu::always_inline]] inline void PackedSystem::walk_steps(State state, const Frame& frame,
-                                                            const Steps& steps,
+                                                            const Steps& steps, Path path,
                                                             Visit& visit) const {
-  for (const Move& move : steps.moves) visit(frame, move);
-  if (!steps.entries.empty()) walk_entries(state, frame, steps, visit);
+  for (const Move& move : steps.moves) visit(frame, move, path);
+  if constexpr (tracks_actions<Path>) {
+    for (const PendingGuard& guard : steps.guards) visit(guard, path);
+  }
+  if (!steps.entries.empty()) walk_entries(state, frame, steps, path, visit);
 }
 
-template <class State, class Visit>
-bool PackedSystem::walk_fork(State state, const Frame& frame, Visit& visit) const {
+template <class State, class Path, class Visit>
+auto PackedSystem::walk_fork(State state, const Frame& frame, Path path, Visit& visit) const
+    -> Ending<Path> {
   if constexpr (requires { visit.take_flat_fork(state, frame); }) {
     if (const std::optional<bool> can_end = visit.take_flat_fork(state, frame)) return *can_end;
   }
   bool can_end = true;
+  [[maybe_unused]] std::conditional_t<tracks_actions<Path>, llvm::SmallVector<ExprId>, NoPath>
+      endings;
   for (const ForkBranch inner : frame.point->fork) {
     const Branch& branch = tables_.branches[inner.branch];
     const std::uint32_t offset = frame.offset + inner.offset;
-    can_end &=
-        walk_branch(state, {&frame, &branch, offset, &point_at(branch, state, offset)}, visit);
+    const Ending<Path> when = walk_branch(
+        state, {&frame, &branch, offset, &point_at(branch, state, offset)}, path, visit);
+    can_end &= static_cast<bool>(when);
+    if constexpr (tracks_actions<Path>) endings.push_back(when.value_or(ExprId::no));
   }
-  return can_end;
+  if constexpr (tracks_actions<Path>) {
+    return can_end ? std::optional(protocol_.expressions.all(endings)) : std::nullopt;
+  } else {
+    return can_end;
+  }
 }
 
-template <class State, class Visit>
-void PackedSystem::walk_entries(State state, const Frame& frame, const Steps& steps,
+template <class State, class Path, class Visit>
+void PackedSystem::walk_entries(State state, const Frame& frame, const Steps& steps, Path path,
                                 Visit& visit) const {
   const llvm::SmallVector<Word> saved(state.begin(), state.end());
-  for (const PointIndex entry : steps.entries) {
+  for (std::size_t i = 0; i < steps.entries.size(); ++i) {
+    const PointIndex entry = steps.entries[i];
     write_bits(state, frame.offset, frame.branch->bits, entry);
     walk_fork(state, {frame.outer, frame.branch, frame.offset, &frame.branch->points[entry]},
-              visit);
+              then(path, steps.entry_action(i)), visit);
   }
   std::ranges::copy(saved, state.begin());
+}
+
+/// Whether a branch of the fork at `point` has a message left to come, and not only guards.
+bool PackedSystem::fork_has_message(Words state, const Point& point, std::uint32_t offset) const {
+  return llvm::any_of(point.fork, [&](ForkBranch inner) {
+    const Point& at = point_at(tables_.branches[inner.branch], state, offset + inner.offset);
+    const Stack& stack = tables_.stacks[at.stack];
+    if (at.fork.empty()) return stack.has_message;
+    return tables_.stacks[stack.rest].has_message ||
+           fork_has_message(state, at, offset + inner.offset);
+  });
 }
 
 template <class State>
@@ -94,12 +131,14 @@ template <class State>
   go_to(state, frame, move.target);
 }
 
+/// Moves the branch of `frame` to `target`, and leaves each enclosing fork that thereby finishes.
 template <class State>
 [[gnu::always_inline]] inline void PackedSystem::go_to(State state, const Frame& frame,
                                                        PointIndex target) const {
-  // `(end | end) . A` becomes `A` at once. Left as a state of its own, it would multiply with
+  // `(end | end) . A` becomes `A` at once. As a state of its own, it would multiply the states of
   // every branch around it.
   for (const Frame* at = &frame;; target = at->point->after_fork) {
+    assert(target < at->branch->points.size() && "a move stays within its branch");
     write_bits(state, at->offset, at->branch->bits, target);
     if (target != at->branch->finished || at->outer == nullptr) return;
     at = at->outer;
@@ -116,10 +155,12 @@ const FlatFork* PackedSystem::flat_fork(const Frame& frame) {
   return entry->second ? &*entry->second : nullptr;
 }
 
-/// The visitor that adds the successors of `state`.
+/// The visitor that writes the successors of `state` straight into `out`, for a protocol without
+/// data.
 template <class State>
 struct PackedSystem::Adder {
-  [[gnu::always_inline]] void operator()(const Frame& frame, const Move& move) const {
+  [[gnu::always_inline]] void operator()(const Frame& frame, const Move& move,
+                                         NoPath /*path*/) const {
     if (!system.store_.is_unlocked(state, move.message)) return;
     for (const SymbolId symbol : system.alphabet_.symbols_of[move.message]) {
       const State target = out.add(label_of(symbol), state);
@@ -129,7 +170,8 @@ struct PackedSystem::Adder {
     }
   }
 
-  /// Returns whether the fork can end, or nothing if it must be walked.
+  /// Adds the steps of a fork by Note [Flat forks]. Returns whether the fork can end, or nothing if
+  /// it has no flat form and must be walked.
   std::optional<bool> take_flat_fork(std::span<Word, 1> word, const Frame& frame) const
     requires(State::extent == 1)
   {
@@ -149,9 +191,10 @@ struct PackedSystem::Adder {
 };
 
 GuardId PackedSystem::expand(Words state, Successors& out) {
-  if (has_data_) return expand_with_data(state, out);
+  assert(state.size() == width() && "the state is one of this system");
+  if (has_data_) return add_labelled(front(state), out);
   const auto add_successors = [&]<class State>(State copy) {
-    return walk(copy, Adder<State>{*this, copy, out}) ? GuardId::always : GuardId::never;
+    return walk<NoPath>(copy, Adder<State>{*this, copy, out}) ? GuardId::always : GuardId::never;
   };
   if (state.size() == 1) {
     Word word = state.front();
@@ -171,30 +214,53 @@ std::string PackedSystem::remedy() const {
   return "each step of a sequence or repetition is a state: lower the bounds";
 }
 
-Offer PackedSystem::offer_of(Words state, const Frame& frame, const Move& move) const {
-  Offer offer{move.message, move.occurrence, !store_.is_unlocked(state, move.message), {}};
-  if (offer.is_locked) return offer;
-  offer.target.assign(state.begin(), state.end());
-  apply(std::span(offer.target), frame, move);
-  return offer;
+/// The visitor that lists what is next in `state`.
+struct PackedSystem::FrontCollector {
+  template <class Path>
+  void operator()(const Frame& frame, const Move& move, Path path) const {
+    Offer offer{move.message, move.occurrence, !system.store_.is_unlocked(state, move.message), {}};
+    if (!offer.is_locked) {
+      offer.target.assign(state.begin(), state.end());
+      system.apply(std::span(offer.target), frame, move);
+    }
+    if constexpr (tracks_actions<Path>) {
+      offer.approach = system.then(path, move.approach);
+      offer.action = system.then(path, move.action);
+    }
+    found.offers.push_back(std::move(offer));
+  }
+
+  void operator()(const PendingGuard& guard, ActionId path) const {
+    found.guards.push_back(
+        {guard.occurrence, system.then(path, guard.approach), system.then(path, guard.action)});
+  }
+
+  const PackedSystem& system;
+  Words state;
+  Front& found;
+};
+
+Front PackedSystem::front(Words state) const {
+  std::vector<Word> scratch(state.begin(), state.end());
+  Front found;
+  const FrontCollector collect{*this, scratch, found};
+  if (has_data_) {
+    found.ending = walk<ActionId>(std::span(scratch), collect);
+  } else if (walk<NoPath>(std::span(scratch), collect)) {
+    found.ending = ExprId::yes;
+  }
+  return found;
 }
 
 std::vector<Offer> PackedSystem::offers(Words state) const {
-  std::vector<Offer> found;
-  if (has_data_) {
-    found = front(state).offers;
-  } else {
-    std::vector<Word> scratch(state.begin(), state.end());
-    walk(std::span(scratch), [&](const Frame& frame, const Move& move) {
-      found.push_back(offer_of(scratch, frame, move));
-    });
-  }
+  std::vector<Offer> found = front(state).offers;
   std::ranges::stable_sort(
       found, {}, [&](const Offer& offer) { return protocol_.terms[offer.occurrence].span; });
   return found;
 }
 
 std::vector<Word> PackedSystem::target(const Offer& offer, SymbolId symbol) const {
+  assert(!offer.is_locked && "only an unlocked offer has a target");
   std::vector<Word> state = offer.target;
   store_.arm(std::span(state), symbol);
   liveness_.clear_dead_bits(state);

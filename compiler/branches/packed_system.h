@@ -1,4 +1,5 @@
-// A protocol's (type, DCS) states, packed into words, as a transition system.
+// The packed engine: a bounded global type as a transition system, from which the explorer builds
+// its automaton. A state is what is left of the type, and the DCS, packed into a few words.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -6,6 +7,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "compiler/automata/transition_system.h"
@@ -21,32 +23,34 @@ namespace gtc {
 struct Offer {
   MessageId message;
   TermId occurrence;
-  /// By a constraint, or as a timeout that is not armed.
+  /// Whether a constraint holds the message back, or it is a timeout that is not armed.
   bool is_locked;
-  /// Empty if it is locked. Leaves out the timers that the event arms, which follow its symbol.
+  /// The state after the message, or empty if it is locked. No timeouts are armed in it yet, since
+  /// those depend on the event's symbol: see `PackedSystem::target`.
   std::vector<Word> target;
-  /// The guards and `let`s before it, and then with its own `where` and `do`.
+  /// The guards and `let`s that come before the message.
   ActionId approach = ActionId::none;
+  /// The approach, followed by the message's own `where` and `do`.
   ActionId action = ActionId::none;
 };
 
 /// Some of the events that take an offer, and where they lead.
 struct OfferCase {
-  /// That of the offer, narrowed to those events.
+  /// The offer's action, with its condition narrowed to those events.
   ActionId action;
   std::vector<Word> target;
 };
 
-/// All that is next in a state of a protocol with data.
+/// Everything that is next in a state: messages, guards, and ending.
 struct Front {
   std::vector<Offer> offers;
-  std::vector<PendingGuard> gates;
-  /// When it can end, unless no values could let it.
+  std::vector<PendingGuard> guards;
+  /// The condition under which the type can end here, or nothing if a message must still come.
   std::optional<ExprId> ending;
 };
 
-/// A state is the bits of `main`'s branch, then those of the DCS. The protocol and its alphabet
-/// must outlive the system.
+/// A state holds the bits of `main`'s branch, and then those of the DCS. The protocol and its
+/// alphabet must outlive the system.
 class PackedSystem final : public TransitionSystem {
  public:
   PackedSystem(const Protocol& protocol, const Alphabet& alphabet, BranchTables tables);
@@ -57,8 +61,10 @@ class PackedSystem final : public TransitionSystem {
   double least_states() const override;
   std::string remedy() const override;
 
-  /// What `expand` finds and what it passes over, for explaining. In the order of the source.
+  /// The messages that are next in `state`, locked ones too, in the order of the source. This is
+  /// for explanations, and much slower than `expand`.
   std::vector<Offer> offers(Words state) const;
+  /// The same offers in no particular order, with the guards and the ending.
   Front front(Words state) const;
   /// Without data: where an event of `symbol` leads, if it takes an unlocked offer.
   std::vector<Word> target(const Offer& offer, SymbolId symbol) const;
@@ -66,7 +72,7 @@ class PackedSystem final : public TransitionSystem {
   /// Throws TooLarge if they are too many.
   llvm::SmallVector<OfferCase, 1> cases(const Offer& offer, SymbolId symbol) const;
 
-  /// Equal for states that are written alike, whichever Sharing their tables have.
+  /// A hash that is equal for states that are written alike, whichever Sharing their tables have.
   Word fingerprint(Words state) const;
 
   const Protocol& protocol() const { return protocol_; }
@@ -75,7 +81,8 @@ class PackedSystem final : public TransitionSystem {
   const ConstraintStore& store() const { return store_; }
   const Labels& labels() const { return labels_; }
   bool has_data() const { return has_data_; }
-  /// For traces and diagrams: that of its symbol, or of its message if a `where` tells them apart.
+  /// The name of a label in traces and diagrams. It is the symbol's name, or the message's if only
+  /// a `where` tells the symbol's messages apart.
   std::string name_of(Label label) const;
 
   /// With data, labels and finalities are numbered as they are met. Throws TooLarge if there are
@@ -90,10 +97,10 @@ class PackedSystem final : public TransitionSystem {
     return !store_.can_lock(message) && !alphabet_.symbols_of[message].empty();
   }
 
-  /// The one that has no action, which is all there is without data.
+  /// The label of `symbol` with no action. A protocol without data has no other labels.
   static LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
 
-  /// The point of a branch whose bits start at `offset`.
+  /// The point at which `state` has a branch whose bits start at `offset`.
   template <class State>
   static const Point& point_at(const Branch& branch, State state, std::uint32_t offset) {
     return branch.points[read_bits(state, offset, branch.point_bits)];
@@ -109,32 +116,44 @@ class PackedSystem final : public TransitionSystem {
   };
   template <class State>
   struct Adder;
+  struct FrontCollector;
 
-  // `State` is a span of words. See bits.h.
-  template <class State, class Visit>
-  bool walk(State state, Visit visit) const;
-  template <class State, class Visit>
-  bool walk_branch(State state, const Frame& frame, Visit& visit) const;
-  template <class State, class Visit>
-  bool walk_fork(State state, const Frame& frame, Visit& visit) const;
-  template <class State, class Visit>
-  void walk_steps(State state, const Frame& frame, const Steps& steps, Visit& visit) const;
-  template <class State, class Visit>
-  void walk_entries(State state, const Frame& frame, const Steps& steps, Visit& visit) const;
+  // One walk finds the moves of a state, with or without data. With data, its `Path` is the
+  // ActionId of the guards and `let`s on the way to a branch, and it returns the condition under
+  // which the branch can end, if there is one. Without data, the path is empty and the result is a
+  // bool, so that the walk costs nothing for actions. `State` is a span of words: see bits.h.
+  struct NoPath {};
+  template <class Path>
+  static constexpr bool tracks_actions = std::is_same_v<Path, ActionId>;
+  template <class Path>
+  using Ending = std::conditional_t<tracks_actions<Path>, std::optional<ExprId>, bool>;
+
+  static NoPath then(NoPath path, ActionId /*next*/) { return path; }
+  ActionId then(ActionId path, ActionId next) const {
+    return protocol_.expressions.then(path, next);
+  }
+
+  template <class Path, class State, class Visit>
+  Ending<Path> walk(State state, Visit visit) const;
+  template <class State, class Path, class Visit>
+  Ending<Path> walk_branch(State state, const Frame& frame, Path path, Visit& visit) const;
+  template <class State, class Path, class Visit>
+  Ending<Path> walk_fork(State state, const Frame& frame, Path path, Visit& visit) const;
+  template <class State, class Path, class Visit>
+  void walk_steps(State state, const Frame& frame, const Steps& steps, Path path,
+                  Visit& visit) const;
+  template <class State, class Path, class Visit>
+  void walk_entries(State state, const Frame& frame, const Steps& steps, Path path,
+                    Visit& visit) const;
+  bool fork_has_message(Words state, const Point& point, std::uint32_t offset) const;
+
   template <class State>
   void apply(State state, const Frame& frame, const Move& move) const;
-  Offer offer_of(Words state, const Frame& frame, const Move& move) const;
   template <class State>
   void go_to(State state, const Frame& frame, PointIndex target) const;
-  std::optional<ExprId> add_front(std::span<Word> state, const Frame& frame, ActionId path,
-                                  Front& front) const;
-  std::optional<ExprId> add_fork_front(std::span<Word> state, const Frame& frame, ActionId path,
-                                       Front& front) const;
-  void add_steps(std::span<Word> state, const Frame& frame, const Steps& steps, ActionId path,
-                 Front& front) const;
-  bool fork_has_message(Words state, const Point& point, std::uint32_t offset) const;
   void split_cases(llvm::SmallVector<OfferCase, 1>& cases, std::uint32_t bit, ExprId where) const;
-  GuardId expand_with_data(Words state, Successors& out);
+  /// Adds an edge for each case of each unlocked offer, and returns the state's finality.
+  GuardId add_labelled(const Front& next, Successors& out);
 
   const FlatFork* flat_fork(const Frame& frame);
   Word fingerprint(Words state, BranchId branch, std::uint32_t offset) const;
@@ -151,7 +170,7 @@ class PackedSystem final : public TransitionSystem {
   std::vector<ExprId> endings_{ExprId::no, ExprId::yes};
   llvm::DenseMap<std::uint32_t, GuardId> finalities_;
   std::vector<Word> scratch_;
-  /// By the offset of the fork's branch, and then its point.
+  /// The flat form of each fork met so far, by the offset of its branch and then by its point.
   std::array<llvm::DenseMap<const Point*, std::optional<FlatFork>>, word_bits> flat_forks_;
 };
 

@@ -1,4 +1,4 @@
-// Telling that a protocol has too many states, without finding them.
+// A quick estimate that shows when a protocol has too many states, without exploring them.
 #pragma once
 
 #include "compiler/branches/packed_system.h"

@@ -3,6 +3,7 @@
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <cassert>
 #include <map>
 #include <utility>
 
@@ -21,8 +22,8 @@ TimeoutUse in_choice(TimeoutUse a, TimeoutUse b) {
 }
 TimeoutUse in_fork(TimeoutUse a, TimeoutUse b) { return {a.live | b.live, a.rearmed | b.rearmed}; }
 
-/// The armed bits in each word that has any. None if the analysis, which keeps a result for each
-/// term and word, would take more than a few hundred megabytes.
+/// The bits of the timeouts, for each word of the DCS that has any. Empty if the analysis, which
+/// keeps a result for each term and word, would take more than a few hundred megabytes.
 std::map<std::uint32_t, Word> timeouts_by_word(const ConstraintStore& store) {
   constexpr std::size_t most_results = 8'000'000;
   const Protocol& protocol = store.protocol();
@@ -35,7 +36,7 @@ std::map<std::uint32_t, Word> timeouts_by_word(const ConstraintStore& store) {
   return words;
 }
 
-/// The TimeoutUse of every term and stack, for one word after another.
+/// Computes the TimeoutUse of every term and stack, for one word of the DCS at a time.
 class TimeoutAnalysis {
  public:
   TimeoutAnalysis(const ConstraintStore& store, const Alphabet& alphabet,
@@ -66,11 +67,13 @@ class TimeoutAnalysis {
       for (const TermId part : parts(protocol_, id)) mentioned_[id] |= mentioned_[part];
       return mentioned_[id] != before;
     });
-    // From these first values, `live` only grows and `rearmed` only shrinks. A type that never ends
-    // would rearm everything, and is cut down so that a fork can pass over it.
+    // A type that never ends would vacuously rearm every timeout. `rearmed` is limited to those
+    // that the type mentions, so that a fork can skip the branches that mention none.
     solve([&](TermId id) {
       TimeoutUse use = from_parts(id);
       use.rearmed &= mentioned_[id];
+      assert((terms_[id].live & ~use.live) == 0 && (use.rearmed & ~terms_[id].rearmed) == 0 &&
+             "`live` only grows and `rearmed` only shrinks, so the iteration ends");
       return std::exchange(terms_[id], use) != use;
     });
 
@@ -83,7 +86,7 @@ class TimeoutAnalysis {
 
   TimeoutUse of(StackId id) const { return of_stacks_[id]; }
 
-  /// `id` starts with a `catch`.
+  /// The use by the handler of the `catch` that the stack starts with.
   TimeoutUse of_handler(StackId id) const {
     return terms_[protocol_.terms[stacks_[id].top].operands.back()];
   }
@@ -159,7 +162,7 @@ class TimeoutAnalysis {
   const Alphabet& alphabet_;
   const IdVector<StackId, Stack>& stacks_;
   std::vector<std::uint32_t> order_;
-  /// The places in that order of the terms that each is a part of.
+  /// For each term, the positions in `order_` of the terms that it is a part of.
   IdVector<TermId, llvm::SmallVector<std::uint32_t, 1>> users_;
   IdVector<TermId, TimeoutUse> terms_;
   IdVector<TermId, Word> mentioned_;
@@ -201,7 +204,7 @@ TimeoutUse PackedLiveness::use_in(Words state, const WordUse& word, BranchId bra
   TimeoutUse fork;
   for (const ForkBranch inner : point.fork)
     fork = in_fork(fork, use_in(state, word, inner.branch, offset + inner.offset));
-  return in_sequence(in_choice(fork, point.handler), point.onward);
+  return in_sequence(in_choice(fork, point.handler), point.after_fork);
 }
 
 void PackedLiveness::clear_dead_bits(std::span<Word> state) const {

@@ -1,4 +1,5 @@
-// Which armed timeouts can still fire. States that differ only in the others are one state.
+// Finds the armed timeouts that can no longer fire, and disarms them, so that states which differ
+// only in those become one state.
 #pragma once
 
 #include <cstdint>
@@ -29,13 +30,13 @@ struct LazySystem;
 struct TimeoutUse {
   /// The timeouts that it can reach before it arms them.
   Word live = 0;
-  /// Those that it arms on every way to its end.
+  /// The timeouts that it arms on every way to its end.
   Word rearmed = 0;
 
   bool operator==(const TimeoutUse&) const = default;
 };
 
-/// For the states of a PackedSystem.
+/// Clears the dead bits in the states of a PackedSystem.
 class PackedLiveness {
  public:
   /// The tables must be laid out.
@@ -48,11 +49,11 @@ class PackedLiveness {
 
  private:
   struct PointUse {
-    /// Of the point's stack, without the fork that it starts with.
-    TimeoutUse onward;
-    /// The default changes nothing, as one side of a choice.
+    /// The use by the point's stack, leaving out any fork that it starts with.
+    TimeoutUse after_fork;
+    /// The use by the handler of a `catch`. The default is neutral as one side of a choice.
     TimeoutUse handler{0, ~Word{0}};
-    /// Only those that have a timeout of this word, or arm one.
+    /// Those branches of the point's fork that have a timeout of this word, or arm one.
     llvm::SmallVector<ForkBranch, 0> fork = {};
   };
 
@@ -68,8 +69,8 @@ class PackedLiveness {
   std::vector<WordUse> words_;
 };
 
-/// For the states of the lazy engine. A step there must not cost more as its state grows, so a
-/// state of more than a few hundred parts keeps its bits.
+/// Clears the dead bits in the states of the lazy engine. A step there must not cost more as its
+/// state grows, so a state of more than a few hundred parts keeps its bits.
 class LazyLiveness {
  public:
   LazyLiveness(const LazySystem& system, const Alphabet& alphabet);

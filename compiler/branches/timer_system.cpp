@@ -2,6 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
+#include <cassert>
+
 #include "compiler/model/matching.h"
 
 namespace gtc {
@@ -30,10 +33,14 @@ TimerSystem::TimerSystem(const Protocol& protocol, const Alphabet& alphabet,
   symbols.push_back({static_cast<std::uint32_t>(effects.size()), false});
 
   for (const Timer& timer : protocol.timers) {
+    assert((!timer.timeout || timers.size() == timeout_count) && "timeouts come before deadlines");
     timers.push_back({timer.duration / tick,
                       timer.timeout ? index(alphabet.symbols_of[*timer.timeout].front()) : 0});
     timeout_count += timer.timeout ? 1U : 0U;
   }
+  assert(std::ranges::is_sorted(llvm::ArrayRef(timers).take_front(timeout_count), {},
+                                &gt::detail::TimerRule::symbol) &&
+         "timeouts are in the order of their symbols");
 }
 
 }  // namespace gtc

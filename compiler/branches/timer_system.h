@@ -10,7 +10,8 @@
 
 namespace gtc {
 
-/// runtime/gt/timers.hpp describes the arrays. Timers keep their numbers.
+/// Owns the arrays of a gt::detail::TimerTables, which describes them. The number of a timer is its
+/// TimerId, and durations are counted in `tick`s.
 struct TimerSystem {
   TimerSystem(const Protocol& protocol, const Alphabet& alphabet, std::chrono::nanoseconds tick);
 
@@ -23,7 +24,8 @@ struct TimerSystem {
   std::vector<gt::detail::TimerRule> timers;
   std::vector<gt::detail::TimedSymbol> symbols;
   std::vector<gt::detail::TimerEffect> effects;
-  /// For each effect, what an event of its symbol must meet to have it. `none` if every one does.
+  /// For each effect, the condition that an event of its symbol must meet to have that effect. It
+  /// is `none` if every such event has it.
   std::vector<ActionId> conditions;
 };
 

@@ -228,7 +228,7 @@ Fault FaultExplainer::stuck(const Run& run, StateId state) {
   }
   const Front front = replay.system().front(placed);
   conditions_.expressions.add_leaves(front.ending.value_or(ExprId::no), leaves);
-  for (const PendingGuard& guard : front.gates) {
+  for (const PendingGuard& guard : front.guards) {
     if (front.ending && error.marks.size() < 2 * most_messages &&
         find_unmet_condition(protocol_, guard.action, values) &&
         !find_unmet_condition(protocol_, guard.approach, values) &&

@@ -72,7 +72,7 @@ class DeadBranches {
     StageConditions found;
     for (const Word member : merged_.states[index(state)]) {
       const Front front = conditions_.system.front(explored_.states[member]);
-      for (const PendingGuard& guard : front.gates) {
+      for (const PendingGuard& guard : front.guards) {
         found[guard.occurrence][0].push_back(expressions.condition(guard.approach));
         found[guard.occurrence][1].push_back(expressions.condition(guard.action));
       }

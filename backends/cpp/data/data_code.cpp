@@ -148,7 +148,7 @@ std::string DataCode::types() const {
                 "}  // namespace detail\n\n");
 }
 
-/// In brackets, unless it needs none anywhere.
+/// The code of an expression, in parentheses if it could need them as an operand.
 std::string DataCode::operand(ExprId id) const {
   const Expr& part = expressions_[id];
   const bool is_infix = part.operands.size() > 1 && part.type != FieldType::floating &&
@@ -180,7 +180,7 @@ std::string DataCode::expression(ExprId id) const {
   return is_float ? concat("checked.finite(", joined, ")") : joined;
 }
 
-/// A value, as a variable of that type takes it.
+/// The code that converts `value` for storing in a variable of this type.
 std::string DataCode::held(FieldType type, const std::string& value) const {
   if (type != FieldType::string || !capacity_) return value;
   return concat(held_type(type), "(checked.within(", *capacity_, ", ", value, "))");

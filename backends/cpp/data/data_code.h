@@ -1,4 +1,4 @@
-// A protocol's variables, conditions and assignments as plain C++.
+// Writes a protocol's variables, conditions and assignments as plain C++.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -14,7 +14,7 @@
 namespace gtc::cpp {
 
 /// The names and types of the variables and of what is read of an event, and the code of the
-/// actions. Each function gives the text for one hole of the forms data_*.hpp.in.
+/// actions. Each function gives the text for one hole of the templates data_*.hpp.in.
 class DataCode {
  public:
   /// Strings have a `capacity` in a table monitor, and none in a lazy one. Throws TooLarge if a
@@ -23,26 +23,27 @@ class DataCode {
 
   /// Numbers the actions in the order of their first use. ActionId::none is 0.
   std::uint32_t number(ActionId action);
-  /// That of the assumptions.
+  /// The number of the action that tests the protocol's assumptions.
   std::uint32_t assumed() const { return assumed_; }
-  /// Of the variables, and of the actions that have numbers. It must come out the same in every
-  /// release.
+  /// A hash of the variables, and of the actions that have numbers. It must come out the same in
+  /// every release.
   std::uint64_t fingerprint() const;
 
-  /// False if only timers read values. Its saved states are then those of a protocol without data.
+  /// False if only timers read values. The monitor's saved states are then those of a protocol
+  /// without data.
   bool saves_values() const;
   bool has_inputs() const;
   bool has_strings() const;
-  /// Whether a first value can be out of range.
+  /// Whether the first value of some variable can be out of range.
   bool can_start_badly() const;
-  /// What the values add to a table monitor's saved state.
+  /// The number of bytes that the values add to a table monitor's saved state.
   std::size_t saved_bytes() const;
 
   /// The parts that are read of a symbol's events, and the member of `detail::Observed` for each.
   const std::set<ExprId>& parts(SymbolId symbol) const { return parts_[symbol]; }
   const std::string& member(ExprId part) const { return part_names_[expressions_[part].number]; }
 
-  /// Inputs and Vars, and in `detail` Values and Observed.
+  /// Defines `Inputs` and `Vars`, and in the namespace `detail`, `Values`, `Observed` and `State`.
   std::string types() const;
   std::string actions() const;
   std::string action_cases() const;
@@ -73,7 +74,7 @@ class DataCode {
   std::uint32_t assumed_;
 };
 
-/// As a field of a message's struct has it.
+/// The C++ type that a field of this type has in a message's struct.
 std::string_view cpp_type(FieldType type);
 
 }  // namespace gtc::cpp

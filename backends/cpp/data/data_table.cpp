@@ -26,7 +26,7 @@ DataTable::DataTable(const Dfa& dfa, DataCode& code) : alphabet_(dfa.alphabet())
   }
 }
 
-std::string DataTable::takers() const {
+std::string DataTable::take_functions() const {
   std::string text;
   for (const auto& [symbol, rows] : rows_) {
     text += concat("// ", comment(alphabet_.symbols[symbol].name), "\nconstexpr Attempt take_",
@@ -42,7 +42,7 @@ std::string DataTable::takers() const {
   return text;
 }
 
-std::string DataTable::taker_cases() const {
+std::string DataTable::take_cases() const {
   std::string text;
   for (const auto& [symbol, rows] : rows_)
     text +=
@@ -51,7 +51,7 @@ std::string DataTable::taker_cases() const {
 }
 
 void DataTable::write_endings(llvm::raw_ostream& out) const {
-  out << "// For each of those, the action that says when.\n";
+  out << "// For each state, the action that tests whether the protocol can end there.\n";
   write_array(out, "endings", *std::ranges::max_element(endings_), endings_);
 }
 

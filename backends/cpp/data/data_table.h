@@ -1,5 +1,5 @@
-// What a table monitor with data has beyond its table: which rows each symbol tries, and when each
-// state can end.
+// Writes what a table monitor with data needs besides its table: the code that tries the rows of
+// each symbol, and the condition under which each state can end.
 #pragma once
 
 #include <string>
@@ -16,9 +16,9 @@ class DataTable {
   DataTable(const Dfa& dfa, DataCode& code);
 
   /// A function for each symbol that has an action, and the cases of a switch that call them.
-  std::string takers() const;
-  std::string taker_cases() const;
-  /// Defines `endings`.
+  std::string take_functions() const;
+  std::string take_cases() const;
+  /// Defines `endings`, which has for each state the action that tests whether it can end.
   void write_endings(llvm::raw_ostream& out) const;
   std::uint64_t fingerprint() const;
 

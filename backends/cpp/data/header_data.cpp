@@ -1,30 +1,28 @@
 #include "backends/cpp/data/header_data.h"
 
-#include "backends/cpp/embedded.h"
-
 namespace gtc::cpp {
 namespace {
 
 constexpr const char* input_constructors =
     "  @inline@ explicit Monitor(const Inputs& inputs);\n"
-    "  /// Whether they fit and meet the assumptions, on which the checks of the protocol rest.\n"
+    "  /// Whether the inputs fit their types and meet the assumptions of the protocol.\n"
     "  [[nodiscard]] static @inline@ bool assumes(const Inputs& inputs);\n";
 
 void fill_api(Holes& holes, bool is_timed, bool has_inputs) {
-  holes.form("input_constructors", input_constructors);
-  holes.form("constructors",
-             has_inputs ? "@input_constructors@" : "  @inline@ Monitor();\n@input_constructors@");
-  holes.form("default_constructor",
-             has_inputs ? "" : "\n@inline@ Monitor::Monitor() : Monitor(Inputs()) {}\n");
-  holes.form("data_api", embedded::data_api);
-  holes.form("data_members",
-             "  @inline@ Monitor(const detail::State& start, int);\n"
-             "  @inline@ gt::v2::Verdict step(const detail::Observed& "
-             "event);\n@timed_member@\n@start_member@");
-  holes.form("timed_member", is_timed ? "  @inline@ gt::v2::Verdict step(const detail::Observed& "
-                                        "event, const gt::v2::Time& now);\n"
-                                      : "");
-  holes.form(
+  holes.nested("input_constructors", input_constructors);
+  holes.nested("constructors",
+               has_inputs ? "@input_constructors@" : "  @inline@ Monitor();\n@input_constructors@");
+  holes.nested("default_constructor",
+               has_inputs ? "" : "\n@inline@ Monitor::Monitor() : Monitor(Inputs()) {}\n");
+  holes.nested("data_api", template_text("data_api.hpp.in"));
+  holes.nested("data_members",
+               "  @inline@ Monitor(const detail::State& start, int);\n"
+               "  @inline@ gt::v2::Verdict step(const detail::Observed& "
+               "event);\n@timed_member@\n@start_member@");
+  holes.nested("timed_member", is_timed ? "  @inline@ gt::v2::Verdict step(const detail::Observed& "
+                                          "event, const gt::v2::Time& now);\n"
+                                        : "");
+  holes.nested(
       "timed_symbol",
       is_timed
           ? "\n@inline@ gt::v2::Verdict Monitor::step(Symbol symbol, const gt::v2::Time& now) {\n"
@@ -34,7 +32,7 @@ void fill_api(Holes& holes, bool is_timed, bool has_inputs) {
   holes.text("start", "const detail::State& start, int");
   holes.text("initial", has_inputs ? "start_(start), " : "", "state_(start)");
   holes.text("restart", has_inputs ? "start_, 0" : "");
-  holes.form("data_definitions", embedded::data_definitions);
+  holes.nested("data_definitions", template_text("data_definitions.hpp.in"));
 
   holes.text("engine_space", "detail");
   holes.text("input", "const detail::Observed& event");
@@ -50,7 +48,7 @@ void fill_without_data(Holes& holes, bool is_timed) {
   for (const char* hole : {"early_runtime", "data_types", "data_api", "data_members", "program",
                            "data_definitions", "start", "restart", "program_argument", "lazy_vars"})
     holes.text(hole);
-  holes.form("constructors", "  @inline@ Monitor();\n");
+  holes.nested("constructors", "  @inline@ Monitor();\n");
   holes.text("initial", "state_(gt::v2::detail::initial(detail::table))");
   holes.text("engine_space", "gt::v2::detail");
   holes.text("input", "Symbol symbol");
@@ -65,7 +63,7 @@ void fill_with_data(Holes& holes, bool is_timed, const DataCode& code, const Dat
   fill_api(holes, is_timed, code.has_inputs());
   holes.text("early_runtime");
   holes.text("data_types", code.types());
-  holes.form("program", embedded::data_program);
+  holes.nested("program", template_text("data_program.hpp.in"));
   holes.text("actions", code.actions());
   holes.text("action_cases", code.action_cases());
   holes.text("assumed", code.assumed());
@@ -74,8 +72,8 @@ void fill_with_data(Holes& holes, bool is_timed, const DataCode& code, const Dat
   holes.text("observations", code.observations());
 
   if (table == nullptr) {
-    holes.form("data_engine", embedded::lazy_data);
-    holes.form("lazy_vars", embedded::lazy_vars);
+    holes.nested("data_engine", template_text("lazy_data.hpp.in"));
+    holes.nested("lazy_vars", template_text("lazy_vars.hpp.in"));
     holes.text("program_argument", ", detail::Program()");
     holes.text("saving_program", code.saves_values() ? ", Program()" : "");
     holes.text("timer_test",
@@ -83,14 +81,15 @@ void fill_with_data(Holes& holes, bool is_timed, const DataCode& code, const Dat
                "detail::timer_conditions[effect], detail::Program{event})");
     holes.text("has_strings", code.has_strings() ? "true" : "false");
     holes.text("vars_type", "Vars");
-    holes.text("vars_note", " If the events so far can be read in several ways, for one of them.");
+    holes.text("vars_note",
+               " If the events so far can be read in several ways, they are those of one reading.");
     holes.text("var_copies", code.var_copies());
     return;
   }
-  if (code.has_strings()) holes.runtime("early_runtime", concat(embedded::string_runtime, "\n"));
-  holes.form("data_engine", embedded::table_data);
-  holes.text("takers", table->takers());
-  holes.text("taker_cases", table->taker_cases());
+  if (code.has_strings()) holes.runtime("early_runtime", {"string.hpp"});
+  holes.nested("data_engine", template_text("table_data.hpp.in"));
+  holes.text("take_functions", table->take_functions());
+  holes.text("take_cases", table->take_cases());
   holes.text("unfit", code.can_start_badly()
                           ? "if (!state.fits) return Attempt(gt::v2::Reason::overflow);\n  "
                           : "");

@@ -75,22 +75,23 @@ void MessageStructs::write_structs(llvm::raw_ostream& out) const {
     out << "};\n\n";
   }
   if (!structs_.empty())
-    out << "namespace detail {\ntemplate <class Message>\nstruct Sender {};\n}\n\n";
+    out << "namespace detail {\ntemplate <class Message>\nstruct SymbolOf {};\n}\n\n";
 }
 
 // One template with a specialisation for each struct. Overloads would do the same, but a compiler
 // tries each of them at every call, which takes it 13 s for a thousand messages.
 void MessageStructs::write_declarations(llvm::raw_ostream& out) const {
   if (structs_.empty()) return;
-  // `Self` puts the copy off until the state's type is complete.
+  // `Self` delays the copy of the monitor until the state's type is complete.
   const char* head =
-      "  template <class Message, class = decltype(&detail::Sender<Message>::symbol), class Self = "
+      "  template <class Message, class = decltype(&detail::SymbolOf<Message>::symbol), class Self "
+      "= "
       "Monitor>\n  ";
   out << "\n  /// The same for one of the structs above: the event of that message with those "
          "values.\n";
   const auto write_pair = [&](const char* parameter, const char* argument) {
     out << head << specifier_ << " auto step(const Message& message" << parameter << ") {\n"
-        << "    return step(detail::Sender<Message>::symbol(message)" << argument << ");\n  }\n"
+        << "    return step(detail::SymbolOf<Message>::symbol(message)" << argument << ");\n  }\n"
         << head << "[[nodiscard]] " << specifier_ << " bool allows(const Message& message"
         << parameter << ") const {\n"
         << "    return Self(*this).step(message" << argument << ");\n  }\n";
@@ -126,7 +127,8 @@ void MessageStructs::write_event(llvm::raw_ostream& out, const Struct& each) con
       << "};\n    event.receivers = receivers;\n";
 }
 
-/// All the events of a message have one symbol only if it lists every field that is read of those.
+/// The code for one part of the event that a struct stands for. The struct must have a `symbol`,
+/// which implies that its message lists every field that is read.
 std::string MessageStructs::value_of(const Struct& each, const EventPart& part) const {
   const Message& message = *each.message;
   const auto name_of = [&](RoleId role) { return sized_literal(protocol_.roles[role].name); };
@@ -149,7 +151,7 @@ std::string MessageStructs::value_of(const Struct& each, const EventPart& part) 
 
 void MessageStructs::write_definitions(llvm::raw_ostream& out) const {
   for (const Struct& each : structs_) {
-    out << "\ntemplate <>\nstruct detail::Sender<" << type(each) << "> {\n  static " << specifier_
+    out << "\ntemplate <>\nstruct detail::SymbolOf<" << type(each) << "> {\n  static " << specifier_
         << (code_ != nullptr ? " Observed symbol([[maybe_unused]] const " : " Symbol symbol(const ")
         << type(each) << (each.members.empty() ? "&) {\n" : "& message) {\n");
     if (each.symbol) {

@@ -1,4 +1,4 @@
-// The struct of each message with fields, and the Monitor functions that take it.
+// Writes the struct of each message with fields, and the Monitor functions that take it.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -18,7 +18,7 @@ class MessageStructs {
                  const ScopeNames& names, std::string name_space, std::string_view specifier);
 
   void write_structs(llvm::raw_ostream& out) const;
-  /// For the body of Monitor.
+  /// Writes the overloads of `step` and `allows`, in the body of Monitor.
   void write_declarations(llvm::raw_ostream& out) const;
   void write_definitions(llvm::raw_ostream& out) const;
 
@@ -26,12 +26,12 @@ class MessageStructs {
   struct Struct {
     const Message* message;
     std::string name;
-    /// For the fields that have a type, in order; then for the label, if it can vary;
-    /// then for a sender and a receiver that the message leaves open and a condition reads.
+    /// The names of the members: the fields that have a type, in order; then the label, if it can
+    /// vary; then a sender and a receiver that the message leaves open and a condition reads.
     std::vector<std::string> members;
     bool has_sender;
     bool has_receiver;
-    /// With data, if all its events have one.
+    /// The symbol of all the message's events, if they have the same one. Set only with data.
     std::optional<SymbolId> symbol;
 
     const std::string& sender() const { return members[members.size() - (has_receiver ? 2 : 1)]; }
@@ -40,7 +40,7 @@ class MessageStructs {
     }
   };
 
-  /// In full, since a struct may share its name with a member of Monitor.
+  /// The struct's fully qualified name, since a struct may share its name with a member of Monitor.
   std::string type(const Struct& each) const;
   void write_event(llvm::raw_ostream& out, const Struct& each) const;
   std::string value_of(const Struct& each, const EventPart& part) const;
