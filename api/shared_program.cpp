@@ -17,8 +17,8 @@ SharedProgram::SharedProgram(std::shared_ptr<const Composition> composition)
     : composition_(std::move(composition)) {
   Diagnostics diagnostics;
   try {
-    program_ = monitor::build_program(*read_spec(*composition_, sources_, diagnostics), "",
-                                      /*wants_dfa=*/false, {}, diagnostics);
+    program_ = monitor::build_program(*read_spec(*composition_, sources_, diagnostics), {}, {},
+                                      diagnostics);
     if (diagnostics.stopped()) throw Error(report_of(diagnostics, sources_));
     const Lease cache = lease();
     start_ = cache.dfa.start();

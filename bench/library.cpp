@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <gtc/gtc.hpp>
 #include <iostream>
@@ -29,16 +30,21 @@ double nanoseconds_each(Work work) {
   return best;
 }
 
-/// The spec must allow any number of `m0`.
-void measure(const char* name, const std::string& text, const std::vector<gt::Field>& inputs = {}) {
+/// The spec must allow any number of `m0`. If it has an input, each monitor gets another value.
+void measure(const char* name, const std::string& text, bool has_input = false) {
+  constexpr std::int64_t cap = 1'000'000'000;
   const gtc::Spec spec = gtc::Spec::load(text);
+  std::vector<gt::Field> inputs(has_input ? 1 : 0, {"cap", cap});
   gtc::Monitor first(spec, inputs);
   std::vector<gtc::Monitor> monitors;
   monitors.reserve(count);
   const std::size_t before = mallinfo2().uordblks;
   const double making = nanoseconds_each([&] {
     monitors.clear();
-    for (std::size_t i = 0; i < count; ++i) monitors.emplace_back(spec, inputs);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (has_input) inputs[0].value = cap + static_cast<std::int64_t>(i);
+      monitors.emplace_back(spec, inputs);
+    }
   });
   const std::size_t bytes = sizeof(gtc::Monitor) + ((mallinfo2().uordblks - before) / count);
   const double stepping = nanoseconds_each([&] {
@@ -67,6 +73,6 @@ int main() {
   measure("data and timers", "var cap: int = 1000000000;" + counter + rest +
                                  "deadline m1 within 5s after m0; deadline m2 within 9s after m1;");
   std::cout << ", ";
-  measure("inputs", "var cap: int; assume cap > 0;" + counter + rest, {{"cap", 1'000'000'000}});
+  measure("own inputs", "var cap: int; assume cap > 0;" + counter + rest, /*has_input=*/true);
   std::cout << "}\n";
 }

@@ -172,9 +172,9 @@ void check_net(const PetriNet& spec, CheckResult& result, const Budget& budget,
   throw Failure(explain_unbounded(spec.net, run));
 }
 
-void check_growth(const PetriNet& spec, const Budget& budget, Diagnostics& diagnostics) try {
+bool check_growth(const PetriNet& spec, const Budget& budget, Diagnostics& diagnostics) try {
   NetSystem whole(spec.net, spec.labels, budget);
-  explore_if_small(spec.net, whole, budget, diagnostics);
+  return explore_if_small(spec.net, whole, budget, diagnostics);
 } catch (const UnboundedRun& run) {
   throw Failure(explain_unbounded(spec.net, run));
 }

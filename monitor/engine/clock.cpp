@@ -89,7 +89,9 @@ bool Clock::is_like(const Timers& timers, const State& state, const Timers& fres
     if (timer >= tables_.timeout_count || fresh.dues[timer] != unarmed) return false;
     has_leftover = true;
   }
-  return has_leftover ? dfa_.are_surely_equivalent(state, start) : state == start;
+  // A loop of a net often ends in other markings than it began with, from which silent steps go on.
+  const bool may_differ = has_leftover || dfa_.program().net() != nullptr;
+  return may_differ ? dfa_.are_surely_equivalent(state, start) : state == start;
 }
 
 bool Clock::advance(Timers& timers, State& state, Duration until, LogLine latest,

@@ -123,8 +123,8 @@ class LazyDfa {
   /// Whether the run can end, and nothing may follow.
   bool is_finished(const State& state);
 
-  /// Whether two sets that have the same types, and perhaps different DCSs, allow the same traces.
-  /// The answer is also false if their types differ, or if finding out takes too long.
+  /// Whether two sets that have the same types, and perhaps other DCSs or markings, allow the same
+  /// traces. The answer is also false if their types differ, or if finding out takes too long.
   bool are_surely_equivalent(const State& first, const State& second);
 
  private:

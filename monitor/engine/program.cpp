@@ -225,22 +225,26 @@ std::vector<std::string> MonitorProgram::names(const std::vector<MessageId>& mes
   return texts;
 }
 
-std::unique_ptr<const MonitorProgram> build_program(const driver::Spec& spec, std::string_view role,
-                                                    bool wants_dfa, const Budget& budget,
+std::unique_ptr<const MonitorProgram> build_program(const driver::Spec& spec,
+                                                    ProgramOptions options, const Budget& budget,
                                                     Diagnostics& diagnostics) {
-  if (!role.empty()) {
+  const auto* net = spec.as<driver::PetriNet>();
+  Diagnostics ignored;
+  if (!options.role.empty() ||
+      (net != nullptr && options.lists_states && !check_growth(*net, budget, ignored))) {
     driver::CheckResult result = check(spec, budget, diagnostics);
-    add_dfa(result, role, budget, diagnostics);
+    add_dfa(result, options.role, budget, diagnostics);
     return diagnostics.stopped() ? nullptr : std::make_unique<MonitorProgram>(result.dfa, budget);
   }
-  if (const auto* net = spec.as<driver::PetriNet>()) {
-    std::shared_ptr<const Dfa> dfa = wants_dfa ? dfa_if_small(*net, budget) : nullptr;
-    if (!dfa) check_growth(*net, budget, diagnostics);
-    return std::make_unique<MonitorProgram>(*net, std::move(dfa), budget);
+  if (net != nullptr) {
+    check_growth(*net, budget, diagnostics);
+    return std::make_unique<MonitorProgram>(
+        *net, options.wants_dfa ? dfa_if_small(*net, budget) : nullptr, budget);
   }
   auto type = build_lazy_type(std::get<driver::GlobalType>(spec.model), budget, diagnostics);
   if (!type) return nullptr;
-  std::shared_ptr<const Dfa> dfa = wants_dfa ? dfa_if_small(*type, budget, diagnostics) : nullptr;
+  std::shared_ptr<const Dfa> dfa =
+      options.wants_dfa ? dfa_if_small(*type, budget, diagnostics) : nullptr;
   return std::make_unique<MonitorProgram>(std::move(type), std::move(dfa), budget);
 }
 

@@ -169,11 +169,19 @@ class MonitorProgram {
   IdVector<MessageId, ActionId> wheres_;
 };
 
-/// Builds the program of a global type or a net, or unless `role` is empty, of that role's view.
-/// With `wants_dfa`, it has the minimal DFA if that is within the budget. Returns null if an error
-/// was reported. Throws Failure.
-std::unique_ptr<const MonitorProgram> build_program(const driver::Spec& spec, std::string_view role,
-                                                    bool wants_dfa, const Budget& budget,
+struct ProgramOptions {
+  /// Unless this is empty, the program is that role's view.
+  std::string_view role = {};
+  /// Whether the program is to have the minimal DFA, if that is within the budget.
+  bool wants_dfa = false;
+  /// Whether the caller will list all states. A net with too many markings is then run by its DFA.
+  bool lists_states = false;
+};
+
+/// Builds the program of a global type or a net. Returns null if an error was reported. Throws
+/// Failure.
+std::unique_ptr<const MonitorProgram> build_program(const driver::Spec& spec,
+                                                    ProgramOptions options, const Budget& budget,
                                                     Diagnostics& diagnostics);
 
 }  // namespace gtc::monitor

@@ -55,7 +55,8 @@ struct Monitoring {
                       std::size_t memory = mebibyte)
       : run(spec),
         cache_bytes(memory),
-        program(monitor::build_program(*run.spec, "", wants_automaton, {}, run.diagnostics)),
+        program(
+            monitor::build_program(*run.spec, {.wants_dfa = wants_automaton}, {}, run.diagnostics)),
         dfa(*program, {memory}) {}
 
   /// Makes it a SemanticsFactory.

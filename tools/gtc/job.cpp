@@ -147,15 +147,16 @@ Outcome Job::conclude(std::optional<Outcome> answer) {
 }
 
 Outcome Job::run_lazily(bool wants_automaton,
-                        const std::function<Outcome(const monitor::MonitorProgram&)>& use) {
+                        const std::function<Outcome(const monitor::MonitorProgram&)>& use,
+                        bool starts_anywhere) {
   for (const Code code :
        {Code::nondeterministic, Code::deadlock, Code::assertion, Code::dead, Code::bypass}) {
     diagnostics_.allow(code);
   }
   std::optional<Outcome> answer;
   run([&](const driver::Spec& spec) {
-    const auto program =
-        monitor::build_program(spec, options_.role, wants_automaton, budget_, diagnostics_);
+    const auto program = monitor::build_program(
+        spec, {options_.role, wants_automaton, starts_anywhere}, budget_, diagnostics_);
     answer = answer_with([&] { return use(*program); });
   });
   return conclude(answer);

@@ -49,7 +49,8 @@ class Job {
   /// The whole of a command that steps a spec instead of judging it. A rejected spec is then a bad
   /// call, diagnostics are always text, and `use` may throw Failure.
   Outcome run_lazily(bool wants_automaton,
-                     const std::function<Outcome(const monitor::MonitorProgram&)>& use);
+                     const std::function<Outcome(const monitor::MonitorProgram&)>& use,
+                     bool starts_anywhere = false);
 
   /// The same for an information protocol.
   Outcome run_unverified(const std::function<Outcome(const bspl::InformationProtocol&)>& use);

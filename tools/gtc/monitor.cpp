@@ -124,10 +124,11 @@ Outcome run_monitor(const SharedOptions& shared, MonitorOptions options) {
       return run_session(job, options, information.protocol);
     });
   }
-  return job.run_lazily(settings.shows_coverage, [&](const monitor::MonitorProgram& program) {
+  const auto use = [&](const monitor::MonitorProgram& program) {
     check_files(job, shared.spec, settings);
     return run_session(job, options, program, job.sources());
-  });
+  };
+  return job.run_lazily(settings.shows_coverage, use, settings.loop.starts_anywhere);
 }
 
 }  // namespace gtc::tool

@@ -207,6 +207,25 @@ class Nets(ToolTest):
         self.assertEqual([json.loads(line)["kind"] for line in done.stdout.splitlines()][:4],
                          ["accepted", "accepted", "accepted", "undecided"])
 
+    def test_a_start_anywhere_takes_the_automaton_if_the_markings_are_too_many(self):
+        skips = "".join(f'<transition id="u{i}">{SILENT}</transition><arc source="p{i}" '
+                        f'target="u{i}"/><arc source="u{i}" target="q{i}"/>' for i in range(7))
+        net = self.write("n.pnml", wide_net(["t"] * 7).replace("</net>", skips + "</net>"))
+        for count, status in ((7, 0), (8, 1)):
+            done = self.gtc("monitor", net, "--start", "anywhere", "--max-states", "129", "--trace",
+                            stdin=json_lines(*"t" * count), status=status)
+            self.assertIn("type: State", done.stdout)
+
+    def test_an_id_whose_markings_are_as_good_as_the_first_is_not_open(self):
+        net = self.write("n.pnml", pnml(ONE_STEP + """<place id="r"/><transition id="end"/>
+          <transition id="back" invisible="true"/><arc source="q" target="back"/>
+          <arc source="back" target="p"/><arc source="p" target="end"/>
+          <arc source="end" target="r"/>"""))
+        done = self.gtc("monitor", net, "--each", "id", "--reuse-keys", "--format", "json",
+                        stdin=json_lines({"label": "t", "id": 1}))
+        self.assertEqual([each for line in done.stdout.splitlines()
+                          for each in json.loads(line).get("open", [])], [])
+
     def test_traces_show_markings(self):
         net = self.write("n.pnml", pnml(ONE_STEP.replace(">1<", ">3<")))
         done = self.gtc("monitor", net, "--trace", stdin=json_lines("t"))
