@@ -1,5 +1,5 @@
-// BSPL and Splee. docs/reference/bspl.md says what they mean. The front end parses one protocol at a time, so
-// that an error in one does not hide the next.
+// The grammar of BSPL and Splee. docs/reference/bspl.md says what they mean. The front end parses
+// one protocol at a time, so that an error in one does not hide the next.
 grammar Bspl;
 
 protocol
@@ -61,20 +61,21 @@ CLOSE_BRACKET : ']' ;
 
 // A name cannot end in a hyphen, which would take the first half of the arrow in `A->B`.
 NAME : '-'* LETTER ('-'* LETTER | '>')* ;
-// A brace ends a query that lacks its semicolon, before it takes the next protocol too.
+// A query cannot hold a bare brace, so one that lacks its semicolon does not take in the next
+// protocol.
 QUERY : '::' (QUOTED | SQL_COMMENT | '-' | '/' | ~[;'"{}/-])* ';' ;
 
 BLANK         : [ \t\n\f\u00A0]+ -> skip ;
-LINE_COMMENT  : '//' ~'\n'* -> skip ;
-BLOCK_COMMENT : '/*' COMMENT_TEXT '*'+ '/' -> skip ;
+LINE_COMMENT  : '//' ~'\n'* -> channel(HIDDEN) ;
+BLOCK_COMMENT : '/*' COMMENT_TEXT '*'+ '/' -> channel(HIDDEN) ;
 
 // No rule takes these. They make the lexer total, so that every error is the parser's to report.
 UNCLOSED_QUERY   : '::' ;
 UNCLOSED_COMMENT : '/*' COMMENT_TEXT '*'* ;
 STRAY            : . ;
 
-// Whole blocks, much as XML has for its names. The exact class of letters would make a table that
-// every run of gtc had to unpack.
+// Letters are given as whole Unicode blocks, much as XML does for its names. The exact class of
+// letters would make a table that every run of gtc had to unpack.
 fragment LETTER
   : [@A-Za-z0-9_\u00AA\u00B5\u00BA\u00C0-\u00D6\u00D8-\u00F6\u00F8-\u1FFF\u2C00-\u2DFF\u3005-\uD7FF]
   | [\uF900-\uFDCF\u{10000}-\u{1EFFF}\u{20000}-\u{3FFFF}]

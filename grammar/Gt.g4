@@ -1,6 +1,6 @@
 // The .gt language. docs/reference/language.md says what it means.
 //
-// The front end calls `declaration` once for each, so that an error costs only that one. For the
+// The front end parses one `declaration` at a time, so that an error costs only that one. For the
 // same reason the two ends of a `for` are declarations, which the front end pairs up. Lists are
 // loops and never recursion, so that only brackets deepen the parser's stack.
 grammar Gt;
@@ -68,7 +68,7 @@ negation   : NOT* comparison ;
 comparison : terms (operators+=(RELATION | EQUALS) terms)* ;
 terms      : scaled (operators+=(PLUS | MINUS) scaled)* ;
 scaled     : negated (operators+=(STAR | SLASH | PERCENT) negated)* ;
-negated     : MINUS? operand ;
+negated    : MINUS? operand ;
 operand
   : INTEGER | DECIMAL | STRING
   | FIELD OPEN STRING CLOSE
@@ -187,8 +187,8 @@ DURATION : [0-9]+ ('.' [0-9]+)? [A-Za-z]+ ;
 STRING   : '"' CHARACTER* '"' ;
 
 BLANK         : [ \t\n\f]+ -> skip ;
-LINE_COMMENT  : '//' ~'\n'* -> skip ;
-BLOCK_COMMENT : '/*' COMMENT_TEXT '*'+ '/' -> skip ;
+LINE_COMMENT  : '//' ~'\n'* -> channel(HIDDEN) ;
+BLOCK_COMMENT : '/*' COMMENT_TEXT '*'+ '/' -> channel(HIDDEN) ;
 
 // No rule takes these. They make the lexer total, so that every error is the parser's to report.
 UNCLOSED_STRING  : '"' CHARACTER* ;

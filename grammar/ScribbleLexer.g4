@@ -1,5 +1,5 @@
-// The words of Scribble and of nuScr. It stands apart from the parser because comments that nest
-// need a mode.
+// The tokens of Scribble and of nuScr. The lexer has a file of its own because comments that nest
+// need a lexer mode. Such a comment comes as several adjacent tokens, one for each `*)`.
 lexer grammar ScribbleLexer;
 
 AS       : 'as' ;
@@ -38,9 +38,9 @@ NAME   : [A-Za-z_0-9] [A-Za-z_0-9']* ;
 STRING : '"' ~'"'* '"' ;
 
 BLANK         : [ \t\n\f]+ -> skip ;
-LINE_COMMENT  : ('//' | '(*)') ~'\n'* -> skip ;
-BLOCK_COMMENT : '/*' COMMENT_TEXT '*'+ '/' -> skip ;
-// A pragma is one of these too. It only lets in forms that the parser refuses.
+LINE_COMMENT  : ('//' | '(*)') ~'\n'* -> channel(HIDDEN) ;
+BLOCK_COMMENT : '/*' COMMENT_TEXT '*'+ '/' -> channel(HIDDEN) ;
+// A nuScr pragma is read as a comment too, since it only enables forms that the parser refuses.
 OPEN_COMMENT  : '(*' -> more, pushMode(NESTING) ;
 
 // No rule takes these. They make the lexer total, so that every error is the parser's to report.
@@ -52,5 +52,5 @@ fragment COMMENT_TEXT : (~'*' | '*'+ ~[*/])* ;
 mode NESTING;
 
 INNER_COMMENT : '(*' -> more, pushMode(NESTING) ;
-CLOSE_COMMENT : '*)' -> skip, popMode ;
+CLOSE_COMMENT : '*)' -> channel(HIDDEN), popMode ;
 INNER_TEXT    : ('(*)' | .) -> more ;

@@ -1,5 +1,5 @@
-// The global protocols of Scribble and of nuScr. docs/reference/scribble.md says what they mean. The front end
-// names the forms that are missing here when it meets them.
+// The grammar of the global protocols of Scribble and of nuScr. docs/reference/scribble.md says
+// what they mean. When a form that is missing here causes a syntax error, the front end names it.
 parser grammar ScribbleParser;
 
 options { tokenVocab = ScribbleLexer; }

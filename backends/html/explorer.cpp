@@ -57,16 +57,16 @@ const Protocol& protocol_shown(const driver::Spec& spec, const Vocabulary* vocab
 /// Writes the page's JSON, which is `ExplorerData` in pages/types.d.ts.
 class ExplorerWriter {
  public:
-  /// `vocabulary` is that of the stops' labels. It is null only if there are no stops.
+  /// `vocabulary` is that of the nodes' labels. It is null only if there are no nodes.
   ExplorerWriter(const driver::Spec& spec, const driver::CheckResult& result,
-                 const Vocabulary* vocabulary, const Sources& sources, const ExplorerTables& tour,
+                 const Vocabulary* vocabulary, const Sources& sources, const ExplorerTables& tables,
                  OStream& json)
       : spec_(spec),
         result_(result),
         vocabulary_(vocabulary),
         protocol_(protocol_shown(spec, vocabulary)),
         sources_(sources.without_folders()),
-        tour_(tour),
+        tables_(tables),
         json_(json) {}
 
   /// Events and places are numbered as they are written, so their own lists come last.
@@ -74,12 +74,13 @@ class ExplorerWriter {
     json_.attribute("title", spec_.name());
     json_.attribute("captions", captions());
     write_each("roles", protocol_.roles, [&](const Role& role) { json_.value(role.name); });
-    write_each("states", tour_.stops, [&](const ExplorerTables::Stop& stop) { write_stop(stop); });
-    write_each("locks", tour_.locks, [&](const ExplorerTables::Lock& lock) {
+    write_each("states", tables_.nodes,
+               [&](const ExplorerTables::Node& node) { write_node(node); });
+    write_each("locks", tables_.locks, [&](const ExplorerTables::Lock& lock) {
       json_.value(llvm::json::Object{
           {"name", lock.name}, {"reason", lock.reason}, {"place", places_(lock.place)}});
     });
-    write_each("faults", llvm::zip(found, tour_.traces), [&](const auto& each) {
+    write_each("faults", llvm::zip(found, tables_.traces), [&](const auto& each) {
       json_.object([&] {
         write_fault(std::get<0>(each), diagnostics.is_error(std::get<0>(each)), std::get<1>(each));
       });
@@ -108,27 +109,27 @@ class ExplorerWriter {
       lines.emplace_back(
           "a timeout that is armed may fire at any moment here, and deadlines do not pass");
     const auto visited = static_cast<std::size_t>(llvm::count_if(
-        tour_.stops, [](const ExplorerTables::Stop& each) { return each.is_visited; }));
-    if (visited < tour_.stops.size())
+        tables_.nodes, [](const ExplorerTables::Node& each) { return each.is_visited; }));
+    if (visited < tables_.nodes.size())
       lines.push_back(concat("the page goes on from only ", counted(visited, "state"),
                              ", nearest to the start"));
     return lines;
   }
 
-  void write_stop(const ExplorerTables::Stop& stop) {
+  void write_node(const ExplorerTables::Node& node) {
     json_.array([&] {
-      json_.value(index(stop.state));
-      json_.value((stop.is_final ? 1 : 0) + (stop.is_visited ? 0 : 2));
+      json_.value(index(node.state));
+      json_.value((node.is_final ? 1 : 0) + (node.is_visited ? 0 : 2));
       json_.array([&] {
-        for (const Edge edge : stop.edges) {
+        for (const Edge edge : node.edges) {
           json_.value(events_(edge.label));
           json_.value(index(edge.target));
         }
       });
       json_.array([&] {
-        for (const Span place : stop.places) json_.value(places_(place));
+        for (const Span place : node.places) json_.value(places_(place));
       });
-      json_.value(stop.locks);
+      json_.value(node.locks);
     });
   }
 
@@ -185,7 +186,7 @@ class ExplorerWriter {
   const Vocabulary* vocabulary_;
   const Protocol& protocol_;
   Sources sources_;
-  const ExplorerTables& tour_;
+  const ExplorerTables& tables_;
   OStream& json_;
   Numbering<LabelId> events_;
   Numbering<Span> places_;
@@ -196,18 +197,19 @@ class ExplorerWriter {
 /// cannot draw it.
 std::optional<std::string> whole_picture(const driver::CheckResult& result,
                                          const Vocabulary* vocabulary,
-                                         const ExplorerTables& tour) try {
+                                         const ExplorerTables& tables) try {
   const auto is_small = [](const Automaton& graph) {
     return graph.state_count() <= max_page_diagram_states &&
            graph.edge_count() <= 4 * max_page_diagram_states;
   };
   Automaton own;
   if (!result.dfa) {
-    if (tour.stops.empty() || tour.stops.size() > max_page_diagram_states ||
-        llvm::any_of(tour.stops, [](const ExplorerTables::Stop& each) { return !each.is_visited; }))
+    if (tables.nodes.empty() || tables.nodes.size() > max_page_diagram_states ||
+        llvm::any_of(tables.nodes,
+                     [](const ExplorerTables::Node& each) { return !each.is_visited; }))
       return std::nullopt;
-    for (const ExplorerTables::Stop& stop : tour.stops)
-      own.add_state(stop.is_final ? GuardId::always : GuardId::never, stop.edges);
+    for (const ExplorerTables::Node& node : tables.nodes)
+      own.add_state(node.is_final ? GuardId::always : GuardId::never, node.edges);
   }
   const Automaton& graph = result.dfa ? result.dfa->automaton() : own;
   return is_small(graph) ? render_diagram(bare_diagram(result, *vocabulary, graph), FileFormat::svg)
@@ -222,15 +224,15 @@ std::string explorer_page(const driver::Spec& spec, const driver::CheckResult& r
                           const Sources& sources, const Diagnostics& diagnostics,
                           std::optional<std::size_t> depth, const Budget& budget) {
   const std::vector<Diagnostic> found = diagnostics.sorted();
-  const ExplorerTables tour = make_tour(result, found, depth, budget);
+  const ExplorerTables tables = make_explorer_tables(result, found, depth, budget);
   std::optional<Vocabulary> explored;
   const Vocabulary* vocabulary = result.dfa.get();
   if (!result.dfa && result.system)
     vocabulary = &explored.emplace(result.vocabulary->with_labels_of(*result.system));
   return page("explorer.html", [&](OStream& json) {
-    const std::optional<std::string> picture = whole_picture(result, vocabulary, tour);
+    const std::optional<std::string> picture = whole_picture(result, vocabulary, tables);
     json.attribute("svg", picture ? llvm::json::Value(valid_utf8(*picture)) : nullptr);
-    ExplorerWriter(spec, result, vocabulary, sources, tour, json).write(found, diagnostics);
+    ExplorerWriter(spec, result, vocabulary, sources, tables, json).write(found, diagnostics);
   });
 }
 

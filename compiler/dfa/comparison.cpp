@@ -18,11 +18,11 @@ using StatePair = std::array<StateId, 2>;
 
 /// Stands for the state of an automaton that has refused an event.
 constexpr auto refused = id_at<StateId>(~std::uint32_t{0});
-/// The same if that event is the other's timeout. It then goes on where the other does not, so each
-/// has a surplus.
-constexpr auto outwaiting = id_at<StateId>(~std::uint32_t{1});
+/// Stands for the state of an automaton that has refused the other's timeout. It goes on waiting
+/// where the other does not, so each has an extra trace.
+constexpr auto still_waiting = id_at<StateId>(~std::uint32_t{1});
 
-bool has_refused(StateId state) { return state >= outwaiting; }
+bool has_refused(StateId state) { return state >= still_waiting; }
 
 Word word_of(StatePair states) { return (Word{index(states[1])} << 32U) | index(states[0]); }
 
@@ -31,8 +31,8 @@ StatePair pair_in(Words state) {
           id_at<StateId>(state.front() >> 32U)};
 }
 
-/// Steps both automata by joint symbols. It is final where one of those that are `sought` has a
-/// surplus.
+/// Steps both automata by joint symbols. A state is final if the trace to it is an extra trace of
+/// one of the sides that are `sought`.
 class PairSystem final : public TransitionSystem {
  public:
   PairSystem(const Specs& specs, const JointAlphabet& joint, std::array<bool, 2> sought)
@@ -46,20 +46,20 @@ class PairSystem final : public TransitionSystem {
   std::optional<std::string> name() const override { return "the comparison"; }
   std::string remedy() const override { return "compare smaller instances"; }
 
-  /// The one that has it.
-  std::optional<std::size_t> surplus_in(StatePair states) const {
+  /// The side for which the trace to `states` is an extra trace, if there is one.
+  std::optional<std::size_t> side_with_extra(StatePair states) const {
     const auto rank = [&](std::size_t side) {
       if (has_refused(states.at(side))) return 0;
       return specs_.at(side)->automaton().is_final(states.at(side)) ? 2 : 1;
     };
     const std::size_t higher = rank(0) > rank(1) ? 0 : 1;
     if (rank(0) != rank(1) && sought_.at(higher)) return higher;
-    return states.at(1 - higher) == outwaiting ? std::optional(1 - higher) : std::nullopt;
+    return states.at(1 - higher) == still_waiting ? std::optional(1 - higher) : std::nullopt;
   }
 
   GuardId expand(Words state, Successors& out) override {
     const StatePair states = pair_in(state);
-    if (surplus_in(states)) return GuardId::always;
+    if (side_with_extra(states)) return GuardId::always;
     if (has_refused(states[0]) || has_refused(states[1])) return GuardId::never;
     taken_.clear();
     for (const std::size_t side : {0U, 1U}) {
@@ -74,7 +74,7 @@ class PairSystem final : public TransitionSystem {
       StatePair next = std::exchange(targets_[symbol], {refused, refused});
       if (llvm::is_contained(next, refused) &&
           timer_of(joint_.protocol(), joint_.alphabet().symbols[symbol]))
-        std::ranges::replace(next, refused, outwaiting);
+        std::ranges::replace(next, refused, still_waiting);
       const std::array word{word_of(next)};
       out.add(PackedSystem::label_of(symbol), std::span(word));
     }
@@ -89,8 +89,9 @@ class PairSystem final : public TransitionSystem {
   std::vector<SymbolId> taken_;
 };
 
-/// Minimal automata are equal just if their states pair off, and that takes no table of pairs.
-bool pair_off(const Specs& specs, const JointAlphabet& joint) {
+/// Minimal automata are equivalent exactly if their states correspond one to one. Testing that
+/// needs no table of pairs, so it goes before the search.
+bool are_isomorphic(const Specs& specs, const JointAlphabet& joint) {
   const Automaton& first = specs[0]->automaton();
   if (first.state_count() != specs[1]->automaton().state_count()) return false;
   PairSystem pairs(specs, joint, {true, true});
@@ -139,8 +140,8 @@ std::string message_with_label(const Dfa& spec, StateId state, std::string_view 
   return "";
 }
 
-ExtraTrace describe_surplus(const Specs& specs, const JointAlphabet& joint, std::size_t side,
-                            const Found& found, const Budget& budget) {
+ExtraTrace describe_extra(const Specs& specs, const JointAlphabet& joint, std::size_t side,
+                          const Found& found, const Budget& budget) {
   const Dfa& own = *specs.at(side);
   const Dfa& other = *specs.at(1 - side);
   const auto label_in = [&](std::size_t party, LabelId label) {
@@ -148,29 +149,29 @@ ExtraTrace describe_surplus(const Specs& specs, const JointAlphabet& joint, std:
   };
   Trace trace;
   for (const LabelId label : found.trace) trace.push_back(label_in(side, label));
-  ExtraTrace surplus{own.names_of(trace), !has_refused(pair_in(found.state).at(1 - side))};
+  ExtraTrace extra{own.names_of(trace), !has_refused(pair_in(found.state).at(1 - side))};
 
   StateId state = Automaton::initial;
-  for (const LabelId label : llvm::ArrayRef(found.trace).drop_back(surplus.is_ending ? 0 : 1))
+  for (const LabelId label : llvm::ArrayRef(found.trace).drop_back(extra.is_ending ? 0 : 1))
     state = other.automaton().after(state, label_in(1 - side, label)).value();
   for (const Edge edge : other.automaton().edges(state))
-    surplus.instead.push_back(other.names_of({edge.label}).front());
-  if (surplus.is_ending) return surplus;
+    extra.instead.push_back(other.names_of({edge.label}).front());
+  if (extra.is_ending) return extra;
 
   const SymbolId last = own.labels()[trace.back()].symbol;
   trace.pop_back();
-  surplus.place = own.place_of(trace, last, budget);
+  extra.place = own.place_of(trace, last, budget);
   const SymbolId event = symbol_of(found.trace.back());
   const Protocol& protocol = own.protocol();
   if (const std::optional<TimerId> timer = timer_of(protocol, own.alphabet().symbols[last])) {
-    surplus.event = "a timeout of " + to_text(protocol, protocol.timers[*timer]);
+    extra.event = "a timeout of " + to_text(protocol, protocol.timers[*timer]);
   } else if (const Examples examples(joint.protocol(), joint.alphabet()); examples.has(event)) {
     const Example example = examples.event(event);
-    surplus.event = to_text(example);
-    surplus.near_miss = message_with_label(other, state, example.label);
+    extra.event = to_text(example);
+    extra.near_miss = message_with_label(other, state, example.label);
   }
-  if (surplus.event == surplus.trace.back()) surplus.event.clear();
-  return surplus;
+  if (extra.event == extra.trace.back()) extra.event.clear();
+  return extra;
 }
 
 }  // namespace
@@ -182,20 +183,19 @@ std::array<std::optional<ExtraTrace>, 2> compare(const Dfa& first, const Dfa& se
   const JointAlphabet joint(
       {{first.protocol(), first.alphabet()}, {second.protocol(), second.alphabet()}});
   check_deadlines(specs, joint);
-  if (pair_off(specs, joint)) return {};
+  if (are_isomorphic(specs, joint)) return {};
 
-  std::array<std::optional<ExtraTrace>, 2> surpluses;
-  while (!surpluses[0] || !surpluses[1]) {
-    PairSystem pairs(specs, joint, {!surpluses[0], !surpluses[1]});
+  std::array<std::optional<ExtraTrace>, 2> extras;
+  while (!extras[0] || !extras[1]) {
+    PairSystem pairs(specs, joint, {!extras[0], !extras[1]});
     const std::optional<Found> found = search(pairs, budget);
     if (!found) break;
-    const std::size_t side = pairs.surplus_in(pair_in(found->state)).value();
-    const bool is_waiting = pair_in(found->state).at(side) == outwaiting;
-    surpluses.at(side) =
-        describe_surplus(specs, joint, is_waiting ? 1 - side : side, *found, budget);
-    surpluses.at(side)->is_waiting = is_waiting;
+    const std::size_t side = pairs.side_with_extra(pair_in(found->state)).value();
+    const bool is_waiting = pair_in(found->state).at(side) == still_waiting;
+    extras.at(side) = describe_extra(specs, joint, is_waiting ? 1 - side : side, *found, budget);
+    extras.at(side)->is_waiting = is_waiting;
   }
-  return surpluses;
+  return extras;
 }
 
 }  // namespace gtc

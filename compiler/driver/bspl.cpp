@@ -36,7 +36,8 @@ class EventTable {
       events.roles.add({name, information.protocol.span});
   }
 
-  /// No two of them overlap, so a message's number is its symbol's, and that its label's.
+  /// Returns the message's label, and adds its event if that is new. No two events overlap, so a
+  /// message, its symbol and its label all have the same number.
   LabelId add(const Reduced::Message& message) {
     const Schema& schema = information_.protocol.schemas[message.origin];
     const auto [entry, is_new] = labels_.try_emplace({schema.name, message.from, message.to},
@@ -85,9 +86,9 @@ AgentSet agent_set_to_verify(const Protocol& protocol, const Budget& budget) {
   try {
     for (std::size_t size = usual.set_size; size <= std::min(largest, max_set_size); ++size) {
       AgentSet agent_set = make_agent_set(protocol, size);
-      Diagnostics unheard;
-      unheard.allow(Code::dead);
-      const Verdicts verdicts = verify(protocol, agent_set, budget, unheard);
+      Diagnostics ignored;
+      ignored.allow(Code::dead);
+      const Verdicts verdicts = verify(protocol, agent_set, budget, ignored);
       if (verdicts.is_safe == false || verdicts.is_live == false) return agent_set;
       if (!verdicts.is_safe || !verdicts.is_live) break;
     }

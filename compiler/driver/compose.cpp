@@ -21,7 +21,7 @@ VariableId variable_of(const Protocol& protocol, ExprId leaf) {
   return id_at<VariableId>(protocol.expressions[leaf].number);
 }
 
-/// Makes the protocol start as a side does.
+/// Gives the protocol the `main`, claims and first values of one side.
 void adopt(Protocol& protocol, const Side& side) {
   protocol.main = side.main;
   protocol.assumptions = side.assumptions;
@@ -33,6 +33,7 @@ void adopt(Protocol& protocol, const Side& side) {
   }
 }
 
+/// Reads the texts of a composition, one after another, into a single protocol.
 class Composer {
  public:
   Composer(Sources& sources, Diagnostics& diagnostics)
@@ -64,8 +65,8 @@ class Composer {
   }
 
   std::optional<Side> read_text(const Composition& composition) {
-    // No spec can give a variable itself as its first value, so that marks those that it leaves
-    // alone.
+    // To learn which variables this text declares, set each first value to the variable itself. No
+    // spec can write that, so it survives only where the text has no declaration.
     Protocol& protocol = composed_.protocol;
     for (const VariableId id : protocol.variables.ids()) {
       if (!protocol.variables[id].is_local)
@@ -74,7 +75,7 @@ class Composer {
     const std::size_t timers = protocol.timers.size();
     std::optional<Protocol> grown =
         gt_frontend::read(sources_, sources_.add(SourceFile(composition.name, composition.text)),
-                          {.reads_files = false}, diagnostics_, std::move(protocol));
+                          {.files = nullptr}, diagnostics_, std::move(protocol));
     if (!grown) return std::nullopt;
     protocol = std::move(*grown);
 
@@ -119,7 +120,8 @@ class Composer {
     return both;
   }
 
-  /// A first value reads only inputs, and one side's input may have a value from the other.
+  /// Substitutes until each first value reads only inputs again. It may not at first, since one
+  /// side can give a value to what is an input of the other.
   void resolve_first_values(Side& side) const {
     const Protocol& protocol = composed_.protocol;
     for (std::size_t round = 0; round <= side.variables.size(); ++round) {
@@ -153,6 +155,7 @@ class Composer {
          .help = "protocols share the variables of one name: rename one, or leave out its value"});
   }
 
+  /// Restores the order that Protocol::timers promises.
   void put_timeouts_first() {
     Protocol& protocol = composed_.protocol;
     std::ranges::stable_partition(protocol.timers,
@@ -173,8 +176,8 @@ class Composer {
 /// Whether each of `claims` stays true while the protocol's `main` runs, if it is true at its
 /// start: nothing assigns its variables, or the invariants that `main` has been checked for entail
 /// it.
-bool survive(const std::vector<Claim>& claims, Conditions& conditions,
-             const std::vector<Claim>& checked) {
+bool stay_true(const std::vector<Claim>& claims, Conditions& conditions,
+               const std::vector<Claim>& checked) {
   const Protocol& protocol = conditions.protocol;
   const IdVector<TermId, bool> reached = reached_terms(protocol);
   std::set<VariableId> assigned;
@@ -246,9 +249,9 @@ std::optional<Composed> read_composition(const Composition& composition, Sources
   }
 }
 
-/// The paper's obligation is enough for `stuck`. For the other checks, the first side's events must
-/// not arm the second's timers, no event may belong to either where they meet, and each must keep
-/// the other's invariants.
+/// That the postcondition entails the precondition is enough to rule out `stuck`. For the other
+/// checks, the first side's events must not arm the second's timers, no event may belong to either
+/// where they meet, and each must keep the other's invariants.
 bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diagnostics) try {
   Protocol& protocol = sequence.protocol;
   const Side& first = sequence.sides.front();
@@ -260,7 +263,7 @@ bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diag
   PackedSystem later(protocol, alphabet,
                      build_branch_tables(protocol, Sharing::alike_terms, budget));
   Conditions after(later, budget);
-  const bool keeps_first_invariants = survive(first.invariants, after, second.invariants);
+  const bool keeps_first_invariants = stay_true(first.invariants, after, second.invariants);
 
   protocol.main = first.main;
   PackedSystem earlier(protocol, alphabet,
@@ -273,7 +276,7 @@ bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diag
          !second.has_timers && !diagnostics.allows(Code::nondeterministic) &&
          !shares_event_at_end(earlier, graph, later) && before.solver.is_satisfiable(start) &&
          before.solver.entails(start, all_of(protocol, second.invariants)) &&
-         survive(second.invariants, before, first.invariants);
+         stay_true(second.invariants, before, first.invariants);
 } catch (const Failure&) {
   return false;
 }

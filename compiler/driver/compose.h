@@ -1,4 +1,5 @@
-// Protocols that are put together from the texts of several specs.
+// Composing global types at run time, for the library: reading the texts of several specs into one
+// protocol, and a quick test that a sequence of two checked specs is correct.
 #pragma once
 
 #include <map>
@@ -12,7 +13,8 @@
 
 namespace gtc {
 
-/// A spec's text, or two compositions in a sequence, choice or fork.
+/// A tree of specs. A node with a `kind` joins `first` and `second` in a sequence, choice or fork.
+/// A node without one is a `text`, which reports call `name`.
 struct Composition {
   std::optional<Term::Kind> kind = {};
   std::shared_ptr<const Composition> first = {};
@@ -21,7 +23,7 @@ struct Composition {
   std::string text = {};
 };
 
-/// What one side of a composition would be on its own.
+/// What one operand of a composition declares. Its ids are those of the composed protocol.
 struct Side {
   TermId main;
   /// The variables that it declares, each with its first value unless it is an input.
@@ -33,19 +35,20 @@ struct Side {
 
 struct Composed {
   Protocol protocol;
-  /// Of the outermost composition. None for a text.
+  /// The two operands of the outermost composition. It is empty for a single text.
   std::vector<Side> sides = {};
 };
 
-/// A variable that both sides declare is one. In a sequence, what the second side says of its start
-/// is then a precondition, and no more a fact. Returns nothing, having said why, if a text is ill
-/// formed, two declarations clash, or a limit is passed.
+/// Reads all the texts into one protocol. The sides share the variables that both declare. In a
+/// sequence, the second side's first values and assumptions about those become a precondition that
+/// the first side must establish. Returns nothing, having reported why, if a text is ill formed,
+/// two declarations clash, or a limit is passed.
 std::optional<Composed> read_composition(const Composition& composition, Sources& sources,
                                          Diagnostics& diagnostics);
 
-/// For a sequence of two sides that pass the checks on their own: whether it surely does too, since
-/// the first's postcondition entails the second's precondition and nothing else lets them meet.
-/// Warns if it does not entail that.
+/// Takes a sequence of two sides that each pass the checks. Returns true if the sequence surely
+/// passes them too, because the first's postcondition entails the second's precondition and the
+/// sides cannot interfere in any other way. Warns if that entailment fails.
 bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diagnostics);
 
 }  // namespace gtc

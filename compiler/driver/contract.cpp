@@ -12,10 +12,11 @@
 namespace gtc {
 namespace {
 
-/// An instance goes by its call, with or without blanks; an only one by its micro-protocol too.
+/// An instance of a micro-protocol is named by its call, with or without blanks. If it is the only
+/// instance, the micro-protocol's name will do too.
 std::optional<DefinitionId> find_definition(const Protocol& protocol, std::string_view name,
                                             Diagnostics& diagnostics) {
-  const auto tight = [](std::string text) {
+  const auto without_blanks = [](std::string text) {
     std::erase(text, ' ');
     return text;
   };
@@ -24,7 +25,7 @@ std::optional<DefinitionId> find_definition(const Protocol& protocol, std::strin
   std::optional<DefinitionId> instance;
   for (const DefinitionId id : protocol.definitions.ids()) {
     const std::string& own = protocol.definitions[id].name;
-    if (tight(own) == tight(std::string(name))) return id;
+    if (without_blanks(own) == without_blanks(std::string(name))) return id;
     names.push_back(own);
     if (!own.starts_with(concat(name, "("))) continue;
     instance = id;

@@ -17,7 +17,8 @@ bool is_conditional_timeout(const Protocol& protocol, const Timer& timer) {
   return timer.timeout && has_conditions(protocol, timer);
 }
 
-/// For each state, how many of the timeouts that a `where` arms can fire before one arms them.
+/// For each state, the number of conditional timeouts that are armed there. A timeout counts as
+/// armed if it can fire before any event that would arm it.
 IdVector<StateId, std::size_t> count_armed(const Dfa& dfa) {
   const Protocol& protocol = dfa.protocol();
   Expressions& expressions = protocol.expressions;

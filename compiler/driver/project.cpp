@@ -29,7 +29,8 @@ std::size_t deepening_steps(const Budget& budget, std::size_t first_steps) {
   return std::min(budget.max_states + (8 * first_steps), budget.max_bytes());
 }
 
-/// The roles' own views are judged as the theory has it, and an agent as its users would.
+/// An orphan is a message that is never received. The theory of projection tolerates it, but the
+/// author of an agent will want it reported as an error.
 Orphans orphan_policy(const Deployment& deployment) {
   return deployment.has_agents() ? Orphans::are_errors : Orphans::are_noted;
 }

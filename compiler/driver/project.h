@@ -1,4 +1,5 @@
-// Whether the roles of a protocol can follow it, each on its own.
+// Deciding whether the roles of a protocol can follow it when each knows only its own sends and
+// receptions. It chooses between the exact check and a search over bounded channels.
 #pragma once
 
 #include <optional>
@@ -13,7 +14,7 @@ enum class Deepening : std::uint8_t { off, on };
 
 struct BoundedSearch {
   ChannelSearch found;
-  /// Those of the last search that finished.
+  /// The channels of the last search that finished.
   Channels channels;
 };
 
@@ -24,19 +25,19 @@ BoundedSearch search_deeper(const Deployment& deployment, Order order, const Cha
 
 struct Implementability {
   enum class Verdict : std::uint8_t {
-    /// With channels of any size.
+    /// The roles follow the protocol with channels of any size.
     implementable,
-    /// Nothing goes wrong within the bound, which was met.
+    /// Nothing goes wrong within the bound on the channels, but the roles can exceed it.
     bounded,
     unimplementable
   };
 
   Verdict verdict;
-  /// Otherwise the search over the channels gave it.
+  /// True if the exact check gave the verdict, and false if the search over channels did.
   bool is_by_exact_check;
-  /// Those of the search that gave the verdict.
+  /// The channels of the search that gave the verdict.
   Channels channels;
-  /// The one that goes wrong.
+  /// If the protocol is unimplementable, the sends and receptions that show it.
   std::vector<RoleEvent> execution = {};
 };
 

@@ -8,26 +8,38 @@
 
 #include "compiler/support/diagnostic.h"
 
+namespace llvm::vfs {
+class FileSystem;
+}
+
 namespace gtc {
 
+/// The real file system.
+llvm::vfs::FileSystem* disk();
+
+/// The choices that a caller makes about how a spec is read.
 struct Inputs {
   /// `NAME=VALUE` for constants and inputs. Of two for one name, the later wins.
   std::vector<std::string> settings = {};
   std::vector<std::string> import_folders = {};
-  /// Otherwise only the built-in library can be imported.
-  bool reads_files = true;
-  /// Which of the file's protocols, or empty if it has only one.
+  /// Where the spec and its imports are read from. An editor can lay its unsaved buffers over the
+  /// disk with an `llvm::vfs::OverlayFileSystem`. If this is null, only the built-in library can be
+  /// imported.
+  llvm::vfs::FileSystem* files = disk();
+  /// The name of the protocol to read. It may be empty if the file has only one.
   std::string protocol = {};
-  /// If there is one, it hears of each setting that the spec has no name for, and that is no error.
+  /// If this is set, it is called with each setting that names nothing in the spec. Otherwise such
+  /// a setting is an error.
   std::function<void(const std::string&)> on_unknown_setting = {};
-  /// Of each set of a Splee protocol, or 0 for as many as its subroles call for.
+  /// The number of members in each set of a Splee protocol, or 0 for as many as its subroles need.
   std::size_t set_size = 0;
 };
 
-/// For a notation with no constants, such as "a Scribble protocol". Throws Failure.
+/// Treats every setting as unknown, for a notation that has no constants. `notation` names it in
+/// the error, as in "a Scribble protocol". Throws Failure.
 void refuse_settings(const Inputs& inputs, std::string_view notation);
 
-/// For a call that wants none of `names`, or does not say which.
+/// The error for a call whose `wanted` protocol is none of the file's `names`, or is empty.
 Failure no_such_protocol(const std::string& path, const std::string& wanted,
                          const std::vector<std::string>& names);
 

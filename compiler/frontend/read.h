@@ -1,4 +1,4 @@
-// From a file to a protocol, by the front end that its name calls for.
+// Reading a spec's file, and choosing the front end that its name calls for.
 #pragma once
 
 #include <optional>
@@ -13,16 +13,20 @@ namespace gtc {
 
 enum class Notation : std::uint8_t { gt, scribble, nuscr, bspl, pnml };
 
-/// By the extension. One that names no notation stands for `.gt`.
+/// Tells the notation from the extension. An unknown extension, or none, means `.gt`.
 Notation notation_of(std::string_view path);
 
-/// For any notation but BSPL and PNML, which have their own models. Returns nothing, having said
-/// why, if the file is ill formed. Throws TooLarge past a limit.
+/// Reads the file at `path` from `inputs.files`, which must not be null, or standard input if
+/// `path` is `-`. Throws Failure if it cannot be read, or is too large to be a spec.
+SourceFile read_source(const std::string& path, const Inputs& inputs);
+
+/// Reads a global type, from a file in any notation but BSPL and PNML. Returns nothing, having
+/// reported why, if the file is ill formed. Throws TooLarge past a limit.
 std::optional<Protocol> read_protocol(Sources& sources, FileId file, const Inputs& inputs,
                                       Diagnostics& diagnostics);
 
-/// What Inputs::protocol can choose among. None if the notation has one in a file, or the file is
-/// ill formed.
+/// The names that Inputs::protocol can choose among. There are none if the notation has just one
+/// protocol in a file, or the file is ill formed.
 std::vector<std::string> protocols_in(const Sources& sources, FileId file);
 
 }  // namespace gtc

@@ -5,6 +5,7 @@
 #include <antlr4-runtime.h>
 
 #include <cstdint>
+#include <memory>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ class ParsedText {
   /// The error of the last `parse` that failed.
   const Mismatch& mismatch() const { return mismatch_; }
 
+  /// The comments that the lexer found, in order.
+  const std::vector<Span>& comments() const { return comments_; }
+
   Span span(const antlr4::Token* token) const;
   Span span(const antlr4::ParserRuleContext* node) const;
   std::string_view text(Span span) const { return source_.text(span); }
@@ -43,9 +47,27 @@ class ParsedText {
   /// Thrown at the first syntax error, and caught by `parse`.
   struct Abandoned : std::exception {};
 
+  /// Moves each token of the hidden channel, which is a comment, from the lexer's output to the
+  /// text's `comments`. The front ends can then take tokens with adjacent indices to be neighbours,
+  /// and a file full of comments costs only a span for each.
+  template <class Lexer>
+  class CommentFilter : public Lexer {
+   public:
+    explicit CommentFilter(ParsedText& text) : Lexer(&text.input_), parsed_(text) {}
+
+    std::unique_ptr<antlr4::Token> nextToken() override {
+      std::unique_ptr<antlr4::Token> next = Lexer::nextToken();
+      for (; next->getChannel() == antlr4::Token::HIDDEN_CHANNEL; next = Lexer::nextToken())
+        parsed_.comments_.push_back(parsed_.span(next.get()));
+      return next;
+    }
+
+   private:
+    ParsedText& parsed_;
+  };
+
   ParsedText(const Sources& sources, Span piece);
 
-  antlr4::CharStream* input() { return &input_; }
   void check_limits(antlr4::TokenStream& tokens, Nesting nesting) const;
   void abandon_on_error(antlr4::Parser& parser);
 
@@ -59,6 +81,7 @@ class ParsedText {
   std::vector<std::uint32_t> offsets_;
   antlr4::ANTLRInputStream input_;
   Mismatch mismatch_;
+  std::vector<Span> comments_;
 };
 
 /// The lexer and the parser of one grammar, on a piece of a file.
@@ -67,7 +90,7 @@ class BasicSyntax : public ParsedText {
  public:
   /// The text must be UTF-8. Throws TooLarge if it has too many tokens or nests too deep.
   BasicSyntax(const Sources& sources, Span piece, Nesting nesting)
-      : ParsedText(sources, piece), lexer_(input()), tokens_(&lexer_), parser_(&tokens_) {
+      : ParsedText(sources, piece), lexer_(*this), tokens_(&lexer_), parser_(&tokens_) {
     check_limits(tokens_, nesting);
     abandon_on_error(parser_);
   }
@@ -96,7 +119,7 @@ class BasicSyntax : public ParsedText {
   bool is_at_end() { return tokens_.LA(1) == antlr4::Token::EOF; }
 
  private:
-  Lexer lexer_;
+  CommentFilter<Lexer> lexer_;
   antlr4::CommonTokenStream tokens_;
   Parser parser_;
 };

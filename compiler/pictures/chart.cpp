@@ -10,7 +10,8 @@
 namespace gtc {
 namespace {
 
-/// What the error calls the events of its run. No one message takes the event of a conflict.
+/// The names of the messages that take the events of the fault's run. The last event of a conflict
+/// is left out, since no single message takes it.
 llvm::ArrayRef<std::string> taken_names(const Fault* fault) {
   if (fault == nullptr || !fault->error.trace) return {};
   const llvm::ArrayRef<std::string> names = *fault->error.trace;

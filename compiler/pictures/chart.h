@@ -13,6 +13,7 @@
 namespace gtc {
 
 struct Chart {
+  /// Why the monitor refused an event.
   struct Refusal {
     std::string reason;
     std::string message = {};
@@ -20,17 +21,18 @@ struct Chart {
     std::vector<std::string> expected = {};
   };
 
-  /// It may lack a sender or receivers.
+  /// One arrow or note of the chart. An event may lack a sender or receivers.
   struct Event {
     std::string label;
     std::string from = {};
     std::vector<std::string> to = {};
     bool is_timeout = false;
-    /// In a log.
+    /// The event's place in its log, if it came from one.
     std::string place = {};
     std::optional<Refusal> refusal = {};
 
-    /// Puts the name of the message that took it before its label, unless that begins with it.
+    /// Prefixes the label with the name of the message that took the event, unless it already
+    /// starts with that name.
     void name_after(const std::string& message);
   };
 
@@ -41,7 +43,7 @@ struct Chart {
 
   std::string title;
   std::vector<Event> events = {};
-  /// The events that are left out, before and after those.
+  /// The numbers of events that are left out before and after `events`.
   std::size_t earlier = 0;
   std::size_t later = 0;
   /// What is wrong at the end, if anything.

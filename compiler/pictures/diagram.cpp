@@ -45,7 +45,7 @@ std::string route_text(const Protocol& protocol, const Symbol& symbol) {
                 llvm::join(llvm::map_range(to, role), ", "), ")");
 }
 
-/// `start`, and then `pieces` joined by `joint` on lines of a modest width.
+/// Appends `start` and then `pieces`, joined by `joint` and wrapped to short lines.
 void add_wrapped(std::string start, const std::vector<std::string>& pieces, std::string_view joint,
                  std::vector<std::string>& lines) {
   constexpr std::size_t width = 32;
@@ -77,8 +77,9 @@ void add_action_lines(const Protocol& protocol, ActionId action, std::vector<std
   add_wrapped("do ", pieces, ",", lines);
 }
 
-/// The symbols' names, with their route below each run that shares one, and then the action that
-/// they all have. Wide labels make dot spread the whole picture, so the lines are short.
+/// An arrow's label: the symbols' names grouped by route, each group followed by its route, and
+/// then the action that they all have. Wide labels make dot spread the whole picture, so the lines
+/// are short.
 std::vector<std::string> arrow_lines(const Vocabulary& vocabulary,
                                      const std::vector<LabelId>& labels) {
   constexpr std::size_t width = 20;
@@ -129,8 +130,9 @@ struct Highlight {
   std::string caption;
 };
 
-/// Marks a path that spells `trace` and ends in `end`, or else in any state. The labels that the
-/// subset construction makes spell none among the states that it was given.
+/// Marks a path that spells `trace` and ends in `end`, or else in any state. It marks nothing if
+/// there is no such path, as when the subset construction made the labels and the graph is the raw
+/// one.
 void add_path(const Automaton& graph, const Trace& trace, std::optional<StateId> end,
               Highlight& fault) {
   std::vector<std::vector<StateId>> layers{{Automaton::initial}};
@@ -176,7 +178,7 @@ Highlight fault_in(const driver::CheckResult& result, const Automaton& graph) {
   return fault;
 }
 
-/// The states within `depth` of the start, which breadth-first numbering puts first.
+/// Counts the states within `depth` of the start. Breadth-first numbering puts them first.
 std::size_t count_within(const Automaton& graph, std::size_t depth) {
   std::size_t level_begin = 0;
   std::size_t level_end = 1;
@@ -208,7 +210,8 @@ void add_arrow(Diagram::Arrow arrow, std::vector<Diagram::Arrow>& arrows) {
   llvm::append_range(arrows.back().tooltip, arrow.tooltip);
 }
 
-/// `lines_of(state)` gives a state's label.
+/// The diagram of `graph`, whose labels are those of `vocabulary`. `lines_of(state)` gives the
+/// label of a state's node.
 template <class LinesOf>
 Diagram diagram_of(const driver::CheckResult& result, const Vocabulary& vocabulary,
                    const Automaton& graph, std::optional<std::size_t> depth, const Highlight& fault,

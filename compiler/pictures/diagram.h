@@ -12,53 +12,54 @@ namespace gtc {
 
 struct Diagram {
   struct Node {
-    /// A state's number alone, or a text.
+    /// The node's label: a state's number, or some lines of text.
     std::vector<std::string> lines;
     bool is_final = false;
     bool is_faulty = false;
-    /// Some of its edges lead out of the picture.
+    /// True if some of its edges lead to states that are not shown.
     bool is_cut = false;
-    /// If it is final only under a condition.
+    /// The condition under which the state is final, if it has one.
     std::string ending = {};
   };
 
-  /// The transitions between two nodes that have one action. Those of the fault's trace stand
-  /// apart.
+  /// All the transitions from one node to another that have the same action. Those on the fault's
+  /// trace get an arrow of their own.
   struct Arrow {
     std::size_t from;
     std::size_t to;
     std::vector<std::string> lines;
     bool is_faulty = false;
-    /// Its messages in full, and what the spec says of them.
+    /// The declarations of the arrow's messages, and their `///` comments.
     std::vector<std::string> tooltip = {};
-    /// It plays no part in the order of the nodes.
+    /// A dashed arrow does not affect the order in which nodes are laid out.
     bool is_dashed = false;
+    /// True if the arrow has a head at both ends.
     bool is_mutual = false;
   };
 
   std::string title;
   std::vector<std::string> caption = {};
   bool has_text_nodes = false;
-  /// What the spec says of the protocol and its parts.
+  /// The `///` comments on the protocol and its definitions.
   std::vector<std::string> tooltip = {};
   std::vector<Node> nodes = {};
   std::vector<Arrow> arrows = {};
   bool has_wide_arrows = false;
-  /// If so, it is the first node.
+  /// True if the first node is marked as the start.
   bool has_start = true;
-  /// For a script to find its nodes and arrows by.
+  /// True if nodes and arrows get ids, by which a page's script can find them.
   bool has_ids = false;
 };
 
-/// Throws TooLarge past `max_drawn_edges`.
+/// Throws TooLarge if `count` transitions are more than `max_drawn_edges`.
 void check_drawn_size(std::size_t count);
 
 struct DiagramOptions {
-  /// The (type, DCS) states, in place of the minimal automaton.
+  /// Draw the (type, DCS) states instead of the minimal automaton.
   bool raw = false;
-  /// The messages of an information protocol, in place of it.
+  /// Draw how information flows between the messages of an information protocol.
   bool flow = false;
-  /// Only the states this many events from the start or fewer, and those of the fault's trace.
+  /// Draw only the states this many events from the start or fewer, and those of the fault's trace.
   std::optional<std::size_t> depth = {};
 };
 
@@ -68,18 +69,19 @@ struct DiagramOptions {
 std::optional<Diagram> make_diagram(const driver::Spec& spec, const driver::CheckResult& result,
                                     const DiagramOptions& options, const Budget& budget);
 
-/// With no heading. `graph` is the minimal automaton, or if there is none, any that has the labels
-/// of the protocol's system. A node's place in the diagram is its state's number.
+/// A diagram with no title or caption, for embedding in a page. `graph` is the minimal automaton,
+/// or if there is none, any graph over the labels of `vocabulary`. A node's index is its state's
+/// number.
 Diagram bare_diagram(const driver::CheckResult& result, const Vocabulary& vocabulary,
                      const Automaton& graph);
 
-/// Whose view it is, and what it leaves out.
+/// Lines that say whose view the Dfa is, and what it leaves out.
 std::vector<std::string> scope_captions(const driver::CheckResult& result);
 
 /// A label's name, without the route if that is part of it.
 std::string short_name(const Vocabulary& vocabulary, LabelId id);
 
-/// The labels' messages in full, and what the spec says of them.
+/// The declarations of the labels' messages, and their `///` comments.
 std::vector<std::string> arrow_tooltip(const Vocabulary& vocabulary,
                                        const std::vector<LabelId>& labels);
 

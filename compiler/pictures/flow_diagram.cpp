@@ -35,10 +35,12 @@ std::vector<std::string> node_lines(const Protocol& protocol, const Schema& sche
   return lines;
 }
 
-/// Which messages tell each role a parameter. A subrole counts as its set.
-class Tellers {
+/// The messages from which each role can learn each parameter. A subrole counts as its set. It
+/// finds them in rounds: a message is sent in the first round in which its sender can know all its
+/// `in` parameters.
+class ParameterSources {
  public:
-  explicit Tellers(const Protocol& protocol) : protocol_(protocol) {
+  explicit ParameterSources(const Protocol& protocol) : protocol_(protocol) {
     IdVector<SchemaId, std::size_t> lacking(protocol.schemas.size());
     std::map<Known, std::vector<SchemaId>> waiting;
     std::vector<SchemaId> round;
@@ -53,8 +55,8 @@ class Tellers {
     }
     for (std::size_t number = 0; !round.empty(); ++number) {
       for (const SchemaId id : std::exchange(round, {})) {
-        for (const Known& news : tell(id, number)) {
-          llvm::copy_if(waiting[news], std::back_inserter(round),
+        for (const Known& learnt : record(id, number)) {
+          llvm::copy_if(waiting[learnt], std::back_inserter(round),
                         [&](SchemaId each) { return --lacking[each] == 0; });
         }
       }
@@ -62,17 +64,17 @@ class Tellers {
   }
 
   llvm::ArrayRef<SchemaId> of(ParameterId role, ParameterId parameter) const {
-    const auto found = told_.find(known(role, parameter));
-    if (found == told_.end()) return {};
-    return found->second.by;
+    const auto found = first_.find(known(role, parameter));
+    if (found == first_.end()) return {};
+    return found->second.messages;
   }
 
  private:
   using Known = std::pair<ParameterId, ParameterId>;
 
-  struct Told {
+  struct FirstSources {
     std::size_t round;
-    std::vector<SchemaId> by = {};
+    std::vector<SchemaId> messages = {};
   };
 
   Known known(ParameterId role, ParameterId parameter) const {
@@ -80,43 +82,43 @@ class Tellers {
     return {role, parameter};
   }
 
-  /// A message that only passes a parameter on counts if none can have done so sooner. Returns what
-  /// is told for the first time.
-  std::vector<Known> tell(SchemaId id, std::size_t round) {
+  /// Records what the message makes known, and returns what no earlier message did. A message that
+  /// only passes a parameter on is a source only if no earlier round had one.
+  std::vector<Known> record(SchemaId id, std::size_t round) {
     const Schema& schema = protocol_.schemas[id];
-    std::vector<Known> news;
+    std::vector<Known> learnt;
     for (const Use& use : schema.uses) {
       const bool generates = use.adornment == Adornment::out;
       if (!use.is_carried() || protocol_.parameters[use.parameter].adornment == Adornment::in)
         continue;
-      std::set<Known> hearers;
-      for (const ParameterId role : schema.receivers) hearers.insert(known(role, use.parameter));
-      if (use.adornment != Adornment::in) hearers.insert(known(schema.sender, use.parameter));
-      for (const Known& each : hearers) {
-        const auto [entry, is_new] = told_.try_emplace(each, Told{round});
-        if (is_new) news.push_back(each);
-        if (generates || entry->second.round == round) entry->second.by.push_back(id);
+      std::set<Known> learners;
+      for (const ParameterId role : schema.receivers) learners.insert(known(role, use.parameter));
+      if (use.adornment != Adornment::in) learners.insert(known(schema.sender, use.parameter));
+      for (const Known& each : learners) {
+        const auto [entry, is_new] = first_.try_emplace(each, FirstSources{round});
+        if (is_new) learnt.push_back(each);
+        if (generates || entry->second.round == round) entry->second.messages.push_back(id);
       }
     }
-    return news;
+    return learnt;
   }
 
   const Protocol& protocol_;
-  std::map<Known, Told> told_;
+  std::map<Known, FirstSources> first_;
 };
 
-/// Those of a message's `in` parameters that come with another, which is told later. Arrows for
-/// these, and so for the key, would lead everywhere.
-std::set<ParameterId> implied_ins(const Protocol& protocol, const Tellers& tellers,
+/// The `in` parameters of a message that its sender must already know by the time it learns another
+/// of them. They get no arrows, since those, and above all the key's, would lead everywhere.
+std::set<ParameterId> implied_ins(const Protocol& protocol, const ParameterSources& origins,
                                   const Schema& schema) {
   std::set<ParameterId> implied;
   for (const ParameterId later : adorned(schema, Adornment::in)) {
-    const llvm::ArrayRef<SchemaId> sources = tellers.of(schema.sender, later);
+    const llvm::ArrayRef<SchemaId> sources = origins.of(schema.sender, later);
     std::map<ParameterId, std::size_t> counts;
     for (const SchemaId source : sources) {
       for (const ParameterId earlier : adorned(protocol.schemas[source], Adornment::in)) {
         if (++counts[earlier] == sources.size() && !implied.contains(later) &&
-            !llvm::is_contained(tellers.of(schema.sender, earlier), source))
+            !llvm::is_contained(origins.of(schema.sender, earlier), source))
           implied.insert(earlier);
       }
     }
@@ -124,16 +126,17 @@ std::set<ParameterId> implied_ins(const Protocol& protocol, const Tellers& telle
   return implied;
 }
 
-/// By their ends, and whether they stop a message.
+/// The names on each arrow, by its two ends and by whether it disables the second message.
 using Arrows = std::map<std::tuple<SchemaId, SchemaId, bool>, std::set<std::string>>;
 
-void add_arrows(const Protocol& protocol, const Tellers& tellers, SchemaId id, Arrows& arrows) {
+void add_arrows(const Protocol& protocol, const ParameterSources& origins, SchemaId id,
+                Arrows& arrows) {
   const Schema& schema = protocol.schemas[id];
-  const std::set<ParameterId> implied = implied_ins(protocol, tellers, schema);
+  const std::set<ParameterId> implied = implied_ins(protocol, origins, schema);
   for (const Use& use : schema.uses) {
     if (use.adornment == Adornment::any || implied.contains(use.parameter)) continue;
     if (use.adornment == Adornment::out && protocol.is_fresh(use.parameter)) continue;
-    for (const SchemaId source : tellers.of(schema.sender, use.parameter)) {
+    for (const SchemaId source : origins.of(schema.sender, use.parameter)) {
       if (source != id)
         arrows[{source, id, use.must_be_unknown()}].insert(
             shortened(protocol.parameters[use.parameter].name, 30));
@@ -157,13 +160,13 @@ Diagram flow_diagram(const CheckedBspl& information) {
   };
   Diagram diagram{
       .title = shortened(protocol.name, 60), .has_text_nodes = true, .has_start = false};
-  const Tellers tellers(protocol);
+  const ParameterSources origins(protocol);
   Arrows arrows;
   for (const SchemaId id : protocol.schemas.ids()) {
     const Schema& schema = protocol.schemas[id];
     diagram.nodes.push_back(
         {.lines = node_lines(protocol, schema), .is_faulty = llvm::any_of(schema.uses, is_marked)});
-    add_arrows(protocol, tellers, id, arrows);
+    add_arrows(protocol, origins, id, arrows);
   }
   for (const auto& [ends, names] : arrows) {
     const auto [from, to, stops] = ends;

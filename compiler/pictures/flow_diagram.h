@@ -5,7 +5,8 @@
 
 namespace gtc::bspl {
 
-/// A node for each message. Throws TooLarge past `max_drawn_edges`.
+/// The diagram has a node for each message, and an arrow from each message to those that it enables
+/// or disables. Throws TooLarge past `max_drawn_edges`.
 Diagram flow_diagram(const CheckedBspl& information);
 
 }  // namespace gtc::bspl

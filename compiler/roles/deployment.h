@@ -1,4 +1,5 @@
-// A protocol with a process for each role: its own view, or an agent that someone wrote.
+// A protocol deployed as one process for each role. A role's process is its view, which is the
+// protocol projected on it, or else an agent, which is a spec that someone wrote for that role.
 #pragma once
 
 #include <map>
@@ -11,10 +12,12 @@
 
 namespace gtc {
 
-/// Throws Failure, with the place, unless the spec can be projected.
+/// Throws Failure if the spec has data, timers, or a message that does not go from one role to
+/// others.
 void check_projectable(const Dfa& spec);
 
-/// Its labels are the joint symbols of the protocol and the agents, which must all outlive it.
+/// The processes of all the roles. Its labels are the symbols of the JointAlphabet of the protocol
+/// and the agents, whose Dfas must all outlive it.
 class Deployment {
  public:
   /// Throws Failure if a spec cannot be projected, or an agent has a message of other roles.
@@ -24,21 +27,24 @@ class Deployment {
   const Network& network() const { return network_; }
   bool has_agents() const { return parties_.size() > 1; }
   bool is_agent(RoleId role) const { return party_of_.contains(role); }
-  /// The projection on a role, not minimised.
+  /// The protocol's projection on a role, before minimisation.
   const Exploration& view(RoleId role) const { return views_[role]; }
 
   const std::string& name(RoleId role) const { return protocol().roles[role].name; }
-  /// As the protocol names it, or else an agent.
+  /// The label's name in the protocol, or else in the first agent that has its events.
   const std::string& name(LabelId label) const;
   std::vector<std::string> names(const Trace& trace) const;
-  /// The protocol's message and that of the event's agent, if they have its event's label but are
-  /// not alike.
+  /// If the protocol and the event's agent each have a message with the event's label, but declare
+  /// it differently, returns the two declarations.
   std::optional<std::pair<std::string, std::string>> clash(RoleEvent event) const;
 
-  /// Where the protocol takes `label` after `trace`, or where a role's agent does.
+  /// The place at which the protocol takes `label` after `trace`. With an `agent`, the place in
+  /// that role's agent.
   std::optional<Span> place(const Trace& trace, LabelId label,
                             std::optional<RoleId> agent = std::nullopt) const;
+  /// A help text that tells how to draw the role's view.
   std::string hint_at_view(RoleId role) const;
+  /// The place of `main` in the protocol, or in that role's agent.
   Span main_of(std::optional<RoleId> agent = std::nullopt) const;
 
  private:
@@ -46,7 +52,7 @@ class Deployment {
   void check_agent(RoleId role, const Automaton& local) const;
 
   const Budget& budget_;
-  /// The protocol first.
+  /// The protocol, and then the agents.
   std::vector<const Dfa*> parties_;
   std::map<RoleId, std::size_t> party_of_;
   std::optional<JointAlphabet> joint_;

@@ -20,27 +20,30 @@ struct Span {
   FileId file{};
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
-  /// Text in a loop or a micro-protocol is read many times. This says which time.
+  /// Text in a loop or a micro-protocol is expanded many times. This says which expansion is meant.
   InstanceId instance = InstanceId::none;
 
-  /// The same text, whatever the instance.
+  /// The span without its instance, so that all expansions of one text compare equal.
   Span as_written() const { return {file, begin, end}; }
 
   auto operator<=>(const Span&) const = default;
 };
 
-/// One round of a loop, as `i = 2`, or a micro-protocol with its arguments, as `Report(a)`.
+/// One expansion of some text: a round of a loop, named like `i = 2`, or a micro-protocol with its
+/// arguments, named like `Report(a)`.
 struct Instance {
   std::string name;
   Span made_at;
 };
 
-/// Both count from 1, and a column is one Unicode character.
+/// A position as an editor shows it. Both numbers count from 1, and a column is one Unicode
+/// character.
 struct LineAndColumn {
   std::uint32_t line;
   std::uint32_t column;
 };
 
+/// The name and the text of one file.
 class SourceFile {
  public:
   /// Drops a byte order mark and ends every line with LF, so that nothing later sees either.
@@ -67,7 +70,7 @@ class SourceFile {
   std::vector<std::uint32_t> line_starts_;
 };
 
-/// All that spans refer to. A file's text stays where it is when more are added.
+/// The files and instances that spans refer to. Adding more does not move the text of a file.
 class Sources {
  public:
   FileId add(SourceFile file) {
@@ -83,13 +86,15 @@ class Sources {
   const SourceFile& operator[](FileId file) const { return files_[index(file)]; }
   const Instance& operator[](InstanceId id) const { return instances_[index(id) - 1]; }
 
-  /// A copy for files that are passed on, and so should not say where the spec is kept.
+  /// A copy whose file names have no folders. It is for output that is passed on to other people,
+  /// which should not say where the spec is kept.
   Sources without_folders() const;
 
-  /// "file:line:column"
+  /// The start of the span, as "file:line:column".
   std::string place(Span span) const;
 
-  /// The instances around `span`, from the inside out. Of a long chain, the ends.
+  /// The instances that enclose `span`, innermost first. If there are more than five, it gives the
+  /// first four and the outermost.
   std::vector<InstanceId> instances_around(Span span) const;
 
  private:

@@ -1,8 +1,7 @@
 #include "compiler/frontend/gt/imports.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include <filesystem>
 #include <set>
@@ -17,20 +16,14 @@
 namespace gtc::gt_frontend {
 namespace {
 
-namespace fs = llvm::sys::fs;
-
-/// The same for every path to one file.
-std::string identity_of(const std::string& path) {
-  llvm::SmallString<128> real;
-  return fs::real_path(path, real) ? path : std::string(real);
-}
-
-bool stays_behind(const tree::Declaration& declaration) {
+/// True for the declarations of an imported file that are not imported.
+bool is_private_to_file(const tree::Declaration& declaration) {
   const auto* definition = std::get_if<tree::Definition>(&declaration.form);
   return std::holds_alternative<tree::Title>(declaration.form) ||
          (definition != nullptr && definition->name.name.text == "main");
 }
 
+/// Parses a file and, depth first, the files that it imports.
 class Linker {
  public:
   Linker(Sources& sources, const Inputs& inputs, Diagnostics& diagnostics)
@@ -50,6 +43,19 @@ class Linker {
     bool is_built_in;
   };
 
+  /// A name that is the same for every path to one file.
+  std::string identity_of(const std::string& path) const {
+    llvm::SmallString<128> real;
+    return inputs_.files == nullptr || inputs_.files->getRealPath(path, real) ? path
+                                                                              : std::string(real);
+  }
+
+  /// The size of the regular file at `path`, if there is one.
+  std::optional<std::uint64_t> size_of(const std::string& path) const {
+    const llvm::ErrorOr<llvm::vfs::Status> status = inputs_.files->status(path);
+    return status && status->isRegularFile() ? std::optional(status->getSize()) : std::nullopt;
+  }
+
   bool add_file(FileId file, OpenFile opened) {
     std::optional<std::vector<tree::Declaration>> parsed =
         parse(sources_, file, linked_.gaps, diagnostics_);
@@ -59,7 +65,7 @@ class Linker {
     for (tree::Declaration& declaration : *parsed) {
       if (const auto* import = std::get_if<tree::Import>(&declaration.form)) {
         if (!follow(import->path)) linked_.gaps.hide_all = true;
-      } else if (open_.size() == 1 || !stays_behind(declaration)) {
+      } else if (open_.size() == 1 || !is_private_to_file(declaration)) {
         linked_.declarations.push_back(std::move(declaration));
       }
     }
@@ -73,14 +79,16 @@ class Linker {
     return false;
   }
 
-  /// The library is whole in itself, so no file on disk can stand in for a part of it there.
+  /// The folders in which to look for an import. A built-in file imports only built-in files, so
+  /// that no file on disk can replace a part of the library.
   std::vector<std::filesystem::path> folders_for(FileId importer) const {
-    if (open_.back().is_built_in || !inputs_.reads_files) return {};
+    if (open_.back().is_built_in || inputs_.files == nullptr) return {};
     std::vector all{std::filesystem::path(sources_[importer].name()).parent_path()};
     llvm::append_range(all, inputs_.import_folders);
     return all;
   }
 
+  /// Adds the file that an import names. Returns false if its declarations are missing.
   bool follow(const tree::Word& word) {
     const std::string& name = word.texts.front();
     if (!word.holes.empty() || name.find('\0') != std::string::npos)
@@ -92,7 +100,7 @@ class Linker {
     }
     for (const std::filesystem::path& folder : folders_for(word.span.file)) {
       const std::string path = (folder / name).string();
-      if (!fs::is_regular_file(path)) continue;
+      if (!size_of(path)) continue;
       const OpenFile opened{identity_of(path), word.span, /*is_built_in=*/false};
       return seen_.contains(opened.identity) ? check_no_cycle(opened) : read(path, opened);
     }
@@ -103,14 +111,13 @@ class Linker {
   }
 
   bool read(const std::string& path, const OpenFile& opened) {
-    std::uint64_t size = 0;
-    if (!fs::file_size(path, size)) bytes_ += size;
+    bytes_ += size_of(path).value_or(0);
     if (bytes_ > max_source_bytes) {
       throw TooLarge(
           concat("with this file, the spec is larger than ", max_source_bytes / mebibyte, " MiB"),
           "check that it is a spec, and not a log", {{opened.imported_at}});
     }
-    const auto bytes = llvm::MemoryBuffer::getFile(path);
+    const auto bytes = inputs_.files->getBufferForFile(path);
     if (!bytes) {
       return fail(Code::unreadable, concat("cannot read ", path, ": ", bytes.getError().message()),
                   opened.imported_at, "");
@@ -144,7 +151,7 @@ class Linker {
     std::vector<std::string> candidates;
     for (const std::filesystem::path& folder : folders_for(word.span.file)) {
       places.push_back(folder.empty() ? "the current folder" : folder.string());
-      if (fs::is_regular_file((folder / name).string() + ".gt")) candidates.push_back(name + ".gt");
+      if (size_of((folder / name).string() + ".gt")) candidates.push_back(name + ".gt");
     }
     places.emplace_back("the built-in library");
     for (const auto& [own, text] : embedded::library) candidates.emplace_back(own);
@@ -157,7 +164,7 @@ class Linker {
          .help = llvm::is_contained(candidates, spelt)
                      ? concat("did you mean ", ticked(spelt), "?")
                      : suggest(spelt, candidates,
-                               concat(inputs_.reads_files
+                               concat(inputs_.files != nullptr
                                           ? "add its folder with `-I`"
                                           : "a text that a program loads can import no file",
                                       "; `gtc doc` lists the library"))});
@@ -168,7 +175,7 @@ class Linker {
   const Inputs& inputs_;
   Diagnostics& diagnostics_;
   Linked linked_;
-  /// The root first.
+  /// The chain of imports that leads to the file being read, with the root first.
   std::vector<OpenFile> open_;
   std::set<std::string> seen_;
   std::size_t bytes_ = 0;

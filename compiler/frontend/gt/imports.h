@@ -1,4 +1,4 @@
-// A spec's file with all that it imports, as one list of declarations.
+// Resolving imports: from a spec's file to one list of its own and its imported declarations.
 #pragma once
 
 #include <optional>
@@ -12,16 +12,17 @@
 namespace gtc::gt_frontend {
 
 struct Linked {
-  /// Each import is replaced by its file's declarations, but for `protocol` and `main`, or by
-  /// nothing if the file is in already.
+  /// Each import is replaced by its file's declarations, apart from `protocol` and `main`. A file
+  /// that was already imported adds nothing.
   std::vector<tree::Declaration> declarations;
   tree::Gaps gaps;
-  /// Of the files that were read from disk.
+  /// The paths of the imported files, apart from the built-in ones.
   std::vector<std::string> paths;
 };
 
-/// A file is sought beside its importer, then in the import folders, then in the built-in library.
-/// Returns nothing if `root` is not text. Throws TooLarge past a limit.
+/// Parses `root` and all that it imports. A file is sought beside its importer, then in the import
+/// folders, then in the built-in library. Returns nothing if `root` is not text. Throws TooLarge
+/// past a limit.
 std::optional<Linked> link(Sources& sources, FileId root, const Inputs& inputs,
                            Diagnostics& diagnostics);
 

@@ -38,7 +38,11 @@ std::string TreeBuilder::description(Span declaration) const {
   for (before = before.rtrim(" \t"); before.consume_back("\n");) {
     const std::size_t start = before.rfind('\n') + 1;
     llvm::StringRef line = before.substr(start).trim();
-    if (!line.consume_front("///") || line.startswith("/")) break;
+    // The last line of a block comment can start with `///` too.
+    const bool is_comment = std::ranges::binary_search(
+        syntax_.comments(), static_cast<std::uint32_t>(line.begin() - before.begin()), {},
+        &Span::begin);
+    if (!is_comment || !line.consume_front("///") || line.startswith("/")) break;
     line.consume_front(" ");
     lines.push_back(line);
     before = before.take_front(start);
