@@ -197,10 +197,51 @@ class Verifying(BsplTest):
             self.assertIn("#cf222e", self.gtc("draw", SAMPLES / "2_unsafe_quote.bspl", *options,
                                               status=1).stdout)
 
+    def compare(self, *args, status):
+        return json.loads(self.gtc("compare", *args, "--format", "json", status=status).stdout)
+
+    def test_compare_sees_only_the_order_of_messages(self):
+        spec = self.write("p.bspl", QUOTE)
+        renamed = self.write("q.bspl", QUOTE.replace("price", "cost"))
+        report = self.compare(spec, renamed, status=0)
+        self.assertEqual((report["relation"], report["ignores"]), ("equal", ["values"]))
+        self.assertIn("only the order", self.gtc("compare", spec, renamed).stdout)
+
+        wider = self.write("r.bspl", QUOTE.replace(
+            "}", "M -> C: decline[in ID, in item, out price]\n}"))
+        self.assertEqual(self.compare(spec, wider, "--refines", status=0)["relation"], "subset")
+        text = self.gtc("compare", wider, spec, "--refines", status=1).stdout
+        self.assertIn("after request, only r.bspl allows decline\n  at: r.bspl:8:9\n", text)
+        self.assertNotIn("Scribble", text)
+
+    def test_compare_with_a_global_type(self):
+        spec = self.write("p.bspl", QUOTE)
+        same = self.write("p.gt", "roles M, C; main = request from C to M : quote from M to C;")
+        swapped = self.write("q.gt", "roles M, C; main = request from C to M : quote from C to M;")
+        for pair in ((spec, same), (same, spec), (spec, same, "--role", "M")):
+            self.assertEqual(self.compare(*pair, status=0)["relation"], "equal")
+        report = self.compare(spec, swapped, status=1)
+        self.assertEqual((report["relation"], report["trace"]), ("different", ["request", "quote"]))
+
+    def test_compare_sets_of_a_given_size(self):
+        spec = SAMPLES / "6_multicast.splee"
+        three = self.write("p.gt", "roles S, A, B1, B2, B3;"
+                           "main = request from S to A : call from A to {B1, B2, B3};")
+        self.assertEqual(self.compare(spec, three, status=1)["relation"], "different")
+        for pair in ((spec, three), (three, spec)):
+            self.assertEqual(self.compare(*pair, "--set-size", "3", status=0)["relation"], "equal")
+        self.gtc("compare", three, three, "--set-size", "3", status=2)
+
+    def test_compare_needs_accepted_protocols(self):
+        unsafe = SAMPLES / "2_unsafe_quote.bspl"
+        for pair in ((unsafe, SAMPLES / "1_quote.bspl"), (SAMPLES / "1_quote.bspl", unsafe)):
+            self.assertIsNone(self.compare(*pair, status=2)["relation"])
+        self.compare(unsafe, unsafe, "--allow", "unsafe", status=0)
+
     def test_unsupported_combinations(self):
         spec = self.write("p.bspl", QUOTE)
         other = self.write("p.gt", "roles M, C; main = a from M to C;")
-        for args in (("compare", spec, other), ("compare", other, spec), ("project", spec),
+        for args in (("project", other, "--with", f"M={spec}"), ("project", spec),
                      ("contract", spec), ("doc", spec), ("export", spec, "--to", "promela"),
                      ("compile", spec, "--engine", "lazy"), ("draw", spec, "--raw"),
                      ("draw", other, "--flow"), ("export", other, "--to", "bspl"),

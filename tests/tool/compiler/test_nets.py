@@ -244,6 +244,7 @@ class Nets(ToolTest):
     def test_every_command_takes_a_net(self):
         net = self.write("n.pnml", pnml(ONE_STEP))
         self.gtc("compare", net, self.write("n.gt", "message t; main = t;"))
+        self.assertNotIn("note", self.gtc("compare", net, net).stdout)
         self.gtc("compare", self.write("m.gt", "message t; main = t?;"), net, status=1)
         self.assertEqual(self.gtc("simulate", net, "--random", "1").stdout.count('"t"'), 1)
         self.gtc("monitor", net, "--coverage", "--start", "anywhere", stdin=json_lines("t"))
