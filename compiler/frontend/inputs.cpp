@@ -1,13 +1,8 @@
 #include "compiler/frontend/inputs.h"
 
-#include <llvm/Support/VirtualFileSystem.h>
-
 #include "compiler/support/text.h"
 
 namespace gtc {
-
-// LLVM keeps the object alive until the program ends.
-llvm::vfs::FileSystem* disk() { return llvm::vfs::getRealFileSystem().get(); }
 
 void refuse_settings(const Inputs& inputs, std::string_view notation) {
   for (const std::string& setting : inputs.settings) {

@@ -6,26 +6,19 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/support/diagnostic.h"
-
-namespace llvm::vfs {
-class FileSystem;
-}
+#include "compiler/support/files.h"
 
 namespace gtc {
-
-/// The real file system.
-llvm::vfs::FileSystem* disk();
 
 /// The choices that a caller makes about how a spec is read.
 struct Inputs {
   /// `NAME=VALUE` for constants and inputs. Of two for one name, the later wins.
   std::vector<std::string> settings = {};
   std::vector<std::string> import_folders = {};
-  /// Where the spec and its imports are read from. An editor can lay its unsaved buffers over the
+  /// Where imports are read from. An editor can lay its unsaved buffers over the
   /// disk with an `llvm::vfs::OverlayFileSystem`. If this is null, only the built-in library can be
   /// imported.
-  llvm::vfs::FileSystem* files = disk();
+  llvm::vfs::FileSystem* files = &disk();
   /// The name of the protocol to read. It may be empty if the file has only one.
   std::string protocol = {};
   /// If this is set, it is called with each setting that names nothing in the spec. Otherwise such

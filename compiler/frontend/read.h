@@ -1,4 +1,4 @@
-// Reading a spec's file, and choosing the front end that its name calls for.
+// Choosing the front end that a file's name calls for.
 #pragma once
 
 #include <optional>
@@ -15,10 +15,6 @@ enum class Notation : std::uint8_t { gt, scribble, nuscr, bspl, pnml };
 
 /// Tells the notation from the extension. An unknown extension, or none, means `.gt`.
 Notation notation_of(std::string_view path);
-
-/// Reads the file at `path` from `inputs.files`, which must not be null, or standard input if
-/// `path` is `-`. Throws Failure if it cannot be read, or is too large to be a spec.
-SourceFile read_source(const std::string& path, const Inputs& inputs);
 
 /// Reads a global type, from a file in any notation but BSPL and PNML. Returns nothing, having
 /// reported why, if the file is ill formed. Throws TooLarge past a limit.

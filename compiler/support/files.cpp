@@ -5,9 +5,11 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <filesystem>
@@ -68,7 +70,26 @@ llvm::ErrorOr<std::string> read_at_most(const std::string& path, std::size_t lim
   return bytes;
 }
 
+/// The same through `files`, which can read only a file whose size it knows. Anything else, such as
+/// a pipe or a device, is read as a stream.
+llvm::ErrorOr<std::string> read_at_most(llvm::vfs::FileSystem& files, const std::string& path,
+                                        std::size_t limit) {
+  if (path == standard_stream) return read_at_most(path, limit);
+  const llvm::ErrorOr<llvm::vfs::Status> status = files.status(path);
+  if (!status) return status.getError();
+  if (!status->isRegularFile()) return read_at_most(path, limit);
+  const auto size =
+      static_cast<std::int64_t>(std::min<std::uint64_t>(status->getSize(), limit + 1));
+  const auto buffer =
+      files.getBufferForFile(path, size, /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
+  if (!buffer) return buffer.getError();
+  return (*buffer)->getBuffer().str();
+}
+
 }  // namespace
+
+// LLVM keeps the object alive until the program ends.
+llvm::vfs::FileSystem& disk() { return *llvm::vfs::getRealFileSystem(); }
 
 std::string display_name(const std::string& path) {
   return path == standard_stream ? "stdin" : path;
@@ -79,8 +100,8 @@ std::string extension_of(const std::string& path) {
 }
 
 std::optional<FileId> read_source(const std::string& path, Sources& sources,
-                                  Diagnostics& diagnostics) {
-  const llvm::ErrorOr<std::string> bytes = read_at_most(path, max_source_bytes);
+                                  Diagnostics& diagnostics, llvm::vfs::FileSystem& files) {
+  const llvm::ErrorOr<std::string> bytes = read_at_most(files, path, max_source_bytes);
   if (!bytes) {
     diagnostics.report({.code = Code::unreadable,
                         .message = concat("cannot read ", path, ": ", bytes.getError().message())});

@@ -10,6 +10,10 @@
 
 #include "compiler/support/diagnostic.h"
 
+namespace llvm::vfs {
+class FileSystem;
+}
+
 namespace gtc {
 
 /// The path that stands for standard input or standard output.
@@ -27,10 +31,14 @@ std::string resolved_path(const std::string& path);
 /// Whether both paths name one file, which need not exist.
 bool is_same_path(const std::string& a, const std::string& b);
 
-/// Reads a spec from a file or from standard input, and adds it to `sources`. Returns nothing,
+/// The real file system. Sources are read through this interface, so that an editor or a test can
+/// give another.
+llvm::vfs::FileSystem& disk();
+
+/// Reads a spec from `files` or from standard input, and adds it to `sources`. Returns nothing,
 /// having reported why, if it cannot be read or is too large.
 std::optional<FileId> read_source(const std::string& path, Sources& sources,
-                                  Diagnostics& diagnostics);
+                                  Diagnostics& diagnostics, llvm::vfs::FileSystem& files = disk());
 
 /// Writes a regular file whole or not at all. A file that already has these bytes keeps its date,
 /// so that a build does not recompile what includes it. A pipe or a device is written in place.

@@ -17,7 +17,8 @@ struct MemoryFiles {
   }
 
   std::shared_ptr<const driver::Spec> load(const std::string& path) {
-    return driver::load(sources, sources.add(read_source(path, inputs)), inputs, diagnostics);
+    const std::optional<FileId> file = read_source(path, sources, diagnostics, *inputs.files);
+    return file ? driver::load(sources, *file, inputs, diagnostics) : nullptr;
   }
 
   llvm::IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem> files{new llvm::vfs::InMemoryFileSystem};
@@ -40,7 +41,8 @@ TEST_CASE("loading resolves imports through the file system that it is given") {
   REQUIRE(spec != nullptr);
   REQUIRE(spec->imports() == std::vector<std::string>{"/memory/app/near.gt", "/memory/lib/far.gt"});
   REQUIRE(check(*spec, {}, memory.diagnostics).dfa->automaton().state_count() == 3);
-  REQUIRE_THROWS_AS(memory.load("/memory/app/absent.gt"), Failure);
+  REQUIRE(memory.load("/memory/app/absent.gt") == nullptr);
+  REQUIRE(memory.diagnostics.sorted().front().code == Code::unreadable);
 }
 
 TEST_CASE("loading prefers an overlay's text to that of the file below") {
