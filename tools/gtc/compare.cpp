@@ -8,7 +8,7 @@ Outcome run_compare(SharedOptions shared, const CompareOptions& options) {
   const std::string protocol = shared.inputs.protocol;
   if (notation_of(shared.spec) == Notation::gt) shared.inputs.protocol.clear();
   Job job(shared);
-  job.expect_specs(2);
+  job.expect_specs(2, notation_of(options.other_spec) == Notation::bspl);
   if (shared.spec == standard_stream && options.other_spec == standard_stream)
     job.fail(Code::usage, "only one spec can be standard input", "name a file");
   std::optional<reports::Comparison> found;

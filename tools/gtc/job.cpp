@@ -43,7 +43,7 @@ void Job::refuse_bspl(std::string_view what) {
 }
 
 void Job::run(llvm::function_ref<void(const driver::Spec&)> use) {
-  if (inputs_.set_size != 0 && !is_bspl())
+  if (inputs_.set_size != 0 && !is_bspl() && !is_other_bspl_)
     fail(Code::usage, "`--set-size` is for the sets of a Splee protocol", "leave it out");
   const std::optional<FileId> file =
       diagnostics_.stopped() ? std::nullopt : read_source(options_.spec, sources_, diagnostics_);
@@ -100,7 +100,8 @@ void Job::run_checked_lazily(
   });
 }
 
-void Job::expect_specs(std::size_t count) {
+void Job::expect_specs(std::size_t count, bool is_other_bspl) {
+  is_other_bspl_ = is_other_bspl;
   if (count < 2) return;
   inputs_.on_unknown_setting = [this, count](const std::string& setting) {
     const auto repeats = static_cast<std::size_t>(std::ranges::count(inputs_.settings, setting));

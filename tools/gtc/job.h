@@ -40,8 +40,9 @@ class Job {
   /// Fails if the spec is BSPL or Splee. `what` names the command or option that cannot take it.
   void refuse_bspl(std::string_view what);
 
-  /// Lets each `-D` be for any of this many specs, the job's own among them.
-  void expect_specs(std::size_t count);
+  /// Lets each `-D` be for any of this many specs, the job's own among them. If another of
+  /// them is BSPL or Splee, `--set-size` may be for that one.
+  void expect_specs(std::size_t count, bool is_other_bspl = false);
   /// The Dfa of another spec, which lasts as long as the job. Null if any spec is not accepted.
   /// `protocol` chooses if it has several. May throw Failure.
   const Dfa* load(const std::string& path, const std::string& protocol);
@@ -100,6 +101,7 @@ class Job {
   Progress progress_;
   Budget budget_;
   Inputs inputs_;
+  bool is_other_bspl_ = false;
   std::shared_ptr<const driver::Spec> loaded_;
   driver::CheckResult result_;
   std::vector<std::shared_ptr<const Dfa>> others_;
