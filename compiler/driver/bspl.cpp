@@ -71,8 +71,9 @@ std::string description_of(const CheckedBspl& information) {
                 "Each enactment needs a monitor of its own, and a resend must be left out.");
 }
 
-/// The default agent set, or a larger one that has a fault which that has not. Every member plays a
-/// key subrole, and a fault can need a different member for each message that such a role sends.
+/// Returns the default agent set, unless a larger one has a fault that the default lacks. Every
+/// member of a set plays its key subroles, so a fault can need a different member for each message
+/// that such a role sends.
 AgentSet agent_set_to_verify(const Protocol& protocol, const Budget& budget) {
   constexpr std::size_t most_added_members = 4;
   AgentSet usual = make_agent_set(protocol, 0);

@@ -46,8 +46,9 @@ std::optional<PlaceId> end_at_sink(Net& net) {
   }
   if (sinks.size() != 1) return std::nullopt;
 
-  // One token must arrive as one. Several may be joined or stay apart, so any number may arrive.
-  // Marked places other than the sources may be resources, which a run gives back.
+  // If the net starts with one token, exactly one must reach the sink. Several tokens may be joined
+  // or stay apart, so then any number may reach it. Marked places other than the sources may be
+  // resources, which a run gives back.
   std::uint64_t tokens = 0;
   Marking end;
   Marking sources;
@@ -118,7 +119,8 @@ void warn_of_unfired(const Net& net, const NetSystem& system, Diagnostics& diagn
   }
 }
 
-/// Throws UnboundedRun. Returns false, with a warning, if there are too many markings to tell.
+/// Explores all the markings, and throws UnboundedRun if they grow without end. Returns false, with
+/// a warning, if there are too many to tell.
 bool explore_if_small(const Net& net, NetSystem& system, const Budget& budget,
                       Diagnostics& diagnostics) try {
   explore(system, {std::min(budget.max_states, max_checked_markings)});

@@ -16,8 +16,9 @@ std::optional<PetriNet> load_net(Sources& sources, FileId file, const Inputs& in
 void check_net(const PetriNet& spec, CheckResult& result, const Budget& budget,
                Diagnostics& diagnostics);
 
-/// All that a monitor checks of a net: it looks at the first markings, and throws Failure if they
-/// show that the net is unbounded. Returns false, with a warning, if there are more.
+/// The only check that a monitor needs of a net. It explores up to `max_checked_markings`, and
+/// throws Failure if they show that the net is unbounded. Returns false, with a warning, if there
+/// are more.
 bool check_growth(const PetriNet& spec, const Budget& budget, Diagnostics& diagnostics);
 
 /// The net's Dfa, or null if that passes a limit. Throws Failure if the net is unbounded.
