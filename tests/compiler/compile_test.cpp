@@ -168,7 +168,7 @@ TEST_CASE("a damaged spec gets an answer, and each diagnostic a place") {
     }
     RC_LOG() << text;
     const Compilation run(text);
-    if (!run.diagnostics.stopped()) RC_ASSERT(run.result.dfa != nullptr);
+    if (!run.diagnostics.stopped()) RC_ASSERT(static_cast<bool>(run.result.dfa));
     for (const Diagnostic& each : run.diagnostics.sorted()) {
       RC_ASSERT(!each.marks.empty());
       for (const Mark& mark : each.marks)

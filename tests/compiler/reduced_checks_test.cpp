@@ -32,7 +32,7 @@ std::set<std::vector<Word>> dead_ends(const PackedSystem& system, const Explorat
 void check_against_the_product(const std::string& text) {
   RC_LOG() << text;
   const Compilation run(text + "allow nondeterministic, deadlock;");
-  RC_PRE(run.result.dfa != nullptr);
+  RC_PRE(static_cast<bool>(run.result.dfa));
   PackedSystem& system = *run.result.system;
   const Exploration whole = explore(system, {});
   const BranchFacts facts(system);
@@ -86,7 +86,7 @@ TEST_CASE("a partial search reports only real faults") {
     const std::string expected = verdict.value().error;
     RC_PRE(expected != "non-contractive");
     const LazyCompilation run(to_text(spec));
-    RC_PRE(run.type != nullptr);
+    RC_PRE(static_cast<bool>(run.type));
     const Protocol& protocol = run.type->vocabulary.protocol();
     const Alphabet& alphabet = run.type->vocabulary.alphabet();
     const std::set checks{Code::nondeterministic, Code::deadlock};
