@@ -49,7 +49,7 @@ struct Engine {
   llvm::StringRef definitions;
   /// An expression with which `run` starts. It may take some symbols in bulk, and gives their
   /// number.
-  std::string_view head_start;
+  std::string_view head_start = "0";
   std::uint64_t fingerprint;
   std::function<void(llvm::raw_ostream&)> write_tables;
   /// Both are null without data, and `data_table` is null for a lazy monitor too.
@@ -258,7 +258,6 @@ std::string lazy_header(const driver::LazyType& type, const std::optional<Lanes>
                 .state_type = lanes ? lane_state(type.system, *lanes) : "",
                 .runtime = {"classify.hpp", lanes ? "lanes.hpp" : "lazy_saved.hpp"},
                 .definitions = template_text("lazy_engine.hpp.in"),
-                .head_start = "0",
                 .fingerprint = data.fingerprint,
                 .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }};
   if (code) {

@@ -176,7 +176,8 @@ class SkeletonWriter {
       if (member.type == FieldType::integer) getter = "integer()";
       if (member.type == FieldType::floating) getter = "floating()";
       if (member.type == FieldType::string) getter = "string()";
-      return concat("field(event, ", sized_literal(*member.field), ").", getter);
+      return concat("gt::v2::detail::field_value(event, ", sized_literal(*member.field), ").",
+                    getter);
     };
     const std::string values = llvm::join(llvm::map_range(act.members, value), ", ");
     out << "  if (symbol == " << index(act.symbol) << ") {\n"

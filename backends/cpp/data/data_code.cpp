@@ -259,7 +259,7 @@ std::string DataCode::observations() const {
   for (const auto& [leaves, labels] : cases) {
     text += labels;
     for (const ExprId leaf : leaves) {
-      const EventPart& part = expressions_[id_at<PartId>(expressions_[leaf].number)];
+      const EventPart& part = event_part(leaf);
       std::string value = part.kind == EventPart::Kind::sender
                               ? "whole.from"
                               : "gt::v2::detail::only_receiver(whole)";

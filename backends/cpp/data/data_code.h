@@ -41,6 +41,9 @@ class DataCode {
 
   /// The parts that are read of a symbol's events, and the member of `detail::Observed` for each.
   const std::set<ExprId>& parts(SymbolId symbol) const { return parts_[symbol]; }
+  const EventPart& event_part(ExprId leaf) const {
+    return expressions_[id_at<PartId>(expressions_[leaf].number)];
+  }
   const std::string& member(ExprId part) const { return part_names_[expressions_[part].number]; }
 
   /// Defines `Inputs` and `Vars`, and in the namespace `detail`, `Values`, `Observed` and `State`.

@@ -34,11 +34,9 @@ MessageStructs::MessageStructs(const Protocol& protocol, const Alphabet& alphabe
     if (!has_one_label(message)) members.emplace_back("label");
     const auto& symbols = alphabet.symbols_of[id];
     const auto reads = [&](EventPart::Kind kind) {
+      const auto is_of_kind = [&](ExprId leaf) { return code->event_part(leaf).kind == kind; };
       return code != nullptr && llvm::any_of(symbols, [&](SymbolId symbol) {
-               return llvm::any_of(code->parts(symbol), [&](ExprId leaf) {
-                 return protocol.expressions[id_at<PartId>(protocol.expressions[leaf].number)]
-                            .kind == kind;
-               });
+               return llvm::any_of(code->parts(symbol), is_of_kind);
              });
     };
     const bool has_sender = !message.from && reads(EventPart::Kind::sender);
@@ -157,8 +155,7 @@ void MessageStructs::write_definitions(llvm::raw_ostream& out) const {
     if (each.symbol) {
       out << "    Observed event{static_cast<Symbol>(" << index(*each.symbol) << "), true};\n";
       for (const ExprId leaf : code_->parts(*each.symbol)) {
-        const EventPart& part =
-            protocol_.expressions[id_at<PartId>(protocol_.expressions[leaf].number)];
+        const EventPart& part = code_->event_part(leaf);
         out << "    event." << code_->member(leaf) << " = " << value_of(each, part) << ";\n";
       }
       out << "    return event;\n";
