@@ -57,7 +57,7 @@ struct StreamOptions {
 };
 
 /// When a logged BSPL message counts as received.
-enum class Delivery : std::uint8_t { any, instant };
+enum class BsplDelivery : std::uint8_t { any, instant };
 
 /// A new option that changes verdicts must also be added to `Session::signature`, so that a
 /// checkpoint is not resumed with another value of it.
@@ -72,7 +72,7 @@ struct Options {
   /// The number of threads that read each file.
   std::size_t jobs = 1;
 
-  std::optional<Delivery> delivery;
+  std::optional<BsplDelivery> delivery;
   /// The session fills in the members of these two that follow from the other options.
   monitor::LoopOptions loop;
   monitor::ReportOptions report;

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/Path.h>
 
+#include <cassert>
 #include <utility>
 
 #include "compiler/support/sorted_set.h"
@@ -36,7 +37,7 @@ bool has_only_inputs(const monitor::Totals& totals) {
 monitor::LoopOptions loop_options(const Options& options) {
   monitor::LoopOptions loop = options.loop;
   loop.time.is_live = options.is_live();
-  loop.is_instant = options.delivery == Delivery::instant;
+  loop.is_instant = options.delivery == BsplDelivery::instant;
   loop.has_checkpoints = options.has_checkpoints();
   loop.draws_events = options.needs_report_data();
   loop.reports_every_record = loop.traces || loop.draws_events || options.report.gives_verdicts ||
@@ -44,26 +45,22 @@ monitor::LoopOptions loop_options(const Options& options) {
   return loop;
 }
 
+/// Each notation that can be monitored has a Semantics, which is chosen here.
+std::unique_ptr<monitor::Semantics> semantics_for(const Session::Context& context,
+                                                  monitor::RecordLoop& loop) {
+  if (const auto* information = context.spec.as<bspl::InformationProtocol>())
+    return std::make_unique<bspl::BsplSemantics>(loop, information->protocol);
+  assert(context.program != nullptr && "a global type or a net is monitored by its program");
+  return std::make_unique<monitor::GlobalTypeSemantics>(loop, *context.program, context.sources);
+}
+
 }  // namespace
 
-std::unique_ptr<Session> open_session(Session::Context context,
-                                      const monitor::MonitorProgram& program,
-                                      const Sources& sources) {
-  return std::make_unique<Session>(std::move(context), [&](monitor::RecordLoop& loop) {
-    return std::make_unique<monitor::GlobalTypeSemantics>(loop, program, sources);
-  });
-}
-
-std::unique_ptr<Session> open_session(Session::Context context, const bspl::Protocol& protocol) {
-  return std::make_unique<Session>(std::move(context), [&](monitor::RecordLoop& loop) {
-    return std::make_unique<bspl::BsplSemantics>(loop, protocol);
-  });
-}
-
-Session::Session(Context context, monitor::SemanticsFactory make_semantics)
-    : context_(std::move(context)),
+Session::Session(const Context& context)
+    : context_(context),
       mapping_(options().maps, options().regexes),
-      loop_(loop_options(options()), mapping_, make_semantics),
+      loop_(loop_options(options()), mapping_,
+            [&](monitor::RecordLoop& own) { return semantics_for(context, own); }),
       report_data_(options().wants_chart, options().charted_conversation),
       metrics_(options().metrics, host()) {
   metrics_.add_label("protocol", title());
@@ -78,6 +75,7 @@ void Session::add_report(const monitor::ReportOptions& options) {
 }
 
 Outcome Session::run(Feed& feed) {
+  assert(!has_summary_ && "a session runs only once");
   try {
     feed.read();
   } catch (const Cancelled&) {
@@ -137,7 +135,7 @@ monitor::Signature Session::signature() const {
   add_flag("--reuse-keys", loop.reuses_keys);
   add_flag("--start", options().loop.starts_anywhere);
   add_flag("--clock", options().has_wall_clock());
-  add_flag("--delivery", options().delivery == Delivery::instant);
+  add_flag("--delivery", options().delivery == BsplDelivery::instant);
   add_flag("--coverage", options().shows_coverage);
   return signature;
 }

@@ -2,16 +2,16 @@
 //
 //   check_options(options, notation, diagnostics);
 //   check_files(options);
-//   const std::unique_ptr<Session> session = open_session({...}, ...);
-//   const Outcome outcome = session->run(*log_feed(*session));
+//   Session session({spec, program, sources, options, host, diagnostics});
+//   const Outcome outcome = session.run(*log_feed(session));
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "compiler/model/bspl.h"
-#include "monitor/engine/lazy_dfa.h"
+#include "compiler/driver/spec.h"
+#include "monitor/engine/program.h"
 #include "monitor/loop/record_loop.h"
 #include "monitor/report/report_data.h"
 #include "monitor/service/feed.h"
@@ -23,10 +23,12 @@ namespace gtc::service {
 
 class Session {
  public:
-  /// What a session needs whatever the notation. The referents must outlive the session.
+  /// All of these must outlive the session.
   struct Context {
-    /// The protocol's name.
-    std::string title;
+    const driver::Spec& spec;
+    /// The result of `monitor::build_program`, which sessions may share. It is null for BSPL.
+    const monitor::MonitorProgram* program;
+    const Sources& sources;
     const Options& options;
     Host& host;
     /// Receives the errors and warnings that do not end the run, such as advice on `--map`.
@@ -34,7 +36,7 @@ class Session {
   };
 
   /// Throws Failure if the options do not suit the spec.
-  Session(Context context, monitor::SemanticsFactory make_semantics);
+  explicit Session(const Context& context);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
@@ -56,7 +58,7 @@ class Session {
   /// Adds a report that gives each finding, in JSON, to `options.on_finding`.
   void add_report(const monitor::ReportOptions& options);
 
-  const std::string& title() const { return context_.title; }
+  const std::string& title() const { return context_.spec.name(); }
   const Options& options() const { return context_.options; }
   Host& host() const { return context_.host; }
   monitor::Mapping& mapping() { return mapping_; }
@@ -80,18 +82,12 @@ class Session {
   Context context_;
   monitor::Mapping mapping_;
   monitor::RecordLoop loop_;
-  /// The first prints to the host.
+  /// The first printer writes to the host's output, and the others are those of `add_report`.
   std::vector<std::unique_ptr<monitor::Printer>> printers_;
   monitor::ReportData report_data_;
   Metrics metrics_;
   bool was_cancelled_ = false;
   bool has_summary_ = false;
 };
-
-/// Both throw Failure if the options do not suit the protocol.
-std::unique_ptr<Session> open_session(Session::Context context,
-                                      const monitor::MonitorProgram& program,
-                                      const Sources& sources);
-std::unique_ptr<Session> open_session(Session::Context context, const bspl::Protocol& protocol);
 
 }  // namespace gtc::service

@@ -127,48 +127,28 @@ const Dfa* Job::load(const std::string& path, const std::string& protocol) {
   return others_.emplace_back(result.dfa).get();
 }
 
-std::optional<Outcome> Job::answer_with(llvm::function_ref<Outcome()> use) {
-  progress_.clear();
-  if (!is_accepted()) return std::nullopt;
-  // The spec's warnings should not wait for the end of a pipe.
-  print_diagnostics();
-  diagnostics_.clear();
-  try {
-    return use();
-  } catch (const Failure& failure) {
-    diagnostics_.report(failure.diagnostic());
-    return std::nullopt;
+Outcome Job::run_to_program(const monitor::ProgramOptions& wanted,
+                            llvm::function_ref<Outcome(const monitor::MonitorProgram*)> use) {
+  for (const Code code :
+       {Code::nondeterministic, Code::deadlock, Code::assertion, Code::dead, Code::bypass}) {
+    if (!is_bspl()) diagnostics_.allow(code);
   }
-}
-
-Outcome Job::conclude(std::optional<Outcome> answer) {
+  std::optional<Outcome> answer;
+  run([&](const driver::Spec& spec) {
+    const std::unique_ptr<const monitor::MonitorProgram> program =
+        is_bspl() ? nullptr : monitor::build_program(spec, wanted, budget_, diagnostics_);
+    if (!is_accepted()) return;
+    print_diagnostics();  // the spec's warnings should not wait for the end of a pipe
+    diagnostics_.clear();
+    try {
+      answer = use(program.get());
+    } catch (const Failure& failure) {
+      diagnostics_.report(failure.diagnostic());  // `run` would blame a limit on the spec
+    }
+  });
   print_diagnostics();
   const Outcome outcome = diagnostics_.outcome();
   return answer.value_or(outcome == Outcome::rejected ? Outcome::bad_call : outcome);
-}
-
-Outcome Job::run_lazily(bool wants_automaton,
-                        const std::function<Outcome(const monitor::MonitorProgram&)>& use,
-                        bool starts_anywhere) {
-  for (const Code code :
-       {Code::nondeterministic, Code::deadlock, Code::assertion, Code::dead, Code::bypass}) {
-    diagnostics_.allow(code);
-  }
-  std::optional<Outcome> answer;
-  run([&](const driver::Spec& spec) {
-    const auto program = monitor::build_program(
-        spec, {options_.role, wants_automaton, starts_anywhere}, budget_, diagnostics_);
-    answer = answer_with([&] { return use(*program); });
-  });
-  return conclude(answer);
-}
-
-Outcome Job::run_unverified(const std::function<Outcome(const bspl::InformationProtocol&)>& use) {
-  std::optional<Outcome> answer;
-  run([&](const driver::Spec& spec) {
-    answer = answer_with([&] { return use(*spec.as<bspl::InformationProtocol>()); });
-  });
-  return conclude(answer);
 }
 
 }  // namespace gtc::tool

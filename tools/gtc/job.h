@@ -1,7 +1,6 @@
 // What every command does with a spec: read it, compile it, write an output, and report.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -11,7 +10,7 @@
 #include "compiler/driver/global_type.h"
 #include "compiler/pictures/chart.h"
 #include "compiler/support/json_line.h"
-#include "monitor/engine/lazy_dfa.h"
+#include "monitor/engine/program.h"
 #include "tools/gtc/commands.h"
 #include "tools/gtc/console.h"
 
@@ -47,14 +46,11 @@ class Job {
   /// `protocol` chooses if it has several. May throw Failure.
   const Dfa* load(const std::string& path, const std::string& protocol);
 
-  /// The whole of a command that steps a spec instead of judging it. A rejected spec is then a bad
-  /// call, diagnostics are always text, and `use` may throw Failure.
-  Outcome run_lazily(bool wants_automaton,
-                     const std::function<Outcome(const monitor::MonitorProgram&)>& use,
-                     bool starts_anywhere = false);
-
-  /// The same for an information protocol.
-  Outcome run_unverified(const std::function<Outcome(const bspl::InformationProtocol&)>& use);
+  /// Runs and reports a command that steps a spec instead of checking it. `use` gets the spec's
+  /// program, which is null for BSPL, and gives the outcome or throws Failure. A rejected spec is a
+  /// bad call here, and diagnostics are always text.
+  Outcome run_to_program(const monitor::ProgramOptions& wanted,
+                         llvm::function_ref<Outcome(const monitor::MonitorProgram*)> use);
 
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 
@@ -90,11 +86,6 @@ class Job {
   Outcome report(std::string_view output = "", JsonMembers more = nullptr);
 
  private:
-  /// Prints the diagnostics so far, and then returns what `use` does, if the spec is accepted.
-  std::optional<Outcome> answer_with(llvm::function_ref<Outcome()> use);
-  /// Prints the remaining diagnostics. With no `answer`, they decide the outcome.
-  Outcome conclude(std::optional<Outcome> answer);
-
   const SharedOptions& options_;
   Sources sources_;
   Diagnostics diagnostics_;

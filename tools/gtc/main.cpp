@@ -281,6 +281,7 @@ class CommandLine {
   }
 
   void add_loop_options(Command& command, monitor::LoopOptions& loop) {
+    using enum service::BsplDelivery;
     command.flag("--ignore-unknown", loop.ignores_unknown, "Skip events that match no message");
     command.repeatable("--agent", "ROLE=NAME", loop.agents, "Say who plays a role");
     command.flag("--bind-roles", loop.binds_roles,
@@ -305,9 +306,7 @@ class CommandLine {
     command.duration("--lateness", loop.time.lateness, wait)->check(refuse_empty);
     command.choice("--clock", {{"log", false}, {"wall", true}}, loop.time.has_own_clock,
                    "Where time comes from; default: log");
-    command.choice("--delivery",
-                   {{"any", service::Delivery::any}, {"instant", service::Delivery::instant}},
-                   service_.delivery,
+    command.choice("--delivery", {{"any", any}, {"instant", instant}}, service_.delivery,
                    "For BSPL and Splee. instant: each message has arrived once it is logged");
   }
 

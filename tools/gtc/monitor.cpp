@@ -75,20 +75,20 @@ bool write_page_and_chart(Job& job, const MonitorOptions& options, service::Sess
   return job.write_chart(std::move(chart)) && has_page;
 }
 
-template <class... Spec>
-Outcome run_session(Job& job, const MonitorOptions& options, Spec&... spec) {
+Outcome run_session(Job& job, const MonitorOptions& options,
+                    const monitor::MonitorProgram* program) {
   const service::Options& settings = options.service;
   ConsoleHost host;
-  const std::unique_ptr<service::Session> session =
-      service::open_session({job.title(), settings, host, job.diagnostics()}, spec...);
+  service::Session session(
+      {job.loaded(), program, job.sources(), settings, host, job.diagnostics()});
   const OutOfMemoryReport shortage(help_for_memory(settings),
-                                   [&] { host.summarize_without_memory(*session); });
+                                   [&] { host.summarize_without_memory(session); });
   const std::unique_ptr<service::Feed> feed =
-      settings.reads_stream() ? service::stream_feed(*session) : service::log_feed(*session);
+      settings.reads_stream() ? service::stream_feed(session) : service::log_feed(session);
   try {
-    const Outcome outcome = session->run(*feed);
-    return write_page_and_chart(job, options, *session) ? outcome : Outcome::bad_call;
-  } catch (const std::bad_alloc&) {
+    const Outcome outcome = session.run(*feed);
+    return write_page_and_chart(job, options, session) ? outcome : Outcome::bad_call;
+  } catch (const std::bad_alloc&) {  // from another thread, or from nats.c
     exit_out_of_memory();
   }
 }
@@ -118,17 +118,12 @@ Outcome run_monitor(const SharedOptions& shared, MonitorOptions options) {
     job.fail(Code::unsupported, concat("cannot write a report to ", ticked(options.page)),
              "name a .html file; `--format json` prints the findings as data");
   service::check_options(settings, notation_of(shared.spec), job.diagnostics());
-  if (job.is_bspl()) {
-    return job.run_unverified([&](const bspl::InformationProtocol& information) {
-      check_files(job, shared.spec, settings);
-      return run_session(job, options, information.protocol);
-    });
-  }
-  const auto use = [&](const monitor::MonitorProgram& program) {
+  const monitor::ProgramOptions wanted{shared.role, settings.shows_coverage,
+                                       settings.loop.starts_anywhere};
+  return job.run_to_program(wanted, [&](const monitor::MonitorProgram* program) {
     check_files(job, shared.spec, settings);
-    return run_session(job, options, program, job.sources());
-  };
-  return job.run_lazily(settings.shows_coverage, use, settings.loop.starts_anywhere);
+    return run_session(job, options, program);
+  });
 }
 
 }  // namespace gtc::tool

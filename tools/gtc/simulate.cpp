@@ -90,11 +90,11 @@ Outcome run_simulate(const SharedOptions& shared, const SimulateOptions& options
   if (options.count == 0 && shared.spec == standard_stream)
     job.fail(Code::usage, "a walk by hand reads standard input", "name the spec's file");
   if (!shared.role.empty()) job.refuse_bspl("`simulate --role`");
-  const auto simulate = [&](auto& subject) {
-    return Simulation(job, options, !shared.chart.empty()).run(subject);
-  };
-  return job.is_bspl() ? job.run_unverified(simulate)
-                       : job.run_lazily(/*wants_automaton=*/false, simulate);
+  return job.run_to_program({.role = shared.role}, [&](const monitor::MonitorProgram* program) {
+    Simulation simulation(job, options, !shared.chart.empty());
+    return program != nullptr ? simulation.run(*program)
+                              : simulation.run(*job.loaded().as<bspl::InformationProtocol>());
+  });
 }
 
 }  // namespace gtc::tool
