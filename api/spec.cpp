@@ -42,7 +42,7 @@ std::shared_ptr<const driver::Spec> read_spec(const Composition& composition, So
         {.code = Code::unsupported, .message = "the library cannot load BSPL or Splee"});
   } else if (!is_in_gt(composition)) {
     spec = driver::load(sources, sources.add(SourceFile(composition.name, composition.text)),
-                        {.reads_files = false}, diagnostics);
+                        {.files = nullptr}, diagnostics);
   } else if (std::optional<Composed> read = read_composition(composition, sources, diagnostics)) {
     spec = std::make_shared<driver::Spec>(
         driver::Spec{driver::GlobalType{std::make_shared<Protocol>(std::move(read->protocol))}});
