@@ -32,19 +32,9 @@ const Enactment* Enactment::unkeyed() const {
 }
 
 Enactment* EmissionStore::find(LevelId level, std::string_view key) const {
-  const std::uint64_t wanted = hash(level, key);
-  for (std::size_t at = home(wanted);; at = home(at + 1)) {
-    const auto [enactment, own] = slots_[at];
-    if (enactment == nullptr ||
-        (own == wanted && enactment->level == level && enactment->key() == key))
-      return enactment;
-  }
-}
-
-void EmissionStore::place(Slot slot) {
-  std::size_t at = home(slot.hash);
-  while (slots_[at].enactment != nullptr) at = home(at + 1);
-  slots_[at] = slot;
+  return table_.find(hash(level, key), [&](const Enactment& each) {
+    return each.level == level && each.key() == key;
+  });
 }
 
 Enactment& EmissionStore::insert(LevelId level, std::string_view key) {
@@ -55,24 +45,12 @@ Enactment& EmissionStore::insert(LevelId level, std::string_view key) {
     __builtin_prefetch(static_cast<char*>(memory) + ahead, 1);
   auto* added = new (memory) Enactment{level, static_cast<std::uint32_t>(key.size())};
   std::ranges::copy(key, reinterpret_cast<char*>(added + 1));
-  if (3 * ++entry_count_ > 2 * slots_.size()) {
-    for (const Slot slot : std::exchange(slots_, hash_slots(2 * slots_.size(), Slot()))) {
-      if (slot.enactment != nullptr) place(slot);
-    }
-  }
-  place({added, hash(level, key)});
+  table_.add(hash(level, key), *added);
   return *entries_.emplace_back(added);
 }
 
 void EmissionStore::remove(Enactment& entry) {
-  std::size_t gap = home(hash(entry.level, entry.key()));
-  while (slots_[gap].enactment != &entry) gap = home(gap + 1);
-  // The entries that were pushed past the gap move back into it, so that no probe stops short.
-  for (std::size_t at = home(gap + 1); slots_[at].enactment != nullptr; at = home(at + 1)) {
-    if (home(at - slots_[at].hash) >= home(at - gap)) slots_[std::exchange(gap, at)] = slots_[at];
-  }
-  slots_[gap] = {};
-  --entry_count_;
+  table_.erase(hash(entry.level, entry.key()), entry);
   entry.history = {};  // so that no sender has seen its emissions, which queries still have as rows
 }
 

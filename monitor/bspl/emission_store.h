@@ -15,7 +15,7 @@
 #include "compiler/bspl/reduce.h"
 #include "compiler/support/memory.h"
 #include "monitor/bspl/plan.h"
-#include "monitor/log/record.h"
+#include "monitor/loop/key_table.h"
 
 namespace gtc::bspl {
 
@@ -200,18 +200,10 @@ class EmissionStore {
     return index(entry.level) >= plan_->levels().size();
   }
 
-  /// Whether the entries are too many for the processor's cache. `find` then has two cache misses,
-  /// which the next two functions start early. See `take_with_prefetch`.
-  bool are_many() const { return entries_.size() > 2048; }
-  void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
-  [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash) const {
-    constexpr std::size_t cache_line = 64;
-    constexpr std::size_t lines = 7;
-    std::size_t at = home(hash);
-    while (slots_[at].hash != hash && slots_[at].enactment != nullptr) at = home(at + 1);
-    const auto* bytes = reinterpret_cast<const char*>(slots_[at].enactment);
-    for (std::size_t line = 0; line < lines && bytes != nullptr; ++line)
-      __builtin_prefetch(bytes + (line * cache_line));
+  /// Calls `take` for each record, having prefetched its enactment and the arrays behind that.
+  template <class Take>
+  void take_each(std::span<const monitor::Record> records, Take take) const {
+    table_.take_with_prefetch<384>(records, /*cached=*/2048, take);
   }
 
   /// The number of the agent with this name, which is new if the name is.
@@ -247,20 +239,12 @@ class EmissionStore {
   /// If a history has more entries than this, those of an agent are found through `places_`.
   static constexpr std::uint32_t most_scanned = 48;
 
-  struct Slot {
-    Enactment* enactment = nullptr;
-    std::uint64_t hash = 0;
-  };
-
   llvm::ArrayRef<std::uint32_t> places_of(const Enactment& enactment, AgentId agent) const;
   Enactment& insert(LevelId level, std::string_view key);
-  std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
-  void place(Slot slot);
 
   const Plan* plan_;
   Arena arena_;
-  std::vector<Slot> slots_ = std::vector<Slot>(64);
-  std::size_t entry_count_ = 0;
+  monitor::KeyTable<Enactment, 67> table_{64};
   std::vector<Enactment*> entries_;
   llvm::DenseMap<llvm::StringRef, AgentId> agents_;
   llvm::DenseMap<std::pair<const Enactment*, std::uint32_t>, llvm::SmallVector<std::uint32_t, 4>>

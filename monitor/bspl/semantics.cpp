@@ -40,8 +40,7 @@ void BsplSemantics::preview(std::span<Record> records) const {
 }
 
 void BsplSemantics::check(std::span<const Record> records) {
-  monitor::take_with_prefetch(records, validator_.store(),
-                              [&](const Record& record) { take(record); });
+  validator_.store().take_each(records, [&](const Record& record) { take(record); });
 }
 
 bool BsplSemantics::is_skipped(const Record& record) {

@@ -7,11 +7,11 @@
 #include <memory>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "compiler/support/memory.h"
 #include "monitor/conversations/slices.h"
 #include "monitor/engine/role_bindings.h"
+#include "monitor/loop/key_table.h"
 #include "monitor/loop/lifetimes.h"
 
 namespace gtc::monitor {
@@ -69,51 +69,28 @@ class Conversations {
   static std::uint64_t hash(std::string_view key) { return llvm::hash_value(llvm::StringRef(key)); }
 
   Conversation* find(Key key) const {
-    for (std::size_t at = home(key.hash);; at = home(at + 1)) {
-      const auto [conversation, own_hash] = slots_[at];
-      if (conversation == nullptr || (own_hash == key.hash && conversation->key() == key.text))
-        return conversation;
-    }
+    return table_.find(key.hash, [&](const Conversation& each) { return each.key() == key.text; });
   }
 
-  /// Whether the conversations are too many for the processor's cache. `find` then has two cache
-  /// misses, which the next two functions start early. See `take_with_prefetch`.
-  bool are_many() const { return count_ > 4096; }
-  void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
-  /// Inlined, since g++ drops a call that has no other effect.
-  [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash) const {
-    constexpr std::size_t cache_line = 64;
-    std::size_t at = home(hash);
-    while (slots_[at].hash != hash && slots_[at].conversation != nullptr) at = home(at + 1);
-    if (slots_[at].conversation == nullptr) return;
-    const auto* bytes = reinterpret_cast<const char*>(slots_[at].conversation);
-    __builtin_prefetch(bytes);
-    __builtin_prefetch(bytes + cache_line);
-    __builtin_prefetch(bytes + sizeof(Conversation) + 8);  // its key
+  /// Calls `take` for each record, having prefetched its conversation and the start of its key.
+  template <class Take>
+  void take_each(std::span<const Record> records, Take take) const {
+    table_.take_with_prefetch<sizeof(Conversation) + 8>(records, /*cached=*/4096, take);
   }
 
   /// The key must be new.
   Conversation& add(Key key);
   void erase(Conversation& conversation);
 
-  std::size_t size() const { return count_; }
+  std::size_t size() const { return table_.size(); }
   auto begin() { return by_age_.begin(); }
   auto end() { return by_age_.end(); }
 
  private:
-  /// A StringMap would do, but it cannot prefetch, and its hash is weak on keys that count up.
-  struct Slot {
-    Conversation* conversation = nullptr;
-    std::uint64_t hash = 0;
-  };
-
-  std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
-  void place(Slot slot);
   void destroy(Conversation& conversation);
 
   Pool pool_;
-  std::vector<Slot> slots_ = std::vector<Slot>(4096);
-  std::size_t count_ = 0;
+  KeyTable<Conversation, 75> table_{4096};
   llvm::simple_ilist<Conversation> by_age_;
 };
 

@@ -78,7 +78,7 @@ void GlobalTypeSemantics::preview(std::span<Record> records) const {
 
 void GlobalTypeSemantics::check(std::span<const Record> records) {
   place_.file = files_.name();
-  take_with_prefetch(records, conversations_, [&](const Record& record) {
+  conversations_.take_each(records, [&](const Record& record) {
     if (record.kind != Record::Kind::event) {
       loop_.report_non_event(record);
       return;

@@ -99,23 +99,6 @@ inline const char* label_fault(const Cell& label) {
   return label.text.empty() ? "the record has no label" : nullptr;
 }
 
-/// Calls `take` for each record. If the hash table `table` is large, each record's key is
-/// prefetched some records ahead: first its slot and then its entry, which are a lookup's two cache
-/// misses.
-template <class Table, class Take>
-void take_with_prefetch(std::span<const Record> records, const Table& table, Take take) {
-  constexpr std::size_t lead = 8;
-  const auto hash = [&](std::size_t i) { return records[i].preview.key_hash; };
-  const std::size_t count = table.are_many() ? records.size() : 0;
-  for (std::size_t i = 0; i < std::min(2 * lead, count); ++i) table.prefetch_slot(hash(i));
-  for (std::size_t i = 0; i < std::min(lead, count); ++i) table.prefetch_entry(hash(i));
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    if (i + (2 * lead) < count) table.prefetch_slot(hash(i + (2 * lead)));
-    if (i + lead < count) table.prefetch_entry(hash(i + lead));
-    take(records[i]);
-  }
-}
-
 /// Receives a log's records in batches.
 class RecordSink {
  public:

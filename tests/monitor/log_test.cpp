@@ -141,7 +141,7 @@ TEST_CASE("conversations are found as a map would find them") {
     if (known != nullptr) conversations.erase(*known);
     known = known != nullptr ? nullptr : &conversations.add(key);
   }
-  REQUIRE(conversations.are_many());
+  REQUIRE(conversations.size() > 4096);
 }
 
 }  // namespace
