@@ -64,7 +64,8 @@ void LazyDfa::update(StateSet& set) {
   set.can_end = nfa_.can_end(set.alternatives);
   set.is_finished.reset();
   set.timeouts.reset();
-  if (set.is_concurrent) set.timeouts = find_timeouts(set);
+  // Without data a set is used again and again, so it pays to work this out while it is private.
+  if (set.is_concurrent && !has_data_) set.timeouts = find_timeouts(set);
 }
 
 State LazyDfa::intern(Alternatives alternatives, llvm::ArrayRef<StateId> dfa_states) {

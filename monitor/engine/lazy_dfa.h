@@ -116,9 +116,12 @@ class LazyDfa {
   std::vector<SymbolId> expected(const State& state) {
     return program_.alphabet().symbols_of_any(unlocked(state));
   }
-  /// The expected symbols that are timeouts. The result lasts until the set changes.
+  /// The expected symbols that are timeouts. The result lasts until the set changes, or if the
+  /// set is concurrent, until the next call.
   std::span<const SymbolId> timeouts(const State& state) {
-    return state->timeouts ? *state->timeouts : state->timeouts.emplace(find_timeouts(*state));
+    if (state->timeouts) return *state->timeouts;
+    if (state->is_concurrent) return timeouts_ = find_timeouts(*state);
+    return state->timeouts.emplace(find_timeouts(*state));
   }
   /// Whether the run can end, and nothing may follow.
   bool is_finished(const State& state);
@@ -188,6 +191,8 @@ class LazyDfa {
   /// set them.
   NameId accepted_name_{};
   llvm::SmallBitVector unmet_;
+  /// The latest result of `timeouts` that could not be kept in its set.
+  llvm::SmallVector<SymbolId, 0> timeouts_;
 
   std::unordered_set<State, ByMembers, ByMembers> sets_;
   llvm::DenseMap<std::uint64_t, Transition> transitions_;

@@ -42,6 +42,7 @@ std::vector<Spec> sample_specs() {
           Spec::load("message a; message b; message c; constraint c after a and b since c;"
                      "main = ((a* | b*) catch c)*;"),
           Spec::load(timed_text),
+          Spec::load("message a; message b; timeout t = 2s after a; main = (a : (b + t))*;"),
           Spec::parallel(Spec::load("message m = \"a\"; main = (m : m)*;"),
                          Spec::load("message m = \"b\"; main = m{3};")),
           Spec::load(net_text, "n.pnml")};
