@@ -1,4 +1,4 @@
-#include "backends/aut.h"
+#include "backends/export.h"
 
 #include <algorithm>
 

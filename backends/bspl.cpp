@@ -1,4 +1,4 @@
-#include "backends/bspl.h"
+#include "backends/export.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -19,12 +19,8 @@ using bspl::Reduced;
 
 class BsplWriter {
  public:
-  BsplWriter(const bspl::InformationProtocol& information, const Reduced& reduced,
-             llvm::raw_ostream& out)
-      : protocol_(information.protocol),
-        agents_(information.agent_set.names),
-        reduced_(reduced),
-        out_(out) {
+  BsplWriter(const bspl::InformationProtocol& spec, const Reduced& reduced, llvm::raw_ostream& out)
+      : protocol_(spec.protocol), agents_(spec.agent_set.names), reduced_(reduced), out_(out) {
     taken_.insert(agents_.begin(), agents_.end());
     for (const Reduced::Fact& fact : reduced.facts) names_.add(unique(wanted_name(fact)));
     for (const Reduced::Message& message : reduced.messages) {
@@ -161,17 +157,17 @@ class BsplWriter {
 
 }  // namespace
 
-std::string to_bspl(const bspl::InformationProtocol& information) {
-  const bspl::Protocol& protocol = information.protocol;
+std::string to_bspl(const bspl::InformationProtocol& spec) {
+  const bspl::Protocol& protocol = spec.protocol;
   std::vector<bspl::RoleAssignment> assignments =
-      role_assignments(protocol, information.agent_set, /*is_up_to_symmetry=*/true);
+      role_assignments(protocol, spec.agent_set, /*is_up_to_symmetry=*/true);
   std::string text;
   llvm::raw_string_ostream out(text);
   std::size_t spent = 0;
   for (std::size_t i = 0; i < assignments.size(); ++i) {
     if (i > 0) out << '\n';
     const Reduced reduced = reduce(protocol, std::move(assignments[i]), spent);
-    BsplWriter(information, reduced, out)
+    BsplWriter(spec, reduced, out)
         .write(assignments.size() == 1 ? protocol.name : concat(protocol.name, " ", i + 1));
   }
   return text;

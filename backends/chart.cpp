@@ -4,8 +4,6 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Format.h>
 
-#include <algorithm>
-
 #include "compiler/support/files.h"
 #include "compiler/support/text.h"
 

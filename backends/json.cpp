@@ -1,4 +1,4 @@
-#include "backends/json.h"
+#include "backends/export.h"
 
 #include <llvm/Support/JSON.h>
 

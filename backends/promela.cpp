@@ -1,4 +1,4 @@
-#include "backends/promela.h"
+#include "backends/export.h"
 
 #include <llvm/ADT/StringExtras.h>
 

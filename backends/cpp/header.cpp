@@ -1,25 +1,18 @@
 #include "backends/cpp/header.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
 #include <llvm/Support/xxhash.h>
 
 #include <functional>
-#include <map>
 #include <set>
 #include <vector>
 
-#include "backends/cpp/data/header_data.h"
-#include "backends/cpp/data/message_structs.h"
-#include "backends/cpp/lazy_tables.h"
+#include "backends/cpp/header_parts.h"
 #include "backends/cpp/literals.h"
 #include "backends/cpp/names.h"
-#include "backends/cpp/state_migration.h"
-#include "backends/cpp/symbols.h"
 #include "backends/cpp/tables.h"
 #include "backends/cpp/text_template.h"
-#include "backends/cpp/timer_tables.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
@@ -57,7 +50,8 @@ struct Engine {
   const DataTable* data_table = nullptr;
   /// The table of the timers' conditions. Empty unless a timer's message has a `where`.
   std::string timer_conditions = {};
-  std::optional<StateMigration> migration = {};
+  /// The result of `earlier_table`, if the monitor needs one.
+  std::string migration = {};
 };
 
 constexpr const char* plain_timed_step =
@@ -94,10 +88,6 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
                    const std::string& name_space) {
   const Protocol& protocol = vocabulary.protocol();
   const Alphabet& alphabet = vocabulary.alphabet();
-  const ScopeNames names(protocol);
-  const SymbolWriter symbols(protocol, alphabet, names);
-  const MessageStructs structs(protocol, alphabet, engine.code, names, name_space,
-                               engine.specifier);
   const bool is_timed = !protocol.timers.empty();
   const Arrays timers = is_timed ? timer_data(protocol, alphabet) : Arrays{"", 0};
   const std::uint64_t fingerprint = engine.fingerprint + timers.fingerprint;
@@ -113,7 +103,6 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   const auto hex = [](std::uint64_t number) {
     return llvm::format_hex_no_prefix(number, 16, /*Upper=*/true);
   };
-  using Stream = llvm::raw_ostream;
   Holes holes;
   holes.text("title", comment(name_or_string(protocol.name)),
              vocabulary.role()
@@ -124,9 +113,8 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   holes.text("promise", engine.promise);
   holes.text("guard", "GT_MONITOR_",
              hex(guard_of(protocol, concat(name_space, " ", fingerprint, classifier))));
-  holes.call("includes", [&](Stream& out) {
-    for (const std::string_view name : includes) out << "#include <" << name << ">\n";
-  });
+  llvm::raw_ostream& include_lines = holes.stream("includes");
+  for (const std::string_view name : includes) include_lines << "#include <" << name << ">\n";
   holes.text(
       "forward",
       if_timed("class Time;      // converts from any time point or duration of std::chrono\n"
@@ -135,11 +123,9 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
       engine.forward_declarations);
   holes.text("namespace", name_space);
   holes.text("symbol_type", "std::uint", 8 * bytes_for(alphabet.symbols.size()), "_t");
-  holes.call("enumerators", [&](Stream& out) { symbols.write_enumerators(out); });
-  holes.call("families", [&](Stream& out) { symbols.write_families(out); });
-  holes.call("structs", [&](Stream& out) { structs.write_structs(out); });
-  holes.call("struct_declarations", [&](Stream& out) { structs.write_declarations(out); });
-  holes.call("struct_definitions", [&](Stream& out) { structs.write_definitions(out); });
+  const ScopeNames names(protocol);
+  fill_symbols(holes, vocabulary, names);
+  fill_structs(holes, vocabulary, names, engine.code, name_space, engine.specifier);
   holes.nested("timed_api", if_timed(template_text("timed_api.hpp.in")));
   holes.text("timeout_count", timeouts);
   holes.text("deadline_count", protocol.timers.size() - timeouts);
@@ -155,17 +141,16 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   if (is_timed) runtime.emplace_back("time.hpp");
   holes.runtime("runtime", std::move(runtime));
   holes.text("fingerprint", hex(fingerprint));
-  holes.call("tables", [&](Stream& out) {
+  holes.call("tables", [&](llvm::raw_ostream& out) {
     engine.write_tables(out);
-    out << timers.text << engine.timer_conditions;
-    if (engine.migration) engine.migration->write(out, timers.fingerprint);
+    out << timers.text << engine.timer_conditions << engine.migration;
   });
   holes.nested("timed_step", engine.timer_conditions.empty()
                                  ? plain_timed_step
                                  : template_text("timer_conditions.hpp.in"));
   holes.text(
       "unless_earlier",
-      engine.migration
+      !engine.migration.empty()
           ? " &&\n      !gt::v2::detail::restore_earlier(table, earlier_table, saved, read.number)"
           : "");
   holes.text("alphabet", classifier);
@@ -233,7 +218,7 @@ std::string table_header(const Dfa& dfa, const std::string& name_space, std::siz
   if (dfa.has_data()) engine.fingerprint += code.fingerprint() + data->fingerprint();
   if (timers_have_conditions(protocol)) {
     engine.timer_conditions = timer_conditions(protocol, dfa.alphabet(), code);
-    engine.migration = plan_migration(dfa, string_capacity, budget);
+    engine.migration = earlier_table(dfa, string_capacity, budget);
   }
   return header(dfa, engine, name_space);
 }

@@ -1,4 +1,4 @@
-#include "backends/cpp/lazy_tables.h"
+#include "backends/cpp/header_parts.h"
 
 #include <llvm/Support/Format.h>
 

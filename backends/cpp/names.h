@@ -13,9 +13,8 @@ namespace gtc::cpp {
 
 /// One distinct identifier for each of `wanted`, none of them in `taken`. A name that is a usable
 /// identifier stays as it is. In the others, `u00e9` replaces `é`, `minus_` the sign of an index,
-/// and
-/// `_` any other characters between two words. Then `_` is appended until the name is free and is
-/// no keyword or standard macro.
+/// and `_` any other characters between two words. Then `_` is appended until the name is free and
+/// is no keyword or standard macro.
 std::vector<std::string> identifiers(std::span<const std::string> wanted,
                                      std::initializer_list<std::string_view> taken = {});
 

@@ -43,10 +43,10 @@ struct Act {
 /// and the label if that can vary.
 std::vector<Act::Member> members_of(const Protocol& protocol, const Symbol& symbol) {
   llvm::MapVector<std::string, std::optional<FieldType>, std::map<std::string, unsigned>> fields;
-  bool has_one_label = false;
+  bool is_label_fixed = false;
   for (const MessageId id : symbol.messages) {
     const Message& message = protocol.messages[id];
-    has_one_label |= message.labels.size() == 1 && !message.labels.front().is_prefix;
+    is_label_fixed |= has_one_label(message);
     for (const FieldPattern& field : message.fields) {
       const auto* type = std::get_if<FieldType>(&field.accepts);
       std::optional<FieldType>& known =
@@ -60,7 +60,7 @@ std::vector<Act::Member> members_of(const Protocol& protocol, const Symbol& symb
   for (const auto& [name, type] : fields) {
     if (type) members.push_back({wanted.emplace_back(name), *type});
   }
-  if (!has_one_label) {
+  if (!is_label_fixed) {
     members.push_back({std::nullopt, FieldType::string});
     wanted.emplace_back("label");
   }
@@ -98,131 +98,92 @@ std::vector<Act> acts_of(const Dfa& view) {
   return acts;
 }
 
-class SkeletonWriter {
- public:
-  SkeletonWriter(const Dfa& view, std::string name_space)
-      : acts_(acts_of(view)), name_space_(std::move(name_space)) {}
+void write_act_struct(llvm::raw_ostream& out, const Act& act) {
+  if (act.members.empty()) return;
+  out << "struct " << act.name << " {\n";
+  for (const Act::Member& member : act.members)
+    out << "  " << cpp_type(member.type) << ' ' << member.name << " = "
+        << (member.field ? "{}" : sized_literal(act.example.label)) << ";\n";
+  out << "};\n\n";
+}
 
-  void fill(Holes& holes) const {
-    using Write = void (SkeletonWriter::*)(llvm::raw_ostream&, const Act&) const;
-    const auto add = [&](llvm::StringRef hole, std::optional<bool> is_sent, Write write) {
-      holes.call(hole, [this, is_sent, write](llvm::raw_ostream& out) {
-        for (const Act& act : acts_) {
-          if (is_sent.value_or(act.is_sent) == act.is_sent) (this->*write)(out, act);
-        }
-      });
-    };
-    add("stubs", false, &SkeletonWriter::write_stub);
-    add("structs", std::nullopt, &SkeletonWriter::write_struct);
-    add("send_declarations", true, &SkeletonWriter::write_send_declaration);
-    add("handlers", false, &SkeletonWriter::write_handler);
-    add("receptions", false, &SkeletonWriter::write_reception);
-    add("send_definitions", true, &SkeletonWriter::write_send_definition);
-    std::vector<std::string> sends;
-    for (const Act& act : acts_) {
-      if (act.is_sent) sends.push_back("send_" + act.name);
+void write_reception(llvm::raw_ostream& out, const Act& act) {
+  const auto value = [](const Act::Member& member) {
+    return member.field ? field_reading("event", *member.field, member.type) : "event.label";
+  };
+  const std::string values = llvm::join(llvm::map_range(act.members, value), ", ");
+  out << "  if (symbol == " << index(act.symbol) << ") {\n"
+      << "    const gt::v2::Verdict verdict = monitor_.step(static_cast<Symbol>(symbol));\n"
+      << "    if (verdict) on_" << act.name << "(" << (values.empty() ? "" : "{" + values + "}")
+      << ");\n    return verdict;\n  }\n";
+}
+
+void write_send_definition(llvm::raw_ostream& out, const Act& act, const std::string& parameter) {
+  const auto value = [&](const std::optional<std::string>& field, std::string otherwise) {
+    const auto member = std::ranges::find(act.members, field, &Act::Member::field);
+    return member == act.members.end() ? std::move(otherwise) : "message." + member->name;
+  };
+  const Example& event = act.example;
+  out << "\ninline gt::v2::Verdict Agent::send_" << act.name << "(" << parameter << ") {\n"
+      << "  gt::v2::Event event{" << value(std::nullopt, sized_literal(event.label)) << ", "
+      << sized_literal(event.from)
+      << (event.to.size() == 1 ? ", " + sized_literal(event.to.front()) : "") << "};\n";
+  if (!event.performative.empty())
+    out << "  event.performative = " << sized_literal(event.performative) << ";\n";
+  if (event.to.size() > 1)
+    out << "  const std::string_view receivers[] = {"
+        << llvm::join(llvm::map_range(event.to, sized_literal), ", ")
+        << "};\n  event.receivers = receivers;\n";
+  if (!event.fields.empty()) {
+    out << "  const gt::v2::Field fields[] = {\n";
+    for (const auto& [name, literal] : event.fields)
+      out << "      {" << sized_literal(name) << ", " << value(name, value_expression(literal))
+          << "},\n";
+    out << "  };\n  event.fields = fields;\n";
+  }
+  out << "  return send(event, " << index(act.symbol) << ");\n}\n";
+}
+
+void fill_acts(Holes& holes, const std::vector<Act>& acts, const std::string& name_space) {
+  llvm::raw_ostream& structs = holes.stream("structs");
+  llvm::raw_ostream& stubs = holes.stream("stubs");
+  llvm::raw_ostream& handlers = holes.stream("handlers");
+  llvm::raw_ostream& receptions = holes.stream("receptions");
+  llvm::raw_ostream& declarations = holes.stream("send_declarations");
+  llvm::raw_ostream& definitions = holes.stream("send_definitions");
+  std::vector<std::string> sends;
+  for (const Act& act : acts) {
+    write_act_struct(structs, act);
+    // The type is fully qualified, since a struct may share its name with a member of Agent.
+    const std::string parameter =
+        act.members.empty() ? "" : concat("const ::", name_space, "::", act.name, "& message");
+    std::string doc;
+    for (const std::string& line : act.doc_lines) doc += concat("  /// ", comment(line), "\n");
+    if (act.is_sent) {
+      sends.push_back("send_" + act.name);
+      declarations << '\n'
+                   << doc << "  [[nodiscard]] gt::v2::Verdict send_" << act.name << "(" << parameter
+                   << ");\n  [[nodiscard]] bool may_send_" << act.name
+                   << "() const { return monitor_.allows(static_cast<Symbol>(" << index(act.symbol)
+                   << ")); }\n";
+      write_send_definition(definitions, act, parameter);
+    } else {
+      stubs << "//     void on_" << act.name << "(" << parameter << ") override {}\n";
+      handlers << doc << "  virtual void on_" << act.name << "(" << parameter << ") = 0;\n";
+      write_reception(receptions, act);
     }
-    holes.text("sends", sends.empty() ? "The role sends nothing."
-                                      : concat("Send with ",
-                                               sends.size() > 4 ? sends.front() + " and the like"
-                                                                : listed(sends, "and"),
-                                               "."));
   }
-
- private:
-  /// The parameter that takes an act's struct. Its type is fully qualified, since a struct may
-  /// share its name with a member of Agent.
-  std::string parameter(const Act& act) const {
-    return act.members.empty() ? "" : concat("const ::", name_space_, "::", act.name, "& message");
-  }
-
-  static void write_doc_lines(llvm::raw_ostream& out, const Act& act) {
-    for (const std::string& line : act.doc_lines) out << "  /// " << comment(line) << '\n';
-  }
-
-  void write_stub(llvm::raw_ostream& out, const Act& act) const {
-    out << "//     void on_" << act.name << "(" << parameter(act) << ") override {}\n";
-  }
-
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): `fill` takes them all alike
-  void write_struct(llvm::raw_ostream& out, const Act& act) const {
-    if (act.members.empty()) return;
-    out << "struct " << act.name << " {\n";
-    for (const Act::Member& member : act.members)
-      out << "  " << cpp_type(member.type) << ' ' << member.name << " = "
-          << (member.field ? "{}" : sized_literal(act.example.label)) << ";\n";
-    out << "};\n\n";
-  }
-
-  void write_send_declaration(llvm::raw_ostream& out, const Act& act) const {
-    out << '\n';
-    write_doc_lines(out, act);
-    out << "  [[nodiscard]] gt::v2::Verdict send_" << act.name << "(" << parameter(act) << ");\n"
-        << "  [[nodiscard]] bool may_send_" << act.name
-        << "() const { return monitor_.allows(static_cast<Symbol>(" << index(act.symbol)
-        << ")); }\n";
-  }
-
-  void write_handler(llvm::raw_ostream& out, const Act& act) const {
-    write_doc_lines(out, act);
-    out << "  virtual void on_" << act.name << "(" << parameter(act) << ") = 0;\n";
-  }
-
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): `fill` takes them all alike
-  void write_reception(llvm::raw_ostream& out, const Act& act) const {
-    const auto value = [](const Act::Member& member) -> std::string {
-      if (!member.field) return "event.label";
-      const char* getter = "integer() != 0";
-      if (member.type == FieldType::integer) getter = "integer()";
-      if (member.type == FieldType::floating) getter = "floating()";
-      if (member.type == FieldType::string) getter = "string()";
-      return concat("gt::v2::detail::field_value(event, ", sized_literal(*member.field), ").",
-                    getter);
-    };
-    const std::string values = llvm::join(llvm::map_range(act.members, value), ", ");
-    out << "  if (symbol == " << index(act.symbol) << ") {\n"
-        << "    const gt::v2::Verdict verdict = monitor_.step(static_cast<Symbol>(symbol));\n"
-        << "    if (verdict) on_" << act.name << "(" << (values.empty() ? "" : "{" + values + "}")
-        << ");\n    return verdict;\n  }\n";
-  }
-
-  void write_send_definition(llvm::raw_ostream& out, const Act& act) const {
-    const auto value = [&](const std::optional<std::string>& field, std::string otherwise) {
-      const auto member = std::ranges::find(act.members, field, &Act::Member::field);
-      return member == act.members.end() ? std::move(otherwise) : "message." + member->name;
-    };
-    const Example& event = act.example;
-    out << "\ninline gt::v2::Verdict Agent::send_" << act.name << "(" << parameter(act) << ") {\n"
-        << "  gt::v2::Event event{" << value(std::nullopt, sized_literal(event.label)) << ", "
-        << sized_literal(event.from)
-        << (event.to.size() == 1 ? ", " + sized_literal(event.to.front()) : "") << "};\n";
-    if (!event.performative.empty())
-      out << "  event.performative = " << sized_literal(event.performative) << ";\n";
-    if (event.to.size() > 1)
-      out << "  const std::string_view receivers[] = {"
-          << llvm::join(llvm::map_range(event.to, sized_literal), ", ")
-          << "};\n  event.receivers = receivers;\n";
-    if (!event.fields.empty()) {
-      out << "  const gt::v2::Field fields[] = {\n";
-      for (const auto& [name, literal] : event.fields)
-        out << "      {" << sized_literal(name) << ", " << value(name, value_expression(literal))
-            << "},\n";
-      out << "  };\n  event.fields = fields;\n";
-    }
-    out << "  return send(event, " << index(act.symbol) << ");\n}\n";
-  }
-
-  std::vector<Act> acts_;
-  std::string name_space_;
-};
+  const std::string some =
+      sends.size() > 4 ? sends.front() + " and the like" : listed(sends, "and");
+  holes.text("sends", sends.empty() ? "The role sends nothing." : concat("Send with ", some, "."));
+}
 
 }  // namespace
 
 std::string skeleton(const Dfa& view, const std::string& name_space) {
   const std::string monitor = table_header(view, name_space + "::monitoring");
-  const SkeletonWriter writer(view, name_space);
   Holes holes;
-  writer.fill(holes);
+  fill_acts(holes, acts_of(view), name_space);
   holes.text("role", comment(to_text(view.protocol().roles[view.role().value()])));
   holes.text("title", comment(name_or_string(view.protocol().name)));
   holes.text("namespace", name_space);

@@ -1,4 +1,4 @@
-#include "backends/cpp/symbols.h"
+#include "backends/cpp/header_parts.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -11,57 +11,40 @@
 #include "compiler/support/text.h"
 
 namespace gtc::cpp {
+namespace {
 
-SymbolWriter::SymbolWriter(const Protocol& protocol, const Alphabet& alphabet,
-                           const ScopeNames& names)
-    : protocol_(protocol), alphabet_(alphabet), scope_names_(names) {
-  std::vector<std::string> wanted;
-  IdVector<SymbolId, bool> is_named(alphabet.symbols.size());
-  for (const MessageId id : protocol.messages.ids()) {
-    enumerator_of_.add(enumerators_.size());
-    const std::optional<SymbolId> symbol = alphabet.own_symbol[id];
-    if (!symbol) continue;
-    enumerators_.push_back({*symbol, &protocol.messages[id]});
-    wanted.push_back(protocol.messages[id].name);
-    is_named[*symbol] = true;
-  }
-  for (const SymbolId symbol : alphabet.symbols.ids()) {
-    if (is_named[symbol]) continue;
-    enumerators_.push_back({symbol, nullptr});
-    wanted.push_back(
-        llvm::join(llvm::map_range(alphabet.symbols[symbol].messages,
-                                   [&](MessageId id) { return protocol.messages[id].name; }),
-                   "_and_"));
-  }
-  names_ = identifiers(wanted);
-}
+/// One enumerator of `Symbol`. Each message that has a symbol of its own gets one, and so does each
+/// symbol that is no message's own.
+struct Enumerator {
+  SymbolId symbol;
+  /// Null if the symbol is no message's own.
+  const Message* message;
+};
 
-void SymbolWriter::write_enumerators(llvm::raw_ostream& out) const {
+/// `lines` starts out with the name of each enumerator.
+void write_enumerators(llvm::raw_ostream& out, const Protocol& protocol,
+                       const std::vector<Enumerator>& enumerators, std::vector<std::string> lines) {
   constexpr unsigned widest_aligned = 32;
-  std::vector<std::string> lines = names_;
   unsigned width = 0;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    lines[i] += concat(" = ", index(enumerators_[i].symbol), ",");
+    lines[i] += concat(" = ", index(enumerators[i].symbol), ",");
     if (lines[i].size() <= widest_aligned)
       width = std::max(width, static_cast<unsigned>(lines[i].size()));
   }
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const Message* message = enumerators_[i].message;
+    const Message* message = enumerators[i].message;
     if (message != nullptr) out << comment_lines("  ///", message->description);
     out << "  " << llvm::left_justify(lines[i], width) << "  ///< "
-        << (message != nullptr ? comment(to_text(protocol_, *message)) : "matches all of these")
+        << (message != nullptr ? comment(to_text(protocol, *message)) : "matches all of these")
         << '\n';
   }
 }
 
-void SymbolWriter::write_families(llvm::raw_ostream& out) const {
-  for (std::size_t i = 0; i < protocol_.families.size(); ++i)
-    write_family(out, protocol_.families[i], scope_names_.families[i]);
-}
-
-/// The function is a nest of switches, one level for each index.
-void SymbolWriter::write_family(llvm::raw_ostream& out, const Family& family,
-                                const std::string& name) const {
+/// The function is a nest of switches, one level for each index. `enumerator_of` gives the name of
+/// a message's own symbol.
+void write_family(llvm::raw_ostream& out, const Alphabet& alphabet, const Family& family,
+                  const std::string& name,
+                  llvm::function_ref<std::string(MessageId)> enumerator_of) {
   const std::size_t count = family.members.front().first.size();
   const auto parameter = [&](std::size_t i) { return count == 1 ? "i" : concat("i", i + 1); };
   const auto line = [&](std::size_t depth) -> llvm::raw_ostream& {
@@ -82,18 +65,49 @@ void SymbolWriter::write_family(llvm::raw_ostream& out, const Family& family,
     }
   };
   for (const auto& [indices, message] : family.members) {
-    if (!alphabet_.own_symbol[message]) continue;
+    if (!alphabet.own_symbol[message]) continue;
     close_to(static_cast<std::size_t>(std::ranges::mismatch(open, indices).in1 - open.begin()));
     for (; open.size() + 1 < count; open.push_back(indices[open.size()])) {
       line(open.size() + 2) << "case " << integer_literal(indices[open.size()]) << ": switch ("
                             << parameter(open.size() + 1) << ") {\n";
     }
     line(count + 1) << "case " << integer_literal(indices.back())
-                    << ": return Symbol::" << names_[enumerator_of_[message]] << ";\n";
+                    << ": return Symbol::" << enumerator_of(message) << ";\n";
   }
   close_to(0);
-  out << "    default: break;\n  }\n  return static_cast<Symbol>(" << alphabet_.symbols.size()
+  out << "    default: break;\n  }\n  return static_cast<Symbol>(" << alphabet.symbols.size()
       << ");\n}\n\n";
+}
+
+}  // namespace
+
+void fill_symbols(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& names) {
+  const Protocol& protocol = vocabulary.protocol();
+  const Alphabet& alphabet = vocabulary.alphabet();
+  std::vector<Enumerator> enumerators;
+  std::vector<std::string> wanted;
+  IdVector<MessageId, std::size_t> positions;
+  IdVector<SymbolId, bool> is_named(alphabet.symbols.size());
+  for (const MessageId id : protocol.messages.ids()) {
+    positions.add(enumerators.size());
+    const std::optional<SymbolId> symbol = alphabet.own_symbol[id];
+    if (!symbol) continue;
+    enumerators.push_back({*symbol, &protocol.messages[id]});
+    wanted.push_back(protocol.messages[id].name);
+    is_named[*symbol] = true;
+  }
+  const auto name_of = [&](MessageId id) { return protocol.messages[id].name; };
+  for (const SymbolId symbol : alphabet.symbols.ids()) {
+    if (is_named[symbol]) continue;
+    enumerators.push_back({symbol, nullptr});
+    wanted.push_back(
+        llvm::join(llvm::map_range(alphabet.symbols[symbol].messages, name_of), "_and_"));
+  }
+  const std::vector<std::string> spelt = identifiers(wanted);
+  write_enumerators(holes.stream("enumerators"), protocol, enumerators, spelt);
+  llvm::raw_ostream& out = holes.stream("families");
+  for (const auto& [family, name] : llvm::zip(protocol.families, names.families))
+    write_family(out, alphabet, family, name, [&](MessageId id) { return spelt[positions[id]]; });
 }
 
 }  // namespace gtc::cpp

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <set>
@@ -24,11 +25,18 @@ class Holes {
  public:
   using Write = std::function<void(llvm::raw_ostream&)>;
 
-  /// `call` and `text` give a filling that is not searched for holes, so it may hold a user's text.
+  /// `call`, `text` and `stream` give a filling that is not searched for holes, so it may hold a
+  /// user's text.
   void call(llvm::StringRef hole, Write write) { fillings_[hole] = std::move(write); }
   template <class... Pieces>
   void text(llvm::StringRef hole, const Pieces&... pieces) {
     call(hole, [joined = concat(pieces...)](llvm::raw_ostream& out) { out << joined; });
+  }
+  /// Fills a hole with all that is written to the returned stream before `fill` is called.
+  llvm::raw_ostream& stream(llvm::StringRef hole) {
+    std::string& written = texts_.emplace_back();
+    call(hole, [&written](llvm::raw_ostream& out) { out << written; });
+    return streams_.emplace_back(written);
   }
   /// Fills a hole with `inner`, which has holes of its own and must outlive this object.
   void nested(llvm::StringRef hole, llvm::StringRef inner) {
@@ -46,6 +54,8 @@ class Holes {
   void write_runtime(llvm::raw_ostream& out, llvm::StringRef header);
 
   std::map<llvm::StringRef, Write> fillings_;
+  std::deque<std::string> texts_;
+  std::deque<llvm::raw_string_ostream> streams_;
   std::set<llvm::StringRef> written_headers_;
 };
 

@@ -1,4 +1,4 @@
-#include "backends/cpp/timer_tables.h"
+#include "backends/cpp/header_parts.h"
 
 #include <utility>
 

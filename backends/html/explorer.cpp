@@ -1,11 +1,9 @@
 #include "backends/html/explorer.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/UniqueVector.h>
 
-#include <algorithm>
 #include <map>
-#include <utility>
 
 #include "backends/graphviz.h"
 #include "backends/html/page.h"
@@ -20,22 +18,11 @@ namespace {
 
 using llvm::json::OStream;
 
-/// Numbers things in the order in which they are first asked for.
+/// Numbers items from 0, in the order in which they are first asked for.
 template <class Item>
-class Numbering {
- public:
-  std::size_t operator()(const Item& item) {
-    const auto [entry, is_new] = numbers_.try_emplace(item, items_.size());
-    if (is_new) items_.push_back(item);
-    return entry->second;
-  }
-
-  const std::vector<Item>& items() const { return items_; }
-
- private:
-  std::map<Item, std::size_t> numbers_;
-  std::vector<Item> items_;
-};
+unsigned number_in(llvm::UniqueVector<Item>& items, Item item) {
+  return items.insert(item) - 1;
+}
 
 /// The UTF-16 offset, as JavaScript counts, of each byte of `text` and of its end.
 std::vector<std::uint32_t> utf16_offsets(std::string_view text) {
@@ -78,14 +65,14 @@ class ExplorerWriter {
                [&](const ExplorerTables::Node& node) { write_node(node); });
     write_each("locks", tables_.locks, [&](const ExplorerTables::Lock& lock) {
       json_.value(llvm::json::Object{
-          {"name", lock.name}, {"reason", lock.reason}, {"place", places_(lock.place)}});
+          {"name", lock.name}, {"reason", lock.reason}, {"place", number_in(places_, lock.place)}});
     });
     write_each("faults", llvm::zip(found, tables_.traces), [&](const auto& each) {
       json_.object([&] {
         write_fault(std::get<0>(each), diagnostics.is_error(std::get<0>(each)), std::get<1>(each));
       });
     });
-    write_each("events", events_.items(),
+    write_each("events", events_,
                [&](LabelId label) { json_.object([&] { write_event(label); }); });
     write_places();
   }
@@ -122,12 +109,12 @@ class ExplorerWriter {
       json_.value((node.is_final ? 1 : 0) + (node.is_visited ? 0 : 2));
       json_.array([&] {
         for (const Edge edge : node.edges) {
-          json_.value(events_(edge.label));
+          json_.value(number_in(events_, edge.label));
           json_.value(index(edge.target));
         }
       });
       json_.array([&] {
-        for (const Span place : node.places) json_.value(places_(place));
+        for (const Span place : node.places) json_.value(number_in(places_, place));
       });
       json_.value(node.locks);
     });
@@ -139,12 +126,12 @@ class ExplorerWriter {
     json_.attribute("message", valid_utf8(diagnostic.message));
     json_.attribute("text", to_text(diagnostic, is_error, sources_));
     if (trace) {
-      write_each("trace", *trace, [&](LabelId label) { json_.value(events_(label)); });
+      write_each("trace", *trace, [&](LabelId label) { json_.value(number_in(events_, label)); });
     } else {
       json_.attribute("trace", nullptr);
     }
     write_each("marks", diagnostic.marks, [&](const Mark& mark) {
-      json_.value(llvm::json::Object{{"place", places_(mark.span.as_written())},
+      json_.value(llvm::json::Object{{"place", number_in(places_, mark.span.as_written())},
                                      {"label", valid_utf8(mark.label)}});
     });
   }
@@ -167,15 +154,16 @@ class ExplorerWriter {
   }
 
   void write_places() {
-    Numbering<FileId> files;
-    files(spec_.span().file);
+    llvm::UniqueVector<FileId> files;
+    files.insert(spec_.span().file);
     std::map<FileId, std::vector<std::uint32_t>> offsets;
-    write_each("places", places_.items(), [&](Span place) {
+    write_each("places", places_, [&](Span place) {
       std::vector<std::uint32_t>& own = offsets[place.file];
       if (own.empty()) own = utf16_offsets(sources_[place.file].text());
-      json_.value(llvm::json::Array{files(place.file), own[place.begin], own[place.end]});
+      json_.value(
+          llvm::json::Array{number_in(files, place.file), own[place.begin], own[place.end]});
     });
-    write_each("files", files.items(), [&](FileId file) {
+    write_each("files", files, [&](FileId file) {
       json_.value(llvm::json::Object{{"name", sources_[file].name()},
                                      {"text", llvm::StringRef(sources_[file].text())}});
     });
@@ -188,8 +176,8 @@ class ExplorerWriter {
   Sources sources_;
   const ExplorerTables& tables_;
   OStream& json_;
-  Numbering<LabelId> events_;
-  Numbering<Span> places_;
+  llvm::UniqueVector<LabelId> events_;
+  llvm::UniqueVector<Span> places_;
   llvm::StringSet<> names_;
 };
 

@@ -5,13 +5,13 @@
 namespace gtc::reports {
 namespace {
 
-std::string describe_verdicts(const bspl::CheckedBspl& information) {
+std::string describe_verdicts(const bspl::CheckedBspl& checked) {
   const auto word = [](std::optional<bool> verdict, const char* yes, const char* no) {
     return verdict ? concat(*verdict ? yes : no) : concat("perhaps ", yes);
   };
-  const std::string bounds = bounds_of(information.protocol, information.agent_set);
-  return concat("is ", word(information.verdicts.is_safe, "safe", "unsafe"), " and ",
-                word(information.verdicts.is_live, "live", "not live"), bounds.empty() ? "" : ", ",
+  const std::string bounds = bounds_of(checked.protocol, checked.agent_set);
+  return concat("is ", word(checked.verdicts.is_safe, "safe", "unsafe"), " and ",
+                word(checked.verdicts.is_live, "live", "not live"), bounds.empty() ? "" : ", ",
                 bounds);
 }
 

@@ -5,7 +5,6 @@ add_library(gtc_command_line OBJECT
   compile.cpp
   console.cpp
   contract.cpp
-  deploy.cpp
   doc.cpp
   draw.cpp
   export.cpp

@@ -1,10 +1,7 @@
 // gtc export: write the minimal automaton, or the roles' processes, for other tools.
-#include "backends/aut.h"
-#include "backends/bspl.h"
-#include "backends/json.h"
-#include "backends/promela.h"
+#include "backends/export.h"
 #include "compiler/support/text.h"
-#include "tools/gtc/deploy.h"
+#include "tools/gtc/job.h"
 
 namespace gtc::tool {
 namespace {
@@ -18,7 +15,7 @@ Outcome export_promela(Job& job, const SharedOptions& shared, const DeploymentOp
     if (options.bound == 0) channels.bound = promela_channel_bound(deployment, channels, work);
     job.write(shared.output, to_promela(deployment, channels));
   };
-  return run_deployed(job, options, write, shared.output);
+  return job.run_deployed(options, write, shared.output);
 }
 
 }  // namespace

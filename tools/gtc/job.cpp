@@ -127,6 +127,40 @@ const Dfa* Job::load(const std::string& path, const std::string& protocol) {
   return others_.emplace_back(result.dfa).get();
 }
 
+Outcome Job::run_deployed(const DeploymentOptions& options,
+                          llvm::function_ref<void(const Deployment&, WorkBudget&)> use,
+                          std::string_view output, JsonMembers more) {
+  std::optional<Deployment> deployment;
+  bool has_bad_agent = false;
+  refuse_bspl("deploying the roles");
+  expect_specs(1 + options.agents.size());
+  run_to_dfa([&](const Dfa& dfa) {
+    std::map<RoleId, const Dfa*> agents;
+    for (const std::string& option : options.agents) {
+      const auto [name, path] = llvm::StringRef(option).split('=');
+      if (path.empty())
+        throw Failure(Code::usage, concat("`--with` takes ROLE=FILE, and not ", ticked(option)),
+                      "write, say, `--with buyer=agent.gt`");
+      const RoleId role = role_named(dfa.protocol(), name);
+      if (agents.contains(role))
+        throw Failure(Code::usage, concat("the role ", name, " has two agents"),
+                      "check them one at a time");
+      if (notation_of(path) == Notation::bspl)
+        throw Failure(Code::unsupported,
+                      concat(path, " is BSPL or Splee, which cannot be an agent"),
+                      "`gtc export` writes the order of its messages");
+      const Dfa* agent = load(path.str(), "");
+      has_bad_agent = diagnostics_.outcome() == Outcome::rejected;
+      if (agent == nullptr) return;
+      agents.emplace(role, agent);
+    }
+    WorkBudget work(budget_);
+    use(deployment.emplace(dfa, agents, work), work);
+  });
+  const Outcome outcome = report(output, more);
+  return has_bad_agent ? Outcome::bad_call : outcome;
+}
+
 Outcome Job::run_to_program(const monitor::ProgramOptions& wanted,
                             llvm::function_ref<Outcome(const monitor::MonitorProgram*)> use) {
   for (const Code code :

@@ -9,6 +9,7 @@
 #include "backends/file_format.h"
 #include "compiler/driver/global_type.h"
 #include "compiler/pictures/chart.h"
+#include "compiler/roles/deployment.h"
 #include "compiler/support/json_line.h"
 #include "monitor/engine/program.h"
 #include "tools/gtc/commands.h"
@@ -51,6 +52,13 @@ class Job {
   /// bad call here, and diagnostics are always text.
   Outcome run_to_program(const monitor::ProgramOptions& wanted,
                          llvm::function_ref<Outcome(const monitor::MonitorProgram*)> use);
+
+  /// Runs and reports `gtc project` or `gtc export --to promela`. It loads the agents of `--with`,
+  /// and calls `use` if they and the spec are accepted. Then it calls `report(output, more)`, while
+  /// the deployment still exists. A rejected agent makes the call a bad one.
+  Outcome run_deployed(const DeploymentOptions& options,
+                       llvm::function_ref<void(const Deployment&, WorkBudget&)> use,
+                       std::string_view output, JsonMembers more = nullptr);
 
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 

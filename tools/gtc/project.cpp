@@ -1,6 +1,6 @@
 // gtc project: can the roles follow the protocol, each on its own?
 #include "backends/reports/reports.h"
-#include "tools/gtc/deploy.h"
+#include "tools/gtc/job.h"
 
 namespace gtc::tool {
 
@@ -20,7 +20,7 @@ Outcome run_project(const SharedOptions& shared, const ProjectOptions& options) 
     const bool has_line = job.is_accepted() || (is_bounded && !job.diagnostics().stopped());
     if (has_line && !shared.is_json()) job.print(reports::projection_text(job.file_name(), *found));
   };
-  return run_deployed(job, options.deployment, project, "", [&](llvm::json::OStream& json) {
+  return job.run_deployed(options.deployment, project, "", [&](llvm::json::OStream& json) {
     if (found) {
       reports::write_projection_keys(json, *found);
     } else {

@@ -42,6 +42,16 @@ std::string_view cpp_type(FieldType type) {
   return types.at(static_cast<std::size_t>(type));
 }
 
+std::string field_reading(std::string_view event, std::string_view field, FieldType type) {
+  constexpr std::array getters{"integer() != 0", "integer()", "floating()", "string()"};
+  return concat("gt::v2::detail::field_value(", event, ", ", sized_literal(field), ").",
+                getters.at(static_cast<std::size_t>(type)));
+}
+
+bool has_one_label(const Message& message) {
+  return message.labels.size() == 1 && !message.labels.front().is_prefix;
+}
+
 DataCode::DataCode(const Protocol& protocol, const Alphabet& alphabet,
                    std::optional<std::size_t> capacity)
     : protocol_(protocol),
@@ -212,20 +222,7 @@ std::string DataCode::function(std::size_t number) const {
                 "([[maybe_unused]] Values& v, const Observed&", reads_event ? " event" : "",
                 ") {\n  CheckedArithmetic checked;\n", body,
                 "  if (checked.overflowed()) return ActionResult::out_of_range;\n", stores,
-                "  return ActionResult::done;\n}\n\n");
-}
-
-std::string DataCode::actions() const {
-  std::string text;
-  for (std::size_t number = 1; number < actions_.size(); ++number) text += function(number);
-  return text.empty() ? text : text.substr(0, text.size() - 1);
-}
-
-std::string DataCode::action_cases() const {
-  std::string text;
-  for (std::size_t number = 1; number < actions_.size(); ++number)
-    text += concat("    case ", number, ": return act_", number, "(v, event);\n");
-  return text;
+                "  return ActionResult::done;\n}\n");
 }
 
 std::string DataCode::first_values() const {
@@ -242,14 +239,7 @@ std::string DataCode::first_values() const {
   return inputs + others;
 }
 
-std::string DataCode::visits() const {
-  std::string text;
-  for (const std::string& own : variable_names_) text += concat("  visitor(v.", own, ");\n");
-  return text;
-}
-
 std::string DataCode::observations() const {
-  constexpr std::array getters{"integer() != 0", "integer()", "floating()", "string()"};
   std::map<std::set<ExprId>, std::string> cases;
   for (const SymbolId symbol : alphabet_.symbols.ids()) {
     if (!parts_[symbol].empty()) cases[parts_[symbol]] += concat("    case ", index(symbol), ":\n");
@@ -263,9 +253,7 @@ std::string DataCode::observations() const {
       std::string value = part.kind == EventPart::Kind::sender
                               ? "whole.from"
                               : "gt::v2::detail::only_receiver(whole)";
-      if (part.kind == EventPart::Kind::field)
-        value = concat("gt::v2::detail::field_value(whole, ", sized_literal(part.name), ").",
-                       getters.at(static_cast<std::size_t>(part.type)));
+      if (part.kind == EventPart::Kind::field) value = field_reading("whole", part.name, part.type);
       text += concat("      event.", member(leaf), " = ", value, ";\n");
     }
     text += "      break;\n";
@@ -273,14 +261,26 @@ std::string DataCode::observations() const {
   return text + "    default: break;\n  }\n";
 }
 
-std::string DataCode::var_copies() const {
+void DataCode::fill(Holes& holes) const {
+  holes.text("data_types", types());
+  holes.text("assumed", assumed_);
+  holes.text("first_values", first_values());
+  holes.text("observations", observations());
+  llvm::raw_ostream& functions = holes.stream("actions");
+  llvm::raw_ostream& cases = holes.stream("action_cases");
+  for (std::size_t number = 1; number < actions_.size(); ++number) {
+    functions << (number > 1 ? "\n" : "") << function(number);
+    cases << "    case " << number << ": return act_" << number << "(v, event);\n";
+  }
+  llvm::raw_ostream& visits = holes.stream("visits");
   std::vector<std::string> copies;
   for (const auto& [variable, own] : llvm::zip(protocol_.variables, variable_names_)) {
+    visits << "  visitor(v." << own << ");\n";
     if (!variable.is_local)
       copies.push_back(variable.type == FieldType::string ? concat("std::string(v.", own, ")")
                                                           : "v." + own);
   }
-  return llvm::join(copies, ", ");
+  holes.text("var_copies", llvm::join(copies, ", "));
 }
 
 }  // namespace gtc::cpp

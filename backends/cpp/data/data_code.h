@@ -1,20 +1,19 @@
 // Writes a protocol's variables, conditions and assignments as plain C++.
 #pragma once
 
-#include <llvm/Support/raw_ostream.h>
-
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "backends/cpp/text_template.h"
 #include "compiler/model/examples.h"
 
 namespace gtc::cpp {
 
 /// The names and types of the variables and of what is read of an event, and the code of the
-/// actions. Each function gives the text for one hole of the templates data_*.hpp.in.
+/// actions.
 class DataCode {
  public:
   /// Strings have a `capacity` in a table monitor, and none in a lazy one. Throws TooLarge if a
@@ -23,8 +22,6 @@ class DataCode {
 
   /// Numbers the actions in the order of their first use. ActionId::none is 0.
   std::uint32_t number(ActionId action);
-  /// The number of the action that tests the protocol's assumptions.
-  std::uint32_t assumed() const { return assumed_; }
   /// A hash of the variables, and of the actions that have numbers. It must come out the same in
   /// every release.
   std::uint64_t fingerprint() const;
@@ -46,16 +43,15 @@ class DataCode {
   }
   const std::string& member(ExprId part) const { return part_names_[expressions_[part].number]; }
 
-  /// Defines `Inputs` and `Vars`, and in the namespace `detail`, `Values`, `Observed` and `State`.
-  std::string types() const;
-  std::string actions() const;
-  std::string action_cases() const;
-  std::string first_values() const;
-  std::string visits() const;
-  std::string observations() const;
-  std::string var_copies() const;
+  /// Fills the holes of the templates that depend on the variables and the actions. Every action
+  /// must have been numbered by now.
+  void fill(Holes& holes) const;
 
  private:
+  /// Defines `Inputs` and `Vars`, and in the namespace `detail`, `Values`, `Observed` and `State`.
+  std::string types() const;
+  std::string first_values() const;
+  std::string observations() const;
   std::string held_type(FieldType type) const;
   std::string members(llvm::function_ref<bool(const Variable&)> is_wanted,
                       llvm::function_ref<std::string(FieldType)> type_of) const;
@@ -74,10 +70,17 @@ class DataCode {
   std::vector<std::string> part_names_;
   std::vector<ActionId> actions_{ActionId::none};
   std::map<ActionId, std::uint32_t> numbers_{{ActionId::none, 0}};
+  /// The number of the action that tests the protocol's assumptions.
   std::uint32_t assumed_;
 };
 
 /// The C++ type that a field of this type has in a message's struct.
 std::string_view cpp_type(FieldType type);
+
+/// The code that reads a field of this type from the gt::Event named `event`.
+std::string field_reading(std::string_view event, std::string_view field, FieldType type);
+
+/// Whether all the events of a message have the same label, so that its struct needs none.
+bool has_one_label(const Message& message);
 
 }  // namespace gtc::cpp

@@ -26,28 +26,21 @@ DataTable::DataTable(const Dfa& dfa, DataCode& code) : alphabet_(dfa.alphabet())
   }
 }
 
-std::string DataTable::take_functions() const {
-  std::string text;
+void DataTable::fill(Holes& holes) const {
+  llvm::raw_ostream& out = holes.stream("take_functions");
+  llvm::raw_ostream& cases = holes.stream("take_cases");
   for (const auto& [symbol, rows] : rows_) {
-    text += concat("// ", comment(alphabet_.symbols[symbol].name), "\nconstexpr Attempt take_",
-                   index(symbol), "(State& state, const Observed& event) {\n  Attempt attempt;\n");
+    out << "// " << comment(alphabet_.symbols[symbol].name) << "\nconstexpr Attempt take_"
+        << index(symbol) << "(State& state, const Observed& event) {\n  Attempt attempt;\n";
     for (const auto [number, action] : rows) {
-      text += concat(
-          "  if (attempt.takes(table, state.number, ", number, ", [&] { return ",
-          action == 0 ? "ActionResult::done" : concat("act_", action, "(state.values, event)"),
-          "; })) return attempt;\n");
+      out << "  if (attempt.takes(table, state.number, " << number << ", [&] { return "
+          << (action == 0 ? "ActionResult::done" : concat("act_", action, "(state.values, event)"))
+          << "; })) return attempt;\n";
     }
-    text += "  return attempt;\n}\n\n";
+    out << "  return attempt;\n}\n\n";
+    cases << "    case " << index(symbol) << ": return take_" << index(symbol)
+          << "(state, event);\n";
   }
-  return text;
-}
-
-std::string DataTable::take_cases() const {
-  std::string text;
-  for (const auto& [symbol, rows] : rows_)
-    text +=
-        concat("    case ", index(symbol), ": return take_", index(symbol), "(state, event);\n");
-  return text;
 }
 
 void DataTable::write_endings(llvm::raw_ostream& out) const {

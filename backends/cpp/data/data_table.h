@@ -2,7 +2,6 @@
 // each symbol, and the condition under which each state can end.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "backends/cpp/data/data_code.h"
@@ -15,9 +14,9 @@ class DataTable {
   /// Numbers the automaton's actions in `code`.
   DataTable(const Dfa& dfa, DataCode& code);
 
-  /// A function for each symbol that has an action, and the cases of a switch that call them.
-  std::string take_functions() const;
-  std::string take_cases() const;
+  /// Fills in a function for each symbol that has an action, and the cases of a switch that call
+  /// them.
+  void fill(Holes& holes) const;
   /// Defines `endings`, which has for each state the action that tests whether it can end.
   void write_endings(llvm::raw_ostream& out) const;
   std::uint64_t fingerprint() const;

@@ -1,4 +1,4 @@
-#include "backends/cpp/data/header_data.h"
+#include "backends/cpp/header_parts.h"
 
 namespace gtc::cpp {
 namespace {
@@ -62,14 +62,8 @@ void fill_without_data(Holes& holes, bool is_timed) {
 void fill_with_data(Holes& holes, bool is_timed, const DataCode& code, const DataTable* table) {
   fill_api(holes, is_timed, code.has_inputs());
   holes.text("early_runtime");
-  holes.text("data_types", code.types());
+  code.fill(holes);
   holes.nested("program", template_text("data_program.hpp.in"));
-  holes.text("actions", code.actions());
-  holes.text("action_cases", code.action_cases());
-  holes.text("assumed", code.assumed());
-  holes.text("first_values", code.first_values());
-  holes.text("visits", code.visits());
-  holes.text("observations", code.observations());
 
   if (table == nullptr) {
     holes.nested("data_engine", template_text("lazy_data.hpp.in"));
@@ -83,13 +77,11 @@ void fill_with_data(Holes& holes, bool is_timed, const DataCode& code, const Dat
     holes.text("vars_type", "Vars");
     holes.text("vars_note",
                " If the events so far can be read in several ways, they are those of one reading.");
-    holes.text("var_copies", code.var_copies());
     return;
   }
   if (code.has_strings()) holes.runtime("early_runtime", {"string.hpp"});
   holes.nested("data_engine", template_text("table_data.hpp.in"));
-  holes.text("take_functions", table->take_functions());
-  holes.text("take_cases", table->take_cases());
+  table->fill(holes);
   holes.text("unfit", code.can_start_badly()
                           ? "if (!state.fits) return Attempt(gt::v2::Reason::overflow);\n  "
                           : "");

@@ -1,0 +1,56 @@
+// The parts that header.cpp assembles into a monitor. Each group of functions has its own source
+// file. A `DataCode*` is null if the monitor reads no values.
+#pragma once
+
+#include "backends/cpp/array_writer.h"
+#include "backends/cpp/data/data_table.h"
+#include "backends/cpp/names.h"
+#include "compiler/branches/lanes.h"
+
+namespace gtc::cpp {
+
+// symbols.cpp
+
+/// Fills in the enumerators of `Symbol`, and the functions that pick a member of a family.
+void fill_symbols(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& names);
+
+// data/message_structs.cpp
+
+/// Fills in the struct of each message with fields, and the functions of Monitor that take one.
+/// `specifier` is how those functions are declared.
+void fill_structs(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& names,
+                  const DataCode* code, const std::string& name_space, std::string_view specifier);
+
+// data/header_data.cpp: the holes that depend on whether the protocol has data.
+
+void fill_without_data(Holes& holes, bool is_timed);
+
+/// `table` is null for a lazy monitor. Every action must have been numbered in `code` by now.
+void fill_with_data(Holes& holes, bool is_timed, const DataCode& code, const DataTable* table);
+
+// lazy_tables.cpp: the constant data that runtime/gt/lazy_tables.hpp describes.
+
+/// Defines `table` and its arrays. `code` is null without data. With data, this numbers the actions
+/// in `code`, and the fingerprint covers them.
+Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,
+                 const std::optional<Lanes>& lanes, DataCode* code);
+
+/// Defines `detail::State`, in which a monitor keeps its lanes.
+std::string lane_state(const LazySystem& system, const Lanes& lanes);
+
+// timer_tables.cpp: the constant data that runtime/gt/timers.hpp describes.
+
+/// Defines `timer_tables`, with durations in nanoseconds, and the text of the `deadlines`.
+Arrays timer_data(const Protocol& protocol, const Alphabet& alphabet);
+
+/// Defines `timer_conditions`, which has an action for each effect, and numbers those in `code`.
+std::string timer_conditions(const Protocol& protocol, const Alphabet& alphabet, DataCode& code);
+
+// state_migration.cpp
+
+/// Defines `earlier_table`, with which a table monitor restores the states that earlier releases of
+/// gtc saved. In those, a `where` had no say in whether an event armed a timeout. The result is
+/// empty if no `where` decides that, or if the spec had no table then.
+std::string earlier_table(const Dfa& dfa, std::size_t string_capacity, const Budget& budget);
+
+}  // namespace gtc::cpp
