@@ -94,7 +94,6 @@ if(GTC_NATS)
   add_library(gtc_broker STATIC
     broker/bucket.cpp
     broker/connection.cpp
-    broker/event_reader.cpp
     broker/gate.cpp
     broker/partition_lease.cpp
     broker/publisher.cpp

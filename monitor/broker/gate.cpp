@@ -3,7 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -37,7 +36,7 @@ std::string digest_of_data(const Message& message) {
 std::string without_wildcards(llvm::StringRef pattern) {
   std::string subject;
   for (const llvm::StringRef token : llvm::split(pattern, '.'))
-    subject = join_subjects(subject, token == "*" || token == ">" ? "gate" : token);
+    subject = join_subjects(subject, is_wildcard(token) ? "gate" : token);
   return subject;
 }
 
@@ -111,8 +110,8 @@ void Gate::open() {
                           [this](const Message& answer) { handle_ack(answer); });
   for (const std::string& pattern : patterns_) {
     listeners_.emplace_back(connection_, pattern, [this](const Message& request) {
-      const llvm::StringRef asked = natsMsg_GetSubject(request.get());
-      const llvm::StringRef tail = asked.substr(subject_.size() + 1);
+      const llvm::StringRef requested = natsMsg_GetSubject(request.get());
+      const llvm::StringRef tail = requested.substr(subject_.size() + 1);
       store(request,
             join_subjects(selection_.head(),
                           tail.empty() ? without_wildcards(selection_.tail()) : tail.str()));

@@ -3,11 +3,41 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/support/text.h"
-#include "monitor/broker/stored_subjects.h"
 
 namespace gtc::broker {
+namespace {
+
+/// Reads the pattern of `--subject`, and throws Failure if it is ill formed. With a partition, the
+/// place for its number is `{partition}`, or else the first wildcard.
+SubjectSet parse_selected(const std::string& text,
+                          std::optional<service::StreamPartition> partition) {
+  using Token = SubjectSet::Token;
+  constexpr std::string_view mark = "{partition}";
+  const auto refuse = [&](const char* fault, const char* help) {
+    throw Failure(Code::usage, concat("the subject ", ticked(text), fault), help);
+  };
+  SubjectSet pattern = SubjectSet::of(text);
+  const auto marks =
+      static_cast<std::size_t>(std::ranges::count(pattern.tokens, mark, &Token::text));
+  if (!is_pattern(text) || marks > 1 || marks != llvm::StringRef(text).count(mark))
+    refuse(" is ill formed",
+           "write words, `*` and one `{partition}` with dots between them; `>` may end it");
+  if (marks > 0 && !partition) refuse(" has a place for a partition", "pass `--partition K/N`");
+  if (!partition) return pattern;
+  const auto place = marks > 0 ? std::ranges::find(pattern.tokens, mark, &Token::text)
+                               : std::ranges::find_if(pattern.tokens, is_wildcard, &Token::text);
+  if (place == pattern.tokens.end())
+    refuse(" has no wildcard for a partition's number",
+           "see \"Partitions\" in the manual for the server's mapping and the stream's subject");
+  const Token replaced = std::exchange(*place, {"*", partition->count});
+  if (replaced.text == ">") pattern.tokens.push_back(replaced);
+  return pattern;
+}
+
+}  // namespace
 
 Selection::Selection(const Stream& stream, const StreamInfo& info, const std::string& subject,
                      std::optional<service::StreamPartition> partition)
@@ -17,8 +47,13 @@ Selection::Selection(const Stream& stream, const StreamInfo& info, const std::st
       number_(partition ? std::to_string(partition->number) : ""),
       stored_(is_named_ || partition ? stored_subjects(stream, inputs_)
                                      : std::vector<SubjectSet>()),
-      pattern_(is_named_ ? subject : default_subject(), is_partitioned()),
+      pattern_(parse_selected(is_named_ ? subject : default_subject(), partition)),
       filter_(is_named_ || partition ? pattern_.text(number_) : "") {
+  for (const SubjectSet::Token& token : pattern_.tokens) {
+    if (is_wildcard(token.text)) break;
+    head_ = join_subjects(head_, token.text);
+  }
+  tail_ = llvm::StringRef(pattern_.text(number_)).substr(head_.size()).ltrim('.');
   if (partition) check_partition_count(*partition);
   if (!filter_.empty()) check_filter();
   note_unseen_removals(info);
@@ -67,7 +102,8 @@ void Selection::check_filter() const {
 void Selection::check_partition_count(service::StreamPartition partition) const {
   for (const SubjectSet& each : stored_) {
     const std::optional<std::size_t> place = each.partition_place();
-    if (!place || place != pattern_.place() || !overlap(each.text(), pattern_.text("*"))) continue;
+    if (!place || place != pattern_.partition_place() || !overlap(each.text(), pattern_.text("*")))
+      continue;
     const std::uint32_t count = each.tokens[*place].partition_count;
     if (count != partition.count)
       throw Failure(Code::usage,
@@ -115,6 +151,7 @@ void Selection::check_latest(const StreamInfo& info, service::StreamPartition pa
   constexpr Sequence sample_size = 32;
   const std::string all = pattern_.text("*");
   std::vector<std::string> unassigned;
+  const std::size_t place = pattern_.partition_place().value();
   Sequence seen = 0;
   for (Sequence at = info.last;
        at >= std::max<Sequence>(info.first, 1) && info.last - at < sample_size; --at) {
@@ -125,7 +162,8 @@ void Selection::check_latest(const StreamInfo& info, service::StreamPartition pa
     if (!matches && is_named_) continue;
     ++seen;
     std::uint32_t number = 0;
-    if (!matches || llvm::StringRef(pattern_.partition_of(subject)).getAsInteger(10, number) ||
+    if (!matches ||
+        llvm::StringRef(SubjectSet::of(subject).tokens[place].text).getAsInteger(10, number) ||
         number >= partition.count)
       unassigned.emplace_back(subject);
   }

@@ -29,10 +29,11 @@ class Selection {
   /// the server.
   bool has_published(std::string_view subject) const;
 
-  /// The selected subjects, split as `SubjectPattern::head` and `SubjectPattern::tail` split them.
-  /// Without a filter, they are the stream's first subject.
-  std::string head() const { return pattern_.head(); }
-  std::string tail() const { return pattern_.tail(number_); }
+  /// `head` is the part of the selected subjects before the first wildcard or the partition's
+  /// number, and `tail` is the rest. Each may be empty. Without a filter, they are the parts of the
+  /// stream's first subject.
+  const std::string& head() const { return head_; }
+  const std::string& tail() const { return tail_; }
   bool is_partitioned() const { return !number_.empty(); }
   /// Warnings about ways in which events may go unjudged without a finding.
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -55,8 +56,10 @@ class Selection {
   std::string number_;
   /// The subjects that the stream stores. They are looked up only if there is a filter.
   std::vector<SubjectSet> stored_;
-  SubjectPattern pattern_;
+  SubjectSet pattern_;
   std::string filter_;
+  std::string head_;
+  std::string tail_;
   std::vector<std::string> warnings_;
 };
 

@@ -1,10 +1,11 @@
-#include "monitor/broker/stored_subjects.h"
-
+// Works out the subjects under which a stream stores its messages.
 #include <llvm/ADT/STLExtras.h>
 
 #include <optional>
 #include <string>
 #include <utility>
+
+#include "monitor/broker/stream.h"
 
 namespace gtc::broker {
 namespace {

@@ -3,7 +3,6 @@
 
 #include <llvm/Support/JSON.h>
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -47,6 +46,19 @@ class Stream {
 
 /// The streams that store some of these subjects.
 std::vector<std::string> streams_with(const Connection& connection, const std::string& subject);
+
+// The subjects under which a stream stores its messages differ from those that clients publish to
+// if it has a `subject_transform`, `sources` or a `mirror`. The next two functions, which are in
+// stored_subjects.cpp, ask the server about the streams that this one copies.
+
+/// All the subjects that the stream may store. An origin that gtc cannot inspect, such as one in
+/// another account, is taken to have any subject.
+std::vector<SubjectSet> stored_subjects(const Stream& stream, const StreamInputs& inputs);
+
+/// The subjects under which the stream would store what a client of this account publishes to
+/// `published`.
+std::vector<SubjectSet> stored_subjects(const Stream& stream, const StreamInputs& inputs,
+                                        std::string_view published);
 
 /// Parses a JSON object. The result is empty if the text is anything else.
 llvm::json::Object object_in(std::string_view text);

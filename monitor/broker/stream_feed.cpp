@@ -4,14 +4,15 @@
 #include <unistd.h>
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <thread>
 #include <utility>
 
 #include "compiler/support/text.h"
-#include "monitor/broker/event_reader.h"
 #include "monitor/broker/gate.h"
 #include "monitor/broker/publisher.h"
+#include "monitor/log/json/object.h"
 #include "monitor/service/session.h"
 
 namespace gtc::service {
@@ -50,6 +51,64 @@ std::string checked_key(const StreamOptions& options, const std::string& name) {
                 options.partition ? std::to_string(options.partition->number) : "all");
 }
 
+/// Turns a stream's messages into the records of a log. Each message is a JSON object, and its
+/// sequence number serves as its line number.
+class EventReader {
+ public:
+  EventReader(const std::string& stream, Session& session)
+      : loop_(session.loop()),
+        has_wall_clock_(session.options().has_wall_clock()),
+        input_(stream),
+        log_(input_, session.mapping(), loop_, std::nullopt) {
+    loop_.open(stream, /*goes_on=*/true);
+  }
+
+  /// Gives the loop each message and each gap. None is still buffered when this returns.
+  void read(std::span<const broker::Delivery> deliveries) {
+    texts_.clear();
+    for (const broker::Delivery& each : deliveries) {
+      if (each.message) texts_ += broker::data_of(each.message);
+    }
+    input_.assign(texts_, {});
+    std::string_view rest = input_.window();
+    for (const broker::Delivery& each : deliveries) {
+      if (!each.message || has_wall_clock_) log_.flush();
+      if (!each.message) {
+        loop_.miss(each.sequence, each.last);
+        continue;
+      }
+      if (has_wall_clock_) loop_.advance(each.time);
+      const std::size_t size = broker::data_of(each.message).size();
+      input_.number_lines_from(each.sequence);
+      read(rest.substr(0, size));
+      rest.remove_prefix(size);
+    }
+    log_.flush();
+  }
+
+ private:
+  void read(std::string_view text) {
+    if (text.starts_with(monitor::byte_order_mark))
+      text.remove_prefix(monitor::byte_order_mark.size());
+    if (!text.starts_with('{') || !text.ends_with('}')) text = llvm::StringRef(text).trim();
+    if (text.empty()) {
+      log_.reject("the message is empty");
+    } else if (text.size() > max_record_bytes) {
+      log_.reject(monitor::oversized_message());
+    } else {
+      objects_.read(text);
+    }
+  }
+
+  monitor::RecordLoop& loop_;
+  /// Whether the loop's clock follows the times at which the server stored the messages.
+  bool has_wall_clock_;
+  monitor::Input input_;
+  monitor::Log log_;
+  monitor::JsonObjectReader objects_{log_};
+  std::string texts_;
+};
+
 class StreamFeed final : public Feed {
  public:
   explicit StreamFeed(Session& session)
@@ -86,8 +145,7 @@ class StreamFeed final : public Feed {
     std::optional<broker::Sequence> end;
     if (options_.nats.drains) retry([&] { end = stream_.info().last; });
     broker::StreamConsumer& consumer = consumer_.emplace(stream_, selection_, cursor, end);
-    broker::EventReader reader(stream_.name(), session_.mapping(), loop_,
-                               options_.has_wall_clock());
+    EventReader reader(stream_.name(), session_);
     saved_position_ = cursor.passed;
     try {
       session_.metrics().set_owner(true);
@@ -131,14 +189,9 @@ class StreamFeed final : public Feed {
   }
 
   void add_gate() {
-    broker::Gate& gate =
-        gate_.emplace(stream_, info_, selection_, options_.nats.gate, lease_, refusals_);
-    monitor::ReportOptions report = session_.report_options();
-    report.gives_verdicts = true;
-    report.on_finding = [&gate](const monitor::FindingLine& finding) {
-      gate.answer_if_requested(finding);
-    };
-    session_.add_report(report);
+    gate_.emplace(stream_, info_, selection_, options_.nats.gate, lease_, refusals_);
+    session_.add_report(/*needs_verdicts=*/true,
+                        std::bind_front(&broker::Gate::answer_if_requested, &*gate_));
   }
 
   void add_publisher() {
@@ -149,9 +202,8 @@ class StreamFeed final : public Feed {
                     "choose a subject that is not the gate's");
     broker::Publisher& publisher = publisher_.emplace(connection_, subject, selection_);
     if (!publisher.warning().empty()) host_.note(publisher.warning());
-    monitor::ReportOptions report = session_.report_options();
-    report.on_finding = [&publisher](const monitor::FindingLine& each) { publisher.add(each); };
-    session_.add_report(report);
+    session_.add_report(/*needs_verdicts=*/false,
+                        std::bind_front(&broker::Publisher::add, &publisher));
   }
 
   /// Calls `attempt` again and again until it does not throw Outage.
@@ -219,7 +271,7 @@ class StreamFeed final : public Feed {
   }
 
   /// Judges one batch of messages. It can be called again after an outage at any point in it.
-  void step(broker::StreamConsumer& consumer, broker::EventReader& reader) {
+  void step(broker::StreamConsumer& consumer, EventReader& reader) {
     lease_.note_progress();
     session_.poll();
     lease_.check();

@@ -30,8 +30,8 @@ class Host {
     return write_file(path, bytes);
   }
 
-  /// Receives a remark for the operator that is neither a finding nor an error, such as "the server
-  /// answers again".
+  /// Receives a message for the operator that is neither a finding nor an error, such as "the
+  /// server answers again".
   virtual void note(std::string_view /*text*/) {}
   /// Called often while a file is read. `describe` gives a line that says how far the reading is.
   virtual void progress(llvm::function_ref<std::string()> /*describe*/) {}

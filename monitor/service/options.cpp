@@ -44,13 +44,13 @@ void check_bspl_options(const Options& options, Refuse refuse) {
   const monitor::LoopOptions& loop = options.loop;
   const std::array<std::pair<bool, const char*>, 7> uses{
       {{!loop.each.empty(), "`--each`"},
-       {options.loop.starts_anywhere, "`--start anywhere`"},
+       {loop.starts_anywhere, "`--start anywhere`"},
        {loop.reuses_keys && !loop.role.empty(), "`--reuse-keys` with `--role`"},
        {!loop.time.format.empty() && !options.sorts() && !loop.idle,
         "`--time-format` without `--order time` or `--idle`"},
        {options.has_wall_clock() && !loop.idle, "`--clock wall` without `--idle`"},
-       {options.loop.traces, "`--trace`"},
-       {options.loop.requires_end && !options.loop.role.empty(), "`--require-end` with `--role`"}}};
+       {loop.traces, "`--trace`"},
+       {loop.requires_end && !loop.role.empty(), "`--require-end` with `--role`"}}};
   for (const auto& [is_used, option] : uses) {
     if (is_used)
       refuse(Code::unsupported, concat(option, " is not for BSPL or Splee"),

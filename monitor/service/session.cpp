@@ -70,8 +70,12 @@ Session::Session(const Context& context)
   if (options().needs_report_data()) loop_.add_printer(report_data_);
 }
 
-void Session::add_report(const monitor::ReportOptions& options) {
-  loop_.add_printer(*printers_.emplace_back(monitor::json_printer(loop_, options, llvm::nulls())));
+void Session::add_report(bool needs_verdicts,
+                         std::function<void(const monitor::FindingLine&)> on_finding) {
+  monitor::ReportOptions report = report_options();
+  report.gives_verdicts |= needs_verdicts;
+  report.on_finding = std::move(on_finding);
+  loop_.add_printer(*printers_.emplace_back(monitor::json_printer(loop_, report, llvm::nulls())));
 }
 
 Outcome Session::run(Feed& feed) {
@@ -133,7 +137,7 @@ monitor::Signature Session::signature() const {
   add_flag("--bind-roles", loop.binds_roles);
   add_flag("--ignore-unknown", loop.ignores_unknown);
   add_flag("--reuse-keys", loop.reuses_keys);
-  add_flag("--start", options().loop.starts_anywhere);
+  add_flag("--start", loop.starts_anywhere);
   add_flag("--clock", options().has_wall_clock());
   add_flag("--delivery", options().delivery == BsplDelivery::instant);
   add_flag("--coverage", options().shows_coverage);

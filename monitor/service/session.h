@@ -6,6 +6,7 @@
 //   const Outcome outcome = session.run(*log_feed(session));
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -55,16 +56,15 @@ class Session {
   // The remaining public functions are for feeds.
 
   monitor::RecordLoop& loop() { return loop_; }
-  /// Adds a report that gives each finding, in JSON, to `options.on_finding`.
-  void add_report(const monitor::ReportOptions& options);
+  /// Adds a report that gives each finding, in JSON, to `on_finding`. With `needs_verdicts`, it
+  /// gives the verdict on every record too.
+  void add_report(bool needs_verdicts, std::function<void(const monitor::FindingLine&)> on_finding);
 
   const std::string& title() const { return context_.spec.name(); }
   const Options& options() const { return context_.options; }
   Host& host() const { return context_.host; }
   monitor::Mapping& mapping() { return mapping_; }
   Metrics& metrics() { return metrics_; }
-  /// The options for a report. With checkpoints, they give each finding an id.
-  monitor::ReportOptions report_options() const;
   /// The digests of the spec and of the options that bear on verdicts. A checkpoint must match
   /// them.
   monitor::Signature signature() const;
@@ -76,6 +76,8 @@ class Session {
   void poll();
 
  private:
+  /// The options for a report. With checkpoints, they give each finding an id.
+  monitor::ReportOptions report_options() const;
   void advise();
   Outcome outcome(bool is_cut_short);
 
