@@ -1,7 +1,7 @@
 #include "monitor/checkpoint/canonical_graph.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <utility>
 
 #include "compiler/support/sorted_set.h"
@@ -67,31 +67,24 @@ Colours stable_colours(const LabelledGraph& graph) {
 
 }  // namespace
 
-CanonicalGraph::CanonicalGraph(const LabelledGraph& graph)
-    : numbers_(graph.nodes.size()), members_(graph.nodes.size()) {
+CanonicalGraph::CanonicalGraph(const LabelledGraph& graph) : numbers_(graph.nodes.size()) {
   const Colours colours = stable_colours(graph);
   const Colours next = refined(graph, colours);
-  std::iota(members_.begin(), members_.end(), 0);
-  std::ranges::stable_sort(members_, {}, [&](std::uint32_t node) { return colours[node]; });
+  std::map<Digest, Members> by_colour;
+  for (std::uint32_t node = 0; node < colours.size(); ++node)
+    by_colour[colours[node]].push_back(node);
   shape_ = colours[graph.start];
-  for (std::uint32_t i = 0; i < members_.size(); ++i) {
-    if (i > 0 && colours[members_[i - 1]] == colours[members_[i]]) continue;
-    first_members_.push_back(i);
-    shape_ = digest(shape_, next[members_[i]]);
-  }
-  const std::uint64_t classes = first_members_.size();
-  first_members_.push_back(static_cast<std::uint32_t>(members_.size()));
-  for (std::uint64_t each = 0; each < classes; ++each) {
-    for (std::uint32_t i = first_members_[each]; i < first_members_[each + 1]; ++i)
-      numbers_[members_[i]] = each + (classes * (i - first_members_[each]));
+  for (auto& [colour, members] : by_colour) {
+    shape_ = digest(shape_, next[members.front()]);
+    for (std::size_t i = 0; i < members.size(); ++i)
+      numbers_[members[i]] = classes_.size() + (by_colour.size() * i);
+    classes_.push_back(std::move(members));
   }
 }
 
 std::uint32_t CanonicalGraph::node_of(std::uint64_t number) const {
-  const std::uint64_t classes = first_members_.size() - 1;
-  const std::uint32_t first = first_members_[number % classes];
-  const std::uint32_t size = first_members_[(number % classes) + 1] - first;
-  return members_[first + (number / classes % size)];
+  const Members& members = classes_[number % classes_.size()];
+  return members[number / classes_.size() % members.size()];
 }
 
 }  // namespace gtc::monitor

@@ -44,12 +44,13 @@ class CanonicalGraph {
   std::uint32_t node_of(std::uint64_t number) const;
 
  private:
+  using Members = std::vector<std::uint32_t>;
+
   Digest shape_ = 0;
   /// A node's class, plus the number of classes for each member before it.
   std::vector<std::uint64_t> numbers_;
-  /// The nodes sorted by class, and the index at which each class starts.
-  std::vector<std::uint32_t> members_;
-  std::vector<std::uint32_t> first_members_;
+  /// The nodes of each class.
+  std::vector<Members> classes_;
 };
 
 }  // namespace gtc::monitor

@@ -9,11 +9,19 @@
 namespace gtc::monitor {
 namespace {
 
+/// Sorts the items by their keys. Those with equal keys keep their order.
+Ranking rank_by(const std::vector<Digest>& keys) {
+  std::vector<std::uint32_t> items(keys.size());
+  std::iota(items.begin(), items.end(), 0);
+  std::ranges::stable_sort(items, {}, [&](std::uint32_t item) { return keys[item]; });
+  return Ranking(std::move(items));
+}
+
 template <class Ids, class KeyOf>
 Ranking rank_each(const Ids& ids, KeyOf key_of) {
   std::vector<Digest> keys;
   for (const auto id : ids) keys.push_back(key_of(id));
-  return Ranking::by(keys);
+  return rank_by(keys);
 }
 
 LabelledGraph graph_of(const LazySystem& system, Digests& digests) {
@@ -59,7 +67,7 @@ Ranking rank_bits(const ConstraintStore& store, const Digests& digests) {
     if (const std::optional<std::uint32_t> bit = store.armed_bit(message))
       keys[*bit] = digests.of(message);
   }
-  return Ranking::by(keys);
+  return rank_by(keys);
 }
 
 /// Ranks states and edges breadth first. The automaton is minimal and deterministic, so the result
@@ -108,13 +116,6 @@ Ranking::Ranking(std::vector<std::uint32_t> in_order)
   for (std::uint32_t rank = 0; rank < in_order_.size(); ++rank) ranks_[in_order_[rank]] = rank;
 }
 
-Ranking Ranking::by(const std::vector<Digest>& keys) {
-  std::vector<std::uint32_t> items(keys.size());
-  std::iota(items.begin(), items.end(), 0);
-  std::ranges::stable_sort(items, {}, [&](std::uint32_t item) { return keys[item]; });
-  return Ranking(std::move(items));
-}
-
 Numbering number_program(const MonitorProgram& program) {
   const Protocol& protocol = program.protocol();
   const Alphabet& alphabet = program.alphabet();
@@ -127,11 +128,7 @@ Numbering number_program(const MonitorProgram& program) {
       .symbols = rank_each(alphabet.symbols.ids(),
                            [&](SymbolId id) { return digests.of(alphabet.symbols[id].messages); }),
       .bits = rank_bits(system.store, digests),
-      .states = {},
-      .edges = {},
-      .places = {},
-      .points = CanonicalGraph(graph_of(system, digests)),
-      .signature = {}};
+      .points = CanonicalGraph(graph_of(system, digests))};
   if (program.automaton() != nullptr) rank_automaton(*program.automaton(), numbering);
   numbering.signature = {{messages_part, digests.of_messages()},
                          {type_part, numbering.points.shape()},

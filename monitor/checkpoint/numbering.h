@@ -17,8 +17,6 @@ class Ranking {
  public:
   Ranking() = default;
   explicit Ranking(std::vector<std::uint32_t> in_order);
-  /// Sorts the items by their keys. Those with equal keys keep their order.
-  static Ranking by(const std::vector<Digest>& keys);
 
   const std::vector<std::uint32_t>& in_order() const { return in_order_; }
   void write(Encoder& out, std::uint32_t item) const { out.number(ranks_[item]); }
@@ -38,14 +36,14 @@ struct Numbering {
   /// The bits of the DCS.
   Ranking bits;
   /// The states and edges of the minimal DFA, if the program has one.
-  Ranking states;
-  Ranking edges;
+  Ranking states = {};
+  Ranking edges = {};
   /// The places of the program's net, if it is one.
-  Ranking places;
+  Ranking places = {};
   /// The points of the lazy tables, and after them the forks.
   CanonicalGraph points;
   /// Two programs with the same signature give each of these numbers the same meaning.
-  Signature signature;
+  Signature signature = {};
 };
 
 Numbering number_program(const MonitorProgram& program);

@@ -87,32 +87,22 @@ class ChunkPool {
   llvm::ThreadPool threads_;
 };
 
-/// Cuts whole lines off the front of an input, as many as suit a chunk.
-class ChunkSplitter {
- public:
-  explicit ChunkSplitter(const Log& log)
-      : input_(log.input()),
-        most_lines_(1 + (most_chunk_cells / (4 + log.mapping().slot_count()))) {}
-
-  /// The next chunk's text, which is not yet consumed. It is empty if the first line is too long
-  /// for a chunk, or is the last line and has no line feed.
-  std::string_view next() {
-    while (input_.window().size() < most_chunk_bytes && input_.read_more()) continue;
-    while (true) {
-      std::string_view text = input_.window().substr(0, bytes_);
-      text = text.substr(0, text.rfind('\n') + 1);
-      const std::uint64_t lines = count_lines(text);
-      if (2 * lines < most_lines_) bytes_ = std::min(2 * bytes_, most_chunk_bytes);
-      if (lines <= most_lines_) return text;
-      bytes_ /= 2;
-    }
+/// The whole lines at the front of the log's input that suit a chunk. They are not yet consumed.
+/// The text is empty if the first line is too long for a chunk, or is the last line and has no line
+/// feed. `bytes` is the size to try, and is adjusted for the next call.
+std::string_view next_chunk(const Log& log, std::size_t& bytes) {
+  Input& input = log.input();
+  const std::uint64_t most_lines = 1 + (most_chunk_cells / (4 + log.mapping().slot_count()));
+  while (input.window().size() < most_chunk_bytes && input.read_more()) continue;
+  while (true) {
+    std::string_view text = input.window().substr(0, bytes);
+    text = text.substr(0, text.rfind('\n') + 1);
+    const std::uint64_t lines = count_lines(text);
+    if (2 * lines < most_lines) bytes = std::min(2 * bytes, most_chunk_bytes);
+    if (lines <= most_lines) return text;
+    bytes /= 2;
   }
-
- private:
-  Input& input_;
-  std::uint64_t most_lines_;
-  std::size_t bytes_ = most_chunk_bytes;
-};
+}
 
 }  // namespace
 
@@ -128,9 +118,10 @@ void read_lines(Log& log, ReaderFor reader_for,
   Input& input = log.input();
   const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
   ChunkPool pool(log, reader_for, std::clamp(cores, 2U, jobs));
-  ChunkSplitter splitter(log);
+  std::size_t bytes = most_chunk_bytes;
   log.flush();
-  for (std::string_view text = splitter.next(); !input.window().empty(); text = splitter.next()) {
+  for (std::string_view text = next_chunk(log, bytes); !input.window().empty();
+       text = next_chunk(log, bytes)) {
     if (!text.empty() && can_share(text)) {
       pool.add(text, input.position());
       input.consume(text.size());

@@ -6,7 +6,6 @@
 #include <llvm/Support/Path.h>
 
 #include "compiler/frontend/read.h"
-#include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 #include "monitor/log/json/array.h"
 #include "monitor/log/json/object.h"

@@ -3,11 +3,9 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <algorithm>
 #include <tuple>
 #include <utility>
 
-#include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 #include "monitor/log/csv_row.h"
 #include "monitor/log/lines.h"
@@ -57,92 +55,83 @@ Header as_header(std::string_view line, const Mapping& mapping) {
   return best;
 }
 
-/// Finds and consumes a table's header, and maps its columns to slots.
-class Layout {
- public:
-  explicit Layout(Log& log) : log_(log), input_(log.input()) {
-    find_header();
-    find_columns();
+/// Finds and consumes a table's header. If no line has the label's column, this takes the likeliest
+/// header, so that the error can list its columns.
+Header read_header(const Log& log) {
+  Header best;
+  std::size_t offset = 0;
+  std::size_t header_end = 0;
+  for (std::size_t count = 0; count < most_opening_lines && !best.has_label; ++count) {
+    const std::optional<Input::Line> line = log.input().line(offset, log.timeout());
+    if (!line || line->is_oversized) break;
+    offset = line->end;
+    Header header = as_header(line->text, log.mapping());
+    if (header.rank() <= best.rank()) continue;
+    best = std::move(header);
+    header_end = offset;
   }
+  log.input().consume(header_end);
+  while (!best.columns.empty() && best.columns.back().empty()) best.columns.pop_back();
+  log.mapping().note_offered(best.columns);
+  return best;
+}
 
-  const Header& header() const { return header_; }
-  const std::vector<std::pair<std::size_t, SlotId>>& wanted() const { return wanted_; }
+void refuse_ambiguous(const Log& log, const Header& header, std::size_t column,
+                      const Source& source) {
+  for (const std::string& other : header.columns) {
+    if (other == header.columns[column] ||
+        !llvm::StringRef(other).equals_insensitive(source.name) ||
+        !log.mapping().is_ambiguous(other, source))
+      continue;
+    throw Failure(Code::usage,
+                  concat(log.input().name(), " has the columns ", ticked(source.name), " and ",
+                         ticked(other)),
+                  concat("choose one, as in `--map ", source.name, "=", other, "`"));
+  }
+}
+
+[[noreturn]] void fail_missing_column(const Log& log, const Header& header, const Source& source) {
+  std::string help = "name the column to use with `--map NAME=COLUMN`; a table needs a header";
+  if (source.name == "label") {
+    help = "name the events' column with `--map label=COLUMN`; for plain text, use `--regex`";
+  } else if (const std::optional<std::string> meant = closest(source.name, header.columns)) {
+    help = concat("did you mean ", ticked(*meant), "?");
+  }
+  throw Failure({.code = Code::usage,
+                 .message = concat(log.input().name(), " has no column ", ticked(source.name),
+                                   ", which ", source.needed_by),
+                 .note = log.mapping().offer(),
+                 .help = help});
+}
+
+/// The columns that fill slots.
+struct Layout {
+  std::vector<std::pair<std::size_t, SlotId>> wanted;
   /// The first column that the label is made from, if any is.
-  std::optional<std::size_t> label_column() const { return label_column_; }
+  std::optional<std::size_t> label_column;
+};
 
- private:
-  /// If no line has the label's column, this takes the likeliest header, so that the error can list
-  /// its columns.
-  void find_header() {
-    std::size_t offset = 0;
-    std::size_t header_end = 0;
-    for (std::size_t count = 0; count < most_opening_lines && !header_.has_label; ++count) {
-      const std::optional<Input::Line> line = input_.line(offset, log_.timeout());
-      if (!line || line->is_oversized) break;
-      offset = line->end;
-      Header header = as_header(line->text, log_.mapping());
-      if (header.rank() <= header_.rank()) continue;
-      header_ = std::move(header);
-      header_end = offset;
-    }
-    input_.consume(header_end);
-    while (!header_.columns.empty() && header_.columns.back().empty()) header_.columns.pop_back();
-    log_.mapping().note_offered(header_.columns);
-  }
-
-  void find_columns() {
-    for (const Source& source : log_.mapping().sources()) {
-      const std::vector<std::size_t> found = header_.find(source.name);
-      if (source.is_only_shown && found.size() != 1) continue;
-      if (found.size() > 1) {
-        throw Failure(
-            Code::usage,
-            concat(input_.name(), " has ", found.size(), " columns named ", ticked(source.name)),
-            "rename all but one of them");
-      }
-      if (!found.empty()) {
-        if (!source.is_only_shown) refuse_ambiguous(found.front(), source);
-        if (source.gives_label && !label_column_) label_column_ = found.front();
-        wanted_.emplace_back(found.front(), source.slot);
-      } else if (!source.needed_by.empty() && !source.is_group) {
-        fail_missing_column(source);
-      }
-    }
-  }
-
-  void refuse_ambiguous(std::size_t column, const Source& source) const {
-    for (const std::string& other : header_.columns) {
-      if (other == header_.columns[column] ||
-          !llvm::StringRef(other).equals_insensitive(source.name) ||
-          !log_.mapping().is_ambiguous(other, source))
-        continue;
+Layout find_columns(const Log& log, const Header& header) {
+  Layout layout;
+  for (const Source& source : log.mapping().sources()) {
+    const std::vector<std::size_t> found = header.find(source.name);
+    if (source.is_only_shown && found.size() != 1) continue;
+    if (found.size() > 1) {
       throw Failure(
           Code::usage,
-          concat(input_.name(), " has the columns ", ticked(source.name), " and ", ticked(other)),
-          concat("choose one, as in `--map ", source.name, "=", other, "`"));
+          concat(log.input().name(), " has ", found.size(), " columns named ", ticked(source.name)),
+          "rename all but one of them");
+    }
+    if (!found.empty()) {
+      if (!source.is_only_shown) refuse_ambiguous(log, header, found.front(), source);
+      if (source.gives_label && !layout.label_column) layout.label_column = found.front();
+      layout.wanted.emplace_back(found.front(), source.slot);
+    } else if (!source.needed_by.empty() && !source.is_group) {
+      fail_missing_column(log, header, source);
     }
   }
-
-  [[noreturn]] void fail_missing_column(const Source& source) const {
-    std::string help = "name the column to use with `--map NAME=COLUMN`; a table needs a header";
-    if (source.name == "label") {
-      help = "name the events' column with `--map label=COLUMN`; for plain text, use `--regex`";
-    } else if (const std::optional<std::string> meant = closest(source.name, header_.columns)) {
-      help = concat("did you mean ", ticked(*meant), "?");
-    }
-    throw Failure({.code = Code::usage,
-                   .message = concat(input_.name(), " has no column ", ticked(source.name),
-                                     ", which ", source.needed_by),
-                   .note = log_.mapping().offer(),
-                   .help = help});
-  }
-
-  Log& log_;
-  Input& input_;
-  Header header_;
-  std::vector<std::pair<std::size_t, SlotId>> wanted_;
-  std::optional<std::size_t> label_column_;
-};
+  return layout;
+}
 
 // Note [Quotes in TSV]
 //
@@ -155,11 +144,11 @@ class Layout {
 /// Reads the rows that follow the header.
 class RowReader {
  public:
-  RowReader(Log& log, const Layout& layout, Quotes quotes)
+  RowReader(Log& log, const Header& header, const Layout& layout, Quotes quotes)
       : log_(log),
         input_(log.input()),
         layout_(layout),
-        header_(layout.header()),
+        header_(header),
         quotes_(header_.separator == '\t' ? quotes : Quotes::enclose) {}
 
   void read() {
@@ -202,7 +191,7 @@ class RowReader {
   /// The line's label if it could be a row with an event, and otherwise empty.
   llvm::StringRef label_of(llvm::StringRef line) const {
     if (!has_all_fields(line)) return {};
-    const std::optional<std::size_t> column = layout_.label_column();
+    const std::optional<std::size_t> column = layout_.label_column;
     if (!column) return line.trim();
     for (std::size_t i = 0; i < *column; ++i) line = line.split(header_.separator).second;
     return line.split(header_.separator).first.trim();
@@ -322,7 +311,7 @@ class RowReader {
     if (repeats_header() || !log_.begin_text(raw)) return;  // concatenated files repeat it
     log_.record().separator = header_.separator;
     const bool is_last_cut = log_.is_fragment() && !has_closing_quote(raw);
-    for (const auto& [column, slot] : layout_.wanted()) {
+    for (const auto& [column, slot] : layout_.wanted) {
       log_.fill_text(slot, is_last_cut && column + 1 == row_.size()
                                ? log_.cut_short()
                                : Cell{row_[column].kind, log_.save(row_[column].text)});
@@ -372,10 +361,14 @@ bool is_header(std::string_view line, const Mapping& mapping) {
 
 void read_table(Log& log, Quotes quotes) {
   if (!log.next_line()) return;
-  const Layout layout(log);
+  const Header header = read_header(log);
+  const Layout layout = find_columns(log, header);
   read_lines(
-      log, [&](Log& part) -> LineReader { return [&] { RowReader(part, layout, quotes).read(); }; },
-      [&](std::string_view text) { return has_plain_quotes(text, layout.header().separator); });
+      log,
+      [&](Log& part) -> LineReader {
+        return [&] { RowReader(part, header, layout, quotes).read(); };
+      },
+      [&](std::string_view text) { return has_plain_quotes(text, header.separator); });
 }
 
 }  // namespace gtc::monitor
