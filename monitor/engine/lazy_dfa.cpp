@@ -215,8 +215,8 @@ bool LazyDfa::is_finished(const State& state) {
 
 bool LazyDfa::are_surely_equivalent(const State& first, const State& second) {
   if (has_data_) return first == second;
-  if (!std::ranges::equal(first->alternatives, second->alternatives, {}, &Alternative::type,
-                          &Alternative::type))
+  if (program_.net() == nullptr && !std::ranges::equal(first->alternatives, second->alternatives,
+                                                       {}, &Alternative::type, &Alternative::type))
     return false;
   const std::pair serials(first->serial, second->serial);
   if (const auto known = equivalences_.find(serials); known != equivalences_.end())
