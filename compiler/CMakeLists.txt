@@ -102,7 +102,6 @@ add_library(gtc_compiler STATIC
   reduction/dependence.cpp
   reduction/known_steps.cpp
   reduction/partial_search.cpp
-  reduction/reachable_messages.cpp
   reduction/reduced_checks.cpp
   reduction/reduced_system.cpp
   reduction/unrolled.cpp

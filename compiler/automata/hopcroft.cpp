@@ -1,38 +1,13 @@
 #include "compiler/automata/hopcroft.h"
 
-#include <algorithm>
 #include <cassert>
 #include <limits>
-#include <numeric>
 #include <utility>
+
+#include "compiler/automata/predecessors.h"
 
 namespace gtc {
 namespace {
-
-/// The edges into each state. In these, `target` is the state that the edge comes from.
-class ReversedEdges {
- public:
-  explicit ReversedEdges(const Automaton& automaton)
-      : first_(automaton.state_count() + 1), edges_(automaton.edge_count()) {
-    for (const StateId state : automaton.states()) {
-      for (const Edge edge : automaton.edges(state)) ++first_[index(edge.target)];
-    }
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    for (const StateId state : automaton.states()) {
-      for (const auto [label, target] : automaton.edges(state)) {
-        edges_[--first_[index(target)]] = {label, state};
-      }
-    }
-  }
-
-  std::span<const Edge> into(StateId state) const {
-    return {edges_.data() + first_[index(state)], edges_.data() + first_[index(state) + 1]};
-  }
-
- private:
-  std::vector<std::uint32_t> first_;
-  std::vector<Edge> edges_;
-};
 
 /// A partition whose blocks are ranges of one array, so that marking a state is one swap.
 class Blocks {
@@ -129,7 +104,8 @@ class Blocks {
 }  // namespace
 
 Partition refine_by_hopcroft(const Automaton& automaton, const Partition& partition) {
-  const ReversedEdges reversed(automaton);
+  const EdgesByTarget<Edge> reversed(
+      automaton, nullptr, [](StateId source, LabelId label) { return Edge{label, source}; });
   Blocks blocks(partition);
   std::vector<std::vector<StateId>> sources_by_label;
   std::vector<LabelId> labels;
@@ -137,7 +113,7 @@ Partition refine_by_hopcroft(const Automaton& automaton, const Partition& partit
   for (std::size_t splitter = 0;
        splitter < blocks.size() && blocks.size() < automaton.state_count(); ++splitter) {
     for (const StateId state : blocks.members(splitter)) {
-      for (const auto [label, source] : reversed.into(state)) {
+      for (const auto [label, source] : reversed.of(state)) {
         if (index(label) >= sources_by_label.size()) sources_by_label.resize(index(label) + 1);
         if (sources_by_label[index(label)].empty()) labels.push_back(label);
         sources_by_label[index(label)].push_back(source);

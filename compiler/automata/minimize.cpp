@@ -4,7 +4,6 @@
 #include <array>
 #include <cassert>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "compiler/automata/hopcroft.h"

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/automata/automaton.h"
@@ -92,6 +94,33 @@ class TransitionSystem {
   /// The work that `expand` has done so far, for a system in which that can far exceed the number
   /// of successors. The explorer counts it against the budget.
   virtual std::size_t hidden_work() const { return 0; }
+};
+
+/// A system whose `expand` is a given function. It saves a search from defining a class of its own.
+class FunctionSystem final : public TransitionSystem {
+ public:
+  /// The results of the other functions of TransitionSystem.
+  struct Properties {
+    std::size_t width;
+    std::vector<Word> initial;
+    std::string remedy;
+    std::optional<std::string> name = {};
+    double least_states = 1;
+  };
+
+  FunctionSystem(Properties properties, std::function<GuardId(Words, Successors&)> step)
+      : properties_(std::move(properties)), step_(std::move(step)) {}
+
+  std::size_t width() const override { return properties_.width; }
+  std::vector<Word> initial() const override { return properties_.initial; }
+  GuardId expand(Words state, Successors& out) override { return step_(state, out); }
+  double least_states() const override { return properties_.least_states; }
+  std::optional<std::string> name() const override { return properties_.name; }
+  std::string remedy() const override { return properties_.remedy; }
+
+ private:
+  Properties properties_;
+  std::function<GuardId(Words, Successors&)> step_;
 };
 
 }  // namespace gtc

@@ -10,7 +10,7 @@ namespace gtc {
 
 BranchFacts::BranchFacts(const PackedSystem& system)
     : system_(system), facts_(system.tables().branches.size()) {
-  compute(BranchTables::main);
+  for (const BranchId id : system.tables().innermost_first) compute(id);
 }
 
 void BranchFacts::spend(std::size_t work) const {
@@ -19,11 +19,9 @@ void BranchFacts::spend(std::size_t work) const {
 }
 
 void BranchFacts::compute(BranchId id) {
-  if (std::exchange(facts_[id].is_known, true)) return;
   Messages all;
   for (const Point& point : (*this)[id].points) {
     for (const ForkBranch inner : point.fork) {
-      compute(inner.branch);
       spend(messages(inner.branch).size());
       llvm::append_range(all, messages(inner.branch));
     }

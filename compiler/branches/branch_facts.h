@@ -33,10 +33,9 @@ class BranchFacts {
     /// What the branch offers at its start, and whether it can end there.
     Messages firsts;
     bool can_end = false;
-    bool is_known = false;
   };
 
-  /// Recurses as deep as forks nest.
+  /// The facts of the branches of its forks must be known already.
   void compute(BranchId id);
 
   const PackedSystem& system_;

@@ -1,11 +1,11 @@
-#include "compiler/branches/branch_layout.h"
-
+// Decides where each branch's bits lie in a packed state. See Note [Branches and points].
 #include <algorithm>
 #include <bit>
 #include <cassert>
 #include <utility>
 
 #include "compiler/automata/bits.h"
+#include "compiler/branches/branch_tables.h"
 #include "compiler/support/digraph.h"
 #include "compiler/support/text.h"
 
@@ -49,7 +49,8 @@ void check(const Cost& cost, std::size_t bits, Span fork) {
 
 BranchTables laid_out(BranchTables tables, const Protocol& protocol) {
   IdVector<BranchId, Cost> costs(tables.branches.size());
-  for (const BranchId id : innermost_first(tables)) {
+  tables.innermost_first = innermost_first(tables);
+  for (const BranchId id : tables.innermost_first) {
     Branch& branch = tables.branches[id];
     branch.point_bits = static_cast<std::uint32_t>(std::bit_width((branch.points.size() - 1) | 1U));
     branch.bits = branch.point_bits;

@@ -3,7 +3,6 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include <algorithm>
 #include <array>
 #include <cassert>
 #include <optional>
@@ -12,7 +11,6 @@
 #include <utility>
 
 #include "compiler/model/structure.h"
-#include "compiler/support/text.h"
 
 namespace gtc {
 namespace {

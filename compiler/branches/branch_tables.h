@@ -132,6 +132,8 @@ struct BranchTables {
 
   IdVector<BranchId, Branch> branches;
   IdVector<StackId, Stack> stacks;
+  /// The branches in an order in which each comes after those of its forks. Set by `laid_out`.
+  std::vector<BranchId> innermost_first;
 };
 
 /// Whether the tables treat equal terms at different places in the source as one.
@@ -145,5 +147,10 @@ enum class Sharing : std::uint8_t {
 /// Builds the tables of a contractive protocol. Widths and offsets are left for `laid_out`. Throws
 /// TooLarge if the tables would not fit the budget.
 BranchTables build_branch_tables(const Protocol& protocol, Sharing sharing, const Budget& budget);
+
+/// Fills in the widths, offsets and order of a bounded protocol's branches. Throws TooLarge if
+/// forks nest deeper than `max_nesting`, or if one state alone could be too wide or have too many
+/// successors. Branches are shared, so small tables can describe a fork of exponentially many.
+BranchTables laid_out(BranchTables tables, const Protocol& protocol);
 
 }  // namespace gtc

@@ -1,9 +1,6 @@
 // The part of PackedSystem that labels the edges of a protocol with data. Its states hold no
 // values. Instead, an edge's label says what the step requires of the values, and what it assigns.
-#include <llvm/ADT/STLExtras.h>
-
 #include <limits>
-#include <utility>
 
 #include "compiler/branches/packed_system.h"
 #include "compiler/model/matching.h"

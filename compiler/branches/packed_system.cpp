@@ -7,8 +7,6 @@
 #include <cassert>
 #include <utility>
 
-#include "compiler/branches/branch_layout.h"
-#include "compiler/branches/state_bound.h"
 #include "compiler/model/structure.h"
 
 namespace gtc {
@@ -203,8 +201,6 @@ GuardId PackedSystem::expand(Words state, Successors& out) {
   std::ranges::copy(state, scratch_.begin());
   return add_successors(std::span(scratch_));
 }
-
-double PackedSystem::least_states() const { return bound_states(*this); }
 
 std::string PackedSystem::remedy() const {
   if (tables_.branches.size() > 1)

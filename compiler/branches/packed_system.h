@@ -54,6 +54,10 @@ struct Front {
 class PackedSystem final : public TransitionSystem {
  public:
   PackedSystem(const Protocol& protocol, const Alphabet& alphabet, BranchTables tables);
+  /// Builds the tables too, with Sharing::alike_terms. Throws TooLarge.
+  PackedSystem(const Protocol& protocol, const Alphabet& alphabet, const Budget& budget)
+      : PackedSystem(protocol, alphabet,
+                     build_branch_tables(protocol, Sharing::alike_terms, budget)) {}
 
   std::size_t width() const override { return scratch_.size(); }
   std::vector<Word> initial() const override;

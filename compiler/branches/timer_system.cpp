@@ -1,6 +1,6 @@
 #include "compiler/branches/timer_system.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ArrayRef.h>
 
 #include <algorithm>
 #include <cassert>

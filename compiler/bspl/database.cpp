@@ -73,8 +73,6 @@ Database::Database(const Protocol& protocol, const Schema& schema)
   step(prepare("begin").get());
 }
 
-Database::~Database() = default;
-
 void Database::open() {
   sqlite3* opened = nullptr;
   const int status =

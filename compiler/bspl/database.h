@@ -43,7 +43,6 @@ class Database {
   Database(const Protocol& protocol, const Schema& schema);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
-  ~Database();
 
   const Query& query() const { return query_; }
 

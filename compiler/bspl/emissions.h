@@ -31,8 +31,6 @@ class EmissionSystem final : public TransitionSystem {
   /// `observer`, the emissions of all other agents have the label `unseen`.
   EmissionSystem(const std::vector<Variant>& variants, std::size_t agent_count,
                  std::optional<AgentId> observer, LabelId unseen);
-  EmissionSystem(const EmissionSystem&) = delete;
-  EmissionSystem& operator=(const EmissionSystem&) = delete;
   ~EmissionSystem() override;
 
   std::size_t width() const override { return width_; }

@@ -126,6 +126,19 @@ class HistorySolver::Formula {
     return best;
   }
 
+  /// Greedy enactments mark most schemas without Z3. For the rest this asks for maximal histories,
+  /// since each of those is likely to mark many at once.
+  void mark_sent(IdVector<SchemaId, bool>& is_sent) {
+    mark_sendable(reduced_, is_sent);
+    if (!llvm::is_contained(is_sent, false)) return;
+    const z3::expr maximal = is_maximal();
+    session_.renew();
+    while (const std::optional<History> history = find(maximal && sends_another(is_sent))) {
+      for (const Event& event : history->events)
+        is_sent[reduced_.messages[event.message].origin] = true;
+    }
+  }
+
  private:
   /// A list of positions in `events_`.
   using Events = std::vector<std::size_t>;
@@ -319,41 +332,19 @@ class HistorySolver::Formula {
   std::map<std::pair<AgentId, FactId>, Knowledge> knowledge_;
 };
 
-HistorySolver::HistorySolver(const Budget& budget) : max_effort_(budget.max_effort) {}
+HistorySolver::HistorySolver(Z3Session& session, const Reduced& reduced)
+    : formula_(std::make_unique<Formula>(session, reduced)) {}
 
 HistorySolver::~HistorySolver() = default;
 
-void HistorySolver::set_protocol(const Reduced& reduced) {
-  reduced_ = &reduced;
-  formula_.reset();
-}
-
-HistorySolver::Formula& HistorySolver::formula() {
-  if (!session_) session_ = std::make_unique<Z3Session>(no_data_, max_effort_);
-  if (!formula_) formula_ = std::make_unique<Formula>(*session_, *reduced_);
-  return *formula_;
-}
-
 std::optional<History> HistorySolver::find_conflict() {
-  return formula().find_shortest(formula().has_conflict());
+  return formula_->find_shortest(formula_->has_conflict());
 }
 
 std::optional<History> HistorySolver::find_dead_end() {
-  return formula().find_shortest(formula().is_dead_end());
+  return formula_->find_shortest(formula_->is_dead_end());
 }
 
-// Greedy enactments mark most schemas without Z3. For the rest it asks for maximal histories, since
-// each of those is likely to mark many at once.
-void HistorySolver::mark_sent(IdVector<SchemaId, bool>& is_sent) {
-  mark_sendable(*reduced_, is_sent);
-  if (!llvm::is_contained(is_sent, false)) return;
-  const z3::expr is_maximal = formula().is_maximal();
-  session_->renew();
-  while (const std::optional<History> history =
-             formula().find(is_maximal && formula().sends_another(is_sent))) {
-    for (const Event& event : history->events)
-      is_sent[reduced_->messages[event.message].origin] = true;
-  }
-}
+void HistorySolver::mark_sent(IdVector<SchemaId, bool>& is_sent) { formula_->mark_sent(is_sent); }
 
 }  // namespace gtc::bspl

@@ -31,13 +31,9 @@ struct History {
 /// once that is spent.
 class HistorySolver {
  public:
-  explicit HistorySolver(const Budget& budget);
-  HistorySolver(const HistorySolver&) = delete;
-  HistorySolver& operator=(const HistorySolver&) = delete;
+  /// Both arguments must outlive the solver. The solvers of several protocols can share a session.
+  HistorySolver(Z3Session& session, const Reduced& reduced);
   ~HistorySolver();
-
-  /// Sets the protocol that the following questions are about. It must outlive them.
-  void set_protocol(const Reduced& reduced);
 
   /// Returns a history in which two messages bind the same fact, which shows that the protocol is
   /// unsafe.
@@ -51,13 +47,6 @@ class HistorySolver {
  private:
   class Formula;
 
-  Formula& formula();
-
-  std::size_t max_effort_;
-  const Reduced* reduced_ = nullptr;
-  /// Z3Session needs a global type for its expressions. These formulas use none, so it is empty.
-  gtc::Protocol no_data_;
-  std::unique_ptr<Z3Session> session_;
   std::unique_ptr<Formula> formula_;
 };
 

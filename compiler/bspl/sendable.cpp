@@ -1,6 +1,5 @@
 #include "compiler/bspl/sendable.h"
 
-#include <algorithm>
 #include <cassert>
 #include <deque>
 #include <map>

@@ -2,13 +2,12 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include <algorithm>
 #include <cassert>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "compiler/solver/solver.h"
+#include "compiler/solver/session.h"
 #include "compiler/support/text.h"
 
 namespace gtc::bspl {
@@ -291,13 +290,15 @@ Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budge
   Property liveness{"liveness", &HistorySolver::find_dead_end, &HistoryExplainer::dead_end};
   IdVector<SchemaId, bool> is_sent(protocol.schemas.size());
   bool knows_unsent = !diagnostics.allows(Code::dead);
-  HistorySolver histories(budget);
+  // Z3Session needs a global type for its expressions. These formulas use none, so it is empty.
+  const gtc::Protocol no_data{};
+  Z3Session session(no_data, budget.max_effort);
   std::size_t spent = 0;
   std::set<SchemaId> warned;
   for (RoleAssignment& assignment :
        role_assignments(protocol, agent_set, /*is_up_to_symmetry=*/true)) {
     const Reduced reduced = reduce(protocol, std::move(assignment), spent);
-    histories.set_protocol(reduced);
+    HistorySolver histories(session, reduced);
     check_property(safety, histories, protocol, agent_set, reduced);
     check_property(liveness, histories, protocol, agent_set, reduced);
     try {

@@ -46,8 +46,7 @@ std::map<TermId, Observer> pattern_observers(const PackedSystem& system, const B
   std::map<TermId, Observer> observers;
   for (const TermId pattern : patterns) {
     unlocked.main = pattern;
-    PackedSystem own(unlocked, system.alphabet(),
-                     build_branch_tables(unlocked, Sharing::alike_terms, budget));
+    PackedSystem own(unlocked, system.alphabet(), budget);
     observers.emplace(pattern, Observer::matching(own, budget));
   }
   // The observers refer to expressions that were added to the copy. Existing ids are unchanged.

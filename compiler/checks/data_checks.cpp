@@ -126,32 +126,33 @@ class DataChecks {
     known_ = invariant;
   }
 
+  std::optional<Exploration> merge(Merging merging) {
+    return merge_overlaps(conditions_, explored_.graph, known_, merging, budget_);
+  }
+
   /// Checks determinism, and sets `merged_` unless that fails. A conflict counts if some run
   /// reaches its state and some values that meet the invariants cause it. The run need not have
   /// those values.
   void check_determinism() {
-    Determinizer determinizer(conditions_, known_);
-    Exploration possible = determinizer.merge(explored_.graph, Merging::none, budget_).value();
+    Exploration possible = merge(Merging::none).value();
     Reachability reachability(conditions_, possible.graph, known_);
     const bool is_allowed = diagnostics_.allows(Code::nondeterministic);
-    std::vector<Overlap> conflicts =
-        find_conflicts(determinizer, possible.graph, reachability, Conflicts::all,
-                       is_allowed ? 1 : most_conflicts);
+    std::vector<Overlap> conflicts = find_conflicts(possible.graph, reachability, Conflicts::all,
+                                                    is_allowed ? 1 : most_conflicts);
     if (!conflicts.empty() && !is_allowed) {
       fail(explain(conflicts, possible, reachability));
       return;
     }
 
-    merged_ = determinizer.merge(explored_.graph,
-                                 conflicts.empty() ? Merging::first : Merging::subsets, budget_);
+    merged_ = merge(conflicts.empty() ? Merging::first : Merging::subsets);
     is_deterministic_ = merged_.has_value();
     if (is_deterministic_) return;
     if (!needs_automaton_) {
       merged_ = std::move(possible);
       return;
     }
-    const std::vector<Overlap> at_once = find_conflicts(determinizer, possible.graph, reachability,
-                                                        Conflicts::of_assignments, most_conflicts);
+    const std::vector<Overlap> at_once =
+        find_conflicts(possible.graph, reachability, Conflicts::of_assignments, most_conflicts);
     Fault fault = explain(at_once.empty() ? conflicts : at_once, possible, reachability);
     if (at_once.empty()) add_note(fault.error, "the two later assign different values");
     fault.error.help =
@@ -166,12 +167,10 @@ class DataChecks {
 
   void check_conflicts_in_part() {
     conditions_.solver.renew();
-    Determinizer determinizer(conditions_, known_);
-    const Exploration possible =
-        determinizer.merge(explored_.graph, Merging::none, budget_).value();
+    const Exploration possible = merge(Merging::none).value();
     Reachability reachability(conditions_, possible.graph, known_);
     const std::vector<Overlap> conflicts =
-        find_conflicts(determinizer, possible.graph, reachability, Conflicts::all, 1);
+        find_conflicts(possible.graph, reachability, Conflicts::all, 1);
     // find_conflicts() keeps a conflict whose reachability is undecided. Here it must be certain.
     if (!conflicts.empty() && is_reachable(conflicts.front(), reachability))
       fail(explain(conflicts, possible, reachability));
@@ -180,9 +179,8 @@ class DataChecks {
   /// Returns up to `most` conflicts. The first is in a state that is reachable, or that the solver
   /// could not prove unreachable. If the budget runs out, it returns those found so far, and throws
   /// Undecided only if there are none.
-  std::vector<Overlap> find_conflicts(Determinizer& determinizer, const Automaton& graph,
-                                      Reachability& reachability, Conflicts which,
-                                      std::size_t most) {
+  std::vector<Overlap> find_conflicts(const Automaton& graph, Reachability& reachability,
+                                      Conflicts which, std::size_t most) {
     std::vector<Overlap> found;
     std::map<StateId, bool> is_reached;
     const auto keep = [&](const Overlap& overlap) {
@@ -194,7 +192,7 @@ class DataChecks {
       return found.size() < most;
     };
     try {
-      determinizer.visit_conflicts(graph, which, keep);
+      visit_conflicts(conditions_, graph, known_, which, keep);
     } catch (const Undecided&) {
       if (found.empty()) throw;
     }

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "compiler/checks/fault.h"
 #include "compiler/data/overlaps.h"

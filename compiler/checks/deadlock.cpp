@@ -3,7 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <set>
-#include <utility>
 
 #include "compiler/branches/describe.h"
 #include "compiler/checks/witness.h"

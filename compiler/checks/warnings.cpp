@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <map>
 #include <optional>
 #include <set>
 #include <utility>

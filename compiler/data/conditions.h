@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <utility>
 
 #include "compiler/branches/packed_system.h"
 #include "compiler/model/examples.h"

@@ -117,6 +117,10 @@ bool is_certain(const PackedSystem& system, Label label) {
   return action.guard == ExprId::yes && action.where == ExprId::yes;
 }
 
+bool KnownSteps::offers_cut(Words state) const {
+  return cut_ && std::ranges::count(system_.offers(state), *cut_, &Offer::message) > 0;
+}
+
 KnownSteps::Next KnownSteps::next(const StateSet& states, std::optional<LabelId> only) {
   Next found;
   for (const std::vector<Word>& state : states) {
@@ -125,8 +129,7 @@ KnownSteps::Next KnownSteps::next(const StateSet& states, std::optional<LabelId>
     work_ += (1 + successors_.entries().size()) * (1 + (state.size() / 8));
     found.can_end |= finality == GuardId::always;
     found.may_end |= finality != GuardId::never;
-    found.is_cut |= cut_ && llvm::any_of(system_.offers(state),
-                                         [&](const Offer& offer) { return offer.message == cut_; });
+    found.is_cut |= offers_cut(state);
     for (const Successors::Entry& entry : successors_.entries()) {
       const Label own = system_.labels()[entry.label];
       const LabelId label = PackedSystem::label_of(own.symbol);

@@ -58,6 +58,8 @@ class KnownSteps {
   /// `cut` is Unrolled::cut if the protocol is an unrolled one.
   KnownSteps(PackedSystem& system, std::optional<MessageId> cut) : system_(system), cut_(cut) {}
 
+  /// Whether `state` offers the cut. It is false unless the protocol is an unrolled one.
+  bool offers_cut(Words state) const;
   /// Returns what can happen in `states`. With `only`, it collects the targets of just that label.
   Next next(const StateSet& states, std::optional<LabelId> only = std::nullopt);
   /// Follows `trace` from the initial state, by certain steps.

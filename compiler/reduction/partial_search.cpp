@@ -24,96 +24,6 @@ namespace {
 
 constexpr const char* shorter_trace_note = "there may be a shorter trace";
 
-/// The beginning of another system. It has only the certain steps, each under the plain label of
-/// its symbol. Once `most_work` is spent, the remaining states get no successors.
-class TruncatedSystem final : public TransitionSystem {
- public:
-  TruncatedSystem(TransitionSystem& whole, const PackedSystem& packed, std::size_t most_work)
-      : whole_(whole), packed_(packed), work_left_(most_work) {}
-
-  std::size_t width() const override { return whole_.width(); }
-  std::vector<Word> initial() const override { return whole_.initial(); }
-  std::string remedy() const override { return whole_.remedy(); }
-
-  GuardId expand(Words state, Successors& out) override try {
-    if (work_left_ == 0) return GuardId::never;
-    all_.clear();
-    const GuardId finality = whole_.expand(state, all_);
-    for (const Successors::Entry& entry : all_.entries()) {
-      const Label label = packed_.labels()[entry.label];
-      if (is_certain(packed_, label))
-        out.add(PackedSystem::label_of(label.symbol), all_.target(entry));
-    }
-    // A reduced system has few successors, but it looks at every branch to choose them.
-    const std::size_t work =
-        std::max(all_.entries().size() * (1 + (width() / 8)), packed_.tables().branches.size());
-    work_left_ -= std::min(work_left_, work);
-    ++expanded_;
-    return finality;
-  } catch (const TooLarge&) {
-    work_left_ = 0;
-    return GuardId::never;
-  }
-
-  /// The number of states that were expanded before the work ran out. They are the first in the
-  /// explorer's numbering, and only among them does a lack of edges mean anything.
-  std::size_t expanded() const { return expanded_; }
-  std::size_t work_left() const { return work_left_; }
-
- private:
-  TransitionSystem& whole_;
-  const PackedSystem& packed_;
-  Successors all_;
-  std::size_t work_left_;
-  std::size_t expanded_ = 0;
-};
-
-/// The runs of a protocol up to a given length. A state is one of the protocol's, followed by a
-/// word for the length of the run so far. All targets of one state are thus cut off after equally
-/// many events, so any difference between them is also one in the whole protocol. expand() throws
-/// TooLarge when the work is spent, or on meeting the cut of an unrolled protocol.
-class ShortRuns final : public TransitionSystem {
- public:
-  ShortRuns(PackedSystem& whole, std::optional<MessageId> cut, std::size_t length,
-            std::size_t most_work)
-      : whole_(whole), cut_(cut), length_(length), most_work_(most_work) {}
-
-  std::size_t width() const override { return whole_.width() + 1; }
-  std::vector<Word> initial() const override {
-    std::vector<Word> state = whole_.initial();
-    state.push_back(0);
-    return state;
-  }
-  std::string remedy() const override { return whole_.remedy(); }
-
-  GuardId expand(Words state, Successors& out) override {
-    if (state.back() == length_) return GuardId::never;
-    const Words own = state.first(whole_.width());
-    all_.clear();
-    const GuardId finality = whole_.expand(own, all_);
-    work_ += (1 + all_.entries().size()) * (1 + (width() / 8));
-    const auto is_cut = [&](const Offer& offer) { return offer.message == cut_; };
-    if (work_ > most_work_ || (cut_ && llvm::any_of(whole_.offers(own), is_cut)))
-      throw TooLarge("the runs of this length cannot all be listed", remedy());
-    for (const Successors::Entry& entry : all_.entries()) {
-      const Words target = all_.target(entry);
-      target_.assign(target.begin(), target.end());
-      target_.push_back(state.back() + 1);
-      out.add(entry.label, Words(target_));
-    }
-    return finality;
-  }
-
- private:
-  PackedSystem& whole_;
-  std::optional<MessageId> cut_;
-  std::size_t length_;
-  std::size_t most_work_;
-  std::size_t work_ = 0;
-  Successors all_;
-  std::vector<Word> target_;
-};
-
 /// See Note [Partial searches].
 class PartialSearch {
  public:
@@ -121,7 +31,6 @@ class PartialSearch {
                 Diagnostics& diagnostics)
       : system_(system),
         facts_(system),
-        cut_(cut),
         steps_(system, cut),
         work_(8 * std::clamp(budget.max_states, max_quick_states / 20, max_quick_states)),
         diagnostics_(diagnostics) {
@@ -151,8 +60,8 @@ class PartialSearch {
   }
 
  private:
-  /// The explored states of a TruncatedSystem, how many of them were expanded, and the work that
-  /// took.
+  /// The result of explore_part(). Its first `expanded` states were expanded before the work ran
+  /// out, and only among them does a lack of edges mean anything.
   struct Part {
     Exploration explored;
     std::size_t expanded;
@@ -168,6 +77,38 @@ class PartialSearch {
   /// The most traces that one part may suggest.
   static constexpr std::size_t most_suggestions = 100;
 
+  /// Runs the checks for data on all the runs of up to `length` events. Throws TooLarge past
+  /// `most_work`, or on meeting the cut of an unrolled protocol.
+  ///
+  /// A state is one of the protocol's, followed by a word for the length of the run so far. All
+  /// targets of one state are thus cut off after equally many events, so any difference between
+  /// them is also one in the whole protocol.
+  std::optional<Fault> check_runs_up_to(std::size_t length, std::size_t most_work) {
+    std::size_t work = 0;
+    Successors all;
+    std::vector<Word> longer;
+    const auto expand = [&](Words state, Successors& out) {
+      if (state.back() == length) return GuardId::never;
+      const Words own = state.first(system_.width());
+      all.clear();
+      const GuardId finality = system_.expand(own, all);
+      work += (1 + all.entries().size()) * (1 + (state.size() / 8));
+      if (work > most_work || steps_.offers_cut(own))
+        throw TooLarge("the runs of this length cannot all be listed", system_.remedy());
+      for (const Successors::Entry& entry : all.entries()) {
+        const Words target = all.target(entry);
+        longer.assign(target.begin(), target.end());
+        longer.push_back(state.back() + 1);
+        out.add(entry.label, Words(longer));
+      }
+      return finality;
+    };
+    std::vector<Word> start = system_.initial();
+    start.push_back(0);
+    FunctionSystem runs({start.size(), start, system_.remedy()}, expand);
+    return check_data_in_part(system_, runs, budget_, diagnostics_);
+  }
+
   /// Runs the checks for data on ever longer runs, until those are too many or the solver gives up.
   std::optional<Fault> check_short_runs() try {
     constexpr std::size_t longest = 32;
@@ -176,9 +117,8 @@ class PartialSearch {
     constexpr std::size_t work_of_longer = 20'000;
     for (std::size_t length = 1; length <= longest;
          length += std::max<std::size_t>(length / 2, 1)) {
-      ShortRuns runs(system_, cut_, length, length <= 2 ? work_ : std::min(work_, work_of_longer));
-      if (std::optional<Fault> fault = check_data_in_part(system_, runs, budget_, diagnostics_))
-        return fault;
+      const std::size_t most_work = length <= 2 ? work_ : std::min(work_, work_of_longer);
+      if (std::optional<Fault> fault = check_runs_up_to(length, most_work)) return fault;
     }
     return std::nullopt;
   } catch (const TooLarge&) {
@@ -187,10 +127,35 @@ class PartialSearch {
     return std::nullopt;
   }
 
+  /// Explores the beginning of `whole`. It keeps only the certain steps, each under the plain label
+  /// of its symbol. Once `work` is spent, the remaining states get no successors.
   Part explore_part(TransitionSystem& whole, std::size_t work) const {
-    TruncatedSystem truncated(whole, system_, work);
+    std::size_t left = work;
+    std::size_t expanded = 0;
+    Successors all;
+    const auto expand = [&](Words state, Successors& out) {
+      if (left == 0) return GuardId::never;
+      try {
+        all.clear();
+        const GuardId finality = whole.expand(state, all);
+        for (const Successors::Entry& entry : all.entries()) {
+          const Label label = system_.labels()[entry.label];
+          if (is_certain(system_, label))
+            out.add(PackedSystem::label_of(label.symbol), all.target(entry));
+        }
+        // A reduced system has few successors, but it looks at every branch to choose them.
+        left -= std::min(left, std::max(all.entries().size() * (1 + (state.size() / 8)),
+                                        system_.tables().branches.size()));
+        ++expanded;
+        return finality;
+      } catch (const TooLarge&) {
+        left = 0;
+        return GuardId::never;
+      }
+    };
+    FunctionSystem truncated({whole.width(), whole.initial(), whole.remedy()}, expand);
     Exploration explored = explore(truncated, budget_);
-    return {std::move(explored), truncated.expanded(), work - truncated.work_left()};
+    return {std::move(explored), expanded, work - left};
   }
 
   /// Explores a reduced system for each set of goals, until `is_done(part)`. The parts share one
@@ -361,7 +326,6 @@ class PartialSearch {
 
   PackedSystem& system_;
   BranchFacts facts_;
-  std::optional<MessageId> cut_;
   KnownSteps steps_;
   /// The work that one stage of the search may do, in successors. A low `--max-states` lowers it.
   std::size_t work_;
@@ -390,8 +354,7 @@ std::optional<Fault> search_unrolled(const Protocol& protocol, const Alphabet& a
                                      Diagnostics& diagnostics) try {
   const Unrolled unrolled = unroll(protocol, alphabet);
   if (Diagnostics ignored; !check_bounded(unrolled.protocol, ignored).empty()) return std::nullopt;
-  PackedSystem system(unrolled.protocol, unrolled.alphabet,
-                      build_branch_tables(unrolled.protocol, Sharing::alike_terms, budget));
+  PackedSystem system(unrolled.protocol, unrolled.alphabet, budget);
   return PartialSearch(system, unrolled.cut, budget, diagnostics).run(checks);
 } catch (const TooLarge&) {
   return std::nullopt;

@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <algorithm>
-
 #include "compiler/checks/by_branches.h"
 #include "compiler/checks/deadlock.h"
 #include "compiler/checks/witness.h"

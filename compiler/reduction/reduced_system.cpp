@@ -9,12 +9,48 @@
 #include "compiler/support/sorted_set.h"
 
 namespace gtc {
+namespace {
+
+/// Marks the points of a branch from which it can get to `message`, ignoring locks. The messages of
+/// the fork that is running at a point count only if that fork can be entered again.
+std::vector<bool> points_before(const BranchFacts& facts, MessageId message, BranchId id) {
+  const std::vector<Point>& points = facts[id].points;
+  std::vector<std::vector<PointIndex>> sources(points.size());
+  std::vector<PointIndex> work;
+  for (PointIndex at = 0; at < points.size(); ++at) {
+    if (!points[at].fork.empty()) sources[points[at].after_fork].push_back(at);
+    for (const Steps* steps : {&points[at].steps, &points[at].escapes}) {
+      facts.spend(1 + steps->moves.size() + steps->entries.size() + points[at].fork.size());
+      for (const PointIndex entry : steps->entries) sources[entry].push_back(at);
+      for (const Move& move : steps->moves) {
+        sources[move.target].push_back(at);
+        if (move.message == message) work.push_back(at);
+      }
+    }
+  }
+  const auto has_message = [&](ForkBranch inner) {
+    return std::ranges::binary_search(facts.messages(inner.branch), message);
+  };
+  for (PointIndex at = 0; at < points.size(); ++at) {
+    if (llvm::any_of(points[at].fork, has_message)) llvm::append_range(work, sources[at]);
+  }
+
+  std::vector<bool> found(points.size());
+  while (!work.empty()) {
+    const PointIndex at = work.back();
+    work.pop_back();
+    if (!found[at]) llvm::append_range(work, sources[at]);
+    found[at] = true;
+  }
+  return found;
+}
+
+}  // namespace
 
 ReducedSystem::ReducedSystem(const BranchFacts& facts)
     : facts_(facts),
       system_(facts.system()),
       dependence_(facts),
-      reachable_(facts),
       places_(system_.protocol().messages.size()),
       running_of_(system_.tables().branches.size()),
       last_set_(places_.size()) {
@@ -111,10 +147,11 @@ std::vector<Word> ReducedSystem::stale_bits(Words state) {
   const auto can_come = [&](MessageId message) {
     return llvm::any_of(places_[message], [&](BranchId branch) {
       facts_.spend(1 + running_of_[branch].size());
-      return llvm::any_of(running_of_[branch], [&](std::size_t i) {
-        const auto point =
-            static_cast<PointIndex>(running_[i].point - facts_[branch].points.data());
-        return reachable_.can_come(message, branch, point);
+      return llvm::any_of(running_of_[branch], [&](std::size_t i) -> bool {
+        std::vector<bool>& points = points_before_[{message, branch}];
+        if (points.empty()) points = points_before(facts_, message, branch);
+        const auto point = running_[i].point - facts_[branch].points.data();
+        return points[static_cast<std::size_t>(point)];
       });
     });
   };

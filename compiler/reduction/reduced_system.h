@@ -2,12 +2,12 @@
 // independent messages can occur.
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "compiler/reduction/dependence.h"
-#include "compiler/reduction/reachable_messages.h"
 
 namespace gtc {
 
@@ -99,7 +99,8 @@ class ReducedSystem final : public TransitionSystem {
   const BranchFacts& facts_;
   const PackedSystem& system_;
   Dependence dependence_;
-  ReachableMessages reachable_;
+  /// A cache of points_before().
+  std::map<std::pair<MessageId, BranchId>, std::vector<bool>> points_before_;
   /// The branches in which each message occurs.
   IdVector<MessageId, std::vector<BranchId>> places_;
   Messages goals_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -17,70 +16,61 @@ RoleId receiver_of(const Network& network, LabelId label) {
   return network.routes[label].to.front();
 }
 
+/// In find_overtaking(), a state is a word for the protocol's state, followed by a bit for each
+/// role that is blocked.
+bool is_blocked(Words state, RoleId role) {
+  return read_bits(state, word_bits + index(role), 1) != 0;
+}
+void block(std::span<Word> state, RoleId role) { write_bits(state, word_bits + index(role), 1, 1); }
+
+/// The successor function of find_overtaking(). A state is final if `message` can be sent in it.
+GuardId expand_overtaking(const Network& network, LabelId message, WorkBudget& work, Words state,
+                          Successors& out) {
+  const Route& wanted = network.routes[message];
+  if (is_blocked(state, *wanted.from)) return GuardId::never;
+  for (const auto [label, target] : network.global.edges(id_at<StateId>(state.front()))) {
+    work.spend(10 + state.size());
+    const Route& route = network.routes[label];
+    if (label == message) return GuardId::always;
+    // Another message in the same channel would be in front of the wanted one.
+    if (route.from == wanted.from && route.to == wanted.to) continue;
+    const std::span<Word> next = out.add(label, state);
+    next.front() = index(target);
+    if (is_blocked(state, *route.from)) block(next, route.to.front());
+  }
+  return GuardId::never;
+}
+
 /// Searches for a run from `start` in which `message` gets to the front of its channel while its
 /// receiver does nothing. The receiver is *blocked*, and so is any role that waits for a message
-/// from a blocked role. A state is a word for the protocol's state, followed by a bit for each role
-/// that is blocked.
-class Overtaking final : public TransitionSystem {
- public:
-  Overtaking(const Network& network, StateId start, LabelId message, WorkBudget& work)
-      : network_(network), start_(start), message_(message), work_(work) {}
+/// from a blocked role. Returns the events of the roles that are not blocked, followed by the send
+/// and the reception of `message`. The result is empty if there is no such run.
+std::vector<RoleEvent> find_overtaking(const Network& network, StateId start, LabelId message,
+                                       WorkBudget& work) {
+  const auto expand = [&](Words state, Successors& out) {
+    return expand_overtaking(network, message, work, state, out);
+  };
+  std::vector<Word> blocked(2 + (network.locals.size() / word_bits));
+  blocked.front() = index(start);
+  block(blocked, receiver_of(network, message));
+  FunctionSystem system({blocked.size(), blocked, "project a smaller instance",
+                         "the search for a message that overtakes"},
+                        expand);
+  const std::optional<Found> found = search(system, work.budget());
+  work.spend(1000);
+  if (!found) return {};
 
-  std::size_t width() const override { return 2 + (network_.locals.size() / word_bits); }
-  std::vector<Word> initial() const override {
-    std::vector<Word> state(width());
-    state.front() = index(start_);
-    block(state, receiver_of(network_, message_));
-    return state;
-  }
-  std::optional<std::string> name() const override {
-    return "the search for a message that overtakes";
-  }
-  std::string remedy() const override { return "project a smaller instance"; }
-
-  GuardId expand(Words state, Successors& out) override {
-    const Route& wanted = network_.routes[message_];
-    if (is_blocked(state, *wanted.from)) return GuardId::never;
-    for (const auto [label, target] : network_.global.edges(id_at<StateId>(state.front()))) {
-      work_.spend(10 + state.size());
-      const Route& route = network_.routes[label];
-      if (label == message_) return GuardId::always;
-      // Another message in the same channel would be in front of the wanted one.
-      if (route.from == wanted.from && route.to == wanted.to) continue;
-      const std::span<Word> next = out.add(label, state);
-      next.front() = index(target);
-      if (is_blocked(state, *route.from)) block(next, route.to.front());
+  std::vector<RoleEvent> events;
+  for (const LabelId label : found->trace) {
+    const Route& route = network.routes[label];
+    if (is_blocked(blocked, *route.from)) block(blocked, route.to.front());
+    for (const RoleId role : route.roles()) {
+      if (!is_blocked(blocked, role)) events.push_back({role, label});
     }
-    return GuardId::never;
   }
-
-  /// Appends the events of a trace that the search found, leaving out those of blocked roles, and
-  /// then the send and the reception of the message.
-  void add_events(const Trace& trace, std::vector<RoleEvent>& events) const {
-    std::vector<Word> state = initial();
-    for (const LabelId label : trace) {
-      const Route& route = network_.routes[label];
-      if (is_blocked(state, *route.from)) block(state, route.to.front());
-      for (const RoleId role : route.roles()) {
-        if (!is_blocked(state, role)) events.push_back({role, label});
-      }
-    }
-    for (const RoleId role : network_.routes[message_].roles()) events.push_back({role, message_});
-  }
-
- private:
-  static bool is_blocked(Words state, RoleId role) {
-    return read_bits(state, word_bits + index(role), 1) != 0;
-  }
-  static void block(std::span<Word> state, RoleId role) {
-    write_bits(state, word_bits + index(role), 1, 1);
-  }
-
-  const Network& network_;
-  StateId start_;
-  LabelId message_;
-  WorkBudget& work_;
-};
+  for (const RoleId role : network.routes[message].roles()) events.push_back({role, message});
+  return events;
+}
 
 /// Checks the conditions for one role. A state of the role's view is a set of the protocol's
 /// states, its *members*. The role cannot tell which member the protocol is in, so whatever its
@@ -167,12 +157,9 @@ class Coherence {
         if (receiver_of(network_, other) != role_ || sender == sender_of(network_, label) ||
             !searched_.emplace(target, label).second)
           continue;
-        Overtaking overtaking(network_, target, label, work_);
-        const std::optional<Found> found = search(overtaking, work_.budget());
-        work_.spend(1000);
-        if (!found) continue;
-        std::vector<RoleEvent> rest{{sender, other}};
-        overtaking.add_events(found->trace, rest);
+        std::vector<RoleEvent> rest = find_overtaking(network_, target, label, work_);
+        if (rest.empty()) continue;
+        rest.insert(rest.begin(), {sender, other});
         return make_error(set, member, rest);
       }
     }

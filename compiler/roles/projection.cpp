@@ -80,37 +80,6 @@ class ProjectedSystem final : public TransitionSystem {
   std::uint32_t visit_ = 0;
 };
 
-/// The product that trace_seen_as() searches. A state is a word for each of the two automata.
-class SeenSystem final : public TransitionSystem {
- public:
-  SeenSystem(const Automaton& global, const Routes& routes, RoleId role, const Automaton& local,
-             llvm::function_ref<bool(StateId, StateId)> is_wanted)
-      : global_(global), routes_(routes), role_(role), local_(local), is_wanted_(is_wanted) {}
-
-  std::size_t width() const override { return 2; }
-  std::vector<Word> initial() const override { return {0, 0}; }
-  std::optional<std::string> name() const override { return "the search for an explanation"; }
-  std::string remedy() const override { return fewer_states; }
-
-  GuardId expand(Words state, Successors& out) override {
-    const auto global = id_at<StateId>(state[0]);
-    const auto local = id_at<StateId>(state[1]);
-    for (const Edge edge : global_.edges(global)) {
-      const std::optional<StateId> next =
-          routes_[edge.label].involves(role_) ? local_.after(local, edge.label) : local;
-      if (next) out.add(edge.label, Words(std::array<Word, 2>{index(edge.target), index(*next)}));
-    }
-    return is_wanted_(global, local) ? GuardId::always : GuardId::never;
-  }
-
- private:
-  const Automaton& global_;
-  const Routes& routes_;
-  RoleId role_;
-  const Automaton& local_;
-  llvm::function_ref<bool(StateId, StateId)> is_wanted_;
-};
-
 }  // namespace
 
 Routes routes_of(const Protocol& protocol, const Alphabet& alphabet) {
@@ -135,7 +104,18 @@ std::optional<Trace> trace_seen_as(const Automaton& global, const Routes& routes
                                    const Automaton& local,
                                    llvm::function_ref<bool(StateId, StateId)> is_wanted,
                                    const Budget& budget) {
-  SeenSystem system(global, routes, role, local, is_wanted);
+  // A state of the product has a word for each of the two automata.
+  const auto expand = [&](Words state, Successors& out) {
+    const auto in_global = id_at<StateId>(state[0]);
+    const auto in_local = id_at<StateId>(state[1]);
+    for (const Edge edge : global.edges(in_global)) {
+      const std::optional<StateId> next =
+          routes[edge.label].involves(role) ? local.after(in_local, edge.label) : in_local;
+      if (next) out.add(edge.label, Words(std::array<Word, 2>{index(edge.target), index(*next)}));
+    }
+    return is_wanted(in_global, in_local) ? GuardId::always : GuardId::never;
+  };
+  FunctionSystem system({2, {0, 0}, fewer_states, "the search for an explanation"}, expand);
   std::optional<Found> found = search(system, budget);
   return found ? std::optional(std::move(found->trace)) : std::nullopt;
 }

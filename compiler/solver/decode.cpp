@@ -1,9 +1,8 @@
-#include "compiler/solver/decode.h"
-
-#include <llvm/ADT/STLExtras.h>
-
+// Translates Z3's linear constraints back into expressions, arranged as a person would write them.
 #include <limits>
 #include <map>
+
+#include "compiler/solver/session.h"
 
 namespace gtc {
 namespace {

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/solver/decode.h"
+#include "compiler/solver/session.h"
 
 namespace gtc {
 namespace {

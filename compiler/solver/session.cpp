@@ -1,6 +1,5 @@
 #include "compiler/solver/session.h"
 
-#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <limits>
+#include <utility>
 
 #include "compiler/support/text.h"
 

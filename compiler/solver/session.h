@@ -6,9 +6,7 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
-#include <utility>
 
 #include "compiler/solver/solver.h"
 
@@ -95,6 +93,10 @@ class Encoding {
   z3::expr_vector definitions_;
   z3::expr_vector constants_;
 };
+
+/// Returns `formula` as an expression. All its constants must come from `encoding`. Throws
+/// Undecided if it has an operator that expressions lack, or a number beyond 64 bits.
+ExprId decode_formula(Z3Session& session, const Encoding& encoding, const z3::expr& formula);
 
 /// While this object lives, assertions go into a new scope of the solver. Its destructor removes
 /// them.

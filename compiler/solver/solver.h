@@ -82,8 +82,6 @@ class Z3Session;
 class Solver {
  public:
   Solver(const Protocol& protocol, const Budget& budget);
-  Solver(const Solver&) = delete;
-  Solver& operator=(const Solver&) = delete;
   ~Solver();
 
   /// Restores the whole budget. Each check calls this before it begins.
