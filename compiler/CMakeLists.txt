@@ -97,8 +97,8 @@ add_library(gtc_compiler STATIC
   checks/fault.cpp
   checks/observer.cpp
   checks/recursion.cpp
+  checks/replay.cpp
   checks/warnings.cpp
-  checks/witness.cpp
   reduction/dependence.cpp
   reduction/known_steps.cpp
   reduction/partial_search.cpp

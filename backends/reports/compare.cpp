@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "backends/reports/reports.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/support/text.h"
 
 namespace gtc::reports {

@@ -8,7 +8,7 @@
 
 #include "compiler/branches/describe.h"
 #include "compiler/checks/deadlock.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/data/unmet_condition.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"

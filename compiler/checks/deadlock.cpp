@@ -5,7 +5,7 @@
 #include <set>
 
 #include "compiler/branches/describe.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/support/text.h"
 
 namespace gtc {

@@ -8,7 +8,7 @@
 
 #include "compiler/automata/minimize.h"
 #include "compiler/branches/describe.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/support/text.h"
 
 namespace gtc {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "compiler/branches/describe.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 

@@ -4,7 +4,7 @@
 
 #include <cassert>
 
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/model/matching.h"
 #include "compiler/support/text.h"
 
@@ -13,8 +13,7 @@ namespace gtc {
 std::optional<Span> Dfa::place_of(const Trace& trace, SymbolId symbol, const Budget& budget) const {
   if (!has_type()) return protocol().messages[alphabet().symbols[symbol].messages.front()].span;
   assert(!has_data() && "a new system numbers its labels as this Dfa does");
-  const PackedSystem system(protocol(), alphabet(),
-                            build_branch_tables(protocol(), Sharing::alike_terms, budget));
+  const PackedSystem system(protocol(), alphabet(), budget);
   return gtc::place_of(system, trace, symbol, budget);
 }
 

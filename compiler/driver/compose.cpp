@@ -260,14 +260,12 @@ bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diag
   const Alphabet alphabet = build_alphabet(protocol);
 
   adopt(protocol, second);
-  PackedSystem later(protocol, alphabet,
-                     build_branch_tables(protocol, Sharing::alike_terms, budget));
+  PackedSystem later(protocol, alphabet, budget);
   Conditions after(later, budget);
   const bool keeps_first_invariants = stay_true(first.invariants, after, second.invariants);
 
   protocol.main = first.main;
-  PackedSystem earlier(protocol, alphabet,
-                       build_branch_tables(protocol, Sharing::alike_terms, budget));
+  PackedSystem earlier(protocol, alphabet, budget);
   Conditions before(earlier, budget);
   const Automaton graph = explore(earlier, budget).graph;
   const ExprId left = protocol.expressions.all(

@@ -61,8 +61,7 @@ std::optional<Contract> find_contract(Protocol protocol, std::string_view defini
     return std::nullopt;
 
   const Alphabet alphabet = build_alphabet(protocol);
-  PackedSystem system(protocol, alphabet,
-                      build_branch_tables(protocol, Sharing::alike_terms, budget));
+  PackedSystem system(protocol, alphabet, budget);
   const Automaton graph = explore(system, budget).graph;
   Conditions conditions(system, budget);
   const auto outcome_from = [&](ExprId start) {

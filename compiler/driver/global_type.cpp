@@ -45,8 +45,7 @@ class TypeChecker {
 
   /// Explores all the states of a bounded type, checks them, and minimises them. Throws TooLarge.
   void check_states(const Budget& limits, bool needs_automaton) {
-    result_.system = std::make_unique<PackedSystem>(
-        protocol(), alphabet(), build_branch_tables(protocol(), Sharing::alike_terms, limits));
+    result_.system = std::make_unique<PackedSystem>(protocol(), alphabet(), limits);
     if (!result_.system->has_data()) {
       check_states_without_data(limits);
       return;

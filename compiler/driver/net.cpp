@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "compiler/checks/deadlock.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/driver/make_dfa.h"
 #include "compiler/frontend/pnml/read.h"
 #include "compiler/nets/visible_net_system.h"

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "compiler/branches/describe.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/matching.h"
 #include "compiler/model/notation.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/support/sorted_set.h"
 
 namespace gtc {

@@ -4,7 +4,7 @@
 
 #include "compiler/checks/by_branches.h"
 #include "compiler/checks/deadlock.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/model/structure.h"
 #include "compiler/reduction/reduced_system.h"
 

@@ -4,7 +4,7 @@
 #include <cassert>
 #include <utility>
 
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/support/text.h"
 
 namespace gtc {

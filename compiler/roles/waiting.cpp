@@ -1,7 +1,7 @@
 #include "compiler/roles/waiting.h"
 
 #include "compiler/automata/predecessors.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/support/text.h"
 
 namespace gtc {

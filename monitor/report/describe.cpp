@@ -7,7 +7,7 @@
 #include <set>
 
 #include "compiler/branches/describe.h"
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"

@@ -1,4 +1,4 @@
-#include "compiler/checks/witness.h"
+#include "compiler/checks/replay.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
