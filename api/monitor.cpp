@@ -95,27 +95,13 @@ struct Monitor::Run {
     }
     const Values parts = parts_of(program.protocol().expressions, event);
     const gt::Reason reason = dfa.step(state, symbol, parts);
-    if (reason != gt::Reason::accepted)
-      return {explains ? explain(dfa, reason, symbol, parts) : reason};
-    monitor::Clock(dfa).note(timers, state, dfa.accepted(0, symbol));
-    return {};
-  }
-
-  /// Sets `refusal`, and returns the reason that the caller is to see.
-  gt::Reason explain(monitor::LazyDfa& dfa, gt::Reason reason, SymbolId symbol,
-                     const Values& parts) {
-    if (reason == gt::Reason::condition) {
-      const monitor::Explanation explanation =
-          explain_condition(dfa.program(), nullptr, state, symbol, parts);
-      refusal = explanation.message;
-      return explanation.reason(reason);
-    }
-    refusal =
-        reason == gt::Reason::locked
-            ? locks(dfa, state, symbol).front().label
-            : dfa.program().name_of_event(state, symbol, parts) +
-                  (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now");
-    return reason;
+    if (reason == gt::Reason::accepted)
+      monitor::Clock(dfa).note(timers, state, dfa.accepted(0, symbol));
+    if (reason == gt::Reason::accepted || !explains) return {reason};
+    const monitor::Explanation why = explain_refusal(
+        dfa, reason, program.name_of_event(state, symbol, parts), state, symbol, parts);
+    refusal = why.message;
+    return {why.reason};
   }
 
   std::shared_ptr<SharedProgram> shared;

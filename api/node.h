@@ -4,7 +4,6 @@
 #include <gtc/gtc.hpp>
 #include <mutex>
 #include <optional>
-#include <utility>
 
 #include "compiler/driver/compose.h"
 #include "compiler/driver/spec.h"

@@ -43,7 +43,6 @@ add_library(gtc_monitor STATIC
   conversations/global_type_time.cpp
   conversations/near_miss.cpp
   conversations/saved.cpp
-  conversations/shared_runs.cpp
   conversations/slices.cpp
   conversations/slices_saved.cpp
   conversations/slices_shared.cpp
@@ -55,12 +54,10 @@ add_library(gtc_monitor STATIC
   simulate/defect.cpp
   simulate/ending.cpp
   simulate/global_type_walk.cpp
-  simulate/log_chart.cpp
   simulate/log_writer.cpp
   simulate/random_traces.cpp
   simulate/sampler.cpp
   simulate/simulator.cpp
-  simulate/witness_log.cpp
   bspl/attachments.cpp
   bspl/emission_generator.cpp
   bspl/emission_store.cpp

@@ -3,15 +3,13 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
 #include <deque>
 #include <utility>
 
-#include "compiler/model/notation.h"
-#include "compiler/support/limits.h"
 #include "compiler/support/text.h"
+#include "monitor/bspl/reader.h"
 #include "monitor/engine/classifier.h"
 
 namespace gtc::bspl {
@@ -166,8 +164,14 @@ Attachments::Attachments(const Protocol& protocol)
 /// Keys and agents are the same if their texts are, whatever their types.
 gt::Value Attachments::value_of(ParameterId parameter, const Values& values) {
   const Cell& cell = values.cells[parameter];
-  if (cell.text.ends_with(Cell::item_end) || cell.kind == Cell::Kind::list)
-    return std::string_view(llvm::StringRef(json_of(cell.text)).copy(texts_));
+  if (cell.text.ends_with(Cell::item_end) || cell.kind == Cell::Kind::list) {
+    // SQLite's functions take a list as a JSON array.
+    llvm::json::Array items;
+    for (const std::string_view each : members_of(cell.text))
+      items.push_back(llvm::StringRef(Cell::without_mark(each)));
+    const std::string array = concat(llvm::json::Value(std::move(items)));
+    return std::string_view(llvm::StringRef(array).copy(texts_));
+  }
   const Parameter& own = protocol_.parameters[parameter];
   if (!own.is_key && !own.is_role) return values_of(cell, values.separator).front();
   std::int64_t number = 0;
@@ -212,13 +216,6 @@ bool Attachments::is_default(const Schema& schema, ParameterId parameter, const 
   return llvm::is_contained(database.query().assigned, parameter) &&
          database.run(arguments(database.query(), values), [](Database::RowId) { return false; })
              .holds;
-}
-
-std::string json_of(std::string_view list) {
-  llvm::json::Array items;
-  for (llvm::StringRef rest = list; !rest.empty(); rest = rest.split(Cell::item_end).second)
-    items.push_back(llvm::StringRef(Cell::without_mark(rest.split(Cell::item_end).first)));
-  return concat(llvm::json::Value(std::move(items)));
 }
 
 }  // namespace gtc::bspl

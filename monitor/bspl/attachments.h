@@ -58,7 +58,4 @@ class Attachments {
   llvm::BumpPtrAllocator texts_;
 };
 
-/// A list as a JSON array, which is what SQLite's functions take.
-std::string json_of(std::string_view list);
-
 }  // namespace gtc::bspl

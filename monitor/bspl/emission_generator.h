@@ -12,6 +12,7 @@
 #include "compiler/bspl/verify.h"
 #include "compiler/driver/spec.h"
 #include "monitor/bspl/emission_validator.h"
+#include "monitor/simulate/walk.h"
 
 namespace gtc::bspl {
 
@@ -21,8 +22,6 @@ struct Draft {
   struct Value {
     monitor::Cell::Kind kind;
     std::string text;
-
-    bool operator==(const Value&) const = default;
   };
 
   SchemaId schema;
@@ -30,8 +29,6 @@ struct Draft {
   std::string label;
   /// The values of its parameters and its roles.
   std::map<ParameterId, Value> values = {};
-
-  bool operator==(const Draft&) const = default;
 };
 
 /// Writes enactments for `gtc simulate`, and for the witnesses of `gtc check`.
@@ -84,7 +81,7 @@ class EmissionGenerator {
   const AgentSet& agent_set_;
   /// The agents of each role, where a subrole may be any member of its set.
   RoleAssignment assignment_;
-  /// Whether a parameter needs a value of their own in each enactment.
+  /// Whether a parameter needs a value of its own in each enactment.
   IdVector<ParameterId, bool> identifies_;
   bool has_query_ = false;
   monitor::Mapping mapping_{{}, {}};
@@ -98,6 +95,10 @@ class EmissionGenerator {
   std::map<Copy, Draft::Value> values_;
   std::set<std::pair<SchemaId, Members>> sent_;
 };
+
+/// Starts a walk by hand, which prints the help and the start state. This is in walk.cpp.
+std::unique_ptr<monitor::Walk> information_walk(const InformationProtocol& information,
+                                                llvm::raw_ostream& out);
 
 /// The emissions of a witness, as a log.
 std::string witness_log(const InformationProtocol& information, const Witness& witness);

@@ -70,7 +70,6 @@ class HistoryEntry {
         is_own_(is_own),
         only_(&emission) {}
 
-  /// The number of the agent with this name, which is new if the name is.
   AgentId agent() const { return agent_; }
   FormId form() const { return id_at<FormId>(form_); }
   bool is_own() const { return is_own_; }

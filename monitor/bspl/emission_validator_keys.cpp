@@ -1,7 +1,6 @@
 // The part of EmissionValidator that finds who a record's parties (its sender and receivers) are,
 // which enactments it is in, and what may come next in one.
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 
@@ -29,11 +28,8 @@ std::optional<Verdict> EmissionValidator::name_parties() {
 /// Only those that are keys are assigned here, since finding the bindings needs them.
 void EmissionValidator::take_parties_from_route() {
   const Schema& schema = *form_->schema;
-  if (plan_.is_fixed(schema.sender)) {
-    sender_ = fixed_agents_[schema.sender];
-  } else {
-    sender_ = store_.agent(reader_.from());
-  }
+  sender_ =
+      plan_.is_fixed(schema.sender) ? fixed_agents_[schema.sender] : store_.agent(reader_.from());
   for (std::size_t i = 0; i < schema.receivers.size(); ++i) {
     const ParameterId role = schema.receivers[i];
     if (plan_.is_fixed(role)) continue;
@@ -232,10 +228,10 @@ bool EmissionValidator::could_send(const Form& form, const Enactment& enactment,
 bool EmissionValidator::could_send(const Form& form, const Enactment& enactment) {
   constexpr std::size_t most_senders = 16;
   enactments_.clear();
-  for (const LevelId level : form.levels)
-    enactments_.push_back(
-        store_.find(is_nested(enactment, level) ? enactment.level : level,
-                    key_text(is_nested(enactment, level) ? enactment.level : level)));
+  for (const LevelId own : form.levels) {
+    const LevelId level = is_nested(enactment, own) ? enactment.level : own;
+    enactments_.push_back(store_.find(level, key_text(level)));
+  }
   const auto can_send = [&](AgentId agent) { return could_send(form, enactment, agent); };
   const auto is_taken = [&](const Operand& each) {
     if (each.adornment != Adornment::out || is_nested(enactment, form.levels[each.level]))

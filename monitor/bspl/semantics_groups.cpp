@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <utility>
 
 #include "compiler/support/text.h"
 #include "monitor/bspl/semantics.h"

@@ -189,6 +189,8 @@ std::optional<BackgroundLoop> find_background_loop(const MonitorProgram& program
 
 bool agree_on(const MonitorProgram& program, const State& first, const State& second,
               llvm::ArrayRef<VariableId> variables) {
+  // Without data the whole store counts, which for a net is the marking.
+  if (!program.has_data()) return first == second || first->alternatives == second->alternatives;
   const auto agree = [&](const gt::detail::Alternative& a, const gt::detail::Alternative& b) {
     const std::size_t words = program.tables().store_words;
     if (!(a.type == b.type) ||

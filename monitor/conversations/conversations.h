@@ -5,7 +5,6 @@
 #include <llvm/ADT/simple_ilist.h>
 
 #include <memory>
-#include <optional>
 #include <string_view>
 
 #include "compiler/support/memory.h"
@@ -35,6 +34,10 @@ struct Conversation : llvm::ilist_node<Conversation> {
   /// The key lies in memory right after this object.
   std::string_view key() const { return {reinterpret_cast<const char*>(this + 1), key_size}; }
   Slices* slices() const { return extras ? extras->slices.get() : nullptr; }
+  /// Its latest events, among them those of one value of `--each`.
+  History history_of(std::string_view slice) const {
+    return slices() == nullptr ? history : history.merged_with(slices()->history(slice));
+  }
 
   Extras& make_extras() {
     if (!extras) extras = std::make_unique<Extras>();

@@ -6,7 +6,6 @@
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 #include "monitor/conversations/finding_builder.h"
-#include "monitor/conversations/near_miss.h"
 #include "monitor/report/describe.h"
 
 namespace gtc::monitor {
@@ -17,14 +16,14 @@ Description explain_overflow() {
           {"the rest of the conversation is not judged; make the spec less ambiguous"}};
 }
 
-Description explain_undecided(LazyDfa& dfa, const Refusal& refusal) {
+Description explain_undecided(const MonitorProgram& program, const Refusal& refusal) {
   llvm::SmallBitVector unmet;
   const std::optional<TimerId> timer =
       refusal.symbol
-          ? dfa.program().test_timers(refusal.step.run.state, *refusal.symbol, refusal.parts, unmet)
+          ? program.test_timers(refusal.step.run.state, *refusal.symbol, refusal.parts, unmet)
           : std::nullopt;
   if (!timer) return explain_overflow();
-  const Protocol& protocol = dfa.program().protocol();
+  const Protocol& protocol = program.protocol();
   return {concat("it is unclear whether this event counts for the timer ",
                  ticked(to_text(protocol, protocol.timers[*timer]))),
           {"a `where` that it depends on is out of range, or holds in only some of the states that "
@@ -49,11 +48,12 @@ Description FindingBuilder::explain(const Refusal& refusal, const Sources& sourc
   gt::Reason reason = refusal.step.reason;
   Description found;
   if (reason == gt::Reason::overflow)
-    return refusal.step.rests_on_forgotten ? explain_forgotten() : explain_undecided(dfa_, refusal);
+    return refusal.step.rests_on_forgotten ? explain_forgotten()
+                                           : explain_undecided(program_, refusal);
   if (reason == gt::Reason::condition) {
-    Explanation unmet = explain_condition(dfa_.program(), &sources, refusal.step.run.state,
+    Explanation unmet = explain_condition(program_, &sources, refusal.step.run.state,
                                           refusal.symbol.value(), refusal.parts);
-    reason = unmet.reason(reason);
+    reason = unmet.reason;
     found = {std::move(unmet.message), std::move(unmet.notes)};
   } else if (reason == gt::Reason::locked) {
     found = explain_lock(dfa_, sources, refusal);
@@ -63,22 +63,21 @@ Description FindingBuilder::explain(const Refusal& refusal, const Sources& sourc
     found = explain_unexpected(refusal);
   }
   found.reason = gt::name(reason);
-  llvm::append_range(found.notes, near_miss(dfa_, classifier_, roles_, refusal));
+  llvm::append_range(found.notes, near_miss(refusal));
   return found;
 }
 
 Description FindingBuilder::explain_unexpected(const Refusal& refusal) const {
   const State& state = refusal.step.run.state;
-  const std::string name =
-      dfa_.program().name_of_event(state, refusal.symbol.value(), refusal.parts);
+  const std::string name = program_.name_of_event(state, refusal.symbol.value(), refusal.parts);
   if (state == dfa_.dead())
     return {concat(name, " comes too late for a new ", ticked(options_.each))};
   if (refusal.before.count() == 0) return {concat(name, " cannot come first")};
   const History::Entry last = refusal.before.recent().front();
   if (last.is_timeout()) {
-    const TimerId timer = dfa_.program().timer_of(last.timeout_symbol()).value();
-    const Protocol& protocol = dfa_.program().protocol();
-    return {concat(name, " cannot come after the timeout ", dfa_.program().name(last.name())),
+    const TimerId timer = program_.timer_of(last.timeout_symbol()).value();
+    const Protocol& protocol = program_.protocol();
+    return {concat(name, " cannot come after the timeout ", program_.name(last.name())),
             {concat("that was due ", to_text(protocol, protocol.timers[timer]))}};
   }
   if (dfa_.is_finished(state)) {
@@ -87,7 +86,7 @@ Description FindingBuilder::explain_unexpected(const Refusal& refusal) const {
       found.notes.emplace_back("if the log uses a key again, pass `--reuse-keys`");
     return found;
   }
-  return {concat(name, " cannot come after ", dfa_.program().name(last.name()), " here")};
+  return {concat(name, " cannot come after ", program_.name(last.name()), " here")};
 }
 
 Description FindingBuilder::explain_forgotten() const {
@@ -97,15 +96,11 @@ Description FindingBuilder::explain_forgotten() const {
 }
 
 Description FindingBuilder::explain(const Firing& firing, const Sources& sources) const {
-  if (firing.reason == gt::Reason::overflow) {
-    const bool is_deadline = !dfa_.program().protocol().timers[firing.timer].timeout;
-    return is_deadline ? explain_forgotten() : explain_overflow();
-  }
-  const MonitorProgram& program = dfa_.program();
-  const Timer& timer = program.protocol().timers[firing.timer];
-  Description found{concat("no ", any_of_text(program.protocol(), timer.answers), " came within ",
-                           to_text(timer.duration), " after ",
-                           dfa_.program().name(firing.event.name()))};
+  const Timer& timer = program_.protocol().timers[firing.timer];
+  if (firing.reason == gt::Reason::overflow)
+    return timer.timeout ? explain_overflow() : explain_forgotten();
+  Description found{concat("no ", any_of_text(program_.protocol(), timer.answers), " came within ",
+                           to_text(timer.duration), " after ", program_.name(firing.event.name()))};
   found.reason = gt::name(gt::Reason::deadline);
   if (!firing.waited) {
     found.notes.emplace_back("the protocol has ended without one");

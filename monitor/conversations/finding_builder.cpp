@@ -5,7 +5,6 @@
 
 #include <utility>
 
-#include "compiler/branches/describe.h"
 #include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 #include "monitor/report/describe.h"
@@ -20,6 +19,14 @@ Finding::Kind kind_of_fault(gt::Reason reason) {
 Chart::Refusal charted_fault(gt::Reason reason, Description text, Lines expected = {}) {
   return {std::string(reason == gt::Reason::overflow ? "undecided" : text.reason),
           std::move(text.message), std::move(text.notes), std::move(expected)};
+}
+
+/// The runs that cannot end. None are known of a conversation that is lost.
+std::vector<RunState> unended_runs(const Conversation& conversation) {
+  if (conversation.is_lost) return {};
+  if (const Slices* slices = conversation.slices()) return slices->unended();
+  if (conversation.state->can_end) return {};
+  return {RunState{conversation.state}};
 }
 
 /// The values of `--each` that these runs have.
@@ -79,10 +86,10 @@ FindingBuilder::FindingBuilder(RecordLoop& loop, LazyDfa& dfa, const EventClassi
 
 void FindingBuilder::report_accepted(const EventVerdict& verdict) const {
   const RunState& run = verdict.step.run;
-  const std::string symbol = dfa_.program().name(verdict.step.name);
+  const std::string symbol = program_.name(verdict.step.name);
   const auto charted = [&] {
     Chart::Event event = chart_event(verdict);
-    if (dfa_.program().message_of(verdict.step.name)) event.name_after(symbol);
+    if (program_.message_of(verdict.step.name)) event.name_after(symbol);
     return event;
   };
   loop_.report({.kind = Finding::Kind::accepted,
@@ -126,15 +133,16 @@ void FindingBuilder::report_refused(const Refusal& refusal) const {
                 .chart_event = charted});
 }
 
-void FindingBuilder::report_fired(const FiredTimer& fired) const {
-  const Firing& firing = fired.firing;
+void FindingBuilder::report_fired(const Conversation& conversation, const Firing& firing,
+                                  Finding::Rank rank, std::uint64_t repeat) const {
   const bool is_timeout = firing.reason == gt::Reason::accepted;
-  const std::string event_name = dfa_.program().name(firing.event.name());
+  const std::string event_name = program_.name(firing.event.name());
   const std::uint64_t timer = index(firing.timer);
   const Place place = loop_.files().place(firing.event.position());
   const auto description = [&] { return explain(firing, sources_); };
   const auto context = [&] {
-    return is_timeout ? trace(firing.run.state) : Sections{history("so far", fired.history, place)};
+    if (is_timeout) return trace(firing.run.state);
+    return Sections{history("so far", conversation.history_of(firing.run.slice), place)};
   };
   const auto attributes = [&](llvm::json::OStream& json) {
     if (is_timeout) write_trace(json, firing.run.state);
@@ -147,78 +155,85 @@ void FindingBuilder::report_fired(const FiredTimer& fired) const {
       event.refusal = charted_fault(firing.reason, explain(firing, charts_->sources));
     return event;
   };
-  loop_.report({.kind = is_timeout ? Finding::Kind::timeout : kind_of_fault(firing.reason),
-                .cause = Finding::Cause::timer,
-                .place = place,
-                .key = {fired.conversation,
-                        firing.run.slice,
-                        {fired.repeat == 0 ? timer : digest(timer, fired.repeat),
-                         static_cast<std::uint64_t>(firing.due.count())}},
-                .rank = fired.rank,
-                .conversation = fired.conversation,
-                .each = firing.run.slice,
-                .label = is_timeout ? std::nullopt : std::optional<std::string_view>(event_name),
-                .symbol = is_timeout ? event_name : std::string_view(),
-                .description = is_timeout ? nullptr : Finding::Lazy<Description>(description),
-                .expected =
-                    [&] {
-                      return dfa_.program().names(
-                          dfa_.program().protocol().timers[firing.timer].answers);
-                    },
-                .context = context,
-                .attributes = attributes,
-                .chart_event = charted});
+  loop_.report(
+      {.kind = is_timeout ? Finding::Kind::timeout : kind_of_fault(firing.reason),
+       .cause = Finding::Cause::timer,
+       .place = place,
+       .key = {conversation.key(),
+               firing.run.slice,
+               {repeat == 0 ? timer : digest(timer, repeat),
+                static_cast<std::uint64_t>(firing.due.count())}},
+       .rank = rank,
+       .conversation = conversation.key(),
+       .each = firing.run.slice,
+       .label = is_timeout ? std::nullopt : std::optional<std::string_view>(event_name),
+       .symbol = is_timeout ? event_name : std::string_view(),
+       .description = is_timeout ? nullptr : Finding::Lazy<Description>(description),
+       .expected = [&] { return program_.names(program_.protocol().timers[firing.timer].answers); },
+       .context = context,
+       .attributes = attributes,
+       .chart_event = charted});
 }
 
-void FindingBuilder::report_ending(const Ending& ending) const {
-  const bool can_end = ending.unended.empty();
-  const Place place = loop_.files().place(ending.position);
+void FindingBuilder::report_ending(const Conversation& conversation, bool is_idle) const {
+  const Slices* slices = conversation.slices();
+  const std::vector<RunState> unended = unended_runs(conversation);
+  const bool can_end = unended.empty();
+  // Whether it can end may depend on values of `--each` that are no longer remembered.
+  const bool is_undecided = can_end && options_.requires_end && !conversation.is_lost &&
+                            slices != nullptr && slices->may_not_end();
+  if (can_end && !is_idle && !is_undecided) return;
+
+  const std::string_view key = conversation.key();
+  const History events = conversation.history_of(can_end ? "" : unended.front().slice);
+  const std::uint64_t record_number = conversation.extras ? conversation.extras->record_number : 0;
+  const Place place = loop_.files().place(conversation.latest);
   const auto description = [&] {
-    if (ending.is_undecided) return explain_forgotten();
-    const std::string_view key = ending.conversation;
+    if (is_undecided) return explain_forgotten();
     return Description{concat(key.empty() ? "the conversation" : "conversation " + ticked(key),
-                              ending.is_idle ? " fell silent here, where it " : " stops here, but ",
+                              is_idle ? " fell silent here, where it " : " stops here, but ",
                               can_end ? "can end" : "cannot end")};
   };
   const auto open_slices = [&](llvm::json::OStream& json) {
-    if (!options_.each.empty() && !can_end) json.attribute("open", slices_of(ending.unended));
+    if (!options_.each.empty() && !can_end) json.attribute("open", slices_of(unended));
   };
   const auto missing_event = [&] {
-    return Chart::Event{.label = "",
-                        .refusal = {{"", "", {}, expected_names(ending.unended.front())}}};
+    return Chart::Event{.label = "", .refusal = {{"", "", {}, expected_names(unended.front())}}};
   };
   const Finding::Kind kind = can_end ? Finding::Kind::idle : Finding::Kind::incomplete;
-  const bool is_major = ending.is_idle || options_.requires_end;
-  loop_.report({.kind = ending.is_undecided ? Finding::Kind::undecided : kind,
-                .cause = Finding::Cause::ending,
-                .place = place,
-                .key = {ending.conversation, "", {ending.history.count()}, ending.record_number},
-                .rank = is_major ? Finding::Rank::major : Finding::Rank::minor,
-                .is_idle = ending.is_idle,
-                .conversation = ending.conversation,
-                .description = description,
-                .expected = [&] { return expected_names(ending.unended); },
-                .context = [&] { return can_end ? Sections() : unended_context(ending, place); },
-                .attributes = open_slices,
-                .chart_event = missing_event});
+  const bool is_major = is_idle || options_.requires_end;
+  loop_.report(
+      {.kind = is_undecided ? Finding::Kind::undecided : kind,
+       .cause = Finding::Cause::ending,
+       .place = place,
+       .key = {key, "", {events.count()}, record_number},
+       .rank = is_major ? Finding::Rank::major : Finding::Rank::minor,
+       .is_idle = is_idle,
+       .conversation = key,
+       .description = description,
+       .expected = [&] { return expected_names(unended); },
+       .context = [&] { return can_end ? Sections() : unended_context(unended, events, place); },
+       .attributes = open_slices,
+       .chart_event = missing_event});
 }
 
-Sections FindingBuilder::unended_context(const Ending& ending, Place place) const {
+Sections FindingBuilder::unended_context(const std::vector<RunState>& unended,
+                                         const History& events, Place place) const {
   Sections sections;
-  Lines slices = slices_of(ending.unended);
+  Lines slices = slices_of(unended);
   for (std::string& each : slices) each = ticked(each);
   if (!slices.empty())
     sections.push_back({"open", {concat(options_.each, " ", abridged(slices, most_shown))}});
-  const State& state = ending.unended.front().state;
-  sections.push_back(history("after", ending.history, place));
+  const State& state = unended.front().state;
+  sections.push_back(history("after", events, place));
   sections.push_back(expected_messages(state));
   Lines& notes = sections.emplace_back(Section{"note", {}}).lines;
-  if (const auto unmet = dfa_.program().unmet_end_condition(state))
+  if (const auto unmet = program_.unmet_end_condition(state))
     notes.push_back("ending " + unmet->describe());
-  for (const auto& [message, unmet] : dfa_.program().unmet_conditions(state).all) {
+  for (const auto& [message, unmet] : program_.unmet_conditions(state).all) {
     if (notes.size() < most_shown && dfa_.expected(state).empty())
       notes.push_back(
-          concat(dfa_.program().protocol().messages[message.value()].name, " ", unmet.describe()));
+          concat(program_.protocol().messages[message.value()].name, " ", unmet.describe()));
   }
   return sections;
 }
@@ -230,8 +245,8 @@ Section FindingBuilder::history(std::string_view title, const History& events, P
     each.push_back(concat("... (", with_commas(earlier), " more)"));
   for (const History::Entry event : llvm::reverse(events.recent())) {
     const std::string line = describe(loop_.files().place(event.position()), here);
-    each.push_back(concat(dfa_.program().name(event.name()), " (",
-                          event.is_timeout() ? "timeout" : line, ")"));
+    each.push_back(
+        concat(program_.name(event.name()), " (", event.is_timeout() ? "timeout" : line, ")"));
   }
   return {title, each.empty() ? Lines() : Lines{llvm::join(each, ", ")}};
 }
@@ -240,7 +255,7 @@ Section FindingBuilder::expected_messages(const State& state) const {
   const std::vector<MessageId> messages = dfa_.unlocked(state);
   Lines lines;
   for (const MessageId message : llvm::ArrayRef(messages).take_front(most_shown))
-    lines.push_back(describe_message(dfa_.program().protocol(), message));
+    lines.push_back(describe_message(program_.protocol(), message));
   if (lines.empty()) lines.emplace_back("nothing more");
   return {"expected", cut_list(std::move(lines), messages.size())};
 }
@@ -248,22 +263,21 @@ Section FindingBuilder::expected_messages(const State& state) const {
 Lines FindingBuilder::expected_names(llvm::ArrayRef<RunState> runs) const {
   std::vector<MessageId> messages;
   for (const RunState& run : runs) llvm::append_range(messages, dfa_.unlocked(run.state));
-  return dfa_.program().names(sorted_set(std::move(messages)));
+  return program_.names(sorted_set(std::move(messages)));
 }
 
 Sections FindingBuilder::trace(const State& state) const {
-  return options_.traces ? Sections{{"", describe_states_in_lines(dfa_.program(), state)}}
-                         : Sections();
+  return options_.traces ? Sections{{"", describe_states_in_lines(program_, state)}} : Sections();
 }
 
 void FindingBuilder::write_trace(llvm::json::OStream& json, const State& state) const {
   if (!options_.traces) return;
   json.attributeArray("states", [&] {
-    for (const StateText& text : describe_states(dfa_.program(), state)) {
+    for (const StateText& text : describe_states(program_, state)) {
       json.object([&] {
         json.attribute("type", text.type);
         json.attribute("dcs", text.store);
-        if (dfa_.program().has_data()) json.attribute("values", text.values);
+        if (program_.has_data()) json.attribute("values", text.values);
       });
     }
   });
@@ -287,17 +301,16 @@ Chart::Event FindingBuilder::chart_event(const EventVerdict& verdict) const {
 
 /// Only the messages that `main` reaches are counted.
 CoverageReport FindingBuilder::coverage(const Coverage& used) const {
-  const MonitorProgram& program = dfa_.program();
   CoverageReport found;
-  for (const MessageId message : program.used_messages()) {
+  for (const MessageId message : program_.used_messages()) {
     ++found.message_count;
     if (!used.messages[message])
-      found.unused_messages.push_back(program.protocol().messages[message].name);
+      found.unused_messages.push_back(program_.protocol().messages[message].name);
   }
-  if (program.automaton() != nullptr) {
-    found.transitions = transition_coverage(program, used);
+  if (program_.automaton() != nullptr) {
+    found.transitions = transition_coverage(program_, used);
   } else {
-    found.note = {dfa_.program().has_data()
+    found.note = {program_.has_data()
                       ? "the transitions of a protocol with data are not counted"
                       : "there is no automaton within the limits to count transitions in"};
   }

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "compiler/support/source.h"
-#include "monitor/conversations/slices.h"
-#include "monitor/engine/role_bindings.h"
+#include "monitor/conversations/conversations.h"
 #include "monitor/loop/record_loop.h"
 
 namespace gtc::monitor {
@@ -33,31 +32,6 @@ struct Refusal : EventVerdict {
   Finding::Rank rank;
 };
 
-/// A timer that has fired in a conversation. A missed deadline is a violation.
-struct FiredTimer {
-  std::string_view conversation;
-  const Firing& firing;
-  History history;
-  Finding::Rank rank;
-  /// Tells it from an earlier finding that is just like it, or is 0. See Note [Repeats].
-  std::uint64_t repeat;
-};
-
-/// A conversation that is idle, or that cannot end where the log does.
-struct Ending {
-  std::string_view conversation;
-  /// The position of its latest event.
-  LogLine position;
-  bool is_idle;
-  /// The runs that cannot end. Empty if the conversation can.
-  const std::vector<RunState>& unended;
-  History history;
-  /// See Conversation::Extras::record_number.
-  std::uint64_t record_number;
-  /// Whether it cannot end unless values of `--each` that are no longer remembered have come back.
-  bool is_undecided;
-};
-
 /// Makes a Finding of each verdict, and reports it to the loop.
 class FindingBuilder {
  public:
@@ -66,15 +40,20 @@ class FindingBuilder {
 
   void report_accepted(const EventVerdict& verdict) const;
   void report_refused(const Refusal& refusal) const;
-  void report_fired(const FiredTimer& fired) const;
-  void report_ending(const Ending& ending) const;
+  /// A missed deadline is a violation. `repeat` tells the finding from an earlier one that is just
+  /// like it, or is 0. See Note [Repeats].
+  void report_fired(const Conversation& conversation, const Firing& firing, Finding::Rank rank,
+                    std::uint64_t repeat) const;
+  /// For a conversation that has no further event. Reports it if it is idle, or cannot end.
+  void report_ending(const Conversation& conversation, bool is_idle) const;
   CoverageReport coverage(const Coverage& used) const;
 
  private:
   Section history(std::string_view title, const History& events, Place here) const;
   Section expected_messages(const State& state) const;
   Lines expected_names(llvm::ArrayRef<RunState> runs) const;
-  Sections unended_context(const Ending& ending, Place place) const;
+  Sections unended_context(const std::vector<RunState>& unended, const History& events,
+                           Place place) const;
   Sections trace(const State& state) const;
   void write_trace(llvm::json::OStream& json, const State& state) const;
   Chart::Event chart_event(const EventVerdict& verdict) const;
@@ -86,9 +65,15 @@ class FindingBuilder {
   /// For a verdict that rests on values of `--each` that are no longer remembered.
   Description explain_forgotten() const;
 
+  /// A sentence for each difference from the closest message that has the event's label: an
+  /// expected one, or any if the event is unknown. If none has the label, it offers a likely
+  /// spelling. This is in near_miss.cpp.
+  Lines near_miss(const Refusal& refusal) const;
+
   RecordLoop& loop_;
   const LoopOptions& options_;
   LazyDfa& dfa_;
+  const MonitorProgram& program_ = dfa_.program();
   const EventClassifier& classifier_;
   const RoleBindings& roles_;
   const Sources& sources_;

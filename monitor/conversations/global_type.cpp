@@ -6,8 +6,6 @@
 
 #include "compiler/support/text.h"
 
-#include "monitor/engine/searches.h"
-
 namespace gtc::monitor {
 namespace {
 
@@ -16,12 +14,6 @@ using gt::Reason;
 const Bindings& bindings_of(const Conversation* conversation) {
   static const Bindings none;
   return conversation != nullptr && conversation->extras ? conversation->extras->bindings : none;
-}
-
-History history_of(const Conversation& conversation, std::string_view slice) {
-  const Slices* slices = conversation.slices();
-  return slices == nullptr ? conversation.history
-                           : conversation.history.merged_with(slices->history(slice));
 }
 
 /// How much a refusal tells. Among those of an event's readings, the most telling is reported.
@@ -166,7 +158,7 @@ void GlobalTypeSemantics::decide(const Record& record, Conversation& conversatio
   has_seen_slice_ = has_seen_slice_ || !slice.empty();
   const EventVerdict verdict = step(conversation, slice);
   if (const Reason reason = verdict.step.reason; reason != Reason::accepted) {
-    findings_.report_refused({verdict, history_of(conversation, verdict.step.run.slice),
+    findings_.report_refused({verdict, conversation.history_of(verdict.step.run.slice),
                               bindings_of(&conversation), note_fault(conversation, reason)});
   } else {
     if (options_.reports_every_record) findings_.report_accepted(verdict);
@@ -250,9 +242,8 @@ void GlobalTypeSemantics::on_fired(Conversation& conversation, const Firing& fir
   const bool is_fault = firing.reason != Reason::accepted;
   if (!is_fault && firing.run.slice.empty()) conversation.history.add(firing.event);
   if (!is_fault && !options_.reports_every_record && !options_.time.has_own_clock) return;
-  findings_.report_fired({conversation.key(), firing, history_of(conversation, firing.run.slice),
-                          is_fault ? note_fault(conversation, firing.reason) : Finding::Rank::major,
-                          count_repeat(conversation, firing)});
+  const auto rank = is_fault ? note_fault(conversation, firing.reason) : Finding::Rank::major;
+  findings_.report_fired(conversation, firing, rank, count_repeat(conversation, firing));
 }
 
 void GlobalTypeSemantics::erase(Conversation& conversation, bool is_idle) {
@@ -382,25 +373,6 @@ EventVerdict GlobalTypeSemantics::step(Conversation& conversation, std::string_v
   if (!verdict.symbol)
     verdict.step.run = slices != nullptr ? slices->run_of(slice) : RunState{conversation.state};
   return verdict;
-}
-
-/// Reports a conversation that has no further event, if it is idle or cannot end.
-void GlobalTypeSemantics::end(const Conversation& conversation, bool is_idle) {
-  std::vector<RunState> unended;
-  if (const Slices* slices = conversation.slices()) {
-    unended = slices->unended();
-  } else if (!conversation.state->can_end) {
-    unended = {{conversation.state}};
-  }
-  if (conversation.is_lost) unended.clear();
-  const bool is_undecided = unended.empty() && options_.requires_end && !conversation.is_lost &&
-                            conversation.slices() != nullptr &&
-                            conversation.slices()->may_not_end();
-  if (unended.empty() && !is_idle && !is_undecided) return;
-  const History history = history_of(conversation, unended.empty() ? "" : unended.front().slice);
-  findings_.report_ending({conversation.key(), conversation.latest, is_idle, unended, history,
-                           conversation.extras ? conversation.extras->record_number : 0,
-                           is_undecided});
 }
 
 std::optional<Diagnostic> GlobalTypeSemantics::advice() const {

@@ -71,7 +71,6 @@ class GlobalTypeSemantics final : public Semantics {
   std::uint64_t count_repeat(const Conversation& conversation, const Firing& firing);
   bool free_if_finished(Conversation& conversation);
   void erase(Conversation& conversation, bool is_idle);
-  void end(const Conversation& conversation, bool is_idle);
 
   Conversation* find(Conversations::Key key);
   void schedule(Conversation& conversation) {

@@ -88,7 +88,7 @@ void GlobalTypeSemantics::fire_timers(Conversation& conversation, Duration until
 }
 
 void GlobalTypeSemantics::end_idle(Lifetime& lifetime) {
-  end(owner_of(lifetime), /*is_idle=*/true);
+  findings_.report_ending(owner_of(lifetime), /*is_idle=*/true);
   erase(owner_of(lifetime), /*is_idle=*/true);
 }
 
@@ -111,7 +111,7 @@ void GlobalTypeSemantics::end_all() {
       const auto& [time, position] = conversation.extras->times.stated;
       doubt = {Disorder::Kind::unconfirmed, files_.place(position), *time - *latest};
     }
-    end(conversation, /*is_idle=*/false);
+    findings_.report_ending(conversation, /*is_idle=*/false);
   }
   if (doubt) loop_.report(*doubt);
 }

@@ -1,13 +1,12 @@
-#include "monitor/conversations/near_miss.h"
-
+// The part of FindingBuilder that says what keeps an event from being the message that was meant.
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
+#include "monitor/conversations/finding_builder.h"
 #include "monitor/report/describe.h"
 
 namespace gtc::monitor {
@@ -29,12 +28,12 @@ std::string wanted_by(const FieldPattern& field) {
 /// Compares a refused event with messages.
 class Comparison {
  public:
-  Comparison(LazyDfa& dfa, const EventClassifier& classifier, const RoleBindings& roles,
-             const Refusal& refusal)
-      : dfa_(dfa),
+  Comparison(const MonitorProgram& program, const EventClassifier& classifier,
+             const RoleBindings& roles, const Refusal& refusal)
+      : alphabet_(program.alphabet()),
         classifier_(classifier),
         agents_(roles),
-        protocol_(dfa.program().protocol()),
+        protocol_(program.protocol()),
         refusal_(refusal),
         event_(refusal.event),
         roles_(roles.roles(event_.route, refusal.bindings)) {}
@@ -93,14 +92,14 @@ class Comparison {
 
   void compare_exceptions(const Message& message, SymbolId symbol,
                           std::vector<std::string>& found) const {
-    for (const MessageId other : dfa_.program().alphabet().symbols[symbol].messages) {
+    for (const MessageId other : alphabet_.symbols[symbol].messages) {
       if (!std::ranges::binary_search(message.except, other)) continue;
       found.push_back(concat(message.name, " leaves out the events of ",
                              protocol_.messages[other].name, ", and this is one"));
     }
   }
 
-  LazyDfa& dfa_;
+  const Alphabet& alphabet_;
   const EventClassifier& classifier_;
   const RoleBindings& agents_;
   const Protocol& protocol_;
@@ -130,17 +129,16 @@ std::vector<std::string> suggest_label(const Protocol& protocol, std::string_vie
 
 }  // namespace
 
-std::vector<std::string> near_miss(LazyDfa& dfa, const EventClassifier& classifier,
-                                   const RoleBindings& roles, const Refusal& refusal) {
-  const Protocol& protocol = dfa.program().protocol();
-  const Comparison comparison(dfa, classifier, roles, refusal);
+Lines FindingBuilder::near_miss(const Refusal& refusal) const {
+  const Protocol& protocol = program_.protocol();
+  const Comparison comparison(program_, classifier_, roles_, refusal);
   std::vector<std::string> best;
   const auto consider = [&](MessageId id) {
     if (!has_label(protocol.messages[id], refusal.event.label)) return;
     std::vector<std::string> found = comparison.differences(protocol.messages[id]);
     if (!found.empty() && (best.empty() || found.size() < best.size())) best = std::move(found);
   };
-  for (const MessageId id : dfa.unlocked(refusal.step.run.state)) consider(id);
+  for (const MessageId id : dfa_.unlocked(refusal.step.run.state)) consider(id);
   if (refusal.symbol || !best.empty()) return best;
   for (const MessageId id : protocol.messages.ids()) consider(id);
   return best.empty() ? suggest_label(protocol, refusal.event.label) : best;

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/simple_ilist.h>
 
+#include <cassert>
 #include <cstddef>
 #include <list>
 #include <string_view>
@@ -49,22 +50,65 @@ class SharedRuns {
   std::list<SharedRun>& runs() { return runs_; }
   const std::list<SharedRun>& runs() const { return runs_; }
 
-  const SharedValue* find(std::string_view value) const;
+  const SharedValue* find(std::string_view value) const {
+    const auto found = members_.find(value);
+    return found == members_.end() ? nullptr : &found->second;
+  }
 
   /// `value` must share no run yet.
-  void join(SharedRun& run, std::string_view value, const History& history);
+  void join(SharedRun& run, std::string_view value, const History& history) {
+    assert(find(value) == nullptr && "a value shares one run at most");
+    auto& entry = *members_.try_emplace(value).first;
+    SharedValue& member = entry.second;
+    member.value = entry.first();
+    member.run = &run;
+    member.history = history;
+    run.members.push_back(member);
+    ++run.size;
+  }
+
   /// Drops the run too, if it then stands for no id at all.
-  void leave(std::string_view value);
+  void leave(std::string_view value) {
+    SharedValue& member = members_.find(value)->second;
+    const SharedRun& run = *member.run;
+    remove(member);
+    if (run.size == 0 && !run.has_forgotten) drop(run);
+  }
+
   /// Forgets the oldest ids of a run that has more than `most_remembered`.
-  void trim(SharedRun& run);
+  void trim(SharedRun& run) {
+    while (run.size > most_remembered_) {
+      remove(run.members.front());
+      run.has_forgotten = true;
+    }
+  }
+
   /// Drops a run with its ids.
-  void erase(SharedRun& run);
+  void erase(SharedRun& run) {
+    while (run.size > 0) remove(run.members.front());
+    drop(run);
+  }
+
   /// Gives the ids of `from` to `into`, and drops `from`.
-  void merge(SharedRun& from, SharedRun& into);
+  void merge(SharedRun& from, SharedRun& into) {
+    for (SharedValue& member : from.members) member.run = &into;
+    into.members.splice(into.members.end(), from.members);
+    into.size += from.size;
+    into.has_forgotten = into.has_forgotten || from.has_forgotten;
+    into.is_presumed = into.is_presumed || from.is_presumed;
+    drop(from);
+  }
 
  private:
-  void remove(SharedValue& member);
-  void drop(const SharedRun& run);
+  void remove(SharedValue& member) {
+    member.run->members.remove(member);
+    --member.run->size;
+    members_.erase(member.value);
+  }
+
+  void drop(const SharedRun& run) {
+    runs_.remove_if([&](const SharedRun& each) { return &each == &run; });
+  }
 
   std::size_t most_remembered_;
   std::list<SharedRun> runs_;

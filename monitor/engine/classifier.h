@@ -44,10 +44,9 @@ class EventClassifier {
 
   /// The symbols of an event, with `roles` in place of its route. Empty if it matches no message.
   /// There can be several, since plain text has no type: `1` may be the int of one message and the
-  /// string of another.
-  Symbols symbols(const Observation& event, const Route& roles) const {
-    return symbols(event, roles, {});
-  }
+  /// string of another. The fields in `open` count as having any value.
+  Symbols symbols(const Observation& event, const Route& roles,
+                  llvm::ArrayRef<SlotId> open = {}) const;
 
   /// An event that would match a timer's message but for the type of a field would silently miss
   /// that timer. Returns the error for such an event. Fields that a message of `symbol` lists are
@@ -88,8 +87,6 @@ class EventClassifier {
     bool is_mistyped_in(const Record& record) const;
   };
 
-  /// The fields in `open` may have any value.
-  Symbols symbols(const Observation& event, const Route& roles, llvm::ArrayRef<SlotId> open) const;
   Symbols read_fields(gt::detail::Decision first, const Record& record,
                       llvm::ArrayRef<SlotId> open) const;
   void want_data(Mapping& mapping);

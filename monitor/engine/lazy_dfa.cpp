@@ -6,7 +6,6 @@
 #include <cassert>
 
 #include "compiler/support/sorted_set.h"
-#include "monitor/engine/searches.h"
 
 namespace gtc::monitor {
 
@@ -210,19 +209,6 @@ bool LazyDfa::is_finished(const State& state) {
   if (state->is_finished) return *state->is_finished;
   const bool answer = state->can_end && unlocked(state).empty();
   if (!state->is_concurrent) state->is_finished = answer;
-  return answer;
-}
-
-bool LazyDfa::are_surely_equivalent(const State& first, const State& second) {
-  if (has_data_) return first == second;
-  if (program_.net() == nullptr && !std::ranges::equal(first->alternatives, second->alternatives,
-                                                       {}, &Alternative::type, &Alternative::type))
-    return false;
-  const std::pair serials(first->serial, second->serial);
-  if (const auto known = equivalences_.find(serials); known != equivalences_.end())
-    return known->second;
-  const bool answer = prove_equivalent(*this, first, second);
-  equivalences_[serials] = answer;
   return answer;
 }
 

@@ -5,7 +5,6 @@
 #include <llvm/ADT/SmallBitVector.h>
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <unordered_set>
 #include <utility>
@@ -209,6 +208,10 @@ class LazyDfa {
   State start_;
   State pinned_;
 };
+
+/// The set of every reachable state, in which `--start anywhere` starts a conversation. It is
+/// pinned in the cache. Throws TooLarge if the states are too many, and Failure if they have data.
+State all_states(LazyDfa& dfa);
 
 /// An estimate of the memory that a state does not share with the one before it.
 std::size_t bytes_of(const Alternative& state);

@@ -45,22 +45,32 @@ MessageId message_for(SymbolId symbol, Protocol& events, Alphabet& alphabet) {
   return messages.emplace_back(events.messages.add(std::move(made)));
 }
 
-/// The states that become points 1, 2 and so on. A final state without edges is point 0.
-std::vector<StateId> unfinished_states(const Automaton& automaton) {
-  std::vector<StateId> states;
-  for (const StateId state : automaton.states()) {
-    if (!automaton.is_final(state) || !automaton.edges(state).empty()) states.push_back(state);
+/// The type at a point of `tables_of`, one event deep: "a : ... + b + end". An automaton keeps no
+/// terms from which to write the rest.
+std::string describe_point(const LazySystem& system, const Protocol& events, std::uint32_t point) {
+  std::vector<std::string> choices;
+  const gt::detail::LazyPoint* at = &system.points[point];
+  for (std::uint32_t i = at->first_move; i < at[1].first_move; ++i) {
+    const auto [message, target] = system.moves[i];
+    choices.push_back(events.messages[id_at<MessageId>(message)].name +
+                      (target != 0 ? " : ..." : ""));
   }
-  return states;
+  if (at->can_end) choices.emplace_back("end");
+  return llvm::join(choices, " + ");
 }
 
 /// The signature of a checkpoint covers the points and messages that are made here.
 std::unique_ptr<const driver::LazyType> tables_of(const Dfa& dfa) {
   assert(!dfa.has_data() && "the labels are the symbols");
   const Automaton& automaton = dfa.automaton();
-  const std::vector<StateId> states = unfinished_states(automaton);
+  // A final state without edges is point 0, and the others become points 1, 2 and so on.
+  std::vector<StateId> states;
   IdVector<StateId, std::uint32_t> point_of(automaton.state_count());
-  for (std::uint32_t i = 0; i < states.size(); ++i) point_of[states[i]] = i + 1;
+  for (const StateId state : automaton.states()) {
+    if (automaton.is_final(state) && automaton.edges(state).empty()) continue;
+    states.push_back(state);
+    point_of[state] = static_cast<std::uint32_t>(states.size());
+  }
 
   Protocol events = dfa.protocol();
   Alphabet alphabet = dfa.alphabet();
@@ -117,7 +127,7 @@ MonitorProgram::MonitorProgram(std::unique_ptr<const driver::LazyType> type,
 
 MonitorProgram::MonitorProgram(const std::shared_ptr<const Dfa>& dfa, const Budget& budget)
     : MonitorProgram(tables_of(*dfa), dfa, budget) {
-  point_states_ = unfinished_states(dfa->automaton());
+  has_tables_of_dfa_ = true;
 }
 
 MonitorProgram::MonitorProgram(const driver::PetriNet& net, std::shared_ptr<const Dfa> dfa,
@@ -182,9 +192,8 @@ std::string MonitorProgram::describe(const Alternative& state, std::size_t max_l
     }
     return concat("{", shortened(llvm::join(places, ", "), max_length), "}");
   }
-  if (point_states_.empty() || state.type.is_finished())
-    return describe_type(system(), state.type, max_length);
-  return concat("State", index(point_states_[state.type.point - 1]));
+  if (!has_tables_of_dfa_) return describe_type(system(), state.type, max_length);
+  return shortened(describe_point(system(), protocol(), state.type.point), max_length);
 }
 
 void MonitorProgram::clear_dead_bits(Alternatives& states) const {

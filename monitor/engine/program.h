@@ -74,7 +74,7 @@ class MonitorProgram {
 
   /// The sorted messages that coverage counts: those that some step takes, as far as is known.
   std::vector<MessageId> used_messages() const;
-  /// What is left of the type in `state`, the name of its DFA state, or its marking.
+  /// What is left of the type in `state`, or its marking. Of a Dfa, only the next events are shown.
   std::string describe(const Alternative& state, std::size_t max_length) const;
 
   // Data.
@@ -147,8 +147,7 @@ class MonitorProgram {
   std::shared_ptr<const Dfa> dfa_;
   std::optional<driver::PetriNet> net_;
   std::size_t max_states_;
-  /// If the tables are those of a Dfa: the state that each point after the first stands for.
-  std::vector<StateId> point_states_;
+  bool has_tables_of_dfa_ = false;
   gt::detail::LazyTables tables_;
 
   bool reads_values_;

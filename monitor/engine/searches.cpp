@@ -1,5 +1,4 @@
-#include "monitor/engine/searches.h"
-
+// Questions about all the states that a monitor can reach, which the compiler's explorer answers.
 #include <algorithm>
 #include <array>
 #include <unordered_map>
@@ -7,6 +6,7 @@
 #include "compiler/automata/explore.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
+#include "monitor/engine/lazy_dfa.h"
 
 namespace gtc::monitor {
 namespace {
@@ -88,8 +88,7 @@ class SetPairSystem final : public TransitionSystem {
     if (first->can_end != second->can_end || symbols != dfa_.expected(second))
       return GuardId::always;
     for (const SymbolId symbol : symbols) {
-      const std::array next{keep(dfa_.peek(first, symbol).second),
-                            keep(dfa_.peek(second, symbol).second)};
+      const std::array next{after(first, symbol), after(second, symbol)};
       if (next[0] != next[1]) out.add(MonitorProgram::label_of(symbol), std::span(next));
     }
     return GuardId::never;
@@ -97,11 +96,21 @@ class SetPairSystem final : public TransitionSystem {
 
  private:
   Word keep(const State& set) { return sets_.try_emplace(set->serial, set).first->first; }
+  Word after(const State& set, SymbolId symbol) { return keep(dfa_.peek(set, symbol).second); }
 
   LazyDfa& dfa_;
   llvm::DenseMap<Word, State> sets_;
   std::vector<Word> initial_;
 };
+
+/// The answer is also false if finding out takes too many pairs of sets.
+bool prove_equivalent(LazyDfa& dfa, const State& first, const State& second) try {
+  constexpr std::size_t most_pairs = 1000;
+  SetPairSystem pairs(dfa, first, second);
+  return first == second || !search(pairs, {most_pairs});
+} catch (const TooLarge&) {
+  return false;
+}
 
 }  // namespace
 
@@ -123,12 +132,18 @@ State all_states(LazyDfa& dfa) {
   return all;
 }
 
-bool prove_equivalent(LazyDfa& dfa, const State& first, const State& second) try {
-  constexpr std::size_t most_pairs = 1000;
-  SetPairSystem pairs(dfa, first, second);
-  return first == second || !search(pairs, {most_pairs});
-} catch (const TooLarge&) {
-  return false;
+bool LazyDfa::are_surely_equivalent(const State& first, const State& second) {
+  if (has_data_) return first == second;
+  // A net's members have no types, and equivalent sets may have different numbers of markings.
+  if (program_.net() == nullptr && !std::ranges::equal(first->alternatives, second->alternatives,
+                                                       {}, &Alternative::type, &Alternative::type))
+    return false;
+  const std::pair serials(first->serial, second->serial);
+  if (const auto known = equivalences_.find(serials); known != equivalences_.end())
+    return known->second;
+  const bool answer = prove_equivalent(*this, first, second);
+  equivalences_[serials] = answer;
+  return answer;
 }
 
 }  // namespace gtc::monitor

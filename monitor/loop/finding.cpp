@@ -1,7 +1,5 @@
 #include "monitor/loop/finding.h"
 
-#include <utility>
-
 #include "compiler/support/text.h"
 
 namespace gtc::monitor {

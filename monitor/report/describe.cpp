@@ -1,7 +1,6 @@
 #include "monitor/report/describe.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <set>
@@ -109,21 +108,19 @@ std::vector<std::string> describe_states_in_lines(const MonitorProgram& program,
 
 std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol) {
   constexpr std::size_t most = 5;
-  const Alphabet& alphabet = dfa.program().alphabet();
+  const MonitorProgram& program = dfa.program();
   const std::vector<MessageId> unlocked = dfa.unlocked(state);
   std::set<MessageId> seen(unlocked.begin(), unlocked.end());
   std::vector<Mark> marks;
-  for (const gt::detail::Alternative& each : state->alternatives) {
-    for_each_move(
-        dfa.program().tables(), each, [&](const gt::detail::LazyMove& move, auto /*values*/) {
-          const auto message = id_at<MessageId>(move.message);
-          if (is_unlocked(dfa.program().tables(), each, move.message)) return;
-          const bool is_asked =
-              !symbol || std::ranges::binary_search(alphabet.symbols_of[message], *symbol);
-          if (is_asked && marks.size() < most && seen.insert(message).second)
-            llvm::append_range(marks,
-                               lock_marks(dfa.program().system().store, each.store, message));
-        });
+  for (const Alternative& each : state->alternatives) {
+    for_each_move(program.tables(), each, [&](const gt::detail::LazyMove& move, auto /*values*/) {
+      const auto message = id_at<MessageId>(move.message);
+      if (is_unlocked(program.tables(), each, move.message)) return;
+      const bool is_asked =
+          !symbol || std::ranges::binary_search(program.alphabet().symbols_of[message], *symbol);
+      if (is_asked && marks.size() < most && seen.insert(message).second)
+        llvm::append_range(marks, lock_marks(program.system().store, each.store, message));
+    });
   }
   return marks;
 }
@@ -133,7 +130,8 @@ Explanation explain_condition(const MonitorProgram& program, const Sources* sour
   constexpr std::size_t most = 5;
   const UnmetConditions unmet_conditions = program.unmet_conditions(state, symbol, parts);
   const std::string name = program.name_of_event(state, symbol, parts);
-  Explanation found{"", {}, unmet_conditions.is_out_of_range};
+  Explanation found{unmet_conditions.is_out_of_range ? gt::Reason::overflow
+                                                     : gt::Reason::condition};
   std::set<std::string> said;
   for (const auto& [message, unmet] : unmet_conditions.all) {
     const std::string sentence =
@@ -151,6 +149,15 @@ Explanation explain_condition(const MonitorProgram& program, const Sources* sour
   }
   if (said.empty()) found.message = name + " meets no condition here";
   return found;
+}
+
+Explanation explain_refusal(LazyDfa& dfa, gt::Reason reason, const std::string& name,
+                            const State& state, SymbolId symbol, Parts parts) {
+  if (reason == gt::Reason::condition)
+    return explain_condition(dfa.program(), nullptr, state, symbol, parts);
+  if (reason == gt::Reason::locked) return {reason, locks(dfa, state, symbol).front().label};
+  return {reason,
+          name + (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now")};
 }
 
 }  // namespace gtc::monitor

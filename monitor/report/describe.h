@@ -41,21 +41,22 @@ std::vector<std::string> describe_states_in_lines(const MonitorProgram& program,
 /// only the messages of that symbol count.
 std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol);
 
-/// Why a condition refuses an event.
+/// Why an event is refused.
 struct Explanation {
-  std::string message;
+  /// The step's reason, except that a condition that has a value out of range is an `overflow`.
+  gt::Reason reason;
+  std::string message = {};
   std::vector<std::string> notes = {};
-  /// Whether the condition failed because a value was out of range, which makes it an `overflow`.
-  bool is_out_of_range = false;
-
-  gt::Reason reason(gt::Reason stepped) const {
-    return is_out_of_range ? gt::Reason::overflow : stepped;
-  }
 };
 
 /// Explains a step that is refused as `condition`. With `sources`, it says where the condition is
 /// written.
 Explanation explain_condition(const MonitorProgram& program, const Sources* sources,
                               const State& state, SymbolId symbol, Parts parts);
+
+/// Explains a step that is refused for any reason, for a caller that has no log to refer to. `name`
+/// is what to call the event.
+Explanation explain_refusal(LazyDfa& dfa, gt::Reason reason, const std::string& name,
+                            const State& state, SymbolId symbol, Parts parts);
 
 }  // namespace gtc::monitor

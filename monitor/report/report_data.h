@@ -2,7 +2,6 @@
 // that led to each violation.
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/JSON.h>
 

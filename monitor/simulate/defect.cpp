@@ -1,11 +1,72 @@
 #include "monitor/simulate/defect.h"
 
+#include <set>
+
 #include "compiler/support/text.h"
 #include "monitor/bspl/emission_generator.h"
-#include "monitor/simulate/log_chart.h"
+#include "monitor/simulate/log_writer.h"
+#include "monitor/simulate/sampler.h"
+#include "monitor/simulate/simulator.h"
 
 namespace gtc::monitor {
 namespace {
+
+/// The times of the run's events, up to the first that no clock lets happen. The checks ignore
+/// deadlines, so this also gives the events the values that only a deadline reads.
+std::vector<Duration> times_of(const Vocabulary& vocabulary, Counterexample& run,
+                               const Budget& budget) {
+  const MonitorProgram program(
+      std::make_unique<driver::LazyType>(
+          driver::LazyType{vocabulary, {vocabulary.protocol(), vocabulary.alphabet(), budget}}),
+      nullptr, budget);
+  LazyDfa dfa(program);
+  const Simulator simulator(dfa);
+  Sampler sampler(dfa, budget, /*seed=*/1);
+  TimedState timed = simulator.start(run.start);
+  std::vector<Duration> times;
+  // One wait may fire several timeouts.
+  for (std::size_t fired = 0; Sample & event : run.events) {
+    if (event.parts.empty()) event = sampler.allowed(timed.state, event.symbol).value_or(event);
+    const bool is_timeout = dfa.program().timer_of(event.symbol).has_value();
+    if (!is_timeout || fired == 0) {
+      SimulatedStep result = simulator.take(timed, event);
+      if (result.reason != gt::Reason::accepted) break;
+      timed = std::move(result.after);
+      fired = result.fired.size();
+    }
+    if (is_timeout) --fired;
+    times.push_back(timed.now());
+  }
+  return times;
+}
+
+WitnessLog log_of_run(const Vocabulary& vocabulary, const Counterexample& run,
+                      const Budget& budget) {
+  const Protocol& protocol = vocabulary.protocol();
+  std::set<MessageId> matched;
+  for (const Sample& event : run.events) {
+    const std::vector<MessageId>& own = vocabulary.alphabet().symbols[event.symbol].messages;
+    matched.insert(own.begin(), own.end());
+  }
+  check_loggable(protocol, [&](MessageId id) { return matched.contains(id); });
+  const Examples examples(protocol, vocabulary.alphabet());
+  const bool is_timed = !protocol.timers.empty();
+  Counterexample completed = run;
+  const std::vector<Duration> times =
+      is_timed ? times_of(vocabulary, completed, budget) : std::vector<Duration>(run.events.size());
+
+  WitnessLog log{"", times.size() == run.events.size()};
+  llvm::raw_string_ostream out(log.text);
+  LogWriter writer(protocol, run.start, "", out);
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const auto& [symbol, parts] = completed.events[i];
+    if (examples.has(symbol))
+      writer.write(examples.event(symbol, parts),
+                   is_timed ? std::optional(times[i]) : std::nullopt);
+  }
+  writer.finish();
+  return log;
+}
 
 Chart ending_in_error(Chart chart, const Diagnostic& error) {
   chart.verdict = concat(name(error.code), ": ", error.message);
@@ -22,7 +83,7 @@ std::optional<WitnessLog> log_of_defect(const driver::CheckResult& result, const
     return WitnessLog{bspl::witness_log(*checked, *checked->verdicts.witness)};
   const std::optional<Counterexample> run = result.counterexample();
   if (!run) return std::nullopt;
-  return witness_log(*result.vocabulary, *run, budget);
+  return log_of_run(*result.vocabulary, *run, budget);
 }
 
 std::optional<Chart> chart_of_defect(const driver::CheckResult& result,

@@ -5,12 +5,18 @@
 #include <string>
 
 #include "compiler/pictures/chart.h"
-#include "monitor/simulate/witness_log.h"
 
 namespace gtc::monitor {
 
-/// The run as a log. Returns nothing if the checks found no run. Throws Failure if the protocol's
-/// events cannot be written as a log.
+struct WitnessLog {
+  std::string text;
+  /// The checks let an armed timeout fire at any moment, and a clock does not. If no times can make
+  /// the run's timeouts fire in its order, the log stops before the first that cannot.
+  bool is_whole = true;
+};
+
+/// The run as a log, which `gtc monitor` can replay. Returns nothing if the checks found no run.
+/// Throws Failure if the protocol's events cannot be written as a log.
 std::optional<WitnessLog> log_of_defect(const driver::CheckResult& result, const Budget& budget);
 
 /// The run as a sequence chart that ends with the error. `diagnostics` are those of the checks.

@@ -1,7 +1,6 @@
 // Finds events that lead from a state to one in which the protocol can end.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 

@@ -1,6 +1,4 @@
-#include "monitor/simulate/global_type_walk.h"
-
-#include <llvm/ADT/STLExtras.h>
+// Stepping through a global type or a net by hand.
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
@@ -13,6 +11,9 @@
 #include "compiler/support/text.h"
 #include "monitor/report/describe.h"
 #include "monitor/simulate/log_writer.h"
+#include "monitor/simulate/sampler.h"
+#include "monitor/simulate/simulator.h"
+#include "monitor/simulate/walk.h"
 
 namespace gtc::monitor {
 namespace {
@@ -24,210 +25,244 @@ std::string help(const Protocol& protocol) {
                 "undo, reset, log, help or quit.");
 }
 
-}  // namespace
-
-GlobalTypeWalk::GlobalTypeWalk(Sampler& sampler, llvm::raw_ostream& out)
-    : Walk(out),
-      dfa_(sampler.dfa()),
-      simulator_(dfa_),
-      protocol_(sampler.protocol()),
-      alphabet_(dfa_.program().alphabet()),
-      sampler_(sampler),
-      examples_(sampler.examples()),
-      start_(sampler.start()),
-      snapshots_{{simulator_.start(start_), 0}} {
-  print(help(protocol_));
-  if (!dfa_.program().inputs().empty())
-    print(concat("The inputs are ", describe_inputs(protocol_, to_values(start_)),
-                 "; `-D NAME=VALUE` sets them."));
-  show();
-}
-
-void GlobalTypeWalk::print_help() {
-  print(help(protocol_));
-  print("`log` prints the events so far for `gtc monitor`. If a message has a command's name, put");
-  print("a colon before the command, as in `:quit`.");
-}
-
-std::vector<NamedSymbol> GlobalTypeWalk::choices() const {
-  return dfa_.program().named_symbols(dfa_.unlocked(state()));
-}
-
-void GlobalTypeWalk::show() {
-  const std::vector<NamedSymbol> next = choices();
-  std::vector<std::string> names;
-  for (const Step& step : llvm::ArrayRef(trace_).take_back(8))
-    names.push_back(examples_.describe(step.event, dfa_.program().name(step.name)));
-  if (names.size() < trace_.size()) names.insert(names.begin(), "...");
-  const char* ending = next.empty() ? "it is stuck" : "";
-  if (state()->can_end) ending = next.empty() ? "it has ended" : "it can end";
-  print(concat(trace_.empty() ? "at the start" : "after ", abridged(names, names.size()),
-               *ending != 0 ? ", " : "", ending, ":"));
-  for (const std::string& line : describe_states_in_lines(dfa_.program(), state()))
-    print("  " + line);
-
-  print_choices(next.size(), [&](std::size_t i) {
-    const Symbol& symbol = alphabet_.symbols[next[i].symbol];
-    const auto own = std::ranges::find(symbol.messages, dfa_.program().name(next[i].name),
-                                       [&](MessageId id) { return protocol_.messages[id].name; });
-    return own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own);
-  });
-  for (const Mark& lock : locks(dfa_, state(), std::nullopt)) print("  locked: " + lock.label);
-  if (simulator_.clock().is_needed()) show_next_timer();
-}
-
-void GlobalTypeWalk::show_next_timer() {
-  const TimedState& timed = snapshots_.back().timed;
-  std::string line = "  time: " + to_text(timed.now());
-  if (const std::optional<TimerId> id = simulator_.clock().next(timed.timers, timed.state)) {
-    const Timer& timer = protocol_.timers[*id];
-    line += concat(", and ",
-                   timer.timeout ? protocol_.messages[*timer.timeout].name
-                                 : any_of_text(protocol_, timer.answers),
-                   " is due at ", to_text(Duration(timed.timers.dues[index(*id)])));
+class GlobalTypeWalk final : public Walk {
+ public:
+  GlobalTypeWalk(Sampler& sampler, llvm::raw_ostream& out)
+      : Walk(out),
+        dfa_(sampler.dfa()),
+        simulator_(dfa_),
+        protocol_(sampler.protocol()),
+        alphabet_(dfa_.program().alphabet()),
+        sampler_(sampler),
+        examples_(sampler.examples()),
+        start_(sampler.start()),
+        snapshots_{{simulator_.start(start_), 0}} {
+    print(help(protocol_));
+    if (!dfa_.program().inputs().empty())
+      print(concat("The inputs are ", describe_inputs(protocol_, to_values(start_)),
+                   "; `-D NAME=VALUE` sets them."));
+    show();
   }
-  print(line);
-}
 
-std::optional<NamedSymbol> GlobalTypeWalk::find_symbol(llvm::StringRef word) const {
-  const std::vector<NamedSymbol> next = choices();
-  if (std::size_t number = 0; !word.getAsInteger(10, number) && number - 1 < next.size())
-    return next[number - 1];
-  for (const SymbolId symbol : alphabet_.symbols.ids()) {
-    const Symbol& own = alphabet_.symbols[symbol];
-    if (own.name == word && !is_divided_by_where(protocol_, own))
-      return NamedSymbol{symbol, name_id(symbol)};
-  }
-  for (const MessageId message : protocol_.messages.ids()) {
-    const std::optional<SymbolId> symbol = alphabet_.own_symbol[message];
-    if (symbol && protocol_.messages[message].name == word)
-      return NamedSymbol{*symbol, dfa_.program().name_id_of(*symbol, message)};
-  }
-  return std::nullopt;
-}
-
-/// Reads `FIELD=VALUE ...` as a condition on the event. Returns nothing after printing an error.
-std::optional<ExprId> GlobalTypeWalk::read_values(NamedSymbol chosen, llvm::StringRef text) {
-  Expressions& expressions = protocol_.expressions;
-  llvm::BumpPtrAllocator arena;
-  llvm::StringSaver saver(arena);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-  llvm::SmallVector<ExprId> equations;
-  for (const llvm::StringRef word : words) {
-    const auto [name, written] = word.split('=');
-    std::vector<std::string> known;
-    const std::size_t before = equations.size();
-    for (const ExprId leaf : examples_.parts(chosen.symbol)) {
-      const EventPart& part = expressions[id_at<PartId>(expressions[leaf].number)];
-      known.push_back(concat(part.name, " (", with_article(part.type), ")"));
-      const std::optional<gt::Value> value = value_of({Cell::Kind::text, written}, ',', part.type);
-      if (part.name == name && value && word.contains('=') && is_utf8(word))
-        equations.push_back(expressions.make(
-            Op::equal, {leaf, expressions.literal(to_literal(*value, part.type))}));
+  void write_log(llvm::raw_ostream& out) const override {
+    LogWriter writer(protocol_, start_, "", out);
+    for (const auto& [event, name, time] : trace_) {
+      if (!examples_.has(event.symbol)) continue;
+      writer.write(examples_.event(event.symbol, event.parts),
+                   simulator_.clock().is_needed() ? std::optional(time) : std::nullopt);
     }
-    if (equations.size() > before) continue;
-    refuse(concat(ticked(word), " is no FIELD=VALUE of ", dfa_.program().name(chosen.name),
-                  ", whose conditions read ", known.empty() ? "none" : listed(known, "and")));
+    writer.finish();
+  }
+
+ private:
+  /// What an event or a wait has led to. `undo` goes back by one of these.
+  struct Snapshot {
+    TimedState timed;
+    /// The length of the trace by then.
+    std::size_t length;
+  };
+
+  /// An event or a timeout.
+  struct Step {
+    Sample event;
+    NameId name;
+    Duration time;
+  };
+
+  std::size_t step_count() const override { return snapshots_.size() - 1; }
+  const State& state() const { return snapshots_.back().timed.state; }
+
+  void print_help() override {
+    print(help(protocol_));
+    print(
+        "`log` prints the events so far for `gtc monitor`. If a message has a command's name, put");
+    print("a colon before the command, as in `:quit`.");
+  }
+
+  std::vector<NamedSymbol> choices() const {
+    return dfa_.program().named_symbols(dfa_.unlocked(state()));
+  }
+
+  void show() {
+    const std::vector<NamedSymbol> next = choices();
+    std::vector<std::string> names;
+    for (const Step& step : llvm::ArrayRef(trace_).take_back(8))
+      names.push_back(examples_.describe(step.event, dfa_.program().name(step.name)));
+    if (names.size() < trace_.size()) names.insert(names.begin(), "...");
+    const char* ending = next.empty() ? "it is stuck" : "";
+    if (state()->can_end) ending = next.empty() ? "it has ended" : "it can end";
+    print(concat(trace_.empty() ? "at the start" : "after ", abridged(names, names.size()),
+                 *ending != 0 ? ", " : "", ending, ":"));
+    for (const std::string& line : describe_states_in_lines(dfa_.program(), state()))
+      print("  " + line);
+
+    print_choices(next.size(), [&](std::size_t i) {
+      const Symbol& symbol = alphabet_.symbols[next[i].symbol];
+      const auto own = std::ranges::find(symbol.messages, dfa_.program().name(next[i].name),
+                                         [&](MessageId id) { return protocol_.messages[id].name; });
+      return own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own);
+    });
+    for (const Mark& lock : locks(dfa_, state(), std::nullopt)) print("  locked: " + lock.label);
+    if (simulator_.clock().is_needed()) show_next_timer();
+  }
+
+  void show_next_timer() {
+    const TimedState& timed = snapshots_.back().timed;
+    std::string line = "  time: " + to_text(timed.now());
+    if (const std::optional<TimerId> id = simulator_.clock().next(timed.timers, timed.state)) {
+      const Timer& timer = protocol_.timers[*id];
+      line += concat(", and ",
+                     timer.timeout ? protocol_.messages[*timer.timeout].name
+                                   : any_of_text(protocol_, timer.answers),
+                     " is due at ", to_text(Duration(timed.timers.dues[index(*id)])));
+    }
+    print(line);
+  }
+
+  std::optional<NamedSymbol> find_symbol(llvm::StringRef word) const {
+    const std::vector<NamedSymbol> next = choices();
+    if (std::size_t number = 0; !word.getAsInteger(10, number) && number - 1 < next.size())
+      return next[number - 1];
+    for (const SymbolId symbol : alphabet_.symbols.ids()) {
+      const Symbol& own = alphabet_.symbols[symbol];
+      if (own.name == word && !is_divided_by_where(protocol_, own))
+        return NamedSymbol{symbol, name_id(symbol)};
+    }
+    for (const MessageId message : protocol_.messages.ids()) {
+      const std::optional<SymbolId> symbol = alphabet_.own_symbol[message];
+      if (symbol && protocol_.messages[message].name == word)
+        return NamedSymbol{*symbol, dfa_.program().name_id_of(*symbol, message)};
+    }
     return std::nullopt;
   }
-  // Without its `where`, another message of the symbol might take the event.
-  if (const std::optional<MessageId> message = dfa_.program().message_of(chosen.name))
-    equations.push_back(where_of(protocol_, *message));
-  return expressions.all(equations);
-}
 
-void GlobalTypeWalk::take(NamedSymbol chosen, llvm::StringRef values) {
-  const SymbolId symbol = chosen.symbol;
-  const std::string name = dfa_.program().name(chosen.name);
-  const std::optional<ExprId> given = read_values(chosen, values);
-  const std::optional<Sample> event =
-      given ? sampler_.allowed(state(), symbol, *given) : std::nullopt;
-  if (given && !event)
-    refuse(concat("no event of ", name,
-                  values.empty() ? " meets its `where` now" : " has those values"));
-  if (!event) return;
-
-  SimulatedStep result = simulator_.take(snapshots_.back().timed, *event);
-  if (result.reason == gt::Reason::condition) {
-    refuse(explain_condition(dfa_.program(), nullptr, state(), symbol, to_values(event->parts))
-               .message);
-  } else if (result.reason == gt::Reason::locked) {
-    refuse(locks(dfa_, state(), symbol).front().label);
-  } else if (result.reason == gt::Reason::overflow) {
-    refuse(name + " would pass a limit");
-  } else if (result.reason == gt::Reason::unexpected) {
-    refuse(name + (result.fired.empty() ? " cannot come now"
-                                        : " cannot come: another timeout fires first"));
-  } else {
-    if (!dfa_.program().timer_of(symbol))
-      trace_.push_back({*event, result.name, result.after.now()});
-    commit(std::move(result));
+  /// Reads `FIELD=VALUE ...` as a condition on the event. Returns nothing after printing an error.
+  std::optional<ExprId> read_values(NamedSymbol chosen, llvm::StringRef text) {
+    Expressions& expressions = protocol_.expressions;
+    llvm::BumpPtrAllocator arena;
+    llvm::StringSaver saver(arena);
+    llvm::SmallVector<const char*> words;
+    llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+    llvm::SmallVector<ExprId> equations;
+    for (const llvm::StringRef word : words) {
+      const auto [name, written] = word.split('=');
+      std::vector<std::string> known;
+      const std::size_t before = equations.size();
+      for (const ExprId leaf : examples_.parts(chosen.symbol)) {
+        const EventPart& part = expressions[id_at<PartId>(expressions[leaf].number)];
+        known.push_back(concat(part.name, " (", with_article(part.type), ")"));
+        const std::optional<gt::Value> value =
+            value_of({Cell::Kind::text, written}, ',', part.type);
+        if (part.name == name && value && word.contains('=') && is_utf8(word))
+          equations.push_back(expressions.make(
+              Op::equal, {leaf, expressions.literal(to_literal(*value, part.type))}));
+      }
+      if (equations.size() > before) continue;
+      refuse(concat(ticked(word), " is no FIELD=VALUE of ", dfa_.program().name(chosen.name),
+                    ", whose conditions read ", known.empty() ? "none" : listed(known, "and")));
+      return std::nullopt;
+    }
+    // Without its `where`, another message of the symbol might take the event.
+    if (const std::optional<MessageId> message = dfa_.program().message_of(chosen.name))
+      equations.push_back(where_of(protocol_, *message));
+    return expressions.all(equations);
   }
-}
 
-void GlobalTypeWalk::wait(llvm::StringRef time) {
-  const Duration length = parse_duration(time).value_or(Duration());
-  SimulatedStep result = simulator_.wait(snapshots_.back().timed, length);
-  if (length <= Duration()) {
-    refuse("`wait` takes a positive number and ms, s, min, h or d, as in `wait 30s`");
-  } else if (result.reason == gt::Reason::overflow) {
-    refuse("waiting that long would pass a limit");
-  } else {
-    commit(std::move(result));
-  }
-}
+  void take(NamedSymbol chosen, llvm::StringRef values) {
+    const SymbolId symbol = chosen.symbol;
+    const std::string name = dfa_.program().name(chosen.name);
+    const std::optional<ExprId> given = read_values(chosen, values);
+    const std::optional<Sample> event =
+        given ? sampler_.allowed(state(), symbol, *given) : std::nullopt;
+    if (given && !event)
+      refuse(concat("no event of ", name,
+                    values.empty() ? " meets its `where` now" : " has those values"));
+    if (!event) return;
 
-void GlobalTypeWalk::commit(SimulatedStep result) {
-  for (const Firing& firing : result.fired) {
-    if (firing.reason == gt::Reason::deadline) {
-      refuse("missed: " + to_text(protocol_, protocol_.timers[firing.timer]));
+    SimulatedStep result = simulator_.take(snapshots_.back().timed, *event);
+    if (result.reason == gt::Reason::unexpected && !result.fired.empty()) {
+      refuse(name + " cannot come: another timeout fires first");
+    } else if (result.reason != gt::Reason::accepted && result.reason != gt::Reason::deadline) {
+      refuse(explain_refusal(dfa_, result.reason, name, state(), symbol, to_values(event->parts))
+                 .message);
     } else {
-      trace_.push_back({{firing.event.timeout_symbol()}, firing.event.name(), result.after.now()});
+      if (!dfa_.program().timer_of(symbol))
+        trace_.push_back({*event, result.name, result.after.now()});
+      commit(std::move(result));
     }
   }
-  snapshots_.push_back({std::move(result.after), trace_.size()});
-  show();
-}
 
-void GlobalTypeWalk::go_back_to(std::size_t steps) {
-  snapshots_.resize(steps + 1);
-  trace_.resize(snapshots_.back().length);
-  show();
-}
-
-void GlobalTypeWalk::write_log(llvm::raw_ostream& out) const {
-  LogWriter writer(protocol_, start_, "", out);
-  for (const auto& [event, name, time] : trace_) {
-    if (!examples_.has(event.symbol)) continue;
-    writer.write(examples_.event(event.symbol, event.parts),
-                 simulator_.clock().is_needed() ? std::optional(time) : std::nullopt);
+  void wait(llvm::StringRef time) {
+    const Duration length = parse_duration(time).value_or(Duration());
+    SimulatedStep result = simulator_.wait(snapshots_.back().timed, length);
+    if (length <= Duration()) {
+      refuse("`wait` takes a positive number and ms, s, min, h or d, as in `wait 30s`");
+    } else if (result.reason == gt::Reason::overflow) {
+      refuse("waiting that long would pass a limit");
+    } else {
+      commit(std::move(result));
+    }
   }
-  writer.finish();
-}
 
-bool GlobalTypeWalk::take_event(llvm::StringRef text) {
-  const llvm::StringRef head = text.take_until(llvm::isSpace);
-  if (const auto symbol = find_symbol(text)) {
-    take(*symbol, "");
-    return true;
+  void commit(SimulatedStep result) {
+    for (const Firing& firing : result.fired) {
+      if (firing.reason == gt::Reason::deadline) {
+        refuse("missed: " + to_text(protocol_, protocol_.timers[firing.timer]));
+      } else {
+        trace_.push_back(
+            {{firing.event.timeout_symbol()}, firing.event.name(), result.after.now()});
+      }
+    }
+    snapshots_.push_back({std::move(result.after), trace_.size()});
+    show();
   }
-  const auto valued = text.contains('=') ? find_symbol(head) : std::nullopt;
-  if (valued) take(*valued, text.drop_front(head.size()));
-  return valued.has_value();
-}
 
-void GlobalTypeWalk::take_other(llvm::StringRef text) {
-  if (text.take_until(llvm::isSpace) == "wait") {
-    wait(text.drop_until(llvm::isSpace).trim());
-    return;
+  void go_back_to(std::size_t steps) override {
+    snapshots_.resize(steps + 1);
+    trace_.resize(snapshots_.back().length);
+    show();
   }
-  std::vector<std::string> known{"undo", "reset", "wait", "log", "help", "quit"};
-  for (const Symbol& symbol : alphabet_.symbols) known.push_back(symbol.name);
-  for (const Message& message : protocol_.messages) known.push_back(message.name);
-  const std::optional<std::string> meant = closest(text, known);
-  refuse(concat(ticked(text), " is no event or command",
-                meant ? concat(": did you mean ", ticked(*meant), "?") : ""));
+
+  bool take_event(llvm::StringRef text) override {
+    const llvm::StringRef head = text.take_until(llvm::isSpace);
+    if (const auto symbol = find_symbol(text)) {
+      take(*symbol, "");
+      return true;
+    }
+    const auto valued = text.contains('=') ? find_symbol(head) : std::nullopt;
+    if (valued) take(*valued, text.drop_front(head.size()));
+    return valued.has_value();
+  }
+
+  void take_other(llvm::StringRef text) override {
+    if (text.take_until(llvm::isSpace) == "wait") {
+      wait(text.drop_until(llvm::isSpace).trim());
+      return;
+    }
+    std::vector<std::string> known{"undo", "reset", "wait", "log", "help", "quit"};
+    for (const Symbol& symbol : alphabet_.symbols) known.push_back(symbol.name);
+    for (const Message& message : protocol_.messages) known.push_back(message.name);
+    const std::optional<std::string> meant = closest(text, known);
+    refuse(concat(ticked(text), " is no event or command",
+                  meant ? concat(": did you mean ", ticked(*meant), "?") : ""));
+  }
+
+  LazyDfa& dfa_;
+  Simulator simulator_;
+  const Protocol& protocol_;
+  const Alphabet& alphabet_;
+  Sampler& sampler_;
+  const Examples& examples_;
+  Literals start_;
+  std::vector<Step> trace_;
+  /// The first is the start state, and the last the present one.
+  std::vector<Snapshot> snapshots_;
+};
+
+}  // namespace
+
+std::unique_ptr<Walk> global_type_walk(Sampler& sampler, llvm::raw_ostream& out) {
+  return std::make_unique<GlobalTypeWalk>(sampler, out);
 }
 
 }  // namespace gtc::monitor

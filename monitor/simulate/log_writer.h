@@ -1,4 +1,4 @@
-// Writes events as JSON Lines that `gtc monitor` reads back.
+// Writes events as JSON Lines that `gtc monitor` reads back, and draws a chart of such a log.
 #pragma once
 
 #include <llvm/Support/raw_ostream.h>
@@ -7,6 +7,7 @@
 #include <string>
 
 #include "compiler/model/examples.h"
+#include "compiler/pictures/chart.h"
 
 namespace gtc::monitor {
 
@@ -40,5 +41,8 @@ class LogWriter {
   llvm::raw_ostream& out_;
   bool is_first_ = true;
 };
+
+/// `json_lines` must be the output of a LogWriter. Only the last `max_chart_events` are drawn.
+Chart chart_of_log(std::string title, std::string_view json_lines);
 
 }  // namespace gtc::monitor

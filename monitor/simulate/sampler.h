@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <random>
-#include <vector>
 
 #include "compiler/model/examples.h"
 #include "compiler/solver/solver.h"

@@ -1,7 +1,5 @@
 #include "monitor/simulate/simulator.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include <algorithm>
 #include <utility>
 

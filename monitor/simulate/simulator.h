@@ -1,7 +1,6 @@
 // Runs a protocol on a simulated clock that starts at zero.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "monitor/engine/clock.h"

@@ -5,6 +5,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
+#include <memory>
 #include <string>
 
 #include "compiler/support/text.h"
@@ -70,5 +71,10 @@ class Walk {
   llvm::raw_ostream& out_;
   bool has_refused_ = false;
 };
+
+class Sampler;
+
+/// Starts a walk through a global type or a net, which prints the help and the start state.
+std::unique_ptr<Walk> global_type_walk(Sampler& sampler, llvm::raw_ostream& out);
 
 }  // namespace gtc::monitor

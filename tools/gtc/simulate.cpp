@@ -2,10 +2,8 @@
 #include <llvm/Support/Process.h>
 
 #include "compiler/support/text.h"
-#include "monitor/bspl/walk.h"
+#include "monitor/bspl/emission_generator.h"
 #include "monitor/log/input.h"
-#include "monitor/simulate/global_type_walk.h"
-#include "monitor/simulate/log_chart.h"
 #include "monitor/simulate/log_writer.h"
 #include "tools/gtc/job.h"
 
@@ -21,7 +19,7 @@ class Simulation {
     monitor::check_loggable(program.protocol());
     monitor::LazyDfa dfa(program);
     monitor::Sampler sampler(dfa, job_.budget(), options_.random.seed);
-    if (options_.count == 0) return walk_by_hand(monitor::GlobalTypeWalk(sampler, out_));
+    if (options_.count == 0) return walk_by_hand(*monitor::global_type_walk(sampler, out_));
     monitor::RandomTraces traces(sampler, options_.random);
     return write_each([&](std::size_t number, llvm::raw_ostream& out) {
       traces.write(concat("c", number), out);
@@ -29,7 +27,7 @@ class Simulation {
   }
 
   Outcome run(const bspl::InformationProtocol& information) {
-    if (options_.count == 0) return walk_by_hand(bspl::BsplWalk(information, out_));
+    if (options_.count == 0) return walk_by_hand(*bspl::information_walk(information, out_));
     bspl::EmissionGenerator generator(information, options_.random.seed);
     return write_each([&](std::size_t, llvm::raw_ostream& out) {
       generator.write_random(out, options_.random.plants_fault);
@@ -38,7 +36,7 @@ class Simulation {
 
  private:
   /// If the commands come from a script and not a terminal, a refused event fails the run.
-  Outcome walk_by_hand(monitor::Walk&& walk) {
+  Outcome walk_by_hand(monitor::Walk& walk) {
     const bool is_typed = llvm::sys::Process::StandardInIsUserInput();
     monitor::Input input(standard_stream, [&](const monitor::Input&) { out_.send(); });
     for (;;) {

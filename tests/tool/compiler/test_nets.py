@@ -214,17 +214,35 @@ class Nets(ToolTest):
         for count, status in ((7, 0), (8, 1)):
             done = self.gtc("monitor", net, "--start", "anywhere", "--max-states", "129", "--trace",
                             stdin=json_lines(*"t" * count), status=status)
-            self.assertIn("type: State", done.stdout)
+            self.assertIn("type: t : ... + end", done.stdout)
 
     def test_an_id_whose_markings_are_as_good_as_the_first_is_not_open(self):
-        net = self.write("n.pnml", pnml(ONE_STEP + """<place id="r"/><transition id="end"/>
+        loop = ONE_STEP + """<place id="r"/><transition id="end"/>
           <transition id="back" invisible="true"/><arc source="q" target="back"/>
           <arc source="back" target="p"/><arc source="p" target="end"/>
-          <arc source="end" target="r"/>"""))
-        done = self.gtc("monitor", net, "--each", "id", "--reuse-keys", "--format", "json",
-                        stdin=json_lines({"label": "t", "id": 1}))
-        self.assertEqual([each for line in done.stdout.splitlines()
-                          for each in json.loads(line).get("open", [])], [])
+          <arc source="end" target="r"/>"""
+        second_marking = """<transition id="again" name="t"/><arc source="p" target="again"/>
+          <arc source="again" target="p"/>"""
+        for body in (loop, loop + second_marking):
+            done = self.gtc("monitor", self.write("n.pnml", pnml(body)), "--each", "id",
+                            "--reuse-keys", "--format", "json",
+                            stdin=json_lines({"label": "t", "id": 1}))
+            self.assertEqual([each for line in done.stdout.splitlines()
+                              for each in json.loads(line).get("open", [])], [])
+
+    def test_ids_in_different_loops_share_no_run(self):
+        steps = ("xss", "yss", "asp", "xpp", "bsq", "yqq")  # a label, and two places
+        body = ('<place id="s"><initialMarking><text>1</text></initialMarking></place>'
+                '<place id="p"/><place id="q"/>')
+        for i, (label, source, target) in enumerate(steps):
+            body += (f'<transition id="t{i}" name="{label}"/><arc source="{source}" target="t{i}"/>'
+                     f'<arc source="t{i}" target="{target}"/>')
+        finals = "".join(f'<marking><place idref="{each}"><text>1</text></place></marking>'
+                         for each in "spq")
+        net = self.write("n.pnml", pnml(f"{body}<finalmarkings>{finals}</finalmarkings>"))
+        log = json_lines({"label": "a", "id": 1}, {"label": "b", "id": 2}, {"label": "x"})
+        done = self.gtc("monitor", net, "--each", "id", "--reuse-keys", stdin=log, status=1)
+        self.assertIn("for id `2`, x cannot come after b", done.stdout)
 
     def test_traces_show_markings(self):
         net = self.write("n.pnml", pnml(ONE_STEP.replace(">1<", ">3<")))

@@ -233,6 +233,16 @@ class Projections(ToolTest):
         self.assertIn("expected: nothing more",
                       self.gtc("monitor", "spec.gt", "log", "--role", "c", status=1).stdout)
 
+    def test_the_trace_of_a_view_shows_what_may_come_next(self):
+        spec = self.write("spec.gt", """roles c, s, t; message log from s to t;
+            message ask from c to s; message more from s to c; message bye from s to c;
+            main = ask : log : more* : bye;""")
+        log = json_lines({"label": "ask", "from": "c", "to": "s"},
+                         {"label": "bye", "from": "s", "to": "c"})
+        lines = self.gtc("monitor", spec, "--role", "c", "--trace", stdin=log).stdout.splitlines()
+        self.assertEqual([line for line in lines if "type:" in line],
+                         ["  type: more : ... + bye", "  type: end"])
+
     def test_aut_keeps_names_visible(self):
         spec = self.write("spec.gt", 'roles a; message i; main = i : "x\\"\\ny" from a;')
         self.assertEqual(self.gtc("export", spec, "--to", "aut").stdout.splitlines()[:2],
