@@ -177,6 +177,7 @@ Verdict EmissionValidator::validate(const Form& form, bool runs_query) try {
   form_ = &form;
   has_values_ = true;
   new_pairs_.clear();
+  contradicted_pair_ = nullptr;
   reader_.read(form, values_);
   const std::optional<Verdict> contradiction = name_parties();
   if (const Operand* alias = role_ ? nullptr : unknown_alias()) {
@@ -280,14 +281,14 @@ std::optional<Verdict> EmissionValidator::check_maps() {
     llvm::SmallString<64> tuple;
     for (const ParameterId each : parts) (tuple += value(each).value()) += Enactment::separator;
     tuple.pop_back();
-    const Enactment* by_tuple = store_.find(map_level(mapped, true), tuple.str());
+    Enactment* by_tuple = store_.find(map_level(mapped, true), tuple.str());
     if (by_tuple != nullptr && by_tuple->bindings[0].value() == own) continue;
-    const Enactment* taken = by_tuple;
-    if (taken == nullptr && !determines_its_parts(protocol_, mapped))
-      taken = store_.find(map_level(mapped, false), own);
+    contradicted_pair_ = by_tuple;
+    if (by_tuple == nullptr && !determines_its_parts(protocol_, mapped))
+      contradicted_pair_ = store_.find(map_level(mapped, false), own);
     values_.cells[mapped].text = own;
-    if (taken != nullptr)
-      return explainer().remapped(mapped, tuple.str(), *taken, by_tuple != nullptr);
+    if (contradicted_pair_ != nullptr)
+      return explainer().remapped(mapped, tuple.str(), *contradicted_pair_, by_tuple != nullptr);
     new_pairs_.emplace_back(mapped, std::move(tuple));
   }
   return std::nullopt;

@@ -52,7 +52,8 @@ class EmissionValidator {
   void commit();
   /// The enactment of its outermost key, which this adds if need be.
   Enactment& conversation();
-  /// The entries of the store that it is in, or that give its mapped keys their meaning.
+  /// The entries of the store that it is in, and the pairs of mapped keys that it uses or
+  /// contradicts.
   llvm::SmallVector<Enactment*, 4> touched_entries();
   /// The values of its own key. Empty unless it has all that its message should.
   std::vector<std::pair<ParameterId, std::string_view>> key() const;
@@ -118,6 +119,8 @@ class EmissionValidator {
   Enactments enactments_;
   /// The mapped parameters, with the tuples for which they are new.
   std::vector<std::pair<ParameterId, llvm::SmallString<64>>> new_pairs_;
+  /// The stored pair of a mapped key that the record contradicts, or null.
+  Enactment* contradicted_pair_ = nullptr;
   llvm::SmallString<128> key_;
 };
 

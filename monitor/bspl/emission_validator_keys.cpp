@@ -168,6 +168,7 @@ llvm::SmallVector<Enactment*, 4> EmissionValidator::touched_entries() {
   Enactments entries;
   if (has_values_) {
     entries = enactments_;
+    entries.push_back(contradicted_pair_);
     for (const ParameterId each : form_->carried) {
       if (!protocol_.parameters[each].map.empty())
         entries.push_back(store_.find(map_level(each, false), values_.cells[each].text));

@@ -105,6 +105,10 @@ class Idle(FreeingTest):
         self.assertEqual(self.outline(AUCTION, log, *IDLE, "--delivery", "instant", status=0),
                          "idle:n:4")
 
+    def test_the_tuple_of_an_idle_enactment_may_get_another_mapped_key(self):
+        log = auction("n", 0) + [{**each, "nID": "m"} for each in auction("n", 60)]
+        self.assertEqual(self.outline(AUCTION, log, *IDLE, status=0), "idle:n:4")
+
     def test_a_query_that_may_read_other_enactments_is_refused(self):
         for condition in ("1", "nID = this.nID or 1", "bamt = this.wamt", "not nID = this.nID",
                           "nID = this.nID and bamt in (select samt from call)"):
@@ -161,6 +165,12 @@ class ReusedKeys(FreeingTest):
     def test_an_incomplete_one_does_not(self):
         log = [request(1), request(1), request(1, item="nut"), quote(1)]
         self.assertEqual(self.reuse(QUOTE, log, status=1), "binding:1:3")
+
+    def test_only_a_complete_enactment_gives_up_the_tuple_of_its_mapped_key(self):
+        first = auction("n", 0)
+        second = [{**each, "nID": "m"} for each in first]
+        self.assertEqual(self.outline(AUCTION, first + second, "--reuse-keys", status=0), "")
+        self.assertIn("map:m:4", self.outline(AUCTION, first[:3] + second, "--reuse-keys"))
 
     def test_a_resend_is_accepted_until_a_thousand_others_have_finished(self):
         others = [each for key in range(2, 1002) for each in (request(key), quote(key))]
