@@ -31,7 +31,7 @@ TypeText alternatives(std::vector<TypeText> pieces, std::string_view separator) 
 
 /// Strings in .gt files use JSON's escapes.
 std::string string_literal(std::string_view text) {
-  return concat(llvm::json::Value(std::string(text)));
+  return concat(llvm::json::Value(valid_utf8(text)));
 }
 
 std::string to_text(const LabelPattern& label) {

@@ -220,7 +220,9 @@ gt::detail::ProcessPart Loader::part(std::uint32_t depth) {
   } else {
     const std::uint32_t handler = point();
     const std::uint32_t after = point();
-    part.process = make_catch(program_->tables(), process(depth + 1), handler, after);
+    gt::detail::Process body = process(depth + 1);
+    in_.require(!body.is_finished());
+    part.process = make_catch(program_->tables(), std::move(body), handler, after);
   }
   in_.require(part.count > 0 && !part.process.is_finished() && !is_sequence(part.process));
   return part;

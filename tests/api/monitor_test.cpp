@@ -173,6 +173,24 @@ TEST_CASE("what version 1 saved is restored, also under a new layout of the spec
   REQUIRE(monitor.advance(seconds(10)) == gt::Reason::deadline);
 }
 
+TEST_CASE("a state that cannot exist is refused, even with the right checksum") {
+  // The state is a `catch` around nothing.
+  const Monitor::Saved impossible{
+      103, 116, 99,  32,  99,  104, 101, 99,  107, 112, 111, 105, 110, 116, 32,  50,
+      10,  1,   4,   115, 112, 101, 99,  177, 176, 245, 142, 185, 152, 147, 169, 64,
+      1,   1,   1,   1,   1,   2,   4,   4,   0,   1,   4,   2,   97,  108, 0,   128,
+      155, 238, 2,   2,   1,   128, 182, 220, 5,   1,   128, 209, 202, 8,   0,   2,
+      54,  48,  100, 49,  48,  100, 101, 54,  99,  98,  50,  100, 98,  54,  49,  49};
+  REQUIRE(!Monitor(Spec::load(timed_text)).restore(impossible));
+}
+
+TEST_CASE("a refusal may quote a string that is not UTF-8") {
+  Monitor monitor(Spec::load("message a(s: string) where s == \"x\"; main = a;"));
+  const std::array<gt::Field, 1> fields{{{"s", "\xff"}}};
+  REQUIRE(monitor.step({"a", {}, {}, {}, {}, fields}) == gt::Reason::condition);
+  REQUIRE(monitor.refusal().find("\xef\xbf\xbd") != std::string::npos);
+}
+
 TEST_CASE("a saved monitor has its inputs") {
   const Spec spec = Spec::load("var cap: int; message a(n: int) where n <= cap; main = a*;");
   Monitor monitor(spec, {{"cap", 1}});
