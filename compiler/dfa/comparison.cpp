@@ -123,9 +123,9 @@ void check_deadlines(const Specs& specs, const JointAlphabet& joint) {
     }
     for (const Timer& timer : specs[side]->protocol().timers) {
       if (timer.timeout || others.contains(joint.timing(side, timer))) continue;
-      refuse_as_unsupported(
-          "cannot compare protocols whose deadlines differ, and the other lacks this one",
-          timer.span, "give both the same deadlines, to compare the rest");
+      throw Failure(Code::unsupported,
+                    "cannot compare protocols whose deadlines differ, and the other lacks this one",
+                    {{timer.span}}, "give both the same deadlines, to compare the rest");
     }
   }
 }

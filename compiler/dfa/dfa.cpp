@@ -17,18 +17,11 @@ std::optional<Span> Dfa::place_of(const Trace& trace, SymbolId symbol, const Bud
   return gtc::place_of(system, trace, symbol, budget);
 }
 
-void refuse_as_unsupported(std::string message, Span span, std::string help) {
-  throw Failure({.code = Code::unsupported,
-                 .message = std::move(message),
-                 .marks = {{span}},
-                 .help = std::move(help)});
-}
-
 void refuse_data(const Protocol& protocol, std::string_view verb) {
   const auto refuse_at = [&](std::string_view what, Span span) {
-    refuse_as_unsupported(
-        concat("cannot ", verb, " a protocol with data, such as this ", what), span,
-        "write the choices that the data decides as plain ones, in a spec of its own");
+    throw Failure(Code::unsupported,
+                  concat("cannot ", verb, " a protocol with data, such as this ", what), {{span}},
+                  "write the choices that the data decides as plain ones, in a spec of its own");
   };
   if (!protocol.variables.empty()) refuse_at("variable", protocol.variables.begin()->span);
   for (const Term& term : protocol.terms) {
@@ -42,9 +35,10 @@ void refuse_data(const Protocol& protocol, std::string_view verb) {
   for (const Timer& timer : protocol.timers) {
     for (const MessageId id : llvm::concat<const MessageId>(timer.starts, timer.answers)) {
       if (!has_where(protocol, id)) continue;
-      refuse_as_unsupported(
+      throw Failure(
+          Code::unsupported,
           concat("cannot ", verb, " a protocol in which a timer depends on a `where`"),
-          protocol.messages[id].action_span,
+          {{protocol.messages[id].action_span}},
           "leave that timer out, or let it name a message with fixed values and no `where`");
     }
   }

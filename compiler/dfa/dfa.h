@@ -34,9 +34,6 @@ class Dfa : public Vocabulary {
   ExprId invariants_;
 };
 
-/// Throws a Failure of the code `unsupported` that points at `span`.
-[[noreturn]] void refuse_as_unsupported(std::string message, Span span, std::string help);
-
 /// Throws Failure if the protocol has data, and points at it. `verb` says what cannot be done to
 /// such a protocol: "compare", say.
 void refuse_data(const Protocol& protocol, std::string_view verb);

@@ -7,6 +7,7 @@
 #include "compiler/model/matching.h"
 #include "compiler/model/route.h"
 #include "compiler/model/structure.h"
+#include "compiler/support/text.h"
 
 namespace gtc {
 
@@ -39,10 +40,7 @@ std::string Vocabulary::name_of(Label label) const {
 }
 
 std::vector<std::string> Vocabulary::names_of(const Trace& trace) const {
-  std::vector<std::string> names;
-  names.reserve(trace.size());
-  for (const LabelId label : trace) names.push_back(name_of(labels_[label]));
-  return names;
+  return texts_of(trace, [&](LabelId label) { return name_of(labels_[label]); });
 }
 
 std::string_view Vocabulary::direction(SymbolId symbol) const {

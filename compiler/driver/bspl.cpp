@@ -1,7 +1,5 @@
 #include "compiler/driver/bspl.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include <algorithm>
 #include <map>
 #include <tuple>

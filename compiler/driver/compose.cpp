@@ -134,11 +134,10 @@ class Composer {
         side.variables[id] = protocol.expressions.after(values, initial);
         is_settled &= side.variables[id] == initial;
         if (!protocol.expressions.leaves(initial).contains(protocol.expression_of(id))) continue;
-        throw Failure({.code = Code::invalid,
-                       .message = concat("the first value of ", protocol.variables[id].name,
-                                         " depends on itself, through the other protocol"),
-                       .marks = {{protocol.variables[id].span}},
-                       .help = "give one of the variables a plain value"});
+        throw Failure(Code::invalid,
+                      concat("the first value of ", protocol.variables[id].name,
+                             " depends on itself, through the other protocol"),
+                      {{protocol.variables[id].span}}, "give one of the variables a plain value");
       }
       if (is_settled) return;
     }
@@ -147,12 +146,12 @@ class Composer {
   void report_clash(VariableId id, ExprId first, ExprId second) {
     const Protocol& protocol = composed_.protocol;
     diagnostics_.report(
-        {.code = Code::duplicate,
-         .message = concat("the variable ", ticked(protocol.variables[id].name), " starts as ",
-                           to_text(protocol, first), " in one protocol, and as ",
-                           to_text(protocol, second), " in the other"),
-         .marks = {{protocol.variables[id].span}},
-         .help = "protocols share the variables of one name: rename one, or leave out its value"});
+        Code::duplicate,
+        concat("the variable ", ticked(protocol.variables[id].name), " starts as ",
+               to_text(protocol, first), " in one protocol, and as ", to_text(protocol, second),
+               " in the other"),
+        {{protocol.variables[id].span}},
+        "protocols share the variables of one name: rename one, or leave out its value");
   }
 
   /// Restores the order that Protocol::timers promises.
@@ -210,13 +209,13 @@ bool leaves_precondition(Conditions& conditions, ExprId left, const Side& side,
     return !conditions.solver.entails(left, claim.condition);
   });
   if (unmet == needed.end()) return true;
-  diagnostics.report({.code = Code::unchecked,
-                      .message = concat("the second protocol expects ",
-                                        ticked(to_text(protocol, unmet->condition)),
-                                        ", which the first is not known to leave"),
-                      .marks = {{unmet->span}},
-                      .help = "the whole is checked with the values that the first does leave; to "
-                              "insist on it, start the second with a guard"});
+  diagnostics.report(
+      Code::unchecked,
+      concat("the second protocol expects ", ticked(to_text(protocol, unmet->condition)),
+             ", which the first is not known to leave"),
+      {{unmet->span}},
+      "the whole is checked with the values that the first does leave; to "
+      "insist on it, start the second with a guard");
   return false;
 }
 

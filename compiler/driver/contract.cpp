@@ -1,7 +1,5 @@
 #include "compiler/driver/contract.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include "compiler/automata/explore.h"
 #include "compiler/checks/recursion.h"
 #include "compiler/data/contract.h"

@@ -111,11 +111,10 @@ void warn_of_unfired(const Net& net, const NetSystem& system, Diagnostics& diagn
   for (const auto& [transition, has_fired] : llvm::zip(net.transitions, system.has_fired())) {
     if (has_fired) continue;
     diagnostics.report(
-        {.code = Code::dead,
-         .message = concat("the transition ", ticked(transition.name), " can never fire"),
-         .marks = {{transition.span}},
-         .help = net.initial.empty() ? "give a place an `initialMarking`"
-                                     : "see that all its input places can have tokens at once"});
+        Code::dead, concat("the transition ", ticked(transition.name), " can never fire"),
+        {{transition.span}},
+        net.initial.empty() ? "give a place an `initialMarking`"
+                            : "see that all its input places can have tokens at once");
   }
 }
 
@@ -126,12 +125,10 @@ bool explore_if_small(const Net& net, NetSystem& system, const Budget& budget,
   explore(system, {std::min(budget.max_states, max_checked_markings)});
   return true;
 } catch (const TooLarge&) {
-  diagnostics.report({.code = Code::unchecked,
-                      .message =
-                          "the net has too many markings to check each for growth, or to find dead "
-                          "transitions; its traces are exact even so",
-                      .marks = {{net.span}},
-                      .help = "`--allow unchecked` accepts that"});
+  diagnostics.report(Code::unchecked,
+                     "the net has too many markings to check each for growth, or to find dead "
+                     "transitions; its traces are exact even so",
+                     {{net.span}}, "`--allow unchecked` accepts that");
   return false;
 }
 

@@ -38,13 +38,13 @@ Orphans orphan_policy(const Deployment& deployment) {
 void warn_of_bound(const Deployment& deployment, const Channels& channels, Deepening deepening,
                    Diagnostics& diagnostics) {
   diagnostics.report(
-      {.code = Code::unchecked,
-       .message = concat("the search stopped at the bound of ", counted(channels.bound, "message"),
-                         " in a channel, and the roles can go beyond it"),
-       .marks = {{deployment.main_of()}},
-       .help = concat("let a role that can run ahead wait for an answer, ",
-                      deepening == Deepening::on ? "raise `--max-states`" : "leave out `--bound`",
-                      " to search further, or write `allow unchecked;`")});
+      Code::unchecked,
+      concat("the search stopped at the bound of ", counted(channels.bound, "message"),
+             " in a channel, and the roles can go beyond it"),
+      {{deployment.main_of()}},
+      concat("let a role that can run ahead wait for an answer, ",
+             deepening == Deepening::on ? "raise `--max-states`" : "leave out `--bound`",
+             " to search further, or write `allow unchecked;`"));
 }
 
 }  // namespace

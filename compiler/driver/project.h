@@ -2,8 +2,6 @@
 // receptions. It chooses between the exact check and a search over bounded channels.
 #pragma once
 
-#include <optional>
-
 #include "compiler/roles/deployment.h"
 
 namespace gtc {

@@ -1,4 +1,4 @@
-// What a spec takes from outside its text.
+// The options that affect how a spec is read, and the errors for options that do not fit it.
 #pragma once
 
 #include <functional>
@@ -12,10 +12,12 @@ namespace gtc {
 
 /// The choices that a caller makes about how a spec is read.
 struct Inputs {
-  /// `NAME=VALUE` for constants and inputs. Of two for one name, the later wins.
+  /// The `-D` options. Each is `NAME=VALUE`, and gives a value to a constant or an input variable.
+  /// If two have the same name, the later one wins.
   std::vector<std::string> settings = {};
+  /// The `-I` options: the folders to search for an import that is not beside its importer.
   std::vector<std::string> import_folders = {};
-  /// Where imports are read from. An editor can lay its unsaved buffers over the
+  /// The file system from which imports are read. An editor can lay its unsaved buffers over the
   /// disk with an `llvm::vfs::OverlayFileSystem`. If this is null, only the built-in library can be
   /// imported.
   llvm::vfs::FileSystem* files = &disk();
@@ -32,7 +34,8 @@ struct Inputs {
 /// the error, as in "a Scribble protocol". Throws Failure.
 void refuse_settings(const Inputs& inputs, std::string_view notation);
 
-/// The error for a call whose `wanted` protocol is none of the file's `names`, or is empty.
+/// Makes the error for a file that has the protocols `names`, when the caller asked for one that is
+/// not among them. If `wanted` is empty, the error says that the caller must choose one.
 Failure no_such_protocol(const std::string& path, const std::string& wanted,
                          const std::vector<std::string>& names);
 

@@ -27,12 +27,10 @@ bool check_is_text(const Sources& sources, FileId file, Diagnostics& diagnostics
   bad = std::min(bad, text.find('\0'));
   if (is_utf8 && bad == text.size()) return true;
   const auto offset = static_cast<std::uint32_t>(bad);
-  diagnostics.report(
-      {.code = Code::syntax,
-       .message = "the file is not UTF-8 text",
-       .marks = {{{file, offset, offset + 1},
-                  text[bad] == '\0' ? "this is a zero byte" : "this byte is not UTF-8"}},
-       .help = "if it is a spec in UTF-16 or another encoding, save it as UTF-8"});
+  diagnostics.report(Code::syntax, "the file is not UTF-8 text",
+                     {{{file, offset, offset + 1},
+                       text[bad] == '\0' ? "this is a zero byte" : "this byte is not UTF-8"}},
+                     "if it is a spec in UTF-16 or another encoding, save it as UTF-8");
   return false;
 }
 
@@ -117,6 +115,12 @@ void ParsedText::check_limits(antlr4::TokenStream& tokens, Nesting nesting) cons
     }
   }
   tokens.seek(0);
+}
+
+std::string ParsedText::mismatch_text(const std::vector<std::string>& expected) const {
+  const Token* found = mismatch_.offending;
+  return concat("expected ", listed(expected, "or"), ", found ",
+                found->getType() == Token::EOF ? "the end of the file" : ticked(text(found)));
 }
 
 Span ParsedText::span(const Token* token) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <antlr4-runtime.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
 #include <memory>
@@ -33,6 +34,9 @@ class ParsedText {
 
   /// The error of the last `parse` that failed.
   const Mismatch& mismatch() const { return mismatch_; }
+
+  /// Describes that error: "expected ..., found ...". `expected` has the alternatives in words.
+  std::string mismatch_text(const std::vector<std::string>& expected) const;
 
   /// The comments that the lexer found, in order.
   const std::vector<Span>& comments() const { return comments_; }
@@ -111,6 +115,11 @@ class BasicSyntax : public ParsedText {
   Node* parse_all(Node* (Parser::*rule)()) {
     Node* node = parse(rule);
     return is_at_end() ? node : nullptr;
+  }
+
+  /// The text of a keyword or a punctuation mark, or "" if tokens of this type vary in their text.
+  std::string spelling(std::size_t type) const {
+    return llvm::StringRef(lexer_.getVocabulary().getLiteralName(type)).trim('\'').str();
   }
 
   const Lexer& lexer() const { return lexer_; }

@@ -288,10 +288,9 @@ void Examples::fill_in(SymbolId symbol, const Literals& values, Example& event) 
 }
 
 std::string to_text(const Example& event) {
-  std::vector<std::string> fields;
-  fields.reserve(event.fields.size());
-  for (const auto& [name, value] : event.fields)
-    fields.push_back(concat(name_or_string(name), " = ", to_text(value)));
+  const std::vector<std::string> fields = texts_of(event.fields, [](const auto& field) {
+    return concat(name_or_string(field.first), " = ", to_text(field.second));
+  });
   std::string text = name_or_string(event.label);
   if (!fields.empty()) text += concat("(", abridged(fields, 8), ")");
   if (!event.from.empty()) text += " from " + event.from;

@@ -17,24 +17,24 @@ enum class Tightness : std::uint8_t { any, all, negation, comparison, sum, produ
 
 struct Infix {
   Op op;
-  const char* text;
+  std::string_view text;
   Tightness tightness;
 };
 
 constexpr std::array infixes{
-    Infix{Op::add, " + ", Tightness::sum},
-    Infix{Op::subtract, " - ", Tightness::sum},
-    Infix{Op::multiply, " * ", Tightness::product},
-    Infix{Op::divide, " / ", Tightness::product},
-    Infix{Op::remainder, " % ", Tightness::product},
-    Infix{Op::equal, " == ", Tightness::comparison},
-    Infix{Op::unequal, " != ", Tightness::comparison},
-    Infix{Op::less, " < ", Tightness::comparison},
-    Infix{Op::at_least, " >= ", Tightness::comparison},
-    Infix{Op::greater, " > ", Tightness::comparison},
-    Infix{Op::at_most, " <= ", Tightness::comparison},
-    Infix{Op::all, " and ", Tightness::all},
-    Infix{Op::any, " or ", Tightness::any},
+    Infix{Op::add, "+", Tightness::sum},
+    Infix{Op::subtract, "-", Tightness::sum},
+    Infix{Op::multiply, "*", Tightness::product},
+    Infix{Op::divide, "/", Tightness::product},
+    Infix{Op::remainder, "%", Tightness::product},
+    Infix{Op::equal, "==", Tightness::comparison},
+    Infix{Op::unequal, "!=", Tightness::comparison},
+    Infix{Op::less, "<", Tightness::comparison},
+    Infix{Op::at_least, ">=", Tightness::comparison},
+    Infix{Op::greater, ">", Tightness::comparison},
+    Infix{Op::at_most, "<=", Tightness::comparison},
+    Infix{Op::all, "and", Tightness::all},
+    Infix{Op::any, "or", Tightness::any},
 };
 
 std::string leaf_text(const Protocol& protocol, const Expr& leaf) {
@@ -80,7 +80,7 @@ std::string text_within(const Protocol& protocol, ExprId id, Tightness least) {
   std::string text =
       text_within(protocol, first, infix.tightness >= Tightness::sum ? infix.tightness : tighter);
   for (const ExprId operand : llvm::drop_begin(expression.operands))
-    text += infix.text + text_within(protocol, operand, tighter);
+    text += concat(" ", infix.text, " ", text_within(protocol, operand, tighter));
   return enclosed(infix.tightness, text);
 }
 
@@ -95,6 +95,8 @@ std::string describe_those(const Protocol& protocol, llvm::ArrayRef<gt::Value> v
 }
 
 }  // namespace
+
+Op infix_op(std::string_view text) { return std::ranges::find(infixes, text, &Infix::text)->op; }
 
 std::string to_text(const Protocol& protocol, ExprId id) {
   return text_within(protocol, id, Tightness::any);
@@ -112,12 +114,11 @@ std::string to_text(const Protocol& protocol, ActionId id) {
   const auto& [guard, where, assignments] = expressions[id];
   llvm::SmallVector<ExprId> conjuncts = expressions.conjuncts(guard);
   conjuncts.append(expressions.conjuncts(where));
-  const auto texts = llvm::map_range(conjuncts, [&](ExprId each) {
+  const std::vector<std::string> texts = texts_of(conjuncts, [&](ExprId each) {
     return text_within(protocol, each, conjuncts.size() > 1 ? Tightness::negation : Tightness::any);
   });
   std::vector<std::string> parts;
-  if (!conjuncts.empty())
-    parts.push_back("where " + llvm::join(std::vector(texts.begin(), texts.end()), " and "));
+  if (!conjuncts.empty()) parts.push_back("where " + llvm::join(texts, " and "));
   if (!assignments.empty()) parts.push_back("do " + to_text(protocol, assignments));
   return llvm::join(parts, " ");
 }

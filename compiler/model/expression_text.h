@@ -8,6 +8,9 @@
 
 namespace gtc {
 
+/// The binary operator that is written as `text`. There must be one.
+Op infix_op(std::string_view text);
+
 /// The expression as text that parses to the same expression.
 std::string to_text(const Protocol& protocol, ExprId id);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <map>
 
 #include "compiler/support/sorted_set.h"
 

@@ -48,10 +48,7 @@ std::string to_text(const FieldPattern& field) {
 
 template <class Items, class Write>
 std::string joined(const Items& items, std::string_view separator, Write write) {
-  std::vector<std::string> texts;
-  texts.reserve(items.size());
-  for (const auto& item : items) texts.push_back(write(item));
-  return llvm::join(texts, separator);
+  return llvm::join(texts_of(items, write), separator);
 }
 
 std::string brief(std::string_view text) { return shortened(text, 60); }
@@ -171,10 +168,8 @@ std::string describe_message(const Protocol& protocol, MessageId id) {
 }
 
 std::string any_of_text(const Protocol& protocol, const std::vector<MessageId>& messages) {
-  std::vector<std::string> names;
-  names.reserve(messages.size());
-  for (const MessageId id : messages) names.push_back(protocol.messages[id].name);
-  return abridged(names, 6, " or ");
+  return abridged(texts_of(messages, [&](MessageId id) { return protocol.messages[id].name; }), 6,
+                  " or ");
 }
 
 std::string to_text(const Role& role) {

@@ -221,7 +221,8 @@ struct Protocol {
   std::vector<Claim> invariants;
   std::vector<Assertion> assertions;
   /// The pool of all expressions. It is mutable because later stages add expressions of their own,
-  /// which never changes the meaning of an existing id.
+  /// which never changes the meaning of an existing id. So a const Protocol is safe to share
+  /// between threads only while they just read or evaluate expressions.
   mutable Expressions expressions;
   std::vector<Family> families;
   std::vector<DocComment> doc_comments;

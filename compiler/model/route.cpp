@@ -1,10 +1,10 @@
 #include "compiler/model/route.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include "compiler/support/diagnostic.h"
 
 #include <map>
 
+#include "compiler/support/diagnostic.h"
 #include "compiler/support/text.h"
 
 namespace gtc {

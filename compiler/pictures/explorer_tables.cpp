@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <algorithm>
 #include <map>
 #include <utility>
 

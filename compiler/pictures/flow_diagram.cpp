@@ -25,9 +25,8 @@ std::vector<ParameterId> adorned(const Schema& schema, Adornment adornment) {
 std::vector<std::string> node_lines(const Protocol& protocol, const Schema& schema) {
   std::vector lines{concat(schema.name, ": ", route(protocol, schema, "→"))};
   for (const Adornment adornment : {Adornment::in, Adornment::nil, Adornment::out}) {
-    std::vector<std::string> names;
-    for (const ParameterId each : adorned(schema, adornment))
-      names.push_back(protocol.parameters[each].name);
+    const auto names = texts_of(adorned(schema, adornment),
+                                [&](ParameterId each) { return protocol.parameters[each].name; });
     if (!names.empty()) lines.push_back(concat(name(adornment), " ", abridged(names, 8)));
   }
   if (schema.query) lines.emplace_back("by a query");

@@ -19,15 +19,15 @@ void check_route(const Dfa& spec, const Symbol& symbol) {
   const Message& message = protocol.messages[*llvm::find_if(
       symbol.messages, [&](MessageId id) { return spec.is_used(id); })];
   if (route.is_whole()) {
-    refuse_as_unsupported(
-        concat("cannot project ", message.name, ", which its sender sends to itself"), message.span,
-        "a step within one role needs no message: leave it out");
+    throw Failure(Code::unsupported,
+                  concat("cannot project ", message.name, ", which its sender sends to itself"),
+                  {{message.span}}, "a step within one role needs no message: leave it out");
   }
   const char* lack = route.to.empty() ? "no receiver" : "no sender";
-  refuse_as_unsupported(
-      concat("cannot project ", message.name, ", which has ",
-             route.from || !route.to.empty() ? lack : "no sender and no receiver"),
-      message.span, "give it both: `from ROLE to ROLE`");
+  throw Failure(Code::unsupported,
+                concat("cannot project ", message.name, ", which has ",
+                       route.from || !route.to.empty() ? lack : "no sender and no receiver"),
+                {{message.span}}, "give it both: `from ROLE to ROLE`");
 }
 
 }  // namespace
@@ -36,10 +36,11 @@ void check_projectable(const Dfa& spec) {
   const Protocol& protocol = spec.protocol();
   if (types_have_data(protocol)) refuse_data(protocol, "project");
   for (const Timer& timer : protocol.timers) {
-    refuse_as_unsupported(
+    throw Failure(
+        Code::unsupported,
         concat("cannot project a protocol with timers, such as this ",
                timer.timeout ? "timeout" : "deadline"),
-        timer.span,
+        {{timer.span}},
         timer.timeout
             ? "the roles share no clock: make it a message from the role that keeps the time"
             : "the roles share no clock: leave it out");

@@ -111,6 +111,10 @@ class Failure : public std::exception {
   explicit Failure(Diagnostic diagnostic) : diagnostic_(std::move(diagnostic)) {}
   Failure(Code code, std::string message, std::string help = "")
       : diagnostic_{.code = code, .message = std::move(message), .help = std::move(help)} {}
+  Failure(Code code, std::string message, std::vector<Mark> marks, std::string help)
+      : Failure(code, std::move(message), std::move(help)) {
+    diagnostic_.marks = std::move(marks);
+  }
 
   const char* what() const noexcept override { return diagnostic_.message.c_str(); }
   const Diagnostic& diagnostic() const { return diagnostic_; }
@@ -140,6 +144,12 @@ class Diagnostics {
 
   /// Records the diagnostic, unless its code is allowed.
   void report(Diagnostic diagnostic);
+  void report(Code code, std::string message, std::vector<Mark> marks, std::string help) {
+    report({.code = code,
+            .message = std::move(message),
+            .marks = std::move(marks),
+            .help = std::move(help)});
+  }
 
   /// Records the diagnostic even if its code is allowed, and stops allowing that code.
   void report_even_if_allowed(Diagnostic diagnostic) {

@@ -47,6 +47,17 @@ std::vector<std::uint32_t> components(const Digraph& graph) {
   return component;
 }
 
+std::vector<std::vector<std::uint32_t>> cyclic_components(const Digraph& graph) {
+  const std::vector<std::uint32_t> component = components(graph);
+  std::vector<std::vector<std::uint32_t>> members(graph.size());
+  for (std::uint32_t node = 0; node < graph.size(); ++node) {
+    const auto is_on_cycle = [&](std::uint32_t next) { return component[next] == component[node]; };
+    if (std::ranges::any_of(graph[node], is_on_cycle)) members[component[node]].push_back(node);
+  }
+  std::erase_if(members, [](const auto& nodes) { return nodes.empty(); });
+  return members;
+}
+
 std::vector<std::uint32_t> successors_first(const Digraph& graph) {
   const std::vector<std::uint32_t> rank = components(graph);
   std::vector<std::uint32_t> order(graph.size());

@@ -16,6 +16,10 @@ using Digraph = std::vector<llvm::SmallVector<std::uint32_t, 2>>;
 /// An edge lies on a cycle exactly if both its ends have one number. Linear time.
 std::vector<std::uint32_t> components(const Digraph& graph);
 
+/// The strongly connected components that contain a cycle, each as a sorted list of its nodes. They
+/// come in the order of their numbers.
+std::vector<std::vector<std::uint32_t>> cyclic_components(const Digraph& graph);
+
 /// All the nodes in reverse topological order: each comes after the nodes that it reaches, except
 /// for those on a cycle with it.
 std::vector<std::uint32_t> successors_first(const Digraph& graph);

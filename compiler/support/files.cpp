@@ -6,7 +6,6 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
-#include <llvm/Support/raw_ostream.h>
 #include <unistd.h>
 
 #include <algorithm>

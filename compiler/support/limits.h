@@ -145,10 +145,7 @@ struct Budget {
 class TooLarge : public Failure {
  public:
   TooLarge(std::string message, std::string help, std::vector<Mark> marks = {})
-      : Failure({.code = Code::too_large,
-                 .message = std::move(message),
-                 .marks = std::move(marks),
-                 .help = std::move(help)}) {}
+      : Failure(Code::too_large, std::move(message), std::move(marks), std::move(help)) {}
 
   /// The diagnostic, located at `span` unless it has marks of its own.
   Diagnostic at(Span span) const {

@@ -1,6 +1,5 @@
 #include "compiler/support/render.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Format.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Source files, and places in them.
+// The text of a spec's files, and the spans by which the model and diagnostics point into it.
 #pragma once
 
 #include <cstdint>
@@ -33,6 +33,7 @@ struct Span {
 /// arguments, named like `Report(a)`.
 struct Instance {
   std::string name;
+  /// The range of the loop, or the first call of the micro-protocol with these arguments.
   Span made_at;
 };
 
@@ -46,7 +47,7 @@ struct LineAndColumn {
 /// The name and the text of one file.
 class SourceFile {
  public:
-  /// Drops a byte order mark and ends every line with LF, so that nothing later sees either.
+  /// The text is `bytes` without a byte order mark, and with each CR or CRLF replaced by LF.
   SourceFile(std::string name, std::string_view bytes);
 
   const std::string& name() const { return name_; }
@@ -55,6 +56,7 @@ class SourceFile {
     return text().substr(span.begin, span.end - span.begin);
   }
 
+  /// The line and column of the byte at `offset`.
   LineAndColumn position(std::uint32_t offset) const;
 
   /// The line that holds `span`'s first byte, without its LF.
@@ -86,8 +88,8 @@ class Sources {
   const SourceFile& operator[](FileId file) const { return files_[index(file)]; }
   const Instance& operator[](InstanceId id) const { return instances_[index(id) - 1]; }
 
-  /// A copy whose file names have no folders. It is for output that is passed on to other people,
-  /// which should not say where the spec is kept.
+  /// Returns a copy whose file names have no folders. It is for output that is passed on to other
+  /// people, which should not say where the spec is kept.
   Sources without_folders() const;
 
   /// The start of the span, as "file:line:column".

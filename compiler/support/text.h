@@ -5,6 +5,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,6 +21,16 @@ std::string concat(const Parts&... parts) {
   llvm::raw_string_ostream out(text);
   ((out << parts), ...);
   return text;
+}
+
+/// The text of each item, for `listed`, `abridged` or `suggest`. `text_of` is a function or a
+/// pointer to a member.
+template <class Items, class TextOf>
+std::vector<std::string> texts_of(const Items& items, TextOf text_of) {
+  std::vector<std::string> texts;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): not every range has a size
+  for (const auto& item : items) texts.emplace_back(std::invoke(text_of, item));
+  return texts;
 }
 
 /// "1,048,576"

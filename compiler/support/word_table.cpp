@@ -1,8 +1,6 @@
 #include "compiler/support/word_table.h"
 
-#include <algorithm>
 #include <array>
-#include <cassert>
 
 #include "compiler/support/memory.h"
 

@@ -1,7 +1,6 @@
 #include "compiler/frontend/bspl/flatten.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
 #include <algorithm>
@@ -50,10 +49,7 @@ class Flattener {
 
   void fail(Code code, std::string message, std::vector<Mark> marks, std::string help) {
     has_error_ = true;
-    diagnostics_.report({.code = code,
-                         .message = std::move(message),
-                         .marks = std::move(marks),
-                         .help = std::move(help)});
+    diagnostics_.report(code, std::move(message), std::move(marks), std::move(help));
   }
 
   /// Whether the protocol parsed and has a unique name. If not, this reports why, once.
@@ -151,10 +147,9 @@ class Flattener {
     const auto found = frame.scope.parameters.find(name.text);
     if (found != frame.scope.parameters.end()) return found->second;
     diagnostics_.report(
-        {.code = Code::undeclared,
-         .message = concat(ticked(name.text), " is not declared, and is taken to be private"),
-         .marks = {{frame.at(name.span)}},
-         .help = suggestion(Code::undeclared, frame, name, false, "list it after `private`")});
+        Code::undeclared, concat(ticked(name.text), " is not declared, and is taken to be private"),
+        {{frame.at(name.span)}},
+        suggestion(Code::undeclared, frame, name, false, "list it after `private`"));
     return frame.scope.parameters[name.text] = add_parameter(frame, name);
   }
 
@@ -275,12 +270,11 @@ class Flattener {
     }
     const Declaration* called = found->second.front();
     if (const auto cycle = std::ranges::find(callers_, called); cycle != callers_.end()) {
-      std::vector<std::string> chain;
-      for (const Declaration* each : llvm::make_range(cycle, callers_.end()))
-        chain.push_back(each->name.text);
+      const auto chain = texts_of(std::span(cycle + 1, callers_.end()),
+                                  [](const Declaration* each) { return each->name.text; });
       fail(Code::invalid,
            concat(called->name.text, " refers to itself",
-                  chain.size() > 1 ? ", through " + abridged(std::span(chain).subspan(1), 8) : ""),
+                  chain.empty() ? "" : ", through " + abridged(chain, 8)),
            {{frame.at(call.name.span)}}, "to repeat something, give it a key of its own");
       return nullptr;
     }
@@ -314,9 +308,7 @@ class Flattener {
     const Declaration* called = callee(frame, call);
     if (called == nullptr) return;
     if (call.items.size() != called->publics.size()) {
-      std::vector<std::string> names;
-      names.reserve(called->publics.size());
-      for (const Item& each : called->publics) names.push_back(each.name.text);
+      const auto names = texts_of(called->publics, [](const Item& each) { return each.name.text; });
       fail(Code::invalid,
            concat(called->name.text, " takes ", counted(names.size(), "argument"), ", and not ",
                   call.items.size()),

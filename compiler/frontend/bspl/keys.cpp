@@ -25,22 +25,15 @@ Digraph dependencies(const Protocol& protocol) {
 }
 
 bool check_acyclic(const Protocol& protocol, const Digraph& graph, Diagnostics& diagnostics) {
-  const std::vector<std::uint32_t> component = components(graph);
-  for (const ParameterId id : protocol.parameters.ids()) {
-    const auto is_on_cycle = [&](std::uint32_t other) {
-      return component[other] == component[index(id)];
-    };
-    if (llvm::none_of(graph[index(id)], is_on_cycle)) continue;
-    const Parameter& parameter = protocol.parameters[id];
-    diagnostics.report(
-        {.code = Code::invalid,
-         .message = concat(parameter.name, parameter.map.empty() ? " is a subrole" : " is a map",
-                           " of itself"),
-         .marks = {{parameter.span}},
-         .help = "follow each `subrole` and `map` from here, and remove one"});
-    return false;
-  }
-  return true;
+  const auto cycles = cyclic_components(graph);
+  if (cycles.empty()) return true;
+  const Parameter& first =
+      protocol.parameters[id_at<ParameterId>(std::ranges::min(cycles).front())];
+  diagnostics.report(
+      Code::invalid,
+      concat(first.name, first.map.empty() ? " is a subrole" : " is a map", " of itself"),
+      {{first.span}}, "follow each `subrole` and `map` from here, and remove one");
+  return false;
 }
 
 Key checked_key(Key parts, Span span) {
@@ -126,11 +119,11 @@ void warn_of_private_key(const Protocol& protocol, const Parameter& parameter,
   if (hidden == parameter.key.end()) return;
   const Parameter& key = protocol.parameters[*hidden];
   diagnostics.report(
-      {.code = Code::private_key,
-       .message = concat("the public key does not determine ", parameter.name,
-                         ", which has a value for each ", key.name),
-       .marks = {{parameter.span}, {key.span, "this key is private"}},
-       .help = concat("make ", key.name, " public, or generate ", parameter.name, " without it")});
+      Code::private_key,
+      concat("the public key does not determine ", parameter.name, ", which has a value for each ",
+             key.name),
+      {{parameter.span}, {key.span, "this key is private"}},
+      concat("make ", key.name, " public, or generate ", parameter.name, " without it"));
 }
 
 }  // namespace
@@ -156,12 +149,10 @@ bool assign_keys(Protocol& protocol, Diagnostics& diagnostics) {
     }
     schema.key = checked_key(std::move(parts), schema.span);
     if (!schema.key.empty()) continue;
-    diagnostics.report({.code = Code::keyless,
-                        .message = concat(schema.name,
-                                          " has no key, so nothing says which "
-                                          "enactment it belongs to"),
-                        .marks = {{schema.span}},
-                        .help = "give it the key as `in`"});
+    diagnostics.report(
+        Code::keyless,
+        concat(schema.name, " has no key, so nothing says which enactment it belongs to"),
+        {{schema.span}}, "give it the key as `in`");
   }
 
   bool is_sound = true;

@@ -2,7 +2,6 @@
 
 #include <BsplLexer.h>
 #include <BsplParser.h>
-#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -157,9 +156,8 @@ class Syntax : public BasicSyntax<Lexer, Tree> {
     if (takes_name) words.emplace_back("a name");
     if (types.contains(Lexer::ARROW)) words.emplace_back("`->`");
     for (const std::size_t type : types) {
-      const std::string quoted = lexer().getVocabulary().getLiteralName(type);
-      if (!quoted.empty() && type != Lexer::BAR && !(takes_name && is_name(type)))
-        words.push_back(ticked(quoted.substr(1, quoted.size() - 2)));
+      if (!spelling(type).empty() && type != Lexer::BAR && !(takes_name && is_name(type)))
+        words.push_back(ticked(spelling(type)));
     }
     return words;
   }
@@ -186,10 +184,7 @@ class Syntax : public BasicSyntax<Lexer, Tree> {
     if (is_name(found->getType()) && !mismatch().expected.contains(Lexer::NAME) &&
         mismatch().expected.contains(Lexer::NIL))
       help = "each parameter of a message is `in`, `out` or `nil`";
-    return error(
-        concat("expected ", listed(expected(), "or"), ", found ",
-               found->getType() == Token::EOF ? "the end of the file" : ticked(text(found))),
-        help);
+    return error(mismatch_text(expected()), help);
   }
 };
 

@@ -24,10 +24,8 @@ std::vector<std::string> distinct_names(const std::vector<Declaration>& declarat
 const Declaration& choose(const std::vector<Declaration>& declarations, const Sources& sources,
                           FileId file, const std::string& wanted) {
   if (declarations.empty() && wanted.empty()) {
-    throw Failure({.code = Code::undefined,
-                   .message = "the file has no protocol",
-                   .marks = {{{file}}},
-                   .help = "write one, as in `P { roles A, B parameters out id key }`"});
+    throw Failure(Code::undefined, "the file has no protocol", {{{file}}},
+                  "write one, as in `P { roles A, B parameters out id key }`");
   }
   const std::vector<std::string> names = distinct_names(declarations);
   const auto chosen = std::ranges::find_if(declarations, [&](const Declaration& each) {

@@ -35,17 +35,12 @@ void Context::spend_on(std::string_view text, Span span) {
 }
 
 void Context::report(Code code, std::string message, Span span, std::string help) {
-  report({.code = code,
-          .message = std::move(message),
-          .marks = {{here(span)}},
-          .help = std::move(help)});
+  diagnostics_.report(code, std::move(message), {{here(span)}}, std::move(help));
 }
 
 void Context::report_duplicate(std::string message, Span first, Span second, std::string help) {
-  report({.code = Code::duplicate,
-          .message = std::move(message),
-          .marks = {{second, "and again here"}, {first, "first here"}},
-          .help = std::move(help)});
+  diagnostics_.report(Code::duplicate, std::move(message),
+                      {{second, "and again here"}, {first, "first here"}}, std::move(help));
 }
 
 void Context::report_undefined(std::string_view what, std::string_view name, Span use,
@@ -60,10 +55,8 @@ void Context::report_undefined(std::string_view what, std::string_view name, Spa
 void Context::report_unused(std::string_view what, std::string_view name, Span span,
                             std::string help) {
   if (is_imported(span)) return;
-  report({.code = Code::unused,
-          .message = concat("nothing uses the ", what, " ", ticked(name)),
-          .marks = {{span}},
-          .help = std::move(help)});
+  diagnostics_.report(Code::unused, concat("nothing uses the ", what, " ", ticked(name)), {{span}},
+                      std::move(help));
 }
 
 }  // namespace gtc::gt_frontend

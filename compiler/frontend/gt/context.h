@@ -121,9 +121,9 @@ class Context {
   /// only once.
   void spend_on(std::string_view text, Span span);
 
-  /// Reports an error at `span` in the current instance. The next two take their spans unchanged.
+  /// Reports an error at `span` in the current instance.
   void report(Code code, std::string message, Span span, std::string help);
-  void report(Diagnostic diagnostic) { diagnostics_.report(std::move(diagnostic)); }
+  /// Reports that something occurs twice. The spans must already have their instances.
   void report_duplicate(std::string message, Span first, Span second, std::string help);
   /// Reports an undefined name, once for each name. `help` may search every declaration, so it is
   /// called only if the error will be shown.
@@ -132,6 +132,9 @@ class Context {
   /// Warns of an unused declaration, unless it is imported.
   void report_unused(std::string_view what, std::string_view name, Span span, std::string help);
 
+  /// For an error whose marks already have their instances.
+  Diagnostics& diagnostics() { return diagnostics_; }
+  const Sources& sources() const { return sources_; }
   FileId root() const { return root_; }
   bool is_imported(Span span) const { return span.file != root_; }
   bool wants(Code code) const { return diagnostics_.wants(code); }

@@ -93,9 +93,10 @@ void DataReader::read_input(Span setting, Assignments& given) {
   }
   const auto id = id_at<VariableId>(static_cast<std::size_t>(found - protocol_.variables.begin()));
   setting.begin = setting.end - static_cast<std::uint32_t>(text.size());
-  const std::optional<tree::Formula> written = found->type == FieldType::string
-                                                   ? tree::Formula{setting, Literal(text.str())}
-                                                   : parse_formula(sources_, setting, diagnostics_);
+  const std::optional<tree::Formula> written =
+      found->type == FieldType::string
+          ? tree::Formula{setting, Literal(text.str())}
+          : parse_formula(context_.sources(), setting, context_.diagnostics());
   const auto* literal = written ? std::get_if<Literal>(&written->form) : nullptr;
   const bool is_truth = found->type == FieldType::boolean && (text == "true" || text == "false");
   if (is_truth || (literal != nullptr && is_of_type(to_value(*literal), found->type))) {

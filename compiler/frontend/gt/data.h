@@ -12,16 +12,9 @@ namespace gtc::gt_frontend {
 
 /// Collects those declarations in the first pass, and reads their expressions once every variable
 /// is declared.
-class DataReader {
+class DataReader : Reader {
  public:
-  DataReader(const Sources& sources, Diagnostics& diagnostics, Context& context,
-             Variables& variables, FormulaReader& formulas, Protocol& protocol)
-      : sources_(sources),
-        diagnostics_(diagnostics),
-        context_(context),
-        variables_(variables),
-        formulas_(formulas),
-        protocol_(protocol) {}
+  DataReader(const Reader& base, FormulaReader& formulas) : Reader(base), formulas_(formulas) {}
 
   /// Keeps the `NAME=VALUE` at `setting` if `declarations` has a variable of that name, and returns
   /// whether it does.
@@ -44,12 +37,7 @@ class DataReader {
   void check_initial(const Variable& variable, Span value);
   void read_input(Span setting, Assignments& given);
 
-  const Sources& sources_;
-  Diagnostics& diagnostics_;
-  Context& context_;
-  Variables& variables_;
   FormulaReader& formulas_;
-  Protocol& protocol_;
   std::vector<PendingVariable> pending_variables_;
   std::vector<std::pair<const tree::Claim*, const Frame*>> claims_;
   std::vector<Span> input_settings_;

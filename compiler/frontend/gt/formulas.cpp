@@ -1,7 +1,6 @@
 #include "compiler/frontend/gt/formulas.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 
 #include <map>
 #include <utility>
@@ -13,23 +12,6 @@
 
 namespace gtc::gt_frontend {
 namespace {
-
-Op op_of(llvm::StringRef text) {
-  return llvm::StringSwitch<Op>(text)
-      .Case("+", Op::add)
-      .Case("-", Op::subtract)
-      .Case("*", Op::multiply)
-      .Case("/", Op::divide)
-      .Case("%", Op::remainder)
-      .Case("==", Op::equal)
-      .Case("!=", Op::unequal)
-      .Case("<", Op::less)
-      .Case("<=", Op::at_most)
-      .Case(">", Op::greater)
-      .Case(">=", Op::at_least)
-      .Case("and", Op::all)
-      .Default(Op::any);
-}
 
 bool is_numeric(FieldType type) {
   return type == FieldType::integer || type == FieldType::floating;
@@ -190,9 +172,7 @@ std::optional<ExprId> FormulaReader::participant(const tree::Name& name) {
 
 /// In a formula, a role is the string of its name, so that `sender` can be compared with it.
 std::optional<ExprId> FormulaReader::role(const tree::Member& member) {
-  tree::Role written{member.span, {member.name.span, {std::string(member.name.text)}}, {}};
-  if (!member.indices.empty()) written.index = member.indices.front();
-  const std::optional<RoleGroup> group = roles_.find(written);
+  const std::optional<RoleGroup> group = roles_.find(as_role(member));
   if (!group) return std::nullopt;
   if (!group->is_family) return expressions_.literal(protocol_.roles[group->first].name);
   return fail(concat(roles_.to_text(*group), " is a family, and has no one name"), member.span,
@@ -246,7 +226,7 @@ std::optional<ExprId> FormulaReader::prefixed(const tree::Formula::Chain& chain)
 }
 
 std::optional<ExprId> FormulaReader::chained(const tree::Formula::Chain& chain) {
-  const Op first = op_of(chain.operators.front().text);
+  const Op first = infix_op(chain.operators.front().text);
   const bool is_logical = first == Op::all || first == Op::any;
   llvm::SmallVector<ExprId> operands;
   for (const tree::Formula& each : chain.operands) {
@@ -267,7 +247,7 @@ std::optional<ExprId> FormulaReader::chained(const tree::Formula::Chain& chain) 
 
 std::optional<ExprId> FormulaReader::apply(const tree::Name& operation, ExprId left, ExprId right,
                                            Span span) {
-  const Op op = op_of(operation.text);
+  const Op op = infix_op(operation.text);
   left = as(expressions_[right].type, left);
   right = as(expressions_[left].type, right);
   const FieldType type = expressions_[left].type;

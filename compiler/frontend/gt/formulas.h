@@ -5,22 +5,14 @@
 #include <optional>
 #include <string>
 
-#include "compiler/frontend/gt/roles.h"
-#include "compiler/frontend/gt/variables.h"
+#include "compiler/frontend/gt/reader.h"
 
 namespace gtc::gt_frontend {
 
 /// Reads formulas in the current frame. An empty result is unknown: see Note [Unknown values].
-class FormulaReader {
+class FormulaReader : Reader {
  public:
-  FormulaReader(Context& context, Numbers& numbers, Roles& roles, Variables& variables,
-                Protocol& protocol)
-      : context_(context),
-        numbers_(numbers),
-        roles_(roles),
-        variables_(variables),
-        protocol_(protocol),
-        expressions_(protocol.expressions) {}
+  explicit FormulaReader(const Reader& base) : Reader(base) {}
 
   std::optional<ExprId> condition(const tree::Formula& formula);
   /// Reads a value to be assigned to a variable of this type. `name` is for error messages.
@@ -49,12 +41,7 @@ class FormulaReader {
   /// "the int `x + 1`"
   std::string describe(ExprId value) const;
 
-  Context& context_;
-  Numbers& numbers_;
-  Roles& roles_;
-  Variables& variables_;
-  Protocol& protocol_;
-  Expressions& expressions_;
+  Expressions& expressions_ = protocol_.expressions;
   /// The message whose fields, sender and receiver the formula may read, or null.
   const Message* message_ = nullptr;
 };

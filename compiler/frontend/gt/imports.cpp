@@ -7,7 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "compiler/frontend/gt/context.h"
 #include "compiler/frontend/gt/library.h"
 #include "compiler/frontend/gt/parser/parse.h"
 #include "compiler/support/limits.h"
@@ -16,7 +15,7 @@
 namespace gtc::gt_frontend {
 namespace {
 
-/// True for the declarations of an imported file that are not imported.
+/// Whether an import leaves this declaration out, as it does the file's `protocol` and `main`.
 bool is_private_to_file(const tree::Declaration& declaration) {
   const auto* definition = std::get_if<tree::Definition>(&declaration.form);
   return std::holds_alternative<tree::Title>(declaration.form) ||
@@ -43,7 +42,7 @@ class Linker {
     bool is_built_in;
   };
 
-  /// A name that is the same for every path to one file.
+  /// Returns a name for the file that is the same whichever path leads to it.
   std::string identity_of(const std::string& path) const {
     llvm::SmallString<128> real;
     return inputs_.files == nullptr || inputs_.files->getRealPath(path, real) ? path
@@ -56,6 +55,7 @@ class Linker {
     return status && status->isRegularFile() ? std::optional(status->getSize()) : std::nullopt;
   }
 
+  /// Parses the file, and adds its declarations and imports. Returns false if it is not text.
   bool add_file(FileId file, OpenFile opened) {
     std::optional<std::vector<tree::Declaration>> parsed =
         parse(sources_, file, linked_.gaps, diagnostics_);
@@ -74,8 +74,7 @@ class Linker {
   }
 
   bool fail(Code code, std::string message, Span span, std::string help) {
-    diagnostics_.report(
-        {.code = code, .message = std::move(message), .marks = {{span}}, .help = std::move(help)});
+    diagnostics_.report(code, std::move(message), {{span}}, std::move(help));
     return false;
   }
 
@@ -126,6 +125,8 @@ class Linker {
     return add_file(sources_.add(SourceFile(path, (*bytes)->getBuffer())), opened);
   }
 
+  /// Reports an error if a file that is imported again is still being read. Either way its
+  /// declarations are not missing, so this returns true.
   bool check_no_cycle(const OpenFile& again) {
     const auto first = std::ranges::find(open_, again.identity, &OpenFile::identity);
     if (first == open_.end()) return true;
@@ -177,6 +178,7 @@ class Linker {
   Linked linked_;
   /// The chain of imports that leads to the file being read, with the root first.
   std::vector<OpenFile> open_;
+  /// The identities of all the files that have been parsed.
   std::set<std::string> seen_;
   std::size_t bytes_ = 0;
 };

@@ -13,15 +13,13 @@ using Lets = llvm::SparseBitVector<>;
 
 void report_let(const Protocol& protocol, TermId let, const char* how, const char* help,
                 std::vector<Mark> marks, Diagnostics& diagnostics) {
-  const Variable& variable =
-      protocol
-          .variables[protocol.expressions[protocol.terms[let].action].assignments.front().variable];
+  const Action& action = protocol.expressions[protocol.terms[let].action];
+  const Variable& variable = protocol.variables[action.assignments.front().variable];
   marks.insert(marks.begin(), {variable.span});
-  diagnostics.report({.code = Code::invalid,
-                      .message = concat("the `let` of ", variable.name, " can be running twice ",
-                                        how, ", but has room for one value"),
-                      .marks = std::move(marks),
-                      .help = help});
+  diagnostics.report(Code::invalid,
+                     concat("the `let` of ", variable.name, " can be running twice ", how,
+                            ", but has room for one value"),
+                     std::move(marks), help);
 }
 
 }  // namespace

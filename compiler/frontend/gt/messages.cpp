@@ -203,15 +203,14 @@ void MessageReader::check_excepted_conditions(const Message& message) {
       if (!patterns_overlap(message, other) || !patterns_overlap(outer, other)) continue;
       if (seen.insert(id).second) pending.push_back(&other);
       if (!has_where(protocol_, id)) continue;
-      context_.report(
-          {.code = Code::invalid,
-           .message =
-               concat("a timer or an assertion names ", message.name, ", but `except ", other.name,
-                      "` also takes away the events that fail the `where` of ", other.name),
-           .marks = {{message.span}, {other.action_span, "`except` ignores this"}},
-           .help = concat("give ", outer.name,
-                          " the opposite `where` in place of the `except`, or except a message "
-                          "that has no `where`")});
+      context_.diagnostics().report(
+          Code::invalid,
+          concat("a timer or an assertion names ", message.name, ", but `except ", other.name,
+                 "` also takes away the events that fail the `where` of ", other.name),
+          {{message.span}, {other.action_span, "`except` ignores this"}},
+          concat("give ", outer.name,
+                 " the opposite `where` in place of the `except`, or except a message "
+                 "that has no `where`"));
       return;
     }
   }
@@ -239,22 +238,21 @@ void MessageReader::shorten_inline_names() {
 
 void MessageReader::check_except_cycles() {
   const Digraph excepts = except_graph(protocol_);
-  const std::vector<std::uint32_t> component = components(excepts);
-  std::set<std::uint32_t> reported;
-  for (std::uint32_t first = 0; first < excepts.size() && context_.wants(Code::invalid); ++first) {
-    const auto* next = llvm::find_if(
-        excepts[first], [&](std::uint32_t other) { return component[other] == component[first]; });
-    if (next == excepts[first].end() || !reported.insert(component[first]).second) continue;
+  for (const std::vector<std::uint32_t>& members : sorted_set(cyclic_components(excepts))) {
+    if (!context_.wants(Code::invalid)) return;
+    const std::uint32_t first = members.front();
+    const auto* next = llvm::find_if(excepts[first], [&](std::uint32_t other) {
+      return std::ranges::binary_search(members, other);
+    });
     const Message& message = protocol_.messages[id_at<MessageId>(first)];
     std::vector<std::string> cycle{message.name};
     for (const std::uint32_t each : shortest_path(excepts, *next, first)) {
       cycle.push_back(protocol_.messages[id_at<MessageId>(each)].name);
     }
-    context_.report({.code = Code::invalid,
-                     .message = concat("the events of ", message.name,
-                                       " depend on themselves: ", abridged(cycle, 8, " except ")),
-                     .marks = {{message.span}},
-                     .help = "remove one `except` from the cycle"});
+    context_.diagnostics().report(Code::invalid,
+                                  concat("the events of ", message.name,
+                                         " depend on themselves: ", abridged(cycle, 8, " except ")),
+                                  {{message.span}}, "remove one `except` from the cycle");
   }
 }
 

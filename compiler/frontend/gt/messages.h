@@ -7,22 +7,13 @@
 #include <vector>
 
 #include "compiler/frontend/gt/formulas.h"
-#include "compiler/frontend/gt/scope.h"
 
 namespace gtc::gt_frontend {
 
 /// Fills in the patterns, conditions and assignments of the protocol's messages.
-class MessageReader {
+class MessageReader : Reader {
  public:
-  MessageReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope,
-                Variables& variables, FormulaReader& formulas, Protocol& protocol)
-      : context_(context),
-        numbers_(numbers),
-        roles_(roles),
-        scope_(scope),
-        variables_(variables),
-        formulas_(formulas),
-        protocol_(protocol) {}
+  MessageReader(const Reader& base, FormulaReader& formulas) : Reader(base), formulas_(formulas) {}
 
   /// Fills in a message that the scope has declared.
   void read(MessageId id, const tree::Message& declaration);
@@ -44,13 +35,7 @@ class MessageReader {
   void check_except_cycles();
   void check_excepted_conditions(const Message& message);
 
-  Context& context_;
-  Numbers& numbers_;
-  Roles& roles_;
-  Scope& scope_;
-  Variables& variables_;
   FormulaReader& formulas_;
-  Protocol& protocol_;
   /// The inline messages, keyed by their text with receivers and fields in a canonical order.
   llvm::StringMap<MessageId> inlined_;
 };

@@ -69,8 +69,7 @@ DefinitionId MicroProtocols::instance(MicroProtocolId id, Bindings arguments, Sp
                           "expansion never ends"),
                    {{context_.here(call), "the limit is passed here"}});
   }
-  std::vector<std::string> texts;
-  for (const Binding& argument : arguments) texts.push_back(to_text(argument));
+  const auto texts = texts_of(arguments, [&](const Binding& each) { return to_text(each); });
   std::string name = concat(shortened(called.name, 64), "(", abridged(texts, 8), ")");
   const Frame* frame =
       context_.add_frame(called.frame, {name, context_.here(call)}, std::move(arguments));

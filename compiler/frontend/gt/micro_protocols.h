@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/frontend/gt/scope.h"
+#include "compiler/frontend/gt/reader.h"
 #include "compiler/model/structure.h"
 
 namespace gtc::gt_frontend {
@@ -19,7 +19,7 @@ struct PendingDefinition {
 };
 
 /// The declared micro-protocols, and the instances that calls have asked for.
-class MicroProtocols {
+class MicroProtocols : Reader {
  public:
   struct MicroProtocol {
     const tree::Declaration* declaration;
@@ -32,12 +32,7 @@ class MicroProtocols {
     }
   };
 
-  MicroProtocols(Context& context, const Roles& roles, Scope& scope, Protocol& protocol)
-      : context_(context),
-        roles_(roles),
-        scope_(scope),
-        protocol_(protocol),
-        term_interner_(protocol) {}
+  explicit MicroProtocols(const Reader& base) : Reader(base) {}
 
   void declare(const tree::Declaration& declaration);
   const MicroProtocol& operator[](MicroProtocolId id) const { return declared_[id]; }
@@ -54,11 +49,7 @@ class MicroProtocols {
  private:
   std::string to_text(const Binding& argument) const;
 
-  Context& context_;
-  const Roles& roles_;
-  Scope& scope_;
-  Protocol& protocol_;
-  TermInterner term_interner_;
+  TermInterner term_interner_{protocol_};
   IdVector<MicroProtocolId, MicroProtocol> declared_;
   /// Interns each micro-protocol with its arguments.
   WordTable calls_{WordTable::any_width};

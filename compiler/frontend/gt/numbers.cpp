@@ -1,10 +1,7 @@
 #include "compiler/frontend/gt/numbers.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "compiler/support/digraph.h"
 #include "compiler/support/limits.h"
@@ -93,14 +90,10 @@ void Numbers::evaluate_constants() {
         needs[i].push_back(entry->second);
     }
   }
-  const std::vector<std::uint32_t> rank = components(needs);
-
-  std::set<std::uint32_t> cycles;
-  for (const std::uint32_t i : successors_first(needs)) {
-    Constant& constant = constants_[i];
-    constant.value = evaluate(*constant.expression);
-    const auto is_on_cycle = [&](std::uint32_t other) { return rank[other] == rank[i]; };
-    if (llvm::none_of(needs[i], is_on_cycle) || !cycles.insert(rank[i]).second) continue;
+  for (const std::uint32_t i : successors_first(needs))
+    constants_[i].value = evaluate(*constants_[i].expression);
+  for (const std::vector<std::uint32_t>& cycle : cyclic_components(needs)) {
+    const Constant& constant = constants_[cycle.front()];
     context_.report(Code::invalid,
                     concat("the value of ", constant.name.text, " depends on itself"),
                     constant.expression->span, "give one constant of the cycle a plain value");

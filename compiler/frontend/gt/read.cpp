@@ -28,18 +28,14 @@ void check_patterns(const Protocol& protocol, Diagnostics& diagnostics) {
   for (const TermId pattern : patterns) {
     if (!empty[pattern]) continue;
     diagnostics.report(
-        {.code = Code::invalid,
-         .message = "this type may take no event, so every trace contains it",
-         .marks = {{protocol.terms[pattern].span}},
-         .help =
-             "make at least one message necessary; for a condition alone, write an `invariant`"});
+        Code::invalid, "this type may take no event, so every trace contains it",
+        {{protocol.terms[pattern].span}},
+        "make at least one message necessary; for a condition alone, write an `invariant`");
   }
   for (const TermId id : protocol.terms.ids()) {
     if (!reached[id] || protocol.terms[id].kind != Term::Kind::let) continue;
-    diagnostics.report({.code = Code::invalid,
-                        .message = "the type of a `never` only watches, and cannot have a `let`",
-                        .marks = {{protocol.terms[id].span}},
-                        .help = "keep the value in a `var` of the protocol"});
+    diagnostics.report(Code::invalid, "the type of a `never` only watches, and cannot have a `let`",
+                       {{protocol.terms[id].span}}, "keep the value in a `var` of the protocol");
   }
 }
 
@@ -267,13 +263,13 @@ class SpecReader {
   Roles roles_{context_, numbers_, protocol_};
   Scope scope_{context_, numbers_, roles_, protocol_};
   Variables variables_{context_, numbers_, protocol_};
-  FormulaReader formulas_{context_, numbers_, roles_, variables_, protocol_};
-  DataReader data_{sources_, diagnostics_, context_, variables_, formulas_, protocol_};
-  MessageReader messages_{context_, numbers_, roles_, scope_, variables_, formulas_, protocol_};
-  RuleReader rules_{context_, numbers_, scope_, protocol_};
-  MicroProtocols micro_protocols_{context_, roles_, scope_, protocol_};
-  TypeReader types_{context_,  numbers_,  roles_,           scope_,   variables_,
-                    formulas_, messages_, micro_protocols_, protocol_};
+  Reader base_{context_, numbers_, roles_, scope_, variables_, protocol_};
+  FormulaReader formulas_{base_};
+  DataReader data_{base_, formulas_};
+  MessageReader messages_{base_, formulas_};
+  RuleReader rules_{base_};
+  MicroProtocols micro_protocols_{base_};
+  TypeReader types_{base_, formulas_, messages_, micro_protocols_};
 
   std::optional<Span> named_at_;
   bool has_gaps_ = false;

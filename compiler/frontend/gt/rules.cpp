@@ -64,11 +64,9 @@ void RuleReader::read(const tree::Constraint& constraint) {
   for (const Condition* leaf : leaves) {
     made.awaited.push_back(leaf->message);
     if (!std::ranges::binary_search(subjects, leaf->message)) continue;
-    context_.report(
-        {.code = Code::invalid,
-         .message = concat(protocol_.messages[leaf->message].name, " waits for itself"),
-         .marks = {{leaf->span}},
-         .help = "a message clears its own constraints when it fires, so wait for another"});
+    context_.diagnostics().report(
+        Code::invalid, concat(protocol_.messages[leaf->message].name, " waits for itself"),
+        {{leaf->span}}, "a message clears its own constraints when it fires, so wait for another");
   }
   if (leaves.empty()) return;
   made.awaited = sorted_set(std::move(made.awaited));
@@ -90,11 +88,11 @@ void RuleReader::read(TimerId id, const tree::Timer& timer) {
     if (!made.timeout || !message.timer) continue;
     Span span = timer.starts.front().span;
     span.end = timer.starts.back().span.end;
-    context_.report({.code = Code::invalid,
-                     .message = concat("only an event can arm a timeout, and ", message.name,
-                                       " is a timeout itself"),
-                     .marks = {{context_.here(span)}},
-                     .help = "count from the event that arms that one, and add the two durations"});
+    context_.diagnostics().report(
+        Code::invalid,
+        concat("only an event can arm a timeout, and ", message.name, " is a timeout itself"),
+        {{context_.here(span)}},
+        "count from the event that arms that one, and add the two durations");
     break;
   }
 }

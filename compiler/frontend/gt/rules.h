@@ -2,17 +2,14 @@
 // deadlines.
 #pragma once
 
-#include <vector>
-
-#include "compiler/frontend/gt/scope.h"
+#include "compiler/frontend/gt/reader.h"
 
 namespace gtc::gt_frontend {
 
 /// Adds constraints to the protocol, and fills in its timers.
-class RuleReader {
+class RuleReader : Reader {
  public:
-  RuleReader(Context& context, Numbers& numbers, Scope& scope, Protocol& protocol)
-      : context_(context), numbers_(numbers), scope_(scope), protocol_(protocol) {}
+  explicit RuleReader(const Reader& base) : Reader(base) {}
 
   /// If the subject is a family, each member gets a copy of the constraint.
   void read(const tree::Constraint& constraint);
@@ -23,11 +20,6 @@ class RuleReader {
 
  private:
   Condition condition(const tree::Condition& written);
-
-  Context& context_;
-  Numbers& numbers_;
-  Scope& scope_;
-  Protocol& protocol_;
 };
 
 }  // namespace gtc::gt_frontend

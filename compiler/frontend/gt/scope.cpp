@@ -97,15 +97,13 @@ void Scope::report_missing(std::string_view name, const tree::Member& member,
 void Scope::report_out_of_range(std::string_view name, const Indices& indices, Span use) {
   const Members& members = entries_[name];
   const auto& [least, declared] = *members.begin();
-  context_.report_undefined(is_message(declared.entity) ? "message" : "definition",
-                            indexed(name, indices), use, [&] {
-                              if (least.empty())
-                                return concat(name, " is not a family, so it takes no index");
-                              if (members.size() == 1)
-                                return "the only one is " + indexed(name, least);
-                              return concat("the family runs from ", indexed(name, least), " to ",
-                                            indexed(name, members.rbegin()->first));
-                            });
+  const char* what = is_message(declared.entity) ? "message" : "definition";
+  context_.report_undefined(what, indexed(name, indices), use, [&] {
+    if (least.empty()) return concat(name, " is not a family, so it takes no index");
+    if (members.size() == 1) return "the only one is " + indexed(name, least);
+    return concat("the family runs from ", indexed(name, least), " to ",
+                  indexed(name, members.rbegin()->first));
+  });
 }
 
 llvm::SmallVector<Scope::Entity, 1> Scope::entities(std::string_view name,
@@ -143,11 +141,11 @@ std::vector<MessageId> Scope::messages(std::span<const tree::Member> members) {
     if (entry == entries_.end()) {
       report_missing(member.name.text, member, false);
     } else if (const Declared& first = entry->second.begin()->second; !is_message(first.entity)) {
-      context_.report(
-          {.code = Code::invalid,
-           .message = concat(ticked(member.name.text), " is a definition, but a message goes here"),
-           .marks = {{context_.here(member.span)}, {first.span, "defined here"}},
-           .help = "name one of the messages in it"});
+      context_.diagnostics().report(
+          Code::invalid,
+          concat(ticked(member.name.text), " is a definition, but a message goes here"),
+          {{context_.here(member.span)}, {first.span, "defined here"}},
+          "name one of the messages in it");
     } else {
       for (const Entity entity : entities(member.name.text, member))
         found.push_back(std::get<MessageId>(entity));
@@ -186,7 +184,7 @@ std::optional<DefinitionId> Scope::main() {
       error.help = "a protocol starts at `main`; if it starts here, rename this definition";
     }
   }
-  if (context_.gaps().empty()) context_.report(std::move(error));
+  if (context_.gaps().empty()) context_.diagnostics().report(std::move(error));
   return std::nullopt;
 }
 

@@ -182,12 +182,12 @@ TermId TypeReader::call(MicroProtocolId id, const std::vector<tree::Argument>& a
                         Span span) {
   const tree::Definition& called = micro_protocols_[id].definition();
   if (arguments.size() != called.parameters.size()) {
-    context_.report({.code = Code::invalid,
-                     .message = concat(called.name.name.text, " takes ",
-                                       counted(called.parameters.size(), "argument"), ", but has ",
-                                       arguments.size(), " here"),
-                     .marks = {{span}, {called.signature, "declared here"}},
-                     .help = "give one for each parameter, in their order"});
+    context_.diagnostics().report(
+        Code::invalid,
+        concat(called.name.name.text, " takes ", counted(called.parameters.size(), "argument"),
+               ", but has ", arguments.size(), " here"),
+        {{span}, {called.signature, "declared here"}},
+        "give one for each parameter, in their order");
     return nothing(span);
   }
   Bindings bindings;
@@ -236,12 +236,12 @@ Binding TypeReader::bind(const tree::Parameter& parameter, const tree::Argument&
   }
   constexpr std::array kinds{"a role", "a type", "a number",
                              "a variable"};  // in the order of the enum
-  context_.report(
-      {.code = Code::invalid,
-       .message = concat("the parameter ", name, " takes ", kinds.at(wanted), ", but this is ",
-                         kinds.at(static_cast<std::size_t>(other - is_known.begin()))),
-       .marks = {{context_.here(argument.span)}, {parameter.name.span, "declared here"}},
-       .help = "check the order of the arguments"});
+  context_.diagnostics().report(
+      Code::invalid,
+      concat("the parameter ", name, " takes ", kinds.at(wanted), ", but this is ",
+             kinds.at(static_cast<std::size_t>(other - is_known.begin()))),
+      {{context_.here(argument.span)}, {parameter.name.span, "declared here"}},
+      "check the order of the arguments");
   return unknown(parameter);
 }
 

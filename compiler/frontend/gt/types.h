@@ -13,21 +13,15 @@ namespace gtc::gt_frontend {
 /// Reads types in the current frame. It expands `A{n,m}`, ranges and families, and drops a literal
 /// `end` from sequences and forks. It simplifies nothing else, because the checks are defined on
 /// what is left. An unknown type becomes `end`. Throws TooLarge past `max_expansion`.
-class TypeReader {
+class TypeReader : Reader {
  public:
-  TypeReader(Context& context, Numbers& numbers, Roles& roles, Scope& scope, Variables& variables,
-             FormulaReader& formulas, MessageReader& messages, MicroProtocols& micro_protocols,
-             Protocol& protocol)
-      : context_(context),
-        numbers_(numbers),
-        roles_(roles),
-        scope_(scope),
-        variables_(variables),
+  TypeReader(const Reader& base, FormulaReader& formulas, MessageReader& messages,
+             MicroProtocols& micro_protocols)
+      : Reader(base),
         formulas_(formulas),
         messages_(messages),
         micro_protocols_(micro_protocols),
-        protocol_(protocol),
-        sizes_(protocol.terms.size(), 1) {}
+        sizes_(protocol_.terms.size(), 1) {}
 
   TermId read(const tree::Type& type);
   TermId reference(DefinitionId definition, Span span);
@@ -50,15 +44,9 @@ class TypeReader {
   TermId add(Term::Kind kind, Span span, std::vector<TermId> operands);
   TermId nothing(Span span) { return add({Term::Kind::end, span}); }
 
-  Context& context_;
-  Numbers& numbers_;
-  Roles& roles_;
-  Scope& scope_;
-  Variables& variables_;
   FormulaReader& formulas_;
   MessageReader& messages_;
   MicroProtocols& micro_protocols_;
-  Protocol& protocol_;
   /// How many leaves each term would have with nothing shared. The count stops just past
   /// `max_expansion`.
   IdVector<TermId, std::size_t> sizes_;

@@ -55,8 +55,7 @@ std::optional<VariableId> Variables::begin_local(const tree::Variable& variable)
 }
 
 std::vector<std::string> Variables::names() const {
-  std::vector<std::string> all;
-  for (const llvm::StringRef name : families_.keys()) all.emplace_back(name);
+  std::vector<std::string> all = texts_of(families_.keys(), &llvm::StringRef::str);
   std::ranges::sort(all);
   context_.add_bound_names<VariableId>(all);
   return all;
@@ -86,13 +85,12 @@ void Variables::check_field(const std::string& name, Span place) {
   const std::optional<VariableId>* bound = context_.bound<VariableId>(name);
   const auto family = families_.find(name);
   if (bound != nullptr ? !bound->has_value() : family == families_.end()) return;
-  context_.report(
-      {.code = Code::duplicate,
-       .message = concat("the field ", ticked(name), " is named like a variable"),
-       .marks = {{place},
-                 {bound != nullptr ? protocol_.variables[**bound].span : family->second.span,
-                  "the variable is declared here"}},
-       .help = "rename the variable, so that a condition can tell the two apart"});
+  context_.diagnostics().report(
+      Code::duplicate, concat("the field ", ticked(name), " is named like a variable"),
+      {{place},
+       {bound != nullptr ? protocol_.variables[**bound].span : family->second.span,
+        "the variable is declared here"}},
+      "rename the variable, so that a condition can tell the two apart");
 }
 
 void Variables::report_unused() {

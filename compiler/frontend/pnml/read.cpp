@@ -5,7 +5,6 @@
 #include <pugixml.hpp>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "compiler/frontend/pnml/extensions.h"
@@ -117,17 +116,12 @@ class NetReader {
 
   void fail(Code code, std::string message, xml_node node, std::string help) {
     has_error_ = true;
-    diagnostics_.report({.code = code,
-                         .message = std::move(message),
-                         .marks = {{span_of(node)}},
-                         .help = std::move(help)});
+    diagnostics_.report(code, std::move(message), {{span_of(node)}}, std::move(help));
   }
 
   [[noreturn]] void refuse(const Extension& extension) const {
-    throw Failure({.code = Code::unsupported,
-                   .message = concat("gtc does not read ", extension.description),
-                   .marks = {{span_of(extension.node)}},
-                   .help = "export it as a plain place/transition net"});
+    throw Failure(Code::unsupported, concat("gtc does not read ", extension.description),
+                  {{span_of(extension.node)}}, "export it as a plain place/transition net");
   }
 
   std::uint32_t count_of(xml_node annotation, std::uint32_t least) {
@@ -271,12 +265,11 @@ std::optional<Net> read(Sources& sources, FileId file, const Inputs& inputs,
   if (!parsed || nets.empty()) {
     const auto size = static_cast<std::ptrdiff_t>(sources[file].text().size());
     const auto offset = static_cast<std::uint32_t>(std::min(parsed.offset, size));
-    throw Failure(
-        {.code = parsed ? Code::undefined : Code::syntax,
-         .message = parsed ? "the file has no net"
-                           : "the XML is malformed: " + StringRef(parsed.description()).lower(),
-         .marks = {{{file, offset, offset}}},
-         .help = "a file looks like `<pnml><net id=\"n\"> ... </net></pnml>`"});
+    throw Failure(parsed ? Code::undefined : Code::syntax,
+                  parsed ? "the file has no net"
+                         : "the XML is malformed: " + StringRef(parsed.description()).lower(),
+                  {{{file, offset, offset}}},
+                  "a file looks like `<pnml><net id=\"n\"> ... </net></pnml>`");
   }
   const std::vector<std::string> names = names_of(nets);
   const auto chosen = inputs.protocol.empty() && names.size() == 1

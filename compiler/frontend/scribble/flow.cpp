@@ -3,7 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "compiler/support/digraph.h"
@@ -40,37 +39,31 @@ bool Flow::merge_silent_loops(bool keeps_empty_loops) {
         jumps[index(place)].push_back(index(*target));
     }
   }
-  const std::vector<std::uint32_t> component = components(jumps);
-  std::map<std::uint32_t, std::vector<DefinitionId>> loops;
-  for (const DefinitionId place : places_.ids()) {
-    const std::uint32_t own = component[index(place)];
-    if (llvm::any_of(jumps[index(place)],
-                     [&](std::uint32_t target) { return component[target] == own; }))
-      loops[own].push_back(place);
-  }
   bool has_exited = false;
-  for (const auto& [number, loop] : loops) has_exited |= merge(loop, keeps_empty_loops);
+  for (const std::vector<std::uint32_t>& loop : cyclic_components(jumps))
+    has_exited |= merge(loop, keeps_empty_loops);
   return has_exited;
 }
 
 /// Merges one cycle. Its first place, which is the outermost, gets all the ways out, and the other
 /// places jump to that one.
-bool Flow::merge(llvm::ArrayRef<DefinitionId> loop, bool keeps_empty_loops) {
+bool Flow::merge(llvm::ArrayRef<std::uint32_t> numbers, bool keeps_empty_loops) {
+  const auto loop = llvm::map_range(numbers, id_at<DefinitionId>);
   std::vector<Rest> ways;
   std::optional<Rest> exit;
   for (const DefinitionId place : loop) {
     if (!exit) exit = places_[place].exit;
     for (const Rest& way : places_[place].ways) {
       const std::optional<DefinitionId> target = plain_jump(way);
-      if (!target || !std::ranges::binary_search(loop, *target)) ways.push_back(way);
+      if (!target || !std::ranges::binary_search(numbers, index(*target))) ways.push_back(way);
     }
   }
   const bool is_empty = ways.empty();
   if (is_empty && keeps_empty_loops) return false;
   if (is_empty) ways.push_back(exit.value_or(Rest()));
-  for (const DefinitionId place : loop.drop_front())
-    places_[place] = {{jump_to(loop.front(), protocol_.definitions[place].span)}};
-  places_[loop.front()] = {std::move(ways)};
+  for (const DefinitionId place : llvm::drop_begin(loop))
+    places_[place] = {{jump_to(*loop.begin(), protocol_.definitions[place].span)}};
+  places_[*loop.begin()] = {std::move(ways)};
   return is_empty;
 }
 

@@ -49,7 +49,7 @@ class Flow {
   /// Merges each cycle of plain jumps. Returns whether one took its exit, which may have formed a
   /// new cycle.
   bool merge_silent_loops(bool keeps_empty_loops);
-  bool merge(llvm::ArrayRef<DefinitionId> loop, bool keeps_empty_loops);
+  bool merge(llvm::ArrayRef<std::uint32_t> numbers, bool keeps_empty_loops);
   TermId term_of(const Rest& rest, Span span);
 
   Protocol& protocol_;

@@ -36,6 +36,9 @@ constexpr std::array unsupported_forms{
     Form{"interruptible", "`interruptible`", "a .gt spec has `catch` for that"},
 };
 
+constexpr std::array<std::size_t, 5> nonreserved_keywords{Lexer::DATA, Lexer::IMPORT, Lexer::MODULE,
+                                                          Lexer::SIG, Lexer::TYPE};
+
 std::size_t depth_after(std::size_t before, std::size_t type) {
   if (type == Lexer::OPEN_BRACE) return before + 1;
   return type == Lexer::CLOSE_BRACE && before > 0 ? before - 1 : before;
@@ -61,10 +64,8 @@ Syntax::Syntax(const Sources& sources, FileId file)
 ScribbleParser::FileContext* Syntax::parse_file() {
   const Token* last = tokens().get(tokens().size() - 1);
   if (lexer().mode != Lexer::DEFAULT_MODE) {
-    throw Failure({.code = Code::syntax,
-                   .message = "a comment is not closed",
-                   .marks = {{span(last)}},
-                   .help = "end each `(*` with a `*)` of its own"});
+    throw Failure(Code::syntax, "a comment is not closed", {{span(last)}},
+                  "end each `(*` with a `*)` of its own");
   }
   if (ScribbleParser::FileContext* file = parse(&ScribbleParser::file)) return file;
   throw Failure(unsupported_form().value_or(unexpected()));
@@ -115,18 +116,12 @@ Diagnostic Syntax::unexpected() {
   if (takes_name) expected.emplace_back("a name");
   if (mismatch().expected.contains(Lexer::STRING)) expected.emplace_back("a string");
   for (const std::size_t type : mismatch().expected) {
-    const bool is_also_name =
-        llvm::is_contained(std::array<std::size_t, 5>{Lexer::DATA, Lexer::IMPORT, Lexer::MODULE,
-                                                      Lexer::SIG, Lexer::TYPE},
-                           type);
-    const std::string quoted = lexer().getVocabulary().getLiteralName(type);
-    if (!quoted.empty() && !(is_also_name && takes_name) && type != Lexer::DOT)
-      expected.push_back(ticked(quoted.substr(1, quoted.size() - 2)));
+    const bool is_also_name = takes_name && llvm::is_contained(nonreserved_keywords, type);
+    if (!spelling(type).empty() && !is_also_name && type != Lexer::DOT)
+      expected.push_back(ticked(spelling(type)));
   }
   return {.code = Code::syntax,
-          .message =
-              concat("expected ", listed(expected, "or"), ", found ",
-                     found->getType() == Token::EOF ? "the end of the file" : ticked(text(found))),
+          .message = mismatch_text(expected),
           .marks = {{span(found)}},
           .help =
               "a protocol looks like `global protocol P(role A, role B) { choice at A { m(T) from "

@@ -36,10 +36,7 @@ std::vector<std::string> names_of_entries(const Syntax& syntax, Tree::FileContex
 
 template <class Map>
 std::string suggest_key(std::string_view name, const Map& known, std::string otherwise) {
-  std::vector<std::string> names;
-  names.reserve(known.size());
-  for (const auto& entry : known) names.emplace_back(entry.first);
-  return suggest(name, names, std::move(otherwise));
+  return suggest(name, texts_of(known, &Map::value_type::first), std::move(otherwise));
 }
 
 /// Translates a global protocol and those that it calls, each once for each list of arguments.
@@ -114,10 +111,7 @@ class Reader {
   }
 
   [[noreturn]] void fail(Code code, std::string message, const Node* node, std::string help) const {
-    throw Failure({.code = code,
-                   .message = std::move(message),
-                   .marks = {{here(node)}},
-                   .help = std::move(help)});
+    throw Failure(code, std::move(message), {{here(node)}}, std::move(help));
   }
 
   template <class Value>
@@ -347,11 +341,10 @@ class Reader {
       const std::string& chooser = protocol_.roles[*subject.role].name;
       const std::string& other = protocol_.roles[*first.role].name;
       throw Failure(
-          {.code = Code::invalid,
-           .message =
-               concat(chooser, " makes this choice, but ", other, " acts first in a branch of it"),
-           .marks = {{subject.span}, {first.span, concat(other, " cannot know of the choice yet")}},
-           .help = concat("start each branch with a message from ", chooser)});
+          Code::invalid,
+          concat(chooser, " makes this choice, but ", other, " acts first in a branch of it"),
+          {{subject.span}, {first.span, concat(other, " cannot know of the choice yet")}},
+          concat("start each branch with a message from ", chooser));
     }
   }
 
@@ -404,10 +397,9 @@ std::string choose_protocol(const Syntax& syntax, Tree::FileContext* file, const
   const std::vector<std::string> names = names_of_entries(syntax, file);
   if (names.size() == 1 && wanted.empty()) return names.front();
   if (names.empty() && wanted.empty()) {
-    throw Failure({.code = Code::undefined,
-                   .message = "the file has no global protocol that is not `aux`",
-                   .marks = {{syntax.span(file->start)}},
-                   .help = "declare one, or name an `aux` one with `--protocol`"});
+    throw Failure(Code::undefined, "the file has no global protocol that is not `aux`",
+                  {{syntax.span(file->start)}},
+                  "declare one, or name an `aux` one with `--protocol`");
   }
   throw no_such_protocol(path, wanted, names);
 }
@@ -423,11 +415,8 @@ void warn_of_unreached(const Protocol& protocol, Diagnostics& diagnostics) {
   }
   for (const auto& [span, is_live] : is_reached) {
     if (is_live) continue;
-    diagnostics.report(
-        {.code = Code::dead,
-         .message = "this message can never happen",
-         .marks = {{span}},
-         .help = "look for a `continue` or an endless loop before it, or remove it"});
+    diagnostics.report(Code::dead, "this message can never happen", {{span}},
+                       "look for a `continue` or an endless loop before it, or remove it");
   }
 }
 

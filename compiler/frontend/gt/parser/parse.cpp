@@ -76,8 +76,7 @@ class FileParser {
   /// skipped its partner.
   void report_unpaired(const char* message, Span span, const char* help) {
     if (errors_++ > 0) return;
-    diagnostics_.report(
-        {.code = Code::syntax, .message = message, .marks = {{span}}, .help = help});
+    diagnostics_.report(Code::syntax, message, {{span}}, help);
   }
 
   void recover(std::size_t first) {

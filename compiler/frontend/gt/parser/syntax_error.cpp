@@ -22,38 +22,16 @@ const std::vector<std::string> declaration_keywords{
     "protocol",   "import", "const",  "roles",     "message", "timeout", "deadline",
     "constraint", "var",    "assume", "invariant", "assert",  "for",     "allow"};
 
-struct Spelling {
-  std::size_t type;
-  std::string_view text;
-};
-
 /// The tokens that an error may list as expected, in the order in which it lists them.
 constexpr std::array keywords{
-    Spelling{GtLexer::AFTER, "after"},
-    Spelling{GtLexer::AND, "and"},
-    Spelling{GtLexer::OR, "or"},
-    Spelling{GtLexer::FROM, "from"},
-    Spelling{GtLexer::TO, "to"},
-    Spelling{GtLexer::AS, "as"},
-    Spelling{GtLexer::EXCEPT, "except"},
-    Spelling{GtLexer::WHERE, "where"},
-    Spelling{GtLexer::DO, "do"},
-    Spelling{GtLexer::SINCE, "since"},
-    Spelling{GtLexer::INITIALLY, "initially"},
-    Spelling{GtLexer::UNLOCKED, "unlocked"},
-    Spelling{GtLexer::WITHIN, "within"},
-    Spelling{GtLexer::BEFORE, "before"},
-    Spelling{GtLexer::LEADS, "leads"},
-    Spelling{GtLexer::IN, "in"},
-};
-constexpr std::array punctuation{
-    Spelling{GtLexer::END, "end"},       Spelling{GtLexer::ANY, "_"},
-    Spelling{GtLexer::COLON, ":"},       Spelling{GtLexer::EQUALS, "="},
-    Spelling{GtLexer::OPEN, "("},        Spelling{GtLexer::OPEN_BRACE, "{"},
-    Spelling{GtLexer::COMMA, ","},       Spelling{GtLexer::CLOSE, ")"},
-    Spelling{GtLexer::DOTS, ".."},       Spelling{GtLexer::CLOSE_BRACKET, "]"},
-    Spelling{GtLexer::CLOSE_BRACE, "}"}, Spelling{GtLexer::SEMICOLON, ";"},
-};
+    GtLexer::AFTER,  GtLexer::AND,    GtLexer::OR,        GtLexer::FROM,
+    GtLexer::TO,     GtLexer::AS,     GtLexer::EXCEPT,    GtLexer::WHERE,
+    GtLexer::DO,     GtLexer::SINCE,  GtLexer::INITIALLY, GtLexer::UNLOCKED,
+    GtLexer::WITHIN, GtLexer::BEFORE, GtLexer::LEADS,     GtLexer::IN};
+constexpr std::array punctuation{GtLexer::ANY,         GtLexer::COLON,      GtLexer::EQUALS,
+                                 GtLexer::OPEN,        GtLexer::OPEN_BRACE, GtLexer::COMMA,
+                                 GtLexer::CLOSE,       GtLexer::DOTS,       GtLexer::CLOSE_BRACKET,
+                                 GtLexer::CLOSE_BRACE, GtLexer::SEMICOLON};
 
 std::string code_point(std::string_view character) {
   llvm::SmallVector<llvm::UTF8, 4> bytes(character.begin(), character.end());
@@ -174,13 +152,13 @@ class Explainer {
 
   std::vector<std::string> expected_keywords() const {
     std::vector<std::string> words;
-    for (const auto& [type, text] : keywords) {
-      if (expects(type) && !expects(GtLexer::NAME)) words.emplace_back(text);
+    for (const std::size_t type : keywords) {
+      if (expects(type) && !expects(GtLexer::NAME)) words.push_back(syntax_.spelling(type));
     }
     return words;
   }
 
-  std::string expectation() const {
+  std::vector<std::string> expectation() const {
     std::vector<std::string> items;
     const bool is_after_type = expects(GtLexer::BAR);
     if (is_after_type || expects(GtLexer::SLASH)) items.emplace_back("an operator");
@@ -188,7 +166,8 @@ class Explainer {
     if (expects(GtLexer::STRING)) items.emplace_back("a string");
     if (expects(GtLexer::INTEGER)) items.emplace_back("a number");
     for (const std::string& keyword : expected_keywords()) items.push_back(ticked(keyword));
-    for (const auto& [type, text] : punctuation) {
+    if (expects(GtLexer::END)) items.emplace_back("`end`");
+    for (const std::size_t type : punctuation) {
       const bool is_operator =
           type == GtLexer::COLON || type == GtLexer::OPEN_BRACE || type == GtLexer::OPEN;
       // A keyword may also name a definition, but that is unlikely to be what the author meant.
@@ -198,9 +177,9 @@ class Explainer {
       const bool is_relation = type == GtLexer::EQUALS && expects(GtLexer::RELATION);
       if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched && !is_name &&
           !is_relation)
-        items.push_back(ticked(text));
+        items.push_back(ticked(syntax_.spelling(type)));
     }
-    return listed(items, "or");
+    return items;
   }
 
   /// Help for a mistake in a number, a range or an inline message, or null.
@@ -289,8 +268,7 @@ class Explainer {
         return "the form is `allow CODE, CODE;`";
       case GtLexer::MESSAGE:
         return "the parts go in this order: `message NAME = LABEL(FIELD: TYPE) from ROLE to ROLE "
-               "as "
-               "PERFORMATIVE except MESSAGE where CONDITION do VARIABLE = VALUE, VARIABLE = "
+               "as PERFORMATIVE except MESSAGE where CONDITION do VARIABLE = VALUE, VARIABLE = "
                "VALUE;`";
       case GtLexer::CONSTRAINT:
         return "the parts go in this order: `constraint MESSAGE after CONDITION since MESSAGE "
@@ -302,10 +280,9 @@ class Explainer {
   }
 
   Diagnostic unexpected() const {
-    const std::string found = is(Token::EOF) ? "the end of the file" : ticked(syntax_.text(found_));
     const Span last = syntax_.span(before_.back());
     Diagnostic result =
-        error(concat("expected ", expectation(), ", found ", found),
+        error(syntax_.mismatch_text(expectation()),
               is(Token::EOF) ? Span{last.file, last.end, last.end} : syntax_.span(found_), help());
     if (expects(GtLexer::CLOSE) && (is(GtLexer::SEMICOLON) || is(Token::EOF))) {
       result.marks.push_back({syntax_.span(unclosed_parenthesis()), "this is not closed"});

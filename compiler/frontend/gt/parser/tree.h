@@ -79,6 +79,13 @@ struct Role {
   std::optional<Expression> index;
 };
 
+/// Reads a name that has at most one index as a role.
+inline Role as_role(const Member& member) {
+  return {member.span,
+          {member.name.span, {std::string(member.name.text)}},
+          member.indices.empty() ? std::nullopt : std::optional(member.indices.front())};
+}
+
 /// `variable in first..last`
 struct Range {
   Span span;

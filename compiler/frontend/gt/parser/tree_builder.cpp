@@ -26,8 +26,7 @@ tree::Condition joined(Condition::Kind kind, Span span, std::vector<tree::Condit
 }  // namespace
 
 void TreeBuilder::report(Code code, std::string message, Span span, std::string help) {
-  diagnostics_.report(
-      {.code = code, .message = std::move(message), .marks = {{span}}, .help = std::move(help)});
+  diagnostics_.report(code, std::move(message), {{span}}, std::move(help));
 }
 
 /// The `///` comment above a declaration. It scans back only over the comment, since a line with

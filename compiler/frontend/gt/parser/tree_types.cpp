@@ -119,10 +119,7 @@ tree::Argument TreeBuilder::argument(GtParser::ArgumentContext* node) {
   if (tree::Expression sum{made.span}; add_as_sum(*made.type, sum)) made.number = std::move(sum);
   const tree::Member* name = plain_name(*made.type);
   if (name != nullptr) made.variable = *name;
-  if (name != nullptr && name->indices.size() <= 1) {
-    made.role = {name->span, {name->name.span, {std::string(name->name.text)}}, {}};
-    if (!name->indices.empty()) made.role->index = name->indices.front();
-  }
+  if (name != nullptr && name->indices.size() <= 1) made.role = as_role(*name);
   return made;
 }
 
@@ -140,12 +137,12 @@ void TreeBuilder::check_one_operator(GtParser::TypeContext* node) {
   const std::string first = concat(" ", syntax_.text(change[0]), " ");
   const std::string second = concat(" ", syntax_.text(change[1]), " ");
   diagnostics_.report(
-      {.code = Code::syntax,
-       .message = concat(ticked(syntax_.text(change[0])), " and ", ticked(syntax_.text(change[1])),
-                         " do not mix without parentheses"),
-       .marks = {{syntax_.span(change[1])}, {syntax_.span(change[0])}},
-       .help = concat("write `(", operand(0), first, operand(1), ")", second, operand(2), "` or `",
-                      operand(0), first, "(", operand(1), second, operand(2), ")`")});
+      Code::syntax,
+      concat(ticked(syntax_.text(change[0])), " and ", ticked(syntax_.text(change[1])),
+             " do not mix without parentheses"),
+      {{syntax_.span(change[1])}, {syntax_.span(change[0])}},
+      concat("write `(", operand(0), first, operand(1), ")", second, operand(2), "` or `",
+             operand(0), first, "(", operand(1), second, operand(2), ")`"));
 }
 
 /// Warns of `a+ b`, which is spaced as in a regular expression, where `+` would mean repetition.
@@ -158,11 +155,9 @@ void TreeBuilder::check_postfix_plus(GtParser::TypeContext* node) {
         syntax_.span(operands[i + 1]).begin == plus.end) {
       continue;
     }
-    diagnostics_.report({.code = Code::postfix_plus,
-                         .message = "this `+` is a choice, not a repetition",
-                         .marks = {{plus}},
-                         .help = "for one or more of `A`, write `A{1,}`; for a choice, put a space "
-                                 "before the `+`"});
+    diagnostics_.report(Code::postfix_plus, "this `+` is a choice, not a repetition", {{plus}},
+                        "for one or more of `A`, write `A{1,}`; for a choice, put a space "
+                        "before the `+`");
   }
 }
 
