@@ -37,8 +37,9 @@ std::vector<std::uint32_t> utf16_offsets(std::string_view text) {
 /// The protocol whose description, roles and timers the page shows.
 const Protocol& protocol_shown(const driver::Spec& spec, const Vocabulary* vocabulary) {
   static const Protocol none;
-  if (const auto* type = spec.as<driver::GlobalType>()) return *type->protocol;
-  return vocabulary != nullptr ? vocabulary->protocol() : none;
+  if (vocabulary != nullptr) return vocabulary->protocol();
+  const auto* type = spec.as<driver::GlobalType>();
+  return type != nullptr ? *type->protocol : none;
 }
 
 /// Writes the page's JSON, which is `ExplorerData` in pages/types.d.ts.

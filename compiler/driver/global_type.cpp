@@ -12,7 +12,6 @@
 #include "compiler/checks/warnings.h"
 #include "compiler/reduction/partial_search.h"
 #include "compiler/reduction/reduced_checks.h"
-#include "compiler/support/text.h"
 
 namespace gtc::driver {
 namespace {
@@ -31,14 +30,16 @@ class TypeChecker {
   /// Runs the checks that need no states, and builds the vocabulary, which all the other methods
   /// need. Returns false if a check fails.
   bool check_structure(const GlobalType& type, bool must_be_bounded) {
-    const Protocol& unchecked = *type.protocol;
+    // Later steps add to the pool of expressions, and other threads may be reading the spec's.
+    const auto copy = std::make_shared<const Protocol>(*type.protocol);
+    const Protocol& unchecked = *copy;
     warn_of_unused_definitions(unchecked, diagnostics_);
     Cycle cycle = check_contractive(unchecked, diagnostics_);
     if (must_be_bounded && !diagnostics_.stopped()) cycle = check_bounded(unchecked, diagnostics_);
     if (!cycle.empty()) result_.defect = std::move(cycle);
     if (!diagnostics_.stopped()) check_pattern_recursion(unchecked, diagnostics_);
     if (diagnostics_.stopped()) return false;
-    result_.vocabulary.emplace(type.protocol, type.span());
+    result_.vocabulary.emplace(copy, type.span());
     warn_of_vacuous_assertions(protocol(), alphabet(), diagnostics_);
     return true;
   }

@@ -28,7 +28,8 @@ std::unique_ptr<const LazyType> build_lazy_type(const GlobalType& type, const Bu
                                                 Diagnostics& diagnostics);
 
 /// Runs every check that can be finished within the budget, and warns of the others as `unchecked`.
-/// The result has a Dfa only if that is small, or a check needed it. Throws TooLarge.
+/// The result has a Dfa only if that is small, or a check needed it. This adds expressions to the
+/// protocol of `type`, so no other thread may use that meanwhile. Throws TooLarge.
 CheckResult check_lazily(const LazyType& type, const Budget& budget, Diagnostics& diagnostics);
 
 /// The lanes in which a lazy header can step the type, if it has any. `checked` is the result of

@@ -47,6 +47,11 @@ struct PetriNet {
 };
 
 /// A well-formed spec. No states have been explored, and no check on them has run.
+///
+/// Several threads may check or monitor one Spec at once. Checks add expressions, so `check` and
+/// `build_lazy_type` work on their own copy of a global type's protocol. Look up the expressions
+/// and actions of their results in the protocol of the result's Vocabulary, since the spec's lacks
+/// some.
 struct Spec {
   /// Returns null if the spec is of another kind.
   template <class Model>

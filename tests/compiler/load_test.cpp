@@ -2,6 +2,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <catch2/catch.hpp>
+#include <future>
 #include <utility>
 
 #include "tests/support/compilation.h"
@@ -71,6 +72,26 @@ TEST_CASE("loading invents no type for an information protocol, and its Dfa outl
   const LabelId label = dfa->automaton().edges(Automaton::initial).front().label;
   REQUIRE(dfa->names_of({label}) == std::vector<std::string>{"m"});
   REQUIRE(dfa->direction(symbol_of(label)) == "?");
+}
+
+TEST_CASE("loading gives a spec that several threads can check, and that they leave as it is") {
+  const Loaded run(R"(var x: int = 0; invariant x <= 3;
+                      message up where x < 3 do x = x + 1; message stop where x >= 1;
+                      main = up* . stop;)");
+  // A new expression gets the next id, which tells the size of the pool.
+  const auto next_id = [&] {
+    return Expressions(run.spec->as<driver::GlobalType>()->protocol->expressions).literal(0.5);
+  };
+  const ExprId before = next_id();
+  const auto count_states = [&] {
+    Diagnostics diagnostics;
+    const driver::CheckResult result = check(*run.spec, {}, diagnostics);
+    return result.dfa && !diagnostics.stopped() ? result.dfa->automaton().state_count() : 0;
+  };
+  auto other = std::async(std::launch::async, count_states);
+  REQUIRE(count_states() == 2);
+  REQUIRE(other.get() == 2);
+  REQUIRE(next_id() == before);
 }
 
 TEST_CASE("loading takes descriptions only from line comments") {
