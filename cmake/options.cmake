@@ -34,15 +34,34 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   target_compile_options(gtc_options INTERFACE -Wno-restrict)
 endif()
+# These are part of clang's -Wconversion, and not of g++'s.
+target_compile_options(gtc_options INTERFACE
+  "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion;-Wno-implicit-int-float-conversion>")
 
 # gtc_compile_by_folder(TARGET): compiles the sources of each folder as one file. Most of a file's
-# time goes on the headers that they all include, so this halves a clean build.
+# time goes on the headers that they all include, so this halves a clean build. The sanitizer build
+# is seldom rebuilt in part, so it joins all of a target's folders, apart from the front ends.
 function(gtc_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GTC_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
+    if(GTC_SANITIZE AND folder MATCHES "^frontend")
+      set(folder frontend)
+    elseif(GTC_SANITIZE)
+      set(folder all)
+    endif()
     string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
+endfunction()
+
+# gtc_precompile_headers(TARGET...): for targets with many folders. Only g++ parses the headers
+# slowly enough for this to pay.
+function(gtc_precompile_headers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    foreach(target IN LISTS ARGN)
+      target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.h")
+    endforeach()
+  endif()
 endfunction()

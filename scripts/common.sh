@@ -9,8 +9,10 @@ root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 build_packages=(g++ cmake ninja-build pkg-config antlr4 libantlr4-runtime-dev uuid-dev llvm-14-dev
   zlib1g-dev libgraphviz-dev graphviz fonts-dejavu-core libcli11-dev libsimdjson-dev libre2-dev
   libcsv-dev libhowardhinnant-date-dev libz3-dev libsqlite3-dev libpugixml-dev libnats-dev)
-test_packages=(catch2 librapidcheck-dev clang-19 python3 git make spin nats-server openssl
-  gcc-arm-none-eabi libstdc++-arm-none-eabi-dev libnewlib-dev)
+test_packages=(catch2 librapidcheck-dev clang-19 python3)
+sanitizer_packages=(libclang-rt-19-dev)
+# shellcheck disable=SC2034 # scripts/lint and .ci/run read it
+lint_packages=(git clang-format-19 clang-tidy-19 libclang-19-dev llvm-19-dev shellcheck flake8 mypy)
 
 say() { printf '%s\n' "$@" >&2; }
 
@@ -60,6 +62,13 @@ install_page_tools() {
   install_node_packages
 }
 
+# install_test_tools: the programs that the tests run, and that building them does not need.
+install_test_tools() {
+  install_packages git make spin nats-server openssl gcc-arm-none-eabi \
+    libstdc++-arm-none-eabi-dev libnewlib-dev
+  install_page_tools
+}
+
 # run_logged DIR COMMAND...: runs a step in a build directory, one at a time so that gtc can be at
 # both ends of a pipe. It shows only the lines that report work, or the whole log on failure.
 run_logged() {
@@ -105,6 +114,13 @@ build_gtc() {
 configure_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   configure "$@" GTC_BUILD_TESTS=ON
+}
+
+# configure_sanitizers: makes build-sanitize/. clang instruments code in half the time that g++ takes.
+configure_sanitizers() {
+  local dir=$root/build-sanitize
+  install_packages "${sanitizer_packages[@]}"
+  CC=clang-19 CXX=clang++-19 configure_tests "$dir" GTC_SANITIZE=ON
 }
 
 cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }

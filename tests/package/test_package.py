@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -248,9 +249,11 @@ class FetchContent(Scratch):
 
         self.assert_no_flag_leaks_in()
 
-        # -O0 halves the time of this test, and no other builds gtc without NATS.
-        self.configure("-DGTC_CXX_FLAGS=-O0", "-DGTC_NATS=OFF", "-DCMAKE_BUILD_TYPE=",
-                       "-UCMAKE_PROJECT_consumer_INCLUDE")
+        # No other test builds gtc without NATS.
+        launcher = (sys.executable, HERE / "reuse_objects.py", GTC_BUILD_DIR, fetched,
+                    self.binary / "_deps/gtc-build")
+        self.configure("-DGTC_NATS=OFF", "-DCMAKE_BUILD_TYPE=", "-UCMAKE_PROJECT_consumer_INCLUDE",
+                       "-DCMAKE_CXX_COMPILER_LAUNCHER=" + ";".join(map(str, launcher)))
         self.assert_build_follows_spec()
         self.assertIn("built without NATS", self.call(
             self.binary / "_deps/gtc-build/bin/gtc", "monitor", self.spec, "--nats", "127.0.0.1:1",
