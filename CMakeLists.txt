@@ -19,7 +19,6 @@ add_subdirectory(backends)
 add_subdirectory(monitor)
 add_subdirectory(api)
 add_subdirectory(tools/gtc)
-gtc_precompile_headers(gtc_compiler gtc_backends gtc_monitor)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)

@@ -55,13 +55,3 @@ function(gtc_compile_by_folder target)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
-
-# gtc_precompile_headers(TARGET...): for targets with many folders. Only g++ parses the headers
-# slowly enough for this to pay.
-function(gtc_precompile_headers)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    foreach(target IN LISTS ARGN)
-      target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.h")
-    endforeach()
-  endif()
-endfunction()

@@ -18,8 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # Flags that do not bear on the object: warnings, and those that only restate the defaults.
 HARMLESS = re.compile(r"-W.*|-w|-MD|-fexceptions|-frtti|-fno-fast-math|-fno-sanitize=all")
-# Flags whose argument names an output, or the precompiled header.
-WITH_PATH = ("-o", "-MT", "-MF", "-include")
+# Flags whose argument names an output.
+WITH_PATH = ("-o", "-MT", "-MF")
 
 
 def flags_of(words):
