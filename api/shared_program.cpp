@@ -30,7 +30,7 @@ SharedProgram::SharedProgram(std::shared_ptr<const Composition> composition)
 
 /// See Note [A pool of caches]. If every cache is in use, the thread waits for its own.
 SharedProgram::Lease SharedProgram::lease() {
-  thread_local std::uint32_t latest = 0;
+  static thread_local std::uint32_t latest = 0;
   std::uint32_t number = latest;
   std::unique_lock lock(slots_[number].mutex, std::try_to_lock);
   for (std::uint32_t tries = 0; !lock && tries < pool_size; ++tries) {

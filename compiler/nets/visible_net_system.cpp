@@ -53,7 +53,7 @@ void VisibleNetSystem::close() {
 bool VisibleNetSystem::search(llvm::function_ref<bool(std::uint32_t)> visit) {
   assert(set_.empty() && "each search leaves the stubborn set empty");
   llvm::SmallVector<std::uint32_t> queue = starts_;
-  llvm::SmallDenseSet<std::uint32_t> seen(starts_.begin(), starts_.end());
+  llvm::DenseSet<std::uint32_t> seen(starts_.begin(), starts_.end());
   for (std::size_t done = 0; done < queue.size(); ++done) {
     const std::uint32_t marking = queue[done];
     load(marking);

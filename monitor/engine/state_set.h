@@ -30,7 +30,11 @@ struct StateSet {
     }
   }
   void Release() {
-    if ((is_concurrent ? --std::atomic_ref(owners) : --owners) == 0) delete this;
+    if (is_concurrent) {
+      if (--std::atomic_ref(owners) == 0) delete this;
+    } else if (--owners == 0) {
+      delete this;
+    }
   }
   // NOLINTEND(readability-identifier-naming)
 

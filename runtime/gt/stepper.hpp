@@ -81,8 +81,8 @@ class Stepper {
 
   /// Whether the guards at the end of a process hold, given that its type can end.
   bool lets_end(const Process& process) {
-    return !uses_data<Program> || !any_point(process, [&](std::uint32_t point) {
-      return tables_.endings[point] != 0 && !passes(tables_.endings, point, values_);
+    return !uses_data<Program> || !any_point(process, [&](std::uint32_t each) {
+      return tables_.endings[each] != 0 && !passes(tables_.endings, each, values_);
     });
   }
 
@@ -154,7 +154,7 @@ class Stepper {
   /// Whether `process` has a point whose entry in `table` is not 0.
   template <class Entry>
   static bool has_point_in(const Entry* table, const Process& process) {
-    return any_point(process, [&](std::uint32_t point) { return table[point] != 0; });
+    return any_point(process, [&](std::uint32_t each) { return table[each] != 0; });
   }
 
   bool ends(const Process& process) { return can_end(tables_, process) && lets_end(process); }

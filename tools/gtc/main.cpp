@@ -88,7 +88,8 @@ class Command {
   template <class Target, class Parse>
   CLI::Option* parsed(const char* name, const std::string& type, Target& target, Parse parse,
                       const std::string& help) {
-    const auto defer = [parsers = parsers_, name, parse, &target](const std::string& given) {
+    const auto defer = [parsers = parsers_, name, parse = std::move(parse),
+                        &target](const std::string& given) {
       parsers->emplace_back([name, parse, given, &target] { target = parse(name, given); });
     };
     return app_->add_option_function<std::string>(name, defer, help)->type_name(type);
