@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "api/node.h"
-#include "monitor/checkpoint/numbering.h"
 #include "monitor/engine/clock.h"
+#include "monitor/engine/numbering.h"
 
 namespace gtc {
 

@@ -1,9 +1,7 @@
 add_library(gtc_monitor STATIC
-  checkpoint/canonical_graph.cpp
   checkpoint/coding.cpp
   checkpoint/digests.cpp
   checkpoint/envelope.cpp
-  checkpoint/numbering.cpp
   log/bookmarks.cpp
   log/csv_row.cpp
   log/input.cpp
@@ -21,10 +19,12 @@ add_library(gtc_monitor STATIC
   order/held_records.cpp
   order/log_clock.cpp
   order/time_queue.cpp
+  engine/canonical_graph.cpp
   engine/classifier.cpp
   engine/clock.cpp
   engine/lazy_dfa.cpp
   engine/nfa.cpp
+  engine/numbering.cpp
   engine/program.cpp
   engine/program_data.cpp
   engine/role_bindings.cpp
@@ -34,6 +34,10 @@ add_library(gtc_monitor STATIC
   loop/lifetimes.cpp
   loop/record_clock.cpp
   loop/record_loop.cpp
+  report/describe.cpp
+  report/json_printer.cpp
+  report/report_data.cpp
+  report/text_printer.cpp
   conversations/background_loop.cpp
   conversations/conversations.cpp
   conversations/explain.cpp
@@ -47,10 +51,6 @@ add_library(gtc_monitor STATIC
   conversations/slices_saved.cpp
   conversations/slices_shared.cpp
   conversations/unknown_events.cpp
-  report/describe.cpp
-  report/json_printer.cpp
-  report/report_data.cpp
-  report/text_printer.cpp
   simulate/defect.cpp
   simulate/ending.cpp
   simulate/global_type_walk.cpp

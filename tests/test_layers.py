@@ -1,6 +1,7 @@
 """Static libraries cannot keep a layer from using a later one, so this reads the includes."""
 import re
 import unittest
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -24,8 +25,18 @@ LAYERS = {
     "compiler/driver": ("llvm",),
     "compiler/pictures": ("llvm",),
     "backends": ("llvm", "graphviz", "sys/", "unistd.h"),
-    "monitor": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "fcntl.h", "poll.h",
-                "unistd.h", "nats/"),
+    "monitor/checkpoint": ("llvm",),
+    "monitor/log": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "fcntl.h", "poll.h",
+                    "unistd.h"),
+    "monitor/order": ("llvm", "unistd.h"),
+    "monitor/engine": ("llvm",),
+    "monitor/loop": ("llvm",),
+    "monitor/report": ("llvm",),
+    "monitor/conversations": ("llvm",),
+    "monitor/simulate": ("llvm",),
+    "monitor/bspl": ("llvm",),
+    "monitor/service": ("llvm", "fcntl.h", "unistd.h"),
+    "monitor/broker": ("llvm", "nats/", "unistd.h"),
     "api": ("llvm", "gt/event.hpp", "gtc/gtc.hpp"),
     "tools": ("llvm", "CLI", "fcntl.h", "unistd.h"),
 }
@@ -43,6 +54,12 @@ class Layers(unittest.TestCase):
             for path in sources(folder):
                 for header in re.findall(r'^#include [<"](.*\..*)[>"]', path.read_text(), re.M):
                     self.assertTrue(header.startswith(allowed), f"{path} includes {header}")
+
+    def test_folders_are_small_enough_to_survey(self):
+        for top in ("api", "backends", "compiler", "docs", "monitor", "runtime", "tests", "tools"):
+            sizes = Counter(path.parent for path in (ROOT / top).rglob("*")
+                            if path.is_file() and path.suffix != ".pyc")
+            self.assertEqual([folder for folder, size in sizes.items() if size > 30], [])
 
     def test_libraries_neither_print_nor_exit(self):
         libraries = ("compiler", "backends", "monitor", "api")

@@ -34,16 +34,16 @@ std::string string_literal(std::string_view text) {
   return concat(llvm::json::Value(valid_utf8(text)));
 }
 
-std::string to_text(const LabelPattern& label) {
+std::string pattern_text(const LabelPattern& label) {
   if (!label.is_prefix) return name_or_string(label.text);
   return label.text.empty() ? "_" : "prefix " + string_literal(label.text);
 }
 
-std::string to_text(const FieldPattern& field) {
+std::string pattern_text(const FieldPattern& field) {
   if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
     return concat(name_or_string(field.name), ": ", name(*type));
   }
-  return concat(name_or_string(field.name), " = ", gtc::to_text(std::get<Literal>(field.accepts)));
+  return concat(name_or_string(field.name), " = ", to_text(std::get<Literal>(field.accepts)));
 }
 
 template <class Items, class Write>
@@ -137,7 +137,7 @@ std::string to_text(const Protocol& protocol, const Condition& condition) {
 
 std::string to_text(const Protocol& protocol, const Message& message) {
   if (message.timer) return to_text(protocol, protocol.timers[*message.timer]);
-  const auto pattern = [](const auto& part) { return to_text(part); };
+  const auto pattern = [](const auto& part) { return pattern_text(part); };
   const auto role = [&](RoleId id) { return to_text(protocol.roles[id]); };
   const auto other = [&](MessageId id) { return protocol.messages[id].name; };
 
@@ -162,7 +162,7 @@ std::string describe_message(const Protocol& protocol, MessageId id) {
   const std::string text = to_text(protocol, message);
   const bool is_label = message.labels.size() == 1 && !message.labels.front().is_prefix &&
                         (message.name == message.labels.front().text ||
-                         message.name == to_text(message.labels.front()));
+                         message.name == pattern_text(message.labels.front()));
   return shortened(is_label || text == message.name ? text : concat(message.name, " = ", text),
                    200);
 }

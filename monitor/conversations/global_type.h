@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "monitor/checkpoint/numbering.h"
 #include "monitor/conversations/conversations.h"
 #include "monitor/conversations/finding_builder.h"
 #include "monitor/conversations/repeats.h"
 #include "monitor/conversations/unknown_events.h"
+#include "monitor/engine/numbering.h"
 
 namespace gtc::monitor {
 

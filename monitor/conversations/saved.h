@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "monitor/checkpoint/numbering.h"
 #include "monitor/engine/clock.h"
+#include "monitor/engine/numbering.h"
 #include "monitor/loop/timer_queue.h"
 
 namespace gtc::monitor {

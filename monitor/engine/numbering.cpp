@@ -1,4 +1,4 @@
-#include "monitor/checkpoint/numbering.h"
+#include "monitor/engine/numbering.h"
 
 #include <algorithm>
 #include <numeric>

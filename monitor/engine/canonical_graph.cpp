@@ -1,4 +1,4 @@
-#include "monitor/checkpoint/canonical_graph.h"
+#include "monitor/engine/canonical_graph.h"
 
 #include <algorithm>
 #include <map>

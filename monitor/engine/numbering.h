@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "monitor/checkpoint/canonical_graph.h"
 #include "monitor/checkpoint/envelope.h"
+#include "monitor/engine/canonical_graph.h"
 #include "monitor/engine/program.h"
 
 namespace gtc::monitor {
