@@ -34,9 +34,12 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   target_compile_options(gtc_options INTERFACE -Wno-restrict)
 endif()
-# These are part of clang's -Wconversion, and not of g++'s.
-target_compile_options(gtc_options INTERFACE
-  "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion;-Wno-implicit-int-float-conversion>")
+# The first two are part of clang's -Wconversion, and not of g++'s. The third is raised inside
+# libstdc++ 12, by std::stable_sort.
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  target_compile_options(gtc_options INTERFACE
+    -Wno-sign-conversion -Wno-implicit-int-float-conversion -Wno-deprecated-declarations)
+endif()
 
 # gtc_compile_by_folder(TARGET): compiles the sources of each folder as one file. Most of a file's
 # time goes on the headers that they all include, so this halves a clean build. The sanitizer build

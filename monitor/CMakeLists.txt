@@ -51,7 +51,6 @@ add_library(gtc_monitor STATIC
   conversations/slices_saved.cpp
   conversations/slices_shared.cpp
   conversations/unknown_events.cpp
-  simulate/defect.cpp
   simulate/ending.cpp
   simulate/global_type_walk.cpp
   simulate/log_writer.cpp
@@ -73,6 +72,7 @@ add_library(gtc_monitor STATIC
   bspl/verdict.cpp
   bspl/walk.cpp
   service/checkpoint_file.cpp
+  service/defect.cpp
   service/feed.cpp
   service/log_feed.cpp
   service/metrics.cpp
@@ -84,7 +84,7 @@ target_link_libraries(gtc_monitor
   PUBLIC gtc_compiler PRIVATE simdjson::simdjson PkgConfig::RE2 gtc_csv date::date)
 
 # Each of these two libraries defines service::stream_feed, and a program links one of them.
-add_library(gtc_no_broker STATIC broker/no_stream_feed.cpp)
+add_library(gtc_no_broker STATIC EXCLUDE_FROM_ALL broker/no_stream_feed.cpp)
 target_link_libraries(gtc_no_broker PUBLIC gtc_monitor)
 
 if(GTC_NATS)

@@ -19,7 +19,7 @@ constexpr std::size_t steps_per_run = 200;
 
 /// Quotes an SQL identifier. No name in a spec has a quote, so nothing needs escaping. Nor has any
 /// a blank, so our own names, which have one, cannot clash with them.
-std::string quoted(std::string_view name) { return concat("\"", name, "\""); }
+std::string sql_name(std::string_view name) { return concat("\"", name, "\""); }
 
 void bind_all(sqlite3_stmt* statement, int first, std::span<const gt::Value> values) {
   for (int at = first; const gt::Value& value : values) {
@@ -97,15 +97,15 @@ void Database::open() {
 /// Creates a table for all the rows of a message, and a view with the message's name, which is what
 /// the query reads. The view filters the rows through `has_row_`.
 void Database::create(const Query::Table& table) {
-  const std::string rows = quoted("all " + table.name);
+  const std::string rows = sql_name("all " + table.name);
   std::string columns = llvm::join(llvm::map_range(table.columns, quoted), ", ");
   const std::string more = columns.empty() ? "" : ", " + columns;
   step(prepare(concat("create table ", rows, R"(("row id" integer primary key)", more, ")")).get());
   for (const std::string& key : table.keys)
-    step(prepare(concat("create index ", quoted(concat(table.name, " by ", key)), " on ", rows, "(",
-                        quoted(key), ")"))
+    step(prepare(concat("create index ", sql_name(concat(table.name, " by ", key)), " on ", rows,
+                        "(", sql_name(key), ")"))
              .get());
-  step(prepare(concat("create view ", quoted(table.name), " as select ",
+  step(prepare(concat("create view ", sql_name(table.name), " as select ",
                       columns.empty() ? "null" : columns, " from ", rows,
                       R"( where "sender has"("row id"))"))
            .get());

@@ -22,7 +22,7 @@ using gt::Value;
 using gt::detail::Decision;
 using gt::detail::Match;
 using gt::detail::Part;
-using Messages = std::vector<MessageId>;
+using MessageList = std::vector<MessageId>;
 
 /// A part of an event that the diagram can test. The tests come in the order of this type.
 struct Dimension {
@@ -111,7 +111,7 @@ class PatternIndex {
 
   /// Appends the messages that accept those values of `pattern` which no more specific pattern
   /// covers. These are the messages that require `pattern` or a more general one.
-  void add_accepting(const Pattern& pattern, Messages& messages) const {
+  void add_accepting(const Pattern& pattern, MessageList& messages) const {
     const auto add = [&](const Pattern& general) {
       const auto found = messages_by_pattern_.find(general);
       if (found != messages_by_pattern_.end()) llvm::append_range(messages, found->second);
@@ -128,7 +128,7 @@ class PatternIndex {
   }
 
  private:
-  std::map<Pattern, Messages, SpecificFirst> messages_by_pattern_;
+  std::map<Pattern, MessageList, SpecificFirst> messages_by_pattern_;
   std::set<std::size_t> prefix_lengths_;
 };
 
@@ -142,7 +142,7 @@ class AlphabetBuilder {
   }
 
   Alphabet build() && {
-    Messages all;
+    MessageList all;
     for (const MessageId message : protocol_.messages.ids()) {
       if (protocol_.messages[message].timer) {  // a timeout is a symbol that no event has
         leaves_.try_emplace({message}, static_cast<Decision>(leaves_.size()));
@@ -162,7 +162,7 @@ class AlphabetBuilder {
  private:
   /// A node of the diagram: the dimension to test next, and the messages that an event which has
   /// come this far may still match.
-  using Split = std::pair<Dimension, Messages>;
+  using Split = std::pair<Dimension, MessageList>;
 
   /// Until `number_symbols` runs, a Decision is the number of a test, or that of a leaf with this
   /// bit set.
@@ -170,7 +170,7 @@ class AlphabetBuilder {
 
   /// The node for the events that match `candidates` in every dimension up to `done`. It is a leaf
   /// if no candidate restricts a later dimension. A new split is queued for `add_test`.
-  Decision decision(const std::optional<Dimension>& done, Messages candidates) {
+  Decision decision(const std::optional<Dimension>& done, MessageList candidates) {
     assert(std::ranges::is_sorted(candidates) && "equal sets of messages are equal vectors");
     charge(candidates);
     std::optional<Dimension> next;
@@ -189,7 +189,7 @@ class AlphabetBuilder {
     return split->second;
   }
 
-  void charge(const Messages& candidates) {
+  void charge(const MessageList& candidates) {
     work_ += candidates.size();
     if (work_ <= max_overlap) return;
     const Message& last = protocol_.messages[candidates.back()];
@@ -203,7 +203,7 @@ class AlphabetBuilder {
   void add_test(const Split& split) {
     const auto& [dimension, candidates] = split;
     PatternIndex by_pattern;
-    Messages indifferent;
+    MessageList indifferent;
     for (const MessageId message : candidates) {
       const auto required = required_[message].find(dimension);
       if (required == required_[message].end()) {
@@ -216,7 +216,7 @@ class AlphabetBuilder {
     const auto first = static_cast<std::uint32_t>(alphabet_.cases.size());
     std::uint32_t inexact = first;
     for (const Pattern& pattern : by_pattern.patterns()) {
-      Messages left = indifferent;
+      MessageList left = indifferent;
       by_pattern.add_accepting(pattern, left);
       const Value& value = pattern.value;
       alphabet_.cases.push_back({decision(dimension, sorted_set(std::move(left))),
@@ -232,14 +232,14 @@ class AlphabetBuilder {
   }
 
   /// Applies `except` to candidates that match in every dimension, and returns those that remain.
-  Messages without_excepted(Messages candidates) {
+  MessageList without_excepted(MessageList candidates) {
     std::ranges::sort(candidates, {}, [&](MessageId id) { return except_rank_[index(id)]; });
     std::set<MessageId> matched;
-    Messages result;
+    MessageList result;
     for (const MessageId message : candidates) {
       // Loop over the shorter list. A catch-all may except every other message, and is a candidate
       // in every leaf, which would otherwise take quadratic time.
-      const Messages& except = protocol_.messages[message].except;
+      const MessageList& except = protocol_.messages[message].except;
       const bool is_excepted =
           except.size() < result.size()
               ? llvm::any_of(
@@ -306,7 +306,7 @@ class AlphabetBuilder {
   std::vector<std::uint32_t> except_rank_;
   std::map<Split, Decision> split_numbers_;
   std::vector<const Split*> splits_;
-  std::map<Messages, Decision> leaves_;
+  std::map<MessageList, Decision> leaves_;
   std::size_t work_ = 0;
   Alphabet alphabet_;
 };

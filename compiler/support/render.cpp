@@ -16,7 +16,7 @@ using Colour = llvm::raw_ostream::Colors;
 
 /// A longer line is shown only around its marks.
 constexpr std::uint32_t widest_excerpt = 120;
-constexpr std::uint32_t context = 30;
+constexpr std::uint32_t context_width = 30;
 constexpr std::size_t longest_trace = 40;
 
 class Renderer {
@@ -126,8 +126,8 @@ class Renderer {
     const std::string_view text = sources_[line.file].text();
     const Span last = marks.back().span;
     Span shown = line;
-    shown.begin = std::max(line.begin + context, marks.front().span.begin) - context;
-    shown.end = std::min(line.end, std::min(last.end, last.begin + context) + context);
+    shown.begin = std::max(line.begin + context_width, marks.front().span.begin) - context_width;
+    shown.end = std::min(line.end, std::min(last.end, last.begin + context_width) + context_width);
     while (shown.begin > line.begin && is_continuation(text[shown.begin])) --shown.begin;
     while (shown.end < line.end && is_continuation(text[shown.end])) ++shown.end;
     return shown;

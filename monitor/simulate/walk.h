@@ -51,10 +51,10 @@ class Walk {
 
   /// Prints the first few of `count` choices with their numbers.
   void print_choices(std::size_t count, llvm::function_ref<std::string(std::size_t)> describe) {
-    constexpr std::size_t most_listed = 40;
-    for (std::size_t i = 0; i < std::min(count, most_listed); ++i)
+    constexpr std::size_t most_offered = 40;
+    for (std::size_t i = 0; i < std::min(count, most_offered); ++i)
       print(concat("  ", i + 1, ") ", describe(i)));
-    if (count > most_listed) print(concat("  ... and ", count - most_listed, " more"));
+    if (count > most_offered) print(concat("  ... and ", count - most_offered, " more"));
   }
 
  private:

@@ -1,6 +1,6 @@
 // gtc check: run every check, and say what the automaton is like.
 #include "backends/reports/reports.h"
-#include "monitor/simulate/defect.h"
+#include "monitor/service/defect.h"
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {

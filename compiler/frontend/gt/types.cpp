@@ -11,8 +11,6 @@
 
 namespace gtc::gt_frontend {
 
-using Kind = Term::Kind;
-
 TermId TypeReader::add(Term term) {
   context_.spend_on("", term.span);
   std::size_t size = term.operands.empty() ? 1 : 0;
@@ -21,17 +19,18 @@ TermId TypeReader::add(Term term) {
   return protocol_.terms.add(std::move(term));
 }
 
-TermId TypeReader::add(Kind kind, Span span, std::vector<TermId> operands) {
-  if (kind == Kind::sequence || kind == Kind::fork) {
-    std::erase_if(operands, [&](TermId id) { return protocol_.terms[id].kind == Kind::end; });
+TermId TypeReader::add(Term::Kind kind, Span span, std::vector<TermId> operands) {
+  if (kind == Term::Kind::sequence || kind == Term::Kind::fork) {
+    std::erase_if(operands, [&](TermId id) { return protocol_.terms[id].kind == Term::Kind::end; });
   }
   if (operands.empty()) return nothing(span);
-  if (operands.size() == 1 && kind != Kind::option && kind != Kind::star) return operands.front();
+  if (operands.size() == 1 && kind != Term::Kind::option && kind != Term::Kind::star)
+    return operands.front();
   return add({kind, span, {operands.begin(), operands.end()}});
 }
 
 TermId TypeReader::reference(DefinitionId definition, Span span) {
-  return add({.kind = Kind::reference, .span = span, .definition = definition});
+  return add({.kind = Term::Kind::reference, .span = span, .definition = definition});
 }
 
 TermId TypeReader::read(const tree::Type& type) {
@@ -44,8 +43,9 @@ TermId TypeReader::read(const tree::Type& type) {
   if (const auto* let = std::get_if<tree::Type::Local>(&type.form)) return local(*let, span);
   if (const auto* guard = std::get_if<std::unique_ptr<tree::Formula>>(&type.form)) {
     const ExprId condition = formulas_.condition(**guard).value_or(ExprId::yes);
-    return add(
-        {.kind = Kind::guard, .span = span, .action = protocol_.expressions.action(condition)});
+    return add({.kind = Term::Kind::guard,
+                .span = span,
+                .action = protocol_.expressions.action(condition)});
   }
   const std::optional<Term> message =
       messages_.inlined(*std::get<std::unique_ptr<tree::Pattern>>(type.form), span);
@@ -61,7 +61,7 @@ TermId TypeReader::local(const tree::Type::Local& written, Span span) {
   const TermId body = read(*written.body);
   context_.resume(outer);
   if (!id || !value) return body;
-  return add({.kind = Kind::let,
+  return add({.kind = Term::Kind::let,
               .span = span,
               .operands = {body},
               .action = protocol_.expressions.action(ExprId::yes, {{*id, *value}})});
@@ -71,7 +71,7 @@ TermId TypeReader::combination(const tree::Type::Combination& written, Span span
   std::vector<TermId> operands;
   if (written.range) {
     numbers_.repeat(*written.range, [&] { operands.push_back(read(written.operands.front())); });
-    if (operands.empty() && written.kind == Kind::choice) {
+    if (operands.empty() && written.kind == Term::Kind::choice) {
       context_.report(Code::invalid,
                       concat("this `choice` has nothing to choose from, since its range is ",
                              numbers_.bounds_text(*written.range)),
@@ -80,10 +80,10 @@ TermId TypeReader::combination(const tree::Type::Combination& written, Span span
   } else {
     for (const tree::Type& operand : written.operands) operands.push_back(read(operand));
   }
-  if (written.kind != Kind::catching) return add(written.kind, span, std::move(operands));
+  if (written.kind != Term::Kind::catching) return add(written.kind, span, std::move(operands));
   TermId body = operands.front();
   for (const TermId handler : llvm::drop_begin(operands))
-    body = add({Kind::catching, span, {body, handler}});
+    body = add({Term::Kind::catching, span, {body, handler}});
   return body;
 }
 
@@ -125,15 +125,15 @@ TermId TypeReader::bounded(TermId body, Span span, const tree::Postfix& bounds) 
 
   std::vector<TermId> operands(*least, body);
   if (*most > *least) {
-    TermId options = add(Kind::option, span, {body});
+    TermId options = add(Term::Kind::option, span, {body});
     for (std::size_t count = *least + 1; count < *most; ++count) {
-      options = add(Kind::option, span, {add(Kind::sequence, span, {body, options})});
+      options = add(Term::Kind::option, span, {add(Term::Kind::sequence, span, {body, options})});
     }
     operands.push_back(options);
   } else if (bounds.is_endless) {
-    operands.push_back(add(Kind::star, span, {body}));
+    operands.push_back(add(Term::Kind::star, span, {body}));
   }
-  return add(Kind::sequence, span, std::move(operands));
+  return add(Term::Kind::sequence, span, std::move(operands));
 }
 
 TermId TypeReader::named(const tree::Type::Reference& written, Span span) {
@@ -169,13 +169,13 @@ TermId TypeReader::any_of(const llvm::SmallVector<Scope::Entity, 1>& entities, S
   std::vector<TermId> operands;
   for (const Scope::Entity entity : entities) {
     const auto* message = std::get_if<MessageId>(&entity);
-    operands.push_back(message != nullptr ? add({.kind = Kind::message,
+    operands.push_back(message != nullptr ? add({.kind = Term::Kind::message,
                                                  .span = span,
                                                  .message = *message,
                                                  .action = protocol_.messages[*message].action})
                                           : reference(std::get<DefinitionId>(entity), span));
   }
-  return add(Kind::choice, span, std::move(operands));
+  return add(Term::Kind::choice, span, std::move(operands));
 }
 
 TermId TypeReader::call(MicroProtocolId id, const std::vector<tree::Argument>& arguments,

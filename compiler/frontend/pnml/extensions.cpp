@@ -80,7 +80,7 @@ constexpr std::array settings{
     Setting{"inscription", "|1", "an inscription in an attribute"},
 };
 
-std::string quoted(StringRef text) { return ticked(shortened(valid_utf8(text), 60)); }
+std::string excerpt(StringRef text) { return ticked(shortened(valid_utf8(text), 60)); }
 
 /// Tools write `<a value="v"/>` as well as `<a><text>v</text></a>`.
 StringRef value_of(xml_node node) {
@@ -119,7 +119,7 @@ Found check_arc_type(StringRef type, xml_node node) {
   if (is_listed(name.lower(), "type|arctype")) llvm::append_range(types, values_within(node));
   for (const StringRef each : types) {
     if (!each.empty() && !each.equals_insensitive("normal"))
-      return Extension{"an arc of the type " + quoted(each), node};
+      return Extension{"an arc of the type " + excerpt(each), node};
   }
   return std::nullopt;
 }
@@ -137,8 +137,8 @@ Found check_unknown(xml_node owner, StringRef name, StringRef value, xml_node no
   if (setting != settings.end()) return check_setting(*setting, value, node);
   if (name == "net") return Extension{"a subprocess, which is a net within a net", node};
   if (is_listed(name, "hlinitialMarking|hlinscription|condition|declaration"))
-    return Extension{"a high-level net, and this has " + quoted(name), node};
-  return Extension{concat(node == owner ? "the attribute " : "the element ", quoted(name),
+    return Extension{"a high-level net, and this has " + excerpt(name), node};
+  return Extension{concat(node == owner ? "the attribute " : "the element ", excerpt(name),
                           ", which may change what the net allows"),
                    node};
 }
@@ -176,12 +176,12 @@ Found check_child(xml_node owner, xml_node child) {
   if (!is_listed(name, vocabulary_of(owner.name())->children))
     return check_unknown(owner, name, value_of(child), child);
   if (!is_listed(name, "initialMarking|finalMarking|inscription")) return std::nullopt;
-  if (child != owner.child(child.name())) return Extension{"a second " + quoted(name), child};
+  if (child != owner.child(child.name())) return Extension{"a second " + excerpt(name), child};
   // PIPE lists each colour with its count, and a plain net has the one colour `Default`.
   StringRef count = text_of(child);
   count.consume_front("Default,");
   if (count.contains(','))
-    return Extension{"a coloured net, and this has " + quoted(text_of(child)), child};
+    return Extension{"a coloured net, and this has " + excerpt(text_of(child)), child};
   return std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-#include "monitor/simulate/defect.h"
+#include "monitor/service/defect.h"
 
 #include <set>
 
