@@ -121,9 +121,13 @@ void BsplSemantics::adopt_new_entries(EnactmentGroup& group) {
     group.entries.emplace_back(entries[adopted_count_])->group = &group;
 }
 
+/// Messages without a key belong to all the keyed enactments, of which more can always come. So
+/// their enactment is complete only in a protocol that has no keys.
 bool BsplSemantics::is_complete(const EnactmentGroup& group) const {
-  return llvm::all_of(group.entries,
-                      [&](const Enactment* each) { return missing_goals(*each).empty(); });
+  const bool has_keys = validator_.plan().levels().size() > 1;
+  return llvm::all_of(group.entries, [&](const Enactment* each) {
+    return missing_goals(*each).empty() && !(has_keys && each->key_values().empty());
+  });
 }
 
 /// Follows a new emission. The conversation is asked first, since it usually goes on.

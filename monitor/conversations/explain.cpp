@@ -11,9 +11,12 @@
 namespace gtc::monitor {
 namespace {
 
-Description explain_overflow() {
-  return {"the states that the protocol may be in have grown past a limit",
-          {"the rest of the conversation is not judged; make the spec less ambiguous"}};
+Description explain_overflow(const MonitorProgram& program) {
+  return {
+      "the states that the protocol may be in have grown past a limit",
+      {concat("the rest of the conversation is not judged; ",
+              program.net() != nullptr ? "give the net fewer silent or equally named transitions"
+                                       : "make the spec less ambiguous")}};
 }
 
 Description explain_undecided(const MonitorProgram& program, const Refusal& refusal) {
@@ -22,7 +25,7 @@ Description explain_undecided(const MonitorProgram& program, const Refusal& refu
       refusal.symbol
           ? program.test_timers(refusal.step.run.state, *refusal.symbol, refusal.parts, unmet)
           : std::nullopt;
-  if (!timer) return explain_overflow();
+  if (!timer) return explain_overflow(program);
   const Protocol& protocol = program.protocol();
   return {concat("it is unclear whether this event counts for the timer ",
                  ticked(to_text(protocol, protocol.timers[*timer]))),
@@ -98,7 +101,7 @@ Description FindingBuilder::explain_forgotten() const {
 Description FindingBuilder::explain(const Firing& firing, const Sources& sources) const {
   const Timer& timer = program_.protocol().timers[firing.timer];
   if (firing.reason == gt::Reason::overflow)
-    return timer.timeout ? explain_overflow() : explain_forgotten();
+    return timer.timeout ? explain_overflow(program_) : explain_forgotten();
   Description found{concat("no ", any_of_text(program_.protocol(), timer.answers), " came within ",
                            to_text(timer.duration), " after ", program_.name(firing.event.name()))};
   found.reason = gt::name(gt::Reason::deadline);

@@ -47,7 +47,7 @@ using Sections = std::vector<Section>;
 /// The costly parts are functions, since a printer may hide the finding or have no use for a part.
 /// A function is null if the finding has no such part.
 struct Finding {
-  /// docs/monitor.md describes the kinds under these names.
+  /// docs/reference/monitor.md describes the kinds under these names.
   enum class Kind : std::uint8_t {
     accepted,
     doubtful,

@@ -1,4 +1,5 @@
-// The report for programs. docs/monitor.md lists the keys, whose order is kept stable too.
+// The report for programs. docs/reference/monitor.md lists the keys, whose order is kept stable
+// too.
 #include <llvm/ADT/SmallString.h>
 
 #include <utility>

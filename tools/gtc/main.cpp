@@ -314,7 +314,8 @@ class CommandLine {
   void add_report_options(Command& command) {
     command.flag("--verdicts", service_.report.gives_verdicts,
                  "Answer every record at once on a line of its own");
-    command.flag("--trace", service_.loop.traces, "Print the type and DCS after each event");
+    command.flag("--trace", service_.loop.traces,
+                 "Print the type and DCS, or a net's markings, after each event");
     command.flag("--coverage", service_.shows_coverage,
                  "List the messages and transitions that the log never used");
     command.text("--report", "FILE", monitor_.page,

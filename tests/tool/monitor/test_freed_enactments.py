@@ -166,6 +166,16 @@ class ReusedKeys(FreeingTest):
         log = [request(1), request(1), request(1, item="nut"), quote(1)]
         self.assertEqual(self.reuse(QUOTE, log, status=1), "binding:1:3")
 
+    def test_messages_without_a_key_stay_while_keyed_ones_may_follow(self):
+        spec = """Setup { roles A, B parameters out ID key, out mode, out item
+          A -> B: hello[out mode]
+          A -> B: order[in mode, out ID, out item] }"""
+        log = [{"label": "hello", "mode": 1}, {"label": "hello", "mode": 2}]
+        self.assertEqual(self.reuse(spec, log, status=1), self.outline(spec, log, status=1))
+        idle = self.gtc("monitor", "p.splee", *IDLE, status=None,
+                        stdin=json_lines(*({**log[0], "time": time} for time in (0, 60, 61))))
+        self.assertIn("the enactment without a key fell silent", idle.stdout)
+
     def test_only_a_complete_enactment_gives_up_the_tuple_of_its_mapped_key(self):
         first = auction("n", 0)
         second = [{**each, "nID": "m"} for each in first]
