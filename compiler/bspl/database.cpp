@@ -98,7 +98,7 @@ void Database::open() {
 /// the query reads. The view filters the rows through `has_row_`.
 void Database::create(const Query::Table& table) {
   const std::string rows = sql_name("all " + table.name);
-  std::string columns = llvm::join(llvm::map_range(table.columns, quoted), ", ");
+  std::string columns = llvm::join(llvm::map_range(table.columns, sql_name), ", ");
   const std::string more = columns.empty() ? "" : ", " + columns;
   step(prepare(concat("create table ", rows, R"(("row id" integer primary key)", more, ")")).get());
   for (const std::string& key : table.keys)

@@ -113,10 +113,10 @@ void BsplSemantics::report_ending(const Enactment& enactment, bool is_evicted) {
   const std::string missing_names = missing.empty() ? "" : names_of(protocol_, missing);
   const auto expected = [&] { return validator_.expected(enactment); };
   const auto description = [&] {
-    return monitor::Description{concat(
-        enactment.key_values().empty() ? "the enactment without a key" : "enactment " + ticked(key),
-        is_evicted ? " fell silent here" : " stops here", missing.empty() ? "" : ", without ",
-        missing_names)};
+    return monitor::Description{
+        concat(key.empty() ? "the enactment without a key" : "enactment " + ticked(key),
+               is_evicted ? " fell silent here" : " stops here",
+               missing.empty() ? "" : ", without ", missing_names)};
   };
   const auto context = [&] {
     if (missing.empty()) return monitor::Sections();

@@ -121,13 +121,16 @@ void BsplSemantics::adopt_new_entries(EnactmentGroup& group) {
     group.entries.emplace_back(entries[adopted_count_])->group = &group;
 }
 
-/// Messages without a key belong to all the keyed enactments, of which more can always come. So
-/// their enactment is complete only in a protocol that has no keys.
+/// In a protocol with keys, messages without one only prepare for a keyed enactment. A group that
+/// has nothing else has not bound the keys, and so is not complete.
 bool BsplSemantics::is_complete(const EnactmentGroup& group) const {
-  const bool has_keys = validator_.plan().levels().size() > 1;
-  return llvm::all_of(group.entries, [&](const Enactment* each) {
-    return missing_goals(*each).empty() && !(has_keys && each->key_values().empty());
-  });
+  const auto& levels = validator_.plan().levels();
+  const auto is_keyed = [&](const Enactment* each) {
+    return validator_.store().is_pair(*each) || !levels[each->level].key.empty();
+  };
+  return (levels.size() == 1 || llvm::any_of(group.entries, is_keyed)) &&
+         llvm::all_of(group.entries,
+                      [&](const Enactment* each) { return missing_goals(*each).empty(); });
 }
 
 /// Follows a new emission. The conversation is asked first, since it usually goes on.

@@ -103,7 +103,7 @@ gt::detail::LazyOutcome Nfa::fire(const Alternatives& states, MessageId message)
   gt::detail::LazyOutcome outcome{.fired = {index(message)}};
   for (const Successors::Entry& entry : successors_.entries()) {
     const Words marking = successors_.target(entry);
-    outcome.next.push_back({{}, {marking.begin(), marking.end()}});
+    outcome.next.emplace_back().store.assign(marking.begin(), marking.end());
   }
   if (outcome.next.empty()) return {gt::Reason::unexpected};
   gt::detail::normalize(outcome.next);

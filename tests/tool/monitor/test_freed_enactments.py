@@ -166,12 +166,14 @@ class ReusedKeys(FreeingTest):
         log = [request(1), request(1), request(1, item="nut"), quote(1)]
         self.assertEqual(self.reuse(QUOTE, log, status=1), "binding:1:3")
 
-    def test_messages_without_a_key_stay_while_keyed_ones_may_follow(self):
+    def test_messages_without_a_key_do_not_complete_an_enactment(self):
         spec = """Setup { roles A, B parameters out ID key, out mode, out item
           A -> B: hello[out mode]
           A -> B: order[in mode, out ID, out item] }"""
         log = [{"label": "hello", "mode": 1}, {"label": "hello", "mode": 2}]
         self.assertEqual(self.reuse(spec, log, status=1), self.outline(spec, log, status=1))
+        order = {"label": "order", "mode": 1, "ID": 1, "item": "fig"}
+        self.assertEqual(self.reuse(spec, [log[0], order, log[1]]), "")
         idle = self.gtc("monitor", "p.splee", *IDLE, status=None,
                         stdin=json_lines(*({**log[0], "time": time} for time in (0, 60, 61))))
         self.assertIn("the enactment without a key fell silent", idle.stdout)
