@@ -23,7 +23,7 @@ install(
   FILES cmake/gtc-config.cmake cmake/gtc_add_monitor.cmake
         "${PROJECT_BINARY_DIR}/gtc-config-version.cmake"
   DESTINATION "${package_dir}")
-install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR TGZ)

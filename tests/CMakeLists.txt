@@ -40,6 +40,11 @@ target_compile_options(library_tests PRIVATE -O0)
 target_link_libraries(library_tests PRIVATE gtc::gtc gtc_options Catch2::Catch2WithMain)
 catch_discover_tests(library_tests PROPERTIES TIMEOUT 600)
 
+if(GTC_SANITIZE)
+  target_compile_definitions(unit_tests PRIVATE GTC_SANITIZE)
+  target_compile_definitions(library_tests PRIVATE GTC_SANITIZE)
+endif()
+
 add_executable(random_monitors backends/random_monitors.cpp)
 target_link_libraries(random_monitors PRIVATE gtc_backends gtc_reference)
 
@@ -72,6 +77,16 @@ foreach(script IN LISTS scripts)
   set_property(TEST ${module} PROPERTY ENVIRONMENT "PYTHONPATH=${tool}:${tool}/compiler"
     "GTC=$<TARGET_FILE:gtc>" "RANDOM_MONITORS=$<TARGET_FILE:random_monitors>"
     "COMPILERS=${compilers}" "SANITIZE=${sanitize}" "SKIP_LARGE=$<$<BOOL:${GTC_SANITIZE}>:1>")
+endforeach()
+
+# `scripts/test --quick` leaves these out. ctest starts the costliest tests first, so that none of
+# them runs alone at the end.
+foreach(module IN ITEMS test_headers test_pages test_broker_faults test_broker_owners
+    test_data_random test_verify_random test_checkpoint_random test_input)
+  if(TEST ${module})
+    set_property(TEST ${module} APPEND PROPERTY LABELS slow)
+    set_property(TEST ${module} PROPERTY COST 100)
+  endif()
 endforeach()
 
 if(NOT GTC_SANITIZE)

@@ -236,7 +236,7 @@ TEST_CASE("a monitor outlives its spec, and moves from thread to thread") {
 }
 
 // A sanitizer has an allocator of its own, which mallinfo2 does not see.
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__GLIBC__) && !defined(GTC_SANITIZE)
 TEST_CASE("a monitor takes less than 200 bytes") {
   constexpr std::size_t count = 500;
   for (const Spec& spec : sample_specs()) {

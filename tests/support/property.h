@@ -20,7 +20,7 @@ using Tape = std::vector<std::uint8_t>;
 /// Checks `property` on tapes of random bytes. Set RC_PARAMS for other seeds or more cases.
 template <class Property>
 void for_random_tapes(const std::string& description, Property property) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef GTC_SANITIZE
   setenv("RC_PARAMS", "seed=1 max_success=60", /*overwrite=*/0);
 #else
   setenv("RC_PARAMS", "seed=1 max_success=1500", /*overwrite=*/0);
