@@ -28,6 +28,12 @@ if(GTC_SANITIZE)
   add_compile_options(-O0 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
                       -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    # Nearly every use of a pointer has these checks. Their messages would be a million relocations,
+    # which take each run of gtc a tenth of a second. As traps they find the same faults, and ASan
+    # prints the stack if it is given handle_sigill=1, as scripts/test does.
+    add_compile_options(-fsanitize-trap=null,alignment,pointer-overflow)
+  endif()
 endif()
 
 # g++ 12 warns of overlapping copies inside std::string that cannot happen (GCC bug 105329).
