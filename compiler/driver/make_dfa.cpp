@@ -37,8 +37,8 @@ std::shared_ptr<const Dfa> view_of(const Dfa& whole, std::string_view role, cons
   check_projectable(whole);
   WorkBudget work(budget);
   const Routes routes = routes_of(whole.protocol(), whole.alphabet());
-  return std::make_shared<const Dfa>(
-      whole.seen_by(id), minimize(project(whole.automaton(), routes, id, work).graph));
+  return std::make_shared<const Dfa>(whole.seen_by(id),
+                                     minimize(project(whole.automaton(), routes, id, work).graph));
 }
 
 }  // namespace gtc::driver

@@ -114,6 +114,8 @@ std::string valid_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+  // Looking up each character's width was a quarter of the time of a log with many findings.
+  if (llvm::all_of(text, llvm::isPrint)) return std::string(text);
   std::string shown;
   for_each_shown(text, [&](llvm::StringRef character, std::size_t) { shown += character; });
   return shown;

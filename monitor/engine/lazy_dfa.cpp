@@ -176,7 +176,7 @@ void LazyDfa::note_name(SymbolId symbol, llvm::ArrayRef<std::uint32_t> fired) {
         program_.name_id_of(symbol, id_at<MessageId>(*std::ranges::min_element(fired)));
 }
 
-void LazyDfa::cover(llvm::ArrayRef<std::uint32_t> fired) {
+void LazyDfa::cover(llvm::ArrayRef<std::uint32_t> fired) const {
   if (options_.coverage == nullptr) return;
   for (const std::uint32_t message : fired)
     options_.coverage->messages[id_at<MessageId>(message)] = true;

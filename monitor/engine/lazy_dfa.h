@@ -171,7 +171,7 @@ class LazyDfa {
   gt::Reason step_slowly(State& state, SymbolId symbol, Parts parts, Mode mode);
   gt::Reason step_owned(State& state, SymbolId symbol, Parts parts);
   void note_name(SymbolId symbol, llvm::ArrayRef<std::uint32_t> fired);
-  void cover(llvm::ArrayRef<std::uint32_t> fired);
+  void cover(llvm::ArrayRef<std::uint32_t> fired) const;
   void cover(Transition& taken, const State& source, SymbolId symbol);
   State make_set() const;
   void update(StateSet& set);

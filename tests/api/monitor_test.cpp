@@ -151,10 +151,9 @@ TEST_CASE("restoring refuses other specs and damaged bytes, and then changes not
       REQUIRE((&other == &spec || !monitor.restore(Monitor(other).save())));
     REQUIRE(monitor.save() == before);
   }
-  const Spec first = Spec::load("message m = \"a\"; main = m;");
-  const Spec second = Spec::load("message m = \"b\"; main = m;");
-  REQUIRE(!Monitor(Spec::sequence(first, second))
-               .restore(Monitor(Spec::sequence(second, first)).save()));
+  const Spec a = Spec::load("message m = \"a\"; main = m;");
+  const Spec b = Spec::load("message m = \"b\"; main = m;");
+  REQUIRE(!Monitor(Spec::sequence(a, b)).restore(Monitor(Spec::sequence(b, a)).save()));
 }
 
 TEST_CASE("what version 1 saved is restored, also under a new layout of the spec") {

@@ -1,8 +1,8 @@
 // The exact check of projection, against the search over channels.
 #include "compiler/roles/coherence.h"
 
-#include "compiler/support/text.h"
 #include "compiler/roles/deployment.h"
+#include "compiler/support/text.h"
 #include "tests/support/compilation.h"
 #include "tests/support/property.h"
 
