@@ -116,7 +116,7 @@ configure_tests() {
   configure "$@" GTC_BUILD_TESTS=ON
 }
 
-# configure_sanitizers: makes build-sanitize/. clang instruments code in half the time that g++ takes.
+# configure_sanitizers: makes build-sanitize/, with clang, which compiles our sources faster than g++.
 configure_sanitizers() {
   local dir=$root/build-sanitize
   install_packages "${sanitizer_packages[@]}"
