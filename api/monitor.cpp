@@ -57,7 +57,7 @@ Values parts_of(const Expressions& expressions, const gt::Event& event) {
 std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
   for (const Message& message : protocol.messages) {
     for (const FieldPattern& field : message.fields) {
-      const auto* type = std::get_if<FieldType>(&field.accepts);
+      const auto* type = std::get_if<FieldType>(&field.accepts.front());
       if (has_label(message, event.label) && type != nullptr &&
           !is_of_type(gt::detail::field_value(event, field.name), *type))
         return concat(ticked(field.name), " of ", message.name, " must be ", with_article(*type));

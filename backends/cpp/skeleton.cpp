@@ -48,7 +48,7 @@ std::vector<Act::Member> members_of(const Protocol& protocol, const Symbol& symb
     const Message& message = protocol.messages[id];
     is_label_fixed |= has_one_label(message);
     for (const FieldPattern& field : message.fields) {
-      const auto* type = std::get_if<FieldType>(&field.accepts);
+      const auto* type = std::get_if<FieldType>(&field.accepts.front());
       std::optional<FieldType>& known =
           fields.insert({field.name, FieldType::floating}).first->second;
       if (type == nullptr) known.reset();

@@ -59,10 +59,10 @@ constexpr Pattern any_string{Match::type, ""};
 gt::detail::Text text(std::string_view view) { return {view.data(), view.size()}; }
 
 llvm::SmallVector<Pattern, 1> patterns(const FieldPattern& field) {
-  if (const auto* literal = std::get_if<Literal>(&field.accepts)) {
+  if (const auto* literal = std::get_if<Literal>(&field.accepts.front())) {
     return {{Match::equal, std::visit([](const auto& value) { return Value(value); }, *literal)}};
   }
-  switch (std::get<FieldType>(field.accepts)) {
+  switch (std::get<FieldType>(field.accepts.front())) {
     case FieldType::boolean:  // both values, since no other value could represent the type
       return {{Match::equal, false}, {Match::equal, true}};
     case FieldType::integer:

@@ -150,7 +150,7 @@ gt::detail::ActionResult Program::act(std::uint32_t action, Values& values) cons
   using gt::detail::ActionResult;
   if (action == 0) return ActionResult::done;
   const Expressions& expressions = protocol_.expressions;
-  const auto& [guard, where, assignments] = expressions[id_at<ActionId>(action)];
+  const auto& [guard, where, assignments, updates] = expressions[id_at<ActionId>(action)];
   Evaluator evaluator(expressions, values, parts_);
   const auto unless_overflowed = [&](ActionResult result) {
     return evaluator.overflowed() ? ActionResult::out_of_range : result;

@@ -111,7 +111,7 @@ std::string to_text(const Protocol& protocol, const Assignments& assignments) {
 
 std::string to_text(const Protocol& protocol, ActionId id) {
   const Expressions& expressions = protocol.expressions;
-  const auto& [guard, where, assignments] = expressions[id];
+  const auto& [guard, where, assignments, updates] = expressions[id];
   llvm::SmallVector<ExprId> conjuncts = expressions.conjuncts(guard);
   conjuncts.append(expressions.conjuncts(where));
   const std::vector<std::string> texts = texts_of(conjuncts, [&](ExprId each) {

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallSet.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "compiler/model/evaluate.h"
@@ -17,6 +18,13 @@ namespace {
 Op opposite(Op comparison) {
   const int first = static_cast<int>(Op::equal);
   return static_cast<Op>(first + ((static_cast<int>(comparison) - first) ^ 1));
+}
+
+/// The type of what `make` gives. `last` is that of the last operand.
+FieldType result_type(Op op, FieldType last) {
+  if (op == Op::to_float) return FieldType::floating;
+  if (op == Op::size) return FieldType::integer;
+  return op <= Op::remainder || op == Op::choose || op == Op::mask ? last : FieldType::boolean;
 }
 
 }  // namespace
@@ -33,7 +41,9 @@ Expressions::Expressions() {
 }
 
 ExprId Expressions::intern(Expr expression) {
-  llvm::SmallVector<Word> shape{static_cast<Word>(expression.op), expression.number};
+  llvm::SmallVector<Word> shape{
+      static_cast<Word>(expression.op) | (static_cast<Word>(expression.type) << 8U),
+      expression.number | (Word{expression.column} << 32U)};
   for (const ExprId operand : expression.operands) {
     const Expr& inner = (*this)[operand];
     shape.push_back(index(operand));
@@ -77,6 +87,51 @@ ExprId Expressions::part(const EventPart& part) {
   return intern({.op = Op::part, .type = part.type, .number = entry->second, .reads_event = true});
 }
 
+ExprId Expressions::clock(Op op) {
+  return intern({op, op == Op::now ? FieldType::floating : FieldType::integer});
+}
+
+ExprId Expressions::lookup(const std::vector<std::int64_t>& table, ExprId position) {
+  if (const auto* known = std::get_if<std::int64_t>(&(*this)[position].literal))
+    return literal(table.at(static_cast<std::size_t>(*known)));
+  if (llvm::is_splat(table)) return literal(table.front());
+  const auto [entry, is_new] =
+      table_numbers_.try_emplace(table, static_cast<std::uint32_t>(tables_.size()));
+  if (is_new) tables_.push_back(table);
+  return intern({Op::lookup, FieldType::integer, entry->second, {position}});
+}
+
+CollectionId Expressions::add(Collection collection) {
+  const auto id = id_at<CollectionId>(collections_.size());
+  if (collection.part) collection_parts_[id] = part((*this)[*collection.part]);
+  collections_.push_back(std::move(collection));
+  return id;
+}
+
+ExprId Expressions::collection(CollectionId id) {
+  return intern({.op = Op::collection,
+                 .type = FieldType::boolean,
+                 .number = index(id),
+                 .reads_event = (*this)[id].part.has_value()});
+}
+
+ExprId Expressions::element(BinderId binder, std::uint32_t column, FieldType type) {
+  return intern({.op = Op::element, .type = type, .number = index(binder), .column = column});
+}
+
+ExprId Expressions::column(Op op, std::uint32_t column, llvm::ArrayRef<ExprId> operands) {
+  return intern({.op = op,
+                 .type = collection_of(operands.front()).columns[column],
+                 .operands = {operands.begin(), operands.end()},
+                 .column = column});
+}
+
+ExprId Expressions::quantified(Op op, BinderId binder, ExprId collection, ExprId condition) {
+  const FieldType type = op == Op::count ? FieldType::integer : FieldType::boolean;
+  if (condition == ExprId::no) return literal(zero_of(type));
+  return intern({op, type, index(binder), {collection, condition}});
+}
+
 ExprId Expressions::negation(ExprId condition) {
   const Expr& negated = (*this)[condition];
   if (negated.op == Op::literal) return condition == ExprId::yes ? ExprId::no : ExprId::yes;
@@ -105,6 +160,11 @@ ExprId Expressions::join(Op op, llvm::ArrayRef<ExprId> operands) {
 std::optional<ExprId> Expressions::simplified(Op op, llvm::ArrayRef<ExprId> operands) {
   if (op == Op::all || op == Op::any) return join(op, operands);
   if (op == Op::negation) return negation(operands.front());
+  if (op == Op::choose && (operands[0] == ExprId::yes || operands[1] == operands[2]))
+    return operands[1];
+  if (op == Op::choose && operands[0] == ExprId::no) return operands[2];
+  if ((op == Op::is_next || op == Op::is_unlocked) && operands[0] == ExprId::yes)
+    return ExprId::yes;
   if (op == Op::divide && operands.back() == literal(std::int64_t{-1}))
     return make(Op::multiply, {operands.back(), operands.front()});
   if (op == Op::remainder && operands.back() == literal(std::int64_t{-1}))
@@ -116,19 +176,27 @@ std::optional<ExprId> Expressions::simplified(Op op, llvm::ArrayRef<ExprId> oper
 
 ExprId Expressions::make(Op op, llvm::ArrayRef<ExprId> operands) {
   if (const std::optional<ExprId> shorter = simplified(op, operands)) return *shorter;
-  const FieldType given = (*this)[operands.front()].type;
-  FieldType type = op <= Op::remainder ? given : FieldType::boolean;
-  if (op == Op::to_float) type = FieldType::floating;
+  const FieldType type = result_type(op, (*this)[operands.back()].type);
   const ExprId made = intern({op, type, 0, {operands.begin(), operands.end()}});
 
   // Fold constants, except for float arithmetic. The solver treats floats as exact, so that 0.1 +
   // 0.2 is 0.3, and folding would round.
   const auto is_literal = [&](ExprId operand) { return (*this)[operand].op == Op::literal; };
-  if (!llvm::all_of(operands, is_literal) || (op <= Op::remainder && type == FieldType::floating))
+  if (!llvm::all_of(operands, is_literal) || op >= Op::is_next ||
+      (op <= Op::remainder && type == FieldType::floating))
     return made;
   Evaluator evaluator(*this, {});
   const gt::Value value = evaluator.value(made);
   return evaluator.overflowed() ? made : literal(to_literal(value, type));
+}
+
+ExprId Expressions::remake(const Expr& model, llvm::ArrayRef<ExprId> operands) {
+  if (model.op == Op::lookup) return lookup(table_of(model), operands.front());
+  if (model.op == Op::entry || model.op == Op::first || model.op == Op::last)
+    return column(model.op, model.column, operands);
+  if (model.op == Op::exists || model.op == Op::count)
+    return quantified(model.op, id_at<BinderId>(model.number), operands[0], operands[1]);
+  return make(model.op, operands);
 }
 
 llvm::SmallVector<ExprId> Expressions::conjuncts(ExprId condition) const {
@@ -141,6 +209,8 @@ llvm::SmallVector<ExprId> Expressions::conjuncts(ExprId condition) const {
 void Expressions::add_leaves(ExprId id, std::set<ExprId>& leaves) const {
   const Expr& expression = (*this)[id];
   if (expression.operands.empty() && expression.op != Op::literal) leaves.insert(id);
+  if (expression.op == Op::collection && expression.reads_event)
+    leaves.insert(collection_parts_.at(collection_id(id)));
   for (const ExprId operand : expression.operands) add_leaves(operand, leaves);
 }
 
@@ -155,6 +225,11 @@ std::set<ExprId> Expressions::leaves(ActionId id) const {
   std::set<ExprId> found = leaves(action.guard);
   add_leaves(action.where, found);
   for (const Assignment& assignment : action.assignments) add_leaves(assignment.value, found);
+  for (const Update& update : action.updates) {
+    add_leaves(update.collection, found);
+    add_leaves(update.condition, found);
+    for (const ExprId value : update.values) add_leaves(value, found);
+  }
   return found;
 }
 
@@ -171,7 +246,16 @@ ExprId Expressions::substitute(ExprId id, llvm::function_ref<ExprId(ExprId)> rep
   if (expression.operands.empty()) return replacement(id);
   llvm::SmallVector<ExprId, 2> operands = expression.operands;
   for (ExprId& operand : operands) operand = substitute(operand, replacement);
-  return operands == expression.operands ? id : make(expression.op, operands);
+  return operands == expression.operands ? id : remake(expression, operands);
+}
+
+Updates Expressions::substitute(Updates updates, llvm::function_ref<ExprId(ExprId)> replacement) {
+  for (Update& update : updates) {
+    update.collection = replacement(update.collection);
+    update.condition = substitute(update.condition, replacement);
+    for (ExprId& value : update.values) value = substitute(value, replacement);
+  }
+  return updates;
 }
 
 ExprId Expressions::after(const Assignments& assignments, ExprId id) {
@@ -185,7 +269,7 @@ ExprId Expressions::after(const Assignments& assignments, ExprId id) {
   });
 }
 
-ActionId Expressions::action(ExprId condition, Assignments assignments) {
+ActionId Expressions::action(ExprId condition, Assignments assignments, Updates updates) {
   std::array<llvm::SmallVector<ExprId>, 2> halves;
   for (const ExprId conjunct : conjuncts(condition))
     halves.at((*this)[conjunct].reads_event ? 1 : 0).push_back(conjunct);
@@ -194,7 +278,7 @@ ActionId Expressions::action(ExprId condition, Assignments assignments) {
     return value.op == Op::variable && value.number == index(each.variable);
   });
   std::ranges::sort(assignments);
-  Action made{all(halves[0]), all(halves[1]), std::move(assignments)};
+  Action made{all(halves[0]), all(halves[1]), std::move(assignments), std::move(updates)};
   const auto [entry, is_new] = action_ids_.try_emplace(made, id_at<ActionId>(actions_.size()));
   if (is_new) actions_.push_back(std::move(made));
   return entry->second;
@@ -207,6 +291,7 @@ ActionId Expressions::then(ActionId first, ActionId second) {
   if (const auto known = compositions_.find(key); known != compositions_.end())
     return known->second;
 
+  assert((*this)[first].updates.empty() && "nothing follows a message within one step");
   const Assignments& before = (*this)[first].assignments;
   const Assignments& later = (*this)[second].assignments;
   Assignments both = later;
@@ -216,7 +301,9 @@ ActionId Expressions::then(ActionId first, ActionId second) {
       both.push_back(each);
   }
   const ExprId conditions = all({condition(first), after(before, condition(second))});
-  return compositions_[key] = action(conditions, std::move(both));
+  Updates updates =
+      substitute((*this)[second].updates, [&](ExprId leaf) { return after(before, leaf); });
+  return compositions_[key] = action(conditions, std::move(both), std::move(updates));
 }
 
 }  // namespace gtc

@@ -40,10 +40,11 @@ std::string pattern_text(const LabelPattern& label) {
 }
 
 std::string pattern_text(const FieldPattern& field) {
-  if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
+  if (const auto* type = std::get_if<FieldType>(&field.accepts.front())) {
     return concat(name_or_string(field.name), ": ", name(*type));
   }
-  return concat(name_or_string(field.name), " = ", to_text(std::get<Literal>(field.accepts)));
+  return concat(name_or_string(field.name), " = ",
+                to_text(std::get<Literal>(field.accepts.front())));
 }
 
 template <class Items, class Write>
@@ -102,6 +103,10 @@ TypeText TypeWriter::term(TermId id) {
       return {at_most(Form::atom, operands(term).front()) + "*", Form::atom};
     case Term::Kind::catching:
       return alternatives(operands(term), " catch ");
+    case Term::Kind::each:
+      return {
+          concat("each ", protocol_.keys[term.key].name, " { ", operands(term).front().text, " }"),
+          Form::atom};
     case Term::Kind::end:
       break;
   }

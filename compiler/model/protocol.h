@@ -13,6 +13,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -31,6 +32,7 @@ enum class DefinitionId : std::uint32_t {};
 enum class TermId : std::uint32_t {};
 enum class ConstraintId : std::uint32_t {};
 enum class TimerId : std::uint32_t {};
+enum class KeyId : std::uint32_t {};
 
 /// A participant, which sends and receives events.
 struct Role {
@@ -47,11 +49,43 @@ struct LabelPattern {
   bool is_prefix = false;
 };
 
-/// A field that an event must have, of this type or with this value.
+/// What a message asks of one field of an event.
 struct FieldPattern {
+  using Accepted = std::variant<FieldType, Literal>;
+
+  /// A name that starts with `/` is also a JSON pointer.
   std::string name;
-  std::variant<FieldType, Literal> accepts;
+  /// The field must have one of these types or values. For an array, this is one type, which all
+  /// its items must have.
+  llvm::SmallVector<Accepted, 1> accepts;
+  /// Whether an event without the field matches too.
+  bool is_optional = false;
+  /// Set if the field is an array, which conditions read as a set or a list.
+  std::optional<Collection::Kind> array = {};
 };
+
+/// A value that tells exchanges apart, and that is not known until run time.
+struct Key {
+  enum class Type : std::uint8_t { integer, string, role, integer_or_string };
+
+  std::string name;
+  Span span;
+  Type type;
+  std::string description = {};
+};
+
+/// The place in a message's events that has the value of a key.
+struct Mention {
+  KeyId key;
+  /// `field`, `sender` or `receiver`. A field is also among the message's `fields`, unless the
+  /// message is a timeout. A sender, or the one receiver, is any agent that is not a declared role,
+  /// and the message's `from` or `to` is then empty.
+  EventPart::Kind place;
+  std::string field = {};
+};
+
+/// A sorted set of keys.
+using Keys = llvm::SmallVector<KeyId, 2>;
 
 /// A named predicate on events. A part that is left out matches anything, and one event may match
 /// several messages. A timeout is a message too, but it has no parts and no event matches it.
@@ -75,6 +109,8 @@ struct Message {
   /// message that is written inline in a type keeps them in its Term instead.
   ActionId action = ActionId::none;
   Span action_span = {};
+  /// Sorted by key. A timeout mentions the keys of its timer, as fields that have their names.
+  std::vector<Mention> mentions = {};
 };
 
 using Indices = llvm::SmallVector<std::int64_t, 2>;
@@ -102,19 +138,22 @@ struct Term {
     star,
     catching,
     guard,
-    let
+    let,
+    each
   };
 
   Kind kind;
   Span span;
-  /// Two or more for a sequence, choice or fork; one for an option, star or `let`; for `catching`,
-  /// the body and the handler.
+  /// Two or more for a sequence, choice or fork; one for an option, star, `let` or `each`; for
+  /// `catching`, the body and the handler.
   llvm::SmallVector<TermId, 2> operands = {};
   /// The message that a `message` term takes, and the definition that a `reference` names.
   MessageId message{};
   DefinitionId definition{};
   /// A message's `where` and `do`, a guard's condition, or what a `let` sets.
   ActionId action = ActionId::none;
+  /// The key of an `each`. `each a, b { T }` is `each a { each b { T } }`.
+  KeyId key{};
 };
 
 /// A named type: `Name = body`.
@@ -157,6 +196,8 @@ struct Constraint {
   /// These messages clear the constraint's memory, as the subject does.
   std::vector<MessageId> since;
   bool initially_unlocked;
+  /// Unless this is empty, the constraint has a memory for each value of these keys.
+  Keys keys = {};
 };
 
 /// The timer behind a timeout or a deadline. When a timeout's timer expires, it produces a message
@@ -170,6 +211,11 @@ struct Timer {
   std::optional<MessageId> timeout = {};
   /// An accepted event that matches one of these messages meets the deadline.
   std::vector<MessageId> answers = {};
+  /// If set, this float gives the duration in seconds, and `duration` means nothing. It reads the
+  /// arming event, and the variables after that event's effects.
+  std::optional<ExprId> computed_duration = {};
+  /// Unless this is empty, there is a timer for each value of these keys.
+  Keys keys = {};
 };
 
 struct Variable {
@@ -203,6 +249,33 @@ struct Assertion {
   std::optional<TermId> pattern = {};
 };
 
+/// An event as an example in the spec writes it: `bid(amount = 3)`.
+struct WrittenEvent {
+  /// A field, or one of `sender`, `receiver`, `receivers` and `now`.
+  struct Value {
+    std::string name;
+    Span span;
+    /// One, unless `is_array`.
+    std::vector<Literal> items;
+    bool is_array = false;
+  };
+
+  MessageId message;
+  Span span;
+  std::vector<Value> values = {};
+};
+
+/// An `assert allows`, `completes` or `refuses`.
+struct TraceAssertion {
+  enum class Kind : std::uint8_t { allows, completes, refuses };
+
+  Kind kind;
+  Span span;
+  std::vector<WrittenEvent> events;
+};
+
+struct Lowering;
+
 /// A global type, with all the declarations that it refers to.
 struct Protocol {
   ExprId expression_of(VariableId id) const { return expressions.variable(id, variables[id].type); }
@@ -220,9 +293,14 @@ struct Protocol {
   std::vector<Claim> assumptions;
   std::vector<Claim> invariants;
   std::vector<Assertion> assertions;
-  /// The pool of all expressions. It is mutable because later stages add expressions of their own,
-  /// which never changes the meaning of an existing id. So a const Protocol is safe to share
-  /// between threads only while they just read or evaluate expressions.
+  std::vector<TraceAssertion> trace_assertions;
+  IdVector<KeyId, Key> keys;
+  /// Null unless this protocol was made by `lower_keys`, from one that has an `each`.
+  std::shared_ptr<const Lowering> lowering;
+  /// The pool of all expressions, which also has the collections. It is mutable because later
+  /// stages add expressions of their own, which never changes the meaning of an existing id. So a
+  /// const Protocol is safe to share between threads only while they just read or evaluate
+  /// expressions.
   mutable Expressions expressions;
   std::vector<Family> families;
   std::vector<DocComment> doc_comments;

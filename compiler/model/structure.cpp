@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
 #include <cassert>
 
 #include "compiler/model/matching.h"
@@ -53,6 +54,7 @@ IdVector<TermId, bool> empty_terms(const Protocol& protocol) {
       case Term::Kind::option:
       case Term::Kind::star:
       case Term::Kind::guard:
+      case Term::Kind::each:
         return 0;
       case Term::Kind::sequence:
       case Term::Kind::fork:
@@ -106,7 +108,9 @@ IdVector<MessageId, bool> reached_messages(const Protocol& protocol) {
 std::size_t non_tail_count(const Term& term) {
   if (term.kind == Term::Kind::sequence || term.kind == Term::Kind::catching)
     return term.operands.size() - 1;
-  return term.kind == Term::Kind::fork || term.kind == Term::Kind::star ? term.operands.size() : 0;
+  const bool is_tail = term.kind != Term::Kind::fork && term.kind != Term::Kind::star &&
+                       term.kind != Term::Kind::each;
+  return is_tail ? 0 : term.operands.size();
 }
 
 Digraph part_graph(const Protocol& protocol) {
@@ -131,9 +135,38 @@ IdVector<TermId, bool> unbounded_terms(const Protocol& protocol) {
   return result;
 }
 
+bool has_each(const Protocol& protocol) {
+  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  for (const TermId id : protocol.terms.ids()) {
+    if (reached[id] && protocol.terms[id].kind == Term::Kind::each) return true;
+  }
+  return false;
+}
+
+llvm::SmallVector<FieldType, 1> key_columns(const Key& key) {
+  if (key.type == Key::Type::integer_or_string)
+    return {FieldType::boolean, FieldType::integer, FieldType::string};
+  return {key.type == Key::Type::integer ? FieldType::integer : FieldType::string};
+}
+
+llvm::SmallVector<ExprId, 1> key_values(const Protocol& protocol, const Mention& mention) {
+  llvm::SmallVector<ExprId, 1> values;
+  for (const FieldType type : key_columns(protocol.keys[mention.key])) {
+    const auto kind = type == FieldType::boolean ? EventPart::Kind::has_integer : mention.place;
+    values.push_back(protocol.expressions.part({kind, mention.field, type}));
+  }
+  return values;
+}
+
+const Mention* mention_of(const Message& message, KeyId key) {
+  const auto found = std::ranges::find(message.mentions, key, &Mention::key);
+  return found == message.mentions.end() ? nullptr : &*found;
+}
+
 bool types_have_data(const Protocol& protocol) {
-  return !protocol.variables.empty() || !protocol.assumptions.empty() ||
-         !protocol.invariants.empty() || llvm::any_of(protocol.terms, [](const Term& term) {
+  return protocol.expressions.collection_count() != 0 || !protocol.variables.empty() ||
+         !protocol.assumptions.empty() || !protocol.invariants.empty() ||
+         llvm::any_of(protocol.terms, [](const Term& term) {
            return term.kind == Term::Kind::guard || term.action != ActionId::none;
          });
 }
@@ -154,7 +187,8 @@ IdVector<TermId, ExprId> endings(const Protocol& protocol) {
   Digraph needs(protocol.terms.size());
   for (const TermId id : protocol.terms.ids()) {
     const Term::Kind kind = protocol.terms[id].kind;
-    if (!reached[id] || !empty[id] || kind == Term::Kind::option || kind == Term::Kind::star)
+    if (!reached[id] || !empty[id] || kind == Term::Kind::option || kind == Term::Kind::star ||
+        kind == Term::Kind::each)
       continue;
     for (const TermId part : parts(protocol, id)) needs[index(id)].push_back(index(part));
     if (kind == Term::Kind::catching) needs[index(id)].pop_back();
@@ -223,7 +257,7 @@ TermId TermInterner::first_alike(TermId term) {
     assert(llvm::all_of(next.operands, [&](TermId operand) { return operand < id; }) &&
            "operands come before their term");
     shape = {static_cast<Word>(next.kind), index(next.message), index(next.definition),
-             index(next.action)};
+             index(next.action), index(next.key)};
     for (const TermId operand : next.operands) shape.push_back(index(first_[operand]));
     const std::uint32_t number = shapes_.intern(Words(shape));
     if (number == first_of_shape_.size()) first_of_shape_.push_back(id);

@@ -51,7 +51,18 @@ Digraph part_graph(const Protocol& protocol);
 /// as it runs.
 IdVector<TermId, bool> unbounded_terms(const Protocol& protocol);
 
-/// Whether the protocol has a variable, an assumption, an invariant, or a condition in a type.
+/// Whether `main` reaches an `each`.
+bool has_each(const Protocol& protocol);
+/// The columns that hold a key's value in a collection. For a key without a type, they are whether
+/// it is an int, the int or 0, and the string or "".
+llvm::SmallVector<FieldType, 1> key_columns(const Key& key);
+/// The parts of an event that fill those columns.
+llvm::SmallVector<ExprId, 1> key_values(const Protocol& protocol, const Mention& mention);
+/// Null if the message does not mention the key.
+const Mention* mention_of(const Message& message, KeyId key);
+
+/// Whether the protocol has a variable, a collection, an assumption, an invariant, or a condition
+/// in a type.
 bool types_have_data(const Protocol& protocol);
 /// Whether values affect which traces the protocol allows: `types_have_data`, or a message that
 /// arms a timeout has a `where`.

@@ -132,6 +132,8 @@ struct Budget {
   /// Called now and then with the number of states found so far.
   std::function<void(std::size_t)> progress = {};
   std::size_t max_effort = default_max_effort;
+  /// The values of each key, and the elements of each collection, that the checks try.
+  std::size_t set_size = 3;
 
   /// The memory for states and transitions together. Very wide states, or states with very many
   /// transitions, would exhaust memory long before `max_states`.

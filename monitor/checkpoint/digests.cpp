@@ -24,9 +24,9 @@ Digest digest_of_flags(std::initializer_list<bool> flags) {
 }
 
 Digest digest_of_field(const FieldPattern& field) {
-  const auto* literal = std::get_if<Literal>(&field.accepts);
+  const auto* literal = std::get_if<Literal>(&field.accepts.front());
   const FieldType type = literal != nullptr ? static_cast<FieldType>(literal->index())
-                                            : std::get<FieldType>(field.accepts);
+                                            : std::get<FieldType>(field.accepts.front());
   return digest_of_all(
       {digest(field.name), digest(name(type)), literal != nullptr ? digest(to_text(*literal)) : 0});
 }

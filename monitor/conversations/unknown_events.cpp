@@ -65,7 +65,7 @@ bool UnknownEvents::resembles(const Message& message, bool is_named, const Obser
   bool has_field = false;
   for (const FieldPattern& field : message.fields) {
     const Cell& cell = event.record->cells[classifier_.fields().lookup(field.name)];
-    const auto* literal = std::get_if<Literal>(&field.accepts);
+    const auto* literal = std::get_if<Literal>(&field.accepts.front());
     if (literal != nullptr && is_other_value(cell, event.record->separator, *literal)) return false;
     has_field = has_field || !cell.is_absent();
   }

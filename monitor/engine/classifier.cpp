@@ -44,7 +44,7 @@ std::optional<Value> as_number(llvm::StringRef text, char separator) {
 /// Whether the cell is the value that the message fixes for this field, but for its quotes.
 bool spells_fixed_value(const Message& message, std::string_view name, const Cell& cell) {
   const auto field = std::ranges::find(message.fields, name, &FieldPattern::name);
-  const Value fixed = to_value(std::get<Literal>(field->accepts));
+  const Value fixed = to_value(std::get<Literal>(field->accepts.front()));
   return (cell.kind == Cell::Kind::string || fixed.type() == Value::Type::string) &&
          llvm::is_contained(values_of({Cell::Kind::text, cell.text}, ','), fixed);
 }
@@ -114,10 +114,10 @@ void EventClassifier::list_timer_fields() {
   std::map<std::tuple<SlotId, FieldType, bool>, std::size_t> numbers;
   for (const MessageId id : named) {
     for (const FieldPattern& field : protocol_.messages[id].fields) {
-      const auto* value = std::get_if<Literal>(&field.accepts);
+      const auto* value = std::get_if<Literal>(&field.accepts.front());
       const TimerField made{field.name, fields_.lookup(field.name),
                             value != nullptr ? static_cast<FieldType>(value->index())
-                                             : std::get<FieldType>(field.accepts),
+                                             : std::get<FieldType>(field.accepts.front()),
                             value != nullptr};
       const auto [entry, is_new] =
           numbers.try_emplace({made.slot, made.type, made.has_fixed_value}, timer_fields_.size());

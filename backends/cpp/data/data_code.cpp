@@ -197,7 +197,7 @@ std::string DataCode::held(FieldType type, const std::string& value) const {
 }
 
 std::string DataCode::function(std::size_t number) const {
-  const auto& [guard, where, assignments] = expressions_[actions_[number]];
+  const auto& [guard, where, assignments, updates] = expressions_[actions_[number]];
   const bool reads_event = llvm::any_of(expressions_.leaves(actions_[number]), [&](ExprId leaf) {
     return expressions_[leaf].reads_event;
   });

@@ -29,7 +29,8 @@ class MessageStruct {
       members.push_back(&member);
     };
     for (const FieldPattern& field : message_.fields) {
-      if (std::holds_alternative<FieldType>(field.accepts)) add(field.name, fields_[&field]);
+      if (std::holds_alternative<FieldType>(field.accepts.front()))
+        add(field.name, fields_[&field]);
     }
     if (!has_one_label(message_)) add("label", label_);
     if (!message_.from && reads(EventPart::Kind::sender)) add("sender", sender_);
@@ -43,7 +44,8 @@ class MessageStruct {
     out << comment_lines("///", message_.description) << "/// "
         << comment(to_text(protocol_, message_)) << "\nstruct " << name << " {\n";
     for (const auto& [field, member] : fields_)
-      out << "  " << cpp_type(std::get<FieldType>(field->accepts)) << ' ' << member << " = {};\n";
+      out << "  " << cpp_type(std::get<FieldType>(field->accepts.front())) << ' ' << member
+          << " = {};\n";
     if (!label_.empty()) out << "  std::string_view " << label_ << " = " << first_label() << ";\n";
     for (const std::string& member : {sender_, receiver_}) {
       if (!member.empty()) out << "  std::string_view " << member << " = {};\n";
@@ -89,7 +91,7 @@ class MessageStruct {
   void write_event(llvm::raw_ostream& out) const {
     out << "    const gt::v2::Field fields[] = {\n";
     for (const FieldPattern& field : message_.fields) {
-      const auto* literal = std::get_if<Literal>(&field.accepts);
+      const auto* literal = std::get_if<Literal>(&field.accepts.front());
       out << "        {" << sized_literal(field.name) << ", "
           << (literal != nullptr ? value_expression(*literal) : "message." + fields_.at(&field))
           << "},\n";
@@ -120,10 +122,10 @@ class MessageStruct {
       return message_.to.size() == 1 ? name_of(message_.to.front()) : "{}";
 
     const FieldPattern& field = *std::ranges::find(message_.fields, part.name, &FieldPattern::name);
-    if (const auto* literal = std::get_if<Literal>(&field.accepts))
+    if (const auto* literal = std::get_if<Literal>(&field.accepts.front()))
       return value_expression(to_literal(to_value(*literal), part.type));
     const std::string value = "message." + fields_.at(&field);
-    const bool widens = std::get<FieldType>(field.accepts) != part.type;
+    const bool widens = std::get<FieldType>(field.accepts.front()) != part.type;
     return widens ? concat("static_cast<double>(", value, ")") : value;
   }
 

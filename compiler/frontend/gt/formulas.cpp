@@ -120,10 +120,10 @@ std::optional<ExprId> FormulaReader::field(std::string_view name) {
   if (message_ == nullptr) return std::nullopt;
   const auto listed = std::ranges::find(message_->fields, name, &FieldPattern::name);
   if (listed == message_->fields.end()) return std::nullopt;
-  if (const auto* literal = std::get_if<Literal>(&listed->accepts))
+  if (const auto* literal = std::get_if<Literal>(&listed->accepts.front()))
     return expressions_.literal(*literal);
   return expressions_.part(
-      {EventPart::Kind::field, listed->name, std::get<FieldType>(listed->accepts)});
+      {EventPart::Kind::field, listed->name, std::get<FieldType>(listed->accepts.front())});
 }
 
 /// Resolves a name. A field hides a `let` or a `var` parameter, which hides a constant. After those

@@ -26,13 +26,13 @@ bool labels_overlap(const LabelPattern& a, const LabelPattern& b) {
 /// Whether one event can match both field patterns.
 bool fields_overlap(const FieldPattern& a, const FieldPattern& b) {
   if (a.name != b.name) return true;
-  const auto* first = std::get_if<Literal>(&a.accepts);
-  const auto* second = std::get_if<Literal>(&b.accepts);
+  const auto* first = std::get_if<Literal>(&a.accepts.front());
+  const auto* second = std::get_if<Literal>(&b.accepts.front());
   if (first != nullptr && second != nullptr) return to_value(*first) == to_value(*second);
-  if (first != nullptr) return is_of_type(to_value(*first), std::get<FieldType>(b.accepts));
-  const FieldType type = std::get<FieldType>(a.accepts);
+  if (first != nullptr) return is_of_type(to_value(*first), std::get<FieldType>(b.accepts.front()));
+  const FieldType type = std::get<FieldType>(a.accepts.front());
   if (second != nullptr) return is_of_type(to_value(*second), type);
-  const FieldType other = std::get<FieldType>(b.accepts);
+  const FieldType other = std::get<FieldType>(b.accepts.front());
   return is_of_type(to_value(zero_of(type)), other) || is_of_type(to_value(zero_of(other)), type);
 }
 
@@ -122,13 +122,13 @@ std::vector<FieldPattern> MessageReader::fields(const tree::Pattern& pattern) {
                                 first->second, place, "remove one of them");
     }
     if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
-      patterns.push_back({*name, *type});
+      patterns.push_back({*name, {*type}});
     } else if (const auto* word = std::get_if<tree::Word>(&field.accepts)) {
-      patterns.push_back({*name, Literal(numbers_.text(*word).value_or(""))});
+      patterns.push_back({*name, {Literal(numbers_.text(*word).value_or(""))}});
     } else if (const auto* number = std::get_if<tree::Expression>(&field.accepts)) {
-      patterns.push_back({*name, Literal(numbers_.integer(*number).value_or(0))});
+      patterns.push_back({*name, {Literal(numbers_.integer(*number).value_or(0))}});
     } else {
-      patterns.push_back({*name, std::get<Literal>(field.accepts)});
+      patterns.push_back({*name, {std::get<Literal>(field.accepts)}});
     }
   }
   return patterns;
