@@ -1,5 +1,6 @@
 // gtc::Monitor: one conversation, stepped with the caches that its Spec's monitors share.
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
 
 #include <utility>
 
@@ -33,10 +34,9 @@ Values values_of_inputs(const monitor::MonitorProgram& program,
     const Variable& input = protocol.variables[id];
     values[index(id)] = gt::detail::field_value({.label = {}, .fields = inputs}, input.name);
     if (is_of_type(values[index(id)], input.type)) continue;
-    throw Failure({.code = Code::usage,
-                   .message = concat("the input ", input.name, " needs ", with_article(input.type)),
-                   .marks = {{input.span}},
-                   .help = "pass it to the monitor's constructor"});
+    throw Failure(Code::usage,
+                  concat("the input ", input.name, " needs ", with_article(input.type)),
+                  {{input.span}}, "pass it to the monitor's constructor");
   }
   return values;
 }
@@ -66,31 +66,55 @@ std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
   return concat(ticked(event.label), " matches no message");
 }
 
+/// Calls `work(dfa, state)` with a borrowed cache and the expanded state, which then goes back into
+/// `compact`, even if `work` throws.
+template <class Work>
+auto with_expanded(SharedProgram& shared, monitor::CompactState& compact, Work work) {
+  const SharedProgram::Lease lease = shared.lease();
+  monitor::State state = lease.dfa.expand(compact);
+  const auto put_back =
+      llvm::make_scope_exit([&] { lease.dfa.compact(std::move(state), compact); });
+  return work(lease.dfa, state);
+}
+
 }  // namespace
 
+/// The const functions of a Monitor expand a copy of `compact`, since threads may call them at
+/// once.
 struct Monitor::Run {
-  gt::Verdict advance(monitor::LazyDfa& dfa, Duration until) {
+  void refuse(std::string why) {
+    if (!refusal) refusal = std::make_unique<std::string>();
+    *refusal = std::move(why);
+  }
+
+  gt::Verdict advance(monitor::LazyDfa& dfa, monitor::State& state, Duration until) {
     gt::Verdict verdict;
-    refusal.clear();
+    if (refusal) refusal->clear();
     monitor::Clock(dfa).advance(timers, state, until, 0, [&](const monitor::Firing& firing) {
       if (firing.reason == gt::Reason::accepted) return;
       const Protocol& protocol = dfa.program().protocol();
       verdict = {firing.reason};
-      refusal = concat(firing.reason == gt::Reason::deadline ? "missed: " : "past a limit: ",
-                       to_text(protocol, protocol.timers[firing.timer]));
+      refuse(concat(firing.reason == gt::Reason::deadline ? "missed: " : "past a limit: ",
+                    to_text(protocol, protocol.timers[firing.timer])));
     });
     return verdict;
   }
 
   /// Without `explains`, the verdict tells only whether the event is accepted.
   gt::Verdict step(const gt::Event& event, bool explains) {
-    const auto [lock, dfa] = shared->lease();
+    return with_expanded(*shared, compact, [&](monitor::LazyDfa& dfa, monitor::State& state) {
+      return step(dfa, state, event, explains);
+    });
+  }
+
+  gt::Verdict step(monitor::LazyDfa& dfa, monitor::State& state, const gt::Event& event,
+                   bool explains) {
     const monitor::MonitorProgram& program = dfa.program();
     // The last event may have made room for a timeout that is overdue.
-    if (const gt::Verdict overdue = advance(dfa, {}); !overdue) return overdue;
+    if (const gt::Verdict overdue = advance(dfa, state, {}); !overdue) return overdue;
     const auto symbol = id_at<SymbolId>(classify(program.alphabet().classifier(), event));
     if (index(symbol) == program.alphabet().symbols.size()) {
-      if (explains) refusal = why_unknown(program.protocol(), event);
+      if (explains) refuse(why_unknown(program.protocol(), event));
       return {gt::Reason::unknown};
     }
     const Values parts = parts_of(program.protocol().expressions, event);
@@ -100,21 +124,22 @@ struct Monitor::Run {
     if (reason == gt::Reason::accepted || !explains) return {reason};
     const monitor::Explanation why = explain_refusal(
         dfa, reason, program.name_of_event(state, symbol, parts), state, symbol, parts);
-    refusal = why.message;
+    refuse(why.message);
     return {why.reason};
   }
 
-  std::shared_ptr<SharedProgram> shared;
-  monitor::State state;
+  llvm::IntrusiveRefCntPtr<SharedProgram> shared;
+  monitor::CompactState compact;
   monitor::Timers timers;
-  std::string refusal = {};
+  /// Null until the first refusal, which most monitors never have.
+  std::unique_ptr<std::string> refusal = {};
 };
 
 Monitor::Monitor(const Spec& spec, const std::vector<gt::Field>& inputs) {
   const Spec::Node& node = *spec.node_;
   std::call_once(node.is_compiled, [&] {
     try {
-      node.program = std::make_shared<SharedProgram>(node.composition);
+      node.program = llvm::makeIntrusiveRefCnt<SharedProgram>(node.composition);
     } catch (const Error& error) {
       node.compile_report = error.report();
     }
@@ -123,17 +148,24 @@ Monitor::Monitor(const Spec& spec, const std::vector<gt::Field>& inputs) {
   SharedProgram& shared = *node.program;
   try {
     Values values = values_of_inputs(shared.program(), inputs);
-    run_ = std::make_unique<Run>(
-        Run{node.program,
-            inputs.empty() ? shared.start() : shared.lease().dfa.start_with(std::move(values)),
-            shared.start_timers()});
+    run_ = std::make_unique<Run>(Run{node.program, {nullptr}, shared.start_timers()});
+    if (inputs.empty()) {
+      run_->compact.set = shared.start();
+    } else {
+      const auto [lock, dfa] = shared.lease();
+      dfa.compact(dfa.unshared_start_with(std::move(values)), run_->compact);
+    }
   } catch (const Failure& failure) {
     throw shared.error(failure);
   }
 }
 
-Monitor::Monitor(const Monitor& other)
-    : run_(other.run_ ? std::make_unique<Run>(*other.run_) : nullptr) {}
+Monitor::Monitor(const Monitor& other) {
+  if (!other.run_) return;
+  run_ = std::make_unique<Run>(Run{other.run_->shared, other.run_->compact, other.run_->timers});
+  if (!other.refusal().empty()) run_->refuse(other.refusal());
+}
+
 Monitor& Monitor::operator=(const Monitor& other) { return *this = Monitor(other); }
 Monitor::Monitor(Monitor&& other) noexcept = default;
 Monitor& Monitor::operator=(Monitor&& other) noexcept = default;
@@ -142,46 +174,57 @@ Monitor::~Monitor() = default;
 gt::Verdict Monitor::step(const gt::Event& event) { return run_->step(event, /*explains=*/true); }
 
 bool Monitor::allows(const gt::Event& event) const {
-  Run copy{run_->shared, run_->state, run_->timers};
+  Run copy{run_->shared, run_->compact, run_->timers};
   return static_cast<bool>(copy.step(event, /*explains=*/false));
 }
 
-const std::string& Monitor::refusal() const { return run_->refusal; }
+const std::string& Monitor::refusal() const {
+  static const std::string none;
+  return run_->refusal ? *run_->refusal : none;
+}
 
 gt::Verdict Monitor::advance(std::chrono::nanoseconds now) {
-  return run_->advance(run_->shared->lease().dfa, std::chrono::floor<Duration>(now));
+  return with_expanded(*run_->shared, run_->compact, [&](auto& dfa, monitor::State& state) {
+    return run_->advance(dfa, state, std::chrono::floor<Duration>(now));
+  });
 }
 
 std::optional<std::chrono::nanoseconds> Monitor::next_due() const {
-  const std::optional<Duration> due =
-      monitor::Clock(run_->shared->lease().dfa).next_due(run_->timers, run_->state);
+  monitor::CompactState copy = run_->compact;
+  const std::optional<Duration> due = with_expanded(
+      *run_->shared, copy,
+      [&](auto& dfa, auto& state) { return monitor::Clock(dfa).next_due(run_->timers, state); });
   if (!due) return std::nullopt;
   return std::min(*due, std::chrono::floor<Duration>(std::chrono::nanoseconds::max()));
 }
 
 std::vector<std::string> Monitor::expected() const {
-  return run_->shared->program().names(run_->shared->lease().dfa.unlocked(run_->state));
+  monitor::CompactState copy = run_->compact;
+  return run_->shared->program().names(with_expanded(
+      *run_->shared, copy, [](auto& dfa, auto& state) { return dfa.unlocked(state); }));
 }
 
-bool Monitor::can_end() const { return run_->state->can_end; }
+bool Monitor::can_end() const { return run_->compact.can_end(); }
 
 gt::Value Monitor::value(std::string_view variable) const {
   const monitor::MonitorProgram& program = run_->shared->program();
   const auto& variables = program.protocol().variables;
   for (const VariableId id : variables.ids()) {
     if (variables[id].name == variable && !variables[id].is_local)
-      return program.values_in(run_->state->alternatives.front())[index(id)];
+      return program.values_in(run_->compact)[index(id)];
   }
   return {};
 }
 
 Monitor::Saved Monitor::save() const {
   const monitor::Numbering& numbering = run_->shared->numbering();
+  monitor::CompactState copy = run_->compact;
+  const monitor::State state = run_->shared->lease().dfa.expand(copy);
   const std::string bytes = monitor::seal(numbering.signature, [&](monitor::Encoder& out) {
     monitor::Saver saver(run_->shared->program(), numbering, out);
     out.number(saved_monitor_version);
     // The copy is a second owner, so the bytes do not depend on whether a cache holds the state.
-    saver.state(monitor::State(run_->state));
+    saver.state(monitor::State(state));
     saver.timers(run_->timers);
   });
   return {bytes.begin(), bytes.end()};
@@ -194,9 +237,9 @@ bool Monitor::restore(const Saved& saved) try {
   in.require(in.number() == saved_monitor_version);
   const auto [lock, dfa] = run_->shared->lease();
   monitor::Loader loader(dfa, numbering, in);
-  Run restored{run_->shared, loader.state(), loader.timers()};
+  Run restored{run_->shared, {loader.state()}, loader.timers()};
   const monitor::Timers& timers = restored.timers;
-  in.require(in.is_done() && !restored.state->alternatives.empty() &&
+  in.require(in.is_done() && !restored.compact.set->alternatives.empty() &&
              timers.dues.size() == run_->timers.dues.size() && timers.now >= 0 &&
              llvm::all_of(timers.dues, [](gt::detail::Tick due) { return due >= 0; }));
   *run_ = std::move(restored);

@@ -1,6 +1,8 @@
 // The private side of gtc::Spec, which gtc::Monitor also reads.
 #pragma once
 
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+
 #include <gtc/gtc.hpp>
 #include <mutex>
 #include <optional>
@@ -27,7 +29,7 @@ struct Spec::Node {
 
   mutable std::once_flag is_compiled;
   /// Null if the spec cannot be monitored. `compile_report` then says why.
-  mutable std::shared_ptr<SharedProgram> program;
+  mutable llvm::IntrusiveRefCntPtr<SharedProgram> program;
   mutable Report compile_report;
 };
 

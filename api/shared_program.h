@@ -20,9 +20,13 @@ namespace gtc {
 // are about as many caches as threads that run at once. Any cache of the pool can step a state that
 // another one made, and states do not refer to their cache. That is why a monitor can move between
 // threads, and why nothing has to be done when a thread ends.
+//
+// Between calls the state is a CompactState. A monitor with values of its own then holds little but
+// those values, and borrows the set around them along with the cache.
 
-/// Any threads may call it at once.
-class SharedProgram {
+/// Any threads may call it at once. It counts its own owners, so that a monitor needs only one
+/// word to hold it.
+class SharedProgram : public llvm::ThreadSafeRefCountedBase<SharedProgram> {
  public:
   /// A cache that no other thread uses while `lock` is held.
   struct Lease {

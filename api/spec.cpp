@@ -1,7 +1,7 @@
 // gtc::Spec: loading, composing and checking.
 #include <utility>
 
-#include "api/node.h"
+#include "api/shared_program.h"
 #include "compiler/driver/check.h"
 #include "compiler/support/render.h"
 

@@ -48,6 +48,44 @@ State LazyDfa::start_with(Values values) {
   return intern(gt::detail::initial(program_.tables(), values, Program(program_.protocol())), {});
 }
 
+State LazyDfa::unshared_start_with(Values values) {
+  program_.initialize(values);
+  State set = take_spare();
+  set->alternatives = gt::detail::initial(program_.tables(), values, Program(program_.protocol()));
+  program_.clear_dead_bits(set->alternatives);
+  update(*set, nfa_.can_end(set->alternatives));
+  return set;
+}
+
+State LazyDfa::expand(CompactState& from) {
+  if (from.set) return std::move(from.set);
+  State set = take_spare();
+  set->alternatives.resize(1);
+  Alternative& member = set->alternatives.front();
+  member.store.assign(from.store.begin(), from.store.end());
+  member.type = {from.point, std::move(from.node)};
+  update(*set, from.member_can_end);
+  return set;
+}
+
+void LazyDfa::compact(State state, CompactState& into) {
+  assert(!into.set && !into.node && "the state that is replaced has been moved out");
+  if (!has_data_ || state->alternatives.size() != 1 || !state->has_one_owner()) {
+    into.set = std::move(state);
+    into.store.clear();
+    return;
+  }
+  assert(state->dfa_states.empty() && "steps with data do not follow a DFA");
+  Alternative& member = state->alternatives.front();
+  into.node = std::move(member.type.node);
+  into.point = member.type.point;
+  into.member_can_end = state->can_end;
+  into.store.assign(member.store.begin(), member.store.end());
+  spare_ = std::move(state);
+}
+
+State LazyDfa::take_spare() { return spare_ ? std::move(spare_) : make_set(); }
+
 State LazyDfa::make_set() const {
   State set = llvm::makeIntrusiveRefCnt<StateSet>();
   set->is_concurrent = options_.group_size > 1;
@@ -55,12 +93,12 @@ State LazyDfa::make_set() const {
 }
 
 /// Works out the rest of a set from its alternatives, which are new or have changed.
-void LazyDfa::update(StateSet& set) {
+void LazyDfa::update(StateSet& set, bool can_end) {
   assert(set.has_one_owner() && "a set that others hold never changes");
   set.serial = std::exchange(next_serial_, next_serial_ + options_.group_size);
   set.hash = 0;
   for (const Alternative& state : set.alternatives) set.hash = mix(set.hash, state.hash());
-  set.can_end = nfa_.can_end(set.alternatives);
+  set.can_end = can_end;
   set.is_finished.reset();
   set.timeouts.reset();
   // Without data a set is used again and again, so it pays to work this out while it is private.
@@ -76,7 +114,7 @@ State LazyDfa::intern(Alternatives alternatives, llvm::ArrayRef<StateId> dfa_sta
   for (const Alternative& state : alternatives) bytes += bytes_of(state);
   set->alternatives = std::move(alternatives);
   set->dfa_states.assign(dfa_states.begin(), dfa_states.end());
-  update(*set);
+  update(*set, nfa_.can_end(set->alternatives));
   const auto [found, is_new] = sets_.insert(set);
   if (is_new) bytes_ += bytes;
   return *found;
@@ -165,7 +203,7 @@ gt::Reason LazyDfa::step_owned(State& state, SymbolId symbol, Parts parts) {
       move != nullptr ? llvm::ArrayRef(move->message) : llvm::ArrayRef(outcome.fired);
   if (has_data_) note_name(symbol, fired);
   cover(fired);
-  update(*state);
+  update(*state, nfa_.can_end(state->alternatives));
   return gt::Reason::accepted;
 }
 

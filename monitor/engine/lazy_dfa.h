@@ -75,6 +75,8 @@ class LazyDfa {
   /// `values` has an entry for each variable, of which only the inputs' are read. Throws Failure if
   /// they break an assumption, or put a first value out of range.
   State start_with(Values values);
+  /// Like `start_with`, but only the caller holds the set, and so it takes no room in the cache.
+  State unshared_start_with(Values values);
   /// The empty set, which allows nothing and cannot end.
   const State& dead() const { return dead_; }
 
@@ -84,6 +86,11 @@ class LazyDfa {
   /// Prepares for conversations that start in a large set. That set stays shared when the cache is
   /// cleared, the cache grows to hold several of its size, and steps never bypass the cache.
   void pin(const State& start);
+
+  /// Moves the state out of `from`, which is not valid until `compact` has filled it again.
+  State expand(CompactState& from);
+  /// Moves `state` into `into`. Neither function allocates once both buffers are large enough.
+  void compact(State state, CompactState& into);
 
   /// Moves `state` on by one event, or leaves it as it was and returns why not.
   gt::Reason step(State& state, SymbolId symbol, Parts parts = {}) {
@@ -174,7 +181,8 @@ class LazyDfa {
   void cover(llvm::ArrayRef<std::uint32_t> fired) const;
   void cover(Transition& taken, const State& source, SymbolId symbol);
   State make_set() const;
-  void update(StateSet& set);
+  State take_spare();
+  void update(StateSet& set, bool can_end);
   llvm::SmallVector<SymbolId, 0> find_timeouts(const StateSet& set);
   void clear_if_full();
 
@@ -207,6 +215,8 @@ class LazyDfa {
   State dead_;
   State start_;
   State pinned_;
+  /// The set that `compact` last emptied, which `expand` fills again. It may be null.
+  State spare_;
 };
 
 /// The set of every reachable state, in which `--start anywhere` starts a conversation. It is

@@ -93,6 +93,12 @@ class MonitorProgram {
     return gt::detail::values_in(tables_, state, Program(protocol()));
   }
 
+  /// The same for the first member of a compact state.
+  Values values_in(const CompactState& state) const {
+    return Program(protocol())
+        .read(gt::detail::WordReader(state.first_store() + tables_.store_words));
+  }
+
   /// Explains a step that was refused as `condition`.
   UnmetConditions unmet_conditions(const State& state, SymbolId symbol, Parts parts) const;
   /// The conditions of the messages that the type has next, but that the variables alone rule out.

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -59,6 +60,25 @@ struct StateSet {
 };
 
 using State = llvm::IntrusiveRefCntPtr<StateSet>;
+
+/// A State in less room, for a run that is between events. A run with data soon has a set that no
+/// other run shares, and that usually has one member. Only that member is then kept, without the
+/// set around it. `LazyDfa::compact` and `LazyDfa::expand` convert between the two forms.
+struct CompactState {
+  bool can_end() const { return set ? set->can_end : member_can_end; }
+  /// The `Alternative::store` of the first member.
+  const std::uint64_t* first_store() const {
+    return set ? set->alternatives.front().store.data() : store.data();
+  }
+
+  /// The whole set, or null if the fields below hold its only member.
+  State set;
+  /// The two fields of the member's type. Taken apart, they leave room for `member_can_end`.
+  std::shared_ptr<gt::detail::ProcessNode> node = {};
+  std::uint32_t point = 0;
+  bool member_can_end = false;
+  llvm::SmallVector<std::uint64_t, 0> store = {};
+};
 
 /// A run of the protocol, for a report: a whole conversation, or with `--each` one slice of it.
 struct RunState {

@@ -4,6 +4,7 @@
 #include <array>
 #include <catch2/catch.hpp>
 #include <chrono>
+#include <cstdint>
 #include <future>
 #include <gtc/gtc.hpp>
 #include <optional>
@@ -197,6 +198,29 @@ TEST_CASE("a saved monitor has its inputs") {
   REQUIRE(monitor.value("cap") == gt::Value(5));
 }
 
+TEST_CASE("monitors with inputs keep their values and refusals apart") {
+  const Spec spec = Spec::load(
+      "var who: string; var n: int = 0; message a(name: string) where name == who do n = n + 1;"
+      "message b; message c; main = (a : a) | (b : c);");
+  Monitor first(spec, {{"who", "a name of several words"}});
+  Monitor second(spec, {{"who", "bob"}});
+  const std::vector<gt::Field> bob{{"name", "bob"}};
+  const gt::Event from_bob{.label = "a", .fields = bob};
+  const gt::Value who = first.value("who");
+  REQUIRE((second.step(from_bob) && !first.allows(from_bob) && second.allows(from_bob)));
+  REQUIRE(who == gt::Value("a name of several words"));
+  REQUIRE(!first.step(from_bob));
+  REQUIRE(Monitor(first).refusal() == first.refusal());
+  REQUIRE((!first.refusal().empty() && second.refusal().empty()));
+
+  const Monitor copy = second;
+  const Monitor::Saved saved = second.save();
+  REQUIRE((second.step({"b"}) && second.step(from_bob) && second.step({"c"}) && second.can_end()));
+  REQUIRE((!copy.can_end() && copy.value("n") == gt::Value(1) && copy.save() == saved));
+  REQUIRE(copy.expected() == std::vector<std::string>{"a", "b"});
+  REQUIRE((first.restore(saved) && first.step(from_bob) && first.value("n") == gt::Value(2)));
+}
+
 TEST_CASE("threads use the monitors of one spec at once") {
   constexpr unsigned rounds = 25;
   const std::vector<Spec> alone = sample_specs();
@@ -245,6 +269,22 @@ TEST_CASE("a monitor takes less than 200 bytes") {
     for (std::size_t i = 0; i < count; ++i) monitors.emplace_back(spec);
     REQUIRE(sizeof(Monitor) + ((mallinfo2().uordblks - before) / count) < 200);
   }
+}
+
+TEST_CASE("a monitor with values of its own takes less than 200 bytes") {
+  constexpr std::int64_t count = 500;
+  const Spec spec =
+      Spec::load("var cap: int; var n: int = 0; message a where n < cap do n = n + 1; main = a*;");
+  std::vector<Monitor> monitors(1, Monitor(spec, {{"cap", 1}}));
+  monitors.reserve(count + 1);
+  const std::size_t before = mallinfo2().uordblks;
+  const auto bytes_each = [&] {
+    return sizeof(Monitor) + ((mallinfo2().uordblks - before) / std::size_t{count});
+  };
+  for (std::int64_t i = 0; i < count; ++i) monitors.push_back(Monitor(spec, {{"cap", i + 2}}));
+  REQUIRE(bytes_each() < 200);
+  for (Monitor& monitor : monitors) REQUIRE(monitor.step({"a"}));
+  REQUIRE(bytes_each() < 200);
 }
 #endif
 
