@@ -221,11 +221,9 @@ void warn_of_unsent(const Protocol& protocol, const IdVector<SchemaId, bool>& is
   for (const Schema& schema : protocol.schemas) {
     if (std::exchange(is_ever_sent[schema.span.as_written()], true)) continue;
     diagnostics.report(
-        {.code = Code::dead,
-         .message =
-             concat(protocol.parameters[schema.sender].name, " can never send ", schema.name),
-         .marks = {{schema.span}},
-         .help = "see that it can learn each `in` without learning an `out` or `nil`"});
+        Code::dead,
+        concat(protocol.parameters[schema.sender].name, " can never send ", schema.name),
+        {{schema.span}}, "see that it can learn each `in` without learning an `out` or `nil`");
   }
 }
 
@@ -240,14 +238,13 @@ void warn_of_open_subroles(const Protocol& protocol, const Reduced& reduced,
     if (!sender.superrole || sender.is_key || llvm::none_of(message.outs, is_sender) ||
         !warned.insert(message.origin).second)
       continue;
-    diagnostics.report(
-        {.code = Code::unchecked,
-         .message = concat("several members of ", protocol.parameters[*sender.superrole].name,
-                           " could each bind ", sender.name, " by sending ", schema.name,
-                           ", but the checks let only one try"),
-         .marks = {{schema.find(schema.sender)->span}},
-         .help = concat("make ", sender.name, " a `key`, or give ", schema.name,
-                        " an `in` that comes only with a binding of ", sender.name)});
+    diagnostics.report(Code::unchecked,
+                       concat("several members of ", protocol.parameters[*sender.superrole].name,
+                              " could each bind ", sender.name, " by sending ", schema.name,
+                              ", but the checks let only one try"),
+                       {{schema.find(schema.sender)->span}},
+                       concat("make ", sender.name, " a `key`, or give ", schema.name,
+                              " an `in` that comes only with a binding of ", sender.name));
   }
 }
 
@@ -274,11 +271,11 @@ void warn_of_shadowed_keys(const Protocol& protocol, Diagnostics& diagnostics) {
   for (const ParameterId id : protocol.parameters.ids()) {
     if (with_others[id] == nullptr || within_others[id] == nullptr) continue;
     diagnostics.report(
-        {.code = Code::unchecked,
-         .message = concat("the checks take one binding of ", protocol.parameters[id].name,
-                           ", and may miss the enactments that start here"),
-         .marks = {{within_others[id]->span}, {with_others[id]->span, "this has bound it already"}},
-         .help = "generate the outer key in a message of its own"});
+        Code::unchecked,
+        concat("the checks take one binding of ", protocol.parameters[id].name,
+               ", and may miss the enactments that start here"),
+        {{within_others[id]->span}, {with_others[id]->span, "this has bound it already"}},
+        "generate the outer key in a message of its own");
   }
 }
 
@@ -305,10 +302,8 @@ Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budge
       if (knows_unsent) histories.mark_sent(is_sent);
     } catch (const Undecided&) {
       knows_unsent = false;
-      diagnostics.report({.code = Code::unchecked,
-                          .message = "the search for messages that are never sent gave up",
-                          .marks = {{protocol.span}},
-                          .help = "raise `--max-effort`, or pass `--allow dead`"});
+      diagnostics.report(Code::unchecked, "the search for messages that are never sent gave up",
+                         {{protocol.span}}, "raise `--max-effort`, or pass `--allow dead`");
     }
     warn_of_open_subroles(protocol, reduced, warned, diagnostics);
   }
@@ -323,10 +318,8 @@ Verdicts verify(const Protocol& protocol, const AgentSet& agent_set, const Budge
         verdicts.witness = std::move(each->witness);
     } else if (each->is_undecided) {
       diagnostics.report(
-          {.code = Code::undecided,
-           .message = concat(each->name, " was not decided: the solver ran out of its budget"),
-           .marks = {{protocol.span}},
-           .help = "raise `--max-effort`, or verify the protocol's parts one at a time"});
+          Code::undecided, concat(each->name, " was not decided: the solver ran out of its budget"),
+          {{protocol.span}}, "raise `--max-effort`, or verify the protocol's parts one at a time");
     }
   }
   return verdicts;

@@ -141,11 +141,9 @@ void warn_of_unused_definitions(const Protocol& protocol, Diagnostics& diagnosti
   const IdVector<TermId, bool> reached = reached_terms(protocol, std::move(roots));
   for (const Definition& definition : protocol.definitions) {
     if (definition.is_optional || reached[definition.body]) continue;
-    diagnostics.report(
-        {.code = Code::unused,
-         .message = concat("`main` never reaches the definition ", ticked(definition.name)),
-         .marks = {{definition.span}},
-         .help = "use it in a type, or remove it"});
+    diagnostics.report(Code::unused,
+                       concat("`main` never reaches the definition ", ticked(definition.name)),
+                       {{definition.span}}, "use it in a type, or remove it");
   }
 }
 
@@ -179,11 +177,11 @@ void warn_of_unchecked(const Protocol& protocol, const std::set<Code>& checks,
                        std::string_view reason, Diagnostics& diagnostics) {
   for (const Code code : checks) {
     diagnostics.report(
-        {.code = Code::unchecked,
-         .message = concat("the check for ", ticked(name(code)), " was not finished: ", reason),
-         .marks = {{protocol.terms[protocol.main].span}},
-         .help = "the lazy monitor is exact either way; check a smaller instance, or write `allow "
-                 "unchecked;`"});
+        Code::unchecked,
+        concat("the check for ", ticked(name(code)), " was not finished: ", reason),
+        {{protocol.terms[protocol.main].span}},
+        "the lazy monitor is exact either way; check a smaller instance, or write `allow "
+        "unchecked;`");
   }
 }
 

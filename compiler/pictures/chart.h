@@ -1,11 +1,8 @@
 // What a sequence chart shows, apart from how it is written.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "compiler/driver/check.h"

@@ -99,15 +99,14 @@ void Deployment::check_agent(RoleId role, const Automaton& local) const {
       const RoleId last = *std::ranges::max_element(roles);
       const bool is_known = index(last) < protocol().roles.size();
       if (is_known && llvm::is_contained(roles, role)) continue;
-      throw Failure(
-          {.code = Code::usage,
-           .message = is_known ? concat("this agent plays ", name(role),
-                                        ", which neither sends nor receives ", name(edge.label))
-                               : concat("the protocol has no role named ",
-                                        ticked(joint_->protocol().roles[last].name)),
-           .marks = {{place(trace_to(local, state), edge.label, role).value_or(main_of(role))}},
-           .help = "an agent has only its own sends and receptions, with the protocol's names for "
-                   "the roles"});
+      throw Failure(Code::usage,
+                    is_known ? concat("this agent plays ", name(role),
+                                      ", which neither sends nor receives ", name(edge.label))
+                             : concat("the protocol has no role named ",
+                                      ticked(joint_->protocol().roles[last].name)),
+                    {{place(trace_to(local, state), edge.label, role).value_or(main_of(role))}},
+                    "an agent has only its own sends and receptions, with the protocol's names for "
+                    "the roles");
     }
   }
 }

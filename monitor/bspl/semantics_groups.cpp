@@ -31,14 +31,12 @@ void BsplSemantics::check_queries() const {
              llvm::all_of(query.tables.front().schemas, is_in_level);
     };
     if (query.tables.empty() || llvm::any_of(plan[id].levels, confines_rows)) continue;
-    throw Failure(Diagnostic{
-        .code = Code::unsupported,
-        .message =
-            concat("the query of ", schema.name, " may read the messages of enactments that ",
-                   options_.idle ? "`--idle`" : "`--reuse-keys`", " has freed"),
-        .marks = {{schema.span}},
-        .help = "leave out the option, or let the query read one table, without a subquery, and "
-                "with `where KEY = this.KEY`"});
+    throw Failure(Code::unsupported,
+                  concat("the query of ", schema.name, " may read the messages of enactments that ",
+                         options_.idle ? "`--idle`" : "`--reuse-keys`", " has freed"),
+                  {{schema.span}},
+                  "leave out the option, or let the query read one table, without a subquery, and "
+                  "with `where KEY = this.KEY`");
   }
 }
 

@@ -37,10 +37,8 @@ void MonitorProgram::initialize(Values& values) const {
                   "ints and floats have 64 bits");
   for (std::size_t i = 0; i < assumptions_.size(); ++i) {
     if (const auto unmet = find_unmet_condition(protocol(), assumptions_[i], values)) {
-      throw Failure({.code = Code::usage,
-                     .message = "an assumption " + unmet->describe(),
-                     .marks = {{protocol().assumptions[i].span}},
-                     .help = "give the inputs values that meet it"});
+      throw Failure(Code::usage, "an assumption " + unmet->describe(),
+                    {{protocol().assumptions[i].span}}, "give the inputs values that meet it");
     }
   }
 }

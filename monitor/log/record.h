@@ -5,7 +5,6 @@
 // needs and gets a *slot*, which is an index. A record then has one *cell* for each slot.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>

@@ -64,11 +64,10 @@ Chart::Event charted(const llvm::json::Object& record) {
 void check_loggable(const Protocol& protocol, llvm::function_ref<bool(MessageId)> is_needed) {
   const auto check = [&](const char* kind, const std::string& name, Span span) {
     if (!is_standard_name(name) || (name == "time" && protocol.timers.empty())) return;
-    throw Failure({.code = Code::unsupported,
-                   .message = concat("a log cannot tell the ", kind, " ", ticked(name),
-                                     " from the event's own ", ticked(name)),
-                   .marks = {{span}},
-                   .help = concat("give the ", kind, " another name")});
+    throw Failure(Code::unsupported,
+                  concat("a log cannot tell the ", kind, " ", ticked(name),
+                         " from the event's own ", ticked(name)),
+                  {{span}}, concat("give the ", kind, " another name"));
   };
   for (const MessageId id : protocol.messages.ids()) {
     const Message& message = protocol.messages[id];
