@@ -14,6 +14,7 @@ LAYERS = {
     "compiler/frontend": ("llvm", "antlr4-runtime.h", "Bspl", "Gt", "Scribble", "pugixml.hpp"),
     "compiler/automata": ("llvm",),
     "compiler/branches": ("llvm",),
+    "compiler/keys": ("llvm",),
     "compiler/nets": ("llvm",),
     "compiler/solver": ("llvm", "z3++.h"),
     "compiler/data": ("llvm",),
