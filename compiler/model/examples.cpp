@@ -7,6 +7,7 @@
 #include "compiler/model/expression_text.h"
 #include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
+#include "compiler/model/structure.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 
@@ -66,6 +67,17 @@ std::vector<Value> exact_values(const Test& test, const Case* cases) {
   return values;
 }
 
+/// The parts in which a message's events have those of `keys` that it mentions.
+std::set<ExprId> parts_with_keys(const Protocol& protocol, const Message& message,
+                                 const Keys& keys) {
+  std::set<ExprId> parts;
+  for (const Mention& mention : message.mentions) {
+    if (!llvm::is_contained(keys, mention.key)) continue;
+    for (const ExprId part : key_values(protocol, mention)) parts.insert(part);
+  }
+  return parts;
+}
+
 }  // namespace
 
 IdVector<SymbolId, std::set<ExprId>> parts_read(const Protocol& protocol,
@@ -87,11 +99,17 @@ IdVector<SymbolId, std::set<ExprId>> parts_read(const Protocol& protocol,
   for (const Assertion& each : protocol.assertions) add_wheres(each.first, each.second);
 
   IdVector<SymbolId, std::set<ExprId>> parts(alphabet.symbols.size());
-  for (const auto& [message, action] : actions) {
-    std::set<ExprId> leaves = protocol.expressions.leaves(action);
-    std::erase_if(leaves, [&](ExprId leaf) { return !protocol.expressions[leaf].reads_event; });
+  const auto add = [&](MessageId message, std::set<ExprId> leaves) {
+    std::erase_if(leaves, [&](ExprId leaf) { return protocol.expressions[leaf].op != Op::part; });
     for (const SymbolId symbol : alphabet.symbols_of[message])
       parts[symbol].insert(leaves.begin(), leaves.end());
+  };
+  for (const auto& [message, action] : actions) add(message, protocol.expressions.leaves(action));
+  for (const Timer& timer : protocol.timers) {
+    for (const MessageId id : timer.starts)
+      add(id, protocol.expressions.leaves(timer.computed_duration.value_or(ExprId::yes)));
+    for (const MessageId id : llvm::concat<const MessageId>(timer.starts, timer.answers))
+      add(id, parts_with_keys(protocol, protocol.messages[id], timer.keys));
   }
   return parts;
 }

@@ -27,6 +27,12 @@ FieldType result_type(Op op, FieldType last) {
   return op <= Op::remainder || op == Op::choose || op == Op::mask ? last : FieldType::boolean;
 }
 
+EventPart part_of_clock(Op op) {
+  if (op == Op::now) return {EventPart::Kind::clock, "now", FieldType::floating};
+  if (op == Op::ticks) return {EventPart::Kind::clock, "ticks", FieldType::integer};
+  return {EventPart::Kind::clock, op == Op::position ? "position" : "duration", FieldType::integer};
+}
+
 }  // namespace
 
 Literal zero_of(FieldType type) {
@@ -88,7 +94,14 @@ ExprId Expressions::part(const EventPart& part) {
 }
 
 ExprId Expressions::clock(Op op) {
-  return intern({op, op == Op::now ? FieldType::floating : FieldType::integer});
+  const Expr& read = (*this)[part(part_of_clock(op))];
+  return intern({.op = op, .type = read.type, .number = read.number, .reads_event = true});
+}
+
+std::optional<PartId> Expressions::clock_part(Op op) const {
+  const auto found = part_numbers_.find(part_of_clock(op));
+  if (found == part_numbers_.end()) return std::nullopt;
+  return id_at<PartId>(found->second);
 }
 
 ExprId Expressions::lookup(const std::vector<std::int64_t>& table, ExprId position) {

@@ -52,7 +52,9 @@ struct EventPart {
     items,
     receivers,
     /// The number of the event's symbol, as an int.
-    symbol
+    symbol,
+    /// What an Op::now, ticks, position or duration reads. The engine gives it, not the event.
+    clock
   };
   Kind kind;
   std::string name;
@@ -126,7 +128,8 @@ enum class Op : std::uint8_t {
   mask,
   /// Whether a string starts with a literal.
   starts_with,
-  /// The time of the event, as a float in seconds.
+  /// The time of the event, as a float in seconds. Like the three clocks below, it is read as an
+  /// event part is, and its `number` is a PartId.
   now,
 
   /// A leaf that names a collection. It has no value, and is only an operand of those below.
@@ -151,10 +154,12 @@ enum class Op : std::uint8_t {
 
   /// The int at the operand's position in the constant table `number`.
   lookup,
-  /// A clock for timers, as an int in nanoseconds. It starts at 0, and never jumps or runs back.
+  /// When the timer that is being armed is due, as an int. See Note [Dynamic timers].
   ticks,
   /// The place of the event in its log, as an int. It is 0 where there is no log.
   position,
+  /// The duration of the timer that is being armed, in the unit of `ticks`.
+  duration,
   /// The value of its first operand, which tests that a branch has the step next. An event that
   /// fails it is `unexpected`. The second operand tells, without an event, whether any could pass.
   is_next,
@@ -273,8 +278,10 @@ class Expressions {
   /// The Op::earlier of an Op::variable.
   ExprId earlier(ExprId variable);
 
-  /// An Op::now, Op::ticks or Op::position.
+  /// An Op::now, Op::ticks, Op::position or Op::duration.
   ExprId clock(Op op);
+  /// The part that `clock(op)` reads, or nothing if no expression has that clock.
+  std::optional<PartId> clock_part(Op op) const;
   ExprId lookup(const std::vector<std::int64_t>& table, ExprId position);
 
   CollectionId add(Collection collection);

@@ -178,8 +178,35 @@ bool has_data(const Protocol& protocol) {
 }
 
 bool monitor_reads_values(const Protocol& protocol) {
-  return types_have_data(protocol) || timers_have_conditions(protocol);
+  return types_have_data(protocol) || timers_have_conditions(protocol) ||
+         has_dynamic_timers(protocol);
 }
+
+bool has_dynamic_timers(const Protocol& protocol) {
+  return llvm::any_of(protocol.timers, [](const Timer& timer) {
+    return timer.computed_duration || !timer.keys.empty();
+  });
+}
+
+bool reads_now(const Protocol& protocol) {
+  const Expressions& expressions = protocol.expressions;
+  if (!expressions.clock_part(Op::now)) return false;
+  std::set<ExprId> leaves;
+  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  for (const TermId id : protocol.terms.ids()) {
+    if (reached[id]) leaves.merge(expressions.leaves(protocol.terms[id].action));
+  }
+  for (const Timer& timer : protocol.timers) {
+    expressions.add_leaves(timer.computed_duration.value_or(ExprId::yes), leaves);
+    for (const MessageId id : llvm::concat<const MessageId>(timer.starts, timer.answers)) {
+      const Action& action = expressions[protocol.messages[id].action];
+      expressions.add_leaves(action.where, leaves);
+    }
+  }
+  return llvm::any_of(leaves, [&](ExprId leaf) { return expressions[leaf].op == Op::now; });
+}
+
+bool is_timed(const Protocol& protocol) { return !protocol.timers.empty() || reads_now(protocol); }
 
 IdVector<TermId, ExprId> endings(const Protocol& protocol) {
   const IdVector<TermId, bool> empty = empty_terms(protocol);

@@ -67,9 +67,16 @@ bool types_have_data(const Protocol& protocol);
 /// Whether values affect which traces the protocol allows: `types_have_data`, or a message that
 /// arms a timeout has a `where`.
 bool has_data(const Protocol& protocol);
-/// Whether a monitor must evaluate conditions: `has_data`, or a message of a deadline has a
-/// `where`.
+/// Whether a monitor must evaluate expressions: `has_data`, or a message of a deadline has a
+/// `where`, or a duration is computed.
 bool monitor_reads_values(const Protocol& protocol);
+
+/// Whether some timer has keys or a computed duration. See Note [Dynamic timers].
+bool has_dynamic_timers(const Protocol& protocol);
+/// Whether `now` is read by a message that `main` reaches, or by a timer.
+bool reads_now(const Protocol& protocol);
+/// Whether a monitor must be told the time: the protocol has a timer, or reads `now`.
+bool is_timed(const Protocol& protocol);
 
 /// The conjunction of the claims' conditions.
 ExprId all_of(const Protocol& protocol, const std::vector<Claim>& claims);
