@@ -33,9 +33,9 @@ void PackedSystem::split_cases(llvm::SmallVector<OfferCase, 1>& cases, std::uint
         surely_excludes(expressions, given, where))
       continue;
     if (!surely_implies(expressions, given, where)) {
-      const Assignments& assignments = expressions[cases[i].action].assignments;
+      const Action& whole = expressions[cases[i].action];
       const auto narrowed = [&](ExprId more) {
-        return expressions.action(expressions.all({given, more}), assignments);
+        return expressions.action(expressions.all({given, more}), whole.assignments, whole.updates);
       };
       cases.push_back({narrowed(expressions.negation(where)), cases[i].target});
       cases[i].action = narrowed(where);

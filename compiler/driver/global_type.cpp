@@ -10,6 +10,7 @@
 #include "compiler/checks/data_checks.h"
 #include "compiler/checks/deadlock.h"
 #include "compiler/checks/warnings.h"
+#include "compiler/driver/make_dfa.h"
 #include "compiler/reduction/partial_search.h"
 #include "compiler/reduction/reduced_checks.h"
 
@@ -47,6 +48,10 @@ class TypeChecker {
   /// Explores all the states of a bounded type, checks them, and minimises them. Throws TooLarge.
   void check_states(const Budget& limits, bool needs_automaton) {
     result_.system = std::make_unique<PackedSystem>(protocol(), alphabet(), limits);
+    if (protocol().expressions.collection_count() != 0) {
+      if (needs_automaton) keep_automaton(control_automaton(*result_.system, limits));
+      return;
+    }
     if (!result_.system->has_data()) {
       check_states_without_data(limits);
       return;
@@ -66,6 +71,7 @@ class TypeChecker {
 
   /// Checks the spec's own `assert` declarations, after `check_states`.
   void check_declared_assertions() {
+    if (protocol().expressions.collection_count() != 0) return;
     if (protocol().assertions.empty() || diagnostics_.allows(Code::assertion) ||
         result_.found<Deadlock>() != nullptr || result_.found<Fault>() != nullptr)
       return;

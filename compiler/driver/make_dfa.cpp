@@ -1,8 +1,11 @@
 #include "compiler/driver/make_dfa.h"
 
+#include <map>
+#include <set>
 #include <utility>
 
 #include "compiler/automata/minimize.h"
+#include "compiler/branches/packed_system.h"
 #include "compiler/roles/deployment.h"
 #include "compiler/roles/projection.h"
 
@@ -30,6 +33,32 @@ std::shared_ptr<const Dfa> dfa_of(TransitionSystem& system, Vocabulary vocabular
   const auto unseen = id_at<LabelId>(vocabulary.labels().size());
   return std::make_shared<const Dfa>(
       std::move(vocabulary), minimize(determinized(explore(system, budget), unseen, budget)));
+}
+
+Automaton control_automaton(PackedSystem& system, const Budget& budget) {
+  const Automaton graph = explore(system, budget).graph;
+  Expressions& expressions = system.protocol().expressions;
+  const auto expand = [&](Words members, Successors& out) {
+    std::map<LabelId, std::set<Word>> targets;
+    std::set<ExprId> endings;
+    for (const Word member : members) {
+      endings.insert(system.ending(graph.finality(id_at<StateId>(member))));
+      for (const auto [label, target] : graph.edges(id_at<StateId>(member))) {
+        if (expressions.condition(system.labels()[label].action) != ExprId::no)
+          targets[label].insert(index(target));
+      }
+    }
+    for (const auto& [label, states] : targets)
+      out.add(label, Words(std::vector(states.begin(), states.end())));
+    const ExprId ending = expressions.any(std::vector(endings.begin(), endings.end()));
+    return ending == ExprId::no ? GuardId::never : system.finality_of(ending);
+  };
+  FunctionSystem subsets(
+      {WordTable::any_width,
+       {index(Automaton::initial)},
+       "tracking both sides of each ambiguity multiplies the states: tell more of them apart"},
+      expand);
+  return minimize(explore(subsets, budget).graph);
 }
 
 std::shared_ptr<const Dfa> view_of(const Dfa& whole, std::string_view role, const Budget& budget) {

@@ -1,5 +1,5 @@
-// Making a Dfa by hiding steps: those of a transition system that nobody sees, or those of another
-// Dfa that one role takes no part in.
+// Making a Dfa without checking anything: from a transition system, or from another Dfa by hiding
+// the steps that one role takes no part in.
 #pragma once
 
 #include <memory>
@@ -15,6 +15,11 @@ namespace gtc::driver {
 /// `vocabulary`, or one past the last for a step that nobody sees. Throws TooLarge.
 std::shared_ptr<const Dfa> dfa_of(TransitionSystem& system, Vocabulary vocabulary,
                                   const Budget& budget);
+
+/// The *control automaton* of a protocol with data: its states with actions as labels, made
+/// deterministic on equal labels, and minimised. No solver is asked, so it may have transitions
+/// that no event takes, and one event may meet the conditions of several. Throws TooLarge.
+Automaton control_automaton(PackedSystem& system, const Budget& budget);
 
 /// The Dfa of the sends and receptions of `role`, over the same symbols as `whole`. Throws Failure
 /// if there is no such role, `whole` cannot be projected, or a limit is passed.
