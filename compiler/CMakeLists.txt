@@ -13,9 +13,11 @@ add_library(gtc_compiler STATIC
   model/alphabet.cpp
   model/bspl.cpp
   model/evaluate.cpp
+  model/example_domains.cpp
   model/examples.cpp
   model/expression_text.cpp
   model/expressions.cpp
+  model/items.cpp
   model/joint_alphabet.cpp
   model/matching.cpp
   model/notation.cpp

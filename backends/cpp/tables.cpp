@@ -55,12 +55,12 @@ void write_sparse(llvm::raw_ostream& out, const Rows& rows, const Automaton& aut
 
 void write_case(llvm::raw_ostream& out, const gt::detail::Case& each) {
   using Type = gt::Value::Type;
-  constexpr std::array matches{"equal", "prefix", "type"};
+  constexpr std::array matches{"equal", "prefix", "type", "items"};
   constexpr std::array types{"absent", "boolean", "integer", "floating", "string"};
   out << "    {" << each.next << ", " << each.digest
       << ", Match::" << matches.at(static_cast<std::size_t>(each.match))
       << ", Type::" << types.at(static_cast<std::size_t>(each.type));
-  if (each.match != gt::detail::Match::type && each.type != Type::absent) {
+  if (each.match < gt::detail::Match::type && each.type != Type::absent) {
     out << ", " << (each.type == Type::string ? sized_literal(each.string.view()) : "{}");
     if (each.type != Type::string) out << ", " << integer_literal(each.integer);
     if (each.type == Type::floating) out << ", " << floating_literal(each.floating);

@@ -4,12 +4,14 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <map>
 #include <set>
 #include <span>
 #include <utility>
 
+#include "compiler/model/evaluate.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/sorted_set.h"
@@ -33,14 +35,15 @@ struct Dimension {
   auto operator<=>(const Dimension&) const = default;
 };
 
-/// A set of values in one dimension: a single value, a prefix, or a whole type.
+/// A set of values in one dimension: a single value, a prefix, a whole type, or the arrays of a
+/// type. For the last two, `value` is any value of the type.
 struct Pattern {
   Match match;
   Value value;
 };
 
 /// Puts more specific patterns first, as gt::detail::Test requires: exact values, then prefixes
-/// with the longer before the shorter, then types.
+/// with the longer before the shorter, then types, then arrays with the empty one first.
 struct SpecificFirst {
   bool operator()(const Pattern& a, const Pattern& b) const {
     if (a.match != b.match) return a.match < b.match;
@@ -49,7 +52,7 @@ struct SpecificFirst {
 };
 
 /// What a message requires of an event: for each dimension that it restricts, the patterns of which
-/// one must match.
+/// one must match. No patterns stand for a role key, which is any name but a role's.
 using Requirements = std::map<Dimension, llvm::SmallVector<Pattern, 1>>;
 
 constexpr Pattern any_int{Match::type, 0};
@@ -58,21 +61,27 @@ constexpr Pattern any_string{Match::type, ""};
 
 gt::detail::Text text(std::string_view view) { return {view.data(), view.size()}; }
 
+Value some_value(FieldType type) {
+  constexpr std::array values{Value(false), any_int.value, any_float.value, any_string.value};
+  return values.at(static_cast<std::size_t>(type));
+}
+
 llvm::SmallVector<Pattern, 1> patterns(const FieldPattern& field) {
-  if (const auto* literal = std::get_if<Literal>(&field.accepts.front())) {
-    return {{Match::equal, std::visit([](const auto& value) { return Value(value); }, *literal)}};
+  llvm::SmallVector<Pattern, 1> all;
+  if (field.is_optional) all.push_back({Match::equal, {}});
+  for (const FieldPattern::Accepted& accepted : field.accepts) {
+    const FieldType type = type_of(accepted);
+    if (field.array) {  // the empty array is of every type, and so is a class of its own
+      all.append({{Match::items, {}}, {Match::items, some_value(type)}});
+    } else if (const auto* literal = std::get_if<Literal>(&accepted)) {
+      all.push_back({Match::equal, to_value(*literal)});
+    } else if (type == FieldType::boolean) {  // no third value could represent the type
+      all.append({{Match::equal, false}, {Match::equal, true}});
+    } else {
+      all.push_back({Match::type, some_value(type)});
+    }
   }
-  switch (std::get<FieldType>(field.accepts.front())) {
-    case FieldType::boolean:  // both values, since no other value could represent the type
-      return {{Match::equal, false}, {Match::equal, true}};
-    case FieldType::integer:
-      return {any_int};
-    case FieldType::floating:
-      return {any_float};
-    case FieldType::string:
-      break;
-  }
-  return {any_string};
+  return all;
 }
 
 Requirements requirements(const Protocol& protocol, const Message& message) {
@@ -91,6 +100,11 @@ Requirements requirements(const Protocol& protocol, const Message& message) {
       required[{Part::receiver, i}] = {{Match::equal, receivers[i]}};
     }
   }
+  if (role_key(message, EventPart::Kind::sender)) required[{Part::sender}] = {};
+  if (role_key(message, EventPart::Kind::receiver)) {
+    required[{Part::receiver, 0}] = {};
+    required[{Part::receiver, 1}] = {{Match::equal, {}}};
+  }
   if (message.performative)
     required[{Part::performative}] = {{Match::equal, *message.performative}};
   for (const FieldPattern& field : message.fields) {
@@ -107,6 +121,9 @@ class PatternIndex {
     if (pattern.match == Match::prefix) prefix_lengths_.insert(pattern.value.string().size());
   }
 
+  /// Gives the pattern a case of its own, even if no message requires it.
+  void add(const Pattern& pattern) { messages_by_pattern_.try_emplace(pattern); }
+
   auto patterns() const { return llvm::make_first_range(messages_by_pattern_); }
 
   /// Appends the messages that accept those values of `pattern` which no more specific pattern
@@ -118,6 +135,10 @@ class PatternIndex {
     };
     add(pattern);
     const Value::Type type = pattern.value.type();
+    if (pattern.match == Match::items) {
+      if (type == Value::Type::integer) add({Match::items, any_float.value});
+      return;
+    }
     if (type == Value::Type::string) add(any_string);
     if (type == Value::Type::integer) add(any_int);
     if (type == Value::Type::integer || type == Value::Type::floating) add(any_float);
@@ -189,8 +210,8 @@ class AlphabetBuilder {
     return split->second;
   }
 
-  void charge(const MessageList& candidates) {
-    work_ += candidates.size();
+  void charge(const MessageList& candidates, std::size_t extra = 0) {
+    work_ += candidates.size() + extra;
     if (work_ <= max_overlap) return;
     const Message& last = protocol_.messages[candidates.back()];
     throw TooLarge("the messages overlap in too many ways",
@@ -204,13 +225,23 @@ class AlphabetBuilder {
     const auto& [dimension, candidates] = split;
     PatternIndex by_pattern;
     MessageList indifferent;
+    MessageList with_role_key;
     for (const MessageId message : candidates) {
       const auto required = required_[message].find(dimension);
       if (required == required_[message].end()) {
         indifferent.push_back(message);
+      } else if (required->second.empty()) {
+        with_role_key.push_back(message);
       } else {
         for (const Pattern& pattern : required->second) by_pattern.add(pattern, message);
       }
+    }
+
+    // A role key takes the names that no case does, so each name that it refuses needs a case.
+    if (!with_role_key.empty()) {
+      charge(with_role_key, protocol_.roles.size());
+      by_pattern.add({Match::equal, {}});
+      for (const Role& role : protocol_.roles) by_pattern.add({Match::equal, role.name});
     }
 
     const auto first = static_cast<std::uint32_t>(alphabet_.cases.size());
@@ -226,9 +257,19 @@ class AlphabetBuilder {
     }
     std::ranges::stable_sort(std::span(alphabet_.cases).subspan(first, inexact - first), {},
                              &gt::detail::Case::digest);
+    alphabet_.tests_untyped_key.push_back(has_untyped_key(split));
+    llvm::append_range(indifferent, with_role_key);
     alphabet_.tests.push_back({dimension.part, text(dimension.field), first, inexact,
                                static_cast<std::uint32_t>(alphabet_.cases.size()),
-                               decision(dimension, std::move(indifferent))});
+                               decision(dimension, sorted_set(std::move(indifferent)))});
+  }
+
+  bool has_untyped_key(const Split& split) const {
+    if (split.first.part != Part::field || protocol_.keys.empty()) return false;
+    return llvm::any_of(split.second, [&](MessageId id) {
+      const FieldPattern* field = field_named(protocol_.messages[id], split.first.field);
+      return field != nullptr && is_untyped_key(*field);
+    });
   }
 
   /// Applies `except` to candidates that match in every dimension, and returns those that remain.
@@ -323,6 +364,43 @@ bool has_label(const Message& message, std::string_view label) {
   return llvm::any_of(message.labels, [&](const LabelPattern& pattern) {
     return pattern.is_prefix ? label.starts_with(pattern.text) : label == pattern.text;
   });
+}
+
+bool accepts(const FieldPattern& field, const Value& value) {
+  if (value.type() == Value::Type::absent) return field.is_optional;
+  return llvm::any_of(field.accepts, [&](const FieldPattern::Accepted& accepted) {
+    if (field.array) return gt::detail::is_array_of(value, some_value(type_of(accepted)).type());
+    const auto* literal = std::get_if<Literal>(&accepted);
+    return literal != nullptr ? value == to_value(*literal) : is_of_type(value, type_of(accepted));
+  });
+}
+
+const FieldPattern* field_named(const Message& message, std::string_view name) {
+  const auto field = std::ranges::find(message.fields, name, &FieldPattern::name);
+  return field == message.fields.end() ? nullptr : &*field;
+}
+
+FieldType type_of(const FieldPattern::Accepted& accepted) {
+  const auto* literal = std::get_if<Literal>(&accepted);
+  return literal != nullptr ? static_cast<FieldType>(literal->index())
+                            : std::get<FieldType>(accepted);
+}
+
+const Literal* fixed_value(const FieldPattern& field) {
+  if (field.is_optional || field.accepts.size() > 1) return nullptr;
+  return std::get_if<Literal>(&field.accepts.front());
+}
+
+bool is_untyped_key(const FieldPattern& field) {
+  const auto has = [&](FieldType type) {
+    return llvm::is_contained(field.accepts, FieldPattern::Accepted(type));
+  };
+  return has(FieldType::integer) && has(FieldType::string);
+}
+
+std::optional<KeyId> role_key(const Message& message, EventPart::Kind place) {
+  const auto mention = std::ranges::find(message.mentions, place, &Mention::place);
+  return mention == message.mentions.end() ? std::nullopt : std::optional(mention->key);
 }
 
 Alphabet build_alphabet(const Protocol& protocol) { return AlphabetBuilder(protocol).build(); }

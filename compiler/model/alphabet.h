@@ -43,6 +43,8 @@ struct Alphabet {
   std::vector<gt::detail::Test> tests;
   std::vector<gt::detail::Case> cases;
   gt::detail::Decision root = 0;
+  /// For each test, whether its field is a key without a type in a message that may still match.
+  std::vector<bool> tests_untyped_key;
 
   /// The symbols that match at least one of `messages`, sorted and distinct.
   std::vector<SymbolId> symbols_of_any(const std::vector<MessageId>& messages) const;
@@ -59,6 +61,24 @@ inline std::optional<TimerId> timer_of(const Protocol& protocol, const Symbol& s
 
 /// Whether `label` matches one of the message's label patterns.
 bool has_label(const Message& message, std::string_view label);
+
+/// Whether a field with this value, which may be absent, matches the pattern.
+bool accepts(const FieldPattern& field, const gt::Value& value);
+
+/// The message's pattern for the field of this name, or null if it does not list the field.
+const FieldPattern* field_named(const Message& message, std::string_view name);
+
+/// The type of a value that a field accepts.
+FieldType type_of(const FieldPattern::Accepted& accepted);
+
+/// The value that the field has in every event that matches, or null if it can vary.
+const Literal* fixed_value(const FieldPattern& field);
+
+/// Whether the field is a key without a type, and so is an int or a string.
+bool is_untyped_key(const FieldPattern& field);
+
+/// The role key that the message has as its `sender` or its `receiver`, if any.
+std::optional<KeyId> role_key(const Message& message, EventPart::Kind place);
 
 /// Finds the symbols: every set of messages that some event matches exactly.
 ///

@@ -2,9 +2,11 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <map>
 #include <span>
 
 #include "compiler/model/expression_text.h"
+#include "compiler/model/items.h"
 #include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
@@ -59,12 +61,27 @@ std::optional<Literal> search(const Test& test, const Case* cases, Decision next
   return std::nullopt;
 }
 
-/// The values that `test` compares for equality.
-std::vector<Value> exact_values(const Test& test, const Case* cases) {
-  std::vector<Value> values;
-  for (const Case& each : std::span(cases + test.first, cases + test.inexact))
-    values.push_back(each.value());
-  return values;
+/// The packed items of an array that takes this case, which is one for arrays.
+std::string array_instance(const Case& pattern) {
+  return pattern.type == Value::Type::absent ? "" : pack_items({instance(pattern, 0)});
+}
+
+/// Whether the message says who receives its events.
+bool restricts_receivers(const Message& message) {
+  return !message.to.empty() || role_key(message, EventPart::Kind::receiver);
+}
+
+/// Gives the part's value to the field of the event that has its name and its type, if any.
+void fill_in_field(const EventPart& part, const Literal& value, Example& event) {
+  for (auto& [name, held] : event.fields) {
+    if (part.kind == EventPart::Kind::field && name == part.name &&
+        is_of_type(to_value(held), part.type))
+      held = value;
+  }
+  for (auto& [name, items] : event.arrays) {
+    if (part.kind == EventPart::Kind::items && name == part.name)
+      items = unpack_literals(std::get<std::string>(value));
+  }
 }
 
 /// The parts in which a message's events have those of `keys` that it mentions.
@@ -124,7 +141,13 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
   Expressions& expressions = protocol.expressions;
   for (const PartId part : expressions.parts())
     read_.emplace(expressions[part], expressions.part(expressions[part]));
-  paths_[classifier_.root].push_back({classifier_.root, 0, {}, ExprId::yes});
+  for (const Message& message : protocol.messages) {
+    for (const FieldPattern& field : message.fields) {
+      if (field.is_optional || field.array || field.accepts.size() > 1)
+        varied_fields_.insert(field.name);
+    }
+  }
+  paths_[classifier_.root].push_back({classifier_.root, 0, {Choice()}, ExprId::yes});
   // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the queue
   for (std::size_t done = 0; done < queue_.size(); ++done) {
     const auto [from, way] = queue_[done];
@@ -139,126 +162,85 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
     llvm::SmallVector<ExprId> ways;
     for (const PathEdge& edge : paths_[index(symbol)])
       ways.push_back(as_read(symbol, edge.constraint));
-    domains_.add(ways.empty() ? ExprId::yes : expressions.any(ways));
+    domains_.add(expressions.all(
+        {ways.empty() ? ExprId::yes : expressions.any(ways), symbol_constraint(symbol)}));
   }
+}
+
+/// Whether one message may take several of the test's edges. Those that lead to the same node then
+/// make one path, so that n optional fields do not make 2^n paths.
+bool Examples::has_alternatives(const Test& here) const {
+  if (here.part == Part::field) return varied_fields_.contains(here.field.view());
+  return here.part == Part::sender && decide(here, classifier_.cases, Value()) != here.otherwise;
+}
+
+/// An example for each edge of a test that a log can take, with the node that it leads to.
+std::vector<std::pair<Decision, Examples::Choice>> Examples::choices_at(
+    const Test& here, const PathEdge& before) const {
+  std::vector<std::pair<Decision, Choice>> choices;
+  const auto try_values = [&](Decision next, auto candidate) {
+    if (read_.empty() && !paths_[next].empty()) return;
+    if (auto value = search(here, classifier_.cases, next, candidate))
+      choices.emplace_back(next, Choice{std::move(value)});
+  };
+
+  if (here.part != Part::label)
+    choices.emplace_back(decide(here, classifier_.cases, Value()), Choice());
+  for (const Case& each : std::span(classifier_.cases + here.first, here.end - here.first)) {
+    if (each.match == Match::items) {
+      choices.emplace_back(each.next, Choice{array_instance(each), true});
+    } else if (each.type != Value::Type::absent) {
+      try_values(each.next, [&](std::size_t n) { return instance(each, n); });
+    }
+  }
+  // Receivers are tested in sorted order, so an invented one must sort after the one before it.
+  const std::optional<Literal>& last = before.choices.front().value;
+  const bool follows = here.part == Part::receiver && test(before.from).part == Part::receiver;
+  const std::string stem = follows && last ? std::get<std::string>(*last) + "_" : "";
+  try_values(here.otherwise, [&](std::size_t n) { return Literal(extended(stem, n)); });
+  // Where every string has a case, it takes another type to match no optional field.
+  if (here.part == Part::field && has_alternatives(here))
+    choices.emplace_back(here.otherwise, Choice{pack_items({Literal(true), Literal("")}), true});
+  return choices;
 }
 
 /// Extends one path to the test `from` along each of that test's edges.
 void Examples::extend_path(Decision from, std::size_t way) {
   const Test& here = test(from);
   const PathEdge& last = paths_[from][way];
-  const auto add_path = [&](Decision next, const std::optional<Literal>& value) {
-    const ExprId known =
-        next == classifier_.symbol_count
-            ? ExprId::yes
-            : protocol_.expressions.all({last.constraint, constraint(here, last, value)});
-    if (!reached_.emplace(next, known).second) return;
+  const bool joins = has_alternatives(here);
+  std::vector<std::pair<Decision, llvm::SmallVector<Choice, 1>>> edges;
+  std::map<Decision, std::size_t> edge_numbers;
+  for (auto& [next, choice] : choices_at(here, last)) {
+    if (next != classifier_.symbol_count) choice.constraint = constraint(here, last, choice, next);
+    const std::size_t number =
+        joins ? edge_numbers.try_emplace(next, edges.size()).first->second : edges.size();
+    if (number == edges.size()) edges.emplace_back().first = next;
+    edges[number].second.push_back(std::move(choice));
+  }
+
+  Expressions& expressions = protocol_.expressions;
+  for (auto& [next, choices] : edges) {
+    llvm::SmallVector<ExprId> either;
+    for (const Choice& choice : choices) either.push_back(choice.constraint);
+    const ExprId known = next == classifier_.symbol_count
+                             ? ExprId::yes
+                             : expressions.all({last.constraint, expressions.any(either)});
+    if (!reached_.emplace(next, known).second) continue;
     queue_.emplace_back(next, paths_[next].size());
-    paths_[next].push_back({from, way, value, known});
-  };
-  const auto try_values = [&](Decision next, auto candidate) {
-    if (read_.empty() && !paths_[next].empty()) return;
-    if (auto value = search(here, classifier_.cases, next, candidate)) add_path(next, value);
-  };
-
-  if (here.part != Part::label) add_path(decide(here, classifier_.cases, Value()), std::nullopt);
-  for (const Case& each : std::span(classifier_.cases + here.first, here.end - here.first))
-    try_values(each.next, [&](std::size_t n) { return instance(each, n); });
-  // Receivers are tested in sorted order, so an invented one must sort after the one before it.
-  const bool follows = here.part == Part::receiver && test(last.from).part == Part::receiver;
-  const std::string stem = follows && last.value ? std::get<std::string>(*last.value) + "_" : "";
-  try_values(here.otherwise, [&](std::size_t n) { return Literal(extended(stem, n)); });
+    paths_[next].push_back({from, way, std::move(choices), known});
+  }
 }
 
-/// The condition on the parts that are read which holds of every event that takes the same edge out
-/// of the test `here` as `value` does.
-ExprId Examples::constraint(const Test& here, const PathEdge& before,
-                            const std::optional<Literal>& value) const {
-  using Kind = EventPart::Kind;
-  if (here.part == Part::field) return value ? field_constraint(here, *value) : ExprId::yes;
-  const auto read = here.part == Part::sender
-                        ? read_.find({Kind::sender, "sender", FieldType::string})
-                        : read_.find({Kind::receiver, "receiver", FieldType::string});
-  if (here.part == Part::label || here.part == Part::performative || read == read_.end())
-    return ExprId::yes;
-  if (here.part == Part::sender) return name_constraint(here, read->second, value.value_or(""));
-
-  // A condition reads `receiver` as the event's only receiver, or as "" if it has several. Which of
-  // these applies is known only at the test of the second receiver.
-  Expressions& expressions = protocol_.expressions;
-  const auto is = [&](const Literal& name) {
-    return expressions.make(Op::equal, {read->second, expressions.literal(name)});
-  };
-  const bool is_first = &test(before.from) == &here || test(before.from).part != Part::receiver;
-  if (!is_first) {
-    const PathEdge& earlier = paths_[before.from][before.way];
-    const bool is_second = earlier.from == before.from || test(earlier.from).part != Part::receiver;
-    return is_second ? is(value ? "" : before.value.value_or("")) : ExprId::yes;
-  }
-  const bool is_listed =
-      value && llvm::is_contained(exact_values(here, classifier_.cases), to_value(*value));
-  return is_listed ? ExprId::yes : name_constraint(here, read->second, "");
-}
-
-/// The condition that the part `name` equals `value`, if the test has an exact case for that value,
-/// and otherwise that it differs from all the exact cases.
-ExprId Examples::name_constraint(const Test& here, ExprId name, const Literal& value) const {
-  Expressions& expressions = protocol_.expressions;
-  const FieldType type = expressions[name].type;
-  llvm::SmallVector<ExprId> others;
-  for (const Value& exact : exact_values(here, classifier_.cases)) {
-    if (!is_of_type(exact, type)) continue;
-    const ExprId is_it =
-        expressions.make(Op::equal, {name, expressions.literal(to_literal(exact, type))});
-    if (exact == to_value(value)) return is_it;
-    others.push_back(expressions.negation(is_it));
-  }
-  return expressions.all(others);
-}
-
-ExprId Examples::field_constraint(const Test& here, const Literal& value) const {
-  Expressions& expressions = protocol_.expressions;
-  const auto part = [&](FieldType type) -> std::optional<ExprId> {
-    const auto found = read_.find({EventPart::Kind::field, std::string(here.field.view()), type});
-    if (found == read_.end() || !is_of_type(to_value(value), type)) return std::nullopt;
-    return found->second;
-  };
-  if (const auto* truth = std::get_if<bool>(&value);
-      truth != nullptr && decide(here, classifier_.cases, Value(!*truth)) ==
-                              decide(here, classifier_.cases, Value(*truth))) {
-    return ExprId::yes;
-  }
-  llvm::SmallVector<ExprId> conjuncts;
-  for (const FieldType type :
-       {FieldType::boolean, FieldType::integer, FieldType::floating, FieldType::string}) {
-    if (const std::optional<ExprId> read = part(type))
-      conjuncts.push_back(name_constraint(here, *read, value));
-  }
-
-  // A float that is whole is an int too, and then other messages may match.
-  const std::optional<ExprId> as_float = part(FieldType::floating);
-  const bool tells_ints =
-      std::any_of(classifier_.cases + here.inexact, classifier_.cases + here.end,
-                  [](const Case& each) { return each.type == Value::Type::integer; });
-  if (as_float && tells_ints) {
-    const ExprId is_whole = expressions.make(Op::is_whole, {*as_float});
-    const bool is_int = to_value(value).type() == Value::Type::integer;
-    conjuncts.push_back(is_int ? is_whole : expressions.negation(is_whole));
-  }
-  if (const std::optional<ExprId> as_int = part(FieldType::integer); as_int && as_float) {
-    conjuncts.push_back(
-        expressions.make(Op::equal, {*as_float, expressions.make(Op::to_float, {*as_int})}));
-  }
-  return expressions.all(conjuncts);
-}
-
-/// `constraint` without its conjuncts about parts that nothing reads in this symbol's events.
-ExprId Examples::as_read(SymbolId symbol, ExprId constraint) const {
-  llvm::SmallVector<ExprId> conjuncts = protocol_.expressions.conjuncts(constraint);
-  llvm::erase_if(conjuncts, [&](ExprId conjunct) {
-    return !std::ranges::includes(parts_[symbol], protocol_.expressions.leaves(conjunct));
+/// The first of the edge's choices that agrees with `parts`, which may be empty.
+const Examples::Choice& Examples::fitting_choice(const PathEdge& edge,
+                                                 std::optional<SymbolId> symbol,
+                                                 const Values& parts) const {
+  if (parts.empty() || edge.choices.size() == 1) return edge.choices.front();
+  const auto* fitting = llvm::find_if(edge.choices, [&](const Choice& choice) {
+    return Evaluator(protocol_.expressions, {}, parts).holds(as_read(*symbol, choice.constraint));
   });
-  return protocol_.expressions.all(conjuncts);
+  return fitting == edge.choices.end() ? edge.choices.front() : *fitting;
 }
 
 Example Examples::event(std::optional<SymbolId> symbol, const Literals& values) const {
@@ -274,15 +256,18 @@ Example Examples::event(std::optional<SymbolId> symbol, const Literals& values) 
 
   Example event;
   for (const PathEdge* edge : llvm::reverse(path)) {
-    if (!edge->value) continue;
+    const auto& [value, is_array, implied] = fitting_choice(*edge, symbol, parts);
+    if (!value) continue;
     const Test& asked = test(edge->from);
-    if (asked.part == Part::field) {
-      event.fields.emplace_back(asked.field.view(), *edge->value);
+    if (is_array) {
+      event.arrays.emplace_back(asked.field.view(), unpack_literals(std::get<std::string>(*value)));
+    } else if (asked.part == Part::field) {
+      event.fields.emplace_back(asked.field.view(), *value);
     } else if (asked.part == Part::receiver) {
-      event.to.push_back(std::get<std::string>(*edge->value));
+      event.to.push_back(std::get<std::string>(*value));
     } else {
       std::string& name = asked.part == Part::sender ? event.from : event.performative;
-      (asked.part == Part::label ? event.label : name) = std::get<std::string>(*edge->value);
+      (asked.part == Part::label ? event.label : name) = std::get<std::string>(*value);
     }
   }
   if (!values.empty()) fill_in(*symbol, values, event);
@@ -291,24 +276,34 @@ Example Examples::event(std::optional<SymbolId> symbol, const Literals& values) 
 
 /// Overwrites the parts of `event` that are read with their `values`.
 void Examples::fill_in(SymbolId symbol, const Literals& values, Example& event) const {
+  const std::string* receivers = nullptr;
   for (const ExprId leaf : parts_[symbol]) {
     const std::uint32_t number = protocol_.expressions[leaf].number;
     const EventPart& part = protocol_.expressions[id_at<PartId>(number)];
-    for (auto& [name, value] : event.fields) {
-      if (part.kind == EventPart::Kind::field && name == part.name) value = values[number];
-    }
-    if (part.kind == EventPart::Kind::field) continue;
-    const auto& name = std::get<std::string>(values[number]);
-    if (part.kind == EventPart::Kind::sender) event.from = name;
+    fill_in_field(part, values[number], event);
+    const auto* name = std::get_if<std::string>(&values[number]);
+    if (part.kind == EventPart::Kind::sender) event.from = *name;
     if (part.kind == EventPart::Kind::receiver && event.to.size() < 2)
-      event.to.assign(name.empty() ? 0 : 1, name);
+      event.to.assign(name->empty() ? 0 : 1, *name);
+    if (part.kind == EventPart::Kind::receivers) receivers = name;
   }
+  const auto is_restricted = [&](MessageId id) {
+    return restricts_receivers(protocol_.messages[id]);
+  };
+  if (receivers == nullptr || llvm::any_of(alphabet_.symbols[symbol].messages, is_restricted))
+    return;
+  event.to.clear();
+  for (const Value& name : unpack_items(*receivers)) event.to.emplace_back(name.string());
 }
 
 std::string to_text(const Example& event) {
-  const std::vector<std::string> fields = texts_of(event.fields, [](const auto& field) {
+  std::vector<std::string> fields = texts_of(event.fields, [](const auto& field) {
     return concat(name_or_string(field.first), " = ", to_text(field.second));
   });
+  for (const auto& [name, items] : event.arrays) {
+    const auto texts = texts_of(items, [](const Literal& item) { return to_text(item); });
+    fields.push_back(concat(name_or_string(name), " = [", abridged(texts, 8), "]"));
+  }
   std::string text = name_or_string(event.label);
   if (!fields.empty()) text += concat("(", abridged(fields, 8), ")");
   if (!event.from.empty()) text += " from " + event.from;

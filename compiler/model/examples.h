@@ -20,6 +20,8 @@ struct Example {
   std::vector<std::string> to = {};
   std::string performative = {};
   std::vector<std::pair<std::string, Literal>> fields = {};
+  /// The fields that are arrays.
+  std::vector<std::pair<std::string, Literals>> arrays = {};
 };
 
 /// The event as text: "pay(amount = 3) from a to b".
@@ -48,7 +50,8 @@ class Examples {
 
   /// The event parts that are read in the events of `symbol`, as expressions.
   const std::set<ExprId>& parts(SymbolId symbol) const { return parts_[symbol]; }
-  /// The condition that those parts meet in exactly the events of `symbol`.
+  /// The condition that those parts meet in exactly the events of `symbol`. Of a part with packed
+  /// items, it tells only which strings the part must equal or differ from.
   ExprId domain(SymbolId symbol) const { return domains_[symbol]; }
 
   /// An event of `symbol`, for which `has` must hold. If `values` is given, it has a value for each
@@ -59,13 +62,22 @@ class Examples {
   std::string describe(const Sample& sample, const std::string& name) const;
 
  private:
-  /// The last edge of one path to a node of the diagram: it leaves the test `from` by `value`, or
-  /// by the absence of a value.
+  /// An example of the values with which a test leads to one node.
+  struct Choice {
+    /// Nothing stands for an absent value. An array has its items packed.
+    std::optional<Literal> value;
+    bool is_array = false;
+    /// What such values imply about the parts that are read.
+    ExprId constraint = ExprId::yes;
+  };
+
+  /// The last edge of one path to a node of the diagram: it leaves the test `from` by any of the
+  /// `choices`.
   struct PathEdge {
     gt::detail::Decision from;
     /// The rest of the path, as an index into `paths_[from]`.
     std::size_t way;
-    std::optional<Literal> value;
+    llvm::SmallVector<Choice, 1> choices;
     /// What the tests on the path imply about the parts that are read.
     ExprId constraint;
   };
@@ -77,12 +89,24 @@ class Examples {
     return classifier_.tests[decision - classifier_.symbol_count - 1];
   }
   void extend_path(gt::detail::Decision from, std::size_t way);
-  ExprId constraint(const gt::detail::Test& here, const PathEdge& before,
-                    const std::optional<Literal>& value) const;
-  ExprId field_constraint(const gt::detail::Test& here, const Literal& value) const;
-  ExprId name_constraint(const gt::detail::Test& here, ExprId name, const Literal& value) const;
-  ExprId as_read(SymbolId symbol, ExprId constraint) const;
+  std::vector<std::pair<gt::detail::Decision, Choice>> choices_at(const gt::detail::Test& here,
+                                                                  const PathEdge& before) const;
+  bool has_alternatives(const gt::detail::Test& here) const;
+  const Choice& fitting_choice(const PathEdge& edge, std::optional<SymbolId> symbol,
+                               const Values& parts) const;
   void fill_in(SymbolId symbol, const Literals& values, Example& event) const;
+
+  // These are in example_domains.cpp.
+  std::optional<ExprId> read(EventPart::Kind kind, std::string_view name, FieldType type) const;
+  ExprId constraint(const gt::detail::Test& here, const PathEdge& before, const Choice& choice,
+                    gt::detail::Decision next) const;
+  ExprId receiver_constraint(const gt::detail::Test& here, const PathEdge& before,
+                             const Choice& choice, gt::detail::Decision next) const;
+  ExprId field_constraint(const gt::detail::Test& here, const Literal& value) const;
+  ExprId presence_constraint(const gt::detail::Test& here, const Choice& choice) const;
+  ExprId name_constraint(const gt::detail::Test& here, ExprId name, const Literal& value) const;
+  ExprId symbol_constraint(SymbolId symbol) const;
+  ExprId as_read(SymbolId symbol, ExprId constraint) const;
 
   const Protocol& protocol_;
   const Alphabet& alphabet_;
@@ -90,6 +114,8 @@ class Examples {
   IdVector<SymbolId, std::set<ExprId>> parts_;
   /// The expression for each EventPart of the protocol.
   std::map<EventPart, ExprId> read_;
+  /// The fields that some message lists as optional, as an array, or with alternatives.
+  std::set<std::string_view> varied_fields_;
   /// For each node of the diagram, one path for each distinct constraint.
   std::vector<std::vector<PathEdge>> paths_;
   std::set<std::pair<gt::detail::Decision, ExprId>> reached_;

@@ -14,12 +14,6 @@ namespace {
 
 using gt::Value;
 
-bool accepts(const FieldPattern& field, const Value& value) {
-  if (const auto* literal = std::get_if<Literal>(&field.accepts.front()))
-    return value == to_value(*literal);
-  return is_of_type(value, std::get<FieldType>(field.accepts.front()));
-}
-
 std::string wanted_by(const FieldPattern& field) {
   if (const auto* literal = std::get_if<Literal>(&field.accepts.front())) return to_text(*literal);
   return with_article(std::get<FieldType>(field.accepts.front()));

@@ -17,9 +17,10 @@ namespace detail {
 /// order, or an absent value after the last, so that a set is compared one name at a time.
 enum class Part : std::uint8_t { label, sender, receiver, performative, field };
 
-/// What a case asks of a value: to equal the case's own, to start with its string, or to have its
-/// type.
-enum class Match : std::uint8_t { equal, prefix, type };
+/// What a case asks of a value: to equal the case's own, to start with its string, to have its
+/// type, or to be an array whose items all have its type. With the type `absent`, that array is
+/// empty.
+enum class Match : std::uint8_t { equal, prefix, type, items };
 
 /// A node of the diagram. A number below `Classifier::symbol_count` is a symbol, that number itself
 /// means that no message matches, and the numbers above it are the tests, in order.
@@ -76,7 +77,7 @@ struct Case {
 };
 
 /// An inner node of the diagram. Its cases [first, inexact) match by equality, and are sorted by
-/// digest. The cases [inexact, end) match by prefix or type, each before any that is more general.
+/// digest. The cases [inexact, end) match in other ways, each before any that is more general.
 struct Test {
   Part part;
   Text field;
@@ -124,13 +125,27 @@ class Receivers {
   bool is_sorted_ = true;
 };
 
-/// Whether a case that matches by prefix or by type matches `value`.
+/// Whether `value` has this type. An int is also a float.
+constexpr bool has_type(const Value& value, Value::Type type) {
+  return value.type() == type ||
+         (value.type() == Value::Type::integer && type == Value::Type::floating);
+}
+
+/// Whether `value` is an array whose items all have this type. No item has the type `absent`.
+constexpr bool is_array_of(const Value& value, Value::Type type) {
+  for (std::size_t at = 0; at < value.size(); ++at) {
+    if (type == Value::Type::absent || !has_type(value.item(at), type)) return false;
+  }
+  return value.type() == Value::Type::array;
+}
+
+/// Whether a case that does not match by equality matches `value`.
 constexpr bool covers(const Case& inexact, const Value& value) {
   if (inexact.match == Match::prefix) {
     return value.string().substr(0, inexact.string.size) == inexact.string.view();
   }
-  return value.type() == inexact.type ||
-         (value.type() == Value::Type::integer && inexact.type == Value::Type::floating);
+  return inexact.match == Match::type ? has_type(value, inexact.type)
+                                      : is_array_of(value, inexact.type);
 }
 
 /// The node that follows `test` for `value`, which is a Value or a name. An absent name is empty.

@@ -12,11 +12,35 @@
 namespace gt {
 inline namespace v2 {
 
-/// The value of a field: a bool, an int, a float or a string, or absent. A string is not copied, so
-/// it must outlive the Value.
+/// A read-only view of an array or a vector, which must outlive it. It cannot be made from a
+/// temporary.
+template <class Item>
+class View {
+ public:
+  constexpr View() = default;
+  constexpr View(const Item* items, std::size_t count) : items_(items), count_(count) {}
+
+  template <class Items,
+            class = decltype(static_cast<const Item*>(std::data(std::declval<Items&>())))>
+  constexpr View(Items& items) : View(std::data(items), std::size(items)) {}
+
+  constexpr const Item* begin() const { return items_; }
+  constexpr const Item* end() const { return items_ + count_; }
+  constexpr std::size_t size() const { return count_; }
+
+ private:
+  const Item* items_ = nullptr;
+  std::size_t count_ = 0;
+};
+
+template <class Items>
+View(Items&) -> View<std::decay_t<decltype(*std::data(std::declval<Items&>()))>>;
+
+/// The value of a field: a bool, an int, a float, a string or an array of those, or absent. A
+/// string or an array is not copied, so it must outlive the Value.
 class Value {
  public:
-  enum class Type : std::uint8_t { absent, boolean, integer, floating, string };
+  enum class Type : std::uint8_t { absent, boolean, integer, floating, string, array };
 
   constexpr Value() = default;
 
@@ -37,7 +61,7 @@ class Value {
       integer_ = static_cast<std::int64_t>(number);
     } else {
       type_ = Type::floating;
-      floating_ = static_cast<double>(number);
+      held_.floating = static_cast<double>(number);
     }
   }
 
@@ -45,36 +69,102 @@ class Value {
             std::enable_if_t<std::is_convertible_v<const Text&, std::string_view>, int> = 0>
   constexpr Value(const Text& text) : type_(Type::string), string_(text) {}
 
+  /// An array, whose items are `bool`, `std::int64_t`, `double`, `std::string_view` or Value. It
+  /// has fewer than 2 to the 32nd of them.
+  template <class Item>
+  constexpr Value(View<Item> items)
+      : type_(Type::array),
+        item_type_(type_of(items.begin())),
+        size_(static_cast<std::uint32_t>(items.size())),
+        held_(items.begin()) {}
+
   constexpr Type type() const { return type_; }
   /// The value of an int, or 0 or 1 for a bool.
   constexpr std::int64_t integer() const { return integer_; }
   /// The value of a float or of an int, since an int is also a float.
   constexpr double floating() const {
-    return type_ == Type::integer ? static_cast<double>(integer_) : floating_;
+    if (type_ == Type::floating) return held_.floating;
+    return type_ == Type::integer ? static_cast<double>(integer_) : 0;
   }
   constexpr std::string_view string() const { return string_; }
 
+  /// The number of an array's items. It is 0 for any other value.
+  constexpr std::size_t size() const { return size_; }
+  /// An array's item at a position below `size()`. One that is an array itself counts as absent.
+  constexpr Value item(std::size_t at) const {
+    if (item_type_ == Type::boolean) return held_.booleans[at];
+    if (item_type_ == Type::integer) return held_.integers[at];
+    if (item_type_ == Type::floating) return held_.floats[at];
+    if (item_type_ == Type::string) return held_.strings[at];
+    return held_.values[at].type_ == Type::array ? Value() : held_.values[at];
+  }
+
   friend constexpr bool operator==(const Value& a, const Value& b) {
-    return a.type_ == b.type_ && a.integer_ == b.integer_ && same(a.floating_, b.floating_) &&
-           a.string_ == b.string_;
+    if (a.type_ != Type::array) return same_scalar(a, b);
+    return b.type_ == Type::array && a.size_ == b.size_ && common_items(a, b) == a.size_;
   }
 
   friend constexpr bool operator!=(const Value& a, const Value& b) { return !(a == b); }
 
-  /// Orders by type, and then by value.
+  /// Orders by type, and then by value. Arrays are ordered by their first items that differ.
   friend constexpr bool operator<(const Value& a, const Value& b) {
-    if (a.type_ != b.type_) return a.type_ < b.type_;
-    if (a.type_ == Type::string) return a.string_ < b.string_;
-    return a.type_ == Type::floating ? a.floating_ < b.floating_ : a.integer_ < b.integer_;
+    if (a.type_ != Type::array || b.type_ != Type::array) return less_scalar(a, b);
+    const std::size_t at = common_items(a, b);
+    return at < b.size_ && (at == a.size_ || less_scalar(a.item(at), b.item(at)));
   }
 
  private:
+  /// A float, or an array's items. They share their room, so that arrays cost a scalar nothing.
+  union Held {
+    constexpr Held() : floating(0) {}
+    constexpr explicit Held(const bool* items) : booleans(items) {}
+    constexpr explicit Held(const std::int64_t* items) : integers(items) {}
+    constexpr explicit Held(const double* items) : floats(items) {}
+    constexpr explicit Held(const std::string_view* items) : strings(items) {}
+    constexpr explicit Held(const Value* items) : values(items) {}
+
+    double floating;
+    const bool* booleans;
+    const std::int64_t* integers;
+    const double* floats;
+    const std::string_view* strings;
+    const Value* values;
+  };
+
+  static constexpr Type type_of(const bool* /*items*/) { return Type::boolean; }
+  static constexpr Type type_of(const std::int64_t* /*items*/) { return Type::integer; }
+  static constexpr Type type_of(const double* /*items*/) { return Type::floating; }
+  static constexpr Type type_of(const std::string_view* /*items*/) { return Type::string; }
+  static constexpr Type type_of(const Value* /*items*/) { return Type::absent; }
+
   /// `a == b`, written so that -Wfloat-equal does not warn.
   static constexpr bool same(double a, double b) { return a <= b && a >= b; }
 
+  /// In these two, at most one of the values is an array, and for `same_scalar` that is `b`.
+  static constexpr bool same_scalar(const Value& a, const Value& b) {
+    return a.type_ == b.type_ && a.integer_ == b.integer_ &&
+           same(a.held_.floating, b.held_.floating) && a.string_ == b.string_;
+  }
+  static constexpr bool less_scalar(const Value& a, const Value& b) {
+    if (a.type_ != b.type_) return a.type_ < b.type_;
+    if (a.type_ == Type::string) return a.string_ < b.string_;
+    return a.type_ == Type::floating ? a.held_.floating < b.held_.floating
+                                     : a.integer_ < b.integer_;
+  }
+
+  /// How many of their first items two arrays have in common.
+  static constexpr std::size_t common_items(const Value& a, const Value& b) {
+    std::size_t at = 0;
+    while (at < a.size_ && at < b.size_ && same_scalar(a.item(at), b.item(at))) ++at;
+    return at;
+  }
+
   Type type_ = Type::absent;
+  /// For an array, the C++ type of its items. `absent` stands for Value.
+  Type item_type_ = Type::absent;
+  std::uint32_t size_ = 0;
   std::int64_t integer_ = 0;
-  double floating_ = 0;
+  Held held_;
   std::string_view string_;
 };
 
@@ -82,26 +172,6 @@ class Value {
 struct Field {
   std::string_view name;
   Value value;
-};
-
-/// A read-only view of an array or a vector, which must outlive it. It cannot be made from a
-/// temporary.
-template <class Item>
-class View {
- public:
-  constexpr View() = default;
-  constexpr View(const Item* items, std::size_t count) : items_(items), count_(count) {}
-
-  template <class Items,
-            class = decltype(static_cast<const Item*>(std::data(std::declval<Items&>())))>
-  constexpr View(Items& items) : View(std::data(items), std::size(items)) {}
-
-  constexpr const Item* begin() const { return items_; }
-  constexpr const Item* end() const { return items_ + count_; }
-
- private:
-  const Item* items_ = nullptr;
-  std::size_t count_ = 0;
 };
 
 /// One observed message. Only the label is required, and an empty name counts as absent. An event
