@@ -47,7 +47,9 @@ ConstraintStore::ConstraintStore(const Protocol& protocol, const Alphabet& alpha
     if (reached[protocol.constraints[id].subject]) add_rules(id);
   }
   for (const Timer& timer : protocol.timers) {
-    if (timer.timeout && reached[*timer.timeout]) add_timeout(*timer.timeout, timer, alphabet);
+    // A timeout that has keys is armed for each of them, in a map. See Note [Timers as maps].
+    if (timer.timeout && timer.keys.empty() && reached[*timer.timeout])
+      add_timeout(*timer.timeout, timer, alphabet);
   }
 }
 

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "compiler/model/alphabet.h"
-#include "runtime/gt/timers.hpp"
+#include "compiler/model/lowering.h"
+#include "runtime/gt/dynamic_timers.hpp"
 
 namespace gtc {
 
@@ -20,6 +21,11 @@ struct TimerSystem {
             effects.data()};
   }
 
+  /// `timer_tables` must be the result of `tables()`, and outlive this one.
+  gt::detail::DynamicTables dynamic_tables(const gt::detail::TimerTables& timer_tables) const {
+    return {&timer_tables, rules.data(), actions.data(), per_second, max_ticks};
+  }
+
   std::uint32_t timeout_count = 0;
   std::vector<gt::detail::TimerRule> timers;
   std::vector<gt::detail::TimedSymbol> symbols;
@@ -27,6 +33,18 @@ struct TimerSystem {
   /// For each effect, the condition that an event of its symbol must meet to have that effect. It
   /// is `none` if every such event has it.
   std::vector<ActionId> conditions;
+
+  // The rest is for a gt::detail::DynamicTables. The number of an action is its ActionId.
+
+  std::vector<gt::detail::DynamicRule> rules;
+  std::vector<std::uint32_t> actions;
+  /// For each effect, its LoweredTimer::Effect::probe.
+  std::vector<ActionId> probes;
+  gt::detail::Tick per_second;
+  gt::detail::Tick max_ticks;
 };
+
+/// Null for a timer of the whole conversation.
+const LoweredTimer* lowered_timer(const Protocol& protocol, TimerId timer);
 
 }  // namespace gtc

@@ -91,10 +91,43 @@ struct LoweredConstraint {
   ExprId holds = ExprId::yes;
 };
 
+/// A timer that has keys, as a map and the actions that keep it. See Note [Timers as maps].
+struct LoweredTimer {
+  /// An action that is run after the step of each event that matches `message`.
+  struct Effect {
+    MessageId message;
+    bool arms;
+    /// The message's `where`, or `yes` if the effect does not depend on it.
+    ExprId condition;
+    ActionId action;
+    /// Adds the row that `action` may add. It is only tried, to learn whether the map has room.
+    ActionId probe = ActionId::none;
+  };
+
+  CollectionId map;
+  /// The least due time of any key. If none is armed, it is greater than gt::detail::last_due.
+  ExprId first_due;
+  /// The parts in which a timer that fires has the columns of its keys.
+  std::vector<ExprId> key_parts;
+  /// Of the timer that has those keys: when it is due, its duration, and the Op::position at which
+  /// it was armed.
+  ExprId due;
+  ExprId duration;
+  ExprId start;
+  /// After `expand`, these are the columns of the keys that are due first.
+  std::vector<ExprId> first_keys = {};
+  ActionId expand = ActionId::none;
+  /// Disarms the deadline of the `key_parts`, or sets their timeout aside after it was refused.
+  ActionId dismiss = ActionId::none;
+  /// In the order in which they are run.
+  std::vector<Effect> effects = {};
+};
+
 struct Lowering {
   std::shared_ptr<const Protocol> source;
   IdVector<EachId, LoweredEach> eaches = {};
   std::vector<LoweredConstraint> constraints = {};
+  std::map<TimerId, LoweredTimer> timers = {};
   /// For an action of a lowered term, the `where` and `do` that the source gave its message.
   std::map<ActionId, ActionId> source_actions = {};
 
