@@ -152,8 +152,10 @@ class Headers(ToolTest):
             "wide": "message a; main = a{70000};",
             "sparse": messages(900) + f"main = {steps};",
         }, '''
+            // With a local counter, clang spends many seconds trying to fold each call.
+            static int steps;
             const auto count = [](auto monitor) {
-              int steps = 0;
+              steps = 0;
               for (; !monitor.can_end(); ++steps) assert(monitor.step(*monitor.expected().begin()));
               return steps;
             };
