@@ -23,16 +23,22 @@ target_compile_options(gtc_options INTERFACE
   -Wall -Wextra -Wconversion -Wshadow -pedantic $<$<BOOL:${GTC_WERROR}>:-Werror>)
 
 if(GTC_SANITIZE)
-  # Optimising instrumented code takes longer than it saves in the tests.
-  # -g1 is enough for a stack trace with line numbers, and far quicker to build than -g.
-  add_compile_options(-O0 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
-                      -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  # The tests compile generated headers with these too.
+  set(gtc_sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     # Nearly every use of a pointer has these checks. Their messages would be a million relocations,
     # which take each run of gtc a tenth of a second. As traps they find the same faults, and ASan
     # prints the stack if it is given handle_sigill=1, as scripts/test does.
-    add_compile_options(-fsanitize-trap=null,alignment,pointer-overflow)
+    list(APPEND gtc_sanitizer_flags -fsanitize-trap=null,alignment,pointer-overflow)
+  endif()
+  # Optimising instrumented code takes longer than it saves in the tests, except for the few files
+  # that are given -O1.
+  # -g1 is enough for a stack trace with line numbers, and far quicker to build than -g.
+  add_compile_options(-O0 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS ${gtc_sanitizer_flags})
+  add_link_options(-fsanitize=address,undefined)
+  # A program at a fixed address starts without applying its hundred thousand relocations.
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_link_options("$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>")
   endif()
 endif()
 
@@ -47,20 +53,47 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     -Wno-sign-conversion -Wno-implicit-int-float-conversion -Wno-deprecated-declarations)
 endif()
 
-# gtc_compile_by_folder(TARGET): compiles the sources of each folder as one file. Most of a file's
-# time goes on the headers that they all include, so this halves a clean build. The sanitizer build
-# is seldom rebuilt in part, so it joins all of a target's folders, apart from the front ends.
+# gtc_unity_group(TARGET/FOLDER RESULT): names the file that the folder's sources are joined into.
+# In a release, each folder with inner loops has its own, so that no other sways its inlining.
+function(gtc_unity_group group result)
+  if(GTC_SANITIZE)
+    # This build is seldom rebuilt in part, so its groups are large.
+    if(group MATCHES "^gtc_compiler/(support|automata|branches|nets|reduction)$" OR
+       group MATCHES "^gtc_monitor/(log|log/json|engine|loop|conversations)$")
+      set(group optimised)
+    elseif(group MATCHES "^gtc_compiler/frontend")
+      set(group frontend)
+    else()
+      set(group all)
+    endif()
+  elseif(group MATCHES "^gtc_backends/")
+    set(group all)
+  elseif(group MATCHES "^gtc_compiler/frontend(/bspl|/pnml|/scribble)?$")
+    set(group notations)
+  elseif(group MATCHES "^gtc_compiler/(bspl|data|solver)$")
+    set(group solving)
+  elseif(group MATCHES "^gtc_compiler/(driver|pictures)$")
+    set(group driving)
+  elseif(group MATCHES "^gtc_monitor/(checkpoint|service|simulate)$")
+    set(group sessions)
+  endif()
+  string(MAKE_C_IDENTIFIER "${group}" group)
+  set(${result} ${group} PARENT_SCOPE)
+endfunction()
+
+# gtc_compile_by_folder(TARGET): compiles the sources of each folder, or of a few, as one file. Most
+# of a file's time goes on the headers that they all include, so this halves a clean build.
 function(gtc_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GTC_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
-    if(GTC_SANITIZE AND folder MATCHES "^frontend")
-      set(folder frontend)
-    elseif(GTC_SANITIZE)
-      set(folder all)
-    endif()
-    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    gtc_unity_group("${target}/${folder}" group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
+  # The sanitized tests spend most of their time in this group, which -O1 makes several times
+  # faster. The option goes on CMake's joined file, since a source with options is left out of it.
+  set_source_files_properties(
+    "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_optimised_cxx.cxx"
+    PROPERTIES COMPILE_OPTIONS -O1)
 endfunction()

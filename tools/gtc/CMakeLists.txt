@@ -18,6 +18,10 @@ add_library(gtc_command_line OBJECT
 gtc_compile_by_folder(gtc_command_line)
 # main.cpp is compiled on its own, since CLI11 takes as long as all the rest.
 target_sources(gtc_command_line PRIVATE main.cpp)
+if(GTC_SANITIZE)
+  # Unoptimised, CLI11 takes a quarter of each short run, and the tests make thousands.
+  set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 target_link_libraries(gtc_command_line PUBLIC gtc_backends gtc_monitor PRIVATE CLI11::CLI11)
 target_compile_definitions(gtc_command_line PRIVATE GTC_VERSION="${PROJECT_VERSION}")
 
