@@ -63,10 +63,10 @@ install_page_tools() {
 }
 
 # install_test_tools: the programs that the tests run, and that building them does not need.
+# Those of the pages are apart, since the sanitizer build has no use for a browser.
 install_test_tools() {
   install_packages git make spin nats-server openssl gcc-arm-none-eabi \
     libstdc++-arm-none-eabi-dev libnewlib-dev
-  install_page_tools
 }
 
 # run_logged DIR COMMAND...: runs a step in a build directory, one at a time so that gtc can be at
@@ -99,8 +99,11 @@ configure() {
   run_logged "$dir" cmake -S "$root" -B "$dir" "${changes[@]}"
 }
 
+# with_huge_pages COMMAND...: has malloc ask for huge pages, with which clang works faster.
+with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
+
 # build DIR [TARGET...]
-build() { run_logged "$1" cmake --build "$1" --target "${2:-all}" "${@:3}"; }
+build() { run_logged "$1" with_huge_pages cmake --build "$1" --target "${2:-all}" "${@:3}"; }
 
 # build_gtc: brings build/bin/gtc up to date, and the library, which `cmake --install` needs too.
 # Tests stay on if they are on.
