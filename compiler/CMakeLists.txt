@@ -77,6 +77,14 @@ add_library(gtc_compiler STATIC
   branches/state_bound.cpp
   branches/timeout_liveness.cpp
   branches/timer_system.cpp
+  keys/branch_automaton.cpp
+  keys/branch_rows.cpp
+  keys/conditions.cpp
+  keys/constraints.cpp
+  keys/followers.cpp
+  keys/key_rows.cpp
+  keys/lower.cpp
+  keys/type_copy.cpp
   nets/net_system.cpp
   nets/visible_net_system.cpp
   solver/decode.cpp

@@ -30,18 +30,22 @@ class TypeChecker {
 
   /// Runs the checks that need no states, and builds the vocabulary, which all the other methods
   /// need. Returns false if a check fails.
-  bool check_structure(const GlobalType& type, bool must_be_bounded) {
+  bool check_structure(const GlobalType& type, bool must_be_bounded,
+                       BranchHistory history = BranchHistory::none) {
     // Later steps add to the pool of expressions, and other threads may be reading the spec's.
     const auto copy = std::make_shared<const Protocol>(*type.protocol);
     const Protocol& unchecked = *copy;
     warn_of_unused_definitions(unchecked, diagnostics_);
     Cycle cycle = check_contractive(unchecked, diagnostics_);
+    if (!diagnostics_.stopped()) require_bounded_branches(unchecked);
     if (must_be_bounded && !diagnostics_.stopped()) cycle = check_bounded(unchecked, diagnostics_);
     if (!cycle.empty()) result_.defect = std::move(cycle);
     if (!diagnostics_.stopped()) check_pattern_recursion(unchecked, diagnostics_);
     if (diagnostics_.stopped()) return false;
-    result_.vocabulary.emplace(copy, type.span());
-    warn_of_vacuous_assertions(protocol(), alphabet(), diagnostics_);
+    Alphabet symbols = build_alphabet(unchecked);
+    warn_of_vacuous_assertions(unchecked, symbols, diagnostics_);
+    auto lowered = lower_keys(copy, symbols, budget_, history);
+    result_.vocabulary.emplace(std::move(lowered), std::move(symbols), type.span());
     return true;
   }
 
@@ -198,9 +202,10 @@ void check_global_type(const GlobalType& type, CheckResult& result, const Budget
 }
 
 std::unique_ptr<const LazyType> build_lazy_type(const GlobalType& type, const Budget& budget,
-                                                Diagnostics& diagnostics) {
+                                                Diagnostics& diagnostics, BranchHistory history) {
   CheckResult result;
-  if (!TypeChecker(result, budget, diagnostics).check_structure(type, /*must_be_bounded=*/false))
+  if (!TypeChecker(result, budget, diagnostics)
+           .check_structure(type, /*must_be_bounded=*/false, history))
     return nullptr;
   const Vocabulary& vocabulary = *result.vocabulary;
   return std::make_unique<const LazyType>(

@@ -8,6 +8,7 @@
 #include "compiler/branches/lanes.h"
 #include "compiler/branches/lazy_system.h"
 #include "compiler/driver/check.h"
+#include "compiler/keys/lower.h"
 
 namespace gtc::driver {
 
@@ -23,9 +24,11 @@ struct LazyType {
 };
 
 /// Explores no states, so the type may be unbounded or fail the checks on states. Returns null,
-/// having reported why, if it is not contractive. Throws TooLarge.
+/// having reported why, if it is not contractive. The vocabulary is that of the protocol with its
+/// keys lowered. Throws Failure.
 std::unique_ptr<const LazyType> build_lazy_type(const GlobalType& type, const Budget& budget,
-                                                Diagnostics& diagnostics);
+                                                Diagnostics& diagnostics,
+                                                BranchHistory history = BranchHistory::none);
 
 /// Runs every check that can be finished within the budget, and warns of the others as `unchecked`.
 /// The result has a Dfa only if that is small, or a check needed it. This adds expressions to the

@@ -250,7 +250,8 @@ std::unique_ptr<const MonitorProgram> build_program(const driver::Spec& spec,
     return std::make_unique<MonitorProgram>(
         *net, options.wants_dfa ? dfa_if_small(*net, budget) : nullptr, budget);
   }
-  auto type = build_lazy_type(std::get<driver::GlobalType>(spec.model), budget, diagnostics);
+  auto type = build_lazy_type(std::get<driver::GlobalType>(spec.model), budget, diagnostics,
+                              options.branch_history);
   if (!type) return nullptr;
   std::shared_ptr<const Dfa> dfa =
       options.wants_dfa ? dfa_if_small(*type, budget, diagnostics) : nullptr;

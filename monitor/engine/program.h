@@ -181,6 +181,7 @@ struct ProgramOptions {
   bool wants_dfa = false;
   /// Whether the caller will list all states. A net with too many markings is then run by its DFA.
   bool lists_states = false;
+  BranchHistory branch_history = BranchHistory::none;
 };
 
 /// Builds the program of a global type or a net. Returns null if an error was reported. Throws
