@@ -100,7 +100,8 @@ struct Monitor::Run {
     return verdict;
   }
 
-  /// Without `explains`, the verdict tells only whether the event is accepted.
+  /// Without `explains`, the verdict tells only whether the event is accepted, and the event is not
+  /// taken.
   gt::Verdict step(const gt::Event& event, bool explains) {
     return with_expanded(*shared, compact, [&](monitor::LazyDfa& dfa, monitor::State& state) {
       return step(dfa, state, event, explains);
@@ -118,10 +119,11 @@ struct Monitor::Run {
       return {gt::Reason::unknown};
     }
     const Values parts = parts_of(program.protocol().expressions, event);
+    if (!explains) return {dfa.verdict(state, symbol, parts)};
     const gt::Reason reason = dfa.step(state, symbol, parts);
     if (reason == gt::Reason::accepted)
       monitor::Clock(dfa).note(timers, state, dfa.accepted(0, symbol));
-    if (reason == gt::Reason::accepted || !explains) return {reason};
+    if (reason == gt::Reason::accepted) return {reason};
     const monitor::Explanation why = explain_refusal(
         dfa, reason, program.name_of_event(state, symbol, parts), state, symbol, parts);
     refuse(why.message);
@@ -204,7 +206,12 @@ std::vector<std::string> Monitor::expected() const {
       *run_->shared, copy, [](auto& dfa, auto& state) { return dfa.unlocked(state); }));
 }
 
-bool Monitor::can_end() const { return run_->compact.can_end(); }
+bool Monitor::can_end() const {
+  if (const std::optional<bool> known = run_->compact.known_can_end()) return *known;
+  monitor::CompactState copy = run_->compact;
+  return with_expanded(*run_->shared, copy,
+                       [](auto& dfa, auto& state) { return dfa.can_end(state); });
+}
 
 gt::Value Monitor::value(std::string_view variable) const {
   const monitor::MonitorProgram& program = run_->shared->program();

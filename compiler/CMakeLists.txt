@@ -10,6 +10,9 @@ add_library(gtc_compiler STATIC
   support/source.cpp
   support/text.cpp
   support/word_table.cpp
+  model/actions/collection_plan.cpp
+  model/actions/evaluate_collections.cpp
+  model/actions/relaxed.cpp
   model/alphabet.cpp
   model/bspl.cpp
   model/evaluate.cpp

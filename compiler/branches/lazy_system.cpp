@@ -187,6 +187,7 @@ LazySystem::LazySystem(const Protocol& protocol, const Alphabet& alphabet, const
     first_messages.push_back(size_of(messages));
   }
   stacks = std::move(tables.stacks);
+  plan = CollectionPlan(protocol);
 }
 
 gt::detail::LazyTables LazySystem::tables() const {

@@ -6,8 +6,9 @@
 
 #include "compiler/branches/branch_tables.h"
 #include "compiler/branches/constraint_store.h"
+#include "compiler/model/actions/collection_plan.h"
 #include "compiler/model/alphabet.h"
-#include "runtime/gt/lazy_data.hpp"
+#include "compiler/model/evaluate.h"
 
 namespace gtc {
 
@@ -20,6 +21,10 @@ struct LazySystem {
 
   /// A view of the arrays, which is valid while they are unchanged.
   gt::detail::LazyTables tables() const;
+  /// What runs the tables' actions on an event with these parts, or on none.
+  Program program(llvm::ArrayRef<gt::Value> parts = {}) const {
+    return Program(store.protocol(), parts, &plan);
+  }
 
   std::uint32_t start = 0;
   std::vector<gt::detail::LazyPoint> points;
@@ -41,6 +46,8 @@ struct LazySystem {
   /// Both are empty unless a `where` decides whether a timeout is armed.
   std::vector<std::uint32_t> first_armings;
   std::vector<gt::detail::LazyArming> armings;
+
+  CollectionPlan plan;
 
   /// The first point of each branch, and then the number of points.
   std::vector<std::uint32_t> first_points;

@@ -12,7 +12,7 @@ std::string UnmetCondition::describe() const {
 }
 
 std::optional<UnmetCondition> find_unmet_condition(const Protocol& protocol, ActionId action,
-                                                   llvm::ArrayRef<gt::Value> variables,
+                                                   const Valuation& variables,
                                                    llvm::ArrayRef<gt::Value> parts) {
   constexpr std::size_t longest = 160;
   const Expressions& expressions = protocol.expressions;

@@ -27,7 +27,7 @@ struct UnmetCondition {
 /// fails. Returns nothing if the action succeeds. Without `parts`, it also returns nothing on
 /// coming to an expression that reads the event.
 std::optional<UnmetCondition> find_unmet_condition(const Protocol& protocol, ActionId action,
-                                                   llvm::ArrayRef<gt::Value> variables,
+                                                   const Valuation& variables,
                                                    llvm::ArrayRef<gt::Value> parts = {});
 
 }  // namespace gtc

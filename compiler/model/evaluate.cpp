@@ -3,6 +3,9 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <array>
+#include <cassert>
+
+#include "compiler/model/actions/collection_plan.h"
 
 namespace gtc {
 namespace {
@@ -25,6 +28,10 @@ bool relates(Op op, const Operand& a, const Operand& b) {
   }
 }
 
+bool reads_column(Op op) {
+  return op == Op::element || op == Op::entry || op == Op::first || op == Op::last;
+}
+
 template <class Held>
 gt::Value read_one(gt::detail::WordReader& words) {
   Held held{};
@@ -32,10 +39,34 @@ gt::Value read_one(gt::detail::WordReader& words) {
   return held;
 }
 
+/// Whether an action's effects read the event.
+bool effects_read_event(const Expressions& expressions, const Action& action) {
+  const auto reads = [&](ExprId id) { return expressions[id].reads_event; };
+  return llvm::any_of(action.assignments,
+                      [&](const Assignment& each) { return reads(each.value); }) ||
+         llvm::any_of(action.updates, [&](const Update& each) {
+           return reads(each.collection) || reads(each.condition) ||
+                  llvm::any_of(each.values, reads);
+         });
+}
+
 }  // namespace
 
 gt::Value to_value(const Literal& literal) {
   return std::visit([](const auto& held) { return gt::Value(held); }, literal);
+}
+
+gt::Value to_value(const gt::detail::Cell& cell, FieldType type) {
+  if (type == FieldType::boolean) return cell.boolean();
+  if (type == FieldType::integer) return cell.integer();
+  if (type == FieldType::floating) return cell.floating();
+  return cell.string();
+}
+
+gt::detail::Cell to_cell(const gt::Value& value, FieldType type) {
+  if (type == FieldType::string) return value.string();
+  if (type == FieldType::floating) return value.floating();
+  return value.integer();
 }
 
 Literal to_literal(const gt::Value& value, FieldType type) {
@@ -60,20 +91,45 @@ Values to_values(const Literals& literals) {
 
 std::int64_t Evaluator::integer(ExprId id) {
   const Expr& expression = expressions_[id];
-  if (expression.op == Op::literal) return std::get<std::int64_t>(expression.literal);
+  switch (expression.op) {
+    case Op::literal:
+      return std::get<std::int64_t>(expression.literal);
+    case Op::element:
+    case Op::entry:
+    case Op::first:
+    case Op::last:
+      return read_column(expression).integer();
+    case Op::choose:
+      return integer(chosen(expression));
+    case Op::size:
+      return rows(expression.operands.front()).size();
+    case Op::count:
+      return count(expression);
+    case Op::lookup: {
+      // A saved state that was tampered with may have any position.
+      const std::vector<std::int64_t>& table = expressions_.table_of(expression);
+      const auto position = static_cast<std::uint64_t>(integer(expression.operands.front()));
+      return position < table.size() ? table[position] : 0;
+    }
+    default:
+      break;
+  }
   if (expression.operands.empty()) return leaf(expression).integer();
   const std::int64_t a = integer(expression.operands.front());
   const std::int64_t b = integer(expression.operands.back());
   if (expression.op == Op::add) return checked_.add(a, b);
   if (expression.op == Op::subtract) return checked_.subtract(a, b);
   if (expression.op == Op::multiply) return checked_.multiply(a, b);
+  if (expression.op == Op::mask) return a & b;
   return expression.op == Op::divide ? a / b : a % b;
 }
 
 double Evaluator::floating(ExprId id) {
   const Expr& expression = expressions_[id];
   if (expression.op == Op::literal) return std::get<double>(expression.literal);
+  if (reads_column(expression.op)) return read_column(expression).floating();
   if (expression.operands.empty()) return checked_.finite(leaf(expression).floating());
+  if (expression.op == Op::choose) return floating(chosen(expression));
   if (expression.op == Op::to_float)
     return static_cast<double>(integer(expression.operands.front()));
   const double a = floating(expression.operands.front());
@@ -81,6 +137,21 @@ double Evaluator::floating(ExprId id) {
   if (expression.op == Op::add) return checked_.finite(a + b);
   if (expression.op == Op::subtract) return checked_.finite(a - b);
   return checked_.finite(expression.op == Op::multiply ? a * b : a / b);
+}
+
+std::string_view Evaluator::string(ExprId id) {
+  const Expr& expression = expressions_[id];
+  if (expression.op == Op::literal) return std::get<std::string>(expression.literal);
+  if (reads_column(expression.op)) return read_column(expression).string();
+  return expression.op == Op::choose ? string(chosen(expression)) : leaf(expression).string();
+}
+
+gt::detail::Cell Evaluator::cell(ExprId id) {
+  const FieldType type = expressions_[id].type;
+  if (type == FieldType::boolean) return holds(id);
+  if (type == FieldType::integer) return integer(id);
+  if (type == FieldType::floating) return floating(id);
+  return string(id);
 }
 
 bool Evaluator::compare(const Expr& comparison) {
@@ -96,7 +167,7 @@ bool Evaluator::compare(const Expr& comparison) {
     case FieldType::string:
       break;
   }
-  return relates(comparison.op, value(a).string(), value(b).string());
+  return relates(comparison.op, string(a), string(b));
 }
 
 bool Evaluator::holds(ExprId condition) {
@@ -104,32 +175,47 @@ bool Evaluator::holds(ExprId condition) {
   const Expr& expression = expressions_[condition];
   const auto operand_holds = [&](ExprId operand) { return holds(operand); };
   if (is_comparison(expression.op)) return compare(expression);
-  if (expression.op == Op::all) return llvm::all_of(expression.operands, operand_holds);
-  if (expression.op == Op::any) return llvm::any_of(expression.operands, operand_holds);
-  if (expression.op == Op::negation) return !holds(expression.operands.front());
-  if (expression.op == Op::is_whole)
-    return value(expression.operands.front()).type() == gt::Value::Type::integer;
-  return leaf(expression).integer() != 0;
+  if (reads_column(expression.op)) return read_column(expression).boolean();
+  switch (expression.op) {
+    case Op::all:
+      return llvm::all_of(expression.operands, operand_holds);
+    case Op::any:
+      return llvm::any_of(expression.operands, operand_holds);
+    case Op::negation:
+      return !holds(expression.operands.front());
+    case Op::is_whole:
+      return value(expression.operands.front()).type() == gt::Value::Type::integer;
+    case Op::choose:
+      return holds(chosen(expression));
+    case Op::starts_with:
+      return string(expression.operands.front()).starts_with(string(expression.operands.back()));
+    case Op::contains:
+      return find(expression) != 0;
+    case Op::same:
+      return rows(expression.operands.front()).equals(rows(expression.operands.back()));
+    case Op::exists:
+      return exists(expression);
+    case Op::is_next:
+    case Op::is_unlocked:
+      return holds(expression.operands.front());
+    default:
+      return leaf(expression).integer() != 0;
+  }
 }
 
-gt::Value Evaluator::value(ExprId id) {
-  const Expr& expression = expressions_[id];
-  if (expression.type == FieldType::boolean) return holds(id);
-  if (expression.type == FieldType::integer) return integer(id);
-  if (expression.type == FieldType::floating) return floating(id);
-  return expression.op == Op::literal ? to_value(expression.literal) : leaf(expression);
-}
+gt::Value Evaluator::value(ExprId id) { return to_value(cell(id), expressions_[id].type); }
 
-Values Program::read(gt::detail::WordReader words) const {
+Valuation Program::read(gt::detail::WordReader words) const {
   constexpr std::array readers{read_one<bool>, read_one<std::int64_t>, read_one<double>,
                                read_one<std::string_view>};
-  Values values;
+  Valuation values;
+  values.plan = plan_;
   for (const Variable& variable : protocol_.variables)
     values.push_back(readers.at(static_cast<std::size_t>(variable.type))(words));
   return values;
 }
 
-void Program::write(const Values& values, gt::detail::WordWriter words) const {
+void Program::write(const gtc::Values& values, gt::detail::WordWriter words) const {
   for (const auto& [variable, value] : llvm::zip(protocol_.variables, values)) {
     if (variable.type == FieldType::string) {
       words(value.string());
@@ -146,29 +232,51 @@ bool Program::has_strings() const {
                       [](const Variable& each) { return each.type == FieldType::string; });
 }
 
-gt::detail::ActionResult Program::act(std::uint32_t action, Values& values) const {
+gt::detail::ActionResult Program::act(std::uint32_t action, Valuation& values) const {
+  if (action == 0) return gt::detail::ActionResult::done;
+  return run(id_at<ActionId>(action), {protocol_.expressions, values, parts_}, values,
+             values.collections);
+}
+
+gt::detail::ActionResult Program::act(std::uint32_t action, gtc::Values& values) const {
+  gt::detail::CollectionAccess none;
+  return run(id_at<ActionId>(action), {protocol_.expressions, values, parts_}, values, none);
+}
+
+gt::detail::ActionResult Program::run(ActionId id, Evaluator evaluator, gtc::Values& values,
+                                      gt::detail::CollectionAccess& changed) const {
   using gt::detail::ActionResult;
-  if (action == 0) return ActionResult::done;
-  const Expressions& expressions = protocol_.expressions;
-  const auto& [guard, where, assignments, updates] = expressions[id_at<ActionId>(action)];
-  Evaluator evaluator(expressions, values, parts_);
+  const Action& action = protocol_.expressions[id];
   const auto unless_overflowed = [&](ActionResult result) {
     return evaluator.overflowed() ? ActionResult::out_of_range : result;
   };
-  const auto reads_event = [&](const Assignment& each) {
-    return expressions[each.value].reads_event;
-  };
 
-  if (!evaluator.holds(guard)) return unless_overflowed(ActionResult::refused);
-  if (parts_.empty() && (where != ExprId::yes || llvm::any_of(assignments, reads_event)))
-    return unless_overflowed(ActionResult::needs_event);
-  if (!evaluator.holds(where)) return unless_overflowed(ActionResult::refused);
-  Values results;
-  for (const Assignment& each : assignments) results.push_back(evaluator.value(each.value));
+  if (!evaluator.holds(action.guard)) return unless_overflowed(ActionResult::refused);
+  if (parts_.empty() &&
+      (action.where != ExprId::yes || effects_read_event(protocol_.expressions, action))) {
+    const bool may_hold = plan_ == nullptr || evaluator.holds(plan_->without_event(id));
+    return unless_overflowed(may_hold ? ActionResult::needs_event : ActionResult::refused);
+  }
+  if (!evaluator.holds(action.where)) return unless_overflowed(ActionResult::refused);
+  gtc::Values results;
+  for (const Assignment& each : action.assignments) results.push_back(evaluator.value(each.value));
+  // Asking what may come next must not cost as much as a loop.
+  if (changed.has_log() || !parts_.empty()) evaluator.record(action.updates, changed);
   if (evaluator.overflowed()) return ActionResult::out_of_range;
-  for (const auto& [each, result] : llvm::zip(assignments, results))
+  for (const auto& [each, result] : llvm::zip(action.assignments, results))
     values[index(each.variable)] = result;
   return ActionResult::done;
+}
+
+const gt::detail::RowShape* Program::shapes() const {
+  assert(plan_ != nullptr && "only a program with a plan makes changes");
+  return plan_->shapes();
+}
+
+std::uint32_t Program::relaxed(std::uint32_t action, bool tests_locks) const {
+  if (plan_ == nullptr) return 0;
+  return index(plan_->relaxed(id_at<ActionId>(action),
+                              tests_locks ? Relaxation::unlocked : Relaxation::next));
 }
 
 bool initialize(const Protocol& protocol, Values& values) {

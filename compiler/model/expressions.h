@@ -251,6 +251,8 @@ class Expressions {
   const Action& operator[](ActionId id) const { return actions_[index(id)]; }
   const EventPart& operator[](PartId id) const { return parts_[index(id)]; }
   const Collection& operator[](CollectionId id) const { return collections_[index(id)]; }
+  IdRange<ExprId> expressions() const { return IdRange<ExprId>(expressions_.size()); }
+  IdRange<ActionId> actions() const { return IdRange<ActionId>(actions_.size()); }
   IdRange<CollectionId> collections() const { return IdRange<CollectionId>(collections_.size()); }
   std::size_t collection_count() const { return collections_.size(); }
   std::size_t binder_count() const { return binder_count_; }

@@ -32,7 +32,9 @@ class LoopSearch {
 
   std::optional<BackgroundLoop> run(const State& run, const State& fresh) {
     // A guard may keep a run from an end that its type has reached.
-    if (run->can_end != nfa_.can_end(run->alternatives)) return std::nullopt;
+    if (gt::detail::can_end(tables_, run->alternatives, program_.interpreter()) !=
+        nfa_.can_end(run->alternatives))
+      return std::nullopt;
     if (!add(run->alternatives, fresh->alternatives)) return std::nullopt;
     // Depth first, so that a run that can finish is ruled out after a single path.
     while (!unexpanded_.empty()) {

@@ -22,10 +22,10 @@ Chart::Refusal charted_fault(gt::Reason reason, Description text, Lines expected
 }
 
 /// The runs that cannot end. None are known of a conversation that is lost.
-std::vector<RunState> unended_runs(const Conversation& conversation) {
+std::vector<RunState> unended_runs(LazyDfa& dfa, const Conversation& conversation) {
   if (conversation.is_lost) return {};
   if (const Slices* slices = conversation.slices()) return slices->unended();
-  if (conversation.state->can_end) return {};
+  if (dfa.can_end(conversation.state)) return {};
   return {RunState{conversation.state}};
 }
 
@@ -177,7 +177,7 @@ void FindingBuilder::report_fired(const Conversation& conversation, const Firing
 
 void FindingBuilder::report_ending(const Conversation& conversation, bool is_idle) const {
   const Slices* slices = conversation.slices();
-  const std::vector<RunState> unended = unended_runs(conversation);
+  const std::vector<RunState> unended = unended_runs(dfa_, conversation);
   const bool can_end = unended.empty();
   // Whether it can end may depend on values of `--each` that are no longer remembered.
   const bool is_undecided = can_end && options_.requires_end && !conversation.is_lost &&

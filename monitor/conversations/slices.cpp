@@ -144,7 +144,7 @@ StepResult Slices::step_one(std::string_view value, PlacedSymbol event, Parts pa
   Slice& slice = known != slices_.end() ? known->second : add_slice(value, on_firing);
   if (reason != Reason::accepted) start_run(slice, on_firing);
   is_unstarted_real_ = false;
-  values_end_singly_ = values_end_singly_ || (now.state->can_end && !unstarted_->can_end);
+  values_end_singly_ = values_end_singly_ || (dfa_.can_end(now.state) && !dfa_.can_end(unstarted_));
   slice.history.add(taken.entry());
   note(slice, now.state, taken, on_firing);
   return {.reason = Reason::accepted, .run = now, .name = taken.name};
@@ -192,13 +192,13 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, const State& unstarted
 /// The refusal of an event without a value by a run that has started, if one refuses it.
 std::optional<StepResult> Slices::find_refusal(SymbolId symbol, Parts parts) {
   for (const auto& [key, group] : groups_) {
-    const Reason reason = dfa_.peek(group.state, symbol, parts).first;
+    const Reason reason = dfa_.verdict(group.state, symbol, parts);
     if (reason != Reason::accepted)
       return StepResult{reason, {group.state, group.members.front().value}};
   }
   std::optional<StepResult> undecided;
   for (const SharedRun& run : shared_.runs()) {
-    const Reason reason = dfa_.peek(run.state, symbol, parts).first;
+    const Reason reason = dfa_.verdict(run.state, symbol, parts);
     if (reason == Reason::accepted) continue;
     if (run.is_certain())
       return StepResult{reason, {run.state, run.is_like_new ? "" : run.members.front().value}};
@@ -304,8 +304,8 @@ void Slices::set_back(Duration time) {
 }
 
 bool Slices::may_not_end() const {
-  return llvm::any_of(shared_.runs(), [](const SharedRun& run) {
-    return !run.state->can_end && !run.is_certain();
+  return llvm::any_of(shared_.runs(), [&](const SharedRun& run) {
+    return !dfa_.can_end(run.state) && !run.is_certain();
   });
 }
 
@@ -316,15 +316,15 @@ std::vector<RunState> Slices::unended() const {
       named.push_back({member.history.recent().front().order(), {state, member.value}});
   };
   for (const auto& [key, group] : groups_) {
-    if (!group.state->can_end) add(group.state, group.members);
+    if (!dfa_.can_end(group.state)) add(group.state, group.members);
   }
   std::vector<RunState> nameless;
   for (const SharedRun& run : shared_.runs()) {
-    if (run.state->can_end || !run.is_certain()) continue;
+    if (dfa_.can_end(run.state) || !run.is_certain()) continue;
     if (!run.is_like_new) add(run.state, run.members);
     if (run.is_like_new || run.has_forgotten) nameless.push_back({run.state});
   }
-  if (is_unstarted_real_ && !unstarted_->can_end) nameless.push_back({unstarted_});
+  if (is_unstarted_real_ && !dfa_.can_end(unstarted_)) nameless.push_back({unstarted_});
   llvm::stable_sort(named, llvm::less_first());
   std::vector<RunState> runs;
   llvm::append_range(runs, llvm::make_second_range(named));

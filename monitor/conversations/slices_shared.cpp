@@ -57,7 +57,7 @@ const BackgroundLoop* Slices::background_loop(const State& state, const State& f
 bool Slices::may_share(const State& state, const State& fresh) {
   if (state == fresh) return true;
   // Asking only where a run can end spares most events the search. The loop gets there again.
-  const BackgroundLoop* loop = state->can_end ? background_loop(state, fresh) : nullptr;
+  const BackgroundLoop* loop = dfa_.can_end(state) ? background_loop(state, fresh) : nullptr;
   // If the loop is the whole protocol, its variables are the value's own, and must not be lost.
   return loop != nullptr && (loop->is_beside_more || loop->variables.empty());
 }
@@ -82,7 +82,7 @@ bool Slices::share(const Slice& slice, const State& state) {
                                               : SharedRun{state, slice.timers});
   }
   shared_.join(*run, slice.value, slice.history);
-  if (state->can_end || !values_end_singly_) shared_.trim(*run);
+  if (dfa_.can_end(state) || !values_end_singly_) shared_.trim(*run);
   return true;
 }
 

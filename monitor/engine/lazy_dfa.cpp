@@ -8,6 +8,13 @@
 #include "compiler/support/sorted_set.h"
 
 namespace gtc::monitor {
+namespace {
+
+bool has_elements(const Alternatives& states) {
+  return llvm::any_of(states, [](const Alternative& each) { return each.collections.get(); });
+}
+
+}  // namespace
 
 /// It counts the nodes on the path to the first branch. A step mostly shares the others.
 std::size_t bytes_of(const Alternative& state) {
@@ -45,15 +52,15 @@ LazyDfa::LazyDfa(const MonitorProgram& program, CacheOptions options)
 State LazyDfa::start_with(Values values) {
   program_.initialize(values);
   clear_if_full();
-  return intern(gt::detail::initial(program_.tables(), values, Program(program_.protocol())), {});
+  return intern(gt::detail::initial(program_.tables(), values, program_.interpreter()), {});
 }
 
 State LazyDfa::unshared_start_with(Values values) {
   program_.initialize(values);
   State set = take_spare();
-  set->alternatives = gt::detail::initial(program_.tables(), values, Program(program_.protocol()));
+  set->alternatives = gt::detail::initial(program_.tables(), values, program_.interpreter());
   program_.clear_dead_bits(set->alternatives);
-  update(*set, nfa_.can_end(set->alternatives));
+  update(*set);
   return set;
 }
 
@@ -64,6 +71,7 @@ State LazyDfa::expand(CompactState& from) {
   Alternative& member = set->alternatives.front();
   member.store.assign(from.store.begin(), from.store.end());
   member.type = {from.point, std::move(from.node)};
+  member.collections = std::move(from.collections);
   update(*set, from.member_can_end);
   return set;
 }
@@ -79,7 +87,8 @@ void LazyDfa::compact(State state, CompactState& into) {
   Alternative& member = state->alternatives.front();
   into.node = std::move(member.type.node);
   into.point = member.type.point;
-  into.member_can_end = state->can_end;
+  into.member_can_end = state->known_can_end;
+  into.collections = std::move(member.collections);
   into.store.assign(member.store.begin(), member.store.end());
   spare_ = std::move(state);
 }
@@ -93,28 +102,37 @@ State LazyDfa::make_set() const {
 }
 
 /// Works out the rest of a set from its alternatives, which are new or have changed.
-void LazyDfa::update(StateSet& set, bool can_end) {
+void LazyDfa::update(StateSet& set, std::optional<bool> known_can_end) {
   assert(set.has_one_owner() && "a set that others hold never changes");
   set.serial = std::exchange(next_serial_, next_serial_ + options_.group_size);
   set.hash = 0;
   for (const Alternative& state : set.alternatives) set.hash = mix(set.hash, state.hash());
-  set.can_end = can_end;
+  set.known_can_end = known_can_end;
+  if (!known_can_end && !has_elements(set.alternatives))
+    set.known_can_end = nfa_.can_end(set.alternatives);
   set.is_finished.reset();
   set.timeouts.reset();
   // Without data a set is used again and again, so it pays to work this out while it is private.
   if (set.is_concurrent && !has_data_) set.timeouts = find_timeouts(set);
 }
 
+bool LazyDfa::find_can_end(StateSet& set) {
+  const bool answer = nfa_.can_end(set.alternatives);
+  if (!set.is_concurrent) set.known_can_end = answer;
+  return answer;
+}
+
 State LazyDfa::intern(Alternatives alternatives, llvm::ArrayRef<StateId> dfa_states) {
   assert(std::ranges::is_sorted(alternatives, {}, &Alternative::hash) &&
          llvm::is_sorted(dfa_states) && "equal sets are equal vectors");
   program_.clear_dead_bits(alternatives);
-  const State set = make_set();
+  State set = make_set();
   std::size_t bytes = 2 * sizeof(StateSet);
   for (const Alternative& state : alternatives) bytes += bytes_of(state);
   set->alternatives = std::move(alternatives);
   set->dfa_states.assign(dfa_states.begin(), dfa_states.end());
-  update(*set, nfa_.can_end(set->alternatives));
+  update(*set);
+  if (has_elements(set->alternatives)) return set;
   const auto [found, is_new] = sets_.insert(set);
   if (is_new) bytes_ += bytes;
   return *found;
@@ -148,9 +166,11 @@ void LazyDfa::clear_if_full() {
   bytes_ = lookups_ = 0;
 }
 
-LazyDfa::Transition LazyDfa::make_transition(const State& state, SymbolId symbol, Parts parts) {
+LazyDfa::Transition LazyDfa::make_transition(const State& state, SymbolId symbol, Parts parts,
+                                             bool drops_state) {
   clear_if_full();
-  gt::detail::LazyOutcome outcome = nfa_.successor(state->alternatives, symbol, parts);
+  gt::detail::LazyOutcome outcome = nfa_.successor(state->alternatives, symbol, parts,
+                                                   drops_state ? &state->alternatives : nullptr);
   if (outcome.reason != gt::Reason::accepted) return {nullptr, outcome.reason};
   std::vector<StateId> dfa_states;
   if (const Automaton* automaton = program_.automaton())
@@ -168,20 +188,58 @@ LazyDfa::Transition& LazyDfa::add_transition(const State& state, SymbolId symbol
 }
 
 gt::Reason LazyDfa::step_slowly(State& state, SymbolId symbol, Parts parts, Mode mode) {
-  const auto follow_shared = [&](State& moved, bool covers) {
-    if (!has_data_) return take(transition(moved, symbol), moved, symbol, covers);
-    Transition made = make_transition(moved, symbol, parts);
-    note_name(symbol, made.fired);
-    return take(made, moved, symbol, covers);
-  };
-  if (reads_values_ && program_.test_timers(state, symbol, parts, unmet_)) {
-    State tried = state;
-    const gt::Reason otherwise = follow_shared(tried, /*covers=*/false);
-    return otherwise == gt::Reason::accepted ? gt::Reason::overflow : otherwise;
-  }
+  if (reads_values_ && program_.test_timers(state, symbol, parts, unmet_))
+    return unclear_verdict(state, symbol, parts);
   if (mode == Mode::owned && (has_data_ || uncached_steps_ > 0))
     return step_owned(state, symbol, parts);
-  return follow_shared(state, /*covers=*/mode != Mode::tried);
+  const bool covers = mode != Mode::tried;
+  if (!has_data_) return take(transition(state, symbol), state, symbol, covers);
+  Transition made = make_transition(state, symbol, parts, state->has_one_owner());
+  note_name(symbol, made.fired);
+  return take(made, state, symbol, covers);
+}
+
+/// The verdict on an event, if the timers are left aside.
+gt::Reason LazyDfa::try_event(const State& state, SymbolId symbol, Parts parts) {
+  if (!has_data_) return transition(state, symbol).reason;
+  if (state->alternatives.empty()) return gt::Reason::unexpected;
+  const gt::detail::LazyOutcome outcome = gt::detail::try_event(
+      program_.tables(), state->alternatives, index(symbol), program_.interpreter(parts));
+  if (outcome.reason == gt::Reason::accepted) note_name(symbol, outcome.fired);
+  return outcome.reason;
+}
+
+/// The verdict on an event whose effect on the timers is unclear.
+gt::Reason LazyDfa::unclear_verdict(const State& state, SymbolId symbol, Parts parts) {
+  const gt::Reason otherwise = try_event(state, symbol, parts);
+  return otherwise == gt::Reason::accepted ? gt::Reason::overflow : otherwise;
+}
+
+gt::Reason LazyDfa::verdict(const State& state, SymbolId symbol, Parts parts) {
+  return reads_values_ && program_.test_timers(state, symbol, parts, unmet_)
+             ? unclear_verdict(state, symbol, parts)
+             : try_event(state, symbol, parts);
+}
+
+void LazyDfa::change(State& state, llvm::function_ref<void(Alternative&)> edit) {
+  assert(state->dfa_states.empty() && "steps with data do not follow a DFA");
+  if (!state->has_one_owner()) {
+    State own = make_set();
+    own->alternatives = state->alternatives;
+    state = std::move(own);
+  }
+  for (Alternative& each : state->alternatives) edit(each);
+  if (state->alternatives.size() > 1) gt::detail::normalize(state->alternatives);
+  update(*state);
+}
+
+gt::detail::ActionResult LazyDfa::run(State& state, ActionId action, Parts parts) {
+  gt::detail::ActionResult result = gt::detail::ActionResult::refused;
+  change(state, [&](Alternative& each) {
+    result = best(result,
+                  run_action(program_.tables(), each, index(action), program_.interpreter(parts)));
+  });
+  return result;
 }
 
 /// Steps without the cache, into a set that only the caller holds.
@@ -192,7 +250,8 @@ gt::Reason LazyDfa::step_owned(State& state, SymbolId symbol, Parts parts) {
       state->has_one_owner() ? nfa_.step_in_place(state->alternatives, symbol, parts) : nullptr;
   gt::detail::LazyOutcome outcome;
   if (move == nullptr) {
-    outcome = nfa_.successor(state->alternatives, symbol, parts);
+    outcome = nfa_.successor(state->alternatives, symbol, parts,
+                             state->has_one_owner() ? &state->alternatives : nullptr);
     if (outcome.reason != gt::Reason::accepted) return outcome.reason;
     if (!state->has_one_owner()) state = make_set();
     state->alternatives = std::move(outcome.next);
@@ -203,7 +262,7 @@ gt::Reason LazyDfa::step_owned(State& state, SymbolId symbol, Parts parts) {
       move != nullptr ? llvm::ArrayRef(move->message) : llvm::ArrayRef(outcome.fired);
   if (has_data_) note_name(symbol, fired);
   cover(fired);
-  update(*state, nfa_.can_end(state->alternatives));
+  update(*state);
   return gt::Reason::accepted;
 }
 
@@ -245,7 +304,8 @@ llvm::SmallVector<SymbolId, 0> LazyDfa::find_timeouts(const StateSet& set) {
 
 bool LazyDfa::is_finished(const State& state) {
   if (state->is_finished) return *state->is_finished;
-  const bool answer = state->can_end && unlocked(state).empty();
+  const bool answer =
+      state->known_can_end.value_or(true) && unlocked(state).empty() && can_end(state);
   if (!state->is_concurrent) state->is_finished = answer;
   return answer;
 }

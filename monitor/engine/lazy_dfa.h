@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallBitVector.h>
 
 #include <cstdint>
@@ -25,6 +26,9 @@ namespace gtc::monitor {
 // caches. So if most lookups missed before the cache was cleared, `step` bypasses it for a while.
 // Each conversation then comes to own its set, which is changed in place. With data, `step` always
 // works that way, since a step depends on the event's values.
+//
+// A set in which some collection has an element is never cached, since the cache would be its
+// second owner, and a step would then have to copy the collection. See Note [Changes].
 
 /// An event that a step has accepted.
 struct AcceptedEvent {
@@ -108,7 +112,10 @@ class LazyDfa {
     return {reason, std::move(state)};
   }
 
-  /// Describes the event that the latest of those three calls accepted, which had this symbol.
+  /// What `peek` would say, without the cost of making the next state.
+  gt::Reason verdict(const State& state, SymbolId symbol, Parts parts = {});
+
+  /// Describes the event that the latest of those four calls accepted, which had this symbol.
   AcceptedEvent accepted(LogLine position, SymbolId symbol) const {
     return {position, symbol, accepted_name(symbol), unmet_};
   }
@@ -116,6 +123,16 @@ class LazyDfa {
     return has_data_ ? accepted_name_ : name_id(symbol);
   }
 
+  /// Runs an action that is no step of the type, in each alternative in which it is done. Returns
+  /// the best of the results.
+  gt::detail::ActionResult run(State& state, ActionId action, Parts parts = {});
+  /// Lets `edit` change each alternative, in a set that no one else holds.
+  void change(State& state, llvm::function_ref<void(Alternative&)> edit);
+
+  /// Whether the conversation may stop here.
+  bool can_end(const State& state) {
+    return state->known_can_end ? *state->known_can_end : find_can_end(*state);
+  }
   /// The sorted messages that may come next, and their symbols. With data, that is as far as the
   /// variables alone can tell.
   std::vector<MessageId> unlocked(const State& state) { return nfa_.allowed(state->alternatives); }
@@ -173,16 +190,20 @@ class LazyDfa {
     return gt::Reason::accepted;
   }
 
-  Transition make_transition(const State& state, SymbolId symbol, Parts parts);
+  Transition make_transition(const State& state, SymbolId symbol, Parts parts,
+                             bool drops_state = false);
   Transition& add_transition(const State& state, SymbolId symbol);
   gt::Reason step_slowly(State& state, SymbolId symbol, Parts parts, Mode mode);
+  gt::Reason try_event(const State& state, SymbolId symbol, Parts parts);
+  gt::Reason unclear_verdict(const State& state, SymbolId symbol, Parts parts);
   gt::Reason step_owned(State& state, SymbolId symbol, Parts parts);
   void note_name(SymbolId symbol, llvm::ArrayRef<std::uint32_t> fired);
   void cover(llvm::ArrayRef<std::uint32_t> fired) const;
   void cover(Transition& taken, const State& source, SymbolId symbol);
   State make_set() const;
   State take_spare();
-  void update(StateSet& set, bool can_end);
+  void update(StateSet& set, std::optional<bool> known_can_end = {});
+  bool find_can_end(StateSet& set);
   llvm::SmallVector<SymbolId, 0> find_timeouts(const StateSet& set);
   void clear_if_full();
 

@@ -41,11 +41,12 @@ Alternatives Nfa::initial() const {
   return net_ ? Alternatives{{{}, net_->initial()}} : gt::detail::initial(program_.tables());
 }
 
-gt::detail::LazyOutcome Nfa::successor(const Alternatives& states, SymbolId symbol, Parts parts) {
+gt::detail::LazyOutcome Nfa::successor(const Alternatives& states, SymbolId symbol, Parts parts,
+                                       Alternatives* dropped) {
   if (net_) return fire(states, program_.alphabet().symbols[symbol].messages.front());
   if (states.empty()) return {gt::Reason::unexpected};
   return with_actions(parts, [&](const auto& actions) {
-    return gt::detail::successor(program_.tables(), states, index(symbol), actions);
+    return gt::detail::successor(program_.tables(), states, index(symbol), actions, dropped);
   });
 }
 

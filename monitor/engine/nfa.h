@@ -20,8 +20,10 @@ class Nfa {
   /// The start of a program that has no data.
   Alternatives initial() const;
 
-  /// The reason is `overflow` if the result would pass a limit.
-  gt::detail::LazyOutcome successor(const Alternatives& states, SymbolId symbol, Parts parts = {});
+  /// The reason is `overflow` if the result would pass a limit. `dropped` is null or `states`, as
+  /// for the runtime's function of this name.
+  gt::detail::LazyOutcome successor(const Alternatives& states, SymbolId symbol, Parts parts = {},
+                                    Alternatives* dropped = nullptr);
   /// A short cut for common steps, which changes `states` itself. Returns the move that it took, or
   /// null if it did nothing.
   const gt::detail::LazyMove* step_in_place(Alternatives& states, SymbolId symbol,
@@ -43,7 +45,7 @@ class Nfa {
   /// Calls `use` with what runs the actions of the lazy tables. See Note [Programs].
   template <class Use>
   std::invoke_result_t<Use, Program> with_actions(Parts parts, Use use) const {
-    return obeys_data_ ? use(Program(program_.protocol(), parts)) : use(gt::detail::NoData());
+    return obeys_data_ ? use(program_.interpreter(parts)) : use(gt::detail::NoData());
   }
 
   void load_markings(const Alternatives& states);

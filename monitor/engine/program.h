@@ -88,16 +88,15 @@ class MonitorProgram {
   /// Completes the values of the inputs with the first values of the other variables. Throws
   /// Failure if one is out of range, or if they break an assumption.
   void initialize(Values& values) const;
-  /// Strings among them point into `state`.
-  Values values_in(const Alternative& state) const {
-    return gt::detail::values_in(tables_, state, Program(protocol()));
+  bool has_collections() const { return protocol().expressions.collection_count() > 0; }
+  /// What runs the actions on an event with these parts, or on none.
+  Program interpreter(Parts parts = {}) const { return Program(protocol(), parts, &system().plan); }
+  /// The result points into `state`.
+  Valuation values_in(const Alternative& state) const {
+    return gt::detail::values_in(tables_, state, interpreter());
   }
-
   /// The same for the first member of a compact state.
-  Values values_in(const CompactState& state) const {
-    return Program(protocol())
-        .read(gt::detail::WordReader(state.first_store() + tables_.store_words));
-  }
+  Valuation values_in(const CompactState& state) const;
 
   /// Explains a step that was refused as `condition`.
   UnmetConditions unmet_conditions(const State& state, SymbolId symbol, Parts parts) const;

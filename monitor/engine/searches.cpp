@@ -85,7 +85,7 @@ class SetPairSystem final : public TransitionSystem {
     const State first = sets_[state[0]];
     const State second = sets_[state[1]];
     const std::vector<SymbolId> symbols = dfa_.expected(first);
-    if (first->can_end != second->can_end || symbols != dfa_.expected(second))
+    if (dfa_.can_end(first) != dfa_.can_end(second) || symbols != dfa_.expected(second))
       return GuardId::always;
     for (const SymbolId symbol : symbols) {
       const std::array next{after(first, symbol), after(second, symbol)};

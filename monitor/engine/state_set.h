@@ -42,10 +42,12 @@ struct StateSet {
   bool has_one_owner() { return std::atomic_ref(owners).load(std::memory_order_acquire) == 1; }
 
   std::uint32_t owners = 0;
-  /// True if several threads may hold the set. Its owners are then counted atomically, and its last
-  /// two members are never filled in late.
+  /// True if several threads may hold the set. Its owners are then counted atomically, and its
+  /// optional members are never filled in late.
   bool is_concurrent = false;
-  bool can_end = false;
+  /// What `LazyDfa::can_end` answers. It is absent until it is asked for only in a set that has
+  /// collections, since a guard at the end may visit all their elements.
+  std::optional<bool> known_can_end;
   /// Tells this set from all others, also from what it held before its latest change. Sets are
   /// numbered in the order of their making, which unlike their addresses is the same in every run.
   std::uint64_t serial = 0;
@@ -65,10 +67,13 @@ using State = llvm::IntrusiveRefCntPtr<StateSet>;
 /// other run shares, and that usually has one member. Only that member is then kept, without the
 /// set around it. `LazyDfa::compact` and `LazyDfa::expand` convert between the two forms.
 struct CompactState {
-  bool can_end() const { return set ? set->can_end : member_can_end; }
+  std::optional<bool> known_can_end() const { return set ? set->known_can_end : member_can_end; }
   /// The `Alternative::store` of the first member.
   const std::uint64_t* first_store() const {
     return set ? set->alternatives.front().store.data() : store.data();
+  }
+  const gt::detail::SharedCollections& first_collections() const {
+    return set ? set->alternatives.front().collections : collections;
   }
 
   /// The whole set, or null if the fields below hold its only member.
@@ -76,8 +81,9 @@ struct CompactState {
   /// The two fields of the member's type. Taken apart, they leave room for `member_can_end`.
   std::shared_ptr<gt::detail::ProcessNode> node = {};
   std::uint32_t point = 0;
-  bool member_can_end = false;
+  std::optional<bool> member_can_end = {};
   llvm::SmallVector<std::uint64_t, 0> store = {};
+  gt::detail::SharedCollections collections = {};
 };
 
 /// A run of the protocol, for a report: a whole conversation, or with `--each` one slice of it.

@@ -197,7 +197,7 @@ std::optional<std::vector<Sample>> EndFinder::find(const TimedState& start) {
     nearest = std::min(nearest, left);
     if (work_ > max_work) break;
     const TimedState timed = std::move(visits[at].timed);
-    if (timed.state->can_end) return path_to(visits, at);
+    if (simulator_.dfa().can_end(timed.state)) return path_to(visits, at);
     for (const SymbolId symbol : simulator_.dfa().expected(timed.state)) {
       for (const Sample& event : samples(sampler_, timed.state, symbol)) {
         if (!event.parts.empty()) work_ += work_per_sample;

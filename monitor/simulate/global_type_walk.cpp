@@ -90,7 +90,7 @@ class GlobalTypeWalk final : public Walk {
       names.push_back(examples_.describe(step.event, dfa_.program().name(step.name)));
     if (names.size() < trace_.size()) names.insert(names.begin(), "...");
     const char* ending = next.empty() ? "it is stuck" : "";
-    if (state()->can_end) ending = next.empty() ? "it has ended" : "it can end";
+    if (dfa_.can_end(state())) ending = next.empty() ? "it has ended" : "it can end";
     print(concat(trace_.empty() ? "at the start" : "after ", abridged(names, names.size()),
                  *ending != 0 ? ", " : "", ending, ":"));
     for (const std::string& line : describe_states_in_lines(dfa_.program(), state()))

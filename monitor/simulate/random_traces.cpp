@@ -59,7 +59,8 @@ RandomTraces::Trace RandomTraces::walk() {
     std::vector<SymbolId> next = dfa_.expected(timed.state);
     std::erase_if(next, cannot_simulate);
     // The chance of stopping at a possible end gives a mix of short and long conversations.
-    if (next.empty() || (timed.state->can_end && !trace.empty() && below(options_.length) == 0))
+    if (next.empty() ||
+        (dfa_.can_end(timed.state) && !trace.empty() && below(options_.length) == 0))
       break;
     const Duration pause = random_pause(timed);
     std::ranges::rotate(next, next.begin() + static_cast<std::ptrdiff_t>(below(next.size())));
@@ -100,7 +101,7 @@ RandomTraces::Fault RandomTraces::find_fault(const Trace& trace) {
         if (event.parts.empty())
           event = sampler_.allowed(timed.state, event.symbol).value_or(event);
         const Values parts = to_values(event.parts);
-        Reason reason = dfa_.peek(timed.state, event.symbol, parts).first;
+        Reason reason = dfa_.verdict(timed.state, event.symbol, parts);
         if (reason == Reason::condition &&
             dfa_.program().unmet_conditions(timed.state, event.symbol, parts).is_out_of_range)
           reason = Reason::overflow;

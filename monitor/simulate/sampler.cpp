@@ -95,7 +95,7 @@ std::optional<Sample> Sampler::guess_event(const State& state, SymbolId symbol, 
     const Values parts = to_values(event.parts);
     Evaluator evaluator(expressions, {}, parts);
     if (evaluator.holds(examples_.domain(symbol)) && evaluator.holds(given) &&
-        dfa_.peek(state, symbol, parts).first == wanted)
+        dfa_.verdict(state, symbol, parts) == wanted)
       return event;
   }
   return std::nullopt;
@@ -125,7 +125,8 @@ std::optional<Sample> Sampler::allowed(const State& state, SymbolId symbol, Expr
       const auto action = id_at<ActionId>(action_of(dfa_.program().tables(), move));
       found = solve(expressions.all({domain, expressions.condition(action)}), values);
     };
-    for_each_move(dfa_.program().tables(), each, visit, Program(protocol_), matches.filter);
+    for_each_move(dfa_.program().tables(), each, visit, dfa_.program().interpreter(),
+                  matches.filter);
   }
   if (!found) found = solve(domain);
   return found ? std::optional(Sample{symbol, std::move(found->parts)}) : std::nullopt;

@@ -159,6 +159,15 @@ template <class First, class Second>
   return true;
 }
 
+/// Whether a sparse map takes `row` to mean that its key is absent.
+template <class Cells>
+[[gnu::always_inline]] constexpr bool is_blank(const RowShape& shape, const Cells& row) {
+  for (std::uint32_t i = shape.key_columns; i < shape.key_columns + shape.sparse_columns; ++i) {
+    if (shape.is_text(i) ? !row[i].text.empty() : row[i].word != 0) return false;
+  }
+  return shape.sparse_columns > 0;
+}
+
 }  // namespace detail
 }  // namespace v2
 }  // namespace gt

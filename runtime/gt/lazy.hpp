@@ -5,12 +5,14 @@
 #define GT_V2_LAZY_HPP
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include "runtime/gt/event.hpp"
+#include "runtime/gt/shared.hpp"
 #include "runtime/gt/stepper.hpp"
 
 namespace gt {
@@ -21,22 +23,36 @@ namespace detail {
 /// were at least as many before it.
 inline constexpr std::size_t max_alternatives = 10000;
 
+/// The collections of a state, as far as a protocol that has none needs to know of them.
+struct AnyCollections {
+  virtual ~AnyCollections() = default;
+  virtual std::uint64_t hash() const = 0;
+  virtual bool equals(const AnyCollections& other) const = 0;
+
+  std::atomic<std::size_t> owners{1};
+};
+using SharedCollections = Shared<AnyCollections>;
+
 /// One state that a conversation may be in.
 struct Alternative {
   /// What is left of the protocol's global type.
   Process type;
   /// The words of the DCS, followed by the values of the variables if there are any.
   std::vector<std::uint64_t> store;
+  /// Null if all the collections are empty.
+  SharedCollections collections = {};
 
   bool operator==(const Alternative& other) const {
-    return type == other.type && store == other.store;
+    return type == other.type && store == other.store &&
+           (collections.get() == other.collections.get() ||
+            (collections && other.collections && collections->equals(*other.collections.get())));
   }
 
   std::uint64_t hash() const {
     // A point and a DCS are both small numbers, and would cancel if the first were not mixed.
     std::uint64_t result = mix_hash(0, hash_of(type));
     for (const std::uint64_t word : store) result = mix_hash(result, word);
-    return result;
+    return collections ? mix_hash(result, collections->hash()) : result;
   }
 };
 
@@ -51,13 +67,22 @@ inline bool has_lower_hash(const Alternative& a, const Alternative& b) {
 inline void normalize(Alternatives& states) {
   std::sort(states.begin(), states.end(),
             [](const Alternative& a, const Alternative& b) { return has_lower_hash(a, b); });
-  states.erase(std::unique(states.begin(), states.end()), states.end());
+  // Lists that differ only in their order have one hash, so equal states need not be neighbours.
+  auto kept = states.begin();
+  auto alike = kept;
+  for (Alternative& state : states) {
+    if (alike != kept && (!state.collections || has_lower_hash(*alike, state))) alike = kept - 1;
+    if (std::find(alike, kept, state) != kept) continue;
+    if (&*kept != &state) *kept = std::move(state);
+    ++kept;
+  }
+  states.erase(kept, states.end());
 }
 
 /// The values of the variables in `state`. lazy_data.hpp overloads this and `store_with` for the
 /// other programs, and defines what is called below under `if constexpr (uses_data<Program>)`.
 inline NoData::Values values_in(const LazyTables& /*tables*/, const Alternative& /*state*/,
-                                NoData /*program*/) {
+                                NoData /*program*/, std::nullptr_t /*log*/ = nullptr) {
   return {};
 }
 
@@ -171,10 +196,27 @@ struct LazyOutcome {
   std::vector<std::uint32_t> fired = {};
 };
 
-/// Takes an event of `symbol` in every way that `states` allow.
-template <class Program = NoData>
-LazyOutcome successor(const LazyTables& tables, const Alternatives& states, std::uint32_t symbol,
-                      const Program& program = {}) {
+/// The changes to collections that a step has yet to make. lazy_collections.hpp has the form for a
+/// program that has any.
+template <class Program, bool = uses_collections<Program>>
+struct PendingChanges {
+  explicit PendingChanges(const Program& /*program*/) {}
+
+  static std::nullptr_t log() { return nullptr; }
+  static void note(const Alternatives& /*next*/, const typename Program::Values& /*values*/) {}
+  static std::size_t merge(Alternatives& next) {
+    normalize(next);
+    return next.size();
+  }
+  static void commit(Alternatives& /*next*/) {}
+};
+
+/// Finds every way in which `states` take an event of `symbol`. The outcome's `next` means nothing
+/// until `pending` has been committed to it.
+template <class Program>
+LazyOutcome find_successors(const LazyTables& tables, const Alternatives& states,
+                            std::uint32_t symbol, const Program& program,
+                            PendingChanges<Program>& pending) {
   if (symbol >= tables.symbol_count) return {Reason::unknown};
   LazyOutcome outcome;
   const Matches matches(tables, symbol);
@@ -191,7 +233,7 @@ LazyOutcome successor(const LazyTables& tables, const Alternatives& states, std:
   for (const Alternative& state : states) {
     source = &state;
     steps.clear();
-    stepper.values() = values_in(tables, state, program);
+    stepper.values() = values_in(tables, state, program, pending.log());
     stepper.add_steps(state.type, wanted, steps);
     if (stepper.overflowed() || outcome.next.size() > 100 * max_alternatives)
       return {Reason::overflow};
@@ -199,17 +241,42 @@ LazyOutcome successor(const LazyTables& tables, const Alternatives& states, std:
       if (depth_of(step.rest) > max_fork_depth) return {Reason::overflow};
       outcome.fired.push_back(step.message);
       Alternative& next = outcome.next.emplace_back(
-          Alternative{std::move(step.rest), store_with(tables, state, step.values, program)});
+          Alternative{std::move(step.rest), store_with(tables, state, step.values, program),
+                      state.collections});
+      pending.note(outcome.next, step.values);
       fire(tables, next, step.message, symbol);
       if constexpr (uses_data<Program>) undo_unmet_armings(tables, state, next, symbol, program);
     }
   }
   if (outcome.next.empty()) {
-    if constexpr (uses_data<Program>) return refusal_with_data(tables, states, matches, stepper);
-    return {refusal};
+    if constexpr (uses_data<Program>) refusal = refusal_with_data(tables, states, matches, program);
+    return {refusal, refusal == Reason::condition && stepper.met_value_out_of_range()};
   }
-  normalize(outcome.next);
-  if (outcome.next.size() > std::max(max_alternatives, states.size())) return {Reason::overflow};
+  if (pending.merge(outcome.next) > std::max(max_alternatives, states.size()))
+    return {Reason::overflow};
+  return outcome;
+}
+
+/// Takes an event of `symbol` in every way that `states` allow. It copies each collection that
+/// changes, unless the caller passes `states` again as `dropped`, which an accepted event empties.
+template <class Program = NoData>
+LazyOutcome successor(const LazyTables& tables, const Alternatives& states, std::uint32_t symbol,
+                      const Program& program = {}, Alternatives* dropped = nullptr) {
+  PendingChanges<Program> pending(program);
+  LazyOutcome outcome = find_successors(tables, states, symbol, program, pending);
+  if (outcome.reason != Reason::accepted) return outcome;
+  if (dropped != nullptr) dropped->clear();
+  pending.commit(outcome.next);
+  return outcome;
+}
+
+/// Like `successor`, but the outcome has no states, and so no collection is copied.
+template <class Program>
+LazyOutcome try_event(const LazyTables& tables, const Alternatives& states, std::uint32_t symbol,
+                      const Program& program) {
+  PendingChanges<Program> pending(program);
+  LazyOutcome outcome = find_successors(tables, states, symbol, program, pending);
+  outcome.next.clear();
   return outcome;
 }
 
@@ -242,7 +309,7 @@ template <class Program = NoData>
                                                             const Program& program = {}) {
   if (symbol >= tables.symbol_count || states.size() != 1) return nullptr;
   if constexpr (uses_data<Program>) {
-    return step_outside_forks(tables, states.front(), symbol, program);
+    return step_with_data(tables, states.front(), symbol, program);
   } else {
     return step_within_fork(tables, states.front(), symbol);
   }
@@ -255,8 +322,17 @@ template <class Program = NoData>
   // A monitor with data has no state if the first value of a variable was out of range.
   if (uses_data<Program> && states.empty()) return {Reason::overflow};
   if (step_in_place(tables, states, symbol, program) != nullptr) return {};
-  LazyOutcome outcome = successor(tables, states, symbol, program);
+  LazyOutcome outcome = successor(tables, states, symbol, program, &states);
   if (outcome.reason == Reason::accepted) states = std::move(outcome.next);
+  return {outcome.is_out_of_range ? Reason::overflow : outcome.reason};
+}
+
+/// The verdict that `step` would give.
+template <class Program>
+Verdict verdict_on(const LazyTables& tables, const Alternatives& states, std::uint32_t symbol,
+                   const Program& program) {
+  if (states.empty()) return {Reason::overflow};
+  const LazyOutcome outcome = try_event(tables, states, symbol, program);
   return {outcome.is_out_of_range ? Reason::overflow : outcome.reason};
 }
 

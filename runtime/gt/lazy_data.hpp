@@ -66,10 +66,14 @@ class WordReader {
   const std::uint64_t* next_;
 };
 
-template <class Program>
+/// Actions on the result record their changes to collections in `log`, unless that is null.
+template <class Program, class Log = std::nullptr_t>
 typename Program::Values values_in(const LazyTables& tables, const Alternative& state,
-                                   const Program& program) {
-  return program.read(WordReader(state.store.data() + tables.store_words));
+                                   const Program& program, [[maybe_unused]] Log log = nullptr) {
+  auto values = program.read(WordReader(state.store.data() + tables.store_words));
+  if constexpr (uses_collections<Program>)
+    values.collections = decltype(values.collections)(state.collections, log);
+  return values;
 }
 
 template <class Program>
@@ -98,20 +102,24 @@ struct AllConditionsHold : NoData {
   static Values read(WordReader /*words*/) { return {}; }
 };
 
-/// Why none of `states` takes an event, after `stepper` has found no step for it. The reason is
-/// `condition` if the event would be taken were it not for the data.
+/// Why none of `states` takes an event. The reason is `condition` if the event would be taken were
+/// it not for the data.
 template <class Program>
-LazyOutcome refusal_with_data(const LazyTables& tables, const Alternatives& states,
-                              const Matches& matches, const Stepper<Program>& stepper) {
-  Reason reason = Reason::unexpected;
-  for (const Alternative& state : states) {
-    const auto visit = [&](const LazyMove& move, NoData::Values /*values*/) {
-      if (!matches.contains(move.message) || reason == Reason::condition) return;
-      reason = is_unlocked(tables, state, move.message) ? Reason::condition : Reason::locked;
-    };
-    for_each_move(tables, state, visit, AllConditionsHold(), matches.filter);
+Reason refusal_with_data(const LazyTables& tables, const Alternatives& states,
+                         const Matches& matches, [[maybe_unused]] const Program& program) {
+  if constexpr (uses_collections<Program>) {
+    return refusal_by_branches(tables, states, matches, program);
+  } else {
+    Reason reason = Reason::unexpected;
+    for (const Alternative& state : states) {
+      const auto visit = [&](const LazyMove& move, NoData::Values /*values*/) {
+        if (!matches.contains(move.message) || reason == Reason::condition) return;
+        reason = is_unlocked(tables, state, move.message) ? Reason::condition : Reason::locked;
+      };
+      for_each_move(tables, state, visit, AllConditionsHold(), matches.filter);
+    }
+    return reason;
   }
-  return {reason, reason == Reason::condition && stepper.met_value_out_of_range()};
 }
 
 /// Whether a `where` decides if an event of `symbol` arms some timeout.
@@ -155,52 +163,168 @@ ActionResult test_for_timer(const LazyTables& tables, const Alternatives& states
 
   bool is_first = true;
   for (const Alternative& state : states) {
-    if (successor(tables, {state}, symbol, program).reason != Reason::accepted) continue;
+    if (try_event(tables, {state}, symbol, program).reason != Reason::accepted) continue;
     if (std::exchange(is_first, false)) agreed = test_in(tables, state, action, program);
     if (!agrees(state)) return ActionResult::out_of_range;
   }
   return agreed;
 }
 
-/// The case of `step_in_place` for a state that is a single point. It is inlined so that the
-/// compiler reads a header's tables at compile time, which halves the time of a step.
+/// The log for the changes of one action, which is empty if the program has no collections.
+template <class Program, bool = uses_collections<Program>>
+struct ActionLog {
+  static std::nullptr_t get() { return nullptr; }
+};
 template <class Program>
-[[gnu::always_inline]] inline const LazyMove* step_outside_forks(const LazyTables& tables,
-                                                                 Alternative& state,
-                                                                 std::uint32_t symbol,
-                                                                 const Program& program) {
-  if (state.type.node || has_armings(tables, symbol)) return nullptr;
-  const LazyPoint* point = &tables.points[state.type.point];
-  if (point->first_entry != point[1].first_entry) return nullptr;
+struct ActionLog<Program, true> {
+  auto* get() { return &changes; }
 
-  // Matches would also compute a filter, which takes longer than this whole step.
-  const std::uint32_t* first = tables.messages + tables.first_messages[symbol];
-  const std::uint32_t* end = tables.messages + tables.first_messages[symbol + 1];
-  auto values = values_in(tables, state, program);
-  const LazyMove* found = nullptr;
-  for (std::uint32_t i = point->first_move; i < point[1].first_move; ++i) {
-    const LazyMove& move = tables.moves[i];
-    const bool matches = *first == move.message || std::binary_search(first + 1, end, move.message);
-    if (!matches || !is_unlocked(tables, state, move.message)) continue;
-    if (found != nullptr) {
-      if (test_in(tables, state, tables.move_actions[i], program) == ActionResult::done)
-        return nullptr;
-    } else if (program.act(tables.move_actions[i], values) == ActionResult::done) {
-      found = &move;
-    }
-  }
-  if (found == nullptr || tables.points[found->target].is_fork) return nullptr;
+  typename decltype(Program::Values::collections)::Log changes;
+};
+
+/// Gives `state` the values that an action left, and makes the changes that it recorded in `log`.
+template <class Program>
+[[gnu::always_inline]] inline void commit(const LazyTables& tables, Alternative& state,
+                                          const typename Program::Values& values,
+                                          [[maybe_unused]] const ActionLog<Program>& log,
+                                          const Program& program) {
   if (program.has_strings()) {  // they point into the words that would be overwritten
     state.store = store_with(tables, state, values, program);
   } else {
     program.write(values, WordWriter(state.store, state.store.data() + tables.store_words));
   }
-  state.type.point = found->target;
+  if constexpr (uses_collections<Program>) {
+    if (log.changes.size() > 0)
+      log.changes.apply(values.collections.recorded(), program.shapes(), state.collections);
+  }
+}
+
+/// Runs an action that is no step of the type, and changes `state` if it is done.
+template <class Program>
+ActionResult run_action(const LazyTables& tables, Alternative& state, std::uint32_t action,
+                        const Program& program) {
+  ActionLog<Program> log;
+  auto values = values_in(tables, state, program, log.get());
+  const ActionResult result = program.act(action, values);
+  if (result == ActionResult::done) commit(tables, state, values, log, program);
+  return result;
+}
+
+/// The same on each alternative. It gives the best of their results.
+template <class Program>
+ActionResult run_action(const LazyTables& tables, Alternatives& states, std::uint32_t action,
+                        const Program& program) {
+  ActionResult result = ActionResult::refused;
+  for (Alternative& state : states)
+    result = best(result, run_action(tables, state, action, program));
+  if (states.size() > 1) normalize(states);
+  return result;
+}
+
+/// Looks for the one way in which a state takes an event, among the moves of its running branches.
+/// Its searches return false if there may be another way, or if they cannot tell cheaply.
+template <class Program>
+struct OnlyMove {
+  bool matches(std::uint32_t message) const {
+    return *first_message == message || std::binary_search(first_message + 1, end_message, message);
+  }
+
+  /// Whether the event may be the first of a fork that starts at `point`.
+  bool may_enter(const LazyPoint* point, std::uint32_t depth = 0) const {
+    for (std::uint32_t i = point->first_entry; i < point[1].first_entry; ++i) {
+      const LazyFork* fork = &tables.forks[tables.entries[i]];
+      for (std::uint32_t j = fork->first_branch; j < fork[1].first_branch; ++j) {
+        if (depth == 2 || may_take(tables.branches[j], depth + 1)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool may_take(std::uint32_t number, std::uint32_t depth = 0) const {
+    const LazyPoint* point = &tables.points[number];
+    for (std::uint32_t i = point->first_move; i < point[1].first_move; ++i) {
+      if (matches(tables.moves[i].message)) return true;
+    }
+    return may_enter(point, depth);
+  }
+
+  [[gnu::always_inline]] bool search(std::uint32_t number) {
+    const LazyPoint* point = &tables.points[number];
+    if (point->first_entry != point[1].first_entry && may_enter(point)) return false;
+    for (std::uint32_t i = point->first_move; i < point[1].first_move; ++i) {
+      const LazyMove& move = tables.moves[i];
+      if (!matches(move.message) || !is_unlocked(tables, state, move.message)) continue;
+      if (found != nullptr) {
+        if (test_in(tables, state, tables.move_actions[i], program) == ActionResult::done)
+          return false;
+        continue;
+      }
+      if constexpr (uses_collections<Program>) values.collections.forget_recorded();
+      if (program.act(tables.move_actions[i], values) != ActionResult::done) continue;
+      found = &move;
+      is_loop = move.target == number;
+    }
+    return true;
+  }
+
+  bool search(const ProcessNode& node, MessageFilter filter) {
+    for (const auto& [part, count] : node.parts) {
+      if (!part.node && !filter.may_match(tables.points[part.point].firsts)) continue;
+      const LazyMove* before = found;
+      if (!(part.node ? search(*part.node, filter) : search(part.point)) ||
+          (count > 1 && found != before))
+        return false;
+    }
+    if (node.form == ProcessNode::fork) return true;
+    if (node.handler != 0 && may_take(node.handler)) return false;
+    return !can_end(tables, node.parts.front().process) ||
+           (!node.rest.node && !may_take(node.rest.point));
+  }
+
+  const LazyTables& tables;
+  const Alternative& state;
+  const Program& program;
+  const std::uint32_t* first_message;
+  const std::uint32_t* end_message;
+  /// The values after the move, once it is found.
+  typename Program::Values values;
+  const LazyMove* found = nullptr;
+  /// Whether the move leaves its branch where it was, as every step of an `each` does.
+  bool is_loop = false;
+};
+
+/// The case of `step_in_place` for a protocol with data. It is inlined so that the compiler reads a
+/// header's tables at compile time, which halves the time of a step outside forks.
+template <class Program>
+[[gnu::always_inline]] inline const LazyMove* step_with_data(const LazyTables& tables,
+                                                             Alternative& state,
+                                                             std::uint32_t symbol,
+                                                             const Program& program) {
+  if (has_armings(tables, symbol)) return nullptr;
+  ActionLog<Program> log;
+  OnlyMove<Program> only{tables,
+                         state,
+                         program,
+                         tables.messages + tables.first_messages[symbol],
+                         tables.messages + tables.first_messages[symbol + 1],
+                         values_in(tables, state, program, log.get())};
+  // Working out a filter takes longer than a whole step outside forks.
+  const bool is_sure = state.type.node
+                           ? only.search(*state.type.node, Matches(tables, symbol).filter)
+                           : only.search(state.type.point);
+  const LazyMove* found = only.found;
+  if (!is_sure || found == nullptr || tables.points[found->target].is_fork) return nullptr;
+  if (!state.type.node) {
+    state.type.point = found->target;
+  } else if (!only.is_loop && !move_in_place(tables, state.type, *found)) {
+    return nullptr;
+  }
+  commit(tables, state, only.values, log, program);
   fire(tables, state, found->message, symbol);
   return found;
 }
 
-/// Appends one alternative in format 3. See Note [Saved states].
+/// Appends one alternative in format 3 or 5. See Note [Saved states].
 template <class Program>
 void put_with_values(Bytes& bytes, const LazyTables& tables, std::uint64_t fingerprint,
                      const Alternative& state, const Program& program) {
@@ -215,6 +339,7 @@ void put_with_values(Bytes& bytes, const LazyTables& tables, std::uint64_t finge
   put_value(save(tables, fingerprint, {state}));
   const auto values = values_in(tables, state, program);
   program.visit(values, put_value);
+  if constexpr (uses_collections<Program>) put_collections(bytes, state, program);
 }
 
 /// Reads what `put_with_values` wrote. The result means nothing if `reader` is then invalid.
@@ -236,6 +361,7 @@ Alternative get_with_values(SavedReader& reader, const LazyTables& tables,
                               alone.size(), fingerprint, one)))
     return {};
   program.write(values, WordWriter(one.front().store));
+  if constexpr (uses_collections<Program>) get_collections(reader, one.front(), program);
   return std::move(one.front());
 }
 

@@ -32,8 +32,13 @@ namespace detail {
 //
 //   alternative  a size (8), a state of that size in format 2 with just this alternative, value...
 //   value        a bool, an int or a float (8); or the length of a string (8) and its bytes
+//
+// A protocol with collections is saved in format 5, in which each alternative goes on with them:
+//
+//   collection   its size (8), and the values of each row: a list's in order, and others ascending
 template <class Program>
-inline constexpr std::uint32_t lazy_saved_format = uses_data<Program> ? 3 : 2;
+inline constexpr std::uint32_t lazy_saved_format =
+    uses_collections<Program> ? 5 : 2 + unsigned{uses_data<Program>};
 inline constexpr std::uint32_t saved_catch = 0xFFFFFFFF;
 
 using Bytes = std::vector<std::uint8_t>;

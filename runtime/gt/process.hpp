@@ -218,9 +218,9 @@ inline Process make_fork(const LazyTables& tables, std::vector<ProcessPart> part
 }
 
 /// Takes `move` by changing `process`, without allocating. It handles only the common case: the
-/// process starts with a fork, the branch that has the move is a point and stays one or finishes,
-/// and no other process shares the nodes on the way. Otherwise it returns false and changes
-/// nothing.
+/// process starts with a fork or a `catch`, the branch that has the move is a point and stays one
+/// or finishes, and no other process shares the nodes on the way. Otherwise it returns false and
+/// changes nothing.
 inline bool move_in_place(const LazyTables& tables, Process& process, const LazyMove& move) {
   // Another thread may just have released the node. Dropping a copy of the pointer synchronizes
   // with that thread, and reading `use_count` alone would not.
@@ -236,7 +236,7 @@ inline bool move_in_place(const LazyTables& tables, Process& process, const Lazy
   if (part->count > 1) return false;
   const std::uint64_t old_hash = hash_of(*part);
   const std::uint32_t target = move.target;
-  if (!is_fork(process)) {
+  if (is_sequence(process) || (!is_fork(process) && part->process.node)) {
     if (!move_in_place(tables, part->process, move)) return false;
   } else {
     const bool has_move = !part->process.node &&

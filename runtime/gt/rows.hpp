@@ -141,10 +141,7 @@ class Rows {
   /// Whether a sparse map takes `values` to mean that their key has no row.
   template <class Values>
   [[gnu::always_inline]] constexpr bool is_blank(const Values& values) const {
-    for (std::uint32_t i = 0; i < shape().sparse_columns; ++i) {
-      if (!agree_in(shape(), shape().key_columns + i, values, (*this)[0])) return false;
-    }
-    return shape().sparse_columns > 0;
+    return detail::is_blank(shape(), values);
   }
 
   /// Adds a row to a set, at the end of a list, or to a map in place of its key's. Returns false,

@@ -28,7 +28,13 @@ namespace detail {
 //   bool has_strings()                 whether any variable is a string
 //   void visit(Values&, visitor)       calls `visitor` with each value; needed only for saving
 //
-// Action 0 always holds and does nothing.
+// Action 0 always holds and does nothing. If the protocol has collections, `Values` has a
+// CollectionAccess named `collections` (see Note [Changes]), and the program also has:
+//
+//   const RowShape* shapes()           the shape of each collection
+//   collection_count()                 their number; needed only for saving
+//   relaxed(action, tests_locks)       the action that tests only whether the branch of an `each`
+//                                      has the step next, and perhaps that it is not locked
 
 /// The empty program, for a protocol without data. With it, the engine reads none of the tables of
 /// actions, and the compiler removes all that handles values.
@@ -41,6 +47,12 @@ struct NoData {
 
 template <class Program>
 inline constexpr bool uses_data = !std::is_same_v<Program, NoData>;
+
+template <class Program, class = void>
+inline constexpr bool uses_collections = false;
+template <class Program>
+inline constexpr bool
+    uses_collections<Program, std::void_t<decltype(Program::Values::collections)>> = true;
 
 /// An event is refused as `overflow` if it would nest forks deeper than this, or if finding its
 /// steps would visit or copy more parts of processes than this.
