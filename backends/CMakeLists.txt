@@ -19,10 +19,15 @@ add_library(gtc_backends STATIC
   cpp/tables.cpp
   cpp/text_template.cpp
   cpp/timer_tables.cpp
+  cpp/data/action_code.cpp
+  cpp/data/capacities.cpp
+  cpp/data/collection_code.cpp
   cpp/data/data_code.cpp
   cpp/data/data_table.cpp
+  cpp/data/expression_code.cpp
   cpp/data/header_data.cpp
   cpp/data/message_structs.cpp
+  cpp/data/structure_hash.cpp
   html/explorer.cpp
   html/page.cpp
   reports/check.cpp

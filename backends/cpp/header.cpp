@@ -90,7 +90,8 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   const Alphabet& alphabet = vocabulary.alphabet();
   const bool is_timed = !protocol.timers.empty();
   const Arrays timers = is_timed ? timer_data(protocol, alphabet) : Arrays{"", 0};
-  const std::uint64_t fingerprint = engine.fingerprint + timers.fingerprint;
+  const std::uint64_t fingerprint = engine.fingerprint + timers.fingerprint +
+                                    (engine.code != nullptr ? engine.code->final_fingerprint() : 0);
   const auto timeouts = static_cast<std::size_t>(llvm::count_if(
       protocol.timers, [](const Timer& timer) { return timer.timeout.has_value(); }));
   std::set<std::string_view> includes = engine.includes;
@@ -172,8 +173,8 @@ std::string saved_array(std::size_t bytes) {
 
 }  // namespace
 
-std::string table_header(const Dfa& dfa, const std::string& name_space, std::size_t string_capacity,
-                         const Budget& budget) {
+std::string table_header(const Dfa& dfa, const std::string& name_space,
+                         const Capacities& capacities, const Budget& budget) {
   const Protocol& protocol = dfa.protocol();
   const Automaton& automaton = dfa.automaton();
   const std::size_t symbols = dfa.alphabet().symbols.size();
@@ -205,7 +206,7 @@ std::string table_header(const Dfa& dfa, const std::string& name_space, std::siz
   if (strides) engine.runtime.emplace_back("strides.hpp");
   if (!monitor_reads_values(protocol)) return header(dfa, engine, name_space);
 
-  DataCode code(protocol, dfa.alphabet(), string_capacity);
+  DataCode code(protocol, dfa.alphabet(), capacities);
   engine.code = &code;
   engine.data_table = &data.emplace(dfa, code);
   engine.forward_declarations =
@@ -218,7 +219,7 @@ std::string table_header(const Dfa& dfa, const std::string& name_space, std::siz
   if (dfa.has_data()) engine.fingerprint += code.fingerprint() + data->fingerprint();
   if (timers_have_conditions(protocol)) {
     engine.timer_conditions = timer_conditions(protocol, dfa.alphabet(), code);
-    engine.migration = earlier_table(dfa, string_capacity, budget);
+    if (!code.has_collections()) engine.migration = earlier_table(dfa, capacities, budget);
   }
   return header(dfa, engine, name_space);
 }

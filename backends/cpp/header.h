@@ -5,15 +5,16 @@
 
 #include <string>
 
+#include "backends/cpp/data/capacities.h"
 #include "compiler/dfa/dfa.h"
 #include "compiler/driver/global_type.h"
 
 namespace gtc::cpp {
 
 /// A monitor that looks each step up in a table. `budget` is the one that `dfa` was built within.
+/// Throws Failure if the capacities are too large together.
 std::string table_header(const Dfa& dfa, const std::string& name_space,
-                         std::size_t string_capacity = default_string_capacity,
-                         const Budget& budget = {});
+                         const Capacities& capacities = {}, const Budget& budget = {});
 
 /// A monitor that works each state out when it gets there. It uses the `planned` lanes, if there
 /// are any, unless it has to read values.

@@ -51,6 +51,6 @@ std::string timer_conditions(const Protocol& protocol, const Alphabet& alphabet,
 /// Defines `earlier_table`, with which a table monitor restores the states that earlier releases of
 /// gtc saved. In those, a `where` had no say in whether an event armed a timeout. The result is
 /// empty if no `where` decides that, or if the spec had no table then.
-std::string earlier_table(const Dfa& dfa, std::size_t string_capacity, const Budget& budget);
+std::string earlier_table(const Dfa& dfa, const Capacities& capacities, const Budget& budget);
 
 }  // namespace gtc::cpp

@@ -8,14 +8,14 @@
 
 namespace gtc::cpp {
 
-std::string earlier_table(const Dfa& dfa, std::size_t string_capacity, const Budget& budget) {
+std::string earlier_table(const Dfa& dfa, const Capacities& capacities, const Budget& budget) {
   const std::shared_ptr<const Dfa> earlier =
       dfa_ignoring_timer_conditions(dfa.protocol(), dfa.invariants(), budget);
   if (!earlier) return "";
   std::uint64_t hash =
       fingerprint(*earlier) + timer_data(dfa.protocol(), dfa.alphabet()).fingerprint;
   if (earlier->has_data()) {
-    DataCode code(earlier->protocol(), earlier->alphabet(), string_capacity);
+    DataCode code(earlier->protocol(), earlier->alphabet(), capacities);
     const DataTable table(*earlier, code);
     hash += code.fingerprint() + table.fingerprint();
   }

@@ -22,6 +22,51 @@ constexpr std::uint32_t texts_before(const RowShape& shape, std::uint32_t end) {
   return count;
 }
 
+/// Whether no string of a row is longer than `text_capacity`.
+template <class Values>
+[[gnu::always_inline]] constexpr bool texts_fit(const RowShape& shape, std::size_t text_capacity,
+                                                const Values& values) {
+  for (std::uint32_t column = 0; column < shape.width(); ++column) {
+    if (shape.is_text(column) && values[column].text.size() > text_capacity) return false;
+  }
+  return true;
+}
+
+/// With most buckets empty, a search seldom takes a branch that the processor has not foreseen. In
+/// a large collection, it matters more to stay in the cache.
+constexpr std::uint32_t fixed_bucket_count(std::uint32_t most) {
+  return most <= 1024 ? 8 * most : 2 * most;
+}
+
+/// A row that holds its own strings, and the links that a storage keeps with it.
+template <const RowShape& shape, std::size_t text_capacity, class Link = std::uint16_t,
+          std::uint32_t link_count = 0>
+struct FixedRow {
+  static constexpr std::uint32_t text_count = texts_before(shape, shape.width());
+  static constexpr std::uint32_t word_count = shape.width() - text_count;
+
+  [[gnu::always_inline]] constexpr Cell operator[](std::uint32_t column) const {
+    if constexpr (text_count > 0) {
+      if (shape.is_text(column)) return texts[texts_before(shape, column)].view();
+    }
+    if constexpr (word_count > 0) return words[column - texts_before(shape, column)];
+    return {};
+  }
+  [[gnu::always_inline]] constexpr void set(std::uint32_t column, const Cell& value) {
+    if constexpr (text_count > 0) {
+      if (shape.is_text(column))
+        texts[texts_before(shape, column)] = String<text_capacity>(value.text);
+    }
+    if constexpr (word_count > 0) {
+      if (!shape.is_text(column)) words[column - texts_before(shape, column)] = value.word;
+    }
+  }
+
+  std::array<std::uint64_t, word_count> words{};
+  std::array<Link, link_count> links{};
+  std::array<String<text_capacity>, text_count> texts{};
+};
+
 /// Room for `most` rows. The caller makes sure that no string is longer than `text_capacity`.
 template <const RowShape& own_shape, std::uint32_t most, std::size_t text_capacity>
 class FixedStorage {
@@ -60,26 +105,14 @@ class FixedStorage {
 
   static constexpr const RowShape& shape() { return own_shape; }
   static constexpr std::uint32_t capacity() { return most; }
-  /// With most buckets empty, a search seldom takes a branch that the processor has not foreseen.
   static constexpr std::uint32_t bucket_count() { return buckets; }
 
   [[gnu::always_inline]] constexpr Cell cell(std::uint32_t row, std::uint32_t column) const {
-    if constexpr (text_count > 0) {
-      if (own_shape.is_text(column))
-        return rows_[row].texts[texts_before(own_shape, column)].view();
-    }
-    if constexpr (word_count > 0) return rows_[row].words[column - texts_before(own_shape, column)];
-    return {};
+    return rows_[row][column];
   }
   [[gnu::always_inline]] constexpr void set_cell(std::uint32_t row, std::uint32_t column,
                                                  const Cell& value) {
-    const std::uint32_t texts = texts_before(own_shape, column);
-    if constexpr (text_count > 0) {
-      if (own_shape.is_text(column)) rows_[row].texts[texts] = String<text_capacity>(value.text);
-    }
-    if constexpr (word_count > 0) {
-      if (!own_shape.is_text(column)) rows_[row].words[column - texts] = value.word;
-    }
+    rows_[row].set(column, value);
   }
   constexpr void drop_cell(std::uint32_t /*row*/, std::uint32_t /*column*/) {}
 
@@ -103,15 +136,9 @@ class FixedStorage {
   }
 
  private:
-  static constexpr std::uint32_t buckets = 8 * most;
-  static constexpr std::uint32_t text_count = texts_before(own_shape, own_shape.width());
-  static constexpr std::uint32_t word_count = own_shape.width() - text_count;
+  static constexpr std::uint32_t buckets = fixed_bucket_count(most);
 
-  struct Stored {
-    std::array<std::uint64_t, word_count> words{};
-    std::array<Link, own_shape.link_count()> links{};
-    std::array<String<text_capacity>, text_count> texts{};
-  };
+  using Stored = FixedRow<own_shape, text_capacity, Link, own_shape.link_count()>;
 
   /// Row 0 is never written.
   std::array<Stored, most + 1> rows_{};

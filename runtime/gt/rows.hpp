@@ -88,6 +88,16 @@ class Rows {
   }
   /// The last row of a list.
   constexpr Row last() const { return empty() ? 0 : prev(0, first()); }
+  /// The neighbours of a row in a list, or 0. In a set or a map, `after` gives each row in turn.
+  constexpr Row before(Row row) const { return is_first_of_group(0, row) ? 0 : prev(0, row); }
+  constexpr Row after(Row row) const {
+    if (shape().kind == RowShape::list) return next(0, row);
+    return row < size_ ? row + 1 : 0;
+  }
+  /// The next row with the same key as `row`, or 0. A list must have its index on whole rows.
+  constexpr Row find_after(Row row) const {
+    return shape().kind == RowShape::list && shape().index_count > 1 ? next(1, row) : 0;
+  }
 
   /// Calls `test(row)` until it is true, and returns whether it was. Only a list has an order.
   template <class Test>

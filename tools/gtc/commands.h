@@ -57,6 +57,7 @@ struct HeaderOptions {
   std::string name_space;
   std::string depfile;
   std::size_t string_capacity = default_string_capacity;
+  std::vector<std::string> capacities;
 };
 
 struct ContractOptions {

@@ -23,6 +23,16 @@ void check_header_options(Job& job, const SharedOptions& shared, const HeaderOpt
   }
 }
 
+cpp::Capacities capacities_in(Job& job, const HeaderOptions& options) {
+  cpp::Capacities capacities{options.string_capacity};
+  try {
+    for (const std::string& argument : options.capacities) capacities.set(argument);
+  } catch (const Failure& failure) {
+    job.fail(Code::usage, failure.diagnostic().message, failure.diagnostic().help);
+  }
+  return capacities;
+}
+
 std::string namespace_for(const HeaderOptions& options, const std::string& title) {
   return options.name_space.empty() ? cpp::default_namespace(title) : options.name_space;
 }
@@ -39,16 +49,18 @@ void write_header(Job& job, const SharedOptions& shared, const HeaderOptions& op
 Outcome run_compile(const SharedOptions& shared, const HeaderOptions& options) {
   Job job(shared);
   check_header_options(job, shared, options);
+  const cpp::Capacities capacities = capacities_in(job, options);
   const auto write = [&](const std::string& header) { write_header(job, shared, options, header); };
   if (shared.is_lazy) {
     job.run_checked_lazily([&](const driver::LazyType& type, const driver::CheckResult& result) {
-      if (job.is_accepted())
-        write(cpp::lazy_header(type, lanes_of(type, result), namespace_for(options, job.title())));
+      if (!job.is_accepted()) return;
+      capacities.check_names(type.vocabulary.protocol());
+      write(cpp::lazy_header(type, lanes_of(type, result), namespace_for(options, job.title())));
     });
   } else {
     job.run_to_dfa([&](const Dfa& dfa) {
-      write(cpp::table_header(dfa, namespace_for(options, job.title()), options.string_capacity,
-                              job.budget()));
+      capacities.check_names(dfa.protocol());
+      write(cpp::table_header(dfa, namespace_for(options, job.title()), capacities, job.budget()));
     });
   }
   return job.report(shared.output);

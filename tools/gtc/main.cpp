@@ -9,6 +9,7 @@
 #include <new>
 #include <sstream>
 
+#include "backends/cpp/data/capacities.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/commands.h"
@@ -203,8 +204,12 @@ class CommandLine {
                                   [this] { return run_compile(shared_, header_); });
     add_header_options(compile, "Default: the protocol's name in snake_case");
     compile.number("--string-capacity", 1, max_string_capacity, header_.string_capacity,
-                   concat("The bytes that a table monitor has for each string variable; default: ",
+                   concat("The bytes that a table monitor has for each string; default: ",
                           default_string_capacity));
+    compile.repeatable("--capacity", "[NAME=]N", header_.capacities,
+                       concat("The branches or elements that a table monitor has for each key and "
+                              "collection, or for one; default: ",
+                              cpp::default_capacity));
     add_engine(compile);
     return compile;
   }

@@ -6,6 +6,8 @@
 
 #include <array>
 
+#include "backends/cpp/data/action_code.h"
+#include "backends/cpp/data/structure_hash.h"
 #include "backends/cpp/literals.h"
 #include "backends/cpp/names.h"
 #include "compiler/model/expression_text.h"
@@ -17,23 +19,99 @@
 namespace gtc::cpp {
 namespace {
 
-const char* operator_of(Op op) {
-  const std::map<Op, const char*> operators{
-      {Op::add, " + "},       {Op::subtract, " - "}, {Op::multiply, " * "}, {Op::divide, " / "},
-      {Op::remainder, " % "}, {Op::equal, " == "},   {Op::unequal, " != "}, {Op::less, " < "},
-      {Op::at_least, " >= "}, {Op::greater, " > "},  {Op::at_most, " <= "}, {Op::all, " && "},
-      {Op::any, " || "}};
-  return operators.at(op);
-}
-
-/// The function of gt::detail::CheckedArithmetic for an operation on ints, if it can overflow.
-const char* checked_function(Op op) {
-  if (op == Op::add) return "add";
-  if (op == Op::subtract) return "subtract";
-  return op == Op::multiply ? "multiply" : nullptr;
-}
-
 std::string plain_type(FieldType type) { return std::string(cpp_type(type)); }
+
+bool is_input(const Variable& variable) { return !variable.initial; }
+
+bool is_array_part(const EventPart& part) {
+  return part.kind == EventPart::Kind::items || part.kind == EventPart::Kind::receivers;
+}
+
+/// The names of the clocks that expressions read.
+std::set<std::string> clocks_in(const Expressions& expressions) {
+  std::set<std::string> names;
+  for (const PartId id : expressions.parts()) {
+    if (expressions[id].kind == EventPart::Kind::clock) names.insert(expressions[id].name);
+  }
+  return names;
+}
+
+std::vector<std::string> variable_identifiers(const Protocol& protocol, std::string_view taken) {
+  std::vector<std::string> wanted;
+  for (const VariableId id : protocol.variables.ids()) {
+    const Variable& variable = protocol.variables[id];
+    wanted.push_back(variable.is_local ? concat(variable.name, " ", index(id)) : variable.name);
+  }
+  for (const CollectionId id : protocol.expressions.collections()) {
+    const Collection& collection = protocol.expressions[id];
+    wanted.push_back(collection.is_declared() ? collection.name
+                                              : concat(collection.name, " ", index(id)));
+  }
+  return identifiers(wanted, {"Inputs", "Vars", "Values", taken});
+}
+
+/// The members of `Observed`. Those of the clocks always have their own names.
+std::vector<std::string> part_identifiers(const Expressions& expressions) {
+  const std::set<std::string> clocks = clocks_in(expressions);
+  std::vector<std::string> wanted;
+  for (const PartId id : expressions.parts()) {
+    const EventPart& part = expressions[id];
+    const bool is_rival = part.kind != EventPart::Kind::clock && clocks.contains(part.name);
+    wanted.push_back(concat(part.kind == EventPart::Kind::has_field ? "has " : "", part.name,
+                            part.kind == EventPart::Kind::has_integer ? " is int" : "",
+                            is_rival ? " field" : ""));
+  }
+  return identifiers(
+      wanted, {"Observed", "Symbol", "symbol", "is_given", clocks.empty() ? "" : "has_time"});
+}
+
+/// The code that reads a part from the gt::Event `whole`, whose symbol is `symbol`.
+std::string part_reading(const EventPart& part) {
+  const std::string value =
+      concat("gt::v2::detail::field_value(whole, ", sized_literal(part.name), ")");
+  switch (part.kind) {
+    case EventPart::Kind::sender:
+      return "whole.from";
+    case EventPart::Kind::receiver:
+      return "gt::v2::detail::only_receiver(whole)";
+    case EventPart::Kind::has_field:
+      return value + ".type() != Type::absent";
+    case EventPart::Kind::has_integer:
+      return value + ".type() == Type::integer";
+    case EventPart::Kind::items:
+      return concat("gt::v2::detail::EventArray(", value, ")");
+    case EventPart::Kind::receivers:
+      return "gt::v2::detail::EventArray(whole.receivers, whole.to)";
+    case EventPart::Kind::symbol:
+      return "symbol";
+    default:
+      return field_reading("whole", part.name, part.type);
+  }
+}
+
+/// For each action, the two that tell why it failed: see Relaxation. It adds them to `actions`. A
+/// table has one action for each step, so there they need no assignments.
+std::string relaxed_actions(const DataCode& code, std::vector<ActionId>& actions) {
+  Expressions& expressions = code.expressions();
+  std::map<ActionId, std::size_t> numbers;
+  for (const ActionId action : actions) numbers.try_emplace(action, numbers.size());
+  const auto number_of = [&](ActionId action, Relaxation relaxation) {
+    ActionId weaker =
+        code.protocol().lowering ? relaxed(expressions, action, relaxation) : ActionId::none;
+    if (code.is_table()) weaker = expressions.action(expressions.condition(weaker));
+    const auto [entry, is_new] = numbers.try_emplace(weaker, actions.size());
+    if (is_new) actions.push_back(weaker);
+    return entry->second;
+  };
+  std::string text;
+  const std::size_t count = actions.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t is_next = number_of(actions[i], Relaxation::next);
+    const std::size_t is_unlocked = number_of(actions[i], Relaxation::unlocked);
+    text += concat(i % 8 == 0 ? "\n    {" : " {", is_next, ", ", is_unlocked, "},");
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -53,23 +131,23 @@ bool has_one_label(const Message& message) {
 }
 
 DataCode::DataCode(const Protocol& protocol, const Alphabet& alphabet,
-                   std::optional<std::size_t> capacity)
+                   const std::optional<Capacities>& capacities)
     : protocol_(protocol),
       alphabet_(alphabet),
       expressions_(protocol.expressions),
-      capacity_(capacity),
+      capacity_(capacities ? std::optional(capacities->string) : std::nullopt),
       parts_(parts_read(protocol, alphabet)),
+      variable_names_(variable_identifiers(protocol, "")),
+      value_names_(
+          variable_identifiers(protocol, has_collections() && !is_table() ? "collections" : "")),
+      collections_(protocol, capacities,
+                   llvm::makeArrayRef(variable_names_).drop_front(protocol.variables.size()).vec()),
+      part_names_(part_identifiers(expressions_)),
       assumed_(number(expressions_.action(all_of(protocol, protocol.assumptions)))) {
-  std::vector<std::string> wanted;
   for (const VariableId id : protocol.variables.ids()) {
-    const Variable& variable = protocol.variables[id];
-    wanted.push_back(variable.is_local ? concat(variable.name, " ", index(id)) : variable.name);
-    if (variable.initial) check_fits(id, *variable.initial);
+    if (const std::optional<ExprId> initial = protocol.variables[id].initial)
+      check_fits(id, *initial);
   }
-  variable_names_ = identifiers(wanted, {"Inputs", "Vars", "Values"});
-  wanted.clear();
-  for (const PartId id : expressions_.parts()) wanted.push_back(expressions_[id].name);
-  part_names_ = identifiers(wanted, {"Observed", "Symbol", "symbol", "is_given"});
 }
 
 void DataCode::check_fits(VariableId variable, ExprId value) const {
@@ -90,19 +168,29 @@ std::uint32_t DataCode::number(ActionId action) {
   return entry->second;
 }
 
+std::string DataCode::function_for(ExprId formula) {
+  const auto number = static_cast<std::size_t>(llvm::find(formulas_, formula) - formulas_.begin());
+  if (number == formulas_.size()) formulas_.push_back(formula);
+  return concat("formula_", number);
+}
+
+std::uint64_t DataCode::final_fingerprint() const {
+  return has_collections() || has_formulas() ? structure_hash(*this, actions_, formulas_) : 0;
+}
+
 std::uint64_t DataCode::fingerprint() const {
   std::string text = concat(has_strings() ? capacity_.value_or(0) : 0);
   for (const Variable& variable : protocol_.variables)
     text += concat("\n", variable.name, ":", name(variable.type));
-  for (const ActionId action : actions_) text += "\n" + to_text(protocol_, action);
+  if (!has_collections()) {
+    for (const ActionId action : actions_) text += "\n" + to_text(protocol_, action);
+  }
   return llvm::xxHash64(text);
 }
 
 bool DataCode::saves_values() const { return types_have_data(protocol_); }
 
-bool DataCode::has_inputs() const {
-  return llvm::any_of(protocol_.variables, [](const Variable& each) { return !each.initial; });
-}
+bool DataCode::has_inputs() const { return llvm::any_of(protocol_.variables, is_input); }
 
 bool DataCode::has_strings() const { return Program(protocol_).has_strings(); }
 
@@ -117,7 +205,7 @@ std::size_t DataCode::saved_bytes() const {
   std::size_t bytes = saves_values() ? 8 : 0;
   for (const Variable& variable : protocol_.variables)
     bytes += 8 + (variable.type == FieldType::string ? capacity_.value_or(0) : 0);
-  return bytes;
+  return has_drafts() ? bytes + sizeof(std::uint64_t) + collections_.saved_bytes() : bytes;
 }
 
 std::string DataCode::held_type(FieldType type) const {
@@ -125,10 +213,11 @@ std::string DataCode::held_type(FieldType type) const {
                                                 : plain_type(type);
 }
 
-std::string DataCode::members(llvm::function_ref<bool(const Variable&)> is_wanted,
+std::string DataCode::members(const std::vector<std::string>& names,
+                              llvm::function_ref<bool(const Variable&)> is_wanted,
                               llvm::function_ref<std::string(FieldType)> type_of) const {
   std::string text;
-  for (const auto& [variable, own] : llvm::zip(protocol_.variables, variable_names_)) {
+  for (const auto& [variable, own] : llvm::zip(protocol_.variables, names)) {
     if (is_wanted(variable))
       text += concat(comment_lines("  ///", variable.description), "  ", type_of(variable.type),
                      " ", own, " = {};\n");
@@ -141,100 +230,58 @@ std::string DataCode::types() const {
   const auto as_shown = [&](FieldType type) {
     return type == FieldType::string && !capacity_ ? "std::string" : held_type(type);
   };
-  std::string text =
-      concat("/// What a conversation is told when it starts.\nstruct Inputs {\n",
-             members([](const Variable& each) { return !each.initial; }, plain_type),
-             "};\n\n/// The variables of a conversation.\nstruct Vars {\n",
-             members([](const Variable& each) { return !each.is_local; }, as_shown),
-             "};\n\nnamespace detail {\nstruct Values", capacity_ ? " : Vars {\n" : " {\n",
-             members([&](const Variable& each) { return each.is_local || !capacity_; }, as_held),
-             "};\nstruct Observed {\n  Symbol symbol = {};\n  bool is_given = false;\n");
-  for (const PartId id : expressions_.parts())
-    text += concat("  ", cpp_type(expressions_[id].type), " ", part_names_[index(id)], " = {};\n");
-  return concat(text, "};\n",
-                capacity_ ? "struct State {\n  std::uint32_t number = 0;\n  bool fits = true;\n  "
-                            "Values values = {};\n};\n"
-                          : "using State = std::vector<gt::v2::detail::Alternative>;\n",
-                "}  // namespace detail\n\n");
+  const auto is_shown = [](const Variable& each) { return !each.is_local; };
+  const auto is_own = [&](const Variable& each) { return each.is_local || !capacity_; };
+  return concat("/// What a conversation is told when it starts.\nstruct Inputs {\n",
+                members(variable_names_, is_input, plain_type),
+                "};\n\n/// The variables of a conversation.\nstruct Vars {\n",
+                members(variable_names_, is_shown, as_shown), collections_.declared_members(),
+                "};\n\nnamespace detail {\nstruct Values", capacity_ ? " : Vars {\n" : " {\n",
+                members(value_names_, is_own, as_held), collections_.hidden_members(), "};\n",
+                observed_type(), state_type(), "}  // namespace detail\n\n");
 }
 
-/// The code of an expression, in parentheses if it could need them as an operand.
-std::string DataCode::operand(ExprId id) const {
-  const Expr& part = expressions_[id];
-  const bool is_infix = part.operands.size() > 1 && part.type != FieldType::floating &&
-                        checked_function(part.op) == nullptr;
-  return is_infix || part.op == Op::negation ? concat("(", expression(id), ")") : expression(id);
+std::string DataCode::observed_type() const {
+  std::string text = "struct Observed {\n  Symbol symbol = {};\n  bool is_given = false;\n";
+  if (!clocks_in(expressions_).empty()) text += "  bool has_time = false;\n";
+  for (const PartId id : expressions_.parts()) {
+    const EventPart& part = expressions_[id];
+    text += concat("  ", is_array_part(part) ? "gt::v2::detail::EventArray" : cpp_type(part.type),
+                   " ", member(id), " = {};\n");
+  }
+  return text + "};\n";
 }
 
-std::string DataCode::expression(ExprId id) const {
-  const Expr& part = expressions_[id];
-  const bool is_float = part.type == FieldType::floating;
-  if (part.op == Op::literal) return value_expression(part.literal);
-  if (part.op == Op::part)
-    return is_float ? concat("checked.finite(event.", member(id), ")") : "event." + member(id);
-  if (part.op == Op::variable)
-    return concat("v.", variable_names_[part.number],
-                  part.type == FieldType::string && capacity_ ? ".view()" : "");
-  const ExprId first = part.operands.front();
-  if (part.op == Op::to_float) return concat("static_cast<double>(", expression(first), ")");
-  if (part.op == Op::negation) return "!" + operand(first);
-  if (const char* checked = checked_function(part.op); checked != nullptr && !is_float)
-    return concat("checked.", checked, "(", expression(first), ", ",
-                  expression(part.operands.back()), ")");
-
-  std::vector<std::string> operands;
-  for (const ExprId each : part.operands)
-    operands.push_back(part.op >= Op::all && is_comparison(expressions_[each].op) ? expression(each)
-                                                                                  : operand(each));
-  const std::string joined = llvm::join(operands, operator_of(part.op));
-  return is_float ? concat("checked.finite(", joined, ")") : joined;
+/// A state with collections is large, so it is built in place from what its inputs were.
+std::string DataCode::state_type() const {
+  if (!is_table()) return "using State = std::vector<gt::v2::detail::Alternative>;\n";
+  const char* state =
+      "  std::uint32_t number = 0;\n  bool fits = true;\n  Values values = {};\n};\n";
+  if (!has_collections()) return concat("struct State {\n", state);
+  return concat(
+      "struct Start {\n  struct Inputs {\n",
+      members(variable_names_, is_input, [&](FieldType type) { return "  " + held_type(type); }),
+      "  } inputs;\n  bool fits;\n};\nstruct State {\n  constexpr State() = default;\n"
+      "  constexpr explicit State(const Start& start);\n\n",
+      state);
 }
 
-/// The code that converts `value` for storing in a variable of this type.
 std::string DataCode::held(FieldType type, const std::string& value) const {
   if (type != FieldType::string || !capacity_) return value;
   return concat(held_type(type), "(checked.within(", *capacity_, ", ", value, "))");
 }
 
-std::string DataCode::function(std::size_t number) const {
-  const auto& [guard, where, assignments, updates] = expressions_[actions_[number]];
-  const bool reads_event = llvm::any_of(expressions_.leaves(actions_[number]), [&](ExprId leaf) {
-    return expressions_[leaf].reads_event;
-  });
-  const auto unless = [](const std::string& condition, const char* result) {
-    return concat("  if (!", condition, ") return checked.unless_overflowed(ActionResult::", result,
-                  ");\n");
-  };
-  std::string body;
-  if (guard != ExprId::yes) body += unless(operand(guard), "refused");
-  if (reads_event) body += unless("event.is_given", "needs_event");
-  if (where != ExprId::yes) body += unless(operand(where), "refused");
-  std::string stores;
-  for (std::size_t i = 0; i < assignments.size(); ++i) {
-    const auto [variable, value] = assignments[i];
-    const FieldType type = protocol_.variables[variable].type;
-    body += concat("  const ", held_type(type), " value_", i, " = ", held(type, expression(value)),
-                   ";\n");
-    stores += concat("  v.", variable_names_[index(variable)], " = value_", i, ";\n");
-  }
-  return concat("// ", comment(to_text(protocol_, actions_[number])),
-                "\nconstexpr ActionResult act_", number,
-                "([[maybe_unused]] Values& v, const Observed&", reads_event ? " event" : "",
-                ") {\n  CheckedArithmetic checked;\n", body,
-                "  if (checked.overflowed()) return ActionResult::out_of_range;\n", stores,
-                "  return ActionResult::done;\n}\n");
-}
-
-std::string DataCode::first_values() const {
+std::string DataCode::first_values(ExpressionCode writer) const {
   std::string inputs;
   std::string others;
-  for (const auto& [variable, own] : llvm::zip(protocol_.variables, variable_names_)) {
-    std::string value = variable.initial ? expression(*variable.initial) : "inputs." + own;
+  for (const auto& [variable, own, shown] :
+       llvm::zip(protocol_.variables, value_names_, variable_names_)) {
+    if (variable.is_local) continue;
+    std::string value = variable.initial ? writer.expression(*variable.initial) : "inputs." + shown;
     if (!variable.initial && variable.type == FieldType::floating)
       value = concat("checked.finite(", value, ")");
-    if (!variable.is_local)
-      (variable.initial ? others : inputs) +=
-          concat("  v.", own, " = ", held(variable.type, value), ";\n");
+    (variable.initial ? others : inputs) +=
+        concat(writer.take_definitions(), "  v.", own, " = ", held(variable.type, value), ";\n");
   }
   return inputs + others;
 }
@@ -248,39 +295,63 @@ std::string DataCode::observations() const {
   std::string text = "  switch (symbol) {\n";
   for (const auto& [leaves, labels] : cases) {
     text += labels;
-    for (const ExprId leaf : leaves) {
-      const EventPart& part = event_part(leaf);
-      std::string value = part.kind == EventPart::Kind::sender
-                              ? "whole.from"
-                              : "gt::v2::detail::only_receiver(whole)";
-      if (part.kind == EventPart::Kind::field) value = field_reading("whole", part.name, part.type);
-      text += concat("      event.", member(leaf), " = ", value, ";\n");
-    }
+    for (const ExprId leaf : leaves)
+      text += concat("      event.", member(leaf), " = ", part_reading(event_part(leaf)), ";\n");
     text += "      break;\n";
   }
   return text + "    default: break;\n  }\n";
 }
 
-void DataCode::fill(Holes& holes) const {
-  holes.text("data_types", types());
-  holes.text("assumed", assumed_);
-  holes.text("first_values", first_values());
-  holes.text("observations", observations());
-  llvm::raw_ostream& functions = holes.stream("actions");
+void DataCode::fill_functions(Holes& holes, const CollectionPlan& plan) const {
+  std::vector<ActionId> actions = actions_;
+  if (has_collections()) holes.text("relaxed_actions", relaxed_actions(*this, actions));
+  LookupTables tables;
+  const ExpressionCode blank(*this, plan, tables);
+  std::string functions;
   llvm::raw_ostream& cases = holes.stream("action_cases");
-  for (std::size_t number = 1; number < actions_.size(); ++number) {
-    functions << (number > 1 ? "\n" : "") << function(number);
-    cases << "    case " << number << ": return act_" << number << "(v, event);\n";
+  for (std::size_t number = 1; number < actions.size(); ++number) {
+    functions += concat(number > 1 ? "\n" : "",
+                        action_function(*this, blank, actions[number], concat("act_", number)));
+    cases << "    case " << number << ": return act_" << number
+          << (has_drafts() ? "(v, event, changed);\n" : "(v, event);\n");
   }
+  for (std::size_t number = 0; number < formulas_.size(); ++number)
+    functions +=
+        "\n" + formula_function(*this, blank, formulas_[number], concat("formula_", number));
+  holes.text("first_values", first_values(blank));
+  holes.text("actions", lookup_tables(tables), functions);
+}
+
+/// The holes that list the variables one by one.
+void DataCode::fill_variables(Holes& holes) const {
   llvm::raw_ostream& visits = holes.stream("visits");
   std::vector<std::string> copies;
-  for (const auto& [variable, own] : llvm::zip(protocol_.variables, variable_names_)) {
+  std::vector<std::string> kept_inputs;
+  std::vector<std::string> given_inputs;
+  for (const auto& [variable, own] : llvm::zip(protocol_.variables, value_names_)) {
     visits << "  visitor(v." << own << ");\n";
-    if (!variable.is_local)
-      copies.push_back(variable.type == FieldType::string ? concat("std::string(v.", own, ")")
-                                                          : "v." + own);
+    if (variable.is_local) continue;
+    copies.push_back(variable.type == FieldType::string ? concat("std::string(v.", own, ")")
+                                                        : "v." + own);
+    if (!is_input(variable)) continue;
+    kept_inputs.push_back(held(variable.type, "inputs." + own));
+    given_inputs.push_back("start.inputs." + own);
   }
+  if (is_table()) visits << collections_.visits();
+  if (!is_table()) llvm::append_range(copies, collections_.shared_copies());
   holes.text("var_copies", llvm::join(copies, ", "));
+  holes.text("kept_inputs", llvm::join(kept_inputs, ", "));
+  holes.text("given_inputs", llvm::join(given_inputs, ", "));
+}
+
+void DataCode::fill(Holes& holes) const {
+  const CollectionPlan plan(protocol_);
+  collections_.check_size(plan);
+  holes.text("data_types", collections_.shapes(plan), types());
+  holes.text("assumed", assumed_);
+  holes.text("observations", observations());
+  fill_functions(holes, plan);
+  fill_variables(holes);
 }
 
 }  // namespace gtc::cpp

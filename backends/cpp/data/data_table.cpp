@@ -10,7 +10,8 @@
 
 namespace gtc::cpp {
 
-DataTable::DataTable(const Dfa& dfa, DataCode& code) : alphabet_(dfa.alphabet()) {
+DataTable::DataTable(const Dfa& dfa, DataCode& code)
+    : alphabet_(dfa.alphabet()), has_drafts_(code.has_drafts()) {
   const Automaton& automaton = dfa.automaton();
   const Rows rows(dfa);
   for (const LabelId id : rows.with_actions()) {
@@ -29,18 +30,27 @@ DataTable::DataTable(const Dfa& dfa, DataCode& code) : alphabet_(dfa.alphabet())
 void DataTable::fill(Holes& holes) const {
   llvm::raw_ostream& out = holes.stream("take_functions");
   llvm::raw_ostream& cases = holes.stream("take_cases");
+  llvm::raw_ostream& attempts = holes.stream("action_rows");
+  const char* parameters = has_drafts_ ? "(const Values& v, std::uint32_t& number, const Observed& "
+                                         "event, Values* changed)"
+                                       : "(State& state, const Observed& event)";
   for (const auto& [symbol, rows] : rows_) {
     out << "// " << comment(alphabet_.symbols[symbol].name) << "\nconstexpr Attempt take_"
-        << index(symbol) << "(State& state, const Observed& event) {\n  Attempt attempt;\n";
+        << index(symbol) << parameters << " {\n  Attempt attempt;\n";
     for (const auto [number, action] : rows) {
-      out << "  if (attempt.takes(table, state.number, " << number << ", [&] { return "
-          << (action == 0 ? "ActionResult::done" : concat("act_", action, "(state.values, event)"))
+      const std::string call =
+          concat("act_", action, has_drafts_ ? "(v, event, changed)" : "(state.values, event)");
+      out << "  if (attempt.takes(table, " << (has_drafts_ ? "number, " : "state.number, ")
+          << number << ", [&] { return " << (action == 0 ? "ActionResult::done" : call)
           << "; })) return attempt;\n";
+      attempts << "    {" << index(symbol) << ", " << number << ", " << action << "},\n";
     }
     out << "  return attempt;\n}\n\n";
     cases << "    case " << index(symbol) << ": return take_" << index(symbol)
-          << "(state, event);\n";
+          << (has_drafts_ ? "(v, number, event, changed);\n" : "(state, event);\n");
   }
+  // C++ has no empty arrays, and no event has this symbol.
+  if (rows_.empty()) attempts << "    {" << alphabet_.symbols.size() << ", 0, 0},\n";
 }
 
 void DataTable::write_endings(llvm::raw_ostream& out) const {

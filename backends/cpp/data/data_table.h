@@ -28,6 +28,7 @@ class DataTable {
   };
 
   const Alphabet& alphabet_;
+  bool has_drafts_;
   std::map<SymbolId, std::vector<Row>> rows_;
   std::vector<std::uint32_t> endings_;
 };
