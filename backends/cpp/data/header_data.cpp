@@ -31,11 +31,21 @@ void fill_allows(Holes& holes, bool is_timed, bool has_collections) {
   holes.text("allows_member");
   holes.text("allows_observed");
   if (!has_collections) return;
-  holes.nested("allows_member", "  @inline@ bool allows(const detail::Observed& event) const;\n");
+  holes.nested(
+      "allows_member",
+      "  @inline@ bool allows(const detail::Observed& event) const;\n@timed_allows_member@");
   holes.nested("allows_observed",
                "\n@inline@ bool Monitor::allows(const detail::Observed& event) const {\n"
-               "  return @judged@;\n}\n");
-  holes.text("judged", is_timed ? "Monitor(*this).step(event)" : "detail::judge(state_, event)");
+               "  return @judged@;\n}\n@timed_allows@");
+  holes.text("judged", is_timed ? "allows(event, std::chrono::nanoseconds(now_))"
+                                : "detail::judge(state_, event)");
+  holes.nested("timed_allows_member", is_timed ? "  @inline@ bool allows(const detail::Observed& "
+                                                 "event, const gt::v2::Time& now) const;\n"
+                                               : "");
+  holes.nested("timed_allows", is_timed ? "\n@inline@ bool Monitor::allows(const detail::Observed& "
+                                          "event, const gt::v2::Time& now) const {\n"
+                                          "  return Monitor(*this).step(event, now);\n}\n"
+                                        : "");
 }
 
 void fill_program(Holes& holes, const DataCode& code) {
@@ -47,6 +57,7 @@ void fill_program(Holes& holes, const DataCode& code) {
   holes.text("changed",
              has_drafts ? ",\n                           [[maybe_unused]] Values* changed" : "");
   holes.text("tested", has_drafts ? "const Values&" : "Values");
+  holes.text("seal", has_drafts ? "  gt::v2::detail::seal(saved);\n" : "");
   holes.text("unchanged", has_drafts ? ", nullptr" : "");
   holes.nested("relaxed", code.has_collections() ? template_text("relaxed.hpp.in") : "");
   holes.nested("state_access", "");
@@ -99,8 +110,9 @@ void fill_api(Holes& holes, bool is_timed, const DataCode& code) {
 }  // namespace
 
 void fill_without_data(Holes& holes, bool is_timed) {
-  for (const char* hole : {"early_runtime", "data_types", "data_api", "data_members", "program",
-                           "data_definitions", "start", "restart", "program_argument", "lazy_vars"})
+  for (const char* hole :
+       {"early_runtime", "data_types", "data_api", "data_members", "program", "data_definitions",
+        "start", "restart", "program_argument", "lazy_vars", "seal"})
     holes.text(hole);
   holes.nested("constructors", "  @inline@ Monitor();\n");
   fill_allows(holes, is_timed, /*has_collections=*/false);
