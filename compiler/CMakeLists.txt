@@ -13,6 +13,7 @@ add_library(gtc_compiler STATIC
   model/actions/collection_plan.cpp
   model/actions/evaluate_collections.cpp
   model/actions/relaxed.cpp
+  model/action_text.cpp
   model/alphabet.cpp
   model/bspl.cpp
   model/evaluate.cpp
@@ -34,10 +35,8 @@ add_library(gtc_compiler STATIC
   frontend/bspl/parse.cpp
   frontend/bspl/read.cpp
   frontend/gt/context.cpp
-  frontend/gt/data.cpp
-  frontend/gt/formulas.cpp
   frontend/gt/imports.cpp
-  frontend/gt/locals.cpp
+  frontend/gt/keys.cpp
   frontend/gt/messages.cpp
   frontend/gt/micro_protocols.cpp
   frontend/gt/numbers.cpp
@@ -45,8 +44,20 @@ add_library(gtc_compiler STATIC
   frontend/gt/roles.cpp
   frontend/gt/rules.cpp
   frontend/gt/scope.cpp
+  frontend/gt/traces.cpp
   frontend/gt/types.cpp
   frontend/gt/variables.cpp
+  frontend/gt/checks/each.cpp
+  frontend/gt/checks/locals.cpp
+  frontend/gt/checks/patterns.cpp
+  frontend/gt/data/collections.cpp
+  frontend/gt/data/declarations.cpp
+  frontend/gt/data/definedness.cpp
+  frontend/gt/data/effects.cpp
+  frontend/gt/data/formulas.cpp
+  frontend/gt/data/list_sizes.cpp
+  frontend/gt/data/names.cpp
+  frontend/gt/data/operators.cpp
   frontend/gt/parser/outline.cpp
   frontend/gt/parser/parse.cpp
   frontend/gt/parser/syntax.cpp
@@ -54,6 +65,7 @@ add_library(gtc_compiler STATIC
   frontend/gt/parser/tree_builder.cpp
   frontend/gt/parser/tree_formulas.cpp
   frontend/gt/parser/tree_types.cpp
+  frontend/gt/parser/tree_values.cpp
   frontend/pnml/extensions.cpp
   frontend/pnml/read.cpp
   frontend/scribble/flow.cpp

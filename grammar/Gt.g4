@@ -7,7 +7,7 @@ grammar Gt;
 
 declaration
   : ( protocol | importing | constant | roles | allow | message | timeout | deadline | constraint
-    | variable | claim | assertion | definition ) SEMICOLON
+    | key | variable | claim | assertion | definition ) SEMICOLON
   | FOR range OPEN_BRACE
   | CLOSE_BRACE
   ;
@@ -17,6 +17,7 @@ importing  : IMPORT STRING ;
 constant   : CONST setting ;
 setting    : name EQUALS sum ;
 roles      : ROLES role (COMMA role)* ;
+key        : KEY own=name (COLON kind=name)? ;
 allow      : ALLOW code (COMMA code)* ;
 code       : name (MINUS name)* ;
 definition : member (OPEN parameter (COMMA parameter)* CLOSE)? EQUALS type ;
@@ -29,13 +30,13 @@ message
 labels    : label (OR label)* ;
 label     : ANY | PREFIX STRING | word ;
 fields    : OPEN (field (COMMA field)*)? CLOSE ;
-field     : word (COLON name | EQUALS literal) ;
+field     : word (QUESTION? (COLON name (elements GREATER)? | EQUALS literal (OR literal)*))? ;
 literal   : STRING | MINUS? DECIMAL | sum ;
 receivers : role | OPEN_BRACE role (COMMA role)* CLOSE_BRACE ;
 role      : word index? ;
 
-timeout  : TIMEOUT member EQUALS sum AFTER either ;
-deadline : DEADLINE answers=either WITHIN sum AFTER starts=either ;
+timeout  : TIMEOUT member EQUALS terms AFTER either ;
+deadline : DEADLINE answers=either WITHIN terms AFTER starts=either ;
 either   : member (OR member)* ;
 
 constraint  : CONSTRAINT member AFTER disjunction (SINCE members)? (INITIALLY UNLOCKED)? ;
@@ -51,31 +52,60 @@ assertion
   : ASSERT ( either (kind=BEFORE | kind=LEADS TO) either
            | (kind=ALWAYS POSSIBLE | kind=POSSIBLE) either
            | kind=NEVER type
-           | kind=TERMINATES )
+           | kind=TERMINATES
+           | kind=(ALLOWS | COMPLETES | REFUSES) (event (COMMA event)*)? )
   ;
+event  : called (AMPERSAND called)* (OPEN (given (COMMA given)*)? CLOSE)? ;
+// Reports call an inline message by its label, such as `tools/call`, or else by its whole text.
+called : member | piece ((SLASH | DOT | MINUS) piece)* | labels fields? route ;
+piece  : word | INTEGER | END ;
+given  : (word | quoted) EQUALS (literal | OPEN_BRACKET items CLOSE_BRACKET | OPEN_BRACE items CLOSE_BRACE) ;
+items  : (literal (COMMA literal)*)? ;
 
-variable   : VAR member COLON name (EQUALS formula)? ;
-claim      : (ASSUME | INVARIANT) formula ;
-where      : WHERE formula ;
-effects    : DO assignment (COMMA assignment)* ;
-assignment : member EQUALS formula ;
+// In `set<int>= {}`, the lexer makes one token of `>=`.
+variable
+  : VAR member COLON name (elements (GREATER (EQUALS formula)? | AT_LEAST formula) | EQUALS formula)?
+  ;
+elements : LESS element (COMMA element)* ;
+element  : name | OPEN name (COMMA name)* CLOSE ;
+claim    : (ASSUME | INVARIANT) formula ;
+where    : WHERE formula ;
+effects  : DO effect (COMMA effect)* ;
+effect
+  : reference kind=(EQUALS | PLUS_EQUALS | MINUS_EQUALS) formula
+  | kind=(POP_FIRST | POP_LAST) OPEN reference CLOSE
+  | kind=FOR visit where? OPEN_BRACE effect (COMMA effect)* CLOSE_BRACE
+  ;
 
 // A condition or a value. A chain of comparisons, and `=` for `==`, parse so that the front end can
-// say what to write instead.
-formula    : conjunct (operators+=OR conjunct)* ;
-conjunct   : negation (operators+=AND negation)* ;
-negation   : NOT* comparison ;
-comparison : terms (operators+=(RELATION | EQUALS) terms)* ;
-terms      : scaled (operators+=(PLUS | MINUS) scaled)* ;
-scaled     : negated (operators+=(STAR | SLASH | PERCENT) negated)* ;
-negated    : MINUS? operand ;
-operand
-  : INTEGER | DECIMAL | STRING
-  | FIELD OPEN STRING CLOSE
-  | quantifier=(ALL | SOME) range OPEN_BRACE formula CLOSE_BRACE
-  | member
-  | OPEN formula CLOSE
+// say what to write instead. No collection starts with `(`, so `in (` always belongs to a `let`.
+formula  : conjunct (operators+=OR conjunct)* ;
+conjunct : negation (operators+=AND negation)* ;
+negation : NOT* comparison ;
+comparison
+  : masked (NOT? IN collection | (operators+=(RELATION | LESS | GREATER | AT_LEAST | EQUALS) masked)*)
   ;
+masked   : terms (operators+=AMPERSAND terms)* ;
+terms    : scaled (operators+=(PLUS | MINUS) scaled)* ;
+scaled   : negated (operators+=(STAR | SLASH | PERCENT) negated)* ;
+negated  : MINUS? operand ;
+operand
+  : INTEGER | DECIMAL | DURATION | STRING
+  | quoted
+  | quantifier=(ALL | SOME) range OPEN_BRACE formula CLOSE_BRACE
+  | quantifier=(ALL | SOME | COUNT) visit OPEN_BRACE formula CLOSE_BRACE
+  | NAME OPEN formula (COMMA formula)* CLOSE
+  | reference
+  | OPEN formula (COMMA formula)* CLOSE
+  | OPEN_BRACE CLOSE_BRACE
+  ;
+quoted     : FIELD OPEN STRING CLOSE ;
+// A subscript is an index in a family or the key of a map, and the declaration decides which.
+reference  : name subscript* ;
+subscript  : OPEN_BRACKET formula (COMMA formula)* CLOSE_BRACKET ;
+collection : quoted | reference ;
+visit      : (binder | OPEN binder (COMMA binder)* CLOSE) IN collection ;
+binder     : name | ANY ;
 
 // `+`, `|` and `catch` parse alike. The front end refuses a mixture, and can then show both readings.
 type     : chain (operators+=(PLUS | BAR | CATCH) chain)* ;
@@ -89,9 +119,11 @@ atom
   | quantifier=(FORK | CHOICE | SEQUENCE) range OPEN_BRACE type CLOSE_BRACE
   | OPEN_BRACKET formula CLOSE_BRACKET
   | local
+  | EACH name (COMMA name)* OPEN_BRACE type CLOSE_BRACE
   ;
 local    : LET own=name COLON kind=name EQUALS formula IN OPEN type CLOSE ;
-inlined  : labels fields? (FROM role (TO receivers)? | TO receivers) (AS word)? where? effects? ;
+inlined  : labels fields? route where? effects? ;
+route    : (FROM role (TO receivers)? | TO receivers) (AS word)? ;
 postfix  : STAR | QUESTION | OPEN_BRACE least=sum (COMMA most=sum?)? CLOSE_BRACE ;
 // `a` may be a type, a role or a number. It parses as the first, and the parameter decides.
 argument : type | sum | role ;
@@ -106,15 +138,17 @@ members : member (COMMA member)* ;
 member  : name index* ;
 word    : name | STRING ;
 name
-  : NAME | AFTER | ALL | ALLOW | ALWAYS | AND | AS | ASSERT | ASSUME | BEFORE | CATCH | CHOICE
-  | CONST | CONSTRAINT | DEADLINE | DO | EXCEPT | FIELD | FOR | FORK | FROM | IMPORT | IN
-  | INITIALLY | INVARIANT | LEADS | LET | MESSAGE | NEVER | NOT | OR | POSSIBLE | PREFIX | PROTOCOL
-  | ROLES | SEQUENCE | SINCE | SOME | TERMINATES | TIMEOUT | TO | UNLOCKED | VAR | WHERE | WITHIN
+  : NAME | AFTER | ALL | ALLOW | ALLOWS | ALWAYS | AND | AS | ASSERT | ASSUME | BEFORE | CATCH
+  | CHOICE | COMPLETES | CONST | CONSTRAINT | COUNT | DEADLINE | DO | EACH | EXCEPT | FIELD | FOR
+  | FORK | FROM | IMPORT | IN | INITIALLY | INVARIANT | KEY | LEADS | LET | MESSAGE | NEVER | NOT
+  | OR | POP_FIRST | POP_LAST | POSSIBLE | PREFIX | PROTOCOL | REFUSES | ROLES | SEQUENCE | SINCE
+  | SOME | TERMINATES | TIMEOUT | TO | UNLOCKED | VAR | WHERE | WITHIN
   ;
 
 AFTER      : 'after' ;
 ALL        : 'all' ;
 ALLOW      : 'allow' ;
+ALLOWS     : 'allows' ;
 ALWAYS     : 'always' ;
 AND        : 'and' ;
 AS         : 'as' ;
@@ -123,10 +157,13 @@ ASSUME     : 'assume' ;
 BEFORE     : 'before' ;
 CATCH      : 'catch' ;
 CHOICE     : 'choice' ;
+COMPLETES  : 'completes' ;
 CONST      : 'const' ;
 CONSTRAINT : 'constraint' ;
+COUNT      : 'count' ;
 DEADLINE   : 'deadline' ;
 DO         : 'do' ;
+EACH       : 'each' ;
 END        : 'end' | 'λ' ;
 EXCEPT     : 'except' ;
 FIELD      : 'field' ;
@@ -137,15 +174,19 @@ IMPORT     : 'import' ;
 IN         : 'in' ;
 INITIALLY  : 'initially' ;
 INVARIANT  : 'invariant' ;
+KEY        : 'key' ;
 LEADS      : 'leads' ;
 LET        : 'let' ;
 MESSAGE    : 'message' ;
 NEVER      : 'never' ;
 NOT        : 'not' ;
 OR         : 'or' ;
+POP_FIRST  : 'pop_first' ;
+POP_LAST   : 'pop_last' ;
 POSSIBLE   : 'possible' ;
 PREFIX     : 'prefix' ;
 PROTOCOL   : 'protocol' ;
+REFUSES    : 'refuses' ;
 ROLES      : 'roles' ;
 SEQUENCE   : 'sequence' ;
 SINCE      : 'since' ;
@@ -158,18 +199,24 @@ VAR        : 'var' ;
 WHERE      : 'where' ;
 WITHIN     : 'within' ;
 
+AMPERSAND     : '&' ;
 ANY           : '_' ;
+AT_LEAST      : '>=' ;
 BAR           : '|' ;
 COLON         : ':' ;
 COMMA         : ',' ;
 DOT           : '.' | '·' ;
 DOTS          : '..' ;
 EQUALS        : '=' ;
+GREATER       : '>' ;
+LESS          : '<' ;
 MINUS         : '-' ;
+MINUS_EQUALS  : '-=' ;
 PERCENT       : '%' ;
 PLUS          : '+' ;
+PLUS_EQUALS   : '+=' ;
 QUESTION      : '?' ;
-RELATION      : '==' | '!=' | '<' | '<=' | '>' | '>=' ;
+RELATION      : '==' | '!=' | '<=' ;
 SLASH         : '/' ;
 STAR          : '*' ;
 OPEN          : '(' ;
@@ -181,7 +228,7 @@ CLOSE_BRACKET : ']' ;
 SEMICOLON     : ';' ;
 
 NAME     : [A-Za-z_] [A-Za-z_0-9]* ;
-INTEGER  : [0-9]+ ;
+INTEGER  : [0-9]+ | '0' [xX] [0-9A-Fa-f]+ ;
 DECIMAL  : [0-9]+ ('.' [0-9]+)? ([eE] [+-]? [0-9]+)? ;
 DURATION : [0-9]+ ('.' [0-9]+)? [A-Za-z]+ ;
 STRING   : '"' CHARACTER* '"' ;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "compiler/model/expression_text.h"
+#include "compiler/model/lowering.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -39,17 +40,36 @@ std::string pattern_text(const LabelPattern& label) {
   return label.text.empty() ? "_" : "prefix " + string_literal(label.text);
 }
 
-std::string pattern_text(const FieldPattern& field) {
-  if (const auto* type = std::get_if<FieldType>(&field.accepts.front())) {
-    return concat(name_or_string(field.name), ": ", name(*type));
-  }
-  return concat(name_or_string(field.name), " = ",
-                to_text(std::get<Literal>(field.accepts.front())));
-}
-
 template <class Items, class Write>
 std::string joined(const Items& items, std::string_view separator, Write write) {
   return llvm::join(texts_of(items, write), separator);
+}
+
+std::string field_text(const Protocol& protocol, const Message& message,
+                       const FieldPattern& field) {
+  const std::string own = name_or_string(field.name) + (field.is_optional ? "?" : "");
+  for (const Mention& mention : message.mentions) {
+    if (mention.place != EventPart::Kind::field || mention.field != field.name) continue;
+    const std::string& key = protocol.keys[mention.key].name;
+    return key == field.name ? own : concat(own, " = ", key);
+  }
+  const auto accepted_text = [](const FieldPattern::Accepted& each) {
+    const auto* type = std::get_if<FieldType>(&each);
+    return type != nullptr ? std::string(name(*type)) : to_text(std::get<Literal>(each));
+  };
+  const std::string accepted = joined(field.accepts, " or ", accepted_text);
+  if (field.array) return concat(own, ": ", name(*field.array), "<", accepted, ">");
+  const bool has_type =
+      !field.accepts.empty() && std::holds_alternative<FieldType>(field.accepts.front());
+  return concat(own, has_type ? ": " : " = ", accepted);
+}
+
+/// " from worker", if the message has a key in that place.
+std::string role_key_text(const Protocol& protocol, const Message& message, EventPart::Kind place) {
+  const auto found = std::ranges::find(message.mentions, place, &Mention::place);
+  if (found == message.mentions.end()) return "";
+  return concat(place == EventPart::Kind::sender ? " from " : " to ",
+                protocol.keys[found->key].name);
 }
 
 std::string brief(std::string_view text) { return shortened(text, 60); }
@@ -75,11 +95,14 @@ std::vector<TypeText> TypeWriter::operands(const Term& term) {
 TypeText TypeWriter::term(TermId id) {
   const Term& term = protocol_.terms[id];
   switch (term.kind) {
-    case Term::Kind::message:
-      if (const Message& message = protocol_.messages[term.message]; message.action != term.action)
-        return spend({concat("(", message.name, " ", brief(to_text(protocol_, term.action)), ")"),
-                      Form::message});
-      return spend({protocol_.messages[term.message].name, Form::message});
+    case Term::Kind::message: {
+      const Message& message = protocol_.messages[term.message];
+      const ActionId action =
+          protocol_.lowering ? protocol_.lowering->source_action(term.action) : term.action;
+      if (message.action == action) return spend({message.name, Form::message});
+      return spend(
+          {concat("(", message.name, " ", brief(to_text(protocol_, action)), ")"), Form::message});
+    }
     case Term::Kind::guard:
       return spend(
           {concat("[", brief(to_text(protocol_, protocol_.expressions[term.action].guard)), "]"),
@@ -104,13 +127,21 @@ TypeText TypeWriter::term(TermId id) {
     case Term::Kind::catching:
       return alternatives(operands(term), " catch ");
     case Term::Kind::each:
-      return {
-          concat("each ", protocol_.keys[term.key].name, " { ", operands(term).front().text, " }"),
-          Form::atom};
+      return each(term);
     case Term::Kind::end:
       break;
   }
   return spend({"end", Form::atom});
+}
+
+TypeText TypeWriter::each(const Term& outermost) {
+  std::string keys = protocol_.keys[outermost.key].name;
+  const Term* term = &outermost;
+  while (protocol_.terms[term->operands.front()].kind == Term::Kind::each) {
+    term = &protocol_.terms[term->operands.front()];
+    keys += ", " + protocol_.keys[term->key].name;
+  }
+  return {concat("each ", keys, " { ", operands(*term).front().text, " }"), Form::atom};
 }
 
 TypeText TypeWriter::sequence(std::vector<TypeText> pieces) {
@@ -142,13 +173,16 @@ std::string to_text(const Protocol& protocol, const Condition& condition) {
 
 std::string to_text(const Protocol& protocol, const Message& message) {
   if (message.timer) return to_text(protocol, protocol.timers[*message.timer]);
-  const auto pattern = [](const auto& part) { return pattern_text(part); };
+  const auto pattern = [](const LabelPattern& part) { return pattern_text(part); };
+  const auto field = [&](const FieldPattern& each) { return field_text(protocol, message, each); };
   const auto role = [&](RoleId id) { return to_text(protocol.roles[id]); };
   const auto other = [&](MessageId id) { return protocol.messages[id].name; };
 
   std::string text = joined(message.labels, " or ", pattern);
-  if (!message.fields.empty()) text += concat("(", joined(message.fields, ", ", pattern), ")");
+  if (!message.fields.empty()) text += concat("(", joined(message.fields, ", ", field), ")");
   if (message.from) text += " from " + role(*message.from);
+  text += role_key_text(protocol, message, EventPart::Kind::sender);
+  text += role_key_text(protocol, message, EventPart::Kind::receiver);
   if (message.to.size() == 1) text += " to " + role(message.to.front());
   if (message.to.size() > 1) text += concat(" to {", joined(message.to, ", ", role), "}");
   if (message.performative) text += " as " + name_or_string(*message.performative);
@@ -159,7 +193,9 @@ std::string to_text(const Protocol& protocol, const Message& message) {
 
 std::string to_text(const Protocol& protocol, const Timer& timer) {
   return concat(timer.timeout ? "" : any_of_text(protocol, timer.answers) + " within ",
-                to_text(timer.duration), " after ", any_of_text(protocol, timer.starts));
+                timer.computed_duration ? duration_text(protocol, *timer.computed_duration)
+                                        : to_text(timer.duration),
+                " after ", any_of_text(protocol, timer.starts));
 }
 
 std::string describe_message(const Protocol& protocol, MessageId id) {
@@ -198,6 +234,24 @@ std::string to_text(const Literal& literal) {
 std::string_view name(FieldType type) {
   constexpr std::array names{"bool", "int", "float", "string"};
   return names.at(static_cast<std::size_t>(type));
+}
+
+std::string_view name(Collection::Kind kind) {
+  constexpr std::array names{"set", "map", "list"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string type_text(llvm::ArrayRef<FieldType> columns) {
+  const std::string text = joined(columns, ", ", [](FieldType each) { return name(each); });
+  return columns.size() == 1 ? text : concat("(", text, ")");
+}
+
+std::string type_text(const Collection& collection) {
+  const llvm::ArrayRef<FieldType> columns = collection.columns;
+  if (collection.kind != Collection::Kind::map)
+    return concat(name(collection.kind), "<", type_text(columns), ">");
+  return concat("map<", type_text(columns.take_front(collection.key_columns)), ", ",
+                type_text(columns.drop_front(collection.key_columns)), ">");
 }
 
 std::string with_article(FieldType type) {

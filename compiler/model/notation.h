@@ -40,6 +40,7 @@ class TypeWriter {
 
  private:
   TypeText spend(TypeText piece);
+  TypeText each(const Term& outermost);
   std::vector<TypeText> operands(const Term& term);
 
   const Protocol& protocol_;
@@ -70,6 +71,11 @@ std::string name_or_string(std::string_view text);
 std::string to_text(const Literal& literal);
 
 std::string_view name(FieldType type);
+std::string_view name(Collection::Kind kind);
+/// "int", or "(string, int)" for a tuple.
+std::string type_text(llvm::ArrayRef<FieldType> columns);
+/// "map<string, int>"
+std::string type_text(const Collection& collection);
 /// "an int"
 std::string with_article(FieldType type);
 

@@ -13,6 +13,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -260,7 +261,8 @@ struct WrittenEvent {
     bool is_array = false;
   };
 
-  MessageId message;
+  /// The event matches all of these. There are several if it is written as `a&b`.
+  std::vector<MessageId> messages;
   Span span;
   std::vector<Value> values = {};
 };
@@ -272,6 +274,14 @@ struct TraceAssertion {
   Kind kind;
   Span span;
   std::vector<WrittenEvent> events;
+};
+
+/// How a quantifier or a `for` was written. It has no bearing on what an expression means.
+struct WrittenBinder {
+  /// A name for each column that a row is searched by.
+  std::vector<std::string> names;
+  /// Whether its Op::exists looks for an element that breaks an `all`.
+  bool is_universal;
 };
 
 struct Lowering;
@@ -302,6 +312,8 @@ struct Protocol {
   /// const Protocol is safe to share between threads only while they just read or evaluate
   /// expressions.
   mutable Expressions expressions;
+  /// The binders that the spec wrote. Printing makes up names for any others.
+  std::map<BinderId, WrittenBinder> binders;
   std::vector<Family> families;
   std::vector<DocComment> doc_comments;
   /// The paths of the imported files, except those of the built-in library.

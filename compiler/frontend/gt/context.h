@@ -34,7 +34,12 @@ struct RoleGroup {
   bool is_family;
   /// The index, within Roles, of the declaration that it comes from.
   std::size_t declaration;
+  /// Set if a key was passed for a `role` parameter. The group then has no declared role.
+  std::optional<KeyId> key = {};
 };
+
+/// What a `var` declares.
+using Storage = std::variant<VariableId, CollectionId>;
 
 /// The argument for a `type` parameter.
 struct TypeArgument {
@@ -49,7 +54,7 @@ struct Binding {
   std::string_view name;
   /// The alternatives are in the order of tree::Parameter::Kind. An empty optional is unknown.
   std::variant<std::optional<RoleGroup>, std::optional<TypeArgument>, std::optional<Number>,
-               std::optional<VariableId>>
+               std::optional<Storage>>
       value;
 };
 

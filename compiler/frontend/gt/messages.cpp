@@ -23,17 +23,33 @@ bool labels_overlap(const LabelPattern& a, const LabelPattern& b) {
          (b.is_prefix && a.text.starts_with(b.text));
 }
 
-/// Whether one event can match both field patterns.
-bool fields_overlap(const FieldPattern& a, const FieldPattern& b) {
-  if (a.name != b.name) return true;
-  const auto* first = std::get_if<Literal>(&a.accepts.front());
-  const auto* second = std::get_if<Literal>(&b.accepts.front());
+bool values_overlap(const FieldPattern::Accepted& a, const FieldPattern::Accepted& b) {
+  const auto* first = std::get_if<Literal>(&a);
+  const auto* second = std::get_if<Literal>(&b);
   if (first != nullptr && second != nullptr) return to_value(*first) == to_value(*second);
-  if (first != nullptr) return is_of_type(to_value(*first), std::get<FieldType>(b.accepts.front()));
-  const FieldType type = std::get<FieldType>(a.accepts.front());
+  if (first != nullptr) return is_of_type(to_value(*first), std::get<FieldType>(b));
+  const FieldType type = std::get<FieldType>(a);
   if (second != nullptr) return is_of_type(to_value(*second), type);
-  const FieldType other = std::get<FieldType>(b.accepts.front());
+  const FieldType other = std::get<FieldType>(b);
   return is_of_type(to_value(zero_of(type)), other) || is_of_type(to_value(zero_of(other)), type);
+}
+
+/// Whether one event can match both field patterns. The empty array has items of every type.
+bool fields_overlap(const FieldPattern& a, const FieldPattern& b) {
+  if (a.name != b.name || (a.is_optional && b.is_optional)) return true;
+  if (a.array || b.array) return a.array && b.array;
+  return llvm::any_of(a.accepts, [&](const auto& own) {
+    return llvm::any_of(b.accepts, [&](const auto& other) { return values_overlap(own, other); });
+  });
+}
+
+/// The name, if the value is only a name.
+std::optional<tree::Name> lone_name(const tree::Value& value) {
+  const auto* expression = std::get_if<tree::Expression>(&value);
+  if (expression == nullptr || expression->operations.size() != 1 ||
+      expression->operations.front().kind != tree::Operation::Kind::name)
+    return std::nullopt;
+  return expression->operations.front().token;
 }
 
 /// Whether one event can fit both patterns, leaving their `except` aside.
@@ -74,14 +90,14 @@ void MessageReader::read(MessageId id, const tree::Message& declaration) {
   if (declaration.pattern.labels.empty())
     message.labels.push_back({std::string(declaration.name.name.text)});
   message.except = scope_.messages(declaration.pattern.except);
-  message.action = formulas_.action(declaration.pattern, message);
+  message.action = effects_.action(declaration.pattern, message);
   message.action_span = context_.here(declaration.pattern.action_span);
 }
 
 std::optional<Term> MessageReader::inlined(const tree::Pattern& pattern, Span span) {
   Message message{"", context_.here(span)};
   fill(message, pattern);
-  const ActionId action = formulas_.action(pattern, message);
+  const ActionId action = effects_.action(pattern, message);
   if (context_.is_trial()) return std::nullopt;
 
   Message sorted = message;
@@ -103,14 +119,17 @@ std::optional<Term> MessageReader::inlined(const tree::Pattern& pattern, Span sp
 void MessageReader::fill(Message& message, const tree::Pattern& pattern) {
   for (const tree::Label& label : pattern.labels)
     message.labels.push_back({numbers_.text(label.text).value_or(""), label.is_prefix});
-  message.fields = fields(pattern);
-  if (pattern.from) message.from = sender(*pattern.from);
-  message.to = receivers(pattern);
+  add_fields(message, pattern);
+  if (pattern.from && !add_role_key(message, *pattern.from, EventPart::Kind::sender))
+    message.from = sender(*pattern.from);
+  if (pattern.to.size() != 1 ||
+      !add_role_key(message, pattern.to.front(), EventPart::Kind::receiver))
+    message.to = receivers(pattern);
+  std::ranges::sort(message.mentions, {}, &Mention::key);
   if (pattern.performative) message.performative = numbers_.nonempty_text(*pattern.performative);
 }
 
-std::vector<FieldPattern> MessageReader::fields(const tree::Pattern& pattern) {
-  std::vector<FieldPattern> patterns;
+void MessageReader::add_fields(Message& message, const tree::Pattern& pattern) {
   std::map<std::string, Span> places;
   for (const tree::Field& field : pattern.fields) {
     const std::optional<std::string> name = numbers_.text(field.name);
@@ -121,17 +140,87 @@ std::vector<FieldPattern> MessageReader::fields(const tree::Pattern& pattern) {
       context_.report_duplicate(concat("the field ", ticked(*name), " is listed twice"),
                                 first->second, place, "remove one of them");
     }
-    if (const auto* type = std::get_if<FieldType>(&field.accepts)) {
-      patterns.push_back({*name, {*type}});
-    } else if (const auto* word = std::get_if<tree::Word>(&field.accepts)) {
-      patterns.push_back({*name, {Literal(numbers_.text(*word).value_or(""))}});
-    } else if (const auto* number = std::get_if<tree::Expression>(&field.accepts)) {
-      patterns.push_back({*name, {Literal(numbers_.integer(*number).value_or(0))}});
+    add_field(message, field, *name);
+  }
+}
+
+void MessageReader::add_field(Message& message, const tree::Field& field, const std::string& name) {
+  if (field.type) {
+    message.fields.push_back(
+        {name, {field.type->columns.front()}, field.is_optional, field.type->collection});
+    return;
+  }
+  if (field.values.empty()) {
+    const std::optional<KeyId> key = keys_.require(
+        {field.name.span, name},
+        concat("give the field a type, as in ", ticked(name_or_string(name) + ": int"), ", or "));
+    if (key) add_key_field(message, field, name, *key);
+    if (!key) message.fields.push_back({name, {}});
+    return;
+  }
+  FieldPattern made{name, {}, field.is_optional};
+  for (const tree::Value& written : field.values) {
+    const std::optional<tree::Name> other = lone_name(written);
+    if (other && !numbers_.is_known(other->text) && keys_.may_be_key(other->text)) {
+      if (const std::optional<KeyId> key = keys_.find(other->text)) {
+        add_key_field(message, field, name, *key);
+        return;
+      }
     } else {
-      patterns.push_back({*name, {std::get<Literal>(field.accepts)}});
+      const FieldPattern::Accepted value = numbers_.literal(written).value_or(std::int64_t{0});
+      context_.spend(made.accepts.size() / bytes_per_step, field.name.span);
+      if (llvm::none_of(made.accepts,
+                        [&](const auto& each) { return values_overlap(each, value); }))
+        made.accepts.push_back(value);
     }
   }
-  return patterns;
+  message.fields.push_back(std::move(made));
+}
+
+void MessageReader::add_key_field(Message& message, const tree::Field& field,
+                                  const std::string& name, KeyId key) {
+  const Key& declared = protocol_.keys[key];
+  if (field.is_optional || field.values.size() > 1) {
+    context_.report(Code::invalid,
+                    concat("a field that has the key ", declared.name,
+                           " cannot be absent, or have another value"),
+                    field.name.span, "declare a second message for the events without the key");
+  }
+  FieldPattern made{name, {}};
+  for (const FieldType type : key_columns(declared)) {
+    if (type != FieldType::boolean) made.accepts.emplace_back(type);
+  }
+  message.fields.push_back(std::move(made));
+  add_mention(message, {key, EventPart::Kind::field, name}, field.name.span);
+}
+
+void MessageReader::add_mention(Message& message, const Mention& mention, Span span) {
+  keys_.note_mention(mention.key);
+  if (mention_of(message, mention.key) == nullptr) {
+    message.mentions.push_back(mention);
+    return;
+  }
+  context_.report(
+      Code::duplicate,
+      concat("this message mentions the key ", protocol_.keys[mention.key].name, " twice"), span,
+      "mention it once, and compare the other value with it in a `where`");
+}
+
+/// If `role` is a key, adds its mention and returns true.
+bool MessageReader::add_role_key(Message& message, const tree::Role& role, EventPart::Kind place) {
+  const std::optional<KeyId> key = keys_.find(context_.text(role.name.span));
+  if (!key) return false;
+  const std::string& name = protocol_.keys[*key].name;
+  if (protocol_.keys[*key].type != Key::Type::role) {
+    context_.report(Code::invalid, concat("a role goes here, but the key ", name, " is not one"),
+                    role.span, concat("declare it as `key ", name, ": role;`"));
+  } else if (role.index) {
+    context_.report(Code::invalid, concat(name, " is a key, so it takes no index"), role.span,
+                    concat("`each ", name, " { ... }` tells its agents apart"));
+  }
+  add_mention(message, {*key, place, place == EventPart::Kind::sender ? "sender" : "receiver"},
+              role.span);
+  return true;
 }
 
 std::optional<RoleId> MessageReader::sender(const tree::Role& role) {
@@ -151,6 +240,12 @@ std::vector<RoleId> MessageReader::receivers(const tree::Pattern& pattern) {
   std::vector<RoleId> roles;
   std::map<RoleId, Span> places;
   for (const tree::Role& written : pattern.to) {
+    if (const std::optional<KeyId> key = keys_.find(context_.text(written.name.span))) {
+      keys_.note_mention(*key);
+      context_.report(Code::invalid, "a key after `to` must be the only receiver", written.span,
+                      "leave out the `to`, and test `receivers` in a `where`");
+      continue;
+    }
     const std::optional<RoleGroup> group = roles_.find(written);
     if (!group) continue;
     if (group->is_family) context_.spend(group->size, written.span);

@@ -6,14 +6,15 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/frontend/gt/formulas.h"
+#include "compiler/frontend/gt/data/effects.h"
 
 namespace gtc::gt_frontend {
 
 /// Fills in the patterns, conditions and assignments of the protocol's messages.
 class MessageReader : Reader {
  public:
-  MessageReader(const Reader& base, FormulaReader& formulas) : Reader(base), formulas_(formulas) {}
+  MessageReader(const Reader& base, FormulaReader& formulas)
+      : Reader(base), effects_(base, formulas) {}
 
   /// Fills in a message that the scope has declared.
   void read(MessageId id, const tree::Message& declaration);
@@ -28,14 +29,19 @@ class MessageReader : Reader {
 
  private:
   void fill(Message& message, const tree::Pattern& pattern);
-  std::vector<FieldPattern> fields(const tree::Pattern& pattern);
+  void add_fields(Message& message, const tree::Pattern& pattern);
+  void add_field(Message& message, const tree::Field& field, const std::string& name);
+  void add_key_field(Message& message, const tree::Field& field, const std::string& name,
+                     KeyId key);
+  void add_mention(Message& message, const Mention& mention, Span span);
+  bool add_role_key(Message& message, const tree::Role& role, EventPart::Kind place);
   std::optional<RoleId> sender(const tree::Role& role);
   std::vector<RoleId> receivers(const tree::Pattern& pattern);
   void shorten_inline_names();
   void check_except_cycles();
   void check_excepted_conditions(const Message& message);
 
-  FormulaReader& formulas_;
+  EffectReader effects_;
   /// The inline messages, keyed by their text with receivers and fields in a canonical order.
   llvm::StringMap<MessageId> inlined_;
 };

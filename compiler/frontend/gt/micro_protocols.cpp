@@ -12,7 +12,7 @@ Binding unknown(const tree::Parameter& parameter) {
   using Kind = tree::Parameter::Kind;
   if (parameter.kind == Kind::role) return {parameter.name.text, std::optional<RoleGroup>()};
   if (parameter.kind == Kind::type) return {parameter.name.text, std::optional<TypeArgument>()};
-  if (parameter.kind == Kind::variable) return {parameter.name.text, std::optional<VariableId>()};
+  if (parameter.kind == Kind::variable) return {parameter.name.text, std::optional<Storage>()};
   return {parameter.name.text, std::optional<Number>()};
 }
 
@@ -36,8 +36,8 @@ std::string MicroProtocols::to_text(const Binding& argument) const {
     return shortened(roles_.to_text(**role), longest);
   if (const auto* number = std::get_if<std::optional<Number>>(&argument.value))
     return gt_frontend::to_text(**number);
-  if (const auto* variable = std::get_if<std::optional<VariableId>>(&argument.value))
-    return shortened(protocol_.variables[**variable].name, longest);
+  if (const auto* variable = std::get_if<std::optional<Storage>>(&argument.value))
+    return shortened(variables_.name_of(**variable), longest);
   const auto [term, family] = *std::get<std::optional<TypeArgument>>(argument.value);
   return shortened(family.empty() ? TypeWriter(protocol_, longest).term(term).text : family,
                    longest);
@@ -47,12 +47,14 @@ DefinitionId MicroProtocols::instance(MicroProtocolId id, Bindings arguments, Sp
   llvm::SmallVector<Word> key{index(id)};
   for (const Binding& argument : arguments) {
     if (const auto* role = std::get_if<std::optional<RoleGroup>>(&argument.value)) {
-      key.append({(*role)->is_family ? (*role)->declaration : index((*role)->first),
-                  (*role)->is_family ? 1U : 0U});
+      const RoleGroup& group = **role;
+      key.append({group.is_family ? group.declaration : index(group.first),
+                  group.is_family ? 1U : 0U, group.key ? index(*group.key) + Word{1} : 0});
     } else if (const auto* number = std::get_if<std::optional<Number>>(&argument.value)) {
       key.append({static_cast<Word>((*number)->value), (*number)->is_duration ? 1U : 0U});
-    } else if (const auto* variable = std::get_if<std::optional<VariableId>>(&argument.value)) {
-      key.push_back(index(**variable));
+    } else if (const auto* variable = std::get_if<std::optional<Storage>>(&argument.value)) {
+      key.append(
+          {std::visit([](auto own) { return index(own); }, **variable), (*variable)->index()});
     } else {
       const auto [term, family] = *std::get<std::optional<TypeArgument>>(argument.value);
       key.append({index(term_interner_.first_alike(term)), family.size()});

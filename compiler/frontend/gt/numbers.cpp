@@ -43,6 +43,11 @@ std::string to_text(Number number) {
   return number.is_duration ? gtc::to_text(Duration(number.value)) : std::to_string(number.value);
 }
 
+Literal to_literal(Number number) {
+  if (!number.is_duration) return number.value;
+  return std::chrono::duration<double>(Duration(number.value)).count();
+}
+
 std::string indexed(std::string_view name, const Indices& indices) {
   std::string text(name);
   for (const std::int64_t index : indices) text += "[" + std::to_string(index) + "]";
@@ -146,6 +151,12 @@ std::optional<Number> Numbers::evaluate(const tree::Expression& expression) {
       stack.push_back(lookup(operation.token));
     } else if (operation.kind == Operator::faulty) {
       stack.emplace_back();
+    } else if (operation.kind == Operator::varying) {
+      context_.report(
+          Code::invalid, "an index in a family is a whole number that is known in advance",
+          operation.token.span,
+          "to look a value up at run time, declare a map, as in `var m: map<string, int>;`");
+      stack.emplace_back();
     } else {
       const std::optional<Number> right = stack.pop_back_val();
       stack.back() = stack.back() && right ? apply(operation, *stack.back(), *right) : std::nullopt;
@@ -180,6 +191,12 @@ std::optional<Duration> Numbers::duration(const tree::Expression& expression) {
     return length;
   }
   return std::nullopt;
+}
+
+std::optional<Literal> Numbers::literal(const tree::Value& value) {
+  if (const auto* word = std::get_if<tree::Word>(&value)) return text(*word);
+  if (const auto* number = std::get_if<tree::Expression>(&value)) return integer(*number);
+  return std::get<Literal>(value);
 }
 
 std::optional<Indices> Numbers::indices(const tree::Member& member) {

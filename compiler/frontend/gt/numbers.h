@@ -39,6 +39,7 @@ class Numbers {
   std::optional<std::int64_t> integer(const tree::Expression& expression);
   /// Evaluates a timer's duration, which must be positive and at most `max_duration`.
   std::optional<Duration> duration(const tree::Expression& expression);
+  std::optional<Literal> literal(const tree::Value& value);
   std::optional<Indices> indices(const tree::Member& member);
   /// The word with each `${...}` replaced by its value.
   std::optional<std::string> text(const tree::Word& word);
@@ -68,6 +69,9 @@ class Numbers {
 };
 
 std::string to_text(Number number);
+
+/// The number as a condition reads it. A duration is a float of seconds.
+Literal to_literal(Number number);
 
 /// "bid[2]"
 std::string indexed(std::string_view name, const Indices& indices);

@@ -7,37 +7,19 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/frontend/gt/data.h"
+#include "compiler/frontend/gt/checks/each.h"
+#include "compiler/frontend/gt/checks/locals.h"
+#include "compiler/frontend/gt/checks/patterns.h"
+#include "compiler/frontend/gt/data/declarations.h"
 #include "compiler/frontend/gt/imports.h"
-#include "compiler/frontend/gt/locals.h"
 #include "compiler/frontend/gt/parser/parse.h"
 #include "compiler/frontend/gt/rules.h"
+#include "compiler/frontend/gt/traces.h"
 #include "compiler/frontend/gt/types.h"
-#include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc::gt_frontend {
 namespace {
-
-/// Reports a `never` whose type can be empty or has a `let`.
-void check_patterns(const Protocol& protocol, Diagnostics& diagnostics) {
-  const std::vector<TermId> patterns = patterns_of(protocol);
-  if (patterns.empty()) return;
-  const IdVector<TermId, bool> empty = empty_terms(protocol);
-  const IdVector<TermId, bool> reached = reached_terms(protocol, patterns);
-  for (const TermId pattern : patterns) {
-    if (!empty[pattern]) continue;
-    diagnostics.report(
-        Code::invalid, "this type may take no event, so every trace contains it",
-        {{protocol.terms[pattern].span}},
-        "make at least one message necessary; for a condition alone, write an `invariant`");
-  }
-  for (const TermId id : protocol.terms.ids()) {
-    if (!reached[id] || protocol.terms[id].kind != Term::Kind::let) continue;
-    diagnostics.report(Code::invalid, "the type of a `never` only watches, and cannot have a `let`",
-                       {{protocol.terms[id].span}}, "keep the value in a `var` of the protocol");
-  }
-}
 
 /// Builds a Protocol from a spec's declarations, which may come in any order. It evaluates the
 /// constants first. Then one pass unrolls the loops and declares the names, and a second reads the
@@ -66,15 +48,25 @@ class SpecReader {
     for (const tree::Declaration& declaration : linked_.declarations) declare(declaration);
     // Every use of a name that could not be declared would be another error.
     if (has_gaps_ || scope_.has_gaps()) return std::nullopt;
+    for (const tree::Declaration& declaration : linked_.declarations) {
+      if (const auto* key = std::get_if<tree::Key>(&declaration.form))
+        keys_.declare(*key, declaration.description);
+    }
     data_.read();
     read_messages_and_rules();
     read_types();
 
     const std::optional<DefinitionId> main = scope_.main();
-    if (!main || diagnostics_.stopped()) return std::nullopt;
+    if (!main) return std::nullopt;
     protocol_.main = types_.reference(*main, protocol_.definitions[*main].span);
+    const KeysAround around = keys_around(protocol_);
+    assign_keys(protocol_, around);
+    read_durations_and_traces();
+    if (!diagnostics_.stopped()) keys_.report_unmentioned();
+    if (diagnostics_.stopped()) return std::nullopt;
     protocol_.families = scope_.families();
-    check_locals(protocol_, diagnostics_);
+    check_each(protocol_, around, diagnostics_);
+    if (!diagnostics_.stopped()) check_locals(protocol_, diagnostics_);
     check_patterns(protocol_, diagnostics_);
     if (diagnostics_.stopped()) return std::nullopt;
     roles_.report_unused();
@@ -129,6 +121,8 @@ class SpecReader {
       data_.declare(*claim);
     } else if (const auto* assertion = std::get_if<tree::Assertion>(&form)) {
       assertions_.push_back({context_.here(declaration.span), assertion, frame});
+    } else if (const auto* trace = std::get_if<tree::Trace>(&form)) {
+      pending_traces_.push_back({context_.here(declaration.span), trace, frame});
     } else if (const auto* timer = std::get_if<tree::Timer>(&form)) {
       declare_timer(*timer, declaration);
     } else if (const auto* loop = std::get_if<tree::Loop>(&form)) {
@@ -252,6 +246,20 @@ class SpecReader {
     messages_.finish();
   }
 
+  /// These come last. A duration may read the keys of a timeout, and a trace may name an inline
+  /// message.
+  void read_durations_and_traces() {
+    for (const auto& [id, timer, frame] : timers_) {
+      context_.resume(frame);
+      rules_.read_computed_duration(id, *timer);
+    }
+    for (const auto& [span, trace, frame] : pending_traces_) {
+      context_.resume(frame);
+      traces_.read(*trace, span);
+    }
+    context_.resume(nullptr);
+  }
+
   Sources& sources_;
   Diagnostics& diagnostics_;
   Linked linked_;
@@ -263,11 +271,13 @@ class SpecReader {
   Roles roles_{context_, numbers_, protocol_};
   Scope scope_{context_, numbers_, roles_, protocol_};
   Variables variables_{context_, numbers_, protocol_};
-  Reader base_{context_, numbers_, roles_, scope_, variables_, protocol_};
+  KeyTable keys_{context_, numbers_, roles_, variables_, protocol_};
+  Reader base_{context_, numbers_, roles_, scope_, variables_, keys_, protocol_};
   FormulaReader formulas_{base_};
   DataReader data_{base_, formulas_};
   MessageReader messages_{base_, formulas_};
-  RuleReader rules_{base_};
+  RuleReader rules_{base_, formulas_};
+  TraceReader traces_{base_};
   MicroProtocols micro_protocols_{base_};
   TypeReader types_{base_, formulas_, messages_, micro_protocols_};
 
@@ -280,6 +290,7 @@ class SpecReader {
   std::vector<Pending<Span, tree::Timer>> deadlines_;
   std::vector<std::pair<const tree::Constraint*, const Frame*>> constraints_;
   std::vector<Pending<Span, tree::Assertion>> assertions_;
+  std::vector<Pending<Span, tree::Trace>> pending_traces_;
   std::vector<PendingDefinition> definitions_;
 };
 

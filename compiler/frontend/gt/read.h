@@ -15,8 +15,8 @@ namespace gtc::gt_frontend {
 /// `diagnostics`. Throws TooLarge past a limit.
 ///
 /// To compose specs, pass the protocol read so far as `earlier`. The result is that protocol with
-/// this spec's parts added, and with this spec's `main`. The two specs share variables that have
-/// the same name, and nothing else.
+/// this spec's parts added, and with this spec's `main`. The two specs share the variables and the
+/// keys that have the same name, and nothing else.
 std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs,
                              Diagnostics& diagnostics, Protocol earlier = {});
 

@@ -1,6 +1,7 @@
 // What the readers of formulas, messages, rules and types have in common.
 #pragma once
 
+#include "compiler/frontend/gt/keys.h"
 #include "compiler/frontend/gt/scope.h"
 #include "compiler/frontend/gt/variables.h"
 
@@ -11,12 +12,13 @@ namespace gtc::gt_frontend {
 class Reader {
  public:
   Reader(Context& context, Numbers& numbers, Roles& roles, Scope& scope, Variables& variables,
-         Protocol& protocol)
+         KeyTable& keys, Protocol& protocol)
       : context_(context),
         numbers_(numbers),
         roles_(roles),
         scope_(scope),
         variables_(variables),
+        keys_(keys),
         protocol_(protocol) {}
 
  protected:
@@ -25,6 +27,7 @@ class Reader {
   Roles& roles_;
   Scope& scope_;
   Variables& variables_;
+  KeyTable& keys_;
   Protocol& protocol_;
 };
 

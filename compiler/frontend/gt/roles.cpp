@@ -52,6 +52,7 @@ bool Roles::is_known(std::string_view name) const {
 }
 
 std::string Roles::to_text(RoleGroup group) const {
+  if (group.key) return protocol_.keys[*group.key].name;
   return group.is_family ? name_or_string(declared_[group.declaration].name)
                          : gtc::to_text(protocol_.roles[group.first]);
 }

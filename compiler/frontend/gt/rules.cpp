@@ -78,10 +78,48 @@ void RuleReader::read(const tree::Constraint& constraint) {
   }
 }
 
+/// Whether the duration has to be read as a formula. One with an undeclared name does not, since
+/// that is most likely a constant.
+bool RuleReader::is_computed(const Timer& made, const tree::Timer& timer) const {
+  if (!timer.constant_duration) return true;
+  return llvm::any_of(timer.constant_duration->operations, [&](const tree::Operation& operation) {
+    const std::string_view name = operation.token.text;
+    if (operation.kind != tree::Operation::Kind::name || numbers_.is_known(name)) return false;
+    const auto has_field = [&](MessageId start) {
+      const std::vector<FieldPattern>& fields = protocol_.messages[start].fields;
+      return std::ranges::find(fields, name, &FieldPattern::name) != fields.end();
+    };
+    return name == "now" || variables_.is_known(name) || keys_.may_be_key(name) ||
+           llvm::any_of(made.starts, has_field);
+  });
+}
+
+void RuleReader::read_computed_duration(TimerId id, const tree::Timer& timer) {
+  Timer& made = protocol_.timers[id];
+  if (!is_computed(made, timer)) return;
+  for (const MessageId start : made.starts) {
+    const std::optional<ExprId> seconds = formulas_.duration(
+        timer.duration, protocol_.messages[start], /*is_shared=*/made.starts.size() > 1);
+    if (!seconds) return;
+    if (made.computed_duration.value_or(*seconds) != *seconds) {
+      context_.report(
+          Code::invalid,
+          concat("this duration is not the same expression for ",
+                 protocol_.messages[made.starts.front()].name, " and for ",
+                 protocol_.messages[start].name),
+          timer.duration.span,
+          "give their fields the same names and types, or keep the value in a variable");
+      return;
+    }
+    made.computed_duration = seconds;
+  }
+}
+
 void RuleReader::read(TimerId id, const tree::Timer& timer) {
   Timer& made = protocol_.timers[id];
-  made.duration = numbers_.duration(timer.duration).value_or(Duration());
   made.starts = scope_.messages(timer.starts);
+  if (!is_computed(made, timer))
+    made.duration = numbers_.duration(*timer.constant_duration).value_or(Duration());
   made.answers = scope_.messages(timer.answers);
   for (const MessageId start : made.starts) {
     const Message& message = protocol_.messages[start];

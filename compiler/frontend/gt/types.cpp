@@ -41,30 +41,45 @@ TermId TypeReader::read(const tree::Type& type) {
   if (const auto* repeated = std::get_if<tree::Type::Repetition>(&type.form))
     return repetition(*repeated, span);
   if (const auto* let = std::get_if<tree::Type::Local>(&type.form)) return local(*let, span);
-  if (const auto* guard = std::get_if<std::unique_ptr<tree::Formula>>(&type.form)) {
-    const ExprId condition = formulas_.condition(**guard).value_or(ExprId::yes);
-    return add({.kind = Term::Kind::guard,
-                .span = span,
-                .action = protocol_.expressions.action(condition)});
-  }
+  if (const auto* keyed = std::get_if<tree::Type::Each>(&type.form)) return each(*keyed, span);
+  if (const auto* condition = std::get_if<std::unique_ptr<tree::Formula>>(&type.form))
+    return guard(formulas_.condition(**condition).value_or(ExprId::yes), span);
   const std::optional<Term> message =
       messages_.inlined(*std::get<std::unique_ptr<tree::Pattern>>(type.form), span);
   return message ? add(*message) : nothing(span);
 }
 
+TermId TypeReader::guard(ExprId condition, Span span) {
+  return add(
+      {.kind = Term::Kind::guard, .span = span, .action = protocol_.expressions.action(condition)});
+}
+
+TermId TypeReader::each(const tree::Type::Each& written, Span span) {
+  TermId term = read(*written.body);
+  for (const tree::Name& name : llvm::reverse(written.keys)) {
+    if (const std::optional<KeyId> key = keys_.require(name))
+      term = add({.kind = Term::Kind::each, .span = span, .operands = {term}, .key = *key});
+  }
+  return term;
+}
+
 TermId TypeReader::local(const tree::Type::Local& written, Span span) {
   const tree::Variable& declared = *written.variable;
-  const std::optional<ExprId> value =
-      formulas_.value(*declared.value, declared.name.name.text, declared.type);
+  const std::optional<Partial> value =
+      formulas_.value(*declared.value, declared.name.name.text, declared.type.columns.front());
   const Frame* outer = context_.frame();
   const std::optional<VariableId> id = variables_.begin_local(declared);
   const TermId body = read(*written.body);
   context_.resume(outer);
   if (!id || !value) return body;
-  return add({.kind = Term::Kind::let,
-              .span = span,
-              .operands = {body},
-              .action = protocol_.expressions.action(ExprId::yes, {{*id, *value}})});
+  const TermId let =
+      add({.kind = Term::Kind::let,
+           .span = span,
+           .operands = {body},
+           .action = protocol_.expressions.action(ExprId::yes, {{*id, value->value}})});
+  if (value->defined == ExprId::yes) return let;
+  return add(Term::Kind::sequence, span,
+             {guard(value->defined, context_.here(declared.value->span)), let});
 }
 
 TermId TypeReader::combination(const tree::Type::Combination& written, Span span) {
@@ -216,6 +231,10 @@ Binding TypeReader::bind(const tree::Parameter& parameter, const tree::Argument&
   // another kind.
   std::string_view head = argument.role ? context_.text(argument.role->name.span) : "";
   if (argument.variable) head = argument.variable->name.text;
+  if (parameter.kind == Wanted::role && argument.role && !argument.role->index) {
+    if (const std::optional<KeyId> key = keys_.find(head))
+      return {name, std::optional(RoleGroup{{}, 0, false, 0, key})};
+  }
   const std::array is_known{
       roles_.is_known(head),
       scope_.is_declared(head) || context_.bound<TypeArgument>(head) != nullptr,

@@ -29,6 +29,8 @@ class TypeReader : Reader {
  private:
   TermId combination(const tree::Type::Combination& written, Span span);
   TermId local(const tree::Type::Local& written, Span span);
+  TermId each(const tree::Type::Each& written, Span span);
+  TermId guard(ExprId condition, Span span);
   TermId repetition(const tree::Type::Repetition& written, Span span);
   TermId bounded(TermId body, Span span, const tree::Postfix& bounds);
   std::optional<std::size_t> bound(const tree::Expression& expression);

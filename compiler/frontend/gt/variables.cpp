@@ -7,7 +7,35 @@
 
 namespace gtc::gt_frontend {
 
-std::optional<VariableId> Variables::declare(const tree::Variable& variable) {
+const std::string& Variables::name_of(Storage storage) const {
+  if (const auto* id = std::get_if<VariableId>(&storage)) return protocol_.variables[*id].name;
+  return protocol_.expressions[std::get<CollectionId>(storage)].name;
+}
+
+Span Variables::span_of(Storage storage) const {
+  if (const auto* id = std::get_if<VariableId>(&storage)) return protocol_.variables[*id].span;
+  return protocol_.expressions[std::get<CollectionId>(storage)].span;
+}
+
+std::string Variables::type_of(Storage storage) const {
+  if (const auto* id = std::get_if<VariableId>(&storage))
+    return std::string(name(protocol_.variables[*id].type));
+  return type_text(protocol_.expressions[std::get<CollectionId>(storage)]);
+}
+
+std::optional<Storage> Variables::declared_earlier(const std::string& name) const {
+  for (const VariableId id : IdRange<VariableId>(earlier_variables_)) {
+    if (protocol_.variables[id].name == name && !protocol_.variables[id].is_local) return id;
+  }
+  for (const CollectionId id : IdRange<CollectionId>(earlier_collections_)) {
+    if (protocol_.expressions[id].name == name && protocol_.expressions[id].is_declared())
+      return id;
+  }
+  return std::nullopt;
+}
+
+std::optional<Storage> Variables::declare(const tree::Variable& variable,
+                                          const std::string& description) {
   const tree::Member& member = variable.name;
   const std::optional<Indices> indices = numbers_.indices(member);
   if (!indices || context_.is_trial()) return std::nullopt;
@@ -19,24 +47,28 @@ std::optional<VariableId> Variables::declare(const tree::Variable& variable) {
                     member.name.span, "give the variable another name");
   }
 
-  const auto first = protocol_.variables.begin();
-  const auto shared =
-      std::find_if(first, first + static_cast<std::ptrdiff_t>(earlier_),
-                   [&](const Variable& each) { return each.name == own && !each.is_local; });
-  auto id = id_at<VariableId>(static_cast<std::size_t>(shared - first));
-  if (index(id) < earlier_ && shared->type != variable.type) {
-    context_.report_duplicate(concat("the variable ", ticked(own), " has two types, ",
-                                     name(shared->type), " and ", name(variable.type)),
-                              shared->span, place,
-                              "protocols share the variables of one name: rename one of them");
+  const tree::ValueType& type = variable.type;
+  std::optional<Collection> collection;
+  if (type.collection)
+    collection = {own, place, *type.collection, type.columns, type.key_columns, {}, description};
+  const std::string own_type =
+      collection ? type_text(*collection) : std::string(name(type.columns.front()));
+  std::optional<Storage> id = declared_earlier(own);
+  if (id && type_of(*id) != own_type) {
+    context_.report_duplicate(
+        concat("the variable ", ticked(own), " has two types, ", type_of(*id), " and ", own_type),
+        span_of(*id), place, "protocols share the variables of one name: rename one of them");
+    id.reset();
   }
-  if (index(id) == earlier_ || shared->type != variable.type)
-    id = protocol_.variables.add({own, place, variable.type});
+  if (!id && collection) id = protocol_.expressions.add(*collection);
+  if (!id) id = protocol_.variables.add({own, place, type.columns.front()});
+  if (const auto* scalar = std::get_if<VariableId>(&*id))
+    protocol_.variables[*scalar].description = description;
 
-  families_.try_emplace(member.name.text, Declared{member.name.span});
-  if (const auto [entry, is_new] = members_.try_emplace(own, id); !is_new) {
+  families_.try_emplace(member.name.text, Declared{&variable});
+  if (const auto [entry, is_new] = members_.try_emplace(own, *id); !is_new) {
     context_.report_duplicate(concat("the variable ", ticked(own), " is declared twice"),
-                              protocol_.variables[entry->second].span, place,
+                              span_of(entry->second), place,
                               "rename one of them, or in a loop give it an index, as in `NAME[i]`");
   }
   return id;
@@ -47,24 +79,36 @@ std::optional<VariableId> Variables::begin_local(const tree::Variable& variable)
   std::optional<VariableId> id;
   if (!context_.is_trial()) {
     context_.spend(steps_per_declaration, own.span);
-    id = protocol_.variables.add({std::string(own.text), context_.here(own.span), variable.type,
-                                  protocol_.expressions.literal(zero_of(variable.type)), true});
+    const FieldType type = variable.type.columns.front();
+    id = protocol_.variables.add({std::string(own.text), context_.here(own.span), type,
+                                  protocol_.expressions.literal(zero_of(type)), true});
   }
-  context_.begin_scope({own.text, id});
+  context_.begin_scope({own.text, std::optional<Storage>(id)});
   return id;
 }
 
 std::vector<std::string> Variables::names() const {
   std::vector<std::string> all = texts_of(families_.keys(), &llvm::StringRef::str);
   std::ranges::sort(all);
-  context_.add_bound_names<VariableId>(all);
+  context_.add_bound_names<Storage>(all);
   return all;
 }
 
-std::optional<VariableId> Variables::find(const tree::Member& member) {
+bool Variables::has_key_subscript(const tree::Member& member) {
+  const std::optional<Storage>* bound = context_.bound<Storage>(member.name.text);
+  const auto family = families_.find(member.name.text);
+  if (bound != nullptr && member.indices.size() == 1 &&
+      (*bound ? std::holds_alternative<CollectionId>(**bound) : family == families_.end()))
+    return true;
+  if (family == families_.end()) return false;
+  const tree::Variable& declared = *family->second.variable;
+  return declared.type.collection && member.indices.size() == declared.name.indices.size() + 1;
+}
+
+std::optional<Storage> Variables::find(const tree::Member& member) {
   const std::string_view name = member.name.text;
   context_.spend_on(name, member.span);
-  const std::optional<VariableId>* bound = context_.bound<VariableId>(name);
+  const std::optional<Storage>* bound = context_.bound<Storage>(name);
   if (bound != nullptr && member.indices.empty()) return *bound;
 
   const auto family = families_.find(name);
@@ -82,13 +126,13 @@ std::optional<VariableId> Variables::find(const tree::Member& member) {
 }
 
 void Variables::check_field(const std::string& name, Span place) {
-  const std::optional<VariableId>* bound = context_.bound<VariableId>(name);
+  const std::optional<Storage>* bound = context_.bound<Storage>(name);
   const auto family = families_.find(name);
   if (bound != nullptr ? !bound->has_value() : family == families_.end()) return;
   context_.diagnostics().report(
       Code::duplicate, concat("the field ", ticked(name), " is named like a variable"),
       {{place},
-       {bound != nullptr ? protocol_.variables[**bound].span : family->second.span,
+       {bound != nullptr ? span_of(**bound) : family->second.variable->name.name.span,
         "the variable is declared here"}},
       "rename the variable, so that a condition can tell the two apart");
 }
@@ -96,7 +140,7 @@ void Variables::check_field(const std::string& name, Span place) {
 void Variables::report_unused() {
   for (const auto& family : families_) {
     if (!family.second.is_used) {
-      context_.report_unused("variable", family.first(), family.second.span,
+      context_.report_unused("variable", family.first(), family.second.variable->name.name.span,
                              "use it in a condition, or remove it");
     }
   }

@@ -24,6 +24,8 @@ Outline::Part part_of(const SourceFile& source, const tree::Declaration& declara
     part.name = message->name.name.text;
   } else if (const auto* variable = std::get_if<tree::Variable>(&declaration.form)) {
     part.name = variable->name.name.text;
+  } else if (const auto* key = std::get_if<tree::Key>(&declaration.form)) {
+    part.name = key->name.text;
   } else if (const auto* constant = std::get_if<tree::Constant>(&declaration.form)) {
     part.name = constant->name.text;
   } else if (const auto* timer = std::get_if<tree::Timer>(&declaration.form);

@@ -27,9 +27,11 @@ class GreedySums : public antlr4::atn::ParserATNSimulator {
 
 std::size_t depth_after(std::size_t before, std::size_t type) {
   if (type == GtLexer::SEMICOLON) return 0;
-  if (type == GtLexer::OPEN || type == GtLexer::OPEN_BRACE) return before + 1;
-  return (type == GtLexer::CLOSE || type == GtLexer::CLOSE_BRACE) && before > 0 ? before - 1
-                                                                                : before;
+  if (type == GtLexer::OPEN || type == GtLexer::OPEN_BRACE || type == GtLexer::OPEN_BRACKET)
+    return before + 1;
+  const bool closes =
+      type == GtLexer::CLOSE || type == GtLexer::CLOSE_BRACE || type == GtLexer::CLOSE_BRACKET;
+  return closes && before > 0 ? before - 1 : before;
 }
 
 }  // namespace

@@ -19,8 +19,8 @@ namespace {
 using antlr4::Token;
 
 const std::vector<std::string> declaration_keywords{
-    "protocol",   "import", "const",  "roles",     "message", "timeout", "deadline",
-    "constraint", "var",    "assume", "invariant", "assert",  "for",     "allow"};
+    "protocol", "import", "const",  "roles",     "message", "timeout", "deadline", "constraint",
+    "key",      "var",    "assume", "invariant", "assert",  "for",     "allow"};
 
 /// The tokens that an error may list as expected, in the order in which it lists them.
 constexpr std::array keywords{
@@ -28,10 +28,11 @@ constexpr std::array keywords{
     GtLexer::TO,     GtLexer::AS,     GtLexer::EXCEPT,    GtLexer::WHERE,
     GtLexer::DO,     GtLexer::SINCE,  GtLexer::INITIALLY, GtLexer::UNLOCKED,
     GtLexer::WITHIN, GtLexer::BEFORE, GtLexer::LEADS,     GtLexer::IN};
-constexpr std::array punctuation{GtLexer::ANY,         GtLexer::COLON,      GtLexer::EQUALS,
-                                 GtLexer::OPEN,        GtLexer::OPEN_BRACE, GtLexer::COMMA,
-                                 GtLexer::CLOSE,       GtLexer::DOTS,       GtLexer::CLOSE_BRACKET,
-                                 GtLexer::CLOSE_BRACE, GtLexer::SEMICOLON};
+constexpr std::array punctuation{GtLexer::ANY,         GtLexer::COLON,       GtLexer::EQUALS,
+                                 GtLexer::OPEN,        GtLexer::OPEN_BRACE,  GtLexer::COMMA,
+                                 GtLexer::CLOSE,       GtLexer::DOTS,        GtLexer::CLOSE_BRACKET,
+                                 GtLexer::CLOSE_BRACE, GtLexer::PLUS_EQUALS, GtLexer::MINUS_EQUALS,
+                                 GtLexer::GREATER,     GtLexer::SEMICOLON};
 
 std::string code_point(std::string_view character) {
   llvm::SmallVector<llvm::UTF8, 4> bytes(character.begin(), character.end());
@@ -74,6 +75,18 @@ class Explainer {
 
   bool is(std::size_t type) const { return found_->getType() == type; }
   bool expects(std::size_t type) const { return syntax_.mismatch().expected.contains(type); }
+  bool is_after(std::size_t type) const { return before_.back()->getType() == type; }
+  bool has_passed(std::size_t type) const {
+    return llvm::any_of(before_, [&](const Token* token) { return token->getType() == type; });
+  }
+  /// Whether the declaration has had an `opening` token, and no `closing` one since.
+  bool is_in_head_of(std::size_t opening, std::size_t closing) const {
+    for (const Token* token : llvm::reverse(before_)) {
+      if (token->getType() == opening || token->getType() == closing)
+        return token->getType() == opening;
+    }
+    return false;
+  }
   bool is_on_later_line() const { return found_->getLine() > before_.back()->getLine(); }
 
   bool is_word(const Token* token) const {
@@ -95,7 +108,10 @@ class Explainer {
       return error("this comment is not closed", {span.file, span.begin, span.begin + 2},
                    "end it with `*/`");
     }
-    if (!is(GtLexer::STRAY)) return std::nullopt;
+    if (is(GtLexer::AMPERSAND) && before_.size() > 1 &&
+        before_.back()->getType() == GtLexer::AMPERSAND)
+      return error("unexpected `&`", syntax_.span(before_.back()), logic_help);
+    if (!is(GtLexer::STRAY) && !(is(GtLexer::AMPERSAND) && !before_.empty())) return std::nullopt;
     const std::string_view character = syntax_.text(span);
     if (character.size() == 1 && llvm::isPrint(character.front())) {
       return error(concat("unexpected ", ticked(character)), span, stray_help(character.front()));
@@ -122,8 +138,6 @@ class Explainer {
   /// Help for a mistake in or around a condition, or null.
   const char* data_help() const {
     if (is_in_formula() && is(GtLexer::BAR)) return logic_help;
-    if (is_in_formula() && is(GtLexer::DURATION))
-      return "a condition has no durations; for time, use a `timeout` or a `deadline`";
     if (is_in_formula() && expects(GtLexer::BAR) &&
         (is(GtLexer::FROM) || is(GtLexer::TO) || is(GtLexer::OPEN))) {
       return "a condition takes the `+` that follows it, so before a choice an inline message "
@@ -134,11 +148,48 @@ class Explainer {
              "from ROLE where n > 0)`; a condition on variables alone can be a guard: `[x > 0] : "
              "m`";
     }
-    const auto is_let = [](const Token* token) { return token->getType() == GtLexer::LET; };
-    const auto last = llvm::ArrayRef(before_).take_back(4);
-    if ((llvm::any_of(last, is_let) || before_.back()->getType() == GtLexer::IN) &&
-        llvm::any_of(before_, is_let))
-      return "the form is `let NAME: TYPE = VALUE in (TYPE)`";
+    if (is_in_head_of(GtLexer::LET, GtLexer::IN) ||
+        (is_after(GtLexer::IN) && !expects(GtLexer::FIELD) && has_passed(GtLexer::LET))) {
+      return is(GtLexer::LESS) && !is_in_formula()
+                 ? "a `let` holds one value; a collection is declared with `var`"
+                 : "the form is `let NAME: TYPE = VALUE in (TYPE)`";
+    }
+    return nullptr;
+  }
+
+  /// Help for a mistake in a key, a collection or an effect, or null.
+  const char* collection_help() const {
+    const bool is_in_type = is_in_head_of(GtLexer::LESS, GtLexer::GREATER) &&
+                            !has_passed(GtLexer::WHERE) && !is_in_formula() &&
+                            !has_passed(GtLexer::EQUALS) && has_passed(GtLexer::COLON);
+    if (is_in_type) {
+      return "the types are `set<T>`, `list<T>` and `map<K, V>`, each of a scalar or a tuple such "
+             "as "
+             "`(string, int)`; instead of nesting them, use a set of pairs";
+    }
+    if (is_after(GtLexer::OPEN_BRACE) && expects(GtLexer::CLOSE_BRACE) && !expects(GtLexer::NAME) &&
+        before_.front()->getType() != GtLexer::ASSERT) {
+      return "the only collection that can be written is `{}`; a collection starts empty, and `+=` "
+             "adds to it";
+    }
+    if (is_after(GtLexer::IN) && expects(GtLexer::FIELD) && !expects(GtLexer::INTEGER)) {
+      return "after `in` comes the name of a collection; for a few values, write `x == 1 or x == "
+             "2`";
+    }
+    if (expects(GtLexer::PLUS_EQUALS) ||
+        (expects(GtLexer::POP_FIRST) && (is_after(GtLexer::DO) || has_passed(GtLexer::DO)) &&
+         !expects(GtLexer::OPEN) && !expects(GtLexer::INTEGER)))
+      return effect_help;
+    if (is_in_head_of(GtLexer::FOR, GtLexer::CLOSE_BRACE) && has_passed(GtLexer::DO))
+      return "the form is `for x in c where CONDITION { EFFECT, EFFECT }`, and `where` is optional";
+    if (is_in_head_of(GtLexer::EACH, GtLexer::OPEN_BRACE) &&
+        before_.front()->getType() != GtLexer::MESSAGE)
+      return "the form is `each KEY { TYPE }` or `each KEY, KEY { TYPE }`";
+    if (is(GtLexer::OPEN) && is_after(GtLexer::COUNT))
+      return "`size(c)` counts all the elements, and `count x in c { CONDITION }` some";
+    if (is(GtLexer::DOT) && expects(GtLexer::RELATION))
+      return "a collection has no methods: write `x in c` or `size(c)`, and take a tuple apart "
+             "with `any (a, b) in c { ... }`";
     return nullptr;
   }
 
@@ -153,6 +204,10 @@ class Explainer {
   std::vector<std::string> expected_keywords() const {
     std::vector<std::string> words;
     for (const std::size_t type : keywords) {
+      // After a value, `in` is one more operator, unless a `let` is waiting for it.
+      if (type == GtLexer::IN && expects(GtLexer::RELATION) &&
+          !is_in_head_of(GtLexer::LET, GtLexer::IN))
+        continue;
       if (expects(type) && !expects(GtLexer::NAME)) words.push_back(syntax_.spelling(type));
     }
     return words;
@@ -174,7 +229,8 @@ class Explainer {
       const bool is_far_fetched = (type == GtLexer::EQUALS || type == GtLexer::OPEN) &&
                                   expects(GtLexer::EQUALS) && expects(GtLexer::NAME);
       const bool is_name = type == GtLexer::ANY && expects(GtLexer::END);
-      const bool is_relation = type == GtLexer::EQUALS && expects(GtLexer::RELATION);
+      const bool is_relation =
+          (type == GtLexer::EQUALS || type == GtLexer::GREATER) && expects(GtLexer::RELATION);
       if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched && !is_name &&
           !is_relation)
         items.push_back(ticked(syntax_.spelling(type)));
@@ -201,6 +257,7 @@ class Explainer {
 
   std::string help() const {
     if (const char* help = data_help()) return help;
+    if (const char* help = collection_help()) return help;
     if (before_.front()->getType() == GtLexer::ASSERT && !expects(GtLexer::BAR)) return form();
     return is_in_formula() && !is(GtLexer::NAME) ? form() : core_help();
   }
@@ -258,12 +315,18 @@ class Explainer {
         return "the form is `deadline MESSAGE or MESSAGE within 5s after MESSAGE;`";
       case GtLexer::VAR:
         return "the form is `var NAME: TYPE = VALUE;`, or `var NAME: TYPE;` for an input";
+      case GtLexer::KEY:
+        return "the form is `key NAME;` or `key NAME: TYPE;`, with `int`, `string` or `role`";
       case GtLexer::ASSUME:
       case GtLexer::INVARIANT:
         return "a condition looks like `0 <= x and (x < 10 or not done)`";
       case GtLexer::ASSERT:
+        if (has_passed(GtLexer::ALLOWS) || has_passed(GtLexer::COMPLETES) ||
+            has_passed(GtLexer::REFUSES))
+          return "list the events with commas, as in `ask(id = 1, tags = [\"a\"]), answer(id = 1)`";
         return "after `assert` comes `possible A`, `never TYPE`, `A before B`, `A leads to B`, "
-               "`always possible A` or `terminates`";
+               "`always possible A`, `terminates`, or `allows`, `completes` or `refuses` with "
+               "events";
       case GtLexer::ALLOW:
         return "the form is `allow CODE, CODE;`";
       case GtLexer::MESSAGE:
@@ -299,6 +362,9 @@ class Explainer {
     return open.back();
   }
 
+  static constexpr const char* effect_help =
+      "an effect is `x = v`, `c += x`, `c -= x`, `m[k] = v`, `pop_first(l)`, `pop_last(l)` or `for "
+      "x in c { ... }`";
   static constexpr const char* logic_help = "conditions are joined by `and`, `or` and `not`";
   static constexpr const char* quoting_help =
       "a name has only letters, digits and `_`; any other label, role or field goes inside "

@@ -33,11 +33,13 @@ struct Name {
 
 /// One step of an Expression: a number, a name or an operator.
 struct Operation {
-  /// An operator's value is its character. `faulty` is a number whose error has been reported.
+  /// An operator's value is its character. `faulty` is a number whose error has been reported, and
+  /// `varying` is a subscript that can only be the key of a map.
   enum class Kind : char {
     number = 0,
     name = 1,
     faulty = 2,
+    varying = 3,
     add = '+',
     subtract = '-',
     multiply = '*',
@@ -99,13 +101,32 @@ struct Label {
   bool is_prefix;
 };
 
+/// A scalar type, or a collection with the columns of its rows.
+struct ValueType {
+  Span span;
+  std::vector<FieldType> columns;
+  std::optional<Collection::Kind> collection = {};
+  std::uint32_t key_columns = 0;
+};
+
+/// A constant that follows a field's `=`. An Expression may turn out to be the name of a key.
+using Value = std::variant<Literal, Word, Expression>;
+
+/// A field with neither a type nor values is the key of its name.
 struct Field {
   Word name;
-  std::variant<FieldType, Literal, Word, Expression> accepts;
+  bool is_optional = false;
+  std::optional<ValueType> type = {};
+  std::vector<Value> values = {};
 };
 
 /// A condition or a value, which may read variables and is evaluated at run time.
 struct Formula {
+  /// A name with its subscripts, if it has any. `member` has each of them read as an index.
+  struct Reference {
+    Member member;
+    std::vector<Formula> subscripts = {};
+  };
   /// `field("...")`, which always names a field, whatever characters the name has.
   struct Quoted {
     Word field;
@@ -122,14 +143,48 @@ struct Formula {
     std::unique_ptr<Range> range;
     std::unique_ptr<Formula> body;
   };
+  /// `names in collection`, with the condition that a quantifier or a `for` puts to each element.
+  struct Visit {
+    /// `all`, `any`, `count` or `for`.
+    std::string_view keyword;
+    std::vector<Name> names = {};
+    std::unique_ptr<Formula> collection = {};
+    /// Null for a `for` without a `where`.
+    std::unique_ptr<Formula> condition = {};
+  };
+  struct Membership {
+    bool is_negated;
+    std::unique_ptr<Formula> element;
+    std::unique_ptr<Formula> collection;
+  };
+  struct Call {
+    Name function;
+    std::vector<Formula> arguments;
+  };
+  struct Tuple {
+    std::vector<Formula> parts;
+  };
+  /// `{}`
+  struct Empty {};
 
   Span span;
-  std::variant<Literal, Word, Member, Quoted, Chain, Quantified> form;
+  /// An Operation is a whole number or a duration.
+  std::variant<Literal, Operation, Word, Reference, Quoted, Chain, Quantified, Visit, Membership,
+               Call, Tuple, Empty>
+      form;
 };
 
-struct Assignment {
-  Member variable;
-  Formula value;
+/// One item after `do`.
+struct Effect {
+  enum class Kind : std::uint8_t { assign, add, remove, pop_first, pop_last, loop };
+
+  Kind kind;
+  Span span;
+  Formula::Reference target = {};
+  std::optional<Formula> value = {};
+  /// These are for a loop, which has no target.
+  Formula::Visit visit = {};
+  std::vector<Effect> body = {};
 };
 
 /// What a message requires of an event, and what it then assigns.
@@ -141,7 +196,7 @@ struct Pattern {
   std::optional<Word> performative;
   std::vector<Member> except;
   std::optional<Formula> where;
-  std::vector<Assignment> assignments;
+  std::vector<Effect> effects;
   /// The span of the `where` and the `do` together.
   Span action_span;
 };
@@ -157,7 +212,7 @@ struct Postfix {
 
 struct Variable {
   Member name;
-  FieldType type;
+  ValueType type;
   std::optional<Formula> value;
 };
 
@@ -189,10 +244,16 @@ struct Type {
     std::unique_ptr<Type> body;
   };
 
+  /// `each keys { body }`
+  struct Each {
+    std::vector<Name> keys;
+    std::unique_ptr<Type> body;
+  };
+
   Span span;
   /// A Pattern is an inline message, and a Formula is a guard.
   std::variant<Combination, Reference, Repetition, std::unique_ptr<Pattern>,
-               std::unique_ptr<Formula>, Local>
+               std::unique_ptr<Formula>, Local, Each>
       form;
 };
 
@@ -244,6 +305,11 @@ struct Roles {
   std::vector<Role> roles;
 };
 
+struct Key {
+  Name name;
+  gtc::Key::Type type;
+};
+
 struct Allow {
   std::vector<Name> codes;
 };
@@ -257,7 +323,9 @@ struct Message {
 struct Timer {
   std::optional<Member> name;
   std::vector<Member> answers;
-  Expression duration;
+  Formula duration;
+  /// The duration as arithmetic on names that may be constants, if it has that form.
+  std::optional<Expression> constant_duration;
   std::vector<Member> starts;
 };
 
@@ -281,6 +349,31 @@ struct Assertion {
   std::optional<Type> pattern = {};
 };
 
+/// An event of an `assert allows`, `completes` or `refuses`.
+struct Event {
+  /// A message. It has a `member` if its name could be that of a declared one.
+  struct Called {
+    Span span;
+    std::optional<Member> member = {};
+    std::optional<Word> quoted = {};
+  };
+  struct Given {
+    Span span;
+    Word name;
+    bool is_array;
+    std::vector<Value> items = {};
+  };
+
+  Span span;
+  std::vector<Called> messages = {};
+  std::vector<Given> values = {};
+};
+
+struct Trace {
+  TraceAssertion::Kind kind;
+  std::vector<Event> events = {};
+};
+
 struct Definition {
   Member name;
   std::vector<Parameter> parameters;
@@ -298,8 +391,8 @@ struct Declaration {
   Span span;
   /// The `///` lines above it.
   std::string description;
-  std::variant<Title, Import, Constant, Roles, Allow, Message, Timer, Constraint, Variable, Claim,
-               Assertion, Definition, Loop>
+  std::variant<Title, Import, Constant, Roles, Key, Allow, Message, Timer, Constraint, Variable,
+               Claim, Assertion, Trace, Definition, Loop>
       form;
 };
 

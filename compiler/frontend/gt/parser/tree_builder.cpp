@@ -1,5 +1,6 @@
 // The part of TreeBuilder that builds declarations, names, numbers, messages and constraints. Types
-// are in tree_types.cpp, and conditions on data in tree_formulas.cpp.
+// are in tree_types.cpp, conditions and effects in tree_formulas.cpp, and the declarations of
+// fields, variables and keys in tree_values.cpp.
 #include "compiler/frontend/gt/parser/tree_builder.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -21,6 +22,11 @@ constexpr const char* range_help = "ints and floats have 64 bits";
 tree::Condition joined(Condition::Kind kind, Span span, std::vector<tree::Condition> operands) {
   if (operands.size() == 1) return std::move(operands.front());
   return {.kind = kind, .span = span, .operands = std::move(operands)};
+}
+
+bool gives_trace(const GtParser::AssertionContext* node) {
+  const std::size_t kind = node->kind->getType();
+  return kind == GtLexer::ALLOWS || kind == GtLexer::COMPLETES || kind == GtLexer::REFUSES;
 }
 
 }  // namespace
@@ -57,8 +63,8 @@ std::vector<tree::Member> TreeBuilder::members(List* node) {
   return all;
 }
 
-template <class Node>
-tree::Pattern TreeBuilder::pattern(Node* node) {
+template <class Node, class Route>
+tree::Pattern TreeBuilder::pattern(Node* node, Route* route) {
   tree::Pattern made;
   if (node->labels() != nullptr) {
     for (GtParser::LabelContext* label : node->labels()->label()) {
@@ -74,22 +80,23 @@ tree::Pattern TreeBuilder::pattern(Node* node) {
   if (node->fields() != nullptr) {
     for (GtParser::FieldContext* each : node->fields()->field()) made.fields.push_back(field(each));
   }
-  if (node->role() != nullptr) made.from = role(node->role());
-  if (node->receivers() != nullptr) {
-    for (GtParser::RoleContext* each : node->receivers()->role()) made.to.push_back(role(each));
+  if (route->role() != nullptr) made.from = role(route->role());
+  if (route->receivers() != nullptr) {
+    for (GtParser::RoleContext* each : route->receivers()->role()) made.to.push_back(role(each));
   }
-  if (node->word() != nullptr) made.performative = word(node->word());
+  if (route->word() != nullptr) made.performative = word(route->word());
   add_action(node->where(), node->effects(), made);
   return made;
 }
 
-template tree::Pattern TreeBuilder::pattern(GtParser::InlinedContext* node);
+template tree::Pattern TreeBuilder::pattern(GtParser::InlinedContext* node,
+                                            GtParser::RouteContext* route);
 
 tree::Declaration TreeBuilder::declaration(GtParser::DeclarationContext* node) {
   const Span span = syntax_.span(node);
   tree::Declaration made{span, description(span), {}};
   if (auto* message = node->message()) {
-    tree::Pattern asked = pattern(message);
+    tree::Pattern asked = pattern(message, message);
     asked.except = members(message->members());
     made.form = tree::Message{member(message->member()), std::move(asked)};
   } else if (auto* defined = node->definition()) {
@@ -98,19 +105,20 @@ tree::Declaration TreeBuilder::declaration(GtParser::DeclarationContext* node) {
     made.form = tree::Constraint{member(constraint->member()), condition(constraint->disjunction()),
                                  members(constraint->members()), constraint->UNLOCKED() != nullptr};
   } else if (auto* timeout = node->timeout()) {
-    made.form = tree::Timer{
-        member(timeout->member()), {}, expression(timeout->sum()), members(timeout->either())};
+    made.form = timer(timeout->terms(), timeout->either());
+    std::get<tree::Timer>(made.form).name = member(timeout->member());
   } else if (auto* deadline = node->deadline()) {
-    made.form = tree::Timer{
-        {}, members(deadline->answers), expression(deadline->sum()), members(deadline->starts)};
-  } else if (auto* variable = node->variable()) {
-    made.form =
-        tree::Variable{member(variable->member()), field_type(variable->name()),
-                       variable->formula() != nullptr ? std::optional(formula(variable->formula()))
-                                                      : std::nullopt};
+    made.form = timer(deadline->terms(), deadline->starts);
+    std::get<tree::Timer>(made.form).answers = members(deadline->answers);
+  } else if (node->key() != nullptr) {
+    made.form = key(node->key());
+  } else if (node->variable() != nullptr) {
+    made.form = variable(node->variable());
   } else if (auto* claim = node->claim()) {
     made.form = tree::Claim{claim->INVARIANT() != nullptr, formula(claim->formula())};
-  } else if (auto* asserted = node->assertion()) {
+  } else if (auto* asserted = node->assertion(); asserted != nullptr && gives_trace(asserted)) {
+    made.form = trace(asserted);
+  } else if (asserted != nullptr) {
     made.form = assertion(asserted);
   } else if (auto* roles = node->roles()) {
     made.form = tree::Roles();
@@ -154,6 +162,13 @@ tree::Assertion TreeBuilder::assertion(GtParser::AssertionContext* node) {
   tree::Assertion made{kinds.at(node->kind->getType()), members(node->either(0)),
                        members(node->either(1))};
   if (node->type() != nullptr) made.pattern = type(node->type());
+  return made;
+}
+
+tree::Timer TreeBuilder::timer(GtParser::TermsContext* duration, GtParser::EitherContext* starts) {
+  tree::Timer made{{}, {}, formula(duration), {}, members(starts)};
+  made.duration.span = syntax_.span(duration);
+  made.constant_duration = as_expression(made.duration);
   return made;
 }
 
@@ -273,11 +288,15 @@ tree::Operation TreeBuilder::number(const antlr4::Token* token, bool is_negative
   const tree::Name written{syntax_.span(token), syntax_.text(token)};
   const std::string text = concat(is_negative ? "-" : "", written.text);
   if (token->getType() == GtLexer::INTEGER) {
-    if (std::int64_t value = 0; !llvm::StringRef(text).getAsInteger(10, value))
+    const unsigned radix = llvm::StringRef(written.text).startswith_insensitive("0x") ? 0 : 10;
+    if (std::int64_t value = 0; !llvm::StringRef(text).getAsInteger(radix, value))
       return {tree::Operation::Kind::number, written, {value}};
     report(Code::invalid, out_of_range, written.span, range_help);
   } else if (const std::optional<Duration> duration = parse_duration(text)) {
     return {tree::Operation::Kind::number, written, {duration->count(), true}};
+  } else if (written.text.starts_with("0x")) {
+    report(Code::invalid, concat(ticked(text), " is not a number"), written.span,
+           "after `0x` come the digits `0` to `9` and `a` to `f`");
   } else {
     report(
         Code::invalid, concat(ticked(text), " is not a duration"), written.span,
@@ -290,38 +309,11 @@ tree::Range TreeBuilder::range(GtParser::RangeContext* node) {
   return {syntax_.span(node), name(node->name()), expression(node->first), expression(node->last)};
 }
 
-tree::Field TreeBuilder::field(GtParser::FieldContext* node) {
-  tree::Word own = word(node->word());
-  GtParser::LiteralContext* literal = node->literal();
-  if (literal == nullptr) return {std::move(own), field_type(node->name())};
-  if (literal->STRING() != nullptr) return {std::move(own), string(literal->STRING())};
-  const std::string text = literal->getText();
-  if (text == "true" || text == "false") return {std::move(own), Literal(text == "true")};
-  if (literal->sum() != nullptr) return {std::move(own), expression(literal->sum())};
-  return {std::move(own), decimal(text, syntax_.span(literal))};
-}
-
 Literal TreeBuilder::decimal(const std::string& text, Span span) {
   double real = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), real).ec != std::errc())
     report(Code::invalid, out_of_range, span, range_help);
   return real;
-}
-
-FieldType TreeBuilder::field_type(GtParser::NameContext* node) {
-  const std::vector<std::string> types{"bool", "int", "float",
-                                       "string"};  // in the order of the enum
-  const tree::Name type = name(node);
-  const auto known = std::ranges::find(types, type.text);
-  if (known != types.end()) return static_cast<FieldType>(known - types.begin());
-  const bool is_of_field = dynamic_cast<GtParser::FieldContext*>(node->parent) != nullptr;
-  report(Code::undefined,
-         concat("there is no ", is_of_field ? "field " : "", "type named ", ticked(type.text)),
-         type.span,
-         suggest(type.text, types,
-                 concat("the types are `int`, `float`, `string` and `bool`",
-                        is_of_field ? "; a value follows `=`, as in `dup = true`" : "")));
-  return {};
 }
 
 tree::Condition TreeBuilder::condition(GtParser::DisjunctionContext* node) {

@@ -10,6 +10,10 @@
 
 namespace gtc::gt_frontend {
 
+/// The formula as arithmetic on whole numbers, durations and plain names, if it is no more than
+/// that.
+std::optional<tree::Expression> as_expression(const tree::Formula& formula);
+
 /// Builds syntax trees, and reports the errors that can be found without resolving names.
 class TreeBuilder {
  public:
@@ -26,6 +30,11 @@ class TreeBuilder {
   std::string description(Span declaration) const;
   tree::Definition definition(GtParser::DefinitionContext* node);
   tree::Assertion assertion(GtParser::AssertionContext* node);
+  tree::Trace trace(GtParser::AssertionContext* node);
+  tree::Event event(GtParser::EventContext* node);
+  tree::Key key(GtParser::KeyContext* node);
+  tree::Variable variable(GtParser::VariableContext* node);
+  tree::Timer timer(GtParser::TermsContext* duration, GtParser::EitherContext* starts);
   tree::Parameter parameter(GtParser::ParameterContext* node);
 
   tree::Name name(const antlr4::ParserRuleContext* node) const;
@@ -43,10 +52,12 @@ class TreeBuilder {
   tree::Operation number(const antlr4::Token* token, bool is_negative);
   tree::Range range(GtParser::RangeContext* node);
 
-  template <class Node>
-  tree::Pattern pattern(Node* node);
+  template <class Node, class Route>
+  tree::Pattern pattern(Node* node, Route* route);
   tree::Field field(GtParser::FieldContext* node);
+  tree::Value value(GtParser::LiteralContext* node);
   FieldType field_type(GtParser::NameContext* node);
+  tree::ValueType value_type(GtParser::NameContext* node, GtParser::ElementsContext* elements);
   tree::Condition condition(GtParser::DisjunctionContext* node);
   tree::Condition awaited(GtParser::AwaitedContext* node);
 
@@ -55,10 +66,18 @@ class TreeBuilder {
   tree::Formula formula(GtParser::ConjunctContext* node);
   tree::Formula formula(GtParser::NegationContext* node);
   tree::Formula formula(GtParser::ComparisonContext* node);
+  tree::Formula formula(GtParser::MaskedContext* node);
   tree::Formula formula(GtParser::TermsContext* node);
   tree::Formula formula(GtParser::ScaledContext* node);
   tree::Formula formula(GtParser::NegatedContext* node);
   tree::Formula formula(GtParser::OperandContext* node);
+  tree::Formula formula(GtParser::CollectionContext* node);
+  std::vector<tree::Formula> formulas(const std::vector<GtParser::FormulaContext*>& nodes);
+  tree::Formula tuple(const std::vector<GtParser::FormulaContext*>& parts, Span span);
+  tree::Formula::Reference reference(GtParser::ReferenceContext* node);
+  tree::Formula::Visit visit(const antlr4::Token* keyword, GtParser::VisitContext* node,
+                             GtParser::FormulaContext* condition);
+  tree::Effect effect(GtParser::EffectContext* node);
   Literal decimal(const std::string& text, Span span);
   void add_action(GtParser::WhereContext* where, GtParser::EffectsContext* effects,
                   tree::Pattern& pattern);

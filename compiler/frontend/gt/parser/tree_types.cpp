@@ -89,7 +89,7 @@ tree::Type TreeBuilder::atom(GtParser::AtomContext* node) {
     return {span, std::move(made)};
   }
   if (node->inlined() != nullptr) {
-    auto made = std::make_unique<tree::Pattern>(pattern(node->inlined()));
+    auto made = std::make_unique<tree::Pattern>(pattern(node->inlined(), node->inlined()->route()));
     check_enclosed(node->inlined(), made->action_span);
     return {span, std::move(made)};
   }
@@ -97,9 +97,15 @@ tree::Type TreeBuilder::atom(GtParser::AtomContext* node) {
     return {span, std::make_unique<tree::Formula>(formula(node->formula()))};
   if (GtParser::LocalContext* local = node->local()) {
     const tree::Name own = name(local->own);
-    tree::Variable variable{{own.span, own}, field_type(local->kind), formula(local->formula())};
+    tree::Variable variable{
+        {own.span, own}, value_type(local->kind, nullptr), formula(local->formula())};
     return {span, tree::Type::Local{std::make_unique<tree::Variable>(std::move(variable)),
                                     std::make_unique<tree::Type>(type(local->type()))}};
+  }
+  if (node->EACH() != nullptr) {
+    tree::Type::Each made{{}, std::make_unique<tree::Type>(type(node->type()))};
+    for (const GtParser::NameContext* each : node->name()) made.keys.push_back(name(each));
+    return {span, std::move(made)};
   }
   if (node->END() != nullptr) return {span, tree::Type::Combination{Term::Kind::sequence}};
   if (node->quantifier == nullptr) return type(node->type());

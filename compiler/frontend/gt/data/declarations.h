@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/frontend/gt/formulas.h"
+#include "compiler/frontend/gt/data/formulas.h"
 
 namespace gtc::gt_frontend {
 
@@ -34,6 +34,7 @@ class DataReader : Reader {
     const Frame* frame;
   };
 
+  bool check_no_collection(ExprId value, std::string_view reader, Span span);
   void check_initial(const Variable& variable, Span value);
   void read_input(Span setting, Assignments& given);
 

@@ -1,4 +1,4 @@
-#include "compiler/frontend/gt/locals.h"
+#include "compiler/frontend/gt/checks/locals.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SparseBitVector.h>
@@ -11,8 +11,17 @@ namespace {
 
 using Lets = llvm::SparseBitVector<>;
 
-void report_let(const Protocol& protocol, TermId let, const char* how, const char* help,
-                std::vector<Mark> marks, Diagnostics& diagnostics) {
+void report_twice(const Protocol& protocol, TermId let, const char* how, const char* help,
+                  std::vector<Mark> marks, Diagnostics& diagnostics) {
+  if (const Term& each = protocol.terms[let]; each.kind == Term::Kind::each) {
+    marks.insert(marks.begin(), {each.span});
+    diagnostics.report(
+        Code::invalid,
+        concat("this `each ", protocol.keys[each.key].name, "` can be running twice ", how,
+               ", but has room for one branch for each value"),
+        std::move(marks), "put the fork inside the `each`, as in `each k { A | B }`");
+    return;
+  }
   const Action& action = protocol.expressions[protocol.terms[let].action];
   const Variable& variable = protocol.variables[action.assignments.front().variable];
   marks.insert(marks.begin(), {variable.span});
@@ -25,14 +34,17 @@ void report_let(const Protocol& protocol, TermId let, const char* how, const cha
 }  // namespace
 
 void check_locals(const Protocol& protocol, Diagnostics& diagnostics) {
-  const auto is_let = [](const Term& term) { return term.kind == Term::Kind::let; };
-  if (llvm::none_of(protocol.terms, is_let)) return;
+  const auto has_storage = [](const Term& term) {
+    return term.kind == Term::Kind::let || term.kind == Term::Kind::each;
+  };
+  if (llvm::none_of(protocol.terms, has_storage)) return;
   const IdVector<TermId, bool> reached = reached_terms(protocol);
   const IdVector<TermId, bool> unbounded = unbounded_terms(protocol);
   const Digraph graph = part_graph(protocol);
   const std::vector<std::uint32_t> component = components(graph);
 
-  // `inside` has the `let`s that each strongly connected component reaches, as indices into `lets`.
+  // `inside` has the `let` and `each` terms that a strongly connected component reaches, as indices
+  // into `lets`.
   std::vector<TermId> lets;
   std::vector<Lets> inside(graph.size());
   for (const std::uint32_t number : successors_first(graph)) {
@@ -40,11 +52,11 @@ void check_locals(const Protocol& protocol, Diagnostics& diagnostics) {
     if (!reached[id]) continue;
     for (const std::uint32_t part : graph[number])
       inside[component[number]] |= inside[component[part]];
-    if (!is_let(protocol.terms[id])) continue;
+    if (!has_storage(protocol.terms[id])) continue;
     if (unbounded[id]) {
-      report_let(protocol, id, "through recursion",
-                 "close the `let` before the recursive call, or make that a tail call", {},
-                 diagnostics);
+      report_twice(protocol, id, "through recursion",
+                   "close the `let` before the recursive call, or make that a tail call", {},
+                   diagnostics);
       continue;
     }
     inside[component[number]].set(static_cast<unsigned>(lets.size()));
@@ -58,10 +70,11 @@ void check_locals(const Protocol& protocol, Diagnostics& diagnostics) {
     for (const TermId branch : fork.operands) {
       const Lets& own = inside[component[index(branch)]];
       if (own.intersects(seen)) {
-        report_let(protocol, lets[static_cast<std::size_t>((own & seen).find_first())], "in a fork",
-                   "give its definition a parameter, as in `Part(const i)`: each instance has "
-                   "variables of its own",
-                   {{fork.span, "two of these branches reach it"}}, diagnostics);
+        report_twice(protocol, lets[static_cast<std::size_t>((own & seen).find_first())],
+                     "in a fork",
+                     "give its definition a parameter, as in `Part(const i)`: each instance has "
+                     "variables of its own",
+                     {{fork.span, "two of these branches reach it"}}, diagnostics);
         break;
       }
       seen |= own;

@@ -1,4 +1,4 @@
-#include "compiler/frontend/gt/data.h"
+#include "compiler/frontend/gt/data/declarations.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -21,6 +21,12 @@ bool declares_variable(const std::vector<tree::Declaration>& declarations, std::
   });
 }
 
+std::optional<Literal> as_literal(const tree::Formula& formula) {
+  if (const auto* literal = std::get_if<Literal>(&formula.form)) return *literal;
+  const auto* number = std::get_if<tree::Operation>(&formula.form);
+  return number != nullptr ? std::optional(to_literal(number->number)) : std::nullopt;
+}
+
 }  // namespace
 
 bool DataReader::take_setting(Span setting, const std::vector<tree::Declaration>& declarations) {
@@ -32,11 +38,16 @@ bool DataReader::take_setting(Span setting, const std::vector<tree::Declaration>
 }
 
 bool DataReader::declare(const tree::Variable& variable, const std::string& description) {
-  const std::optional<VariableId> id = variables_.declare(variable);
-  if (!id) return false;
-  protocol_.variables[*id].description = description;
-  protocol_.variables[*id].initial.reset();
-  pending_variables_.push_back({*id, &variable, context_.frame()});
+  const std::optional<Storage> declared = variables_.declare(variable, description);
+  if (!declared) return false;
+  if (const auto* id = std::get_if<VariableId>(&*declared)) {
+    protocol_.variables[*id].initial.reset();
+    pending_variables_.push_back({*id, &variable, context_.frame()});
+  } else if (variable.value &&
+             !std::holds_alternative<tree::Formula::Empty>(variable.value->form)) {
+    context_.report(Code::invalid, "a collection starts empty", variable.value->span,
+                    "write `{}` or no value, and add the elements in the `do` of a message");
+  }
   return true;
 }
 
@@ -44,7 +55,10 @@ void DataReader::read() {
   for (const auto& [id, variable, frame] : pending_variables_) {
     context_.resume(frame);
     Variable& made = protocol_.variables[id];
-    if (variable->value) made.initial = formulas_.value(*variable->value, made.name, made.type);
+    if (!variable->value) continue;
+    const std::optional<Partial> initial = formulas_.value(*variable->value, made.name, made.type);
+    if (initial && check_no_collection(initial->value, "a first value", variable->value->span))
+      made.initial = initial->value;
   }
   for (const auto& [id, variable, frame] : pending_variables_) {
     context_.resume(frame);
@@ -62,10 +76,25 @@ void DataReader::read() {
 
   for (const auto& [claim, frame] : claims_) {
     context_.resume(frame);
+    const ExprId condition = formulas_.condition(claim->condition).value_or(ExprId::yes);
+    if (!claim->is_invariant)
+      check_no_collection(condition, "an assumption", claim->condition.span);
     (claim->is_invariant ? protocol_.invariants : protocol_.assumptions)
-        .push_back({formulas_.condition(claim->condition).value_or(ExprId::yes),
-                    context_.here(claim->condition.span)});
+        .push_back({condition, context_.here(claim->condition.span)});
   }
+}
+
+bool DataReader::check_no_collection(ExprId value, std::string_view reader, Span span) {
+  const Expressions& expressions = protocol_.expressions;
+  const std::set<ExprId> leaves = expressions.leaves(value);
+  const auto found =
+      llvm::find_if(leaves, [&](ExprId leaf) { return expressions[leaf].op == Op::collection; });
+  if (found == leaves.end()) return true;
+  context_.report(Code::invalid,
+                  concat(reader, " cannot read ", expressions.collection_of(*found).name,
+                         ", since a collection is never an input"),
+                  span, "it starts empty; to say what always holds of it, write an `invariant`");
+  return false;
 }
 
 void DataReader::check_initial(const Variable& variable, Span value) {
@@ -86,6 +115,12 @@ void DataReader::check_initial(const Variable& variable, Span value) {
 void DataReader::read_input(Span setting, Assignments& given) {
   const auto [name, text] = llvm::StringRef(context_.text(setting)).split('=');
   const auto found = std::ranges::find(protocol_.variables, name.trim(), &Variable::name);
+  for (const CollectionId collection : protocol_.expressions.collections()) {
+    if (protocol_.expressions[collection].name != name.trim()) continue;
+    context_.report(Code::usage, concat(ticked(name), " is a collection, which is never an input"),
+                    setting, "it starts empty; add its elements in the `do` of a message");
+    return;
+  }
   if (found == protocol_.variables.end() || found->initial) {
     context_.report(Code::usage, concat("the spec has no input named ", ticked(name)), setting,
                     "`-D` gives a value to a constant, or to a `var` that has none");
@@ -97,9 +132,9 @@ void DataReader::read_input(Span setting, Assignments& given) {
       found->type == FieldType::string
           ? tree::Formula{setting, Literal(text.str())}
           : parse_formula(context_.sources(), setting, context_.diagnostics());
-  const auto* literal = written ? std::get_if<Literal>(&written->form) : nullptr;
+  const std::optional<Literal> literal = written ? as_literal(*written) : std::nullopt;
   const bool is_truth = found->type == FieldType::boolean && (text == "true" || text == "false");
-  if (is_truth || (literal != nullptr && is_of_type(to_value(*literal), found->type))) {
+  if (is_truth || (literal && is_of_type(to_value(*literal), found->type))) {
     std::erase_if(given, [&](const Assignment& earlier) { return earlier.variable == id; });
     given.push_back(
         {id, protocol_.expressions.literal(
