@@ -44,7 +44,10 @@ class Composer {
     if (!whole || diagnostics_.stopped()) return std::nullopt;
     adopt(composed_.protocol, *whole);
     put_timeouts_first();
-    if (composition.kind) composed_.protocol.assertions.clear();  // each is about its own `main`
+    if (composition.kind) {  // An assertion is about the `main` of its own text.
+      composed_.protocol.assertions.clear();
+      composed_.protocol.trace_assertions.clear();
+    }
     return std::move(composed_);
   }
 
@@ -253,6 +256,9 @@ std::optional<Composed> read_composition(const Composition& composition, Sources
 /// where they meet, and each must keep the other's invariants.
 bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diagnostics) try {
   Protocol& protocol = sequence.protocol;
+  // A contract speaks only of variables, so it cannot tell what is left in a branch or a
+  // collection.
+  if (has_each(protocol) || protocol.expressions.collection_count() != 0) return false;
   const Side& first = sequence.sides.front();
   const Side& second = sequence.sides.back();
   const ExprId start = start_condition(protocol);

@@ -1,5 +1,6 @@
 // The library, through its public header alone.
 #include <algorithm>
+#include <array>
 #include <catch2/catch.hpp>
 #include <chrono>
 #include <gtc/gtc.hpp>
@@ -123,6 +124,36 @@ TEST_CASE("what the obligation accepts, the check of the whole accepts") {
     REQUIRE(Spec::choice(both, never).check());
   }
   REQUIRE(by_obligation >= 3);
+}
+
+TEST_CASE("composed protocols share their collections, and keep their keys and timers") {
+  const Spec calls = Spec::load(R"(
+    key id: int; var answered: set<int>;
+    message ask(id); message answer(id) do answered += id; message stop;
+    deadline answer within 1s after ask;
+    main = each id { ask : answer } . stop;
+    assert completes stop;)");
+  const Spec audit = Spec::load(R"(
+    key id: int; var answered: set<int>;
+    message review(id) where id in answered;
+    main = each id { review };)");
+  const Spec both = Spec::sequence(calls, audit);
+  REQUIRE(both.check());
+  REQUIRE(!both.check().by_obligation);
+
+  gtc::Monitor monitor(both);
+  const auto step = [&](std::string_view label, int id) {
+    const std::array fields{gt::Field{"id", id}};
+    return monitor.step(gt::Event{.label = label, .fields = fields}).reason;
+  };
+  for (const char* label : {"ask", "answer", "stop"})
+    REQUIRE(step(label, 1) == gt::Reason::accepted);
+  REQUIRE(step("review", 2) == gt::Reason::condition);
+  REQUIRE(step("review", 1) == gt::Reason::accepted);
+  REQUIRE(step("review", 1) == gt::Reason::unexpected);
+  REQUIRE(code_thrown_by([&] {
+            Spec::parallel(calls, Spec::load("var answered: list<int>; main = [answered == {}];"));
+          }) == "duplicate");
 }
 
 TEST_CASE("a choice and a fork share their variables and their start") {

@@ -71,6 +71,8 @@ void Scope::report_clash(const std::string& name, const Declared& first, const D
 void Scope::report_missing(std::string_view name, const tree::Member& member,
                            bool definitions_too) {
   const auto help = [&]() -> std::string {
+    if (name == "each" && definitions_too)
+      return "the form is `each KEY { TYPE }`, with the name of a key";
     if (roles_.is_known(name)) return concat(ticked(name), " is a role; name a message here");
     for (const Message& message : protocol_.messages) {
       if (message.labels.size() == 1 && message.labels.front().text == name &&

@@ -10,7 +10,7 @@ void check_patterns(const Protocol& protocol, Diagnostics& diagnostics) {
   const IdVector<TermId, bool> empty = empty_terms(protocol);
   const IdVector<TermId, bool> reached = reached_terms(protocol, patterns);
   for (const TermId pattern : patterns) {
-    if (!empty[pattern]) continue;
+    if (!empty[pattern] || protocol.terms[pattern].kind == Term::Kind::each) continue;
     diagnostics.report(
         Code::invalid, "this type may take no event, so every trace contains it",
         {{protocol.terms[pattern].span}},

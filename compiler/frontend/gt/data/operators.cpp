@@ -76,7 +76,7 @@ std::optional<Columns> Operators::row(const Operand& operand, llvm::ArrayRef<Fie
       types.size() == 1 ? with_article(types.front()) : "a " + type_text(types);
   return fail(concat(place, " is ", wanted, ", and cannot hold ", describe(operand)), operand, span,
               concat("give it ", wanted,
-                     operand.is_scalar()
+                     operand.is_scalar() && types.size() == 1
                          ? ", or declare it as " + with_article(expressions_[made.front()].type)
                          : ", or change its declaration"));
 }

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -61,7 +62,7 @@ class Explainer {
                     "", "put it here"),
               true};
     }
-    return {unexpected()};
+    return {let_without_parenthesis().value_or(unexpected())};
   }
 
  private:
@@ -152,45 +153,56 @@ class Explainer {
         (is_after(GtLexer::IN) && !expects(GtLexer::FIELD) && has_passed(GtLexer::LET))) {
       return is(GtLexer::LESS) && !is_in_formula()
                  ? "a `let` holds one value; a collection is declared with `var`"
-                 : "the form is `let NAME: TYPE = VALUE in (TYPE)`";
+                 : let_help;
     }
     return nullptr;
   }
 
-  /// Help for a mistake in a key, a collection or an effect, or null.
+  /// Help for a mistake in a collection's type, or in a condition on it, or null.
   const char* collection_help() const {
-    const bool is_in_type = is_in_head_of(GtLexer::LESS, GtLexer::GREATER) &&
-                            !has_passed(GtLexer::WHERE) && !is_in_formula() &&
-                            !has_passed(GtLexer::EQUALS) && has_passed(GtLexer::COLON);
-    if (is_in_type) {
+    if (expects(GtLexer::GREATER) && !expects(GtLexer::RELATION)) {
       return "the types are `set<T>`, `list<T>` and `map<K, V>`, each of a scalar or a tuple such "
              "as "
              "`(string, int)`; instead of nesting them, use a set of pairs";
     }
-    if (is_after(GtLexer::OPEN_BRACE) && expects(GtLexer::CLOSE_BRACE) && !expects(GtLexer::NAME) &&
-        before_.front()->getType() != GtLexer::ASSERT) {
+    if (is_after(GtLexer::OPEN_BRACE) &&
+        syntax_.mismatch().expected == std::set<std::size_t>{GtLexer::CLOSE_BRACE})
       return "the only collection that can be written is `{}`; a collection starts empty, and `+=` "
              "adds to it";
-    }
-    if (is_after(GtLexer::IN) && expects(GtLexer::FIELD) && !expects(GtLexer::INTEGER)) {
+    if ((is(GtLexer::IN) && expects(GtLexer::RELATION)) ||
+        (is_after(GtLexer::IN) && expects(GtLexer::FIELD) && !expects(GtLexer::INTEGER)))
       return "after `in` comes the name of a collection; for a few values, write `x == 1 or x == "
              "2`";
-    }
-    if (expects(GtLexer::PLUS_EQUALS) ||
-        (expects(GtLexer::POP_FIRST) && (is_after(GtLexer::DO) || has_passed(GtLexer::DO)) &&
-         !expects(GtLexer::OPEN) && !expects(GtLexer::INTEGER)))
-      return effect_help;
-    if (is_in_head_of(GtLexer::FOR, GtLexer::CLOSE_BRACE) && has_passed(GtLexer::DO))
-      return "the form is `for x in c where CONDITION { EFFECT, EFFECT }`, and `where` is optional";
-    if (is_in_head_of(GtLexer::EACH, GtLexer::OPEN_BRACE) &&
-        before_.front()->getType() != GtLexer::MESSAGE)
-      return "the form is `each KEY { TYPE }` or `each KEY, KEY { TYPE }`";
-    if (is(GtLexer::OPEN) && is_after(GtLexer::COUNT))
-      return "`size(c)` counts all the elements, and `count x in c { CONDITION }` some";
+    if (expects(GtLexer::IN) && !expects(GtLexer::RELATION) &&
+        is_in_head_of(GtLexer::COUNT, GtLexer::IN))
+      return "`size(c)` counts all the elements, and `count x in c { CONDITION }` some of them";
     if (is(GtLexer::DOT) && expects(GtLexer::RELATION))
       return "a collection has no methods: write `x in c` or `size(c)`, and take a tuple apart "
              "with `any (a, b) in c { ... }`";
     return nullptr;
+  }
+
+  /// Help for a mistake in an effect or in the head of an `each`, or null.
+  const char* effect_or_each_help() const {
+    if (expects(GtLexer::PLUS_EQUALS) || is_after(GtLexer::DO))
+      return "an effect is `x = v`, `c += x`, `c -= x`, `m[k] = v`, `pop_first(l)`, `pop_last(l)` "
+             "or `for x in c { ... }`";
+    if (is_in_head_of(GtLexer::FOR, GtLexer::CLOSE_BRACE) && has_passed(GtLexer::DO))
+      return "the form is `for x in c where CONDITION { EFFECT, EFFECT }`, and `where` is optional";
+    if (is_in_head_of(GtLexer::EACH, GtLexer::OPEN_BRACE) && expects(GtLexer::OPEN_BRACE) &&
+        !expects(GtLexer::BAR))
+      return "the form is `each KEY { TYPE }` or `each KEY, KEY { TYPE }`";
+    return nullptr;
+  }
+
+  /// In `let x: int = 0 in a`, the parser has taken `0 in a` for the value, and fails only later.
+  std::optional<Diagnostic> let_without_parenthesis() const {
+    const std::size_t count = before_.size();
+    if (count < 2 || before_[count - 2]->getType() != GtLexer::IN || !expects(GtLexer::IN) ||
+        !has_passed(GtLexer::LET))
+      return std::nullopt;
+    return error(concat("expected `(`, found ", ticked(syntax_.text(before_.back()))),
+                 syntax_.span(before_.back()), let_help);
   }
 
   Diagnostic not_a_declaration(const Token* first) const {
@@ -228,11 +240,12 @@ class Explainer {
       // A keyword may also name a definition, but that is unlikely to be what the author meant.
       const bool is_far_fetched = (type == GtLexer::EQUALS || type == GtLexer::OPEN) &&
                                   expects(GtLexer::EQUALS) && expects(GtLexer::NAME);
+      const bool is_empty_collection = type == GtLexer::OPEN_BRACE && expects(GtLexer::DECIMAL);
       const bool is_name = type == GtLexer::ANY && expects(GtLexer::END);
       const bool is_relation =
           (type == GtLexer::EQUALS || type == GtLexer::GREATER) && expects(GtLexer::RELATION);
       if (expects(type) && !(is_after_type && is_operator) && !is_far_fetched && !is_name &&
-          !is_relation)
+          !is_empty_collection && !is_relation)
         items.push_back(ticked(syntax_.spelling(type)));
     }
     return items;
@@ -258,6 +271,7 @@ class Explainer {
   std::string help() const {
     if (const char* help = data_help()) return help;
     if (const char* help = collection_help()) return help;
+    if (const char* help = effect_or_each_help()) return help;
     if (before_.front()->getType() == GtLexer::ASSERT && !expects(GtLexer::BAR)) return form();
     return is_in_formula() && !is(GtLexer::NAME) ? form() : core_help();
   }
@@ -362,9 +376,7 @@ class Explainer {
     return open.back();
   }
 
-  static constexpr const char* effect_help =
-      "an effect is `x = v`, `c += x`, `c -= x`, `m[k] = v`, `pop_first(l)`, `pop_last(l)` or `for "
-      "x in c { ... }`";
+  static constexpr const char* let_help = "the form is `let NAME: TYPE = VALUE in (TYPE)`";
   static constexpr const char* logic_help = "conditions are joined by `and`, `or` and `not`";
   static constexpr const char* quoting_help =
       "a name has only letters, digits and `_`; any other label, role or field goes inside "
