@@ -118,11 +118,12 @@ struct Monitor::Run {
       if (explains) refuse(why_unknown(program.protocol(), event));
       return {gt::Reason::unknown};
     }
-    const Values parts = parts_of(program.protocol().expressions, event);
+    Values parts = parts_of(program.protocol().expressions, event);
+    program.stamp(parts, Duration(timers.now), 0);
     if (!explains) return {dfa.verdict(state, symbol, parts)};
     const gt::Reason reason = dfa.step(state, symbol, parts);
     if (reason == gt::Reason::accepted)
-      monitor::Clock(dfa).note(timers, state, dfa.accepted(0, symbol));
+      monitor::Clock(dfa).note(timers, state, dfa.accepted(0, symbol), parts);
     if (reason == gt::Reason::accepted) return {reason};
     const monitor::Explanation why = explain_refusal(
         dfa, reason, program.name_of_event(state, symbol, parts), state, symbol, parts);

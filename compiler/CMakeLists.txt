@@ -99,6 +99,8 @@ add_library(gtc_compiler STATIC
   keys/followers.cpp
   keys/key_rows.cpp
   keys/lower.cpp
+  keys/timer_branches.cpp
+  keys/timers.cpp
   keys/type_copy.cpp
   nets/net_system.cpp
   nets/visible_net_system.cpp

@@ -22,6 +22,7 @@ add_library(gtc_monitor STATIC
   engine/canonical_graph.cpp
   engine/classifier.cpp
   engine/clock.cpp
+  engine/clock_run.cpp
   engine/lazy_dfa.cpp
   engine/nfa.cpp
   engine/numbering.cpp
@@ -48,6 +49,7 @@ add_library(gtc_monitor STATIC
   conversations/near_miss.cpp
   conversations/saved.cpp
   conversations/slices.cpp
+  conversations/slices_groups.cpp
   conversations/slices_saved.cpp
   conversations/slices_shared.cpp
   conversations/unknown_events.cpp

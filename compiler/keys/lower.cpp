@@ -12,6 +12,7 @@
 #include "compiler/keys/constraints.h"
 #include "compiler/keys/followers.h"
 #include "compiler/keys/key_rows.h"
+#include "compiler/keys/timers.h"
 #include "compiler/keys/type_copy.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
@@ -304,6 +305,7 @@ std::shared_ptr<const Protocol> lower_keys(std::shared_ptr<const Protocol> sourc
   protocol->lowering = lowering;
   EachLowerer(*protocol, *lowering, alphabet, budget, history).lower();
   lower_constraints(*protocol, *lowering);
+  lower_timers(*protocol, *lowering);
   return protocol;
 }
 

@@ -121,8 +121,15 @@ Digest Digests::of_constraints() const {
 
 Digest Digests::of_timers() const {
   return digest_of_list(protocol_.timers, [&](const Timer& timer) {
-    return digest_of_all({static_cast<Digest>(timer.duration.count()), of(timer.starts),
-                          timer.timeout ? of(*timer.timeout) : 0, of(timer.answers)});
+    Digest whole = digest_of_all({static_cast<Digest>(timer.duration.count()), of(timer.starts),
+                                  timer.timeout ? of(*timer.timeout) : 0, of(timer.answers)});
+    if (timer.computed_duration) whole = digest(whole, of(*timer.computed_duration));
+    if (timer.keys.empty()) return whole;
+    // The rows of such a timer name the events that armed them by the numbers of their messages.
+    return digest_of_all(
+        {whole,
+         digest_of_list(timer.keys, [&](KeyId key) { return digest(protocol_.keys[key].name); }),
+         digest_of_list(protocol_.messages, [&](const Message& each) { return of(each); })});
   });
 }
 

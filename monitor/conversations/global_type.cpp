@@ -91,6 +91,7 @@ bool GlobalTypeSemantics::take_plainly(const Record& record) {
     if (known == nullptr && !dfa_.program().inputs().empty()) return false;
     classifier_.observe(record, event_);
     classifier_.read_parts(event_, event_.route, *symbol, parts_);
+    dfa_.program().stamp(parts_, {}, position_);
   }
   if (known == nullptr && dfa_.program().role()) return false;  // it may be between others
   Conversation& conversation = known != nullptr ? *known : start(key_of(record), start_);
@@ -228,7 +229,12 @@ std::uint64_t GlobalTypeSemantics::count_repeat(const Conversation& conversation
   Digest key = digest(digest(conversation.key()), digest(firing.run.slice));
   key = digest(key, digest(index(firing.timer), static_cast<std::uint64_t>(firing.due.count())));
   key = digest(key, files_.place(firing.event.position()).line);
-  const std::uint64_t count = repeats_.count(key, firing.due);
+  Digest keys = 0;
+  for (const Literal& column : firing.keys) {
+    const gt::Value value = to_value(column);
+    keys = digest(keys, digest(static_cast<Digest>(value.integer()), digest(value.string())));
+  }
+  const std::uint64_t count = keys + repeats_.count(key + keys, firing.due);
   // A deadline that is inherited, or missed at once, can come again after any number of others.
   const Slices* slices = conversation.slices();
   const bool may_recur = options_.reuses_keys && firing.reason == Reason::deadline &&
@@ -340,6 +346,23 @@ std::optional<std::string> GlobalTypeSemantics::mistyped_for_timer(
   return fault;
 }
 
+/// Without slices the result has no state, since a second owner would make the next change copy it.
+StepResult GlobalTypeSemantics::step_by(Conversation& conversation, std::string_view slice,
+                                        SymbolId symbol, Values& parts) {
+  if (Slices* slices = conversation.slices()) {
+    dfa_.program().stamp(parts, slices->now(), position_);
+    return slices->step(slice, {position_, symbol}, parts,
+                        [&](const Firing& firing) { on_fired(conversation, firing); });
+  }
+  Timers* timers = clock_.is_needed() ? &conversation.extras->timers : nullptr;
+  dfa_.program().stamp(parts, Duration(timers != nullptr ? timers->now : 0), position_);
+  const Reason reason = dfa_.step(conversation.state, symbol, parts);
+  const NameId name = dfa_.accepted_name(symbol);
+  if (reason == Reason::accepted && timers != nullptr)
+    clock_.note(*timers, conversation.state, dfa_.accepted(position_, symbol), parts);
+  return {.reason = reason, .run = {nullptr}, .name = name};
+}
+
 /// Steps the conversation by the first reading that it allows. If it allows none, the verdict is
 /// the most telling refusal.
 EventVerdict GlobalTypeSemantics::step(Conversation& conversation, std::string_view slice) {
@@ -349,13 +372,8 @@ EventVerdict GlobalTypeSemantics::step(Conversation& conversation, std::string_v
       slice,        event_,
       std::nullopt, {conversation.is_lost ? Reason::overflow : Reason::unknown, {nullptr}}};
   if (conversation.is_lost) readings_.clear();
-  for (const auto& [symbol, grown, parts] : readings_) {
-    StepResult result =
-        slices != nullptr
-            ? slices->step(slice, {position_, symbol}, parts,
-                           [&](const Firing& firing) { on_fired(conversation, firing); })
-            : StepResult{dfa_.step(conversation.state, symbol, parts), {conversation.state}};
-    if (slices == nullptr) result.name = dfa_.accepted_name(symbol);
+  for (auto& [symbol, grown, parts] : readings_) {
+    StepResult result = step_by(conversation, slice, symbol, parts);
     const bool is_accepted = result.reason == Reason::accepted;
     if (is_accepted || !verdict.symbol || weight(result.reason) > weight(verdict.step.reason)) {
       verdict.symbol = symbol;
@@ -364,14 +382,11 @@ EventVerdict GlobalTypeSemantics::step(Conversation& conversation, std::string_v
     }
     if (!is_accepted) continue;
     if (slice.empty()) conversation.history.add({position_, verdict.step.name});
-    if (clock_.is_needed() && slices == nullptr)
-      clock_.note(conversation.extras->timers, conversation.state,
-                  dfa_.accepted(position_, symbol));
     if (grown != nullptr) conversation.make_extras().bindings = *grown;
     break;
   }
-  if (!verdict.symbol)
-    verdict.step.run = slices != nullptr ? slices->run_of(slice) : RunState{conversation.state};
+  if (slices == nullptr) verdict.step.run = {conversation.state};
+  if (slices != nullptr && !verdict.symbol) verdict.step.run = slices->run_of(slice);
   return verdict;
 }
 

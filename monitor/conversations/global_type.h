@@ -65,6 +65,8 @@ class GlobalTypeSemantics final : public Semantics {
   Conversation* start(const Record& record);
   void find_readings(const Record& record, const Conversation* conversation);
   std::optional<std::string> mistyped_for_timer(const Conversation* conversation) const;
+  StepResult step_by(Conversation& conversation, std::string_view slice, SymbolId symbol,
+                     Values& parts);
   EventVerdict step(Conversation& conversation, std::string_view slice);
   void note_record(Conversation& conversation);
   void on_fired(Conversation& conversation, const Firing& firing);

@@ -14,8 +14,9 @@ Conversation& owner_of(const Lifetime& lifetime) {
 
 Semantics::TimerSummary GlobalTypeSemantics::timers() const {
   TimerSummary summary{clock_.is_needed()};
+  // A duration that is not known in advance is taken to be short, so that less disorder is let by.
   for (const Timer& timer : dfa_.program().protocol().timers)
-    summary.durations.push_back(timer.duration);
+    summary.durations.push_back(timer.computed_duration ? std::chrono::seconds(1) : timer.duration);
   return summary;
 }
 

@@ -19,6 +19,7 @@ namespace gtc::monitor {
 // without a value, or two records may have one time and, in a JSON array or in two files, one line
 // number. So the monitor counts how often each of the latest findings has come, and a repeat has
 // that count in its id. The counts are part of a checkpoint, so a restart gives the same ids.
+// For a timer that has keys, a digest of their values is added to the count.
 
 /// See Note [Repeats].
 class Repeats {

@@ -312,12 +312,36 @@ Timers Loader::timers() {
   Timers timers{in_.integer()};
   timers.dues.resize(in_.count());
   if (timers.dues.empty()) return timers;
-  in_.require(timers.dues.size() == all.size());
+  in_.require(timers.dues.size() == all.size() * (program_->dynamic_timers() != nullptr ? 2 : 1));
   for (gt::detail::Tick& due : timers.dues) due = in_.flag() ? in_.integer() : gt::detail::unarmed;
   for (const Timer& timer : all) {
     if (!timer.timeout) timers.starts.push_back(entry());
   }
   return timers;
+}
+
+void Saver::duration_and_keys(const Firing& firing) {
+  if (program_.dynamic_timers() == nullptr) return;
+  out_.time(firing.duration);
+  for (const Literal& column : firing.keys) {
+    if (const auto* text = std::get_if<std::string>(&column)) {
+      out_.text(*text);
+    } else {
+      out_.integer(to_value(column).integer());
+    }
+  }
+}
+
+void Loader::duration_and_keys(Firing& firing) {
+  const Protocol& protocol = program_->protocol();
+  in_.require(index(firing.timer) < protocol.timers.size());
+  const Timer& timer = protocol.timers[firing.timer];
+  firing.duration = program_->dynamic_timers() != nullptr ? in_.time() : timer.duration;
+  for (const KeyId key : timer.keys) {
+    for (const FieldType type : key_columns(protocol.keys[key]))
+      firing.keys.push_back(to_literal(
+          type == FieldType::string ? gt::Value(in_.text()) : gt::Value(in_.integer()), type));
+  }
 }
 
 void Saver::timer_handle(TimerHandle handle) {

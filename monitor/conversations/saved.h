@@ -27,6 +27,8 @@ class Saver {
   void entry(History::Entry entry);
   void history(const History& history);
   void timers(const Timers& timers);
+  /// Writes nothing unless some timer is dynamic.
+  void duration_and_keys(const Firing& firing);
   void timer_handle(TimerHandle handle);
   void coverage(const Coverage& coverage);
 
@@ -55,6 +57,8 @@ class Loader {
   History::Entry entry();
   History history();
   Timers timers();
+  /// Completes a firing that has its timer.
+  void duration_and_keys(Firing& firing);
   TimerHandle timer_handle();
   /// Adds what the checkpoint has covered.
   void coverage(Coverage& coverage);

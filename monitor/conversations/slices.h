@@ -1,10 +1,8 @@
 // `--each`: one run of the protocol for each value of a name, within one conversation.
 #pragma once
 
-#include <llvm/ADT/StringMap.h>
-#include <llvm/ADT/simple_ilist.h>
-
 #include <cstddef>
+#include <list>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -12,9 +10,7 @@
 #include <vector>
 
 #include "monitor/conversations/background_loop.h"
-#include "monitor/conversations/shared_runs.h"
-#include "monitor/engine/clock.h"
-#include "monitor/loop/timer_queue.h"
+#include "monitor/conversations/slice_table.h"
 
 namespace gtc::monitor {
 
@@ -26,9 +22,20 @@ namespace gtc::monitor {
 // It also steps the state in which a new slice starts. Once there are slices, that *unstarted*
 // run stands for no real value, so it cannot refuse an event: if it has no step, no more slices may
 // start.
+
+// Note [Common timers]
 //
-// Each slice has its own timers, on the conversation's clock. An event without a value visits the
-// slices of a group one by one only if it touches those.
+// Each slice has timers, on the conversation's clock. A group has one set of due times for all its
+// members, and the exceptions are the timers that it marks as their `own`. A slice that has taken
+// an event, or whose timer has fired, joins a group in which each of its armed timers is its own.
+//
+// An event without a value is noted in the group's timers alone. If it re-arms or meets a timer, it
+// overwrites the mark, and the timer has become common. Only then are the members visited, which
+// happens once for each of their timers, so a heartbeat takes amortised constant time. If two
+// groups come to differ in nothing but their due times, the members of the smaller take those as
+// their own.
+//
+// A timer that has keys is part of the state, and so is always common.
 
 // Note [Using a value again]
 //
@@ -106,27 +113,12 @@ class Slices {
   void restore(Loader& loader);
 
  private:
-  struct Group;
+  using Groups = std::map<decltype(SliceGroup::key), SliceGroup>;
 
-  struct Slice : llvm::ilist_node<Slice> {
-    std::string_view value;
-    Group* group = nullptr;
-    History history;
-    Timers timers;
-    TimerHandle handle;
-  };
-
-  /// The slices that are in one state.
-  struct Group {
-    State state;
-    llvm::simple_ilist<Slice> members = {};
-    std::size_t size = 0;
-  };
-
-  /// A state's hash and serial number. The order of the groups decides which slice a finding names,
-  /// so the hash comes first: unlike the serial number, it is the same after a restart.
-  using GroupKey = std::pair<std::uint64_t, std::uint64_t>;
-  using Groups = std::map<GroupKey, Group>;
+  /// Each slice that completes is compared with every shared run. There are many only if a
+  /// background loop reads a variable that differs from value to value, and then sharing would save
+  /// nothing.
+  static constexpr std::size_t max_shared_runs = 16;
 
   /// An answer of `find_background_loop`, by the serial numbers of the two states.
   struct KnownLoop {
@@ -134,32 +126,49 @@ class Slices {
     std::optional<BackgroundLoop> loop;
   };
 
-  static GroupKey key_of(const State& state) { return {state->hash, state->serial}; }
+  State state_of(const Slice* slice) const {
+    return slice != nullptr ? slice->group->state : unstarted_;
+  }
+  /// Wraps `on_firing`, so that each firing names the slice.
+  auto naming(const Slice& slice, OnFiring on_firing) const {
+    return [this, &slice, on_firing](Firing firing) {
+      firing.run.slice = table_.value_of(slice);
+      on_firing(firing);
+    };
+  }
 
   StepResult step_one(std::string_view value, PlacedSymbol event, Parts parts, OnFiring on_firing);
+  /// Steps `run` as a new one, after it has refused an event, if its value may be used again.
+  gt::Reason start_anew(State& run, const Slice& slice, SymbolId symbol, Parts parts);
+  void start_run(Slice& slice, OnFiring on_firing);
   StepResult step_all(PlacedSymbol event, Parts parts, OnFiring on_firing);
   std::optional<StepResult> find_refusal(SymbolId symbol, Parts parts);
-  void step_groups(PlacedSymbol event, Parts parts, const State& unstarted_before,
-                   OnFiring on_firing);
-  /// Makes a slice for a value that has none, from the run that it shares or else as a new one.
-  Slice& add_slice(std::string_view value, OnFiring on_firing);
-  void start_run(Slice& slice, OnFiring on_firing);
-  void note(Slice& slice, State state, const AcceptedEvent& event, OnFiring on_firing);
-  /// Puts the slice into the group of `state`, unless it needs no run of its own there.
-  void move(Slice& slice, const State& state, OnFiring on_firing);
-  void forget(Slice& slice);
-  void join_group(Slice& slice, const State& state);
-  void leave_group(Slice& slice);
-  static void add_group(Groups& groups, Groups::node_type group);
+  bool advance_slices(Duration until, LogLine latest, OnFiring on_firing);
+
+  // These are in slices_groups.cpp.
+  /// The slice's timers, with those that it has in common with its group.
+  Timers timers_of(const Slice& slice) const;
+  /// Takes the slice out of its group, and returns its state. It then has all its timers itself.
+  State leave(Slice& slice);
+  /// Puts a slice that is in no group into one of `state`, unless it needs no run of its own there.
+  void move(Slice& slice, State state, std::uint64_t arrival, OnFiring on_firing);
+  void join(Slice& slice, const State& state, std::uint64_t arrival);
+  void schedule(Slice& slice);
+  void schedule(SliceGroup& group);
+  /// Returns whether its members may now need no runs of their own.
+  bool step_group(SliceGroup& group, PlacedSymbol event, Parts parts, bool has_new_start);
+  void step_groups(PlacedSymbol event, Parts parts, bool has_new_start, OnFiring on_firing);
 
   // These are in slices_shared.cpp.
   /// The background loop that is left of a run in `state`, or null if more is left. The result
   /// lasts until the next call.
   const BackgroundLoop* background_loop(const State& state, const State& fresh);
-  /// Whether a slice in `state` may share a run, if its timers permit.
-  bool may_share(const State& state, const State& fresh);
-  /// Enters the slice's value in a shared run, and returns whether it could.
-  bool share(const Slice& slice, const State& state);
+  /// Whether a slice in this state and with these timers needs no run of its own.
+  bool may_share(const State& state, const Timers& timers);
+  /// Enters a slice that is in no group in a shared run, and returns whether it could.
+  bool share(Slice& slice, const State& state);
+  void forget_oldest(SliceGroup& run);
+  void report_shared(SliceGroup& run, Firing firing, OnFiring on_firing) const;
   void step_shared_runs(PlacedSymbol event, Parts parts, OnFiring on_firing);
   /// Adds to `nameless` the firings that it reports for no value.
   bool advance_shared_runs(Duration until, LogLine latest, std::vector<Firing>& nameless,
@@ -181,10 +190,13 @@ class Slices {
   /// Whether a value's own event has led to an end while a new run had none. Values that cannot end
   /// are then expected back, and are not forgotten.
   bool values_end_singly_ = false;
-  llvm::StringMap<Slice> slices_;
+  std::size_t most_remembered_;
+  std::uint64_t arrivals_ = 0;
+  SliceTable table_;
   Groups groups_;
-  TimerQueue<Slice> queue_;
-  SharedRuns shared_;
+  /// The groups, by the times at which their common timers are due.
+  TimerQueue<SliceGroup> queue_;
+  std::list<SliceGroup> shared_;
   std::vector<KnownLoop> known_loops_;
 };
 

@@ -1,42 +1,15 @@
 // The part of Slices that writes and reads a checkpoint. See Note [Checkpoints].
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
 #include "monitor/conversations/saved.h"
 #include "monitor/conversations/slices.h"
 
 namespace gtc::monitor {
-namespace {
 
-void save_shared_runs(const SharedRuns& shared, Saver& saver) {
-  Encoder& out = saver.out();
-  out.number(shared.runs().size());
-  for (const SharedRun& run : shared.runs()) {
-    saver.state(run.state);
-    saver.timers(run.timers);
-    out.flag(run.is_like_new);
-    out.flag(run.has_forgotten);
-    out.flag(run.is_presumed);
-    out.number(run.size);
-    for (const SharedValue& member : run.members) {
-      out.text(member.value);
-      if (!run.is_like_new) saver.history(member.history);
-    }
-  }
-}
-
-void restore_shared_runs(SharedRuns& shared, Loader& loader) {
-  Decoder& in = loader.in();
-  for (std::size_t runs = in.count(); runs > 0; --runs) {
-    shared.runs().push_back({loader.state(), loader.timers(), in.flag(), in.flag(), in.flag()});
-    SharedRun& run = shared.runs().back();
-    for (std::size_t left = in.count(); left > 0; --left) {
-      const std::string_view value = in.text();
-      in.require(shared.find(value) == nullptr);
-      shared.join(run, value, run.is_like_new ? History() : loader.history());
-    }
-  }
-}
-
-}  // namespace
-
+/// Each slice is written with all its timers, so a checkpoint does not say which are common. The
+/// serial number of its timer handle is that of its arrival.
 void Slices::save(Saver& saver) const {
   Encoder& out = saver.out();
   saver.state(unstarted_);
@@ -49,21 +22,33 @@ void Slices::save(Saver& saver) const {
     out.time(miss.due);
     out.time_if_any(miss.waited);
     saver.state(miss.run.state);
+    saver.duration_and_keys(miss);
   }
   out.flag(is_unstarted_real_);
   out.flag(values_end_singly_);
   out.number(groups_.size());
   for (const auto& [key, group] : groups_) {
     saver.state(group.state);
-    out.number(group.size);
-    for (const Slice& slice : group.members) {
-      out.text(slice.value);
-      saver.history(slice.history);
-      saver.timers(slice.timers);
-      saver.timer_handle(slice.handle);
+    out.number(group.members.size());
+    for (const auto [arrival, slice] : group.members) {
+      const Timers timers = timers_of(*slice);
+      out.text(table_.value_of(*slice));
+      saver.history(slice->history);
+      saver.timers(timers);
+      saver.timer_handle({clock_.next_due(timers, group.state).value_or(Duration()), arrival});
     }
   }
-  save_shared_runs(shared_, saver);
+  out.number(shared_.size());
+  for (const SliceGroup& run : shared_) {
+    saver.state(run.state);
+    saver.timers(run.timers);
+    for (const bool flag : {run.is_like_new, run.has_forgotten, run.is_presumed}) out.flag(flag);
+    out.number(run.members.size());
+    for (const Slice* slice : llvm::make_second_range(run.members)) {
+      out.text(table_.value_of(*slice));
+      if (!run.is_like_new) saver.history(slice->history);
+    }
+  }
 }
 
 void Slices::restore(Loader& loader) {
@@ -78,31 +63,48 @@ void Slices::restore(Loader& loader) {
                                  in.time(),
                                  in.time_if_any(),
                                  {loader.state()}});
+    loader.duration_and_keys(unstarted_misses_.back());
   }
   is_unstarted_real_ = in.flag();
   if (in.format() >= 2) {
     values_end_singly_ = in.flag();
   } else if (in.flag()) {
     // Format 1 says only that some values were forgotten for being no different from new ones.
-    shared_.runs().push_back({unstarted_, unstarted_timers_, /*is_like_new=*/true,
-                              /*has_forgotten=*/true, /*is_presumed=*/true});
+    shared_.push_back({unstarted_, unstarted_timers_, /*is_shared=*/true, /*is_like_new=*/true,
+                       /*has_forgotten=*/true, /*is_presumed=*/true});
     is_unstarted_real_ = false;
   }
+  const auto add_slice = [&]() -> Slice& {
+    const std::string_view value = in.text();
+    in.require(table_.find(value) == nullptr);
+    return table_.add(value);
+  };
+  const auto read_timers = [&] {
+    Timers timers = loader.timers();
+    in.require(timers.dues.size() == clock_.start({}).dues.size());
+    return timers;
+  };
   for (std::size_t groups = in.count(); groups > 0; --groups) {
     const State state = loader.state();
     for (std::size_t left = in.count(); left > 0; --left) {
-      const auto [entry, is_new] = slices_.try_emplace(in.text());
-      in.require(is_new);
-      Slice& slice = entry->second;
-      slice.value = entry->first();
+      Slice& slice = add_slice();
       slice.history = loader.history();
-      slice.timers = loader.timers();
-      slice.handle = loader.timer_handle();
-      queue_.restore(slice, slice.handle);
-      join_group(slice, state);
+      slice.timers = read_timers();
+      const std::uint64_t arrival = loader.timer_handle().second;
+      arrivals_ = std::max(arrivals_, arrival);
+      join(slice, state, arrival);
     }
   }
-  if (in.format() >= 2) restore_shared_runs(shared_, loader);
+  for (std::size_t runs = in.format() >= 2 ? in.count() : 0; runs > 0; --runs) {
+    shared_.push_back(
+        {loader.state(), read_timers(), /*is_shared=*/true, in.flag(), in.flag(), in.flag()});
+    SliceGroup& run = shared_.back();
+    for (std::size_t left = in.count(); left > 0; --left) {
+      Slice& slice = add_slice();
+      if (!run.is_like_new) slice.history = loader.history();
+      slice.join(run, ++arrivals_);
+    }
+  }
 }
 
 }  // namespace gtc::monitor

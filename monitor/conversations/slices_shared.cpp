@@ -8,39 +8,39 @@
 namespace gtc::monitor {
 namespace {
 
-/// Each slice that completes is compared with every shared run. There are many only if a background
-/// loop reads a variable that differs from value to value, and then sharing would save nothing.
-constexpr std::size_t max_shared_runs = 16;
+bool holds_elements(const State& state) {
+  return llvm::any_of(state->alternatives,
+                      [](const Alternative& each) { return each.collections.get() != nullptr; });
+}
 
 /// Whether two runs in `loop` have the same deadlines, and the same timeouts where they can fire.
 /// A timeout that is unarmed in `other` cannot fire before an event arms it in both.
-bool have_same_timers(const BackgroundLoop& loop, const Timers& timers, const Timers& other) {
-  const auto deadlines = [](const Timers& each) {
-    return llvm::ArrayRef(each.dues.data(), each.dues.size()).take_back(each.starts.size());
-  };
-  return deadlines(timers) == deadlines(other) && llvm::all_of(loop.timeouts, [&](TimerId timer) {
-           const gt::detail::Tick due = other.dues[index(timer)];
-           return due == timers.dues[index(timer)] || due == gt::detail::unarmed;
-         });
+bool have_same_timers(const Clock& clock, const BackgroundLoop& loop, const Timers& timers,
+                      const Timers& other) {
+  for (const TimerId timer : clock.timers()) {
+    const gt::detail::Tick due = other.dues[index(timer)];
+    const bool matters = clock.is_deadline(timer) ||
+                         (due != gt::detail::unarmed && llvm::is_contained(loop.timeouts, timer));
+    if (matters && due != timers.dues[index(timer)]) return false;
+  }
+  return true;
 }
 
+}  // namespace
+
 /// Reports a firing of a shared run for each value that findings name, and once for the others.
-void report_shared(SharedRun& run, Firing firing, OnFiring on_firing) {
+void Slices::report_shared(SliceGroup& run, Firing firing, OnFiring on_firing) const {
   if (!run.is_like_new && firing.reason != gt::Reason::overflow) {
-    for (SharedValue& member : run.members) {
-      if (firing.reason == gt::Reason::accepted) member.history.add(firing.event);
-      firing.run.slice = member.value;
-      on_firing(firing);
+    for (Slice* slice : llvm::make_second_range(run.members)) {
+      if (firing.reason == gt::Reason::accepted) slice->history.add(firing.event);
+      naming(*slice, on_firing)(firing);
     }
     if (!run.has_forgotten) return;
   }
-  firing.run.slice = {};
   if (firing.reason == gt::Reason::deadline && !run.is_certain())
     firing.reason = gt::Reason::overflow;
   on_firing(firing);
 }
-
-}  // namespace
 
 const BackgroundLoop* Slices::background_loop(const State& state, const State& fresh) {
   constexpr std::size_t most_known = 8;
@@ -54,42 +54,50 @@ const BackgroundLoop* Slices::background_loop(const State& state, const State& f
   return known->loop ? &*known->loop : nullptr;
 }
 
-bool Slices::may_share(const State& state, const State& fresh) {
-  if (state == fresh) return true;
+bool Slices::may_share(const State& state, const Timers& timers) {
+  if (clock_.is_like(timers, state, unstarted_timers_, unstarted_)) return true;
   // Asking only where a run can end spares most events the search. The loop gets there again.
-  const BackgroundLoop* loop = dfa_.can_end(state) ? background_loop(state, fresh) : nullptr;
+  if (holds_elements(state) || (state != unstarted_ && !dfa_.can_end(state))) return false;
+  const BackgroundLoop* loop = background_loop(state, unstarted_);
   // If the loop is the whole protocol, its variables are the value's own, and must not be lost.
-  return loop != nullptr && (loop->is_beside_more || loop->variables.empty());
+  return loop != nullptr &&
+         (state == unstarted_ || loop->is_beside_more || loop->variables.empty()) &&
+         have_same_timers(clock_, *loop, timers, unstarted_timers_);
 }
 
-bool Slices::share(const Slice& slice, const State& state) {
+bool Slices::share(Slice& slice, const State& state) {
+  if (!may_share(state, slice.timers)) return false;
   const bool is_like_new = clock_.is_like(slice.timers, state, unstarted_timers_, unstarted_);
-  if (!is_like_new && !may_share(state, unstarted_)) return false;
   const BackgroundLoop* loop = is_like_new ? nullptr : background_loop(state, unstarted_);
-  if (!is_like_new &&
-      (loop == nullptr || !have_same_timers(*loop, slice.timers, unstarted_timers_)))
-    return false;
-
-  std::list<SharedRun>& runs = shared_.runs();
-  auto run = std::ranges::find_if(runs, [&](const SharedRun& each) {
+  auto run = std::ranges::find_if(shared_, [&](const SliceGroup& each) {
     if (is_like_new || each.is_like_new) return is_like_new == each.is_like_new;
-    return agree_on(dfa_.program(), state, each.state, loop->variables) &&
-           have_same_timers(*loop, slice.timers, each.timers);
+    return !holds_elements(each.state) &&
+           agree_on(dfa_.program(), state, each.state, loop->variables) &&
+           have_same_timers(clock_, *loop, slice.timers, each.timers);
   });
-  if (run == runs.end()) {
-    if (runs.size() >= max_shared_runs) return false;
-    run = runs.insert(runs.end(), is_like_new ? SharedRun{unstarted_, unstarted_timers_, true}
-                                              : SharedRun{state, slice.timers});
+  if (run == shared_.end()) {
+    if (shared_.size() >= max_shared_runs) return false;
+    run = shared_.insert(
+        run, {is_like_new ? unstarted_ : state, is_like_new ? unstarted_timers_ : slice.timers,
+              /*is_shared=*/true, is_like_new});
   }
-  shared_.join(*run, slice.value, slice.history);
-  if (dfa_.can_end(state) || !values_end_singly_) shared_.trim(*run);
+  slice.join(*run, ++arrivals_);
+  table_.schedule(slice, std::nullopt);
+  if (!dfa_.can_end(state) && values_end_singly_) return true;
+  while (run->members.size() > most_remembered_) forget_oldest(*run);
   return true;
 }
 
+void Slices::forget_oldest(SliceGroup& run) {
+  table_.erase(*run.members.begin()->second);
+  run.members.erase(run.members.begin());
+  run.has_forgotten = true;
+}
+
 void Slices::step_shared_runs(PlacedSymbol event, Parts parts, OnFiring on_firing) {
-  for (SharedRun& run : shared_.runs()) {
+  for (SliceGroup& run : shared_) {
     dfa_.step_shared(run.state, event.symbol, parts);
-    clock_.note(run.timers, run.state, dfa_.accepted(event.position, event.symbol));
+    clock_.note(run.timers, run.state, dfa_.accepted(event.position, event.symbol), parts);
   }
   settle_shared_runs(on_firing);
 }
@@ -102,7 +110,7 @@ bool Slices::advance_shared_runs(Duration until, LogLine latest, std::vector<Fir
     if (firing.run.slice.empty()) nameless.push_back(firing);
     on_firing(firing);
   };
-  for (SharedRun& run : shared_.runs()) {
+  for (SliceGroup& run : shared_) {
     const auto report = [&](const Firing& firing) { report_shared(run, firing, record); };
     if (!clock_.advance(run.timers, run.state, until, latest, report)) return false;
   }
@@ -111,19 +119,22 @@ bool Slices::advance_shared_runs(Duration until, LogLine latest, std::vector<Fir
 }
 
 void Slices::settle_shared_runs(OnFiring on_firing) {
-  std::list<SharedRun>& runs = shared_.runs();
-  for (auto next = runs.begin(); next != runs.end();) {
+  for (auto next = shared_.begin(); next != shared_.end();) {
     const auto run = next++;
-    const auto alike = std::find_if(runs.begin(), run, [&](const SharedRun& earlier) {
+    const auto alike = std::find_if(shared_.begin(), run, [&](const SliceGroup& earlier) {
       return earlier.is_like_new == run->is_like_new && earlier.timers.dues == run->timers.dues &&
              earlier.state->alternatives == run->state->alternatives;
     });
     if (dfa_.is_finished(run->state)) {
       clock_.expire(run->timers, run->state,
                     [&](const Firing& firing) { report_shared(*run, firing, on_firing); });
-      shared_.erase(*run);
+      while (!run->members.empty()) forget_oldest(*run);
+      shared_.erase(run);
     } else if (alike != run) {
-      shared_.merge(*run, *alike);
+      for (Slice* slice : llvm::make_second_range(run->members)) slice->join(*alike, ++arrivals_);
+      alike->has_forgotten = alike->has_forgotten || run->has_forgotten;
+      alike->is_presumed = alike->is_presumed || run->is_presumed;
+      shared_.erase(run);
     }
   }
 }

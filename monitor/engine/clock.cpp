@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "monitor/engine/clock_run.h"
+
 namespace gtc::monitor {
 
 using gt::Reason;
@@ -18,8 +20,10 @@ void Timers::set_back(Duration time) {
 
 Timers Clock::start(Duration now) const {
   Timers timers{now.count()};
-  timers.dues.assign(tables_.timeout_count, starts_anywhere_ ? never : unarmed);
-  timers.dues.resize(tables_.timer_count, unarmed);
+  const gt::detail::DynamicTables* dynamic = dfa_.program().dynamic_timers();
+  timers.dues.assign(std::size_t{tables_.timer_count} * (dynamic != nullptr ? 2 : 1), unarmed);
+  if (dynamic != nullptr) start_slots(*dynamic, timers.now, timers.dues.data());
+  if (starts_anywhere_) std::fill_n(timers.dues.begin(), tables_.timeout_count, never);
   timers.starts.resize(tables_.timer_count - tables_.timeout_count);
   return timers;
 }
@@ -38,47 +42,22 @@ void Clock::allow_for_earlier_timers(const Timers& timers, State& state) const {
   }
 }
 
-/// The entry by which a deadline names the event that arms it. If a `where` divides the symbol, the
-/// type may have taken the event as another message than the deadline's. The entry then names the
-/// deadline's message, provided that only one of its messages has that symbol.
-History::Entry Clock::as_start(std::uint32_t timer, const AcceptedEvent& event,
-                               History::Entry entry) const {
-  if (event.unmet.empty()) return entry;
-  const MonitorProgram& program = dfa_.program();
-  const std::vector<MessageId>& starts = program.protocol().timers[id_at<TimerId>(timer)].starts;
-  llvm::SmallVector<MessageId, 2> own;
-  for (const MessageId message : program.alphabet().symbols[event.symbol].messages) {
-    if (std::ranges::binary_search(starts, message)) own.push_back(message);
-  }
-  if (own.size() != 1) return entry;
-  return {event.position, program.name_id_of(event.symbol, own.front())};
-}
-
-void Clock::note_starts(Timers& timers, const AcceptedEvent& event, History::Entry entry) const {
-  if (timers.starts.empty()) return;
+void Clock::note(Timers& timers, State& state, const AcceptedEvent& event, Parts parts) const {
   const gt::detail::TimedSymbol* symbol = &tables_.symbols[index(event.symbol)];
-  for (std::uint32_t i = symbol->first_effect; i < symbol[1].first_effect; ++i) {
-    const auto [timer, arms] = tables_.effects[i];
-    if (timer < tables_.timeout_count || !event.has_effect(i - symbol->first_effect)) continue;
-    // An event that meets a deadline may be about to arm it again.
-    if (!arms || timers.dues[timer] == unarmed)
-      timers.starts[timer - tables_.timeout_count] = as_start(timer, event, entry);
+  if (symbol->first_effect < symbol[1].first_effect) {
+    const auto applies = [&](std::uint32_t i) {
+      return event.has_effect(i - symbol->first_effect);
+    };
+    Run run(*this, timers, state);
+    run.set_event(event, event.entry());
+    if (dfa_.program().dynamic_timers() != nullptr) {
+      run.set_parts(parts);
+      run.dynamic().note(index(event.symbol), applies);
+    } else {
+      set_timers(tables_, timers.now, timers.dues.data(), index(event.symbol), applies);
+    }
   }
-}
-
-void Clock::note(Timers& timers, State& state, const AcceptedEvent& event) const {
-  note_starts(timers, event, event.entry());
-  const std::uint32_t first = tables_.symbols[index(event.symbol)].first_effect;
-  set_timers(tables_, timers.now, timers.dues.data(), index(event.symbol),
-             [&](std::uint32_t effect) { return event.has_effect(effect - first); });
   allow_for_earlier_timers(timers, state);
-}
-
-bool Clock::is_affected(const State& before, SymbolId symbol, const State& after) const {
-  const gt::detail::TimedSymbol* timed = &tables_.symbols[index(symbol)];
-  if (timed->first_effect < timed[1].first_effect) return true;
-  if (starts_anywhere_) return !dfa_.timeouts(after).empty();
-  return !std::ranges::includes(dfa_.timeouts(before), dfa_.timeouts(after));
 }
 
 bool Clock::is_like(const Timers& timers, const State& state, const Timers& fresh,
@@ -91,47 +70,45 @@ bool Clock::is_like(const Timers& timers, const State& state, const Timers& fres
   }
   // A loop of a net often ends in other markings than it began with, from which silent steps go on.
   const bool may_differ = has_leftover || dfa_.program().net() != nullptr;
-  return may_differ ? dfa_.are_surely_equivalent(state, start) : state == start;
+  if (may_differ) return dfa_.are_surely_equivalent(state, start);
+  // The actions of timers that have keys leave a state that is not shared.
+  return state == start ||
+         (dfa_.program().dynamic_timers() != nullptr && state->alternatives == start->alternatives);
 }
 
 bool Clock::advance(Timers& timers, State& state, Duration until, LogLine latest,
                     OnFiring on_firing) const {
+  Run run(*this, timers, state, {on_firing, until, latest});
+  if (dfa_.program().dynamic_timers() != nullptr) return run.dynamic().advance(until.count());
   const auto fire = [&](std::uint32_t timer) {
-    const gt::detail::TimerRule rule = tables_.timers[timer];
-    const Duration due(timers.dues[timer]);
-    const Duration waited = std::max(until, Duration(timers.now)) - (due - Duration(rule.duration));
-    if (timer >= tables_.timeout_count) {
-      on_firing({Reason::deadline,
-                 id_at<TimerId>(timer),
-                 timers.starts[timer - tables_.timeout_count],
-                 due,
-                 waited,
-                 {state}});
-      return true;
-    }
-    const auto symbol = id_at<SymbolId>(rule.symbol);
-    const History::Entry event = History::Entry::timeout(latest, symbol);
-    const Reason reason = dfa_.step(state, symbol);
-    note_starts(timers, {latest, symbol, event.name()}, event);
-    allow_for_earlier_timers(timers, state);
-    on_firing({reason, id_at<TimerId>(timer), event, due, waited, {state}});
-    return reason == Reason::accepted;
+    gt::detail::Expiry expiry = run.fixed_expiry(timer);
+    if (expiry.reason == Reason::accepted) expiry.reason = run.take(tables_.timers[timer].symbol);
+    run.report(expiry);
+    return expiry.reason == Reason::accepted || expiry.reason == Reason::deadline;
   };
   return gt::detail::advance(
-      tables_, timers.now, timers.dues.data(), until.count(), [&] { return dfa_.timeouts(state); },
-      fire);
+      tables_, timers.now, timers.dues.data(), until.count(), [&] { return run.expected(); }, fire);
 }
 
-void Clock::expire(Timers& timers, const State& state, OnFiring on_firing) const {
+void Clock::expire(Timers& timers, State& state, OnFiring on_firing) const {
+  Run run(*this, timers, state, {on_firing, std::nullopt, 0});
   for (std::uint32_t timer = tables_.timeout_count; timer < tables_.timer_count; ++timer) {
-    if (const Duration due(std::exchange(timers.dues[timer], unarmed)); due.count() != unarmed)
-      on_firing({Reason::deadline,
-                 id_at<TimerId>(timer),
-                 timers.starts[timer - tables_.timeout_count],
-                 due,
-                 std::nullopt,
-                 {state}});
+    while (timers.dues[timer] != unarmed) {
+      if (dfa_.program().dynamic_timers() == nullptr) {
+        run.report(run.fixed_expiry(timer));
+        timers.dues[timer] = unarmed;
+      } else if (!run.dynamic().fire(timer)) {
+        return;
+      }
+    }
   }
+}
+
+std::optional<Firing> Clock::armed(Timers timers, State state, TimerId timer) const {
+  if (timers.dues[index(timer)] >= never) return std::nullopt;
+  Run run(*this, timers, state);
+  return run.firing(dfa_.program().dynamic_timers() != nullptr ? run.dynamic().select(index(timer))
+                                                               : run.fixed_expiry(index(timer)));
 }
 
 std::optional<TimerId> Clock::next(const Timers& timers, const State& state) const {
@@ -140,9 +117,34 @@ std::optional<TimerId> Clock::next(const Timers& timers, const State& state) con
   return timer < tables_.timer_count ? std::optional(id_at<TimerId>(timer)) : std::nullopt;
 }
 
-std::optional<Duration> Clock::next_due(const Timers& timers, const State& state) const {
-  const std::optional<TimerId> timer = next(timers, state);
-  return timer ? std::optional(Duration(timers.dues[index(*timer)])) : std::nullopt;
+std::optional<Duration> Clock::next_due(const Timers& timers, const State& state,
+                                        gt::detail::Tick limit) const {
+  const std::uint32_t timer = next_timer(tables_, timers.now, timers.dues.data(), limit,
+                                         [&] { return dfa_.timeouts(state); });
+  return timer < tables_.timer_count ? std::optional(Duration(timers.dues[timer])) : std::nullopt;
+}
+
+bool Clock::may_fire(TimerId timer, const State& state) const {
+  return is_deadline(timer) ||
+         std::ranges::binary_search(dfa_.timeouts(state),
+                                    id_at<SymbolId>(tables_.timers[index(timer)].symbol));
+}
+
+void Clock::copy(TimerId timer, const Timers& from, Timers& to) const {
+  for (std::size_t slot = index(timer); slot < from.dues.size(); slot += tables_.timer_count)
+    to.dues[slot] = from.dues[slot];
+  const std::uint32_t deadline = index(timer) - tables_.timeout_count;
+  if (is_deadline(timer)) to.starts[deadline] = from.starts[deadline];
+}
+
+bool Clock::agree(const Timers& first, const Timers& second, gt::detail::Tick limit) const {
+  Timers both = second;
+  for (const TimerId timer : timers()) {
+    if (first.dues[index(timer)] < limit) copy(timer, first, both);
+  }
+  return both.dues == second.dues &&
+         std::ranges::equal(both.starts, second.starts, {}, &History::Entry::packed,
+                            &History::Entry::packed);
 }
 
 }  // namespace gtc::monitor

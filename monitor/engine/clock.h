@@ -16,7 +16,8 @@ struct Timers {
   void set_back(Duration time);
 
   gt::detail::Tick now = gt::detail::no_time;
-  /// The due time of each timer, or `unarmed`.
+  /// The due time of each timer, or `unarmed`. If some timer is dynamic, their origins follow: see
+  /// Note [Dynamic timers].
   llvm::SmallVector<gt::detail::Tick, 1> dues = {};
   /// For each deadline that is armed, the event that it counts from.
   llvm::SmallVector<History::Entry, 1> starts = {};
@@ -34,6 +35,11 @@ struct Firing {
   /// run has finished.
   std::optional<Duration> waited;
   RunState run;
+  /// The duration for which the timer was armed. It is negative if the reason is `overflow` because
+  /// the readings of the conversation disagree on the timer.
+  Duration duration = {};
+  /// For a timer that has keys, the `key_columns` of each in turn.
+  Literals keys = {};
 };
 
 using OnFiring = llvm::function_ref<void(const Firing&)>;
@@ -45,17 +51,14 @@ class Clock {
   explicit Clock(LazyDfa& dfa, bool starts_anywhere = false)
       : dfa_(dfa), tables_(dfa.program().timers()), starts_anywhere_(starts_anywhere) {}
 
-  /// If this is false, no timer can ever fire, and the other functions need not be called.
+  /// If this is false, no timer can ever fire and nothing reads `now`, so the other functions need
+  /// not be called.
   bool is_needed() const { return dfa_.program().needs_clock(); }
 
   Timers start(Duration now) const;
 
   /// Arms and meets timers for an event, after the step by which it led to `state`.
-  void note(Timers& timers, State& state, const AcceptedEvent& event) const;
-
-  /// Whether a step from `before` to `after` can change the timers of a run, or make one of them
-  /// fire sooner.
-  bool is_affected(const State& before, SymbolId symbol, const State& after) const;
+  void note(Timers& timers, State& state, const AcceptedEvent& event, Parts parts) const;
 
   /// Whether a run will go on as one that has these `fresh` timers in the state `start`. A timeout
   /// that is left armed makes no difference, if it cannot fire before it is armed again.
@@ -68,16 +71,36 @@ class Clock {
                OnFiring on_firing) const;
 
   /// Misses the open deadlines of a run that is finished.
-  void expire(Timers& timers, const State& state, OnFiring on_firing) const;
+  void expire(Timers& timers, State& state, OnFiring on_firing) const;
 
   /// The timer that fires first, unless an event comes before it.
   std::optional<TimerId> next(const Timers& timers, const State& state) const;
-  std::optional<Duration> next_due(const Timers& timers, const State& state) const;
+  /// When that is due. Timers that are not due before `limit` are left out.
+  std::optional<Duration> next_due(const Timers& timers, const State& state,
+                                   gt::detail::Tick limit = gt::detail::never) const;
+  /// How a timer would fire, for the keys that are due first. Nothing if it is not armed.
+  std::optional<Firing> armed(Timers timers, State state, TimerId timer) const;
+
+  // For callers that keep the timers of a run in several places.
+
+  IdRange<TimerId> timers() const { return IdRange<TimerId>(tables_.timer_count); }
+  bool is_deadline(TimerId timer) const { return index(timer) >= tables_.timeout_count; }
+  bool has_keys(TimerId timer) const {
+    return !dfa_.program().protocol().timers[timer].keys.empty();
+  }
+  /// Whether it is a deadline, or a timeout that the state allows.
+  bool may_fire(TimerId timer, const State& state) const;
+  llvm::ArrayRef<gt::detail::Tick> dues(const Timers& timers) const {
+    return {timers.dues.data(), tables_.timer_count};
+  }
+  /// Copies all that is known of one timer.
+  void copy(TimerId timer, const Timers& from, Timers& to) const;
+  /// Whether the timers that are due before `limit` in the first are the same in the second.
+  bool agree(const Timers& first, const Timers& second, gt::detail::Tick limit) const;
 
  private:
-  void note_starts(Timers& timers, const AcceptedEvent& event, History::Entry entry) const;
-  History::Entry as_start(std::uint32_t timer, const AcceptedEvent& event,
-                          History::Entry entry) const;
+  class Run;
+
   void allow_for_earlier_timers(const Timers& timers, State& state) const;
 
   LazyDfa& dfa_;

@@ -48,6 +48,14 @@ class History {
     /// Greater for later entries, and equal for the timeouts after one event.
     std::uint64_t order() const { return bits_ >> name_bits; }
 
+    /// The whole entry as one number, which `unpacked` takes back.
+    std::int64_t packed() const { return static_cast<std::int64_t>(bits_); }
+    static Entry unpacked(std::int64_t number) {
+      Entry entry;
+      entry.bits_ = static_cast<std::uint64_t>(number);
+      return entry;
+    }
+
    private:
     static constexpr unsigned name_bits = 24;
     static_assert(max_overlap < 1U << name_bits, "that bounds the number of symbols and messages");

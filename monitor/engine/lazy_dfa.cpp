@@ -295,7 +295,7 @@ llvm::SmallVector<SymbolId, 0> LazyDfa::find_timeouts(const StateSet& set) {
   if (program_.timers().timeout_count == 0) return symbols;
   for (const MessageId message :
        nfa_.allowed(set.alternatives, {gt::detail::timeout_bit, gt::detail::timeout_bit})) {
-    if (program_.system().store.armed_bit(message))
+    if (program_.protocol().messages[message].timer)
       symbols.push_back(program_.alphabet().symbols_of[message].front());
   }
   llvm::sort(symbols);

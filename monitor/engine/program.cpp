@@ -147,13 +147,18 @@ void MonitorProgram::prepare_timers() {
     if (llvm::all_of(own, [](const auto& each) { return each.second == ActionId::none; })) own = {};
     timer_conditions_.add(std::move(own));
   }
+  if (has_dynamic_timers(protocol())) dynamic_tables_ = timer_system_.dynamic_tables(timer_tables_);
+  const Expressions& expressions = protocol().expressions;
+  clock_parts_ = {expressions.clock_part(Op::now), expressions.clock_part(Op::position),
+                  expressions.clock_part(Op::ticks), expressions.clock_part(Op::duration)};
   const auto is_used = [&](MessageId id) { return type_->vocabulary.is_used(id); };
-  needs_clock_ = llvm::any_of(protocol().timers, [&](const Timer& timer) {
-    if (timer.timeout) return is_used(*timer.timeout);
-    return llvm::any_of(alphabet().symbols_of_any(timer.starts), [&](SymbolId symbol) {
-      return llvm::any_of(alphabet().symbols[symbol].messages, is_used);
-    });
-  });
+  needs_clock_ =
+      reads_now(protocol()) || llvm::any_of(protocol().timers, [&](const Timer& timer) {
+        if (timer.timeout) return is_used(*timer.timeout);
+        return llvm::any_of(alphabet().symbols_of_any(timer.starts), [&](SymbolId symbol) {
+          return llvm::any_of(alphabet().symbols[symbol].messages, is_used);
+        });
+      });
 }
 
 void MonitorProgram::prepare_names() {

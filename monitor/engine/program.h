@@ -38,6 +38,18 @@ struct NamedSymbol {
   auto operator<=>(const NamedSymbol&) const = default;
 };
 
+/// The event parts in which expressions read each clock. One that none reads is absent.
+struct ClockParts {
+  static void set(Values& parts, std::optional<PartId> part, const gt::Value& value) {
+    if (part) parts[index(*part)] = value;
+  }
+
+  std::optional<PartId> now;
+  std::optional<PartId> position;
+  std::optional<PartId> ticks;
+  std::optional<PartId> duration;
+};
+
 /// All that monitors of one spec have in common: its tables, timers and names. It is a global type,
 /// a finished Dfa such as a role's view, or a Petri net. A LazyDfa steps it.
 ///
@@ -108,8 +120,22 @@ class MonitorProgram {
   // Timers.
 
   const gt::detail::TimerTables& timers() const { return timer_tables_; }
-  /// Whether `main` reaches a timeout, or an event that arms a deadline.
+  /// Null unless a timer has keys or a computed duration.
+  const gt::detail::DynamicTables* dynamic_timers() const {
+    return dynamic_tables_ ? &*dynamic_tables_ : nullptr;
+  }
+  /// Whether `main` reaches a timeout, an event that arms a deadline, or a `now`.
   bool needs_clock() const { return needs_clock_; }
+  const ClockParts& clock_parts() const { return clock_parts_; }
+  /// Adds to the parts of an event its time and its place in the log, if the spec reads them.
+  void stamp(Values& parts, Duration time, LogLine position) const {
+    if (!clock_parts_.now && !clock_parts_.position) return;
+    parts.resize(protocol().expressions.part_count());
+    if (clock_parts_.now)
+      parts[index(*clock_parts_.now)] =
+          gt::detail::in_seconds(time.count(), timer_system_.per_second);
+    ClockParts::set(parts, clock_parts_.position, position);
+  }
   /// The timer whose timeout this symbol is, if any.
   std::optional<TimerId> timer_of(SymbolId symbol) const {
     return gtc::timer_of(protocol(), alphabet().symbols[symbol]);
@@ -164,6 +190,8 @@ class MonitorProgram {
   TimerSystem timer_system_;
   gt::detail::TimerTables timer_tables_;
   IdVector<SymbolId, std::vector<std::pair<TimerId, ActionId>>> timer_conditions_;
+  std::optional<gt::detail::DynamicTables> dynamic_tables_;
+  ClockParts clock_parts_;
   bool needs_clock_ = false;
 
   /// A symbol is divided if only a `where` tells its messages apart.

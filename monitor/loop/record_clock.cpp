@@ -27,7 +27,8 @@ void RecordClock::set_up(const Semantics::TimerSummary& timers) {
   needs_stated_time_ = timers.can_fire;
   if (options.time.order == Order::time) needed_by_ = "`--order time` needs";
   if (options.idle) needed_by_ = "`--idle` needs";
-  if (timers.can_fire) needed_by_ = "the spec's timers need";
+  if (timers.can_fire)
+    needed_by_ = timers.durations.empty() ? "the spec's `now` needs" : "the spec's timers need";
   if (!needed_by_.empty()) slot_ = loop_.mapping().want("time", needed_by_);
 }
 

@@ -40,13 +40,16 @@ class Simulator {
   }
 
   /// An event happens at once. For a timeout, time passes until it has fired, and the reason is
-  /// `unexpected` if another timeout fires first and rules it out.
+  /// `unexpected` if another timeout fires first and rules it out. A timeout that has keys fires
+  /// for those that are due first, whatever the parts of `event`.
   SimulatedStep take(const TimedState& timed, const Sample& event) const;
 
   /// Lets time pass. The reason is `deadline` if one is missed.
   SimulatedStep wait(const TimedState& timed, Duration time) const;
 
  private:
+  SimulatedStep wait_for(const TimedState& timed, TimerId timeout) const;
+
   LazyDfa& dfa_;
   Clock clock_;
 };

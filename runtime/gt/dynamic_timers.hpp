@@ -1,9 +1,10 @@
-// Timers that have keys, or whose duration is computed from an event.
+// Timers that have keys or a computed duration, and the time as conditions read it.
 #ifndef GT_V2_DYNAMIC_TIMERS_HPP
 #define GT_V2_DYNAMIC_TIMERS_HPP
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 
 #include "runtime/gt/event.hpp"
 #include "runtime/gt/timers.hpp"
@@ -262,6 +263,13 @@ constexpr double in_seconds(Tick time, Tick per_second) {
   const Tick whole = time == no_time ? 0 : time / per_second;
   const Tick rest = time == no_time ? 0 : time % per_second;
   return static_cast<double>(whole) + (static_cast<double>(rest) / static_cast<double>(per_second));
+}
+
+/// `a - b`, for comparing two sums of which one has `now`. A double cannot hold a tenth of a second,
+/// so a difference that is no more than the rounding of `now` counts as none.
+constexpr double time_difference(double a, double b, double now) {
+  const double rounding = (now < 0 ? -now : now) * std::numeric_limits<double>::epsilon();
+  return a - b > rounding || b - a > rounding ? a - b : 0;
 }
 
 }  // namespace detail
