@@ -50,6 +50,8 @@ struct Engine {
   const DataTable* data_table = nullptr;
   /// The table of the timers' conditions. Empty unless a timer's message has a `where`.
   std::string timer_conditions = {};
+  /// The result of `dynamic_timer_code`, if the monitor needs it.
+  std::string timer_functions = {};
   /// The result of `earlier_table`, if the monitor needs one.
   std::string migration = {};
 };
@@ -59,9 +61,36 @@ constexpr const char* plain_timed_step =
     "  if (verdict) gt::v2::detail::set_timers(detail::timer_tables, now_, dues_.data(), "
     "number);\n";
 
+std::size_t timer_slots(const Protocol& protocol) {
+  return protocol.timers.size() * (uses_dynamic_timers(protocol) ? 2 : 1);
+}
+
 /// The number of bytes that the timers add to a saved state.
 std::size_t timer_bytes(const Protocol& protocol) {
-  return protocol.timers.empty() ? 0 : 8 * (protocol.timers.size() + 1);
+  return is_timed(protocol) ? 8 * (timer_slots(protocol) + 1) : 0;
+}
+
+void add_timer_code(Engine& engine, const Alphabet& alphabet, DataCode& code) {
+  const bool is_dynamic = uses_dynamic_timers(code.protocol());
+  if (is_dynamic || timers_have_conditions(code.protocol()))
+    engine.timer_conditions = timer_conditions(code.protocol(), alphabet, code);
+  if (!is_dynamic) return;
+  engine.timer_functions = dynamic_timer_code(alphabet, code);
+  engine.runtime.emplace_back("dynamic_timers.hpp");
+  if (!code.is_table()) engine.includes.insert("string");
+}
+
+void fill_timed_code(Holes& holes, const Engine& engine, const Alphabet& alphabet) {
+  for (const char* hole : {"dynamic_timers", "dynamic_api", "dynamic_members"}) holes.text(hole);
+  holes.text("start_timers", "  for (std::int64_t& due : dues_) due = gt::v2::detail::unarmed;\n");
+  holes.nested("advance", template_text("advance.hpp.in"));
+  holes.nested("timed_step", engine.timer_conditions.empty()
+                                 ? plain_timed_step
+                                 : template_text("timer_conditions.hpp.in"));
+  holes.text("allows_symbol_at", "Monitor(*this).step(symbol, now)");
+  holes.text("allows_event_at", "Monitor(*this).step(event, now)");
+  holes.text("timer_functions", engine.timer_functions);
+  if (!engine.timer_functions.empty()) fill_dynamic_timers(holes, alphabet, *engine.code);
 }
 
 /// The `///` comments that are not on a message, as paragraphs of the opening comment.
@@ -88,7 +117,7 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
                    const std::string& name_space) {
   const Protocol& protocol = vocabulary.protocol();
   const Alphabet& alphabet = vocabulary.alphabet();
-  const bool is_timed = !protocol.timers.empty();
+  const bool is_timed = gtc::is_timed(protocol);
   const Arrays timers = is_timed ? timer_data(protocol, alphabet) : Arrays{"", 0};
   const std::uint64_t fingerprint = engine.fingerprint + timers.fingerprint +
                                     (engine.code != nullptr ? engine.code->final_fingerprint() : 0);
@@ -136,7 +165,7 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   holes.text("saved", engine.saved_type);
   holes.text("state", engine.state,
              if_timed(concat("\n  std::int64_t now_;\n  std::array<std::int64_t, ",
-                             protocol.timers.size(), "> dues_;")));
+                             timer_slots(protocol), "> dues_;")));
   holes.text("state_type", engine.state_type);
   std::vector<llvm::StringRef> runtime = engine.runtime;
   if (is_timed) runtime.emplace_back("time.hpp");
@@ -146,9 +175,6 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
     engine.write_tables(out);
     out << timers.text << engine.timer_conditions << engine.migration;
   });
-  holes.nested("timed_step", engine.timer_conditions.empty()
-                                 ? plain_timed_step
-                                 : template_text("timer_conditions.hpp.in"));
   holes.text(
       "unless_earlier",
       !engine.migration.empty()
@@ -164,6 +190,7 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   } else {
     fill_without_data(holes, is_timed);
   }
+  fill_timed_code(holes, engine, alphabet);
   return holes.fill("monitor.hpp.in");
 }
 
@@ -217,10 +244,9 @@ std::string table_header(const Dfa& dfa, const std::string& name_space,
   engine.runtime.emplace_back("table_data.hpp");
   engine.definitions = template_text("table_data_engine.hpp.in");
   if (dfa.has_data()) engine.fingerprint += code.fingerprint() + data->fingerprint();
-  if (timers_have_conditions(protocol)) {
-    engine.timer_conditions = timer_conditions(protocol, dfa.alphabet(), code);
-    if (!code.has_collections()) engine.migration = earlier_table(dfa, capacities, budget);
-  }
+  add_timer_code(engine, dfa.alphabet(), code);
+  if (timers_have_conditions(protocol) && !uses_dynamic_timers(protocol))
+    engine.migration = earlier_table(dfa, capacities, budget);
   return header(dfa, engine, name_space);
 }
 
@@ -250,8 +276,7 @@ std::string lazy_header(const driver::LazyType& type, const std::optional<Lanes>
     engine.code = &*code;
     if (code->has_strings()) engine.includes.insert("string");
     engine.runtime.emplace_back("lazy_data.hpp");
-    if (timers_have_conditions(protocol))
-      engine.timer_conditions = timer_conditions(protocol, vocabulary.alphabet(), *code);
+    add_timer_code(engine, vocabulary.alphabet(), *code);
   }
   return header(vocabulary, engine, name_space);
 }

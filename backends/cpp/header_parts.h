@@ -46,6 +46,19 @@ Arrays timer_data(const Protocol& protocol, const Alphabet& alphabet);
 /// Defines `timer_conditions`, which has an action for each effect, and numbers those in `code`.
 std::string timer_conditions(const Protocol& protocol, const Alphabet& alphabet, DataCode& code);
 
+// dynamic_timers.cpp: what runtime/gt/dynamic_timers.hpp needs.
+
+/// Whether the monitor's timers are run by that header. It also serves a protocol that reads `now`,
+/// and one with collections, whose state must not be copied to try an event.
+bool uses_dynamic_timers(const Protocol& protocol);
+
+/// Defines `dynamic_tables` and the functions that read each timer, and numbers what they use in
+/// `code`.
+std::string dynamic_timer_code(const Alphabet& alphabet, DataCode& code);
+
+/// Fills anew the holes in which such a monitor differs from one with plain timers.
+void fill_dynamic_timers(Holes& holes, const Alphabet& alphabet, const DataCode& code);
+
 // state_migration.cpp
 
 /// Defines `earlier_table`, with which a table monitor restores the states that earlier releases of

@@ -6,6 +6,8 @@
 #include <cassert>
 
 #include "compiler/model/actions/collection_plan.h"
+#include "compiler/model/actions/time_comparison.h"
+#include "runtime/gt/dynamic_timers.hpp"
 
 namespace gtc {
 namespace {
@@ -163,6 +165,11 @@ bool Evaluator::compare(const Expr& comparison) {
     case FieldType::integer:
       return relates(comparison.op, integer(a), integer(b));
     case FieldType::floating:
+      if (const Expr* now = compared_now(expressions_, comparison)) {
+        return relates(comparison.op,
+                       gt::detail::time_difference(floating(a), floating(b), leaf(*now).floating()),
+                       0.0);
+      }
       return relates(comparison.op, floating(a), floating(b));
     case FieldType::string:
       break;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "backends/cpp/literals.h"
+#include "compiler/model/actions/time_comparison.h"
 #include "compiler/support/text.h"
 
 namespace gtc::cpp {
@@ -95,6 +96,10 @@ std::string ExpressionCode::arithmetic(const Expr& whole) {
                                                                                  : operand(each);
   });
   if (checked != nullptr) return concat("checked.", checked, "(", llvm::join(operands, ", "), ")");
+  if (is_comparison(whole.op) && compared_now(expressions_, whole) != nullptr) {
+    return concat("gt::v2::detail::time_difference(", llvm::join(operands, ", "), ", event.now)",
+                  operator_of(whole.op), "0");
+  }
   const std::string joined = llvm::join(operands, operator_of(whole.op));
   return is_float ? concat("checked.finite(", joined, ")") : joined;
 }

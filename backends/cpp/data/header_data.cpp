@@ -42,10 +42,7 @@ void fill_allows(Holes& holes, bool is_timed, bool has_collections) {
   holes.nested("timed_allows_member", is_timed ? "  @inline@ bool allows(const detail::Observed& "
                                                  "event, const gt::v2::Time& now) const;\n"
                                                : "");
-  holes.nested("timed_allows", is_timed ? "\n@inline@ bool Monitor::allows(const detail::Observed& "
-                                          "event, const gt::v2::Time& now) const {\n"
-                                          "  return Monitor(*this).step(event, now);\n}\n"
-                                        : "");
+  holes.text("timed_allows");
 }
 
 void fill_program(Holes& holes, const DataCode& code) {
@@ -61,6 +58,7 @@ void fill_program(Holes& holes, const DataCode& code) {
   holes.text("unchanged", has_drafts ? ", nullptr" : "");
   holes.nested("relaxed", code.has_collections() ? template_text("relaxed.hpp.in") : "");
   holes.nested("state_access", "");
+  holes.nested("lazy_changes", code.has_collections() ? template_text("lazy_changes.hpp.in") : "");
   if (code.has_collections() || code.has_formulas())
     holes.nested("state_access",
                  template_text(code.is_table() ? "table_access.hpp.in" : "lazy_access.hpp.in"));

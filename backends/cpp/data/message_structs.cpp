@@ -8,6 +8,7 @@
 #include "backends/cpp/header_parts.h"
 #include "backends/cpp/literals.h"
 #include "compiler/model/notation.h"
+#include "compiler/model/structure.h"
 
 namespace gtc::cpp {
 namespace {
@@ -181,7 +182,7 @@ void fill_structs(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& 
     each.write_symbol_of(definitions, concat("::", name_space, "::", *name++), specifier);
   }
   structs << "namespace detail {\ntemplate <class Message>\nstruct SymbolOf {};\n}\n\n";
-  write_struct_steps(declarations, specifier, !protocol.timers.empty());
+  write_struct_steps(declarations, specifier, is_timed(protocol));
 }
 
 }  // namespace gtc::cpp
