@@ -5,6 +5,7 @@
 
 #include "compiler/dfa/dfa.h"
 #include "compiler/driver/spec.h"
+#include "compiler/pictures/outline.h"
 #include "compiler/roles/deployment.h"
 
 namespace gtc {
@@ -12,10 +13,15 @@ namespace gtc {
 /// The minimal automaton as one line of JSON in format 1, which docs/reference/commands.md
 /// describes.
 std::string to_json(const Dfa& dfa);
+/// The same for the outer automaton of a spec with keys or collections, with those of its `each`.
+std::string to_json(const Outline& outline);
 
 /// The minimal automaton in the Aldebaran (.aut) format, which CADP and mCRL2 read. The format
 /// cannot express final states, so they are left out.
 std::string to_aut(const Dfa& dfa);
+/// The same for an outer automaton. An event of an `each` is one transition for each of its
+/// branch's, which the label names. Throws TooLarge if those are too many.
+std::string to_aut(const Outline& outline);
 
 /// An information protocol as plain BSPL, for tools that do not know Splee. What is exported is the
 /// reduced model that gtc verifies, in which each set role has a fixed number of members. There is

@@ -19,6 +19,7 @@ constexpr const char* font = "Helvetica";
 constexpr const char* text_colour = "#24292f";
 constexpr const char* line_colour = "#57606a";
 constexpr const char* fill_colour = "#f0f5fb";
+constexpr const char* box_colour = "#8250df";
 constexpr const char* fault_colour = "#cf222e";
 constexpr const char* fault_fill_colour = "#ffebe9";
 
@@ -64,6 +65,46 @@ Agnode_t* add_state(Agraph_t* graph, std::size_t number, const Diagram::Node& no
   return added;
 }
 
+Agnode_t* add_start(Agraph_t* graph, std::string name) {
+  Agnode_t* start = add_node(graph, std::move(name));
+  set(start, {{"shape", "point"}, {"width", "0.1"}, {"height", "0.1"}, {"fillcolor", line_colour}});
+  return start;
+}
+
+/// Puts the nodes of each box into a cluster, and points at it from the nodes in which it runs.
+void add_boxes(Agraph_t* graph, const Diagram& diagram, const std::vector<Agnode_t*>& nodes) {
+  if (!diagram.boxes.empty()) set(graph, {{"compound", "true"}});
+  std::vector<Agraph_t*> clusters;
+  for (const Diagram::Box& box : diagram.boxes) {
+    const std::size_t number = clusters.size();
+    std::string name = concat("cluster", number);
+    Agraph_t* cluster =
+        clusters.emplace_back(agsubg(box.outer ? clusters[*box.outer] : graph, name.data(), 1));
+    set(cluster, {{"label", label({box.title})},
+                  {"tooltip", label({box.tooltip})},
+                  {"labeljust", "l"},
+                  {"style", "rounded"},
+                  {"margin", "14"},
+                  {"color", box_colour},
+                  {"fontcolor", box_colour},
+                  {"fontsize", "12"}});
+    Agnode_t* start = add_start(cluster, concat("start", number));
+    const std::size_t end =
+        &box == &diagram.boxes.back() ? nodes.size() : diagram.boxes[number + 1].first_node;
+    for (std::size_t node = box.first_node; node < end; ++node) agsubnode(cluster, nodes[node], 1);
+    agedge(cluster, start, nodes[box.first_node], nullptr, 1);
+    for (const std::size_t node : box.runs_in) {
+      set(agedge(graph, nodes[node], start, nullptr, 1), {{"lhead", name},
+                                                          {"label", "\u00A0runs\u00A0"},
+                                                          {"style", "dashed"},
+                                                          {"arrowhead", "empty"},
+                                                          {"minlen", "2"},
+                                                          {"color", box_colour},
+                                                          {"fontcolor", box_colour}});
+    }
+  }
+}
+
 Agraph_t* build(const Diagram& diagram) {
   std::string name = "protocol";
   Agraph_t* graph = agopen(name.data(), Agdirected, nullptr);
@@ -104,10 +145,7 @@ Agraph_t* build(const Diagram& diagram) {
                 {"arrowsize", "0.7"},
                 {"penwidth", "1"}});
 
-  Agnode_t* start = diagram.has_start ? add_node(graph, "start") : nullptr;
-  if (start != nullptr)
-    set(start,
-        {{"shape", "point"}, {"width", "0.1"}, {"height", "0.1"}, {"fillcolor", line_colour}});
+  Agnode_t* start = diagram.has_start ? add_start(graph, "start") : nullptr;
   std::vector<Agnode_t*> nodes;
   nodes.reserve(diagram.nodes.size());
   for (const Diagram::Node& node : diagram.nodes)
@@ -130,6 +168,7 @@ Agraph_t* build(const Diagram& diagram) {
     if (arrow.is_faulty)
       set(edge, {{"color", fault_colour}, {"fontcolor", fault_colour}, {"penwidth", "2"}});
   }
+  add_boxes(graph, diagram, nodes);
   return graph;
 }
 

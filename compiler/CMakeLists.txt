@@ -163,6 +163,11 @@ add_library(gtc_compiler STATIC
   pictures/diagram.cpp
   pictures/explorer_tables.cpp
   pictures/flow_diagram.cpp
+  pictures/graph_diagram.cpp
+  pictures/outline.cpp
+  pictures/outline_diagram.cpp
+  pictures/outline_explorer.cpp
+  pictures/outline_walk.cpp
 )
 gtc_compile_by_folder(gtc_compiler)
 # Turns the runtime's invariants into ordinary assertions, which NDEBUG removes like any others.

@@ -10,6 +10,8 @@
 #include "compiler/model/expression_text.h"
 #include "compiler/model/route.h"
 #include "compiler/pictures/explorer_tables.h"
+#include "compiler/pictures/outline_diagram.h"
+#include "compiler/pictures/outline_explorer.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 
@@ -91,6 +93,9 @@ class ExplorerWriter {
     if (!protocol_.description.empty() && !result_.information)
       lines.push_back(shortened(on_one_line(protocol_.description), 400));
     llvm::append_range(lines, scope_captions(result_));
+    if (result_.system && !protocol_.keys.empty())
+      lines.emplace_back(
+          "the page follows one value of each key, and other values may come between");
     if (result_.system && result_.system->has_data())
       lines.emplace_back("conditions are shown but not evaluated, so values may rule out a trace");
     if (!protocol_.timers.empty())
@@ -106,7 +111,7 @@ class ExplorerWriter {
 
   void write_node(const ExplorerTables::Node& node) {
     json_.array([&] {
-      json_.value(index(node.state));
+      json_.value(node.shown.empty() ? index(node.state) : node.shown.front());
       json_.value((node.is_final ? 1 : 0) + (node.is_visited ? 0 : 2));
       json_.array([&] {
         for (const Edge edge : node.edges) {
@@ -118,6 +123,7 @@ class ExplorerWriter {
         for (const Span place : node.places) json_.value(number_in(places_, place));
       });
       json_.value(node.locks);
+      if (!node.shown.empty()) json_.value(node.shown);
     });
   }
 
@@ -207,21 +213,50 @@ std::optional<std::string> whole_picture(const driver::CheckResult& result,
   return std::nullopt;
 }
 
+/// The same for a spec with keys or collections. If there is a picture, the nodes of `tables` are
+/// split so that each has one place in it.
+std::optional<std::string> outline_picture(const driver::Spec& spec,
+                                           const driver::CheckResult& result,
+                                           const Vocabulary& vocabulary, ExplorerTables& tables,
+                                           const Budget& budget) try {
+  const Outline outline = make_outline(spec, result, {}, budget);
+  const Diagram diagram = bare_diagram(outline, result);
+  if (diagram.nodes.size() > max_page_diagram_states ||
+      diagram.arrows.size() > 4 * max_page_diagram_states)
+    return std::nullopt;
+  std::optional<std::string> picture = render_diagram(diagram, FileFormat::svg);
+  if (picture) tables.nodes = placed_in_outline(tables.nodes, vocabulary, outline);
+  return picture;
+} catch (const TooLarge&) {
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string explorer_page(const driver::Spec& spec, const driver::CheckResult& result,
                           const Sources& sources, const Diagnostics& diagnostics,
                           std::optional<std::size_t> depth, const Budget& budget) {
   const std::vector<Diagnostic> found = diagnostics.sorted();
-  const ExplorerTables tables = make_explorer_tables(result, found, depth, budget);
+  const bool has_outline = is_outlined(result);
+  const driver::CheckResult one =
+      has_outline ? with_one_branch(spec, result, budget) : driver::CheckResult();
+  const driver::CheckResult& stepped = has_outline ? one : result;
+  ExplorerTables tables = make_explorer_tables(stepped, found, depth, budget);
+  if (has_outline) keep_traces_of_one_branch(result, found, tables);
+
   std::optional<Vocabulary> explored;
-  const Vocabulary* vocabulary = result.dfa.get();
-  if (!result.dfa && result.system)
-    vocabulary = &explored.emplace(result.vocabulary->with_labels_of(*result.system));
+  const Vocabulary* vocabulary = stepped.dfa.get();
+  if (!stepped.dfa && stepped.system)
+    vocabulary = &explored.emplace(stepped.vocabulary->with_labels_of(*stepped.system));
+  std::optional<std::string> picture;
+  if (!has_outline) {
+    picture = whole_picture(result, vocabulary, tables);
+  } else if (stepped.dfa) {
+    picture = outline_picture(spec, result, *vocabulary, tables, budget);
+  }
   return page("explorer.html", [&](OStream& json) {
-    const std::optional<std::string> picture = whole_picture(result, vocabulary, tables);
     json.attribute("svg", picture ? llvm::json::Value(valid_utf8(*picture)) : nullptr);
-    ExplorerWriter(spec, result, vocabulary, sources, tables, json).write(found, diagnostics);
+    ExplorerWriter(spec, stepped, vocabulary, sources, tables, json).write(found, diagnostics);
   });
 }
 

@@ -1,134 +1,19 @@
 #include "compiler/pictures/diagram.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
-#include <tuple>
 #include <utility>
 
-#include "compiler/branches/describe.h"
 #include "compiler/checks/replay.h"
-#include "compiler/model/expression_text.h"
-#include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
-#include "compiler/model/route.h"
 #include "compiler/pictures/flow_diagram.h"
+#include "compiler/pictures/graph_diagram.h"
+#include "compiler/pictures/outline_diagram.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
 namespace {
-
-constexpr std::size_t longest_line = 60;
-constexpr std::size_t most_lines = 12;
-constexpr std::size_t most_tooltip_lines = 40;
-
-void abridge(std::vector<std::string>& lines, std::size_t most = most_lines) {
-  if (lines.size() > most) {
-    const std::size_t omitted = lines.size() - most + 1;
-    lines.resize(most);
-    lines.back() = concat("... ", with_commas(omitted), " more");
-  }
-  for (std::string& line : lines) line = shortened(line, 2 * longest_line);
-}
-
-/// "(broker → client)" or "(after 30s)", or nothing if the symbol names no role.
-std::string route_text(const Protocol& protocol, const Symbol& symbol) {
-  if (const std::optional<TimerId> timer = timer_of(protocol, symbol))
-    return concat("(after ", to_text(protocol.timers[*timer].duration), ")");
-  const auto [from, to] = route_of(protocol, symbol);
-  if (!from && to.empty()) return "";
-  const auto role = [&](RoleId each) { return protocol.roles[each].name; };
-  return concat("(", from ? role(*from) + " " : "", to.empty() ? "→" : "→ ",
-                llvm::join(llvm::map_range(to, role), ", "), ")");
-}
-
-/// Appends `start` and then `pieces`, joined by `joint` and wrapped to short lines.
-void add_wrapped(std::string start, const std::vector<std::string>& pieces, std::string_view joint,
-                 std::vector<std::string>& lines) {
-  constexpr std::size_t width = 32;
-  if (pieces.empty()) return;
-  lines.push_back(std::move(start) + pieces.front());
-  for (const std::string& piece : llvm::drop_begin(pieces)) {
-    lines.back() += joint;
-    if (lines.back().size() + piece.size() < width) {
-      lines.back() += " " + piece;
-    } else {
-      lines.push_back(piece);
-    }
-  }
-}
-
-void add_action_lines(const Protocol& protocol, ActionId action, std::vector<std::string>& lines) {
-  const llvm::SmallVector<ExprId> conjuncts =
-      protocol.expressions.conjuncts(protocol.expressions.condition(action));
-  std::vector<std::string> pieces;
-  for (const ExprId each : conjuncts) {
-    const bool needs_brackets = conjuncts.size() > 1 && protocol.expressions[each].op == Op::any;
-    pieces.push_back(needs_brackets ? concat("(", to_text(protocol, each), ")")
-                                    : to_text(protocol, each));
-  }
-  add_wrapped("where ", pieces, " and", lines);
-  pieces.clear();
-  for (const Assignment& each : protocol.expressions[action].assignments)
-    pieces.push_back(to_text(protocol, Assignments{each}));
-  add_wrapped("do ", pieces, ",", lines);
-}
-
-/// An arrow's label: the symbols' names grouped by route, each group followed by its route, and
-/// then the action that they all have. Wide labels make dot spread the whole picture, so the lines
-/// are short.
-std::vector<std::string> arrow_lines(const Vocabulary& vocabulary,
-                                     const std::vector<LabelId>& labels) {
-  constexpr std::size_t width = 20;
-  std::map<std::string, std::vector<std::string>> by_route;
-  std::vector<std::string> lines;
-  for (const LabelId label : labels) {
-    const SymbolId id = vocabulary.labels()[label].symbol;
-    const Symbol& symbol = vocabulary.alphabet().symbols[id];
-    std::vector<std::string>& names = by_route[route_text(vocabulary.protocol(), symbol)];
-    if (!names.empty()) names.back() += ",";
-    // An inline message may be named by its whole text, which would say the route twice.
-    const std::string name = concat(vocabulary.direction(id), short_name(vocabulary, label));
-    if (names.empty() || names.back().size() + name.size() >= width) {
-      names.push_back(name);
-    } else {
-      names.back() += " " + name;
-    }
-  }
-  for (const auto& [route, names] : llvm::reverse(by_route)) {  // so that those with none come last
-    llvm::append_range(lines, names);
-    if (!route.empty()) lines.push_back(route);
-  }
-  add_action_lines(vocabulary.protocol(), vocabulary.labels()[labels.front()].action, lines);
-  abridge(lines);
-  return lines;
-}
-
-void add_lines(const std::string& description, std::vector<std::string>& lines) {
-  if (description.empty()) return;
-  for (const llvm::StringRef line : llvm::split(description, '\n')) lines.push_back(line.str());
-}
-
-std::vector<std::string> protocol_tooltip(const Protocol& protocol) {
-  std::vector lines{protocol.name};
-  add_lines(protocol.description, lines);
-  for (const DocComment& doc : protocol.doc_comments) {
-    lines.insert(lines.end(), {"", doc.signature});
-    add_lines(doc.description, lines);
-  }
-  abridge(lines, most_tooltip_lines);
-  return lines;
-}
-
-/// The edges and states to highlight.
-struct Highlight {
-  std::set<std::pair<StateId, Edge>> edges;
-  std::set<StateId> states;
-  std::string caption;
-};
 
 /// Marks a path that spells `trace` and ends in `end`, or else in any state. It marks nothing if
 /// there is no such path, as when the subset construction made the labels and the graph is the raw
@@ -178,85 +63,12 @@ Highlight fault_in(const driver::CheckResult& result, const Automaton& graph) {
   return fault;
 }
 
-/// Counts the states within `depth` of the start. Breadth-first numbering puts them first.
-std::size_t count_within(const Automaton& graph, std::size_t depth) {
-  std::size_t level_begin = 0;
-  std::size_t level_end = 1;
-  for (std::size_t level = 0; level < depth && level_begin < level_end; ++level) {
-    std::size_t next_end = level_end;
-    for (std::size_t state = level_begin; state < level_end; ++state) {
-      for (const Edge edge : graph.edges(id_at<StateId>(state))) {
-        next_end = std::max<std::size_t>(next_end, index(edge.target) + 1);
-      }
-    }
-    level_begin = std::exchange(level_end, next_end);
-  }
-  return level_end;
-}
-
-std::vector<std::string> number_of(StateId state) { return {std::to_string(index(state))}; }
-
-/// dot draws a node's second loop through the label of its first, so loops share one arrow.
-void add_arrow(Diagram::Arrow arrow, std::vector<Diagram::Arrow>& arrows) {
-  const auto key = [](const Diagram::Arrow& each) {
-    return std::tuple(each.from, each.to, each.is_faulty);
-  };
-  if (arrow.from != arrow.to || arrows.empty() || key(arrows.back()) != key(arrow)) {
-    arrows.push_back(std::move(arrow));
-    return;
-  }
-  arrows.back().lines.emplace_back();
-  llvm::append_range(arrows.back().lines, arrow.lines);
-  llvm::append_range(arrows.back().tooltip, arrow.tooltip);
-}
-
-/// The diagram of `graph`, whose labels are those of `vocabulary`. `lines_of(state)` gives the
-/// label of a state's node.
-template <class LinesOf>
 Diagram diagram_of(const driver::CheckResult& result, const Vocabulary& vocabulary,
                    const Automaton& graph, std::optional<std::size_t> depth, const Highlight& fault,
-                   LinesOf lines_of) {
-  const std::size_t near = depth ? count_within(graph, *depth) : graph.state_count();
-  check_drawn_size(near - 1);
-  std::map<StateId, std::size_t> node_of;
-  for (const StateId state : IdRange<StateId>(near)) node_of.emplace(state, node_of.size());
-  for (const auto& [source, edge] : fault.edges) node_of.emplace(edge.target, node_of.size());
-
-  Diagram diagram{shortened(vocabulary.protocol().name, longest_line)};
-  diagram.caption = scope_captions(result);
-  diagram.tooltip = protocol_tooltip(vocabulary.protocol());
-  diagram.nodes.resize(node_of.size());
-  std::map<std::tuple<std::size_t, std::size_t, bool, ActionId>, std::vector<LabelId>> arrows;
-  std::size_t transitions = 0;
-  for (const auto& [state, number] : node_of) {
-    Diagram::Node& node = diagram.nodes[number];
-    node = {lines_of(state), graph.is_final(state), fault.states.contains(state)};
-    if (graph.finality(state) > GuardId::always)
-      node.ending = shortened(
-          "ends if " + to_text(vocabulary.protocol(), vocabulary.ending(graph.finality(state))),
-          longest_line);
-    abridge(node.lines);
-    for (const Edge edge : graph.edges(state)) {
-      const auto target = node_of.find(edge.target);
-      node.is_cut |= target == node_of.end();
-      if (target == node_of.end()) continue;
-      check_drawn_size(++transitions);
-      const ActionId action = vocabulary.labels()[edge.label].action;
-      diagram.has_wide_arrows |= action != ActionId::none;
-      arrows[{number, target->second, fault.edges.contains({state, edge}), action}].push_back(
-          edge.label);
-    }
-  }
-  for (const auto& [key, labels] : arrows) {
-    const auto [from, to, is_faulty, action] = key;
-    add_arrow(
-        {from, to, arrow_lines(vocabulary, labels), is_faulty, arrow_tooltip(vocabulary, labels)},
-        diagram.arrows);
-  }
-  if (!fault.caption.empty()) diagram.caption.push_back(shortened(fault.caption, 3 * longest_line));
-  if (llvm::any_of(diagram.nodes, [](const Diagram::Node& node) { return node.is_cut; })) {
-    diagram.caption.emplace_back("dashed states have transitions that are not shown");
-  }
+                   StateLines lines_of) {
+  Diagram diagram = graph_diagram(vocabulary, graph, depth, fault, lines_of);
+  const std::vector<std::string> scope = scope_captions(result);
+  diagram.caption.insert(diagram.caption.begin(), scope.begin(), scope.end());
   return diagram;
 }
 
@@ -275,13 +87,7 @@ Diagram raw_diagram(const driver::CheckResult& result, std::optional<std::size_t
       explore(system, budget, depth ? std::max(*depth, defect_depth(result)) : depth);
   Diagram diagram = diagram_of(result, result.vocabulary->with_labels_of(system), explored.graph,
                                depth, fault_in(result, explored.graph), [&](StateId state) {
-                                 const Words words = explored.states[index(state)];
-                                 std::vector lines{describe_type(system, words, longest_line)};
-                                 const std::vector<std::string> store =
-                                     describe_store(system.store(), words);
-                                 if (!store.empty())
-                                   lines.push_back("DCS: " + llvm::join(store, ", "));
-                                 return lines;
+                                 return raw_lines(system, explored.states[index(state)]);
                                });
   diagram.has_text_nodes = true;
   return diagram;
@@ -304,49 +110,6 @@ Diagram cycle_diagram(const Protocol& protocol, const Cycle& cycle) {
 
 }  // namespace
 
-void check_drawn_size(std::size_t count) {
-  if (count <= max_drawn_edges) return;
-  throw TooLarge(concat("the diagram has more than ", counted(max_drawn_edges, "transition")),
-                 "draw the part near the start with `--depth N`");
-}
-
-std::string short_name(const Vocabulary& vocabulary, LabelId id) {
-  const Protocol& protocol = vocabulary.protocol();
-  const Label label = vocabulary.labels()[id];
-  std::string name = vocabulary.name_of(label);
-  Message message = protocol.messages[vocabulary.alphabet().symbols[label.symbol].messages.front()];
-  if (name != to_text(protocol, message)) return name;
-  message.from.reset();
-  message.to.clear();
-  return to_text(protocol, message);
-}
-
-std::vector<std::string> arrow_tooltip(const Vocabulary& vocabulary,
-                                       const std::vector<LabelId>& labels) {
-  std::set<MessageId> messages;
-  for (const LabelId label : llvm::ArrayRef(labels).take_front(most_lines)) {
-    const Label own = vocabulary.labels()[label];
-    const std::string name = vocabulary.name_of(own);
-    const Symbol& symbol = vocabulary.alphabet().symbols[own.symbol];
-    const auto taken = llvm::find_if(symbol.messages, [&](MessageId id) {
-      return vocabulary.protocol().messages[id].name == name;
-    });
-    if (taken != symbol.messages.end() && is_divided_by_where(vocabulary.protocol(), symbol)) {
-      messages.insert(*taken);
-    } else {
-      messages.insert(symbol.messages.begin(), symbol.messages.end());
-    }
-  }
-  std::vector<std::string> lines;
-  for (const MessageId id : messages) {
-    if (lines.size() > most_tooltip_lines) break;
-    lines.push_back(describe_message(vocabulary.protocol(), id));
-    add_lines(vocabulary.protocol().messages[id].description, lines);
-  }
-  abridge(lines, most_tooltip_lines);
-  return lines;
-}
-
 std::vector<std::string> scope_captions(const driver::CheckResult& result) {
   std::vector<std::string> lines;
   if (const std::optional<RoleId> role = result.dfa ? result.dfa->role() : std::nullopt) {
@@ -365,7 +128,7 @@ std::vector<std::string> scope_captions(const driver::CheckResult& result) {
 Diagram bare_diagram(const driver::CheckResult& result, const Vocabulary& vocabulary,
                      const Automaton& graph) {
   Diagram diagram = diagram_of(result, vocabulary, graph, std::nullopt,
-                               result.dfa ? fault_in(result, graph) : Highlight(), number_of);
+                               result.dfa ? fault_in(result, graph) : Highlight(), number_lines);
   diagram.has_ids = true;
   diagram.title.clear();
   diagram.caption.clear();
@@ -376,10 +139,14 @@ Diagram bare_diagram(const driver::CheckResult& result, const Vocabulary& vocabu
 std::optional<Diagram> make_diagram(const driver::Spec& spec, const driver::CheckResult& result,
                                     const DiagramOptions& options, const Budget& budget) {
   if (options.flow) return bspl::flow_diagram(*result.information);
+  if (is_outlined(result)) {
+    if (!result.dfa && !result.has_faulty_run() && !options.depth) return std::nullopt;
+    return outline_diagram(spec, result, options, budget);
+  }
   if (result.dfa && !options.raw) {
     const Automaton& minimal = result.dfa->automaton();
     return diagram_of(result, *result.dfa, minimal, options.depth, fault_in(result, minimal),
-                      number_of);
+                      number_lines);
   }
   if (result.system && (result.dfa || result.has_faulty_run() || options.depth))
     return raw_diagram(result, options.depth, budget);

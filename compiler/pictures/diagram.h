@@ -20,6 +20,19 @@ struct Diagram {
     bool is_cut = false;
     /// The condition under which the state is final, if it has one.
     std::string ending = {};
+    /// The state that the node stands for, in the automaton of its box.
+    StateId state{};
+  };
+
+  /// A frame around the automaton of an `each`. Its nodes are those from `first_node`, which is its
+  /// start, up to the first of the next box. A box comes after the one that it lies in.
+  struct Box {
+    std::string title;
+    std::string tooltip;
+    std::size_t first_node;
+    std::optional<std::size_t> outer;
+    /// The nodes in which the `each` is running. They are outside the box, and point at it.
+    std::vector<std::size_t> runs_in = {};
   };
 
   /// All the transitions from one node to another that have the same action. Those on the fault's
@@ -44,6 +57,7 @@ struct Diagram {
   std::vector<std::string> tooltip = {};
   std::vector<Node> nodes = {};
   std::vector<Arrow> arrows = {};
+  std::vector<Box> boxes = {};
   bool has_wide_arrows = false;
   /// True if the first node is marked as the start.
   bool has_start = true;

@@ -35,6 +35,8 @@ struct ExplorerTables {
     std::vector<Span> places = {};
     /// Indices into ExplorerTables::locks.
     std::vector<std::size_t> locks = {};
+    /// If the diagram has boxes, its nodes that together show this one, the outermost first.
+    std::vector<std::size_t> shown = {};
   };
 
   /// The first node is the start. There are none if the spec's recursion was rejected.

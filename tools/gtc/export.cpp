@@ -18,6 +18,20 @@ Outcome export_promela(Job& job, const SharedOptions& shared, const DeploymentOp
   return job.run_deployed(options, write, shared.output);
 }
 
+void export_automaton(Job& job, const SharedOptions& shared, FileFormat format) {
+  const auto write = [&](const auto& automaton) {
+    job.write(shared.output, format == FileFormat::json ? to_json(automaton) : to_aut(automaton));
+  };
+  job.run_checked(/*needs_dfa=*/true, [&](const driver::CheckResult& result) {
+    if (!job.is_accepted()) return;
+    if (is_outlined(result)) {
+      write(make_outline(job.loaded(), result, {}, job.budget()));
+    } else {
+      write(*result.dfa);
+    }
+  });
+}
+
 }  // namespace
 
 Outcome run_export(const SharedOptions& shared, const ExportOptions& options) {
@@ -44,9 +58,7 @@ Outcome run_export(const SharedOptions& shared, const ExportOptions& options) {
         job.write(shared.output, to_bspl(*spec.as<bspl::InformationProtocol>()));
     });
   } else {
-    job.run_to_dfa([&](const Dfa& dfa) {
-      job.write(shared.output, format == FileFormat::json ? to_json(dfa) : to_aut(dfa));
-    });
+    export_automaton(job, shared, *format);
   }
   return job.report(shared.output);
 }

@@ -15,9 +15,9 @@ class Automaton {
 
   /** @param {number} state */
   at(state) {
-    const [node, flags, edges, places, locks] = this.states[state];
+    const [node, flags, edges, places, locks, shown = [node]] = this.states[state];
     const canEnd = (flags & 1) !== 0, isCut = (flags & 2) !== 0;
-    return { node, canEnd, isCut, isLast: edges.length === 0, places, locks };
+    return { node, shown, canEnd, isCut, isLast: edges.length === 0, places, locks };
   }
 
   /** @param {number} state @returns {Step[]} */

@@ -47,16 +47,22 @@ class Diagram {
     for (const each of this.canvas.querySelectorAll(".current, .taken")) {
       each.classList.remove("current", "taken");
     }
-    const { node } = this.automaton.at(state);
-    const current = this.canvas.querySelector(`#state-${node}`);
-    if (current) this.highlight(current);
-    if (arrival) {
-      const from = this.automaton.at(arrival.state).node;
-      const arrows = this.canvas.querySelectorAll(`[id^="arrow-${from}-${node}-"]`);
-      // The data does not say which of several parallel arrows an event takes.
-      if (arrows.length === 1) arrows[0].classList.add("taken");
+    const { shown } = this.automaton.at(state);
+    for (const node of shown) {
+      const current = this.canvas.querySelector(`#state-${node}`);
+      if (current) this.highlight(current);
     }
+    if (arrival) this.markArrow(this.automaton.at(arrival.state).shown, shown);
     this.revealCurrent();
+  }
+
+  /** Marks the arrow of the last step. @param {number[]} before @param {number[]} after */
+  markArrow(before, after) {
+    const reached = after.filter((node) => !before.includes(node));
+    const arrows = before.flatMap((from) => (reached.length > 0 ? reached : [from])
+      .flatMap((to) => [...this.canvas.querySelectorAll(`[id^="arrow-${from}-${to}-"]`)]));
+    // The data does not say which of several parallel arrows an event takes.
+    if (arrows.length === 1) arrows[0].classList.add("taken");
   }
 
   /** Marks the current state. @param {Element} node */

@@ -17,8 +17,10 @@ interface SpecEvent extends Message {
 /**
  * Several states may share a node of the diagram. `flags` has 1 if the protocol can end here, and 2
  * if the page lacks some of the state's successors. `edges` is event, target, event, target...
+ * If the diagram has boxes, `shown` has `node` and the current node of each box that can run.
  */
-type State = [node: number, flags: number, edges: number[], places: number[], locks: number[]];
+type State =
+  [node: number, flags: number, edges: number[], places: number[], locks: number[], shown?: number[]];
 
 interface Fault {
   severity: "error" | "warning";
