@@ -109,6 +109,7 @@ add_library(gtc_compiler STATIC
   solver/rewrite.cpp
   solver/session.cpp
   solver/solver.cpp
+  solver/string_numbers.cpp
   data/backward_reachability.cpp
   data/contract.cpp
   data/overlaps.cpp

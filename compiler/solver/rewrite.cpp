@@ -53,8 +53,9 @@ class Implicant {
     const Cube original = cube_;
     while (solve_an_equation(is_hidden) || eliminate_int_among_floats(is_hidden)) {
     }
-    // The remaining literals on a hidden bool or string can always be satisfied, so they are
-    // dropped. Those on hidden numbers go to Z3.
+    // The remaining literals on a hidden bool or string can always be satisfied, since there is no
+    // end of strings with the prefixes that one has in the model. So they are dropped. Those on
+    // hidden numbers go to Z3.
     Cube kept;
     Cube arithmetic;
     for (const ExprId literal : cube_) {
@@ -83,14 +84,33 @@ class Implicant {
   void collect(ExprId id) {
     const Expr& part = expressions_[id];
     const bool value = holds(id);
-    if (part.operands.empty() || expressions_[part.operands.front()].type != FieldType::boolean) {
-      const ExprId literal = value ? id : expressions_.negation(id);
+    if (part.op == Op::choose) {
+      collect(chosen(part));
+    } else if (part.operands.empty() ||
+               expressions_[part.operands.front()].type != FieldType::boolean) {
+      const ExprId atom = without_choices(id);
+      const ExprId literal = value ? atom : expressions_.negation(atom);
       if (literal != ExprId::yes && !llvm::is_contained(cube_, literal)) cube_.push_back(literal);
     } else if (part.op == (value ? Op::any : Op::all)) {
       collect(*llvm::find_if(part.operands, [&](ExprId each) { return holds(each) == value; }));
     } else {
       for (const ExprId operand : part.operands) collect(operand);
     }
+  }
+
+  /// The operand that an Op::choose gives in the model. What decides that goes into the cube.
+  ExprId chosen(const Expr& choice) {
+    collect(choice.operands.front());
+    return choice.operands[holds(choice.operands.front()) ? 1 : 2];
+  }
+
+  /// The expression with each Op::choose decided as in the model, so that a cube has none.
+  ExprId without_choices(ExprId id) {
+    const Expr& part = expressions_[id];
+    if (part.op == Op::choose) return without_choices(chosen(part));
+    llvm::SmallVector<ExprId, 2> operands = part.operands;
+    for (ExprId& operand : operands) operand = without_choices(operand);
+    return operands == part.operands ? id : expressions_.remake(part, operands);
   }
 
   /// Finds an equation `hidden == E` in the cube and substitutes E for the hidden leaf. Unlike Z3's
@@ -175,7 +195,7 @@ class Implicant {
     return true;
   }
 
-  /// Whether `literal` has an integer division or remainder.
+  /// Whether `literal` has an integer division, a remainder or a mask.
   bool divides(ExprId literal) {
     Encoding alone(session_, 0);
     alone(literal);

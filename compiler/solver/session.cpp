@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cassert>
 #include <charconv>
 #include <cstdlib>
 #include <limits>
@@ -41,7 +43,10 @@ z3::expr is_representable(const z3::expr& number, int grain) {
 }  // namespace
 
 Z3Session::Z3Session(const Protocol& protocol, std::size_t max_effort)
-    : protocol_(protocol), shared_(make_solver()), budget_(max_effort * 1'000'000) {}
+    : protocol_(protocol),
+      shared_(make_solver()),
+      budget_(max_effort * 1'000'000),
+      strings_(protocol.expressions) {}
 
 z3::solver Z3Session::make_solver() {
   z3::solver solver(context_, z3::solver::simple());
@@ -107,14 +112,13 @@ z3::expr Z3Session::encode(const Literal& literal) {
   if (const auto* integer = std::get_if<std::int64_t>(&literal)) return context_.int_val(*integer);
   if (const auto* real = std::get_if<double>(&literal))
     return context_.real_val(decimal_of(*real).c_str());
-  const auto& text = std::get<std::string>(literal);
-  if (!numbers_.contains(text)) {
-    // Start at 1. Z3 gives 0 to an unconstrained string, which should not equal a literal.
-    auto number = static_cast<std::int64_t>(strings_.size()) + 1;
-    while (!strings_.try_emplace(number, text).second) ++number;
-    numbers_[text] = number;
-  }
-  return context_.int_val(numbers_[text]);
+  return context_.int_val(strings_.number_of(std::get<std::string>(literal)));
+}
+
+z3::expr Z3Session::starts_with(const z3::expr& string, const std::string& prefix) {
+  if (prefix.empty()) return context_.bool_val(true);
+  const auto [first, end] = strings_.range_of(prefix);
+  return context_.int_val(first) <= string && string < context_.int_val(end);
 }
 
 Literal Z3Session::decode(const z3::expr& value, FieldType type) {
@@ -126,11 +130,7 @@ Literal Z3Session::decode(const z3::expr& value, FieldType type) {
   }
   const std::int64_t number = std::strtoll(value.get_decimal_string(0).c_str(), nullptr, 10);
   if (type == FieldType::integer) return number;
-  for (std::size_t n = strings_.size() + 1; !strings_.contains(number); ++n) {
-    if (const std::string text = concat("text", n); numbers_.try_emplace(text, number).second)
-      strings_[number] = text;
-  }
-  return strings_[number];
+  return strings_.text_of(number);
 }
 
 Encoding::Encoding(Z3Session& session, std::size_t step)
@@ -148,8 +148,7 @@ z3::expr Encoding::operator()(ExprId id) {
 z3::expr Encoding::constant(ExprId id) {
   z3::expr made = session_.context().constant(concat("e", index(id), "_", step_).c_str(),
                                               session_.sort_of(expressions_[id].type));
-  constants_.push_back(made);
-  meanings_.emplace(made.id(), id);
+  if (meanings_.emplace(made.id(), id).second) constants_.push_back(made);
   return made;
 }
 
@@ -166,10 +165,45 @@ z3::expr Encoding::quotient(ExprId id, const z3::expr& dividend, const z3::expr&
   return made;
 }
 
+/// `number` with its lowest `bits` bits cleared. That is a multiple of a quotient, whose constant
+/// all the masks of the number share.
+z3::expr Encoding::rounded_down(ExprId number, unsigned bits) {
+  const z3::expr whole = (*this)(number);
+  if (bits == 0) return whole;
+  const auto high_bits = static_cast<std::int64_t>(~std::uint64_t{0} << bits);
+  // The quotient is by the negative power of two, since 2 to the 63rd is no int.
+  const ExprId unit = expressions_.literal(high_bits);
+  const ExprId id =
+      expressions_.make(Op::divide, {expressions_.make(Op::mask, {number, unit}), unit});
+  const z3::expr step = session_.context().int_val(high_bits);
+  const auto [entry, is_new] = known_.try_emplace(id, constant(id));
+  const z3::expr rounded = step * entry->second;
+  if (is_new) definitions_.push_back(rounded <= whole && whole + step < rounded);
+  return rounded;
+}
+
+/// A run of ones from bit i up to bit j keeps what rounding down at j takes away beyond rounding
+/// down at i. In a negative mask, the last run never ends.
+z3::expr Encoding::masked(ExprId number, std::int64_t mask) {
+  const auto ones = static_cast<std::uint64_t>(mask);
+  z3::expr sum = session_.context().int_val(0);
+  for (std::uint64_t edges = ones ^ (ones << 1U); edges != 0; edges &= edges - 1) {
+    const auto bit = static_cast<unsigned>(std::countr_zero(edges));
+    const z3::expr rounded = rounded_down(number, bit);
+    sum = ((ones >> bit) & 1U) != 0 ? sum + rounded : sum - rounded;
+  }
+  return sum;
+}
+
 z3::expr Encoding::translate(ExprId id) {
   const Expr& expression = expressions_[id];
   if (expression.op == Op::literal) return session_.encode(expression.literal);
   if (expression.operands.empty()) return constant(id);
+  const ExprId first = expression.operands.front();
+  const Literal& last = expressions_[expression.operands.back()].literal;
+  if (expression.op == Op::mask) return masked(first, std::get<std::int64_t>(last));
+  if (expression.op == Op::starts_with)
+    return session_.starts_with((*this)(first), std::get<std::string>(last));
   z3::expr_vector operands(session_.context());
   for (const ExprId operand : expression.operands) operands.push_back((*this)(operand));
   const z3::expr a = operands[0];
@@ -203,7 +237,11 @@ z3::expr Encoding::translate(ExprId id) {
       return a <= b;
     case Op::negation:
       return !a;
+    case Op::choose:
+      return z3::ite(a, operands[1], b);
     default:
+      assert((expression.op == Op::all || expression.op == Op::any) &&
+             "collections are instantiated before the solver sees them");
       return expression.op == Op::all ? z3::mk_and(operands) : z3::mk_or(operands);
   }
 }

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "compiler/solver/solver.h"
+#include "compiler/solver/string_numbers.h"
 
 namespace gtc {
 
@@ -43,6 +44,7 @@ class Z3Session {
 
   z3::sort sort_of(FieldType type);
   z3::expr encode(const Literal& literal);
+  z3::expr starts_with(const z3::expr& string, const std::string& prefix);
   /// Converts a value of a model. A number that does not fit its type becomes the nearest that
   /// does, and a string that the spec does not mention gets an invented text.
   Literal decode(const z3::expr& value, FieldType type);
@@ -55,10 +57,7 @@ class Z3Session {
   std::uint64_t spent_ = 0;
   /// Z3's count of steps when it was last read. It wraps round at 32 bits.
   std::uint32_t counted_ = 0;
-  /// Strings are only compared for equality, so each is encoded as an integer. These two maps are
-  /// each other's inverse.
-  std::map<std::string, std::int64_t> numbers_;
-  std::map<std::int64_t, std::string> strings_;
+  StringNumbers strings_;
 };
 
 /// Translates expressions into Z3's terms. Each variable and event part becomes a Z3 constant.
@@ -83,6 +82,8 @@ class Encoding {
  private:
   z3::expr constant(ExprId id);
   z3::expr quotient(ExprId id, const z3::expr& dividend, const z3::expr& divisor);
+  z3::expr masked(ExprId number, std::int64_t mask);
+  z3::expr rounded_down(ExprId number, unsigned bits);
   z3::expr translate(ExprId id);
 
   Z3Session& session_;
