@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "api/shared_program.h"
+#include "compiler/model/items.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 #include "monitor/conversations/saved.h"
+#include "monitor/engine/cell_values.h"
 #include "monitor/report/describe.h"
 
 namespace gtc {
@@ -41,26 +43,24 @@ Values values_of_inputs(const monitor::MonitorProgram& program,
   return values;
 }
 
-Values parts_of(const Expressions& expressions, const gt::Event& event) {
-  Values parts;
-  for (const PartId id : expressions.parts()) {
-    const EventPart& part = expressions[id];
-    const std::string_view name =
-        part.kind == EventPart::Kind::sender ? event.from : gt::detail::only_receiver(event);
-    parts.push_back(part.kind == EventPart::Kind::field ? gt::detail::field_value(event, part.name)
-                                                        : name);
-  }
-  return parts;
-}
-
-/// If a message has the event's label, this names a field whose type keeps the two from matching.
+/// If a message has the event's label, this names a field or a key that keeps the two from
+/// matching.
 std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
   for (const Message& message : protocol.messages) {
+    if (!has_label(message, event.label)) continue;
     for (const FieldPattern& field : message.fields) {
-      const auto* type = std::get_if<FieldType>(&field.accepts.front());
-      if (has_label(message, event.label) && type != nullptr &&
-          !is_of_type(gt::detail::field_value(event, field.name), *type))
-        return concat(ticked(field.name), " of ", message.name, " must be ", with_article(*type));
+      if (fixed_value(field) == nullptr &&
+          !accepts(field, gt::detail::field_value(event, field.name)))
+        return monitor::describe_requirement(protocol, message, field);
+    }
+    for (const Mention& mention : message.mentions) {
+      const bool is_sender = mention.place == EventPart::Kind::sender;
+      const std::string_view agent = is_sender ? event.from : gt::detail::only_receiver(event);
+      if (mention.place == EventPart::Kind::field ||
+          (!agent.empty() && std::ranges::count(protocol.roles, agent, &Role::name) == 0))
+        continue;
+      return concat(message.name, is_sender ? " must come from some " : " must go to one ",
+                    ticked(protocol.keys[mention.key].name), " (any agent without a role)");
     }
   }
   return concat(ticked(event.label), " matches no message");
@@ -118,7 +118,8 @@ struct Monitor::Run {
       if (explains) refuse(why_unknown(program.protocol(), event));
       return {gt::Reason::unknown};
     }
-    Values parts = parts_of(program.protocol().expressions, event);
+    PackedParts packed;
+    Values parts = parts_of(program.protocol().expressions, event, index(symbol), packed);
     program.stamp(parts, Duration(timers.now), 0);
     if (!explains) return {dfa.verdict(state, symbol, parts)};
     const gt::Reason reason = dfa.step(state, symbol, parts);

@@ -20,6 +20,7 @@ add_library(gtc_monitor STATIC
   order/log_clock.cpp
   order/time_queue.cpp
   engine/canonical_graph.cpp
+  engine/cell_values.cpp
   engine/classifier.cpp
   engine/clock.cpp
   engine/clock_run.cpp

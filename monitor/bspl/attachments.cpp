@@ -173,7 +173,9 @@ gt::Value Attachments::value_of(ParameterId parameter, const Values& values) {
     return std::string_view(llvm::StringRef(array).copy(texts_));
   }
   const Parameter& own = protocol_.parameters[parameter];
-  if (!own.is_key && !own.is_role) return values_of(cell, values.separator).front();
+  // A parameter has no type, and a text such as `0x1f` is more often a hash than a number.
+  if (!own.is_key && !own.is_role && !is_hexadecimal(cell.text))
+    return values_of(cell, values.separator).front();
   std::int64_t number = 0;
   const bool is_number =
       !llvm::StringRef(cell.text).getAsInteger(10, number) && std::to_string(number) == cell.text;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <variant>
 
+#include "compiler/model/alphabet.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/sorted_set.h"
@@ -24,11 +25,22 @@ Digest digest_of_flags(std::initializer_list<bool> flags) {
 }
 
 Digest digest_of_field(const FieldPattern& field) {
-  const auto* literal = std::get_if<Literal>(&field.accepts.front());
-  const FieldType type = literal != nullptr ? static_cast<FieldType>(literal->index())
-                                            : std::get<FieldType>(field.accepts.front());
-  return digest_of_all(
-      {digest(field.name), digest(name(type)), literal != nullptr ? digest(to_text(*literal)) : 0});
+  const auto of_accepted = [&](const FieldPattern::Accepted& accepted) {
+    const auto* literal = std::get_if<Literal>(&accepted);
+    return digest_of_all({digest(field.name), digest(name(type_of(accepted))),
+                          literal != nullptr ? digest(to_text(*literal)) : 0});
+  };
+  // Stored checkpoints have this digest for a plain field.
+  if (field.accepts.size() == 1 && !field.is_optional && !field.array)
+    return of_accepted(field.accepts.front());
+  return digest(digest_of_set(field.accepts, of_accepted),
+                digest_of_flags({field.is_optional, field.array == Collection::Kind::set,
+                                 field.array == Collection::Kind::list}));
+}
+
+Digest digest_of_mention(const Key& key, const Mention& mention) {
+  return digest_of_all({digest(key.name), static_cast<Digest>(key.type),
+                        static_cast<Digest>(mention.place), digest(mention.field)});
 }
 
 /// Covers which variables an expression reads. Its text does not say, since two `let`s may use one
@@ -55,11 +67,16 @@ Digest Digests::of(const Message& message) const {
   const auto of_label = [](const LabelPattern& label) {
     return digest(digest(label.text), label.is_prefix ? 1 : 0);
   };
-  return digest_of_all(
+  const auto of_mention = [&](const Mention& mention) {
+    return digest_of_mention(protocol_.keys[mention.key], mention);
+  };
+  const Digest plain = digest_of_all(
       {digest(message.name), digest_of_set(message.labels, of_label),
        digest_of_set(message.fields, digest_of_field), message.from ? of_role(*message.from) : 0,
        digest_of_set(message.to, of_role), message.performative ? digest(*message.performative) : 0,
        of(message.except), of(protocol_.expressions[message.action])});
+  return message.mentions.empty() ? plain
+                                  : digest(plain, digest_of_set(message.mentions, of_mention));
 }
 
 Digest Digests::of(const Condition& condition) const {

@@ -12,13 +12,6 @@
 namespace gtc::monitor {
 namespace {
 
-using gt::Value;
-
-std::string wanted_by(const FieldPattern& field) {
-  if (const auto* literal = std::get_if<Literal>(&field.accepts.front())) return to_text(*literal);
-  return with_article(std::get<FieldType>(field.accepts.front()));
-}
-
 /// Compares a refused event with messages.
 class Comparison {
  public:
@@ -44,6 +37,18 @@ class Comparison {
       add("come from " + describe(*message.from), describe_names(agents.from), "`from`");
     if (!message.to.empty() && !plays(roles_.to, message.to))
       add("go to " + describe(message.to), describe_names(agents.to), "`to`");
+    if (const std::optional<KeyId> key = role_key(message, EventPart::Kind::sender);
+        key && !agents_.is_outsider(roles_.from))
+      add("come from " + describe(*key), describe_agent(agents.from, roles_.from), "`from`");
+    if (const std::optional<KeyId> key = role_key(message, EventPart::Kind::receiver)) {
+      const std::string_view only =
+          gt::detail::only_receiver({.label = {}, .receivers = agents.to});
+      if (only.empty()) {
+        add("go to one " + ticked(protocol_.keys[*key].name), describe_names(agents.to), "`to`");
+      } else if (!agents_.is_outsider(roles_.to.front())) {
+        add("go to " + describe(*key), describe_agent(only, roles_.to.front()), "`to`");
+      }
+    }
     if (message.performative && *message.performative != event_.performative) {
       add("be sent as " + name_or_string(*message.performative),
           describe_names(event_.performative), "`performative`");
@@ -70,15 +75,22 @@ class Comparison {
     return names.size() == 1 ? names.front() : concat("{", abridged(names, 12), "}");
   }
 
+  std::string describe(KeyId key) const {
+    return concat("some ", ticked(protocol_.keys[key].name), " (any agent without a role)");
+  }
+
+  /// An agent that plays `role`, or nothing if there is no agent.
+  static std::string describe_agent(std::string_view agent, std::string_view role) {
+    return agent == role ? describe_names(agent)
+                         : concat(describe_names(agent), ", who plays ", describe_names(role));
+  }
+
   void compare(const Message& message, const FieldPattern& field,
                std::vector<std::string>& found) const {
     const Record& record = *event_.record;
     const Cell& cell = record.cells[classifier_.fields().lookup(field.name)];
-    if (llvm::any_of(values_of(cell, record.separator),
-                     [&](const Value& value) { return accepts(field, value); })) {
-      return;
-    }
-    found.push_back(concat(ticked(field.name), " of ", message.name, " must be ", wanted_by(field),
+    if (accepts_cell(field, cell, record.separator)) return;
+    found.push_back(concat(describe_requirement(protocol_, message, field),
                            cell.is_absent() ? ", but the event has none" : ", not ",
                            cell.kind == Cell::Kind::string ? "the string " : "",
                            describe_cell(cell)));

@@ -7,13 +7,18 @@ namespace {
 
 bool is_number(const gt::Value& value) { return is_of_type(value, FieldType::floating); }
 
-/// Whether the cell can be read as a value of the literal's type, but not as the literal.
-bool is_other_value(const Cell& cell, char separator, const Literal& literal) {
-  const gt::Value fixed = to_value(literal);
-  const auto values = values_of(cell, separator);
-  return !llvm::is_contained(values, fixed) && llvm::any_of(values, [&](const gt::Value& value) {
-    return value.type() == fixed.type() || (is_number(value) && is_number(fixed));
-  });
+/// Whether the cell is none of the values that the field lists, but has the type of one of them.
+bool is_other_value(const Cell& cell, char separator, const FieldPattern& field) {
+  const CellReadings values = values_of(cell, separator);
+  const auto has_its_type = [&](const FieldPattern::Accepted& accepted) {
+    const auto* literal = std::get_if<Literal>(&accepted);
+    if (literal == nullptr) return false;
+    const gt::Value fixed = to_value(*literal);
+    return llvm::any_of(values, [&](const gt::Value& value) {
+      return value.type() == fixed.type() || (is_number(value) && is_number(fixed));
+    });
+  };
+  return llvm::any_of(field.accepts, has_its_type) && !accepts_cell(field, cell, separator);
 }
 
 }  // namespace
@@ -62,11 +67,16 @@ bool UnknownEvents::resembles(const Message& message, bool is_named, const Obser
       (has_receivers && !agents_.can_play(roles.to, message.to, bound)) ||
       (has_performative && event.performative != *message.performative))
     return false;
+  const auto plays_role = [&](std::string_view name) {
+    return !name.empty() && !agents_.is_outsider(name);
+  };
+  if ((role_key(message, EventPart::Kind::sender) && plays_role(roles.from)) ||
+      (role_key(message, EventPart::Kind::receiver) && llvm::any_of(roles.to, plays_role)))
+    return false;
   bool has_field = false;
   for (const FieldPattern& field : message.fields) {
     const Cell& cell = event.record->cells[classifier_.fields().lookup(field.name)];
-    const auto* literal = std::get_if<Literal>(&field.accepts.front());
-    if (literal != nullptr && is_other_value(cell, event.record->separator, *literal)) return false;
+    if (is_other_value(cell, event.record->separator, field)) return false;
     has_field = has_field || !cell.is_absent();
   }
   return is_named || has_sender || has_receivers || has_performative || has_field;

@@ -5,12 +5,10 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <set>
 #include <tuple>
+#include <utility>
 
-#include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 #include "monitor/engine/role_bindings.h"
 
@@ -19,34 +17,39 @@ namespace {
 
 using gt::Value;
 using gt::detail::Decision;
+using Kind = EventPart::Kind;
 
-template <class Number>
-std::optional<Value> parse(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
-
-std::optional<Value> as_number(llvm::StringRef text, char separator) {
-  text.consume_front("+");
-  if (const std::optional<Value> integer = parse<std::int64_t>(text)) return integer;
-  if (separator == ',' || !text.contains(',')) return parse<double>(text);
-  // `1,000` may be one or a thousand. Only in a table with semicolons is it surely a decimal comma.
-  const auto [whole, fraction] = text.split(',');
-  if (separator != ';' && fraction.size() == 3 && !whole.ltrim('-').startswith("0"))
-    return std::nullopt;
-  std::string pointed = text.str();
-  std::ranges::replace(pointed, ',', '.');
-  return parse<double>(pointed);
-}
-
-/// Whether the cell is the value that the message fixes for this field, but for its quotes.
+/// Whether the cell is a value that the message fixes for this field, but for its quotes.
 bool spells_fixed_value(const Message& message, std::string_view name, const Cell& cell) {
-  const auto field = std::ranges::find(message.fields, name, &FieldPattern::name);
-  const Value fixed = to_value(std::get<Literal>(field->accepts.front()));
-  return (cell.kind == Cell::Kind::string || fixed.type() == Value::Type::string) &&
-         llvm::is_contained(values_of({Cell::Kind::text, cell.text}, ','), fixed);
+  return llvm::any_of(field_named(message, name)->accepts, [&](const auto& accepted) {
+    const Value fixed = to_value(std::get<Literal>(accepted));
+    return (cell.kind == Cell::Kind::string || fixed.type() == Value::Type::string) &&
+           llvm::is_contained(values_of({Cell::Kind::text, cell.text}, ','), fixed);
+  });
+}
+
+/// The pattern that takes every value of the types that `field` takes.
+FieldPattern with_any_value(FieldPattern field) {
+  std::set<FieldType> types;
+  for (const FieldPattern::Accepted& accepted : field.accepts) types.insert(type_of(accepted));
+  field.accepts.assign(types.begin(), types.end());
+  return field;
+}
+
+/// The name by which conditions know an agent: that of its role, if it plays one.
+std::string_view name_of_agent(std::string_view role, std::string_view agent) {
+  return role == RoleBindings::no_role ? agent : role;
+}
+
+std::string_view only_receiver_of(const Route& route) {
+  return gt::detail::only_receiver({.label = {}, .receivers = route.to});
+}
+
+std::string packed_receivers(const Route& roles, const Route& agents) {
+  llvm::SmallVector<std::string_view> names;
+  for (const auto [role, agent] : llvm::zip(roles.to, agents.to))
+    names.push_back(name_of_agent(role, agent));
+  return pack_receivers(names);
 }
 
 std::string_view text_of(const Record& record, std::optional<SlotId> slot) {
@@ -55,54 +58,44 @@ std::string_view text_of(const Record& record, std::optional<SlotId> slot) {
 
 }  // namespace
 
-llvm::SmallVector<Value, 3> values_of(const Cell& cell, char separator) {
-  switch (cell.kind) {
-    case Cell::Kind::text:
-      break;
-    case Cell::Kind::string:
-      return {Value(cell.text)};
-    case Cell::Kind::number:
-      return {as_number(cell.text, ',').value_or(Value())};
-    case Cell::Kind::boolean:
-      return {Value(cell.text == "true")};
-    default:
-      return {Value()};
-  }
-  llvm::SmallVector<Value, 3> values;
-  const llvm::StringRef text = llvm::StringRef(cell.text).trim();
-  if (const std::optional<Value> number = as_number(text, separator)) values.push_back(*number);
-  if (text == "1" || text.equals_insensitive("true")) values.emplace_back(true);
-  if (text == "0" || text.equals_insensitive("false")) values.emplace_back(false);
-  values.emplace_back(cell.text);
-  return values;
-}
-
-std::optional<Value> value_of(const Cell& cell, char separator, FieldType type) {
-  for (const Value& value : values_of(cell, separator)) {
-    if (is_of_type(value, type)) return value;
-  }
-  return std::nullopt;
-}
-
 EventClassifier::EventClassifier(const Protocol& protocol, const Alphabet& alphabet,
                                  Mapping& mapping)
     : protocol_(protocol), alphabet_(alphabet), label_(mapping.want("label", "every event needs")) {
-  for (const Message& message : protocol.messages) {
-    if (message.from) from_ = mapping.want("from");
-    if (!message.to.empty()) to_ = mapping.want("to");
-    if (message.performative) performative_ = mapping.want("performative");
-    std::vector<std::string> names;
-    for (const FieldPattern& field : message.fields)
-      fields_[field.name] = mapping.want_field(names.emplace_back(field.name));
-    for (const LabelPattern& label : message.labels)
-      mapping.note_label(label.text, label.is_prefix, names);
-    if (message.to.size() < 2 || !role_names_.empty()) continue;
-    for (const Role& role : protocol.roles) role_names_.insert(role.name);
+  want_fields(mapping);
+  for (const auto& [test, has_key] : llvm::zip(alphabet.tests, alphabet.tests_untyped_key)) {
+    const bool has_array =
+        test.end > test.inexact && alphabet.cases[test.end - 1].match == gt::detail::Match::items;
+    tested_.push_back({fields_.lookup(test.field.view()), {has_key, has_array}});
   }
-  for (const gt::detail::Test& test : alphabet.tests)
-    tested_slots_.push_back(fields_.lookup(test.field.view()));
   want_data(mapping);
   list_timer_fields();
+}
+
+void EventClassifier::want_fields(Mapping& mapping) {
+  std::set<std::string_view> arrays;
+  for (const Message& message : protocol_.messages) {
+    for (const FieldPattern& field : message.fields) {
+      if (field.array) arrays.insert(field.name);
+    }
+  }
+  for (const Message& message : protocol_.messages) {
+    if (message.from || role_key(message, Kind::sender)) from_ = mapping.want("from");
+    if (!message.to.empty() || role_key(message, Kind::receiver)) to_ = mapping.want("to");
+    if (message.performative) performative_ = mapping.want("performative");
+    std::vector<std::string> names;
+    for (const FieldPattern& field : message.fields) {
+      fields_[field.name] =
+          mapping.want_field(names.emplace_back(field.name), arrays.contains(field.name));
+    }
+    for (const LabelPattern& label : message.labels)
+      mapping.note_label(label.text, label.is_prefix, names);
+    if (message.to.size() > 1) split_receivers();
+  }
+}
+
+void EventClassifier::split_receivers() {
+  if (std::exchange(splits_receivers_, true)) return;
+  for (const Role& role : protocol_.roles) role_names_.insert(role.name);
 }
 
 void EventClassifier::list_timer_fields() {
@@ -111,16 +104,13 @@ void EventClassifier::list_timer_fields() {
     named.insert(timer.starts.begin(), timer.starts.end());
     named.insert(timer.answers.begin(), timer.answers.end());
   }
-  std::map<std::tuple<SlotId, FieldType, bool>, std::size_t> numbers;
+  std::map<std::tuple<SlotId, std::string, bool>, std::size_t> numbers;
   for (const MessageId id : named) {
     for (const FieldPattern& field : protocol_.messages[id].fields) {
-      const auto* value = std::get_if<Literal>(&field.accepts.front());
-      const TimerField made{field.name, fields_.lookup(field.name),
-                            value != nullptr ? static_cast<FieldType>(value->index())
-                                             : std::get<FieldType>(field.accepts.front()),
-                            value != nullptr};
-      const auto [entry, is_new] =
-          numbers.try_emplace({made.slot, made.type, made.has_fixed_value}, timer_fields_.size());
+      const TimerField made{with_any_value(field), fields_.lookup(field.name),
+                            std::holds_alternative<Literal>(field.accepts.front())};
+      const auto [entry, is_new] = numbers.try_emplace(
+          {made.slot, describe_accepted(made.types), made.has_fixed_value}, timer_fields_.size());
       if (is_new) timer_fields_.push_back(made);
       timer_fields_[entry->second].messages.push_back(id);
     }
@@ -131,10 +121,10 @@ void EventClassifier::list_timer_fields() {
 /// 503, but `"busy"` is just another value.
 bool EventClassifier::TimerField::is_mistyped_in(const Record& record) const {
   Cell cell = record.cells[slot];
-  if (cell.is_absent() || value_of(cell, record.separator, type)) return false;
+  if (cell.is_absent() || accepts_cell(types, cell, record.separator)) return false;
   if (!has_fixed_value) return true;
   cell.kind = Cell::Kind::text;
-  return value_of(cell, record.separator, type).has_value();
+  return accepts_cell(types, cell, record.separator);
 }
 
 std::optional<std::string> EventClassifier::mistyped_for_timer(const Observation& event,
@@ -144,8 +134,7 @@ std::optional<std::string> EventClassifier::mistyped_for_timer(const Observation
   llvm::SmallVector<SlotId> open;
   for (const TimerField& field : timer_fields_) {
     const auto lists_it = [&](MessageId id) {
-      return llvm::any_of(protocol_.messages[id].fields,
-                          [&](const FieldPattern& each) { return each.name == field.name; });
+      return field_named(protocol_.messages[id], field.types.name) != nullptr;
     };
     if (llvm::any_of(alphabet_.symbols[symbol].messages, lists_it) ||
         !field.is_mistyped_in(*event.record))
@@ -158,12 +147,14 @@ std::optional<std::string> EventClassifier::mistyped_for_timer(const Observation
     for (const MessageId id : alphabet_.symbols[meant].messages) {
       const auto* field = llvm::find_if(mistyped, [&](const TimerField* each) {
         return std::ranges::binary_search(each->messages, id) &&
-               (!each->has_fixed_value || spells_fixed_value(protocol_.messages[id], each->name,
-                                                             event.record->cells[each->slot]));
+               (!each->has_fixed_value ||
+                spells_fixed_value(protocol_.messages[id], each->types.name,
+                                   event.record->cells[each->slot]));
       });
       if (field == mistyped.end()) continue;
-      return concat("the field ", ticked((*field)->name), " is not ", with_article((*field)->type),
-                    ", so a timer cannot tell whether this is ", protocol_.messages[id].name);
+      return concat("the field ", ticked((*field)->types.name), " is not ",
+                    describe_accepted((*field)->types), ", so a timer cannot tell whether this is ",
+                    protocol_.messages[id].name);
     }
   }
   return std::nullopt;
@@ -174,10 +165,10 @@ void EventClassifier::want_data(Mapping& mapping) {
     llvm::SmallVector<ReadPart, 1> read;
     for (const ExprId leaf : leaves) {
       const auto id = id_at<PartId>(protocol_.expressions[leaf].number);
-      const EventPart& part = protocol_.expressions[id];
-      if (part.kind == EventPart::Kind::sender) from_ = mapping.want("from");
-      if (part.kind == EventPart::Kind::receiver) to_ = mapping.want("to");
-      read.push_back({id, fields_.lookup(part.name)});
+      const Kind kind = read.emplace_back(plan_part(id, id_at<SymbolId>(parts_.size()))).kind;
+      if (kind == Kind::sender) from_ = mapping.want("from");
+      if (kind == Kind::receiver || kind == Kind::receivers) to_ = mapping.want("to");
+      if (kind == Kind::receivers) split_receivers();
     }
     parts_.add(std::move(read));
   }
@@ -187,22 +178,48 @@ void EventClassifier::want_data(Mapping& mapping) {
   }
 }
 
+/// Plain text is read in the way that the symbol's messages have matched it.
+EventClassifier::ReadPart EventClassifier::plan_part(PartId id, SymbolId symbol) const {
+  const EventPart& part = protocol_.expressions[id];
+  ReadPart read{id, part.kind, part.type, fields_.lookup(part.name)};
+  for (const MessageId message : alphabet_.symbols[symbol].messages) {
+    const FieldPattern* field = field_named(protocol_.messages[message], part.name);
+    if (field == nullptr) continue;
+    read.is_untyped_key |= is_untyped_key(*field);
+    if (part.kind == Kind::items && field->array) read.type = type_of(field->accepts.front());
+  }
+  return read;
+}
+
+Value EventClassifier::read_field(const ReadPart& part, const Observation& event) {
+  const Cell& cell = event.record->cells[part.slot];
+  const char separator = event.record->separator;
+  if (part.kind == Kind::has_field) return !is_left_out(cell);
+  if (part.kind == Kind::items) {
+    pack_cell(event.packed.emplace_front(), cell, separator, part.type);
+    return event.packed.front();
+  }
+  if (part.kind == Kind::field && !part.is_untyped_key)
+    return value_of(cell, separator, part.type).value_or(Value());
+  const Value key = untyped_key_of(cell);
+  if (part.kind == Kind::has_integer) return key.type() == Value::Type::integer;
+  return is_of_type(key, part.type) ? key : Value();
+}
+
 void EventClassifier::read_parts(const Observation& event, const Route& roles, SymbolId symbol,
                                  Values& parts) const {
   parts.resize(protocol_.expressions.part_count());
-  for (const auto [id, slot] : parts_[symbol]) {
-    const EventPart& part = protocol_.expressions[id];
-    if (part.kind == EventPart::Kind::field) {
-      parts[index(id)] =
-          value_of(event.record->cells[slot], event.record->separator, part.type).value_or(Value());
-      continue;
+  for (const ReadPart& part : parts_[symbol]) {
+    Value& value = parts[index(part.id)];
+    if (part.kind == Kind::sender) {
+      value = name_of_agent(roles.from, event.route.from);
+    } else if (part.kind == Kind::receiver) {
+      value = name_of_agent(only_receiver_of(roles), only_receiver_of(event.route));
+    } else if (part.kind == Kind::receivers) {
+      value = event.packed.emplace_front(packed_receivers(roles, event.route));
+    } else {
+      value = part.kind == Kind::symbol ? Value(index(symbol)) : read_field(part, event);
     }
-    const auto name_in = [&](const Route& route) {
-      return part.kind == EventPart::Kind::sender
-                 ? route.from
-                 : gt::detail::only_receiver({.label = {}, .receivers = route.to});
-    };
-    parts[index(id)] = name_in(name_in(roles) == RoleBindings::no_role ? event.route : roles);
   }
 }
 
@@ -237,7 +254,7 @@ bool EventClassifier::only_gives_inputs(const Record& record) const {
 void EventClassifier::read_receivers(const Cell& cell, Route& route) const {
   const bool is_list = cell.kind == Cell::Kind::list;
   if (!is_list &&
-      (cell.kind != Cell::Kind::text || role_names_.empty() || role_names_.contains(cell.text))) {
+      (cell.kind != Cell::Kind::text || !splits_receivers_ || role_names_.contains(cell.text))) {
     if (!cell.text.empty()) route.to.push_back(cell.text);
     return;
   }
@@ -261,6 +278,7 @@ const char* EventClassifier::observe(const Record& record, Observation& event) c
   event.performative = text_of(record, performative_);
   event.route.from = text_of(record, from_);
   event.route.to.clear();
+  event.packed.clear();
   if (to_) read_receivers(record.cells[*to_], event.route);
   return nullptr;
 }
@@ -275,6 +293,9 @@ Symbols EventClassifier::symbols(const Observation& event, const Route& roles,
   } else {
     sorted.assign(roles.to.begin(), roles.to.end());
     std::ranges::sort(sorted);
+    // Several agents without a role have one name here, but are not the one receiver of a role key.
+    if (only_receiver_of(roles) == RoleBindings::no_role && only_receiver_of(event.route).empty())
+      sorted.emplace_back("\xff\xff");
     plain.receivers = sorted;
   }
   const Decision decision = classify_names(classifier, plain);
@@ -282,14 +303,36 @@ Symbols EventClassifier::symbols(const Observation& event, const Route& roles,
   return decision == classifier.symbol_count ? Symbols() : Symbols{id_at<SymbolId>(decision)};
 }
 
-/// Follows the decision diagram from `first` for each way to read the fields. Text is never read as
-/// a type that no message asks for, nor in a way that matches only a subset of the messages of
-/// another reading. Either would let an event slip past an `except`.
+/// Appends the nodes to which the readings of a field lead from the test `from`, the likeliest
+/// last. Text is never read as a type that no message asks for, which would let an event slip past
+/// an `except`.
+void EventClassifier::add_next_nodes(Decision from, const Record& record, Decisions& nodes) const {
+  const std::size_t number = from - alphabet_.symbols.size() - 1;
+  const gt::detail::Test& test = alphabet_.tests[number];
+  const auto& [slot, form] = tested_[number];
+  const CellReadings readings = readings_of(record.cells[slot], record.separator, form);
+  const std::size_t known = nodes.size();
+  for (const Value& value : llvm::reverse(readings)) {
+    const Decision next = decide(test, alphabet_.cases.data(), value);
+    if (next != test.otherwise && (nodes.size() == known || nodes.back() != next))
+      nodes.push_back(next);
+  }
+  if (nodes.size() == known) nodes.push_back(test.otherwise);
+}
+
+/// Follows the decision diagram from `first` for each way to read the fields. A way that matches
+/// only a subset of the messages of another is dropped, for the sake of `except` too.
 Symbols EventClassifier::read_fields(Decision first, const Record& record,
                                      llvm::ArrayRef<SlotId> open) const {
   const gt::detail::Classifier classifier = alphabet_.classifier();
+  Decisions pending{first};
+  // Most events have one way, which needs no record of the nodes that were seen.
+  while (open.empty() && pending.size() == 1) {
+    const Decision decision = pending.pop_back_val();
+    if (decision < classifier.symbol_count) return {id_at<SymbolId>(decision)};
+    if (decision > classifier.symbol_count) add_next_nodes(decision, record, pending);
+  }
   Symbols found;
-  llvm::SmallVector<Decision> pending{first};
   llvm::SmallSet<Decision, 16> seen;
   while (!pending.empty()) {
     const Decision decision = pending.pop_back_val();
@@ -300,17 +343,11 @@ Symbols EventClassifier::read_fields(Decision first, const Record& record,
     }
     const std::size_t number = decision - classifier.symbol_count - 1;
     const gt::detail::Test& test = classifier.tests[number];
-    if (llvm::is_contained(open, tested_slots_[number])) {
+    if (llvm::is_contained(open, tested_[number].slot)) {
       for (std::uint32_t i = test.first; i < test.end; ++i)
         pending.push_back(classifier.cases[i].next);
     }
-    const std::size_t known = pending.size();
-    const auto values = values_of(record.cells[tested_slots_[number]], record.separator);
-    for (const Value& value : llvm::reverse(values)) {
-      const Decision next = decide(test, classifier.cases, value);
-      if (next != test.otherwise) pending.push_back(next);
-    }
-    if (pending.size() == known) pending.push_back(test.otherwise);
+    add_next_nodes(decision, record, pending);
   }
   const Symbols all = found;
   llvm::erase_if(found, [&](SymbolId symbol) {

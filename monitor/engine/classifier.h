@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "compiler/model/examples.h"
+#include "compiler/model/items.h"
+#include "monitor/engine/cell_values.h"
 #include "monitor/log/mapping.h"
 
 namespace gtc::monitor {
@@ -28,6 +30,8 @@ struct Observation {
   std::string_view label;
   std::string_view performative;
   Route route;
+  /// What the parts that `read_parts` has packed point into, until the next `observe`.
+  mutable PackedParts packed = {};
 };
 
 using Symbols = llvm::SmallVector<SymbolId, 2>;
@@ -68,18 +72,18 @@ class EventClassifier {
   bool only_gives_inputs(const Record& record) const;
 
   /// Appends the names in a cell to `route.to`. Plain text is split only if the spec has
-  /// multicasts.
+  /// multicasts, or reads `receivers`.
   void read_receivers(const Cell& cell, Route& route) const;
 
   /// The slot of each field that a message lists.
   const auto& fields() const { return fields_; }
 
  private:
-  /// A field that messages of timers list with one type, or with values of one type.
+  /// A field that messages of timers list with the same types, or with values of the same types.
   struct TimerField {
-    std::string_view name;
+    /// Those types, without the values.
+    FieldPattern types;
     SlotId slot;
-    FieldType type;
     bool has_fixed_value;
     /// The messages that list the field in this way, sorted.
     std::vector<MessageId> messages = {};
@@ -87,16 +91,33 @@ class EventClassifier {
     bool is_mistyped_in(const Record& record) const;
   };
 
-  Symbols read_fields(gt::detail::Decision first, const Record& record,
-                      llvm::ArrayRef<SlotId> open) const;
-  void want_data(Mapping& mapping);
-  void list_timer_fields();
+  /// The field that one of the alphabet's tests reads, if it tests a field.
+  struct TestedField {
+    SlotId slot;
+    FieldForm form;
+  };
 
   struct ReadPart {
     PartId id;
+    EventPart::Kind kind;
+    /// For an array, the type of its items.
+    FieldType type;
     /// Where the record has the part, if that is a field.
     SlotId slot;
+    bool is_untyped_key = false;
   };
+
+  using Decisions = llvm::SmallVector<gt::detail::Decision>;
+
+  void add_next_nodes(gt::detail::Decision from, const Record& record, Decisions& nodes) const;
+  Symbols read_fields(gt::detail::Decision first, const Record& record,
+                      llvm::ArrayRef<SlotId> open) const;
+  static gt::Value read_field(const ReadPart& part, const Observation& event);
+  void want_fields(Mapping& mapping);
+  void want_data(Mapping& mapping);
+  ReadPart plan_part(PartId id, SymbolId symbol) const;
+  void split_receivers();
+  void list_timer_fields();
 
   const Protocol& protocol_;
   const Alphabet& alphabet_;
@@ -105,19 +126,13 @@ class EventClassifier {
   std::optional<SlotId> to_;
   std::optional<SlotId> performative_;
   llvm::MapVector<std::string_view, SlotId, std::map<std::string_view, unsigned>> fields_;
-  /// The slot that each of the alphabet's tests reads, if it tests a field.
-  std::vector<SlotId> tested_slots_;
+  std::vector<TestedField> tested_;
   IdVector<SymbolId, llvm::SmallVector<ReadPart, 1>> parts_;
   std::vector<std::pair<VariableId, SlotId>> inputs_;
   std::vector<TimerField> timer_fields_;
-  /// Empty unless a message is a multicast.
+  /// Whether plain text is split into receivers, unless it is one of `role_names_`.
+  bool splits_receivers_ = false;
   llvm::StringSet<> role_names_;
 };
-
-/// The values that a cell can be read as. There is exactly one, unless the cell is plain text.
-llvm::SmallVector<gt::Value, 3> values_of(const Cell& cell, char separator);
-
-/// The cell's value as `type`, or nothing if it cannot be read as that.
-std::optional<gt::Value> value_of(const Cell& cell, char separator, FieldType type);
 
 }  // namespace gtc::monitor

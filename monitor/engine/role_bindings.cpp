@@ -29,6 +29,11 @@ void RoleBindings::add_agent(const std::string& option) {
   const auto [name, agent] = split_agent(option);
   const auto role = role_named_.find(name);
   if (role == role_named_.end()) {
+    for (const Key& key : protocol_.keys) {
+      if (key.type != Key::Type::role || key.name != name) continue;
+      throw Failure(Code::usage, concat(ticked(name), " is a key, not a role"), {{key.span}},
+                    "it takes any agent that plays no role, so leave out this `--agent`");
+    }
     std::vector<std::string> names;
     for (const Role& each : protocol_.roles) names.push_back(each.name);
     throw Failure(

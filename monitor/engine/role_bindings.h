@@ -42,13 +42,18 @@ class RoleBindings {
   /// label. Those that bind the most roles come first.
   std::vector<Bindings> extensions(const Observation& event, const Bindings& bound) const;
 
-  /// The route with each agent replaced by the name of its role.
+  /// The route with each agent replaced by the name of its role, or by `no_role`.
   Route roles(const Route& agents, const Bindings& bound) const;
 
   /// Whether `given`, a part of what `roles` returns, has exactly the `wanted` roles. An agent
   /// without a role can stand for any role that is free.
   bool can_play(llvm::ArrayRef<std::string_view> given, llvm::ArrayRef<RoleId> wanted,
                 const Bindings& bound) const;
+  /// Whether `given`, a name in what `roles` returns, is an agent without a role, as the value of a
+  /// role key is.
+  bool is_outsider(std::string_view given) const {
+    return !given.empty() && role_named_.count(given) == 0;
+  }
   /// Whether the conversation has yet to decide who plays `role`.
   bool is_free(RoleId role, const Bindings& bound) const {
     return binds_roles_ && players(role, bound).empty();

@@ -22,6 +22,18 @@ void write_value(llvm::json::OStream& json, llvm::StringRef name, const Literal&
   }
 }
 
+void write_array(llvm::json::OStream& json, llvm::StringRef name, const Literals& items) {
+  json.attributeArray(name, [&] {
+    for (const Literal& item : items) {
+      if (const auto* text = std::get_if<std::string>(&item)) {
+        json.value(*text);
+      } else {
+        json.rawValue(to_text(item));
+      }
+    }
+  });
+}
+
 void write_event(llvm::json::OStream& json, const Example& event) {
   json.attribute("label", event.label);
   if (!event.from.empty()) json.attribute("from", event.from);
@@ -29,6 +41,7 @@ void write_event(llvm::json::OStream& json, const Example& event) {
   if (event.to.size() > 1) json.attribute("to", event.to);
   if (!event.performative.empty()) json.attribute("performative", event.performative);
   for (const auto& [name, value] : event.fields) write_value(json, name, value);
+  for (const auto& [name, items] : event.arrays) write_array(json, name, items);
 }
 
 Chart::Event charted(const llvm::json::Object& record) {

@@ -332,7 +332,8 @@ class JsonObjectReader::Parser {
     std::optional<element> at;
     for (const std::string& step : pointer.steps) {
       if (at && at->get(from) != simdjson::SUCCESS) {
-        if (at->at_pointer("/" + step).get(*at) != simdjson::SUCCESS) return {};  // in an array
+        const bool is_index = llvm::all_of(step, llvm::isDigit);
+        if (!is_index || at->at_pointer("/" + step).get(*at) != simdjson::SUCCESS) return {};
         continue;
       }
       at.reset();
