@@ -98,10 +98,14 @@ std::vector<std::string> identifiers(std::span<const std::string> wanted,
   return names;
 }
 
+bool has_struct(const Message& message) {
+  return !message.timer && (!message.fields.empty() || !message.mentions.empty());
+}
+
 ScopeNames::ScopeNames(const Protocol& protocol) {
   std::vector<std::string> wanted;
   for (const Message& message : protocol.messages) {
-    if (!message.fields.empty()) wanted.push_back(message.name);
+    if (has_struct(message)) wanted.push_back(message.name);
   }
   const std::size_t struct_count = wanted.size();
   for (const Family& family : protocol.families) wanted.push_back(family.name);

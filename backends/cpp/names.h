@@ -34,4 +34,7 @@ std::string default_namespace(std::string_view protocol_name);
 /// Whether `name` is one or more usable identifiers, joined by `::`.
 bool is_valid_namespace(std::string_view name);
 
+/// Whether a header has a struct for the message: it has fields or keys, and is no timeout.
+bool has_struct(const Message& message);
+
 }  // namespace gtc::cpp

@@ -25,7 +25,9 @@ struct Act {
   struct Member {
     /// The field that this member of the act's struct holds, or nothing if it holds the label.
     std::optional<std::string> field;
-    FieldType type;
+    /// Nothing stands for a gt::Value, which holds a field that may be absent, is an array, or can
+    /// have several types.
+    std::optional<FieldType> type;
     std::string name = {};
   };
 
@@ -39,26 +41,33 @@ struct Act {
   std::string name = {};
 };
 
-/// The members of a symbol's struct: each field for which its messages give a type but no value,
-/// and the label if that can vary.
+/// The type of all the values that a field can have, if they are scalars of one type.
+std::optional<FieldType> sure_type(const FieldPattern& field) {
+  const FieldType type = type_of(field.accepts.front());
+  const bool is_sure = !field.is_optional && !field.array &&
+                       llvm::is_splat(llvm::to_vector(llvm::map_range(field.accepts, type_of)));
+  return is_sure ? std::optional(type) : std::nullopt;
+}
+
+/// The members of a symbol's struct: each field of its messages that none of them fixes, and the
+/// label if that can vary.
 std::vector<Act::Member> members_of(const Protocol& protocol, const Symbol& symbol) {
   llvm::MapVector<std::string, std::optional<FieldType>, std::map<std::string, unsigned>> fields;
+  std::set<std::string> fixed;
   bool is_label_fixed = false;
   for (const MessageId id : symbol.messages) {
     const Message& message = protocol.messages[id];
     is_label_fixed |= has_one_label(message);
     for (const FieldPattern& field : message.fields) {
-      const auto* type = std::get_if<FieldType>(&field.accepts.front());
-      std::optional<FieldType>& known =
-          fields.insert({field.name, FieldType::floating}).first->second;
-      if (type == nullptr) known.reset();
-      if (type != nullptr && known == FieldType::floating) known = *type;
+      std::optional<FieldType>& known = fields[field.name];
+      if (fixed_value(field) != nullptr) fixed.insert(field.name);
+      if (sure_type(field) && (!known || known == FieldType::floating)) known = sure_type(field);
     }
   }
   std::vector<Act::Member> members;
   std::vector<std::string> wanted;
   for (const auto& [name, type] : fields) {
-    if (type) members.push_back({wanted.emplace_back(name), *type});
+    if (!fixed.contains(name)) members.push_back({wanted.emplace_back(name), type});
   }
   if (!is_label_fixed) {
     members.push_back({std::nullopt, FieldType::string});
@@ -102,14 +111,16 @@ void write_act_struct(llvm::raw_ostream& out, const Act& act) {
   if (act.members.empty()) return;
   out << "struct " << act.name << " {\n";
   for (const Act::Member& member : act.members)
-    out << "  " << cpp_type(member.type) << ' ' << member.name << " = "
+    out << "  " << (member.type ? cpp_type(*member.type) : "gt::v2::Value") << ' ' << member.name << " = "
         << (member.field ? "{}" : sized_literal(act.example.label)) << ";\n";
   out << "};\n\n";
 }
 
 void write_reception(llvm::raw_ostream& out, const Act& act) {
-  const auto value = [](const Act::Member& member) {
-    return member.field ? field_reading("event", *member.field, member.type) : "event.label";
+  const auto value = [](const Act::Member& member) -> std::string {
+    if (!member.field) return "event.label";
+    if (member.type) return field_reading("event", *member.field, *member.type);
+    return concat("gt::v2::detail::field_value(event, ", sized_literal(*member.field), ")");
   };
   const std::string values = llvm::join(llvm::map_range(act.members, value), ", ");
   out << "  if (symbol == " << index(act.symbol) << ") {\n"
@@ -118,14 +129,33 @@ void write_reception(llvm::raw_ostream& out, const Act& act) {
       << ");\n    return verdict;\n  }\n";
 }
 
+/// Writes the fields of the event that is sent: the members, and the example's for the rest.
+void write_sent_fields(llvm::raw_ostream& out, const Act& act) {
+  llvm::MapVector<std::string, std::string, std::map<std::string, unsigned>> values;
+  for (const auto& [name, literal] : act.example.fields) values[name] = value_expression(literal);
+  for (const Act::Member& member : act.members) {
+    if (member.field) values[*member.field] = "message." + member.name;
+  }
+  for (const auto& [name, items] : act.example.arrays) {
+    if (values.count(name) != 0) continue;
+    const std::string array = concat("items_", values.size());
+    out << "  const gt::v2::Value " << array << "[] = {"
+        << (items.empty() ? "{}" : llvm::join(llvm::map_range(items, value_expression), ", "))
+        << "};\n";
+    values[name] = concat("gt::v2::View(", array, ", ", items.size(), ")");
+  }
+  if (values.empty()) return;
+  out << "  const gt::v2::Field fields[] = {\n";
+  for (const auto& [name, value] : values)
+    out << "      {" << sized_literal(name) << ", " << value << "},\n";
+  out << "  };\n  event.fields = fields;\n";
+}
+
 void write_send_definition(llvm::raw_ostream& out, const Act& act, const std::string& parameter) {
-  const auto value = [&](const std::optional<std::string>& field, std::string otherwise) {
-    const auto member = std::ranges::find(act.members, field, &Act::Member::field);
-    return member == act.members.end() ? std::move(otherwise) : "message." + member->name;
-  };
+  const bool has_label_member = !act.members.empty() && !act.members.back().field;
   const Example& event = act.example;
   out << "\ninline gt::v2::Verdict Agent::send_" << act.name << "(" << parameter << ") {\n"
-      << "  gt::v2::Event event{" << value(std::nullopt, sized_literal(event.label)) << ", "
+      << "  gt::v2::Event event{" << (has_label_member ? "message." + act.members.back().name : sized_literal(event.label)) << ", "
       << sized_literal(event.from)
       << (event.to.size() == 1 ? ", " + sized_literal(event.to.front()) : "") << "};\n";
   if (!event.performative.empty())
@@ -134,13 +164,7 @@ void write_send_definition(llvm::raw_ostream& out, const Act& act, const std::st
     out << "  const std::string_view receivers[] = {"
         << llvm::join(llvm::map_range(event.to, sized_literal), ", ")
         << "};\n  event.receivers = receivers;\n";
-  if (!event.fields.empty()) {
-    out << "  const gt::v2::Field fields[] = {\n";
-    for (const auto& [name, literal] : event.fields)
-      out << "      {" << sized_literal(name) << ", " << value(name, value_expression(literal))
-          << "},\n";
-    out << "  };\n  event.fields = fields;\n";
-  }
+  write_sent_fields(out, act);
   out << "  return send(event, " << index(act.symbol) << ");\n}\n";
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "backends/cpp/header_parts.h"
@@ -13,9 +14,47 @@
 namespace gtc::cpp {
 namespace {
 
-/// The struct of one message. Its members are the fields that have a type, in order; then the
-/// label, if it can vary; then a sender and a receiver that the message leaves open and a condition
-/// reads.
+using Kind = EventPart::Kind;
+
+/// The one type in which all the values of a field can be held, if there is one.
+std::optional<FieldType> common_type(const FieldPattern& field) {
+  std::set<FieldType> types;
+  for (const FieldPattern::Accepted& accepted : field.accepts) types.insert(type_of(accepted));
+  if (types.contains(FieldType::floating)) types.erase(FieldType::integer);
+  return types.size() == 1 ? std::optional(*types.begin()) : std::nullopt;
+}
+
+/// A gt::Value can be absent by itself, and so needs no std::optional.
+bool is_held_in_optional(const FieldPattern& field) {
+  return field.is_optional && common_type(field);
+}
+
+std::string member_type(const FieldPattern& field) {
+  const std::optional<FieldType> type = common_type(field);
+  if (!type) return "gt::v2::Value";
+  const std::string held =
+      field.array ? concat("gt::v2::View<", cpp_type(*type), ">") : std::string(cpp_type(*type));
+  return field.is_optional ? concat("std::optional<", held, ">") : held;
+}
+
+/// A member starts with a value that matches, if its type has one that will always do.
+std::string first_value(const FieldPattern& field) {
+  const auto* literal = std::get_if<Literal>(&field.accepts.front());
+  if (literal == nullptr || field.is_optional) return "{}";
+  const std::optional<FieldType> type = common_type(field);
+  return value_expression(type ? to_literal(to_value(*literal), *type) : *literal);
+}
+
+/// Whether the field matches whatever its member holds, and is a scalar.
+bool always_matches(const FieldPattern& field) {
+  return fixed_value(field) != nullptr ||
+         (!field.array && field.accepts.size() == 1 &&
+          std::holds_alternative<FieldType>(field.accepts.front()));
+}
+
+/// The struct of one message. Its members are the fields whose value can vary, in order; then the
+/// label, if it can vary; then a sender and the receivers that the message leaves open, if they are
+/// role keys or a condition reads them.
 class MessageStruct {
  public:
   MessageStruct(const Vocabulary& vocabulary, MessageId id, const DataCode* code)
@@ -30,12 +69,17 @@ class MessageStruct {
       members.push_back(&member);
     };
     for (const FieldPattern& field : message_.fields) {
-      if (std::holds_alternative<FieldType>(field.accepts.front()))
-        add(field.name, fields_[&field]);
+      if (fixed_value(field) == nullptr) add(field.name, fields_[&field]);
     }
     if (!has_one_label(message_)) add("label", label_);
-    if (!message_.from && reads(EventPart::Kind::sender)) add("sender", sender_);
-    if (message_.to.empty() && reads(EventPart::Kind::receiver)) add("receiver", receiver_);
+    const auto add_agent = [&](Kind place, const char* name, std::string& member) {
+      const std::optional<KeyId> key = role_key(message_, place);
+      if (key || reads(place)) add(key ? protocol_.keys[*key].name : name, member);
+    };
+    if (!message_.from) add_agent(Kind::sender, "sender", sender_);
+    if (message_.to.empty()) add_agent(Kind::receiver, "receiver", receiver_);
+    if (message_.to.empty() && !role_key(message_, Kind::receiver) && reads(Kind::receivers))
+      add("receivers", receivers_);
     const std::vector<std::string> names = identifiers(wanted);
     for (const auto& [member, name] : llvm::zip(members, names)) *member = name;
     has_members_ = !names.empty();
@@ -45,27 +89,29 @@ class MessageStruct {
     out << comment_lines("///", message_.description) << "/// "
         << comment(to_text(protocol_, message_)) << "\nstruct " << name << " {\n";
     for (const auto& [field, member] : fields_)
-      out << "  " << cpp_type(std::get<FieldType>(field->accepts.front())) << ' ' << member
-          << " = {};\n";
+      out << "  " << member_type(*field) << ' ' << member << " = " << first_value(*field) << ";\n";
     if (!label_.empty()) out << "  std::string_view " << label_ << " = " << first_label() << ";\n";
     for (const std::string& member : {sender_, receiver_}) {
       if (!member.empty()) out << "  std::string_view " << member << " = {};\n";
     }
+    if (!receivers_.empty())
+      out << "  gt::v2::View<std::string_view> " << receivers_ << " = {};\n";
     out << "};\n\n";
   }
 
   /// Writes the specialisation of `SymbolOf` for the struct, whose qualified name is `type`.
   void write_symbol_of(llvm::raw_ostream& out, const std::string& type,
                        std::string_view specifier) const {
-    out << "\ntemplate <>\nstruct detail::SymbolOf<" << type << "> {\n  static " << specifier
+    out << "\ntemplate <>\nstruct detail::SymbolOf<" << type << "> {\n";
+    if (keeps_receivers()) out << "  static constexpr " << receivers_array();
+    out << "  static " << specifier
         << (code_ != nullptr ? " Observed symbol([[maybe_unused]] const " : " Symbol symbol(const ")
         << type << (has_members_ ? "& message) {\n" : "&) {\n");
     if (code_ == nullptr) {
       write_event(out);
       out << "    return static_cast<Symbol>(gt::v2::detail::classify(detail::classifier, "
              "event));\n";
-    } else if (symbols_.size() == 1 && label_.empty() && message_.except.empty()) {
-      // All the message's events have the same symbol, so none needs to be classified.
+    } else if (is_read_directly()) {
       out << "    Observed event{static_cast<Symbol>(" << index(symbols_.front()) << "), true};\n";
       for (const ExprId leaf : code_->parts(symbols_.front()))
         out << "    event." << code_->member(leaf) << " = " << value_of(code_->event_part(leaf))
@@ -79,54 +125,90 @@ class MessageStruct {
   }
 
  private:
-  bool reads(EventPart::Kind kind) const {
+  bool reads(Kind kind) const {
     const auto is_of_kind = [&](ExprId leaf) { return code_->event_part(leaf).kind == kind; };
     return code_ != nullptr && llvm::any_of(symbols_, [&](SymbolId symbol) {
              return llvm::any_of(code_->parts(symbol), is_of_kind);
            });
   }
 
+  /// Whether the struct stands for events of one symbol, so that none needs to be classified, and
+  /// has each part that is read as a plain member.
+  bool is_read_directly() const {
+    if (symbols_.size() != 1 || !label_.empty() || !message_.except.empty() ||
+        role_key(message_, Kind::sender) || role_key(message_, Kind::receiver) ||
+        !llvm::all_of(message_.fields, always_matches))
+      return false;
+    return llvm::all_of(code_->parts(symbols_.front()), [&](ExprId leaf) {
+      const EventPart& part = code_->event_part(leaf);
+      if (part.kind == Kind::sender || part.kind == Kind::receiver) return true;
+      const FieldPattern* field = field_named(message_, part.name);
+      if (field == nullptr || part.kind != Kind::field)
+        return field != nullptr && part.kind == Kind::has_field;
+      if (const Literal* fixed = fixed_value(*field))
+        return is_of_type(to_value(*fixed), part.type);
+      const FieldType type = type_of(field->accepts.front());
+      return type == part.type || (type == FieldType::integer && part.type == FieldType::floating);
+    });
+  }
+
+  /// Whether the message's own receivers are read after `symbol` has returned.
+  bool keeps_receivers() const { return !message_.to.empty() && reads(Kind::receivers); }
+
+  std::string receivers_array() const {
+    std::set<std::string_view> receivers;  // sorted, they are read in linear time
+    for (const RoleId role : message_.to) receivers.insert(protocol_.roles[role].name);
+    return concat("std::string_view receivers[] = {",
+                  llvm::join(llvm::map_range(receivers, sized_literal), ", "), "};\n");
+  }
+
+  /// The code for a field as a gt::Value, or as something that converts to one.
+  std::string field_value(const FieldPattern& field) const {
+    if (const Literal* fixed = fixed_value(field)) return value_expression(*fixed);
+    std::string member = "message." + fields_.at(&field);
+    if (!is_held_in_optional(field)) return member;
+    return concat(member, " ? gt::v2::Value(*", member, ") : gt::v2::Value()");
+  }
+
   std::string first_label() const { return sized_literal(message_.labels.front().text); }
   std::string name_of(RoleId role) const { return sized_literal(protocol_.roles[role].name); }
 
   void write_event(llvm::raw_ostream& out) const {
-    out << "    const gt::v2::Field fields[] = {\n";
-    for (const FieldPattern& field : message_.fields) {
-      const auto* literal = std::get_if<Literal>(&field.accepts.front());
-      out << "        {" << sized_literal(field.name) << ", "
-          << (literal != nullptr ? value_expression(*literal) : "message." + fields_.at(&field))
-          << "},\n";
-    }
-    out << "    };\n    gt::v2::Event event{"
-        << (label_.empty() ? first_label() : "message." + label_)
-        << "};\n    event.fields = fields;\n";
+    const bool has_fields = !message_.fields.empty();
+    if (has_fields) out << "    const gt::v2::Field fields[] = {\n";
+    for (const FieldPattern& field : message_.fields)
+      out << "        {" << sized_literal(field.name) << ", " << field_value(field) << "},\n";
+    out << (has_fields ? "    };\n" : "") << "    gt::v2::Event event{"
+        << (label_.empty() ? first_label() : "message." + label_) << "};\n"
+        << (has_fields ? "    event.fields = fields;\n" : "");
     if (message_.from) out << "    event.from = " << name_of(*message_.from) << ";\n";
     if (!sender_.empty()) out << "    event.from = message." << sender_ << ";\n";
     if (!receiver_.empty()) out << "    event.to = message." << receiver_ << ";\n";
     if (message_.performative)
       out << "    event.performative = " << sized_literal(*message_.performative) << ";\n";
+    if (!receivers_.empty()) out << "    event.receivers = message." << receivers_ << ";\n";
     if (message_.to.empty()) return;
-    std::set<std::string_view> receivers;  // sorted, they are read in linear time
-    for (const RoleId role : message_.to) receivers.insert(protocol_.roles[role].name);
-    out << "    const std::string_view receivers[] = {"
-        << llvm::join(llvm::map_range(receivers, sized_literal), ", ")
-        << "};\n    event.receivers = receivers;\n";
+    if (!keeps_receivers()) out << "    const " << receivers_array();
+    out << "    event.receivers = receivers;\n";
   }
 
-  /// The code for one part of the event that the struct stands for. The message must have only one
-  /// symbol, which implies that it lists every field that is read.
+  /// The code for one part of the event that the struct stands for. `is_read_directly()` must hold.
   std::string value_of(const EventPart& part) const {
-    if (part.kind == EventPart::Kind::sender)
+    if (part.kind == Kind::sender)
       return message_.from ? name_of(*message_.from) : "message." + sender_;
-    if (part.kind == EventPart::Kind::receiver && !receiver_.empty()) return "message." + receiver_;
-    if (part.kind == EventPart::Kind::receiver)
+    if (part.kind == Kind::receiver && !receiver_.empty()) return "message." + receiver_;
+    if (part.kind == Kind::receiver)
       return message_.to.size() == 1 ? name_of(message_.to.front()) : "{}";
 
-    const FieldPattern& field = *std::ranges::find(message_.fields, part.name, &FieldPattern::name);
-    if (const auto* literal = std::get_if<Literal>(&field.accepts.front()))
-      return value_expression(to_literal(to_value(*literal), part.type));
-    const std::string value = "message." + fields_.at(&field);
-    const bool widens = std::get<FieldType>(field.accepts.front()) != part.type;
+    const FieldPattern& field = *field_named(message_, part.name);
+    if (part.kind == Kind::has_field)
+      return field.is_optional ? concat("message.", fields_.at(&field), ".has_value()") : "true";
+    if (const Literal* fixed = fixed_value(field))
+      return value_expression(to_literal(to_value(*fixed), part.type));
+    const FieldType type = type_of(field.accepts.front());
+    std::string value = "message." + fields_.at(&field);
+    if (field.is_optional) value += concat(".value_or(", cpp_type(type), "())");
+    const bool widens = type != part.type;
     return widens ? concat("static_cast<double>(", value, ")") : value;
   }
 
@@ -134,11 +216,12 @@ class MessageStruct {
   const Message& message_;
   llvm::ArrayRef<SymbolId> symbols_;
   const DataCode* code_;
-  /// The names of the members. Each of the last three is empty if there is no such member.
+  /// The names of the members. Each of the last four is empty if there is no such member.
   std::map<const FieldPattern*, std::string> fields_;
   std::string label_;
   std::string sender_;
   std::string receiver_;
+  std::string receivers_;
   bool has_members_ = false;
 };
 
@@ -175,7 +258,7 @@ void fill_structs(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& 
   if (names.structs.empty()) return;
   auto name = names.structs.begin();
   for (const MessageId id : protocol.messages.ids()) {
-    if (protocol.messages[id].fields.empty()) continue;
+    if (!has_struct(protocol.messages[id])) continue;
     const MessageStruct each(vocabulary, id, code);
     each.write(structs, *name);
     // The name is fully qualified, since a struct may share its name with a member of Monitor.
