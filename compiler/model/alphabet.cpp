@@ -25,6 +25,7 @@ using gt::detail::Decision;
 using gt::detail::Match;
 using gt::detail::Part;
 using MessageList = std::vector<MessageId>;
+using IsForeign = llvm::function_ref<bool(MessageId, RoleId)>;
 
 /// A part of an event that the diagram can test. The tests come in the order of this type.
 struct Dimension {
@@ -157,8 +158,8 @@ class PatternIndex {
 /// of messages that the events which reach it match.
 class AlphabetBuilder {
  public:
-  explicit AlphabetBuilder(const Protocol& protocol)
-      : protocol_(protocol), except_rank_(components(except_graph(protocol))) {
+  AlphabetBuilder(const Protocol& protocol, IsForeign is_foreign)
+      : protocol_(protocol), is_foreign_(is_foreign), except_rank_(components(except_graph(protocol))) {
     for (const Message& message : protocol.messages) required_.add(requirements(protocol, message));
   }
 
@@ -237,12 +238,7 @@ class AlphabetBuilder {
       }
     }
 
-    // A role key takes the names that no case does, so each name that it refuses needs a case.
-    if (!with_role_key.empty()) {
-      charge(with_role_key, protocol_.roles.size());
-      by_pattern.add({Match::equal, {}});
-      for (const Role& role : protocol_.roles) by_pattern.add({Match::equal, role.name});
-    }
+    if (!with_role_key.empty()) add_refused_names(with_role_key, by_pattern);
 
     const auto first = static_cast<std::uint32_t>(alphabet_.cases.size());
     std::uint32_t inexact = first;
@@ -262,6 +258,20 @@ class AlphabetBuilder {
     alphabet_.tests.push_back({dimension.part, text(dimension.field), first, inexact,
                                static_cast<std::uint32_t>(alphabet_.cases.size()),
                                decision(dimension, sorted_set(std::move(indifferent)))});
+  }
+
+  /// A role key takes the names that no case does, so each name that it refuses needs a case.
+  void add_refused_names(const MessageList& with_role_key, PatternIndex& by_pattern) {
+    charge(with_role_key, protocol_.roles.size());
+    by_pattern.add({Match::equal, {}});
+    for (const RoleId role : protocol_.roles.ids()) {
+      const Pattern name{Match::equal, protocol_.roles[role].name};
+      by_pattern.add(name);
+      if (!is_foreign_) continue;
+      for (const MessageId message : with_role_key) {
+        if (is_foreign_(message, role)) by_pattern.add(name, message);
+      }
+    }
   }
 
   bool has_untyped_key(const Split& split) const {
@@ -342,6 +352,7 @@ class AlphabetBuilder {
   }
 
   const Protocol& protocol_;
+  IsForeign is_foreign_;
   IdVector<MessageId, Requirements> required_;
   /// Lower for a message than for any that excepts it.
   std::vector<std::uint32_t> except_rank_;
@@ -403,6 +414,6 @@ std::optional<KeyId> role_key(const Message& message, EventPart::Kind place) {
   return mention == message.mentions.end() ? std::nullopt : std::optional(mention->key);
 }
 
-Alphabet build_alphabet(const Protocol& protocol) { return AlphabetBuilder(protocol).build(); }
+Alphabet build_alphabet(const Protocol& protocol, IsForeign is_foreign) { return AlphabetBuilder(protocol, is_foreign).build(); }
 
 }  // namespace gtc

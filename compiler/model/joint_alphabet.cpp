@@ -11,11 +11,15 @@ namespace gtc {
 
 JointAlphabet::JointAlphabet(llvm::ArrayRef<Party> parties) {
   std::map<std::string, RoleId> roles;
+  IdVector<MessageId, const Protocol*> owners;
   for (const Party& party : parties) {
     maps_.push_back({party, static_cast<std::uint32_t>(protocol_.messages.size())});
     add_messages(party.protocol, roles);
+    while (owners.size() < protocol_.messages.size()) owners.add(&party.protocol);
   }
-  alphabet_ = build_alphabet(protocol_);
+  alphabet_ = build_alphabet(protocol_, [&](MessageId message, RoleId role) {
+    return std::ranges::count(owners[message]->roles, protocol_.roles[role].name, &Role::name) == 0;
+  });
   for (SymbolMap& map : maps_) map_symbols(map);
   for (std::size_t party = 1; party < maps_.size(); ++party) pair_timeouts(party);
 }
