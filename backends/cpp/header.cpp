@@ -126,7 +126,8 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   std::set<std::string_view> includes = engine.includes;
   if (is_timed) includes.insert({"array", "optional"});
   for (const Message& message : protocol.messages) {
-    if (std::ranges::any_of(message.fields, &FieldPattern::is_optional)) includes.insert("optional");
+    if (std::ranges::any_of(message.fields, &FieldPattern::is_optional))
+      includes.insert("optional");
   }
   std::string classifier;
   llvm::raw_string_ostream classifier_stream(classifier);

@@ -111,8 +111,8 @@ void write_act_struct(llvm::raw_ostream& out, const Act& act) {
   if (act.members.empty()) return;
   out << "struct " << act.name << " {\n";
   for (const Act::Member& member : act.members)
-    out << "  " << (member.type ? cpp_type(*member.type) : "gt::v2::Value") << ' ' << member.name << " = "
-        << (member.field ? "{}" : sized_literal(act.example.label)) << ";\n";
+    out << "  " << (member.type ? cpp_type(*member.type) : "gt::v2::Value") << ' ' << member.name
+        << " = " << (member.field ? "{}" : sized_literal(act.example.label)) << ";\n";
   out << "};\n\n";
 }
 
@@ -155,8 +155,9 @@ void write_send_definition(llvm::raw_ostream& out, const Act& act, const std::st
   const bool has_label_member = !act.members.empty() && !act.members.back().field;
   const Example& event = act.example;
   out << "\ninline gt::v2::Verdict Agent::send_" << act.name << "(" << parameter << ") {\n"
-      << "  gt::v2::Event event{" << (has_label_member ? "message." + act.members.back().name : sized_literal(event.label)) << ", "
-      << sized_literal(event.from)
+      << "  gt::v2::Event event{"
+      << (has_label_member ? "message." + act.members.back().name : sized_literal(event.label))
+      << ", " << sized_literal(event.from)
       << (event.to.size() == 1 ? ", " + sized_literal(event.to.front()) : "") << "};\n";
   if (!event.performative.empty())
     out << "  event.performative = " << sized_literal(event.performative) << ";\n";

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/model/expression_text.h"
+#include "compiler/model/items.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 
@@ -76,6 +77,40 @@ std::string describe_those(const Protocol& protocol, llvm::ArrayRef<gt::Value> v
   return describe_values(protocol, leaves, variables);
 }
 
+/// Whether a part tells a reader something that the other `leaves` do not. The zero of a field that
+/// is absent, or that has another type, does not.
+bool is_telling(const Expressions& expressions, const EventPart& part,
+                const std::set<ExprId>& leaves, llvm::ArrayRef<gt::Value> parts) {
+  using Kind = EventPart::Kind;
+  const auto has_value = [](Kind kind) { return kind == Kind::field || kind == Kind::items; };
+  if (part.kind == Kind::has_integer || part.kind == Kind::symbol) return false;
+  if (part.kind != Kind::has_field && !has_value(part.kind)) return true;
+  bool is_absent = false;
+  bool is_read = false;
+  for (const ExprId id : leaves) {
+    if (expressions[id].op != Op::part) continue;
+    const EventPart& other = expressions[id_at<PartId>(expressions[id].number)];
+    if (other.name != part.name) continue;
+    const bool holds = parts[expressions[id].number].integer() != 0;
+    if (other.kind == Kind::has_integer && part.kind == Kind::field &&
+        holds == (part.type == FieldType::string))
+      return false;
+    is_absent |= other.kind == Kind::has_field && !holds;
+    is_read |= has_value(other.kind);
+  }
+  return part.kind == Kind::has_field ? is_absent || !is_read : !is_absent;
+}
+
+std::string shortened_text(Literal value) {
+  constexpr std::size_t longest_value = 60;
+  if (auto* text = std::get_if<std::string>(&value)) *text = shortened(*text, longest_value);
+  return to_text(value);
+}
+
+std::string packed_text(std::string_view packed) {
+  return concat("[", abridged(texts_of(unpack_literals(packed), shortened_text), 12), "]");
+}
+
 }  // namespace
 
 std::string to_text(const Protocol& protocol, const Assignments& assignments) {
@@ -108,7 +143,6 @@ std::string to_text(const Protocol& protocol, ActionId id) {
 
 std::string describe_values(const Protocol& protocol, const std::set<ExprId>& leaves,
                             llvm::ArrayRef<gt::Value> variables, llvm::ArrayRef<gt::Value> parts) {
-  constexpr std::size_t longest_value = 60;
   std::vector<std::string> texts;
   for (const bool is_part : {true, false}) {
     for (const ExprId id : leaves) {
@@ -116,10 +150,12 @@ std::string describe_values(const Protocol& protocol, const std::set<ExprId>& le
       if (leaf.op == Op::collection || leaf.op == Op::element) continue;
       if (leaf.reads_event != is_part || (is_part && parts.empty())) continue;
       const gt::Value value = (is_part ? parts : variables)[leaf.number];
-      const Literal shown = leaf.type == FieldType::string
-                                ? shortened(value.string(), longest_value)
-                                : to_literal(value, leaf.type);
-      texts.push_back(concat(to_text(protocol, id), " = ", to_text(shown)));
+      const EventPart* part = is_part ? &protocol.expressions[id_at<PartId>(leaf.number)] : nullptr;
+      if (is_part && !is_telling(protocol.expressions, *part, leaves, parts)) continue;
+      texts.push_back(concat(to_text(protocol, id), " = ",
+                             is_part && is_packed(*part)
+                                 ? packed_text(value.string())
+                                 : shortened_text(to_literal(value, leaf.type))));
     }
   }
   return abridged(texts, 16);

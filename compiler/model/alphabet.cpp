@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "compiler/model/evaluate.h"
+#include "compiler/model/joint_alphabet.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/sorted_set.h"
@@ -159,7 +160,9 @@ class PatternIndex {
 class AlphabetBuilder {
  public:
   AlphabetBuilder(const Protocol& protocol, IsForeign is_foreign)
-      : protocol_(protocol), is_foreign_(is_foreign), except_rank_(components(except_graph(protocol))) {
+      : protocol_(protocol),
+        is_foreign_(is_foreign),
+        except_rank_(components(except_graph(protocol))) {
     for (const Message& message : protocol.messages) required_.add(requirements(protocol, message));
   }
 
@@ -414,6 +417,10 @@ std::optional<KeyId> role_key(const Message& message, EventPart::Kind place) {
   return mention == message.mentions.end() ? std::nullopt : std::optional(mention->key);
 }
 
-Alphabet build_alphabet(const Protocol& protocol, IsForeign is_foreign) { return AlphabetBuilder(protocol, is_foreign).build(); }
+Alphabet build_alphabet(const Protocol& protocol) { return build_alphabet(protocol, nullptr); }
+
+Alphabet build_alphabet(const Protocol& protocol, IsForeign is_foreign) {
+  return AlphabetBuilder(protocol, is_foreign).build();
+}
 
 }  // namespace gtc

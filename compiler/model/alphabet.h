@@ -88,10 +88,6 @@ std::optional<KeyId> role_key(const Message& message, EventPart::Kind place);
 /// product of the parts' values. The splits are kept, and form the decision diagram.
 ///
 /// n messages can overlap in 2^n ways, so this throws TooLarge past `max_overlap`.
-///
-/// If the messages come from several specs, `is_foreign` tells whether a message's own spec lacks a
-/// role, which its role keys then take as any other agent.
-Alphabet build_alphabet(const Protocol& protocol,
-                        llvm::function_ref<bool(MessageId, RoleId)> is_foreign = nullptr);
+Alphabet build_alphabet(const Protocol& protocol);
 
 }  // namespace gtc

@@ -1,6 +1,7 @@
 #include "compiler/model/examples.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <map>
 #include <span>
@@ -69,6 +70,24 @@ std::string array_instance(const Case& pattern) {
 /// Whether the message says who receives its events.
 bool restricts_receivers(const Message& message) {
   return !message.to.empty() || role_key(message, EventPart::Kind::receiver);
+}
+
+std::string array_text(const Literals& items) {
+  const auto text_of = [](const Literal& item) { return to_text(item); };
+  return concat("[", abridged(texts_of(items, text_of), 8), "]");
+}
+
+/// `name = value` for a field of the event, or nothing if it has no such field.
+std::string field_text(const Example& event, const std::string& name) {
+  const std::string written = name_or_string(name);
+  const std::string start = written == name ? name + " = " : concat("field(", written, ") = ");
+  for (const auto& [own, value] : event.fields) {
+    if (own == name) return start + to_text(value);
+  }
+  for (const auto& [own, items] : event.arrays) {
+    if (own == name) return start + array_text(items);
+  }
+  return "";
 }
 
 /// Gives the part's value to the field of the event that has its name and its type, if any.
@@ -300,10 +319,8 @@ std::string to_text(const Example& event) {
   std::vector<std::string> fields = texts_of(event.fields, [](const auto& field) {
     return concat(name_or_string(field.first), " = ", to_text(field.second));
   });
-  for (const auto& [name, items] : event.arrays) {
-    const auto texts = texts_of(items, [](const Literal& item) { return to_text(item); });
-    fields.push_back(concat(name_or_string(name), " = [", abridged(texts, 8), "]"));
-  }
+  for (const auto& [name, items] : event.arrays)
+    fields.push_back(concat(name_or_string(name), " = ", array_text(items)));
   std::string text = name_or_string(event.label);
   if (!fields.empty()) text += concat("(", abridged(fields, 8), ")");
   if (!event.from.empty()) text += " from " + event.from;
@@ -313,9 +330,29 @@ std::string to_text(const Example& event) {
 }
 
 std::string Examples::describe(const Sample& sample, const std::string& name) const {
-  const std::string values =
-      describe_values(protocol_, parts_[sample.symbol], {}, to_values(sample.parts));
-  return values.empty() ? name : concat(name, "(", values, ")");
+  if (sample.parts.empty()) return name;
+  // The event is written as an example in a spec would be: without `has`, and with a value for each
+  // optional field that is there.
+  const Expressions& expressions = protocol_.expressions;
+  const auto part_of = [&](ExprId leaf) -> const EventPart& {
+    return expressions[id_at<PartId>(expressions[leaf].number)];
+  };
+  std::set<ExprId> shown = parts_[sample.symbol];
+  std::vector<std::string> texts;
+  for (const ExprId leaf : parts_[sample.symbol]) {
+    const EventPart& test = part_of(leaf);
+    if (test.kind != EventPart::Kind::has_field) continue;
+    shown.erase(leaf);
+    const auto is_its_value = [&](ExprId other) { return part_of(other).name == test.name; };
+    if (sample.parts[expressions[leaf].number] == Literal(false)) {
+      std::erase_if(shown, is_its_value);
+    } else if (llvm::none_of(shown, is_its_value) && has(sample.symbol)) {
+      texts.push_back(field_text(event(sample.symbol, sample.parts), test.name));
+    }
+  }
+  texts.insert(texts.begin(), describe_values(protocol_, shown, {}, to_values(sample.parts)));
+  std::erase(texts, "");
+  return texts.empty() ? name : concat(name, "(", llvm::join(texts, ", "), ")");
 }
 
 }  // namespace gtc

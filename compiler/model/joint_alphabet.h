@@ -70,4 +70,9 @@ class JointAlphabet {
   std::vector<SymbolMap> maps_;
 };
 
+/// `build_alphabet` for the messages of several specs. `is_foreign` tells whether a message's own
+/// spec lacks a role, which its role keys then take as they take any other agent.
+Alphabet build_alphabet(const Protocol& protocol,
+                        llvm::function_ref<bool(MessageId, RoleId)> is_foreign);
+
 }  // namespace gtc

@@ -174,7 +174,7 @@ gt::Value Attachments::value_of(ParameterId parameter, const Values& values) {
   }
   const Parameter& own = protocol_.parameters[parameter];
   // A parameter has no type, and a text such as `0x1f` is more often a hash than a number.
-  if (!own.is_key && !own.is_role && !is_hexadecimal(cell.text))
+  if (!own.is_key && !own.is_role && !monitor::is_hexadecimal(cell.text))
     return values_of(cell, values.separator).front();
   std::int64_t number = 0;
   const bool is_number =

@@ -94,8 +94,7 @@ class MessageStruct {
     for (const std::string& member : {sender_, receiver_}) {
       if (!member.empty()) out << "  std::string_view " << member << " = {};\n";
     }
-    if (!receivers_.empty())
-      out << "  gt::v2::View<std::string_view> " << receivers_ << " = {};\n";
+    if (!receivers_.empty()) out << "  gt::v2::View<std::string_view> " << receivers_ << " = {};\n";
     out << "};\n\n";
   }
 
