@@ -81,8 +81,10 @@ def copies(term, spec, fixed=()):
                       for key in message.keys]
             return f"({message.label}({', '.join([*fields, 'v: int'])}) from p)"
         case ("each", key, body, _):
+            # No event has the last value, so that some copy can always go on.
+            values = KEY_VALUES[spec.key_types[key]]
             return "(" + " | ".join(f"({copies(body, spec, (*fixed, (key, value)))})?"
-                                    for value in KEY_VALUES[spec.key_types[key]]) + ")"
+                                    for value in (*values, values[0] * 9)) + ")"
         case (kind, left, right):
             return f"({copies(left, spec, fixed)} {kind} {copies(right, spec, fixed)})"
         case (kind, body):
