@@ -217,9 +217,12 @@ class ActionWriter {
 std::string action_function(const DataCode& code, ExpressionCode writer, ActionId action,
                             const std::string& name) {
   ActionWriter own(code, writer, action);
-  return concat("// ", comment(to_text(code.protocol(), action)), "\n", code.specifier(),
-                " ActionResult ", name, "([[maybe_unused]] ", code.has_drafts() ? "const " : "",
-                "Values& v, const Observed&", own.reads_event() ? " event" : "",
+  // What the lowering of keys has added is not printed.
+  const std::string text = to_text(code.protocol(), action);
+  return concat("// ", text.empty() ? "A test of the branches of an `each`." : comment(text), "\n",
+                code.specifier(), " ActionResult ", name, "([[maybe_unused]] ",
+                code.has_drafts() ? "const " : "", "Values& v, const Observed&",
+                own.reads_event() ? " event" : "",
                 code.has_drafts() ? ", [[maybe_unused]] Values* changed" : "",
                 ") {\n  CheckedArithmetic checked;\n", own.body(),
                 "  return ActionResult::done;\n}\n");

@@ -63,6 +63,10 @@ void fill_program(Holes& holes, const DataCode& code) {
     holes.nested("state_access",
                  template_text(code.is_table() ? "table_access.hpp.in" : "lazy_access.hpp.in"));
   if (!code.has_collections()) return;
+  holes.nested(
+      "api_place",
+      "\n// The API is in `namespace @namespace@`, after the part of the runtime that it needs.");
+  holes.text("runtime_place", "in the runtime");
   // The members of `Vars` and of a table monitor need complete types.
   holes.runtime("early_runtime",
                 {"queries.hpp", "collection_views.hpp",

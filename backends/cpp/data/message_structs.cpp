@@ -227,7 +227,8 @@ class MessageStruct {
 /// Writes the `step` and `allows` that take a struct, in the body of Monitor. Each is one template
 /// with a specialisation for each struct. Overloads would do the same, but a compiler tries each of
 /// them at every call, which takes it 13 s for a thousand messages.
-void write_struct_steps(llvm::raw_ostream& out, std::string_view specifier, bool is_timed) {
+void write_struct_steps(llvm::raw_ostream& out, std::string_view specifier, bool is_timed,
+                        bool has_collections) {
   // `Self` delays the copy of the monitor until the state's type is complete.
   const char* head =
       "  template <class Message, class = decltype(&detail::SymbolOf<Message>::symbol), class Self "
@@ -240,7 +241,9 @@ void write_struct_steps(llvm::raw_ostream& out, std::string_view specifier, bool
         << "    return step(detail::SymbolOf<Message>::symbol(message)" << argument << ");\n  }\n"
         << head << "[[nodiscard]] " << specifier << " bool allows(const Message& message"
         << parameter << ") const {\n"
-        << "    return Self(*this).step(message" << argument << ");\n  }\n";
+        << (has_collections ? "    return allows(detail::SymbolOf<Message>::symbol(message)"
+                            : "    return Self(*this).step(message")
+        << argument << ");\n  }\n";
   };
   write_pair("", "");
   if (is_timed) write_pair(", const gt::v2::Time& now", ", now");
@@ -264,7 +267,8 @@ void fill_structs(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& 
     each.write_symbol_of(definitions, concat("::", name_space, "::", *name++), specifier);
   }
   structs << "namespace detail {\ntemplate <class Message>\nstruct SymbolOf {};\n}\n\n";
-  write_struct_steps(declarations, specifier, is_timed(protocol));
+  write_struct_steps(declarations, specifier, is_timed(protocol),
+                     code != nullptr && code->has_collections());
 }
 
 }  // namespace gtc::cpp
