@@ -11,9 +11,11 @@ add_library(gtc_compiler STATIC
   support/text.cpp
   support/word_table.cpp
   model/actions/collection_plan.cpp
+  model/actions/compiled_actions.cpp
   model/actions/evaluate_collections.cpp
   model/actions/relaxed.cpp
   model/action_text.cpp
+  model/actions/run_compiled.cpp
   model/alphabet.cpp
   model/bspl.cpp
   model/evaluate.cpp

@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "compiler/model/actions/collection_plan.h"
+#include "compiler/model/actions/compiled_actions.h"
 #include "compiler/model/actions/time_comparison.h"
 #include "runtime/gt/dynamic_timers.hpp"
 
@@ -35,7 +36,7 @@ bool reads_column(Op op) {
 }
 
 template <class Held>
-gt::Value read_one(gt::detail::WordReader& words) {
+Held read_one(gt::detail::WordReader& words) {
   Held held{};
   words(held);
   return held;
@@ -107,12 +108,8 @@ std::int64_t Evaluator::integer(ExprId id) {
       return rows(expression.operands.front()).size();
     case Op::count:
       return count(expression);
-    case Op::lookup: {
-      // A saved state that was tampered with may have any position.
-      const std::vector<std::int64_t>& table = expressions_.table_of(expression);
-      const auto position = static_cast<std::uint64_t>(integer(expression.operands.front()));
-      return position < table.size() ? table[position] : 0;
-    }
+    case Op::lookup:
+      return item_or_zero(expressions_.table_of(expression), integer(expression.operands.front()));
     default:
       break;
   }
@@ -213,12 +210,20 @@ bool Evaluator::holds(ExprId condition) {
 gt::Value Evaluator::value(ExprId id) { return to_value(cell(id), expressions_[id].type); }
 
 Valuation Program::read(gt::detail::WordReader words) const {
-  constexpr std::array readers{read_one<bool>, read_one<std::int64_t>, read_one<double>,
-                               read_one<std::string_view>};
   Valuation values;
   values.plan = plan_;
-  for (const Variable& variable : protocol_.variables)
-    values.push_back(readers.at(static_cast<std::size_t>(variable.type))(words));
+  values.reserve(protocol_.variables.size());
+  for (const Variable& variable : protocol_.variables) {
+    if (variable.type == FieldType::integer) {
+      values.emplace_back(read_one<std::int64_t>(words));
+    } else if (variable.type == FieldType::boolean) {
+      values.emplace_back(read_one<bool>(words));
+    } else if (variable.type == FieldType::floating) {
+      values.emplace_back(read_one<double>(words));
+    } else {
+      values.emplace_back(read_one<std::string_view>(words));
+    }
+  }
   return values;
 }
 
@@ -241,8 +246,12 @@ bool Program::has_strings() const {
 
 gt::detail::ActionResult Program::act(std::uint32_t action, Valuation& values) const {
   if (action == 0) return gt::detail::ActionResult::done;
-  return run(id_at<ActionId>(action), {protocol_.expressions, values, parts_}, values,
-             values.collections);
+  const auto id = id_at<ActionId>(action);
+  const CompiledAction* compiled = compiled_ != nullptr ? compiled_->find(id) : nullptr;
+  if (compiled != nullptr && (!parts_.empty() || !compiled->needs_event))
+    return run_compiled(protocol_.expressions, protocol_.expressions[id], *compiled, values,
+                        parts_);
+  return run(id, {protocol_.expressions, values, parts_}, values, values.collections);
 }
 
 gt::detail::ActionResult Program::act(std::uint32_t action, gtc::Values& values) const {

@@ -15,7 +15,7 @@
 namespace gtc {
 
 class CollectionPlan;
-struct IndexSearch;
+class CompiledActions;
 using gt::detail::GrowingRows;
 
 /// A value for each variable, or for each EventPart. Strings are borrowed.
@@ -43,6 +43,12 @@ Values to_values(const Literals& literals);
 /// Whether `value` can be read as `type`. An int can be read as a float.
 bool is_of_type(const gt::Value& value, FieldType type);
 
+/// What an Op::lookup gives. A saved state that was tampered with may ask for any position.
+inline std::int64_t item_or_zero(llvm::ArrayRef<std::int64_t> table, std::int64_t position) {
+  const auto at = static_cast<std::uint64_t>(position);
+  return at < table.size() ? table[at] : 0;
+}
+
 /// Evaluates expressions, given the values of the variables and of the event's parts.
 class Evaluator {
  public:
@@ -60,8 +66,9 @@ class Evaluator {
         collections_(state.collections),
         plan_(state.plan) {}
 
-  /// The results of `value` and `holds` are meaningless once `overflowed()` is true.
+  /// The results of these three are meaningless once `overflowed()` is true.
   gt::Value value(ExprId id);
+  gt::detail::Cell cell(ExprId id);
   bool holds(ExprId condition);
   bool overflowed() const { return checked_.overflowed(); }
 
@@ -90,7 +97,6 @@ class Evaluator {
   std::int64_t integer(ExprId id);
   double floating(ExprId id);
   std::string_view string(ExprId id);
-  gt::detail::Cell cell(ExprId id);
   bool compare(const Expr& comparison);
   ExprId chosen(const Expr& choice) { return choice.operands[holds(choice.operands[0]) ? 1 : 2]; }
   const gt::Value& leaf(const Expr& leaf) const {
@@ -102,8 +108,10 @@ class Evaluator {
   gt::detail::Cell read_column(const Expr& read);
   /// The row that an Op::contains or an Op::entry asks for.
   GrowingRows::Row find(const Expr& search);
-  /// Null if every row must be visited. Otherwise it sets the `values` that the index is given.
-  const IndexSearch* search(BinderId binder, ExprId collection, ExprId condition, Cells& values);
+  /// Calls `visit(index, values)` if the rows that may meet the condition are those that an index
+  /// gives for the values, `visit()` if any row may, and nothing if none can.
+  template <class Visit>
+  void search(BinderId binder, ExprId collection, ExprId condition, Visit visit);
   bool holds_for(BinderId binder, const GrowingRows& rows, GrowingRows::Row row, ExprId condition);
   /// Calls `stops` with the value of the condition for each row that may meet it, until it is true.
   bool any_row(const Expr& quantifier, llvm::function_ref<bool(bool)> stops);
@@ -129,10 +137,11 @@ class Program {
   using Values = Valuation;
 
   /// `parts` has a value for each EventPart. If it is empty there is no event, and an action that
-  /// reads the event answers `needs_event`. A step of a protocol with collections needs the `plan`.
+  /// reads the event answers `needs_event`. A step of a protocol with collections needs the `plan`,
+  /// and so do the `compiled` actions, which are faster.
   explicit Program(const Protocol& protocol, llvm::ArrayRef<gt::Value> parts = {},
-                   const CollectionPlan* plan = nullptr)
-      : protocol_(protocol), parts_(parts), plan_(plan) {}
+                   const CollectionPlan* plan = nullptr, const CompiledActions* compiled = nullptr)
+      : protocol_(protocol), parts_(parts), plan_(plan), compiled_(compiled) {}
 
   Valuation read(gt::detail::WordReader words) const;
   void write(const gtc::Values& values, gt::detail::WordWriter words) const;
@@ -151,6 +160,7 @@ class Program {
   const Protocol& protocol_;
   llvm::ArrayRef<gt::Value> parts_;
   const CollectionPlan* plan_;
+  const CompiledActions* compiled_;
 };
 
 /// Sets each variable that is not an input to its initial value. `values` must already hold the

@@ -108,7 +108,7 @@ void LazyDfa::update(StateSet& set, std::optional<bool> known_can_end) {
   set.hash = 0;
   for (const Alternative& state : set.alternatives) set.hash = mix(set.hash, state.hash());
   set.known_can_end = known_can_end;
-  if (!known_can_end && !has_elements(set.alternatives))
+  if (!known_can_end && !program_.has_collections())
     set.known_can_end = nfa_.can_end(set.alternatives);
   set.is_finished.reset();
   set.timeouts.reset();
@@ -293,11 +293,8 @@ void LazyDfa::cover(Transition& taken, const State& source, SymbolId symbol) {
 llvm::SmallVector<SymbolId, 0> LazyDfa::find_timeouts(const StateSet& set) {
   llvm::SmallVector<SymbolId, 0> symbols;
   if (program_.timers().timeout_count == 0) return symbols;
-  for (const MessageId message :
-       nfa_.allowed(set.alternatives, {gt::detail::timeout_bit, gt::detail::timeout_bit})) {
-    if (program_.protocol().messages[message].timer)
-      symbols.push_back(program_.alphabet().symbols_of[message].front());
-  }
+  for (const MessageId message : nfa_.allowed(set.alternatives, /*only_timeouts=*/true))
+    symbols.push_back(program_.alphabet().symbols_of[message].front());
   llvm::sort(symbols);
   return symbols;
 }

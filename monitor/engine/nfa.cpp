@@ -60,7 +60,7 @@ bool Nfa::can_end(const Alternatives& states) {
   });
 }
 
-std::vector<MessageId> Nfa::allowed(const Alternatives& states, gt::detail::MessageFilter filter) {
+std::vector<MessageId> Nfa::allowed(const Alternatives& states, bool only_timeouts) {
   std::vector<MessageId> messages;
   if (net_) {
     for (const MessageId message : transitions_.ids()) {
@@ -72,13 +72,17 @@ std::vector<MessageId> Nfa::allowed(const Alternatives& states, gt::detail::Mess
     }
     return messages;
   }
-  const auto add = [&](std::uint32_t number) {
+  const auto is_wanted = [&](std::uint32_t number) {
     const auto message = id_at<MessageId>(number);
-    if (program_.alphabet().own_symbol[message]) messages.push_back(message);
+    return program_.alphabet().own_symbol[message] &&
+           (!only_timeouts || program_.protocol().messages[message].timer);
   };
+  const auto add = [&](std::uint32_t number) { messages.push_back(id_at<MessageId>(number)); };
+  gt::detail::MessageFilter filter;
+  if (only_timeouts) filter = {gt::detail::timeout_bit, gt::detail::timeout_bit};
   with_actions({}, [&](const auto& actions) {
     for (const Alternative& state : states)
-      for_each_allowed(program_.tables(), state, add, actions, filter);
+      for_each_allowed(program_.tables(), state, is_wanted, add, actions, filter);
   });
   return sorted_set(std::move(messages));
 }

@@ -38,8 +38,8 @@ class Nfa {
   bool can_end(const Alternatives& states);
 
   /// The sorted messages that may come next. Where the answer depends on the event's values, or on
-  /// more markings than the limit, a message is included. Those that fail `filter` may be left out.
-  std::vector<MessageId> allowed(const Alternatives& states, gt::detail::MessageFilter filter = {});
+  /// more markings than the limit, a message is included.
+  std::vector<MessageId> allowed(const Alternatives& states, bool only_timeouts = false);
 
  private:
   /// Calls `use` with what runs the actions of the lazy tables. See Note [Programs].

@@ -123,6 +123,7 @@ MonitorProgram::MonitorProgram(std::unique_ptr<const driver::LazyType> type,
     assumptions_.push_back(protocol().expressions.action(claim.condition));
   prepare_timers();
   prepare_names();
+  if (reads_values_) compiled_ = CompiledActions(protocol().expressions);
 }
 
 MonitorProgram::MonitorProgram(const std::shared_ptr<const Dfa>& dfa, const Budget& budget)

@@ -14,6 +14,7 @@
 #include "compiler/branches/timer_system.h"
 #include "compiler/data/unmet_condition.h"
 #include "compiler/driver/global_type.h"
+#include "compiler/model/actions/compiled_actions.h"
 #include "monitor/engine/history.h"
 #include "monitor/engine/state_set.h"
 
@@ -102,7 +103,9 @@ class MonitorProgram {
   void initialize(Values& values) const;
   bool has_collections() const { return protocol().expressions.collection_count() > 0; }
   /// What runs the actions on an event with these parts, or on none.
-  Program interpreter(Parts parts = {}) const { return Program(protocol(), parts, &system().plan); }
+  Program interpreter(Parts parts = {}) const {
+    return Program(protocol(), parts, &system().plan, &compiled_);
+  }
   /// The result points into `state`.
   Valuation values_in(const Alternative& state) const {
     return gt::detail::values_in(tables_, state, interpreter());
@@ -182,6 +185,7 @@ class MonitorProgram {
   gt::detail::LazyTables tables_;
 
   bool reads_values_;
+  CompiledActions compiled_;
   std::vector<VariableId> inputs_;
   /// An action that tests each assumption.
   std::vector<ActionId> assumptions_;

@@ -45,8 +45,8 @@ struct StateSet {
   /// True if several threads may hold the set. Its owners are then counted atomically, and its
   /// optional members are never filled in late.
   bool is_concurrent = false;
-  /// What `LazyDfa::can_end` answers. It is absent until it is asked for only in a set that has
-  /// collections, since a guard at the end may visit all their elements.
+  /// What `LazyDfa::can_end` answers. If the spec has collections, it is absent until it is
+  /// asked for, since a guard at the end may visit all their elements.
   std::optional<bool> known_can_end;
   /// Tells this set from all others, also from what it held before its latest change. Sets are
   /// numbered in the order of their making, which unlike their addresses is the same in every run.

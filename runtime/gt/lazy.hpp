@@ -173,12 +173,14 @@ bool for_each_move(const LazyTables& tables, const Alternative& state, Visit vis
 }
 
 /// Calls `visit(message)` for each message that `state` allows next, as far as that can be told
-/// without an event. The program must have been given no event.
-template <class Visit, class Program = NoData>
-void for_each_allowed(const LazyTables& tables, const Alternative& state, Visit visit,
-                      const Program& program = {}, MessageFilter filter = {}) {
-  const auto test = [&](const LazyMove& move, typename Program::Values values) {
-    if (!is_unlocked(tables, state, move.message)) return;
+/// without an event. The program must have been given no event. It tests only the messages for
+/// which `is_wanted(message)` is true.
+template <class IsWanted, class Visit, class Program>
+void for_each_allowed(const LazyTables& tables, const Alternative& state, IsWanted is_wanted,
+                      Visit visit, const Program& program, MessageFilter filter = {}) {
+  const auto test = [&](const LazyMove& move, const typename Program::Values& before) {
+    if (!is_wanted(move.message) || !is_unlocked(tables, state, move.message)) return;
+    auto values = before;
     const ActionResult result =
         program.act(uses_data<Program> ? action_of(tables, move) : 0, values);
     if (result == ActionResult::done || result == ActionResult::needs_event) visit(move.message);
@@ -342,7 +344,8 @@ std::vector<Symbol> expected(const LazyTables& tables, const Alternatives& state
                              const Program& program = {}) {
   std::vector<bool> can_fire(tables.message_count);
   const auto note = [&](std::uint32_t message) { can_fire[message] = true; };
-  for (const Alternative& state : states) for_each_allowed(tables, state, note, program);
+  const auto is_open = [&](std::uint32_t message) { return !can_fire[message]; };
+  for (const Alternative& state : states) for_each_allowed(tables, state, is_open, note, program);
   std::vector<Symbol> symbols;
   for (std::uint32_t symbol = 0; symbol < tables.symbol_count; ++symbol) {
     if (std::any_of(tables.messages + tables.first_messages[symbol],

@@ -38,7 +38,9 @@ class Shared {
 
  private:
   [[gnu::noinline]] static void release(Object* object) {
-    if (object->owners.fetch_sub(1, std::memory_order_acq_rel) == 1) delete object;
+    if (object->owners.load(std::memory_order_acquire) == 1 ||
+        object->owners.fetch_sub(1, std::memory_order_acq_rel) == 1)
+      delete object;
   }
 
   Object* object_ = nullptr;

@@ -52,7 +52,8 @@ template <class Program, class = void>
 inline constexpr bool uses_collections = false;
 template <class Program>
 inline constexpr bool
-    uses_collections<Program, std::void_t<decltype(Program::Values::collections)>> = true;
+    uses_collections<Program, std::void_t<typename decltype(Program::Values::collections)::Log>> =
+        true;
 
 /// An event is refused as `overflow` if it would nest forks deeper than this, or if finding its
 /// steps would visit or copy more parts of processes than this.

@@ -17,12 +17,14 @@ using gt::detail::max_searched_columns;
 using gt::detail::RowShape;
 using FixedColumns = std::map<std::uint32_t, ExprId>;
 
+bool is_element_of(BinderId binder, const Expr& leaf) {
+  return leaf.op == Op::element && leaf.number == index(binder);
+}
+
 /// Adds the columns of the binder's row that must have one value for `condition` to be `wanted`.
 void add_fixed_columns(const Expressions& expressions, BinderId binder, ExprId condition,
                        bool wanted, FixedColumns& fixed) {
-  const auto is_own = [&](const Expr& leaf) {
-    return leaf.op == Op::element && leaf.number == index(binder);
-  };
+  const auto is_own = [&](const Expr& leaf) { return is_element_of(binder, leaf); };
   const auto fix = [&](const Expr& column, ExprId value) {
     if (is_own(column) && column.column < max_searched_columns &&
         !expressions.has_leaf(value, is_own))
@@ -38,6 +40,15 @@ void add_fixed_columns(const Expressions& expressions, BinderId binder, ExprId c
   } else {
     fix(test, wanted ? ExprId::yes : ExprId::no);
   }
+}
+
+ExprId precondition_of(Expressions& expressions, BinderId binder, ExprId condition) {
+  const auto is_free = [&](ExprId conjunct) {
+    return !expressions.has_leaf(conjunct,
+                                 [&](const Expr& leaf) { return is_element_of(binder, leaf); });
+  };
+  return expressions.all(
+      llvm::ArrayRef<ExprId>(expressions.conjuncts(condition)).take_while(is_free));
 }
 
 bool tests_branches(const Expressions& expressions) {
@@ -92,7 +103,7 @@ CollectionPlan::CollectionPlan(const Protocol& protocol) {
 }
 
 /// The indexes on whole rows are added first, since a list must have that one second.
-void CollectionPlan::add_indexes(const Expressions& expressions) {
+void CollectionPlan::add_indexes(Expressions& expressions) {
   const auto index_keys = [&](ExprId collection) {
     const CollectionId id = expressions.collection_id(collection);
     index_on(id, shape(id).key_mask());
@@ -111,8 +122,11 @@ void CollectionPlan::add_indexes(const Expressions& expressions) {
         visits.emplace_back(update.binder, update.collection, update.condition);
     }
   }
-  for (const auto& [binder, collection, condition] : visits)
+  for (const auto& [binder, collection, condition] : visits) {
     add_search(expressions, binder, collection, condition);
+    if (const ExprId first = precondition_of(expressions, binder, condition); first != ExprId::yes)
+      preconditions_[{index(binder), index(condition)}] = first;
+  }
 }
 
 std::uint32_t CollectionPlan::index_on(CollectionId id, ColumnMask columns) {

@@ -46,6 +46,13 @@ class CollectionPlan {
     return found == searches_.end() ? nullptr : &found->second;
   }
 
+  /// The first conjuncts of the condition, as far as they do not read the binder. If they are false
+  /// without an overflow, no row need be visited.
+  ExprId precondition(BinderId binder, ExprId condition) const {
+    const auto found = preconditions_.find({index(binder), index(condition)});
+    return found == preconditions_.end() ? ExprId::yes : found->second;
+  }
+
   /// The results of the functions of these names. Without an `each` they are `none` and `yes`.
   ActionId relaxed(ActionId action, Relaxation relaxation) const {
     if (index(action) >= weaker_.size()) return ActionId::none;
@@ -65,7 +72,7 @@ class CollectionPlan {
     ExprId without_event;
   };
 
-  void add_indexes(const Expressions& expressions);
+  void add_indexes(Expressions& expressions);
   std::uint32_t index_on(CollectionId id, gt::detail::ColumnMask columns);
   void add_search(const Expressions& expressions, BinderId binder, ExprId collection,
                   ExprId condition);
@@ -73,10 +80,14 @@ class CollectionPlan {
   IdVector<CollectionId, Layout> layouts_;
   std::vector<gt::detail::RowShape> shapes_;
   llvm::DenseMap<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, IndexSearch> searches_;
+  llvm::DenseMap<std::pair<std::uint32_t, std::uint32_t>, ExprId> preconditions_;
   IdVector<ActionId, WeakerForms> weaker_;
 };
 
 /// The letter of a type in `RowShape::types`.
 constexpr char letter_of(FieldType type) { return "bifs"[static_cast<std::size_t>(type)]; }
+constexpr FieldType type_with_letter(char letter) {
+  return static_cast<FieldType>(std::string_view("bifs").find(letter));
+}
 
 }  // namespace gtc

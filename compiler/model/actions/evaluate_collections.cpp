@@ -83,16 +83,26 @@ GrowingRows::Row Evaluator::find(const Expr& search) {
       .find(cells(llvm::ArrayRef<ExprId>(search.operands).drop_front()));
 }
 
-const IndexSearch* Evaluator::search(BinderId binder, ExprId collection, ExprId condition,
-                                     Cells& values) {
-  const IndexSearch* found =
-      plan_ != nullptr ? plan_->search(binder, collection, condition) : nullptr;
-  if (found == nullptr) return nullptr;
+template <class Visit>
+void Evaluator::search(BinderId binder, ExprId collection, ExprId condition, Visit visit) {
+  if (rows(collection).empty()) return;
   // The condition might not have come to a value that overflows, so then every row is visited.
   const gt::detail::CheckedArithmetic before = std::exchange(checked_, {});
-  values.resize(found->fixed.back().first + 1);
-  for (const auto& [column, fixed] : found->fixed) values[column] = cell(fixed);
-  return std::exchange(checked_, before).overflowed() ? nullptr : found;
+  const bool may_hold =
+      plan_ == nullptr || holds(plan_->precondition(binder, condition)) || overflowed();
+  const IndexSearch* found =
+      plan_ != nullptr && may_hold ? plan_->search(binder, collection, condition) : nullptr;
+  Cells values;
+  if (found != nullptr) {
+    values.resize(found->fixed.back().first + 1);
+    for (const auto& [column, fixed] : found->fixed) values[column] = cell(fixed);
+  }
+  const bool has_overflowed = std::exchange(checked_, before).overflowed();
+  if (found != nullptr && !has_overflowed) {
+    visit(found->index, values);
+  } else if (may_hold) {
+    visit();
+  }
 }
 
 bool Evaluator::holds_for(BinderId binder, const GrowingRows& rows, GrowingRows::Row row,
@@ -110,9 +120,10 @@ bool Evaluator::any_row(const Expr& quantifier, llvm::function_ref<bool(bool)> s
   const auto visit = [&](GrowingRows::Row row) {
     return stops(holds_for(binder, visited, row, condition));
   };
-  Cells values;
-  const IndexSearch* found = search(binder, quantifier.operands.front(), condition, values);
-  return found != nullptr ? visited.any_of(found->index, values, visit) : visited.any_of(visit);
+  bool has_stopped = false;
+  search(binder, quantifier.operands.front(), condition,
+         [&](const auto&... where) { has_stopped = visited.any_of(where..., visit); });
+  return has_stopped;
 }
 
 /// The order of the rows is an accident. So a row that meets the condition makes it true, whatever
@@ -144,9 +155,10 @@ std::vector<GrowingRows::Row> Evaluator::select(BinderId binder, ExprId collecti
   const auto meets = [&](GrowingRows::Row row) {
     return holds_for(binder, visited, row, condition);
   };
-  Cells values;
-  const IndexSearch* found = search(binder, collection, condition, values);
-  return found != nullptr ? visited.select(found->index, values, meets) : visited.select(meets);
+  std::vector<GrowingRows::Row> selected;
+  search(binder, collection, condition,
+         [&](const auto&... where) { selected = visited.select(where..., meets); });
+  return selected;
 }
 
 void Evaluator::record(llvm::ArrayRef<Update> updates, gt::detail::CollectionAccess& changed) {
