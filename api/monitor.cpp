@@ -66,6 +66,17 @@ std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
   return concat(ticked(event.label), " matches no message");
 }
 
+/// Empty if the spec declares no such collection.
+const GrowingRows& rows_named(const monitor::MonitorProgram& program,
+                              const monitor::CompactState& state, std::string_view name) {
+  const Expressions& expressions = program.protocol().expressions;
+  for (const CollectionId id : expressions.collections()) {
+    if (expressions[id].is_declared() && expressions[id].name == name)
+      return gt::detail::CollectionAccess(state.first_collections())[index(id)];
+  }
+  return gt::detail::CollectionAccess()[0];
+}
+
 /// Calls `work(dfa, state)` with a borrowed cache and the expanded state, which then goes back into
 /// `compact`, even if `work` throws.
 template <class Work>
@@ -223,6 +234,21 @@ gt::Value Monitor::value(std::string_view variable) const {
       return program.values_in(run_->compact)[index(id)];
   }
   return {};
+}
+
+std::size_t Monitor::size(std::string_view collection) const {
+  return rows_named(run_->shared->program(), run_->compact, collection).size();
+}
+
+std::vector<std::vector<gt::Value>> Monitor::elements(std::string_view collection) const {
+  const GrowingRows& rows = rows_named(run_->shared->program(), run_->compact, collection);
+  std::vector<std::vector<gt::Value>> all;
+  for (const GrowingRows::Row row : rows.select([](GrowingRows::Row /*row*/) { return true; })) {
+    std::vector<gt::Value>& element = all.emplace_back();
+    for (std::uint32_t column = 0; column < rows.shape().width(); ++column)
+      element.push_back(to_value(rows[row][column], type_with_letter(rows.shape().types[column])));
+  }
+  return all;
 }
 
 Monitor::Saved Monitor::save() const {

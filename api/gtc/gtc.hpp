@@ -4,6 +4,7 @@
 #define GTC_GTC_HPP
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <gt/event.hpp>
 #include <memory>
@@ -98,7 +99,8 @@ class Monitor {
   /// `inputs` has a value for each `var` that has none. Throws Error if one is missing, is not an
   /// input, has another type or breaks an assumption, or if the spec cannot be monitored.
   explicit Monitor(const Spec& spec, const std::vector<gt::Field>& inputs = {});
-  /// A copy goes on independently, from the same state and time.
+  /// A copy goes on independently, from the same state and time. The two share each collection
+  /// until one of them changes it.
   Monitor(const Monitor& other);
   Monitor& operator=(const Monitor& other);
   /// A monitor that has been moved from can only be assigned to or destroyed.
@@ -126,8 +128,14 @@ class Monitor {
   /// The value of a variable, which is absent if there is none of that name. A string lasts until
   /// the monitor is next changed.
   gt::Value value(std::string_view variable) const;
+  /// The number of elements in a set, a map or a list, which is 0 if there is none of that name.
+  std::size_t size(std::string_view collection) const;
+  /// Those elements: a list's in its order, and others ascending. Each has the parts of its tuple,
+  /// and a map's has those of its key and then of its value. Strings last as for `value`.
+  std::vector<std::vector<gt::Value>> elements(std::string_view collection) const;
 
-  /// The state, with the variables, the inputs, the time and the timers.
+  /// The state, with the variables, the collections, the open keys, the inputs, the time and the
+  /// timers.
   Saved save() const;
   /// Goes on from what a monitor of the same spec saved, in any process. Returns false and changes
   /// nothing if the bytes are of another spec or a later release, or are damaged.

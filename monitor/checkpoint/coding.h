@@ -14,8 +14,8 @@
 
 namespace gtc::monitor {
 
-/// The format of the checkpoints that this gtc writes. See Note [Checkpoints].
-inline constexpr std::uint64_t checkpoint_format = 2;
+/// The latest format of checkpoints. See Note [Checkpoints].
+inline constexpr std::uint64_t checkpoint_format = 3;
 
 /// An xxHash64. Checkpoints hold these, so how one is made must never change.
 using Digest = std::uint64_t;

@@ -43,6 +43,21 @@ Digest digest_of_mention(const Key& key, const Mention& mention) {
                         static_cast<Digest>(mention.place), digest(mention.field)});
 }
 
+Digest digest_of_part(const EventPart& part) {
+  return digest_of_all(
+      {static_cast<Digest>(part.kind), digest(part.name), digest(name(part.type))});
+}
+
+/// Whether the expression has only what specs could say before there were keys and collections.
+bool is_digested_as_text(const Expressions& expressions, ExprId id) {
+  const Expr& node = expressions[id];
+  if (node.op == Op::part)
+    return expressions[id_at<PartId>(node.number)].kind <= EventPart::Kind::receiver;
+  return node.op <= Op::any && llvm::all_of(node.operands, [&](ExprId operand) {
+           return is_digested_as_text(expressions, operand);
+         });
+}
+
 /// Covers which variables an expression reads. Its text does not say, since two `let`s may use one
 /// name.
 Digest digest_of_reads(const Expressions& expressions, ExprId id) {
@@ -56,6 +71,9 @@ Digest digest_of_reads(const Expressions& expressions, ExprId id) {
 
 Digests::Digests(const Protocol& protocol) : protocol_(protocol) {
   for (const Message& message : protocol.messages) names_.add(digest(message.name));
+  std::size_t count = 0;
+  for (const CollectionId id : protocol.expressions.collections())
+    places_.add(protocol.expressions[id].part ? 0 : ++count);
 }
 
 Digest Digests::of(const std::vector<MessageId>& set) const {
@@ -110,7 +128,63 @@ Digest Digests::of(ExprId id) const {
     return digest(digest(op == Op::all ? "and" : "or"),
                   digest_of_list(sorted_set(std::move(operands)), std::identity()));
   }
-  return digest(digest(to_text(protocol_, id)), digest_of_reads(protocol_.expressions, id));
+  if (is_digested_as_text(expressions, id))
+    return digest(digest(to_text(protocol_, id)), digest_of_reads(expressions, id));
+  std::vector<BinderId> binders;
+  return of_structure(id, binders);
+}
+
+/// What the `number` of a node stands for. A binder counts by its depth, and not by its name.
+Digest Digests::of_number(const Expr& node, const std::vector<BinderId>& binders) const {
+  const Expressions& expressions = protocol_.expressions;
+  if (node.op == Op::literal) return digest(to_text(node.literal));
+  if (node.op == Op::variable) return node.number;
+  if (node.op == Op::part) return digest_of_part(expressions[id_at<PartId>(node.number)]);
+  if (node.op == Op::collection) return of(id_at<CollectionId>(node.number));
+  if (node.op == Op::element)
+    return static_cast<Digest>(llvm::find(binders, id_at<BinderId>(node.number)) - binders.begin());
+  if (node.op != Op::lookup) return 0;
+  return digest_of_list(expressions.table_of(node),
+                        [](std::int64_t item) { return static_cast<Digest>(item); });
+}
+
+Digest Digests::of_structure(ExprId id, std::vector<BinderId>& binders) const {
+  const Expr& node = protocol_.expressions[id];
+  const bool binds = node.op == Op::exists || node.op == Op::count;
+  const auto of_operand = [&](ExprId operand) { return of_structure(operand, binders); };
+  if (binds) binders.push_back(id_at<BinderId>(node.number));
+  const Digest operands = node.op == Op::all || node.op == Op::any
+                              ? digest_of_set(node.operands, of_operand)
+                              : digest_of_list(node.operands, of_operand);
+  if (binds) binders.pop_back();
+  return digest_of_all({static_cast<Digest>(node.op), digest(name(node.type)), node.column,
+                        of_number(node, binders), operands});
+}
+
+Digest Digests::of_structure(llvm::ArrayRef<Update> updates, std::vector<BinderId>& binders) const {
+  const auto of_value = [&](ExprId value) { return of_structure(value, binders); };
+  Digest all = 0;
+  for (; !updates.empty(); updates = updates.drop_front(1 + updates.front().body_size)) {
+    const Update& update = updates.front();
+    const bool binds = update.kind == Update::Kind::loop;
+    if (binds) binders.push_back(update.binder);
+    all = digest_of_all({all, static_cast<Digest>(update.kind), of_value(update.collection),
+                         digest_of_list(update.values, of_value), of_value(update.condition),
+                         of_structure(updates.slice(1, update.body_size), binders)});
+    if (binds) binders.pop_back();
+  }
+  return all;
+}
+
+/// A collection of the conversation counts by its place among those, which is where it is saved.
+Digest Digests::of(CollectionId id) const {
+  const Expressions& expressions = protocol_.expressions;
+  if (const std::optional<PartId> part = expressions[id].part) {
+    return digest_of_all({digest_of_part(expressions[*part]),
+                          static_cast<Digest>(expressions[id].kind),
+                          digest(name(expressions[id].columns.front()))});
+  }
+  return places_[id];
 }
 
 Digest Digests::of(ActionId id) {
@@ -123,8 +197,11 @@ Digest Digests::of(const Action& action) const {
   const auto of_assignment = [&](Assignment each) {
     return digest(index(each.variable), of(each.value));
   };
-  return digest_of_all(
+  const Digest base = digest_of_all(
       {of(action.guard), of(action.where), digest_of_set(action.assignments, of_assignment)});
+  std::vector<BinderId> binders;
+  // Stored checkpoints have that digest for an action without updates.
+  return action.updates.empty() ? base : digest(base, of_structure(action.updates, binders));
 }
 
 Digest Digests::of_messages() const {
@@ -158,6 +235,20 @@ Digest Digests::of_variables() const {
   return digest(
       digest_of_list(protocol_.variables, of_variable),
       digest_of_set(protocol_.assumptions, [&](const Claim& each) { return of(each.condition); }));
+}
+
+Digest Digests::of_collections() const {
+  Digest all = 0;
+  for (const CollectionId id : protocol_.expressions.collections()) {
+    const Collection& each = protocol_.expressions[id];
+    if (each.part) continue;
+    all = digest_of_all(
+        {all, each.is_declared() ? digest(each.name) : digest(each.capacity_name),
+         static_cast<Digest>(each.kind),
+         digest_of_list(each.columns, [](FieldType type) { return digest(name(type)); }),
+         each.key_columns, each.sparse_columns, digest_of_flags({each.is_ordered})});
+  }
+  return all;
 }
 
 Signature signature_of(const bspl::Protocol& protocol) {

@@ -45,15 +45,23 @@ class Digests {
   Digest of_timers() const;
   /// Also covers the assumptions.
   Digest of_variables() const;
+  /// Those of the conversation. The messages and the timers cover their own keys.
+  Digest of_collections() const;
 
  private:
   Digest of(const Message& message) const;
   Digest of(const Condition& condition) const;
   Digest of(ExprId id) const;
   Digest of(const Action& action) const;
+  Digest of(CollectionId id) const;
+  /// `binders` are those around the expression or the updates, outermost first.
+  Digest of_structure(ExprId id, std::vector<BinderId>& binders) const;
+  Digest of_structure(llvm::ArrayRef<Update> updates, std::vector<BinderId>& binders) const;
+  Digest of_number(const Expr& node, const std::vector<BinderId>& binders) const;
 
   const Protocol& protocol_;
   IdVector<MessageId, Digest> names_;
+  IdVector<CollectionId, std::size_t> places_;
   std::map<ActionId, Digest> actions_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "compiler/driver/earlier_timers.h"
 #include "compiler/driver/net.h"
+#include "compiler/model/lowering.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/sorted_set.h"
 
@@ -17,8 +18,10 @@ namespace {
 //
 //   state        `alone` or `first_use`, then a list of alternatives and one of DFA states; or
 //                `later_use` plus the number of first uses before its own
-//   alternative  process, the bits of the DCS, a value for each variable; or if the signature has
-//                `net_part`, a list of places, each followed by its number of tokens
+//   alternative  process, the bits of the DCS, a value for each variable, and each collection of
+//                the conversation; or if the signature has `net_part`, a list of places, each
+//                followed by its number of tokens
+//   collection   a list of rows, each a value for each column: a list's in order, others ascending
 //   process      a list of parts, which follow one another
 //   part         its count, then `point` and that; `fork` and a list of processes, each after its
 //                count; or `catching`, the handler's point, the point after it, and a process
@@ -49,6 +52,18 @@ void read_bits_in_order(Decoder& in, const Ranking& order, Set set) {
     if (rank % bits_per_number == 0) bits = in.number();
     if (bits % 2 != 0) set(order.in_order()[rank]);
   }
+}
+
+/// Whether the rows of each `each` are in states that its automaton has, since reports look those
+/// up.
+bool has_real_branches(const Protocol& protocol, const gt::detail::CollectionAccess& held) {
+  return !protocol.lowering ||
+         llvm::none_of(protocol.lowering->eaches, [&](const LoweredEach& each) {
+           const GrowingRows& rows = held[index(each.map)];
+           return rows.any_of([&](GrowingRows::Row row) {
+             return rows[row][each.state_column].word >= each.states.size();
+           });
+         });
 }
 
 }  // namespace
@@ -99,6 +114,7 @@ void Saver::state(const State& state) {
     } else {
       process(each.type);
       store(each);
+      collections(each);
     }
   }
   out_.number(state->dfa_states.size());
@@ -110,7 +126,7 @@ State Loader::state() {
   if (tag >= later_use) return shared_[tag - later_use];
   Alternatives alternatives(in_.count());
   for (Alternative& each : alternatives)
-    each = program_->net() != nullptr ? marking() : Alternative{process(0), store()};
+    each = program_->net() != nullptr ? marking() : Alternative{process(0), store(), collections()};
   gt::detail::normalize(alternatives);
   std::vector<StateId> states(in_.count());
   if (earlier_edges_) {
@@ -266,6 +282,41 @@ std::vector<Word> Loader::store() {
     }
   }
   return words;
+}
+
+void Saver::collections(const Alternative& state) {
+  const auto put_size = [&](std::uint64_t size) { out_.number(size); };
+  const auto put_cell = [&](char type, const gt::detail::Cell& cell) {
+    if (type == 's') {
+      out_.text(cell.text);
+    } else if (type == 'f') {
+      out_.number(cell.word);
+    } else {
+      out_.integer(cell.integer());
+    }
+  };
+  const Expressions& expressions = program_.protocol().expressions;
+  const gt::detail::CollectionAccess held(state.collections);
+  for (const CollectionId id : expressions.collections()) {
+    if (!expressions[id].part) put_rows(held[index(id)], put_size, put_cell);
+  }
+}
+
+gt::detail::SharedCollections Loader::collections() {
+  const auto get_cell = [&](char type) -> gt::detail::Cell {
+    if (type == 's') return in_.text();
+    if (type == 'f') return in_.number();
+    return in_.integer();
+  };
+  const Expressions& expressions = program_->protocol().expressions;
+  gt::detail::SharedCollections held;
+  for (const CollectionId id : expressions.collections()) {
+    if (expressions[id].part) continue;
+    in_.require(get_rows(held, index(id), program_->system().plan.shape(id), in_.count(), get_cell,
+                         [] { return true; }));
+  }
+  in_.require(has_real_branches(program_->protocol(), gt::detail::CollectionAccess(held)));
+  return held;
 }
 
 void Saver::entry(History::Entry entry) {

@@ -37,6 +37,7 @@ class Saver {
   void process(const gt::detail::Process& process);
   void part(const gt::detail::ProcessPart& part);
   void store(const Alternative& state);
+  void collections(const Alternative& state);
   void marking(const Alternative& state);
 
   const MonitorProgram& program_;
@@ -84,6 +85,7 @@ class Loader {
   gt::detail::Process process(std::uint32_t depth);
   gt::detail::ProcessPart part(std::uint32_t depth);
   std::vector<Word> store();
+  gt::detail::SharedCollections collections();
 
   LazyDfa& dfa_;
   std::unique_ptr<NetAsDfa> net_as_dfa_;

@@ -1,6 +1,7 @@
 #include "monitor/engine/numbering.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -135,6 +136,12 @@ Numbering number_program(const MonitorProgram& program) {
                          {"the spec's constraints", digests.of_constraints()},
                          {"the spec's timers", digests.of_timers()},
                          {"the spec's variables", digests.of_variables()}};
+  if (program.has_collections()) {
+    // The rows of an `each` and of its timers have the numbers of symbols in them.
+    const Digest symbols =
+        protocol.lowering ? digest_of_list(numbering.symbols.in_order(), std::identity()) : 0;
+    numbering.signature[collections_part] = digest(digests.of_collections(), symbols);
+  }
   if (program.net() != nullptr) {
     const Net& net = program.net()->net;
     numbering.places =
