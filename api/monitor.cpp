@@ -15,8 +15,8 @@
 namespace gtc {
 namespace {
 
-// A saved monitor is a checkpoint (see Note [Checkpoints]) whose signature has the one part "spec".
-// Its contents are this version number, the state and the timers.
+// A saved monitor is a checkpoint (see Note [Checkpoints]) whose signature has the part "spec", and
+// perhaps `collections_part`. Its contents are this version number, the state and the timers.
 constexpr std::uint64_t saved_monitor_version = 1;
 
 /// An entry for each variable, with the inputs' values. Throws Failure unless `inputs` has exactly

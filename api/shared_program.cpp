@@ -52,7 +52,11 @@ const monitor::Numbering& SharedProgram::numbering() {
   std::call_once(is_numbered_, [&] {
     monitor::Signature& signature = numbering_.emplace(number_program(*program_)).signature;
     if (composition_->kind) signature["texts"] = digest_of_texts(*composition_);
-    signature = {{"spec", monitor::digest_of(signature)}};
+    const monitor::Digest whole = monitor::digest_of(signature);
+    // That part decides the format.
+    std::erase_if(signature,
+                  [](const auto& part) { return part.first != monitor::collections_part; });
+    signature["spec"] = whole;
   });
   return numbering_.value();
 }

@@ -35,7 +35,7 @@ else()
   catch_discover_tests(unit_tests PROPERTIES TIMEOUT 600)
 endif()
 
-add_executable(library_tests api/library_test.cpp api/monitor_test.cpp)
+add_executable(library_tests api/collections_test.cpp api/library_test.cpp api/monitor_test.cpp)
 target_compile_options(library_tests PRIVATE -O0)
 target_link_libraries(library_tests PRIVATE gtc::gtc gtc_options Catch2::Catch2WithMain)
 catch_discover_tests(library_tests PROPERTIES TIMEOUT 600)

@@ -46,6 +46,9 @@ std::vector<Spec> sample_specs() {
           Spec::load("message a; message b; timeout t = 2s after a; main = (a : (b + t))*;"),
           Spec::parallel(Spec::load("message m = \"a\"; main = (m : m)*;"),
                          Spec::load("message m = \"b\"; main = m{3};")),
+          Spec::load("key n: int; var log: list<string>; message a(n) do log += sender;"
+                     "message b(n) where sender in log do log -= sender; message c;"
+                     "main = (each n { (a : b)* } catch c)*;"),
           Spec::load(net_text, "n.pnml")};
 }
 

@@ -1,7 +1,7 @@
 """The checkpoints in tests/checkpoints, which every later gtc must open.
 
 formatF/NAME.ckpt is in format F, and was made on the first half of NAME.jsonl. Never change one,
-nor its spec, log or options. GTC_UPDATE=1 writes those of the current format that are missing.
+nor its spec, log or options. GTC_UPDATE=1 writes the missing ones, in the format that the spec gets.
 """
 import os
 
@@ -9,7 +9,6 @@ from checkpoint_harness import CHECKPOINT, CheckpointTest, outcome
 from harness import ROOT
 
 STORED = ROOT / "tests/checkpoints"
-FORMAT = 2
 
 
 class Stored(CheckpointTest):
@@ -21,8 +20,9 @@ class Stored(CheckpointTest):
         log = self.write(f"{name}.jsonl", b"".join(lines[:len(lines) // 2]))
         call = spec, log, "--verdicts", *options
         before = self.settle(*call, is_cut=holds_events)
-        current = STORED / f"format{FORMAT}/{name}.ckpt"
+        current = STORED / f"format{int(self.checkpoint().split()[2])}/{name}.ckpt"
         if os.environ.get("GTC_UPDATE") and not current.exists():
+            current.parent.mkdir(exist_ok=True)
             current.write_bytes(self.checkpoint())
         self.assertTrue(current.exists(), f"GTC_UPDATE=1 writes {current.name}")
         self.assertNotIn(self.folder.name.encode(), self.checkpoint())
@@ -53,6 +53,9 @@ class Stored(CheckpointTest):
 
     def test_variables(self):
         self.assert_opens("variables.gt", ["--trace"], "accepted condition")
+
+    def test_keys_and_collections(self):
+        self.assert_opens("keys.gt", ["--trace"], "accepted unexpected condition deadline")
 
     def test_slices_and_role_bindings(self):
         self.assert_opens("slices.gt", ["--each", "id", "--bind-roles", "--reuse-keys"],
