@@ -24,7 +24,8 @@ namespace gtc::monitor {
 //   checksum    the digest of all that is before it, in 16 hexadecimal digits
 // Every later gtc must be able to read it. So a change to any of these needs a new format number,
 // and each reader asks `Decoder::format` which parts to expect. tests/checkpoints has samples of
-// each format. Format 3 only adds collections, so a spec that has none is still saved in format 2.
+// each format. Format 3 only adds collections and computed durations, so a spec that has neither is
+// still saved in format 2.
 
 /// How every checkpoint starts.
 inline constexpr std::string_view checkpoint_magic = "gtc checkpoint ";
@@ -34,7 +35,7 @@ inline constexpr std::string_view checkpoint_magic = "gtc checkpoint ";
 inline constexpr const char* messages_part = "the spec's messages";
 inline constexpr const char* type_part = "the spec's type";
 inline constexpr const char* net_part = "the spec's net";
-/// The key of the part that only a spec with collections has, its own or those of an `each`.
+/// The key of the part that a spec has just if it needs format 3.
 inline constexpr const char* collections_part = "the spec's keys and collections";
 
 Digest digest_of(const Signature& signature);

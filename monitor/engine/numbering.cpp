@@ -136,7 +136,7 @@ Numbering number_program(const MonitorProgram& program) {
                          {"the spec's constraints", digests.of_constraints()},
                          {"the spec's timers", digests.of_timers()},
                          {"the spec's variables", digests.of_variables()}};
-  if (program.has_collections()) {
+  if (program.has_collections() || program.dynamic_timers() != nullptr) {
     // The rows of an `each` and of its timers have the numbers of symbols in them.
     const Digest symbols =
         protocol.lowering ? digest_of_list(numbering.symbols.in_order(), std::identity()) : 0;
