@@ -116,6 +116,7 @@ add_library(gtc_compiler STATIC
   data/contract.cpp
   data/overlaps.cpp
   data/reachability.cpp
+  data/slice.cpp
   data/unmet_condition.cpp
   checks/assertions.cpp
   checks/by_branches.cpp
@@ -138,6 +139,22 @@ add_library(gtc_compiler STATIC
   dfa/comparison.cpp
   dfa/dfa.cpp
   dfa/vocabulary.cpp
+  instance/ambiguity.cpp
+  instance/blocking.cpp
+  instance/bounded_assertions.cpp
+  instance/check_instances.cpp
+  instance/confirm.cpp
+  instance/copied_rules.cpp
+  instance/copies.cpp
+  instance/dead_terms.cpp
+  instance/instance.cpp
+  instance/key_facts.cpp
+  instance/run_text.cpp
+  instance/running_copies.cpp
+  instance/search.cpp
+  instance/slot_updates.cpp
+  instance/slots.cpp
+  instance/unknowns.cpp
   roles/channel_system.cpp
   roles/coherence.cpp
   roles/deployment.cpp

@@ -1,4 +1,5 @@
 #include "backends/reports/reports.h"
+#include "compiler/model/lowering.h"
 #include "compiler/support/diagnostic_json.h"
 #include "compiler/support/text.h"
 
@@ -21,6 +22,19 @@ std::string describe_size(const Automaton& automaton) {
   return concat("has ", counted(automaton.state_count(), "state"), " and ",
                 counted(automaton.edge_count(), "transition"),
                 finals == 0 ? ", and never ends" : ", and can end in " + counted(finals, "state"));
+}
+
+/// What the checks of a protocol with keys or collections covered, and otherwise "".
+std::string describe_extent(const driver::CheckResult& result) {
+  if (!result.vocabulary || result.up_to == 0) return "";
+  const Protocol& source = source_of(result.vocabulary->protocol());
+  const bool has_keys = result.vocabulary->protocol().lowering != nullptr;
+  if (!result.up_to) return has_keys ? "; checked for any number of keys" : "";
+  std::vector<std::string> bounds;
+  if (has_keys) bounds.push_back(counted(*result.up_to, "value") + " of each key");
+  if (source.expressions.collection_count() != 0)
+    bounds.push_back(counted(*result.up_to, "element") + " of each collection");
+  return "; checked with up to " + listed(bounds, "and");
 }
 
 /// The role whose view the result has, or empty for the whole protocol.
@@ -51,7 +65,9 @@ std::string check_text(const std::string& file, const driver::Spec& spec,
     summary = describe_size(result.dfa->automaton());
   }
   const std::string view = role.empty() ? "" : role + "'s view of ";
-  return printable(concat(file, ": ok: ", view, spec.name(), " ", summary)) + "\n";
+  return printable(
+             concat(file, ": ok: ", view, spec.name(), " ", summary, describe_extent(result))) +
+         "\n";
 }
 
 std::string check_json(const std::string& file, const driver::Spec* spec,
@@ -69,6 +85,7 @@ std::string check_json(const std::string& file, const driver::Spec* spec,
     json.attribute("ok", diagnostics.outcome() == Outcome::accepted);
     json.attribute("states", automaton != nullptr ? Value(automaton->state_count()) : nullptr);
     json.attribute("transitions", automaton != nullptr ? Value(automaton->edge_count()) : nullptr);
+    if (result.up_to) json.attribute("up_to", *result.up_to);
     if (notation_of(file) == Notation::bspl) write_bspl_verdicts(json, result);
     if (more) more(json);
     write_diagnostics(json, diagnostics, sources, file);

@@ -13,6 +13,7 @@
 #include "compiler/checks/replay.h"
 #include "compiler/checks/unlocked.h"
 #include "compiler/data/backward_reachability.h"
+#include "compiler/data/slice.h"
 #include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
@@ -38,9 +39,10 @@ namespace {
 // its end decides whether it is really trapped. If it is not, the check goes on with twice as many
 // rounds.
 
-/// Returns an observer for the pattern of each `never` assertion.
-std::map<TermId, Observer> pattern_observers(const PackedSystem& system, const Budget& budget) {
-  const std::vector<TermId> patterns = patterns_of(system.protocol());
+/// Returns an observer for each of these patterns of `never` assertions.
+std::map<TermId, Observer> pattern_observers(const PackedSystem& system,
+                                             const std::vector<TermId>& patterns,
+                                             const Budget& budget) {
   if (patterns.empty()) return {};
   Protocol unlocked = without_locks(system.protocol());
   std::map<TermId, Observer> observers;
@@ -57,11 +59,14 @@ std::map<TermId, Observer> pattern_observers(const PackedSystem& system, const B
 /// Checks assertions against one graph. See Note [Assertions].
 class AssertionChecker {
  public:
-  AssertionChecker(PackedSystem& system, const Automaton& graph, ExprId known, const Budget& budget)
-      : patterns_(pattern_observers(system, budget)),
-        conditions_(system, budget),
-        system_(system),
-        protocol_(system.protocol()),
+  AssertionChecker(Conditions& conditions, std::map<TermId, Observer> patterns,
+                   const Automaton& graph, ExprId known, const Budget& budget,
+                   const AssertionView* view = nullptr)
+      : patterns_(std::move(patterns)),
+        conditions_(conditions),
+        system_(conditions.system),
+        protocol_(conditions.protocol),
+        view_(view),
         graph_(graph),
         known_(known),
         budget_(budget) {}
@@ -112,7 +117,10 @@ class AssertionChecker {
   }
 
   std::optional<Fault> check_possible(const std::string& a) {
-    if (can_reach(Observer::awaiting(first_), anywhere)) return std::nullopt;
+    const auto counts = [&](StateId state) {
+      return protocol_.expressions.literal(view_ == nullptr || view_->counts(state));
+    };
+    if (can_reach(viewed(Observer::awaiting(first_)), counts)) return std::nullopt;
     return Fault{{.code = Code::assertion,
                   .message = concat("no allowed trace contains ", a),
                   .help = "see whether `main` has it, and whether a lock, a condition or an "
@@ -165,8 +173,9 @@ class AssertionChecker {
     llvm::SmallVector<ExprId> ways;
     for (const Edge edge : graph_.edges(state)) {
       const Label label = conditions_.label(edge.label);
-      const ExprId match = events != nullptr ? events->lookup(index(label.symbol)) : ExprId::yes;
+      ExprId match = events != nullptr ? events->lookup(index(label.symbol)) : ExprId::yes;
       if (match == ExprId::no) continue;
+      if (view_ != nullptr) match = view_->on_event(match, state);
       if (!needs_solver_) return ExprId::yes;
       const ExprId both = protocol_.expressions.all({conditions_.of(label), match});
       ways.push_back(system_.has_data()
@@ -176,8 +185,43 @@ class AssertionChecker {
     return ways.empty() ? ExprId::no : protocol_.expressions.any(ways);
   }
 
+  Observer viewed(Observer observer) const {
+    if (view_ == nullptr) return observer;
+    for (Observer::State& state : observer.states) {
+      for (Observer::Move& move : state.moves)
+        move.condition = view_->on_event(move.condition, Automaton::initial);
+      for (auto& [symbol, condition] : state.forbidden)
+        condition = view_->on_event(condition, Automaton::initial);
+      state.ending = view_->at_end(state.ending);
+    }
+    return observer;
+  }
+
+  std::optional<FoundRun> find_in_view(const Observer& observer, Goal goal) {
+    const auto counting = [&](StateId state) {
+      return view_->counts(state) ? goal(state) : ExprId::no;
+    };
+    ObservedSystem observed(system_, graph_, observer, counting);
+    const Exploration product =
+        explore(observed, {std::max(budget_.max_states, default_max_states)});
+    const auto accepts = [&](StateId state) {
+      return system_.ending(product.graph.finality(state));
+    };
+    if (is_out_of_reach(conditions_, product.graph, known_, accepts)) return std::nullopt;
+    std::optional<Run> run = Reachability(conditions_, product.graph, known_).find(accepts);
+    if (!run) return std::nullopt;
+    for (auto& [edge, parts] : run->steps) {
+      edge = {observed.original_label(edge.label),
+              ObservedSystem::state_of_graph(product.states[index(edge.target)])};
+    }
+    FoundRun result{view_->fault_after(*run), run->end};
+    result.fault.state = run->last();
+    return result;
+  }
+
   /// Returns a run after which the observer accepts and `goal` holds.
   std::optional<FoundRun> find(const Observer& observer, Goal goal) {
+    if (view_ != nullptr) return find_in_view(viewed(observer), goal);
     ObservedSystem observed(system_, graph_, observer, goal);
     if (!needs_solver_) {
       const std::optional<Found> found = search(observed, budget_);
@@ -212,13 +256,31 @@ class AssertionChecker {
         .can_reach([&](StateId state) { return system_.ending(product.finality(state)); });
   }
 
+  /// The states that reach `wanted` by steps that all values allow. The copies of a branch make
+  /// many such states, and finding them first saves the solver most of its work.
+  IdVector<StateId, bool> surely_leading_to(Goal wanted) {
+    if (view_ == nullptr) return IdVector<StateId, bool>(graph_.state_count());
+    IdVector<LabelId, std::optional<bool>> is_free(system_.labels().size());
+    return Predecessors(graph_,
+                        [&](Edge edge) {
+                          std::optional<bool>& own = is_free[edge.label];
+                          if (!own)
+                            own = conditions_.enabled(conditions_.label(edge.label)) == ExprId::yes;
+                          return *own;
+                        })
+        .leading_to([&](StateId state) { return wanted(state) == ExprId::yes; });
+  }
+
   /// Returns a run after which the observer accepts, and either `fails` holds, or `matters` holds
   /// and `wanted` is out of reach.
   std::optional<FoundRun> find_trap(const Observer& observer, Goal wanted, Goal matters,
                                     Goal fails = nullptr) {
     Expressions& expressions = protocol_.expressions;
     if (!predecessors_) predecessors_.emplace(graph_);
-    BackwardReachability reaching(conditions_, graph_, *predecessors_, known_, wanted);
+    const IdVector<StateId, bool> is_sure = surely_leading_to(wanted);
+    BackwardReachability reaching(conditions_, graph_, *predecessors_, known_, [&](StateId state) {
+      return is_sure[state] ? ExprId::yes : wanted(state);
+    });
     const auto failure = [&](StateId state) { return fails ? fails(state) : ExprId::no; };
     const auto is_suspect = [&](StateId state) {
       if (reaching.of(state) == ExprId::yes) return failure(state);
@@ -292,9 +354,10 @@ class AssertionChecker {
   }
 
   std::map<TermId, Observer> patterns_;
-  Conditions conditions_;
+  Conditions& conditions_;
   PackedSystem& system_;
   const Protocol& protocol_;
+  const AssertionView* view_;
   const Automaton& graph_;
   ExprId known_;
   const Budget& budget_;
@@ -351,7 +414,9 @@ void warn_of_vacuous_assertions(const Protocol& protocol, const Alphabet& alphab
 std::optional<Fault> check_assertions(PackedSystem& system, const Automaton& automaton,
                                       ExprId known, const Budget& budget,
                                       Diagnostics& diagnostics) {
-  AssertionChecker checker(system, automaton, known, budget);
+  auto patterns = pattern_observers(system, patterns_of(system.protocol()), budget);
+  Conditions conditions(system, budget);
+  AssertionChecker checker(conditions, std::move(patterns), automaton, known, budget);
   std::optional<Fault> first;
   for (const Assertion& assertion : system.protocol().assertions) {
     try {
@@ -369,9 +434,21 @@ std::optional<Fault> check_assertions(PackedSystem& system, const Automaton& aut
   return first;
 }
 
+std::optional<Fault> check_assertion(Conditions& conditions, const Automaton& graph, ExprId known,
+                                     const Assertion& assertion, const AssertionView& view,
+                                     const Budget& budget) {
+  std::map<TermId, Observer> patterns;
+  if (assertion.pattern)
+    patterns = pattern_observers(conditions.system, {*assertion.pattern}, budget);
+  return AssertionChecker(conditions, std::move(patterns), graph, known, budget, &view)
+      .check(assertion);
+}
+
 std::optional<Fault> refute_assertion(PackedSystem& system, const Automaton& part,
                                       const Budget& budget) try {
-  AssertionChecker checker(system, part, ExprId::yes, budget);
+  auto patterns = pattern_observers(system, patterns_of(system.protocol()), budget);
+  Conditions conditions(system, budget);
+  AssertionChecker checker(conditions, std::move(patterns), part, ExprId::yes, budget);
   for (const Assertion& assertion : system.protocol().assertions) {
     if (assertion.kind != Assertion::Kind::never && assertion.kind != Assertion::Kind::before)
       continue;

@@ -21,49 +21,26 @@ class DeadBranches {
         protocol_(conditions.protocol),
         explored_(explored),
         merged_(merged),
-        reachability_(reachability),
-        alike_(first_alike(protocol_)) {}
+        reachability_(reachability) {}
 
-  /// First reports the conditions that are reached but never hold, and then any other messages that
-  /// never fire. A place in a loop or a micro-protocol is dead only if it is dead in every
-  /// instance.
   void warn(Diagnostics& diagnostics) {
-    const IdVector<TermId, bool> reached = reached_terms(protocol_);
-    std::map<Span, std::set<TermId>> conditional;
-    std::map<MessageId, std::set<TermId>> messages;
-    for (const TermId id : protocol_.terms.ids()) {
-      const Term& term = protocol_.terms[id];
-      const bool is_message = term.kind == Term::Kind::message;
-      if (!reached[id] || (!is_message && term.kind != Term::Kind::guard)) continue;
-      if (is_message) messages[term.message].insert(alike_[id]);
-      if (!is_message || conditions_.expressions.condition(term.action) != ExprId::yes)
-        conditional[place_of(term).as_written()].insert(alike_[id]);
-    }
-
-    std::set<TermId> explained;
-    for (const auto& [place, terms] : conditional) {
-      if (can_be(terms, Stage::taken) || !can_be(terms, Stage::next)) continue;
-      explained.insert(terms.begin(), terms.end());
-      diagnostics.report(explain(protocol_.terms[*terms.begin()], place));
-    }
-    for (const auto& [message, terms] : messages) {
-      if (can_be(terms, Stage::taken) || std::ranges::includes(explained, terms)) continue;
-      warn_of_dead_messages(conditions_.system, {{message, locked_in(message)}}, diagnostics);
-    }
+    warn_of_dead_terms(
+        protocol_,
+        [&](const std::set<TermId>& terms, TermStage stage) { return can_be(terms, stage); },
+        [&](TermId term) {
+          return conditions_.solver.is_satisfiable(
+              conditions_.expressions.condition(protocol_.terms[term].action));
+        },
+        [&](MessageId message) {
+          warn_of_dead_messages(conditions_.system, {{message, locked_in(message)}}, diagnostics);
+        },
+        diagnostics);
   }
 
  private:
-  /// How far a run gets with a term: the term is next, or its own condition holds too.
-  enum class Stage : std::uint8_t { next, taken };
-  /// For each term that is next in a state, and each Stage, conditions of which one must hold for a
-  /// run to get that far.
+  /// For each term that is next in a state, and each TermStage, conditions of which one must hold
+  /// for a run to get that far.
   using StageConditions = std::map<TermId, std::array<llvm::SmallVector<ExprId, 1>, 2>>;
-
-  Span place_of(const Term& term) const {
-    const bool is_declared = term.kind == Term::Kind::message &&
-                             protocol_.messages[term.message].action != ActionId::none;
-    return is_declared ? protocol_.messages[term.message].action_span : term.span;
-  }
 
   const StageConditions& stage_conditions(StateId state) {
     if (const auto known = stage_conditions_.find(state); known != stage_conditions_.end())
@@ -88,7 +65,7 @@ class DeadBranches {
   }
 
   /// Whether some run brings one of `terms` to `stage`.
-  bool can_be(const std::set<TermId>& terms, Stage stage) {
+  bool can_be(const std::set<TermId>& terms, TermStage stage) {
     const auto [entry, is_new] = answers_.try_emplace({terms, stage});
     if (!is_new) return entry->second;
     return entry->second = reachability_.can_reach([&](StateId state) {
@@ -118,32 +95,70 @@ class DeadBranches {
     return {first.begin(), first.end()};
   }
 
-  Diagnostic explain(const Term& term, Span place) const {
-    const ExprId condition = conditions_.expressions.condition(term.action);
-    const bool is_guard = term.kind == Term::Kind::guard;
-    return {.code = Code::dead,
-            .message = is_guard ? "this branch can never be taken"
-                                : concat("the message ", protocol_.messages[term.message].name,
-                                         " can never happen",
-                                         place == term.span.as_written() ? " here" : ""),
-            .marks = {{place, concat(ticked(to_text(protocol_, condition)),
-                                     conditions_.solver.is_satisfiable(condition)
-                                         ? " never holds when it is next"
-                                         : " can never hold")}},
-            .help = "check the condition against the assignments before it, or remove the branch"};
-  }
-
   Conditions& conditions_;
   const Protocol& protocol_;
   const Exploration& explored_;
   const Exploration& merged_;
   Reachability& reachability_;
-  IdVector<TermId, TermId> alike_;
   std::map<StateId, StageConditions> stage_conditions_;
-  std::map<std::pair<std::set<TermId>, Stage>, bool> answers_;
+  std::map<std::pair<std::set<TermId>, TermStage>, bool> answers_;
 };
 
+Span place_of_condition(const Protocol& protocol, const Term& term) {
+  const bool is_declared =
+      term.kind == Term::Kind::message && protocol.messages[term.message].action != ActionId::none;
+  return is_declared ? protocol.messages[term.message].action_span : term.span;
+}
+
+Diagnostic explain_dead_term(const Protocol& protocol, const Term& term, Span place,
+                             bool can_hold) {
+  const ExprId condition = protocol.expressions.condition(term.action);
+  const bool is_guard = term.kind == Term::Kind::guard;
+  return {.code = Code::dead,
+          .message = is_guard ? "this branch can never be taken"
+                              : concat("the message ", protocol.messages[term.message].name,
+                                       " can never happen",
+                                       place == term.span.as_written() ? " here" : ""),
+          .marks = {{place, concat(ticked(to_text(protocol, condition)),
+                                   can_hold ? " never holds when it is next" : " can never hold")}},
+          .help = "check the condition against the assignments before it, or remove the branch"};
+}
+
 }  // namespace
+
+// First reports the conditions that are reached but never hold, and then any other messages that
+// never fire. A place in a loop or a micro-protocol is dead only if it is dead in every
+// instance.
+void warn_of_dead_terms(const Protocol& protocol,
+                        llvm::function_ref<bool(const std::set<TermId>&, TermStage)> can_be,
+                        llvm::function_ref<bool(TermId)> can_hold,
+                        llvm::function_ref<void(MessageId)> warn_of_message,
+                        Diagnostics& diagnostics) {
+  const IdVector<TermId, TermId> alike = first_alike(protocol);
+  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  std::map<Span, std::set<TermId>> conditional;
+  std::map<MessageId, std::set<TermId>> messages;
+  for (const TermId id : protocol.terms.ids()) {
+    const Term& term = protocol.terms[id];
+    const bool is_message = term.kind == Term::Kind::message;
+    if (!reached[id] || (!is_message && term.kind != Term::Kind::guard)) continue;
+    if (is_message) messages[term.message].insert(alike[id]);
+    if (!is_message || protocol.expressions.condition(term.action) != ExprId::yes)
+      conditional[place_of_condition(protocol, term).as_written()].insert(alike[id]);
+  }
+
+  std::set<TermId> explained;
+  for (const auto& [place, terms] : conditional) {
+    if (can_be(terms, TermStage::taken) || !can_be(terms, TermStage::next)) continue;
+    explained.insert(terms.begin(), terms.end());
+    diagnostics.report(explain_dead_term(protocol, protocol.terms[*terms.begin()], place,
+                                         can_hold(*terms.begin())));
+  }
+  for (const auto& [message, terms] : messages) {
+    if (can_be(terms, TermStage::taken) || std::ranges::includes(explained, terms)) continue;
+    warn_of_message(message);
+  }
+}
 
 void warn_of_dead_branches(Conditions& conditions, const Exploration& explored,
                            const Exploration& merged, Reachability& reachability,

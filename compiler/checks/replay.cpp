@@ -19,7 +19,12 @@ Condition missing(const ConstraintStore& store, Words state, ConstraintId constr
                   const Condition& condition) {
   Condition rest{condition.kind, condition.span, condition.message};
   for (const Condition& operand : condition.operands) {
-    if (!store.holds(state, constraint, operand)) {
+    // The variants of one message, for several values of a key, all have its place.
+    const bool repeats = !rest.operands.empty() && operand.kind == Condition::Kind::seen &&
+                         operand.span == condition.span &&
+                         store.protocol().messages[operand.message].name ==
+                             store.protocol().messages[rest.operands.back().message].name;
+    if (!repeats && !store.holds(state, constraint, operand)) {
       rest.operands.push_back(missing(store, state, constraint, operand));
     }
   }

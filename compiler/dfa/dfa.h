@@ -33,6 +33,10 @@ class Dfa : public Vocabulary {
   ExprId invariants_;
 };
 
+/// The first key with an `each` that the protocol's source has, or else its first collection. The
+/// label says which: "key" or "collection".
+std::optional<Mark> first_key_or_collection(const Protocol& protocol);
+
 /// Throws Failure if the protocol has data, and points at it. `verb` says what cannot be done to
 /// such a protocol: "compare", say.
 void refuse_data(const Protocol& protocol, std::string_view verb);

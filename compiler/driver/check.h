@@ -53,6 +53,9 @@ struct CheckResult {
   /// Null unless the checks got as far as a deterministic automaton, as they do with a deadlock.
   std::shared_ptr<const Dfa> dfa;
   Defect defect;
+  /// For a protocol with keys or collections: the most values of each key, and elements of each
+  /// collection, that every check tried. Absent if the verdicts hold for any number.
+  std::optional<std::size_t> up_to;
   /// The symbols that the defect's events are of. Absent if the checks stopped before they had any.
   std::optional<Vocabulary> vocabulary;
 

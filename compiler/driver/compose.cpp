@@ -10,6 +10,7 @@
 #include "compiler/automata/explore.h"
 #include "compiler/data/contract.h"
 #include "compiler/frontend/gt/read.h"
+#include "compiler/instance/check_instances.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
@@ -259,6 +260,7 @@ bool meets_obligation(Composed sequence, const Budget& budget, Diagnostics& diag
   // A contract speaks only of variables, so it cannot tell what is left in a branch or a
   // collection.
   if (has_each(protocol) || protocol.expressions.collection_count() != 0) return false;
+  if (needs_instances(protocol)) return false;  // a contract says nothing of keys or collections
   const Side& first = sequence.sides.front();
   const Side& second = sequence.sides.back();
   const ExprId start = start_condition(protocol);

@@ -4,6 +4,7 @@
 #include "compiler/checks/recursion.h"
 #include "compiler/data/contract.h"
 #include "compiler/model/expression_text.h"
+#include "compiler/model/matching.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
@@ -44,6 +45,40 @@ std::optional<DefinitionId> find_definition(const Protocol& protocol, std::strin
   return std::nullopt;
 }
 
+bool is_beyond_variables(const Expr& leaf) {
+  return leaf.op == Op::collection || leaf.op == Op::now;
+}
+
+/// A contract is a condition on scalar variables. Throws Failure if `main` depends on anything
+/// else.
+void refuse_keys_and_collections(const Protocol& protocol, const std::string& name) {
+  const Expressions& expressions = protocol.expressions;
+  const auto refuse = [&](std::string_view what, Span span) {
+    throw Failure(Code::unsupported, concat("cannot find the contract of ", name, ", which ", what),
+                  {{span}},
+                  "ask for that of a definition with only scalar variables, such as one branch");
+  };
+  const auto check = [&](ActionId action, Span use) {
+    for (const ExprId leaf : expressions.leaves(action)) {
+      if (expressions[leaf].op == Op::now) refuse("reads `now`", use);
+      if (expressions[leaf].op == Op::collection)
+        refuse("uses this collection", expressions.collection_of(leaf).span);
+    }
+  };
+  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  for (const TermId id : protocol.terms.ids()) {
+    const Term& term = protocol.terms[id];
+    if (!reached[id]) continue;
+    if (term.kind == Term::Kind::each)
+      refuse("has an `each` of this key", protocol.keys[term.key].span);
+    check(term.action, term.span);
+    if (term.kind != Term::Kind::message || !protocol.messages[term.message].timer) continue;
+    const Timer& timer = protocol.timers[*protocol.messages[term.message].timer];
+    for (const MessageId start : timer.starts)
+      check(protocol.expressions.action(where_of(protocol, start)), timer.span);
+  }
+}
+
 }  // namespace
 
 std::optional<Contract> find_contract(Protocol protocol, std::string_view definition,
@@ -57,6 +92,13 @@ std::optional<Contract> find_contract(Protocol protocol, std::string_view defini
   if (!check_contractive(protocol, diagnostics).empty() ||
       !check_bounded(protocol, diagnostics).empty())
     return std::nullopt;
+
+  refuse_keys_and_collections(protocol, found.name);
+  // What is left lies within one branch, if in any, and so has one timer of each declaration.
+  for (Timer& timer : protocol.timers) timer.keys.clear();
+  std::erase_if(protocol.invariants, [&](const Claim& claim) {
+    return protocol.expressions.has_leaf(claim.condition, is_beyond_variables);
+  });
 
   const Alphabet alphabet = build_alphabet(protocol);
   PackedSystem system(protocol, alphabet, budget);

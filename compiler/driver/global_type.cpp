@@ -11,6 +11,8 @@
 #include "compiler/checks/deadlock.h"
 #include "compiler/checks/warnings.h"
 #include "compiler/driver/make_dfa.h"
+#include "compiler/instance/check_instances.h"
+#include "compiler/model/lowering.h"
 #include "compiler/reduction/partial_search.h"
 #include "compiler/reduction/reduced_checks.h"
 
@@ -52,10 +54,6 @@ class TypeChecker {
   /// Explores all the states of a bounded type, checks them, and minimises them. Throws TooLarge.
   void check_states(const Budget& limits, bool needs_automaton) {
     result_.system = std::make_unique<PackedSystem>(protocol(), alphabet(), limits);
-    if (protocol().expressions.collection_count() != 0) {
-      if (needs_automaton) keep_automaton(control_automaton(*result_.system, limits));
-      return;
-    }
     if (!result_.system->has_data()) {
       check_states_without_data(limits);
       return;
@@ -63,6 +61,33 @@ class TypeChecker {
     DataVerdict verdict = check_data(*result_.system, needs_automaton, limits, diagnostics_);
     if (verdict.automaton) keep_automaton(std::move(*verdict.automaton), verdict.known);
     keep_fault(std::move(verdict.fault));
+  }
+
+  /// All the checks on states for a protocol that `needs_instances`. Throws TooLarge.
+  void check_by_instances(bool needs_automaton) {
+    if (needs_automaton) {
+      result_.system = std::make_unique<PackedSystem>(protocol(), alphabet(), budget_);
+      keep_automaton(control_automaton(*result_.system, budget_));
+    }
+    const std::shared_ptr<const Dfa> table = std::move(result_.dfa);
+    InstanceVerdict verdict =
+        check_instances(*result_.vocabulary, table.get(), budget_, diagnostics_);
+    if (verdict.suits_table) result_.dfa = table;
+    result_.up_to = verdict.up_to;
+    keep_fault(std::move(verdict.fault));
+  }
+
+  /// Like `check_by_instances` for the lazy engine, which warns of a limit that is passed.
+  void try_check_by_instances() {
+    const Protocol& source = source_of(protocol());
+    try {
+      if (!has_bounded_recursion(source)) throw TooLarge("the recursion is unbounded", "");
+      check_by_instances(/*needs_automaton=*/false);
+    } catch (const TooLarge& limit) {
+      result_.up_to = 0;
+      warn_of_unchecked(source, checks_on_states(source, alphabet(), diagnostics_), limit.what(),
+                        diagnostics_);
+    }
   }
 
   /// Like `check_states`, but returns what limit was passed, if one was, instead of throwing.
@@ -75,7 +100,6 @@ class TypeChecker {
 
   /// Checks the spec's own `assert` declarations, after `check_states`.
   void check_declared_assertions() {
-    if (protocol().expressions.collection_count() != 0) return;
     if (protocol().assertions.empty() || diagnostics_.allows(Code::assertion) ||
         result_.found<Deadlock>() != nullptr || result_.found<Fault>() != nullptr)
       return;
@@ -197,8 +221,12 @@ void check_global_type(const GlobalType& type, CheckResult& result, const Budget
                        Diagnostics& diagnostics) {
   TypeChecker checker(result, budget, diagnostics);
   if (!checker.check_structure(type, /*must_be_bounded=*/true)) return;
-  checker.check_states(budget, /*needs_automaton=*/true);
-  checker.check_declared_assertions();
+  if (needs_instances(result.vocabulary->protocol())) {
+    checker.check_by_instances(/*needs_automaton=*/true);
+  } else {
+    checker.check_states(budget, /*needs_automaton=*/true);
+    checker.check_declared_assertions();
+  }
 }
 
 std::unique_ptr<const LazyType> build_lazy_type(const GlobalType& type, const Budget& budget,
@@ -216,7 +244,11 @@ CheckResult check_lazily(const LazyType& type, const Budget& budget, Diagnostics
   CheckResult result;
   result.vocabulary = type.vocabulary;
   TypeChecker checker(result, budget, diagnostics);
-  if (checker.check_within_budget()) checker.check_declared_assertions();
+  if (needs_instances(type.vocabulary.protocol())) {
+    checker.try_check_by_instances();
+  } else if (checker.check_within_budget()) {
+    checker.check_declared_assertions();
+  }
   return result;
 }
 

@@ -137,4 +137,9 @@ struct Lowering {
   }
 };
 
+/// The protocol as its author wrote it, whether or not it has been lowered.
+inline const Protocol& source_of(const Protocol& protocol) {
+  return protocol.lowering ? *protocol.lowering->source : protocol;
+}
+
 }  // namespace gtc

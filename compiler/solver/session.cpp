@@ -260,8 +260,9 @@ Literals Encoding::parts_in(const z3::model& model) {
   Literals values;
   for (const PartId id : expressions_.parts()) {
     const EventPart& part = expressions_[id];
-    values.push_back(
-        session_.decode(model.eval((*this)(expressions_.part(part)), true), part.type));
+    const ExprId leaf = expressions_.clock_part(Op::now) == id ? expressions_.clock(Op::now)
+                                                               : expressions_.part(part);
+    values.push_back(session_.decode(model.eval((*this)(leaf), true), part.type));
   }
   return values;
 }

@@ -117,8 +117,14 @@ bool prove_equivalent(LazyDfa& dfa, const State& first, const State& second) try
 State all_states(LazyDfa& dfa) {
   const MonitorProgram& program = dfa.program();
   if (types_have_data(program.protocol())) {
-    throw Failure(Code::unsupported, "`--start anywhere` cannot follow a protocol with data",
-                  start_remedy);
+    Diagnostic error{.code = Code::unsupported,
+                     .message = "`--start anywhere` cannot follow a protocol with data",
+                     .help = start_remedy};
+    if (const std::optional<Mark> first = first_key_or_collection(program.protocol())) {
+      error.message += ", such as this " + first->label;
+      error.marks = {{first->span}};
+    }
+    throw Failure(std::move(error));
   }
   AlternativeSystem system(dfa, std::min(program.max_states(), max_start_states));
   explore(system, {});

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 #include "monitor/bspl/emission_generator.h"
 #include "monitor/simulate/log_writer.h"
@@ -24,10 +25,21 @@ std::vector<Duration> times_of(const Vocabulary& vocabulary, Counterexample& run
   Sampler sampler(dfa, budget, /*seed=*/1);
   TimedState timed = simulator.start(run.start);
   std::vector<Duration> times;
+  // If conditions read the time, the run says when each of its events happens.
+  const std::optional<PartId> now = reads_now(vocabulary.protocol())
+                                        ? vocabulary.protocol().expressions.clock_part(Op::now)
+                                        : std::nullopt;
   // One wait may fire several timeouts.
   for (std::size_t fired = 0; Sample & event : run.events) {
     if (event.parts.empty()) event = sampler.allowed(timed.state, event.symbol).value_or(event);
     const bool is_timeout = dfa.program().timer_of(event.symbol).has_value();
+    if (now && !is_timeout) {
+      const auto wanted = std::chrono::round<Duration>(
+          std::chrono::duration<double>(std::get<double>(event.parts[index(*now)])));
+      SimulatedStep waited = simulator.wait(timed, std::max(wanted - timed.now(), Duration()));
+      if (waited.reason != gt::Reason::accepted) break;
+      timed = std::move(waited.after);
+    }
     if (!is_timeout || fired == 0) {
       SimulatedStep result = simulator.take(timed, event);
       if (result.reason != gt::Reason::accepted) break;
@@ -50,10 +62,10 @@ WitnessLog log_of_run(const Vocabulary& vocabulary, const Counterexample& run,
   }
   check_loggable(protocol, [&](MessageId id) { return matched.contains(id); });
   const Examples examples(protocol, vocabulary.alphabet());
-  const bool is_timed = !protocol.timers.empty();
+  const bool has_times = is_timed(protocol);
   Counterexample completed = run;
-  const std::vector<Duration> times =
-      is_timed ? times_of(vocabulary, completed, budget) : std::vector<Duration>(run.events.size());
+  const std::vector<Duration> times = has_times ? times_of(vocabulary, completed, budget)
+                                                : std::vector<Duration>(run.events.size());
 
   WitnessLog log{"", times.size() == run.events.size()};
   llvm::raw_string_ostream out(log.text);
@@ -62,7 +74,7 @@ WitnessLog log_of_run(const Vocabulary& vocabulary, const Counterexample& run,
     const auto& [symbol, parts] = completed.events[i];
     if (examples.has(symbol))
       writer.write(examples.event(symbol, parts),
-                   is_timed ? std::optional(times[i]) : std::nullopt);
+                   has_times ? std::optional(times[i]) : std::nullopt);
   }
   writer.finish();
   return log;

@@ -19,6 +19,12 @@ Diagnostics diagnostics_for(const SharedOptions& options) {
   return diagnostics;
 }
 
+bool has_keys_or_collections(const driver::Spec& spec) {
+  const auto* type = spec.as<driver::GlobalType>();
+  return type != nullptr &&
+         (!type->protocol->keys.empty() || type->protocol->expressions.collection_count() != 0);
+}
+
 }  // namespace
 
 Job::Job(const SharedOptions& options)
@@ -28,7 +34,8 @@ Job::Job(const SharedOptions& options)
               [this](std::size_t states) {
                 progress_.update([&] { return "exploring: " + counted(states, "state"); });
               },
-              options.max_effort},
+              options.max_effort,
+              options.inputs.set_size != 0 ? options.inputs.set_size : Budget().set_size},
       inputs_(options.inputs),
       input_paths_{options.spec} {}
 
@@ -43,12 +50,17 @@ void Job::refuse_bspl(std::string_view what) {
 }
 
 void Job::run(llvm::function_ref<void(const driver::Spec&)> use) {
-  if (inputs_.set_size != 0 && !is_bspl() && !is_other_bspl_)
-    fail(Code::usage, "`--set-size` is for the sets of a Splee protocol", "leave it out");
   const std::optional<FileId> file =
       diagnostics_.stopped() ? std::nullopt : read_source(options_.spec, sources_, diagnostics_);
   if (file) loaded_ = driver::load(sources_, *file, inputs_, diagnostics_);
   if (!loaded_) return;
+  if (inputs_.set_size != 0 && !is_bspl() && !is_other_bspl_ &&
+      !has_keys_or_collections(*loaded_)) {
+    fail(Code::usage, "`--set-size` is for keys, collections and the sets of a Splee protocol",
+         "leave it out");
+    loaded_.reset();
+    return;
+  }
   llvm::append_range(input_paths_, loaded_->imports());
   try {
     use(*loaded_);
