@@ -157,7 +157,8 @@ StepResult Slices::step_all(PlacedSymbol event, Parts parts, OnFiring on_firing)
 }
 
 bool Slices::advance(Duration until, LogLine latest, OnFiring on_firing) {
-  until = std::max(until, Duration(unstarted_timers_.now));
+  const Duration from = now();
+  until = std::max(until, from);
   // What is reported for no value in particular is not reported again for each that starts.
   std::vector<Firing> nameless;
   if (!advance_shared_runs(until, latest, nameless, on_firing)) return false;
@@ -176,7 +177,7 @@ bool Slices::advance(Duration until, LogLine latest, OnFiring on_firing) {
     }
   };
   return clock_.advance(unstarted_timers_, unstarted_, until, latest, if_real) &&
-         advance_slices(until, latest, on_firing);
+         advance_slices(from, until, latest, on_firing);
 }
 
 void Slices::expire(OnFiring on_firing) {

@@ -143,7 +143,7 @@ class Slices {
   void start_run(Slice& slice, OnFiring on_firing);
   StepResult step_all(PlacedSymbol event, Parts parts, OnFiring on_firing);
   std::optional<StepResult> find_refusal(SymbolId symbol, Parts parts);
-  bool advance_slices(Duration until, LogLine latest, OnFiring on_firing);
+  bool advance_slices(Duration from, Duration until, LogLine latest, OnFiring on_firing);
 
   // These are in slices_groups.cpp.
   /// The slice's timers, with those that it has in common with its group.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <tuple>
 #include <utility>
 
 #include "monitor/checkpoint/digests.h"
@@ -19,6 +20,15 @@ Digest kinds_of(llvm::ArrayRef<Tick> dues) {
   for (const Tick due : dues)
     kinds = digest(kinds, static_cast<Digest>(std::max(due, SliceGroup::own - 1)));
   return kinds;
+}
+
+/// For two groups whose timers are of the same kinds.
+bool have_same_common_timers(const Clock& clock, const Timers& first, const Timers& second) {
+  for (const TimerId timer : clock.timers()) {
+    if (first.dues[index(timer)] < SliceGroup::own && !clock.is_same(timer, first, second))
+      return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -63,7 +73,8 @@ void Slices::join(Slice& slice, const State& state, std::uint64_t arrival) {
     Timers common = slice.timers;
     for (const TimerId timer : clock_.timers()) {
       Tick& due = common.dues[index(timer)];
-      const bool is_inherited = keeps_inherited && due == unstarted_timers_.dues[index(timer)];
+      const bool is_inherited =
+          keeps_inherited && clock_.is_same(timer, slice.timers, unstarted_timers_);
       if (due < gt::detail::never && !is_inherited && !clock_.has_keys(timer))
         due = SliceGroup::own;
     }
@@ -73,7 +84,7 @@ void Slices::join(Slice& slice, const State& state, std::uint64_t arrival) {
     if (is_new) {
       group = {.state = state, .timers = std::move(common), .key = key};
       schedule(group);
-    } else if (keeps_inherited && !clock_.agree(common, group.timers, /*limit=*/SliceGroup::own)) {
+    } else if (keeps_inherited && !have_same_common_timers(clock_, common, group.timers)) {
       continue;
     }
     slice.join(group, arrival);
@@ -152,7 +163,7 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, bool has_new_start, On
     if (node) {
       group = &node.mapped();
       queue_.schedule(*group, group->handle, std::nullopt);
-      if (kept && clock_.agree(group->timers, kept.mapped().timers, /*limit=*/SliceGroup::own)) {
+      if (kept && have_same_common_timers(clock_, group->timers, kept.mapped().timers)) {
         for (Slice* slice : llvm::make_second_range(group->members)) slice->group = &kept.mapped();
         kept.mapped().members.merge(group->members);
       } else {
@@ -166,11 +177,16 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, bool has_new_start, On
 }
 
 /// The slices take their turns in an order that does not depend on which timers are common.
-bool Slices::advance_slices(Duration until, LogLine latest, OnFiring on_firing) {
-  std::map<std::tuple<Duration, std::uint64_t, std::uint32_t>, Slice*> turns;
+bool Slices::advance_slices(Duration from, Duration until, LogLine latest, OnFiring on_firing) {
+  // By due time, by the event that armed a deadline, and by arrival.
+  std::map<std::tuple<Tick, std::uint64_t, std::uint64_t, std::uint32_t>, Slice*> turns;
   const auto add = [&](Slice& slice) {
-    const Duration due = clock_.next_due(timers_of(slice), slice.group->state).value();
-    turns.emplace(std::tuple(due, slice.arrival(), slice.row), &slice);
+    Timers timers = timers_of(slice);
+    timers.now = from.count();
+    const TimerId timer = clock_.next(timers, slice.group->state).value();
+    const std::uint64_t start =
+        clock_.is_deadline(timer) ? clock_.start_of(timer, timers).order() : 0;
+    turns.emplace(std::tuple(timers.dues[index(timer)], start, slice.arrival(), slice.row), &slice);
     table_.schedule(slice, std::nullopt);
   };
   while (Slice* slice = table_.first_before(until)) add(*slice);
@@ -180,6 +196,7 @@ bool Slices::advance_slices(Duration until, LogLine latest, OnFiring on_firing) 
   }
   for (Slice* slice : llvm::make_second_range(turns)) {
     State state = leave(*slice);
+    slice->timers.now = from.count();
     const auto record = [&](const Firing& firing) {
       if (firing.reason == gt::Reason::accepted) slice->history.add(firing.event);
       naming(*slice, on_firing)(firing);

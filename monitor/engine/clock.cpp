@@ -137,14 +137,11 @@ void Clock::copy(TimerId timer, const Timers& from, Timers& to) const {
   if (is_deadline(timer)) to.starts[deadline] = from.starts[deadline];
 }
 
-bool Clock::agree(const Timers& first, const Timers& second, gt::detail::Tick limit) const {
-  Timers both = second;
-  for (const TimerId timer : timers()) {
-    if (first.dues[index(timer)] < limit) copy(timer, first, both);
+bool Clock::is_same(TimerId timer, const Timers& first, const Timers& second) const {
+  for (std::size_t slot = index(timer); slot < first.dues.size(); slot += tables_.timer_count) {
+    if (first.dues[slot] != second.dues[slot]) return false;
   }
-  return both.dues == second.dues &&
-         std::ranges::equal(both.starts, second.starts, {}, &History::Entry::packed,
-                            &History::Entry::packed);
+  return !is_deadline(timer) || start_of(timer, first).packed() == start_of(timer, second).packed();
 }
 
 }  // namespace gtc::monitor

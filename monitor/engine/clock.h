@@ -93,10 +93,13 @@ class Clock {
   llvm::ArrayRef<gt::detail::Tick> dues(const Timers& timers) const {
     return {timers.dues.data(), tables_.timer_count};
   }
+  History::Entry start_of(TimerId deadline, const Timers& timers) const {
+    return timers.starts[index(deadline) - tables_.timeout_count];
+  }
   /// Copies all that is known of one timer.
   void copy(TimerId timer, const Timers& from, Timers& to) const;
-  /// Whether the timers that are due before `limit` in the first are the same in the second.
-  bool agree(const Timers& first, const Timers& second, gt::detail::Tick limit) const;
+  /// Whether `copy` would change nothing.
+  bool is_same(TimerId timer, const Timers& first, const Timers& second) const;
 
  private:
   class Run;
