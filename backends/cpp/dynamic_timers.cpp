@@ -1,5 +1,6 @@
 // The code of a monitor whose timers the runtime's DynamicTimers runs. See Note [Dynamic timers].
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <utility>
@@ -137,9 +138,26 @@ constexpr const char* judge_by_copy =
     "\n@inline@ gt::v2::Verdict judge(State state, const Observed& event) { return step(table, "
     "state, event); }\n";
 
-constexpr const char* probe_room =
-    "      if (applies[effect - first] && test(timer_probes[effect], state_.values, event) != "
-    "ActionResult::done) has_room = false;\n";
+/// With more actions than this, inlining the choice among them would slow the C++ compiler down.
+constexpr std::size_t most_inlined_actions = 64;
+
+/// The statement that tries whether an effect's row would fit. It surely does if no timer's map is
+/// full, unless a key is a string, which can be too long.
+std::string probe_room(const DataCode& code) {
+  std::vector<std::string> doubts;
+  for (const TimerId id : code.protocol().timers.ids()) {
+    const LoweredTimer* rows = lowered_timer(code.protocol(), id);
+    if (rows == nullptr) continue;
+    doubts.push_back(llvm::is_contained(code.expressions()[rows->map].columns, FieldType::string)
+                         ? "true"
+                         : concat(code.collections().rows(rows->map, "state_.values."),
+                                  ".size() == ", code.capacity_of(rows->map)));
+  }
+  if (doubts.empty()) return "";
+  return concat("      if (applies[effect - first] && (", llvm::join(doubts, " || "),
+                ") &&\n          test(timer_probes[effect], state_.values, event) != "
+                "ActionResult::done) has_room = false;\n");
+}
 
 }  // namespace
 
@@ -179,13 +197,18 @@ void fill_dynamic_timers(Holes& holes, const Alphabet& alphabet, const DataCode&
           ? "    event.ticks = change.due;\n    event.duration = change.duration;\n"
             "    return detail::apply(state, change.action, event) != ActionResult::out_of_range;\n"
           : "    return true;\n");
-  holes.text("probe", code.has_drafts() ? probe_room : "");
+  holes.text("probe", code.has_drafts() ? probe_room(code) : "");
+  // The symbol of a struct is then a constant all the way to the actions of its timers.
+  if (code.has_drafts() && code.action_count() <= most_inlined_actions)
+    holes.text("hot", "GT_V2_INLINE ");
   holes.nested("judge_copy", code.has_collections() ? "" : judge_by_copy);
   holes.nested("dynamic_timers", template_text("dynamic_timers.hpp.in"));
   holes.nested("dynamic_api", template_text("dynamic_api.hpp.in"));
   holes.nested("dynamic_members",
                "\n  /// Whether `advance(now)` would do more than to set the time.\n"
-               "  @inline@ bool is_due(const gt::v2::Time& now) const;");
+               "  @inline@ bool is_due(const gt::v2::Time& now) const;\n"
+               "  /// For an event that a timer may have no room for, unless the step frees some.\n"
+               "  @inline@ gt::v2::Verdict step_in_copy(detail::Observed event);");
   holes.text("start_timers",
              "  gt::v2::detail::start_slots(detail::dynamic_tables, now_, dues_.data());\n");
   holes.text(

@@ -146,6 +146,7 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   holes.text("description", description(protocol));
   holes.text("promise", engine.promise);
   holes.text("api_place");
+  holes.text("hot");
   holes.text("runtime_place", "below the API, in the runtime");
   holes.text("guard", "GT_MONITOR_",
              hex(guard_of(protocol, concat(name_space, " ", fingerprint, classifier))));

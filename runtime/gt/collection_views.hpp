@@ -100,10 +100,7 @@ class CollectionView {
   constexpr bool empty() const { return rows().empty(); }
   constexpr bool contains(const Key& key) const { return row_of(key) != 0; }
 
-  constexpr Iterator begin() const {
-    if (empty()) return end();
-    return {this, rows().shape().kind == RowShape::list ? rows().first() : 1};
-  }
+  constexpr Iterator begin() const { return {this, empty() ? 0 : rows().after(0)}; }
   constexpr Iterator end() const { return {this, 0}; }
 
   /// For the monitor's own code.

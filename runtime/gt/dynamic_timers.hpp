@@ -94,7 +94,7 @@ class DynamicTimers {
   /// Does what `set_timers` does, after the step of the present event. Returns false if a map is
   /// full, and then some of the effects may have been had.
   template <class Applies>
-  constexpr bool note(std::uint32_t symbol, Applies applies) {
+  [[gnu::always_inline]] constexpr bool note(std::uint32_t symbol, Applies applies) {
     for (std::uint32_t i = timers_.symbols[symbol].first_effect;
          i < timers_.symbols[symbol + 1].first_effect; ++i) {
       if (!applies(i)) continue;
@@ -190,7 +190,7 @@ class DynamicTimers {
     return (whole * tables_.per_second) + ((static_cast<Tick>(halves) + 1) / 2);
   }
 
-  constexpr Length length_of(std::uint32_t timer) {
+  [[gnu::always_inline]] constexpr Length length_of(std::uint32_t timer) {
     if (!tables_.rules[timer].is_computed) return {timers_.timers[timer].duration, true};
     Tick least = tables_.max_duration;
     Tick most = 0;
@@ -202,7 +202,7 @@ class DynamicTimers {
     return {least, most <= least};
   }
 
-  constexpr Tick first_due(std::uint32_t timer) {
+  [[gnu::always_inline]] constexpr Tick first_due(std::uint32_t timer) {
     Tick first = unarmed;
     run_.for_each_reading([&](const auto& values) {
       first = std::min(first, run_.read(TimerQuery::first_due, timer, values));
@@ -210,7 +210,7 @@ class DynamicTimers {
     return first;
   }
 
-  constexpr bool change_rows(TimerEffect effect, std::uint32_t action) {
+  [[gnu::always_inline]] constexpr bool change_rows(TimerEffect effect, std::uint32_t action) {
     const Length length = effect.arms ? length_of(effect.timer) : Length{0, true};
     const std::uint64_t passed =
         static_cast<std::uint64_t>(now_) - static_cast<std::uint64_t>(origin(effect.timer));
@@ -265,8 +265,8 @@ constexpr double in_seconds(Tick time, Tick per_second) {
   return static_cast<double>(whole) + (static_cast<double>(rest) / static_cast<double>(per_second));
 }
 
-/// `a - b`, for comparing two sums of which one has `now`. A double cannot hold a tenth of a second,
-/// so a difference that is no more than the rounding of `now` counts as none.
+/// `a - b`, for comparing two sums of which one has `now`. A double cannot hold a tenth of a
+/// second, so a difference that is no more than the rounding of `now` counts as none.
 constexpr double time_difference(double a, double b, double now) {
   const double rounding = (now < 0 ? -now : now) * std::numeric_limits<double>::epsilon();
   return a - b > rounding || b - a > rounding ? a - b : 0;

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "runtime/gt/rows.hpp"
 #include "runtime/gt/string.hpp"
@@ -22,16 +23,6 @@ constexpr std::uint32_t texts_before(const RowShape& shape, std::uint32_t end) {
   return count;
 }
 
-/// Whether no string of a row is longer than `text_capacity`.
-template <class Values>
-[[gnu::always_inline]] constexpr bool texts_fit(const RowShape& shape, std::size_t text_capacity,
-                                                const Values& values) {
-  for (std::uint32_t column = 0; column < shape.width(); ++column) {
-    if (shape.is_text(column) && values[column].text.size() > text_capacity) return false;
-  }
-  return true;
-}
-
 /// With most buckets empty, a search seldom takes a branch that the processor has not foreseen. In
 /// a large collection, it matters more to stay in the cache.
 constexpr std::uint32_t fixed_bucket_count(std::uint32_t most) {
@@ -45,22 +36,54 @@ struct FixedRow {
   static constexpr std::uint32_t text_count = texts_before(shape, shape.width());
   static constexpr std::uint32_t word_count = shape.width() - text_count;
 
-  [[gnu::always_inline]] constexpr Cell operator[](std::uint32_t column) const {
-    if constexpr (text_count > 0) {
-      if (shape.is_text(column)) return texts[texts_before(shape, column)].view();
-    }
-    if constexpr (word_count > 0) return words[column - texts_before(shape, column)];
-    return {};
-  }
-  [[gnu::always_inline]] constexpr void set(std::uint32_t column, const Cell& value) {
-    if constexpr (text_count > 0) {
-      if (shape.is_text(column))
-        texts[texts_before(shape, column)] = String<text_capacity>(value.text);
-    }
-    if constexpr (word_count > 0) {
-      if (!shape.is_text(column)) words[column - texts_before(shape, column)] = value.word;
+  GT_V2_INLINE constexpr Cell operator[](std::uint32_t column) const {
+    if constexpr (text_count == 0) {
+      return words[column];
+    } else if constexpr (word_count == 0) {
+      return texts[column].view();
+    } else {
+      return shape.is_text(column) ? Cell(texts[places[column]].view()) : words[places[column]];
     }
   }
+  GT_V2_INLINE constexpr void set(std::uint32_t column, const Cell& value) {
+    if constexpr (text_count == 0) {
+      words[column] = value.word;
+    } else if (shape.is_text(column)) {
+      texts[places[column]] = String<text_capacity>(value.text);
+    } else if constexpr (word_count > 0) {
+      words[places[column]] = value.word;
+    }
+  }
+
+  /// Whether none of the strings is too long.
+  template <class Values>
+  GT_V2_INLINE static constexpr bool can_hold(const Values& values) {
+    for (std::uint32_t column = 0; text_count > 0 && column < shape.width(); ++column) {
+      if (shape.is_text(column) && values[column].text.size() > text_capacity) return false;
+    }
+    return true;
+  }
+
+  /// Sets every column. It has no loop, since only then do compilers keep a draft in registers.
+  template <class Values>
+  GT_V2_INLINE constexpr void assign(const Values& values) {
+    assign(values, std::make_integer_sequence<std::uint32_t, shape.width()>());
+  }
+  template <class Values, std::uint32_t... columns>
+  GT_V2_INLINE constexpr void assign(const Values& values,
+                                     std::integer_sequence<std::uint32_t, columns...> /*all*/) {
+    (set(columns, values[columns]), ...);
+  }
+
+  /// Where each column is in `texts` or in `words`.
+  static constexpr auto places = [] {
+    std::array<std::uint32_t, shape.width()> all{};
+    for (std::uint32_t column = 0; column < all.size(); ++column) {
+      const std::uint32_t before = texts_before(shape, column);
+      all[column] = shape.is_text(column) ? before : column - before;
+    }
+    return all;
+  }();
 
   std::array<std::uint64_t, word_count> words{};
   std::array<Link, link_count> links{};
@@ -107,29 +130,40 @@ class FixedStorage {
   static constexpr std::uint32_t capacity() { return most; }
   static constexpr std::uint32_t bucket_count() { return buckets; }
 
-  [[gnu::always_inline]] constexpr Cell cell(std::uint32_t row, std::uint32_t column) const {
+  GT_V2_INLINE constexpr Cell cell(std::uint32_t row, std::uint32_t column) const {
     return rows_[row][column];
   }
-  [[gnu::always_inline]] constexpr void set_cell(std::uint32_t row, std::uint32_t column,
-                                                 const Cell& value) {
-    rows_[row].set(column, value);
+  template <class Values>
+  GT_V2_INLINE constexpr void set_cells(std::uint32_t row, const Values& values) {
+    rows_[row].assign(values);
   }
-  constexpr void drop_cell(std::uint32_t /*row*/, std::uint32_t /*column*/) {}
 
-  constexpr std::uint32_t link(std::uint32_t row, std::uint32_t n) const {
+  GT_V2_INLINE constexpr std::uint32_t link(std::uint32_t row, std::uint32_t n) const {
     return rows_[row].links[n];
   }
-  constexpr void set_link(std::uint32_t row, std::uint32_t n, std::uint32_t to) {
+  GT_V2_INLINE constexpr void set_link(std::uint32_t row, std::uint32_t n, std::uint32_t to) {
     rows_[row].links[n] = static_cast<Link>(to);
   }
-  constexpr std::uint32_t slot(std::uint32_t table, std::uint32_t n) const {
+  GT_V2_INLINE constexpr std::uint32_t slot(std::uint32_t table, std::uint32_t n) const {
     return slots_[(table * buckets) + n];
   }
-  constexpr void set_slot(std::uint32_t table, std::uint32_t n, std::uint32_t to) {
+  GT_V2_INLINE constexpr void set_slot(std::uint32_t table, std::uint32_t n, std::uint32_t to) {
     slots_[(table * buckets) + n] = static_cast<Link>(to);
   }
 
-  constexpr void copy_row(std::uint32_t from, std::uint32_t to) { rows_[to] = rows_[from]; }
+  GT_V2_INLINE constexpr std::uint32_t row_at(std::uint32_t position) const {
+    return order_[position] ^ position;
+  }
+  GT_V2_INLINE constexpr std::uint32_t position_of(std::uint32_t row) const {
+    return positions_[row] ^ row;
+  }
+  GT_V2_INLINE constexpr void release(std::uint32_t row, std::uint32_t last) {
+    const std::uint32_t position = position_of(row);
+    const std::uint32_t other = row_at(last);
+    order_[position] = positions_[other] = static_cast<Link>(other ^ position);
+    order_[last] = positions_[row] = static_cast<Link>(row ^ last);
+  }
+
   constexpr void reset(std::uint32_t size) {
     if (size == 0) return;
     for (Link& each : slots_) each = 0;
@@ -143,6 +177,10 @@ class FixedStorage {
   /// Row 0 is never written.
   std::array<Stored, most + 1> rows_{};
   std::array<Link, std::size_t{buckets} * own_shape.table_count()> slots_{};
+  /// The row at each position, and the position of each row. Each entry is the xor of the two, so
+  /// that zeros are a valid start.
+  std::array<Link, most + 1> order_{};
+  std::array<Link, most + 1> positions_{};
 };
 
 template <const RowShape& shape, std::uint32_t capacity, std::size_t text_capacity = 1>

@@ -77,6 +77,8 @@ class GrowingStorage {
     block_[(std::size_t{table} * bucket_count()) + n] = to;
   }
 
+  static std::uint32_t row_at(std::uint32_t position) { return position; }
+  static std::uint32_t position_of(std::uint32_t row) { return row; }
   void copy_row(std::uint32_t from, std::uint32_t to) {
     std::copy_n(units(from), stride_, units(to));
   }

@@ -162,8 +162,8 @@ class Search {
   /// If one of the `fixed()` values overflows, all rows are visited, and the condition tells
   /// whether that matters.
   template <class Fixed>
-  [[gnu::always_inline]] constexpr Search(CheckedArithmetic& checked, const Source& rows,
-                                          std::uint32_t index, Fixed fixed)
+  GT_V2_INLINE constexpr Search(CheckedArithmetic& checked, const Source& rows, std::uint32_t index,
+                                Fixed fixed)
       : checked_(checked), rows_(rows), index_(index) {
     const CheckedArithmetic before = checked;
     values_ = fixed();
@@ -215,7 +215,7 @@ class Search {
 
  private:
   template <class Test>
-  [[gnu::always_inline]] constexpr bool any_of(Test test) const {
+  GT_V2_INLINE constexpr bool any_of(Test test) const {
     return is_indexed_ ? rows_.any_of(index_, values_, test) : rows_.any_of(test);
   }
 
@@ -232,8 +232,8 @@ constexpr Search<Source> among(CheckedArithmetic& checked, const Source& rows) {
 }
 
 template <class Source, class Fixed>
-[[gnu::always_inline]] constexpr auto among(CheckedArithmetic& checked, const Source& rows,
-                                            std::uint32_t index, Fixed fixed) {
+GT_V2_INLINE constexpr auto among(CheckedArithmetic& checked, const Source& rows,
+                                  std::uint32_t index, Fixed fixed) {
   return Search<Source, std::tuple_size<decltype(fixed())>::value>(checked, rows, index, fixed);
 }
 

@@ -14,29 +14,39 @@ namespace detail {
 
 // Note [Rows]
 //
-// The rows lie side by side, numbered from 1, and the last one takes the place of one that is
-// removed. Row 0 stands for none, and reads as zeros. Each row has a few *links*, which are numbers
+// The rows are numbered from 1. Those in use have the *positions* from 1 to the size, and the last
+// takes the position of one that is removed. In growing storage a row's number is its position, so
+// that the memory can shrink. In fixed storage rows never move, which is faster.
+// Row 0 stands for none, and reads as zeros. Each row has a few *links*, which are numbers
 // of other rows, and there are a few *tables* of such numbers.
 //
 // An *index* finds the rows that have given values in some columns. Those rows are a *group*: a
 // doubly linked list in the order of their coming, whose last row has no `next` and is the `prev`
 // of its first. The first rows of the groups are in a hash table, with `chain` linking those of one
 // bucket. The key of a set or a map is an index whose groups have one row, and so need only
-// `chain`. The order of a list is an index on no column, which has one group. An ordered map also
-// has a binary heap in its last table, and each row's place in the heap as its last link.
+// `chain`. The order of a list is an index on no column, which has one group.
 //
-// So an operation on one row takes constant time on average, or logarithmic in an ordered map. The
+// An ordered map has each row in one of two places. A row that comes after all those of the *queue*
+// joins that at its end, as nearly all timers do. The queue is a doubly linked list, with the last
+// two links of a row. Any other row goes to a binary heap in the last table. Its `earlier` link is
+// then its own number, and its `later` link is its place in the heap.
+//
+// So an operation on one row takes constant time on average, or logarithmic in that heap. The
 // memory belongs to a *storage*, which is FixedStorage or GrowingStorage. A storage has:
 //
 //   shape(), capacity(), bucket_count()     each table has that many slots, and at least `capacity`
-//   cell(row, column), set_cell(...)        `set_cell` is for a row that has no value there yet,
-//   and drop_cell(row, column)                  this makes it so again link(row, n), set_link(...)
+//   cell(row, column)
+//   link(row, n), set_link(...)
 //   slot(table, n), set_slot(...)
-//   copy_row(from, to)                      with its links
+//   row_at(position), position_of(row)
 //   reset(size)                             forgets all rows
 //   Selection, sort(selection, less)        a vector of row numbers
-//   is_growing                              if true, also resize(capacity, size), which empties the
-//                                           tables, and tidy(size), which may move the strings
+//   is_growing
+//
+// Fixed storage also has set_cells(row, values), and release(row, last), which swaps a row to the
+// last position. Growing storage has set_cell and drop_cell; copy_row(from, to), which copies the
+// links too; resize(capacity, size), which empties the tables; and tidy(size), which may move the
+// strings.
 
 /// Reading a collection never changes it. A change invalidates all row numbers and strings that
 /// were read from it, so the cells that are passed to one must not refer to such strings.
@@ -47,7 +57,7 @@ class Rows {
 
   /// The cells of one row.
   struct Cells {
-    [[gnu::always_inline]] constexpr Cell operator[](std::uint32_t column) const {
+    GT_V2_INLINE constexpr Cell operator[](std::uint32_t column) const {
       return storage->cell(row, column);
     }
 
@@ -58,7 +68,7 @@ class Rows {
   constexpr Rows() = default;
   constexpr explicit Rows(Storage storage) : storage_(std::move(storage)) {}
 
-  constexpr const RowShape& shape() const { return storage_.shape(); }
+  GT_V2_INLINE constexpr const RowShape& shape() const { return storage_.shape(); }
   constexpr std::uint32_t size() const { return size_; }
   constexpr bool empty() const { return size_ == 0; }
   /// Only growing storage keeps this. Equal collections have equal hashes.
@@ -67,7 +77,7 @@ class Rows {
 
   /// The first row that has these key columns, or 0.
   template <class Key>
-  [[gnu::always_inline]] constexpr Row find(const Key& key) const {
+  GT_V2_INLINE constexpr Row find(const Key& key) const {
     if (Storage::is_growing && empty()) return 0;
     const ColumnMask columns = shape().key_mask();
     if (shape().kind != RowShape::list) return group_of(0, key);
@@ -77,22 +87,26 @@ class Rows {
     return row;
   }
   template <class Key>
-  [[gnu::always_inline]] constexpr bool contains(const Key& key) const {
+  GT_V2_INLINE constexpr bool contains(const Key& key) const {
     return find(key) != 0;
   }
 
   /// The first row of a list, or the least of an ordered map.
-  constexpr Row first() const {
+  GT_V2_INLINE constexpr Row first() const {
     if (empty()) return 0;
-    return shape().is_ordered ? in_heap(1) : group_of(0, (*this)[0]);
+    if (!shape().is_ordered) return group_of(0, (*this)[0]);
+    const bool is_queued =
+        heap_size_ == 0 || (queue_first_ != 0 && comes_before(queue_first_, in_heap(1)));
+    return is_queued ? queue_first_ : in_heap(1);
   }
   /// The last row of a list.
   constexpr Row last() const { return empty() ? 0 : prev(0, first()); }
-  /// The neighbours of a row in a list, or 0. In a set or a map, `after` gives each row in turn.
+  /// The neighbours of a row in a list, or 0. From 0 on, `after` gives each row of any collection.
   constexpr Row before(Row row) const { return is_first_of_group(0, row) ? 0 : prev(0, row); }
   constexpr Row after(Row row) const {
-    if (shape().kind == RowShape::list) return next(0, row);
-    return row < size_ ? row + 1 : 0;
+    if (shape().kind == RowShape::list) return row == 0 ? first() : next(0, row);
+    const std::uint32_t position = storage_.position_of(row);
+    return position < size_ ? storage_.row_at(position + 1) : 0;
   }
   /// The next row with the same key as `row`, or 0. A list must have its index on whole rows.
   constexpr Row find_after(Row row) const {
@@ -104,8 +118,8 @@ class Rows {
   constexpr bool any_of(Test test) const {
     if (empty()) return false;
     if (shape().kind == RowShape::list) return any_of(0, (*this)[0], test);
-    for (Row row = 1; row <= size_; ++row) {
-      if (test(row)) return true;
+    for (std::uint32_t position = 1; position <= size_; ++position) {
+      if (test(storage_.row_at(position))) return true;
     }
     return false;
   }
@@ -150,19 +164,19 @@ class Rows {
 
   /// Whether a sparse map takes `values` to mean that their key has no row.
   template <class Values>
-  [[gnu::always_inline]] constexpr bool is_blank(const Values& values) const {
+  GT_V2_INLINE constexpr bool is_blank(const Values& values) const {
     return detail::is_blank(shape(), values);
   }
 
   /// Adds a row to a set, at the end of a list, or to a map in place of its key's. Returns false,
   /// and changes nothing, if fixed storage has no room.
   template <class Values>
-  [[gnu::always_inline]] constexpr bool add(const Values& values) {
+  GT_V2_INLINE constexpr bool add(const Values& values) {
     return put(shape().kind == RowShape::list ? 0 : find(values), values);
   }
   /// The same, for a caller that knows that `find(values)` is `found`. For a list, that must be 0.
   template <class Values>
-  [[gnu::always_inline]] constexpr bool put(Row found, const Values& values) {
+  GT_V2_INLINE constexpr bool put(Row found, const Values& values) {
     if (is_blank(values)) {
       erase(found);
     } else if (found == 0) {
@@ -174,83 +188,87 @@ class Rows {
   }
 
   template <class Key>
-  [[gnu::always_inline]] constexpr void remove(const Key& key) {
+  GT_V2_INLINE constexpr void remove(const Key& key) {
     erase(find(key));
   }
   constexpr void pop_first() { erase(first()); }
   constexpr void pop_last() { erase(last()); }
 
   /// Does nothing for row 0.
-  [[gnu::always_inline]] constexpr void erase(Row row) {
+  GT_V2_INLINE constexpr void erase(Row row) {
     if (row == 0) return;
-    GT_V2_ASSERT(row <= size_ && "the row is in the collection");
+    GT_V2_ASSERT(storage_.position_of(row) <= size_ && "the row is in the collection");
     for (std::uint32_t index = 0; index < shape().index_count; ++index) leave(index, row);
-    const Row moved = size_--;
-    if (shape().is_ordered && place(row) <= size_) sift(in_heap(moved), place(row));
-    if constexpr (Storage::is_growing) hash_ -= hash_of_row(row);
-    for (std::uint32_t column = 0; column < shape().width(); ++column)
-      storage_.drop_cell(row, column);
-    if (moved != row) move(moved, row);
+    if (shape().is_ordered) leave_order(row);
+    const std::uint32_t last_position = size_--;
     if constexpr (Storage::is_growing) {
+      hash_ -= hash_of_row(row);
+      for (std::uint32_t column = 0; column < shape().width(); ++column)
+        storage_.drop_cell(row, column);
+      if (last_position != row) move(last_position, row);
       if (storage_.capacity() > 16 && size_ < storage_.capacity() / 4)
         resize(storage_.capacity() / 2);
       storage_.tidy(size_);
+    } else {
+      storage_.release(row, last_position);
     }
   }
 
   constexpr void clear() {
     storage_.reset(size_);
-    size_ = 0;
+    size_ = queue_first_ = queue_last_ = heap_size_ = 0;
     hash_ = 0;
   }
 
  private:
-  constexpr Row chain(std::uint32_t index, Row row) const {
+  GT_V2_INLINE constexpr Row chain(std::uint32_t index, Row row) const {
     return storage_.link(row, shape().first_link(index));
   }
-  constexpr Row next(std::uint32_t index, Row row) const {
+  GT_V2_INLINE constexpr Row next(std::uint32_t index, Row row) const {
     return shape().is_unique(index) ? 0 : storage_.link(row, shape().first_link(index) + 1);
   }
-  constexpr Row prev(std::uint32_t index, Row row) const {
+  GT_V2_INLINE constexpr Row prev(std::uint32_t index, Row row) const {
     return storage_.link(row, shape().first_link(index) + 2);
   }
-  constexpr void set_chain(std::uint32_t index, Row row, Row to) {
+  GT_V2_INLINE constexpr void set_chain(std::uint32_t index, Row row, Row to) {
     storage_.set_link(row, shape().first_link(index), to);
   }
-  constexpr void set_next(std::uint32_t index, Row row, Row to) {
+  GT_V2_INLINE constexpr void set_next(std::uint32_t index, Row row, Row to) {
     storage_.set_link(row, shape().first_link(index) + 1, to);
   }
-  constexpr void set_prev(std::uint32_t index, Row row, Row to) {
+  GT_V2_INLINE constexpr void set_prev(std::uint32_t index, Row row, Row to) {
     storage_.set_link(row, shape().first_link(index) + 2, to);
   }
-  constexpr bool is_first_of_group(std::uint32_t index, Row row) const {
+  GT_V2_INLINE constexpr bool is_first_of_group(std::uint32_t index, Row row) const {
     return shape().is_unique(index) || next(index, prev(index, row)) != row;
   }
 
   template <class Values>
-  [[gnu::always_inline]] constexpr std::uint32_t bucket_of(std::uint32_t index,
-                                                           const Values& values) const {
+  GT_V2_INLINE constexpr std::uint32_t bucket_of(std::uint32_t index, const Values& values) const {
+    // One product spreads a single number well enough for a table of bounded size, and saves time.
+    if (!Storage::is_growing && shape().indexes[index] == 1 && !shape().is_text(0))
+      return bucket_among(storage_.bucket_count(), values[0].word);
     return bucket_among(storage_.bucket_count(),
                         hash_columns(shape(), shape().indexes[index], values));
   }
 
   /// The first row of the group that `values` belong to, or 0.
   template <class Values>
-  [[gnu::always_inline]] constexpr Row group_of(std::uint32_t index, const Values& values) const {
+  GT_V2_INLINE constexpr Row group_of(std::uint32_t index, const Values& values) const {
     Row row = storage_.slot(index, bucket_of(index, values));
     while (row != 0 && !agree(shape(), shape().indexes[index], (*this)[row], values))
       row = chain(index, row);
     return row;
   }
 
-  [[gnu::always_inline]] constexpr void add_to_chain(std::uint32_t index, Row row) {
+  GT_V2_INLINE constexpr void add_to_chain(std::uint32_t index, Row row) {
     const std::uint32_t bucket = bucket_of(index, (*this)[row]);
     set_chain(index, row, storage_.slot(index, bucket));
     storage_.set_slot(index, bucket, row);
   }
 
   /// Makes the slot or the link that leads to `row` lead to `other`.
-  [[gnu::always_inline]] constexpr void redirect_chain(std::uint32_t index, Row row, Row other) {
+  GT_V2_INLINE constexpr void redirect_chain(std::uint32_t index, Row row, Row other) {
     const std::uint32_t bucket = bucket_of(index, (*this)[row]);
     Row before = storage_.slot(index, bucket);
     if (before == row) {
@@ -265,7 +283,7 @@ class Rows {
   }
 
   /// Puts a row at the end of its group.
-  [[gnu::always_inline]] constexpr void join(std::uint32_t index, Row row) {
+  GT_V2_INLINE constexpr void join(std::uint32_t index, Row row) {
     const Row head = shape().is_unique(index) ? 0 : group_of(index, (*this)[row]);
     if (head == 0) add_to_chain(index, row);
     if (shape().is_unique(index)) return;
@@ -277,7 +295,7 @@ class Rows {
   }
 
   /// Takes a row out of its group.
-  [[gnu::always_inline]] constexpr void leave(std::uint32_t index, Row row) {
+  GT_V2_INLINE constexpr void leave(std::uint32_t index, Row row) {
     const Row after = next(index, row);
     if (!is_first_of_group(index, row)) {
       set_next(index, prev(index, row), after);
@@ -292,7 +310,7 @@ class Rows {
   }
 
   /// Gives a row the number of one that has been removed.
-  [[gnu::always_inline]] constexpr void move(Row from, Row to) {
+  GT_V2_INLINE constexpr void move(Row from, Row to) {
     storage_.copy_row(from, to);
     for (std::uint32_t index = 0; index < shape().index_count; ++index) {
       if (is_first_of_group(index, from)) {
@@ -304,41 +322,58 @@ class Rows {
       const Row after = next(index, from);
       set_prev(index, after != 0 ? after : group_of(index, (*this)[to]), to);
     }
-    if (shape().is_ordered) set_place(to, place(to));
+    if (shape().is_ordered && earlier(to) == from) {
+      set_earlier(to, to);
+      set_place(to, later(to));
+    } else if (shape().is_ordered) {
+      link_in_queue(earlier(to), to);
+      link_in_queue(to, later(to));
+    }
   }
 
   template <class Values>
-  [[gnu::always_inline]] constexpr bool append(const Values& values) {
+  GT_V2_INLINE constexpr bool append(const Values& values) {
     if constexpr (Storage::is_growing) {
       if (size_ == storage_.capacity()) resize(size_ == 0 ? 1 : std::uint64_t{2} * size_);
     } else if (size_ == storage_.capacity()) {
       return false;
     }
-    const Row row = ++size_;
-    for (std::uint32_t column = 0; column < shape().width(); ++column)
-      storage_.set_cell(row, column, values[column]);
+    const Row row = storage_.row_at(++size_);
+    if constexpr (Storage::is_growing) {
+      for (std::uint32_t column = 0; column < shape().width(); ++column)
+        storage_.set_cell(row, column, values[column]);
+    } else {
+      storage_.set_cells(row, values);
+    }
     for (std::uint32_t index = 0; index < shape().index_count; ++index) join(index, row);
-    if (shape().is_ordered) sift(row, size_);
+    if (shape().is_ordered) join_order(row);
     if constexpr (Storage::is_growing) hash_ += hash_of_row(row);
     return true;
   }
 
   /// Gives the row of a map other values.
   template <class Values>
-  [[gnu::always_inline]] constexpr void replace(Row row, const Values& values) {
+  GT_V2_INLINE constexpr void replace(Row row, const Values& values) {
     const ColumnMask key = shape().key_mask();
     for (std::uint32_t index = 1; index < shape().index_count; ++index) {
       if ((shape().indexes[index] & ~key) != 0) leave(index, row);
     }
     if constexpr (Storage::is_growing) hash_ -= hash_of_row(row);
-    for (std::uint32_t column = shape().key_columns; column < shape().width(); ++column) {
-      storage_.drop_cell(row, column);
-      storage_.set_cell(row, column, values[column]);
+    if constexpr (Storage::is_growing) {
+      for (std::uint32_t column = shape().key_columns; column < shape().width(); ++column) {
+        storage_.drop_cell(row, column);
+        storage_.set_cell(row, column, values[column]);
+      }
+    } else {
+      storage_.set_cells(row, values);
     }
     for (std::uint32_t index = 1; index < shape().index_count; ++index) {
       if ((shape().indexes[index] & ~key) != 0) join(index, row);
     }
-    if (shape().is_ordered) sift(row, place(row));
+    if (shape().is_ordered) {
+      leave_order(row);
+      join_order(row);
+    }
     if constexpr (Storage::is_growing) {
       hash_ += hash_of_row(row);
       storage_.tidy(size_);
@@ -351,7 +386,7 @@ class Rows {
       for (std::uint32_t index = 0; index < shape().index_count; ++index) {
         if (is_first_of_group(index, row)) add_to_chain(index, row);
       }
-      if (shape().is_ordered) set_place(row, place(row));
+      if (shape().is_ordered && earlier(row) == row) set_place(row, later(row));
     }
   }
 
@@ -382,30 +417,62 @@ class Rows {
     return rows;
   }
 
-  // The heap of an ordered map. Its places are numbered from 1.
+  // The queue and the heap of an ordered map. The places in the heap are numbered from 1.
 
-  constexpr std::uint32_t place(Row row) const {
+  GT_V2_INLINE constexpr Row earlier(Row row) const {
+    return storage_.link(row, shape().link_count() - 2);
+  }
+  GT_V2_INLINE constexpr Row later(Row row) const {
     return storage_.link(row, shape().link_count() - 1);
   }
-  constexpr Row in_heap(std::uint32_t at) const {
+  GT_V2_INLINE constexpr void set_earlier(Row row, Row to) {
+    storage_.set_link(row, shape().link_count() - 2, to);
+  }
+  GT_V2_INLINE constexpr void set_later(Row row, Row to) {
+    storage_.set_link(row, shape().link_count() - 1, to);
+  }
+
+  /// Makes two rows neighbours. Row 0 stands for either end of the queue.
+  GT_V2_INLINE constexpr void link_in_queue(Row a, Row b) {
+    if (a == 0) queue_first_ = b;
+    if (a != 0) set_later(a, b);
+    if (b == 0) queue_last_ = a;
+    if (b != 0) set_earlier(b, a);
+  }
+  GT_V2_INLINE constexpr void join_order(Row row) {
+    if (queue_last_ == 0 || comes_before(queue_last_, row)) {
+      link_in_queue(queue_last_, row);
+      link_in_queue(row, 0);
+    } else {
+      set_earlier(row, row);
+      sift(row, ++heap_size_);
+    }
+  }
+  GT_V2_INLINE constexpr void leave_order(Row row) {
+    if (earlier(row) != row) return link_in_queue(earlier(row), later(row));
+    const Row bottom = in_heap(heap_size_--);
+    if (bottom != row) sift(bottom, later(row));
+  }
+
+  GT_V2_INLINE constexpr Row in_heap(std::uint32_t at) const {
     return storage_.slot(shape().index_count, at - 1);
   }
-  constexpr void set_place(Row row, std::uint32_t at) {
-    storage_.set_link(row, shape().link_count() - 1, at);
+  GT_V2_INLINE constexpr void set_place(Row row, std::uint32_t at) {
+    set_later(row, at);
     storage_.set_slot(shape().index_count, at - 1, row);
   }
-  constexpr bool comes_before(Row a, Row b) const {
+  GT_V2_INLINE constexpr bool comes_before(Row a, Row b) const {
     const std::int64_t of_a = (*this)[a][shape().key_columns].integer();
     const std::int64_t of_b = (*this)[b][shape().key_columns].integer();
     return of_a != of_b ? of_a < of_b : has_lower_key(a, b);
   }
 
   /// Puts `row` into the heap, given that the place `at` is free.
-  constexpr void sift(Row row, std::uint32_t at) {
+  [[gnu::noinline]] constexpr void sift(Row row, std::uint32_t at) {
     for (; at > 1 && comes_before(row, in_heap(at / 2)); at /= 2) set_place(in_heap(at / 2), at);
-    while (at <= size_ / 2) {
+    while (at <= heap_size_ / 2) {
       std::uint32_t child = 2 * at;
-      if (child < size_ && comes_before(in_heap(child + 1), in_heap(child))) ++child;
+      if (child < heap_size_ && comes_before(in_heap(child + 1), in_heap(child))) ++child;
       if (!comes_before(in_heap(child), row)) break;
       set_place(in_heap(child), at);
       at = child;
@@ -415,6 +482,9 @@ class Rows {
 
   Storage storage_;
   std::uint32_t size_ = 0;
+  Row queue_first_ = 0;
+  Row queue_last_ = 0;
+  std::uint32_t heap_size_ = 0;
   /// The sum of the hashes of the rows.
   std::uint64_t hash_ = 0;
 };

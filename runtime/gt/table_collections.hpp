@@ -37,13 +37,13 @@ class SingleDraft {
 
   /// `found` is the row that has the same key, or 0. For a list it is always 0.
   template <class Values>
-  [[gnu::always_inline]] constexpr void put(std::uint32_t found, const Values& values) {
+  GT_V2_INLINE constexpr void put(std::uint32_t found, const Values& values) {
     if (rows_.is_blank(values)) return erase(found);
     kind_ = Kind::put;
     found_ = found;
-    fits_ = (found != 0 || rows_.size() < capacity) && texts_fit(shape, text_capacity, values);
-    for (std::uint32_t column = 0; column < shape.width(); ++column)
-      added_.set(column, values[column]);
+    fits_ =
+        (rows_.size() < capacity || found != 0) && FixedRow<shape, text_capacity>::can_hold(values);
+    added_.assign(values);
   }
   constexpr void erase(std::uint32_t found) {
     kind_ = Kind::erase;
@@ -56,7 +56,7 @@ class SingleDraft {
 
   constexpr bool fits() const { return fits_; }
 
-  [[gnu::always_inline]] constexpr void commit(Target& rows) const {
+  GT_V2_INLINE constexpr void commit(Target& rows) const {
     GT_V2_ASSERT(&rows == &rows_ && fits_ && "a draft that fits is committed to its collection");
     if (kind_ == Kind::put) rows.put(found_, added_);
     if (kind_ == Kind::erase) rows.erase(found_);
@@ -74,41 +74,32 @@ class SingleDraft {
   FixedRow<shape, text_capacity> added_{};
 };
 
-/// A set of at most `most` row numbers up to `capacity`. A few are a list in descending order, so
-/// that they cost the same in a collection of any size. More are a bit for each row.
+/// A set of at most `most` row numbers up to `capacity`. A few are a list, so that they cost the
+/// same in a collection of any size. More are a bit for each row.
 template <std::uint32_t capacity, std::uint32_t most>
 class RowSet {
  public:
+  constexpr std::uint32_t size() const { return size_; }
+
   constexpr bool contains(std::uint32_t row) const {
     if (!is_list) return ((words_[row / 32] >> (row % 32)) & 1U) != 0;
-    for (std::uint32_t i = 0; i < size_; ++i) {
-      if (words_[i] == row) return true;
+    for (const std::uint32_t each : words_) {
+      if (each == row) return true;
     }
     return false;
   }
 
   constexpr void insert(std::uint32_t row) {
     GT_V2_ASSERT(size_ < most && !contains(row) && "gtc has counted the rows that can go");
-    std::uint32_t at = size_++;
-    if (!is_list) {
-      words_[row / 32] |= std::uint32_t{1} << (row % 32);
-      return;
-    }
-    for (; at > 0 && at < most && words_[at - 1] < row; --at) words_[at] = words_[at - 1];
-    words_[at] = row;
+    words_[is_list ? size_ : row / 32] |= is_list ? row : std::uint32_t{1} << (row % 32);
+    ++size_;
   }
 
-  constexpr std::uint32_t size() const { return size_; }
-
   template <class Visit>
-  constexpr void visit_descending(Visit visit) const {
-    std::uint32_t left = size_;
-    for (std::uint32_t i = 0; is_list && i < left; ++i) visit(words_[i]);
-    for (std::uint32_t row = capacity; !is_list && left > 0; --row) {
-      if (words_[row / 32] == 0) row -= row % 32;
-      if (!contains(row)) continue;
-      visit(row);
-      --left;
+  constexpr void for_each(Visit visit) const {
+    for (std::uint32_t i = 0; i < words_.size(); ++i) {
+      for (std::uint32_t word = words_[i]; word != 0; word = is_list ? 0 : word & (word - 1))
+        visit(is_list ? word : (32 * i) + static_cast<std::uint32_t>(__builtin_ctzl(word)));
     }
   }
 
@@ -135,7 +126,7 @@ class Draft {
     const std::uint32_t old = shape.kind == RowShape::list ? 0 : find_kept(values);
     if (old != 0 && shape.kind == RowShape::set) return;
     if (old != 0) removed_.insert(old);
-    fits_ = fits_ && texts_fit(shape, text_capacity, values) && added_.add(values);
+    fits_ = fits_ && FixedRow<shape, text_capacity>::can_hold(values) && added_.add(values);
   }
 
   template <class Key>
@@ -170,8 +161,8 @@ class Draft {
     if (is_cleared_) {
       rows.clear();
     } else {
-      // Erasing a row renumbers only the last, so the lower numbers stay valid.
-      removed_.visit_descending([&](std::uint32_t row) { rows.erase(row); });
+      // In fixed storage, erasing a row leaves the numbers of the others as they are.
+      removed_.for_each([&](std::uint32_t row) { rows.erase(row); });
     }
     added_.any_of([&](std::uint32_t row) { return !rows.put(0, added_[row]); });
   }

@@ -26,6 +26,7 @@ class DataCode {
 
   /// Numbers the actions in the order of their first use. ActionId::none is 0.
   std::uint32_t number(ActionId action);
+  std::size_t action_count() const { return actions_.size(); }
   /// The name of a function that takes the `Values`, the `Observed` and a CheckedArithmetic, and
   /// gives the value of the expression.
   std::string function_for(ExprId formula);
