@@ -1,0 +1,98 @@
+// Times the steps of `family publications` and `family timed-publications` with 64 ids in flight,
+// and prints a JSON object of nanoseconds per event. bench/run builds it with the headers.
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <iostream>
+#include <limits>
+#include <random>
+#include <vector>
+
+#include "lazy_publications.hpp"
+#include "lazy_timed_publications.hpp"
+#include "publications.hpp"
+#include "timed_publications.hpp"
+
+namespace {
+
+constexpr std::size_t open_ids = 64;
+
+/// The ids of the first publications, and then by turns one that is acknowledged and a new one.
+/// Any of those in flight may be the next to be acknowledged.
+std::vector<std::int64_t> random_ids(std::size_t count) {
+  std::mt19937 random(1);
+  std::vector<std::int64_t> ids;
+  std::array<std::int64_t, open_ids> open{};
+  const auto publish = [&](std::int64_t& place) {
+    std::int64_t id = 0;
+    while (id == 0 || std::ranges::count(open, id) != 0)
+      id = static_cast<std::int64_t>(random() % 65536);
+    ids.push_back(place = id);
+  };
+  for (std::int64_t& place : open) publish(place);
+  while (ids.size() < count) {
+    std::int64_t& place = open.at(random() % open_ids);
+    ids.push_back(place);
+    publish(place);
+  }
+  return ids;
+}
+
+template <class Monitor, class Symbol, class Publish, class Puback>
+bool accepts_all(const std::vector<std::int64_t>& ids) {
+  Monitor monitor;
+  const auto step = [&](const auto& message, std::size_t position) {
+    if constexpr (requires { monitor.next_due(); }) {
+      return monitor.step(message, std::chrono::microseconds(position));
+    } else {
+      return monitor.step(message);
+    }
+  };
+  if (!step(Symbol::connect, 0)) return false;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const bool is_puback = i >= open_ids && i % 2 == 0;
+    if (!(is_puback ? step(Puback{ids[i]}, i) : step(Publish{ids[i]}, i))) return false;
+  }
+  return monitor.vars().in_flight == open_ids;
+}
+
+struct Contender {
+  const char* name;
+  /// Volatile, so that the compiler can neither drop a call nor move it past the clock.
+  bool (*volatile accepts)(const std::vector<std::int64_t>&);
+};
+
+}  // namespace
+
+int main() {
+  namespace plain = publications;
+  namespace timed = timed_publications;
+  namespace lazy = lazy_publications;
+  namespace both = lazy_timed_publications;
+  constexpr std::size_t events = 1'000'000;
+  constexpr int rounds = 15;
+  const std::vector<std::int64_t> ids = random_ids(events);
+  const std::array<Contender, 4> contenders{{
+      {"table", accepts_all<plain::Monitor, plain::Symbol, plain::publish, plain::puback>},
+      {"timed table", accepts_all<timed::Monitor, timed::Symbol, timed::publish, timed::puback>},
+      {"lazy", accepts_all<lazy::Monitor, lazy::Symbol, lazy::publish, lazy::puback>},
+      {"timed lazy", accepts_all<both::Monitor, both::Symbol, both::publish, both::puback>},
+  }};
+  const char* separator = "{";
+  for (const Contender& each : contenders) {
+    double best = std::numeric_limits<double>::infinity();
+    for (int round = 0; round < rounds; ++round) {
+      const auto start = std::chrono::steady_clock::now();
+      if (!each.accepts(ids)) return 1;
+      best = std::min(
+          best, std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
+                    .count());
+    }
+    std::cout << separator << '"' << each.name << "\": " << best / events;
+    separator = ", ";
+  }
+  std::cout << "}\n";
+  return 0;
+}
