@@ -212,7 +212,6 @@ gt::Value Evaluator::value(ExprId id) { return to_value(cell(id), expressions_[i
 Valuation Program::read(gt::detail::WordReader words) const {
   Valuation values;
   values.plan = plan_;
-  values.reserve(protocol_.variables.size());
   for (const Variable& variable : protocol_.variables) {
     if (variable.type == FieldType::integer) {
       values.emplace_back(read_one<std::int64_t>(words));
@@ -227,7 +226,8 @@ Valuation Program::read(gt::detail::WordReader words) const {
   return values;
 }
 
-void Program::write(const gtc::Values& values, gt::detail::WordWriter words) const {
+[[gnu::flatten]] void Program::write(const gtc::Values& values,
+                                     gt::detail::WordWriter words) const {
   for (const auto& [variable, value] : llvm::zip(protocol_.variables, values)) {
     if (variable.type == FieldType::string) {
       words(value.string());

@@ -195,7 +195,8 @@ bool agree_on(const MonitorProgram& program, const State& first, const State& se
   if (!program.has_data()) return first == second || first->alternatives == second->alternatives;
   const auto agree = [&](const gt::detail::Alternative& a, const gt::detail::Alternative& b) {
     const std::size_t words = program.tables().store_words;
-    if (!(a.type == b.type) ||
+    // A loop may read any collection, so those count whether it does or not.
+    if (Alternative{a.type, {}, a.collections} != Alternative{b.type, {}, b.collections} ||
         llvm::ArrayRef(a.store).take_front(words) != llvm::ArrayRef(b.store).take_front(words))
       return false;
     if (variables.empty()) return true;

@@ -89,8 +89,7 @@ bool GlobalTypeSemantics::take_plainly(const Record& record) {
   Conversation* known = conversations_.find(key_of(record));
   if (dfa_.program().has_data()) {
     if (known == nullptr && !dfa_.program().inputs().empty()) return false;
-    classifier_.observe(record, event_);
-    classifier_.read_parts(event_, event_.route, *symbol, parts_);
+    classifier_.read_parts(record, *symbol, event_, parts_);
     dfa_.program().stamp(parts_, {}, position_);
   }
   if (known == nullptr && dfa_.program().role()) return false;  // it may be between others

@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "compiler/model/evaluate.h"
 #include "compiler/model/items.h"
@@ -57,11 +58,15 @@ std::optional<Value> as_boolean(llvm::StringRef text) {
   return std::nullopt;
 }
 
-/// The value of a cell that is not plain text.
-Value typed_value(const Cell& cell) {
-  if (cell.kind == Cell::Kind::string) return cell.text;
-  if (cell.kind == Cell::Kind::number) return as_number(cell.text, ',').value_or(Value());
-  return cell.kind == Cell::Kind::boolean ? Value(cell.text == "true") : Value();
+/// The value of a few digits, which is what most numbers in a log are, or else -1.
+std::int64_t as_digits(std::string_view text) {
+  if (text.empty() || text.size() > std::numeric_limits<std::int64_t>::digits10) return -1;
+  std::int64_t number = 0;
+  for (const char digit : text) {
+    if (!llvm::isDigit(digit)) return -1;
+    number = (10 * number) + (digit - '0');
+  }
+  return number;
 }
 
 /// An item without a mark has lost its type, because its list is also read as plain names.
@@ -135,6 +140,14 @@ void add_array_readings(const Cell& cell, char separator, CellReadings& readings
 }
 
 }  // namespace
+
+Value typed_value(const Cell& cell) {
+  if (cell.kind == Cell::Kind::string) return cell.text;
+  if (cell.kind == Cell::Kind::boolean) return cell.text == "true";
+  if (cell.kind != Cell::Kind::number) return {};
+  if (const std::int64_t number = as_digits(cell.text); number >= 0) return number;
+  return as_number(cell.text, ',').value_or(Value());
+}
 
 CellReadings values_of(const Cell& cell, char separator) {
   if (cell.kind != Cell::Kind::text) return {typed_value(cell)};

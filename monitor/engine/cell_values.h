@@ -15,6 +15,9 @@ namespace gtc::monitor {
 
 using CellReadings = llvm::SmallVector<gt::Value, 3>;
 
+/// The value of a JSON string, number or bool. It is absent for any other cell.
+gt::Value typed_value(const Cell& cell);
+
 /// The scalars that a cell can be read as. There is exactly one, unless the cell is plain text. It
 /// is an absent value if the cell has no scalar.
 CellReadings values_of(const Cell& cell, char separator);

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 #include "monitor/engine/role_bindings.h"
 
@@ -199,7 +200,7 @@ Value EventClassifier::read_field(const ReadPart& part, const Observation& event
     pack_cell(event.packed.emplace_front(), cell, separator, part.type);
     return event.packed.front();
   }
-  if (part.kind == Kind::field && !part.is_untyped_key)
+  if (part.kind == Kind::field && !part.is_untyped_key && cell.kind == Cell::Kind::text)
     return value_of(cell, separator, part.type).value_or(Value());
   const Value key = untyped_key_of(cell);
   if (part.kind == Kind::has_integer) return key.type() == Value::Type::integer;
@@ -221,6 +222,16 @@ void EventClassifier::read_parts(const Observation& event, const Route& roles, S
       value = part.kind == Kind::symbol ? Value(index(symbol)) : read_field(part, event);
     }
   }
+}
+
+void EventClassifier::read_parts(const Record& record, SymbolId symbol, Observation& event,
+                                 Values& parts) const {
+  const auto is_of_route = [](const ReadPart& part) {
+    return part.kind == Kind::sender || part.kind == Kind::receiver || part.kind == Kind::receivers;
+  };
+  if (!event.packed.empty() || llvm::any_of(parts_[symbol], is_of_route)) observe(record, event);
+  event.record = &record;
+  read_parts(event, event.route, symbol, parts);
 }
 
 Values EventClassifier::read_inputs(const Record& record) const {
@@ -325,6 +336,14 @@ void EventClassifier::add_next_nodes(Decision from, const Record& record, Decisi
 Symbols EventClassifier::read_fields(Decision first, const Record& record,
                                      llvm::ArrayRef<SlotId> open) const {
   const gt::detail::Classifier classifier = alphabet_.classifier();
+  // A JSON scalar has one reading, which is its own type.
+  while (open.empty() && first > classifier.symbol_count) {
+    const std::size_t number = first - classifier.symbol_count - 1;
+    const Value value = typed_value(record.cells[tested_[number].slot]);
+    if (value.type() == Value::Type::absent) break;
+    first = decide(classifier.tests[number], classifier.cases, value);
+  }
+  if (first < classifier.symbol_count) return {id_at<SymbolId>(first)};
   Decisions pending{first};
   // Most events have one way, which needs no record of the nodes that were seen.
   while (open.empty() && pending.size() == 1) {

@@ -62,6 +62,9 @@ class EventClassifier {
   /// plays a role is given by the role's name.
   void read_parts(const Observation& event, const Route& roles, SymbolId symbol,
                   Values& parts) const;
+  /// The same for a well-formed record whose agents are its roles. It fills in no more of `event`
+  /// than the parts need.
+  void read_parts(const Record& record, SymbolId symbol, Observation& event, Values& parts) const;
 
   /// Returns an entry for each variable, of which only those of the inputs are set. Throws Failure
   /// if the record lacks an input, or has it in another type.

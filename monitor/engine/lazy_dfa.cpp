@@ -246,22 +246,25 @@ gt::detail::ActionResult LazyDfa::run(State& state, ActionId action, Parts parts
 gt::Reason LazyDfa::step_owned(State& state, SymbolId symbol, Parts parts) {
   assert(state->dfa_states.empty() && "only cached steps follow the minimal DFA");
   if (uncached_steps_ > 0) --uncached_steps_;
-  const gt::detail::LazyMove* move =
-      state->has_one_owner() ? nfa_.step_in_place(state->alternatives, symbol, parts) : nullptr;
-  gt::detail::LazyOutcome outcome;
-  if (move == nullptr) {
-    outcome = nfa_.successor(state->alternatives, symbol, parts,
-                             state->has_one_owner() ? &state->alternatives : nullptr);
+  const bool is_own = state->has_one_owner();
+  if (const gt::detail::LazyMove* move =
+          is_own ? nfa_.step_in_place(state->alternatives, symbol, parts) : nullptr) {
+    // A step in place without data is that of a wide fork, for which this would cost too much.
+    if (has_data_) {
+      program_.clear_dead_bits(state->alternatives);
+      accepted_name_ = program_.name_id_of(symbol, id_at<MessageId>(move->message));
+    }
+    cover(move->message);
+  } else {
+    gt::detail::LazyOutcome outcome =
+        nfa_.successor(state->alternatives, symbol, parts, is_own ? &state->alternatives : nullptr);
     if (outcome.reason != gt::Reason::accepted) return outcome.reason;
-    if (!state->has_one_owner()) state = make_set();
+    if (!is_own) state = make_set();
     state->alternatives = std::move(outcome.next);
+    program_.clear_dead_bits(state->alternatives);
+    if (has_data_) note_name(symbol, outcome.fired);
+    cover(outcome.fired);
   }
-  // A step in place without data is that of a wide fork, for which this would cost too much.
-  if (move == nullptr || has_data_) program_.clear_dead_bits(state->alternatives);
-  const auto fired =
-      move != nullptr ? llvm::ArrayRef(move->message) : llvm::ArrayRef(outcome.fired);
-  if (has_data_) note_name(symbol, fired);
-  cover(fired);
   update(*state);
   return gt::Reason::accepted;
 }

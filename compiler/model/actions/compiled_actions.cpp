@@ -34,7 +34,9 @@ class ActionCompiler {
     const std::uint32_t results = list_of(assigned);
     for (std::uint32_t i = 0; i < action.updates.size(); i += 1 + action.updates[i].body_size)
       record(action.updates[i], i);
-    emit(Code::finish, 0, results);
+    emit(Code::finish, static_cast<std::uint32_t>(made_.lists.size()), results);
+    for (const ExprId each : assigned)
+      made_.lists.push_back(static_cast<std::uint16_t>(expressions_[each].type));
     made_.needs_event =
         action.where != ExprId::yes || !action.updates.empty() ||
         llvm::any_of(assigned, [&](ExprId each) { return expressions_[each].reads_event; });
@@ -114,12 +116,16 @@ class ActionCompiler {
     return values_[index(id)] = result;
   }
 
+  /// The register of a literal, or of the table of a lookup.
   RegisterNumber constant(ExprId id) {
     const auto [entry, is_new] = constants_.try_emplace(
         id, static_cast<RegisterNumber>(CompiledAction::max_registers - 1 - constants_.size()));
-    if (is_new) {
-      const Expr& literal = expressions_[id];
-      const gt::detail::Cell cell = to_cell(to_value(literal.literal), literal.type);
+    const Expr& node = expressions_[id];
+    if (is_new && node.op == Op::lookup) {
+      const std::vector<std::int64_t>& table = expressions_.table_of(node);
+      made_.constants.push_back({table.size(), reinterpret_cast<const char*>(table.data())});
+    } else if (is_new) {
+      const gt::detail::Cell cell = to_cell(to_value(node.literal), node.type);
       made_.constants.push_back({cell.word | cell.text.size(), cell.text.data()});
     }
     return entry->second;
@@ -143,7 +149,7 @@ class ActionCompiler {
       case Op::negation:
         return compute(Code::negate, value(node.operands.front()));
       case Op::lookup:
-        return compute(Code::lookup, value(node.operands.front()), index(id));
+        return compute(Code::lookup, value(node.operands.front()), constant(id));
       case Op::is_next:
       case Op::is_unlocked:
         return value(node.operands.front());

@@ -42,7 +42,7 @@ struct Instruction {
     equal_texts,
     negate,
     copy,
-    /// `b` is the Op::lookup.
+    /// `b` is a constant that has the length and the address of the table.
     lookup,
     /// `a` is a collection. `find` has its key at the place `b` of the lists of registers.
     find,
@@ -63,7 +63,8 @@ struct Instruction {
     record_remove,
     /// Has the evaluator record `b` of the action's updates, from the one at `a`.
     record,
-    /// Ends the action. The values of its assignments are in the list at `b`.
+    /// Ends the action. The list at `b` has the registers of its assignments, and the one at `a`
+    /// their types.
     finish
   };
 

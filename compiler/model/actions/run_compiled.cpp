@@ -44,7 +44,7 @@ class RegisterMachine {
         case Code::equal_texts: result = of_number(cell(a).text == cell(b).text); break;
         case Code::negate: result = of_number(integer(a) == 0); break;
         case Code::copy: result = registers_[a]; break;
-        case Code::lookup: result = of_number(look_up(id_at<ExprId>(b), integer(a))); break;
+        case Code::lookup: result = of_number(item_or_zero(table(b), integer(a))); break;
         case Code::find: result = of_number(values_.collections[a].find(list(b))); break;
         case Code::size: result = of_number(values_.collections[a].size()); break;
         case Code::first: result = of_number(values_.collections[a].first()); break;
@@ -57,7 +57,7 @@ class RegisterMachine {
         case Code::record_add: values_.collections.add(a, shape(a), list(b)); break;
         case Code::record_remove: values_.collections.remove(a, shape(a), list(b)); break;
         case Code::record: record(a, b); break;
-        case Code::finish: return finish(list(b));
+        case Code::finish: return finish(list(b), compiled_.lists.data() + a);
       }
       // clang-format on
     }
@@ -102,8 +102,9 @@ class RegisterMachine {
   GrowingRows::Cells row_found_by(const Instruction& search) const {
     return values_.collections[search.a][static_cast<GrowingRows::Row>(integer(search.to))];
   }
-  std::int64_t look_up(ExprId lookup, std::int64_t position) const {
-    return item_or_zero(expressions_.table_of(expressions_[lookup]), position);
+  llvm::ArrayRef<std::int64_t> table(std::uint32_t number) const {
+    return {reinterpret_cast<const std::int64_t*>(registers_[number].text),
+            registers_[number].word};
   }
 
   Evaluator& evaluator() {
@@ -122,11 +123,13 @@ class RegisterMachine {
     return overflowed() ? gt::detail::ActionResult::out_of_range
                         : gt::detail::ActionResult::refused;
   }
-  gt::detail::ActionResult finish(List results) {
+  gt::detail::ActionResult finish(List results, const std::uint16_t* types) {
     if (overflowed()) return gt::detail::ActionResult::out_of_range;
-    std::uint32_t next = 0;
-    for (const auto [variable, value] : action_.assignments)
-      values_[index(variable)] = to_value(results[next++], expressions_[value].type);
+    for (std::uint32_t i = 0; i < action_.assignments.size(); ++i) {
+      const auto type = static_cast<FieldType>(types[i]);
+      values_[index(action_.assignments[i].variable)] =
+          type == FieldType::integer ? gt::Value(results[i].integer()) : to_value(results[i], type);
+    }
     return gt::detail::ActionResult::done;
   }
 

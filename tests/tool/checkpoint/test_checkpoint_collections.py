@@ -43,7 +43,8 @@ class Collections(CheckpointTest):
         self.assertTrue(good.startswith(b"gtc checkpoint 3\n"))
         for old, new in (("key id: int", "key id: int; var spare: set<int>"),
                          ("tags: set", "tags: list"), ("labels: set", "labels: list"),
-                         ("urgent?", "urgent"), ("1 or 2", "1 or 3"), ("first(queue) do", "last(queue) do"),
+                         ("urgent?", "urgent"), ("1 or 2", "1 or 3"),
+                         ("first(queue) do", "last(queue) do"),
                          ("pop_first", "pop_last"), ("tags += t", "tags -= t"), ("any t", "all t"),
                          ("note?", "note*"), ("after ask;\nd", "after answer;\nd"),
                          ("10s", "level * 10s")):

@@ -1,7 +1,7 @@
 """The checkpoints in tests/checkpoints, which every later gtc must open.
 
 formatF/NAME.ckpt is in format F, and was made on the first half of NAME.jsonl. Never change one,
-nor its spec, log or options. GTC_UPDATE=1 writes the missing ones, in the format that the spec gets.
+nor its spec, log or options. GTC_UPDATE=1 writes the missing ones, in the spec's format.
 """
 import os
 
