@@ -221,24 +221,16 @@ gt::Reason LazyDfa::verdict(const State& state, SymbolId symbol, Parts parts) {
              : try_event(state, symbol, parts);
 }
 
-void LazyDfa::change(State& state, llvm::function_ref<void(Alternative&)> edit) {
+gt::detail::ActionResult LazyDfa::run(State& state, ActionId action, Parts parts) {
   assert(state->dfa_states.empty() && "steps with data do not follow a DFA");
   if (!state->has_one_owner()) {
     State own = make_set();
     own->alternatives = state->alternatives;
     state = std::move(own);
   }
-  for (Alternative& each : state->alternatives) edit(each);
-  if (state->alternatives.size() > 1) gt::detail::normalize(state->alternatives);
+  const gt::detail::ActionResult result = run_action(program_.tables(), state->alternatives,
+                                                     index(action), program_.interpreter(parts));
   update(*state);
-}
-
-gt::detail::ActionResult LazyDfa::run(State& state, ActionId action, Parts parts) {
-  gt::detail::ActionResult result = gt::detail::ActionResult::refused;
-  change(state, [&](Alternative& each) {
-    result = best(result,
-                  run_action(program_.tables(), each, index(action), program_.interpreter(parts)));
-  });
   return result;
 }
 

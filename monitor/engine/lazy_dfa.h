@@ -2,7 +2,6 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallBitVector.h>
 
 #include <cstdint>
@@ -126,8 +125,6 @@ class LazyDfa {
   /// Runs an action that is no step of the type, in each alternative in which it is done. Returns
   /// the best of the results.
   gt::detail::ActionResult run(State& state, ActionId action, Parts parts = {});
-  /// Lets `edit` change each alternative, in a set that no one else holds.
-  void change(State& state, llvm::function_ref<void(Alternative&)> edit);
 
   /// Whether the conversation may stop here.
   bool can_end(const State& state) {

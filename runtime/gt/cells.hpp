@@ -43,6 +43,8 @@ struct RowShape {
   std::uint32_t sparse_columns = 0;
   /// Whether a map can tell which row is least by its first value column, an int, and then by key.
   bool is_ordered = false;
+  /// Unless it is null, growing storage calls this with each block of rows before it uses it.
+  void (*prepare_block)(void* start, std::size_t bytes) = nullptr;
 
   GT_V2_INLINE constexpr std::uint32_t width() const {
     return static_cast<std::uint32_t>(types.size());

@@ -114,6 +114,8 @@ class GrowingStorage {
   /// Returns the block that it had before.
   std::unique_ptr<Unit[]> allocate(std::uint64_t rows) {
     std::unique_ptr<Unit[]> block(new Unit[unit_count(rows)]);
+    if (shape_->prepare_block != nullptr)
+      shape_->prepare_block(block.get(), unit_count(rows) * sizeof(Unit));
     capacity_ = static_cast<std::uint32_t>(rows);
     rows_ = block.get() + (std::size_t{shape_->table_count()} * bucket_count());
     return std::exchange(block_, std::move(block));

@@ -214,11 +214,24 @@ ActionResult run_action(const LazyTables& tables, Alternative& state, std::uint3
 template <class Program>
 ActionResult run_action(const LazyTables& tables, Alternatives& states, std::uint32_t action,
                         const Program& program) {
-  ActionResult result = ActionResult::refused;
-  for (Alternative& state : states)
-    result = best(result, run_action(tables, state, action, program));
-  if (states.size() > 1) normalize(states);
-  return result;
+  if (states.size() == 1) return run_action(tables, states.front(), action, program);
+  // Alternatives that share their collections and make the same changes go on sharing them.
+  PendingChanges<Program> pending(program);
+  ActionResult best_result = ActionResult::refused;
+  Alternatives next;
+  for (const Alternative& state : states) {
+    auto values = values_in(tables, state, program, pending.log());
+    const ActionResult result = program.act(action, values);
+    best_result = best(best_result, result);
+    next.push_back(state);
+    if (result != ActionResult::done) continue;
+    next.back().store = store_with(tables, state, values, program);
+    pending.note(next, values);
+  }
+  pending.merge(next);
+  states = std::move(next);
+  pending.commit(states);
+  return best_result;
 }
 
 /// Looks for the one way in which a state takes an event, among the moves of its running branches.

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "compiler/support/limits.h"
+#include "compiler/support/memory.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -82,7 +83,8 @@ CollectionPlan::CollectionPlan(const Protocol& protocol) {
                                                           nullptr,
                                                           0,
                                                           collection.sparse_columns,
-                                                          collection.is_ordered});
+                                                          collection.is_ordered,
+                                                          prefer_huge_pages});
     Layout layout{{}, {shape.kind == RowShape::list ? 0 : shape.key_mask()}};
     for (const FieldType type : collection.columns) layout.types += letter_of(type);
     layouts_.add(std::move(layout));
