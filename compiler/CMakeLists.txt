@@ -130,6 +130,10 @@ add_library(gtc_compiler STATIC
   checks/recursion.cpp
   checks/replay.cpp
   checks/warnings.cpp
+  checks/traces/trace_assertions.cpp
+  checks/traces/trace_run.cpp
+  checks/traces/tracing_program.cpp
+  checks/traces/written_event.cpp
   reduction/dependence.cpp
   reduction/known_steps.cpp
   reduction/partial_search.cpp

@@ -9,6 +9,7 @@
 #include "compiler/checks/by_branches.h"
 #include "compiler/checks/data_checks.h"
 #include "compiler/checks/deadlock.h"
+#include "compiler/checks/traces/trace_assertions.h"
 #include "compiler/checks/warnings.h"
 #include "compiler/driver/make_dfa.h"
 #include "compiler/instance/check_instances.h"
@@ -111,6 +112,9 @@ class TypeChecker {
                         diagnostics_);
     }
   }
+
+  /// Runs the spec's `assert allows`, `completes` and `refuses`, which need no states.
+  void check_examples() { check_trace_assertions(protocol(), alphabet(), budget_, diagnostics_); }
 
   /// Checks as much as the budget allows, and returns true if it explored all the states.
   ///
@@ -227,6 +231,7 @@ void check_global_type(const GlobalType& type, CheckResult& result, const Budget
     checker.check_states(budget, /*needs_automaton=*/true);
     checker.check_declared_assertions();
   }
+  checker.check_examples();
 }
 
 std::unique_ptr<const LazyType> build_lazy_type(const GlobalType& type, const Budget& budget,
@@ -249,6 +254,7 @@ CheckResult check_lazily(const LazyType& type, const Budget& budget, Diagnostics
   } else if (checker.check_within_budget()) {
     checker.check_declared_assertions();
   }
+  checker.check_examples();
   return result;
 }
 

@@ -2,6 +2,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "compiler/model/expression_text.h"
@@ -65,6 +66,35 @@ std::string updates_text(const Protocol& protocol, llvm::ArrayRef<Update> update
     updates = updates.drop_front(length);
   }
   return llvm::join(texts, ", ");
+}
+
+/// The column of a row that the condition equates with something, or null.
+const Expr* equated_column(const Expressions& expressions, ExprId condition) {
+  if (expressions[condition].op != Op::equal) return nullptr;
+  for (const ExprId side : expressions[condition].operands) {
+    const Expr& read = expressions[side];
+    if (read.op == Op::entry || read.op == Op::first || read.op == Op::last) return &read;
+  }
+  return nullptr;
+}
+
+/// Brings together the equations on the columns of one row, so that they can print as one on a
+/// tuple. They are apart if only some of them read the event.
+void gather_tuples(const Expressions& expressions, llvm::MutableArrayRef<ExprId> conjuncts) {
+  const auto column_of = [&](ExprId id) { return equated_column(expressions, id)->column; };
+  for (ExprId* next = conjuncts.begin(); next != conjuncts.end();) {
+    const Expr* read = equated_column(expressions, *next);
+    if (read == nullptr) {
+      ++next;
+      continue;
+    }
+    ExprId* end = std::stable_partition(next, conjuncts.end(), [&](ExprId id) {
+      const Expr* other = equated_column(expressions, id);
+      return other != nullptr && other->op == read->op && other->operands == read->operands;
+    });
+    std::ranges::stable_sort(next, end, {}, column_of);
+    next = end;
+  }
 }
 
 template <class IsWanted>
@@ -132,6 +162,7 @@ std::string to_text(const Protocol& protocol, ActionId id) {
   llvm::erase_if(conjuncts, [&](ExprId each) {
     return expressions[each].op == Op::is_next || expressions[each].op == Op::is_unlocked;
   });
+  gather_tuples(expressions, conjuncts);
   std::vector<std::string> effects;
   if (!assignments.empty()) effects.push_back(to_text(protocol, assignments));
   if (!updates.empty()) effects.push_back(to_text(protocol, updates));
