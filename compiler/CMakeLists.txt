@@ -102,6 +102,7 @@ add_library(gtc_compiler STATIC
   keys/key_rows.cpp
   keys/lower.cpp
   keys/timer_branches.cpp
+  keys/timer_rows.cpp
   keys/timers.cpp
   keys/type_copy.cpp
   nets/net_system.cpp
