@@ -11,7 +11,8 @@ target_link_libraries(gtc_reference PUBLIC gtc_options)
 # not fully optimised. The generated headers are tested apart from our own.
 set(joined_tests compiler/coherence_test.cpp compiler/reduced_checks_test.cpp
   compiler/algorithms_test.cpp compiler/lazy_test.cpp backends/child_process_test.cpp
-  compiler/compile_test.cpp compiler/load_test.cpp monitor/judge_test.cpp monitor/log_test.cpp
+  compiler/compile_test.cpp compiler/load_test.cpp compiler/keys_test.cpp
+  monitor/judge_test.cpp monitor/log_test.cpp
   monitor/order_test.cpp monitor/service_test.cpp monitor/slices_test.cpp compiler/rows_test.cpp)
 add_executable(unit_tests ${joined_tests} backends/api_test.cpp)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${GTC_UNITY} UNITY_BUILD_MODE GROUP)

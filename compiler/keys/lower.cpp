@@ -22,11 +22,14 @@
 namespace gtc {
 namespace {
 
-/// The `each` of a protocol, once those in forks are written out, and how deep their keys nest.
+/// The `each` of a protocol, where a nested one counts once for each around it, and the keys of
+/// one.
 constexpr std::size_t max_eaches = 1000;
 constexpr std::size_t max_nested_keys = 16;
-/// The terms that are examined to find what follows every `each`: about a second's work.
-constexpr std::size_t max_follower_work = 100'000'000;
+/// The visits to terms that lowering may take: one for each `each` beside a term, and several to
+/// copy it.
+constexpr std::size_t max_lowering_work = 100'000'000;
+constexpr std::size_t work_of_a_copy = 20;
 
 /// Lowers the `each` terms of a protocol. The protocol that it makes holds the terms of one type at
 /// a time: first those of the innermost bodies, and at last those of `main`.
@@ -41,7 +44,7 @@ class EachLowerer {
         alphabet_(alphabet),
         budget_(budget),
         history_(history),
-        copier_(source_) {}
+        component_(components(part_graph(source_))) {}
 
   void lower() && {
     // A branch's automaton is that of its type alone.
@@ -73,12 +76,12 @@ class EachLowerer {
 
   /// Makes `root`, lowered, the protocol's `main`. Returns the `each` that are directly in it.
   std::vector<EachId> load(TermId root, const Scope& scope) {
-    TypeCopy type = copier_.copy(root);
-    work_ += type.eaches.size() * type.terms.size();
+    TypeCopy type = copy_reached(source_, root);
+    work_ += (type.eaches.size() + work_of_a_copy) * type.terms.size();
     each_count_ += type.eaches.size();
-    if (each_count_ > max_eaches || work_ > max_follower_work) {
+    if (each_count_ > max_eaches || work_ > max_lowering_work) {
       throw TooLarge(concat("the type has more than ", with_commas(max_eaches),
-                            " `each`, or too many for its size, once its forks are written out"),
+                            " `each`, or too many for its size"),
                      "tell them apart by another key, as in `each a, b`");
     }
     std::vector<EachId> eaches;
@@ -157,12 +160,13 @@ class EachLowerer {
     const auto sets_zero = [&](const Assignment& assignment) {
       return assignment.value == expressions_.literal(zero_of(expressions_[assignment.value].type));
     };
-    for (TermId id = body; !copier_.is_recursive(id); id = parts(source_, id).front()) {
+    for (TermId id = body;; id = parts(source_, id).front()) {
       const Term& term = source_.terms[id];
       if (term.kind == Term::Kind::reference) continue;
       const Action& action = expressions_[term.action];
+      // In a recursion, the `let` is part of a state that may be equivalent to the first.
       if (term.kind != Term::Kind::let || !llvm::all_of(action.assignments, sets_zero) ||
-          expressions_.condition(term.action) != ExprId::yes)
+          component_[index(id)] == component_[index(term.operands.front())])
         break;
       for (const Assignment& assignment : action.assignments)
         variables.push_back(assignment.variable);
@@ -263,7 +267,8 @@ class EachLowerer {
   const Alphabet& alphabet_;
   const Budget& budget_;
   BranchHistory history_;
-  TypeCopier copier_;
+  /// The strongly connected component of each term of the source.
+  std::vector<std::uint32_t> component_;
   IdVector<EachId, Steps> steps_;
   std::size_t each_count_ = 0;
   std::size_t work_ = 0;
@@ -291,8 +296,7 @@ void require_bounded_branches(const Protocol& protocol) {
     throw Failure(Code::unbounded, "the body of an `each` must have a finite automaton",
                   {{protocol.terms[id_at<TermId>(*call)].span, "this recursion is not a tail call"},
                    {each.span, "it is part of this `each`"}},
-                  unbounded[id] ? "recurse after the `each`, or repeat inside it with `*`"
-                                : "recurse only at the end of a sequence, or count with a `let`");
+                  "recurse only at the end of a sequence, or count with a `let`");
   }
 }
 

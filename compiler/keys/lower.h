@@ -63,8 +63,8 @@ void require_bounded_branches(const Protocol& protocol);
 /// reaches none. Otherwise it has a Lowering, and no `assert` that is about all traces. The two
 /// have the same messages, so `alphabet` serves both.
 ///
-/// The source must be contractive, and pass `require_bounded_branches`. Throws a Failure if an
-/// `each` can be running any number of times at once, and TooLarge if its automaton is too large.
+/// The source must be contractive, and pass `require_bounded_branches`. As the front end makes
+/// sure, none of its `each` may be running twice at once. Throws TooLarge.
 std::shared_ptr<const Protocol> lower_keys(std::shared_ptr<const Protocol> source,
                                            const Alphabet& alphabet, const Budget& budget,
                                            BranchHistory history = BranchHistory::none);

@@ -1,7 +1,6 @@
 // Copies a type out of a protocol, so that the lowering can change its terms in place.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -32,27 +31,8 @@ struct TypeCopy {
   std::vector<Each> eaches;
 };
 
-/// The protocol must outlive the copier, and keep its terms meanwhile.
-class TypeCopier {
- public:
-  explicit TypeCopier(const Protocol& protocol);
-
-  /// Copies all that `root` reaches outside the bodies of `each`. Terms stay shared, except that
-  /// the branches of a fork never share an `each`, so no `each` of the copy can be running twice at
-  /// once. Throws a Failure if recursion makes that impossible, and TooLarge if all the copies so
-  /// far have too many terms.
-  TypeCopy copy(TermId root);
-
-  bool is_recursive(TermId term) const;
-
- private:
-  class Run;
-
-  const Protocol& protocol_;
-  std::vector<std::uint32_t> component_;
-  std::vector<bool> reaches_each_;
-  std::size_t terms_left_;
-};
+/// Copies all that `root` reaches outside the bodies of `each`. Terms that were shared still are.
+TypeCopy copy_reached(const Protocol& protocol, TermId root);
 
 /// The graph with each edge turned round.
 Digraph reversed_graph(const Digraph& graph);

@@ -38,8 +38,8 @@ struct BranchState {
   std::vector<Transition> transitions;
 };
 
-/// An `each`, as a map from its keys to the state of their branch. `each a, b` is one of these. An
-/// `each` that can run in several branches of a fork at once is one for each of them.
+/// An `each`, as a map from its keys to the state of their branch. `each a, b` is one of these. A
+/// nested `each` that several others use is one for each of them.
 struct LoweredEach {
   /// The events that a row remembers, if it remembers any.
   static constexpr std::uint32_t history_length = 3;

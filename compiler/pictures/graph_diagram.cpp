@@ -29,10 +29,17 @@ std::string route_text(const Protocol& protocol, const Symbol& symbol) {
                   ")");
   }
   const auto [from, to] = route_of(protocol, symbol);
-  if (!from && to.empty()) return "";
   const auto role = [&](RoleId each) { return protocol.roles[each].name; };
-  return concat("(", from ? role(*from) + " " : "", to.empty() ? "→" : "→ ",
-                llvm::join(llvm::map_range(to, role), ", "), ")");
+  const auto key = [&](EventPart::Kind place) {
+    const std::optional<KeyId> id = role_key(protocol.messages[symbol.messages.front()], place);
+    return id ? protocol.keys[*id].name : "";
+  };
+  const std::string sender = from ? role(*from) : key(EventPart::Kind::sender);
+  const std::string receivers =
+      to.empty() ? key(EventPart::Kind::receiver) : llvm::join(llvm::map_range(to, role), ", ");
+  if (sender.empty() && receivers.empty()) return "";
+  return concat("(", sender, sender.empty() ? "→" : " →", receivers.empty() ? "" : " ", receivers,
+                ")");
 }
 
 /// Appends `start` and then `pieces`, joined by `joint` and wrapped to short lines.

@@ -36,7 +36,6 @@ class OutlineBuilder {
         options_(options),
         budget_(budget),
         outline_{std::move(source), lowered.alphabet().symbols.size()},
-        copier_(source_),
         levels_of_(source_.messages.size()) {}
 
   Outline build() && {
@@ -51,7 +50,7 @@ class OutlineBuilder {
   std::size_t add_level(TermId root, Outline::Level level) {
     const std::size_t number = types_.size();
     outline_.levels.emplace_back();
-    types_.push_back(copier_.copy(root));
+    types_.push_back(copy_reached(source_, root));
     for (const Term& term : types_.back().terms) {
       if (term.kind == Term::Kind::message) level.messages.push_back(term.message);
     }
@@ -209,7 +208,6 @@ class OutlineBuilder {
   const OutlineOptions& options_;
   const Budget& budget_;
   Outline outline_;
-  TypeCopier copier_;
   /// The type of each level.
   std::vector<TypeCopy> types_;
   /// The levels that take each message themselves, and those that show each rule.

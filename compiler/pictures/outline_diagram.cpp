@@ -146,7 +146,7 @@ Diagram outline_diagram(const driver::Spec& spec, const driver::CheckResult& res
   std::vector<std::string> notes =
       texts_of(outline.rules, [](const std::string& rule) { return "not shown: " + rule; });
   if (!diagram.boxes.empty())
-    notes.insert(notes.begin(), "a box is one branch, and each value of its keys has its own");
+    notes.insert(notes.begin(), "a box shows one branch, and every value of its keys has one");
   abridge(notes);
   diagram.caption.insert(diagram.caption.begin(), notes.begin(), notes.end());
   if (fault != nullptr && !fault->error.run.empty())

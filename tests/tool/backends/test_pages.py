@@ -80,6 +80,19 @@ class ExplorerTest(PageTest):
     def lit_box(self):
         return browser.run("return document.querySelector('.current').getBoundingClientRect()")
 
+    def test_one_branch_of_an_each(self):
+        self.draw("key id; message hello; message bye; message ask(id); message answer(id);"
+                  "main = hello : each id { (ask : answer)* } . bye;")
+        self.assert_says("#captions", "one value of each key")
+        self.assert_says(".cluster", "each id")
+        self.assert_texts(".current text", "0")
+        self.take("hello", "ask")
+        self.assert_allowed("answer")
+        self.assert_texts(".current text", "1", "1")
+        self.assert_says(".taken", "ask")
+        self.take("answer", "bye")
+        self.assert_texts(".current text", "2")
+
     def test_clicking_through(self):
         self.draw(ALTERNATING_BIT)
         self.assert_texts("h1", "AlternatingBit")
