@@ -94,8 +94,7 @@ class ExplorerWriter {
       lines.push_back(shortened(on_one_line(protocol_.description), 400));
     llvm::append_range(lines, scope_captions(result_));
     if (result_.system && !protocol_.keys.empty())
-      lines.emplace_back(
-          "the page follows one value of each key, and other values may come between");
+      lines.emplace_back("the page shows the runs that have one value of each key");
     if (result_.system && result_.system->has_data())
       lines.emplace_back("conditions are shown but not evaluated, so values may rule out a trace");
     if (!protocol_.timers.empty())

@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <cassert>
-#include <map>
+#include <set>
+#include <tuple>
 
 #include "compiler/keys/branch_automaton.h"
 #include "compiler/keys/conditions.h"
@@ -63,6 +64,35 @@ std::optional<VariableId> BranchRows::add_counter(const std::string& name, Span 
     return std::nullopt;
   counter.variable = add_hidden_variable(protocol_, name, span, FieldType::integer);
   return counters_.emplace_back(std::move(counter)).variable;
+}
+
+void BranchRows::find_state_like_new(ActionId first_values) {
+  if (first_values == ActionId::none) return;
+  const auto at_first = [&](ExprId value) {
+    return with_zeros(expressions_,
+                      expressions_.after(expressions_[first_values].assignments, value), own_);
+  };
+  const auto steps_after = [&](ActionId before, const BranchState& state) {
+    std::set<std::tuple<MessageId, ActionId, std::uint32_t>> found;
+    for (const auto [message, action, target] : state.transitions)
+      found.emplace(message, expressions_.then(before, action), target);
+    return found;
+  };
+  const auto first_steps_taken = steps_after(ActionId::none, each_.states.front());
+  for (std::uint32_t number = 1; number < each_.states.size(); ++number) {
+    const BranchState& state = each_.states[number];
+    if (steps_after(first_values, state) != first_steps_taken ||
+        at_first(own_part(expressions_, state.ending, own_)) != ExprId::yes)
+      continue;
+    std::vector<ExprId> equations;
+    for (std::size_t i = 0; i < live_.size(); ++i) {
+      const ExprId variable = protocol_.expression_of(each_.variables[i]);
+      if (live_[i][number])
+        equations.push_back(expressions_.make(Op::equal, {variable, at_first(variable)}));
+    }
+    like_new_ = {number, expressions_.all(equations)};
+    return;
+  }
 }
 
 ExprId BranchRows::element(BinderId binder, std::uint32_t column) const {
@@ -266,6 +296,10 @@ void BranchRows::add_row_update(MessageId message, const Action& action, const E
     const ExprId variable = protocol_.expression_of(each_.variables[i]);
     changes |= expressions_.after(action.assignments, variable) != variable;
   }
+  const ExprId is_new = ends_like_new(action, edges, key);
+  for (ExprId& value : values)
+    value = expressions_.make(
+        Op::choose, {is_new, expressions_.literal(zero_of(expressions_[value].type)), value});
   const bool is_blank = llvm::all_of(values, [&](ExprId value) {
     return value == expressions_.literal(zero_of(expressions_[value].type));
   });
@@ -297,6 +331,18 @@ ExprId BranchRows::new_value(std::size_t column, const Action& action, const Edg
   }
   if (values.empty()) return zero;
   return by_state(entry(each_.state_column, key), values);
+}
+
+/// The condition under which the step leaves its branch in the state of `like_new_`, with its
+/// values.
+ExprId BranchRows::ends_like_new(const Action& action, const Edges& edges,
+                                 const std::vector<ExprId>& key) const {
+  if (!like_new_) return ExprId::no;
+  const ExprId has_values = for_key(expressions_.after(action.assignments, like_new_->second), key);
+  ByState conditions;
+  for (const auto& [from, to] : edges)
+    conditions.emplace_back(from, to == like_new_->first ? has_values : ExprId::no);
+  return by_state(entry(each_.state_column, key), conditions);
 }
 
 /// It names the symbol and not the message, so that overlapping messages make the same change.

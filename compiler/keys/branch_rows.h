@@ -30,6 +30,10 @@ class BranchRows {
   BranchRows(Protocol& protocol, const Alphabet& alphabet, LoweredEach& each,
              const std::string& name, Span span, BranchHistory history);
 
+  /// Looks for a state that is equivalent to state 0 while the variables have the constants that
+  /// `first_values` gives them. A step that leads there with those values then removes the row.
+  void find_state_like_new(ActionId first_values);
+
   /// One step for each label of the automaton.
   std::vector<RowStep> steps() const;
   /// The steps of the first event of the `each`. They read its counters as zero and the `stale`
@@ -65,6 +69,8 @@ class BranchRows {
                       const std::vector<ExprId>& key, Updates& updates) const;
   ExprId new_value(std::size_t column, const Action& action, const Edges& edges,
                    const std::vector<ExprId>& key) const;
+  ExprId ends_like_new(const Action& action, const Edges& edges,
+                       const std::vector<ExprId>& key) const;
   ExprId history_entry(MessageId message) const;
   ExprId counter_after(const Counter& counter, const Action& action, const Edges& edges,
                        const std::vector<ExprId>& key) const;
@@ -87,6 +93,8 @@ class BranchRows {
   /// For each variable that has a column, the states in which it is live.
   std::vector<std::vector<bool>> live_;
   std::vector<Counter> counters_;
+  /// What `find_state_like_new` found: the state, and the condition on the variables.
+  std::optional<std::pair<std::uint32_t, ExprId>> like_new_;
 };
 
 }  // namespace gtc

@@ -126,13 +126,18 @@ class EachLowerer {
       scope.key_columns += static_cast<std::uint32_t>(key_columns(source_.keys[key]).size());
 
     const auto first_inner = static_cast<std::uint32_t>(steps_.size());
-    const std::vector<EachId> inner = load(past_zero_lets(body, each.variables), scope);
+    body = past_zero_lets(body, each.variables);
+    const std::vector<EachId> inner = load(body, scope);
     add_variables(inner, each.variables);
     make_optional(each.variables);
     each.states = build_branch_automaton(protocol_, alphabet_, budget_);
 
-    const BranchRows rows(protocol_, alphabet_, each, "each " + llvm::join(names, ", "),
-                          source_.terms[term].span, history_);
+    BranchRows rows(protocol_, alphabet_, each, "each " + llvm::join(names, ", "),
+                    source_.terms[term].span, history_);
+    ActionId first_values = ActionId::none;
+    for (const TermId let : leading_lets(body))
+      first_values = expressions_.then(first_values, source_.terms[let].action);
+    rows.find_state_like_new(first_values);
     const auto id = id_at<EachId>(steps_.size());
     std::vector<CollectionId> maps{each.map};
     for (std::uint32_t i = first_inner; i < index(id); ++i) {
@@ -154,23 +159,35 @@ class EachLowerer {
     throw TooLarge(error.message, error.help, error.marks);
   }
 
+  /// The `let`s at the start of a body that set constants, outermost first. One in a recursion is
+  /// left out, since it is part of a state that may be equivalent to the first.
+  std::vector<TermId> leading_lets(TermId body) const {
+    const auto is_constant = [&](const Assignment& assignment) {
+      return expressions_[assignment.value].op == Op::literal;
+    };
+    std::vector<TermId> lets;
+    for (TermId id = body;; id = parts(source_, id).front()) {
+      const Term& term = source_.terms[id];
+      if (term.kind == Term::Kind::reference) continue;
+      if (term.kind != Term::Kind::let ||
+          !llvm::all_of(expressions_[term.action].assignments, is_constant) ||
+          component_[index(id)] == component_[index(term.operands.front())])
+        return lets;
+      lets.push_back(id);
+    }
+  }
+
   /// Skips the `let`s at the start of a body that only set zeros, which a new row holds anyway, and
-  /// adds their variables. A branch is then as good as new whenever it is back there with zeros.
+  /// adds their variables. That saves the automaton a state, and the steps from it.
   TermId past_zero_lets(TermId body, std::vector<VariableId>& variables) const {
     const auto sets_zero = [&](const Assignment& assignment) {
       return assignment.value == expressions_.literal(zero_of(expressions_[assignment.value].type));
     };
-    for (TermId id = body;; id = parts(source_, id).front()) {
-      const Term& term = source_.terms[id];
-      if (term.kind == Term::Kind::reference) continue;
-      const Action& action = expressions_[term.action];
-      // In a recursion, the `let` is part of a state that may be equivalent to the first.
-      if (term.kind != Term::Kind::let || !llvm::all_of(action.assignments, sets_zero) ||
-          component_[index(id)] == component_[index(term.operands.front())])
-        break;
-      for (const Assignment& assignment : action.assignments)
-        variables.push_back(assignment.variable);
-      body = term.operands.front();
+    for (const TermId let : leading_lets(body)) {
+      const Assignments& assignments = expressions_[source_.terms[let].action].assignments;
+      if (!llvm::all_of(assignments, sets_zero)) break;
+      for (const Assignment& assignment : assignments) variables.push_back(assignment.variable);
+      body = source_.terms[let].operands.front();
     }
     return body;
   }

@@ -1,7 +1,7 @@
 // The lowering of keys: its verdicts in the corners of the language, and the rows that it keeps.
 #include <llvm/ADT/StringExtras.h>
 
-#include <catch2/catch_test_macros.hpp>
+#include <catch2/catch.hpp>
 
 #include "compiler/model/items.h"
 #include "compiler/model/lowering.h"
@@ -26,9 +26,8 @@ std::string annotated_run(const driver::LazyType& type, llvm::StringRef events) 
   const LazySystem& system = type.system;
   const gt::detail::LazyTables tables = system.tables();
   const std::size_t variables = type.vocabulary.protocol().variables.size();
-  Valuation start;
-  start.resize(variables);
-  auto states = initial(tables, start, system.program());
+
+  auto states = initial(tables, Valuation(Values(variables)), system.program());
   std::string text;
   for (const llvm::StringRef word : llvm::split(events, ' ')) {
     const llvm::StringRef label = word.take_front();
@@ -82,6 +81,10 @@ TEST_CASE("each: a guard at the end of a branch is evaluated as late as possible
 TEST_CASE("each: a let is the branch's own, and takes no row once it is dead") {
   require_runs("D = let n: int = g in (p : [n == g] : q); main = D . (each a { D* } | z*);",
                {"p1 q2 p1 z p2 q1? q2 z q1 ends, 0"});
+  require_runs(
+      "main = each a { let n: int = 2 in (((d(a) from c where n > 0 do n = n - 1) + "
+      "(i(a) from c do n = n + 1) + p)*) };",
+      {"d1 d1 d1? p2 ends, 1", "d1 i1 i2 d2 ends, 0", "d1 i1 d1 d1 d1? ends, 1"});
 }
 
 TEST_CASE("each: a catch ends one branch, or all of them") {

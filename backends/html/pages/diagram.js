@@ -5,6 +5,8 @@
 /** The state diagram: Graphviz's picture if there is one, or else the current neighbourhood. */
 class Diagram {
   canvas = byId("canvas");
+  /** Which of the current nodes to keep in view, if boxes make them several. */
+  latest = 0;
   viewport = new Viewport(byId("diagram"), this.canvas);
 
   /** @param {Automaton} automaton @param {string | null} picture */
@@ -33,7 +35,8 @@ class Diagram {
   }
 
   revealCurrent() {
-    const current = this.canvas.querySelector(".current");
+    const current = this.canvas.querySelector(`#state-${this.latest}.current`) ??
+      this.canvas.querySelector(".current");
     if (current) this.viewport.reveal(current);
   }
 
@@ -56,9 +59,10 @@ class Diagram {
     this.revealCurrent();
   }
 
-  /** Marks the arrow of the last step. @param {number[]} before @param {number[]} after */
+  /** Marks the last step's arrow. @param {number[]} before @param {number[]} after */
   markArrow(before, after) {
     const reached = after.filter((node) => !before.includes(node));
+    this.latest = reached[0] ?? this.latest;
     const arrows = before.flatMap((from) => (reached.length > 0 ? reached : [from])
       .flatMap((to) => [...this.canvas.querySelectorAll(`[id^="arrow-${from}-${to}-"]`)]));
     // The data does not say which of several parallel arrows an event takes.
