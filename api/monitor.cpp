@@ -106,7 +106,7 @@ struct Monitor::Run {
       const Protocol& protocol = dfa.program().protocol();
       verdict = {firing.reason};
       refuse(concat(firing.reason == gt::Reason::deadline ? "missed: " : "past a limit: ",
-                    to_text(protocol, protocol.timers[firing.timer])));
+                    describe_timer(protocol, firing)));
     });
     return verdict;
   }

@@ -115,6 +115,9 @@ add_library(gtc_compiler STATIC
   solver/string_numbers.cpp
   data/backward_reachability.cpp
   data/contract.cpp
+  data/elements.cpp
+  data/evidence.cpp
+  data/keyed_branches.cpp
   data/overlaps.cpp
   data/reachability.cpp
   data/slice.cpp

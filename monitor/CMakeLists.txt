@@ -36,7 +36,9 @@ add_library(gtc_monitor STATIC
   loop/lifetimes.cpp
   loop/record_clock.cpp
   loop/record_loop.cpp
+  report/branch_findings.cpp
   report/describe.cpp
+  report/describe_branches.cpp
   report/json_printer.cpp
   report/report_data.cpp
   report/text_printer.cpp
@@ -44,6 +46,7 @@ add_library(gtc_monitor STATIC
   conversations/conversations.cpp
   conversations/explain.cpp
   conversations/finding_builder.cpp
+  conversations/finding_builder_branches.cpp
   conversations/global_type.cpp
   conversations/global_type_saved.cpp
   conversations/global_type_time.cpp

@@ -36,7 +36,9 @@ Description explain_undecided(const MonitorProgram& program, const Refusal& refu
 }
 
 Description explain_lock(LazyDfa& dfa, const Sources& sources, const Refusal& refusal) {
-  const std::vector<Mark> marks = locks(dfa, refusal.step.run.state, refusal.symbol);
+  const std::vector<Mark> marks = locks(dfa, refusal.step.run.state, refusal.symbol, refusal.parts);
+  // The readings of an ambiguous spec may differ in the constraints that they have met.
+  if (marks.empty()) return {concat(ticked(refusal.event.label), " waits for a constraint")};
   Description found{marks.front().label};
   for (const Mark& lock : marks) {
     found.notes.push_back(concat(&lock == marks.data() ? "that is" : lock.label + ", by",
@@ -47,23 +49,29 @@ Description explain_lock(LazyDfa& dfa, const Sources& sources, const Refusal& re
 
 }  // namespace
 
-Description FindingBuilder::explain(const Refusal& refusal, const Sources& sources) const {
+Description FindingBuilder::explain(const Refusal& refusal, const BranchContext& branches,
+                                    const Sources& sources) const {
+  const State& state = refusal.step.run.state;
   gt::Reason reason = refusal.step.reason;
   Description found;
   if (reason == gt::Reason::overflow)
     return refusal.step.rests_on_forgotten ? explain_forgotten()
                                            : explain_undecided(program_, refusal);
   if (reason == gt::Reason::condition) {
-    Explanation unmet = explain_condition(program_, &sources, refusal.step.run.state,
-                                          refusal.symbol.value(), refusal.parts);
+    Explanation unmet =
+        explain_condition(program_, &sources, state, refusal.symbol.value(), refusal.parts);
     reason = unmet.reason;
     found = {std::move(unmet.message), std::move(unmet.notes)};
-  } else if (reason == gt::Reason::locked) {
-    found = explain_lock(dfa_, sources, refusal);
   } else if (reason == gt::Reason::unknown) {
     found = {concat(ticked(refusal.event.label), " matches no message")};
+  } else if (reason == gt::Reason::unexpected && (branches.branch || branches.awaited.count > 0)) {
+    const std::string name = program_.name_of_event(state, *refusal.symbol, refusal.parts);
+    Explanation why = explain_by_branches(program_, name, state, *refusal.symbol, branches).value();
+    found = {std::move(why.message), std::move(why.notes)};
   } else {
-    found = explain_unexpected(refusal);
+    found = reason == gt::Reason::locked ? explain_lock(dfa_, sources, refusal)
+                                         : explain_unexpected(refusal);
+    found.message.insert(0, for_keys(keys_of_event(program_, *refusal.symbol, refusal.parts)));
   }
   found.reason = gt::name(reason);
   llvm::append_range(found.notes, near_miss(refusal));
@@ -83,7 +91,9 @@ Description FindingBuilder::explain_unexpected(const Refusal& refusal) const {
     return {concat(name, " cannot come after the timeout ", program_.name(last.name())),
             {concat("that was due ", to_text(protocol, protocol.timers[timer]))}};
   }
-  if (dfa_.is_finished(state)) {
+  const bool may_be_finished =
+      !program_.has_collections() || expected_within(refusal.reach(), dfa_, state).empty();
+  if (may_be_finished && dfa_.is_finished(state)) {
     Description found{concat(name, " comes after the end of the protocol")};
     if (!options_.reuses_keys)
       found.notes.emplace_back("if the log uses a key again, pass `--reuse-keys`");
@@ -100,14 +110,21 @@ Description FindingBuilder::explain_forgotten() const {
 
 Description FindingBuilder::explain(const Firing& firing, const Sources& sources) const {
   const Timer& timer = program_.protocol().timers[firing.timer];
+  if (firing.reason == gt::Reason::overflow && firing.duration < Duration()) {
+    return {concat("the states that the protocol may be in disagree on the timer ",
+                   ticked(to_text(program_.protocol(), timer))),
+            {"the rest of the conversation is not judged; make the spec less ambiguous"}};
+  }
   if (firing.reason == gt::Reason::overflow)
     return timer.timeout ? explain_overflow(program_) : explain_forgotten();
-  Description found{concat("no ", any_of_text(program_.protocol(), timer.answers), " came within ",
-                           to_text(timer.duration), " after ", program_.name(firing.event.name()))};
+  Description found{concat(for_keys(keys_of_firing(program_.protocol(), firing)), "no ",
+                           any_of_text(program_.protocol(), timer.answers), " came within ",
+                           to_text(firing.duration), " after ",
+                           program_.name(firing.event.name()))};
   found.reason = gt::name(gt::Reason::deadline);
   if (!firing.waited) {
     found.notes.emplace_back("the protocol has ended without one");
-  } else if (*firing.waited > timer.duration + Duration(1)) {  // or else it has only just run out
+  } else if (*firing.waited > firing.duration + Duration(1)) {  // or else it has only just run out
     found.notes.push_back("the time since then is " + describe_time(*firing.waited));
   }
   found.notes.push_back("that is the deadline at " + describe_place(sources, timer.span));

@@ -12,6 +12,8 @@
 namespace gtc::monitor {
 namespace {
 
+constexpr std::size_t most_open_in_json = 100;
+
 Finding::Kind kind_of_fault(gt::Reason reason) {
   return reason == gt::Reason::overflow ? Finding::Kind::undecided : Finding::Kind::violation;
 }
@@ -100,6 +102,7 @@ void FindingBuilder::report_accepted(const EventVerdict& verdict) const {
                 .each = run.slice,
                 .label = verdict.event.label,
                 .symbol = symbol,
+                .keys = [&] { return keys_of_event(program_, *verdict.symbol, verdict.parts); },
                 .context = [&] { return trace(run.state); },
                 .attributes = [&](llvm::json::OStream& json) { write_trace(json, run.state); },
                 .chart_event = charted});
@@ -108,15 +111,19 @@ void FindingBuilder::report_accepted(const EventVerdict& verdict) const {
 void FindingBuilder::report_refused(const Refusal& refusal) const {
   const gt::Reason reason = refusal.step.reason;
   const RunState& run = refusal.step.run;
-  const auto context = [&] {
-    Sections sections{{"event", {describe_event(classifier_, refusal.event)}},
-                      history("before", refusal.before, refusal.place)};
-    if (reason != gt::Reason::overflow) sections.push_back(expected_messages(run.state));
-    return sections;
+  std::optional<BranchContext> known;
+  const auto branches = [&]() -> const BranchContext& {
+    return known ? *known : known.emplace(branches_of(refusal));
   };
+  const auto keys = [&] {
+    return refusal.symbol ? keys_of_event(program_, *refusal.symbol, refusal.parts) : KeyValues();
+  };
+  const auto expected = [&] { return program_.names(expected_instead(refusal, branches())); };
+  const auto awaited = [&](llvm::json::OStream& json) { write_open(json, branches().awaited); };
   const auto charted = [&] {
     Chart::Event event = chart_event(refusal);
-    event.refusal = charted_fault(reason, explain(refusal, charts_->sources), expected_names(run));
+    event.refusal =
+        charted_fault(reason, explain(refusal, branches(), charts_->sources), expected());
     return event;
   };
   loop_.report({.kind = kind_of_fault(reason),
@@ -127,10 +134,42 @@ void FindingBuilder::report_refused(const Refusal& refusal) const {
                 .conversation = refusal.conversation,
                 .each = run.slice,
                 .label = refusal.event.label,
-                .description = [&] { return explain(refusal, sources_); },
-                .expected = [&] { return expected_names(run); },
-                .context = context,
+                .keys = keys,
+                .description = [&] { return explain(refusal, branches(), sources_); },
+                .expected = expected,
+                .context = [&] { return refusal_context(refusal, branches()); },
+                .attributes = awaited,
                 .chart_event = charted});
+}
+
+/// For an event of a branch, these are the messages that could have come with its keys.
+std::vector<MessageId> FindingBuilder::expected_instead(const Refusal& refusal,
+                                                        const BranchContext& branches) const {
+  if (!branches.branch) return expected_within(refusal.reach(), dfa_, refusal.step.run.state);
+  std::vector<MessageId> messages = branches.expected;
+  if (refusal.step.reason != gt::Reason::condition) {
+    std::erase_if(messages, [&](MessageId id) {
+      return llvm::is_contained(program_.alphabet().symbols[*refusal.symbol].messages, id);
+    });
+  }
+  return messages;
+}
+
+Sections FindingBuilder::refusal_context(const Refusal& refusal,
+                                         const BranchContext& branches) const {
+  const std::optional<KeyedBranch>& branch = branches.branch;
+  Sections sections{{"event", {describe_event(classifier_, refusal.event)}},
+                    branch ? branch_history(*branch, refusal.place)
+                           : history("before", refusal.before, refusal.place),
+                    open_section(refusal.step.run.state, branches.awaited, refusal.place)};
+  if (refusal.step.reason == gt::Reason::overflow) return sections;
+  const std::vector<MessageId> messages = expected_instead(refusal, branches);
+  Section& expected = sections.emplace_back(expected_messages(messages));
+  if (!branch) return sections;
+  expected.title += " with this " + describe_key_names(*branch);
+  if (messages.empty() && !branch->state().transitions.empty())
+    expected.lines = {"nothing for now"};
+  return sections;
 }
 
 void FindingBuilder::report_fired(const Conversation& conversation, const Firing& firing,
@@ -139,18 +178,36 @@ void FindingBuilder::report_fired(const Conversation& conversation, const Firing
   const std::string event_name = program_.name(firing.event.name());
   const std::uint64_t timer = index(firing.timer);
   const Place place = loop_.files().place(firing.event.position());
+  const auto keys = [&] { return keys_of_firing(program_.protocol(), firing); };
   const auto description = [&] { return explain(firing, sources_); };
+  // The spec alone does not tell the duration of such a timer.
+  const bool shows_duration =
+      firing.reason != gt::Reason::overflow &&
+      (!firing.keys.empty() || program_.protocol().timers[firing.timer].computed_duration);
   const auto context = [&] {
-    if (is_timeout) return trace(firing.run.state);
+    if (is_timeout) {
+      Sections sections = trace(firing.run.state);
+      if (shows_duration) sections.insert(sections.begin(), {"waited", {to_text(firing.duration)}});
+      return sections;
+    }
+    if (!firing.keys.empty()) {
+      const std::optional<KeyedBranch> branch = branch_with_keys(
+          program_, firing.run.state, program_.protocol().timers[firing.timer].keys,
+          cells_of_keys(firing.keys));
+      return branch ? Sections{branch_history(*branch, place)} : Sections();
+    }
     return Sections{history("so far", conversation.history_of(firing.run.slice), place)};
   };
   const auto attributes = [&](llvm::json::OStream& json) {
+    if (shows_duration)
+      json.attribute("duration", std::chrono::duration<double>(firing.duration).count());
     if (is_timeout) write_trace(json, firing.run.state);
   };
   const auto charted = [&] {
     Chart::Event event{
         .label = concat(firing.reason == gt::Reason::deadline ? "deadline after " : "", event_name),
         .is_timeout = true};
+    if (!firing.keys.empty()) event.label += " for " + to_text(keys());
     if (!is_timeout)
       event.refusal = charted_fault(firing.reason, explain(firing, charts_->sources));
     return event;
@@ -168,6 +225,7 @@ void FindingBuilder::report_fired(const Conversation& conversation, const Firing
        .each = firing.run.slice,
        .label = is_timeout ? std::nullopt : std::optional<std::string_view>(event_name),
        .symbol = is_timeout ? event_name : std::string_view(),
+       .keys = keys,
        .description = is_timeout ? nullptr : Finding::Lazy<Description>(description),
        .expected = [&] { return program_.names(program_.protocol().timers[firing.timer].answers); },
        .context = context,
@@ -194,11 +252,19 @@ void FindingBuilder::report_ending(const Conversation& conversation, bool is_idl
                               is_idle ? " fell silent here, where it " : " stops here, but ",
                               can_end ? "can end" : "cannot end")};
   };
-  const auto open_slices = [&](llvm::json::OStream& json) {
-    if (!options_.each.empty() && !can_end) json.attribute("open", slices_of(unended));
+  const auto write_unended = [&](llvm::json::OStream& json) {
+    if (can_end) return;
+    if (options_.each.empty()) {
+      write_open(json, open_branches(program_, unended.front().state, most_open_in_json));
+    } else {
+      json.attribute("open", slices_of(unended));
+    }
   };
   const auto missing_event = [&] {
-    return Chart::Event{.label = "", .refusal = {{"", "", {}, expected_names(unended.front())}}};
+    return Chart::Event{
+        .label = "",
+        .refusal = {{"", "", open_keys(open_branches(program_, unended.front().state, most_shown)),
+                     expected_names(unended.front())}}};
   };
   const Finding::Kind kind = can_end ? Finding::Kind::idle : Finding::Kind::incomplete;
   const bool is_major = is_idle || options_.requires_end;
@@ -213,7 +279,7 @@ void FindingBuilder::report_ending(const Conversation& conversation, bool is_idl
        .description = description,
        .expected = [&] { return expected_names(unended); },
        .context = [&] { return can_end ? Sections() : unended_context(unended, events, place); },
-       .attributes = open_slices,
+       .attributes = write_unended,
        .chart_event = missing_event});
 }
 
@@ -225,8 +291,9 @@ Sections FindingBuilder::unended_context(const std::vector<RunState>& unended,
   if (!slices.empty())
     sections.push_back({"open", {concat(options_.each, " ", abridged(slices, most_shown))}});
   const State& state = unended.front().state;
+  sections.push_back(open_section(state, open_branches(program_, state, most_shown), place));
   sections.push_back(history("after", events, place));
-  sections.push_back(expected_messages(state));
+  sections.push_back(expected_messages(dfa_.unlocked(state)));
   Lines& notes = sections.emplace_back(Section{"note", {}}).lines;
   if (const auto unmet = program_.unmet_end_condition(state))
     notes.push_back("ending " + unmet->describe());
@@ -243,16 +310,17 @@ Section FindingBuilder::history(std::string_view title, const History& events, P
   Lines each;
   if (const std::size_t earlier = events.count() - events.recent().size(); earlier > 0)
     each.push_back(concat("... (", with_commas(earlier), " more)"));
-  for (const History::Entry event : llvm::reverse(events.recent())) {
-    const std::string line = describe(loop_.files().place(event.position()), here);
-    each.push_back(
-        concat(program_.name(event.name()), " (", event.is_timeout() ? "timeout" : line, ")"));
-  }
-  return {title, each.empty() ? Lines() : Lines{llvm::join(each, ", ")}};
+  for (const History::Entry event : llvm::reverse(events.recent()))
+    each.push_back(describe_entry(event, here));
+  return {std::string(title), each.empty() ? Lines() : Lines{llvm::join(each, ", ")}};
 }
 
-Section FindingBuilder::expected_messages(const State& state) const {
-  const std::vector<MessageId> messages = dfa_.unlocked(state);
+std::string FindingBuilder::describe_entry(History::Entry event, Place here) const {
+  const std::string line = describe(loop_.files().place(event.position()), here);
+  return concat(program_.name(event.name()), " (", event.is_timeout() ? "timeout" : line, ")");
+}
+
+Section FindingBuilder::expected_messages(const std::vector<MessageId>& messages) const {
   Lines lines;
   for (const MessageId message : llvm::ArrayRef(messages).take_front(most_shown))
     lines.push_back(describe_message(program_.protocol(), message));
@@ -278,6 +346,7 @@ void FindingBuilder::write_trace(llvm::json::OStream& json, const State& state) 
         json.attribute("type", text.type);
         json.attribute("dcs", text.store);
         if (program_.has_data()) json.attribute("values", text.values);
+        if (program_.protocol().lowering) write_branches(json, text.branches);
       });
     }
   });

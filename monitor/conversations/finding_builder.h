@@ -8,6 +8,7 @@
 #include "compiler/support/source.h"
 #include "monitor/conversations/conversations.h"
 #include "monitor/loop/record_loop.h"
+#include "monitor/report/branch_findings.h"
 
 namespace gtc::monitor {
 
@@ -30,6 +31,9 @@ struct Refusal : EventVerdict {
   History before;
   const Bindings& bindings;
   Finding::Rank rank;
+
+  /// A conversation has one first violation, but any number of later ones.
+  Reach reach() const { return rank == Finding::Rank::major ? Reach::whole : Reach::bounded; }
 };
 
 /// Makes a Finding of each verdict, and reports it to the loop.
@@ -50,7 +54,11 @@ class FindingBuilder {
 
  private:
   Section history(std::string_view title, const History& events, Place here) const;
-  Section expected_messages(const State& state) const;
+  std::string describe_entry(History::Entry event, Place here) const;
+  Section expected_messages(const std::vector<MessageId>& messages) const;
+  std::vector<MessageId> expected_instead(const Refusal& refusal,
+                                          const BranchContext& branches) const;
+  Sections refusal_context(const Refusal& refusal, const BranchContext& branches) const;
   Lines expected_names(llvm::ArrayRef<RunState> runs) const;
   Sections unended_context(const std::vector<RunState>& unended, const History& events,
                            Place place) const;
@@ -58,8 +66,18 @@ class FindingBuilder {
   void write_trace(llvm::json::OStream& json, const State& state) const;
   Chart::Event chart_event(const EventVerdict& verdict) const;
 
+  // These are in finding_builder_branches.cpp.
+  BranchContext branches_of(const Refusal& refusal) const;
+  /// It has no lines if the branch remembers no events.
+  Section branch_history(const KeyedBranch& branch, Place here) const;
+  Section open_section(const State& state, const BranchList& open, Place here) const;
+  static Lines open_keys(const BranchList& open);
+  static void write_open(llvm::json::OStream& json, const BranchList& open);
+  static void write_branches(llvm::json::OStream& json, const BranchList& started);
+
   // These are in explain.cpp.
-  Description explain(const Refusal& refusal, const Sources& sources) const;
+  Description explain(const Refusal& refusal, const BranchContext& branches,
+                      const Sources& sources) const;
   Description explain(const Firing& firing, const Sources& sources) const;
   Description explain_unexpected(const Refusal& refusal) const;
   /// For a verdict that rests on values of `--each` that are no longer remembered.

@@ -144,7 +144,8 @@ Lines FindingBuilder::near_miss(const Refusal& refusal) const {
     std::vector<std::string> found = comparison.differences(protocol.messages[id]);
     if (!found.empty() && (best.empty() || found.size() < best.size())) best = std::move(found);
   };
-  for (const MessageId id : dfa_.unlocked(refusal.step.run.state)) consider(id);
+  for (const MessageId id : expected_within(refusal.reach(), dfa_, refusal.step.run.state))
+    consider(id);
   if (refusal.symbol || !best.empty()) return best;
   for (const MessageId id : protocol.messages.ids()) consider(id);
   return best.empty() ? suggest_label(protocol, refusal.event.label) : best;

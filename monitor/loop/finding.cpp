@@ -47,6 +47,16 @@ const char* name(Finding::Kind kind) {
   return kinds_of_finding.at(static_cast<std::size_t>(kind)).name;
 }
 
+void write_keys(llvm::json::OStream& json, const KeyValues& keys) {
+  for (const auto& [key, value] : keys) {
+    if (const auto* text = std::get_if<std::string>(&value)) {
+      json.attribute(key, valid_utf8(*text));
+    } else {
+      json.attribute(key, std::get<std::int64_t>(value));
+    }
+  }
+}
+
 void Totals::count(const Finding& finding) {
   if (const auto total = kinds_of_finding.at(static_cast<std::size_t>(finding.kind)).total)
     ++(this->*total);

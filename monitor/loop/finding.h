@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/data/keyed_branches.h"
 #include "compiler/pictures/chart.h"
 #include "monitor/loop/log_files.h"
 
@@ -37,7 +38,7 @@ struct Description {
 
 /// Lines that the text report prints under a finding. Without a title they are only indented.
 struct Section {
-  std::string_view title;
+  std::string title;
   Lines lines;
 };
 using Sections = std::vector<Section>;
@@ -115,6 +116,9 @@ struct Finding {
   /// For a violation, the rule that is broken, if the notation has names for its rules.
   std::string_view rule = {};
 
+  /// The values of the spec's keys that the event or the timer has. A description names them
+  /// itself.
+  Lazy<KeyValues> keys = nullptr;
   Lazy<Description> description = nullptr;
   /// The names of the events that could have come.
   Lazy<Lines> expected = nullptr;
@@ -123,11 +127,14 @@ struct Finding {
   /// Writes the further JSON attributes that this notation or this kind of finding has.
   llvm::function_ref<void(llvm::json::OStream&)> attributes = nullptr;
   /// The event as a chart shows it. For an incomplete conversation this is the event that is
-  /// missing, of which only `refusal->expected` is known.
+  /// missing, of which only `refusal->expected` is known. Its `notes` name the open branches.
   Lazy<Chart::Event> chart_event = nullptr;
 };
 
 const char* name(Finding::Kind kind);
+
+/// Writes keys as the members of a JSON object that is open.
+void write_keys(llvm::json::OStream& json, const KeyValues& keys);
 
 /// The counts that the summary gives.
 struct Totals {

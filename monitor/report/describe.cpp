@@ -23,23 +23,49 @@ std::string describe_name(std::string_view name) {
                    : name_or_string(shortened(name, longest_value));
 }
 
-/// The first place in the spec that has the expression among its conjuncts or values.
+bool has_part(const Expressions& expressions, const Action& action,
+              llvm::function_ref<bool(ExprId)> is_wanted) {
+  const auto is_in_update = [&](const Update& update) {
+    return is_wanted(update.condition) || llvm::any_of(update.values, is_wanted);
+  };
+  return llvm::any_of(expressions.conjuncts(action.guard), is_wanted) ||
+         llvm::any_of(expressions.conjuncts(action.where), is_wanted) ||
+         std::ranges::any_of(action.assignments, is_wanted, &Assignment::value) ||
+         llvm::any_of(action.updates, is_in_update);
+}
+
+/// The first place in the spec that has the expression among its conjuncts or values. One that
+/// reads a branch's `let` has been rewritten, but still prints as it was written.
 std::optional<Span> place_of(const Protocol& protocol, std::optional<MessageId> message,
                              ExprId culprit) {
-  for (const Term& term : protocol.terms) {
+  const bool is_rewritten = protocol.expressions.has_leaf(culprit, [&](const Expr& leaf) {
+    return leaf.op == Op::collection &&
+           !protocol.expressions[id_at<CollectionId>(leaf.number)].capacity_name.empty();
+  });
+  const std::string text = is_rewritten ? to_text(protocol, culprit) : "";
+  const auto is_culprit = [&](ExprId id) {
+    return is_rewritten ? to_text(protocol, id) == text : id == culprit;
+  };
+  for (const Term& term : (protocol.lowering ? *protocol.lowering->source : protocol).terms) {
     const bool is_message = term.kind == Term::Kind::message;
     if (term.action == ActionId::none || (is_message && term.message != message)) continue;
-    const Action& action = protocol.expressions[term.action];
-    const auto has = [&](ExprId half) {
-      return llvm::is_contained(protocol.expressions.conjuncts(half), culprit);
-    };
-    if (!has(action.guard) && !has(action.where) &&
-        std::ranges::count(action.assignments, culprit, &Assignment::value) == 0)
-      continue;
+    if (!has_part(protocol.expressions, protocol.expressions[term.action], is_culprit)) continue;
     const Message& own = protocol.messages[term.message];
     return is_message && own.action != ActionId::none ? own.action_span : term.span;
   }
   return std::nullopt;
+}
+
+/// "branch id 1: answer, with n = 2"
+void add_branch_lines(const BranchList& branches, std::vector<std::string>& lines) {
+  for (const KeyedBranch& branch : branches.first) {
+    const std::string variables = branch.describe_variables();
+    lines.push_back(concat("branch ", to_text(branch.keys()), ": ", branch.state().text,
+                           variables.empty() ? "" : ", with ", variables));
+  }
+  if (const std::size_t more = branches.count - branches.first.size(); more > 0)
+    lines.push_back(
+        concat("... and ", with_commas(more), more == 1 ? " more branch" : " more branches"));
 }
 
 }  // namespace
@@ -81,12 +107,14 @@ std::string describe_event(const EventClassifier& classifier, const Observation&
 
 std::vector<StateText> describe_states(const MonitorProgram& program, const State& state) {
   constexpr std::size_t most = 8;
+  constexpr std::size_t most_branches = 5;
   constexpr std::size_t longest_type = 200;
   std::vector<StateText> texts;
   for (const gt::detail::Alternative& each : llvm::ArrayRef(state->alternatives).take_front(most)) {
     texts.push_back({program.describe(each, longest_type),
                      describe_store(program.system().store, each.store),
-                     describe_variables(program.protocol(), program.values_in(each))});
+                     describe_valuation(program.protocol(), program.values_in(each)),
+                     started_branches(program, each, most_branches)});
   }
   return texts;
 }
@@ -100,16 +128,18 @@ std::vector<std::string> describe_states_in_lines(const MonitorProgram& program,
                            program.net() != nullptr ? "marking: " : "type: ", text.type));
     if (!text.store.empty()) lines.push_back("DCS: " + abridged(text.store, 20));
     if (!text.values.empty()) lines.push_back("values: " + text.values);
+    add_branch_lines(text.branches, lines);
   }
   if (const std::size_t more = state->alternatives.size() - texts.size(); more > 0)
     lines.push_back("or: " + counted(more, "more state"));
   return lines;
 }
 
-std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol) {
+std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol,
+                        Parts parts) {
   constexpr std::size_t most = 5;
   const MonitorProgram& program = dfa.program();
-  const std::vector<MessageId> unlocked = dfa.unlocked(state);
+  const std::vector<MessageId> unlocked = expected_within(Reach::bounded, dfa, state);
   std::set<MessageId> seen(unlocked.begin(), unlocked.end());
   std::vector<Mark> marks;
   for (const Alternative& each : state->alternatives) {
@@ -122,6 +152,7 @@ std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId
         llvm::append_range(marks, lock_marks(program.system().store, each.store, message));
     });
   }
+  if (symbol) llvm::append_range(marks, keyed_locks(program, state, *symbol, parts));
   return marks;
 }
 
@@ -148,16 +179,27 @@ Explanation explain_condition(const MonitorProgram& program, const Sources* sour
     if (place) found.notes.push_back("that is written at " + at);
   }
   if (said.empty()) found.message = name + " meets no condition here";
+  found.message.insert(0, for_keys(keys_of_event(program, symbol, parts)));
   return found;
 }
 
 Explanation explain_refusal(LazyDfa& dfa, gt::Reason reason, const std::string& name,
                             const State& state, SymbolId symbol, Parts parts) {
+  constexpr std::size_t most_awaited = 3;
+  const MonitorProgram& program = dfa.program();
   if (reason == gt::Reason::condition)
-    return explain_condition(dfa.program(), nullptr, state, symbol, parts);
-  if (reason == gt::Reason::locked) return {reason, locks(dfa, state, symbol).front().label};
-  return {reason,
-          name + (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now")};
+    return explain_condition(program, nullptr, state, symbol, parts);
+  std::string message =
+      name + (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now");
+  if (reason == gt::Reason::locked) {
+    if (const std::vector<Mark> marks = locks(dfa, state, symbol, parts); !marks.empty())
+      message = marks.front().label;
+  } else if (reason == gt::Reason::unexpected) {
+    const BranchContext context =
+        branch_context(program, state, symbol, parts, most_awaited, Reach::bounded);
+    if (auto found = explain_by_branches(program, name, state, symbol, context)) return *found;
+  }
+  return {reason, for_keys(keys_of_event(program, symbol, parts)) + message};
 }
 
 }  // namespace gtc::monitor

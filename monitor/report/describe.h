@@ -7,7 +7,8 @@
 
 #include "compiler/support/source.h"
 #include "monitor/engine/classifier.h"
-#include "monitor/engine/lazy_dfa.h"
+#include "monitor/engine/clock.h"
+#include "monitor/report/branch_findings.h"
 
 namespace gtc::monitor {
 
@@ -28,6 +29,8 @@ struct StateText {
   std::string type;
   std::vector<std::string> store;
   std::string values;
+  /// The first few branches that have started. They refer to the state.
+  BranchList branches;
 };
 
 /// Describes the first few members of a set. For a net, the `type` of each is its marking.
@@ -38,8 +41,9 @@ std::vector<std::string> describe_states_in_lines(const MonitorProgram& program,
                                                   const State& state);
 
 /// The constraints that hold back the first few messages which are next but locked. With `symbol`,
-/// only the messages of that symbol count.
-std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol);
+/// only the messages of that symbol count. Constraints that have keys count only with `parts`.
+std::vector<Mark> locks(LazyDfa& dfa, const State& state, std::optional<SymbolId> symbol,
+                        Parts parts = {});
 
 /// Why an event is refused.
 struct Explanation {
@@ -58,5 +62,21 @@ Explanation explain_condition(const MonitorProgram& program, const Sources* sour
 /// is what to call the event.
 Explanation explain_refusal(LazyDfa& dfa, gt::Reason reason, const std::string& name,
                             const State& state, SymbolId symbol, Parts parts);
+
+// These are in describe_branches.cpp.
+
+/// "id", or "link and stream".
+std::string describe_key_names(const KeyedBranch& branch);
+/// "expects answer or cancel"
+std::string describe_waiting(const MonitorProgram& program, const Alternative& state,
+                             const KeyedBranch& branch);
+/// Explains an event that is `unexpected`, if that is because of its branch or of open ones.
+std::optional<Explanation> explain_by_branches(const MonitorProgram& program,
+                                               const std::string& name, const State& state,
+                                               SymbolId symbol, const BranchContext& context);
+
+KeyValues keys_of_firing(const Protocol& protocol, const Firing& firing);
+/// "for id 1, pay within days * 1d after invoice, which was 7d"
+std::string describe_timer(const Protocol& protocol, const Firing& firing);
 
 }  // namespace gtc::monitor

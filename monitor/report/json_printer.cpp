@@ -107,6 +107,8 @@ class JsonPrinter final : public Printer {
     write_place(json, finding.place);
     if (finding.conversation) json.attribute("conversation", StringRef(*finding.conversation));
     if (!finding.each.empty()) json.attribute("each", StringRef(finding.each));
+    if (const KeyValues keys = finding.keys ? finding.keys() : KeyValues(); !keys.empty())
+      json.attributeObject("keys", [&] { write_keys(json, keys); });
     if (finding.label) json.attribute("label", StringRef(*finding.label));
     if (!finding.symbol.empty()) json.attribute("symbol", StringRef(finding.symbol));
     if (finding.attributes) finding.attributes(json);

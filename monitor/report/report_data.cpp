@@ -139,11 +139,14 @@ void ReportData::print(const Finding& finding) {
   using Kind = Finding::Kind;
   const Kind kind = finding.kind;
   if (kind == Kind::incomplete && incomplete_.size() < max_reported_findings) {
-    Lines expected = finding.chart_event().refusal->expected;
-    clip(expected, longest_text);
-    incomplete_.push_back(llvm::json::Object{{"key", shortened(finding.key.name, longest_text)},
-                                             {"place", place_text(finding.place)},
-                                             {"expected", expected}});
+    Chart::Refusal missing = *finding.chart_event().refusal;
+    clip(missing.expected, longest_text);
+    clip(missing.notes, longest_text);
+    llvm::json::Object row{{"key", shortened(finding.key.name, longest_text)},
+                           {"place", place_text(finding.place)},
+                           {"expected", missing.expected}};
+    if (!missing.notes.empty()) row["open"] = missing.notes;
+    incomplete_.push_back(std::move(row));
   } else if (kind == Kind::malformed && malformed_.size() < max_reported_findings) {
     malformed_.push_back(
         llvm::json::Object{{"place", place_text(finding.place)},

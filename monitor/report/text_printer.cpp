@@ -28,7 +28,8 @@ class TextPrinter final : public Printer {
       ++hidden_;
     } else if (kind == Kind::accepted || kind == Kind::timeout) {
       headline(finding, kind,
-               {std::string(finding.symbol.empty() ? *finding.label : finding.symbol)});
+               {concat(finding.keys ? for_keys(finding.keys()) : "",
+                       finding.symbol.empty() ? *finding.label : finding.symbol)});
       context(finding);
     } else {
       const Description text = finding.description();

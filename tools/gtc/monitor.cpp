@@ -119,7 +119,7 @@ Outcome run_monitor(const SharedOptions& shared, MonitorOptions options) {
              "name a .html file; `--format json` prints the findings as data");
   service::check_options(settings, notation_of(shared.spec), job.diagnostics());
   const monitor::ProgramOptions wanted{shared.role, settings.shows_coverage,
-                                       settings.loop.starts_anywhere};
+                                       settings.loop.starts_anywhere, BranchHistory::kept};
   return job.run_to_program(wanted, [&](const monitor::MonitorProgram* program) {
     check_files(job, shared.spec, settings);
     return run_session(job, options, program);

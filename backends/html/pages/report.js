@@ -71,9 +71,11 @@ function showReport(data) {
 
   showSection("violations", `violating ${noun}`, conversations.length,
     totals.violating_conversations, conversations.map((each) => conversationPanel(each, noun)));
+  const columns = incomplete.some(({ open }) => open) ? 4 : 3;
   showSection("incomplete", `incomplete ${noun}`, incomplete.length, totals.incomplete,
-    [tablePanel(["Key", "Place", "Expected"],
-      incomplete.map(({ key, place, expected }) => [key || "—", place, expected.join(", ")]))]);
+    [tablePanel(["Key", "Place", "Expected", "Open"].slice(0, columns),
+      incomplete.map(({ key, place, expected, open = [] }) =>
+        [key || "—", place, expected.join(", "), open.join(", ")].slice(0, columns)))]);
   showSection("malformed", "malformed record", malformed.length, totals.malformed,
     [tablePanel(["Place", "Problem"], malformed.map(({ place, message }) => [place, message]))]);
   showSection("disordered", "suspect time", disordered.length, totals.disordered + totals.strays,

@@ -79,7 +79,7 @@ interface ReportData {
     number>;
   /** These lists are capped; `totals` has their full lengths. */
   conversations: Conversation[];
-  incomplete: { key: string; place: string; expected: string[] }[];
+  incomplete: { key: string; place: string; expected: string[]; open?: string[] }[];
   malformed: { place: string; message: string }[];
   disordered: { place: string; message: string; remedy: string }[];
 }
