@@ -57,12 +57,19 @@ add_library(gtc_monitor STATIC
   conversations/slices_saved.cpp
   conversations/slices_shared.cpp
   conversations/unknown_events.cpp
+  simulate/data_distance.cpp
   simulate/ending.cpp
+  simulate/given_values.cpp
   simulate/global_type_walk.cpp
+  simulate/guess.cpp
+  simulate/key_menu.cpp
   simulate/log_writer.cpp
   simulate/random_traces.cpp
+  simulate/row_solver.cpp
   simulate/sampler.cpp
+  simulate/sampler_rows.cpp
   simulate/simulator.cpp
+  simulate/symbol_weights.cpp
   bspl/attachments.cpp
   bspl/emission_generator.cpp
   bspl/emission_store.cpp

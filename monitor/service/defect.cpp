@@ -31,7 +31,8 @@ std::vector<Duration> times_of(const Vocabulary& vocabulary, Counterexample& run
                                         : std::nullopt;
   // One wait may fire several timeouts.
   for (std::size_t fired = 0; Sample & event : run.events) {
-    if (event.parts.empty()) event = sampler.allowed(timed.state, event.symbol).value_or(event);
+    if (event.parts.empty())
+      event = sampler.allowed(timed.state, event.symbol, timed.now()).value_or(event);
     const bool is_timeout = dfa.program().timer_of(event.symbol).has_value();
     if (now && !is_timeout) {
       const auto wanted = std::chrono::round<Duration>(

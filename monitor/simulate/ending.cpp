@@ -9,6 +9,8 @@
 #include <limits>
 #include <queue>
 
+#include "compiler/model/structure.h"
+
 namespace gtc::monitor {
 namespace {
 
@@ -61,18 +63,20 @@ class DistanceRules {
   std::vector<std::vector<std::pair<std::size_t, double>>> needed_by_;
 };
 
-std::vector<double> point_distances(const gt::detail::LazyTables& tables) {
+/// `cost` gives what an action's guard adds to a step or an ending. It may be null.
+std::vector<double> point_distances(const gt::detail::LazyTables& tables,
+                                    llvm::function_ref<double(std::uint32_t)> cost = nullptr) {
   DistanceRules rules(tables.point_count);
   for (std::uint32_t point = 0; point < tables.point_count; ++point) {
     const gt::detail::LazyPoint* at = &tables.points[point];
-    if (at->can_end) rules.add(point, 0);
+    if (at->can_end) rules.add(point, cost ? cost(tables.endings[point]) : 0);
     for (std::uint32_t i = at->first_move; i < at[1].first_move; ++i) {
-      rules.add(point, 1);
+      rules.add(point, 1 + (cost ? cost(tables.move_actions[i]) : 0));
       rules.need(tables.moves[i].target);
     }
     for (std::uint32_t i = at->first_entry; i < at[1].first_entry; ++i) {
       const gt::detail::LazyFork* fork = &tables.forks[tables.entries[i]];
-      rules.add(point, 0);
+      rules.add(point, cost ? cost(tables.entry_actions[i]) : 0);
       rules.need(fork->after);
       for (std::uint32_t j = fork->first_branch; j < fork[1].first_branch; ++j)
         rules.need(tables.branches[j]);
@@ -110,29 +114,37 @@ std::vector<double> place_distances(const Net& net) {
   return distances;
 }
 
-/// Any event of the symbol, and one for each `where` that arms a timeout, since the end may only be
-/// reachable through that timeout.
-std::vector<Sample> samples(Sampler& sampler, const State& state, SymbolId symbol) {
-  std::vector<ExprId> conditions{ExprId::yes};
-  for (const auto& arming : sampler.dfa().program().system().store.conditional_armings(symbol))
-    llvm::append_range(conditions, arming.wheres);
-  std::vector<Sample> events;
-  for (const ExprId given : conditions) {
-    if (std::optional<Sample> event = sampler.allowed(state, symbol, given))
-      events.push_back(std::move(*event));
-  }
-  return events;
-}
-
 /// A state that the search has reached, by `event` from the visit numbered `parent`.
 struct Visit {
   TimedState timed;
   std::size_t parent;
-  Sample event;
+  TimedEvent event;
 };
 
-std::vector<Sample> path_to(const std::vector<Visit>& visits, std::size_t at) {
-  std::vector<Sample> path;
+std::size_t row_count(const MonitorProgram& program, const State& state) {
+  const Valuation values = program.values_in(state->alternatives.front());
+  std::size_t count = 0;
+  for (const CollectionId id : program.protocol().expressions.collections())
+    count += values.collections[index(id)].size();
+  return count;
+}
+
+/// The condition that an event of `message` has the keys of the branch.
+ExprId is_of_branch(const Protocol& protocol, MessageId message, const KeyedBranch& branch) {
+  Expressions& expressions = protocol.expressions;
+  std::vector<ExprId> equations;
+  for (const KeyId key : branch.each().keys) {
+    for (const ExprId part : key_values(protocol, *mention_of(protocol.messages[message], key))) {
+      const FieldType type = expressions[part].type;
+      const Literal value = to_literal(to_value(branch.key()[equations.size()], type), type);
+      equations.push_back(expressions.make(Op::equal, {part, expressions.literal(value)}));
+    }
+  }
+  return expressions.all(equations);
+}
+
+std::vector<TimedEvent> path_to(const std::vector<Visit>& visits, std::size_t at) {
+  std::vector<TimedEvent> path;
   for (; at != 0; at = visits[at].parent) path.push_back(visits[at].event);
   std::ranges::reverse(path);
   return path;
@@ -145,7 +157,8 @@ EndFinder::EndFinder(const Simulator& simulator, Sampler& sampler)
       sampler_(sampler),
       net_(simulator.dfa().program().net()),
       distances_(net_ != nullptr ? place_distances(net_->net)
-                                 : point_distances(simulator.dfa().program().tables())) {}
+                                 : point_distances(simulator.dfa().program().tables())),
+      branches_(simulator.dfa().program().protocol()) {}
 
 double EndFinder::distance(const gt::detail::Process& process) {
   ++work_;
@@ -169,16 +182,81 @@ double EndFinder::distance(const Marking& marking) {
 
 double EndFinder::distance(const State& state) {
   double least = endless;
-  for (const gt::detail::Alternative& each : state->alternatives)
-    least =
-        std::min(least, net_ != nullptr ? distance(marking_of(each.store)) : distance(each.type));
+  for (const gt::detail::Alternative& each : state->alternatives) {
+    if (net_ != nullptr) {
+      least = std::min(least, distance(marking_of(each.store)));
+    } else {
+      const bool has_collections = simulator_.dfa().program().has_collections();
+      least = std::min(least, has_collections ? distance_with_data(each) : distance(each.type));
+    }
+  }
   return least;
 }
 
-std::optional<std::vector<Sample>> EndFinder::find(const TimedState& start) {
+double EndFinder::distance_with_data(const Alternative& state) {
+  constexpr std::uint32_t most_points = 1000;
+  const MonitorProgram& program = simulator_.dfa().program();
+  const Expressions& expressions = program.protocol().expressions;
+  const Valuation values = program.values_in(state);
+  const auto cost = [&](std::uint32_t action) {
+    Evaluator evaluator(expressions, values);
+    return guard_distance(expressions, evaluator, expressions[id_at<ActionId>(action)].guard);
+  };
+  // A guard never makes a distance infinite, so `has_end` can use these distances too.
+  if (program.tables().point_count <= most_points)
+    distances_ = point_distances(program.tables(), cost);
+  return distance(state.type) + branches_.total(values);
+}
+
+bool EndFinder::has_end(const State& state) { return distance(state) < endless; }
+
+std::vector<ExprId> EndFinder::open_keys(const State& state, SymbolId symbol) const {
+  constexpr std::size_t most = 2;
+  const Protocol& protocol = sampler_.protocol();
+  const MonitorProgram& program = simulator_.dfa().program();
+  std::vector<ExprId> conditions;
+  if (!protocol.lowering || program.timer_of(symbol)) return conditions;
+  const Valuation values = program.values_in(state->alternatives.front());
+  for (const EachId id : protocol.lowering->eaches.ids()) {
+    for (const KeyedBranch& branch :
+         find_open_branches(protocol, id, values, {}, most, Reach::whole).first) {
+      const auto step = llvm::find_if(branch.state().transitions, [&](const auto& each) {
+        return llvm::is_contained(program.alphabet().symbols[symbol].messages, each.message);
+      });
+      if (step != branch.state().transitions.end())
+        conditions.push_back(is_of_branch(protocol, step->message, branch));
+    }
+  }
+  return conditions;
+}
+
+/// Any event of the symbol, one for a few open branches, and one for each `where` that arms a
+/// timeout, since the end may only be reachable through that timeout.
+std::vector<TimedEvent> EndFinder::samples(const TimedState& timed, SymbolId symbol) {
+  std::vector<ExprId> conditions{ExprId::yes};
+  for (const auto& arming : simulator_.dfa().program().system().store.conditional_armings(symbol))
+    llvm::append_range(conditions, arming.wheres);
+  llvm::append_range(conditions, open_keys(timed.state, symbol));
+  std::vector<TimedEvent> events;
+  for (const ExprId given : conditions) {
+    if (std::optional<Sample> event = sampler_.accepted(timed.state, symbol, timed.now(), given)) {
+      events.push_back({{}, std::move(*event)});
+    } else if (std::optional<TimedEvent> later = sampler_.accepted_later(
+                   timed.state, symbol, given, timed.now(), simulator_.calm_until(timed))) {
+      events.push_back(std::move(*later));
+    }
+  }
+  return events;
+}
+
+std::optional<std::vector<TimedEvent>> EndFinder::find(const TimedState& start) {
   constexpr double furthest = 500'000;
   constexpr std::size_t max_work = 50'000;
   constexpr std::size_t work_per_sample = 100;
+  // A guard such as `n > 1000000000` comes nearer with every step, and each state has its own rows.
+  constexpr std::size_t max_rows = 5'000'000;
+  constexpr std::size_t rows_per_state = 50;
+  std::size_t rows = 0;
   std::vector<Visit> visits;
   llvm::DenseSet<std::uint64_t> seen;
   LeastFirst<std::pair<double, std::size_t>> queue;
@@ -186,23 +264,27 @@ std::optional<std::vector<Sample>> EndFinder::find(const TimedState& start) {
     const double left = distance(visit.timed.state);
     // The key drops a bit, since DenseSet reserves the two highest values.
     if (left > furthest || !seen.insert(visit.timed.state->hash >> 1U).second) return;
+    if (sampler_.has_rows())
+      rows += rows_per_state + row_count(simulator_.dfa().program(), visit.timed.state);
     queue.emplace(left, visits.size());
     visits.push_back(std::move(visit));
   };
   add({start, 0, {}});
+  const std::size_t row_limit = std::max(max_rows, 200 * rows);
   for (double nearest = endless; !queue.empty();) {
     const auto [left, at] = queue.top();
     queue.pop();
     if (left < nearest) work_ = 0;
     nearest = std::min(nearest, left);
-    if (work_ > max_work) break;
+    if (work_ > max_work || rows > row_limit) break;
     const TimedState timed = std::move(visits[at].timed);
     if (simulator_.dfa().can_end(timed.state)) return path_to(visits, at);
     for (const SymbolId symbol : simulator_.dfa().expected(timed.state)) {
-      for (const Sample& event : samples(sampler_, timed.state, symbol)) {
-        if (!event.parts.empty()) work_ += work_per_sample;
-        SimulatedStep result = simulator_.take(timed, event);
-        if (result.reason == gt::Reason::accepted) add({std::move(result.after), at, event});
+      for (TimedEvent& step : samples(timed, symbol)) {
+        work_ += step.event.parts.empty() ? 0 : work_per_sample;
+        SimulatedStep result = simulator_.take(timed, step);
+        if (result.reason == gt::Reason::accepted)
+          add({std::move(result.after), at, std::move(step)});
       }
     }
   }

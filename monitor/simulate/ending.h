@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "monitor/simulate/data_distance.h"
 #include "monitor/simulate/sampler.h"
 #include "monitor/simulate/simulator.h"
 
@@ -16,14 +17,23 @@ class EndFinder {
 
   /// Returns nothing if no end can be reached, or if locks or conditions have kept the search from
   /// getting nearer to one for too long.
-  std::optional<std::vector<Sample>> find(const TimedState& start);
+  std::optional<std::vector<TimedEvent>> find(const TimedState& start);
+  /// False if the type that is left has no end, whatever the data.
+  bool has_end(const State& state);
 
  private:
+  /// The events of `symbol` that are worth trying.
+  std::vector<TimedEvent> samples(const TimedState& timed, SymbolId symbol);
+  /// For a few open branches that take the symbol, the condition that an event is that branch's.
+  std::vector<ExprId> open_keys(const State& state, SymbolId symbol) const;
+
   /// The fewest events to an end, if no message were locked, and all conditions held.
   double distance(const gt::detail::Process& process);
   /// An estimate of the same for a net.
   double distance(const Marking& marking);
   double distance(const State& state);
+  /// With collections, the distance of a state counts its guards and its open branches too.
+  double distance_with_data(const Alternative& state);
 
   const Simulator& simulator_;
   Sampler& sampler_;
@@ -32,6 +42,7 @@ class EndFinder {
   /// The distance of each point, or of each place of a net. Distances can double with each
   /// definition, and are infinite where there is no end.
   std::vector<double> distances_;
+  BranchDistances branches_;
   /// The parts of states that were looked at since the search last came nearer to an end.
   std::size_t work_ = 0;
 };

@@ -1,7 +1,5 @@
 // Stepping through a global type or a net by hand.
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
 
@@ -10,6 +8,8 @@
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
 #include "monitor/report/describe.h"
+#include "monitor/simulate/given_values.h"
+#include "monitor/simulate/key_menu.h"
 #include "monitor/simulate/log_writer.h"
 #include "monitor/simulate/sampler.h"
 #include "monitor/simulate/simulator.h"
@@ -46,7 +46,7 @@ class GlobalTypeWalk final : public Walk {
 
   void write_log(llvm::raw_ostream& out) const override {
     LogWriter writer(protocol_, start_, "", out);
-    for (const auto& [event, name, time] : trace_) {
+    for (const auto& [event, name, time, keys] : trace_) {
       if (!examples_.has(event.symbol)) continue;
       writer.write(examples_.event(event.symbol, event.parts),
                    simulator_.clock().is_needed() ? std::optional(time) : std::nullopt);
@@ -67,6 +67,8 @@ class GlobalTypeWalk final : public Walk {
     Sample event;
     NameId name;
     Duration time;
+    /// Those of a timeout.
+    KeyValues keys = {};
   };
 
   std::size_t step_count() const override { return snapshots_.size() - 1; }
@@ -87,7 +89,8 @@ class GlobalTypeWalk final : public Walk {
     const std::vector<NamedSymbol> next = choices();
     std::vector<std::string> names;
     for (const Step& step : llvm::ArrayRef(trace_).take_back(8))
-      names.push_back(examples_.describe(step.event, dfa_.program().name(step.name)));
+      names.push_back(examples_.describe(step.event, dfa_.program().name(step.name)) +
+                      (step.keys.empty() ? "" : " for " + to_text(step.keys)));
     if (names.size() < trace_.size()) names.insert(names.begin(), "...");
     const char* ending = next.empty() ? "it is stuck" : "";
     if (dfa_.can_end(state())) ending = next.empty() ? "it has ended" : "it can end";
@@ -96,13 +99,16 @@ class GlobalTypeWalk final : public Walk {
     for (const std::string& line : describe_states_in_lines(dfa_.program(), state()))
       print("  " + line);
 
+    KeyMenu menu(dfa_.program(), state());
     print_choices(next.size(), [&](std::size_t i) {
       const Symbol& symbol = alphabet_.symbols[next[i].symbol];
       const auto own = std::ranges::find(symbol.messages, dfa_.program().name(next[i].name),
                                          [&](MessageId id) { return protocol_.messages[id].name; });
-      return own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own);
+      return concat(own == symbol.messages.end() ? symbol.name : describe_message(protocol_, *own),
+                    menu.describe_keys(next[i].symbol));
     });
     for (const Mark& lock : locks(dfa_, state(), std::nullopt)) print("  locked: " + lock.label);
+    for (const std::string& lock : menu.locks()) print("  locked: " + lock);
     if (simulator_.clock().is_needed()) show_next_timer();
   }
 
@@ -111,9 +117,13 @@ class GlobalTypeWalk final : public Walk {
     std::string line = "  time: " + to_text(timed.now());
     if (const std::optional<TimerId> id = simulator_.clock().next(timed.timers, timed.state)) {
       const Timer& timer = protocol_.timers[*id];
+      const std::optional<Firing> armed =
+          timer.keys.empty() ? std::nullopt
+                             : simulator_.clock().armed(timed.timers, timed.state, *id);
       line += concat(", and ",
                      timer.timeout ? protocol_.messages[*timer.timeout].name
                                    : any_of_text(protocol_, timer.answers),
+                     armed ? " for " + to_text(keys_of_firing(protocol_, *armed)) : "",
                      " is due at ", to_text(Duration(timed.timers.dues[index(*id)])));
     }
     print(line);
@@ -138,56 +148,59 @@ class GlobalTypeWalk final : public Walk {
 
   /// Reads `FIELD=VALUE ...` as a condition on the event. Returns nothing after printing an error.
   std::optional<ExprId> read_values(NamedSymbol chosen, llvm::StringRef text) {
-    Expressions& expressions = protocol_.expressions;
-    llvm::BumpPtrAllocator arena;
-    llvm::StringSaver saver(arena);
-    llvm::SmallVector<const char*> words;
-    llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-    llvm::SmallVector<ExprId> equations;
-    for (const llvm::StringRef word : words) {
-      const auto [name, written] = word.split('=');
-      std::vector<std::string> known;
-      const std::size_t before = equations.size();
-      for (const ExprId leaf : examples_.parts(chosen.symbol)) {
-        const EventPart& part = expressions[id_at<PartId>(expressions[leaf].number)];
-        known.push_back(concat(part.name, " (", with_article(part.type), ")"));
-        const std::optional<gt::Value> value =
-            value_of({Cell::Kind::text, written}, ',', part.type);
-        if (part.name == name && value && word.contains('=') && is_utf8(word))
-          equations.push_back(expressions.make(
-              Op::equal, {leaf, expressions.literal(to_literal(*value, part.type))}));
-      }
-      if (equations.size() > before) continue;
-      refuse(concat(ticked(word), " is no FIELD=VALUE of ", dfa_.program().name(chosen.name),
-                    ", whose conditions read ", known.empty() ? "none" : listed(known, "and")));
+    const std::optional<TimerId> timer = dfa_.program().timer_of(chosen.symbol);
+    const std::string name = dfa_.program().name(chosen.name);
+    if (timer && !protocol_.timers[*timer].keys.empty() && !text.empty()) {
+      refuse(name + " takes no values: it fires for the keys that are due first");
       return std::nullopt;
     }
-    // Without its `where`, another message of the symbol might take the event.
-    if (const std::optional<MessageId> message = dfa_.program().message_of(chosen.name))
-      equations.push_back(where_of(protocol_, *message));
-    return expressions.all(equations);
+    try {
+      const ExprId given = read_given_values(protocol_, alphabet_.symbols[chosen.symbol].messages,
+                                             examples_.parts(chosen.symbol), name, text);
+      // Without its `where`, another message of the symbol might take the event.
+      const std::optional<MessageId> message = dfa_.program().message_of(chosen.name);
+      return protocol_.expressions.all(
+          {given, message ? where_of(protocol_, *message) : ExprId::yes});
+    } catch (const Failure& failure) {
+      refuse(failure.what());
+      return std::nullopt;
+    }
   }
 
   void take(NamedSymbol chosen, llvm::StringRef values) {
-    const SymbolId symbol = chosen.symbol;
     const std::string name = dfa_.program().name(chosen.name);
     const std::optional<ExprId> given = read_values(chosen, values);
+    if (!given) return;
+    sampler_.take_has_given_up();
     const std::optional<Sample> event =
-        given ? sampler_.allowed(state(), symbol, *given) : std::nullopt;
-    if (given && !event)
+        sampler_.allowed(state(), chosen.symbol, snapshots_.back().timed.now(), *given);
+    const bool has_given_up = sampler_.take_has_given_up();
+    const std::size_t steps = step_count();
+    if (event) {
+      take(name, *event);
+    } else if (!has_given_up) {
       refuse(concat("no event of ", name,
                     values.empty() ? " meets its `where` now" : " has those values"));
-    if (!event) return;
+    }
+    if (has_given_up && step_count() == steps)
+      refuse(concat("gtc gave up its search for values with which ", name,
+                    " can come; if there are some, give them as FIELD=VALUE"));
+  }
 
-    SimulatedStep result = simulator_.take(snapshots_.back().timed, *event);
+  void take(const std::string& name, const Sample& event) {
+    const SymbolId symbol = event.symbol;
+    SimulatedStep result = simulator_.take(snapshots_.back().timed, event);
     if (result.reason == gt::Reason::unexpected && !result.fired.empty()) {
       refuse(name + " cannot come: another timeout fires first");
     } else if (result.reason != gt::Reason::accepted && result.reason != gt::Reason::deadline) {
-      refuse(explain_refusal(dfa_, result.reason, name, state(), symbol, to_values(event->parts))
-                 .message);
+      // The parts of a timeout are not those of any key.
+      const Values parts = dfa_.program().timer_of(symbol) && protocol_.lowering
+                               ? Values(event.parts.size())
+                               : to_values(event.parts);
+      refuse(explain_refusal(dfa_, result.reason, name, state(), symbol, parts).message);
     } else {
       if (!dfa_.program().timer_of(symbol))
-        trace_.push_back({*event, result.name, result.after.now()});
+        trace_.push_back({event, result.name, result.after.now()});
       commit(std::move(result));
     }
   }
@@ -207,10 +220,12 @@ class GlobalTypeWalk final : public Walk {
   void commit(SimulatedStep result) {
     for (const Firing& firing : result.fired) {
       if (firing.reason == gt::Reason::deadline) {
-        refuse("missed: " + to_text(protocol_, protocol_.timers[firing.timer]));
+        refuse("missed: " + describe_timer(protocol_, firing));
       } else {
-        trace_.push_back(
-            {{firing.event.timeout_symbol()}, firing.event.name(), result.after.now()});
+        trace_.push_back({{firing.event.timeout_symbol()},
+                          firing.event.name(),
+                          result.after.now(),
+                          keys_of_firing(protocol_, firing)});
       }
     }
     snapshots_.push_back({std::move(result.after), trace_.size()});

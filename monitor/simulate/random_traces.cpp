@@ -3,12 +3,18 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <numeric>
 
+#include "compiler/support/text.h"
+#include "monitor/report/branch_findings.h"
 #include "monitor/simulate/log_writer.h"
 
 namespace gtc::monitor {
 
 using gt::Reason;
+
+/// The time at which every conversation ends. See `times_of`.
+constexpr std::chrono::seconds common_end{1'000'000'000};
 
 RandomTraces::RandomTraces(Sampler& sampler, const RandomOptions& options)
     : dfa_(sampler.dfa()),
@@ -17,6 +23,7 @@ RandomTraces::RandomTraces(Sampler& sampler, const RandomOptions& options)
       examples_(sampler.examples()),
       options_(options),
       ends_(simulator_, sampler),
+      weights_(dfa_.program(), options.length),
       random_(options.seed) {}
 
 bool RandomTraces::can_simulate(SymbolId symbol) const {
@@ -35,56 +42,177 @@ Duration RandomTraces::random_pause(const TimedState& timed) {
                      below(static_cast<std::size_t>((next - timed.now()) / 2 / grain) + 1));
 }
 
-std::optional<TimedState> RandomTraces::try_step(const TimedState& timed, const Step& step) const {
-  SimulatedStep result = step.pause == Duration() ? SimulatedStep{Reason::accepted, timed}
-                                                  : simulator_.wait(timed, step.pause);
-  if (result.reason == Reason::accepted) result = simulator_.take(result.after, step.event);
+std::optional<TimedState> RandomTraces::try_step(TimedState timed, const TimedEvent& step) const {
+  SimulatedStep result = simulator_.take(std::move(timed), step);
   return result.reason == Reason::accepted ? std::optional(std::move(result.after)) : std::nullopt;
 }
 
-bool RandomTraces::try_symbol(TimedState& timed, Duration pause, SymbolId symbol, Trace& trace) {
-  std::optional<Sample> event = sampler_.allowed(timed.state, symbol);
-  std::optional<TimedState> after = event ? try_step(timed, {pause, *event}) : std::nullopt;
-  if (!after) return false;
+std::optional<TimedState> RandomTraces::replay(const Trace& trace) const {
+  std::optional<TimedState> timed = simulator_.start(start_, start_time_);
+  for (const TimedEvent& step : trace) {
+    if (timed) timed = try_step(std::move(*timed), step);
+  }
+  return timed;
+}
+
+/// Keeping the old state would copy its collections at every step. With those, a step hardly ever
+/// fails, so the old state is made again when one does.
+bool RandomTraces::append(TimedState& timed, TimedEvent step, Trace& trace) const {
+  const bool keeps_state = !dfa_.program().has_collections();
+  std::optional<TimedState> after =
+      try_step(keeps_state ? TimedState(timed) : std::move(timed), step);
+  if (!after) {
+    if (!keeps_state) timed = replay(trace).value();
+    return false;
+  }
   timed = std::move(*after);
-  trace.push_back({pause, std::move(*event)});
+  trace.push_back(std::move(step));
   return true;
+}
+
+bool RandomTraces::try_symbol(TimedState& timed, Duration pause, SymbolId symbol, Trace& trace) {
+  // A later timeout gets its turn once those before it have fired, or their deadlines are met.
+  if (const std::optional<TimerId> timer = dfa_.program().timer_of(symbol);
+      timer && dfa_.program().has_collections() &&
+      timer != simulator_.clock().next(timed.timers, timed.state))
+    return false;
+  std::optional<Sample> event = sampler_.accepted(timed.state, symbol, timed.now() + pause);
+  return event && append(timed, {pause, std::move(*event)}, trace);
+}
+
+void RandomTraces::shuffle(const State& state, std::vector<SymbolId>& symbols) {
+  if (!dfa_.program().has_collections()) {
+    std::ranges::rotate(symbols,
+                        symbols.begin() + static_cast<std::ptrdiff_t>(below(symbols.size())));
+    return;
+  }
+  std::vector<std::size_t> weights = weights_.in(state, symbols);
+  std::size_t total = std::accumulate(weights.begin(), weights.end(), std::size_t{0});
+  for (std::size_t first = 0; first < symbols.size(); total -= weights[first++]) {
+    std::size_t chosen = first;
+    for (std::size_t left = below(total); left >= weights[chosen];) left -= weights[chosen++];
+    std::swap(symbols[first], symbols[chosen]);
+    std::swap(weights[first], weights[chosen]);
+  }
+}
+
+/// If no event can come after a short pause, it waits as long as some condition on `now` asks.
+bool RandomTraces::try_any(TimedState& timed, std::vector<SymbolId> symbols, Trace& trace) {
+  const Duration pause = random_pause(timed);
+  shuffle(timed.state, symbols);
+  sampler_.take_has_given_up();
+  const auto try_later = [&](SymbolId symbol) {
+    std::optional<TimedEvent> step = sampler_.accepted_later(
+        timed.state, symbol, ExprId::yes, timed.now(), simulator_.calm_until(timed));
+    return step && append(timed, std::move(*step), trace);
+  };
+  const bool reads_now = dfa_.program().clock_parts().now.has_value();
+  const auto try_one = [&](SymbolId symbol) {
+    return try_symbol(timed, pause, symbol, trace) ||
+           (reads_now &&
+            (try_symbol(timed, {}, symbol, trace) || (below(4) == 0 && try_later(symbol))));
+  };
+  if (llvm::any_of(symbols, try_one) || llvm::any_of(symbols, try_later)) return true;
+  if (sampler_.take_has_given_up()) shortfall_ = Shortfall::event;
+  return false;
 }
 
 RandomTraces::Trace RandomTraces::walk() {
   Trace trace;
-  TimedState timed = simulator_.start(start_);
+  TimedState timed = simulator_.start(start_, start_time_);
+  shortfall_ = Shortfall::none;
   const auto cannot_simulate = [&](SymbolId symbol) { return !can_simulate(symbol); };
   while (trace.size() < options_.length) {
-    std::vector<SymbolId> next = dfa_.expected(timed.state);
+    std::vector<SymbolId> next = dfa_.program().alphabet().symbols_of_any(
+        expected_within(Reach::bounded, dfa_, timed.state));
     std::erase_if(next, cannot_simulate);
     // The chance of stopping at a possible end gives a mix of short and long conversations.
     if (next.empty() ||
-        (dfa_.can_end(timed.state) && !trace.empty() && below(options_.length) == 0))
-      break;
-    const Duration pause = random_pause(timed);
-    std::ranges::rotate(next, next.begin() + static_cast<std::ptrdiff_t>(below(next.size())));
-    if (llvm::none_of(next,
-                      [&](SymbolId symbol) { return try_symbol(timed, pause, symbol, trace); }))
+        (dfa_.can_end(timed.state) && !trace.empty() && below(options_.length) == 0) ||
+        !try_any(timed, std::move(next), trace))
       break;
   }
-  const std::optional<std::vector<Sample>> rest = ends_.find(timed);
-  if (!rest || std::ranges::any_of(*rest, cannot_simulate, &Sample::symbol)) return trace;
-  for (const Sample& event : *rest) trace.push_back({{}, event});
+  const std::optional<Trace> rest = ends_.find(timed);
+  if (!rest && shortfall_ == Shortfall::none && ends_.has_end(timed.state))
+    shortfall_ = Shortfall::end;
+  if (rest && llvm::none_of(*rest, [&](const TimedEvent& step) {
+        return cannot_simulate(step.event.symbol);
+      }))
+    llvm::append_range(trace, *rest);
   return trace;
 }
 
+/// A conversation that reads `now` may not bear being shifted to end at `common_end`. It is then
+/// made again from its new start, with the same random choices, which mostly gives the same pauses.
+RandomTraces::Trace RandomTraces::walk_to_common_time() {
+  constexpr std::size_t most_attempts = 4;
+  start_time_ = dfa_.program().clock_parts().now ? Duration(common_end) : Duration();
+  if (start_time_ == Duration() || dfa_.program().protocol().timers.empty()) return walk();
+  const std::uint64_t seed = random_();
+  for (std::size_t attempt = 1;; ++attempt) {
+    random_.seed(seed);
+    sampler_.reseed(seed);
+    Trace trace = walk();
+    const Duration tried = start_time_;
+    start_time_ = std::max<Duration>(tried + common_end - replay(trace).value().now(), {});
+    if (const std::optional<TimedState> end = replay(trace); end && end->now() == common_end)
+      return trace;
+    if (attempt < most_attempts) continue;
+    start_time_ = tried;
+    shortfall_ = Shortfall::common_time;
+    return trace;
+  }
+}
+
+std::vector<Diagnostic> RandomTraces::shortfalls() const {
+  std::vector<Diagnostic> warnings;
+  const auto add = [&](Shortfall which, const char* what, const char* help) {
+    if (const auto count = shortfall_counts_.find(which); count != shortfall_counts_.end())
+      warnings.push_back(
+          {.code = Code::unchecked,
+           .message = concat("in ", counted(count->second, "conversation"), ", ", what),
+           .help = help});
+  };
+  if (!sampler_.has_rows()) return warnings;
+  add(Shortfall::end, "no way to an end was found, though there may be one",
+      "such a conversation is incomplete; `gtc check` tells whether the protocol can get stuck");
+  add(Shortfall::event,
+      "the search for the values of a next event gave up, though there may be some",
+      "such a conversation stops early; in a walk by hand you can give the values");
+  add(Shortfall::common_time, "the last event could not be put at the same time as in the others",
+      "a monitor may then see deadlines missed at the end of the log; use `--random 1`");
+  return warnings;
+}
+
 /// Events that the state refuses. Those that are out of turn have no values yet.
-std::vector<Sample> RandomTraces::refused(const State& state) {
-  const std::vector<SymbolId> allowed = dfa_.expected(state);
+std::vector<Sample> RandomTraces::refused(const TimedState& timed) {
+  const std::vector<SymbolId> allowed = dfa_.expected(timed.state);
   std::vector<Sample> events;
   for (const SymbolId symbol : dfa_.program().alphabet().symbols.ids()) {
     if (!examples_.has(symbol) || dfa_.program().is_between_others(symbol)) continue;
     const bool is_next = std::ranges::binary_search(allowed, symbol);
-    if (auto event = is_next ? sampler_.refused(state, symbol) : Sample{symbol})
+    if (auto event = is_next ? sampler_.refused(timed.state, symbol, timed.now()) : Sample{symbol})
       events.push_back(std::move(*event));
   }
   return events;
+}
+
+std::optional<RandomTraces::Fault> RandomTraces::fault_in(const TimedState& timed,
+                                                          std::size_t position) {
+  const std::vector<Sample> events = refused(timed);
+  if (events.empty()) return std::nullopt;
+  Sample event = events[below(events.size())];
+  if (event.parts.empty()) {
+    const std::optional<Sample> valued = sampler_.allowed(timed.state, event.symbol, timed.now());
+    if (!valued && sampler_.has_rows()) return std::nullopt;
+    event = valued.value_or(event);
+  }
+  const Values parts = to_values(event.parts);
+  Reason reason = dfa_.verdict(timed.state, event.symbol, parts);
+  if (reason == Reason::condition &&
+      dfa_.program().unmet_conditions(timed.state, event.symbol, parts).is_out_of_range)
+    reason = Reason::overflow;
+  return Fault{position, examples_.event(event.symbol, event.parts), reason};
 }
 
 /// Chooses an event that is out of turn or fails its condition, at the first position from a random
@@ -92,22 +220,10 @@ std::vector<Sample> RandomTraces::refused(const State& state) {
 RandomTraces::Fault RandomTraces::find_fault(const Trace& trace) {
   const std::size_t wanted = below(trace.size() + 1);
   for (const std::size_t first : {wanted, std::size_t{0}}) {
-    TimedState timed = simulator_.start(start_);
+    TimedState timed = simulator_.start(start_, start_time_);
     for (std::size_t position = 0; position <= trace.size(); ++position) {
-      const std::vector<Sample> events =
-          position < first ? std::vector<Sample>() : refused(timed.state);
-      if (!events.empty()) {
-        Sample event = events[below(events.size())];
-        if (event.parts.empty())
-          event = sampler_.allowed(timed.state, event.symbol).value_or(event);
-        const Values parts = to_values(event.parts);
-        Reason reason = dfa_.verdict(timed.state, event.symbol, parts);
-        if (reason == Reason::condition &&
-            dfa_.program().unmet_conditions(timed.state, event.symbol, parts).is_out_of_range)
-          reason = Reason::overflow;
-        return {position, examples_.event(event.symbol, event.parts), reason};
-      }
-      if (position < trace.size()) timed = try_step(timed, trace[position]).value();
+      if (auto fault = position < first ? std::nullopt : fault_in(timed, position)) return *fault;
+      if (position < trace.size()) timed = try_step(std::move(timed), trace[position]).value();
     }
   }
   if (examples_.has(std::nullopt)) return {wanted, examples_.event(std::nullopt), Reason::unknown};
@@ -118,21 +234,22 @@ RandomTraces::Fault RandomTraces::find_fault(const Trace& trace) {
 /// conversations are made to end at the same time, and none misses a deadline because another took
 /// longer.
 std::vector<Duration> RandomTraces::times_of(const Trace& trace) const {
-  constexpr std::chrono::seconds ending{1'000'000'000};
   if (!simulator_.clock().is_needed()) return {};
-  TimedState timed = simulator_.start(start_);
+  TimedState timed = simulator_.start(start_, start_time_);
   std::vector times{timed.now()};
-  for (const Step& step : trace) {
-    timed = try_step(timed, step).value();
+  for (const TimedEvent& step : trace) {
+    timed = try_step(std::move(timed), step).value();
     times.push_back(timed.now());
   }
-  for (Duration& time : times) time += ending - timed.now();
+  if (dfa_.program().clock_parts().now) return times;
+  for (Duration& time : times) time += common_end - timed.now();
   return times;
 }
 
 void RandomTraces::write(const std::string& key, llvm::raw_ostream& out) {
   start_ = sampler_.start();
-  const Trace trace = walk();
+  const Trace trace = walk_to_common_time();
+  ++shortfall_counts_[shortfall_];
   const std::vector<Duration> times = times_of(trace);
   const auto time_after = [&](std::size_t steps) {
     return times.empty() ? std::nullopt : std::optional(times[steps]);

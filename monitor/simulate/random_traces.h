@@ -5,12 +5,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <random>
 #include <string>
 #include <vector>
 
 #include "monitor/simulate/ending.h"
+#include "monitor/simulate/symbol_weights.h"
 
 namespace gtc::monitor {
 
@@ -29,14 +31,15 @@ class RandomTraces {
   /// Writes the next conversation as JSON Lines. Throws Failure if no fault can be planted.
   void write(const std::string& key, llvm::raw_ostream& out);
 
- private:
-  /// An event, or a wait for a timeout.
-  struct Step {
-    Duration pause;
-    Sample event;
-  };
+  /// A warning for each way in which a search has given up in the conversations so far. It is given
+  /// only for a protocol of which `Sampler::has_rows` holds.
+  std::vector<Diagnostic> shortfalls() const;
 
-  using Trace = std::vector<Step>;
+ private:
+  using Trace = std::vector<TimedEvent>;
+
+  /// What a conversation lacks because a search gave up.
+  enum class Shortfall : std::uint8_t { none, end, event, common_time };
 
   struct Fault {
     /// The number of steps before it.
@@ -50,11 +53,17 @@ class RandomTraces {
 
   bool can_simulate(SymbolId symbol) const;
   Duration random_pause(const TimedState& timed);
-  /// These two return nothing, or false, if the step is refused or misses a deadline.
-  std::optional<TimedState> try_step(const TimedState& timed, const Step& step) const;
+  /// These return nothing, or false, if a step is refused or misses a deadline.
+  std::optional<TimedState> try_step(TimedState timed, const TimedEvent& step) const;
+  std::optional<TimedState> replay(const Trace& trace) const;
+  bool append(TimedState& timed, TimedEvent step, Trace& trace) const;
   bool try_symbol(TimedState& timed, Duration pause, SymbolId symbol, Trace& trace);
+  bool try_any(TimedState& timed, std::vector<SymbolId> symbols, Trace& trace);
+  void shuffle(const State& state, std::vector<SymbolId>& symbols);
   Trace walk();
-  std::vector<Sample> refused(const State& state);
+  Trace walk_to_common_time();
+  std::vector<Sample> refused(const TimedState& timed);
+  std::optional<Fault> fault_in(const TimedState& timed, std::size_t position);
   Fault find_fault(const Trace& trace);
   /// The time at the start and after each step. Empty if the protocol has no timers.
   std::vector<Duration> times_of(const Trace& trace) const;
@@ -65,9 +74,16 @@ class RandomTraces {
   const Examples& examples_;
   RandomOptions options_;
   EndFinder ends_;
+  SymbolWeights weights_;
   std::mt19937_64 random_;
-  /// The first values of the variables in the conversation that is being written.
+  std::map<Shortfall, std::size_t> shortfall_counts_;
+
+  // These are about the conversation that is being written.
+  /// The first values of its variables.
   Literals start_;
+  /// The time at which it starts. Unless the protocol reads `now`, it is 0 and is shifted later.
+  Duration start_time_ = {};
+  Shortfall shortfall_ = Shortfall::none;
 };
 
 }  // namespace gtc::monitor

@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::size_t most_guesses = 16;
 
+bool needs_rows(const Protocol& protocol) {
+  for (const PartId id : protocol.expressions.parts()) {
+    if (protocol.expressions[id].kind > EventPart::Kind::receiver) return true;
+  }
+  return protocol.expressions.collection_count() > 0;
+}
+
 }  // namespace
 
 Sampler::Sampler(LazyDfa& dfa, const Budget& budget, std::uint64_t seed)
@@ -18,6 +25,8 @@ Sampler::Sampler(LazyDfa& dfa, const Budget& budget, std::uint64_t seed)
       protocol_(dfa.program().protocol()),
       examples_(protocol_, dfa.program().alphabet()),
       solver_(protocol_, budget),
+      row_solver_(protocol_, budget),
+      has_rows_(needs_rows(protocol_)),
       random_(seed) {
   std::set<ActionId> actions;
   for (const Term& term : protocol_.terms) actions.insert(term.action);
@@ -32,6 +41,7 @@ Sampler::Sampler(LazyDfa& dfa, const Budget& budget, std::uint64_t seed)
 void Sampler::add_constants(ExprId id) {
   constexpr std::size_t most_constants = 100;
   const Expr& part = protocol_.expressions[id];
+  if (part.op == Op::is_next || part.op == Op::is_unlocked) return;
   if (part.op == Op::literal && constants_.size() < most_constants) constants_.insert(id);
   for (const ExprId operand : part.operands) add_constants(operand);
 }
@@ -101,7 +111,19 @@ std::optional<Sample> Sampler::guess_event(const State& state, SymbolId symbol, 
   return std::nullopt;
 }
 
-std::optional<Sample> Sampler::allowed(const State& state, SymbolId symbol, ExprId given) {
+std::optional<Sample> Sampler::accepted(const State& state, SymbolId symbol, Duration now,
+                                        ExprId given) {
+  return has_rows_ ? accepted_with_rows(state, symbol, given, now)
+                   : with_scalars(state, symbol, given);
+}
+
+std::optional<Sample> Sampler::allowed(const State& state, SymbolId symbol, Duration now,
+                                       ExprId given) {
+  std::optional<Sample> event = accepted(state, symbol, now, given);
+  return event || !has_rows_ ? event : any_with_rows(state, symbol, given, now);
+}
+
+std::optional<Sample> Sampler::with_scalars(const State& state, SymbolId symbol, ExprId given) {
   Expressions& expressions = protocol_.expressions;
   given = expressions.substitute(given, [&](ExprId leaf) {
     const Expr& read = expressions[leaf];
@@ -132,7 +154,8 @@ std::optional<Sample> Sampler::allowed(const State& state, SymbolId symbol, Expr
   return found ? std::optional(Sample{symbol, std::move(found->parts)}) : std::nullopt;
 }
 
-std::optional<Sample> Sampler::refused(const State& state, SymbolId symbol) {
+std::optional<Sample> Sampler::refused(const State& state, SymbolId symbol, Duration now) {
+  if (has_rows_) return refused_with_rows(state, symbol, now);
   if (examples_.parts(symbol).empty()) return std::nullopt;
   return guess_event(state, symbol, ExprId::yes, gt::Reason::condition);
 }

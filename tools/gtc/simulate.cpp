@@ -21,9 +21,11 @@ class Simulation {
     monitor::Sampler sampler(dfa, job_.budget(), options_.random.seed);
     if (options_.count == 0) return walk_by_hand(*monitor::global_type_walk(sampler, out_));
     monitor::RandomTraces traces(sampler, options_.random);
-    return write_each([&](std::size_t number, llvm::raw_ostream& out) {
+    const Outcome outcome = write_each([&](std::size_t number, llvm::raw_ostream& out) {
       traces.write(concat("c", number), out);
     });
+    for (Diagnostic& warning : traces.shortfalls()) job_.diagnostics().report(std::move(warning));
+    return outcome;
   }
 
   Outcome run(const bspl::InformationProtocol& information) {
