@@ -35,10 +35,18 @@ class UnmetFinder {
  private:
   bool needs_event(ExprId id) const { return expressions_[id].reads_event && parts_.empty(); }
 
-  /// The lowering chooses a branch's new values by its state, which the user never sees.
+  /// The user's only choice is a `get`. By any other, the lowering picks a branch's new value or
+  /// zero. A value of the lowering's own overflows only by one of the user's, which the action also
+  /// has.
   std::optional<UnmetCondition> in_value(ExprId id) {
-    while (expressions_[id].op == Op::choose && is_lowered(expressions_[id].operands[0]))
-      id = expressions_[id].operands[evaluator_.holds(expressions_[id].operands[0]) ? 1 : 2];
+    while (protocol_.lowering && expressions_[id].op == Op::choose &&
+           expressions_[expressions_[id].operands[0]].op != Op::contains) {
+      const Expr& choice = expressions_[id];
+      Evaluator tried = evaluator_;
+      const bool holds = tried.holds(choice.operands[0]);
+      id = choice.operands[holds && !tried.overflowed() ? 1 : 2];
+    }
+    if (is_lowered(id)) return std::nullopt;
     evaluator_.value(id);
     return evaluator_.overflowed() ? std::optional(explain(id)) : std::nullopt;
   }
