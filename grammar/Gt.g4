@@ -59,7 +59,10 @@ event  : called (AMPERSAND called)* (OPEN (given (COMMA given)*)? CLOSE)? ;
 // Reports call an inline message by its label, such as `tools/call`, or else by its whole text.
 called : member | piece ((SLASH | DOT | MINUS) piece)* | labels fields? route ;
 piece  : word | INTEGER | END ;
-given  : (word | quoted) EQUALS (literal | OPEN_BRACKET items CLOSE_BRACKET | OPEN_BRACE items CLOSE_BRACE) ;
+given
+  : (word | quoted) EQUALS (literal | OPEN_BRACKET items CLOSE_BRACKET | OPEN_BRACE items CLOSE_BRACE)
+  | NAME OPEN (word | quoted) CLOSE EQUALS literal
+  ;
 items  : (literal (COMMA literal)*)? ;
 
 // In `set<int>= {}`, the lexer makes one token of `>=`.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/model/alphabet.h"
 #include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 
@@ -85,6 +86,26 @@ std::string TraceReader::place_named(const WrittenEvent& event, const std::strin
   return place;
 }
 
+/// Gives an optional field its first listed value, or else zero. Reports an error and returns false
+/// if the field is not optional.
+bool TraceReader::fill_optional(const WrittenEvent& event, WrittenEvent::Value& value) {
+  for (const MessageId id : event.messages) {
+    const FieldPattern* field = field_named(protocol_.messages[id], value.name);
+    if (field == nullptr || !field->is_optional || field->accepts.empty()) continue;
+    value.is_array = field->array.has_value();
+    const auto* first = std::get_if<Literal>(field->accepts.data());
+    if (!value.is_array)
+      value.items = {first != nullptr ? *first : zero_of(type_of(field->accepts.front()))};
+    return true;
+  }
+  context_.diagnostics().report(
+      Code::invalid,
+      concat(protocol_.messages[event.messages.front()].name, " has no optional field named ",
+             ticked(value.name)),
+      {{value.span}}, "give the field a value, or name the message that lists it with `?`");
+  return false;
+}
+
 std::optional<WrittenEvent> TraceReader::event(const tree::Event& written) {
   context_.spend_on("", written.span);
   WrittenEvent made{{}, context_.here(written.span)};
@@ -107,7 +128,8 @@ std::optional<WrittenEvent> TraceReader::event(const tree::Event& written) {
     }
     for (const tree::Value& each : given.items)
       value.items.push_back(item(each, value.name).value_or(false));
-    made.values.push_back(std::move(value));
+    if (given.is_present && !fill_optional(made, value)) continue;
+    if (given.is_present.value_or(true)) made.values.push_back(std::move(value));
   }
   return made;
 }

@@ -22,6 +22,7 @@ class TraceReader : Reader {
   std::optional<WrittenEvent> event(const tree::Event& written);
   std::optional<MessageId> message(const tree::Event::Called& called);
   std::optional<Literal> item(const tree::Value& written, std::string_view name);
+  bool fill_optional(const WrittenEvent& event, WrittenEvent::Value& value);
   std::string place_named(const WrittenEvent& event, const std::string& name) const;
 
   /// The first message of this spec, after those of the specs that were composed before it.

@@ -56,6 +56,7 @@ class Examples(ToolTest):
             assert refuses denied(k = 1);
             assert refuses same(k = 1);
             assert refuses keep;
+            assert refuses keep(has(n) = true), keep(has(n) = false);
             assert allows put(k = 7, v = 0), either(k = 7), denied(k = 7), same(k = 7);
             assert allows put(k = 1, v = 1), add(k = 1), add(k = 0), some, copy;
             assert refuses put(k = 1, v = 1), add(k = 1), add(k = 2), some;
@@ -121,12 +122,12 @@ class Examples(ToolTest):
             const WINDOW = 1min;
             var tried: list<float>;
             message attempt where all t in tried { now - t > WINDOW } do tried += now;
-            message urgent = _(level = 1 or 2);
-            main = attempt* . urgent;
+            message urgent = _(level = 1 or 2); message stop;
+            main = attempt* . stop : urgent;
             assert allows attempt, attempt(now = 61), attempt(now = 3min);
             assert refuses attempt(now = 10s), attempt(now = 70);
-            assert completes attempt, attempt&urgent;
-            assert refuses urgent(level = 3);
+            assert completes attempt, stop, attempt&urgent;
+            assert refuses stop, urgent(level = 3);
         """)
 
     def test_examples_run_where_the_states_cannot_be_explored(self):
@@ -139,6 +140,21 @@ class Examples(ToolTest):
         """
         errors = self.check(spec, "--engine", "lazy", status=1)["diagnostics"]
         self.assertEqual([(each["code"], each["line"]) for each in errors], [("assertion", 5)])
+
+    def test_a_counterexample_can_be_pasted_as_an_example(self):
+        spec = """
+            roles hub, boss; key worker: role; key id;
+            var seen: set<string>;
+            message ask(request = id, tags: set<string>, "/a/b": int, pad?: int) from worker
+                where size(tags) == 1 and field("/a/b") == 3 and not has(pad) do seen = tags;
+            timeout late = 1s after ask;
+            main = each worker, id { ask : late } . ("tools/call" from hub where receivers == seen)
+                . (pay(n: int) from hub to boss where n > size(seen)) : pay from boss;
+        """
+        done = self.gtc("check", self.write("spec.gt", spec + "assert never ask : pay from boss;"),
+                        "--set-size", "1", status=1)
+        trace = done.stderr.split("  trace: ")[1].splitlines()[0]
+        self.check(spec + f"assert completes {trace};", "--set-size", "1")
 
     def test_doc_lists_keys_and_collections(self):
         name = self.write("spec.gt", "/// A request.\nkey id: int;\nvar open: set<int>;")

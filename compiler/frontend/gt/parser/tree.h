@@ -362,6 +362,8 @@ struct Event {
     Word name;
     bool is_array;
     std::vector<Value> items = {};
+    /// Set for `has(name) = true` or `false`, which has no items.
+    std::optional<bool> is_present = {};
   };
 
   Span span;

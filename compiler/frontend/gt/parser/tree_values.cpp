@@ -140,9 +140,19 @@ tree::Event TreeBuilder::event(GtParser::EventContext* node) {
         syntax_.span(each),
         each->word() != nullptr ? word(each->word()) : string(each->quoted()->STRING()),
         each->items() != nullptr};
-    for (GtParser::LiteralContext* item :
-         given.is_array ? each->items()->literal() : std::vector{each->literal()})
-      given.items.push_back(value(item));
+    if (each->NAME() != nullptr) {
+      const std::string_view truth = syntax_.text(each->literal());
+      given.is_present = truth == "true";
+      if (syntax_.text(each->start) != "has" || (truth != "true" && truth != "false")) {
+        report(Code::syntax, "an event gives values, and no conditions", given.span,
+               "write `FIELD = VALUE`, or `has(FIELD) = false` for one that is absent");
+      }
+    } else if (given.is_array) {
+      for (GtParser::LiteralContext* item : each->items()->literal())
+        given.items.push_back(value(item));
+    } else {
+      given.items.push_back(value(each->literal()));
+    }
     made.values.push_back(std::move(given));
   }
   return made;
