@@ -157,6 +157,7 @@ add_library(gtc_compiler STATIC
   instance/dead_terms.cpp
   instance/instance.cpp
   instance/key_facts.cpp
+  instance/later_values.cpp
   instance/run_text.cpp
   instance/running_copies.cpp
   instance/search.cpp

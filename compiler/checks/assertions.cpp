@@ -208,6 +208,8 @@ class AssertionChecker {
       return system_.ending(product.graph.finality(state));
     };
     if (is_out_of_reach(conditions_, product.graph, known_, accepts)) return std::nullopt;
+    if (!view_->fault_after)
+      return FoundRun{{{.code = Code::assertion, .trace = std::vector<std::string>()}}};
     std::optional<Run> run = Reachability(conditions_, product.graph, known_).find(accepts);
     if (!run) return std::nullopt;
     for (auto& [edge, parts] : run->steps) {

@@ -28,7 +28,8 @@ struct AssertionView {
   /// A condition on an event in a state, and one that ends a pattern, over the graph's variables.
   llvm::function_ref<ExprId(ExprId, StateId)> on_event;
   llvm::function_ref<ExprId(ExprId)> at_end;
-  /// Takes the place of `fault_after`.
+  /// Takes the place of `fault_after`. If this is null, no run is sought, and a `never` or a
+  /// `before` gets an empty fault unless a slice proves it.
   llvm::function_ref<Fault(const Run&)> fault_after;
 };
 

@@ -23,17 +23,35 @@ class Slice {
         graph_(graph),
         goals_(std::move(goals)),
         labels_(conditions.system.labels().size()) {
-    std::set<LabelId> used;
     llvm::BitVector is_used(static_cast<unsigned>(labels_.size()));
     for (const StateId state : graph.states()) {
       for (const Edge edge : graph.edges(state)) is_used.set(index(edge.label));
     }
-    for (const unsigned label : is_used.set_bits()) used.insert(id_at<LabelId>(label));
-    find_variables(used);
-    for (const LabelId label : used) labels_[label] = sliced(conditions.label(label));
+    for (const unsigned label : is_used.set_bits()) used_.push_back(id_at<LabelId>(label));
+    find_variables();
+  }
+
+  /// Adds the *flags*: the variables that conditions read, and that are only ever set to constants.
+  /// They have few values, and often say which phase a protocol is in. Returns whether any is new.
+  bool add_flags() {
+    std::set<ExprId> flags;
+    for (const LabelId label : used_)
+      expressions_.add_leaves(expressions_[conditions_.label(label).action].guard, flags);
+    std::erase_if(flags, [&](ExprId leaf) {
+      return !protocol_.variables[id_at<VariableId>(expressions_[leaf].number)].initial;
+    });
+    for (const LabelId label : used_) {
+      for (const auto [variable, value] : conditions_.assignments(label)) {
+        if (expressions_[value].op != Op::literal) flags.erase(protocol_.expression_of(variable));
+      }
+    }
+    const std::size_t before = variables_.size();
+    variables_.merge(flags);
+    return variables_.size() > before;
   }
 
   bool can_reach(ExprId known) {
+    for (const LabelId label : used_) labels_[label] = sliced(conditions_.label(label));
     constexpr std::size_t most_states = 2000;
     FunctionSystem subsets({WordTable::any_width, closure({Automaton::initial}), ""},
                            [&](Words members, Successors& out) { return expand(members, out); });
@@ -52,11 +70,11 @@ class Slice {
   }
 
  private:
-  void find_variables(const std::set<LabelId>& used) {
+  void find_variables() {
     for (const ExprId goal : std::set(goals_.begin(), goals_.end()))
       expressions_.add_leaves(goal, variables_);
     for (std::size_t before = 0; std::exchange(before, variables_.size()) < variables_.size();) {
-      for (const LabelId label : used) {
+      for (const LabelId label : used_) {
         for (const auto [variable, value] : conditions_.assignments(label)) {
           if (variables_.contains(protocol_.expression_of(variable)))
             expressions_.add_leaves(value, variables_);
@@ -127,6 +145,7 @@ class Slice {
   Expressions& expressions_;
   const Automaton& graph_;
   IdVector<StateId, ExprId> goals_;
+  std::vector<LabelId> used_;
   std::set<ExprId> variables_;
   IdVector<LabelId, std::optional<LabelId>> labels_;
 };
@@ -144,9 +163,11 @@ bool is_out_of_reach(Conditions& conditions, const Automaton& graph, ExprId know
     goals.add(can_hold ? wanted : ExprId::no);
     has_goal |= can_hold;
   }
-  bool is_proved = !has_goal;
+  if (!has_goal) return true;
+  bool is_proved = false;
   try {
-    is_proved = is_proved || !Slice(conditions, graph, std::move(goals)).can_reach(known);
+    Slice slice(conditions, graph, std::move(goals));
+    is_proved = !slice.can_reach(known) || (slice.add_flags() && !slice.can_reach(known));
   } catch (const Failure&) {
     is_proved = false;  // the slice is too large, or the solver gave up on it
   }

@@ -11,7 +11,7 @@
 namespace gtc {
 
 /// Whether the slice shows that no run reaches a goal. False means only that it does not. The
-/// arguments are as for Reachability. This renews the solver's budget.
+/// arguments are as for Reachability. Afterwards the solver has its whole budget, or nearly.
 bool is_out_of_reach(Conditions& conditions, const Automaton& graph, ExprId known,
                      Reachability::Goal goal);
 

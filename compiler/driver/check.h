@@ -54,7 +54,8 @@ struct CheckResult {
   std::shared_ptr<const Dfa> dfa;
   Defect defect;
   /// For a protocol with keys or collections: the most values of each key, and elements of each
-  /// collection, that every check tried. Absent if the verdicts hold for any number.
+  /// collection, that every check tried. Absent if the verdicts hold for any number, and 0 if a
+  /// check has no verdict.
   std::optional<std::size_t> up_to;
   /// The symbols that the defect's events are of. Absent if the checks stopped before they had any.
   std::optional<Vocabulary> vocabulary;

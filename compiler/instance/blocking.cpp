@@ -8,6 +8,7 @@
 
 #include "compiler/checks/replay.h"
 #include "compiler/data/slice.h"
+#include "compiler/instance/later_values.h"
 #include "compiler/instance/run_text.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
@@ -190,7 +191,8 @@ class BlockedBranches {
       : instance_(instance),
         copies_(instance.copies()),
         expressions_(instance.expressions()),
-        code_(code) {
+        code_(code),
+        later_(instance) {
     const IdVector<TermId, bool> reached = reached_terms(copies_.protocol);
     for (const TermId id : copies_.protocol.terms.ids()) {
       const Term& term = copies_.protocol.terms[id];
@@ -220,35 +222,17 @@ class BlockedBranches {
     if (ending_of(copy, instance_.system(), state) == ExprId::yes) return ExprId::no;
     const Front front = front_within(instance_, state, &copy);
     if (code_for(instance_, front) != code_) return ExprId::no;
-    llvm::SmallVector<ExprId> ways{for_some_change(front.ending.value_or(ExprId::no), copy.id)};
+    llvm::SmallVector<ExprId> ways{
+        later_.may_come_to_hold(front.ending.value_or(ExprId::no), copy.id)};
     for (const Offer& offer : front.offers) {
       if (offer.is_locked && is_locked_for_good(offer.message, copy.id, state)) continue;
       for (const SymbolId symbol : copies_.alphabet.symbols_of[offer.message]) {
         if (ways.back() == ExprId::yes) return ExprId::no;
-        ways.push_back(for_some_change(instance_.conditions().of({symbol, offer.action}), copy.id));
+        ways.push_back(
+            later_.may_come_to_hold(instance_.conditions().of({symbol, offer.action}), copy.id));
       }
     }
     return expressions_.negation(expressions_.any(ways));
-  }
-
-  /// Eliminates the event, the collections, and the variables that others can change.
-  ExprId for_some_change(ExprId condition, CopyId copy) {
-    if (const auto known = eliminated_.find({condition, copy}); known != eliminated_.end())
-      return known->second;
-    std::set<std::uint32_t> sizes;
-    for (const CollectionId id : expressions_.collections()) {
-      if (!expressions_[id].part) sizes.insert(expressions_[instance_.slots().size_of(id)].number);
-    }
-    const auto can_change = [&](const Expr& leaf) {
-      if (leaf.reads_event || sizes.contains(leaf.number)) return true;
-      const auto variable = id_at<VariableId>(leaf.number);
-      const auto let = copies_.lets.find(variable);
-      if (let == copies_.lets.end()) return instance_.facts().changing.contains(variable);
-      return !copies_.lies_within(let->second.second, copy) &&
-             instance_.facts().changing.contains(let->second.first);
-    };
-    return eliminated_[{condition, copy}] = instance_.conditions().solver.eliminate(
-               instance_.approximate(condition), can_change);
   }
 
   bool is_locked_for_good(MessageId message, CopyId copy, Words state) {
@@ -297,9 +281,9 @@ class BlockedBranches {
   const Copies& copies_;
   Expressions& expressions_;
   Code code_;
+  LaterValues later_;
   /// The copies that have a term for each message.
   std::map<MessageId, std::set<CopyId>> takers_;
-  std::map<std::pair<ExprId, CopyId>, ExprId> eliminated_;
 };
 
 ExprId goal_at(const std::map<StateId, ExprId>& goals, StateId state) {

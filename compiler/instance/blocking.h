@@ -2,8 +2,8 @@
 //
 // A fresh value of a key can usually start a branch, so the whole protocol is seldom blocked. It is
 // a fault too if one branch can neither go on nor end, whatever the rest of the protocol does. That
-// is reported where the branch's own state shows it: its next messages fail for all values of what
-// others can change, or wait for messages that only this branch takes.
+// is reported where the branch's own state shows it: its next messages fail for all values that
+// others can still give the variables, or wait for messages that only this branch takes.
 #pragma once
 
 #include <optional>

@@ -28,11 +28,12 @@ std::optional<Fault> check_in(FiniteInstance& instance, Reach reach, const Asser
     return instance.ending_at(graph.level(Automaton::initial), condition);
   };
   const auto fault_of = [&](const Run& run) {
-    if (!is_unbounded) return InstanceRun(instance, graph, run).fault(Code::assertion);
-    return Fault{{.code = Code::assertion, .trace = std::vector<std::string>()}};
+    return InstanceRun(instance, graph, run).fault(Code::assertion);
   };
-  return check_assertion(instance.conditions(), graph.graph, graph.known, assertion,
-                         {counts, on_event, at_end, fault_of}, instance.budget());
+  AssertionView view{counts, on_event, at_end, fault_of};
+  if (is_unbounded) view.fault_after = nullptr;
+  return check_assertion(instance.conditions(), graph.graph, graph.known, assertion, view,
+                         instance.budget());
 }
 
 Fault left_unchecked(const std::string& why) {
@@ -52,14 +53,14 @@ std::optional<Fault> run_to_extent(InstanceSearch& search, const InstanceSearch:
 }
 
 std::optional<Fault> check_possible(InstanceSearch& search, const Assertion& assertion) {
-  if (std::optional<Fault> fault = check_in(search.smallest(), Reach::unbounded, assertion))
-    return fault;
   // Here a run is good news, so the search is told of one as if it were a fault.
   if (search.run(search.extent_for(search.one_each()), [&](FiniteInstance& instance) {
         return check_in(instance, Reach::bounded, assertion) ? std::nullopt
                                                              : std::optional(Fault{});
       }))
     return std::nullopt;
+  if (std::optional<Fault> fault = check_in(search.smallest(), Reach::unbounded, assertion))
+    return fault;
   return left_unchecked(
       concat("no run with up to ", search.last_size(), " keys or elements shows it"));
 }
@@ -85,7 +86,10 @@ std::optional<Fault> check_safety(InstanceSearch& search, const Assertion& asser
 std::optional<Fault> check_traps(InstanceSearch& search, const Assertion& assertion) {
   const Reach beyond = search.facts().are_independent ? Reach::then_spare : Reach::then_others;
   const std::size_t more = assertion.kind == Assertion::Kind::leads_to ? 1 : 0;
-  return run_to_extent(search, search.extent_of_traps(more), [&](FiniteInstance& instance) {
+  const InstanceSearch::Extent extent = assertion.kind == Assertion::Kind::terminates
+                                            ? search.extent_for(search.one_per_each(0))
+                                            : search.extent_of_traps(more);
+  return run_to_extent(search, extent, [&](FiniteInstance& instance) {
     return check_in(instance, Reach::bounded, assertion) ? check_in(instance, beyond, assertion)
                                                          : std::nullopt;
   });

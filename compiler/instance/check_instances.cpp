@@ -116,7 +116,7 @@ class InstanceChecks {
     if (!has_failed_ && !diagnostics_.allows(Code::assertion)) {
       for (const Assertion& assertion : source_.assertions) check(assertion);
     }
-    verdict_.up_to = search_.up_to();
+    verdict_.up_to = has_given_up_ ? 0 : search_.up_to();
     return std::move(verdict_);
   }
 
@@ -131,6 +131,7 @@ class InstanceChecks {
         warn_of_unchecked(source_, {code}, why.what(), diagnostics_);
         return;
       }
+      has_given_up_ = true;
       diagnostics_.report(why.explain(
           concat("the check for ", ticked(name(code))),
           code == Code::invariant ? source_.invariants.front().span : vocabulary_.span()));
@@ -149,6 +150,7 @@ class InstanceChecks {
            .note = "the checks use exact numbers, and know no order on strings",
            .help = "keep the numbers within 64 bits, or write `allow undecided;`"}};
     }
+    has_given_up_ |= fault.error.code == Code::undecided;
     diagnostics_.report(fault.error);
     if (!fault.counterexample || verdict_.fault) return;
     fault.trace.clear();
@@ -238,6 +240,7 @@ class InstanceChecks {
     fault->error.marks.insert(fault->error.marks.begin(), {assertion.span});
     report(std::move(*fault));
   } catch (const Undecided& why) {
+    has_given_up_ = true;
     diagnostics_.report(why.explain("this assertion", assertion.span));
   } catch (const TooLarge& limit) {
     throw TooLarge(limit.what(), limit.diagnostic().help, {{assertion.span}});
@@ -251,6 +254,7 @@ class InstanceChecks {
   const Protocol& source_;
   bool is_deterministic_ = false;
   bool has_failed_ = false;
+  bool has_given_up_ = false;
   InstanceVerdict verdict_;
 };
 

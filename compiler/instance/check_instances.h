@@ -18,7 +18,7 @@ struct InstanceVerdict {
   /// labels or states, since those would be an instance's.
   std::optional<Fault> fault;
   /// The most values of each key and elements of each collection that every check tried. Nothing
-  /// if the verdicts hold for any number.
+  /// if the verdicts hold for any number, and 0 if a check has no verdict.
   std::optional<std::size_t> up_to;
   /// Whether it is known that the first transition whose condition holds is the right one.
   bool suits_table = false;

@@ -123,18 +123,6 @@ class BranchCopier {
                scope);
   }
 
-  /// The terms that `root` reaches without entering an `each`, in the order of their ids.
-  std::set<TermId> terms_beside(TermId root) const {
-    std::set<TermId> found;
-    for (std::vector work{root}; !work.empty();) {
-      const TermId id = work.back();
-      work.pop_back();
-      if (found.insert(id).second && source_.terms[id].kind != Term::Kind::each)
-        llvm::append_range(work, parts(source_, id));
-    }
-    return found;
-  }
-
   void add_lets(const Term& term, Scope& scope) {
     for (const Assignment& each : expressions_[term.action].assignments) {
       const VariableId own = protocol_.variables.add(source_.variables[each.variable]);
@@ -145,7 +133,7 @@ class BranchCopier {
   }
 
   TermId copy_type(TermId root, Scope scope) {
-    const std::set<TermId> terms = terms_beside(root);
+    const std::set<TermId> terms = terms_beside(source_, root);
     std::map<DefinitionId, DefinitionId> definitions;
     for (const TermId id : terms) {
       const Term& term = source_.terms[id];

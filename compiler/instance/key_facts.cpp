@@ -48,7 +48,11 @@ bool reads_place(const Expressions& expressions, const std::set<ExprId>& parts,
 }
 
 void note_mentions(const Protocol& protocol, const Alphabet& alphabet, KeyFacts& facts) {
-  const IdVector<SymbolId, std::set<ExprId>> parts = parts_read(protocol, alphabet);
+  // The checks read neither deadlines nor durations, and a timer only compares its keys.
+  Protocol checked = protocol;
+  for (Timer& timer : checked.timers)
+    timer = {timer.span, timer.duration, timer.timeout ? timer.starts : std::vector<MessageId>()};
+  const IdVector<SymbolId, std::set<ExprId>> parts = parts_read(checked, alphabet);
   for (const SymbolId symbol : alphabet.symbols.ids()) {
     const std::vector<MessageId>& messages = alphabet.symbols[symbol].messages;
     std::map<KeyId, std::set<std::pair<EventPart::Kind, std::string>>> places;
@@ -58,7 +62,7 @@ void note_mentions(const Protocol& protocol, const Alphabet& alphabet, KeyFacts&
         const auto tells = [&](MessageId other) {
           return tells_values_apart(protocol.messages[other], mention);
         };
-        if (reads_place(protocol.expressions, parts[symbol], mention) ||
+        if (reads_place(checked.expressions, parts[symbol], mention) ||
             llvm::any_of(messages, tells))
           facts.is_read[mention.key] = true;
       }
@@ -69,7 +73,7 @@ void note_mentions(const Protocol& protocol, const Alphabet& alphabet, KeyFacts&
 }
 
 /// Whether the branches of `each` keep to their own variables, and to those that stay as they are.
-bool keeps_to_itself(const Protocol& protocol, TermId each, const std::set<VariableId>& changing) {
+bool keeps_to_itself(const Protocol& protocol, TermId each, const KeyFacts::Changes& changing) {
   const Expressions& expressions = protocol.expressions;
   const std::set<VariableId> own = lets_in(protocol, each);
   const auto is_shared = [&](ExprId id) {
@@ -95,23 +99,28 @@ bool keeps_to_itself(const Protocol& protocol, TermId each, const std::set<Varia
 bool has_separate_rules(const Protocol& protocol, const Alphabet& alphabet,
                         const std::vector<TermId>& eaches) {
   const IdVector<TermId, bool> inside = reached_terms(protocol, eaches);
-  IdVector<SymbolId, bool> is_of_branch(alphabet.symbols.size());
-  for (const TermId id : protocol.terms.ids()) {
-    if (!inside[id] || protocol.terms[id].kind != Term::Kind::message) continue;
-    for (const SymbolId symbol : alphabet.symbols_of[protocol.terms[id].message])
-      is_of_branch[symbol] = true;
+  const std::set<TermId> outside = terms_beside(protocol, protocol.main);
+  IdVector<SymbolId, bool> is_taken_inside(alphabet.symbols.size());
+  IdVector<SymbolId, bool> is_taken_outside(alphabet.symbols.size());
+  for (const TermId id : reached_of_kind(protocol, Term::Kind::message)) {
+    for (const SymbolId symbol : alphabet.symbols_of[protocol.terms[id].message]) {
+      if (inside[id]) is_taken_inside[symbol] = true;
+      if (outside.contains(id)) is_taken_outside[symbol] = true;
+    }
   }
   const auto are_separate = [&](const Keys& keys, const std::vector<MessageId>& messages) {
+    const IdVector<SymbolId, bool>& is_foreign = keys.empty() ? is_taken_inside : is_taken_outside;
     return llvm::all_of(messages, [&](MessageId id) {
-      const auto mentions = [&](KeyId key) { return mention_of(protocol.messages[id], key); };
-      if (!keys.empty()) return llvm::all_of(keys, mentions);
-      return llvm::none_of(alphabet.symbols_of[id],
-                           [&](SymbolId symbol) { return is_of_branch[symbol]; });
+      return llvm::all_of(keys,
+                          [&](KeyId key) { return mention_of(protocol.messages[id], key); }) &&
+             llvm::none_of(alphabet.symbols_of[id],
+                           [&](SymbolId each) { return is_foreign[each]; });
     });
   };
   return llvm::all_of(protocol.constraints,
                       [&](const Constraint& each) {
-                        return are_separate(each.keys, each.awaited) &&
+                        return are_separate(each.keys, {each.subject}) &&
+                               are_separate(each.keys, each.awaited) &&
                                are_separate(each.keys, each.since);
                       }) &&
          llvm::all_of(protocol.timers, [&](const Timer& each) {
@@ -184,7 +193,7 @@ KeyFacts::KeyFacts(const Protocol& protocol, const Alphabet& alphabet)
   const IdVector<TermId, bool> is_concurrent = reached_terms(protocol, std::move(concurrent));
   for (const TermId id : reached_of_kind(protocol, Term::Kind::message)) {
     for (const Assignment& each : protocol.expressions[protocol.terms[id].action].assignments) {
-      if (is_concurrent[id]) changing.insert(each.variable);
+      if (is_concurrent[id]) changing[each.variable].insert(protocol.terms[id].action);
     }
   }
   are_independent =
@@ -223,6 +232,17 @@ KeyCounts values_for_pattern(const Protocol& protocol, const Alphabet& alphabet,
     counts.add(std::max<std::size_t>(1, events[component[index(pattern)]]));
   }
   return counts;
+}
+
+std::set<TermId> terms_beside(const Protocol& protocol, TermId root) {
+  std::set<TermId> found;
+  for (std::vector work{root}; !work.empty();) {
+    const TermId id = work.back();
+    work.pop_back();
+    if (found.insert(id).second && protocol.terms[id].kind != Term::Kind::each)
+      llvm::append_range(work, parts(protocol, id));
+  }
+  return found;
 }
 
 std::set<VariableId> lets_in(const Protocol& protocol, TermId root) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <set>
 
 #include "compiler/model/alphabet.h"
@@ -27,12 +28,15 @@ namespace gtc {
 //
 // The last case also needs the deleted value to be like any unused one, or deleting its events
 // would open a new way on. That holds unless a condition reads the key: `where id <= 5` can use up
-// the values. Such a protocol has no cut-off for these checks.
+// the values. Such a protocol has no cut-off for these checks, except for `terminates`, since a
+// way to the end never needs to start a branch.
 
 /// A number for each key.
 using KeyCounts = IdVector<KeyId, std::size_t>;
 
 struct KeyFacts {
+  using Changes = std::map<VariableId, std::set<ActionId>>;
+
   KeyFacts(const Protocol& protocol, const Alphabet& alphabet);
 
   /// How many `each` of the key `main` reaches.
@@ -43,8 +47,8 @@ struct KeyFacts {
   IdVector<KeyId, bool> is_read;
   /// Whether a constraint or a timeout has a memory for each value of the key.
   IdVector<KeyId, bool> has_rules;
-  /// The variables that a message can assign while a branch waits.
-  std::set<VariableId> changing;
+  /// The variables that a message can assign while a branch waits, with the actions that do so.
+  Changes changing;
   /// See Note [Cut-offs]. This is true if there is no `each`.
   bool are_independent = true;
   /// Whether some branch of a fork goes on after an `each`, while another has an `each` too.
@@ -53,6 +57,9 @@ struct KeyFacts {
 
 /// The values of each key that suffice for a match of `pattern`, if there is any match.
 KeyCounts values_for_pattern(const Protocol& protocol, const Alphabet& alphabet, TermId pattern);
+
+/// The terms that `root` reaches without entering an `each`.
+std::set<TermId> terms_beside(const Protocol& protocol, TermId root);
 
 /// The variables of the `let`s that `root` reaches.
 std::set<VariableId> lets_in(const Protocol& protocol, TermId root);
