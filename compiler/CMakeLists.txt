@@ -210,5 +210,11 @@ gtc_embed_folder(gtc_compiler library "${PROJECT_SOURCE_DIR}/library"
   fipa/query.gt
   fipa/request.gt
   fipa/subscribe.gt
+  http2/streams.gt
+  jsonrpc/2.0.gt
+  lsp/3.17.gt
+  mcp/2025-11-25.gt
+  mcp/2026-07-28.gt
+  mqtt/3.1.1.gt
   two_phase_commit.gt
 )

@@ -43,6 +43,21 @@ install_packages() {
     die "These packages could not be installed: ${missing[*]}" "$by_hand"
 }
 
+# install_mosquitto: Debian's package would start a broker, now and at each boot, but the tests start
+# their own. A policy-rc.d is how a system forbids that. One that is there already is left alone.
+install_mosquitto() (
+  [[ -z ${GTC_SKIP_PACKAGES:-} && ! -x /usr/sbin/mosquitto ]] || return 0
+  local policy=/usr/sbin/policy-rc.d as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  if [[ ! -e $policy ]] && command -v apt-get >/dev/null; then
+    trap '"${as_root[@]}" rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin "$policy"
+  fi
+  install_packages mosquitto
+  "${as_root[@]}" /usr/sbin/update-rc.d mosquitto disable >&2 ||
+    die "The service mosquitto could not be disabled."
+)
+
 # install_node_packages: makes node_modules/ what package-lock.json says, unless it is so already.
 install_node_packages() {
   [[ -z ${GTC_SKIP_PACKAGES:-} ]] || return 0
@@ -66,7 +81,8 @@ install_page_tools() {
 # Those of the pages are apart, since the sanitizer build has no use for a browser.
 install_test_tools() {
   install_packages git make spin nats-server openssl gcc-arm-none-eabi \
-    libstdc++-arm-none-eabi-dev libnewlib-dev
+    libstdc++-arm-none-eabi-dev libnewlib-dev mosquitto-clients
+  install_mosquitto
 }
 
 # run_logged DIR COMMAND...: runs a step in a build directory, one at a time so that gtc can be at

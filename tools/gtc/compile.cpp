@@ -3,6 +3,7 @@
 #include "backends/cpp/names.h"
 #include "backends/cpp/skeleton.h"
 #include "backends/depfile.h"
+#include "compiler/frontend/gt/library.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/job.h"
 
@@ -18,7 +19,7 @@ void check_header_options(Job& job, const SharedOptions& shared, const HeaderOpt
   }
   if (!options.depfile.empty() &&
       (shared.output == standard_stream || shared.spec == standard_stream ||
-       is_same_path(options.depfile, shared.output))) {
+       gt_frontend::names_built_in(shared.spec) || is_same_path(options.depfile, shared.output))) {
     job.fail(Code::usage, "`--depfile` needs a spec file, and an `-o` file other than itself");
   }
 }

@@ -1,6 +1,4 @@
 // gtc doc: list the parts of files, or of the built-in library.
-#include <llvm/Support/FileSystem.h>
-
 #include "backends/reports/reports.h"
 #include "compiler/frontend/gt/library.h"
 #include "compiler/support/text.h"
@@ -18,9 +16,10 @@ std::optional<gt_frontend::Outline> read_outline(Job& job, const std::string& pa
     return std::nullopt;
   }
   std::optional<SourceFile> built_in = gt_frontend::built_in(path);
-  const std::optional<FileId> file = built_in && (prefers_built_in || !llvm::sys::fs::exists(path))
-                                         ? job.sources().add(std::move(*built_in))
-                                         : read_source(path, job.sources(), job.diagnostics());
+  const std::optional<FileId> file =
+      built_in && prefers_built_in
+          ? job.sources().add(std::move(*built_in))
+          : gt_frontend::read_source_or_built_in(path, job.sources(), job.diagnostics());
   try {
     if (file) return gt_frontend::outline(job.sources(), *file, job.diagnostics());
   } catch (const TooLarge& limit) {

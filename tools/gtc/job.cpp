@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/driver/bspl.h"
+#include "compiler/frontend/gt/library.h"
 #include "compiler/support/text.h"
 
 namespace gtc::tool {
@@ -51,7 +52,9 @@ void Job::refuse_bspl(std::string_view what) {
 
 void Job::run(llvm::function_ref<void(const driver::Spec&)> use) {
   const std::optional<FileId> file =
-      diagnostics_.stopped() ? std::nullopt : read_source(options_.spec, sources_, diagnostics_);
+      diagnostics_.stopped()
+          ? std::nullopt
+          : gt_frontend::read_source_or_built_in(options_.spec, sources_, diagnostics_);
   if (file) loaded_ = driver::load(sources_, *file, inputs_, diagnostics_);
   if (!loaded_) return;
   if (inputs_.set_size != 0 && !is_bspl() && !is_other_bspl_ &&
@@ -124,7 +127,8 @@ void Job::expect_specs(std::size_t count, bool is_other_bspl) {
 }
 
 const Dfa* Job::load(const std::string& path, const std::string& protocol) {
-  const std::optional<FileId> file = read_source(path, sources_, diagnostics_);
+  const std::optional<FileId> file =
+      gt_frontend::read_source_or_built_in(path, sources_, diagnostics_);
   if (!file) return nullptr;
   Inputs inputs = inputs_;
   inputs.protocol = !protocol.empty() && protocols_in(sources_, *file).size() > 1 ? protocol : "";

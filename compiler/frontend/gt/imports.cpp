@@ -15,11 +15,27 @@
 namespace gtc::gt_frontend {
 namespace {
 
-/// Whether an import leaves this declaration out, as it does the file's `protocol` and `main`.
-bool is_private_to_file(const tree::Declaration& declaration) {
+bool defines_main(const tree::Declaration& declaration) {
   const auto* definition = std::get_if<tree::Definition>(&declaration.form);
-  return std::holds_alternative<tree::Title>(declaration.form) ||
-         (definition != nullptr && definition->name.name.text == "main");
+  return definition != nullptr && definition->name.name.text == "main";
+}
+
+void remove_examples(std::vector<tree::Declaration>& declarations) {
+  std::erase_if(declarations, [](const tree::Declaration& declaration) {
+    return std::holds_alternative<tree::Trace>(declaration.form);
+  });
+  for (tree::Declaration& declaration : declarations) {
+    if (auto* loop = std::get_if<tree::Loop>(&declaration.form)) remove_examples(loop->body);
+  }
+}
+
+/// Removes what an import leaves out: the file's `protocol`, its `main`, and the examples of that
+/// `main`. In a file that has no `main`, the examples can only be meant for the importer's.
+void remove_private_declarations(std::vector<tree::Declaration>& declarations) {
+  if (llvm::any_of(declarations, defines_main)) remove_examples(declarations);
+  std::erase_if(declarations, [](const tree::Declaration& declaration) {
+    return std::holds_alternative<tree::Title>(declaration.form) || defines_main(declaration);
+  });
 }
 
 /// Parses a file and, depth first, the files that it imports.
@@ -60,12 +76,13 @@ class Linker {
     std::optional<std::vector<tree::Declaration>> parsed =
         parse(sources_, file, linked_.gaps, diagnostics_);
     if (!parsed) return false;
+    if (!open_.empty()) remove_private_declarations(*parsed);
     seen_.insert(opened.identity);
     open_.push_back(std::move(opened));
     for (tree::Declaration& declaration : *parsed) {
       if (const auto* import = std::get_if<tree::Import>(&declaration.form)) {
         if (!follow(import->path)) linked_.gaps.hide_all = true;
-      } else if (open_.size() == 1 || !is_private_to_file(declaration)) {
+      } else {
         linked_.declarations.push_back(std::move(declaration));
       }
     }

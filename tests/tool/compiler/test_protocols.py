@@ -240,15 +240,179 @@ class Library(Traces):
 
     def test_doc_lists_and_describes_them_all(self):
         files = [*map(json.loads, self.gtc("doc", "--format", "json").stdout.splitlines())]
-        self.assertEqual({each["file"] for each in files}, set(self.CALLS))
+        self.assertEqual({each["file"] for each in files}, {*self.CALLS, *Standards.FILES})
         for each in files:
             self.assertIn("Left out", each["description"])
             for part in each["parts"]:
-                if part["kind"] != "import":
+                if each["file"] in self.CALLS and part["kind"] != "import":
                     self.assertTrue(part["description"] and part["parameters"])
 
 
+class Standards(Traces):
+    """The library's whole protocols, on events as a log has them. Their own examples name messages,
+    and so do not show which message an event is.
+
+    A word is `>` from the client or `<` from the other side, a label, and values after colons.
+    """
+
+    FILES = ("http2/streams.gt", "jsonrpc/2.0.gt", "lsp/3.17.gt", "mcp/2025-11-25.gt",
+             "mcp/2026-07-28.gt", "mqtt/3.1.1.gt")
+
+    def assert_calls(self, spec, traces, members, *options):
+        """A word has a method and an id. `ok` and `error` are responses, and `members` maps other
+        short names to functions from the word's values to the object.
+        """
+        members = {
+            "ok": lambda *ids: {"result": None, "id": ids[0] if ids else None},
+            "error": lambda *ids: {"error": {"code": -32600}, "id": ids[0] if ids else None},
+            **members}
+
+        def record(word, _):
+            name, *values = word[1:].split(":")
+            values = [*map(json.loads, values)]
+            made = members[name](*values) if name in members else {
+                "method": name, **dict(zip(["id"], values))}
+            return {"jsonrpc": "2.0", "from": "client" if word[0] == ">" else "server", **made}
+        self.assert_traces(spec, traces, record, "--map", "label=${method:-response}", *options)
+
+    def test_each_passes_every_check_and_its_examples(self):
+        self.gtc("check", "--werror", *self.FILES)
+
+    def test_a_file_on_disk_comes_before_a_built_in_one(self):
+        self.gtc("compile", "jsonrpc/2.0.gt", "-o", "out.hpp", "--depfile", "out.d", status=2)
+        (self.folder / "jsonrpc").mkdir()
+        self.write("jsonrpc/2.0.gt", "protocol Mine; message a; main = a;")
+        self.assertIn("Mine", self.gtc("check", "jsonrpc/2.0.gt").stdout)
+
+    def test_an_import_leaves_out_the_examples_of_its_main(self):
+        self.check('import "jsonrpc/2.0.gt"; main = notification;', "--werror")
+        examples = "for i in 1..2 { assert allows b; }"
+        spec = 'import "other.gt"; message a; message b; main = a : b;'
+        self.write("other.gt", examples + "main = b;")
+        self.check(spec, "--werror")
+        self.write("other.gt", examples)
+        self.assertEqual(self.check(spec, status=1)["diagnostics"][0]["code"], "assertion")
+
+    def test_json_rpc(self):
+        self.assert_calls("jsonrpc/2.0.gt", [
+            '>sum:1 >sum:"1" >update <ok:"1" <error:1 >sum:1 <ok:1', ">response:1 <ok:1",
+            ">sum:1 <ask:1 >ok:1 <ok:1", ">sum:1 >sum:1 <ok:1 <ok:1", "<error", ">sum:null <ok",
+            ">sum:1.5 <ok:1.5", ">sum:1 ...", ">update !<ok:1", ">sum:1 <ok:1 !<error:1",
+            ">sum:1 !>ok:1",
+        ], {})
+        log = json_lines({"method": "sum", "id": 1}, {"result": 3, "id": 1})  # with no `from`
+        self.gtc("monitor", "jsonrpc/2.0.gt", "--map", "label=${method:-response}", "--require-end",
+                 stdin=log)
+
+    def test_lsp(self):
+        def document(method):
+            return lambda uri, version=None: {"method": "textDocument/" + method, "params": {
+                "textDocument": {"uri": f"file:///{uri}", "version": version}}}
+        start = ">initialize:1 <ok:1 >initialized"
+        self.assert_calls("lsp/3.17.gt", [
+            f"{start} >open:1:1 >hover:2 >$/cancelRequest >change:1:3 <error:2 >close:1 >open:1:1",
+            f"{start} <workspace/configuration:2 >shutdown:2 >ok:2 <ok:2 >exit <window/logMessage",
+            ">initialize:1 <window/logMessage <$/progress <error:1 >initialize:2 <ok:2", ">exit",
+            ">initialize:1 <ok:1 <client/registerCapability:1 >ok:1 >initialized",
+            f"{start} <error", f"{start} >hover:2 >$/cancelRequest ...",
+            "!>hover:1", "!<window/logMessage", ">initialize:1 <error:1 !>initialized",
+            ">initialize:1 !<textDocument/publishDiagnostics",
+            f"{start} !>initialized", f"{start} >open:1:1 !>open:1:2", f"{start} !>close:1",
+            f"{start} >open:1:5 !>change:1:4", f"{start} >shutdown:2 !>hover:3", f"{start} !<ok",
+            f"{start} >exit !>exit",
+        ], {"open": document("didOpen"), "change": document("didChange"),
+            "close": document("didClose")})
+
+    MCP_NOTIFICATIONS = {
+        "initialized": lambda: {"method": "notifications/initialized"},
+        "message": lambda: {"method": "notifications/message"},
+        "cancel": lambda n: {"method": "notifications/cancelled", "params": {"requestId": n}},
+    }
+
+    def test_mcp_with_sessions(self):
+        start = ">initialize:1 <ok:1 >initialized"
+        early = [">initialize:1 !>call:2 <ok:1", ">initialize:1 <ok:1 !<roots/list:1"]
+        self.assert_calls("mcp/2025-11-25.gt", [
+            start, f"{start} >call:2 >call:3 <ok:3 <message <error:2", ">initialize:1 <ok:1",
+            ">initialize:1 >ping:2 <ping:1 <ok:1 >ok:1 >initialized <ok:2",
+            f"{start} >call:2 <roots/list:2 >ok:2 <ok:2", f"{start} >call:2 >cancel:2",
+            f"{start} >call:2 >cancel:2 <ok:2", f"{start} >call:2 <ok:2 >cancel:2",
+            ">server/discover:1 <error:1 >initialize:2 <ok:2", ">initialize:1 >call:2 <ok:1 <ok:2",
+            ">initialize:1 <error:1 >call:2 <message <error:2",
+            f"{start} <roots/list:1 ...", "!>initialized", "!<message", "!>call:1",
+            ">initialize:1 <error:1 !>initialized", ">initialize:1 !>cancel:1", f"{start} !<ok:2",
+            f"{start} !>initialize:2", f"{start} !<initialized", f"{start} !<initialize:1",
+            f"{start} >call:2 <ok:2 !<ok:2", f"{start} >call:2 <ok:2 !>call:2",
+            f"{start} !>cancel:2",
+        ], self.MCP_NOTIFICATIONS)
+        self.assert_calls("mcp/2025-11-25.gt", [f"{start} >call:2 <ok:2", *early],
+                          self.MCP_NOTIFICATIONS, "-D", "Strict=1")
+
+    def test_mcp_without_sessions(self):
+        def meta(name, value):
+            return {"params": {"_meta": {"io.modelcontextprotocol/" + name: value}}}
+
+        def request(method):
+            return lambda n: {"method": method, "id": n, **meta("protocolVersion", "2026-07-28")}
+
+        def streamed(method):
+            return lambda n: {"method": "notifications/" + method, **meta("subscriptionId", n)}
+        self.assert_calls("mcp/2026-07-28.gt", [
+            ">call:1 >list:2 <message <input:1 >call:3 <ok:2 <error:3 >list:1 <ok:1 >cancel:1",
+            ">listen:1 >call:2 <ack:1 <changed:1 <ok:2 <changed:1", ">listen:1 <error:1",
+            ">listen:1 <ack:1 <cancel:1 <ok:1 >call:1 <ok:1", ">listen:1 <ack:1 <ok:1 <cancel:1",
+            ">listen:1 >cancel:1 <ack:1 <changed:1", ">call:1 ...", ">call:1 !>list:1",
+            "!>initialize:1", "!>tools/list:1", ">list:1 !<input:1", ">call:1 !<roots/list:1",
+            ">call:1 !>ok:1", ">call:1 !<cancel:1", ">listen:1 !<changed:1",
+            ">listen:1 <ack:1 !<changed:2", ">listen:1 <ack:1 !<notifications/tools/list_changed",
+        ], {**self.MCP_NOTIFICATIONS, "call": request("tools/call"), "list": request("tools/list"),
+            "listen": request("subscriptions/listen"), "changed": streamed("tools/list_changed"),
+            "ack": streamed("subscriptions/acknowledged"),
+            "input": lambda n: {"id": n, "result": {"resultType": "input_required"}}})
+
+    def test_http2(self):
+        """The values are the stream, and the flags or the promised stream."""
+        def record(word, _):
+            label, stream, more, *_ = *word[1:].split(":"), "0"
+            return {"label": label, "from": "client" if word[0] == ">" else "server",
+                    "stream": int(stream), "flags": int(more), "promised": int(more)}
+        get = ">HEADERS:1:5"
+        self.assert_traces("http2/streams.gt", [
+            f">SETTINGS:0 <WINDOW_UPDATE:0 >PRIORITY:9 {get} <HEADERS:1:4 <ALTSVC:1 <DATA:1:1",
+            ">HEADERS:1:1 >CONTINUATION:1:4 <HEADERS:1:5 >WINDOW_UPDATE:1 >RST_STREAM:1",
+            ">HEADERS:1:4 <HEADERS:1:5 <RST_STREAM:1 >DATA:1:0",
+            f"{get} <PUSH_PROMISE:1:2 >WINDOW_UPDATE:2 >RST_STREAM:2 <HEADERS:2:4 <HEADERS:1:5",
+            f"{get} <HEADERS:1:4 ...", "!>DATA:1:0", "!>WINDOW_UPDATE:1", "!>RST_STREAM:0",
+            f"{get} <HEADERS:1:5 !{get}", f"{get} !>PUSH_PROMISE:1:2", f"{get} !<PUSH_PROMISE:1:3",
+            f"{get} <PUSH_PROMISE:1:2 !<DATA:2:0", f"{get} <PUSH_PROMISE:1:2 !<WINDOW_UPDATE:2",
+            f"{get} <PUSH_PROMISE:1:2 <RST_STREAM:2 !<HEADERS:2:4",
+            f"{get} <PUSH_PROMISE:1:2 <HEADERS:2:4 !<PUSH_PROMISE:2:4",
+        ], record)
+
+    def test_mqtt_keep_alive(self):
+        """Each client connects with a keep alive, and sends a packet after some seconds."""
+        def connection(name, keepalive, *packets):
+            return [{"conversation": name, "time": time, "label": label, "code": 0, "clean": True,
+                     "keepalive": keepalive, "from": "broker" if label == "CONNACK" else "client"}
+                    for time, label in ((0, "CONNECT"), (0, "CONNACK"), *packets)]
+        log = json_lines(
+            *connection("in time", 10, (16, "PINGREQ"), (32, "DISCONNECT")),
+            *connection("gone", 10, (5, "closed")), *connection("no limit", 0, (900, "DISCONNECT")),
+            *connection("late", 10, (10, "PINGREQ"), (27, "DISCONNECT")))
+        done = self.gtc("monitor", "mqtt/3.1.1.gt", "--format", "json", stdin=log, status=1)
+        *findings, _ = map(json.loads, done.stdout.splitlines())
+        self.assertEqual([(each["conversation"], each["reason"]) for each in findings],
+                         [("late", "deadline")])
+
+
 class Samples(Traces):
+    def test_keys_and_collections(self):
+        specs = sorted(SAMPLES.glob("keys/*.gt"))
+        self.assertTrue(specs)
+        for spec in specs:
+            for suffix, status in ((".pass.jsonl", 0), (".fail.jsonl", 1)):
+                self.gtc("monitor", spec, spec.with_suffix(suffix), "--require-end", status=status)
+
     def test_mqtt(self):
         def record(word, _):
             route = ("receiver", "sender") if word in ("rec", "comp") else ("sender", "receiver")
@@ -287,30 +451,3 @@ class Samples(Traces):
             "220 !MAIL", "220 EHLO 250 MAIL 250 !MAIL", "220 QUIT 221 !NOOP",
             "220 EHLO 250 MAIL 250 RCPT 250 DATA 554 !content",
         ], record)
-
-    def test_mcp(self):
-        """A word is `>` from the client or `<` from the server, a method or `ok`, and an id."""
-        def record(word, _):
-            name, _, number = word[1:].partition(":")
-            if name in ("initialized", "cancelled", "message"):
-                name = "notifications/" + name
-            return {"label": "response" if name == "ok" else name, "time": 0,
-                    "from": "client" if word[0] == ">" else "server",
-                    **({"call": number} if number else {})}
-        start = ">initialize:1 <ok:1 >initialized"
-        legal = [
-            start, f"{start} >call:2 >call:3 <ok:3 <message <ok:2", ">initialize:1 <ok:1",
-            ">initialize:1 >ping:2 <ping:1 <ok:1 >ok:1 >initialized <ok:2",
-            f"{start} >call:2 <roots:2 >ok:2 <ok:2", f"{start} >call:2 >cancelled:2",
-            f"{start} >call:2 >cancelled:2 <ok:2", f"{start} >call:2 <ok:2 >cancelled:2",
-        ]
-        self.assert_traces(SAMPLES / "mcp/session.gt", legal + [
-            "!>initialized >call:2 <ok:2", "!>ping:1", "!<message", f"{start} !>initialize:2",
-            ">initialize:1 <ok:1 !>call:2", ">initialize:1 <ok:1 !<roots:1",
-            f"{start} !>initialized", f"{start} !<initialized", f"{start} !<initialize:1",
-        ], record)
-        self.assert_traces(SAMPLES / "mcp/mcp.gt", legal + [
-            ">initialize:1 !>initialized", ">initialize:1 !>cancelled:1", f"{start} !<ok:2",
-            f"{start} >call:2 <ok:2 !<ok:2", f"{start} >call:2 <ok:2 !>call:2",
-            f"{start} !>cancelled:2", f"{start} <roots:1 ...",
-        ], record, "--each", "call")

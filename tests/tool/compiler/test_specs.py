@@ -10,8 +10,7 @@ class Specs(ToolTest):
     def test_first_lines(self):
         """A sample or case starts with `// expect:` and its result."""
         paths = [*ROOT.glob("samples/**/*.gt"), *ROOT.glob("tests/cases/*.gt")]
-        for part in ("netbill/parts.gt", "mcp/messages.gt"):  # these have no `main`
-            paths.remove(ROOT / "samples" / part)
+        paths.remove(ROOT / "samples/netbill/parts.gt")  # it has no `main`
         self.assertTrue(paths)
         for path in paths:
             with self.subTest(path.name):

@@ -100,8 +100,7 @@ class LogClock(ToolTest):
         self.assertEqual((findings[1]["kind"], findings[1]["symbol"]), ("timeout", "late"))
 
     def test_samples(self):
-        mcp = ("--map", "label=${method:-response}", "--each", "call",
-               "--map", "call=${id:-}${/params/requestId:-}")
+        mcp = ("--map", "label=${method:-response}")
         for name, options in (("netbill", ()), ("contract_net", ()), ("mcp", mcp)):
             folder = ROOT / "samples" / name
             for log, status in (("pass.jsonl", 0), ("fail.jsonl", 1)):
