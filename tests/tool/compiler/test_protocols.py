@@ -338,7 +338,8 @@ class Standards(Traces):
             f"{start} >call:2 <roots/list:2 >ok:2 <ok:2", f"{start} >call:2 >cancel:2",
             f"{start} >call:2 >cancel:2 <ok:2", f"{start} >call:2 <ok:2 >cancel:2",
             ">server/discover:1 <error:1 >initialize:2 <ok:2", ">initialize:1 >call:2 <ok:1 <ok:2",
-            ">initialize:1 <error:1 >call:2 <message <error:2",
+            ">server/discover:1 >initialize:2 <ok:2", ">server/discover:1 <error:1 !<error:1",
+            ">initialize:1 <error:1 >call:2 <message <error:2", f"{start} >ping:2 ...",
             f"{start} <roots/list:1 ...", "!>initialized", "!<message", "!>call:1",
             ">initialize:1 <error:1 !>initialized", ">initialize:1 !>cancel:1", f"{start} !<ok:2",
             f"{start} !>initialize:2", f"{start} !<initialized", f"{start} !<initialize:1",
@@ -387,6 +388,19 @@ class Standards(Traces):
             f"{get} <PUSH_PROMISE:1:2 !<DATA:2:0", f"{get} <PUSH_PROMISE:1:2 !<WINDOW_UPDATE:2",
             f"{get} <PUSH_PROMISE:1:2 <RST_STREAM:2 !<HEADERS:2:4",
             f"{get} <PUSH_PROMISE:1:2 <HEADERS:2:4 !<PUSH_PROMISE:2:4",
+        ], record)
+
+    def test_mqtt_connecting(self):
+        """The values are CONNACK's code and `session_present`, or the packet identifier."""
+        def record(word, _):
+            label, number, present, *_ = *word[1:].split(":"), "0", "0"
+            return {"label": label, "from": "client" if word[0] == ">" else "broker", "time": 0,
+                    "clean": False, "keepalive": 0, "qos": 1, "id": int(number),
+                    "code": int(number), "session_present": present == "1"}
+        self.assert_traces("mqtt/3.1.1.gt", [
+            ">CONNECT <CONNACK:0:1 >PUBLISH:1 <PUBACK:1", ">CONNECT >PUBLISH:1 <CONNACK:5",
+            ">CONNECT !<CONNACK:5:1", ">CONNECT !<CONNACK:6", ">CONNECT !>PUBLISH:0",
+            ">CONNECT <CONNACK !<PUBLISH:0",
         ], record)
 
     def test_mqtt_keep_alive(self):
