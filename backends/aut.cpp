@@ -4,6 +4,7 @@
 #include <map>
 
 #include "compiler/model/expression_text.h"
+#include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
@@ -20,9 +21,6 @@ std::string aut_label(const Dfa& dfa, std::string text, ActionId action) {
 std::string aut_label(const Dfa& dfa, Label label) {
   return aut_label(dfa, concat(dfa.direction(label.symbol), dfa.name_of(label)), label.action);
 }
-
-/// The transitions of an outer automaton are at most this many, once those of branches are listed.
-constexpr std::size_t max_outline_transitions = 1'000'000;
 
 struct AutTransition {
   StateId source;

@@ -114,13 +114,13 @@ add_library(gtc_compiler STATIC
   solver/solver.cpp
   solver/string_numbers.cpp
   data/backward_reachability.cpp
+  data/cone_of_influence.cpp
   data/contract.cpp
   data/elements.cpp
   data/evidence.cpp
   data/keyed_branches.cpp
   data/overlaps.cpp
   data/reachability.cpp
-  data/slice.cpp
   data/unmet_condition.cpp
   checks/assertions.cpp
   checks/by_branches.cpp
@@ -147,23 +147,23 @@ add_library(gtc_compiler STATIC
   dfa/comparison.cpp
   dfa/dfa.cpp
   dfa/vocabulary.cpp
-  instance/ambiguity.cpp
-  instance/blocking.cpp
-  instance/bounded_assertions.cpp
-  instance/check_instances.cpp
-  instance/confirm.cpp
   instance/copied_rules.cpp
   instance/copies.cpp
-  instance/dead_terms.cpp
   instance/instance.cpp
   instance/key_facts.cpp
-  instance/later_values.cpp
-  instance/run_text.cpp
   instance/running_copies.cpp
-  instance/search.cpp
   instance/slot_updates.cpp
   instance/slots.cpp
   instance/unknowns.cpp
+  instance/checks/ambiguity.cpp
+  instance/checks/blocking.cpp
+  instance/checks/bounded_assertions.cpp
+  instance/checks/check_instances.cpp
+  instance/checks/confirm.cpp
+  instance/checks/dead_terms.cpp
+  instance/checks/later_values.cpp
+  instance/checks/run_text.cpp
+  instance/checks/search.cpp
   roles/channel_system.cpp
   roles/coherence.cpp
   roles/deployment.cpp

@@ -30,6 +30,7 @@ add_library(gtc_monitor STATIC
   engine/program.cpp
   engine/program_data.cpp
   engine/role_bindings.cpp
+  engine/rough_tests.cpp
   engine/searches.cpp
   loop/disorder.cpp
   loop/finding.cpp
@@ -40,6 +41,7 @@ add_library(gtc_monitor STATIC
   report/describe.cpp
   report/describe_branches.cpp
   report/json_printer.cpp
+  report/keyed_locks.cpp
   report/report_data.cpp
   report/text_printer.cpp
   conversations/background_loop.cpp
@@ -68,6 +70,7 @@ add_library(gtc_monitor STATIC
   simulate/row_solver.cpp
   simulate/sampler.cpp
   simulate/sampler_rows.cpp
+  simulate/schedule.cpp
   simulate/simulator.cpp
   simulate/symbol_weights.cpp
   bspl/attachments.cpp

@@ -13,7 +13,7 @@
 #include "compiler/checks/replay.h"
 #include "compiler/checks/unlocked.h"
 #include "compiler/data/backward_reachability.h"
-#include "compiler/data/slice.h"
+#include "compiler/data/cone_of_influence.h"
 #include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"

@@ -29,7 +29,7 @@ struct AssertionView {
   llvm::function_ref<ExprId(ExprId, StateId)> on_event;
   llvm::function_ref<ExprId(ExprId)> at_end;
   /// Takes the place of `fault_after`. If this is null, no run is sought, and a `never` or a
-  /// `before` gets an empty fault unless a slice proves it.
+  /// `before` gets an empty fault unless its cone of influence proves it.
   llvm::function_ref<Fault(const Run&)> fault_after;
 };
 

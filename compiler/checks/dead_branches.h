@@ -18,7 +18,8 @@ void warn_of_dead_branches(Conditions& conditions, const Exploration& explored,
 /// How far a run gets with a term: the term is next, or its own condition holds too.
 enum class TermStage : std::uint8_t { next, taken };
 
-/// The part of that which decides what to warn of. `can_be` says whether some run brings one of the
+/// Decides what `warn_of_dead_branches` and `warn_of_dead_copies` warn of.
+/// `can_be` says whether some run brings one of the
 /// terms to a stage, and is given only the first of those that are written alike. `can_hold` says
 /// whether any values meet a term's condition. `warn_of_message` is called for each message that
 /// never fires, unless the warnings about its conditions explain that.

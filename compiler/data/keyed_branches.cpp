@@ -35,7 +35,7 @@ void for_each_under(const GrowingRows& rows, llvm::ArrayRef<gt::detail::Cell> ou
 
 std::string to_text(const KeyValues& keys) {
   const auto text_of = [](const KeyValue& key) {
-    const auto type = static_cast<FieldType>(key.value.index());
+    const auto type = type_of_literal(key.value);
     return concat(key.name, " ", describe_value(to_value(key.value), type));
   };
   return listed(texts_of(keys, text_of), "and");
@@ -62,7 +62,7 @@ KeyValues values_of_keys(const Protocol& protocol, llvm::ArrayRef<KeyId> keys,
 KeyCells cells_of_keys(const Literals& columns) {
   KeyCells cells;
   for (const Literal& column : columns)
-    cells.push_back(to_cell(to_value(column), static_cast<FieldType>(column.index())));
+    cells.push_back(to_cell(to_value(column), type_of_literal(column)));
   return cells;
 }
 
@@ -174,16 +174,6 @@ BranchList find_open_branches(const Protocol& protocol, EachId id, const Valuati
     evaluator.bind(each.row, rows, row);
     return !evaluator.holds(each.row_can_end) || evaluator.overflowed();
   });
-}
-
-std::optional<VariableId> branch_variable_of(const Protocol& protocol, const Expr& read) {
-  if (read.op != Op::entry || !protocol.lowering) return std::nullopt;
-  for (const LoweredEach& each : protocol.lowering->eaches) {
-    if (each.map == protocol.expressions.collection_id(read.operands.front()) &&
-        read.column > each.state_column && read.column - each.state_column <= each.variables.size())
-      return each.variables[read.column - each.state_column - 1];
-  }
-  return std::nullopt;
 }
 
 bool is_branch_counter(const Protocol& protocol, VariableId variable) {

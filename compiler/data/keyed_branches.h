@@ -101,8 +101,6 @@ BranchList find_open_branches(const Protocol& protocol, EachId id, const Valuati
                               llvm::ArrayRef<gt::detail::Cell> outer, std::size_t most,
                               Reach reach);
 
-/// The variable of a branch that an Op::entry reads, if it reads one.
-std::optional<VariableId> branch_variable_of(const Protocol& protocol, const Expr& read);
 /// Whether the lowering made the variable, to count the branches of an `each`.
 bool is_branch_counter(const Protocol& protocol, VariableId variable);
 

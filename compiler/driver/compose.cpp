@@ -10,7 +10,7 @@
 #include "compiler/automata/explore.h"
 #include "compiler/data/contract.h"
 #include "compiler/frontend/gt/read.h"
-#include "compiler/instance/check_instances.h"
+#include "compiler/instance/checks/check_instances.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"

@@ -12,7 +12,7 @@
 #include "compiler/checks/traces/trace_assertions.h"
 #include "compiler/checks/warnings.h"
 #include "compiler/driver/make_dfa.h"
-#include "compiler/instance/check_instances.h"
+#include "compiler/instance/checks/check_instances.h"
 #include "compiler/model/lowering.h"
 #include "compiler/reduction/partial_search.h"
 #include "compiler/reduction/reduced_checks.h"

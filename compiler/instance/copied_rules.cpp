@@ -19,11 +19,11 @@ KeyNumbers only_those_of(const KeySet& keys, KeyNumbers numbers) {
 
 }  // namespace
 
-ExprId test_of_key(Copies& copies, const Mention& mention, llvm::ArrayRef<KeyValue> tracked,
+ExprId test_of_key(Copies& copies, const Mention& mention, llvm::ArrayRef<KeyColumns> tracked,
                    std::size_t number) {
   Expressions& expressions = copies.protocol.expressions;
-  const KeyValue read = key_values(copies.protocol, mention);
-  const auto equals = [&](const KeyValue& value) {
+  const KeyColumns read = key_values(copies.protocol, mention);
+  const auto equals = [&](const KeyColumns& value) {
     llvm::SmallVector<ExprId> columns;
     for (const auto& [left, right] : llvm::zip(read, value))
       columns.push_back(expressions.make(Op::equal, {left, right}));
@@ -33,7 +33,7 @@ ExprId test_of_key(Copies& copies, const Mention& mention, llvm::ArrayRef<KeyVal
   if (number < tracked.size()) {
     tests = expressions.conjuncts(equals(tracked[number]));
   } else {
-    for (const KeyValue& value : tracked) tests.push_back(expressions.negation(equals(value)));
+    for (const KeyColumns& value : tracked) tests.push_back(expressions.negation(equals(value)));
   }
   copies.key_tests.insert(tests.begin(), tests.end());
   return expressions.all(tests);

@@ -12,7 +12,7 @@
 namespace gtc {
 
 /// The condition that an event has the value with this number at the place of `mention`.
-ExprId test_of_key(Copies& copies, const Mention& mention, llvm::ArrayRef<KeyValue> tracked,
+ExprId test_of_key(Copies& copies, const Mention& mention, llvm::ArrayRef<KeyColumns> tracked,
                    std::size_t number);
 
 class CopiedRules {

@@ -30,11 +30,12 @@ std::set<Literal> special_values(const Protocol& protocol) {
   return found;
 }
 
-std::vector<KeyValue> constant_values(const Protocol& protocol, const Key& key, std::size_t count) {
+std::vector<KeyColumns> constant_values(const Protocol& protocol, const Key& key,
+                                        std::size_t count) {
   Expressions& expressions = protocol.expressions;
   const std::set<Literal> special = special_values(protocol);
   const bool is_text = key.type == Key::Type::string || key.type == Key::Type::role;
-  std::vector<KeyValue> values;
+  std::vector<KeyColumns> values;
   for (std::int64_t n = 1; values.size() < count; ++n) {
     const Literal value = is_text ? Literal(concat(key.name, n)) : Literal(n);
     if (special.contains(value)) continue;
@@ -45,15 +46,15 @@ std::vector<KeyValue> constant_values(const Protocol& protocol, const Key& key, 
   return values;
 }
 
-std::vector<KeyValue> unknown_values(Copies& copies, const Key& key, std::size_t count) {
+std::vector<KeyColumns> unknown_values(Copies& copies, const Key& key, std::size_t count) {
   Protocol& protocol = copies.protocol;
   Expressions& expressions = protocol.expressions;
-  std::vector<KeyValue> values;
+  std::vector<KeyColumns> values;
   while (values.size() < count) {
-    KeyValue value;
+    KeyColumns value;
     for (const FieldType type : key_columns(key))
       value.push_back(protocol.expression_of(protocol.variables.add({key.name, key.span, type})));
-    for (const KeyValue& earlier : values) {
+    for (const KeyColumns& earlier : values) {
       llvm::SmallVector<ExprId> differences;
       for (const auto& [left, right] : llvm::zip(earlier, value))
         differences.push_back(expressions.make(Op::unequal, {left, right}));
@@ -90,29 +91,31 @@ class BranchCopier {
     CopyId copy = CopyId::outside;
     KeyNumbers numbers = {};
     /// The tracked values that those numbers choose among, unless they are those of the key.
-    std::map<KeyId, std::vector<KeyValue>> values = {};
+    std::map<KeyId, std::vector<KeyColumns>> values = {};
     /// What stands for each `let` of the branches around the term.
     std::map<VariableId, ExprId> lets = {};
   };
 
-  Standing standing_of(const KeyNumbers& numbers) const {
-    Standing latest = Standing::tracked;
+  CopyKind kind_of(const KeyNumbers& numbers) const {
+    CopyKind latest = CopyKind::tracked;
     for (const auto& [key, number] : numbers) {
       const std::size_t tracked = copies_.values[key].size();
       if (number >= tracked)
-        latest = std::max(latest, number == tracked ? Standing::spare : Standing::others);
+        latest = std::max(latest, number == tracked ? CopyKind::spare : CopyKind::others);
     }
     return latest;
   }
 
   TermId add(Term term, TermId source, const Scope& scope) {
-    if (protocol_.terms.size() > source_.terms.size() + max_expansion) {
+    if (protocol_.terms.size() > source_.terms.size() + max_expansion ||
+        copies_.copies.size() > max_branch_copies) {
       throw TooLarge("the type is too large once each branch is written out for each key",
                      "lower `--set-size`, or nest fewer `each`");
     }
-    // Terms that are written alike get one place in the tables. This keeps the copies apart.
+    // The tables merge terms that are written alike. A copied term has no other use for `key`, so
+    // that holds the number of its copy, which keeps the copies apart.
     term.key = id_at<KeyId>(index(scope.copy) + 1);
-    copies_.origins.add({source, scope.copy, standing_of(scope.numbers)});
+    copies_.origins.add({source, scope.copy, kind_of(scope.numbers)});
     return protocol_.terms.add(std::move(term));
   }
 
@@ -133,7 +136,7 @@ class BranchCopier {
   }
 
   TermId copy_type(TermId root, Scope scope) {
-    const std::set<TermId> terms = terms_beside(source_, root);
+    const std::set<TermId> terms = terms_outside_each(source_, root);
     std::map<DefinitionId, DefinitionId> definitions;
     for (const TermId id : terms) {
       const Term& term = source_.terms[id];
@@ -168,13 +171,13 @@ class BranchCopier {
     return allows_symmetry_;
   }
 
-  const std::vector<KeyValue>& values_in(const Scope& scope, KeyId key) const {
+  const std::vector<KeyColumns>& values_in(const Scope& scope, KeyId key) const {
     return scope.values.contains(key) ? scope.values.at(key) : copies_.values[key];
   }
 
   CopyId add_copy(TermId each, const Scope& scope, bool symmetric) {
     const KeyId key = source_.terms[each].key;
-    Copy copy{each, scope.numbers.at(key), scope.copy, standing_of(scope.numbers)};
+    Copy copy{each, scope.numbers.at(key), scope.copy, kind_of(scope.numbers)};
     if (copy.number >= copies_.values[key].size()) return copies_.copies.add(std::move(copy));
     copy.value = values_in(scope, key)[copy.number];
     copy.is_symmetric = symmetric;
@@ -252,7 +255,7 @@ class BranchCopier {
       tests.push_back(test_of_key(copies_, mention, values_in(scope, mention.key),
                                   scope.numbers.at(mention.key)));
     }
-    if (standing_of(scope.numbers) == Standing::others) {
+    if (kind_of(scope.numbers) == CopyKind::others) {
       const ExprId own = expressions_.literal(static_cast<std::int64_t>(protocol_.terms.size()));
       tests.push_back(expressions_.make(Op::equal, {copies_.which_other, own}));
     }

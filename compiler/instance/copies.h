@@ -15,7 +15,7 @@
 namespace gtc {
 
 /// Which values of the keys a term is for.
-enum class Standing : std::uint8_t {
+enum class CopyKind : std::uint8_t {
   /// One of the values that the instance follows exactly, or none at all.
   tracked,
   /// Any one value that is not tracked, and that no event has had yet.
@@ -29,7 +29,7 @@ enum class Standing : std::uint8_t {
 enum class CopyId : std::uint32_t { outside };
 
 /// The columns of one value of a key: literals, or inputs if the key is read.
-using KeyValue = llvm::SmallVector<ExprId, 1>;
+using KeyColumns = llvm::SmallVector<ExprId, 1>;
 /// For some keys, the number of a value, as in Copy::number.
 using KeyNumbers = std::map<KeyId, std::size_t>;
 
@@ -40,10 +40,10 @@ struct Copy {
   /// Which value of the key it is for. After the tracked ones come the spare and the others.
   std::size_t number = 0;
   CopyId outer{};
-  /// The later of its own standing and that of `outer`.
-  Standing standing = Standing::tracked;
+  /// The later of its own kind and that of `outer`.
+  CopyKind kind = CopyKind::tracked;
   /// Empty unless the value is tracked.
-  KeyValue value = {};
+  KeyColumns value = {};
   /// The variables that it has to itself, in the same order in all copies of one fork.
   std::vector<VariableId> variables = {};
   /// Whether it can change places with the other tracked copies of its fork.
@@ -54,7 +54,7 @@ struct Origin {
   TermId source;
   /// The innermost copy that the term lies in.
   CopyId copy = CopyId::outside;
-  Standing standing = Standing::tracked;
+  CopyKind kind = CopyKind::tracked;
 };
 
 /// How many values of each key, and how many elements of each collection, an instance has.
@@ -96,7 +96,7 @@ struct Copies {
   /// For each variable that a copy has to itself, the source's variable and the copy.
   std::map<VariableId, std::pair<VariableId, CopyId>> lets = {};
   /// The tracked values of each key. A symmetric fork has inputs of its own in their place.
-  IdVector<KeyId, std::vector<KeyValue>> values = {};
+  IdVector<KeyId, std::vector<KeyColumns>> values = {};
   std::vector<BroadlyArmed> broadly_armed = {};
   /// The condition that the tracked values of each key differ. It is among the assumptions.
   ExprId are_distinct = ExprId::yes;

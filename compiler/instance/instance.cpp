@@ -14,7 +14,8 @@ namespace {
 
 using Level = InstanceGraph::Level;
 
-VariableId add_hidden_variable(Protocol& protocol, FieldType type) {
+/// It is not local, so two steps that give it different values conflict.
+VariableId add_unnamed_variable(Protocol& protocol, FieldType type) {
   return protocol.variables.add({"", {}, type, protocol.expressions.literal(zero_of(type))});
 }
 
@@ -30,9 +31,9 @@ FiniteInstance::FiniteInstance(const Protocol& source, const Alphabet& alphabet,
       copies_(copy_branches(source, alphabet, facts, bounds)),
       slots_(copies_.protocol, bounds.elements),
       time_(source.expressions.clock_part(Op::now)
-                ? std::optional(add_hidden_variable(copies_.protocol, FieldType::floating))
+                ? std::optional(add_unnamed_variable(copies_.protocol, FieldType::floating))
                 : std::nullopt),
-      last_updates_(add_hidden_variable(copies_.protocol, FieldType::integer)),
+      last_updates_(add_unnamed_variable(copies_.protocol, FieldType::integer)),
       system_(copies_.protocol, copies_.alphabet, budget_),
       conditions_(system_, budget_),
       known_(copies_.are_distinct) {
@@ -72,16 +73,22 @@ ExprId FiniteInstance::ending_at(Level level, ExprId ending) {
                                          : conditions_.for_some_event(approximate(ending));
 }
 
-/// An event without a timeout's keys arms it only for the branches that are open after that event.
-void FiniteInstance::disarm_closed_branches(const Offer& offer, SymbolId symbol,
-                                            std::vector<Word>& target) const {
+/// An event without a timeout's keys arms it only for the branches that are running after it.
+void FiniteInstance::disarm_idle_branches(const Offer& offer, SymbolId symbol,
+                                          std::vector<Word>& target) {
+  const auto can_go_on = [&](CopyId copy) {
+    return llvm::any_of(system_.front(target).offers, [&](const Offer& next) {
+      return copies_.lies_within(copies_.origins[next.occurrence].copy, copy);
+    });
+  };
   for (const BroadlyArmed& timer : copies_.broadly_armed) {
     const std::optional<std::uint32_t> bit = system_.store().armed_bit(timer.timeout);
     if (!bit || read_bits(Words(offer.target), *bit, 1) != 0 ||
         !std::ranges::binary_search(timer.symbols, symbol))
       continue;
     if (llvm::none_of(running_copies(copies_, system_, target), [&](const RunningCopy& copy) {
-          return has_started(copy, target) && copies_.numbers_of(copy.id) == timer.numbers;
+          return has_started(copy, target) && copies_.numbers_of(copy.id) == timer.numbers &&
+                 can_go_on(copy.id);
         }))
       write_bits(std::span(target), *bit, 1, 0);
   }
@@ -93,7 +100,7 @@ std::vector<FiniteInstance::Step> FiniteInstance::steps(const Front& front) {
     if (offer.is_locked) continue;
     for (const SymbolId symbol : copies_.alphabet.symbols_of[offer.message]) {
       for (auto& [action, target] : system_.cases(offer, symbol)) {
-        disarm_closed_branches(offer, symbol, target);
+        disarm_idle_branches(offer, symbol, target);
         found.push_back({system_.label_of({symbol, action}), offer.occurrence, std::move(target)});
       }
     }
@@ -101,7 +108,7 @@ std::vector<FiniteInstance::Step> FiniteInstance::steps(const Front& front) {
   return found;
 }
 
-ActionId FiniteInstance::in_time(ExprId condition, Assignments assignments) const {
+ActionId FiniteInstance::with_time_advanced(ExprId condition, Assignments assignments) const {
   if (!time_) return expressions().action(condition, std::move(assignments));
   const ExprId now = expressions().clock(Op::now);
   assignments.push_back({*time_, now});
@@ -128,7 +135,7 @@ ActionId FiniteInstance::exact_action(Label label, ExprId& passes_bounds, bool i
   }
   for (const auto [variable, value] : pool[label.action].assignments)
     effect.assignments.push_back({variable, slots_.scalar(value)});
-  return in_time(pool.all({condition, effect.fits}), std::move(effect.assignments));
+  return with_time_advanced(pool.all({condition, effect.fits}), std::move(effect.assignments));
 }
 
 LabelId FiniteInstance::without_effects(SymbolId symbol, ExprId condition) {
@@ -137,7 +144,7 @@ LabelId FiniteInstance::without_effects(SymbolId symbol, ExprId condition) {
       {symbol, exact_action({symbol, expressions().action(condition)}, ignored, false)});
 }
 
-ActionId FiniteInstance::approximate_action(Label label, Standing standing) {
+ActionId FiniteInstance::approximate_action(Label label, CopyKind kind) {
   Expressions& pool = expressions();
   const Action& action = pool[label.action];
   Unknowns contents = unknowns();
@@ -152,10 +159,10 @@ ActionId FiniteInstance::approximate_action(Label label, Standing standing) {
          pool.literal(update_numbers_.try_emplace(action.updates, count + 1).first->second)});
   }
   conditions.push_back(contents.facts());
-  if (standing != Standing::others && !copies_.forks.empty())
+  if (kind != CopyKind::others && !copies_.forks.empty())
     conditions.push_back(
         pool.make(Op::equal, {copies_.which_other, pool.literal(std::int64_t{0})}));
-  return in_time(pool.all(conditions), std::move(assignments));
+  return with_time_advanced(pool.all(conditions), std::move(assignments));
 }
 
 std::optional<LabelId> FiniteInstance::scalar(const Step& step, Form form) {
@@ -163,16 +170,17 @@ std::optional<LabelId> FiniteInstance::scalar(const Step& step, Form form) {
   if (const auto known = scalar_labels_.find(key); known != scalar_labels_.end())
     return known->second;
   Expressions& pool = expressions();
-  const Standing standing = standing_of(step.occurrence);
+  const CopyKind kind = kind_of(step.occurrence);
   Label label = system_.labels()[step.label];
   const Label written = label;
   ExprId passes_bounds = ExprId::no;
   if (form != Form::approximate)
-    label.action = exact_action(written, passes_bounds, standing == Standing::spare);
-  if (form == Form::leaving) label.action = pool.action(pool.condition(in_time(passes_bounds, {})));
-  if (form == Form::approximate) label.action = approximate_action(written, standing);
+    label.action = exact_action(written, passes_bounds, kind == CopyKind::spare);
+  if (form == Form::leaving)
+    label.action = pool.action(pool.condition(with_time_advanced(passes_bounds, {})));
+  if (form == Form::approximate) label.action = approximate_action(written, kind);
   if (form == Form::crossing)
-    label.action = pool.then(pool.action(passes_bounds), approximate_action(written, standing));
+    label.action = pool.then(pool.action(passes_bounds), approximate_action(written, kind));
   const ExprId known = form == Form::approximate ? ExprId::yes : slots_.well_formed();
   const bool can_hold =
       conditions_.solver.is_satisfiable(pool.all({known_, known, conditions_.of(label)}));
@@ -202,19 +210,19 @@ void FiniteInstance::add_edge(const Step& step, Form form, Level level, Successo
   out.add(*label, Words(target));
 }
 
-GuardId FiniteInstance::expand(Reach reach, Words state, Successors& out) {
+GuardId FiniteInstance::expand(GraphKind reach, Words state, Successors& out) {
   const auto level = static_cast<Level>(state.back());
   if (level == Level::out_of_bounds) return GuardId::never;
   const Front front = system_.front(state.first(system_.width()));
   for (const Step& step : steps(front)) {
-    const Standing standing = standing_of(step.occurrence);
+    const CopyKind kind = kind_of(step.occurrence);
     if (level == Level::approximate) {
-      if (standing == Standing::spare ? reach != Reach::unbounded
-                                      : standing == Standing::tracked || reach != Reach::then_spare)
+      if (kind == CopyKind::spare ? reach != GraphKind::unbounded
+                                  : kind == CopyKind::tracked || reach != GraphKind::then_spare)
         add_edge(step, Form::approximate, level, out);
-    } else if (standing != Standing::others) {
+    } else if (kind != CopyKind::others) {
       add_edge(step, Form::exact, level, out);
-      if (reach == Reach::bounded) {
+      if (reach == GraphKind::bounded) {
         add_edge(step, Form::leaving, Level::out_of_bounds, out);
       } else {
         add_edge(step, Form::crossing, Level::approximate, out);
@@ -225,15 +233,16 @@ GuardId FiniteInstance::expand(Reach reach, Words state, Successors& out) {
   return ending == ExprId::no ? GuardId::never : system_.finality_of(ending);
 }
 
-InstanceGraph& FiniteInstance::graph(Reach reach) {
+InstanceGraph& FiniteInstance::graph(GraphKind reach) {
   if (const auto known = graphs_.find(reach); known != graphs_.end()) return known->second;
   conditions_.solver.renew();
   std::vector<Word> start = system_.initial();
-  start.push_back(static_cast<Word>(reach == Reach::unbounded ? Level::approximate : Level::exact));
+  start.push_back(
+      static_cast<Word>(reach == GraphKind::unbounded ? Level::approximate : Level::exact));
   FunctionSystem system({start.size(), start, system_.remedy()},
                         [&](Words state, Successors& out) { return expand(reach, state, out); });
   InstanceGraph made{explore(system, budget_), known_};
-  if (reach == Reach::bounded) made.known = expressions().all({known_, slots_.well_formed()});
+  if (reach == GraphKind::bounded) made.known = expressions().all({known_, slots_.well_formed()});
   conditions_.solver.renew();
   return graphs_.emplace(reach, std::move(made)).first->second;
 }
@@ -243,7 +252,7 @@ FiniteInstance::SortedStep FiniteInstance::step_behind(const InstanceGraph& grap
   std::vector<SortedStep> found;
   for (const Step& step : steps(system_.front(graph.words_of(source)))) {
     const std::optional<LabelId> label =
-        standing_of(step.occurrence) == Standing::tracked ? exact(step) : std::nullopt;
+        kind_of(step.occurrence) == CopyKind::tracked ? exact(step) : std::nullopt;
     std::vector<Word> target = step.target;
     CopyMoves moves = sort_copies(copies_, system_, target);
     if (!label || conditions_.label(*label).symbol != conditions_.label(edge.label).symbol ||

@@ -30,16 +30,17 @@ namespace gtc {
 //   edges. So a state is stuck in this graph only if it really is, and every counterexample comes
 //   from here.
 // - The *unbounded* graph has every real run, for any bounds, and more. The others are active in
-// it,
-//   and of a collection it knows only the size. What it cannot reach is really out of reach, which
-//   is how a message is shown to be dead, and how most checks are passed for any number of keys.
-//   Since any value could have been a tracked one, a search in it may assume that the events which
-//   show a fault have tracked values.
+//   it, and of a collection it knows only the size. What it cannot reach is really out of reach,
+//   which is how a message is shown to be dead, and how most checks are passed for any number of
+//   keys. Since any value could have been a tracked one, a search in it may assume that the events
+//   which show a fault have tracked values.
 // - For a claim that something stays possible, the bounded graph can go on into the unbounded one
 //   where it passes its bounds. A state of its first part from which even that cannot reach the
 //   goal is a real trap. If the branches are independent, the spare is enough: see Note [Cut-offs].
 
-enum class Reach : std::uint8_t { bounded, then_spare, then_others, unbounded };
+/// The graphs of Note [Instances]. `then_spare` and `then_others` are the bounded graph, continued
+/// past its bounds with the spare alone, or with the others too.
+enum class GraphKind : std::uint8_t { bounded, then_spare, then_others, unbounded };
 
 /// A state is a state of the instance's system, and one more word for its Level.
 struct InstanceGraph : Exploration {
@@ -84,12 +85,12 @@ class FiniteInstance {
   Slots& slots() { return slots_; }
   Conditions& conditions() { return conditions_; }
   const Budget& budget() const { return budget_; }
-  Standing standing_of(TermId term) const { return copies_.origins[term].standing; }
+  CopyKind kind_of(TermId term) const { return copies_.origins[term].kind; }
   /// The name that the source gives the transition.
   std::string name_of(LabelId label) const;
 
   /// Builds the graph on its first use. Throws TooLarge and Undecided.
-  InstanceGraph& graph(Reach reach);
+  InstanceGraph& graph(GraphKind reach);
   /// Lets the graphs rely on a condition over the source's variables and the sizes of its
   /// collections.
   void assume(ExprId invariant);
@@ -116,14 +117,14 @@ class FiniteInstance {
   /// bounds: `leaving` has no effects, and `crossing` has the approximate ones.
   enum class Form : std::uint8_t { exact, approximate, leaving, crossing };
 
-  GuardId expand(Reach reach, Words state, Successors& out);
+  GuardId expand(GraphKind reach, Words state, Successors& out);
   void add_edge(const Step& step, Form form, InstanceGraph::Level level, Successors& out);
   LabelId after_moves(LabelId label, const CopyMoves& moves);
-  void disarm_closed_branches(const Offer& offer, SymbolId symbol, std::vector<Word>& target) const;
+  void disarm_idle_branches(const Offer& offer, SymbolId symbol, std::vector<Word>& target);
   std::optional<LabelId> scalar(const Step& step, Form form);
   ActionId exact_action(Label label, ExprId& passes_bounds, bool is_spare);
-  ActionId approximate_action(Label label, Standing standing);
-  ActionId in_time(ExprId condition, Assignments assignments) const;
+  ActionId approximate_action(Label label, CopyKind kind);
+  ActionId with_time_advanced(ExprId condition, Assignments assignments) const;
 
   const Protocol& source_;
   const Alphabet& source_alphabet_;
@@ -144,7 +145,7 @@ class FiniteInstance {
   llvm::DenseMap<std::pair<std::uint32_t, std::uint32_t>, std::optional<LabelId>> scalar_labels_;
   std::map<std::pair<LabelId, CopyMoves>, LabelId> moved_labels_;
   std::map<std::pair<InstanceGraph::Level, ExprId>, ExprId> endings_;
-  std::map<Reach, InstanceGraph> graphs_;
+  std::map<GraphKind, InstanceGraph> graphs_;
 };
 
 }  // namespace gtc

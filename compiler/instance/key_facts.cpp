@@ -37,6 +37,17 @@ bool tells_values_apart(const Message& other, const Mention& mention) {
                       [&](const FieldPattern& field) { return field.name == mention.field; });
 }
 
+/// These messages, and those that a chain of `except`s leads to from them.
+std::vector<MessageId> with_excepted(const Protocol& protocol, std::vector<MessageId> messages) {
+  std::set<MessageId> seen(messages.begin(), messages.end());
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    for (const MessageId other : protocol.messages[messages[i]].except) {
+      if (seen.insert(other).second) messages.push_back(other);
+    }
+  }
+  return messages;
+}
+
 bool reads_place(const Expressions& expressions, const std::set<ExprId>& parts,
                  const Mention& mention) {
   using Kind = EventPart::Kind;
@@ -55,6 +66,7 @@ void note_mentions(const Protocol& protocol, const Alphabet& alphabet, KeyFacts&
   const IdVector<SymbolId, std::set<ExprId>> parts = parts_read(checked, alphabet);
   for (const SymbolId symbol : alphabet.symbols.ids()) {
     const std::vector<MessageId>& messages = alphabet.symbols[symbol].messages;
+    const std::vector<MessageId> telling = with_excepted(protocol, messages);
     std::map<KeyId, std::set<std::pair<EventPart::Kind, std::string>>> places;
     for (const MessageId id : messages) {
       for (const Mention& mention : protocol.messages[id].mentions) {
@@ -63,7 +75,7 @@ void note_mentions(const Protocol& protocol, const Alphabet& alphabet, KeyFacts&
           return tells_values_apart(protocol.messages[other], mention);
         };
         if (reads_place(checked.expressions, parts[symbol], mention) ||
-            llvm::any_of(messages, tells))
+            llvm::any_of(telling, tells))
           facts.is_read[mention.key] = true;
       }
     }
@@ -72,16 +84,19 @@ void note_mentions(const Protocol& protocol, const Alphabet& alphabet, KeyFacts&
   }
 }
 
+/// Whether the leaf can get another value while a branch waits, other than by that branch's steps.
+bool can_change(const Expr& leaf, const KeyFacts::Changes& changing,
+                const std::set<VariableId>& own) {
+  if (leaf.op != Op::variable) return leaf.op == Op::collection || leaf.op == Op::now;
+  const auto variable = id_at<VariableId>(leaf.number);
+  return changing.contains(variable) && !own.contains(variable);
+}
+
 /// Whether the branches of `each` keep to their own variables, and to those that stay as they are.
 bool keeps_to_itself(const Protocol& protocol, TermId each, const KeyFacts::Changes& changing) {
   const Expressions& expressions = protocol.expressions;
   const std::set<VariableId> own = lets_in(protocol, each);
-  const auto is_shared = [&](ExprId id) {
-    const Expr& leaf = expressions[id];
-    if (leaf.op != Op::variable) return leaf.op == Op::collection || leaf.op == Op::now;
-    const auto variable = id_at<VariableId>(leaf.number);
-    return changing.contains(variable) && !own.contains(variable);
-  };
+  const auto is_shared = [&](ExprId id) { return can_change(expressions[id], changing, own); };
   const IdVector<TermId, bool> inside = reached_terms(protocol, {each});
   for (const TermId id : protocol.terms.ids()) {
     const ActionId action = protocol.terms[id].action;
@@ -94,12 +109,43 @@ bool keeps_to_itself(const Protocol& protocol, TermId each, const KeyFacts::Chan
   return true;
 }
 
+/// Whether an `each` can take the first event of the handler of a `catch`.
+bool starts_handler(const Protocol& protocol) {
+  const IdVector<TermId, bool> is_empty = empty_terms(protocol);
+  std::vector<TermId> work;
+  for (const TermId id : reached_of_kind(protocol, Term::Kind::catching))
+    work.push_back(protocol.terms[id].operands.back());
+  for (std::set<TermId> seen; !work.empty();) {
+    const TermId id = work.back();
+    work.pop_back();
+    if (protocol.terms[id].kind == Term::Kind::each) return true;
+    if (!seen.insert(id).second) continue;
+    for (const TermId part : parts(protocol, id)) {
+      work.push_back(part);
+      if (protocol.terms[id].kind == Term::Kind::sequence && !is_empty[part]) break;
+    }
+  }
+  return false;
+}
+
+/// Whether a guard or a `let` outside all branches may give another result if a later event passes
+/// it than the first one of an `each`.
+bool has_unsteady_guard(const Protocol& protocol, const KeyFacts::Changes& changing) {
+  const Expressions& expressions = protocol.expressions;
+  return llvm::any_of(terms_outside_each(protocol, protocol.main), [&](TermId id) {
+    const Term& term = protocol.terms[id];
+    return term.kind != Term::Kind::message &&
+           llvm::any_of(expressions.leaves(term.action),
+                        [&](ExprId leaf) { return can_change(expressions[leaf], changing, {}); });
+  });
+}
+
 /// Whether each constraint and timeout is either one branch's alone, or untouched by all branches.
 /// The checks ignore deadlines.
 bool has_separate_rules(const Protocol& protocol, const Alphabet& alphabet,
                         const std::vector<TermId>& eaches) {
   const IdVector<TermId, bool> inside = reached_terms(protocol, eaches);
-  const std::set<TermId> outside = terms_beside(protocol, protocol.main);
+  const std::set<TermId> outside = terms_outside_each(protocol, protocol.main);
   IdVector<SymbolId, bool> is_taken_inside(alphabet.symbols.size());
   IdVector<SymbolId, bool> is_taken_outside(alphabet.symbols.size());
   for (const TermId id : reached_of_kind(protocol, Term::Kind::message)) {
@@ -138,7 +184,8 @@ bool shares_outer_rules(const Protocol& protocol, const std::vector<TermId>& eac
   };
   return llvm::any_of(protocol.constraints,
                       [&](const Constraint& each) {
-                        return llvm::any_of(llvm::concat<const MessageId>(each.awaited, each.since),
+                        return is_finer(each.keys, each.subject) ||
+                               llvm::any_of(llvm::concat<const MessageId>(each.awaited, each.since),
                                             [&](MessageId id) { return is_finer(each.keys, id); });
                       }) ||
          llvm::any_of(protocol.timers, [&](const Timer& each) {
@@ -196,10 +243,14 @@ KeyFacts::KeyFacts(const Protocol& protocol, const Alphabet& alphabet)
       if (is_concurrent[id]) changing[each.variable].insert(protocol.terms[id].action);
     }
   }
+  // An event that has a key in two places can count for the rules of another branch than its own.
+  bool crosses_branches = false;
+  for (const KeyId key : protocol.keys.ids()) crosses_branches |= has_rules[key] && places[key] > 1;
   are_independent =
       all.empty() ||
       (llvm::all_of(all, [&](TermId id) { return keeps_to_itself(protocol, id, changing); }) &&
-       has_separate_rules(protocol, alphabet, all) && !shares_outer_rules(protocol, all));
+       has_separate_rules(protocol, alphabet, all) && !shares_outer_rules(protocol, all) &&
+       !crosses_branches && !starts_handler(protocol) && !has_unsteady_guard(protocol, changing));
 }
 
 KeyCounts values_for_pattern(const Protocol& protocol, const Alphabet& alphabet, TermId pattern) {
@@ -232,17 +283,6 @@ KeyCounts values_for_pattern(const Protocol& protocol, const Alphabet& alphabet,
     counts.add(std::max<std::size_t>(1, events[component[index(pattern)]]));
   }
   return counts;
-}
-
-std::set<TermId> terms_beside(const Protocol& protocol, TermId root) {
-  std::set<TermId> found;
-  for (std::vector work{root}; !work.empty();) {
-    const TermId id = work.back();
-    work.pop_back();
-    if (found.insert(id).second && protocol.terms[id].kind != Term::Kind::each)
-      llvm::append_range(work, parts(protocol, id));
-  }
-  return found;
 }
 
 std::set<VariableId> lets_in(const Protocol& protocol, TermId root) {

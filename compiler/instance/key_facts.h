@@ -13,10 +13,12 @@ namespace gtc {
 // Note [Cut-offs]
 //
 // Branches are *independent* if none assigns a shared variable, reads one that can change meanwhile
-// or uses a collection, and if every constraint and timeout that they touch is theirs alone. Take
-// any run of such a protocol, and delete the events that the branches of one value took. What is
-// left is a run too: no other step read anything that those events wrote, and an `each` can end
-// without that branch if it could with it. So a fault needs only the values that show it:
+// or uses a collection, and if every constraint and timeout that they touch is theirs alone. Nor
+// may the type around them need one of their events, to start the handler of a `catch` or to pass a
+// guard while that still holds. Take any run of such a protocol, and delete the events that the
+// branches of one value took. What is left is a run too: no other step read anything that those
+// events wrote, and an `each` can end without that branch if it could with it. So a fault needs
+// only the values that show it:
 //
 // - A broken invariant, a stuck branch, `possible` and `before` each turn on one event or one
 //   branch, and need one value of each key.
@@ -57,9 +59,6 @@ struct KeyFacts {
 
 /// The values of each key that suffice for a match of `pattern`, if there is any match.
 KeyCounts values_for_pattern(const Protocol& protocol, const Alphabet& alphabet, TermId pattern);
-
-/// The terms that `root` reaches without entering an `each`.
-std::set<TermId> terms_beside(const Protocol& protocol, TermId root);
 
 /// The variables of the `let`s that `root` reaches.
 std::set<VariableId> lets_in(const Protocol& protocol, TermId root);

@@ -114,7 +114,7 @@ Assignments with_moves(const Copies& copies, const Assignments& first, const Cop
       values[to] = protocol.expressions.after(first, protocol.expression_of(from));
   }
   Assignments both;
-  for (const auto [variable, value] : values) both.push_back({variable, value});
+  for (const auto& [variable, value] : values) both.push_back({variable, value});
   return both;
 }
 

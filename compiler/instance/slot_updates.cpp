@@ -92,12 +92,9 @@ void Slots::remove_rows(const Update& update, const SymbolicRow& wanted, Rows& r
 Slots::Rows Slots::in_order(CollectionId id) const {
   const Rows& rows = slots_[id];
   const Collection& collection = expressions_[id];
-  const auto is_number = [](FieldType type) {
-    return type == FieldType::integer || type == FieldType::floating;
-  };
   const std::size_t columns = llvm::makeArrayRef(collection.columns)
                                   .take_front(collection.key_columns)
-                                  .take_while(is_number)
+                                  .take_while(is_numeric)
                                   .size();
   if (collection.kind == Collection::Kind::list || columns == 0) return rows;
   std::vector<ExprId> positions(rows.size(), number(0));

@@ -12,7 +12,7 @@
 #include "compiler/automata/minimize.h"
 #include "compiler/branches/describe.h"
 #include "compiler/branches/packed_system.h"
-#include "compiler/keys/type_copy.h"
+#include "compiler/support/digraph.h"
 #include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 

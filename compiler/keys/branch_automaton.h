@@ -10,11 +10,6 @@
 
 namespace gtc {
 
-/// The states of a branch's automaton, and those times its distinct steps. A step can have a table
-/// with an entry for each state.
-inline constexpr std::size_t max_branch_states = 100'000;
-inline constexpr std::size_t max_branch_table = 4'000'000;
-
 /// The minimal automaton of the protocol's `main`, numbered as LoweredEach says. Its labels are
 /// pairs of a message and an action, and no state has one label twice. The protocol must be
 /// bounded, and have no `each`, constraint or timer. Throws TooLarge.

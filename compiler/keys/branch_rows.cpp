@@ -219,15 +219,17 @@ ActionId BranchRows::lower_step(MessageId message, const Action& action, const E
   const std::vector<ExprId> key = mentioned_values(protocol_, message, each_.keys);
   const ExprId state = entry(each_.state_column, key);
   const ExprId given = expressions_.all({action.guard, action.where});
-  const ExprId possible = may_be_next(given, edges);
+  // Every firing asks which timeouts may be next. The timer's own map answers that without a
+  // search.
+  const ExprId possible =
+      protocol_.messages[message].timer ? ExprId::yes : may_be_next(given, edges);
   const auto marked = [&](ExprId test) { return expressions_.make(Op::is_next, {test, possible}); };
   const auto sources = llvm::make_first_range(edges);
-  std::vector<ExprId> conjuncts{
-      marked(is_among(state, {sources.begin(), sources.end()})),
-      map_tests(
-          expressions_, given,
-          [&](const Expr& test) { return marked(for_key(test.operands[0], key)); },
-          [&](ExprId other) { return for_key(other, key); })};
+  const ExprId is_in_source = is_among(state, {sources.begin(), sources.end()});
+  const ExprId rest = map_tests(
+      expressions_, given, [&](const Expr& test) { return marked(for_key(test.operands[0], key)); },
+      [&](ExprId other) { return for_key(other, key); });
+  std::vector conjuncts{marked(is_in_source), beside_mark(expressions_, is_in_source, rest)};
 
   Assignments assignments;
   for (const auto [variable, value] : action.assignments) {
@@ -345,7 +347,8 @@ ExprId BranchRows::ends_like_new(const Action& action, const Edges& edges,
   return by_state(entry(each_.state_column, key), conditions);
 }
 
-/// It names the symbol and not the message, so that overlapping messages make the same change.
+/// The number by which a row remembers this event: see LoweredEach::history_column. It holds the
+/// symbol and not the message, so that overlapping messages make the same change.
 ExprId BranchRows::history_entry(MessageId message) const {
   const auto& symbols = alphabet_.symbols_of[message];
   const ExprId symbol =

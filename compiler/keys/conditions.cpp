@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <utility>
+#include "compiler/model/actions/relaxed.h"
 
 namespace gtc {
 namespace {
@@ -30,13 +31,15 @@ ExprId with_empty_maps(Expressions& expressions, ExprId value, llvm::ArrayRef<Co
 ExprId map_tests(Expressions& expressions, ExprId condition,
                  llvm::function_ref<ExprId(const Expr&)> marked,
                  llvm::function_ref<ExprId(ExprId)> other) {
-  const Expr& node = expressions[condition];
-  if (node.op == Op::literal) return condition;
-  if (node.op == Op::is_next) return marked(node);
-  if (node.op != Op::all && node.op != Op::any) return other(condition);
-  llvm::SmallVector<ExprId, 2> operands = node.operands;
-  for (ExprId& operand : operands) operand = map_tests(expressions, operand, marked, other);
-  return expressions.make(node.op, operands);
+  return with_tests_replaced(expressions, condition, [&](ExprId test) {
+    const Expr& node = expressions[test];
+    if (node.op == Op::literal) return test;
+    return node.op == Op::is_next ? marked(node) : other(test);
+  });
+}
+
+ExprId beside_mark(Expressions& expressions, ExprId test, ExprId condition) {
+  return condition == ExprId::no ? expressions.negation(test) : condition;
 }
 
 ExprId unmarked(Expressions& expressions, ExprId condition) {

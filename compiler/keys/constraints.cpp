@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "compiler/keys/conditions.h"
 #include "compiler/keys/key_rows.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
@@ -192,9 +193,8 @@ LoweredConstraint lower_constraint(Protocol& protocol, ConstraintId id,
     lowered.seen.push_back(memory.read());
     for (const auto& [message, value] : writers) memory.write(message, value, effects[message]);
   }
-  lowered.holds =
-      condition_over(protocol.expressions, constraint, constraint.condition, lowered.seen);
-  effects[constraint.subject].tests.push_back(lowered.holds);
+  effects[constraint.subject].tests.push_back(
+      condition_over(protocol.expressions, constraint, constraint.condition, lowered.seen));
   return lowered;
 }
 
@@ -221,11 +221,14 @@ void lower_constraints(Protocol& protocol, Lowering& lowering) {
     Action action = expressions[term.action];
     llvm::append_range(action.assignments, more.assignments);
     llvm::append_range(action.updates, more.updates);
-    const ExprId is_unlocked = expressions.make(Op::is_unlocked, {expressions.all(more.tests)});
-    replace_action(term,
-                   expressions.action(expressions.all({is_unlocked, action.guard, action.where}),
-                                      std::move(action.assignments), std::move(action.updates)),
-                   lowering);
+    const ExprId are_met = expressions.all(more.tests);
+    const ExprId condition =
+        expressions.all({expressions.make(Op::is_unlocked, {are_met}),
+                         beside_mark(expressions, are_met, expressions.condition(term.action))});
+    replace_action(
+        term,
+        expressions.action(condition, std::move(action.assignments), std::move(action.updates)),
+        lowering);
   }
 }
 

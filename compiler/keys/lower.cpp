@@ -22,13 +22,7 @@
 namespace gtc {
 namespace {
 
-/// The `each` of a protocol, where a nested one counts once for each around it, and the keys of
-/// one.
-constexpr std::size_t max_eaches = 1000;
-constexpr std::size_t max_nested_keys = 16;
-/// The visits to terms that lowering may take: one for each `each` beside a term, and several to
-/// copy it.
-constexpr std::size_t max_lowering_work = 100'000'000;
+/// What copying a term counts for in `max_lowering_work`.
 constexpr std::size_t work_of_a_copy = 20;
 
 /// Lowers the `each` terms of a protocol. The protocol that it makes holds the terms of one type at

@@ -48,21 +48,17 @@ TimerBranches::Taker analyze_taker(EachId id, const LoweredEach& each, const Tim
   const std::size_t count = each.states.size();
   TimerBranches::Taker taker{id, std::vector<std::int64_t>(count),
                              std::vector<std::int64_t>(count)};
-  std::vector<std::vector<std::size_t>> sources(count);
-  std::vector<std::size_t> stack;
-  for (std::size_t state = 0; state < count; ++state) {
+  Digraph sources(count);
+  std::vector<std::uint32_t> taking;
+  for (std::uint32_t state = 0; state < count; ++state) {
     for (const BranchState::Transition& step : each.states[state].transitions) {
       if (step.message == timer.timeout) taker.has_next[state] = 1;
       if (!std::ranges::binary_search(timer.starts, step.message))
         sources[step.target].push_back(state);
     }
-    if (taker.has_next[state] != 0) stack.push_back(state);
+    if (taker.has_next[state] != 0) taking.push_back(state);
   }
-  while (!stack.empty()) {
-    const std::size_t state = stack.back();
-    stack.pop_back();
-    if (std::exchange(taker.is_live[state], 1) == 0) llvm::append_range(stack, sources[state]);
-  }
+  llvm::copy(reached_nodes(sources, std::move(taking)), taker.is_live.begin());
   if (taker.is_live.front() != 0) std::ranges::fill(taker.is_live, 1);
   // The rows of the last run of such an `each` say nothing about the first step of the next.
   if (each.is_reset_on_entry && taker.has_next.front() != 0) std::ranges::fill(taker.has_next, 1);
@@ -83,12 +79,12 @@ bool changes_any(const Protocol& protocol, ActionId id, const std::set<ExprId>& 
 
 /// For a timeout that only `each` takes: the messages that change what its conditions read, or that
 /// can unlock it from outside its branch.
-std::vector<MessageId> messages_that_allow(const Protocol& source, const LoweredEach& each,
-                                           MessageId timeout) {
+std::vector<MessageId> messages_that_allow(const Protocol& source, const Expressions& lowered,
+                                           const LoweredEach& each, MessageId timeout) {
   std::set<ExprId> read;
   for (const BranchState& state : each.states) {
     for (const BranchState::Transition& step : state.transitions) {
-      if (step.message == timeout) read.merge(source.expressions.leaves(step.action));
+      if (step.message == timeout) read.merge(lowered.leaves(step.action));
     }
   }
   std::vector<MessageId> messages;
@@ -106,10 +102,10 @@ std::vector<MessageId> messages_that_allow(const Protocol& source, const Lowered
 
 }  // namespace
 
-TimerBranches::TimerBranches(const Lowering& lowering, TimerId id) {
+TimerBranches::TimerBranches(const Protocol& protocol, const Lowering& lowering, TimerId id) {
   const Protocol& source = *lowering.source;
   const Timer& timer = source.timers[id];
-  const bool has_wide_start = llvm::any_of(timer.starts, [&](MessageId start) {
+  const bool is_broadly_armed = llvm::any_of(timer.starts, [&](MessageId start) {
     return llvm::any_of(
         timer.keys, [&](KeyId key) { return mention_of(source.messages[start], key) == nullptr; });
   });
@@ -121,7 +117,7 @@ TimerBranches::TimerBranches(const Lowering& lowering, TimerId id) {
     const auto takes = [&](MessageId message) {
       return std::ranges::binary_search(taken, message);
     };
-    const bool is_armed = has_wide_start && llvm::any_of(timer.starts, takes);
+    const bool is_armed = is_broadly_armed && llvm::any_of(timer.starts, takes);
     const bool is_taker = timer.timeout && !is_taken_outside && takes(*timer.timeout);
     if (is_armed) armed.push_back(each_id);
     if (is_taker) takers.push_back(analyze_taker(each_id, each, timer));
@@ -132,7 +128,7 @@ TimerBranches::TimerBranches(const Lowering& lowering, TimerId id) {
   if (!timer.timeout || (takers.empty() && !is_taken_outside)) return;
   const LoweredEach* only = takers.size() == 1 ? &lowering.eaches[takers.front().each] : nullptr;
   if (only != nullptr && !only->outer && !only->is_reset_on_entry) {
-    waking_messages = messages_that_allow(source, *only, *timer.timeout);
+    waking_messages = messages_that_allow(source, protocol.expressions, *only, *timer.timeout);
   } else {
     for (const MessageId message : source.messages.ids()) waking_messages.push_back(message);
   }

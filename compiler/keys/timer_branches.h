@@ -18,12 +18,13 @@ struct TimerBranches {
     std::vector<std::int64_t> is_live;
   };
 
-  TimerBranches(const Lowering& lowering, TimerId id);
+  /// `protocol` is the lowered one, which has the actions of the branches.
+  TimerBranches(const Protocol& protocol, const Lowering& lowering, TimerId id);
 
   /// The one among `armed` and `takers` that has this map, or null.
   const LoweredEach* owner_of(const Lowering& lowering, CollectionId map) const;
 
-  /// The `each` whose open branches are armed by a message that lacks some of the timer's keys.
+  /// The `each` whose running branches are armed by a message that lacks some of the timer's keys.
   /// Empty if no arming message lacks any.
   std::vector<EachId> armed = {};
   /// Whether the timeout is also taken where no branch has all its keys. There are then no

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/keys/key_rows.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
@@ -23,21 +24,16 @@ TimerRows::TimerRows(Protocol& protocol, const Lowering& lowering, TimerId id)
       pool_(protocol.expressions),
       lowering_(lowering),
       timer_(protocol.timers[id]),
-      branches_(lowering, id),
+      branches_(protocol, lowering, id),
       binder_(pool_.add_binder()) {
   add_map(concat("timer", index(id)));
 }
 
 void TimerRows::add_map(const std::string& name) {
-  Collection map{name, timer_.span, Collection::Kind::map, {}, 0};
-  for (const KeyId key : timer_.keys)
-    llvm::append_range(map.columns, key_columns(protocol_.keys[key]));
-  map.key_columns = static_cast<std::uint32_t>(map.columns.size());
-  map.columns.resize(map.key_columns + static_cast<std::size_t>(TimerColumn::is_apart),
-                     FieldType::integer);
-  if (has_shared()) map.columns.push_back(FieldType::boolean);
+  std::vector values(static_cast<std::size_t>(TimerColumn::is_apart), FieldType::integer);
+  if (has_shared()) values.push_back(FieldType::boolean);
+  Collection map = collection_by_keys(protocol_, name, timer_.span, timer_.keys, values);
   map.is_ordered = true;
-  map.capacity_name = protocol_.keys[timer_.keys.back()].name;
   for (const LoweredEach& each : lowering_.eaches) {
     if (std::ranges::is_permutation(each.keys, timer_.keys))
       map.capacity_name = pool_[each.map].capacity_name;
@@ -45,8 +41,8 @@ void TimerRows::add_map(const std::string& name) {
   map_ = pool_.collection(pool_.add(std::move(map)));
   if (!has_shared()) return;
   const auto variable = [&](const char* part, FieldType type) {
-    return protocol_.expression_of(protocol_.variables.add(
-        {concat(name, "_", part), timer_.span, type, pool_.literal(zero_of(type)), true}));
+    return protocol_.expression_of(
+        add_hidden_variable(protocol_, concat(name, "_", part), timer_.span, type));
   };
   shared_ = {variable("is_armed", FieldType::boolean), variable("due", FieldType::integer),
              variable("duration", FieldType::integer), variable("start", FieldType::integer)};
@@ -101,14 +97,23 @@ ExprId TimerRows::is_present(const TimerRow& row) {
                     : pool_.make(Op::contains, key_operands(map_, timer_.keys, row.keys));
 }
 
-/// Always false for a timer that need not know.
-ExprId TimerRows::is_open(const TimerRow& row) {
+/// Whether these keys have a running branch in some `each` of `branches_.armed`. That list is empty
+/// if every arming message has all the keys.
+ExprId TimerRows::is_running(const TimerRow& row) {
   llvm::SmallVector<ExprId> ways;
   for (const EachId id : branches_.armed) {
     const LoweredEach& each = lowering_.eaches[id];
     if (each.map == row.left) continue;
-    ways.push_back(
-        pool_.make(Op::contains, key_operands(pool_.collection(each.map), each.keys, row.keys)));
+    const std::vector<ExprId> key = key_operands(pool_.collection(each.map), each.keys, row.keys);
+    std::vector<std::int64_t> can_go_on;
+    for (const BranchState& state : each.states)
+      can_go_on.push_back(state.transitions.empty() ? 0 : 1);
+    ExprId way = pool_.make(Op::contains, key);
+    if (llvm::is_contained(can_go_on, 0)) {
+      const ExprId state = pool_.column(Op::entry, each.state_column, key);
+      way = pool_.all({way, equal(pool_.lookup(can_go_on, state), number(1))});
+    }
+    ways.push_back(way);
   }
   return pool_.any(ways);
 }
@@ -166,16 +171,16 @@ Updates TimerRows::place(const TimerRow& row, const Arming& arming, ExprId test,
   const ExprId is_live =
       pool_.all({arming.is_armed, in_any_taker(row, &TimerBranches::Taker::is_live)});
   const ExprId is_dead = pool_.all({test, pool_.negation(is_live)});
-  const ExprId open = is_open(row);
+  const ExprId running = is_running(row);
   Updates updates{
       put(row,
           choose(in_any_taker(row, &TimerBranches::Taker::has_next), order.value_or(arming.due),
                  mark(TimerMark::blocked)),
-          // Only a deadline is concerned by a message without keys once its branch has closed.
-          arming, timer_.timeout ? open : ExprId::yes, pool_.all({test, is_live})),
-      put(row, mark(TimerMark::idle), unarmed(), ExprId::yes, pool_.all({is_dead, open})),
+          // Only a deadline is concerned by a message without keys once its branch has stopped.
+          arming, timer_.timeout ? running : ExprId::yes, pool_.all({test, is_live})),
+      put(row, mark(TimerMark::idle), unarmed(), ExprId::yes, pool_.all({is_dead, running})),
       {Update::Kind::remove, map_, key_operands({}, timer_.keys, row.keys),
-       pool_.all({is_dead, pool_.negation(open)})}};
+       pool_.all({is_dead, pool_.negation(running)})}};
   std::erase_if(updates, [](const Update& update) { return update.condition == ExprId::no; });
   return updates;
 }

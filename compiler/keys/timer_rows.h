@@ -77,7 +77,7 @@ class TimerRows {
     return equal(read(row, TimerColumn::order), mark(which));
   }
   ExprId is_present(const TimerRow& row);
-  ExprId is_open(const TimerRow& row);
+  ExprId is_running(const TimerRow& row);
   ExprId in_any_taker(const TimerRow& row, std::vector<std::int64_t> TimerBranches::Taker::* table);
   Arming arming_of(const TimerRow& row);
   ExprId own_first_due();

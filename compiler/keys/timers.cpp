@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "compiler/keys/key_rows.h"
 #include "compiler/keys/timer_rows.h"
 #include "compiler/model/matching.h"
 
@@ -22,7 +23,7 @@ class TimerActions : TimerRows {
   ActionId extended(const Term& term);
 
  private:
-  Updates join_shared(const Arming& if_closed);
+  Updates join_shared(const Arming& if_not_running);
   Assignments set_shared(const Arming& arming);
   ActionId arm(const KnownKeys& keys);
   ActionId disarm(const KnownKeys& keys);
@@ -32,11 +33,11 @@ class TimerActions : TimerRows {
   Updates after_removal(const Update& update, const LoweredEach& each);
 };
 
-/// Gives the shared timer to the open branches that are apart from it.
-Updates TimerActions::join_shared(const Arming& if_closed) {
+/// Gives the shared timer to the running branches that are apart from it.
+Updates TimerActions::join_shared(const Arming& if_not_running) {
   const TimerRow row = visited();
-  Updates body = place(row, if_closed, pool_.negation(is_open(row)));
-  body.push_back(put(row, mark(TimerMark::shared), unarmed(), ExprId::no, is_open(row)));
+  Updates body = place(row, if_not_running, pool_.negation(is_running(row)));
+  body.push_back(put(row, mark(TimerMark::shared), unarmed(), ExprId::no, is_running(row)));
   const ExprId is_apart = pool_.make(Op::equal, {read(row, TimerColumn::is_apart), ExprId::yes});
   return for_rows(is_apart, body);
 }
@@ -55,7 +56,7 @@ ActionId TimerActions::arm(const KnownKeys& keys) {
     return after;
   };
   const auto arm_row = [&](const TimerRow& row) {
-    return place(row, armed(arming_of(row)), row.binder ? is_open(row) : ExprId::yes);
+    return place(row, armed(arming_of(row)), row.binder ? is_running(row) : ExprId::yes);
   };
   if (!keys.empty()) return pool_.action(ExprId::yes, {}, for_keys(keys, arm_row));
   if (!has_shared()) return ActionId::none;
@@ -130,7 +131,8 @@ LoweredTimer TimerActions::lower() {
           ? pool_.action(ExprId::yes, {}, place(row, arming, ExprId::yes, mark(TimerMark::waiting)))
           : disarm(row.keys);
   if (has_shared()) {
-    // Even a row that its branch rules out gets the due time, so that one is first when this ends.
+    // Every shared row gets the due time, even one whose branch cannot take the timeout, so that
+    // some row is first afterwards.
     const TimerRow each = visited();
     made.expand =
         pool_.action(is_shared_first(), set_shared(unarmed()),
@@ -197,10 +199,7 @@ void lower_timers(Protocol& lowered, Lowering& lowering) {
     TimerActions actions(lowered, lowering, id);
     lowering.timers.emplace(id, actions.lower());
     for (Term& term : lowered.terms) {
-      if (term.kind != Term::Kind::message) continue;
-      const ActionId before = std::exchange(term.action, actions.extended(term));
-      if (term.action != before)
-        lowering.source_actions[term.action] = lowering.source_action(before);
+      if (term.kind == Term::Kind::message) replace_action(term, actions.extended(term), lowering);
     }
   }
 }

@@ -17,15 +17,16 @@ namespace gtc {
 //             it again. If the branch cannot take it before it is armed anew, the row is removed,
 //             and so ids that come and go leave nothing behind.
 //   waiting   a timeout that was due and was refused. Any event that may allow it unmarks it.
-//   idle      an open branch whose timer is not armed
-//   shared    an open branch whose timer is the *shared* one, which is kept in variables
+//   idle      a running branch whose timer is not armed
+//   shared    a running branch whose timer is the *shared* one, which is kept in variables
 //
 // Only a timer that a message can arm without having all its keys uses the last two. That message
-// arms it for each branch that is *open*, which is to have a row in its own map. So here too every
-// open branch has a row. A message without any key sets the shared timer, and marks as `shared` the
-// rows that are *apart* from it. A row comes to be apart only by an event with its key, or by
-// firing, which pays for that visit: a heartbeat takes amortised constant time. When the shared
-// timer is due, its rows are given its due time, and then fire one by one.
+// arms it for each branch that is *running*: one that has a row in its own map, and can take some
+// further event. So here too every running branch has a row. A message without any key sets the
+// shared timer, and marks as `shared` the rows that are *apart* from it. A row comes to be apart
+// only by an event with its key, or by firing, which pays for that visit: a heartbeat takes
+// amortised constant time. When the shared timer is due, its rows are given its due time, and then
+// fire one by one.
 
 /// Fills `lowering.timers`, for a protocol whose `each` have all been lowered. It adds to that
 /// protocol's variables and collections, and to the actions of its terms.

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "compiler/model/protocol.h"
-#include "compiler/support/digraph.h"
 
 namespace gtc {
 
@@ -33,10 +32,5 @@ struct TypeCopy {
 
 /// Copies all that `root` reaches outside the bodies of `each`. Terms that were shared still are.
 TypeCopy copy_reached(const Protocol& protocol, TermId root);
-
-/// The graph with each edge turned round.
-Digraph reversed_graph(const Digraph& graph);
-/// The nodes that can be reached from `roots`, which are among them.
-std::vector<bool> reached_nodes(const Digraph& graph, std::vector<std::uint32_t> roots);
 
 }  // namespace gtc

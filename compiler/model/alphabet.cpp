@@ -155,6 +155,23 @@ class PatternIndex {
   std::set<std::size_t> prefix_lengths_;
 };
 
+/// The pointer `/x` also finds the field `x`, and symbols could not tell the two apart.
+void require_one_name_for_each_field(const Protocol& protocol) {
+  std::map<std::string_view, Span> places;
+  for (const Message& message : protocol.messages) {
+    for (const FieldPattern& field : message.fields) places.try_emplace(field.name, message.span);
+  }
+  for (const auto& [name, span] : places) {
+    if (!name.starts_with('/') || name.find('/', 1) != std::string_view::npos) continue;
+    const auto plain = places.find(name.substr(1));
+    if (plain == places.end()) continue;
+    throw Failure(Code::unsupported,
+                  concat(ticked(name), " and ", ticked(plain->first), " name the same field"),
+                  {{span, "this has it as a pointer"}, {plain->second, "and this by its name"}},
+                  concat("write ", ticked(plain->first), " in both"));
+  }
+}
+
 /// Builds the decision diagram breadth first. Each inner node is a Split, and each leaf is the set
 /// of messages that the events which reach it match.
 class AlphabetBuilder {
@@ -396,8 +413,14 @@ const FieldPattern* field_named(const Message& message, std::string_view name) {
 
 FieldType type_of(const FieldPattern::Accepted& accepted) {
   const auto* literal = std::get_if<Literal>(&accepted);
-  return literal != nullptr ? static_cast<FieldType>(literal->index())
-                            : std::get<FieldType>(accepted);
+  return literal != nullptr ? type_of_literal(*literal) : std::get<FieldType>(accepted);
+}
+
+std::optional<FieldType> common_type(const FieldPattern& field) {
+  std::set<FieldType> types;
+  for (const FieldPattern::Accepted& accepted : field.accepts) types.insert(type_of(accepted));
+  if (types.contains(FieldType::floating)) types.erase(FieldType::integer);
+  return types.size() == 1 ? std::optional(*types.begin()) : std::nullopt;
 }
 
 const Literal* fixed_value(const FieldPattern& field) {
@@ -420,6 +443,7 @@ std::optional<KeyId> role_key(const Message& message, EventPart::Kind place) {
 Alphabet build_alphabet(const Protocol& protocol) { return build_alphabet(protocol, nullptr); }
 
 Alphabet build_alphabet(const Protocol& protocol, IsForeign is_foreign) {
+  require_one_name_for_each_field(protocol);
   return AlphabetBuilder(protocol, is_foreign).build();
 }
 

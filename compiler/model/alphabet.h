@@ -71,6 +71,9 @@ const FieldPattern* field_named(const Message& message, std::string_view name);
 /// The type of a value that a field accepts.
 FieldType type_of(const FieldPattern::Accepted& accepted);
 
+/// The one type in which all the values of a field can be held, if there is one.
+std::optional<FieldType> common_type(const FieldPattern& field);
+
 /// The value that the field has in every event that matches, or null if it can vary.
 const Literal* fixed_value(const FieldPattern& field);
 

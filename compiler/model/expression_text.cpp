@@ -381,22 +381,10 @@ class ExpressionWriter {
   /// One column of a row. The language has no form for a lone part of a tuple, so that is `.2`.
   std::string column(ExprId id) const {
     const Expr& read = *access(id);
-    if (const std::optional<VariableId> local = branch_variable(read))
+    if (const std::optional<VariableId> local = branch_variable_of(protocol_, read))
       return protocol_.variables[*local].name;
     const auto [first, count] = readable_columns(read);
     return count == 1 ? whole(id) : concat(whole(id), ".", read.column - first + 1);
-  }
-
-  /// The `let` that the access reads, if it is to the map of an `each`.
-  std::optional<VariableId> branch_variable(const Expr& read) const {
-    if (!protocol_.lowering) return std::nullopt;
-    for (const LoweredEach& each : protocol_.lowering->eaches) {
-      if (each.map == expressions_.collection_id(read.operands.front()) &&
-          read.column > each.state_column &&
-          read.column - each.state_column <= each.variables.size())
-        return each.variables[read.column - each.state_column - 1];
-    }
-    return std::nullopt;
   }
 
   const Protocol& protocol_;

@@ -72,7 +72,7 @@ ExprId Expressions::intern(Expr expression) {
 ExprId Expressions::literal(const Literal& value) {
   const auto count = static_cast<std::uint32_t>(literal_numbers_.size());
   return intern({Op::literal,
-                 static_cast<FieldType>(value.index()),
+                 type_of_literal(value),
                  literal_numbers_.try_emplace(value, count).first->second,
                  {},
                  value});

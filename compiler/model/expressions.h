@@ -26,6 +26,13 @@ enum class FieldType : std::uint8_t { boolean, integer, floating, string };
 /// A constant. The alternatives are in the order of FieldType.
 using Literal = std::variant<bool, std::int64_t, double, std::string>;
 
+constexpr bool is_numeric(FieldType type) {
+  return type == FieldType::integer || type == FieldType::floating;
+}
+inline FieldType type_of_literal(const Literal& value) {
+  return static_cast<FieldType>(value.index());
+}
+
 enum class VariableId : std::uint32_t {};
 enum class PartId : std::uint32_t {};
 enum class CollectionId : std::uint32_t {};
@@ -255,7 +262,6 @@ class Expressions {
   IdRange<ActionId> actions() const { return IdRange<ActionId>(actions_.size()); }
   IdRange<CollectionId> collections() const { return IdRange<CollectionId>(collections_.size()); }
   std::size_t collection_count() const { return collections_.size(); }
-  std::size_t binder_count() const { return binder_count_; }
   /// The collection that an Op::collection names.
   CollectionId collection_id(ExprId leaf) const {
     return id_at<CollectionId>((*this)[leaf].number);

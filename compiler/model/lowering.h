@@ -5,6 +5,7 @@
 // collections, expressions and actions. Its terms, definitions and constraints are numbered afresh.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -87,8 +88,6 @@ struct LoweredConstraint {
   /// For each message that it awaits: whether that has been seen for the keys of the present event,
   /// which is one of the subject's.
   std::vector<ExprId> seen = {};
-  /// Whether its condition holds for those keys.
-  ExprId holds = ExprId::yes;
 };
 
 /// A timer that has keys, as a map and the actions that keep it. See Note [Timers as maps].
@@ -140,6 +139,23 @@ struct Lowering {
 /// The protocol as its author wrote it, whether or not it has been lowered.
 inline const Protocol& source_of(const Protocol& protocol) {
   return protocol.lowering ? *protocol.lowering->source : protocol;
+}
+
+/// The `each` whose branches the map holds, or null.
+inline const LoweredEach* each_of_map(const Protocol& protocol, CollectionId map) {
+  if (!protocol.lowering) return nullptr;
+  const auto found = std::ranges::find(protocol.lowering->eaches, map, &LoweredEach::map);
+  return found == protocol.lowering->eaches.end() ? nullptr : &*found;
+}
+
+/// The variable of a branch that the expression reads, if it is an Op::entry that reads one.
+inline std::optional<VariableId> branch_variable_of(const Protocol& protocol, const Expr& read) {
+  if (read.op != Op::entry) return std::nullopt;
+  const LoweredEach* each =
+      each_of_map(protocol, protocol.expressions.collection_id(read.operands.front()));
+  if (each == nullptr || read.column <= each->state_column) return std::nullopt;
+  const std::size_t place = read.column - each->state_column - 1;
+  return place < each->variables.size() ? std::optional(each->variables[place]) : std::nullopt;
 }
 
 }  // namespace gtc

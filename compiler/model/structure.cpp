@@ -95,6 +95,17 @@ IdVector<TermId, bool> reached_terms(const Protocol& protocol, std::vector<TermI
   return reached;
 }
 
+std::set<TermId> terms_outside_each(const Protocol& protocol, TermId root) {
+  std::set<TermId> found;
+  for (std::vector work{root}; !work.empty();) {
+    const TermId id = work.back();
+    work.pop_back();
+    if (found.insert(id).second && protocol.terms[id].kind != Term::Kind::each)
+      llvm::append_range(work, parts(protocol, id));
+  }
+  return found;
+}
+
 IdVector<MessageId, bool> reached_messages(const Protocol& protocol) {
   const IdVector<TermId, bool> reached = reached_terms(protocol);
   IdVector<MessageId, bool> messages(protocol.messages.size());

@@ -5,6 +5,7 @@
 // an event.
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "compiler/model/protocol.h"
@@ -36,6 +37,9 @@ IdVector<TermId, bool> reached_terms(const Protocol& protocol, std::vector<TermI
 inline IdVector<TermId, bool> reached_terms(const Protocol& protocol) {
   return reached_terms(protocol, {protocol.main});
 }
+
+/// The terms that `root` reaches without entering an `each`.
+std::set<TermId> terms_outside_each(const Protocol& protocol, TermId root);
 
 /// The messages that `main` reaches.
 IdVector<MessageId, bool> reached_messages(const Protocol& protocol);

@@ -127,8 +127,12 @@ std::vector<std::string> scope_captions(const driver::CheckResult& result) {
 
 Diagram bare_diagram(const driver::CheckResult& result, const Vocabulary& vocabulary,
                      const Automaton& graph) {
-  Diagram diagram = diagram_of(result, vocabulary, graph, std::nullopt,
-                               result.dfa ? fault_in(result, graph) : Highlight(), number_lines);
+  return for_embedding(diagram_of(result, vocabulary, graph, std::nullopt,
+                                  result.dfa ? fault_in(result, graph) : Highlight(),
+                                  number_lines));
+}
+
+Diagram for_embedding(Diagram diagram) {
   diagram.has_ids = true;
   diagram.title.clear();
   diagram.caption.clear();

@@ -99,4 +99,7 @@ std::string short_name(const Vocabulary& vocabulary, LabelId id);
 std::vector<std::string> arrow_tooltip(const Vocabulary& vocabulary,
                                        const std::vector<LabelId>& labels);
 
+/// The diagram without its headings, and with ids by which a page can find its states and arrows.
+Diagram for_embedding(Diagram diagram);
+
 }  // namespace gtc

@@ -156,12 +156,7 @@ Diagram outline_diagram(const driver::Spec& spec, const driver::CheckResult& res
 }
 
 Diagram bare_diagram(const Outline& outline, const driver::CheckResult& result) {
-  Diagram diagram = OutlineDrawer(outline, result, std::nullopt).draw();
-  diagram.has_ids = true;
-  diagram.title.clear();
-  diagram.caption.clear();
-  diagram.tooltip.clear();
-  return diagram;
+  return for_embedding(OutlineDrawer(outline, result, std::nullopt).draw());
 }
 
 }  // namespace gtc

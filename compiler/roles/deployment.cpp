@@ -23,6 +23,12 @@ void check_route(const Dfa& spec, const Symbol& symbol) {
                   concat("cannot project ", message.name, ", which its sender sends to itself"),
                   {{message.span}}, "a step within one role needs no message: leave it out");
   }
+  const auto is_agent = [](const Mention& each) { return each.place != EventPart::Kind::field; };
+  if (llvm::any_of(message.mentions, is_agent)) {
+    throw Failure(Code::unsupported,
+                  concat("cannot project ", message.name, ", whose sender or receiver is a key"),
+                  {{message.span}}, "declare a role in its place");
+  }
   const char* lack = route.to.empty() ? "no receiver" : "no sender";
   throw Failure(Code::unsupported,
                 concat("cannot project ", message.name, ", which has ",

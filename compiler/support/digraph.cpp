@@ -86,4 +86,24 @@ std::vector<std::uint32_t> shortest_path(const Digraph& graph, std::uint32_t fro
   return path;
 }
 
+Digraph reversed_graph(const Digraph& graph) {
+  Digraph reversed(graph.size());
+  for (std::uint32_t node = 0; node < graph.size(); ++node) {
+    for (const std::uint32_t next : graph[node]) reversed[next].push_back(node);
+  }
+  return reversed;
+}
+
+std::vector<bool> reached_nodes(const Digraph& graph, std::vector<std::uint32_t> roots) {
+  std::vector<bool> reached(graph.size());
+  for (std::vector work = std::move(roots); !work.empty();) {
+    const std::uint32_t node = work.back();
+    work.pop_back();
+    if (reached[node]) continue;
+    reached[node] = true;
+    work.insert(work.end(), graph[node].begin(), graph[node].end());
+  }
+  return reached;
+}
+
 }  // namespace gtc

@@ -24,6 +24,11 @@ std::vector<std::vector<std::uint32_t>> cyclic_components(const Digraph& graph);
 /// for those on a cycle with it.
 std::vector<std::uint32_t> successors_first(const Digraph& graph);
 
+Digraph reversed_graph(const Digraph& graph);
+
+/// For each node, whether it is one of `roots` or can be reached from one.
+std::vector<bool> reached_nodes(const Digraph& graph, std::vector<std::uint32_t> roots);
+
 /// The nodes of a shortest path, both ends included. `to` must be reachable from `from`.
 std::vector<std::uint32_t> shortest_path(const Digraph& graph, std::uint32_t from,
                                          std::uint32_t to);

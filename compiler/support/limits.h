@@ -78,6 +78,25 @@ inline constexpr std::size_t max_random_length = 100'000'000;
 /// 1970.
 inline constexpr std::chrono::years max_simulated_time{2000};
 
+/// The `each` of a protocol, where a nested one counts once for each one around it, and the keys of
+/// one branch.
+inline constexpr std::size_t max_eaches = 1000;
+inline constexpr std::size_t max_nested_keys = 16;
+/// The visits to terms that lowering may take: one for each `each` beside a term, and several to
+/// copy it.
+inline constexpr std::size_t max_lowering_work = 100'000'000;
+/// The states of a branch's automaton, and those times its distinct steps. A step can have a table
+/// with an entry for each state.
+inline constexpr std::size_t max_branch_states = 100'000;
+inline constexpr std::size_t max_branch_table = 4'000'000;
+/// The copies of branches that the checks write out. Each nested key multiplies them by three or
+/// more.
+inline constexpr std::size_t max_branch_copies = 100'000;
+/// The ways in which the inputs can lead through one example.
+inline constexpr std::size_t max_input_paths = 100;
+/// The transitions of an exported automaton, once those of its branches are listed.
+inline constexpr std::size_t max_outline_transitions = 1'000'000;
+
 /// The messages that one channel holds in the search of `gtc project`. The maximum is SPIN's.
 inline constexpr std::size_t default_channel_bound = 4;
 inline constexpr std::size_t max_channel_bound = 255;

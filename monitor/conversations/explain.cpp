@@ -80,7 +80,16 @@ Description FindingBuilder::explain(const Refusal& refusal, const BranchContext&
 
 Description FindingBuilder::explain_unexpected(const Refusal& refusal) const {
   const State& state = refusal.step.run.state;
-  const std::string name = program_.name_of_event(state, refusal.symbol.value(), refusal.parts);
+  // A message that only serves an `except`, such as "anything with an id", would not say what came.
+  const auto names_event = [&](MessageId id) {
+    return program_.is_used(id) ||
+           llvm::none_of(program_.protocol().messages[id].labels,
+                         [](const LabelPattern& label) { return label.is_prefix; });
+  };
+  const std::string name =
+      llvm::any_of(program_.alphabet().symbols[refusal.symbol.value()].messages, names_event)
+          ? program_.name_of_event(state, *refusal.symbol, refusal.parts)
+          : concat("this ", ticked(refusal.event.label));
   if (state == dfa_.dead())
     return {concat(name, " comes too late for a new ", ticked(options_.each))};
   if (refusal.before.count() == 0) return {concat(name, " cannot come first")};

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiler/support/text.h"
+#include "monitor/report/branch_findings.h"
 
 namespace gtc::monitor {
 namespace {
@@ -323,6 +324,13 @@ void GlobalTypeSemantics::find_readings(const Record& record, const Conversation
   }
   const Bindings& bound = bindings_of(conversation);
   extensions_ = roles_.extensions(event_, bound);
+  if (conversation != nullptr && options_.each.empty()) {
+    std::erase_if(extensions_, [&](const Bindings& grown) {
+      return llvm::any_of(llvm::drop_begin(grown, bound.size()), [&](const Binding& added) {
+        return has_branch(dfa_.program(), conversation->state, added.agent);
+      });
+    });
+  }
   for (const Bindings& grown : extensions_) add(roles_.roles(event_.route, grown), &grown);
   add(roles_.roles(event_.route, bound), nullptr);
 }

@@ -1,6 +1,7 @@
 // The part of GlobalTypeSemantics that fires timers and ends conversations. See Note [Silence].
 #include <llvm/ADT/STLExtras.h>
 
+#include "compiler/model/structure.h"
 #include "monitor/conversations/global_type.h"
 
 namespace gtc::monitor {
@@ -14,7 +15,9 @@ Conversation& owner_of(const Lifetime& lifetime) {
 
 Semantics::TimerSummary GlobalTypeSemantics::timers() const {
   TimerSummary summary{clock_.is_needed()};
-  // A duration that is not known in advance is taken to be short, so that less disorder is let by.
+  summary.reads_now = reads_now(dfa_.program().protocol());
+  // A computed duration counts as one second. That keeps the tolerance for records out of order
+  // small, and does not widen the margin for stray times.
   for (const Timer& timer : dfa_.program().protocol().timers)
     summary.durations.push_back(timer.computed_duration ? std::chrono::seconds(1) : timer.duration);
   return summary;

@@ -58,7 +58,7 @@ class Loader {
   History::Entry entry();
   History history();
   Timers timers();
-  /// Completes a firing that has its timer.
+  /// Reads the duration and the keys of a firing whose `timer` is already set.
   void duration_and_keys(Firing& firing);
   TimerHandle timer_handle();
   /// Adds what the checkpoint has covered.

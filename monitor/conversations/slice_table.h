@@ -30,10 +30,12 @@ struct SliceGroup {
 
   State state;
   Timers timers;
-  /// Whether this is a shared run. See Note [Using a value again]. The three flags are for those.
+  /// Whether this is a shared run. See Note [Using a value again]. The next three flags apply only
+  /// to shared runs.
   bool is_shared = false;
   /// Whether its values are no different from new ones. Findings then name none of them.
   bool is_like_new = false;
+  /// Whether it also stands for values that are no longer among its `members`.
   bool has_forgotten = false;
   /// Whether it comes from a checkpoint of format 1, which took such a run for certain.
   bool is_presumed = false;

@@ -145,7 +145,7 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, bool has_new_start, On
   };
   std::vector<Move> moves;
   const auto break_up = [&](SliceGroup& group) {
-    for (const auto [arrival, slice] : group.members) {
+    for (const auto& [arrival, slice] : group.members) {
       slice->timers = timers_of(*slice);
       slice->group = nullptr;
       moves.push_back({arrival, slice, group.state});

@@ -30,7 +30,7 @@ void Slices::save(Saver& saver) const {
   for (const auto& [key, group] : groups_) {
     saver.state(group.state);
     out.number(group.members.size());
-    for (const auto [arrival, slice] : group.members) {
+    for (const auto& [arrival, slice] : group.members) {
       const Timers timers = timers_of(*slice);
       out.text(table_.value_of(*slice));
       saver.history(slice->history);

@@ -102,14 +102,15 @@ bool take_json_item(llvm::StringRef& rest, ItemTest test) {
 }
 
 /// Whether the cell is an array, and `test` holds for each of its items. Plain text is a JSON array
-/// if it is in brackets, and is otherwise split as receivers are.
+/// if it is in brackets, and is otherwise split at separators.
 bool all_items(const Cell& cell, ItemTest test) {
   if (cell.kind == Cell::Kind::list) return all_list_items(cell.text, test);
   if (cell.kind != Cell::Kind::text) return false;
   llvm::StringRef rest = llvm::StringRef(cell.text).trim();
   if (!rest.consume_front("[")) {
     llvm::SmallVector<llvm::StringRef> items;
-    llvm::SplitString(rest, items, ",;|");
+    // Beside another separator, a comma is part of an item, as in `1,5|2,5`.
+    llvm::SplitString(rest, items, rest.find_first_of(";|") == llvm::StringRef::npos ? "," : ";|");
     return llvm::all_of(items, [&](llvm::StringRef item) {
       return item.trim().empty() || test({Cell::Kind::text, item.trim()});
     });

@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "compiler/support/sorted_set.h"
+#include "monitor/engine/rough_tests.h"
 
 namespace gtc::monitor {
 namespace {
@@ -296,8 +297,11 @@ llvm::SmallVector<SymbolId, 0> LazyDfa::find_timeouts(const StateSet& set) {
 
 bool LazyDfa::is_finished(const State& state) {
   if (state->is_finished) return *state->is_finished;
-  const bool answer =
-      state->known_can_end.value_or(true) && unlocked(state).empty() && can_end(state);
+  // A running `each` can usually start a branch, which is known without a search of its rows.
+  const bool answer = state->known_can_end.value_or(true) &&
+                      (!program_.has_collections() ||
+                       roughly_allowed(program_, state->alternatives, CostlyTests::fail).empty()) &&
+                      unlocked(state).empty() && can_end(state);
   if (!state->is_concurrent) state->is_finished = answer;
   return answer;
 }

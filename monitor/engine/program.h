@@ -69,6 +69,7 @@ class MonitorProgram {
 
   const Protocol& protocol() const { return type_->vocabulary.protocol(); }
   const Alphabet& alphabet() const { return type_->vocabulary.alphabet(); }
+  bool is_used(MessageId message) const { return type_->vocabulary.is_used(message); }
   const LazySystem& system() const { return type_->system; }
   const gt::detail::LazyTables& tables() const { return tables_; }
 

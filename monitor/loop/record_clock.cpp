@@ -25,6 +25,7 @@ void RecordClock::set_up(const Semantics::TimerSummary& timers) {
   log_ = LogClock(margin);
   if (options.time.has_own_clock) return;
   needs_stated_time_ = timers.can_fire;
+  is_read_as_now_ = timers.reads_now;
   if (options.time.order == Order::time) needed_by_ = "`--order time` needs";
   if (options.idle) needed_by_ = "`--idle` needs";
   if (timers.can_fire)
@@ -41,6 +42,11 @@ bool RecordClock::read(const Record& record, bool is_skipped) {
   if (!stated_ && !is_skipped) {
     lacks_times_ = true;
     loop_.report_malformed(record, reader_.explain(cell.text));
+    return false;
+  }
+  if (is_read_as_now_ && !is_skipped && stated_ < Duration()) {
+    stated_.reset();
+    loop_.report_malformed(record, "the time is negative or before 1970, which `now` never is");
     return false;
   }
   if (!stated_) {

@@ -66,6 +66,8 @@ class RecordClock {
   std::optional<SlotId> slot_;
   std::string needed_by_;
   bool needs_stated_time_ = false;
+  /// The checks rely on `now` not being negative.
+  bool is_read_as_now_ = false;
   std::optional<Duration> stated_;
   bool lacks_times_ = false;
   /// The times of the last two skipped records before the first event, as they are written. Only

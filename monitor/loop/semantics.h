@@ -22,6 +22,7 @@ class Semantics {
     /// Whether a timer can ever fire.
     bool can_fire = false;
     std::vector<Duration> durations = {};
+    bool reads_now = false;
   };
 
   virtual ~Semantics() = default;

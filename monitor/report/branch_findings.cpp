@@ -5,58 +5,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/sorted_set.h"
-#include "compiler/support/text.h"
+#include "monitor/engine/rough_tests.h"
+#include "monitor/report/keyed_locks.h"
 
 namespace gtc::monitor {
 namespace {
 
 using gt::detail::ActionResult;
-
-/// Whether evaluating the expression may visit more rows than a bounded reach allows.
-bool visits_many(const Expressions& expressions, const Valuation& values, ExprId id) {
-  const Expr& node = expressions[id];
-  if (node.op == Op::exists || node.op == Op::count || node.op == Op::same) {
-    const CollectionId visited = expressions.collection_id(node.operands.front());
-    if (!is_within(Reach::bounded, values.collections[index(visited)])) return true;
-  }
-  return llvm::any_of(node.operands,
-                      [&](ExprId operand) { return visits_many(expressions, values, operand); });
-}
-
-/// Whether some event may meet the condition. What is too costly to test counts as met.
-bool may_hold(const Expressions& expressions, const Valuation& values, Evaluator& evaluator,
-              ExprId condition) {
-  const Expr& node = expressions[condition];
-  const auto operand_may = [&](ExprId id) { return may_hold(expressions, values, evaluator, id); };
-  if (node.op == Op::all) return llvm::all_of(node.operands, operand_may);
-  if (node.op == Op::any) return llvm::any_of(node.operands, operand_may);
-  if (node.op == Op::is_next) return operand_may(node.operands.back());
-  return node.reads_event || visits_many(expressions, values, condition) ||
-         evaluator.holds(condition);
-}
-
-/// Runs actions without an event as Program does, but never visits many rows.
-struct BoundedProgram {
-  using Values = Valuation;
-
-  Values read(gt::detail::WordReader words) const { return program.interpreter().read(words); }
-
-  ActionResult act(std::uint32_t number, Values& values) const {
-    const Expressions& expressions = program.protocol().expressions;
-    const auto id = id_at<ActionId>(number);
-    const std::array tests{expressions[id].guard, program.system().plan.without_event(id)};
-    if (llvm::none_of(tests, [&](ExprId test) { return visits_many(expressions, values, test); }))
-      return program.interpreter().act(number, values);
-    Evaluator evaluator(expressions, values);
-    const auto may = [&](ExprId test) { return may_hold(expressions, values, evaluator, test); };
-    return llvm::all_of(tests, may) ? ActionResult::done : ActionResult::refused;
-  }
-
-  const MonitorProgram& program;
-};
 
 /// Runs only the tests of the branches' states, as if the `ended` had no branch that is open.
 struct EndedProgram {
@@ -225,23 +182,6 @@ class BranchLocator {
   BranchContext found_;
 };
 
-/// The parts of `condition` that do not hold, or nothing if it does.
-std::optional<Condition> unseen_part(const Condition& condition,
-                                     llvm::function_ref<bool(MessageId)> is_seen) {
-  Condition rest{condition.kind, condition.span, condition.message};
-  if (condition.kind == Condition::Kind::seen)
-    return is_seen(condition.message) ? std::nullopt : std::optional(rest);
-  for (const Condition& operand : condition.operands) {
-    if (std::optional<Condition> unseen = unseen_part(operand, is_seen)) {
-      rest.operands.push_back(std::move(*unseen));
-    } else if (condition.kind == Condition::Kind::any) {
-      return std::nullopt;
-    }
-  }
-  if (rest.operands.empty()) return std::nullopt;
-  return rest.operands.size() == 1 ? std::move(rest.operands.front()) : std::move(rest);
-}
-
 }  // namespace
 
 KeyValues keys_of_event(const MonitorProgram& program, SymbolId symbol, Parts parts) {
@@ -260,16 +200,9 @@ KeyValues keys_of_event(const MonitorProgram& program, SymbolId symbol, Parts pa
 }
 
 std::vector<MessageId> expected_within(Reach reach, LazyDfa& dfa, const State& state) {
-  const MonitorProgram& program = dfa.program();
-  if (reach == Reach::whole || !program.has_collections()) return dfa.unlocked(state);
-  std::vector<MessageId> messages;
-  const auto has_events = [&](std::uint32_t number) {
-    return program.alphabet().own_symbol[id_at<MessageId>(number)].has_value();
-  };
-  const auto add = [&](std::uint32_t number) { messages.push_back(id_at<MessageId>(number)); };
-  for (const Alternative& each : state->alternatives)
-    for_each_allowed(program.tables(), each, has_events, add, BoundedProgram{program});
-  return sorted_set(std::move(messages));
+  return reach == Reach::whole || !dfa.program().has_collections()
+             ? dfa.unlocked(state)
+             : roughly_allowed(dfa.program(), state->alternatives, CostlyTests::hold);
 }
 
 BranchContext branch_context(const MonitorProgram& program, const State& state, SymbolId symbol,
@@ -301,6 +234,16 @@ std::optional<KeyedBranch> branch_with_keys(const MonitorProgram& program, const
     if (branch.has_started()) return branch;
   }
   return std::nullopt;
+}
+
+bool has_branch(const MonitorProgram& program, const State& state, std::string_view agent) {
+  const Protocol& protocol = program.protocol();
+  for (const KeyId key : protocol.keys.ids()) {
+    if (protocol.lowering && protocol.keys[key].type == Key::Type::role &&
+        branch_with_keys(program, state, key, {to_cell(agent, FieldType::string)}))
+      return true;
+  }
+  return false;
 }
 
 BranchList open_branches(const MonitorProgram& program, const State& state, std::size_t most) {
@@ -342,8 +285,9 @@ std::vector<MessageId> expected_by(const MonitorProgram& program, const Alternat
   std::vector<MessageId> messages;
   for (const auto& [message, action, target] : branch.state().transitions) {
     if (is_unlocked(program.tables(), state, index(message)) &&
-        may_hold(expressions, own, evaluator, expressions[action].guard) &&
-        may_hold(expressions, own, evaluator, expressions[action].where))
+        !is_locked_in(program, own, branch, message) &&
+        may_hold(expressions, own, evaluator, expressions[action].guard, CostlyTests::hold) &&
+        may_hold(expressions, own, evaluator, expressions[action].where, CostlyTests::hold))
       messages.push_back(message);
   }
   return sorted_set(std::move(messages));
@@ -362,31 +306,6 @@ std::vector<History::Entry> history_of(const MonitorProgram& program, const Keye
                                               : History::Entry(position, name_id(symbol)));
   }
   return events;
-}
-
-std::vector<Mark> keyed_locks(const MonitorProgram& program, const State& state, SymbolId symbol,
-                              Parts parts) {
-  constexpr std::size_t most = 3;
-  const Protocol& protocol = program.protocol();
-  std::vector<Mark> marks;
-  if (!protocol.lowering || state->alternatives.empty() || parts.empty()) return marks;
-  const Valuation values = program.values_in(state->alternatives.front());
-  Evaluator evaluator(protocol.expressions, values, parts);
-  for (const LoweredConstraint& lowered : protocol.lowering->constraints) {
-    const Constraint& constraint = protocol.lowering->source->constraints[lowered.source];
-    if (marks.size() == most ||
-        !std::ranges::binary_search(program.alphabet().symbols_of[constraint.subject], symbol))
-      continue;
-    const auto is_seen = [&](MessageId awaited) {
-      const auto place = std::ranges::lower_bound(constraint.awaited, awaited);
-      return evaluator.holds(
-          lowered.seen[static_cast<std::size_t>(place - constraint.awaited.begin())]);
-    };
-    if (const std::optional<Condition> rest = unseen_part(constraint.condition, is_seen))
-      marks.push_back({rest->span, concat(protocol.messages[constraint.subject].name, " waits for ",
-                                          shortened(to_text(protocol, *rest), 80))});
-  }
-  return marks;
 }
 
 }  // namespace gtc::monitor

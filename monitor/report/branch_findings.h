@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "compiler/data/keyed_branches.h"
-#include "compiler/support/source.h"
 #include "monitor/engine/lazy_dfa.h"
 
 namespace gtc::monitor {
@@ -39,6 +38,9 @@ BranchContext branch_context(const MonitorProgram& program, const State& state, 
 std::optional<KeyedBranch> branch_with_keys(const MonitorProgram& program, const State& state,
                                             llvm::ArrayRef<KeyId> keys, const KeyCells& cells);
 
+/// Whether the agent has started a branch of an outermost `each` over a role key.
+bool has_branch(const MonitorProgram& program, const State& state, std::string_view agent);
+
 /// Up to `most` of the branches that cannot end, in the first member of the set.
 BranchList open_branches(const MonitorProgram& program, const State& state, std::size_t most);
 /// Up to `most` of the branches that have started. The reach is bounded, but the count is exact.
@@ -51,9 +53,5 @@ std::vector<MessageId> expected_by(const MonitorProgram& program, const Alternat
 
 /// The last events of a branch, the latest first. Empty unless the program keeps them.
 std::vector<History::Entry> history_of(const MonitorProgram& program, const KeyedBranch& branch);
-
-/// What the constraints that have keys wait for, before they allow the event.
-std::vector<Mark> keyed_locks(const MonitorProgram& program, const State& state, SymbolId symbol,
-                              Parts parts);
 
 }  // namespace gtc::monitor

@@ -10,6 +10,7 @@
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
+#include "monitor/report/keyed_locks.h"
 
 namespace gtc::monitor {
 namespace {

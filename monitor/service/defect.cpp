@@ -6,52 +6,10 @@
 #include "compiler/support/text.h"
 #include "monitor/bspl/emission_generator.h"
 #include "monitor/simulate/log_writer.h"
-#include "monitor/simulate/sampler.h"
-#include "monitor/simulate/simulator.h"
+#include "monitor/simulate/schedule.h"
 
 namespace gtc::monitor {
 namespace {
-
-/// The times of the run's events, up to the first that no clock lets happen. The checks ignore
-/// deadlines, so this also gives the events the values that only a deadline reads.
-std::vector<Duration> times_of(const Vocabulary& vocabulary, Counterexample& run,
-                               const Budget& budget) {
-  const MonitorProgram program(
-      std::make_unique<driver::LazyType>(
-          driver::LazyType{vocabulary, {vocabulary.protocol(), vocabulary.alphabet(), budget}}),
-      nullptr, budget);
-  LazyDfa dfa(program);
-  const Simulator simulator(dfa);
-  Sampler sampler(dfa, budget, /*seed=*/1);
-  TimedState timed = simulator.start(run.start);
-  std::vector<Duration> times;
-  // If conditions read the time, the run says when each of its events happens.
-  const std::optional<PartId> now = reads_now(vocabulary.protocol())
-                                        ? vocabulary.protocol().expressions.clock_part(Op::now)
-                                        : std::nullopt;
-  // One wait may fire several timeouts.
-  for (std::size_t fired = 0; Sample & event : run.events) {
-    if (event.parts.empty())
-      event = sampler.allowed(timed.state, event.symbol, timed.now()).value_or(event);
-    const bool is_timeout = dfa.program().timer_of(event.symbol).has_value();
-    if (now && !is_timeout) {
-      const auto wanted = std::chrono::round<Duration>(
-          std::chrono::duration<double>(std::get<double>(event.parts[index(*now)])));
-      SimulatedStep waited = simulator.wait(timed, std::max(wanted - timed.now(), Duration()));
-      if (waited.reason != gt::Reason::accepted) break;
-      timed = std::move(waited.after);
-    }
-    if (!is_timeout || fired == 0) {
-      SimulatedStep result = simulator.take(timed, event);
-      if (result.reason != gt::Reason::accepted) break;
-      timed = std::move(result.after);
-      fired = result.fired.size();
-    }
-    if (is_timeout) --fired;
-    times.push_back(timed.now());
-  }
-  return times;
-}
 
 WitnessLog log_of_run(const Vocabulary& vocabulary, const Counterexample& run,
                       const Budget& budget) {
@@ -65,7 +23,7 @@ WitnessLog log_of_run(const Vocabulary& vocabulary, const Counterexample& run,
   const Examples examples(protocol, vocabulary.alphabet());
   const bool has_times = is_timed(protocol);
   Counterexample completed = run;
-  const std::vector<Duration> times = has_times ? times_of(vocabulary, completed, budget)
+  const std::vector<Duration> times = has_times ? schedule_run(vocabulary, completed, budget)
                                                 : std::vector<Duration>(run.events.size());
 
   WitnessLog log{"", times.size() == run.events.size()};

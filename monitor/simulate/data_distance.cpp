@@ -33,8 +33,7 @@ double change_needed(const Expressions& expressions, Evaluator& evaluator, ExprI
   if (node.op == Op::same)
     return 1 + std::abs(static_cast<double>(evaluator.rows(a).size()) - evaluator.rows(b).size());
   const FieldType type = expressions[a].type;
-  if (!is_comparison(node.op) || (type != FieldType::integer && type != FieldType::floating))
-    return 1;
+  if (!is_comparison(node.op) || !is_numeric(type)) return 1;
   return 1 + std::abs(evaluator.value(a).floating() - evaluator.value(b).floating());
 }
 

@@ -233,6 +233,7 @@ std::vector<ExprId> EndFinder::open_keys(const State& state, SymbolId symbol) co
 /// Any event of the symbol, one for a few open branches, and one for each `where` that arms a
 /// timeout, since the end may only be reachable through that timeout.
 std::vector<TimedEvent> EndFinder::samples(const TimedState& timed, SymbolId symbol) {
+  constexpr std::size_t work_per_wait = 500;  // finding one takes the solver
   std::vector<ExprId> conditions{ExprId::yes};
   for (const auto& arming : simulator_.dfa().program().system().store.conditional_armings(symbol))
     llvm::append_range(conditions, arming.wheres);
@@ -241,10 +242,12 @@ std::vector<TimedEvent> EndFinder::samples(const TimedState& timed, SymbolId sym
   for (const ExprId given : conditions) {
     if (std::optional<Sample> event = sampler_.accepted(timed.state, symbol, timed.now(), given)) {
       events.push_back({{}, std::move(*event)});
-    } else if (std::optional<TimedEvent> later = sampler_.accepted_later(
-                   timed.state, symbol, given, timed.now(), simulator_.calm_until(timed))) {
-      events.push_back(std::move(*later));
+      continue;
     }
+    if (simulator_.dfa().program().clock_parts().now) work_ += work_per_wait;
+    if (std::optional<TimedEvent> later = sampler_.accepted_later(
+            timed.state, symbol, given, timed.now(), simulator_.calm_until(timed)))
+      events.push_back(std::move(*later));
   }
   return events;
 }

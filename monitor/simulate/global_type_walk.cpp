@@ -67,7 +67,7 @@ class GlobalTypeWalk final : public Walk {
     Sample event;
     NameId name;
     Duration time;
-    /// Those of a timeout.
+    /// The keys for which a timeout fires.
     KeyValues keys = {};
   };
 

@@ -13,12 +13,6 @@ namespace {
 
 using PartKind = EventPart::Kind;
 
-const LoweredEach* each_of_map(const Protocol& protocol, CollectionId map) {
-  if (!protocol.lowering) return nullptr;
-  const auto found = std::ranges::find(protocol.lowering->eaches, map, &LoweredEach::map);
-  return found == protocol.lowering->eaches.end() ? nullptr : &*found;
-}
-
 bool takes_message(const BranchState& state, MessageId message) {
   return std::ranges::binary_search(state.transitions, message, {},
                                     &BranchState::Transition::message);

@@ -6,6 +6,7 @@
 
 #include "compiler/support/text.h"
 #include "monitor/report/branch_findings.h"
+#include "monitor/report/keyed_locks.h"
 
 namespace gtc::monitor {
 

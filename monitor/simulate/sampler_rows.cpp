@@ -124,7 +124,8 @@ std::optional<Sample> Sampler::solved(const Move& move, const Sample& guessed, E
     fixed.insert(id_at<PartId>(part.number));
   }
   RowSolver::Answer answer = row_solver_.solve(condition, move.values, parts, fixed);
-  // The caller tries a solution, and asks whether this is unsure only if that fails.
+  // A solution may still be refused, so it sets `is_unsure` too. The caller reads that flag only if
+  // no event was accepted.
   const auto is_fixed = [&](ExprId leaf) {
     return fixed.contains(id_at<PartId>(expressions[leaf].number));
   };
@@ -135,8 +136,8 @@ std::optional<Sample> Sampler::solved(const Move& move, const Sample& guessed, E
   return is_event_of(event, move.values, given) ? std::optional(std::move(event)) : std::nullopt;
 }
 
-/// The solver's keys are not fit to read, so it is first asked with those of a guess whose branch
-/// had the message next.
+/// The solver invents unreadable values for keys. So it is first asked with the keys fixed to those
+/// of a guess whose branch has the message next.
 std::optional<Sample> Sampler::accepted_with_rows(const State& state, SymbolId symbol, ExprId given,
                                                   Duration now) {
   const std::vector<Move> ways = moves(state, symbol);
@@ -226,22 +227,30 @@ std::optional<TimedEvent> Sampler::accepted_later(const State& state, SymbolId s
   if (!clock) return std::nullopt;
   const Literals parts = blank_parts(now);
   const ExprId time = expressions.clock(Op::now);
-  const ExprId is_later = expressions.all(
-      {expressions.make(Op::greater, {time, expressions.literal(parts[index(*clock)])}),
-       expressions.make(Op::less,
-                        {time, expressions.literal(blank_parts(latest)[index(*clock)])})});
+  const auto compared = [&](Op op, Duration bound) {
+    return expressions.make(op, {time, expressions.literal(blank_parts(bound)[index(*clock)])});
+  };
   for (const Move& move : moves(state, symbol)) {
     const ExprId where = expressions[move.action].where;
     if (!expressions.leaves(where).contains(time)) continue;
     std::set<PartId> fixed = fixed_parts(move.message, false);
     fixed.erase(*clock);
-    const RowSolver::Answer answer =
-        row_solver_.solve(expressions.all({where, examples_.domain(symbol), given, is_later}),
-                          move.values, parts, fixed);
-    has_given_up_ |= answer.gave_up || answer.parts;
-    if (!answer.parts) continue;
-    const std::chrono::duration<double> solution(std::get<double>((*answer.parts)[index(*clock)]));
-    const Duration at = std::chrono::round<milliseconds>(solution);
+    const auto solve_before = [&](Duration end) -> std::optional<Duration> {
+      const RowSolver::Answer answer =
+          row_solver_.solve(expressions.all({where, examples_.domain(symbol), given,
+                                             compared(Op::greater, now), compared(Op::less, end)}),
+                            move.values, parts, fixed);
+      has_given_up_ |= answer.gave_up || answer.parts;
+      if (!answer.parts) return std::nullopt;
+      return std::chrono::round<milliseconds>(
+          std::chrono::duration<double>(std::get<double>((*answer.parts)[index(*clock)])));
+    };
+    const std::optional<Duration> any = solve_before(latest);
+    if (!any) continue;
+    // The solver is as content with a wait of centuries as with one of seconds.
+    Duration at = *any;
+    for (Duration horizon = std::chrono::seconds(2); now + horizon < at; horizon *= 60)
+      at = solve_before(now + horizon).value_or(at);
     for (const Duration tried : {at, at + milliseconds(1), at - milliseconds(1)}) {
       if (tried <= now || tried > latest) continue;
       if (std::optional<Sample> event = accepted_with_rows(state, symbol, given, tried))

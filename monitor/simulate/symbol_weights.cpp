@@ -38,10 +38,8 @@ SymbolWeights::Effect SymbolWeights::effect_of(const Term& term) {
   bool removes = false;
   for (const Update& update : action.updates) {
     if (!expressions.collection_of(update.collection).is_declared()) {
-      leaves |=
-          update.kind == Update::Kind::clear && protocol_.lowering &&
-          std::ranges::count(protocol_.lowering->eaches,
-                             expressions.collection_id(update.collection), &LoweredEach::map) > 0;
+      leaves |= update.kind == Update::Kind::clear &&
+                each_of_map(protocol_, expressions.collection_id(update.collection)) != nullptr;
     } else if (update.kind == Update::Kind::add) {
       adds = true;
     } else if (update.kind != Update::Kind::loop) {

@@ -22,6 +22,8 @@ namespace detail {
 /// An event that would lead to more alternatives than this is refused as `overflow`, unless there
 /// were at least as many before it.
 inline constexpr std::size_t max_alternatives = 10000;
+/// The same for alternatives that have collections, since each may need its own copy of those.
+inline constexpr std::size_t max_alternatives_with_collections = 256;
 
 /// The collections of a state, as far as a protocol that has none needs to know of them.
 struct AnyCollections {
@@ -254,8 +256,9 @@ LazyOutcome find_successors(const LazyTables& tables, const Alternatives& states
     if constexpr (uses_data<Program>) refusal = refusal_with_data(tables, states, matches, program);
     return {refusal, refusal == Reason::condition && stepper.met_value_out_of_range()};
   }
-  if (pending.merge(outcome.next) > std::max(max_alternatives, states.size()))
-    return {Reason::overflow};
+  const std::size_t most =
+      states.back().collections ? max_alternatives_with_collections : max_alternatives;
+  if (pending.merge(outcome.next) > std::max(most, states.size())) return {Reason::overflow};
   return outcome;
 }
 

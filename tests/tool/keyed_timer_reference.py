@@ -82,6 +82,10 @@ class Run:
             return False
         return name not in "xyzt" or name in self.spec.states[self.branches.get(key, 0)]
 
+    def is_running(self, key):
+        state = self.branches.get(key, 0)
+        return state != 0 and bool(self.spec.states[state])
+
     def take(self, name, key):
         if name in "xyzt" and not (name == "t" and self.spec.is_outside):
             self.branches[key] = self.spec.states[self.branches.get(key, 0)][name]
@@ -99,7 +103,7 @@ class Run:
             for each in meant:
                 if name in answers:
                     self.armed[number].pop(each, None)
-                if (name in starts and (each == key or self.branches.get(each, 0) != 0) and
+                if (name in starts and (each == key or self.is_running(each)) and
                         (number == 0 or each not in self.armed[number])):
                     self.armed[number][each] = (self.now + length, length, self.line)
 

@@ -110,17 +110,17 @@ def places(term, keys=()):
     elif term[0] == "each":
         yield from places(term[2], (*keys, term[1]))
     elif term[0] not in ("guard", "end"):
-        for part in term[3:] if term[0] == "let" else term[1:]:
+        for part in term[3:] if term[0] in ("let", "set") else term[1:]:
             yield from places(part, keys)
 
 
-def changed_branches(term):
-    """The values of the outermost keys whose branches are not the term that they began as."""
+def running_branches(term):
+    """The values of the outermost keys whose branches have changed, and are not over."""
     if term[0] == "each":
-        return {value for value, branch in term[3] if branch != term[2]}
+        return {value for value, branch in term[3] if branch != term[2] and any(places(branch))}
     if term[0] in ("message", "guard"):
         return set()
-    return set().union(*(changed_branches(part) for part in term[1:] if type(part) is tuple))
+    return set().union(*(running_branches(part) for part in term[1:] if type(part) is tuple))
 
 
 def matches(event, message):
@@ -305,14 +305,14 @@ class Run:
             for values in self.matching(timer.starts, event, keys, before):
                 due = self.now + self.agreed(timer.duration.run(self.spec.scope(state) | event)
                                              for state in after)
-                for each in [values] if len(values) == len(keys) else self.open(keys, after):
+                for each in [values] if len(values) == len(keys) else self.running(keys, after):
                     if timer.timeout or (number, each) not in dues:
                         dues[number, each] = due, self.now
         self.states, self.dues = after, dues
         return verdict
 
-    def open(self, keys, states):
+    def running(self, keys, states):
         """Right only for one key, and if no other term is as good as a branch's first."""
         key, = keys
         return [frozenset([(key, value)]) for value in self.agreed(
-            frozenset(changed_branches(state.term)) for state in states)]
+            frozenset(running_branches(state.term)) for state in states)]

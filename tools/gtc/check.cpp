@@ -11,7 +11,7 @@ void write_witness(Job& job, const driver::CheckResult& result, const std::strin
   if (log) job.write(path, log->text);
   if (!log || log->is_whole) return;
   job.fail(Code::unchecked,
-           "the witness stops short: the timers' durations do not let the run happen in that order",
+           "the witness stops short: no times were found at which the timers let the run happen",
            "the checks let an armed timeout fire at any moment; see whether the clock rules this "
            "run out");
 }

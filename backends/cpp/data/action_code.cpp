@@ -95,7 +95,7 @@ class ActionWriter {
     return code_.collections().capacity(expressions_.collection_id(collection));
   }
 
-  /// Counts updates that may be made `times` times. A count past `many` means only that.
+  /// Counts updates that may each be made `times` times. A count above `many` is not exact.
   void count(llvm::ArrayRef<Update> updates, std::size_t times) {
     constexpr std::size_t many = 2 * max_capacity;
     for (std::size_t i = 0; i < updates.size(); i += 1 + updates[i].body_size) {

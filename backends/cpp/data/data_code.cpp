@@ -252,7 +252,8 @@ std::string DataCode::observed_type() const {
   return text + "};\n";
 }
 
-/// A state with collections is large, so it is built in place from what its inputs were.
+/// The C++ type of a monitor's state. One with collections is too large to copy, so it is
+/// constructed in place from a `Start`, which holds only the inputs.
 std::string DataCode::state_type() const {
   if (!is_table()) return "using State = std::vector<gt::v2::detail::Alternative>;\n";
   const char* state =

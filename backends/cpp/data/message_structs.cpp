@@ -16,14 +16,6 @@ namespace {
 
 using Kind = EventPart::Kind;
 
-/// The one type in which all the values of a field can be held, if there is one.
-std::optional<FieldType> common_type(const FieldPattern& field) {
-  std::set<FieldType> types;
-  for (const FieldPattern::Accepted& accepted : field.accepts) types.insert(type_of(accepted));
-  if (types.contains(FieldType::floating)) types.erase(FieldType::integer);
-  return types.size() == 1 ? std::optional(*types.begin()) : std::nullopt;
-}
-
 /// A gt::Value can be absent by itself, and so needs no std::optional.
 bool is_held_in_optional(const FieldPattern& field) {
   return field.is_optional && common_type(field);

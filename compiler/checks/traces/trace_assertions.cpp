@@ -9,13 +9,11 @@
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
 #include "compiler/solver/solver.h"
+#include "compiler/support/limits.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
 namespace {
-
-/// How many paths the inputs may choose among in one example.
-constexpr std::size_t max_input_paths = 100;
 
 class TraceChecker {
  public:

@@ -98,6 +98,8 @@ std::optional<RoleGroup> Roles::find(const tree::Role& role) {
 }
 
 void Roles::report_unused() {
+  // A role key matches the agents that are not roles, so every role has a meaning beside one.
+  if (std::ranges::count(protocol_.keys, Key::Type::role, &Key::type) > 0) return;
   for (const Declared& role : declared_) {
     if (!role.is_used && role.group.size > 0)
       context_.report_unused("role", role.name, role.span,

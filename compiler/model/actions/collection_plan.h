@@ -53,7 +53,8 @@ class CollectionPlan {
     return found == preconditions_.end() ? ExprId::yes : found->second;
   }
 
-  /// The results of the functions of these names. Without an `each` they are `none` and `yes`.
+  /// What `relaxed` and `without_event` of relaxed.h return for the action. Without an `each` they
+  /// are `none` and `yes`.
   ActionId relaxed(ActionId action, Relaxation relaxation) const {
     if (index(action) >= weaker_.size()) return ActionId::none;
     return weaker_[action].relaxed.at(static_cast<std::size_t>(relaxation));

@@ -1,9 +1,7 @@
 #include "compiler/model/actions/relaxed.h"
 
 namespace gtc {
-namespace {
 
-/// `condition`, with `replacement(test)` for each test that its `and`s and `or`s join.
 ExprId with_tests_replaced(Expressions& expressions, ExprId condition,
                            llvm::function_ref<ExprId(ExprId)> replacement) {
   const Expr& whole = expressions[condition];
@@ -12,8 +10,6 @@ ExprId with_tests_replaced(Expressions& expressions, ExprId condition,
   for (ExprId& operand : operands) operand = with_tests_replaced(expressions, operand, replacement);
   return expressions.make(whole.op, operands);
 }
-
-}  // namespace
 
 ActionId relaxed(Expressions& expressions, ActionId action, Relaxation relaxation) {
   const auto weakened = [&](ExprId test) {

@@ -10,6 +10,10 @@
 
 namespace gtc {
 
+/// `condition`, with `replacement(test)` for each test that its `and`s and `or`s join.
+ExprId with_tests_replaced(Expressions& expressions, ExprId condition,
+                           llvm::function_ref<ExprId(ExprId)> replacement);
+
 /// The tests that stay real: Op::is_next, or that and Op::is_unlocked.
 enum class Relaxation : std::uint8_t { next, unlocked };
 

@@ -12,7 +12,7 @@ GROWING = "var s: set<int>; message add(x: int) do s += x; message a; message b;
 class CheckKeys(ToolTest):
     def passes(self, spec, *args):
         """The bound of the verdict, or None for any number."""
-        report = self.check(spec, *args)
+        report = self.check(spec, "--allow", "unused", *args)
         self.assertEqual(report["diagnostics"], [])
         return report.get("up_to")
 
@@ -77,6 +77,51 @@ class CheckKeys(ToolTest):
                                                "stuck")["message"])
         self.passes(rising + "main = each id { a : b } | reset*;")
 
+    def test_a_catch_is_a_way_out_of_a_branch(self):
+        self.passes("key id: int; var n: int = 0; message a(id) do n = n + 1;"
+                    "message b(id) where n < 2; message reset do n = 0;"
+                    "main = each id { a : b } catch reset : main;")
+
+    def test_except_tells_values_apart(self):
+        error = self.fails("key id: int; message ask(id); message zero = ans(id = 0);"
+                           "message ans(id) except zero; main = each id { ask : ans };", "stuck")
+        self.assertEqual(error["run"], ["ask(id = 0)"])
+        self.fails("key id; message num = ask(id: int); message ask(id) except num;"
+                   "message ans(id); main = each id { ask : ans }; assert never ans;", "assertion")
+
+    def test_the_type_around_an_each_may_need_its_events(self):
+        self.fails(AB + "message x; message p; message q; W = x : W;"
+                   "constraint a after c initially unlocked; allow dead; assert never q;"
+                   "main = (W catch each id { a }) . p : (W catch each id { a }) . q;", "assertion")
+        self.fails("key id: int; var n: int = 0; var round: int = 0; invariant round < 2;"
+                   "allow stuck; message a(id) where id == round; message up do n = 1;"
+                   "message go where n == 1; message next do n = 0, round = round + 1;"
+                   "main = (([n == 0] . each id { a } . go) | up) . next : main;", "invariant")
+
+    def test_one_branch_arms_the_timeout_of_another(self):
+        self.fails("key id: int; message stop; message spawn(id, child: int) where child != id;"
+                   "message born = spawn(child = id); timeout t = 1s after born; assert never t;"
+                   "main = each id { spawn + t } catch stop : each id { born };", "assertion")
+
+    def test_a_witness_spaces_out_the_events_that_arm_timeouts(self):
+        self.fails(AB + "timeout late = 5s after a; main = each id { a : (b + late) };"
+                   "assert never late : late : b;", "assertion")
+        labels = [json.loads(line)["label"] for line in self.read("witness.jsonl").splitlines()]
+        self.assertEqual(sorted(labels), ["a", "a", "a", "b"])
+
+    def test_too_many_nested_keys_are_refused(self):
+        keys = [f"k{n}" for n in range(14)]
+        self.assert_error("".join(f"key {key}: int;" for key in keys) + "message a({0});"
+                          "main = each {0} {{ a }};".format(", ".join(keys)), "too-large", 3)
+
+    def test_a_pointer_and_a_name_for_one_field(self):
+        self.assert_error('message a("/x": int); message b(x: int); main = a + b;',
+                          "unsupported", 2)
+
+    def test_a_role_is_used_by_a_role_key(self):
+        report = self.check("roles boss; key w: role; message a from w; main = each w { a };")
+        self.assertEqual(report["diagnostics"], [])
+
     def test_conditions_can_use_up_the_keys(self):
         error = self.fails("key id: int; message a(id) where id == 1 or id == 2;"
                            "main = each id { a } . [false];", "stuck")
@@ -98,7 +143,7 @@ class CheckKeys(ToolTest):
             return GROWING + f"main = add* . ([size(s) > {low}] : a : b + [{high}] : a : c + b);"
         self.assertEqual(len(self.fails(choice(5, "size(s) > 7"), "nondeterministic")["run"]), 9)
         self.assert_error(choice(50, "size(s) > 70"), "undecided", 3, "--allow", "undecided")
-        self.passes(choice(0, "not any x in s { x == x }"))
+        self.passes(choice(0, "s == {}"))
         self.fails(AB + "main = (each id { a : b })*;",
                    "nondeterministic")
 
@@ -123,6 +168,8 @@ class CheckKeys(ToolTest):
         self.fails(spec + "invariant d <= 90;", "invariant")
         times = [json.loads(line)["time"] for line in self.read("witness.jsonl").splitlines()]
         self.assertGreater(times[1] - times[0], 90)
+        log = self.write("early.csv", "time,label\n-5,a\n")
+        self.assertIn("negative", self.gtc("monitor", "spec.gt", log, status=2).stdout)
 
     def test_other_commands_point_at_the_key_or_collection(self):
         keyed = self.write("keyed.gt", "roles p, q;\nkey id: int;\nmessage a(id) from p to q;"

@@ -65,6 +65,10 @@ class Fields(ToolTest):
         self.assertEqual(self.reasons(ARRAYS, log, status=1), "accepted accepted unknown unknown "
                          "accepted condition accepted unknown accepted accepted unknown")
 
+    def test_a_decimal_comma_in_an_array(self):
+        spec = "message a(n: list<float>) where size(n) == 2 and last(n) == 2.5; main = a;"
+        self.assertEqual(self.reasons(spec, "label;n\na;1,5|2,5\n"), "accepted")
+
     def test_a_pointer_yields_to_a_key_of_its_name_and_to_a_map(self):
         spec = 'message a("/p/a~1b/1/m~0n" = 1); main = a*;'
         nested = {"label": "a", "p": {"a/b": [0, {"m~n": 1}]}}

@@ -34,6 +34,31 @@ class KeyFindings(ToolTest):
         return self.gtc("monitor", self.write("spec.gt", spec), self.write("log", log), *args,
                         status=status).stdout
 
+    def test_a_locked_message_is_not_expected_of_a_branch(self):
+        spec = ("key id: int; message a(id); message b(id); message x; constraint b after x;"
+                "main = each id { (a : b)* } | x*;")
+        self.assertIn("id 1, which can take no event now",
+                      self.text(spec, json_lines(event("a", id=1)), status=0))
+        self.assertIn("id 1, which expects b",
+                      self.text(spec, json_lines(event("a", id=1), "x"), status=0))
+
+    def test_a_message_for_an_except_does_not_name_an_event(self):
+        spec = ("message x = _(id: int); message a(id: int, v: int); message b = _ except x;"
+                "main = a . b*;")
+        self.assertEqual(self.messages(spec, event("a", id=1)), ["this `a` cannot come first"])
+
+    def test_an_agent_with_a_branch_gets_no_role(self):
+        spec = ("key w: role; roles m, j; message bid from w to m; message judge from j;"
+                "message accept from m to w; main = each w { bid : accept } | judge;")
+        log = "label,from,to\nbid,n,boss\njudge,n,\naccept,boss,n\njudge,k,\n"
+        findings = self.monitor(spec, log, "--bind-roles", status=1)
+        self.assertEqual([each["line"] for each in findings if each["kind"] == "violation"], [3])
+
+    def test_a_repeated_each_is_soon_undecided(self):
+        spec = "key id: int; message a(id); message b(id); main = (each id { a : b })*;"
+        log = json_lines(*(event(label, id=n) for n in range(300) for label in "ab"))
+        self.assertIn("undecided", self.text(spec, log, status=3))
+
     def test_a_refusal_is_about_one_branch(self):
         log = json_lines("hello", event("ask", id=1), event("ask", id=2), event("ask", id=1),
                          event("answer", id=3), "bye")

@@ -147,6 +147,20 @@ class InALog(CheckpointTest):
         self.assertNotEqual(findings[0]["id"], findings[1]["id"])
         self.assert_resumes(spec, log.splitlines(keepends=True), name="parts")
 
+    def test_a_branch_that_is_over_is_not_armed_again(self):
+        spec = """key id: int; message sub(id); message unsub(id); message beat;
+            deadline beat or unsub within 30s after sub or beat;
+            main = each id { sub : unsub } | beat*;"""
+        log = timed((0, "sub", {"id": 1}), (1, "unsub", {"id": 1}), (2, "beat"),
+                    (100, "sub", {"id": 2}), (101, "beat"), (200, "unsub", {"id": 2}))
+        self.assertEqual(missed(self.monitor(spec, log, status=1)), [5])
+
+    def test_a_timeout_behind_two_guards(self):
+        spec = """key id: int; var n: int = 0; var m: int = 0; timeout late = 1s after a;
+            message a(id); message b(id); message up do n = 1, m = 1;
+            main = each id { a : [n > 0] . [m > 0] . late : b } | up;"""
+        self.monitor(spec, timed((0, "a", {"id": 1}), (5, "up"), (6, "b", {"id": 1})))
+
     def test_a_deadline_outlives_its_each(self):
         log = timed(*publications(0, 1, 2), (1, "close"))
         self.assertEqual(missed(self.monitor(PUBLISH, log)), [])

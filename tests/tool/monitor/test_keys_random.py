@@ -205,11 +205,10 @@ class RandomKeys(RandomTest):
         return False
 
     def test_checks_and_witnesses(self):
-        for spec in self.specs("check", .16, has_timers=False, is_small=True):
+        for spec in self.specs("check", .3, has_timers=False, is_small=True):
             if spec.variables:
-                name = self.chooser.choice("sltm")
-                spec.invariant = Formula(f"size({name}) < 2", lambda scope, name=name: len(
-                    scope[name]) < 2)
+                spec.invariant = Formula("size(s) + size(l) + size(t) + size(m) < 2",
+                                         lambda scope: sum(len(scope[n]) for n in "sltm") < 2)
             self.write("witness.jsonl", "")
             with self.about(spec):
                 report = self.check(str(spec), "--witness", "witness.jsonl", "--set-size", "2",

@@ -64,6 +64,13 @@ class SimulateKeys(ToolTest):
         records = self.replay(LEASES, "--random", "3", "--length", "10")
         self.assertGreater(sum(each["label"] == "lease" for each in records), 6)
 
+    def test_a_wait_is_no_longer_than_it_needs_to_be(self):
+        done = self.simulate("var tried: list<float>; main = attempt*; message attempt where"
+                             " count t in tried { now - t <= 1min } < 2 do tried += now;",
+                             "--random", "20")
+        times = [json.loads(line)["time"] for line in done.stdout.splitlines()]
+        self.assertLess(max(times) - min(times), 86400)
+
     def test_it_says_when_it_gives_up(self):
         endless = "var s: set<int>; message a(x: int) do s += x; main = a* . [size(s) < 0];"
         self.assertIn("in 1 conversation, no way to an end was found",

@@ -28,6 +28,7 @@ class SizeTracker {
       ++least_;
     } else if (update.kind == Update::Kind::clear) {
       base_ = number(0);
+      is_known_ = true;
       offset_ = least_ = 0;
     } else if (is_untouched_) {
       std::vector operands{list_};
@@ -36,7 +37,7 @@ class SizeTracker {
           Op::choose, {expressions_.make(Op::contains, operands),
                        expressions_.make(Op::subtract, {first_size_, number(1)}), first_size_});
     } else {
-      base_.reset();
+      is_known_ = false;
       least_ = std::max<std::int64_t>(least_ - 1, 0);
     }
     is_untouched_ = false;
@@ -60,8 +61,8 @@ class SizeTracker {
     if (is_regular && adds + pops == 0) return true;
     const bool visits_own = std::exchange(is_untouched_, false) && loop.collection == list_;
     if (!is_regular || pops > 0) least_ = 0;
-    if (!is_regular || (adds > 0 && pops > 0)) base_.reset();
-    if (!base_) return pops == 0;
+    if (!is_regular || (adds > 0 && pops > 0)) is_known_ = false;
+    if (!is_known_) return pops == 0;
 
     ExprId total =
         loop.condition == ExprId::yes
@@ -70,12 +71,12 @@ class SizeTracker {
     if (adds + pops > 1) total = expressions_.make(Op::multiply, {number(adds + pops), total});
     if (pops > (visits_own ? 1 : 0)) {
       const ExprId size =
-          offset_ == 0 ? *base_ : expressions_.make(Op::add, {*base_, number(offset_)});
+          offset_ == 0 ? base_ : expressions_.make(Op::add, {base_, number(offset_)});
       definedness_.require(expressions_.make(Op::at_least, {size, total}));
     }
     base_ = adds > 0 && base_ == number(0)
                 ? total
-                : expressions_.make(adds > 0 ? Op::add : Op::subtract, {*base_, total});
+                : expressions_.make(adds > 0 ? Op::add : Op::subtract, {base_, total});
     return true;
   }
 
@@ -86,12 +87,12 @@ class SizeTracker {
     is_untouched_ = false;
     if (least_ > 0) {
       --least_;
-    } else if (!base_) {
+    } else if (!is_known_) {
       return false;
     } else if (base_ == first_size_ && offset_ == 0) {
       definedness_.require_nonempty(list_);
     } else {
-      definedness_.require(expressions_.make(Op::greater, {*base_, number(-offset_)}));
+      definedness_.require(expressions_.make(Op::greater, {base_, number(-offset_)}));
     }
     --offset_;
     return true;
@@ -101,8 +102,9 @@ class SizeTracker {
   Expressions& expressions_;
   Definedness& definedness_;
   ExprId first_size_ = expressions_.make(Op::size, {list_});
-  /// The size is `base_ + offset_`, if `base_` is known. In any case it is at least `least_`.
-  std::optional<ExprId> base_;
+  /// The size is `base_ + offset_`, if it is known. In any case it is at least `least_`.
+  ExprId base_;
+  bool is_known_ = true;
   std::int64_t offset_ = 0;
   std::int64_t least_ = 0;
   bool is_untouched_ = true;

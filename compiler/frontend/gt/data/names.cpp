@@ -5,27 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/model/alphabet.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc::gt_frontend {
-namespace {
-
-/// The type in which every value of the field can be read, if there is one.
-std::optional<FieldType> common_type(const FieldPattern& field) {
-  std::optional<FieldType> common;
-  for (const FieldPattern::Accepted& each : field.accepts) {
-    const auto* literal = std::get_if<Literal>(&each);
-    const FieldType type =
-        literal != nullptr ? static_cast<FieldType>(literal->index()) : std::get<FieldType>(each);
-    if (common && common != type && !(is_numeric(*common) && is_numeric(type))) return std::nullopt;
-    if (common != FieldType::floating) common = type;
-  }
-  return common;
-}
-
-}  // namespace
 
 std::nullopt_t NameReader::fail(std::string message, Span span, std::string help) {
   context_.report(Code::invalid, std::move(message), span, std::move(help));

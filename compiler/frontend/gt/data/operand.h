@@ -33,10 +33,6 @@ struct Operand {
   KeyId key{};
 };
 
-inline bool is_numeric(FieldType type) {
-  return type == FieldType::integer || type == FieldType::floating;
-}
-
 inline llvm::ArrayRef<FieldType> key_types(const Collection& collection) {
   return llvm::ArrayRef(collection.columns).take_front(collection.key_columns);
 }

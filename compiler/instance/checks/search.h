@@ -32,7 +32,7 @@ class InstanceSearch {
   const Alphabet& alphabet() const { return alphabet_; }
   const KeyFacts& facts() const { return facts_; }
   bool has_collections() const { return source_.expressions.collection_count() != 0; }
-  KeyCounts one_each() const { return KeyCounts(source_.keys.size(), 1); }
+  KeyCounts one_per_key() const { return KeyCounts(source_.keys.size(), 1); }
   /// The values of each key with which every `each` can have one of its own, plus `more`.
   KeyCounts one_per_each(std::size_t more) const;
 
@@ -43,7 +43,7 @@ class InstanceSearch {
 
   /// Instances are kept, so that later checks find their graphs built. Throws TooLarge.
   FiniteInstance& instance(const KeyCounts& values, std::size_t elements = 1);
-  FiniteInstance& smallest() { return instance(one_each()); }
+  FiniteInstance& smallest() { return instance(one_per_key()); }
   /// Call this once it is known that no event can be taken in two places.
   void allow_symmetry() { allows_symmetry_ = true; }
   /// Lets all instances rely on an invariant that holds without any bound.
@@ -78,12 +78,10 @@ class InstanceSearch {
   std::optional<std::size_t> up_to_;
 };
 
-/// Like Reachability::find and can_reach, but they first try a slice. Both throw Undecided.
+/// Like Reachability::find and can_reach, but they first try the goal's cone of influence. Both
+/// throw Undecided.
 std::optional<Run> find_run(FiniteInstance& instance, const InstanceGraph& graph,
                             Reachability::Goal goal);
 bool has_run(FiniteInstance& instance, const InstanceGraph& graph, Reachability::Goal goal);
-
-/// The same run, with its values in the places that `to` has for them.
-Counterexample for_protocol(const Counterexample& run, const Protocol& from, const Protocol& to);
 
 }  // namespace gtc

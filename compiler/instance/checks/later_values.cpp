@@ -1,4 +1,4 @@
-#include "compiler/instance/later_values.h"
+#include "compiler/instance/checks/later_values.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -36,7 +36,7 @@ ExprId LaterValues::relation(VariableId variable, ExprId later) {
     return expressions.any(ways);
   }
   const FieldType type = expressions[present].type;
-  if (type != FieldType::integer && type != FieldType::floating) return ExprId::yes;
+  if (!is_numeric(type)) return ExprId::yes;
   for (const Op direction : {Op::at_least, Op::at_most}) {
     const auto turns_back = [&](ActionId action) {
       const ExprId keeps_on = expressions.make(direction, {value_after(action), present});

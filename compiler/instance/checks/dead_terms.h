@@ -2,7 +2,7 @@
 // a place in the source, however many copies it has.
 #pragma once
 
-#include "compiler/instance/search.h"
+#include "compiler/instance/checks/search.h"
 
 namespace gtc {
 

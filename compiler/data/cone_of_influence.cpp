@@ -1,4 +1,4 @@
-#include "compiler/data/slice.h"
+#include "compiler/data/cone_of_influence.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
@@ -14,9 +14,9 @@
 namespace gtc {
 namespace {
 
-class Slice {
+class Cone {
  public:
-  Slice(Conditions& conditions, const Automaton& graph, IdVector<StateId, ExprId> goals)
+  Cone(Conditions& conditions, const Automaton& graph, IdVector<StateId, ExprId> goals)
       : conditions_(conditions),
         protocol_(conditions.protocol),
         expressions_(conditions.expressions),
@@ -51,7 +51,7 @@ class Slice {
   }
 
   bool can_reach(ExprId known) {
-    for (const LabelId label : used_) labels_[label] = sliced(conditions_.label(label));
+    for (const LabelId label : used_) labels_[label] = reduced(conditions_.label(label));
     constexpr std::size_t most_states = 2000;
     FunctionSystem subsets({WordTable::any_width, closure({Automaton::initial}), ""},
                            [&](Words members, Successors& out) { return expand(members, out); });
@@ -84,7 +84,7 @@ class Slice {
     std::erase_if(variables_, [&](ExprId leaf) { return expressions_[leaf].op != Op::variable; });
   }
 
-  /// The conjuncts that read no variable outside the slice.
+  /// The conjuncts that read no variable outside the cone.
   ExprId kept(ExprId condition) const {
     llvm::SmallVector<ExprId> conjuncts = expressions_.conjuncts(condition);
     llvm::erase_if(conjuncts, [&](ExprId conjunct) {
@@ -96,7 +96,7 @@ class Slice {
   }
 
   /// Nothing if the step is silent.
-  std::optional<LabelId> sliced(Label label) {
+  std::optional<LabelId> reduced(Label label) {
     const ExprId condition = kept(expressions_.condition(label.action));
     Assignments assignments = expressions_[label.action].assignments;
     std::erase_if(assignments, [&](const Assignment& each) {
@@ -166,10 +166,10 @@ bool is_out_of_reach(Conditions& conditions, const Automaton& graph, ExprId know
   if (!has_goal) return true;
   bool is_proved = false;
   try {
-    Slice slice(conditions, graph, std::move(goals));
-    is_proved = !slice.can_reach(known) || (slice.add_flags() && !slice.can_reach(known));
+    Cone cone(conditions, graph, std::move(goals));
+    is_proved = !cone.can_reach(known) || (cone.add_flags() && !cone.can_reach(known));
   } catch (const Failure&) {
-    is_proved = false;  // the slice is too large, or the solver gave up on it
+    is_proved = false;  // the cone is too large, or the solver gave up on it
   }
   conditions.solver.renew();
   return is_proved;

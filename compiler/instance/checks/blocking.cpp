@@ -1,4 +1,4 @@
-#include "compiler/instance/blocking.h"
+#include "compiler/instance/checks/blocking.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "compiler/checks/replay.h"
-#include "compiler/data/slice.h"
-#include "compiler/instance/later_values.h"
-#include "compiler/instance/run_text.h"
+#include "compiler/data/cone_of_influence.h"
+#include "compiler/instance/checks/later_values.h"
+#include "compiler/instance/checks/run_text.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
@@ -25,7 +25,7 @@ Front front_within(FiniteInstance& instance, Words state, const RunningCopy* cop
   Front front = instance.system().front(state);
   const auto is_elsewhere = [&](const auto& next) {
     const Origin origin = copies.origins[next.occurrence];
-    return origin.standing == Standing::others ||
+    return origin.kind == CopyKind::others ||
            (copy != nullptr && !copies.lies_within(origin.copy, copy->id));
   };
   std::erase_if(front.offers, is_elsewhere);
@@ -94,12 +94,13 @@ std::set<ExprId> mark_front(FiniteInstance& instance, const InstanceRun& run, Wo
 
 Fault explain_blocked(FiniteInstance& instance, const InstanceGraph& graph, const Run& run,
                       const RunningCopy* copy) {
-  const InstanceRun told(instance, graph, run);
+  const InstanceRun source_run(instance, graph, run);
   const Words state = graph.words_of(run.last());
   const Front front = front_within(instance, state, copy);
-  Fault fault = told.fault(code_for(instance, front));
+  Fault fault = source_run.fault(code_for(instance, front));
   Diagnostic& error = fault.error;
-  const std::string held = told.describe(mark_front(instance, told, state, front, error.marks));
+  const std::string held =
+      source_run.describe(mark_front(instance, source_run, state, front, error.marks));
   const Protocol& source = instance.source();
   if (error.marks.empty()) {
     error.marks = {
@@ -108,7 +109,7 @@ Fault explain_blocked(FiniteInstance& instance, const InstanceGraph& graph, cons
   }
   const std::string who =
       concat(moment(*error.trace), ", the ",
-             copy != nullptr ? "branch for " + told.describe(copy->id) : "protocol");
+             copy != nullptr ? "branch for " + source_run.describe(copy->id) : "protocol");
   if (error.code == Code::deadlock) {
     error.message = who + " can neither continue nor end";
     error.help = "make what it waits for happen on this path too";
@@ -152,7 +153,7 @@ ExprId may_be_blocked(FiniteInstance& instance, Words state, Code code) {
   std::vector<LabelId> sure;
   if (code == Code::deadlock) return expressions.literal(code_for(instance, front) == code);
   for (const FiniteInstance::Step& step : instance.steps(front)) {
-    if (has_read_key && instance.standing_of(step.occurrence) == Standing::spare) continue;
+    if (has_read_key && instance.kind_of(step.occurrence) == CopyKind::spare) continue;
     const auto [symbol, action] = instance.conditions().label(step.label);
     const ExprId condition = expressions.condition(action);
     if (!reads_contents(expressions, condition))
@@ -165,7 +166,7 @@ ExprId may_be_blocked(FiniteInstance& instance, Words state, Code code) {
 }
 
 std::optional<Fault> blocked_protocol_in(FiniteInstance& instance, Code code) {
-  const InstanceGraph& graph = instance.graph(Reach::bounded);
+  const InstanceGraph& graph = instance.graph(GraphKind::bounded);
   IdVector<StateId, ExprId> goals;
   for (const StateId state : graph.graph.states()) {
     std::vector<LabelId> labels;
@@ -199,6 +200,11 @@ class BlockedBranches {
       if (reached[id] && term.kind == Term::Kind::message)
         takers_[term.message].insert(copies_.origins[id].copy);
     }
+    std::vector<TermId> bodies;
+    for (const Term& term : instance.source().terms) {
+      if (term.kind == Term::Kind::catching) bodies.push_back(term.operands.front());
+    }
+    can_be_abandoned_ = reached_terms(instance.source(), std::move(bodies));
   }
 
   /// For each copy that can be blocked in the graph, the condition for that in each such state.
@@ -208,7 +214,7 @@ class BlockedBranches {
       if (graph.level(state) == InstanceGraph::Level::out_of_bounds) continue;
       const Words words = graph.words_of(state);
       for (const RunningCopy& copy : running_copies(copies_, instance_.system(), words)) {
-        if (copies_.copies[copy.id].standing != Standing::tracked || !has_started(copy, words))
+        if (copies_.copies[copy.id].kind != CopyKind::tracked || !has_started(copy, words))
           continue;
         if (const ExprId goal = is_blocked(copy, words); goal != ExprId::no)
           goals[copy.id][state] = goal;
@@ -219,7 +225,9 @@ class BlockedBranches {
 
  private:
   ExprId is_blocked(const RunningCopy& copy, Words state) {
-    if (ending_of(copy, instance_.system(), state) == ExprId::yes) return ExprId::no;
+    if (can_be_abandoned_[copies_.copies[copy.id].each] ||
+        ending_of(copy, instance_.system(), state) == ExprId::yes)
+      return ExprId::no;
     const Front front = front_within(instance_, state, &copy);
     if (code_for(instance_, front) != code_) return ExprId::no;
     llvm::SmallVector<ExprId> ways{
@@ -284,6 +292,8 @@ class BlockedBranches {
   LaterValues later_;
   /// The copies that have a term for each message.
   std::map<MessageId, std::set<CopyId>> takers_;
+  /// The terms of the source that lie in the body of a `catch`.
+  IdVector<TermId, bool> can_be_abandoned_;
 };
 
 ExprId goal_at(const std::map<StateId, ExprId>& goals, StateId state) {
@@ -292,7 +302,7 @@ ExprId goal_at(const std::map<StateId, ExprId>& goals, StateId state) {
 }
 
 std::optional<Fault> blocked_branch_in(FiniteInstance& instance, Code code) {
-  const InstanceGraph& graph = instance.graph(Reach::bounded);
+  const InstanceGraph& graph = instance.graph(GraphKind::bounded);
   for (const auto& entry : BlockedBranches(instance, code).goals_in(graph)) {
     const std::optional<Run> run =
         find_run(instance, graph, [&](StateId state) { return goal_at(entry.second, state); });
@@ -312,7 +322,7 @@ std::optional<Fault> find_blocked_protocol(InstanceSearch& search, Code code) {
   FiniteInstance& smallest = search.facts().has_sequel_in_fork
                                  ? search.instance(search.one_per_each(0))
                                  : search.smallest();
-  const InstanceGraph& graph = smallest.graph(Reach::unbounded);
+  const InstanceGraph& graph = smallest.graph(GraphKind::unbounded);
   if (is_out_of_reach(smallest.conditions(), graph.graph, graph.known, [&](StateId state) {
         return may_be_blocked(smallest, graph.words_of(state), code);
       }))
@@ -327,13 +337,13 @@ std::optional<Fault> find_blocked_protocol(InstanceSearch& search, Code code) {
 std::optional<Fault> find_blocked_branch(InstanceSearch& search, Code code) {
   if (!has_each(search.source())) return std::nullopt;
   FiniteInstance& smallest = search.smallest();
-  const InstanceGraph& graph = smallest.graph(Reach::unbounded);
+  const InstanceGraph& graph = smallest.graph(GraphKind::unbounded);
   if (llvm::all_of(BlockedBranches(smallest, code).goals_in(graph), [&](const auto& entry) {
         return is_out_of_reach(smallest.conditions(), graph.graph, graph.known,
                                [&](StateId state) { return goal_at(entry.second, state); });
       }))
     return std::nullopt;
-  const InstanceSearch::Extent extent = search.extent_for(search.one_each());
+  const InstanceSearch::Extent extent = search.extent_for(search.one_per_key());
   std::optional<Fault> fault = search.run(
       extent, [&](FiniteInstance& instance) { return blocked_branch_in(instance, code); });
   search.rely_on(extent);

@@ -1,4 +1,4 @@
-#include "compiler/instance/dead_terms.h"
+#include "compiler/instance/checks/dead_terms.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -7,7 +7,7 @@
 
 #include "compiler/checks/dead_branches.h"
 #include "compiler/checks/warnings.h"
-#include "compiler/data/slice.h"
+#include "compiler/data/cone_of_influence.h"
 #include "compiler/model/structure.h"
 
 namespace gtc {
@@ -17,7 +17,7 @@ namespace {
 /// if it is taken for a tracked one.
 class TermSearch {
  public:
-  TermSearch(FiniteInstance& instance, Reach reach)
+  TermSearch(FiniteInstance& instance, GraphKind reach)
       : instance_(instance),
         graph_(instance.graph(reach)),
         expressions_(instance.expressions()),
@@ -81,13 +81,13 @@ class TermSearch {
       conditions_[{source, TermStage::taken}].emplace_back(state, taken);
     };
     for (const PendingGuard& guard : front.guards) {
-      if (instance_.standing_of(guard.occurrence) == Standing::tracked)
+      if (instance_.kind_of(guard.occurrence) == CopyKind::tracked)
         add(guard.occurrence, expressions_.condition(guard.approach),
             expressions_.condition(guard.action));
     }
     for (const Offer& offer : front.offers) {
       const Origin origin = instance_.copies().origins[offer.occurrence];
-      if (origin.standing != Standing::tracked) continue;
+      if (origin.kind != CopyKind::tracked) continue;
       const MessageId message = instance_.source().terms[origin.source].message;
       if (offer.is_locked) {
         locked_in_.try_emplace(message, offer.message, std::vector(words.begin(), words.end()));
@@ -139,7 +139,7 @@ FiniteInstance* whole_instance(InstanceSearch& search) {
   if (has_each(search.source())) return nullptr;
   FiniteInstance* whole = nullptr;
   search.run({}, [&](FiniteInstance& instance) {
-    const InstanceGraph& graph = instance.graph(Reach::bounded);
+    const InstanceGraph& graph = instance.graph(GraphKind::bounded);
     if (whole == nullptr &&
         is_out_of_reach(instance.conditions(), graph.graph, graph.known, [&](StateId state) {
           return instance.expressions().literal(!graph.is_exact(state));
@@ -155,7 +155,7 @@ FiniteInstance* whole_instance(InstanceSearch& search) {
 void warn_of_dead_copies(InstanceSearch& search, Diagnostics& diagnostics) {
   FiniteInstance* whole = whole_instance(search);
   FiniteInstance& instance = whole != nullptr ? *whole : search.smallest();
-  TermSearch terms(instance, whole != nullptr ? Reach::bounded : Reach::unbounded);
+  TermSearch terms(instance, whole != nullptr ? GraphKind::bounded : GraphKind::unbounded);
   const auto can_hold = [&](TermId term) {
     return instance.conditions().solver.is_satisfiable(
         instance.approximate(instance.expressions().condition(search.source().terms[term].action)));
@@ -174,9 +174,7 @@ void warn_of_bypassed_copies(InstanceSearch& search, Diagnostics& diagnostics) {
   if (search.source().constraints.empty()) return;
   FiniteInstance& instance = search.instance(search.facts().places);
   PackedSystem& system = instance.system();
-  const auto is_tracked = [&](TermId term) {
-    return instance.standing_of(term) == Standing::tracked;
-  };
+  const auto is_tracked = [&](TermId term) { return instance.kind_of(term) == CopyKind::tracked; };
   FunctionSystem tracked({system.width(), system.initial(), system.remedy()},
                          [&](Words state, Successors& out) {
                            const Front front = system.front(state);

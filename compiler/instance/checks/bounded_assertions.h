@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "compiler/instance/search.h"
+#include "compiler/instance/checks/search.h"
 
 namespace gtc {
 

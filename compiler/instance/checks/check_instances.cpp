@@ -1,4 +1,4 @@
-#include "compiler/instance/check_instances.h"
+#include "compiler/instance/checks/check_instances.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -8,12 +8,12 @@
 #include "compiler/checks/data_checks.h"
 #include "compiler/checks/replay.h"
 #include "compiler/checks/warnings.h"
-#include "compiler/instance/ambiguity.h"
-#include "compiler/instance/blocking.h"
-#include "compiler/instance/bounded_assertions.h"
-#include "compiler/instance/confirm.h"
-#include "compiler/instance/dead_terms.h"
-#include "compiler/instance/run_text.h"
+#include "compiler/instance/checks/ambiguity.h"
+#include "compiler/instance/checks/blocking.h"
+#include "compiler/instance/checks/bounded_assertions.h"
+#include "compiler/instance/checks/confirm.h"
+#include "compiler/instance/checks/dead_terms.h"
+#include "compiler/instance/checks/run_text.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
@@ -42,22 +42,23 @@ bool is_inductive_in(FiniteInstance& instance, const InstanceGraph& graph, ExprI
 
 Fault explain_broken(FiniteInstance& instance, const InstanceGraph& graph, const Run& run) {
   const Protocol& source = instance.source();
-  const InstanceRun told(instance, graph, run);
-  const auto broken = llvm::find_if(source.invariants,
-                                    [&](const Claim& each) { return !told.holds(each.condition); });
+  const InstanceRun source_run(instance, graph, run);
+  const auto broken = llvm::find_if(
+      source.invariants, [&](const Claim& each) { return !source_run.holds(each.condition); });
   const Claim& claim = broken != source.invariants.end() ? *broken : source.invariants.front();
-  Fault fault = told.fault(Code::invariant);
+  Fault fault = source_run.fault(Code::invariant);
   Diagnostic& error = fault.error;
   error.message = concat(moment(*error.trace), ", the invariant ",
                          ticked(to_text(source, claim.condition)), " does not hold");
-  error.marks = {{claim.span, told.describe(source.expressions.leaves(claim.condition))}};
+  error.marks = {{claim.span, source_run.describe(source.expressions.leaves(claim.condition))}};
   if (run.steps.empty()) {
     error.help = "change the first values, or `assume` what the inputs must meet";
     return fault;
   }
-  const Message& last = source.messages[told.last_term().message];
+  const Message& last = source.messages[source_run.last_term().message];
   error.marks.push_back(
-      {last.action != ActionId::none ? last.action_span : told.last_term().span, "this breaks it"});
+      {last.action != ActionId::none ? last.action_span : source_run.last_term().span,
+       "this breaks it"});
   error.help = concat("narrow the `where` of ", error.trace->back(),
                       " so that its `do` keeps the invariant");
   return fault;
@@ -68,7 +69,7 @@ std::optional<Fault> broken_invariant_in(FiniteInstance& instance) {
   for (const Claim& claim : instance.source().invariants)
     conditions.push_back(instance.slots().scalar(claim.condition));
   const ExprId invariant = instance.expressions().all(conditions);
-  InstanceGraph& graph = instance.graph(Reach::bounded);
+  InstanceGraph& graph = instance.graph(GraphKind::bounded);
   if (!is_inductive_in(instance, graph, invariant)) {
     const ExprId fails = instance.expressions().negation(invariant);
     if (const std::optional<Run> run = find_run(instance, graph, [&](StateId state) {
@@ -138,10 +139,10 @@ class InstanceChecks {
     }
   }
 
-  /// Reports a fault if its run holds up, and otherwise that the check is undecided.
+  /// Reports a fault if its run replays, and otherwise that the check is undecided.
   void report(Fault fault) {
-    if (fault.counterexample &&
-        !holds_up(fault, source_, vocabulary_.protocol(), vocabulary_.alphabet(), budget_)) {
+    if (fault.counterexample && !replays_in_monitor(fault, source_, vocabulary_.protocol(),
+                                                    vocabulary_.alphabet(), budget_)) {
       fault = {
           {.code = Code::undecided,
            .message = concat("the check for ", ticked(name(fault.error.code)),
@@ -178,7 +179,7 @@ class InstanceChecks {
   /// checks then rely on them. So they do on any one that is kept true on its own.
   bool proves_invariants() {
     FiniteInstance& instance = search_.smallest();
-    const InstanceGraph& graph = instance.graph(Reach::unbounded);
+    const InstanceGraph& graph = instance.graph(GraphKind::unbounded);
     const auto proves = [&](llvm::ArrayRef<Claim> claims) {
       llvm::SmallVector<ExprId> conditions;
       for (const Claim& claim : claims) {
@@ -195,7 +196,7 @@ class InstanceChecks {
   }
 
   void check_invariants() {
-    const InstanceSearch::Extent extent = search_.extent_for(search_.one_each());
+    const InstanceSearch::Extent extent = search_.extent_for(search_.one_per_key());
     settle(search_.run(extent, broken_invariant_in));
     search_.rely_on(extent);
   }

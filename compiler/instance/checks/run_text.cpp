@@ -1,4 +1,4 @@
-#include "compiler/instance/run_text.h"
+#include "compiler/instance/checks/run_text.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "compiler/checks/replay.h"
+#include "compiler/data/elements.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/items.h"
 #include "compiler/model/notation.h"
@@ -18,9 +19,7 @@ namespace gtc {
 namespace {
 
 std::string cells_text(llvm::ArrayRef<Literal> cells) {
-  const std::string text =
-      llvm::join(texts_of(cells, [](const Literal& cell) { return to_text(cell); }), ", ");
-  return cells.size() == 1 ? text : concat("(", text, ")");
+  return describe_tuple(texts_of(cells, [](const Literal& cell) { return to_text(cell); }));
 }
 
 std::string rows_text(const Collection& collection, const std::vector<Literals>& rows) {

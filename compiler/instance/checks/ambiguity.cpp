@@ -1,4 +1,4 @@
-#include "compiler/instance/ambiguity.h"
+#include "compiler/instance/checks/ambiguity.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -8,7 +8,7 @@
 
 #include "compiler/checks/replay.h"
 #include "compiler/data/overlaps.h"
-#include "compiler/instance/run_text.h"
+#include "compiler/instance/checks/run_text.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
@@ -40,7 +40,7 @@ bool have_same_result(FiniteInstance& instance, const CopyStep& first, const Cop
 std::map<SymbolId, std::vector<CopyStep>> tracked_steps(FiniteInstance& instance, Words state) {
   std::map<SymbolId, std::vector<CopyStep>> found;
   for (CopyStep& step : instance.steps(instance.system().front(state))) {
-    if (instance.standing_of(step.occurrence) == Standing::tracked)
+    if (instance.kind_of(step.occurrence) == CopyKind::tracked)
       found[instance.conditions().label(step.label).symbol].push_back(std::move(step));
   }
   return found;
@@ -50,7 +50,7 @@ std::map<SymbolId, std::vector<CopyStep>> tracked_steps(FiniteInstance& instance
 enum class Overlapping : std::uint8_t { never, alike, differently };
 
 Overlapping overlapping_in(FiniteInstance& instance) {
-  const InstanceGraph& graph = instance.graph(Reach::unbounded);
+  const InstanceGraph& graph = instance.graph(GraphKind::unbounded);
   std::map<std::pair<LabelId, LabelId>, bool> answers;
   const auto compare = [&](const CopyStep& first, const CopyStep& second) {
     const auto [entry, is_new] = answers.try_emplace({first.label, second.label});
@@ -77,7 +77,7 @@ Overlapping overlapping_in(FiniteInstance& instance) {
 
 /// An instance that tracks one value more than an event has. Two targets that agree on the event's
 /// own branch can still treat the others differently, as when one of them starts the `each` afresh.
-FiniteInstance& with_bystander(InstanceSearch& search) {
+FiniteInstance& with_one_more_value(InstanceSearch& search) {
   KeyCounts values = search.facts().places;
   for (std::size_t& count : values) ++count;
   return search.instance(values);
@@ -127,9 +127,9 @@ std::vector<Mark> marks_of(FiniteInstance& instance, std::array<CopyStep, 2> ste
 
 /// An error `undecided`, if the unbounded graph has a conflict that may be reached.
 std::optional<Diagnostic> possible_conflict(InstanceSearch& search) {
-  FiniteInstance& instance = with_bystander(search);
+  FiniteInstance& instance = with_one_more_value(search);
   Conditions& conditions = instance.conditions();
-  const InstanceGraph& graph = instance.graph(Reach::unbounded);
+  const InstanceGraph& graph = instance.graph(GraphKind::unbounded);
   std::optional<std::array<CopyStep, 2>> first;
   std::map<StateId, llvm::SmallVector<ExprId>> goals;
   std::size_t count = 0;
@@ -161,22 +161,22 @@ std::optional<Diagnostic> possible_conflict(InstanceSearch& search) {
 
 Fault explain_overlap(FiniteInstance& instance, const InstanceGraph& graph, const Run& run,
                       const Overlap& overlap, const Solution& event) {
-  const InstanceRun told(instance, graph, run);
+  const InstanceRun source_run(instance, graph, run);
   const std::array<CopyStep, 2> steps = steps_of(instance, graph, overlap).value();
-  Fault fault = told.fault(Code::nondeterministic);
+  Fault fault = source_run.fault(Code::nondeterministic);
   Diagnostic& error = fault.error;
   const std::string when = moment(*error.trace);
-  told.add_event(instance.conditions().label(steps[0].label).symbol,
-                 instance.name_of(steps[0].label), event.parts, fault);
+  source_run.add_event(instance.conditions().label(steps[0].label).symbol,
+                       instance.name_of(steps[0].label), event.parts, fault);
   error.message = concat(when, ", the event ", error.run.back(), " can continue in two ways");
-  error.marks = marks_of(instance, steps, &told);
+  error.marks = marks_of(instance, steps, &source_run);
   std::set<ExprId> leaves;
   for (const CopyStep& step : steps) {
     const ActionId action =
         instance.copies().as_written(instance.conditions().label(step.label).action);
     instance.expressions().add_leaves(instance.expressions().condition(action), leaves);
   }
-  if (const std::string values = told.describe(leaves); !values.empty())
+  if (const std::string values = source_run.describe(leaves); !values.empty())
     add_note(error, "that is so with " + values);
   if (overlap.assignments_differ)
     add_note(error, "the two leave different values in the variables");
@@ -188,7 +188,7 @@ Fault explain_overlap(FiniteInstance& instance, const InstanceGraph& graph, cons
 
 std::optional<Fault> real_conflict(FiniteInstance& instance) {
   Conditions& conditions = instance.conditions();
-  const InstanceGraph& graph = instance.graph(Reach::bounded);
+  const InstanceGraph& graph = instance.graph(GraphKind::bounded);
   std::map<StateId, std::vector<Overlap>> overlaps;
   std::size_t count = 0;
   visit_conflicts(conditions, graph.graph, graph.known, Conflicts::all,
@@ -217,7 +217,7 @@ std::optional<Fault> real_conflict(FiniteInstance& instance) {
 bool may_overlap(InstanceSearch& search) {
   const Overlapping found = overlapping_in(search.instance(search.facts().places));
   if (found != Overlapping::alike) return found == Overlapping::differently;
-  return overlapping_in(with_bystander(search)) == Overlapping::differently;
+  return overlapping_in(with_one_more_value(search)) == Overlapping::differently;
 }
 
 std::optional<Fault> find_ambiguity(InstanceSearch& search) {

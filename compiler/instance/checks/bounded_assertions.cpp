@@ -1,20 +1,21 @@
-#include "compiler/instance/bounded_assertions.h"
+#include "compiler/instance/checks/bounded_assertions.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <utility>
 
 #include "compiler/checks/assertions.h"
-#include "compiler/instance/run_text.h"
+#include "compiler/instance/checks/run_text.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
 namespace {
 
-std::optional<Fault> check_in(FiniteInstance& instance, Reach reach, const Assertion& assertion) {
+std::optional<Fault> check_in(FiniteInstance& instance, GraphKind reach,
+                              const Assertion& assertion) {
   const InstanceGraph& graph = instance.graph(reach);
   Expressions& expressions = instance.expressions();
-  const bool is_unbounded = reach == Reach::unbounded;
+  const bool is_unbounded = reach == GraphKind::unbounded;
   const auto counts = [&](StateId state) { return is_unbounded || graph.is_exact(state); };
   const auto on_event = [&](ExprId condition, StateId state) {
     if (graph.is_exact(state)) return instance.slots().scalar(condition);
@@ -54,12 +55,12 @@ std::optional<Fault> run_to_extent(InstanceSearch& search, const InstanceSearch:
 
 std::optional<Fault> check_possible(InstanceSearch& search, const Assertion& assertion) {
   // Here a run is good news, so the search is told of one as if it were a fault.
-  if (search.run(search.extent_for(search.one_each()), [&](FiniteInstance& instance) {
-        return check_in(instance, Reach::bounded, assertion) ? std::nullopt
-                                                             : std::optional(Fault{});
+  if (search.run(search.extent_for(search.one_per_key()), [&](FiniteInstance& instance) {
+        return check_in(instance, GraphKind::bounded, assertion) ? std::nullopt
+                                                                 : std::optional(Fault{});
       }))
     return std::nullopt;
-  if (std::optional<Fault> fault = check_in(search.smallest(), Reach::unbounded, assertion))
+  if (std::optional<Fault> fault = check_in(search.smallest(), GraphKind::unbounded, assertion))
     return fault;
   return left_unchecked(
       concat("no run with up to ", search.last_size(), " keys or elements shows it"));
@@ -68,30 +69,31 @@ std::optional<Fault> check_possible(InstanceSearch& search, const Assertion& ass
 std::optional<Fault> check_safety(InstanceSearch& search, const Assertion& assertion) {
   const KeyCounts needed =
       assertion.pattern ? values_for_pattern(search.source(), search.alphabet(), *assertion.pattern)
-                        : search.one_each();
+                        : search.one_per_key();
   const InstanceSearch::Extent extent = search.extent_for(needed);
   if (!extent.cutoff || search.has_collections()) {
     try {
-      if (!check_in(search.instance(needed), Reach::unbounded, assertion)) return std::nullopt;
+      if (!check_in(search.instance(needed), GraphKind::unbounded, assertion)) return std::nullopt;
     } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the bounded search below remains
     }
   }
   return run_to_extent(search, extent, [&](FiniteInstance& instance) {
-    return check_in(instance, Reach::bounded, assertion);
+    return check_in(instance, GraphKind::bounded, assertion);
   });
 }
 
 /// The bounded graph has no way back from beyond its bounds, so what holds in it holds. A trap in
 /// it is real only if the larger graph has one too.
 std::optional<Fault> check_traps(InstanceSearch& search, const Assertion& assertion) {
-  const Reach beyond = search.facts().are_independent ? Reach::then_spare : Reach::then_others;
+  const GraphKind beyond =
+      search.facts().are_independent ? GraphKind::then_spare : GraphKind::then_others;
   const std::size_t more = assertion.kind == Assertion::Kind::leads_to ? 1 : 0;
   const InstanceSearch::Extent extent = assertion.kind == Assertion::Kind::terminates
                                             ? search.extent_for(search.one_per_each(0))
                                             : search.extent_of_traps(more);
   return run_to_extent(search, extent, [&](FiniteInstance& instance) {
-    return check_in(instance, Reach::bounded, assertion) ? check_in(instance, beyond, assertion)
-                                                         : std::nullopt;
+    return check_in(instance, GraphKind::bounded, assertion) ? check_in(instance, beyond, assertion)
+                                                             : std::nullopt;
   });
 }
 

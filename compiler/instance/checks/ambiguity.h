@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "compiler/dfa/dfa.h"
-#include "compiler/instance/search.h"
+#include "compiler/instance/checks/search.h"
 
 namespace gtc {
 

@@ -1,11 +1,12 @@
-#include "compiler/instance/search.h"
+#include "compiler/instance/checks/search.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "compiler/data/slice.h"
+#include "compiler/data/cone_of_influence.h"
+#include "compiler/instance/checks/confirm.h"
 #include "compiler/model/lowering.h"
 #include "compiler/model/structure.h"
 
@@ -96,7 +97,8 @@ std::optional<Fault> InstanceSearch::run(const Extent& extent, Check check) {
       tried.conditions().solver.renew();
       if (std::optional<Fault> fault = check(tried)) {
         if (fault->counterexample)
-          fault->counterexample = for_protocol(*fault->counterexample, tried.protocol(), lowered_);
+          fault->counterexample =
+              translated_run(*fault->counterexample, tried.protocol(), lowered_);
         return fault;
       }
     } catch (const Failure&) {
@@ -124,27 +126,6 @@ std::optional<Run> find_run(FiniteInstance& instance, const InstanceGraph& graph
 bool has_run(FiniteInstance& instance, const InstanceGraph& graph, Reachability::Goal goal) {
   return !is_out_of_reach(instance.conditions(), graph.graph, graph.known, goal) &&
          Reachability(instance.conditions(), graph.graph, graph.known).can_reach(goal);
-}
-
-Counterexample for_protocol(const Counterexample& run, const Protocol& from, const Protocol& to) {
-  std::map<EventPart, std::size_t> places;
-  for (const PartId id : from.expressions.parts()) places[from.expressions[id]] = index(id);
-  Counterexample made{run.start, {}};
-  made.start.resize(std::min(run.start.size(), to.variables.size()));
-  while (made.start.size() < to.variables.size())
-    made.start.push_back(zero_of(to.variables[id_at<VariableId>(made.start.size())].type));
-  for (const auto& [symbol, values] : run.events) {
-    Literals parts;
-    for (const PartId id : to.expressions.parts()) {
-      const EventPart& part = to.expressions[id];
-      const auto place = places.find(part);
-      const bool is_known = place != places.end() && place->second < values.size();
-      parts.push_back(is_known ? values[place->second] : zero_of(part.type));
-      if (part.kind == EventPart::Kind::symbol) parts.back() = std::int64_t{index(symbol)};
-    }
-    made.events.push_back({symbol, std::move(parts)});
-  }
-  return made;
 }
 
 }  // namespace gtc

@@ -3,12 +3,13 @@
 // A fresh value of a key can usually start a branch, so the whole protocol is seldom blocked. It is
 // a fault too if one branch can neither go on nor end, whatever the rest of the protocol does. That
 // is reported where the branch's own state shows it: its next messages fail for all values that
-// others can still give the variables, or wait for messages that only this branch takes.
+// others can still give the variables, or wait for messages that only this branch takes. A branch
+// that a `catch` can abandon is never blocked in this sense.
 #pragma once
 
 #include <optional>
 
-#include "compiler/instance/search.h"
+#include "compiler/instance/checks/search.h"
 
 namespace gtc {
 
