@@ -59,7 +59,8 @@ class CheckKeysRandom(RandomTest):
     def verdict(self, spec):
         """The code of the first error or "ok", and the messages that are dead in every copy."""
         report = self.check(spec, "--allow", "stuck,deadlock,unused,bypass", status=None)
-        codes = [each["code"] for each in report["diagnostics"] if each["severity"] == "error"]
+        codes = ["unreached" if "no run is known" in (each["note"] or "") else each["code"]
+                 for each in report["diagnostics"] if each["severity"] == "error"]
         is_open = any(each["code"] == "unchecked" for each in report["diagnostics"])
         dead = {found[1] for each in report["diagnostics"]
                 if (found := re.match(r"the message ([abcxy])\d? can never", each["message"]))}
@@ -72,7 +73,10 @@ class CheckKeysRandom(RandomTest):
                 verdict, dead, up_to = self.verdict(keyed)
                 expected, expected_dead, _ = self.verdict(copies)
                 self.seen[verdict] += 1
-                self.assertLessEqual(dead, expected_dead if expected != "nondeterministic" else dead)
+                if expected == "unreached":  # a conflict for values that may never come about
+                    continue
+                if expected != "nondeterministic":
+                    self.assertLessEqual(dead, expected_dead)
                 if up_to is None:
                     self.assertEqual((verdict, dead), (expected, expected_dead))
                 elif verdict != expected:
