@@ -72,7 +72,7 @@ const GrowingRows& rows_named(const monitor::MonitorProgram& program,
   const Expressions& expressions = program.protocol().expressions;
   for (const CollectionId id : expressions.collections()) {
     if (expressions[id].is_declared() && expressions[id].name == name)
-      return gt::detail::CollectionAccess(state.first_collections())[index(id)];
+      return state.first_collections()[index(id)];
   }
   return gt::detail::CollectionAccess()[0];
 }

@@ -33,6 +33,7 @@ LazyDfa::LazyDfa(const MonitorProgram& program, CacheOptions options)
       symbol_count_(program.tables().symbol_count),
       has_data_(program.has_data()),
       reads_values_(program.reads_values()),
+      has_timers_(!program.protocol().timers.empty()),
       next_serial_(options.number),
       // Only cached steps follow the minimal DFA, and a net's steps cost far more than caching
       // them.
@@ -72,14 +73,15 @@ State LazyDfa::expand(CompactState& from) {
   Alternative& member = set->alternatives.front();
   member.store.assign(from.store.begin(), from.store.end());
   member.type = {from.point, std::move(from.node)};
-  member.collections = std::move(from.collections);
+  member.collections = {};
   update(*set, from.member_can_end);
   return set;
 }
 
 void LazyDfa::compact(State state, CompactState& into) {
   assert(!into.set && !into.node && "the state that is replaced has been moved out");
-  if (!has_data_ || state->alternatives.size() != 1 || !state->has_one_owner()) {
+  if (!has_data_ || state->alternatives.size() != 1 || !state->has_one_owner() ||
+      has_elements(state->alternatives)) {
     into.set = std::move(state);
     into.store.clear();
     return;
@@ -89,7 +91,6 @@ void LazyDfa::compact(State state, CompactState& into) {
   into.node = std::move(member.type.node);
   into.point = member.type.point;
   into.member_can_end = state->known_can_end;
-  into.collections = std::move(member.collections);
   into.store.assign(member.store.begin(), member.store.end());
   spare_ = std::move(state);
 }
@@ -106,8 +107,7 @@ State LazyDfa::make_set() const {
 void LazyDfa::update(StateSet& set, std::optional<bool> known_can_end) {
   assert(set.has_one_owner() && "a set that others hold never changes");
   set.serial = std::exchange(next_serial_, next_serial_ + options_.group_size);
-  set.hash = 0;
-  for (const Alternative& state : set.alternatives) set.hash = mix(set.hash, state.hash());
+  set.known_hash = 0;
   set.known_can_end = known_can_end;
   if (!known_can_end && !program_.has_collections())
     set.known_can_end = nfa_.can_end(set.alternatives);
@@ -189,7 +189,7 @@ LazyDfa::Transition& LazyDfa::add_transition(const State& state, SymbolId symbol
 }
 
 gt::Reason LazyDfa::step_slowly(State& state, SymbolId symbol, Parts parts, Mode mode) {
-  if (reads_values_ && program_.test_timers(state, symbol, parts, unmet_))
+  if (has_timers_ && reads_values_ && program_.test_timers(state, symbol, parts, unmet_))
     return unclear_verdict(state, symbol, parts);
   if (mode == Mode::owned && (has_data_ || uncached_steps_ > 0))
     return step_owned(state, symbol, parts);
@@ -217,7 +217,7 @@ gt::Reason LazyDfa::unclear_verdict(const State& state, SymbolId symbol, Parts p
 }
 
 gt::Reason LazyDfa::verdict(const State& state, SymbolId symbol, Parts parts) {
-  return reads_values_ && program_.test_timers(state, symbol, parts, unmet_)
+  return has_timers_ && reads_values_ && program_.test_timers(state, symbol, parts, unmet_)
              ? unclear_verdict(state, symbol, parts)
              : try_event(state, symbol, parts);
 }

@@ -163,7 +163,7 @@ class LazyDfa {
 
   /// Hashes and compares sets by their members.
   struct ByMembers {
-    std::size_t operator()(const State& state) const { return state->hash; }
+    std::size_t operator()(const State& state) const { return state->hash(); }
     bool operator()(const State& a, const State& b) const {
       return a->dfa_states == b->dfa_states && a->alternatives == b->alternatives;
     }
@@ -211,6 +211,7 @@ class LazyDfa {
   std::uint32_t symbol_count_;
   bool has_data_;
   bool reads_values_;
+  bool has_timers_;
 
   /// The name of the latest accepted event, and its `AcceptedEvent::unmet`. Only steps with values
   /// set them.

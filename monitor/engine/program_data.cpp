@@ -42,7 +42,7 @@ struct UnmetRecorder {
 Valuation MonitorProgram::values_in(const CompactState& state) const {
   Valuation values =
       interpreter().read(gt::detail::WordReader(state.first_store() + tables_.store_words));
-  values.collections = gt::detail::CollectionAccess(state.first_collections());
+  values.collections = state.first_collections();
   return values;
 }
 

@@ -11,7 +11,8 @@
 #include <string_view>
 
 #include "compiler/automata/automaton.h"
-#include "runtime/gt/lazy.hpp"
+#include "compiler/support/word_table.h"
+#include "runtime/gt/changes.hpp"
 
 namespace gtc::monitor {
 
@@ -41,6 +42,15 @@ struct StateSet {
 
   bool has_one_owner() { return std::atomic_ref(owners).load(std::memory_order_acquire) == 1; }
 
+  /// A hash of the members. Most sets that change in place are never asked for one.
+  std::uint64_t hash() {
+    if (known_hash != 0) return known_hash;
+    std::uint64_t all = 0;
+    for (const Alternative& state : alternatives) all = mix(all, state.hash());
+    if (!is_concurrent) known_hash = all;
+    return all;
+  }
+
   std::uint32_t owners = 0;
   /// True if several threads may hold the set. Its owners are then counted atomically, and its
   /// optional members are never filled in late.
@@ -51,7 +61,8 @@ struct StateSet {
   /// Tells this set from all others, also from what it held before its latest change. Sets are
   /// numbered in the order of their making, which unlike their addresses is the same in every run.
   std::uint64_t serial = 0;
-  std::uint64_t hash = 0;
+  /// What `hash` has answered, or 0.
+  std::uint64_t known_hash = 0;
   /// Sorted and distinct. Each is a type with its DCS and values, or a marking of a net.
   Alternatives alternatives;
   /// The states that the same events lead to in the program's minimal DFA, if it has one.
@@ -64,16 +75,18 @@ struct StateSet {
 using State = llvm::IntrusiveRefCntPtr<StateSet>;
 
 /// A State in less room, for a run that is between events. A run with data soon has a set that no
-/// other run shares, and that usually has one member. Only that member is then kept, without the
-/// set around it. `LazyDfa::compact` and `LazyDfa::expand` convert between the two forms.
+/// other run shares, and that usually has one member. Unless it has elements in its collections,
+/// only that member is then kept, without the set around it. `LazyDfa::compact` and
+/// `LazyDfa::expand` convert between the two forms.
 struct CompactState {
   std::optional<bool> known_can_end() const { return set ? set->known_can_end : member_can_end; }
   /// The `Alternative::store` of the first member.
   const std::uint64_t* first_store() const {
     return set ? set->alternatives.front().store.data() : store.data();
   }
-  const gt::detail::SharedCollections& first_collections() const {
-    return set ? set->alternatives.front().collections : collections;
+  gt::detail::CollectionAccess first_collections() const {
+    return set ? gt::detail::CollectionAccess(set->alternatives.front().collections)
+               : gt::detail::CollectionAccess();
   }
 
   /// The whole set, or null if the fields below hold its only member.
@@ -83,7 +96,6 @@ struct CompactState {
   std::uint32_t point = 0;
   std::optional<bool> member_can_end = {};
   llvm::SmallVector<std::uint64_t, 0> store = {};
-  gt::detail::SharedCollections collections = {};
 };
 
 /// A run of the protocol, for a report: a whole conversation, or with `--each` one slice of it.
