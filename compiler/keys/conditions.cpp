@@ -38,8 +38,8 @@ ExprId map_tests(Expressions& expressions, ExprId condition,
   });
 }
 
-ExprId beside_mark(Expressions& expressions, ExprId test, ExprId condition) {
-  return condition == ExprId::no ? expressions.negation(test) : condition;
+ExprId beside_mark(Expressions& expressions, ExprId test, ExprId rest) {
+  return rest == ExprId::no ? expressions.negation(test) : rest;
 }
 
 ExprId unmarked(Expressions& expressions, ExprId condition) {

@@ -32,8 +32,8 @@ ExprId with_zeros(Expressions& expressions, ExprId value, llvm::ArrayRef<Variabl
 ActionId with_nothing_in(Expressions& expressions, ActionId id, llvm::ArrayRef<CollectionId> maps,
                          llvm::ArrayRef<VariableId> variables);
 
-/// What to join by `and` to a marked `test`, so that `condition` must hold too. That is `condition`
+/// What to join by `and` to a marked `test`, so that `rest` must hold too. That is `rest`
 /// itself, unless it is `false`, which would absorb the mark and so change the reason of a refusal.
-ExprId beside_mark(Expressions& expressions, ExprId test, ExprId condition);
+ExprId beside_mark(Expressions& expressions, ExprId test, ExprId rest);
 
 }  // namespace gtc

@@ -175,20 +175,22 @@ std::string to_text(const Protocol& protocol, ActionId id) {
 std::string describe_values(const Protocol& protocol, const std::set<ExprId>& leaves,
                             llvm::ArrayRef<gt::Value> variables, llvm::ArrayRef<gt::Value> parts) {
   std::vector<std::string> texts;
-  for (const bool is_part : {true, false}) {
-    for (const ExprId id : leaves) {
-      const Expr& leaf = protocol.expressions[id];
-      if (leaf.op == Op::collection || leaf.op == Op::element) continue;
-      if (leaf.reads_event != is_part || (is_part && parts.empty())) continue;
-      const gt::Value value = (is_part ? parts : variables)[leaf.number];
-      const EventPart* part = is_part ? &protocol.expressions[id_at<PartId>(leaf.number)] : nullptr;
-      if (is_part && !is_telling(protocol.expressions, *part, leaves, parts)) continue;
-      texts.push_back(concat(to_text(protocol, id), " = ",
-                             is_part && is_packed(*part)
-                                 ? packed_text(value.string())
-                                 : shortened_text(to_literal(value, leaf.type))));
+  std::vector<std::string> of_variables;
+  for (const ExprId id : leaves) {
+    const Expr& leaf = protocol.expressions[id];
+    if (leaf.op == Op::collection || leaf.op == Op::element) continue;
+    const std::string start = to_text(protocol, id) + " = ";
+    if (!leaf.reads_event) {
+      of_variables.push_back(start + shortened_text(to_literal(variables[leaf.number], leaf.type)));
+      continue;
     }
+    const EventPart& part = protocol.expressions[id_at<PartId>(leaf.number)];
+    if (parts.empty() || !is_telling(protocol.expressions, part, leaves, parts)) continue;
+    const gt::Value value = parts[leaf.number];
+    texts.push_back(start + (is_packed(part) ? packed_text(value.string())
+                                             : shortened_text(to_literal(value, leaf.type))));
   }
+  llvm::append_range(texts, of_variables);
   return abridged(texts, 16);
 }
 

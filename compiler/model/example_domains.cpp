@@ -18,7 +18,7 @@ using gt::detail::Decision;
 using gt::detail::Match;
 using gt::detail::Part;
 using gt::detail::Test;
-using Kind = EventPart::Kind;
+using PartKind = EventPart::Kind;
 
 constexpr std::array field_types{FieldType::boolean, FieldType::integer, FieldType::floating,
                                  FieldType::string};
@@ -46,7 +46,7 @@ std::string packed_roles(const Protocol& protocol, const std::vector<RoleId>& ro
 }  // namespace
 
 /// The expression of a part, if the protocol has that part.
-std::optional<ExprId> Examples::read(Kind kind, std::string_view name, FieldType type) const {
+std::optional<ExprId> Examples::read(PartKind kind, std::string_view name, FieldType type) const {
   const auto found = read_.find({kind, std::string(name), type});
   return found == read_.end() ? std::nullopt : std::optional(found->second);
 }
@@ -62,7 +62,7 @@ ExprId Examples::constraint(const Test& here, const PathEdge& before, const Choi
         {has_alternatives(here) ? presence_constraint(here, choice) : ExprId::yes,
          is_scalar ? field_constraint(here, *choice.value) : ExprId::yes});
   }
-  const std::optional<ExprId> sender = read(Kind::sender, "sender", FieldType::string);
+  const std::optional<ExprId> sender = read(PartKind::sender, "sender", FieldType::string);
   if (here.part != Part::sender || !sender) return ExprId::yes;
   return name_constraint(here, *sender, choice.value.value_or(""));
 }
@@ -71,7 +71,7 @@ ExprId Examples::constraint(const Test& here, const PathEdge& before, const Choi
 /// these applies is known only at the test of the second receiver.
 ExprId Examples::receiver_constraint(const Test& here, const PathEdge& before, const Choice& choice,
                                      Decision next) const {
-  const std::optional<ExprId> receiver = read(Kind::receiver, "receiver", FieldType::string);
+  const std::optional<ExprId> receiver = read(PartKind::receiver, "receiver", FieldType::string);
   if (!receiver) return ExprId::yes;
   Expressions& expressions = protocol_.expressions;
   const bool is_first = &test(before.from) == &here || test(before.from).part != Part::receiver;
@@ -106,7 +106,7 @@ ExprId Examples::field_constraint(const Test& here, const Literal& value) const 
   Expressions& expressions = protocol_.expressions;
   const auto part = [&](FieldType type) -> std::optional<ExprId> {
     if (!is_of_type(to_value(value), type)) return std::nullopt;
-    return read(Kind::field, here.field.view(), type);
+    return read(PartKind::field, here.field.view(), type);
   };
   if (const auto* truth = std::get_if<bool>(&value);
       truth != nullptr && decide(here, classifier_.cases, Value(!*truth)) ==
@@ -142,19 +142,20 @@ ExprId Examples::field_constraint(const Test& here, const Literal& value) const 
 ExprId Examples::presence_constraint(const Test& here, const Choice& choice) const {
   Expressions& expressions = protocol_.expressions;
   llvm::SmallVector<ExprId> conjuncts;
-  const auto require = [&](Kind kind, FieldType type, const Literal& value, bool is_equal = true) {
+  const auto require = [&](PartKind kind, FieldType type, const Literal& value,
+                           bool is_equal = true) {
     if (const std::optional<ExprId> part = read(kind, here.field.view(), type)) {
       const ExprId is_it = equals_literal(expressions, *part, value);
       conjuncts.push_back(is_equal ? is_it : expressions.negation(is_it));
     }
   };
   const Value scalar = choice.value && !choice.is_array ? to_value(*choice.value) : Value();
-  require(Kind::has_field, FieldType::boolean, choice.value.has_value());
-  require(Kind::has_integer, FieldType::boolean, scalar.type() == Value::Type::integer);
+  require(PartKind::has_field, FieldType::boolean, choice.value.has_value());
+  require(PartKind::has_integer, FieldType::boolean, scalar.type() == Value::Type::integer);
   for (const FieldType type : field_types) {
-    if (!is_of_type(scalar, type)) require(Kind::field, type, zero_of(type));
+    if (!is_of_type(scalar, type)) require(PartKind::field, type, zero_of(type));
   }
-  require(Kind::items, FieldType::string, "", !choice.is_array || choice.value == Literal(""));
+  require(PartKind::items, FieldType::string, "", !choice.is_array || choice.value == Literal(""));
   return expressions.all(conjuncts);
 }
 
@@ -163,10 +164,10 @@ ExprId Examples::symbol_constraint(SymbolId symbol) const {
   Expressions& expressions = protocol_.expressions;
   llvm::SmallVector<ExprId> conjuncts;
   for (const ExprId leaf : parts_[symbol]) {
-    const Kind kind = expressions[id_at<PartId>(expressions[leaf].number)].kind;
-    if (kind == Kind::symbol)
+    const PartKind kind = expressions[id_at<PartId>(expressions[leaf].number)].kind;
+    if (kind == PartKind::symbol)
       conjuncts.push_back(equals_literal(expressions, leaf, std::int64_t{index(symbol)}));
-    if (kind != Kind::receivers) continue;
+    if (kind != PartKind::receivers) continue;
     for (const MessageId id : alphabet_.symbols[symbol].messages) {
       const std::vector<RoleId>& to = protocol_.messages[id].to;
       if (!to.empty())

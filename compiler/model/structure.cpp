@@ -148,10 +148,8 @@ IdVector<TermId, bool> unbounded_terms(const Protocol& protocol) {
 
 bool has_each(const Protocol& protocol) {
   const IdVector<TermId, bool> reached = reached_terms(protocol);
-  for (const TermId id : protocol.terms.ids()) {
-    if (reached[id] && protocol.terms[id].kind == Term::Kind::each) return true;
-  }
-  return false;
+  return protocol.terms.ids().any(
+      [&](TermId id) { return reached[id] && protocol.terms[id].kind == Term::Kind::each; });
 }
 
 llvm::SmallVector<FieldType, 1> key_columns(const Key& key) {

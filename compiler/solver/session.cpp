@@ -168,7 +168,7 @@ z3::expr Encoding::quotient(ExprId id, const z3::expr& dividend, const z3::expr&
 /// `number` with its lowest `bits` bits cleared. That is a multiple of a quotient, whose constant
 /// all the masks of the number share.
 z3::expr Encoding::rounded_down(ExprId number, unsigned bits) {
-  const z3::expr whole = (*this)(number);
+  z3::expr whole = (*this)(number);
   if (bits == 0) return whole;
   const auto high_bits = static_cast<std::int64_t>(~std::uint64_t{0} << bits);
   // The quotient is by the negative power of two, since 2 to the 63rd is no int.

@@ -45,7 +45,7 @@ StringNumbers::StringNumbers(const Expressions& expressions) {
 std::size_t StringNumbers::class_of(std::string_view text) const {
   // The longest prefix of the text is also one of the last prefix that does not sort after it.
   while (true) {
-    const auto last = std::upper_bound(prefixes_.begin(), prefixes_.end(), text) - 1;
+    const auto last = std::ranges::upper_bound(prefixes_, text) - 1;
     if (text.starts_with(*last)) return static_cast<std::size_t>(last - prefixes_.begin());
     text = {text.begin(), std::ranges::mismatch(text, *last).in1};
   }

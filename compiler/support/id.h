@@ -40,6 +40,14 @@ class IdRange {
   Iterator begin() const { return {0}; }
   Iterator end() const { return {count_}; }
 
+  /// Whether `test` holds for some id. The iterator is too plain for the standard algorithms.
+  template <class Test>
+  bool any(Test test) const {
+    std::size_t position = 0;
+    while (position < count_ && !test(id_at<I>(position))) ++position;
+    return position < count_;
+  }
+
  private:
   std::size_t count_;
 };

@@ -172,6 +172,17 @@ Sections FindingBuilder::refusal_context(const Refusal& refusal,
   return sections;
 }
 
+/// The latest events of the branch or the conversation whose deadline is missed.
+Sections FindingBuilder::events_before(const Conversation& conversation, const Firing& firing,
+                                       Place place) const {
+  if (firing.keys.empty())
+    return {history("so far", conversation.history_of(firing.run.slice), place)};
+  const std::optional<KeyedBranch> branch =
+      branch_with_keys(program_, firing.run.state, program_.protocol().timers[firing.timer].keys,
+                       cells_of_keys(firing.keys));
+  return branch ? Sections{branch_history(*branch, place)} : Sections();
+}
+
 void FindingBuilder::report_fired(const Conversation& conversation, const Firing& firing,
                                   Finding::Rank rank, std::uint64_t repeat) const {
   const bool is_timeout = firing.reason == gt::Reason::accepted;
@@ -190,13 +201,7 @@ void FindingBuilder::report_fired(const Conversation& conversation, const Firing
       if (shows_duration) sections.insert(sections.begin(), {"waited", {to_text(firing.duration)}});
       return sections;
     }
-    if (!firing.keys.empty()) {
-      const std::optional<KeyedBranch> branch = branch_with_keys(
-          program_, firing.run.state, program_.protocol().timers[firing.timer].keys,
-          cells_of_keys(firing.keys));
-      return branch ? Sections{branch_history(*branch, place)} : Sections();
-    }
-    return Sections{history("so far", conversation.history_of(firing.run.slice), place)};
+    return events_before(conversation, firing, place);
   };
   const auto attributes = [&](llvm::json::OStream& json) {
     if (shows_duration)

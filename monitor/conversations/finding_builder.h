@@ -59,6 +59,7 @@ class FindingBuilder {
   std::vector<MessageId> expected_instead(const Refusal& refusal,
                                           const BranchContext& branches) const;
   Sections refusal_context(const Refusal& refusal, const BranchContext& branches) const;
+  Sections events_before(const Conversation& conversation, const Firing& firing, Place place) const;
   Lines expected_names(llvm::ArrayRef<RunState> runs) const;
   Sections unended_context(const std::vector<RunState>& unended, const History& events,
                            Place place) const;

@@ -106,7 +106,7 @@ std::optional<StepResult> Slices::find_refusal(SymbolId symbol, Parts parts) {
   std::optional<StepResult> found;
   std::uint64_t arrival = 0;
   for (const SliceGroup& group : llvm::make_second_range(groups_)) {
-    if (found && group.state->hash != found->run.state->hash) break;
+    if (found && group.state->hash() != found->run.state->hash()) break;
     if (found && first_of(group)->arrival() >= arrival) continue;
     const Reason reason = dfa_.verdict(group.state, symbol, parts);
     if (reason == Reason::accepted) continue;
@@ -227,6 +227,7 @@ std::vector<RunState> Slices::unended() const {
                       slice->arrival());
   });
   std::vector<RunState> runs;
+  runs.reserve(named.size() + nameless.size());
   for (const Slice* slice : named) runs.push_back({slice->group->state, table_.value_of(*slice)});
   llvm::append_range(runs, nameless);
   return runs;

@@ -24,11 +24,9 @@ Digest kinds_of(llvm::ArrayRef<Tick> dues) {
 
 /// For two groups whose timers are of the same kinds.
 bool have_same_common_timers(const Clock& clock, const Timers& first, const Timers& second) {
-  for (const TimerId timer : clock.timers()) {
-    if (first.dues[index(timer)] < SliceGroup::own && !clock.is_same(timer, first, second))
-      return false;
-  }
-  return true;
+  return !clock.timers().any([&](TimerId timer) {
+    return first.dues[index(timer)] < SliceGroup::own && !clock.is_same(timer, first, second);
+  });
 }
 
 }  // namespace
@@ -78,7 +76,7 @@ void Slices::join(Slice& slice, const State& state, std::uint64_t arrival) {
       if (due < gt::detail::never && !is_inherited && !clock_.has_keys(timer))
         due = SliceGroup::own;
     }
-    const std::array key{state->hash, state->serial, kinds_of(clock_.dues(common))};
+    const std::array key{state->hash(), state->serial, kinds_of(clock_.dues(common))};
     const auto [entry, is_new] = groups_.try_emplace(key);
     SliceGroup& group = entry->second;
     if (is_new) {
@@ -155,7 +153,7 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, bool has_new_start, On
     Groups::node_type node = before.extract(before.begin());
     SliceGroup* group = &node.mapped();
     const bool may_go = step_group(*group, event, parts, has_new_start);
-    node.key() = group->key = {group->state->hash, group->state->serial,
+    node.key() = group->key = {group->state->hash(), group->state->serial,
                                kinds_of(clock_.dues(group->timers))};
     Groups::node_type kept = may_go ? Groups::node_type() : groups_.extract(node.key());
     if (!may_go && (!kept || kept.mapped().members.size() < group->members.size()))

@@ -17,13 +17,12 @@ bool holds_elements(const State& state) {
 /// A timeout that is unarmed in `other` cannot fire before an event arms it in both.
 bool have_same_timers(const Clock& clock, const BackgroundLoop& loop, const Timers& timers,
                       const Timers& other) {
-  for (const TimerId timer : clock.timers()) {
+  return !clock.timers().any([&](TimerId timer) {
     const gt::detail::Tick due = other.dues[index(timer)];
     const bool matters = clock.is_deadline(timer) ||
                          (due != gt::detail::unarmed && llvm::is_contained(loop.timeouts, timer));
-    if (matters && due != timers.dues[index(timer)]) return false;
-  }
-  return true;
+    return matters && due != timers.dues[index(timer)];
+  });
 }
 
 }  // namespace

@@ -238,12 +238,10 @@ std::optional<KeyedBranch> branch_with_keys(const MonitorProgram& program, const
 
 bool has_branch(const MonitorProgram& program, const State& state, std::string_view agent) {
   const Protocol& protocol = program.protocol();
-  for (const KeyId key : protocol.keys.ids()) {
-    if (protocol.lowering && protocol.keys[key].type == Key::Type::role &&
-        branch_with_keys(program, state, key, {to_cell(agent, FieldType::string)}))
-      return true;
-  }
-  return false;
+  return protocol.lowering && protocol.keys.ids().any([&](KeyId key) {
+    return protocol.keys[key].type == Key::Type::role &&
+           branch_with_keys(program, state, key, {to_cell(agent, FieldType::string)});
+  });
 }
 
 BranchList open_branches(const MonitorProgram& program, const State& state, std::size_t most) {

@@ -252,10 +252,14 @@ std::vector<TimedEvent> EndFinder::samples(const TimedState& timed, SymbolId sym
   return events;
 }
 
+/// An event with values has had to be sampled.
+std::size_t EndFinder::work_of(const TimedEvent& step) {
+  return step.event.parts.empty() ? 0 : 100;
+}
+
 std::optional<std::vector<TimedEvent>> EndFinder::find(const TimedState& start) {
   constexpr double furthest = 500'000;
   constexpr std::size_t max_work = 50'000;
-  constexpr std::size_t work_per_sample = 100;
   // A guard such as `n > 1000000000` comes nearer with every step, and each state has its own rows.
   constexpr std::size_t max_rows = 5'000'000;
   constexpr std::size_t rows_per_state = 50;
@@ -266,7 +270,7 @@ std::optional<std::vector<TimedEvent>> EndFinder::find(const TimedState& start) 
   const auto add = [&](Visit visit) {
     const double left = distance(visit.timed.state);
     // The key drops a bit, since DenseSet reserves the two highest values.
-    if (left > furthest || !seen.insert(visit.timed.state->hash >> 1U).second) return;
+    if (left > furthest || !seen.insert(visit.timed.state->hash() >> 1U).second) return;
     if (sampler_.has_rows())
       rows += rows_per_state + row_count(simulator_.dfa().program(), visit.timed.state);
     queue.emplace(left, visits.size());
@@ -284,7 +288,7 @@ std::optional<std::vector<TimedEvent>> EndFinder::find(const TimedState& start) 
     if (simulator_.dfa().can_end(timed.state)) return path_to(visits, at);
     for (const SymbolId symbol : simulator_.dfa().expected(timed.state)) {
       for (TimedEvent& step : samples(timed, symbol)) {
-        work_ += step.event.parts.empty() ? 0 : work_per_sample;
+        work_ += work_of(step);
         SimulatedStep result = simulator_.take(timed, step);
         if (result.reason == gt::Reason::accepted)
           add({std::move(result.after), at, std::move(step)});

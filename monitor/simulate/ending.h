@@ -22,6 +22,7 @@ class EndFinder {
   bool has_end(const State& state);
 
  private:
+  static std::size_t work_of(const TimedEvent& step);
   /// The events of `symbol` that are worth trying.
   std::vector<TimedEvent> samples(const TimedState& timed, SymbolId symbol);
   /// For a few open branches that take the symbol, the condition that an event is that branch's.

@@ -68,10 +68,9 @@ class RowFiller {
 
  private:
   bool is_read_as_list(PartId part) const {
-    for (const CollectionId id : source_.collections()) {
-      if (source_[id].part == part && source_[id].kind == Collection::Kind::list) return true;
-    }
-    return false;
+    return source_.collections().any([&](CollectionId id) {
+      return source_[id].part == part && source_[id].kind == Collection::Kind::list;
+    });
   }
 
   ExprId fill(ExprId id) {
@@ -336,8 +335,8 @@ struct RowSolver::Scratch {
   std::size_t uses = 0;
 };
 
-RowSolver::RowSolver(const Protocol& protocol, const Budget& budget)
-    : protocol_(protocol), budget_(budget) {}
+RowSolver::RowSolver(const Protocol& protocol, Budget budget)
+    : protocol_(protocol), budget_(std::move(budget)) {}
 
 RowSolver::~RowSolver() = default;
 

@@ -31,7 +31,7 @@ class RowSolver {
     bool gave_up = false;
   };
 
-  RowSolver(const Protocol& protocol, const Budget& budget);
+  RowSolver(const Protocol& protocol, Budget budget);
   ~RowSolver();
 
   /// Looks for an event that meets `condition`. The `fixed` parts keep the values that they have in

@@ -17,6 +17,7 @@ constexpr std::size_t most_steered_guesses = 24;
 SymbolId symbol_of_example(const Alphabet& alphabet, const Example& example) {
   const std::vector<std::string_view> receivers(example.to.begin(), example.to.end());
   std::vector<gt::Field> fields;
+  fields.reserve(example.fields.size() + example.arrays.size());
   for (const auto& [name, value] : example.fields) fields.push_back({name, to_value(value)});
   std::vector<std::vector<gt::Value>> arrays(example.arrays.size());
   for (const auto& [array, items] : llvm::zip(example.arrays, arrays)) {
@@ -145,7 +146,7 @@ std::optional<Sample> Sampler::accepted_with_rows(const State& state, SymbolId s
   const auto verdict = [&](const std::optional<Sample>& event) {
     return event ? dfa_.verdict(state, symbol, to_values(event->parts)) : gt::Reason::unknown;
   };
-  const std::optional<Sample> blank = Sample{symbol, blank_parts(now)};
+  std::optional<Sample> blank = Sample{symbol, blank_parts(now)};
   if (dfa_.program().timer_of(symbol)) return blank;
   if (examples_.parts(symbol).empty()) {
     const bool is_fit = is_event_of(*blank, ways.front().values, given);
@@ -165,7 +166,7 @@ std::optional<Sample> Sampler::accepted_with_rows(const State& state, SymbolId s
     for (const Move& move : ways) {
       if (keeps_keys && (!near || protocol_.messages[move.message].mentions.empty())) continue;
       std::optional<Sample> event =
-          solved(move, near ? *near : *blank, given, keeps_keys, is_unsure);
+          solved(move, near.value_or(*blank), given, keeps_keys, is_unsure);
       if (verdict(event) == gt::Reason::accepted) return event;
     }
   }

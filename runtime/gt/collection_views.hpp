@@ -117,7 +117,7 @@ class CollectionView {
  private:
   template <class Storage>
   static constexpr const Rows<Storage>& rows_in(const Rows<Storage>& own) {
-    return own;
+    return own;  // NOLINT(bugprone-return-const-ref-from-parameter): it is given no temporary
   }
   template <class Sharer>
   static constexpr auto rows_in(const Sharer& sharer) -> decltype(sharer.get()) {

@@ -228,11 +228,9 @@ inline bool move_in_place(const LazyTables& tables, Process& process, const Lazy
   ProcessNode& node = *process.node;
   auto part = node.parts.begin();
   const auto number = static_cast<std::uint32_t>(&move - tables.moves);
-  if (is_fork(process)) {
-    // A binary search, with no branch on the data to mispredict.
-    for (auto count = node.parts.end() - part; count > 1; count -= count / 2)
-      part += tables.points[part[count / 2].process.point].first_move <= number ? count / 2 : 0;
-  }
+  // A binary search among a fork's branches, with no branch on the data to mispredict.
+  for (auto count = is_fork(process) ? node.parts.end() - part : 1; count > 1; count -= count / 2)
+    part += tables.points[part[count / 2].process.point].first_move <= number ? count / 2 : 0;
   if (part->count > 1) return false;
   const std::uint64_t old_hash = hash_of(*part);
   const std::uint32_t target = move.target;

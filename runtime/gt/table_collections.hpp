@@ -83,6 +83,7 @@ class RowSet {
 
   constexpr bool contains(std::uint32_t row) const {
     if (!is_list) return ((words_[row / 32] >> (row % 32)) & 1U) != 0;
+    // NOLINTNEXTLINE(readability-use-anyofallof): that is not constexpr in C++17
     for (const std::uint32_t each : words_) {
       if (each == row) return true;
     }

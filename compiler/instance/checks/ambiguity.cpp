@@ -239,7 +239,8 @@ std::optional<Fault> find_ambiguity(InstanceSearch& search) {
 }
 
 bool has_exclusive_transitions(const Dfa& dfa, const Budget& budget) {
-  const Protocol protocol = dfa.protocol();  // the hidden parts must not reach a back end
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): its pool gets hidden parts
+  const Protocol protocol = dfa.protocol();
   Expressions& expressions = protocol.expressions;
   const Examples examples(protocol, dfa.alphabet());
   Solver solver(protocol, budget);

@@ -34,8 +34,8 @@ class CollectionPlan {
   /// Adds the weaker forms of the actions to the pool. Throws TooLarge if a key is too wide.
   explicit CollectionPlan(const Protocol& protocol);
   /// The shapes point into the plan, so it can be moved but not copied.
-  CollectionPlan(CollectionPlan&&) = default;
-  CollectionPlan& operator=(CollectionPlan&&) = default;
+  CollectionPlan(CollectionPlan&&) noexcept = default;
+  CollectionPlan& operator=(CollectionPlan&&) noexcept = default;
 
   const gt::detail::RowShape& shape(CollectionId id) const { return shapes_[index(id)]; }
   const gt::detail::RowShape* shapes() const { return shapes_.data(); }

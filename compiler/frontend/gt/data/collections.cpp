@@ -201,7 +201,7 @@ std::optional<Operand> FormulaReader::call(const tree::Formula::Call& written, S
   const tree::Formula& argument = written.arguments.front();
   if (name == "has") return names_.presence(argument);
   const std::optional<Operand> operand = read(argument);
-  if (!operand) return operand;
+  if (!operand) return std::nullopt;
   if (name == "get") return get(*operand, written.arguments);
   if (name == "starts_with") return starts_with(*operand, written.arguments);
 
@@ -237,7 +237,7 @@ std::optional<Operand> FormulaReader::starts_with(const Operand& text,
                            text, arguments[0].span, "write `starts_with(s, \"prefix\")`");
   }
   const std::optional<Operand> prefix = read(arguments[1]);
-  if (!prefix) return prefix;
+  if (!prefix) return std::nullopt;
   if (!prefix->is_scalar() ||
       !std::holds_alternative<std::string>(expressions_[prefix->columns.front()].literal)) {
     return operators_.fail(

@@ -44,20 +44,31 @@ class SizeTracker {
     return true;
   }
 
-  /// Takes a loop and its body. Returns false if it has a pop that cannot be decided.
-  bool take_loop(const Update& loop, llvm::ArrayRef<Update> body) {
+  /// What one pass through a loop does to the list. It is regular if it only adds and pops, and
+  /// does so outside inner loops.
+  struct Pass {
     std::int64_t adds = 0;
     std::int64_t pops = 0;
     bool is_regular = true;
+  };
+
+  Pass pass_through(llvm::ArrayRef<Update> body) const {
+    Pass pass;
     std::size_t inner_end = 0;
     for (std::size_t i = 0; i < body.size(); ++i) {
       if (body[i].kind == Update::Kind::loop)
         inner_end = std::max(inner_end, i + 1 + body[i].body_size);
       if (body[i].kind == Update::Kind::loop || body[i].collection != list_) continue;
-      adds += body[i].kind == Update::Kind::add ? 1 : 0;
-      pops += is_pop(body[i]) ? 1 : 0;
-      is_regular &= i >= inner_end && (body[i].kind == Update::Kind::add || is_pop(body[i]));
+      pass.adds += body[i].kind == Update::Kind::add ? 1 : 0;
+      pass.pops += is_pop(body[i]) ? 1 : 0;
+      pass.is_regular &= i >= inner_end && (body[i].kind == Update::Kind::add || is_pop(body[i]));
     }
+    return pass;
+  }
+
+  /// Takes a loop and its body. Returns false if it has a pop that cannot be decided.
+  bool take_loop(const Update& loop, llvm::ArrayRef<Update> body) {
+    const auto [adds, pops, is_regular] = pass_through(body);
     if (is_regular && adds + pops == 0) return true;
     const bool visits_own = std::exchange(is_untouched_, false) && loop.collection == list_;
     if (!is_regular || pops > 0) least_ = 0;

@@ -50,12 +50,7 @@ std::optional<Operand> NameReader::named(const tree::Member& member) {
     if (const FieldPattern* listed = field(name);
         listed != nullptr && !(is_constant && event.is_duration))
       return value_of(*listed, span);
-    if (is_constant) {
-      const std::optional<Number> number =
-          numbers_.evaluate({span, {{tree::Operation::Kind::name, member.name}}});
-      if (!number) return std::nullopt;
-      return Operand::of(expressions_.literal(to_literal(*number)));
-    }
+    if (is_constant) return constant_named(member.name);
   }
   if (variables_.is_known(name)) return variable(member);
   if (const std::optional<KeyId> key = keys_.find(name); key && is_plain)
@@ -67,6 +62,13 @@ std::optional<Operand> NameReader::named(const tree::Member& member) {
   if (is_plain && (name == "receivers" || name == "now")) return of_every_event(member.name);
   report_unknown(member.name);
   return std::nullopt;
+}
+
+std::optional<Operand> NameReader::constant_named(const tree::Name& name) {
+  const std::optional<Number> number =
+      numbers_.evaluate({name.span, {{tree::Operation::Kind::name, name}}});
+  if (!number) return std::nullopt;
+  return Operand::of(expressions_.literal(to_literal(*number)));
 }
 
 std::optional<Operand> NameReader::variable(const tree::Member& member) {

@@ -56,6 +56,7 @@ class NameReader : Reader {
   std::optional<Operand> value_of(const FieldPattern& listed, Span span);
   std::optional<Operand> value_of(KeyId key, Span span);
   std::optional<Operand> variable(const tree::Member& member);
+  std::optional<Operand> constant_named(const tree::Name& name);
   std::optional<Operand> of_every_event(const tree::Name& name);
   std::optional<Operand> participant(const tree::Name& name);
   std::optional<Operand> role(const tree::Member& member);

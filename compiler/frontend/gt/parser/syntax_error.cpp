@@ -112,7 +112,7 @@ class Explainer {
     if (is(GtLexer::AMPERSAND) && before_.size() > 1 &&
         before_.back()->getType() == GtLexer::AMPERSAND)
       return error("unexpected `&`", syntax_.span(before_.back()), logic_help);
-    if (!is(GtLexer::STRAY) && !(is(GtLexer::AMPERSAND) && !before_.empty())) return std::nullopt;
+    if (!is(GtLexer::STRAY) && (!is(GtLexer::AMPERSAND) || before_.empty())) return std::nullopt;
     const std::string_view character = syntax_.text(span);
     if (character.size() == 1 && llvm::isPrint(character.front())) {
       return error(concat("unexpected ", ticked(character)), span, stray_help(character.front()));
