@@ -50,6 +50,14 @@ gt::detail::LazyOutcome Nfa::successor(const Alternatives& states, SymbolId symb
   });
 }
 
+[[gnu::flatten]] const gt::detail::LazyMove* Nfa::step_in_place(Alternatives& states,
+                                                                SymbolId symbol,
+                                                                Parts parts) const {
+  return with_actions(parts, [&](const auto& actions) {
+    return gt::detail::step_in_place(program_.tables(), states, index(symbol), actions);
+  });
+}
+
 bool Nfa::can_end(const Alternatives& states) {
   if (net_) {
     load_markings(states);

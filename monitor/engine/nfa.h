@@ -27,11 +27,7 @@ class Nfa {
   /// A short cut for common steps, which changes `states` itself. Returns the move that it took, or
   /// null if it did nothing.
   const gt::detail::LazyMove* step_in_place(Alternatives& states, SymbolId symbol,
-                                            Parts parts) const {
-    return with_actions(parts, [&](const auto& actions) {
-      return gt::detail::step_in_place(program_.tables(), states, index(symbol), actions);
-    });
-  }
+                                            Parts parts) const;
 
   /// Throws TooLarge if that takes too many markings to tell, but never for a result of
   /// `successor`.

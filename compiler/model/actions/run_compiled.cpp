@@ -146,9 +146,11 @@ class RegisterMachine {
 
 }  // namespace
 
-gt::detail::ActionResult run_compiled(const Expressions& expressions, const Action& action,
-                                      const CompiledAction& compiled, Valuation& values,
-                                      llvm::ArrayRef<gt::Value> parts) {
+[[gnu::flatten]] gt::detail::ActionResult run_compiled(const Expressions& expressions,
+                                                       const Action& action,
+                                                       const CompiledAction& compiled,
+                                                       Valuation& values,
+                                                       llvm::ArrayRef<gt::Value> parts) {
   assert(values.plan != nullptr && "the values were read by a program that has a plan");
   return RegisterMachine(expressions, action, compiled, values, parts).run();
 }
