@@ -65,6 +65,13 @@ Agnode_t* add_state(Agraph_t* graph, std::size_t number, const Diagram::Node& no
   return added;
 }
 
+/// An arrow is the thicker the more digits its count has, and dotted if that is 0.
+void show_uses(Agedge_t* edge, std::uint64_t uses) {
+  const std::size_t tenths = 5 + (5 * std::min<std::size_t>(std::to_string(uses).size(), 7));
+  set(edge, {{"penwidth", concat(tenths / 10, ".", tenths % 10)}});
+  if (uses == 0) set(edge, {{"style", "dotted"}, {"fontcolor", line_colour}});
+}
+
 Agnode_t* add_start(Agraph_t* graph, std::string name) {
   Agnode_t* start = add_node(graph, std::move(name));
   set(start, {{"shape", "point"}, {"width", "0.1"}, {"height", "0.1"}, {"fillcolor", line_colour}});
@@ -167,6 +174,7 @@ Agraph_t* build(const Diagram& diagram) {
     if (arrow.is_mutual) set(edge, {{"dir", "both"}, {"arrowtail", "tee"}});
     if (arrow.is_faulty)
       set(edge, {{"color", fault_colour}, {"fontcolor", fault_colour}, {"penwidth", "2"}});
+    if (arrow.uses) show_uses(edge, *arrow.uses);
   }
   add_boxes(graph, diagram, nodes);
   return graph;

@@ -1,14 +1,19 @@
 # The libraries that gtc is built on, as imported targets.
 find_package(CLI11 2 CONFIG REQUIRED)
 find_package(date CONFIG REQUIRED)
+find_package(EXPAT 2.4 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(SQLite3 3.38 REQUIRED)
+find_package(tomlplusplus 3 CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 pkg_check_modules(NATS IMPORTED_TARGET libnats>=3.4)
 option(GTC_NATS "Build `gtc monitor --nats`, which needs nats.c" ${NATS_FOUND})

@@ -4,20 +4,28 @@ add_library(gtc_monitor STATIC
   checkpoint/envelope.cpp
   log/bookmarks.cpp
   log/csv_row.cpp
+  log/filters.cpp
   log/input.cpp
   log/lines.cpp
   log/log.cpp
+  log/logfmt.cpp
   log/mapping.cpp
   log/read.cpp
   log/table.cpp
   log/time.cpp
   log/time_pattern.cpp
+  log/xes.cpp
   log/json/array.cpp
+  log/json/nested.cpp
   log/json/object.cpp
+  log/json/otlp.cpp
+  log/json/scanner.cpp
   log/json/shapes.cpp
+  log/json/survey.cpp
   log/json/tokens.cpp
   order/held_records.cpp
   order/log_clock.cpp
+  order/ties.cpp
   order/time_queue.cpp
   engine/canonical_graph.cpp
   engine/cell_values.cpp
@@ -33,17 +41,21 @@ add_library(gtc_monitor STATIC
   engine/rough_tests.cpp
   engine/searches.cpp
   loop/disorder.cpp
+  loop/duplicates.cpp
   loop/finding.cpp
   loop/lifetimes.cpp
   loop/record_clock.cpp
   loop/record_loop.cpp
+  loop/violation_kinds.cpp
   report/branch_findings.cpp
   report/describe.cpp
   report/describe_branches.cpp
   report/json_printer.cpp
   report/keyed_locks.cpp
+  report/recent_events.cpp
   report/report_data.cpp
   report/text_printer.cpp
+  report/transition_counts.cpp
   conversations/background_loop.cpp
   conversations/conversations.cpp
   conversations/explain.cpp
@@ -53,6 +65,7 @@ add_library(gtc_monitor STATIC
   conversations/global_type_saved.cpp
   conversations/global_type_time.cpp
   conversations/near_miss.cpp
+  conversations/repairs.cpp
   conversations/saved.cpp
   conversations/slices.cpp
   conversations/slices_groups.cpp
@@ -97,7 +110,8 @@ add_library(gtc_monitor STATIC
 )
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor
-  PUBLIC gtc_compiler PRIVATE simdjson::simdjson PkgConfig::RE2 gtc_csv date::date)
+  PUBLIC gtc_compiler PRIVATE simdjson::simdjson PkgConfig::RE2 gtc_csv date::date
+  EXPAT::EXPAT Iconv::Iconv ZLIB::ZLIB PkgConfig::ZSTD)
 
 # Each of these two libraries defines service::stream_feed, and a program links one of them.
 add_library(gtc_no_broker STATIC EXCLUDE_FROM_ALL broker/no_stream_feed.cpp)

@@ -29,7 +29,7 @@ LAYERS = {
     "backends": ("llvm", "graphviz", "sys/", "unistd.h"),
     "monitor/checkpoint": ("llvm",),
     "monitor/log": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "fcntl.h", "poll.h",
-                    "unistd.h"),
+                    "unistd.h", "expat.h", "iconv.h", "zlib.h", "zstd.h"),
     "monitor/order": ("llvm", "unistd.h"),
     "monitor/engine": ("llvm",),
     "monitor/loop": ("llvm",),
@@ -40,7 +40,7 @@ LAYERS = {
     "monitor/service": ("llvm", "fcntl.h", "unistd.h"),
     "monitor/broker": ("llvm", "nats/", "unistd.h"),
     "api": ("llvm", "gt/event.hpp", "gtc/gtc.hpp"),
-    "tools": ("llvm", "CLI", "fcntl.h", "unistd.h"),
+    "tools": ("llvm", "CLI", "toml++/", "fcntl.h", "unistd.h"),
 }
 
 

@@ -48,6 +48,8 @@ struct Diagram {
     bool is_dashed = false;
     /// True if the arrow has a head at both ends.
     bool is_mutual = false;
+    /// In the picture of a log: how often its transitions may have been taken.
+    std::optional<std::uint64_t> uses = {};
   };
 
   std::string title;

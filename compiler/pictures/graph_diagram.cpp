@@ -78,11 +78,17 @@ void add_action_lines(const Protocol& protocol, ActionId action, std::vector<std
   add_wrapped("do ", pieces, ",", lines);
 }
 
+std::string frequency_text(Frequency times) {
+  return with_commas(times.least) +
+         (times.least == times.most ? "" : "–" + with_commas(times.most));
+}
+
 /// An arrow's label: the symbols' names grouped by route, each group followed by its route, and
 /// then the action that they all have. Wide labels make dot spread the whole picture, so the lines
-/// are short.
+/// are short. `uses` has the frequency of each label, or is empty.
 std::vector<std::string> arrow_lines(const Vocabulary& vocabulary,
-                                     const std::vector<LabelId>& labels) {
+                                     const std::vector<LabelId>& labels,
+                                     const std::map<LabelId, Frequency>& uses) {
   constexpr std::size_t width = 20;
   std::map<std::string, std::vector<std::string>> by_route;
   std::vector<std::string> lines;
@@ -92,7 +98,8 @@ std::vector<std::string> arrow_lines(const Vocabulary& vocabulary,
     std::vector<std::string>& names = by_route[route_text(vocabulary.protocol(), symbol)];
     if (!names.empty()) names.back() += ",";
     // An inline message may be named by its whole text, which would say the route twice.
-    const std::string name = concat(vocabulary.direction(id), short_name(vocabulary, label));
+    const std::string name = concat(vocabulary.direction(id), short_name(vocabulary, label),
+                                    uses.empty() ? "" : " ×" + frequency_text(uses.at(label)));
     if (names.empty() || names.back().size() + name.size() >= width) {
       names.push_back(name);
     } else {
@@ -152,6 +159,22 @@ void add_arrow(Diagram::Arrow arrow, std::vector<Diagram::Arrow>& arrows) {
   arrows.back().lines.emplace_back();
   llvm::append_range(arrows.back().lines, arrow.lines);
   llvm::append_range(arrows.back().tooltip, arrow.tooltip);
+  if (arrow.uses) *arrows.back().uses += *arrow.uses;
+}
+
+/// The arrow for the edges with these labels from one state to another, without its ends.
+Diagram::Arrow arrow_for(const Vocabulary& vocabulary, const std::vector<LabelId>& labels,
+                         StateId source, StateId target, const Highlight& highlight) {
+  Diagram::Arrow arrow{
+      .from = 0, .to = 0, .lines = {}, .tooltip = arrow_tooltip(vocabulary, labels)};
+  std::map<LabelId, Frequency> uses;
+  for (const LabelId label : highlight.uses ? labels : std::vector<LabelId>()) {
+    const auto found = highlight.uses->find({source, {label, target}});
+    uses[label] = found == highlight.uses->end() ? Frequency() : found->second;
+    arrow.uses = arrow.uses.value_or(0) + uses[label].most;
+  }
+  arrow.lines = arrow_lines(vocabulary, labels, uses);
+  return arrow;
 }
 
 }  // namespace
@@ -239,6 +262,10 @@ Diagram graph_diagram(const Vocabulary& vocabulary, const Automaton& graph,
           "ends if " + to_text(vocabulary.protocol(), vocabulary.ending(graph.finality(state))),
           longest_line);
     node.state = state;
+    if (const auto found = fault.violations.find(state); found != fault.violations.end()) {
+      node.is_faulty = true;
+      node.lines.push_back("✗ " + frequency_text(found->second));
+    }
     abridge(node.lines);
     for (const Edge edge : graph.edges(state)) {
       const auto target = node_of.find(edge.target);
@@ -253,9 +280,10 @@ Diagram graph_diagram(const Vocabulary& vocabulary, const Automaton& graph,
   }
   for (const auto& [key, labels] : arrows) {
     const auto [from, to, is_faulty, action] = key;
-    add_arrow(
-        {from, to, arrow_lines(vocabulary, labels), is_faulty, arrow_tooltip(vocabulary, labels)},
-        diagram.arrows);
+    Diagram::Arrow arrow =
+        arrow_for(vocabulary, labels, diagram.nodes[from].state, diagram.nodes[to].state, fault);
+    std::tie(arrow.from, arrow.to, arrow.is_faulty) = std::tie(from, to, is_faulty);
+    add_arrow(std::move(arrow), diagram.arrows);
   }
   if (!fault.caption.empty()) diagram.caption.push_back(shortened(fault.caption, 3 * longest_line));
   if (llvm::any_of(diagram.nodes, [](const Diagram::Node& node) { return node.is_cut; })) {

@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,11 +22,22 @@ inline constexpr std::size_t most_lines = 12;
 /// Cuts `lines` short, in number and in length.
 void abridge(std::vector<std::string>& lines, std::size_t most = most_lines);
 
+/// How often something has happened in a log. The two differ if only the values of a condition
+/// could tell, which a picture does not evaluate.
+struct Frequency {
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
+};
+
 /// The edges and states to highlight.
 struct Highlight {
   std::set<std::pair<StateId, Edge>> edges;
   std::set<StateId> states;
   std::string caption;
+  /// For the picture of a log: how often each edge was taken, and how many violations each state
+  /// had.
+  std::optional<std::map<std::pair<StateId, Edge>, Frequency>> uses = {};
+  std::map<StateId, Frequency> violations = {};
 };
 
 /// Gives the label of a state's node.

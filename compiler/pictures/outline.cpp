@@ -230,4 +230,14 @@ Outline make_outline(const driver::Spec& spec, const driver::CheckResult& result
       .build();
 }
 
+Outline make_outline(const driver::GlobalType& type, const Vocabulary& lowered,
+                     const Budget& budget) {
+  return OutlineBuilder(type.protocol, lowered, {}, budget).build();
+}
+
+Outline outline_of(std::shared_ptr<const Dfa> dfa) {
+  const std::size_t symbol_count = dfa->alphabet().symbols.size();
+  return {nullptr, symbol_count, {{.graph = std::move(dfa)}}};
+}
+
 }  // namespace gtc

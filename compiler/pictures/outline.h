@@ -61,5 +61,10 @@ struct OutlineOptions {
 /// `result` must be that of `spec`, and be outlined. Throws TooLarge.
 Outline make_outline(const driver::Spec& spec, const driver::CheckResult& result,
                      const OutlineOptions& options, const Budget& budget);
+/// The same for any global type whose recursion is bounded, given its lowered vocabulary.
+Outline make_outline(const driver::GlobalType& type, const Vocabulary& lowered,
+                     const Budget& budget);
+/// The outline whose only level is a Dfa.
+Outline outline_of(std::shared_ptr<const Dfa> dfa);
 
 }  // namespace gtc

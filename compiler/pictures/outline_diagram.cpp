@@ -45,9 +45,9 @@ std::vector<Highlight> faults_in(const Outline& outline, const driver::CheckResu
 
 class OutlineDrawer {
  public:
-  OutlineDrawer(const Outline& outline, const driver::CheckResult& result,
+  OutlineDrawer(const Outline& outline, std::vector<Highlight> highlights,
                 std::optional<std::size_t> depth)
-      : outline_(outline), depth_(depth), faults_(faults_in(outline, result)) {}
+      : outline_(outline), depth_(depth), highlights_(std::move(highlights)) {}
 
   Diagram draw() && {
     for (const Outline::Level& level : llvm::drop_begin(outline_.levels))
@@ -94,10 +94,11 @@ class OutlineDrawer {
   void add_level(std::size_t number) {
     const Outline::Level& level = outline_.levels[number];
     std::map<std::size_t, std::set<StateId>> runs_in;
-    Diagram part = graph_diagram(
-        *level.graph, without_loops(level, runs_in), depth_, faults_[number], [&](StateId state) {
-          return level.raw_states.empty() ? number_lines(state) : level.raw_states[index(state)];
-        });
+    Diagram part = graph_diagram(*level.graph, without_loops(level, runs_in), depth_,
+                                 highlights_[number], [&](StateId state) {
+                                   return level.raw_states.empty() ? number_lines(state)
+                                                                   : level.raw_states[index(state)];
+                                 });
     const std::size_t first = diagram_.nodes.size();
     if (number != 0) boxes_[number - 1].first_node = first;
     for (const std::size_t box : level.inner) {
@@ -125,7 +126,7 @@ class OutlineDrawer {
 
   const Outline& outline_;
   std::optional<std::size_t> depth_;
-  std::vector<Highlight> faults_;
+  std::vector<Highlight> highlights_;
   /// The box of each level but the first.
   std::vector<Diagram::Box> boxes_;
   Diagram diagram_;
@@ -141,7 +142,7 @@ Diagram outline_diagram(const driver::Spec& spec, const driver::CheckResult& res
   if (wanted.depth && fault != nullptr && fault->counterexample)
     wanted.depth = std::max(*wanted.depth, fault->counterexample->events.size());
   const Outline outline = make_outline(spec, result, wanted, budget);
-  Diagram diagram = OutlineDrawer(outline, result, options.depth).draw();
+  Diagram diagram = OutlineDrawer(outline, faults_in(outline, result), options.depth).draw();
 
   std::vector<std::string> notes =
       texts_of(outline.rules, [](const std::string& rule) { return "not shown: " + rule; });
@@ -156,7 +157,11 @@ Diagram outline_diagram(const driver::Spec& spec, const driver::CheckResult& res
 }
 
 Diagram bare_diagram(const Outline& outline, const driver::CheckResult& result) {
-  return for_embedding(OutlineDrawer(outline, result, std::nullopt).draw());
+  return bare_diagram(outline, faults_in(outline, result));
+}
+
+Diagram bare_diagram(const Outline& outline, std::vector<Highlight> highlights) {
+  return for_embedding(OutlineDrawer(outline, std::move(highlights), std::nullopt).draw());
 }
 
 }  // namespace gtc

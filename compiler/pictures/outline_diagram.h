@@ -1,7 +1,7 @@
 // Draws a spec with keys or collections: its outer automaton, and a box for every `each`.
 #pragma once
 
-#include "compiler/pictures/diagram.h"
+#include "compiler/pictures/graph_diagram.h"
 #include "compiler/pictures/outline.h"
 
 namespace gtc {
@@ -14,5 +14,7 @@ Diagram outline_diagram(const driver::Spec& spec, const driver::CheckResult& res
 /// A diagram with no title or caption, for embedding in a page. Its nodes are the states of the
 /// levels, in order.
 Diagram bare_diagram(const Outline& outline, const driver::CheckResult& result);
+/// The same with a highlight for each level.
+Diagram bare_diagram(const Outline& outline, std::vector<Highlight> highlights);
 
 }  // namespace gtc

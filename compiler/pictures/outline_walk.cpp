@@ -7,6 +7,45 @@
 #include "compiler/model/structure.h"
 
 namespace gtc {
+namespace {
+
+/// Whether the label is named after one of its symbol's messages, and that is not `message`.
+bool is_of_other_message(const Dfa& graph, Label label, std::string_view message) {
+  if (message.empty()) return false;
+  const std::string name = graph.name_of(label);
+  return name != message &&
+         llvm::any_of(graph.alphabet().symbols[label.symbol].messages,
+                      [&](MessageId id) { return graph.protocol().messages[id].name == name; });
+}
+
+}  // namespace
+
+void OutlineWalk::start_anywhere() {
+  for (const StateId state : outline_->levels.front().graph->automaton().states())
+    branches_[{}].insert(state);
+}
+
+void OutlineWalk::drop_if_fresh(const Branch& branch) {
+  const auto found = branches_.find(branch);
+  if (found != branches_.end() && found->second.size() == 1 &&
+      found->second.contains(Automaton::initial))
+    branches_.erase(found);
+}
+
+OutlineWalk::Branch OutlineWalk::branch_of(SymbolId symbol, KeysOf keys_of) const {
+  for (Branch branch;;) {
+    const Outline::Level& level = outline_->levels[branch.first];
+    std::optional<std::size_t> inner;
+    for (const StateId state : states_of(branch)) {
+      for (const Edge edge : level.graph->automaton().edges(state)) {
+        const auto box = outline_->box_of(level, level.graph->labels()[edge.label].symbol);
+        if (box && can_take(*box, symbol)) inner = box;
+      }
+    }
+    if (!inner) return branch;
+    branch = {*inner, keys_of(outline_->levels[*inner])};
+  }
+}
 
 std::set<StateId> OutlineWalk::states_of(const Branch& branch) const {
   const auto found = branches_.find(branch);
@@ -43,7 +82,7 @@ void OutlineWalk::forget(std::size_t box, const Literals& outer_keys) {
 }
 
 /// Returns whether the event's branch of `level` has an edge for it.
-bool OutlineWalk::step(std::size_t level, SymbolId symbol, KeysOf keys_of, Taken taken) {
+bool OutlineWalk::step(std::size_t level, Event event, KeysOf keys_of, Taken taken) {
   const Outline::Level& own = outline_->levels[level];
   const Automaton& graph = own.graph->automaton();
   const Branch branch{level, keys_of(own)};
@@ -55,7 +94,9 @@ bool OutlineWalk::step(std::size_t level, SymbolId symbol, KeysOf keys_of, Taken
   const auto symbol_on = [&](Edge edge) { return own.graph->labels()[edge.label].symbol; };
   std::erase_if(edges, [&](const auto& each) {
     const std::optional<std::size_t> box = outline_->box_of(own, symbol_on(each.second));
-    return box ? !can_take(*box, symbol) : symbol_on(each.second) != symbol;
+    if (box) return !can_take(*box, event.symbol);
+    const Label label = own.graph->labels()[each.second.label];
+    return label.symbol != event.symbol || is_of_other_message(*own.graph, label, event.message);
   });
 
   for (const std::size_t box : own.inner) {
@@ -64,7 +105,7 @@ bool OutlineWalk::step(std::size_t level, SymbolId symbol, KeysOf keys_of, Taken
     };
     const auto goes_on = [&](const auto& each) { return keeps_running(own, each.second, box); };
     if (!edges.empty() && llvm::none_of(edges, goes_on)) forget(box, branch.second);
-    if (llvm::any_of(edges, is_of_box) && !step(box, symbol, keys_of, taken))
+    if (llvm::any_of(edges, is_of_box) && !step(box, event, keys_of, taken))
       std::erase_if(edges, is_of_box);
   }
   if (edges.empty()) return false;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <map>
 #include <set>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -27,15 +28,29 @@ class OutlineWalk {
   /// The outline must outlive the walk.
   explicit OutlineWalk(const Outline& outline) : outline_(&outline) {}
 
-  /// An event that no edge takes changes nothing.
-  void step(SymbolId symbol, KeysOf keys_of, Taken taken) { step(0, symbol, keys_of, taken); }
+  /// Lets `main` be in any of its states.
+  void start_anywhere();
+  /// An event that no edge takes changes nothing. If only a `where` tells the symbol's messages
+  /// apart, `message` may name the one that took the event.
+  void step(SymbolId symbol, KeysOf keys_of, Taken taken, std::string_view message = {}) {
+    step(0, {symbol, message}, keys_of, taken);
+  }
+  /// Forgets a branch if it is at its start, which changes nothing but `branches`.
+  void drop_if_fresh(const Branch& branch);
+  /// The innermost running branch that an event belongs to.
+  Branch branch_of(SymbolId symbol, KeysOf keys_of) const;
 
   std::set<StateId> states_of(const Branch& branch) const;
   /// The branches that have taken an event since their `each` last started.
   const std::map<Branch, std::set<StateId>>& branches() const { return branches_; }
 
  private:
-  bool step(std::size_t level, SymbolId symbol, KeysOf keys_of, Taken taken);
+  struct Event {
+    SymbolId symbol;
+    std::string_view message;
+  };
+
+  bool step(std::size_t level, Event event, KeysOf keys_of, Taken taken);
   bool can_take(std::size_t level, SymbolId symbol) const;
   bool keeps_running(const Outline::Level& level, Edge edge, std::size_t box) const;
   void forget(std::size_t box, const Literals& outer_keys);

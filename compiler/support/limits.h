@@ -69,6 +69,16 @@ inline constexpr std::size_t max_layout_cost = 12'000;
 inline constexpr unsigned max_layout_seconds = 15;
 /// The size of one record of a log.
 inline constexpr std::size_t max_record_bytes = 16 * mebibyte;
+/// The nesting depth of brackets or XML elements in a log, and the steps of `--records`.
+inline constexpr std::size_t max_record_depth = 1024;
+inline constexpr std::size_t max_records_steps = 32;
+/// The decompressed bytes that may pass without a record. A small archive can hold terabytes.
+inline constexpr std::size_t max_recordless_bytes = 1024 * mebibyte;
+/// `--dedupe` remembers at least this many events, and at most twice as many.
+inline constexpr std::size_t max_remembered_events = 2'000'000;
+/// The kinds of violation that are told apart, and the spans of one instant that are put in order.
+inline constexpr std::size_t max_violation_kinds = 1000;
+inline constexpr std::size_t max_simultaneous_spans = 65'536;
 /// The states in which `--start anywhere` lets a conversation begin, and their memory.
 inline constexpr std::size_t max_start_states = 100'000;
 inline constexpr std::size_t max_start_bytes = 64 * mebibyte;

@@ -96,7 +96,8 @@ void BsplSemantics::take_emission(const Record& record) {
   ++loop_.totals().events;
   Enactment& conversation = apply(record, verdict);
   EnactmentGroup* group = has_groups_ ? &join_groups(record, verdict, conversation) : nullptr;
-  if (options_.reports_every_record || !verdict.is_accepted() || !verdict.message.empty())
+  if (options_.reports_every_record || options_.draws_events || !verdict.is_accepted() ||
+      !verdict.message.empty())
     report_verdict(record, verdict, conversation);
   if (verdict.is_violation()) conversation.has_violated = true;
   if (group == nullptr) return;

@@ -69,9 +69,7 @@ std::string name_of(const Enactment& enactment) {
 void BsplSemantics::report_verdict(const monitor::Record& record, const Verdict& verdict,
                                    const Enactment& conversation) {
   const std::string key = name_of(conversation);
-  const auto description = [&] {
-    return monitor::Description{verdict.message, verdict.notes, gt::name(reason_of(verdict.rule))};
-  };
+  const auto description = [&] { return monitor::Description{verdict.message, verdict.notes}; };
   const auto context = [&] {
     if (verdict.is_accepted()) return monitor::Sections();
     return monitor::Sections{recent_emissions("before", conversation, files_.name())};
@@ -89,6 +87,7 @@ void BsplSemantics::report_verdict(const monitor::Record& record, const Verdict&
                 .rank = rank,
                 .conversation = key,
                 .label = record.cells[validator_.reader().slots().label].text,
+                .reason = verdict.is_violation() ? gt::name(reason_of(verdict.rule)) : "",
                 .rule = name(verdict.rule),
                 .description = verdict.message.empty()
                                    ? nullptr

@@ -15,7 +15,7 @@
 namespace gtc::monitor {
 
 /// The latest format of checkpoints. See Note [Checkpoints].
-inline constexpr std::uint64_t checkpoint_format = 3;
+inline constexpr std::uint64_t checkpoint_format = 4;
 
 /// An xxHash64. Checkpoints hold these, so how one is made must never change.
 using Digest = std::uint64_t;

@@ -50,8 +50,7 @@ Digest digest_of(const Signature& signature) {
 
 std::string seal(const Signature& signature, llvm::function_ref<void(Encoder&)> write_contents) {
   Encoder out;
-  const std::uint64_t format = signature.contains(collections_part) ? checkpoint_format : 2;
-  out.bytes() = concat(checkpoint_magic, format, "\n");
+  out.bytes() = concat(checkpoint_magic, checkpoint_format, "\n");
   out.number(signature.size());
   for (const auto& [name, part] : signature) {
     out.text(name);

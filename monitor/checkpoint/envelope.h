@@ -24,8 +24,7 @@ namespace gtc::monitor {
 //   checksum    the digest of all that is before it, in 16 hexadecimal digits
 // Every later gtc must be able to read it. So a change to any of these needs a new format number,
 // and each reader asks `Decoder::format` which parts to expect. tests/checkpoints has samples of
-// each format. Format 3 only adds collections and computed durations, so a spec that has neither is
-// still saved in format 2.
+// each format.
 
 /// How every checkpoint starts.
 inline constexpr std::string_view checkpoint_magic = "gtc checkpoint ";
@@ -35,7 +34,7 @@ inline constexpr std::string_view checkpoint_magic = "gtc checkpoint ";
 inline constexpr const char* messages_part = "the spec's messages";
 inline constexpr const char* type_part = "the spec's type";
 inline constexpr const char* net_part = "the spec's net";
-/// The key of the part that a spec has just if it needs format 3.
+/// The key of the part that a spec has just if it has collections or computed durations.
 inline constexpr const char* collections_part = "the spec's keys and collections";
 
 Digest digest_of(const Signature& signature);

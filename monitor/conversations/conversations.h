@@ -51,6 +51,8 @@ struct Conversation : llvm::ilist_node<Conversation> {
   bool has_violated = false;
   /// Whether the engine has passed a limit, so that the state is no longer known.
   bool is_lost = false;
+  /// Whether some repair may yet explain it. See Note [Repairs].
+  bool has_repairs = false;
   /// The position of its latest event.
   LogLine latest = 0;
   std::unique_ptr<Extras> extras;

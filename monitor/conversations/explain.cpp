@@ -52,7 +52,7 @@ Description explain_lock(LazyDfa& dfa, const Sources& sources, const Refusal& re
 Description FindingBuilder::explain(const Refusal& refusal, const BranchContext& branches,
                                     const Sources& sources) const {
   const State& state = refusal.step.run.state;
-  gt::Reason reason = refusal.step.reason;
+  const gt::Reason reason = refusal.step.reason;
   Description found;
   if (reason == gt::Reason::overflow)
     return refusal.step.rests_on_forgotten ? explain_forgotten()
@@ -60,7 +60,6 @@ Description FindingBuilder::explain(const Refusal& refusal, const BranchContext&
   if (reason == gt::Reason::condition) {
     Explanation unmet =
         explain_condition(program_, &sources, state, refusal.symbol.value(), refusal.parts);
-    reason = unmet.reason;
     found = {std::move(unmet.message), std::move(unmet.notes)};
   } else if (reason == gt::Reason::unknown) {
     found = {concat(ticked(refusal.event.label), " matches no message")};
@@ -73,7 +72,6 @@ Description FindingBuilder::explain(const Refusal& refusal, const BranchContext&
                                          : explain_unexpected(refusal);
     found.message.insert(0, for_keys(keys_of_event(program_, *refusal.symbol, refusal.parts)));
   }
-  found.reason = gt::name(reason);
   llvm::append_range(found.notes, near_miss(refusal));
   return found;
 }
@@ -130,7 +128,6 @@ Description FindingBuilder::explain(const Firing& firing, const Sources& sources
                            any_of_text(program_.protocol(), timer.answers), " came within ",
                            to_text(firing.duration), " after ",
                            program_.name(firing.event.name()))};
-  found.reason = gt::name(gt::Reason::deadline);
   if (!firing.waited) {
     found.notes.emplace_back("the protocol has ended without one");
   } else if (*firing.waited > firing.duration + Duration(1)) {  // or else it has only just run out

@@ -18,9 +18,18 @@ Finding::Kind kind_of_fault(gt::Reason reason) {
   return reason == gt::Reason::overflow ? Finding::Kind::undecided : Finding::Kind::violation;
 }
 
-Chart::Refusal charted_fault(gt::Reason reason, Description text, Lines expected = {}) {
-  return {std::string(reason == gt::Reason::overflow ? "undecided" : text.reason),
+Chart::Refusal charted_fault(Finding::Kind kind, gt::Reason reason, Description text,
+                             Lines expected = {}) {
+  return {std::string(kind == Finding::Kind::undecided ? "undecided" : gt::name(reason)),
           std::move(text.message), std::move(text.notes), std::move(expected)};
+}
+
+/// The timeout, or an answer that the deadline waits for.
+std::optional<SymbolId> symbol_of_firing(const MonitorProgram& program, const Firing& firing) {
+  if (firing.reason == gt::Reason::accepted) return firing.event.timeout_symbol();
+  const std::vector<SymbolId> answers =
+      program.alphabet().symbols_of_any(program.protocol().timers[firing.timer].answers);
+  return answers.empty() ? std::nullopt : std::optional(answers.front());
 }
 
 /// The runs that cannot end. None are known of a conversation that is lost.
@@ -89,11 +98,6 @@ FindingBuilder::FindingBuilder(RecordLoop& loop, LazyDfa& dfa, const EventClassi
 void FindingBuilder::report_accepted(const EventVerdict& verdict) const {
   const RunState& run = verdict.step.run;
   const std::string symbol = program_.name(verdict.step.name);
-  const auto charted = [&] {
-    Chart::Event event = chart_event(verdict);
-    if (program_.message_of(verdict.step.name)) event.name_after(symbol);
-    return event;
-  };
   loop_.report({.kind = Finding::Kind::accepted,
                 .cause = Finding::Cause::record,
                 .place = verdict.place,
@@ -104,12 +108,20 @@ void FindingBuilder::report_accepted(const EventVerdict& verdict) const {
                 .symbol = symbol,
                 .keys = [&] { return keys_of_event(program_, *verdict.symbol, verdict.parts); },
                 .context = [&] { return trace(run.state); },
-                .attributes = [&](llvm::json::OStream& json) { write_trace(json, run.state); },
-                .chart_event = charted});
+                .attributes = [&](llvm::json::OStream& json) { write_trace(json, run.state); }});
+}
+
+/// A condition that has a value out of range is reported as an `overflow`.
+gt::Reason FindingBuilder::reported_reason(const Refusal& refusal) const {
+  const bool is_out_of_range =
+      refusal.step.reason == gt::Reason::condition &&
+      program_.is_out_of_range(refusal.step.run.state, *refusal.symbol, refusal.parts);
+  return is_out_of_range ? gt::Reason::overflow : refusal.step.reason;
 }
 
 void FindingBuilder::report_refused(const Refusal& refusal) const {
-  const gt::Reason reason = refusal.step.reason;
+  const Finding::Kind kind = kind_of_fault(refusal.step.reason);
+  const gt::Reason reason = reported_reason(refusal);
   const RunState& run = refusal.step.run;
   std::optional<BranchContext> known;
   const auto branches = [&]() -> const BranchContext& {
@@ -121,12 +133,16 @@ void FindingBuilder::report_refused(const Refusal& refusal) const {
   const auto expected = [&] { return program_.names(expected_instead(refusal, branches())); };
   const auto awaited = [&](llvm::json::OStream& json) { write_open(json, branches().awaited); };
   const auto charted = [&] {
-    Chart::Event event = chart_event(refusal);
+    Chart::Event event = chart_event(refusal.event, refusal.slice);
     event.refusal =
-        charted_fault(reason, explain(refusal, branches(), charts_->sources), expected());
+        charted_fault(kind, reason, explain(refusal, branches(), charts_->sources), expected());
     return event;
   };
-  loop_.report({.kind = kind_of_fault(reason),
+  const auto message = [&] {
+    return refusal.symbol ? program_.name_of_event(run.state, *refusal.symbol, refusal.parts)
+                          : std::string(refusal.event.label);
+  };
+  loop_.report({.kind = kind,
                 .cause = Finding::Cause::record,
                 .place = refusal.place,
                 .key = {refusal.event.record->raw},
@@ -134,6 +150,9 @@ void FindingBuilder::report_refused(const Refusal& refusal) const {
                 .conversation = refusal.conversation,
                 .each = run.slice,
                 .label = refusal.event.label,
+                .reason = gt::name(reason),
+                .symbol_id = refusal.symbol,
+                .message = message,
                 .keys = keys,
                 .description = [&] { return explain(refusal, branches(), sources_); },
                 .expected = expected,
@@ -214,7 +233,8 @@ void FindingBuilder::report_fired(const Conversation& conversation, const Firing
         .is_timeout = true};
     if (!firing.keys.empty()) event.label += " for " + to_text(keys());
     if (!is_timeout)
-      event.refusal = charted_fault(firing.reason, explain(firing, charts_->sources));
+      event.refusal = charted_fault(kind_of_fault(firing.reason), firing.reason,
+                                    explain(firing, charts_->sources));
     return event;
   };
   loop_.report(
@@ -230,6 +250,8 @@ void FindingBuilder::report_fired(const Conversation& conversation, const Firing
        .each = firing.run.slice,
        .label = is_timeout ? std::nullopt : std::optional<std::string_view>(event_name),
        .symbol = is_timeout ? event_name : std::string_view(),
+       .reason = gt::name(firing.reason),
+       .symbol_id = symbol_of_firing(program_, firing),
        .keys = keys,
        .description = is_timeout ? nullptr : Finding::Lazy<Description>(description),
        .expected = [&] { return program_.names(program_.protocol().timers[firing.timer].answers); },
@@ -357,8 +379,7 @@ void FindingBuilder::write_trace(llvm::json::OStream& json, const State& state) 
   });
 }
 
-Chart::Event FindingBuilder::chart_event(const EventVerdict& verdict) const {
-  Observation event = verdict.event;
+Chart::Event FindingBuilder::chart_event(Observation event, std::string_view slice) const {
   Route route = std::exchange(event.route, {});
   const IdVector<SlotId, Cell>& cells = event.record->cells;
   if (cells[charts_->from].is_scalar()) route.from = cells[charts_->from].text;
@@ -369,7 +390,7 @@ Chart::Event FindingBuilder::chart_event(const EventVerdict& verdict) const {
   };
   if (label.starts_with('"') && llvm::all_of(event.label, is_plain))
     label.replace(0, describe_names(event.label).size(), event.label);
-  if (!verdict.slice.empty()) label += concat(" for ", options_.each, " ", verdict.slice);
+  if (!slice.empty()) label += concat(" for ", options_.each, " ", slice);
   return {std::move(label), std::string(route.from), {route.to.begin(), route.to.end()}};
 }
 

@@ -51,6 +51,8 @@ class FindingBuilder {
   /// For a conversation that has no further event. Reports it if it is idle, or cannot end.
   void report_ending(const Conversation& conversation, bool is_idle) const;
   CoverageReport coverage(const Coverage& used) const;
+  /// `slice` is the event's value for `--each`. This needs LoopOptions::draws_events.
+  Chart::Event chart_event(Observation event, std::string_view slice) const;
 
  private:
   Section history(std::string_view title, const History& events, Place here) const;
@@ -65,7 +67,7 @@ class FindingBuilder {
                            Place place) const;
   Sections trace(const State& state) const;
   void write_trace(llvm::json::OStream& json, const State& state) const;
-  Chart::Event chart_event(const EventVerdict& verdict) const;
+  gt::Reason reported_reason(const Refusal& refusal) const;
 
   // These are in finding_builder_branches.cpp.
   BranchContext branches_of(const Refusal& refusal) const;

@@ -50,7 +50,8 @@ GlobalTypeSemantics::GlobalTypeSemantics(RecordLoop& loop, const MonitorProgram&
       needs_key_(loop.mapping().requires_value("conversation")),
       is_plain_(!clock_.is_needed() && options_.each.empty() && !options_.frees_conversations() &&
                 !options_.reports_every_record),
-      findings_(loop, dfa_, classifier_, roles_, sources) {
+      findings_(loop, dfa_, classifier_, roles_, sources),
+      repairs_(loop, dfa_, classifier_, roles_) {
   if (!options_.each.empty()) each_slot_ = loop.mapping().want(options_.each, "`--each` names");
 }
 
@@ -95,12 +96,30 @@ bool GlobalTypeSemantics::take_plainly(const Record& record) {
   }
   if (known == nullptr && dfa_.program().role()) return false;  // it may be between others
   Conversation& conversation = known != nullptr ? *known : start(key_of(record), start_);
-  if (conversation.is_lost || dfa_.step(conversation.state, *symbol, parts_) != Reason::accepted)
+  if (conversation.is_lost || conversation.has_repairs ||
+      dfa_.step(conversation.state, *symbol, parts_) != Reason::accepted)
     return false;
   ++totals_.events;
   conversation.latest = position_;
-  conversation.history.add({position_, dfa_.accepted_name(*symbol)});
+  const NameId name = dfa_.accepted_name(*symbol);
+  conversation.history.add({position_, name});
+  if (options_.draws_events) note_accepted(conversation, record, *symbol, name, parts_);
   return true;
+}
+
+void GlobalTypeSemantics::note_accepted(const Conversation& conversation, const Record& record,
+                                        SymbolId symbol, NameId name, Parts parts) {
+  loop_.report_accepted({conversation.key(), record, symbol, name,
+                         [&] { return keys_of_event(dfa_.program(), symbol, parts); }});
+}
+
+Chart::Event GlobalTypeSemantics::chart_accepted(const Record& record, NameId name) const {
+  Observation event;
+  classifier_.observe(record, event);
+  Chart::Event charted =
+      findings_.chart_event(event, each_slot_ ? record.cells[*each_slot_].text : "");
+  if (dfa_.program().message_of(name)) charted.name_after(dfa_.program().name(name));
+  return charted;
 }
 
 /// Sets `event_`, unless the record only gives inputs. Returns what makes it malformed, or null.
@@ -108,7 +127,7 @@ const char* GlobalTypeSemantics::observe(const Record& record) {
   if (each_slot_ && !record.cells[*each_slot_].is_scalar())
     return "the value that `--each` names is an array or an object";
   if (!record.cells[key_slot_].is_scalar())
-    return "the conversation's key is an array or an object";
+    return "the conversation's key is an object, or an array of objects or arrays";
   return classifier_.only_gives_inputs(record) ? nullptr : classifier_.observe(record, event_);
 }
 
@@ -158,14 +177,27 @@ void GlobalTypeSemantics::decide(const Record& record, Conversation& conversatio
   const std::string_view slice = each_slot_ ? record.cells[*each_slot_].text : "";
   has_seen_slice_ = has_seen_slice_ || !slice.empty();
   const EventVerdict verdict = step(conversation, slice);
+  if (conversation.has_repairs)
+    repairs_.follow(conversation, event_to_repair(record, conversation));
   if (const Reason reason = verdict.step.reason; reason != Reason::accepted) {
+    const Finding::Rank rank = note_fault(conversation, reason);
     findings_.report_refused({verdict, conversation.history_of(verdict.step.run.slice),
-                              bindings_of(&conversation), note_fault(conversation, reason)});
+                              bindings_of(&conversation), rank});
+    if (rank == Finding::Rank::major && reason != Reason::overflow)
+      repairs_.start(conversation, event_to_repair(record, conversation), reason);
   } else {
+    if (options_.draws_events)
+      note_accepted(conversation, record, *verdict.symbol, verdict.step.name, verdict.parts);
     if (options_.reports_every_record) findings_.report_accepted(verdict);
     if (free_if_finished(conversation)) return;
   }
   schedule(conversation);
+}
+
+Repairs::Event GlobalTypeSemantics::event_to_repair(const Record& record,
+                                                    const Conversation& conversation) const {
+  return {record, bindings_of(&conversation), loop_.clock().event_time().value_or(Duration()),
+          position_};
 }
 
 void GlobalTypeSemantics::note_record(Conversation& conversation) {
@@ -247,7 +279,9 @@ std::uint64_t GlobalTypeSemantics::count_repeat(const Conversation& conversation
 void GlobalTypeSemantics::on_fired(Conversation& conversation, const Firing& firing) {
   const bool is_fault = firing.reason != Reason::accepted;
   if (!is_fault && firing.run.slice.empty()) conversation.history.add(firing.event);
-  if (!is_fault && !options_.reports_every_record && !options_.time.has_own_clock) return;
+  const bool is_wanted =
+      options_.reports_every_record || options_.draws_events || options_.time.has_own_clock;
+  if (!is_fault && !is_wanted) return;
   const auto rank = is_fault ? note_fault(conversation, firing.reason) : Finding::Rank::major;
   findings_.report_fired(conversation, firing, rank, count_repeat(conversation, firing));
 }
@@ -257,6 +291,7 @@ void GlobalTypeSemantics::erase(Conversation& conversation, bool is_idle) {
     lifetimes_.remove(*lifetime);
     lifetimes_.remember(Conversations::hash(conversation.key()), *lifetime, is_idle);
   }
+  if (conversation.has_repairs) repairs_.finish(conversation);
   loop_.report_freed(conversation.key());
   conversations_.erase(conversation);
 }

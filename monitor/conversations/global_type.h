@@ -7,6 +7,7 @@
 
 #include "monitor/conversations/conversations.h"
 #include "monitor/conversations/finding_builder.h"
+#include "monitor/conversations/repairs.h"
 #include "monitor/conversations/repeats.h"
 #include "monitor/conversations/unknown_events.h"
 #include "monitor/engine/numbering.h"
@@ -19,6 +20,8 @@ class GlobalTypeSemantics final : public Semantics {
   GlobalTypeSemantics(RecordLoop& loop, const MonitorProgram& program, const Sources& sources);
 
   const char* noun() const override { return "conversation"; }
+  std::optional<SlotId> key_slot() const override { return key_slot_; }
+  Chart::Event chart_accepted(const Record& record, NameId name) const override;
   void preview(std::span<Record> records) const override;
   void check(std::span<const Record> records) override;
   bool is_skipped(const Record& record) override;
@@ -68,6 +71,9 @@ class GlobalTypeSemantics final : public Semantics {
   StepResult step_by(Conversation& conversation, std::string_view slice, SymbolId symbol,
                      Values& parts);
   EventVerdict step(Conversation& conversation, std::string_view slice);
+  void note_accepted(const Conversation& conversation, const Record& record, SymbolId symbol,
+                     NameId name, Parts parts);
+  Repairs::Event event_to_repair(const Record& record, const Conversation& conversation) const;
   void note_record(Conversation& conversation);
   void on_fired(Conversation& conversation, const Firing& firing);
   std::uint64_t count_repeat(const Conversation& conversation, const Firing& firing);
@@ -103,9 +109,10 @@ class GlobalTypeSemantics final : public Semantics {
   bool needs_key_;
   std::optional<SlotId> each_slot_;
   /// Whether an accepted event only moves its conversation on: there are no timers, no slices, no
-  /// conversations to free and no output for each record.
+  /// conversations to free and no finding for each record.
   bool is_plain_;
   FindingBuilder findings_;
+  Repairs repairs_;
   std::optional<Numbering> numbering_;
 
   Conversations conversations_;

@@ -57,6 +57,7 @@ void GlobalTypeSemantics::save_conversation(const Conversation& conversation, Sa
   out.flag(conversation.has_violated);
   out.flag(conversation.is_lost);
   out.number(conversation.latest);
+  repairs_.save(conversation, saver);
   out.flag(conversation.extras != nullptr);
   if (!conversation.extras) return;
 
@@ -85,6 +86,7 @@ void GlobalTypeSemantics::restore_conversation(Loader& loader) {
   conversation.has_violated = in.flag();
   conversation.is_lost = in.flag();
   conversation.latest = in.number();
+  repairs_.restore(conversation, loader);
   if (!in.flag()) {
     in.require(!each_slot_ && !lifetimes_.are_needed());
     return;

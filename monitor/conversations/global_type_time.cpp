@@ -116,6 +116,7 @@ void GlobalTypeSemantics::end_all() {
       doubt = {Disorder::Kind::unconfirmed, files_.place(position), *time - *latest};
     }
     findings_.report_ending(conversation, /*is_idle=*/false);
+    if (conversation.has_repairs) repairs_.finish(conversation);
   }
   if (doubt) loop_.report(*doubt);
 }

@@ -90,10 +90,11 @@ class Comparison {
     const Record& record = *event_.record;
     const Cell& cell = record.cells[classifier_.fields().lookup(field.name)];
     if (accepts_cell(field, cell, record.separator)) return;
-    found.push_back(concat(describe_requirement(protocol_, message, field),
-                           cell.is_absent() ? ", but the event has none" : ", not ",
-                           cell.kind == Cell::Kind::string ? "the string " : "",
-                           describe_cell(cell)));
+    found.push_back(
+        concat(describe_requirement(protocol_, message, field),
+               cell.is_absent() ? ", but the event has none" : ", not ",
+               cell.kind == Cell::Kind::string ? "the string " : "", describe_cell(cell),
+               needs_conversion(field, cell) ? ": " + conversion_remedy(field.name) : ""));
   }
 
   void compare_exceptions(const Message& message, SymbolId symbol,

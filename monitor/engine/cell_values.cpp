@@ -14,6 +14,7 @@
 #include "compiler/model/items.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
+#include "monitor/log/mapping.h"
 
 namespace gtc::monitor {
 namespace {
@@ -197,6 +198,15 @@ bool accepts_cell(const FieldPattern& field, const Cell& cell, char separator) {
   const FieldForm form{is_untyped_key(field), field.array.has_value()};
   return llvm::any_of(readings_of(cell, separator, form),
                       [&](const Value& value) { return accepts(field, value); });
+}
+
+bool needs_conversion(const FieldPattern& field, const Cell& cell) {
+  llvm::BumpPtrAllocator arena;
+  return !accepts_cell(field, cell, ',') && accepts_cell(field, as_plain_text(cell, arena), ',');
+}
+
+std::string conversion_remedy(std::string_view name) {
+  return concat("to read it as the declared type, pass ", ticked(concat("--convert ", name)));
 }
 
 void pack_cell(std::string& packed, const Cell& cell, char separator, FieldType type) {

@@ -51,6 +51,11 @@ CellReadings readings_of(const Cell& cell, char separator, FieldForm form);
 /// Whether some reading of the cell matches the pattern.
 bool accepts_cell(const FieldPattern& field, const Cell& cell, char separator);
 
+/// Whether the cell has a JSON type that does not match the pattern, but would as plain text.
+bool needs_conversion(const FieldPattern& field, const Cell& cell);
+/// Advises `--convert` for the value of this name.
+std::string conversion_remedy(std::string_view name);
+
 /// Appends the items of a cell that can be read as an array of `type`. See compiler/model/items.h.
 void pack_cell(std::string& packed, const Cell& cell, char separator, FieldType type);
 

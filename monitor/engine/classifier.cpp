@@ -128,6 +128,13 @@ bool EventClassifier::TimerField::is_mistyped_in(const Record& record) const {
   return accepts_cell(types, cell, record.separator);
 }
 
+std::string EventClassifier::TimerField::explain(const Record& record, const Message& meant) const {
+  return concat(
+      "the field ", ticked(types.name), " is not ", describe_accepted(types),
+      ", so a timer cannot tell whether this is ", meant.name,
+      needs_conversion(types, record.cells[slot]) ? ": " + conversion_remedy(types.name) : "");
+}
+
 std::optional<std::string> EventClassifier::mistyped_for_timer(const Observation& event,
                                                                const Route& roles,
                                                                SymbolId symbol) const {
@@ -153,9 +160,7 @@ std::optional<std::string> EventClassifier::mistyped_for_timer(const Observation
                                    event.record->cells[each->slot]));
       });
       if (field == mistyped.end()) continue;
-      return concat("the field ", ticked((*field)->types.name), " is not ",
-                    describe_accepted((*field)->types), ", so a timer cannot tell whether this is ",
-                    protocol_.messages[id].name);
+      return (*field)->explain(*event.record, protocol_.messages[id]);
     }
   }
   return std::nullopt;
@@ -241,11 +246,14 @@ Values EventClassifier::read_inputs(const Record& record) const {
     const Cell& cell = record.cells[slot];
     const std::optional<Value> value = value_of(cell, record.separator, input.type);
     if (!value) {
+      const bool is_convertible = value_of({Cell::Kind::text, cell.text}, ',', input.type) &&
+                                  cell.is_scalar() && !cell.is_absent();
       throw Failure(Code::usage,
                     concat("a conversation's first record must give the input ", ticked(input.name),
                            " as ", with_article(input.type),
                            cell.is_absent() ? concat("; or pass `-D ", input.name, "=VALUE`")
-                                            : concat(", not ", ticked(cell.text))));
+                                            : concat(", not ", ticked(cell.text)),
+                           is_convertible ? ": " + conversion_remedy(input.name) : ""));
     }
     values[index(id)] = *value;
   }

@@ -92,6 +92,7 @@ class EventClassifier {
     std::vector<MessageId> messages = {};
 
     bool is_mistyped_in(const Record& record) const;
+    std::string explain(const Record& record, const Message& meant) const;
   };
 
   /// The field that one of the alphabet's tests reads, if it tests a field.

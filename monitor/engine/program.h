@@ -67,6 +67,7 @@ class MonitorProgram {
   /// A program that steps sets of markings. Its tables are empty. `dfa` is as for a type.
   MonitorProgram(const driver::PetriNet& net, std::shared_ptr<const Dfa> dfa, const Budget& budget);
 
+  const Vocabulary& vocabulary() const { return type_->vocabulary; }
   const Protocol& protocol() const { return type_->vocabulary.protocol(); }
   const Alphabet& alphabet() const { return type_->vocabulary.alphabet(); }
   bool is_used(MessageId message) const { return type_->vocabulary.is_used(message); }
@@ -114,6 +115,8 @@ class MonitorProgram {
   /// The same for the first member of a compact state.
   Valuation values_in(const CompactState& state) const;
 
+  /// Whether a step that was refused as `condition` has a value that does not fit its type.
+  bool is_out_of_range(const State& state, SymbolId symbol, Parts parts) const;
   /// Explains a step that was refused as `condition`.
   UnmetConditions unmet_conditions(const State& state, SymbolId symbol, Parts parts) const;
   /// The conditions of the messages that the type has next, but that the variables alone rule out.

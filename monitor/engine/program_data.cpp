@@ -83,13 +83,15 @@ std::string MonitorProgram::name_of_event(const State& state, SymbolId symbol, P
   return name(name_id(symbol));
 }
 
+bool MonitorProgram::is_out_of_range(const State& state, SymbolId symbol, Parts parts) const {
+  return try_event(tables_, state->alternatives, index(symbol), interpreter(parts)).is_out_of_range;
+}
+
 /// The conditions of the messages themselves tell most. The guards before or after a fork may hold
 /// back other messages too, so they count only if no message has an unmet condition of its own.
 UnmetConditions MonitorProgram::unmet_conditions(const State& state, SymbolId symbol,
                                                  Parts parts) const {
-  UnmetConditions found{
-      {},
-      try_event(tables_, state->alternatives, index(symbol), interpreter(parts)).is_out_of_range};
+  UnmetConditions found{{}, is_out_of_range(state, symbol, parts)};
   const gt::detail::Matches matches(tables_, index(symbol));
   std::vector<UnmetCondition> guards;
   for (const Alternative& each : state->alternatives) {

@@ -31,9 +31,9 @@ bool starts_as(std::string_view head, const Bookmark& bookmark) {
 
 /// Whether the bookmark's file name now has different contents, as when a log is rotated by copying
 /// and truncating it.
-bool is_replaced(const Bookmark& bookmark) {
+bool is_replaced(const Bookmark& bookmark, const std::string& encoding) {
   return llvm::sys::fs::is_regular_file(bookmark.name) &&
-         !starts_as(Input(bookmark.name, nullptr).head(bookmark.head_size), bookmark);
+         !starts_as(Input(bookmark.name, nullptr, encoding).head(bookmark.head_size), bookmark);
 }
 
 }  // namespace
@@ -58,7 +58,9 @@ Bookmark* Bookmarks::find_file(const Input& input, bool may_be_other) {
   if (Bookmark* found = find_latest(is_same)) return found;
   Bookmark* named = find_latest(is_named);
   if (named != nullptr && fits(*named)) return named;
-  const auto is_copied = [&](const Bookmark& each) { return fits(each) && is_replaced(each); };
+  const auto is_copied = [&](const Bookmark& each) {
+    return fits(each) && is_replaced(each, input.encoding());
+  };
   if (Bookmark* found = find_latest(is_copied)) return found;
   if (named == nullptr || may_be_other) return nullptr;
   throw Failure(Code::checkpoint,

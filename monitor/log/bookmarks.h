@@ -88,6 +88,7 @@ class ResumedSink final : public RecordSink {
   bool follows_unseen() const { return follows_unseen_; }
 
   void preview(std::span<Record> records) const override { sink_.preview(records); }
+  void expect_spans() override { sink_.expect_spans(); }
   /// Throws Failure if the log is not the one that was read.
   void take(std::span<const Record> records) override;
   /// Call this at the end of the log. Throws Failure if the log ended before its bookmark.

@@ -44,8 +44,18 @@ std::uint64_t count_lines(std::string_view text) {
   return count;
 }
 
-Input::Input(const std::string& path, PollCallback on_poll)
-    : name_(path == "-" ? "stdin" : valid_utf8(path)),
+Input::Filters::Filters(const std::string& encoding)
+    : transcoder(encoding.empty() ? nullptr : transcoding_filter(encoding)) {}
+
+std::optional<std::size_t> Input::Filters::read(std::span<char> out, ByteSource file) const {
+  const auto decompressed = [&](std::span<char> room) { return decompressor->read(room, file); };
+  return transcoder ? transcoder->read(out, decompressed) : decompressed(out);
+}
+
+Input::Input(const std::string& path, PollCallback on_poll, std::string encoding)
+    : name_(name_of(path)),
+      encoding_(std::move(encoding)),
+      filters_(encoding_),
       on_poll_(std::move(on_poll)),
       buffer_(chunk_bytes + padding) {
   if (path != "-") {
@@ -58,7 +68,12 @@ Input::Input(const std::string& path, PollCallback on_poll)
   if (fs::status(file_, status) || !fs::is_regular_file(status)) return;
   size_ = status.getSize();
   id_ = status.getUniqueID();
-  bytes_read_ = static_cast<std::uint64_t>(lseek(file_, 0, SEEK_CUR));  // stdin may start mid-file
+  // Standard input may start in the middle of a file.
+  last_record_ = bytes_read_ = file_offset_ = static_cast<std::uint64_t>(lseek(file_, 0, SEEK_CUR));
+}
+
+std::string Input::name_of(const std::string& path) {
+  return path == "-" ? "stdin" : valid_utf8(path);
 }
 
 Input::~Input() {
@@ -70,17 +85,38 @@ void Input::fail(std::error_code error) const {
 }
 
 std::string Input::head(std::size_t bytes) const {
-  std::string text(bytes, 0);
-  llvm::Expected<std::size_t> count = fs::readNativeFileSlice(file_, {text.data(), bytes}, 0);
-  if (!count) fail(llvm::errorToErrorCode(count.takeError()));
-  text.resize(*count);
+  const Filters filters(encoding_);
+  std::uint64_t offset = 0;
+  const auto read_slice = [&](std::span<char> out) {
+    auto count = fs::readNativeFileSlice(file_, {out.data(), out.size()}, offset);
+    if (!count) fail(llvm::errorToErrorCode(count.takeError()));
+    offset += *count;
+    return std::optional(*count);
+  };
+  std::string text(bytes + padding, 0);
+  std::size_t size = 0;
+  for (std::size_t count = 1; size < bytes && count > 0; size += count)
+    count = filters.read(std::span(text).subspan(size), read_slice).value_or(0);
+  text.resize(std::min(size, bytes));
   return text;
 }
 
 void Input::seek(Position position) {
+  if (is_compressed() || filters_->transcoder) {
+    while (bytes_read_ < position.offset && !is_at_end_) {
+      begin_ = end_;
+      note_record();
+      read_more();
+    }
+    begin_ = end_ - (bytes_read_ - std::min(bytes_read_, position.offset));
+    line_number_ = position.line;
+    return;
+  }
   if (before_reading_) before_reading_();
   if (lseek(file_, static_cast<off_t>(position.offset), SEEK_SET) < 0)
     fail({errno, std::generic_category()});
+  filters_->decompressor->restart();
+  file_offset_ = position.offset;
   is_at_end_ = false;
   assign("", position);
 }
@@ -95,26 +131,41 @@ void Input::assign(std::string_view text, Position position) {
   may_have_nul_ = text.find('\0') != std::string_view::npos;
 }
 
+std::optional<std::size_t> Input::read_file(std::span<char> out, Timeout timeout) {
+  for (std::chrono::milliseconds waited{}; !becomes_ready(file_, poll_period);) {
+    on_poll_(*this);
+    if (timeout && (waited += poll_period) >= *timeout) return std::nullopt;
+  }
+  on_poll_(*this);  // the wait took time
+  llvm::Expected<std::size_t> count = fs::readNativeFile(file_, {out.data(), out.size()});
+  if (!count) fail(llvm::errorToErrorCode(count.takeError()));
+  file_offset_ += *count;
+  return *count;
+}
+
 bool Input::read_more(Timeout timeout) {
   if (is_at_end_) return false;
   if (before_reading_) before_reading_();
-  for (std::chrono::milliseconds waited{};; waited += poll_period) {
-    on_poll_(*this);
-    if (timeout && waited >= *timeout) return false;
-    if (becomes_ready(file_, poll_period)) break;
+  on_poll_(*this);
+  if (bytes_read_ - last_record_ > max_recordless_bytes && is_compressed()) {
+    fault_ = concat("the archive has no record in ", max_recordless_bytes / mebibyte,
+                    " MiB, so the rest is not read");
+    is_at_end_ = true;
+    return false;
   }
-  on_poll_(*this);  // the wait took time
   if (end_ + chunk_bytes + padding > buffer_.size()) {
     std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
     end_ -= std::exchange(begin_, 0);
     buffer_.resize(std::max(buffer_.size(), (2 * end_) + chunk_bytes + padding));
   }
-  llvm::Expected<std::size_t> count = fs::readNativeFile(file_, {&buffer_[end_], chunk_bytes});
-  if (!count) fail(llvm::errorToErrorCode(count.takeError()));
+  const std::optional<std::size_t> count = filters_->read(
+      {&buffer_[end_], chunk_bytes}, [&](std::span<char> out) { return read_file(out, timeout); });
+  if (!count) return false;
   may_have_nul_ = may_have_nul_ || std::memchr(&buffer_[end_], 0, *count) != nullptr;
   end_ += *count;
   bytes_read_ += *count;
   is_at_end_ = *count == 0;
+  if (is_at_end_) fault_ = filters_->decompressor->fault();
   return !is_at_end_;
 }
 
@@ -124,7 +175,7 @@ std::optional<Input::Line> Input::line(std::size_t offset, Timeout timeout) {
     const std::size_t searched = window().size();
     if (read_more(timeout)) {
       stop = window().find('\n', searched);
-    } else if (is_at_end_ && offset < searched) {
+    } else if (is_at_end_ && offset < searched && fault_.empty()) {
       break;
     } else {
       return std::nullopt;

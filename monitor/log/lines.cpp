@@ -125,6 +125,7 @@ void read_lines(Log& log, ReaderFor reader_for,
     if (!text.empty() && can_share(text)) {
       pool.add(text, input.position());
       input.consume(text.size());
+      if (text.find_first_not_of(blanks) != std::string_view::npos) input.note_record();
     } else {
       pool.flush();
       log.stop_after(std::max<std::uint64_t>(1, count_lines(text)));

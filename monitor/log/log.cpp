@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/support/text.h"
+#include "monitor/log/json/object.h"
 
 namespace gtc::monitor {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr std::size_t records_per_batch = 128;
 
 std::string not_utf8(std::string_view value) {
-  return concat("the value ", ticked(value), " is not valid UTF-8: convert the log with `iconv`");
+  return concat("the value ", ticked(value), " is not valid UTF-8: ", encoding_remedy);
 }
 
 }  // namespace
@@ -35,11 +36,21 @@ Log::Log(Input& part, const Log& whole)
       sink_(whole.sink_),
       records_{whole.records_.front()} {}
 
+Log::~Log() { input_.before_reading(nullptr); }
+
+void Log::expect_spans() {
+  sink_.expect_spans();
+  record().cells = IdVector<SlotId, Cell>(mapping_.slot_count());
+}
+
 std::optional<Input::Line> Log::next_unusual_line() {
   while (input_.line_number() < end_line_) {
     skip_nuls();
     const std::optional<Input::Line> line = input_.line();
-    if (!line) break;
+    if (!line) {
+      input_.consume(input_.window().size());  // the line that a fault has cut short
+      break;
+    }
     if (input_.window()[line->end - 1] != '\n') note_cut();
     if (line->text.starts_with(byte_order_mark)) {  // concatenated files have one each
       input_.consume(byte_order_mark.size());
@@ -109,7 +120,7 @@ bool Log::begin_text(std::string_view raw) {
   if (!mapping_.has_regex()) return true;
   const Mapping::Search search = mapping_.search(record(), /*was_repaired=*/!is_valid);
   if (search == Mapping::Search::in_doubt) {
-    reject("the record is not valid UTF-8, which `--regex` needs: convert the log with `iconv`");
+    reject(concat("the record is not valid UTF-8, which `--regex` needs: ", encoding_remedy));
     return false;
   }
   if (!is_clean_text_ || is_fragment_) {
@@ -153,6 +164,12 @@ Cell Log::checked_group(Cell group, bool was_repaired) {
                                                       : checked(group);
 }
 
+std::string_view Log::save_padded(std::string_view text) {
+  char* copy = arena_.Allocate<char>(text.size() + Input::padding);
+  std::fill_n(std::ranges::copy(text, copy).out, Input::padding, ' ');
+  return {copy, text.size()};
+}
+
 Cell Log::cut_short() {
   return unreadable("NUL bytes may have cut a value short: was a part of the log lost here?");
 }
@@ -164,6 +181,10 @@ Cell Log::unreadable(const std::string& why) {
 
 void Log::deliver() {
   record().line = input_.line_number();
+  if (mapping_.has_inner_json(record())) {
+    if (!inner_json_) inner_json_ = std::make_unique<JsonObjectReader>(*this);
+    inner_json_->fill_from_texts(record());
+  }
   mapping_.complete(record(), input_.name(), arena_);
   if (std::exchange(has_unreadable_, false)) {
     const std::string_view fault = mapping_.take_fault(record());
@@ -180,7 +201,20 @@ void Log::reject(const std::string& message) {
   finish(Record::Kind::malformed);
 }
 
+void Log::skip() {
+  clear("");
+  finish(Record::Kind::skipped);
+}
+
+void Log::reject_whole(const std::string& message) {
+  if (!input_.fault().empty()) return;
+  note_cut();
+  input_.number_lines_from(1);
+  reject(message);
+}
+
 void Log::finish(Record::Kind kind) {
+  input_.note_record();
   record().line = input_.line_number();
   record().offset = input_.position().offset;
   record().kind = std::exchange(is_skipping_, false) ? Record::Kind::skipped : kind;

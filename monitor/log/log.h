@@ -6,6 +6,7 @@
 #include <llvm/Support/Allocator.h>
 
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,10 @@ namespace gtc::monitor {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 inline constexpr std::string_view blanks = " \t\r\n";
+inline constexpr std::string_view encoding_remedy =
+    "name the log's encoding, as in `--encoding windows-1252`";
+
+class JsonObjectReader;
 
 // Note [NUL bytes]
 //
@@ -47,7 +52,7 @@ class Log {
   Log(Input& part, const Log& whole);
   Log(const Log&) = delete;
   Log& operator=(const Log&) = delete;
-  ~Log() { input_.before_reading(nullptr); }
+  ~Log();
 
   Input& input() const { return input_; }
   Mapping& mapping() const { return mapping_; }
@@ -79,6 +84,9 @@ class Log {
   /// Makes `next_line` find nothing past this many more lines.
   void stop_after(std::uint64_t lines) { end_line_ = input_.line_number() + lines; }
 
+  /// See RecordSink::expect_spans. No reader may have looked at the mapping's sources yet.
+  void expect_spans();
+
   /// Says that the records before this position have been judged, so they need not be read.
   void resume_at(Input::Position record) { resumption_ = record; }
   /// Seeks to the position given to `resume_at`, and returns whether that moved the input. A reader
@@ -93,13 +101,13 @@ class Log {
   /// returns true: the record is read like any other, and `deliver` or `reject` marks it as
   /// skipped.
   bool begin(std::string_view raw);
-  /// Like `begin`, and also checks the text's encoding. A reader that uses `fill_text` must call
+  /// Like `begin`, and also checks the text's encoding. A reader that uses `checked_text` must call
   /// this.
   bool begin_text(std::string_view raw);
-  /// Fills a slot with text that lives as long as the record. If the text is not UTF-8 or has a NUL
-  /// byte, the cell becomes unreadable.
-  void fill_text(SlotId slot, Cell cell) {
-    record().fill(slot, is_clean_text_ ? cell : checked(cell));
+  /// A cell for text that lives as long as the record. It is unreadable if the text is not UTF-8 or
+  /// has a NUL byte.
+  Cell checked_text(std::string_view text) {
+    return is_clean_text_ ? Cell{Cell::Kind::text, text} : checked({Cell::Kind::text, text});
   }
   /// A cell that makes the record malformed, for the reason `why`, if the verdict needs its value.
   Cell unreadable(const std::string& why);
@@ -111,11 +119,23 @@ class Log {
 
   /// Copies text so that it lives as long as the record. Text in the input's window needs no copy.
   std::string_view save(std::string_view text) { return llvm::StringRef(text).copy(arena_); }
+  /// Likewise, and `Input::padding` bytes can be read past the copy's end.
+  std::string_view save_padded(std::string_view text);
+  /// Likewise copies a cell, which may be unreadable.
+  Cell copy_of(const Cell& cell) {
+    has_unreadable_ |= cell.kind == Cell::Kind::unreadable;
+    return {cell.kind, save(cell.text)};
+  }
 
   /// Computes the mapped values, and adds the current record to the batch.
   void deliver();
   /// Adds a malformed record at the window's first line to the batch.
   void reject(const std::string& message);
+  /// The same for a skipped record.
+  void skip();
+  /// At the end of the input: adds a malformed record that is about the whole file, at its first
+  /// line. It adds none if the input has a fault, which may be the cause.
+  void reject_whole(const std::string& message);
 
   /// Runs the sink's `preview` on the batch. Any thread may do this ahead of `flush`.
   void preview();
@@ -151,6 +171,8 @@ class Log {
   std::size_t count_ = 0;
   std::size_t previewed_ = 0;
   llvm::BumpPtrAllocator arena_;
+  /// Reads JSON that is inside a column, a group or a value of logfmt. It is made on first use.
+  std::unique_ptr<JsonObjectReader> inner_json_;
 };
 
 /// The error message for a record that is longer than `max_record_bytes`.

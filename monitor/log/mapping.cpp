@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "compiler/support/text.h"
+#include "monitor/log/json/pointer.h"
 
 namespace gtc::monitor {
 namespace {
@@ -22,6 +23,15 @@ constexpr std::size_t deepest_default = 16;
 bool is_built_in(std::string_view source) { return source == "@file" || source == "@line"; }
 
 }  // namespace
+
+Cell as_plain_text(const Cell& cell, llvm::BumpPtrAllocator& arena) {
+  if (cell.is_scalar() && !cell.is_absent()) return {Cell::Kind::text, cell.text};
+  if (cell.kind != Cell::Kind::list) return cell;
+  llvm::SmallString<128> items;
+  for (llvm::StringRef rest = cell.text; !rest.empty(); rest = rest.split(Cell::item_end).second)
+    (items += Cell::without_mark(rest.split(Cell::item_end).first)) += Cell::item_end;
+  return {Cell::Kind::list, items.str().copy(arena)};
+}
 
 bool is_standard_name(std::string_view name) { return llvm::is_contained(standard_names, name); }
 
@@ -65,7 +75,7 @@ void Mapping::add_sources(Map& map, std::vector<Piece>& pieces, bool are_needed)
   for (Piece& piece : pieces) {
     if (piece.source.empty() || is_built_in(piece.source)) continue;
     Source& read = source(piece.source, are_needed && !piece.has_fallback ? "`--map` names" : "");
-    read.gives_label |= map.name == "label";
+    if (map.name == "label") note_gives_label(read);
     read.is_read = true;
     read.is_in_map = true;
     piece.slot = read.slot;
@@ -105,6 +115,7 @@ void Mapping::add_regex(const std::string& pattern) {
     if (map == nullptr) source(name, "").is_group = true;
     regex.groups.emplace_back(number, map != nullptr ? map->slot : source(name, "").slot);
   }
+  for (Source& each : sources_) each.is_group |= each.holder && sources_[*each.holder].is_group;
   const llvm::StringRef written = pattern;
   regex.is_ascii =
       llvm::isASCII(written) && !written.contains_insensitive("\\p") && !written.contains("\\x");
@@ -116,15 +127,59 @@ const Mapping::Map* Mapping::find(std::string_view name) const {
   return map == maps_.end() ? nullptr : &*map;
 }
 
-Source& Mapping::source(const std::string& name, const std::string& needed_by) {
+/// Returns the number of the source with this name. If that is new, it counts as only a holder.
+std::size_t Mapping::add_source(const std::string& name) {
   const auto [entry, is_new] = source_numbers_.try_emplace(name, sources_.size());
-  if (is_new) sources_.push_back({name, id_at<SlotId>(slot_count_++)});
-  Source& found = sources_[entry->second];
+  if (is_new)
+    sources_.push_back(
+        {.name = name, .slot = id_at<SlotId>(slot_count_++), .is_only_holder = true});
+  return entry->second;
+}
+
+Source& Mapping::source(const std::string& name, const std::string& needed_by) {
+  const std::size_t number = add_source(name);
+  if (name.starts_with('/') && name.rfind('/') > 0 && !sources_[number].holder) {
+    const std::size_t holder = add_source(steps_of_pointer(name).front());
+    if (!llvm::is_contained(holders_, sources_[holder].slot))
+      holders_.push_back(sources_[holder].slot);
+    sources_[holder].is_read = true;
+    sources_[number].holder = holder;
+    sources_[number].is_group = sources_[holder].is_group;
+  }
+  Source& found = sources_[number];
+  found.is_only_holder = false;
   if (found.needed_by.empty() && !needed_by.empty()) {
     found.needed_by = needed_by;
-    unseen_.push_back(entry->second);
+    unseen_.push_back(number);
   }
   return found;
+}
+
+void Mapping::note_gives_label(Source& source) {
+  source.gives_label = true;
+  if (source.holder) sources_[*source.holder].gives_label = true;
+}
+
+const Source* Mapping::source_for_key(llvm::StringRef key) const {
+  auto found = source_numbers_.find(key);
+  if (found == source_numbers_.end()) {
+    const auto* standard = llvm::find_if(
+        standard_names, [&](std::string_view name) { return key.equals_insensitive(name); });
+    if (standard != standard_names.end()) found = source_numbers_.find(*standard);
+  }
+  return found == source_numbers_.end() ? nullptr : &sources_[found->second];
+}
+
+void Mapping::convert(const std::string& name) {
+  const auto map = std::ranges::find(maps_, name, &Map::name);
+  const auto number = source_numbers_.find(name);
+  if (map != maps_.end()) {
+    map->is_converted = true;
+  } else if (number != source_numbers_.end()) {
+    converted_sources_.push_back(sources_[number->second].slot);
+  } else {
+    unread_conversions_.push_back(name);
+  }
 }
 
 SlotId Mapping::want(const std::string& name, const std::string& needed_by) {
@@ -135,9 +190,11 @@ SlotId Mapping::want(const std::string& name, const std::string& needed_by) {
 
 SlotId Mapping::want_shown(const std::string& name) {
   const bool is_new = source_numbers_.count(name) == 0 && !is_mapped(name);
-  const SlotId slot = want(name, "", /*is_plain=*/true).slot;
+  const bool is_needed = wanted_.contains(name) && !wanted_[name].is_only_shown;
+  Wanted& wanted = want(name, "", /*is_plain=*/true);
+  wanted.is_only_shown = !is_needed;
   if (is_new) source(name, "").is_only_shown = true;
-  return slot;
+  return wanted.slot;
 }
 
 SlotId Mapping::want_field(const std::string& name, bool is_typed) {
@@ -168,9 +225,10 @@ void Mapping::note_label(const std::string& label, bool is_prefix,
 Mapping::Wanted& Mapping::want(const std::string& name, const std::string& needed_by,
                                bool is_plain) {
   Wanted& wanted = wanted_[name];
+  wanted.is_only_shown = false;
   wants_time_ |= name == "time";
   const auto note_use = [&](Source& read) {
-    read.gives_label |= name == "label";
+    if (name == "label") note_gives_label(read);
     read.gives_time |= name == "time";
     read.is_read = true;
     read.is_wanted_plain |= is_plain;
@@ -188,10 +246,12 @@ Mapping::Wanted& Mapping::want(const std::string& name, const std::string& neede
   return wanted;
 }
 
-std::vector<SlotId> Mapping::wanted_slots() const {
+std::vector<SlotId> Mapping::wanted_slots(bool with_shown) const {
   std::vector<SlotId> slots;
   slots.reserve(wanted_.size());
-  for (const auto& [name, wanted] : wanted_) slots.push_back(wanted.slot);
+  for (const auto& [name, wanted] : wanted_) {
+    if (with_shown || !wanted.is_only_shown) slots.push_back(wanted.slot);
+  }
   return slots;
 }
 
@@ -215,6 +275,11 @@ bool Mapping::matches(std::string_view text) const {
   const std::string valid = valid_utf8(text);
   return llvm::any_of(regexes_,
                       [&](const Regex& regex) { return RE2::PartialMatch(valid, *regex.pattern); });
+}
+
+bool Mapping::finds_label_by_regex() const {
+  return llvm::any_of(sources_,
+                      [](const Source& each) { return each.gives_label && each.is_group; });
 }
 
 bool Mapping::matches_as_shown(std::string_view text) const {
@@ -306,9 +371,12 @@ void Mapping::note_seen(std::span<const Record> records) {
 }
 
 void Mapping::complete(Record& record, std::string_view file, llvm::BumpPtrAllocator& arena) const {
+  for (const SlotId slot : converted_sources_)
+    record.cells[slot] = as_plain_text(record.cells[slot], arena);
   for (const Map& map : maps_) {
     if (record.cells[map.slot].is_absent())
       record.cells[map.slot] = evaluate(map.pieces, record, file, arena);
+    if (map.is_converted) record.cells[map.slot] = as_plain_text(record.cells[map.slot], arena);
   }
 }
 
@@ -335,6 +403,12 @@ std::vector<Diagnostic> Mapping::warnings() const {
                      .help = suggest(map.name, standard,
                                      concat("the name comes first, and is a message's field or ",
                                             listed(standard, "or")))});
+  }
+  for (const std::string& name : unread_conversions_) {
+    found.push_back(
+        {.code = Code::mapping,
+         .message = concat("nothing reads ", ticked(name), ", which `--convert` names"),
+         .help = suggest(name, texts_of(sources_, &Source::name), "name a field of a message")});
   }
   for (const Source& group : sources_) {
     const std::optional<std::string> meant = closest(group.name, standard);

@@ -2,12 +2,14 @@
 // `--regex` define it.
 #pragma once
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Allocator.h>
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,7 +44,18 @@ struct Source {
   bool is_wanted_plain = false;
   /// Whether only `want_shown` asked for it. Trouble with it must then not make the log unreadable.
   bool is_only_shown = false;
+  /// For a pointer of several steps: the source that its first step names. In a format other than
+  /// JSON, that may be text with JSON in it.
+  std::optional<std::size_t> holder = {};
+  /// Whether it is a source only for being such a holder.
+  bool is_only_holder = false;
 };
+
+/// Appends a scalar to the text of a list for this source.
+inline void append_item(std::string& items, const Cell& item, const Source& source) {
+  if (!source.is_wanted_plain) items += Cell::item_mark(item.kind);
+  items.append(item.text).push_back(Cell::item_end);
+}
 
 /// Assigns slots to the values that the monitor wants, and computes the values that `--map` and
 /// `--regex` define.
@@ -70,6 +83,10 @@ class Mapping {
   /// Like `want`, for an input of the spec, which a record with any label may supply.
   SlotId want_input(const std::string& name);
 
+  /// For `--convert`: makes the value called `name` plain text, which takes any type. That is a map
+  /// if there is one, and otherwise a source.
+  void convert(const std::string& name);
+
   /// Declares a label or label prefix of the spec, and the fields that a message with it reads.
   /// Those fields must already be wanted.
   void note_label(const std::string& label, bool is_prefix, const std::vector<std::string>& fields);
@@ -79,13 +96,21 @@ class Mapping {
   bool names_label(std::string_view label) const { return labels_.whole.contains(label); }
 
   /// The slots of all the wanted values, sorted by name. That order does not change when the spec's
-  /// declarations are rearranged, so checkpoints can use it.
-  std::vector<SlotId> wanted_slots() const;
+  /// declarations are rearranged, so checkpoints can use it. Those that only a report shows
+  /// can be left out.
+  std::vector<SlotId> wanted_slots(bool with_shown = true) const;
   /// Whether the options imply that every record has this value: a regex group or a map defines it,
   /// and the map's defaults do not allow it to be empty, as `${id:-}` does.
   bool requires_value(const std::string& name) const;
 
   const std::vector<Source>& sources() const { return sources_; }
+  /// The source that a key fills, or null. A standard name may be in any case.
+  const Source* source_for_key(llvm::StringRef key) const;
+  /// Whether the holder of some pointer is plain text in this record.
+  bool has_inner_json(const Record& record) const {
+    return llvm::any_of(holders_,
+                        [&](SlotId slot) { return record.cells[slot].kind == Cell::Kind::text; });
+  }
   /// Whether a key or column named `spelling`, which is the source's name in another case, makes
   /// the source ambiguous even though one with the exact name is there too.
   bool is_ambiguous(std::string_view spelling, const Source& source) const;
@@ -101,6 +126,10 @@ class Mapping {
   /// characters then fails to match, the result is `in_doubt`.
   Search search(Record& record, bool was_repaired) const;
   bool matches(std::string_view text) const;
+  bool finds_label_by_regex() const;
+  bool finds_label_in(std::string_view text) const {
+    return finds_label_by_regex() && matches(text);
+  }
   /// Whether a regex would match `text` as a terminal shows it, without colour codes and with plain
   /// spaces for no-break ones. The user may have written the regex from that display.
   bool matches_as_shown(std::string_view text) const;
@@ -121,8 +150,13 @@ class Mapping {
   /// Whether the log has a key or column that is neither a source nor a standard name.
   bool has_unread_offer() const;
 
-  /// Warnings about maps and misspelt groups that nothing reads, and about required sources that no
-  /// record had.
+  /// What to pass if the records are inside the log's JSON objects. Empty if there is no sign of
+  /// that.
+  const std::string& nesting_advice() const { return nesting_advice_; }
+  void note_nesting_advice(std::string advice) { nesting_advice_ = std::move(advice); }
+
+  /// Warnings about maps, conversions and misspelt groups that nothing reads, and about required
+  /// sources that no record had.
   std::vector<Diagnostic> warnings() const;
 
   /// "the log offers `a` and `b`", or nothing if that is not known.
@@ -146,6 +180,7 @@ class Mapping {
     SlotId slot{};
     /// The sources that the template names, as indices into `sources_`.
     std::vector<std::size_t> sources = {};
+    bool is_converted = false;
   };
 
   struct Regex {
@@ -167,6 +202,7 @@ class Mapping {
     /// Which events' verdicts need the value: all of them, or those with these labels.
     bool is_for_all = false;
     Labels labels;
+    bool is_only_shown = false;
   };
 
   static std::vector<Piece> parse_template(llvm::StringRef& text, std::size_t depth);
@@ -180,6 +216,8 @@ class Mapping {
   void add_regex(const std::string& pattern);
   const Map* find(std::string_view name) const;
   Source& source(const std::string& name, const std::string& needed_by);
+  std::size_t add_source(const std::string& name);
+  void note_gives_label(Source& source);
 
   std::vector<Source> sources_;
   llvm::StringMap<std::size_t> source_numbers_;
@@ -188,6 +226,11 @@ class Mapping {
   std::size_t slot_count_ = 0;
   std::map<std::string, Wanted> wanted_;
   std::vector<SlotId> inputs_;
+  std::vector<SlotId> holders_;
+  std::vector<SlotId> converted_sources_;
+  /// The names that `convert` was given, and that nothing reads.
+  std::vector<std::string> unread_conversions_;
+  std::string nesting_advice_;
   Labels labels_;
   bool ignores_other_labels_ = false;
   /// The required sources that no record has had yet, as indices into `sources_`.
@@ -196,6 +239,9 @@ class Mapping {
   bool has_record_ = false;
   bool wants_time_ = false;
 };
+
+/// The cell without its JSON type, or without those of its items if it is a list.
+Cell as_plain_text(const Cell& cell, llvm::BumpPtrAllocator& arena);
 
 /// Whether `name` has a meaning in every log, whatever the spec, as `label`, `from` and `time` do.
 bool is_standard_name(std::string_view name);

@@ -4,19 +4,28 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Path.h>
+#include <re2/re2.h>
+
+#include <array>
+#include <utility>
 
 #include "compiler/frontend/read.h"
 #include "compiler/support/text.h"
 #include "monitor/log/json/array.h"
+#include "monitor/log/json/nested.h"
 #include "monitor/log/json/object.h"
+#include "monitor/log/json/otlp.h"
+#include "monitor/log/json/survey.h"
 #include "monitor/log/lines.h"
+#include "monitor/log/logfmt.h"
 #include "monitor/log/table.h"
+#include "monitor/log/xes.h"
 
 namespace gtc::monitor {
 namespace {
 
 /// Consumes a byte order mark, NULs and blank lines, and returns the start of what follows: enough
-/// to see the first line, or how an array opens.
+/// to see the first line, or how an array or XML opens.
 llvm::StringRef opening(Input& input, Input::Timeout timeout) {
   constexpr std::size_t enough = 4096;
   for (bool is_all = false;;
@@ -26,23 +35,61 @@ llvm::StringRef opening(Input& input, Input::Timeout timeout) {
     llvm::StringRef text = input.window();
     input.consume(text.take_front(text.find_first_not_of(blanks)).rfind('\n') + 1);
     text = input.window();
-    const bool is_bracket = text.trim() == "[" || text.trim() == "{";
+    const llvm::StringRef trimmed = text.trim();
+    const bool is_bracket =
+        trimmed == "[" || trimmed == "{" || (trimmed.startswith("<?xml") && trimmed.count('<') < 3);
     if (is_all || text.size() >= enough ||
         (!is_bracket && text.find_first_of("\n}") != llvm::StringRef::npos))
       return text;
   }
 }
 
-void refuse_other_encodings(llvm::StringRef text, const std::string& name) {
-  const auto refuse = [&](const char* what, const char* help) {
-    throw Failure(Code::unreadable, concat(name, " ", what), help);
+/// The extension that tells the format, as that of `app.csv.gz` does by `.csv`.
+std::string extension_of_log(llvm::StringRef name) {
+  if (!name.consume_back_insensitive(".gz")) name.consume_back_insensitive(".zst");
+  return llvm::sys::path::extension(name).lower();
+}
+
+/// Throws Failure if the bytes are plainly no text in UTF-8.
+void refuse_other_bytes(llvm::StringRef text, const Input& input) {
+  const auto refuse = [&](std::string_view what, std::string_view help) {
+    throw Failure(Code::unreadable, concat(input.name(), " ", what), std::string(help));
   };
+  using Start = std::pair<llvm::StringRef, const char*>;
+  for (const auto& [start, reader] :
+       {Start{"\xFD"
+              "7zXZ",
+              "xzcat"},
+        Start{"BZh91AY&SY", "bzcat"}, Start{"\x04\x22\x4D\x18", "lz4cat"},
+        Start{"\x1F\x8B", "zcat"}, Start{"PK\x03\x04", "unzip -p"}}) {
+    if (text.startswith(start))
+      refuse("is an archive that gtc does not read",
+             concat("pipe it through `", reader, "`; save a spreadsheet as CSV"));
+  }
+  if (text.substr(257).startswith("ustar"))
+    refuse("is a tar archive", "unpack it, and name its files");
   const bool is_wide = text.size() > 3 && text[1] == '\0' && text[2] != '\0' && text[3] == '\0';
-  if (is_wide || text.startswith("\xFF\xFE") || text.startswith("\xFE\xFF"))
-    refuse("is UTF-16", "save it as UTF-8, or pipe it through `iconv -f UTF-16 -t UTF-8`");
-  if (text.startswith("\x1F\x8B")) refuse("is compressed", "pipe it through `zcat`");
-  if (!text.contains('\n') && text.rtrim().contains('\r'))
+  const bool has_wide_mark = text.startswith("\xFF\xFE") || text.startswith("\xFE\xFF");
+  // These are the byte order marks of UTF-8 and UTF-16, if they are taken for Latin-1.
+  const bool has_other_mark = text.startswith("\u00EF\u00BB\u00BF") ||
+                              text.startswith("\u00FF\u00FE") || text.startswith("\u00FE\u00FF");
+  if (!input.encoding().empty() && (is_wide || has_wide_mark || has_other_mark))
+    refuse(concat("is not in ", ticked(input.encoding())),
+           "leave out `--encoding`, or name another");
+  if (text.startswith({"\xFF\xFE\0\0", 4})) refuse("is UTF-32", "pass `--encoding utf-32`");
+  if (has_wide_mark) refuse("is UTF-16", "pass `--encoding utf-16`");
+  if (is_wide) refuse("is UTF-16", "pass `--encoding utf-16le`, or `--encoding utf-16be`");
+  if (!text.contains('\n') && text.rtrim().contains('\r') && !text.startswith("<"))
     refuse("ends its lines with CR alone", "pipe it through `tr '\\r' '\\n'`");
+}
+
+/// Whether the text starts with XES's root. If it has not come that far, the extension tells.
+bool opens_xes(llvm::StringRef text, const std::string& extension) {
+  static const RE2 root(
+      R"((?s)^\s*(<\?.*?\?>\s*|<!--.*?-->\s*)*<(\w+:)?log(\s[^>]*xes|[^>]*>\s*(<!--.*?-->\s*)*<(\w+:)?(trace|extension|global|classifier|string)\b))",
+      RE2::Latin1);
+  return text.ltrim().startswith("<") &&
+         (extension == ".xes" || RE2::PartialMatch({text.data(), text.size()}, root));
 }
 
 /// Whether the text starts like XML. A text log may have angle brackets too, as in `<ann> hello
@@ -55,21 +102,23 @@ bool opens_element(llvm::StringRef text, bool has_regex) {
   return !has_regex || line.count('>') == 1 || last_tag.startswith("</") || last_tag.endswith("/>");
 }
 
-/// Throws Failure if the file is a spec, XML or HTML. Some of its lines could pass for records, and
+/// Throws Failure if the file is a spec, HTML or other XML than XES. Some of its lines could pass
+/// for records, and
 /// `--regex` would silently skip the others.
 void refuse_other_documents(llvm::StringRef text, const Log& log) {
   const std::string& name = log.input().name();
-  const std::string extension = llvm::sys::path::extension(name).lower();
+  const std::string extension = extension_of_log(name);
   if (extension == ".gt" || notation_of(name) != Notation::gt) {
     throw Failure(
         Code::usage, concat(name, " is a spec, not a log"),
         "`gtc monitor` takes one spec, and then the logs; if this is a log, pass `--log-format`");
   }
   text = text.ltrim();
+  if (opens_xes(text, extension)) return;
   if (text.startswith("<?xml") || text.startswith("<!") ||
       opens_element(text, log.mapping().has_regex()) ||
       (extension == ".xml" && text.startswith("<"))) {
-    throw Failure(Code::unreadable, concat(name, " is XML or HTML, which gtc does not read"),
+    throw Failure(Code::unreadable, concat(name, " is XML or HTML, of which gtc reads only XES"),
                   "convert it to JSON or CSV, or pass `--log-format text` to search its lines with "
                   "`--regex`");
   }
@@ -88,19 +137,17 @@ LogFormat json_format(llvm::StringRef text) {
     return LogFormat::json_array;
   if (!opens_object(text)) return LogFormat::unknown;
   const llvm::StringRef line = text.split('\n').first.rtrim();
-  return line == "{" || line.endswith("},") ? LogFormat::json_array : LogFormat::json_lines;
-}
-
-bool finds_label_by_regex(const Mapping& mapping) {
-  return llvm::any_of(mapping.sources(),
-                      [](const Source& source) { return source.gives_label && source.is_group; });
+  return line.endswith("{") || line.endswith("[") || line.endswith("},") ? LogFormat::json_array
+                                                                         : LogFormat::json_lines;
 }
 
 /// Guesses the format from the text that has arrived. It never waits for more, since the writer of
 /// a pipe may be waiting for an answer.
 LogFormat guess_format(llvm::StringRef text, const Log& log) {
   const Mapping& mapping = log.mapping();
-  const std::string extension = llvm::sys::path::extension(log.input().name()).lower();
+  const std::string extension = extension_of_log(log.input().name());
+  if (opens_xes(text, extension)) return LogFormat::xes;
+  if (opens_otlp(text)) return LogFormat::otlp;
   if (const LogFormat json = json_format(text); json != LogFormat::unknown) return json;
   if (extension == ".json" && text.ltrim().startswith("[")) return LogFormat::json_array;
   if (extension == ".jsonl" || extension == ".ndjson") return LogFormat::json_lines;
@@ -108,11 +155,13 @@ LogFormat guess_format(llvm::StringRef text, const Log& log) {
   // A text log may have anything on its later lines, so if a regex finds the label, only the first
   // line counts.
   const bool is_named_table = extension == ".csv" || extension == ".tsv";
-  const bool is_first_enough = finds_label_by_regex(mapping) && !is_named_table;
+  const bool is_first_enough = mapping.finds_label_by_regex() && !is_named_table;
   llvm::StringRef rest = text;
   for (std::size_t i = 0; i < (is_first_enough ? 1 : most_opening_lines) && !rest.empty(); ++i) {
     if (const LogFormat json = json_format(rest); json != LogFormat::unknown) return json;
     const auto [line, after] = rest.split('\n');
+    if (!is_named_table && !is_first_enough && is_logfmt(line.rtrim('\r'), mapping))
+      return LogFormat::logfmt;
     // Below the first line, a lone word is more likely a label than the header of one column.
     const bool may_be_header =
         i == 0 || is_named_table || line.find_first_of(separators) != llvm::StringRef::npos;
@@ -158,7 +207,7 @@ void read_text_line(Log& log, const Input::Line& whole, SlotId label) {
       log.deliver();
     } else if (word.find_first_of(blanks) == llvm::StringRef::npos && !mapping.is_mapped("label")) {
       const bool is_cut = log.is_fragment() && line.text.ends_with(word);
-      log.fill_text(label, is_cut ? log.cut_short() : Cell{Cell::Kind::text, word});
+      log.record().fill(label, is_cut ? log.cut_short() : log.checked_text(word));
       log.deliver();
     } else {
       log.reject("the line is plain text, and no `--regex` finds its label");
@@ -168,14 +217,15 @@ void read_text_line(Log& log, const Input::Line& whole, SlotId label) {
 }
 
 /// Reads a text log, and returns `text`. If the format was only guessed, perhaps from the first few
-/// bytes of a pipe, it stops at an early line of JSON and returns that format instead.
+/// bytes of a pipe, it stops at an early line of JSON or logfmt and returns that format instead.
 LogFormat read_text(Log& log, bool is_guess) {
   const SlotId label = log.mapping().want("label");
-  while (is_guess && !finds_label_by_regex(log.mapping())) {
+  while (is_guess && !log.mapping().finds_label_by_regex()) {
     const std::optional<Input::Line> line = log.next_line();
     if (!line || log.input().line_number() > most_opening_lines) break;
     if (const LogFormat json = json_format(log.input().window()); json != LogFormat::unknown)
       return json;
+    if (is_logfmt(line->text, log.mapping())) return LogFormat::logfmt;
     read_text_line(log, *line, label);
   }
   const auto reader_for = [label](Log& part) -> LineReader {
@@ -188,20 +238,50 @@ LogFormat read_text(Log& log, bool is_guess) {
   return LogFormat::text;
 }
 
-}  // namespace
+/// Notes where a JSON log may have its records. Throws Failure if it would be misread without that.
+void advise_on_nesting(Log& log, LogFormat format, bool may_refuse) {
+  const Nesting nesting = survey_first_object(log, format == LogFormat::json_lines);
+  log.mapping().note_nesting_advice(nesting.advice);
+  if (!nesting.hides_records || !may_refuse) return;
+  throw Failure(Code::usage,
+                concat(log.input().name(), " is one object, with the records inside it"),
+                nesting.advice);
+}
 
-void read_log(Log& log, LogFormat format) {
-  const llvm::StringRef text = opening(log.input(), log.timeout());
-  refuse_other_encodings(text, log.input().name());
-  const bool is_guess = format == LogFormat::unknown;
-  if (is_guess) refuse_other_documents(text, log);
-  if (is_guess) format = guess_format(text, log);
+void read_format(Log& log, LogFormat format, bool is_guess) {
   if (format == LogFormat::text) format = read_text(log, is_guess);
   if (format == LogFormat::json_lines) read_json_lines(log);
   if (format == LogFormat::json_array) read_json_array(log);
   if (format == LogFormat::table) read_table(log, Quotes::unknown);
   if (format == LogFormat::csv) read_table(log, Quotes::enclose);
   if (format == LogFormat::tsv) read_table(log, Quotes::are_text);
+  if (format == LogFormat::logfmt) read_logfmt(log);
+  if (format == LogFormat::xes) read_xes(log);
+  if (format == LogFormat::otlp) read_otlp(log);
+}
+
+}  // namespace
+
+void read_log(Log& log, LogFormat format, const std::string& records) {
+  const llvm::StringRef text = opening(log.input(), log.timeout());
+  refuse_other_bytes(text, log.input());
+  const bool is_empty = text.trim().empty() && log.input().is_at_end();
+  const bool is_guess = format == LogFormat::unknown;
+  if (is_guess) refuse_other_documents(text, log);
+  if (is_guess) format = guess_format(text, log);
+  const bool is_json = format == LogFormat::json_lines || format == LogFormat::json_array ||
+                       format == LogFormat::otlp;
+  if (is_json)
+    advise_on_nesting(log, format, is_guess && records.empty() && format != LogFormat::otlp);
+  if (!records.empty() && !is_json && !is_empty)
+    throw Failure(Code::usage, concat(log.input().name(), " is not JSON, which `--records` is for"),
+                  "leave that out, or pass `--log-format json`");
+  if (!is_empty && records.empty()) read_format(log, format, is_guess);
+  if (!is_empty && !records.empty()) read_nested_records(log, records);
+  if (!log.input().fault().empty()) {
+    log.note_cut();
+    log.reject(log.input().fault());
+  }
   log.flush();
 }
 

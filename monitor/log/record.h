@@ -59,7 +59,8 @@ struct Cell {
 /// One entry of a log. Its strings are borrowed, and are valid until the sink's `take` returns.
 struct Record {
   /// A record is `skipped` if no `--regex` matches it. Only its `time` cell then counts, which is
-  /// filled if the time is wanted and the record can be parsed without the regex.
+  /// filled if the time is wanted and the record can be parsed without the regex. A JSON document
+  /// without nested records is skipped too.
   enum class Kind : std::uint8_t { event, skipped, malformed };
 
   /// What RecordSink::preview computes ahead of `take`: the hash of the key that names the event's
@@ -67,6 +68,14 @@ struct Record {
   struct Preview {
     std::uint64_t key_hash = 0;
     std::optional<SymbolId> symbol = {};
+  };
+
+  /// What orders the spans of a trace that start in the same microsecond. The ids are digests, and
+  /// 0 stands for none.
+  struct SpanOrder {
+    std::uint64_t id = 0;
+    std::uint64_t parent = 0;
+    std::uint16_t nanoseconds = 0;
   };
 
   /// Sets a cell unless it has a value already. A regex's groups are filled in first, so they take
@@ -83,6 +92,7 @@ struct Record {
   std::string_view raw = {};
   IdVector<SlotId, Cell> cells = {};
   Preview preview = {};
+  SpanOrder span = {};
   /// The column separator, if the record is a row of a table. If that is not a comma, `1,5` is a
   /// number.
   char separator = ',';
@@ -109,6 +119,10 @@ class RecordSink {
 
   /// Receives each record exactly once, in the order of the log.
   virtual void take(std::span<const Record> records) = 0;
+
+  /// Says, before a file's first record, that it has spans, which are exported as they end and so
+  /// have to be sorted. The sink may then ask the mapping for further values.
+  virtual void expect_spans() {}
 };
 
 }  // namespace gtc::monitor

@@ -9,6 +9,7 @@
 #include "compiler/support/text.h"
 #include "monitor/log/csv_row.h"
 #include "monitor/log/lines.h"
+#include "monitor/log/xes.h"
 
 namespace gtc::monitor {
 namespace {
@@ -32,6 +33,17 @@ struct Header {
     }
     return exact.empty() ? loose : exact;
   }
+
+  /// The same for a source. A table that has XES's name for the label, and not ours, may have the
+  /// others too.
+  std::vector<std::size_t> find(const Source& source) const {
+    const std::vector<std::size_t> own = find(source.name);
+    const auto* alias =
+        llvm::find_if(xes_names, [&](const auto& each) { return each.first == source.name; });
+    const auto [label, xes_label] = xes_names.front();
+    const bool is_xes = alias != xes_names.end() && find(label).empty() && !find(xes_label).empty();
+    return own.empty() && is_xes && !source.is_in_map ? find(alias->second) : own;
+  }
 };
 
 /// Reads `line` as a header, with the separator that suits the mapping best.
@@ -46,7 +58,7 @@ Header as_header(std::string_view line, const Mapping& mapping) {
     Header header{.separator = separator};
     for (std::size_t i = 0; i < row.size(); ++i) header.columns.push_back(valid_utf8(row[i].text));
     for (const Source& source : mapping.sources()) {
-      if (header.find(source.name).empty()) continue;
+      if (header.find(source).empty()) continue;
       header.has_label |= source.gives_label || !needs_column;
       ++header.wanted_count;
     }
@@ -114,16 +126,20 @@ struct Layout {
 Layout find_columns(const Log& log, const Header& header) {
   Layout layout;
   for (const Source& source : log.mapping().sources()) {
-    const std::vector<std::size_t> found = header.find(source.name);
-    if (source.is_only_shown && found.size() != 1) continue;
+    const std::vector<std::size_t> found = header.find(source);
+    const bool is_incidental = source.is_only_shown || source.is_only_holder;
+    if (is_incidental && found.size() != 1) continue;
+    if (found.empty() && source.holder &&
+        header.find(log.mapping().sources()[*source.holder]).size() == 1)
+      continue;
     if (found.size() > 1) {
-      throw Failure(
-          Code::usage,
-          concat(log.input().name(), " has ", found.size(), " columns named ", ticked(source.name)),
-          "rename all but one of them");
+      throw Failure(Code::usage,
+                    concat(log.input().name(), " has ", found.size(), " columns named ",
+                           ticked(header.columns[found.front()])),
+                    "rename all but one of them");
     }
     if (!found.empty()) {
-      if (!source.is_only_shown) refuse_ambiguous(log, header, found.front(), source);
+      if (!is_incidental) refuse_ambiguous(log, header, found.front(), source);
       if (source.gives_label && !layout.label_column) layout.label_column = found.front();
       layout.wanted.emplace_back(found.front(), source.slot);
     } else if (!source.needed_by.empty() && !source.is_group) {
@@ -312,9 +328,11 @@ class RowReader {
     log_.record().separator = header_.separator;
     const bool is_last_cut = log_.is_fragment() && !has_closing_quote(raw);
     for (const auto& [column, slot] : layout_.wanted) {
-      log_.fill_text(slot, is_last_cut && column + 1 == row_.size()
-                               ? log_.cut_short()
-                               : Cell{row_[column].kind, log_.save(row_[column].text)});
+      if (is_last_cut && column + 1 == row_.size()) {
+        log_.record().fill(slot, log_.cut_short());
+      } else if (const Cell field = row_[column]; !field.is_absent()) {
+        log_.record().fill(slot, log_.checked_text(log_.save(field.text)));
+      }
     }
     log_.deliver();
   }

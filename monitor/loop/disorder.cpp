@@ -42,6 +42,9 @@ Description describe(const Disorder& disorder, const char* noun) {
                      noun, " idle"),
               {"pass `--order time` to sort the events, on a pipe or stream with `--lateness`"}};
     case Disorder::Kind::late:
+      if (amount.empty())
+        return {"this event belongs before another of the same time, which has been judged",
+                {"pass a longer `--lateness`"}};
       return {concat("this event comes ", amount, " too late to be sorted into its place"),
               {"allow more time with `--lateness DURATION`"}};
     case Disorder::Kind::unconfirmed:

@@ -69,6 +69,7 @@ void Totals::save(Encoder& out) const {
   for (const auto total : saved_totals) out.number(this->*total);
   out.number(disordered);
   out.number(strays);
+  out.number(duplicates);
   out.number(skipped_labels.size());
   for (const auto& [label, times] : skipped_labels) {
     out.text(label);
@@ -81,6 +82,7 @@ void Totals::restore(Decoder& in) {
   if (in.format() < 2) return;
   disordered = in.number();
   strays = in.number();
+  if (in.format() >= 4) duplicates = in.number();
   for (std::size_t left = in.count(); left > 0; --left) {
     std::uint64_t& times = skipped_labels[valid_utf8(in.text())];
     times = in.number();

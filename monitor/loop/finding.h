@@ -16,6 +16,7 @@
 
 #include "compiler/data/keyed_branches.h"
 #include "compiler/pictures/chart.h"
+#include "monitor/log/record.h"
 #include "monitor/loop/log_files.h"
 
 namespace gtc::monitor {
@@ -32,8 +33,6 @@ Lines cut_list(Lines lines, std::size_t count);
 struct Description {
   std::string message;
   Lines notes = {};
-  /// For a violation, the name of its gt::Reason.
-  std::string_view reason = {};
 };
 
 /// Lines that the text report prints under a finding. Without a title they are only indented.
@@ -113,9 +112,16 @@ struct Finding {
   std::optional<std::string_view> label = {};
   /// What the spec calls an accepted event or a timeout, if it has names of its own for events.
   std::string_view symbol = {};
-  /// For a violation, the rule that is broken, if the notation has names for its rules.
+  /// For a violation, the name of its gt::Reason, and the rule that is broken if the notation has
+  /// names for its rules.
+  std::string_view reason = {};
   std::string_view rule = {};
+  /// The event's place in an automaton: the symbol of a refused event or a timeout, or of the
+  /// answer that a deadline waits for.
+  std::optional<SymbolId> symbol_id = {};
 
+  /// What the spec calls a refused event. If this is null, the label does.
+  Lazy<std::string> message = nullptr;
   /// The values of the spec's keys that the event or the timer has. A description names them
   /// itself.
   Lazy<KeyValues> keys = nullptr;
@@ -129,6 +135,16 @@ struct Finding {
   /// The event as a chart shows it. For an incomplete conversation this is the event that is
   /// missing, of which only `refusal->expected` is known. Its `notes` name the open branches.
   Lazy<Chart::Event> chart_event = nullptr;
+};
+
+/// An event that a global type or a net has accepted. A log has too many to make a Finding of each
+/// for a chart, so a printer copies the record, and has it charted later if need be.
+struct AcceptedRecord {
+  std::string_view conversation;
+  const Record& record;
+  SymbolId symbol;
+  NameId name;
+  Finding::Lazy<KeyValues> keys;
 };
 
 const char* name(Finding::Kind kind);
@@ -162,6 +178,8 @@ struct Totals {
   std::uint64_t gaps = 0;
   std::uint64_t disordered = 0;
   std::uint64_t strays = 0;
+  /// The skipped records that `--dedupe` has dropped.
+  std::uint64_t duplicates = 0;
   /// How many events of each label `--ignore-unknown` has skipped.
   std::map<std::string, std::uint64_t> skipped_labels;
 };
@@ -190,6 +208,10 @@ class Printer {
   virtual ~Printer() = default;
 
   virtual void print(const Finding& finding) = 0;
+  /// This is called only with LoopOptions::draws_events.
+  virtual void note_accepted(const AcceptedRecord& /*event*/) {}
+  /// The conversation has ended, and this repair explains it. See Note [Repairs].
+  virtual void note_repair(std::string_view /*conversation*/, const std::string& /*repair*/) {}
   /// The conversation has been freed, so later findings with its key are about a new one.
   virtual void forget(std::string_view /*conversation*/) {}
   virtual void print_coverage(const CoverageReport& /*coverage*/) {}

@@ -25,6 +25,7 @@ void Lifetimes::set_up(const Semantics::TimerSummary& timers) {
   idle_ = loop_.options().idle;
   has_timers_ = timers.can_fire;
   fires_promptly_ = has_timers_ && (time.has_own_clock || time.is_live);
+  jitter_ = {};
   if (time.has_own_clock || time.order == Order::time) return;
   jitter_ = std::chrono::seconds(1);
   for (const Duration each : timers.durations) jitter_ = std::min(jitter_, each / 10);

@@ -28,6 +28,8 @@ struct TimeOptions {
   /// With Order::time, how far a record may be behind the log's clock when it arrives. Without this
   /// limit, no record is checked until all have been read.
   std::optional<Duration> lateness = {};
+  /// With Order::time, the name of the value that orders events of equal time, or empty.
+  std::string tiebreak = {};
   /// Whether the caller supplies the time, by RecordLoop::advance. Records' times are then ignored.
   bool has_own_clock = false;
   /// Whether records arrive as they happen, from a pipe or a stream, so that no finding may wait
@@ -50,6 +52,10 @@ struct LoopOptions {
   bool starts_anywhere = false;
   /// The name that `--each` gives, or empty.
   std::string each = {};
+  /// The name of the id by which `--dedupe` knows a repeated delivery, or empty.
+  std::string dedupe = {};
+  /// The names of `--convert`.
+  std::vector<std::string> converted = {};
   std::optional<Duration> idle = {};
   TimeOptions time = {};
   /// Whether a conversation that cannot end fails the run.
@@ -67,7 +73,9 @@ struct LoopOptions {
   bool reports_every_record = false;
   /// Whether the findings for accepted events and timeouts show the states that they lead to.
   bool traces = false;
-  /// Whether a printer will ask for `Finding::chart_event`.
+  /// Whether the sender of each record waits for one verdict on it.
+  bool answers_records = false;
+  /// Whether a printer will chart the events, and so needs to be told of the accepted ones too.
   bool draws_events = false;
 };
 

@@ -1,5 +1,7 @@
 #include "monitor/loop/record_loop.h"
 
+#include <llvm/ADT/SetVector.h>
+
 #include <algorithm>
 #include <cassert>
 #include <chrono>
@@ -12,25 +14,109 @@ namespace {
 
 /// How long a live log must be silent before the machine's clock may confirm its last time.
 constexpr Duration confirming_silence = std::chrono::milliseconds(500);
-constexpr std::uint64_t records_per_poll = 4096;
 
 }  // namespace
 
 RecordLoop::RecordLoop(LoopOptions options, Mapping& mapping, SemanticsFactory make_semantics)
-    : options_(std::move(options)), mapping_(mapping), semantics_(make_semantics(*this)) {
+    : options_(std::move(options)),
+      mapping_(mapping),
+      semantics_(make_semantics(*this)),
+      key_slot_(semantics_->key_slot()) {
   if (options_.ignores_unknown) mapping.ignore_other_labels();
-  if (options_.time.order == Order::time) held_.emplace(mapping);
+  if (!options_.dedupe.empty()) duplicates_.emplace(mapping, options_.dedupe);
+  set_up_time();
+  for (const std::string& name : options_.converted) mapping.convert(name);
+}
+
+void RecordLoop::set_up_time() {
+  if (sorts()) {
+    const std::string& tiebreak = options_.time.tiebreak;
+    held_.emplace(mapping_, tiebreak.empty()
+                                ? std::nullopt
+                                : std::optional(mapping_.want(tiebreak, "`--tiebreak` names")));
+  }
   const Semantics::TimerSummary timers = semantics_->timers();
   clock_.set_up(timers);
   lifetimes_.set_up(timers);
 }
 
+void RecordLoop::expect_spans() {
+  if (options_.time.order != Order::checked) return;
+  // A span may be exported long after later ones, and only the user knows how long.
+  const bool cannot_wait =
+      options_.has_checkpoints || (options_.answers_records && options_.time.is_live);
+  if (cannot_wait || options_.time.has_own_clock || totals_.events > 0) {
+    throw Failure(Code::usage,
+                  "spans are exported as they end, and have to be sorted by their starts",
+                  concat("pass `--order time`",
+                         cannot_wait ? ", and `--lateness DURATION` for the longest span" : "",
+                         "; or `--order given` to judge them as they come"));
+  }
+  options_.time.order = Order::time;
+  set_up_time();
+}
+
 void RecordLoop::take(std::span<const Record> records) {
+  const auto has_several_keys = [&](const Record& record) {
+    return key_slot_ && record.cells[*key_slot_].kind == Cell::Kind::list &&
+           record.kind == Record::Kind::event;
+  };
+  while (!records.empty()) {
+    const auto shared = std::ranges::find_if(records, has_several_keys);
+    admit({records.begin(), shared});
+    if (shared == records.end()) return;
+    send_to_each(*shared);
+    records = {shared + 1, records.end()};
+  }
+}
+
+void RecordLoop::admit(std::span<const Record> records) {
   if (held_) {
     for (const Record& record : records) hold(record);
+  } else if (duplicates_) {
+    for (const Record& record : records) check_unless_duplicate(record);
   } else if (!records.empty()) {
     semantics_->check(records);
   }
+}
+
+/// For an event whose key is an array: admits a copy for each conversation in that.
+void RecordLoop::send_to_each(const Record& record) {
+  llvm::SetVector<llvm::StringRef> keys;
+  for (const llvm::StringRef key : llvm::split(record.cells[*key_slot_].text, Cell::item_end)) {
+    if (!key.empty()) keys.insert(key);
+  }
+  if (keys.size() > 1 && options_.answers_records) {
+    report_malformed(record,
+                     "the record names several conversations, but can have only one verdict");
+    return;
+  }
+  Record copy = record;
+  if (keys.empty()) {
+    copy.kind = Record::Kind::skipped;
+    admit({&copy, 1});
+  }
+  faults_of_copies_.emplace();
+  for (const llvm::StringRef key : keys) {
+    copy.cells[*key_slot_] = {Cell::Kind::string, key};
+    copy.raw = key;  // which tells the ids of the copies' findings apart
+    preview({&copy, 1});
+    admit({&copy, 1});
+  }
+  faults_of_copies_.reset();
+}
+
+void RecordLoop::check_unless_duplicate(const Record& record) {
+  if (duplicates_ && record.kind == Record::Kind::event && !duplicates_->add(record)) {
+    report_duplicate(record);
+  } else {
+    semantics_->check({&record, 1});
+  }
+}
+
+void RecordLoop::report_duplicate(const Record& record) {
+  ++totals_.duplicates;
+  report_skipped(record);
 }
 
 /// Lets time pass as far as the log's clock allows.
@@ -74,6 +160,8 @@ void RecordLoop::hold(const Record& record) {
   const std::optional<Duration> before = clock_.log().confirmed();
   if (record.kind != Record::Kind::event) {
     report_non_event(record);
+  } else if (duplicates_ && duplicates_->has_seen(record)) {
+    report_duplicate(record);  // and not as late, if it is
   } else if (const bool skips = semantics_->is_skipped(record); !clock_.read(record, skips)) {
     return;
   } else if (skips) {
@@ -93,17 +181,16 @@ void RecordLoop::release(Duration until, llvm::function_ref<void()> poll) {
   const std::size_t open_file = files_.number();
   // A stray is checked in its turn, but time does not pass that far for other conversations.
   const Duration latest = clock_.log().latest().value_or(Duration::max());
-  std::uint64_t count = 0;
   held_->release(
       until, [&](Duration now) { lifetimes_.pass_time(std::min(now, latest)); },
       [&](HeldRecords::Held& held) {
         files_.select(held.file);
         clock_.set_stated(held.time);
         preview({&held.record, 1});
-        semantics_->check({&held.record, 1});
+        check_unless_duplicate(held.record);
         files_.select(open_file);
-        if (poll && ++count % records_per_poll == 0) poll();
-      });
+      },
+      poll);
 }
 
 void RecordLoop::check_held(llvm::function_ref<void()> poll) {
@@ -122,6 +209,7 @@ void RecordLoop::drop_held() {
 
 void RecordLoop::report(const Finding& finding) {
   totals_.count(finding);
+  if (finding.kind == Finding::Kind::violation) kinds_.count(finding);
   for (Printer* printer : printers_) printer->print(finding);
 }
 
@@ -147,7 +235,14 @@ void RecordLoop::miss(std::uint64_t first, std::uint64_t last) {
           .attributes = [&](llvm::json::OStream& json) { json.attribute("last", last); }});
 }
 
+void RecordLoop::report_repair(std::string_view conversation, std::size_t kind,
+                               const std::string& repair) {
+  kinds_.count_repair(kind, repair);
+  for (Printer* printer : printers_) printer->note_repair(conversation, repair);
+}
+
 void RecordLoop::report_malformed(const Record& record, const std::string& message) {
+  if (faults_of_copies_ && !faults_of_copies_->insert(concat(record.line, message)).second) return;
   report({.kind = Finding::Kind::malformed,
           .cause = Finding::Cause::record,
           .place = files_.place_of_line(record.line),
@@ -194,6 +289,8 @@ void RecordLoop::save(Encoder& out) {
   files_.save(out);
   clock_.save(out);
   if (held_) held_->save(out);
+  if (duplicates_) duplicates_->save(out);
+  kinds_.save(out);
   semantics_->save(out);
 }
 
@@ -204,6 +301,8 @@ void RecordLoop::restore(Decoder& in) {
     clock_.restore(in);
   }
   if (held_) held_->restore(in, files_.count());
+  if (duplicates_) duplicates_->restore(in);
+  if (in.format() >= 4) kinds_.restore(in);
   semantics_->restore(in);
   in.require(in.is_done());
 }

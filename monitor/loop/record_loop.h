@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <cstdint>
 #include <memory>
@@ -10,16 +11,19 @@
 #include <vector>
 
 #include "monitor/loop/disorder.h"
+#include "monitor/loop/duplicates.h"
 #include "monitor/loop/lifetimes.h"
 #include "monitor/loop/record_clock.h"
 #include "monitor/loop/semantics.h"
+#include "monitor/loop/violation_kinds.h"
 #include "monitor/order/held_records.h"
 
 namespace gtc::monitor {
 
 using SemanticsFactory = llvm::function_ref<std::unique_ptr<Semantics>(RecordLoop&)>;
 
-/// Takes records from a reader, sorts them if the options ask for that, and passes them in batches
+/// Takes records from a reader, gives each conversation of an event its own copy, drops duplicates
+/// and sorts them if the options ask for that, and passes them in batches
 /// to the Semantics of the spec. It lets time pass between them, counts the findings that come
 /// back, and hands those to the printers.
 class RecordLoop final : public RecordSink {
@@ -37,6 +41,8 @@ class RecordLoop final : public RecordSink {
   void open(const std::string& file, bool goes_on) { files_.open(file, goes_on); }
   void preview(std::span<Record> records) const override { semantics_->preview(records); }
   void take(std::span<const Record> records) override;
+  /// Turns Order::checked into Order::time. Throws Failure if only the user can decide that.
+  void expect_spans() override;
   /// Reports that the records of the open file from line `first` to `last` are lost.
   void miss(std::uint64_t first, std::uint64_t last);
 
@@ -45,6 +51,7 @@ class RecordLoop final : public RecordSink {
   /// Says that a live log has had no record for this long, and has none on its way.
   void note_silence(Duration length, Duration time_of_day);
 
+  bool sorts() const { return options_.time.order == Order::time; }
   /// Whether records are held back by Order::time, because earlier ones may still come.
   bool holds_records() const { return held_ && !held_->empty(); }
   /// Says that the logs have been read to their ends. This checks the held records, except those
@@ -66,6 +73,9 @@ class RecordLoop final : public RecordSink {
   const LoopOptions& options() const { return options_; }
   Semantics& semantics() const { return *semantics_; }
   const Totals& totals() const { return totals_; }
+  const ViolationKinds& kinds() const { return kinds_; }
+  /// Null without `--dedupe`.
+  const Duplicates* duplicates() const { return duplicates_ ? &*duplicates_ : nullptr; }
 
   // The rest is for the Semantics, and for the parts of the loop.
 
@@ -87,6 +97,11 @@ class RecordLoop final : public RecordSink {
   /// Counts the finding, and passes it to the printers.
   void report(const Finding& finding);
   void report(const Disorder& disorder);
+  void report_accepted(const AcceptedRecord& event) {
+    for (Printer* printer : printers_) printer->note_accepted(event);
+  }
+  /// `kind` is the number of the kind of the conversation's first violation.
+  void report_repair(std::string_view conversation, std::size_t kind, const std::string& repair);
   void report_malformed(const Record& record, const std::string& message);
   void report_missing_key(const Record& record);
   /// `label` is that of an event which `--ignore-unknown` skips.
@@ -96,6 +111,11 @@ class RecordLoop final : public RecordSink {
   void report_freed(std::string_view conversation);
 
  private:
+  void set_up_time();
+  void admit(std::span<const Record> records);
+  void send_to_each(const Record& record);
+  void check_unless_duplicate(const Record& record);
+  void report_duplicate(const Record& record);
   void follow_clock();
   void hold(const Record& record);
   void release(Duration until, llvm::function_ref<void()> poll = nullptr);
@@ -103,13 +123,18 @@ class RecordLoop final : public RecordSink {
   LoopOptions options_;
   Mapping& mapping_;
   Totals totals_;
+  ViolationKinds kinds_;
   LogFiles files_;
   std::vector<Printer*> printers_;
   RecordClock clock_{*this};
   Lifetimes lifetimes_{*this};
   /// Present with Order::time.
   std::optional<HeldRecords> held_;
+  std::optional<Duplicates> duplicates_;
   std::unique_ptr<Semantics> semantics_;
+  std::optional<SlotId> key_slot_;
+  /// While an event is sent to several conversations: why it has been reported as malformed.
+  std::optional<llvm::StringSet<>> faults_of_copies_;
 };
 
 }  // namespace gtc::monitor

@@ -30,6 +30,13 @@ class Semantics {
   /// What reports call a conversation.
   virtual const char* noun() const = 0;
 
+  /// The slot of the conversation's key, if an array there can send an event to several.
+  virtual std::optional<SlotId> key_slot() const { return {}; }
+  /// The chart's event for a copy of the record of an AcceptedRecord, which may lack its key.
+  virtual Chart::Event chart_accepted(const Record& /*record*/, NameId /*name*/) const {
+    return {};
+  }
+
   /// As RecordSink::preview, and so it may run on any thread.
   virtual void preview(std::span<Record> records) const = 0;
   /// Checks records of the loop's current file, which are in their final order.

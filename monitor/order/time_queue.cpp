@@ -22,7 +22,8 @@ namespace {
 constexpr std::size_t most_runs = 128;
 
 bool comes_after(const TimeQueue::Item& a, const TimeQueue::Item& b) {
-  return std::tie(a.time, a.serial) > std::tie(b.time, b.serial);
+  if (a.time != b.time) return a.time > b.time;
+  return std::pair(a.tiebreak(), a.serial) > std::pair(b.tiebreak(), b.serial);
 }
 
 std::size_t memory_of(const TimeQueue::Item& item) { return sizeof(item) + item.bytes.capacity(); }
@@ -54,7 +55,7 @@ class TimeQueue::Run {
 
   void write(const Item& item) {
     const Header header{static_cast<std::uint64_t>(item.time.count()), item.serial,
-                        item.bytes.size()};
+                        item.bytes.size(), item.tiebreak_size};
     check_file(std::fwrite(header.data(), sizeof(header), 1, file_.get()) == 1 &&
                std::fwrite(item.bytes.data(), 1, header[2], file_.get()) == header[2]);
     ++size_;
@@ -80,8 +81,8 @@ class TimeQueue::Run {
   }
 
  private:
-  /// An item's time, its serial number and the size of its bytes.
-  using Header = std::array<std::uint64_t, 3>;
+  /// An item's time, its serial number, and the sizes of its bytes and its tiebreak.
+  using Header = std::array<std::uint64_t, 4>;
 
   struct Close {
     void operator()(std::FILE* file) const { std::ignore = std::fclose(file); }
@@ -90,7 +91,8 @@ class TimeQueue::Run {
   void read_head() {
     Header header{};
     check_file(std::fread(header.data(), sizeof(header), 1, file_.get()) == 1);
-    head_ = {Duration(static_cast<Duration::rep>(header[0])), header[1], std::string(header[2], 0)};
+    head_ = {Duration(static_cast<Duration::rep>(header[0])), header[1], header[3],
+             std::string(header[2], 0)};
     check_file(std::fread(head_.bytes.data(), 1, header[2], file_.get()) == header[2]);
   }
 
@@ -108,13 +110,14 @@ bool TimeQueue::is_next_in_memory() const {
   return runs_.empty() || (!items_.empty() && comes_after(runs_.front()->head(), items_.front()));
 }
 
-std::optional<Duration> TimeQueue::next_time() const {
-  if (size_ == 0) return std::nullopt;
-  return is_next_in_memory() ? items_.front().time : runs_.front()->head().time;
+const TimeQueue::Item* TimeQueue::next() const {
+  if (size_ == 0) return nullptr;
+  return is_next_in_memory() ? &items_.front() : &runs_.front()->head();
 }
 
-void TimeQueue::push(Duration time, std::string bytes) {
-  bytes_ += memory_of(items_.emplace_back(Item{time, next_serial_++, std::move(bytes)}));
+void TimeQueue::push(Duration time, std::string bytes, std::size_t tiebreak_size) {
+  bytes_ +=
+      memory_of(items_.emplace_back(Item{time, next_serial_++, tiebreak_size, std::move(bytes)}));
   std::ranges::push_heap(items_, comes_after);
   ++size_;
   if (bytes_ > max_bytes_) spill();

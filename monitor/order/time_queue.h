@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/support/duration.h"
@@ -15,7 +15,8 @@ namespace gtc::monitor {
 
 /// An external merge sort in which pushes and pops may alternate. New items go into a heap. When
 /// that is full it is written to a file as a sorted run, and a pop takes the earliest of the heap's
-/// top and the runs' heads. Items of equal time leave in the order in which they came.
+/// top and the runs' heads. Items of equal time leave in the order of their *tiebreaks*, which are
+/// compared as bytes, and then in the order in which they came.
 ///
 /// The files have no name, so they vanish with the process. Throws Failure if one cannot be used.
 class TimeQueue {
@@ -23,7 +24,11 @@ class TimeQueue {
   struct Item {
     Duration time;
     std::uint64_t serial;
+    /// The tiebreak is this many of the first bytes.
+    std::size_t tiebreak_size;
     std::string bytes;
+
+    std::string_view tiebreak() const { return std::string_view(bytes).substr(0, tiebreak_size); }
   };
 
   explicit TimeQueue(std::size_t max_bytes = 32 * mebibyte);
@@ -32,10 +37,10 @@ class TimeQueue {
   ~TimeQueue();
 
   std::uint64_t size() const { return size_; }
-  /// The time of the item that `pop` would give.
-  std::optional<Duration> next_time() const;
+  /// The item that `pop` would give, or null.
+  const Item* next() const;
 
-  void push(Duration time, std::string bytes);
+  void push(Duration time, std::string bytes, std::size_t tiebreak_size = 0);
   /// The queue must not be empty.
   Item pop();
 

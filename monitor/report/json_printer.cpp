@@ -59,7 +59,13 @@ class JsonPrinter final : public Printer {
       if (totals_.gaps > 0) json.attribute("gaps", totals_.gaps);
       if (totals_.disordered > 0) json.attribute("disordered", totals_.disordered);
       if (totals_.strays > 0) json.attribute("strays", totals_.strays);
+      if (!loop_.options().dedupe.empty()) json.attribute("duplicates", totals_.duplicates);
       if (was_interrupted) json.attribute("interrupted", true);
+      if (loop_.kinds().size() == 0) return;
+      json.attributeArray("kinds", [&] {
+        for (const std::size_t number : loop_.kinds().commonest_first())
+          json.object([&] { write_kind(json, loop_.kinds()[number]); });
+      });
     });
   }
 
@@ -101,7 +107,7 @@ class JsonPrinter final : public Printer {
   static void write_others(OStream& json, Kind kind, const Finding& finding) {
     const bool has_message = finding.description && kind != Kind::skipped && kind != Kind::gap;
     const Description text = has_message ? finding.description() : Description();
-    if (kind == Kind::violation) json.attribute("reason", StringRef(text.reason));
+    if (kind == Kind::violation) json.attribute("reason", StringRef(finding.reason));
     if (kind == Kind::violation && !finding.rule.empty())
       json.attribute("rule", StringRef(finding.rule));
     write_place(json, finding.place);
@@ -144,6 +150,21 @@ class JsonPrinter final : public Printer {
 };
 
 }  // namespace
+
+void write_kind(llvm::json::OStream& json, const ViolationKind& kind) {
+  json.attribute("reason", kind.reason);
+  if (!kind.rule.empty()) json.attribute("rule", kind.rule);
+  json.attribute("message", kind.message.empty() ? nullptr : llvm::json::Value(kind.message));
+  json.attribute("expected", kind.expected);
+  json.attribute("conversations", kind.conversations);
+  json.attribute("conversation", kind.conversation);
+  json.attribute("file", kind.file);
+  json.attribute("line", kind.line);
+  json.attributeArray("repairs", [&] {
+    for (const auto& [repair, count] : kind.commonest_repairs())
+      json.value(llvm::json::Array{repair, count});
+  });
+}
 
 std::unique_ptr<Printer> json_printer(const RecordLoop& loop, ReportOptions options,
                                       llvm::raw_ostream& out) {

@@ -51,13 +51,16 @@ struct ReportOptions {
   std::function<void(const FindingLine&)> on_finding = {};
 };
 
-/// Prints each conversation's first violation, and the first few findings of other kinds.
+/// Prints the first few violations of each kind, the first few other findings, and a tally.
 std::unique_ptr<Printer> text_printer(const RecordLoop& loop, ReportOptions options,
                                       llvm::raw_ostream& out);
 
 /// Prints every finding as a line.
 std::unique_ptr<Printer> json_printer(const RecordLoop& loop, ReportOptions options,
                                       llvm::raw_ostream& out);
+
+/// Writes the members of the JSON object for a kind of violation.
+void write_kind(llvm::json::OStream& json, const ViolationKind& kind);
 
 /// The totals in a sentence. `noun` is what a conversation is called.
 std::string summary_of(const Totals& totals, const char* noun);

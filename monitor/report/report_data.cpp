@@ -1,25 +1,30 @@
 #include "monitor/report/report_data.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "compiler/support/text.h"
+#include "monitor/report/printers.h"
 
 namespace gtc::monitor {
 namespace {
 
-/// The separators in RecentEvents::packed. No UTF-8 text holds these bytes.
-constexpr char part_end = '\xff';
-constexpr char event_end = '\xfe';
-
 constexpr std::size_t longest_text = 300;
 constexpr std::size_t most_listed = 12;
 
-std::string place_text(Place place) {
-  return concat(llvm::sys::path::filename(place.file), ":", place.line);
+/// The shortest end of `path` that no other of `paths` ends in, in whole components.
+std::string distinguishing_end(llvm::StringRef path, const std::vector<std::string>& paths) {
+  for (std::size_t slash = path.rfind('/'); slash != llvm::StringRef::npos;
+       slash = path.rfind('/', slash)) {
+    const llvm::StringRef end = path.substr(slash + 1);
+    const auto ends_so = [&](llvm::StringRef other) {
+      return other != path && (other == end || other.endswith(path.substr(slash)));
+    };
+    if (llvm::none_of(paths, ends_so)) return end.str();
+  }
+  return path.str();
 }
 
 void clip(std::vector<std::string>& texts, std::size_t length) {
@@ -29,21 +34,6 @@ void clip(std::vector<std::string>& texts, std::size_t length) {
     texts.back() = concat("(", with_commas(more), " more)");
   }
   for (std::string& each : texts) each = shortened(each, length);
-}
-
-/// Adds the event's place and shortens its texts, since a record can be megabytes long.
-Chart::Event clipped(Chart::Event event, Place place) {
-  constexpr std::size_t longest_name = 60;
-  event.place = place_text(place);
-  event.label = shortened(event.label, 2 * longest_name);
-  event.from = shortened(event.from, longest_name);
-  clip(event.to, longest_name);
-  if (std::optional<Chart::Refusal>& refusal = event.refusal) {
-    refusal->message = shortened(refusal->message, longest_text);
-    clip(refusal->notes, longest_text);
-    clip(refusal->expected, 2 * longest_name);
-  }
-  return event;
 }
 
 void write_event(llvm::json::OStream& json, const Chart::Event& event,
@@ -68,71 +58,126 @@ void write_event(llvm::json::OStream& json, const Chart::Event& event,
 
 }  // namespace
 
-/// Starts to keep the events of a new conversation. Returns null if nothing could show it.
-std::shared_ptr<ReportData::RecentEvents> ReportData::open(std::string_view key) {
-  const bool is_featured =
-      chosen_ ? key == chosen_ && !(featured_ && featured_->chart) : !featured_;
-  if (!is_featured && violating_.size() == max_reported_findings) return nullptr;
-  auto recent = std::make_shared<RecentEvents>(RecentEvents{shortened(key, longest_text)});
-  if (is_featured) featured_ = recent;
-  return recent;
+ReportData::ReportData(RecordLoop& loop, Options options, std::unique_ptr<TransitionCounts> counts)
+    : loop_(loop),
+      options_(std::move(options)),
+      context_{loop, options_.has_chart ? max_chart_events : max_reported_events,
+               loop.mapping().wanted_slots()},
+      counts_(std::move(counts)) {
+  std::erase(context_.slots, loop.semantics().key_slot());
+  for (const std::string& file : options_.files)
+    short_names_[file] = distinguishing_end(file, options_.files);
 }
 
-/// Appends an event. The earliest events are dropped many at a time, so that each is moved only
-/// once.
-void ReportData::pack(RecentEvents& recent, const Chart::Event& event) const {
-  for (const std::string* part : {&event.label, &event.from, &event.place})
-    (recent.packed += *part) += part_end;
-  recent.packed += event.is_timeout ? "t" : "";
-  for (const std::string& each : event.to) (recent.packed += part_end) += each;
-  recent.packed += event_end;
-  if (++recent.packed_count < 2 * capacity_) return;
-  std::size_t cut = 0;
-  for (; recent.packed_count > capacity_; --recent.packed_count, ++recent.earlier)
-    cut = recent.packed.find(event_end, cut) + 1;
-  recent.packed.erase(0, cut);
+std::string ReportData::place_text(Place place) const {
+  return concat(short_names_.lookup(place.file), ":", place.line);
 }
 
-Chart ReportData::unpacked(const RecentEvents& recent) {
-  if (recent.chart) return *recent.chart;
-  Chart chart{.title = recent.key, .earlier = recent.earlier};
-  for (llvm::StringRef rest = recent.packed; !rest.empty(); rest = rest.split(event_end).second) {
-    llvm::SmallVector<llvm::StringRef> parts;
-    rest.split(event_end).first.split(parts, part_end);
-    chart.events.push_back({parts[0].str(),
-                            parts[1].str(),
-                            {parts.begin() + 4, parts.end()},
-                            !parts[3].empty(),
-                            parts[2].str()});
+/// Adds the event's place and shortens its texts, since a record can be megabytes long.
+Chart::Event ReportData::clipped(Chart::Event event, Place place) const {
+  constexpr std::size_t longest_name = 60;
+  event.place = place_text(place);
+  event.label = shortened(event.label, 2 * longest_name);
+  event.from = shortened(event.from, longest_name);
+  clip(event.to, longest_name);
+  if (std::optional<Chart::Refusal>& refusal = event.refusal) {
+    refusal->message = shortened(refusal->message, longest_text);
+    clip(refusal->notes, longest_text);
+    clip(refusal->expected, 2 * longest_name);
   }
-  return chart;
+  return event;
+}
+
+ReportData::Followed& ReportData::follow(std::string_view key) {
+  const auto [entry, is_new] = by_key_.try_emplace(key);
+  Followed& followed = entry->second;
+  if (!is_new) return followed;
+  const bool has_featured_violation = featured_ && featured_->chart;
+  const bool is_featured =
+      options_.chosen ? key == options_.chosen && !has_featured_violation : !featured_;
+  if (is_featured || options_.has_page || (!options_.chosen && !has_featured_violation))
+    followed.shown = std::make_shared<Shown>();
+  if (is_featured) {
+    featured_ = followed.shown;
+    featured_key_ = key;
+  }
+  return followed;
+}
+
+Chart ReportData::chart_of(const Shown& shown) const {
+  return shown.chart ? *shown.chart
+                     : shown.recent.chart(context_, [&](Chart::Event event, Place place) {
+                         return clipped(std::move(event), place);
+                       });
+}
+
+void ReportData::add_to_chart(Chart& chart, llvm::function_ref<Chart::Event()> make,
+                              Place place) const {
+  if (chart.events.size() < context_.capacity) {
+    chart.events.push_back(clipped(make(), place));
+  } else {
+    ++chart.later;
+  }
+}
+
+void ReportData::note_accepted(const AcceptedRecord& event) {
+  Followed& followed = follow(event.conversation);
+  if (counts_) counts_->count_event(followed.position, event.symbol, event.name, event.keys);
+  if (!followed.shown) return;
+  if (Chart* chart = followed.shown->chart.get()) {
+    add_to_chart(
+        *chart, [&] { return loop_.semantics().chart_accepted(event.record, event.name); },
+        loop_.files().place_of_line(event.record.line));
+  } else {
+    followed.shown->recent.add(event, context_);
+  }
+}
+
+/// Lists the conversation, and decides whether it is shown.
+void ReportData::add_first_violation(Followed& followed, const Finding& finding) {
+  const std::size_t kind = loop_.kinds().latest();
+  if (counts_) counts_->count_violation(followed.position, finding);
+  followed.row = violating_.size();
+  if (options_.has_page)
+    violating_.push_back({shortened(*finding.conversation, longest_text), finding.place, kind});
+  if (!followed.shown) return;
+  if (!options_.chosen && !featured_->chart) {
+    featured_ = followed.shown;
+    featured_key_ = *finding.conversation;
+  }
+  examples_.resize(loop_.kinds().size());
+  if (options_.has_page && examples_[kind].size() < examples_per_kind) {
+    examples_[kind].push_back(followed.shown);
+  } else if (followed.shown != featured_) {
+    followed.shown.reset();
+    return;
+  }
+  Shown& shown = *followed.shown;
+  shown.chart = std::make_unique<Chart>(chart_of(shown));
+  shown.chart->keep_last(context_.capacity * 3 / 4);
+  shown.first_violation = shown.chart->events.size();
+  shown.row = *followed.row;
+  shown.recent = {};
 }
 
 void ReportData::add_event(const Finding& finding) {
-  const std::string_view key = *finding.conversation;
-  auto found = by_key_.find(key);
-  if (found == by_key_.end()) {
-    std::shared_ptr<RecentEvents> opened = open(key);
-    if (!opened) return;
-    found = by_key_.try_emplace(key, std::move(opened)).first;
-  }
-  const std::shared_ptr<RecentEvents>& recent = found->second;
-  const bool has_room = violating_.size() < max_reported_findings;
-  if (!recent->chart && !has_room && recent != featured_) return;
-  if (finding.kind == Finding::Kind::violation && !recent->chart) {
-    recent->chart = std::make_unique<Chart>(unpacked(*recent));
-    recent->chart->keep_last(capacity_ * 3 / 4);
-    recent->first_violation = recent->chart->events.size();
-    recent->packed = {};
-    if (has_room) violating_.push_back(recent);
-  }
-  if (!recent->chart) {
-    pack(*recent, clipped(finding.chart_event(), finding.place));
-  } else if (recent->chart->events.size() < capacity_) {
-    recent->chart->events.push_back(clipped(finding.chart_event(), finding.place));
+  Followed& followed = follow(*finding.conversation);
+  if (finding.kind == Finding::Kind::violation && finding.rank == Finding::Rank::major)
+    add_first_violation(followed, finding);
+  if (finding.kind == Finding::Kind::timeout && counts_)
+    counts_->count_event(followed.position, *finding.symbol_id, name_id(*finding.symbol_id),
+                         finding.keys);
+  if (!followed.shown) return;
+  if (Chart* chart = followed.shown->chart.get()) {
+    add_to_chart(*chart, finding.chart_event, finding.place);
   } else {
-    ++recent->chart->later;
+    followed.shown->recent.add(clipped(finding.chart_event(), finding.place), context_);
   }
+}
+
+void ReportData::note_repair(std::string_view conversation, const std::string& repair) {
+  if (options_.has_page)
+    violating_[follow(conversation).row.value()].repair = repairs_.insert(repair);
 }
 
 void ReportData::print(const Finding& finding) {
@@ -163,36 +208,78 @@ void ReportData::print(const Finding& finding) {
 }
 
 std::optional<Chart> ReportData::chart(const std::string& protocol) const {
-  const RecentEvents* recent =
-      chosen_ || violating_.empty() ? featured_.get() : violating_.front().get();
-  if (recent == nullptr) return std::nullopt;
-  Chart chart = unpacked(*recent);
-  chart.title = recent->key.empty() ? protocol : concat(protocol, ", ", recent->key);
+  if (!featured_) return std::nullopt;
+  Chart chart = chart_of(*featured_);
+  chart.title = featured_key_.empty()
+                    ? protocol
+                    : concat(protocol, ", ", shortened(featured_key_, longest_text));
   return chart;
 }
 
-void ReportData::write_findings(llvm::json::OStream& json) const {
-  json.attributeArray("conversations", [&] {
-    for (const std::shared_ptr<RecentEvents>& recent : violating_) {
-      Chart chart = *recent->chart;
-      const std::size_t end =
-          std::min(chart.events.size(), recent->first_violation + (max_reported_events / 4));
-      chart.later += chart.events.size() - end;
-      chart.events.resize(end);
-      chart.keep_last(max_reported_events);
-      const std::vector<std::string> roles = chart.roles();
+std::optional<Diagram> ReportData::diagram() const {
+  return counts_ ? std::optional(counts_->diagram()) : std::nullopt;
+}
+
+void ReportData::write_conversation(llvm::json::OStream& json, const Shown& shown,
+                                    std::string_view key) const {
+  Chart chart = chart_of(shown);
+  if (shown.chart) {
+    const std::size_t end =
+        std::min(chart.events.size(), shown.first_violation + (max_reported_events / 4));
+    chart.later += chart.events.size() - end;
+    chart.events.resize(end);
+  }
+  chart.keep_last(max_reported_events);
+  const std::vector<std::string> roles = chart.roles();
+  json.attribute("key", shortened(key, longest_text));
+  json.attribute("row", shown.chart ? llvm::json::Value(shown.row) : nullptr);
+  json.attribute("roles", roles);
+  json.attribute("earlier", chart.earlier);
+  json.attribute("later", chart.later);
+  json.attributeArray("events", [&] {
+    for (const Chart::Event& event : chart.events)
+      json.object([&] { write_event(json, event, roles); });
+  });
+}
+
+/// The page numbers the kinds from the commonest, and the first few have their examples.
+void ReportData::write_kinds(llvm::json::OStream& json) const {
+  const std::vector<std::size_t> numbers = loop_.kinds().commonest_first();
+  std::vector<std::size_t> ranks(numbers.size());
+  const auto write_examples = [&](std::size_t number) {
+    if (ranks[number] >= max_reported_findings) return;
+    for (const std::shared_ptr<Shown>& shown : examples_[number])
+      json.object([&] { write_conversation(json, *shown, violating_[shown->row].key); });
+  };
+  json.attributeArray("kinds", [&] {
+    for (std::size_t rank = 0; rank < numbers.size(); ++rank) {
+      ranks[numbers[rank]] = rank;
+      ViolationKind kind = loop_.kinds()[numbers[rank]];
+      kind.file = short_names_.lookup(kind.file);
+      clip(kind.expected, longest_text);
       json.object([&] {
-        json.attribute("key", recent->key);
-        json.attribute("roles", roles);
-        json.attribute("earlier", chart.earlier);
-        json.attribute("later", chart.later);
-        json.attributeArray("events", [&] {
-          for (const Chart::Event& event : chart.events)
-            json.object([&] { write_event(json, event, roles); });
-        });
+        write_kind(json, kind);
+        json.attributeArray("examples", [&] { write_examples(numbers[rank]); });
       });
     }
   });
+  json.attributeArray("violating", [&] {
+    for (const auto& [key, place, kind, repair] : violating_)
+      json.value(llvm::json::Array{key, place_text(place), ranks[kind], repair});
+  });
+}
+
+void ReportData::write_findings(llvm::json::OStream& json) const {
+  json.attribute("logs", texts_of(options_.files, [&](const std::string& file) {
+                   return short_names_.lookup(file);
+                 }));
+  write_kinds(json);
+  json.attribute("repairs", std::vector(repairs_.begin(), repairs_.end()));
+  if (options_.chosen && featured_) {
+    json.attributeObject("chosen", [&] { write_conversation(json, *featured_, featured_key_); });
+  } else {
+    json.attribute("chosen", nullptr);
+  }
   json.attribute("incomplete", llvm::json::Array(incomplete_));
   json.attribute("malformed", llvm::json::Array(malformed_));
   json.attribute("disordered", llvm::json::Array(disordered_));

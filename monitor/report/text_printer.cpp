@@ -1,7 +1,9 @@
 // The report for people.
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "compiler/support/text.h"
@@ -9,6 +11,8 @@
 
 namespace gtc::monitor {
 namespace {
+
+constexpr std::size_t most_kinds_shown = 20;
 
 /// "3 of 5 messages"
 std::string share_used(std::size_t unused, std::size_t count, const char* noun) {
@@ -34,7 +38,7 @@ class TextPrinter final : public Printer {
     } else {
       const Description text = finding.description();
       headline(finding, kind, text);
-      if (options_.gives_verdicts) return;
+      if (options_.gives_verdicts || is_repetitive(finding)) return;
       context(finding);
       if (finding.cause == Finding::Cause::ending) return;
       for (const std::string& note : text.notes) section("note", {note});
@@ -61,11 +65,62 @@ class TextPrinter final : public Printer {
     if (!totals_.skipped_labels.empty()) section("skipped", {list_skipped_labels(totals_)});
     if (hidden_ > 0)
       section("note", {concat("`--format json` lists ", counted(hidden_, "more finding"))});
+    const ViolationKinds& kinds = loop_.kinds();
+    // A tally of one violation would only repeat it.
+    if (totals_.violating_conversations > 1 && kinds.size() > 0) {
+      print_kinds(kinds);
+    } else if (kinds.size() == 1 && !kinds[0].repairs.empty()) {
+      section("note", {kinds[0].repairs.begin()->first});
+    }
   }
 
  private:
   using Colour = llvm::raw_ostream::Colors;
   using Kind = Finding::Kind;
+
+  /// Whether this is a first violation of a kind that has been shown enough, or is too rare to be
+  /// in the tally.
+  bool is_repetitive(const Finding& finding) const {
+    if (finding.kind != Kind::violation || loop_.options().traces) return false;
+    const std::size_t number = loop_.kinds().latest();
+    return loop_.kinds()[number].conversations >
+           (number < most_kinds_shown ? examples_per_kind : 0);
+  }
+
+  void print_kinds(const ViolationKinds& kinds) {
+    constexpr std::size_t most_repairs = 2;
+    using Row = std::array<std::string, 5>;
+    std::vector<std::size_t> numbers = kinds.commonest_first();
+    numbers.resize(std::min(numbers.size(), most_kinds_shown));
+    std::vector<Row> rows{{"count", "reason", "message", "expected", "example"}};
+    for (const std::size_t number : numbers) {
+      const ViolationKind& kind = kinds[number];
+      rows.push_back({with_commas(kind.conversations), kind.rule.empty() ? kind.reason : kind.rule,
+                      kind.message.empty() ? "(others)" : shortened(kind.message, 40),
+                      kind.expected.empty() ? "-" : shortened(abridged(kind.expected, 4), 60),
+                      concat(kind.file, ":", kind.line)});
+    }
+    std::array<std::size_t, 5> widths{};
+    for (const Row& row : rows) {
+      for (const auto [width, cell] : llvm::zip(widths, row))
+        width = std::max(width, display_width(cell));
+    }
+    paint(Colour::SAVEDCOLOR, "kinds: ");
+    line(concat("the first violation of each ", loop_.semantics().noun()));
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto gap = [&](std::size_t column) {
+        return std::string(widths.at(column) - display_width(rows[i].at(column)) + 2, ' ');
+      };
+      const auto& [count, reason, message, expected, example] = rows[i];
+      line(concat(gap(0), count, "  ", reason, gap(1), message, gap(2), expected, gap(3), example));
+      if (i == 0) continue;
+      const auto repairs = kinds[numbers[i - 1]].commonest_repairs();
+      for (const auto& [repair, times] : llvm::ArrayRef(repairs).take_front(most_repairs))
+        line(concat(std::string(widths[0] + 4, ' '), "in ", with_commas(times), ", ", repair));
+    }
+    if (kinds.size() > numbers.size())
+      line(concat("  ... and ", counted(kinds.size() - numbers.size(), "more kind")));
+  }
 
   bool is_hidden(const Finding& finding) {
     constexpr std::size_t most_malformed_shown = 100;
@@ -76,6 +131,8 @@ class TextPrinter final : public Printer {
     // A file in the wrong format or order would get a finding for nearly every line. A run with
     // checkpoints may have no end, though, at which to say that it hid some.
     if (options_.identity) return false;
+    // On a live log, a repetitive violation still gets its first line.
+    if (kind == Kind::violation) return is_repetitive(finding) && !loop_.options().time.is_live;
     if (kind == Kind::malformed) return totals_.malformed > most_malformed_shown;
     if (kind == Kind::disorder) return totals_.disordered > most_shown;
     return kind == Kind::stray && totals_.strays > most_shown;
@@ -91,8 +148,9 @@ class TextPrinter final : public Printer {
 
   void headline(const Finding& finding, Kind kind, const Description& text) {
     paint(Colour::SAVEDCOLOR, concat(finding.place.file, ":", finding.place.line, ": "));
-    paint(colour_of(kind),
-          concat(name(kind), kind == Kind::violation ? concat("[", text.reason, "]") : "", ": "));
+    paint(
+        colour_of(kind),
+        concat(name(kind), kind == Kind::violation ? concat("[", finding.reason, "]") : "", ": "));
     // The messages of the later kinds name their conversation themselves.
     const std::string_view key = kind <= Kind::timeout ? finding.conversation.value_or("") : "";
     const std::string_view each = finding.each;
@@ -151,7 +209,8 @@ std::string summary_of(const Totals& totals, const char* noun) {
   add(totals.doubtful, "doubtful event");
   add(totals.undecided, "undecided event");
   add(totals.malformed, "malformed record");
-  add(totals.skipped, "skipped record");
+  add(totals.skipped - totals.duplicates, "skipped record");
+  add(totals.duplicates, "duplicate");
   add(totals.gaps, "gap");
   add(totals.disordered, "disorder");
   add(totals.strays, "stray time");

@@ -70,7 +70,7 @@ class LogFeed final : public Feed {
 
   /// While files are sorted, the loop holds all that was read. No checkpoint is written meanwhile,
   /// since it would copy all that.
-  bool is_sorting_files() const { return options_.sorts() && is_file_; }
+  bool is_sorting_files() const { return loop_.sorts() && is_file_; }
 
   /// Judges the held records and writes the last checkpoint. This is called once all the records
   /// that cannot change have been read. A half-written last record comes after it, so that the next
@@ -85,12 +85,11 @@ class LogFeed final : public Feed {
   }
 
   void read(const std::string& path, bool is_last) {
-    monitor::Input input(path, [this](const monitor::Input& read) { poll(read); });
+    monitor::Input input(
+        path, [this](const monitor::Input& read) { poll(read); }, options_.encoding);
     is_file_ = input.size().has_value();
     silence_ = {};
-    if (options_.sorts() && !is_file_ && !options_.loop.time.lateness)
-      host_.note(concat("nothing is judged until ", input.name(),
-                        " ends; for a live log, pass `--lateness DURATION`"));
+    has_noted_sorting_ = false;
     if (!checkpoint_) {
       loop_.open(input.name(), /*goes_on=*/false);
       read(input, loop_, {});
@@ -117,11 +116,16 @@ class LogFeed final : public Feed {
                                                 : std::nullopt;
     monitor::Log log(input, session_.mapping(), sink, timeout, options_.jobs);
     log.resume_at(start);
-    read_log(log, options_.log_format);
+    read_log(log, options_.log_format, options_.records);
   }
 
   /// This is called before each read, so that no answer waits for the next record.
   void poll(const monitor::Input& input) {
+    // The loop may start to sort only once it has seen the format.
+    if (loop_.sorts() && !is_file_ && !options_.loop.time.lateness &&
+        !std::exchange(has_noted_sorting_, true))
+      host_.note(concat("nothing is judged until ", input.name(), " ends; for a live log, pass `",
+                        options_.sorts() ? "" : "--order time ", "--lateness DURATION`"));
     if (options_.has_wall_clock()) loop_.advance(wall_time());
     if (!is_file_) silence_.update(input.bytes_read(), loop_);
     session_.poll();
@@ -132,7 +136,7 @@ class LogFeed final : public Feed {
     if (size == 0) return;
     host_.progress([&] {
       return concat("reading ", input.name(), ": ",
-                    std::min<std::uint64_t>(100, 100 * input.bytes_read() / size), "%, ",
+                    std::min<std::uint64_t>(100, 100 * input.file_offset() / size), "%, ",
                     counted(loop_.totals().events, "event"));
     });
   }
@@ -148,6 +152,7 @@ class LogFeed final : public Feed {
   monitor::Bookmarks bookmarks_;
   /// Whether the current log is a regular file.
   bool is_file_ = false;
+  bool has_noted_sorting_ = false;
   /// Whether the last checkpoint has been written.
   bool is_settled_ = false;
 };

@@ -39,11 +39,18 @@ std::string Metrics::text(const monitor::RecordLoop& loop) const {
     const monitor::Totals& totals = loop.totals();
     add("events_total", "Events that were judged.", totals.events);
     add("violations_total", "Refused events and missed deadlines.", totals.violations);
+    lines +=
+        "# HELP gtc_violations_by_reason_total Violations of one reason.\n"
+        "# TYPE gtc_violations_by_reason_total counter\n";
+    for (const auto& [reason, count] : loop.kinds().by_reason())
+      lines += concat("gtc_violations_by_reason_total{", labels_, ",reason=\"", reason, "\"} ",
+                      count, "\n");
     add("conversations_total", "Conversations that have begun.", totals.conversations);
     add("malformed_total", "Records that could not be read.", totals.malformed);
     add("undecided_total", "Events that a limit left without a verdict.", totals.undecided);
     add("doubtful_total", "Events whose verdict depends on what was delivered.", totals.doubtful);
     add("disordered_total", "Records whose time does not fit their place.", totals.disordered);
+    add("duplicates_total", "Repeated deliveries that were dropped.", totals.duplicates);
     add("gaps_total", "Stretches of the stream that were removed unread.", totals.gaps);
     add("open_conversations", "Conversations in memory.", loop.semantics().open_count());
     if (is_owner_) add("lag_events", "Messages that wait in the stream.", lag_);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "compiler/support/files.h"
 #include "compiler/support/text.h"
@@ -19,6 +20,8 @@ void check_order_options(const Options& options, Refuse refuse) {
   if (!options.sorts()) {
     if (time.lateness)
       refuse(Code::usage, "`--lateness` is for sorting by time", "pass `--order time` too");
+    if (!time.tiebreak.empty())
+      refuse(Code::usage, "`--tiebreak` is for sorting by time", "pass `--order time` too");
     return;
   }
   if (options.has_wall_clock())
@@ -38,6 +41,15 @@ void check_order_options(const Options& options, Refuse refuse) {
   if (!time.lateness && cannot_wait && options.is_live())
     refuse(Code::usage, "`--order time` would hold every event until the log ends",
            "say how long to wait for earlier events, as in `--lateness 5s`");
+}
+
+void check_records_option(const std::string& pointer, Refuse refuse) {
+  if (!pointer.empty() && !pointer.starts_with('/'))
+    refuse(Code::usage,
+           concat("`--records` takes a JSON pointer, not ", ticked(valid_utf8(pointer))),
+           "start it with a slash, as in `--records /events`");
+  if (std::cmp_greater(std::ranges::count(pointer, '/'), max_records_steps))
+    refuse(Code::usage, concat("`--records` has more than ", max_records_steps, " steps"), "");
 }
 
 void check_bspl_options(const Options& options, Refuse refuse) {
@@ -106,6 +118,7 @@ void check_options(const Options& options, Notation notation, Diagnostics& diagn
                   options.checkpoint.empty() ? "`--nats`" : "`--checkpoint`"),
            "make it in a run of its own, from a file");
   check_order_options(options, refuse);
+  check_records_option(options.records, refuse);
   (notation == Notation::bspl ? check_bspl_options : check_global_type_options)(options, refuse);
 }
 

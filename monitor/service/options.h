@@ -66,6 +66,10 @@ struct Options {
   std::vector<std::string> logs;
   StreamOptions nats;
   monitor::LogFormat log_format = monitor::LogFormat::unknown;
+  /// iconv's name for the encoding of the logs, or empty for UTF-8.
+  std::string encoding;
+  /// The JSON pointer to the records inside each object of the logs, or empty.
+  std::string records;
   /// The rules that take values from a record, as monitor::Mapping reads them.
   std::vector<std::string> maps;
   std::vector<std::string> regexes;

@@ -1,7 +1,5 @@
 #include "monitor/service/session.h"
 
-#include <llvm/Support/Path.h>
-
 #include <cassert>
 #include <utility>
 
@@ -22,8 +20,7 @@ const char* help_for_no_event(const monitor::Totals& totals, bool is_stream) {
   if (totals.malformed == 0)
     return "the log has no records; one that has them elsewhere needs `--log-format` or `--map`";
   return "say where a record has its label with `--map label=KEY`, or for text with `--regex "
-         "'(?P<label>...)'`; "
-         "take an array out of an object with `jq .KEY`";
+         "'(?P<label>...)'`";
 }
 
 /// Whether each record has started a conversation with its inputs, and held no event. Such a log
@@ -40,8 +37,8 @@ monitor::LoopOptions loop_options(const Options& options) {
   loop.is_instant = options.delivery == BsplDelivery::instant;
   loop.has_checkpoints = options.has_checkpoints();
   loop.draws_events = options.needs_report_data();
-  loop.reports_every_record = loop.traces || loop.draws_events || options.report.gives_verdicts ||
-                              !options.nats.gate.empty();
+  loop.answers_records = options.report.gives_verdicts || !options.nats.gate.empty();
+  loop.reports_every_record = loop.traces || loop.answers_records;
   return loop;
 }
 
@@ -61,13 +58,25 @@ Session::Session(const Context& context)
       mapping_(options().maps, options().regexes),
       loop_(loop_options(options()), mapping_,
             [&](monitor::RecordLoop& own) { return semantics_for(context, own); }),
-      report_data_(options().wants_chart, options().charted_conversation),
       metrics_(options().metrics, host()) {
   metrics_.add_label("protocol", title());
   const auto make_printer = options().is_json ? monitor::json_printer : monitor::text_printer;
   loop_.add_printer(
       *printers_.emplace_back(make_printer(loop_, report_options(), host().output())));
-  if (options().needs_report_data()) loop_.add_printer(report_data_);
+  if (options().needs_report_data()) add_report_data();
+}
+
+void Session::add_report_data() {
+  const monitor::LoopOptions& loop = loop_.options();
+  const bool has_picture = options().wants_page && context_.program != nullptr && loop.each.empty();
+  loop_.add_printer(report_data_.emplace(
+      loop_,
+      monitor::ReportData::Options{options().wants_page, options().wants_chart,
+                                   options().charted_conversation,
+                                   texts_of(options().logs, monitor::Input::name_of)},
+      has_picture
+          ? monitor::TransitionCounts::make(context_.spec, *context_.program, loop.starts_anywhere)
+          : nullptr));
 }
 
 void Session::add_report(bool needs_verdicts,
@@ -129,6 +138,11 @@ monitor::Signature Session::signature() const {
   for (const std::string& map : sorted_set(options().maps)) add("--map", map);
   for (const std::string& regex : options().regexes) add("--regex", regex);
   for (const std::string& agent : sorted_set(loop.agents)) add("--agent", agent);
+  for (const std::string& name : sorted_set(loop.converted)) add("--convert", name);
+  add("--encoding", llvm::StringRef(options().encoding).lower());
+  add("--records", options().records);
+  add("--dedupe", loop.dedupe);
+  add("--tiebreak", loop.time.tiebreak);
   add("--role", loop.role);
   add("--each", loop.each);
   add("--time-format", loop.time.format);
@@ -160,6 +174,13 @@ void Session::poll() {
 
 void Session::advise() {
   const monitor::Totals& totals = loop_.totals();
+  if (loop_.duplicates() != nullptr && loop_.duplicates()->has_forgotten()) {
+    context_.diagnostics.report(
+        {.code = Code::mapping,
+         .message = concat("`--dedupe` has missed any repeat that came more than ",
+                           counted(max_remembered_events, "event"), " after the first delivery"),
+         .help = "`--order time` brings the deliveries of one event together"});
+  }
   // A monitor that was stopped while it waited for a stream's first message has passed nothing.
   if (options().reads_stream() && !options().nats.drains && totals.records() == 0) return;
   std::optional<Diagnostic> found = loop_.semantics().advice();
@@ -169,11 +190,14 @@ void Session::advise() {
         .message = concat(loop_.clock().needed_by(), " a `time`, and the log has no usable one"),
         .help = concat("say where a record has its time with `--map time=KEY`, and how it is "
                        "written with `--time-format`",
-                       options().sorts() ? "" : "; or use `--clock wall`")};
+                       loop_.sorts() ? "" : "; or use `--clock wall`")};
   } else if (!found && totals.events == 0 && !has_only_inputs(totals)) {
     found = {.code = Code::usage,
              .message = "no event was judged",
              .help = help_for_no_event(totals, options().reads_stream())};
+    if (options().records.empty() && !mapping_.nesting_advice().empty())
+      found->help = concat("if the records are inside the log's objects, ",
+                           mapping_.nesting_advice(), "; otherwise, ", found->help);
   }
   if (!found) return;
   found->note = mapping_.offer();
@@ -183,10 +207,6 @@ void Session::advise() {
 void Session::write_page_data(llvm::json::OStream& json) {
   const monitor::Totals& all = loop_.totals();
   json.attribute("title", title());
-  json.attributeArray("logs", [&] {
-    for (const std::string& log : options().logs)
-      json.value(valid_utf8(llvm::sys::path::filename(display_name(log))));
-  });
   json.attribute("noun", loop_.semantics().noun());
   json.attribute("summary", all.events == 0 ? "no event was judged"
                                             : summary_of(all, loop_.semantics().noun()));
@@ -200,13 +220,15 @@ void Session::write_page_data(llvm::json::OStream& json) {
                                     {"violating_conversations", all.violating_conversations},
                                     {"incomplete", all.incomplete},
                                     {"malformed", all.malformed},
-                                    {"skipped", all.skipped},
+                                    {"skipped", all.skipped - all.duplicates},
+                                    {"duplicates", all.duplicates},
                                     {"undecided", all.undecided},
                                     {"doubtful", all.doubtful},
                                     {"disordered", all.disordered},
                                     {"strays", all.strays},
                                     {"idle", all.idle}});
-  report_data_.write_findings(json);
+  json.attribute("has_each", !loop_.options().each.empty());
+  report_data_->write_findings(json);
 }
 
 Outcome Session::outcome(bool is_cut_short) {

@@ -51,7 +51,10 @@ class Session {
   /// After `run`: writes the attributes that backends/html/pages/report.html shows.
   void write_page_data(llvm::json::OStream& json);
   /// After `run`: the sequence chart of one conversation, if the log has the one that is wanted.
-  std::optional<Chart> chart() const { return report_data_.chart(title()); }
+  std::optional<Chart> chart() const { return report_data_->chart(title()); }
+  /// After `run`: the automaton with the log's counts. There is none for BSPL, with `--each`, or if
+  /// it is too large to read.
+  std::optional<Diagram> diagram() const { return report_data_->diagram(); }
 
   // The remaining public functions are for feeds.
 
@@ -78,6 +81,7 @@ class Session {
  private:
   /// The options for a report. With checkpoints, they give each finding an id.
   monitor::ReportOptions report_options() const;
+  void add_report_data();
   void advise();
   Outcome outcome(bool is_cut_short);
 
@@ -86,7 +90,7 @@ class Session {
   monitor::RecordLoop loop_;
   /// The first printer writes to the host's output, and the others are those of `add_report`.
   std::vector<std::unique_ptr<monitor::Printer>> printers_;
-  monitor::ReportData report_data_;
+  std::optional<monitor::ReportData> report_data_;
   Metrics metrics_;
   bool was_cancelled_ = false;
   bool has_summary_ = false;

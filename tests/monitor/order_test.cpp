@@ -72,16 +72,17 @@ TEST_CASE("the queue by time is a stable sort, however little memory it has") {
   std::mt19937 random(1);
   for (const std::size_t memory : {std::size_t{0}, std::size_t{500}, mebibyte}) {
     monitor::TimeQueue queue(memory);
-    std::multimap<Duration, std::string> reference;
+    std::multimap<std::pair<Duration, std::string>, std::string> reference;
     const auto pop = [&] {
-      REQUIRE(queue.next_time() == reference.begin()->first);
+      REQUIRE(queue.next()->time == reference.begin()->first.first);
       REQUIRE(queue.pop().bytes == reference.extract(reference.begin()).mapped());
     };
     for (int item = 0; item < 600; ++item) {
       const Duration time(static_cast<int>(random() % 40) - 20);
-      const std::string bytes = std::string(random() % 50, '\0') + std::to_string(item);
-      queue.push(time, bytes);
-      reference.emplace(time, bytes);
+      const std::string tiebreak(random() % 3, random() % 2 == 0 ? 'a' : '\xF0');
+      const std::string bytes = tiebreak + std::string(random() % 50, '\0') + std::to_string(item);
+      queue.push(time, bytes, tiebreak.size());
+      reference.emplace(std::pair(time, tiebreak), bytes);
       if (random() % 4 == 0) pop();
     }
     while (!reference.empty()) pop();

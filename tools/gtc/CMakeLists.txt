@@ -3,6 +3,7 @@ add_library(gtc_command_line OBJECT
   check.cpp
   compare.cpp
   compile.cpp
+  config.cpp
   console.cpp
   contract.cpp
   doc.cpp
@@ -22,7 +23,8 @@ if(GTC_SANITIZE)
   # Unoptimised, CLI11 takes a quarter of each short run, and the tests make thousands.
   set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 endif()
-target_link_libraries(gtc_command_line PUBLIC gtc_backends gtc_monitor PRIVATE CLI11::CLI11)
+target_link_libraries(gtc_command_line PUBLIC gtc_backends gtc_monitor
+  PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 target_compile_definitions(gtc_command_line PRIVATE GTC_VERSION="${PROJECT_VERSION}")
 
 add_executable(gtc)

@@ -189,6 +189,7 @@ Outcome Job::run_to_program(const monitor::ProgramOptions& wanted,
         is_bspl() ? nullptr : monitor::build_program(spec, wanted, budget_, diagnostics_);
     if (!is_accepted()) return;
     print_diagnostics();  // the spec's warnings should not wait for the end of a pipe
+    earlier_diagnostics_ = diagnostic_texts();
     diagnostics_.clear();
     try {
       answer = use(program.get());

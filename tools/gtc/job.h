@@ -87,6 +87,8 @@ class Job {
   /// Writes the file of `--chart`. Without a chart, it only returns false.
   bool write_chart(std::optional<Chart> chart);
 
+  /// The text of each diagnostic so far, printed or not. It names specs without their folders.
+  std::vector<std::string> diagnostic_texts() const;
   /// Prints the diagnostics as text, whatever `--format` says.
   void print_diagnostics();
   /// Prints the diagnostics, or else the JSON report with the keys that `more` adds. The JSON goes
@@ -97,6 +99,8 @@ class Job {
   const SharedOptions& options_;
   Sources sources_;
   Diagnostics diagnostics_;
+  /// The texts of those that have been printed and cleared.
+  std::vector<std::string> earlier_diagnostics_;
   Progress progress_;
   Budget budget_;
   Inputs inputs_;

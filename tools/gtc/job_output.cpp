@@ -66,6 +66,13 @@ bool Job::write_chart(std::optional<Chart> chart) {
   return chart && write(path, to_text(std::move(*chart), chart_format(path).value()));
 }
 
+std::vector<std::string> Job::diagnostic_texts() const {
+  std::vector<std::string> texts = earlier_diagnostics_;
+  for (const Diagnostic& each : diagnostics_.sorted())
+    texts.push_back(to_text(each, diagnostics_.is_error(each), sources_.without_folders()));
+  return texts;
+}
+
 void Job::print_diagnostics() {
   progress_.clear();
   render(diagnostics_, sources_, llvm::errs());

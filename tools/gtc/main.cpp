@@ -1,8 +1,10 @@
 // The command line: the name and help of each command and option, and the member of commands.h that
 // it sets. This is the only file that includes CLI11, which takes long to compile.
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdlib>
 #include <functional>
 #include <limits>
@@ -13,6 +15,7 @@
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/commands.h"
+#include "tools/gtc/config.h"
 #include "tools/gtc/console.h"
 #include "tools/gtc/out_of_memory.h"
 
@@ -154,7 +157,12 @@ class CommandLine {
 
   Outcome run(int argc, char** argv) {
     try {
-      app_.parse(argc, argv);
+      std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+      if (llvm::any_of(arguments,
+                       [](const std::string& each) { return each.starts_with("--config"); }))
+        config_.apply(arguments, option_shapes());
+      std::ranges::reverse(arguments);  // as CLI11 wants them
+      app_.parse(arguments);
       if (app_.get_subcommands().empty()) llvm::errs() << app_.help();
     } catch (const CLI::Success& request) {
       std::ostringstream text;
@@ -173,7 +181,29 @@ class CommandLine {
  private:
   Command add_command(const char* name, const char* help, std::function<Outcome()> action) {
     names_.emplace_back(name);
-    return {app_, name, help, std::move(action), outcome_};
+    Command command(app_, name, help, std::move(action), outcome_);
+    command.text("--config", "FILE", config_path_, "Take further options from this TOML file")
+        ->check(refuse_empty);
+    return command;
+  }
+
+  OptionShapes option_shapes() const {
+    OptionShapes shapes;
+    for (const std::string& command : names_) {
+      for (const CLI::Option* option : app_.get_subcommand(command)->get_options()) {
+        const std::string type = option->get_type_name();
+        OptionShape shape{.spellings = {},
+                          .is_flag = option->get_expected_max() == 0,
+                          .is_repeatable = option->get_expected_max() > 1,
+                          .is_path = type.starts_with("FILE") || type.starts_with("DIR")};
+        for (const std::string& name : option->get_snames()) shape.spellings.push_back("-" + name);
+        for (const std::string& name : option->get_lnames()) shape.spellings.push_back("--" + name);
+        const std::string name = option->get_single_name();
+        if (option->nonpositional() && name != "help" && name != "config")
+          shapes[command][name] = shape;
+      }
+    }
+    return shapes;
   }
 
   Command add_check() {
@@ -261,6 +291,8 @@ class CommandLine {
         if (app_.get_subcommand("monitor")->count(option) > 0 && !service_.has_checkpoints())
           throw CLI::RequiresError(option, "--checkpoint or --nats");
       }
+      if (service_.charted_conversation && shared_.chart.empty() && monitor_.page.empty())
+        throw CLI::RequiresError("--conversation", "--chart or --report");
       return run_monitor(shared_, monitor_);
     });
     add_spec(command);
@@ -275,15 +307,37 @@ class CommandLine {
 
   void add_log_options(Command& command) {
     using enum monitor::LogFormat;
-    command.argument("LOG", service_.logs, "JSON, CSV, TSV or text files; default: standard input");
+    command.argument(
+        "LOG", service_.logs,
+        "JSON, CSV, logfmt, XES or text files, also as .gz or .zst; default: standard input");
     command.repeatable("--map", "NAME=SOURCE", service_.maps,
                        "Take a value from a key, column, JSON pointer or ${template}");
     command.repeatable("--regex", "RE", service_.regexes,
                        "Take values from groups (?P<name>...), and skip records that do not match");
-    command.choice(
-        "--log-format",
-        {{"jsonl", json_lines}, {"json", json_array}, {"csv", csv}, {"tsv", tsv}, {"text", text}},
-        service_.log_format, "Default: by the log's first lines");
+    command.choice("--log-format",
+                   {{"jsonl", json_lines},
+                    {"json", json_array},
+                    {"csv", csv},
+                    {"tsv", tsv},
+                    {"text", text},
+                    {"logfmt", logfmt},
+                    {"xes", xes},
+                    {"otlp", otlp}},
+                   service_.log_format, "Default: by the log's first lines");
+    command
+        .text("--encoding", "NAME", service_.encoding,
+              "Such as utf-16 or windows-1252; default: UTF-8")
+        ->check(refuse_empty);
+    command
+        .text("--records", "POINTER", service_.records,
+              "Where each JSON object has the records, with * for the elements of an array")
+        ->check(refuse_empty);
+    command.repeatable("--convert", "NAME", service_.loop.converted,
+                       "Read this JSON value as the type that the spec declares");
+    command
+        .text("--dedupe", "NAME", service_.loop.dedupe,
+              "Drop repeated deliveries, which have the same NAME")
+        ->check(refuse_empty);
   }
 
   void add_loop_options(Command& command, monitor::LoopOptions& loop) {
@@ -310,6 +364,10 @@ class CommandLine {
         "time: merge and sort by time; given: the log's order is right, whatever its times");
     const char* wait = "With --order time on a pipe or stream: how long to wait for earlier events";
     command.duration("--lateness", loop.time.lateness, wait)->check(refuse_empty);
+    command
+        .text("--tiebreak", "NAME", loop.time.tiebreak,
+              "With --order time: order equal times by NAME")
+        ->check(refuse_empty);
     command.choice("--clock", {{"log", false}, {"wall", true}}, loop.time.has_own_clock,
                    "Where time comes from; default: log");
     command.choice("--delivery", {{"any", any}, {"instant", instant}}, service_.delivery,
@@ -324,13 +382,11 @@ class CommandLine {
     command.flag("--coverage", service_.shows_coverage,
                  "List the messages and transitions that the log never used");
     command.text("--report", "FILE", monitor_.page,
-                 "Also write a .html page with a chart of each violation");
-    CLI::Option* chart = add_chart(command, "the first violating conversation");
+                 "Also write a .html page with the violations by kind, and their charts");
+    add_chart(command, "the first violating conversation");
     const auto as_given = [](const char* /*option*/, const std::string& key) { return key; };
-    command
-        .parsed("--conversation", "KEY", service_.charted_conversation, as_given,
-                "Chart this one instead")
-        ->needs(chart);
+    command.parsed("--conversation", "KEY", service_.charted_conversation, as_given,
+                   "Chart this one, in --chart or at the top of --report");
     command.number("--jobs", 1, max_jobs, service_.jobs, "Read each file on N threads; default: 1");
     const char* metrics = "Keep counters in this file, in Prometheus's text format";
     command.text("--metrics", "FILE", service_.metrics, metrics)->check(refuse_empty);
@@ -357,7 +413,8 @@ class CommandLine {
     server.token = from_environment("NATS_TOKEN");
     command.group("NATS JetStream");
     CLI::Option* url = command.text("--nats", "URL", server.urls, "Read a stream of this server");
-    url->check(refuse_empty)->excludes("LOG", "--checkpoint", "--log-format", "--jobs");
+    url->check(refuse_empty)
+        ->excludes("LOG", "--checkpoint", "--log-format", "--jobs", "--encoding", "--records");
     const auto with_url = [&](CLI::Option* each) { return each->check(refuse_empty)->needs(url); };
     const auto add = [&](const char* name, const char* type, std::string& text, const char* help) {
       return with_url(command.text(name, type, text, help));
@@ -495,7 +552,8 @@ class CommandLine {
     return error;
   }
 
-  static void print_error(Diagnostic error) {
+  void print_error(Diagnostic error) const {
+    if (error.note.empty()) error.note = config_.note_for(error.message);
     Diagnostics diagnostics;
     diagnostics.report(std::move(error));
     render(diagnostics, {}, llvm::errs());
@@ -503,6 +561,8 @@ class CommandLine {
 
   CLI::App app_{"gtc checks a protocol and compiles it to a minimal automaton.", "gtc"};
   std::vector<std::string> names_;
+  std::string config_path_;
+  Config config_;
   SharedOptions shared_;
   CheckOptions check_;
   CompareOptions compare_;

@@ -3,6 +3,7 @@
 #include <new>
 #include <tuple>
 
+#include "backends/graphviz.h"
 #include "backends/html/page.h"
 #include "compiler/support/text.h"
 #include "monitor/service/session.h"
@@ -62,17 +63,33 @@ std::string help_for_memory(const service::Options& options) {
       options.has_checkpoints() ? "; to change either, pass `--fresh` too" : "");
 }
 
-/// Returns false, having reported why, if the page or the chart could not be written.
+/// The SVG of the automaton with the log's counts, if there is one that Graphviz can lay out.
+llvm::json::Value picture_of(const service::Session& session) try {
+  const std::optional<Diagram> diagram = session.diagram();
+  const auto picture = diagram ? render_diagram(*diagram, FileFormat::svg) : std::nullopt;
+  return picture ? llvm::json::Value(valid_utf8(*picture)) : nullptr;
+} catch (const TooLarge&) {
+  return nullptr;
+}
+
+/// Returns false, having reported why, if the page or the chart could not be written as asked.
 bool write_page_and_chart(Job& job, const MonitorOptions& options, service::Session& session) {
-  const auto page_data = [&](llvm::json::OStream& json) { session.write_page_data(json); };
-  const bool has_page =
-      options.page.empty() || job.write(options.page, html::page("report.html", page_data));
-  if (!options.service.wants_chart) return has_page;
+  if (!options.service.needs_report_data()) return true;
   std::optional<Chart> chart = session.chart();
-  if (const std::optional<std::string>& key = options.service.charted_conversation; key && !chart)
+  const std::optional<std::string>& key = options.service.charted_conversation;
+  const bool lacks_chosen = key && !chart;
+  if (lacks_chosen)
     job.fail(Code::usage, concat("the log has no conversation ", ticked(*key), " to chart"),
              "name one by its key, as the findings do");
-  return job.write_chart(std::move(chart)) && has_page;
+  const auto page_data = [&](llvm::json::OStream& json) {
+    session.write_page_data(json);
+    json.attribute("svg", picture_of(session));
+    json.attribute("diagnostics", texts_of(job.diagnostic_texts(), valid_utf8));
+  };
+  const bool has_page =
+      options.page.empty() || job.write(options.page, html::page("report.html", page_data));
+  const bool has_chart = !options.service.wants_chart || job.write_chart(std::move(chart));
+  return has_page && has_chart && !lacks_chosen;
 }
 
 Outcome run_session(Job& job, const MonitorOptions& options,

@@ -14,18 +14,11 @@ class Diagram {
     this.automaton = automaton;
     this.isWhole = picture !== null;
     if (picture === null) byId("diagram-title").textContent = "States nearby";
-    else this.load(picture);
+    else this.canvas.append(parsedPicture(picture));
     byId("zoom-in").onclick = () => this.viewport.zoom(1.25);
     byId("zoom-out").onclick = () => this.viewport.zoom(0.8);
     byId("fit").onclick = () => this.viewport.fit();
     new ResizeObserver(() => this.frame()).observe(this.viewport.frame);
-  }
-
-  /** @param {string} picture */
-  load(picture) {
-    const root = new DOMParser().parseFromString(picture, "image/svg+xml").documentElement;
-    const [, , width, height] = (root.getAttribute("viewBox") ?? "").split(" ");
-    this.canvas.append(filled(root, { width, height }, []));
   }
 
   /** Shows as much as stays legible, and in any case the current state. */

@@ -1,5 +1,5 @@
 // Helpers that both pages use to build elements and to format counts.
-/* exported html, svg, update, byId, pageData, grouped, counted */
+/* exported html, svg, update, byId, pageData, parsedPicture, grouped, counted */
 "use strict";
 
 /** @typedef {Record<string, string | number>} Attributes */
@@ -44,6 +44,13 @@ function update(parent, children) {
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** Graphviz's SVG as an element, with one pixel for each of its units. @param {string} picture */
+function parsedPicture(picture) {
+  const root = new DOMParser().parseFromString(picture, "image/svg+xml").documentElement;
+  const [, , width, height] = (root.getAttribute("viewBox") ?? "").split(" ");
+  return filled(root, { width, height }, []);
 }
 
 function pageData() {

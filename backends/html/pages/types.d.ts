@@ -56,11 +56,30 @@ interface Refusal {
 
 interface Conversation {
   key: string;
+  /** Its index in `violating`, if it has a violation. */
+  row: number | null;
   roles: string[];
   /** How many events came before and after those given. */
   earlier: number;
   later: number;
   events: (Message & { place: string; fault: Refusal | null })[];
+}
+
+/** The conversations whose first violations are alike. */
+interface Kind {
+  reason: string;
+  rule?: string;
+  /** Null for the kind that takes all those past the limit. */
+  message: string | null;
+  expected: string[];
+  conversations: number;
+  /** The first of them, and the place of its violation. */
+  conversation: string;
+  file: string;
+  line: number;
+  repairs: [text: string, conversations: number][];
+  /** Only the commonest kinds have any. */
+  examples: Conversation[];
 }
 
 interface ReportData {
@@ -75,10 +94,22 @@ interface ReportData {
   skipped_labels: string;
   totals: Record<
     | "events" | "conversations" | "violations" | "violating_conversations" | "incomplete"
-    | "malformed" | "skipped" | "undecided" | "doubtful" | "disordered" | "strays" | "idle",
+    | "malformed" | "skipped" | "undecided" | "doubtful" | "disordered" | "strays" | "idle"
+    | "duplicates",
     number>;
+  /** The warnings and errors that the terminal has shown. */
+  diagnostics: string[];
+  /** The commonest is first. */
+  kinds: Kind[];
+  /** Every conversation with a violation. `repair` counts from 1 in `repairs`, and 0 is none. */
+  violating: [key: string, place: string, kind: number, repair: number][];
+  repairs: string[];
+  /** The conversation that `--conversation` names. */
+  chosen: Conversation | null;
+  /** The automaton with the log's counts. It is null for BSPL, if `has_each`, or if it is big. */
+  svg: string | null;
+  has_each: boolean;
   /** These lists are capped; `totals` has their full lengths. */
-  conversations: Conversation[];
   incomplete: { key: string; place: string; expected: string[]; open?: string[] }[];
   malformed: { place: string; message: string }[];
   disordered: { place: string; message: string; remedy: string }[];

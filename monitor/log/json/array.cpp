@@ -1,11 +1,10 @@
 #include "monitor/log/json/array.h"
 
-#include <llvm/ADT/SmallVector.h>
-
 #include <utility>
 
 #include "compiler/support/limits.h"
 #include "monitor/log/json/object.h"
+#include "monitor/log/json/scanner.h"
 
 namespace gtc::monitor {
 namespace {
@@ -15,57 +14,13 @@ namespace {
 // A JSON parser takes a whole document, and gives up on all of it at the first fault. So a scanner
 // cuts out each element by its brackets, and only the element is parsed.
 //
-// A missing bracket or quote would make the scanner swallow the elements that follow. It therefore
-// stops at the first sign of one, and goes back to where the next element most likely starts: the
-// next `{` that opens a line and is indented no further, or, where elements share a line, the next
-// `{` behind a comma and outside any inner array.
-
-bool is_blank(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
-
-/// Finds the end of one object by its brackets and quotes, as its text arrives in pieces.
-class ObjectScanner {
- public:
-  enum class Status : std::uint8_t { open, closed, broken };
-
-  /// Goes on from where the last call stopped. `text` starts with the object's `{`.
-  Status scan(std::string_view text) {
-    while (size_ < text.size()) {
-      const char c = text[size_++];
-      const bool is_sound = is_in_string_ ? take_in_string(c) : is_blank(c) || take(c);
-      if (!is_sound) return Status::broken;
-      if (closers_.empty()) return Status::closed;
-    }
-    return Status::open;
-  }
-
-  std::size_t size() const { return size_; }
-
- private:
-  bool take_in_string(char c) {
-    is_in_string_ = is_escaped_ || c != '"';
-    is_escaped_ = !is_escaped_ && c == '\\';
-    return c != '\n' && c != '\0';
-  }
-
-  bool take(char c) {
-    constexpr std::size_t deepest = 1024;
-    const char before = std::exchange(previous_, c);
-    if (c == '{' || c == '[') {
-      const bool is_value = closers_.empty() || closers_.back() == ']' || before == ':';
-      closers_.push_back(c == '{' ? '}' : ']');
-      return is_value && closers_.size() <= deepest;
-    }
-    if (c == '}' || c == ']') return closers_.pop_back_val() == c;
-    is_in_string_ = c == '"';
-    return before != '"' || c == ':' || c == ',';
-  }
-
-  llvm::SmallVector<char, 32> closers_;
-  std::size_t size_ = 0;
-  char previous_ = 0;
-  bool is_in_string_ = false;
-  bool is_escaped_ = false;
-};
+// After a missing bracket or quote, the reader goes back to where the next element most likely
+// starts: the next `{` that opens a line and is indented no further, or, where elements share a
+// line, the next `{` behind a comma and outside any inner array.
+//
+// A missing `]` may show only megabytes later. If further elements on the way lack one too, a scan
+// from each of them would take quadratic time. So the scanner that has failed is kept, and goes on
+// from where it stopped for any element that it still has open.
 
 /// See Note [Finding the elements of an array].
 class ArrayReader {
@@ -78,7 +33,7 @@ class ArrayReader {
     while (const std::optional<char> c = peek()) {
       if (*c == '{') {
         read_object();
-      } else if (is_blank(*c) || *c == '\0' || *c == ',' || *c == '[' || *c == ']') {
+      } else if (is_json_blank(*c) || *c == '\0' || *c == ',' || *c == '[' || *c == ']') {
         if (*c == '[' || *c == ']') is_array_open_ = *c == '[';
         advance(*c);
       } else if (input_.window().starts_with(byte_order_mark)) {
@@ -89,7 +44,8 @@ class ArrayReader {
       }
     }
     log_.note_cut();
-    if (is_array_open_) log_.reject("the JSON array does not end with `]`: is the log cut short?");
+    if (is_array_open_ && input_.fault().empty())
+      log_.reject("the JSON array does not end with `]`: is the log cut short?");
   }
 
  private:
@@ -102,27 +58,27 @@ class ArrayReader {
     if (c == '\n') {
       indent_ = 0;
     } else if (indent_) {
-      indent_ = is_blank(c) ? std::optional(*indent_ + 1) : std::nullopt;
+      indent_ = is_json_blank(c) ? std::optional(*indent_ + 1) : std::nullopt;
     }
     input_.consume(1);
   }
 
   void read_object() {
-    using Status = ObjectScanner::Status;
-    ObjectScanner scanner;
-    Status status = scanner.scan(input_.window());
-    while (status == Status::open && scanner.size() <= max_record_bytes &&
-           input_.read_more(log_.timeout())) {
-      status = scanner.scan(input_.window());
-    }
-    if (status == Status::closed && scanner.size() <= max_record_bytes) {
-      objects_.read(input_.window().substr(0, scanner.size()));
-      input_.consume(scanner.size());
+    using Status = JsonScanner::Status;
+    const std::uint64_t start = input_.position().offset;
+    JsonScanner fresh(start);
+    JsonScanner& scanner = failed_.narrow_to(start) ? failed_ : fresh;
+    const Status status = scanner.scan_record(input_, log_.timeout());
+    const std::size_t size = scanner.position() - start;
+    if (status == Status::closed && size <= max_record_bytes) {
+      objects_.read(input_.window().substr(0, size));
+      input_.consume(size);
       indent_.reset();
       return;
     }
+    if (scanner.position() > failed_.position()) failed_ = fresh;
     if (status == Status::open) log_.note_cut();
-    log_.reject(scanner.size() > max_record_bytes
+    log_.reject(size > max_record_bytes
                     ? oversized_message()
                     : "the JSON object's brackets or quotes do not match: is it cut short?");
     skip_broken_object();
@@ -140,7 +96,7 @@ class ArrayReader {
       const bool shares_line = is_first_line && previous == ',' && inner_arrays <= 0;
       if (*c == '{' && (opens_line || shares_line || previous == '\0')) return;
       is_first_line = is_first_line && *c != '\n';
-      if (!is_blank(*c)) previous = *c;
+      if (!is_json_blank(*c)) previous = *c;
       if (*c == '[' || *c == ']') inner_arrays += *c == '[' ? 1 : -1;
       advance(*c);
     }
@@ -158,6 +114,8 @@ class ArrayReader {
   Log& log_;
   Input& input_;
   JsonObjectReader objects_;
+  /// Of the scanners that have failed, the one that got furthest.
+  JsonScanner failed_;
   /// The indentation of the window's first byte, if only blanks precede it on its line.
   std::optional<std::size_t> indent_ = 0;
   bool is_array_open_ = false;

@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <new>
 #include <optional>
 #include <tuple>
@@ -15,6 +16,7 @@
 
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
+#include "monitor/log/json/pointer.h"
 #include "monitor/log/json/shapes.h"
 #include "monitor/log/json/tokens.h"
 #include "runtime/gt/event.hpp"
@@ -37,7 +39,8 @@ simdjson::simdjson_result<element> unless_out_of_memory(simdjson::simdjson_resul
 }
 
 std::string explain(simdjson::error_code error, std::string_view text) {
-  if (error == simdjson::UTF8_ERROR) return "the record is not valid UTF-8";
+  if (error == simdjson::UTF8_ERROR)
+    return concat("the record is not valid UTF-8: ", encoding_remedy);
   const llvm::StringRef trimmed = llvm::StringRef(text).trim();
   if (!trimmed.startswith("{")) return "the record is not a JSON object";
   if (!trimmed.endswith("}"))
@@ -89,37 +92,13 @@ bool is_integer(llvm::StringRef token) {
   return !token.empty() && token.front() != '0' && llvm::all_of(token, llvm::isDigit);
 }
 
-/// Splits a JSON pointer into its keys or indices, and unescapes them.
-std::vector<std::string> steps_of(llvm::StringRef pointer) {
-  std::vector<std::string> steps;
-  while (!pointer.empty()) {
-    if (pointer.consume_front("/")) {
-      steps.emplace_back();
-    } else if (pointer.consume_front("~1")) {
-      steps.back() += '/';
-    } else {
-      steps.back() += pointer.front();
-      pointer = pointer.drop_front(pointer.startswith("~0") ? 2 : 1);
-    }
-  }
-  return steps;
-}
-
 /// The names that a `--map` could use in `record`: its keys, and pointers to the values one level
 /// down.
 std::vector<std::string> offered_by(object record) {
-  const auto step = [](std::string_view key) {
-    std::string escaped = "/";
-    for (const char c : key) {
-      escaped += c == '/' ? '~' : c;
-      if (c == '/' || c == '~') escaped += c == '/' ? '1' : '0';
-    }
-    return escaped;
-  };
   std::vector<std::string> names;
   for (const auto [key, value] : record) {
     if (object inner; value.get(inner) == simdjson::SUCCESS && key.size() < 80) {
-      for (const auto member : inner) names.push_back(step(key) + step(member.key));
+      for (const auto member : inner) names.push_back(pointer_to(key) + pointer_to(member.key));
     } else {
       names.emplace_back(key);
     }
@@ -127,26 +106,70 @@ std::vector<std::string> offered_by(object record) {
   return names;
 }
 
+/// What is left of a pointer that starts with the steps of `path`, or nothing if it does not.
+/// Either may leave out a `*` that the other has.
+llvm::ArrayRef<std::string> steps_after(llvm::ArrayRef<std::string> steps,
+                                        llvm::ArrayRef<std::string> path) {
+  const auto is_star = [](const std::string& step) { return step == "*"; };
+  for (const std::string& key : path) {
+    if (is_star(key)) continue;
+    steps = steps.drop_while(is_star);
+    if (steps.empty() || steps.front() != key) return {};
+    steps = steps.drop_front();
+  }
+  return steps.drop_while(is_star);
+}
+
+/// Whether a string may be JSON in which `step` leads on.
+bool may_hold_json(llvm::StringRef text, llvm::StringRef step) {
+  text = text.ltrim();
+  if (text.consume_front("{")) return text.ltrim().startswith("\"");
+  return text.startswith("[") && is_array_step(step);
+}
+
 }  // namespace
 
 class JsonObjectReader::Parser {
  public:
-  explicit Parser(Log& log) : log_(log) {
-    for (const Source& source : log.mapping().sources()) {
-      if (source.name.starts_with('/')) pointers_.push_back({&source, steps_of(source.name)});
+  explicit Parser(Log& log) : log_(log) {}
+
+  void add_sources(llvm::ArrayRef<std::string> path) {
+    for (const Source& source : log_.mapping().sources()) {
+      if (source.is_only_holder) continue;
       keys_of_length(source.name).push_back({source.name, &source, is_standard_name(source.name)});
+      if (!source.name.starts_with('/')) continue;
+      const std::vector<std::string> steps = steps_of_pointer(source.name);
+      pointers_.push_back({&source, steps});
+      for (std::size_t start = path.size(); start-- > 0;) {
+        const llvm::ArrayRef<std::string> rest = steps_after(steps, path.drop_front(start));
+        if (!rest.empty() && rest.size() < steps.size()) pointers_.push_back({&source, rest});
+      }
     }
   }
 
-  void read(std::string_view text) {
-    if (!log_.begin(text)) return;
+  bool reads_key(std::string_view key) const {
+    const Source* source = log_.mapping().source_for_key(key);
+    return (source != nullptr && !source->is_only_holder) ||
+           llvm::any_of(pointers_, [&](const Pointer& each) { return each.steps.front() == key; });
+  }
+
+  /// With `is_record`, the object tells the mapping which keys the log offers.
+  simdjson::error_code read(std::string_view text, Record& record, bool is_record) {
     ++record_count_;
     if (const std::optional<std::size_t> shape = shapes_.match(text)) {
-      fill(uses_[*shape], log_.record());
-      log_.deliver();
-      return;
+      fill(uses_[*shape], record);
+      return simdjson::SUCCESS;
     }
-    parse(text);
+    return parse(text, record, is_record);
+  }
+
+  void fill_from_texts(Record& record) {
+    ++filling_count_;
+    for (const Pointer& pointer : pointers_) {
+      if (!pointer.source->holder) continue;
+      const Cell holder = record.cells[log_.mapping().sources()[*pointer.source->holder].slot];
+      if (holder.kind == Cell::Kind::text) fill_from_string(holder.text, pointer, 1, record);
+    }
   }
 
  private:
@@ -166,6 +189,13 @@ class JsonObjectReader::Parser {
     std::vector<std::string> steps;
   };
 
+  /// Reads the JSON in the string to which some steps lead, for all the pointers that go on there.
+  struct Inner {
+    std::unique_ptr<Parser> parser;
+    /// The value of `filling_count_` when it last read a string.
+    std::size_t filled_in = 0;
+  };
+
   /// How the records of one shape fill a slot: from one hole, from a list of holes, or with the
   /// constant `cell`.
   struct Use {
@@ -181,38 +211,35 @@ class JsonObjectReader::Parser {
   static constexpr std::size_t free_shape_attempts = 32;
   static constexpr std::size_t records_per_shape_attempt = 256;
 
-  void parse(std::string_view text) {
-    object record;
+  simdjson::error_code parse(std::string_view text, Record& record, bool is_record) {
+    object root;
     simdjson::error_code error =
         unless_out_of_memory(parser_.parse(text.data(), text.size(), /*realloc_if_needed=*/false))
-            .get(record);
+            .get(root);
     const bool is_valid = error == simdjson::SUCCESS;
-    if (is_valid) fill(record, log_.record());
+    if (is_valid) fill(root, record);
     if (std::exchange(has_rounded_time_, false) || !is_valid)
-      error = parse_with_tokens_aside(text, record);
-    if (error != simdjson::SUCCESS) {
-      log_.reject(explain(error, text));
-      return;
-    }
-    if (!log_.mapping().knows_offered() && !log_.is_skipping())
-      log_.mapping().note_offered(offered_by(record));
+      error = parse_with_tokens_aside(text, root, record);
+    if (error != simdjson::SUCCESS) return error;
+    if (is_record && !log_.mapping().knows_offered() && !log_.is_skipping())
+      log_.mapping().note_offered(offered_by(root));
     if (is_valid &&
         shape_attempts_ < free_shape_attempts + (record_count_ / records_per_shape_attempt))
       learn_shape(text);
-    log_.deliver();
+    return error;
   }
 
   /// Parses the record a second time, and fills the slots that are still empty. See
   /// Note [Tokens set aside].
-  simdjson::error_code parse_with_tokens_aside(std::string_view text, object& record) {
+  simdjson::error_code parse_with_tokens_aside(std::string_view text, object& root,
+                                               Record& record) {
     NumberedJson numbered = set_tokens_aside(text, [&](std::string_view string) {
       return unless_out_of_memory(token_parser_.parse(string.data(), string.size())).error() ==
              simdjson::SUCCESS;
     });
-    const simdjson::error_code error =
-        unless_out_of_memory(parser_.parse(numbered.text)).get(record);
+    const simdjson::error_code error = unless_out_of_memory(parser_.parse(numbered.text)).get(root);
     tokens_ = std::move(numbered.tokens);
-    if (error == simdjson::SUCCESS) fill(record, log_.record());
+    if (error == simdjson::SUCCESS) fill(root, record);
     tokens_.clear();
     return error;
   }
@@ -229,13 +256,15 @@ class JsonObjectReader::Parser {
       numbered += kind == Hole::none ? std::string(literal) : concat(literal, quote, hole++, quote);
     }
     Record probe{.cells = IdVector<SlotId, Cell>(log_.mapping().slot_count())};
+    is_probing_ = true;
     fill(unless_out_of_memory(parser_.parse(numbered)).get_object(), probe);
+    is_probing_ = false;
 
     std::vector<Use> uses;
     for (const Source& source : log_.mapping().sources()) {
       const Cell& found = probe.cells[source.slot];
       if (found.is_absent()) continue;
-      if (found.kind == Cell::Kind::unreadable) return;  // a key is repeated
+      if (found.kind == Cell::Kind::unreadable) return;  // only the parser can tell
       Use& use = uses.emplace_back(Use{source.slot, &source, found});
       if (found.kind != Cell::Kind::string && found.kind != Cell::Kind::list) continue;
       for (llvm::StringRef rest = found.text; !rest.empty(); rest = rest.substr(1)) {
@@ -277,11 +306,6 @@ class JsonObjectReader::Parser {
     return number(real, value.text, source);
   }
 
-  static void append_item(std::string& items, const Cell& item, const Source& source) {
-    if (!source.is_wanted_plain) items += Cell::item_mark(item.kind);
-    items.append(item.text).push_back(Cell::item_end);
-  }
-
   /// The keys are bucketed by length, which tells most of them apart and is cheaper than a hash.
   llvm::SmallVector<Key, 1>& keys_of_length(std::string_view name) {
     return keys_.at(name.size() % keys_.size());
@@ -305,7 +329,10 @@ class JsonObjectReader::Parser {
         fill(*key, name, value, record);
     }
     in_other_case_.clear();
-    for (const Pointer& pointer : pointers_) record.fill(pointer.source->slot, cell(from, pointer));
+    for (const Pointer& pointer : pointers_) {
+      if (record.cells[pointer.source->slot].is_absent())
+        record.fill(pointer.source->slot, cell(from, pointer, 0, record));
+    }
   }
 
   void fill(Key& key, std::string_view spelling, element value, Record& record) {
@@ -328,23 +355,78 @@ class JsonObjectReader::Parser {
         concat("the record has the key ", ticked(key), " twice: write each key once"));
   }
 
-  Cell cell(object from, const Pointer& pointer) {
-    std::optional<element> at;
-    for (const std::string& step : pointer.steps) {
-      if (at && at->get(from) != simdjson::SUCCESS) {
-        const bool is_index = llvm::all_of(step, llvm::isDigit);
-        if (!is_index || at->at_pointer("/" + step).get(*at) != simdjson::SUCCESS) return {};
-        continue;
-      }
-      at.reset();
-      for (const auto [name, value] : from) {
-        if (name != step) continue;
-        if (at) return repeated(step);
-        at = value;
-      }
-      if (!at) return {};
+  /// Follows a pointer from its step number `step` on.
+  Cell cell(object from, const Pointer& pointer, std::size_t step, Record& record) {
+    std::optional<element> found;
+    for (const auto [name, value] : from) {
+      if (name != pointer.steps[step]) continue;
+      if (found) return repeated(name);
+      found = value;
     }
-    return cell(*at, *pointer.source);
+    return found ? cell(*found, pointer, step + 1, record) : Cell();
+  }
+
+  /// If the pointer leads into a string, this fills the record itself and returns an absent cell.
+  Cell cell(element at, const Pointer& pointer, std::size_t step, Record& record) {
+    if (step == pointer.steps.size()) return cell(at, *pointer.source);
+    const std::string& next = pointer.steps[step];
+    if (at.is_object()) return cell(object(at), pointer, step, record);
+    if (at.is_string() && is_probing_) {
+      // The hole of a shape takes no quotes, so it could hold an array but no object.
+      return is_array_step(next) ? Cell{Cell::Kind::unreadable} : Cell();
+    }
+    if (at.is_string()) fill_from_string(at.get_string().value_unsafe(), pointer, step, record);
+    if (!at.is_array()) return {};
+    if (next == "*") return every_cell(simdjson::dom::array(at), pointer, step + 1, record);
+    if (is_array_step(next) && at.at_pointer("/" + next).get(at) == simdjson::SUCCESS)
+      return cell(at, pointer, step + 1, record);
+    if (is_array_step(next) || !pointer.source->gives_label) return {};
+    const std::string array = joined_pointer(llvm::ArrayRef(pointer.steps).take_front(step));
+    return log_.unreadable(concat(ticked(array), " is an array: if its elements are the records, ",
+                                  "pass ", ticked("--records " + array)));
+  }
+
+  /// The list of what the pointer finds in each element.
+  Cell every_cell(simdjson::dom::array all, const Pointer& pointer, std::size_t step,
+                  Record& record) {
+    std::string items;
+    const bool was_in_list = std::exchange(is_in_list_, true);
+    std::optional<Cell> fault;
+    for (const element each : all) {
+      const Cell found = cell(each, pointer, step, record);
+      if (found.kind == Cell::Kind::list) items += found.text;
+      if (found.is_scalar() && !found.is_absent()) append_item(items, found, *pointer.source);
+      if (found.kind > Cell::Kind::list) fault = found;
+    }
+    is_in_list_ = was_in_list;
+    return has_rounded_time_ ? Cell() : fault.value_or(Cell{Cell::Kind::list, log_.save(items)});
+  }
+
+  /// Fills the slots of all the pointers that share the first `step` steps with this one.
+  void fill_from_string(std::string_view text, const Pointer& pointer, std::size_t step,
+                        Record& record) {
+    if (is_in_list_ || !may_hold_json(text, pointer.steps[step])) return;
+    const std::vector<std::string> prefix = llvm::ArrayRef(pointer.steps).take_front(step);
+    Inner& inner = inner_[prefix];
+    if (!inner.parser) inner.parser = inner_parser(prefix);
+    if (std::exchange(inner.filled_in, filling_count_) == filling_count_) return;
+    // The parser takes only objects, so the JSON becomes the value of the key "".
+    const std::string_view wrapped = log_.save_padded(concat(R"({"":)", text, "}"));
+    if (inner.parser->read(wrapped, record, /*is_record=*/false) == simdjson::SUCCESS) return;
+    const Cell fault = log_.unreadable(concat("the JSON inside ", ticked(joined_pointer(prefix)),
+                                              " is not valid: is it cut short?"));
+    for (const Pointer& each : inner.parser->pointers_) record.fill(each.source->slot, fault);
+  }
+
+  std::unique_ptr<Parser> inner_parser(const std::vector<std::string>& prefix) const {
+    auto parser = std::make_unique<Parser>(log_);
+    for (const auto& [source, steps] : pointers_) {
+      if (steps.size() <= prefix.size() || !std::equal(prefix.begin(), prefix.end(), steps.begin()))
+        continue;
+      parser->pointers_.push_back({source, llvm::ArrayRef(steps).drop_front(prefix.size() - 1)});
+      parser->pointers_.back().steps.front() = "";
+    }
+    return parser;
   }
 
   Cell cell(element value, const Source& source) {
@@ -391,9 +473,10 @@ class JsonObjectReader::Parser {
     const std::string name = ticked(source.name);
     if (!token.starts_with('"'))
       return log_.unreadable(concat(name, " is ", ticked(token), ", which is no number in JSON"));
-    return log_.unreadable(concat(
-        name, is_utf8(token) ? " has a bad escape, half a surrogate pair or a raw control character"
-                             : " is not valid UTF-8: convert the log with `iconv`"));
+    if (!is_utf8(token))
+      return log_.unreadable(concat(name, " is not valid UTF-8: ", encoding_remedy));
+    return log_.unreadable(name +
+                           " has a bad escape, half a surrogate pair or a raw control character");
   }
 
   /// `written` is the value's token, if that is known.
@@ -422,6 +505,10 @@ class JsonObjectReader::Parser {
   std::vector<Pointer> pointers_;
   std::vector<std::tuple<Key*, std::string_view, element>> in_other_case_;
   std::size_t filling_count_ = 0;
+  std::map<std::vector<std::string>, Inner> inner_;
+  /// Whether the object is that of `learn_shape`, and whether a pointer has passed a `*`.
+  bool is_probing_ = false;
+  bool is_in_list_ = false;
 
   simdjson::dom::parser token_parser_;
   /// The current record's tokens, if they were set aside.
@@ -435,10 +522,45 @@ class JsonObjectReader::Parser {
   std::size_t shape_attempts_ = 0;
 };
 
-JsonObjectReader::JsonObjectReader(Log& log) : parser_(std::make_unique<Parser>(log)) {}
+JsonObjectReader::JsonObjectReader(Log& log, llvm::ArrayRef<std::string> path)
+    : log_(log), parser_(std::make_unique<Parser>(log)) {
+  parser_->add_sources(path);
+}
 
 JsonObjectReader::~JsonObjectReader() = default;
 
-void JsonObjectReader::read(std::string_view text) { parser_->read(text); }
+bool JsonObjectReader::begin(std::string_view text) {
+  if (!log_.begin(text)) return false;
+  const simdjson::error_code error = parser_->read(text, log_.record(), /*is_record=*/true);
+  if (error != simdjson::SUCCESS) log_.reject(explain(error, text));
+  return error == simdjson::SUCCESS;
+}
+
+bool JsonObjectReader::fill(std::string_view text, Record& record) {
+  return parser_->read(text, record, /*is_record=*/false) == simdjson::SUCCESS;
+}
+
+void JsonObjectReader::fill_from_texts(Record& record) { parser_->fill_from_texts(record); }
+
+bool JsonObjectReader::reads_key(std::string_view key) const { return parser_->reads_key(key); }
+
+void JsonScope::set(std::string_view text) {
+  values_.clear();
+  is_valid_ = true;
+  if (text.empty()) return;
+  Record own{.cells = IdVector<SlotId, Cell>(log_.mapping().slot_count())};
+  const std::string padded = std::string(text).append(Input::padding, ' ');
+  is_valid_ = reader_.fill(std::string_view(padded).substr(0, text.size()), own);
+  for (const SlotId slot : own.cells.ids()) {
+    const Cell& cell = own.cells[slot];
+    if (!cell.is_absent()) values_.push_back({slot, cell.kind, std::string(cell.text)});
+  }
+}
+
+void JsonScope::fill_record() const {
+  for (const auto& [slot, kind, text] : values_) {
+    if (log_.record().cells[slot].is_absent()) log_.record().fill(slot, log_.copy_of({kind, text}));
+  }
+}
 
 }  // namespace gtc::monitor

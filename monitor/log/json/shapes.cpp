@@ -4,10 +4,11 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
 
-#include <bit>
 #include <cassert>
 #include <span>
 #include <utility>
+
+#include "monitor/log/json/scanner.h"
 
 namespace gtc::monitor {
 namespace {
@@ -18,21 +19,6 @@ using llvm::support::endian::read64le;
 constexpr std::size_t most_nodes = 2048;
 constexpr std::size_t most_alternatives = 24;
 constexpr std::size_t longest_literal = 256;
-
-/// Finds the first byte that is a control character, a quote, a backslash or not ASCII. It tests
-/// eight bytes at a time, so the result may lie a little past `end`.
-const char* skip_plain_text(const char* at, const char* end) {
-  constexpr Word ones = 0x0101010101010101;
-  for (; at < end; at += sizeof(Word)) {
-    const Word word = read64le(at);
-    // A borrow can flag a byte wrongly, but only after one that is flagged rightly.
-    const Word stops = (word | (word - (ones * ' ')) | ((word ^ (ones * '"')) - ones) |
-                        ((word ^ (ones * '\\')) - ones)) &
-                       (ones * 0x80);
-    if (stops != 0) return at + (std::countr_zero(stops) / 8);
-  }
-  return at;
-}
 
 /// The end of the number at `at`, not counting any exponent. Null if no valid number starts there,
 /// or if it has enough digits to overflow.

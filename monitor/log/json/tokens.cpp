@@ -6,8 +6,16 @@
 namespace gtc::monitor {
 namespace {
 
-/// The string, the bare word or number, or else the one character that `text` starts with.
-llvm::StringRef first_token(llvm::StringRef text) {
+/// Whether the token is a number as some program might write one, even if JSON does not allow it.
+bool is_numeric(llvm::StringRef token) {
+  token = token.ltrim("+-.");
+  return (!token.empty() && llvm::isDigit(token.front())) || token.equals_insensitive("nan") ||
+         token.equals_insensitive("inf") || token.equals_insensitive("infinity");
+}
+
+}  // namespace
+
+llvm::StringRef first_json_token(llvm::StringRef text) {
   if (text.front() != '"') {
     const llvm::StringRef word = text.take_while(
         [](char c) { return llvm::isAlnum(c) || c == '+' || c == '-' || c == '.'; });
@@ -18,20 +26,11 @@ llvm::StringRef first_token(llvm::StringRef text) {
   return text.take_front(end + 1);
 }
 
-/// Whether the token is a number as some program might write one, even if JSON does not allow it.
-bool is_numeric(llvm::StringRef token) {
-  token = token.ltrim("+-.");
-  return (!token.empty() && llvm::isDigit(token.front())) || token.equals_insensitive("nan") ||
-         token.equals_insensitive("inf") || token.equals_insensitive("infinity");
-}
-
-}  // namespace
-
 NumberedJson set_tokens_aside(std::string_view record,
                               llvm::function_ref<bool(std::string_view)> is_valid_string) {
   NumberedJson numbered;
   for (llvm::StringRef rest = record; !rest.empty();) {
-    const llvm::StringRef token = first_token(rest);
+    const llvm::StringRef token = first_json_token(rest);
     rest = rest.drop_front(token.size());
     const bool is_bad_string =
         token.front() == '"' && !rest.empty() && !token.contains('\0') && !is_valid_string(token);

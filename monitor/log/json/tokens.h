@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@ namespace gtc::monitor {
 // bad byte or escape. Real programs write all of those, mostly in values that the monitor never
 // reads. So such a record is parsed again, with a serial number in place of every number and of
 // each bad string. The original token is looked up and checked only if its value is read.
+
+/// The string, the bare word or number, or else the one character that `text` starts with.
+llvm::StringRef first_json_token(llvm::StringRef text);
 
 /// A record in which some tokens are replaced by serial numbers.
 struct NumberedJson {
