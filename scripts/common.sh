@@ -82,7 +82,7 @@ install_page_tools() {
 # Those of the pages are apart, since the sanitizer build has no use for a browser.
 install_test_tools() {
   install_packages git make spin nats-server openssl gcc-arm-none-eabi \
-    libstdc++-arm-none-eabi-dev libnewlib-dev mosquitto-clients
+    libstdc++-arm-none-eabi-dev libnewlib-dev mosquitto-clients tshark
   install_mosquitto
 }
 
