@@ -5,6 +5,7 @@ project(gtc VERSION 0.1.0 DESCRIPTION "A protocol compiler" LANGUAGES C CXX)
 option(GTC_BUILD_TESTS "Build the tests and the sample programs" ${PROJECT_IS_TOP_LEVEL})
 option(GTC_WERROR "Treat compiler warnings as errors" OFF)
 option(GTC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GTC_FUZZ "With GTC_SANITIZE and clang, build tests/fuzz for libFuzzer" OFF)
 option(GTC_UNITY "Compile the sources of each folder as one file" ON)
 
 include(cmake/options.cmake)

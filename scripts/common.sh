@@ -136,11 +136,13 @@ configure_tests() {
   configure "$@" GTC_BUILD_TESTS=ON
 }
 
-# configure_sanitizers: makes build-sanitize/, with clang, which compiles our sources faster than g++.
+# configure_sanitizers [GTC_FUZZ=ON]: makes build-sanitize/, with clang, which compiles our sources
+# faster than g++.
+# shellcheck disable=SC2120 # only scripts/fuzz passes an argument
 configure_sanitizers() {
   local dir=$root/build-sanitize
   install_packages "${sanitizer_packages[@]}"
-  CC=clang-19 CXX=clang++-19 configure_tests "$dir" GTC_SANITIZE=ON
+  CC=clang-19 CXX=clang++-19 configure_tests "$dir" GTC_SANITIZE=ON "${1:-GTC_FUZZ=OFF}"
 }
 
 cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
