@@ -35,6 +35,7 @@ class GlobalTypeSemantics final : public Semantics {
   std::optional<Duration> next_due(const Lifetime& lifetime) const override;
   void wake(Lifetime& lifetime, Duration until) override;
   void end_idle(Lifetime& lifetime) override;
+  void check_empty(const Record& record) override;
   void end_all() override;
 
   // These are in global_type_saved.cpp.

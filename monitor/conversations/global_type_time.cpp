@@ -96,6 +96,18 @@ void GlobalTypeSemantics::end_idle(Lifetime& lifetime) {
   erase(owner_of(lifetime), /*is_idle=*/true);
 }
 
+void GlobalTypeSemantics::check_empty(const Record& record) {
+  const std::string_view text = record.cells[key_slot_].text;
+  const Conversations::Key key{text, Conversations::hash(text)};
+  if (!dfa_.program().inputs().empty() || conversations_.find(key) != nullptr) return;
+  ++totals_.conversations;
+  Conversation& conversation = conversations_.add(key);
+  conversation.state = start_;
+  conversation.latest = files_.position(record.line);
+  findings_.report_ending(conversation, /*is_idle=*/false);
+  conversations_.erase(conversation);
+}
+
 /// Brings every conversation to the log's latest time. The verdict then rests on a stray if another
 /// conversation's timer is due before it, or if it has put its own conversation's timer far off.
 void GlobalTypeSemantics::end_all() {

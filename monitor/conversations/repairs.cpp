@@ -109,13 +109,13 @@ void Repairs::start(Conversation& conversation, const Event& refused, gt::Reason
     write_record(out, refused.record, slots_);
     attempt.record = std::move(out.bytes());
   }
-  // An event that fails its condition or matches no message is more often wrong than extra.
+  // An event that fails its condition, or matches no message, is more often wrong than extra.
   const std::span<const History::Entry> before = conversation.history.recent();
   const bool is_repeated =
       !before.empty() && program_.name(before.front().name()) == attempt.refused;
-  const bool is_misplaced = reason == gt::Reason::unexpected || reason == gt::Reason::locked;
-  attempt.repairs.push_back(
-      {Repair::Kind::extra, state, "", is_misplaced && (is_repeated || dfa_.can_end(state))});
+  const bool is_plausible = reason != gt::Reason::unknown && (is_repeated || dfa_.can_end(state));
+  if (reason != gt::Reason::condition)
+    attempt.repairs.push_back({Repair::Kind::extra, state, "", is_plausible});
   attempts_[&conversation] = std::move(attempt);
   conversation.has_repairs = true;
 }
@@ -157,6 +157,7 @@ std::string Repairs::describe(const Attempt& attempt) {
       missing.push_back(repair.other);
     }
   }
+  llvm::sort(missing);
   if (!missing.empty()) {
     clauses.insert(clauses.begin(),
                    (missing.size() > most_names ? "an event" : listed(missing, "or")) +

@@ -4,6 +4,7 @@
 #include <iconv.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
@@ -76,6 +77,8 @@ class ZstdDecompressor final : public Decompressor {
     ZSTD_outBuffer to{out.data(), out.size(), 0};
     const std::size_t result = ZSTD_decompressStream(stream_, &to, &from);
     if (ZSTD_isError(result) != 0) error = ZSTD_getErrorName(result);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+      error = "its window is too large: pipe it through `zstd -dc --long=31`";
     is_inside_archive = result != 0;
     constexpr std::size_t next_header = 3;
     wanted_ = result > next_header ? result - next_header : 1;
@@ -172,7 +175,11 @@ class TranscodingFilter final : public Filter {
  private:
   std::size_t convert(std::string_view& in, std::span<char> out, bool is_last) override {
     const std::size_t count = conversion_.run(in, out);
-    if (count > 0 || in.empty() || (errno == EINVAL && !is_last)) return count;
+    if (count > 0 || in.empty()) return count;
+    if (errno == EINVAL) {
+      if (is_last) fault_ = "the text ends inside a character: is it cut short?";
+      return 0;
+    }
     in.remove_prefix(std::min(unit_size_, in.size()));
     out.front() = '\xFF';
     return 1;

@@ -166,6 +166,7 @@ bool Input::read_more(Timeout timeout) {
   bytes_read_ += *count;
   is_at_end_ = *count == 0;
   if (is_at_end_) fault_ = filters_->decompressor->fault();
+  if (is_at_end_ && fault_.empty() && filters_->transcoder) fault_ = filters_->transcoder->fault();
   return !is_at_end_;
 }
 

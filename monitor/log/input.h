@@ -70,7 +70,8 @@ class Input {
   std::uint64_t line_number() const { return line_number_; }
   Position position() const { return {bytes_read_ - (end_ - begin_), line_number_}; }
   bool is_at_end() const { return is_at_end_; }
-  /// At the end of an archive that is damaged or cut short, says so. Otherwise it is empty.
+  /// At the end of an archive or a character that is damaged or cut short, says so. Otherwise it is
+  /// empty.
   const std::string& fault() const { return fault_; }
   /// If this is false, the window has no NUL byte, and readers need not search each line for one.
   bool may_have_nul() const { return may_have_nul_; }

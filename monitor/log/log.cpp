@@ -101,6 +101,7 @@ bool Log::skip_ahead() {
 
 void Log::clear(std::string_view raw) {
   record().raw = raw;
+  record().is_empty_conversation = false;
   std::ranges::fill(record().cells, Cell());
 }
 
@@ -203,6 +204,13 @@ void Log::reject(const std::string& message) {
 
 void Log::skip() {
   clear("");
+  finish(Record::Kind::skipped);
+}
+
+void Log::skip(SlotId slot, std::string_view key) {
+  clear("");
+  record().cells[slot] = {Cell::Kind::string, save(key)};
+  record().is_empty_conversation = !key.empty();
   finish(Record::Kind::skipped);
 }
 

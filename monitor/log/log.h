@@ -133,6 +133,8 @@ class Log {
   void reject(const std::string& message);
   /// The same for a skipped record.
   void skip();
+  /// The same for one that stands for a conversation without events, whose key has this slot.
+  void skip(SlotId slot, std::string_view key);
   /// At the end of the input: adds a malformed record that is about the whole file, at its first
   /// line. It adds none if the input has a fault, which may be the cause.
   void reject_whole(const std::string& message);

@@ -149,6 +149,7 @@ class LogfmtReader {
 
   void read_record(std::string_view line) {
     pairs_.clear();
+    has_prose_.reset();
     if (!split_pairs(line, pairs_)) {
       log_.reject("a quote is not closed, or no blank follows it");
       return;
@@ -174,7 +175,15 @@ class LogfmtReader {
   }
 
   Cell cell(const Pair& pair) {
-    if (pair.is_flag) return {Cell::Kind::text, "true"};
+    if (pair.is_flag) {
+      const auto is_prose = [&](const Pair& each) {
+        return each.is_flag && !is_known_flag(each.key);
+      };
+      if (!has_prose_) has_prose_ = llvm::any_of(pairs_, is_prose);
+      if (!*has_prose_) return {Cell::Kind::text, "true"};
+      return log_.unreadable(
+          concat(ticked(pair.key), " may be a flag, or a word of prose: give it a value"));
+    }
     const llvm::StringRef text = without_quotes(pair.value);
     const Pair* next = &pair == &pairs_.back() ? nullptr : &pair + 1;
     if (text.size() == pair.value.size()) {
@@ -194,6 +203,8 @@ class LogfmtReader {
   Log& log_;
   const Mapping& mapping_;
   Pairs pairs_;
+  /// Whether the line has bare words that are no flags, once that has been asked.
+  std::optional<bool> has_prose_;
   llvm::SmallVector<Found> found_;
 };
 

@@ -166,6 +166,10 @@ const Source* Mapping::source_for_key(llvm::StringRef key) const {
     const auto* standard = llvm::find_if(
         standard_names, [&](std::string_view name) { return key.equals_insensitive(name); });
     if (standard != standard_names.end()) found = source_numbers_.find(*standard);
+    const auto alias = key.contains(':')
+                           ? std::ranges::find(sources_, std::string_view(key), &Source::xes_name)
+                           : sources_.end();
+    if (alias != sources_.end()) return &*alias;
   }
   return found == source_numbers_.end() ? nullptr : &sources_[found->second];
 }
@@ -382,7 +386,7 @@ void Mapping::complete(Record& record, std::string_view file, llvm::BumpPtrAlloc
 
 bool Mapping::has_unread_offer() const {
   return llvm::any_of(offered_, [&](const std::string& name) {
-    return source_numbers_.count(name) == 0 && !is_standard_name(llvm::StringRef(name).lower());
+    return source_for_key(name) == nullptr && !is_standard_name(llvm::StringRef(name).lower());
   });
 }
 

@@ -49,6 +49,16 @@ struct Source {
   std::optional<std::size_t> holder = {};
   /// Whether it is a source only for being such a holder.
   bool is_only_holder = false;
+
+  /// XES's name for it, which a log of any format may use, unless a `--map` names the source. As in
+  /// the tables that process-mining tools export, `case:` goes before an attribute of the trace.
+  /// Empty if there is none.
+  std::string_view xes_name() const {
+    if (is_in_map || is_only_holder) return {};
+    if (name == "label") return "concept:name";
+    if (name == "conversation") return "case:concept:name";
+    return name == "time" ? "time:timestamp" : "";
+  }
 };
 
 /// Appends a scalar to the text of a list for this source.
@@ -104,7 +114,7 @@ class Mapping {
   bool requires_value(const std::string& name) const;
 
   const std::vector<Source>& sources() const { return sources_; }
-  /// The source that a key fills, or null. A standard name may be in any case.
+  /// The source that a key fills, or null. A standard name may be in any case, or be XES's.
   const Source* source_for_key(llvm::StringRef key) const;
   /// Whether the holder of some pointer is plain text in this record.
   bool has_inner_json(const Record& record) const {
@@ -146,6 +156,7 @@ class Mapping {
 
   /// Notes the keys or columns that the log has, for `offer` to list.
   void note_offered(std::vector<std::string> names) { offered_ = std::move(names); }
+  bool has_seen_event() const { return has_record_; }
   bool knows_offered() const { return !offered_.empty(); }
   /// Whether the log has a key or column that is neither a source nor a standard name.
   bool has_unread_offer() const;

@@ -60,9 +60,9 @@ void refuse_other_bytes(llvm::StringRef text, const Input& input) {
        {Start{"\xFD"
               "7zXZ",
               "xzcat"},
-        Start{"BZh91AY&SY", "bzcat"}, Start{"\x04\x22\x4D\x18", "lz4cat"},
-        Start{"\x1F\x8B", "zcat"}, Start{"PK\x03\x04", "unzip -p"}}) {
-    if (text.startswith(start))
+        Start{"BZh", "bzcat"}, Start{"\x04\x22\x4D\x18", "lz4cat"}, Start{"\x1F\x8B", "zcat"},
+        Start{"\x28\xB5\x2F\xFD", "zstdcat"}, Start{"PK\x03\x04", "unzip -p"}}) {
+    if (text.startswith(start) && (start != "BZh" || text.substr(4).startswith("1AY&SY")))
       refuse("is an archive that gtc does not read",
              concat("pipe it through `", reader, "`; save a spreadsheet as CSV"));
   }
@@ -147,7 +147,8 @@ LogFormat guess_format(llvm::StringRef text, const Log& log) {
   const Mapping& mapping = log.mapping();
   const std::string extension = extension_of_log(log.input().name());
   if (opens_xes(text, extension)) return LogFormat::xes;
-  if (opens_otlp(text)) return LogFormat::otlp;
+  // The first line of an export may have been cut.
+  if (opens_otlp(text) || opens_otlp(text.split('\n').second)) return LogFormat::otlp;
   if (const LogFormat json = json_format(text); json != LogFormat::unknown) return json;
   if (extension == ".json" && text.ltrim().startswith("[")) return LogFormat::json_array;
   if (extension == ".jsonl" || extension == ".ndjson") return LogFormat::json_lines;
@@ -243,8 +244,7 @@ void advise_on_nesting(Log& log, LogFormat format, bool may_refuse) {
   const Nesting nesting = survey_first_object(log, format == LogFormat::json_lines);
   log.mapping().note_nesting_advice(nesting.advice);
   if (!nesting.hides_records || !may_refuse) return;
-  throw Failure(Code::usage,
-                concat(log.input().name(), " is one object, with the records inside it"),
+  throw Failure(Code::usage, concat(log.input().name(), " has its records inside a JSON object"),
                 nesting.advice);
 }
 

@@ -70,12 +70,10 @@ struct Record {
     std::optional<SymbolId> symbol = {};
   };
 
-  /// What orders the spans of a trace that start in the same microsecond. The ids are digests, and
-  /// 0 stands for none.
-  struct SpanOrder {
+  /// For a span, the digests of its id and its parent's. 0 stands for none.
+  struct SpanIds {
     std::uint64_t id = 0;
     std::uint64_t parent = 0;
-    std::uint16_t nanoseconds = 0;
   };
 
   /// Sets a cell unless it has a value already. A regex's groups are filled in first, so they take
@@ -92,7 +90,7 @@ struct Record {
   std::string_view raw = {};
   IdVector<SlotId, Cell> cells = {};
   Preview preview = {};
-  SpanOrder span = {};
+  SpanIds span = {};
   /// The column separator, if the record is a row of a table. If that is not a comma, `1,5` is a
   /// number.
   char separator = ',';
@@ -100,6 +98,8 @@ struct Record {
   /// True if the input ended inside this record or an earlier one. If the file grows, the same
   /// bytes may be read as a different record.
   bool is_provisional = false;
+  /// True if it is skipped, and stands for a whole conversation without events.
+  bool is_empty_conversation = false;
 };
 
 /// Why a record with this label cell is malformed, or null if it is not.

@@ -9,7 +9,6 @@
 #include "compiler/support/text.h"
 #include "monitor/log/csv_row.h"
 #include "monitor/log/lines.h"
-#include "monitor/log/xes.h"
 
 namespace gtc::monitor {
 namespace {
@@ -34,15 +33,10 @@ struct Header {
     return exact.empty() ? loose : exact;
   }
 
-  /// The same for a source. A table that has XES's name for the label, and not ours, may have the
-  /// others too.
+  /// The same for a source, which may have XES's name.
   std::vector<std::size_t> find(const Source& source) const {
     const std::vector<std::size_t> own = find(source.name);
-    const auto* alias =
-        llvm::find_if(xes_names, [&](const auto& each) { return each.first == source.name; });
-    const auto [label, xes_label] = xes_names.front();
-    const bool is_xes = alias != xes_names.end() && find(label).empty() && !find(xes_label).empty();
-    return own.empty() && is_xes && !source.is_in_map ? find(alias->second) : own;
+    return own.empty() && !source.xes_name().empty() ? find(source.xes_name()) : own;
   }
 };
 
@@ -91,8 +85,9 @@ Header read_header(const Log& log) {
 void refuse_ambiguous(const Log& log, const Header& header, std::size_t column,
                       const Source& source) {
   for (const std::string& other : header.columns) {
-    if (other == header.columns[column] ||
-        !llvm::StringRef(other).equals_insensitive(source.name) ||
+    const bool is_other_name = llvm::StringRef(other).equals_insensitive(source.name) ||
+                               (!other.empty() && other == source.xes_name());
+    if (other == header.columns[column] || !is_other_name ||
         !log.mapping().is_ambiguous(other, source))
       continue;
     throw Failure(Code::usage,

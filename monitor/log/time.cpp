@@ -114,6 +114,28 @@ std::optional<Duration> TimeReader::read_skipped(std::string_view text) {
   return time;
 }
 
+int TimeReader::nanoseconds_past(std::string_view text, Duration time) const {
+  const int decimals =
+      llvm::StringSwitch<int>(format_).Case("ms", 3).Case("us", 0).Case("ns", -3).Default(6);
+  const llvm::StringRef written = llvm::StringRef(text).trim();
+  const std::size_t point = decimals < 0 ? written.find('.') : written.find_last_of(".,");
+  const llvm::StringRef fraction = written.substr(point).substr(1).take_while(llvm::isDigit);
+  if (static_cast<int>(fraction.size()) <= decimals || time <= Duration() || format_ == "days" ||
+      written.substr(point).substr(1 + fraction.size()).startswith_insensitive("e"))
+    return 0;
+  // The last digit of the microseconds, and three more.
+  const std::string digits =
+      concat("0000", written.take_front(point).take_back(4), fraction, "000");
+  const int fraction_start = static_cast<int>(digits.size() - 3 - fraction.size());
+  int number = 0;
+  if (llvm::StringRef(digits)
+          .substr(static_cast<std::size_t>(fraction_start + decimals - 1), 4)
+          .getAsInteger(10, number))
+    return 0;
+  const bool was_rounded_up = number / 1000 != time.count() % 10;
+  return std::max(-999, (number % 1000) - (was_rounded_up ? 1000 : 0));
+}
+
 std::string_view TimeReader::missing_part() const {
   if (patterns_.empty() || patterns_.front().has_year()) return "";
   return patterns_.front().has_date() ? "year" : "date";

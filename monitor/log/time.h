@@ -32,6 +32,9 @@ class TimeReader {
   /// ones.
   std::optional<Duration> read_skipped(std::string_view text);
 
+  /// By how many nanoseconds a text is later than the time that it was read as, from -999 to 999.
+  int nanoseconds_past(std::string_view text, Duration time) const;
+
   /// What the format leaves out, and so must be inferred from the previous time: "date", "year", or
   /// "".
   std::string_view missing_part() const;

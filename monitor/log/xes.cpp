@@ -17,6 +17,10 @@
 namespace gtc::monitor {
 namespace {
 
+/// Expat remembers each name of an element or an attribute for good, so their size needs a limit.
+constexpr std::size_t most_name_bytes = std::size_t{64} << 10U;
+constexpr std::size_t most_offered_keys = 1000;
+
 /// An attribute of a trace or an event, kept because it fills a slot.
 struct XesValue {
   const Source* source;
@@ -73,11 +77,8 @@ class XesReader {
       if (is_of_trace) trace_sources_[name.substr(5)].push_back(&source);
     };
     for (const Source& source : log.mapping().sources()) {
-      const auto* alias = llvm::find_if(xes_names, [&](const auto& each) {
-        return each.first == source.name && !source.is_in_map;
-      });
-      add(alias != xes_names.end() ? alias->second : source.name, source);
-      if (alias != xes_names.end() && source.name == "conversation") conversation_ = &source;
+      add(source.xes_name().empty() ? source.name : source.xes_name(), source);
+      if (source.name == "conversation" && !source.xes_name().empty()) conversation_ = &source;
     }
     XML_SetUserData(parser_.get(), this);
     XML_SetElementHandler(
@@ -169,9 +170,20 @@ class XesReader {
                        may_be_encoding ? concat(": ", encoding_remedy) : ""));
   }
 
+  bool has_room_for_names(llvm::StringRef tag, const XML_Char** attributes) {
+    const auto note = [&](llvm::StringRef name) {
+      if (name != "key" && name != "value" && name != "string" && name != "date" && name != "event")
+        name_bytes_ += other_names_.insert(name).second ? name.size() : 0;
+    };
+    note(tag);
+    for (; *attributes != nullptr; attributes += 2) note(*attributes);
+    return name_bytes_ <= most_name_bytes;
+  }
+
   void open(llvm::StringRef tag, const XML_Char** attributes) {
     const std::string_view type = tag.substr(tag.find(':') + 1);  // without its namespace
     last_tag_ = offset();
+    if (!has_room_for_names(tag, attributes)) return stop("it has too many names that XES lacks");
     if (++depth_ > max_record_depth)
       return stop(concat("it nests more than ", with_commas(max_record_depth), " deep"));
     if (depth_ == 1) {
@@ -206,8 +218,8 @@ class XesReader {
       return;
     }
     const std::string_view key = xml_attribute(attributes, "key");
-    if (!log_.mapping().knows_offered())
-      offered_.push_back(concat(event_depth_ ? "" : "case:", key));
+    if (!log_.mapping().knows_offered() && offered_.size() < most_offered_keys)
+      offered_.push_back(concat(event_depth_ ? "" : "case:", shortened(key, 200)));
     first_of_attribute_ = values.size();
     const Sources& sources = event_depth_ ? event_sources_ : trace_sources_;
     const auto found = sources.find(key);
@@ -252,6 +264,7 @@ class XesReader {
       event_depth_.reset();
       event_values_.clear();
     } else if (depth_ == 2) {
+      if (is_in_trace_ && !has_event_) deliver_empty_trace();
       is_in_trace_ = false;
       trace_values_.clear();
       offered_.clear();
@@ -267,8 +280,17 @@ class XesReader {
     if (name->kind >= Cell::Kind::list) return;
     name->kind = Cell::Kind::string;
     if (name->text.empty()) name->text = concat(input_.name(), ":", trace_line_);
-    if (const std::uint32_t uses = ++name_uses_[digest(name->text) >> 1U]; uses > 1)
-      name->text += concat(" #", uses);
+    // The name with its number may be that of another trace, too.
+    while (const std::uint32_t earlier = name_uses_[digest(name->text) >> 1U]++)
+      name->text += concat(" #", earlier + 1);
+  }
+
+  void deliver_empty_trace() {
+    consume_up_to(offset());
+    if (conversation_ == nullptr) return log_.skip();
+    name_trace();
+    const XesValue& name = *std::ranges::find(trace_values_, conversation_, &XesValue::source);
+    log_.skip(conversation_->slot, name.kind == Cell::Kind::string ? name.text : "");
   }
 
   void deliver_event() {
@@ -295,6 +317,8 @@ class XesReader {
   /// How many traces have had each name, by its digest.
   llvm::DenseMap<Digest, std::uint32_t> name_uses_;
   std::vector<std::string> offered_;
+  llvm::StringSet<> other_names_;
+  std::size_t name_bytes_ = 0;
 
   /// The offsets in the input of the first byte that Expat was given, and of the latest start tag.
   const std::uint64_t start_ = input_.position().offset;

@@ -21,6 +21,9 @@ class Duplicates {
   /// This must be called after the semantics has asked for its values, and before the time is.
   Duplicates(Mapping& mapping, const std::string& id);
 
+  bool has_object_as_id(const Record& record) const {
+    return record.cells[id_].kind == Cell::Kind::object;
+  }
   /// An event without an id is never a duplicate.
   bool has_seen(const Record& record);
   /// Returns false if the event is a duplicate, and otherwise remembers it.

@@ -158,7 +158,7 @@ struct Totals {
   static constexpr std::size_t most_labels = 100;
   static constexpr std::size_t longest_label = 100;
 
-  std::uint64_t records() const { return events + malformed + skipped; }
+  std::uint64_t records() const { return events + malformed + skipped + duplicates; }
   void count(const Finding& finding);
   void save(Encoder& out) const;
   void restore(Decoder& in);
@@ -178,7 +178,7 @@ struct Totals {
   std::uint64_t gaps = 0;
   std::uint64_t disordered = 0;
   std::uint64_t strays = 0;
-  /// The skipped records that `--dedupe` has dropped.
+  /// The records that `--dedupe` has dropped.
   std::uint64_t duplicates = 0;
   /// How many events of each label `--ignore-unknown` has skipped.
   std::map<std::string, std::uint64_t> skipped_labels;

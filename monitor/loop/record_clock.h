@@ -32,6 +32,10 @@ class RecordClock {
   bool read(const Record& record, bool is_skipped);
   /// The time that the current record states, if times are read and it has one.
   const std::optional<Duration>& stated() const { return stated_; }
+  /// What the current record's time has beyond `stated`, which is in microseconds.
+  int nanoseconds(const Record& record) const {
+    return reader_.nanoseconds_past(record.cells[*slot_].text, *stated_);
+  }
   /// Makes a record that was held back the current one.
   void set_stated(Duration time) { stated_ = time; }
   /// When the current record's event happens. One that states no time happens at the latest that

@@ -41,6 +41,8 @@ void RecordLoop::set_up_time() {
 }
 
 void RecordLoop::expect_spans() {
+  if (!options_.time.format.empty() && !mapping_.is_mapped("time"))
+    throw Failure(Code::usage, "spans have times of their own", "leave out `--time-format`");
   if (options_.time.order != Order::checked) return;
   // A span may be exported long after later ones, and only the user knows how long.
   const bool cannot_wait =
@@ -107,7 +109,10 @@ void RecordLoop::send_to_each(const Record& record) {
 }
 
 void RecordLoop::check_unless_duplicate(const Record& record) {
-  if (duplicates_ && record.kind == Record::Kind::event && !duplicates_->add(record)) {
+  const bool has_id = duplicates_ && record.kind == Record::Kind::event;
+  if (has_id && duplicates_->has_object_as_id(record)) {
+    report_malformed(record, "the value that `--dedupe` names is an object");
+  } else if (has_id && !duplicates_->add(record)) {
     report_duplicate(record);
   } else {
     semantics_->check({&record, 1});
@@ -116,7 +121,7 @@ void RecordLoop::check_unless_duplicate(const Record& record) {
 
 void RecordLoop::report_duplicate(const Record& record) {
   ++totals_.duplicates;
-  report_skipped(record);
+  answer_skipped(record, "the record repeats an earlier one");
 }
 
 /// Lets time pass as far as the log's clock allows.
@@ -168,7 +173,8 @@ void RecordLoop::hold(const Record& record) {
     semantics_->check({&record, 1});
   } else if (!clock_.stated()) {
     clock_.report_missing_time(record);
-  } else if (const auto delay = held_->push(*clock_.stated(), files_.number(), record)) {
+  } else if (const auto delay = held_->push(*clock_.stated(), clock_.nanoseconds(record),
+                                            files_.number(), record)) {
     report({Disorder::Kind::late, files_.place_of_line(record.line), *delay});
   }
   // A clock that comes back this far was wrong, and so is no reason to call later records late.
@@ -264,11 +270,15 @@ void RecordLoop::report_skipped(const Record& record, std::string_view label) {
     const std::string listed = shortened(label, Totals::longest_label);
     if (labels.size() < Totals::most_labels || labels.contains(listed)) ++labels[listed];
   }
+  answer_skipped(record, "the record is no event");
+}
+
+void RecordLoop::answer_skipped(const Record& record, const char* why) {
   if (!options_.reports_every_record) return;
   report({.kind = Finding::Kind::skipped,
           .cause = Finding::Cause::record,
           .place = files_.place_of_line(record.line),
-          .description = [] { return Description{"the record is no event"}; }});
+          .description = [&] { return Description{why}; }});
 }
 
 void RecordLoop::report_non_event(const Record& record) {
@@ -276,6 +286,7 @@ void RecordLoop::report_non_event(const Record& record) {
     report_malformed(record, std::string(record.raw));
     return;
   }
+  if (record.is_empty_conversation) semantics_->check_empty(record);
   if (clock_.reads_times()) clock_.read(record, /*is_skipped=*/true);
   if (clock_.reads_times() && clock_.stated() && !held_) follow_clock();
   report_skipped(record);

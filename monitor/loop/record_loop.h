@@ -116,6 +116,7 @@ class RecordLoop final : public RecordSink {
   void send_to_each(const Record& record);
   void check_unless_duplicate(const Record& record);
   void report_duplicate(const Record& record);
+  void answer_skipped(const Record& record, const char* why);
   void follow_clock();
   void hold(const Record& record);
   void release(Duration until, llvm::function_ref<void()> poll = nullptr);

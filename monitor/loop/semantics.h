@@ -43,6 +43,8 @@ class Semantics {
   virtual void check(std::span<const Record> records) = 0;
   /// Whether an event is skipped whatever came before it, so that it needs no place in the order.
   virtual bool is_skipped(const Record& record) = 0;
+  /// Counts a conversation that has no events, and reports it if it cannot end so.
+  virtual void check_empty(const Record& /*record*/) {}
   /// Reports the conversations that cannot end where the log does.
   virtual void end_all() = 0;
 

@@ -6,14 +6,16 @@
 #include <functional>
 #include <numeric>
 
+#include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 
 namespace gtc::monitor {
 namespace {
 
+/// The order of the names follows the spec's declarations, which may move between two runs.
 std::string key_of_kind(const ViolationKind& kind) {
   return concat(kind.reason, "\xff", kind.rule, "\xff", kind.message, "\xff",
-                llvm::join(kind.expected, "\xff"));
+                llvm::join(sorted_set(kind.expected), "\xff"));
 }
 
 }  // namespace

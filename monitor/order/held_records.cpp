@@ -16,13 +16,10 @@ const std::vector<SlotId>& HeldRecords::slots() {
   return slots_;
 }
 
-void HeldRecords::encode(Duration time, std::size_t file, const Record& record) {
+void HeldRecords::encode(Duration time, int nanoseconds, std::size_t file, const Record& record) {
   std::string& bytes = encoder_.bytes();
-  bytes.clear();
-  if (record.span.nanoseconds != 0) {
-    bytes += {'\xFF', static_cast<char>(record.span.nanoseconds >> 8U),
-              static_cast<char>(record.span.nanoseconds)};
-  }
+  const auto shifted = static_cast<unsigned>(nanoseconds + 1000);
+  bytes = {static_cast<char>(shifted >> 8U), static_cast<char>(shifted)};
   if (tiebreak_) append_tiebreak(bytes, record.cells[*tiebreak_], record.separator);
   tiebreak_size_ = bytes.size();
   encoder_.number(file);
@@ -33,8 +30,9 @@ void HeldRecords::encode(Duration time, std::size_t file, const Record& record) 
   queue_.push(time, bytes, tiebreak_size_);
 }
 
-std::optional<Duration> HeldRecords::push(Duration time, std::size_t file, const Record& record) {
-  encode(time, file, record);
+std::optional<Duration> HeldRecords::push(Duration time, int nanoseconds, std::size_t file,
+                                          const Record& record) {
+  encode(time, nanoseconds, file, record);
   if (time < released_) return *released_ - time;
   const std::string_view tiebreak = std::string_view(encoder_.bytes()).substr(0, tiebreak_size_);
   return time == last_time_ && tiebreak < last_tiebreak_ ? std::optional(Duration()) : std::nullopt;
@@ -124,7 +122,7 @@ void HeldRecords::restore(Decoder& in, std::size_t file_count) {
     if (has_tiebreaks) {
       queue_.push(time, std::string(bytes), tiebreak_size);
     } else {
-      encode(time, current_.file, current_.record);
+      encode(time, 0, current_.file, current_.record);
     }
   }
 }

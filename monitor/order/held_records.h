@@ -32,8 +32,10 @@ class HeldRecords {
   bool empty() const { return queue_.size() == 0; }
 
   /// Copies an event, without its preview. If later times have been released already, it returns by
-  /// how much the event is late. The event then comes first in the next release.
-  std::optional<Duration> push(Duration time, std::size_t file, const Record& record);
+  /// how much the event is late. The event then comes first in the next release. `nanoseconds`
+  /// is what its time has beyond `time`, from -999 to 999.
+  std::optional<Duration> push(Duration time, int nanoseconds, std::size_t file,
+                               const Record& record);
   /// Gives `take` the records up to the time `until`, in order. Before each, and at the end,
   /// `pass_time` is told how far the release has got, which is never behind an earlier release.
   /// `poll` is called now and then, unless it is null. If it throws, no record is lost.
@@ -48,7 +50,7 @@ class HeldRecords {
 
  private:
   const std::vector<SlotId>& slots();
-  void encode(Duration time, std::size_t file, const Record& record);
+  void encode(Duration time, int nanoseconds, std::size_t file, const Record& record);
   void decode(Decoder& in);
   void decode(const TimeQueue::Item& item);
   void pop_simultaneous_spans(std::vector<TimeQueue::Item>& items);

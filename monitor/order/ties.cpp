@@ -36,14 +36,17 @@ void append_tiebreak(std::string& bytes, const Cell& value, char separator) {
     const auto bits = std::bit_cast<std::uint64_t>(number + 0.0);  // which takes the sign from -0
     append_big_endian(bytes, (bits & sign_bit) != 0 ? ~bits : bits | sign_bit);
     // Large integers that round to one double are told apart by their digits.
-    if (number < 0x1p53) return;
+    if (std::abs(number) < 0x1p53) return;
   }
-  const llvm::StringRef rest = is_number ? llvm::StringRef(digits).ltrim('0') : text;
+  const llvm::StringRef rest = is_number ? llvm::StringRef(digits).ltrim("-0") : text;
+  const std::size_t start = bytes.size();
   append_big_endian(bytes, rest.size());
   bytes += rest;
+  if (!is_number || number > 0) return;
+  for (char& byte : std::span(bytes).subspan(start)) byte = static_cast<char>(~byte);
 }
 
-std::vector<std::size_t> parents_first(std::span<const Record::SpanOrder> spans) {
+std::vector<std::size_t> parents_first(std::span<const Record::SpanIds> spans) {
   std::unordered_map<std::uint64_t, std::size_t> index_of;
   for (std::size_t i = 0; i < spans.size(); ++i) {
     if (spans[i].id != 0) index_of.emplace(spans[i].id, i);

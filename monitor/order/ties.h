@@ -16,6 +16,6 @@ void append_tiebreak(std::string& bytes, const Cell& value, char separator);
 
 /// The indices of some spans that start at one instant, each after its ancestors among them, and
 /// otherwise in the given order. A child ends first, and so is exported first.
-std::vector<std::size_t> parents_first(std::span<const Record::SpanOrder> spans);
+std::vector<std::size_t> parents_first(std::span<const Record::SpanIds> spans);
 
 }  // namespace gtc::monitor

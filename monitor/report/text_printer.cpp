@@ -70,7 +70,8 @@ class TextPrinter final : public Printer {
     if (totals_.violating_conversations > 1 && kinds.size() > 0) {
       print_kinds(kinds);
     } else if (kinds.size() == 1 && !kinds[0].repairs.empty()) {
-      section("note", {kinds[0].repairs.begin()->first});
+      section("note", {concat("at ", kinds[0].file, ":", kinds[0].line, ", ",
+                              kinds[0].repairs.begin()->first)});
     }
   }
 
@@ -78,13 +79,13 @@ class TextPrinter final : public Printer {
   using Colour = llvm::raw_ostream::Colors;
   using Kind = Finding::Kind;
 
-  /// Whether this is a first violation of a kind that has been shown enough, or is too rare to be
-  /// in the tally.
+  /// Whether this is a first violation that is not shown in full. A kind that comes after many
+  /// others is shown only once it has proved common.
   bool is_repetitive(const Finding& finding) const {
     if (finding.kind != Kind::violation || loop_.options().traces) return false;
     const std::size_t number = loop_.kinds().latest();
-    return loop_.kinds()[number].conversations >
-           (number < most_kinds_shown ? examples_per_kind : 0);
+    const std::uint64_t count = loop_.kinds()[number].conversations;
+    return number < most_kinds_shown ? count > examples_per_kind : count != most_shown;
   }
 
   void print_kinds(const ViolationKinds& kinds) {
@@ -96,7 +97,9 @@ class TextPrinter final : public Printer {
     for (const std::size_t number : numbers) {
       const ViolationKind& kind = kinds[number];
       rows.push_back({with_commas(kind.conversations), kind.rule.empty() ? kind.reason : kind.rule,
-                      kind.message.empty() ? "(others)" : shortened(kind.message, 40),
+                      kind.message.empty() ? "(others)"
+                                           : concat(kind.reason == "deadline" ? "after " : "",
+                                                    shortened(kind.message, 40)),
                       kind.expected.empty() ? "-" : shortened(abridged(kind.expected, 4), 60),
                       concat(kind.file, ":", kind.line)});
     }
@@ -116,7 +119,8 @@ class TextPrinter final : public Printer {
       if (i == 0) continue;
       const auto repairs = kinds[numbers[i - 1]].commonest_repairs();
       for (const auto& [repair, times] : llvm::ArrayRef(repairs).take_front(most_repairs))
-        line(concat(std::string(widths[0] + 4, ' '), "in ", with_commas(times), ", ", repair));
+        line(concat(std::string(widths[0] + 4, ' '), "in ", with_commas(times), " of them, ",
+                    repair));
     }
     if (kinds.size() > numbers.size())
       line(concat("  ... and ", counted(kinds.size() - numbers.size(), "more kind")));
@@ -209,7 +213,7 @@ std::string summary_of(const Totals& totals, const char* noun) {
   add(totals.doubtful, "doubtful event");
   add(totals.undecided, "undecided event");
   add(totals.malformed, "malformed record");
-  add(totals.skipped - totals.duplicates, "skipped record");
+  add(totals.skipped, "skipped record");
   add(totals.duplicates, "duplicate");
   add(totals.gaps, "gap");
   add(totals.disordered, "disorder");

@@ -43,15 +43,6 @@ void check_order_options(const Options& options, Refuse refuse) {
            "say how long to wait for earlier events, as in `--lateness 5s`");
 }
 
-void check_records_option(const std::string& pointer, Refuse refuse) {
-  if (!pointer.empty() && !pointer.starts_with('/'))
-    refuse(Code::usage,
-           concat("`--records` takes a JSON pointer, not ", ticked(valid_utf8(pointer))),
-           "start it with a slash, as in `--records /events`");
-  if (std::cmp_greater(std::ranges::count(pointer, '/'), max_records_steps))
-    refuse(Code::usage, concat("`--records` has more than ", max_records_steps, " steps"), "");
-}
-
 void check_bspl_options(const Options& options, Refuse refuse) {
   const monitor::LoopOptions& loop = options.loop;
   const std::array<std::pair<bool, const char*>, 7> uses{
@@ -118,8 +109,16 @@ void check_options(const Options& options, Notation notation, Diagnostics& diagn
                   options.checkpoint.empty() ? "`--nats`" : "`--checkpoint`"),
            "make it in a run of its own, from a file");
   check_order_options(options, refuse);
-  check_records_option(options.records, refuse);
   (notation == Notation::bspl ? check_bspl_options : check_global_type_options)(options, refuse);
+}
+
+void check_records_pointer(const std::string& pointer) {
+  if (!pointer.starts_with('/'))
+    throw Failure(Code::usage,
+                  concat("`--records` takes a JSON pointer, not ", ticked(valid_utf8(pointer))),
+                  "start it with a slash, as in `--records /events`");
+  if (std::cmp_greater(std::ranges::count(pointer, '/'), max_records_steps))
+    throw Failure(Code::usage, concat("`--records` has more than ", max_records_steps, " steps"));
 }
 
 void check_files(const Options& options) {

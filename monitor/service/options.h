@@ -110,6 +110,9 @@ struct Options {
 /// Reports each option that contradicts another, or does not suit a spec in this notation.
 void check_options(const Options& options, Notation notation, Diagnostics& diagnostics);
 
+/// Throws Failure unless this can be `Options::records`.
+void check_records_pointer(const std::string& pointer);
+
 /// Throws Failure if a log does not exist, or if the checkpoint or the metrics would overwrite a
 /// log or each other.
 void check_files(const Options& options);

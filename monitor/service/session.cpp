@@ -195,9 +195,12 @@ void Session::advise() {
     found = {.code = Code::usage,
              .message = "no event was judged",
              .help = help_for_no_event(totals, options().reads_stream())};
-    if (options().records.empty() && !mapping_.nesting_advice().empty())
+    if (options().records.empty() && !mapping_.nesting_advice().empty()) {
       found->help = concat("if the records are inside the log's objects, ",
                            mapping_.nesting_advice(), "; otherwise, ", found->help);
+    } else if (totals.malformed == 1 && !mapping_.has_seen_event()) {
+      found->help.clear();  // that one finding is about the whole file, and has its own remedy
+    }
   }
   if (!found) return;
   found->note = mapping_.offer();
@@ -220,7 +223,7 @@ void Session::write_page_data(llvm::json::OStream& json) {
                                     {"violating_conversations", all.violating_conversations},
                                     {"incomplete", all.incomplete},
                                     {"malformed", all.malformed},
-                                    {"skipped", all.skipped - all.duplicates},
+                                    {"skipped", all.skipped},
                                     {"duplicates", all.duplicates},
                                     {"undecided", all.undecided},
                                     {"doubtful", all.doubtful},

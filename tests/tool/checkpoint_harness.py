@@ -43,6 +43,11 @@ def places(findings):
     return [(outcome(each), each["file"], each["line"]) for each in findings if "line" in each]
 
 
+def without_kinds(findings):
+    """Takes the tally out of the summary."""
+    return [{key: value for key, value in each.items() if key != "kinds"} for each in findings]
+
+
 def findings_of(output):
     """Leaves out a last line that a kill has cut short."""
     return [json.loads(line) for line in output.split("\n")[:-1]]

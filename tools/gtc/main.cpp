@@ -43,6 +43,16 @@ service::StreamPartition parse_partition(const char* option, const std::string& 
   return partition;
 }
 
+std::string parse_encoding(const char* /*option*/, const std::string& name) {
+  monitor::transcoding_filter(name);
+  return name;
+}
+
+std::string parse_records(const char* /*option*/, const std::string& pointer) {
+  service::check_records_pointer(pointer);
+  return pointer;
+}
+
 std::string from_environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -325,12 +335,12 @@ class CommandLine {
                     {"otlp", otlp}},
                    service_.log_format, "Default: by the log's first lines");
     command
-        .text("--encoding", "NAME", service_.encoding,
-              "Such as utf-16 or windows-1252; default: UTF-8")
+        .parsed("--encoding", "NAME", service_.encoding, parse_encoding,
+                "Such as utf-16 or windows-1252; default: UTF-8")
         ->check(refuse_empty);
     command
-        .text("--records", "POINTER", service_.records,
-              "Where each JSON object has the records, with * for the elements of an array")
+        .parsed("--records", "POINTER", service_.records, parse_records,
+                "Where each JSON object has the records, with * for the elements of an array")
         ->check(refuse_empty);
     command.repeatable("--convert", "NAME", service_.loop.converted,
                        "Read this JSON value as the type that the spec declares");

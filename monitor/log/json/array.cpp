@@ -1,8 +1,9 @@
 #include "monitor/log/json/array.h"
 
-#include <utility>
+#include <algorithm>
 
 #include "compiler/support/limits.h"
+#include "compiler/support/text.h"
 #include "monitor/log/json/object.h"
 #include "monitor/log/json/scanner.h"
 
@@ -21,6 +22,24 @@ namespace {
 // A missing `]` may show only megabytes later. If further elements on the way lack one too, a scan
 // from each of them would take quadratic time. So the scanner that has failed is kept, and goes on
 // from where it stopped for any element that it still has open.
+
+/// Follows the brackets of a broken object. A `}` also closes the arrays that its object left open.
+class LooseBrackets {
+ public:
+  bool is_in_array() const { return arrays_ > 0; }
+
+  void take(char c) {
+    if (c == '[') ++arrays_;
+    if (c == ']' && arrays_ > 0) --arrays_;
+    if (c == '{' && outside_.size() < max_record_depth) outside_.push_back(arrays_);
+    if (c == '}') arrays_ = outside_.empty() ? 0 : std::min(arrays_, outside_.pop_back_val());
+  }
+
+ private:
+  /// The number of open arrays, and that number at the start of each open object.
+  std::size_t arrays_ = 0;
+  llvm::SmallVector<std::size_t> outside_;
+};
 
 /// See Note [Finding the elements of an array].
 class ArrayReader {
@@ -82,6 +101,13 @@ class ArrayReader {
                     ? oversized_message()
                     : "the JSON object's brackets or quotes do not match: is it cut short?");
     skip_broken_object();
+    constexpr std::size_t many_bytes = std::size_t{64} << 10U;
+    if (const std::size_t skipped = input_.position().offset - start;
+        skipped > many_bytes && size <= max_record_bytes) {
+      log_.note_cut();
+      log_.reject(concat("the broken object seems to end only here, so any records in the last ",
+                         counted(skipped, "byte"), " are not read"));
+    }
   }
 
   void skip_broken_object() {
@@ -89,15 +115,15 @@ class ArrayReader {
     is_array_open_ = false;  // its `]` may be among what is skipped
     bool is_first_line = true;
     char previous = '{';
-    std::ptrdiff_t inner_arrays = 0;
+    LooseBrackets brackets;
     advance(previous);
     while (const std::optional<char> c = peek()) {
       const bool opens_line = indent_ && (!own_indent || *indent_ <= *own_indent);
-      const bool shares_line = is_first_line && previous == ',' && inner_arrays <= 0;
+      const bool shares_line = is_first_line && previous == ',' && !brackets.is_in_array();
       if (*c == '{' && (opens_line || shares_line || previous == '\0')) return;
       is_first_line = is_first_line && *c != '\n';
       if (!is_json_blank(*c)) previous = *c;
-      if (*c == '[' || *c == ']') inner_arrays += *c == '[' ? 1 : -1;
+      brackets.take(*c);
       advance(*c);
     }
   }

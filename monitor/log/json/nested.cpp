@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <utility>
 
 #include "compiler/support/text.h"
@@ -36,6 +37,8 @@ class JsonCursor {
   /// Whether the latest `commit` was at the start of a line.
   bool starts_line() const { return starts_line_; }
   void move_to(std::uint64_t offset) { at_ = offset; }
+  /// Makes the JSON seem to end at an offset in the window.
+  void stop_at(std::optional<std::uint64_t> offset) { stop_ = offset.value_or(no_stop); }
   /// The text from an earlier offset, which must not have been consumed, up to the cursor.
   std::string_view text_from(std::uint64_t start) const {
     return input_.window().substr(start - input_.position().offset, at_ - start);
@@ -62,7 +65,7 @@ class JsonCursor {
   }
   /// Skips blanks, and returns what follows them. That is NUL at the end.
   char peek() {
-    for (; at_ < input_.bytes_read() || read_more(log_.timeout()); ++at_) {
+    for (; at_ < stop_ && (at_ < input_.bytes_read() || read_more(log_.timeout())); ++at_) {
       const char c = input_.window()[at_ - input_.position().offset];
       if (!is_json_blank(c)) return c;
     }
@@ -79,7 +82,8 @@ class JsonCursor {
     JsonScanner scanner(at_);
     while (true) {
       const JsonScanner::Status status = scanner.scan(input_);
-      at_ = scanner.position();
+      at_ = std::min(scanner.position(), stop_);
+      if (at_ < scanner.position()) return false;
       if (status != JsonScanner::Status::open) return status == JsonScanner::Status::closed;
       if (!read_more(log_.timeout())) return false;
     }
@@ -112,6 +116,8 @@ class JsonCursor {
   }
 
  private:
+  static constexpr std::uint64_t no_stop = std::numeric_limits<std::uint64_t>::max();
+
   template <class Visit>
   bool each_item(char opener, char closer, Visit visit) {
     take(opener);
@@ -140,6 +146,7 @@ class JsonCursor {
   Input& input_;
   std::uint64_t at_;
   std::uint64_t furthest_ = 0;
+  std::uint64_t stop_ = no_stop;
   bool is_holding_ = false;
   bool starts_line_ = false;
 };
@@ -159,9 +166,8 @@ class DocumentWalk {
       } else if (*c != '{' && *c != '[') {
         reject("the record is not a JSON object");
         recover(start);
-      } else if (!walk(0, /*is_element=*/false)) {
-        report_break();
-        recover(start);
+      } else {
+        walk_document();
       }
     }
     cursor_.commit();
@@ -175,11 +181,49 @@ class DocumentWalk {
     ++record_count_;
   }
 
+  void walk_document() {
+    cursor_.commit();
+    Input& input = log_.input();
+    const std::uint64_t start = cursor_.offset();
+    const std::uint64_t line = input.line_number();
+    cursor_.stop_at(end_of_cut_line());
+    const bool is_sound = walk(0, /*is_element=*/false);
+    cursor_.stop_at(std::nullopt);
+    if (is_sound) {
+      cursor_.commit();
+      is_one_per_line_ = input.line_number() == line;
+    } else {
+      report_break();
+      recover(start);
+    }
+  }
+
+  /// Where each document has a line, one that is cut short must not take the next for its rest.
+  /// This gives the offset at which the document's line ends, if that seems to be so.
+  std::optional<std::uint64_t> end_of_cut_line() {
+    Input& input = log_.input();
+    if (!is_one_per_line_ && !input.size()) return std::nullopt;  // a pipe's line may take long
+    const std::optional<Input::Line> line = input.line(0, log_.timeout());
+    if (!line || line->is_oversized) return std::nullopt;
+    const llvm::StringRef text = llvm::StringRef(line->text).rtrim();
+    // After a closing bracket, the scanner itself stops at the next document.
+    if (text.endswith("}") || text.endswith("]")) return std::nullopt;
+    const llvm::StringRef next = input.window().substr(line->end);
+    const std::size_t first_array = text.find('[');
+    const bool starts_alike = text.startswith("{") && first_array != llvm::StringRef::npos &&
+                              next.startswith(text.take_front(first_array + 1));
+    const bool is_cut =
+        starts_alike || (is_one_per_line_ && text.size() > 1 && next.startswith("{"));
+    return is_cut ? std::optional(cursor_.offset() + text.size()) : std::nullopt;
+  }
+
   void report_break() {
     const Input& input = log_.input();
     has_matched_ = true;  // or a second error would blame the path
     if (!input.is_at_end() || cursor_.furthest() < input.bytes_read()) {
-      reject("the JSON's brackets, commas or quotes do not match, so the rest of it is not read");
+      reject(
+          "the JSON's brackets, commas or quotes do not match, so the rest of this document is not "
+          "read");
       return;
     }
     log_.note_cut();
@@ -220,8 +264,20 @@ class DocumentWalk {
         return is_step(step, std::to_string(index)) ? walk(step + 1, false) : cursor_.skip_value();
       });
     }
+    if (opener == '"' && path_[step].front() != "*") return skip_string();
     if (opener != '[' || is_element) return cursor_.skip_value();
     return walk_array([&](std::size_t /*index*/) { return walk(step, /*is_element=*/true); });
+  }
+
+  bool skip_string() {
+    const std::optional<std::string_view> text = cursor_.take_value();
+    if (!text) return cursor_.skip_value();
+    if (text->starts_with(R"("{\")") || text->starts_with(R"("[{)")) {
+      log_.reject("the records may be inside a string here, which `--records` does not enter");
+      ++record_count_;
+      has_matched_ = true;
+    }
+    return true;
   }
 
   /// An empty array on the path is a log without records, and no sign of a wrong path.
@@ -308,6 +364,8 @@ class DocumentWalk {
   std::size_t open_objects_ = 0;
   std::uint64_t record_count_ = 0;
   bool has_matched_ = false;
+  /// Whether the last sound document was all on one line.
+  bool is_one_per_line_ = false;
 };
 
 /// The reader of `--records`. It looks for a value in the record, and then in each enclosing object

@@ -92,11 +92,23 @@ bool is_integer(llvm::StringRef token) {
   return !token.empty() && token.front() != '0' && llvm::all_of(token, llvm::isDigit);
 }
 
+/// Whether a string may be JSON in which `step` leads on.
+bool may_hold_json(llvm::StringRef text, llvm::StringRef step) {
+  text = text.ltrim();
+  if (text.consume_front("{")) return text.ltrim().startswith("\"");
+  return text.startswith("[") && is_array_step(step);
+}
+
 /// The names that a `--map` could use in `record`: its keys, and pointers to the values one level
 /// down.
 std::vector<std::string> offered_by(object record) {
   std::vector<std::string> names;
-  for (const auto [key, value] : record) {
+  simdjson::dom::parser parser;
+  for (auto [key, value] : record) {
+    if (element parsed; value.is_string() && may_hold_json(value.get_string().value_unsafe(), "") &&
+                        parser.parse(std::string(value.get_string().value_unsafe())).get(parsed) ==
+                            simdjson::SUCCESS)
+      value = parsed;
     if (object inner; value.get(inner) == simdjson::SUCCESS && key.size() < 80) {
       for (const auto member : inner) names.push_back(pointer_to(key) + pointer_to(member.key));
     } else {
@@ -120,23 +132,20 @@ llvm::ArrayRef<std::string> steps_after(llvm::ArrayRef<std::string> steps,
   return steps.drop_while(is_star);
 }
 
-/// Whether a string may be JSON in which `step` leads on.
-bool may_hold_json(llvm::StringRef text, llvm::StringRef step) {
-  text = text.ltrim();
-  if (text.consume_front("{")) return text.ltrim().startswith("\"");
-  return text.startswith("[") && is_array_step(step);
-}
-
 }  // namespace
 
 class JsonObjectReader::Parser {
  public:
   explicit Parser(Log& log) : log_(log) {}
 
-  void add_sources(llvm::ArrayRef<std::string> path) {
+  void add_sources(llvm::ArrayRef<std::string> path, bool is_enclosing) {
     for (const Source& source : log_.mapping().sources()) {
       if (source.is_only_holder) continue;
       keys_of_length(source.name).push_back({source.name, &source, is_standard_name(source.name)});
+      if (const std::string_view alias = source.xes_name(); !alias.empty())
+        keys_of_length(alias).push_back({alias, &source, /*is_any_case=*/false, /*is_alias=*/true});
+      if (source.name.starts_with("../") && is_enclosing)
+        pointers_.push_back({&source, steps_of_pointer(source.name.substr(2))});
       if (!source.name.starts_with('/')) continue;
       const std::vector<std::string> steps = steps_of_pointer(source.name);
       pointers_.push_back({&source, steps});
@@ -178,9 +187,9 @@ class JsonObjectReader::Parser {
     std::string_view name;
     const Source* source;
     bool is_any_case;
-    /// The value of `filling_count_` when an object last had this key in any case, and in exactly
-    /// this case. They detect repeated keys with no need to reset anything for each object.
-    std::size_t found_in = 0;
+    /// Whether it is XES's name for the source.
+    bool is_alias = false;
+    /// The value of `filling_count_` when an object last had this key in exactly this case.
     std::size_t found_exactly_in = 0;
   };
 
@@ -216,6 +225,7 @@ class JsonObjectReader::Parser {
     simdjson::error_code error =
         unless_out_of_memory(parser_.parse(text.data(), text.size(), /*realloc_if_needed=*/false))
             .get(root);
+    if (error == simdjson::SUCCESS && is_wrapped_ && root.size() != 1) return simdjson::TAPE_ERROR;
     const bool is_valid = error == simdjson::SUCCESS;
     if (is_valid) fill(root, record);
     if (std::exchange(has_rounded_time_, false) || !is_valid)
@@ -315,10 +325,11 @@ class JsonObjectReader::Parser {
     ++filling_count_;
     for (const auto [name, value] : from) {
       for (Key& key : keys_of_length(name)) {
-        if (name == key.name) {
+        if (name == key.name && !key.is_alias) {
           fill(key, name, value, record);
           key.found_exactly_in = filling_count_;
-        } else if (key.is_any_case && llvm::StringRef(name).equals_insensitive(key.name)) {
+        } else if (name == key.name ||
+                   (key.is_any_case && llvm::StringRef(name).equals_insensitive(key.name))) {
           in_other_case_.emplace_back(&key, name, value);
         }
       }
@@ -335,18 +346,20 @@ class JsonObjectReader::Parser {
     }
   }
 
-  void fill(Key& key, std::string_view spelling, element value, Record& record) {
+  void fill(const Key& key, std::string_view spelling, element value, Record& record) {
     Cell& filled = record.cells[key.source->slot];
-    const bool is_repeated = std::exchange(key.found_in, filling_count_) == filling_count_;
+    const std::string& name = key.source->name;
+    const bool is_repeated =
+        std::exchange(found_in_[key.source->slot], filling_count_) == filling_count_;
     if (filled.kind == Cell::Kind::text) return;  // a group wins over a key
     if (!is_repeated) {
       record.fill(key.source->slot, cell(value, *key.source));
-    } else if (spelling == key.name) {
+    } else if (spelling == name) {
       filled = repeated(spelling);
     } else {
-      filled = log_.unreadable(concat("the record has ", ticked(key.name), " twice, once as ",
-                                      ticked(spelling), ": choose one, as in `--map ", key.name,
-                                      "=", spelling, "`"));
+      filled = log_.unreadable(concat("the record has ", ticked(name), " twice, once as ",
+                                      ticked(spelling), ": choose one, as in `--map ", name, "=",
+                                      spelling, "`"));
     }
   }
 
@@ -360,6 +373,8 @@ class JsonObjectReader::Parser {
     std::optional<element> found;
     for (const auto [name, value] : from) {
       if (name != pointer.steps[step]) continue;
+      if (found && value.is_object() && pointer.source->gives_label)
+        return several_records(pointer, step + 1, "comes twice");
       if (found) return repeated(name);
       found = value;
     }
@@ -381,25 +396,34 @@ class JsonObjectReader::Parser {
     if (is_array_step(next) && at.at_pointer("/" + next).get(at) == simdjson::SUCCESS)
       return cell(at, pointer, step + 1, record);
     if (is_array_step(next) || !pointer.source->gives_label) return {};
-    const std::string array = joined_pointer(llvm::ArrayRef(pointer.steps).take_front(step));
-    return log_.unreadable(concat(ticked(array), " is an array: if its elements are the records, ",
-                                  "pass ", ticked("--records " + array)));
+    return several_records(pointer, step, "is an array");
   }
 
-  /// The list of what the pointer finds in each element.
+  /// For the pointer to the label, whose first `steps` steps lead to more than one object.
+  Cell several_records(const Pointer& pointer, std::size_t steps, std::string_view finding) {
+    const std::string start = joined_pointer(llvm::ArrayRef(pointer.steps).take_front(steps));
+    return log_.unreadable(concat(ticked(start), " ", finding,
+                                  ": if those objects are the records, pass ",
+                                  ticked("--records " + start)));
+  }
+
+  /// The list of what the pointer finds in each element. It is absent if they all lack that.
   Cell every_cell(simdjson::dom::array all, const Pointer& pointer, std::size_t step,
                   Record& record) {
     std::string items;
     const bool was_in_list = std::exchange(is_in_list_, true);
     std::optional<Cell> fault;
+    bool is_found = false;
     for (const element each : all) {
       const Cell found = cell(each, pointer, step, record);
+      is_found |= !found.is_absent();
       if (found.kind == Cell::Kind::list) items += found.text;
       if (found.is_scalar() && !found.is_absent()) append_item(items, found, *pointer.source);
       if (found.kind > Cell::Kind::list) fault = found;
     }
     is_in_list_ = was_in_list;
-    return has_rounded_time_ ? Cell() : fault.value_or(Cell{Cell::Kind::list, log_.save(items)});
+    if (has_rounded_time_ || (!fault && !is_found && all.size() > 0)) return {};
+    return fault.value_or(Cell{Cell::Kind::list, log_.save(items)});
   }
 
   /// Fills the slots of all the pointers that share the first `step` steps with this one.
@@ -420,6 +444,7 @@ class JsonObjectReader::Parser {
 
   std::unique_ptr<Parser> inner_parser(const std::vector<std::string>& prefix) const {
     auto parser = std::make_unique<Parser>(log_);
+    parser->is_wrapped_ = true;
     for (const auto& [source, steps] : pointers_) {
       if (steps.size() <= prefix.size() || !std::equal(prefix.begin(), prefix.end(), steps.begin()))
         continue;
@@ -505,10 +530,15 @@ class JsonObjectReader::Parser {
   std::vector<Pointer> pointers_;
   std::vector<std::tuple<Key*, std::string_view, element>> in_other_case_;
   std::size_t filling_count_ = 0;
+  /// Its value when an object last had a key for each slot. That detects repeated keys with no need
+  /// to reset anything for each object.
+  IdVector<SlotId, std::size_t> found_in_{log_.mapping().slot_count()};
   std::map<std::vector<std::string>, Inner> inner_;
   /// Whether the object is that of `learn_shape`, and whether a pointer has passed a `*`.
   bool is_probing_ = false;
   bool is_in_list_ = false;
+  /// Whether this is an inner parser, whose objects have only the key "".
+  bool is_wrapped_ = false;
 
   simdjson::dom::parser token_parser_;
   /// The current record's tokens, if they were set aside.
@@ -522,9 +552,9 @@ class JsonObjectReader::Parser {
   std::size_t shape_attempts_ = 0;
 };
 
-JsonObjectReader::JsonObjectReader(Log& log, llvm::ArrayRef<std::string> path)
+JsonObjectReader::JsonObjectReader(Log& log, llvm::ArrayRef<std::string> path, bool is_enclosing)
     : log_(log), parser_(std::make_unique<Parser>(log)) {
-  parser_->add_sources(path);
+  parser_->add_sources(path, is_enclosing);
 }
 
 JsonObjectReader::~JsonObjectReader() = default;

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,8 +21,10 @@ namespace gtc::monitor {
 class JsonObjectReader {
  public:
   /// `path` has the steps that lead to the objects, if they are nested in a document. A pointer may
-  /// then start from the object, or from any that is on the way to it.
-  explicit JsonObjectReader(Log& log, llvm::ArrayRef<std::string> path = {});
+  /// then start from the object, or from any that is on the way to it. Only in an object that
+  /// `is_enclosing` the records does the source `../x` find `x`.
+  explicit JsonObjectReader(Log& log, llvm::ArrayRef<std::string> path = {},
+                            bool is_enclosing = false);
   ~JsonObjectReader();
 
   /// Starts a record of `text`, and fills it. Returns false if it has been skipped or rejected.
@@ -48,12 +51,13 @@ class JsonObjectReader {
 class JsonScope {
  public:
   explicit JsonScope(Log& log, llvm::ArrayRef<std::string> path = {})
-      : log_(log), reader_(log, path) {}
+      : log_(log), reader_(log, path, /*is_enclosing=*/true) {}
 
   bool reads_key(std::string_view key) const { return reader_.reads_key(key); }
   /// Takes the values from an object. An empty text has none.
   void set(std::string_view text);
   bool is_valid() const { return is_valid_; }
+  bool has(SlotId slot) const { return std::ranges::count(values_, slot, &Value::slot) > 0; }
   /// Gives the log's current record those values that it lacks.
   void fill_record() const;
 

@@ -20,6 +20,8 @@ namespace {
 
 using Member = simdjson::simdjson_result<simdjson::dom::element>;
 
+constexpr std::uint64_t per_second = 1'000'000'000;
+
 // OTLP is protobuf, and its JSON leaves out a field that has the default value. It spells a key as
 // `traceId` and an enum as a number. Other printers of protobuf write `trace_id`, and the enum's
 // name. Either may write a 64-bit integer as a string.
@@ -104,13 +106,13 @@ std::string json_text(llvm::function_ref<void(llvm::json::OStream&)> write) {
 /// A date, and no number, so that a `--time-format` that is meant for other values cannot misread
 /// it.
 std::string iso_time(std::uint64_t nanoseconds) {
-  const std::chrono::microseconds since_epoch(nanoseconds / 1000);
+  const std::chrono::seconds since_epoch(nanoseconds / per_second);
   const auto days = std::chrono::floor<std::chrono::days>(since_epoch);
   const std::chrono::year_month_day day{std::chrono::sys_days(days)};
   const std::chrono::hh_mm_ss time(since_epoch - days);
-  return llvm::formatv("{0}-{1:d2}-{2:d2}T{3:d2}:{4:d2}:{5:d2}.{6:d6}Z", int{day.year()},
+  return llvm::formatv("{0}-{1:d2}-{2:d2}T{3:d2}:{4:d2}:{5:d2}.{6:d9}Z", int{day.year()},
                        unsigned{day.month()}, unsigned{day.day()}, time.hours().count(),
-                       time.minutes().count(), time.seconds().count(), time.subseconds().count());
+                       time.minutes().count(), time.seconds().count(), nanoseconds % per_second);
 }
 
 /// Rewrites each span as a flat JSON object, and reads that as any other. The object also has the
@@ -161,13 +163,13 @@ class SpanReader final : public NestedReader {
     });
     attributes_.set(attributes);
     if (!spans_.begin(log_.save_padded(flat))) return;
+    refuse_hidden_attributes();
     attributes_.fill_record();
     resource_.fill_record();
     const auto number = [&](const std::string& each) {
       return each.empty() ? 0 : digest(digest(ids.trace), digest(each)) | 1U;
     };
-    log_.record().span = {number(ids.own), number(ids.parent),
-                          static_cast<std::uint16_t>(start % 1000)};
+    log_.record().span = {number(ids.own), number(ids.parent)};
     log_.deliver();
   }
 
@@ -179,6 +181,17 @@ class SpanReader final : public NestedReader {
     std::string own;
     std::string parent;
   };
+
+  /// A spec that reads `status` may mean the span's own, or an attribute of that name.
+  void refuse_hidden_attributes() {
+    for (const char* name : {"status", "duration", "kind", "name", "end"}) {
+      const Source* source = log_.mapping().source_for_key(name);
+      if (source == nullptr || source->is_in_map || !attributes_.has(source->slot)) continue;
+      log_.record().cells[source->slot] = log_.unreadable(
+          concat(ticked(name), " is both the span's own and an attribute: pass `--map ", name, "=",
+                 name, "` for the first, or `--map ", name, "=/attributes/", name, "`"));
+    }
+  }
 
   void write_span(llvm::json::OStream& json, const Member& span, const Ids& ids,
                   std::uint64_t start, const std::string& attributes) const {
@@ -197,7 +210,6 @@ class SpanReader final : public NestedReader {
     add("status", enum_name(span["status"]["code"], {"unset", "ok", "error"}));
     add("kind", enum_name(span["kind"],
                           {"unspecified", "internal", "server", "client", "producer", "consumer"}));
-    constexpr std::uint64_t per_second = 1'000'000'000;
     const auto end = integer_of<std::uint64_t>(member_of(span, "endTimeUnixNano"));
     if (end >= start) {
       add_raw("duration", llvm::formatv("{0}.{1:d9}", (*end - start) / per_second,
@@ -225,7 +237,8 @@ class SpanReader final : public NestedReader {
 }  // namespace
 
 bool opens_otlp(std::string_view text) {
-  static const RE2 start(R"re(^\s*(\[\s*)?\{\s*"resource_?(?i:spans|logs|metrics)"\s*:)re",
+  static const RE2 start(R"re(^\s*(\[\s*)?\{\s*("resource_?(?i:spans|logs|metrics)"\s*:|)re"
+                         R"re("batches"\s*:\s*\[\s*\{\s*"resource"\s*:\s*\{\s*"attributes"))re",
                          RE2::Latin1);
   return RE2::PartialMatch(text, start);
 }
@@ -233,13 +246,15 @@ bool opens_otlp(std::string_view text) {
 void read_otlp(Log& log) {
   log.expect_spans();
   SpanReader reader(log);
-  // Before version 0.15 of OTLP, a scope was called an instrumentation library.
+  // Before version 0.15 of OTLP, a scope was called an instrumentation library. `batches` is
+  // Tempo's.
   const std::vector<PathStep> path{
-      {"resourceSpans", "resource_spans"},
+      {"resourceSpans", "resource_spans", "batches"},
       {"scopeSpans", "scope_spans", "instrumentationLibrarySpans", "instrumentation_library_spans"},
       {"spans"}};
+  const std::string advice = log.mapping().nesting_advice();
+  log.mapping().note_nesting_advice("");
   if (walk_documents(log, path, reader)) return;
-  const std::string& advice = log.mapping().nesting_advice();
   log.reject_whole(concat("the export has no spans", advice.empty() ? "" : ": ", advice));
 }
 

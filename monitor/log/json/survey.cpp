@@ -27,8 +27,17 @@ struct Candidate {
 };
 
 bool is_usual_name_of_records(llvm::StringRef key) {
-  return llvm::any_of(std::array{"records", "events", "entries", "items", "hits", "spans"},
+  return key == "spans" ||
+         llvm::any_of(std::array{"records", "events", "entries", "items", "hits"},
                       [&](llvm::StringRef name) { return key.endswith_insensitive(name); });
+}
+
+std::string quoted_for_shell(llvm::StringRef word) {
+  if (llvm::all_of(
+          word, [](char c) { return llvm::isAlnum(c) || llvm::StringRef("/_.:@-").contains(c); }))
+    return word.str();
+  return concat(
+      "'", llvm::join(texts_of(llvm::split(word, '\''), &llvm::StringRef::str), R"('\'')"), "'");
 }
 
 /// Follows the brackets and keys of JSON that may be cut short or broken.
@@ -54,14 +63,17 @@ class Survey {
     auto ranked = std::vector(candidates_.begin(), candidates_.end());
     std::ranges::stable_sort(ranked, std::greater(),
                              [](const auto& each) { return each.second.rank(); });
+    // Some small array of objects, such as a packet's TCP options, is no sign of records.
+    std::erase_if(ranked, [&](const auto& each) {
+      const Candidate& found = each.second;
+      return found.labelled == 0 && !found.has_usual_name && 10 * found.bytes < text_.size();
+    });
     if (ranked.empty()) return "";
-    const std::string best = valid_utf8(ranked.front().first);
-    const char* quote = best.find_first_of("* $;&") == std::string::npos ? "" : "'";
     const std::vector<std::string> others =
         texts_of(llvm::ArrayRef(ranked).take_front(most).drop_front(),
                  [](const auto& each) { return ticked(valid_utf8(each.first)); });
     return concat(
-        "pass `--records ", quote, shortened(best, 200), quote, "`",
+        "pass `--records ", quoted_for_shell(shortened(valid_utf8(ranked.front().first), 200)), "`",
         others.empty() ? "" : concat("; there are also objects at ", listed(others, "and")));
   }
 
@@ -139,7 +151,9 @@ Nesting survey_first_object(Log& log, bool is_one_line) {
   const bool is_alone = status == JsonScanner::Status::closed
                             ? (input.is_at_end() || !is_one_line) && !is_followed()
                             : input.window().size() > max_record_bytes;
-  return {survey.advice(), is_alone && survey.hides_records()};
+  // An object without a label is reported anyway, but a regex would find one in any of them.
+  const bool is_misread = is_alone || log.mapping().finds_label_by_regex();
+  return {survey.advice(), is_misread && survey.hides_records()};
 }
 
 }  // namespace gtc::monitor

@@ -11,8 +11,8 @@ namespace gtc::monitor {
 struct Nesting {
   /// "pass `--records /events`", and so on. Empty if the object has no arrays of objects.
   std::string advice;
-  /// Whether the object is the whole log, and takes its label from one of several objects inside it
-  /// that have one, or has no label while they do. It would then be misread as one record.
+  /// Whether the object would be misread as one record: several objects inside it have a label, and
+  /// it has none of its own.
   bool hides_records = false;
 };
 

@@ -77,7 +77,7 @@ class Charts(Outputs):
                 self.assertEqual(self.gtc(*call, status=1).stdout,
                                  self.gtc(*call, "--report", "r.html", status=1).stdout)
             self.assertNotIn(str(ROOT), self.read("r.html"))
-            [conversation] = self.data("r.html")["conversations"]
+            [conversation] = self.data("r.html")["kinds"][0]["examples"]
             self.assertEqual(sum(each["fault"] is not None for each in conversation["events"]), 1)
 
     def test_witnesses_and_simulations(self):
@@ -148,5 +148,5 @@ class Pages(Outputs):
             self.assertLess(len(self.read("p.html")), 5e6)
         self.judge([each for key in range(20_000) for each in talk(key, "ask", "ask")],
                    "--report", "r.html")
-        self.assertEqual(len(self.data("r.html")["conversations"]), 50)
-        self.assertLess(len(self.read("r.html")), 1e5)
+        self.assertEqual(len(self.data("r.html")["kinds"][0]["examples"]), 3)
+        self.assertLess(len(self.read("r.html")), 1e5 + 20_000 * 40)

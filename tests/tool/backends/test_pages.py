@@ -307,12 +307,28 @@ class ReportTest(PageTest):
                            for label in ["ping", "pong"] * 2000 + ["pong"] * 2000))
         log += json_lines(*({"label": "pong", "conversation": key} for key in range(1049)))
         self.report(PING_PONG, log + "{\n" * 60)
-        self.assertEqual(len(browser.texts("article")), 50)
-        self.assert_says("#violations .capped", "1,000 more")
+        self.assertEqual(len(browser.texts("article")), 3)
+        self.assert_says("#tally .count", "1,050")
         self.assert_says("#malformed .capped", "10 more")
         self.assert_says(".gap", "earlier events not shown")
         self.assert_says(".gap", "later events not shown")
         self.assertLess(len(self.read("report.html")), 200_000)
+
+    def test_opens_on_the_tally_and_finds_any_conversation(self):
+        log = json_lines({"label": "other", "conversation": "rare"},
+                         *({"label": "pong", "conversation": f"c{key}"} for key in range(300)),
+                         {"label": "pong", "conversation": "c0"})
+        self.report(PING_PONG, log)
+        self.assert_texts("#tally a", "1. unexpected: pong", "2. unknown: other")
+        self.assert_says("#tally", "ping seems to be missing (299)")
+        self.assert_says("#automaton svg", "✗ 301")
+        self.assert_texts(".later .place", "log.jsonl:302")
+        self.assert_says("#finder [role=status]", "301 conversations, of which")
+        for text in ("c299", "log.jsonl:301"):
+            browser.run("const box = document.querySelector('#finder input');"
+                        f"box.value = '{text}'; box.dispatchEvent(new Event('input'))")
+            self.assert_texts("#finder td:nth-child(-n+2)", "c299", "log.jsonl:301")
+        self.assert_fits_a_phone()
 
     def test_hostile_text_stays_text(self):
         self.report(ALTERNATING_BIT.read_text(), json_lines(*(

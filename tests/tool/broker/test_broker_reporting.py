@@ -1,5 +1,6 @@
 """`monitor --nats`: published findings, and metrics."""
 import re
+from unittest.mock import ANY
 
 from broker_harness import BrokerTest, OneStream, event, events, places, wait_for
 from harness import ROOT, json_lines
@@ -74,7 +75,7 @@ class Metrics(BrokerTest):
             kind = "counter" if name.endswith("_total") else "gauge"
             self.assertIn(f"# TYPE {name} {kind}\n", text)
         [labels] = {re.fullmatch(r"\w+{(.*)} \d+", line)[1] for line in text.splitlines()
-                    if not line.startswith("#")}
+                    if not line.startswith(("#", "gtc_violations_by_reason"))}
         return dict(re.findall(r'(\w+)="([^"]*)"', labels))
 
     def test_counters_cover_all_runs(self):
@@ -87,7 +88,8 @@ class Metrics(BrokerTest):
             "gtc_events_total": 6, "gtc_violations_total": 1, "gtc_conversations_total": 3,
             "gtc_malformed_total": 1, "gtc_undecided_total": 0, "gtc_gaps_total": 0,
             "gtc_doubtful_total": 0, "gtc_disordered_total": 0, "gtc_open_conversations": 2,
-            "gtc_lag_events": 0, "gtc_owner": 1})
+            "gtc_lag_events": 0, "gtc_owner": 1, "gtc_duplicates_total": 0,
+            "gtc_violations_by_reason_total": ANY})
         self.assertEqual(self.labels(),
                          {"protocol": "Orders", "stream": "EVENTS", "name": "Orders"})
 

@@ -40,7 +40,6 @@ class Collections(CheckpointTest):
     def test_a_spec_that_differs_is_refused(self):
         self.resume(self.write("spec.gt", DESK), self.write("log", ask(1, "a")))
         good = self.checkpoint()
-        self.assertTrue(good.startswith(b"gtc checkpoint 3\n"))
         for old, new in (("key id: int", "key id: int; var spare: set<int>"),
                          ("tags: set", "tags: list"), ("labels: set", "labels: list"),
                          ("urgent?", "urgent"), ("1 or 2", "1 or 3"),

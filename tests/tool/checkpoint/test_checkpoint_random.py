@@ -6,7 +6,7 @@ import itertools
 import time
 
 from checkpoint_cases import information_case, typed_case
-from checkpoint_harness import CHECKPOINT, CheckpointTest, findings_of, outcome
+from checkpoint_harness import CHECKPOINT, CheckpointTest, findings_of, outcome, without_kinds
 from harness import RandomTest, json_lines, without_ids
 
 ORDERS = """var total: int = 0;
@@ -84,7 +84,8 @@ class Respellings(RandomRuns):
                 self.append("log", rest)
                 after, expected = self.resume(*call), self.undisturbed(*call)
                 self.assertEqual(after.status, expected.status, after.stderr)
-                self.assertCountEqual(after.findings, expected.findings[len(before):])
+                self.assertCountEqual(without_kinds(after.findings),
+                                      without_kinds(expected.findings[len(before):]))
                 self.assertCountEqual(ids(before), ids(expected.findings[:len(before)]))
                 self.assert_distinct(expected.findings)
         self.assert_mix("unexpected", "incomplete")

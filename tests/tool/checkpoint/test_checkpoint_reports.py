@@ -74,7 +74,7 @@ class Metrics(PingPongTest):
         for each in text.splitlines():
             if not each.startswith("#"):
                 name, found, value = re.fullmatch(r"gtc_(\w+)\{(.*)\} (\d+)", each).groups()
-                self.assertEqual(found, labels)
+                self.assertEqual(re.sub(r',reason="\w+"$', "", found), labels)
                 kind = "counter" if name.endswith("_total") else "gauge"
                 self.assertIn(f"# TYPE gtc_{name} {kind}\n", text)
                 values[name] = int(value)

@@ -92,7 +92,7 @@ class TheFile(PingPongTest):
                 self.assert_refused(CHECKPOINT, *self.call)
 
     def test_a_later_format_is_named(self):
-        self.write(CHECKPOINT, self.good.replace(b"checkpoint 2\n", b"checkpoint 4\n", 1))
+        self.write(CHECKPOINT, self.good.replace(b"checkpoint 4\n", b"checkpoint 5\n", 1))
         self.assert_refused("later|newer", *self.call)
 
     def test_fresh_replaces_any_checkpoint(self):

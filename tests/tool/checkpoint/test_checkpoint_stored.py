@@ -1,11 +1,11 @@
 """The checkpoints in tests/checkpoints, which every later gtc must open.
 
 formatF/NAME.ckpt is in format F, and was made on the first half of NAME.jsonl. Never change one,
-nor its spec, log or options. GTC_UPDATE=1 writes the missing ones, in the spec's format.
+nor its spec, log or options. GTC_UPDATE=1 writes the missing ones, in the latest format.
 """
 import os
 
-from checkpoint_harness import CHECKPOINT, CheckpointTest, outcome
+from checkpoint_harness import CHECKPOINT, CheckpointTest, outcome, without_kinds
 from harness import ROOT
 
 STORED = ROOT / "tests/checkpoints"
@@ -35,7 +35,10 @@ class Stored(CheckpointTest):
             with self.subTest(stored.parent.name):
                 self.write(CHECKPOINT, stored.read_bytes())
                 run = self.resume(*call)
-                self.assertEqual((before + run.findings, run.status), expected[:2], run.stderr)
+                # Before format 4, a checkpoint had no tally.
+                kept = list if stored.parent.name >= "format4" else without_kinds
+                self.assertEqual((kept(before + run.findings), run.status),
+                                 (kept(expected.findings), expected.status), run.stderr)
 
     def test_forks_catch_constraints_and_coverage(self):
         self.assert_opens("order.gt", ["--coverage"], "accepted locked unexpected coverage")

@@ -39,6 +39,18 @@ class Spans(FormatTest):
         self.assertEqual([key for key, _ in self.events(dumps(export(*spans)))],
                          ["ab12", "ab12", "qA==", "Qa=="])
 
+    def test_an_attribute_with_the_name_of_a_field_needs_a_choice(self):
+        spec = 'message a(status = "paid"); main = a;'
+        log = dumps(export(span("a", attributes={"status": "paid"})))
+        self.assertIn("--map status=", self.run_on(spec, log, status=2).findings[0]["message"])
+        self.run_on(spec, log, "--map", "status=/attributes/status", status=0)
+        self.run_on(spec, log, "--map", "status=status", status=1)
+
+    def test_other_starts_of_an_export(self):
+        text = dumps(export(span("b", 1), span("a", 0)))
+        self.assertEqual(self.labels(text.replace("resourceSpans", "batches")), ["a", "b"])
+        self.assert_fault(f"{text[40:]}\n{text}\n", ["a", "b"], 1, "JSON")
+
     def test_status_and_kind(self):
         spec = ('message u = s(status = "unset", kind = "unspecified");'
                 'message o = s(status = "ok", kind = "server");'

@@ -143,13 +143,13 @@ class Tally(KindsTest):
                          "kinds: the first violation of each conversation\n"
                          "  count  reason      message  expected  example\n"
                          "  1,200  unexpected  ship     pay       log:7\n"
-                         "         in 1,200, pay seems to be missing\n"
+                         "         in 1,200 of them, pay seems to be missing\n"
                          "      1  unexpected  pay      ship      log:3\n"
-                         "         in 1, pay seems to be extra\n")
+                         "         in 1 of them, pay seems to be extra\n")
 
     def test_one_violation_has_a_note_and_no_tally(self):
         text = self.text(ORDER, log_of("order ship pay rate"))
-        self.assertTrue(text.endswith("note: ship and pay seem to be swapped\n"), text)
+        self.assertTrue(text.endswith("note: at log:2, ship and pay seem to be swapped\n"), text)
         self.assertNotIn("kinds:", text)
 
     def test_the_commonest_kind_is_shown_in_full_however_late_it_comes(self):

@@ -1,5 +1,5 @@
 """XES, and tables that have its names for their columns."""
-from formats_harness import (ANYTHING, MEBIBYTE, FormatTest, large, of_kind, xes_attribute,
+from formats_harness import (ANYTHING, FormatTest, MEBIBYTE, dumps, large, of_kind, xes_attribute,
                              xes_event, xes_log, xes_trace)
 
 A, B = xes_event("a"), xes_event("b")
@@ -109,6 +109,19 @@ class Xes(FormatTest):
         self.assertIn("only XES", self.run_on(ANYTHING, log, status=2).stderr)
 
     @large
+    def test_an_empty_trace_is_a_conversation(self):
+        log = xes_log(xes_trace("full", A), xes_trace("empty"))
+        *findings, summary = self.run_on("message a; main = a;", log, "--require-end",
+                                         status=1).findings
+        self.assertEqual([(each["kind"], each["conversation"]) for each in findings],
+                         [("incomplete", "empty")])
+        self.assertEqual(summary["conversations"], 2)
+        self.run_on("message a; main = a?;", log, "--require-end", status=0)
+
+    def test_foreign_names_are_limited(self):
+        log = xes_log(xes_trace("t", A, *(f"<name{i}/>" for i in range(20_000))))
+        self.assert_fault(log, ["a"], 5, "too many names")
+
     def test_only_an_event_is_limited_in_size(self):
         filler = xes_attribute("x", "y" * 1000) * 100
         self.assertEqual(len(self.labels(xes_log(xes_trace("t", xes_event("a", filler) * 180)))),
@@ -120,11 +133,19 @@ class Xes(FormatTest):
 
 
 class Tables(FormatTest):
-    def test_our_names_and_maps_come_first(self):
-        self.assertEqual(self.events("concept:name,label,case:concept:name\na,b,c\n"), [("", "b")])
-        log = "case:concept:name;concept:name;conversation;user\nc;a;d;u\n"
-        self.assertEqual(self.events(log), [("d", "a")])
-        self.assertEqual(self.events(log, "--map", "conversation=user"), [("u", "a")])
+    def test_both_names_of_a_value_need_a_choice(self):
+        record = {"case:concept:name": "c", "concept:name": "a", "conversation": "d"}
+        for log in ("case:concept:name;concept:name;conversation\nc;a;d\n", dumps(record),
+                    "case:concept:name=c concept:name=a conversation=d\n"):
+            self.run_on(ANYTHING, log, status=2)
+            for source in ("conversation", "case:concept:name"):
+                self.assertEqual(self.events(log, "--map", f"conversation={source}"),
+                                 [(record[source], "a")])
+
+    def test_each_name_counts_by_itself(self):
+        for log in ("case:concept:name,Activity\nc,a\n",
+                    dumps({"case:concept:name": "c", "Activity": "a"})):
+            self.assertEqual(self.events(log, "--map", "label=Activity"), [("c", "a")])
 
     def test_the_index_column_of_a_data_frame(self):
         self.assertEqual(self.events(",concept:name,case:concept:name\n0,a,c\n"), [("c", "a")])

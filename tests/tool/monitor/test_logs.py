@@ -1,6 +1,6 @@
 """Logs as people really save them, and logs that are damaged."""
 import csv
-import gzip
+import bz2
 import io
 import json
 
@@ -76,7 +76,7 @@ class Damage(ToolTest):
         for bad, cause in ((b'{"label":"pi', "cut short"), (b'{"label":"\xff"}', "UTF-8"),
                            (b"[1]", "not a JSON object"), (b'{"label":{}}', "object"),
                            (b'{"x":1}', "no label"), (b'{"label":"ping","x":tru}', "not valid"),
-                           (b'{"label":"ping","conversation":[]}', "key"), (b"\1\1", "JSON"),
+                           (b'{"label":"ping","conversation":{}}', "key"), (b"\1\1", "JSON"),
                            (b'{"label":"ping","x":"a\0\0b"}', "control character"),
                            (b'{"x":' + b"[" * 5000 + b"]" * 5000 + b"}", "deep"),
                            (b'{"label":"' + b"x" * (17 << 20) + b'"}', "16 MiB")):
@@ -103,7 +103,7 @@ class Damage(ToolTest):
     def test_a_file_that_cannot_be_a_log_names_the_cause(self):
         for log, cause in ((JSON_LINES.encode("utf-16"), "UTF-16"),
                            (JSON_LINES.encode("utf-16-be"), "UTF-16"),
-                           (gzip.compress(JSON_LINES.encode()), "compressed"),
+                           (bz2.compress(JSON_LINES.encode(), 1), "bzcat"),
                            (JSON_LINES.replace("\n", "\r"), "CR alone"), ("", "--map"),
                            ("label,label\na,b\n", "2 columns")):
             self.write("log", log)

@@ -27,7 +27,10 @@ class Findings(ToolTest):
             {"kind": "incomplete", "conversation": "c", "expected": ["ask"], "file": "log",
              "line": 1},
             {"kind": "summary", "events": 1, "conversations": 1, "violations": 1,
-             "violating_conversations": 1, "incomplete": 1, "malformed": 1, "skipped": 0}])
+             "violating_conversations": 1, "incomplete": 1, "malformed": 1, "skipped": 0,
+             "kinds": [{"reason": "unexpected", "message": "tell", "expected": ["ask"],
+                        "conversations": 1, "conversation": "c", "file": "log", "line": 1,
+                        "repairs": [["ask seems to be missing", 1]]}]}])
 
     def test_exit_status(self):
         self.monitor(ONCE, "ask\n")
@@ -42,7 +45,8 @@ class Findings(ToolTest):
         for change, note in (({"from": "s"}, "ask must come from c, not s"),
                              ({"to": None}, "ask must go to s, but the event has no `to`"),
                              ({"performative": "tell"}, "ask must be sent as query, not tell"),
-                             ({"n": "1"}, '`n` of ask must be an int, not the string "1"'),
+                             ({"n": "1"}, '`n` of ask must be an int, not the string "1": to read '
+                                          'it as the declared type, pass `--convert n`'),
                              ({"label": "asc"}, "did you mean `ask`?")):
             violation = self.monitor(spec, json_lines({**good, **change}), status=1)[0]
             self.assertEqual(violation["notes"], [note])
