@@ -106,6 +106,9 @@ void Clock::Run::load_keys(std::uint32_t timer, const Valuation& values) {
   for (const auto& [part, key] : llvm::zip(rows.key_parts, keys_))
     parts_[expressions[part].number] = to_value(key);
   start_ = History::Entry::unpacked(evaluator(values).value(rows.start).integer());
+  // The number comes from a row, which a checkpoint restores without knowing what it stands for.
+  const std::size_t messages = start_.is_timeout() ? 0 : program_.protocol().messages.size();
+  if (index(start_.name()) >= program_.tables().symbol_count + messages) start_ = {};
 }
 
 Reason Clock::Run::take(std::uint32_t symbol) {

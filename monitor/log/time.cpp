@@ -34,6 +34,42 @@ const std::vector<TimePattern>& iso_patterns() {
   return patterns;
 }
 
+/// Parses the form of ISO 8601 that nearly all programs write, `2025-03-04T09:00:01.5+01:00`, many
+/// times as fast as a pattern does. Whatever this does not take is left to the patterns.
+std::optional<WrittenTime> parse_rfc_3339(std::string_view text) {
+  constexpr std::size_t end_of_seconds = std::string_view("2025-03-04T09:00:01").size();
+  if (text.size() < end_of_seconds || text[4] != '-' || text[7] != '-' ||
+      (text[10] != 'T' && text[10] != ' ') || text[13] != ':' || text[16] != ':')
+    return std::nullopt;
+  bool is_valid = true;
+  const auto two_digits = [&](std::size_t at, int most) {
+    const int number = (10 * (text[at] - '0')) + (text[at + 1] - '0');
+    is_valid &= llvm::isDigit(text[at]) && llvm::isDigit(text[at + 1]) && number <= most;
+    return number;
+  };
+  using std::chrono::minutes;
+  const int year = (100 * two_digits(0, 99)) + two_digits(2, 99);
+  WrittenTime written{std::chrono::year(year) / two_digits(5, 12) / two_digits(8, 31),
+                      minutes((60 * two_digits(11, 23)) + two_digits(14, 59)) +
+                          std::chrono::seconds(two_digits(17, 59))};
+  std::size_t at = end_of_seconds;
+  if (at + 1 < text.size() && text[at] == '.' && llvm::isDigit(text[at + 1])) {
+    for (int unit = 100'000; ++at < text.size() && llvm::isDigit(text[at]); unit /= 10)
+      written.time_of_day += Duration(unit * (text[at] - '0'));
+  }
+  const std::string_view zone = text.substr(at);
+  if (zone == "Z") {
+    written.offset = minutes(0);
+  } else if (zone.size() == 6 && (zone[0] == '+' || zone[0] == '-') && zone[3] == ':') {
+    written.offset =
+        minutes((60 * two_digits(at + 1, 23)) + two_digits(at + 4, 59)) * (zone[0] == '-' ? -1 : 1);
+  } else if (!zone.empty()) {
+    return std::nullopt;
+  }
+  if (!is_valid || year < 1000 || !written.date.ok()) return std::nullopt;
+  return written;
+}
+
 /// Parses a number with a decimal comma, unless the comma may separate thousands, as in `1,000`.
 std::optional<Duration> parse_count_with_comma(llvm::StringRef text, double microseconds_per_unit) {
   const auto [whole, fraction] = text.split(',');
@@ -85,6 +121,10 @@ std::nullopt_t TimeReader::refuse(Fault fault) {
 
 std::optional<Duration> TimeReader::read(std::string_view text) {
   if (fault_ >= Fault::no_unit) return std::nullopt;
+  if (format_.empty()) {
+    if (const std::optional<WrittenTime> written = parse_rfc_3339(text))
+      return read_date(*written, patterns_.front());
+  }
   if (text.empty() || llvm::isSpace(text.front()) || llvm::isSpace(text.back()))
     text = llvm::StringRef(text).trim();  // which is slow even where there is nothing to trim
   if (microseconds_per_unit_) {

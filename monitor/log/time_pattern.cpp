@@ -153,19 +153,20 @@ std::vector<std::size_t> runs_in(llvm::StringRef basic) {
   return runs;
 }
 
-/// Rewrites the fraction of a second as the library's `%S` needs it: after a point, and with at
-/// most nine digits.
-void make_fraction_plain(std::string& text) {
-  constexpr std::size_t most_digits = 9;
-  for (std::size_t at = 3; at + 1 < text.size(); ++at) {
-    if (text[at - 3] != ':' || (text[at] != ',' && text[at] != '.') || !llvm::isDigit(text[at + 1]))
-      continue;
-    text[at] = '.';
-    const std::size_t digits =
-        llvm::StringRef(text).substr(at + 1).take_while(llvm::isDigit).size();
-    if (digits > most_digits) text.erase(at + 1 + most_digits, digits - most_digits);
-    return;
-  }
+/// Takes one or two digits off the front of `text`, and their fraction down to a microsecond. That
+/// follows one of `points`.
+std::optional<Duration> take_seconds(llvm::StringRef& text, llvm::StringRef points) {
+  const llvm::StringRef whole = text.take_front(2).take_while(llvm::isDigit);
+  int seconds = 0;
+  if (whole.getAsInteger(10, seconds) || seconds > 60) return std::nullopt;
+  Duration time = std::chrono::seconds(seconds);
+  text = text.drop_front(whole.size());
+  if (text.empty() || !points.contains(text.front())) return time;
+  const llvm::StringRef fraction = text.drop_front().take_while(llvm::isDigit);
+  if (!fraction.empty()) text = text.drop_front(1 + fraction.size());
+  Duration unit = std::chrono::seconds(1);
+  for (const char digit : fraction) time += (unit /= 10) * (digit - '0');
+  return time;
 }
 
 /// Takes `Z`, `UTC`, `GMT`, `+01`, `+0100` or `+01:00` off the front of `text`.
@@ -202,8 +203,14 @@ struct TimeFields {
     return llvm::StringRef(text).take_back(static_cast<std::size_t>(unread));
   }
 
-  /// Reads a `%z` or `%p` off the front of `text`.
-  bool take(char directive, llvm::StringRef& text) {
+  /// Reads a `%S`, `%z` or `%p` off the front of `text`. `before` is the pattern up to there.
+  bool take(char directive, std::string_view before, llvm::StringRef& text) {
+    if (directive == 'S') {
+      // Without colons, a comma is more likely to separate the next part.
+      const std::optional<Duration> taken = take_seconds(text, before.ends_with(':') ? ".," : ".");
+      seconds = taken.value_or(Duration());
+      return taken.has_value();
+    }
     if (directive == 'z') {
       offset = take_offset(text);
       return offset.has_value();
@@ -215,9 +222,8 @@ struct TimeFields {
   std::optional<Duration> time_of_day() const {
     using std::chrono::hours;
     const hours hour = fields.tod.hours();
-    Duration time = std::chrono::floor<Duration>(fields.tod.to_duration());
-    if (fields.tod.minutes().count() > 59 || fields.tod.seconds().count() > 60 ||
-        (hour >= hours(24) && time > hours(24)))
+    Duration time = fields.tod.to_duration() + seconds;
+    if (fields.tod.minutes().count() > 59 || (hour >= hours(24) && time > hours(24)))
       return std::nullopt;
     if (!is_pm) return time;
     if (*is_pm ? hour == hours(0) : hour > hours(12)) return std::nullopt;
@@ -235,7 +241,8 @@ struct TimeFields {
     return zone.find('/') == std::string::npos;
   }
 
-  date::fields<std::chrono::nanoseconds> fields;
+  date::fields<std::chrono::seconds> fields;
+  Duration seconds{};
   std::string zone;
   std::optional<std::chrono::minutes> offset;
   std::optional<bool> is_pm;
@@ -253,7 +260,7 @@ TimePattern::TimePattern(std::string_view pattern) {
     }
     const char letter = basic[++at];
     directives.letters += letter;
-    if (letter == 'z' || letter == 'p') {
+    if (letter == 'S' || letter == 'z' || letter == 'p') {
       stops_.push_back({pattern_, letter});
       pattern_ += ' ';
     } else {
@@ -283,15 +290,22 @@ bool TimePattern::has_whole_runs(std::string_view text) const {
 
 std::optional<WrittenTime> TimePattern::match(std::string text) const {
   if (!has_whole_runs(text)) return std::nullopt;
-  make_fraction_plain(text);
   TimeFields read;
   bool is_done = false;
+  // How far the pattern and the text have been matched.
+  std::size_t matched = 0;
+  std::size_t position = 0;
   for (const auto& [before, directive] : stops_) {
-    std::optional<llvm::StringRef> rest = read.scan(text, before);
+    const bool follows_stop =
+        matched > 0 && before.find_first_not_of(' ', matched) == std::string::npos;
+    std::optional<llvm::StringRef> rest =
+        follows_stop ? llvm::StringRef(text).substr(position).ltrim() : read.scan(text, before);
     if (!rest) return std::nullopt;
     const std::size_t start = text.size() - rest->size();
-    if (!read.take(directive, *rest)) return std::nullopt;
-    is_done = rest->empty() && before.size() + 1 == pattern_.size();
+    if (!read.take(directive, before, *rest)) return std::nullopt;
+    matched = before.size() + 1;
+    position = start + 1;
+    is_done = rest->empty() && matched == pattern_.size();
     text.replace(start, text.size() - rest->size() - start, " ");
   }
   if (!is_done) {

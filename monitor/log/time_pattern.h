@@ -40,8 +40,8 @@ class TimePattern {
   std::optional<WrittenTime> match(std::string text) const;
 
  private:
-  /// A `%z` or `%p` directive. These are parsed here and not by the library, at the place where the
-  /// library stops when it is given the pattern `before`.
+  /// A `%S`, `%z` or `%p` directive. These are parsed here and not by the library, at the place
+  /// where the library stops when it is given the pattern `before`.
   struct Stop {
     std::string before;
     char directive;

@@ -60,8 +60,11 @@ class LogFiles {
   /// The highest position so far, or 0 if there is none.
   LogLine end() const { return end_; }
 
+  /// Any number has a place, since a position may come from a checkpoint.
   Place place(LogLine position) const {
-    const File& file = *std::prev(std::ranges::lower_bound(files_, position, {}, &File::base));
+    const auto next = std::ranges::lower_bound(files_, position, {}, &File::base);
+    if (next == files_.begin()) return {};
+    const File& file = *std::prev(next);
     return {file.name, position - file.base};
   }
 

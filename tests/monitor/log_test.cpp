@@ -1,4 +1,5 @@
 // The monitor's short cuts, against the long ways.
+#include <array>
 #include <map>
 #include <random>
 
@@ -125,6 +126,22 @@ TEST_CASE("the time of a skipped record spoils no other") {
   const Duration morning = of_day.read("08:00:00").value();
   CHECK(!of_day.read_skipped("21:00:00"));
   CHECK(of_day.read("09:00:00") == morning + std::chrono::hours(1));
+}
+
+TEST_CASE("a time in the usual form is read as its pattern would read it") {
+  std::seed_seq seed{1};
+  std::mt19937 random(seed);
+  const std::array<std::string, 4> samples{"2024-02-29T23:59:59Z", "1999-12-31T00:10:01.5+05:30",
+                                           "2025-03-04T09:00:01.123456-08:00",
+                                           "2025-10-30T19:09:00.25"};
+  for (int round = 0; round < 3000; ++round) {
+    std::string text = samples.at(random() % samples.size());
+    for (auto left = random() % 3; left > 0; --left)
+      text[random() % text.size()] = std::string_view("0123456789-:Z. ").at(random() % 15);
+    CAPTURE(text);
+    // A space in front makes no difference, except that it leaves the time to the patterns.
+    CHECK(monitor::TimeReader("").read(text) == monitor::TimeReader("").read(" " + text));
+  }
 }
 
 TEST_CASE("conversations are found as a map would find them") {
