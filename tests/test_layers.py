@@ -68,3 +68,12 @@ class Layers(unittest.TestCase):
         for path in (path for folder in libraries for path in sources(folder)):
             self.assertNotRegex(path.read_text(),
                                 r"\b(errs|outs|exit|abort|printf)\(|std::c(err|out)")
+
+    def test_every_using_declaration_is_used(self):
+        """clang-tidy checks this only in a main file, and the lint joins the sources into a few."""
+        for folder in ("compiler", "backends", "monitor", "api", "tools", "tests"):
+            for path in (ROOT / folder).rglob("*.cpp"):
+                text = path.read_text()
+                names = re.findall(r"^using [\w:]+::(\w+);|^namespace (\w+) = ", text, re.M)
+                for name in map("".join, names):
+                    self.assertGreater(len(re.findall(rf"\b{name}\b", text)), 1, f"{path}: {name}")
