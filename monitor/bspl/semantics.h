@@ -122,5 +122,7 @@ class BsplSemantics final : public monitor::Semantics {
 
 /// The values of an enactment's key, joined by `/`, as findings give them.
 std::string name_of(const Enactment& enactment);
+/// The same, but joined by a byte that no value has.
+std::string identity_of(const Enactment& enactment);
 
 }  // namespace gtc::bspl

@@ -66,9 +66,14 @@ std::string name_of(const Enactment& enactment) {
   return llvm::join(llvm::map_range(enactment.key_values(), plain_text), "/");
 }
 
+std::string identity_of(const Enactment& enactment) {
+  return llvm::join(llvm::map_range(enactment.key_values(), plain_text), "\xff");
+}
+
 void BsplSemantics::report_verdict(const monitor::Record& record, const Verdict& verdict,
                                    const Enactment& conversation) {
   const std::string key = name_of(conversation);
+  const std::string identity = loop_.options().draws_events ? identity_of(conversation) : "";
   const auto description = [&] { return monitor::Description{verdict.message, verdict.notes}; };
   const auto context = [&] {
     if (verdict.is_accepted()) return monitor::Sections();
@@ -86,6 +91,7 @@ void BsplSemantics::report_verdict(const monitor::Record& record, const Verdict&
                 .key = {record.raw},
                 .rank = rank,
                 .conversation = key,
+                .identity = identity,
                 .label = record.cells[validator_.reader().slots().label].text,
                 .reason = verdict.is_violation() ? gt::name(reason_of(verdict.rule)) : "",
                 .rule = name(verdict.rule),

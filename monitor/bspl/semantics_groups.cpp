@@ -160,9 +160,8 @@ void BsplSemantics::free_group(EnactmentGroup& group, bool is_idle) {
   for (Enactment* each : group.entries) {
     assert(each->group == &group && "an entry is in one group");
     if (each->is_conversation) {
-      const std::string key = name_of(*each);
-      loop_.lifetimes().remember(monitor::digest(key), group, is_idle);
-      loop_.report_freed(key);
+      loop_.lifetimes().remember(monitor::digest(name_of(*each)), group, is_idle);
+      loop_.report_freed(identity_of(*each));
     }
     validator_.forget(*each);
   }

@@ -119,7 +119,7 @@ gt::Reason FindingBuilder::reported_reason(const Refusal& refusal) const {
   return is_out_of_range ? gt::Reason::overflow : refusal.step.reason;
 }
 
-void FindingBuilder::report_refused(const Refusal& refusal) const {
+std::optional<std::size_t> FindingBuilder::report_refused(const Refusal& refusal) const {
   const Finding::Kind kind = kind_of_fault(refusal.step.reason);
   const gt::Reason reason = reported_reason(refusal);
   const RunState& run = refusal.step.run;
@@ -142,23 +142,23 @@ void FindingBuilder::report_refused(const Refusal& refusal) const {
     return refusal.symbol ? program_.name_of_event(run.state, *refusal.symbol, refusal.parts)
                           : std::string(refusal.event.label);
   };
-  loop_.report({.kind = kind,
-                .cause = Finding::Cause::record,
-                .place = refusal.place,
-                .key = {refusal.event.record->raw},
-                .rank = refusal.rank,
-                .conversation = refusal.conversation,
-                .each = run.slice,
-                .label = refusal.event.label,
-                .reason = gt::name(reason),
-                .symbol_id = refusal.symbol,
-                .message = message,
-                .keys = keys,
-                .description = [&] { return explain(refusal, branches(), sources_); },
-                .expected = expected,
-                .context = [&] { return refusal_context(refusal, branches()); },
-                .attributes = awaited,
-                .chart_event = charted});
+  return loop_.report({.kind = kind,
+                       .cause = Finding::Cause::record,
+                       .place = refusal.place,
+                       .key = {refusal.event.record->raw},
+                       .rank = refusal.rank,
+                       .conversation = refusal.conversation,
+                       .each = run.slice,
+                       .label = refusal.event.label,
+                       .reason = gt::name(reason),
+                       .symbol_id = refusal.symbol,
+                       .message = message,
+                       .keys = keys,
+                       .description = [&] { return explain(refusal, branches(), sources_); },
+                       .expected = expected,
+                       .context = [&] { return refusal_context(refusal, branches()); },
+                       .attributes = awaited,
+                       .chart_event = charted});
 }
 
 /// For an event of a branch, these are the messages that could have come with its keys.

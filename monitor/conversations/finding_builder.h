@@ -43,7 +43,8 @@ class FindingBuilder {
                  const RoleBindings& roles, const Sources& sources);
 
   void report_accepted(const EventVerdict& verdict) const;
-  void report_refused(const Refusal& refusal) const;
+  /// Returns the finding's `kind_number`.
+  std::optional<std::size_t> report_refused(const Refusal& refusal) const;
   /// A missed deadline is a violation. `repeat` tells the finding from an earlier one that is just
   /// like it, or is 0. See Note [Repeats].
   void report_fired(const Conversation& conversation, const Firing& firing, Finding::Rank rank,

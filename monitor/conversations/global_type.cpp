@@ -51,7 +51,7 @@ GlobalTypeSemantics::GlobalTypeSemantics(RecordLoop& loop, const MonitorProgram&
       is_plain_(!clock_.is_needed() && options_.each.empty() && !options_.frees_conversations() &&
                 !options_.reports_every_record),
       findings_(loop, dfa_, classifier_, roles_, sources),
-      repairs_(loop, dfa_, classifier_, roles_) {
+      repairs_(loop, dfa_, start_, classifier_, roles_) {
   if (!options_.each.empty()) each_slot_ = loop.mapping().want(options_.each, "`--each` names");
 }
 
@@ -177,14 +177,15 @@ void GlobalTypeSemantics::decide(const Record& record, Conversation& conversatio
   const std::string_view slice = each_slot_ ? record.cells[*each_slot_].text : "";
   has_seen_slice_ = has_seen_slice_ || !slice.empty();
   const EventVerdict verdict = step(conversation, slice);
-  if (conversation.has_repairs)
-    repairs_.follow(conversation, event_to_repair(record, conversation));
+  if (conversation.has_repairs) repairs_.follow(conversation, event_to_repair(record));
   if (const Reason reason = verdict.step.reason; reason != Reason::accepted) {
     const Finding::Rank rank = note_fault(conversation, reason);
-    findings_.report_refused({verdict, conversation.history_of(verdict.step.run.slice),
-                              bindings_of(&conversation), rank});
-    if (rank == Finding::Rank::major && reason != Reason::overflow)
-      repairs_.start(conversation, event_to_repair(record, conversation), reason);
+    const std::optional<std::size_t> kind =
+        findings_.report_refused({verdict, conversation.history_of(verdict.step.run.slice),
+                                  bindings_of(&conversation), rank});
+    if (kind)
+      repairs_.start(conversation, event_to_repair(record), bindings_of(&conversation), reason,
+                     *kind);
   } else {
     if (options_.draws_events)
       note_accepted(conversation, record, *verdict.symbol, verdict.step.name, verdict.parts);
@@ -194,10 +195,8 @@ void GlobalTypeSemantics::decide(const Record& record, Conversation& conversatio
   schedule(conversation);
 }
 
-Repairs::Event GlobalTypeSemantics::event_to_repair(const Record& record,
-                                                    const Conversation& conversation) const {
-  return {record, bindings_of(&conversation), loop_.clock().event_time().value_or(Duration()),
-          position_};
+Repairs::Event GlobalTypeSemantics::event_to_repair(const Record& record) const {
+  return {record, loop_.clock().event_time().value_or(Duration()), position_};
 }
 
 void GlobalTypeSemantics::note_record(Conversation& conversation) {

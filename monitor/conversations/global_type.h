@@ -74,7 +74,7 @@ class GlobalTypeSemantics final : public Semantics {
   EventVerdict step(Conversation& conversation, std::string_view slice);
   void note_accepted(const Conversation& conversation, const Record& record, SymbolId symbol,
                      NameId name, Parts parts);
-  Repairs::Event event_to_repair(const Record& record, const Conversation& conversation) const;
+  Repairs::Event event_to_repair(const Record& record) const;
   void note_record(Conversation& conversation);
   void on_fired(Conversation& conversation, const Firing& firing);
   std::uint64_t count_repeat(const Conversation& conversation, const Firing& firing);

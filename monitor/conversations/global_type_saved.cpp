@@ -62,11 +62,7 @@ void GlobalTypeSemantics::save_conversation(const Conversation& conversation, Sa
   if (!conversation.extras) return;
 
   const Conversation::Extras& extras = *conversation.extras;
-  out.number(extras.bindings.size());
-  for (const Binding& binding : extras.bindings) {
-    out.text(binding.agent);
-    saver.numbering().roles.write(out, index(binding.role));
-  }
+  saver.bindings(extras.bindings);
   if (each_slot_) {
     extras.slices->save(saver);
   } else if (clock_.is_needed()) {
@@ -93,9 +89,7 @@ void GlobalTypeSemantics::restore_conversation(Loader& loader) {
   }
 
   Conversation::Extras& extras = conversation.make_extras();
-  extras.bindings.resize(in.count());
-  for (Binding& binding : extras.bindings)
-    binding = {std::string(in.text()), id_at<RoleId>(loader.numbering().roles.read(in))};
+  extras.bindings = loader.bindings();
   if (each_slot_) {
     extras.slices = std::make_unique<Slices>(dfa_, clock_, conversation.state, options_.reuses_keys,
                                              Duration());

@@ -27,16 +27,17 @@ class Repairs {
   /// An event, and the circumstances in which its conversation takes it.
   struct Event {
     const Record& record;
-    const Bindings& bindings;
     Duration time;
     LogLine position;
   };
 
-  Repairs(RecordLoop& loop, LazyDfa& dfa, const EventClassifier& classifier,
+  /// `start` is the state in which a conversation starts, unless the spec has inputs.
+  Repairs(RecordLoop& loop, LazyDfa& dfa, const State& start, const EventClassifier& classifier,
           const RoleBindings& roles);
 
-  /// Tries the repairs for a first violation, which has just been reported.
-  void start(Conversation& conversation, const Event& refused, gt::Reason reason);
+  /// Tries the repairs for a first violation, whose kind has the number `kind`.
+  void start(Conversation& conversation, const Event& refused, const Bindings& bindings,
+             gt::Reason reason, std::size_t kind);
   /// These two are for a conversation that `has_repairs`. `finish` reports what explains it.
   void follow(Conversation& conversation, const Event& event);
   void finish(Conversation& conversation);
@@ -51,6 +52,7 @@ class Repairs {
 
     Kind kind;
     State state;
+    Bindings bindings;
     /// The name of the event that is missing, or that the refused one is swapped with.
     std::string other = {};
     /// Whether any event speaks for it. Dropping the last event would explain every conversation.
@@ -60,22 +62,24 @@ class Repairs {
   struct Attempt {
     /// The number of the violation's kind.
     std::size_t kind;
-    /// The name of the refused event, and its record as long as it may have to be swapped.
-    std::string refused;
+    /// The record of the refused event, as long as it may have to be swapped.
     std::string record;
     std::vector<Repair> repairs;
   };
 
-  std::optional<NameId> take(State& state, const Event& event);
+  std::optional<NameId> take_as_bound(State& state, const Observation& seen,
+                                      const Bindings& bindings, const Event& event);
+  std::optional<NameId> take(Repair& repair, const Event& event);
   std::optional<NameId> take_missing(State& state, SymbolId symbol, const Event& refused);
-  void add_missing(const State& state, const Event& refused, std::vector<Repair>& repairs);
+  void add_missing(const Repair& unchanged, const Event& refused, std::vector<Repair>& repairs);
   bool take_swapped(Repair& repair, const std::string& refused, const Event& next);
-  static std::string describe(const Attempt& attempt);
+  std::string describe(const Attempt& attempt) const;
   void forget(Conversation& conversation);
 
   RecordLoop& loop_;
   LazyDfa& dfa_;
   const MonitorProgram& program_ = dfa_.program();
+  const State& start_;
   const EventClassifier& classifier_;
   const RoleBindings& roles_;
   /// The slots that the classifier reads.

@@ -395,6 +395,21 @@ void Loader::duration_and_keys(Firing& firing) {
   }
 }
 
+void Saver::bindings(const Bindings& bindings) {
+  out_.number(bindings.size());
+  for (const Binding& binding : bindings) {
+    out_.text(binding.agent);
+    numbering_.roles.write(out_, index(binding.role));
+  }
+}
+
+Bindings Loader::bindings() {
+  Bindings bindings(in_.count());
+  for (Binding& binding : bindings)
+    binding = {std::string(in_.text()), id_at<RoleId>(numbering_->roles.read(in_))};
+  return bindings;
+}
+
 void Saver::timer_handle(TimerHandle handle) {
   out_.time(handle.first);
   out_.number(handle.second);

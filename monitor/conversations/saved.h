@@ -9,6 +9,7 @@
 
 #include "monitor/engine/clock.h"
 #include "monitor/engine/numbering.h"
+#include "monitor/engine/role_bindings.h"
 #include "monitor/loop/timer_queue.h"
 
 namespace gtc::monitor {
@@ -26,6 +27,7 @@ class Saver {
   void state(const State& state);
   void entry(History::Entry entry);
   void history(const History& history);
+  void bindings(const Bindings& bindings);
   void timers(const Timers& timers);
   /// Writes nothing unless some timer is dynamic.
   void duration_and_keys(const Firing& firing);
@@ -57,6 +59,7 @@ class Loader {
   State state();
   History::Entry entry();
   History history();
+  Bindings bindings();
   Timers timers();
   /// Reads the duration and the keys of a firing whose `timer` is already set.
   void duration_and_keys(Firing& firing);

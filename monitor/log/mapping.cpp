@@ -230,6 +230,7 @@ Mapping::Wanted& Mapping::want(const std::string& name, const std::string& neede
                                bool is_plain) {
   Wanted& wanted = wanted_[name];
   wanted.is_only_shown = false;
+  ++wanted.use_count;
   wants_time_ |= name == "time";
   const auto note_use = [&](Source& read) {
     if (name == "label") note_gives_label(read);

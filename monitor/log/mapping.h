@@ -109,6 +109,10 @@ class Mapping {
   /// declarations are rearranged, so checkpoints can use it. Those that only a report shows
   /// can be left out.
   std::vector<SlotId> wanted_slots(bool with_shown = true) const;
+  /// How often a value has been asked for.
+  unsigned use_count(const std::string& name) const {
+    return wanted_.contains(name) ? wanted_.at(name).use_count : 0;
+  }
   /// Whether the options imply that every record has this value: a regex group or a map defines it,
   /// and the map's defaults do not allow it to be empty, as `${id:-}` does.
   bool requires_value(const std::string& name) const;
@@ -214,6 +218,7 @@ class Mapping {
     bool is_for_all = false;
     Labels labels;
     bool is_only_shown = false;
+    unsigned use_count = 0;
   };
 
   static std::vector<Piece> parse_template(llvm::StringRef& text, std::size_t depth);

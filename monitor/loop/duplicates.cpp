@@ -37,6 +37,11 @@ bool Duplicates::add(const Record& record) {
   return true;
 }
 
+void Duplicates::remove(const Record& record) {
+  const Fingerprint own = fingerprint(record);
+  for (llvm::DenseSet<Fingerprint>& generation : generations_) generation.erase(own);
+}
+
 /// See Note [Checkpoints].
 void Duplicates::save(Encoder& out) const {
   out.flag(has_forgotten_);

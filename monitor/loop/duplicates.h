@@ -28,6 +28,7 @@ class Duplicates {
   bool has_seen(const Record& record);
   /// Returns false if the event is a duplicate, and otherwise remembers it.
   bool add(const Record& record);
+  void remove(const Record& record);
   /// Whether it has dropped its older events, to stay within `max_remembered_events`.
   bool has_forgotten() const { return has_forgotten_; }
 

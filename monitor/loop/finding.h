@@ -106,6 +106,8 @@ struct Finding {
   bool is_idle = false;
   /// The key of the conversation. It is empty if the log has no keys.
   std::optional<std::string_view> conversation = {};
+  /// Tells the conversation from others whose keys read the same. It is empty if the key does that.
+  std::string_view identity = {};
   /// The value that `--each` follows, if the finding is about one.
   std::string_view each = {};
   /// The label of the event in the log.
@@ -119,6 +121,8 @@ struct Finding {
   /// The event's place in an automaton: the symbol of a refused event or a timeout, or of the
   /// answer that a deadline waits for.
   std::optional<SymbolId> symbol_id = {};
+  /// For a conversation's first violation, the number of its ViolationKind. The loop sets it.
+  std::optional<std::size_t> kind_number = {};
 
   /// What the spec calls a refused event. If this is null, the label does.
   Lazy<std::string> message = nullptr;
@@ -212,7 +216,8 @@ class Printer {
   virtual void note_accepted(const AcceptedRecord& /*event*/) {}
   /// The conversation has ended, and this repair explains it. See Note [Repairs].
   virtual void note_repair(std::string_view /*conversation*/, const std::string& /*repair*/) {}
-  /// The conversation has been freed, so later findings with its key are about a new one.
+  /// The conversation with this identity, or else key, has been freed. So later findings with it
+  /// are about a new one.
   virtual void forget(std::string_view /*conversation*/) {}
   virtual void print_coverage(const CoverageReport& /*coverage*/) {}
   virtual void print_summary(bool /*was_interrupted*/) {}

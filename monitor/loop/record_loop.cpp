@@ -59,30 +59,30 @@ void RecordLoop::expect_spans() {
 }
 
 void RecordLoop::take(std::span<const Record> records) {
+  if (held_) {
+    for (const Record& record : records) hold(record);
+  } else if (duplicates_) {
+    for (const Record& record : records) check_unless_duplicate(record);
+  } else {
+    check(records);
+  }
+}
+
+void RecordLoop::check(std::span<const Record> records) {
   const auto has_several_keys = [&](const Record& record) {
     return key_slot_ && record.cells[*key_slot_].kind == Cell::Kind::list &&
            record.kind == Record::Kind::event;
   };
   while (!records.empty()) {
     const auto shared = std::ranges::find_if(records, has_several_keys);
-    admit({records.begin(), shared});
+    if (shared != records.begin()) semantics_->check({records.begin(), shared});
     if (shared == records.end()) return;
     send_to_each(*shared);
     records = {shared + 1, records.end()};
   }
 }
 
-void RecordLoop::admit(std::span<const Record> records) {
-  if (held_) {
-    for (const Record& record : records) hold(record);
-  } else if (duplicates_) {
-    for (const Record& record : records) check_unless_duplicate(record);
-  } else if (!records.empty()) {
-    semantics_->check(records);
-  }
-}
-
-/// For an event whose key is an array: admits a copy for each conversation in that.
+/// For an event whose key is an array: checks a copy for each conversation in that.
 void RecordLoop::send_to_each(const Record& record) {
   llvm::SetVector<llvm::StringRef> keys;
   for (const llvm::StringRef key : llvm::split(record.cells[*key_slot_].text, Cell::item_end)) {
@@ -93,17 +93,14 @@ void RecordLoop::send_to_each(const Record& record) {
                      "the record names several conversations, but can have only one verdict");
     return;
   }
+  if (keys.empty() && read_time(record, /*is_skipped=*/true)) report_skipped(record);
   Record copy = record;
-  if (keys.empty()) {
-    copy.kind = Record::Kind::skipped;
-    admit({&copy, 1});
-  }
   faults_of_copies_.emplace();
   for (const llvm::StringRef key : keys) {
     copy.cells[*key_slot_] = {Cell::Kind::string, key};
     copy.raw = key;  // which tells the ids of the copies' findings apart
     preview({&copy, 1});
-    admit({&copy, 1});
+    semantics_->check({&copy, 1});
   }
   faults_of_copies_.reset();
 }
@@ -115,7 +112,10 @@ void RecordLoop::check_unless_duplicate(const Record& record) {
   } else if (has_id && !duplicates_->add(record)) {
     report_duplicate(record);
   } else {
-    semantics_->check({&record, 1});
+    const std::uint64_t malformed = totals_.malformed;
+    check({&record, 1});
+    // A later delivery may have what this one lacks.
+    if (has_id && totals_.malformed > malformed) duplicates_->remove(record);
   }
 }
 
@@ -170,7 +170,7 @@ void RecordLoop::hold(const Record& record) {
   } else if (const bool skips = semantics_->is_skipped(record); !clock_.read(record, skips)) {
     return;
   } else if (skips) {
-    semantics_->check({&record, 1});
+    check_unless_duplicate(record);
   } else if (!clock_.stated()) {
     clock_.report_missing_time(record);
   } else if (const auto delay = held_->push(*clock_.stated(), clock_.nanoseconds(record),
@@ -213,10 +213,11 @@ void RecordLoop::drop_held() {
   clock_.log() = LogClock();
 }
 
-void RecordLoop::report(const Finding& finding) {
+std::optional<std::size_t> RecordLoop::report(Finding finding) {
   totals_.count(finding);
-  if (finding.kind == Finding::Kind::violation) kinds_.count(finding);
+  if (finding.kind == Finding::Kind::violation) finding.kind_number = kinds_.count(finding);
   for (Printer* printer : printers_) printer->print(finding);
+  return finding.kind_number;
 }
 
 void RecordLoop::report(const Disorder& disorder) {

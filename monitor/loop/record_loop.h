@@ -22,10 +22,10 @@ namespace gtc::monitor {
 
 using SemanticsFactory = llvm::function_ref<std::unique_ptr<Semantics>(RecordLoop&)>;
 
-/// Takes records from a reader, gives each conversation of an event its own copy, drops duplicates
-/// and sorts them if the options ask for that, and passes them in batches
-/// to the Semantics of the spec. It lets time pass between them, counts the findings that come
-/// back, and hands those to the printers.
+/// Takes records from a reader, and passes them in batches to the Semantics of the spec. On the way
+/// it sorts them and drops duplicates, if the options ask for that, and then gives each
+/// conversation of an event its own copy. It lets time pass between the records, counts the
+/// findings that come back, and hands those to the printers.
 class RecordLoop final : public RecordSink {
  public:
   /// Throws Failure if the options do not suit the spec.
@@ -94,8 +94,8 @@ class RecordLoop final : public RecordSink {
     return true;
   }
 
-  /// Counts the finding, and passes it to the printers.
-  void report(const Finding& finding);
+  /// Counts the finding, and passes it to the printers. Returns its `kind_number`.
+  std::optional<std::size_t> report(Finding finding);
   void report(const Disorder& disorder);
   void report_accepted(const AcceptedRecord& event) {
     for (Printer* printer : printers_) printer->note_accepted(event);
@@ -112,7 +112,7 @@ class RecordLoop final : public RecordSink {
 
  private:
   void set_up_time();
-  void admit(std::span<const Record> records);
+  void check(std::span<const Record> records);
   void send_to_each(const Record& record);
   void check_unless_duplicate(const Record& record);
   void report_duplicate(const Record& record);

@@ -29,15 +29,18 @@ std::vector<std::pair<std::string, std::uint64_t>> ViolationKind::commonest_repa
 /// Returns the number of the kind, which is added unless one like it is known.
 std::size_t ViolationKinds::add(ViolationKind kind) {
   const auto [entry, is_new] = numbers_.try_emplace(key_of_kind(kind), kinds_.size());
-  if (is_new) kinds_.push_back(std::move(kind));
+  if (is_new) {
+    kind.earlier_kinds = kind_counts_[kind.reason]++;
+    kinds_.push_back(std::move(kind));
+  }
   return entry->second;
 }
 
-void ViolationKinds::count(const Finding& violation) {
+std::optional<std::size_t> ViolationKinds::count(const Finding& violation) {
   auto counter = by_reason_.find(violation.reason);
   if (counter == by_reason_.end()) counter = by_reason_.emplace(violation.reason, 0).first;
   ++counter->second;
-  if (violation.rank != Finding::Rank::major) return;
+  if (violation.rank != Finding::Rank::major) return std::nullopt;
   const std::string message =
       violation.message ? violation.message() : std::string(*violation.label);
   ViolationKind kind{.reason = std::string(violation.reason),
@@ -47,12 +50,14 @@ void ViolationKinds::count(const Finding& violation) {
                      .conversation = shortened(*violation.conversation, 1000),
                      .file = std::string(violation.place.file),
                      .line = violation.place.line};
-  if (kinds_.size() >= max_violation_kinds && numbers_.count(key_of_kind(kind)) == 0) {
+  if (kind_counts_.lookup(kind.reason) >= max_violation_kinds &&
+      numbers_.count(key_of_kind(kind)) == 0) {
     kind.message.clear();
     kind.expected.clear();
   }
-  latest_ = add(std::move(kind));
-  ++kinds_[latest_].conversations;
+  const std::size_t number = add(std::move(kind));
+  ++kinds_[number].conversations;
+  return number;
 }
 
 void ViolationKinds::count_repair(std::size_t kind, const std::string& repair) {

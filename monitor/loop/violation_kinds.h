@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,7 +26,7 @@ struct ViolationKind {
   std::string reason;
   std::string rule;
   /// The refused message, or for a deadline the one that it counts from. It is empty for the kind
-  /// that takes all those past `max_violation_kinds`.
+  /// that takes all those of its reason past `max_violation_kinds`.
   std::string message;
   Lines expected;
   /// The first of the conversations, and the place of its violation.
@@ -33,16 +34,16 @@ struct ViolationKind {
   std::string file;
   std::uint64_t line = 0;
   std::uint64_t conversations = 0;
+  /// How many kinds with this reason occurred before this one.
+  std::size_t earlier_kinds = 0;
   /// How many of the conversations each repair explains. See Note [Repairs].
   std::map<std::string, std::uint64_t> repairs = {};
 };
 
 class ViolationKinds {
  public:
-  /// Counts a finding that is a violation.
-  void count(const Finding& violation);
-  /// The number of the kind of the latest violation that was the first of its conversation.
-  std::size_t latest() const { return latest_; }
+  /// Counts a violation. If it is its conversation's first, this returns the number of its kind.
+  std::optional<std::size_t> count(const Finding& violation);
   void count_repair(std::size_t kind, const std::string& repair);
 
   std::size_t size() const { return kinds_.size(); }
@@ -60,7 +61,9 @@ class ViolationKinds {
 
   std::vector<ViolationKind> kinds_;
   llvm::StringMap<std::size_t> numbers_;
-  std::size_t latest_ = 0;
+  /// How many kinds each reason has. They are limited for each, since a log can bring any number
+  /// of unknown labels, which must not crowd out the rest.
+  llvm::StringMap<std::size_t> kind_counts_;
   std::map<std::string, std::uint64_t, std::less<>> by_reason_{{"condition", 0},  {"deadline", 0},
                                                                {"locked", 0},     {"overflow", 0},
                                                                {"unexpected", 0}, {"unknown", 0}};

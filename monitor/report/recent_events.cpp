@@ -1,15 +1,16 @@
 #include "monitor/report/recent_events.h"
 
-#include "compiler/support/text.h"
+#include <llvm/ADT/STLExtras.h>
+
 #include "monitor/log/record_coding.h"
 
 namespace gtc::monitor {
-namespace {
 
-/// A chart shows no more of a value than this, and a record can be megabytes long.
-constexpr std::size_t longest_kept_value = 256;
-
-}  // namespace
+bool RecentEvents::is_too_long(const Record& record, const Context& context) {
+  constexpr std::size_t longest_value = 256;
+  return llvm::any_of(context.slots,
+                      [&](SlotId slot) { return record.cells[slot].text.size() > longest_value; });
+}
 
 /// The earliest events are dropped many at a time, so that each is moved only once.
 void RecentEvents::make_room(const Context& context) {
@@ -25,20 +26,7 @@ void RecentEvents::add(const AcceptedRecord& event, const Context& context) {
   make_room(context);
   bytes_.number(index(event.name) + 1);
   bytes_.number(context.loop.files().number());
-  const auto is_long = [&](SlotId slot) {
-    return event.record.cells[slot].text.size() > longest_kept_value;
-  };
-  if (llvm::none_of(context.slots, is_long)) {
-    write_record(bytes_, event.record, context.slots);
-    return;
-  }
-  Record cut = event.record;
-  for (Cell& cell : cut.cells) {
-    std::size_t size = std::min(cell.text.size(), longest_kept_value);
-    while (size < cell.text.size() && is_continuation(cell.text[size])) ++size;
-    cell.text = cell.text.substr(0, size);
-  }
-  write_record(bytes_, cut, context.slots);
+  write_record(bytes_, event.record, context.slots);
 }
 
 void RecentEvents::add(const Chart::Event& event, const Context& context) {

@@ -22,6 +22,10 @@ class RecentEvents {
     std::vector<SlotId> slots = {};
   };
 
+  /// Whether a record would take more room than its event in a chart, and so should be added as
+  /// that.
+  static bool is_too_long(const Record& record, const Context& context);
+
   /// Adds an event of the loop's current file.
   void add(const AcceptedRecord& event, const Context& context);
   /// Adds an event that has been charted already, and has no refusal.

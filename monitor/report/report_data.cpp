@@ -64,7 +64,9 @@ ReportData::ReportData(RecordLoop& loop, Options options, std::unique_ptr<Transi
       context_{loop, options_.has_chart ? max_chart_events : max_reported_events,
                loop.mapping().wanted_slots()},
       counts_(std::move(counts)) {
-  std::erase(context_.slots, loop.semantics().key_slot());
+  // The events of a conversation need its key only if they also have it as a field.
+  if (loop.mapping().use_count("conversation") == 1)
+    std::erase(context_.slots, loop.semantics().key_slot());
   for (const std::string& file : options_.files)
     short_names_[file] = distinguishing_end(file, options_.files);
 }
@@ -88,8 +90,8 @@ Chart::Event ReportData::clipped(Chart::Event event, Place place) const {
   return event;
 }
 
-ReportData::Followed& ReportData::follow(std::string_view key) {
-  const auto [entry, is_new] = by_key_.try_emplace(key);
+ReportData::Followed& ReportData::follow(std::string_view key, std::string_view identity) {
+  const auto [entry, is_new] = by_key_.try_emplace(identity.empty() ? key : identity);
   Followed& followed = entry->second;
   if (!is_new) return followed;
   const bool has_featured_violation = featured_ && featured_->chart;
@@ -124,18 +126,20 @@ void ReportData::note_accepted(const AcceptedRecord& event) {
   Followed& followed = follow(event.conversation);
   if (counts_) counts_->count_event(followed.position, event.symbol, event.name, event.keys);
   if (!followed.shown) return;
+  const auto charted = [&] { return loop_.semantics().chart_accepted(event.record, event.name); };
+  const auto place = [&] { return loop_.files().place_of_line(event.record.line); };
   if (Chart* chart = followed.shown->chart.get()) {
-    add_to_chart(
-        *chart, [&] { return loop_.semantics().chart_accepted(event.record, event.name); },
-        loop_.files().place_of_line(event.record.line));
+    add_to_chart(*chart, charted, place());
+  } else if (RecentEvents::is_too_long(event.record, context_)) {
+    followed.shown->recent.add(clipped(charted(), place()), context_);
   } else {
     followed.shown->recent.add(event, context_);
   }
 }
 
 /// Lists the conversation, and decides whether it is shown.
-void ReportData::add_first_violation(Followed& followed, const Finding& finding) {
-  const std::size_t kind = loop_.kinds().latest();
+void ReportData::add_first_violation(Followed& followed, const Finding& finding, std::size_t kind) {
+  examples_.resize(loop_.kinds().size());
   if (counts_) counts_->count_violation(followed.position, finding);
   followed.row = violating_.size();
   if (options_.has_page)
@@ -145,7 +149,6 @@ void ReportData::add_first_violation(Followed& followed, const Finding& finding)
     featured_ = followed.shown;
     featured_key_ = *finding.conversation;
   }
-  examples_.resize(loop_.kinds().size());
   if (options_.has_page && examples_[kind].size() < examples_per_kind) {
     examples_[kind].push_back(followed.shown);
   } else if (followed.shown != featured_) {
@@ -161,9 +164,8 @@ void ReportData::add_first_violation(Followed& followed, const Finding& finding)
 }
 
 void ReportData::add_event(const Finding& finding) {
-  Followed& followed = follow(*finding.conversation);
-  if (finding.kind == Finding::Kind::violation && finding.rank == Finding::Rank::major)
-    add_first_violation(followed, finding);
+  Followed& followed = follow(*finding.conversation, finding.identity);
+  if (finding.kind_number) add_first_violation(followed, finding, *finding.kind_number);
   if (finding.kind == Finding::Kind::timeout && counts_)
     counts_->count_event(followed.position, *finding.symbol_id, name_id(*finding.symbol_id),
                          finding.keys);

@@ -74,8 +74,8 @@ class ReportData final : public Printer {
     unsigned repair = 0;
   };
 
-  Followed& follow(std::string_view key);
-  void add_first_violation(Followed& followed, const Finding& finding);
+  Followed& follow(std::string_view key, std::string_view identity = {});
+  void add_first_violation(Followed& followed, const Finding& finding, std::size_t kind);
   void add_event(const Finding& finding);
   void add_to_chart(Chart& chart, llvm::function_ref<Chart::Event()> make, Place place) const;
   std::string place_text(Place place) const;

@@ -80,18 +80,21 @@ class TextPrinter final : public Printer {
   using Kind = Finding::Kind;
 
   /// Whether this is a first violation that is not shown in full. A kind that comes after many
-  /// others is shown only once it has proved common.
+  /// others of its reason is shown only once it has proved common.
   bool is_repetitive(const Finding& finding) const {
-    if (finding.kind != Kind::violation || loop_.options().traces) return false;
-    const std::size_t number = loop_.kinds().latest();
-    const std::uint64_t count = loop_.kinds()[number].conversations;
-    return number < most_kinds_shown ? count > examples_per_kind : count != most_shown;
+    if (!finding.kind_number || loop_.options().traces) return false;
+    const ViolationKind& kind = loop_.kinds()[*finding.kind_number];
+    return kind.earlier_kinds < most_kinds_shown ? kind.conversations > examples_per_kind
+                                                 : kind.conversations != most_shown;
   }
 
   void print_kinds(const ViolationKinds& kinds) {
     constexpr std::size_t most_repairs = 2;
     using Row = std::array<std::string, 5>;
     std::vector<std::size_t> numbers = kinds.commonest_first();
+    std::uint64_t untallied = totals_.violating_conversations;
+    for (const std::size_t number : numbers)
+      untallied -= std::min(untallied, kinds[number].conversations);
     numbers.resize(std::min(numbers.size(), most_kinds_shown));
     std::vector<Row> rows{{"count", "reason", "message", "expected", "example"}};
     for (const std::size_t number : numbers) {
@@ -124,6 +127,8 @@ class TextPrinter final : public Printer {
     }
     if (kinds.size() > numbers.size())
       line(concat("  ... and ", counted(kinds.size() - numbers.size(), "more kind")));
+    if (untallied > 0)
+      line(concat("  ... and ", with_commas(untallied), " from a checkpoint that has no tally"));
   }
 
   bool is_hidden(const Finding& finding) {

@@ -16,6 +16,7 @@
 #include "compiler/support/files.h"
 #include "monitor/service/options.h"
 #include "monitor/simulate/random_traces.h"
+#include "tools/gtc/config.h"
 
 namespace gtc::tool {
 
@@ -37,6 +38,7 @@ struct SharedOptions {
   std::string role;
   /// The path of the sequence chart to write.
   std::string chart;
+  Config config;
 
   bool is_json() const { return format == ReportFormat::json; }
 };

@@ -174,7 +174,8 @@ class ConfigReader {
 void Config::apply(std::vector<std::string>& arguments, const OptionShapes& shapes) {
   const std::vector<std::string> paths = given_values(arguments, {"--config"});
   if (paths.size() != 1 || paths.front().empty() || !shapes.contains(arguments.front())) return;
-  ConfigReader reader(paths.front(), arguments, shapes);
+  path_ = paths.front();
+  ConfigReader reader(path_, arguments, shapes);
   reader.read();
   arguments.insert(std::ranges::find(arguments, "--"), reader.arguments.begin(),
                    reader.arguments.end());

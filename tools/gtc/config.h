@@ -26,10 +26,13 @@ class Config {
   /// file which they do not override. Throws Failure if the file cannot be read, or has a mistake.
   void apply(std::vector<std::string>& arguments, const OptionShapes& shapes);
 
+  /// Empty if there is no file.
+  const std::string& path() const { return path_; }
   /// "app.toml:3 sets `--idle`", if the error's message names an option that the file has given.
   std::string note_for(std::string_view message) const;
 
  private:
+  std::string path_;
   /// The place in the file of each option that it has given.
   std::map<std::string, std::string> places_;
 };

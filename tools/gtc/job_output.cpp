@@ -42,6 +42,9 @@ void Job::check_not_a_spec(const std::string& path) const {
   const auto is_output = [&](const std::string& input) {
     return llvm::sys::fs::is_regular_file(path) && llvm::sys::fs::equivalent(path, input);
   };
+  if (is_output(options_.config.path()))
+    throw Failure(Code::usage, concat(path, " is the config file, not an output"),
+                  "name another file");
   if (extension_of(path) == ".gt" || notation_of(path) != Notation::gt ||
       llvm::any_of(input_paths_, is_output)) {
     throw Failure(Code::usage, concat(path, " is the name of a spec, not of an output"),
@@ -76,6 +79,10 @@ std::vector<std::string> Job::diagnostic_texts() const {
 void Job::print_diagnostics() {
   progress_.clear();
   render(diagnostics_, sources_, llvm::errs());
+  for (const Diagnostic& each : diagnostics_.sorted()) {
+    const std::string note = options_.config.note_for(each.message);
+    if (!note.empty()) llvm::errs() << "  note: " << note << "\n";
+  }
 }
 
 Outcome Job::report(std::string_view output, JsonMembers more) {

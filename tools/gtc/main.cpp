@@ -15,7 +15,6 @@
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/commands.h"
-#include "tools/gtc/config.h"
 #include "tools/gtc/console.h"
 #include "tools/gtc/out_of_memory.h"
 
@@ -170,7 +169,7 @@ class CommandLine {
       std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
       if (llvm::any_of(arguments,
                        [](const std::string& each) { return each.starts_with("--config"); }))
-        config_.apply(arguments, option_shapes());
+        shared_.config.apply(arguments, option_shapes());
       std::ranges::reverse(arguments);  // as CLI11 wants them
       app_.parse(arguments);
       if (app_.get_subcommands().empty()) llvm::errs() << app_.help();
@@ -563,7 +562,7 @@ class CommandLine {
   }
 
   void print_error(Diagnostic error) const {
-    if (error.note.empty()) error.note = config_.note_for(error.message);
+    if (error.note.empty()) error.note = shared_.config.note_for(error.message);
     Diagnostics diagnostics;
     diagnostics.report(std::move(error));
     render(diagnostics, {}, llvm::errs());
@@ -572,7 +571,6 @@ class CommandLine {
   CLI::App app_{"gtc checks a protocol and compiles it to a minimal automaton.", "gtc"};
   std::vector<std::string> names_;
   std::string config_path_;
-  Config config_;
   SharedOptions shared_;
   CheckOptions check_;
   CompareOptions compare_;

@@ -4,7 +4,8 @@
 
 /** @param {Kind} kind */
 function kindTitle({ reason, rule, message }) {
-  return `${rule ?? reason}${reason === "deadline" ? " after" : ":"} ${message ?? "other messages"}`;
+  const link = reason === "deadline" ? " after" : ":";
+  return `${rule ?? reason}${link} ${message ?? "other messages"}`;
 }
 
 /**

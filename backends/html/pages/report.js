@@ -11,10 +11,13 @@ function explanation({ reason, message, notes, expected }, isLater) {
 }
 
 /** @param {Conversation} conversation @param {ReportData} data */
-function conversationPanel({ key, row, roles, earlier, later, events }, { noun, violating, repairs }) {
+function conversationPanel({ key, row, roles, earlier, later, events }, data) {
+  const { noun, violating, repairs } = data;
   const first = events.findIndex((event) => event.fault);
   const rows = events.map((event, i) => !event.fault ? event : {
-    ...event, style: i > first ? "refused later" : "refused", note: explanation(event.fault, i > first),
+    ...event,
+    style: i > first ? "refused later" : "refused",
+    note: explanation(event.fault, i > first),
   });
   const repair = row === null ? "" : repairs[violating[row][3] - 1] ?? "";
   const isLinked = row !== null && document.getElementById(`row-${row}`) === null;
@@ -51,7 +54,8 @@ function showKinds(data) {
     const more = html("details", {}, html("summary", {}, counted(others.length, "more example")),
       ...others);
     byId("violations").append(html("h2", { id: `kind-${i + 1}` }, `${i + 1}. ${kindTitle(kind)}`),
-      html("p", { class: "muted" }, `The first violation of ${counted(kind.conversations, data.noun)}.`),
+      html("p", { class: "muted" },
+        `The first violation of ${counted(kind.conversations, data.noun)}.`),
       first, others.length > 0 ? more : "");
   });
 }
@@ -59,7 +63,8 @@ function showKinds(data) {
 /** @param {ReportData} data */
 function showAutomaton({ svg: picture, noun, has_each: hasEach, totals }) {
   if (noun !== "conversation" || totals.events === 0) return;
-  const why = hasEach ? "--each follows several runs in one conversation" : "it is too large to read";
+  const why = hasEach ? "--each follows several runs in one conversation"
+    : "it is too large to read";
   const caption = picture === null ? `There is no picture, since ${why}.`
     : "× is how often a transition was taken, and ✗ how many conversations had their first " +
       "violation in a state. A count is a range where only a condition could tell.";
@@ -113,7 +118,8 @@ function showReport(data) {
     ...data.diagnostics.map((text) => html("pre", { class: "callout warning" }, text.trimEnd())));
   showTally(data);
   if (data.chosen) {
-    byId("chosen").append(html("h2", {}, `The chosen ${noun}`), conversationPanel(data.chosen, data));
+    byId("chosen").append(html("h2", {}, `The chosen ${noun}`),
+      conversationPanel(data.chosen, data));
   }
   showAutomaton(data);
   showKinds(data);

@@ -53,6 +53,20 @@ class Dedupe(FormatTest):
             self.assertEqual([each["line"] for each in of_kind(found, "accepted")], lines)
             self.assertEqual(found[-1]["duplicates"], len(log) - len(lines))
 
+    def test_a_malformed_delivery_is_not_remembered(self):
+        log = lines_of([{"label": "m", "id": 1}, {"label": "m", "id": 1, "time": 1}])
+        for order in ("given", "time"):
+            spec = "message m; message n; deadline n within 1s after m; main = m : n?;"
+            self.assertEqual(self.reasons(spec, log, "--dedupe=id", "--order", order, status=2),
+                             "malformed accepted")
+
+    def test_an_ignored_event_is_a_duplicate_in_any_order(self):
+        log = lines_of([{"label": "other", "id": 1, "time": 1}] * 2)
+        for order in ("given", "time"):
+            summary = self.monitor("message m; main = m*;", log + '{"label": "m", "time": 2}\n',
+                                   "--dedupe=id", "--ignore-unknown", "--order", order)[-1]
+            self.assertEqual((summary["skipped"], summary["duplicates"]), (1, 1))
+
     def test_a_field_that_is_read_tells_events_apart(self):
         log = "label,id,n\nm,1,1\nm,1,2\nm,1,1\n"
         self.assertEqual(self.reasons("message m(n: int); main = m*;", log, "--dedupe=id"),
@@ -140,6 +154,8 @@ class ArraysAsKeys(FormatTest):
                         {"label": "ping", "conversation": [{}]}, {"label": "ping"}])
         found = of_kind(self.monitor(PING_PONG, log, status=2), "malformed")
         self.assertEqual([each["line"] for each in found], [1, 2, 3])
+        log = lines_of([{"conversation": [1, 2], "time": 1}, {"label": "ping", "time": 2}])
+        self.assertEqual(self.monitor(PING_PONG, log, "--order=time", status=2)[-1]["malformed"], 1)
 
     def test_a_record_has_one_verdict(self):
         log = lines_of({"label": "ping", "conversation": keys} for keys in ([1, 2], [3], []))
@@ -194,11 +210,16 @@ class Config(FormatTest):
                               ("map = [[1]]", "text"), ("check.records = '/a'", "no option"),
                               ("a." * 3000 + "a = 1", "longer"), ("log = 'x'", "no option"),
                               ("encoding = 'klingon'", "--encoding"), ("jobs = -1", "--jobs"),
+                              ("tiebreak = 'k'\norder = 'given'", "--tiebreak"),
                               ("records = 'a'", "--records"), ("config = 'c.toml'", "config")):
             with self.subTest(config[:40]):
                 errors = self.configured("# a comment\n" + config, status=2).stderr
                 self.assertIn("c.toml:2", errors)
                 self.assertIn(words, errors)
+
+    def test_the_file_is_not_overwritten(self):
+        self.assertIn("config file", self.configured("metrics = 'c.toml'", status=2).stderr)
+        self.assertEqual(self.read("c.toml"), "metrics = 'c.toml'")
 
     def test_a_file_that_cannot_be_read(self):
         for name in ("missing.toml", "."):

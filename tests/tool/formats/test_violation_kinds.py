@@ -90,6 +90,9 @@ class KindsTest(FormatTest):
     def page(self, spec, logs, *options, status=1):
         """The page's data. The run is left in `self.latest`."""
         self.latest = self.run_on(spec, logs, "--report", "page.html", *options, status=status)
+        return self.data_of_page()
+
+    def data_of_page(self):
         return json.loads(re.search('<script id="data"[^>]*>(.*?)</script>',
                                     self.read("page.html"))[1])
 
@@ -153,8 +156,16 @@ class Tally(KindsTest):
         self.assertNotIn("kinds:", text)
 
     def test_the_commonest_kind_is_shown_in_full_however_late_it_comes(self):
-        text = self.text(ORDER, log_of(*(f"x{i}" for i in range(25)), *["order ship"] * 500))
+        text = self.text(ORDER, log_of(*(f"x{i}" for i in range(25)), *["order ship"] * 2))
         self.assertIn("ship cannot come after order", text)
+        text = self.text(ORDER, log_of(*(f"x{i}" for i in range(25)), *["late"] * 500))
+        self.assertEqual(len(re.findall(r"violation.*late", text)), 1)
+
+    def test_unknown_labels_crowd_out_no_other_kind(self):
+        log = log_of(*(f"x{i}" for i in range(1100)), *["order ship"] * 200)
+        kind = self.monitor(ORDER, log, status=1)[-1]["kinds"][0]
+        self.assertEqual((kind["message"], kind["repairs"]),
+                         ("ship", [["pay seems to be missing", 200]]))
 
     def test_enactments(self):
         spec = self.write("spec.bspl", "P { roles A, B parameters out id key, out x, out y\n"
@@ -229,6 +240,24 @@ class Repairs(KindsTest):
         log = log_of("order pay pay ship rate order")
         self.assertEqual(self.repairs(ORDER, log, "--reuse-keys"), ["pay seems to be extra"])
 
+    def test_a_repaired_conversation_frees_its_key(self):
+        log = log_of("order ship rate order pay ship rate")
+        self.assertEqual(self.repairs(ORDER, log, "--reuse-keys"), ["pay seems to be missing"])
+
+    def test_a_repair_binds_roles_of_its_own(self):
+        spec = ("roles a, b, c; message order from a to b; message pay from a to c;"
+                "message ship from c to a; message bye from c to b;"
+                "main = order : pay : ship : bye;")
+        log = "label,from,to\norder,A,B\nship,C,A\n"
+        for last, repairs in (("C", ["pay seems to be missing"]), ("D", [])):
+            self.assertEqual(self.repairs(spec, f"{log}bye,{last},B\n", "--bind-roles"), repairs)
+
+    def test_a_missing_event_may_have_other_values_than_the_refused_one(self):
+        spec = ("var total: int = 0; message order(n: int) do total = n;"
+                "message pay(n: int) where n == total; message ship; main = order : pay : ship;")
+        self.assertEqual(self.repairs(spec, "label,n\norder,5\nship,9\n"),
+                         ["pay seems to be missing"])
+
     def test_a_spec_with_timeouts_has_none(self):
         self.assertEqual(self.repairs(WAIT, "label,time\nreply,1\n"), [])
 
@@ -249,6 +278,23 @@ class Page(KindsTest):
         short = [*names[:3], "other.log"]
         self.assertEqual((page["logs"], [row[1] for row in page["violating"]]),
                          (short, [f"{each}:1" for each in short]))
+
+    def test_enactments_whose_keys_read_the_same(self):
+        spec = self.write("spec.bspl", "P { roles A, B parameters out a key, out b key, out x\n"
+                                       "A -> B: ask[out a, out b]\n"
+                                       "B -> A: tell[in a, in b, out x] }")
+        log = "label,a,b,x\ntell,1,1,1\ntell,2,2,1\ntell,3,3,1\ntell,x/y,z,1\nzap,x,y/z,\n"
+        self.judge(spec, self.write("log", log), "--report", "page.html", status=1)
+        example, = self.data_of_page()["kinds"][1]["examples"]
+        self.assertEqual([event["place"] for event in example["events"]], ["log:6"])
+
+    def test_an_earlier_event_is_charted_as_the_refused_one_is(self):
+        for receivers in (1, 60):
+            event = {"label": "hi", "conversation": "c", "from": "me",
+                     "to": [f"receiver{i}" for i in range(receivers)]}
+            page = self.page("message hi(conversation: string); main = hi;", lines_of([event] * 2))
+            accepted, refused = page["kinds"][0]["examples"][0]["events"]
+            self.assertEqual((accepted["label"], accepted["to"]), (refused["label"], refused["to"]))
 
     def test_a_chosen_conversation(self):
         log = log_of("order pay", *["ship"] * 5, "order ship pay pay")
