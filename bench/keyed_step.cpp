@@ -43,7 +43,7 @@ std::vector<std::int64_t> random_ids(std::size_t count) {
 template <class Monitor, class Symbol, class Publish, class Puback>
 bool accepts_all(const std::vector<std::int64_t>& ids) {
   Monitor monitor;
-  const auto step = [&](const auto& message, std::size_t position) {
+  const auto step = [&](const auto& message, [[maybe_unused]] std::size_t position) {
     if constexpr (requires { monitor.next_due(); }) {
       return monitor.step(message, std::chrono::microseconds(position));
     } else {

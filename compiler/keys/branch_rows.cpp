@@ -204,6 +204,7 @@ std::vector<RowStep> BranchRows::steps_from(std::size_t state_count) const {
 
 std::vector<RowStep> BranchRows::first_steps(llvm::ArrayRef<CollectionId> stale) const {
   std::vector<VariableId> counters;
+  counters.reserve(counters_.size());
   for (const Counter& counter : counters_) counters.push_back(counter.variable);
   std::vector<RowStep> found;
   for (const auto [message, action] : steps_from(1)) {
@@ -389,6 +390,7 @@ ExprId BranchRows::ending(BinderId outer, std::uint32_t outer_columns) const {
   };
   if (!llvm::all_of(each_.states, is_counted_exactly)) {
     std::vector<ExprId> fails;
+    fails.reserve(outer_columns + 1);
     for (std::uint32_t column = 0; column < outer_columns; ++column)
       fails.push_back(
           expressions_.make(Op::equal, {element(each_.row, column), element(outer, column)}));

@@ -106,6 +106,7 @@ ExprId TimerRows::is_running(const TimerRow& row) {
     if (each.map == row.left) continue;
     const std::vector<ExprId> key = key_operands(pool_.collection(each.map), each.keys, row.keys);
     std::vector<std::int64_t> can_go_on;
+    can_go_on.reserve(each.states.size());
     for (const BranchState& state : each.states)
       can_go_on.push_back(state.transitions.empty() ? 0 : 1);
     ExprId way = pool_.make(Op::contains, key);

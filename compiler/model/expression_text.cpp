@@ -158,9 +158,8 @@ class ExpressionWriter {
 
   /// "(t, l) in held"
   std::string visit(BinderId binder, ExprId collection) const {
-    std::vector<std::string> names;
-    for (std::uint32_t i = 0; i < expressions_.collection_of(collection).key_columns; ++i)
-      names.push_back(element_name(binder, i));
+    std::vector<std::string> names(expressions_.collection_of(collection).key_columns);
+    for (std::uint32_t i = 0; i < names.size(); ++i) names[i] = element_name(binder, i);
     const std::string joined = llvm::join(names, ", ");
     return concat(names.size() == 1 ? joined : concat("(", joined, ")"), " in ", text(collection));
   }

@@ -54,7 +54,7 @@ std::optional<NameId> Repairs::take_as_bound(State& state, const Observation& se
     classifier_.read_parts(seen, route, symbol, parts);
     program_.stamp(parts, event.time, event.position);
     gt::Reason reason{};
-    std::tie(reason, state) = dfa_.peek(std::move(state), symbol, parts);
+    std::tie(reason, state) = dfa_.peek(std::exchange(state, nullptr), symbol, parts);
     if (reason == gt::Reason::accepted) return dfa_.accepted_name(symbol);
   }
   return std::nullopt;

@@ -73,7 +73,8 @@ class ZstdDecompressor final : public Decompressor {
     if (!is_inside_archive && in.empty()) return 0;
     // A call that fails does not say what it has written. So each call gets no more than the rest
     // of one block, and the blocks before a damaged one still count.
-    ZSTD_inBuffer from{in.data(), std::min(in.size(), wanted_), 0};
+    const std::string_view piece = in.substr(0, wanted_);
+    ZSTD_inBuffer from{piece.data(), piece.size(), 0};
     ZSTD_outBuffer to{out.data(), out.size(), 0};
     const std::size_t result = ZSTD_decompressStream(stream_, &to, &from);
     if (ZSTD_isError(result) != 0) error = ZSTD_getErrorName(result);

@@ -134,7 +134,8 @@ void Input::assign(std::string_view text, Position position) {
 std::optional<std::size_t> Input::read_file(std::span<char> out, Timeout timeout) {
   for (std::chrono::milliseconds waited{}; !becomes_ready(file_, poll_period);) {
     on_poll_(*this);
-    if (timeout && (waited += poll_period) >= *timeout) return std::nullopt;
+    waited += poll_period;
+    if (timeout && waited >= *timeout) return std::nullopt;
   }
   on_poll_(*this);  // the wait took time
   llvm::Expected<std::size_t> count = fs::readNativeFile(file_, {out.data(), out.size()});

@@ -31,7 +31,7 @@ std::optional<llvm::StringRef> take_word(llvm::StringRef& rest, bool is_key) {
     for (end = 1; end < rest.size() && rest[end] != '"';) end += rest[end] == '\\' ? 2U : 1U;
     if (end++ >= rest.size()) return std::nullopt;
   } else {
-    while (end < rest.size() && !is_logfmt_blank(rest[end]) && !(is_key && rest[end] == '=')) ++end;
+    while (end < rest.size() && !is_logfmt_blank(rest[end]) && (!is_key || rest[end] != '=')) ++end;
   }
   const llvm::StringRef word = rest.take_front(end);
   rest = rest.drop_front(end);

@@ -141,17 +141,24 @@ LogFormat json_format(llvm::StringRef text) {
                                                                          : LogFormat::json_lines;
 }
 
-/// Guesses the format from the text that has arrived. It never waits for more, since the writer of
-/// a pipe may be waiting for an answer.
-LogFormat guess_format(llvm::StringRef text, const Log& log) {
-  const Mapping& mapping = log.mapping();
-  const std::string extension = extension_of_log(log.input().name());
+/// The format of a text that starts as XML or JSON does, or whose name leaves no doubt.
+LogFormat evident_format(llvm::StringRef text, const std::string& extension) {
   if (opens_xes(text, extension)) return LogFormat::xes;
   // The first line of an export may have been cut.
   if (opens_otlp(text) || opens_otlp(text.split('\n').second)) return LogFormat::otlp;
   if (const LogFormat json = json_format(text); json != LogFormat::unknown) return json;
   if (extension == ".json" && text.ltrim().startswith("[")) return LogFormat::json_array;
   if (extension == ".jsonl" || extension == ".ndjson") return LogFormat::json_lines;
+  return LogFormat::unknown;
+}
+
+/// Guesses the format from the text that has arrived. It never waits for more, since the writer of
+/// a pipe may be waiting for an answer.
+LogFormat guess_format(llvm::StringRef text, const Log& log) {
+  const Mapping& mapping = log.mapping();
+  const std::string extension = extension_of_log(log.input().name());
+  if (const LogFormat format = evident_format(text, extension); format != LogFormat::unknown)
+    return format;
 
   // A text log may have anything on its later lines, so if a regex finds the label, only the first
   // line counts.

@@ -54,7 +54,8 @@ std::optional<WrittenTime> parse_rfc_3339(std::string_view text) {
                           std::chrono::seconds(two_digits(17, 59))};
   std::size_t at = end_of_seconds;
   if (at + 1 < text.size() && text[at] == '.' && llvm::isDigit(text[at + 1])) {
-    for (int unit = 100'000; ++at < text.size() && llvm::isDigit(text[at]); unit /= 10)
+    ++at;
+    for (int unit = 100'000; at < text.size() && llvm::isDigit(text[at]); unit /= 10, ++at)
       written.time_of_day += Duration(unit * (text[at] - '0'));
   }
   const std::string_view zone = text.substr(at);

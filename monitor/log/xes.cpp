@@ -105,11 +105,16 @@ class XesReader {
       const XML_Status status =
           XML_Parse(parser_.get(), text.data(), static_cast<int>(text.size()), is_last ? 1 : 0);
       if (failure_) std::rethrow_exception(failure_);
-      if (status == XML_STATUS_ERROR) return report_error();
+      if (status == XML_STATUS_ERROR) {
+        report_error();
+        return;
+      }
       if (!event_depth_) consume_up_to(last_tag_);
       if (is_last) return;
-      if (input_.window().size() > max_record_bytes)
-        return log_.reject(oversized_message() + ", so the rest of the XML is not read");
+      if (input_.window().size() > max_record_bytes) {
+        log_.reject(oversized_message() + ", so the rest of the XML is not read");
+        return;
+      }
     }
   }
 
@@ -183,9 +188,14 @@ class XesReader {
   void open(llvm::StringRef tag, const XML_Char** attributes) {
     const std::string_view type = tag.substr(tag.find(':') + 1);  // without its namespace
     last_tag_ = offset();
-    if (!has_room_for_names(tag, attributes)) return stop("it has too many names that XES lacks");
-    if (++depth_ > max_record_depth)
-      return stop(concat("it nests more than ", with_commas(max_record_depth), " deep"));
+    if (!has_room_for_names(tag, attributes)) {
+      stop("it has too many names that XES lacks");
+      return;
+    }
+    if (++depth_ > max_record_depth) {
+      stop(concat("it nests more than ", with_commas(max_record_depth), " deep"));
+      return;
+    }
     if (depth_ == 1) {
       if (type != "log") stop(concat("XES starts with `log`, not with ", ticked(type)));
     } else if (type == "event" && depth_ == (is_in_trace_ ? 3 : 2)) {
@@ -224,8 +234,10 @@ class XesReader {
     const Sources& sources = event_depth_ ? event_sources_ : trace_sources_;
     const auto found = sources.find(key);
     if (found == sources.end()) return;
-    if (!event_depth_ && has_event_)
-      return stop(concat("the trace has ", ticked(key), " only after an event that needs it"));
+    if (!event_depth_ && has_event_) {
+      stop(concat("the trace has ", ticked(key), " only after an event that needs it"));
+      return;
+    }
     for (const Source* source : found->second) {
       const auto earlier = std::ranges::find(values, source, &XesValue::source);
       XesValue value = xes_value(*source, type, xml_attribute(attributes, "value"));
@@ -249,7 +261,10 @@ class XesReader {
     for (XesValue& list : llvm::drop_begin(values, first_of_attribute_)) {
       if (list.kind != Cell::Kind::list) continue;
       XesValue item = xes_value(*list.source, type, xml_attribute(attributes, "value"));
-      if (list.text.size() > max_record_bytes) return stop(oversized_message());
+      if (list.text.size() > max_record_bytes) {
+        stop(oversized_message());
+        return;
+      }
       if (item.kind < Cell::Kind::list) {
         append_item(list.text, {item.kind, item.text}, *list.source);
       } else {
@@ -287,7 +302,10 @@ class XesReader {
 
   void deliver_empty_trace() {
     consume_up_to(offset());
-    if (conversation_ == nullptr) return log_.skip();
+    if (conversation_ == nullptr) {
+      log_.skip();
+      return;
+    }
     name_trace();
     const XesValue& name = *std::ranges::find(trace_values_, conversation_, &XesValue::source);
     log_.skip(conversation_->slot, name.kind == Cell::Kind::string ? name.text : "");

@@ -61,11 +61,7 @@ class JsonPrinter final : public Printer {
       if (totals_.strays > 0) json.attribute("strays", totals_.strays);
       if (!loop_.options().dedupe.empty()) json.attribute("duplicates", totals_.duplicates);
       if (was_interrupted) json.attribute("interrupted", true);
-      if (loop_.kinds().size() == 0) return;
-      json.attributeArray("kinds", [&] {
-        for (const std::size_t number : loop_.kinds().commonest_first())
-          json.object([&] { write_kind(json, loop_.kinds()[number]); });
-      });
+      if (loop_.kinds().size() > 0) write_kinds(json);
     });
   }
 
@@ -73,6 +69,13 @@ class JsonPrinter final : public Printer {
   using Kind = Finding::Kind;
   using OStream = llvm::json::OStream;
   using StringRef = llvm::StringRef;
+
+  void write_kinds(OStream& json) const {
+    json.attributeArray("kinds", [&] {
+      for (const std::size_t number : loop_.kinds().commonest_first())
+        json.object([&] { write_kind(json, loop_.kinds()[number]); });
+    });
+  }
 
   void print_as(Kind kind, const Finding& finding) {
     const std::string id = options_.identity ? id_of(kind, finding) : "";

@@ -33,6 +33,7 @@ void remove_field(Example& event, const std::string& name) {
 ResolvedEvent observe_example(const Protocol& protocol, const Alphabet& alphabet,
                               const Example& example, std::optional<SymbolId> symbol) {
   std::vector<gt::Field> fields;
+  fields.reserve(example.fields.size() + example.arrays.size());
   std::forward_list<Values> arrays;
   for (const auto& [name, value] : example.fields) fields.push_back({name, to_value(value)});
   for (const auto& [name, items] : example.arrays) {

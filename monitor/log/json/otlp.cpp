@@ -73,7 +73,8 @@ void write_any_value(llvm::json::OStream& json, const Member& any) {
     json.array([&] {
       simdjson::dom::array items;
       if (array["values"].get(items) != simdjson::SUCCESS) return;
-      for (simdjson::dom::element item : items) write_any_value(json, std::move(item));
+      for (const simdjson::dom::element item : items)
+        write_any_value(json, simdjson::dom::element(item));
     });
   } else if (const Member pairs = member_of(any, "kvlistValue"); pairs.is_object()) {
     write_attributes(json, pairs["values"]);
