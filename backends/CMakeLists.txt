@@ -9,6 +9,7 @@ add_library(gtc_backends STATIC
   json.cpp
   promela.cpp
   cpp/array_writer.cpp
+  cpp/classifier.cpp
   cpp/dynamic_timers.cpp
   cpp/header.cpp
   cpp/lazy_tables.cpp

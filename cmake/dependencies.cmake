@@ -6,6 +6,7 @@ find_package(Iconv REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(SQLite3 3.38 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(tomlplusplus 3 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -20,12 +21,6 @@ option(GTC_NATS "Build `gtc monitor --nats`, which needs nats.c" ${NATS_FOUND})
 if(GTC_NATS AND NOT NATS_FOUND)
   message(FATAL_ERROR "GTC_NATS needs nats.c 3.4 or later, which Debian calls libnats-dev")
 endif()
-
-find_path(GTC_CSV_INCLUDE_DIR csv.h REQUIRED)
-find_library(GTC_CSV_LIBRARY csv REQUIRED)
-add_library(gtc_csv INTERFACE)
-target_include_directories(gtc_csv SYSTEM INTERFACE "${GTC_CSV_INCLUDE_DIR}")
-target_link_libraries(gtc_csv INTERFACE "${GTC_CSV_LIBRARY}")
 
 # Debian keeps each LLVM under a prefix of its own. The static LLVMSupport costs no start-up time,
 # where the shared libLLVM would add 19 ms.

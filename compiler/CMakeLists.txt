@@ -10,14 +10,16 @@ add_library(gtc_compiler STATIC
   support/source.cpp
   support/text.cpp
   support/word_table.cpp
+  support/workers.cpp
+  model/actions/action_text.cpp
   model/actions/collection_plan.cpp
   model/actions/compiled_actions.cpp
   model/actions/evaluate_collections.cpp
   model/actions/relaxed.cpp
-  model/action_text.cpp
   model/actions/run_compiled.cpp
   model/alphabet.cpp
   model/bspl.cpp
+  model/classifier_tables.cpp
   model/evaluate.cpp
   model/example_domains.cpp
   model/examples.cpp
@@ -74,6 +76,7 @@ add_library(gtc_compiler STATIC
   frontend/scribble/parse.cpp
   frontend/scribble/read.cpp
   automata/automaton.cpp
+  automata/batch.cpp
   automata/difference.cpp
   automata/explore.cpp
   automata/hopcroft.cpp
@@ -108,7 +111,9 @@ add_library(gtc_compiler STATIC
   nets/net_system.cpp
   nets/visible_net_system.cpp
   solver/decode.cpp
+  solver/linear.cpp
   solver/paths.cpp
+  solver/ranges.cpp
   solver/rewrite.cpp
   solver/session.cpp
   solver/solver.cpp
@@ -120,6 +125,7 @@ add_library(gtc_compiler STATIC
   data/evidence.cpp
   data/keyed_branches.cpp
   data/overlaps.cpp
+  data/propagation.cpp
   data/reachability.cpp
   data/unmet_condition.cpp
   checks/assertions.cpp
@@ -201,8 +207,8 @@ add_library(gtc_compiler STATIC
 gtc_compile_by_folder(gtc_compiler)
 # Turns the runtime's invariants into ordinary assertions, which NDEBUG removes like any others.
 target_compile_definitions(gtc_compiler PUBLIC GT_CHECK_INVARIANTS)
-target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm PRIVATE gtc_grammar PkgConfig::Z3
-  SQLite::SQLite3 pugixml::pugixml)
+target_link_libraries(gtc_compiler PUBLIC gtc_options gtc_llvm Threads::Threads
+  PRIVATE gtc_grammar PkgConfig::Z3 SQLite::SQLite3 pugixml::pugixml)
 
 gtc_embed_folder(gtc_compiler library "${PROJECT_SOURCE_DIR}/library"
   fipa/contract_net.gt

@@ -67,6 +67,7 @@ add_library(gtc_monitor STATIC
   conversations/near_miss.cpp
   conversations/repairs.cpp
   conversations/saved.cpp
+  conversations/shards.cpp
   conversations/slices.cpp
   conversations/slices_groups.cpp
   conversations/slices_saved.cpp
@@ -110,7 +111,7 @@ add_library(gtc_monitor STATIC
 )
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor
-  PUBLIC gtc_compiler PRIVATE simdjson::simdjson PkgConfig::RE2 gtc_csv date::date
+  PUBLIC gtc_compiler PRIVATE simdjson::simdjson PkgConfig::RE2 date::date
   EXPAT::EXPAT Iconv::Iconv ZLIB::ZLIB PkgConfig::ZSTD)
 
 # Each of these two libraries defines service::stream_feed, and a program links one of them.

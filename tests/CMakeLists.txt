@@ -13,7 +13,8 @@ set(joined_tests compiler/coherence_test.cpp compiler/reduced_checks_test.cpp
   compiler/algorithms_test.cpp compiler/lazy_test.cpp backends/child_process_test.cpp
   compiler/compile_test.cpp compiler/load_test.cpp compiler/keys_test.cpp
   monitor/judge_test.cpp monitor/log_test.cpp
-  monitor/order_test.cpp monitor/service_test.cpp monitor/slices_test.cpp compiler/rows_test.cpp)
+  monitor/order_test.cpp monitor/service_test.cpp monitor/slices_test.cpp compiler/rows_test.cpp
+  compiler/solver_test.cpp)
 add_executable(unit_tests ${joined_tests} backends/api_test.cpp)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${GTC_UNITY} UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${joined_tests} PROPERTIES UNITY_GROUP joined)
@@ -92,6 +93,7 @@ endforeach()
 
 if(NOT GTC_SANITIZE)
   add_subdirectory(docs)
+  add_subdirectory(threads)
 endif()
 add_subdirectory(fuzz)
 add_subdirectory(package)

@@ -14,6 +14,11 @@ namespace gtc::cpp {
 /// Fills in the enumerators of `Symbol`, and the functions that pick a member of a family.
 void fill_symbols(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& names);
 
+// classifier.cpp
+
+/// Defines the `names` of the symbols, and the `classifier` that finds an event's symbol.
+void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet);
+
 // data/message_structs.cpp
 
 /// Fills in the struct of each message with fields, and the functions of Monitor that take one.

@@ -66,15 +66,16 @@ Arrays with_actions(ArrayWriter&& hashed, const Alphabet& alphabet, const LazySy
 }  // namespace
 
 std::string lane_state(const LazySystem& system, const Lanes& lanes) {
-  return concat(
-      "namespace detail {\nstruct State {\n"
-      "  std::vector<gt::v2::detail::Alternative> alternatives;\n"
-      "  std::array<std::uint16_t, ",
-      lanes.bases.size(),
-      "> lanes;\n"
-      "  std::array<std::uint64_t, ",
-      std::max<std::size_t>(system.initial_store.size(), 1),
-      "> store;\n};\n}  // namespace detail\n\n");
+  return concat("namespace detail {\nstruct State {\n  static constexpr bool has_closed_lanes = ",
+                lanes.are_closed ? "true" : "false",
+                ";\n"
+                "  std::vector<gt::v2::detail::Alternative> alternatives;\n"
+                "  std::array<std::uint16_t, ",
+                lanes.bases.size(),
+                "> lanes;\n"
+                "  std::array<std::uint64_t, ",
+                std::max<std::size_t>(system.initial_store.size(), 1),
+                "> store;\n};\n}  // namespace detail\n\n");
 }
 
 Arrays lazy_data(const Alphabet& alphabet, const LazySystem& system,

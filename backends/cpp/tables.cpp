@@ -4,7 +4,6 @@
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <vector>
 
@@ -51,37 +50,6 @@ void write_sparse(llvm::raw_ostream& out, const Rows& rows, const Automaton& aut
   out << "inline constexpr gt::v2::detail::SparseTable<" << element_type(targets.size()) << ", "
       << element_type(symbol_count) << ", " << element_type(states) << "> table{\n    " << states
       << ", " << symbol_count << ", firsts, symbols_taken, targets};\n";
-}
-
-void write_case(llvm::raw_ostream& out, const gt::detail::Case& each) {
-  using Type = gt::Value::Type;
-  constexpr std::array matches{"equal", "prefix", "type", "items"};
-  constexpr std::array types{"absent", "boolean", "integer", "floating", "string"};
-  out << "    {" << each.next << ", " << each.digest
-      << ", Match::" << matches.at(static_cast<std::size_t>(each.match))
-      << ", Type::" << types.at(static_cast<std::size_t>(each.type));
-  if (each.match < gt::detail::Match::type && each.type != Type::absent) {
-    out << ", " << (each.type == Type::string ? sized_literal(each.string.view()) : "{}");
-    if (each.type != Type::string) out << ", " << integer_literal(each.integer);
-    if (each.type == Type::floating) out << ", " << floating_literal(each.floating);
-  }
-  out << "},\n";
-}
-
-void write_test(llvm::raw_ostream& out, const gt::detail::Test& test) {
-  constexpr std::array parts{"label", "sender", "receiver", "performative", "field"};
-  out << "    {Part::" << parts.at(static_cast<std::size_t>(test.part)) << ", "
-      << (test.field.size > 0 ? sized_literal(test.field.view()) : "{}") << ", " << test.first
-      << ", " << test.inexact << ", " << test.end << ", " << test.otherwise << "},\n";
-}
-
-/// C++ has no empty arrays, so one without items gets a blank one, which is never read.
-template <class Items, class Write>
-void write_records(llvm::raw_ostream& out, std::string_view type, std::string_view name,
-                   const Items& items, Write write) {
-  out << "inline constexpr gt::v2::detail::" << type << ' ' << name << "[] = {\n";
-  for (const auto& item : items) write(out, item);
-  out << (items.empty() ? "    {},\n};\n" : "};\n");
 }
 
 }  // namespace
@@ -137,19 +105,6 @@ void write_strides(llvm::raw_ostream& out, const Strides& strides, std::size_t s
   out << "inline constexpr gt::v2::detail::Strides<" << element_type(states) << ", " << symbols
       << ", " << strides.gram << "> strides{\n    " << states << ", " << strides.effect_count
       << ", effects, rows, stride_targets};\n";
-}
-
-void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet) {
-  write_records(out, "Text", "names", alphabet.symbols,
-                [](llvm::raw_ostream& stream, const Symbol& symbol) {
-                  stream << "    " << sized_literal(symbol.name) << ",\n";
-                });
-  out << "\nusing Match = gt::v2::detail::Match;\nusing Part = gt::v2::detail::Part;\n"
-         "using Type = gt::v2::Value::Type;\n";
-  write_records(out, "Case", "cases", alphabet.cases, write_case);
-  write_records(out, "Test", "tests", alphabet.tests, write_test);
-  out << "inline constexpr gt::v2::detail::Classifier classifier{tests, cases, "
-      << alphabet.symbols.size() << ", " << alphabet.root << "};\n";
 }
 
 std::uint64_t fingerprint(const Dfa& dfa) {

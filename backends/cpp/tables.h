@@ -36,9 +36,6 @@ void write_transitions(llvm::raw_ostream& out, const Dfa& dfa);
 void write_strides(llvm::raw_ostream& out, const Strides& strides, std::size_t states,
                    std::size_t symbols);
 
-/// Defines the `names` of the symbols, and the `classifier` that finds an event's symbol.
-void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet);
-
 /// What ties a saved state to its protocol: a hash of the symbols' names and the minimal automaton.
 /// Saved states hold it, so it must come out the same in every release.
 std::uint64_t fingerprint(const Dfa& dfa);

@@ -8,13 +8,11 @@
 #include <span>
 #include <vector>
 
+#include "compiler/automata/edges.h"
 #include "compiler/model/alphabet.h"
 #include "compiler/support/word_table.h"
 
 namespace gtc {
-
-enum class StateId : std::uint32_t {};
-enum class LabelId : std::uint32_t {};
 
 /// The *finality* of a state: the condition under which the protocol may end there. A system with
 /// data gives its other conditions the numbers after these two.
@@ -32,13 +30,6 @@ struct Label {
 using Labels = IdVector<LabelId, Label>;
 using Trace = std::vector<LabelId>;
 
-struct Edge {
-  LabelId label;
-  StateId target;
-
-  auto operator<=>(const Edge&) const = default;
-};
-
 /// State 0 is the start, and states are numbered breadth first, so a lower state is never further
 /// from the start. A state's edges are sorted and distinct.
 class Automaton {
@@ -49,20 +40,20 @@ class Automaton {
   std::size_t edge_count() const { return first_edge_.back(); }
   IdRange<StateId> states() const { return IdRange<StateId>(state_count()); }
 
-  std::span<const Edge> edges(StateId state) const {
-    return {edges_.data() + first_edge_[index(state)],
-            edges_.data() + first_edge_[index(state) + 1]};
+  /// The result is valid until the automaton changes.
+  Edges edges(StateId state) const {
+    return {edge_at(first_edge_[index(state)]), edge_at(first_edge_[index(state) + 1])};
   }
 
   /// Those of a state's edges that have `label`.
-  std::span<const Edge> edges(StateId state, LabelId label) const;
+  Edges edges(StateId state, LabelId label) const;
 
   /// Where `label` leads, in a deterministic automaton.
   std::optional<StateId> after(StateId state, LabelId label) const;
 
-  /// A number below `edge_count()` that identifies `edge`, which must be an element of `edges()`.
-  std::size_t number_of(const Edge& edge) const {
-    return static_cast<std::size_t>(&edge - edges_.data());
+  /// A number below `edge_count()` that identifies an edge of a deterministic automaton.
+  std::size_t number_of(StateId source, LabelId label) const {
+    return static_cast<std::size_t>(edges(source, label).begin() - edge_at(0));
   }
 
   /// When the protocol may end in `state`.
@@ -71,17 +62,13 @@ class Automaton {
 
   /// Adds the next state. Its edges may lead to states that are yet to be added.
   void add_state(GuardId finality, std::span<const Edge> edges) {
-    std::ranges::copy(edges, add_edges(edges.size()).begin());
+    add_edges(edges);
     close_state(finality, edges.size());
   }
 
-  /// `add_state` in two parts, for many states at once. `add_edges` makes room for the edges of
-  /// them all, which the caller fills in. Each `close_state` then adds a state with the next
-  /// `count`.
-  std::span<Edge> add_edges(std::size_t count) {
-    edges_.resize_for_overwrite(first_edge_.back() + count);
-    return {edges_.data() + first_edge_.back(), count};
-  }
+  /// `add_state` in two parts, for many states at once. `add_edges` takes the edges of them all.
+  /// Each `close_state` then adds a state with the next `count`.
+  void add_edges(std::span<const Edge> edges);
   void close_state(GuardId finality, std::size_t count) {
     finality_.push_back(finality);
     first_edge_.push_back(first_edge_.back() + static_cast<std::uint32_t>(count));
@@ -93,9 +80,19 @@ class Automaton {
   void merge_states(const IdVector<StateId, StateId>& class_of);
 
  private:
+  EdgeIterator edge_at(std::size_t number) const {
+    return {words_.data() + (number * format_.words()), format_};
+  }
+  void resize_edges(std::size_t count);
+  void convert_to(EdgeFormat format);
+
   LargeVector<GuardId> finality_;
   LargeVector<std::uint32_t> first_edge_{0};
-  LargeVector<Edge> edges_;
+  LargeVector<std::uint32_t> words_;
+  EdgeFormat format_;
+  /// All the bits that are set in some label, and in some target.
+  std::uint32_t label_bits_ = 0;
+  std::uint32_t target_bits_ = 0;
 };
 
 /// A shortest trace from the start to `state`. Takes time linear in the states before it.

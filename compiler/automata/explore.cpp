@@ -2,24 +2,25 @@
 
 #include <algorithm>
 #include <cassert>
-#include <functional>
+#include <deque>
 #include <limits>
 #include <utility>
 
+#include "compiler/automata/batch.h"
 #include "compiler/support/text.h"
+#include "compiler/support/workers.h"
 
 namespace gtc {
 namespace {
 
-// Note [Batches]
-//
-// Looking a successor up is a cache miss, and the misses of one state are too few to overlap. So
-// the explorer prefetches each successor's slot and goes on expanding. Only when it has a batch
-// does it look them up. It does so in the order of expansion, so batches do not affect numbering.
-constexpr std::size_t batch_size = 256;
-
 constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t successors_per_report = 1U << 18U;
+
+/// The batches of a system that has an `expander` take long enough to be worth handing to another
+/// thread. They are the same with one thread, so that a limit is passed at the same point.
+constexpr std::size_t states_per_batch = 512;
+constexpr std::size_t words_per_batch = 64 * states_per_batch;
+constexpr std::size_t batches_per_job = 3;
 
 class Explorer {
  public:
@@ -27,26 +28,23 @@ class Explorer {
       : system_(system),
         budget_(budget),
         stops_at_final_(stops_at_final),
-        result_{{}, WordTable(system.width()), {}} {}
+        can_share_(!stops_at_final && system.expander() != nullptr),
+        result_{{}, WordTable(system.width()), {}},
+        own_batch_(
+            result_, [&](Words state, Successors& out) { return system.expand(state, out); },
+            can_share_ ? words_per_batch : 1),
+        workers_(budget.jobs) {}
 
   Exploration run(std::size_t depth) && {
-    return system_.width() == 1 ? run_with<1>(depth) : run_with<std::dynamic_extent>(depth);
-  }
-
- private:
-  /// `extent` is the width of the states, if that is to be known at compile time.
-  template <std::size_t extent>
-  Exploration run_with(std::size_t depth) {
     if (depth == unlimited && system_.least_states() > static_cast<double>(budget_.max_states))
       give_up_on_states();
     result_.states.intern(system_.initial());
     for (std::size_t level = 0; level <= depth && done() < result_.states.size(); ++level) {
-      for (const std::size_t level_end = result_.states.size(); done() < level_end;) {
-        expand_batch<extent>(level_end);
-        record_batch(look_up_batch<extent>());
-        if (stops_at_final_ && std::ranges::any_of(batch_, &Expanded::is_final))
-          return std::move(result_);
-        check_budget();
+      const std::size_t end = result_.states.size();
+      if (can_share_ && budget_.jobs > 1 && end - done() > 2 * states_per_batch) share_level(end);
+      while (done() < end) {
+        own_batch_.assign(done(), can_share_ ? std::min(end, done() + states_per_batch) : end);
+        if (!complete(own_batch_)) return std::move(result_);
       }
     }
     assert((depth != unlimited || done() == result_.states.size()) &&
@@ -55,77 +53,55 @@ class Explorer {
     return std::move(result_);
   }
 
-  struct Expanded {
-    GuardId finality;
-    std::size_t successor_count;
-    /// Whether the successors came sorted by label, with no label twice.
-    bool is_plain;
+ private:
+  struct SharedBatch {
+    explicit SharedBatch(Explorer& owner)
+        : batch(owner.result_, owner.system_.expander(), words_per_batch),
+          task(owner.workers_, [this] { batch.expand_ahead(); }) {}
 
-    bool is_final() const { return finality != GuardId::never; }
+    Batch batch;
+    Task task;
   };
 
   /// The number of states that have been expanded, which is also the next one to expand.
   std::size_t done() const { return result_.graph.state_count(); }
 
-  template <std::size_t extent>
-  void expand_batch(std::size_t end) {
-    batch_.clear();
-    successors_.clear();
-    for (std::size_t state = done(); state < end && successors_.entries().size() < batch_size;
-         ++state) {
-      const std::size_t first = successors_.entries().size();
-      const GuardId finality = system_.expand(result_.states[state], successors_);
-      const std::span<Successors::Entry> own = successors_.entries().subspan(first);
-      bool is_plain = true;
-      for (std::uint32_t least = 0; Successors::Entry & entry : own) {
-        is_plain &= index(entry.label) >= std::exchange(least, index(entry.label) + 1);
-        entry.hash = WordTable::hash(successors_.target<extent>(entry));
-        result_.states.prefetch(entry.hash);
-        assert((system_.width() == WordTable::any_width || entry.word_count == system_.width()) &&
-               "a successor has the width that its system declares");
-      }
-      if (!is_plain) {
-        std::ranges::sort(
-            own, {}, [](const auto& entry) { return std::pair(entry.label, entry.first_word); });
-      }
-      batch_.push_back({finality, own.size(), is_plain});
+  /// Expands what is left of a batch, on this thread. Returns false if a search has found its
+  /// state.
+  bool complete(Batch& batch) {
+    while (batch.has_more()) {
+      batch.expand();
+      add(batch);
+      if (stops_at_final_ && batch.has_final_state()) return false;
+      check_budget();
     }
-    successors_seen_ += successors_.entries().size();
+    return true;
   }
 
-  template <std::size_t extent>
-  std::span<Edge> look_up_batch() {
-    const std::span<Edge> edges = result_.graph.add_edges(successors_.entries().size());
-    std::ranges::transform(
-        successors_.entries(), edges.begin(), [&](const Successors::Entry& entry) {
-          return Edge{entry.label, id_at<StateId>(result_.states.intern(
-                                       successors_.target<extent>(entry), entry.hash))};
-        });
-    return edges;
+  void add(Batch& batch) {
+    successors_seen_ += batch.successor_count();
+    batch.add_to_graph();
   }
 
-  /// Adds the batch's states to the graph, given their edges. Duplicate edges are dropped in place.
-  void record_batch(std::span<Edge> rest) {
-    Edge* kept = rest.data();
-    for (const auto [finality, count, is_plain] : batch_) {
-      std::span<Edge> own = rest.first(count);
-      rest = rest.subspan(count);
-      if (!is_plain && repeats_label(own)) {
-        std::ranges::sort(own);
-        own = {own.begin(), std::ranges::unique(own).begin()};
-        if (repeats_label(own)) result_.candidate_conflicts.push_back(id_at<StateId>(done()));
+  /// Expands the states up to `end` on all threads, in a ring of batches.
+  void share_level(std::size_t end) {
+    while (ring_.size() < batches_per_job * budget_.jobs) ring_.emplace_back(*this);
+    for (std::size_t next = done(), started = 0, added = 0; done() < end; ++added) {
+      for (; next < end && started < added + ring_.size(); next += states_per_batch) {
+        SharedBatch& free = ring_[started++ % ring_.size()];
+        free.batch.assign(next, std::min(end, next + states_per_batch));
+        free.task.start();
       }
-      assert(std::adjacent_find(own.data(), own.data() + own.size(), std::greater_equal()) ==
-                 own.data() + own.size() &&
-             "a state's edges are sorted and distinct");
-      if (kept != own.data()) std::ranges::copy(own, kept);
-      kept += own.size();
-      result_.graph.close_state(finality, own.size());
+      auto& [batch, task] = ring_[added % ring_.size()];
+      task.finish();
+      // The table may grow only while no other thread reads it.
+      if (batch.has_more() || !result_.states.has_room(batch.unnumbered_count())) {
+        for (SharedBatch& each : ring_) each.task.finish();
+      }
+      add(batch);
+      check_budget();
+      complete(batch);
     }
-  }
-
-  static bool repeats_label(std::span<const Edge> edges) {
-    return std::ranges::adjacent_find(edges, {}, &Edge::label) != edges.end();
   }
 
   void check_budget() {
@@ -163,9 +139,11 @@ class Explorer {
   TransitionSystem& system_;
   const Budget& budget_;
   bool stops_at_final_;
+  bool can_share_;
   Exploration result_;
-  Successors successors_;
-  std::vector<Expanded> batch_;
+  Batch own_batch_;
+  Workers workers_;
+  std::deque<SharedBatch> ring_;
   std::size_t successors_seen_ = 0;
   std::size_t next_report_ = 0;
 };

@@ -16,9 +16,9 @@ struct Partition {
 /// Groups the states of a deterministic automaton that have the same allowed traces and the same
 /// complete ones. A missing edge differs from every edge, so a state that reaches no final state
 /// is not dropped. O(m log n) for m edges and n states.
-Partition equivalent_states(const Automaton& automaton);
+Partition equivalent_states(const Automaton& automaton, std::size_t jobs = 1);
 
-/// Merges the equivalent states of a deterministic automaton.
-Automaton minimize(Automaton automaton);
+/// Merges the equivalent states of a deterministic automaton, on up to `jobs` threads.
+Automaton minimize(Automaton automaton, std::size_t jobs = 1);
 
 }  // namespace gtc

@@ -49,6 +49,7 @@ class Successors {
     return std::span<const Word, extent>(&words_[entry.first_word], entry.word_count);
   }
 
+  std::size_t word_count() const { return word_count_; }
   void clear() { entry_count_ = word_count_ = 0; }
 
  private:
@@ -66,6 +67,8 @@ class Successors {
   std::uint32_t capacity_ = 0;
 };
 
+using Expander = std::function<GuardId(Words, Successors&)>;
+
 /// A state is an array of words, and equal states are equal arrays.
 class TransitionSystem {
  public:
@@ -81,6 +84,10 @@ class TransitionSystem {
   /// Appends the successors of `state`, in any order, and returns its finality. Not const, so that
   /// a system may keep its scratch space.
   virtual GuardId expand(Words state, Successors& out) = 0;
+
+  /// A function that does what `expand` does, and that can run on another thread beside it. It is
+  /// null if the system has none, as when expanding numbers new labels. The width must be fixed.
+  virtual Expander expander() const { return nullptr; }
 
   /// A lower bound on the number of reachable states, which lets the explorer give up early.
   virtual double least_states() const { return 1; }
@@ -108,7 +115,7 @@ class FunctionSystem final : public TransitionSystem {
     double least_states = 1;
   };
 
-  FunctionSystem(Properties properties, std::function<GuardId(Words, Successors&)> step)
+  FunctionSystem(Properties properties, Expander step)
       : properties_(std::move(properties)), step_(std::move(step)) {}
 
   std::size_t width() const override { return properties_.width; }
@@ -120,7 +127,7 @@ class FunctionSystem final : public TransitionSystem {
 
  private:
   Properties properties_;
-  std::function<GuardId(Words, Successors&)> step_;
+  Expander step_;
 };
 
 }  // namespace gtc

@@ -55,6 +55,16 @@ std::vector<std::vector<Occurrence>> occurrences_in(const LazySystem& system) {
   return found;
 }
 
+/// Whether no fork is ever entered or left, but for one that is the whole protocol.
+bool has_fixed_branches(const LazySystem& system) {
+  if (system.entries.empty()) return true;
+  const gt::detail::LazyFork& fork = system.forks[system.entries.front()];
+  const std::uint32_t start = system.tables().start;
+  return system.entries.size() == 1 && system.points[start].is_fork && fork.after == 0 &&
+         fork.handler == 0 &&
+         llvm::none_of(system.moves, [&](const auto& move) { return move.target == start; });
+}
+
 }  // namespace
 
 std::optional<Lanes> plan_lanes(const LazySystem& system) {
@@ -92,6 +102,11 @@ std::optional<Lanes> plan_lanes(const LazySystem& system) {
     lanes.steps[symbol].row = static_cast<std::uint16_t>(row);
     lanes.steps[symbol].lane = static_cast<std::uint16_t>(lane);
   }
+  std::size_t moves = 0;
+  for (const std::uint32_t message : system.messages) moves += occurrences[message].size();
+  const auto is_move = [](std::uint32_t target) { return target != no_lane_move; };
+  lanes.are_closed = has_fixed_branches(system) &&
+                     moves == static_cast<std::size_t>(llvm::count_if(lanes.targets, is_move));
   return lanes;
 }
 

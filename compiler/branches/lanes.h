@@ -16,6 +16,7 @@ struct Lanes {
   std::vector<std::uint32_t> targets;
   std::vector<std::uint32_t> lane_of;
   std::vector<std::uint32_t> bases;
+  bool are_closed = false;
 };
 
 /// The protocol must be bounded, and none of its states may offer a symbol twice. Returns nothing

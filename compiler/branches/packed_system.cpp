@@ -147,8 +147,8 @@ template <class State>
   }
 }
 
-const FlatFork* PackedSystem::flat_fork(const Frame& frame) {
-  const auto [entry, is_new] = flat_forks_[frame.offset].try_emplace(frame.point);
+const FlatFork* PackedSystem::flat_fork(const Frame& frame, Scratch& scratch) const {
+  const auto [entry, is_new] = scratch.flat_forks[frame.offset].try_emplace(frame.point);
   if (is_new) entry->second = FlatFork::of(*frame.point, frame.offset, tables_, store_, alphabet_);
   return entry->second ? &*entry->second : nullptr;
 }
@@ -173,7 +173,7 @@ struct PackedSystem::Adder {
   std::optional<bool> take_flat_fork(std::span<Word, 1> word, const Frame& frame) const
     requires(State::extent == 1)
   {
-    const FlatFork* flat = system.flat_fork(frame);
+    const FlatFork* flat = system.flat_fork(frame, scratch);
     if (flat == nullptr) return std::nullopt;
     flat->for_each_step(word.front(), [&](SymbolId symbol, Word next) {
       const State target = out.add(label_of(symbol), State(&next, 1));
@@ -183,23 +183,35 @@ struct PackedSystem::Adder {
     return flat->can_end(word.front());
   }
 
-  PackedSystem& system;
+  const PackedSystem& system;
+  Scratch& scratch;
   State state;
   Successors& out;
 };
 
 GuardId PackedSystem::expand(Words state, Successors& out) {
   assert(state.size() == width() && "the state is one of this system");
-  if (has_data_) return add_labelled(front(state), out);
+  return has_data_ ? add_labelled(front(state), out) : add_unlabelled(state, scratch_, out);
+}
+
+Expander PackedSystem::expander() const {
+  if (has_data_) return nullptr;
+  return [this, own = Scratch(width())](Words state, Successors& out) mutable {
+    return add_unlabelled(state, own, out);
+  };
+}
+
+GuardId PackedSystem::add_unlabelled(Words state, Scratch& scratch, Successors& out) const {
   const auto add_successors = [&]<class State>(State copy) {
-    return walk<NoPath>(copy, Adder<State>{*this, copy, out}) ? GuardId::always : GuardId::never;
+    return walk<NoPath>(copy, Adder<State>{*this, scratch, copy, out}) ? GuardId::always
+                                                                       : GuardId::never;
   };
   if (state.size() == 1) {
     Word word = state.front();
     return add_successors(std::span<Word, 1>(&word, 1));
   }
-  std::ranges::copy(state, scratch_.begin());
-  return add_successors(std::span(scratch_));
+  std::ranges::copy(state, scratch.state.begin());
+  return add_successors(std::span(scratch.state));
 }
 
 std::string PackedSystem::remedy() const {

@@ -59,9 +59,10 @@ class PackedSystem final : public TransitionSystem {
       : PackedSystem(protocol, alphabet,
                      build_branch_tables(protocol, Sharing::alike_terms, budget)) {}
 
-  std::size_t width() const override { return scratch_.size(); }
+  std::size_t width() const override { return scratch_.state.size(); }
   std::vector<Word> initial() const override;
   GuardId expand(Words state, Successors& out) override;
+  Expander expander() const override;
   double least_states() const override;
   std::string remedy() const override;
 
@@ -118,6 +119,14 @@ class PackedSystem final : public TransitionSystem {
     std::uint32_t offset;
     const Point* point;
   };
+  /// What one thread needs to expand states without data.
+  struct Scratch {
+    explicit Scratch(std::size_t width) : state(width) {}
+
+    std::vector<Word> state;
+    /// The flat form of each fork met so far, by the offset of its branch and then by its point.
+    std::array<llvm::DenseMap<const Point*, std::optional<FlatFork>>, word_bits> flat_forks;
+  };
   template <class State>
   struct Adder;
   struct FrontCollector;
@@ -159,7 +168,8 @@ class PackedSystem final : public TransitionSystem {
   /// Adds an edge for each case of each unlocked offer, and returns the state's finality.
   GuardId add_labelled(const Front& next, Successors& out);
 
-  const FlatFork* flat_fork(const Frame& frame);
+  GuardId add_unlabelled(Words state, Scratch& scratch, Successors& out) const;
+  const FlatFork* flat_fork(const Frame& frame, Scratch& scratch) const;
   Word fingerprint(Words state, BranchId branch, std::uint32_t offset) const;
 
   const Protocol& protocol_;
@@ -173,9 +183,7 @@ class PackedSystem final : public TransitionSystem {
   llvm::DenseMap<std::pair<std::uint32_t, std::uint32_t>, LabelId> label_ids_;
   std::vector<ExprId> endings_{ExprId::no, ExprId::yes};
   llvm::DenseMap<std::uint32_t, GuardId> finalities_;
-  std::vector<Word> scratch_;
-  /// The flat form of each fork met so far, by the offset of its branch and then by its point.
-  std::array<llvm::DenseMap<const Point*, std::optional<FlatFork>>, word_bits> flat_forks_;
+  Scratch scratch_;
 };
 
 }  // namespace gtc

@@ -38,6 +38,9 @@ namespace {
 // run ends outside the values found so far, the assertion holds. If one does, a forward search from
 // its end decides whether it is really trapped. If it is not, the check goes on with twice as many
 // rounds.
+//
+// It starts from the states that are bound to reach the target: every path from them does. If no
+// run gets stuck, their values do not matter. So a long sequence needs no round at all.
 
 /// Returns an observer for each of these patterns of `never` assertions.
 std::map<TermId, Observer> pattern_observers(const PackedSystem& system,
@@ -112,6 +115,13 @@ class AssertionChecker {
   static ExprId anywhere(StateId /*state*/) { return ExprId::yes; }
   ExprId ending(StateId state) const { return system_.ending(graph_.finality(state)); }
 
+  /// Whether the graph has data, and is that of the protocol itself.
+  bool has_plain_data() const { return view_ == nullptr && system_.has_data(); }
+  /// All the assertions share what this finds out about the graph.
+  Reachability& reachability() {
+    return reachability_ ? *reachability_ : reachability_.emplace(conditions_, graph_, known_);
+  }
+
   bool holds(ExprId condition, const FoundRun& at) const {
     return Evaluator(protocol_.expressions, to_values(at.values)).holds(condition);
   }
@@ -120,7 +130,10 @@ class AssertionChecker {
     const auto counts = [&](StateId state) {
       return protocol_.expressions.literal(view_ == nullptr || view_->counts(state));
     };
-    if (can_reach(viewed(Observer::awaiting(first_)), counts)) return std::nullopt;
+    const auto can_take_it = [&](StateId state) { return can_take(state, &first_); };
+    if (has_plain_data() ? reachability().can_reach(can_take_it)
+                         : can_reach(viewed(Observer::awaiting(first_)), counts))
+      return std::nullopt;
     return Fault{{.code = Code::assertion,
                   .message = concat("no allowed trace contains ", a),
                   .help = "see whether `main` has it, and whether a lock, a condition or an "
@@ -141,10 +154,9 @@ class AssertionChecker {
   }
 
   std::optional<Fault> check_leads_to(const std::string& a, const std::string& b) {
-    std::optional<FoundRun> found = find_trap(
-        Observer::awaiting(first_, Occurrences(), second_),
-        [&](StateId state) { return can_take(state, &second_); }, anywhere,
-        [&](StateId state) { return ending(state); });
+    std::optional<FoundRun> found =
+        find_trap(Observer::awaiting(first_, Occurrences(), second_), &second_, anywhere,
+                  [&](StateId state) { return ending(state); });
     if (found && holds(ending(*found->fault.state), *found)) {
       return explain(std::move(found), concat("the protocol can end with no ", b, " since ", a),
                      "it can end after this",
@@ -154,18 +166,14 @@ class AssertionChecker {
   }
 
   std::optional<Fault> check_always_possible(const std::string& a) {
-    return explain_trap(
-        find_trap(
-            Observer::idle(), [&](StateId state) { return can_take(state, &first_); },
-            [&](StateId state) { return can_take(state, nullptr); }),
-        concat(a, " can no longer happen, though the protocol goes on"));
+    return explain_trap(find_trap(Observer::idle(), &first_,
+                                  [&](StateId state) { return can_take(state, nullptr); }),
+                        concat(a, " can no longer happen, though the protocol goes on"));
   }
 
   std::optional<Fault> check_terminates() {
-    return explain_trap(
-        find_trap(
-            Observer::idle(), [&](StateId state) { return ending(state); }, anywhere),
-        "the protocol can no longer end");
+    return explain_trap(find_trap(Observer::idle(), nullptr, anywhere),
+                        "the protocol can no longer end");
   }
 
   /// The condition under which `state` can take one of `events`, or any event if that is null.
@@ -234,6 +242,8 @@ class AssertionChecker {
       add_events(found->trace, result.fault.counterexample.emplace());
       return result;
     }
+    observed.prune_by(
+        [&](Label label) { return conditions_.solver.is_satisfiable(conditions_.of(label)); });
     const Exploration product = explore(observed, budget_);
     const std::optional<Run> run =
         Reachability(conditions_, product.graph, known_).find([&](StateId state) {
@@ -273,13 +283,59 @@ class AssertionChecker {
         .leading_to([&](StateId state) { return wanted(state) == ExprId::yes; });
   }
 
+  /// Whether no run comes to a state in which it can neither go on nor end, as far as is proved.
+  bool is_never_stuck() {
+    if (is_never_stuck_) return *is_never_stuck_;
+    Expressions& expressions = protocol_.expressions;
+    is_never_stuck_ = false;
+    conditions_.solver.try_within_half([&] {
+      is_never_stuck_ = !reachability().can_reach([&](StateId state) {
+        return expressions.negation(expressions.any({ending(state), can_take(state, nullptr)}));
+      });
+    });
+    conditions_.solver.renew();
+    return *is_never_stuck_;
+  }
+
+  /// The states from which a run must come to an event of `target`, or if that is null, to its end.
+  IdVector<StateId, bool> bound_to_reach(const Occurrences* target) {
+    IdVector<StateId, bool> is_bound(graph_.state_count());
+    if (!is_never_stuck()) return is_bound;
+    const auto may_miss = [&](Edge edge) {
+      const Label label = conditions_.label(edge.label);
+      const ExprId match = target != nullptr ? target->lookup(index(label.symbol)) : ExprId::no;
+      return match == ExprId::no || !conditions_.solver.entails(conditions_.of(label), match);
+    };
+    // For each state, its ways that are not yet known to lead there.
+    IdVector<StateId, std::ptrdiff_t> in_doubt;
+    std::vector<StateId> work;
+    for (const StateId state : graph_.states()) {
+      const bool may_end_short = target != nullptr && graph_.is_final(state);
+      in_doubt.add(llvm::count_if(graph_.edges(state), may_miss) + (may_end_short ? 1 : 0));
+      if (in_doubt[state] == 0) work.push_back(state);
+    }
+    for (const Predecessors sources(graph_, may_miss); !work.empty();) {
+      const StateId state = work.back();
+      work.pop_back();
+      is_bound[state] = true;
+      for (const StateId source : sources.of(state)) {
+        if (--in_doubt[source] == 0) work.push_back(source);
+      }
+    }
+    return is_bound;
+  }
+
   /// Returns a run after which the observer accepts, and either `fails` holds, or `matters` holds
-  /// and `wanted` is out of reach.
-  std::optional<FoundRun> find_trap(const Observer& observer, Goal wanted, Goal matters,
-                                    Goal fails = nullptr) {
+  /// and the `target` is out of reach. A null target stands for the end.
+  std::optional<FoundRun> find_trap(const Observer& observer, const Occurrences* target,
+                                    Goal matters, Goal fails = nullptr) {
     Expressions& expressions = protocol_.expressions;
     if (!predecessors_) predecessors_.emplace(graph_);
-    const IdVector<StateId, bool> is_sure = surely_leading_to(wanted);
+    const auto wanted = [&](StateId state) {
+      return target != nullptr ? can_take(state, target) : ending(state);
+    };
+    const IdVector<StateId, bool> is_sure =
+        has_plain_data() ? bound_to_reach(target) : surely_leading_to(wanted);
     BackwardReachability reaching(conditions_, graph_, *predecessors_, known_, [&](StateId state) {
       return is_sure[state] ? ExprId::yes : wanted(state);
     });
@@ -364,6 +420,8 @@ class AssertionChecker {
   ExprId known_;
   const Budget& budget_;
   std::optional<Predecessors> predecessors_;
+  std::optional<Reachability> reachability_;
+  std::optional<bool> is_never_stuck_;
   /// The events of the two sets of messages that the current assertion names.
   Occurrences first_;
   Occurrences second_;

@@ -31,7 +31,7 @@ Automaton pruned(const Automaton& graph) {
 template <class IsWanted>
 std::optional<Conflict> first_candidate(const Exploration& explored, IsWanted is_wanted) {
   for (const StateId state : explored.candidate_conflicts) {
-    const std::span<const Edge> edges = explored.graph.edges(state);
+    const Edges edges = explored.graph.edges(state);
     for (std::size_t i = 1; i < edges.size(); ++i) {
       assert(edges[i - 1].label <= edges[i].label && "the edges of one label are adjacent");
       if (edges[i - 1].label != edges[i].label) continue;

@@ -68,7 +68,9 @@ void ObservedSystem::add(Edge edge, ExprId condition, StateId observer_state, Su
   if (condition != ExprId::yes) {
     Expressions& expressions = system_.protocol().expressions;
     const auto [symbol, action] = system_.labels()[label];
-    label = system_.label_of({symbol, expressions.then(expressions.action(condition), action)});
+    const Label narrowed{symbol, expressions.then(expressions.action(condition), action)};
+    if (can_hold_ && !can_hold_(narrowed)) return;
+    label = system_.label_of(narrowed);
     original_labels_.emplace(label, edge.label);
   }
   const std::array target{(Word{index(observer_state)} << 32U) | index(edge.target)};

@@ -64,6 +64,9 @@ class ObservedSystem final : public TransitionSystem {
                  StateId start = Automaton::initial)
       : system_(system), graph_(graph), observer_(observer), goal_(goal), start_(start) {}
 
+  /// Leaves out the edges whose labels fail `can_hold` once the observer's condition is added.
+  void prune_by(std::function<bool(Label)> can_hold) { can_hold_ = std::move(can_hold); }
+
   std::size_t width() const override { return 1; }
   std::vector<Word> initial() const override { return {index(start_)}; }
   GuardId expand(Words state, Successors& out) override;
@@ -84,6 +87,7 @@ class ObservedSystem final : public TransitionSystem {
   const Observer& observer_;
   Goal goal_;
   StateId start_;
+  std::function<bool(Label)> can_hold_;
   std::map<LabelId, LabelId> original_labels_;
 };
 

@@ -69,7 +69,28 @@ class Determinizer {
     return Overlap{source, {first, second}, condition, true};
   }
 
+  /// Whether some event can take both an edge of `first` and one of `second`, all of one symbol.
+  bool can_overlap(llvm::ArrayRef<Edge> first, llvm::ArrayRef<Edge> second) {
+    return can_hold(conditions_.label(first.front().label).symbol,
+                    conditions_.expressions.all({any_condition(first), any_condition(second)}));
+  }
+
+  /// Whether no event can take two of the edges. Halving them asks one question for each edge, and
+  /// not one for each pair.
+  bool are_exclusive(llvm::ArrayRef<Edge> edges) {
+    if (edges.size() < 2) return true;
+    const llvm::ArrayRef<Edge> first = edges.take_front(edges.size() / 2);
+    const llvm::ArrayRef<Edge> second = edges.drop_front(first.size());
+    return are_exclusive(first) && are_exclusive(second) && !can_overlap(first, second);
+  }
+
  private:
+  ExprId any_condition(llvm::ArrayRef<Edge> edges) const {
+    llvm::SmallVector<ExprId> all;
+    for (const Edge edge : edges) all.push_back(condition_of(edge));
+    return conditions_.expressions.any(all);
+  }
+
   /// A condition under which exactly the transitions in `taken` are enabled. `taken` holds
   /// positions in a list of edges.
   struct Region {
@@ -263,7 +284,9 @@ void visit_conflicts(Conditions& conditions, const Automaton& graph, ExprId know
   Determinizer determinizer(conditions, graph, known);
   for (const StateId state : graph.states()) {
     for (const auto& [symbol, edges] : determinizer.edges_by_symbol({state})) {
+      if (determinizer.are_exclusive(edges)) continue;
       for (std::size_t second = 1; second < edges.size(); ++second) {
+        if (!determinizer.can_overlap({edges.data(), second}, edges[second])) continue;
         for (std::size_t first = 0; first < second; ++first) {
           const std::optional<Overlap> found =
               determinizer.conflict(which, state, edges[first], edges[second]);

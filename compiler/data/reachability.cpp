@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <limits>
+#include <utility>
 
 #include "compiler/automata/predecessors.h"
 #include "compiler/model/structure.h"
@@ -16,6 +17,11 @@ namespace {
 constexpr std::size_t brief_search_states = 20'000;
 constexpr std::size_t long_search_states = 1'000'000;
 constexpr std::size_t max_visited_bytes = 256 * mebibyte;
+/// A graph is deep if some state is more steps than this from the start. Propagation asks the
+/// solver a few questions for each edge, so the budget would not last for more edges.
+constexpr std::size_t shallow_steps = 32;
+constexpr std::size_t most_propagated_edges = 4000;
+constexpr std::size_t few_questions = 16;
 constexpr std::size_t any_length = std::numeric_limits<std::uint32_t>::max();
 
 Literals to_literals(const Protocol& protocol, const Values& values) {
@@ -40,7 +46,9 @@ PathQuestion Reachability::question(Goal goal) {
   Expressions& expressions = conditions_.expressions;
   PathQuestion asked{start_};
   for (const StateId state : graph_.states()) {
-    const ExprId wanted = expressions.all({known_, goal(state)});
+    const ExprId own = goal(state);
+    if (own == ExprId::no) continue;
+    const ExprId wanted = expressions.all({known_, own});
     if (conditions_.solver.is_satisfiable(wanted)) asked.goals.emplace(state, wanted);
   }
   if (asked.goals.empty()) return asked;
@@ -56,6 +64,25 @@ PathQuestion Reachability::question(Goal goal) {
     }
   }
   return asked;
+}
+
+/// Drops the goals that propagation rules out. Returns true if it shows that a run reaches another.
+bool Reachability::narrow_goals(PathQuestion& asked) {
+  const auto is_deep = [&] {
+    return trace_to(graph_, id_at<StateId>(graph_.state_count() - 1)).size() > shallow_steps;
+  };
+  if (!has_tried_propagation_ && graph_.edge_count() <= most_propagated_edges &&
+      (++solver_questions_ > few_questions || is_deep())) {
+    has_tried_propagation_ = true;
+    conditions_.solver.try_within_half(
+        [&] { reached_ = propagate(conditions_, graph_, start_, Wording::any); });
+  }
+  if (!reached_) return false;
+  std::erase_if(asked.goals, [&](const auto& goal) {
+    return !conditions_.solver.is_satisfiable(
+        conditions_.expressions.all({reached_->of[goal.first], goal.second}));
+  });
+  return reached_->is_exact && !asked.goals.empty();
 }
 
 /// Adds the first concrete state. It adds none if a variable is a float, because doubles round
@@ -164,13 +191,15 @@ Run Reachability::run_to(std::size_t number) {
 
 std::optional<Run> Reachability::find(Goal goal) {
   Solver& solver = conditions_.solver;
-  const PathQuestion asked = question(goal);
+  PathQuestion asked = question(goal);
   if (asked.goals.empty()) return std::nullopt;
   std::optional<std::size_t> found = search_concrete(goal, brief_search_states_);
   if (!found) {
     if (has_visited_all()) return std::nullopt;
+    const bool has_run = narrow_goals(asked);
+    if (asked.goals.empty()) return std::nullopt;
     if (std::optional<Run> run = solver.short_path(asked)) return run;
-    if (solver.has_path(asked) == Answer::no) return std::nullopt;
+    if (!has_run && solver.has_path(asked) == Answer::no) return std::nullopt;
     found = search_concrete(goal, long_search_states);
   }
   if (!found) return has_visited_all() ? std::nullopt : solver.shortest_path(asked, any_length);
@@ -190,7 +219,8 @@ std::optional<Run> Reachability::find(Goal goal) {
 bool Reachability::can_reach(Goal goal) {
   if (search_concrete(goal, brief_search_states_)) return true;
   if (has_visited_all()) return false;
-  const PathQuestion asked = question(goal);
+  PathQuestion asked = question(goal);
+  if (!asked.goals.empty() && narrow_goals(asked)) return true;
   if (asked.goals.empty()) return false;
   if (conditions_.solver.short_path(asked)) return true;
   const Answer answer = conditions_.solver.has_path(asked);

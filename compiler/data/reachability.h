@@ -5,14 +5,14 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/data/conditions.h"
+#include "compiler/data/propagation.h"
 
 namespace gtc {
 
 // Note [Finding a run]
 //
 // The graph of a protocol is finite, but its variables are not, and reachability with unbounded
-// counters is undecidable. No one method answers every practical case, so there are three:
+// counters is undecidable. No one method answers every practical case, so there are four:
 //
 // - Concrete search runs the protocol breadth first on actual values. While the start is unique and
 //   no assignment reads the event, it is exact: it decides every finite case, and follows a counter
@@ -22,10 +22,13 @@ namespace gtc {
 //   but in a graph with loops it cannot show that there is none.
 // - Z3's Spacer engine looks for an inductive invariant that excludes the goal. It can prove a goal
 //   unreachable in spite of loops over unbounded values, but it gives us no run.
+// - Propagation carries the possible values forward from the start, once for all goals. It is exact
+//   along a sequence of any length, where unrolling and Spacer get lost, and rough in most loops.
+//   So it is used only if the graph is deep, or once many questions have needed the solver.
 //
-// They are tried from the cheapest up: a brief concrete search, a few steps of unrolling, Spacer, a
-// long concrete search, and unrolling until the budget is spent. The few steps come before Spacer
-// because it can spend its whole budget on a goal that is three steps away.
+// They are tried from the cheapest up: a brief concrete search, propagation, a few steps of
+// unrolling, Spacer, a long concrete search, and unrolling until the budget is spent. The few steps
+// come before Spacer because it can spend its whole budget on a goal that is three steps away.
 
 /// Answers reachability questions about one graph. The concrete states that one question visits are
 /// kept for the next. See Note [Finding a run].
@@ -54,6 +57,7 @@ class Reachability {
   };
 
   PathQuestion question(Goal goal);
+  bool narrow_goals(PathQuestion& asked);
   void start_concrete_search();
   void add(StateId state, const Values& values, ParentEdge parent);
   void expand_next();
@@ -71,6 +75,10 @@ class Reachability {
   ExprId known_;
   ExprId start_;
   std::size_t brief_search_states_;
+  /// The result of propagation, if that has been tried and has finished.
+  std::optional<ReachedValues> reached_;
+  bool has_tried_propagation_ = false;
+  std::size_t solver_questions_ = 0;
 
   /// The concrete states in the order of their discovery. Each is a state of the graph in one word,
   /// followed by the values of the variables.

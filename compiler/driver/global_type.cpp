@@ -185,7 +185,7 @@ class TypeChecker {
       warn_of_bypasses(system, explored, limits, diagnostics_);
     }
     explored.states.discard();
-    keep_automaton(minimize(std::move(deterministic)));
+    keep_automaton(minimize(std::move(deterministic), limits.jobs));
   }
 
   /// For a graph in which some label leads from one state to two. Returns nothing, having reported

@@ -8,7 +8,6 @@
 #include <cassert>
 #include <map>
 #include <set>
-#include <span>
 #include <utility>
 
 #include "compiler/model/evaluate.h"
@@ -60,8 +59,6 @@ using Requirements = std::map<Dimension, llvm::SmallVector<Pattern, 1>>;
 constexpr Pattern any_int{Match::type, 0};
 constexpr Pattern any_float{Match::type, 0.5};
 constexpr Pattern any_string{Match::type, ""};
-
-gt::detail::Text text(std::string_view view) { return {view.data(), view.size()}; }
 
 Value some_value(FieldType type) {
   constexpr std::array values{Value(false), any_int.value, any_float.value, any_string.value};
@@ -192,9 +189,9 @@ class AlphabetBuilder {
         all.push_back(message);
       }
     }
-    alphabet_.root = decision(std::nullopt, std::move(all));
-    while (alphabet_.tests.size() < splits_.size()) add_test(*splits_[alphabet_.tests.size()]);
-    number_symbols();
+    const Decision root = decision(std::nullopt, std::move(all));
+    while (tests_.size() < splits_.size()) add_test(*splits_[tests_.size()]);
+    number_symbols(root);
     assert(std::ranges::is_sorted(alphabet_.symbols, {}, &Symbol::messages) &&
            "a symbol can be found by binary search");
     name_symbols();
@@ -260,24 +257,16 @@ class AlphabetBuilder {
 
     if (!with_role_key.empty()) add_refused_names(with_role_key, by_pattern);
 
-    const auto first = static_cast<std::uint32_t>(alphabet_.cases.size());
-    std::uint32_t inexact = first;
+    DraftTest& test = tests_.emplace_back(DraftTest{dimension.part, dimension.field});
     for (const Pattern& pattern : by_pattern.patterns()) {
       MessageList left = indifferent;
       by_pattern.add_accepting(pattern, left);
-      const Value& value = pattern.value;
-      alphabet_.cases.push_back({decision(dimension, sorted_set(std::move(left))),
-                                 gt::detail::digest(value), pattern.match, value.type(),
-                                 text(value.string()), value.integer(), value.floating()});
-      if (pattern.match == Match::equal) ++inexact;
+      test.cases.push_back(
+          {pattern.match, pattern.value, decision(dimension, sorted_set(std::move(left)))});
     }
-    std::ranges::stable_sort(std::span(alphabet_.cases).subspan(first, inexact - first), {},
-                             &gt::detail::Case::digest);
     alphabet_.tests_untyped_key.push_back(has_untyped_key(split));
     llvm::append_range(indifferent, with_role_key);
-    alphabet_.tests.push_back({dimension.part, text(dimension.field), first, inexact,
-                               static_cast<std::uint32_t>(alphabet_.cases.size()),
-                               decision(dimension, sorted_set(std::move(indifferent)))});
+    test.otherwise = decision(dimension, sorted_set(std::move(indifferent)));
   }
 
   /// A role key takes the names that no case does, so each name that it refuses needs a case.
@@ -327,7 +316,7 @@ class AlphabetBuilder {
 
   /// Makes a symbol of each non-empty leaf, and renumbers the decisions as the runtime expects:
   /// first the symbols, then one number for "no symbol", then the tests.
-  void number_symbols() {
+  void number_symbols(Decision root) {
     const auto count = static_cast<Decision>(leaves_.size() - leaves_.count({}));
     std::vector<Decision> symbol_of_leaf(leaves_.size(), count);
     for (const auto& [messages, leaf] : leaves_) {
@@ -336,9 +325,12 @@ class AlphabetBuilder {
     const auto renumber = [&](Decision& next) {
       next = (next & leaf_bit) != 0 ? symbol_of_leaf[next & ~leaf_bit] : count + 1 + next;
     };
-    renumber(alphabet_.root);
-    for (gt::detail::Test& test : alphabet_.tests) renumber(test.otherwise);
-    for (gt::detail::Case& each : alphabet_.cases) renumber(each.next);
+    renumber(root);
+    for (DraftTest& test : tests_) {
+      renumber(test.otherwise);
+      for (DraftTest::Case& each : test.cases) renumber(each.next);
+    }
+    alphabet_.tables = ClassifierTables(tests_, count, root);
   }
 
   void name_symbols() {
@@ -378,6 +370,7 @@ class AlphabetBuilder {
   std::vector<std::uint32_t> except_rank_;
   std::map<Split, Decision> split_numbers_;
   std::vector<const Split*> splits_;
+  std::vector<DraftTest> tests_;
   std::map<MessageList, Decision> leaves_;
   std::size_t work_ = 0;
   Alphabet alphabet_;

@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/model/classifier_tables.h"
 #include "compiler/model/protocol.h"
-#include "runtime/gt/classify.hpp"
 
 namespace gtc {
 
@@ -28,8 +28,7 @@ struct Symbol {
   std::vector<MessageId> messages;
 };
 
-/// The symbols of a protocol, and the means to find an event's symbol. It points into the
-/// protocol's strings, so the protocol must outlive it.
+/// The symbols of a protocol, and the means to find an event's symbol.
 struct Alphabet {
   /// Sorted by their messages. Where no messages overlap, that is the order of declaration.
   IdVector<SymbolId, Symbol> symbols;
@@ -40,18 +39,14 @@ struct Alphabet {
   IdVector<MessageId, std::optional<SymbolId>> own_symbol;
 
   /// The decision diagram that maps an event to its symbol. `classifier()` gives it to the runtime.
-  std::vector<gt::detail::Test> tests;
-  std::vector<gt::detail::Case> cases;
-  gt::detail::Decision root = 0;
+  ClassifierTables tables;
   /// For each test, whether its field is a key without a type in a message that may still match.
   std::vector<bool> tests_untyped_key;
 
   /// The symbols that match at least one of `messages`, sorted and distinct.
   std::vector<SymbolId> symbols_of_any(const std::vector<MessageId>& messages) const;
 
-  gt::detail::Classifier classifier() const {
-    return {tests.data(), cases.data(), static_cast<std::uint32_t>(symbols.size()), root};
-  }
+  Classifier classifier() const { return tables.view(); }
 };
 
 /// The timer that produces `symbol`, if that is the symbol of a timeout.

@@ -13,21 +13,22 @@ namespace gtc {
 namespace {
 
 using gt::Value;
-using gt::detail::Case;
 using gt::detail::Decision;
 using gt::detail::Match;
 using gt::detail::Part;
-using gt::detail::Test;
 using PartKind = EventPart::Kind;
 
 constexpr std::array field_types{FieldType::boolean, FieldType::integer, FieldType::floating,
                                  FieldType::string};
 
 /// The values that `test` compares for equality. An absent name is the empty one.
-std::vector<Value> exact_values(const Test& test, const Case* cases) {
+std::vector<Value> exact_values(const Classifier& classifier, const ClassifierTest& test) {
   std::vector<Value> values;
-  for (const Case& each : std::span(cases + test.first, cases + test.inexact))
-    values.push_back(test.part == Part::field ? each.value() : Value(each.string.view()));
+  for (const ClassifierCase& each :
+       std::span(classifier.cases + test.first, test.inexact - test.first)) {
+    const Value value = value_of(classifier, each);
+    values.push_back(test.part == Part::field ? value : Value(value.string()));
+  }
   return values;
 }
 
@@ -53,8 +54,8 @@ std::optional<ExprId> Examples::read(PartKind kind, std::string_view name, Field
 
 /// The condition on the parts that are read which holds of every event that takes the same edge out
 /// of the test `here` as `choice` does.
-ExprId Examples::constraint(const Test& here, const PathEdge& before, const Choice& choice,
-                            Decision next) const {
+ExprId Examples::constraint(const ClassifierTest& here, const PathEdge& before,
+                            const Choice& choice, Decision next) const {
   if (here.part == Part::receiver) return receiver_constraint(here, before, choice, next);
   if (here.part == Part::field) {
     const bool is_scalar = choice.value && !choice.is_array;
@@ -69,8 +70,8 @@ ExprId Examples::constraint(const Test& here, const PathEdge& before, const Choi
 
 /// A condition reads `receiver` as the event's only receiver, or as "" if it has several. Which of
 /// these applies is known only at the test of the second receiver.
-ExprId Examples::receiver_constraint(const Test& here, const PathEdge& before, const Choice& choice,
-                                     Decision next) const {
+ExprId Examples::receiver_constraint(const ClassifierTest& here, const PathEdge& before,
+                                     const Choice& choice, Decision next) const {
   const std::optional<ExprId> receiver = read(PartKind::receiver, "receiver", FieldType::string);
   if (!receiver) return ExprId::yes;
   Expressions& expressions = protocol_.expressions;
@@ -88,11 +89,12 @@ ExprId Examples::receiver_constraint(const Test& here, const PathEdge& before, c
 
 /// The condition that the part `name` equals `value`, if the test has an exact case for that value,
 /// and otherwise that it differs from all the exact cases.
-ExprId Examples::name_constraint(const Test& here, ExprId name, const Literal& value) const {
+ExprId Examples::name_constraint(const ClassifierTest& here, ExprId name,
+                                 const Literal& value) const {
   Expressions& expressions = protocol_.expressions;
   const FieldType type = expressions[name].type;
   llvm::SmallVector<ExprId> others;
-  for (const Value& exact : exact_values(here, classifier_.cases)) {
+  for (const Value& exact : exact_values(classifier_, here)) {
     if (!is_of_type(exact, type)) continue;
     const ExprId is_it =
         expressions.make(Op::equal, {name, expressions.literal(to_literal(exact, type))});
@@ -102,15 +104,15 @@ ExprId Examples::name_constraint(const Test& here, ExprId name, const Literal& v
   return expressions.all(others);
 }
 
-ExprId Examples::field_constraint(const Test& here, const Literal& value) const {
+ExprId Examples::field_constraint(const ClassifierTest& here, const Literal& value) const {
   Expressions& expressions = protocol_.expressions;
   const auto part = [&](FieldType type) -> std::optional<ExprId> {
     if (!is_of_type(to_value(value), type)) return std::nullopt;
-    return read(PartKind::field, here.field.view(), type);
+    return read(PartKind::field, field_of(here), type);
   };
   if (const auto* truth = std::get_if<bool>(&value);
-      truth != nullptr && decide(here, classifier_.cases, Value(!*truth)) ==
-                              decide(here, classifier_.cases, Value(*truth))) {
+      truth != nullptr &&
+      decide(classifier_, here, Value(!*truth)) == decide(classifier_, here, Value(*truth))) {
     return ExprId::yes;
   }
   llvm::SmallVector<ExprId> conjuncts;
@@ -121,10 +123,11 @@ ExprId Examples::field_constraint(const Test& here, const Literal& value) const 
 
   // A float that is whole is an int too, and then other messages may match.
   const std::optional<ExprId> as_float = part(FieldType::floating);
-  const bool tells_ints = std::any_of(
-      classifier_.cases + here.inexact, classifier_.cases + here.end, [](const Case& each) {
-        return each.match == Match::type && each.type == Value::Type::integer;
-      });
+  const bool tells_ints =
+      std::any_of(classifier_.cases + here.inexact, classifier_.cases + here.end,
+                  [](const ClassifierCase& each) {
+                    return each.match == Match::type && each.type == Value::Type::integer;
+                  });
   if (as_float && tells_ints) {
     const ExprId is_whole = expressions.make(Op::is_whole, {*as_float});
     const bool is_int = to_value(value).type() == Value::Type::integer;
@@ -139,12 +142,12 @@ ExprId Examples::field_constraint(const Test& here, const Literal& value) const 
 
 /// What a choice implies by its type alone: whether the field is there, and that it reads as zero
 /// in each type that it does not have.
-ExprId Examples::presence_constraint(const Test& here, const Choice& choice) const {
+ExprId Examples::presence_constraint(const ClassifierTest& here, const Choice& choice) const {
   Expressions& expressions = protocol_.expressions;
   llvm::SmallVector<ExprId> conjuncts;
   const auto require = [&](PartKind kind, FieldType type, const Literal& value,
                            bool is_equal = true) {
-    if (const std::optional<ExprId> part = read(kind, here.field.view(), type)) {
+    if (const std::optional<ExprId> part = read(kind, field_of(here), type)) {
       const ExprId is_it = equals_literal(expressions, *part, value);
       conjuncts.push_back(is_equal ? is_it : expressions.negation(is_it));
     }

@@ -18,11 +18,9 @@ namespace gtc {
 namespace {
 
 using gt::Value;
-using gt::detail::Case;
 using gt::detail::Decision;
 using gt::detail::Match;
 using gt::detail::Part;
-using gt::detail::Test;
 
 /// The nth string that starts with `prefix`. The strings differ in the first character after the
 /// prefix, since a longer prefix may belong to another case.
@@ -34,37 +32,38 @@ std::string extended(std::string_view prefix, std::size_t n) {
 }
 
 /// The nth value that `pattern` covers.
-Literal instance(const Case& pattern, std::size_t n) {
-  if (pattern.match == Match::prefix) return extended(pattern.string.view(), n);
+Literal instance(const Classifier& classifier, const ClassifierCase& pattern, std::size_t n) {
+  const Value named = value_of(classifier, pattern);
+  if (pattern.match == Match::prefix) return extended(named.string(), n);
   const bool is_exact = pattern.match == Match::equal;
   switch (pattern.type) {
     case Value::Type::boolean:
-      return pattern.integer != 0;
+      return named.integer() != 0;
     case Value::Type::integer:
-      return is_exact ? pattern.integer : static_cast<std::int64_t>(n) + 1;
+      return is_exact ? named.integer() : static_cast<std::int64_t>(n) + 1;
     case Value::Type::floating:
-      return is_exact ? pattern.floating : static_cast<double>(n) + 1.5;
+      return is_exact ? named.floating() : static_cast<double>(n) + 1.5;
     default:
-      return is_exact ? std::string(pattern.string.view()) : extended("text", n);
+      return is_exact ? std::string(named.string()) : extended("text", n);
   }
 }
 
 /// The first of `candidate(0)`, `candidate(1)` ... with which `test` leads to `next`.
 template <class Candidate>
-std::optional<Literal> search(const Test& test, const Case* cases, Decision next,
-                              Candidate candidate) {
+std::optional<Literal> search(const Classifier& classifier, const ClassifierTest& test,
+                              Decision next, Candidate candidate) {
   for (std::size_t n = 0; n <= test.end - test.first; ++n) {
     Literal tried = candidate(n);
     const Value value = to_value(tried);
     const bool is_loggable = test.part == Part::field || !value.string().empty();
-    if (is_loggable && decide(test, cases, value) == next) return tried;
+    if (is_loggable && decide(classifier, test, value) == next) return tried;
   }
   return std::nullopt;
 }
 
 /// The packed items of an array that takes this case, which is one for arrays.
-std::string array_instance(const Case& pattern) {
-  return pattern.type == Value::Type::absent ? "" : pack_items({instance(pattern, 0)});
+std::string array_instance(const Classifier& classifier, const ClassifierCase& pattern) {
+  return pattern.type == Value::Type::absent ? "" : pack_items({instance(classifier, pattern, 0)});
 }
 
 /// Whether the message says who receives its events.
@@ -155,7 +154,7 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
       alphabet_(alphabet),
       classifier_(alphabet.classifier()),
       parts_(parts_read(protocol, alphabet)),
-      paths_(alphabet.symbols.size() + 1 + alphabet.tests.size()),
+      paths_(alphabet.symbols.size() + 1 + alphabet.tables.tests.size()),
       queue_{{classifier_.root, 0}} {
   Expressions& expressions = protocol.expressions;
   for (const PartId part : expressions.parts())
@@ -188,28 +187,28 @@ Examples::Examples(const Protocol& protocol, const Alphabet& alphabet)
 
 /// Whether one message may take several of the test's edges. Those that lead to the same node then
 /// make one path, so that n optional fields do not make 2^n paths.
-bool Examples::has_alternatives(const Test& here) const {
-  if (here.part == Part::field) return varied_fields_.contains(here.field.view());
-  return here.part == Part::sender && decide(here, classifier_.cases, Value()) != here.otherwise;
+bool Examples::has_alternatives(const ClassifierTest& here) const {
+  if (here.part == Part::field) return varied_fields_.contains(field_of(here));
+  return here.part == Part::sender && decide(classifier_, here, Value()) != here.otherwise;
 }
 
 /// An example for each edge of a test that a log can take, with the node that it leads to.
 std::vector<std::pair<Decision, Examples::Choice>> Examples::choices_at(
-    const Test& here, const PathEdge& before) const {
+    const ClassifierTest& here, const PathEdge& before) const {
   std::vector<std::pair<Decision, Choice>> choices;
   const auto try_values = [&](Decision next, auto candidate) {
     if (read_.empty() && !paths_[next].empty()) return;
-    if (auto value = search(here, classifier_.cases, next, candidate))
+    if (auto value = search(classifier_, here, next, candidate))
       choices.emplace_back(next, Choice{std::move(value)});
   };
 
-  if (here.part != Part::label)
-    choices.emplace_back(decide(here, classifier_.cases, Value()), Choice());
-  for (const Case& each : std::span(classifier_.cases + here.first, here.end - here.first)) {
+  if (here.part != Part::label) choices.emplace_back(decide(classifier_, here, Value()), Choice());
+  for (const ClassifierCase& each :
+       std::span(classifier_.cases + here.first, here.end - here.first)) {
     if (each.match == Match::items) {
-      choices.emplace_back(each.next, Choice{array_instance(each), true});
+      choices.emplace_back(each.next, Choice{array_instance(classifier_, each), true});
     } else if (each.type != Value::Type::absent) {
-      try_values(each.next, [&](std::size_t n) { return instance(each, n); });
+      try_values(each.next, [&](std::size_t n) { return instance(classifier_, each, n); });
     }
   }
   // Receivers are tested in sorted order, so an invented one must sort after the one before it.
@@ -225,7 +224,7 @@ std::vector<std::pair<Decision, Examples::Choice>> Examples::choices_at(
 
 /// Extends one path to the test `from` along each of that test's edges.
 void Examples::extend_path(Decision from, std::size_t way) {
-  const Test& here = test(from);
+  const ClassifierTest& here = test(from);
   const PathEdge& last = paths_[from][way];
   const bool joins = has_alternatives(here);
   std::vector<std::pair<Decision, llvm::SmallVector<Choice, 1>>> edges;
@@ -277,11 +276,11 @@ Example Examples::event(std::optional<SymbolId> symbol, const Literals& values) 
   for (const PathEdge* edge : llvm::reverse(path)) {
     const auto& [value, is_array, implied] = fitting_choice(*edge, symbol, parts);
     if (!value) continue;
-    const Test& asked = test(edge->from);
+    const ClassifierTest& asked = test(edge->from);
     if (is_array) {
-      event.arrays.emplace_back(asked.field.view(), unpack_literals(std::get<std::string>(*value)));
+      event.arrays.emplace_back(field_of(asked), unpack_literals(std::get<std::string>(*value)));
     } else if (asked.part == Part::field) {
-      event.fields.emplace_back(asked.field.view(), *value);
+      event.fields.emplace_back(field_of(asked), *value);
     } else if (asked.part == Part::receiver) {
       event.to.push_back(std::get<std::string>(*value));
     } else {

@@ -85,32 +85,35 @@ class Examples {
   gt::detail::Decision decision(std::optional<SymbolId> symbol) const {
     return symbol ? index(*symbol) : classifier_.symbol_count;
   }
-  const gt::detail::Test& test(gt::detail::Decision decision) const {
-    return classifier_.tests[decision - classifier_.symbol_count - 1];
+  const ClassifierTest& test(gt::detail::Decision decision) const {
+    return classifier_.test(decision);
+  }
+  std::string_view field_of(const ClassifierTest& here) const {
+    return classifier_.name(here.field);
   }
   void extend_path(gt::detail::Decision from, std::size_t way);
-  std::vector<std::pair<gt::detail::Decision, Choice>> choices_at(const gt::detail::Test& here,
+  std::vector<std::pair<gt::detail::Decision, Choice>> choices_at(const ClassifierTest& here,
                                                                   const PathEdge& before) const;
-  bool has_alternatives(const gt::detail::Test& here) const;
+  bool has_alternatives(const ClassifierTest& here) const;
   const Choice& fitting_choice(const PathEdge& edge, std::optional<SymbolId> symbol,
                                const Values& parts) const;
   void fill_in(SymbolId symbol, const Literals& values, Example& event) const;
 
   // These are in example_domains.cpp.
   std::optional<ExprId> read(EventPart::Kind kind, std::string_view name, FieldType type) const;
-  ExprId constraint(const gt::detail::Test& here, const PathEdge& before, const Choice& choice,
+  ExprId constraint(const ClassifierTest& here, const PathEdge& before, const Choice& choice,
                     gt::detail::Decision next) const;
-  ExprId receiver_constraint(const gt::detail::Test& here, const PathEdge& before,
+  ExprId receiver_constraint(const ClassifierTest& here, const PathEdge& before,
                              const Choice& choice, gt::detail::Decision next) const;
-  ExprId field_constraint(const gt::detail::Test& here, const Literal& value) const;
-  ExprId presence_constraint(const gt::detail::Test& here, const Choice& choice) const;
-  ExprId name_constraint(const gt::detail::Test& here, ExprId name, const Literal& value) const;
+  ExprId field_constraint(const ClassifierTest& here, const Literal& value) const;
+  ExprId presence_constraint(const ClassifierTest& here, const Choice& choice) const;
+  ExprId name_constraint(const ClassifierTest& here, ExprId name, const Literal& value) const;
   ExprId symbol_constraint(SymbolId symbol) const;
   ExprId as_read(SymbolId symbol, ExprId constraint) const;
 
   const Protocol& protocol_;
   const Alphabet& alphabet_;
-  gt::detail::Classifier classifier_;
+  Classifier classifier_;
   IdVector<SymbolId, std::set<ExprId>> parts_;
   /// The expression for each EventPart of the protocol.
   std::map<EventPart, ExprId> read_;

@@ -191,7 +191,7 @@ class PartialSearch {
     std::vector<Candidate> candidates;
     std::map<std::vector<Word>, int> seen;
     for (const StateId state : explored.candidate_conflicts) {
-      const std::span<const Edge> edges = explored.graph.edges(state);
+      const Edges edges = explored.graph.edges(state);
       for (std::size_t i = 1; i < edges.size() && candidates.size() < most_suggestions; ++i) {
         const LabelId label = edges[i].label;
         if (label != edges[i - 1].label ||

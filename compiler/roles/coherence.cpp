@@ -201,7 +201,7 @@ class Coherence {
 
 bool is_sender_driven(const Network& network) {
   for (const StateId state : network.global.states()) {
-    const std::span<const Edge> edges = network.global.edges(state);
+    const Edges edges = network.global.edges(state);
     const auto is_simple = [&](Edge edge) {
       return network.routes[edge.label].to.size() == 1 &&
              sender_of(network, edge.label) == sender_of(network, edges.front().label);

@@ -60,7 +60,7 @@ class ProjectedSystem final : public TransitionSystem {
     for (const Edge edge : edges) add(edge.target);
     // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the set
     for (std::size_t done = 0; done < set_.size(); ++done) {
-      const std::span<const Edge> outgoing = global_.edges(id_at<StateId>(set_[done]));
+      const Edges outgoing = global_.edges(id_at<StateId>(set_[done]));
       work_.spend(1 + outgoing.size());
       for (const Edge edge : outgoing) {
         if (!routes_[edge.label].involves(role_)) add(edge.target);

@@ -33,7 +33,7 @@ void HistoryMatcher::settle(RoleHistories& histories) {
 /// Returns an edge from the settled state whose event can be settled: it is next for all its roles,
 /// and either no other edge fits or it can be moved in front of the others.
 std::optional<Edge> HistoryMatcher::settled_edge(const RoleHistories& histories) {
-  const std::span<const Edge> edges = global_.edges(histories.settled);
+  const Edges edges = global_.edges(histories.settled);
   work_.spend(4 * edges.size());
   const bool has_alternatives =
       llvm::count_if(edges, [&](Edge edge) { return fit(histories, edge.label) != Fit::no; }) > 1;

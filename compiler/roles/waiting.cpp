@@ -15,7 +15,7 @@ std::optional<Diagnostic> find_wait(const Deployment& deployment, RoleId role, C
   const Network& network = deployment.network();
   const Exploration& view = deployment.view(role);
   for (const StateId set : view.graph.states()) {
-    const std::span<const Edge> edges = view.graph.edges(set);
+    const Edges edges = view.graph.edges(set);
     const auto awaited =
         llvm::find_if(edges, [&](Edge edge) { return network.routes[edge.label].reaches(role); });
     if (awaited == edges.end() || llvm::none_of(view.states[index(set)], [&](Word member) {
@@ -29,7 +29,7 @@ std::optional<Diagnostic> find_wait(const Deployment& deployment, RoleId role, C
         trace_seen_as(network.global, network.routes, role, view.graph, is_there, budget).value());
     return Diagnostic{.code = code,
                       .message = concat(moment(trace), ", ", deployment.name(role),
-                                        " may wait for ", deployment.name(awaited->label)),
+                                        " may wait for ", deployment.name((*awaited).label)),
                       .marks = {{deployment.protocol().roles[role].span}},
                       .trace = trace};
   }
@@ -73,7 +73,7 @@ void warn_of_stalling(const Deployment& deployment, RoleId role, const Budget& b
   const Automaton& agent = network.locals[role];
   const auto is_send = [&](Edge edge) { return network.routes[edge.label].from == role; };
   const auto stalls = [&](StateId seen, StateId local) {
-    const std::span<const Edge> expected = deployment.view(role).graph.edges(seen);
+    const Edges expected = deployment.view(role).graph.edges(seen);
     return !deployment.view(role).graph.is_final(seen) && !expected.empty() &&
            llvm::all_of(expected, is_send) &&
            (agent.is_final(local) || llvm::none_of(agent.edges(local), is_send));

@@ -259,6 +259,8 @@ ExprId Solver::eliminate(ExprId formula, IsHidden is_hidden) {
   if (halves[1].empty()) return formula;
 
   const ExprId rest = expressions_.all(halves[1]);
+  if (!expressions_.has_leaf(rest, [&](const Expr& leaf) { return !is_hidden(leaf); }))
+    return is_satisfiable(rest) ? expressions_.all(halves[0]) : ExprId::no;
   Cube cubes;
   while (Implicant next{session(), rest, expressions_.any(cubes)}) {
     if (cubes.size() == most_cubes) throw Undecided(Undecided::Cause::no_formula);

@@ -54,9 +54,13 @@ z3::solver Z3Session::make_solver() {
   return solver;
 }
 
-void Z3Session::limit_next_call(std::uint64_t parts) {
-  spent_ += effort_per_call;
+void Z3Session::spend(std::uint64_t steps) {
+  spent_ += steps;
   if (spent_ >= budget_) throw Undecided();
+}
+
+void Z3Session::limit_next_call(std::uint64_t parts) {
+  spend(effort_per_call);
   context_.set("rlimit", std::to_string(((budget_ - spent_) / parts) + 1).c_str());
 }
 

@@ -28,6 +28,8 @@ class Z3Session {
 
   /// Restores the whole budget.
   void renew() { spent_ = 0; }
+  /// Counts steps that were taken outside Z3. Throws Undecided if that exhausts the budget.
+  void spend(std::uint64_t steps);
   /// Limits the next call of Z3 to 1 / `parts` of the remaining budget. Throws Undecided if none
   /// remains.
   void limit_next_call(std::uint64_t parts);

@@ -2,6 +2,7 @@
 // searches for paths in paths.cpp.
 #include "compiler/solver/solver.h"
 
+#include "compiler/solver/ranges.h"
 #include "compiler/solver/session.h"
 #include "compiler/support/text.h"
 
@@ -38,10 +39,19 @@ void Solver::renew() {
   if (session_) session_->renew();
 }
 
+void Solver::try_within_half(llvm::function_ref<void()> ask) { session().try_within(2, ask); }
+
 bool Solver::is_satisfiable(ExprId formula) {
   if (formula <= ExprId::yes) return formula == ExprId::yes;
   if (const auto known = is_satisfiable_.find(index(formula)); known != is_satisfiable_.end())
     return known->second;
+  if (const Answer answer = is_satisfiable_by_ranges(expressions_, formula);
+      answer != Answer::unknown) {
+    // This is charged too, since only the budget stops a caller that has exponentially many.
+    constexpr std::uint64_t effort_per_question = 50;
+    session().spend(effort_per_question + expressions_[formula].size);
+    return is_satisfiable_[index(formula)] = answer == Answer::yes;
+  }
   z3::solver& solver = session().shared_solver();
   const SolverScope scope(solver);
   Encoding encode(session(), 0);

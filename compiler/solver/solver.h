@@ -87,6 +87,9 @@ class Solver {
   /// Restores the whole budget. Each check calls this before it begins.
   void renew();
 
+  /// Calls `ask`, and abandons it without an error once it has spent half of the whole budget.
+  void try_within_half(llvm::function_ref<void()> ask);
+
   /// Whether some values make `formula` true. Answers are cached.
   bool is_satisfiable(ExprId formula);
   bool entails(ExprId premise, ExprId conclusion) {

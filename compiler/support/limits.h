@@ -54,8 +54,10 @@ inline constexpr std::size_t max_successor_words = 32 * mebibyte;
 inline constexpr std::size_t max_quick_states = 50'000;
 /// The messages that one check without the product may examine: about a second's work.
 inline constexpr std::size_t max_reduction_work = 50'000'000;
-/// Threads that read one log.
+/// The threads of `--jobs`. By default there is one for each core, up to the number beyond which
+/// the thread that keeps the order cannot feed them.
 inline constexpr std::size_t max_jobs = 64;
+inline constexpr std::size_t max_default_jobs = 8;
 /// The size of the transition table in a generated header.
 inline constexpr std::size_t max_table_bytes = 64 * mebibyte;
 /// SPIN numbers channels and processes in a byte, and makes C code of each transition.
@@ -163,6 +165,8 @@ struct Budget {
   std::size_t max_effort = default_max_effort;
   /// The values of each key, and the elements of each collection, that the checks try.
   std::size_t set_size = 3;
+  /// The threads that may share the work. The results do not depend on it.
+  std::size_t jobs = 1;
 
   /// The memory for states and transitions together. Very wide states, or states with very many
   /// transitions, would exhaust memory long before `max_states`.

@@ -1,6 +1,7 @@
 #include "compiler/support/memory.h"
 
 #include <llvm/Support/MathExtras.h>
+#include <llvm/Support/Process.h>
 #include <sys/mman.h>
 
 #include <memory>
@@ -8,12 +9,25 @@
 #include <utility>
 
 namespace gtc {
+namespace {
+
+[[maybe_unused]] constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+}  // namespace
 
 void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
   if (std::align(huge_page, huge_page, start, bytes) != nullptr)
     madvise(start, bytes - (bytes % huge_page), MADV_HUGEPAGE);
+#endif
+}
+
+void prefer_huge_pages_for_block([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (bytes < 4 * huge_page) return;
+  const std::size_t before =
+      reinterpret_cast<std::uintptr_t>(block) % llvm::sys::Process::getPageSizeEstimate();
+  madvise(static_cast<char*>(block) - before, before + bytes + sizeof(std::size_t), MADV_HUGEPAGE);
 #endif
 }
 

@@ -13,6 +13,19 @@ namespace gtc {
 /// TLB as well as the cache. Call it before the memory is first touched.
 void prefer_huge_pages(void* start, std::size_t bytes);
 
+/// The same for a block from malloc that is to grow by realloc, if it is large. The advice covers
+/// all its pages, since the kernel cannot remap a block whose parts have different advice.
+void prefer_huge_pages_for_block(void* block, std::size_t bytes);
+
+/// Makes room for `size` items in a LargeVector, on huge pages where possible. Page faults would
+/// otherwise take a third of the time that it takes to fill it.
+template <class Vector>
+void reserve_large(Vector& vector, std::size_t size) {
+  if (size <= vector.capacity()) return;
+  vector.reserve(size);
+  prefer_huge_pages_for_block(vector.data(), vector.capacity_in_bytes());
+}
+
 /// The slots of an empty hash table, on huge pages where possible.
 template <class Slot>
 std::vector<Slot> hash_slots(std::size_t count, Slot vacant) {

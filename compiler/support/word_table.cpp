@@ -12,7 +12,11 @@ void WordTable::rebuild(std::size_t slot_count) {
   freeze();
   slots_ = hash_slots(slot_count, vacant);
   mask_ = static_cast<Slot>(slot_count - 1);
-  capacity_ = slot_count / 8 * 5;
+  capacity_ = slot_count / 3 * 2;
+  if (width_ != any_width) {
+    reserve_large(words_, (capacity_ + 1) * width_);
+    words_.resize_for_overwrite((capacity_ + 1) * width_);
+  }
 
   std::array<Hash, 64> hashes{};
   for (std::size_t first = 0; first < size_; first += hashes.size()) {

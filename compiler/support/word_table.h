@@ -4,10 +4,13 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -70,18 +73,35 @@ class WordTable {
     }
   }
 
-  /// The key with this number. The result is valid until the next `intern`.
+  /// The number of `key`, if it has one.
+  ///
+  /// If the table's width is fixed, other threads may call this, `prefetch` and `[]` while one
+  /// thread interns the keys for which the table `has_room`. They may miss a key that is just being
+  /// added.
+  template <std::size_t extent>
+  std::optional<std::uint32_t> find(std::span<const Word, extent> key, Hash hash) {
+    for (std::size_t at = hash & mask_;; at = (at + 1) & mask_) {
+      const Slot slot = std::atomic_ref(slots_[at]).load(std::memory_order_acquire);
+      if (slot == vacant) return std::nullopt;
+      if ((slot ^ hash) <= mask_ && holds(slot & mask_, key)) return slot & mask_;
+    }
+  }
+
+  /// The key with this number. The result is valid until the table next grows.
   Words operator[](std::size_t number) const {
-    assert(number < size_ && "the key has been interned");
+    assert(number < capacity_ + 1 && "the key has been interned");
     if (width_ != any_width) return {words_.data() + (number * width_), width_};
     return {words_.data() + starts_[number], words_.data() + starts_[number + 1]};
   }
 
-  /// Reserves room for keys. Room that is never used costs only address space.
-  void reserve(std::size_t keys) { words_.reserve(keys * width_); }
+  /// Whether this many more keys can be interned before the table grows.
+  bool has_room(std::size_t keys) const { return size_ + keys <= capacity_; }
 
+  std::size_t width() const { return width_; }
   std::size_t size() const { return size_; }
-  std::size_t key_bytes() const { return words_.size_in_bytes(); }
+  std::size_t key_bytes() const {
+    return sizeof(Word) * (width_ == any_width ? words_.size() : size_ * width_);
+  }
 
   /// Frees the hash table. The keys can still be read, but no more interned.
   void freeze() { slots_ = std::vector<Slot>(); }
@@ -106,9 +126,14 @@ class WordTable {
 
   template <std::size_t extent>
   std::uint32_t insert(std::size_t at, std::span<const Word, extent> key, Hash hash) {
-    slots_[at] = (hash & ~mask_) | static_cast<Slot>(size_);
-    for (const Word word : key) words_.push_back(word);
-    if (width_ == any_width) starts_.push_back(static_cast<std::uint32_t>(words_.size()));
+    if (extent == std::dynamic_extent && width_ == any_width) {
+      words_.append(key.begin(), key.end());
+      starts_.push_back(static_cast<std::uint32_t>(words_.size()));
+    } else {
+      for (std::size_t i = 0; i < key.size(); ++i) words_[(size_ * key.size()) + i] = key[i];
+    }
+    std::atomic_ref(slots_[at])
+        .store((hash & ~mask_) | static_cast<Slot>(size_), std::memory_order_release);
     if (++size_ > capacity_) rebuild(2 * slots_.size());
     return static_cast<std::uint32_t>(size_ - 1);
   }
@@ -116,12 +141,15 @@ class WordTable {
   void rebuild(std::size_t slot_count);
 
   std::size_t width_;
-  std::size_t size_ = 0;
   std::size_t capacity_ = 0;
-  LargeVector<Word> words_;
-  LargeVector<std::uint32_t> starts_{0};
   std::vector<Slot> slots_;
   Slot mask_ = 0;
+  /// If the width is fixed, this has room for all the keys that the slots can take.
+  LargeVector<Word> words_;
+  LargeVector<std::uint32_t> starts_{0};
+  /// Keeps `size_`, which each new key changes, out of the cache lines that `find` reads.
+  std::array<char, 64> gap_{};
+  std::size_t size_ = 0;
 };
 
 }  // namespace gtc

@@ -202,7 +202,7 @@ class EmissionStore {
   /// Calls `take` for each record, having prefetched its enactment and the arrays behind that.
   template <class Take>
   void take_each(std::span<const monitor::Record> records, Take take) const {
-    table_.take_with_prefetch<384>(records, /*cached=*/2048, take);
+    table_.take_with_prefetch(records, /*cached=*/2048, /*bytes=*/384, take);
   }
 
   /// The number of the agent with this name, which is new if the name is.

@@ -151,7 +151,7 @@ void BsplSemantics::end_all() {
   for (const EnactmentGroup& group : open_groups_) end_each(group.entries);
 }
 
-monitor::CoverageReport BsplSemantics::coverage() const {
+monitor::CoverageReport BsplSemantics::coverage() {
   monitor::CoverageReport found{protocol_.schemas.size()};
   for (const SchemaId id : protocol_.schemas.ids()) {
     if (!validator_.is_ever_sent(id)) found.unused_messages.push_back(protocol_.schemas[id].name);

@@ -50,7 +50,7 @@ class BsplSemantics final : public monitor::Semantics {
   void check(std::span<const monitor::Record> records) override;
   bool is_skipped(const monitor::Record& record) override;
   void end_all() override;
-  monitor::CoverageReport coverage() const override;
+  monitor::CoverageReport coverage() override;
 
   // These are in semantics_groups.cpp.
   void for_each_lifetime(llvm::function_ref<void(monitor::Lifetime&)> visit) override;

@@ -20,12 +20,12 @@ namespace gtc::monitor {
 struct Conversation : llvm::ilist_node<Conversation> {
   /// The Lifetime is used only with timers or `--idle`.
   struct Extras : Lifetime {
+    Timers timers;
     Conversation* owner = nullptr;
-    Bindings bindings;
     /// Present with `--each`. Then `state` and `timers` are unused, and `history` has the events
     /// that belong to no slice.
     std::unique_ptr<Slices> slices;
-    Timers timers;
+    Bindings bindings;
     /// The number of its latest record in the whole log, if the line number does not tell that
     /// record from an earlier one. Otherwise 0.
     std::uint64_t record_number = 0;
@@ -33,16 +33,10 @@ struct Conversation : llvm::ilist_node<Conversation> {
 
   /// The key lies in memory right after this object.
   std::string_view key() const { return {reinterpret_cast<const char*>(this + 1), key_size}; }
-  Slices* slices() const { return extras ? extras->slices.get() : nullptr; }
+  Slices* slices() const { return extras != nullptr ? extras->slices.get() : nullptr; }
   /// Its latest events, among them those of one value of `--each`.
   History history_of(std::string_view slice) const {
     return slices() == nullptr ? history : history.merged_with(slices()->history(slice));
-  }
-
-  Extras& make_extras() {
-    if (!extras) extras = std::make_unique<Extras>();
-    extras->owner = this;
-    return *extras;
   }
 
   std::size_t key_size = 0;
@@ -53,9 +47,12 @@ struct Conversation : llvm::ilist_node<Conversation> {
   bool is_lost = false;
   /// Whether some repair may yet explain it. See Note [Repairs].
   bool has_repairs = false;
+  /// Whether its further events in the current batch are left to the owner. See Note [Shards].
+  bool is_deferred = false;
   /// The position of its latest event.
   LogLine latest = 0;
-  std::unique_ptr<Extras> extras;
+  /// Null until `Conversations::extras_of` is called.
+  Extras* extras = nullptr;
 };
 
 /// A hash table that owns the conversations, and iterates over them from the oldest.
@@ -77,14 +74,17 @@ class Conversations {
     return table_.find(key.hash, [&](const Conversation& each) { return each.key() == key.text; });
   }
 
-  /// Calls `take` for each record, having prefetched its conversation and the start of its key.
-  template <class Take>
-  void take_each(std::span<const Record> records, Take take) const {
-    table_.take_with_prefetch<sizeof(Conversation) + 8>(records, /*cached=*/4096, take);
+  /// Calls `take` for each record, having prefetched its conversation.
+  template <class Records, class Take>
+  void take_each(const Records& records, Take take, bool prefetches = true) const {
+    table_.take_with_prefetch(records, /*cached=*/prefetches ? 2048 : size(), prefetched_bytes_,
+                              take);
   }
 
   /// The key must be new.
   Conversation& add(Key key);
+  /// Makes them if need be.
+  Conversation::Extras& extras_of(Conversation& conversation);
   void erase(Conversation& conversation);
 
   std::size_t size() const { return table_.size(); }
@@ -97,6 +97,9 @@ class Conversations {
   Pool pool_;
   KeyTable<Conversation, 75> table_{4096};
   llvm::simple_ilist<Conversation> by_age_;
+  /// What an event reads of the latest conversation: itself, its key, and its times and timers if
+  /// it has extras. Those mostly lie right after the key, since the pool made them next.
+  std::size_t prefetched_bytes_ = sizeof(Conversation);
 };
 
 }  // namespace gtc::monitor

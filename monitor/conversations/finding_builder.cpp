@@ -54,8 +54,9 @@ void for_each_unused_edge(const MonitorProgram& program, const Coverage& used,
                           llvm::function_ref<void(StateId, SymbolId, StateId)> visit) {
   const Automaton& automaton = *program.automaton();
   for (const StateId state : automaton.states()) {
-    for (const Edge& edge : automaton.edges(state)) {
-      if (!used.edges[automaton.number_of(edge)]) visit(state, symbol_of(edge.label), edge.target);
+    for (const Edge edge : automaton.edges(state)) {
+      if (!used.edges[automaton.number_of(state, edge.label)])
+        visit(state, symbol_of(edge.label), edge.target);
     }
   }
 }
@@ -271,7 +272,8 @@ void FindingBuilder::report_ending(const Conversation& conversation, bool is_idl
 
   const std::string_view key = conversation.key();
   const History events = conversation.history_of(can_end ? "" : unended.front().slice);
-  const std::uint64_t record_number = conversation.extras ? conversation.extras->record_number : 0;
+  const std::uint64_t record_number =
+      conversation.extras != nullptr ? conversation.extras->record_number : 0;
   const Place place = loop_.files().place(conversation.latest);
   const auto description = [&] {
     if (is_undecided) return explain_forgotten();

@@ -14,7 +14,8 @@ using gt::Reason;
 
 const Bindings& bindings_of(const Conversation* conversation) {
   static const Bindings none;
-  return conversation != nullptr && conversation->extras ? conversation->extras->bindings : none;
+  return conversation != nullptr && conversation->extras != nullptr ? conversation->extras->bindings
+                                                                    : none;
 }
 
 /// How much a refusal tells. Among those of an event's readings, the most telling is reported.
@@ -40,7 +41,7 @@ GlobalTypeSemantics::GlobalTypeSemantics(RecordLoop& loop, const MonitorProgram&
       files_(loop.files()),
       lifetimes_(loop.lifetimes()),
       coverage_(program),
-      dfa_(program, {options_.cache_bytes, &coverage_}),
+      dfa_(program, {options_.cache_bytes, &coverage_, Shards::group_size(options_, program)}),
       start_(options_.starts_anywhere ? all_states(dfa_) : dfa_.start()),
       clock_(dfa_, options_.starts_anywhere),
       classifier_(program.protocol(), program.alphabet(), loop.mapping()),
@@ -48,63 +49,83 @@ GlobalTypeSemantics::GlobalTypeSemantics(RecordLoop& loop, const MonitorProgram&
       unknown_events_(program.protocol(), classifier_, roles_),
       key_slot_(loop.mapping().want("conversation")),
       needs_key_(loop.mapping().requires_value("conversation")),
-      is_plain_(!clock_.is_needed() && options_.each.empty() && !options_.frees_conversations() &&
-                !options_.reports_every_record),
       findings_(loop, dfa_, classifier_, roles_, sources),
-      repairs_(loop, dfa_, start_, classifier_, roles_) {
+      repairs_(loop, dfa_, start_, classifier_, roles_),
+      acceptor_(dfa_, classifier_, options_.starts_anywhere),
+      shards_(loop, program, classifier_, conversations_,
+              [this](const Record& record) { return may_be_plain(record); }) {
   if (!options_.each.empty()) each_slot_ = loop.mapping().want(options_.each, "`--each` names");
 }
 
-/// A preview has a symbol if its record is a well-formed event that can be read in just one way.
+/// A preview has a symbol if its record is a well-formed event that can be read in just one way,
+/// and that no field of a wrong type keeps from a timer.
 void GlobalTypeSemantics::preview(std::span<Record> records) const {
   Observation event;
   for (Record& record : records) {
     if (record.kind != Record::Kind::event) continue;
     const Cell& key = record.cells[key_slot_];
-    record.preview = {Conversations::hash(key.text)};
+    record.preview.key_hash = Conversations::hash(key.text);
+    record.preview.symbol.reset();
     if (!roles_.is_literal() || !key.is_scalar() || (needs_key_ && key.text.empty()) ||
         classifier_.observe(record, event) != nullptr)
       continue;
     const Symbols symbols = classifier_.symbols(event, event.route);
-    if (symbols.size() == 1) record.preview.symbol = symbols.front();
+    if (symbols.size() == 1 && !(clock_.is_needed() && classifier_.mistyped_for_timer(
+                                                           event, event.route, symbols.front())))
+      record.preview.symbol = symbols.front();
   }
 }
 
 void GlobalTypeSemantics::check(std::span<const Record> records) {
   place_.file = files_.name();
-  conversations_.take_each(records, [&](const Record& record) {
+  const bool is_shared = shards_.take(records);
+  const auto take = [&](const Record& record) {
     if (record.kind != Record::Kind::event) {
       loop_.report_non_event(record);
       return;
     }
     place_.line = record.line;
     position_ = files_.position(record.line);
-    if (!take_plainly(record)) take_event(record);
-  });
+    if (Conversation* taken = is_shared ? shards_.next_taken(record) : nullptr) {
+      note_plain(record, *taken);
+    } else if (!take_plainly(record)) {
+      take_event(record);
+    }
+  };
+  // Prefetching would draw the conversations away from the threads that have just changed them.
+  conversations_.take_each(records, take, /*prefetches=*/!is_shared);
 }
 
-/// The fast path, for an accepted event about which nothing is to be reported. For any other it
-/// returns false, and leaves the event to `take_event`.
+/// Returns false for an event that is not plain, and leaves it to `take_event`.
 bool GlobalTypeSemantics::take_plainly(const Record& record) {
-  const std::optional<SymbolId> symbol = record.preview.symbol;
-  if (!is_plain_ || !symbol) return false;
-  Conversation* known = conversations_.find(key_of(record));
-  if (dfa_.program().has_data()) {
-    if (known == nullptr && !dfa_.program().inputs().empty()) return false;
-    classifier_.read_parts(record, *symbol, event_, parts_);
-    dfa_.program().stamp(parts_, {}, position_);
+  if (!may_be_plain(record)) return false;
+  Conversation* conversation = conversations_.find(key_of(record));
+  if (conversation == nullptr) {
+    // In a role's view the event may be between others, and then starts nothing.
+    if (!dfa_.program().inputs().empty() || dfa_.program().role()) return false;
+    conversation =
+        &start(key_of(record), start_, clock_.is_needed() ? record.preview.time->time : Duration());
   }
-  if (known == nullptr && dfa_.program().role()) return false;  // it may be between others
-  Conversation& conversation = known != nullptr ? *known : start(key_of(record), start_);
-  if (conversation.is_lost || conversation.has_repairs ||
-      dfa_.step(conversation.state, *symbol, parts_) != Reason::accepted)
-    return false;
-  ++totals_.events;
-  conversation.latest = position_;
-  const NameId name = dfa_.accepted_name(*symbol);
-  conversation.history.add({position_, name});
-  if (options_.draws_events) note_accepted(conversation, record, *symbol, name, parts_);
+  if (!acceptor_.take(*conversation, record, position_)) return false;
+  note_plain(record, *conversation);
+  if (options_.draws_events)
+    note_accepted(*conversation, record, *record.preview.symbol, acceptor_.name(),
+                  acceptor_.parts());
   return true;
+}
+
+/// Does for a plain event what concerns the whole log.
+void GlobalTypeSemantics::note_plain(const Record& record, Conversation& conversation) {
+  ++totals_.events;
+  if (!clock_.is_needed()) return;
+  loop_.read_time(record, /*is_skipped=*/false);
+  // Only a later run, on a live log, asks what the log's clock showed at this event.
+  if (options_.has_checkpoints) lifetimes_.note_record(*conversation.extras, record.line);
+}
+
+CoverageReport GlobalTypeSemantics::coverage() {
+  shards_.add_coverage(coverage_);
+  return findings_.coverage(coverage_);
 }
 
 void GlobalTypeSemantics::note_accepted(const Conversation& conversation, const Record& record,
@@ -204,9 +225,11 @@ void GlobalTypeSemantics::note_record(Conversation& conversation) {
   // Without these options, the count of a conversation's events tells its endings apart.
   if (options_.frees_conversations() || each_slot_) {
     const std::uint64_t number = repeats_.may_repeat_line(place_.line) ? totals_.records() : 0;
-    if (number != 0 || conversation.extras) conversation.make_extras().record_number = number;
+    if (number != 0 || conversation.extras != nullptr)
+      conversations_.extras_of(conversation).record_number = number;
   }
-  if (lifetimes_.are_needed()) lifetimes_.note_record(conversation.make_extras(), place_.line);
+  if (lifetimes_.are_needed())
+    lifetimes_.note_record(conversations_.extras_of(conversation), place_.line);
 }
 
 bool GlobalTypeSemantics::is_skipped(const Record& record) {
@@ -286,7 +309,7 @@ void GlobalTypeSemantics::on_fired(Conversation& conversation, const Firing& fir
 }
 
 void GlobalTypeSemantics::erase(Conversation& conversation, bool is_idle) {
-  if (Lifetime* lifetime = conversation.extras.get()) {
+  if (Lifetime* lifetime = conversation.extras) {
     lifetimes_.remove(*lifetime);
     lifetimes_.remember(Conversations::hash(conversation.key()), *lifetime, is_idle);
   }
@@ -313,9 +336,10 @@ bool GlobalTypeSemantics::free_if_finished(Conversation& conversation) {
 
 /// Returns null if the record lacks the spec's inputs, after reporting it as malformed.
 Conversation* GlobalTypeSemantics::start(const Record& record) {
-  if (dfa_.program().inputs().empty()) return &start(key_of(record), start_);
+  const Duration now = loop_.clock().event_time().value_or(Duration());
+  if (dfa_.program().inputs().empty()) return &start(key_of(record), start_, now);
   try {
-    return &start(key_of(record), dfa_.start_with(classifier_.read_inputs(record)));
+    return &start(key_of(record), dfa_.start_with(classifier_.read_inputs(record)), now);
   } catch (const Failure& failure) {
     lacks_inputs_ = true;
     loop_.report_malformed(record, failure.what());
@@ -323,18 +347,17 @@ Conversation* GlobalTypeSemantics::start(const Record& record) {
   }
 }
 
-Conversation& GlobalTypeSemantics::start(Conversations::Key key, const State& state) {
+Conversation& GlobalTypeSemantics::start(Conversations::Key key, const State& state, Duration now) {
   assert(conversations_.find(key) == nullptr && "a key has one conversation at a time");
   ++totals_.conversations;
   has_seen_key_ = has_seen_key_ || !key.text.empty();
   Conversation& conversation = conversations_.add(key);
   conversation.state = state;
-  const Duration now = loop_.clock().event_time().value_or(Duration());
   if (each_slot_) {
-    conversation.make_extras().slices =
+    conversations_.extras_of(conversation).slices =
         std::make_unique<Slices>(dfa_, clock_, state, options_.reuses_keys, now);
   } else if (clock_.is_needed()) {
-    conversation.make_extras().timers = clock_.start(now);
+    conversations_.extras_of(conversation).timers = clock_.start(now);
   }
   return conversation;
 }
@@ -423,7 +446,7 @@ EventVerdict GlobalTypeSemantics::step(Conversation& conversation, std::string_v
     }
     if (!is_accepted) continue;
     if (slice.empty()) conversation.history.add({position_, verdict.step.name});
-    if (grown != nullptr) conversation.make_extras().bindings = *grown;
+    if (grown != nullptr) conversations_.extras_of(conversation).bindings = *grown;
     break;
   }
   if (slices == nullptr) verdict.step.run = {conversation.state};

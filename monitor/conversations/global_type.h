@@ -9,6 +9,7 @@
 #include "monitor/conversations/finding_builder.h"
 #include "monitor/conversations/repairs.h"
 #include "monitor/conversations/repeats.h"
+#include "monitor/conversations/shards.h"
 #include "monitor/conversations/unknown_events.h"
 #include "monitor/engine/numbering.h"
 
@@ -26,7 +27,7 @@ class GlobalTypeSemantics final : public Semantics {
   void check(std::span<const Record> records) override;
   bool is_skipped(const Record& record) override;
   std::size_t open_count() const override { return conversations_.size(); }
-  CoverageReport coverage() const override { return findings_.coverage(coverage_); }
+  CoverageReport coverage() override;
   std::optional<Diagnostic> advice() const override;
 
   // These are in global_type_time.cpp.
@@ -54,7 +55,12 @@ class GlobalTypeSemantics final : public Semantics {
     Values parts = {};
   };
 
+  bool may_be_plain(const Record& record) const {
+    return record.preview.symbol && options_.may_have_plain_events(clock_.is_needed()) &&
+           (!clock_.is_needed() || loop_.clock().takes_preview(record));
+  }
   bool take_plainly(const Record& record);
+  void note_plain(const Record& record, Conversation& conversation);
   void take_event(const Record& record);
   void decide(const Record& record, Conversation& conversation);
   const char* observe(const Record& record);
@@ -65,7 +71,7 @@ class GlobalTypeSemantics final : public Semantics {
   Conversations::Key key_of(const Record& record) const {
     return {record.cells[key_slot_].text, record.preview.key_hash};
   }
-  Conversation& start(Conversations::Key key, const State& state);
+  Conversation& start(Conversations::Key key, const State& state, Duration now);
   Conversation* start(const Record& record);
   void find_readings(const Record& record, const Conversation* conversation);
   std::optional<std::string> mistyped_for_timer(const Conversation* conversation) const;
@@ -83,7 +89,7 @@ class GlobalTypeSemantics final : public Semantics {
 
   Conversation* find(Conversations::Key key);
   void schedule(Conversation& conversation) {
-    if (conversation.extras) lifetimes_.schedule(*conversation.extras);
+    if (conversation.extras != nullptr) lifetimes_.schedule(*conversation.extras);
   }
   void fire_timers(Conversation& conversation, Duration until);
 
@@ -109,14 +115,13 @@ class GlobalTypeSemantics final : public Semantics {
   /// Whether a record without a key is malformed.
   bool needs_key_;
   std::optional<SlotId> each_slot_;
-  /// Whether an accepted event only moves its conversation on: there are no timers, no slices, no
-  /// conversations to free and no finding for each record.
-  bool is_plain_;
   FindingBuilder findings_;
   Repairs repairs_;
   std::optional<Numbering> numbering_;
 
   Conversations conversations_;
+  Acceptor acceptor_;
+  Shards shards_;
   Repeats repeats_;
   // For `advice`: whether any event has had a key, or a value for `--each`, and whether a record
   // was malformed for lacking the spec's inputs.
@@ -128,7 +133,6 @@ class GlobalTypeSemantics final : public Semantics {
   Place place_;
   LogLine position_ = 0;
   Observation event_;
-  Values parts_;
   std::vector<Bindings> extensions_;
   llvm::SmallVector<Reading> readings_;
   /// Whether `readings_` are those of the event in any conversation.

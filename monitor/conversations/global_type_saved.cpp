@@ -22,6 +22,7 @@ void GlobalTypeSemantics::save(Encoder& out) {
   out.flag(lacks_inputs_);
   lifetimes_.save(out);
   repeats_.save(out);
+  shards_.add_coverage(coverage_);
   saver.coverage(coverage_);
   out.number(conversations_.size());
   for (const Conversation& conversation : conversations_) save_conversation(conversation, saver);
@@ -59,7 +60,7 @@ void GlobalTypeSemantics::save_conversation(const Conversation& conversation, Sa
   out.number(conversation.latest);
   repairs_.save(conversation, saver);
   out.flag(conversation.extras != nullptr);
-  if (!conversation.extras) return;
+  if (conversation.extras == nullptr) return;
 
   const Conversation::Extras& extras = *conversation.extras;
   saver.bindings(extras.bindings);
@@ -88,7 +89,7 @@ void GlobalTypeSemantics::restore_conversation(Loader& loader) {
     return;
   }
 
-  Conversation::Extras& extras = conversation.make_extras();
+  Conversation::Extras& extras = conversations_.extras_of(conversation);
   extras.bindings = loader.bindings();
   if (each_slot_) {
     extras.slices = std::make_unique<Slices>(dfa_, clock_, conversation.state, options_.reuses_keys,

@@ -25,7 +25,7 @@ Semantics::TimerSummary GlobalTypeSemantics::timers() const {
 
 void GlobalTypeSemantics::for_each_lifetime(llvm::function_ref<void(Lifetime&)> visit) {
   for (Conversation& conversation : conversations_) {
-    if (conversation.extras) visit(*conversation.extras);
+    if (conversation.extras != nullptr) visit(*conversation.extras);
   }
 }
 

@@ -1,8 +1,9 @@
 // The values of `--each` in one conversation, and the groups that they form. See Note [Slices].
 #pragma once
 
+#include <llvm/ADT/simple_ilist.h>
+
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -14,19 +15,73 @@
 
 namespace gtc::monitor {
 
-struct Slice;
+struct SliceGroup;
+
+struct Slice : llvm::ilist_node<Slice> {
+  gt::detail::GrowingRows::Row row = 0;
+  SliceGroup* group = nullptr;
+  /// When it came to its group, by a count of the moves of all the conversation's slices.
+  std::uint64_t arrival = 0;
+  History history = {};
+  /// While it is in a group, only the timers that are its own are armed here.
+  Timers timers = {};
+};
+
+/// Slices in the order of their arrival. Most are added in that order, so the list is sorted only
+/// when it is read.
+class SliceList {
+ public:
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  auto begin() const {
+    if (!std::exchange(is_sorted_, true))
+      slices_.sort([](const Slice& a, const Slice& b) { return a.arrival < b.arrival; });
+    return slices_.begin();
+  }
+  auto end() const { return slices_.end(); }
+  Slice& front() const { return *begin(); }
+
+  void add(Slice& slice) {
+    is_sorted_ = is_sorted_ && latest_ <= slice.arrival;
+    latest_ = std::max(latest_, slice.arrival);
+    slices_.push_back(slice);
+    ++size_;
+  }
+  void remove(Slice& slice) {
+    slices_.remove(slice);
+    --size_;
+  }
+
+ private:
+  mutable llvm::simple_ilist<Slice> slices_;
+  mutable bool is_sorted_ = true;
+  std::uint64_t latest_ = 0;
+  std::size_t size_ = 0;
+};
 
 /// Slices that are in one state. See Note [Common timers].
 struct SliceGroup {
-  /// By the number of their arrival, which counts the moves of all the conversation's slices.
-  using Members = std::multimap<std::uint64_t, Slice*>;
-
   /// The due time, in `timers`, of a timer that each member has for itself.
   static constexpr gt::detail::Tick own = gt::detail::never - 1;
 
   /// For a shared run: false if every value that it is known to have stood for has left it. It then
   /// stands only for the forgotten ones, which may have come back too.
   bool is_certain() const { return !members.empty() || is_presumed; }
+
+  /// The slice must not be among the members of any group.
+  void add(Slice& slice, std::uint64_t arrival) {
+    slice.group = this;
+    slice.arrival = arrival;
+    members.add(slice);
+  }
+  void move_members_to(SliceGroup& other,
+                       llvm::function_ref<std::uint64_t(const Slice&)> arrival_of) {
+    while (!members.empty()) {
+      Slice& slice = members.front();
+      members.remove(slice);
+      other.add(slice, arrival_of(slice));
+    }
+  }
 
   State state;
   Timers timers;
@@ -39,27 +94,11 @@ struct SliceGroup {
   bool has_forgotten = false;
   /// Whether it comes from a checkpoint of format 1, which took such a run for certain.
   bool is_presumed = false;
-  Members members = {};
+  SliceList members = {};
   TimerHandle handle = {};
   /// What it is filed under, if it is no shared run: its state's hash and serial number, and a
   /// digest of which timers are armed and which are `own`.
   std::array<std::uint64_t, 3> key = {};
-};
-
-struct Slice {
-  std::uint64_t arrival() const { return place->first; }
-
-  void join(SliceGroup& into, std::uint64_t arrival) {
-    group = &into;
-    place = into.members.emplace_hint(into.members.end(), arrival, this);
-  }
-
-  gt::detail::GrowingRows::Row row = 0;
-  SliceGroup* group = nullptr;
-  SliceGroup::Members::iterator place = {};
-  History history = {};
-  /// While it is in a group, only the timers that are its own are armed here.
-  Timers timers = {};
 };
 
 /// A map from each value to its slice, in the order of the times at which their own timers are due.
@@ -79,7 +118,9 @@ class SliceTable {
   /// The value must have no slice.
   Slice& add(std::string_view value) {
     rows_.put(0, gt::detail::cells(value, gt::detail::unarmed));
-    return *slices_.emplace_back(std::make_unique<Slice>(Slice{rows_.size()}));
+    Slice& slice = *slices_.emplace_back(std::make_unique<Slice>());
+    slice.row = rows_.size();
+    return slice;
   }
 
   /// The last row takes the place of one that is erased, and so does its slice.

@@ -102,16 +102,15 @@ StepResult Slices::step_one(std::string_view value, PlacedSymbol event, Parts pa
 /// The refusal of an event without a value by a run that has started, if one refuses it. It names a
 /// slice by the hash of its state and by its arrival, since those are the same after a restart.
 std::optional<StepResult> Slices::find_refusal(SymbolId symbol, Parts parts) {
-  const auto first_of = [](const SliceGroup& group) { return group.members.begin()->second; };
   std::optional<StepResult> found;
   std::uint64_t arrival = 0;
   for (const SliceGroup& group : llvm::make_second_range(groups_)) {
     if (found && group.state->hash() != found->run.state->hash()) break;
-    if (found && first_of(group)->arrival() >= arrival) continue;
+    if (found && group.members.front().arrival >= arrival) continue;
     const Reason reason = dfa_.verdict(group.state, symbol, parts);
     if (reason == Reason::accepted) continue;
-    found = {reason, {group.state, table_.value_of(*first_of(group))}};
-    arrival = first_of(group)->arrival();
+    found = {reason, {group.state, table_.value_of(group.members.front())}};
+    arrival = group.members.front().arrival;
   }
   if (found) return found;
   for (const SliceGroup& run : shared_) {
@@ -119,7 +118,7 @@ std::optional<StepResult> Slices::find_refusal(SymbolId symbol, Parts parts) {
     if (reason == Reason::accepted) continue;
     if (run.is_certain())
       return StepResult{reason,
-                        {run.state, run.is_like_new ? "" : table_.value_of(*first_of(run))}};
+                        {run.state, run.is_like_new ? "" : table_.value_of(run.members.front())}};
     found = {Reason::overflow, {run.state}, /*rests_on_forgotten=*/reason != Reason::overflow};
   }
   return found;
@@ -210,25 +209,28 @@ bool Slices::may_not_end() const {
 }
 
 std::vector<RunState> Slices::unended() const {
-  std::vector<const Slice*> named;
+  // The keys are copied, so that sorting does not miss the cache at each comparison.
+  std::vector<std::pair<std::tuple<std::uint64_t, bool, std::uint64_t>, const Slice*>> named;
+  const auto add_members = [&](const SliceGroup& group) {
+    for (const Slice& slice : group.members)
+      named.push_back(
+          {{slice.history.recent().front().order(), group.is_shared, slice.arrival}, &slice});
+  };
   for (const SliceGroup& group : llvm::make_second_range(groups_)) {
-    if (!dfa_.can_end(group.state))
-      llvm::append_range(named, llvm::make_second_range(group.members));
+    if (!dfa_.can_end(group.state)) add_members(group);
   }
   std::vector<RunState> nameless;
   for (const SliceGroup& run : shared_) {
     if (dfa_.can_end(run.state) || !run.is_certain()) continue;
-    if (!run.is_like_new) llvm::append_range(named, llvm::make_second_range(run.members));
+    if (!run.is_like_new) add_members(run);
     if (run.is_like_new || run.has_forgotten) nameless.push_back({run.state});
   }
   if (is_unstarted_real_ && !dfa_.can_end(unstarted_)) nameless.push_back({unstarted_});
-  std::ranges::stable_sort(named, {}, [](const Slice* slice) {
-    return std::tuple(slice->history.recent().front().order(), slice->group->is_shared,
-                      slice->arrival());
-  });
+  llvm::stable_sort(named, llvm::less_first());
   std::vector<RunState> runs;
   runs.reserve(named.size() + nameless.size());
-  for (const Slice* slice : named) runs.push_back({slice->group->state, table_.value_of(*slice)});
+  for (const Slice* slice : llvm::make_second_range(named))
+    runs.push_back({slice->group->state, table_.value_of(*slice)});
   llvm::append_range(runs, nameless);
   return runs;
 }

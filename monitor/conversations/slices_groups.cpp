@@ -43,7 +43,7 @@ Timers Slices::timers_of(const Slice& slice) const {
 State Slices::leave(Slice& slice) {
   slice.timers = timers_of(slice);
   SliceGroup& group = *std::exchange(slice.group, nullptr);
-  group.members.erase(slice.place);
+  group.members.remove(slice);
   State state = group.state;
   if (!group.members.empty() || group.has_forgotten) return state;
   if (group.is_shared) {
@@ -85,7 +85,7 @@ void Slices::join(Slice& slice, const State& state, std::uint64_t arrival) {
     } else if (keeps_inherited && !have_same_common_timers(clock_, common, group.timers)) {
       continue;
     }
-    slice.join(group, arrival);
+    group.add(slice, arrival);
     schedule(slice);
     return;
   }
@@ -124,7 +124,7 @@ bool Slices::step_group(SliceGroup& group, PlacedSymbol event, Parts parts, bool
   // Each group has values of its own, which a timer's `where` may read.
   clock_.note(group.timers, group.state, dfa_.accepted(event.position, event.symbol), parts);
   if (own_timers() != own_before) {
-    for (Slice* slice : llvm::make_second_range(group.members)) schedule(*slice);
+    for (Slice& slice : group.members) schedule(slice);
   }
   schedule(group);
   if (!reuses_keys_) return false;
@@ -143,10 +143,11 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, bool has_new_start, On
   };
   std::vector<Move> moves;
   const auto break_up = [&](SliceGroup& group) {
-    for (const auto& [arrival, slice] : group.members) {
-      slice->timers = timers_of(*slice);
-      slice->group = nullptr;
-      moves.push_back({arrival, slice, group.state});
+    for (Slice& slice : llvm::make_early_inc_range(group.members)) {
+      slice.timers = timers_of(slice);
+      slice.group = nullptr;
+      group.members.remove(slice);
+      moves.push_back({slice.arrival, &slice, group.state});
     }
   };
   for (Groups before = std::exchange(groups_, {}); !before.empty();) {
@@ -162,8 +163,7 @@ void Slices::step_groups(PlacedSymbol event, Parts parts, bool has_new_start, On
       group = &node.mapped();
       queue_.schedule(*group, group->handle, std::nullopt);
       if (kept && have_same_common_timers(clock_, group->timers, kept.mapped().timers)) {
-        for (Slice* slice : llvm::make_second_range(group->members)) slice->group = &kept.mapped();
-        kept.mapped().members.merge(group->members);
+        group->move_members_to(kept.mapped(), [](const Slice& slice) { return slice.arrival; });
       } else {
         break_up(*group);
       }
@@ -184,12 +184,12 @@ bool Slices::advance_slices(Duration from, Duration until, LogLine latest, OnFir
     const TimerId timer = clock_.next(timers, slice.group->state).value();
     const std::uint64_t start =
         clock_.is_deadline(timer) ? clock_.start_of(timer, timers).order() : 0;
-    turns.emplace(std::tuple(timers.dues[index(timer)], start, slice.arrival(), slice.row), &slice);
+    turns.emplace(std::tuple(timers.dues[index(timer)], start, slice.arrival, slice.row), &slice);
     table_.schedule(slice, std::nullopt);
   };
   while (Slice* slice = table_.first_before(until)) add(*slice);
   while (SliceGroup* group = queue_.first_before(until)) {
-    for (Slice* slice : llvm::make_second_range(group->members)) add(*slice);
+    for (Slice& slice : group->members) add(slice);
     queue_.schedule(*group, group->handle, std::nullopt);
   }
   for (Slice* slice : llvm::make_second_range(turns)) {
@@ -212,10 +212,10 @@ bool Slices::advance_slices(Duration from, Duration until, LogLine latest, OnFir
 void Slices::set_back(Duration time) {
   std::vector<Slice*> all;
   for (const SliceGroup& group : llvm::make_second_range(groups_))
-    llvm::append_range(all, llvm::make_second_range(group.members));
+    llvm::append_range(all, llvm::make_pointer_range(group.members));
   std::vector<std::pair<std::uint64_t, State>> places;
   for (Slice* slice : all) {
-    const std::uint64_t arrival = slice->arrival();
+    const std::uint64_t arrival = slice->arrival;
     places.emplace_back(arrival, leave(*slice));
     slice->timers.set_back(time);
   }

@@ -30,12 +30,13 @@ void Slices::save(Saver& saver) const {
   for (const auto& [key, group] : groups_) {
     saver.state(group.state);
     out.number(group.members.size());
-    for (const auto& [arrival, slice] : group.members) {
-      const Timers timers = timers_of(*slice);
-      out.text(table_.value_of(*slice));
-      saver.history(slice->history);
+    for (const Slice& slice : group.members) {
+      const Timers timers = timers_of(slice);
+      out.text(table_.value_of(slice));
+      saver.history(slice.history);
       saver.timers(timers);
-      saver.timer_handle({clock_.next_due(timers, group.state).value_or(Duration()), arrival});
+      saver.timer_handle(
+          {clock_.next_due(timers, group.state).value_or(Duration()), slice.arrival});
     }
   }
   out.number(shared_.size());
@@ -44,9 +45,9 @@ void Slices::save(Saver& saver) const {
     saver.timers(run.timers);
     for (const bool flag : {run.is_like_new, run.has_forgotten, run.is_presumed}) out.flag(flag);
     out.number(run.members.size());
-    for (const Slice* slice : llvm::make_second_range(run.members)) {
-      out.text(table_.value_of(*slice));
-      if (!run.is_like_new) saver.history(slice->history);
+    for (const Slice& slice : run.members) {
+      out.text(table_.value_of(slice));
+      if (!run.is_like_new) saver.history(slice.history);
     }
   }
 }
@@ -102,7 +103,7 @@ void Slices::restore(Loader& loader) {
     for (std::size_t left = in.count(); left > 0; --left) {
       Slice& slice = add_slice();
       if (!run.is_like_new) slice.history = loader.history();
-      slice.join(run, ++arrivals_);
+      run.add(slice, ++arrivals_);
     }
   }
 }

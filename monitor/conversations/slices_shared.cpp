@@ -30,9 +30,9 @@ bool have_same_timers(const Clock& clock, const BackgroundLoop& loop, const Time
 /// Reports a firing of a shared run for each value that findings name, and once for the others.
 void Slices::report_shared(SliceGroup& run, Firing firing, OnFiring on_firing) const {
   if (!run.is_like_new && firing.reason != gt::Reason::overflow) {
-    for (Slice* slice : llvm::make_second_range(run.members)) {
-      if (firing.reason == gt::Reason::accepted) slice->history.add(firing.event);
-      naming(*slice, on_firing)(firing);
+    for (Slice& slice : run.members) {
+      if (firing.reason == gt::Reason::accepted) slice.history.add(firing.event);
+      naming(slice, on_firing)(firing);
     }
     if (!run.has_forgotten) return;
   }
@@ -80,7 +80,7 @@ bool Slices::share(Slice& slice, const State& state) {
         run, {is_like_new ? unstarted_ : state, is_like_new ? unstarted_timers_ : slice.timers,
               /*is_shared=*/true, is_like_new});
   }
-  slice.join(*run, ++arrivals_);
+  run->add(slice, ++arrivals_);
   table_.schedule(slice, std::nullopt);
   if (!dfa_.can_end(state) && values_end_singly_) return true;
   while (run->members.size() > most_remembered_) forget_oldest(*run);
@@ -88,8 +88,9 @@ bool Slices::share(Slice& slice, const State& state) {
 }
 
 void Slices::forget_oldest(SliceGroup& run) {
-  table_.erase(*run.members.begin()->second);
-  run.members.erase(run.members.begin());
+  Slice& oldest = run.members.front();
+  run.members.remove(oldest);
+  table_.erase(oldest);
   run.has_forgotten = true;
 }
 
@@ -130,7 +131,7 @@ void Slices::settle_shared_runs(OnFiring on_firing) {
       while (!run->members.empty()) forget_oldest(*run);
       shared_.erase(run);
     } else if (alike != run) {
-      for (Slice* slice : llvm::make_second_range(run->members)) slice->join(*alike, ++arrivals_);
+      run->move_members_to(*alike, [&](const Slice&) { return ++arrivals_; });
       alike->has_forgotten = alike->has_forgotten || run->has_forgotten;
       alike->is_presumed = alike->is_presumed || run->is_presumed;
       shared_.erase(run);

@@ -61,12 +61,15 @@ std::string_view text_of(const Record& record, std::optional<SlotId> slot) {
 
 EventClassifier::EventClassifier(const Protocol& protocol, const Alphabet& alphabet,
                                  Mapping& mapping)
-    : protocol_(protocol), alphabet_(alphabet), label_(mapping.want("label", "every event needs")) {
+    : protocol_(protocol),
+      alphabet_(alphabet),
+      tables_(alphabet.classifier()),
+      label_(mapping.want("label", "every event needs")) {
   want_fields(mapping);
-  for (const auto& [test, has_key] : llvm::zip(alphabet.tests, alphabet.tests_untyped_key)) {
+  for (const auto& [test, has_key] : llvm::zip(alphabet.tables.tests, alphabet.tests_untyped_key)) {
     const bool has_array =
-        test.end > test.inexact && alphabet.cases[test.end - 1].match == gt::detail::Match::items;
-    tested_.push_back({fields_.lookup(test.field.view()), {has_key, has_array}});
+        test.end > test.inexact && tables_.cases[test.end - 1].match == gt::detail::Match::items;
+    tested_.push_back({fields_.lookup(tables_.name(test.field)), {has_key, has_array}});
   }
   want_data(mapping);
   list_timer_fields();
@@ -138,6 +141,7 @@ std::string EventClassifier::TimerField::explain(const Record& record, const Mes
 std::optional<std::string> EventClassifier::mistyped_for_timer(const Observation& event,
                                                                const Route& roles,
                                                                SymbolId symbol) const {
+  if (timer_fields_.empty()) return std::nullopt;
   llvm::SmallVector<const TimerField*> mistyped;
   llvm::SmallVector<SlotId> open;
   for (const TimerField& field : timer_fields_) {
@@ -304,12 +308,11 @@ const char* EventClassifier::observe(const Record& record, Observation& event) c
 
 Symbols EventClassifier::symbols(const Observation& event, const Route& roles,
                                  llvm::ArrayRef<SlotId> open) const {
-  const gt::detail::Classifier classifier = alphabet_.classifier();
   gt::Event plain{event.label, roles.from, {}, event.performative};
   std::vector<std::string_view> sorted;
   if (roles.to.size() == 1) {
     plain.to = roles.to.front();
-  } else {
+  } else if (!roles.to.empty()) {
     sorted.assign(roles.to.begin(), roles.to.end());
     std::ranges::sort(sorted);
     // Several agents without a role have one name here, but are not the one receiver of a role key.
@@ -317,9 +320,9 @@ Symbols EventClassifier::symbols(const Observation& event, const Route& roles,
       sorted.emplace_back("\xff\xff");
     plain.receivers = sorted;
   }
-  const Decision decision = classify_names(classifier, plain);
-  if (decision > classifier.symbol_count) return read_fields(decision, *event.record, open);
-  return decision == classifier.symbol_count ? Symbols() : Symbols{id_at<SymbolId>(decision)};
+  const Decision decision = gt::detail::classify</*reads_fields=*/false>(tables_, plain);
+  if (decision > tables_.symbol_count) return read_fields(decision, *event.record, open);
+  return decision == tables_.symbol_count ? Symbols() : Symbols{id_at<SymbolId>(decision)};
 }
 
 /// Appends the nodes to which the readings of a field lead from the test `from`, the likeliest
@@ -327,12 +330,12 @@ Symbols EventClassifier::symbols(const Observation& event, const Route& roles,
 /// an `except`.
 void EventClassifier::add_next_nodes(Decision from, const Record& record, Decisions& nodes) const {
   const std::size_t number = from - alphabet_.symbols.size() - 1;
-  const gt::detail::Test& test = alphabet_.tests[number];
+  const ClassifierTest& test = tables_.tests[number];
   const auto& [slot, form] = tested_[number];
   const CellReadings readings = readings_of(record.cells[slot], record.separator, form);
   const std::size_t known = nodes.size();
   for (const Value& value : llvm::reverse(readings)) {
-    const Decision next = decide(test, alphabet_.cases.data(), value);
+    const Decision next = tables_.decide(test, value);
     if (next != test.otherwise && (nodes.size() == known || nodes.back() != next))
       nodes.push_back(next);
   }
@@ -343,36 +346,35 @@ void EventClassifier::add_next_nodes(Decision from, const Record& record, Decisi
 /// only a subset of the messages of another is dropped, for the sake of `except` too.
 Symbols EventClassifier::read_fields(Decision first, const Record& record,
                                      llvm::ArrayRef<SlotId> open) const {
-  const gt::detail::Classifier classifier = alphabet_.classifier();
   // A JSON scalar has one reading, which is its own type.
-  while (open.empty() && first > classifier.symbol_count) {
-    const std::size_t number = first - classifier.symbol_count - 1;
+  while (open.empty() && first > tables_.symbol_count) {
+    const std::size_t number = first - tables_.symbol_count - 1;
     const Value value = typed_value(record.cells[tested_[number].slot]);
     if (value.type() == Value::Type::absent) break;
-    first = decide(classifier.tests[number], classifier.cases, value);
+    first = tables_.decide(tables_.tests[number], value);
   }
-  if (first < classifier.symbol_count) return {id_at<SymbolId>(first)};
+  if (first < tables_.symbol_count) return {id_at<SymbolId>(first)};
   Decisions pending{first};
   // Most events have one way, which needs no record of the nodes that were seen.
   while (open.empty() && pending.size() == 1) {
     const Decision decision = pending.pop_back_val();
-    if (decision < classifier.symbol_count) return {id_at<SymbolId>(decision)};
-    if (decision > classifier.symbol_count) add_next_nodes(decision, record, pending);
+    if (decision < tables_.symbol_count) return {id_at<SymbolId>(decision)};
+    if (decision > tables_.symbol_count) add_next_nodes(decision, record, pending);
   }
   Symbols found;
   llvm::SmallSet<Decision, 16> seen;
   while (!pending.empty()) {
     const Decision decision = pending.pop_back_val();
-    if (decision == classifier.symbol_count || !seen.insert(decision).second) continue;
-    if (decision < classifier.symbol_count) {
+    if (decision == tables_.symbol_count || !seen.insert(decision).second) continue;
+    if (decision < tables_.symbol_count) {
       found.push_back(id_at<SymbolId>(decision));
       continue;
     }
-    const std::size_t number = decision - classifier.symbol_count - 1;
-    const gt::detail::Test& test = classifier.tests[number];
+    const std::size_t number = decision - tables_.symbol_count - 1;
+    const ClassifierTest& test = tables_.tests[number];
     if (llvm::is_contained(open, tested_[number].slot)) {
       for (std::uint32_t i = test.first; i < test.end; ++i)
-        pending.push_back(classifier.cases[i].next);
+        pending.push_back(tables_.cases[i].next);
     }
     add_next_nodes(decision, record, pending);
   }

@@ -125,6 +125,7 @@ class EventClassifier {
 
   const Protocol& protocol_;
   const Alphabet& alphabet_;
+  Classifier tables_;
   SlotId label_;
   std::optional<SlotId> from_;
   std::optional<SlotId> to_;

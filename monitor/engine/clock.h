@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "monitor/engine/lazy_dfa.h"
@@ -78,6 +79,11 @@ class Clock {
   /// When that is due. Timers that are not due before `limit` are left out.
   std::optional<Duration> next_due(const Timers& timers, const State& state,
                                    gt::detail::Tick limit = gt::detail::never) const;
+  /// Whether a timer would fire on the way to `time`.
+  bool has_due(const Timers& timers, const State& state, Duration time) const {
+    return std::ranges::any_of(dues(timers), [&](auto due) { return due < time.count(); }) &&
+           next_due(timers, state, time.count());
+  }
   /// How a timer would fire, for the keys that are due first. Nothing if it is not armed.
   std::optional<Firing> armed(Timers timers, State state, TimerId timer) const;
 

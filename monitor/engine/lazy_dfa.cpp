@@ -281,9 +281,9 @@ void LazyDfa::cover(Transition& taken, const State& source, SymbolId symbol) {
   // A conversation that began anywhere covers no edge until it is clear which state it is in.
   if (options_.coverage == nullptr || source->dfa_states.size() != 1) return;
   const Automaton& automaton = *program_.automaton();
-  for (const Edge& edge :
-       automaton.edges(source->dfa_states.front(), MonitorProgram::label_of(symbol)))
-    options_.coverage->edges[automaton.number_of(edge)] = true;
+  const StateId state = source->dfa_states.front();
+  for (const Edge edge : automaton.edges(state, MonitorProgram::label_of(symbol)))
+    options_.coverage->edges[automaton.number_of(state, edge.label)] = true;
 }
 
 llvm::SmallVector<SymbolId, 0> LazyDfa::find_timeouts(const StateSet& set) {

@@ -79,15 +79,14 @@ void rank_automaton(const Automaton& automaton, Numbering& numbering) {
   std::vector<bool> is_found(automaton.state_count());
   is_found[states.front()] = true;
   for (std::size_t done = 0; done < states.size(); ++done) {
-    std::vector<const Edge*> own;
-    for (const Edge& edge : automaton.edges(id_at<StateId>(states[done]))) own.push_back(&edge);
-    std::ranges::sort(own, {}, [&](const Edge* edge) {
-      return numbering.symbols.rank(index(symbol_of(edge->label)));
-    });
-    for (const Edge* edge : own) {
-      edges.push_back(static_cast<std::uint32_t>(automaton.number_of(*edge)));
-      if (!is_found[index(edge->target)]) states.push_back(index(edge->target));
-      is_found[index(edge->target)] = true;
+    const auto state = id_at<StateId>(states[done]);
+    std::vector<Edge> own(automaton.edges(state).begin(), automaton.edges(state).end());
+    std::ranges::sort(
+        own, {}, [&](Edge edge) { return numbering.symbols.rank(index(symbol_of(edge.label))); });
+    for (const auto [label, target] : own) {
+      edges.push_back(static_cast<std::uint32_t>(automaton.number_of(state, label)));
+      if (!is_found[index(target)]) states.push_back(index(target));
+      is_found[index(target)] = true;
     }
   }
   numbering.states = Ranking(std::move(states));

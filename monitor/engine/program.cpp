@@ -180,7 +180,7 @@ std::vector<MessageId> MonitorProgram::used_messages() const {
     messages.push_back(id_at<MessageId>(move.message));
   if (net_ && dfa_) {
     for (const StateId state : automaton()->states()) {
-      for (const Edge& edge : automaton()->edges(state))
+      for (const Edge edge : automaton()->edges(state))
         messages.push_back(id_at<MessageId>(index(edge.label)));
     }
   } else if (net_) {

@@ -1,64 +1,97 @@
 #include "monitor/log/csv_row.h"
 
-#include <new>
+#include <algorithm>
+
+#include "monitor/log/byte_search.h"
+#include "monitor/log/input.h"
 
 namespace gtc::monitor {
 
-CsvRow::CsvRow() {
-  csv_init(&parser_, 0);
-  csv_set_term_func(&parser_, [](unsigned char c) { return c == '\n' ? 1 : 0; });
-  csv_set_blk_size(&parser_, std::size_t{1} << 16U);  // its buffer grows by this much at a time
+const char* CsvRow::skip_blanks(const char* at) const {
+  while (at < end() && is_blank(*at)) ++at;
+  return at;
 }
 
-CsvRow::~CsvRow() { csv_free(&parser_); }
+/// Goes on in the open field, and leaves `at` on what follows it.
+CsvRow::Status CsvRow::close_field(const char*& at, Stray stray) {
+  while (true) {
+    const char* quote = find_byte(at, end(), '"');
+    if (quote == end()) return Status::in_quotes;
+    if (quote + 1 < end() && quote[1] == '"') {
+      open_->form = Form::has_doubled_quotes;
+      at = quote + 2;
+      continue;
+    }
+    at = skip_blanks(quote + 1);
+    if (at == end() || *at == separator_) {
+      fields_.push_back({open_->begin, offset_of(quote) - open_->begin, open_->form});
+      open_.reset();
+      return Status::complete;
+    }
+    if (stray == Stray::breaks_row) return Status::broken;
+  }
+}
 
-CsvRow::Status CsvRow::start(std::string_view line, char separator) {
-  csv_fini(&parser_, nullptr, nullptr, nullptr);
-  csv_set_opts(&parser_, CSV_EMPTY_IS_NULL | CSV_REPALL_NL);
-  csv_set_delim(&parser_, static_cast<unsigned char>(separator));
-  text_.clear();
+CsvRow::Status CsvRow::add_unquoted(const char*& at, Stray stray) {
+  const char* const first = at;
+  const char* last = at = find_byte(first, end(), separator_);
+  if (stray == Stray::breaks_row && std::find(first, last, '"') != last) return Status::broken;
+  while (last > first && is_blank(last[-1])) --last;
+  fields_.push_back({offset_of(first), static_cast<std::size_t>(last - first),
+                     last > first ? Form::plain : Form::absent});
+  return Status::complete;
+}
+
+/// `at` is at the start of a field, or inside the one that is open.
+[[gnu::flatten]] CsvRow::Status CsvRow::parse(const char* at, Stray stray) {
+  for (;; ++at) {
+    if (!open_) {
+      at = skip_blanks(at);
+      if (at == end() && fields_.empty()) return Status::complete;
+      if (at < end() && *at == '"' && stray != Stray::all_are_text)
+        open_ = {offset_of(++at), 0, Form::plain};
+    }
+    const Status status = open_ ? close_field(at, stray) : add_unquoted(at, stray);
+    if (status != Status::complete || at == end()) return status;
+  }
+}
+
+CsvRow::Status CsvRow::start(std::string_view line, char separator, Stray stray) {
+  text_ = line;
+  separator_ = separator;
   fields_.clear();
-  is_complete_ = false;
-  return parse(line);
+  open_.reset();
+  const Status status = parse(line.data(), stray);
+  if (status == Status::in_quotes) {  // reading the next line may move this one
+    text_ = {};
+    join(line);
+  }
+  return status;
 }
 
-bool CsvRow::start_unquoted(std::string_view line, char separator) {
-  csv_set_quote(&parser_, '\r');  // libcsv must have one, and no field starts with this
-  const Status status = start(line, separator);
-  csv_set_quote(&parser_, CSV_QUOTE);
-  return status == Status::complete;
+void CsvRow::join(std::string_view more) {
+  joined_.resize(text_.size());
+  joined_.append(more).append(Input::padding, ' ');
+  text_ = std::string_view(joined_).substr(0, text_.size() + more.size());
 }
 
 CsvRow::Status CsvRow::resume(std::string_view line) {
-  csv_set_opts(&parser_, CSV_EMPTY_IS_NULL | CSV_STRICT);
-  return parse(line);
+  join("\n");
+  join(line);
+  return parse(end() - line.size(), Stray::breaks_row);
 }
 
-CsvRow::Status CsvRow::parse(std::string_view line) {
-  const auto end_field = [](void* bytes, std::size_t size, void* self) {
-    auto& row = *static_cast<CsvRow*>(self);
-    row.fields_.push_back({row.text_.size(), size, bytes == nullptr});
-    if (bytes != nullptr) row.text_.append(static_cast<const char*>(bytes), size);
-  };
-  const auto end_row = [](int, void* self) { static_cast<CsvRow*>(self)->is_complete_ = true; };
-  for (const std::string_view piece : {line, std::string_view("\n")}) {
-    if (csv_parse(&parser_, piece.data(), piece.size(), end_field, end_row, this) == piece.size())
-      continue;
-    if (csv_error(&parser_) == CSV_ENOMEM) throw std::bad_alloc();
-    return Status::broken;
-  }
-  return is_complete_ ? Status::complete : Status::in_quotes;
-}
-
-Cell CsvRow::operator[](std::size_t column) const {
-  const Field& field = fields_[column];
-  if (field.is_absent) return {};
-  return {Cell::Kind::text, std::string_view(text_).substr(field.begin, field.size)};
+std::string_view CsvRow::undoubled(std::string_view text) const {
+  undoubled_.clear();
+  for (std::size_t pair = 0; (pair = text.find("\"\"")) != std::string_view::npos;
+       text.remove_prefix(pair + 2))
+    undoubled_.append(text.substr(0, pair + 1));
+  return undoubled_.append(text);
 }
 
 std::size_t CsvRow::filled_size() const {
   std::size_t count = size();
-  while (count > 0 && fields_[count - 1].is_absent) --count;
+  while (count > 0 && fields_[count - 1].form == Form::absent) --count;
   return count;
 }
 

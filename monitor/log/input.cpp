@@ -131,8 +131,19 @@ void Input::assign(std::string_view text, Position position) {
   may_have_nul_ = text.find('\0') != std::string_view::npos;
 }
 
+void Input::move_lines(std::string_view text, std::uint64_t lines, Input& part) {
+  const std::string_view rest = window().substr(text.size());
+  part.begin_ = begin_;
+  part.end_ = begin_ + text.size();
+  part.bytes_read_ = bytes_read_ - rest.size();
+  part.line_number_ = line_number_;
+  part.may_have_nul_ = may_have_nul_;
+  buffer_.swap(part.buffer_);
+  assign(rest, {part.bytes_read_, line_number_ + lines});
+}
+
 std::optional<std::size_t> Input::read_file(std::span<char> out, Timeout timeout) {
-  for (std::chrono::milliseconds waited{}; !becomes_ready(file_, poll_period);) {
+  for (std::chrono::milliseconds waited{}; !size_ && !becomes_ready(file_, poll_period);) {
     on_poll_(*this);
     waited += poll_period;
     if (timeout && waited >= *timeout) return std::nullopt;

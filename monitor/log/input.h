@@ -93,6 +93,10 @@ class Input {
   /// Replaces the window with a copy of `text`, which lies at `position` in its log.
   void assign(std::string_view text, Position position);
 
+  /// Consumes `text`, which starts the window and has so many lines, and makes it the window of
+  /// `part`. The two swap their buffers, so no consumed bytes stay valid.
+  void move_lines(std::string_view text, std::uint64_t lines, Input& part);
+
   /// Sets a callback that runs before each read or seek, while the consumed bytes are still valid.
   void before_reading(std::function<void()> call) { before_reading_ = std::move(call); }
 

@@ -13,9 +13,9 @@ namespace gtc::monitor {
 // Note [Jobs]
 //
 // A record's verdict depends on the records before it, but most of its cost does not: parsing it,
-// matching regexes, and finding its symbol. So the main thread cuts the file into chunks of whole
-// lines, any thread turns a chunk into records, and the main thread passes those to the sink in
-// order. The sink receives exactly what it would from a single thread.
+// matching regexes, and finding its symbol and its time. So the owner (see Note [Tasks]) cuts the
+// file into chunks of whole lines, any thread turns a chunk into records, and the owner passes
+// those to the sink in order. The sink receives exactly what it would from a single thread.
 
 /// Reads records from one Log until its `next_line` finds no more. It may then be called again.
 using LineReader = std::function<void()>;

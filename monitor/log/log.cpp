@@ -1,5 +1,7 @@
 #include "monitor/log/log.h"
 
+#include <simdjson.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -19,12 +21,12 @@ std::string not_utf8(std::string_view value) {
 
 }  // namespace
 
-Log::Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Timeout timeout, std::size_t jobs)
+Log::Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Timeout timeout, Workers* workers)
     : input_(input),
       mapping_(mapping),
       sink_(sink),
       timeout_(timeout),
-      jobs_(input.size() ? jobs : 1),
+      workers_(input.size() && workers != nullptr && workers->jobs() > 1 ? workers : nullptr),
       batch_size_(records_per_batch),
       records_{{.cells = IdVector<SlotId, Cell>(mapping.slot_count())}} {
   input.before_reading([this] { flush(); });
@@ -113,7 +115,7 @@ bool Log::begin(std::string_view raw) {
 }
 
 bool Log::begin_text(std::string_view raw) {
-  const bool is_valid = is_utf8(raw);
+  const bool is_valid = simdjson::validate_utf8(raw);
   const bool has_nul = input_.may_have_nul() && llvm::StringRef(raw).contains('\0');
   is_clean_text_ = is_valid && !has_nul;
   // Repair invalid UTF-8 first: in RE2 nothing matches an invalid byte, not even `.`.

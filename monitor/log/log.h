@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "compiler/support/limits.h"
+#include "compiler/support/workers.h"
 #include "monitor/log/input.h"
 #include "monitor/log/mapping.h"
 
@@ -43,10 +44,10 @@ class JsonObjectReader;
 /// always flushed before the input is next read.
 class Log {
  public:
-  /// The timeout bounds the wait for the further lines of a record. `jobs` is the number of threads
-  /// to read with, and is ignored for a pipe.
+  /// The timeout bounds the wait for the further lines of a record. The `workers`, if any, share
+  /// the reading of a file.
   Log(Input& input, Mapping& mapping, RecordSink& sink, Input::Timeout timeout,
-      std::size_t jobs = 1);
+      Workers* workers = nullptr);
   /// A Log for a chunk of `whole` that another thread reads. It keeps all its records until
   /// `flush`.
   Log(Input& part, const Log& whole);
@@ -57,7 +58,8 @@ class Log {
   Input& input() const { return input_; }
   Mapping& mapping() const { return mapping_; }
   Input::Timeout timeout() const { return timeout_; }
-  std::size_t jobs() const { return jobs_; }
+  /// Null unless other threads may read chunks of the log.
+  Workers* workers() const { return workers_; }
   /// The record that is being filled.
   Record& record() { return records_[count_]; }
 
@@ -158,7 +160,7 @@ class Log {
   Mapping& mapping_;
   RecordSink& sink_;
   Input::Timeout timeout_;
-  std::size_t jobs_ = 1;
+  Workers* workers_ = nullptr;
   Input::Position resumption_;
   bool is_cut_ = false;
   bool is_fragment_ = false;

@@ -22,6 +22,10 @@ constexpr std::size_t deepest_default = 16;
 
 bool is_built_in(std::string_view source) { return source == "@file" || source == "@line"; }
 
+bool is_between_characters(std::string_view utf8, const char* at) {
+  return at == utf8.data() + utf8.size() || (static_cast<unsigned char>(*at) & 0xC0U) != 0x80;
+}
+
 }  // namespace
 
 Cell as_plain_text(const Cell& cell, llvm::BumpPtrAllocator& arena) {
@@ -97,6 +101,10 @@ void Mapping::add_map(const std::string& option) {
           origin.contains("${") ? parse_template(rest, 0) : std::vector<Piece>{{"", origin.str()}},
           id_at<SlotId>(slot_count_++)};
   add_sources(map, map.pieces, /*are_needed=*/true);
+  const Piece& first = map.pieces.front();
+  if (map.pieces.size() == 1 && map.sources.size() == 1 && first.literal.empty() &&
+      !first.has_fallback)
+    map.copied = first.slot;
   maps_.push_back(std::move(map));
 }
 
@@ -311,10 +319,10 @@ Mapping::Search Mapping::search(Record& record, bool was_repaired) const {
     for (const auto& [number, slot] : groups) {
       const re2::StringPiece match = matches[static_cast<std::size_t>(number)];
       // `\C` can stop inside a character.
-      if (match.data() != nullptr && record.cells[slot].is_absent() &&
-          is_utf8({match.data(), match.size()})) {
-        record.cells[slot] = {Cell::Kind::text, {match.data(), match.size()}};
-      }
+      if (match.data() != nullptr &&
+          (match.empty() || (is_between_characters(record.raw, match.begin()) &&
+                             is_between_characters(record.raw, match.end()))))
+        record.fill(slot, {Cell::Kind::text, {match.data(), match.size()}});
     }
     return Search::found;
   }
@@ -379,9 +387,10 @@ void Mapping::complete(Record& record, std::string_view file, llvm::BumpPtrAlloc
   for (const SlotId slot : converted_sources_)
     record.cells[slot] = as_plain_text(record.cells[slot], arena);
   for (const Map& map : maps_) {
-    if (record.cells[map.slot].is_absent())
-      record.cells[map.slot] = evaluate(map.pieces, record, file, arena);
-    if (map.is_converted) record.cells[map.slot] = as_plain_text(record.cells[map.slot], arena);
+    Cell& cell = record.cells[map.slot];
+    if (cell.is_absent())
+      cell = map.copied ? record.cells[*map.copied] : evaluate(map.pieces, record, file, arena);
+    if (map.is_converted) cell = as_plain_text(cell, arena);
   }
 }
 

@@ -195,6 +195,8 @@ class Mapping {
     SlotId slot{};
     /// The sources that the template names, as indices into `sources_`.
     std::vector<std::size_t> sources = {};
+    /// The slot of the source, if the template is nothing but that.
+    std::optional<SlotId> copied = {};
     bool is_converted = false;
   };
 

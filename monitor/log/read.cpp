@@ -210,10 +210,10 @@ void read_text_line(Log& log, const Input::Line& whole, SlotId label) {
   const Input::Line line = log.before_nuls(
       whole, [&](std::string_view rest) { return !mapping.has_regex() || mapping.matches(rest); });
   if (log.begin_text(line.text)) {
-    const llvm::StringRef word = llvm::StringRef(line.text).trim();
     if (mapping.has_regex()) {
       log.deliver();
-    } else if (word.find_first_of(blanks) == llvm::StringRef::npos && !mapping.is_mapped("label")) {
+    } else if (const llvm::StringRef word = llvm::StringRef(line.text).trim();
+               word.find_first_of(blanks) == llvm::StringRef::npos && !mapping.is_mapped("label")) {
       const bool is_cut = log.is_fragment() && line.text.ends_with(word);
       log.record().fill(label, is_cut ? log.cut_short() : log.checked_text(word));
       log.deliver();

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "compiler/model/alphabet.h"
+#include "compiler/support/duration.h"
 
 namespace gtc::monitor {
 
@@ -56,6 +57,30 @@ struct Cell {
   bool is_scalar() const { return kind < Kind::list; }
 };
 
+/// What a time is measured from. Checkpoints store these numbers.
+enum class TimeOrigin : std::uint8_t {
+  /// No time has been read.
+  none,
+  /// Times have been read, but the checkpoint was of format 1, which does not record their
+  /// origin.
+  unknown,
+  /// The time is a number too small to be a date, such as the seconds since a program started.
+  arbitrary,
+  /// The time is a number, counted from 1970 in UTC.
+  epoch,
+  /// The time is a date with an offset from UTC.
+  utc,
+  /// The time is a date in a zone whose offset is not written.
+  local
+};
+
+/// A time whose text means the same whatever came before it, and so can be parsed on any thread.
+struct ParsedTime {
+  Duration time;
+  /// It is `none` for a count whose unit is given.
+  TimeOrigin origin;
+};
+
 /// One entry of a log. Its strings are borrowed, and are valid until the sink's `take` returns.
 struct Record {
   /// A record is `skipped` if no `--regex` matches it. Only its `time` cell then counts, which is
@@ -64,10 +89,11 @@ struct Record {
   enum class Kind : std::uint8_t { event, skipped, malformed };
 
   /// What RecordSink::preview computes ahead of `take`: the hash of the key that names the event's
-  /// conversation, and the event's symbol.
+  /// conversation, the event's symbol, and the record's time.
   struct Preview {
     std::uint64_t key_hash = 0;
     std::optional<SymbolId> symbol = {};
+    std::optional<ParsedTime> time = {};
   };
 
   /// For a span, the digests of its id and its parent's. 0 stands for none.
@@ -113,7 +139,7 @@ class RecordSink {
  public:
   virtual ~RecordSink() = default;
 
-  /// Sets the `preview` of each event. It is called before `take` gets these records, on any
+  /// Sets the `preview` of each record. It is called before `take` gets these records, on any
   /// thread, and possibly while another thread is in `take`.
   virtual void preview(std::span<Record> records) const = 0;
 

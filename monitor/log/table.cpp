@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compiler/support/text.h"
+#include "monitor/log/byte_search.h"
 #include "monitor/log/csv_row.h"
 #include "monitor/log/lines.h"
 
@@ -213,7 +214,9 @@ class RowReader {
   /// In TSV, tries the line with its quotes as text, and delivers it if that gives a row. Returns
   /// whether it did.
   bool read_unquoted(std::string_view line) {
-    if (!is_tsv() || !row_.start_unquoted(line, '\t') || !fits()) return false;
+    if (!is_tsv()) return false;
+    row_.start_unquoted(line, '\t');
+    if (!fits()) return false;
     deliver(line);
     return true;
   }
@@ -326,7 +329,8 @@ class RowReader {
       if (is_last_cut && column + 1 == row_.size()) {
         log_.record().fill(slot, log_.cut_short());
       } else if (const Cell field = row_[column]; !field.is_absent()) {
-        log_.record().fill(slot, log_.checked_text(log_.save(field.text)));
+        const std::string_view text = row_.is_in_line(column) ? field.text : log_.save(field.text);
+        log_.record().fill(slot, log_.checked_text(text));
       }
     }
     log_.deliver();
@@ -349,13 +353,13 @@ class RowReader {
 /// Then no row spans lines, and the text can be read as a chunk of its own.
 bool has_plain_quotes(std::string_view text, char separator) {
   const auto is_edge = [&](char c) { return c == separator || c == '\n' || c == '"'; };
-  for (std::size_t open = 0; (open = text.find('"', open)) != std::string_view::npos;) {
-    if (open > 0 && !is_edge(text[open - 1])) return false;
-    std::size_t close = open + 1;
-    while (text[close] != '"' && text[close] != '\n') ++close;
+  const char* const end = text.data() + text.size();
+  for (const char* open = text.data(); (open = find_byte(open, end, '"')) != end;) {
+    if (open > text.data() && !is_edge(open[-1])) return false;
+    const char* close =
+        find_byte(open + 1, end, [](Bytes some) { return (some == '"') | (some == '\n'); });
     open = close + 1;
-    if (text[close] == '\n' || !(is_edge(text[open]) || text.substr(open, 2) == "\r\n"))
-      return false;
+    if (*close == '\n' || !(is_edge(*open) || (open[0] == '\r' && open[1] == '\n'))) return false;
   }
   return true;
 }

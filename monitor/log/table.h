@@ -16,7 +16,7 @@ inline constexpr std::string_view separators = ",;\t|";
 inline constexpr std::size_t most_opening_lines = 20;
 
 /// Whether `line` is a header: it names the label's column, or any wanted column if the label does
-/// not come from one.
+/// not come from one. The line must lie in the window of an Input.
 bool is_header(std::string_view line, const Mapping& mapping);
 
 /// How to read quotes in a tab-separated table. A pair on different lines could enclose a field

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "compiler/support/text.h"
+#include "monitor/log/byte_search.h"
 
 namespace gtc::monitor {
 namespace {
@@ -36,39 +37,45 @@ const std::vector<TimePattern>& iso_patterns() {
 
 /// Parses the form of ISO 8601 that nearly all programs write, `2025-03-04T09:00:01.5+01:00`, many
 /// times as fast as a pattern does. Whatever this does not take is left to the patterns.
-std::optional<WrittenTime> parse_rfc_3339(std::string_view text) {
+std::optional<ParsedTime> parse_rfc_3339(std::string_view text) {
+  using std::chrono::minutes;
   constexpr std::size_t end_of_seconds = std::string_view("2025-03-04T09:00:01").size();
   if (text.size() < end_of_seconds || text[4] != '-' || text[7] != '-' ||
       (text[10] != 'T' && text[10] != ' ') || text[13] != ':' || text[16] != ':')
     return std::nullopt;
-  bool is_valid = true;
-  const auto two_digits = [&](std::size_t at, int most) {
-    const int number = (10 * (text[at] - '0')) + (text[at + 1] - '0');
-    is_valid &= llvm::isDigit(text[at]) && llvm::isDigit(text[at + 1]) && number <= most;
-    return number;
+  const Bytes head = bytes_at(text.data());
+  constexpr std::uint32_t digits_of_head = 0b1101'1011'0110'1111;
+  if (bits_of((head >= '0') & (head <= '9')) != digits_of_head) return std::nullopt;
+  const auto digit = [&](std::size_t at) { return static_cast<unsigned char>(text[at] - '0'); };
+  const auto pair = [&](std::size_t at) { return (10 * digit(at)) + digit(at + 1); };
+  const auto is_below = [&](std::size_t at, int end) {
+    return digit(at + 1) < 10 && pair(at) < end;
   };
-  using std::chrono::minutes;
-  const int year = (100 * two_digits(0, 99)) + two_digits(2, 99);
-  WrittenTime written{std::chrono::year(year) / two_digits(5, 12) / two_digits(8, 31),
-                      minutes((60 * two_digits(11, 23)) + two_digits(14, 59)) +
-                          std::chrono::seconds(two_digits(17, 59))};
-  std::size_t at = end_of_seconds;
-  if (at + 1 < text.size() && text[at] == '.' && llvm::isDigit(text[at + 1])) {
-    ++at;
-    for (int unit = 100'000; at < text.size() && llvm::isDigit(text[at]); unit /= 10, ++at)
-      written.time_of_day += Duration(unit * (text[at] - '0'));
-  }
-  const std::string_view zone = text.substr(at);
-  if (zone == "Z") {
-    written.offset = minutes(0);
-  } else if (zone.size() == 6 && (zone[0] == '+' || zone[0] == '-') && zone[3] == ':') {
-    written.offset =
-        minutes((60 * two_digits(at + 1, 23)) + two_digits(at + 4, 59)) * (zone[0] == '-' ? -1 : 1);
-  } else if (!zone.empty()) {
+  const auto date = std::chrono::year((100 * pair(0)) + pair(2)) / pair(5) / pair(8);
+  if (digit(0) == 0 || !date.ok() || pair(11) >= 24 || pair(14) >= 60 || !is_below(17, 60))
     return std::nullopt;
+  Duration time = std::chrono::sys_days(date).time_since_epoch() +
+                  minutes((60 * pair(11)) + pair(14)) + std::chrono::seconds(pair(17));
+
+  std::size_t at = end_of_seconds;
+  if (at + 1 < text.size() && text[at] == '.' && digit(at + 1) < 10) {
+    for (const int unit : {100'000, 10'000, 1000, 100, 10, 1}) {
+      if (at + 1 < text.size() && digit(at + 1) < 10) time += Duration(unit * digit(++at));
+    }
+    while (++at < text.size() && digit(at) < 10) continue;
   }
-  if (!is_valid || year < 1000 || !written.date.ok()) return std::nullopt;
-  return written;
+  if (at == text.size()) return ParsedTime{time, TimeOrigin::local};
+  if (at + 1 == text.size() && text[at] == 'Z') return ParsedTime{time, TimeOrigin::utc};
+  if (at + 6 != text.size() || (text[at] != '+' && text[at] != '-') || text[at + 3] != ':' ||
+      !is_below(at + 1, 24) || !is_below(at + 4, 60))
+    return std::nullopt;
+  const minutes offset((60 * pair(at + 1)) + pair(at + 4));
+  return ParsedTime{text[at] == '+' ? time - offset : time + offset, TimeOrigin::utc};
+}
+
+Duration since_epoch(const WrittenTime& written) {
+  return std::chrono::sys_days(written.date).time_since_epoch() + written.time_of_day -
+         written.offset.value_or(std::chrono::minutes(0));
 }
 
 /// Parses a number with a decimal comma, unless the comma may separate thousands, as in `1,000`.
@@ -122,9 +129,10 @@ std::nullopt_t TimeReader::refuse(Fault fault) {
 
 std::optional<Duration> TimeReader::read(std::string_view text) {
   if (fault_ >= Fault::no_unit) return std::nullopt;
-  if (format_.empty()) {
-    if (const std::optional<WrittenTime> written = parse_rfc_3339(text))
-      return read_date(*written, patterns_.front());
+  if (const std::optional<ParsedTime> usual =
+          format_.empty() ? parse_rfc_3339(text) : std::nullopt) {
+    if (!has_same_origin(usual->origin, "")) return refuse(Fault::other_origin);
+    return usual->time;
   }
   if (text.empty() || llvm::isSpace(text.front()) || llvm::isSpace(text.back()))
     text = llvm::StringRef(text).trim();  // which is slow even where there is nothing to trim
@@ -143,6 +151,23 @@ std::optional<Duration> TimeReader::read(std::string_view text) {
     }
   }
   return refuse(Fault::no_match);
+}
+
+std::optional<ParsedTime> TimeReader::parse_ahead(std::string_view text) const {
+  if (format_.empty()) {
+    if (const std::optional<ParsedTime> usual = parse_rfc_3339(text)) return usual;
+  }
+  if (!microseconds_per_unit_) {
+    // A pattern with a zone's name would mostly be matched twice.
+    if (!patterns_.front().has_year() || format_.find("%Z") != std::string::npos) return {};
+    const auto written = patterns_.front().match(llvm::StringRef(text).trim().str());
+    if (!written || !written->zone.empty()) return {};
+    return ParsedTime{since_epoch(*written), written->offset ? Origin::utc : Origin::local};
+  }
+  const std::optional<Duration> count = parse_count(text, *microseconds_per_unit_);
+  if (!count || format_ == "days" || is_rounded(text, *microseconds_per_unit_)) return {};
+  if (!format_.empty()) return ParsedTime{*count, Origin::none};
+  return ParsedTime{*count, *count >= least_epoch_count ? Origin::epoch : Origin::arbitrary};
 }
 
 std::optional<Duration> TimeReader::read_skipped(std::string_view text) {
@@ -201,8 +226,7 @@ std::optional<Duration> TimeReader::read_date(const WrittenTime& written,
                                               const TimePattern& pattern) {
   if (!has_same_origin(written.offset ? Origin::utc : Origin::local, written.zone))
     return refuse(Fault::other_origin);
-  const Duration time = std::chrono::sys_days(written.date).time_since_epoch() +
-                        written.time_of_day - written.offset.value_or(std::chrono::minutes(0));
+  const Duration time = since_epoch(written);
   return pattern.has_year() ? time : infer_period(time, written, pattern.has_date());
 }
 

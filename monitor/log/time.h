@@ -9,6 +9,7 @@
 
 #include "compiler/support/duration.h"
 #include "monitor/checkpoint/coding.h"
+#include "monitor/log/record.h"
 #include "monitor/log/time_pattern.h"
 
 namespace gtc::monitor {
@@ -26,6 +27,13 @@ class TimeReader {
 
   /// Parses a time, or returns nothing if it is refused. Times without a zone are taken as UTC.
   std::optional<Duration> read(std::string_view text);
+
+  /// The part of `read` that any thread may do ahead, for the usual times. If the reader then
+  /// `takes` the result, `read` would return its time and change nothing.
+  std::optional<ParsedTime> parse_ahead(std::string_view text) const;
+  bool takes(const ParsedTime& parsed) const {
+    return parsed.origin == origin_ && zone_.empty() && fault_ < Fault::no_unit;
+  }
 
   /// Like `read`, for a skipped record, but leaves the reader's state unchanged. Such a time may be
   /// of any kind, so it must not count as the log's first time, or affect the day or year of later
@@ -47,24 +55,9 @@ class TimeReader {
   void restore(Decoder& in);
 
  private:
-  /// What a time is measured from. Checkpoints store the numbers of this enum and of `Fault`.
-  enum class Origin : std::uint8_t {
-    /// No time has been read.
-    none,
-    /// Times have been read, but the checkpoint was of format 1, which does not record their
-    /// origin.
-    unknown,
-    /// The time is a number too small to be a date, such as the seconds since a program started.
-    arbitrary,
-    /// The time is a number, counted from 1970 in UTC.
-    epoch,
-    /// The time is a date with an offset from UTC.
-    utc,
-    /// The time is a date in a zone whose offset is not written.
-    local
-  };
+  using Origin = TimeOrigin;
 
-  /// Why a time was refused.
+  /// Why a time was refused. Checkpoints store these numbers.
   enum class Fault : std::uint8_t {
     none,
     no_match,

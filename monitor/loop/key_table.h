@@ -54,20 +54,23 @@ class KeyTable {
     --count_;
   }
 
-  /// Calls `take` for each record. If the table has more than `cached` entries, a lookup has two
-  /// cache misses, for the slot and for the entry up to its byte `last_byte`. Both are then started
-  /// some records ahead, by the hash in each record's preview.
-  template <std::size_t last_byte, class Take>
-  void take_with_prefetch(std::span<const Record> records, std::size_t cached, Take take) const {
+  /// Calls `take` for each of `records`, which are or refer to Records. If the table has more than
+  /// `cached` entries, a lookup misses the cache for the slot and for the first `bytes` of the
+  /// entry. Both are then fetched some records ahead, by the hash in each record's preview.
+  template <class Records, class Take>
+  void take_with_prefetch(const Records& records, std::size_t cached, std::size_t bytes,
+                          Take take) const {
     constexpr std::size_t lead = 8;
-    const auto hash = [&](std::size_t i) { return records[i].preview.key_hash; };
+    const auto hash = [&](std::size_t i) {
+      return static_cast<const Record&>(records[i]).preview.key_hash;
+    };
     const std::size_t count = count_ > cached ? records.size() : 0;
     for (std::size_t i = 0; i < std::min(2 * lead, count); ++i)
       __builtin_prefetch(&slots_[home(hash(i))]);
-    for (std::size_t i = 0; i < std::min(lead, count); ++i) prefetch_entry<last_byte>(hash(i));
+    for (std::size_t i = 0; i < std::min(lead, count); ++i) prefetch_entry(hash(i), bytes);
     for (std::size_t i = 0; i < records.size(); ++i) {
       if (i + (2 * lead) < count) __builtin_prefetch(&slots_[home(hash(i + (2 * lead)))]);
-      if (i + lead < count) prefetch_entry<last_byte>(hash(i + lead));
+      if (i + lead < count) prefetch_entry(hash(i + lead), bytes);
       take(records[i]);
     }
   }
@@ -87,16 +90,15 @@ class KeyTable {
   }
 
   /// This must be inlined, since g++ drops a call that has no other effect.
-  template <std::size_t last_byte>
-  [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash) const {
+  [[gnu::always_inline]] void prefetch_entry(std::uint64_t hash, std::size_t size) const {
     constexpr std::size_t cache_line = 64;
     std::size_t at = home(hash);
     while (slots_[at].hash != hash && slots_[at].entry != nullptr) at = home(at + 1);
     const auto* bytes = reinterpret_cast<const char*>(slots_[at].entry);
     if (bytes == nullptr) return;
-    for (std::size_t offset = 0; offset < last_byte; offset += cache_line)
+    for (std::size_t offset = 0; offset < size; offset += cache_line)
       __builtin_prefetch(bytes + offset);
-    __builtin_prefetch(bytes + last_byte);
+    __builtin_prefetch(bytes + size - 1);
   }
 
   std::vector<Slot> slots_;

@@ -43,6 +43,14 @@ struct LoopOptions {
   /// Whether conversations may be freed before the log ends.
   bool frees_conversations() const { return idle || reuses_keys; }
 
+  /// Whether an accepted event may do no more than move its conversation on. There are then no
+  /// slices and no finding for each record, no conversation is freed, and timers fire only when
+  /// their conversation has an event or the log ends.
+  bool may_have_plain_events(bool has_timers) const {
+    return each.empty() && !frees_conversations() && !reports_every_record &&
+           !(has_timers && (time.is_live || time.has_own_clock || time.order == Order::time));
+  }
+
   /// The values of `--agent`, each as ROLE=NAME.
   std::vector<std::string> agents = {};
   bool binds_roles = false;
@@ -68,6 +76,8 @@ struct LoopOptions {
   bool has_checkpoints = false;
   /// The size of the cache of a global type's steps.
   std::size_t cache_bytes = 32 * mebibyte;
+  /// The threads that may share the reading and the judging of a file.
+  std::size_t jobs = 1;
 
   /// Whether accepted events, skipped records and timeouts become findings too.
   bool reports_every_record = false;

@@ -33,12 +33,22 @@ void RecordClock::set_up(const Semantics::TimerSummary& timers) {
   if (!needed_by_.empty()) slot_ = loop_.mapping().want("time", needed_by_);
 }
 
+void RecordClock::preview(std::span<Record> records) const {
+  if (!slot_) return;
+  for (Record& record : records)
+    record.preview.time = reader_.parse_ahead(record.cells[*slot_].text);
+}
+
 bool RecordClock::read(const Record& record, bool is_skipped) {
   LogFiles& files = loop_.files();
   const Cell& cell = record.cells[*slot_];
   stated_.reset();
   if (cell.is_absent()) return true;
-  stated_ = is_skipped ? reader_.read_skipped(cell.text) : reader_.read(cell.text);
+  if (takes_preview(record)) {
+    stated_ = record.preview.time->time;
+  } else {
+    stated_ = is_skipped ? reader_.read_skipped(cell.text) : reader_.read(cell.text);
+  }
   if (!stated_ && !is_skipped) {
     lacks_times_ = true;
     loop_.report_malformed(record, reader_.explain(cell.text));

@@ -27,6 +27,14 @@ class RecordClock {
   /// What the times are read for, as in "`--idle` needs". Empty if they are not read.
   const std::string& needed_by() const { return needed_by_; }
 
+  /// Parses the records' times as far as any thread can.
+  void preview(std::span<Record> records) const;
+  /// Whether `read` is sure to take the time in the record's preview.
+  bool takes_preview(const Record& record) const {
+    const std::optional<ParsedTime>& parsed = record.preview.time;
+    return parsed && reader_.takes(*parsed) && !(is_read_as_now_ && parsed->time < Duration());
+  }
+
   /// Reads the time of a record of the current file, which becomes the current record. Returns
   /// false if the time cannot be read, after reporting the record as malformed.
   bool read(const Record& record, bool is_skipped);

@@ -99,7 +99,7 @@ void RecordLoop::send_to_each(const Record& record) {
   for (const llvm::StringRef key : keys) {
     copy.cells[*key_slot_] = {Cell::Kind::string, key};
     copy.raw = key;  // which tells the ids of the copies' findings apart
-    preview({&copy, 1});
+    semantics_->preview({&copy, 1});
     semantics_->check({&copy, 1});
   }
   faults_of_copies_.reset();
@@ -192,7 +192,7 @@ void RecordLoop::release(Duration until, llvm::function_ref<void()> poll) {
       [&](HeldRecords::Held& held) {
         files_.select(held.file);
         clock_.set_stated(held.time);
-        preview({&held.record, 1});
+        semantics_->preview({&held.record, 1});
         check_unless_duplicate(held.record);
         files_.select(open_file);
       },

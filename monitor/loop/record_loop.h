@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/support/workers.h"
 #include "monitor/loop/disorder.h"
 #include "monitor/loop/duplicates.h"
 #include "monitor/loop/lifetimes.h"
@@ -39,7 +40,10 @@ class RecordLoop final : public RecordSink {
   /// The records that follow are from this file. If it `goes_on`, they continue those that a file
   /// of this name gave last.
   void open(const std::string& file, bool goes_on) { files_.open(file, goes_on); }
-  void preview(std::span<Record> records) const override { semantics_->preview(records); }
+  void preview(std::span<Record> records) const override {
+    semantics_->preview(records);
+    clock_.preview(records);
+  }
   void take(std::span<const Record> records) override;
   /// Turns Order::checked into Order::time. Throws Failure if only the user can decide that.
   void expect_spans() override;
@@ -80,6 +84,7 @@ class RecordLoop final : public RecordSink {
   // The rest is for the Semantics, and for the parts of the loop.
 
   Totals& totals() { return totals_; }
+  Workers& workers() { return workers_; }
   Mapping& mapping() { return mapping_; }
   LogFiles& files() { return files_; }
   RecordClock& clock() { return clock_; }
@@ -123,6 +128,7 @@ class RecordLoop final : public RecordSink {
 
   LoopOptions options_;
   Mapping& mapping_;
+  Workers workers_{options_.jobs};
   Totals totals_;
   ViolationKinds kinds_;
   LogFiles files_;

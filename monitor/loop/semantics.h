@@ -68,7 +68,7 @@ class Semantics {
 
   /// The number of conversations in memory.
   virtual std::size_t open_count() const = 0;
-  virtual CoverageReport coverage() const = 0;
+  virtual CoverageReport coverage() = 0;
   /// An error if the totals of the whole log suggest that the options do not suit it.
   virtual std::optional<Diagnostic> advice() const { return {}; }
 };

@@ -114,7 +114,7 @@ class LogFeed final : public Feed {
     const monitor::Input::Timeout timeout = options_.report.gives_verdicts && !is_file_
                                                 ? std::optional(std::chrono::seconds(1))
                                                 : std::nullopt;
-    monitor::Log log(input, session_.mapping(), sink, timeout, options_.jobs);
+    monitor::Log log(input, session_.mapping(), sink, timeout, &loop_.workers());
     log.resume_at(start);
     read_log(log, options_.log_format, options_.records);
   }

@@ -73,8 +73,6 @@ struct Options {
   /// The rules that take values from a record, as monitor::Mapping reads them.
   std::vector<std::string> maps;
   std::vector<std::string> regexes;
-  /// The number of threads that read each file.
-  std::size_t jobs = 1;
 
   std::optional<BsplDelivery> delivery;
   /// The session fills in the members of these two that follow from the other options.

@@ -119,12 +119,6 @@ constexpr std::uint32_t bucket_among(std::uint32_t count, std::uint64_t hash) {
   return static_cast<std::uint32_t>((((hash * 0x9E3779B97F4A7C15U) >> 32U) * count) >> 32U);
 }
 
-/// Four bytes as a little-endian number. Compilers make one load of this.
-constexpr std::uint64_t four_bytes(const char* at) {
-  const auto byte = [at](unsigned i) { return std::uint32_t{static_cast<std::uint8_t>(at[i])}; };
-  return byte(0) | (byte(1) << 8U) | (byte(2) << 16U) | (byte(3) << 24U);
-}
-
 constexpr std::uint64_t hash_text(std::uint64_t hash, std::string_view text) {
   const char* next = text.data();
   std::size_t left = text.size();

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 #include "runtime/gt/event.hpp"
 
@@ -35,64 +36,144 @@ struct Text {
   constexpr std::string_view view() const { return {data, size}; }
 };
 
-/// A hash, by which the cases of a test are sorted and searched.
-constexpr std::uint32_t digest(std::string_view text) {
-  std::uint32_t result = 0;
-  for (const char c : text) result = (result * 33) + static_cast<unsigned char>(c);
-  return result;
-}
+// Note [Constants]
+//
+// The values that a protocol's messages name are its *constants*, and they are numbered. A test
+// finds the number of the event's value, and then the case for that number. So each name is stored
+// once, and the tests and cases are a few small numbers each.
 
-/// The hash of a value. It is the same for all floats.
-constexpr std::uint32_t digest(const Value& value) {
-  return digest(value.string()) + static_cast<std::uint32_t>(value.integer());
-}
+/// The first numbers of constants. The names start with the empty one, and the ints and then the
+/// floats follow them.
+enum Constant : std::uint32_t {
+  absent_value,
+  false_value,
+  true_value,
+  empty_name,
+  no_constant = ~0U
+};
 
-/// One branch of a test: a pattern for the value, and the node that follows if it matches.
+/// One branch of a test: a pattern for the value, and the node that follows if it matches. `Index`
+/// is an unsigned type that can hold every number in the classifier.
+template <class Index>
 struct Case {
-  Decision next;
-  std::uint32_t digest;
+  Index next;
+  /// The value to equal or to start with. If a name is to be absent, this is the empty name.
+  Index constant;
   Match match;
   Value::Type type;
-  Text string = {};
-  std::int64_t integer = 0;
-  double floating = 0;
-
-  constexpr Value value() const {
-    if (type == Value::Type::string) return string.view();
-    if (type == Value::Type::floating) return floating;
-    if (type == Value::Type::integer) return integer;
-    return type == Value::Type::boolean ? Value(integer != 0) : Value();
-  }
-
-  constexpr bool equals(const Value& other) const { return value() == other; }
-
-  /// Names are short, and a call to memcmp would cost more than this loop.
-  constexpr bool equals(std::string_view name) const {
-    if (name.size() != string.size) return false;
-    for (std::size_t i = 0; i < name.size(); ++i) {
-      if (name[i] != string.data[i]) return false;
-    }
-    return true;
-  }
 };
 
 /// An inner node of the diagram. Its cases [first, inexact) match by equality, and are sorted by
-/// digest. The cases [inexact, end) match in other ways, each before any that is more general.
+/// their constants. The cases [inexact, end) match in other ways, each before any that is more
+/// general.
+template <class Index>
 struct Test {
   Part part;
-  Text field;
-  std::uint32_t first;
-  std::uint32_t inexact;
-  std::uint32_t end;
-  Decision otherwise;
+  /// The constant that names the field, if the part is one.
+  Index field;
+  Index first;
+  Index inexact;
+  Index end;
+  Index otherwise;
 };
 
-struct Classifier {
-  const Test* tests;
-  const Case* cases;
-  std::uint32_t symbol_count;
-  Decision root;
+/// What a protocol's messages ask of events, as a set of bits. A classifier has no code for the
+/// rest, so that it stays small on a microcontroller, and needs no floating point.
+enum Feature : unsigned {
+  uses_multicast = 1,
+  uses_prefixes = 2,
+  uses_fields = 4,
+  uses_types = 8,
+  uses_integers = 16,
+  uses_floats = 32,
+  uses_arrays = 64,
+  uses_senders = 128,
+  uses_receivers = 256,
+  all_features = 511
 };
+
+// Note [Shortcuts]
+//
+// Following the diagram takes a hundred instructions for each name, and jumps that depend on the
+// name, which the processor mispredicts. But most labels belong to one message, and most events
+// have its sender and its receiver. So a *shortcut* for each label has the three names that are
+// usual with it, and the node to which they lead. One hash finds the shortcut, and a few words are
+// compared. Any other event takes the diagram from its root.
+
+/// Processors of 32 bits or fewer mostly have little room, and so go without shortcuts.
+inline constexpr bool has_shortcuts = sizeof(void*) >= 8;
+
+/// A name's size, and its first and last eight bytes. Names of up to `most_bytes` are equal if
+/// their keys are.
+struct NameKey {
+  static constexpr std::size_t most_bytes = 16;
+
+  std::uint64_t head;
+  std::uint64_t tail;
+  std::uint64_t size;
+
+  constexpr std::uint64_t differences(const NameKey& other) const {
+    return (head ^ other.head) | (tail ^ other.tail) | (size ^ other.size);
+  }
+  /// Its highest bits are the best. `seed` must be odd.
+  constexpr std::uint64_t hash(std::uint64_t seed) const {
+    return (((head + size) * seed) ^ tail) * seed;
+  }
+};
+
+/// It takes the same jumps for all names of four bytes or more.
+[[gnu::always_inline]] constexpr NameKey key_of(std::string_view name) {
+  const char* first = name.data();
+  const std::size_t size = name.size();
+  if (size >= 4) {
+    const char* last = first + (size - 4);
+    const std::size_t inner = size >= 8 ? 4 : 0;
+    return {four_bytes(first) | four_bytes(first + inner) << 32U,
+            four_bytes(last - inner) | four_bytes(last) << 32U, size};
+  }
+  if (size == 0) return {0, 0, 0};
+  const auto byte = [&](std::size_t at) {
+    return std::uint64_t{static_cast<unsigned char>(first[at])};
+  };
+  return {byte(0) | byte(size / 2) << 8U, byte(size - 1), size};
+}
+
+/// See Note [Shortcuts].
+struct Shortcut {
+  NameKey label;
+  NameKey from;
+  NameKey to;
+  /// All ones if the event must have that sender, or that receiver. Otherwise 0.
+  std::int32_t from_mask;
+  std::int32_t to_mask;
+  /// The label's constant.
+  std::uint32_t constant;
+  Decision next;
+};
+
+/// A hash of a name, whose highest bits are the best. `seed` must be odd.
+constexpr std::uint32_t hash_name(std::string_view name, std::uint32_t seed) {
+  std::uint32_t hash = 0;
+  for (const char c : name) hash = (hash * 33) + static_cast<unsigned char>(c);
+  return hash * seed;
+}
+
+/// The place of `wanted` among the sorted items [first, end), each of which `item(place)` gives. It
+/// is `end` if none is equal.
+template <class Item, class Wanted>
+constexpr std::uint32_t place_of(std::uint32_t first, std::uint32_t end, Item item, Wanted wanted) {
+  for (std::uint32_t last = end; first < last;) {
+    const std::uint32_t middle = (first + last) / 2;
+    if (item(middle) < wanted) {
+      first = middle + 1;
+    } else if (wanted < item(middle)) {
+      last = middle;
+    } else {
+      return middle;
+    }
+  }
+  return end;
+}
 
 /// Reads an event's receivers in sorted order, each once. It has no room to sort them in, so it
 /// takes quadratic time unless they are sorted already.
@@ -139,68 +220,215 @@ constexpr bool is_array_of(const Value& value, Value::Type type) {
   return value.type() == Value::Type::array;
 }
 
-/// Whether a case that does not match by equality matches `value`.
-constexpr bool covers(const Case& inexact, const Value& value) {
-  if (inexact.match == Match::prefix) {
-    return value.string().substr(0, inexact.string.size) == inexact.string.view();
+/// An event's one receiver, or an empty name if it has none or several.
+constexpr std::string_view only_receiver(const Event& event) {
+  std::string_view only = event.to;
+  for (const std::string_view each : event.receivers) {
+    if (each.empty()) continue;
+    if (!only.empty() && each != only) return {};
+    only = each;
   }
-  return inexact.match == Match::type ? has_type(value, inexact.type)
-                                      : is_array_of(value, inexact.type);
+  return only;
 }
 
-/// The node that follows `test` for `value`, which is a Value or a name. An absent name is empty.
-template <class NameOrValue>
-constexpr Decision decide(const Test& test, const Case* cases, const NameOrValue& value) {
-  std::uint32_t count = test.inexact - test.first;
-  if (count == 1 && cases[test.first].equals(value)) return cases[test.first].next;
-  if (count > 1) {
-    // A binary search for the last case with this digest, with no branch on the data to mispredict.
-    const std::uint32_t wanted = digest(value);
-    std::uint32_t at = test.first;
-    for (; count > 1; count -= count / 2)
-      at += cases[at + (count / 2)].digest <= wanted ? count / 2 : 0;
-    for (++at; at > test.first && cases[at - 1].digest == wanted; --at) {
-      if (cases[at - 1].equals(value)) return cases[at - 1].next;
-    }
-  }
-  for (std::uint32_t i = test.inexact; i < test.end; ++i) {
-    if (covers(cases[i], value)) return cases[i].next;
-  }
-  return test.otherwise;
-}
+/// Stands in for Receivers if no message is a multicast. Several receivers then match the same
+/// messages as none.
+class OneReceiver {
+ public:
+  constexpr explicit OneReceiver(const Event& event) : only_(only_receiver(event)) {}
 
-/// Follows the diagram as far as the tests of fields, which come last.
-constexpr Decision classify_names(const Classifier& classifier, const Event& event) {
-  Receivers receivers(event);
-  Decision decision = classifier.root;
-  while (decision > classifier.symbol_count) {
-    const Test& test = classifier.tests[decision - classifier.symbol_count - 1];
-    if (test.part == Part::field) break;
-    std::string_view name = event.label;
-    if (test.part == Part::sender) name = event.from;
-    if (test.part == Part::receiver) name = receivers.next();
-    if (test.part == Part::performative) name = event.performative;
-    decision = decide(test, classifier.cases, name);
+  constexpr std::string_view next() {
+    const std::string_view name = only_;
+    only_ = {};
+    return name;
   }
-  return decision;
-}
 
-/// The value of the event's first field of this name. It is absent if there is no such field.
-constexpr Value field_value(const Event& event, std::string_view name) {
+ private:
+  std::string_view only_;
+};
+
+/// The value of the event's first field of this name, or null.
+constexpr const Value* find_field(const Event& event, std::string_view name) {
   for (const Field& field : event.fields) {
-    if (field.name == name) return field.value;
+    if (field.name == name) return &field.value;
   }
-  return {};
+  return nullptr;
 }
 
-/// The symbol of `event`, or `symbol_count` if it matches no message.
-constexpr std::uint32_t classify(const Classifier& classifier, const Event& event) {
-  Decision decision = classify_names(classifier, event);
-  while (decision > classifier.symbol_count) {
-    const Test& test = classifier.tests[decision - classifier.symbol_count - 1];
-    decision = decide(test, classifier.cases, field_value(event, test.field.view()));
+/// The same, as a value that is absent if there is no such field.
+constexpr Value field_value(const Event& event, std::string_view name) {
+  const Value* found = find_field(event, name);
+  return found != nullptr ? *found : Value();
+}
+
+/// The diagram, and the constants that it names. See Note [Constants].
+template <class Index, unsigned features>
+struct Classifier {
+  Index symbol_count;
+  Index root;
+  /// The constant of the first int, and that of the first float, and the one after the last.
+  Index first_integer;
+  Index first_float;
+  Index constant_count;
+  /// A name's first slot is `hash_name(name, seed) >> shift`.
+  Index shift;
+  std::uint32_t seed;
+  const Test<Index>* tests;
+  const Case<Index>* cases;
+  /// The names lie end to end in `letters`. `starts` has where each begins, and where the last
+  /// ends.
+  const char* letters;
+  const Index* starts;
+  /// A hash table of the names' places in `starts`, with linear probing, in which 0 is a vacant
+  /// slot. The last slot is vacant.
+  const Index* slots;
+  /// Both are sorted.
+  const std::int64_t* integers;
+  const double* floats;
+
+  constexpr const Test<Index>& test(Decision decision) const {
+    return tests[decision - symbol_count - 1];
   }
-  return decision;
+
+  constexpr std::string_view name(std::uint32_t constant) const {
+    const Index* start = starts + (constant - empty_name);
+    return {letters + start[0], std::size_t{start[1]} - start[0]};
+  }
+
+  constexpr std::uint32_t constant_of(std::string_view text) const {
+    if (text.empty()) return empty_name;
+    for (const Index* slot = slots + (hash_name(text, seed) >> shift); *slot != 0; ++slot) {
+      if (name(empty_name + *slot) == text) return empty_name + *slot;
+    }
+    return no_constant;
+  }
+
+  constexpr std::uint32_t constant_of_value(const Value& value) const {
+    if constexpr ((features & uses_integers) != 0) {
+      if (value.type() == Value::Type::integer)
+        return constant_among(integers, first_integer, first_float, value.integer());
+    }
+    if constexpr ((features & uses_floats) != 0) {
+      if (value.type() == Value::Type::floating && value.floating() <= value.floating())  // no NaN
+        return constant_among(floats, first_float, constant_count, value.floating());
+    }
+    if (value.type() == Value::Type::string) return constant_of(value.string());
+    if (value.type() == Value::Type::boolean)
+      return false_value + static_cast<std::uint32_t>(value.integer());
+    return value.type() == Value::Type::absent ? absent_value : no_constant;
+  }
+
+  template <class Number>
+  static constexpr std::uint32_t constant_among(const Number* all, std::uint32_t first,
+                                                std::uint32_t end, Number wanted) {
+    const std::uint32_t found =
+        place_of(first, end, [&](std::uint32_t at) { return all[at - first]; }, wanted);
+    return found < end ? found : no_constant;
+  }
+
+  /// The node that follows a test, for a constant and its value. The value of a name is a string,
+  /// even if the name is absent. It may be null if no inexact case can match it.
+  constexpr Decision decide(const Test<Index>& here, std::uint32_t constant,
+                            const Value* value) const {
+    const auto item = [&](std::uint32_t at) -> std::uint32_t { return cases[at].constant; };
+    std::uint32_t at = place_of(here.first, here.inexact, item, constant);
+    if constexpr ((features & (uses_prefixes | uses_types)) != 0) {
+      while (at >= here.inexact && at < here.end &&
+             (value == nullptr || !covers(cases[at], *value)))
+        ++at;
+    }
+    return at < here.end ? cases[at].next : here.otherwise;
+  }
+
+  constexpr Decision decide(const Test<Index>& here, const Value& value) const {
+    return decide(here, constant_of_value(value), &value);
+  }
+
+  /// Whether a case that does not match by equality matches `value`.
+  constexpr bool covers(const Case<Index>& inexact, const Value& value) const {
+    if constexpr ((features & uses_prefixes) != 0) {
+      if (inexact.match == Match::prefix)
+        return value.string().substr(0, name(inexact.constant).size()) == name(inexact.constant);
+    }
+    if constexpr ((features & uses_arrays) != 0) {
+      if (inexact.match == Match::items) return is_array_of(value, inexact.type);
+    }
+    return has_type(value, inexact.type);
+  }
+
+  /// Follows the diagram from a node that is not past the test of a first receiver. Without
+  /// `reads_fields` it stops at the tests of fields, which come last.
+  template <bool reads_fields>
+  constexpr Decision follow(Decision at, const Event& event) const {
+    std::conditional_t<(features & uses_multicast) != 0, Receivers, OneReceiver> receivers(event);
+    while (at > symbol_count) {
+      const Test<Index>& here = test(at);
+      if (here.part == Part::field) {
+        if (!reads_fields || (features & uses_fields) == 0) break;
+        const Value* value = find_field(event, name(here.field));
+        at = decide(here, value != nullptr ? constant_of_value(*value) : absent_value, value);
+        continue;
+      }
+      std::string_view text = event.label;
+      if (here.part == Part::sender) text = event.from;
+      if (here.part == Part::receiver) text = receivers.next();
+      if (here.part == Part::performative) text = event.performative;
+      if constexpr ((features & uses_prefixes) != 0) {
+        at = decide(here, text);
+      } else {
+        at = decide(here, constant_of(text), nullptr);
+      }
+    }
+    return at;
+  }
+};
+
+/// A classifier with shortcuts. See Note [Shortcuts].
+template <class Index, unsigned features>
+struct QuickClassifier : Classifier<Index, features> {
+  /// The first of these fits no label.
+  const Shortcut* shortcuts;
+  /// The shortcut of a label is the one in slot `key_of(label).hash(label_seed) >> label_shift`.
+  const Index* shortcut_slots;
+  std::uint64_t label_seed;
+  std::uint32_t label_shift;
+
+  /// Where the event's shortcut leads, or else the root.
+  [[gnu::always_inline]] constexpr Decision start_for(const Event& event) const {
+    const NameKey label = key_of(event.label);
+    const Shortcut& usual = shortcuts[shortcut_slots[label.hash(label_seed) >> label_shift]];
+    std::uint64_t differences = label.differences(usual.label);
+    if constexpr ((features & uses_senders) != 0)
+      differences |=
+          key_of(event.from).differences(usual.from) & static_cast<std::uint64_t>(usual.from_mask);
+    if constexpr ((features & uses_receivers) != 0)
+      differences |= (key_of(event.to).differences(usual.to) | event.receivers.size()) &
+                     static_cast<std::uint64_t>(usual.to_mask);
+    const bool fits = differences == 0 && (label.size <= NameKey::most_bytes ||
+                                           this->name(usual.constant) == event.label);
+    return fits ? usual.next : Decision{this->root};
+  }
+};
+
+/// The symbol of `event`, or `symbol_count` if it matches no message. Without `reads_fields` the
+/// result may be the first test of a field instead.
+template <bool reads_fields = true, class Index, unsigned features>
+constexpr Decision classify(const Classifier<Index, features>& tables, const Event& event) {
+  return tables.template follow<reads_fields>(tables.root, event);
+}
+
+template <bool reads_fields = true, class Index, unsigned features>
+[[gnu::always_inline]] constexpr Decision classify(const QuickClassifier<Index, features>& tables,
+                                                   const Event& event) {
+  const Decision at = tables.start_for(event);
+  return at <= tables.symbol_count ? at : tables.template follow<reads_fields>(at, event);
+}
+
+/// The classifier that suits the processor.
+template <class Index, unsigned features>
+constexpr auto for_this_processor(const QuickClassifier<Index, features>& tables) {
+  return std::conditional_t<has_shortcuts, QuickClassifier<Index, features>,
+                            Classifier<Index, features>>(tables);
 }
 
 }  // namespace detail

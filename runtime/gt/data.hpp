@@ -62,17 +62,6 @@ class CheckedArithmetic {
   bool overflowed_ = false;
 };
 
-/// An event's one receiver, or an empty name if it has none or several.
-constexpr std::string_view only_receiver(const Event& event) {
-  std::string_view only = event.to;
-  for (const std::string_view each : event.receivers) {
-    if (each.empty()) continue;
-    if (!only.empty() && each != only) return {};
-    only = each;
-  }
-  return only;
-}
-
 /// Converts a bool, an int or a float to the 64 bits in which it is stored. `from_word` undoes it.
 constexpr std::uint64_t to_word(bool value) { return value ? 1 : 0; }
 constexpr std::uint64_t to_word(std::int64_t value) { return static_cast<std::uint64_t>(value); }

@@ -238,6 +238,17 @@ struct Verdict {
   friend constexpr bool operator!=(Verdict a, Reason b) { return a.reason != b; }
 };
 
+namespace detail {
+
+/// Four bytes as a little-endian number. Compilers make one load of this.
+[[gnu::always_inline]] constexpr std::uint64_t four_bytes(const char* at) {
+  using Word = std::uint32_t;
+  using Byte = unsigned char;
+  return Word{static_cast<Byte>(at[0])} | Word{static_cast<Byte>(at[1])} << 8U |
+         Word{static_cast<Byte>(at[2])} << 16U | Word{static_cast<Byte>(at[3])} << 24U;
+}
+
+}  // namespace detail
 }  // namespace v2
 }  // namespace gt
 

@@ -22,6 +22,11 @@ namespace detail {
 // one small table and write one lane, and leave the process out of date. The process and its DCS
 // catch up with the lanes when a step needs them: to enter a fork, to leave one, or to refuse.
 //
+// Many protocols are one fork of branches that have no forks of their own. If the lanes can take
+// all the steps of those, they are *closed*: what they do not take is refused. `step` then has no
+// use for the process, and the compiler none for the code of the general engine, which takes it
+// seconds.
+//
 // A lane counts its branch's points from 1. At 0 the branch has finished, or is not running.
 
 /// What a symbol does in the one lane that can take it.
@@ -41,8 +46,8 @@ struct LaneStep {
 inline constexpr std::uint16_t no_lane_move = 0xFFFF;
 
 /// `State` is a struct that each header defines. It has a vector `alternatives` (of one element, or
-/// none if the monitor was moved from), an array of 16-bit `lanes`, and an array `store` for the
-/// DCS.
+/// none if the monitor was moved from), an array of 16-bit `lanes`, an array `store` for the
+/// DCS, and the constant `has_closed_lanes`.
 template <class State>
 struct LaneTables : LazyTables {
   const LaneStep* steps;
@@ -127,7 +132,13 @@ inline Verdict step(const LaneTables<State>& tables, State& state, std::uint32_t
   const LaneStep& rule = tables.steps[symbol];
   std::uint16_t& lane = state.lanes[rule.lane];
   const std::uint16_t target = tables.targets[std::size_t{rule.row} + lane];
-  if (target == no_lane_move) return step_process(tables, state, symbol);
+  if (target == no_lane_move) {
+    if constexpr (State::has_closed_lanes) {
+      return {Reason::unexpected};
+    } else {
+      return step_process(tables, state, symbol);
+    }
+  }
   if (tables.store_words > 0) {
     std::uint64_t& word = state.store[tables.store_words == 1 ? 0 : rule.word];
     if ((rule.required & ~word) != 0) return {Reason::locked};

@@ -52,6 +52,23 @@ TEST_CASE("both ways to find equivalent states agree with the reference") {
   });
 }
 
+TEST_CASE("edges stay as they are while their labels and targets outgrow a word") {
+  for_random_tapes("in any order of growth", [](const Tape& tape) {
+    Automaton automaton;
+    std::vector<std::vector<Edge>> added;
+    for (std::size_t at = 0; at < 60; at += 3) {
+      const std::uint32_t label = (1U << (tape[at] % (1 + (at / 2)))) - 1;
+      const std::uint32_t target = (1U << (tape[at + 1] % (1 + (at / 2)))) - 1;
+      std::vector<Edge>& edges = added.emplace_back();
+      for (std::uint32_t i = 0; i < tape[at + 2] % 3U; ++i)
+        edges.push_back({LabelId{label + i}, StateId{target}});
+      automaton.add_state(GuardId::never, edges);
+      for (const StateId state : automaton.states())
+        RC_ASSERT(std::ranges::equal(automaton.edges(state), added[index(state)]));
+    }
+  });
+}
+
 TEST_CASE("a field of bits may lie anywhere, and writing it leaves the others") {
   constexpr Word value = 0x1ABCD;
   constexpr std::uint32_t value_bits = 17;

@@ -81,42 +81,53 @@ TEST_CASE("a step in place agrees with one that builds, and leaves copies alone"
   });
 }
 
+template <bool is_closed>
 struct InLanes {
+  static constexpr bool has_closed_lanes = is_closed;
+
   gt::detail::Alternatives alternatives;
   std::array<std::uint16_t, 256> lanes;
   std::array<Word, 2> store;
 };
 
+template <bool is_closed>
+void compare_with_process(const Lanes& lanes, const gt::detail::LazyTables& plain, unsigned seed) {
+  const auto narrow = [](const auto& all) { return std::u16string(all.begin(), all.end()); };
+  const std::array arrays{narrow(lanes.targets), narrow(lanes.lane_of), narrow(lanes.bases)};
+  const gt::detail::LaneTables<InLanes<is_closed>> tables{
+      plain, lanes.steps.data(), arrays[0].data(), arrays[1].data(), arrays[2].data()};
+
+  auto laned = initial(tables);
+  gt::detail::Alternatives states = initial(plain);
+  std::mt19937 random(seed);
+  for (int round = 0; round < 60; ++round) {
+    const auto allowed = gt::detail::expected<std::uint32_t>(plain, states);
+    RC_ASSERT(gt::detail::expected<std::uint32_t>(tables, laned) == allowed);
+    const auto symbol = allowed.empty() || random() % 8 == 0
+                            ? static_cast<std::uint32_t>(random() % (plain.symbol_count + 1))
+                            : allowed[random() % allowed.size()];
+    RC_ASSERT(step(tables, laned, symbol).reason == step(plain, states, symbol).reason);
+    RC_ASSERT(can_end(tables, laned) == can_end(plain, states));
+    const Bytes saved = save(tables, 7, laned);
+    RC_ASSERT(saved == save(plain, 7, states));
+    if (random() % 16 == 0) RC_ASSERT(restore(tables, saved.data(), saved.size(), 7, laned));
+  }
+}
+
 TEST_CASE("steps in lanes agree with steps of the process") {
-  for_random_tapes("where branches are nearly independent", [](const Tape& tape) {
-    const std::string text = loosely_coupled_spec(tape) + "allow deadlock;";
+  std::array<int, 2> counts{};
+  for_random_tapes("where branches are nearly independent", [&](const Tape& tape) {
+    const std::string text = loosely_coupled_spec(tape, tape[0] % 3 == 0) + "allow deadlock;";
     RC_LOG() << text;
     LazyCompilation run(text);
     const std::optional<Lanes> planned = run.check_for_lanes();
     RC_PRE(planned.has_value());
     const Lanes& lanes = planned.value();
-    const auto narrow = [](const auto& all) { return std::u16string(all.begin(), all.end()); };
-    const std::array arrays{narrow(lanes.targets), narrow(lanes.lane_of), narrow(lanes.bases)};
-    const gt::detail::LazyTables plain = run.type->system.tables();
-    const gt::detail::LaneTables<InLanes> tables{plain, lanes.steps.data(), arrays[0].data(),
-                                                 arrays[1].data(), arrays[2].data()};
-
-    auto laned = initial(tables);
-    gt::detail::Alternatives states = initial(plain);
-    std::mt19937 random(tape.back());
-    for (int round = 0; round < 60; ++round) {
-      const auto allowed = gt::detail::expected<std::uint32_t>(plain, states);
-      RC_ASSERT(gt::detail::expected<std::uint32_t>(tables, laned) == allowed);
-      const auto symbol = allowed.empty() || random() % 8 == 0
-                              ? static_cast<std::uint32_t>(random() % (plain.symbol_count + 1))
-                              : allowed[random() % allowed.size()];
-      RC_ASSERT(step(tables, laned, symbol).reason == step(plain, states, symbol).reason);
-      RC_ASSERT(can_end(tables, laned) == can_end(plain, states));
-      const Bytes saved = save(tables, 7, laned);
-      RC_ASSERT(saved == save(plain, 7, states));
-      if (random() % 16 == 0) RC_ASSERT(restore(tables, saved.data(), saved.size(), 7, laned));
-    }
+    ++counts.at(lanes.are_closed ? 1 : 0);
+    (lanes.are_closed ? compare_with_process<true>
+                      : compare_with_process<false>)(lanes, run.type->system.tables(), tape.back());
   });
+  REQUIRE(std::ranges::min(counts) > 0);
 }
 
 TEST_CASE("equal parts are counted") {

@@ -169,9 +169,12 @@ bool read_times(std::string_view input) try {
   for (const llvm::StringRef line : llvm::split(times, '\n')) {
     const std::string time = valid_utf8(line);
     reader.read_skipped(time);
-    const bool is_read = reader.read(time).has_value();
-    if (!is_read) reader.explain(time);
-    has_read |= is_read;
+    const std::optional<monitor::ParsedTime> ahead = reader.parse_ahead(time);
+    const bool is_known = ahead && reader.takes(*ahead);
+    const std::optional<Duration> read = reader.read(time);
+    if (is_known && read != ahead->time) std::abort();
+    if (!read) reader.explain(time);
+    has_read |= read.has_value();
   }
   return has_read;
 } catch (const Failure&) {

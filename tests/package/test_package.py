@@ -187,6 +187,16 @@ class BareMetal(Scratch):
         self.assertIn("symbols at a time", (headers / "plain_table.hpp").read_text("utf-8"))
         self.assertIn("lane_steps", (headers / "plain_lazy.hpp").read_text("utf-8"))
 
+    def test_a_step_without_floats_needs_no_floating_point(self):
+        self.call(GTC_BUILD_DIR / "bin/gtc", "compile", ROOT / "samples/mqtt_qos2.gt", "-o", "m.hpp")
+        (self.scratch / "m.cpp").write_text(
+            '#include "m.hpp"\n'
+            "bool step(mqtt_qos2::Monitor& m, const gt::Event& e) { return m.step(e); }\n", "utf-8")
+        code = self.call("arm-none-eabi-gcc", "-std=c++17", "-Os", "-mcpu=cortex-m0", "-mthumb",
+                         "-fno-exceptions", "-S", "-o-", "m.cpp")
+        self.assertIn("PUBREC", code)
+        self.assertNotRegex(code, "__aeabi_([df]|u?[il]2[df])")
+
 
 class AntlrProbe(Scratch):
     def test_mismatched_tool_is_refused(self):

@@ -11,8 +11,9 @@
 namespace gtc::test {
 
 /// The reference's random specs share a few messages among all their branches.
-/// This one has mostly a message for each place, and constraints between them.
-inline std::string loosely_coupled_spec(const Tape& tape) {
+/// This one has mostly a message for each place, and constraints between them. If it
+/// `is_flat`, it is one fork with no other inside.
+inline std::string loosely_coupled_spec(const Tape& tape, bool is_flat = false) {
   std::seed_seq seed(tape.begin(), tape.end());
   std::mt19937 random(seed);
   std::size_t count = 1;
@@ -22,14 +23,14 @@ inline std::string loosely_coupled_spec(const Tape& tape) {
     if (depth == 0 || random() % 5 == 0)
       return random() % 12 == 0 ? old() : "m" + std::to_string(count++);
     const std::string left = type(depth - 1);
-    const char* middle = operators.at(random() % operators.size());
+    const char* middle = operators.at(random() % (is_flat ? 3 : operators.size()));
     const std::string right = type(depth - 1);
     return "(" + left + middle + right + ")" +
            std::array{"*", "?", "", "", "", ""}.at(random() % 6);
   };
-  std::string text = "main = m0 : (" + type(2);
+  std::string text = (is_flat ? "main = (m0* | " : "main = m0 : (") + type(2);
   text += " | " + type(3);
-  text += random() % 3 == 0 ? ") . main;\n" : ");\n";
+  text += !is_flat && random() % 3 == 0 ? ") . main;\n" : ");\n";
   for (auto constraints = random() % 6; constraints > 0; --constraints) {
     const std::array names{old(), old(), old(), old()};
     if (names[0] == names[1] || names[0] == names[2]) continue;

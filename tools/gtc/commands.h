@@ -31,6 +31,8 @@ struct SharedOptions {
   std::vector<std::string> allowed;
   std::size_t max_states = default_max_states;
   std::size_t max_effort = default_max_effort;
+  /// 0 stands for the default.
+  std::size_t jobs = 0;
   std::optional<ReportFormat> format;
   bool werror = false;
   bool is_lazy = false;

@@ -37,7 +37,7 @@ void export_automaton(Job& job, const SharedOptions& shared, FileFormat format) 
 Outcome run_export(const SharedOptions& shared, const ExportOptions& options) {
   Job job(shared);
   const DeploymentOptions& deployment = options.deployment;
-  const std::optional<FileFormat> format = format_named(options.format);
+  const FileFormat format = format_named(options.format).value_or(FileFormat::foreign);
   if (format == FileFormat::promela) return export_promela(job, shared, deployment);
 
   if (format != FileFormat::json && format != FileFormat::aut && format != FileFormat::bspl) {
@@ -47,7 +47,7 @@ Outcome run_export(const SharedOptions& shared, const ExportOptions& options) {
     job.fail(Code::usage, "`--with`, `--channels` and `--bound` are for `--to promela`",
              "leave them out");
   } else {
-    job.check_output_name(*format);
+    job.check_output_name(format);
   }
   if (format == FileFormat::bspl) {
     if (!job.is_bspl() || !shared.role.empty())
@@ -58,7 +58,7 @@ Outcome run_export(const SharedOptions& shared, const ExportOptions& options) {
         job.write(shared.output, to_bspl(*spec.as<bspl::InformationProtocol>()));
     });
   } else {
-    export_automaton(job, shared, *format);
+    export_automaton(job, shared, format);
   }
   return job.report(shared.output);
 }

@@ -8,6 +8,7 @@
 #include "compiler/driver/bspl.h"
 #include "compiler/frontend/gt/library.h"
 #include "compiler/support/text.h"
+#include "compiler/support/workers.h"
 
 namespace gtc::tool {
 namespace {
@@ -36,7 +37,8 @@ Job::Job(const SharedOptions& options)
                 progress_.update([&] { return "exploring: " + counted(states, "state"); });
               },
               options.max_effort,
-              options.inputs.set_size != 0 ? options.inputs.set_size : Budget().set_size},
+              options.inputs.set_size != 0 ? options.inputs.set_size : Budget().set_size,
+              options.jobs != 0 ? options.jobs : std::min(core_count(), max_default_jobs)},
       inputs_(options.inputs),
       input_paths_{options.spec} {}
 

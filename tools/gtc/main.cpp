@@ -396,7 +396,6 @@ class CommandLine {
     const auto as_given = [](const char* /*option*/, const std::string& key) { return key; };
     command.parsed("--conversation", "KEY", service_.charted_conversation, as_given,
                    "Chart this one, in --chart or at the top of --report");
-    command.number("--jobs", 1, max_jobs, service_.jobs, "Read each file on N threads; default: 1");
     const char* metrics = "Keep counters in this file, in Prometheus's text format";
     command.text("--metrics", "FILE", service_.metrics, metrics)->check(refuse_empty);
   }
@@ -423,7 +422,7 @@ class CommandLine {
     command.group("NATS JetStream");
     CLI::Option* url = command.text("--nats", "URL", server.urls, "Read a stream of this server");
     url->check(refuse_empty)
-        ->excludes("LOG", "--checkpoint", "--log-format", "--jobs", "--encoding", "--records");
+        ->excludes("LOG", "--checkpoint", "--log-format", "--encoding", "--records");
     const auto with_url = [&](CLI::Option* each) { return each->check(refuse_empty)->needs(url); };
     const auto add = [&](const char* name, const char* type, std::string& text, const char* help) {
       return with_url(command.text(name, type, text, help));
@@ -543,6 +542,8 @@ class CommandLine {
         concat("Give each check on data N million solver steps; default: ", default_max_effort));
     command.number("--set-size", 1, max_set_size, inputs.set_size,
                    "The members of each set in Splee; default: its subroles, and at least 2");
+    command.number("--jobs", 1, max_jobs, shared_.jobs,
+                   concat("Use N threads; default: one for each core, up to ", max_default_jobs));
     add_format(command);
     command.flag("--werror", shared_.werror, "Reject a spec that has warnings");
   }

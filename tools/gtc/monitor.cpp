@@ -130,6 +130,7 @@ Outcome run_monitor(const SharedOptions& shared, MonitorOptions options) {
   settings.wants_chart = !shared.chart.empty();
 
   Job job(shared);
+  settings.loop.jobs = job.budget().jobs;
   job.check_chart_name();
   if (settings.wants_page && !extension_of(options.page).starts_with(".htm"))
     job.fail(Code::unsupported, concat("cannot write a report to ", ticked(options.page)),

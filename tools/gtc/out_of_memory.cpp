@@ -25,11 +25,6 @@ void handle_failed_allocations() {
   };
   std::set_new_handler(handle);
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { handle(); });
-  // The stack of a thread for `--jobs` is memory too. After any other error, LLVM aborts.
-  llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
-    llvm::errs() << "gtc: " << reason << "\n";
-    if (llvm::StringRef(reason).startswith("pthread_create")) handle();
-  });
 }
 
 void exit_out_of_memory() {

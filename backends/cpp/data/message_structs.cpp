@@ -95,10 +95,12 @@ class MessageStruct {
                        std::string_view specifier) const {
     out << "\ntemplate <>\nstruct detail::SymbolOf<" << type << "> {\n";
     if (keeps_receivers()) out << "  static constexpr " << receivers_array();
-    out << "  static " << specifier
-        << (code_ != nullptr ? " Observed symbol([[maybe_unused]] const " : " Symbol symbol(const ")
-        << type << (has_members_ ? "& message) {\n" : "&) {\n");
-    if (code_ == nullptr) {
+    out << "  static " << specifier << (code_ != nullptr ? " Observed" : " Symbol")
+        << " symbol([[maybe_unused]] const " << type
+        << (has_members_ ? "& message) {\n" : "&) {\n");
+    if (code_ == nullptr && has_one_symbol()) {
+      out << "    return static_cast<Symbol>(" << index(symbols_.front()) << ");\n";
+    } else if (code_ == nullptr) {
       write_event(out);
       out << "    return static_cast<Symbol>(gt::v2::detail::classify(detail::classifier, "
              "event));\n";
@@ -123,13 +125,16 @@ class MessageStruct {
            });
   }
 
-  /// Whether the struct stands for events of one symbol, so that none needs to be classified, and
-  /// has each part that is read as a plain member.
+  /// Whether the struct stands for events of one symbol, so that none needs to be classified.
+  bool has_one_symbol() const {
+    return symbols_.size() == 1 && label_.empty() && message_.except.empty() &&
+           !role_key(message_, Kind::sender) && !role_key(message_, Kind::receiver) &&
+           llvm::all_of(message_.fields, always_matches);
+  }
+
+  /// Whether it also has each part that is read as a plain member.
   bool is_read_directly() const {
-    if (symbols_.size() != 1 || !label_.empty() || !message_.except.empty() ||
-        role_key(message_, Kind::sender) || role_key(message_, Kind::receiver) ||
-        !llvm::all_of(message_.fields, always_matches))
-      return false;
+    if (!has_one_symbol()) return false;
     return llvm::all_of(code_->parts(symbols_.front()), [&](ExprId leaf) {
       const EventPart& part = code_->event_part(leaf);
       if (part.kind == Kind::sender || part.kind == Kind::receiver) return true;

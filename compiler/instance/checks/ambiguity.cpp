@@ -257,11 +257,12 @@ bool has_exclusive_transitions(const Dfa& dfa, const Budget& budget) {
     return solver.is_satisfiable(expressions.all({both, contents.facts()}));
   };
   for (const StateId state : dfa.automaton().states()) {
-    const std::span<const Edge> edges = dfa.automaton().edges(state);
+    const Edges edges = dfa.automaton().edges(state);
     for (std::size_t i = 1; i < edges.size(); ++i) {
-      if (llvm::any_of(edges.first(i), [&](Edge earlier) {
-            return overlap(dfa.labels()[earlier.label], dfa.labels()[edges[i].label]);
-          }))
+      if (llvm::any_of(Edges(edges.begin(), edges.begin() + static_cast<std::ptrdiff_t>(i)),
+                       [&](Edge earlier) {
+                         return overlap(dfa.labels()[earlier.label], dfa.labels()[edges[i].label]);
+                       }))
         return false;
     }
   }

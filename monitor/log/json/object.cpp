@@ -258,7 +258,7 @@ class JsonObjectReader::Parser {
   /// number into the hole, parses the result as usual, and sees in which slots the numbers end up.
   void learn_shape(std::string_view text) {
     ++shape_attempts_;
-    const std::vector<JsonShapes::Piece> pieces = JsonShapes::cut(text);
+    std::vector<JsonShapes::Piece> pieces = JsonShapes::cut(text);
     if (pieces.empty()) return;
     std::string numbered;
     for (std::size_t hole = 0; const auto [literal, kind] : pieces) {
@@ -266,9 +266,9 @@ class JsonObjectReader::Parser {
       numbered += kind == Hole::none ? std::string(literal) : concat(literal, quote, hole++, quote);
     }
     Record probe{.cells = IdVector<SlotId, Cell>(log_.mapping().slot_count())};
-    is_probing_ = true;
+    probed_pieces_ = &pieces;
     fill(unless_out_of_memory(parser_.parse(numbered)).get_object(), probe);
-    is_probing_ = false;
+    probed_pieces_ = nullptr;
 
     std::vector<Use> uses;
     for (const Source& source : log_.mapping().sources()) {
@@ -386,8 +386,9 @@ class JsonObjectReader::Parser {
     if (step == pointer.steps.size()) return cell(at, *pointer.source);
     const std::string& next = pointer.steps[step];
     if (at.is_object()) return cell(object(at), pointer, step, record);
-    if (at.is_string() && is_probing_) {
-      // The hole of a shape takes no quotes, so it could hold an array but no object.
+    if (at.is_string() && probed_pieces_ != nullptr) {
+      read_string(at);
+      // A hole that is read takes no quotes, so it could hold an array but no object.
       return is_array_step(next) ? Cell{Cell::Kind::unreadable} : Cell();
     }
     if (at.is_string()) fill_from_string(at.get_string().value_unsafe(), pointer, step, record);
@@ -454,9 +455,17 @@ class JsonObjectReader::Parser {
     return parser;
   }
 
+  /// For `learn_shape`, this notes that the string's hole is read.
+  std::string_view read_string(element value) {
+    const std::string_view text = value.get_string().value_unsafe();
+    if (probed_pieces_ == nullptr) return text;
+    Hole& hole = probed_pieces_->at(std::stoul(std::string(text))).hole;
+    if (hole == Hole::unread_string) hole = Hole::string;
+    return text;
+  }
+
   Cell cell(element value, const Source& source) {
-    if (value.is_string())
-      return {Cell::Kind::string, log_.save(value.get_string().value_unsafe())};
+    if (value.is_string()) return {Cell::Kind::string, log_.save(read_string(value))};
     return value.is_array() ? list(simdjson::dom::array(value), source) : item(value, source);
   }
 
@@ -508,7 +517,7 @@ class JsonObjectReader::Parser {
   Cell scalar(element value, std::string_view written, const Source& source) {
     switch (value.type()) {
       case element_type::STRING:
-        return {Cell::Kind::string, value.get_string().value_unsafe()};
+        return {Cell::Kind::string, read_string(value)};
       case element_type::INT64:
         return number(std::to_string(value.get_int64().value_unsafe()));
       case element_type::UINT64:
@@ -534,8 +543,9 @@ class JsonObjectReader::Parser {
   /// to reset anything for each object.
   IdVector<SlotId, std::size_t> found_in_{log_.mapping().slot_count()};
   std::map<std::vector<std::string>, Inner> inner_;
-  /// Whether the object is that of `learn_shape`, and whether a pointer has passed a `*`.
-  bool is_probing_ = false;
+  /// The pieces of the object, if it is that of `learn_shape`.
+  std::vector<JsonShapes::Piece>* probed_pieces_ = nullptr;
+  /// Whether a pointer has passed a `*`.
   bool is_in_list_ = false;
   /// Whether this is an inner parser, whose objects have only the key "".
   bool is_wrapped_ = false;

@@ -10,7 +10,7 @@ namespace gtc::monitor {
 /// Returns `closed` once it has passed the closing quote.
 JsonScanner::Status JsonScanner::scan_string(const char*& at, const char* end) {
   for (; at < end; ++at) {
-    if (!is_escaped_) at = std::min(skip_plain_text(at, end), end);
+    if (!is_escaped_) at = skip_unescaped(at, end);
     if (at == end) break;
     if (*at == '\n' || *at == '\0') return Status::broken;
     if (std::exchange(is_escaped_, false)) continue;

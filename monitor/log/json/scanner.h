@@ -2,13 +2,12 @@
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/Support/Endian.h>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
+#include "monitor/log/byte_search.h"
 #include "monitor/log/input.h"
 
 namespace gtc::monitor {
@@ -53,19 +52,10 @@ class JsonScanner {
   bool is_escaped_ = false;
 };
 
-/// Finds the first byte that is a control character, a quote, a backslash or not ASCII. It tests
-/// eight bytes at a time, so it may read that far past `end`, and return a place there.
-inline const char* skip_plain_text(const char* at, const char* end) {
-  constexpr std::uint64_t ones = 0x0101010101010101;
-  for (; at < end; at += sizeof ones) {
-    const std::uint64_t word = llvm::support::endian::read64le(at);
-    // A borrow can flag a byte wrongly, but only after one that is flagged rightly.
-    const std::uint64_t stops = (word | (word - (ones * ' ')) | ((word ^ (ones * '"')) - ones) |
-                                 ((word ^ (ones * '\\')) - ones)) &
-                                (ones * 0x80);
-    if (stops != 0) return at + (std::countr_zero(stops) / 8);
-  }
-  return at;
+/// Finds the first byte that is a control character, a quote or a backslash, as `find_byte` does.
+[[gnu::always_inline]] inline const char* skip_unescaped(const char* at, const char* end) {
+  return find_byte(
+      at, end, [](Bytes some) { return ((some & ~0x1F) == 0) | (some == '"') | (some == '\\'); });
 }
 
 }  // namespace gtc::monitor

@@ -2,18 +2,16 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Endian.h>
 
 #include <cassert>
 #include <span>
 #include <utility>
 
+#include "compiler/support/text.h"
 #include "monitor/log/json/scanner.h"
 
 namespace gtc::monitor {
 namespace {
-
-using llvm::support::endian::read64le;
 
 /// These bound the cost of a log in which every record has a new shape.
 constexpr std::size_t most_nodes = 2048;
@@ -37,6 +35,27 @@ const char* skip_plain_number(const char* at, const char* end) {
   return skip_digits() ? at : nullptr;
 }
 
+/// The end of the text that needs no unescaping, or null if it is not UTF-8.
+const char* skip_plain_string(const char* at, const char* end) {
+  const char* stop =
+      find_byte(at, end, [](Bytes some) { return (some < ' ') | (some == '"') | (some == '\\'); });
+  if (llvm::isASCII(*stop)) return stop;
+  const char* last = skip_unescaped(stop, end);
+  return is_utf8({stop, static_cast<std::size_t>(last - stop)}) ? last : nullptr;
+}
+
+/// Stops at the closing quote, or at a control character.
+const char* skip_any_string(const char* at, const char* end) {
+  at = skip_unescaped(at, end);
+  while (*at == '\\' && at + 1 < end && llvm::isPrint(at[1])) at = skip_unescaped(at + 2, end);
+  return at;
+}
+
+const char* skip_hole(JsonShapes::Hole hole, const char* at, const char* end) {
+  if (hole == JsonShapes::Hole::unread_string) return skip_any_string(at, end);
+  return hole == JsonShapes::Hole::string ? skip_plain_string(at, end) : skip_plain_number(at, end);
+}
+
 }  // namespace
 
 std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view record) {
@@ -52,7 +71,7 @@ std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view record) {
     const std::size_t first = ++at;
     while (record[at] != '"') at += record[at] == '\\' ? 2U : 1U;
     if (record[record.find_first_not_of(" \t\r\n", at + 1)] != ':') {
-      pieces.push_back({record.substr(start, first - start), Hole::string});
+      pieces.push_back({record.substr(start, first - start), Hole::unread_string});
       start = at;
     }
     ++at;
@@ -70,12 +89,12 @@ bool JsonShapes::add(const std::vector<Piece>& pieces, std::size_t number) {
   std::vector<Node>* choices = &firsts_;
   bool is_new = false;
   for (const auto [literal, hole] : pieces) {
-    assert(!literal.empty() && "`is_at` has a last word to compare");
-    Node node{.size = literal.size(), .hole = hole, .shape = number};
-    const std::string padded = std::string(literal).append(sizeof(Word), '\0');
-    for (std::size_t at = 0; at < literal.size(); at += sizeof(Word))
-      node.literal.push_back(read64le(&padded[at]));
-    node.last_mask = ~Word{0} >> (8 * (node.literal.size_in_bytes() - literal.size()));
+    assert(!literal.empty() && "`is_at` has some last bytes to compare");
+    Node node{.literal = std::string(literal).append(sizeof(Bytes), '\0'),
+              .size = literal.size(),
+              .last_mask = (2U << ((literal.size() - 1) % sizeof(Bytes))) - 1,
+              .hole = hole,
+              .shape = number};
 
     auto known = llvm::find_if(*choices, [&](const Node& each) {
       return each.literal == node.literal && each.hole == node.hole;
@@ -92,11 +111,14 @@ bool JsonShapes::add(const std::vector<Piece>& pieces, std::size_t number) {
 }
 
 inline bool JsonShapes::Node::is_at(const char* text) const {
-  const Word* word = literal.begin();
-  for (; word + 1 != literal.end(); ++word, text += sizeof(Word)) {
-    if (read64le(text) != *word) return false;
+  const auto differences = [&](std::size_t at) {
+    return bits_of(bytes_at(text + at) != bytes_at(&literal[at]));
+  };
+  std::size_t at = 0;
+  for (; at + sizeof(Bytes) < size; at += sizeof(Bytes)) {
+    if (differences(at) != 0) return false;
   }
-  return (read64le(text) & last_mask) == *word;
+  return (differences(at) & last_mask) == 0;
 }
 
 std::optional<std::size_t> JsonShapes::match(std::string_view text) {
@@ -113,8 +135,7 @@ std::optional<std::size_t> JsonShapes::match(std::string_view text) {
       continue;
     }
     // There is no need to check what ends the value: the next literal starts with that.
-    const char* last =
-        node.hole == Hole::string ? skip_plain_text(first, end) : skip_plain_number(first, end);
+    const char* last = skip_hole(node.hole, first, end);
     if (last == nullptr) continue;
     *value++ = {{first, static_cast<std::size_t>(last - first)}, node.hole};
     at = last;

@@ -63,6 +63,30 @@ class Headers(ToolTest):
             assert(nothing::Monitor().step(gt::Event{"x"}).reason == gt::Reason::unknown);
             ''', standards=("17", "20"))
 
+    def test_a_name_that_differs_in_one_byte_is_another(self):
+        names = ["x" * size for size in range(1, 21)]
+        spec = "roles " + ", ".join(names) + ", y;" + "".join(
+            f'message m{i} = {name} from {name} to {names[i - 1]};' for i, name in enumerate(names))
+        spec += "allow unused; main = (" + " + ".join(f"m{i}" for i in range(20)) + ")*;"
+        self.assert_holds({"sizes": spec}, """
+            sizes::Monitor m;
+            for (std::size_t size = 1; size <= 20; ++size) {
+              std::string parts[] = {std::string(size, 'x'), std::string(size, 'x'),
+                                     std::string(size > 1 ? size - 1 : 20, 'x')};
+              const auto step = [&] { return m.step(gt::Event{parts[0], parts[1], parts[2]}); };
+              assert(step());
+              for (std::string& part : parts) {
+                for (char& byte : part) {
+                  byte = 'y';
+                  assert(step() == gt::Reason::unknown);
+                  byte = 'x';
+                }
+                part += 'x';
+                assert(step() == gt::Reason::unknown);
+                part.pop_back();
+              }
+            }""")
+
     def test_lazy_monitors(self):
         self.assert_holds({
             "anbn": "message a; message b; main = a : main? . b;",

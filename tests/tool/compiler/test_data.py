@@ -100,6 +100,32 @@ class Checks(ToolTest):
                                   "message b where n > 5000; main = a* : b;", "stuck", 1)
         self.assertEqual(len(error["trace"]), 5000)
 
+    def test_many_alternatives_are_told_apart(self):
+        for kind, value in (("int", str), ("float", "{}.5".format), ("string", '"c{}"'.format)):
+            for read, field in (("var code: {0}; message ask(c: {0}) do code = c;", ""),
+                                ("message ask;", f"(code: {kind})")):
+                spec = read.format(kind) + "".join(
+                    f"message r{i} = reply{field} where code == {value(i)}; message a{i};\n"
+                    for i in range(200))
+                spec += "main = (ask : (" + " + ".join(f"r{i} : a{i}" for i in range(200)) + "))*;"
+                with self.subTest(kind=kind, field=field):
+                    self.check("allow stuck;" + spec, "--werror")
+                    self.assert_error(spec.replace(f"== {value(170)};", f"== {value(3)};"),
+                                      "nondeterministic", 1)
+
+    def test_a_long_chain_is_followed_to_its_end(self):
+        def chain(step, rule=""):
+            return (f"var n: int = 0; {rule}"
+                    + "".join(f"message s{i}{step.format(i=i)};\n" for i in range(500))
+                    + "main = " + " : ".join(f"s{i}" for i in range(500)) + ";")
+
+        self.check(chain(" where n == {i} do n = n + 1"), "--werror")
+        self.check(chain("(v: int) where v > n do n = v", "invariant n >= 0;"), "--werror")
+        amounts = "(v: int) where v > 0 and v < 10 and n >= {i} do n = n + v"
+        self.check(chain(amounts, "invariant n <= 4500;"), "--werror")
+        error = self.assert_error(chain(amounts, "invariant n < 4500;"), "invariant", 1)
+        self.assertEqual(len(error["trace"]), 500)
+
     def test_giving_up_is_no_pass(self):
         spec = (ROOT / "tests/diagnostics/data/data_undecided.gt").read_text()
         self.assert_error(spec, "undecided", 3, "--max-effort", "1")
