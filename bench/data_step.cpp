@@ -1,17 +1,14 @@
 // Times the steps of `family bids` beside those of `family plain-bids`, which has no condition and
 // no assignment, and prints a JSON object of nanoseconds per event. bench/run builds it with the
 // headers.
-#include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <iostream>
-#include <limits>
 #include <random>
 #include <vector>
 
 #include "bids.hpp"
+#include "contenders.h"
 #include "lazy_bids.hpp"
 #include "lazy_plain_bids.hpp"
 #include "plain_bids.hpp"
@@ -53,43 +50,23 @@ bool by_events(const Trace& trace) {
   return monitor.can_end();
 }
 
-struct Contender {
-  const char* name;
-  /// Volatile, so that the compiler can neither drop a call nor move it past the clock.
-  bool (*volatile accepts)(const Trace&);
-};
-
 }  // namespace
 
 int main() {
   constexpr std::size_t events = 3'000'000;
-  constexpr int rounds = 15;
   std::mt19937 random(1);
   Trace trace{std::vector<std::uint8_t>(events), {}};
   for (std::int64_t amount = 0; trace.amounts.size() < events;)
     trace.amounts.push_back(amount += 1 + static_cast<std::int64_t>(random() % 100));
 
-  const std::array<Contender, 6> contenders{{
-      {"plain", by_symbols<plain_bids::Monitor, plain_bids::Symbol>},
-      {"data", by_structs<bids::Monitor, bids::bid>},
-      {"plain event", by_events<plain_bids::Monitor>},
-      {"data event", by_events<bids::Monitor>},
-      {"plain lazy", by_symbols<lazy_plain_bids::Monitor, lazy_plain_bids::Symbol>},
-      {"data lazy", by_structs<lazy_bids::Monitor, lazy_bids::bid>},
-  }};
-  const char* separator = "{";
-  for (const Contender& each : contenders) {
-    double best = std::numeric_limits<double>::infinity();
-    for (int round = 0; round < rounds; ++round) {
-      const auto start = std::chrono::steady_clock::now();
-      if (!each.accepts(trace)) return 1;
-      best = std::min(
-          best, std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
-                    .count());
-    }
-    std::cout << separator << '"' << each.name << "\": " << best / events;
-    separator = ", ";
-  }
-  std::cout << "}\n";
-  return 0;
+  return print_times<Trace>(
+      {
+          {"plain", by_symbols<plain_bids::Monitor, plain_bids::Symbol>},
+          {"data", by_structs<bids::Monitor, bids::bid>},
+          {"plain event", by_events<plain_bids::Monitor>},
+          {"data event", by_events<bids::Monitor>},
+          {"plain lazy", by_symbols<lazy_plain_bids::Monitor, lazy_plain_bids::Symbol>},
+          {"data lazy", by_structs<lazy_bids::Monitor, lazy_bids::bid>},
+      },
+      trace, events);
 }

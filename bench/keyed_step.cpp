@@ -1,15 +1,13 @@
 // Times the steps of `family publications` and `family timed-publications` with 64 ids in flight,
 // and prints a JSON object of nanoseconds per event. bench/run builds it with the headers.
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <iostream>
-#include <limits>
 #include <random>
 #include <vector>
 
+#include "contenders.h"
 #include "lazy_publications.hpp"
 #include "lazy_timed_publications.hpp"
 #include "publications.hpp"
@@ -58,12 +56,6 @@ bool accepts_all(const std::vector<std::int64_t>& ids) {
   return monitor.vars().in_flight == open_ids;
 }
 
-struct Contender {
-  const char* name;
-  /// Volatile, so that the compiler can neither drop a call nor move it past the clock.
-  bool (*volatile accepts)(const std::vector<std::int64_t>&);
-};
-
 }  // namespace
 
 int main() {
@@ -72,27 +64,14 @@ int main() {
   namespace lazy = lazy_publications;
   namespace both = lazy_timed_publications;
   constexpr std::size_t events = 1'000'000;
-  constexpr int rounds = 15;
   const std::vector<std::int64_t> ids = random_ids(events);
-  const std::array<Contender, 4> contenders{{
-      {"table", accepts_all<plain::Monitor, plain::Symbol, plain::publish, plain::puback>},
-      {"timed table", accepts_all<timed::Monitor, timed::Symbol, timed::publish, timed::puback>},
-      {"lazy", accepts_all<lazy::Monitor, lazy::Symbol, lazy::publish, lazy::puback>},
-      {"timed lazy", accepts_all<both::Monitor, both::Symbol, both::publish, both::puback>},
-  }};
-  const char* separator = "{";
-  for (const Contender& each : contenders) {
-    double best = std::numeric_limits<double>::infinity();
-    for (int round = 0; round < rounds; ++round) {
-      const auto start = std::chrono::steady_clock::now();
-      if (!each.accepts(ids)) return 1;
-      best = std::min(
-          best, std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
-                    .count());
-    }
-    std::cout << separator << '"' << each.name << "\": " << best / events;
-    separator = ", ";
-  }
-  std::cout << "}\n";
-  return 0;
+  return print_times<std::vector<std::int64_t>>(
+      {
+          {"table", accepts_all<plain::Monitor, plain::Symbol, plain::publish, plain::puback>},
+          {"timed table",
+           accepts_all<timed::Monitor, timed::Symbol, timed::publish, timed::puback>},
+          {"lazy", accepts_all<lazy::Monitor, lazy::Symbol, lazy::publish, lazy::puback>},
+          {"timed lazy", accepts_all<both::Monitor, both::Symbol, both::publish, both::puback>},
+      },
+      ids, events);
 }

@@ -1,20 +1,18 @@
 // Times gtc's monitors and a peer's code for one `window` on one random trace, and prints a JSON
 // object of nanoseconds per event. bench/run builds it with the three generated files.
-#include <algorithm>
-#include <array>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <iostream>
-#include <limits>
 #include <random>
 #include <span>
 #include <vector>
 
+#include "contenders.h"
 #include "lazy_window.hpp"
 #include "window.hpp"
 
-/// From `family window-re2c` or `window-ragel`. The byte at `end` must be no symbol.
+/// From `family window-re2c`, `window-ragel` or `window-hyperscan`. The byte at `end` must be no
+/// symbol.
 // NOLINTNEXTLINE(misc-use-internal-linkage): the peer's output defines it
 bool peer_accepts(const unsigned char* p, const unsigned char* end);
 
@@ -83,46 +81,17 @@ bool agree_on_damaged_traces(std::mt19937& random) {
   return accepted > 0 && accepted < traces;
 }
 
-struct Contender {
-  const char* name;
-  /// Volatile, so that the compiler can neither drop a call nor move it past the clock.
-  bool (*volatile accepts)(const Trace&);
-  double best_nanoseconds = std::numeric_limits<double>::infinity();
-};
-
 }  // namespace
 
 int main() {
   constexpr std::size_t events = 10'000'000;
-  constexpr int rounds = 15;
   std::mt19937 random(1);  // a fixed seed, so that every run times the same trace
   if (!agree_on_damaged_traces(random)) {
     std::cerr << "the monitors and the peer's code disagree\n";
     return 1;
   }
 
-  const Trace trace = valid_trace(events, random);
-  std::array<Contender, 4> contenders{
-      {{"step", by_step}, {"run", by_run}, {"lazy step", by_lazy_step}, {"peer", by_peer}}};
-  for (int round = 0; round < rounds; ++round) {
-    for (Contender& each : contenders) {
-      const auto start = std::chrono::steady_clock::now();
-      const bool is_accepted = each.accepts(trace);
-      const std::chrono::duration<double, std::nano> time =
-          std::chrono::steady_clock::now() - start;
-      if (!is_accepted) {
-        std::cerr << each.name << " refuses a valid trace\n";
-        return 1;
-      }
-      each.best_nanoseconds = std::min(each.best_nanoseconds, time.count());
-    }
-  }
-
-  const char* separator = "{";
-  for (const Contender& each : contenders) {
-    std::cout << separator << '"' << each.name << "\": " << each.best_nanoseconds / events;
-    separator = ", ";
-  }
-  std::cout << "}\n";
-  return 0;
+  return print_times<Trace>(
+      {{"step", by_step}, {"run", by_run}, {"lazy step", by_lazy_step}, {"peer", by_peer}},
+      valid_trace(events, random), events);
 }
