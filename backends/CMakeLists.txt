@@ -8,6 +8,15 @@ add_library(gtc_backends STATIC
   graphviz.cpp
   json.cpp
   promela.cpp
+  c/actions.cpp
+  c/classifier.cpp
+  c/collections.cpp
+  c/expressions.cpp
+  c/header.cpp
+  c/messages.cpp
+  c/source.cpp
+  c/timers.cpp
+  c/variables.cpp
   cpp/array_writer.cpp
   cpp/classifier.cpp
   cpp/dynamic_timers.cpp
@@ -16,8 +25,8 @@ add_library(gtc_backends STATIC
   cpp/literals.cpp
   cpp/names.cpp
   cpp/skeleton.cpp
-  cpp/state_migration.cpp
   cpp/symbols.cpp
+  cpp/table_plan.cpp
   cpp/tables.cpp
   cpp/text_template.cpp
   cpp/timer_tables.cpp
@@ -26,8 +35,10 @@ add_library(gtc_backends STATIC
   cpp/data/collection_code.cpp
   cpp/data/data_code.cpp
   cpp/data/data_table.cpp
+  cpp/data/drafts.cpp
   cpp/data/expression_code.cpp
   cpp/data/header_data.cpp
+  cpp/data/message_members.cpp
   cpp/data/message_structs.cpp
   cpp/data/structure_hash.cpp
   html/explorer.cpp
@@ -49,6 +60,14 @@ set(templates "${CMAKE_CURRENT_SOURCE_DIR}/cpp/templates")
 file(GLOB template_files CONFIGURE_DEPENDS RELATIVE "${templates}" "${templates}/*.in"
   "${templates}/*.txt")
 gtc_embed_folder(gtc_backends templates "${templates}" ${template_files})
+
+set(c_runtime "${PROJECT_SOURCE_DIR}/runtime/c/gt")
+file(GLOB c_runtime_files CONFIGURE_DEPENDS RELATIVE "${c_runtime}" "${c_runtime}/*.h")
+gtc_embed_folder(gtc_backends c_runtime "${c_runtime}" ${c_runtime_files})
+
+set(c_templates "${CMAKE_CURRENT_SOURCE_DIR}/c/templates")
+file(GLOB c_template_files CONFIGURE_DEPENDS RELATIVE "${c_templates}" "${c_templates}/*.in")
+gtc_embed_folder(gtc_backends c_templates "${c_templates}" ${c_template_files})
 
 set(pages "${CMAKE_CURRENT_SOURCE_DIR}/html/pages")
 file(GLOB page_files CONFIGURE_DEPENDS RELATIVE "${pages}" "${pages}/*.html" "${pages}/*.css"

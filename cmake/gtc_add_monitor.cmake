@@ -1,15 +1,25 @@
 # The function keeps these policies whatever the caller's are; DEPFILE needs CMP0116.
 cmake_policy(VERSION 3.22...3.25)
 
-# gtc_add_monitor(<target> SPEC <path> [NAMESPACE <ns>] [HEADER <name.hpp>] [OPTIONS <arg>...])
+# gtc_add_monitor(<target> SPEC <path> [LANGUAGE C|CXX] [NAMESPACE <ns>] [HEADER <name.hpp>]
+#                 [OPTIONS <arg>...])
 #
 # Compiles a spec to a header on the include path of <target> and of whatever links to it.
 function(gtc_add_monitor target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SPEC;NAMESPACE;HEADER" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SPEC;LANGUAGE;NAMESPACE;HEADER" "OPTIONS")
   list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES OPTIONS)
   if(NOT DEFINED arg_SPEC OR DEFINED arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "usage: gtc_add_monitor(<target> SPEC <path> [NAMESPACE <ns>] "
-                        "[HEADER <name.hpp>] [OPTIONS <arg>...])")
+    message(FATAL_ERROR "usage: gtc_add_monitor(<target> SPEC <path> [LANGUAGE C|CXX] "
+                        "[NAMESPACE <ns>] [HEADER <name.hpp>] [OPTIONS <arg>...])")
+  endif()
+  set(extension hpp)
+  set(standard cxx_std_17)
+  if("${arg_LANGUAGE}" MATCHES "^C$")
+    set(extension h)
+    set(standard c_std_99)
+    list(APPEND arg_OPTIONS --language c)
+  elseif(NOT "${arg_LANGUAGE}" MATCHES "^(CXX)?$")
+    message(FATAL_ERROR "gtc_add_monitor: LANGUAGE is C or CXX, and not ${arg_LANGUAGE}")
   endif()
   if(NOT TARGET "${target}")
     message(FATAL_ERROR "gtc_add_monitor: there is no target named ${target}")
@@ -22,7 +32,7 @@ function(gtc_add_monitor target)
   cmake_path(ABSOLUTE_PATH arg_SPEC NORMALIZE OUTPUT_VARIABLE spec)
   if(NOT DEFINED arg_HEADER)
     cmake_path(GET spec STEM LAST_ONLY stem)
-    set(arg_HEADER "${stem}.hpp")
+    set(arg_HEADER "${stem}.${extension}")
   endif()
   if(IS_ABSOLUTE "${arg_HEADER}" OR arg_HEADER MATCHES "(^|/)\\.\\./")
     message(FATAL_ERROR "gtc_add_monitor: HEADER is the name that #include uses, so it cannot be "
@@ -73,5 +83,5 @@ function(gtc_add_monitor target)
     set(scope INTERFACE)
   endif()
   target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${include_dir}>")
-  target_compile_features(${target} ${scope} cxx_std_17)
+  target_compile_features(${target} ${scope} ${standard})
 endfunction()

@@ -25,15 +25,6 @@ std::string test_text(const ClassifierTest& test) {
                 test.first, ", ", test.inexact, ", ", test.end, ", ", test.otherwise, "}");
 }
 
-std::string shortcut_text(const gt::detail::Shortcut& each) {
-  const auto key = [](const gt::detail::NameKey& name) {
-    return concat("{0x", llvm::utohexstr(name.head), ", 0x", llvm::utohexstr(name.tail), ", ",
-                  name.size, "U}, ");
-  };
-  return concat("{", key(each.label), key(each.from), key(each.to), each.from_mask, ", ",
-                each.to_mask, ", ", each.constant, ", ", each.next, "}");
-}
-
 /// Defines an array with `per_line` items on each line. C++ has no empty arrays, so one without
 /// items gets a blank one, which is never read.
 template <class Items, class TextOf>
@@ -47,15 +38,18 @@ void write_items(llvm::raw_ostream& out, std::string_view type, std::string_view
 
 }  // namespace
 
+std::size_t largest_index(const ClassifierTables& tables) {
+  return std::max({tables.symbol_count + tables.tests.size(), tables.cases.size(),
+                   tables.letters.size(), std::size_t{tables.view().constant_count}});
+}
+
 void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet) {
   write_items(out, "gt::v2::detail::Text", "names", alphabet.symbols,
               [](const Symbol& symbol) { return sized_literal(symbol.name); });
 
   const ClassifierTables& tables = alphabet.tables;
   const Classifier classifier = tables.view();
-  const std::size_t largest =
-      std::max({tables.symbol_count + tables.tests.size(), tables.cases.size(),
-                tables.letters.size(), std::size_t{classifier.constant_count}});
+  const std::size_t largest = largest_index(tables);
   out << "\nusing Index = std::uint" << 8 * bytes_for(largest)
       << "_t;\nusing Match = gt::v2::detail::Match;\nusing Part = gt::v2::detail::Part;\n"
          "using Type = gt::v2::Value::Type;\n";

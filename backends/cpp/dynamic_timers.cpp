@@ -7,22 +7,12 @@
 
 #include "backends/cpp/header_parts.h"
 #include "backends/cpp/literals.h"
-#include "compiler/branches/timer_system.h"
+#include "backends/cpp/table_plan.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc::cpp {
 namespace {
-
-/// Whether an effect needs more of an event than its symbol and its time.
-bool effect_reads_event(const Protocol& protocol, gt::detail::TimerEffect effect, ActionId action) {
-  std::set<ExprId> leaves = protocol.expressions.leaves(action);
-  const Timer& timer = protocol.timers[id_at<TimerId>(effect.timer)];
-  if (effect.arms && timer.computed_duration)
-    protocol.expressions.add_leaves(*timer.computed_duration, leaves);
-  return llvm::any_of(leaves,
-                      [&](ExprId leaf) { return protocol.expressions[leaf].op == Op::part; });
-}
 
 std::string dynamic_tables(const TimerSystem& system, const Alphabet& alphabet, DataCode& code) {
   ArrayWriter out(alphabet);
@@ -161,14 +151,8 @@ std::string probe_room(const DataCode& code) {
 
 }  // namespace
 
-bool uses_dynamic_timers(const Protocol& protocol) {
-  return has_dynamic_timers(protocol) || reads_now(protocol) ||
-         (!protocol.timers.empty() && protocol.expressions.collection_count() != 0);
-}
-
 std::string dynamic_timer_code(const Alphabet& alphabet, DataCode& code) {
   const TimerSystem system(code.protocol(), alphabet, std::chrono::nanoseconds(1));
-  code.function_for(ExprId::yes);  // so that the monitor has `for_each_values`
   const std::string tables = dynamic_tables(system, alphabet, code);
   return tables + TimerFunctions(code).text();
 }
@@ -176,14 +160,8 @@ std::string dynamic_timer_code(const Alphabet& alphabet, DataCode& code) {
 void fill_dynamic_timers(Holes& holes, const Alphabet& alphabet, const DataCode& code) {
   const Protocol& protocol = code.protocol();
   const TimerSystem system(protocol, alphabet, std::chrono::nanoseconds(1));
-  std::size_t most_effects = 1;
-  for (std::size_t i = 1; i < system.symbols.size(); ++i)
-    most_effects = std::max<std::size_t>(
-        most_effects, system.symbols[i].first_effect - system.symbols[i - 1].first_effect);
-  std::size_t most_keys = 1;
-  for (const Timer& timer : protocol.timers) most_keys = std::max(most_keys, timer.keys.size());
-  holes.text("most_effects", most_effects);
-  holes.text("most_keys", most_keys);
+  holes.text("most_effects", most_effects(system));
+  holes.text("most_keys", most_keys(protocol));
 
   const auto has_clock = [&](Op op) { return protocol.expressions.clock_part(op).has_value(); };
   holes.text("stamps",

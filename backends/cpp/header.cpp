@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Format.h>
-#include <llvm/Support/xxhash.h>
 
 #include <functional>
 #include <set>
@@ -11,11 +10,9 @@
 #include "backends/cpp/header_parts.h"
 #include "backends/cpp/literals.h"
 #include "backends/cpp/names.h"
-#include "backends/cpp/tables.h"
+#include "backends/cpp/table_plan.h"
 #include "backends/cpp/text_template.h"
-#include "compiler/model/expression_text.h"
 #include "compiler/model/matching.h"
-#include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
@@ -43,7 +40,7 @@ struct Engine {
   /// An expression with which `run` starts. It may take some symbols in bulk, and gives their
   /// number.
   std::string_view head_start = "0";
-  std::uint64_t fingerprint;
+  std::uint64_t fingerprint = 0;
   std::function<void(llvm::raw_ostream&)> write_tables;
   /// Both are null without data, and `data_table` is null for a lazy monitor too.
   const DataCode* code = nullptr;
@@ -52,7 +49,7 @@ struct Engine {
   std::string timer_conditions = {};
   /// The result of `dynamic_timer_code`, if the monitor needs it.
   std::string timer_functions = {};
-  /// The result of `earlier_table`, if the monitor needs one.
+  /// The result of `migration_table`, if the monitor needs one.
   std::string migration = {};
 };
 
@@ -60,15 +57,6 @@ constexpr const char* plain_timed_step =
     "  const gt::v2::Verdict verdict = @engine_space@::step(detail::table, state_, @number@);\n"
     "  if (verdict) gt::v2::detail::set_timers(detail::timer_tables, now_, dues_.data(), "
     "number);\n";
-
-std::size_t timer_slots(const Protocol& protocol) {
-  return protocol.timers.size() * (uses_dynamic_timers(protocol) ? 2 : 1);
-}
-
-/// The number of bytes that the timers add to a saved state.
-std::size_t timer_bytes(const Protocol& protocol) {
-  return is_timed(protocol) ? 8 * (timer_slots(protocol) + 1) : 0;
-}
 
 void add_timer_code(Engine& engine, const Alphabet& alphabet, DataCode& code) {
   const bool is_dynamic = uses_dynamic_timers(code.protocol());
@@ -93,24 +81,15 @@ void fill_timed_code(Holes& holes, const Engine& engine, const Alphabet& alphabe
   if (!engine.timer_functions.empty()) fill_dynamic_timers(holes, alphabet, *engine.code);
 }
 
-/// The `///` comments that are not on a message, as paragraphs of the opening comment.
-std::string description(const Protocol& protocol) {
-  std::string text =
-      comment_lines("//", protocol.description) + (protocol.description.empty() ? "" : "//\n");
-  for (const DocComment& doc : protocol.doc_comments)
-    text += concat("// ", comment(doc.signature), "\n", comment_lines("//    ", doc.description),
-                   "//\n");
+std::string migration_table(const EarlierTable& earlier, std::size_t states) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out << "// For saved states from before timeouts obeyed `where`: the state that each is now.\n";
+  write_array(out, "earlier_states", states, earlier.states);
+  out << "inline constexpr gt::v2::detail::EarlierTable<" << element_type(states)
+      << "> earlier_table{" << llvm::format_hex(earlier.fingerprint, 18) << ", "
+      << earlier.states.size() << ", earlier_states};\n";
   return text;
-}
-
-/// The number in the include guard: a hash of all that sets this header apart. Two different
-/// headers for one namespace thus fail to compile together. A guard named after the namespace would
-/// silently hide the second.
-std::uint64_t guard_of(const Protocol& protocol, std::string identity) {
-  for (const Message& message : protocol.messages)
-    identity += concat(message.name, "=", to_text(protocol, message), ";");
-  if (has_data(protocol)) identity += to_text(protocol, start_condition(protocol));
-  return llvm::xxHash64(identity);
 }
 
 std::string header(const Vocabulary& vocabulary, const Engine& engine,
@@ -119,8 +98,6 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   const Alphabet& alphabet = vocabulary.alphabet();
   const bool is_timed = gtc::is_timed(protocol);
   const Arrays timers = is_timed ? timer_data(protocol, alphabet) : Arrays{"", 0};
-  const std::uint64_t fingerprint = engine.fingerprint + timers.fingerprint +
-                                    (engine.code != nullptr ? engine.code->final_fingerprint() : 0);
   const auto timeouts = static_cast<std::size_t>(llvm::count_if(
       protocol.timers, [](const Timer& timer) { return timer.timeout.has_value(); }));
   std::set<std::string_view> includes = engine.includes;
@@ -138,18 +115,15 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
     return llvm::format_hex_no_prefix(number, 16, /*Upper=*/true);
   };
   Holes holes;
-  holes.text("title", comment(name_or_string(protocol.name)),
-             vocabulary.role()
-                 ? concat(", as ", comment(to_text(protocol.roles[*vocabulary.role()])), " sees it")
-                 : "");
+  holes.text("title", title_of(vocabulary));
   holes.text("summary", engine.summary);
-  holes.text("description", description(protocol));
+  holes.text("description", description_of(protocol));
   holes.text("promise", engine.promise);
   holes.text("api_place");
   holes.text("hot");
   holes.text("runtime_place", "below the API, in the runtime");
   holes.text("guard", "GT_MONITOR_",
-             hex(guard_of(protocol, concat(name_space, " ", fingerprint, classifier))));
+             hex(guard_of(protocol, concat(name_space, " ", engine.fingerprint, classifier))));
   llvm::raw_ostream& include_lines = holes.stream("includes");
   for (const std::string_view name : includes) include_lines << "#include <" << name << ">\n";
   holes.text(
@@ -177,7 +151,7 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   std::vector<llvm::StringRef> runtime = engine.runtime;
   if (is_timed) runtime.emplace_back("time.hpp");
   holes.runtime("runtime", std::move(runtime));
-  holes.text("fingerprint", hex(fingerprint));
+  holes.text("fingerprint", hex(engine.fingerprint));
   holes.call("tables", [&](llvm::raw_ostream& out) {
     engine.write_tables(out);
     out << timers.text << engine.timer_conditions << engine.migration;
@@ -201,14 +175,11 @@ std::string header(const Vocabulary& vocabulary, const Engine& engine,
   return holes.fill("monitor.hpp.in");
 }
 
-std::string saved_array(std::size_t bytes) {
-  return concat("std::array<std::uint8_t, ", 16 + bytes, ">");
-}
-
 }  // namespace
 
 std::string table_header(const Dfa& dfa, const std::string& name_space,
                          const Capacities& capacities, const Budget& budget) {
+  TablePlan plan(dfa, capacities, budget);
   const Protocol& protocol = dfa.protocol();
   const Automaton& automaton = dfa.automaton();
   const std::size_t symbols = dfa.alphabet().symbols.size();
@@ -216,44 +187,38 @@ std::string table_header(const Dfa& dfa, const std::string& name_space,
   const std::optional<Strides> strides = protocol.timers.empty() && !dfa.has_data()
                                              ? find_strides(automaton, dfa.labels(), symbols)
                                              : std::nullopt;
-  std::optional<DataTable> data;
   Engine engine{
-      .summary = concat("Its minimal automaton has ", counted(automaton.state_count(), "state"),
-                        " and ", counted(automaton.edge_count(), "transition"), "."),
+      .summary = summary_of(automaton),
       .promise = "It never allocates or throws, and has no global state.",
       .specifier = "constexpr",
       .includes = {"array"},
       .forward_declarations = "template <class Symbol>\nclass Expected;  // a range of symbols",
       .expected_type = "gt::v2::Expected<Symbol>",
-      .saved_type = saved_array(timer_bytes(protocol)),
+      .saved_type = concat("std::array<std::uint8_t, ", plan.saved_bytes, ">"),
       .state = "std::uint32_t state_;",
       .runtime = {"classify.hpp", "table.hpp", "saved.hpp"},
       .definitions = template_text("table_engine.hpp.in"),
       .head_start =
           strides ? "gt::v2::detail::run_blocks(detail::strides, state_, symbols, count)" : "0",
-      .fingerprint = fingerprint(dfa),
+      .fingerprint = plan.fingerprint,
       .write_tables = [&](llvm::raw_ostream& out) {
-        write_transitions(out, dfa);
+        write_transitions(out, plan.transitions);
         if (strides) write_strides(out, *strides, automaton.state_count(), symbols);
-        if (data) data->write_endings(out);
+        if (plan.data) plan.data->write_endings(out);
       }};
   if (strides) engine.runtime.emplace_back("strides.hpp");
-  if (!monitor_reads_values(protocol)) return header(dfa, engine, name_space);
+  if (!plan.code) return header(dfa, engine, name_space);
 
-  DataCode code(protocol, dfa.alphabet(), capacities);
-  engine.code = &code;
-  engine.data_table = &data.emplace(dfa, code);
+  engine.code = &*plan.code;
+  engine.data_table = &*plan.data;
   engine.forward_declarations =
       "template <class Symbol, std::size_t count>\nclass Symbols;  // a range of symbols";
   engine.expected_type = concat("gt::v2::Symbols<Symbol, ", symbols, ">");
-  engine.saved_type = saved_array(code.saved_bytes() + timer_bytes(protocol));
   engine.state = "detail::State state_;";
   engine.runtime.emplace_back("table_data.hpp");
   engine.definitions = template_text("table_data_engine.hpp.in");
-  if (dfa.has_data()) engine.fingerprint += code.fingerprint() + data->fingerprint();
-  add_timer_code(engine, dfa.alphabet(), code);
-  if (timers_have_conditions(protocol) && !uses_dynamic_timers(protocol))
-    engine.migration = earlier_table(dfa, capacities, budget);
+  add_timer_code(engine, dfa.alphabet(), *plan.code);
+  if (plan.earlier) engine.migration = migration_table(*plan.earlier, automaton.state_count());
   return header(dfa, engine, name_space);
 }
 
@@ -277,14 +242,15 @@ std::string lazy_header(const driver::LazyType& type, const std::optional<Lanes>
                 .state_type = lanes ? lane_state(type.system, *lanes) : "",
                 .runtime = {"classify.hpp", lanes ? "lanes.hpp" : "lazy_saved.hpp"},
                 .definitions = template_text("lazy_engine.hpp.in"),
-                .fingerprint = data.fingerprint,
                 .write_tables = [&](llvm::raw_ostream& out) { out << data.text; }};
   if (code) {
     engine.code = &*code;
     if (code->has_strings()) engine.includes.insert("string");
     engine.runtime.emplace_back("lazy_data.hpp");
+    number_timer_code(vocabulary.alphabet(), *code);
     add_timer_code(engine, vocabulary.alphabet(), *code);
   }
+  engine.fingerprint = whole_fingerprint(data.fingerprint, vocabulary, engine.code);
   return header(vocabulary, engine, name_space);
 }
 

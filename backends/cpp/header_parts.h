@@ -11,10 +11,29 @@ namespace gtc::cpp {
 
 // symbols.cpp
 
+/// One enumerator of the symbols. Each message that has a symbol of its own gets one, and so does
+/// each symbol that is no message's own.
+struct Enumerator {
+  SymbolId symbol;
+  /// Null if the symbol is no message's own.
+  const Message* message;
+  std::string name;
+};
+
+/// None has one of the `taken` names.
+std::vector<Enumerator> enumerators_of(const Vocabulary& vocabulary,
+                                       std::initializer_list<std::string_view> taken = {});
+/// Writes a line for each, with `prefix` before its name.
+void write_enumerators(llvm::raw_ostream& out, const Protocol& protocol,
+                       const std::vector<Enumerator>& enumerators, std::string_view prefix = "");
+
 /// Fills in the enumerators of `Symbol`, and the functions that pick a member of a family.
 void fill_symbols(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& names);
 
 // classifier.cpp
+
+/// No number in the tables is greater.
+std::size_t largest_index(const ClassifierTables& tables);
 
 /// Defines the `names` of the symbols, and the `classifier` that finds an event's symbol.
 void write_alphabet(llvm::raw_ostream& out, const Alphabet& alphabet);
@@ -48,27 +67,15 @@ std::string lane_state(const LazySystem& system, const Lanes& lanes);
 /// Defines `timer_tables`, with durations in nanoseconds, and the text of the `deadlines`.
 Arrays timer_data(const Protocol& protocol, const Alphabet& alphabet);
 
-/// Defines `timer_conditions`, which has an action for each effect, and numbers those in `code`.
+/// Defines `timer_conditions`, which has an action for each effect.
 std::string timer_conditions(const Protocol& protocol, const Alphabet& alphabet, DataCode& code);
 
 // dynamic_timers.cpp: what runtime/gt/dynamic_timers.hpp needs.
 
-/// Whether the monitor's timers are run by that header. It also serves a protocol that reads `now`,
-/// and one with collections, whose state must not be copied to try an event.
-bool uses_dynamic_timers(const Protocol& protocol);
-
-/// Defines `dynamic_tables` and the functions that read each timer, and numbers what they use in
-/// `code`.
+/// Defines `dynamic_tables` and the functions that read each timer.
 std::string dynamic_timer_code(const Alphabet& alphabet, DataCode& code);
 
 /// Fills anew the holes in which such a monitor differs from one with plain timers.
 void fill_dynamic_timers(Holes& holes, const Alphabet& alphabet, const DataCode& code);
-
-// state_migration.cpp
-
-/// Defines `earlier_table`, with which a table monitor restores the states that earlier releases of
-/// gtc saved. In those, a `where` had no say in whether an event armed a timeout. The result is
-/// empty if no `where` decides that, or if the spec had no table then.
-std::string earlier_table(const Dfa& dfa, const Capacities& capacities, const Budget& budget);
 
 }  // namespace gtc::cpp

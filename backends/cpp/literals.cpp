@@ -54,6 +54,15 @@ std::string value_expression(const Literal& literal) {
   return std::get<bool>(literal) ? "true" : "false";
 }
 
+std::string shortcut_text(const gt::detail::Shortcut& each) {
+  const auto key = [](const gt::detail::NameKey& name) {
+    return concat("{0x", llvm::utohexstr(name.head), ", 0x", llvm::utohexstr(name.tail), ", ",
+                  name.size, "U}, ");
+  };
+  return concat("{", key(each.label), key(each.from), key(each.to), each.from_mask, ", ",
+                each.to_mask, ", ", each.constant, ", ", each.next, "}");
+}
+
 std::string comment(std::string_view text) {
   const std::string shown = printable(shortened(text, longest_comment));
   const llvm::StringRef trimmed = llvm::StringRef(shown).rtrim();

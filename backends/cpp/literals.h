@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "compiler/model/protocol.h"
+#include "runtime/gt/classify.hpp"
 
 namespace gtc::cpp {
 
@@ -24,6 +25,9 @@ std::string floating_literal(double number);
 
 /// An expression that converts to a gt::Value.
 std::string value_expression(const Literal& literal);
+
+/// A braced initializer for a shortcut, in C++ or in C.
+std::string shortcut_text(const gt::detail::Shortcut& each);
 
 /// `text` made safe to follow `//`. It cannot end the line, or join the next one to it.
 std::string comment(std::string_view text);

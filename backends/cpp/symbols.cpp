@@ -13,33 +13,6 @@
 namespace gtc::cpp {
 namespace {
 
-/// One enumerator of `Symbol`. Each message that has a symbol of its own gets one, and so does each
-/// symbol that is no message's own.
-struct Enumerator {
-  SymbolId symbol;
-  /// Null if the symbol is no message's own.
-  const Message* message;
-};
-
-/// `lines` starts out with the name of each enumerator.
-void write_enumerators(llvm::raw_ostream& out, const Protocol& protocol,
-                       const std::vector<Enumerator>& enumerators, std::vector<std::string> lines) {
-  constexpr unsigned widest_aligned = 32;
-  unsigned width = 0;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    lines[i] += concat(" = ", index(enumerators[i].symbol), ",");
-    if (lines[i].size() <= widest_aligned)
-      width = std::max(width, static_cast<unsigned>(lines[i].size()));
-  }
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const Message* message = enumerators[i].message;
-    if (message != nullptr) out << comment_lines("  ///", message->description);
-    out << "  " << llvm::left_justify(lines[i], width) << "  ///< "
-        << (message != nullptr ? comment(to_text(protocol, *message)) : "matches all of these")
-        << '\n';
-  }
-}
-
 /// The function is a nest of switches, one level for each index. `enumerator_of` gives the name of
 /// a message's own symbol.
 void write_family(llvm::raw_ostream& out, const Alphabet& alphabet, const Family& family,
@@ -81,33 +54,61 @@ void write_family(llvm::raw_ostream& out, const Alphabet& alphabet, const Family
 
 }  // namespace
 
-void fill_symbols(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& names) {
+std::vector<Enumerator> enumerators_of(const Vocabulary& vocabulary,
+                                       std::initializer_list<std::string_view> taken) {
   const Protocol& protocol = vocabulary.protocol();
   const Alphabet& alphabet = vocabulary.alphabet();
   std::vector<Enumerator> enumerators;
-  std::vector<std::string> wanted;
-  IdVector<MessageId, std::size_t> positions;
   IdVector<SymbolId, bool> is_named(alphabet.symbols.size());
   for (const MessageId id : protocol.messages.ids()) {
-    positions.add(enumerators.size());
     const std::optional<SymbolId> symbol = alphabet.own_symbol[id];
     if (!symbol) continue;
-    enumerators.push_back({*symbol, &protocol.messages[id]});
-    wanted.push_back(protocol.messages[id].name);
+    enumerators.push_back({*symbol, &protocol.messages[id], protocol.messages[id].name});
     is_named[*symbol] = true;
   }
   const auto name_of = [&](MessageId id) { return protocol.messages[id].name; };
   for (const SymbolId symbol : alphabet.symbols.ids()) {
     if (is_named[symbol]) continue;
-    enumerators.push_back({symbol, nullptr});
-    wanted.push_back(
-        llvm::join(llvm::map_range(alphabet.symbols[symbol].messages, name_of), "_and_"));
+    enumerators.push_back(
+        {symbol, nullptr,
+         llvm::join(llvm::map_range(alphabet.symbols[symbol].messages, name_of), "_and_")});
   }
-  const std::vector<std::string> spelt = identifiers(wanted);
-  write_enumerators(holes.stream("enumerators"), protocol, enumerators, spelt);
+  const std::vector<std::string> spelt =
+      identifiers(texts_of(enumerators, &Enumerator::name), taken);
+  for (std::size_t i = 0; i < spelt.size(); ++i) enumerators[i].name = spelt[i];
+  return enumerators;
+}
+
+void write_enumerators(llvm::raw_ostream& out, const Protocol& protocol,
+                       const std::vector<Enumerator>& enumerators, std::string_view prefix) {
+  constexpr unsigned widest_aligned = 32;
+  unsigned width = 0;
+  const std::vector<std::string> lines = texts_of(enumerators, [&](const Enumerator& each) {
+    return concat(prefix, each.name, " = ", index(each.symbol), ",");
+  });
+  for (const std::string& line : lines) {
+    if (line.size() <= widest_aligned + prefix.size())
+      width = std::max(width, static_cast<unsigned>(line.size()));
+  }
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Message* message = enumerators[i].message;
+    if (message != nullptr) out << comment_lines("  ///", message->description);
+    out << "  " << llvm::left_justify(lines[i], width) << "  ///< "
+        << (message != nullptr ? comment(to_text(protocol, *message)) : "matches all of these")
+        << '\n';
+  }
+}
+
+void fill_symbols(Holes& holes, const Vocabulary& vocabulary, const ScopeNames& names) {
+  const Protocol& protocol = vocabulary.protocol();
+  const std::vector<Enumerator> enumerators = enumerators_of(vocabulary);
+  write_enumerators(holes.stream("enumerators"), protocol, enumerators);
+  std::map<const Message*, std::string> name_of;
+  for (const Enumerator& each : enumerators) name_of[each.message] = each.name;
   llvm::raw_ostream& out = holes.stream("families");
   for (const auto& [family, name] : llvm::zip(protocol.families, names.families))
-    write_family(out, alphabet, family, name, [&](MessageId id) { return spelt[positions[id]]; });
+    write_family(out, vocabulary.alphabet(), family, name,
+                 [&](MessageId id) { return name_of[&protocol.messages[id]]; });
 }
 
 }  // namespace gtc::cpp

@@ -13,43 +13,23 @@
 namespace gtc::cpp {
 namespace {
 
-using Numbers = std::vector<std::uint32_t>;
-
-void write_dense(llvm::raw_ostream& out, const Rows& rows, const Automaton& automaton) {
-  const std::size_t states = automaton.state_count();
-  const std::size_t symbols = rows.count();
-  Numbers targets(states * symbols, static_cast<std::uint32_t>(states));
+void lay_out_densely(TransitionTable& table, const Rows& rows, const Automaton& automaton) {
+  table.targets.assign(table.states * table.rows, static_cast<std::uint32_t>(table.states));
   for (const StateId state : automaton.states()) {
-    for (const Edge edge : automaton.edges(state)) {
-      targets[(rows.of(edge.label) * states) + index(state)] = index(edge.target);
-    }
+    for (const Edge edge : automaton.edges(state))
+      table.targets[(rows.of(edge.label) * table.states) + index(state)] = index(edge.target);
   }
-  out << "// For each symbol, where it leads from each state. " << states << " refuses it.\n";
-  write_array(out, "targets", states, targets, states);
-  out << "inline constexpr gt::v2::detail::DenseTable<" << element_type(states) << "> table{"
-      << states << ", " << symbols << ", targets};\n";
 }
 
-void write_sparse(llvm::raw_ostream& out, const Rows& rows, const Automaton& automaton) {
-  const std::size_t states = automaton.state_count();
-  const std::size_t symbol_count = rows.count();
-  Numbers firsts{0};
-  Numbers symbols;
-  Numbers targets;
+void lay_out_sparsely(TransitionTable& table, const Rows& rows, const Automaton& automaton) {
+  table.firsts = {0};
   for (const StateId state : automaton.states()) {
     for (const Edge edge : automaton.edges(state)) {
-      symbols.push_back(rows.of(edge.label));
-      targets.push_back(index(edge.target));
+      table.rows_taken.push_back(rows.of(edge.label));
+      table.targets.push_back(index(edge.target));
     }
-    firsts.push_back(static_cast<std::uint32_t>(targets.size()));
+    table.firsts.push_back(static_cast<std::uint32_t>(table.targets.size()));
   }
-  out << "// Each state's first transition, and each transition's symbol and target.\n";
-  write_array(out, "firsts", targets.size(), firsts);
-  write_array(out, "symbols_taken", symbol_count, symbols);
-  write_array(out, "targets", states, targets);
-  out << "inline constexpr gt::v2::detail::SparseTable<" << element_type(targets.size()) << ", "
-      << element_type(symbol_count) << ", " << element_type(states) << "> table{\n    " << states
-      << ", " << symbol_count << ", firsts, symbols_taken, targets};\n";
 }
 
 }  // namespace
@@ -65,11 +45,12 @@ Rows::Rows(const Dfa& dfa)
   }
 }
 
-void write_transitions(llvm::raw_ostream& out, const Dfa& dfa) {
+TransitionTable lay_out_transitions(const Dfa& dfa) {
   const Rows rows(dfa);
   const Automaton& automaton = dfa.automaton();
   const std::size_t states = automaton.state_count();
   const std::size_t symbols = rows.count();
+  TransitionTable table{states, symbols};
   const std::size_t edges = automaton.edge_count();
   const std::size_t dense = states * symbols * bytes_for(states);
   const std::size_t sparse =
@@ -83,14 +64,33 @@ void write_transitions(llvm::raw_ostream& out, const Dfa& dfa) {
   // where the C++ compiler would take seconds over the table.
   const std::size_t saving = dense > 8 * mebibyte ? 2 : 4;
   if (dense <= std::clamp(saving * sparse, mebibyte, max_table_bytes)) {
-    write_dense(out, rows, automaton);
+    lay_out_densely(table, rows, automaton);
   } else {
-    write_sparse(out, rows, automaton);
+    lay_out_sparsely(table, rows, automaton);
   }
 
-  Numbers finals((states / 8) + 1);
+  table.finals.resize((states / 8) + 1);
   for (const StateId state : automaton.states()) {
-    if (automaton.is_final(state)) finals[index(state) / 8] |= 1U << (index(state) % 8);
+    if (automaton.is_final(state)) table.finals[index(state) / 8] |= 1U << (index(state) % 8);
+  }
+  return table;
+}
+
+void write_transitions(llvm::raw_ostream& out, const TransitionTable& table) {
+  const auto& [states, rows, targets, firsts, rows_taken, finals] = table;
+  if (table.is_dense()) {
+    out << "// For each symbol, where it leads from each state. " << states << " refuses it.\n";
+    write_array(out, "targets", states, targets, states);
+    out << "inline constexpr gt::v2::detail::DenseTable<" << element_type(states) << "> table{"
+        << states << ", " << rows << ", targets};\n";
+  } else {
+    out << "// Each state's first transition, and each transition's symbol and target.\n";
+    write_array(out, "firsts", targets.size(), firsts);
+    write_array(out, "symbols_taken", rows, rows_taken);
+    write_array(out, "targets", states, targets);
+    out << "inline constexpr gt::v2::detail::SparseTable<" << element_type(targets.size()) << ", "
+        << element_type(rows) << ", " << element_type(states) << "> table{\n    " << states << ", "
+        << rows << ", firsts, symbols_taken, targets};\n";
   }
   out << "// A bit for each state: can the protocol end there?\n";
   write_array(out, "finals", 0xFF, finals);

@@ -28,9 +28,24 @@ class Rows {
   std::vector<LabelId> with_actions_;
 };
 
-/// Defines `table` and `finals`. The table is dense unless that would be both large and mostly
-/// empty. Throws TooLarge past `max_table_bytes`.
-void write_transitions(llvm::raw_ostream& out, const Dfa& dfa);
+/// The arrays of a gt::detail::DenseTable or SparseTable, and a bit for each final state.
+struct TransitionTable {
+  bool is_dense() const { return firsts.empty(); }
+
+  std::size_t states;
+  std::size_t rows;
+  std::vector<std::uint32_t> targets = {};
+  std::vector<std::uint32_t> firsts = {};
+  std::vector<std::uint32_t> rows_taken = {};
+  std::vector<std::uint32_t> finals = {};
+};
+
+/// The table is dense unless that would be both large and mostly empty. Throws TooLarge past
+/// `max_table_bytes`.
+TransitionTable lay_out_transitions(const Dfa& dfa);
+
+/// Defines `table` and `finals`.
+void write_transitions(llvm::raw_ostream& out, const TransitionTable& table);
 
 /// Defines `strides`, for an automaton with these numbers of states and symbols.
 void write_strides(llvm::raw_ostream& out, const Strides& strides, std::size_t states,

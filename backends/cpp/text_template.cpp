@@ -12,6 +12,8 @@ namespace gtc::embedded {
 using Folder = std::span<const std::pair<std::string_view, std::string_view>>;
 extern const Folder runtime;
 extern const Folder templates;
+extern const Folder c_runtime;
+extern const Folder c_templates;
 
 }  // namespace gtc::embedded
 
@@ -27,7 +29,7 @@ llvm::StringRef embedded_text(embedded::Folder folder, std::string_view name) {
 }  // namespace
 
 llvm::StringRef template_text(llvm::StringRef name) {
-  return embedded_text(embedded::templates, name);
+  return embedded_text(name.endswith(".h.in") ? embedded::c_templates : embedded::templates, name);
 }
 
 void Holes::runtime(llvm::StringRef hole, std::vector<llvm::StringRef> headers) {
@@ -40,8 +42,11 @@ void Holes::runtime(llvm::StringRef hole, std::vector<llvm::StringRef> headers) 
 void Holes::write_runtime(llvm::raw_ostream& out, llvm::StringRef header) {
   if (!written_headers_.insert(header).second) return;
   std::string own;
-  for (llvm::StringRef line : llvm::split(embedded_text(embedded::runtime, header), '\n')) {
-    if (line.consume_front("#include \"runtime/gt/")) {
+  const bool is_c = header.endswith(".h");
+  const llvm::StringRef text =
+      embedded_text(is_c ? embedded::c_runtime : embedded::runtime, header);
+  for (llvm::StringRef line : llvm::split(text, '\n')) {
+    if (line.consume_front(is_c ? "#include \"gt/" : "#include \"runtime/gt/")) {
       write_runtime(out, line.drop_back());
     } else if (!line.empty() || !own.ends_with("\n\n")) {
       own.append(line).push_back('\n');
@@ -50,7 +55,7 @@ void Holes::write_runtime(llvm::raw_ostream& out, llvm::StringRef header) {
   out << own;
 }
 
-std::string Holes::fill(llvm::StringRef name) {
+std::string Holes::fill(llvm::StringRef name) const {
   std::string filled;
   llvm::raw_string_ostream out(filled);
   fill_in(out, template_text(name));

@@ -1,5 +1,6 @@
-// Fills in the files of templates/, which are C++ with named `@holes@`. The build compiles those
-// and the headers of runtime/gt/ into gtc, so that it works wherever it is installed.
+// Fills in the files of templates/, which are C++ or C with named `@holes@`. The build compiles
+// those and the headers of runtime/ into gtc, so that it works wherever it is installed. The files
+// of C are told by their extensions.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -47,7 +48,7 @@ class Holes {
   void runtime(llvm::StringRef hole, std::vector<llvm::StringRef> headers);
 
   /// The template `name` with its holes filled. Each of its holes must have a filling.
-  std::string fill(llvm::StringRef name);
+  std::string fill(llvm::StringRef name) const;
 
  private:
   void fill_in(llvm::raw_ostream& out, llvm::StringRef source) const;

@@ -334,8 +334,12 @@ class AssertionChecker {
     const auto wanted = [&](StateId state) {
       return target != nullptr ? can_take(state, target) : ending(state);
     };
-    const IdVector<StateId, bool> is_sure =
-        has_plain_data() ? bound_to_reach(target) : surely_leading_to(wanted);
+    IdVector<StateId, bool> is_sure = surely_leading_to(wanted);
+    if (has_plain_data()) {
+      const IdVector<StateId, bool> is_bound = bound_to_reach(target);
+      for (const StateId state : graph_.states())
+        is_sure[state] = is_sure[state] || is_bound[state];
+    }
     BackwardReachability reaching(conditions_, graph_, *predecessors_, known_, [&](StateId state) {
       return is_sure[state] ? ExprId::yes : wanted(state);
     });

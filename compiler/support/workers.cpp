@@ -1,15 +1,23 @@
 #include "compiler/support/workers.h"
 
 #include <llvm/Support/Threading.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cassert>
 #include <chrono>
 #include <system_error>
 
+#include "compiler/support/limits.h"
+
 namespace gtc {
 
-std::size_t core_count() { return llvm::hardware_concurrency().compute_thread_count(); }
+std::size_t default_jobs() {
+  if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+    return 1;
+  return std::min<std::size_t>(llvm::hardware_concurrency().compute_thread_count(),
+                               max_default_jobs);
+}
 
 Workers::~Workers() {
   {

@@ -25,8 +25,9 @@ namespace gtc {
 
 class Task;
 
-/// The number of cores that this process may use.
-std::size_t core_count();
+/// One for each core that this process may use, up to `max_default_jobs`. It is 1 if the address
+/// space is limited, since each thread reserves tens of megabytes of that, and uses few.
+std::size_t default_jobs();
 
 /// Up to `jobs - 1` threads beside the owner. A thread is started when a task first finds all
 /// others busy. If the system refuses one, the others do its work.

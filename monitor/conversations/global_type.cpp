@@ -118,6 +118,7 @@ bool GlobalTypeSemantics::take_plainly(const Record& record) {
 void GlobalTypeSemantics::note_plain(const Record& record, Conversation& conversation) {
   ++totals_.events;
   if (!clock_.is_needed()) return;
+  assert(loop_.clock().takes_preview(record) && "no earlier record makes a plain one's time bad");
   loop_.read_time(record, /*is_skipped=*/false);
   // Only a later run, on a live log, asks what the log's clock showed at this event.
   if (options_.has_checkpoints) lifetimes_.note_record(*conversation.extras, record.line);

@@ -46,6 +46,7 @@ std::optional<ParsedTime> parse_rfc_3339(std::string_view text) {
   const Bytes head = bytes_at(text.data());
   constexpr std::uint32_t digits_of_head = 0b1101'1011'0110'1111;
   if (bits_of((head >= '0') & (head <= '9')) != digits_of_head) return std::nullopt;
+  // Any other character gives 10 or more, so that `is_below` refuses it in either place.
   const auto digit = [&](std::size_t at) { return static_cast<unsigned char>(text[at] - '0'); };
   const auto pair = [&](std::size_t at) { return (10 * digit(at)) + digit(at + 1); };
   const auto is_below = [&](std::size_t at, int end) {

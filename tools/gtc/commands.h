@@ -58,6 +58,7 @@ struct CompareOptions {
 
 /// The options of `compile` and `skeleton`.
 struct HeaderOptions {
+  bool is_c = false;
   std::string name_space;
   std::string depfile;
   std::size_t string_capacity = default_string_capacity;

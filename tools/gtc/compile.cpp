@@ -1,4 +1,5 @@
-// gtc compile and gtc skeleton: emit a C++ monitor, or a role's agent on top of one.
+// gtc compile and gtc skeleton: emit a monitor, or a role's agent on top of one.
+#include "backends/c/header.h"
 #include "backends/cpp/header.h"
 #include "backends/cpp/names.h"
 #include "backends/cpp/skeleton.h"
@@ -50,6 +51,10 @@ void write_header(Job& job, const SharedOptions& shared, const HeaderOptions& op
 Outcome run_compile(const SharedOptions& shared, const HeaderOptions& options) {
   Job job(shared);
   check_header_options(job, shared, options);
+  if (options.is_c && shared.is_lazy) {
+    job.fail(Code::usage, "a monitor in C is a table, and the lazy engine allocates",
+             "leave out `--engine lazy`, or call the library from C through <gtc/gtc.h>");
+  }
   const cpp::Capacities capacities = capacities_in(job, options);
   const auto write = [&](const std::string& header) { write_header(job, shared, options, header); };
   if (shared.is_lazy) {
@@ -61,7 +66,8 @@ Outcome run_compile(const SharedOptions& shared, const HeaderOptions& options) {
   } else {
     job.run_to_dfa([&](const Dfa& dfa) {
       capacities.check_names(dfa.protocol());
-      write(cpp::table_header(dfa, namespace_for(options, job.title()), capacities, job.budget()));
+      const auto header_of = options.is_c ? c::table_header : cpp::table_header;
+      write(header_of(dfa, namespace_for(options, job.title()), capacities, job.budget()));
     });
   }
   return job.report(shared.output);

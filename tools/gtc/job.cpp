@@ -38,7 +38,7 @@ Job::Job(const SharedOptions& options)
               },
               options.max_effort,
               options.inputs.set_size != 0 ? options.inputs.set_size : Budget().set_size,
-              options.jobs != 0 ? options.jobs : std::min(core_count(), max_default_jobs)},
+              options.jobs != 0 ? options.jobs : default_jobs()},
       inputs_(options.inputs),
       input_paths_{options.spec} {}
 

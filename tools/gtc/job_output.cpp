@@ -23,7 +23,7 @@ void Job::check_output_name(FileFormat format) {
     help += concat(", or use `gtc ", is_picture(*named) ? "draw" : "export", " --to ", name(*named),
                    "`");
   }
-  const std::string_view kind = format == FileFormat::header ? "a C++ header" : name(format);
+  const std::string_view kind = format == FileFormat::header ? "a header" : name(format);
   fail(Code::usage,
        concat("the output is ", kind, ", and ", options_.output, " is the name of another format"),
        std::move(help));

@@ -239,9 +239,12 @@ class CommandLine {
   }
 
   Command add_compile() {
-    Command compile = add_command("compile", "Write a header-only C++ monitor",
+    Command compile = add_command("compile", "Write a header-only monitor in C++ or C",
                                   [this] { return run_compile(shared_, header_); });
-    add_header_options(compile, "Default: the protocol's name in snake_case");
+    add_header_options(compile,
+                       "In C, the start of each name; default: the protocol's, in snake_case");
+    compile.choice<bool>("--language", {{"c++", false}, {"c", true}}, header_.is_c,
+                         "C++17 or C99; default: c++");
     compile.number("--string-capacity", 1, max_string_capacity, header_.string_capacity,
                    concat("The bytes that a table monitor has for each string; default: ",
                           default_string_capacity));

@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <algorithm>
 #include <array>
 
+#include "backends/cpp/data/drafts.h"
 #include "backends/cpp/literals.h"
 #include "compiler/model/actions/relaxed.h"
 #include "compiler/model/expression_text.h"
@@ -12,17 +12,6 @@
 
 namespace gtc::cpp {
 namespace {
-
-/// What an action can do to one collection of a table monitor, at most.
-struct DraftSize {
-  std::string name;
-  std::size_t adds = 0;
-  /// The adds that are outside loops.
-  std::size_t plain_adds = 0;
-  std::size_t removals = 0;
-  /// The first update, for as long as a gt::detail::SingleDraft will do.
-  const Update* single = nullptr;
-};
 
 class ActionWriter {
  public:
@@ -87,52 +76,11 @@ class ActionWriter {
     }
   }
 
-  llvm::ArrayRef<ExprId> key_of(const Update& update) const {
-    return llvm::makeArrayRef(update.values)
-        .take_front(expressions_.collection_of(update.collection).key_columns);
-  }
-  std::size_t capacity_of(ExprId collection) const {
-    return code_.collections().capacity(expressions_.collection_id(collection));
-  }
-
-  /// Counts updates that may each be made `times` times. A count above `many` is not exact.
-  void count(llvm::ArrayRef<Update> updates, std::size_t times) {
-    constexpr std::size_t many = 2 * max_capacity;
-    for (std::size_t i = 0; i < updates.size(); i += 1 + updates[i].body_size) {
-      const Update& update = updates[i];
-      if (update.kind != Update::Kind::loop) {
-        count(update, times);
-        continue;
-      }
-      const std::size_t rows =
-          expressions_[update.collection].reads_event ? many : capacity_of(update.collection);
-      count(updates.slice(i + 1, update.body_size), std::clamp<std::size_t>(times * rows, 2, many));
-    }
-  }
-
-  void count(const Update& update, std::size_t times) {
-    const Collection::Kind kind = expressions_.collection_of(update.collection).kind;
-    const auto [entry, is_new] =
-        drafts_.insert({update.collection, {concat("draft_", drafts_.size()), 0, 0, 0, &update}});
-    DraftSize& size = entry->second;
-    const bool has_same_key = size.single != nullptr && kind != Collection::Kind::list &&
-                              !update.values.empty() && key_of(update) == key_of(*size.single);
-    if (times > 1 || !(is_new || has_same_key)) size.single = nullptr;
-    const bool adds = update.kind == Update::Kind::add;
-    if (adds) size.adds += times;
-    if (adds && times == 1) ++size.plain_adds;
-    if (adds ? kind == Collection::Kind::map : update.kind != Update::Kind::clear)
-      size.removals += times;
-  }
-
   void open_drafts() {
-    count(action_.updates, 1);
+    drafts_ = draft_sizes(code_, action_);
     for (const auto& [collection, size] : drafts_) {
-      const std::size_t capacity = capacity_of(collection);
       const std::string maker =
-          size.single != nullptr ? "single_draft"
-                                 : concat("draft<", std::min(size.adds, capacity + size.plain_adds),
-                                          ", ", std::min(size.removals, capacity), ">");
+          size.is_single ? "single_draft" : concat("draft<", size.adds, ", ", size.removals, ">");
       add(concat("  auto ", size.name, " = gt::v2::detail::", maker, "(", writer_.rows(collection),
                  ");\n"));
       failure_ += concat(" || !", size.name, ".fits()");
@@ -155,14 +103,15 @@ class ActionWriter {
                     ")");
     }
     const DraftSize& draft = drafts_[update.collection];
-    if (draft.single == nullptr || !has_row)
+    if (!draft.is_single || !has_row)
       return concat(draft.name, ".", function, "(", has_row ? writer_.cells(update.values) : "",
                     ")");
     if (update.kind == Update::Kind::remove)
       return concat(draft.name, ".erase(", writer_.row_with(update.collection, update.values), ")");
     const bool is_list =
         expressions_.collection_of(update.collection).kind == Collection::Kind::list;
-    const std::string found = is_list ? "0" : writer_.row_with(update.collection, key_of(update));
+    const std::string found =
+        is_list ? "0" : writer_.row_with(update.collection, key_of(expressions_, update));
     return concat(draft.name, ".put(", found, ", ", writer_.cells(update.values), ")");
   }
 
@@ -172,18 +121,9 @@ class ActionWriter {
     const llvm::ArrayRef<Update> inner = updates.slice(1, update.body_size);
     updates = updates.drop_front(1 + update.body_size);
     const bool is_loop = update.kind == Update::Kind::loop;
-
-    // What a loop asks before it reads its row is asked only once.
-    const llvm::SmallVector<ExprId> conjuncts = expressions_.conjuncts(update.condition);
-    const auto is_own = [&](const Expr& leaf) {
-      return is_loop && leaf.op == Op::element && leaf.number == index(update.binder);
-    };
-    const llvm::ArrayRef<ExprId> once = llvm::makeArrayRef(conjuncts).take_until(
-        [&](ExprId each) { return expressions_.has_leaf(each, is_own); });
+    const auto [once, each_time] = split_condition(expressions_, update);
     const std::string test =
-        once.empty() ? "" : concat("if (", writer_.expression(expressions_.all(once)), ") ");
-    const ExprId each_time =
-        expressions_.all(llvm::makeArrayRef(conjuncts).drop_front(once.size()));
+        once == ExprId::yes ? "" : concat("if (", writer_.expression(once), ") ");
     return concat(margin, test, is_loop ? loop(update, each_time, inner, margin) : call(update),
                   ";\n");
   }
@@ -217,12 +157,9 @@ class ActionWriter {
 std::string action_function(const DataCode& code, ExpressionCode writer, ActionId action,
                             const std::string& name) {
   ActionWriter own(code, writer, action);
-  // What the lowering of keys has added is not printed.
-  const std::string text = to_text(code.protocol(), action);
-  return concat("// ", text.empty() ? "A test of the branches of an `each`." : comment(text), "\n",
-                code.specifier(), " ActionResult ", name, "([[maybe_unused]] ",
-                code.has_drafts() ? "const " : "", "Values& v, const Observed&",
-                own.reads_event() ? " event" : "",
+  return concat("// ", action_comment(code.protocol(), action), "\n", code.specifier(),
+                " ActionResult ", name, "([[maybe_unused]] ", code.has_drafts() ? "const " : "",
+                "Values& v, const Observed&", own.reads_event() ? " event" : "",
                 code.has_drafts() ? ", [[maybe_unused]] Values* changed" : "",
                 ") {\n  CheckedArithmetic checked;\n", own.body(),
                 "  return ActionResult::done;\n}\n");

@@ -23,10 +23,6 @@ std::string plain_type(FieldType type) { return std::string(cpp_type(type)); }
 
 bool is_input(const Variable& variable) { return !variable.initial; }
 
-bool is_array_part(const EventPart& part) {
-  return part.kind == EventPart::Kind::items || part.kind == EventPart::Kind::receivers;
-}
-
 /// The names of the clocks that expressions read.
 std::set<std::string> clocks_in(const Expressions& expressions) {
   std::set<std::string> names;
@@ -87,30 +83,6 @@ std::string part_reading(const EventPart& part) {
     default:
       return field_reading("whole", part.name, part.type);
   }
-}
-
-/// For each action, the two that tell why it failed: see Relaxation. It adds them to `actions`. A
-/// table has one action for each step, so there they need no assignments.
-std::string relaxed_actions(const DataCode& code, std::vector<ActionId>& actions) {
-  Expressions& expressions = code.expressions();
-  std::map<ActionId, std::size_t> numbers;
-  for (const ActionId action : actions) numbers.try_emplace(action, numbers.size());
-  const auto number_of = [&](ActionId action, Relaxation relaxation) {
-    ActionId weaker =
-        code.protocol().lowering ? relaxed(expressions, action, relaxation) : ActionId::none;
-    if (code.is_table()) weaker = expressions.action(expressions.condition(weaker));
-    const auto [entry, is_new] = numbers.try_emplace(weaker, actions.size());
-    if (is_new) actions.push_back(weaker);
-    return entry->second;
-  };
-  std::string text;
-  const std::size_t count = actions.size();
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t is_next = number_of(actions[i], Relaxation::next);
-    const std::size_t is_unlocked = number_of(actions[i], Relaxation::unlocked);
-    text += concat(i % 8 == 0 ? "\n    {" : " {", is_next, ", ", is_unlocked, "},");
-  }
-  return text;
 }
 
 }  // namespace
@@ -287,11 +259,16 @@ std::string DataCode::first_values(ExpressionCode writer) const {
   return inputs + others;
 }
 
-std::string DataCode::observations() const {
+std::map<std::set<ExprId>, std::string> DataCode::cases_by_parts() const {
   std::map<std::set<ExprId>, std::string> cases;
   for (const SymbolId symbol : alphabet_.symbols.ids()) {
     if (!parts_[symbol].empty()) cases[parts_[symbol]] += concat("    case ", index(symbol), ":\n");
   }
+  return cases;
+}
+
+std::string DataCode::observations() const {
+  const std::map<std::set<ExprId>, std::string> cases = cases_by_parts();
   if (cases.empty()) return "";
   std::string text = "  switch (symbol) {\n";
   for (const auto& [leaves, labels] : cases) {
@@ -303,9 +280,31 @@ std::string DataCode::observations() const {
   return text + "    default: break;\n  }\n";
 }
 
+/// A table has one action for each step, so there the relaxed actions need no assignments.
+DataCode::AllActions DataCode::all_actions() const {
+  AllActions all{actions_};
+  if (!has_collections()) return all;
+  std::map<ActionId, std::uint32_t> numbers = numbers_;
+  const auto number_of = [&](ActionId action, Relaxation relaxation) {
+    ActionId weaker =
+        protocol_.lowering ? relaxed(expressions_, action, relaxation) : ActionId::none;
+    if (is_table()) weaker = expressions_.action(expressions_.condition(weaker));
+    const auto [entry, is_new] =
+        numbers.try_emplace(weaker, static_cast<std::uint32_t>(all.actions.size()));
+    if (is_new) all.actions.push_back(weaker);
+    return entry->second;
+  };
+  for (const ActionId action : actions_)
+    all.relaxed.push_back(
+        {number_of(action, Relaxation::next), number_of(action, Relaxation::unlocked)});
+  return all;
+}
+
 void DataCode::fill_functions(Holes& holes, const CollectionPlan& plan) const {
-  std::vector<ActionId> actions = actions_;
-  if (has_collections()) holes.text("relaxed_actions", relaxed_actions(*this, actions));
+  const auto [actions, relaxed] = all_actions();
+  llvm::raw_ostream& pairs = holes.stream("relaxed_actions");
+  for (std::size_t i = 0; i < relaxed.size(); ++i)
+    pairs << (i % 8 == 0 ? "\n    {" : " {") << relaxed[i][0] << ", " << relaxed[i][1] << "},";
   LookupTables tables;
   const ExpressionCode blank(*this, plan, tables);
   std::string functions;

@@ -1,6 +1,7 @@
 // Writes a protocol's variables, collections and actions as plain C++.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,6 +28,18 @@ class DataCode {
   /// Numbers the actions in the order of their first use. ActionId::none is 0.
   std::uint32_t number(ActionId action);
   std::size_t action_count() const { return actions_.size(); }
+  /// The number of the action that tests the protocol's assumptions.
+  std::uint32_t assumed() const { return assumed_; }
+
+  struct AllActions {
+    /// Those that have numbers, and then the relaxed ones.
+    std::vector<ActionId> actions;
+    /// With collections: for each action that has a number, the two that tell why it failed. See
+    /// Relaxation.
+    std::vector<std::array<std::uint32_t, 2>> relaxed = {};
+  };
+  AllActions all_actions() const;
+
   /// The name of a function that takes the `Values`, the `Observed` and a CheckedArithmetic, and
   /// gives the value of the expression.
   std::string function_for(ExprId formula);
@@ -64,6 +77,8 @@ class DataCode {
 
   /// The parts that are read of a symbol's events, and the member of `detail::Observed` for each.
   const std::set<ExprId>& parts(SymbolId symbol) const { return parts_[symbol]; }
+  /// For each set of parts but the empty one, the `case` labels of the symbols that have it.
+  std::map<std::set<ExprId>, std::string> cases_by_parts() const;
   const EventPart& event_part(ExprId leaf) const {
     return expressions_[id_at<PartId>(expressions_[leaf].number)];
   }
@@ -108,9 +123,19 @@ class DataCode {
   std::vector<ActionId> actions_{ActionId::none};
   std::map<ActionId, std::uint32_t> numbers_{{ActionId::none, 0}};
   std::vector<ExprId> formulas_;
-  /// The number of the action that tests the protocol's assumptions.
   std::uint32_t assumed_;
 };
+
+/// Whether the part is an event's array or its receivers, and not one value.
+inline bool is_array_part(const EventPart& part) {
+  return part.kind == EventPart::Kind::items || part.kind == EventPart::Kind::receivers;
+}
+
+/// Whether a search for this value may be made ahead, once for a whole function. A float of the
+/// event may overflow, which must count only if the search is reached.
+inline bool is_simple_key(const Expr& value) {
+  return value.operands.empty() && value.op != Op::element && value.type != FieldType::floating;
+}
 
 /// The C++ type that a field of this type has in a message's struct.
 std::string_view cpp_type(FieldType type);

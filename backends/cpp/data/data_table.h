@@ -11,6 +11,12 @@ namespace gtc::cpp {
 
 class DataTable {
  public:
+  /// A row of the table, and the number of the action with which it takes events.
+  struct Row {
+    std::uint32_t number;
+    std::uint32_t action;
+  };
+
   /// Numbers the automaton's actions in `code`.
   DataTable(const Dfa& dfa, DataCode& code);
 
@@ -21,12 +27,11 @@ class DataTable {
   void write_endings(llvm::raw_ostream& out) const;
   std::uint64_t fingerprint() const;
 
- private:
-  struct Row {
-    std::uint32_t number;
-    std::uint32_t action;
-  };
+  /// For each symbol that has an action, its rows in the order in which they are tried.
+  const std::map<SymbolId, std::vector<Row>>& rows() const { return rows_; }
+  const std::vector<std::uint32_t>& endings() const { return endings_; }
 
+ private:
   const Alphabet& alphabet_;
   bool has_drafts_;
   std::map<SymbolId, std::vector<Row>> rows_;

@@ -158,12 +158,7 @@ std::string ExpressionCode::rows(ExprId collection) const {
 
 std::string ExpressionCode::row_with(ExprId collection, llvm::ArrayRef<ExprId> key) {
   std::string found = concat(rows(collection), ".find(", cells(key), ")");
-  // A float of the event may overflow, which must count only if the search is reached.
-  const auto is_simple = [&](ExprId id) {
-    const Expr& value = expressions_[id];
-    return value.operands.empty() && value.op != Op::element && value.type != FieldType::floating;
-  };
-  if (!llvm::all_of(key, is_simple)) return found;
+  if (!llvm::all_of(key, [&](ExprId id) { return is_simple_key(expressions_[id]); })) return found;
   const auto [entry, is_new] =
       found_rows_.try_emplace({collection, key.vec()}, concat("row_", found_rows_.size()));
   if (is_new) definitions_ += concat("  const Row ", entry->second, " = ", found, ";\n");

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "backends/cpp/data/message_members.h"
 #include "backends/cpp/header_parts.h"
 #include "backends/cpp/literals.h"
 #include "compiler/model/notation.h"
@@ -37,45 +38,10 @@ std::string first_value(const FieldPattern& field) {
   return value_expression(type ? to_literal(to_value(*literal), *type) : *literal);
 }
 
-/// Whether the field matches whatever its member holds, and is a scalar.
-bool always_matches(const FieldPattern& field) {
-  return fixed_value(field) != nullptr ||
-         (!field.array && field.accepts.size() == 1 &&
-          std::holds_alternative<FieldType>(field.accepts.front()));
-}
-
-/// The struct of one message. Its members are the fields whose value can vary, in order; then the
-/// label, if it can vary; then a sender and the receivers that the message leaves open, if they are
-/// role keys or a condition reads them.
-class MessageStruct {
+class MessageStruct : MessageMembers {
  public:
   MessageStruct(const Vocabulary& vocabulary, MessageId id, const DataCode* code)
-      : protocol_(vocabulary.protocol()),
-        message_(protocol_.messages[id]),
-        symbols_(vocabulary.alphabet().symbols_of[id]),
-        code_(code) {
-    std::vector<std::string> wanted;
-    std::vector<std::string*> members;
-    const auto add = [&](const std::string& name, std::string& member) {
-      wanted.push_back(name);
-      members.push_back(&member);
-    };
-    for (const FieldPattern& field : message_.fields) {
-      if (fixed_value(field) == nullptr) add(field.name, fields_[&field]);
-    }
-    if (!has_one_label(message_)) add("label", label_);
-    const auto add_agent = [&](Kind place, const char* name, std::string& member) {
-      const std::optional<KeyId> key = role_key(message_, place);
-      if (key || reads(place)) add(key ? protocol_.keys[*key].name : name, member);
-    };
-    if (!message_.from) add_agent(Kind::sender, "sender", sender_);
-    if (message_.to.empty()) add_agent(Kind::receiver, "receiver", receiver_);
-    if (message_.to.empty() && !role_key(message_, Kind::receiver) && reads(Kind::receivers))
-      add("receivers", receivers_);
-    const std::vector<std::string> names = identifiers(wanted);
-    for (const auto& [member, name] : llvm::zip(members, names)) *member = name;
-    has_members_ = !names.empty();
-  }
+      : MessageMembers(vocabulary, id, code) {}
 
   void write(llvm::raw_ostream& out, const std::string& name) const {
     out << comment_lines("///", message_.description) << "/// "
@@ -118,36 +84,6 @@ class MessageStruct {
   }
 
  private:
-  bool reads(Kind kind) const {
-    const auto is_of_kind = [&](ExprId leaf) { return code_->event_part(leaf).kind == kind; };
-    return code_ != nullptr && llvm::any_of(symbols_, [&](SymbolId symbol) {
-             return llvm::any_of(code_->parts(symbol), is_of_kind);
-           });
-  }
-
-  /// Whether the struct stands for events of one symbol, so that none needs to be classified.
-  bool has_one_symbol() const {
-    return symbols_.size() == 1 && label_.empty() && message_.except.empty() &&
-           !role_key(message_, Kind::sender) && !role_key(message_, Kind::receiver) &&
-           llvm::all_of(message_.fields, always_matches);
-  }
-
-  /// Whether it also has each part that is read as a plain member.
-  bool is_read_directly() const {
-    if (!has_one_symbol()) return false;
-    return llvm::all_of(code_->parts(symbols_.front()), [&](ExprId leaf) {
-      const EventPart& part = code_->event_part(leaf);
-      if (part.kind == Kind::sender || part.kind == Kind::receiver) return true;
-      const FieldPattern* field = field_named(message_, part.name);
-      if (field == nullptr || part.kind != Kind::field)
-        return field != nullptr && part.kind == Kind::has_field;
-      if (const Literal* fixed = fixed_value(*field))
-        return is_of_type(to_value(*fixed), part.type);
-      const FieldType type = type_of(field->accepts.front());
-      return type == part.type || (type == FieldType::integer && part.type == FieldType::floating);
-    });
-  }
-
   /// Whether the message's own receivers are read after `symbol` has returned.
   bool keeps_receivers() const { return !message_.to.empty() && reads(Kind::receivers); }
 
@@ -207,18 +143,6 @@ class MessageStruct {
     const bool widens = type != part.type;
     return widens ? concat("static_cast<double>(", value, ")") : value;
   }
-
-  const Protocol& protocol_;
-  const Message& message_;
-  llvm::ArrayRef<SymbolId> symbols_;
-  const DataCode* code_;
-  /// The names of the members. Each of the last four is empty if there is no such member.
-  std::map<const FieldPattern*, std::string> fields_;
-  std::string label_;
-  std::string sender_;
-  std::string receiver_;
-  std::string receivers_;
-  bool has_members_ = false;
 };
 
 /// Writes the `step` and `allows` that take a struct, in the body of Monitor. Each is one template

@@ -11,6 +11,7 @@ import re
 from data_reference import Event, evaluate
 from data_specs import conversation, random_spec
 from harness import RandomTest, json_lines
+from twins import c_parts, compile_header
 
 SANITIZE = os.environ.get("SANITIZE", "").split()
 CODES = ("invariant", "nondeterministic", "deadlock", "stuck")
@@ -120,8 +121,8 @@ class DataTest(RandomTest):
 
     def header(self, spec, engine, name):
         """Writes a header and returns the statement that drives it, if the engine can run it."""
-        done = self.gtc("compile", self.write("spec.gt", str(spec)), "-o", name + ".hpp",
-                        "--namespace", name, "--engine", engine, *ALLOW_ALL, status=None)
+        done = compile_header(self, self.write("spec.gt", str(spec)), name, engine, *ALLOW_ALL,
+                              status=None)
         if engine == "table" and re.search(r"error\[(unbounded|nondeterministic)", done.stderr):
             return None
         self.assertEqual(done.returncode, 0, f"{spec}{done.stderr}")
@@ -294,7 +295,7 @@ class RandomData(DataTest):
         source = self.write("main.cpp", f"#include <iostream>\n#include <string>\n{includes}"
                                         f"{DRIVER}int main() {{\n{statements}}}\n")
         for compiler in os.environ["COMPILERS"].split(":"):
-            self.run_program(compiler, *FLAGS, *SANITIZE, source, "-o", "a")
+            self.run_program(compiler, *FLAGS, *SANITIZE, source, "-o", "a", *c_parts(self, compiler))
             output = iter(records_of(self.run_program("./a", stdin=stdin).stdout))
             for spec, engine, talks in runs:
                 answers = [list(itertools.islice(output, len(steps) + 2)) for _, steps in talks]

@@ -7,6 +7,7 @@ import os
 from checkpoint_harness import CheckpointTest
 from harness import RandomTest, ToolTest, json_lines
 from keyed_timer_reference import Spec, random_run
+from twins import c_parts, compile_header
 
 DRIVER = r"""
 #include <iostream>
@@ -49,15 +50,16 @@ class HeaderTest(ToolTest):
         """Compiles the spec for both engines, and returns the lines that include the headers."""
         self.write(f"{name}.gt", spec)
         for engine in ("table", "lazy"):
-            self.gtc("compile", f"{name}.gt", "--engine", engine, "--namespace", f"{name}_{engine}",
-                     "-o", f"{name}_{engine}.hpp", *(args if engine == "table" else ()))
+            compile_header(self, f"{name}.gt", f"{name}_{engine}", engine,
+                           *(args if engine == "table" else ()))
         return f'#include "{name}_table.hpp"\n#include "{name}_lazy.hpp"\n'
 
     def run_cpp(self, source, stdin=""):
-        self.run_program(os.environ["COMPILERS"].split(":")[0], "-std=c++17", "-Wall", "-Wextra",
+        compiler = os.environ["COMPILERS"].split(":")[0]
+        self.run_program(compiler, "-std=c++17", "-Wall", "-Wextra",
                          "-Wshadow", "-Wconversion", "-pedantic", "-Werror",
                          "-DGT_CHECK_INVARIANTS", *os.environ.get("SANITIZE", "").split(),
-                         self.write("main.cpp", source), "-o", "main")
+                         self.write("main.cpp", source), "-o", "main", *c_parts(self, compiler))
         return self.run_program("./main", stdin=stdin).stdout
 
 
@@ -255,8 +257,8 @@ class InAHeader(HeaderTest):
               return ids == 123678 && fired.size() == 1 && fired.missed.size() == 1 &&
                      !fired.overflowed && !monitor.next_due();
             }
-            static_assert(fires_many<p_table::Monitor, p_table::ask>(p_table::Symbol::tick));
-            static_assert(std::is_trivially_copyable_v<p_table::Monitor>);
+            static_assert(fires_many<p_table_alone::Monitor, p_table::ask>(p_table::Symbol::tick));
+            static_assert(std::is_trivially_copyable_v<p_table_alone::Monitor>);
 
             int main() {
               assert((fires_many<p_lazy::Monitor, p_lazy::ask>(p_lazy::Symbol::tick)));

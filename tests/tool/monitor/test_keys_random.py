@@ -10,6 +10,7 @@ import random
 from harness import RandomTest, json_lines
 from keys_reference import Formula, Run, holds
 from keys_specs import KEY_VALUES, conversation, events_of, random_spec
+from twins import c_parts, compile_header
 
 SANITIZE = os.environ.get("SANITIZE", "").split()
 FLAGS = ("-std=c++17 -O0 -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror "
@@ -232,9 +233,8 @@ class RandomKeys(RandomTest):
     def header(self, spec, engine, name):
         """Returns whether the engine takes the spec. Only a table refuses an ambiguous one."""
         more = ("--allow", "nondeterministic") * (engine == "lazy")
-        done = self.gtc("compile", self.write("spec.gt", str(spec)), "-o", name + ".hpp",
-                        "--namespace", name, "--engine", engine, "--set-size", "1",
-                        "--max-effort", "1", *ALLOW_FAULTS, *more, status=None)
+        done = compile_header(self, self.write("spec.gt", str(spec)), name, engine, "--set-size",
+                              "1", "--max-effort", "1", *ALLOW_FAULTS, *more, status=None)
         if engine == "table" and any(f"error[{code}]" in done.stderr
                                      for code in ("nondeterministic", "undecided")):
             return False
@@ -258,7 +258,7 @@ class RandomKeys(RandomTest):
         calls = "".join(f"drive<{name}::Monitor>();\n" for name in names)
         source = self.write("main.cpp", f"{includes}{DRIVER}int main() {{\n{calls}}}\n")
         compiler = os.environ["COMPILERS"].split(":")[0]
-        self.run_program(compiler, *FLAGS, *SANITIZE, source, "-o", "a")
+        self.run_program(compiler, *FLAGS, *SANITIZE, source, "-o", "a", *c_parts(self, compiler))
         output = iter(self.run_program("./a", stdin="\n".join(script)).stdout.split())
         for spec, engine, talks in runs:
             answers = [list(itertools.islice(output, len(steps))) for steps in talks]

@@ -3,6 +3,7 @@ import json
 import os
 
 from harness import ROOT, ToolTest, json_lines
+from twins import SANITIZE, c_parts, compile_header
 
 READINGS = ("message hot = reading(degrees: int) where degrees > 80;\n"
             "message cool = reading(degrees: int) where degrees <= 80;\n")
@@ -297,14 +298,14 @@ class Stored(ToolTest):
         for number, (spec, states) in enumerate(SAVED_STATES.items()):
             for engine, state in zip(("table", "lazy"), states):
                 name = f"{engine}{number}"
-                self.gtc("compile", self.write("spec.gt", spec), "-o", name + ".hpp",
-                         "--namespace", name, "--engine", engine)
+                compile_header(self, self.write("spec.gt", spec), name, engine)
                 includes += f'#include "{name}.hpp"\n'
                 calls += f'go_on<{name}::Monitor>("{state}");\n'
         source = (f"#include <iostream>\n#include <string>\n{includes}{RESTORER}"
                   f"int main() {{\n{calls}}}\n")
-        self.run_program(os.environ["COMPILERS"].split(":")[-1], "-std=c++17", "-Wall", "-Wextra",
-                         "-Werror", self.write("main.cpp", source), "-o", "a")
+        compiler = os.environ["COMPILERS"].split(":")[-1]
+        self.run_program(compiler, "-std=c++17", "-Wall", "-Wextra", "-Werror", *SANITIZE,
+                         self.write("main.cpp", source), "-o", "a", *c_parts(self, compiler))
         self.assertEqual(self.run_program("./a").stdout.splitlines(),
                          [f"accepted {due}" for due in (50, 40, 40, 30, 30) for _ in range(2)])
 

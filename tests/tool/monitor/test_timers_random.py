@@ -8,6 +8,7 @@ from data_reference import Event
 from harness import json_lines
 from test_data_random import CODES, FLAGS, SANITIZE, DataTest, records_of
 from timer_reference import Run, TimedGenerator, timed_conversation
+from twins import c_parts
 
 WITHHELD = "timeout not armed", "deadline not armed", "deadline not met"
 
@@ -121,7 +122,7 @@ class RandomTimers(DataTest):
         source = self.write("main.cpp", f"#include <iostream>\n#include <string>\n{includes}"
                                         f"{DRIVER}int main() {{\n{statements}}}\n")
         compiler = os.environ["COMPILERS"].split(":")[0]
-        self.run_program(compiler, *FLAGS, *SANITIZE, source, "-o", "a")
+        self.run_program(compiler, *FLAGS, *SANITIZE, source, "-o", "a", *c_parts(self, compiler))
         output = iter(records_of(self.run_program("./a", stdin=stdin).stdout))
         for spec, engine, talks in runs:
             answers = [list(itertools.islice(output, len(steps))) for steps in talks]
