@@ -24,13 +24,7 @@ endif()
 
 # Debian keeps each LLVM under a prefix of its own. The static LLVMSupport costs no start-up time,
 # where the shared libLLVM would add 19 ms.
-find_package(LLVM CONFIG REQUIRED HINTS /usr/lib/llvm-14)
+find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19)
 add_library(gtc_llvm INTERFACE)
-if(LLVM_VERSION_MAJOR LESS 15)
-  include("${CMAKE_CURRENT_LIST_DIR}/llvm_json.cmake")
-  gtc_write_llvm_json_header("${PROJECT_BINARY_DIR}/for_clang")
-  target_include_directories(gtc_llvm SYSTEM INTERFACE
-    "$<$<CXX_COMPILER_ID:Clang,AppleClang>:${PROJECT_BINARY_DIR}/for_clang>")
-endif()
 target_include_directories(gtc_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(gtc_llvm INTERFACE LLVMSupport)

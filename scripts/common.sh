@@ -6,14 +6,14 @@ set -euo pipefail
 
 root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 
-build_packages=(g++ cmake ninja-build pkg-config antlr4 libantlr4-runtime-dev uuid-dev llvm-14-dev
+build_packages=(g++ cmake ninja-build pkg-config antlr4 libantlr4-runtime-dev uuid-dev llvm-19-dev
   zlib1g-dev libgraphviz-dev graphviz fonts-dejavu-core libcli11-dev libsimdjson-dev libre2-dev
   libhowardhinnant-date-dev libz3-dev libsqlite3-dev libpugixml-dev libnats-dev
   libexpat1-dev libzstd-dev libtomlplusplus-dev)
 test_packages=(catch2 librapidcheck-dev clang-19 python3)
 sanitizer_packages=(libclang-rt-19-dev)
 # shellcheck disable=SC2034 # scripts/lint and .ci/run read it
-lint_packages=(git clang-format-19 clang-tidy-19 libclang-19-dev llvm-19-dev shellcheck flake8 mypy)
+lint_packages=(git clang-format-19 clang-tidy-19 libclang-19-dev shellcheck flake8 mypy)
 
 say() { printf '%s\n' "$@" >&2; }
 

@@ -28,7 +28,7 @@ LAYERS = {
     "compiler/pictures": ("llvm",),
     "backends": ("llvm", "graphviz", "sys/", "unistd.h"),
     "monitor/checkpoint": ("llvm",),
-    "monitor/log": ("llvm", "simdjson.h", "re2/", "csv.h", "date/", "fcntl.h", "poll.h",
+    "monitor/log": ("llvm", "simdjson.h", "re2/", "date/", "fcntl.h", "poll.h",
                     "unistd.h", "expat.h", "iconv.h", "zlib.h", "zstd"),
     "monitor/order": ("llvm", "unistd.h"),
     "monitor/engine": ("llvm",),

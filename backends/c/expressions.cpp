@@ -115,7 +115,7 @@ std::string ExpressionWriter::lookup(const Expr& whole) {
 /// An operation whose first operand is a collection.
 std::string ExpressionWriter::query(const Expr& whole) {
   const ExprId collection = whole.operands.front();
-  const llvm::ArrayRef<ExprId> rest = llvm::makeArrayRef(whole.operands).drop_front();
+  const llvm::ArrayRef<ExprId> rest = llvm::ArrayRef(whole.operands).drop_front();
   const std::string place = place_of(collection);
   switch (whole.op) {
     case Op::size:

@@ -51,7 +51,7 @@ Arrays ArrayWriter::finish(std::string_view last) && {
 }
 
 void ArrayWriter::hash(std::uint64_t value) {
-  llvm::support::endian::write(hashed_, value, llvm::support::little);
+  llvm::support::endian::write(hashed_, value, llvm::endianness::little);
 }
 
 }  // namespace gtc::cpp

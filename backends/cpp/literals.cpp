@@ -66,7 +66,7 @@ std::string shortcut_text(const gt::detail::Shortcut& each) {
 std::string comment(std::string_view text) {
   const std::string shown = printable(shortened(text, longest_comment));
   const llvm::StringRef trimmed = llvm::StringRef(shown).rtrim();
-  return trimmed.endswith("\\") || trimmed.endswith("?\?/") ? shown + "." : shown;
+  return trimmed.ends_with("\\") || trimmed.ends_with("?\?/") ? shown + "." : shown;
 }
 
 std::string comment_lines(std::string_view margin, const std::string& text) {

@@ -17,7 +17,7 @@ namespace {
 llvm::StringSet<> words_of(llvm::StringRef list) {
   llvm::StringSet<> words;
   for (const llvm::StringRef line : llvm::split(list, '\n')) {
-    if (line.startswith("#")) continue;
+    if (line.starts_with("#")) continue;
     for (const llvm::StringRef word : llvm::split(line, ' ')) words.insert(word);
   }
   return words;

@@ -45,7 +45,7 @@ struct Act {
 std::optional<FieldType> sure_type(const FieldPattern& field) {
   const FieldType type = type_of(field.accepts.front());
   const bool is_sure = !field.is_optional && !field.array &&
-                       llvm::is_splat(llvm::to_vector(llvm::map_range(field.accepts, type_of)));
+                       llvm::all_equal(llvm::to_vector(llvm::map_range(field.accepts, type_of)));
   return is_sure ? std::optional(type) : std::nullopt;
 }
 

@@ -113,7 +113,7 @@ std::uint64_t fingerprint(const Dfa& dfa) {
   std::string bytes;
   llvm::raw_string_ostream out(bytes);
   const auto write = [&](std::size_t number) {
-    llvm::support::endian::write(out, static_cast<std::uint32_t>(number), llvm::support::little);
+    llvm::support::endian::write(out, static_cast<std::uint32_t>(number), llvm::endianness::little);
   };
   write(dfa.alphabet().symbols.size());
   for (const Symbol& symbol : dfa.alphabet().symbols) out << symbol.name << '\0';

@@ -29,7 +29,7 @@ llvm::StringRef embedded_text(embedded::Folder folder, std::string_view name) {
 }  // namespace
 
 llvm::StringRef template_text(llvm::StringRef name) {
-  return embedded_text(name.endswith(".h.in") ? embedded::c_templates : embedded::templates, name);
+  return embedded_text(name.ends_with(".h.in") ? embedded::c_templates : embedded::templates, name);
 }
 
 void Holes::runtime(llvm::StringRef hole, std::vector<llvm::StringRef> headers) {
@@ -42,7 +42,7 @@ void Holes::runtime(llvm::StringRef hole, std::vector<llvm::StringRef> headers) 
 void Holes::write_runtime(llvm::raw_ostream& out, llvm::StringRef header) {
   if (!written_headers_.insert(header).second) return;
   std::string own;
-  const bool is_c = header.endswith(".h");
+  const bool is_c = header.ends_with(".h");
   const llvm::StringRef text =
       embedded_text(is_c ? embedded::c_runtime : embedded::runtime, header);
   for (llvm::StringRef line : llvm::split(text, '\n')) {

@@ -41,7 +41,7 @@ std::string page(std::string_view name, llvm::function_ref<void(llvm::json::OStr
       out << "<style>\n" << file_named(tag.split('"').first) << "</style>";
     } else if (tag.consume_front(R"(<script src=")")) {
       out << "<script>\n" << file_named(tag.split('"').first) << "</script>";
-    } else if (tag.startswith(R"(<script id="data")") && tag.consume_back("</script>")) {
+    } else if (tag.starts_with(R"(<script id="data")") && tag.consume_back("</script>")) {
       out << tag;
       write_data(members, out);
       out << "</script>";

@@ -40,7 +40,7 @@ std::optional<LaneStep> rule_of(const LazySystem& system, std::uint32_t message,
       step.set = (step.set & ~cleared) | set;
     }
   }
-  if (!llvm::is_splat(words) && !words.empty()) return std::nullopt;
+  if (!llvm::all_equal(words)) return std::nullopt;
   if (!words.empty()) step.word = words.front();
   return step;
 }

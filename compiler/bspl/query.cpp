@@ -22,8 +22,8 @@ std::size_t token_size(StringRef text) {
   const auto through = [&](StringRef close, std::size_t from) {
     return std::min(text.find(close, from), text.size() - close.size()) + close.size();
   };
-  if (text.startswith("--") || text.startswith("//")) return through("\n", 2);
-  if (text.startswith("/*")) return through("*/", 2);
+  if (text.starts_with("--") || text.starts_with("//")) return through("\n", 2);
+  if (text.starts_with("/*")) return through("*/", 2);
   if (StringRef("'\"`").contains(text.front())) return through(text.take_front(), 1);
   if (text.front() == '[') return through("]", 1);
   return std::max<std::size_t>(1, text.take_while(is_word_byte).size());
@@ -78,7 +78,7 @@ class QueryReader {
   Token read_argument(std::size_t begin, int depth) {
     constexpr std::size_t prefix = std::string_view("this.").size();
     const StringRef rest = StringRef(attachment_.text).substr(begin + prefix);
-    const bool is_quoted = rest.startswith("\"");
+    const bool is_quoted = rest.starts_with("\"");
     StringRef name = is_quoted
                          ? rest.take_front(token_size(rest)).trim('"')
                          : rest.take_while([](char c) { return is_word_byte(c) || c == '-'; });
@@ -105,7 +105,7 @@ class QueryReader {
     const StringRef text = attachment_.text;
     int depth = 0;
     for (std::size_t at = 0; at < text.size();) {
-      if (text.substr(at).startswith_insensitive("this.")) {
+      if (text.substr(at).starts_with_insensitive("this.")) {
         at = tokens_.emplace_back(read_argument(at, depth)).end;
         continue;
       }
@@ -113,8 +113,8 @@ class QueryReader {
       const bool is_quoted = StringRef("\"`[").contains(token.front());
       if (StringRef("?:@$").contains(token.front()))
         fail(at, "a query has no variables", "write `this.x` for the message's own x");
-      if (llvm::isSpace(token.front()) || token.startswith("--") || token.startswith("//") ||
-          token.startswith("/*")) {
+      if (llvm::isSpace(token.front()) || token.starts_with("--") || token.starts_with("//") ||
+          token.starts_with("/*")) {
         query_.written.replace(at, token.size(), token.size(), ' ');
       } else {
         depth -= token == ")" ? 1 : 0;

@@ -81,7 +81,7 @@ std::vector<Agents> choices_among(const std::vector<Agents>& classes, bool is_se
     for (std::size_t count = 1; count <= (is_set ? members.size() : 1); ++count) {
       for (std::size_t i = 0; i < extended; ++i) {
         Agents more = choices[i];
-        llvm::append_range(more, llvm::makeArrayRef(members).take_front(count));
+        llvm::append_range(more, llvm::ArrayRef(members).take_front(count));
         std::ranges::sort(more);
         choices.push_back(std::move(more));
       }

@@ -57,7 +57,7 @@ void Slots::apply_loop(const Update& loop, llvm::ArrayRef<Update> body, ExprId c
 }
 
 void Slots::add_row(const Collection& collection, SymbolicRow row, Rows& rows) const {
-  const auto key = llvm::makeArrayRef(row.cells).take_front(collection.key_columns);
+  const auto key = llvm::ArrayRef(row.cells).take_front(collection.key_columns);
   if (collection.kind != Collection::Kind::list) {
     for (SymbolicRow& old : rows) {
       const ExprId is_replaced = expressions_.all({row.is_present, has_row({old}, key)});
@@ -92,7 +92,7 @@ void Slots::remove_rows(const Update& update, const SymbolicRow& wanted, Rows& r
 Slots::Rows Slots::in_order(CollectionId id) const {
   const Rows& rows = slots_[id];
   const Collection& collection = expressions_[id];
-  const std::size_t columns = llvm::makeArrayRef(collection.columns)
+  const std::size_t columns = llvm::ArrayRef(collection.columns)
                                   .take_front(collection.key_columns)
                                   .take_while(is_numeric)
                                   .size();
@@ -152,7 +152,7 @@ void Slots::add_assignments(CollectionId id, const Draft& draft, Effect& effect)
     const std::size_t skipped = std::min(slot, draft.rows.size());
     const std::vector<ExprId> cells = row_at(
         slot, Rows(draft.rows.begin() + static_cast<std::ptrdiff_t>(skipped), draft.rows.end()),
-        llvm::makeArrayRef(positions).drop_front(skipped), id);
+        llvm::ArrayRef(positions).drop_front(skipped), id);
     for (const auto& [variable, value] : llvm::zip(slots_[id][slot].cells, cells))
       assign(variable, value);
   }

@@ -195,13 +195,13 @@ Assignments Unknowns::sizes_after(const Updates& updates) {
 void Unknowns::relate(const Row& asked, const Row& other) {
   if (!asked.is_asked_for || asked.collection != other.collection || &asked == &other) return;
   const std::size_t keys = expressions_[asked.collection].key_columns;
-  add_fact(expressions_.all(
-               {other.is_present, have_equal_cells(expressions_, asked.cells, other.cells, keys)}),
-           expressions_.all(
-               {asked.is_present,
-                have_equal_cells(expressions_, llvm::makeArrayRef(asked.cells).drop_front(keys),
-                                 llvm::makeArrayRef(other.cells).drop_front(keys),
-                                 asked.cells.size() - keys)}));
+  add_fact(
+      expressions_.all(
+          {other.is_present, have_equal_cells(expressions_, asked.cells, other.cells, keys)}),
+      expressions_.all({asked.is_present,
+                        have_equal_cells(expressions_, llvm::ArrayRef(asked.cells).drop_front(keys),
+                                         llvm::ArrayRef(other.cells).drop_front(keys),
+                                         asked.cells.size() - keys)}));
 }
 
 ExprId Unknowns::facts() {

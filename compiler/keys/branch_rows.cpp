@@ -169,7 +169,7 @@ ExprId BranchRows::by_state(ExprId state, const ByState& values) const {
   }
 
   // A balanced tree of choices stays within the limit on the depth of an expression.
-  std::vector choices = groups.takeVector();
+  auto choices = groups.takeVector();
   while (choices.size() > 1) {
     decltype(choices) joined;
     for (std::size_t i = 0; i < choices.size(); i += 2) {

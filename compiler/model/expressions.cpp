@@ -107,7 +107,7 @@ std::optional<PartId> Expressions::clock_part(Op op) const {
 ExprId Expressions::lookup(const std::vector<std::int64_t>& table, ExprId position) {
   if (const auto* known = std::get_if<std::int64_t>(&(*this)[position].literal))
     return literal(table.at(static_cast<std::size_t>(*known)));
-  if (llvm::is_splat(table)) return literal(table.front());
+  if (llvm::all_equal(table)) return literal(table.front());
   const auto [entry, is_new] =
       table_numbers_.try_emplace(table, static_cast<std::uint32_t>(tables_.size()));
   if (is_new) tables_.push_back(table);

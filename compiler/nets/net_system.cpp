@@ -172,7 +172,7 @@ void NetSystem::throw_unbounded(std::uint32_t smaller, std::uint32_t larger) con
   while (way.back() != 0) way.push_back(origins_[way.back()].parent);
   std::ranges::reverse(way);
   for (std::size_t end = std::min(way.size(), most_compared); end-- > 1;) {
-    for (const std::uint32_t each : llvm::makeArrayRef(way).take_front(end)) {
+    for (const std::uint32_t each : llvm::ArrayRef(way).take_front(end)) {
       if (covers(markings_[way[end]], markings_[each]))
         std::tie(smaller, larger) = std::pair(each, way[end]);
     }

@@ -73,7 +73,7 @@ bool VisibleNetSystem::search(llvm::function_ref<bool(std::uint32_t)> visit) {
 /// On the way to a dead end, each enabled transition must fire or lose a token to another.
 bool VisibleNetSystem::seeks_dead_end(std::uint32_t marking) {
   const std::vector<std::size_t> open = enabled(marking);
-  add(llvm::makeArrayRef(open).take_front());
+  add(llvm::ArrayRef(open).take_front());
   return open.empty();
 }
 

@@ -350,7 +350,7 @@ ExprId Solver::simplify(ExprId formula) {
     const ExprId tried = std::exchange(cube, ExprId::no);
     if (!entails(tried, expressions_.any(cubes))) cube = tried;
   }
-  llvm::erase_value(cubes, ExprId::no);
+  llvm::erase(cubes, ExprId::no);
   if (const std::optional<ExprId> one = cubes.size() > 1 ? hull(cubes, formula) : std::nullopt)
     cubes = {*one};
 

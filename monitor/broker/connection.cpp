@@ -17,7 +17,7 @@ std::string explain(natsStatus status) {
   natsStatus last = NATS_OK;
   const llvm::StringRef text = nats_GetLastError(&last);
   if (last != status || text.empty()) return natsStatus_GetText(status);
-  return without_credentials(text.startswith("(") ? text.split("): ").second : text);
+  return without_credentials(text.starts_with("(") ? text.split("): ").second : text);
 }
 
 void check_setting(natsStatus status, std::string_view doing = "set up the connection") {

@@ -6,15 +6,15 @@ namespace gtc::broker {
 namespace {
 
 std::string description_of(const llvm::json::Object* error) {
-  const llvm::Optional<llvm::StringRef> text =
-      error != nullptr ? error->getString("description") : llvm::None;
-  return text.getValueOr("the server refuses").str();
+  const std::optional<llvm::StringRef> text =
+      error != nullptr ? error->getString("description") : std::nullopt;
+  return text.value_or("the server refuses").str();
 }
 
 }  // namespace
 
 llvm::json::Object object_in(std::string_view text) {
-  llvm::Optional<llvm::json::Value> json = llvm::expectedToOptional(llvm::json::parse(text));
+  std::optional<llvm::json::Value> json = llvm::expectedToOptional(llvm::json::parse(text));
   return json && json->getAsObject() != nullptr ? std::move(*json->getAsObject())
                                                 : llvm::json::Object();
 }
@@ -96,10 +96,10 @@ std::optional<PublishAck> read_ack(const Message& answer) {
   const llvm::json::Object object = object_in(data_of(answer));
   if (const llvm::json::Object* error = object.getObject("error"))
     return PublishAck{description_of(error)};
-  const llvm::Optional<std::int64_t> sequence = object.getInteger("seq");
+  const std::optional<std::int64_t> sequence = object.getInteger("seq");
   if (!sequence) return std::nullopt;
   return PublishAck{"", static_cast<Sequence>(*sequence),
-                    object.getBoolean("duplicate").getValueOr(false)};
+                    object.getBoolean("duplicate").value_or(false)};
 }
 
 }  // namespace gtc::broker

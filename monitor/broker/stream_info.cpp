@@ -16,13 +16,13 @@ class Members {
 
   bool exists() const { return object_ != nullptr; }
   Members object(llvm::StringRef key) const { return Members(at(key).getAsObject()); }
-  bool flag(llvm::StringRef key) const { return at(key).getAsBoolean().getValueOr(false); }
-  std::int64_t integer(llvm::StringRef key) const { return at(key).getAsInteger().getValueOr(0); }
+  bool flag(llvm::StringRef key) const { return at(key).getAsBoolean().value_or(false); }
+  std::int64_t integer(llvm::StringRef key) const { return at(key).getAsInteger().value_or(0); }
   /// A limit of -1, which means none, reads as 0 too.
   std::uint64_t count(llvm::StringRef key) const {
     return static_cast<std::uint64_t>(std::max<std::int64_t>(integer(key), 0));
   }
-  std::string text(llvm::StringRef key) const { return at(key).getAsString().getValueOr("").str(); }
+  std::string text(llvm::StringRef key) const { return at(key).getAsString().value_or("").str(); }
   llvm::ArrayRef<llvm::json::Value> list(llvm::StringRef key) const {
     const llvm::json::Array* array = at(key).getAsArray();
     if (array == nullptr) return {};
@@ -57,7 +57,7 @@ Origin origin_in(Members source) {
 StreamInputs inputs_in(Members config) {
   StreamInputs inputs;
   for (const llvm::json::Value& each : config.list("subjects"))
-    inputs.subjects.push_back(each.getAsString().getValueOr("").str());
+    inputs.subjects.push_back(each.getAsString().value_or("").str());
   if (const Members mirror = config.object("mirror"); mirror.exists())
     inputs.origins.push_back(origin_in(mirror));
   for (const llvm::json::Value& each : config.list("sources"))

@@ -25,7 +25,7 @@ bool is_wildcard(std::string_view token) { return token == "*" || token == ">"; 
 bool is_pattern(std::string_view text) {
   const auto tokens = tokens_of(text);
   return llvm::all_of(tokens, is_token) &&
-         !llvm::is_contained(llvm::makeArrayRef(tokens).drop_back(), ">");
+         !llvm::is_contained(llvm::ArrayRef(tokens).drop_back(), ">");
 }
 
 bool is_subject(std::string_view text) {

@@ -21,9 +21,9 @@ struct MappingCall {
 
 std::optional<MappingCall> call_in(llvm::StringRef token) {
   std::uint32_t number = 0;
-  if (token.startswith("$") && !token.drop_front().getAsInteger(10, number))
+  if (token.starts_with("$") && !token.drop_front().getAsInteger(10, number))
     return MappingCall{"wildcard", number};
-  if (!token.consume_front("{{") || !token.endswith("}}")) return std::nullopt;
+  if (!token.consume_front("{{") || !token.ends_with("}}")) return std::nullopt;
   auto [function, arguments] = token.split('(');
   arguments = arguments.ltrim();
   const bool is_number = !arguments.consumeInteger(10, number);
@@ -73,7 +73,7 @@ std::optional<SubjectSet> intersection(const SubjectSet& first, const SubjectSet
     const Token& b = second.tokens[i];
     if (a.text == ">" || b.text == ">") {
       const std::vector<Token>& narrower = b.text == ">" ? first.tokens : second.tokens;
-      llvm::append_range(both.tokens, llvm::makeArrayRef(narrower).drop_front(i));
+      llvm::append_range(both.tokens, llvm::ArrayRef(narrower).drop_front(i));
       break;
     }
     both.tokens.push_back(b.text == "*" ? a : b);
@@ -98,7 +98,7 @@ std::optional<SubjectSet> Transform::apply(const SubjectSet& subjects) const {
   for (const llvm::StringRef token : llvm::split(destination, '.')) {
     if (token == ">") {  // and so the source ends in one too
       llvm::append_range(result.tokens,
-                         llvm::makeArrayRef(matched->tokens).drop_front(from.tokens.size() - 1));
+                         llvm::ArrayRef(matched->tokens).drop_front(from.tokens.size() - 1));
       break;
     }
     const std::optional<MappingCall> call = call_in(token);

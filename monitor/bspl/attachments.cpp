@@ -32,7 +32,7 @@ class Attachments::Search {
   Answer run() && {
     const Query& query = database_.query();
     const Database::Result whole = run_with([](RowId) { return true; });
-    untried_ = asked_.takeVector();
+    untried_.assign(asked_.begin(), asked_.end());
     Answer answer{.holds = holds(whole, [](RowId) { return true; }), .has_row = whole.has_row};
     if (!answer.holds) {
       for (const auto& [parameter, value] : llvm::zip(query.assigned, whole.values))

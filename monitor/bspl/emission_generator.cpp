@@ -134,7 +134,7 @@ std::vector<Draft> EmissionGenerator::drafts(bool are_in_turn) {
       const bool is_open =
           !sender.is_key_subrole() && !values_.contains(copy_of(schema.sender, copy));
       for (const AgentId agent :
-           llvm::makeArrayRef(assignment_[schema.sender]).take_front(is_open ? max_set_size : 1)) {
+           llvm::ArrayRef(assignment_[schema.sender]).take_front(is_open ? max_set_size : 1)) {
         Members members = copy;
         members.try_emplace(schema.sender, agent);
         if (!are_in_turn || !is_out_of_turn(id, members))

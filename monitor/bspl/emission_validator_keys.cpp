@@ -118,7 +118,7 @@ std::string_view EmissionValidator::key_text(LevelId level) {
 
 const Operand* EmissionValidator::unknown_alias() const {
   for (const Operand& each :
-       form_->implied.empty() ? llvm::ArrayRef<Operand>() : llvm::makeArrayRef(form_->operands)) {
+       form_->implied.empty() ? llvm::ArrayRef<Operand>() : llvm::ArrayRef(form_->operands)) {
     if (each.adornment == Adornment::in && protocol_.is_alias(each.parameter) &&
         store_.find(map_level(each.parameter, false), values_.cells[each.parameter].text) ==
             nullptr)
@@ -177,7 +177,7 @@ llvm::SmallVector<Enactment*, 4> EmissionValidator::touched_entries() {
     const LevelId level = conversation_level();
     entries.push_back(store_.find(level, key_text(level)));
   }
-  llvm::erase_value(entries, nullptr);
+  llvm::erase(entries, nullptr);
   return entries;
 }
 

@@ -29,7 +29,7 @@ void append_names(const Cell& cell, bool may_be_several, Names& names) {
     if (!cell.text.empty()) names.push_back(cell.text);
     return;
   }
-  llvm::erase_value(names, "");
+  llvm::erase(names, "");
   if (std::ranges::adjacent_find(names, std::greater_equal{}) == names.end()) return;
   llvm::SmallDenseSet<llvm::StringRef, 8> seen;
   llvm::erase_if(names, [&](std::string_view name) { return !seen.insert(name).second; });

@@ -33,7 +33,7 @@ std::optional<Value> parse(std::string_view text) {
 std::optional<Value> as_hexadecimal(llvm::StringRef text) {
   const bool is_negative = text.consume_front("-");
   std::int64_t number = 0;
-  if (!text.consume_front_insensitive("0x") || text.startswith("-") ||
+  if (!text.consume_front_insensitive("0x") || text.starts_with("-") ||
       text.getAsInteger(16, number))
     return std::nullopt;
   return is_negative ? -number : number;
@@ -46,7 +46,7 @@ std::optional<Value> as_number(llvm::StringRef text, char separator) {
   if (separator == ',' || !text.contains(',')) return parse<double>(text);
   // `1,000` may be one or a thousand. Only in a table with semicolons is it surely a decimal comma.
   const auto [whole, fraction] = text.split(',');
-  if (separator != ';' && fraction.size() == 3 && !whole.ltrim('-').startswith("0"))
+  if (separator != ';' && fraction.size() == 3 && !whole.ltrim('-').starts_with("0"))
     return std::nullopt;
   std::string pointed = text.str();
   std::ranges::replace(pointed, ',', '.');
@@ -87,7 +87,7 @@ bool all_list_items(llvm::StringRef rest, ItemTest test) {
 
 /// Takes a JSON string, number or bool off the front of `rest`, and tests it.
 bool take_json_item(llvm::StringRef& rest, ItemTest test) {
-  const bool is_string = rest.startswith("\"");
+  const bool is_string = rest.starts_with("\"");
   std::size_t size = is_string ? 1 : rest.find(',');
   while (is_string && size < rest.size() && rest[size] != '"') size += rest[size] == '\\' ? 2U : 1U;
   const llvm::StringRef token = rest.take_front(is_string ? size + 1 : size).rtrim();
@@ -97,7 +97,7 @@ bool take_json_item(llvm::StringRef& rest, ItemTest test) {
         {token == "true" || token == "false" ? Cell::Kind::boolean : Cell::Kind::number, token});
   }
   llvm::Expected<llvm::json::Value> string = llvm::json::parse(token);
-  if (string) return test({Cell::Kind::string, string->getAsString().getValueOr("")});
+  if (string) return test({Cell::Kind::string, string->getAsString().value_or("")});
   llvm::consumeError(string.takeError());
   return false;
 }

@@ -91,7 +91,7 @@ Input::Line Log::cut_at_nuls(const Input::Line& line,
   }
   if (!cut) return line;
   const llvm::StringRef part = text.take_front(*cut);
-  is_fragment_ = !part.endswith("\r");
+  is_fragment_ = !part.ends_with("\r");
   return {part.rtrim('\r'), *cut, false, true};
 }
 

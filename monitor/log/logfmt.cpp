@@ -27,7 +27,7 @@ bool is_logfmt_blank(char c) { return c == ' ' || c == '\t'; }
 /// nothing if a quote is not closed.
 std::optional<llvm::StringRef> take_word(llvm::StringRef& rest, bool is_key) {
   std::size_t end = 0;
-  if (rest.startswith("\"")) {
+  if (rest.starts_with("\"")) {
     for (end = 1; end < rest.size() && rest[end] != '"';) end += rest[end] == '\\' ? 2U : 1U;
     if (end++ >= rest.size()) return std::nullopt;
   } else {
@@ -107,7 +107,7 @@ std::optional<std::string> unescaped(llvm::StringRef rest) {
 }
 
 llvm::StringRef without_quotes(llvm::StringRef word) {
-  return word.startswith("\"") ? word.drop_front().drop_back() : word;
+  return word.starts_with("\"") ? word.drop_front().drop_back() : word;
 }
 
 class LogfmtReader {

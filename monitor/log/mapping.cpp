@@ -58,7 +58,7 @@ std::vector<Mapping::Piece> Mapping::parse_template(llvm::StringRef& text, std::
   const auto is_over = [&] { return text.empty() || (depth > 0 && text.front() == '}'); };
   while (!is_over()) {
     Piece& piece = pieces.emplace_back();
-    for (; !is_over() && !text.startswith("${"); text = text.drop_front())
+    for (; !is_over() && !text.starts_with("${"); text = text.drop_front())
       piece.literal += text.front();
     const llvm::StringRef whole = text;
     if (!text.consume_front("${")) break;

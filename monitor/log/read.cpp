@@ -36,8 +36,8 @@ llvm::StringRef opening(Input& input, Input::Timeout timeout) {
     input.consume(text.take_front(text.find_first_not_of(blanks)).rfind('\n') + 1);
     text = input.window();
     const llvm::StringRef trimmed = text.trim();
-    const bool is_bracket =
-        trimmed == "[" || trimmed == "{" || (trimmed.startswith("<?xml") && trimmed.count('<') < 3);
+    const bool is_bracket = trimmed == "[" || trimmed == "{" ||
+                            (trimmed.starts_with("<?xml") && trimmed.count('<') < 3);
     if (is_all || text.size() >= enough ||
         (!is_bracket && text.find_first_of("\n}") != llvm::StringRef::npos))
       return text;
@@ -62,24 +62,24 @@ void refuse_other_bytes(llvm::StringRef text, const Input& input) {
               "xzcat"},
         Start{"BZh", "bzcat"}, Start{"\x04\x22\x4D\x18", "lz4cat"}, Start{"\x1F\x8B", "zcat"},
         Start{"\x28\xB5\x2F\xFD", "zstdcat"}, Start{"PK\x03\x04", "unzip -p"}}) {
-    if (text.startswith(start) && (start != "BZh" || text.substr(4).startswith("1AY&SY")))
+    if (text.starts_with(start) && (start != "BZh" || text.substr(4).starts_with("1AY&SY")))
       refuse("is an archive that gtc does not read",
              concat("pipe it through `", reader, "`; save a spreadsheet as CSV"));
   }
-  if (text.substr(257).startswith("ustar"))
+  if (text.substr(257).starts_with("ustar"))
     refuse("is a tar archive", "unpack it, and name its files");
   const bool is_wide = text.size() > 3 && text[1] == '\0' && text[2] != '\0' && text[3] == '\0';
-  const bool has_wide_mark = text.startswith("\xFF\xFE") || text.startswith("\xFE\xFF");
+  const bool has_wide_mark = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
   // These are the byte order marks of UTF-8 and UTF-16, if they are taken for Latin-1.
-  const bool has_other_mark = text.startswith("\u00EF\u00BB\u00BF") ||
-                              text.startswith("\u00FF\u00FE") || text.startswith("\u00FE\u00FF");
+  const bool has_other_mark = text.starts_with("\u00EF\u00BB\u00BF") ||
+                              text.starts_with("\u00FF\u00FE") || text.starts_with("\u00FE\u00FF");
   if (!input.encoding().empty() && (is_wide || has_wide_mark || has_other_mark))
     refuse(concat("is not in ", ticked(input.encoding())),
            "leave out `--encoding`, or name another");
-  if (text.startswith({"\xFF\xFE\0\0", 4})) refuse("is UTF-32", "pass `--encoding utf-32`");
+  if (text.starts_with({"\xFF\xFE\0\0", 4})) refuse("is UTF-32", "pass `--encoding utf-32`");
   if (has_wide_mark) refuse("is UTF-16", "pass `--encoding utf-16`");
   if (is_wide) refuse("is UTF-16", "pass `--encoding utf-16le`, or `--encoding utf-16be`");
-  if (!text.contains('\n') && text.rtrim().contains('\r') && !text.startswith("<"))
+  if (!text.contains('\n') && text.rtrim().contains('\r') && !text.starts_with("<"))
     refuse("ends its lines with CR alone", "pipe it through `tr '\\r' '\\n'`");
 }
 
@@ -88,7 +88,7 @@ bool opens_xes(llvm::StringRef text, const std::string& extension) {
   static const RE2 root(
       R"((?s)^\s*(<\?.*?\?>\s*|<!--.*?-->\s*)*<(\w+:)?log(\s[^>]*xes|[^>]*>\s*(<!--.*?-->\s*)*<(\w+:)?(trace|extension|global|classifier|string)\b))",
       RE2::Latin1);
-  return text.ltrim().startswith("<") &&
+  return text.ltrim().starts_with("<") &&
          (extension == ".xes" || RE2::PartialMatch({text.data(), text.size()}, root));
 }
 
@@ -97,9 +97,10 @@ bool opens_xes(llvm::StringRef text, const std::string& extension) {
 /// element.
 bool opens_element(llvm::StringRef text, bool has_regex) {
   const llvm::StringRef line = text.split('\n').first.rtrim();
-  if (!line.startswith("<") || !line.endswith(">") || !llvm::isAlpha(line[1])) return false;
+  if (!line.starts_with("<") || !line.ends_with(">") || !llvm::isAlpha(line[1])) return false;
   const llvm::StringRef last_tag = line.substr(line.rfind('<'));
-  return !has_regex || line.count('>') == 1 || last_tag.startswith("</") || last_tag.endswith("/>");
+  return !has_regex || line.count('>') == 1 || last_tag.starts_with("</") ||
+         last_tag.ends_with("/>");
 }
 
 /// Throws Failure if the file is a spec, HTML or other XML than XES. Some of its lines could pass
@@ -115,9 +116,9 @@ void refuse_other_documents(llvm::StringRef text, const Log& log) {
   }
   text = text.ltrim();
   if (opens_xes(text, extension)) return;
-  if (text.startswith("<?xml") || text.startswith("<!") ||
+  if (text.starts_with("<?xml") || text.starts_with("<!") ||
       opens_element(text, log.mapping().has_regex()) ||
-      (extension == ".xml" && text.startswith("<"))) {
+      (extension == ".xml" && text.starts_with("<"))) {
     throw Failure(Code::unreadable, concat(name, " is XML or HTML, of which gtc reads only XES"),
                   "convert it to JSON or CSV, or pass `--log-format text` to search its lines with "
                   "`--regex`");
@@ -127,18 +128,18 @@ void refuse_other_documents(llvm::StringRef text, const Log& log) {
 /// Whether the text starts like a JSON object, as far as it has arrived.
 bool opens_object(llvm::StringRef text) {
   const llvm::StringRef rest = text.substr(1).ltrim();
-  return text.startswith("{") && (rest.empty() || rest.startswith("\"") || rest.startswith("}"));
+  return text.starts_with("{") && (rest.empty() || rest.starts_with("\"") || rest.starts_with("}"));
 }
 
 LogFormat json_format(llvm::StringRef text) {
   text = text.ltrim();
   const llvm::StringRef rest = text.substr(1).ltrim();
-  if (text.startswith("[") && (rest.empty() || opens_object(rest) || rest.rtrim() == "]"))
+  if (text.starts_with("[") && (rest.empty() || opens_object(rest) || rest.rtrim() == "]"))
     return LogFormat::json_array;
   if (!opens_object(text)) return LogFormat::unknown;
   const llvm::StringRef line = text.split('\n').first.rtrim();
-  return line.endswith("{") || line.endswith("[") || line.endswith("},") ? LogFormat::json_array
-                                                                         : LogFormat::json_lines;
+  return line.ends_with("{") || line.ends_with("[") || line.ends_with("},") ? LogFormat::json_array
+                                                                            : LogFormat::json_lines;
 }
 
 /// The format of a text that starts as XML or JSON does, or whose name leaves no doubt.
@@ -147,7 +148,7 @@ LogFormat evident_format(llvm::StringRef text, const std::string& extension) {
   // The first line of an export may have been cut.
   if (opens_otlp(text) || opens_otlp(text.split('\n').second)) return LogFormat::otlp;
   if (const LogFormat json = json_format(text); json != LogFormat::unknown) return json;
-  if (extension == ".json" && text.ltrim().startswith("[")) return LogFormat::json_array;
+  if (extension == ".json" && text.ltrim().starts_with("[")) return LogFormat::json_array;
   if (extension == ".jsonl" || extension == ".ndjson") return LogFormat::json_lines;
   return LogFormat::unknown;
 }

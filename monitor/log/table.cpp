@@ -301,7 +301,7 @@ class RowReader {
         span.status == CsvRow::Status::complete && fits() && !span.is_surely_rows();
     // Spreadsheets end a row with CRLF, and a line within a field with LF.
     const bool has_inner_break =
-        text.endswith("\r\n") && !text.take_front(first.end).endswith("\r\n");
+        text.ends_with("\r\n") && !text.take_front(first.end).ends_with("\r\n");
     if (makes_row && (!span.may_be_rows() || has_inner_break)) {
       deliver(text.rtrim("\r\n"));
       input_.consume(span.end);

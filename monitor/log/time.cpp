@@ -188,7 +188,7 @@ int TimeReader::nanoseconds_past(std::string_view text, Duration time) const {
   const std::size_t point = decimals < 0 ? written.find('.') : written.find_last_of(".,");
   const llvm::StringRef fraction = written.substr(point).substr(1).take_while(llvm::isDigit);
   if (static_cast<int>(fraction.size()) <= decimals || time <= Duration() || format_ == "days" ||
-      written.substr(point).substr(1 + fraction.size()).startswith_insensitive("e"))
+      written.substr(point).substr(1 + fraction.size()).starts_with_insensitive("e"))
     return 0;
   // The last digit of the microseconds, and three more.
   const std::string digits =

@@ -37,7 +37,7 @@ std::string in_basic_directives(std::string_view pattern) {
       basic += rest.front();
       continue;
     }
-    const bool has_two_digits = rest.startswith("2Y");
+    const bool has_two_digits = rest.starts_with("2Y");
     rest = rest.ltrim("-_0123456789EO:");
     const llvm::StringRef letter = rest.take_front();
     if (letter == "f" && (basic.ends_with("%S.") || basic.ends_with("%S,"))) {
@@ -143,12 +143,12 @@ std::vector<std::size_t> runs_in(llvm::StringRef basic) {
   while (!basic.empty()) {
     std::size_t numbers = 0;
     std::size_t digits = 0;
-    for (; basic.startswith("%") && digits_of(basic[1]) > 0; basic = basic.drop_front(2)) {
+    for (; basic.starts_with("%") && digits_of(basic[1]) > 0; basic = basic.drop_front(2)) {
       ++numbers;
       digits += digits_of(basic[1]);
     }
     if (numbers > 1) runs.push_back(digits);
-    basic = basic.substr(basic.startswith("%") ? 2 : 1);
+    basic = basic.substr(basic.starts_with("%") ? 2 : 1);
   }
   return runs;
 }

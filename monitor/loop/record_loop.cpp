@@ -1,6 +1,7 @@
 #include "monitor/loop/record_loop.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <cassert>

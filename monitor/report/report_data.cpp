@@ -20,7 +20,7 @@ std::string distinguishing_end(llvm::StringRef path, const std::vector<std::stri
        slash = path.rfind('/', slash)) {
     const llvm::StringRef end = path.substr(slash + 1);
     const auto ends_so = [&](llvm::StringRef other) {
-      return other != path && (other == end || other.endswith(path.substr(slash)));
+      return other != path && (other == end || other.ends_with(path.substr(slash)));
     };
     if (llvm::none_of(paths, ends_so)) return end.str();
   }

@@ -65,7 +65,7 @@ std::unique_ptr<llvm::MemoryBuffer> CheckpointFile::read() const {
   if (bytes) {
     // A file that is no checkpoint was named by mistake, and is left as it is.
     const llvm::StringRef contents = (*bytes)->getBuffer();
-    if (contents.startswith(monitor::checkpoint_magic) && is_open_to_others(target_))
+    if (contents.starts_with(monitor::checkpoint_magic) && is_open_to_others(target_))
       write(contents);
     return std::move(*bytes);
   }

@@ -46,7 +46,7 @@ void write_event(llvm::json::OStream& json, const Example& event) {
 
 Chart::Event charted(const llvm::json::Object& record) {
   const auto text = [](const llvm::json::Value& value) {
-    return value.getAsString().getValueOr("").str();
+    return value.getAsString().value_or("").str();
   };
   Chart::Event event;
   std::vector<std::string> fields;
@@ -115,7 +115,7 @@ void LogWriter::finish() {
 Chart chart_of_log(std::string title, std::string_view json_lines) {
   llvm::SmallVector<llvm::StringRef> lines;
   llvm::StringRef(json_lines).split(lines, '\n', -1, /*KeepEmpty=*/false);
-  const auto last = llvm::makeArrayRef(lines).take_back(max_chart_events);
+  const auto last = llvm::ArrayRef(lines).take_back(max_chart_events);
   Chart chart{.title = std::move(title), .earlier = lines.size() - last.size()};
   for (const llvm::StringRef line : last)
     chart.events.push_back(charted(*llvm::cantFail(llvm::json::parse(line)).getAsObject()));

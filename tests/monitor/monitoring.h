@@ -30,7 +30,7 @@ inline std::vector<Json> json_lines(llvm::StringRef text) {
 }
 
 inline std::string text_at(const Json& json, llvm::StringRef key) {
-  return json.getString(key).getValueOr("").str();
+  return json.getString(key).value_or("").str();
 }
 
 /// "accepted", or the reason for a violation, or the kind of any other finding.

@@ -62,10 +62,10 @@ std::string CollectionCode::shapes(const CollectionPlan& plan) const {
   for (const CollectionId id : expressions_.collections()) {
     const gt::detail::RowShape& shape = plan.shape(id);
     const auto in_hex = [](std::uint64_t mask) { return concat(llvm::format_hex(mask, 0)); };
-    indexes += concat(
-        "inline constexpr gt::v2::detail::ColumnMask ", name(id), "[] = {",
-        llvm::join(texts_of(llvm::makeArrayRef(shape.indexes, shape.index_count), in_hex), ", "),
-        "};\n");
+    indexes +=
+        concat("inline constexpr gt::v2::detail::ColumnMask ", name(id), "[] = {",
+               llvm::join(texts_of(llvm::ArrayRef(shape.indexes, shape.index_count), in_hex), ", "),
+               "};\n");
     all += concat("inline constexpr gt::v2::detail::RowShape ", name(id),
                   "{gt::v2::detail::RowShape::", shape_kind(expressions_[id].kind), ", \"",
                   shape.types, "\", ", shape.key_columns, ", indexes::", name(id), ", ",

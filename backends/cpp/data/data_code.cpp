@@ -113,7 +113,7 @@ DataCode::DataCode(const Protocol& protocol, const Alphabet& alphabet,
       value_names_(
           variable_identifiers(protocol, has_collections() && !is_table() ? "collections" : "")),
       collections_(protocol, capacities,
-                   llvm::makeArrayRef(variable_names_).drop_front(protocol.variables.size()).vec()),
+                   llvm::ArrayRef(variable_names_).drop_front(protocol.variables.size()).vec()),
       part_names_(part_identifiers(expressions_)),
       assumed_(number(expressions_.action(all_of(protocol, protocol.assumptions)))) {
   for (const VariableId id : protocol.variables.ids()) {

@@ -88,10 +88,10 @@ std::pair<ExprId, ExprId> split_condition(Expressions& expressions, const Update
     return update.kind == Update::Kind::loop && leaf.op == Op::element &&
            leaf.number == index(update.binder);
   };
-  const llvm::ArrayRef<ExprId> once = llvm::makeArrayRef(conjuncts).take_until(
+  const llvm::ArrayRef<ExprId> once = llvm::ArrayRef(conjuncts).take_until(
       [&](ExprId each) { return expressions.has_leaf(each, is_own); });
   return {expressions.all(once),
-          expressions.all(llvm::makeArrayRef(conjuncts).drop_front(once.size()))};
+          expressions.all(llvm::ArrayRef(conjuncts).drop_front(once.size()))};
 }
 
 std::string action_comment(const Protocol& protocol, ActionId action) {

@@ -24,7 +24,7 @@ std::map<ExprId, DraftSize> draft_sizes(const DataCode& code, const Action& acti
 
 /// The first values of an update that has a row.
 inline llvm::ArrayRef<ExprId> key_of(const Expressions& expressions, const Update& update) {
-  return llvm::makeArrayRef(update.values)
+  return llvm::ArrayRef(update.values)
       .take_front(expressions.collection_of(update.collection).key_columns);
 }
 

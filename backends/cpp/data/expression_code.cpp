@@ -107,7 +107,7 @@ std::string ExpressionCode::arithmetic(const Expr& whole) {
 /// An operation whose first operand is a collection.
 std::string ExpressionCode::query(const Expr& whole) {
   const ExprId collection = whole.operands.front();
-  const llvm::ArrayRef<ExprId> rest = llvm::makeArrayRef(whole.operands).drop_front();
+  const llvm::ArrayRef<ExprId> rest = llvm::ArrayRef(whole.operands).drop_front();
   const bool is_of_event = expressions_[collection].reads_event;
   switch (whole.op) {
     case Op::size:

@@ -28,7 +28,7 @@ bool is_decoration(StringRef name) {
   return is_listed(name,
                    "name|graphics|toolspecific|description|documentation|comment|labels|arcpath|"
                    "orientation|angle|x|y|width|height|positionX|positionY|displayName") ||
-         name.contains("Offset") || name.startswith("xml") || name.startswith("xsi:");
+         name.contains("Offset") || name.starts_with("xml") || name.starts_with("xsi:");
 }
 
 /// The children and attributes of an element that are read, or that leave the traces as they are.

@@ -279,7 +279,7 @@ class Reader {
     const std::string whole = path->getText();
     const auto [module, last] = llvm::StringRef(whole).rsplit('.');
     if (!last.empty() && module != module_ &&
-        !llvm::StringRef(module_).endswith(concat(".", module)))
+        !llvm::StringRef(module_).ends_with(concat(".", module)))
       fail(Code::unsupported, "gtc does not read a protocol of another module", path,
            "copy it into this file, as an `aux` protocol");
     const std::string_view name = text(path->name().back());

@@ -47,7 +47,7 @@ class ArrayReader {
   explicit ArrayReader(Log& log) : log_(log), input_(log.input()), objects_(log) {}
 
   void read() {
-    const bool opens_array = llvm::StringRef(input_.window()).ltrim().startswith("[");
+    const bool opens_array = llvm::StringRef(input_.window()).ltrim().starts_with("[");
     if (log_.skip_ahead()) is_array_open_ = opens_array;
     while (const std::optional<char> c = peek()) {
       if (*c == '{') {

@@ -207,13 +207,13 @@ class DocumentWalk {
     if (!line || line->is_oversized) return std::nullopt;
     const llvm::StringRef text = llvm::StringRef(line->text).rtrim();
     // After a closing bracket, the scanner itself stops at the next document.
-    if (text.endswith("}") || text.endswith("]")) return std::nullopt;
+    if (text.ends_with("}") || text.ends_with("]")) return std::nullopt;
     const llvm::StringRef next = input.window().substr(line->end);
     const std::size_t first_array = text.find('[');
-    const bool starts_alike = text.startswith("{") && first_array != llvm::StringRef::npos &&
-                              next.startswith(text.take_front(first_array + 1));
+    const bool starts_alike = text.starts_with("{") && first_array != llvm::StringRef::npos &&
+                              next.starts_with(text.take_front(first_array + 1));
     const bool is_cut =
-        starts_alike || (is_one_per_line_ && text.size() > 1 && next.startswith("{"));
+        starts_alike || (is_one_per_line_ && text.size() > 1 && next.starts_with("{"));
     return is_cut ? std::optional(cursor_.offset() + text.size()) : std::nullopt;
   }
 

@@ -42,8 +42,8 @@ std::string explain(simdjson::error_code error, std::string_view text) {
   if (error == simdjson::UTF8_ERROR)
     return concat("the record is not valid UTF-8: ", encoding_remedy);
   const llvm::StringRef trimmed = llvm::StringRef(text).trim();
-  if (!trimmed.startswith("{")) return "the record is not a JSON object";
-  if (!trimmed.endswith("}"))
+  if (!trimmed.starts_with("{")) return "the record is not a JSON object";
+  if (!trimmed.ends_with("}"))
     return "the JSON object does not end with `}`: is the record cut short?";
   switch (error) {
     case simdjson::UNCLOSED_STRING:
@@ -63,7 +63,7 @@ std::string explain(simdjson::error_code error, std::string_view text) {
 bool is_shortest(llvm::StringRef number) {
   if (!number.contains('.')) return number != "-0";
   number.consume_front("-");
-  return number.size() <= 16 && !number.endswith("0") && !number.startswith("0.00");
+  return number.size() <= 16 && !number.ends_with("0") && !number.starts_with("0.00");
 }
 
 /// Whether reading the number as a double may have lost digits. Any shorter time in seconds keeps
@@ -95,8 +95,8 @@ bool is_integer(llvm::StringRef token) {
 /// Whether a string may be JSON in which `step` leads on.
 bool may_hold_json(llvm::StringRef text, llvm::StringRef step) {
   text = text.ltrim();
-  if (text.consume_front("{")) return text.ltrim().startswith("\"");
-  return text.startswith("[") && is_array_step(step);
+  if (text.consume_front("{")) return text.ltrim().starts_with("\"");
+  return text.starts_with("[") && is_array_step(step);
 }
 
 /// The names that a `--map` could use in `record`: its keys, and pointers to the values one level

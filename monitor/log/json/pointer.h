@@ -20,7 +20,7 @@ inline std::vector<std::string> steps_of_pointer(llvm::StringRef pointer) {
       steps.back() += '/';
     } else {
       steps.back() += pointer.front();
-      pointer = pointer.drop_front(pointer.startswith("~0") ? 2 : 1);
+      pointer = pointer.drop_front(pointer.starts_with("~0") ? 2 : 1);
     }
   }
   return steps;

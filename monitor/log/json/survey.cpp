@@ -29,7 +29,7 @@ struct Candidate {
 bool is_usual_name_of_records(llvm::StringRef key) {
   return key == "spans" ||
          llvm::any_of(std::array{"records", "events", "entries", "items", "hits"},
-                      [&](llvm::StringRef name) { return key.endswith_insensitive(name); });
+                      [&](llvm::StringRef name) { return key.ends_with_insensitive(name); });
 }
 
 std::string quoted_for_shell(llvm::StringRef word) {

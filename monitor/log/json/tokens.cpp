@@ -34,7 +34,7 @@ NumberedJson set_tokens_aside(std::string_view record,
     rest = rest.drop_front(token.size());
     const bool is_bad_string =
         token.front() == '"' && !rest.empty() && !token.contains('\0') && !is_valid_string(token);
-    if (is_bad_string && rest.ltrim().startswith(":")) {
+    if (is_bad_string && rest.ltrim().starts_with(":")) {
       numbered.text += R"("\ufffd")";
     } else if (is_bad_string || is_numeric(token)) {
       // The blank keeps two tokens that touch from making one number.

@@ -47,7 +47,7 @@ std::string TreeBuilder::description(Span declaration) const {
     const bool is_comment = std::ranges::binary_search(
         syntax_.comments(), static_cast<std::uint32_t>(line.begin() - before.begin()), {},
         &Span::begin);
-    if (!is_comment || !line.consume_front("///") || line.startswith("/")) break;
+    if (!is_comment || !line.consume_front("///") || line.starts_with("/")) break;
     line.consume_front(" ");
     lines.push_back(line);
     before = before.take_front(start);
@@ -288,7 +288,7 @@ tree::Operation TreeBuilder::number(const antlr4::Token* token, bool is_negative
   const tree::Name written{syntax_.span(token), syntax_.text(token)};
   const std::string text = concat(is_negative ? "-" : "", written.text);
   if (token->getType() == GtLexer::INTEGER) {
-    const unsigned radix = llvm::StringRef(written.text).startswith_insensitive("0x") ? 0 : 10;
+    const unsigned radix = llvm::StringRef(written.text).starts_with_insensitive("0x") ? 0 : 10;
     if (std::int64_t value = 0; !llvm::StringRef(text).getAsInteger(radix, value))
       return {tree::Operation::Kind::number, written, {value}};
     report(Code::invalid, out_of_range, written.span, range_help);
