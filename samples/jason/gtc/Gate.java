@@ -57,9 +57,7 @@ public final class Gate implements AutoCloseable {
     List<String> command = new ArrayList<>(List.of(
         program, "monitor", spec, "--verdicts", "--format", "json", "--log-format", "jsonl"));
     command.addAll(options);
-    ProcessBuilder builder = new ProcessBuilder(command);
-    builder.redirectError(ProcessBuilder.Redirect.INHERIT);
-    Gate gate = new Gate(builder.start(), timeout, listener);
+    Gate gate = new Gate(new ProcessBuilder(command).start(), timeout, listener);
     daemon(gate::read).start();
     return gate;
   }
@@ -136,12 +134,26 @@ public final class Gate implements AutoCloseable {
     }
   }
 
+  /** Copies whole lines. If gtc shared the stream, its lines and this process's could mix. */
+  private void relayDiagnostics() {
+    try (BufferedReader diagnostics = process.errorReader(UTF_8)) {
+      for (String line = diagnostics.readLine(); line != null; line = diagnostics.readLine()) {
+        System.err.println(line);
+      }
+    } catch (IOException error) {
+      fail("cannot read gtc's diagnostics: " + error);
+    }
+  }
+
   private void read() {
+    Thread relay = daemon(this::relayDiagnostics);
+    relay.start();
     try (BufferedReader output = process.inputReader(UTF_8)) {
       for (String line = output.readLine(); line != null; line = output.readLine()) {
         dispatch(new Finding(line, Json.readObject(line)));
       }
       int status = process.waitFor();
+      relay.join();
       fail("gtc exited with status " + status);
       exit.complete(status);
     } catch (IOException | InterruptedException | RuntimeException error) {

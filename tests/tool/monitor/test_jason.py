@@ -190,6 +190,10 @@ class Client(JavaTest):
         self.assertEqual(self.stand_in(f"read event; printf %s '{lines}'; read end", "ping"),
                          ["notice silent", "notice new", "stop undecided"])
 
+    def test_diagnostics_are_passed_on_as_whole_lines(self):
+        self.stand_in("read end; printf 'a warning' >&2")
+        self.assertEqual(self.stderr.splitlines(True)[-1], "a warning\n")
+
     def test_a_missing_program_is_an_error(self):
         [outcome] = self.outcomes(PING_PONG, "ping", program=self.folder / "absent")
         self.assertRegex(outcome, "^failed .*absent")
@@ -254,6 +258,7 @@ class Architecture(JavaTest):
         return re.findall(rf"^\[{agent}\] (.*)", self.output, re.MULTILINE)
 
     def assert_summary(self, *counts):
+        self.assertTrue(self.said("gtc"), self.output)
         summary = json.loads(self.said("gtc")[-1])
         self.assertEqual((summary["events"], summary["violations"], summary["incomplete"]), counts,
                          self.output)
