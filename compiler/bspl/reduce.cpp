@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -60,7 +61,7 @@ std::vector<Agents> alike_members(const RoleAssignment& assignment, ParameterId 
       lacks.push_back(!llvm::is_contained(assignment[role], member));
     classes[lacks].push_back(member);
   }
-  const auto members = llvm::make_second_range(classes);
+  const auto members = std::views::values(classes);
   return {members.begin(), members.end()};
 }
 

@@ -196,9 +196,10 @@ class ProjectionErrorExplainer {
   std::optional<LabelId> expected_send(RoleId role) const {
     const Automaton& view = deployment_.view(role).graph;
     std::optional<StateId> state = Automaton::initial;
-    for (const LabelId label : seen_[role])
-      state = state ? view.after(*state, label) : std::nullopt;
-    if (!state) return std::nullopt;
+    for (const LabelId label : seen_[role]) {
+      state = view.after(*state, label);
+      if (!state) return std::nullopt;
+    }
     for (const Edge edge : view.edges(*state)) {
       if (is_send({role, edge.label})) return edge.label;
     }

@@ -50,9 +50,12 @@ gt::detail::LazyOutcome Nfa::successor(const Alternatives& states, SymbolId symb
   });
 }
 
-[[gnu::flatten]] const gt::detail::LazyMove* Nfa::step_in_place(Alternatives& states,
-                                                                SymbolId symbol,
-                                                                Parts parts) const {
+// g++ 14 and later would take minutes and gigabytes to flatten this.
+#if __GNUC__ < 14
+[[gnu::flatten]]
+#endif
+const gt::detail::LazyMove* Nfa::step_in_place(Alternatives& states, SymbolId symbol,
+                                               Parts parts) const {
   return with_actions(parts, [&](const auto& actions) {
     return gt::detail::step_in_place(program_.tables(), states, index(symbol), actions);
   });

@@ -308,11 +308,13 @@ bool Mapping::matches_as_shown(std::string_view text) const {
 }
 
 Mapping::Search Mapping::search(Record& record, bool was_repaired) const {
+  // On Debian 13 this is Abseil's own type, to which a std::string_view does not convert.
+  const re2::StringPiece text(record.raw.data(), record.raw.size());
   llvm::SmallVector<re2::StringPiece, 16> matches;
   for (const auto& [pattern, groups, is_ascii] : regexes_) {
     const int count = groups.empty() ? 0 : groups.back().first + 1;
     matches.resize(static_cast<std::size_t>(count));
-    if (!pattern->Match(record.raw, 0, record.raw.size(), RE2::UNANCHORED, matches.data(), count)) {
+    if (!pattern->Match(text, 0, text.size(), RE2::UNANCHORED, matches.data(), count)) {
       if (was_repaired && !is_ascii) return Search::in_doubt;
       continue;
     }

@@ -17,6 +17,13 @@
 namespace gtc::monitor {
 namespace {
 
+// Expat 2.9 deprecates these for functions that earlier versions lack.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+XML_Index byte_index(XML_Parser parser) { return XML_GetCurrentByteIndex(parser); }
+int byte_count(XML_Parser parser) { return XML_GetCurrentByteCount(parser); }
+#pragma GCC diagnostic pop
+
 /// Expat remembers each name of an element or an attribute for good, so their size needs a limit.
 constexpr std::size_t most_name_bytes = std::size_t{64} << 10U;
 constexpr std::size_t most_offered_keys = 1000;
@@ -146,7 +153,7 @@ class XesReader {
 
   /// The offset in the input of the tag that Expat is at.
   std::uint64_t offset() const {
-    return start_ + static_cast<std::uint64_t>(XML_GetCurrentByteIndex(parser_.get()));
+    return start_ + static_cast<std::uint64_t>(byte_index(parser_.get()));
   }
   void consume_up_to(std::uint64_t offset) {
     offset = std::clamp(offset, input_.position().offset, input_.bytes_read());
@@ -313,8 +320,7 @@ class XesReader {
 
   void deliver_event() {
     if (is_in_trace_ && !std::exchange(has_event_, true) && conversation_ != nullptr) name_trace();
-    const std::uint64_t end =
-        offset() + static_cast<unsigned>(XML_GetCurrentByteCount(parser_.get()));
+    const std::uint64_t end = offset() + static_cast<unsigned>(byte_count(parser_.get()));
     if (!log_.begin(input_.window().substr(0, end - input_.position().offset))) return;
     for (const auto* values : {&trace_values_, &event_values_}) {
       for (const auto& [source, kind, text] : *values)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -344,7 +345,7 @@ class Flattener {
       for (const Use& use : schema.payload()) {
         if (use.is_carried()) fields[protocol_.parameters[use.parameter].field] = use.parameter;
       }
-      const auto names = llvm::make_first_range(fields);
+      const auto names = std::views::keys(fields);
       const Fields& alike =
           first
               .try_emplace(

@@ -241,7 +241,7 @@ bool opens_otlp(std::string_view text) {
   static const RE2 start(R"re(^\s*(\[\s*)?\{\s*("resource_?(?i:spans|logs|metrics)"\s*:|)re"
                          R"re("batches"\s*:\s*\[\s*\{\s*"resource"\s*:\s*\{\s*"attributes"))re",
                          RE2::Latin1);
-  return RE2::PartialMatch(text, start);
+  return RE2::PartialMatch({text.data(), text.size()}, start);
 }
 
 void read_otlp(Log& log) {
