@@ -1,16 +1,22 @@
-# ANTLR: the runtime as the target antlr4_shared, the tool as the command line gtc_antlr_command,
+# ANTLR: the runtime as the target gtc_antlr_runtime, the tool as the command line gtc_antlr_command,
 # and the flags that its output needs as gtc_antlr_flags.
 set(gtc_antlr_pairs [[
 These pairs of ANTLR tool and C++ runtime work:
   Debian 12: antlr4 4.7.2 with libantlr4-runtime-dev 4.9
+  Debian 13: antlr4 4.9.2 with libantlr4-runtime-dev 4.9
   conda-forge: antlr=4.13.1 with antlr-cpp-runtime=4.13.1
-Choose the tool with -DGTC_ANTLR=PROGRAM and the runtime with -Dantlr4-runtime_DIR=DIRECTORY.]])
+Choose the tool with -DGTC_ANTLR=PROGRAM and the runtime with -DCMAKE_PREFIX_PATH=PREFIX.]])
 
-find_package(antlr4-runtime CONFIG)
+# conda-forge's runtime has no CMake package.
+find_path(GTC_ANTLR_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime)
+find_library(GTC_ANTLR_LIBRARY antlr4-runtime)
 find_program(GTC_ANTLR NAMES antlr4 antlr DOC "The ANTLR tool")
-if(NOT antlr4-runtime_FOUND OR NOT GTC_ANTLR)
+if(NOT GTC_ANTLR_INCLUDE_DIR OR NOT GTC_ANTLR_LIBRARY OR NOT GTC_ANTLR)
   message(FATAL_ERROR "gtc needs both the ANTLR tool and its C++ runtime.\n${gtc_antlr_pairs}")
 endif()
+add_library(gtc_antlr_runtime UNKNOWN IMPORTED)
+set_target_properties(gtc_antlr_runtime PROPERTIES IMPORTED_LOCATION "${GTC_ANTLR_LIBRARY}"
+  INTERFACE_INCLUDE_DIRECTORIES "${GTC_ANTLR_INCLUDE_DIR}")
 
 # Without -encoding, ANTLR in the C locale silently corrupts the tokens that are not ASCII.
 set(gtc_antlr_command "${GTC_ANTLR}" -Dlanguage=Cpp -encoding UTF-8 -no-listener -Werror)
@@ -20,7 +26,8 @@ set(gtc_antlr_flags -fno-char8_t -w)
 # the parser starts, so this builds a parser and runs it.
 function(gtc_check_antlr)
   file(TIMESTAMP "${GTC_ANTLR}" tool_date UTC)
-  set(pair "${GTC_ANTLR} ${tool_date} ${antlr4-runtime_DIR} ${ANTLR_VERSION}")
+  file(REAL_PATH "${GTC_ANTLR_LIBRARY}" runtime)
+  set(pair "${GTC_ANTLR} ${tool_date} ${runtime}")
   if(pair STREQUAL GTC_ANTLR_WORKING_PAIR)
     return()
   endif()
@@ -36,9 +43,9 @@ function(gtc_check_antlr)
   if(status EQUAL 0 AND EXISTS "${binary}/ProbeParser.cpp")
     try_run(GTC_ANTLR_PROBE_STATUS GTC_ANTLR_PROBE_BUILT "${binary}/build"
       SOURCES "${source}/main.cpp" "${binary}/ProbeLexer.cpp" "${binary}/ProbeParser.cpp"
-      CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${binary};${ANTLR4_INCLUDE_DIR}"
+      CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${binary}"
       COMPILE_DEFINITIONS ${gtc_antlr_flags} -O0
-      LINK_LIBRARIES antlr4_shared
+      LINK_LIBRARIES gtc_antlr_runtime
       COMPILE_OUTPUT_VARIABLE log
       RUN_OUTPUT_VARIABLE run_log)
     if(GTC_ANTLR_PROBE_BUILT AND GTC_ANTLR_PROBE_STATUS EQUAL 0)
@@ -51,6 +58,6 @@ function(gtc_check_antlr)
   message(CHECK_FAIL "no")
   file(WRITE "${binary}/log.txt" "${status}\n${log}\n${run_log}")
   message(FATAL_ERROR "${GTC_ANTLR} makes no parser that works with the ANTLR runtime "
-                      "${ANTLR_VERSION}; see ${binary}/log.txt.\n${gtc_antlr_pairs}")
+                      "${runtime}; see ${binary}/log.txt.\n${gtc_antlr_pairs}")
 endfunction()
 gtc_check_antlr()

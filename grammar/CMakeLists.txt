@@ -18,7 +18,6 @@ gtc_generate_parser(Bspl gtc::bspl Bspl.g4)
 
 add_library(gtc_grammar STATIC ${generated})
 gtc_compile_by_folder(gtc_grammar)
-target_include_directories(gtc_grammar SYSTEM PUBLIC
-  "${CMAKE_CURRENT_BINARY_DIR}" "${ANTLR4_INCLUDE_DIR}")
+target_include_directories(gtc_grammar SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(gtc_grammar PRIVATE ${gtc_antlr_flags})
-target_link_libraries(gtc_grammar PUBLIC antlr4_shared)
+target_link_libraries(gtc_grammar PUBLIC gtc_antlr_runtime)
