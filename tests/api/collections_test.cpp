@@ -1,12 +1,13 @@
 // Collections and keys through the library: their values, and when they are copied.
 #include <atomic>
-#include <catch2/catch.hpp>
 #include <cstdlib>
 #include <future>
 #include <gtc/gtc.hpp>
 #include <new>
 #include <string>
 #include <vector>
+
+#include "tests/support/catch.h"
 
 namespace {
 

@@ -1,12 +1,13 @@
 // The library, through its public header alone.
 #include <algorithm>
 #include <array>
-#include <catch2/catch.hpp>
 #include <chrono>
 #include <gtc/gtc.hpp>
 #include <random>
 #include <string>
 #include <vector>
+
+#include "tests/support/catch.h"
 
 namespace {
 
@@ -46,7 +47,7 @@ Spec needing(const std::string& condition) {
 
 TEST_CASE("an ill-formed text is an error with its place, and no text reads a file") {
   REQUIRE_THROWS_WITH(Spec::load("main = a;", "theirs"),
-                      Catch::StartsWith("theirs:1:8: error[undefined]"));
+                      StartsWith("theirs:1:8: error[undefined]"));
   REQUIRE(code_thrown_by([] { Spec::load("import \"" __FILE__ "\"; main = end;"); }) ==
           "undefined");
   REQUIRE(Spec::load("import \"fipa/query.gt\"; roles a, b; main = Query(a, b);").check());
@@ -59,7 +60,7 @@ TEST_CASE("a sequence is settled by the obligation, or else as a whole") {
   const gtc::Report stuck = Spec::sequence(first, needing("x < 2")).check();
   REQUIRE(first_error(stuck) == "stuck");
   REQUIRE(stuck.findings[0].trace == Names{"up", "up", "stop"});
-  REQUIRE_THAT(stuck.text, Catch::StartsWith("later:1:"));
+  REQUIRE_THAT(stuck.text, StartsWith("later:1:"));
 
   // The second assumes more than it needs.
   const gtc::Report whole =
@@ -67,7 +68,7 @@ TEST_CASE("a sequence is settled by the obligation, or else as a whole") {
                      Spec::load("var x: int; assume x == 0; message go where x < 9; main = go;"))
           .check();
   REQUIRE((whole.ok && !whole.by_obligation));
-  REQUIRE_THAT(whole.findings.at(0).message, Catch::Contains("expects `x == 0`"));
+  REQUIRE_THAT(whole.findings.at(0).message, ContainsSubstring("expects `x == 0`"));
 }
 
 TEST_CASE("a text cannot waive getting stuck") {
@@ -77,8 +78,8 @@ TEST_CASE("a text cannot waive getting stuck") {
           .check();
   REQUIRE(first_error(report) == "stuck");
   REQUIRE(report.findings[0].run == Names{"a(n = 3)"});
-  REQUIRE_THAT(report.findings[0].inputs, Catch::StartsWith("x = "));
-  REQUIRE_THAT(report.findings[0].place, Catch::StartsWith("theirs:1:"));
+  REQUIRE_THAT(report.findings[0].inputs, StartsWith("x = "));
+  REQUIRE_THAT(report.findings[0].place, StartsWith("theirs:1:"));
 }
 
 TEST_CASE("the obligation does not hide the faults of other kinds") {

@@ -2,7 +2,6 @@
 #include <malloc.h>
 
 #include <array>
-#include <catch2/catch.hpp>
 #include <chrono>
 #include <cstdint>
 #include <future>
@@ -12,6 +11,8 @@
 #include <set>
 #include <string>
 #include <vector>
+
+#include "tests/support/catch.h"
 
 namespace {
 
@@ -293,7 +294,7 @@ TEST_CASE("a monitor with values of its own takes less than 200 bytes") {
 
 TEST_CASE("a spec that cannot be monitored says so each time") {
   const Spec spec = Spec::load("message a; main = main | a;", "theirs");
-  for (int i = 0; i < 2; ++i) REQUIRE_THROWS_WITH(Monitor(spec), Catch::StartsWith("theirs:1:"));
+  for (int i = 0; i < 2; ++i) REQUIRE_THROWS_WITH(Monitor(spec), StartsWith("theirs:1:"));
 }
 
 TEST_CASE("nets and Scribble are loaded by their names, but not composed") {
@@ -309,9 +310,9 @@ TEST_CASE("nets and Scribble are loaded by their names, but not composed") {
   Monitor roles(scribble);
   REQUIRE((!roles.step({"ask", "S", "C"}) && roles.step({"ask", "C", "S"}) && roles.can_end()));
 
-  REQUIRE_THROWS_WITH(Spec::load("<pnml>", "n.pnml"), Catch::Contains("error[syntax]"));
-  REQUIRE_THROWS_WITH(Spec::choice(net, scribble), Catch::Contains("error[unsupported]"));
-  REQUIRE_THROWS_WITH(Spec::load("", "q.bspl"), Catch::Contains("error[unsupported]"));
+  REQUIRE_THROWS_WITH(Spec::load("<pnml>", "n.pnml"), ContainsSubstring("error[syntax]"));
+  REQUIRE_THROWS_WITH(Spec::choice(net, scribble), ContainsSubstring("error[unsupported]"));
+  REQUIRE_THROWS_WITH(Spec::load("", "q.bspl"), ContainsSubstring("error[unsupported]"));
 }
 
 }  // namespace

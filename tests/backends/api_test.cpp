@@ -2,7 +2,6 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <array>
-#include <catch2/catch.hpp>
 #include <chrono>
 #include <cstdint>
 #include <limits>
@@ -13,6 +12,7 @@
 #include "payment.hpp"
 #include "sale.hpp"
 #include "tasks.hpp"
+#include "tests/support/catch.h"
 
 namespace {
 

@@ -1,8 +1,9 @@
 #include "backends/child_process.h"
 
-#include <catch2/catch.hpp>
 #include <csignal>
 #include <string>
+
+#include "tests/support/catch.h"
 
 namespace gtc {
 namespace {

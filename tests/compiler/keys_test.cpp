@@ -1,11 +1,10 @@
 // The lowering of keys: its verdicts in the corners of the language, and the rows that it keeps.
 #include <llvm/ADT/StringExtras.h>
 
-#include <catch2/catch.hpp>
-
 #include "compiler/model/items.h"
 #include "compiler/model/lowering.h"
 #include "compiler/support/text.h"
+#include "tests/support/catch.h"
 #include "tests/support/compilation.h"
 
 namespace gtc::test {

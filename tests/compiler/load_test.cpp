@@ -1,10 +1,10 @@
 // Loading specs: through a file system, in each notation, and with their comments.
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include <catch2/catch.hpp>
 #include <future>
 #include <utility>
 
+#include "tests/support/catch.h"
 #include "tests/support/compilation.h"
 
 namespace gtc::test {

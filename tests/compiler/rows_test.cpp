@@ -1,6 +1,5 @@
 // The container of collections, in both of its storages, against a plain vector of rows.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <random>
 #include <string>
 #include <tuple>
@@ -8,6 +7,7 @@
 
 #include "runtime/gt/fixed_rows.hpp"
 #include "runtime/gt/growing_rows.hpp"
+#include "tests/support/catch.h"
 
 namespace rows_test {
 namespace {

@@ -1,11 +1,11 @@
 // The monitoring service as a library calls it: with a Host of its own, and no standard streams.
 #include <llvm/Support/FileSystem.h>
 
-#include <catch2/catch.hpp>
 #include <filesystem>
 #include <string>
 
 #include "monitor/service/session.h"
+#include "tests/support/catch.h"
 #include "tests/support/compilation.h"
 
 namespace gtc::test {
@@ -59,17 +59,17 @@ TEST_CASE_METHOD(ServiceFixture, "service: a session goes on from the checkpoint
   CHECK(run() == Outcome::accepted);
   append("ask");
   CHECK(run() == Outcome::rejected);
-  CHECK_THAT(host.text, Catch::Contains(R"("line":2)") && Catch::Contains(R"("events":2)"));
+  CHECK_THAT(host.text, ContainsSubstring(R"("line":2)") && ContainsSubstring(R"("events":2)"));
 
   options.loop.reuses_keys = true;
-  CHECK_THROWS_WITH(run(), Catch::Contains("`--reuse-keys`"));
+  CHECK_THROWS_WITH(run(), ContainsSubstring("`--reuse-keys`"));
 }
 
 TEST_CASE_METHOD(ServiceFixture, "service: the host can cancel a session") {
   append("tell");
   host.wants_to_stop = true;
   CHECK(run() == Outcome::interrupted);
-  CHECK_THAT(host.text, Catch::Contains(R"("events":0)"));
+  CHECK_THAT(host.text, ContainsSubstring(R"("events":0)"));
   host.wants_to_stop = false;
   CHECK(run() == Outcome::rejected);
 }

@@ -3,15 +3,12 @@
 
 #include <rapidcheck.h>
 
-#include <catch2/catch.hpp>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <vector>
 
-// clang-format off: this needs Catch2 before it.
-#include <rapidcheck/catch.h>
-// clang-format on
+#include "tests/support/catch.h"
 
 namespace gtc::test {
 
@@ -25,11 +22,12 @@ void for_random_tapes(const std::string& description, Property property) {
 #else
   setenv("RC_PARAMS", "seed=1 max_success=1500", /*overwrite=*/0);
 #endif
-  rc::prop(description, [&] {
+  const bool holds = rc::check(description, [&] {
     constexpr std::size_t length = 256;
     const auto byte = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>());
     property(*rc::gen::container<Tape>(length, byte));
   });
+  REQUIRE(holds);
 }
 
 }  // namespace gtc::test
