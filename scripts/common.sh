@@ -22,10 +22,19 @@ die() {
   exit 2
 }
 
+# uses_conda: whether an active conda environment, made from environment.yml, stands in for apt.
+uses_conda() { [[ -n ${CONDA_PREFIX:-} ]] && ! command -v apt-get >/dev/null; }
+
+# Otherwise CMake would prefer the system's libraries to those of the environment.
+! uses_conda || export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$CONDA_PREFIX
+
+uses_apt() { [[ -z ${GTC_SKIP_PACKAGES:-} ]] && ! uses_conda; }
+
 # install_packages PACKAGE...: installs those Debian packages that are missing.
 install_packages() {
-  [[ -z ${GTC_SKIP_PACKAGES:-} ]] || return 0
-  local by_hand="Install their equivalents (see docs/guides/install.md), then set GTC_SKIP_PACKAGES=1."
+  uses_apt || return 0
+  local by_hand="Use environment.yml, or install their equivalents and set GTC_SKIP_PACKAGES=1."
+  by_hand+=" See docs/guides/install.md."
   command -v apt-get >/dev/null || die "There is no apt to install these packages: $*" "$by_hand"
 
   local present package missing=()
@@ -47,7 +56,7 @@ install_packages() {
 # install_mosquitto: Debian's package would start a broker, now and at each boot, but the tests start
 # their own. A policy-rc.d is how a system forbids that. One that is there already is left alone.
 install_mosquitto() (
-  [[ -z ${GTC_SKIP_PACKAGES:-} && ! -x /usr/sbin/mosquitto ]] || return 0
+  uses_apt && [[ ! -x /usr/sbin/mosquitto ]] || return 0
   local policy=/usr/sbin/policy-rc.d as_root=()
   ((EUID == 0)) || as_root=(sudo)
   if [[ ! -e $policy ]] && command -v apt-get >/dev/null; then

@@ -1,4 +1,4 @@
-find_package(Catch2 2 CONFIG REQUIRED)
+find_package(Catch2 CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
@@ -76,6 +76,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${module} COMMAND Python3::Interpreter -B -m unittest ${module}
            WORKING_DIRECTORY "${folder}")
   set_property(TEST ${module} PROPERTY LABELS ${label})
+  set_property(TEST ${module} PROPERTY SKIP_REGULAR_EXPRESSION "Ran 0 tests.*OK \\(skipped")
   set_property(TEST ${module} PROPERTY ENVIRONMENT "PYTHONPATH=${tool}:${tool}/compiler"
     "GTC=$<TARGET_FILE:gtc>" "RANDOM_MONITORS=$<TARGET_FILE:random_monitors>"
     "COMPILERS=${compilers}" "SANITIZE=${sanitize}" "SKIP_LARGE=$<$<BOOL:${GTC_SANITIZE}>:1>")

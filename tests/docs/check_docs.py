@@ -111,6 +111,9 @@ class PageTest:
             encoding="utf-8", timeout=300)
 
     def transcript(self, command, documented):
+        if (program := command.split()[0]) in os.environ.get("GTC_MISSING_PROGRAMS", "").split():
+            print(f"{self.page.name}: skipped a command, since there is no {program}")
+            return f"$ {command}\n{documented}"
         result = self.shell(command)
         if documented == ANY_OUTPUT and not result.returncode:
             return f"$ {command}\n{ANY_OUTPUT}"

@@ -7,7 +7,8 @@ function(gtc_package_test name class)
   set(environment
     "CMAKE=${CMAKE_COMMAND}" "CXX=${CMAKE_CXX_COMPILER}" "GTC_BUILD_DIR=${PROJECT_BINARY_DIR}"
     "GTC_CONFIG=$<CONFIG>")
-  set_tests_properties(package.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS slow)
+  set_tests_properties(package.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS slow
+    SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endfunction()
 
 # These are about CMake, so sanitizers would learn nothing from them.

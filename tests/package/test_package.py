@@ -175,6 +175,8 @@ class FindPackageWithMake(FindPackageWithNinja):
     generator = "Unix Makefiles"
 
 
+@unittest.skipIf("arm-none-eabi-gcc" in os.environ.get("GTC_MISSING_PROGRAMS", "").split(),
+                 "there is no arm-none-eabi-gcc")
 class BareMetal(Scratch):
     def test_every_kind_of_header_compiles_for_a_microcontroller(self):
         prefix = self.install_gtc()

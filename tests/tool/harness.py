@@ -17,6 +17,12 @@ DEADLINE = ("message ask; message reply; deadline reply within 5s after ask;\n"
 AMBIGUOUS = "message p1; message p2; message p3; main = p1 : p2 | p3 : p1;\n"
 
 
+def skip_without(program):
+    """Skips only if scripts/test has announced that the program is missing. Debian has them all."""
+    if program in os.environ.get("GTC_MISSING_PROGRAMS", "").split():
+        raise unittest.SkipTest(f"there is no {program}")
+
+
 def messages(count, name="m"):
     return "".join(f"message {name}{i};\n" for i in range(count))
 

@@ -5,7 +5,7 @@ import unittest
 from xml.etree import ElementTree
 
 from browser import BACKSPACE, DOWN, ENTER, LEFT, RIGHT, TAB, Browser
-from harness import PING_PONG, ROOT, ToolTest, fork, json_lines, window
+from harness import PING_PONG, ROOT, ToolTest, fork, json_lines, skip_without, window
 
 SAMPLES = ROOT / "samples"
 ALTERNATING_BIT = SAMPLES / "paper/alternating_bit.gt"
@@ -21,6 +21,7 @@ HOSTILE = ['say "hi"', "it's", "a;b", "#35; #x", "a: b", "%% c", "%%{init}%%", "
 
 def setUpModule():
     global browser
+    skip_without("chromium")
     browser = Browser()
     unittest.addModuleCleanup(browser.close)
 

@@ -5,7 +5,7 @@ import random
 import re
 import unittest
 
-from harness import ROOT, ToolTest, fork, json_lines
+from harness import ROOT, ToolTest, fork, json_lines, skip_without
 
 DELIVERY = (ROOT / "samples/roles/delivery.gt").read_text()
 SHOP = "roles buyer, shop, courier; main = order from buyer to shop : %s;"
@@ -254,6 +254,7 @@ class Projections(ToolTest):
 class Promela(ToolTest):
     def verdict(self, spec, *args):
         """Which must be SPIN's too."""
+        skip_without("spin")
         self.gtc("export", self.write("spec.gt", spec), "--to", "promela", "-o", "m.pml", *args)
         self.run_program("spin", "-a", "m.pml")
         self.run_program("cc", "-O0", "-w", "-DSAFETY", "pan.c", "-o", "pan",

@@ -6,10 +6,14 @@ import subprocess
 import time
 
 import test_mosquitto
-from harness import ROOT
+from harness import ROOT, skip_without
 from test_mosquitto import HOST, PATIENCE
 
 RECIPE = ROOT / "samples/logs/publisher"
+
+
+def setUpModule():
+    skip_without("tshark")
 
 
 def packet(flags, body=b""):

@@ -1,0 +1,37 @@
+# What building and testing gtc need, from conda-forge. See docs/guides/install.md.
+name: gtc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - binutils
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - antlr=4.13.1
+  - antlr-cpp-runtime=4.13.1
+  - cli11
+  - expat
+  - graphviz
+  - howardhinnant_date
+  - libz3
+  - llvmdev=19
+  - pugixml
+  - re2
+  - simdjson
+  - sqlite
+  - tomlplusplus
+  - zlib
+  - zstd
+  # Only the tests need these.
+  - catch2
+  - clangxx=19
+  - git
+  - make
+  - mosquitto
+  - nodejs
+  - plantuml
+  - python
+  - rapidcheck
