@@ -9,6 +9,7 @@ dependencies:
   - cxx-compiler
   - cmake
   - ninja
+  - patchelf
   - pkg-config
   - antlr=4.13.1
   - antlr-cpp-runtime=4.13.1
@@ -29,9 +30,12 @@ dependencies:
   - catch2
   - clangxx=19
   - git
+  - groff
   - make
   - mosquitto
   - nodejs
   - plantuml
+  - pytest
   - python
   - rapidcheck
+  - zsh

@@ -4,9 +4,12 @@
 
 #include <utility>
 
+#include "api/enactments.h"
+#include "api/explanation.h"
 #include "api/shared_program.h"
 #include "compiler/model/items.h"
 #include "compiler/model/notation.h"
+#include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
 #include "monitor/conversations/saved.h"
 #include "monitor/engine/cell_values.h"
@@ -16,7 +19,8 @@ namespace gtc {
 namespace {
 
 // A saved monitor is a checkpoint (see Note [Checkpoints]) whose signature has the part "spec", and
-// perhaps `collections_part`. Its contents are this version number, the state and the timers.
+// perhaps `collections_part`. Its contents are this version number, the state and the timers,
+// or for BSPL and Splee the accepted records.
 constexpr std::uint64_t saved_monitor_version = 1;
 
 /// An entry for each variable, with the inputs' values. Throws Failure unless `inputs` has exactly
@@ -41,29 +45,6 @@ Values values_of_inputs(const monitor::MonitorProgram& program,
                   {{input.span}}, "pass it to the monitor's constructor");
   }
   return values;
-}
-
-/// If a message has the event's label, this names a field or a key that keeps the two from
-/// matching.
-std::string why_unknown(const Protocol& protocol, const gt::Event& event) {
-  for (const Message& message : protocol.messages) {
-    if (!has_label(message, event.label)) continue;
-    for (const FieldPattern& field : message.fields) {
-      if (fixed_value(field) == nullptr &&
-          !accepts(field, gt::detail::field_value(event, field.name)))
-        return monitor::describe_requirement(protocol, message, field);
-    }
-    for (const Mention& mention : message.mentions) {
-      const bool is_sender = mention.place == EventPart::Kind::sender;
-      const std::string_view agent = is_sender ? event.from : gt::detail::only_receiver(event);
-      if (mention.place == EventPart::Kind::field ||
-          (!agent.empty() && std::ranges::count(protocol.roles, agent, &Role::name) == 0))
-        continue;
-      return concat(message.name, is_sender ? " must come from some " : " must go to one ",
-                    ticked(protocol.keys[mention.key].name), " (any agent without a role)");
-    }
-  }
-  return concat(ticked(event.label), " matches no message");
 }
 
 /// Empty if the spec declares no such collection.
@@ -93,20 +74,33 @@ auto with_expanded(SharedProgram& shared, monitor::CompactState& compact, Work w
 /// The const functions of a Monitor expand a copy of `compact`, since threads may call them at
 /// once.
 struct Monitor::Run {
-  void refuse(std::string why) {
-    if (!refusal) refusal = std::make_unique<std::string>();
-    *refusal = std::move(why);
+  struct Extras {
+    Explanation refusal;
+    /// For BSPL and Splee this is the whole state.
+    std::optional<Enactments> enactments;
+  };
+
+  void refuse(Explanation why) {
+    if (!extras) extras = std::make_unique<Extras>();
+    extras->refusal = std::move(why);
+  }
+
+  Enactments* enactments() const {
+    return extras && extras->enactments ? &*extras->enactments : nullptr;
   }
 
   gt::Verdict advance(monitor::LazyDfa& dfa, monitor::State& state, Duration until) {
     gt::Verdict verdict;
-    if (refusal) refusal->clear();
+    if (extras && !extras->refusal.message.empty()) extras->refusal = {};
     monitor::Clock(dfa).advance(timers, state, until, 0, [&](const monitor::Firing& firing) {
       if (firing.reason == gt::Reason::accepted) return;
-      const Protocol& protocol = dfa.program().protocol();
-      verdict = {firing.reason};
-      refuse(concat(firing.reason == gt::Reason::deadline ? "missed: " : "past a limit: ",
-                    describe_timer(protocol, firing)));
+      Explanation why = explain_fired(dfa.program(), shared->sources(), firing);
+      if (verdict) {
+        refuse(std::move(why));
+      } else {
+        extras->refusal.notes.push_back("also " + why.message);
+      }
+      if (verdict.reason != gt::Reason::overflow) verdict = {firing.reason};
     });
     return verdict;
   }
@@ -126,35 +120,34 @@ struct Monitor::Run {
     if (const gt::Verdict overdue = advance(dfa, state, {}); !overdue) return overdue;
     const auto symbol = id_at<SymbolId>(classify(program.alphabet().classifier(), event));
     if (index(symbol) == program.alphabet().symbols.size()) {
-      if (explains) refuse(why_unknown(program.protocol(), event));
+      if (explains) refuse(explain_unknown(dfa, state, event));
       return {gt::Reason::unknown};
     }
     PackedParts packed;
     Values parts = parts_of(program.protocol().expressions, event, index(symbol), packed);
     program.stamp(parts, Duration(timers.now), 0);
     if (!explains) return {dfa.verdict(state, symbol, parts)};
-    const gt::Reason reason = dfa.step(state, symbol, parts);
-    if (reason == gt::Reason::accepted)
+    gt::Reason reason = dfa.step(state, symbol, parts);
+    if (reason == gt::Reason::accepted) {
       monitor::Clock(dfa).note(timers, state, dfa.accepted(0, symbol), parts);
-    if (reason == gt::Reason::accepted) return {reason};
-    const monitor::Explanation why = explain_refusal(
-        dfa, reason, program.name_of_event(state, symbol, parts), state, symbol, parts);
-    refuse(why.message);
-    return {why.reason};
+    } else {
+      refuse(explain_refused(dfa, shared->sources(), state, event, symbol, parts, reason));
+    }
+    return {reason};
   }
 
   llvm::IntrusiveRefCntPtr<SharedProgram> shared;
   monitor::CompactState compact;
   monitor::Timers timers;
   /// Null until the first refusal, which most monitors never have.
-  std::unique_ptr<std::string> refusal = {};
+  std::unique_ptr<Extras> extras = {};
 };
 
 Monitor::Monitor(const Spec& spec, const std::vector<gt::Field>& inputs) {
   const Spec::Node& node = *spec.node_;
   std::call_once(node.is_compiled, [&] {
     try {
-      node.program = llvm::makeIntrusiveRefCnt<SharedProgram>(node.composition);
+      node.program = llvm::makeIntrusiveRefCnt<SharedProgram>(node.texts);
     } catch (const Error& error) {
       node.compile_report = error.report();
     }
@@ -162,6 +155,13 @@ Monitor::Monitor(const Spec& spec, const std::vector<gt::Field>& inputs) {
   if (!node.program) throw Error(node.compile_report);
   SharedProgram& shared = *node.program;
   try {
+    if (const bspl::Protocol* protocol = shared.information_protocol()) {
+      if (!inputs.empty()) throw Failure(Code::usage, "a protocol in BSPL or Splee has no inputs");
+      run_ =
+          std::make_unique<Run>(Run{node.program, {nullptr}, {}, std::make_unique<Run::Extras>()});
+      run_->extras->enactments.emplace(*protocol);
+      return;
+    }
     Values values = values_of_inputs(shared.program(), inputs);
     run_ = std::make_unique<Run>(Run{node.program, {nullptr}, shared.start_timers()});
     if (inputs.empty()) {
@@ -178,7 +178,7 @@ Monitor::Monitor(const Spec& spec, const std::vector<gt::Field>& inputs) {
 Monitor::Monitor(const Monitor& other) {
   if (!other.run_) return;
   run_ = std::make_unique<Run>(Run{other.run_->shared, other.run_->compact, other.run_->timers});
-  if (!other.refusal().empty()) run_->refuse(other.refusal());
+  if (other.run_->extras) run_->extras = std::make_unique<Run::Extras>(*other.run_->extras);
 }
 
 Monitor& Monitor::operator=(const Monitor& other) { return *this = Monitor(other); }
@@ -186,25 +186,51 @@ Monitor::Monitor(Monitor&& other) noexcept = default;
 Monitor& Monitor::operator=(Monitor&& other) noexcept = default;
 Monitor::~Monitor() = default;
 
-gt::Verdict Monitor::step(const gt::Event& event) { return run_->step(event, /*explains=*/true); }
+gt::Verdict Monitor::step(const gt::Event& event) {
+  if (Enactments* enactments = run_->enactments())
+    return enactments->step(event, run_->extras->refusal);
+  return run_->step(event, /*explains=*/true);
+}
 
 bool Monitor::allows(const gt::Event& event) const {
+  if (run_->enactments() != nullptr) return static_cast<bool>(Monitor(*this).step(event));
   Run copy{run_->shared, run_->compact, run_->timers};
   return static_cast<bool>(copy.step(event, /*explains=*/false));
 }
 
-const std::string& Monitor::refusal() const {
-  static const std::string none;
-  return run_->refusal ? *run_->refusal : none;
+const std::string& Monitor::refusal() const { return explanation().message; }
+
+const Explanation& Monitor::explanation() const {
+  static const Explanation none;
+  return run_->extras ? run_->extras->refusal : none;
+}
+
+std::vector<std::string> Monitor::fields() const {
+  if (const bspl::Protocol* protocol = run_->shared->information_protocol()) {
+    std::vector<std::string> names = texts_of(protocol->parameters, &bspl::Parameter::name);
+    names.emplace_back("conversation");
+    return sorted_set(std::move(names));
+  }
+  const Protocol& protocol = run_->shared->program().protocol();
+  std::vector<std::string> names;
+  for (const Message& message : protocol.messages)
+    llvm::append_range(names, texts_of(message.fields, &FieldPattern::name));
+  return sorted_set(std::move(names));
+}
+
+bool Monitor::needs_time() const {
+  return run_->enactments() == nullptr && run_->shared->program().needs_clock();
 }
 
 gt::Verdict Monitor::advance(std::chrono::nanoseconds now) {
+  if (run_->enactments() != nullptr) return {};
   return with_expanded(*run_->shared, run_->compact, [&](auto& dfa, monitor::State& state) {
     return run_->advance(dfa, state, std::chrono::floor<Duration>(now));
   });
 }
 
 std::optional<std::chrono::nanoseconds> Monitor::next_due() const {
+  if (run_->enactments() != nullptr) return std::nullopt;
   monitor::CompactState copy = run_->compact;
   const std::optional<Duration> due = with_expanded(
       *run_->shared, copy,
@@ -214,12 +240,14 @@ std::optional<std::chrono::nanoseconds> Monitor::next_due() const {
 }
 
 std::vector<std::string> Monitor::expected() const {
+  if (run_->enactments() != nullptr) return {};
   monitor::CompactState copy = run_->compact;
   return run_->shared->program().names(with_expanded(
       *run_->shared, copy, [](auto& dfa, auto& state) { return dfa.unlocked(state); }));
 }
 
 bool Monitor::can_end() const {
+  if (const Enactments* enactments = run_->enactments()) return enactments->can_end();
   if (const std::optional<bool> known = run_->compact.known_can_end()) return *known;
   monitor::CompactState copy = run_->compact;
   return with_expanded(*run_->shared, copy,
@@ -227,6 +255,7 @@ bool Monitor::can_end() const {
 }
 
 gt::Value Monitor::value(std::string_view variable) const {
+  if (run_->enactments() != nullptr) return {};
   const monitor::MonitorProgram& program = run_->shared->program();
   const auto& variables = program.protocol().variables;
   for (const VariableId id : variables.ids()) {
@@ -237,10 +266,12 @@ gt::Value Monitor::value(std::string_view variable) const {
 }
 
 std::size_t Monitor::size(std::string_view collection) const {
+  if (run_->enactments() != nullptr) return 0;
   return rows_named(run_->shared->program(), run_->compact, collection).size();
 }
 
 std::vector<std::vector<gt::Value>> Monitor::elements(std::string_view collection) const {
+  if (run_->enactments() != nullptr) return {};
   const GrowingRows& rows = rows_named(run_->shared->program(), run_->compact, collection);
   std::vector<std::vector<gt::Value>> all;
   for (const GrowingRows::Row row : rows.select([](GrowingRows::Row /*row*/) { return true; })) {
@@ -252,6 +283,14 @@ std::vector<std::vector<gt::Value>> Monitor::elements(std::string_view collectio
 }
 
 Monitor::Saved Monitor::save() const {
+  if (const Enactments* enactments = run_->enactments()) {
+    const std::string bytes =
+        monitor::seal(run_->shared->signature_of_text(), [&](monitor::Encoder& out) {
+          out.number(saved_monitor_version);
+          out.text(enactments->journal());
+        });
+    return {bytes.begin(), bytes.end()};
+  }
   const monitor::Numbering& numbering = run_->shared->numbering();
   monitor::CompactState copy = run_->compact;
   const monitor::State state = run_->shared->lease().dfa.expand(copy);
@@ -266,8 +305,16 @@ Monitor::Saved Monitor::save() const {
 }
 
 bool Monitor::restore(const Saved& saved) try {
-  const monitor::Numbering& numbering = run_->shared->numbering();
   const std::string bytes(saved.begin(), saved.end());
+  if (const bspl::Protocol* protocol = run_->shared->information_protocol()) {
+    monitor::Decoder in = monitor::unseal(bytes, "", run_->shared->signature_of_text());
+    auto restored = std::make_unique<Run::Extras>();
+    in.require(in.number() == saved_monitor_version &&
+               restored->enactments.emplace(*protocol).take_journal(in.text()) && in.is_done());
+    run_->extras = std::move(restored);
+    return true;
+  }
+  const monitor::Numbering& numbering = run_->shared->numbering();
   monitor::Decoder in = monitor::unseal(bytes, "", numbering.signature);
   in.require(in.number() == saved_monitor_version);
   const auto [lock, dfa] = run_->shared->lease();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include <gtc/gtc.hpp>
 #include <mutex>
@@ -14,12 +15,25 @@ namespace gtc {
 
 class SharedProgram;
 
+/// What a spec is read from.
+struct SpecTexts {
+  std::shared_ptr<const Composition> composition;
+  LoadOptions options = {};
+  /// A copy of the files that the spec has imported, if it has imported any.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> imported = nullptr;
+
+  bool is_composable() const {
+    return !imported && options.settings.empty() && options.protocol.empty();
+  }
+};
+
 /// Checking and monitoring each read the texts for themselves, once. So they share no protocol, and
 /// one thread may check a spec while others monitor it.
 struct Spec::Node {
-  explicit Node(Composition texts, std::optional<Spec> before = {}, std::optional<Spec> after = {});
+  /// Throws Error unless the texts are well formed.
+  explicit Node(SpecTexts given, std::optional<Spec> before = {}, std::optional<Spec> after = {});
 
-  std::shared_ptr<const Composition> composition;
+  SpecTexts texts;
   /// The two parts, if the spec is a sequence.
   std::optional<Spec> first;
   std::optional<Spec> second;
@@ -34,7 +48,7 @@ struct Spec::Node {
 };
 
 /// Reads a spec's texts. Throws Error if they are ill formed.
-std::shared_ptr<const driver::Spec> read_spec(const Composition& composition, Sources& sources,
+std::shared_ptr<const driver::Spec> read_spec(const SpecTexts& texts, Sources& sources,
                                               Diagnostics& diagnostics);
 
 Report report_of(const Diagnostics& diagnostics, const Sources& sources);

@@ -13,12 +13,15 @@ monitor::Digest digest_of_texts(const Composition& composition) {
 
 }  // namespace
 
-SharedProgram::SharedProgram(std::shared_ptr<const Composition> composition)
-    : composition_(std::move(composition)) {
+SharedProgram::SharedProgram(const SpecTexts& texts) : composition_(texts.composition) {
   Diagnostics diagnostics;
   try {
-    program_ = monitor::build_program(*read_spec(*composition_, sources_, diagnostics), {}, {},
-                                      diagnostics);
+    spec_ = read_spec(texts, sources_, diagnostics);
+    if (const auto* information = spec_->as<bspl::InformationProtocol>()) {
+      information_ = &information->protocol;
+      return;
+    }
+    program_ = monitor::build_program(*spec_, {}, {}, diagnostics);
     if (diagnostics.stopped()) throw Error(report_of(diagnostics, sources_));
     const Lease cache = lease();
     start_ = cache.dfa.start();
@@ -26,6 +29,11 @@ SharedProgram::SharedProgram(std::shared_ptr<const Composition> composition)
   } catch (const Failure& failure) {
     throw error(failure);
   }
+}
+
+monitor::Signature SharedProgram::signature_of_text() const {
+  return {
+      {"spec", monitor::digest(digest_of_texts(*composition_), monitor::digest(spec_->name()))}};
 }
 
 /// See Note [A pool of caches]. If every cache is in use, the thread waits for its own.

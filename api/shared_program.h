@@ -35,8 +35,12 @@ class SharedProgram : public llvm::ThreadSafeRefCountedBase<SharedProgram> {
   };
 
   /// Throws Error if the spec cannot be monitored.
-  explicit SharedProgram(std::shared_ptr<const Composition> composition);
+  explicit SharedProgram(const SpecTexts& texts);
 
+  /// Null unless the spec is in BSPL or Splee. The functions below, but for the last two, are for
+  /// the other notations.
+  const bspl::Protocol* information_protocol() const { return information_; }
+  const Sources& sources() const { return sources_; }
   const monitor::MonitorProgram& program() const { return *program_; }
   /// The start state. Not valid if the spec has inputs.
   const monitor::State& start() const { return start_; }
@@ -46,6 +50,9 @@ class SharedProgram : public llvm::ThreadSafeRefCountedBase<SharedProgram> {
 
   /// How saved monitors name the parts of the program. It is worked out at the first call.
   const monitor::Numbering& numbering();
+
+  /// What the saved enactments of an information protocol must match.
+  monitor::Signature signature_of_text() const;
 
   /// The exception that the public API throws for a Failure.
   Error error(const Failure& failure) const;
@@ -63,6 +70,8 @@ class SharedProgram : public llvm::ThreadSafeRefCountedBase<SharedProgram> {
   std::array<Slot, pool_size> slots_;
   std::shared_ptr<const Composition> composition_;
   Sources sources_;
+  std::shared_ptr<const driver::Spec> spec_;
+  const bspl::Protocol* information_ = nullptr;
   std::unique_ptr<const monitor::MonitorProgram> program_;
   monitor::State start_;
   monitor::Timers start_timers_;

@@ -7,6 +7,7 @@ add_library(gtc_backends STATIC
   file_format.cpp
   graphviz.cpp
   json.cpp
+  json_monitor.cpp
   promela.cpp
   c/actions.cpp
   c/classifier.cpp

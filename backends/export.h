@@ -10,11 +10,12 @@
 
 namespace gtc {
 
-/// The minimal automaton as one line of JSON in format 1, which docs/reference/commands.md
-/// describes.
+/// The minimal automaton as one line of JSON in format 1, which
+/// docs/reference/exported-automaton.md describes.
 std::string to_json(const Dfa& dfa);
-/// The same for the outer automaton of a spec with keys or collections, with those of its `each`.
-std::string to_json(const Outline& outline);
+/// The same for the outer automaton of a spec with keys or collections, with those of its `each`,
+/// and the automaton that a monitor runs.
+std::string to_json(const Outline& outline, const Dfa& lowered);
 
 /// The minimal automaton in the Aldebaran (.aut) format, which CADP and mCRL2 read. The format
 /// cannot express final states, so they are left out.

@@ -2,9 +2,13 @@
 
 #include <graphviz/cgraph.h>
 #include <graphviz/gvc.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <initializer_list>
 #include <utility>
 #include <vector>
@@ -180,9 +184,23 @@ Agraph_t* build(const Diagram& diagram) {
   return graph;
 }
 
+/// A release archive brings Graphviz's plug-ins and a font: see cmake/bundle_archive.cmake. This
+/// changes the environment, so only the child process calls it.
+void use_bundled_plug_ins() {
+  llvm::SmallString<128> folder(llvm::sys::fs::getMainExecutable("gtc", nullptr));
+  llvm::sys::path::remove_filename(folder);
+  folder += "/../lib/gtc/graphviz";
+  if (!llvm::sys::fs::is_directory(folder)) return;
+  // NOLINTBEGIN(concurrency-mt-unsafe): the child has one thread
+  ::setenv("GVBINDIR", folder.c_str(), /*overwrite=*/1);
+  ::setenv("FONTCONFIG_FILE", concat(folder, "/fonts.conf").c_str(), /*overwrite=*/0);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
 bool write_diagram(const Diagram& diagram, FileFormat format, std::FILE* stream) {
   agseterr(AGMAX);  // keeps Graphviz off standard error
   if (format == FileFormat::dot) return agwrite(build(diagram), stream) == 0;
+  use_bundled_plug_ins();
   GVC_t* context = gvContext();
   Agraph_t* graph = build(diagram);
   if (format == FileFormat::png) set(graph, {{"dpi", "144"}, {"size", "60,60"}});

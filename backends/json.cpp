@@ -1,4 +1,5 @@
 #include "backends/export.h"
+#include "backends/json_monitor.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -82,6 +83,23 @@ void write_graph(llvm::json::OStream& json, const Dfa& dfa,
   });
 }
 
+void write_automaton(llvm::json::OStream& json, const Dfa& dfa) {
+  json.attribute("format", automaton_format);
+  json.attribute("protocol", dfa.protocol().name);
+  if (dfa.role()) json.attribute("role", dfa.protocol().roles[*dfa.role()].name);
+  json.attributeArray("symbols", [&] {
+    for (const SymbolId symbol : dfa.alphabet().symbols.ids())
+      json.object([&] { write_symbol(json, dfa, symbol); });
+  });
+  write_graph(json, dfa, [](SymbolId symbol) { return index(symbol); });
+  if (dfa.has_data() && dfa.protocol().expressions.collection_count() == 0) {
+    write_variables(json, dfa.protocol());
+    write_actions(json, dfa);
+  }
+  write_messages(json, dfa.protocol());
+  write_monitor(json, dfa);
+}
+
 /// The symbols of the `each` follow the spec's own, in the order of the levels.
 void write_level(llvm::json::OStream& json, const Outline& outline, const Outline::Level& level) {
   write_graph(json, *level.graph, [&](SymbolId symbol) -> std::size_t {
@@ -141,7 +159,7 @@ void write_keys_and_collections(llvm::json::OStream& json, const Protocol& proto
 
 }  // namespace
 
-std::string to_json(const Outline& outline) {
+std::string to_json(const Outline& outline, const Dfa& lowered) {
   const Protocol& protocol = *outline.source;
   std::string text;
   llvm::raw_string_ostream out(text);
@@ -168,6 +186,8 @@ std::string to_json(const Outline& outline) {
       }
     });
     json.attribute("rules", outline.rules);
+    write_messages(json, protocol);
+    json.attributeObject("lowered", [&] { write_automaton(json, lowered); });
   });
   out << '\n';
   return text;
@@ -177,19 +197,7 @@ std::string to_json(const Dfa& dfa) {
   std::string text;
   llvm::raw_string_ostream out(text);
   llvm::json::OStream json(out);
-  json.object([&] {
-    json.attribute("format", automaton_format);
-    json.attribute("protocol", dfa.protocol().name);
-    if (dfa.role()) json.attribute("role", dfa.protocol().roles[*dfa.role()].name);
-    json.attributeArray("symbols", [&] {
-      for (const SymbolId symbol : dfa.alphabet().symbols.ids())
-        json.object([&] { write_symbol(json, dfa, symbol); });
-    });
-    write_graph(json, dfa, [](SymbolId symbol) { return index(symbol); });
-    if (!dfa.has_data()) return;
-    write_variables(json, dfa.protocol());
-    write_actions(json, dfa);
-  });
+  json.object([&] { write_automaton(json, dfa); });
   out << '\n';
   return text;
 }

@@ -108,6 +108,10 @@ add_library(gtc_monitor STATIC
   service/metrics.cpp
   service/options.cpp
   service/session.cpp
+  proxy/child.cpp
+  proxy/framing.cpp
+  proxy/relay.cpp
+  proxy/traffic.cpp
 )
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor

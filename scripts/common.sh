@@ -9,11 +9,12 @@ root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 build_packages=(g++ cmake ninja-build pkg-config antlr4 libantlr4-runtime-dev uuid-dev llvm-19-dev
   zlib1g-dev libgraphviz-dev graphviz fonts-dejavu-core libcli11-dev libsimdjson-dev libre2-dev
   libhowardhinnant-date-dev libz3-dev libsqlite3-dev libpugixml-dev libnats-dev
-  libexpat1-dev libzstd-dev libtomlplusplus-dev)
+  libexpat1-dev libzstd-dev libtomlplusplus-dev patchelf)
 test_packages=(catch2 librapidcheck-dev clang-19 python3)
 sanitizer_packages=(libclang-rt-19-dev)
 # shellcheck disable=SC2034 # scripts/lint and .ci/run read it
-lint_packages=(git clang-format-19 clang-tidy-19 libclang-19-dev shellcheck flake8 mypy)
+lint_packages=(git clang-format-19 clang-tidy-19 libclang-19-dev shellcheck flake8 mypy
+  python3-pytest)
 
 say() { printf '%s\n' "$@" >&2; }
 
@@ -91,7 +92,8 @@ install_page_tools() {
 # Those of the pages are apart, since the sanitizer build has no use for a browser.
 install_test_tools() {
   install_packages git make spin nats-server openssl gcc-arm-none-eabi \
-    libstdc++-arm-none-eabi-dev libnewlib-dev mosquitto-clients tshark
+    libstdc++-arm-none-eabi-dev libnewlib-dev mosquitto-clients tshark \
+    default-jdk-headless python3-venv python3-pytest zsh groff-base
   install_mosquitto
 }
 

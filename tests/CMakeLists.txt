@@ -42,6 +42,12 @@ target_compile_options(library_tests PRIVATE -O0)
 target_link_libraries(library_tests PRIVATE gtc::gtc gtc_options Catch2::Catch2WithMain)
 catch_discover_tests(library_tests PROPERTIES TIMEOUT 600)
 
+add_executable(c_interface_test api/c_interface_test.c)
+set_target_properties(c_interface_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
+target_compile_options(c_interface_test PRIVATE -Wall -Wextra -Wconversion -pedantic -Werror)
+target_link_libraries(c_interface_test PRIVATE gtc::gtc)
+add_test(NAME c_interface COMMAND c_interface_test)
+
 if(GTC_SANITIZE)
   target_compile_definitions(unit_tests PRIVATE GTC_SANITIZE)
   target_compile_definitions(library_tests PRIVATE GTC_SANITIZE)

@@ -38,9 +38,10 @@ LAYERS = {
     "monitor/simulate": ("llvm",),
     "monitor/bspl": ("llvm",),
     "monitor/service": ("llvm", "fcntl.h", "unistd.h"),
+    "monitor/proxy": ("llvm", "fcntl.h", "poll.h", "spawn.h", "sys/", "unistd.h"),
     "monitor/broker": ("llvm", "nats/", "unistd.h"),
-    "api": ("llvm", "gt/event.hpp", "gtc/gtc.hpp"),
-    "tools": ("llvm", "CLI", "toml++/", "fcntl.h", "unistd.h"),
+    "api": ("llvm", "gt/event.hpp", "gtc/gtc.hpp", "gt/event.h", "gtc/gtc.h"),
+    "tools": ("llvm", "CLI", "toml++/", "fcntl.h", "sys/", "unistd.h"),
 }
 
 

@@ -59,17 +59,38 @@ class Error : public std::runtime_error {
   std::shared_ptr<const Report> report_;
 };
 
+/// Why a monitor has refused an event, or the passing of time.
+struct Explanation {
+  std::string message;
+  std::vector<std::string> notes;
+  /// The messages that could have come instead, with the event's keys if it has any.
+  std::vector<std::string> expected;
+};
+
+/// What the options `-D`, `-I` and `--protocol` give the command line.
+struct LoadOptions {
+  /// Each is `NAME=VALUE`.
+  std::vector<std::string> settings = {};
+  /// Only a spec that is loaded from a file can import others.
+  std::vector<std::string> import_folders = {};
+  std::string protocol = {};
+};
+
 /// A protocol. It never changes, copies are cheap, and any threads may share one.
 class Spec {
  public:
-  /// `name` stands for the text in reports. If it ends in `.scr` or `.nuscr` the text is Scribble,
-  /// and if in `.pnml` a Petri net. Any other text is in gtc's own language, and may import the
-  /// built-in library, but no file. Throws Error if the text is ill formed, or is BSPL or Splee.
+  /// `name` stands for the text in reports. Its extension tells the notation, as that of a file
+  /// does, and by default that is gtc's own language. The text may import the built-in library, but
+  /// no file. Throws Error if it is ill formed.
   static Spec load(std::string text, std::string name = "spec");
+  static Spec load(std::string text, std::string name, LoadOptions options);
+  /// Reads a file and those that it imports, now and never again. As on the command line, `path`
+  /// may also name a file of the built-in library.
+  static Spec load_file(const std::string& path, LoadOptions options = {});
 
   /// The two parts share the variables and roles that have the same name, and nothing else. These
   /// throw Error if the parts declare a variable in ways that clash, or if one is not in gtc's own
-  /// language.
+  /// language, or was loaded with options or with imported files.
   static Spec sequence(const Spec& first, const Spec& second);
   static Spec choice(const Spec& first, const Spec& second);
   static Spec parallel(const Spec& first, const Spec& second);
@@ -91,6 +112,9 @@ class Spec {
 /// The first monitor of a Spec compiles it. All its monitors share the result and keep it alive, so
 /// the others are cheap to make, and may outlive the Spec. Different threads may use different
 /// monitors at once, and a monitor may pass from one thread to another.
+///
+/// For BSPL and Splee, one monitor follows any number of enactments, and keeps every event that it
+/// has accepted. Copying it, `allows`, `can_end` and `restore` take as long as those events did.
 class Monitor {
  public:
   /// A monitor's state as bytes, which are the same on every machine.
@@ -114,14 +138,22 @@ class Monitor {
   bool allows(const gt::Event& event) const;
   /// Why the last `step` or `advance` was refused, in words. Empty if it was not.
   const std::string& refusal() const;
+  /// The same, with the details that `gtc monitor` prints under a violation.
+  const Explanation& explanation() const;
 
+  /// The names of the fields that the spec reads. An event's other fields make no difference.
+  std::vector<std::string> fields() const;
+
+  /// Whether the spec has a timer or reads `now`. Otherwise `advance` makes no difference.
+  bool needs_time() const;
   /// Lets time pass, counted from the monitor's making. The verdict is `deadline` if one is missed.
   gt::Verdict advance(std::chrono::nanoseconds now);
   /// The time after which `advance` next has something to do, if no event comes first.
   std::optional<std::chrono::nanoseconds> next_due() const;
 
   /// The names of the symbols that may come next, as far as the variables alone can tell. Where a
-  /// `where` tells the messages of a symbol apart, their names stand for it.
+  /// `where` tells the messages of a symbol apart, their names stand for it. It is empty for BSPL
+  /// and Splee, where that depends on the enactment.
   std::vector<std::string> expected() const;
   /// Whether the conversation may stop here.
   bool can_end() const;

@@ -17,7 +17,7 @@ BsplSemantics::BsplSemantics(monitor::RecordLoop& loop, const Protocol& protocol
       needs_key_(loop.mapping().requires_value("conversation")),
       slot_count_(loop.mapping().slot_count()),
       slots_(loop.mapping().wanted_slots()),
-      has_groups_(options_.frees_conversations()) {
+      has_groups_(options_.frees_conversations() || options_.silence) {
   if (has_groups_) check_queries();
 }
 
@@ -54,7 +54,7 @@ void BsplSemantics::take(const Record& record) {
     loop_.report_malformed(record, fault);
   } else if (lacks_key(record)) {
     loop_.report_missing_key(record);
-  } else if (!options_.idle || loop_.read_time(record, is_skipped(record))) {
+  } else if (!options_.watches_silence() || loop_.read_time(record, is_skipped(record))) {
     take_emission(record);
   }
 }

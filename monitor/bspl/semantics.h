@@ -54,6 +54,7 @@ class BsplSemantics final : public monitor::Semantics {
 
   // These are in semantics_groups.cpp.
   void for_each_lifetime(llvm::function_ref<void(monitor::Lifetime&)> visit) override;
+  void report_silent(const monitor::Lifetime& lifetime) override;
   void end_idle(monitor::Lifetime& lifetime) override;
   std::size_t open_count() const override;
 

@@ -182,4 +182,20 @@ Chart::Event BsplSemantics::chart_event(const monitor::Record& record,
   return event;
 }
 
+void BsplSemantics::report_silent(const monitor::Lifetime& lifetime) {
+  const auto& group = static_cast<const EnactmentGroup&>(lifetime);
+  if (group.is_finished || is_complete(group)) return;
+  const auto first =
+      llvm::find_if(group.entries, [](const Enactment* each) { return each->is_conversation; });
+  if (first == group.entries.end()) return;
+  const std::string key = name_of(**first);
+  const monitor::LogFiles& files = loop_.files();
+  const monitor::StatedTime& stated = lifetime.times.stated;
+  loop_.lifetimes().report_silence(
+      lifetime, {key.empty() ? "the enactment without a key" : "enactment " + ticked(key), key,
+                 stated.time ? files.place(stated.position)
+                             : monitor::Place{files.name((*first)->file), (*first)->line},
+                 /*can_end=*/false, validator_.expected(**first)});
+}
+
 }  // namespace gtc::bspl

@@ -47,6 +47,8 @@ bool BsplSemantics::end_outdated_group(const Verdict& verdict) {
                            !verdict.is_undecided && validator_.is_initiating();
   for (const Enactment* each : validator_.touched_entries()) {
     EnactmentGroup& group = *each->group;
+    if (const std::optional<Duration> time = loop_.clock().event_time())
+      loop_.lifetimes().note_silence_until(group, *time);
     if (loop_.lifetimes().is_idle(group)) {
       end_idle(group);
       return true;

@@ -35,17 +35,7 @@ Description explain_undecided(const MonitorProgram& program, const Refusal& refu
            "the spec less ambiguous"}};
 }
 
-Description explain_lock(LazyDfa& dfa, const Sources& sources, const Refusal& refusal) {
-  const std::vector<Mark> marks = locks(dfa, refusal.step.run.state, refusal.symbol, refusal.parts);
-  // The readings of an ambiguous spec may differ in the constraints that they have met.
-  if (marks.empty()) return {concat(ticked(refusal.event.label), " waits for a constraint")};
-  Description found{marks.front().label};
-  for (const Mark& lock : marks) {
-    found.notes.push_back(concat(&lock == marks.data() ? "that is" : lock.label + ", by",
-                                 " the constraint at ", describe_place(sources, lock.span)));
-  }
-  return found;
-}
+Description described(Explanation why) { return {std::move(why.message), std::move(why.notes)}; }
 
 }  // namespace
 
@@ -58,18 +48,19 @@ Description FindingBuilder::explain(const Refusal& refusal, const BranchContext&
     return refusal.step.rests_on_forgotten ? explain_forgotten()
                                            : explain_undecided(program_, refusal);
   if (reason == gt::Reason::condition) {
-    Explanation unmet =
-        explain_condition(program_, &sources, state, refusal.symbol.value(), refusal.parts);
-    found = {std::move(unmet.message), std::move(unmet.notes)};
+    found = described(
+        explain_condition(program_, &sources, state, refusal.symbol.value(), refusal.parts));
   } else if (reason == gt::Reason::unknown) {
     found = {concat(ticked(refusal.event.label), " matches no message")};
   } else if (reason == gt::Reason::unexpected && (branches.branch || branches.awaited.count > 0)) {
     const std::string name = program_.name_of_event(state, *refusal.symbol, refusal.parts);
-    Explanation why = explain_by_branches(program_, name, state, *refusal.symbol, branches).value();
-    found = {std::move(why.message), std::move(why.notes)};
+    found =
+        described(explain_by_branches(program_, name, state, *refusal.symbol, branches).value());
   } else {
-    found = reason == gt::Reason::locked ? explain_lock(dfa_, sources, refusal)
-                                         : explain_unexpected(refusal);
+    found = reason == gt::Reason::locked
+                ? described(explain_lock(dfa_, &sources, ticked(refusal.event.label), state,
+                                         *refusal.symbol, refusal.parts))
+                : explain_unexpected(refusal);
     found.message.insert(0, for_keys(keys_of_event(program_, *refusal.symbol, refusal.parts)));
   }
   llvm::append_range(found.notes, near_miss(refusal));
@@ -124,17 +115,7 @@ Description FindingBuilder::explain(const Firing& firing, const Sources& sources
   }
   if (firing.reason == gt::Reason::overflow)
     return timer.timeout ? explain_overflow(program_) : explain_forgotten();
-  Description found{concat(for_keys(keys_of_firing(program_.protocol(), firing)), "no ",
-                           any_of_text(program_.protocol(), timer.answers), " came within ",
-                           to_text(firing.duration), " after ",
-                           program_.name(firing.event.name()))};
-  if (!firing.waited) {
-    found.notes.emplace_back("the protocol has ended without one");
-  } else if (*firing.waited > firing.duration + Duration(1)) {  // or else it has only just run out
-    found.notes.push_back("the time since then is " + describe_time(*firing.waited));
-  }
-  found.notes.push_back("that is the deadline at " + describe_place(sources, timer.span));
-  return found;
+  return described(explain_deadline(program_, sources, firing));
 }
 
 }  // namespace gtc::monitor

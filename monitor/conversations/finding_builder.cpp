@@ -166,13 +166,7 @@ std::optional<std::size_t> FindingBuilder::report_refused(const Refusal& refusal
 std::vector<MessageId> FindingBuilder::expected_instead(const Refusal& refusal,
                                                         const BranchContext& branches) const {
   if (!branches.branch) return expected_within(refusal.reach(), dfa_, refusal.step.run.state);
-  std::vector<MessageId> messages = branches.expected;
-  if (refusal.step.reason != gt::Reason::condition) {
-    std::erase_if(messages, [&](MessageId id) {
-      return llvm::is_contained(program_.alphabet().symbols[*refusal.symbol].messages, id);
-    });
-  }
-  return messages;
+  return expected_of_branch(program_, branches, refusal.symbol.value(), refusal.step.reason);
 }
 
 Sections FindingBuilder::refusal_context(const Refusal& refusal,
@@ -259,6 +253,18 @@ void FindingBuilder::report_fired(const Conversation& conversation, const Firing
        .context = context,
        .attributes = attributes,
        .chart_event = charted});
+}
+
+void FindingBuilder::report_silent(const Conversation& conversation) const {
+  const std::string_view key = conversation.key();
+  std::vector<RunState> runs = unended_runs(dfa_, conversation);
+  const bool can_end = runs.empty();
+  const Slices* slices = conversation.slices();
+  if (can_end) runs = {slices != nullptr ? slices->run_of("") : RunState{conversation.state}};
+  loop_.lifetimes().report_silence(
+      *conversation.extras,
+      {key.empty() ? "the conversation" : "conversation " + ticked(key), key,
+       loop_.files().place(conversation.latest), can_end, expected_names(runs)});
 }
 
 void FindingBuilder::report_ending(const Conversation& conversation, bool is_idle) const {

@@ -51,6 +51,7 @@ class FindingBuilder {
                     std::uint64_t repeat) const;
   /// For a conversation that has no further event. Reports it if it is idle, or cannot end.
   void report_ending(const Conversation& conversation, bool is_idle) const;
+  void report_silent(const Conversation& conversation) const;
   CoverageReport coverage(const Coverage& used) const;
   /// `slice` is the event's value for `--each`. This needs LoopOptions::draws_events.
   Chart::Event chart_event(Observation event, std::string_view slice) const;

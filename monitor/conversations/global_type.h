@@ -35,6 +35,7 @@ class GlobalTypeSemantics final : public Semantics {
   void for_each_lifetime(llvm::function_ref<void(Lifetime&)> visit) override;
   std::optional<Duration> next_due(const Lifetime& lifetime) const override;
   void wake(Lifetime& lifetime, Duration until) override;
+  void report_silent(const Lifetime& lifetime) override;
   void end_idle(Lifetime& lifetime) override;
   void check_empty(const Record& record) override;
   void end_all() override;

@@ -99,7 +99,6 @@ void GlobalTypeSemantics::restore_conversation(Loader& loader) {
     extras.timers = loader.timers();
   }
   extras.handle = loader.timer_handle();
-  lifetimes_.restore(extras);
   if (in.format() >= 2) extras.record_number = in.number();
   if (!lifetimes_.are_needed()) return;
   if (in.format() >= 2) {
@@ -107,6 +106,7 @@ void GlobalTypeSemantics::restore_conversation(Loader& loader) {
   } else {
     restore_format_1_times(conversation, in);
   }
+  lifetimes_.restore(extras);
 }
 
 /// Format 1 has a conversation's times only with `--idle`. Otherwise its timers tell its time.

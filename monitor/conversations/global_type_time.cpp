@@ -50,9 +50,15 @@ Conversation* GlobalTypeSemantics::find(Conversations::Key key) {
     }
   }
   if (clock_.is_needed()) {
+    while (const std::optional<Duration> due = options_.silence ? next_due(extras) : std::nullopt) {
+      if (*due >= *time) break;
+      lifetimes_.note_silence_until(extras, *due);
+      fire_timers(*found, *due + Duration(1));
+    }
     fire_timers(*found, *time);
     if (free_if_finished(*found)) return nullptr;
   }
+  lifetimes_.note_silence_until(extras, *time);
   if (!lifetimes_.is_idle(extras)) return found;
   end_idle(extras);
   return nullptr;
@@ -89,6 +95,13 @@ void GlobalTypeSemantics::fire_timers(Conversation& conversation, Duration until
     clock_.advance(conversation.extras->timers, conversation.state, until, conversation.latest,
                    on_firing);
   }
+}
+
+void GlobalTypeSemantics::report_silent(const Lifetime& lifetime) {
+  const Conversation& conversation = owner_of(lifetime);
+  const Slices* slices = conversation.slices();
+  if (slices != nullptr ? slices->is_finished() : dfa_.is_finished(conversation.state)) return;
+  findings_.report_silent(conversation);
 }
 
 void GlobalTypeSemantics::end_idle(Lifetime& lifetime) {

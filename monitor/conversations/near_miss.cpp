@@ -28,9 +28,7 @@ class Comparison {
   std::vector<std::string> differences(const Message& message) const {
     std::vector<std::string> found;
     const auto add = [&](const std::string& wanted, const std::string& given, const char* part) {
-      found.push_back(
-          concat(message.name, " must ", wanted, ", ",
-                 given.empty() ? concat("but the event has no ", part) : "not " + given));
+      found.push_back(describe_difference(message, wanted, given, part));
     };
     const Route& agents = event_.route;
     if (message.from && !plays({roles_.from}, *message.from))
@@ -115,25 +113,6 @@ class Comparison {
   Route roles_;
 };
 
-std::vector<std::string> suggest_label(const Protocol& protocol, std::string_view label) {
-  std::vector<std::string> labels;
-  for (const Message& message : protocol.messages) {
-    if (message.name == label && message.timer)
-      return {concat(ticked(label), " is a timeout: the clock gives it, never the log")};
-    if (message.name == label && !has_label(message, label)) {
-      return {concat(ticked(label), " is a message's name, not its label: ", message.name, " = ",
-                     to_text(protocol, message))};
-    }
-    for (const LabelPattern& pattern : message.labels) {
-      if (!pattern.is_prefix) labels.push_back(pattern.text);
-    }
-  }
-  const std::optional<std::string> meant = closest(label, labels);
-  if (!meant) return {"if the log has events of other protocols, pass `--ignore-unknown`"};
-  if (*meant == label) return {};
-  return {concat("did you mean ", ticked(*meant), "?")};
-}
-
 }  // namespace
 
 Lines FindingBuilder::near_miss(const Refusal& refusal) const {
@@ -149,7 +128,9 @@ Lines FindingBuilder::near_miss(const Refusal& refusal) const {
     consider(id);
   if (refusal.symbol || !best.empty()) return best;
   for (const MessageId id : protocol.messages.ids()) consider(id);
-  return best.empty() ? suggest_label(protocol, refusal.event.label) : best;
+  if (!best.empty()) return best;
+  return suggest_label(protocol, refusal.event.label)
+      .value_or(Lines{"if the log has events of other protocols, pass `--ignore-unknown`"});
 }
 
 }  // namespace gtc::monitor

@@ -13,7 +13,7 @@ struct KindOfFinding {
 };
 
 /// In the order of Finding::Kind.
-constexpr std::array<KindOfFinding, 12> kinds_of_finding{{{"accepted"},
+constexpr std::array<KindOfFinding, 13> kinds_of_finding{{{"accepted"},
                                                           {"doubtful", &Totals::doubtful},
                                                           {"violation", &Totals::violations},
                                                           {"undecided", &Totals::undecided},
@@ -24,7 +24,8 @@ constexpr std::array<KindOfFinding, 12> kinds_of_finding{{{"accepted"},
                                                           {"malformed", &Totals::malformed},
                                                           {"gap", &Totals::gaps},
                                                           {"disorder", &Totals::disordered},
-                                                          {"stray", &Totals::strays}}};
+                                                          {"stray", &Totals::strays},
+                                                          {"silent"}}};
 
 /// The totals that every format of checkpoint has, in their order. See Note [Checkpoints].
 constexpr std::array saved_totals{&Totals::events,     &Totals::conversations,

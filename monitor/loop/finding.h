@@ -60,7 +60,8 @@ struct Finding {
     malformed,
     gap,
     disorder,
-    stray
+    stray,
+    silent
   };
 
   /// What has brought the finding about.

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "compiler/support/text.h"
 #include "monitor/loop/record_loop.h"
 
 namespace gtc::monitor {
@@ -23,6 +24,7 @@ Lifetime::Times Lifetime::Times::restored(Decoder& in) {
 void Lifetimes::set_up(const Semantics::TimerSummary& timers) {
   const TimeOptions& time = loop_.options().time;
   idle_ = loop_.options().idle;
+  silence_ = loop_.options().silence;
   has_timers_ = timers.can_fire;
   fires_promptly_ = has_timers_ && (time.has_own_clock || time.is_live);
   jitter_ = {};
@@ -113,24 +115,69 @@ void Lifetimes::note_record(Lifetime& lifetime, std::uint64_t line) {
     times.stated = {clock.stated(), loop_.files().position(line)};
 }
 
-/// The time on the log's clock after which a timer of the conversation fires, or it is idle.
+void Lifetimes::note_silence_until(Lifetime& lifetime, Duration time) {
+  if (!notice_time(lifetime) || time - *lifetime.times.active <= *silence_) return;
+  lifetime.reported_silence = *lifetime.times.active;
+  loop_.semantics().report_silent(lifetime);
+}
+
+void Lifetimes::report_silence(const Lifetime& lifetime, const Silent& silent) {
+  const auto description = [&] {
+    return Description{concat(silent.subject, " has been silent here for ", to_text(*silence_),
+                              silent.can_end ? ", and can end" : ", and cannot end")};
+  };
+  loop_.report(
+      {.kind = Finding::Kind::silent,
+       .cause = Finding::Cause::timer,
+       .place = silent.place,
+       .key = {silent.key, "", {static_cast<std::uint64_t>(lifetime.reported_silence.count())}},
+       .conversation = silent.key,
+       .description = description,
+       .expected = [&] { return silent.expected; },
+       .context =
+           [&] {
+             return Sections{{"expected",
+                              {silent.expected.empty() ? "nothing more"
+                                                       : abridged(silent.expected, most_shown)}}};
+           },
+       .attributes =
+           [&](llvm::json::OStream& json) { json.attribute("can_end", silent.can_end); }});
+}
+
+/// The time on the log's clock after which the conversation's silence is reported, unless it has
+/// been.
+std::optional<Duration> Lifetimes::notice_time(const Lifetime& lifetime) const {
+  const Lifetime::Times& times = lifetime.times;
+  if (!silence_ || !times.active || times.active == lifetime.reported_silence) return std::nullopt;
+  return times.log + *silence_;
+}
+
+/// The time on the log's clock after which the conversation's own has surely passed `due`.
+Duration Lifetimes::passing_time(const Lifetime& lifetime, Duration due) const {
+  return due + (lifetime.times.log - *lifetime.times.active) + jitter_;
+}
+
+/// The time on the log's clock after which a timer of the conversation fires, or it is silent or
+/// idle.
 std::optional<Duration> Lifetimes::wake_time(const Lifetime& lifetime) const {
   const Lifetime::Times& times = lifetime.times;
   if (!times.active) return std::nullopt;
-  const std::optional<Duration> silent = idle_ ? std::optional(times.log + *idle_) : std::nullopt;
-  const std::optional<Duration> due = loop_.semantics().next_due(lifetime);
-  if (!due) return silent;
-  const Duration passed = *due + (times.log - *times.active) + jitter_;
-  if (fires_promptly_) return passed;
-  return silent ? std::optional(std::max(passed, *silent)) : std::nullopt;
+  std::optional<Duration> time = idle_ ? std::optional(times.log + *idle_) : std::nullopt;
+  if (const std::optional<Duration> due = loop_.semantics().next_due(lifetime)) {
+    const Duration passed = passing_time(lifetime, *due);
+    if (fires_promptly_ || time) time = fires_promptly_ ? passed : std::max(passed, *time);
+  }
+  const std::optional<Duration> notice = notice_time(lifetime);
+  return notice && (!time || notice < time) ? notice : time;
 }
 
 void Lifetimes::schedule(Lifetime& lifetime) {
-  if (!idle_ && !fires_promptly_) return;
+  if (!idle_ && !silence_ && !fires_promptly_) return;
   TimerHandle& handle = lifetime.handle;
   const bool is_queued = handle != TimerHandle();
   // With `--idle` alone nothing is to be done before the silence is over, whatever the timers are.
-  if (!fires_promptly_ && is_queued && handle.first <= lifetime.times.log + *idle_) return;
+  if (!fires_promptly_ && !silence_ && is_queued && handle.first <= lifetime.times.log + *idle_)
+    return;
   const std::optional<Duration> time = wake_time(lifetime);
   if (time && (!is_queued || *time < handle.first)) queue_.schedule(lifetime, handle, time);
 }
@@ -138,7 +185,7 @@ void Lifetimes::schedule(Lifetime& lifetime) {
 /// Each turn of the loop does one thing, so that the findings come in the order of time.
 void Lifetimes::pass_time(Duration now) {
   Semantics& semantics = loop_.semantics();
-  if (!std::exchange(now_, now) && idle_) {
+  if (!std::exchange(now_, now) && (idle_ || silence_)) {
     // The conversations that began before any time was known start to age now.
     semantics.for_each_lifetime([&](Lifetime& each) {
       if (!each.times.active) each.times = {now, now};
@@ -148,7 +195,13 @@ void Lifetimes::pass_time(Duration now) {
   while (Lifetime* first = queue_.first_before(now)) {
     if (const std::optional<Duration> time = wake_time(*first); time != first->handle.first) {
       queue_.schedule(*first, first->handle, time);
-    } else if (const std::optional<Duration> due = semantics.next_due(*first)) {
+      continue;
+    }
+    const std::optional<Duration> due = semantics.next_due(*first);
+    if (notice_time(*first) == first->handle.first &&
+        !(due && *due - *first->times.active < *silence_)) {
+      note_silence_until(*first, *first->times.active + *silence_ + Duration(1));
+    } else if (due) {
       // The conversation goes no further than the timer, as its next event may be on its way. So
       // the finding is also the same however far the clock has jumped.
       semantics.wake(*first, *due + Duration(1));
@@ -164,6 +217,13 @@ bool Lifetimes::has_pending_timer() const {
   loop_.semantics().for_each_lifetime(
       [&](const Lifetime& each) { is_pending = is_pending || loop_.semantics().next_due(each); });
   return is_pending;
+}
+
+/// A silence that the log's clock had passed has been reported.
+void Lifetimes::restore(Lifetime& lifetime) {
+  if (const auto notice = notice_time(lifetime); notice && notice < now_)
+    lifetime.reported_silence = *lifetime.times.active;
+  queue_.restore(lifetime, lifetime.handle);
 }
 
 void Lifetimes::save(Encoder& out) const {

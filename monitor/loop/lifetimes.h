@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "monitor/loop/finding.h"
 #include "monitor/loop/freed_keys.h"
 #include "monitor/loop/semantics.h"
 #include "monitor/loop/timer_queue.h"
@@ -23,6 +24,9 @@ namespace gtc::monitor {
 // log's clock fires it. With `--idle` it does so too, once the conversation has been silent that
 // long. A conversation is idle only when no timer is pending, and its silence counts from its last
 // event or timer.
+//
+// `--silence` counts in the same way, but only reports, once for each silence. A pending timer does
+// not hold that back.
 //
 // A queue has each conversation at the time when the log's clock next has to look at it, or
 // earlier. An event usually moves that time on, and then leaves the queue as it is.
@@ -45,6 +49,8 @@ struct Lifetime {
   Times times;
   /// Its place in the queue of Lifetimes.
   TimerHandle handle;
+  /// The `active` time whose silence has been reported.
+  Duration reported_silence = Duration::min();
 };
 
 /// Keeps the times of all conversations, and calls the Semantics when a timer is due or a
@@ -54,8 +60,8 @@ class Lifetimes {
   explicit Lifetimes(RecordLoop& loop) : loop_(loop) {}
 
   void set_up(const Semantics::TimerSummary& timers);
-  /// Whether there are timers or `--idle`. Otherwise a conversation needs no Lifetime.
-  bool are_needed() const { return has_timers_ || idle_; }
+  /// Whether there are timers, `--idle` or `--silence`. Otherwise a conversation needs no Lifetime.
+  bool are_needed() const { return has_timers_ || idle_ || silence_; }
 
   /// Reports the current record if it is too early for its conversation. Returns true if the
   /// conversation's time had come from a stray, and has been set back to that of the record.
@@ -64,6 +70,18 @@ class Lifetimes {
   void check_order_of_new(std::string_view key, std::uint64_t hash, std::uint64_t line);
   /// Whether the conversation has become idle by the time of the current record.
   bool is_idle(const Lifetime& lifetime) const;
+  /// Has the semantics report the conversation's silence, if that is long enough by this time on
+  /// the conversation's own clock.
+  void note_silence_until(Lifetime& lifetime, Duration time);
+  struct Silent {
+    std::string subject;
+    std::string_view key;
+    Place place;
+    bool can_end;
+    Lines expected;
+  };
+  /// For Semantics::report_silent.
+  void report_silence(const Lifetime& lifetime, const Silent& silent);
   /// Makes the current record the latest of its conversation.
   void note_record(Lifetime& lifetime, std::uint64_t line);
 
@@ -84,14 +102,17 @@ class Lifetimes {
   /// The time that `pass_time` was last given.
   std::optional<Duration> now() const { return now_; }
   /// Puts a conversation from a checkpoint back into its place in the queue.
-  void restore(Lifetime& lifetime) { queue_.restore(lifetime, lifetime.handle); }
+  void restore(Lifetime& lifetime);
 
  private:
   bool runs_backwards(const OrderLimits& limits, std::string_view key, std::uint64_t line);
   std::optional<Duration> wake_time(const Lifetime& lifetime) const;
+  std::optional<Duration> notice_time(const Lifetime& lifetime) const;
+  Duration passing_time(const Lifetime& lifetime, Duration due) const;
 
   RecordLoop& loop_;
   std::optional<Duration> idle_;
+  std::optional<Duration> silence_;
   bool has_timers_ = false;
   /// Whether the log's clock fires a timer as soon as it has passed it.
   bool fires_promptly_ = false;

@@ -42,12 +42,14 @@ struct TimeOptions {
 struct LoopOptions {
   /// Whether conversations may be freed before the log ends.
   bool frees_conversations() const { return idle || reuses_keys; }
+  /// Whether conversations are woken for being quiet, so that any spec needs times.
+  bool watches_silence() const { return idle || silence; }
 
   /// Whether an accepted event may do no more than move its conversation on. There are then no
   /// slices and no finding for each record, no conversation is freed, and timers fire only when
   /// their conversation has an event or the log ends.
   bool may_have_plain_events(bool has_timers) const {
-    return each.empty() && !frees_conversations() && !reports_every_record &&
+    return each.empty() && !frees_conversations() && !silence && !reports_every_record &&
            !(has_timers && (time.is_live || time.has_own_clock || time.order == Order::time));
   }
 
@@ -65,6 +67,7 @@ struct LoopOptions {
   /// The names of `--convert`.
   std::vector<std::string> converted = {};
   std::optional<Duration> idle = {};
+  std::optional<Duration> silence = {};
   TimeOptions time = {};
   /// Whether a conversation that cannot end fails the run.
   bool requires_end = false;

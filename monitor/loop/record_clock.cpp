@@ -20,13 +20,15 @@ RecordClock::RecordClock(RecordLoop& loop) : loop_(loop), reader_(loop.options()
 
 void RecordClock::set_up(const Semantics::TimerSummary& timers) {
   const LoopOptions& options = loop_.options();
-  Duration margin = std::max(least_stray_margin, options.idle.value_or(Duration()));
+  Duration margin = std::max({least_stray_margin, options.idle.value_or(Duration()),
+                              options.silence.value_or(Duration())});
   for (const Duration each : timers.durations) margin = std::max(margin, each);
   log_ = LogClock(margin);
   if (options.time.has_own_clock) return;
   needs_stated_time_ = timers.can_fire;
   is_read_as_now_ = timers.reads_now;
   if (options.time.order == Order::time) needed_by_ = "`--order time` needs";
+  if (options.silence) needed_by_ = "`--silence` needs";
   if (options.idle) needed_by_ = "`--idle` needs";
   if (timers.can_fire)
     needed_by_ = timers.durations.empty() ? "the spec's `now` needs" : "the spec's timers need";

@@ -55,6 +55,8 @@ class Semantics {
   virtual std::optional<Duration> next_due(const Lifetime& /*lifetime*/) const { return {}; }
   /// Fires the timers that are due before `until`. Then it frees the conversation or schedules it.
   virtual void wake(Lifetime& /*lifetime*/, Duration /*until*/) {}
+  /// Reports that the conversation has been quiet for `--silence`, unless it is finished.
+  virtual void report_silent(const Lifetime& lifetime) = 0;
   /// Reports the conversation as idle, and frees it.
   virtual void end_idle(Lifetime& lifetime) = 0;
 

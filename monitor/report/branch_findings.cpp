@@ -215,6 +215,18 @@ BranchContext branch_context(const MonitorProgram& program, const State& state, 
   return {};
 }
 
+std::vector<MessageId> expected_of_branch(const MonitorProgram& program,
+                                          const BranchContext& context, SymbolId symbol,
+                                          gt::Reason reason) {
+  std::vector<MessageId> messages = context.expected;
+  if (reason != gt::Reason::condition) {
+    std::erase_if(messages, [&](MessageId id) {
+      return llvm::is_contained(program.alphabet().symbols[symbol].messages, id);
+    });
+  }
+  return messages;
+}
+
 std::optional<KeyedBranch> branch_with_keys(const MonitorProgram& program, const State& state,
                                             llvm::ArrayRef<KeyId> keys, const KeyCells& cells) {
   const Protocol& protocol = program.protocol();

@@ -34,6 +34,11 @@ struct BranchContext {
 BranchContext branch_context(const MonitorProgram& program, const State& state, SymbolId symbol,
                              Parts parts, std::size_t most, Reach reach);
 
+/// What the branch could have taken in place of an event that it has refused for `reason`.
+std::vector<MessageId> expected_of_branch(const MonitorProgram& program,
+                                          const BranchContext& context, SymbolId symbol,
+                                          gt::Reason reason);
+
 /// The started branch that has exactly these keys, if there is one. `keys` is sorted.
 std::optional<KeyedBranch> branch_with_keys(const MonitorProgram& program, const State& state,
                                             llvm::ArrayRef<KeyId> keys, const KeyCells& cells);

@@ -10,6 +10,7 @@
 #include "compiler/model/expression_text.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/text.h"
+#include "monitor/loop/disorder.h"
 #include "monitor/report/keyed_locks.h"
 
 namespace gtc::monitor {
@@ -184,23 +185,79 @@ Explanation explain_condition(const MonitorProgram& program, const Sources* sour
   return found;
 }
 
-Explanation explain_refusal(LazyDfa& dfa, gt::Reason reason, const std::string& name,
-                            const State& state, SymbolId symbol, Parts parts) {
+Explanation explain_lock(LazyDfa& dfa, const Sources* sources, const std::string& name,
+                         const State& state, SymbolId symbol, Parts parts) {
+  const std::vector<Mark> marks = locks(dfa, state, symbol, parts);
+  // The readings of an ambiguous spec may differ in the constraints that they have met.
+  if (marks.empty()) return {gt::Reason::locked, name + " waits for a constraint"};
+  Explanation found{gt::Reason::locked, marks.front().label};
+  if (sources == nullptr) return found;
+  for (const Mark& lock : marks) {
+    found.notes.push_back(concat(&lock == marks.data() ? "that is" : lock.label + ", by",
+                                 " the constraint at ", describe_place(*sources, lock.span)));
+  }
+  return found;
+}
+
+Explanation explain_deadline(const MonitorProgram& program, const Sources& sources,
+                             const Firing& firing) {
+  const Timer& timer = program.protocol().timers[firing.timer];
+  Explanation found{gt::Reason::deadline,
+                    concat(for_keys(keys_of_firing(program.protocol(), firing)), "no ",
+                           any_of_text(program.protocol(), timer.answers), " came within ",
+                           to_text(firing.duration), " after ", program.name(firing.event.name()))};
+  if (!firing.waited) {
+    found.notes.emplace_back("the protocol has ended without one");
+  } else if (*firing.waited > firing.duration + Duration(1)) {  // or else it has only just run out
+    found.notes.push_back("the time since then is " + describe_time(*firing.waited));
+  }
+  found.notes.push_back("that is the deadline at " + describe_place(sources, timer.span));
+  return found;
+}
+
+Explanation explain_refusal(LazyDfa& dfa, const Sources* sources, gt::Reason reason,
+                            const std::string& name, const State& state, SymbolId symbol,
+                            Parts parts) {
   constexpr std::size_t most_awaited = 3;
   const MonitorProgram& program = dfa.program();
   if (reason == gt::Reason::condition)
-    return explain_condition(program, nullptr, state, symbol, parts);
-  std::string message =
-      name + (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now");
+    return explain_condition(program, sources, state, symbol, parts);
+  Explanation why{
+      reason, name + (reason == gt::Reason::overflow ? " would pass a limit" : " cannot come now")};
   if (reason == gt::Reason::locked) {
-    if (const std::vector<Mark> marks = locks(dfa, state, symbol, parts); !marks.empty())
-      message = marks.front().label;
+    why = explain_lock(dfa, sources, name, state, symbol, parts);
   } else if (reason == gt::Reason::unexpected) {
     const BranchContext context =
         branch_context(program, state, symbol, parts, most_awaited, Reach::bounded);
     if (auto found = explain_by_branches(program, name, state, symbol, context)) return *found;
   }
-  return {reason, for_keys(keys_of_event(program, symbol, parts)) + message};
+  why.message.insert(0, for_keys(keys_of_event(program, symbol, parts)));
+  return why;
+}
+
+std::string describe_difference(const Message& message, const std::string& wanted,
+                                const std::string& given, const char* part) {
+  return concat(message.name, " must ", wanted, ", ",
+                given.empty() ? concat("but the event has no ", part) : "not " + given);
+}
+
+std::optional<Lines> suggest_label(const Protocol& protocol, std::string_view label) {
+  std::vector<std::string> labels;
+  for (const Message& message : protocol.messages) {
+    if (message.name == label && message.timer)
+      return Lines{concat(ticked(label), " is a timeout: the clock gives it, never the log")};
+    if (message.name == label && !has_label(message, label)) {
+      return Lines{concat(ticked(label), " is a message's name, not its label: ", message.name,
+                          " = ", to_text(protocol, message))};
+    }
+    for (const LabelPattern& pattern : message.labels) {
+      if (!pattern.is_prefix) labels.push_back(pattern.text);
+    }
+  }
+  const std::optional<std::string> meant = closest(label, labels);
+  if (!meant) return std::nullopt;
+  if (*meant == label) return Lines();
+  return Lines{concat("did you mean ", ticked(*meant), "?")};
 }
 
 }  // namespace gtc::monitor

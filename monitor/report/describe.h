@@ -8,6 +8,7 @@
 #include "compiler/support/source.h"
 #include "monitor/engine/classifier.h"
 #include "monitor/engine/clock.h"
+#include "monitor/loop/finding.h"
 #include "monitor/report/branch_findings.h"
 
 namespace gtc::monitor {
@@ -58,10 +59,22 @@ struct Explanation {
 Explanation explain_condition(const MonitorProgram& program, const Sources* sources,
                               const State& state, SymbolId symbol, Parts parts);
 
-/// Explains a step that is refused for any reason, for a caller that has no log to refer to. `name`
-/// is what to call the event.
-Explanation explain_refusal(LazyDfa& dfa, gt::Reason reason, const std::string& name,
-                            const State& state, SymbolId symbol, Parts parts);
+/// The same for `locked`. `name` is what to call the event.
+Explanation explain_lock(LazyDfa& dfa, const Sources* sources, const std::string& name,
+                         const State& state, SymbolId symbol, Parts parts);
+Explanation explain_deadline(const MonitorProgram& program, const Sources& sources,
+                             const Firing& firing);
+
+/// Explains a step that is refused for any reason, for a caller that has no log to refer to.
+Explanation explain_refusal(LazyDfa& dfa, const Sources* sources, gt::Reason reason,
+                            const std::string& name, const State& state, SymbolId symbol,
+                            Parts parts);
+
+/// "pay must come from buyer, not shop". If nothing is `given`, it names the missing `part`.
+std::string describe_difference(const Message& message, const std::string& wanted,
+                                const std::string& given, const char* part);
+/// Notes on a label that matches no message. Absent if the label is like nothing in the protocol.
+std::optional<Lines> suggest_label(const Protocol& protocol, std::string_view label);
 
 // These are in describe_branches.cpp.
 

@@ -122,7 +122,8 @@ class JsonPrinter final : public Printer {
     if (!finding.symbol.empty()) json.attribute("symbol", StringRef(finding.symbol));
     if (finding.attributes) finding.attributes(json);
     if (kind != finding.kind) json.attribute("doubtful", true);
-    if (kind == Kind::violation) json.attribute("expected", finding.expected());
+    if (kind == Kind::violation || kind == Kind::silent)
+      json.attribute("expected", finding.expected());
     if (has_message) json.attribute("message", text.message);
     if (has_message && kind != Kind::malformed) json.attribute("notes", text.notes);
   }

@@ -49,9 +49,10 @@ void check_bspl_options(const Options& options, Refuse refuse) {
       {{!loop.each.empty(), "`--each`"},
        {loop.starts_anywhere, "`--start anywhere`"},
        {loop.reuses_keys && !loop.role.empty(), "`--reuse-keys` with `--role`"},
-       {!loop.time.format.empty() && !options.sorts() && !loop.idle,
-        "`--time-format` without `--order time` or `--idle`"},
-       {options.has_wall_clock() && !loop.idle, "`--clock wall` without `--idle`"},
+       {!loop.time.format.empty() && !options.sorts() && !loop.watches_silence(),
+        "`--time-format` without `--order time`, `--idle` or `--silence`"},
+       {options.has_wall_clock() && !loop.watches_silence(),
+        "`--clock wall` without `--idle` or `--silence`"},
        {loop.traces, "`--trace`"},
        {loop.requires_end && !loop.role.empty(), "`--require-end` with `--role`"}}};
   for (const auto& [is_used, option] : uses) {
@@ -95,7 +96,7 @@ bool Options::is_live() const {
                                     : fs::status(log, status)) &&
            !fs::is_regular_file(status);
   };
-  return reads_stream() || std::ranges::any_of(logs, is_pipe);
+  return reads_stream() || is_relayed || std::ranges::any_of(logs, is_pipe);
 }
 
 void check_options(const Options& options, Notation notation, Diagnostics& diagnostics) {

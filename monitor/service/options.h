@@ -65,6 +65,8 @@ struct Options {
   /// The paths of the logs, where `-` is standard input. Empty if a stream is read.
   std::vector<std::string> logs;
   StreamOptions nats;
+  /// Whether the records are the messages that a proxy passes on.
+  bool is_relayed = false;
   monitor::LogFormat log_format = monitor::LogFormat::unknown;
   /// iconv's name for the encoding of the logs, or empty for UTF-8.
   std::string encoding;

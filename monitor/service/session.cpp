@@ -148,6 +148,7 @@ monitor::Signature Session::signature() const {
   add("--time-format", loop.time.format);
   add_flag("--order", options().sorts());
   if (loop.idle) add("--idle", std::to_string(loop.idle->count()));
+  if (loop.silence) add("--silence", std::to_string(loop.silence->count()));
   add_flag("--bind-roles", loop.binds_roles);
   add_flag("--ignore-unknown", loop.ignores_unknown);
   add_flag("--reuse-keys", loop.reuses_keys);
@@ -173,6 +174,7 @@ void Session::poll() {
 }
 
 void Session::advise() {
+  if (options().is_relayed) return;  // the advice is about the options that read a log
   const monitor::Totals& totals = loop_.totals();
   if (loop_.duplicates() != nullptr && loop_.duplicates()->has_forgotten()) {
     context_.diagnostics.report(

@@ -197,7 +197,7 @@ class GlobalTypeWalk final : public Walk {
       const Values parts = dfa_.program().timer_of(symbol) && protocol_.lowering
                                ? Values(event.parts.size())
                                : to_values(event.parts);
-      refuse(explain_refusal(dfa_, result.reason, name, state(), symbol, parts).message);
+      refuse(explain_refusal(dfa_, nullptr, result.reason, name, state(), symbol, parts).message);
     } else {
       if (!dfa_.program().timer_of(symbol))
         trace_.push_back({event, result.name, result.after.now()});

@@ -312,7 +312,24 @@ TEST_CASE("nets and Scribble are loaded by their names, but not composed") {
 
   REQUIRE_THROWS_WITH(Spec::load("<pnml>", "n.pnml"), ContainsSubstring("error[syntax]"));
   REQUIRE_THROWS_WITH(Spec::choice(net, scribble), ContainsSubstring("error[unsupported]"));
-  REQUIRE_THROWS_WITH(Spec::load("", "q.bspl"), ContainsSubstring("error[unsupported]"));
+}
+
+TEST_CASE("a monitor of BSPL follows enactments, and is copied and saved") {
+  const Spec spec = Spec::load(
+      "Quote { roles B, S parameters out id key, out item, out price\n"
+      "B -> S: ask[out id, out item]\nS -> B: quote[in id, in item, out price] }", "q.bspl");
+  const std::array<gt::Field, 3> fields{{{"id", 1}, {"item", "fig"}, {"price", 3}}};
+  const gt::Event ask{"ask", "b", "s", {}, {}, {fields.data(), 2}};
+  const gt::Event quote{"quote", "s", "b", {}, {}, fields};
+  Monitor monitor(spec);
+  REQUIRE((spec.check() && !monitor.step(quote) && monitor.can_end()));
+  REQUIRE_THAT(monitor.refusal(), ContainsSubstring("quote"));
+  REQUIRE((monitor.step(ask) && monitor.refusal().empty() && !monitor.can_end()));
+  Monitor restored(spec);
+  REQUIRE((restored.restore(monitor.save()) && monitor.allows(quote) && !monitor.can_end()));
+  REQUIRE((restored.step(quote) && restored.can_end()));
+  REQUIRE(!Monitor(Spec::load("main = end;")).restore(monitor.save()));
+  REQUIRE(!monitor.restore(Monitor(Spec::load("main = end;")).save()));
 }
 
 }  // namespace

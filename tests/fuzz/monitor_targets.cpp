@@ -1,4 +1,6 @@
 // The targets for what `gtc monitor` reads.
+#include <llvm/ADT/StringExtras.h>
+
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/MemoryBuffer.h>

@@ -14,6 +14,7 @@ endfunction()
 # These are about CMake, so sanitizers would learn nothing from them.
 if(NOT GTC_SANITIZE)
   gtc_package_test(install Install)
+  gtc_package_test(bundles Bundles)
   gtc_package_test(find_package.ninja FindPackageWithNinja)
   gtc_package_test(find_package.make FindPackageWithMake)
   gtc_package_test(bare_metal BareMetal)

@@ -1,5 +1,6 @@
 """Uses gtc as another project would. ctest runs each class, and sets the environment."""
 
+import contextlib
 import fcntl
 import json
 import os
@@ -16,6 +17,7 @@ ROOT = HERE.parents[1]
 CMAKE = os.environ["CMAKE"]
 GTC_BUILD_DIR = Path(os.environ["GTC_BUILD_DIR"])
 GENERATING = "Generating monitor"
+RUNTIMES = r"ld-linux|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+)\.so"
 
 # The consumer has no build type and no flags, whatever the developer's shell says.
 for variable in ("CMAKE_BUILD_TYPE", "CXXFLAGS", "DESTDIR"):
@@ -23,6 +25,14 @@ for variable in ("CMAKE_BUILD_TYPE", "CXXFLAGS", "DESTDIR"):
 # A test run from a git hook inherits variables that point git at the real repository.
 for variable in [name for name in os.environ if name.startswith("GIT_")]:
     del os.environ[variable]
+
+
+@contextlib.contextmanager
+def installing():
+    """Every installation rewrites the manifest in the build directory."""
+    with open(GTC_BUILD_DIR / "install.lock", "w", encoding="utf-8") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def files_under(directory):
@@ -48,9 +58,7 @@ class Scratch(unittest.TestCase):
 
     def install_gtc(self):
         """Installs and then moves the prefix, as unpacking an archive does."""
-        # Every installation rewrites the manifest in the build directory.
-        with open(GTC_BUILD_DIR / "install.lock", "w", encoding="utf-8") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with installing():
             self.call(CMAKE, "--install", GTC_BUILD_DIR, "--config", os.environ["GTC_CONFIG"],
                       "--prefix", self.scratch / "staged")
         return (self.scratch / "staged").rename(self.scratch / "prefix")
@@ -140,6 +148,7 @@ class Install(Scratch):
             ("gtc_add_monitor(t)", "usage:"),
             ("gtc_add_monitor(t SPEC a.gt b.gt)", "usage:"),
             ("gtc_add_monitor(t SPEC a.gt NAMESPACE)", "usage:"),
+            ("gtc_add_monitor(t SPEC a.gt LANGUAGE Rust)", "LANGUAGE is C or CXX"),
             ("gtc_add_monitor(absent SPEC a.gt)", "no target named absent"),
             ("gtc_add_monitor(t SPEC a.gt HEADER ../a.hpp)", "HEADER is the name"),
             ("gtc_add_monitor(t SPEC a.gt)\ngtc_add_monitor(t SPEC b/a.gt)", "already has"),
@@ -152,6 +161,44 @@ class Install(Scratch):
                     encoding="utf-8")
                 log = self.configure(f"-DCMAKE_PREFIX_PATH={self.prefix}", succeeds=False)
                 self.assertIn(complaint, " ".join(log.split()))
+
+
+class Bundles(Scratch):
+    def assert_needs_only_the_runtimes(self, *command):
+        """Runs the command, and looks at the libraries that it loads."""
+        log = self.call("env", "LD_DEBUG=libs", *command)
+        loaded = {Path(path) for path in re.findall(r"calling init: (.*)", log)}
+        foreign = [path.name for path in loaded if self.scratch not in path.resolve().parents]
+        self.assertLess(len(foreign), len(loaded))
+        self.assertEqual([name for name in foreign if not re.match(RUNTIMES, name)], [])
+
+    def test_the_archive_brings_all_that_it_needs(self):
+        with installing():
+            self.call(Path(CMAKE).with_name("cpack"), "-G", "TGZ", "-B", "packed", "--config",
+                      GTC_BUILD_DIR / "CPackConfig.cmake", "-D", "CPACK_ARCHIVE_THREADS=0")
+        self.call("tar", "-xf", *(self.scratch / "packed").glob("*.tar.gz"))
+        prefix, = self.scratch.glob("gtc-*")
+        self.assert_needs_only_the_runtimes(prefix / "bin/gtc", "draw", self.spec, "-o", "door.png")
+        self.assertEqual((self.scratch / "door.png").read_bytes()[:4], b"\x89PNG")
+        self.assertLessEqual({"man/man1/gtc.1", "zsh/site-functions/_gtc", "doc/gtc/LICENSE",
+                              "bash-completion/completions/gtc"}, files_under(prefix / "share"))
+
+    def test_the_wheel_works_in_a_fresh_environment(self):
+        python = self.scratch / "venv/bin/python"
+        pip = (python, "-m", "pip", "--isolated", "--disable-pip-version-check")
+        self.call(sys.executable, "-m", "venv", "venv")
+        self.call(*pip, "wheel", "--no-index", "--config-settings", f"build-dir={GTC_BUILD_DIR}", ROOT)
+        self.call("env", "PATH=", *pip, "install", "--no-index", *self.scratch.glob("gtc-*.whl"))
+        package, = self.scratch.glob("venv/lib/python3.[0-9][0-9]/site-packages/gtc")
+        self.assertIn("py.typed", files_under(package))
+        needed = re.findall(r"(\S+) => (.*) \(", self.call("ldd", package / "lib/libgtc.so"))
+        self.assertEqual([name for name, path in needed
+                          if not re.match(RUNTIMES, name) and package not in Path(path).parents], [])
+        self.call("env", f"PYTHONPATH={ROOT}/tests/tool", f"GTC={GTC_BUILD_DIR}/bin/gtc", python, "-B",
+                  "-m", "unittest", "discover", ROOT / "tests/python")
+        # The package suits any Python, and so also the one that has pytest.
+        sample = shutil.copytree(ROOT / "samples/python", self.scratch / "sample")
+        self.assertIn("3 passed", self.call("env", f"PYTHONPATH={package.parent}", "pytest", sample))
 
 
 class FindPackageWithNinja(Scratch):
@@ -187,6 +234,7 @@ class BareMetal(Scratch):
         self.build()
         headers = self.binary / "gtc_monitors/firmware"
         self.assertIn("symbols at a time", (headers / "plain_table.hpp").read_text("utf-8"))
+        self.assertIn("timed_data_c_advance(", (headers / "timed_data.h").read_text("utf-8"))
         self.assertIn("lane_steps", (headers / "plain_lazy.hpp").read_text("utf-8"))
 
     def test_a_step_without_floats_needs_no_floating_point(self):

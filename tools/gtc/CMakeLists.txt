@@ -1,6 +1,7 @@
 # An object library, so that the tests can link it a second time with gtc_no_broker.
 add_library(gtc_command_line OBJECT
   check.cpp
+  command_texts.cpp
   compare.cpp
   compile.cpp
   config.cpp
@@ -14,6 +15,7 @@ add_library(gtc_command_line OBJECT
   monitor.cpp
   out_of_memory.cpp
   project.cpp
+  proxy.cpp
   simulate.cpp
 )
 gtc_compile_by_folder(gtc_command_line)

@@ -14,6 +14,7 @@
 #include "compiler/pictures/diagram.h"
 #include "compiler/roles/channel_system.h"
 #include "compiler/support/files.h"
+#include "monitor/proxy/options.h"
 #include "monitor/service/options.h"
 #include "monitor/simulate/random_traces.h"
 #include "tools/gtc/config.h"
@@ -110,6 +111,15 @@ struct ProjectOptions {
   DeploymentOptions deployment;
 };
 
+struct ProxyOptions {
+  service::Options service;
+  proxy::RelayOptions relay;
+  std::vector<std::string> command;
+  /// The paths of `--findings` and `--record`.
+  std::string findings;
+  std::string record;
+};
+
 struct SimulateOptions {
   /// The number of random conversations, or 0 for a walk by hand.
   std::size_t count = 0;
@@ -125,6 +135,8 @@ Outcome run_draw(const SharedOptions& shared, const DrawOptions& options);
 Outcome run_export(const SharedOptions& shared, const ExportOptions& options);
 Outcome run_monitor(const SharedOptions& shared, MonitorOptions options);
 Outcome run_project(const SharedOptions& shared, const ProjectOptions& options);
+/// It returns only if the server was not started. Otherwise the process ends as the server does.
+Outcome run_proxy(const SharedOptions& shared, ProxyOptions options);
 Outcome run_simulate(const SharedOptions& shared, const SimulateOptions& options);
 Outcome run_skeleton(const SharedOptions& shared, const HeaderOptions& options);
 

@@ -19,15 +19,14 @@ Outcome export_promela(Job& job, const SharedOptions& shared, const DeploymentOp
 }
 
 void export_automaton(Job& job, const SharedOptions& shared, FileFormat format) {
-  const auto write = [&](const auto& automaton) {
-    job.write(shared.output, format == FileFormat::json ? to_json(automaton) : to_aut(automaton));
-  };
+  const bool is_json = format == FileFormat::json;
   job.run_checked(/*needs_dfa=*/true, [&](const driver::CheckResult& result) {
     if (!job.is_accepted()) return;
     if (is_outlined(result)) {
-      write(make_outline(job.loaded(), result, {}, job.budget()));
+      const Outline outline = make_outline(job.loaded(), result, {}, job.budget());
+      job.write(shared.output, is_json ? to_json(outline, *result.dfa) : to_aut(outline));
     } else {
-      write(*result.dfa);
+      job.write(shared.output, is_json ? to_json(*result.dfa) : to_aut(*result.dfa));
     }
   });
 }

@@ -14,6 +14,7 @@
 #include "backends/cpp/data/capacities.h"
 #include "compiler/support/render.h"
 #include "compiler/support/text.h"
+#include "tools/gtc/command_texts.h"
 #include "tools/gtc/commands.h"
 #include "tools/gtc/console.h"
 #include "tools/gtc/out_of_memory.h"
@@ -59,6 +60,13 @@ std::string from_environment(const char* name) {
 
 /// The check for an option that an unset variable of the shell must not turn off.
 std::string refuse_empty(const std::string& text) { return text.empty() ? "it is empty" : ""; }
+
+std::vector<std::string> spellings_of(const CLI::Option& option) {
+  std::vector<std::string> all =
+      texts_of(option.get_snames(), [](const auto& name) { return "-" + name; });
+  for (const std::string& name : option.get_lnames()) all.push_back("--" + name);
+  return all;
+}
 
 /// One command while it is declared. There is a function for each kind of option, which binds the
 /// option to `target`.
@@ -160,8 +168,9 @@ class CommandLine {
       add_shared_options(each);
       each.text("--role", "ROLE", shared_.role, "Take only what this role sends and receives");
     }
-    for (Command each : {add_project(), add_contract()}) add_shared_options(each);
+    for (Command each : {add_project(), add_contract(), add_proxy()}) add_shared_options(each);
     add_doc();
+    add_descriptions();
   }
 
   Outcome run(int argc, char** argv) {
@@ -201,12 +210,10 @@ class CommandLine {
     for (const std::string& command : names_) {
       for (const CLI::Option* option : app_.get_subcommand(command)->get_options()) {
         const std::string type = option->get_type_name();
-        OptionShape shape{.spellings = {},
-                          .is_flag = option->get_expected_max() == 0,
-                          .is_repeatable = option->get_expected_max() > 1,
-                          .is_path = type.starts_with("FILE") || type.starts_with("DIR")};
-        for (const std::string& name : option->get_snames()) shape.spellings.push_back("-" + name);
-        for (const std::string& name : option->get_lnames()) shape.spellings.push_back("--" + name);
+        const OptionShape shape{.spellings = spellings_of(*option),
+                                .is_flag = option->get_expected_max() == 0,
+                                .is_repeatable = option->get_expected_max() > 1,
+                                .is_path = type.starts_with("FILE") || type.starts_with("DIR")};
         const std::string name = option->get_single_name();
         if (option->nonpositional() && name != "help" && name != "config")
           shapes[command][name] = shape;
@@ -225,6 +232,69 @@ class CommandLine {
     add_chart(check, "that run");
     add_engine(check);
     return check;
+  }
+
+  static void add_silence(Command& command, monitor::LoopOptions& loop) {
+    command.parsed("--silence", "DURATION", loop.silence, parse_duration_if_any,
+                   "Report a conversation that is silent this long, and keep it");
+  }
+
+  Command add_proxy() {
+    Command command =
+        add_command("proxy", "Stand between a JSON-RPC client and server, and judge both",
+                    [this] { return run_proxy(shared_, proxy_); });
+    command.argument("SPEC", shared_.spec, "The spec, whose roles are client and server")
+        ->required();
+    command.argument("COMMAND", proxy_.command, "After --: the server, with its arguments")
+        ->required();
+    command.choice("--framing", {{"lines", proxy::Framing::lines}, {"lsp", proxy::Framing::lsp}},
+                   proxy_.relay.framing,
+                   "A message on each line, or after a Content-Length; default: lines");
+    command.flag("--enforce", proxy_.relay.enforces,
+                 "Hold back an illegal message, and answer such a request with an error");
+    command.text("--findings", "FILE", proxy_.findings, "Default: standard error")
+        ->check(refuse_empty);
+    command.text("--record", "FILE", proxy_.record, "Keep the messages as a log for `gtc monitor`")
+        ->check(refuse_empty);
+    monitor::LoopOptions& loop = proxy_.service.loop;
+    command.flag("--ignore-unknown", loop.ignores_unknown,
+                 "Pass on messages that the spec does not know");
+    command.repeatable("--agent", "ROLE=NAME", loop.agents,
+                       "Say that client or server plays a role");
+    add_silence(command, loop);
+    return command;
+  }
+
+  /// The commands that describe the others. They take no `--config`.
+  void add_descriptions() {
+    const auto print = [this](CommandTexts* texts) {
+      return write_output(standard_stream, texts(helps())) ? Outcome::bad_call : Outcome::accepted;
+    };
+    Command(
+        app_, "completion", "Print the script with which a shell completes gtc's options",
+        [=, this] { return print(completion_); }, outcome_)
+        .choice("SHELL", {{"bash", bash_completion}, {"zsh", zsh_completion}}, completion_,
+                "The shell")
+        ->required();
+    const Command manual(
+        app_, "manual", "Print the manual page, for `man`", [=] { return print(manual_page); },
+        outcome_);
+  }
+
+  std::vector<CommandHelp> helps() const {
+    std::vector<CommandHelp> all;
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      CommandHelp& help =
+          all.emplace_back(CommandHelp{command->get_name(), command->get_description()});
+      for (const CLI::Option* option : command->get_options()) {
+        std::string value = llvm::StringRef(option->get_type_name()).split(':').first.str();
+        if (option->get_expected_max() == 0) value.clear();
+        if (!option->nonpositional() && value.find('|') == std::string::npos)
+          value = option->get_name();
+        help.options.push_back({spellings_of(*option), value, option->get_description()});
+      }
+    }
+    return all;
   }
 
   Command add_compare() {
@@ -368,6 +438,7 @@ class CommandLine {
                  "Free a finished conversation, so that its key starts a new one");
     command.parsed("--idle", "DURATION", loop.idle, parse_duration_if_any,
                    "Report and free a conversation that is silent this long, such as 30s");
+    add_silence(command, loop);
     command.text("--time-format", "FORMAT", loop.time.format,
                  "That of strptime, or days, s, ms, us or ns; default: ISO 8601 or seconds");
     command.choice(
@@ -586,7 +657,9 @@ class CommandLine {
   MonitorOptions monitor_;
   service::Options& service_ = monitor_.service;
   ProjectOptions project_;
+  ProxyOptions proxy_;
   SimulateOptions simulate_;
+  CommandTexts* completion_ = nullptr;
   Outcome outcome_ = Outcome::bad_call;
 };
 

@@ -1,7 +1,7 @@
-# A user's project for a microcontroller, with each kind of header from each engine. There,
-# std::size_t has 32 bits and std::uint32_t is not `unsigned`, which no desktop compiler shows.
+# A user's project for a microcontroller, with each kind of header from each engine and in C.
+# There, std::size_t has 32 bits and std::uint32_t is not `unsigned`, which no desktop compiler shows.
 cmake_minimum_required(VERSION 3.22)
-project(firmware CXX)
+project(firmware C CXX)
 find_package(gtc 0.1 REQUIRED)
 
 add_library(firmware STATIC)
@@ -17,6 +17,8 @@ foreach(kind IN ITEMS plain timed data timed_data)
     string(APPEND includes "#include \"${name}.hpp\"\n")
     string(APPEND instances "template bool use(${name}::Monitor&);\n")
   endforeach()
+  gtc_add_monitor(firmware SPEC ${kind}.gt NAMESPACE ${kind}_c LANGUAGE C)
 endforeach()
 configure_file(firmware.cpp.in firmware.cpp @ONLY)
-target_sources(firmware PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/firmware.cpp")
+set_target_properties(firmware PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_sources(firmware PRIVATE firmware.c "${CMAKE_CURRENT_BINARY_DIR}/firmware.cpp")

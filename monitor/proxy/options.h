@@ -1,0 +1,16 @@
+// The settings of the proxy that are not those of any monitor.
+#pragma once
+
+#include <cstdint>
+
+namespace gtc::proxy {
+
+/// A message is one line, or it has headers with its `Content-Length`, as in LSP.
+enum class Framing : std::uint8_t { lines, lsp };
+
+struct RelayOptions {
+  Framing framing = Framing::lines;
+  bool enforces = false;
+};
+
+}  // namespace gtc::proxy
