@@ -122,7 +122,11 @@ Database::Statement Database::prepare(const std::string& sql, bool is_as_written
 }
 
 Diagnostic Database::compile_error(bool is_as_written) const {
-  const llvm::StringRef message = sqlite3_errmsg(connection_.get());
+  std::string message = sqlite3_errmsg(connection_.get());
+  // Newer versions of SQLite quote an unknown column, and ask whether a string was meant.
+  if (llvm::StringRef name = message;
+      name.consume_front("no such column: \"") && name.contains("\" - should this be"))
+    message = concat("no such column: ", name.rsplit("\" - should this be").first);
   int offset = is_as_written ? sqlite3_error_offset(connection_.get()) : 0;
   std::string help = "a query is in SQLite's dialect, and a name with `-` needs double quotes";
   if (llvm::StringRef name = message; name.consume_front("no such table: ")) {
