@@ -49,8 +49,10 @@ class Decoder {
     const auto op = comparisons.find(e.decl().decl_kind());
     if (op == comparisons.end() || !e.arg(0).is_arith())
       throw Undecided(Undecided::Cause::no_formula);
-    if (op->second == Op::equal && is_modulus(e.arg(0)) && is_zero(e.arg(1)))
-      return expressions_.make(Op::equal, {remainder(e.arg(0)), number(0, false)});
+    for (const unsigned i : {0U, 1U}) {
+      if (op->second == Op::equal && is_modulus(e.arg(i)) && is_zero(e.arg(1 - i)))
+        return expressions_.make(Op::equal, {remainder(e.arg(i)), number(0, false)});
+    }
     Sum sum;
     add(e.arg(0), real(1), sum);
     add(e.arg(1), real(-1), sum);
