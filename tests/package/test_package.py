@@ -291,8 +291,9 @@ class FetchContent(Scratch):
         commands = self.commands_of("gtc", "gtc_library")
         # This one flag cannot be taken away, and a later one undoes it.
         self.assertRegex(commands, " -ffast-math .* -fno-fast-math ")
-        self.assertEqual([word for word in commands.split() if word != "-ffast-math"],
-                         plain.split())
+        # The second is not the parent's: simdjson 4 asks for it in a Debug build.
+        extras = ("-ffast-math", "-DSIMDJSON_DEVELOPMENT_CHECKS")
+        self.assertEqual([word for word in commands.split() if word not in extras], plain.split())
 
     def test_gtc_builds_inside_a_consumer_and_leaves_it_alone(self):
         self.configure("-G", "Ninja", f"-DGTC_URL={self.publish_working_tree()}",

@@ -14,7 +14,8 @@ def make_certificate(folder, name, authority=None, hosts="IP:127.0.0.1"):
     """Write NAME.pem and NAME.key. Without an authority to sign it, it is one."""
     signing = ("-CA", f"{authority}.pem", "-CAkey", f"{authority}.key",
                "-addext", f"subjectAltName={hosts}",
-               "-addext", "basicConstraints=CA:FALSE") if authority else ()
+               "-addext", "basicConstraints=CA:FALSE") if authority else (
+        "-addext", "keyUsage=keyCertSign")  # which Python 3.13 demands of an authority
     openssl(folder, "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
             "-nodes", "-days", "2", "-subj", f"/CN={name}", "-keyout", f"{name}.key",
             "-out", f"{name}.pem", *signing)

@@ -187,6 +187,15 @@ class Contracts(ToolTest):
                         status=status)
         return json.loads(done.stdout)
 
+    def test_a_loop_from_its_declared_start(self):
+        """How the condition is worded depends on the version of Z3."""
+        found = self.contract((ROOT / "samples/data/retry.gt").read_text())["from_start"]
+        self.assertTrue(found["exact"])
+        self.assertLessEqual(found["postcondition"].count("tries"), 3)
+        ends = {(tries, served) for tries in range(-3, 8) for served in (False, True)
+                if eval(found["postcondition"], {"tries": tries, "served": served})}
+        self.assertEqual(ends, {(1, True), (2, True), (3, True), (3, False)})
+
     def test_conditions_are_simplified(self):
         for action, before, after in (
                 ("where x < 10 do x = x + 1", "x < 10", "x < 11"),

@@ -110,7 +110,7 @@ class ClosedStreams(ResourceTest):
 
 @unittest.skipIf(os.environ.get("SANITIZE"), "the sanitizers need more address space than that")
 class OutOfMemory(ResourceTest):
-    MEBIBYTES = 128
+    MEBIBYTES = 160
 
     def setUp(self):
         super().setUp()

@@ -143,5 +143,5 @@ class Judging(ToolTest):
             "main = ", "main = (x : z : z* + y : z* : z : z) | ") + "allow nondeterministic;")
         self.outputs("export", "spec.gt", "--to=aut", "-o", "spec.aut", files=["spec.aut"])
         self.write("spec.gt", twins + window(10).replace(
-            "main = ", "main = x : (y : x + y : z) | ") + "constraint x after a10;")
+            "main = ", "main = x : (y : x + y : z) | ") + "constraint x after a9;")
         self.assertIn("nondeterministic", self.outputs("check", "spec.gt"))

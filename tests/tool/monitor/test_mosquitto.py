@@ -33,8 +33,9 @@ class Mosquitto(ToolTest):
 
     def start_broker(self):
         """Another process may take the free port before the broker does, so this tries several."""
-        # Debian puts it in /usr/sbin, which only root has in PATH.
-        path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
+        # Debian and conda-forge put it in sbin, which is seldom in PATH.
+        sbin = os.environ.get("CONDA_PREFIX", "/usr") + "/sbin"
+        path = os.pathsep.join([*os.get_exec_path(), sbin, "/usr/sbin"])
         program = shutil.which("mosquitto", path=path)
         self.assertTrue(program, "this test needs the packages mosquitto and mosquitto-clients")
         for _ in range(5):
