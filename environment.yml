@@ -13,7 +13,7 @@ dependencies:
   - pkg-config
   - antlr=4.13.1
   - antlr-cpp-runtime=4.13.1
-  - cli11
+  - cli11<2.5  # later versions split a --regex in brackets into a list
   - expat
   - graphviz
   - howardhinnant_date
