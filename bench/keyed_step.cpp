@@ -1,42 +1,18 @@
 // Times the steps of `family publications` and `family timed-publications` with 64 ids in flight,
 // and prints a JSON object of nanoseconds per event. bench/run builds it with the headers.
-#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <random>
 #include <vector>
 
 #include "contenders.h"
 #include "lazy_publications.hpp"
 #include "lazy_timed_publications.hpp"
 #include "publications.hpp"
+#include "random_ids.h"
 #include "timed_publications.hpp"
 
 namespace {
-
-constexpr std::size_t open_ids = 64;
-
-/// The ids of the first publications, and then by turns one that is acknowledged and a new one.
-/// Any of those in flight may be the next to be acknowledged.
-std::vector<std::int64_t> random_ids(std::size_t count) {
-  std::mt19937 random(1);
-  std::vector<std::int64_t> ids;
-  std::array<std::int64_t, open_ids> open{};
-  const auto publish = [&](std::int64_t& place) {
-    std::int64_t id = 0;
-    while (id == 0 || std::ranges::count(open, id) != 0)
-      id = static_cast<std::int64_t>(random() % 65536);
-    ids.push_back(place = id);
-  };
-  for (std::int64_t& place : open) publish(place);
-  while (ids.size() < count) {
-    std::int64_t& place = open.at(random() % open_ids);
-    ids.push_back(place);
-    publish(place);
-  }
-  return ids;
-}
 
 template <class Monitor, class Symbol, class Publish, class Puback>
 bool accepts_all(const std::vector<std::int64_t>& ids) {

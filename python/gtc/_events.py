@@ -157,8 +157,10 @@ class Converter:
                 fields.append(Field(text, to_value(name, value)))
         if not fields:
             return envelope
-        return _library.Event(envelope.label, envelope.sender, envelope.to, envelope.performative,
-                              envelope.receivers, (Field * len(fields))(*fields), len(fields))
+        event = _library.Event.from_buffer_copy(envelope)
+        event.envelope = envelope  # which owns the names
+        event.fields, event.field_count = (Field * len(fields))(*fields), len(fields)
+        return event
 
     def describe(self, label: str, record: Mapping[str, object]) -> str:
         """The event in the notation of a message: `pay(amount = 3) from a to b`."""
