@@ -146,7 +146,8 @@ class Monitor {
 
   /// Whether the spec has a timer or reads `now`. Otherwise `advance` makes no difference.
   bool needs_time() const;
-  /// Lets time pass, counted from the monitor's making. The verdict is `deadline` if one is missed.
+  /// Lets time pass. It counts from any start, and is 0 until it is first given. The verdict is
+  /// `deadline` if one is missed.
   gt::Verdict advance(std::chrono::nanoseconds now);
   /// The time after which `advance` next has something to do, if no event comes first.
   std::optional<std::chrono::nanoseconds> next_due() const;

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
+#include <llvm/Support/Process.h>
 
 #include <algorithm>
 
@@ -72,7 +73,11 @@ void Traffic::Envelope::take(std::span<const monitor::Record> records) {
 }
 
 Traffic::Traffic(service::Session& session, Framing framing, llvm::raw_ostream* log)
-    : framing_(framing), log_(log), records_("", session.mapping(), session.loop()) {
+    : framing_(framing),
+      log_(log),
+      log_head_(concat(R"({"conversation":")", service::wall_time().count() / 1'000'000, "-",
+                       llvm::sys::Process::getProcessId(), "\",")),
+      records_("", session.mapping(), session.loop()) {
   session.loop().add_printer(*this);
 }
 
@@ -134,7 +139,7 @@ bool Traffic::take_fault(const std::string& fault) {
 
 void Traffic::write(const std::string& record) {
   refusal_.reset();
-  if (log_ != nullptr) *log_ << record << '\n';
+  if (log_ != nullptr) *log_ << log_head_ << std::string_view(record).substr(1) << '\n';
 }
 
 /// A message whose verdict is not known does not pass either.

@@ -60,6 +60,8 @@ class Traffic final : monitor::Printer {
 
   Framing framing_;
   llvm::raw_ostream* log_;
+  /// In the log a record starts with a key, which tells this session from those of other logs.
+  std::string log_head_;
   Envelope envelope_;
   monitor::SingleObjects envelopes_{"", envelope_.mapping, envelope_};
   monitor::SingleObjects records_;

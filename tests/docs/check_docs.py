@@ -14,7 +14,7 @@ Each page runs from top to bottom in a scratch directory that holds a copy of sa
 Any other block is saved as a file if the text before it ends with "as `NAME`:", and is otherwise
 not tested. Relative links must lead to a file, and to a heading if they name one.
 
-A page that runs `cmake` needs an installed gtc, and is skipped without --build-dir.
+A page that runs `cmake` or imports gtc needs an installation, and is skipped without --build-dir.
 """
 import argparse
 import difflib
@@ -71,12 +71,12 @@ def broken_links(page):
             yield f"broken link: {link}"
 
 
-def install(build_dir, prefix):
+def install(build_dir, prefix, *options):
     # Every installation rewrites the manifest in the build directory, as the package tests' do.
     with open(build_dir / "install.lock", "w", encoding="utf-8") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        subprocess.run(["cmake", "--install", build_dir, "--prefix", prefix], check=True,
-                       env={**os.environ, "DESTDIR": ""}, stdout=subprocess.DEVNULL)
+        subprocess.run(["cmake", "--install", build_dir, "--prefix", prefix, *options],
+                       check=True, env={**os.environ, "DESTDIR": ""}, stdout=subprocess.DEVNULL)
 
 
 class PageTest:
@@ -87,7 +87,8 @@ class PageTest:
         self.update = options.update
         self.problems = []
         self.pictures = []
-        self.needs_installation = "\n$ cmake " in self.text
+        self.needs_wheel = "\nimport gtc\n" in self.text
+        self.needs_installation = self.needs_wheel or "\n$ cmake " in self.text
         self.prefix = scratch / "installed"
 
         shutil.copytree(ROOT / "samples", scratch / "samples")
@@ -106,7 +107,8 @@ class PageTest:
         path = os.pathsep.join(
             [str(self.prefix / "bin"), str(self.scratch / "scripts"), os.environ["PATH"]])
         return subprocess.run(
-            command, shell=True, cwd=self.scratch, env={**os.environ, "PATH": path},
+            command, shell=True, cwd=self.scratch,
+            env={**os.environ, "PATH": path, "PYTHONPATH": str(self.prefix)},
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             encoding="utf-8", timeout=300)
 
@@ -192,7 +194,7 @@ def main():
                     print(f"{page.relative_to(ROOT)}: skipped, since it needs --build-dir")
                     undrawn -= {picture for picture in undrawn if picture.name in test.text}
                     continue
-                install(options.build_dir, test.prefix)
+                install(options.build_dir, test.prefix, *["--component=wheel"] * test.needs_wheel)
             test.run()
         problems += [(page, problem) for problem in test.problems]
         undrawn -= set(test.pictures)

@@ -61,7 +61,7 @@ class GrowingFile {
             path_, descriptor, fs::CD_CreateAlways, fs::OF_None, fs::owner_read | fs::owner_write))
       throw Failure(Code::unwritable,
                     concat("cannot write ", ticked(path_), ": ", error.message()));
-    out_.emplace(descriptor, /*shouldClose=*/true);
+    out_.emplace(descriptor, /*shouldClose=*/true).enable_colors(false);
   }
 
   llvm::raw_ostream* stream() { return out_ ? &*out_ : nullptr; }

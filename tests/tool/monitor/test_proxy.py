@@ -190,6 +190,13 @@ class Scripted(ProxyTest):
         self.assertEqual(done.stdout, '{"id":1,"result":2}\n')
         self.assertRegex(done.stderr, r"message:1: violation\[unexpected\]")
         self.assertIn("own\n", done.stderr)
+        self.gtc("proxy", RPC, "--findings", "found", "--record", "log", "--", "echo",
+                 '{"jsonrpc":"2.0","id":1,"result":2}')
+        self.assertRegex(self.read("found"), r"^log:1: violation")
+        self.gtc("proxy", RPC, "--record", "other", "--", "echo", '{"id":1,"method":"a"}')
+        done = self.gtc("monitor", RPC, "log", "other", status=1)
+        self.assertEqual(done.stderr, "")
+        self.assertIn("2 events in 2 conversations", done.stdout)
 
     def test_bad_calls_start_nothing(self):
         spec = self.write("spec.gt", HELLO)
