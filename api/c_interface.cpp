@@ -8,8 +8,8 @@
 
 namespace gtc::c_interface {
 
-std::string_view view_of(gt_text text) { return {text.data, text.size}; }
-gt_text text_of(std::string_view text) { return gt_bytes(text.data(), text.size()); }
+static std::string_view view_of(gt_text text) { return {text.data, text.size}; }
+static gt_text text_of(std::string_view text) { return gt_bytes(text.data(), text.size()); }
 
 /// Owns some strings, and a gtc_texts that refers to them.
 class TextList {
@@ -28,14 +28,14 @@ class TextList {
   gtc_texts all_{};
 };
 
-gt::Value scalar_from_c(const gt_value& value) {
+static gt::Value scalar_from_c(const gt_value& value) {
   if (value.type == GT_BOOLEAN) return value.as.integer != 0;
   if (value.type == GT_INTEGER) return value.as.integer;
   if (value.type == GT_FLOATING) return value.as.floating;
   return value.type == GT_STRING ? gt::Value(view_of(value.as.string)) : gt::Value();
 }
 
-gt_value scalar_to_c(const gt::Value& value) {
+static gt_value scalar_to_c(const gt::Value& value) {
   using Type = gt::Value::Type;
   if (value.type() == Type::boolean) return gt_boolean(value.integer() != 0);
   if (value.type() == Type::integer) return gt_integer(value.integer());
@@ -77,7 +77,7 @@ class EventFromC {
   std::vector<std::vector<gt::Value>> arrays_;
 };
 
-LoadOptions options_from_c(const gtc_load_options* given) {
+static LoadOptions options_from_c(const gtc_load_options* given) {
   const auto strings = [](gtc_texts texts) {
     std::vector<std::string> all;
     all.reserve(texts.count);

@@ -1,5 +1,5 @@
-// Times the steps of headers in C beside those of the same specs in C++, and prints a JSON object of
-// nanoseconds per event. bench/languages.py builds it with c_step.c and the headers.
+// Times the steps of headers in C beside those of the same specs in C++, and prints a JSON object
+// of nanoseconds per event. bench/languages.py builds it with c_step.c and the headers.
 #include "c_step.h"
 
 #include <array>
@@ -88,7 +88,8 @@ int main() {
        {"data", by_bids},
        {"keys", by_keys},
        {"c symbol", [](const Trace& t) { return c_by_symbols(t.symbols.data(), count); }},
-       {"c event", [](const Trace& t) { return c_by_events(t.symbols.data(), count, t.c_events.data()); }},
+       {"c event",
+        [](const Trace& t) { return c_by_events(t.symbols.data(), count, t.c_events.data()); }},
        {"c data", [](const Trace& t) { return c_by_bids(t.amounts.data(), count); }},
        {"c keys", [](const Trace& t) { return c_by_keys(t.ids.data(), count, open_ids); }}},
       trace, count);

@@ -35,6 +35,7 @@ bool by_event(const Trace& trace) {
   return true;
 }
 
+// NOLINTBEGIN(bugprone-suspicious-stringview-data-usage): each name is followed by a NUL
 template <bool has_roles>
 bool by_peer(const Trace& trace) {
   window::Monitor monitor;
@@ -48,6 +49,7 @@ bool by_peer(const Trace& trace) {
   }
   return true;
 }
+// NOLINTEND(bugprone-suspicious-stringview-data-usage)
 
 /// The time includes the jump by which a program comes to know which struct it has.
 bool by_struct(const Trace& trace) {

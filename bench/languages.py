@@ -54,7 +54,9 @@ def round_trip(*command: str | Path) -> float:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           bufsize=1, text=True) as server:
         assert server.stdin is not None and server.stdout is not None
-        calls = [{"method": "initialize", "id": 0}, {"method": "notifications/initialized"}] + [
+        calls: list[dict[str, object]] = [{"method": "initialize", "id": 0},
+                                          {"method": "notifications/initialized"}]
+        calls += [
             {"method": "tools/call", "id": number,
              "params": {"name": "get_weather", "arguments": {"city": f"City {number}"}}}
             for number in range(1, 20_001)]

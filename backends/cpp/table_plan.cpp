@@ -63,7 +63,7 @@ TablePlan::TablePlan(const Dfa& automaton, const Capacities& capacities, const B
 
 std::string title_of(const Vocabulary& vocabulary) {
   const Protocol& protocol = vocabulary.protocol();
-  const std::string name = comment(name_or_string(protocol.name));
+  std::string name = comment(name_or_string(protocol.name));
   if (!vocabulary.role()) return name;
   return concat(name, ", as ", comment(to_text(protocol.roles[*vocabulary.role()])), " sees it");
 }

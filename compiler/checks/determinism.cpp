@@ -32,7 +32,7 @@ template <class IsWanted>
 std::optional<Conflict> first_candidate(const Exploration& explored, IsWanted is_wanted) {
   for (const StateId state : explored.candidate_conflicts) {
     const Edges edges = explored.graph.edges(state);
-    for (std::size_t i = 1; i < edges.size(); ++i) {
+    for (std::ptrdiff_t i = 1; i < std::ssize(edges); ++i) {
       assert(edges[i - 1].label <= edges[i].label && "the edges of one label are adjacent");
       if (edges[i - 1].label != edges[i].label) continue;
       Conflict candidate{state, edges[i].label, {edges[i - 1].target, edges[i].target}};

@@ -192,7 +192,8 @@ class PartialSearch {
     std::map<std::vector<Word>, int> seen;
     for (const StateId state : explored.candidate_conflicts) {
       const Edges edges = explored.graph.edges(state);
-      for (std::size_t i = 1; i < edges.size() && candidates.size() < most_suggestions; ++i) {
+      for (std::ptrdiff_t i = 1; i < std::ssize(edges) && candidates.size() < most_suggestions;
+           ++i) {
         const LabelId label = edges[i].label;
         if (label != edges[i - 1].label ||
             !std::ranges::binary_search(contested, id_at<SymbolId>(index(label))))

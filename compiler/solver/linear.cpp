@@ -21,9 +21,9 @@ struct LinearSum {
 };
 
 /// A conjunction of *bounds*, each of which says that a LinearSum is at most zero.
-class Bounds {
+class Intervals {
  public:
-  explicit Bounds(Expressions& expressions) : expressions_(expressions) {}
+  explicit Intervals(Expressions& expressions) : expressions_(expressions) {}
 
   /// If this is true, the bounds mean nothing.
   bool overflowed() const { return checked_.overflowed(); }
@@ -158,7 +158,7 @@ class Bounds {
 
 ExprId eliminate_linear(Expressions& expressions, ExprId formula,
                         llvm::function_ref<bool(const Expr&)> is_hidden) {
-  Bounds bounds(expressions);
+  Intervals bounds(expressions);
   llvm::SmallVector<ExprId> others;
   for (const ExprId conjunct : expressions.conjuncts(formula)) {
     if (!bounds.add(expressions[conjunct])) others.push_back(conjunct);

@@ -61,7 +61,7 @@ CsvRow::Status CsvRow::start(std::string_view line, char separator, Stray stray)
   separator_ = separator;
   fields_.clear();
   open_.reset();
-  const Status status = parse(line.data(), stray);
+  const Status status = parse(std::to_address(line.begin()), stray);
   if (status == Status::in_quotes) {  // reading the next line may move this one
     text_ = {};
     join(line);

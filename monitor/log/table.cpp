@@ -359,7 +359,8 @@ bool has_plain_quotes(std::string_view text, char separator) {
     const char* close =
         find_byte(open + 1, end, [](Bytes some) { return (some == '"') | (some == '\n'); });
     open = close + 1;
-    if (*close == '\n' || !(is_edge(*open) || (open[0] == '\r' && open[1] == '\n'))) return false;
+    if (*close == '\n') return false;
+    if (!is_edge(*open) && (open[0] != '\r' || open[1] != '\n')) return false;
   }
   return true;
 }

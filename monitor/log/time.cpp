@@ -43,7 +43,7 @@ std::optional<ParsedTime> parse_rfc_3339(std::string_view text) {
   if (text.size() < end_of_seconds || text[4] != '-' || text[7] != '-' ||
       (text[10] != 'T' && text[10] != ' ') || text[13] != ':' || text[16] != ':')
     return std::nullopt;
-  const Bytes head = bytes_at(text.data());
+  const Bytes head = bytes_at(&text.front());
   constexpr std::uint32_t digits_of_head = 0b1101'1011'0110'1111;
   if (bits_of((head >= '0') & (head <= '9')) != digits_of_head) return std::nullopt;
   // Any other character gives 10 or more, so that `is_below` refuses it in either place.
@@ -63,7 +63,8 @@ std::optional<ParsedTime> parse_rfc_3339(std::string_view text) {
     for (const int unit : {100'000, 10'000, 1000, 100, 10, 1}) {
       if (at + 1 < text.size() && digit(at + 1) < 10) time += Duration(unit * digit(++at));
     }
-    while (++at < text.size() && digit(at) < 10) continue;
+    ++at;
+    while (at < text.size() && digit(at) < 10) ++at;
   }
   if (at == text.size()) return ParsedTime{time, TimeOrigin::local};
   if (at + 1 == text.size() && text[at] == 'Z') return ParsedTime{time, TimeOrigin::utc};

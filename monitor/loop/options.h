@@ -49,8 +49,9 @@ struct LoopOptions {
   /// slices and no finding for each record, no conversation is freed, and timers fire only when
   /// their conversation has an event or the log ends.
   bool may_have_plain_events(bool has_timers) const {
-    return each.empty() && !frees_conversations() && !silence && !reports_every_record &&
-           !(has_timers && (time.is_live || time.has_own_clock || time.order == Order::time));
+    const bool wakes =
+        has_timers && (time.is_live || time.has_own_clock || time.order == Order::time);
+    return each.empty() && !frees_conversations() && !silence && !reports_every_record && !wakes;
   }
 
   /// The values of `--agent`, each as ROLE=NAME.

@@ -76,7 +76,7 @@ class Monitor:
             return self._refusal(reason) if reason else _ACCEPTED
 
     def require_end(self) -> None:
-        """Raises Violation unless the conversation may stop here. With a clock, time passes first."""
+        """Raises Violation unless the conversation may stop here. It asks the clock first."""
         __tracebackhide__ = True
         with self._lock:
             if self._clock is not None and not (verdict := self.advance()):
@@ -103,7 +103,8 @@ class Monitor:
         """The time in seconds after which `advance` next has something to do."""
         due = ctypes.c_int64()
         with self._lock:
-            return due.value / 1e9 if checked(_library.monitor_next_due(self._handle, due)) else None
+            return due.value / 1e9 if checked(_library.monitor_next_due(self._handle,
+                                                                        due)) else None
 
     def value(self, variable: str) -> Any:
         """The current value of a variable, or None if there is no such variable."""

@@ -48,7 +48,7 @@ def _options(settings: Optional[Settings], folders: Iterable[Path], protocol: st
         raise TypeError("`import_folders` is a list of paths")
     return LoadOptions(
         Texts.of(f"{name}={value}" for name, value in (settings or {}).items()),
-        Texts.of(map(os.fspath, folders)), Text.of(protocol))
+        Texts.of(os.fspath(each) for each in folders), Text.of(protocol))
 
 
 def load(path: Path, *, settings: Optional[Settings] = None, import_folders: Iterable[Path] = (),

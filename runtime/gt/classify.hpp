@@ -45,10 +45,10 @@ struct Text {
 /// The first numbers of constants. The names start with the empty one, and the ints and then the
 /// floats follow them.
 enum Constant : std::uint32_t {
-  absent_value,
-  false_value,
-  true_value,
-  empty_name,
+  absent_value = 0,
+  false_value = 1,
+  true_value = 2,
+  empty_name = 3,
   no_constant = ~0U
 };
 

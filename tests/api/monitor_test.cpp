@@ -317,7 +317,8 @@ TEST_CASE("nets and Scribble are loaded by their names, but not composed") {
 TEST_CASE("a monitor of BSPL follows enactments, and is copied and saved") {
   const Spec spec = Spec::load(
       "Quote { roles B, S parameters out id key, out item, out price\n"
-      "B -> S: ask[out id, out item]\nS -> B: quote[in id, in item, out price] }", "q.bspl");
+      "B -> S: ask[out id, out item]\nS -> B: quote[in id, in item, out price] }",
+      "q.bspl");
   const std::array<gt::Field, 3> fields{{{"id", 1}, {"item", "fig"}, {"price", 3}}};
   const gt::Event ask{"ask", "b", "s", {}, {}, {fields.data(), 2}};
   const gt::Event quote{"quote", "s", "b", {}, {}, fields};

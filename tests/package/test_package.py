@@ -187,18 +187,22 @@ class Bundles(Scratch):
         python = self.scratch / "venv/bin/python"
         pip = (python, "-m", "pip", "--isolated", "--disable-pip-version-check")
         self.call(sys.executable, "-m", "venv", "venv")
-        self.call(*pip, "wheel", "--no-index", "--config-settings", f"build-dir={GTC_BUILD_DIR}", ROOT)
+        self.call(*pip, "wheel", "--no-index", "--config-settings", f"build-dir={GTC_BUILD_DIR}",
+                  ROOT)
         self.call("env", "PATH=", *pip, "install", "--no-index", *self.scratch.glob("gtc-*.whl"))
         package, = self.scratch.glob("venv/lib/python3.[0-9][0-9]/site-packages/gtc")
         self.assertIn("py.typed", files_under(package))
         needed = re.findall(r"(\S+) => (.*) \(", self.call("ldd", package / "lib/libgtc.so"))
         self.assertEqual([name for name, path in needed
-                          if not re.match(RUNTIMES, name) and package not in Path(path).parents], [])
-        self.call("env", f"PYTHONPATH={ROOT}/tests/tool", f"GTC={GTC_BUILD_DIR}/bin/gtc", python, "-B",
+                          if not re.match(RUNTIMES, name) and package not in Path(path).parents],
+                         [])
+        self.call("env", f"PYTHONPATH={ROOT}/tests/tool", f"GTC={GTC_BUILD_DIR}/bin/gtc", python,
+                  "-B",
                   "-m", "unittest", "discover", ROOT / "tests/python")
         # The package suits any Python, and so also the one that has pytest.
         sample = shutil.copytree(ROOT / "samples/python", self.scratch / "sample")
-        self.assertIn("3 passed", self.call("env", f"PYTHONPATH={package.parent}", "pytest", sample))
+        self.assertIn("3 passed",
+                      self.call("env", f"PYTHONPATH={package.parent}", "pytest", sample))
 
 
 class FindPackageWithNinja(Scratch):
@@ -238,7 +242,8 @@ class BareMetal(Scratch):
         self.assertIn("lane_steps", (headers / "plain_lazy.hpp").read_text("utf-8"))
 
     def test_a_step_without_floats_needs_no_floating_point(self):
-        self.call(GTC_BUILD_DIR / "bin/gtc", "compile", ROOT / "samples/mqtt_qos2.gt", "-o", "m.hpp")
+        self.call(GTC_BUILD_DIR / "bin/gtc", "compile", ROOT / "samples/mqtt_qos2.gt", "-o",
+                  "m.hpp")
         (self.scratch / "m.cpp").write_text(
             '#include "m.hpp"\n'
             "bool step(mqtt_qos2::Monitor& m, const gt::Event& e) { return m.step(e); }\n", "utf-8")

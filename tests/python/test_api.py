@@ -27,7 +27,8 @@ class Specs(ToolTest):
         with self.assertRaisesRegex(gtc.SpecError, r"theirs:2:8: error\[undefined\]") as caught:
             gtc.loads("message a;\nmain = b;", "theirs")
         finding = caught.exception.report.findings[0]
-        self.assertEqual((finding.code, finding.place, finding.is_error), ("undefined", "theirs:2:8", True))
+        self.assertEqual((finding.code, finding.place, finding.is_error),
+                         ("undefined", "theirs:2:8", True))
         self.assertEqual(str(pickle.loads(pickle.dumps(caught.exception))), str(caught.exception))
         for text in ("", "\0", "\ud800", "main = " + "(" * 10 ** 5):
             self.assertRaises(gtc.SpecError, gtc.loads, text)
@@ -38,7 +39,8 @@ class Specs(ToolTest):
         report = gtc.load(path).check()
         self.assertFalse(report)
         self.assertIn(report.text, self.gtc("check", path, status=1).stderr)
-        self.assertEqual(list(report.findings[0].trace), self.check(AMBIGUOUS, status=1)["diagnostics"][0]["trace"])
+        self.assertEqual(list(report.findings[0].trace),
+                         self.check(AMBIGUOUS, status=1)["diagnostics"][0]["trace"])
         self.assertTrue(gtc.loads(PING_PONG).check())
 
     def test_every_notation_loads_from_a_file_and_from_text(self):
@@ -75,20 +77,24 @@ class Monitors(ToolTest):
         self.shop.require("put", from_="buyer", to={"shop", "bank"}, id=enum.IntEnum("Id", "a b").b,
                           n=4.0, item='{"name": "b"}')
         self.assertEqual(self.shop.elements("stock"), [("b", 4), ("é\0x", 3)])
-        self.assertEqual([self.shop.value(each) for each in ("last", "limit", "none")], ["b", 5, None])
+        self.assertEqual([self.shop.value(each) for each in ("last", "limit", "none")],
+                         ["b", 5, None])
 
     def test_a_refusal_says_what_the_command_does(self):
         for event in (PUT | {"n": 6}, {"label": "done", "id": 1}, {"label": "close"}):
             verdict = self.shop.step(event)
             found = self.monitor(SHOP, json_lines(event), "-D", "limit=5", status=1)[0]
-            self.assertEqual((verdict.reason, verdict.message, list(verdict.notes), list(verdict.expected)),
-                             tuple(found[key] for key in ("reason", "message", "notes", "expected")))
+            self.assertEqual((verdict.reason, verdict.message, list(verdict.notes),
+                              list(verdict.expected)),
+                             tuple(found[key]
+                                   for key in ("reason", "message", "notes", "expected")))
         self.shop.require(PUT)
         with self.assertRaises(AssertionError) as caught:
             self.shop.require(PUT | {"from": "bank", "id": 2})
         self.assertRegex(str(caught.exception),
                          r"^violation\[unknown\]: put must come from buyer, not bank\n"
-                         r"  event: put\(.*id = 2.*\) from bank.*\n  before: put\n  expected: put, done")
+                         r"  event: put\(.*id = 2.*\) from bank.*\n"
+                         r"  before: put\n  expected: put, done")
         self.assertIn("did you mean `done`?", self.shop.step("dome").notes)
         self.assertRaisesRegex(gtc.Violation, "incomplete: .*cannot end", self.shop.require_end)
 
@@ -106,14 +112,16 @@ class Monitors(ToolTest):
 
     def test_copies_and_saved_states_go_their_own_way(self):
         self.shop.require(PUT)
-        others = [copy.copy(self.shop), copy.deepcopy(self.shop), gtc.loads(SHOP).monitor({"limit": 1})]
+        others = [copy.copy(self.shop), copy.deepcopy(self.shop),
+                  gtc.loads(SHOP).monitor({"limit": 1})]
         others[-1].restore(self.shop.save())
         self.assertRaises(ValueError, self.shop.restore, self.shop.save()[:-1])
         self.shop.require("done", id=1)
         del self.shop
         gc.collect()
         for each in others:
-            self.assertEqual((each.can_end, each.step("done", id=1).reason, each.can_end), (False, "accepted", True))
+            self.assertEqual((each.can_end, each.step("done", id=1).reason, each.can_end),
+                             (False, "accepted", True))
 
     def test_time_comes_from_the_event_or_a_clock(self):
         spec, start = gtc.loads(DEADLINE), datetime(2025, 3, 1, tzinfo=timezone.utc)
@@ -125,7 +133,8 @@ class Monitors(ToolTest):
         self.assertEqual(monitor.next_due, start.timestamp() + 5)
         self.assertTrue(monitor.allows("reply", time="2025-03-01T01:00:05+01:00"))
         late = monitor.step("reply", time=start + timedelta(seconds=5, microseconds=1))
-        self.assertEqual((late.reason, late.message, late.expected), ("deadline", "no reply came within 5s after ask", ("reply",)))
+        self.assertEqual((late.reason, late.message, late.expected),
+                         ("deadline", "no reply came within 5s after ask", ("reply",)))
         monitor = gtc.loads(WAIT).monitor(clock=iter([1, 2, 32]).__next__)
         monitor.require("ask")
         self.assertRaises(gtc.Violation, monitor.require_end)

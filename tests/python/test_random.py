@@ -19,7 +19,8 @@ class AsTheReference(RandomTest):
             chooser, loaded = random.Random(seed), gtc.loads(str(spec))
             for _ in range(10 if spec.starts() else 0):
                 start, steps = data_specs.conversation(spec, chooser)
-                monitor = loaded.monitor({name: spec.scope(start.values)[name] for name in spec.inputs})
+                monitor = loaded.monitor({name: spec.scope(start.values)[name]
+                                          for name in spec.inputs})
                 for event, verdict, states in steps:
                     self.assertEqual((monitor.step(event.record()).reason, monitor.can_end),
                                      (verdict, spec.can_end(states)), (str(spec), steps))
@@ -36,7 +37,8 @@ class AsTheReference(RandomTest):
                     is_late = not monitor.advance(step.time / 1000)
                     reason = monitor.step(step.event, time=step.time / 1000).reason
                     self.assertEqual((is_late, reason, monitor.can_end),
-                                     (bool(step.missed), step.verdict, step.can_end), (str(spec), steps))
+                                     (bool(step.missed), step.verdict, step.can_end),
+                                     (str(spec), steps))
                     self.seen.update([reason, *["deadline"] * is_late])
                     if count % 3 == 1:
                         saved, monitor = monitor.save(), loaded.monitor()

@@ -167,7 +167,8 @@ class Monitor:
         shape, rows = self.plan["collections"][number], self.rows[number]
         width, is_list = shape["key_columns"], shape["kind"] == "list"
         if kind == "remove" or kind == "add" and not is_list:
-            at = next((at for at, each in enumerate(rows) if each[:width] == row[:width]), len(rows))
+            at = next((at for at, each in enumerate(rows) if each[:width] == row[:width]),
+                      len(rows))
             del rows[at:at + 1]
         if kind == "add":
             if not shape["sparse_columns"] or any(row[width:width + shape["sparse_columns"]]):
@@ -175,7 +176,8 @@ class Monitor:
             if not is_list:
                 rows.sort(key=in_order)
         elif kind != "remove":
-            del rows[{"clear": slice(None), "pop_first": slice(1), "pop_last": slice(-1, None)}[kind]]
+            del rows[{"clear": slice(None), "pop_first": slice(1),
+                      "pop_last": slice(-1, None)}[kind]]
 
     def run(self, number):
         if not self.holds(number):

@@ -1,4 +1,4 @@
-"""Makes a table monitor a Twin of tests/backends/twin.h, which checks the header in C as it goes."""
+"""Makes a table monitor a Twin of tests/backends/twin.h, which checks the header in C too."""
 import os
 import re
 from pathlib import Path
@@ -92,7 +92,7 @@ def compile_header(test, spec, name, engine, *options, status=0):
 
 
 def c_parts(test, compiler, *flags):
-    """Compiles the C of all the test's Twins, and returns the arguments that add it to a program."""
+    """Compiles the C of all the test's Twins, and returns the arguments that link it in."""
     parts = sorted(each.name for each in test.folder.glob("*.c") if each.stem != "twins")
     source = test.write("twins.c", "typedef int is_not_empty;\n"
                         + "".join(f'#include "{each}"\n' for each in parts))

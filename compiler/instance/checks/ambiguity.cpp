@@ -258,11 +258,10 @@ bool has_exclusive_transitions(const Dfa& dfa, const Budget& budget) {
   };
   for (const StateId state : dfa.automaton().states()) {
     const Edges edges = dfa.automaton().edges(state);
-    for (std::size_t i = 1; i < edges.size(); ++i) {
-      if (llvm::any_of(Edges(edges.begin(), edges.begin() + static_cast<std::ptrdiff_t>(i)),
-                       [&](Edge earlier) {
-                         return overlap(dfa.labels()[earlier.label], dfa.labels()[edges[i].label]);
-                       }))
+    for (std::ptrdiff_t i = 1; i < std::ssize(edges); ++i) {
+      if (llvm::any_of(Edges(edges.begin(), edges.begin() + i), [&](Edge earlier) {
+            return overlap(dfa.labels()[earlier.label], dfa.labels()[edges[i].label]);
+          }))
         return false;
     }
   }

@@ -110,7 +110,7 @@ class ActionCompiler {
 
   RegisterNumber value(ExprId id) {
     if (expressions_[id].op == Op::literal) return constant(id);
-    if (const auto known = values_.find(index(id)); known != values_.end()) return known->second;
+    if (auto* const known = values_.find(index(id)); known != values_.end()) return known->second;
     const std::optional<RegisterNumber> own = without_evaluator(id);
     const RegisterNumber result = own ? *own : compute(Code::evaluate, index(id));
     return values_[index(id)] = result;
@@ -213,7 +213,7 @@ class ActionCompiler {
   /// The instruction that finds the row which `node` reads.
   std::uint32_t row(const Expr& node) {
     const std::vector<ExprId> operands(node.operands.begin(), node.operands.end());
-    if (const auto known = rows_.find(operands); known != rows_.end()) return known->second;
+    if (auto* const known = rows_.find(operands); known != rows_.end()) return known->second;
     const std::uint32_t key = list_of(llvm::ArrayRef<ExprId>(operands).drop_front());
     compute(node.op == Op::first ? Code::first : Code::find, expressions_[operands.front()].number,
             key);

@@ -13,7 +13,8 @@ COMPILERS = os.environ["COMPILERS"].split(":")
 ALLOW = ("--allow", "undecided,unchecked,stuck,deadlock", "--max-effort", "1")
 ARRAYS = """
 roles a, b, c;
-var names: set<string>; var queue: list<(int, string)>; var level: map<float, int>; var seen: int = 0;
+var names: set<string>; var queue: list<(int, string)>;
+var level: map<float, int>; var seen: int = 0;
 message add(items: set<string>, n: int) from a to {b, c}
   do for x in items { names += x, queue += (n, x) }, seen = size(items);
 message put(at: float, ns: list<int>) where size(ns) > 0 and not any x in ns { x * 3 < 0 }
@@ -100,12 +101,15 @@ class InC(ToolTest):
             main = count : errno : event;'''}, f'''
             time__monitor m; nothing_monitor empty;
             time__init(&m); nothing_init(&empty);
-            assert(nothing_finished(&empty) && nothing_step(&empty, nothing_symbol_count) == GT_UNKNOWN);
-            assert(!time__step(&m, time__symbol_count_) && time__name(time__symbol_count_).size == 5);
+            assert(nothing_finished(&empty));
+            assert(nothing_step(&empty, nothing_symbol_count) == GT_UNKNOWN);
+            assert(!time__step(&m, time__symbol_count_));
+            assert(time__name(time__symbol_count_).size == 5);
             assert(!time__step_event(&m, &(gt_event){{.label = T("a*/b\\\\")}}));
             static char text[{len(long)}];
             for (size_t i = 0; i < sizeof text; ++i) text[i] = 'x';
-            assert(time__step_event_(&m, 7, 0.5, gt_bytes(text, sizeof text), 2, true) == GT_CONDITION);
+            assert(time__step_event_(&m, 7, 0.5, gt_bytes(text, sizeof text), 2, true)
+                   == GT_CONDITION);
             assert(time__step_event_(&m, 7, 0.5, T("x"), 3, true) == GT_UNKNOWN);
             assert(!time__step_event_(&m, 7, 0.5, T("x"), 2, true) && m.vars.restrict_ == 7);''')
 
@@ -124,14 +128,16 @@ class InC(ToolTest):
             assert(shop_step_put(&m, T("k"), 6, gt_absent(), 0) == GT_CONDITION);
             assert(shop_step_put(&m, T("k"), 5, gt_integer(1), 0) == GT_UNKNOWN);
             assert(!shop_step_put(&m, T("k"), 5, gt_string(T("hi")), second));
-            assert(m.vars.stock.size == 1 && m.vars.stock.rows[m.vars.stock.rows[0].next].column_1 == 5);
+            assert(m.vars.stock.size == 1);
+            assert(m.vars.stock.rows[m.vars.stock.rows[0].next].column_1 == 5);
             int64_t due = 0;
             assert(shop_next_due(&m, &due) && due == 3 * second);
             shop_monitor late = m;
             assert(shop_advance(&late, due + 1, NULL, NULL) == GT_DEADLINE);
             const gt_value tags[] = {gt_integer(1), gt_floating(2.0)};
             const gt_text to[] = {T("c"), T("a")};
-            assert(shop_step_get(&m, T("k"), gt_array(tags, 2), T("me"), to + 1, 1, due) == GT_CONDITION);
+            assert(shop_step_get(&m, T("k"), gt_array(tags, 2), T("me"), to + 1, 1, due)
+                   == GT_CONDITION);
             assert(!shop_step_get(&m, T("k"), gt_array(tags, 2), T("me"), to, 2, GT_NO_TIME));
             assert(m.vars.last.size == 2 && m.vars.stock.size == 0 && !shop_next_due(&m, &due));
             uint8_t saved[shop_saved_size];

@@ -64,7 +64,8 @@ class Interpreted(RandomTest):
             log = self.gtc("simulate", "spec.gt", "--random", "12", "--length", "20").stdout
             simulated = [json.loads(line) for line in log.splitlines()]
             for record in simulated:
-                records += [changed(record, simulated, chooser)] * (chooser.random() < .4) + [record]
+                records += [changed(record, simulated,
+                                    chooser)] * (chooser.random() < .4) + [record]
             monitors = {each["conversation"]: Monitor(export) for each in records}
             reasons = self.reasons(text, json_lines(*records), status=None).split()
             for record, reason in zip(records, reasons, strict=True):
@@ -85,9 +86,11 @@ class Interpreted(RandomTest):
         message = export["messages"][1]
         fields = {each.pop("name"): each for each in message.pop("fields")}
         self.assertEqual(message, {
-            "name": "m", "timeout": False, "labels": [{"value": "x1"}, {"value": "x2"}], "from": "a",
+            "name": "m", "timeout": False, "labels": [{"value": "x1"}, {"value": "x2"}],
+            "from": "a",
             "to": ["b", "c"], "performative": None, "except": [],
             "keys": [{"key": "id", "part": "field", "field": "id"}]})
-        self.assertEqual(fields["n"], {"accepts": [{"type": "int"}], "optional": True, "array": None})
+        self.assertEqual(fields["n"],
+                         {"accepts": [{"type": "int"}], "optional": True, "array": None})
         self.assertCountEqual(fields["kind"]["accepts"], [{"value": "k"}, {"value": 2}])
         self.assertEqual(fields["tags"]["array"], "set")

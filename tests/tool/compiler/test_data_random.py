@@ -295,7 +295,8 @@ class RandomData(DataTest):
         source = self.write("main.cpp", f"#include <iostream>\n#include <string>\n{includes}"
                                         f"{DRIVER}int main() {{\n{statements}}}\n")
         for compiler in os.environ["COMPILERS"].split(":"):
-            self.run_program(compiler, *FLAGS, *SANITIZE, source, "-o", "a", *c_parts(self, compiler))
+            self.run_program(compiler, *FLAGS, *SANITIZE, source, "-o", "a",
+                             *c_parts(self, compiler))
             output = iter(records_of(self.run_program("./a", stdin=stdin).stdout))
             for spec, engine, talks in runs:
                 answers = [list(itertools.islice(output, len(steps) + 2)) for _, steps in talks]

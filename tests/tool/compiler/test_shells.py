@@ -26,7 +26,8 @@ class Shells(ToolTest):
         self.write("_gtc", self.gtc("completion", "zsh").stdout)
         self.write("spec.gt", "")
         for line, completed in [("mon", "monitor"), ("proxy --framing ls", "proxy --framing lsp"),
-                                ("monitor --sil", "monitor --silence"), ("check sp", "check spec.gt")]:
+                                ("monitor --sil", "monitor --silence"),
+                                ("check sp", "check spec.gt")]:
             done = self.run_program("timeout", "30", "zsh", "-fc", ZSH, "zsh", "gtc " + line)
             self.assertIn(f"GOT={completed}", done.stdout)
 
@@ -35,5 +36,6 @@ class Shells(ToolTest):
         done = self.run_program("groff", "-man", "-ww", "-Tascii", "-P-cbou", "gtc.1")
         self.assertEqual(done.stderr, "")
         for command in ("monitor", "proxy", "compile"):
-            for option in re.findall(r"^  (?:-\w,)?(--[\w-]+)", self.gtc(command, "--help").stdout, re.M):
+            for option in re.findall(r"^  (?:-\w,)?(--[\w-]+)", self.gtc(command, "--help").stdout,
+                                     re.M):
                 self.assertIn(option, done.stdout)

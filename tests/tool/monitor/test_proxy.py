@@ -27,21 +27,26 @@ ECHO = (sys.executable, "-c", """if True:
 
 
 def call(method, id=None, **params):
-    return {"jsonrpc": "2.0", "method": method, "params": params} | ({} if id is None else {"id": id})
+    return {"jsonrpc": "2.0", "method": method, "params": params} | ({} if id is None
+                                                                     else {"id": id})
 
 
 def framed(message, framing):
-    body = message if isinstance(message, bytes) else json.dumps(message, ensure_ascii=False).encode()
+    body = message if isinstance(message, bytes) else json.dumps(message,
+                                                                 ensure_ascii=False).encode()
     return body + b"\n" if framing == "lines" else b"Content-Length: %d\r\n\r\n" % len(body) + body
 
 
 class ProxyTest(ToolTest):
     def open(self, spec, server, *options, framing="lines"):
-        self.framing, self.spec = framing, spec if spec.endswith(".gt") else self.write("s.gt", spec)
+        self.framing, self.spec = framing, spec if spec.endswith(".gt") else self.write("s.gt",
+                                                                                        spec)
         self.proxy = subprocess.Popen(
-            [GTC, "proxy", self.spec, "--framing", framing, "--format", "json", "--findings", "found",
+            [GTC, "proxy", self.spec, "--framing", framing, "--format", "json", "--findings",
+             "found",
              "--record", "log", *options, "--", *server],
-            cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL)
         self.addCleanup(self.proxy.__exit__, None, None, None)
         self.addCleanup(self.proxy.kill)
         watchdog = threading.Timer(120, self.proxy.kill)
@@ -113,12 +118,14 @@ class Scripted(ProxyTest):
         self.open(HELLO, ECHO, "--enforce")
         self.send([call("ask", 1, text='],["\\'), call("other", 2), call("note")])
         first, second = self.receive(), self.receive()
-        self.assertEqual(([each["id"] for each in first], second), ([2], [{"id": 1, "result": "ask"}]))
+        self.assertEqual(([each["id"] for each in first], second),
+                         ([2], [{"id": 1, "result": "ask"}]))
         self.close()
         self.assert_found("unknown")
 
     def test_enforce_answers_the_server(self):
-        self.open(HELLO, ("sh", "-c", """echo '{"id":5,"method":"ask"}'; head -1 > answer"""), "--enforce")
+        self.open(HELLO, ("sh", "-c", """echo '{"id":5,"method":"ask"}'; head -1 > answer"""),
+                  "--enforce")
         self.assertEqual(self.proxy.stdout.read(), b"")
         self.assertEqual(json.loads(self.read("answer"))["id"], 5)
 
@@ -186,7 +193,8 @@ class Scripted(ProxyTest):
                          ["deadline", "silent"])
 
     def test_findings_go_to_standard_error(self):
-        done = self.gtc("proxy", RPC, "--", "sh", "-c", """echo '{"id":1,"result":2}'; echo own >&2""")
+        done = self.gtc("proxy", RPC, "--", "sh", "-c",
+                        """echo '{"id":1,"result":2}'; echo own >&2""")
         self.assertEqual(done.stdout, '{"id":1,"result":2}\n')
         self.assertRegex(done.stderr, r"message:1: violation\[unexpected\]")
         self.assertIn("own\n", done.stderr)
@@ -202,7 +210,8 @@ class Scripted(ProxyTest):
         spec = self.write("spec.gt", HELLO)
         for args, complaint in [
                 ((self.write("bad.gt", "main = a;"),), "undefined"),
-                ((spec, "--record", spec), "spec.gt"), ((spec, "--record", "-"), "belong to the client"),
+                ((spec, "--record", spec), "spec.gt"),
+                ((spec, "--record", "-"), "belong to the client"),
                 ((spec, "--record", "a", "--findings", "./a"), "one file"),
                 ((spec, "--record", "no/such"), "cannot write"),
                 ((ROOT / "samples/bspl/1_quote.bspl",), "unsupported")]:
@@ -210,7 +219,8 @@ class Scripted(ProxyTest):
             self.assertIn(complaint, done.stderr)
             self.assertEqual((done.stdout, done.returncode > 0), ("", True))
             self.assertFalse((self.folder / "started").exists())
-        self.assertIn("cannot start `absent`", self.gtc("proxy", spec, "--", "absent", status=2).stderr)
+        self.assertIn("cannot start `absent`",
+                      self.gtc("proxy", spec, "--", "absent", status=2).stderr)
 
 
 @unittest.skipIf(os.environ.get("SANITIZE"), "the sanitizer build does not install npm's packages")
@@ -222,7 +232,8 @@ class RealServers(ProxyTest):
         self.ask(call("initialize", 1, protocolVersion="2025-11-25", capabilities={"sampling": {}},
                       clientInfo={"name": "test", "version": "1"}))
         self.send(call("notifications/initialized"))
-        self.assertIn("echo", [each["name"] for each in self.ask(call("tools/list", 2))["result"]["tools"]])
+        self.assertIn("echo",
+                      [each["name"] for each in self.ask(call("tools/list", 2))["result"]["tools"]])
         echoed = self.ask(call("tools/call", 3, name="echo", arguments={"message": "héllo"}))
         self.assertIn("héllo", echoed["result"]["content"][0]["text"])
         self.assertIn("refused by gtc", self.ask(call("ping", 3))["error"]["message"])

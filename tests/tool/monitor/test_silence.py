@@ -24,7 +24,8 @@ class Silence(ToolTest):
         findings = self.monitor(PING_PONG, log, "--silence", "10s")
         self.assertEqual(gist(findings), [("silent", "a", 1)])
         self.assertEqual((findings[0]["expected"], findings[0]["can_end"], findings[0]["message"]),
-                         (["pong"], False, "conversation `a` has been silent here for 10s, and cannot end"))
+                         (["pong"], False,
+                          "conversation `a` has been silent here for 10s, and cannot end"))
 
     def test_a_finished_conversation_is_not_silent(self):
         log = log_of((0, "a", "ask"), (1, "a", "reply"), (50, "b", "ask"))
@@ -38,10 +39,13 @@ class Silence(ToolTest):
         self.assertEqual([kind for kind, key, _ in found if key == "b"], ["silent", "idle"])
 
     def test_enactments(self):
-        ask = json.loads(self.gtc("simulate", spec := ROOT / "samples/bspl/1_quote.bspl", "--random", "1").stdout.splitlines()[0])
-        other = {name: f"{value}2" if name.lower() == "id" else value for name, value in ask.items()}
+        ask = json.loads(self.gtc("simulate", spec := ROOT / "samples/bspl/1_quote.bspl",
+                                  "--random", "1").stdout.splitlines()[0])
+        other = {name: f"{value}2" if name.lower() == "id" else value
+                 for name, value in ask.items()}
         log = self.write("log", json_lines(ask | {"time": 0}, other | {"time": 11}))
-        self.assertEqual(self.gtc("monitor", spec, log, "--silence", "10s").stdout.count("has been silent"), 1)
+        self.assertEqual(self.gtc("monitor", spec, log, "--silence",
+                                  "10s").stdout.count("has been silent"), 1)
 
     def test_random_logs_in_one_run_and_in_two(self):
         chooser = random.Random(1)
@@ -52,9 +56,13 @@ class Silence(ToolTest):
                 turns[key] = not turns.get(key)
                 events.append((now, key, "ping" if turns[key] else "pong"))
             expected = [("silent", key, line) for line, (time, key, _) in enumerate(events, 1)
-                        if next((each[0] for each in events[line:] if each[1] == key), now) > time + 5]
+                        if next((each[0] for each in events[line:] if each[1] == key),
+                                now) > time + 5]
             options = ("--silence", "5s", "--order", "given")
-            self.assertCountEqual(gist(self.monitor(PING_PONG, log_of(*events), *options)), expected, events)
+            self.assertCountEqual(gist(self.monitor(PING_PONG, log_of(*events), *options)),
+                                  expected, events)
             options += ("--checkpoint", "saved")
-            first = self.monitor(PING_PONG, log_of(*events[:chooser.randint(1, 30)]), *options, "--fresh")
-            self.assertCountEqual(gist(first + self.monitor(PING_PONG, log_of(*events), *options)), expected, events)
+            first = self.monitor(PING_PONG, log_of(*events[:chooser.randint(1, 30)]), *options,
+                                 "--fresh")
+            self.assertCountEqual(gist(first + self.monitor(PING_PONG, log_of(*events), *options)),
+                                  expected, events)
