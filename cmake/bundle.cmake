@@ -31,16 +31,16 @@ function(gtc_copy_licences folder)
   endforeach()
 endfunction()
 
-# gtc_bundle(FOLDER dir BINARIES file... LICENCES dir CREDITS file...)
+# gtc_bundle(FOLDER dir BINARIES file... LICENCES dir CREDITS file... [SEARCH dir...])
 #
 # Copies the shared libraries that the BINARIES need into FOLDER, and has all of them look there.
 # Each copy gets a new name, so that it cannot be confused with another version of that library in
 # the same process. LICENCES gets their licences, and those of the CREDITS.
 function(gtc_bundle)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "FOLDER;LICENCES" "BINARIES;CREDITS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "FOLDER;LICENCES" "BINARIES;CREDITS;SEARCH")
   find_program(patchelf patchelf REQUIRED)
   file(GET_RUNTIME_DEPENDENCIES MODULES ${arg_BINARIES} RESOLVED_DEPENDENCIES_VAR libraries
-    PRE_EXCLUDE_REGEXES ${gtc_system_libraries})
+    PRE_EXCLUDE_REGEXES ${gtc_system_libraries} DIRECTORIES ${arg_SEARCH})
   file(MAKE_DIRECTORY "${arg_FOLDER}")
   foreach(library IN LISTS libraries)
     cmake_path(GET library FILENAME name)

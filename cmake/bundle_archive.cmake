@@ -30,6 +30,8 @@ file(WRITE "${plug_in_folder}/fonts.conf" [[
 </fontconfig>
 ]])
 
+# conda-forge's plug-ins find their libraries by a relative path, which is wrong for a copy.
+cmake_path(GET CPACK_GTC_GRAPHVIZ_DIR PARENT_PATH graphviz_libraries)
 gtc_bundle(FOLDER "${prefix}/lib/gtc" LICENCES "${prefix}/share/doc/gtc/licences"
   BINARIES "${prefix}/bin/gtc" "${prefix}/${CPACK_GTC_LIBRARY}" ${copies}
-  CREDITS ${plug_ins} "${font}" ${CPACK_GTC_COMPILED_IN})
+  CREDITS ${plug_ins} "${font}" ${CPACK_GTC_COMPILED_IN} SEARCH "${graphviz_libraries}")
