@@ -1,7 +1,11 @@
 // <gtc/gtc.h>, in terms of <gtc/gtc.hpp>.
 #include <gtc/gtc.h>
 
+#include <llvm/Support/thread.h>
+
+#include <atomic>
 #include <deque>
+#include <future>
 #include <gtc/gtc.hpp>
 #include <mutex>
 #include <span>
@@ -109,6 +113,7 @@ struct gtc_report {
 
 struct gtc_spec {
   gtc::Spec spec;
+  mutable std::atomic<bool> is_compiled = false;
   mutable std::once_flag is_checked = {};
   mutable std::optional<gtc_report> report = {};
 };
@@ -137,8 +142,10 @@ const gtc_report& out_of_memory() {
 
 /// It is empty if there was no memory for it.
 thread_local std::optional<gtc_report> last_error;
+thread_local bool has_failed = false;
 
 void note_error() noexcept try {
+  has_failed = true;
   last_error.reset();
   try {
     throw;
@@ -169,6 +176,17 @@ auto guarded(Work work) noexcept -> decltype(work()) {
   }
 }
 
+/// The same for work that recurses along a spec. It gets a thread, since that of the caller may
+/// have a small stack.
+template <class Work>
+auto guarded_on_deep_stack(Work work) noexcept {
+  return guarded([&] {
+    std::packaged_task<decltype(work())()> task(work);
+    llvm::thread(std::optional<unsigned>(8U << 20U), [&] { task(); }).join();
+    return task.get_future().get();
+  });
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-unhandled-exception-at-new): `guarded` handles them
@@ -178,6 +196,7 @@ int gtc_interface_version() { return GTC_INTERFACE_VERSION; }
 const char* gtc_version() { return GTC_VERSION; }
 
 const gtc_report* gtc_last_error() {
+  if (!has_failed) return nullptr;
   return last_error ? &*last_error : guarded([] { return &out_of_memory(); });
 }
 bool gtc_report_ok(const gtc_report* report) { return report->report.ok; }
@@ -187,18 +206,19 @@ const gtc_finding* gtc_report_finding(const gtc_report* report, size_t position)
 }
 
 gtc_spec* gtc_spec_load(gt_text text, const char* name, const gtc_load_options* options) {
-  return guarded([&] {
+  return guarded_on_deep_stack([&] {
     return new gtc_spec{gtc::Spec::load(std::string(view_of(text)), name != nullptr ? name : "spec",
                                         options_from_c(options))};
   });
 }
 
 gtc_spec* gtc_spec_load_file(const char* path, const gtc_load_options* options) {
-  return guarded([&] { return new gtc_spec{gtc::Spec::load_file(path, options_from_c(options))}; });
+  return guarded_on_deep_stack(
+      [&] { return new gtc_spec{gtc::Spec::load_file(path, options_from_c(options))}; });
 }
 
 const gtc_report* gtc_spec_check(const gtc_spec* spec) {
-  return guarded([&]() -> const gtc_report* {
+  return guarded_on_deep_stack([&]() -> const gtc_report* {
     const gtc::Report& report = spec->spec.check();
     std::call_once(spec->is_checked, [&] { spec->report.emplace(report); });
     return &spec->report.value();
@@ -208,9 +228,12 @@ const gtc_report* gtc_spec_check(const gtc_spec* spec) {
 void gtc_spec_free(gtc_spec* spec) { delete spec; }
 
 gtc_monitor* gtc_monitor_new(const gtc_spec* spec, const gt_field* inputs, size_t input_count) {
-  return guarded([&] {
-    return new gtc_monitor{gtc::Monitor(spec->spec, EventFromC().fields({inputs, input_count}))};
-  });
+  const auto make = [&] {
+    gtc::Monitor monitor(spec->spec, EventFromC().fields({inputs, input_count}));
+    spec->is_compiled = true;
+    return new gtc_monitor{std::move(monitor)};
+  };
+  return spec->is_compiled ? guarded(make) : guarded_on_deep_stack(make);
 }
 
 gtc_monitor* gtc_monitor_copy(const gtc_monitor* monitor) {
@@ -275,6 +298,7 @@ const gt_value* gtc_monitor_value(gtc_monitor* monitor, gt_text variable) {
 
 const gt_value* gtc_monitor_elements(gtc_monitor* monitor, gt_text collection) {
   return guarded([&] {
+    if (!monitor->monitor.declares(view_of(collection))) return &(monitor->value = gt_absent());
     monitor->arrays.assign(1, {});
     for (const std::vector<gt::Value>& element : monitor->monitor.elements(view_of(collection))) {
       std::vector<gt_value>& parts = monitor->arrays.emplace_back();

@@ -19,6 +19,17 @@ llvm::json::Value scalar_json(const gt::Value& value) {
   return value.type() == Type::string ? llvm::json::Value(valid_utf8(value.string())) : nullptr;
 }
 
+/// An object or a nested array has lost its contents, and a very large int its last digits. Two
+/// that differ would then pass for equal.
+bool is_comparable(const gt::Value& value) {
+  using Type = gt::Value::Type;
+  if (value.type() == Type::floating) return std::abs(value.floating()) < 0x1p63;
+  for (std::size_t at = 0; value.type() == Type::array && at < value.size(); ++at) {
+    if (value.item(at).type() == Type::absent || !is_comparable(value.item(at))) return false;
+  }
+  return true;
+}
+
 /// The event as a line of a log has it.
 std::string record_of(const gt::Event& event) {
   llvm::json::Object record{{"label", valid_utf8(event.label)}};
@@ -59,6 +70,13 @@ Enactments::Enactments(const Enactments& other) : Enactments(other.protocol_) {
 }
 
 gt::Verdict Enactments::step(const gt::Event& event, Explanation& refusal) {
+  for (const auto& [name, value] : event.fields) {
+    if (is_comparable(value)) continue;
+    refusal = {concat(ticked(name), " is an object, a nested array or a number beyond 64 bits"),
+               {"pass it as a string"},
+               {}};
+    return {gt::Reason::unknown};
+  }
   const gt::Verdict verdict = take(record_of(event));
   refusal = why_;
   return verdict;

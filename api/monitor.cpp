@@ -8,6 +8,7 @@
 #include "api/explanation.h"
 #include "api/shared_program.h"
 #include "compiler/model/items.h"
+#include "compiler/model/lowering.h"
 #include "compiler/model/notation.h"
 #include "compiler/support/sorted_set.h"
 #include "compiler/support/text.h"
@@ -216,6 +217,15 @@ std::vector<std::string> Monitor::fields() const {
   for (const Message& message : protocol.messages)
     llvm::append_range(names, texts_of(message.fields, &FieldPattern::name));
   return sorted_set(std::move(names));
+}
+
+bool Monitor::declares(std::string_view name) const {
+  if (run_->enactments() != nullptr) return false;
+  const Protocol& protocol = source_of(run_->shared->program().protocol());
+  return std::ranges::count(protocol.variables, name, &Variable::name) != 0 ||
+         llvm::any_of(protocol.expressions.collections(), [&](CollectionId id) {
+           return protocol.expressions[id].is_declared() && protocol.expressions[id].name == name;
+         });
 }
 
 bool Monitor::needs_time() const {

@@ -110,6 +110,7 @@ add_library(gtc_monitor STATIC
   service/session.cpp
   proxy/child.cpp
   proxy/framing.cpp
+  proxy/json_rpc.cpp
   proxy/relay.cpp
   proxy/traffic.cpp
 )

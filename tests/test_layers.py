@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # Each folder may use those before it, and the libraries that it lists.
 LAYERS = {
-    "runtime": (),
+    "runtime": ("stdbool.h", "stddef.h", "stdint.h", "gt/"),
     "compiler/support": ("llvm", "sys/mman.h", "unistd.h"),
     "compiler/model": ("llvm",),
     "compiler/frontend": ("llvm", "antlr4-runtime.h", "Bspl", "Gt", "Scribble", "pugixml.hpp"),
@@ -38,7 +38,7 @@ LAYERS = {
     "monitor/simulate": ("llvm",),
     "monitor/bspl": ("llvm",),
     "monitor/service": ("llvm", "fcntl.h", "unistd.h"),
-    "monitor/proxy": ("llvm", "fcntl.h", "poll.h", "spawn.h", "sys/", "unistd.h"),
+    "monitor/proxy": ("llvm", "simdjson.h", "fcntl.h", "poll.h", "spawn.h", "sys/", "unistd.h"),
     "monitor/broker": ("llvm", "nats/", "unistd.h"),
     "api": ("llvm", "gt/event.hpp", "gtc/gtc.hpp", "gt/event.h", "gtc/gtc.h"),
     "tools": ("llvm", "CLI", "toml++/", "fcntl.h", "sys/", "unistd.h"),

@@ -46,7 +46,7 @@ typedef struct gtc_finding {
   gtc_texts trace;
 } gtc_finding;
 
-/// Why this thread's last call failed. It lasts until another one does.
+/// Why this thread's last call failed. It lasts until another one does. Null if none has.
 const gtc_report* gtc_last_error(void);
 bool gtc_report_ok(const gtc_report* report);
 /// All the findings, as `gtc check` prints them.
@@ -104,7 +104,8 @@ const gtc_texts* gtc_monitor_expected(gtc_monitor* monitor);
 const gtc_texts* gtc_monitor_fields(gtc_monitor* monitor);
 /// A variable's value, which is absent if there is no such variable.
 const gt_value* gtc_monitor_value(gtc_monitor* monitor, gt_text variable);
-/// An array of a collection's elements, each of which is an array of its parts.
+/// An array of a collection's elements, each of which is an array of its parts. It is absent if
+/// the spec declares no such name.
 const gt_value* gtc_monitor_elements(gtc_monitor* monitor, gt_text collection);
 
 /// The state as bytes. `restore` returns 0, and changes nothing, if they are not of this spec.

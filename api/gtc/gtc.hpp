@@ -141,6 +141,8 @@ class Monitor {
   /// The same, with the details that `gtc monitor` prints under a violation.
   const Explanation& explanation() const;
 
+  /// Whether the spec has a variable or a collection of this name.
+  bool declares(std::string_view name) const;
   /// The names of the fields that the spec reads. An event's other fields make no difference.
   std::vector<std::string> fields() const;
 

@@ -92,9 +92,10 @@ class HornClauses {
       add_rule(now, at(state, now) && now(goal), goal_());
     }
 
-    // The C function is used because the C++ wrapper would throw when the budget runs out.
+    // The C++ wrapper would throw when the budget runs out. And Z3_fixedpoint_query, which starts
+    // at level 0 too, would take over the process's handler for SIGINT.
     session_.limit_next_call(2);
-    const Z3_lbool result = Z3_fixedpoint_query(context_, engine_, goal_());
+    const Z3_lbool result = Z3_fixedpoint_query_from_lvl(context_, engine_, goal_(), 0);
     session_.count_spent();
     if (result == Z3_L_UNDEF) return Answer::unknown;
     return result == Z3_L_TRUE ? Answer::yes : Answer::no;

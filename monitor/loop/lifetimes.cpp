@@ -149,6 +149,8 @@ void Lifetimes::report_silence(const Lifetime& lifetime, const Silent& silent) {
 std::optional<Duration> Lifetimes::notice_time(const Lifetime& lifetime) const {
   const Lifetime::Times& times = lifetime.times;
   if (!silence_ || !times.active || times.active == lifetime.reported_silence) return std::nullopt;
+  // Without a timer pending, the conversation would be idle first.
+  if (idle_ && idle_ < silence_ && !loop_.semantics().next_due(lifetime)) return std::nullopt;
   return times.log + *silence_;
 }
 
@@ -175,7 +177,7 @@ void Lifetimes::schedule(Lifetime& lifetime) {
   if (!idle_ && !silence_ && !fires_promptly_) return;
   TimerHandle& handle = lifetime.handle;
   const bool is_queued = handle != TimerHandle();
-  // With `--idle` alone nothing is to be done before the silence is over, whatever the timers are.
+  // With `--idle` alone nothing is to be done until it has run out, whatever the timers are.
   if (!fires_promptly_ && !silence_ && is_queued && handle.first <= lifetime.times.log + *idle_)
     return;
   const std::optional<Duration> time = wake_time(lifetime);

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "compiler/support/diagnostic.h"
@@ -44,6 +45,7 @@ Child::Child(std::vector<std::string> command) {
   open_pipe(output, its_output);
   for (const int own : {input.get(), output.get()}) ::fcntl(own, F_SETFL, O_NONBLOCK);
 
+  std::ignore = std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, a child's status is lost
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string& each : command) arguments.push_back(each.data());
@@ -58,7 +60,13 @@ Child::Child(std::vector<std::string> command) {
 }
 
 std::optional<int> Child::status() {
-  if (int found = 0; !status_ && ::waitpid(id_, &found, WNOHANG) == id_) status_ = found;
+  // The child is not reaped, so that no other process can get its id, and our signals with it.
+  siginfo_t info{};
+  if (!status_ &&
+      ::waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+      info.si_pid == id_)
+    status_ =
+        info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : W_EXITCODE(0, info.si_status);
   return status_;
 }
 

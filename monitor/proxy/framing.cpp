@@ -16,10 +16,6 @@ constexpr llvm::StringLiteral length_name = "Content-Length";
 /// A `Content-Length` header that follows other bytes is found only if it is no longer than this.
 constexpr std::size_t longest_length_header = 64;
 
-std::string too_long() {
-  return concat("the message is longer than ", max_record_bytes / mebibyte, " MiB");
-}
-
 /// Where a `Content-Length` header starts in `line`, if the line ends with one.
 std::optional<std::size_t> length_header_in(llvm::StringRef line) {
   const llvm::StringRef number = line.take_back(longest_length_header).rtrim();
@@ -90,6 +86,9 @@ std::optional<Frame> Framer::next_line(bool is_at_end) {
   const llvm::StringRef line = rest().substr(0, size);
   if (length_header_in(line) == 0U)
     return take(size, Frame::Kind::faulty, "the line is a header: pass `--framing lsp`");
+  if (line.trim().contains('\r'))
+    return take(size, Frame::Kind::faulty,
+                "the line has a carriage return, at which some programs would split it");
   return take(size, line.trim().empty() ? Frame::Kind::blank : Frame::Kind::message);
 }
 
@@ -151,6 +150,10 @@ std::optional<Frame> Framer::read_body(bool is_at_end) {
   if (const std::optional<std::size_t> header = find_length_header(end)) return cut_at(*header);
   if (rest().size() >= end) return take(end, Frame::Kind::message);
   return is_at_end ? std::optional(cut_at(rest().size())) : std::nullopt;
+}
+
+std::string too_long() {
+  return concat("the message is longer than ", max_record_bytes / mebibyte, " MiB");
 }
 
 std::string framed(std::string_view body, Framing framing) {

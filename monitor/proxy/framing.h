@@ -66,6 +66,9 @@ class Framer {
   bool is_skipping_ = false;
 };
 
+/// The fault of a message that passes `max_record_bytes`.
+std::string too_long();
+
 /// The frame that has this body.
 std::string framed(std::string_view body, Framing framing);
 

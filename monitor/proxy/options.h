@@ -11,6 +11,8 @@ enum class Framing : std::uint8_t { lines, lsp };
 struct RelayOptions {
   Framing framing = Framing::lines;
   bool enforces = false;
+  /// Whether a message with a method that the spec lacks passes unjudged, as does its response.
+  bool ignores_unknown = false;
 };
 
 }  // namespace gtc::proxy

@@ -26,38 +26,40 @@ bool is_ready(const Descriptor& descriptor, short events) {
 
 }  // namespace
 
-Relay::Relay(service::Session& session, const RelayOptions& options, Descriptor& from_client,
-             Descriptor& to_client, Child& server, llvm::raw_ostream* log)
+Relay::Relay(service::Session& session, Traffic& traffic, const RelayOptions& options,
+             Client client, Child& server)
     : session_(session),
       enforces_(options.enforces),
       server_(server),
-      traffic_(session, options.framing, log),
-      directions_{{{Side::client, from_client, server.input, Framer(options.framing)},
-                   {Side::server, server.output, to_client, Framer(options.framing)}}},
+      wants_end_(client.wants_end),
+      traffic_(traffic),
+      directions_{{{Side::client, client.output, server.input, Framer(options.framing)},
+                   {Side::server, server.output, client.input, Framer(options.framing)}}},
       received_(bytes_per_read) {}
 
-bool Relay::is_reading(const Direction& direction) const {
-  const Direction& back = directions_[direction.sender == Side::client ? 1 : 0];
+bool Relay::is_reading(const Direction& direction) {
   return direction.source && direction.queued() < most_queued &&
-         back.queued() < most_queued_answers;
+         from(other_side(direction.sender)).queued() < most_queued_answers;
 }
 
 void Relay::read() {
-  for (bool is_quiet = false; !is_quiet || !is_done();) {
+  for (bool is_server_quiet = false; !is_server_quiet || !is_done();) {
     session_.loop().advance(service::wall_time());
     session_.poll();
-    std::array<pollfd, 4> asked{};
-    for (std::size_t i = 0; i < 2; ++i) {
-      const Direction& each = directions_[i];
-      asked[i] = {is_reading(each) ? each.source.get() : -1, POLLIN, 0};
-      asked[2 + i] = {each.queued() > 0 ? each.target.get() : -1, POLLOUT, 0};
+    llvm::SmallVector<pollfd, 4> asked;
+    for (const Direction& each : directions_) {
+      asked.push_back({is_reading(each) ? each.source.get() : -1, POLLIN, 0});
+      asked.push_back({each.queued() > 0 ? each.target.get() : -1, POLLOUT, 0});
     }
     ::poll(asked.data(), asked.size(), poll_period);
-    for (std::size_t i = 0; i < 2; ++i) {
-      if (asked[i].revents != 0 && directions_[i].source) receive(directions_[i]);
-      if (asked[2 + i].revents != 0) send(directions_[i]);
+    const pollfd* answer = asked.data();
+    for (Direction& each : directions_) {
+      const bool can_read = answer++->revents != 0;
+      const bool can_write = answer++->revents != 0;
+      if (can_read && each.source) receive(each);
+      if (can_write) send(each);
+      if (each.sender == Side::server) is_server_quiet = !can_read;
     }
-    is_quiet = asked[1].revents == 0;
   }
   for (Direction& each : directions_) {
     each.source.reset();
@@ -67,32 +69,35 @@ void Relay::read() {
 
 /// A process that the server has started may keep its output open, so that need not have ended.
 bool Relay::is_done() {
-  const Direction& answers = directions_[1];
-  return answers.queued() == 0 && server_.status() && !is_ready(answers.source, POLLIN);
+  const Direction& answers = from(Side::server);
+  if (!server_.status()) return false;
+  return answers.queued() == 0 ? !is_ready(answers.source, POLLIN)
+                               : wants_end_ && !is_ready(answers.target, POLLOUT);
 }
 
-void Relay::receive(Direction& from) {
-  const ssize_t count = ::read(from.source.get(), received_.data(), received_.size());
+void Relay::receive(Direction& direction) {
+  const ssize_t count = ::read(direction.source.get(), received_.data(), received_.size());
   if (count < 0 && (errno == EINTR || errno == EAGAIN)) return;
-  if (count <= 0) from.source.reset();
+  if (count <= 0) direction.source.reset();
   const std::string_view bytes(received_.data(), count > 0 ? static_cast<std::size_t>(count) : 0);
   if (!enforces_) {
-    from.queue += bytes;
-    send(from);
+    direction.queue += bytes;
+    send(direction);
   }
-  from.framer.add(bytes);
-  judge(from);
+  direction.framer.add(bytes);
+  judge(direction);
   for (Direction& each : directions_) send(each);
 }
 
-void Relay::judge(Direction& from) {
+void Relay::judge(Direction& direction) {
   const Duration now = service::wall_time();
   session_.loop().advance(now);
-  while (const std::optional<Frame> frame = from.framer.next(/*is_at_end=*/!from.source)) {
+  while (const std::optional<Frame> frame =
+             direction.framer.next(/*is_at_end=*/!direction.source)) {
     Ruling ruling;
-    traffic_.judge(from.sender, *frame, now, enforces_ ? &ruling : nullptr);
-    from.queue += ruling.passed;
-    directions_[from.sender == Side::client ? 1 : 0].queue += ruling.answers;
+    traffic_.judge(direction.sender, *frame, now, enforces_ ? &ruling : nullptr);
+    direction.queue += ruling.passed;
+    from(other_side(direction.sender)).queue += ruling.answers;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 
 #include "monitor/proxy/child.h"
 #include "monitor/proxy/traffic.h"
@@ -21,11 +22,16 @@ namespace gtc::proxy {
 /// The process must ignore SIGPIPE. See Note [Relaying].
 class Relay final : public service::Feed {
  public:
-  /// It reads from and writes to the client through the two descriptors, which may block, and
-  /// closes each when the server closes its own. Each record is written to `log`, unless that is
-  /// null.
-  Relay(service::Session& session, const RelayOptions& options, Descriptor& from_client,
-        Descriptor& to_client, Child& server, llvm::raw_ostream* log);
+  struct Client {
+    /// These may block. Each is closed when the server closes its own.
+    Descriptor& output;
+    Descriptor& input;
+    /// Once this is set, the relay does not wait for the client to read what an ended server wrote.
+    const std::atomic<bool>& wants_end;
+  };
+
+  Relay(service::Session& session, Traffic& traffic, const RelayOptions& options, Client client,
+        Child& server);
 
   /// Returns once the server has ended, and its output has been passed on.
   void read() override;
@@ -43,17 +49,18 @@ class Relay final : public service::Feed {
     std::size_t sent = 0;
   };
 
-  bool is_reading(const Direction& direction) const;
-  void receive(Direction& from);
-  void judge(Direction& from);
+  Direction& from(Side sender) { return directions_.at(static_cast<std::size_t>(sender)); }
+  bool is_reading(const Direction& direction);
+  void receive(Direction& direction);
+  void judge(Direction& direction);
   static void send(Direction& direction);
   bool is_done();
 
   service::Session& session_;
   bool enforces_;
   Child& server_;
-  Traffic traffic_;
-  /// By their senders.
+  const std::atomic<bool>& wants_end_;
+  Traffic& traffic_;
   std::array<Direction, 2> directions_;
   std::vector<char> received_;
 };

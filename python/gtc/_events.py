@@ -3,11 +3,12 @@
 import json
 import math
 import numbers
+import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
-from typing import Any, Union
+from typing import Any, Optional, Union
 
 from . import _library
 from ._errors import EventError
@@ -22,6 +23,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _LATEST = timedelta(days=290 * 365)
 _MICROSECOND = timedelta(microseconds=1)
 _NO_VALUE = Value(ABSENT)
+_INDEX = re.compile("0|[1-9][0-9]*")
+_PARTS = ("label", "from", "to", "performative", "time")
 
 
 def nanoseconds(given: object) -> int:
@@ -86,9 +89,14 @@ def to_fields(values: Mapping[str, object]) -> Any:
     return (Field * len(fields))(*fields)
 
 
-def _follow(value: object, path: Iterable[str]) -> object:
-    """The value at a JSON pointer, or None. As in a log, it reaches into JSON in a string."""
-    for key in path:
+def _flattened(lists: list[Any]) -> Optional[list[object]]:
+    return [item for each in lists for item in (each if isinstance(each, list) else [each])] or None
+
+
+def _follow(value: object, path: Sequence[str]) -> object:
+    """The value at a JSON pointer, or None. As in a log, it reaches into JSON in a string, and a
+    step `*` collects from each element of an array."""
+    for at, key in enumerate(path):
         if isinstance(value, str):
             try:
                 value = json.loads(value)
@@ -96,10 +104,13 @@ def _follow(value: object, path: Iterable[str]) -> object:
                 return None
         if isinstance(value, (dict, Mapping)):
             value = value.get(key)
-        elif isinstance(value, (list, tuple)) and key.isdecimal() and int(key) < len(value):
-            value = value[int(key)]
-        else:
+        elif not isinstance(value, (list, tuple)):
             return None
+        elif key == "*":
+            found = [each for item in value if (each := _follow(item, path[at + 1:])) is not None]
+            return _flattened(found) if "*" in path[at + 1:] else found or None
+        else:
+            value = value[int(key)] if _INDEX.fullmatch(key) and int(key) < len(value) else None
     return value
 
 
@@ -111,6 +122,9 @@ def _name(record: Mapping[str, object], part: str) -> Text:
 
 
 def _to_envelope(label: str, record: Mapping[str, object]) -> _library.Event:
+    for name in record:
+        if isinstance(name, str) and name not in _PARTS and name.lower() in _PARTS:
+            raise EventError(f"write `{name}` as `{name.lower()}`")
     if "from" in record and "from_" in record:
         raise EventError("the event has both `from` and `from_`")
     event = _library.Event(Text.of(label), _name(record, "from_" if "from_" in record else "from"),
@@ -134,12 +148,12 @@ class Converter:
              [key.replace("~1", "/").replace("~0", "~") for key in name.split("/")[1:]]
              if name.startswith("/") else None)
             for name in field_names]
-        # Events without fields, by their label, sender, receiver and performative. None is changed.
+        # Events without fields, by their label, agents, performative and keys. None is changed.
         self._envelopes: dict[object, _library.Event] = {}
 
     def convert(self, label: str, record: Mapping[str, object]) -> _library.Event:
         get = record.get
-        key = (label, get("from"), get("from_"), get("to"), get("performative"))
+        key = (label, get("from"), get("from_"), get("to"), get("performative"), *record)
         try:
             envelope = self._envelopes[key]
         except TypeError:  # a list of receivers is no key

@@ -13,6 +13,8 @@ ABSENT, BOOLEAN, INTEGER, FLOATING, STRING, ARRAY = range(6)
 
 def encoded(text: str) -> bytes:
     """Unlike plain UTF-8, this takes every string."""
+    if not isinstance(text, str):
+        raise TypeError(f"expected a str, not {type(text).__name__}")
     return text.encode("utf-8", "surrogatepass")
 
 

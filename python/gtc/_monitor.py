@@ -1,6 +1,7 @@
 """The monitor of one conversation."""
 
 import ctypes
+import os
 import reprlib
 import threading
 from collections import deque
@@ -18,6 +19,12 @@ _REASONS: tuple[Reason, ...] = ("accepted", "unexpected", "locked", "unknown", "
                                 "condition", "deadline")
 _MOST_REMEMBERED = 5
 
+# What the library returns lasts only until the next call with that monitor. Those calls keep the
+# GIL, so one lock for all monitors costs nothing more, and lets a fork find them all at rest.
+_lock = threading.RLock()
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release,
+                    after_in_child=_lock.release)
+
 
 class Monitor:
     """Judges the events of one conversation. `Spec.monitor` makes one. Threads may share it.
@@ -25,15 +32,15 @@ class Monitor:
     An event is a dict, or a label. Keywords add to either, and `from_` stands for `from`.
     """
 
-    __slots__ = ("_handle", "_converter", "_clock", "_needs_time", "_before", "_lock")
+    __slots__ = ("_handle", "_converter", "_clock", "_needs_time", "_before")
 
     def __init__(self, handle: Handle, converter: Converter,
                  clock: Optional[Callable[[], Time]]) -> None:
+        if not isinstance(handle, Handle):
+            raise TypeError("make a Monitor with Spec.monitor")
         self._handle, self._converter, self._clock = handle, converter, clock
         self._needs_time = bool(_library.monitor_needs_time(handle))
         self._before: deque[str] = deque(maxlen=_MOST_REMEMBERED)
-        # What the library returns lasts only until the next call.
-        self._lock = threading.RLock()
 
     def step(self, event: Event, /, **fields: object) -> Verdict:
         """Lets time pass up to the event, and then takes it if the spec allows that.
@@ -51,7 +58,7 @@ class Monitor:
         if not isinstance(label, str) or not label:
             raise EventError(f"the event {reprlib.repr(event)} has no string as its `label`")
         converted = self._converter.convert(label, record)
-        with self._lock:
+        with _lock:
             reason = self._pass_time(record.get("time")) if self._needs_time else 0
             reason = reason or _library.monitor_step(self._handle, converted)
             if reason:
@@ -71,14 +78,14 @@ class Monitor:
 
     def advance(self, time: Optional[Time] = None) -> Verdict:
         """Lets time pass, by default up to the clock's. The verdict tells of missed deadlines."""
-        with self._lock:
+        with _lock:
             reason = self._pass_time(time) if self._needs_time else 0
             return self._refusal(reason) if reason else _ACCEPTED
 
     def require_end(self) -> None:
         """Raises Violation unless the conversation may stop here. It asks the clock first."""
         __tracebackhide__ = True
-        with self._lock:
+        with _lock:
             if self._clock is not None and not (verdict := self.advance()):
                 raise Violation(verdict)
             if not self.can_end:
@@ -88,13 +95,13 @@ class Monitor:
     @property
     def can_end(self) -> bool:
         """Whether the conversation may stop here."""
-        with self._lock:
+        with _lock:
             return bool(checked(_library.monitor_can_end(self._handle)))
 
     @property
     def expected(self) -> tuple[str, ...]:
         """The names of the symbols that may come next. It is empty for BSPL and Splee."""
-        with self._lock:
+        with _lock:
             names: _library.Texts = checked(_library.monitor_expected(self._handle)).contents
             return names.strings()
 
@@ -102,38 +109,34 @@ class Monitor:
     def next_due(self) -> Optional[float]:
         """The time in seconds after which `advance` next has something to do."""
         due = ctypes.c_int64()
-        with self._lock:
+        with _lock:
             return due.value / 1e9 if checked(_library.monitor_next_due(self._handle,
                                                                         due)) else None
 
     def value(self, variable: str) -> Any:
-        """The current value of a variable, or None if there is no such variable."""
-        with self._lock:
-            return from_value(
-                checked(_library.monitor_value(self._handle, Text.of(variable))).contents)
+        """The current value of a variable. Raises KeyError if there is none of that name."""
+        return self._read(_library.monitor_value, variable)
 
     def elements(self, collection: str) -> list[tuple[Any, ...]]:
         """The elements of a set, a map or a list, each as a tuple of its parts."""
-        with self._lock:
-            return list(from_value(
-                checked(_library.monitor_elements(self._handle, Text.of(collection))).contents))
+        return list(self._read(_library.monitor_elements, collection))
 
     def save(self) -> bytes:
         """The state, in the format of the C++ library's `Monitor::save`."""
-        with self._lock:
+        with _lock:
             return bytes(checked(_library.monitor_save(self._handle)).contents)
 
     def restore(self, saved: bytes) -> None:
         """Raises ValueError, and changes nothing, if the bytes are damaged or of another spec."""
         data = bytes(memoryview(saved))
-        with self._lock:
+        with _lock:
             if not checked(_library.monitor_restore(self._handle, Text(data, len(data)))):
                 raise ValueError("the saved monitor is damaged, or is of another spec")
             self._before.clear()
 
     def copy(self) -> "Monitor":
         """A monitor that goes on independently from the same state."""
-        with self._lock:
+        with _lock:
             handle = Handle(checked(_library.monitor_copy(self._handle)), _library.monitor_free)
             other = Monitor(handle, self._converter, self._clock)
             other._before.extend(self._before)
@@ -143,6 +146,13 @@ class Monitor:
 
     def __deepcopy__(self, _: object) -> "Monitor":
         return self.copy()
+
+    def _read(self, function: Callable[..., Any], name: str) -> Any:
+        with _lock:
+            found = from_value(checked(function(self._handle, Text.of(name))).contents)
+        if found is None:
+            raise KeyError(name)
+        return found
 
     def _pass_time(self, time: object) -> int:
         if time is None:

@@ -18,6 +18,8 @@ class Spec:
     """A protocol, which `load` or `loads` makes. It never changes, and threads may share it."""
 
     def __init__(self, handle: Handle) -> None:
+        if not isinstance(handle, Handle):
+            raise TypeError("make a Spec with gtc.load or gtc.loads")
         self._handle = handle
         self._converter: Optional[Converter] = None
 

@@ -320,8 +320,8 @@ TEST_CASE("a monitor of BSPL follows enactments, and is copied and saved") {
       "B -> S: ask[out id, out item]\nS -> B: quote[in id, in item, out price] }",
       "q.bspl");
   const std::array<gt::Field, 3> fields{{{"id", 1}, {"item", "fig"}, {"price", 3}}};
-  const gt::Event ask{"ask", "b", "s", {}, {}, {fields.data(), 2}};
-  const gt::Event quote{"quote", "s", "b", {}, {}, fields};
+  const gt::Event ask{"ask", "B", "S", {}, {}, {fields.data(), 2}};
+  const gt::Event quote{"quote", "S", "B", {}, {}, fields};
   Monitor monitor(spec);
   REQUIRE((spec.check() && !monitor.step(quote) && monitor.can_end()));
   REQUIRE_THAT(monitor.refusal(), ContainsSubstring("quote"));

@@ -5,7 +5,9 @@ import gc
 import json
 import os
 import pickle
+import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -33,6 +35,24 @@ class Specs(ToolTest):
         for text in ("", "\0", "\ud800", "main = " + "(" * 10 ** 5):
             self.assertRaises(gtc.SpecError, gtc.loads, text)
         self.assertRaisesRegex(gtc.SpecError, "absent.gt", gtc.load, self.folder / "absent.gt")
+
+    def test_misuse_and_small_stacks_do_not_crash(self):
+        for call in (lambda: gtc.Spec("a.gt"), lambda: gtc.Monitor(1, 2, 3),
+                     lambda: gtc.loads(b"")):
+            self.assertRaises(TypeError, call)
+        self.addCleanup(threading.stack_size, threading.stack_size(128 << 10))
+        deep = "message a; main = " + "(a : " * 250 + "a" + ")" * 250 + ";"
+        with ThreadPoolExecutor() as pool:
+            self.assertTrue(pool.submit(
+                lambda: (spec := gtc.loads(deep)).check() and spec.monitor().step("a")).result())
+
+    def test_a_check_leaves_the_handler_of_sigint_alone(self):
+        def check(_):
+            return gtc.load(ROOT / "samples/python/order.gt").check()
+
+        with ThreadPoolExecutor(4) as pool:
+            self.assertTrue(all(pool.map(check, range(8))))
+        self.assertRaises(KeyboardInterrupt, signal.raise_signal, signal.SIGINT)
 
     def test_check_says_what_the_command_does(self):
         path = self.folder / self.write("spec.gt", AMBIGUOUS)
@@ -77,8 +97,22 @@ class Monitors(ToolTest):
         self.shop.require("put", from_="buyer", to={"shop", "bank"}, id=enum.IntEnum("Id", "a b").b,
                           n=4.0, item='{"name": "b"}')
         self.assertEqual(self.shop.elements("stock"), [("b", 4), ("é\0x", 3)])
-        self.assertEqual([self.shop.value(each) for each in ("last", "limit", "none")],
-                         ["b", 5, None])
+        self.assertEqual([self.shop.value(each) for each in ("last", "limit")], ["b", 5])
+        for read in (self.shop.value, self.shop.elements):
+            self.assertRaises(KeyError, read, "typo")
+
+    def test_values_count_as_in_a_log(self):
+        events = [{"label": "a", "i": each} for each in (
+            [{"x": 1}, {}, {"x": 2}], [], [1, 2], [[{"x": 1}], [{"x": 2}]], '[{"x": 3}]', {"x": 1})]
+        for field in ('"/i/*/x": list<int>', '"/i/*/x"?: int', '"/i/01": int', '"/i/1": int',
+                      '"/i/*/*/x": list<int>', "i?: int"):
+            spec = f"message a({field}); main = a*;"
+            self.assertEqual(" ".join(gtc.loads(spec).monitor().step(each).reason
+                                      for each in events),
+                             self.reasons(spec, json_lines(*events), status=None), field)
+        monitor = gtc.load(ROOT / "samples/bspl/1_quote.bspl").monitor()
+        for value in ({"sku": 1}, [[1]], 2 ** 64):
+            self.assertIn("pass it as a string", monitor.step("request", ID=1, item=value).notes)
 
     def test_a_refusal_says_what_the_command_does(self):
         for event in (PUT | {"n": 6}, {"label": "done", "id": 1}, {"label": "close"}):
@@ -104,7 +138,7 @@ class Monitors(ToolTest):
                 (PUT | {"from": 3}, "`from`"), (PUT | {"to": ["a", 1]}, "`to`"),
                 (PUT | {"n": object()}, "`n` has the type object"), (PUT | {"n": b"1"}, "`n`"),
                 (PUT | {"n": float("nan")}, "`n`"), (PUT | {"n": 10 ** 400}, "`n`"),
-                (PUT | {"from_": "a"}, "both")]:
+                (PUT | {"from_": "a"}, "both"), (PUT | {"From": "a"}, "write `From` as `from`")]:
             self.assertRaisesRegex(gtc.EventError, complaint, self.shop.step, event)
         for value in (2 ** 63, True, "2", [2], {"a": 2}, None):
             self.assertEqual(self.shop.step(PUT, n=value).reason, "unknown")

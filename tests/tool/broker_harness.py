@@ -261,9 +261,17 @@ class BrokerTest(ToolTest):
         def attempt():
             try:
                 headers = {"Nats-Msg-Id": request_id} if request_id else None
-                return self.client.request(subject, encoded(record), headers).json()
+                return self.client.request(subject, encoded(record), headers, patience).json()
             except NoResponders:
                 return None
+            except TimeoutError:
+                if patience == PATIENCE:
+                    raise
+                return None
+
+        # The server may not know yet that a killed gate is gone. Only a request with an id can be
+        # repeated.
+        patience = PATIENCE / 10 if request_id else PATIENCE
         return monitor.wait_until(attempt, "a gate that listens")
 
     def ask_patiently(self, client, record, request_id):

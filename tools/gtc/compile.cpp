@@ -15,7 +15,9 @@ void check_header_options(Job& job, const SharedOptions& shared, const HeaderOpt
   job.check_output_name(FileFormat::header);
   if (!options.name_space.empty() && !cpp::is_valid_namespace(options.name_space)) {
     job.fail(
-        Code::usage, concat(ticked(options.name_space), " cannot be a C++ namespace"),
+        Code::usage,
+        concat(ticked(options.name_space),
+               options.is_c ? " cannot start a name in C" : " cannot be a C++ namespace"),
         "use identifiers joined by `::` that are not keywords, macros or names of the C library");
   }
   if (!options.depfile.empty() &&

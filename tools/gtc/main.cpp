@@ -257,8 +257,8 @@ class CommandLine {
     command.text("--record", "FILE", proxy_.record, "Keep the messages as a log for `gtc monitor`")
         ->check(refuse_empty);
     monitor::LoopOptions& loop = proxy_.service.loop;
-    command.flag("--ignore-unknown", loop.ignores_unknown,
-                 "Pass on messages that the spec does not know");
+    command.flag("--ignore-unknown", proxy_.relay.ignores_unknown,
+                 "Pass on the methods that the spec does not know, unjudged");
     command.repeatable("--agent", "ROLE=NAME", loop.agents,
                        "Say that client or server plays a role");
     add_silence(command, loop);

@@ -16,9 +16,11 @@ namespace gtc::tool {
 namespace {
 
 std::atomic<pid_t> server_id = 0;
+std::atomic<bool> is_asked_to_end = false;
 
 /// A terminal sends its signals to the server too, and then no process is the sender.
 extern "C" void pass_signal_on(int signal, siginfo_t* info, void* /*context*/) {
+  if (signal != SIGUSR1 && signal != SIGUSR2) is_asked_to_end = true;
   if (info->si_pid != 0 && server_id != 0) ::kill(server_id, signal);
 }
 
@@ -61,6 +63,8 @@ class GrowingFile {
             path_, descriptor, fs::CD_CreateAlways, fs::OF_None, fs::owner_read | fs::owner_write))
       throw Failure(Code::unwritable,
                     concat("cannot write ", ticked(path_), ": ", error.message()));
+    if (fs::is_regular_file(path_))
+      std::ignore = fs::setPermissions(descriptor, fs::owner_read | fs::owner_write);
     out_.emplace(descriptor, /*shouldClose=*/true).enable_colors(false);
   }
 
@@ -120,15 +124,23 @@ void check_paths(const Job& job, const SharedOptions& shared, const ProxyOptions
 
 /// Returns the server's status.
 int relay(Job& job, const ProxyOptions& options, const monitor::MonitorProgram* program) {
+  // In a log, a record may give the inputs. Here that would let the client choose them.
+  if (!program->inputs().empty()) {
+    const Variable& input = program->protocol().variables[program->inputs().front()];
+    throw Failure(Code::usage, concat("the input ", input.name, " has no value"), {{input.span}},
+                  concat("pass `-D ", input.name, "=VALUE`"));
+  }
   ProxyHost host(options);
   service::Session session(
       {job.loaded(), program, job.sources(), options.service, host, job.diagnostics()});
   session.loop().open(options.record.empty() ? "message" : options.record, /*goes_on=*/false);
+  proxy::Traffic traffic(session, program->protocol(), options.relay, host.record());
   proxy::Child server(options.command);
   pass_signals_to(server);
   proxy::Descriptor from_client(take_over(STDIN_FILENO));
   proxy::Descriptor to_client(take_over(STDOUT_FILENO));
-  proxy::Relay feed(session, options.relay, from_client, to_client, server, host.record());
+  proxy::Relay feed(session, traffic, options.relay, {from_client, to_client, is_asked_to_end},
+                    server);
   session.run(feed);
   return server.status().value();
 }

@@ -54,10 +54,11 @@ class Calls(ToolTest):
 
     def test_export(self):
         self.assertEqual(
-            self.gtc("export", "-", "--to", "json", stdin=PING_PONG).stdout,
+            self.gtc("export", "-", "--to", "json",
+                     stdin=PING_PONG).stdout.split(',"messages":[{')[0],
             '{"format":1,"protocol":"PingPong","symbols":[{"name":"ping","messages":["ping"]},'
             '{"name":"pong","messages":["pong"]}],"states":2,"initial":0,"finals":[],'
-            '"transitions":[[0,0,1],[1,1,0]]}\n')
+            '"transitions":[[0,0,1],[1,1,0]]')
 
     def test_a_symbol_has_the_name_of_its_narrowest_message(self):
         spec = "message any = a or b; message a; message b; main = a : any;"

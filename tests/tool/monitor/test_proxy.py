@@ -94,6 +94,7 @@ class ProxyTest(ToolTest):
 
 class Scripted(ProxyTest):
     def test_a_violation_is_reported_and_passed_on(self):
+        (self.folder / "log").touch(0o644)
         self.open(HELLO, ECHO)
         self.assertEqual(self.ask(call("hello", 1))["result"], "hello")
         self.assertEqual(self.ask(call("ask", 2))["result"], "ask")
@@ -110,6 +111,7 @@ class Scripted(ProxyTest):
         self.assertEqual(error["code"], -32600)
         self.assertIn("hello cannot come", error["message"])
         self.send(call("other"), b"no JSON", {"id": 7, "result": 1})
+        self.assertIn("is not JSON", self.receive()["error"]["message"])
         self.assertEqual(self.ask(call("ask", 2 ** 63 - 1))["result"], "ask")
         self.assertEqual(self.close(), b"")
         self.assert_found("unexpected", "unknown", "malformed", "unknown")
@@ -129,13 +131,33 @@ class Scripted(ProxyTest):
         self.assertEqual(self.proxy.stdout.read(), b"")
         self.assertEqual(json.loads(self.read("answer"))["id"], 5)
 
-    def test_a_message_cannot_choose_its_sender(self):
-        self.open(HELLO, ("sh", "-c", "cat > got"), "--enforce")
-        self.close(b"".join(framed(each, "lines") for each in (
-            call("ask", 1), {"id": 1, "result": 0, "from": "server"},
-            {"id": 1, "result": 0, "FROM": "server"}, {"method": "other", "label": "note"},
-            b'{"method": "note", "method": "other"}')))
-        self.assertEqual(self.read("got").encode(), framed(call("ask", 1), "lines"))
+    def test_enforce_passes_nothing_that_reads_in_two_ways(self):
+        spec = ('roles client, server; message call("/params/name" = "read") from client;'
+                "message response from client; main = (call + response)*;")
+        good, bad = (b'"method":"call","params":{"name":"%s"}' % each for each in (b"read", b"rm"))
+        legal = [b'{%s,"time":null,"from":"server","n":%d}' % (good, 10 ** 30)]
+        illegal = [b'{"method":"call",%s,"result":1}' % bad, b'{"method":"call",%s}' % bad,
+                   b'{"method":"response"}', b'{%s,"/params/name":"read"}' % bad,
+                   b'{%s,"METHOD":"rm"}' % good, '{%s,"paramſ":{}}'.encode() % good,
+                   b'{"method":"call","params":{"name":"read","Name":"rm"}}',
+                   rb'{"method":"call","params":"{\"name\":\"read\"}"}',
+                   b'{%s,"x":\r{%s}\r}' % (good, bad), b'[{%s},]' % good, b'{%s,"x":01}' % good,
+                   b"[" + b"," * 9999 + b"]", b"[]", b'{"method":"other","label":"call"}']
+        self.open(spec, ("sh", "-c", "cat > got"), "--enforce")
+        answers = self.close(b"\n".join(illegal + legal) + b"\n")
+        self.assertEqual(self.read("got").encode().splitlines(), legal)
+        self.assert_found(*["malformed"] * 3, "unknown", *["malformed"] * 9, "unknown")
+        self.assertEqual([json.loads(each)["id"] for each in answers.splitlines()], [None] * 5)
+
+    def test_ignore_unknown_goes_by_the_method_alone(self):
+        spec = ('roles client, server; key id; message ask(id, "/params/n" = 1) from client;'
+                "message response(id) from server; main = each id { ask : response };")
+        self.open(spec, ECHO, "--enforce", "--ignore-unknown")
+        self.assertEqual([list(self.ask(each))[-1] for each in (
+            call("other", 1), call("ask", 2, n=2), call("ask", 3, n=1))],
+                         ["result", "error", "result"])
+        self.close()
+        self.assert_found("unknown")
 
     def test_any_bytes_pass_unchanged(self):
         chooser = random.Random(1)
@@ -183,6 +205,12 @@ class Scripted(ProxyTest):
         self.proxy.terminate()
         self.assertEqual(self.proxy.wait(), 9)
         self.assertIn('"summary"', self.read("found"))
+        self.open(RPC, ("yes", '{"method":"unread"}'))
+        self.receive()
+        self.proxy.terminate()
+        self.assertEqual(self.proxy.wait(), -signal.SIGTERM)
+        self.run_program("bash", "-c", 'trap "" CHLD; exec "$@"', "-", GTC, "proxy", RPC, "--",
+                         "false", status=1)
 
     def test_timers_run_while_nothing_passes(self):
         waits = ("sh", "-c", "until grep -q silent found; do sleep .02; done")
@@ -214,6 +242,7 @@ class Scripted(ProxyTest):
                 ((spec, "--record", "-"), "belong to the client"),
                 ((spec, "--record", "a", "--findings", "./a"), "one file"),
                 ((spec, "--record", "no/such"), "cannot write"),
+                ((self.write("n.gt", "var n: int; message a where n > 0; main = a;"),), "-D n="),
                 ((ROOT / "samples/bspl/1_quote.bspl",), "unsupported")]:
             done = self.gtc("proxy", *args, "--", "touch", "started", status=None)
             self.assertIn(complaint, done.stderr)

@@ -64,5 +64,7 @@ class Silence(ToolTest):
             options += ("--checkpoint", "saved")
             first = self.monitor(PING_PONG, log_of(*events[:chooser.randint(1, 30)]), *options,
                                  "--fresh")
-            self.assertCountEqual(gist(first + self.monitor(PING_PONG, log_of(*events), *options)),
-                                  expected, events)
+            # What is found as a log ends is found again by the next run, under the same id.
+            both = first + self.monitor(PING_PONG, log_of(*events), *options)
+            self.assertCountEqual(gist({each.get("id"): each for each in both}.values()), expected,
+                                  events)
