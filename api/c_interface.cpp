@@ -1,14 +1,16 @@
 // <gtc/gtc.h>, in terms of <gtc/gtc.hpp>.
 #include <gtc/gtc.h>
 
-#include <llvm/Support/thread.h>
-
 #include <atomic>
 #include <deque>
 #include <future>
 #include <gtc/gtc.hpp>
 #include <mutex>
 #include <span>
+#include <utility>
+
+// This header uses <utility>, and does not include it.
+#include <llvm/Support/thread.h>
 
 namespace gtc::c_interface {
 

@@ -68,16 +68,16 @@ std::u32string folded(std::string_view name) {
   return result;
 }
 
-/// The members that are read in an object, as a tree. Its depth is that of the JSON that it is
-/// compared with, at most.
-struct ReadMembers {
-  std::map<std::u32string, std::set<std::string>> spellings;
-  std::map<std::string, std::size_t, std::less<>> children;
-};
-
 }  // namespace
 
 struct RpcReader::Parser {
+  /// The members that are read in an object, as a tree. Its depth is that of the JSON that it is
+  /// compared with, at most.
+  struct ReadMembers {
+    std::map<std::u32string, std::set<std::string>> spellings;
+    std::map<std::string, std::size_t, std::less<>> children;
+  };
+
   void add_path(const std::vector<std::string>& keys) {
     std::size_t node = 0;
     for (const std::string& key : keys) {
