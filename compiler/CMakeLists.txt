@@ -150,8 +150,16 @@ add_library(gtc_compiler STATIC
   reduction/reduced_checks.cpp
   reduction/reduced_system.cpp
   reduction/unrolled.cpp
-  dfa/comparison.cpp
+  compare/comparison.cpp
+  compare/joint_data.cpp
+  compare/lockstep.cpp
+  compare/pairing.cpp
+  compare/product.cpp
+  compare/trial.cpp
+  dfa/concrete_spec.cpp
   dfa/dfa.cpp
+  dfa/expression_copier.cpp
+  dfa/trial_events.cpp
   dfa/vocabulary.cpp
   instance/copied_rules.cpp
   instance/copies.cpp
@@ -172,10 +180,17 @@ add_library(gtc_compiler STATIC
   instance/checks/search.cpp
   roles/channel_system.cpp
   roles/coherence.cpp
+  roles/data_coherence.cpp
   roles/deployment.cpp
+  roles/erasure.cpp
+  roles/facts.cpp
+  roles/knowledge.cpp
   roles/projection.cpp
   roles/projection_errors.cpp
   roles/role_histories.cpp
+  roles/unfolding.cpp
+  roles/view_type.cpp
+  roles/visibility.cpp
   roles/waiting.cpp
   bspl/database.cpp
   bspl/emissions.cpp
@@ -194,6 +209,7 @@ add_library(gtc_compiler STATIC
   driver/net.cpp
   driver/project.cpp
   driver/spec.cpp
+  driver/view.cpp
   pictures/chart.cpp
   pictures/diagram.cpp
   pictures/explorer_tables.cpp

@@ -21,6 +21,7 @@ LAYERS = {
     "compiler/checks": ("llvm",),
     "compiler/reduction": ("llvm",),
     "compiler/dfa": ("llvm",),
+    "compiler/compare": ("llvm",),
     "compiler/instance": ("llvm",),
     "compiler/roles": ("llvm",),
     "compiler/bspl": ("llvm", "z3++.h", "sqlite3.h"),

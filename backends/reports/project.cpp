@@ -29,6 +29,7 @@ std::string explain_verdict(const Projection& projection) {
                 order == Order::causal
                     ? concat(" and no role over ", answer.channels.most_ahead(), " events ahead")
                     : "",
+                deployment.is_complete() ? "" : ", and a few values of each field, input and key",
                 "; that is no proof");
 }
 
@@ -38,12 +39,11 @@ std::string projection_text(const std::string& file, const Projection& projectio
   const Deployment& deployment = projection.deployment;
   const char* verdict = verdict_name(projection.answer.verdict);
   std::string text = printable(concat(file, ": ", verdict, ": ", explain_verdict(projection)));
-  for (const RoleId role : deployment.protocol().roles.ids()) {
-    const Automaton& local = deployment.network().locals[role];
+  for (const RoleId role : deployment.roles()) {
+    const ViewSize size = projection.answer.sizes[role];
     text += concat("\n  ", printable(deployment.name(role)),
                    deployment.is_agent(role) ? " (an agent)" : "", ": ",
-                   counted(local.state_count(), "state"), ", ",
-                   counted(local.edge_count(), "transition"));
+                   counted(size.states, "state"), ", ", counted(size.transitions, "transition"));
   }
   return text + "\n";
 }
@@ -51,18 +51,18 @@ std::string projection_text(const std::string& file, const Projection& projectio
 void write_projection_keys(llvm::json::OStream& json, const Projection& projection) {
   using llvm::json::Value;
   const Deployment& deployment = projection.deployment;
-  const auto& [verdict, is_by_exact_check, channels, execution] = projection.answer;
+  const auto& [verdict, is_by_exact_check, channels, execution, sizes] = projection.answer;
   json.attribute("verdict", verdict_name(verdict));
   json.attribute("order", order_name(projection.order));
   json.attribute("method", is_by_exact_check ? "exact" : "search");
   json.attribute("channels", channels.keep_order ? "fifo" : "unordered");
   json.attribute("bound", verdict == Verdict::bounded ? Value(channels.bound) : nullptr);
   json.attributeObject("roles", [&] {
-    for (const RoleId role : deployment.protocol().roles.ids()) {
-      const Automaton& local = deployment.network().locals[role];
+    for (const RoleId role : deployment.roles()) {
+      const ViewSize size = projection.answer.sizes[role];
       json.attributeObject(deployment.name(role), [&] {
-        json.attribute("states", local.state_count());
-        json.attribute("transitions", local.edge_count());
+        json.attribute("states", size.states);
+        json.attribute("transitions", size.transitions);
         json.attribute("agent", deployment.is_agent(role));
       });
     }
@@ -72,8 +72,9 @@ void write_projection_keys(llvm::json::OStream& json, const Projection& projecti
   for (const auto [role, label] : execution) {
     const bool is_send = deployment.network().routes[label].from == role;
     if (is_send) sends.push_back(deployment.name(label));
+    const char* other = deployment.network().is_message(label) ? "receive" : "timeout";
     steps.push_back(llvm::json::Object{{"role", deployment.name(role)},
-                                       {"action", is_send ? "send" : "receive"},
+                                       {"action", is_send ? "send" : other},
                                        {"symbol", deployment.name(label)}});
   }
   const bool has_failed = verdict == Verdict::unimplementable;

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/dfa/comparison.h"
+#include "compiler/compare/comparison.h"
 #include "compiler/driver/check.h"
 #include "compiler/driver/contract.h"
 #include "compiler/driver/project.h"
@@ -30,15 +30,19 @@ std::string check_json(const std::string& file, const driver::Spec* spec,
 /// The result of comparing two specs.
 class Comparison {
  public:
-  /// Compares the automata of the specs in `files`. Throws Failure if they cannot be compared.
-  Comparison(std::array<std::string, 2> files, const Dfa& first, const Dfa& second,
-             const Budget& budget);
+  /// Whether the specs are equal, whether the second allows all that the first does, or whether an
+  /// agent of the first can play its role in the second.
+  enum class Question : std::uint8_t { equality, refinement, keeping };
 
-  /// Whether the specs are equal, or with `asks_refinement`, whether the second allows all that the
-  /// first does.
-  bool holds(bool asks_refinement) const { return !extra_[0] && (asks_refinement || !extra_[1]); }
+  /// Compares the Dfas of the specs in `files`. To keep a role, they must be its views. Nothing is
+  /// decided unless they `are_exact`. Throws Failure if a limit is passed.
+  Comparison(std::array<std::string, 2> files, const Dfa& first, const Dfa& second, bool are_exact,
+             Question question, const Budget& budget);
+
+  /// The answer to the question. It is `over_limit` if that is undecided.
+  Outcome outcome() const;
   std::string text(const Sources& sources) const;
-  std::string json(bool asks_refinement) const;
+  std::string json() const;
 
  private:
   /// An aspect of the specs that the comparison leaves out.
@@ -49,10 +53,13 @@ class Comparison {
 
   const char* relation() const;
   std::string headline() const;
+  std::string summary_of(std::size_t side) const;
 
   std::array<std::string, 2> files_;
-  /// For each spec, a trace that only it allows, if there is one.
-  std::array<std::optional<ExtraTrace>, 2> extra_;
+  Question question_;
+  std::string role_;
+  /// For each spec, what only it allows.
+  std::array<Extra, 2> extra_;
   std::vector<Ignored> ignored_;
 };
 

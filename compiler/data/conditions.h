@@ -9,18 +9,20 @@
 
 namespace gtc {
 
-/// A protocol's system together with a solver. It turns the labels of transitions into formulas
-/// that the solver can reason about.
-class Conditions {
+/// The labels of a graph together with a solver. It turns them into formulas that the solver can
+/// reason about.
+class LabelConditions {
  public:
-  Conditions(PackedSystem& packed, const Budget& budget)
-      : system(packed),
-        protocol(packed.protocol()),
-        expressions(protocol.expressions),
-        examples(protocol, packed.alphabet()),
-        solver(protocol, budget) {}
+  /// The arguments must outlive this. More labels may be added meanwhile.
+  LabelConditions(const Protocol& own, const Alphabet& alphabet, const Labels& labels,
+                  const Budget& budget)
+      : protocol(own),
+        expressions(own.expressions),
+        examples(own, alphabet),
+        solver(own, budget),
+        labels_(labels) {}
 
-  Label label(LabelId id) const { return system.labels()[id]; }
+  Label label(LabelId id) const { return labels_[id]; }
   const Assignments& assignments(LabelId id) const {
     return expressions[label(id).action].assignments;
   }
@@ -42,14 +44,24 @@ class Conditions {
   /// The condition on the variables under which some event can take a label. Throws Undecided.
   ExprId enabled(Label taken) { return for_some_event(of(taken)); }
 
-  PackedSystem& system;
   const Protocol& protocol;
   Expressions& expressions;
   const Examples examples;
   Solver solver;
 
  private:
+  const Labels& labels_;
   std::map<ExprId, ExprId> enabled_;
+};
+
+/// The same for a protocol's own system.
+class Conditions : public LabelConditions {
+ public:
+  Conditions(PackedSystem& packed, const Budget& budget)
+      : LabelConditions(packed.protocol(), packed.alphabet(), packed.labels(), budget),
+        system(packed) {}
+
+  PackedSystem& system;
 };
 
 }  // namespace gtc

@@ -12,7 +12,7 @@ namespace {
 
 class Propagation {
  public:
-  Propagation(Conditions& conditions, const Automaton& graph, Wording wording)
+  Propagation(LabelConditions& conditions, const Automaton& graph, Wording wording)
       : conditions_(conditions),
         solver_(conditions.solver),
         expressions_(conditions.expressions),
@@ -163,7 +163,7 @@ class Propagation {
     return {facts.begin(), facts.end()};
   }
 
-  Conditions& conditions_;
+  LabelConditions& conditions_;
   Solver& solver_;
   Expressions& expressions_;
   const Automaton& graph_;
@@ -175,7 +175,7 @@ class Propagation {
 
 }  // namespace
 
-ExprId eliminate_or_drop(Conditions& conditions, ExprId formula,
+ExprId eliminate_or_drop(LabelConditions& conditions, ExprId formula,
                          llvm::function_ref<bool(const Expr&)> is_hidden, bool& is_exact) try {
   return conditions.solver.eliminate(formula, is_hidden);
 } catch (const Undecided&) {
@@ -186,7 +186,7 @@ ExprId eliminate_or_drop(Conditions& conditions, ExprId formula,
   return expressions.all(kept);
 }
 
-ReachedValues propagate(Conditions& conditions, const Automaton& graph, ExprId start,
+ReachedValues propagate(LabelConditions& conditions, const Automaton& graph, ExprId start,
                         Wording wording) {
   return Propagation(conditions, graph, wording).from(start);
 }

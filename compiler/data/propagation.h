@@ -20,12 +20,12 @@ struct ReachedValues {
 enum class Wording : std::uint8_t { as_written, any };
 
 /// Runs begin in the graph's first state, with values that meet `start`. Throws Undecided.
-ReachedValues propagate(Conditions& conditions, const Automaton& graph, ExprId start,
+ReachedValues propagate(LabelConditions& conditions, const Automaton& graph, ExprId start,
                         Wording wording);
 
 /// Eliminates the hidden leaves from `formula`. If the solver cannot, this drops the conjuncts that
 /// mention them, and clears `is_exact`.
-ExprId eliminate_or_drop(Conditions& conditions, ExprId formula,
+ExprId eliminate_or_drop(LabelConditions& conditions, ExprId formula,
                          llvm::function_ref<bool(const Expr&)> is_hidden, bool& is_exact);
 
 }  // namespace gtc

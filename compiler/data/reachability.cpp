@@ -33,7 +33,7 @@ Literals to_literals(const Protocol& protocol, const Values& values) {
 
 }  // namespace
 
-Reachability::Reachability(Conditions& conditions, const Automaton& graph, ExprId known,
+Reachability::Reachability(LabelConditions& conditions, const Automaton& graph, ExprId known,
                            std::optional<ExprId> start)
     : conditions_(conditions),
       graph_(graph),

@@ -40,7 +40,7 @@ class Reachability {
   /// `known` must hold in every reachable state, and `graph` must outlive this object. Runs begin
   /// in the graph's first state, with values that meet `start`, which by default is the protocol's
   /// own start condition.
-  Reachability(Conditions& conditions, const Automaton& graph, ExprId known,
+  Reachability(LabelConditions& conditions, const Automaton& graph, ExprId known,
                std::optional<ExprId> start = std::nullopt);
 
   /// Returns a run to a goal, or nothing if there is none. The run is a shortest one unless it says
@@ -70,7 +70,7 @@ class Reachability {
   bool has_visited_all() const { return is_exact_ && expanded_ == visited_.size(); }
   Run run_to(std::size_t number);
 
-  Conditions& conditions_;
+  LabelConditions& conditions_;
   const Automaton& graph_;
   ExprId known_;
   ExprId start_;

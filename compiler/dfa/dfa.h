@@ -37,8 +37,4 @@ class Dfa : public Vocabulary {
 /// label says which: "key" or "collection".
 std::optional<Mark> first_key_or_collection(const Protocol& protocol);
 
-/// Throws Failure if the protocol has data, and points at it. `verb` says what cannot be done to
-/// such a protocol: "compare", say.
-void refuse_data(const Protocol& protocol, std::string_view verb);
-
 }  // namespace gtc

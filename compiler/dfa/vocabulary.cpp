@@ -45,15 +45,15 @@ std::vector<std::string> Vocabulary::names_of(const Trace& trace) const {
 
 std::string_view Vocabulary::direction(SymbolId symbol) const {
   if (!role_) return "";
-  const Route route = route_of(*protocol_, alphabet_->symbols[symbol]);
+  const Route route = implied_route_of(*protocol_, alphabet_->symbols[symbol]);
   if (route.from == role_) return "!";
   return route.reaches(*role_) ? "?" : "";
 }
 
 bool Vocabulary::is_between_others(SymbolId symbol) const {
   if (!role_) return false;
-  const Route route = route_of(*protocol_, alphabet_->symbols[symbol]);
-  return route.is_whole() && !route.involves(*role_);
+  const Symbol& own = alphabet_->symbols[symbol];
+  return names_both_ends(*protocol_, own) && !route_of(*protocol_, own).involves(*role_);
 }
 
 }  // namespace gtc

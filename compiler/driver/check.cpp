@@ -2,8 +2,8 @@
 
 #include "compiler/driver/bspl.h"
 #include "compiler/driver/global_type.h"
-#include "compiler/driver/make_dfa.h"
 #include "compiler/driver/net.h"
+#include "compiler/driver/view.h"
 
 namespace gtc::driver {
 
@@ -37,11 +37,11 @@ CheckResult check(const Spec& spec, const Budget& budget, Diagnostics& diagnosti
 }
 
 void add_dfa(CheckResult& result, std::string_view role, const Budget& budget,
-             const Diagnostics& diagnostics) {
+             Diagnostics& diagnostics) {
   if (result.information) {
     if (diagnostics.outcome() != Outcome::over_limit) bspl::add_order_dfa(result, role, budget);
   } else if (!role.empty() && !diagnostics.stopped()) {
-    result.dfa = view_of(*result.dfa, role, budget);
+    narrow_to_view(result, role, budget, diagnostics);
   }
 }
 

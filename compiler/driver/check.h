@@ -63,6 +63,10 @@ struct CheckResult {
   /// For a global type whose recursion is bounded: its states before minimisation. Pictures explore
   /// them again, which changes the system, so only one thread at a time may use it.
   std::unique_ptr<PackedSystem> system;
+  /// If all this is about a role's view that is a type of its own: that type, and whether it
+  /// accepts only what the role can see.
+  std::shared_ptr<const Protocol> view;
+  bool is_view_exact = true;
   /// For an information protocol: its verdicts.
   std::unique_ptr<bspl::CheckedBspl> information;
 };
@@ -76,6 +80,6 @@ CheckResult check(const Spec& spec, const Budget& budget, Diagnostics& diagnosti
 /// one, only an information protocol still lacks its Dfa. Throws Failure if there is no such role,
 /// the spec cannot be projected, or a limit is passed.
 void add_dfa(CheckResult& result, std::string_view role, const Budget& budget,
-             const Diagnostics& diagnostics);
+             Diagnostics& diagnostics);
 
 }  // namespace gtc::driver

@@ -235,14 +235,16 @@ void check_global_type(const GlobalType& type, CheckResult& result, const Budget
 }
 
 std::unique_ptr<const LazyType> build_lazy_type(const GlobalType& type, const Budget& budget,
-                                                Diagnostics& diagnostics, BranchHistory history) {
+                                                Diagnostics& diagnostics, BranchHistory history,
+                                                std::optional<RoleId> viewer) {
   CheckResult result;
   if (!TypeChecker(result, budget, diagnostics)
            .check_structure(type, /*must_be_bounded=*/false, history))
     return nullptr;
   const Vocabulary& vocabulary = *result.vocabulary;
   return std::make_unique<const LazyType>(
-      LazyType{vocabulary, LazySystem(vocabulary.protocol(), vocabulary.alphabet(), budget)});
+      LazyType{viewer ? vocabulary.seen_by(*viewer) : vocabulary,
+               LazySystem(vocabulary.protocol(), vocabulary.alphabet(), budget)});
 }
 
 CheckResult check_lazily(const LazyType& type, const Budget& budget, Diagnostics& diagnostics) {

@@ -25,10 +25,11 @@ struct LazyType {
 
 /// Explores no states, so the type may be unbounded or fail the checks on states. Returns null,
 /// having reported why, if it is not contractive. The vocabulary is that of the protocol with its
-/// keys lowered. Throws Failure.
+/// keys lowered, as the `viewer` sees it. Throws Failure.
 std::unique_ptr<const LazyType> build_lazy_type(const GlobalType& type, const Budget& budget,
                                                 Diagnostics& diagnostics,
-                                                BranchHistory history = BranchHistory::none);
+                                                BranchHistory history = BranchHistory::none,
+                                                std::optional<RoleId> viewer = std::nullopt);
 
 /// Runs every check that can be finished within the budget, and warns of the others as `unchecked`.
 /// The result has a Dfa only if that is small, or a check needed it. This adds expressions to the

@@ -6,7 +6,6 @@
 
 #include "compiler/automata/minimize.h"
 #include "compiler/branches/packed_system.h"
-#include "compiler/roles/deployment.h"
 #include "compiler/roles/projection.h"
 
 namespace gtc::driver {
@@ -59,15 +58,6 @@ Automaton control_automaton(PackedSystem& system, const Budget& budget) {
        "tracking both sides of each ambiguity multiplies the states: tell more of them apart"},
       expand);
   return minimize(explore(subsets, budget).graph);
-}
-
-std::shared_ptr<const Dfa> view_of(const Dfa& whole, std::string_view role, const Budget& budget) {
-  const RoleId id = role_named(whole.protocol(), role);
-  check_projectable(whole);
-  WorkBudget work(budget);
-  const Routes routes = routes_of(whole.protocol(), whole.alphabet());
-  return std::make_shared<const Dfa>(whole.seen_by(id),
-                                     minimize(project(whole.automaton(), routes, id, work).graph));
 }
 
 }  // namespace gtc::driver

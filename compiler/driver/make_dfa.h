@@ -1,9 +1,7 @@
-// Making a Dfa without checking anything: from a transition system, or from another Dfa by hiding
-// the steps that one role takes no part in.
+// Making a Dfa from a transition system, without checking anything.
 #pragma once
 
 #include <memory>
-#include <string_view>
 
 #include "compiler/automata/transition_system.h"
 #include "compiler/dfa/dfa.h"
@@ -20,9 +18,5 @@ std::shared_ptr<const Dfa> dfa_of(TransitionSystem& system, Vocabulary vocabular
 /// deterministic on equal labels, and minimised. No solver is asked, so it may have transitions
 /// that no event takes, and one event may meet the conditions of several. Throws TooLarge.
 Automaton control_automaton(PackedSystem& system, const Budget& budget);
-
-/// The Dfa of the sends and receptions of `role`, over the same symbols as `whole`. Throws Failure
-/// if there is no such role, `whole` cannot be projected, or a limit is passed.
-std::shared_ptr<const Dfa> view_of(const Dfa& whole, std::string_view role, const Budget& budget);
 
 }  // namespace gtc::driver

@@ -2,6 +2,9 @@
 // receptions. It chooses between the exact check and a search over bounded channels.
 #pragma once
 
+#include <memory>
+
+#include "compiler/roles/data_coherence.h"
 #include "compiler/roles/deployment.h"
 
 namespace gtc {
@@ -10,22 +13,37 @@ namespace gtc {
 /// one.
 enum class Deepening : std::uint8_t { off, on };
 
+/// What is asked of a deployment.
+struct Question {
+  Order order;
+  Channels channels;
+  Deepening deepening;
+};
+
 struct BoundedSearch {
   ChannelSearch found;
   /// The channels of the last search that finished.
   Channels channels;
 };
 
-/// Searches with `channels`, and throws TooLarge if that passes the budget. Deepening then goes on
-/// until there is a proof or a fault, or its own share of the budget is spent.
-BoundedSearch search_deeper(const Deployment& deployment, Order order, const Channels& channels,
-                            Deepening deepening, WorkBudget& work);
+/// Searches with the given channels, and throws TooLarge if that passes the budget. Deepening then
+/// goes on until there is a proof or a fault, or its own share of the budget is spent.
+BoundedSearch search_deeper(const Deployment& deployment, const Question& question,
+                            WorkBudget& work);
+
+/// If the specs must be unfolded, this tries ever more values, up to `--set-size` of each. It keeps
+/// the first deployment that shows a fault, or else the largest that can be searched and that has
+/// at most `most_transitions`. Throws Failure.
+std::unique_ptr<const Deployment> deploy(const Dfa& spec, const Agents& agents,
+                                         const Question& question, std::size_t most_transitions,
+                                         WorkBudget& work);
 
 struct Implementability {
   enum class Verdict : std::uint8_t {
     /// The roles follow the protocol with channels of any size.
     implementable,
-    /// Nothing goes wrong within the bound on the channels, but the roles can exceed it.
+    /// Nothing goes wrong within the bound on the channels and with the values that were tried, but
+    /// the roles can go beyond those.
     bounded,
     unimplementable
   };
@@ -37,12 +55,13 @@ struct Implementability {
   Channels channels;
   /// If the protocol is unimplementable, the sends and receptions that show it.
   std::vector<RoleEvent> execution = {};
+  /// The size of each role's process.
+  IdVector<RoleId, ViewSize> sizes = {};
 };
 
 /// Reports `unimplementable`, or else warns of roles that may be left waiting, and of a `bounded`
 /// verdict as `unchecked`. Throws TooLarge.
-Implementability check_implementable(const Deployment& deployment, Order order,
-                                     const Channels& channels, Deepening deepening,
+Implementability check_implementable(const Deployment& deployment, const Question& question,
                                      WorkBudget& work, Diagnostics& diagnostics);
 
 }  // namespace gtc

@@ -115,6 +115,23 @@ std::set<ExprId> parts_with_keys(const Protocol& protocol, const Message& messag
 
 }  // namespace
 
+ExampleView::ExampleView(const Example& example)
+    : receivers_(example.to.begin(), example.to.end()) {
+  for (const auto& [name, value] : example.fields) fields_.push_back({name, to_value(value)});
+  for (const auto& [name, items] : example.arrays)
+    fields_.push_back({name, gt::View<gt::Value>(arrays_.emplace_front(to_values(items)))});
+  event_ = {example.label, example.from, {}, example.performative, receivers_, fields_};
+}
+
+Literals ExampleView::parts(const Expressions& expressions, std::uint32_t symbol) const {
+  PackedParts packed;
+  const Values values = parts_of(expressions, event_, symbol, packed);
+  Literals all;
+  for (const PartId id : expressions.parts())
+    all.push_back(to_literal(values[index(id)], expressions[id].type));
+  return all;
+}
+
 IdVector<SymbolId, std::set<ExprId>> parts_read(const Protocol& protocol,
                                                 const Alphabet& alphabet) {
   std::set<std::pair<MessageId, ActionId>> actions;

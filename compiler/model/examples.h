@@ -27,6 +27,24 @@ struct Example {
 /// The event as text: "pay(amount = 3) from a to b".
 std::string to_text(const Example& event);
 
+/// An Example as the runtime takes it. It refers to that example.
+class ExampleView {
+ public:
+  explicit ExampleView(const Example& example);
+  ExampleView(const ExampleView&) = delete;
+  ExampleView& operator=(const ExampleView&) = delete;
+
+  const gt::Event& event() const { return event_; }
+  /// The value of each EventPart, if the event is of the symbol with this number.
+  Literals parts(const Expressions& expressions, std::uint32_t symbol) const;
+
+ private:
+  std::forward_list<Values> arrays_;
+  std::vector<gt::Field> fields_;
+  std::vector<std::string_view> receivers_;
+  gt::Event event_;
+};
+
 /// An event reduced to what a monitor with data needs: its symbol, and the values that are read.
 struct Sample {
   SymbolId symbol;

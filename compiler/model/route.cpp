@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
 #include <map>
 
 #include "compiler/support/diagnostic.h"
@@ -23,6 +24,30 @@ Route route_of(const Protocol& protocol, const Symbol& symbol) {
     if (!message.to.empty()) route.to.assign(message.to.begin(), message.to.end());
   }
   return route;
+}
+
+bool has_two_parties(const Protocol& protocol) {
+  return protocol.roles.size() == 2 &&
+         std::ranges::count(protocol.keys, Key::Type::role, &Key::type) == 0;
+}
+
+Route implied_route_of(const Protocol& protocol, const Symbol& symbol) {
+  Route route = route_of(protocol, symbol);
+  if (!has_two_parties(protocol)) return route;
+  const auto other = [](RoleId role) { return id_at<RoleId>(1 - index(role)); };
+  if (route.from && route.to.empty()) route.to = {other(*route.from)};
+  if (!route.from && route.to.size() == 1) route.from = other(route.to.front());
+  return route;
+}
+
+bool names_both_ends(const Protocol& protocol, const Symbol& symbol) {
+  const Route route = route_of(protocol, symbol);
+  const auto has_key = [&](EventPart::Kind place) {
+    return llvm::any_of(symbol.messages,
+                        [&](MessageId id) { return role_key(protocol.messages[id], place); });
+  };
+  return (route.from || has_key(EventPart::Kind::sender)) &&
+         (!route.to.empty() || has_key(EventPart::Kind::receiver));
 }
 
 void name_by_routes(Protocol& protocol) {

@@ -20,11 +20,19 @@ struct Route {
   bool reaches(RoleId role) const { return llvm::is_contained(to, role); }
   bool involves(RoleId role) const { return from == role || reaches(role); }
 
-  /// The sender and then the receivers. `is_whole()` must hold.
+  /// The sender and then the receivers. There must be a sender.
   llvm::SmallVector<RoleId, 2> roles() const;
 };
 
 Route route_of(const Protocol& protocol, const Symbol& symbol);
+
+/// Whether the protocol has two roles and no role key, so that each event goes from one to the
+/// other.
+bool has_two_parties(const Protocol& protocol);
+/// `route_of`, with the other role in place of a missing end if there are two parties.
+Route implied_route_of(const Protocol& protocol, const Symbol& symbol);
+/// Whether the symbol's messages give a role or a role key both as the sender and as a receiver.
+bool names_both_ends(const Protocol& protocol, const Symbol& symbol);
 
 /// Renames the messages that share a name to `m from a to b`. This is for notations in which a
 /// message is named by its label.

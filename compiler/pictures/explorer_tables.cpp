@@ -18,7 +18,7 @@ class ExplorerTableBuilder {
   ExplorerTableBuilder(const driver::CheckResult& result, const Budget& budget)
       : result_(result), vocabulary_(*result.vocabulary) {
     std::vector<Word> start{0};
-    if (result.system && !(result.dfa && result.dfa->role())) {
+    if (result.system && (result.vocabulary->role() || !result.dfa || !result.dfa->role())) {
       placed_ = placed_system(*result.system, budget);
       start.push_back(raw_states_.intern(placed_->initial()));
     }

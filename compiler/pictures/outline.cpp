@@ -225,8 +225,8 @@ bool is_outlined(const driver::CheckResult& result) {
 
 Outline make_outline(const driver::Spec& spec, const driver::CheckResult& result,
                      const OutlineOptions& options, const Budget& budget) {
-  return OutlineBuilder(spec.as<driver::GlobalType>()->protocol, *result.vocabulary, options,
-                        budget)
+  return OutlineBuilder(result.view ? result.view : spec.as<driver::GlobalType>()->protocol,
+                        *result.vocabulary, options, budget)
       .build();
 }
 

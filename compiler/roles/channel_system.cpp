@@ -38,8 +38,11 @@ class ChannelSystem final : public TransitionSystem {
         matcher_(network.global, network.routes, work) {
     for (const LabelId label : network.routes.ids()) {
       first_events_.add(static_cast<std::uint32_t>(events_.size()));
-      if (!network.routes[label].is_whole()) continue;
-      for (const RoleId role : network.routes[label].roles()) events_.add({role, label});
+      if (network.kind(label) == LabelKind::timeout) {
+        for (const RoleId role : network.locals.ids()) events_.add({role, label});
+      } else if (network.routes[label].from) {
+        for (const RoleId role : network.routes[label].roles()) events_.add({role, label});
+      }
     }
   }
 
@@ -66,10 +69,13 @@ class ChannelSystem final : public TransitionSystem {
       work_.spend(4 * local.edges(here.locals[role]).size());
       for (const Edge edge : local.edges(here.locals[role])) {
         const bool is_send = network_.routes[edge.label].from == role;
-        if (!is_send && !can_receive(here, {role, edge.label})) continue;
+        const LabelKind kind = network_.kind(edge.label);
+        if (!is_send && kind == LabelKind::message && !can_receive(here, {role, edge.label}))
+          continue;
         can_stop &= is_send && local.is_final(here.locals[role]);
         work_.spend(4 * state.size());
-        add_successor(here, role, edge, out);
+        if (kind == LabelKind::message) add_successor(here, role, edge, out);
+        if (kind == LabelKind::timeout) add_timeout(here, role, edge, out);
       }
     }
     return can_stop && !is_complete(here) ? GuardId::always : GuardId::never;
@@ -200,6 +206,12 @@ class ChannelSystem final : public TransitionSystem {
       out.add(label, Words(std::array<Word, 1>{}));
       return;
     }
+    // What follows may have been left out of an unfolding. In the causal order, only the sender
+    // knows.
+    if (network_.has_edge_beyond(network_.global, next_.histories.settled) ||
+        (is_send && order_ == Order::causal &&
+         network_.has_edge_beyond(network_.locals[role], here.locals[role])))
+      return;
     assert((is_send || can_receive(next_, event)) && "only a message in its channel is received");
     if (!is_send) next_.pending.erase(llvm::find(next_.pending, event));
     const auto has_room = [&](RoleId receiver) { return enqueue(next_, {receiver, edge.label}); };
@@ -211,6 +223,13 @@ class ChannelSystem final : public TransitionSystem {
     encode(next_, words_);
     assert(!is_violation(words_) && "no configuration is encoded like a violation");
     out.add(label, Words(words_));
+  }
+
+  void add_timeout(const Configuration& here, RoleId role, Edge edge, Successors& out) {
+    next_ = here;
+    next_.locals[role] = edge.target;
+    encode(next_, words_);
+    out.add(id_at<LabelId>(first_events_[edge.label] + index(role)), Words(words_));
   }
 
   bool is_complete(const Configuration& at) {
@@ -249,7 +268,9 @@ IdVector<StateId, bool> states_that_can_take(const Network& network, RoleEvent r
            network.routes[edge.label].from != network.routes[reception.label].from;
   };
   return Predecessors(local, can_come_first).leading_to([&](StateId state) {
-    return local.after(state, reception.label).has_value();
+    return llvm::any_of(local.edges(state), [&](Edge edge) {
+      return edge.label == reception.label || network.kind(edge.label) >= LabelKind::further;
+    });
   });
 }
 

@@ -10,12 +10,28 @@
 
 namespace gtc {
 
+/// A timeout is a step that a role takes alone, on its own clock. Note [Unfolding] has the last
+/// two.
+enum class LabelKind : std::uint8_t { message, timeout, further, beyond };
+
 /// A protocol, and the local automaton that plays each role. All of them use the same labels.
 struct Network {
-  /// The protocol's minimal automaton.
+  LabelKind kind(LabelId label) const { return kinds.empty() ? LabelKind::message : kinds[label]; }
+  bool is_message(LabelId label) const { return kind(label) == LabelKind::message; }
+  /// Whether a state of `global` may be the cut of an unfolding, or one of a local automaton next
+  /// to it.
+  bool has_edge_beyond(const Automaton& automaton, StateId state) const {
+    const Edges edges = automaton.edges(state);
+    return !edges.empty() && kind(edges.back().label) == LabelKind::beyond;
+  }
+
+  /// The protocol's minimal automaton, without its timeouts.
   Automaton global;
+  /// A timeout goes from nobody to the roles that have it.
   Routes routes;
   IdVector<RoleId, Automaton> locals = {};
+  /// Empty if all the labels are messages.
+  IdVector<LabelId, LabelKind> kinds = {};
 };
 
 /// What it means for an execution to follow the protocol.
@@ -40,7 +56,7 @@ struct Channels {
 };
 
 /// One role's part in a message: the send if the role is the label's sender, and otherwise a
-/// reception.
+/// reception. Or else a timeout that fires for it.
 struct RoleEvent {
   RoleId role;
   LabelId label;

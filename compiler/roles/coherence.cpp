@@ -16,16 +16,18 @@ RoleId receiver_of(const Network& network, LabelId label) {
   return network.routes[label].to.front();
 }
 
-/// In find_overtaking(), a state is a word for the protocol's state, followed by a bit for each
+/// In search_overtaking(), a state is a word for the protocol's state, followed by a bit for each
 /// role that is blocked.
 bool is_blocked(Words state, RoleId role) {
   return read_bits(state, word_bits + index(role), 1) != 0;
 }
 void block(std::span<Word> state, RoleId role) { write_bits(state, word_bits + index(role), 1, 1); }
 
-/// The successor function of find_overtaking(). A state is final if `message` can be sent in it.
-GuardId expand_overtaking(const Network& network, LabelId message, WorkBudget& work, Words state,
-                          Successors& out) {
+/// The successor function of search_overtaking(). A state is final if the message can be sent in
+/// it.
+GuardId expand_overtaking(const Network& network, RoleEvent reception, WorkBudget& work,
+                          Words state, Successors& out) {
+  const auto [receiver, message] = reception;
   const Route& wanted = network.routes[message];
   if (is_blocked(state, *wanted.from)) return GuardId::never;
   for (const auto [label, target] : network.global.edges(id_at<StateId>(state.front()))) {
@@ -33,33 +35,48 @@ GuardId expand_overtaking(const Network& network, LabelId message, WorkBudget& w
     const Route& route = network.routes[label];
     if (label == message) return GuardId::always;
     // Another message in the same channel would be in front of the wanted one.
-    if (route.from == wanted.from && route.to == wanted.to) continue;
+    if (route.from == wanted.from && route.reaches(receiver)) continue;
     const std::span<Word> next = out.add(label, state);
     next.front() = index(target);
-    if (is_blocked(state, *route.from)) block(next, route.to.front());
+    for (const RoleId role : route.to) {
+      if (is_blocked(state, *route.from)) block(next, role);
+    }
   }
   return GuardId::never;
 }
 
-/// Searches for a run from `start` in which `message` gets to the front of its channel while its
+std::vector<Word> only_receiver_blocked(const Network& network, StateId start, RoleId receiver) {
+  std::vector<Word> state(2 + (network.locals.size() / word_bits));
+  state.front() = index(start);
+  block(state, receiver);
+  return state;
+}
+
+/// Searches for a run from `start` in which a message gets to the front of its channel while its
 /// receiver does nothing. The receiver is *blocked*, and so is any role that waits for a message
-/// from a blocked role. Returns the events of the roles that are not blocked, followed by the send
-/// and the reception of `message`. The result is empty if there is no such run.
-std::vector<RoleEvent> find_overtaking(const Network& network, StateId start, LabelId message,
+/// from a blocked role.
+std::optional<Found> search_overtaking(const Network& network, StateId start, RoleEvent reception,
                                        WorkBudget& work) {
   const auto expand = [&](Words state, Successors& out) {
-    return expand_overtaking(network, message, work, state, out);
+    return expand_overtaking(network, reception, work, state, out);
   };
-  std::vector<Word> blocked(2 + (network.locals.size() / word_bits));
-  blocked.front() = index(start);
-  block(blocked, receiver_of(network, message));
-  FunctionSystem system({blocked.size(), blocked, "project a smaller instance",
+  const std::vector<Word> first = only_receiver_blocked(network, start, reception.role);
+  FunctionSystem system({first.size(), first, "project a smaller instance",
                          "the search for a message that overtakes"},
                         expand);
-  const std::optional<Found> found = search(system, work.budget());
   work.spend(1000);
+  return search(system, work.budget());
+}
+
+/// The events of the roles that are not blocked in such a run, followed by the send and the
+/// reception of `message`. The result is empty if there is no such run.
+std::vector<RoleEvent> find_overtaking(const Network& network, StateId start, LabelId message,
+                                       WorkBudget& work) {
+  const RoleId receiver = receiver_of(network, message);
+  const std::optional<Found> found = search_overtaking(network, start, {receiver, message}, work);
   if (!found) return {};
 
+  std::vector<Word> blocked = only_receiver_blocked(network, start, receiver);
   std::vector<RoleEvent> events;
   for (const LabelId label : found->trace) {
     const Route& route = network.routes[label];
@@ -199,7 +216,12 @@ class Coherence {
 
 }  // namespace
 
+bool can_overtake(const Network& network, StateId start, RoleEvent reception, WorkBudget& work) {
+  return search_overtaking(network, start, reception, work).has_value();
+}
+
 bool is_sender_driven(const Network& network) {
+  if (llvm::is_contained(network.kinds, LabelKind::timeout)) return false;
   for (const StateId state : network.global.states()) {
     const Edges edges = network.global.edges(state);
     const auto is_simple = [&](Edge edge) {

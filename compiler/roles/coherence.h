@@ -11,8 +11,12 @@
 namespace gtc {
 
 /// Whether find_incoherence() applies: all the edges of a state have the same sender, nothing is
-/// multicast, and a state is final exactly if it has no edges.
+/// multicast or a timeout, and a state is final exactly if it has no edges.
 bool is_sender_driven(const Network& network);
+
+/// Whether, from `start`, a message can get to the front of its channel while its receiver does
+/// nothing.
+bool can_overtake(const Network& network, StateId start, RoleEvent reception, WorkBudget& work);
 
 /// Returns an execution in which `role` follows its projection and yet breaks the protocol, if one
 /// of the conditions fails for it. `view` is the result of project() for the role, not minimised.

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "compiler/automata/minimize.h"
+
 namespace gtc {
 namespace {
 
@@ -98,6 +100,13 @@ void WorkBudget::spend(std::size_t steps) {
 Exploration project(const Automaton& global, const Routes& routes, RoleId role, WorkBudget& work) {
   ProjectedSystem system(global, routes, role, work);
   return explore(system, work.budget());
+}
+
+Automaton restricted_to(const Automaton& global, const IdVector<LabelId, bool>& shown,
+                        WorkBudget& work) {
+  Routes routes;
+  for (const bool is_shown : shown) routes.add(is_shown ? Route{RoleId()} : Route());
+  return minimize(project(global, routes, RoleId(), work).graph);
 }
 
 std::optional<Trace> trace_seen_as(const Automaton& global, const Routes& routes, RoleId role,

@@ -9,9 +9,7 @@
 
 namespace gtc {
 
-/// The sender and receivers of each label. Projection is for protocols without data, in which a
-/// label is just a symbol. Each label that is on an edge must have a sender and a receiver, and no
-/// role may send to itself.
+/// The sender and receivers of each label. This is for automata whose labels have no actions.
 using Routes = IdVector<LabelId, Route>;
 
 Routes routes_of(const Protocol& protocol, const Alphabet& alphabet);
@@ -39,6 +37,10 @@ class WorkBudget {
 /// `global` may then be in, and it is final if any of those is. The result is not minimised. Throws
 /// TooLarge.
 Exploration project(const Automaton& global, const Routes& routes, RoleId role, WorkBudget& work);
+
+/// The minimal automaton of the labels that are `shown`. Throws TooLarge.
+Automaton restricted_to(const Automaton& global, const IdVector<LabelId, bool>& shown,
+                        WorkBudget& work);
 
 /// Runs `global` and `local` together, with `local` taking only the events that involve `role`.
 /// Returns a shortest trace of `global` to a pair of states that `is_wanted` accepts, if there is

@@ -25,9 +25,7 @@ class ProjectionErrorExplainer {
         states_(network_.locals.size()),
         seen_(network_.locals.size()) {
     for (const RoleEvent& event : execution.events) {
-      error_.run.push_back(concat(deployment.name(event.role),
-                                  is_send(event) ? " sends " : " receives ",
-                                  deployment.name(event.label)));
+      error_.run.push_back(deployment.describe(event));
       if (is_send(event)) error_.trace->push_back(deployment.name(event.label));
       if (execution.stops || execution.orphan || &event != &execution.events.back()) replay(event);
     }
@@ -73,6 +71,7 @@ class ProjectionErrorExplainer {
     states_[event.role] =
         network_.locals[event.role].after(states_[event.role], event.label).value();
     seen_[event.role].push_back(event.label);
+    if (!network_.is_message(event.label)) return;
     if (!is_send(event)) {
       assert(llvm::is_contained(pending_, event) && "a message is received after it is sent");
       pending_.erase(std::ranges::find(pending_, event));
@@ -92,7 +91,7 @@ class ProjectionErrorExplainer {
                         std::array{Edge{label, id_at<StateId>(history.state_count() + 1)}});
     history.add_state(GuardId::always, {});
     return trace_seen_as(
-        network_.global, network_.routes, role, history,
+        deployment_.whole(), network_.routes, role, history,
         [&](StateId global, StateId local) { return history.is_final(local) && is_wanted(global); },
         budget_);
   }
@@ -100,7 +99,7 @@ class ProjectionErrorExplainer {
   /// Returns such a trace after which the protocol allows `event`.
   std::optional<Trace> alike_before(RoleEvent event) const {
     return alike(event.role, [&](StateId state) {
-      return network_.global.after(state, event.label).has_value();
+      return deployment_.whole().after(state, event.label).has_value();
     });
   }
 
@@ -134,7 +133,7 @@ class ProjectionErrorExplainer {
     // If the sends are a prefix of `other`, the role acted too early, and should have waited for
     // the last event of `other`.
     const Route& route = network_.routes[own != sent_.end() ? *own : other.back()];
-    if (route.involves(role))
+    if (route.involves(role) || !route.from)
       return concat("let one role make the choice, or let the others wait until ",
                     deployment_.name(role), " has answered");
     return concat("add a message from ", deployment_.name(*route.from), " that tells ",
@@ -163,8 +162,23 @@ class ProjectionErrorExplainer {
                                  : concat("messages can overtake each other, so let the one that ",
                                           deployment_.name(event.role),
                                           " gets first say which way was chosen");
-    if (order_ == Order::strict)
+    if (is_send(event) && differs_only_in_values(*right)) {
+      error_.help = concat(
+          "send ", deployment_.name(event.role),
+          " the values that the condition depends on, and say with a `where` that they are those");
+    } else if (order_ == Order::strict) {
       error_.help += "; if only what the roles can observe matters, try `--order causal`";
+    }
+  }
+
+  bool differs_only_in_values(const Trace& right) const {
+    const Unfolding* unfolding = deployment_.unfolding();
+    return unfolding != nullptr && right != sent_ &&
+           std::ranges::equal(right, sent_, [&](LabelId a, LabelId b) {
+             return network_.is_message(a) &&
+                    unfolding->event(a).symbol == unfolding->event(b).symbol &&
+                    network_.routes[a].from == network_.routes[b].from;
+           });
   }
 
   /// Adds a note if the protocol and an agent declare the event's message differently.
@@ -178,7 +192,8 @@ class ProjectionErrorExplainer {
   Trace options(RoleId role, bool sends) const {
     Trace labels;
     for (const Edge edge : network_.locals[role].edges(states_[role])) {
-      if (is_send({role, edge.label}) == sends) labels.push_back(edge.label);
+      if (network_.is_message(edge.label) && is_send({role, edge.label}) == sends)
+        labels.push_back(edge.label);
     }
     return labels;
   }
@@ -201,7 +216,7 @@ class ProjectionErrorExplainer {
       if (!state) return std::nullopt;
     }
     for (const Edge edge : view.edges(*state)) {
-      if (is_send({role, edge.label})) return edge.label;
+      if (network_.is_message(edge.label) && is_send({role, edge.label})) return edge.label;
     }
     return std::nullopt;
   }
@@ -261,8 +276,14 @@ class ProjectionErrorExplainer {
     const std::optional<Trace> other = alike(role, [](StateId) { return true; });
     if (other) add_note(error_, concat("it cannot know that it is not ", when(*other)));
     mark_send(reception.label, "this stays in its channel");
-    error_.help = concat("let the senders wait until ", deployment_.name(role),
-                         " has answered, so that it cannot take their messages in another order");
+    const bool has_timed_out =
+        llvm::any_of(seen_[role], [&](LabelId each) { return !network_.is_message(each); });
+    error_.help =
+        has_timed_out
+            ? "a message can be on its way when a timeout fires, so let the protocol take it after "
+              "that too"
+            : concat("let the senders wait until ", deployment_.name(role),
+                     " has answered, so that it cannot take their messages in another order");
   }
 
   /// Marks the place of the last send of `label`, if the sends before it are a trace of the
@@ -277,7 +298,7 @@ class ProjectionErrorExplainer {
   void explain_idle(RoleId role) {
     const RoleEvent expected{role, expected_send(role).value()};
     const Trace complete =
-        alike(role, [&](StateId state) { return network_.global.is_final(state); }).value();
+        alike(role, [&](StateId state) { return deployment_.whole().is_final(state); }).value();
     error_.message = concat(who(role), " cannot know whether it must send ",
                             deployment_.name(expected.label), ": it may stop ", contrast(complete));
     mark_in_protocol(expected, alike_before(expected).value());

@@ -18,19 +18,22 @@ std::optional<Diagnostic> find_wait(const Deployment& deployment, RoleId role, C
     const Edges edges = view.graph.edges(set);
     const auto awaited =
         llvm::find_if(edges, [&](Edge edge) { return network.routes[edge.label].reaches(role); });
-    if (awaited == edges.end() || llvm::none_of(view.states[index(set)], [&](Word member) {
-          return is_wanted(id_at<StateId>(member));
-        }))
+    const bool has_timeout = llvm::any_of(
+        edges, [&](Edge edge) { return network.kind(edge.label) == LabelKind::timeout; });
+    if (awaited == edges.end() || has_timeout ||
+        llvm::none_of(view.states[index(set)],
+                      [&](Word member) { return is_wanted(id_at<StateId>(member)); }))
       continue;
     const auto is_there = [&](StateId global, StateId local) {
       return local == set && is_wanted(global);
     };
     const std::vector<std::string> trace = deployment.names(
-        trace_seen_as(network.global, network.routes, role, view.graph, is_there, budget).value());
+        trace_seen_as(deployment.whole(), network.routes, role, view.graph, is_there, budget)
+            .value());
     return Diagnostic{.code = code,
                       .message = concat(moment(trace), ", ", deployment.name(role),
                                         " may wait for ", deployment.name((*awaited).label)),
-                      .marks = {{deployment.protocol().roles[role].span}},
+                      .marks = {{deployment.role(role).span}},
                       .trace = trace};
   }
   return std::nullopt;
@@ -41,7 +44,7 @@ std::optional<Diagnostic> find_wait(const Deployment& deployment, RoleId role, C
 void warn_of_waiting(const Deployment& deployment, RoleId role, const Budget& budget,
                      Diagnostics& diagnostics) {
   const Network& network = deployment.network();
-  const Automaton& global = network.global;
+  const Automaton& global = deployment.whole();
   const auto warn = [&](Code code, llvm::function_ref<bool(StateId)> is_wanted, const char* rest) {
     std::optional<Diagnostic> warning = find_wait(deployment, role, code, is_wanted, budget);
     if (!warning) return;

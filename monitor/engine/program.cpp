@@ -9,6 +9,7 @@
 
 #include "compiler/branches/describe.h"
 #include "compiler/driver/net.h"
+#include "compiler/driver/view.h"
 #include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
@@ -248,6 +249,12 @@ std::unique_ptr<const MonitorProgram> build_program(const driver::Spec& spec,
   if (!options.role.empty() ||
       (net != nullptr && options.lists_states && !check_growth(*net, budget, ignored))) {
     driver::CheckResult result = check(spec, budget, diagnostics);
+    if (!diagnostics.stopped() && !driver::is_plain(*result.dfa)) {
+      return std::make_unique<MonitorProgram>(
+          lazy_view(std::get<driver::GlobalType>(spec.model), *result.dfa, options.role, budget,
+                    diagnostics, options.branch_history),
+          nullptr, budget);
+    }
     add_dfa(result, options.role, budget, diagnostics);
     return diagnostics.stopped() ? nullptr : std::make_unique<MonitorProgram>(result.dfa, budget);
   }

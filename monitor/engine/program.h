@@ -79,8 +79,8 @@ class MonitorProgram {
   const Automaton* automaton() const { return dfa_ ? &dfa_->automaton() : nullptr; }
   static LabelId label_of(SymbolId symbol) { return id_at<LabelId>(index(symbol)); }
   /// The role whose view this is. Absent for a whole protocol.
-  std::optional<RoleId> role() const { return dfa_ ? dfa_->role() : std::nullopt; }
-  bool is_between_others(SymbolId symbol) const { return dfa_ && dfa_->is_between_others(symbol); }
+  std::optional<RoleId> role() const { return labelled().role(); }
+  bool is_between_others(SymbolId symbol) const { return labelled().is_between_others(symbol); }
 
   /// Null unless the program steps a net.
   const driver::PetriNet* net() const { return net_ ? &*net_ : nullptr; }
@@ -178,6 +178,7 @@ class MonitorProgram {
   std::vector<std::string> names(const std::vector<MessageId>& messages) const;
 
  private:
+  const Vocabulary& labelled() const { return dfa_ ? *dfa_ : vocabulary(); }
   void prepare_timers();
   void prepare_names();
 

@@ -55,6 +55,7 @@ struct CheckOptions {
 struct CompareOptions {
   std::string other_spec;
   bool asks_refinement = false;
+  std::string kept_role;
 };
 
 /// The options of `compile` and `skeleton`.

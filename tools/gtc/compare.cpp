@@ -7,15 +7,26 @@ namespace gtc::tool {
 Outcome run_compare(SharedOptions shared, const CompareOptions& options) {
   const std::string protocol = shared.inputs.protocol;
   if (notation_of(shared.spec) == Notation::gt) shared.inputs.protocol.clear();
+  using Question = reports::Comparison::Question;
+  Question question = options.asks_refinement ? Question::refinement : Question::equality;
+  const bool has_other_question = options.asks_refinement || !shared.role.empty();
+  if (!options.kept_role.empty()) {
+    question = Question::keeping;
+    shared.role = options.kept_role;
+  }
   Job job(shared);
-  job.expect_specs(2, notation_of(options.other_spec) == Notation::bspl);
+  job.expect_trials();
+  job.expect_specs(2);
+  if (question == Question::keeping && has_other_question)
+    job.fail(Code::usage, "`--keeps` is a question of its own",
+             "leave out `--refines` and `--role`");
   if (shared.spec == standard_stream && options.other_spec == standard_stream)
     job.fail(Code::usage, "only one spec can be standard input", "name a file");
   std::optional<reports::Comparison> found;
   job.run_checked(/*needs_dfa=*/true, [&](const driver::CheckResult& first) {
     if (const Dfa* second = job.load(options.other_spec, protocol))
       found.emplace(std::array{job.file_name(), display_name(options.other_spec)}, *first.dfa,
-                    *second, job.budget());
+                    *second, job.are_views_exact(), question, job.budget());
   });
   if (!found) {
     const Outcome outcome =
@@ -23,10 +34,10 @@ Outcome run_compare(SharedOptions shared, const CompareOptions& options) {
     return outcome == Outcome::rejected ? Outcome::bad_call : outcome;
   }
 
-  job.print(shared.is_json() ? found->json(options.asks_refinement) : found->text(job.sources()));
+  job.print(shared.is_json() ? found->json() : found->text(job.sources()));
   job.print_diagnostics();
   if (!job.is_accepted()) return Outcome::bad_call;
-  return found->holds(options.asks_refinement) ? Outcome::accepted : Outcome::rejected;
+  return found->outcome();
 }
 
 }  // namespace gtc::tool

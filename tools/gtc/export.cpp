@@ -10,12 +10,14 @@ Outcome export_promela(Job& job, const SharedOptions& shared, const DeploymentOp
   job.check_output_name(FileFormat::promela);
   if (!shared.role.empty())
     job.fail(Code::unsupported, "a Promela model has all the roles", "leave out `--role`");
+  const Question question{Order::strict, options.channels(),
+                          options.bound == 0 ? Deepening::on : Deepening::off};
   const auto write = [&](const Deployment& deployment, WorkBudget& work) {
     Channels channels = options.channels();
     if (options.bound == 0) channels.bound = promela_channel_bound(deployment, channels, work);
     job.write(shared.output, to_promela(deployment, channels));
   };
-  return job.run_deployed(options, write, shared.output);
+  return job.run_deployed(options, question, max_promela_transitions, write, shared.output);
 }
 
 void export_automaton(Job& job, const SharedOptions& shared, FileFormat format) {

@@ -59,7 +59,7 @@ void Job::run(llvm::function_ref<void(const driver::Spec&)> use) {
           : gt_frontend::read_source_or_built_in(options_.spec, sources_, diagnostics_);
   if (file) loaded_ = driver::load(sources_, *file, inputs_, diagnostics_);
   if (!loaded_) return;
-  if (inputs_.set_size != 0 && !is_bspl() && !is_other_bspl_ &&
+  if (inputs_.set_size != 0 && !is_bspl() && !takes_set_size_ &&
       !has_keys_or_collections(*loaded_)) {
     fail(Code::usage, "`--set-size` is for keys, collections and the sets of a Splee protocol",
          "leave it out");
@@ -117,8 +117,7 @@ void Job::run_checked_lazily(
   });
 }
 
-void Job::expect_specs(std::size_t count, bool is_other_bspl) {
-  is_other_bspl_ = is_other_bspl;
+void Job::expect_specs(std::size_t count) {
   if (count < 2) return;
   inputs_.on_unknown_setting = [this, count](const std::string& setting) {
     const auto repeats = static_cast<std::size_t>(std::ranges::count(inputs_.settings, setting));
@@ -141,19 +140,24 @@ const Dfa* Job::load(const std::string& path, const std::string& protocol) {
   input_paths_.push_back(path);
   if (spec) llvm::append_range(input_paths_, spec->imports());
   if (!is_accepted()) return nullptr;
+  own.clear();
   add_dfa(result, options_.role, budget_, own);
+  diagnostics_.merge(own);
+  are_others_exact_ &= result.is_view_exact;
   return others_.emplace_back(result.dfa).get();
 }
 
-Outcome Job::run_deployed(const DeploymentOptions& options,
+Outcome Job::run_deployed(const DeploymentOptions& options, const Question& question,
+                          std::size_t most_transitions,
                           llvm::function_ref<void(const Deployment&, WorkBudget&)> use,
                           std::string_view output, JsonMembers more) {
-  std::optional<Deployment> deployment;
+  std::unique_ptr<const Deployment> deployment;
   bool has_bad_agent = false;
   refuse_bspl("deploying the roles");
+  expect_trials();
   expect_specs(1 + options.agents.size());
   run_to_dfa([&](const Dfa& dfa) {
-    std::map<RoleId, const Dfa*> agents;
+    Agents agents;
     for (const std::string& option : options.agents) {
       const auto [name, path] = llvm::StringRef(option).split('=');
       if (path.empty())
@@ -173,7 +177,8 @@ Outcome Job::run_deployed(const DeploymentOptions& options,
       agents.emplace(role, agent);
     }
     WorkBudget work(budget_);
-    use(deployment.emplace(dfa, agents, work), work);
+    deployment = deploy(dfa, agents, question, most_transitions, work);
+    use(*deployment, work);
   });
   const Outcome outcome = report(output, more);
   return has_bad_agent ? Outcome::bad_call : outcome;

@@ -8,8 +8,8 @@
 
 #include "backends/file_format.h"
 #include "compiler/driver/global_type.h"
+#include "compiler/driver/project.h"
 #include "compiler/pictures/chart.h"
-#include "compiler/roles/deployment.h"
 #include "compiler/support/json_line.h"
 #include "monitor/engine/program.h"
 #include "tools/gtc/commands.h"
@@ -40,9 +40,10 @@ class Job {
   /// Fails if the spec is BSPL or Splee. `what` names the command or option that cannot take it.
   void refuse_bspl(std::string_view what);
 
-  /// Lets each `-D` be for any of this many specs, the job's own among them. If another of
-  /// them is BSPL or Splee, `--set-size` may be for that one.
-  void expect_specs(std::size_t count, bool is_other_bspl = false);
+  /// Lets `--set-size` be given for any spec, since the command tries that many values of a field.
+  void expect_trials() { takes_set_size_ = true; }
+  /// Lets each `-D` be for any of this many specs, the job's own among them.
+  void expect_specs(std::size_t count);
   /// The Dfa of another spec, which lasts as long as the job. Null if any spec is not accepted.
   /// `protocol` chooses if it has several. May throw Failure.
   const Dfa* load(const std::string& path, const std::string& protocol);
@@ -56,9 +57,13 @@ class Job {
   /// Runs and reports `gtc project` or `gtc export --to promela`. It loads the agents of `--with`,
   /// and calls `use` if they and the spec are accepted. Then it calls `report(output, more)`, while
   /// the deployment still exists. A rejected agent makes the call a bad one.
-  Outcome run_deployed(const DeploymentOptions& options,
+  Outcome run_deployed(const DeploymentOptions& options, const Question& question,
+                       std::size_t most_transitions,
                        llvm::function_ref<void(const Deployment&, WorkBudget&)> use,
                        std::string_view output, JsonMembers more = nullptr);
+
+  /// False if a role's view that has been made may accept more than the role can see.
+  bool are_views_exact() const { return are_others_exact_ && result_.is_view_exact; }
 
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 
@@ -104,7 +109,8 @@ class Job {
   Progress progress_;
   Budget budget_;
   Inputs inputs_;
-  bool is_other_bspl_ = false;
+  bool takes_set_size_ = false;
+  bool are_others_exact_ = true;
   std::shared_ptr<const driver::Spec> loaded_;
   driver::CheckResult result_;
   std::vector<std::shared_ptr<const Dfa>> others_;

@@ -305,6 +305,10 @@ class CommandLine {
     compare.argument("B", compare_.other_spec, "Another")->required();
     compare.flag("--refines", compare_.asks_refinement,
                  "Ask only whether B allows all that A does");
+    compare
+        .text("--keeps", "ROLE", compare_.kept_role,
+              "Ask whether an agent built for A can go on playing this role under B")
+        ->check(refuse_empty);
     return compare;
   }
 

@@ -32,24 +32,10 @@ void remove_field(Example& event, const std::string& name) {
 /// Classifies the event, unless `symbol` is given, and reads its parts.
 ResolvedEvent observe_example(const Protocol& protocol, const Alphabet& alphabet,
                               const Example& example, std::optional<SymbolId> symbol) {
-  std::vector<gt::Field> fields;
-  fields.reserve(example.fields.size() + example.arrays.size());
-  std::forward_list<Values> arrays;
-  for (const auto& [name, value] : example.fields) fields.push_back({name, to_value(value)});
-  for (const auto& [name, items] : example.arrays) {
-    const Values& values = arrays.emplace_front(to_values(items));
-    fields.push_back({name, gt::View<gt::Value>(values)});
-  }
-  const std::vector<std::string_view> receivers(example.to.begin(), example.to.end());
-  const gt::Event event{example.label, example.from, {}, example.performative, receivers, fields};
-
-  ResolvedEvent made{
-      symbol ? index(*symbol) : gt::detail::classify(alphabet.classifier(), event), {}, 0};
-  PackedParts packed;
-  const Values parts = parts_of(protocol.expressions, event, made.symbol, packed);
-  for (const PartId id : protocol.expressions.parts())
-    made.parts.push_back(to_literal(parts[index(id)], protocol.expressions[id].type));
-  return made;
+  const ExampleView view(example);
+  const std::uint32_t number =
+      symbol ? index(*symbol) : gt::detail::classify(alphabet.classifier(), view.event());
+  return {number, view.parts(protocol.expressions, number), 0};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "compiler/dfa/comparison.h"
+#include "compiler/compare/comparison.h"
 
 #include <algorithm>
 #include <set>
@@ -6,9 +6,12 @@
 
 #include "compiler/automata/explore.h"
 #include "compiler/branches/packed_system.h"
+#include "compiler/compare/pairing.h"
 #include "compiler/model/examples.h"
 #include "compiler/model/joint_alphabet.h"
 #include "compiler/model/notation.h"
+#include "compiler/model/structure.h"
+#include "compiler/solver/solver.h"
 
 namespace gtc {
 namespace {
@@ -113,31 +116,17 @@ bool are_isomorphic(const Specs& specs, const JointAlphabet& joint) {
   return true;
 }
 
-/// The automata know nothing of deadlines, so they can settle the matter only if those are the
-/// same.
-void check_deadlines(const Specs& specs, const JointAlphabet& joint) {
+/// The automata know nothing of values and deadlines, so they settle the matter alone only if there
+/// are none of the first, and the second are the same.
+bool do_automata_suffice(const Specs& specs, const JointAlphabet& joint) {
+  std::array<std::set<JointAlphabet::Timing>, 2> deadlines;
   for (const std::size_t side : {0U, 1U}) {
-    std::set<JointAlphabet::Timing> others;
-    for (const Timer& timer : specs[1 - side]->protocol().timers) {
-      if (!timer.timeout) others.insert(joint.timing(1 - side, timer));
-    }
-    for (const Timer& timer : specs[side]->protocol().timers) {
-      if (timer.timeout || others.contains(joint.timing(side, timer))) continue;
-      throw Failure(Code::unsupported,
-                    "cannot compare protocols whose deadlines differ, and the other lacks this one",
-                    {{timer.span}}, "give both the same deadlines, to compare the rest");
+    if (monitor_reads_values(specs.at(side)->protocol())) return false;
+    for (const Timer& timer : specs.at(side)->protocol().timers) {
+      if (!timer.timeout) deadlines.at(side).insert(joint.timing(side, timer));
     }
   }
-}
-
-std::string message_with_label(const Dfa& spec, StateId state, std::string_view label) {
-  const Protocol& protocol = spec.protocol();
-  for (const Edge edge : spec.automaton().edges(state)) {
-    for (const MessageId id : spec.alphabet().symbols[spec.labels()[edge.label].symbol].messages) {
-      if (has_label(protocol.messages[id], label)) return describe_message(protocol, id);
-    }
-  }
-  return "";
+  return deadlines[0] == deadlines[1];
 }
 
 ExtraTrace describe_extra(const Specs& specs, const JointAlphabet& joint, std::size_t side,
@@ -149,14 +138,16 @@ ExtraTrace describe_extra(const Specs& specs, const JointAlphabet& joint, std::s
   };
   Trace trace;
   for (const LabelId label : found.trace) trace.push_back(label_in(side, label));
-  ExtraTrace extra{own.names_of(trace), !has_refused(pair_in(found.state).at(1 - side))};
+  const bool is_ending = !has_refused(pair_in(found.state).at(1 - side));
+  ExtraTrace extra{is_ending ? ExtraTrace::Kind::ending : ExtraTrace::Kind::event,
+                   own.names_of(trace)};
 
   StateId state = Automaton::initial;
-  for (const LabelId label : llvm::ArrayRef(found.trace).drop_back(extra.is_ending ? 0 : 1))
+  for (const LabelId label : llvm::ArrayRef(found.trace).drop_back(is_ending ? 0 : 1))
     state = other.automaton().after(state, label_in(1 - side, label)).value();
   for (const Edge edge : other.automaton().edges(state))
     extra.instead.push_back(other.names_of({edge.label}).front());
-  if (extra.is_ending) return extra;
+  if (is_ending) return extra;
 
   const SymbolId last = own.labels()[trace.back()].symbol;
   trace.pop_back();
@@ -174,28 +165,59 @@ ExtraTrace describe_extra(const Specs& specs, const JointAlphabet& joint, std::s
   return extra;
 }
 
-}  // namespace
-
-std::array<std::optional<ExtraTrace>, 2> compare(const Dfa& first, const Dfa& second,
-                                                 const Budget& budget) {
-  const Specs specs{&first, &second};
-  for (const Dfa* spec : specs) refuse_data(spec->protocol(), "compare");
-  const JointAlphabet joint(
-      {{first.protocol(), first.alphabet()}, {second.protocol(), second.alphabet()}});
-  check_deadlines(specs, joint);
-  if (are_isomorphic(specs, joint)) return {};
-
-  std::array<std::optional<ExtraTrace>, 2> extras;
-  while (!extras[0] || !extras[1]) {
-    PairSystem pairs(specs, joint, {!extras[0], !extras[1]});
+std::array<Extra, 2> compare_automata(const Specs& specs, const JointAlphabet& joint,
+                                      const Budget& budget) {
+  std::array<Extra, 2> extras;
+  if (are_isomorphic(specs, joint)) return extras;
+  while (!extras[0].trace || !extras[1].trace) {
+    PairSystem pairs(specs, joint, {!extras[0].trace, !extras[1].trace});
     const std::optional<Found> found = search(pairs, budget);
     if (!found) break;
     const std::size_t side = pairs.side_with_extra(pair_in(found->state)).value();
     const bool is_waiting = pair_in(found->state).at(side) == still_waiting;
-    extras.at(side) = describe_extra(specs, joint, is_waiting ? 1 - side : side, *found, budget);
-    extras.at(side)->is_waiting = is_waiting;
+    ExtraTrace& extra = extras.at(side).trace.emplace(
+        describe_extra(specs, joint, is_waiting ? 1 - side : side, *found, budget));
+    if (is_waiting) extra.kind = ExtraTrace::Kind::waiting;
   }
   return extras;
+}
+
+/// See Note [Comparing with data].
+Extra find_extra(const Pairing& pairing, const Budget& budget) {
+  const auto described = [&](const std::optional<PairedRun>& run) {
+    return Extra{run ? std::optional(pairing.describe(*run)) : std::nullopt};
+  };
+  const bool has_collections = llvm::any_of(pairing.specs(), [](const Dfa* each) {
+    return each->protocol().expressions.collection_count() != 0;
+  });
+  std::string why =
+      "with keys or collections, gtc has a proof only where the two specs keep the same variables "
+      "and collections in step";
+  try {
+    if (prove_in_lockstep(pairing, budget)) return {};
+  } catch (const Undecided& failure) {
+    why = failure.what();
+  }
+  try {
+    if (!has_collections) return described(search_product(pairing, budget));
+  } catch (const Undecided& failure) {
+    why = failure.what();
+  }
+  const std::optional<PairedRun> run = search_by_trial(pairing, budget);
+  return run ? described(run) : Extra{std::nullopt, why};
+}
+
+}  // namespace
+
+std::array<Extra, 2> compare(const Dfa& first, const Dfa& second, bool keeps_role,
+                             const Budget& budget) {
+  const Specs specs{&first, &second};
+  const JointAlphabet joint(
+      {{first.protocol(), first.alphabet()}, {second.protocol(), second.alphabet()}});
+  if (!keeps_role && do_automata_suffice(specs, joint))
+    return compare_automata(specs, joint, budget);
+  return {find_extra({specs, joint, 0, keeps_role}, budget),
+          find_extra({specs, joint, 1, keeps_role}, budget)};
 }
 
 }  // namespace gtc

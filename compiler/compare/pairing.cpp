@@ -1,0 +1,87 @@
+#include "compiler/compare/pairing.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "compiler/model/lowering.h"
+#include "compiler/model/notation.h"
+#include "compiler/model/structure.h"
+#include "compiler/support/text.h"
+
+namespace gtc {
+
+bool Pairing::must_meet(const Timer& deadline) const {
+  // An answer that is `own`'s to choose is one that `other` waits for.
+  return !keeps_role_ ||
+         llvm::any_of(spec(other).alphabet().symbols_of_any(deadline.answers),
+                      [&](SymbolId answer) {
+                        return spec(other).direction(answer) != (own == 0 ? "?" : "!");
+                      });
+}
+
+ExprId Pairing::ending_differs(Expressions& expressions, std::array<ExprId, 2> can_end,
+                               std::array<ExprId, 2> can_choose) const {
+  const ExprId other_needs_more = expressions.negation(can_end.at(other));
+  if (!keeps_role_) return expressions.all({can_end.at(own), other_needs_more});
+  // One side may fall silent, while the other can neither end nor move by itself.
+  const ExprId may_fall_silent =
+      own == 0 ? expressions.any({can_end[0], expressions.negation(can_choose[0])}) : can_end[1];
+  return expressions.all(
+      {may_fall_silent, other_needs_more, expressions.negation(can_choose.at(other))});
+}
+
+std::string message_with_label(const Dfa& spec, StateId state, std::string_view label) {
+  const Protocol& protocol = source_of(spec.protocol());
+  for (const Edge edge : spec.automaton().edges(state)) {
+    for (const MessageId id : spec.alphabet().symbols[spec.labels()[edge.label].symbol].messages) {
+      if (spec.is_used(id) && has_label(protocol.messages[id], label))
+        return describe_message(protocol, id);
+    }
+  }
+  return "";
+}
+
+ExtraTrace Pairing::describe(const PairedRun& run) const {
+  using Kind = ExtraTrace::Kind;
+  const std::size_t side = run.kind == Kind::waiting ? other : own;
+  const Dfa& shown = spec(side);
+  const Dfa& opposite = spec(1 - side);
+  ExtraTrace extra{run.kind};
+  const bool shows_values =
+      llvm::any_of(specs_, [](const Dfa* each) { return monitor_reads_values(each->protocol()); });
+  for (const auto& [event, label, seconds] : run.steps) {
+    extra.trace.push_back(shown.name_of(shown.labels()[label]));
+    if (shows_values || seconds)
+      extra.run.push_back(to_text(event) + (seconds ? concat(" at ", to_text(*seconds), "s") : ""));
+  }
+  extra.inputs = llvm::join(
+      texts_of(run.inputs,
+               [](const auto& each) { return concat(each.first, " = ", to_text(each.second)); }),
+      ", ");
+  for (const Edge edge : opposite.automaton().edges(run.other_state)) {
+    std::string name = opposite.name_of(opposite.labels()[edge.label]);
+    if (!llvm::is_contained(extra.instead, name)) extra.instead.push_back(std::move(name));
+  }
+  if (run.kind == Kind::delay) {
+    const Protocol& protocol = source_of(opposite.protocol());
+    extra.place = protocol.timers[run.missed].span;
+    extra.event = to_text(protocol, protocol.timers[run.missed]);
+  } else if (run.kind == Kind::event || run.kind == Kind::waiting) {
+    const Protocol& protocol = source_of(shown.protocol());
+    const PairedRun::Step& last = run.steps.back();
+    const Symbol& symbol = shown.alphabet().symbols[shown.labels()[last.label].symbol];
+    const std::optional<TimerId> timer = timer_of(protocol, symbol);
+    const auto named = llvm::find_if(symbol.messages, [&](MessageId id) {
+      return protocol.messages[id].name == extra.trace.back();
+    });
+    extra.place =
+        protocol.messages[named != symbol.messages.end() ? *named : symbol.messages.front()].span;
+    extra.event =
+        timer ? "a timeout of " + to_text(protocol, protocol.timers[*timer]) : to_text(last.event);
+    if (!timer) extra.near_miss = message_with_label(opposite, run.other_state, last.event.label);
+    if (extra.event == extra.trace.back()) extra.event.clear();
+  }
+  return extra;
+}
+
+}  // namespace gtc
