@@ -3,12 +3,14 @@
 
 #include <string>
 
+#include "backends/cpp/data/capacities.h"
 #include "compiler/dfa/dfa.h"
 
 namespace gtc::cpp {
 
 /// `view` must be the automaton of one role, and `name_space` must pass `is_valid_namespace`.
-/// Throws TooLarge if the monitor's table would be too large.
-std::string skeleton(const Dfa& view, const std::string& name_space);
+/// Throws as `table_header` does.
+std::string skeleton(const Dfa& view, const std::string& name_space, const Capacities& capacities,
+                     const Budget& budget);
 
 }  // namespace gtc::cpp

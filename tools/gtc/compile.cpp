@@ -80,9 +80,11 @@ Outcome run_skeleton(const SharedOptions& shared, const HeaderOptions& options) 
   check_header_options(job, shared, options);
   if (shared.role.empty())
     job.fail(Code::usage, "a skeleton is one role's", "say which with `--role`");
+  const cpp::Capacities capacities = capacities_in(job, options);
   job.run_to_dfa([&](const Dfa& view) {
+    capacities.check_names(view.protocol());
     const std::string name_space = namespace_for(options, concat(job.title(), " ", shared.role));
-    write_header(job, shared, options, cpp::skeleton(view, name_space));
+    write_header(job, shared, options, cpp::skeleton(view, name_space, capacities, job.budget()));
   });
   return job.report(shared.output);
 }

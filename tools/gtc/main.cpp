@@ -319,13 +319,6 @@ class CommandLine {
                        "In C, the start of each name; default: the protocol's, in snake_case");
     compile.choice<bool>("--language", {{"c++", false}, {"c", true}}, header_.is_c,
                          "C++17 or C99; default: c++");
-    compile.number("--string-capacity", 1, max_string_capacity, header_.string_capacity,
-                   concat("The bytes that a table monitor has for each string; default: ",
-                          default_string_capacity));
-    compile.repeatable("--capacity", "[NAME=]N", header_.capacities,
-                       concat("The branches or elements that a table monitor has for each key and "
-                              "collection, or for one; default: ",
-                              cpp::default_capacity));
     add_engine(compile);
     return compile;
   }
@@ -576,6 +569,13 @@ class CommandLine {
     command.text("--namespace", "NAME", header_.name_space, namespace_help);
     command.text("--depfile", "FILE", header_.depfile,
                  "Also write a Make rule that lists the inputs");
+    command.number("--string-capacity", 1, max_string_capacity, header_.string_capacity,
+                   concat("The bytes that a table monitor has for each string; default: ",
+                          default_string_capacity));
+    command.repeatable("--capacity", "[NAME=]N", header_.capacities,
+                       concat("The branches or elements that a table monitor has for each key and "
+                              "collection, or for one; default: ",
+                              cpp::default_capacity));
   }
 
   static void add_deployment(Command& command, DeploymentOptions& options) {
