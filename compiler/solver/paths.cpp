@@ -73,6 +73,9 @@ class HornClauses {
         goal_(context_.function("goal", 0, nullptr, context_.bool_sort())) {
     z3::params parameters(context_);
     parameters.set("engine", "spacer");
+    // Z3 4.8.12 slices away `n` from `n = n + 1, b = b or n + 1 < 0`, and then finds a path that
+    // sets `b`. The variables that cannot matter have been left out already.
+    parameters.set("xform.slice", false);
     engine_.set(parameters);
     engine_.register_relation(goal_);
     for (const ExprId variable : variables_)
