@@ -73,8 +73,12 @@ add_library(gtc_compiler STATIC
   frontend/pnml/extensions.cpp
   frontend/pnml/read.cpp
   frontend/scribble/flow.cpp
+  frontend/scribble/formulas.cpp
+  frontend/scribble/modules.cpp
   frontend/scribble/parse.cpp
+  frontend/scribble/payloads.cpp
   frontend/scribble/read.cpp
+  frontend/scribble/refinements.cpp
   automata/automaton.cpp
   automata/batch.cpp
   automata/difference.cpp

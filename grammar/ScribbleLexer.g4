@@ -13,6 +13,7 @@ FROM     : 'from' ;
 GLOBAL   : 'global' ;
 IMPORT   : 'import' ;
 MODULE   : 'module' ;
+NOT      : 'not' ;
 OR       : 'or' ;
 PROTOCOL : 'protocol' ;
 REC      : 'rec' ;
@@ -21,26 +22,40 @@ SIG      : 'sig' ;
 TO       : 'to' ;
 TYPE     : 'type' ;
 
-AT_SIGN      : '@' ;
-COLON        : ':' ;
-COMMA        : ',' ;
-DOT          : '.' ;
-LESS         : '<' ;
-GREATER      : '>' ;
-OPEN         : '(' ;
-CLOSE        : ')' ;
-OPEN_BRACE   : '{' ;
-CLOSE_BRACE  : '}' ;
-OPEN_BRACKET : '[' ;
-SEMICOLON    : ';' ;
+AT_SIGN       : '@' ;
+COLON         : ':' ;
+COMMA         : ',' ;
+DOT           : '.' ;
+OPEN          : '(' ;
+CLOSE         : ')' ;
+OPEN_BRACE    : '{' ;
+CLOSE_BRACE   : '}' ;
+OPEN_BRACKET  : '[' ;
+CLOSE_BRACKET : ']' ;
+SEMICOLON     : ';' ;
+
+BANG     : '!' ;
+BOTH     : '&&' ;
+EITHER   : '||' ;
+EQUAL    : '=' ;
+SAME     : '==' ;
+UNEQUAL  : '<>' | '!=' ;
+LESS     : '<' ;
+AT_MOST  : '<=' ;
+GREATER  : '>' ;
+AT_LEAST : '>=' ;
+PLUS     : '+' ;
+MINUS    : '-' ;
+TIMES    : '*' ;
 
 NAME   : [A-Za-z_0-9] [A-Za-z_0-9']* ;
 STRING : '"' ~'"'* '"' ;
+QUOTED : '\'' ~['\n]* '\'' ;
 
 BLANK         : [ \t\n\f]+ -> skip ;
 LINE_COMMENT  : ('//' | '(*)') ~'\n'* -> channel(HIDDEN) ;
 BLOCK_COMMENT : '/*' COMMENT_TEXT '*'+ '/' -> channel(HIDDEN) ;
-// A nuScr pragma is read as a comment too, since it only enables forms that the parser refuses.
+// A nuScr pragma is read as a comment too. The front end looks for it among the comments.
 OPEN_COMMENT  : '(*' -> more, pushMode(NESTING) ;
 
 // No rule takes these. They make the lexer total, so that every error is the parser's to report.

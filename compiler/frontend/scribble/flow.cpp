@@ -27,7 +27,7 @@ Rest Flow::shared(Rest rest, const std::string& name, Span span) {
 }
 
 std::optional<DefinitionId> Flow::plain_jump(const Rest& rest) const {
-  if (!rest.steps.empty() || !rest.jump) return std::nullopt;
+  if (!rest.steps.empty() || !rest.jump || rest.on_jump != ActionId::none) return std::nullopt;
   return protocol_.terms[*rest.jump].definition;
 }
 
@@ -70,6 +70,13 @@ bool Flow::merge(llvm::ArrayRef<std::uint32_t> numbers, bool keeps_empty_loops) 
 TermId Flow::term_of(const Rest& rest, Span span) {
   Term sequence{Term::Kind::sequence, span, {rest.steps.rbegin(), rest.steps.rend()}};
   if (rest.jump) sequence.operands.push_back(*rest.jump);
+  if (rest.on_jump != ActionId::none) {
+    TermId& jump = sequence.operands.back();
+    jump = protocol_.terms.add({.kind = Term::Kind::let,
+                                .span = protocol_.terms[jump].span,
+                                .operands = {jump},
+                                .action = rest.on_jump});
+  }
   if (sequence.operands.size() == 1) return sequence.operands.front();
   return protocol_.terms.add(sequence.operands.empty() ? Term{Term::Kind::end, span}
                                                        : std::move(sequence));

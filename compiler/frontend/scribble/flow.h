@@ -15,6 +15,8 @@ struct Rest {
   llvm::SmallVector<TermId> steps = {};
   /// A `reference` term for the target. Without one, the protocol ends.
   std::optional<TermId> jump = {};
+  /// The values that the jump gives to the recursion variables of its target.
+  ActionId on_jump = ActionId::none;
 };
 
 /// A control-flow graph. A *place* is a target of jumps, such as a `rec` or a `choice`, and its

@@ -11,7 +11,10 @@
 #include <utility>
 
 #include "compiler/frontend/scribble/flow.h"
+#include "compiler/frontend/scribble/modules.h"
 #include "compiler/frontend/scribble/parse.h"
+#include "compiler/frontend/scribble/payloads.h"
+#include "compiler/frontend/scribble/refinements.h"
 #include "compiler/model/route.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/limits.h"
@@ -19,9 +22,6 @@
 
 namespace gtc::scribble {
 namespace {
-
-using Tree = ScribbleParser;
-using Node = antlr4::ParserRuleContext;
 
 /// Every event needs a label, so Scribble's empty label is given this spelling.
 constexpr std::string_view empty_label = "()";
@@ -44,29 +44,28 @@ std::string suggest_key(std::string_view name, const Map& known, std::string oth
 /// first error.
 class Reader {
  public:
-  Reader(Sources& sources, const Syntax& syntax, Tree::FileContext* file)
-      : sources_(sources), syntax_(syntax) {
-    for (Tree::ModuleContext* module : file->module()) module_ = module->path()->getText();
-    for (Tree::ProtocolContext* each : file->protocol())
-      declare(protocols_, "protocol", each->own, each);
-  }
+  Reader(Sources& sources, Modules& modules)
+      : sources_(sources), modules_(modules), module_(&modules.root()) {}
 
   Protocol read(const std::string& name, bool is_nuscr) && {
-    Tree::ProtocolContext* entry = protocols_.at(name);
+    Tree::ProtocolContext* entry = modules_.root().protocols.at(name);
     protocol_.name = name;
     Arguments own;
     for (Tree::NameContext* role : entry->roles)
       own.roles.push_back(protocol_.roles.add({std::string(text(role)), here(role)}));
     for (Tree::ParameterContext* each : entry->parameter())
       own.labels.emplace_back(each->SIG() != nullptr ? text(each->name()) : "");
-    const DefinitionId main = instantiate(entry, own, std::nullopt).place;
+    const DefinitionId main = instantiate({module_, entry}, own, std::nullopt).place;
     // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the calls
     for (std::size_t done = 0; done < calls_.size(); ++done) read_body(calls_[done]);
     check_choosers();
     order_messages();
+    if (refinements_.are_present()) add_payloads(protocol_, std::move(sendings_));
     flow_.finish(/*keeps_empty_loops=*/is_nuscr);
-    protocol_.main = *flow_.jump_to(main, syntax_.span(entry->own)).jump;
+    protocol_.main = *flow_.jump_to(main, modules_.root().syntax.span(entry->own)).jump;
+    refinements_.check_recursion(inner_calls_);
     name_by_routes(protocol_);
+    protocol_.imports = modules_.imported_paths();
     return std::move(protocol_);
   }
 
@@ -91,7 +90,7 @@ class Reader {
   };
 
   struct Call {
-    Tree::ProtocolContext* callee;
+    Callee callee;
     Arguments arguments;
     DefinitionId place;
     InstanceId instance;
@@ -103,9 +102,9 @@ class Reader {
     Opening opening = {};
   };
 
-  std::string_view text(const Node* node) const { return syntax_.text(node); }
+  std::string_view text(const Node* node) const { return module_->syntax.text(node); }
   Span here(const Node* node) const {
-    Span span = syntax_.span(node);
+    Span span = module_->syntax.span(node);
     span.instance = instance_;
     return span;
   }
@@ -138,33 +137,36 @@ class Reader {
                    "call protocols with fewer orders of their roles", {{here(node->own)}});
   }
 
-  Call& instantiate(Tree::ProtocolContext* callee, const Arguments& arguments,
-                    std::optional<Span> made_at) {
-    const auto [entry, is_new] = known_calls_.try_emplace({callee, arguments});
+  Call& instantiate(Callee callee, const Arguments& arguments, std::optional<Span> made_at) {
+    const auto [entry, is_new] = known_calls_.try_emplace({callee.node, arguments});
     if (!is_new) return *entry->second;
     std::vector<std::string> words;
     llvm::copy_if(arguments.labels, std::back_inserter(words),
                   [](const std::string& label) { return !label.empty(); });
     for (const RoleId each : arguments.roles) words.push_back(protocol_.roles[each].name);
-    const std::string name =
-        shortened(concat(text(callee->own), "(", llvm::join(words, ", "), ")"), 200);
+    const Syntax& syntax = callee.module->syntax;
+    const std::string prefix = callee.module == &modules_.root() ? "" : callee.module->name + ".";
+    const std::string name = shortened(
+        concat(prefix, syntax.text(callee.node->own), "(", llvm::join(words, ", "), ")"), 200);
     const InstanceId instance = made_at ? sources_.add(Instance{name, *made_at}) : InstanceId::none;
     entry->second = &calls_.emplace_back(
-        Call{callee, arguments, flow_.add_place(name, syntax_.span(callee->own)), instance});
+        Call{callee, arguments, flow_.add_place(name, syntax.span(callee.node->own)), instance});
     return *entry->second;
   }
 
   void read_body(Call& call) {
     instance_ = call.instance;
-    spend(call.callee);
+    module_ = call.callee.module;
+    Tree::ProtocolContext* node = call.callee.node;
+    spend(node);
     roles_.clear();
     labels_.clear();
-    for (const auto& [name, id] : llvm::zip(call.callee->roles, call.arguments.roles))
+    for (const auto& [name, id] : llvm::zip(node->roles, call.arguments.roles))
       declare(roles_, "role", name, id);
-    for (const auto& [parameter, label] :
-         llvm::zip(call.callee->parameter(), call.arguments.labels))
+    for (const auto& [parameter, label] : llvm::zip(node->parameter(), call.arguments.labels))
       declare(labels_, "parameter", parameter->name(), label);
-    Block body = read_block(call.callee->block(), {});
+    refinements_.read(*module_, node);
+    Block body = read_block(node->block(), {});
     call.opening = body.opening;
     flow_.add_way(call.place, std::move(body.rest));
   }
@@ -211,8 +213,15 @@ class Reader {
                                 .labels = {{name}},
                                 .from = sender,
                                 .to = {receiver}});
+      // The message takes over the assignments of a jump that follows it at once. A `let` would
+      // give each `continue` a state of its own.
+      const ActionId after = block.rest.steps.empty()
+                                 ? std::exchange(block.rest.on_jump, ActionId::none)
+                                 : ActionId::none;
       block.rest.steps.push_back(protocol_.terms.add(
           {.kind = Term::Kind::message, .span = here(node), .message = entry->second}));
+      sendings_.push_back({block.rest.steps.back(), &refinements_.payload_of(node),
+                           /*is_copy=*/written != node->receivers.front(), after});
     }
     block.opening = {sender, here(node->sender)};
   }
@@ -254,6 +263,9 @@ class Reader {
   }
 
   void add_recursion(Tree::RecursionContext* node, Block& block) {
+    for (Tree::VariableContext* variable : node->variable()) {
+      for (const Tree::NameContext* name : variable->roles) role(name);
+    }
     if (node->block()->statements.empty()) return;
     const Span span = here(node->name());
     const Rest after = flow_.shared(std::move(block.rest), name_at("after", node), span);
@@ -263,39 +275,34 @@ class Reader {
     loops_.pop_back();
     flow_.add_way(place, std::move(body.rest));
     flow_.set_exit(place, after);
-    block = {flow_.jump_to(place, span), body.opening};
+    block = {enter_loop(place, span, node), body.opening};
+  }
+
+  /// The jump that a `rec` or a `continue` makes.
+  Rest enter_loop(DefinitionId place, Span span, const Node* statement) {
+    Rest jump = flow_.jump_to(place, span);
+    jump.on_jump = refinements_.assignments_of(statement);
+    return jump;
   }
 
   Rest jump_back(Tree::ContinuingContext* node) {
     const std::string_view name = text(node->name());
     for (const auto& [own, place] : llvm::reverse(loops_)) {
-      if (own == name) return flow_.jump_to(place, here(node));
+      if (own == name) return enter_loop(place, here(node), node);
     }
     fail(Code::undefined, concat("this is in no `rec` named ", ticked(name)), node->name(),
          suggest_key(name, loops_, concat("put `rec ", name, " { ... }` around it")));
   }
 
-  Tree::ProtocolContext* callee(Tree::PathContext* path) const {
-    const std::string whole = path->getText();
-    const auto [module, last] = llvm::StringRef(whole).rsplit('.');
-    if (!last.empty() && module != module_ &&
-        !llvm::StringRef(module_).ends_with(concat(".", module)))
-      fail(Code::unsupported, "gtc does not read a protocol of another module", path,
-           "copy it into this file, as an `aux` protocol");
-    const std::string_view name = text(path->name().back());
-    const auto found = protocols_.find(name);
-    if (found != protocols_.end()) return found->second;
-    fail(Code::undefined, concat("there is no protocol named ", ticked(name)), path,
-         suggest_key(name, protocols_, "declare it in this file"));
-  }
-
   void add_call(Tree::CallContext* node, Block& block) {
-    Tree::ProtocolContext* called = callee(node->path());
+    const Callee callee = modules_.find(*module_, node->path(), here(node->path()));
+    Tree::ProtocolContext* called = callee.node;
     const std::vector<Tree::ParameterContext*> parameters = called->parameter();
     const std::vector<Tree::SignatureContext*> given = node->signature();
     if (node->roles.size() != called->roles.size() || given.size() != parameters.size()) {
       fail(Code::invalid,
-           concat(text(called->own), " takes ", counted(called->roles.size(), "role"),
+           concat(callee.module->syntax.text(called->own), " takes ",
+                  counted(called->roles.size(), "role"),
                   parameters.empty() && given.empty()
                       ? ""
                       : " and " + counted(parameters.size(), "argument")),
@@ -312,12 +319,13 @@ class Reader {
     for (const auto& [parameter, argument] : llvm::zip(parameters, given))
       arguments.labels.push_back(parameter->SIG() != nullptr ? label(argument) : "");
 
-    Call& call = instantiate(called, arguments, here(node));
+    Call& call = instantiate(callee, arguments, here(node));
     const Rest jump = flow_.jump_to(call.place, here(node));
     if (block.rest.steps.empty() && !block.rest.jump) {
       block.rest = jump;
     } else {
       block.rest.steps.push_back(*jump.jump);
+      inner_calls_.push_back({*jump.jump, node});
     }
     block.opening = {.call = &call};
   }
@@ -368,12 +376,13 @@ class Reader {
   }
 
   Sources& sources_;
-  const Syntax& syntax_;
-  std::string module_;
-  std::map<std::string_view, Tree::ProtocolContext*> protocols_;
+  Modules& modules_;
 
   Protocol protocol_;
   Flow flow_{protocol_};
+  Refinements refinements_{sources_, protocol_};
+  std::vector<Sending> sendings_;
+  std::vector<InnerCall> inner_calls_;
   std::map<std::tuple<std::string, RoleId, RoleId>, MessageId> messages_;
   std::deque<Call> calls_;
   std::map<std::pair<Tree::ProtocolContext*, Arguments>, Call*> known_calls_;
@@ -382,6 +391,7 @@ class Reader {
   std::size_t steps_ = 0;
 
   // The state of the call that is being read.
+  const Module* module_;
   InstanceId instance_ = InstanceId::none;
   std::map<std::string_view, RoleId> roles_;
   std::map<std::string_view, std::string> labels_;
@@ -426,11 +436,12 @@ std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs
                              Diagnostics& diagnostics) try {
   if (!check_is_text(sources, file, diagnostics)) return std::nullopt;
   refuse_settings(inputs, "a Scribble protocol");
-  Syntax syntax(sources, file);
-  Tree::FileContext* tree = syntax.parse_file();
-  Reader reader(sources, syntax, tree);
-  Protocol protocol = std::move(reader).read(
-      choose_protocol(syntax, tree, sources[file].name(), inputs.protocol), is_nuscr);
+  Modules modules(sources, file, inputs);
+  const Module& root = modules.root();
+  Protocol protocol =
+      Reader(sources, modules)
+          .read(choose_protocol(root.syntax, root.tree, sources[file].name(), inputs.protocol),
+                is_nuscr);
   diagnostics.allow(Code::nondeterministic);
   warn_of_unreached(protocol, diagnostics);
   return protocol;

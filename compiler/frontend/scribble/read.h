@@ -11,9 +11,9 @@
 
 namespace gtc::scribble {
 
-/// Reads the protocol that `inputs` selects, with those that it calls. At the first error, reports
-/// it and returns nothing. It allows the `nondeterministic` diagnostic, since Scribble lets
-/// branches start with the same message.
+/// Reads the protocol that `inputs` selects, with those that it calls in any module. At the first
+/// error, reports it and returns nothing. It allows the `nondeterministic` diagnostic, since
+/// Scribble lets branches start with the same message.
 std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs, bool is_nuscr,
                              Diagnostics& diagnostics);
 
