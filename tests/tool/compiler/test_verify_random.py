@@ -9,7 +9,7 @@ import data_reference
 import verify_reference as naive
 from data_specs import random_spec
 from harness import RandomTest, json_lines
-from scribble_reference import ROLES, Module
+from scribble_reference import ROLES, Module, RefinedModule
 
 KINDS = ("possible", "never", "before", "leads to", "always possible", "terminates")
 BOTH_WAYS = [f"{kind} {verdict}" for kind in KINDS for verdict in ("holds", "fails")]
@@ -324,3 +324,48 @@ class Scribble(RandomProtocols):
         self.assert_same(export, automaton.renamed(lambda each: [names[each]]))
         self.assert_same(self.export("spec.scr", "--role", role), automaton.renamed(
             lambda each: [names[each] if role in each[1:] else None]))
+
+    def test_refinements(self):
+        for chooser in self.choosers(.6):
+            module = RefinedModule(chooser)
+            with self.subTest(f"\n{module}"):
+                self.write("spec.nuscr", str(module))
+                self.assert_monitored(module)
+                self.assert_checked(module)
+        self.assert_mix("refused", "complete", "incomplete", "ok", "invariant", "stuck")
+
+    def assert_monitored(self, module):
+        log, refused, incomplete = [], [], set()
+        for number in range(25):
+            events, stacks = module.random_run(module.chooser.randint(1, 12))
+            log += [{"conversation": str(number), **each} for each in events]
+            outcome = "complete" if () in stacks else "incomplete" if stacks else "refused"
+            self.seen[outcome] += 1
+            if outcome == "refused":
+                refused.append(len(log))
+            elif outcome == "incomplete":
+                incomplete.add(str(number))
+        done = self.gtc("monitor", "spec.nuscr", "--format", "json", stdin=json_lines(*log),
+                        status=int(bool(refused)))
+        findings = [json.loads(line) for line in done.stdout.splitlines()]
+        self.assertEqual([each["line"] for each in findings if each["kind"] == "violation"],
+                         refused, log)
+        ended = {log[line - 1]["conversation"] for line in refused}
+        self.assertEqual({each["conversation"] for each in findings
+                          if each["kind"] == "incomplete"} - ended, incomplete, log)
+
+    def assert_checked(self, module):
+        """A broken refinement of a recursion variable is found, and each witness is a real run."""
+        self.write("run.jsonl", "")
+        report, _ = self.report("check", "spec.nuscr", "--engine", "lazy", "--witness", "run.jsonl")
+        code = next((each["code"] for each in errors_of(report)), "ok")
+        self.seen[code] += 1
+        self.assertIn(code, ("ok", "invariant", "stuck", "undecided"), report)
+        if code == "ok":
+            self.assertFalse(module.has_broken_refinement)
+        elif code != "undecided":
+            module.has_broken_refinement, stacks = False, module.start()
+            for line in self.read("run.jsonl").splitlines():
+                stacks = module.step(stacks, json.loads(line))
+            self.assertTrue(stacks, report)
+            self.assertEqual(module.has_broken_refinement, code == "invariant", report)
