@@ -223,7 +223,7 @@ bool Monitor::declares(std::string_view name) const {
   if (run_->enactments() != nullptr) return false;
   const Protocol& protocol = source_of(run_->shared->program().protocol());
   return std::ranges::count(protocol.variables, name, &Variable::name) != 0 ||
-         llvm::any_of(protocol.expressions.collections(), [&](CollectionId id) {
+         protocol.expressions.collections().any([&](CollectionId id) {
            return protocol.expressions[id].is_declared() && protocol.expressions[id].name == name;
          });
 }

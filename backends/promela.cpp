@@ -108,7 +108,29 @@ class PromelaWriter {
            (network_.locals.size() * overhead);
   }
 
-  static std::string is_among(const std::string& variable, const std::vector<StateId>& states) {
+  /// SPIN makes much C of each option of an `if`, and little of an expression. So beyond this many
+  /// states, the model finds one by halving.
+  static constexpr std::size_t most_listed = 16;
+
+  /// An expression for the target of the step whose source is in `variable`, or -1. The steps are
+  /// sorted.
+  static std::string target_among(const std::string& variable,
+                                  llvm::ArrayRef<Steps::value_type> steps) {
+    const std::size_t half = steps.size() / 2;
+    if (half == 0)
+      return concat("(", variable, " == ", index(steps[0].first), " -> ", index(steps[0].second),
+                    " : -1)");
+    return concat("(", variable, " < ", index(steps[half].first), " -> ",
+                  target_among(variable, steps.take_front(half)), " : ",
+                  target_among(variable, steps.drop_front(half)), ")");
+  }
+
+  static std::string is_among(const std::string& variable, llvm::ArrayRef<StateId> states) {
+    if (const std::size_t half = states.size() / 2; states.size() > most_listed) {
+      return concat("(", variable, " < ", index(states[half]), " -> ",
+                    is_among(variable, states.take_front(half)), " : ",
+                    is_among(variable, states.drop_front(half)), ")");
+    }
     std::vector<std::string> cases;
     cases.reserve(states.size());
     for (const StateId state : states) cases.push_back(concat(variable, " == ", index(state)));
@@ -133,13 +155,18 @@ class PromelaWriter {
                   name(label), is_test ? "]" : "");
   }
 
-  void write_moves(const std::string& variable, const Steps& steps,
-                   const char* otherwise = nullptr) {
+  /// With `may_lack_step`, an assertion fails if no step starts at the state in `variable`.
+  void write_moves(const std::string& variable, const Steps& steps, bool may_lack_step) {
+    if (steps.size() > most_listed) {
+      out_ << "       " << variable << " = " << target_among(variable, steps);
+      if (may_lack_step) out_ << ";\n       assert(" << variable << " >= 0)";
+      return;
+    }
     out_ << "       if\n";
     for (const auto& [source, target] : steps)
       out_ << "       :: " << variable << " == " << index(source) << " -> " << variable << " = "
            << index(target) << '\n';
-    if (otherwise != nullptr) out_ << "       :: else -> " << otherwise << '\n';
+    if (may_lack_step) out_ << "       :: else -> assert(false)\n";
     out_ << "       fi";
   }
 
@@ -156,8 +183,8 @@ class PromelaWriter {
          << "  bool is_quiet;  /* it sends nothing until it hears more */\nend:\n  do\n"
          << "  :: atomic { !is_quiet && " << is_final(at, local) << " -> is_quiet = true }\n";
     for (const auto& [label, steps] : own) {
-      const auto sources = llvm::make_first_range(steps);
-      out_ << "  :: atomic { " << is_among(at, {sources.begin(), sources.end()}) << " && ";
+      out_ << "  :: atomic { " << is_among(at, llvm::to_vector(llvm::make_first_range(steps)))
+           << " && ";
       if (network_.kind(label) >= LabelKind::further) {
         out_ << "!is_quiet && !is_cut -> is_cut = true }  /* it may send what the model leaves out "
                 "*/\n";
@@ -171,7 +198,7 @@ class PromelaWriter {
         out_ << reception(label, role, true) << " ->\n       " << reception(label, role, false)
              << "; is_quiet = false;\n";
       }
-      write_moves(at, steps);
+      write_moves(at, steps, /*may_lack_step=*/false);
       out_ << " }\n";
     }
     if (deployment_.has_agents()) write_unreceivable_check(role);
@@ -190,7 +217,7 @@ class PromelaWriter {
           concat(queue(label, receiver), channels_.keep_order ? "!" : "!!", name(label)));
     }
     out_ << "!is_quiet && !is_cut ->\n";
-    write_moves("protocol", steps_[label], "assert(false)");
+    write_moves("protocol", steps_[label], /*may_lack_step=*/true);
     out_ << ";\n       if\n       :: " << (has_room.empty() ? "true" : llvm::join(has_room, " && "))
          << " -> " << (sends.empty() ? "skip" : llvm::join(sends, "; "))
          << "\n       :: else -> is_cut = true\n       fi;\n";

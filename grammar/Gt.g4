@@ -19,7 +19,7 @@ setting    : name EQUALS sum ;
 roles      : ROLES role (COMMA role)* ;
 key        : KEY own=name (COLON kind=name)? ;
 allow      : ALLOW code (COMMA code)* ;
-code       : name (MINUS name)* ;
+code       : name (MINUS (name | END))* ;
 definition : member (OPEN parameter (COMMA parameter)* CLOSE)? EQUALS type ;
 parameter  : kind=name own=name ;
 

@@ -49,16 +49,17 @@ Comparison::Comparison(std::array<std::string, 2> files, const Dfa& first, const
     extra_.fill(
         {std::nullopt, concat("a view of ", role_, " may accept more than its protocol allows")});
   }
-  const auto has_notation = [&](Notation notation) {
-    return notation_of(files_[0]) == notation || notation_of(files_[1]) == notation;
-  };
   const auto is_timeout = [](const Timer& each) { return each.timeout.has_value(); };
   if (llvm::any_of(llvm::concat<const Timer>(first.protocol().timers, second.protocol().timers),
                    is_timeout))
     ignored_.push_back({"time", "this ignores which of the armed timeouts is due first"});
-  if (has_notation(Notation::scribble) || has_notation(Notation::nuscr))
+  const auto has_unread_payloads = [&](const Dfa& spec, const std::string& file) {
+    return !spec.has_data() &&
+           llvm::is_contained({Notation::scribble, Notation::nuscr}, notation_of(file));
+  };
+  if (has_unread_payloads(first, files_[0]) || has_unread_payloads(second, files_[1]))
     ignored_.push_back({"payloads", "this ignores Scribble's payloads"});
-  if (has_notation(Notation::bspl))
+  if (notation_of(files_[0]) == Notation::bspl || notation_of(files_[1]) == Notation::bspl)
     ignored_.push_back(
         {"values",
          "this compares only the order of one enactment's messages, and ignores their values"});
@@ -137,7 +138,8 @@ std::string Comparison::text(const Sources& sources) const {
   std::vector lines{concat(relation(), ": ", headline())};
   for (const std::size_t side : {0U, 1U}) {
     const auto& [trace, undecided] = extra_.at(side);
-    if (!undecided.empty() && (side == 0 || undecided != extra_[0].undecided))
+    const bool is_moot = question_ == Question::keeping && outcome() == Outcome::rejected;
+    if (!undecided.empty() && !is_moot && (side == 0 || undecided != extra_[0].undecided))
       lines.push_back("note: " + undecided);
     if (!trace) continue;
     lines.push_back(summary_of(side));

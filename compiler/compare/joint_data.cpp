@@ -8,6 +8,23 @@
 #include "compiler/support/text.h"
 
 namespace gtc {
+namespace {
+
+/// Whether each edge for the symbol has the conjuncts of `condition` among its own.
+bool is_always_met(const Dfa& spec, SymbolId symbol, ExprId condition) {
+  Expressions& expressions = spec.protocol().expressions;
+  const auto lacks_it = [&](Edge edge) {
+    const Label label = spec.labels()[edge.label];
+    if (label.symbol != symbol) return false;
+    const ExprId own = expressions.condition(label.action);
+    return expressions.all({own, condition}) != own;
+  };
+  return condition == ExprId::yes || !spec.automaton().states().any([&](StateId state) {
+    return llvm::any_of(spec.automaton().edges(state), lacks_it);
+  });
+}
+
+}  // namespace
 
 JointData::JointData(const Pairing& pairing, Sharing sharing)
     : pairing_(pairing), protocol_(pairing.joint().protocol()) {
@@ -40,12 +57,12 @@ void JointData::add_collections(std::size_t side) {
     if (made.part)
       made.part = id_at<PartId>(expressions()[expressions().part(from[*made.part])].number);
     const auto first = llvm::find_if(collections_[0], [&](ExprId leaf) {
-      return key_of(expressions().collection_of(leaf)) == key_of(made);
+      return !is_shared(leaf) && key_of(expressions().collection_of(leaf)) == key_of(made);
     });
-    const bool is_shared =
-        side == 1 && first != collections_[0].end() && shared_.insert(*first).second;
+    const bool has_twin = side == 1 && first != collections_[0].end();
+    if (has_twin) shared_.insert(*first);
     collections_.at(side).add(
-        is_shared ? *first : expressions().collection(expressions().add(std::move(made))));
+        has_twin ? *first : expressions().collection(expressions().add(std::move(made))));
   }
 }
 
@@ -95,8 +112,9 @@ JointData::TimerTerms JointData::terms_of(std::size_t side, const Timer& timer) 
   const auto triggers = [&](const std::vector<MessageId>& messages) {
     Triggers found;
     for (const SymbolId symbol : spec.alphabet().symbols_of_any(messages)) {
-      const ExprId where =
+      ExprId where =
           protocol.expressions.any(wheres_of(protocol, spec.alphabet().symbols[symbol], messages));
+      if (is_always_met(spec, symbol, where)) where = ExprId::yes;
       for (const SymbolId joint : pairing_.joint().parts(side, symbol))
         note_read(joint, found[joint] = copiers_.at(side).copy(where, symbol));
     }

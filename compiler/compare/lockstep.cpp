@@ -85,7 +85,8 @@ class Lockstep {
     llvm::SmallVector<ExprId> answers;
     for (const Move& each : moves_of(1 - side, states, symbol)) answers.push_back(each.condition);
     return llvm::all_of(moves_of(side, states, symbol), [&](const Move& each) {
-      return implies(expressions_.all({each.condition, examples_.domain(symbol)}),
+      return llvm::is_contained(answers, each.condition) ||
+             implies(expressions_.all({each.condition, examples_.domain(symbol)}),
                      expressions_.any(answers));
     });
   }
@@ -93,13 +94,34 @@ class Lockstep {
   /// Whether `side` is matched in all the events that are `chooser`'s to choose.
   bool are_matched(std::size_t side, States states, std::size_t chooser) {
     return llvm::all_of(data_.moves(side, states.at(side)), [&](const auto& entry) {
-      const std::optional<SymbolId> symbol = pairing_.joint().own(side, entry.first);
       const bool is_timeout =
           pairing_.timeout_of(side, entry.second.front().edge.label).has_value();
-      const bool is_chosen = side == chooser ? pairing_.chooses(side, *symbol)
-                                             : is_timeout || !pairing_.chooses(side, *symbol);
+      const bool is_chosen =
+          pairing_.chooses(chooser, entry.first) ||
+          (side != chooser && (is_timeout || !pairing_.joint().own(chooser, entry.first)));
       return !is_chosen || is_matched(side, states, entry.first);
     });
+  }
+
+  /// Whether two moves that can take one event do the same. Their targets are then reached.
+  bool have_same_effects(SymbolId symbol, llvm::ArrayRef<Move> firsts,
+                         llvm::ArrayRef<Move> seconds) {
+    // One event takes only one move, so if the conditions are the same, the moves go in pairs.
+    const bool are_paired =
+        std::ranges::equal(firsts, seconds, {}, &Move::condition, &Move::condition);
+    for (const auto [i, first] : llvm::enumerate(firsts)) {
+      for (const Move& second : are_paired ? seconds.slice(i, 1) : seconds) {
+        const bool is_same = shared_effects(first) == shared_effects(second);
+        const States targets{first.edge.target, second.edge.target};
+        if (is_same && reached_.contains(targets)) continue;
+        if (implies(expressions_.all({first.condition, second.condition, examples_.domain(symbol)}),
+                    ExprId::no))
+          continue;
+        if (!is_same) return false;
+        reach(targets);
+      }
+    }
+    return true;
   }
 
   bool is_followed(States states) {
@@ -109,15 +131,7 @@ class Lockstep {
         return false;
     }
     for (const auto& [symbol, firsts] : data_.moves(0, states[0])) {
-      for (const Move& first : firsts) {
-        for (const Move& second : moves_of(1, states, symbol)) {
-          const ExprId both =
-              expressions_.all({first.condition, second.condition, examples_.domain(symbol)});
-          if (implies(both, ExprId::no)) continue;
-          if (shared_effects(first) != shared_effects(second)) return false;
-          reach({first.edge.target, second.edge.target});
-        }
-      }
+      if (!have_same_effects(symbol, firsts, moves_of(1, states, symbol))) return false;
     }
     return are_matched(pairing_.own, states, pairing_.own);
   }

@@ -5,18 +5,58 @@
 
 #include "compiler/model/lowering.h"
 #include "compiler/model/notation.h"
+#include "compiler/model/route.h"
 #include "compiler/model/structure.h"
 #include "compiler/support/text.h"
 
 namespace gtc {
+namespace {
+
+/// Whether the viewing role can send the events of a joint symbol, and whether it can receive them.
+std::array<bool, 2> directions_of(const Dfa& view, std::size_t side, const JointAlphabet& joint,
+                                  const Examples& examples, SymbolId symbol) {
+  const std::optional<SymbolId> own = joint.own(side, symbol);
+  if (!own) return {false, false};
+  const Protocol& protocol = view.protocol();
+  if (!has_two_parties(protocol) || !examples.has(symbol))
+    return {view.direction(*own) != "?", view.direction(*own) != "!"};
+  // The messages may leave an end open, but each event goes from one role to the other.
+  const auto can_send = [&](std::size_t sender) {
+    Example event = examples.event(symbol);
+    event.from = protocol.roles[id_at<RoleId>(sender)].name;
+    event.to = {protocol.roles[id_at<RoleId>(1 - sender)].name};
+    return gt::detail::classify(joint.alphabet().classifier(), ExampleView(event).event()) ==
+           index(symbol);
+  };
+  const std::size_t role = index(view.role().value());
+  return {can_send(role), can_send(1 - role)};
+}
+
+}  // namespace
+
+Pairing::Pairing(std::array<const Dfa*, 2> specs, const JointAlphabet& joint, std::size_t own_side,
+                 bool keeps_role)
+    : own(own_side), other(1 - own_side), specs_(specs), joint_(joint), keeps_role_(keeps_role) {
+  if (!keeps_role) return;
+  const Examples examples(joint.protocol(), joint.alphabet());
+  for (const SymbolId symbol : joint.alphabet().symbols.ids()) {
+    is_chosen_.add({directions_of(spec(0), 0, joint, examples, symbol)[0],
+                    directions_of(spec(1), 1, joint, examples, symbol)[1]});
+  }
+}
+
+bool Pairing::chooses_some(std::size_t side, SymbolId symbol) const {
+  return llvm::any_of(joint_.parts(side, symbol),
+                      [&](SymbolId each) { return chooses(side, each); });
+}
 
 bool Pairing::must_meet(const Timer& deadline) const {
   // An answer that is `own`'s to choose is one that `other` waits for.
+  const auto is_awaited = [&](SymbolId answer) {
+    return spec(other).direction(answer) != (own == 0 ? "?" : "!");
+  };
   return !keeps_role_ ||
-         llvm::any_of(spec(other).alphabet().symbols_of_any(deadline.answers),
-                      [&](SymbolId answer) {
-                        return spec(other).direction(answer) != (own == 0 ? "?" : "!");
-                      });
+         llvm::any_of(spec(other).alphabet().symbols_of_any(deadline.answers), is_awaited);
 }
 
 ExprId Pairing::ending_differs(Expressions& expressions, std::array<ExprId, 2> can_end,

@@ -49,8 +49,7 @@ struct PairedRun {
 class Pairing {
  public:
   Pairing(std::array<const Dfa*, 2> specs, const JointAlphabet& joint, std::size_t own_side,
-          bool keeps_role)
-      : own(own_side), other(1 - own_side), specs_(specs), joint_(joint), keeps_role_(keeps_role) {}
+          bool keeps_role);
 
   const std::size_t own;
   const std::size_t other;
@@ -64,11 +63,13 @@ class Pairing {
     return timer_of(spec(side).protocol(),
                     spec(side).alphabet().symbols[spec(side).labels()[label].symbol]);
   }
-  /// Whether the events of a side's symbol are that side's to choose. Those are all, unless a role
+  /// Whether the events of a joint symbol are that side's to choose. Those are all, unless a role
   /// is kept: then they are its sends in the first spec, and its receptions in the second.
   bool chooses(std::size_t side, SymbolId symbol) const {
-    return !keeps_role_ || spec(side).direction(symbol) != (side == 0 ? "?" : "!");
+    return !keeps_role_ || is_chosen_[symbol].at(side);
   }
+  /// Whether it chooses some events of one of its own symbols.
+  bool chooses_some(std::size_t side, SymbolId symbol) const;
   /// Whether it counts if `own` is late for this deadline of `other`.
   bool must_meet(const Timer& deadline) const;
 
@@ -83,6 +84,7 @@ class Pairing {
   std::array<const Dfa*, 2> specs_;
   const JointAlphabet& joint_;
   bool keeps_role_;
+  IdVector<SymbolId, std::array<bool, 2>> is_chosen_;
 };
 
 /// The declaration of a message with this label that the spec has next in `state`, or nothing.

@@ -245,9 +245,7 @@ class Product {
                       Successors& out) {
     const std::size_t opposite = 1 - side;
     const bool is_timeout = pairing_.timeout_of(side, move.edge.label).has_value();
-    if (!is_timeout && (side != pairing_.own ||
-                        !pairing_.chooses(side, pairing_.joint().own(side, symbol).value())))
-      return;
+    if (!is_timeout && (side != pairing_.own || !pairing_.chooses(side, symbol))) return;
     llvm::SmallVector<ExprId> answers;
     if (const JointData::Moves& all = data_.moves(opposite, states.at(opposite));
         all.contains(symbol)) {
@@ -298,7 +296,7 @@ class Product {
     std::array can_choose{ExprId::no, ExprId::no};
     for (std::size_t side = 0; side < 2 && pairing_.keeps_role(); ++side) {
       for (const auto& [symbol, moves] : data_.moves(side, states.at(side))) {
-        if (!pairing_.chooses(side, pairing_.joint().own(side, symbol).value())) continue;
+        if (!pairing_.chooses(side, symbol)) continue;
         for (const Move& each : moves)
           can_choose.at(side) = expressions_.any(
               {can_choose.at(side),

@@ -107,7 +107,7 @@ class Trial {
     for (const std::size_t side : {0U, 1U}) {
       if (results.at(side) != Result::taken || results.at(1 - side) != Result::refused) continue;
       const bool is_own = side == pairing_.own;
-      if (is_timeout || (is_own && pairing_.chooses(side, event.samples[side]->symbol)))
+      if (is_timeout || (is_own && pairing_.chooses(side, event.symbol)))
         note({is_own ? ExtraTrace::Kind::event : ExtraTrace::Kind::waiting,
               {},
               inputs_,
@@ -131,7 +131,7 @@ class Trial {
         const bool is_timeout = pairing_.timeout_of(side, edge.label).has_value();
         const bool is_chosen =
             pairing_.keeps_role() &&
-            pairing_.chooses(side, pairing_.spec(side).labels()[edge.label].symbol);
+            pairing_.chooses_some(side, pairing_.spec(side).labels()[edge.label].symbol);
         if ((!is_timeout && !is_chosen) || !specs_.at(side).may_take(state, edge.label)) continue;
         may_time_out |= is_timeout;
         may_choose.at(side) = ExprId::yes;

@@ -10,6 +10,23 @@
 #include "compiler/support/text.h"
 
 namespace gtc {
+namespace {
+
+/// The symbols of which a condition or an effect reads the whole set of receivers.
+std::set<SymbolId> symbols_with_read_receivers(const Dfa& spec) {
+  const Expressions& expressions = spec.protocol().expressions;
+  const auto parts = parts_read(spec.protocol(), spec.alphabet());
+  std::set<SymbolId> found;
+  for (const SymbolId symbol : parts.ids()) {
+    for (const ExprId leaf : parts[symbol]) {
+      if (expressions[id_at<PartId>(expressions[leaf].number)].kind == EventPart::Kind::receivers)
+        found.insert(symbol);
+    }
+  }
+  return found;
+}
+
+}  // namespace
 
 Unfolding::Unfolding(llvm::ArrayRef<const Dfa*> specs, const JointAlphabet& joint, std::size_t size,
                      const Budget& budget)
@@ -17,9 +34,10 @@ Unfolding::Unfolding(llvm::ArrayRef<const Dfa*> specs, const JointAlphabet& join
   const TrialEvents trial(specs, joint, size);
   is_complete_ = has_all_events_ = trial.is_complete();
   for (const std::string& name : trial.agents()) roles_.add({name, specs.front()->span()});
-  std::vector<IdVector<SymbolId, bool>> in_use;
-  for (const Dfa* spec : specs) in_use.push_back(symbols_in_use(*spec));
-  for (const TrialEvent& event : trial.all()) add_labels(event, in_use);
+  std::vector<SymbolUse> uses;
+  for (const Dfa* spec : specs)
+    uses.push_back({symbols_in_use(*spec), symbols_with_read_receivers(*spec)});
+  for (const TrialEvent& event : trial.all()) add_labels(event, uses);
   for (const LabelKind kind : {LabelKind::further, LabelKind::beyond}) {
     for (const RoleId role : roles_.ids()) {
       routes_.add({role});
@@ -36,7 +54,7 @@ Unfolding::Unfolding(llvm::ArrayRef<const Dfa*> specs, const JointAlphabet& join
 }
 
 /// There is one route, unless either of two roles may send the event.
-std::vector<Route> Unfolding::routes_for(const TrialEvent& event) const {
+std::vector<Route> Unfolding::routes_for(const TrialEvent& event, bool has_read_receivers) const {
   const auto role_of = [&](const std::string& name) -> std::optional<RoleId> {
     const auto found = std::ranges::find(roles_, name, &Role::name);
     return found != roles_.end()
@@ -46,6 +64,13 @@ std::vector<Route> Unfolding::routes_for(const TrialEvent& event) const {
   Route route{role_of(event.example.from)};
   for (const std::string& name : event.example.to) {
     if (const std::optional<RoleId> role = role_of(name)) route.to.push_back(*role);
+  }
+  // Where all but one role are the agents of role keys, that role's message to nobody is for them
+  // all.
+  if (joint_.protocol().roles.size() == 1 && route.from == RoleId() && route.to.empty() &&
+      !has_read_receivers) {
+    for (std::size_t agent = 1; agent < roles_.size(); ++agent)
+      route.to.push_back(id_at<RoleId>(agent));
   }
   if (!has_two_parties(specs_.front()->protocol()) || route.is_whole()) return {route};
   std::vector<Route> both;
@@ -73,36 +98,27 @@ std::string Unfolding::name_for(const TrialEvent& event, bool has_either_sender,
   if (route.from && (has_either_sender || (!declared.from && !has_two_parties(spec.protocol()))))
     shown.from = roles_[*route.from].name;
   if (declared.to.empty() && !has_two_parties(spec.protocol())) shown.to = event.example.to;
-  // The name of a symbol need not be one that a spec could write.
-  shown.label = "_";
-  return symbol.name + to_text(shown).substr(name_or_string("_").size());
+  // The symbol's name takes the label's place, and is not quoted.
+  return symbol.name + to_text(shown).substr(name_or_string(shown.label).size());
 }
 
-void Unfolding::add_labels(const TrialEvent& event,
-                           const std::vector<IdVector<SymbolId, bool>>& in_use) {
+void Unfolding::add_labels(const TrialEvent& event, const std::vector<SymbolUse>& uses) {
   std::optional<std::size_t> user;
   for (std::size_t party = specs_.size(); party-- > 0;) {
-    if (event.samples[party] && in_use[party][event.samples[party]->symbol]) user = party;
+    if (event.samples[party] && uses[party].is_used[event.samples[party]->symbol]) user = party;
   }
   if (!user) return;
   const Dfa& spec = *specs_[*user];
   const SymbolId own = event.samples[*user]->symbol;
   const bool is_timeout = timer_of(spec.protocol(), spec.alphabet().symbols[own]).has_value();
-  const std::vector<Route> routes = is_timeout ? std::vector<Route>(1) : routes_for(event);
+  const bool has_read_receivers = uses[*user].with_read_receivers.contains(own);
+  const bool is_declared = route_of(spec.protocol(), spec.alphabet().symbols[own]).is_whole();
+  const std::vector<Route> routes =
+      is_timeout ? std::vector<Route>(1) : routes_for(event, has_read_receivers);
   for (const Route& route : routes) {
-    const Route declared = route_of(spec.protocol(), spec.alphabet().symbols[own]);
     const bool is_to_itself = route.from && route.reaches(*route.from);
-    if (is_to_itself && !declared.is_whole()) continue;
-    const bool reads_receivers =
-        spec.protocol().expressions.parts().any([&](PartId id) {
-          return spec.protocol().expressions[id].kind == EventPart::Kind::receivers;
-        }) &&
-        llvm::any_of(parts_read(spec.protocol(), spec.alphabet())[own], [&](ExprId leaf) {
-          return spec.protocol()
-                     .expressions[id_at<PartId>(spec.protocol().expressions[leaf].number)]
-                     .kind == EventPart::Kind::receivers;
-        });
-    if (!is_timeout && (is_to_itself || !route.from || (route.to.empty() && !reads_receivers)))
+    if (is_to_itself && !is_declared) continue;
+    if (!is_timeout && (is_to_itself || !route.from || (route.to.empty() && !has_read_receivers)))
       refuse_route(spec, own);
     events_.add(event);
     routes_.add(route);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,10 +58,14 @@ class Unfolding {
     /// A target that is `cut` has found no room.
     std::vector<Edge> edges;
   };
+  struct SymbolUse {
+    IdVector<SymbolId, bool> is_used;
+    std::set<SymbolId> with_read_receivers;
+  };
   static constexpr auto cut = id_at<StateId>(~std::uint32_t{0});
 
-  void add_labels(const TrialEvent& event, const std::vector<IdVector<SymbolId, bool>>& in_use);
-  std::vector<Route> routes_for(const TrialEvent& event) const;
+  void add_labels(const TrialEvent& event, const std::vector<SymbolUse>& uses);
+  std::vector<Route> routes_for(const TrialEvent& event, bool has_read_receivers) const;
   std::string name_for(const TrialEvent& event, bool has_either_sender, const Route& route) const;
   LabelId extra_label(LabelKind kind, RoleId role) const;
   std::vector<Node> unfold(std::size_t party, std::size_t most_states);

@@ -62,7 +62,9 @@ inline constexpr std::size_t max_default_jobs = 8;
 inline constexpr std::size_t max_table_bytes = 64 * mebibyte;
 /// SPIN numbers channels and processes in a byte, and makes C code of each transition.
 inline constexpr std::size_t max_promela_channels = 255;
-inline constexpr std::size_t max_promela_transitions = 10'000;
+inline constexpr std::size_t max_promela_transitions = 100'000;
+/// A model gets more values of each field only while it stays below this.
+inline constexpr std::size_t usual_promela_transitions = 10'000;
 inline constexpr std::size_t max_drawn_edges = 100'000;
 /// Limits on a picture that Graphviz lays out: its states, its states times its edges beyond those
 /// of a spanning tree, and the CPU time.

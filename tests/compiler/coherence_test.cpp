@@ -57,7 +57,7 @@ TEST_CASE("the exact check agrees with the search over channels") {
     const Compilation run(text);
     const Budget budget;
     WorkBudget work(budget);
-    const Deployment deployment(*run.result.dfa, {}, work);
+    const Deployment deployment(*run.result.dfa, {}, 1, work);
     const Network& network = deployment.network();
     RC_ASSERT(is_sender_driven(network));
 

@@ -17,7 +17,7 @@ Outcome export_promela(Job& job, const SharedOptions& shared, const DeploymentOp
     if (options.bound == 0) channels.bound = promela_channel_bound(deployment, channels, work);
     job.write(shared.output, to_promela(deployment, channels));
   };
-  return job.run_deployed(options, question, max_promela_transitions, write, shared.output);
+  return job.run_deployed(options, question, usual_promela_transitions, write, shared.output);
 }
 
 void export_automaton(Job& job, const SharedOptions& shared, FileFormat format) {

@@ -53,8 +53,8 @@ class RolesWithData(RandomTest):
                  for state, trace in traces_to_states(view).items() for name in events]
         log = [events[name].record() | {"id": number}
                for number, (trace, _) in enumerate(tries) for name in trace]
-        done = self.gtc("monitor", self.write("spec.gt", str(protocol)), "--role", role, "--id",
-                        "id", "--format", "json", stdin=json_lines(*log), status=None)
+        done = self.gtc("monitor", self.write("spec.gt", str(protocol)), "--role", role, "--map",
+                        "conversation=id", "--format", "json", stdin=json_lines(*log), status=None)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         findings = [json.loads(line) for line in done.stdout.splitlines()]
         refused, unfinished = ({int(each["conversation"]) for each in findings

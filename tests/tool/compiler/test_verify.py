@@ -89,14 +89,6 @@ class Comparisons(ToolTest):
         self.assertEqual((found["relation"], found["only_a"]["waiting"]), ("different", True))
         self.assertEqual(self.compare(spec % "", spec % "", status=0)["ignores"], ["time"])
 
-    def test_what_it_cannot_see_is_refused(self):
-        plain = "message a; message b; main = a : b;"
-        timed = plain + "deadline b within %s after a;"
-        self.compare(timed % "5s", timed % "5s", status=0)
-        for other in (timed % "5s", plain + "var x: int;", plain + "X = [true];"):
-            error = self.compare(plain, other, status=2)["diagnostics"][0]
-            self.assertEqual((error["code"], error["file"]), ("unsupported", "b.gt"))
-
     def test_a_broken_spec_is_a_bad_call_and_an_allow_stays_in_its_file(self):
         ambiguous = "message a; message b; main = a + a : b;"
         allowed = "allow nondeterministic;" + ambiguous
@@ -130,16 +122,13 @@ class Projections(ToolTest):
     def test_what_cannot_be_projected_is_named_with_its_place(self):
         for rest, words in (("message m;", "no sender and no receiver"),
                             ("message m from a;", "no receiver"), ("message m to a;", "no sender"),
-                            ("message m from a to {a, b};", "itself"),
-                            ("message m(n: int) from a to b where n > 0;", "`where`"),
-                            ("var x: int; message m from a to b;", "variable"),
-                            ("deadline m within 1s after m; message m from a to b;", "deadline"),
-                            ("timeout t = 1s after m; message m from a to b;", "timeout")):
+                            ("message m from a to {a, b};", "itself")):
             with self.subTest(rest):
-                error = self.project(f"roles a, b; main = m;\n{rest}", status=2)["diagnostics"][0]
+                spec = f"allow unused; roles a, b, c; main = m;\n{rest}"
+                error = self.project(spec, status=2)["diagnostics"][0]
                 self.assertEqual((error["code"], error["line"]), ("unsupported", 2))
                 self.assertIn(words, error["message"])
-                self.gtc("export", "spec.gt", "--role", "a", status=2)
+                self.gtc("export", "spec.gt", "--role", "c", status=2)
         self.assertIn("did you mean `shop`", self.gtc(
             "draw", self.write("spec.gt", DELIVERY), "--role", "shob", status=2).stderr)
 
@@ -184,6 +173,7 @@ class Projections(ToolTest):
             found = self.project(f"allow unused; roles a, b, c; main = {main};"
                                  "Spin = x from a to b : Spin;", "--allow", "unchecked", *BRIEFLY)
             self.assertEqual([each["code"] for each in found["diagnostics"]], [code])
+            self.project(self.read("spec.gt") + f"allow unchecked, {code};", "--werror", *BRIEFLY)
 
     def test_agents(self):
         accept = "accept from shop to {buyer, courier}"
@@ -286,6 +276,29 @@ class Promela(ToolTest):
         self.write("agent.gt", "roles a, b; main = x from a to b : main;")
         self.assertEqual(self.verdict("roles a, b; main = (x from a to b + y from a to b) : main;",
                                       "--with", "b=agent.gt"), "unimplementable")
+
+    def test_data_keys_and_timeouts(self):
+        number = "(n: int) from %s to %s"
+        relay = (f"roles a, b, c; var x: int = 0; main = (pick{number % ('a', 'b')} do x = n)"
+                 f" : (pass{number % ('b', 'c')} %s) : (beat{number % ('c', 'a')} where n > x);")
+        race = ("roles a, b; message ask from a to b; message reply from b to a;"
+                "timeout late = 1s after ask; main = ask : (reply + late%s);")
+        keyed = """roles a, b; key id: int; message ask(id) from a to b;
+                   message reply(id) from b to a; main = each id { (ask : reply)* };"""
+        for spec, verdict in ((relay % "", "unimplementable"),
+                              (relay % "where n == x", "implementable"),
+                              (race % "", "unimplementable"),
+                              (race % " : reply", "implementable"), (keyed, "bounded")):
+            with self.subTest(spec):
+                self.assertEqual(self.verdict(spec, "--bound", "2"), verdict)
+
+    def test_the_papers_protocols(self):
+        for path, args in (("netbill/netbill.gt", ()), ("verify/online_auction.gt", ()),
+                           ("contract_net/contract_net.gt", ("-D", "N=2"))):
+            with self.subTest(path):
+                spec = (ROOT / "samples" / path).read_text().replace(
+                    '"parts.gt"', json.dumps(str(ROOT / "samples/netbill/parts.gt")))
+                self.assertEqual(self.verdict(spec, *args), "unimplementable")
 
     def test_a_model_has_channels_large_enough_for_the_fault(self):
         self.assertEqual(self.verdict(PAST_THE_BOUND % 7), "unimplementable")
