@@ -48,6 +48,7 @@ add_library(gtc_monitor STATIC
   loop/record_loop.cpp
   loop/violation_kinds.cpp
   report/branch_findings.cpp
+  report/branch_steps.cpp
   report/describe.cpp
   report/describe_branches.cpp
   report/json_printer.cpp
@@ -87,6 +88,11 @@ add_library(gtc_monitor STATIC
   simulate/schedule.cpp
   simulate/simulator.cpp
   simulate/symbol_weights.cpp
+  cover/search.cpp
+  cover/step_finder.cpp
+  cover/tour.cpp
+  cover/tracker.cpp
+  cover/transitions.cpp
   bspl/attachments.cpp
   bspl/emission_generator.cpp
   bspl/emission_store.cpp
@@ -113,6 +119,19 @@ add_library(gtc_monitor STATIC
   proxy/json_rpc.cpp
   proxy/relay.cpp
   proxy/traffic.cpp
+  testing/crossing.cpp
+  testing/debts.cpp
+  testing/faults.cpp
+  testing/implementation.cpp
+  testing/junit.cpp
+  testing/orphans.cpp
+  testing/report.cpp
+  testing/run.cpp
+  testing/shorten.cpp
+  testing/steering.cpp
+  testing/tester.cpp
+  testing/wire.cpp
+  testing/withheld.cpp
 )
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor

@@ -31,7 +31,7 @@ void Descriptor::reset(int number) {
   if (const int old = std::exchange(number_, number); old >= 0) ::close(old);
 }
 
-Child::Child(std::vector<std::string> command) {
+Child::Child(std::vector<std::string> command, bool leads_group) {
   const auto open_pipe = [&](Descriptor& reading, Descriptor& writing) {
     std::array<int, 2> ends{};
     if (::pipe(ends.data()) != 0) fail_to_start(command.front(), errno);
@@ -54,7 +54,18 @@ Child::Child(std::vector<std::string> command) {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, its_input.get(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, its_output.get(), STDOUT_FILENO);
-  const int error = posix_spawnp(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (leads_group) {
+    sigset_t restored;
+    sigemptyset(&restored);
+    sigaddset(&restored, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &restored);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  }
+  const int error =
+      posix_spawnp(&id_, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail_to_start(command.front(), error);
 }

@@ -1,4 +1,4 @@
-// The server that the proxy starts, with pipes for its standard input and output.
+// A program that gtc starts, with pipes for its standard input and output.
 #pragma once
 
 #include <sys/types.h>
@@ -29,7 +29,8 @@ class Descriptor {
 class Child {
  public:
   /// Searches PATH for the command. The child shares this process's standard error. Throws Failure.
-  explicit Child(std::vector<std::string> command);
+  /// If it `leads_group`, it has a process group of its own, and SIGPIPE has its default effect.
+  explicit Child(std::vector<std::string> command, bool leads_group = false);
 
   pid_t id() const { return id_; }
   /// Its status as `waitpid` gives it, once it has ended. This does not wait.

@@ -70,6 +70,10 @@ std::u32string folded(std::string_view name) {
 
 }  // namespace
 
+std::string RpcMessage::as_event() const {
+  return concat(R"("label":)", json_string(method.value_or("response")), members);
+}
+
 struct RpcReader::Parser {
   /// The members that are read in an object, as a tree. Its depth is that of the JSON that it is
   /// compared with, at most.
@@ -157,7 +161,7 @@ RpcReader::RpcReader(const Protocol& protocol) : parser_(std::make_unique<Parser
       if (!field.name.starts_with('/')) continue;
       std::vector<std::string> keys;
       for (const llvm::StringRef key : llvm::split(llvm::StringRef(field.name).drop_front(), '/'))
-        keys.push_back(llvm::join(llvm::split(llvm::join(llvm::split(key, "~1"), "/"), "~0"), "~"));
+        keys.push_back(key_of_pointer_step(key));
       parser_->add_path(keys);
     }
   }
@@ -184,6 +188,10 @@ std::vector<RpcMessage> RpcReader::read(std::string_view body) {
   for (const dom::element each : batch)
     messages.push_back(parser_->message(pieces[messages.size()], each));
   return messages;
+}
+
+std::string key_of_pointer_step(std::string_view step) {
+  return llvm::join(llvm::split(llvm::join(llvm::split(step, "~1"), "/"), "~0"), "~");
 }
 
 std::string json_string(std::string_view text) {

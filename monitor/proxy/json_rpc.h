@@ -13,6 +13,9 @@ namespace gtc::proxy {
 
 /// One request, notification or response.
 struct RpcMessage {
+  /// The `label` and the `members`, as they stand in its record.
+  std::string as_event() const;
+
   /// Its own bytes in the frame.
   std::string_view text;
   /// Why it cannot be judged, or empty.
@@ -42,6 +45,8 @@ class RpcReader {
   std::unique_ptr<Parser> parser_;
 };
 
+/// The text between two slashes of a JSON pointer, without its escapes.
+std::string key_of_pointer_step(std::string_view step);
 std::string json_string(std::string_view text);
 
 }  // namespace gtc::proxy

@@ -83,8 +83,7 @@ bool Traffic::is_ignored(Side sender, const RpcMessage& message) {
 
 std::optional<std::string> Traffic::take(Side sender, const std::string& head,
                                          const RpcMessage& message) {
-  std::string record = concat(head, R"("label":)", json_string(message.method.value_or("response")),
-                              message.members, "}");
+  std::string record = concat(head, message.as_event(), "}");
   std::string fault = message.fault;
   if (log_head_.size() + record.size() >= max_record_bytes) fault = too_long();
   // The log then has a record without a label, so that a replay finds it malformed too.

@@ -8,6 +8,7 @@
 #include "compiler/model/structure.h"
 #include "compiler/support/sorted_set.h"
 #include "monitor/engine/rough_tests.h"
+#include "monitor/report/branch_steps.h"
 #include "monitor/report/keyed_locks.h"
 
 namespace gtc::monitor {
@@ -39,31 +40,6 @@ struct EndedProgram {
   Parts parts;
   llvm::ArrayRef<EachId> ended;
 };
-
-bool reads_entry_of(const Expressions& expressions, ExprId id, CollectionId map) {
-  const Expr& node = expressions[id];
-  if (node.op == Op::exists) return false;
-  if (node.op == Op::entry && expressions.collection_id(node.operands.front()) == map) return true;
-  return llvm::any_of(node.operands,
-                      [&](ExprId operand) { return reads_entry_of(expressions, operand, map); });
-}
-
-/// Whether the action has an update of this kind to the map, outside its loops.
-bool has_update(const Expressions& expressions, const Action& action, Update::Kind kind,
-                CollectionId map) {
-  for (std::size_t i = 0; i < action.updates.size(); i += 1 + action.updates[i].body_size) {
-    const Update& update = action.updates[i];
-    if (update.kind == kind && expressions.collection_id(update.collection) == map) return true;
-  }
-  return false;
-}
-
-/// Whether the action is a step of one of the `each`'s branches.
-bool is_step_of(const Expressions& expressions, const Action& action, const LoweredEach& each) {
-  return reads_entry_of(expressions, action.where, each.map) ||
-         has_update(expressions, action, Update::Kind::add, each.map) ||
-         has_update(expressions, action, Update::Kind::remove, each.map);
-}
 
 /// Follows an event from the conversation into ever deeper branches of one alternative.
 class BranchLocator {
@@ -153,23 +129,13 @@ class BranchLocator {
     for (const EachId id : inner_eaches()) {
       for (const Step& step : candidates) {
         if (!best || !best->has_started()) {
-          if (std::optional<KeyedBranch> branch = branch_of(id, step)) best = std::move(branch);
+          if (auto branch = branch_of_step(protocol_, id, step.first, step.second, values_, parts_))
+            best = std::move(branch);
         }
       }
     }
     if (best) found_.branch = best;
     return best.has_value();
-  }
-
-  std::optional<KeyedBranch> branch_of(EachId id, Step step) const {
-    const Action& action = protocol_.expressions[step.second];
-    const LoweredEach& each = eaches_[id];
-    if (!is_step_of(protocol_.expressions, action, each)) return std::nullopt;
-    const std::optional<KeyCells> key = cells_in_event(protocol_, step.first, each.keys, parts_);
-    if (!key) return std::nullopt;
-    KeyedBranch branch(protocol_, id, values_, *key);
-    if (has_update(protocol_.expressions, action, Update::Kind::clear, each.map)) branch.forget();
-    return branch;
   }
 
   const MonitorProgram& program_;

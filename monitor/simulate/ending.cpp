@@ -121,6 +121,15 @@ struct Visit {
   TimedEvent event;
 };
 
+std::vector<TimedEvent> path_to(const std::vector<Visit>& visits, std::size_t at) {
+  std::vector<TimedEvent> path;
+  for (; at != 0; at = visits[at].parent) path.push_back(visits[at].event);
+  std::ranges::reverse(path);
+  return path;
+}
+
+}  // namespace
+
 std::size_t row_count(const MonitorProgram& program, const State& state) {
   const Valuation values = program.values_in(state->alternatives.front());
   std::size_t count = 0;
@@ -129,7 +138,6 @@ std::size_t row_count(const MonitorProgram& program, const State& state) {
   return count;
 }
 
-/// The condition that an event of `message` has the keys of the branch.
 ExprId is_of_branch(const Protocol& protocol, MessageId message, const KeyedBranch& branch) {
   Expressions& expressions = protocol.expressions;
   std::vector<ExprId> equations;
@@ -142,15 +150,6 @@ ExprId is_of_branch(const Protocol& protocol, MessageId message, const KeyedBran
   }
   return expressions.all(equations);
 }
-
-std::vector<TimedEvent> path_to(const std::vector<Visit>& visits, std::size_t at) {
-  std::vector<TimedEvent> path;
-  for (; at != 0; at = visits[at].parent) path.push_back(visits[at].event);
-  std::ranges::reverse(path);
-  return path;
-}
-
-}  // namespace
 
 EndFinder::EndFinder(const Simulator& simulator, Sampler& sampler)
     : simulator_(simulator),

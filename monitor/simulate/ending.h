@@ -10,6 +10,12 @@
 
 namespace gtc::monitor {
 
+/// The elements of all the state's collections. The cost of a step grows with it.
+std::size_t row_count(const MonitorProgram& program, const State& state);
+
+/// The condition that an event of `message` has the keys of the branch. It adds to the pool.
+ExprId is_of_branch(const Protocol& protocol, MessageId message, const KeyedBranch& branch);
+
 /// A greedy best-first search, guided by an estimate of the events that are left.
 class EndFinder {
  public:

@@ -13,9 +13,6 @@ namespace gtc::monitor {
 
 using gt::Reason;
 
-/// The time at which every conversation ends. See `times_of`.
-constexpr std::chrono::seconds common_end{1'000'000'000};
-
 RandomTraces::RandomTraces(Sampler& sampler, const RandomOptions& options)
     : dfa_(sampler.dfa()),
       simulator_(dfa_),

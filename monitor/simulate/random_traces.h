@@ -16,6 +16,9 @@
 
 namespace gtc::monitor {
 
+/// The time at which every conversation of a simulated log ends. See `RandomTraces::times_of`.
+inline constexpr std::chrono::seconds common_end{1'000'000'000};
+
 struct RandomOptions {
   std::uint64_t seed = 1;
   /// After this many events, a conversation heads for an end.

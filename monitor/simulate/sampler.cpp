@@ -86,10 +86,15 @@ Literals Sampler::start() {
     if (initialize(protocol_, values) && Evaluator(protocol_.expressions, values).holds(assumed))
       return guessed;
   }
-  if (std::optional<Solution> solved = solve(start_condition(protocol_)))
-    return std::move(solved->variables);
+  if (std::optional<Literals> solved = start_where(ExprId::yes)) return std::move(*solved);
   throw Failure(Code::usage, "no inputs were found that meet the assumptions",
                 "run `gtc check`, or give them with `-D NAME=VALUE`");
+}
+
+std::optional<Literals> Sampler::start_where(ExprId condition) {
+  std::optional<Solution> solved =
+      solve(protocol_.expressions.all({start_condition(protocol_), condition}));
+  return solved ? std::optional(std::move(solved->variables)) : std::nullopt;
 }
 
 std::optional<Sample> Sampler::guess_event(const State& state, SymbolId symbol, ExprId given,

@@ -33,6 +33,8 @@ class Sampler {
   /// Chooses the inputs, and returns an entry for each variable. Throws Failure if no inputs meet
   /// the assumptions.
   Literals start();
+  /// The same, for a start at which the condition on the variables holds. It may find none.
+  std::optional<Literals> start_where(ExprId condition);
 
   /// An event of `symbol` that meets `given`, in which variables have the state's values. It
   /// prefers one that the state accepts, and returns nothing only if no event meets `given`.

@@ -75,14 +75,18 @@ class Automaton:
     def letters(self):
         return {letter for moves in self.moves for letter in moves}
 
-    def minimal_size(self):
+    def classes(self):
+        """For each state, a value that just the equivalent states share."""
         classes = [state in self.finals for state in range(len(self.moves))]
         while True:
             keys = [(own, frozenset((letter, classes[target]) for letter, target in moves.items()))
                     for own, moves in zip(classes, self.moves)]
             if len(set(keys)) == len(set(classes)):
-                return len(set(keys))
+                return classes
             classes = list(map(keys.index, keys))
+
+    def minimal_size(self):
+        return len(set(self.classes()))
 
     def table(self):
         """A spec cannot have a state with no way on unless it is final."""

@@ -17,6 +17,7 @@ add_library(gtc_command_line OBJECT
   project.cpp
   proxy.cpp
   simulate.cpp
+  test.cpp
 )
 gtc_compile_by_folder(gtc_command_line)
 # main.cpp is compiled on its own, since CLI11 takes as long as all the rest.

@@ -17,6 +17,7 @@
 #include "monitor/proxy/options.h"
 #include "monitor/service/options.h"
 #include "monitor/simulate/random_traces.h"
+#include "monitor/testing/options.h"
 #include "tools/gtc/config.h"
 
 namespace gtc::tool {
@@ -122,9 +123,20 @@ struct ProxyOptions {
 };
 
 struct SimulateOptions {
-  /// The number of random conversations, or 0 for a walk by hand.
+  bool is_by_hand() const { return count == 0 && !covers; }
+
+  /// The number of random conversations, or 0.
   std::size_t count = 0;
+  bool covers = false;
+  bool has_seed = false;
   monitor::RandomOptions random;
+};
+
+struct TestOptions {
+  testing::Options testing;
+  /// The paths of `--junit` and `--record`.
+  std::string junit;
+  std::string record;
 };
 
 Outcome run_check(SharedOptions shared, const CheckOptions& options);
@@ -140,5 +152,6 @@ Outcome run_project(const SharedOptions& shared, const ProjectOptions& options);
 Outcome run_proxy(const SharedOptions& shared, ProxyOptions options);
 Outcome run_simulate(const SharedOptions& shared, const SimulateOptions& options);
 Outcome run_skeleton(const SharedOptions& shared, const HeaderOptions& options);
+Outcome run_test(const SharedOptions& shared, const TestOptions& options);
 
 }  // namespace gtc::tool

@@ -168,7 +168,8 @@ class CommandLine {
       add_shared_options(each);
       each.text("--role", "ROLE", shared_.role, "Take only what this role sends and receives");
     }
-    for (Command each : {add_project(), add_contract(), add_proxy()}) add_shared_options(each);
+    for (Command each : {add_project(), add_contract(), add_proxy(), add_test()})
+      add_shared_options(each);
     add_doc();
     add_descriptions();
   }
@@ -536,7 +537,11 @@ class CommandLine {
     add_spec(simulate);
     CLI::Option* random = simulate.number("--random", 1, most, simulate_.count,
                                           "Write N conversations as JSON Lines");
-    simulate.number("--seed", 0, most, traces.seed, "Default: 1")->needs(random);
+    simulate
+        .flag("--cover", simulate_.covers, "Write few conversations that take every transition")
+        ->excludes(random);
+    simulate.number("--seed", 0, most, traces.seed, "Default: 1")
+        ->each([this](const std::string& /*seed*/) { simulate_.has_seed = true; });
     const char* length = "Head for an end after N events; default: 20";
     simulate.number("--length", 1, max_random_length, traces.length, length)->needs(random);
     simulate.flag("--fault", traces.plants_fault, "Put one refused event into each conversation")
@@ -550,6 +555,43 @@ class CommandLine {
                                    [this] { return run_skeleton(shared_, header_); });
     add_header_options(skeleton, "Default: the protocol's name and the role's, in snake_case");
     return skeleton;
+  }
+
+  Command add_test() {
+    using enum testing::Language;
+    Command test = add_command("test", "Play one role against a real implementation of the others",
+                               [this] { return run_test(shared_, test_); });
+    constexpr std::size_t most = 1'000'000'000;
+    testing::Options& own = test_.testing;
+    test.argument("SPEC", shared_.spec, "The .gt, Scribble or PNML file")->required();
+    test.argument("COMMAND", own.command, "After --: the implementation, or its adapter")
+        ->required();
+    test.text("--play", "ROLE", own.role, "The role whose events gtc sends")->required();
+    test.choice("--speaks",
+                {{"events", events}, {"turns", turns}, {"jsonrpc", jsonrpc}, {"lsp", lsp}},
+                own.language, "What the command reads and writes; default: events");
+    test.text("--examples", "FILE", own.examples, "Complete gtc's events with those in this file")
+        ->check(refuse_empty);
+    test.repeatable("--avoid", "NAME", own.avoided, "Never send an event of this message");
+    test.flag("--ignore-unknown", own.ignores_unknown, "Skip events whose label no message has");
+    test.number("--seed", 0, std::numeric_limits<std::size_t>::max(), own.seed, "Default: 1");
+    test.number("--tries", 1, most, own.tries,
+                "Try N times for each transition of the implementation's; default: 10");
+    test.number("--random", 0, most, own.random_runs, "Add N runs of random moves");
+    test.number("--max-events", 1, most, own.max_events, "Give up after N events; default: 10000");
+    test.flag("--faults", own.sends_faults, "Also send illegal events, each in a run of its own");
+    test.repeatable("--refusal", "NAME", own.refusals,
+                    "Only such a message or label may answer an illegal event");
+    test.duration("--quiet", own.quiet, "Listen this long before sending; default: 50ms");
+    test.duration("--patience", own.patience, "The longest that gtc waits; default: 5s");
+    test.duration("--startup", own.startup, "Wait this long for the implementation to start");
+    test.number("--exit-status", 0, 255, own.allowed_status,
+                "The implementation may exit with N as well as with 0");
+    test.text("--junit", "FILE", test_.junit, "Also write the result as JUnit XML")
+        ->check(refuse_empty);
+    test.text("--record", "FILE", test_.record, "Write the failing run as a log for `gtc monitor`")
+        ->check(refuse_empty);
+    return test;
   }
 
   // The options that more than one command has.
@@ -663,6 +705,7 @@ class CommandLine {
   ProjectOptions project_;
   ProxyOptions proxy_;
   SimulateOptions simulate_;
+  TestOptions test_;
   CommandTexts* completion_ = nullptr;
   Outcome outcome_ = Outcome::bad_call;
 };

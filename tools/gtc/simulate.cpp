@@ -1,8 +1,9 @@
-// gtc simulate: step through a protocol by hand, or write random traces.
+// gtc simulate: step through a protocol by hand, or write random traces or a tour.
 #include <llvm/Support/Process.h>
 
 #include "compiler/support/text.h"
 #include "monitor/bspl/emission_generator.h"
+#include "monitor/cover/tour.h"
 #include "monitor/log/input.h"
 #include "monitor/simulate/log_writer.h"
 #include "tools/gtc/job.h"
@@ -19,10 +20,12 @@ class Simulation {
     monitor::check_loggable(program.protocol());
     monitor::LazyDfa dfa(program);
     monitor::Sampler sampler(dfa, job_.budget(), options_.random.seed);
+    if (options_.covers) return write_tour(sampler);
     if (options_.count == 0) return walk_by_hand(*monitor::global_type_walk(sampler, out_));
     monitor::RandomTraces traces(sampler, options_.random);
     const Outcome outcome = write_each([&](std::size_t number, llvm::raw_ostream& out) {
       traces.write(concat("c", number), out);
+      return number < options_.count;
     });
     for (Diagnostic& warning : traces.shortfalls()) job_.diagnostics().report(std::move(warning));
     return outcome;
@@ -31,8 +34,9 @@ class Simulation {
   Outcome run(const bspl::InformationProtocol& information) {
     if (options_.count == 0) return walk_by_hand(*bspl::information_walk(information, out_));
     bspl::EmissionGenerator generator(information, options_.random.seed);
-    return write_each([&](std::size_t, llvm::raw_ostream& out) {
+    return write_each([&](std::size_t number, llvm::raw_ostream& out) {
       generator.write_random(out, options_.random.plants_fault);
+      return number < options_.count;
     });
   }
 
@@ -54,13 +58,24 @@ class Simulation {
     return finish(walk.has_refused() && !is_typed ? Outcome::rejected : Outcome::accepted);
   }
 
-  Outcome write_each(llvm::function_ref<void(std::size_t number, llvm::raw_ostream&)> write) {
-    for (std::size_t number = 1; number <= options_.count; ++number) {
+  Outcome write_tour(monitor::Sampler& sampler) {
+    monitor::Tour tour(sampler, job_.budget());
+    const Outcome outcome = write_each([&](std::size_t number, llvm::raw_ostream& out) {
+      return tour.write(concat("c", number), out);
+    });
+    for (Diagnostic& warning : tour.shortfalls()) job_.diagnostics().report(std::move(warning));
+    return outcome == Outcome::accepted && !tour.is_complete() ? Outcome::over_limit : outcome;
+  }
+
+  /// `write` returns whether another conversation may follow.
+  Outcome write_each(llvm::function_ref<bool(std::size_t number, llvm::raw_ostream&)> write) {
+    bool has_more = true;
+    for (std::size_t number = 1; has_more; ++number) {
       if (number == 1 && wants_chart_) {
-        write(number, charted_);
+        has_more = write(number, charted_);
         out_ << charted_log_;
       } else {
-        write(number, out_);
+        has_more = write(number, out_);
       }
       out_.check();
     }
@@ -87,10 +102,14 @@ class Simulation {
 Outcome run_simulate(const SharedOptions& shared, const SimulateOptions& options) {
   Job job(shared);
   job.check_chart_name();
-  if (options.count == 0 && shared.spec == standard_stream)
+  if (options.is_by_hand() && options.has_seed)
+    job.fail(Code::usage, "`--seed` needs `--random` or `--cover`");
+  if (options.is_by_hand() && shared.spec == standard_stream)
     job.fail(Code::usage, "a walk by hand reads standard input", "name the spec's file");
   if (!shared.role.empty()) job.refuse_bspl("`simulate --role`");
-  return job.run_to_program({.role = shared.role}, [&](const monitor::MonitorProgram* program) {
+  if (options.covers) job.refuse_bspl("`simulate --cover`");
+  const monitor::ProgramOptions wanted{.role = shared.role, .wants_dfa = options.covers};
+  return job.run_to_program(wanted, [&](const monitor::MonitorProgram* program) {
     Simulation simulation(job, options, !shared.chart.empty());
     return program != nullptr ? simulation.run(*program)
                               : simulation.run(*job.loaded().as<bspl::InformationProtocol>());
