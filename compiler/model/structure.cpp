@@ -147,6 +147,7 @@ IdVector<TermId, bool> unbounded_terms(const Protocol& protocol) {
 }
 
 bool has_each(const Protocol& protocol) {
+  if (protocol.terms.empty()) return false;
   const IdVector<TermId, bool> reached = reached_terms(protocol);
   return protocol.terms.ids().any(
       [&](TermId id) { return reached[id] && protocol.terms[id].kind == Term::Kind::each; });

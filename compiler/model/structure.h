@@ -55,7 +55,7 @@ Digraph part_graph(const Protocol& protocol);
 /// as it runs.
 IdVector<TermId, bool> unbounded_terms(const Protocol& protocol);
 
-/// Whether `main` reaches an `each`.
+/// Whether `main` reaches an `each`. A notation without terms, such as a net, has none.
 bool has_each(const Protocol& protocol);
 /// The columns that hold a key's value in a collection. For a key without a type, they are whether
 /// it is an int, the int or 0, and the string or "".

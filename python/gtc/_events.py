@@ -89,8 +89,8 @@ def to_fields(values: Mapping[str, object]) -> Any:
     return (Field * len(fields))(*fields)
 
 
-def _flattened(lists: list[Any]) -> Optional[list[object]]:
-    return [item for each in lists for item in (each if isinstance(each, list) else [each])] or None
+def _flattened(lists: list[Any]) -> list[object]:
+    return [item for each in lists for item in (each if isinstance(each, list) else [each])]
 
 
 def _follow(value: object, path: Sequence[str]) -> object:
@@ -108,7 +108,9 @@ def _follow(value: object, path: Sequence[str]) -> object:
             return None
         elif key == "*":
             found = [each for item in value if (each := _follow(item, path[at + 1:])) is not None]
-            return _flattened(found) if "*" in path[at + 1:] else found or None
+            if value and not found:
+                return None
+            return _flattened(found) if "*" in path[at + 1:] else found
         else:
             value = value[int(key)] if _INDEX.fullmatch(key) and int(key) < len(value) else None
     return value

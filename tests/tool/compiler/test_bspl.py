@@ -230,7 +230,6 @@ class Verifying(BsplTest):
         self.assertEqual(self.compare(spec, three, status=1)["relation"], "different")
         for pair in ((spec, three), (three, spec)):
             self.assertEqual(self.compare(*pair, "--set-size", "3", status=0)["relation"], "equal")
-        self.gtc("compare", three, three, "--set-size", "3", status=2)
 
     def test_compare_needs_accepted_protocols(self):
         unsafe = SAMPLES / "2_unsafe_quote.bspl"

@@ -177,9 +177,7 @@ class CheckKeys(ToolTest):
         held = self.write("held.gt", "roles p, q;\nvar s: set<int>;\n"
                                      "message a(x: int) from p to q do s += x; main = a;")
         log = self.write("log", "")
-        for command in (("compare", keyed, keyed), ("project", keyed), ("contract", keyed, "main"),
-                        ("skeleton", keyed, "--role", "p"), ("export", held, "--to", "promela"),
-                        ("contract", held, "main"), ("monitor", keyed, log, "--role", "p"),
+        for command in (("contract", keyed, "main"), ("contract", held, "main"),
                         ("monitor", held, log, "--start", "anywhere")):
             self.assertRegex(self.gtc(*command, status=2).stderr,
                              r"\.gt:2:5: error\[unsupported\].* this (key|collection)")

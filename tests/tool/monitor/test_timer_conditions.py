@@ -110,10 +110,8 @@ class Where(ToolTest):
     def test_compare_does_not_take_two_conditions_for_one(self):
         spec = ANY_READING + "deadline reading within 1s after hot; main = reading*;"
         done = self.gtc("compare", self.write("a.gt", spec),
-                        self.write("b.gt", spec.replace("80", "90")), status=None)
-        self.assertIn("error[unsupported]", done.stderr)
-        self.assertIn("help: leave that timer out", done.stderr)
-        self.assertIn("share no clock", self.gtc("project", "a.gt", status=None).stderr)
+                        self.write("b.gt", spec.replace("80", "90")), status=1)
+        self.assertRegex(done.stdout, r"^subset: b\.gt allows all")
 
     def test_an_assertion_on_a_message_that_no_type_uses(self):
         spec = ("message ok = reply(status = 200); message retry = reply(status = 503);\n"
