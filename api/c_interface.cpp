@@ -13,9 +13,39 @@
 #include <llvm/Support/thread.h>
 
 namespace gtc::c_interface {
+namespace {
 
-static std::string_view view_of(gt_text text) { return {text.data, text.size}; }
-static gt_text text_of(std::string_view text) { return gt_bytes(text.data(), text.size()); }
+std::string_view view_of(gt_text text) { return {text.data, text.size}; }
+gt_text text_of(std::string_view text) { return gt_bytes(text.data(), text.size()); }
+
+gt::Value scalar_from_c(const gt_value& value) {
+  if (value.type == GT_BOOLEAN) return value.as.integer != 0;
+  if (value.type == GT_INTEGER) return value.as.integer;
+  if (value.type == GT_FLOATING) return value.as.floating;
+  return value.type == GT_STRING ? gt::Value(view_of(value.as.string)) : gt::Value();
+}
+
+gt_value scalar_to_c(const gt::Value& value) {
+  using Type = gt::Value::Type;
+  if (value.type() == Type::boolean) return gt_boolean(value.integer() != 0);
+  if (value.type() == Type::integer) return gt_integer(value.integer());
+  if (value.type() == Type::floating) return gt_floating(value.floating());
+  return value.type() == Type::string ? gt_string(text_of(value.string())) : gt_absent();
+}
+
+LoadOptions options_from_c(const gtc_load_options* given) {
+  const auto strings = [](gtc_texts texts) {
+    std::vector<std::string> all;
+    all.reserve(texts.count);
+    for (const gt_text each : std::span(texts.items, texts.count)) all.emplace_back(view_of(each));
+    return all;
+  };
+  if (given == nullptr) return {};
+  return {strings(given->settings), strings(given->import_folders),
+          std::string(view_of(given->protocol))};
+}
+
+}  // namespace
 
 /// Owns some strings, and a gtc_texts that refers to them.
 class TextList {
@@ -33,21 +63,6 @@ class TextList {
   std::vector<gt_text> items_;
   gtc_texts all_{};
 };
-
-static gt::Value scalar_from_c(const gt_value& value) {
-  if (value.type == GT_BOOLEAN) return value.as.integer != 0;
-  if (value.type == GT_INTEGER) return value.as.integer;
-  if (value.type == GT_FLOATING) return value.as.floating;
-  return value.type == GT_STRING ? gt::Value(view_of(value.as.string)) : gt::Value();
-}
-
-static gt_value scalar_to_c(const gt::Value& value) {
-  using Type = gt::Value::Type;
-  if (value.type() == Type::boolean) return gt_boolean(value.integer() != 0);
-  if (value.type() == Type::integer) return gt_integer(value.integer());
-  if (value.type() == Type::floating) return gt_floating(value.floating());
-  return value.type() == Type::string ? gt_string(text_of(value.string())) : gt_absent();
-}
 
 /// Owns the arrays of the last event that it has converted.
 class EventFromC {
@@ -82,18 +97,6 @@ class EventFromC {
   /// Moving one of these leaves its items where they are.
   std::vector<std::vector<gt::Value>> arrays_;
 };
-
-static LoadOptions options_from_c(const gtc_load_options* given) {
-  const auto strings = [](gtc_texts texts) {
-    std::vector<std::string> all;
-    all.reserve(texts.count);
-    for (const gt_text each : std::span(texts.items, texts.count)) all.emplace_back(view_of(each));
-    return all;
-  };
-  if (given == nullptr) return {};
-  return {strings(given->settings), strings(given->import_folders),
-          std::string(view_of(given->protocol))};
-}
 
 }  // namespace gtc::c_interface
 

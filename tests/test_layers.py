@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Each folder may use those before it, and the libraries that it lists.
 LAYERS = {
     "runtime": ("float.h", "stdbool.h", "stddef.h", "stdint.h", "gt/"),
-    "compiler/support": ("llvm", "sys/mman.h", "unistd.h"),
+    "compiler/support": ("llvm", "sys/", "unistd.h"),
     "compiler/model": ("llvm",),
     "compiler/frontend": ("llvm", "antlr4-runtime.h", "Bspl", "Gt", "Scribble", "pugixml.hpp"),
     "compiler/automata": ("llvm",),

@@ -39,23 +39,19 @@ llvm::json::Value extra_trace_json(const std::optional<ExtraTrace>& extra) {
 }  // namespace
 
 Comparison::Comparison(std::array<std::string, 2> files, const Dfa& first, const Dfa& second,
-                       bool are_exact, Question question, const Budget& budget)
+                       Question question, std::array<Extra, 2> extra)
     : files_(std::move(files)),
       question_(question),
-      role_(first.role() ? first.protocol().roles[*first.role()].name : "") {
-  if (are_exact) {
-    extra_ = compare(first, second, question == Question::keeping, budget);
-  } else {
-    extra_.fill(
-        {std::nullopt, concat("a view of ", role_, " may accept more than its protocol allows")});
-  }
+      role_(first.role() ? first.protocol().roles[*first.role()].name : ""),
+      extra_(std::move(extra)) {
   const auto is_timeout = [](const Timer& each) { return each.timeout.has_value(); };
   if (llvm::any_of(llvm::concat<const Timer>(first.protocol().timers, second.protocol().timers),
                    is_timeout))
     ignored_.push_back({"time", "this ignores which of the armed timeouts is due first"});
   const auto has_unread_payloads = [&](const Dfa& spec, const std::string& file) {
-    return !spec.has_data() &&
-           llvm::is_contained({Notation::scribble, Notation::nuscr}, notation_of(file));
+    const auto has_fields = [](const Message& each) { return !each.fields.empty(); };
+    return !spec.has_data() && llvm::none_of(spec.protocol().messages, has_fields) &&
+           is_scribble(notation_of(file));
   };
   if (has_unread_payloads(first, files_[0]) || has_unread_payloads(second, files_[1]))
     ignored_.push_back({"payloads", "this ignores Scribble's payloads"});
@@ -126,6 +122,9 @@ std::string Comparison::summary_of(std::size_t side) const {
   }
   if (question_ != Question::keeping)
     return concat(when, ", only ", own, has_event ? " allows " + extra.trace.back() : " can end");
+  if (extra.is_timeout)
+    return concat(when, ", ", own, "'s ", extra.trace.back(), " may fire while ", other,
+                  " does not allow that yet, or at all");
   if (has_event)
     return concat(when, ", ", agent, side == 0 ? " may send " : " may get ", extra.trace.back(),
                   side == 0 ? ", which is no longer allowed" : ", which it does not expect");

@@ -34,10 +34,9 @@ class Comparison {
   /// agent of the first can play its role in the second.
   enum class Question : std::uint8_t { equality, refinement, keeping };
 
-  /// Compares the Dfas of the specs in `files`. To keep a role, they must be its views. Nothing is
-  /// decided unless they `are_exact`. Throws Failure if a limit is passed.
-  Comparison(std::array<std::string, 2> files, const Dfa& first, const Dfa& second, bool are_exact,
-             Question question, const Budget& budget);
+  /// `extra` is what `compare` has found for the specs in `files`.
+  Comparison(std::array<std::string, 2> files, const Dfa& first, const Dfa& second,
+             Question question, std::array<Extra, 2> extra);
 
   /// The answer to the question. It is `over_limit` if that is undecided.
   Outcome outcome() const;

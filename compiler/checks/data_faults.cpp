@@ -110,8 +110,8 @@ Fault FaultExplainer::broken_invariant(const Run& run) {
                            "this breaks it"});
     break;
   }
-  error.help = concat("narrow the `where` of ", error.trace->back(),
-                      " so that its `do` keeps the invariant");
+  error.help = concat("narrow the condition of ", error.trace->back(),
+                      " so that its effects keep the invariant");
   return fault;
 }
 

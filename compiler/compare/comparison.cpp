@@ -9,9 +9,11 @@
 #include "compiler/compare/pairing.h"
 #include "compiler/model/examples.h"
 #include "compiler/model/joint_alphabet.h"
+#include "compiler/model/lowering.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/structure.h"
 #include "compiler/solver/solver.h"
+#include "compiler/support/text.h"
 
 namespace gtc {
 namespace {
@@ -155,6 +157,7 @@ ExtraTrace describe_extra(const Specs& specs, const JointAlphabet& joint, std::s
   const SymbolId event = symbol_of(found.trace.back());
   const Protocol& protocol = own.protocol();
   if (const std::optional<TimerId> timer = timer_of(protocol, own.alphabet().symbols[last])) {
+    extra.is_timeout = true;
     extra.event = "a timeout of " + to_text(protocol, protocol.timers[*timer]);
   } else if (const Examples examples(joint.protocol(), joint.alphabet()); examples.has(event)) {
     const Example example = examples.event(event);
@@ -207,17 +210,69 @@ Extra find_extra(const Pairing& pairing, const Budget& budget) {
   return run ? described(run) : Extra{std::nullopt, why};
 }
 
-}  // namespace
+JointAlphabet joint_alphabet_of(const Specs& specs) {
+  return JointAlphabet(
+      {{specs[0]->protocol(), specs[0]->alphabet()}, {specs[1]->protocol(), specs[1]->alphabet()}});
+}
 
-std::array<Extra, 2> compare(const Dfa& first, const Dfa& second, bool keeps_role,
-                             const Budget& budget) {
-  const Specs specs{&first, &second};
-  const JointAlphabet joint(
-      {{first.protocol(), first.alphabet()}, {second.protocol(), second.alphabet()}});
+std::array<Extra, 2> compare_dfas(const Specs& specs, bool keeps_role, const Budget& budget) {
+  const JointAlphabet joint = joint_alphabet_of(specs);
   if (!keeps_role && do_automata_suffice(specs, joint))
     return compare_automata(specs, joint, budget);
   return {find_extra({specs, joint, 0, keeps_role}, budget),
           find_extra({specs, joint, 1, keeps_role}, budget)};
+}
+
+/// A deadline of the second spec that the role must meet, and that is new or shorter, but which its
+/// view lacks because the role cannot tell when it starts. Null if there is none.
+const Timer* unseen_new_deadline(const Specs& wholes, const Dfa& view) {
+  const JointAlphabet joint = joint_alphabet_of(wholes);
+  for (const Timer& deadline : wholes[1]->protocol().timers) {
+    const auto is_sent = [&](SymbolId answer) { return view.direction(answer) == "!"; };
+    if (llvm::none_of(view.alphabet().symbols_of_any(deadline.answers), is_sent) ||
+        llvm::any_of(view.protocol().timers,
+                     [&](const Timer& each) { return each.span == deadline.span; }))
+      continue;
+    const JointAlphabet::Timing timing = joint.timing(1, deadline);
+    const auto was_as_strict = [&](const Timer& old) {
+      const JointAlphabet::Timing earlier = joint.timing(0, old);
+      return earlier.starts == timing.starts && earlier.answers == timing.answers &&
+             earlier.duration <= timing.duration && !old.computed_duration &&
+             !deadline.computed_duration;
+    };
+    if (llvm::none_of(wholes[0]->protocol().timers, was_as_strict)) return &deadline;
+  }
+  return nullptr;
+}
+
+bool is_settled(const Extra& extra) { return !extra.trace && extra.undecided.empty(); }
+
+}  // namespace
+
+std::array<Extra, 2> compare(const Compared& first, const Compared& second, bool keeps_role,
+                             const Budget& budget) {
+  const Specs wholes{(first.whole ? first.whole : first.dfa).get(),
+                     (second.whole ? second.whole : second.dfa).get()};
+  if (!first.whole && !second.whole) return compare_dfas(wholes, keeps_role, budget);
+
+  const Protocol& protocol = first.dfa->protocol();
+  const std::string& role = protocol.roles[first.dfa->role().value()].name;
+  std::array<Extra, 2> extras;
+  if (!first.is_exact || !second.is_exact) {
+    extras.fill(
+        {std::nullopt, concat("a view of ", role, " may accept more than its protocol allows")});
+  } else {
+    extras = compare_dfas({first.dfa.get(), second.dfa.get()}, keeps_role, budget);
+    const Timer* deadline =
+        keeps_role && is_settled(extras[0]) ? unseen_new_deadline(wholes, *second.dfa) : nullptr;
+    if (deadline == nullptr) return extras;
+    extras[0].undecided = concat(role, " must meet the deadline ",
+                                 to_text(source_of(wholes[1]->protocol()), *deadline),
+                                 ", but cannot tell when that starts");
+  }
+  // Equal specs have equal views, whatever gtc can tell of those.
+  const std::array<Extra, 2> of_wholes = compare_dfas(wholes, /*keeps_role=*/false, budget);
+  return llvm::all_of(of_wholes, is_settled) ? of_wholes : extras;
 }
 
 }  // namespace gtc

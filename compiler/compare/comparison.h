@@ -41,6 +41,8 @@ struct ExtraTrace {
   std::vector<std::string> instead = {};
   /// The declaration of one of those that has the same label as the event, if there is one.
   std::string near_miss = {};
+  /// Whether the last event is a timeout.
+  bool is_timeout = false;
 };
 
 /// What is known of the traces that only one of two specs has.
@@ -51,13 +53,22 @@ struct Extra {
   std::string undecided = {};
 };
 
+/// One side of a comparison: a spec, or a role's view of one.
+struct Compared {
+  std::shared_ptr<const Dfa> dfa;
+  /// Null unless `dfa` is a view that is a type of its own.
+  std::shared_ptr<const Dfa> whole = {};
+  /// False if the view may accept more than the role can see.
+  bool is_exact = true;
+};
+
 /// Events are compared by what they are, and not by their names. Throws Failure if a limit is
 /// passed.
 ///
 /// If the Dfas are views of one role and `keeps_role` is set, only the differences count that would
 /// trouble an agent of the first among those of the second: what the first may send or leave
 /// unsent, and what the second may deliver or leave undelivered.
-std::array<Extra, 2> compare(const Dfa& first, const Dfa& second, bool keeps_role,
+std::array<Extra, 2> compare(const Compared& first, const Compared& second, bool keeps_role,
                              const Budget& budget);
 
 }  // namespace gtc

@@ -81,20 +81,25 @@ void JointData::add_variables(Sharing sharing) {
     for (const VariableId id : seconds.ids()) {
       const Variable& own = seconds[id];
       if (own.initial.has_value() == is_input) continue;
-      for (const VariableId first : firsts.ids()) {
-        const Variable& other = firsts[first];
-        if (other.name != own.name || other.type != own.type ||
-            other.initial.has_value() == is_input || is_shared(variables_[0][first]))
-          continue;
-        if (!is_input &&
-            (sharing == Sharing::inputs || copy(0, *other.initial) != copy(1, *own.initial)))
-          continue;
-        shared_.insert(variables_[1][id] = variables_[0][first]);
-        break;
-      }
-      if (variables_[1][id] == ExprId()) variables_[1][id] = add(own);
+      const std::optional<ExprId> partner = partner_of(own, sharing);
+      if (partner) shared_.insert(*partner);
+      variables_[1][id] = partner ? *partner : add(own);
     }
   }
+}
+
+/// The variable of the first spec that stands for one of the second too, if there is one.
+std::optional<ExprId> JointData::partner_of(const Variable& second, Sharing sharing) {
+  if (second.initial && sharing == Sharing::inputs) return std::nullopt;
+  const auto& firsts = pairing_.spec(0).protocol().variables;
+  for (const VariableId id : firsts.ids()) {
+    const Variable& first = firsts[id];
+    if (first.name == second.name && first.type == second.type &&
+        first.initial.has_value() == second.initial.has_value() && !is_shared(variables_[0][id]) &&
+        (!first.initial || copy(0, *first.initial) == copy(1, *second.initial)))
+      return variables_[0][id];
+  }
+  return std::nullopt;
 }
 
 void JointData::note_read(SymbolId symbol, ExprId condition, const Assignments& assignments) {

@@ -58,6 +58,7 @@ class JointData {
 
  private:
   void add_variables(Sharing sharing);
+  std::optional<ExprId> partner_of(const Variable& second, Sharing sharing);
   void add_collections(std::size_t side);
   TimerTerms terms_of(std::size_t side, const Timer& timer);
   void note_read(SymbolId symbol, ExprId condition, const Assignments& assignments = {});

@@ -23,7 +23,8 @@ class Lockstep {
   bool prove() {
     const ExprId start = expressions_.all(
         {data_.first_values(0), data_.first_values(1), data_.assumptions(pairing_.own)});
-    if (!data_.are_timers_covered() || !solver_.entails(start, data_.assumptions(pairing_.other)))
+    if (!data_.are_timers_covered() ||
+        (pairing_.chooses_inputs() && !solver_.entails(start, data_.assumptions(pairing_.other))))
       return false;
     reach({Automaton::initial, Automaton::initial});
     while (!pending_.empty()) {

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "compiler/model/expression_text.h"
 #include "compiler/model/lowering.h"
 #include "compiler/model/notation.h"
 #include "compiler/model/route.h"
@@ -74,8 +75,13 @@ std::string message_with_label(const Dfa& spec, StateId state, std::string_view 
   const Protocol& protocol = source_of(spec.protocol());
   for (const Edge edge : spec.automaton().edges(state)) {
     for (const MessageId id : spec.alphabet().symbols[spec.labels()[edge.label].symbol].messages) {
-      if (spec.is_used(id) && has_label(protocol.messages[id], label))
-        return describe_message(protocol, id);
+      if (!spec.is_used(id) || !has_label(protocol.messages[id], label)) continue;
+      // An inline message has its condition in the type.
+      const ActionId action = spec.labels()[edge.label].action;
+      const bool adds_action = protocol.messages[id].action == ActionId::none &&
+                               action != ActionId::none && !spec.protocol().lowering;
+      return describe_message(protocol, id) +
+             (adds_action ? " " + shortened(to_text(protocol, action), 100) : "");
     }
   }
   return "";
@@ -118,6 +124,7 @@ ExtraTrace Pairing::describe(const PairedRun& run) const {
         protocol.messages[named != symbol.messages.end() ? *named : symbol.messages.front()].span;
     extra.event =
         timer ? "a timeout of " + to_text(protocol, protocol.timers[*timer]) : to_text(last.event);
+    extra.is_timeout = timer.has_value();
     if (!timer) extra.near_miss = message_with_label(opposite, run.other_state, last.event.label);
     if (extra.event == extra.trace.back()) extra.event.clear();
   }

@@ -20,9 +20,8 @@ namespace gtc {
 //   same effects. It treats what is read from a collection as an unknown, so it holds for any
 //   number of keys. It covers a window that is widened or a condition that is dropped.
 // - Without collections, the *product* of the two automata has the variables of both, and a clock
-// for
-//   each timer if those differ. The solver finds a run to a difference in it, or shows that there
-//   is none. See Note [Finding a run].
+//   for each timer if those differ. The solver finds a run to a difference in it, or shows that
+//   there is none. See Note [Finding a run].
 // - A *trial* runs both specs on actual events, and so can only find a difference. See Note [Trial
 //   values]. A window of 20 needs more keys than any search can try in all orders, so a trial also
 //   repeats each event with ever new keys.
@@ -68,6 +67,9 @@ class Pairing {
   bool chooses(std::size_t side, SymbolId symbol) const {
     return !keeps_role_ || is_chosen_[symbol].at(side);
   }
+  /// Whether it counts if `own` can start with inputs that `other` cannot. A kept role runs with
+  /// the inputs of the second spec.
+  bool chooses_inputs() const { return !keeps_role_ || own == 1; }
   /// Whether it chooses some events of one of its own symbols.
   bool chooses_some(std::size_t side, SymbolId symbol) const;
   /// Whether it counts if `own` is late for this deadline of `other`.

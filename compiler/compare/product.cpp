@@ -173,15 +173,17 @@ class Product {
     const ExprId own_start = expressions_.all({data_.first_values(0), data_.first_values(1),
                                                clocks_.start(), data_.assumptions(pairing_.own)});
     if (std::optional<PairedRun> run = inputs_of_own_alone()) return run;
+    const ExprId start = expressions_.all({own_start, data_.assumptions(pairing_.other)});
+    if (!conditions_.solver.is_satisfiable(start)) return std::nullopt;
     FunctionSystem system({3, {0, 0, 0}, "compare smaller instances", "the comparison"},
                           [&](Words state, Successors& out) { return expand(state, out); });
     explored_ = explore(system, budget_);
     const ExprId known = expressions_.all({data_.copy(0, pairing_.spec(0).invariants()),
                                            data_.copy(1, pairing_.spec(1).invariants())});
     const std::optional<Run> run =
-        Reachability(conditions_, explored_->graph, known,
-                     expressions_.all({own_start, data_.assumptions(pairing_.other)}))
-            .find([&](StateId state) { return goal(state); });
+        Reachability(conditions_, explored_->graph, known, start).find([&](StateId state) {
+          return goal(state);
+        });
     return run ? std::optional(paired(*run)) : std::nullopt;
   }
 
@@ -209,7 +211,7 @@ class Product {
     const auto start_of = [&](std::size_t side) {
       return expressions_.all({data_.first_values(side), data_.assumptions(side)});
     };
-    if (data_.assumptions(pairing_.other) == ExprId::yes || pairing_.keeps_role())
+    if (data_.assumptions(pairing_.other) == ExprId::yes || !pairing_.chooses_inputs())
       return std::nullopt;
     const ExprId other_can_start =
         conditions_.solver.eliminate(start_of(pairing_.other), [&](const Expr& leaf) {

@@ -9,7 +9,7 @@
 namespace gtc {
 
 BinderId ExpressionCopier::depth_of(BinderId binder) const {
-  const auto innermost = std::find(binders_.rbegin(), binders_.rend(), binder);
+  const auto innermost = llvm::find(llvm::reverse(binders_), binder);
   return id_at<BinderId>(static_cast<std::size_t>(binders_.rend() - innermost));
 }
 

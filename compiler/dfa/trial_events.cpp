@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include <cmath>
 #include "compiler/model/items.h"
 #include "compiler/model/lowering.h"
 #include "compiler/model/matching.h"
@@ -22,11 +23,16 @@ void add_once(Items& items, const Item& item) {
   if (!llvm::is_contained(items, item)) items.emplace_back(item);
 }
 
-/// A number and its neighbours, or else the constant alone.
+/// A number and its neighbours, or else the constant alone. An int may be compared with a float, so
+/// a float has ints among its neighbours too.
 Literals around(const Literal& constant) {
   using Limits = std::numeric_limits<std::int64_t>;
-  if (const auto* number = std::get_if<double>(&constant))
-    return {*number, *number + 1, *number - 1};
+  if (const auto* number = std::get_if<double>(&constant)) {
+    Literals all{*number, *number + 1, *number - 1};
+    if (std::abs(*number) < 0x1p62)
+      llvm::append_range(all, around(std::int64_t{std::llround(*number)}));
+    return all;
+  }
   const auto* number = std::get_if<std::int64_t>(&constant);
   if (number == nullptr) return {constant};
   return {*number, *number + (*number < Limits::max() ? 1 : 0),
@@ -152,72 +158,77 @@ Literals TrialEvents::linked_values(FieldType type, bool is_key) const {
   return values;
 }
 
-TrialEvents::Choices TrialEvents::choices_at(const Place& place, SymbolId symbol,
-                                             const Example& base) {
-  const auto& [kind, name] = place;
+TrialEvents::Choices TrialEvents::participants(PartKind kind) {
+  std::vector<std::string> names = agents_;
+  llvm::append_range(names, texts_of(joint_.protocol().roles, &Role::name));
+  if (kind != PartKind::receivers) return {names.begin(), names.end()};
+  constexpr std::size_t most_receivers = 5;
+  is_complete_ = false;
+  names.resize(std::min(names.size(), most_receivers));
+  Choices choices;
+  for (std::size_t set = 0; set < std::size_t{1} << names.size(); ++set) {
+    std::vector<std::string_view> members;
+    for (const auto [i, each] : llvm::enumerate(names)) {
+      if ((set >> i & 1U) != 0) members.emplace_back(each);
+    }
+    choices.emplace_back(pack_receivers(members));
+  }
+  return choices;
+}
+
+void TrialEvents::add_values(FieldType type, const Place& place, Choices& choices) {
+  const Use& use = uses_[place];
+  const bool is_array = place.first == PartKind::items;
+  Literals values =
+      type == FieldType::boolean ? Literals{false, true} : linked_values(type, use.is_key);
+  if (is_array) {
+    is_complete_ = false;
+    for (std::size_t length = 0; length <= std::min(size_, values.size()); ++length)
+      choices.emplace_back(pack_items(llvm::ArrayRef(values).take_front(length)));
+    return;
+  }
+  const bool is_linked = use.is_linked || use.is_key;
+  is_complete_ &= type == FieldType::boolean || (!is_linked && type != FieldType::floating);
+  if (!is_linked && type != FieldType::boolean) values.resize(1);
+  for (const Literal& constant : use.constants) llvm::append_range(values, around(constant));
+  for (const Literal& each : values) {
+    if (type_of_literal(each) == type) add_once(choices, each);
+  }
+  // No string has then been tried that is none of the constants.
+  if (type == FieldType::string && llvm::is_contained(use.constants, values.front()))
+    is_complete_ = false;
+}
+
+TrialEvents::Choices TrialEvents::field_values(const Place& place, SymbolId symbol,
+                                               const Example& base) {
   const Use& use = uses_[place];
   Choices choices;
-  if (kind == PartKind::sender || kind == PartKind::receiver || kind == PartKind::receivers) {
-    std::vector<std::string> names = agents_;
-    llvm::append_range(names, texts_of(joint_.protocol().roles, &Role::name));
-    if (kind != PartKind::receivers) return {names.begin(), names.end()};
-    constexpr std::size_t most_receivers = 5;
-    is_complete_ = false;
-    for (std::size_t set = 0; set < std::size_t{1} << std::min(names.size(), most_receivers);
-         ++set) {
-      std::vector<std::string_view> members;
-      for (const auto [i, each] : llvm::enumerate(names)) {
-        if (i < most_receivers && (set >> i & 1U) != 0) members.emplace_back(each);
-      }
-      choices.emplace_back(pack_receivers(members));
-    }
-    return choices;
-  }
-
   bool is_optional = false;
   std::vector<FieldType> types;
   for (const MessageId id : joint_.alphabet().symbols[symbol].messages) {
-    const FieldPattern* field = field_named(joint_.protocol().messages[id], name);
+    const FieldPattern* field = field_named(joint_.protocol().messages[id], place.second);
     if (field == nullptr) continue;
     is_optional |= field->is_optional;
     for (const FieldPattern::Accepted& each : field->accepts) {
-      const auto* fixed = std::get_if<Literal>(&each);
-      if (fixed != nullptr) add_once(choices, *fixed);
-      // A key without a type tries only ints.
-      if (fixed == nullptr && (types.empty() || !use.is_key)) add_once(types, type_of(each));
+      if (const auto* fixed = std::get_if<Literal>(&each)) {
+        add_once(choices, *fixed);
+      } else if (types.empty() || !use.is_key) {  // a key without a type tries only ints
+        add_once(types, type_of(each));
+      }
     }
   }
   if (types.empty() && choices.empty()) types = use.types;  // the key of a timeout
-  for (const FieldType type : types) {
-    Literals values =
-        type == FieldType::boolean ? Literals{false, true} : linked_values(type, use.is_key);
-    const bool is_linked = use.is_linked || use.is_key || kind == PartKind::items;
-    is_complete_ &= (type == FieldType::boolean && kind != PartKind::items) ||
-                    (!is_linked && type != FieldType::floating);
-    if (kind == PartKind::items) {
-      for (std::size_t length = 0; length <= std::min(size_, values.size()); ++length)
-        choices.emplace_back(pack_items(llvm::ArrayRef(values).take_front(length)));
-      continue;
-    }
-    if (!is_linked && type != FieldType::boolean) values.resize(1);
-    for (const Literal& constant : use.constants) llvm::append_range(values, around(constant));
-    for (const Literal& each : values) {
-      if (type_of_literal(each) == type) add_once(choices, each);
-    }
-    // A string that is none of the constants.
-    if (type == FieldType::string && llvm::is_contained(use.constants, values.front()))
-      is_complete_ = false;
-  }
+  for (const FieldType type : types) add_values(type, place, choices);
   // The constants of another message may set this symbol's events apart.
   for (const auto& [field, value] : base.fields) {
-    if (field == name && !use.is_key) add_once(choices, value);
+    if (field == place.second && !use.is_key) add_once(choices, value);
   }
   if (is_optional) choices.emplace_back();
   return choices;
 }
 
-std::map<TrialEvents::Place, TrialEvents::Choices> TrialEvents::choices_for(SymbolId symbol,
-                                                                            const Example& base) {
+/// The places of a symbol's events that some spec reads, and that its messages do not fix.
+std::set<TrialEvents::Place> TrialEvents::open_places(SymbolId symbol) {
   std::set<Place> places;
   for (const auto [party, spec] : llvm::enumerate(specs_)) {
     const std::optional<SymbolId> own = joint_.own(party, symbol);
@@ -240,12 +251,19 @@ std::map<TrialEvents::Place, TrialEvents::Choices> TrialEvents::choices_for(Symb
         return each.first == PartKind::receiver || each.first == PartKind::receivers;
       });
   }
+  return places;
+}
+
+std::map<TrialEvents::Place, TrialEvents::Choices> TrialEvents::choices_for(SymbolId symbol,
+                                                                            const Example& base) {
+  const std::set<Place> places = open_places(symbol);
   std::map<Place, Choices> all;
   for (const Place& place : places) {
     if (place.first == PartKind::field && places.contains({PartKind::items, place.second}))
       continue;
-    if (Choices choices = choices_at(place, symbol, base); !choices.empty())
-      all[place] = std::move(choices);
+    const bool is_field = place.first == PartKind::field || place.first == PartKind::items;
+    Choices choices = is_field ? field_values(place, symbol, base) : participants(place.first);
+    if (!choices.empty()) all[place] = std::move(choices);
   }
   return all;
 }

@@ -67,7 +67,10 @@ class TrialEvents {
   void note_linked(const Expressions& expressions, ExprId id);
   Use& use_of(const Expressions& expressions, ExprId leaf);
   std::map<Place, Choices> choices_for(SymbolId symbol, const Example& base);
-  Choices choices_at(const Place& place, SymbolId symbol, const Example& base);
+  std::set<Place> open_places(SymbolId symbol);
+  Choices participants(EventPart::Kind kind);
+  Choices field_values(const Place& place, SymbolId symbol, const Example& base);
+  void add_values(FieldType type, const Place& place, Choices& choices);
   Literals linked_values(FieldType type, bool is_key) const;
   void add_events(SymbolId symbol, const Example& base);
   std::optional<TrialEvent> read(Example example, SymbolId symbol) const;

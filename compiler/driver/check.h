@@ -63,9 +63,10 @@ struct CheckResult {
   /// For a global type whose recursion is bounded: its states before minimisation. Pictures explore
   /// them again, which changes the system, so only one thread at a time may use it.
   std::unique_ptr<PackedSystem> system;
-  /// If all this is about a role's view that is a type of its own: that type, and whether it
-  /// accepts only what the role can see.
+  /// If all this is about a role's view that is a type of its own: that type, the Dfa of the
+  /// whole spec, and whether the view accepts only what the role can see.
   std::shared_ptr<const Protocol> view;
+  std::shared_ptr<const Dfa> whole;
   bool is_view_exact = true;
   /// For an information protocol: its verdicts.
   std::unique_ptr<bspl::CheckedBspl> information;

@@ -71,6 +71,7 @@ void narrow_to_view(CheckResult& result, std::string_view role, const Budget& bu
     if (!own.dfa) refuse_view(*whole, id, found);
     own.up_to = result.up_to;
     own.view = view.protocol;
+    own.whole = whole;
     own.is_view_exact = view.is_exact;
     result = std::move(own);
   }

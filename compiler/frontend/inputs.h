@@ -28,6 +28,8 @@ struct Inputs {
   std::function<void(const std::string&)> on_unknown_setting = {};
   /// The number of members in each set of a Splee protocol, or 0 for as many as its subroles need.
   std::size_t set_size = 0;
+  /// Whether Scribble's named payloads are fields even in a protocol without refinements.
+  bool reads_payloads = false;
 };
 
 /// Treats every setting as unknown, for a notation that has no constants. `notation` names it in

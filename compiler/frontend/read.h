@@ -13,6 +13,10 @@ namespace gtc {
 
 enum class Notation : std::uint8_t { gt, scribble, nuscr, bspl, pnml };
 
+constexpr bool is_scribble(Notation notation) {
+  return notation == Notation::scribble || notation == Notation::nuscr;
+}
+
 /// Tells the notation from the extension. An unknown extension, or none, means `.gt`.
 Notation notation_of(std::string_view path);
 

@@ -67,6 +67,15 @@ RoleId role_named(const Protocol& protocol, std::string_view name) {
     if (protocol.roles[role].name == name) return role;
     names.push_back(protocol.roles[role].name);
   }
+  for (const Key& key : protocol.keys) {
+    if (key.type == Key::Type::role && key.name == name.substr(0, name.find('#')))
+      throw Failure(
+          Code::unsupported,
+          concat(key.name, " is a key that stands for many agents, and a view is of one role"),
+          {{key.span}},
+          concat("for one agent's view, write the spec with a family, such as `roles ", key.name,
+                 "[3];`"));
+  }
   Diagnostic error{.code = Code::usage,
                    .message = concat("the spec has no role named ", ticked(name)),
                    .help = "declare the roles, and give each message a `from` and a `to`"};

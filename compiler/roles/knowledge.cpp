@@ -250,8 +250,12 @@ void Knowledge::add_steps(std::size_t state, SymbolId symbol,
   }
 }
 
-Knowledge::Step Knowledge::step_for(SymbolId symbol, ExprId condition,
-                                    const std::vector<const Arrival*>& arrivals) {
+/// What is true of the variables after one arrival, in terms of what the role then holds. `step`
+/// has the role's condition and assignments. Adds to `missed` the leaves of facts that it cannot
+/// keep.
+ExprId Knowledge::facts_after(const Arrival& arrival, const Step& step,
+                              const std::map<VariableId, ExprId>& learnt,
+                              std::set<ExprId>& missed) {
   Expressions& expressions = facts_.expressions();
   const auto is_true_value = [&](const Expr& leaf) { return facts_.is_true_value(leaf); };
   const auto about_truth = [&](ExprId formula) {
@@ -259,6 +263,39 @@ Knowledge::Step Knowledge::step_for(SymbolId symbol, ExprId condition,
     llvm::erase_if(kept, [&](ExprId each) { return !facts_.has_true_value(each); });
     return expressions.all(kept);
   };
+  ExprId rest = arrival.formula;
+  llvm::SmallVector<ExprId> all;
+  for (const auto& [id, term] : learnt) {
+    if (index(id) >= facts_.variable_count() ||
+        facts_.definition(rest, facts_.true_value(id), is_true_value) != term)
+      continue;
+    rest = facts_.replaced(rest, facts_.true_value(id), term);
+    all.push_back(facts_.is_known(id));
+  }
+  rest = about_truth(rest);
+  Assignments to_earlier;
+  for (const Assignment& each : step.assignments)
+    to_earlier.push_back({each.variable, expressions.earlier(facts_.own(each.variable))});
+  all.push_back(expressions.after(to_earlier, rest));
+  if (!expressions.has_leaf(all.back(), is_passing)) return expressions.all(all);
+
+  const ExprId domain = facts_.domain(step.symbol);
+  llvm::SmallVector<ExprId> change{all.back(), expressions.after(to_earlier, step.condition),
+                                   domain};
+  for (const auto [id, term] : step.assignments)
+    change.push_back(
+        expressions.make(Op::equal, {facts_.own(id), expressions.after(to_earlier, term)}));
+  all.back() = about_truth(facts_.hide(expressions.all(change), is_passing));
+  if (!facts_.solver().entails(expressions.all({step.condition, domain,
+                                                expressions.after(step.assignments, all.back())}),
+                               rest))
+    expressions.add_leaves(rest, missed);
+  return expressions.all(all);
+}
+
+Knowledge::Step Knowledge::step_for(SymbolId symbol, ExprId condition,
+                                    const std::vector<const Arrival*>& arrivals) {
+  const auto is_true_value = [&](const Expr& leaf) { return facts_.is_true_value(leaf); };
   std::map<VariableId, ExprId> learnt;
   for (const Arrival* arrival : arrivals) {
     for (const unsigned each : live_[arrival->target].set_bits()) {
@@ -271,50 +308,24 @@ Knowledge::Step Knowledge::step_for(SymbolId symbol, ExprId condition,
 
   // The first round keeps no fields of the event, and the second keeps those that the first missed.
   for (bool keeps_fields = false;; keeps_fields = true) {
-    Assignments assignments;
-    Assignments to_earlier;
+    Step step{symbol, condition, {}, 0};
     for (const auto& [id, term] : learnt) {
-      if (term == facts_.own(id)) continue;
-      assignments.push_back({id, term});
-      to_earlier.push_back({id, expressions.earlier(facts_.own(id))});
+      if (term != facts_.own(id)) step.assignments.push_back({id, term});
     }
-    llvm::SmallVector<ExprId> change{expressions.after(to_earlier, condition),
-                                     facts_.domain(symbol)};
-    for (const auto [id, term] : assignments)
-      change.push_back(
-          expressions.make(Op::equal, {facts_.own(id), expressions.after(to_earlier, term)}));
-
     std::map<StateId, ExprId> targets;
     std::set<ExprId> missed;
     for (const Arrival* arrival : arrivals) {
-      ExprId rest = arrival->formula;
-      llvm::SmallVector<ExprId> all;
-      for (const auto& [id, term] : learnt) {
-        if (index(id) >= facts_.variable_count() ||
-            facts_.definition(rest, facts_.true_value(id), is_true_value) != term)
-          continue;
-        rest = facts_.replaced(rest, facts_.true_value(id), term);
-        all.push_back(facts_.is_known(id));
-      }
-      rest = about_truth(rest);
-      all.push_back(expressions.after(to_earlier, rest));
-      if (expressions.has_leaf(all.back(), is_passing)) {
-        all.back() = about_truth(
-            facts_.hide(expressions.all({all.back(), expressions.all(change)}), is_passing));
-        if (!facts_.solver().entails(expressions.all({condition, facts_.domain(symbol),
-                                                      expressions.after(assignments, all.back())}),
-                                     rest))
-          expressions.add_leaves(rest, missed);
-      }
-      const auto entry = targets.try_emplace(arrival->target, ExprId::no).first;
-      entry->second = facts_.either(entry->second, expressions.all(all));
+      ExprId& facts = targets.try_emplace(arrival->target, ExprId::no).first->second;
+      facts = facts_.either(facts, facts_after(*arrival, step, learnt, missed));
     }
     if (missed.empty() || keeps_fields) {
       facts_.is_exact &= missed.empty();
-      return {symbol, condition, std::move(assignments), number_of(closure(targets))};
+      step.target = number_of(closure(targets));
+      return step;
     }
     for (const ExprId leaf : missed) {
-      if (expressions[leaf].reads_event) learnt.emplace(facts_.keeper_of(symbol, leaf), leaf);
+      if (facts_.expressions()[leaf].reads_event)
+        learnt.emplace(facts_.keeper_of(symbol, leaf), leaf);
     }
   }
 }

@@ -90,6 +90,8 @@ class Knowledge {
   ExprId after(const Member& member, Edge edge, bool is_seen);
   Members closure(const std::map<StateId, ExprId>& first);
   void add_steps(std::size_t state, SymbolId symbol, const std::vector<Arrival>& arrivals);
+  ExprId facts_after(const Arrival& arrival, const Step& step,
+                     const std::map<VariableId, ExprId>& learnt, std::set<ExprId>& missed);
   Step step_for(SymbolId symbol, ExprId condition, const std::vector<const Arrival*>& arrivals);
   std::uint32_t number_of(Members members);
   bool implies(const Members& stronger, const Members& weaker);

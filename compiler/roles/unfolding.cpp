@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "compiler/automata/minimize.h"
+#include "compiler/model/matching.h"
 #include "compiler/model/notation.h"
 #include "compiler/roles/visibility.h"
 #include "compiler/support/text.h"
@@ -84,12 +85,17 @@ std::vector<Route> Unfolding::routes_for(const TrialEvent& event, bool has_read_
 
 std::string Unfolding::name_for(const TrialEvent& event, bool has_either_sender,
                                 const Route& route) const {
-  const std::size_t party = static_cast<std::size_t>(
+  const auto party = static_cast<std::size_t>(
       llvm::find_if(event.samples, [](const auto& each) { return each.has_value(); }) -
       event.samples.begin());
   const Dfa& spec = *specs_[party];
   const Symbol& symbol = spec.alphabet().symbols[event.samples[party]->symbol];
-  Example shown{symbol.name, {}, {}, {}, event.example.fields, event.example.arrays};
+  // Where only a `where` tells messages apart, the symbol's name may be that of the wrong one.
+  const bool is_named =
+      symbol.messages.size() == 1 ||
+      llvm::none_of(symbol.messages, [&](MessageId id) { return has_where(spec.protocol(), id); });
+  const std::string& name = is_named ? symbol.name : event.example.label;
+  Example shown{name, {}, {}, {}, event.example.fields, event.example.arrays};
   std::erase_if(shown.fields, [&](const auto& field) {
     return !spec.protocol().expressions.parts().any(
         [&](PartId id) { return spec.protocol().expressions[id].name == field.first; });
@@ -99,7 +105,7 @@ std::string Unfolding::name_for(const TrialEvent& event, bool has_either_sender,
     shown.from = roles_[*route.from].name;
   if (declared.to.empty() && !has_two_parties(spec.protocol())) shown.to = event.example.to;
   // The symbol's name takes the label's place, and is not quoted.
-  return symbol.name + to_text(shown).substr(name_or_string(shown.label).size());
+  return name + to_text(shown).substr(name_or_string(shown.label).size());
 }
 
 void Unfolding::add_labels(const TrialEvent& event, const std::vector<SymbolUse>& uses) {
@@ -149,14 +155,19 @@ void Unfolding::add_further_edges(const ConcreteSpec& spec, const ConcreteSpec::
     node.edges.push_back({extra_label(LabelKind::further, role), cut});
 }
 
+IdVector<SymbolId, std::vector<LabelId>> Unfolding::labels_by_symbol(std::size_t party) const {
+  IdVector<SymbolId, std::vector<LabelId>> labels(specs_[party]->alphabet().symbols.size());
+  for (const LabelId label : events_.ids()) {
+    if (const std::optional<Sample>& sample = events_[label].samples[party])
+      labels[sample->symbol].push_back(label);
+  }
+  return labels;
+}
+
 std::vector<Unfolding::Node> Unfolding::unfold(std::size_t party, std::size_t most_states) {
   const Dfa& dfa = *specs_[party];
   const ConcreteSpec spec(dfa, ConcreteSpec::Deadlines::ignored);
-  IdVector<SymbolId, std::vector<LabelId>> labels_of(dfa.alphabet().symbols.size());
-  for (const LabelId label : events_.ids()) {
-    if (const std::optional<Sample>& sample = events_[label].samples[party])
-      labels_of[sample->symbol].push_back(label);
-  }
+  const IdVector<SymbolId, std::vector<LabelId>> labels_of = labels_by_symbol(party);
   std::optional<ConcreteSpec::State> start = spec.start(inputs_, budget_);
   if (!start)
     throw Failure(Code::usage, "this spec cannot start with the inputs that suit the protocol",

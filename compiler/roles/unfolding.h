@@ -68,6 +68,7 @@ class Unfolding {
   std::vector<Route> routes_for(const TrialEvent& event, bool has_read_receivers) const;
   std::string name_for(const TrialEvent& event, bool has_either_sender, const Route& route) const;
   LabelId extra_label(LabelKind kind, RoleId role) const;
+  IdVector<SymbolId, std::vector<LabelId>> labels_by_symbol(std::size_t party) const;
   std::vector<Node> unfold(std::size_t party, std::size_t most_states);
   void add_further_edges(const ConcreteSpec& spec, const ConcreteSpec::State& state,
                          const IdVector<SymbolId, std::vector<LabelId>>& labels_of,

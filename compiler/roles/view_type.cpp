@@ -4,6 +4,7 @@
 
 #include "compiler/dfa/expression_copier.h"
 #include "compiler/model/matching.h"
+#include "compiler/roles/erasure.h"
 #include "compiler/roles/knowledge.h"
 #include "compiler/roles/visibility.h"
 #include "compiler/support/text.h"
@@ -119,15 +120,25 @@ class ViewWriter {
       for (const MessageId each : llvm::concat<const MessageId>(timer.starts, timer.answers))
         expressions.add_leaves(where_of(view_, each), used);
     }
+    std::vector<Claim> assumptions;
+    for (const auto& [condition, span] : std::exchange(view_.assumptions, {})) {
+      for (const ExprId each : expressions.conjuncts(condition))
+        assumptions.push_back({each, span});
+    }
+    // An assumption that ties an input to one that the role uses makes it use both.
+    const auto bears_on_role = [&](const Claim& claim) {
+      return llvm::any_of(expressions.leaves(claim.condition),
+                          [&](ExprId leaf) { return used.contains(leaf); });
+    };
     for (std::size_t count = 0; std::exchange(count, used.size()) != used.size();) {
       for (const VariableId id : view_.variables.ids()) {
         if (used.contains(view_.expression_of(id)))
           expressions.add_leaves(view_.variables[id].initial.value_or(ExprId::yes), used);
       }
+      for (const Claim& each : llvm::make_filter_range(assumptions, bears_on_role))
+        expressions.add_leaves(each.condition, used);
     }
-    std::erase_if(view_.assumptions, [&](const Claim& each) {
-      return !std::ranges::includes(used, expressions.leaves(each.condition));
-    });
+    llvm::copy_if(assumptions, std::back_inserter(view_.assumptions), bears_on_role);
     for (const VariableId id : view_.variables.ids()) {
       Variable& variable = view_.variables[id];
       if (used.contains(view_.expression_of(id))) continue;

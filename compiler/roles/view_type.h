@@ -19,11 +19,6 @@ struct ViewType {
 /// Throws Failure. See Note [What a role knows].
 ViewType view_type(const Dfa& spec, RoleId role, const Budget& budget);
 
-/// The part of `view_type` that is for a spec with keys or collections, of which a solver can tell
-/// nothing. It takes the messages that are not `seen` out of the type, and with them all that
-/// depends on their effects.
-ViewType erase_unseen(const Dfa& spec, const IdVector<SymbolId, bool>& seen);
-
 /// Takes out the view's foreign deadlines, and leaves its foreign timeouts with nothing to arm
 /// them.
 void drop_timers(Protocol& view, const std::vector<TimerId>& foreign);

@@ -34,7 +34,7 @@ std::uint64_t hash_of_facts(const std::vector<std::uint64_t>& facts) {
   return std::accumulate(facts.begin(), facts.end(), std::uint64_t{0}, gt::detail::mix_hash);
 }
 
-std::uint64_t bits_of(const gt::Value& value, FieldType type) {
+std::uint64_t digest_of(const gt::Value& value, FieldType type) {
   if (type == FieldType::string) return std::hash<std::string_view>()(value.string());
   return type == FieldType::floating ? std::bit_cast<std::uint64_t>(value.floating())
                                      : static_cast<std::uint64_t>(value.integer());
@@ -112,7 +112,7 @@ std::optional<double> NoveltySearch::value_novelty(const State& state, std::uint
   };
   note(all_facts);
   for (const VariableId id : protocol.variables.ids())
-    note(bits_of(values[index(id)], protocol.variables[id].type));
+    note(digest_of(values[index(id)], protocol.variables[id].type));
   for (const CollectionId id : protocol.expressions.collections())
     note(values.collections[index(id)].size());
   return least;

@@ -180,8 +180,7 @@ std::vector<RpcMessage> RpcReader::read(std::string_view body) {
   }
   dom::array batch;
   if (root.get(batch) != simdjson::SUCCESS) return {parser_->message(body, root)};
-  if (batch.size() == 0 ||
-      !std::all_of(batch.begin(), batch.end(), [](dom::element each) { return each.is_object(); }))
+  if (batch.size() == 0 || !llvm::all_of(batch, [](dom::element each) { return each.is_object(); }))
     return {{body, "a batch is an array of one or more objects"}};
   std::vector<RpcMessage> messages;
   const std::vector<std::string_view> pieces = pieces_of(body);

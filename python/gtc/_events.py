@@ -8,7 +8,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
-from typing import Any, Optional, Union
+from typing import Any, Union
 
 from . import _library
 from ._errors import EventError

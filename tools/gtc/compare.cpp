@@ -1,11 +1,34 @@
 // gtc compare: do two protocols allow the same events, or one all that the other does?
 #include "backends/reports/reports.h"
+#include "compiler/model/structure.h"
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {
+namespace {
+
+Compared side_of(const driver::CheckResult& result) {
+  return {result.dfa, result.whole, result.is_view_exact};
+}
+
+/// Whether the file is Scribble whose payloads count as fields, as they do once it has a
+/// refinement.
+bool is_refined_scribble(const std::string& path, Inputs inputs) {
+  Sources sources;
+  Diagnostics ignored;
+  const std::optional<FileId> file =
+      is_scribble(notation_of(path)) ? read_source(path, sources, ignored) : std::nullopt;
+  if (!file) return false;
+  if (protocols_in(sources, *file).size() == 1) inputs.protocol.clear();
+  const std::shared_ptr<const driver::Spec> spec = driver::load(sources, *file, inputs, ignored);
+  return spec && has_data(*spec->as<driver::GlobalType>()->protocol);
+}
+
+}  // namespace
 
 Outcome run_compare(SharedOptions shared, const CompareOptions& options) {
   const std::string protocol = shared.inputs.protocol;
+  shared.inputs.reads_payloads = is_refined_scribble(shared.spec, shared.inputs) ||
+                                 is_refined_scribble(options.other_spec, shared.inputs);
   if (notation_of(shared.spec) == Notation::gt) shared.inputs.protocol.clear();
   using Question = reports::Comparison::Question;
   Question question = options.asks_refinement ? Question::refinement : Question::equality;
@@ -24,9 +47,12 @@ Outcome run_compare(SharedOptions shared, const CompareOptions& options) {
     job.fail(Code::usage, "only one spec can be standard input", "name a file");
   std::optional<reports::Comparison> found;
   job.run_checked(/*needs_dfa=*/true, [&](const driver::CheckResult& first) {
-    if (const Dfa* second = job.load(options.other_spec, protocol))
-      found.emplace(std::array{job.file_name(), display_name(options.other_spec)}, *first.dfa,
-                    *second, job.are_views_exact(), question, job.budget());
+    const driver::CheckResult* second = job.load(options.other_spec, protocol);
+    if (second == nullptr) return;
+    found.emplace(
+        std::array{job.file_name(), display_name(options.other_spec)}, *first.dfa, *second->dfa,
+        question,
+        compare(side_of(first), side_of(*second), question == Question::keeping, job.budget()));
   });
   if (!found) {
     const Outcome outcome =

@@ -127,7 +127,7 @@ void Job::expect_specs(std::size_t count) {
   };
 }
 
-const Dfa* Job::load(const std::string& path, const std::string& protocol) {
+const driver::CheckResult* Job::load(const std::string& path, const std::string& protocol) {
   const std::optional<FileId> file =
       gt_frontend::read_source_or_built_in(path, sources_, diagnostics_);
   if (!file) return nullptr;
@@ -143,8 +143,7 @@ const Dfa* Job::load(const std::string& path, const std::string& protocol) {
   own.clear();
   add_dfa(result, options_.role, budget_, own);
   diagnostics_.merge(own);
-  are_others_exact_ &= result.is_view_exact;
-  return others_.emplace_back(result.dfa).get();
+  return &others_.emplace_back(std::move(result));
 }
 
 Outcome Job::run_deployed(const DeploymentOptions& options, const Question& question,
@@ -171,10 +170,10 @@ Outcome Job::run_deployed(const DeploymentOptions& options, const Question& ques
         throw Failure(Code::unsupported,
                       concat(path, " is BSPL or Splee, which cannot be an agent"),
                       "`gtc export` writes the order of its messages");
-      const Dfa* agent = load(path.str(), "");
+      const driver::CheckResult* agent = load(path.str(), "");
       has_bad_agent = diagnostics_.outcome() == Outcome::rejected;
       if (agent == nullptr) return;
-      agents.emplace(role, agent);
+      agents.emplace(role, agent->dfa.get());
     }
     WorkBudget work(budget_);
     deployment = deploy(dfa, agents, question, most_transitions, work);

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include <deque>
 #include "backends/file_format.h"
 #include "compiler/driver/global_type.h"
 #include "compiler/driver/project.h"
@@ -44,9 +45,9 @@ class Job {
   void expect_trials() { takes_set_size_ = true; }
   /// Lets each `-D` be for any of this many specs, the job's own among them.
   void expect_specs(std::size_t count);
-  /// The Dfa of another spec, which lasts as long as the job. Null if any spec is not accepted.
+  /// Another spec with its Dfa, which lasts as long as the job. Null if any spec is not accepted.
   /// `protocol` chooses if it has several. May throw Failure.
-  const Dfa* load(const std::string& path, const std::string& protocol);
+  const driver::CheckResult* load(const std::string& path, const std::string& protocol);
 
   /// Runs and reports a command that steps a spec instead of checking it. `use` gets the spec's
   /// program, which is null for BSPL, and gives the outcome or throws Failure. A rejected spec is a
@@ -61,9 +62,6 @@ class Job {
                        std::size_t most_transitions,
                        llvm::function_ref<void(const Deployment&, WorkBudget&)> use,
                        std::string_view output, JsonMembers more = nullptr);
-
-  /// False if a role's view that has been made may accept more than the role can see.
-  bool are_views_exact() const { return are_others_exact_ && result_.is_view_exact; }
 
   bool is_accepted() const { return diagnostics_.outcome() == Outcome::accepted; }
 
@@ -110,10 +108,9 @@ class Job {
   Budget budget_;
   Inputs inputs_;
   bool takes_set_size_ = false;
-  bool are_others_exact_ = true;
   std::shared_ptr<const driver::Spec> loaded_;
   driver::CheckResult result_;
-  std::vector<std::shared_ptr<const Dfa>> others_;
+  std::deque<driver::CheckResult> others_;
   /// Every spec and import that was read. No output may replace one.
   std::vector<std::string> input_paths_;
   /// For each `-D`, the number of specs that have no constant of its name.

@@ -47,7 +47,7 @@ class Reader {
   Reader(Sources& sources, Modules& modules)
       : sources_(sources), modules_(modules), module_(&modules.root()) {}
 
-  Protocol read(const std::string& name, bool is_nuscr) && {
+  Protocol read(const std::string& name, bool is_nuscr, bool reads_payloads) && {
     Tree::ProtocolContext* entry = modules_.root().protocols.at(name);
     protocol_.name = name;
     Arguments own;
@@ -60,7 +60,7 @@ class Reader {
     for (std::size_t done = 0; done < calls_.size(); ++done) read_body(calls_[done]);
     check_choosers();
     order_messages();
-    if (refinements_.are_present()) add_payloads(protocol_, std::move(sendings_));
+    if (reads_payloads || refinements_.are_present()) add_payloads(protocol_, std::move(sendings_));
     flow_.finish(/*keeps_empty_loops=*/is_nuscr);
     protocol_.main = *flow_.jump_to(main, modules_.root().syntax.span(entry->own)).jump;
     refinements_.check_recursion(inner_calls_);
@@ -441,7 +441,7 @@ std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs
   Protocol protocol =
       Reader(sources, modules)
           .read(choose_protocol(root.syntax, root.tree, sources[file].name(), inputs.protocol),
-                is_nuscr);
+                is_nuscr, inputs.reads_payloads);
   diagnostics.allow(Code::nondeterministic);
   warn_of_unreached(protocol, diagnostics);
   return protocol;

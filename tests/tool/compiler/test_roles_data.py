@@ -70,6 +70,27 @@ class Comparing(ToolTest):
         found = self.compare(spec % 0, spec % 1, status=1)
         self.assertEqual((found["relation"], found["only_a"]["inputs"]), ("superset", "most = 1"))
 
+    def test_an_old_agent_must_cope_with_the_new_inputs(self):
+        spec = """roles p, q; var most: int; assume %s;
+            message m(n: int) from p to q where n < most; main = m;"""
+        for assumed, status in (("most < 5", 0), ("most < 100", 1), ("most > 50", 1)):
+            self.compare(spec % "most < 10", spec % assumed, "--keeps", "q", status=status)
+
+    def test_a_shorter_deadline_that_the_role_cannot_follow_is_not_kept(self):
+        spec = """roles a, b, c; message pay from a to b; message ship from b to c;
+            message deliver from c to a; deadline deliver within %s after pay;
+            main = pay : ship : deliver;"""
+        for duration, status in (("1s", 3), ("3d", 0)):
+            self.compare(spec % "2d", spec % duration, "--keeps", "c", status=status)
+
+    def test_a_first_refinement_changes_only_its_own_message(self):
+        spec = """global protocol P(role A, role B) {
+            ask(x: int) from A to B; reply(y: int%s) from B to A; }"""
+        self.write("old.nuscr", spec % "")
+        self.write("new.nuscr", spec % "{y > 0}")
+        for role, status in (("A", 0), ("B", 1)):
+            self.gtc("compare", "old.nuscr", "new.nuscr", "--keeps", role, status=status)
+
     def test_a_computed_deadline(self):
         spec = """message ask(s: int) where s > 0; message ok; main = ask : ok;
                   deadline ok within %s after ask;"""
@@ -95,6 +116,11 @@ class Projecting(ToolTest):
                                            r"after pick\(n = \d+\).*but not after pick\(n = \d+\)")
         for told in ("where n == first", "where n == first + 7", "where n + first == 0"):
             self.assertEqual(self.project(RELAY % told, status=0)["verdict"], "implementable")
+
+    def test_an_int_is_tried_near_a_float(self):
+        self.project("""roles a, b, c; message big(n: int) from a to b where n > 10.5;
+            message small = big(n: int) from a to b where n <= 10.5; message x from c to a;
+            message y from c to a; main = big : x + small : y;""", status=1)
 
     def test_an_agent_with_data(self):
         agent = """roles a, b, c; var x: int = 0;
@@ -150,4 +176,36 @@ class Views(ToolTest):
             message got(n: int) from b to c where n in seen; main = (put + got)*;"""
         self.assertEqual([each["code"] for each in self.check(spec, "--role", "c")["diagnostics"]],
                          ["unchecked"])
-        self.gtc("compare", "spec.gt", "spec.gt", "--keeps", "c", status=3)
+        self.gtc("compare", "spec.gt", "spec.gt", "--keeps", "c")
+        self.gtc("compare", "spec.gt", self.write("new.gt", spec.replace("+= n", "+= n + 1")),
+                 "--keeps", "c", status=3)
+
+    def test_a_handler_interrupts_what_the_role_does_not_see(self):
+        spec = """roles a, b, c; key id: int; message job(id) from a to b;
+            message work(id) from b to c; message cancel(id) from b to {a, c}; allow unused;
+            main = each id { job : %s };"""
+        self.gtc("compare", self.write("old.gt", spec % "work"),
+                 self.write("new.gt", spec % "(work catch cancel)"), "--keeps", "a", status=1)
+        self.gtc("compare", "new.gt", self.write("same.gt", spec % "(work + cancel)"),
+                 "--role", "a")
+
+    def test_a_role_keeps_the_timeout_of_a_branch_that_it_sees(self):
+        spec = """roles a, b, c; key id: int; message ask(id) from a to b;
+            message reply(id) from b to a; message log from b to c; timeout late = 5s after ask;
+            main = each id { ask : (reply catch late) } | log*;"""
+        log = json_lines(event("ask", "a", "b", id=1, time=0),
+                         event("reply", "b", "a", id=1, time=6))
+        self.assertEqual(self.monitor(spec, log, "--role", "a", status=1)[-1]["violations"], 1)
+
+    def test_a_view_keeps_what_is_assumed_of_its_inputs(self):
+        spec = """roles a, b, c; var k: int; var j: int; assume %s;
+            message m(n: int) from a to b where n < k; message o(n: int) from b to c where n < j;
+            main = m : o;"""
+        for assumed in ("k > 0 and j > 0", "k > j and j >= 0"):
+            self.gtc("monitor", self.write("spec.gt", spec % assumed), "--role", "a", "-D", "k=0",
+                     stdin="", status=2)
+
+    def test_a_role_key_has_no_view(self):
+        done = self.gtc("check", ROOT / "samples/keys/contract_net.gt", "--role", "worker",
+                        status=2)
+        self.assertIn("error[unsupported]: worker is a key", done.stderr)

@@ -25,6 +25,44 @@ def roles_in(protocol):
     return [role for role in ROLES if view_of(protocol, role).letters()]
 
 
+def random_keyed_spec(chooser):
+    """Each message is used once. The role `a` sees some, and some change a flag that guards read."""
+    declarations, arming = [], []
+
+    def message(is_keyed, routes=("a to b", "b to a", "b to c", "c to b")):
+        name = f"m{len(declarations)}"
+        declarations.append(f"message {name}{'(id)' * is_keyed} from {chooser.choice(routes)}"
+                            f"{chooser.choice(('', '', ' do open = not open'))};")
+        return name
+
+    def term(depth, is_keyed):
+        def inner():
+            return term(depth - 1, is_keyed)
+
+        first = message(is_keyed)
+        if depth == 0:
+            return first
+        kind = chooser.randrange(8)
+        if kind == 0:
+            return f"({first} : {inner()} catch {message(is_keyed, ('b to {a, c}',))})"
+        if kind == 1:
+            return f"{first} : ([open] : {inner()} + [not open] : {message(is_keyed)})"
+        if kind == 2:
+            arming.append(first)
+            return f"{first} : ({inner()} + t{first})"
+        if kind == 3:
+            return (f"{first} : let was: bool = open in ({inner()} . "
+                    f"([was] : {message(is_keyed)} + [not was] : {message(is_keyed)}))")
+        return f"({first} {'::+|'[kind - 4]} {inner()}){chooser.choice(('', '', '?'))}"
+
+    main = f"each id {{ {term(2, True)} }} {chooser.choice('|.')} {term(1, False)}"
+    if chooser.random() < .3:
+        main = f"({main}) catch {message(False, ('b to {a, c}',))}"
+    return "\n".join(["roles a, b, c; key id: int; var open: bool = true; allow unused, open-end;",
+                      *declarations, *(f"timeout t{each} = 1s after {each};" for each in arming),
+                      f"main = {main};"])
+
+
 class RolesWithData(RandomTest):
     prefix = "ROLES"
 
@@ -68,6 +106,18 @@ class RolesWithData(RandomTest):
             self.assertNotIn(number, refused, trace)
             if is_exact or target in view.finals:
                 self.assertEqual(number in unfinished, target not in view.finals, trace)
+
+    def test_a_view_with_keys_accepts_all_that_the_spec_does(self):
+        for chooser in self.choosers(.15):
+            spec = random_keyed_spec(chooser)
+            with self.subTest(spec):
+                log = self.gtc("simulate", self.write("spec.gt", spec), "--random", "60").stdout
+                done = self.gtc("monitor", "spec.gt", "--role", "a", "--set-size", "1", stdin=log,
+                                status=None)
+                self.seen["refused" if "[unsupported]" in done.stderr else "view"] += 1
+                if "[unsupported]" not in done.stderr:
+                    self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assert_mix("view")
 
     def test_project(self):
         for chooser in self.choosers(.4):
