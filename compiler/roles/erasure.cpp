@@ -229,10 +229,14 @@ class Erasure {
       if (is_caught[id] && is_unseen(view_.terms[id])) pending[id] = view_.terms[id].message;
       erase_in(id);
     }
-    const IdVector<TermId, bool> is_active = active_terms(view_);
+    std::vector<std::uint32_t> seen;
+    for (const TermId id : in_type_) {
+      if (view_.terms[id].kind == Term::Kind::message) seen.push_back(index(id));
+    }
+    const std::vector<bool> has_seen = reached_nodes(reversed_graph(part_graph(view_)), seen);
     for (const TermId id : in_type_) {
       const Term::Kind kind = view_.terms[id].kind;
-      if (is_active[id] || (kind != Term::Kind::each && kind != Term::Kind::star)) continue;
+      if (has_seen[index(id)] || (kind != Term::Kind::each && kind != Term::Kind::star)) continue;
       const IdVector<TermId, bool> inside = reached_terms(view_, {id});
       const auto kept =
           llvm::find_if(pending, [&](const auto& each) { return inside[each.first]; });

@@ -60,7 +60,7 @@ def random_keyed_spec(chooser):
         main = f"({main}) catch {message(False, ('b to {a, c}',))}"
     return "\n".join(["roles a, b, c; key id: int; var open: bool = true; allow unused, open-end;",
                       *declarations, *(f"timeout t{each} = 1s after {each};" for each in arming),
-                      f"main = {main};"])
+                      f"message hello from a to b; main = hello : ({main});"])
 
 
 class RolesWithData(RandomTest):
