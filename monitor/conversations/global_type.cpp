@@ -5,10 +5,16 @@
 #include <utility>
 
 #include "compiler/support/text.h"
+#include "monitor/order/clock_record.h"
 #include "monitor/report/branch_findings.h"
 
 namespace gtc::monitor {
 namespace {
+
+/// Where the machine's clock runs the timers, as in the proxy, the label means nothing special.
+bool only_moves_clock(const Observation& event, const Clock& clock, const LoopOptions& options) {
+  return clock.is_needed() && event.label == clock_label && !options.time.has_own_clock;
+}
 
 using gt::Reason;
 
@@ -67,7 +73,7 @@ void GlobalTypeSemantics::preview(std::span<Record> records) const {
     record.preview.key_hash = Conversations::hash(key.text);
     record.preview.symbol.reset();
     if (!roles_.is_literal() || !key.is_scalar() || (needs_key_ && key.text.empty()) ||
-        classifier_.observe(record, event) != nullptr)
+        classifier_.observe(record, event) != nullptr || only_moves_clock(event, clock_, options_))
       continue;
     const Symbols symbols = classifier_.symbols(event, event.route);
     if (symbols.size() == 1 && !(clock_.is_needed() && classifier_.mistyped_for_timer(
@@ -234,14 +240,17 @@ void GlobalTypeSemantics::note_record(Conversation& conversation) {
 }
 
 bool GlobalTypeSemantics::is_skipped(const Record& record) {
-  return (options_.ignores_unknown || dfa_.program().role()) && observe(record) == nullptr &&
-         is_skipped_anywhere(record);
+  return (options_.ignores_unknown || dfa_.program().role() ||
+          (clock_.is_needed() && !record.preview.symbol)) &&
+         observe(record) == nullptr && is_skipped_anywhere(record);
 }
 
 /// Whether the event that `observe` has set would be skipped in any conversation. Its record then
 /// moves the log's clock, but has nothing to do with the conversation that it names.
 bool GlobalTypeSemantics::is_skipped_anywhere(const Record& record) {
   has_readings_ = false;
+  if (only_moves_clock(event_, clock_, options_) && !classifier_.only_gives_inputs(record))
+    return true;
   const bool may_be_unknown = options_.ignores_unknown && !record.preview.symbol;
   if ((!may_be_unknown && !dfa_.program().role()) || classifier_.gives_inputs(record)) return false;
   // Where each conversation binds its own roles, only the label can tell.
@@ -263,7 +272,8 @@ bool GlobalTypeSemantics::is_skipped_in(const Conversation* conversation) const 
 }
 
 void GlobalTypeSemantics::skip_event(const Record& record) {
-  const bool is_unknown = !classifier_.only_gives_inputs(record) && readings_.empty();
+  const bool is_unknown = !classifier_.only_gives_inputs(record) && readings_.empty() &&
+                          !only_moves_clock(event_, clock_, options_);
   loop_.report_skipped(record, is_unknown ? event_.label : "");
 }
 

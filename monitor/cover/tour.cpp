@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "compiler/support/text.h"
+#include "monitor/order/clock_record.h"
 #include "monitor/simulate/log_writer.h"
 #include "monitor/simulate/random_traces.h"
 
@@ -128,7 +130,10 @@ std::optional<std::vector<Duration>> Tour::times_from(const Literals& inputs, Du
 
 bool Tour::write(const std::string& key, llvm::raw_ostream& out) {
   std::optional<Way> way = is_complete() ? std::nullopt : from_start_->next();
-  if (!way) return false;
+  if (!way) {
+    if (final_timeout_) out << clock_record(*std::exchange(final_timeout_, std::nullopt));
+    return false;
+  }
   const Literals& inputs = inputs_[way->start];
   TimedState timed;
   Trace trace;
@@ -153,6 +158,8 @@ bool Tour::write(const std::string& key, llvm::raw_ostream& out) {
                    times ? std::optional((*times)[i]) : std::nullopt);
   }
   writer.finish();
+  if (times && tracker_.program().timer_of(trace.back().event.symbol))
+    final_timeout_ = std::max(final_timeout_.value_or(Duration()), times->back());
   return true;
 }
 

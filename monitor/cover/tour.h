@@ -18,7 +18,8 @@ class Tour {
  public:
   Tour(Sampler& sampler, const Budget& budget);
 
-  /// Writes the next conversation as JSON Lines. Returns false if no further transition was found.
+  /// Writes the next conversation as JSON Lines. Returns false if no further transition was found,
+  /// and then ends the log with a record that moves its clock, if a timeout needs that to fire.
   bool write(const std::string& key, llvm::raw_ostream& out);
 
   bool is_complete() const { return left_ == 0; }
@@ -47,6 +48,8 @@ class Tour {
   std::size_t deep_steps_;
   /// One search from all those starts, which goes on for each new conversation.
   std::optional<NoveltySearch> from_start_;
+  /// The latest time at which a conversation ends with a timeout.
+  std::optional<Duration> final_timeout_;
   std::size_t unended_count_ = 0;
   std::size_t unshifted_count_ = 0;
 };

@@ -60,6 +60,17 @@ class Cover(ToolTest):
         gaps = [second["time"] - first["time"] for first, second in log]
         self.assertEqual([gap > 30 for gap in gaps], [False, True])
 
+    def test_a_final_timeout_fires_in_the_monitor(self):
+        head = "timeout t = 1s after a; "
+        for spec in ("message a; message b; main = (a : (b + t))*;",
+                     "message a; message b = _; main = (a : (b + t))*;",
+                     "key id: int; message a(id); message b(id); main = each id { a : (b + t) };"):
+            log = self.cover(head + spec).stdout
+            for order in ("given", "time"):
+                findings = self.monitor(head + spec, log, "--require-end", "--trace", "--order",
+                                        order)
+                self.assertIn("timeout", [each["kind"] for each in findings], log)
+
     def test_what_is_not_covered_is_said(self):
         done = self.cover("var n: int = 0; message a do n = n + 2; message b where n == 7;"
                           "main = (a + b)*;", "--max-effort", "1", status=3)
