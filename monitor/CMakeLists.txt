@@ -120,18 +120,23 @@ add_library(gtc_monitor STATIC
   proxy/relay.cpp
   proxy/traffic.cpp
   testing/crossing.cpp
-  testing/debts.cpp
   testing/faults.cpp
-  testing/implementation.cpp
+  testing/follow_up.cpp
   testing/junit.cpp
-  testing/orphans.cpp
   testing/report.cpp
-  testing/run.cpp
   testing/shorten.cpp
   testing/steering.cpp
   testing/tester.cpp
-  testing/wire.cpp
-  testing/withheld.cpp
+  testing/run/blame.cpp
+  testing/run/channel.cpp
+  testing/run/implementation.cpp
+  testing/run/judge.cpp
+  testing/run/obligations.cpp
+  testing/run/orphans.cpp
+  testing/run/run.cpp
+  testing/run/waiter.cpp
+  testing/run/wire.cpp
+  testing/run/withheld.cpp
 )
 gtc_compile_by_folder(gtc_monitor)
 target_link_libraries(gtc_monitor

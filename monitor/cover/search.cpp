@@ -191,7 +191,9 @@ std::optional<Way> NoveltySearch::next() {
       if (visits_[number].parent != number && goal_.is_reached(visits_[number].step))
         return way_to(number);
       queues_[near].pop();
-      if (visits_[number].is_near && near_work < limits_.near) near_work += expand(number);
+      if (!visits_[number].is_near) continue;
+      has_skipped_near_ |= near_work >= limits_.near;
+      if (near_work < limits_.near) near_work += expand(number);
       continue;
     }
     if (queues_[new_value].empty() || queues_[new_state].empty())

@@ -58,6 +58,10 @@ class NoveltySearch {
 
   /// The next way to a step that reaches the goal. The goal may shrink between calls.
   std::optional<Way> next();
+  /// After `next` has found no way: whether a limit has kept it from states that it has come to.
+  bool has_given_up() const {
+    return has_skipped_near_ || !queues_[new_value].empty() || !queues_[new_state].empty();
+  }
 
  private:
   enum Rank : std::uint8_t { near, new_value, new_state, known };
@@ -94,6 +98,7 @@ class NoveltySearch {
   llvm::DenseSet<std::uint64_t> seen_;
   /// How many values each variable has had, and how many sizes each collection.
   llvm::DenseMap<std::uint64_t, std::size_t> value_counts_;
+  bool has_skipped_near_ = false;
 };
 
 }  // namespace gtc::monitor

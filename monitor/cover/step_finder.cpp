@@ -90,9 +90,9 @@ void StepFinder::add_branch_keys(const Alternative& state, EachId id, MessageId 
 
 /// Conditions under which an event takes this action, one for each kind of branch that it may step.
 std::set<ExprId> StepFinder::selectors(const Alternative& state, MessageId message, ActionId action,
-                                       bool has_rivals) {
+                                       bool has_alternatives) {
   if (!is_inner_step(protocol_, action, std::nullopt))
-    return {has_rivals ? expressions_[action].where : ExprId::yes};
+    return {has_alternatives ? expressions_[action].where : ExprId::yes};
   std::set<ExprId> keys;
   for (const EachId id : protocol_.lowering->eaches.ids()) {
     if (is_step_of(expressions_, expressions_[action], protocol_.lowering->eaches[id]))
@@ -117,7 +117,8 @@ std::set<ExprId> StepFinder::cases(const State& state, SymbolId symbol) {
     };
     for_each_move(tables, each, visit, program_.interpreter(), matches.filter);
     for (const auto& [message, action] : ways) {
-      for (const ExprId key : selectors(each, message, action, /*has_rivals=*/ways.size() > 1)) {
+      for (const ExprId key :
+           selectors(each, message, action, /*has_alternatives=*/ways.size() > 1)) {
         all.insert(key);
         for (const ExprId outcome : outcomes(message, action))
           all.insert(expressions_.all({key, outcome}));

@@ -32,7 +32,7 @@ class StepFinder {
   void add_branch_keys(const Alternative& state, EachId id, MessageId message,
                        std::set<ExprId>& conditions);
   std::set<ExprId> selectors(const Alternative& state, MessageId message, ActionId action,
-                             bool has_rivals);
+                             bool has_alternatives);
   std::set<ExprId> cases(const State& state, SymbolId symbol);
   std::vector<Duration> pauses(const TimedState& timed, SymbolId symbol) const;
 

@@ -33,7 +33,7 @@ bool takes_at(const monitor::Tracker& tracker, monitor::TimedState& timed, const
 /// Whether the event could have been written when the implementation had read only `read` of ours.
 bool can_come(const Placed& theirs, const std::vector<Placed>& ours, std::size_t read) {
   return llvm::none_of(llvm::ArrayRef(ours).take_front(theirs.after).drop_front(read),
-                       [](const Placed& each) { return each.entry->is_after_all; });
+                       [](const Placed& each) { return each.entry->cannot_have_crossed; });
 }
 
 bool has_excusing_order(const monitor::Tracker& tracker, const Transcript& failed,
@@ -71,12 +71,24 @@ bool may_have_crossed(const monitor::Tracker& tracker, const Transcript& failed)
     const bool is_theirs = entry.kind == Entry::Kind::theirs;
     (is_theirs ? theirs : ours).push_back({&entry, (is_theirs ? ours : theirs).size()});
   }
-  if (failed.ending.kind == Ending::Kind::malformed || ours.empty()) return false;
+  if (failed.ending.kind == Ending::Kind::malformed ||
+      failed.ending.cause == Ending::Cause::signal || ours.empty())
+    return false;
   // An exit crosses as an event does.
-  if (failed.ending.cause == "early" && ours.back().after == theirs.size() &&
-      !ours.back().entry->is_after_all)
+  if (failed.ending.cause == Ending::Cause::early_exit && ours.back().after == theirs.size() &&
+      !ours.back().entry->cannot_have_crossed)
     return true;
   return has_excusing_order(tracker, failed, ours, theirs);
+}
+
+bool shows_crossing(const Transcript& failed, const Transcript& slower) {
+  if (slower.ending.kind != Ending::Kind::passed) return false;
+  if (failed.ending.cause == Ending::Cause::early_exit) return slower.has_exited;
+  return failed.ending.kind == Ending::Kind::violation &&
+         llvm::any_of(slower.entries, [&](const Entry& entry) {
+           return entry.kind == Entry::Kind::theirs &&
+                  entry.event.label == failed.entries.back().event.label;
+         });
 }
 
 }  // namespace gtc::testing

@@ -5,19 +5,19 @@
 namespace gtc::testing {
 
 void FaultList::add_at(const monitor::TimedState& timed, std::size_t length) {
-  monitor::LazyDfa& dfa = rig_.tracker.dfa();
+  monitor::LazyDfa& dfa = context_.tracker.dfa();
   const std::vector<MessageId> next = dfa.unlocked(timed.state);
   const std::vector<SymbolId> expected = dfa.expected(timed.state);
   for (const SymbolId symbol : dfa.program().alphabet().symbols.ids()) {
-    if (!rig_.wire.may_send(symbol)) continue;
+    if (!context_.wire.may_send(symbol)) continue;
     std::optional<Sample> sample = llvm::is_contained(expected, symbol)
                                        ? sampler_.refused(timed.state, symbol, timed.now())
                                        : Sample{symbol};
     if (sample && sample->parts.empty())
       sample = sampler_.allowed(timed.state, symbol, timed.now());
-    std::optional<WireEvent> event = sample ? rig_.wire.write(*sample) : std::nullopt;
+    std::optional<WireEvent> event = sample ? context_.wire.write(*sample) : std::nullopt;
     if (!event) continue;
-    const gt::Reason reason = rig_.tracker.simulator().take(timed, *event->sample).reason;
+    const gt::Reason reason = context_.tracker.simulator().take(timed, *event->sample).reason;
     if (reason == gt::Reason::accepted || reason == gt::Reason::overflow) continue;
     const Fault fault{symbol, runs_.size() - 1, length, std::move(*event)};
     Fault& known = faults_.try_emplace({next, symbol, reason}, fault).first->second;
@@ -28,17 +28,17 @@ void FaultList::add_at(const monitor::TimedState& timed, std::size_t length) {
 /// A fault takes the place of one of the run's events, or comes at its end.
 void FaultList::add(const Transcript& passed) {
   const Script& moves = runs_.emplace_back(passed.moves);
-  monitor::TimedState timed = rig_.tracker.simulator().start({}, passed.start);
+  monitor::TimedState timed = context_.tracker.simulator().start({}, passed.start);
   monitor::Taken taken;
   std::size_t length = 0;
   for (const Entry& entry : passed.entries) {
-    rig_.tracker.wait(timed, entry.time, taken);
+    context_.tracker.wait(timed, entry.time, taken);
     if (entry.kind == Entry::Kind::ours) {
       while (moves[length].kind != Move::Kind::send) ++length;
-      if (moves[length].pace != Move::Pace::hasty) add_at(timed, length);
+      if (moves[length].pace != Move::Pace::at_once) add_at(timed, length);
       ++length;
     }
-    rig_.tracker.take(timed, entry.event.sample.value(), taken);
+    context_.tracker.take(timed, entry.event.sample.value(), taken);
   }
   add_at(timed, moves.size());
 }

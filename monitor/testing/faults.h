@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "monitor/simulate/sampler.h"
-#include "monitor/testing/run.h"
+#include "monitor/testing/run/run.h"
 
 namespace gtc::testing {
 
@@ -15,7 +15,8 @@ namespace gtc::testing {
 /// an implementation is in after an illegal event.
 class FaultList {
  public:
-  FaultList(const Rig& rig, monitor::Sampler& sampler) : rig_(rig), sampler_(sampler) {}
+  FaultList(const Context& context, monitor::Sampler& sampler)
+      : context_(context), sampler_(sampler) {}
 
   /// Adds the faults that can be sent at some point of a run which has passed.
   void add(const Transcript& passed);
@@ -33,7 +34,7 @@ class FaultList {
 
   void add_at(const monitor::TimedState& timed, std::size_t length);
 
-  const Rig& rig_;
+  const Context& context_;
   monitor::Sampler& sampler_;
   std::vector<Script> runs_;
   std::map<std::tuple<std::vector<MessageId>, SymbolId, gt::Reason>, Fault> faults_;

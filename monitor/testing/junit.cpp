@@ -55,12 +55,13 @@ std::string Report::junit(Duration time_taken) const {
   }
   std::string cases = test_case(suite, "the implementation follows the protocol", verdict);
   std::size_t skipped = 0;
-  for (const auto& [transition, fate] : result.transitions) {
-    skipped += fate != Fate::taken ? 1 : 0;
-    cases += test_case(suite + ".transitions", transition,
-                       fate == Fate::taken
-                           ? ""
-                           : concat("<skipped", xml_attribute("message", reason_for(fate)), "/>"));
+  for (const auto& [transition, status] : result.transitions) {
+    skipped += status != TransitionStatus::taken ? 1 : 0;
+    cases +=
+        test_case(suite + ".transitions", transition,
+                  status == TransitionStatus::taken
+                      ? ""
+                      : concat("<skipped", xml_attribute("message", reason_for(status)), "/>"));
   }
   const std::string totals = concat(
       R"( tests=")", result.transitions.size() + 1, R"(" failures=")", result.failure ? 1 : 0,

@@ -29,8 +29,10 @@ struct Options {
   Duration quiet = std::chrono::milliseconds(50);
   /// A silence this long is taken to prove it.
   Duration patience = std::chrono::seconds(5);
-  /// The patience until the implementation has first read or written, if this is longer.
+  /// The patience until the implementation has first written, if this is longer.
   Duration startup = {};
+  /// How long it may take to end once its input is closed. Zero stands for the patience.
+  Duration shutdown = {};
   /// For each transition of the implementation's. See Note [Steering].
   std::size_t tries = 10;
   std::size_t random_runs = 0;

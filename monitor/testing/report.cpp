@@ -7,6 +7,7 @@
 
 #include "compiler/support/json_line.h"
 #include "compiler/support/text.h"
+#include "monitor/order/clock_record.h"
 #include "monitor/service/session.h"
 
 namespace gtc::testing {
@@ -23,9 +24,9 @@ std::string record_of(const Entry& entry, const monitor::MonitorProgram& program
 
 /// Has a session of the monitor judge the failing run, so that its finding reads as in
 /// `gtc monitor`.
-class Retelling final : service::Host, monitor::RecordSink {
+class MonitorReplay final : service::Host, monitor::RecordSink {
  public:
-  Retelling(const Report& report, bool is_json)
+  MonitorReplay(const Report& report, bool is_json)
       : report_(report),
         options_(options_for(is_json)),
         session_({report.spec, &report.program, report.sources, options_, *this, diagnostics_}) {}
@@ -46,7 +47,9 @@ class Retelling final : service::Host, monitor::RecordSink {
     text_.clear();
     loop.advance(std::max(failed.end, failed.start));
     if (failed.ending.kind != Ending::Kind::deadline) text_.clear();
-    if (failed.ending.cause == "silence" || failed.ending.cause == "early") loop.finish();
+    if (failed.ending.cause == Ending::Cause::silence ||
+        failed.ending.cause == Ending::Cause::early_exit)
+      loop.finish();
     return text_;
   }
 
@@ -74,10 +77,10 @@ class Retelling final : service::Host, monitor::RecordSink {
   bool is_hiding_ = false;
 };
 
-std::vector<std::string> names_with(const Result& result, Fate fate) {
+std::vector<std::string> names_with(const Result& result, TransitionStatus status) {
   std::vector<std::string> names;
   for (const Result::Transition& each : result.transitions) {
-    if (each.fate == fate) names.push_back(each.name);
+    if (each.status == status) names.push_back(each.name);
   }
   return names;
 }
@@ -97,14 +100,18 @@ const char* name(Ending::Kind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-const char* reason_for(Fate fate) {
-  return fate == Fate::not_chosen ? "never chosen by the implementation" : "not reached";
+const char* reason_for(TransitionStatus status) {
+  return status == TransitionStatus::not_chosen ? "never chosen by the implementation"
+                                                : "not reached";
 }
 
 std::string Report::log() const {
   std::string text;
   if (!result.failure) return text;
-  for (const Entry& entry : result.failure->entries) text += record_of(entry, program) + "\n";
+  const Transcript& failed = *result.failure;
+  for (const Entry& entry : failed.entries) text += record_of(entry, program) + "\n";
+  if (program.needs_clock() && !failed.entries.empty() && failed.end > failed.entries.back().time)
+    text += monitor::clock_record(failed.end);
   return text;
 }
 
@@ -123,10 +130,10 @@ std::string Report::failure_text() const {
   for (std::size_t i = count - std::min(count, most_events); i < count; ++i) {
     const Entry& entry = failed.entries[i];
     text += concat("  ", i + 1, entry.kind == Entry::Kind::theirs ? " < " : " > ",
-                   printable(shortened(entry.event.record, most_bytes)),
+                   printable(shortened(entry.event.text, most_bytes)),
                    entry.kind == Entry::Kind::our_fault ? " (illegal)" : "", "\n");
   }
-  return text + Retelling(*this, /*is_json=*/false).findings();
+  return text + MonitorReplay(*this, /*is_json=*/false).findings();
 }
 
 std::vector<std::string> Report::remarks() const {
@@ -140,13 +147,14 @@ std::vector<std::string> Report::remarks() const {
 std::string Report::text() const {
   std::string text = result.failure ? failure_text() : "";
   for (const std::string& line : remarks()) text += line + "\n";
-  text += concat("coverage: ", with_commas(names_with(result, Fate::taken).size()), " of ",
-                 counted(result.transitions.size(), "transition"), "\n");
+  text += concat("coverage: ", with_commas(names_with(result, TransitionStatus::taken).size()),
+                 " of ", counted(result.transitions.size(), "transition"), "\n");
   // A test that has stopped early has not tried the rest.
-  for (const Fate fate : {Fate::not_chosen, Fate::not_reached}) {
-    const std::vector<std::string> names = names_with(result, fate);
+  for (const TransitionStatus status :
+       {TransitionStatus::not_chosen, TransitionStatus::not_reached}) {
+    const std::vector<std::string> names = names_with(result, status);
     if (names.empty() || result.failure) continue;
-    text += concat("  ", reason_for(fate), ":\n");
+    text += concat("  ", reason_for(status), ":\n");
     for (const std::string& line : monitor::cut_list(
              llvm::ArrayRef(names).take_front(monitor::most_shown).vec(), names.size()))
       text += concat("    ", printable(line), "\n");
@@ -172,14 +180,14 @@ std::string Report::json() const {
           json.rawValue(valid_utf8(record_of(entry, program)));
       });
     });
-    text += Retelling(*this, /*is_json=*/true).findings();
+    text += MonitorReplay(*this, /*is_json=*/true).findings();
   }
   text += json_line([&](llvm::json::OStream& json) {
     json.attribute("kind", "coverage");
     json.attribute("transitions", result.transitions.size());
-    json.attribute("taken", names_with(result, Fate::taken));
-    json.attribute("not_chosen", names_with(result, Fate::not_chosen));
-    json.attribute("not_reached", names_with(result, Fate::not_reached));
+    json.attribute("taken", names_with(result, TransitionStatus::taken));
+    json.attribute("not_chosen", names_with(result, TransitionStatus::not_chosen));
+    json.attribute("not_reached", names_with(result, TransitionStatus::not_reached));
     json.attribute("events", result.events_to_cover);
   });
   return text + json_line([&](llvm::json::OStream& json) {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "compiler/driver/spec.h"
-#include "monitor/testing/tester.h"
+#include "monitor/testing/result.h"
 
 namespace gtc::testing {
 
@@ -36,6 +36,6 @@ struct Report {
 
 const char* name(Ending::Kind kind);
 /// Why a transition was not taken.
-const char* reason_for(Fate fate);
+const char* reason_for(TransitionStatus status);
 
 }  // namespace gtc::testing

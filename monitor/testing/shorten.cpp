@@ -1,6 +1,10 @@
 #include "monitor/testing/shorten.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
+
+#include "monitor/testing/crossing.h"
 
 namespace gtc::testing {
 namespace {
@@ -14,9 +18,15 @@ std::size_t next_stretch(std::size_t count) {
 
 std::size_t stride_of(std::size_t count) { return count > short_stretch ? count : 1; }
 
+bool has_used_patience(const Transcript& run, const Options& options) {
+  const auto is_long = [&](const Move& move) { return move.pause >= options.patience; };
+  return run.ending.kind == Ending::Kind::hang || run.ending.kind == Ending::Kind::undecided ||
+         (!run.ending.is_failure() && llvm::any_of(run.moves, is_long));
+}
+
 }  // namespace
 
-Transcript shorten(const Rig& rig, Transcript failed) {
+void shorten(const Context& context, Transcript& failed) {
   std::size_t runs = 0;
   std::size_t hangs = 0;
   const auto cuts = [&](std::size_t first, std::size_t count) {
@@ -24,10 +34,12 @@ Transcript shorten(const Rig& rig, Transcript failed) {
     Script script = failed.moves;
     const auto start = script.begin() + static_cast<std::ptrdiff_t>(first);
     script.erase(start, start + static_cast<std::ptrdiff_t>(count));
-    Transcript tried = replay(rig, script);
-    if (tried.ending.kind == Ending::Kind::hang || tried.ending.kind == Ending::Kind::undecided)
-      ++hangs;
-    if (!tried.ending.is_like(failed.ending)) return false;
+    Transcript tried = replay(context, script);
+    if (has_used_patience(tried, context.options)) ++hangs;
+    // A run may add moves of its own at its end.
+    if (!tried.ending.is_like(failed.ending) || tried.moves.size() >= failed.moves.size() ||
+        (may_have_crossed(context.tracker, tried) && !may_have_crossed(context.tracker, failed)))
+      return false;
     failed = std::move(tried);
     return true;
   };
@@ -45,7 +57,6 @@ Transcript shorten(const Rig& rig, Transcript failed) {
       }
     }
   }
-  return failed;
 }
 
 }  // namespace gtc::testing

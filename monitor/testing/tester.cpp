@@ -2,11 +2,16 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "compiler/support/text.h"
 #include "monitor/service/feed.h"
 #include "monitor/testing/crossing.h"
 #include "monitor/testing/faults.h"
+#include "monitor/testing/follow_up.h"
 #include "monitor/testing/shorten.h"
+#include "monitor/testing/steering.h"
 
 namespace gtc::testing {
 namespace {
@@ -33,10 +38,16 @@ class Tester {
       send_faults();
     } catch (const service::Cancelled&) {
       result_.was_interrupted = true;
+      if (!doubted_.empty())
+        result_.undecided[concat(doubted_, ", but events may have crossed")] = 1;
     }
     for (const monitor::TransitionId id : tracker_.transitions().ids())
-      result_.transitions.push_back({tracker_.transitions().describe(id), steering_.fate(id)});
+      result_.transitions.push_back({tracker_.transitions().describe(id), steering_.status(id)});
     result_.events_to_cover = steering_.events_to_cover();
+    if (learned_.ignores_end_of_input)
+      result_.notes
+          ["the implementation did not end when its input was closed, so gtc stopped "
+           "waiting for that"] = 0;
     const auto is_theirs = [&](SymbolId symbol) { return wire_.is_theirs(symbol); };
     if (!result_.failure && !result_.was_interrupted && steering_.their_event_count() == 0 &&
         dfa_.program().alphabet().symbols.ids().any(is_theirs))
@@ -59,97 +70,144 @@ class Tester {
   }
 
   void steered_run(void (Steering::*choose_moves)(Run&)) {
-    const Transcript transcript = [&] {
-      Run run(rig_, &steering_);
+    Transcript transcript = [&] {
+      Run run(context_, &steering_);
       (steering_.*choose_moves)(run);
       return run.finish();
     }();
     if (options_.sends_faults && transcript.ending.kind == Ending::Kind::passed)
       faults_.add(transcript);
-    conclude(transcript);
+    conclude(std::move(transcript));
   }
 
   void send_faults() {
     for (const Script& script : faults_.scripts()) {
       if (!may_go_on()) return;
-      const Transcript transcript = replay(rig_, script);
-      if (llvm::is_contained(llvm::map_range(transcript.entries, std::mem_fn(&Entry::kind)),
-                             Entry::Kind::our_fault)) {
+      Transcript transcript = replay(context_, script);
+      if (transcript.has_fault) {
         ++result_.faults_sent;
-      } else {
-        ++result_.notes["the implementation took another way, so an illegal event was not sent"];
+      } else if (!transcript.ending.is_failure()) {
+        ++result_.notes[concat("the implementation ",
+                               transcript.has_exited ? "had exited" : "took another way",
+                               ", so an illegal event was not sent")];
       }
-      conclude(transcript);
+      conclude(std::move(transcript));
     }
   }
 
-  void conclude(const Transcript& transcript) {
+  void conclude(Transcript transcript) {
     ++result_.runs;
     result_.events += transcript.entries.size();
     host_.progress([&] {
       return concat(counted(result_.events, "event"), " in ", counted(result_.runs, "run"));
     });
+    transcript = follow_up_.settle(std::move(transcript));
     const Ending& ending = transcript.ending;
-    if (ending.kind == Ending::Kind::abandoned) ++result_.notes[ending.message];
-    if (ending.kind == Ending::Kind::undecided) {
+    if (ending.is_failure()) {
+      confirm(std::move(transcript));
+      doubted_.clear();
+    } else if (ending.kind == Ending::Kind::undecided) {
       ++result_.undecided[ending.message];
       is_stalled_ = true;
+    } else if (!ending.message.empty()) {
+      ++result_.notes[ending.message];
     }
-    if (ending.is_failure()) investigate(transcript);
   }
 
-  /// See Note [Crossing]. Repeating a run without haste is cheap, so that comes first.
-  void investigate(Transcript failed) {
-    const std::size_t events = failed.entries.size();
-    const auto is_hasty = [](const Move& move) { return move.pace == Move::Pace::hasty; };
-    if (llvm::any_of(failed.moves, is_hasty) && may_have_crossed(tracker_, failed)) {
-      failed = replay(rig_, at_pace(failed.moves, Move::Pace::usual));
-      if (!failed.ending.is_failure()) {
-        steering_.forbid_haste();
-        return;
-      }
+  /// Reports a failure that no crossing can explain. It is in the result before it is shortened, so
+  /// that an interrupt cannot lose it.
+  void report(Transcript failed) {
+    doubted_.clear();
+    result_.unshortened_events = std::max(result_.unshortened_events, failed.entries.size());
+    shorten(context_, result_.failure.emplace(std::move(failed)));
+  }
+
+  /// See Note [Crossing]. The cheap experiments come first.
+  void confirm(Transcript failed) {
+    result_.unshortened_events = failed.entries.size();
+    doubted_ = failed.ending.message;
+    const auto is_doubted = [&] { return may_have_crossed(tracker_, failed); };
+    const auto is_at_once = [](const Move& move) { return move.pace == Move::Pace::at_once; };
+    if (llvm::any_of(failed.moves, is_at_once) && is_doubted() && !fails_at_usual_pace(failed))
+      return;
+    if (is_doubted() && is_cleared_by_longer_quiet(failed)) return;
+    if (is_doubted()) shorten(context_, failed);
+    if (is_doubted()) {
+      confirm_patiently(failed);
+    } else {
+      report(std::move(failed));
     }
-    failed = shorten(rig_, std::move(failed));
-    if (may_have_crossed(tracker_, failed)) {
-      const std::string doubted = failed.ending.message;
-      failed = replay(rig_, at_pace(failed.moves, Move::Pace::patient));
-      if (failed.ending.kind == Ending::Kind::passed) {
-        ++result_.notes["events seem to have crossed, so gtc went on with twice the quiet time"];
-        options_.quiet = std::min(2 * options_.quiet, options_.patience);
-      } else if (!failed.ending.is_failure()) {
-        ++result_.undecided[concat(doubted,
-                                   ", but events may have crossed, and a slower run "
-                                   "could not be finished")];
-      }
-      if (!failed.ending.is_failure()) return;
+  }
+
+  /// If so, `failed` becomes that run.
+  bool fails_at_usual_pace(Transcript& failed) {
+    Transcript slower = replay(context_, at_pace(failed.moves, Move::Pace::usual));
+    if (slower.ending.is_failure()) {
+      failed = std::move(slower);
+      return true;
     }
-    result_.failure = std::move(failed);
-    result_.unshortened_events = events;
+    steering_.forbid_sending_at_once();
+    if (shows_crossing(failed, slower)) {
+      ++result_.notes["events crossed when gtc sent two in a row, so it stopped doing that"];
+    } else {
+      leave_undecided(failed);
+    }
+    return false;
+  }
+
+  Duration doubled_quiet() const { return std::min(2 * options_.quiet, options_.patience); }
+
+  void note_crossing() {
+    ++result_.notes["events crossed, so gtc went on with twice the quiet time"];
+    options_.quiet = doubled_quiet();
+  }
+
+  bool is_cleared_by_longer_quiet(const Transcript& failed) {
+    const Duration quiet = std::exchange(options_.quiet, doubled_quiet());
+    const bool is_cleared = shows_crossing(failed, replay(context_, failed.moves));
+    options_.quiet = quiet;
+    if (is_cleared) note_crossing();
+    return is_cleared;
+  }
+
+  void confirm_patiently(const Transcript& failed) {
+    Transcript patient = replay(context_, at_pace(failed.moves, Move::Pace::patient));
+    if (patient.ending.is_failure() && !may_have_crossed(tracker_, patient)) {
+      result_.failure = std::move(patient);
+    } else if (shows_crossing(failed, patient)) {
+      note_crossing();
+    } else {
+      leave_undecided(failed);
+      is_stalled_ = true;
+    }
+  }
+
+  void leave_undecided(const Transcript& failed) {
+    ++result_.undecided[concat(failed.ending.message,
+                               ", but events may have crossed, and a slower run did not tell")];
   }
 
   Options options_;
+  Learned learned_;
   service::Host& host_;
   monitor::LazyDfa dfa_;
   monitor::Sampler sampler_;
   monitor::Tracker tracker_{dfa_};
   monitor::StepFinder finder_{tracker_, sampler_};
   Wire wire_{dfa_.program(), sampler_.examples(), options_};
-  Debts debts_{dfa_, wire_};
-  Rig rig_{options_, tracker_, wire_, debts_, host_};
-  Steering steering_{rig_, finder_};
-  FaultList faults_{rig_, sampler_};
+  Obligations obligations_{finder_, wire_};
+  Context context_{options_, learned_, tracker_, wire_, obligations_, host_};
+  Steering steering_{context_, finder_};
+  FaultList faults_{context_, sampler_};
   Result result_;
+  FollowUp follow_up_{context_, result_};
+  /// The message of a failure that is still being confirmed, or empty.
+  std::string doubted_;
   /// Each further run might use up gtc's patience too, and decide no more.
   bool is_stalled_ = false;
 };
 
 }  // namespace
-
-Outcome Result::outcome() const {
-  if (failure) return Outcome::rejected;
-  if (was_interrupted) return Outcome::interrupted;
-  return undecided.empty() ? Outcome::accepted : Outcome::over_limit;
-}
 
 Result run_tests(const monitor::MonitorProgram& program, const Budget& budget, Options options,
                  service::Host& host) {

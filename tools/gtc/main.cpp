@@ -563,7 +563,7 @@ class CommandLine {
                                [this] { return run_test(shared_, test_); });
     constexpr std::size_t most = 1'000'000'000;
     testing::Options& own = test_.testing;
-    test.argument("SPEC", shared_.spec, "The .gt, Scribble or PNML file")->required();
+    test.argument("SPEC", shared_.spec, "The .gt or Scribble file")->required();
     test.argument("COMMAND", own.command, "After --: the implementation, or its adapter")
         ->required();
     test.text("--play", "ROLE", own.role, "The role whose events gtc sends")->required();
@@ -585,6 +585,8 @@ class CommandLine {
     test.duration("--quiet", own.quiet, "Listen this long before sending; default: 50ms");
     test.duration("--patience", own.patience, "The longest that gtc waits; default: 5s");
     test.duration("--startup", own.startup, "Wait this long for the implementation to start");
+    test.duration("--shutdown", own.shutdown,
+                  "Wait this long for it to end after its input; default: the patience");
     test.number("--exit-status", 0, 255, own.allowed_status,
                 "The implementation may exit with N as well as with 0");
     test.text("--junit", "FILE", test_.junit, "Also write the result as JUnit XML")

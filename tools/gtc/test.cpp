@@ -5,6 +5,7 @@
 #include "monitor/service/feed.h"
 #include "monitor/simulate/log_writer.h"
 #include "monitor/testing/report.h"
+#include "monitor/testing/tester.h"
 #include "tools/gtc/job.h"
 
 namespace gtc::tool {
@@ -68,6 +69,15 @@ Outcome test_program(Job& job, const SharedOptions& shared, const TestOptions& o
 Outcome run_test(const SharedOptions& shared, const TestOptions& options) {
   Job job(shared);
   job.refuse_bspl("`gtc test`");
+  if (notation_of(shared.spec) == Notation::pnml)
+    job.fail(Code::unsupported, "`gtc test` is not for Petri nets, which do not say who sends what",
+             "check a log of the program with `gtc monitor`, or write the spec as a global type");
+  if (options.testing.quiet > options.testing.patience)
+    job.fail(
+        Code::usage,
+        concat("`--quiet` is ", to_text(options.testing.quiet),
+               ", which is longer than the `--patience` of ", to_text(options.testing.patience)),
+        "lower `--quiet`, or raise `--patience`");
   if (!options.testing.refusals.empty() && !options.testing.sends_faults)
     job.fail(Code::usage, "`--refusal` is about the answers to illegal events", "add `--faults`");
   return job.run_to_program({.wants_dfa = true, .branch_history = BranchHistory::kept},

@@ -1,11 +1,11 @@
-#include "monitor/testing/wire.h"
+#include "monitor/testing/run/wire.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "compiler/support/text.h"
-#include "monitor/testing/withheld.h"
+#include "monitor/testing/run/withheld.h"
 
 namespace gtc::testing {
 namespace {
@@ -52,6 +52,18 @@ Object as_response(Object message) {
     message.try_emplace("result", Object());
   }
   return message;
+}
+
+std::string excerpt(std::string_view text) { return ticked(shortened(valid_utf8(text), 60)); }
+
+/// The readers of logs and of frames end some faults with advice on an option of another command.
+std::string with_own_advice(llvm::StringRef fault) {
+  if (fault.consume_back("`--framing lsp`")) return concat(fault, "`--speaks lsp`");
+  for (const char* option : {"`--encoding ", "`--convert ", "`--map "}) {
+    if (const std::size_t at = fault.rfind(option); at != llvm::StringRef::npos)
+      return fault.take_front(at).rsplit(": ").first.str();
+  }
+  return fault.str();
 }
 
 }  // namespace
@@ -173,6 +185,7 @@ std::optional<WireEvent> Wire::write_as(const Sample& sample, const std::string&
     const std::string text = text_of_object(std::move(draft));
     WireEvent written = read_ours(text, sender);
     if (!written.sample || written.sample->symbol != sample.symbol) continue;
+    written.text = text;
     written.bytes = proxy::framed(text, framing());
     return written;
   }
@@ -189,20 +202,24 @@ std::optional<WireEvent> Wire::write(const Sample& sample) {
   return std::move(fitting[random_() % fitting.size()]);
 }
 
-std::vector<WireEvent> Wire::read(std::string_view body) {
+std::vector<WireEvent> Wire::read(std::string_view body, const std::string& frame_fault) {
+  if (!frame_fault.empty()) return {{.fault = with_own_advice(frame_fault)}};
   const llvm::StringRef text = llvm::StringRef(body).trim(" \t\r\n");
   std::vector<WireEvent> events;
   if (is_rpc()) {
     for (const proxy::RpcMessage& message : rpc_.read(text))
-      admit(read_rpc(message, their_roles_.front()), events);
+      admit(read_rpc(message, their_roles_.front()), message.text, events);
   } else {
-    admit(read_record(text.str()), events);
+    admit(read_record(text.str()), text, events);
   }
   return events;
 }
 
-/// Adds the event that was read last, unless it is to be ignored.
-void Wire::admit(WireEvent event, std::vector<WireEvent>& events) const {
+/// Adds the event that was read last, from this text, unless it is to be ignored.
+void Wire::admit(WireEvent event, std::string_view text, std::vector<WireEvent>& events) const {
+  event.text = text;
+  if (!event.fault.empty() && !text.empty() && event.fault.find(excerpt(text)) == std::string::npos)
+    event.fault += concat(", in ", excerpt(text));
   if (event.fault.empty()) {
     const auto is_known = [&](const Message& each) { return has_label(each, event.label); };
     if (options_.ignores_unknown && llvm::none_of(protocol_.messages, is_known)) return;
@@ -227,11 +244,11 @@ WireEvent Wire::read_rpc(const proxy::RpcMessage& message, const std::string& se
 }
 
 WireEvent Wire::read_record(std::string record) {
-  if (!record.starts_with('{'))
-    return {.fault = concat(ticked(shortened(valid_utf8(record), 60)), " is no JSON object")};
+  if (!record.starts_with('{')) return {.fault = concat(excerpt(record), " is no JSON object")};
   latest_ = {};
   objects_->read(record);
   if (latest_.fault.empty()) latest_.record = std::move(record);
+  latest_.fault = with_own_advice(latest_.fault);
   return std::move(latest_);
 }
 

@@ -9,7 +9,7 @@
 #include "monitor/proxy/framing.h"
 #include "monitor/service/host.h"
 #include "monitor/testing/options.h"
-#include "monitor/testing/orphans.h"
+#include "monitor/testing/run/orphans.h"
 
 namespace gtc::testing {
 
@@ -33,15 +33,22 @@ class Implementation {
   Implementation(const Options& options, proxy::Framing framing, service::Host& host);
   Implementation(const Implementation&) = delete;
   Implementation& operator=(const Implementation&) = delete;
-  /// Closes its input, and then ends it and all the processes that it has started.
+  /// Ends it and all the processes that it has started.
   ~Implementation();
 
-  /// Waits until the implementation has read the bytes, which tells one that is slow to start from
-  /// one that has nothing to say. `unread_at` becomes the last time at which it had not.
+  /// Waits until the implementation has read the bytes. `unread_at` becomes the last time at which
+  /// it had not.
   Delivery send(std::string_view bytes, Duration until, Duration& unread_at);
   /// The next frame. Returns nothing at the time `until`, or if there will be no more.
   std::optional<Arrival> receive(Duration until);
+  /// Returns once it has written anything, or at the time `until`.
+  void await_output(Duration until);
+  void close_input() { child_.input.reset(); }
 
+  /// If it has written anything, a time at which it had not yet.
+  std::optional<Duration> first_output() const { return first_output_; }
+  /// The bytes that it has written since its last whole frame.
+  std::size_t unframed_size() const { return unframed_size_; }
   /// All that it wrote before this time has been read.
   Duration read_until() const { return read_until_; }
   /// Whether it has ended or closed its output, and every frame has been received.
@@ -51,6 +58,7 @@ class Implementation {
 
  private:
   void read(Duration longest_wait);
+  bool ends_within(Duration time);
   void check_cancelled() const;
 
   service::Host& host_;
@@ -61,7 +69,9 @@ class Implementation {
   proxy::Framer framer_;
   std::deque<Arrival> arrivals_;
   std::size_t queued_bytes_ = 0;
+  std::size_t unframed_size_ = 0;
   Duration read_until_;
+  std::optional<Duration> first_output_;
 };
 
 }  // namespace gtc::testing

@@ -26,7 +26,9 @@ struct WireEvent {
   std::optional<Sample> sample = {};
   /// Why the text is no event.
   std::string fault = {};
-  /// For an event of gtc's, what is sent.
+  /// The message as it has passed, which in JSON-RPC is not the record.
+  std::string text = {};
+  /// For an event of gtc's, that text in its frame.
   std::string bytes = {};
 };
 
@@ -50,7 +52,8 @@ class Wire final : monitor::RecordSink {
   /// The sample as an event of gtc's role, completed by one of the examples if any fits.
   std::optional<WireEvent> write(const Sample& sample);
   /// The events in one frame from the implementation, without those that are to be ignored.
-  std::vector<WireEvent> read(std::string_view body);
+  /// `frame_fault` says why the frame is no message, or is empty.
+  std::vector<WireEvent> read(std::string_view body, const std::string& frame_fault);
 
  private:
   bool is_rpc() const { return options_.language >= Language::jsonrpc; }
@@ -66,7 +69,7 @@ class Wire final : monitor::RecordSink {
   WireEvent read_ours(std::string_view text, const std::string& sender);
   WireEvent read_rpc(const proxy::RpcMessage& message, const std::string& sender);
   WireEvent read_record(std::string record);
-  void admit(WireEvent event, std::vector<WireEvent>& events) const;
+  void admit(WireEvent event, std::string_view text, std::vector<WireEvent>& events) const;
   void preview(std::span<monitor::Record> /*records*/) const override {}
   void take(std::span<const monitor::Record> records) override;
 

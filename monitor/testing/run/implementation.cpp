@@ -1,4 +1,4 @@
-#include "monitor/testing/implementation.h"
+#include "monitor/testing/run/implementation.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -40,11 +40,12 @@ Implementation::Implementation(const Options& options, proxy::Framing framing, s
       read_until_(wall_time()) {}
 
 Implementation::~Implementation() {
-  child_.input.reset();
+  const bool was_open = static_cast<bool>(child_.input);
+  close_input();
   // Its output stays open meanwhile, so that a last word does not end it with SIGPIPE.
-  if (!status(wall_time() + std::min(quiet_, grace))) {
+  if (!ends_within(was_open ? std::min(quiet_, grace) : Duration())) {
     ::kill(-child_.id(), SIGTERM);
-    status(wall_time() + grace);
+    ends_within(grace);
   }
   ::kill(-child_.id(), SIGKILL);
   if (!child_.status()) {
@@ -58,8 +59,15 @@ void Implementation::check_cancelled() const {
   if (host_.is_cancelled()) throw service::Cancelled();
 }
 
-std::optional<int> Implementation::status(Duration until) {
+/// Unlike `status`, this cannot be cancelled.
+bool Implementation::ends_within(Duration time) {
+  const Duration until = wall_time() + time;
   while (!child_.status() && wall_time() < until) std::this_thread::sleep_for(input_period);
+  return child_.status().has_value();
+}
+
+std::optional<int> Implementation::status(Duration until) {
+  while (wall_time() < until && !ends_within(end_period)) check_cancelled();
   return child_.status();
 }
 
@@ -80,8 +88,12 @@ void Implementation::read(Duration longest_wait) {
     return;
   }
   if (count <= 0) child_.output.reset();
-  framer_.add({buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))});
+  const auto size = static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+  if (size > 0 && !first_output_) first_output_ = read_until_;
+  framer_.add({buffer.data(), size});
+  unframed_size_ += size;
   while (const std::optional<proxy::Frame> frame = framer_.next(/*is_at_end=*/!child_.output)) {
+    unframed_size_ -= frame->bytes.size();
     if (frame->kind != proxy::Frame::Kind::message && frame->kind != proxy::Frame::Kind::faulty)
       continue;
     arrivals_.push_back({std::string(frame->body), frame->fault, read_until_, wall_time()});
@@ -110,6 +122,13 @@ Implementation::Delivery Implementation::send(std::string_view bytes, Duration u
     if (now >= until) return Delivery::unread;
     unread_at = now;
     read({});  // it may not read before it has finished writing
+  }
+}
+
+void Implementation::await_output(Duration until) {
+  while (!first_output_ && child_.output && wall_time() < until) {
+    check_cancelled();
+    read(end_period);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "monitor/testing/withheld.h"
+#include "monitor/testing/run/withheld.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -10,7 +10,8 @@
 namespace gtc::testing {
 namespace {
 
-/// The others serve only to define these, after an `except`.
+/// The messages that the type, a constraint or a timer uses. Any other message only helps to define
+/// one of these, by being named after its `except`.
 std::set<MessageId> messages_with_effect(const monitor::MonitorProgram& program) {
   std::set<MessageId> messages;
   const auto add = [&](const auto& more) { messages.insert(more.begin(), more.end()); };

@@ -1,4 +1,4 @@
-#include "monitor/testing/orphans.h"
+#include "monitor/testing/run/orphans.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
