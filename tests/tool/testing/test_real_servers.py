@@ -4,7 +4,7 @@ import os
 import unittest
 
 from harness import ROOT
-from testing_harness import SAMPLES, TesterTest, labels
+from testing_harness import ASKING, SAMPLES, TesterTest, labels
 
 RPC = """
 for call in events():
@@ -20,6 +20,11 @@ class JsonRpc(TesterTest):
         failure = self.failure("jsonrpc/2.0.gt", self.server(RPC.replace("ID", 'repr(call["id"])')),
                                *options)
         self.assertEqual(labels(failure), "text response")
+
+    def test_the_run_shows_the_messages_as_they_were_sent(self):
+        text = self.gtc("test", self.write("spec.gt", ASKING), "--play=client", "--speaks=jsonrpc",
+                        "--", "sh", "-c", "read x; exit 1", status=1).stdout
+        self.assertIn('1 > {"jsonrpc":"2.0","method":"ask"}\n', text)
 
     def test_a_notification_gets_no_id_merely_because_the_spec_allows_one(self):
         spec = """roles client, server; key id; message with_id = _(id);
@@ -44,7 +49,7 @@ class RealServers(TesterTest):
     def test_mcp(self):
         server = (ROOT / "node_modules/.bin/mcp-server-everything", "stdio")
         report = self.passes("mcp/2025-11-25.gt", server, "--speaks=jsonrpc", "--tries=1",
-                             "--quiet=10ms", "--patience=60s", "--examples",
+                             "--quiet=10ms", "--patience=60s", "--shutdown=1s", "--examples",
                              SAMPLES / "mcp_examples.jsonl")
         self.assertLessEqual({"initialize_result", "response", "cancelled"},
                              {each.split()[0] for each in report["coverage"]["taken"]})

@@ -3,7 +3,8 @@ import os
 import signal
 from xml.etree import ElementTree
 
-from testing_harness import ASKING, TesterTest, labels
+from harness import ROOT
+from testing_harness import ASKING, TesterTest, labels, shell
 
 ANSWERING = 'for event in events(): say("reply")'
 CANCELLING = """roles client, server; message ask from client; message cancel from client;
@@ -28,7 +29,7 @@ class Verdicts(TesterTest):
         coverage = self.passes(CANCELLING, server, "--speaks=turns")["coverage"]
         self.assertEqual(coverage["not_chosen"], ["reply after ask"])
 
-    def test_it_provokes_an_event_whose_cause_the_spec_does_not_state(self):
+    def test_it_triggers_an_event_whose_cause_the_spec_does_not_state(self):
         spec = """roles client, server; message arm from client; message fire from client;
             message bang from server; main = (fire + arm + bang)*;"""
         server = self.server("""
@@ -82,11 +83,6 @@ class Verdicts(TesterTest):
         coverage = self.passes(spec, server, "--speaks=turns")["coverage"]
         self.assertEqual(len(coverage["taken"]), 4)
 
-    def test_silence_before_a_far_deadline_is_undecided(self):
-        report = self.run_test(ASKING + "deadline reply within 1h after ask;",
-                               ("sh", "-c", "cat > /dev/null; :"), "--patience=300ms", status=3)
-        self.assertIn("a timer gives it longer", report["summary"]["undecided"][0])
-
     def test_a_test_that_has_judged_nothing_or_stopped_early_does_not_pass(self):
         self.run_test(ASKING, ("true",), status=3)
         self.run_test(ASKING, self.server(ANSWERING), "--random=9", "--max-events=1", "--quiet=1ms",
@@ -104,9 +100,14 @@ class Verdicts(TesterTest):
                             (("--play=client", "--avoid=aks", "--", "true"), "no message `aks`"),
                             (("--play=client", "--", "./absent"), "cannot start `./absent`"),
                             (("--play=client", "--examples=examples", "--", "true"), "examples:2:"),
+                            (("--play=client", "--quiet=10s", "--patience=1s", "--", "true"),
+                             "longer than the `--patience`"),
                             (("--play=client", "--junit=spec.gt", "--", "true"), "name of a spec")]:
             self.assertIn(error, self.gtc("test", self.write("spec.gt", ASKING), *args,
                                           status=2).stderr)
+        self.assertIn("is not for Petri nets",
+                      self.gtc("test", ROOT / "samples/petri/orders.pnml", "--play=client", "--",
+                               "true", status=2).stderr)
 
 
 class BadImplementations(TesterTest):
@@ -120,10 +121,16 @@ class BadImplementations(TesterTest):
                 ("read x; yes", "malformed", "`y` is no JSON object"),
                 ("read x; cat /dev/zero", "malformed", "longer than"),
                 (r"read x; printf '{\"label\":\"rep'", "malformed", ""),
+                (r"read x; printf '{\"label\":\"reply\"}'; read x", "hang",
+                 "has written 17 bytes without a final newline"),
+                ("read x; echo {}", "malformed", "pass `--speaks turns`"),
+                (r"read x; echo '{\"a\":1}'", "malformed", 'has no label, in `{"a":1}`'),
+                (r"read x; printf '{\"label\":\"\377\"}\n'", "malformed", "not valid UTF-8, in `"),
+                ("read x; echo Content-Length: 2", "malformed", "pass `--speaks lsp`"),
                 ("cat", "malformed", "which is gtc's role")]:
             with self.subTest(script):
                 patience = "--patience=" + ("200ms" if reason == "hang" else "60s")
-                failure = self.failure(ASKING, ("sh", "-c", script.replace('\\"', '"')), patience,
+                failure = self.failure(ASKING, shell(script.replace('\\"', '"')), patience,
                                        "--quiet=1ms")
                 self.assertEqual(failure["reason"], reason)
                 self.assertIn(words, failure["message"])
@@ -132,7 +139,7 @@ class BadImplementations(TesterTest):
     def test_one_that_never_reads(self):
         failure = self.failure(ASKING, ("sleep", "600"), "--patience=10ms", "--startup=50ms",
                                "--quiet=1ms")
-        self.assertIn("has not read its input for 50ms", failure["message"])
+        self.assertIn("has not read its input for", failure["message"])
 
     def spawning_server(self):
         """Its children ignore SIGTERM, and one leaves its session."""

@@ -11,7 +11,9 @@ PYTHON = (sys.executable, "-S", "-E")
 ASKING = """roles client, server; message ask from client; message reply from server;
 main = (ask : reply)*;
 """
+# The empty line tells gtc that the server has started.
 PRELUDE = """import json, os, sys, time
+print(flush=True)
 def say(label, **fields):
     print(json.dumps({"label": label, "from": "server", **fields}), flush=True)
 def events():
@@ -21,6 +23,11 @@ def turns():
         yield event.get("label")
         print("{}", flush=True)
 """
+
+
+def shell(script):
+    """A command that tells gtc that it has started, and then runs the script."""
+    return ("sh", "-c", "echo; " + script)
 
 
 def labels(failure):
