@@ -139,7 +139,8 @@ class Interrupts(TesterTest):
         spec = """roles client, server; message a from client; message b from client;
             message ok from server; main = a : b : ok;"""
         server = self.server("""
-            if os.path.exists("failed"): print("again", file=sys.stderr, flush=True); time.sleep(600)
+            if os.path.exists("failed"):
+                print("again", file=sys.stderr, flush=True); time.sleep(600)
             for event in events():
                 if event["label"] == "b": open("failed", "w").close(); print("x", flush=True)""")
         gtc = self.start("test", self.write("spec.gt", spec), "--play=client", "--patience=1h",

@@ -61,8 +61,8 @@ class Silences(TesterTest):
                      READY.replace(" where ready", "; constraint result after go")
                      + "main = start : (progress* . result | go*);"):
             with self.subTest(spec):
-                taken = self.passes(spec, server, "--speaks=turns", "--tries=1")["coverage"]["taken"]
-                self.assertIn("result", [each.split()[0] for each in taken])
+                report = self.passes(spec, server, "--speaks=turns", "--tries=1")
+                self.assertIn("result", [each.split()[0] for each in report["coverage"]["taken"]])
 
     def test_but_not_once_it_has_that(self):
         failure = self.failure(READY + "main = start : (progress* . result | go*);", MUTE,
