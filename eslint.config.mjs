@@ -3,7 +3,7 @@ import js from "@eslint/js";
 export default [
   js.configs.recommended,
   {
-    files: ["backends/html/pages/*.js"],
+    files: ["backends/html/pages/**/*.js"],
     languageOptions: { ecmaVersion: 2022, sourceType: "script" },
     rules: {
       // The scripts of a page share their globals, which only tsc can follow.

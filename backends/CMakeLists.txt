@@ -43,6 +43,7 @@ add_library(gtc_backends STATIC
   cpp/data/message_structs.cpp
   cpp/data/structure_hash.cpp
   html/explorer.cpp
+  html/explorer_values.cpp
   html/page.cpp
   reports/check.cpp
   reports/compare.cpp
@@ -72,5 +73,5 @@ gtc_embed_folder(gtc_backends c_templates "${c_templates}" ${c_template_files})
 
 set(pages "${CMAKE_CURRENT_SOURCE_DIR}/html/pages")
 file(GLOB page_files CONFIGURE_DEPENDS RELATIVE "${pages}" "${pages}/*.html" "${pages}/*.css"
-  "${pages}/*.js")
+  "${pages}/*.js" "${pages}/values/*.js")
 gtc_embed_folder(gtc_backends pages "${pages}" ${page_files})

@@ -47,9 +47,6 @@ const char* op_name(Op op) {
 }
 
 Json type_name(FieldType type) { return std::string(name(type)); }
-Json json_of(const Literal& literal) {
-  return std::visit([](const auto& value) { return Json(value); }, literal);
-}
 
 template <class Items, class JsonOf>
 JsonArray array_of(const Items& items, JsonOf json_of_item) {
@@ -129,12 +126,17 @@ Json classifier_of(const ClassifierTables& tables) {
 /// Writes trees and actions, and numbers the actions in the order of their first use.
 class MonitorJson {
  public:
-  explicit MonitorJson(const Dfa& dfa)
-      : dfa_(dfa), protocol_(dfa.protocol()), expressions_(protocol_.expressions) {}
+  MonitorJson(const Vocabulary& vocabulary, llvm::ArrayRef<ActionId> first_actions)
+      : vocabulary_(vocabulary),
+        protocol_(vocabulary.protocol()),
+        expressions_(protocol_.expressions) {
+    for (const ActionId id : first_actions) number(id);
+  }
 
-  void write(llvm::json::OStream& json) {
+  /// `graph` is null, or has the vocabulary's labels.
+  void write(llvm::json::OStream& json, const Automaton* graph) {
     json.attribute("format", monitor_format);
-    json.attribute("classifier", classifier_of(dfa_.alphabet().tables));
+    json.attribute("classifier", classifier_of(vocabulary_.alphabet().tables));
     json.attribute("variables", array_of(protocol_.variables, [&](const Variable& each) {
                      return JsonObject{{"name", each.name},
                                        {"type", type_name(each.type)},
@@ -145,7 +147,7 @@ class MonitorJson {
     json.attribute("collections", array_of(expressions_.collections(), [&](CollectionId id) {
                      return collection(expressions_[id]);
                    }));
-    write_graph_actions(json);
+    if (graph != nullptr) write_graph_actions(json, *graph);
     write_timers(json);
     json.attribute("actions", array_of(llvm::make_first_range(numbers_),
                                        [&](ActionId id) { return action(expressions_[id]); }));
@@ -155,19 +157,18 @@ class MonitorJson {
   std::size_t number(ActionId id) { return numbers_.insert({id, numbers_.size()}).first->second; }
 
   /// Without data all are 0 and true, and a large automaton is spared the two long lists.
-  void write_graph_actions(llvm::json::OStream& json) {
-    if (!dfa_.has_data()) return;
-    const Automaton& automaton = dfa_.automaton();
+  void write_graph_actions(llvm::json::OStream& json, const Automaton& automaton) {
+    if (!vocabulary_.has_data()) return;
     json.attributeArray("transition_actions", [&] {
       for (const StateId state : automaton.states()) {
         for (const Edge edge : automaton.edges(state))
-          json.value(number(dfa_.labels()[edge.label].action));
+          json.value(number(vocabulary_.labels()[edge.label].action));
       }
     });
     json.attributeArray("final_actions", [&] {
       for (const StateId state : automaton.states()) {
         if (automaton.is_final(state))
-          json.value(number(expressions_.action(dfa_.ending(automaton.finality(state)))));
+          json.value(number(expressions_.action(vocabulary_.ending(automaton.finality(state)))));
       }
     });
   }
@@ -251,7 +252,7 @@ class MonitorJson {
   }
 
   void write_timers(llvm::json::OStream& json) {
-    const TimerSystem system(protocol_, dfa_.alphabet(), std::chrono::nanoseconds(1));
+    const TimerSystem system(protocol_, vocabulary_.alphabet(), std::chrono::nanoseconds(1));
     json.attribute(
         "timers", array_of(protocol_.timers.ids(), [&](TimerId id) {
           const Timer& timer = protocol_.timers[id];
@@ -280,17 +281,17 @@ class MonitorJson {
     });
   }
 
-  const Dfa& dfa_;
+  const Vocabulary& vocabulary_;
   const Protocol& protocol_;
   Expressions& expressions_;
-  llvm::MapVector<ActionId, std::size_t, std::map<ActionId, unsigned>> numbers_ = [] {
-    decltype(numbers_) first;
-    first[ActionId::none] = 0;
-    return first;
-  }();
+  llvm::MapVector<ActionId, std::size_t, std::map<ActionId, unsigned>> numbers_;
 };
 
 }  // namespace
+
+llvm::json::Value json_of(const Literal& literal) {
+  return std::visit([](const auto& value) { return Json(value); }, literal);
+}
 
 void write_messages(llvm::json::OStream& json, const Protocol& protocol) {
   json.attributeArray("messages", [&] {
@@ -299,7 +300,13 @@ void write_messages(llvm::json::OStream& json, const Protocol& protocol) {
 }
 
 void write_monitor(llvm::json::OStream& json, const Dfa& dfa) {
-  json.attributeObject("monitor", [&] { MonitorJson(dfa).write(json); });
+  json.attributeObject("monitor",
+                       [&] { MonitorJson(dfa, ActionId::none).write(json, &dfa.automaton()); });
+}
+
+void write_monitor(llvm::json::OStream& json, const Vocabulary& vocabulary,
+                   llvm::ArrayRef<ActionId> actions) {
+  json.attributeObject("monitor", [&] { MonitorJson(vocabulary, actions).write(json, nullptr); });
 }
 
 }  // namespace gtc

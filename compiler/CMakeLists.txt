@@ -216,6 +216,8 @@ add_library(gtc_compiler STATIC
   driver/view.cpp
   pictures/chart.cpp
   pictures/diagram.cpp
+  pictures/clauses.cpp
+  pictures/event_forms.cpp
   pictures/explorer_tables.cpp
   pictures/flow_diagram.cpp
   pictures/graph_diagram.cpp

@@ -69,7 +69,8 @@ endif()
 # Each Python module is one test, labelled with its folder.
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py tool/*/test_*.py)
 if(GTC_SANITIZE)
-  list(FILTER scripts EXCLUDE REGEX "/test_pages.py$") # it is about the browser
+  # These are about the pages' scripts, and need a browser or Node.js.
+  list(FILTER scripts EXCLUDE REGEX "/test_page(s|_values).py$")
 endif()
 if(NOT GTC_NATS)
   list(FILTER scripts EXCLUDE REGEX "/tool/broker/[^/]*$")

@@ -1,14 +1,17 @@
 #include "backends/html/explorer.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/ADT/UniqueVector.h>
 
 #include <map>
 
 #include "backends/graphviz.h"
+#include "backends/html/explorer_values.h"
 #include "backends/html/page.h"
 #include "compiler/model/expression_text.h"
 #include "compiler/model/route.h"
+#include "compiler/pictures/clauses.h"
 #include "compiler/pictures/explorer_tables.h"
 #include "compiler/pictures/outline_diagram.h"
 #include "compiler/pictures/outline_explorer.h"
@@ -19,12 +22,6 @@ namespace gtc::html {
 namespace {
 
 using llvm::json::OStream;
-
-/// Numbers items from 0, in the order in which they are first asked for.
-template <class Item>
-unsigned number_in(llvm::UniqueVector<Item>& items, Item item) {
-  return items.insert(item) - 1;
-}
 
 /// The UTF-16 offset, as JavaScript counts, of each byte of `text` and of its end.
 std::vector<std::uint32_t> utf16_offsets(std::string_view text) {
@@ -44,6 +41,15 @@ const Protocol& protocol_shown(const driver::Spec& spec, const Vocabulary* vocab
   return type != nullptr ? *type->protocol : none;
 }
 
+/// Names the settings. Of two settings for one name, only the later counts.
+std::string settings_caption(const std::vector<std::string>& settings) {
+  std::map<llvm::StringRef, std::string> by_name;
+  for (const llvm::StringRef setting : settings)
+    by_name[setting.split('=').first] = "-D " + shortened(valid_utf8(setting), 200);
+  return concat("drawn with ", llvm::join(llvm::make_second_range(by_name), " "),
+                ", which the source below does not show");
+}
+
 /// Writes the page's JSON, which is `ExplorerData` in pages/types.d.ts.
 class ExplorerWriter {
  public:
@@ -59,10 +65,12 @@ class ExplorerWriter {
         tables_(tables),
         json_(json) {}
 
-  /// Events and places are numbered as they are written, so their own lists come last.
-  void write(const std::vector<Diagnostic>& found, const Diagnostics& diagnostics) {
+  PageNumbers& numbers() { return numbers_; }
+
+  void write_tables(const std::vector<Diagnostic>& found, const Diagnostics& diagnostics,
+                    const std::vector<std::string>& settings) {
     json_.attribute("title", spec_.name());
-    json_.attribute("captions", captions());
+    json_.attribute("captions", captions(settings));
     write_each("roles", protocol_.roles, [&](const Role& role) { json_.value(role.name); });
     write_each("states", tables_.nodes,
                [&](const ExplorerTables::Node& node) { write_node(node); });
@@ -75,6 +83,20 @@ class ExplorerWriter {
         write_fault(std::get<0>(each), diagnostics.is_error(std::get<0>(each)), std::get<1>(each));
       });
     });
+  }
+
+  void write_arrows(const std::vector<Diagram::Arrow>& arrows) {
+    write_each("arrows", arrows, [&](const Diagram::Arrow& arrow) {
+      llvm::json::Array events;
+      for (const LabelId label : arrow.labels) {
+        if (events_.idFor(label) != 0) events.emplace_back(number_in(events_, label));
+      }
+      json_.value(llvm::json::Array{arrow.from, arrow.to, std::move(events)});
+    });
+  }
+
+  /// Events and places are numbered as they are written, so their own lists come last.
+  void write_numbered() {
     write_each("events", events_,
                [&](LabelId label) { json_.object([&] { write_event(label); }); });
     write_places();
@@ -88,18 +110,19 @@ class ExplorerWriter {
     });
   }
 
-  std::vector<std::string> captions() const {
+  std::vector<std::string> captions(const std::vector<std::string>& settings) const {
     std::vector<std::string> lines;
     if (!protocol_.description.empty() && !result_.information)
       lines.push_back(shortened(on_one_line(protocol_.description), 400));
     llvm::append_range(lines, scope_captions(result_));
-    if (result_.system && !protocol_.keys.empty())
-      lines.emplace_back("the page shows the runs that have one value of each key");
-    if (result_.system && result_.system->has_data())
-      lines.emplace_back("conditions are shown but not evaluated, so values may rule out a trace");
-    if (!protocol_.timers.empty())
+    if (!settings.empty()) lines.push_back(settings_caption(settings));
+    if (!follows_values(result_) && !protocol_.timers.empty()) {
       lines.emplace_back(
           "a timeout that is armed may fire at any moment here, and deadlines do not pass");
+    } else if (llvm::any_of(protocol_.timers,
+                            [](const Timer& timer) { return timer.timeout.has_value(); })) {
+      lines.emplace_back("a timeout that is armed may also be taken before it is due");
+    }
     const auto visited = static_cast<std::size_t>(llvm::count_if(
         tables_.nodes, [](const ExplorerTables::Node& each) { return each.is_visited; }));
     if (visited < tables_.nodes.size())
@@ -110,7 +133,7 @@ class ExplorerWriter {
 
   void write_node(const ExplorerTables::Node& node) {
     json_.array([&] {
-      json_.value(node.shown.empty() ? index(node.state) : node.shown.front());
+      json_.value(index(node.state));
       json_.value((node.is_final ? 1 : 0) + (node.is_visited ? 0 : 2));
       json_.array([&] {
         for (const Edge edge : node.edges) {
@@ -122,7 +145,6 @@ class ExplorerWriter {
         for (const Span place : node.places) json_.value(number_in(places_, place));
       });
       json_.value(node.locks);
-      if (!node.shown.empty()) json_.value(node.shown);
     });
   }
 
@@ -145,10 +167,9 @@ class ExplorerWriter {
   void write_event(LabelId id) {
     const Label label = vocabulary_->labels()[id];
     const Symbol& symbol = vocabulary_->alphabet().symbols[label.symbol];
-    const std::string action =
-        label.action == ActionId::none ? "" : " " + to_text(protocol_, label.action);
-    std::string unique =
-        concat(vocabulary_->direction(label.symbol), vocabulary_->name_of(label), action);
+    const std::string action = written_action(protocol_, label.action);
+    std::string unique = concat(vocabulary_->direction(label.symbol), vocabulary_->name_of(label),
+                                action.empty() ? "" : " ", action);
     while (!names_.insert(unique).second) unique += '\'';
     const Route route = route_of(protocol_, symbol);
     json_.attribute("name", unique);
@@ -182,20 +203,16 @@ class ExplorerWriter {
   Sources sources_;
   const ExplorerTables& tables_;
   OStream& json_;
-  llvm::UniqueVector<LabelId> events_;
-  llvm::UniqueVector<Span> places_;
+  PageNumbers numbers_;
+  llvm::UniqueVector<LabelId>& events_ = numbers_.events;
+  llvm::UniqueVector<Span>& places_ = numbers_.places;
   llvm::StringSet<> names_;
 };
 
-/// The SVG of the whole automaton. There is none if it would be too large to read, or Graphviz
-/// cannot draw it.
-std::optional<std::string> whole_picture(const driver::CheckResult& result,
-                                         const Vocabulary* vocabulary,
-                                         const ExplorerTables& tables) try {
-  const auto is_small = [](const Automaton& graph) {
-    return graph.state_count() <= max_page_diagram_states &&
-           graph.edge_count() <= 4 * max_page_diagram_states;
-  };
+/// The diagram of the whole automaton. There is none if it would be too large to read.
+std::optional<Diagram> whole_diagram(const driver::CheckResult& result,
+                                     const Vocabulary* vocabulary,
+                                     const ExplorerTables& tables) try {
   Automaton own;
   if (!result.dfa) {
     if (tables.nodes.empty() || tables.nodes.size() > max_page_diagram_states ||
@@ -206,26 +223,29 @@ std::optional<std::string> whole_picture(const driver::CheckResult& result,
       own.add_state(node.is_final ? GuardId::always : GuardId::never, node.edges);
   }
   const Automaton& graph = result.dfa ? result.dfa->automaton() : own;
-  return is_small(graph) ? render_diagram(bare_diagram(result, *vocabulary, graph), FileFormat::svg)
-                         : std::nullopt;
+  if (graph.state_count() > max_page_diagram_states ||
+      graph.edge_count() > 4 * max_page_diagram_states)
+    return std::nullopt;
+  return bare_diagram(result, *vocabulary, graph);
 } catch (const TooLarge&) {
   return std::nullopt;
 }
 
-/// The same for a spec with keys or collections. If there is a picture, the nodes of `tables` are
-/// split so that each has one place in it.
-std::optional<std::string> outline_picture(const driver::Spec& spec,
+/// The same for a spec with keys or collections. It also fills in the `places`, which do not need
+/// the diagram, unless the outline itself is too large.
+std::optional<Diagram> outline_diagram_for(const driver::Spec& spec,
                                            const driver::CheckResult& result,
-                                           const Vocabulary& vocabulary, ExplorerTables& tables,
-                                           const Budget& budget) try {
+                                           const Vocabulary& vocabulary,
+                                           const ExplorerTables& tables, const Budget& budget,
+                                           OutlinePlaces& places) try {
   const Outline outline = make_outline(spec, result, {}, budget);
-  const Diagram diagram = bare_diagram(outline, result);
+  places = places_in_outline(tables, vocabulary, outline, budget);
+  Diagram diagram = bare_diagram(outline, result);
   if (diagram.nodes.size() > max_page_diagram_states ||
       diagram.arrows.size() > 4 * max_page_diagram_states)
     return std::nullopt;
-  std::optional<std::string> picture = render_diagram(diagram, FileFormat::svg);
-  if (picture) tables.nodes = placed_in_outline(tables.nodes, vocabulary, outline);
-  return picture;
+  relabel_arrows(diagram, vocabulary, outline);
+  return diagram;
 } catch (const TooLarge&) {
   return std::nullopt;
 }
@@ -234,28 +254,35 @@ std::optional<std::string> outline_picture(const driver::Spec& spec,
 
 std::string explorer_page(const driver::Spec& spec, const driver::CheckResult& result,
                           const Sources& sources, const Diagnostics& diagnostics,
-                          std::optional<std::size_t> depth, const Budget& budget) {
+                          const ExplorerOptions& options, const Budget& budget) {
   const std::vector<Diagnostic> found = diagnostics.sorted();
-  const bool has_outline = is_outlined(result);
-  const driver::CheckResult one =
-      has_outline ? with_one_branch(spec, result, budget) : driver::CheckResult();
-  const driver::CheckResult& stepped = has_outline ? one : result;
-  ExplorerTables tables = make_explorer_tables(stepped, found, depth, budget);
-  if (has_outline) keep_traces_of_one_branch(result, found, tables);
+  const ExplorerTables tables = make_explorer_tables(result, found, options.depth, budget);
 
   std::optional<Vocabulary> explored;
-  const Vocabulary* vocabulary = stepped.dfa.get();
-  if (!stepped.dfa && stepped.system)
-    vocabulary = &explored.emplace(stepped.vocabulary->with_labels_of(*stepped.system));
-  std::optional<std::string> picture;
-  if (!has_outline) {
-    picture = whole_picture(result, vocabulary, tables);
-  } else if (stepped.dfa) {
-    picture = outline_picture(spec, result, *vocabulary, tables, budget);
+  const Vocabulary* vocabulary = result.dfa.get();
+  if (result.system && (!result.dfa || follows_values(result))) {
+    const Vocabulary& known = result.dfa ? *result.dfa : *result.vocabulary;
+    vocabulary = &explored.emplace(known.with_labels_of(*result.system));
   }
+  OutlinePlaces places;
+  const std::optional<Diagram> diagram =
+      is_outlined(result) && vocabulary != nullptr
+          ? outline_diagram_for(spec, result, *vocabulary, tables, budget, places)
+          : whole_diagram(result, vocabulary, tables);
+  const std::optional<std::string> picture =
+      diagram ? render_diagram(*diagram, FileFormat::svg) : std::nullopt;
+
   return page("explorer.html", [&](OStream& json) {
     json.attribute("svg", picture ? llvm::json::Value(valid_utf8(*picture)) : nullptr);
-    ExplorerWriter(spec, stepped, vocabulary, sources, tables, json).write(found, diagnostics);
+    ExplorerWriter writer(spec, result, vocabulary, sources, tables, json);
+    writer.write_tables(found, diagnostics, options.settings);
+    writer.write_arrows(picture ? diagram->arrows : std::vector<Diagram::Arrow>());
+    if (follows_values(result)) {
+      json.attributeObject("values", [&] {
+        write_values(json, {result, *vocabulary, tables, places, found, budget}, writer.numbers());
+      });
+    }
+    writer.write_numbered();
   });
 }
 

@@ -50,6 +50,8 @@ struct Diagram {
     bool is_mutual = false;
     /// In the picture of a log: how often its transitions may have been taken.
     std::optional<std::uint64_t> uses = {};
+    /// The labels of its transitions.
+    std::vector<LabelId> labels = {};
   };
 
   std::string title;

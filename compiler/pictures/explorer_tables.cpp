@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/checks/replay.h"
+#include "compiler/model/structure.h"
 #include "compiler/support/sorted_set.h"
 
 namespace gtc {
@@ -16,7 +17,7 @@ namespace {
 class ExplorerTableBuilder {
  public:
   ExplorerTableBuilder(const driver::CheckResult& result, const Budget& budget)
-      : result_(result), vocabulary_(*result.vocabulary) {
+      : result_(result), vocabulary_(*result.vocabulary), follows_values_(follows_values(result)) {
     std::vector<Word> start{0};
     if (result.system && (result.vocabulary->role() || !result.dfa || !result.dfa->role())) {
       placed_ = placed_system(*result.system, budget);
@@ -57,12 +58,36 @@ class ExplorerTableBuilder {
     const auto id = id_at<StateId>(nodes_.intern(words));
     if (index(id) < tables_.nodes.size()) return id;
     const StateId state = result_.dfa ? id_at<StateId>(words.front()) : id;
-    return tables_.nodes.add({state, result_.dfa && result_.dfa->automaton().is_final(state)});
+    ExplorerTables::Node node{state, result_.dfa && result_.dfa->automaton().is_final(state)};
+    if (node.is_final) node.ending = result_.dfa->ending(result_.dfa->automaton().finality(state));
+    return tables_.nodes.add(std::move(node));
+  }
+
+  /// Visits every node that the run's symbols can lead to, whatever its values.
+  void visit_along(const Counterexample& run) {
+    std::vector<StateId> reached{Automaton::initial};
+    for (const Sample& event : run.events) {
+      std::vector<StateId> targets;
+      for (const StateId node : reached) {
+        if (!visit(node)) return;
+        for (const Edge edge : tables_.nodes[node].edges) {
+          if (symbol(edge.label) == event.symbol) targets.push_back(edge.target);
+        }
+      }
+      reached = sorted_set(std::move(targets));
+    }
+    for (const StateId node : reached) visit(node);
   }
 
   std::optional<Trace> follow(const Diagnostic& diagnostic) {
     const auto* fault = result_.found<Fault>();
-    if (!diagnostic.trace) return std::nullopt;
+    if (const Counterexample* run = run_of(result_, diagnostic)) {
+      visit_along(*run);
+      return std::nullopt;
+    }
+    // With other values than its own, a trace would not show the fault.
+    if (!diagnostic.trace || !diagnostic.run.empty() || vocabulary_.protocol().lowering)
+      return std::nullopt;
     const bool has_labels = fault != nullptr && fault->error.message == diagnostic.message &&
                             fault->trace.size() == diagnostic.trace->size();
     Trace trace;
@@ -89,7 +114,8 @@ class ExplorerTableBuilder {
       const Span place = protocol.terms[offer.occurrence].span.as_written();
       const std::string& name = protocol.messages[offer.message].name;
       if (!offer.is_locked) {
-        node.places.push_back(place);
+        if (follows_values_ || !protocol.keys.empty()) node.next.emplace_back(offer.message, place);
+        if (!follows_values_) node.places.push_back(place);
         continue;
       }
       for (const Mark& mark : lock_marks(placed_->store(), state, offer.message)) {
@@ -107,8 +133,12 @@ class ExplorerTableBuilder {
       const Words held = raw_states_[member];
       const std::vector<Word> state(held.begin(), held.end());
       successors_.clear();
-      const bool is_final = placed_->expand(state, successors_) != GuardId::never;
-      node.is_final |= is_final && !result_.dfa;
+      const GuardId finality = placed_->expand(state, successors_);
+      if (finality != GuardId::never && !result_.dfa) {
+        node.is_final = true;
+        node.ending =
+            vocabulary_.protocol().expressions.any({node.ending, placed_->ending(finality)});
+      }
       for (const Successors::Entry& entry : successors_.entries()) {
         const Label label = placed_->labels()[entry.label];
         targets_of[label.action == ActionId::none ? PackedSystem::label_of(label.symbol)
@@ -139,6 +169,13 @@ class ExplorerTableBuilder {
     return members;
   }
 
+  void add_ruled_out(const TargetsByLabel& targets_of, ExplorerTables::Node& node) const {
+    for (const LabelId label : llvm::make_first_range(targets_of)) {
+      if (llvm::none_of(node.edges, [&](Edge edge) { return symbol(edge.label) == symbol(label); }))
+        node.ruled_out.push_back(label);
+    }
+  }
+
   /// Fills in the node's edges, places and locks. Returns false if that would pass a limit.
   bool visit(StateId id) {
     if (tables_.nodes[id].is_visited) return true;
@@ -159,16 +196,20 @@ class ExplorerTableBuilder {
     } else {
       for (const auto& [label, members] : targets_of) add_edge(label, {}, members, node);
     }
+    if (follows_values_) add_ruled_out(targets_of, node);
     node.is_visited = true;
+    node.next = sorted_set(std::move(node.next));
     node.places = sorted_set(std::move(node.places));
     node.locks = sorted_set(std::move(node.locks));
-    entries_ += (2 * node.edges.size()) + node.places.size() + node.locks.size();
+    entries_ += (2 * node.edges.size()) + node.places.size() + node.locks.size() +
+                (2 * node.next.size()) + node.ruled_out.size();
     tables_.nodes[id] = std::move(node);
     return true;
   }
 
   const driver::CheckResult& result_;
   const Vocabulary& vocabulary_;
+  bool follows_values_;
   /// The type's states, in which each term keeps its place. Null for a net, an information protocol
   /// or a role's view, whose nodes have no members.
   std::unique_ptr<PackedSystem> placed_;
@@ -182,6 +223,18 @@ class ExplorerTableBuilder {
 };
 
 }  // namespace
+
+bool follows_values(const driver::CheckResult& result) {
+  return result.system && monitor_reads_values(result.vocabulary->protocol());
+}
+
+const Counterexample* run_of(const driver::CheckResult& result, const Diagnostic& diagnostic) {
+  const auto* fault = result.found<Fault>();
+  if (fault == nullptr || !fault->counterexample || fault->error.message != diagnostic.message ||
+      !follows_values(result))
+    return nullptr;
+  return &*fault->counterexample;
+}
 
 ExplorerTables make_explorer_tables(const driver::CheckResult& result,
                                     const std::vector<Diagnostic>& diagnostics,

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/driver/check.h"
@@ -23,6 +24,9 @@ struct ExplorerTables {
     auto operator<=>(const Lock&) const = default;
   };
 
+  /// A message that is next in the type, and where it is written.
+  using Next = std::pair<MessageId, Span>;
+
   struct Node {
     /// The state of the minimal automaton, or if there is none, the node's own number.
     StateId state;
@@ -35,8 +39,15 @@ struct ExplorerTables {
     std::vector<Span> places = {};
     /// Indices into ExplorerTables::locks.
     std::vector<std::size_t> locks = {};
-    /// If the diagram has boxes, its nodes that together show this one, the outermost first.
-    std::vector<std::size_t> shown = {};
+
+    // The rest is only for a page that `follows_values`, and for the type of a branch.
+
+    /// The condition under which the protocol can end here.
+    ExprId ending = ExprId::no;
+    /// It takes the place of `places`, since values decide which of these can be taken.
+    std::vector<Next> next = {};
+    /// What the type has next, but the automaton leaves out because no values can take it.
+    std::vector<LabelId> ruled_out = {};
   };
 
   /// The first node is the start. There are none if the spec's recursion was rejected.
@@ -45,6 +56,12 @@ struct ExplorerTables {
   /// For each diagnostic, its trace, if it has one that can be followed.
   std::vector<std::optional<Trace>> traces;
 };
+
+/// Whether the page evaluates conditions, as it does if a monitor of the spec would.
+bool follows_values(const driver::CheckResult& result);
+
+/// The run with values that shows this diagnostic, or null.
+const Counterexample* run_of(const driver::CheckResult& result, const Diagnostic& diagnostic);
 
 /// Visits the nodes on the diagnostics' traces, and then those nearest to the start, up to `depth`,
 /// `max_explorer_states` and `max_explorer_entries`.

@@ -159,6 +159,7 @@ void add_arrow(Diagram::Arrow arrow, std::vector<Diagram::Arrow>& arrows) {
   arrows.back().lines.emplace_back();
   llvm::append_range(arrows.back().lines, arrow.lines);
   llvm::append_range(arrows.back().tooltip, arrow.tooltip);
+  llvm::append_range(arrows.back().labels, arrow.labels);
   if (arrow.uses) *arrows.back().uses += *arrow.uses;
 }
 
@@ -174,6 +175,7 @@ Diagram::Arrow arrow_for(const Vocabulary& vocabulary, const std::vector<LabelId
     arrow.uses = arrow.uses.value_or(0) + uses[label].most;
   }
   arrow.lines = arrow_lines(vocabulary, labels, uses);
+  arrow.labels = labels;
   return arrow;
 }
 

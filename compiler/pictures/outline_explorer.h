@@ -1,27 +1,40 @@
-// The explorer page of a spec with keys or collections. Its states are endless, so the page steps
-// through the runs in which each key has one value, and shows where those are in the outline.
+// The explorer page of a spec with keys or collections runs the lowered protocol, but shows the
+// outline. This says which parts of the outline stand for each state and label of the former.
 #pragma once
 
 #include <vector>
 
+#include "compiler/model/lowering.h"
+#include "compiler/pictures/diagram.h"
 #include "compiler/pictures/explorer_tables.h"
 #include "compiler/pictures/outline.h"
 
 namespace gtc {
 
-/// The system of the spec with one optional branch for every `each`, and its control automaton if
-/// that is within the budget. `result` must be outlined. Throws TooLarge.
-driver::CheckResult with_one_branch(const driver::Spec& spec, const driver::CheckResult& result,
-                                    const Budget& budget);
+struct OutlinePlaces {
+  /// How to show one state of `main` or of a branch.
+  struct Place {
+    /// The nodes of the outline's diagram. There are several if the outline tells apart what the
+    /// lowering keeps elsewhere, such as the memory of a constraint.
+    std::vector<std::size_t> nodes = {};
+    /// The `each` directly inside that can take an event.
+    std::vector<EachId> running = {};
+    /// The messages that are next, without those of the `each` inside.
+    std::vector<ExplorerTables::Next> next = {};
+  };
 
-/// Drops the traces of the diagnostics that may need several values of a key.
-void keep_traces_of_one_branch(const driver::CheckResult& result,
-                               const std::vector<Diagnostic>& diagnostics, ExplorerTables& tables);
+  /// For each node of the explorer's tables.
+  std::vector<Place> main;
+  /// For each `each`, a place for every state of its branches.
+  IdVector<EachId, std::vector<Place>> branches;
+};
 
-/// Splits the nodes, whose labels are those of `vocabulary`, by the states of the outline that they
-/// are reached in, and fills in what each shows. Throws TooLarge past `max_explorer_states`.
-IdVector<StateId, ExplorerTables::Node> placed_in_outline(
-    const IdVector<StateId, ExplorerTables::Node>& nodes, const Vocabulary& vocabulary,
-    const Outline& outline);
+/// `lowered` has the labels of `tables`. Throws TooLarge.
+OutlinePlaces places_in_outline(const ExplorerTables& tables, const Vocabulary& lowered,
+                                const Outline& outline, const Budget& budget);
+
+/// Gives each arrow of the outline's whole diagram the labels of `lowered` that can take it, in
+/// place of its level's own.
+void relabel_arrows(Diagram& diagram, const Vocabulary& lowered, const Outline& outline);
 
 }  // namespace gtc

@@ -104,6 +104,11 @@ class Browser(contextlib.ExitStack):
         (element,) = self.find(selector, text).values()
         self.call(f"/element/{element}/click")
 
+    def type(self, selector: str, text: str) -> None:
+        """Replaces the text of a box, key by key."""
+        self.run("args[0].focus(); args[0].select()", self.find(selector))
+        self.press(BACKSPACE, *text)
+
     def press(self, *keys: str) -> None:
         self.call("/actions", actions=[{"type": "key", "id": "keys", "actions": [
             {"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]}])

@@ -57,8 +57,9 @@ Outcome run_draw(const SharedOptions& shared, const DrawOptions& options) {
   check_diagram_options(job, shared, diagram, format);
   job.run_checked(/*needs_dfa=*/!diagram.flow, [&](const driver::CheckResult& result) {
     if (format == FileFormat::html) {
-      job.write(shared.output, html::explorer_page(job.loaded(), result, job.sources(),
-                                                   job.diagnostics(), diagram.depth, job.budget()));
+      job.write(shared.output,
+                html::explorer_page(job.loaded(), result, job.sources(), job.diagnostics(),
+                                    {diagram.depth, shared.inputs.settings}, job.budget()));
       return;
     }
     try {

@@ -1,5 +1,4 @@
-// The explorer page's view of the protocol. gtc has computed every state, so this only reads
-// tables.
+// The graph of the protocol's states, as gtc has computed it for the explorer page.
 /* exported Automaton */
 "use strict";
 
@@ -15,9 +14,9 @@ class Automaton {
 
   /** @param {number} state */
   at(state) {
-    const [node, flags, edges, places, locks, shown = [node]] = this.states[state];
+    const [node, flags, edges, places, locks] = this.states[state];
     const canEnd = (flags & 1) !== 0, isCut = (flags & 2) !== 0;
-    return { node, shown, canEnd, isCut, isLast: edges.length === 0, places, locks };
+    return { node, canEnd, isCut, isLast: edges.length === 0, places, locks };
   }
 
   /** @param {number} state @returns {Step[]} */
@@ -40,19 +39,5 @@ class Automaton {
       }
     }
     return steps;
-  }
-
-  /**
-   * The states that a trace passes through, from the start, as far as the table allows it.
-   * @param {number[]} trace
-   */
-  follow(trace) {
-    const path = [0];
-    for (const event of trace) {
-      const step = this.stepsFrom(path[path.length - 1]).find((each) => each.event === event);
-      if (!step) break;
-      path.push(step.state);
-    }
-    return path;
   }
 }

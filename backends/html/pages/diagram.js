@@ -9,8 +9,9 @@ class Diagram {
   latest = 0;
   viewport = new Viewport(byId("diagram"), this.canvas);
 
-  /** @param {Automaton} automaton @param {string | null} picture */
-  constructor(automaton, picture) {
+  /** @param {Automaton} automaton @param {ExplorerData} data */
+  constructor(automaton, { svg: picture, arrows }) {
+    this.arrows = arrows;
     this.automaton = automaton;
     this.isWhole = picture !== null;
     if (picture === null) byId("diagram-title").textContent = "States nearby";
@@ -21,9 +22,10 @@ class Diagram {
     new ResizeObserver(() => this.frame()).observe(this.viewport.frame);
   }
 
-  /** Shows as much as stays legible, and in any case the current state. */
+  /** Shows as much as stays legible, unless the reader has zoomed, and the current state. */
   frame() {
-    this.viewport.fit(0.8);
+    if (!this.viewport.isZoomed) this.viewport.fit(LEGIBLE_SCALE);
+    else if (!this.isWhole) this.viewport.centre();
     this.revealCurrent();
   }
 
@@ -33,8 +35,8 @@ class Diagram {
     if (current) this.viewport.reveal(current);
   }
 
-  /** @param {number} state @param {Step} [arrival] */
-  show(state, arrival) {
+  /** @param {number} state @param {Lighting} lighting */
+  show(state, { nodes, moves, arrival }) {
     if (!this.isWhole) {
       this.canvas.replaceChildren(drawNeighbourhood(this.automaton, state, arrival));
       this.frame();
@@ -43,23 +45,40 @@ class Diagram {
     for (const each of this.canvas.querySelectorAll(".current, .taken")) {
       each.classList.remove("current", "taken");
     }
-    const { shown } = this.automaton.at(state);
-    for (const node of shown) {
+    for (const tag of this.canvas.querySelectorAll(".keys")) tag.remove();
+    for (const [node, keys] of nodes) {
       const current = this.canvas.querySelector(`#state-${node}`);
-      if (current) this.highlight(current);
+      if (!(current instanceof SVGGraphicsElement)) continue;
+      this.highlight(current);
+      if (keys.length > 0) Diagram.tag(current, keys);
     }
-    if (arrival) this.markArrow(this.automaton.at(arrival.state).shown, shown);
+    for (const move of moves) this.markArrows(move, nodes);
     this.revealCurrent();
   }
 
-  /** Marks the last step's arrow. @param {number[]} before @param {number[]} after */
-  markArrow(before, after) {
-    const reached = after.filter((node) => !before.includes(node));
-    this.latest = reached[0] ?? this.latest;
-    const arrows = before.flatMap((from) => (reached.length > 0 ? reached : [from])
-      .flatMap((to) => [...this.canvas.querySelectorAll(`[id^="arrow-${from}-${to}-"]`)]));
-    // The data does not say which of several parallel arrows an event takes.
-    if (arrows.length === 1) arrows[0].classList.add("taken");
+  /**
+   * Names the branches that are in a state.
+   * @param {SVGGraphicsElement} node @param {string[]} keys
+   */
+  static tag(node, keys) {
+    const { x, y, width, height } = node.getBBox();
+    const text = keys.slice(0, 3).join(", ") + (keys.length > 3 ? ` +${keys.length - 3}` : "");
+    node.after(svg("text", { class: "keys", x: x + width / 2, y: y + height + 11 }, text));
+  }
+
+  /**
+   * Marks the arrow of a move. A branch that is as good as new is shown at its start, where its
+   * arrow need not lead.
+   * @param {Lighting["moves"][0]} move @param {Lighting["nodes"]} reached
+   */
+  markArrows({ event, from }, reached) {
+    const all = [...this.arrows.entries()]
+      .filter(([, [source, , events]]) => from.includes(source) && events.includes(event));
+    const arriving = all.filter(([, [, target]]) => reached.has(target));
+    for (const [number, [source, target]] of arriving.length > 0 ? arriving : all) {
+      this.canvas.querySelector(`#arrow-${source}-${target}-${number}`)?.classList.add("taken");
+      this.latest = target;
+    }
   }
 
   /** Marks the current state. @param {Element} node */

@@ -4,6 +4,32 @@
 
 const NEAR = { radius: 16, row: 40, predecessors: 5, successors: 200, letters: 24 };
 
+/**
+ * Short forms of some names. A long one keeps its start, and the part in which it differs from the
+ * name most like it. Names that would still look alike stay whole.
+ * @param {string[]} names @returns {Map<string, string>}
+ */
+function abbreviations(names) {
+  const sorted = [...new Set(names)].sort().map((name) => [...name]), head = NEAR.letters / 2;
+  const short = sorted.map((letters, i) => {
+    if (letters.length <= NEAR.letters + 1) return letters.join("");
+    const shared = Math.max(...[sorted[i - 1], sorted[i + 1]].map((other = []) => {
+      const at = letters.findIndex((letter, j) => letter !== other[j]);
+      return at < 0 ? letters.length : at;
+    }));
+    /** @param {number} begin @param {number} end */
+    const part = (begin, end) =>
+      letters.slice(begin, end).join("") + (end < letters.length ? "…" : "");
+    if (shared < NEAR.letters - 4) return part(0, NEAR.letters);
+    const begin = Math.min(shared - 6, letters.length - head - 4);
+    return begin <= head ? part(0, shared + 8) : part(0, head) + part(begin, begin + head + 4);
+  });
+  return new Map(sorted.map((letters, i) => {
+    const isUnique = short.indexOf(short[i]) === short.lastIndexOf(short[i]);
+    return [letters.join(""), isUnique ? short[i] : letters.join("")];
+  }));
+}
+
 /** @param {Automaton} automaton @param {number} state @param {number} x @param {number} y */
 function nearState(automaton, state, x, y) {
   const { node, canEnd, isCut } = automaton.at(state);
@@ -17,14 +43,13 @@ function nearState(automaton, state, x, y) {
 /**
  * An arrow that runs right, turns at `bend` to its last height, and runs right again. Arrows that
  * share a bend merge into one line, which keeps dozens of them legible.
- * @param {string} name @param {number[]} from @param {number} bend @param {number[]} to
- * @param {number[]} label
+ * @param {string[]} names The whole and the short one.
+ * @param {number[]} from @param {number} bend @param {number[]} to @param {number[]} label
  */
-function nearArrow(name, [x0, y0], bend, [x1, y1], [x, y]) {
-  const turn = Math.sign(y1 - y0) * 8, tip = x1 - NEAR.radius, letters = [...name];
+function nearArrow([name, text], [x0, y0], bend, [x1, y1], [x, y]) {
+  const turn = Math.sign(y1 - y0) * 8, tip = x1 - NEAR.radius;
   const d = `M${x0 + NEAR.radius} ${y0} H${bend - 8} q8 0 8 ${turn} V${y1 - turn}
              q0 ${turn} 8 ${turn} H${tip - 6}`;
-  const text = letters.length > NEAR.letters ? `${letters.slice(0, NEAR.letters).join("")}…` : name;
   return svg("g", {}, svg("title", {}, name), svg("path", { d }),
     svg("polygon", { points: `${tip},${y1} ${tip - 8},${y1 - 3.5} ${tip - 8},${y1 + 3.5}` }),
     svg("text", { x, y: y - 5 }, text));
@@ -35,11 +60,22 @@ function nearArrow(name, [x0, y0], bend, [x1, y1], [x, y]) {
  * @param {Automaton} automaton @param {number} state @param {Step} [arrival] The last step.
  */
 function drawNeighbourhood(automaton, state, arrival) {
+  const incoming = automaton.stepsTo(state)
+    .filter((step) => step.state !== arrival?.state || step.event !== arrival.event);
+  if (arrival) incoming.unshift(arrival);
+  const before = incoming.slice(0, NEAR.predecessors);
+  const outgoing = automaton.stepsFrom(state), after = outgoing.slice(0, NEAR.successors);
+
+  const short =
+    abbreviations([...before, ...after].map(({ event }) => automaton.events[event].name));
   /** @param {Step} step */
-  const name = (step) => automaton.events[step.event].name;
+  const name = (step) => {
+    const whole = automaton.events[step.event].name;
+    return [whole, short.get(whole) ?? whole];
+  };
   /** @param {Step[]} steps */
   const columnWidth = (steps) =>
-    84 + 7.5 * Math.min(Math.max(3, ...steps.map((step) => name(step).length)), NEAR.letters);
+    84 + 7.5 * Math.max(3, ...steps.map((step) => name(step)[1].length));
   /** @param {number} row @param {number} rows */
   const height = (row, rows) => (row - (rows - 1) / 2) * NEAR.row;
   const picture = svg("svg", { class: "near" });
@@ -47,10 +83,6 @@ function drawNeighbourhood(automaton, state, arrival) {
   const more = (count, x, rows) => count === 0 ? ""
     : svg("text", { x, y: height(rows, rows) - 4 }, `and ${count} more`);
 
-  const incoming = automaton.stepsTo(state)
-    .filter((step) => step.state !== arrival?.state || step.event !== arrival.event);
-  if (arrival) incoming.unshift(arrival);
-  const before = incoming.slice(0, NEAR.predecessors);
   const left = before.length === 0 ? 0 : -columnWidth(before) - 12;
   // Draw backwards, so that the last step is painted over the lines that it shares.
   for (const [i, step] of [...before.entries()].reverse()) {
@@ -61,7 +93,6 @@ function drawNeighbourhood(automaton, state, arrival) {
   }
   picture.append(more(incoming.length - before.length, left - NEAR.radius, before.length));
 
-  const outgoing = automaton.stepsFrom(state), after = outgoing.slice(0, NEAR.successors);
   // With an even number of rows, the line to the further columns passes between two of them.
   const rows = after.length <= 8 ? after.length : 2 * Math.ceil(Math.sqrt(after.length / 2));
   const width = columnWidth(after);

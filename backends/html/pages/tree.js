@@ -5,24 +5,23 @@
 /** The continuations of a state. Branches are built as they unfold, since the tree is infinite. */
 class Tree {
   root = byId("tree");
-  /** @type {WeakMap<Element, {trace: number[], state: number}>} */
+  /** @type {WeakMap<Element, Position>} */
   entries = new WeakMap();
 
-  /** @param {Automaton} automaton @param {(events: number[]) => void} choose */
-  constructor(automaton, choose) {
-    this.automaton = automaton;
+  /** @param {(position: Position) => void} choose */
+  constructor(choose) {
     this.choose = choose;
     this.root.addEventListener("keydown", (event) => this.press(event));
   }
 
-  /** @param {number} state */
-  show(state) {
+  /** @param {Position} position */
+  show(position) {
     const hadFocus = this.root.contains(document.activeElement);
-    const top = this.branches([], state);
+    const top = this.branches(position);
     this.root.replaceChildren(...top);
     // Unfold level by level, as long as the whole tree stays short enough to read at a glance.
     for (let level = top, rows = level.length; level.length > 0;) {
-      for (const item of level) rows += this.automaton.stepsFrom(this.entry(item).state).length;
+      for (const item of level) rows += rows > 9 ? 0 : Tree.choices(this.entry(item)).length;
       if (rows > 9) break;
       level = level.flatMap((item) => this.unfold(item));
     }
@@ -32,14 +31,21 @@ class Tree {
 
   /** @param {Element} item */
   entry(item) {
-    return /** @type {{trace: number[], state: number}} */ (this.entries.get(item));
+    return /** @type {Position} */ (this.entries.get(item));
   }
 
-  /** @param {number[]} before @param {number} from */
-  branches(before, from) {
-    return this.automaton.stepsFrom(from).map(({ event, state }) => {
-      const { name } = this.automaton.events[event], trace = [...before, event];
-      const { node, canEnd, isCut, isLast } = this.automaton.at(state);
+  /** Each event is taken with its suggested values. @param {Position} position */
+  static choices(position) {
+    return position.offers().flatMap(({ choice, reason }) =>
+      reason || choice.name === WAIT ? [] : [choice]);
+  }
+
+  /** @param {Position} from */
+  branches(from) {
+    return Tree.choices(from).map((choice) => {
+      const next = /** @type {Position} */ (from.after(choice));
+      const name = withValues(choice.name, choice.values);
+      const { node, canEnd, isCut, isLast } = next.summary;
       const remark = [canEnd && (isLast && !isCut ? "ends" : "can end"), isCut && "page ends",
         isLast && !canEnd && !isCut && "stops", `state ${node}`].filter(Boolean).join(" · ");
       const fold = html("span", { class: "fold" });
@@ -48,10 +54,10 @@ class Tree {
       const item = html("li",
         { role: "treeitem", tabindex: -1, "aria-label": `${name}, ${remark}` }, row);
       if (!isLast) item.ariaExpanded = "false";
-      this.entries.set(item, { trace, state });
+      this.entries.set(item, next);
       row.onclick = ({ target }) => {
         this.focus(item);
-        if (target !== fold || isLast) this.choose(trace);
+        if (target !== fold || isLast) this.choose(next);
         else if (item.ariaExpanded === "true") this.fold(item);
         else this.unfold(item);
       };
@@ -62,7 +68,7 @@ class Tree {
   /** @param {HTMLElement} item */
   unfold(item) {
     if (item.ariaExpanded !== "false") return [];
-    const { trace, state } = this.entry(item), branches = this.branches(trace, state);
+    const branches = this.branches(this.entry(item));
     item.append(html("ul", { role: "group" }, ...branches));
     item.ariaExpanded = "true";
     return branches;
@@ -102,7 +108,7 @@ class Tree {
         if (isOpen) this.fold(item);
         else this.focus(item.parentElement?.closest("li"));
         break;
-      case "Enter": case " ": this.choose(this.entry(item).trace); break;
+      case "Enter": case " ": this.choose(this.entry(item)); break;
       default: return;
     }
     event.preventDefault();

@@ -17,10 +17,8 @@ interface SpecEvent extends Message {
 /**
  * Several states may share a node of the diagram. `flags` has 1 if the protocol can end here, and 2
  * if the page lacks some of the state's successors. `edges` is event, target, event, target...
- * If the diagram has boxes, `shown` has `node` and the current node of each box that can run.
  */
-type State =
-  [node: number, flags: number, edges: number[], places: number[], locks: number[], shown?: number[]];
+type State = [node: number, flags: number, edges: number[], places: number[], locks: number[]];
 
 interface Fault {
   severity: "error" | "warning";
@@ -44,7 +42,11 @@ interface ExplorerData {
   states: State[];
   /** Has the groups `state-NODE` and `arrow-FROM-TO-K`. It is null for a big automaton. */
   svg: string | null;
+  /** The arrows of `svg`, by K. */
+  arrows: [from: number, to: number, events: number[]][];
   faults: Fault[];
+  /** Only if the spec has data or keys. See values/types.d.ts. */
+  values?: ValueData;
 }
 
 interface Refusal {
@@ -113,4 +115,57 @@ interface ReportData {
   incomplete: { key: string; place: string; expected: string[]; open?: string[] }[];
   malformed: { place: string; message: string }[];
   disordered: { place: string; message: string; remedy: string }[];
+}
+
+// The rest exists only in the explorer's scripts.
+
+/** One step that the reader takes. */
+interface Choice { name: string; values: Values }
+interface Route { inputs: Values; choices: Choice[] }
+
+/** A card in the panel of next events. */
+interface Offer {
+  choice: Choice;
+  title: string;
+  route: string;
+  detail: string[];
+  condition: string;
+  blanks: Blank[];
+  /** Why the choice is blocked, or "". */
+  reason: string;
+}
+
+interface ChartEvent {
+  label: string;
+  from: string | null;
+  to: string[];
+  timeout: boolean;
+  /** These mark the rows that are no events: the time, and a missed deadline. */
+  isRemark?: boolean;
+  isMissed?: boolean;
+}
+
+interface Lighting {
+  /** The diagram's current nodes, each with the keys of the branches that are there. */
+  nodes: Map<number, string[]>;
+  /** What the last event did in `main` and in each branch: from which nodes it went. */
+  moves: { event: number; from: number[] }[];
+  arrival?: Step;
+}
+
+/** Where a trace leads. It never changes, and `before` leads back to the start. */
+interface Position {
+  before: Position | null;
+  choice: Choice | null;
+  /** What that choice adds to the chart. */
+  events: ChartEvent[];
+  state: number;
+  summary: { node: number; canEnd: boolean; isCut: boolean; isLast: boolean };
+  offers(): Offer[];
+  /** The next position, or a phrase that says why the choice is refused. */
+  after(choice: Choice): Position | string;
+  whyNotEnded?(): string;
+  locks(): ExplorerData["locks"];
+  marks(): Mark[];
+  lighting(): Lighting;
 }

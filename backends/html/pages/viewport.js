@@ -1,12 +1,16 @@
 // Panning and zooming for the explorer's state diagram.
-/* exported Viewport */
+/* exported Viewport, LEGIBLE_SCALE */
 "use strict";
+
+const LEGIBLE_SCALE = 0.8;
 
 /** Pans and zooms a canvas inside a frame, by mouse, touch and keyboard. */
 class Viewport {
   x = 0;
   y = 0;
   scale = 1;
+  /** Whether the reader has chosen the scale, which a step must then keep. */
+  isZoomed = false;
   /** @type {Map<number, PointerEvent>} */
   pointers = new Map();
 
@@ -38,16 +42,24 @@ class Viewport {
     const x = about ? about.x - frame.x : frame.width / 2;
     const y = about ? about.y - frame.y : frame.height / 2;
     const before = this.scale;
+    this.isZoomed = true;
     this.scale = Math.min(Math.max(before * factor, 0.02), 8);
     const growth = this.scale / before - 1;
     this.pan((this.x - x) * growth, (this.y - y) * growth);
   }
 
-  /** Centres the canvas. @param {number} least The scale below which it is cropped instead. */
+  /** Shows all of the canvas. @param {number} least The scale below which it is cropped instead. */
   fit(least = 0.02) {
     const { clientWidth, clientHeight } = this.frame, { offsetWidth, offsetHeight } = this.canvas;
     const whole = Math.min((clientWidth - 24) / offsetWidth, (clientHeight - 24) / offsetHeight);
     this.scale = Math.max(Math.min(whole, 1.5), least);
+    // If the reader has asked for less than a step would choose, that is a zoom too.
+    this.isZoomed = this.scale < LEGIBLE_SCALE;
+    this.centre();
+  }
+
+  centre() {
+    const { clientWidth, clientHeight } = this.frame, { offsetWidth, offsetHeight } = this.canvas;
     this.x = (clientWidth - offsetWidth * this.scale) / 2;
     this.y = (clientHeight - offsetHeight * this.scale) / 2;
     this.pan(0, 0);

@@ -58,7 +58,7 @@ class PageTest(ToolTest):
                                      "return page.scrollWidth - page.clientWidth"), 0)
 
 
-class ExplorerTest(PageTest):
+class ExplorerPageTest(PageTest):
     def draw(self, spec, *args, fragment="", status=0):
         name = self.write("spec.gt", spec) if isinstance(spec, str) else spec
         self.gtc("draw", name, "-o", "page.html", *args, status=status)
@@ -81,19 +81,8 @@ class ExplorerTest(PageTest):
     def lit_box(self):
         return browser.run("return document.querySelector('.current').getBoundingClientRect()")
 
-    def test_one_branch_of_an_each(self):
-        self.draw("key id; message hello; message bye; message ask(id); message answer(id);"
-                  "main = hello : each id { (ask : answer)* } . bye;")
-        self.assert_says("#captions", "one value of each key")
-        self.assert_says(".cluster", "each id")
-        self.assert_texts(".current text", "0")
-        self.take("hello", "ask")
-        self.assert_allowed("answer")
-        self.assert_texts(".current text", "1", "1")
-        self.assert_says(".taken", "ask")
-        self.take("answer", "bye")
-        self.assert_texts(".current text", "2")
 
+class ExplorerTest(ExplorerPageTest):
     def test_clicking_through(self):
         self.draw(ALTERNATING_BIT)
         self.assert_texts("h1", "AlternatingBit")
@@ -225,6 +214,53 @@ class ExplorerTest(PageTest):
         self.assertLessEqual(len(browser.texts("#canvas .state")), 10)
         self.assert_texts("#status", "state " + browser.texts(".current text")[0])
 
+    def test_long_labels_keep_what_tells_them_apart(self):
+        names = [f"please_confirm_the_order_of_the_customer_{end}_today" for end in ("a", "b")]
+        self.draw("".join(f"message {name};" for name in names) +
+                  f"message m; main = ({' + '.join(names)}) : m{{50}};")
+        labels = browser.texts("#canvas g:has(> title) text")
+        self.assertEqual([re.search("_[ab]_", label)[0] for label in labels], ["_a_", "_b_"])
+        self.assertTrue(all(len(label) < 32 for label in labels), labels)
+
+    def test_the_chart_shows_the_newest_event(self):
+        roles = [f"role{i}" for i in range(12)]
+        self.draw(f"roles {', '.join(roles)}; message near from role0 to role1;"
+                  "message far from role10 to role11; main = (near + far)*;",
+                  fragment="#trace=" + ",".join(["near"] * 40))
+        is_seen = """const box = document.querySelector('.latest .label').getBoundingClientRect();
+                     const frame = document.getElementById('chart').getBoundingClientRect();
+                     return box.left >= frame.left && box.right <= frame.right &&
+                            box.top >= frame.top && box.bottom <= frame.bottom"""
+        for name in ("far", "near"):
+            self.take(name)
+            self.assertTrue(browser.run(is_seen), name)
+        browser.emulate(900, 600)
+        browser.settle()
+        self.assertTrue(browser.run(is_seen))
+
+    def test_a_step_keeps_the_zoom(self):
+        scale = "return new DOMMatrix(document.getElementById('canvas').style.transform).a"
+        for spec, name in ((window(10), "m0"), (SAMPLES / "rejected/deadlock.gt", "order")):
+            self.draw(spec, fragment="#trace=x", status=None)
+            browser.click("#zoom-in")
+            zoomed = browser.run(scale)
+            self.take(name)  # the notice about the link goes, which resizes the diagram
+            browser.settle()
+            self.assertEqual(browser.run(scale), zoomed)
+
+    def test_lights_one_of_two_parallel_arrows(self):
+        self.draw("var x: int = 0; message a do x = 1; message b do x = 2; message c where x > 0;"
+                  "main = (a + b) : c;")
+        for name, effect in (("a", "x = 1"), ("b", "x = 2")):
+            self.take(name)
+            [label] = browser.texts(".taken")
+            self.assertIn(effect, label)
+            browser.click("#undo")
+
+    def test_names_the_settings(self):
+        self.draw("const N = 1; message a; main = a{N};", "-D", "N=5", "-D", "N=2")
+        self.assert_says("#captions", "drawn with -D N=2,")
+
     def test_says_where_the_page_ends(self):
         self.draw(window(10), "--depth", "1", fragment="#trace=m0,m1,m2,m3")
         self.assert_says("#verdict", "The page ends here")
@@ -268,6 +304,123 @@ class ExplorerTest(PageTest):
         light = browser.run(ink)
         browser.emulate(scheme="dark")
         self.assertNotEqual(browser.run(ink), light)
+
+
+class ValuesTest(ExplorerPageTest):
+    TILL = """var cash: int; assume cash >= 0;
+        message sell(price: int) where price > 0 do cash = cash + price;
+        message refund(amount: int) where amount > 0 and amount <= cash do cash = cash - amount;
+        message close where cash >= 10; main = sell : refund : close;"""
+
+    def fill(self, event, name, text):
+        browser.type(f'.offer:has(button[value="{event}"]) [name="{name}"]', text)
+
+    def assert_values(self, section, *lines):
+        self.assertEqual(browser.run(
+            "return [...document.querySelectorAll(args[0])].map(line => [...line.children]"
+            ".map(part => part.textContent).join(': '))", f"#values .{section} .value"), list(lines))
+
+    def test_takes_values_and_blocks_an_event_that_fails(self):
+        self.draw(SAMPLES / "data/auction.gt")
+        self.assert_allowed("bid", "unsold")
+        self.assert_says("#blocked", "needs high >= reserve, but high = 0, reserve = 1")
+        self.fill("bid", "sender", "ur1")  # those keys are no commands here
+        self.fill("bid", "amount", "9007199254740993")
+        browser.press(ENTER)
+        self.assert_values("variables", "reserve: 1", "high: 9007199254740993", 'leader: "ur1"')
+        self.assert_texts(".changed dt", "high", "leader")
+        self.assert_texts("#chart .roles span", "house", "ur1")
+        self.assert_allowed("bid", "sold")
+        self.assert_texts("#source mark.locked", "unsold")
+
+        for text, reason in (("5", "needs amount > high, but amount = 5, high = 9007199254740993"),
+                             ("x", "amount must be an int"), ("9" * 19, "amount must be an int")):
+            self.fill("bid", "amount", text)
+            self.take("bid")
+            self.assert_texts("#allowed .blocked .reason", reason)
+            self.assert_texts("#length", "1 event")
+        self.take("sold")
+        browser.open(browser.run("return location.href"))
+        self.assert_texts("#chart .label", "bid(amount = 9007199254740993)",
+                          "sold(amount = 9007199254740993)")
+        self.assert_says("#verdict", "has ended")
+        self.assert_fits_a_phone()
+
+    def test_a_stuck_run_offers_nothing_until_its_inputs_change(self):
+        self.draw(self.TILL, status=1)
+        self.assert_texts("#chart .label", "sell(price = 1)", "refund(amount = 1)")
+        self.assert_allowed()
+        self.assert_texts("#blocked .reason", "needs cash >= 10, but cash = 0")
+        self.assert_says("#verdict", "“stuck”. No event is allowed.")
+        browser.type("#inputs input", "-1" + ENTER)
+        self.assert_says("#inputs .reason", "needs cash >= 0, but cash = -1")
+        browser.type("#inputs input", "10" + ENTER)
+        self.take("close")
+        browser.open(browser.run("return location.href"))
+        self.assert_values("variables", "cash: 10")
+        browser.click("#faults button")
+        self.assert_values("variables", "cash: 0")
+
+    def test_a_link_with_bad_values(self):
+        self.draw(self.TILL, fragment="#trace=sell:price=4,refund:amount=9", status=1)
+        self.assert_says("#notice", "“refund(amount = 9)” needs amount <= cash")
+        for values in ("price=%7B%7D", "price=%22", "price="):
+            self.open("page.html", f"#trace=sell:{values}")
+            self.assert_says("#notice", "matches no message")
+        self.open("page.html", "#trace=sell&inputs=cash=-3")
+        self.assert_says("#notice", "No run starts with these inputs")
+        browser.type("#inputs input", "3" + ENTER)
+        self.assert_allowed("sell")
+
+    def test_shows_branches_by_key(self):
+        self.draw("key id; message hello; message bye; message ask(id); message answer(id);"
+                  "main = hello : each id { (ask : answer)* } . bye;")
+        self.assert_texts(".current text", "0")
+        self.take("hello")
+        self.assert_allowed("bye", "ask")
+        self.take("ask", "ask")
+        self.fill("ask", "id", "<b>")
+        self.take("ask")
+        self.assert_texts(".branches dt", 'id = "<b>"', "id = 1", "id = 2")
+        self.assert_texts("#canvas .keys", "<b>, 1, 2")
+        self.assert_texts(".current text", "1", "1")
+        self.assert_says(".taken", "ask")
+        self.assert_texts("#source mark.active", "ask", "answer")
+        self.assert_texts("#blocked .reason", "waits for the open branches to end")
+        self.assert_no_markup()
+        self.fill("answer", "id", '"1"')
+        self.assert_texts("#allowed .blocked .reason", "is not next in that branch")
+        self.fill("answer", "id", "1")
+        self.take("answer", "answer", "answer", "bye")
+        self.assert_texts(".current text", "2")
+
+    def test_replays_a_counterexample_with_several_keys(self):
+        self.draw("key id: int; var open: set<int>; invariant size(open) < 2;"
+                  "message ask(id) do open += id; main = each id { ask };", status=1)
+        self.assert_says("#verdict", "“invariant”")
+        self.assertEqual(len(set(browser.texts(".branches dt"))), 2)
+        self.assertRegex(browser.texts(".variables dd")[0], r"^\{-?\d+, -?\d+\}$")
+
+    def test_waiting_fires_timers(self):
+        self.draw(SAMPLES / "keys/contract_net.gt")
+        self.fill("cfp", "seconds", "90")
+        self.take("cfp", "propose")
+        self.assert_texts(".timers dt", "due at 1min 30s")
+        self.take("wait", "accept")
+        self.fill("@wait", "for", "2d")
+        self.take("wait")
+        self.assert_says("#chart .refused", 'after accept, for worker = "worker1"')
+        self.assert_says("#verdict", "A deadline was missed")
+        self.assert_texts("#clock", "now = 2d 1min 30s 1ms")
+
+    def test_clicking_through_mqtt(self):
+        self.draw(ROOT / "library/mqtt/3.1.1.gt", "--set-size", "1", "--max-effort", "1",
+                  "--allow", "undecided,unchecked")
+        self.take("connect", "client_publish2", "client_publish1")
+        self.assert_says("#blocked", "needs connected, but connected = false")
+        self.take("accepted", "broker_puback", "broker_pubrec")
+        self.assert_texts("#chart li:nth-last-child(-n+2) .label", "broker_puback(id = 2)",
+                          "broker_pubrec(id = 1)")
 
 
 class ReportTest(PageTest):
