@@ -1,10 +1,10 @@
-// Runs the scripts of explorer pages without a browser, for test_page_values.py. It reads a job on
-// each line, and writes a line with the result.
+// Runs the scripts of explorer pages without a browser, for test_page_values.py. It reads a job from
+// each line of a file, and writes a line with the result.
 import { readFileSync } from "node:fs";
-import { stdout } from "node:process";
+import { argv, stdout } from "node:process";
 import { runInThisContext } from "node:vm";
 
-const jobs = readFileSync(0, "utf8").trimEnd().split("\n");
+const jobs = readFileSync(argv[2], "utf8").trimEnd().split("\n");
 const pageOf = (line) => readFileSync(JSON.parse(line).page, "utf8");
 
 // All pages have the same scripts. The last one starts the page, and so needs a document.

@@ -64,8 +64,8 @@ class PageValues(RandomTest):
         return {"spec": name, "page": page, "diagnostics": json.loads(done.stdout)["diagnostics"]}
 
     def run_pages(self, jobs):
-        lines = self.run_program("node", DRIVER, stdin=json_lines(*jobs)).stdout.splitlines()
-        return zip(jobs, map(json.loads, lines), strict=True)
+        done = self.run_program("node", DRIVER, self.write("jobs", json_lines(*jobs)))
+        return zip(jobs, map(json.loads, done.stdout.splitlines()), strict=True)
 
     def findings(self, job, records):
         done = self.gtc("monitor", job["spec"], self.write("log", json_lines(*records)), "--trace",
@@ -85,6 +85,10 @@ class PageValues(RandomTest):
             return
         for text in own["values"]:
             self.assertRegex(theirs[0].get("values", ""), rf"(^|, ){re.escape(text)}(,|$)")
+        # The monitor names only a few of the branches.
+        for branch in theirs[0].get("branches", []):
+            self.assertIn(", ".join(f"{name} = {json.dumps(value)}"
+                                    for name, value in branch["keys"].items()), own["branches"])
         self.seen["values"] += len(own["values"])
         self.seen["branches"] += len(own["branches"]) > 1
 
@@ -167,7 +171,7 @@ class PageValues(RandomTest):
             conversations = [[
                 {name: value for name, values in choices.items()
                  if (value := chooser.choice(values)) is not None} |
-                {"label": chooser.choice(labels), "time": 1_700_000_000_000 + 100 * step}
+                {"label": chooser.choice(labels), "time": 1_700_000_012_345 + 100 * step}
                 for step in range(12)] for _ in range(self.count // 4)]
             job = self.draw(number, spec, *LENIENT, "--set-size", "1")
             jobs.append(self.with_conversations(job, conversations))
@@ -196,7 +200,7 @@ class PageValues(RandomTest):
         chooser = random.Random(1)
         specs = [*sorted(ROOT.glob("samples/keys/*.gt")), *sorted(ROOT.glob("samples/data/*.gt"))]
         walks = [[chooser.randrange(1000) for _ in range(14)] for _ in range(60)]
-        jobs = [self.draw(number, spec.read_text(), *LENIENT, "--set-size", "1") | {"walks": walks}
+        jobs = [self.draw(number, spec.read_text(), *LENIENT) | {"walks": walks}
                 for number, spec in enumerate(specs)]
         for job, result in self.run_pages(jobs):
             text = self.read(job["spec"])

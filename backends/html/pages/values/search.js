@@ -53,10 +53,16 @@ class Proposer {
     return unlessOverflow(() => evaluator.value(node));
   }
 
-  /** The values of the blank's types in the variables and collections. @param {Blank} blank */
+  /**
+   * The values of the blank's types in the variables and collections. Of the maps that hold
+   * branches and timers, only the keys count.
+   * @param {Blank} blank
+   */
   known(blank) {
-    const { values, rows } = this.evaluator.reading;
-    return [...new Set([...values, ...rows.flat(2)].map(canonical))]
+    const { reading: { values, rows }, program: { variables, collections } } = this.evaluator;
+    const cells = collections.flatMap((shape, i) => rows[i].flatMap((row) =>
+      shape.sparse_columns > 0 || shape.ordered ? row.slice(0, shape.key_columns) : row));
+    return [...new Set([...values.filter((_, i) => !variables[i].local), ...cells].map(canonical))]
       .filter((value) => blank.types.some((type) => hasType(value, type)));
   }
 
