@@ -168,14 +168,16 @@ class ValueWriter {
     Array states;
     for (std::size_t i = 0; i < each.states.size(); ++i) {
       Object state =
-          is_outlined ? place_json(page_.outline.branches[id][i], true) : place_json({}, false);
+          is_outlined ? place_json(page_.outline.boxes[id].places[i], true) : place_json({}, false);
       state["text"] = valid_utf8(each.states[i].text);
       states.emplace_back(std::move(state));
     }
     const auto key_json = [&](KeyId key) {
       return Array{protocol_.keys[key].name, key_columns(protocol_.keys[key]).size()};
     };
-    return Object{{"map", index(each.map)},
+    return Object{{"title", is_outlined ? page_.outline.boxes[id].title
+                                        : protocol_.expressions[each.map].name},
+                  {"map", index(each.map)},
                   {"outer", each.outer ? llvm::json::Value(index(*each.outer)) : nullptr},
                   {"keys", converted(each.keys, key_json)},
                   {"variables", indices_of(each.variables)},

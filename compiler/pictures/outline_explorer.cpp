@@ -216,8 +216,7 @@ void add_branch_messages(const Vocabulary& lowered, const Outline& outline, std:
 OutlinePlaces places_in_outline(const ExplorerTables& tables, const Vocabulary& lowered,
                                 const Outline& outline, const Budget& budget) {
   const Protocol& protocol = lowered.protocol();
-  OutlinePlaces all{{},
-                    IdVector<EachId, std::vector<OutlinePlaces::Place>>(outline.levels.size() - 1)};
+  OutlinePlaces all{{}, IdVector<EachId, OutlinePlaces::Box>(outline.levels.size() - 1)};
   const std::vector<std::optional<EachId>> eaches = eaches_of_levels(protocol, outline);
   std::size_t first_node = 0;
   for (std::size_t level = 0; level < eaches.size(); ++level) {
@@ -225,14 +224,17 @@ OutlinePlaces places_in_outline(const ExplorerTables& tables, const Vocabulary& 
     const LoweredSteps steps =
         each ? steps_of_branch(protocol.lowering->eaches[*each], lowered.alphabet())
              : steps_of_main(tables, lowered);
-    std::vector<OutlinePlaces::Place>& places = each ? all.branches[*each] : all.main;
+    std::vector<OutlinePlaces::Place>& places = each ? all.boxes[*each].places : all.main;
     LevelMatcher matcher = matcher_of(lowered, outline, level);
     for (const std::set<StateId>& states : matcher.states_along(steps)) {
       OutlinePlaces::Place& place = places.emplace_back();
       for (const StateId state : states) place.nodes.push_back(first_node + index(state));
       place.running = matcher.running_in(states);
     }
-    if (each) add_branch_messages(lowered, outline, level, steps, budget, places);
+    if (each) {
+      all.boxes[*each].title = outline.levels[level].title;
+      add_branch_messages(lowered, outline, level, steps, budget, places);
+    }
     first_node += outline.levels[level].graph->automaton().state_count();
   }
   for (const StateId node : tables.nodes.ids())

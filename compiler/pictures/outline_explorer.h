@@ -2,6 +2,7 @@
 // outline. This says which parts of the outline stand for each state and label of the former.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "compiler/model/lowering.h"
@@ -23,10 +24,16 @@ struct OutlinePlaces {
     std::vector<ExplorerTables::Next> next = {};
   };
 
+  struct Box {
+    /// "each id #2"
+    std::string title;
+    /// For each state of a branch.
+    std::vector<Place> places;
+  };
+
   /// For each node of the explorer's tables.
   std::vector<Place> main;
-  /// For each `each`, a place for every state of its branches.
-  IdVector<EachId, std::vector<Place>> branches;
+  IdVector<EachId, Box> boxes;
 };
 
 /// `lowered` has the labels of `tables`. Throws TooLarge.

@@ -41,8 +41,10 @@ function chartRow(roles, row) {
     ? { class: "label alone", style: columns(2, -1) }
     : { class: "label", style: columns(first - margin, last + margin) };
   const kind = `event ${row.style ?? ""} ${row.timeout ? "timeout" : ""}`;
+  // A narrow label should break before its values, and not inside a name.
+  const pieces = row.label.split(/(?=\()/).flatMap((piece, i) => i ? [html("wbr"), piece] : piece);
   return html("li", { class: kind, title: route(roles, row) },
-    html("span", { class: "place" }, row.place), html("span", label, row.label),
+    html("span", { class: "place" }, row.place), html("span", label, ...pieces),
     ...chartArrows(row), row.note ?? "");
 }
 

@@ -77,7 +77,8 @@ class NextPanel {
     }
     if (whyNot) verdicts.push(`Ending ${whyNot}.`);
     byId("verdict").textContent = verdicts.join(" ");
-    const tone = canEnd && !isCut ? "good" : "warning";
+    const canGoOn = offers.some((offer) => !offer.reason);
+    const tone = isCut ? "warning" : canEnd ? "good" : canGoOn ? "" : "warning";
     byId("verdict").className = `callout ${fault?.severity ?? (isMissed ? "error" : tone)}`;
   }
 

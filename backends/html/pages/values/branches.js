@@ -48,7 +48,7 @@ class Branches {
 
   /** The branches that have started. Rows can outlast their `each`, and those are left out. */
   started() {
-    return [...this.values.eaches.keys()].reverse().flatMap((number) =>
+    return [...this.values.eaches.keys()].flatMap((number) =>
       this.reading.rows[this.values.eaches[number].map]
         .map((row) => row.slice(0, this.widthOf(number)))
         .filter((key) => this.around(number, key).running?.includes(number) ?? true)

@@ -159,6 +159,7 @@ interface ValueData {
   forms: Form[];
   /** An `each` comes before the one around it. A row of `map` is the keys, a state and `variables`. */
   eaches: {
+    title: string;
     map: number;
     outer: number | null;
     keys: [name: string, columns: number][];

@@ -114,12 +114,25 @@ class ValuePosition {
       const choice = { name: form.name, values }, next = this.takeForm(form, moves, values);
       return [{
         form, choice, title: form.name, blanks: form.blanks, detail: message.detail,
-        route: route(this.rules.data.roles, message),
+        route: this.routeText(form, message),
         condition: this.rules.values.events[event].text,
         reason: typeof next === "string" ? next : "",
       }];
     }), ...this.rules.values.timed ? [this.waitOffer()] : []];
     return this.#offers;
+  }
+
+  /**
+   * An end that is no role goes by its blank's name.
+   * @param {Form} form @param {Message} message
+   */
+  routeText({ blanks }, message) {
+    const roles = [...this.rules.data.roles], named = { ...message };
+    for (const { name, part } of blanks) {
+      if (part === "sender") named.from = roles.push(name) - 1;
+      else if (part !== "field") named.to = [roles.push(name) - 1];
+    }
+    return route(roles, named);
   }
 
   /**

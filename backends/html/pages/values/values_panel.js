@@ -50,14 +50,15 @@ class ValuesPanel {
     update(byId("values"), this.sections(run).flatMap((sections, i) => [
       ...count > 1 ? [html("p", { class: "callout" }, `Reading ${i + 1} of ${count}`)] : [],
       ...sections.flatMap(([title, lines]) => lines.length === 0 ? []
-        : [html("h3", {}, title), html("dl", { class: title.toLowerCase() }, ...lines.map(row))]),
+        : [html("h3", {}, title),
+          html("dl", { class: title.split(" ")[0].toLowerCase() }, ...lines.map(row))]),
     ]));
   }
 
   /** @param {Run} run @returns {[string, ValueLine[]][][]} The sections of each reading. */
   sections(run) {
     return run.readings.slice(0, VALUES_SHOWN.readings).map((reading, i) => [
-      ["Variables", this.variables(reading)], ["Branches", this.branches(reading)],
+      ["Variables", this.variables(reading)], ...this.branches(reading),
       ["Timers", i === 0 ? this.timers(run) : []],
     ]);
   }
@@ -77,15 +78,19 @@ class ValuesPanel {
     ];
   }
 
-  /** @param {Reading} reading @returns {ValueLine[]} */
+  /** A section for each `each`. @param {Reading} reading @returns {[string, ValueLine[]][]} */
   branches(reading) {
-    if (this.rules.values.eaches.length === 0) return [];
-    const all = new Branches(this.rules, reading).started();
-    const more = all.length - VALUES_SHOWN.branches;
-    if (all.length === 0) return [{ name: "", text: "", remark: "none is under way" }];
-    return [...all.slice(0, VALUES_SHOWN.branches).map(({ keys, variables, place }) =>
-      ({ name: valuesText(keys), text: valuesText(variables), remark: place.text })),
-    ...more > 0 ? [{ name: "", text: "", remark: `and ${grouped(more)} more` }] : []];
+    const started = new Branches(this.rules, reading).started();
+    const eaches = [...this.rules.values.eaches.entries()]
+      .sort(([, a], [, b]) => a.keys.length - b.keys.length);
+    return eaches.map(([number, { title }]) => {
+      const all = started.filter((branch) => branch.number === number);
+      const lines = all.slice(0, VALUES_SHOWN.branches).map(({ keys, variables, place }) =>
+        ({ name: valuesText(keys), text: valuesText(variables), remark: place.text }));
+      const more = all.length - lines.length;
+      if (more > 0) lines.push({ name: "", text: "", remark: `and ${grouped(more)} more` });
+      return [`Branches of ${title}`, lines];
+    });
   }
 
   /** @param {Run} run */
