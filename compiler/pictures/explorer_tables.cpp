@@ -85,9 +85,8 @@ class ExplorerTableBuilder {
       visit_along(*run);
       return std::nullopt;
     }
-    // With other values than its own, a trace would not show the fault.
-    if (!diagnostic.trace || !diagnostic.run.empty() || vocabulary_.protocol().lowering)
-      return std::nullopt;
+    // With data, a trace shows the fault only together with its values.
+    if (!diagnostic.trace || vocabulary_.has_data()) return std::nullopt;
     const bool has_labels = fault != nullptr && fault->error.message == diagnostic.message &&
                             fault->trace.size() == diagnostic.trace->size();
     Trace trace;

@@ -192,7 +192,10 @@ class PageValues(RandomTest):
                 with self.subTest("\n" + self.read(job["spec"])):
                     self.assertGreaterEqual(fault.get("length", -1), len(error["trace"]), fault)
                     if error["code"] in ("stuck", "deadlock"):
-                        self.assertEqual((fault["allowed"], fault["can_end"]), ([], False))
+                        self.assertFalse(fault["can_end"])
+                        # If the fault is in one branch, the others may go on.
+                        if "the branch for" not in error["message"]:
+                            self.assertEqual(fault["allowed"], [])
                     self.seen[error["code"]] += 1
         self.assert_mix("stuck", "nondeterministic")
 

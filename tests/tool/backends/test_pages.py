@@ -318,7 +318,8 @@ class ValuesTest(ExplorerPageTest):
     def assert_values(self, section, *lines):
         self.assertEqual(browser.run(
             "return [...document.querySelectorAll(args[0])].map(line => [...line.children]"
-            ".map(part => part.textContent).join(': '))", f"#values .{section} .value"), list(lines))
+            ".map(part => part.textContent).join(': '))",
+            f"#values .{section} .value"), list(lines))
 
     def test_takes_values_and_blocks_an_event_that_fails(self):
         self.draw(SAMPLES / "data/auction.gt")
@@ -360,6 +361,12 @@ class ValuesTest(ExplorerPageTest):
         self.assert_values("variables", "cash: 10")
         browser.click("#faults button")
         self.assert_values("variables", "cash: 0")
+
+    def test_a_fault_that_no_run_reaches_has_no_trace(self):
+        self.draw(ROOT / "tests/diagnostics/data/data_conflict.gt", status=1)
+        self.assert_texts("#faults button", "Show in source")
+        self.assert_trace("")
+        self.assert_texts("#blocked .reason", "needs x >= 5, but x = 0")
 
     def test_a_link_with_bad_values(self):
         self.draw(self.TILL, fragment="#trace=sell:price=4,refund:amount=9", status=1)
