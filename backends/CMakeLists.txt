@@ -9,6 +9,7 @@ add_library(gtc_backends STATIC
   json.cpp
   json_monitor.cpp
   promela.cpp
+  sequence_diagram.cpp
   c/actions.cpp
   c/classifier.cpp
   c/collections.cpp

@@ -2,44 +2,13 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
-#include <llvm/Support/Format.h>
 
 #include "compiler/support/files.h"
 #include "compiler/support/text.h"
+#include "backends/diagram_syntax.h"
 
 namespace gtc {
 namespace {
-
-/// The syntax in which Mermaid and PlantUML differ.
-struct Dialect {
-  const char* opening;
-  const char* closing;
-  /// What encloses a participant's name, which follows its id.
-  const char* before_name;
-  const char* after_name;
-  const char* arrow;
-  const char* refused_arrow;
-  const char* line_break;
-  const char* fault_colour;
-  std::string (*escape)(unsigned char);
-};
-
-constexpr Dialect mermaid{
-    "sequenceDiagram\n", "", " as ", "", "->>", "-x", "<br/>", "", [](unsigned char code) {
-      return concat("#", unsigned{code}, ";");
-    }};
-
-constexpr Dialect plantuml{"@startuml\nhide footbox\n",
-                           "@enduml\n",
-                           " as \"",
-                           "\"",
-                           " -> ",
-                           " -[#cf222e]>x ",
-                           "\\n",
-                           " #ffebe9",
-                           [](unsigned char code) {
-                             return concat("<U+", llvm::format_hex_no_prefix(code, 4, true), ">");
-                           }};
 
 class ChartWriter {
  public:
@@ -136,7 +105,7 @@ std::string to_text(Chart chart, ChartFormat format) {
   chart.keep_last(max_chart_events);
   std::string text;
   llvm::raw_string_ostream out(text);
-  ChartWriter(format == ChartFormat::mermaid ? mermaid : plantuml, out).write(chart);
+  ChartWriter(format == ChartFormat::mermaid ? mermaid_dialect : plantuml_dialect, out).write(chart);
   return text;
 }
 

@@ -7,6 +7,7 @@
 #include "compiler/driver/spec.h"
 #include "compiler/pictures/outline.h"
 #include "compiler/roles/deployment.h"
+#include "compiler/printer/written_spec.h"
 
 namespace gtc {
 
@@ -29,6 +30,11 @@ std::string to_aut(const Outline& outline);
 /// one BSPL protocol for each way to choose the members of the subroles. Throws TooLarge if there
 /// are too many ways, or the result is too large.
 std::string to_bspl(const bspl::InformationProtocol& spec);
+
+/// The whole protocol as a sequence diagram, which gtc can read back. Its `main` must have another
+/// name. These throw TooLarge if the diagram would pass a limit.
+std::string to_mermaid(const WrittenSpec& spec);
+std::string to_plantuml(const WrittenSpec& spec);
 
 /// The roles as a Promela model for SPIN, with one process for each role, over bounded channels.
 /// An assertion of the model fails exactly if `gtc project` finds an error in the strict order.

@@ -20,13 +20,15 @@ constexpr std::array format_entries{
     FormatEntry{FileFormat::header, "header", ".hpp .h .hh .hxx .h++ .hp .inc .inl .ipp .tcc .tpp"},
     FormatEntry{FileFormat::json, "json", ".json"}, FormatEntry{FileFormat::aut, "aut", ".aut"},
     FormatEntry{FileFormat::promela, "promela", ".pml .prom .promela"},
-    // A .bspl file is a spec, and so is refused as an output on other grounds.
-    FormatEntry{FileFormat::bspl, "bspl", ""}, FormatEntry{FileFormat::dot, "dot", ".dot .gv"},
+    // These are specs, and so are refused as another command's output on other grounds.
+    FormatEntry{FileFormat::bspl, "bspl", ""}, FormatEntry{FileFormat::gt, "gt", ""},
+    FormatEntry{FileFormat::mermaid, "mermaid", ".mmd .mermaid"},
+    FormatEntry{FileFormat::plantuml, "plantuml", ".puml .plantuml"}, FormatEntry{FileFormat::dot, "dot", ".dot .gv"},
     FormatEntry{FileFormat::svg, "svg", ".svg"}, FormatEntry{FileFormat::png, "png", ".png"},
     FormatEntry{FileFormat::html, "html", ".html .htm"},
     FormatEntry{FileFormat::foreign, "",
                 ".bcg .bmp .bpmn .c .cc .cpp .cs .csv .cxx .eps .fsm .gif .gml .go .graphml .gz "
-                ".hoa .java .jpeg .jpg .js .lts .md .mmd .pdf .ps .puml .py .rs .scxml .smv .tex "
+                ".hoa .java .jpeg .jpg .js .lts .md .pdf .ps .py .rs .scxml .smv .tex "
                 ".tif .tiff .tla .toml .ts .tsv .webp .xml .yaml .yml .zip"}};
 
 }  // namespace

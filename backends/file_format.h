@@ -14,6 +14,9 @@ enum class FileFormat : std::uint8_t {
   aut,
   promela,
   bspl,
+  gt,
+  mermaid,
+  plantuml,
   // The formats of `gtc draw`.
   dot,
   svg,

@@ -31,6 +31,11 @@ add_library(gtc_compiler STATIC
   model/notation.cpp
   model/route.cpp
   model/structure.cpp
+  printer/bindings.cpp
+  printer/declarations.cpp
+  printer/names.cpp
+  printer/source_text.cpp
+  printer/written_spec.cpp
   frontend/inputs.cpp
   frontend/read.cpp
   frontend/syntax.cpp
@@ -38,6 +43,12 @@ add_library(gtc_compiler STATIC
   frontend/bspl/keys.cpp
   frontend/bspl/parse.cpp
   frontend/bspl/read.cpp
+  frontend/diagram/diagram.cpp
+  frontend/diagram/mermaid.cpp
+  frontend/diagram/plantuml.cpp
+  frontend/diagram/plantuml_arrow.cpp
+  frontend/diagram/read.cpp
+  frontend/diagram/translate.cpp
   frontend/gt/context.cpp
   frontend/gt/imports.cpp
   frontend/gt/keys.cpp
@@ -165,6 +176,9 @@ add_library(gtc_compiler STATIC
   dfa/expression_copier.cpp
   dfa/trial_events.cpp
   dfa/vocabulary.cpp
+  structure/forks.cpp
+  structure/type_graph.cpp
+  structure/type_of.cpp
   instance/copied_rules.cpp
   instance/copies.cpp
   instance/instance.cpp
@@ -203,6 +217,7 @@ add_library(gtc_compiler STATIC
   bspl/reduce.cpp
   bspl/sendable.cpp
   bspl/verify.cpp
+  driver/as_type.cpp
   driver/bspl.cpp
   driver/check.cpp
   driver/compose.cpp

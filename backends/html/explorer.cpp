@@ -182,9 +182,10 @@ class ExplorerWriter {
 
   void write_places() {
     llvm::UniqueVector<FileId> files;
-    files.insert(spec_.span().file);
+    files.insert(sources_.origin(spec_.span()).file);
     std::map<FileId, std::vector<std::uint32_t>> offsets;
     write_each("places", places_, [&](Span place) {
+      place = sources_.origin(place);
       std::vector<std::uint32_t>& own = offsets[place.file];
       if (own.empty()) own = utf16_offsets(sources_[place.file].text());
       json_.value(

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/support/files.h"
+#include <optional>
 
 namespace gtc {
 
@@ -26,6 +27,9 @@ struct Inputs {
   /// If this is set, it is called with each setting that names nothing in the spec. Otherwise such
   /// a setting is an error.
   std::function<void(const std::string&)> on_unknown_setting = {};
+  /// Gives the .gt text for an imported file in another notation, or nothing once it has reported
+  /// why. It may throw Failure. `driver::load` sets it, since that can take a net's automaton.
+  std::function<std::optional<Translation>(FileId)> translate_import = {};
   /// The number of members in each set of a Splee protocol, or 0 for as many as its subroles need.
   std::size_t set_size = 0;
   /// Whether Scribble's named payloads are fields even in a protocol without refinements.

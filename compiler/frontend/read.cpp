@@ -8,6 +8,7 @@
 #include "compiler/frontend/pnml/read.h"
 #include "compiler/frontend/scribble/read.h"
 #include "compiler/support/text.h"
+#include "compiler/frontend/diagram/read.h"
 
 namespace gtc {
 
@@ -17,15 +18,21 @@ Notation notation_of(std::string_view path) {
       .CaseLower(".nuscr", Notation::nuscr)
       .CasesLower(".bspl", ".splee", Notation::bspl)
       .CaseLower(".pnml", Notation::pnml)
+      .CasesLower(".mmd", ".mermaid", Notation::mermaid)
+      .CasesLower(".puml", ".plantuml", Notation::plantuml)
+      .CasesLower(".md", ".markdown", Notation::markdown)
       .Default(Notation::gt);
 }
 
 std::optional<Protocol> read_protocol(Sources& sources, FileId file, const Inputs& inputs,
                                       Diagnostics& diagnostics) {
-  if (const Notation notation = notation_of(sources[file].name()); notation != Notation::gt)
+  const Notation notation = notation_of(sources[file].name());
+  if (is_scribble(notation))
     return scribble::read(sources, file, inputs, /*is_nuscr=*/notation == Notation::nuscr,
                           diagnostics);
-  std::optional<Protocol> protocol = gt_frontend::read(sources, file, inputs, diagnostics);
+  std::optional<Protocol> protocol = is_diagram(notation)
+                                         ? diagram::read(sources, file, inputs, diagnostics)
+                                         : gt_frontend::read(sources, file, inputs, diagnostics);
   if (!protocol || inputs.protocol.empty() || inputs.protocol == protocol->name) return protocol;
   diagnostics.report(
       {.code = Code::usage,
@@ -36,7 +43,8 @@ std::optional<Protocol> read_protocol(Sources& sources, FileId file, const Input
 
 std::vector<std::string> protocols_in(const Sources& sources, FileId file) {
   const Notation notation = notation_of(sources[file].name());
-  if (notation == Notation::gt) return {};
+  if (notation == Notation::markdown) return diagram::diagram_names(sources, file);
+  if (notation == Notation::gt || is_diagram(notation)) return {};
   if (notation == Notation::pnml) return pnml::net_names(sources, file);
   return notation == Notation::bspl ? bspl::protocol_names(sources, file)
                                     : scribble::entry_points(sources, file);

@@ -11,11 +11,14 @@
 
 namespace gtc {
 
-enum class Notation : std::uint8_t { gt, scribble, nuscr, bspl, pnml };
+enum class Notation : std::uint8_t { gt, scribble, nuscr, bspl, pnml, mermaid, plantuml, markdown };
 
 constexpr bool is_scribble(Notation notation) {
   return notation == Notation::scribble || notation == Notation::nuscr;
 }
+
+/// Markdown counts, since gtc reads only the sequence diagrams in it.
+constexpr bool is_diagram(Notation notation) { return notation >= Notation::mermaid; }
 
 /// Tells the notation from the extension. An unknown extension, or none, means `.gt`.
 Notation notation_of(std::string_view path);

@@ -44,13 +44,10 @@ constexpr std::array infixes{
 };
 
 std::string literal_text(const Literal& literal) {
-  // A float keeps its point, since `x / 2.0` is not `x / 2`. In a string, `${` is escaped, since it
-  // would start an interpolation.
+  // A float keeps its point, since `x / 2.0` is not `x / 2`.
   std::string text = to_text(literal);
   if (std::holds_alternative<double>(literal) && text.find_first_of(".e") == std::string::npos)
     text += ".0";
-  for (std::size_t at = 0; (at = text.find("${", at)) != std::string::npos;)
-    text.replace(at, 1, "\\u0024");
   return text;
 }
 

@@ -30,9 +30,9 @@ TypeText alternatives(std::vector<TypeText> pieces, std::string_view separator) 
   return {llvm::join(llvm::map_range(pieces, operand), separator), Form::alternatives};
 }
 
-/// Strings in .gt files use JSON's escapes.
+/// Strings in .gt files use JSON's escapes. `${` needs one, since it would start an interpolation.
 std::string string_literal(std::string_view text) {
-  return concat(llvm::json::Value(valid_utf8(text)));
+  return llvm::join(llvm::split(concat(llvm::json::Value(valid_utf8(text))), "${"), "\\u0024{");
 }
 
 std::string pattern_text(const LabelPattern& label) {

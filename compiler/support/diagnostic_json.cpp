@@ -10,6 +10,7 @@ llvm::json::Value text_or_null(const std::string& text) {
 }
 
 void write_json_place(llvm::json::OStream& json, const Sources& sources, Span span) {
+  span = sources.origin(span);
   const auto [line, column] = sources[span.file].position(span.begin);
   json.attribute("file", valid_utf8(sources[span.file].name()));
   json.attribute("line", line);

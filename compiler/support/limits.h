@@ -149,6 +149,14 @@ inline constexpr std::size_t max_reported_events = 40;
 /// The events in a sequence chart that is written as text. Mermaid accepts at most 50,000
 /// characters.
 inline constexpr std::size_t max_chart_events = 500;
+/// The nesting depth of a sequence diagram's frames. Each becomes up to three brackets of a type.
+inline constexpr std::size_t max_frame_nesting = 64;
+/// The lines of a whole protocol as a sequence diagram.
+inline constexpr std::size_t max_diagram_lines = 20'000;
+/// Limits on writing an automaton as a type: its transitions outside the forks, and the steps after
+/// which no further forks are sought.
+inline constexpr std::size_t max_written_transitions = 200'000;
+inline constexpr std::size_t max_fork_search_steps = 100'000'000;
 
 inline constexpr std::size_t default_max_states = 5'000'000;
 /// The highest `--max-states`. It keeps the number of transitions within 32 bits.

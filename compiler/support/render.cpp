@@ -100,6 +100,7 @@ class Renderer {
 
   /// Shows the marks in the order of the source, those that are close together on one excerpt.
   void excerpts(std::vector<Mark> marks) {
+    for (Mark& mark : marks) mark.span = sources_.origin(mark.span);
     FileId file = marks.front().span.file;
     name_instances(marks);
     std::ranges::stable_sort(

@@ -9,6 +9,38 @@
 
 namespace gtc {
 
+void Translation::add(std::string_view text, Span origin, bool is_copy) {
+  if (text.empty()) return;
+  pieces_.push_back({static_cast<std::uint32_t>(text_.size()), origin, is_copy});
+  text_ += text;
+}
+
+void Translation::add(const Translation& other) {
+  for (Piece each : other.pieces_) {
+    each.offset += static_cast<std::uint32_t>(text_.size());
+    pieces_.push_back(each);
+  }
+  text_ += other.text_;
+}
+
+Span Translation::origin(Span span) const {
+  const auto origin_of_byte = [&](std::uint32_t offset) {
+    const auto next = std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset);
+    const Piece& piece = next == pieces_.begin() ? *next : *std::prev(next);
+    Span found = piece.origin;
+    if (piece.is_copy && offset >= piece.offset) {
+      found.begin = std::min(found.begin + (offset - piece.offset), found.end - 1);
+      found.end = found.begin + 1;
+    }
+    return found;
+  };
+  Span first = origin_of_byte(span.begin);
+  const Span last = origin_of_byte(std::max(span.end, span.begin + 1) - 1);
+  if (last.file == first.file) first.end = std::max(first.end, last.end);
+  if (span.instance != InstanceId::none) first.instance = span.instance;
+  return first;
+}
+
 SourceFile::SourceFile(std::string name, std::string_view bytes)
     : name_(std::move(name)), line_starts_{0} {
   constexpr std::string_view byte_order_mark = "\uFEFF";
@@ -52,7 +84,19 @@ Sources Sources::without_folders() const {
   return copy;
 }
 
+FileId Sources::add(FileId original, Translation translation) {
+  const FileId file = add(SourceFile((*this)[original].name(), translation.text()));
+  translations_.emplace(file, std::move(translation));
+  return file;
+}
+
+Span Sources::origin(Span span) const {
+  while (translations_.contains(span.file)) span = translations_.at(span.file).origin(span);
+  return span;
+}
+
 std::string Sources::place(Span span) const {
+  span = origin(span);
   const auto [line, column] = (*this)[span.file].position(span.begin);
   return concat((*this)[span.file].name(), ":", line, ":", column);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/support/id.h"
+#include <map>
 
 namespace gtc {
 
@@ -42,6 +43,35 @@ struct Instance {
 struct LineAndColumn {
   std::uint32_t line;
   std::uint32_t column;
+};
+
+/// Text that gtc has made from a spec in another notation, with the place that each piece of it
+/// comes from.
+class Translation {
+ public:
+  /// Adds text that belongs to the same place as what comes before it.
+  void add(std::string_view text) { text_ += text; }
+  /// Adds text that stands for all of `origin`.
+  void add(std::string_view text, Span origin) { add(text, origin, /*is_copy=*/false); }
+  /// Adds text that has the same bytes as `origin`.
+  void add_copy(std::string_view text, Span origin) { add(text, origin, /*is_copy=*/true); }
+  void add(const Translation& other);
+
+  const std::string& text() const { return text_; }
+  /// Where a part of the text comes from. Some text must have been added with an origin.
+  Span origin(Span span) const;
+
+ private:
+  struct Piece {
+    std::uint32_t offset;
+    Span origin;
+    bool is_copy;
+  };
+
+  void add(std::string_view text, Span origin, bool is_copy);
+
+  std::string text_;
+  std::vector<Piece> pieces_;
 };
 
 /// The name and the text of one file.
@@ -80,6 +110,9 @@ class Sources {
     return id_at<FileId>(files_.size() - 1);
   }
 
+  /// Adds a file that has the name of `original`, and that no report shows.
+  FileId add(FileId original, Translation translation);
+
   InstanceId add(Instance instance) {
     instances_.push_back(std::move(instance));
     return id_at<InstanceId>(instances_.size());
@@ -92,7 +125,10 @@ class Sources {
   /// people, which should not say where the spec is kept.
   Sources without_folders() const;
 
-  /// The start of the span, as "file:line:column".
+  /// The place to show for a span: itself, unless it is in a translation.
+  Span origin(Span span) const;
+
+  /// The start of the span's origin, as "file:line:column".
   std::string place(Span span) const;
 
   /// The instances that enclose `span`, innermost first. If there are more than five, it gives the
@@ -101,6 +137,7 @@ class Sources {
 
  private:
   std::deque<SourceFile> files_;
+  std::map<FileId, Translation> translations_;
   std::vector<Instance> instances_;
 };
 

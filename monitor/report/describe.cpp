@@ -80,6 +80,7 @@ std::string describe_names(llvm::ArrayRef<std::string_view> names) {
 }
 
 std::string describe_place(const Sources& sources, Span span) {
+  span = sources.origin(span);
   const SourceFile& spec = sources[span.file];
   return concat(spec.name(), ":", spec.position(span.begin).line);
 }

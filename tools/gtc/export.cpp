@@ -1,7 +1,9 @@
-// gtc export: write the minimal automaton, or the roles' processes, for other tools.
+// gtc export: write a protocol in another notation, or its automaton for other tools.
 #include "backends/export.h"
 #include "compiler/support/text.h"
 #include "tools/gtc/job.h"
+#include "compiler/driver/as_type.h"
+#include "compiler/printer/source_text.h"
 
 namespace gtc::tool {
 namespace {
@@ -33,6 +35,31 @@ void export_automaton(Job& job, const SharedOptions& shared, FileFormat format) 
   });
 }
 
+/// A global type is written as it stands, even if it would be rejected. Any other spec is written
+/// from its automaton.
+void export_type(Job& job, const SharedOptions& shared, FileFormat format) {
+  if (!shared.role.empty())
+    job.fail(Code::unsupported, concat("`--to ", name(format), "` writes the whole protocol"),
+             "leave out `--role`, or use `gtc draw --role`");
+  const auto write = [&](const Dfa* dfa) {
+    const bool is_gt = format == FileFormat::gt;
+    const WrittenSpec spec =
+        as_written(job.loaded(), dfa, job.diagnostics(), {.main = is_gt ? "main" : "Main"});
+    const bool is_mermaid = format == FileFormat::mermaid;
+    const std::string text =
+        is_gt ? laid_out(spec).text() : (is_mermaid ? to_mermaid : to_plantuml)(spec);
+    driver::check_readable(concat("spec.", name(format)), text, job.loaded().span());
+    job.write(shared.output, text, is_gt);
+  };
+  if (job.is_bspl() || notation_of(shared.spec) == Notation::pnml) {
+    job.run_to_dfa([&](const Dfa& dfa) { write(&dfa); });
+  } else {
+    job.run([&](const driver::Spec&) {
+      if (job.is_accepted()) write(nullptr);
+    });
+  }
+}
+
 }  // namespace
 
 Outcome run_export(const SharedOptions& shared, const ExportOptions& options) {
@@ -41,9 +68,9 @@ Outcome run_export(const SharedOptions& shared, const ExportOptions& options) {
   const FileFormat format = format_named(options.format).value_or(FileFormat::foreign);
   if (format == FileFormat::promela) return export_promela(job, shared, deployment);
 
-  if (format != FileFormat::json && format != FileFormat::aut && format != FileFormat::bspl) {
+  if (format < FileFormat::json || format >= FileFormat::dot) {
     job.fail(Code::unsupported, concat("cannot export to ", ticked(options.format)),
-             "use `--to json`, `--to aut`, `--to promela` or `--to bspl`");
+             "`--to` takes json, aut, promela, bspl, gt, mermaid and plantuml");
   } else if (!deployment.agents.empty() || deployment.keeps_order || deployment.bound != 0) {
     job.fail(Code::usage, "`--with`, `--channels` and `--bound` are for `--to promela`",
              "leave them out");
@@ -58,6 +85,8 @@ Outcome run_export(const SharedOptions& shared, const ExportOptions& options) {
       if (job.is_accepted())
         job.write(shared.output, to_bspl(*spec.as<bspl::InformationProtocol>()));
     });
+  } else if (format > FileFormat::bspl) {
+    export_type(job, shared, format);
   } else {
     export_automaton(job, shared, format);
   }

@@ -81,11 +81,12 @@ class Job {
   void check_output_name(FileFormat format);
   /// Fails if `--chart` is given, and its extension stands for no format.
   void check_chart_name();
-  /// Throws Failure if the name of this output is empty, or is that of a spec.
-  void check_not_a_spec(const std::string& path) const;
+  /// Throws Failure if the name of this output is empty, or is that of a spec. If it
+  /// `may_be_gt`, that is only so for a .gt file that the job has read.
+  void check_not_a_spec(const std::string& path, bool may_be_gt = false) const;
 
   /// These return false, having reported why, if the bytes could not be written.
-  bool write(const std::string& path, std::string_view bytes);
+  bool write(const std::string& path, std::string_view bytes, bool is_gt = false);
   bool print(std::string_view bytes) { return write(standard_stream, bytes); }
   /// Writes the file of `--chart`. Without a chart, it only returns false.
   bool write_chart(std::optional<Chart> chart);

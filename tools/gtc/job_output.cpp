@@ -35,7 +35,7 @@ void Job::check_chart_name() {
          "name a .mmd file for Mermaid, or a .puml file for PlantUML");
 }
 
-void Job::check_not_a_spec(const std::string& path) const {
+void Job::check_not_a_spec(const std::string& path, bool may_be_gt) const {
   if (path.empty())
     throw Failure(Code::usage, "the output's name is empty",
                   "name a file, or `-` for standard output");
@@ -45,17 +45,19 @@ void Job::check_not_a_spec(const std::string& path) const {
   if (is_output(options_.config.path()))
     throw Failure(Code::usage, concat(path, " is the config file, not an output"),
                   "name another file");
-  if (extension_of(path) == ".gt" || notation_of(path) != Notation::gt ||
-      llvm::any_of(input_paths_, is_output)) {
+  // A chart is a diagram too, so only the names of the other notations tell that a file is a spec.
+  const Notation notation = notation_of(path);
+  if ((extension_of(path) == ".gt" && !may_be_gt) ||
+      (notation != Notation::gt && !is_diagram(notation)) || llvm::any_of(input_paths_, is_output)) {
     throw Failure(Code::usage, concat(path, " is the name of a spec, not of an output"),
                   "name another file");
   }
 }
 
-bool Job::write(const std::string& path, std::string_view bytes) {
+bool Job::write(const std::string& path, std::string_view bytes, bool is_gt) {
   progress_.clear();
   try {
-    check_not_a_spec(path);
+    check_not_a_spec(path, is_gt);
     check_written(path, write_output(path, bytes));
     return true;
   } catch (const Failure& failure) {

@@ -226,7 +226,7 @@ class CommandLine {
   Command add_check() {
     Command check = add_command("check", "Run every check and say what the automaton is like",
                                 [this] { return run_check(shared_, check_); });
-    const char* specs = "The .gt, Scribble, BSPL, Splee or PNML files, or - for standard input";
+    const char* specs = "The specs, in any notation, or - for standard input";
     check.argument("SPEC", check_.specs, specs)->required();
     check.text("--witness", "FILE", check_.witness,
                "Write the run that shows an error as a log for `gtc monitor`");
@@ -356,10 +356,10 @@ class CommandLine {
   }
 
   Command add_export() {
-    Command exporter = add_command("export", "Write the minimal automaton for other tools",
+    Command exporter = add_command("export", "Write the protocol in another notation, or its automaton",
                                    [this] { return run_export(shared_, export_); });
     add_paths(exporter, "The file");
-    exporter.text("--to", "json|aut|promela|bspl", export_.format, "Default: json");
+    exporter.text("--to", "FORMAT", export_.format, "json (the default), aut, promela, bspl, gt, mermaid or plantuml");
     add_deployment(exporter, export_.deployment);
     return exporter;
   }
@@ -599,7 +599,7 @@ class CommandLine {
   // The options that more than one command has.
 
   void add_spec(Command& command) {
-    const char* help = "The .gt, Scribble, BSPL, Splee or PNML file, or - for standard input";
+    const char* help = "The spec, in any notation, or - for standard input";
     command.argument("SPEC", shared_.spec, help)->required();
   }
 

@@ -6,7 +6,7 @@ namespace gtc::tool {
 
 Outcome run_project(const SharedOptions& shared, const ProjectOptions& options) {
   const Order order = options.order.value_or(
-      notation_of(shared.spec) == Notation::gt ? Order::strict : Order::causal);
+      is_scribble(notation_of(shared.spec)) ? Order::causal : Order::strict);
   const Question question{order, options.deployment.channels(),
                           options.deployment.bound == 0 ? Deepening::on : Deepening::off};
   Job job(shared);

@@ -11,6 +11,7 @@
 #include "compiler/frontend/gt/parser/parse.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
+#include "compiler/frontend/read.h"
 
 namespace gtc::gt_frontend {
 namespace {
@@ -48,6 +49,7 @@ class Linker {
     bytes_ = sources_[root].text().size();
     if (!add_file(root, {identity_of(sources_[root].name()), {}, /*is_built_in=*/false}))
       return std::nullopt;
+    if (!translated_.empty()) share_declarations();
     return std::move(linked_);
   }
 
@@ -139,7 +141,43 @@ class Linker {
                   opened.imported_at, "");
     }
     linked_.paths.push_back(path);
-    return add_file(sources_.add(SourceFile(path, (*bytes)->getBuffer())), opened);
+    const FileId file = sources_.add(SourceFile(path, (*bytes)->getBuffer()));
+    if (notation_of(path) == Notation::gt) return add_file(file, opened);
+    try {
+      std::optional<Translation> text = inputs_.translate_import(file);
+      return text && add_file(*translated_.insert(sources_.add(file, std::move(*text))).first, opened);
+    } catch (const Failure& failure) {
+      Diagnostic error = failure.diagnostic();
+      error.marks.push_back({opened.imported_at});
+      diagnostics_.report(std::move(error));
+      return false;
+    }
+  }
+
+  /// Other notations cannot take their roles and messages from a file that they share. So a role
+  /// that is declared elsewhere is not declared again for them, nor is a message with the same text.
+  void share_declarations() {
+    std::set<std::string> roles;
+    std::set<std::string> messages;
+    const auto is_repeated = [&](tree::Declaration& declaration, bool is_translated) {
+      if (translated_.contains(declaration.span.file) != is_translated) return false;
+      if (auto* list = std::get_if<tree::Roles>(&declaration.form)) {
+        std::erase_if(list->roles, [&](const tree::Role& each) {
+          return !roles.insert(each.name.texts.front()).second && is_translated;
+        });
+      }
+      return std::holds_alternative<tree::Message>(declaration.form) &&
+             !messages.insert(on_one_line(sources_[declaration.span.file].text(declaration.span)))
+                  .second &&
+             is_translated;
+    };
+    for (const bool is_translated : {false, true}) {
+      std::vector<tree::Declaration> kept;
+      for (tree::Declaration& each : linked_.declarations) {
+        if (!is_repeated(each, is_translated)) kept.push_back(std::move(each));
+      }
+      linked_.declarations = std::move(kept);
+    }
   }
 
   /// Reports an error if a file that is imported again is still being read. Either way its
@@ -197,6 +235,8 @@ class Linker {
   std::vector<OpenFile> open_;
   /// The identities of all the files that have been parsed.
   std::set<std::string> seen_;
+  /// The imports that were made from other notations.
+  std::set<FileId> translated_;
   std::size_t bytes_ = 0;
 };
 
