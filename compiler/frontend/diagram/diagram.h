@@ -11,6 +11,7 @@
 // reading the drawing loses nothing.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <optional>

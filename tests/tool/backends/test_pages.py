@@ -542,10 +542,29 @@ class ChartTest(PageTest):
 
         self.assert_shows_hostile_text(render(self.chart("hostile.mmd")))
         self.assert_shows_refusal(render(self.refusals("refusals.mmd")))
+        self.assert_shows_whole_protocol(render(self.whole_protocol("whole.mmd")))
+
+    def whole_protocol(self, name):
+        """A diagram with each kind of frame and note."""
+        self.write("whole.gt", r"""roles a, "b-1", w[1]; key id: int; var s: set<int>;
+            message ask(id) from a to "b-1" where id not in s and id > 0 do s += id;
+            message odd = "</script>; **x** %date()" from w[1] to a; timeout late = 1s after ask;
+            main = each id { ask : late? } . (odd{2} | let n: int = 0 in ([n < 1] : odd)) .
+              ((no from a to w[1])* + end) catch stop from a to w[1] : main;""")
+        self.gtc("export", "whole.gt", "--to", "mermaid" if name.endswith("mmd") else "plantuml",
+                 "-o", name)
+        return name
+
+    def assert_shows_whole_protocol(self, texts):
+        shown = " ".join(" ".join(texts).split())
+        for each in ("gtc: var s: set<int>", '"</script>; **x** %date()"', "gtc: each id",
+                     "gtc: {2}", "gtc: [n < 1]", "gtc: catch", 'gtc: "b-1"', "w[1]"):
+            self.assertIn(each, shown)
 
     def test_plantuml(self):
         self.run_program("plantuml", "-tsvg", "-charset", "UTF-8", "-nometadata",
-                         self.chart("hostile.puml"), self.refusals("refusals.puml"))
+                         self.chart("hostile.puml"), self.refusals("refusals.puml"),
+                         self.whole_protocol("whole.puml"))
 
         def texts(name):
             return [each.text or "" for each in
@@ -553,3 +572,4 @@ class ChartTest(PageTest):
 
         self.assert_shows_hostile_text(texts("hostile.svg"))
         self.assert_shows_refusal(texts("refusals.svg"))
+        self.assert_shows_whole_protocol(texts("whole.svg"))
