@@ -81,8 +81,14 @@ add_library(gtc_compiler STATIC
   frontend/gt/parser/tree_formulas.cpp
   frontend/gt/parser/tree_types.cpp
   frontend/gt/parser/tree_values.cpp
+  frontend/pnml/bindings.cpp
+  frontend/pnml/evaluate.cpp
   frontend/pnml/extensions.cpp
+  frontend/pnml/labels.cpp
   frontend/pnml/read.cpp
+  frontend/pnml/sorts.cpp
+  frontend/pnml/terms.cpp
+  frontend/pnml/unfold.cpp
   frontend/scribble/flow.cpp
   frontend/scribble/formulas.cpp
   frontend/scribble/modules.cpp

@@ -40,10 +40,14 @@ struct PetriNet {
   Net net;
   /// If the file gave no final marking: the sink place from which `net.finals` was derived.
   std::optional<PlaceId> sink;
-  /// Has one message, and so one symbol, for each name of a transition that is not silent.
+  /// Has one message for each name, with its fields, of a transition that is not silent. Messages
+  /// overlap only where transitions have the same name and different variables.
   Vocabulary vocabulary;
-  /// The label of each transition. That of a silent one is one past the last symbol.
-  std::vector<LabelId> labels;
+  /// The message of each transition. A silent one has none.
+  std::vector<std::optional<MessageId>> messages;
+  /// The labels of each transition, which are its message's symbols. That of a silent one is one
+  /// past the last symbol.
+  std::vector<llvm::SmallVector<LabelId, 1>> labels;
 };
 
 /// A well-formed spec. No states have been explored, and no check on them has run.

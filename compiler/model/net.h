@@ -1,12 +1,15 @@
-// The model of a Petri net (a place/transition net), as the PNML front end reads it.
+// The model of a Petri net (a place/transition net), as the PNML front end reads it. A
+// symmetric net is unfolded into one: see Note [Unfolding a net].
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "compiler/model/expressions.h"
 #include "compiler/support/id.h"
 #include "compiler/support/source.h"
 
@@ -21,8 +24,16 @@ struct Net {
   struct Place {
     std::string name;
     Span span;
+    /// In an unfolded net, the colour of this place's tokens, as it is shown after the name:
+    /// `(ann, 2)`. It is empty for plain tokens.
+    std::string colour = {};
   };
 
+  /// The names and values of the fields that an event must have to fire a transition.
+  using Fields = std::vector<std::pair<std::string, Literal>>;
+
+  /// The transitions that one transition of a symmetric net unfolds to are adjacent, and share its
+  /// name and span.
   struct Transition {
     std::string name;
     Span span;
@@ -31,6 +42,10 @@ struct Net {
     /// The tokens that firing consumes, and those that it produces.
     Marking takes = {};
     Marking gives = {};
+    Fields fields = {};
+    /// True if this stands for a transition of a symmetric net that no binding can fire. It takes
+    /// from a place that never has a token.
+    bool lacks_binding = false;
   };
 
   std::string name;

@@ -53,7 +53,7 @@ Marking marking_of(Words state) {
   return marking;
 }
 
-NetSystem::NetSystem(const Net& net, std::vector<LabelId> labels, const Budget& budget)
+NetSystem::NetSystem(const Net& net, TransitionLabels labels, const Budget& budget)
     : net_(net),
       labels_(std::move(labels)),
       consumers_(net.places.size() + 1),

@@ -1,6 +1,8 @@
 // The markings of a Petri net as a transition system, in which every transition is a step.
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <vector>
 
 #include "compiler/automata/transition_system.h"
@@ -23,10 +25,13 @@ struct UnboundedRun : std::exception {
 std::vector<Word> words_of(const Marking& marking);
 Marking marking_of(Words state);
 
+/// For each transition, the labels of the events that can fire it.
+using TransitionLabels = std::vector<llvm::SmallVector<LabelId, 1>>;
+
 class NetSystem : public TransitionSystem {
  public:
-  /// `labels` has the label of each transition. The net must outlive the system.
-  NetSystem(const Net& net, std::vector<LabelId> labels, const Budget& budget);
+  /// The net must outlive the system.
+  NetSystem(const Net& net, TransitionLabels labels, const Budget& budget);
 
   std::size_t width() const override { return WordTable::any_width; }
   std::vector<Word> initial() const override { return words_of(net_.initial); }
@@ -64,7 +69,8 @@ class NetSystem : public TransitionSystem {
   /// Returns the marking that an enabled transition leads to. Throws UnboundedRun or TooLarge.
   std::uint32_t fire(std::uint32_t marking, std::size_t transition);
   void add_successor(std::uint32_t marking, std::size_t transition, Successors& out) {
-    out.add(labels_[transition], markings_[fire(marking, transition)]);
+    const std::uint32_t next = fire(marking, transition);
+    for (const LabelId label : labels_[transition]) out.add(label, markings_[next]);
   }
 
  private:
@@ -80,7 +86,7 @@ class NetSystem : public TransitionSystem {
   [[noreturn]] void throw_unbounded(std::uint32_t smaller, std::uint32_t larger) const;
 
   const Net& net_;
-  std::vector<LabelId> labels_;
+  TransitionLabels labels_;
   /// For each place, the transitions whose first input it is. Last, those that have no input.
   std::vector<std::vector<std::size_t>> consumers_;
   std::vector<std::vector<Word>> finals_;

@@ -18,8 +18,7 @@ namespace gtc {
 // on any path to the goal is then enabled already, and can be moved to the front of that path. The
 // transitions that are left out can still fire afterwards.
 
-VisibleNetSystem::VisibleNetSystem(const Net& net, std::vector<LabelId> labels,
-                                   const Budget& budget)
+VisibleNetSystem::VisibleNetSystem(const Net& net, TransitionLabels labels, const Budget& budget)
     : NetSystem(net, std::move(labels), budget),
       givers_(net.places.size()),
       takers_(net.places.size()),

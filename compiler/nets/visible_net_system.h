@@ -13,7 +13,7 @@ namespace gtc {
 /// system has the net's visible traces, and can end after the same ones, in far fewer markings.
 class VisibleNetSystem final : public NetSystem {
  public:
-  VisibleNetSystem(const Net& net, std::vector<LabelId> labels, const Budget& budget);
+  VisibleNetSystem(const Net& net, TransitionLabels labels, const Budget& budget);
 
   /// Throws UnboundedRun if the markings that the steps pass through have no end.
   GuardId expand(Words state, Successors& out) override;

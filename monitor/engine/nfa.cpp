@@ -3,7 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <cassert>
 #include <utility>
 
 #include "compiler/support/sorted_set.h"
@@ -31,9 +30,9 @@ Nfa::Nfa(const MonitorProgram& program, bool obeys_data)
   if (net == nullptr) return;
   net_ = std::make_unique<VisibleNetSystem>(net->net, net->labels, Budget());
   transitions_ = decltype(transitions_)(program.protocol().messages.size());
-  for (std::size_t i = 0; i < net->labels.size(); ++i) {
-    if (!net->net.transitions[i].is_silent)
-      transitions_[id_at<MessageId>(index(net->labels[i]))].push_back(i);
+  for (std::size_t i = 0; i < net->messages.size(); ++i) {
+    if (const std::optional<MessageId> message = net->messages[i])
+      transitions_[*message].push_back(i);
   }
 }
 
@@ -43,7 +42,7 @@ Alternatives Nfa::initial() const {
 
 gt::detail::LazyOutcome Nfa::successor(const Alternatives& states, SymbolId symbol, Parts parts,
                                        Alternatives* dropped) {
-  if (net_) return fire(states, program_.alphabet().symbols[symbol].messages.front());
+  if (net_) return fire(states, symbol);
   if (states.empty()) return {gt::Reason::unexpected};
   return with_actions(parts, [&](const auto& actions) {
     return gt::detail::successor(program_.tables(), states, index(symbol), actions, dropped);
@@ -111,12 +110,15 @@ bool Nfa::can_fire(const Alternatives& states, MessageId message) {
 }
 
 /// See Note [Monitoring a net].
-gt::detail::LazyOutcome Nfa::fire(const Alternatives& states, MessageId message) try {
-  assert(program_.alphabet().symbols_of[message].size() == 1 && "a net's messages do not overlap");
+gt::detail::LazyOutcome Nfa::fire(const Alternatives& states, SymbolId symbol) try {
   load_markings(states);
   successors_.clear();
-  for (const std::size_t each : transitions_[message]) net_->add_steps(each, successors_);
-  gt::detail::LazyOutcome outcome{.fired = {index(message)}};
+  gt::detail::LazyOutcome outcome;
+  for (const MessageId message : program_.alphabet().symbols[symbol].messages) {
+    const std::size_t before = successors_.entries().size();
+    for (const std::size_t each : transitions_[message]) net_->add_steps(each, successors_);
+    if (successors_.entries().size() > before) outcome.fired.push_back(index(message));
+  }
   for (const Successors::Entry& entry : successors_.entries()) {
     const Words marking = successors_.target(entry);
     outcome.next.emplace_back().store.assign(marking.begin(), marking.end());

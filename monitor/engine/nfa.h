@@ -46,13 +46,13 @@ class Nfa {
 
   void load_markings(const Alternatives& states);
   bool can_fire(const Alternatives& states, MessageId message);
-  gt::detail::LazyOutcome fire(const Alternatives& states, MessageId message);
+  gt::detail::LazyOutcome fire(const Alternatives& states, SymbolId symbol);
 
   const MonitorProgram& program_;
   bool obeys_data_;
   /// Null unless the program is a net.
   std::unique_ptr<VisibleNetSystem> net_;
-  /// The transitions of the net that have each message as their name.
+  /// The transitions of the net that each message fires.
   IdVector<MessageId, std::vector<std::size_t>> transitions_;
   Successors successors_;
 };

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "compiler/model/notation.h"
 #include "monitor/checkpoint/digests.h"
 
 namespace gtc::monitor {
@@ -101,7 +102,10 @@ Digest digest_of_net(const Net& net, const Ranking& places) {
     });
   };
   const auto of_transition = [&](const Net::Transition& each) {
-    return digest(each.is_silent ? 0 : digest(each.name),
+    Digest event = digest(each.name);
+    for (const auto& [name, value] : each.fields)
+      event = digest(event, digest(digest(name), digest(to_text(value))));
+    return digest(each.is_silent ? 0 : event,
                   digest(of_marking(each.takes), of_marking(each.gives)));
   };
   return digest(digest(digest_of_set(net.transitions, of_transition), of_marking(net.initial)),
@@ -143,8 +147,9 @@ Numbering number_program(const MonitorProgram& program) {
   }
   if (program.net() != nullptr) {
     const Net& net = program.net()->net;
-    numbering.places =
-        rank_each(net.places.ids(), [&](PlaceId id) { return digest(net.places[id].name); });
+    numbering.places = rank_each(net.places.ids(), [&](PlaceId id) {
+      return digest(net.places[id].name + net.places[id].colour);
+    });
     numbering.signature[net_part] = digest_of_net(net, numbering.places);
   }
   return numbering;

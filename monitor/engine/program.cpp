@@ -182,7 +182,7 @@ std::vector<MessageId> MonitorProgram::used_messages() const {
   if (net_ && dfa_) {
     for (const StateId state : automaton()->states()) {
       for (const Edge edge : automaton()->edges(state))
-        messages.push_back(id_at<MessageId>(index(edge.label)));
+        llvm::append_range(messages, alphabet().symbols[symbol_of(edge.label)].messages);
     }
   } else if (net_) {
     for (const MessageId id : protocol().messages.ids()) messages.push_back(id);
@@ -194,8 +194,9 @@ std::string MonitorProgram::describe(const Alternative& state, std::size_t max_l
   if (net_) {
     std::vector<std::string> places;
     for (const auto& [place, count] : marking_of(state.store)) {
-      places.push_back(concat(name_or_string(net_->net.places[place].name),
-                              count > 1 ? concat(" ×", count) : ""));
+      const Net::Place& own = net_->net.places[place];
+      places.push_back(
+          concat(name_or_string(own.name), own.colour, count > 1 ? concat(" ×", count) : ""));
     }
     return concat("{", shortened(llvm::join(places, ", "), max_length), "}");
   }

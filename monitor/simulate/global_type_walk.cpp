@@ -146,6 +146,22 @@ class GlobalTypeWalk final : public Walk {
     return std::nullopt;
   }
 
+  /// The events of a symmetric net have names such as `lend(book = "atlas")`, which may be typed
+  /// without their punctuation: `lend book=atlas`. Any other text is returned as it is.
+  llvm::StringRef full_name(llvm::StringRef text) const {
+    if (dfa_.program().net() == nullptr || !text.contains('=')) return text;
+    const auto bare = [](std::string name) {
+      std::erase_if(name, [](char c) { return llvm::StringRef(" \t(),\"").contains(c); });
+      return name;
+    };
+    const std::string typed = bare(text.str());
+    std::vector<llvm::StringRef> names;
+    for (const Message& message : protocol_.messages) {
+      if (bare(message.name) == typed) names.emplace_back(message.name);
+    }
+    return names.size() == 1 ? names.front() : text;
+  }
+
   /// Reads `FIELD=VALUE ...` as a condition on the event. Returns nothing after printing an error.
   std::optional<ExprId> read_values(NamedSymbol chosen, llvm::StringRef text) {
     const std::optional<TimerId> timer = dfa_.program().timer_of(chosen.symbol);
@@ -240,7 +256,7 @@ class GlobalTypeWalk final : public Walk {
 
   bool take_event(llvm::StringRef text) override {
     const llvm::StringRef head = text.take_until(llvm::isSpace);
-    if (const auto symbol = find_symbol(text)) {
+    if (const auto symbol = find_symbol(full_name(text))) {
       take(*symbol, "");
       return true;
     }

@@ -36,6 +36,8 @@ struct Vocabulary {
   std::string_view element;
   const char* children;
   const char* attributes;
+  /// The further children that it may have in a high-level net.
+  const char* labels = "";
 };
 
 constexpr std::array vocabularies{
@@ -46,13 +48,13 @@ constexpr std::array vocabularies{
     Vocabulary{"net",
                "place|transition|arc|referencePlace|referenceTransition|finalmarkings|token|"
                "tokenclass|definition|stategroup|variables",
-               ""},
-    Vocabulary{"place", "initialMarking|finalMarking", "id"},
+               "", "declaration"},
+    Vocabulary{"place", "initialMarking|finalMarking", "id", "type|hlinitialMarking"},
     // Rates only make traces more or less likely, and variables matter only to guards.
     // `find_priorities` judges `priority` and `timed`.
     Vocabulary{"transition", "rate|infiniteServer|player|readVariable|writeVariable|priority|timed",
-               "id|invisible|infiniteServer|player|priority|timed"},
-    Vocabulary{"arc", "inscription", "id|source|target"},
+               "id|invisible|infiniteServer|player|priority|timed", "condition"},
+    Vocabulary{"arc", "inscription", "id|source|target", "hlinscription"},
     Vocabulary{"referencePlace", "", "id|ref"},
     Vocabulary{"referenceTransition", "", "id|ref"},
     Vocabulary{"finalmarkings", "marking", "id"},
@@ -136,8 +138,6 @@ Found check_unknown(xml_node owner, StringRef name, StringRef value, xml_node no
   const auto* setting = std::ranges::find(settings, std::string_view(name), &Setting::name);
   if (setting != settings.end()) return check_setting(*setting, value, node);
   if (name == "net") return Extension{"a subprocess, which is a net within a net", node};
-  if (is_listed(name, "hlinitialMarking|hlinscription|condition|declaration"))
-    return Extension{"a high-level net, and this has " + excerpt(name), node};
   return Extension{concat(node == owner ? "the attribute " : "the element ", excerpt(name),
                           ", which may change what the net allows"),
                    node};
@@ -170,13 +170,28 @@ const Vocabulary* vocabulary_of(std::string_view element) {
   return found != vocabularies.end() ? found : nullptr;
 }
 
-Found check_child(xml_node owner, xml_node child) {
+/// An element may have each high-level label once, and not beside the plain label that it replaces.
+Found check_label(xml_node owner, xml_node label) {
+  const StringRef name = label.name();
+  if (name == "declaration") return std::nullopt;
+  if (label != owner.child(label.name())) return Extension{"a second " + excerpt(name), label};
+  const xml_node plain =
+      name.starts_with("hl") ? owner.child(name.drop_front(2).data()) : xml_node();
+  if (plain.empty() || text_of(plain) == "0") return std::nullopt;
+  return Extension{concat(excerpt(name), " together with ", excerpt(plain.name())), label};
+}
+
+Found check_child(xml_node owner, xml_node child, bool is_high_level) {
   const StringRef name = child.name();
   if (child.type() != pugi::node_element) return std::nullopt;
+  if (is_high_level && is_listed(name, vocabulary_of(owner.name())->labels))
+    return check_label(owner, child);
   if (!is_listed(name, vocabulary_of(owner.name())->children))
     return check_unknown(owner, name, value_of(child), child);
   if (!is_listed(name, "initialMarking|finalMarking|inscription")) return std::nullopt;
   if (child != owner.child(child.name())) return Extension{"a second " + excerpt(name), child};
+  if (is_high_level && !child.child("structure").empty() && name == "finalMarking")
+    return std::nullopt;
   // PIPE lists each colour with its count, and a plain net has the one colour `Default`.
   StringRef count = text_of(child);
   count.consume_front("Default,");
@@ -185,7 +200,7 @@ Found check_child(xml_node owner, xml_node child) {
   return std::nullopt;
 }
 
-Found check_element(xml_node node) {
+Found check_element(xml_node node, bool is_high_level) {
   const Vocabulary* vocabulary = vocabulary_of(node.name());
   if (vocabulary == nullptr) return std::nullopt;
   for (const pugi::xml_attribute each : node.attributes()) {
@@ -195,7 +210,8 @@ Found check_element(xml_node node) {
   }
   for (const xml_node child : node.children()) {
     const bool is_tool_data = StringRef(child.name()) == "toolspecific";
-    if (Found found = is_tool_data ? check_tool_data(node, child) : check_child(node, child))
+    if (Found found =
+            is_tool_data ? check_tool_data(node, child) : check_child(node, child, is_high_level))
       return found;
   }
   return std::nullopt;
@@ -244,19 +260,16 @@ StringRef text_of(xml_node annotation) {
   return StringRef((inner.empty() ? annotation : inner).text().get()).trim();
 }
 
-std::optional<Extension> find_extension(xml_node net, llvm::ArrayRef<xml_node> parts) {
-  const std::string type = StringRef(net.attribute("type").value()).lower();
-  for (const char* kind : {"symmetric", "highlevel", "hlpng"}) {
-    if (StringRef(type).contains(kind)) return Extension{"a high-level net", net};
-  }
+std::optional<Extension> find_extension(xml_node net, llvm::ArrayRef<xml_node> parts,
+                                        bool is_high_level) {
   for (const xml_node sibling : net.parent().children()) {
-    if (Found found = check_child(net.parent(), sibling)) return found;
+    if (Found found = check_child(net.parent(), sibling, is_high_level)) return found;
   }
   for (const xml_node part : parts) {
-    if (Found found = check_child(net, part)) return found;
-    if (Found found = check_element(part)) return found;
+    if (Found found = check_child(net, part, is_high_level)) return found;
+    if (Found found = check_element(part, is_high_level)) return found;
     for (const xml_node marking : part.children("marking")) {
-      if (Found found = check_element(marking)) return found;
+      if (Found found = check_element(marking, is_high_level)) return found;
     }
   }
   return find_priorities(parts);

@@ -1,5 +1,5 @@
-// Detects the PNML extensions that go beyond a plain place/transition net. gtc refuses such a net,
-// since ignoring an extension could give wrong verdicts.
+// Detects the PNML extensions that go beyond place/transition nets and symmetric nets. gtc refuses
+// such a net, since ignoring an extension could give wrong verdicts.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -23,7 +23,9 @@ struct Extension {
 
 /// The first extension in `net`. `parts` are the children of the net and of its pages. An element
 /// or attribute counts as an extension unless it is known to be read or to be harmless. Within
-/// `toolspecific`, which the standard lets a reader skip, only known extensions count.
-std::optional<Extension> find_extension(pugi::xml_node net, llvm::ArrayRef<pugi::xml_node> parts);
+/// `toolspecific`, which the standard lets a reader skip, only known extensions count. The
+/// contents of high-level labels are left to their readers.
+std::optional<Extension> find_extension(pugi::xml_node net, llvm::ArrayRef<pugi::xml_node> parts,
+                                        bool is_high_level);
 
 }  // namespace gtc::pnml

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "compiler/frontend/pnml/extensions.h"
+#include "compiler/frontend/pnml/labels.h"
 #include "compiler/frontend/syntax.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
@@ -72,12 +73,14 @@ bool is_silent(xml_node transition) {
 class NetReader {
  public:
   NetReader(const Sources& sources, FileId file, Diagnostics& diagnostics)
-      : text_(sources[file].text()), file_(file), diagnostics_(diagnostics) {}
+      : locator_(sources, file), diagnostics_(diagnostics) {}
 
   std::optional<Net> read(xml_node root, std::string name) && {
     net_ = {std::move(name), span_of(root)};
     const std::vector<xml_node> parts = parts_of(root);
-    if (const std::optional<Extension> extension = find_extension(root, parts)) refuse(*extension);
+    is_high_level_ = is_high_level(root, parts);
+    if (const std::optional<Extension> extension = find_extension(root, parts, is_high_level_))
+      refuse(*extension);
     std::vector<xml_node> arcs;
     std::vector<xml_node> finals;
     for (const xml_node node : parts) {
@@ -90,9 +93,18 @@ class NetReader {
       if (kind == "arc") arcs.push_back(node);
     }
     for (const xml_node arc : arcs) add_arc(arc);
-    if (!own_final_.empty()) net_.finals.push_back(own_final_);
+    if (!own_final_.empty()) elements_.finals.push_back(own_final_);
     for (const xml_node marking : finals) add_final(marking);
-    return has_error_ ? std::nullopt : std::optional(std::move(net_));
+    if (has_error_) return std::nullopt;
+    if (is_high_level_) return read_symmetric_net(locator_, parts, elements_, net_);
+    net_.initial = plain_marking(elements_.initial);
+    for (const NetElements::Marking& each : elements_.finals)
+      net_.finals.push_back(plain_marking(each));
+    for (const auto& [transition, own] : llvm::zip(net_.transitions, elements_.transitions)) {
+      transition.takes = plain_marking(own.takes);
+      transition.gives = plain_marking(own.gives);
+    }
+    return std::move(net_);
   }
 
  private:
@@ -106,13 +118,7 @@ class NetReader {
     bool is_broken = false;
   };
 
-  /// The span of the element's start tag.
-  Span span_of(xml_node node) const {
-    const auto begin = std::min(static_cast<std::size_t>(node.offset_debug()), text_.size()) - 1;
-    const std::size_t end = std::min(text_.find_first_of(">\n", begin), text_.size() - 1) + 1;
-    return {file_, static_cast<std::uint32_t>(begin),
-            static_cast<std::uint32_t>(text_[end - 1] == '\n' ? end - 1 : end)};
-  }
+  Span span_of(xml_node node) const { return locator_.span_of(node); }
 
   void fail(Code code, std::string message, xml_node node, std::string help) {
     has_error_ = true;
@@ -121,7 +127,9 @@ class NetReader {
 
   [[noreturn]] void refuse(const Extension& extension) const {
     throw Failure(Code::unsupported, concat("gtc does not read ", extension.description),
-                  {{span_of(extension.node)}}, "export it as a plain place/transition net");
+                  {{span_of(extension.node)}},
+                  is_high_level_ ? "export it as a standard symmetric net"
+                                 : "export it as a plain place/transition net");
   }
 
   std::uint32_t count_of(xml_node annotation, std::uint32_t least) {
@@ -150,14 +158,16 @@ class NetReader {
   void add_place(xml_node node) {
     const PlaceId id = net_.places.add({name_of(node), span_of(node)});
     declare(node, {id});
-    if (const std::uint32_t count = count_of(node.child("initialMarking"), 0))
-      net_.initial[id] = count;
-    if (const std::uint32_t count = count_of(node.child("finalMarking"), 0)) own_final_[id] = count;
+    elements_.places.add(node);
+    add_tokens(elements_.initial, {id, node, node.child("hlinitialMarking"),
+                                   count_of(node.child("initialMarking"), 0)});
+    add_final_tokens(own_final_, id, node.child("finalMarking"));
   }
 
   void add_transition(xml_node node) {
     declare(node, {.transition = net_.transitions.size()});
     net_.transitions.push_back({name_of(node), span_of(node), is_silent(node)});
+    elements_.transitions.push_back({node});
   }
 
   /// The node that an attribute names, after following references. If there is none, reports an
@@ -187,23 +197,40 @@ class NetReader {
     }
   }
 
-  void add_tokens(Marking& marking, PlaceId place, std::uint32_t count, xml_node node) {
-    if (count == 0) return;
-    marking[place] += count;
-    if (marking[place] <= max_place_tokens) return;
-    throw TooLarge(concat("this makes more than ", counted(max_place_tokens, "token")), "use fewer",
-                   {{span_of(node)}});
+  static void add_tokens(NetElements::Marking& marking, const NetElements::Tokens& tokens) {
+    if (tokens.count > 0 || !tokens.label.empty()) marking.push_back(tokens);
+  }
+
+  /// In a high-level net, an entry of a final marking may have a term in place of a number.
+  void add_final_tokens(NetElements::Marking& marking, PlaceId place, xml_node entry) {
+    const bool has_term = is_high_level_ && !entry.child("structure").empty();
+    add_tokens(marking,
+               {place, entry, has_term ? entry : xml_node(), has_term ? 0 : count_of(entry, 0)});
+  }
+
+  Marking plain_marking(const NetElements::Marking& given) const {
+    Marking marking;
+    for (const NetElements::Tokens& each : given) {
+      marking[each.place] += each.count;
+      if (marking[each.place] <= max_place_tokens) continue;
+      throw TooLarge(concat("this makes more than ", counted(max_place_tokens, "token")),
+                     "use fewer", {{span_of(each.owner)}});
+    }
+    return marking;
   }
 
   void add_arc(xml_node node) {
     const Node* source = find(node, "source");
     const Node* target = find(node, "target");
     const std::uint32_t weight = count_of(node.child("inscription"), 1);
+    const xml_node label = node.child("hlinscription");
     if (source == nullptr || target == nullptr) return;
     if (source->place && !target->place) {
-      add_tokens(net_.transitions[target->transition].takes, *source->place, weight, node);
+      add_tokens(elements_.transitions[target->transition].takes,
+                 {*source->place, node, label, weight});
     } else if (target->place && !source->place) {
-      add_tokens(net_.transitions[source->transition].gives, *target->place, weight, node);
+      add_tokens(elements_.transitions[source->transition].gives,
+                 {*target->place, node, label, weight});
     } else {
       fail(Code::invalid, concat("this arc joins two ", source->place ? "places" : "transitions"),
            node, "an arc joins a place and a transition");
@@ -212,26 +239,28 @@ class NetReader {
 
   /// Adds a final marking. An empty one is ignored, since tools write that when they know of none.
   void add_final(xml_node node) {
-    Marking marking;
+    NetElements::Marking marking;
     for (const xml_node entry : node.children("place")) {
       const Node* found = find(entry, "idref");
       if (found == nullptr) continue;
       if (found->place) {
-        add_tokens(marking, *found->place, count_of(entry, 0), entry);
+        add_final_tokens(marking, *found->place, entry);
       } else {
         fail(Code::invalid, "a final marking has a transition", entry, "name a place");
       }
     }
-    if (!marking.empty()) net_.finals.push_back(std::move(marking));
+    if (!marking.empty()) elements_.finals.push_back(std::move(marking));
   }
 
-  std::string_view text_;
-  FileId file_;
+  Locator locator_;
   Diagnostics& diagnostics_;
+  /// Until the end of `read`, this has only names and spans, and `elements_` has the rest.
   Net net_;
+  NetElements elements_;
   llvm::StringMap<Node> nodes_;
   /// The final marking that the places' own `finalMarking` elements give.
-  Marking own_final_;
+  NetElements::Marking own_final_;
+  bool is_high_level_ = false;
   bool has_error_ = false;
 };
 

@@ -1,4 +1,4 @@
-// The front end for place/transition nets in PNML.
+// The front end for place/transition nets and symmetric nets in PNML.
 #pragma once
 
 #include <optional>
@@ -10,8 +10,9 @@
 
 namespace gtc::pnml {
 
-/// Reads the net that `inputs` selects. If the net is ill formed, reports errors and returns
-/// nothing. Throws Failure if the XML is malformed, there is no such net, or it uses an extension.
+/// Reads the net that `inputs` selects, and unfolds it if it is symmetric. If the net is ill
+/// formed, reports errors and returns nothing. Throws Failure if the XML is malformed, there is no
+/// such net, it uses an extension, or a label of a symmetric net has an error.
 std::optional<Net> read(Sources& sources, FileId file, const Inputs& inputs,
                         Diagnostics& diagnostics);
 
