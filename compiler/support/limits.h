@@ -134,6 +134,16 @@ inline constexpr std::chrono::seconds max_query_time{10};
 /// many, which still fits in 32 bits after one more firing.
 inline constexpr std::uint32_t max_place_tokens = 1'000'000'000;
 
+/// The size of the net that a symmetric net unfolds to. The first also bounds one multiset.
+inline constexpr std::size_t max_unfolded_places = 250'000;
+inline constexpr std::size_t max_unfolded_transitions = 250'000;
+/// The steps to read and unfold a symmetric net: about a second's work.
+inline constexpr std::size_t max_unfolding_steps = 100'000'000;
+/// The parts of one colour, once the products within products are written out.
+inline constexpr std::size_t max_colour_parts = 256;
+/// The numbers that a symmetric net may write. The sum of a few still fits in 64 bits.
+inline constexpr std::int64_t max_range_bound = 1'000'000'000'000'000'000;
+
 /// The markings that are checked for unbounded growth in a net with silent transitions. Its
 /// automaton needs far fewer.
 inline constexpr std::size_t max_checked_markings = 100'000;

@@ -20,14 +20,6 @@
 
 namespace gtc::pnml {
 
-// LIMITS
-inline constexpr std::size_t max_unfolded_places = 250'000;
-inline constexpr std::size_t max_unfolded_transitions = 250'000;
-inline constexpr std::size_t max_unfolding_steps = 100'000'000;
-inline constexpr std::size_t max_colour_parts = 256;
-inline constexpr std::int64_t max_range_bound = 1'000'000'000'000'000'000;
-// END
-
 enum class ClassId : std::uint32_t {};
 enum class SlotId : std::uint32_t {};
 enum class TermId : std::uint32_t {};

@@ -41,7 +41,7 @@ std::vector<Literal> literals_of(llvm::ArrayRef<xml_node> constants) {
 }  // namespace
 
 SortReader::Visit::Visit(SortReader& reader, xml_node node) : open_(reader.open_), node_(node) {
-  reader.effort_.spend(32);
+  reader.charge_for(node);
   if (open_.size() == max_nesting)
     throw TooLarge(
         concat("terms, sorts and their declarations nest more than ", max_nesting, " deep"),
@@ -62,6 +62,19 @@ SortReader::SortReader(const Locator& locator, llvm::ArrayRef<xml_node> parts, C
     const xml_node label = StringRef(part.name()) == "declaration" ? part : part.child("type");
     declare_within(label.child("structure"));
   }
+}
+
+void SortReader::charge_for(xml_node node) const {
+  std::size_t steps = 16 + StringRef(node.name()).size() / 4;
+  for (const pugi::xml_attribute each : node.attributes())
+    steps += 1 + StringRef(each.value()).size() / 4;
+  for (xml_node child = node.first_child(); !child.empty(); child = child.next_sibling()) ++steps;
+  effort_.spend(steps);
+}
+
+std::vector<xml_node> SortReader::children_of(xml_node node) const {
+  charge_for(node);
+  return elements_in(node);
 }
 
 SortReader::Declarations* SortReader::table_for(StringRef kind) {
@@ -95,7 +108,6 @@ void SortReader::declare_within(xml_node label) {
 xml_node SortReader::find(const Declarations& table, xml_node node, const char* attribute,
                           const char* noun) const {
   const StringRef id = node.attribute(attribute).value();
-  effort_.spend(id.size() / 4);
   const xml_node found = table.lookup(id);
   if (found.empty()) {
     std::vector<std::string> ids = texts_of(table.keys(), valid_utf8);
@@ -125,9 +137,15 @@ xml_node SortReader::find_variable(xml_node node) const {
   return find(variables_, node, "refvariable", "variable");
 }
 
+bool SortReader::names_dot(xml_node node) const {
+  const StringRef id = node.attribute("declaration").value();
+  if (operators_.contains(id) || !node.child("subterm").empty()) return false;
+  charge_for(sorts_.lookup(id));
+  return !sorts_.lookup(id).child("dot").empty();
+}
+
 std::int64_t SortReader::number_in(xml_node node, const char* attribute) const {
   const StringRef whole = node.attribute(attribute).value();
-  effort_.spend(whole.size());
   StringRef text = whole.trim();
   text.consume_front("+");
   std::int64_t number = 0;
@@ -147,8 +165,7 @@ std::string SortReader::describe(const Sort& sort) const {
 }
 
 Sort SortReader::sort_in(xml_node holder) {
-  std::vector<xml_node> children = elements_in(holder);
-  effort_.spend(children.size());
+  std::vector<xml_node> children = children_of(holder);
   std::erase_if(children,
                 [](xml_node each) { return StringRef(each.name()) == "partitionelement"; });
   if (children.size() != 1)

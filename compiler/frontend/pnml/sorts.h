@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "compiler/frontend/pnml/coloured_net.h"
 #include "compiler/frontend/pnml/elements.h"
@@ -46,10 +47,16 @@ class SortReader {
     pugi::xml_node node_;
   };
 
+  /// Spends the effort of looking at an element's attributes and children. An element in a named
+  /// operator is read again at each use, so the size of the file does not bound that work.
+  void charge_for(pugi::xml_node node) const;
+  /// The same, and then `elements_in(node)`.
+  std::vector<pugi::xml_node> children_of(pugi::xml_node node) const;
+
   /// The sort that is the one child of `holder`.
   Sort sort_in(pugi::xml_node holder);
-  /// The same for a place or a variable, which must have finitely many values. `owner` is "a place"
-  /// or "a variable".
+  /// The same for a place or a variable, which must have finitely many values. `owner` names it
+  /// for errors, as in "a place".
   Classes finite_sort_in(pugi::xml_node holder, const char* owner);
   /// The class of an enumeration or a partition. Of a partition, the members are not yet read.
   ClassId class_of(pugi::xml_node node);
@@ -62,6 +69,9 @@ class SortReader {
   pugi::xml_node find_sort(pugi::xml_node node, const char* attribute) const;
   pugi::xml_node find_operator(pugi::xml_node node) const;
   pugi::xml_node find_variable(pugi::xml_node node) const;
+
+  /// Whether a `useroperator` names a sort of dots. That is how TAPAAL writes a dot.
+  bool names_dot(pugi::xml_node node) const;
 
   /// The whole number in an attribute.
   std::int64_t number_in(pugi::xml_node node, const char* attribute) const;

@@ -48,13 +48,17 @@ TermId TermReader::dots(std::int64_t count) {
   return make({Kind::multiple, 0, {constant(count), make({Kind::token})}});
 }
 
+/// Some files wrap a term in one `subterm` too many, which can mean nothing else.
 xml_node TermReader::only_child(xml_node holder) const {
-  const std::vector<xml_node> children = elements_in(holder);
-  if (children.size() != 1)
-    locator_.fail(Code::invalid,
-                  concat("this ", holder.name(), " has ", counted(children.size(), "term")), holder,
-                  "give it one");
-  return children.front();
+  do {
+    const std::vector<xml_node> children = sorts_.children_of(holder);
+    if (children.size() != 1)
+      locator_.fail(Code::invalid,
+                    concat("this ", holder.name(), " has ", counted(children.size(), "term")),
+                    holder, "give it one");
+    holder = children.front();
+  } while (StringRef(holder.name()) == "subterm");
+  return holder;
 }
 
 TermReader::Typed TermReader::term_in(xml_node holder) { return term(only_child(holder)); }
@@ -126,8 +130,7 @@ TermReader::Operands TermReader::operands(xml_node node, std::size_t least, std:
       read.push_back(term(next));
       continue;
     }
-    const std::vector<xml_node> children = elements_in(next);
-    effort_.spend(16 * (1 + children.size()));
+    const std::vector<xml_node> children = sorts_.children_of(next);
     for (const xml_node child : llvm::reverse(children)) {
       if (StringRef(child.name()) != "subterm")
         locator_.fail(Code::invalid, concat(ticked_tag(child), " cannot be an operand"), child,
@@ -189,6 +192,7 @@ TermReader::Typed TermReader::literal(xml_node node) {
 }
 
 TermReader::Typed TermReader::user_operator(xml_node node) {
+  if (sorts_.names_dot(node)) return {};
   const xml_node declaration = sorts_.find_operator(node);
   if (StringRef(declaration.name()) == "namedoperator") return call(node, declaration);
   operands(node, 0, 0);
@@ -197,13 +201,13 @@ TermReader::Typed TermReader::user_operator(xml_node node) {
 }
 
 TermReader::Typed TermReader::call(xml_node node, xml_node declaration) {
-  const std::vector<xml_node> parameters = elements_in(declaration.child("parameter"));
+  sorts_.charge_for(declaration);
+  const std::vector<xml_node> parameters = sorts_.children_of(declaration.child("parameter"));
   const Operands given = operands(node, parameters.size(), parameters.size());
   llvm::StringMap<Typed> arguments;
   for (const auto& [parameter, argument] : llvm::zip(parameters, given)) {
     const Sort sort = sorts_.sort_in(parameter);
     const StringRef id = parameter.attribute("id").value();
-    effort_.spend(id.size());
     Typed bound{sort, sort.is_bag ? std::vector{as_bag(argument, sort.classes)}
                                   : as_colour(argument, sort.classes)};
     if (!arguments.try_emplace(id, std::move(bound)).second)
