@@ -73,11 +73,13 @@ bool Nfa::can_end(const Alternatives& states) {
 std::vector<MessageId> Nfa::allowed(const Alternatives& states, bool only_timeouts) {
   std::vector<MessageId> messages;
   if (net_) {
+    load_markings(states);
     for (const MessageId message : transitions_.ids()) {
       try {
         if (can_fire(states, message)) messages.push_back(message);
       } catch (const TooLarge&) {
         messages.push_back(message);
+        load_markings(states);
       }
     }
     return messages;
@@ -103,10 +105,19 @@ void Nfa::load_markings(const Alternatives& states) {
   net_->start_from(markings, std::min(program_.max_states(), max_markings));
 }
 
+/// `states` must be loaded. An unfolded net has thousands of messages and long markings, so they
+/// are loaded again only if the markings that earlier questions met have used up the limit.
 bool Nfa::can_fire(const Alternatives& states, MessageId message) {
-  load_markings(states);
-  return llvm::any_of(transitions_[message],
-                      [&](std::size_t each) { return net_->can_fire(each); });
+  const auto search = [&] {
+    return llvm::any_of(transitions_[message],
+                        [&](std::size_t each) { return net_->can_fire(each); });
+  };
+  try {
+    return search();
+  } catch (const TooLarge&) {
+    load_markings(states);
+    return search();
+  }
 }
 
 /// See Note [Monitoring a net].
