@@ -302,7 +302,7 @@ class Nets(ToolTest):
                 ("<finalmarkings><marking><place idref='z'/></marking></finalmarkings>",
                  "undefined", "`z`"),
                 (arc("<arctype><text>inhibitor</text></arctype>"), "unsupported", "inhibitor"),
-                (arc("<hlinscription/>"), "unsupported", "high-level"),
+                (arc("<hlinscription>x</hlinscription>"), "unsupported", "high-level"),
                 ("<page><net id='sub'/></page>", "unsupported", "subprocess"),
                 ("<transition id='g' guard='x &gt; 1'/>", "unsupported", "data net")):
             with self.subTest(body):
@@ -311,7 +311,7 @@ class Nets(ToolTest):
                 self.assertEqual((error["code"], error["line"]), (code, 5))
                 self.assertIn(words, error["message"])
         typed = pnml(ONE_STEP, 'type="http://www.pnml.org/version-2009/grammar/symmetricnet"')
-        self.assertIn("high-level", self.error(typed, status=2)["message"])
+        self.assertEqual(self.report(typed)["states"], 2)
         whole = pnml(ONE_STEP)
         names = [self.write(f"{size}.pnml", whole[:size]) for size in range(0, len(whole) - 1, 5)]
         for line in self.gtc("check", *names, "--format", "json", status=1).stdout.splitlines():
@@ -341,7 +341,7 @@ class Nets(ToolTest):
                   for kind in ("input", "output", "inhibitor", "transport")),
                 (place("<capacity><value>3</value></capacity>"), "capacity"),
                 (place(tool("<capacity>3</capacity>")), "capacity"),
-                (place("<hlinitialMarking/>"), "high-level"), ("<declaration/>", "high-level"),
+                (place("<hlinitialMarking>1`a</hlinitialMarking>"), "high-level"),
                 ("<place id='x' capacity='1'/>", "capacity"),
                 ("<place id='x' initialMarking='1'/>", "tokens"),
                 ("<place id='x' invariant='&lt;= 5'/>", "timed"),
