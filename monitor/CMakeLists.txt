@@ -114,6 +114,21 @@ add_library(gtc_monitor STATIC
   service/metrics.cpp
   service/options.cpp
   service/session.cpp
+  learn/delays.cpp
+  learn/draft.cpp
+  learn/field_types.cpp
+  learn/fit.cpp
+  learn/learn.cpp
+  learn/messages.cpp
+  learn/observe.cpp
+  learn/route_reader.cpp
+  learn/suggest.cpp
+  learn/survey.cpp
+  learn/mining/cuts.cpp
+  learn/mining/follows.cpp
+  learn/mining/mine.cpp
+  learn/mining/split.cpp
+  learn/mining/tree.cpp
   proxy/child.cpp
   proxy/framing.cpp
   proxy/json_rpc.cpp

@@ -42,6 +42,7 @@ LAYERS = {
     "monitor/cover": ("llvm",),
     "monitor/bspl": ("llvm",),
     "monitor/service": ("llvm", "fcntl.h", "unistd.h"),
+    "monitor/learn": ("llvm",),
     "monitor/proxy": ("llvm", "simdjson.h", "fcntl.h", "poll.h", "spawn.h", "sys/", "unistd.h"),
     "monitor/testing": ("llvm", "poll.h", "sys/", "unistd.h"),
     "monitor/broker": ("llvm", "nats/", "unistd.h"),

@@ -371,7 +371,7 @@ std::string_view Mapping::take_fault(Record& record) const {
   });
   const std::string_view fault =
       is_skipped || needed == wanted_.end() ? "" : record.cells[needed->second.slot].text;
-  std::ranges::replace_if(record.cells, is_unreadable, Cell());
+  std::ranges::replace_if(record.cells, is_unreadable, in_place_of_unreadable_);
   return fault;
 }
 
@@ -393,6 +393,17 @@ void Mapping::complete(Record& record, std::string_view file, llvm::BumpPtrAlloc
     if (cell.is_absent())
       cell = map.copied ? record.cells[*map.copied] : evaluate(map.pieces, record, file, arena);
     if (map.is_converted) cell = as_plain_text(cell, arena);
+  }
+}
+
+void Mapping::note_offered(std::vector<std::string> names) {
+  if (least_offered_ == 0) {
+    offered_ = std::move(names);
+    return;
+  }
+  for (std::string& name : names) {
+    if (!knows_offered() && !llvm::is_contained(offered_, name))
+      offered_.push_back(std::move(name));
   }
 }
 

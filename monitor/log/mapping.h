@@ -102,6 +102,9 @@ class Mapping {
   void note_label(const std::string& label, bool is_prefix, const std::vector<std::string>& fields);
   /// Says that records with other labels are skipped, so that their values do not matter.
   void ignore_other_labels() { ignores_other_labels_ = true; }
+  /// Makes an unreadable value that no verdict needs an object, which has no type that a field can
+  /// declare, instead of an absent value.
+  void keep_unreadable() { in_place_of_unreadable_ = {Cell::Kind::object}; }
   /// Whether `note_label` has declared exactly this label, and not as a prefix.
   bool names_label(std::string_view label) const { return labels_.whole.contains(label); }
 
@@ -159,9 +162,13 @@ class Mapping {
   void note_seen(std::span<const Record> records);
 
   /// Notes the keys or columns that the log has, for `offer` to list.
-  void note_offered(std::vector<std::string> names) { offered_ = std::move(names); }
+  void note_offered(std::vector<std::string> names);
   bool has_seen_event() const { return has_record_; }
-  bool knows_offered() const { return !offered_.empty(); }
+  bool knows_offered() const { return !offered_.empty() && offered_.size() >= least_offered_; }
+  /// Makes the readers note the keys of every record, and not only of the first, until they have
+  /// found this many. They use no other threads until then.
+  void collect_offered(std::size_t count) { least_offered_ = count; }
+  const std::vector<std::string>& offered() const { return offered_; }
   /// Whether the log has a key or column that is neither a source nor a standard name.
   bool has_unread_offer() const;
 
@@ -254,6 +261,8 @@ class Mapping {
   /// The required sources that no record has had yet, as indices into `sources_`.
   std::vector<std::size_t> unseen_;
   std::vector<std::string> offered_;
+  std::size_t least_offered_ = 0;
+  Cell in_place_of_unreadable_;
   bool has_record_ = false;
   bool wants_time_ = false;
 };

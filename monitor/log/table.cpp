@@ -21,7 +21,12 @@ struct Header {
   bool has_label = false;
   std::size_t wanted_count = 0;
 
-  auto rank() const { return std::tuple(has_label, wanted_count, columns.size()); }
+  /// A spreadsheet pads a title with empty cells, so the last cell that has a text counts too.
+  auto rank() const {
+    const auto last = std::ranges::find_if_not(columns.rbegin(), columns.rend(),
+                                               [](const auto& each) { return each.empty(); });
+    return std::tuple(has_label, wanted_count, columns.size(), columns.rend() - last);
+  }
 
   /// The columns with exactly this name, or if there are none, those with this name in another
   /// case.

@@ -12,6 +12,7 @@ add_library(gtc_command_line OBJECT
   export.cpp
   job.cpp
   job_output.cpp
+  learn.cpp
   monitor.cpp
   out_of_memory.cpp
   project.cpp

@@ -102,6 +102,13 @@ struct ExportOptions {
   DeploymentOptions deployment;
 };
 
+struct LearnOptions {
+  /// Only the options that read and order a log are used.
+  service::Options service;
+  /// The largest share of the conversations that the draft may refuse.
+  double noise = 0;
+};
+
 struct MonitorOptions {
   service::Options service;
   /// The path of the page of `--report`.
@@ -146,6 +153,7 @@ Outcome run_contract(const SharedOptions& shared, const ContractOptions& options
 Outcome run_doc(SharedOptions shared, const DocOptions& options);
 Outcome run_draw(const SharedOptions& shared, const DrawOptions& options);
 Outcome run_export(const SharedOptions& shared, const ExportOptions& options);
+Outcome run_learn(const SharedOptions& shared, LearnOptions options);
 Outcome run_monitor(const SharedOptions& shared, MonitorOptions options);
 Outcome run_project(const SharedOptions& shared, const ProjectOptions& options);
 /// It returns only if the server was not started. Otherwise the process ends as the server does.

@@ -43,6 +43,14 @@ service::StreamPartition parse_partition(const char* option, const std::string& 
   return partition;
 }
 
+double parse_share(const char* option, const std::string& text) {
+  double share = 0;
+  if (llvm::to_float(text, share) && !text.empty() && share >= 0 && share < 1) return share;
+  throw Failure(Code::usage,
+                concat(ticked(option), " takes a share from 0 to below 1, not ", ticked(text)),
+                "for one conversation in twenty, write `0.05`");
+}
+
 std::string parse_encoding(const char* /*option*/, const std::string& name) {
   monitor::transcoding_filter(name);
   return name;
@@ -171,6 +179,7 @@ class CommandLine {
     for (Command each : {add_project(), add_contract(), add_proxy(), add_test()})
       add_shared_options(each);
     add_doc();
+    add_learn();
     add_descriptions();
   }
 
@@ -364,6 +373,23 @@ class CommandLine {
     return exporter;
   }
 
+  void add_learn() {
+    Command learn = add_command("learn", "Write a first spec from a log", [this] {
+      learn_.service = service_;
+      return run_learn(shared_, learn_);
+    });
+    learn.text("-o,--output", "FILE", shared_.output, "The .gt file; default: standard output")
+        ->check(refuse_empty);
+    learn.parsed("--noise", "F", learn_.noise, parse_share,
+                 "Leave out rare behaviour, in up to this share of the conversations; default: 0");
+    add_log_options(learn);
+    add_agent_options(learn, service_.loop);
+    learn.parsed("--idle", "DURATION", service_.loop.idle, parse_duration_if_any,
+                 "End a conversation that is silent this long, such as 30s");
+    add_order_options(learn, service_.loop);
+    add_jobs(learn);
+  }
+
   Command add_monitor() {
     Command command = add_command("monitor", "Check recorded or live events", [this] {
       // CLI11 cannot say that an option needs either of two others.
@@ -420,23 +446,13 @@ class CommandLine {
         ->check(refuse_empty);
   }
 
-  void add_loop_options(Command& command, monitor::LoopOptions& loop) {
-    using enum service::BsplDelivery;
-    command.flag("--ignore-unknown", loop.ignores_unknown, "Skip events that match no message");
+  static void add_agent_options(Command& command, monitor::LoopOptions& loop) {
     command.repeatable("--agent", "ROLE=NAME", loop.agents, "Say who plays a role");
     command.flag("--bind-roles", loop.binds_roles,
                  "Let each conversation's first use decide who plays a role");
-    command.text("--each", "NAME", loop.each,
-                 "Follow each value of NAME apart within its conversation");
-    command.choice("--start", {{"initial", false}, {"anywhere", true}}, loop.starts_anywhere,
-                   "anywhere: a conversation may have begun before the log did");
-    command.flag("--require-end", loop.requires_end,
-                 "Fail if a conversation cannot end where the log does");
-    command.flag("--reuse-keys", loop.reuses_keys,
-                 "Free a finished conversation, so that its key starts a new one");
-    command.parsed("--idle", "DURATION", loop.idle, parse_duration_if_any,
-                   "Report and free a conversation that is silent this long, such as 30s");
-    add_silence(command, loop);
+  }
+
+  static void add_order_options(Command& command, monitor::LoopOptions& loop) {
     command.text("--time-format", "FORMAT", loop.time.format,
                  "That of strptime, or days, s, ms, us or ns; default: ISO 8601 or seconds");
     command.choice(
@@ -449,6 +465,24 @@ class CommandLine {
         .text("--tiebreak", "NAME", loop.time.tiebreak,
               "With --order time: order equal times by NAME")
         ->check(refuse_empty);
+  }
+
+  void add_loop_options(Command& command, monitor::LoopOptions& loop) {
+    using enum service::BsplDelivery;
+    command.flag("--ignore-unknown", loop.ignores_unknown, "Skip events that match no message");
+    add_agent_options(command, loop);
+    command.text("--each", "NAME", loop.each,
+                 "Follow each value of NAME apart within its conversation");
+    command.choice("--start", {{"initial", false}, {"anywhere", true}}, loop.starts_anywhere,
+                   "anywhere: a conversation may have begun before the log did");
+    command.flag("--require-end", loop.requires_end,
+                 "Fail if a conversation cannot end where the log does");
+    command.flag("--reuse-keys", loop.reuses_keys,
+                 "Free a finished conversation, so that its key starts a new one");
+    command.parsed("--idle", "DURATION", loop.idle, parse_duration_if_any,
+                   "Report and free a conversation that is silent this long, such as 30s");
+    add_silence(command, loop);
+    add_order_options(command, loop);
     command.choice("--clock", {{"log", false}, {"wall", true}}, loop.time.has_own_clock,
                    "Where time comes from; default: log");
     command.choice("--delivery", {{"any", any}, {"instant", instant}}, service_.delivery,
@@ -647,6 +681,11 @@ class CommandLine {
                    shared_.format, "The form of the report");
   }
 
+  void add_jobs(Command& command) {
+    command.number("--jobs", 1, max_jobs, shared_.jobs,
+                   concat("Use N threads; default: one for each core, up to ", max_default_jobs));
+  }
+
   void add_shared_options(Command& command) {
     Inputs& inputs = shared_.inputs;
     command.repeatable("-D", "NAME=VALUE", inputs.settings,
@@ -664,8 +703,7 @@ class CommandLine {
         concat("Give each check on data N million solver steps; default: ", default_max_effort));
     command.number("--set-size", 1, max_set_size, inputs.set_size,
                    "The members of each set in Splee; default: its subroles, and at least 2");
-    command.number("--jobs", 1, max_jobs, shared_.jobs,
-                   concat("Use N threads; default: one for each core, up to ", max_default_jobs));
+    add_jobs(command);
     add_format(command);
     command.flag("--werror", shared_.werror, "Reject a spec that has warnings");
   }
@@ -702,6 +740,7 @@ class CommandLine {
   DrawOptions draw_;
   ExportOptions export_;
   HeaderOptions header_;
+  LearnOptions learn_;
   MonitorOptions monitor_;
   service::Options& service_ = monitor_.service;
   ProjectOptions project_;

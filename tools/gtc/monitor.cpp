@@ -1,4 +1,5 @@
 // gtc monitor: run the monitoring service on the standard streams, until Ctrl-C.
+#include <array>
 #include <csignal>
 #include <new>
 #include <tuple>
@@ -119,6 +120,20 @@ void check_files(const Job& job, const std::string& spec, const service::Options
   }
 }
 
+/// Fails if the spec is named like a log, which means that the call has no spec.
+void refuse_log_as_spec(Job& job, const std::string& spec, const service::Options& settings) {
+  constexpr std::array extensions{".csv", ".tsv",    ".json", ".jsonl", ".ndjson",
+                                  ".log", ".logfmt", ".xes",  ".gz",    ".zst"};
+  if (!llvm::is_contained(extensions, extension_of(spec))) return;
+  const bool has_spec_later = llvm::any_of(settings.logs, [](const std::string& path) {
+    return extension_of(path) == ".gt" || notation_of(path) != Notation::gt;
+  });
+  job.fail(Code::usage, concat(spec, " is a log, not a spec"),
+           has_spec_later ? "name the spec first, and then the logs"
+                          : concat("name a spec first; if you have none yet, `gtc learn ", spec,
+                                   " -o draft.gt` writes one from the log"));
+}
+
 }  // namespace
 
 Outcome run_monitor(const SharedOptions& shared, MonitorOptions options) {
@@ -131,6 +146,7 @@ Outcome run_monitor(const SharedOptions& shared, MonitorOptions options) {
 
   Job job(shared);
   settings.loop.jobs = job.budget().jobs;
+  refuse_log_as_spec(job, shared.spec, settings);
   job.check_chart_name();
   if (settings.wants_page && !extension_of(options.page).starts_with(".htm"))
     job.fail(Code::unsupported, concat("cannot write a report to ", ticked(options.page)),
