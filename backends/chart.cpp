@@ -3,9 +3,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
+#include "backends/diagram_syntax.h"
 #include "compiler/support/files.h"
 #include "compiler/support/text.h"
-#include "backends/diagram_syntax.h"
 
 namespace gtc {
 namespace {
@@ -105,7 +105,8 @@ std::string to_text(Chart chart, ChartFormat format) {
   chart.keep_last(max_chart_events);
   std::string text;
   llvm::raw_string_ostream out(text);
-  ChartWriter(format == ChartFormat::mermaid ? mermaid_dialect : plantuml_dialect, out).write(chart);
+  ChartWriter(format == ChartFormat::mermaid ? mermaid_dialect : plantuml_dialect, out)
+      .write(chart);
   return text;
 }
 

@@ -6,8 +6,8 @@
 #include "compiler/dfa/dfa.h"
 #include "compiler/driver/spec.h"
 #include "compiler/pictures/outline.h"
-#include "compiler/roles/deployment.h"
 #include "compiler/printer/written_spec.h"
+#include "compiler/roles/deployment.h"
 
 namespace gtc {
 

@@ -23,8 +23,9 @@ constexpr std::array format_entries{
     // These are specs, and so are refused as another command's output on other grounds.
     FormatEntry{FileFormat::bspl, "bspl", ""}, FormatEntry{FileFormat::gt, "gt", ""},
     FormatEntry{FileFormat::mermaid, "mermaid", ".mmd .mermaid"},
-    FormatEntry{FileFormat::plantuml, "plantuml", ".puml .plantuml"}, FormatEntry{FileFormat::dot, "dot", ".dot .gv"},
-    FormatEntry{FileFormat::svg, "svg", ".svg"}, FormatEntry{FileFormat::png, "png", ".png"},
+    FormatEntry{FileFormat::plantuml, "plantuml", ".puml .plantuml"},
+    FormatEntry{FileFormat::dot, "dot", ".dot .gv"}, FormatEntry{FileFormat::svg, "svg", ".svg"},
+    FormatEntry{FileFormat::png, "png", ".png"},
     FormatEntry{FileFormat::html, "html", ".html .htm"},
     FormatEntry{FileFormat::foreign, "",
                 ".bcg .bmp .bpmn .c .cc .cpp .cs .csv .cxx .eps .fsm .gif .gml .go .graphml .gz "

@@ -9,9 +9,9 @@
 #include "backends/export.h"
 #include "compiler/frontend/diagram/diagram.h"
 #include "compiler/model/notation.h"
+#include "compiler/model/structure.h"
 #include "compiler/printer/names.h"
 #include "compiler/printer/source_text.h"
-#include "compiler/model/structure.h"
 
 namespace gtc {
 namespace {
@@ -45,7 +45,8 @@ std::set<MessageId> named_messages(const Protocol& protocol) {
 bool is_participant_id(llvm::StringRef name) {
   // In PlantUML, `o` and `x` can be part of an arrow.
   constexpr llvm::StringLiteral reserved =
-      " accdescr acctitle activate actor alt and as autonumber box break create critical deactivate "
+      " accdescr acctitle activate actor alt and as autonumber box break create critical "
+      "deactivate "
       "destroy details else end left link links loop note o off opt option over par par_over "
       "participant properties rect return right sequencediagram title x ";
   const llvm::StringRef stem = name.take_front(name.find('['));

@@ -11,10 +11,9 @@ WrittenSpec as_written(const Spec& spec, const Dfa* dfa, const Diagnostics& diag
                        WritingOptions options) {
   const auto* type = spec.as<GlobalType>();
   if (type != nullptr) {
-    llvm::copy_if(allowable_names(), std::back_inserter(options.allowed),
-                  [&](const std::string& each) {
-                    return diagnostics.allows(allowable_code(each).value());
-                  });
+    llvm::copy_if(
+        allowable_names(), std::back_inserter(options.allowed),
+        [&](const std::string& each) { return diagnostics.allows(allowable_code(each).value()); });
     return written_spec(*type->protocol, options);
   }
   Protocol protocol = type_of(*dfa);
@@ -45,11 +44,11 @@ void check_readable(const std::string& name, std::string_view text, Span whole) 
     if (!found.is_error(each)) continue;
     const Span place = each.marks.empty() ? Span() : sources.origin(each.marks.front().span);
     const SourceFile& source = sources[place.file];
-    throw Failure({.code = each.code == Code::too_large ? each.code : Code::unsupported,
-                   .message = "gtc cannot write this protocol so that it can be read back: " +
-                              each.message,
-                   .marks = {{whole}},
-                   .note = concat("that is in ", ticked(on_one_line(source.text(source.line_of(place)))))});
+    throw Failure(
+        {.code = each.code == Code::too_large ? each.code : Code::unsupported,
+         .message = "gtc cannot write this protocol so that it can be read back: " + each.message,
+         .marks = {{whole}},
+         .note = concat("that is in ", ticked(on_one_line(source.text(source.line_of(place)))))});
   }
 }
 

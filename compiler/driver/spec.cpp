@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "compiler/driver/as_type.h"
 #include "compiler/driver/bspl.h"
 #include "compiler/driver/net.h"
-#include "compiler/driver/as_type.h"
 #include "compiler/support/text.h"
 
 namespace gtc::driver {
@@ -18,7 +18,8 @@ std::shared_ptr<const Spec> as_spec(std::optional<Model> model) {
 void check_importable(const Sources& sources, FileId file, const std::vector<FileId>& importers) {
   const std::string& name = sources[file].name();
   // One file can have several paths, but only one text.
-  if (llvm::any_of(importers, [&](FileId each) { return sources[each].text() == sources[file].text(); }))
+  if (llvm::any_of(importers,
+                   [&](FileId each) { return sources[each].text() == sources[file].text(); }))
     throw Failure(Code::invalid, name + " imports itself",
                   "move what the files share into one that imports none of them");
   if (importers.size() > max_frame_nesting)
@@ -30,8 +31,8 @@ void check_importable(const Sources& sources, FileId file, const std::vector<Fil
 }
 
 /// `importers` has the files in other notations whose imports have led to this one.
-std::shared_ptr<const Spec> load_within(std::vector<FileId> importers, Sources& sources, FileId file,
-                                        Inputs inputs, Diagnostics& diagnostics) try {
+std::shared_ptr<const Spec> load_within(std::vector<FileId> importers, Sources& sources,
+                                        FileId file, Inputs inputs, Diagnostics& diagnostics) try {
   const Notation notation = notation_of(sources[file].name());
   if (notation == Notation::bspl) return as_spec(bspl::load(sources, file, inputs, diagnostics));
   if (notation == Notation::pnml) return as_spec(load_net(sources, file, inputs, diagnostics));

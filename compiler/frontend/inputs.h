@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/support/files.h"
 #include <optional>
+#include "compiler/support/files.h"
 
 namespace gtc {
 

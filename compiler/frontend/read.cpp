@@ -4,11 +4,11 @@
 #include <llvm/Support/Path.h>
 
 #include "compiler/frontend/bspl/read.h"
+#include "compiler/frontend/diagram/read.h"
 #include "compiler/frontend/gt/read.h"
 #include "compiler/frontend/pnml/read.h"
 #include "compiler/frontend/scribble/read.h"
 #include "compiler/support/text.h"
-#include "compiler/frontend/diagram/read.h"
 
 namespace gtc {
 

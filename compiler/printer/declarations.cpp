@@ -21,7 +21,8 @@ class DeclarationWriter {
 
   void add_heading(const WritingOptions& options) {
     if (!protocol_.name.empty())
-      add(Group::title, "protocol " + name_or_string(protocol_.name), whole_, protocol_.description);
+      add(Group::title, "protocol " + name_or_string(protocol_.name), whole_,
+          protocol_.description);
     if (!options.allowed.empty())
       add(Group::title, "allow " + llvm::join(options.allowed, ", "), whole_);
     if (!protocol_.roles.empty()) {
@@ -130,8 +131,8 @@ class DeclarationWriter {
 
   std::string event_text(const WrittenEvent& event) const {
     const auto value_text = [](const WrittenEvent::Value& value) {
-      const std::string items =
-          llvm::join(texts_of(value.items, [](const Literal& each) { return to_text(each); }), ", ");
+      const std::string items = llvm::join(
+          texts_of(value.items, [](const Literal& each) { return to_text(each); }), ", ");
       return concat(name_or_string(value.name), " = ",
                     value.is_array ? concat("[", items, "]") : items);
     };

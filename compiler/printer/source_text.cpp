@@ -95,7 +95,8 @@ class Layout {
       sequence(type, indent);
     } else {
       llvm::interleave(
-          type.operands, [&](const WrittenType& each) { write(each, Precedence::sequence, indent); },
+          type.operands,
+          [&](const WrittenType& each) { write(each, Precedence::sequence, indent); },
           [&] { put(concat(" ", sign_of(type), " ")); });
     }
   }
@@ -157,7 +158,8 @@ class Layout {
         // What is too long for any line opens its bracket here, if there is some room left.
         const bool is_long =
             !each.operands.empty() && indent + width_of(each, line_width) + 5 > line_width;
-        const bool stays = fits(each, 3) || (is_long && column_ + each.text.size() + 9 < line_width);
+        const bool stays =
+            fits(each, 3) || (is_long && column_ + each.text.size() + 9 < line_width);
         put(previous->kind == WrittenType::Kind::step ? " :" : " .");
         stays ? put(" ") : line(indent);
       }

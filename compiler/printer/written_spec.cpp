@@ -114,7 +114,7 @@ class SpecWriter {
       ++instances[name.substr(0, name.find('('))];
     }
     for (const MessageId id : spec_.renamed)
- protocol_.messages[id].name = names.unique(name_from(protocol_.messages[id].name));
+      protocol_.messages[id].name = names.unique(name_from(protocol_.messages[id].name));
     for (const DefinitionId id : definitions) {
       std::string& name = protocol_.definitions[id].name;
       // Scribble's front end names what its source leaves unnamed by the line, as in `choice@12`.
@@ -193,7 +193,7 @@ class SpecWriter {
     if (!inlined_.contains(term.message))
       return {WrittenKind::step, term.span, written.name, {}, term.message};
     written.action = term.action;
-    return {WrittenKind::step, term.span, concat("(", to_text(protocol_, written), ")"), {},
+    return {WrittenKind::step, term.span,  concat("(", to_text(protocol_, written), ")"), {},
             term.message,      term.action};
   }
 
@@ -203,7 +203,8 @@ class SpecWriter {
     if (unnamed_.contains(id) && uses_[id] == 1 && depth < deepest_inlined)
       return type_of(protocol_.definitions[id].body, depth + 1);
     called_.insert(id);
-    return {.kind = WrittenKind::call, .span = term.span, .text = signature(id, ""), .definition = id};
+    return {
+        .kind = WrittenKind::call, .span = term.span, .text = signature(id, ""), .definition = id};
   }
 
   /// A choice with `end` among its ways is an option of the others.
@@ -234,10 +235,10 @@ class SpecWriter {
     WrittenType made = type_of(term.operands.front(), depth + assignments.size() + 1);
     for (const auto [id, value] : llvm::reverse(assignments)) {
       const Variable& variable = protocol_.variables[id];
-      made = wrapped(
-          WrittenKind::let,
-          concat("let ", variable.name, ": ", name(variable.type), " = ", to_text(protocol_, value)),
-          term.span, std::move(made));
+      made = wrapped(WrittenKind::let,
+                     concat("let ", variable.name, ": ", name(variable.type), " = ",
+                            to_text(protocol_, value)),
+                     term.span, std::move(made));
     }
     return made;
   }

@@ -3,20 +3,21 @@
 //
 // Note [Writing a spec]
 //
-// A Protocol has forgotten its imports, loops and micro-protocols, and one from another notation has
-// names that .gt does not allow. So the written spec is self-contained, and renames what it must.
+// A Protocol has forgotten its imports, loops and micro-protocols, and one from another notation
+// has names that .gt does not allow. So the written spec is self-contained, and renames what it
+// must.
 //
-// A message is declared if all its uses have the same `where` and `do`, and is otherwise written out
-// at each use. A variable stays a `let` if one term binds it. A definition that uses such a variable
-// from outside gets it as a `var` parameter.
+// A message is declared if all its uses have the same `where` and `do`, and is otherwise written
+// out at each use. A variable stays a `let` if one term binds it. A definition that uses such a
+// variable from outside gets it as a `var` parameter.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "compiler/model/protocol.h"
 #include <set>
+#include "compiler/model/protocol.h"
 
 namespace gtc {
 

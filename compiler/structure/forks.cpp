@@ -208,7 +208,9 @@ std::vector<Fork> ForkFinder::take_forks(Continuation& next) {
     tried.insert(region.labels.begin(), region.labels.end());
     std::optional<Fork> fork = fork_in(region);
     if (!fork) continue;
-    const auto is_optional = [](const Automaton& each) { return each.is_final(Automaton::initial); };
+    const auto is_optional = [](const Automaton& each) {
+      return each.is_final(Automaton::initial);
+    };
     if (llvm::all_of(fork->branches, is_optional) && !subtract(next, fork->after)) continue;
     std::erase_if(next.edges, [&](Edge each) { return region.labels.contains(each.label); });
     forks.push_back(std::move(*fork));

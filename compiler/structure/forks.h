@@ -2,14 +2,16 @@
 //
 // Note [Finding forks]
 //
-// Two labels are *concurrent* in a state if both are allowed there, and both orders lead to the same
-// state. In a fork, each label of one branch is concurrent with each of every other. So, starting
-// from some labels that are concurrent in one state, we follow them and add all that are concurrent
-// with one of them on the way. The branches are then the groups of labels that are connected by
-// *not* being concurrent, and each branch's automaton is what its labels do while the others wait.
+// Two labels are *concurrent* in a state if both are allowed there, and both orders lead to the
+// same state. In a fork, each label of one branch is concurrent with each of every other. So,
+// starting from some labels that are concurrent in one state, we follow them and add all that are
+// concurrent with one of them on the way. The branches are then the groups of labels that are
+// connected by *not* being concurrent, and each branch's automaton is what its labels do while the
+// others wait.
 //
-// That is only a guess, until the product of the branches has been compared with the automaton, state
-// by state. The comparison also demands that the same thing follows wherever the fork can end.
+// That is only a guess, until the product of the branches has been compared with the automaton,
+// state by state. The comparison also demands that the same thing follows wherever the fork can
+// end.
 #pragma once
 
 #include <optional>

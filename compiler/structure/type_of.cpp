@@ -17,8 +17,8 @@ class TypeMaker {
     const DefinitionId main = protocol_.definitions.add({"main", dfa_.span()});
     const TermId body = type_of(dfa_.automaton(), 0);
     protocol_.definitions[main].body = body;
-    protocol_.main =
-        protocol_.terms.add({.kind = Term::Kind::reference, .span = dfa_.span(), .definition = main});
+    protocol_.main = protocol_.terms.add(
+        {.kind = Term::Kind::reference, .span = dfa_.span(), .definition = main});
     return std::move(protocol_);
   }
 
@@ -72,7 +72,8 @@ class TypeMaker {
       for (const Fork& fork : depth < deepest_fork ? finder.take_forks(next) : std::vector<Fork>())
         edges.push_back({node_of(fork.after), {term_of(fork, depth)}});
       for (const Edge edge : next.edges)
-        edges.push_back({node_of(continuation_of(automaton, edge.target)), {message_of(edge.label)}});
+        edges.push_back(
+            {node_of(continuation_of(automaton, edge.target)), {message_of(edge.label)}});
       if (next.can_end) edges.push_back({TypeGraph::end});
       edge_count_ += edges.size();
       if (edge_count_ > max_written_transitions) {
@@ -99,11 +100,12 @@ Protocol type_of(const Dfa& dfa) {
   const Automaton& automaton = dfa.automaton();
   for (const StateId state : automaton.states()) {
     if (!automaton.edges(state).empty() || automaton.is_final(state)) continue;
-    throw Failure({.code = Code::unsupported,
-                   .message = "the protocol can come to a halt where it cannot end, which no type does",
-                   .marks = {{dfa.span()}},
-                   .trace = dfa.names_of(trace_to(automaton, state)),
-                   .help = "mend the deadlock first"});
+    throw Failure(
+        {.code = Code::unsupported,
+         .message = "the protocol can come to a halt where it cannot end, which no type does",
+         .marks = {{dfa.span()}},
+         .trace = dfa.names_of(trace_to(automaton, state)),
+         .help = "mend the deadlock first"});
   }
   return TypeMaker(dfa).make();
 }

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/support/id.h"
 #include <map>
+#include "compiler/support/id.h"
 
 namespace gtc {
 

@@ -1,9 +1,9 @@
 // gtc export: write a protocol in another notation, or its automaton for other tools.
 #include "backends/export.h"
-#include "compiler/support/text.h"
-#include "tools/gtc/job.h"
 #include "compiler/driver/as_type.h"
 #include "compiler/printer/source_text.h"
+#include "compiler/support/text.h"
+#include "tools/gtc/job.h"
 
 namespace gtc::tool {
 namespace {

@@ -48,7 +48,8 @@ void Job::check_not_a_spec(const std::string& path, bool may_be_gt) const {
   // A chart is a diagram too, so only the names of the other notations tell that a file is a spec.
   const Notation notation = notation_of(path);
   if ((extension_of(path) == ".gt" && !may_be_gt) ||
-      (notation != Notation::gt && !is_diagram(notation)) || llvm::any_of(input_paths_, is_output)) {
+      (notation != Notation::gt && !is_diagram(notation)) ||
+      llvm::any_of(input_paths_, is_output)) {
     throw Failure(Code::usage, concat(path, " is the name of a spec, not of an output"),
                   "name another file");
   }

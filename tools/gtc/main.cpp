@@ -365,10 +365,12 @@ class CommandLine {
   }
 
   Command add_export() {
-    Command exporter = add_command("export", "Write the protocol in another notation, or its automaton",
-                                   [this] { return run_export(shared_, export_); });
+    Command exporter =
+        add_command("export", "Write the protocol in another notation, or its automaton",
+                    [this] { return run_export(shared_, export_); });
     add_paths(exporter, "The file");
-    exporter.text("--to", "FORMAT", export_.format, "json (the default), aut, promela, bspl, gt, mermaid or plantuml");
+    exporter.text("--to", "FORMAT", export_.format,
+                  "json (the default), aut, promela, bspl, gt, mermaid or plantuml");
     add_deployment(exporter, export_.deployment);
     return exporter;
   }

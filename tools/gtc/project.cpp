@@ -5,8 +5,8 @@
 namespace gtc::tool {
 
 Outcome run_project(const SharedOptions& shared, const ProjectOptions& options) {
-  const Order order = options.order.value_or(
-      is_scribble(notation_of(shared.spec)) ? Order::causal : Order::strict);
+  const Order order =
+      options.order.value_or(is_scribble(notation_of(shared.spec)) ? Order::causal : Order::strict);
   const Question question{order, options.deployment.channels(),
                           options.deployment.bound == 0 ? Deepening::on : Deepening::off};
   Job job(shared);

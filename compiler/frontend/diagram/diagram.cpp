@@ -103,8 +103,8 @@ Diagram DiagramBuilder::finish(llvm::StringRef heading) && {
 bool take_keyword(llvm::StringRef& line, llvm::StringRef word) {
   llvm::StringRef rest = line;
   if (!rest.consume_front_insensitive(word)) return false;
-  if (!rest.empty() && (llvm::isAlnum(rest.front()) || rest.front() == '_' ||
-                        !llvm::isASCII(rest.front())))
+  if (!rest.empty() &&
+      (llvm::isAlnum(rest.front()) || rest.front() == '_' || !llvm::isASCII(rest.front())))
     return false;
   line = rest.ltrim(" \t");
   return true;

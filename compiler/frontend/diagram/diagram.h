@@ -5,10 +5,10 @@
 // A diagram is translated to the text of a .gt file, which the front end for .gt then reads. Each
 // piece of the translation knows its place in the diagram, so errors point there.
 //
-// What frames and arrows cannot say is written in .gt's own words, after the marker `gtc:`. A note so
-// marked is a declaration, or else a step of the type. On a frame the marker gives the head of an
-// `each`, a `let` or a definition, or the bounds of a loop. So `export` can draw any protocol, and
-// reading the drawing loses nothing.
+// What frames and arrows cannot say is written in .gt's own words, after the marker `gtc:`. A note
+// so marked is a declaration, or else a step of the type. On a frame the marker gives the head of
+// an `each`, a `let` or a definition, or the bounds of a loop. So `export` can draw any protocol,
+// and reading the drawing loses nothing.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

@@ -72,11 +72,11 @@ struct ArrowShape {
 
 /// Each comes before any that it starts with.
 constexpr std::array<ArrowShape, 24> mermaid_arrows{
-    {{"-->>"},         {"->>"},          {"-->"},         {"->"},          {"--x"},
-     {"-x"},           {"--)"},          {"-)"},          {"--|\\"},       {"--|/"},
-     {"--\\\\"},       {"--//"},         {"-|\\"},        {"-|/"},         {"-\\\\"},
-     {"-//"},          {"/|--", true},   {"\\|--", true}, {"//--", true},  {"\\\\--", true},
-     {"/|-", true},    {"\\|-", true},   {"//-", true},   {"\\\\-", true}}};
+    {{"-->>"},      {"->>"},        {"-->"},         {"->"},         {"--x"},
+     {"-x"},        {"--)"},        {"-)"},          {"--|\\"},      {"--|/"},
+     {"--\\\\"},    {"--//"},       {"-|\\"},        {"-|/"},        {"-\\\\"},
+     {"-//"},       {"/|--", true}, {"\\|--", true}, {"//--", true}, {"\\\\--", true},
+     {"/|-", true}, {"\\|-", true}, {"//-", true},   {"\\\\-", true}}};
 
 class MermaidReader {
  public:
@@ -87,7 +87,8 @@ class MermaidReader {
     rest_ = rest_.ltrim();
     if (rest_.starts_with("---")) skip_past("\n---", "this front matter");
     skip_comments();
-    const llvm::StringRef heading = rest_.take_until([](char c) { return llvm::isSpace(c) || c == ';'; });
+    const llvm::StringRef heading =
+        rest_.take_until([](char c) { return llvm::isSpace(c) || c == ';'; });
     if (!take_keyword(rest_, "sequenceDiagram")) {
       builder_.fail(Code::syntax,
                     concat("expected `sequenceDiagram`, found ",
@@ -188,7 +189,8 @@ class MermaidReader {
                                            {"break", Kind::leave},
                                            {"rect", std::nullopt},
                                            {"box", std::nullopt}}};
-    const llvm::StringRef keyword = line.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    const llvm::StringRef keyword =
+        line.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
     llvm::StringRef label = line;
     for (const auto& [opening, kind, section] : frames) {
       if (take_keyword(label, opening)) {
@@ -197,8 +199,9 @@ class MermaidReader {
       }
       if (section == nullptr || !take_keyword(label, section)) continue;
       if (builder_.open_kind() != kind)
-        builder_.fail(Code::syntax, concat("this ", ticked(section), " is not in ", ticked(opening)),
-                      keyword, "check that each frame before it has its `end`");
+        builder_.fail(Code::syntax,
+                      concat("this ", ticked(section), " is not in ", ticked(opening)), keyword,
+                      "check that each frame before it has its `end`");
       builder_.add_section(label);
       return true;
     }
@@ -222,7 +225,9 @@ class MermaidReader {
       llvm::StringRef right = head.substr(at + shape->text.size()).ltrim(" \t+-");
       left.consume_back("()");
       right.consume_front("()");
-      if (left.trim().empty() || right.trim().empty() || right.find_first_of("<>,") != llvm::StringRef::npos) break;
+      if (left.trim().empty() || right.trim().empty() ||
+          right.find_first_of("<>,") != llvm::StringRef::npos)
+        break;
       if (shape->points_left) std::swap(left, right);
       builder_.add_arrow(line, left.trim(), right.trim(), after_colon(line));
       return;

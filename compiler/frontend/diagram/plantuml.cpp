@@ -69,8 +69,9 @@ class PlantumlReader {
   /// PlantUML ignores what is outside `@startuml` and `@enduml`. A block of Markdown may lack them.
   Diagram read() && {
     const std::size_t start = rest_.find("@start");
-    const llvm::StringRef heading =
-        start == nowhere ? rest_.ltrim().take_front(1) : rest_.substr(start).take_until(llvm::isSpace);
+    const llvm::StringRef heading = start == nowhere
+                                        ? rest_.ltrim().take_front(1)
+                                        : rest_.substr(start).take_until(llvm::isSpace);
     if (start != nowhere && !heading.starts_with("@startuml"))
       builder_.fail(Code::syntax, concat("expected `@startuml`, found ", ticked(heading)), heading,
                     "of PlantUML's diagrams, only a sequence diagram is a protocol");
@@ -119,14 +120,16 @@ class PlantumlReader {
                                  rest.ltrim().ltrim("hr").equals_insensitive(word.ltrim("hr")))
         return {start, static_cast<std::size_t>(line.begin() - start)};
     }
-    builder_.fail(Code::syntax, concat("this ", word, " is not closed"), opening,
-                  concat("end it with ", ticked(closing.empty() ? concat("end ", word) : closing.str())));
+    builder_.fail(
+        Code::syntax, concat("this ", word, " is not closed"), opening,
+        concat("end it with ", ticked(closing.empty() ? concat("end ", word) : closing.str())));
   }
 
   void read_line(llvm::StringRef line) {
     if (line.starts_with("&"))
-      builder_.refuse("`&`, which draws this beside the line before", line.take_front(1),
-                      "use `par` if the two can come in either order, and otherwise remove the `&`");
+      builder_.refuse(
+          "`&`, which draws this beside the line before", line.take_front(1),
+          "use `par` if the two can come in either order, and otherwise remove the `&`");
     if (line.starts_with("!")) {
       read_directive(line);
     } else if (const std::optional<PlantArrow> arrow = parse_arrow(line);
@@ -171,8 +174,8 @@ class PlantumlReader {
     const llvm::StringRef keyword = line.take_while(llvm::isAlnum);
     llvm::StringRef label = line.drop_front(keyword.size()).ltrim();
     while (label.consume_front("#")) label = label.drop_while(llvm::isAlnum).ltrim();
-    const auto* frame =
-        llvm::find_if(frames, [&](const auto& each) { return keyword.equals_insensitive(each.first); });
+    const auto* frame = llvm::find_if(
+        frames, [&](const auto& each) { return keyword.equals_insensitive(each.first); });
     if (frame != frames.end() && !label.ends_with("{")) {
       if (frame->second == Kind::group) refuse_operator(label);
       builder_.open(frame->second, keyword, label);

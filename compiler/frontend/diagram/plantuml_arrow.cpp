@@ -26,8 +26,9 @@ llvm::StringRef take_name(llvm::StringRef& rest) {
     rest = rest.drop_front(name.size() + 2);
     return name;
   }
-  const llvm::StringRef name = rest.take_while(
-      [](char c) { return llvm::isAlnum(c) || !llvm::isASCII(c) || c == '_' || c == '.' || c == '@'; });
+  const llvm::StringRef name = rest.take_while([](char c) {
+    return llvm::isAlnum(c) || !llvm::isASCII(c) || c == '_' || c == '.' || c == '@';
+  });
   rest = rest.drop_front(name.size());
   return name;
 }

@@ -33,10 +33,9 @@ std::optional<Notation> notation_of_block(llvm::StringRef language, llvm::String
   if (take_keyword(language, "mermaid") && has_line(text, {"sequenceDiagram"}))
     return Notation::mermaid;
   if (!take_keyword(language, "plantuml") && !take_keyword(language, "puml")) return std::nullopt;
-  const bool is_other =
-      (text.contains("@start") && !text.contains("@startuml")) ||
-      has_line(text, {"[*]", "class", "component", "interface", "node", "object", "package",
-                      "rectangle", "start", "state", "usecase"});
+  const bool is_other = (text.contains("@start") && !text.contains("@startuml")) ||
+                        has_line(text, {"[*]", "class", "component", "interface", "node", "object",
+                                        "package", "rectangle", "start", "state", "usecase"});
   return is_other && !has_line(text, {"participant"}) ? std::nullopt
                                                       : std::optional(Notation::plantuml);
 }
@@ -91,7 +90,8 @@ std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs
   const auto [notation, span, name] = chosen_block(sources, file, inputs.protocol);
   const Diagram diagram =
       notation == Notation::mermaid ? read_mermaid(sources, span) : read_plantuml(sources, span);
-  return gt_frontend::read(sources, sources.add(file, translate(diagram, name)), inputs, diagnostics);
+  return gt_frontend::read(sources, sources.add(file, translate(diagram, name)), inputs,
+                           diagnostics);
 }
 
 std::vector<std::string> diagram_names(const Sources& sources, FileId file) {

@@ -38,10 +38,10 @@ std::vector<llvm::StringRef> outer_tokens(llvm::StringRef text) {
 }
 
 bool is_declaring_word(llvm::StringRef word) {
-  return llvm::is_contained({"allow", "assert", "assume", "const", "constraint", "deadline", "for",
-                             "import", "invariant", "key", "message", "protocol", "roles",
-                             "timeout", "var"},
-                            word);
+  return llvm::is_contained(
+      {"allow", "assert", "assume", "const", "constraint", "deadline", "for", "import", "invariant",
+       "key", "message", "protocol", "roles", "timeout", "var"},
+      word);
 }
 
 /// Whether a note that has this text after the marker is a declaration, and not a step. A name with
@@ -53,7 +53,8 @@ bool is_declaration(llvm::StringRef text) {
     return each.starts_with("(") || each.starts_with("[");
   };
   const auto after_head = llvm::find_if_not(llvm::drop_begin(tokens), is_enclosed);
-  if (after_head == tokens.end()) return tokens.front() == "assume" || tokens.front() == "invariant";
+  if (after_head == tokens.end())
+    return tokens.front() == "assume" || tokens.front() == "invariant";
   return *after_head == "=" || is_declaring_word(tokens.front());
 }
 
@@ -210,8 +211,8 @@ class Translator {
                     "declare a message for each");
     }
     // A line comment in the note must not hide the `;`.
-    const bool is_closed = note.text.ends_with(';') ||
-                           (note.text.ends_with('}') && note.text.starts_with("for "));
+    const bool is_closed =
+        note.text.ends_with(';') || (note.text.ends_with('}') && note.text.starts_with("for "));
     out.add(is_closed ? "\n" : "\n;\n");
   }
 

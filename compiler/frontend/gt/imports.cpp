@@ -9,9 +9,9 @@
 
 #include "compiler/frontend/gt/library.h"
 #include "compiler/frontend/gt/parser/parse.h"
+#include "compiler/frontend/read.h"
 #include "compiler/support/limits.h"
 #include "compiler/support/text.h"
-#include "compiler/frontend/read.h"
 
 namespace gtc::gt_frontend {
 namespace {
@@ -145,7 +145,8 @@ class Linker {
     if (notation_of(path) == Notation::gt) return add_file(file, opened);
     try {
       std::optional<Translation> text = inputs_.translate_import(file);
-      return text && add_file(*translated_.insert(sources_.add(file, std::move(*text))).first, opened);
+      return text &&
+             add_file(*translated_.insert(sources_.add(file, std::move(*text))).first, opened);
     } catch (const Failure& failure) {
       Diagnostic error = failure.diagnostic();
       error.marks.push_back({opened.imported_at});
@@ -155,7 +156,8 @@ class Linker {
   }
 
   /// Other notations cannot take their roles and messages from a file that they share. So a role
-  /// that is declared elsewhere is not declared again for them, nor is a message with the same text.
+  /// that is declared elsewhere is not declared again for them, nor is a message with the same
+  /// text.
   void share_declarations() {
     std::set<std::string> roles;
     std::set<std::string> messages;
