@@ -93,7 +93,10 @@ class DiagramWriter {
           (llvm::StringRef("-_.,\"?!+*/|{}[]").contains(c) && c != before) ||
           (c == '(' && before != ']') || (c == ' ' && c != before && after != '\0') ||
           (llvm::StringRef(":<>").contains(c) && c != before && (after == ' ' || after == '='));
-      text += is_safe ? std::string(1, c) : dialect_.escape(static_cast<unsigned char>(c));
+      // Mermaid reads `wrap:` and `nowrap:` as styling.
+      const bool is_option = c == ':' && raw.substr(0, i).ends_with("wrap");
+      text += is_safe && !is_option ? std::string(1, c)
+                                    : dialect_.escape(static_cast<unsigned char>(c));
     }
     return text.empty() ? dialect_.escape(' ') : text;
   }

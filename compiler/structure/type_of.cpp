@@ -14,9 +14,11 @@ class TypeMaker {
   explicit TypeMaker(const Dfa& dfa) : dfa_(dfa), protocol_(dfa.protocol()) {}
 
   Protocol make() && {
-    const DefinitionId main = protocol_.definitions.add({"main", dfa_.span()});
     const TermId body = type_of(dfa_.automaton(), 0);
-    protocol_.definitions[main].body = body;
+    const Term& whole = protocol_.terms[body];
+    const DefinitionId main = whole.kind == Term::Kind::reference
+                                  ? whole.definition
+                                  : protocol_.definitions.add({"main", dfa_.span(), body});
     protocol_.main = protocol_.terms.add(
         {.kind = Term::Kind::reference, .span = dfa_.span(), .definition = main});
     return std::move(protocol_);

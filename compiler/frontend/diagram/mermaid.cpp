@@ -155,7 +155,7 @@ class MermaidReader {
   }
 
   static llvm::StringRef after_colon(llvm::StringRef line) {
-    llvm::StringRef text = line.substr(line.find(':') + 1);
+    llvm::StringRef text = line.substr(line.find(':') + 1).ltrim();
     if (!text.consume_front("wrap:")) text.consume_front("nowrap:");
     return text;
   }

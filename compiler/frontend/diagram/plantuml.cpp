@@ -115,9 +115,10 @@ class PlantumlReader {
     const char* start = rest_.begin();
     for (llvm::StringRef line = take_line(); !line.empty(); line = take_line()) {
       llvm::StringRef rest = line;
-      if (!closing.empty() ? line.starts_with(closing)
-                           : rest.consume_front_insensitive("end") &&
-                                 rest.ltrim().ltrim("hr").equals_insensitive(word.ltrim("hr")))
+      if (!closing.empty()
+              ? line.starts_with(closing) || (closing.size() > 1 && line.ends_with(closing))
+              : rest.consume_front_insensitive("end") &&
+                    rest.ltrim().ltrim("hr").equals_insensitive(word.ltrim("hr")))
         return {start, static_cast<std::size_t>(line.begin() - start)};
     }
     builder_.fail(
@@ -263,6 +264,7 @@ class PlantumlReader {
     }
     if (take_any_keyword(rest, {"skinparam", "sprite"})) {
       skip_braces(line);
+      if (line.contains("<svg") && !line.contains("</svg>")) take_block(line, "sprite", "</svg>");
       return true;
     }
     take_any_keyword(rest, {"left", "right", "center"});
@@ -274,8 +276,9 @@ class PlantumlReader {
       if (rest.empty()) take_block(line, word);
       return true;
     }
-    return take_any_keyword(line, {"autonumber", "hide", "show", "footbox", "scale", "skin", "url",
-                                   "newpage", "autonewpage", "ignore", "mainframe", "rotate"});
+    return take_any_keyword(
+        line, {"autonumber", "hide", "show", "footbox", "scale", "skin", "url", "newpage",
+               "autonewpage", "ignore", "ignorenewpage", "minwidth", "mainframe", "rotate"});
   }
 
   void skip_braces(llvm::StringRef opening) {

@@ -193,7 +193,7 @@ class Diagrams(ToolTest):
                 ("d.puml", "@startuml\na -> b : x\n", ("syntax", 1, 1)),
                 ("d.puml", plantuml() * 2, ("unsupported", 3, 1)),
                 ("d.puml", plantuml("alt", "a -> b : x", "a -> b : y", "else", "a -> b : x", "end"),
-                 ("nondeterministic", 6, 10)),
+                 ("nondeterministic", 3, 10)),
                 ("d.md", "# Nothing\n", ("syntax", 1, 1))):
             self.assertEqual(self.error(name, text), place, text)
 
@@ -205,12 +205,14 @@ class Diagrams(ToolTest):
 
     def test_the_diagrams_of_a_markdown_file(self):
         self.write("README.md", "\n".join([
-            "# Log in", "```mermaid", mermaid("a->>b: login"), "```", "```mermaid", "graph TD", "```",
+            "# Log in", "```mermaid", mermaid("a->>b: login"), "```", "```mermaid", "graph TD",
+            "```",
             "````", "```mermaid", mermaid("quoted"), "```", "````",
             "## Log out", "~~~ plantuml", "a -> b : logout", "loop", "~~~"]))
         done = self.gtc("check", "README.md", status=1)
         self.assertIn("ok: LogIn", done.stdout)
-        self.assertRegex(done.stderr, r"^README.md:20:1: error\[syntax\]: this `loop` is not closed")
+        self.assertRegex(done.stderr,
+                         r"^README.md:20:1: error\[syntax\]: this `loop` is not closed")
         self.gtc("compile", "README.md", "--protocol", "LogIn")
         self.assertIn("LogOut", self.gtc("compile", "README.md", status=2).stderr)
 
@@ -247,7 +249,7 @@ class Imports(ToolTest):
     def test_a_net_and_an_information_protocol(self):
         for path in ("petri/orders.pnml", "bspl/1_quote.bspl"):
             spec = ROOT / "samples" / path
-            name = json.loads(self.gtc("export", spec).stdout)["protocol"].title()
+            name = json.loads(self.gtc("export", spec).stdout)["protocol"].title().replace(" ", "")
             self.gtc("compare", spec, self.write("s.gt", f'import "{spec}"; main = {name};'))
 
     def test_errors_lie_in_the_imported_file(self):

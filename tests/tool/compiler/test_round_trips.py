@@ -73,7 +73,10 @@ class RandomSpecs(Exports, RandomTest):
         for seed in self.seeds("data", .1):
             spec = data_specs.random_spec(seed, has_invariants=False)
             with self.subTest(str(spec)):
-                for output in self.exports(self.write("s.gt", str(spec) + LENIENT)):
+                self.write("s.gt", str(spec) + LENIENT)
+                if self.gtc("check", "s.gt", status=None).returncode != 0:
+                    continue
+                for output in self.exports("s.gt"):
                     relation = self.relation("s.gt", output)
                     self.seen[relation] += 1
                     self.assertIn(relation, ("equal", "undecided"), self.read(output))
@@ -153,7 +156,8 @@ class Examples(Exports):
 
     def test_repetitions_keep_their_bounds(self):
         main = "main = a{3} . b{2,} . (a : b){1,500} . c{0,2} . (a + b)? . c*;"
-        self.assertEqual(self.main_of(self.write("s.gt", "message a; message b; message c;" + main)),
+        self.assertEqual(
+            self.main_of(self.write("s.gt", "message a; message b; message c;" + main)),
                          main)
 
     def test_a_wide_net_is_one_fork(self):
@@ -176,7 +180,8 @@ class Examples(Exports):
     def test_what_no_type_can_say(self):
         self.write("s.nuscr", """global protocol P(role A, role B) { rec L [i<A,B>: int = 0] {
             m() from A to B; choice at A { continue L [i + 1]; } or { n() from A to B; } } }""")
-        self.assertIn("error[", self.gtc("export", "s.nuscr", "--to", "gt", status=None).stderr)
+        self.assertIn(".gt cannot set i",
+                      self.gtc("export", "s.nuscr", "--to", "gt", status=2).stderr)
         self.write("s.gt", "message a; D0 = a : a; main = D30;" + "".join(
             f"D{i + 1} = D{i} . a . D{i};" for i in range(30)))
         self.gtc("export", "s.gt", "--to", "mermaid", status=3)

@@ -121,7 +121,8 @@ class Messages(LearnTest):
         draft = self.learn(json_lines(
             {"label": "a", "n": 1, "x": 1, "s": "7", "b": True, "tags": ["1"], "mixed": 1},
             {"label": "b", "n": "one", "in": {"ner": 2}},
-            {"label": "a", "n": 2, "x": 1.5, "s": "", "b": False, "tags": [], "mixed": "1", "o": 3}))
+            {"label": "a", "n": 2, "x": 1.5, "s": "", "b": False, "tags": [], "mixed": "1",
+             "o": 3}))
         self.assertIn("a(n: int, x: float, s: string, b: bool, tags: list<string>, o?: int)", draft)
         self.assertIn('b(n: string, "/in/ner": int)', draft)
         self.assertIn("No one type fits `mixed`", draft)
@@ -278,7 +279,8 @@ class BadInput(LearnTest):
         self.assertIn("no event", self.refusal(self.write("empty.csv", "")))
         self.assertIn("no event", self.refusal(self.write("text.log", "two words\n")))
         self.assertIn("cannot read absent.csv", self.refusal("absent.csv"))
-        self.assertIn("no column `x`", self.refusal(self.write("log", table("ab")), "--map=label=x"))
+        self.assertIn("no column `x`",
+                      self.refusal(self.write("log", table("ab")), "--map=label=x"))
 
     def test_the_output_replaces_no_log(self):
         log = self.write("log", table("ab"))
