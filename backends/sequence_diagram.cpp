@@ -66,9 +66,8 @@ class DiagramWriter {
     find_arrows();
     write_participants();
     choose_plain_arrows();
-    write_declarations(/*are_rules=*/false);
     write_call(spec_.definitions.front(), 1);
-    write_declarations(/*are_rules=*/true);
+    write_declarations();
     for (const WrittenDefinition& each : spec_.definitions) {
       if (each.is_asserted && !framed_.contains(each.id))
         note(concat(each.head, " = ", one_line(each.body)), 1);
@@ -120,8 +119,9 @@ class DiagramWriter {
     return out_.indent(static_cast<unsigned>(2 * depth));
   }
 
+  /// Mermaid makes room for a note beside a lifeline, but not for one that spans several.
   void note(std::string_view text, std::size_t depth) {
-    line(depth) << "note over " << everyone_ << ": " << marked(text) << '\n';
+    line(depth) << "note right of " << first_id_ << ": " << marked(text) << '\n';
   }
 
   /// The sender and the receiver as .gt names them, if the message has one of each.
@@ -165,7 +165,7 @@ class DiagramWriter {
       if (!is_id) out_ << dialect_.before_name << alias(name) << dialect_.after_name;
       out_ << '\n';
     }
-    everyone_ = ids_[names.front()] + (names.size() > 1 ? "," + ids_[names.back()] : "");
+    first_id_ = ids_[names.front()];
   }
 
   /// PlantUML has quotes around an alias, so those inside are codes.
@@ -208,10 +208,10 @@ class DiagramWriter {
     }
   }
 
-  void write_declarations(bool are_rules) {
+  void write_declarations() {
     using Group = WrittenDeclaration::Group;
     for (const WrittenDeclaration& each : spec_.declarations) {
-      if ((each.group >= Group::rules) != are_rules || each.text.starts_with("protocol ")) continue;
+      if (each.text.starts_with("protocol ")) continue;
       if (each.group == Group::roles) {
         write_other_roles();
       } else if (!each.message || !arrows_.contains(*each.message)) {
@@ -323,8 +323,7 @@ class DiagramWriter {
   std::set<MessageId> plain_;
   std::set<std::string> on_arrows_;
   std::map<std::string, std::string> ids_;
-  /// The range of participants for a note that spans the whole diagram.
-  std::string everyone_;
+  std::string first_id_;
   std::set<DefinitionId> framed_;
   std::size_t lines_ = 0;
   std::size_t calls_ = 0;

@@ -224,7 +224,7 @@ class MermaidReader {
       llvm::StringRef left = head.take_front(at).rtrim();
       llvm::StringRef right = head.substr(at + shape->text.size()).ltrim(" \t+-");
       left.consume_back("()");
-      right.consume_front("()");
+      if (right.consume_front("()")) right = right.ltrim(" \t+-");
       if (left.trim().empty() || right.trim().empty() ||
           right.find_first_of("<>,") != llvm::StringRef::npos)
         break;

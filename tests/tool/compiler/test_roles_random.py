@@ -26,7 +26,7 @@ def roles_in(protocol):
 
 
 def random_keyed_spec(chooser):
-    """Each message is used once. The role `a` sees some, and some change a flag that guards read."""
+    """Each message is used once. The role `a` sees some, and some change the guards' flag."""
     declarations, arming = [], []
 
     def message(is_keyed, routes=("a to b", "b to a", "b to c", "c to b")):

@@ -156,9 +156,8 @@ class Examples(Exports):
 
     def test_repetitions_keep_their_bounds(self):
         main = "main = a{3} . b{2,} . (a : b){1,500} . c{0,2} . (a + b)? . c*;"
-        self.assertEqual(
-            self.main_of(self.write("s.gt", "message a; message b; message c;" + main)),
-                         main)
+        self.write("s.gt", "message a; message b; message c;" + main)
+        self.assertEqual(self.main_of("s.gt"), main)
 
     def test_a_wide_net_is_one_fork(self):
         self.assertEqual(self.main_of(self.write("n.pnml", wide_net("abcdefghij"))),

@@ -1,4 +1,4 @@
-"""`gtc learn` on logs that are written by hand: the order, the messages, the options and bad input."""
+"""`gtc learn` on small logs: the order, the messages, the options and bad input."""
 import gzip
 import json
 import random
