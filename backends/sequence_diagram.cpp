@@ -66,7 +66,9 @@ class DiagramWriter {
     find_arrows();
     write_participants();
     choose_plain_arrows();
+    const std::size_t heading = lines_;
     write_call(spec_.definitions.front(), 1);
+    if (lines_ == heading) note("end", 1);
     write_declarations();
     for (const WrittenDefinition& each : spec_.definitions) {
       if (each.is_asserted && !framed_.contains(each.id))
@@ -81,7 +83,7 @@ class DiagramWriter {
 
   /// Both tools give most punctuation a meaning somewhere. This keeps the signs that are safe where
   /// they stand, and writes any other as its code.
-  std::string escaped(std::string_view raw) const {
+  std::string escaped(std::string_view raw, bool is_marked = false) const {
     std::string text;
     for (std::size_t i = 0; i < raw.size(); ++i) {
       const char c = raw[i];
@@ -92,8 +94,11 @@ class DiagramWriter {
           (llvm::StringRef("-_.,\"?!+*/|{}[]").contains(c) && c != before) ||
           (c == '(' && before != ']') || (c == ' ' && c != before && after != '\0') ||
           (llvm::StringRef(":<>").contains(c) && c != before && (after == ' ' || after == '='));
-      // Mermaid reads `wrap:` and `nowrap:` as styling.
-      const bool is_option = c == ':' && raw.substr(0, i).ends_with("wrap");
+      // Mermaid reads `wrap:` as styling, and gtc reads its own marker.
+      const llvm::StringRef start = raw.substr(0, i + 1);
+      const bool is_option =
+          start.ends_with("wrap:") || (start.ends_with_insensitive(diagram::marker) &&
+                                       !(is_marked && i < diagram::marker.size()));
       text += is_safe && !is_option ? std::string(1, c)
                                     : dialect_.escape(static_cast<unsigned char>(c));
     }
@@ -106,8 +111,10 @@ class DiagramWriter {
     // A long string must not leave the marker alone on its line.
     std::vector<std::string_view> lines = wrapped_lines(text, width);
     lines.front() = std::string_view(whole).substr(0, whole.size() - text.size() + lines[0].size());
-    return llvm::join(texts_of(lines, [&](std::string_view each) { return escaped(each); }),
-                      dialect_.line_break);
+    return llvm::join(
+        texts_of(lines,
+                 [&](std::string_view each) { return escaped(each, each.data() == whole.data()); }),
+        dialect_.line_break);
   }
 
   llvm::raw_ostream& line(std::size_t depth) {
@@ -170,7 +177,8 @@ class DiagramWriter {
 
   /// PlantUML has quotes around an alias, so those inside are codes.
   std::string alias(const std::string& name) const {
-    const std::string text = escaped(concat(diagram::marker, " ", name_or_string(name)));
+    const std::string text =
+        escaped(concat(diagram::marker, " ", name_or_string(name)), /*is_marked=*/true);
     return llvm::join(llvm::split(text, '"'), dialect_.escape('"'));
   }
 

@@ -44,6 +44,7 @@ add_library(gtc_compiler STATIC
   frontend/bspl/parse.cpp
   frontend/bspl/read.cpp
   frontend/diagram/diagram.cpp
+  frontend/diagram/markdown.cpp
   frontend/diagram/mermaid.cpp
   frontend/diagram/plantuml.cpp
   frontend/diagram/plantuml_arrow.cpp

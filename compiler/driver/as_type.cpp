@@ -1,5 +1,6 @@
 #include "compiler/driver/as_type.h"
 
+#include "compiler/model/notation.h"
 #include "compiler/printer/names.h"
 #include "compiler/printer/source_text.h"
 #include "compiler/structure/type_of.h"
@@ -25,15 +26,22 @@ WrittenSpec as_written(const Spec& spec, const Dfa* dfa, const Diagnostics& diag
   return written_spec(protocol, options);
 }
 
-std::optional<Translation> as_import(const Spec& spec, Diagnostics& diagnostics) {
+std::optional<Translation> as_import(const Spec& spec, std::map<std::string, std::string>& taken,
+                                     Diagnostics& diagnostics) {
   CheckResult result;
   if (spec.as<GlobalType>() == nullptr) {
     result = check(spec, Budget(), diagnostics);
     add_dfa(result, "", Budget(), diagnostics);
     if (diagnostics.stopped()) return std::nullopt;
   }
-  return laid_out(as_written(spec, result.dfa.get(), diagnostics,
-                             {.main = type_name_from(spec.name()), .has_examples = false}));
+  const WrittenSpec written =
+      as_written(spec, result.dfa.get(), diagnostics,
+                 {.main = type_name_from(spec.name()), .has_examples = false, .taken = taken});
+  for (const Message& each : written.protocol.messages)
+    taken.try_emplace(each.name, to_text(written.protocol, each));
+  for (const WrittenDefinition& each : written.definitions)
+    taken.try_emplace(written.protocol.definitions[each.id].name);
+  return laid_out(written);
 }
 
 void check_readable(const std::string& name, std::string_view text, Span whole) {

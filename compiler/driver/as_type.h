@@ -14,7 +14,10 @@ WrittenSpec as_written(const Spec& spec, const Dfa* dfa, const Diagnostics& diag
 /// The text that an import of a spec in another notation stands for. Its definition of the whole is
 /// named after the protocol. Returns nothing, having reported why, if the spec needs an automaton
 /// for that and is rejected. Throws Failure.
-std::optional<Translation> as_import(const Spec& spec, Diagnostics& diagnostics);
+///
+/// `taken` is as in WritingOptions, and gets this spec's names too.
+std::optional<Translation> as_import(const Spec& spec, std::map<std::string, std::string>& taken,
+                                     Diagnostics& diagnostics);
 
 /// Throws Failure unless a file with this name and text can be read. Some conditions that a front
 /// end makes cannot be written, and this finds them.

@@ -39,13 +39,14 @@ std::shared_ptr<const Spec> load_within(std::vector<FileId> importers, Sources& 
 
   importers.push_back(file);
   std::vector<std::string> further_imports;
+  std::map<std::string, std::string> imported_names;
   inputs.translate_import = [&](FileId imported) -> std::optional<Translation> {
     check_importable(sources, imported, importers);
     Diagnostics own;
     const std::shared_ptr<const Spec> spec =
         load_within(importers, sources, imported,
                     {.import_folders = inputs.import_folders, .files = inputs.files}, own);
-    std::optional<Translation> text = spec ? as_import(*spec, own) : std::nullopt;
+    std::optional<Translation> text = spec ? as_import(*spec, imported_names, own) : std::nullopt;
     if (text) llvm::append_range(further_imports, spec->imports());
     if (!text) diagnostics.merge(own);
     return text;

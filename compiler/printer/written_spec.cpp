@@ -95,11 +95,16 @@ class SpecWriter {
   void rename_messages_and_definitions() {
     Names names;
     names.reserve("main");
+    for (const auto& [name, text] : options_.taken) names.reserve(name);
     const auto keeps = [&](const std::string& name) {
       return is_member_name(name) && names.reserve(name);
     };
     for (const MessageId id : protocol_.messages.ids()) {
-      if (!keeps(protocol_.messages[id].name) && !inlined_.contains(id)) spec_.renamed.insert(id);
+      const Message& message = protocol_.messages[id];
+      const auto other = options_.taken.find(message.name);
+      const bool is_shared = other != options_.taken.end() && !message.timer &&
+                             other->second == to_text(protocol_, message);
+      if (!is_shared && !keeps(message.name) && !inlined_.contains(id)) spec_.renamed.insert(id);
     }
     for (const DocComment& each : protocol_.doc_comments)
       descriptions_[each.signature] = each.description;

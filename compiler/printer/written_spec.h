@@ -16,6 +16,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include <set>
 #include "compiler/model/protocol.h"
 
@@ -93,6 +94,9 @@ struct WritingOptions {
   bool has_examples = true;
   /// The codes for an `allow`.
   std::vector<std::string> allowed = {};
+  /// The names that other specs have beside this one. A message keeps such a name only if it has
+  /// the text that is given here.
+  std::map<std::string, std::string> taken = {};
 };
 
 /// Throws Failure if .gt cannot say some part of the protocol, or a limit is passed.

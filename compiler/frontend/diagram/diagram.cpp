@@ -9,6 +9,24 @@
 #include "compiler/support/text.h"
 
 namespace gtc::diagram {
+namespace {
+
+/// The offset of the first marker from `start` on that is not the end of a longer word, or npos.
+std::size_t find_marker(llvm::StringRef text, std::size_t start = 0) {
+  std::size_t at = text.find_insensitive(marker, start);
+  while (at != llvm::StringRef::npos && at > 0 && llvm::isAlnum(text[at - 1]) &&
+         !text.take_front(at).ends_with("\\n"))
+    at = text.find_insensitive(marker, at + 1);
+  return at;
+}
+
+bool ends_with_line_break(llvm::StringRef text) {
+  return llvm::any_of(std::array{"\n", "\\n", "<br>", "<br/>", "<br />"}, [&](const char* each) {
+    return text.rtrim(" \t").ends_with_insensitive(each);
+  });
+}
+
+}  // namespace
 
 Span DiagramBuilder::span_of(llvm::StringRef piece) const {
   return {file_, static_cast<std::uint32_t>(piece.begin() - source_.begin()),
@@ -18,6 +36,9 @@ Span DiagramBuilder::span_of(llvm::StringRef piece) const {
 Text DiagramBuilder::text_of(llvm::StringRef piece) const {
   piece = piece.trim();
   const bool is_marked = piece.consume_front_insensitive(marker);
+  if (const std::size_t at = find_marker(piece); !is_marked && at != llvm::StringRef::npos)
+    fail(Code::syntax, "`gtc:` counts only at the start of a label, or of a note's line",
+         piece.substr(at, marker.size()), "move it there, with no styling or quotes around it");
   return {decode_(piece.ltrim()), span_of(piece.ltrim()), is_marked};
 }
 
@@ -54,8 +75,13 @@ void DiagramBuilder::add_arrow(llvm::StringRef line, llvm::StringRef from,
 }
 
 void DiagramBuilder::add_note(llvm::StringRef text) {
-  if (Text note = text_of(text); note.is_marked)
-    steps().push_back({Step::Kind::note, note.span, std::move(note)});
+  for (std::size_t end = 0; !text.empty(); text = text.substr(end), end = 0) {
+    do {
+      end = find_marker(text, end + 1);
+    } while (end != llvm::StringRef::npos && !ends_with_line_break(text.take_front(end)));
+    if (Text note = text_of(text.take_front(end)); note.is_marked)
+      steps().push_back({Step::Kind::note, note.span, std::move(note)});
+  }
 }
 
 void DiagramBuilder::open(std::optional<Step::Kind> kind, llvm::StringRef keyword,
@@ -67,6 +93,9 @@ void DiagramBuilder::open(std::optional<Step::Kind> kind, llvm::StringRef keywor
   }
   open_.push_back({{kind.value_or(Step::Kind::group), span_of(keyword)}, !kind});
   add_section(label);
+  if (!kind && open_.back().frame.sections.front().label.is_marked)
+    fail(Code::invalid, concat(ticked(keyword), " only decorates, and takes no `gtc:` label"),
+         label, "use `critical` or `loop`");
 }
 
 std::optional<Step::Kind> DiagramBuilder::open_kind() const {
@@ -75,7 +104,7 @@ std::optional<Step::Kind> DiagramBuilder::open_kind() const {
 }
 
 void DiagramBuilder::add_section(llvm::StringRef label) {
-  open_.back().frame.sections.push_back({text_of(label)});
+  open_.back().frame.sections.push_back({text_of(label), {}});
 }
 
 void DiagramBuilder::close(llvm::StringRef keyword) {

@@ -37,11 +37,11 @@ using Steps = std::vector<Step>;
 
 struct Section {
   Text label;
-  Steps steps = {};
+  Steps steps;
 };
 
 struct Step {
-  enum class Kind : std::uint8_t { arrow, note, alt, opt, loop, par, leave, critical, group };
+  enum class Kind : std::uint8_t { arrow, note, alt, opt, loop, par, breaking, critical, group };
 
   Kind kind;
   /// Of an arrow or a note: its line. Of a frame: its keyword.
@@ -81,7 +81,7 @@ class DiagramBuilder {
   /// `from` or `to` may be empty.
   void add_arrow(llvm::StringRef line, llvm::StringRef from, llvm::ArrayRef<llvm::StringRef> to,
                  llvm::StringRef text);
-  /// Only a note with the marker is kept.
+  /// Each line of it that starts with the marker begins a note. What comes before is a remark.
   void add_note(llvm::StringRef text);
 
   /// Without a kind the frame is mere decoration, such as a coloured background.

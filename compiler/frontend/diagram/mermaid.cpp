@@ -78,6 +78,23 @@ constexpr std::array<ArrowShape, 24> mermaid_arrows{
      {"-//"},       {"/|--", true}, {"\\|--", true}, {"//--", true}, {"\\\\--", true},
      {"/|-", true}, {"\\|-", true}, {"//-", true},   {"\\\\-", true}}};
 
+/// Like `take_keyword`, unless the word is only the start of an arrow's sender.
+bool take_statement_word(llvm::StringRef& line, llvm::StringRef word) {
+  llvm::StringRef rest = line;
+  if (!take_keyword(rest, word) || line.substr(word.size()).starts_with("-") ||
+      llvm::any_of(mermaid_arrows,
+                   [&](const ArrowShape& each) { return rest.starts_with(each.text); }))
+    return false;
+  line = rest;
+  return true;
+}
+
+/// Text that is pasted from a page may be indented with no-break spaces.
+llvm::StringRef without_indent(llvm::StringRef text) {
+  for (text = text.ltrim(); text.consume_front("\u00A0");) text = text.ltrim();
+  return text;
+}
+
 class MermaidReader {
  public:
   MermaidReader(const Sources& sources, Span piece)
@@ -111,7 +128,7 @@ class MermaidReader {
   }
 
   void skip_comments() {
-    for (rest_ = rest_.ltrim(); rest_.starts_with("%%"); rest_ = rest_.ltrim()) {
+    for (rest_ = without_indent(rest_); rest_.starts_with("%%"); rest_ = without_indent(rest_)) {
       if (rest_.starts_with("%%{")) {
         skip_past("}%%", "this directive");
       } else {
@@ -133,25 +150,22 @@ class MermaidReader {
 
   void read_statement(llvm::StringRef line) {
     llvm::StringRef rest = line;
-    if (line.empty() || read_frame(line)) return;
-    take_keyword(rest, "create");
-    if (take_keyword(rest, "participant") || take_keyword(rest, "actor")) {
+    const auto takes = [&](const char* word) { return take_statement_word(rest, word); };
+    if (line.empty() || read_frame(line) || takes("title")) return;
+    takes("create");
+    if (takes("participant") || takes("actor")) {
       read_participant(rest);
-    } else if (take_keyword(rest, "note")) {
+    } else if (takes("note") && (takes("over") || takes("left") || takes("right"))) {
       if (!rest.contains(':'))
         builder_.fail(Code::syntax, "this note has no `:`", line, "write `note over a: TEXT`");
       builder_.add_note(after_colon(rest));
-    } else if (!is_styling(line)) {
-      read_arrow(line);
+    } else if (!read_arrow(line) &&
+               llvm::none_of(std::array{"autonumber", "activate", "deactivate", "destroy", "links",
+                                        "link", "properties", "details"},
+                             takes)) {
+      builder_.fail(Code::syntax, "this is no statement of a sequence diagram", line,
+                    "a message is written as `a->>b: label`; in a text, write `;` as `#59;`");
     }
-  }
-
-  static bool is_styling(llvm::StringRef line) {
-    // The words of the second kind can also name participants.
-    const auto takes = [&](const char* word) { return take_keyword(line, word); };
-    return llvm::any_of(std::array{"autonumber", "activate", "deactivate", "destroy"}, takes) ||
-           (llvm::any_of(std::array{"title", "links", "link", "properties", "details"}, takes) &&
-            !line.empty() && !llvm::StringRef("-<(/\\").contains(line.front()));
   }
 
   static llvm::StringRef after_colon(llvm::StringRef line) {
@@ -186,18 +200,18 @@ class MermaidReader {
                                            {"par", Kind::par, "and"},
                                            {"par_over", Kind::par},
                                            {"critical", Kind::critical, "option"},
-                                           {"break", Kind::leave},
+                                           {"break", Kind::breaking},
                                            {"rect", std::nullopt},
                                            {"box", std::nullopt}}};
     const llvm::StringRef keyword =
         line.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
     llvm::StringRef label = line;
     for (const auto& [opening, kind, section] : frames) {
-      if (take_keyword(label, opening)) {
+      if (take_statement_word(label, opening)) {
         builder_.open(kind, keyword, label);
         return true;
       }
-      if (section == nullptr || !take_keyword(label, section)) continue;
+      if (section == nullptr || !take_statement_word(label, section)) continue;
       if (builder_.open_kind() != kind)
         builder_.fail(Code::syntax,
                       concat("this ", ticked(section), " is not in ", ticked(opening)), keyword,
@@ -205,14 +219,16 @@ class MermaidReader {
       builder_.add_section(label);
       return true;
     }
-    if (!take_keyword(label, "end")) return false;
+    if (!take_statement_word(label, "end")) return false;
     builder_.close(keyword);
     if (!label.starts_with("%%")) read_statement(label);
     return true;
   }
 
-  void read_arrow(llvm::StringRef line) {
+  bool read_arrow(llvm::StringRef line) {
+    constexpr std::size_t longest_head = 1000;
     const llvm::StringRef head = line.take_front(line.find(':'));
+    if (head.size() > longest_head) return false;
     if (head.contains("<<-"))
       builder_.refuse("an arrow with two heads", head, "draw an arrow for each direction");
     for (std::size_t at = 1; at < head.size() && head.size() < line.size(); ++at) {
@@ -225,15 +241,14 @@ class MermaidReader {
       llvm::StringRef right = head.substr(at + shape->text.size()).ltrim(" \t+-");
       left.consume_back("()");
       if (right.consume_front("()")) right = right.ltrim(" \t+-");
-      if (left.trim().empty() || right.trim().empty() ||
+      if (left.trim().empty() || right.trim().empty() || left.contains('>') ||
           right.find_first_of("<>,") != llvm::StringRef::npos)
-        break;
+        continue;
       if (shape->points_left) std::swap(left, right);
       builder_.add_arrow(line, left.trim(), right.trim(), after_colon(line));
-      return;
+      return true;
     }
-    builder_.fail(Code::syntax, "this is no statement of a sequence diagram", line,
-                  "a message is written as `a->>b: label`; in a text, write `;` as `#59;`");
+    return false;
   }
 
   DiagramBuilder builder_;

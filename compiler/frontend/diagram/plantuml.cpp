@@ -167,7 +167,7 @@ class PlantumlReader {
          {"loop", Kind::loop},
          {"par", Kind::par},
          {"par2", Kind::par},
-         {"break", Kind::leave},
+         {"break", Kind::breaking},
          {"critical", Kind::critical},
          {"group", Kind::group},
          {"partition", Kind::group},
@@ -243,11 +243,14 @@ class PlantumlReader {
   bool read_note(llvm::StringRef line) {
     llvm::StringRef rest = line.ltrim("/ \t");
     if (!take_any_keyword(rest, {"note", "hnote", "rnote"})) return false;
-    // A quoted name or a colour may have a colon too.
+    // A quoted name may have a colon too, and so may a colour, as in `#red;line:blue`.
     bool is_quoted = false;
-    const llvm::StringRef text = rest.drop_until([&](char c) {
+    const llvm::StringRef text = rest.drop_until([&, size = std::size_t{0}](char c) mutable {
+      const llvm::StringRef before = rest.take_front(size++);
       is_quoted ^= c == '"';
-      return c == ':' && !is_quoted;
+      return c == ':' && !is_quoted &&
+             llvm::none_of(std::array{";line", "#line", ";text", "#text", ";back", "#back"},
+                           [&](const char* each) { return before.ends_with(each); });
     });
     builder_.add_note(text.empty() ? take_block(line, "note") : text.drop_front());
     return true;
@@ -256,7 +259,7 @@ class PlantumlReader {
   bool skip_styling(llvm::StringRef line) {
     llvm::StringRef rest = line;
     if (line.starts_with("==") || line.starts_with("...") || line.starts_with("…") ||
-        line.starts_with("||") || line.starts_with("{"))
+        line.starts_with("||") || (line.starts_with("{") && line.contains("<->")))
       return true;
     if (line.starts_with("<style>")) {
       if (!line.ends_with("</style>")) take_block(line, "style", "</style>");
@@ -293,6 +296,7 @@ class PlantumlReader {
   void add_arrow(llvm::StringRef line, const PlantArrow& arrow) {
     if (arrow.has_two_heads)
       builder_.refuse("an arrow with two heads", line, "draw an arrow for each direction");
+    if (arrow.is_hidden) return;
     builder_.add_arrow(line, arrow.from, arrow.to, arrow.text);
     latest_ = {arrow.from, arrow.to.front()};
     can_activate_ = true;

@@ -50,7 +50,9 @@ std::optional<bool> take_shaft(llvm::StringRef& rest, PlantArrow& arrow) {
   skip_enclosed(rest, "(", ")");
   const bool has_left_head = !take_any(rest, "</\\_").empty();
   std::size_t dashes = take_any(rest, "-").size();
-  skip_enclosed(rest, "[", "]");
+  const llvm::StringRef style = rest;
+  arrow.is_hidden =
+      skip_enclosed(rest, "[", "]") && style.drop_back(rest.size()).contains_insensitive("hidden");
   dashes += take_any(rest, "-").size();
   const bool has_right_head = !take_any(rest, "_>/\\").empty();
   skip_enclosed(rest, "(", ")");

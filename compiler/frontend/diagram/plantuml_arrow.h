@@ -28,6 +28,8 @@ struct PlantArrow {
   bool is_dotted = false;
   bool has_two_heads = false;
   bool has_cross = false;
+  /// Such an arrow is not drawn, and only moves the others.
+  bool is_hidden = false;
 };
 
 /// Nothing if the line is not an arrow.

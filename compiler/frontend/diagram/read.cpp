@@ -1,69 +1,28 @@
 #include "compiler/frontend/diagram/read.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Path.h>
-
+#include "compiler/frontend/diagram/markdown.h"
 #include "compiler/frontend/diagram/translate.h"
 #include "compiler/frontend/gt/read.h"
 #include "compiler/frontend/read.h"
 #include "compiler/frontend/syntax.h"
-#include "compiler/printer/names.h"
 #include "compiler/support/text.h"
 
 namespace gtc::diagram {
 namespace {
 
-struct Block {
-  Notation notation;
-  Span span;
-  /// Empty for a whole file.
-  std::string name = {};
-};
-
-bool has_line(llvm::StringRef text, std::initializer_list<const char*> first_words) {
-  return llvm::any_of(llvm::split(text, '\n'), [&](llvm::StringRef line) {
-    line = line.ltrim();
-    return llvm::any_of(first_words, [&](const char* each) { return take_keyword(line, each); });
-  });
-}
-
-/// The notation of a fenced block, if it is a sequence diagram. PlantUML has no heading for those,
-/// so a block counts unless it has a word that only another kind of diagram has.
-std::optional<Notation> notation_of_block(llvm::StringRef language, llvm::StringRef text) {
-  if (take_keyword(language, "mermaid") && has_line(text, {"sequenceDiagram"}))
-    return Notation::mermaid;
-  if (!take_keyword(language, "plantuml") && !take_keyword(language, "puml")) return std::nullopt;
-  const bool is_other = (text.contains("@start") && !text.contains("@startuml")) ||
-                        has_line(text, {"[*]", "class", "component", "interface", "node", "object",
-                                        "package", "rectangle", "start", "state", "usecase"});
-  return is_other && !has_line(text, {"participant"}) ? std::nullopt
-                                                      : std::optional(Notation::plantuml);
-}
-
-/// Each diagram is named after the heading above it.
-std::vector<Block> blocks_in(const Sources& sources, FileId file) {
-  const llvm::StringRef whole = sources[file].text();
-  std::vector<Block> blocks;
-  Names names;
-  llvm::StringRef heading = llvm::sys::path::stem(sources[file].name());
-  llvm::StringRef opening;
-  for (const llvm::StringRef each : llvm::split(whole, '\n')) {
-    const llvm::StringRef line = each.trim();
-    const llvm::StringRef fence = opening.take_while([&](char c) { return c == opening.front(); });
-    if (opening.empty()) {
-      if (line.ltrim('#').size() < line.size() && line.ltrim('#').starts_with(" ")) heading = line;
-      if ((line.starts_with("```") && !line.ltrim('`').contains('`')) || line.starts_with("~~~"))
-        opening = line;
-    } else if (line.starts_with(fence) && line.ltrim(fence.front()).empty()) {
-      const Span span{file, static_cast<std::uint32_t>(opening.end() - whole.begin()),
-                      static_cast<std::uint32_t>(line.begin() - whole.begin())};
-      if (const std::optional<Notation> notation =
-              notation_of_block(opening.drop_front(fence.size()).ltrim(), sources[file].text(span)))
-        blocks.push_back({*notation, span, names.unique(type_name_from(heading))});
-      opening = {};
+/// A `break` at the end of a frame is most likely meant to leave a frame further out.
+void warn_of_idle_breaks(const Steps& steps, Diagnostics& diagnostics) {
+  for (const Step& frame : steps) {
+    for (const Section& each : frame.sections) {
+      warn_of_idle_breaks(each.steps, diagnostics);
+      if (frame.kind == Step::Kind::loop || each.steps.empty() ||
+          each.steps.back().kind != Step::Kind::breaking)
+        continue;
+      diagnostics.report(Code::unused, "this `break` leaves nothing out, and so means `opt`",
+                         {{each.steps.back().span}, {frame.span, "it leaves only this frame"}},
+                         "to leave a frame further out, draw the `break` directly within that one");
     }
   }
-  return blocks;
 }
 
 Block chosen_block(const Sources& sources, FileId file, const std::string& wanted) {
@@ -87,11 +46,19 @@ Block chosen_block(const Sources& sources, FileId file, const std::string& wante
 std::optional<Protocol> read(Sources& sources, FileId file, const Inputs& inputs,
                              Diagnostics& diagnostics) {
   if (!check_is_text(sources, file, diagnostics)) return std::nullopt;
-  const auto [notation, span, name] = chosen_block(sources, file, inputs.protocol);
+  const auto [notation, span, name, is_quoted] = chosen_block(sources, file, inputs.protocol);
+  if (is_quoted)
+    throw Failure(Code::unsupported, "gtc does not read a diagram within a quotation",
+                  {{sources[file].line_of(span)}}, "remove the `>` before its lines");
   const Diagram diagram =
       notation == Notation::mermaid ? read_mermaid(sources, span) : read_plantuml(sources, span);
-  return gt_frontend::read(sources, sources.add(file, translate(diagram, name)), inputs,
-                           diagnostics);
+  if (diagram.steps.empty())
+    throw Failure(Code::syntax, "this diagram has no arrow", {{diagram.span}},
+                  "draw a message from one participant to another");
+  std::optional<Protocol> protocol =
+      gt_frontend::read(sources, sources.add(file, translate(diagram, name)), inputs, diagnostics);
+  warn_of_idle_breaks(diagram.steps, diagnostics);
+  return protocol;
 }
 
 std::vector<std::string> diagram_names(const Sources& sources, FileId file) {

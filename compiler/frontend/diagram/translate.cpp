@@ -152,6 +152,9 @@ class Translator {
     declarations_.push_back(&note);
     const std::vector<llvm::StringRef> tokens = outer_tokens(note.text);
     const llvm::StringRef first = tokens.front();
+    if (llvm::is_contained(llvm::drop_end(tokens), ";"))
+      throw Failure(Code::syntax, "this has several declarations", {{note.span}},
+                    "start each on a line of its own, with `gtc:`");
     has_name_ |= first == "protocol";
     if (first == "key" || first == "roles") {
       for (const llvm::StringRef each : llvm::drop_begin(tokens)) {
@@ -194,7 +197,8 @@ class Translator {
       if (same.is_declared || same.other != nullptr || !is_name(text) || !names_.reserve(text))
         continue;
       same.is_declared = true;
-      out.add(concat("message ", text, route_of(*same.first), ";\n"), same.first->text.span);
+      out.add(concat("message ", text, llvm::StringRef(route_of(*same.first)).rtrim(), ";\n"),
+              same.first->text.span);
     }
   }
 
@@ -234,7 +238,7 @@ class Translator {
     out.add("(");
     for (const Step& step : steps) {
       if (step.kind == StepKind::note && is_declaration(step.text.text)) continue;
-      if (step.kind == StepKind::leave) {
+      if (step.kind == StepKind::breaking) {
         out.add("(", step.span);
         write(only_section(step, "`break`").steps, "end", out);
         out.add(" + ");
@@ -271,7 +275,7 @@ class Translator {
     if (frame.sections.size() > 1)
       refuse_frame(concat(what, " with several sections"), frame.span,
                    "use `alt` for a choice, and `par` for parts that run at once");
-    if (frame.kind == StepKind::leave && frame.sections.front().label.is_marked)
+    if (frame.kind == StepKind::breaking && frame.sections.front().label.is_marked)
       refuse_label(frame.sections.front().label);
     return frame.sections.front();
   }
@@ -283,7 +287,7 @@ class Translator {
   }
 
   static const Step* break_in(const Section& section) {
-    const auto found = std::ranges::find(section.steps, StepKind::leave, &Step::kind);
+    const auto found = std::ranges::find(section.steps, StepKind::breaking, &Step::kind);
     return found == section.steps.end() ? nullptr : &*found;
   }
 
@@ -359,7 +363,10 @@ class Translator {
     const bool is_plain = frame.kind == StepKind::critical || frame.kind == StepKind::group;
     if (is_definition(label) && (is_plain || frame.kind == StepKind::loop)) {
       write_definition(label, body, out);
-    } else if (frame.kind == StepKind::loop && rest.starts_with("{") && break_in(body) == nullptr) {
+    } else if (frame.kind == StepKind::loop && rest.starts_with("{")) {
+      if (const Step* leave = break_in(body))
+        refuse_frame("`break` in a `loop` that has bounds", leave->span,
+                     "count the rounds in a variable, or leave out the bounds");
       write(body.steps, "end", out);
       add_text(out, label);
     } else if (frame.kind == StepKind::par && take_keyword(rest, "each")) {

@@ -162,6 +162,19 @@ class Diagrams(ToolTest):
                       ("a -> b : one", "b ++", "b -> c : two", "c -> b : three")):
             self.assert_means("d.puml", plantuml(*lines, "return four"), spec)
 
+    def test_a_sender_may_start_with_a_keyword(self):
+        names = ("Link Service", "Note Service", "actor", "end-user", "box-office", "api-xml")
+        self.assert_means("d.mmd", mermaid(*(f"\u00a0 {each}->>b: x" for each in names)),
+                          "".join(f'roles "{each}";' for each in names) + "main = "
+                          + " : ".join(f'x from "{each}" to b' for each in names) + ";")
+
+    def test_each_marked_line_of_a_note_counts(self):
+        text = plantuml("a -> b : x", "a -[hidden]-> b : z", "note over a #red;line:blue", "Fast!",
+                        "gtc: deadline y within", "  1s after x", "gtc: y", "end note",
+                        "note left : gtc: message y")
+        self.assert_means("d.puml", text, """message x from a to b; message y; main = x : y;
+                                             deadline y within 1s after x;""")
+
     def test_what_could_change_the_meaning_is_refused(self):
         for lines in (("a<<->>b: x",), ("a->>b:",), ("par", "a->>b: x", "b->>a: y", "end"),
                       ("critical", "a->>b: x", "option", "end"),
@@ -194,7 +207,15 @@ class Diagrams(ToolTest):
                 ("d.puml", plantuml() * 2, ("unsupported", 3, 1)),
                 ("d.puml", plantuml("alt", "a -> b : x", "a -> b : y", "else", "a -> b : x", "end"),
                  ("nondeterministic", 3, 10)),
-                ("d.md", "# Nothing\n", ("syntax", 1, 1))):
+                ("d.puml", "", ("syntax", 1, 1)),
+                ("d.puml", plantuml("loop 3 times gtc: {3}", "end"), ("syntax", 2, 14)),
+                ("d.puml", plantuml("note left : <b>gtc:</b> key k"), ("syntax", 2, 16)),
+                ("d.mmd", mermaid("rect gtc: {3}", "end"), ("invalid", 2, 6)),
+                ("d.mmd", mermaid("opt", "break", "a->>b: x", "end", "end"), ("unused", 3, 1)),
+                ("d.md", "> ```mermaid\n> sequenceDiagram\n> ```\n", ("unsupported", 1, 1)),
+                ("d.md", "- ```puml\n  note left\n  state\n  end note\n  x", ("syntax", 5, 3)),
+                ("d.md", "<!--\n```puml\na -> b : x\n```\n-->\n```puml\nclass A\n```",
+                 ("syntax", 1, 1))):
             self.assertEqual(self.error(name, text), place, text)
 
     def test_a_note_gives_an_arrow_its_fields_and_a_finding_points_at_it(self):
@@ -245,6 +266,14 @@ class Imports(ToolTest):
             main = x : ack : y from a to b : ack : z from a to b;"""))
         self.gtc("compile", "all.gt", "-o", "all.hpp", "--depfile", "all.d")
         self.assertIn("two.puml", self.read("all.d"))
+
+    def test_imports_keep_their_names_apart(self):
+        for name, arrow in (("one.mmd", "a->>b"), ("two.mmd", "b->>a")):
+            self.write(name, mermaid("loop", f"{arrow}: GET /a", "break", f"{arrow}: ok", "end",
+                                     "end", "a->>b: bye"))
+        self.gtc("check", self.write("all.mmd", mermaid(
+            'note over a: gtc: import "one.mmd"<br/>gtc: import "two.mmd"<br/>gtc: One . Two',
+            "a->>b: bye")))
 
     def test_a_net_and_an_information_protocol(self):
         for path in ("petri/orders.pnml", "bspl/1_quote.bspl"):
