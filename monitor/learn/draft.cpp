@@ -48,7 +48,8 @@ class DraftWriter {
       : messages_(messages), observed_(observed) {}
 
   Draft write(const Tree& tree, const std::string& title) {
-    protocol_.name = type_name_from(words_in_label(title).empty() ? "Draft" : title);
+    const bool starts_name = !title.empty() && llvm::isAlpha(title.front());
+    protocol_.name = type_name_from(starts_name ? title : "Log " + title);
     const DefinitionId main = protocol_.definitions.add({names_.unique("main"), {}});
     add_messages(leaves_of(tree));
     for (const std::string& role : observed_.given_roles) role_named(role);
@@ -66,32 +67,26 @@ class DraftWriter {
     std::size_t width;
   };
 
-  void add_messages(ActivityList order) {
-    draft_.used_count = order.size();
-    for (std::size_t each = 0; each < messages_.all.size(); ++each) {
-      if (!llvm::is_contained(order, each)) order.push_back(static_cast<Activity>(each));
-    }
-    draft_.message_of.resize(order.size());
-    for (const Activity each : order) {
-      const bool is_used = protocol_.messages.size() < draft_.used_count;
-      draft_.message_of[each] = protocol_.messages.add(message_for(messages_.all[each], is_used));
-    }
-    if (!messages_.all.back().label.empty()) return;
-    const MessageId other = draft_.message_of.back();
+  void add_messages(Activities used) {
+    draft_.message_of.resize(messages_.all.size());
+    for (const Activity each : used)
+      draft_.message_of[each] = protocol_.messages.add(message_for(messages_.all[each]));
+    if (!messages_.all.back().label.empty() || !draft_.message_of.back()) return;
+    const MessageId other = *draft_.message_of.back();
     for (const MessageId id : protocol_.messages.ids()) {
       if (id != other) protocol_.messages[other].except.push_back(id);
     }
   }
 
-  Message message_for(const LearnedMessage& learned, bool is_used) {
+  Message message_for(const LearnedMessage& learned) {
     Message message{names_.unique(name_for(learned)), {}, {{learned.label, learned.label.empty()}}};
     std::vector<const Delays*> delays;
     llvm::transform(learned.kinds, std::back_inserter(delays),
                     [&](EventKindId id) { return &observed_.kinds[id].delays; });
     const std::string delay = Delays::describe(delays);
-    message.description =
-        concat(counted(learned.count, "event"), delay.empty() ? "" : ", usually ", delay, ".");
-    if (!is_used) message.description += "\nLeft out of `main` as noise.";
+    message.description = counted(learned.count, "event");
+    if (!delay.empty()) message.description += (learned.count > 1 ? ", usually " : ", ") + delay;
+    message.description += ".";
     if (learned.label.empty()) {
       message.description += "\nThe labels that are too many or too long to have messages.";
     } else {
@@ -154,7 +149,7 @@ class DraftWriter {
     if (!is_wanted || protocol_.terms[written.term].kind == Term::Kind::reference) return written;
     const std::string name = names_.unique(definition_name(tree));
     const DefinitionId id = protocol_.definitions.add({name, {}, written.term});
-    if (tree.count > 0)
+    if (tree.count > 1)
       protocol_.doc_comments.push_back({name, concat("Taken ", counted(tree.count, "time"), ".")});
     return {protocol_.terms.add({.kind = Term::Kind::reference, .span = {}, .definition = id}),
             name.size()};
@@ -163,7 +158,7 @@ class DraftWriter {
   /// A part is named after its first message and its operator.
   std::string definition_name(const Tree& tree) const {
     const std::string first =
-        type_name_from(protocol_.messages[draft_.message_of[leaves_of(tree).front()]].name);
+        type_name_from(protocol_.messages[*draft_.message_of[leaves_of(tree).front()]].name);
     if (tree.kind == Tree::Kind::choice) return first + "OrOther";
     if (tree.kind == Tree::Kind::fork) return first + "Fork";
     return first + (tree.kind == Tree::Kind::sequence ? "Steps" : "Loop");
@@ -173,7 +168,7 @@ class DraftWriter {
     using enum Tree::Kind;
     if (tree.kind == nothing) return {add_term(Term::Kind::end, {}), 0};
     if (tree.kind == leaf) {
-      const MessageId id = draft_.message_of[tree.activity];
+      const MessageId id = *draft_.message_of[tree.activity];
       return {protocol_.terms.add({.kind = Term::Kind::message, .span = {}, .message = id}),
               protocol_.messages[id].name.size()};
     }

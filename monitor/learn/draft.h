@@ -1,6 +1,7 @@
 // Writing a mined tree and its messages as a Protocol that a person can read.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,10 +14,8 @@ namespace gtc::learn {
 struct Draft {
   /// It lacks a description, and its parts have no places in a source.
   Protocol protocol = {};
-  /// Indexed by activity.
-  std::vector<MessageId> message_of = {};
-  /// The messages that `main` uses. They come first, in the order of its text.
-  std::size_t used_count = 0;
+  /// Indexed by activity. One that the tree leaves out as noise has no message.
+  std::vector<std::optional<MessageId>> message_of = {};
 };
 
 /// The protocol is named after `title`. Large parts of the tree become definitions, and the counts

@@ -17,9 +17,9 @@ IdVector<EventKindId, std::optional<LabelId>> labels_of_kinds(const Dfa& dfa, co
   }
   IdVector<EventKindId, std::optional<LabelId>> labels;
   for (const std::optional<Activity>& activity : messages.activity_of) {
-    labels.add(activity ? std::optional(label_named.lookup(
-                              draft.protocol.messages[draft.message_of[*activity]].name))
-                        : std::nullopt);
+    const std::optional<MessageId> id = activity ? draft.message_of[*activity] : std::nullopt;
+    labels.add(id ? std::optional(label_named.lookup(draft.protocol.messages[*id].name))
+                  : std::nullopt);
   }
   return labels;
 }
@@ -67,7 +67,8 @@ std::optional<Fit> fit_of(const Draft& draft, const Observed& observed,
   const driver::CheckResult checked = check(*spec, Budget{max_draft_states}, diagnostics);
   if (!checked.dfa || !diagnostics.sorted().empty()) return std::nullopt;
   return replay_prefixes(checked.dfa->automaton(), observed.conversations,
-                         labels_of_kinds(*checked.dfa, draft, messages), draft.used_count);
+                         labels_of_kinds(*checked.dfa, draft, messages),
+                         draft.protocol.messages.size());
 }
 
 }  // namespace gtc::learn

@@ -23,7 +23,7 @@ void require_labels(const Survey& found) {
   const std::string options = suggest_options(found);
   std::string help = options.empty() ? "say where a record has its label with `--map label=KEY`"
                                      : concat("the likely options are `", options, "`");
-  if (!found.nesting_advice.empty())
+  if (options.empty() && !found.nesting_advice.empty())
     help += concat("; if the records are inside the log's objects, ", found.nesting_advice);
   throw Failure({.code = Code::usage,
                  .message = "no record has a `label`",
@@ -109,7 +109,8 @@ Attempt attempt_within(const Observed& observed, const service::Options& options
   for (const double part : {1.0, 0.6, 0.35, 0.2, 0.1, 0.04, 0.01}) {
     if (!is_rare(1, all, noise)) break;
     Attempt made = attempt(observed, options, part * noise);
-    if (made.draft.used_count > 0 && is_rare(all - made.fit.accepted, all, noise)) return made;
+    if (!made.draft.protocol.messages.empty() && is_rare(all - made.fit.accepted, all, noise))
+      return made;
   }
   return attempt(observed, options, 0);
 }
@@ -126,11 +127,25 @@ std::vector<std::string> flaws_of(const Attempt& made) {
   if (made.mined.is_cut_short)
     flaws.emplace_back(
         "the log is too varied to mine in full, so some messages may come in any order");
-  if (made.fit.looseness > poor_looseness && made.draft.used_count > few_messages)
+  if (made.fit.looseness > poor_looseness && made.draft.protocol.messages.size() > few_messages)
     flaws.push_back(concat(
         "it finds little order, and allows ", std::lround(100 * made.fit.looseness),
         "% of its messages at an average event; check the label and the key, or try `--noise`"));
   return flaws;
+}
+
+/// Breaks the long lines of a description at blanks.
+std::string filled_lines(llvm::StringRef description) {
+  constexpr std::size_t width = 96;
+  std::vector<llvm::StringRef> lines;
+  for (llvm::StringRef rest : llvm::split(description, '\n')) {
+    while (rest.size() > width && rest.take_front(width).contains(' ')) {
+      lines.push_back(rest.take_front(rest.take_front(width).rfind(' ')));
+      rest = rest.drop_front(lines.back().size() + 1);
+    }
+    lines.push_back(rest);
+  }
+  return llvm::join(lines, "\n");
 }
 
 /// Why the draft has no delays, if an option would give it some.
@@ -139,6 +154,17 @@ std::string note_on_times(const Observed& observed, const Survey& found) {
   if (found.find("time")->count > 0) return "The times could not be read: pass `--time-format`.";
   const std::string options = suggest_time_options(found);
   return options.empty() ? "" : concat("For the usual delays, pass `", printable(options), "`.");
+}
+
+/// The labels that are so rare that the draft has no message for them.
+std::string note_on_noise(const Attempt& made) {
+  std::vector<std::string> rare;
+  for (const auto [message, id] : llvm::zip(made.messages.all, made.draft.message_of)) {
+    if (!id && !message.label.empty())
+      rare.push_back(
+          concat(printable(ticked(message.label)), " (", with_commas(message.count), ")"));
+  }
+  return rare.empty() ? "" : concat("Left out as noise: ", abridged(rare, 20), ".");
 }
 
 std::string describe_draft(const Learned& learned, const service::Options& options,
@@ -174,10 +200,13 @@ Learned learn(const service::Options& options, double noise, llvm::raw_ostream& 
   warn_of_reading(observed, found, options, diagnostics);
 
   Attempt made = attempt_within(observed, options, noise);
-  Learned learned{"", observed.totals, made.fit.accepted, made.messages.all.size(), flaws_of(made)};
+  Learned learned{"", observed.totals, made.fit.accepted, made.draft.protocol.messages.size(),
+                  flaws_of(made)};
   made.draft.protocol.description = describe_draft(learned, options, fields.common);
-  if (const std::string note = note_on_times(observed, found); !note.empty())
-    made.draft.protocol.description += "\n" + note;
+  for (const std::string& note : {note_on_noise(made), note_on_times(observed, found)}) {
+    if (!note.empty()) made.draft.protocol.description += "\n" + note;
+  }
+  made.draft.protocol.description = filled_lines(made.draft.protocol.description);
   learned.text = source_text(made.draft.protocol);
   return learned;
 }

@@ -54,7 +54,7 @@ bool has_word(const Column& column, std::initializer_list<std::string_view> want
                       [&](const std::string& word) { return llvm::is_contained(wanted, word); });
 }
 
-/// What a column's name is worth, in bits for each event.
+/// What a column's name is worth, on the scale of `predictability`.
 double name_as_label(const Column& column) {
   if (has_word(column, {"id", "uuid"})) return -0.5;
   if (has_word(column, {"activity", "event", "action", "method", "operation", "op", "command",
@@ -70,10 +70,10 @@ double name_as_key(const Column& column) {
   return (is_group ? 0.6 : 0) + (has_word(column, {"id", "key", "uuid", "no", "number"}) ? 0.4 : 0);
 }
 
-/// The bits for each event that are saved by knowing the label before it under the same key. Both
+/// How much of a label is told by the one before it under the same key, up to about 2. Both
 /// guesses learn as they go, so a column with many values gains nothing by chance. A label that
 /// stays the same under a key is a property of that key, and saves nothing.
-double bits_saved(const NumberedColumn& label, const NumberedColumn& key) {
+double predictability(const NumberedColumn& label, const NumberedColumn& key) {
   const auto choices = static_cast<double>(label.distinct + 1);
   std::vector<unsigned> last(key.distinct + 1);
   std::vector<double> alone(label.distinct + 1);
@@ -81,14 +81,15 @@ double bits_saved(const NumberedColumn& label, const NumberedColumn& key) {
   llvm::DenseMap<std::pair<unsigned, unsigned>, double> pairs;
   double saved = 0;
   double events = 0;
-  for (std::size_t i = 0; i < label.numbers.size(); ++i, ++events) {
+  for (std::size_t i = 0; i < label.numbers.size(); ++i) {
     const unsigned next = label.numbers[i];
     const unsigned before = std::exchange(last[key.numbers[i]], next);
-    const double blind = (alone[next]++ + 1) / (events + choices);
+    const double blind = (alone[next]++ + 1) / (events++ + choices);
     const double informed = (pairs[{before, next}]++ + (2 * blind)) / (after[before]++ + 2);
     if (next != before) saved += std::log2(informed / blind);
   }
-  return saved / events;
+  // A column with more values has more bits to save, without being likelier to be the label.
+  return 2 * saved / events / std::log2(choices);
 }
 
 /// The `--time-format` for a column of times, which is empty if none is needed. Returns nothing if
@@ -162,7 +163,7 @@ std::string suggest_options(const Survey& survey) {
     consider(nullptr, 0.05);
     for (const NumberedColumn& key : keys) {
       if (key.column != label.column)
-        consider(key.column, bits_saved(label, key) + name_as_key(*key.column));
+        consider(key.column, predictability(label, key) + name_as_key(*key.column));
     }
   }
   std::vector<std::string> options;

@@ -53,6 +53,12 @@ ActivitySet set_of_trace(Activities trace) {
 /// How many traces have each set of activities.
 using Presence = std::unordered_map<ActivitySet, std::uint64_t>;
 
+Presence presence_in(const Variants& log) {
+  Presence presence;
+  for (const auto& [trace, count] : log) presence[set_of_trace(trace)] += count;
+  return presence;
+}
+
 /// Whether the traces that have the part `one` also have the part `other`.
 bool implies(const Presence& presence, const ActivitySet& one, const ActivitySet& other,
              double noise) {
@@ -69,8 +75,7 @@ bool implies(const Presence& presence, const ActivitySet& one, const ActivitySet
 
 /// Joins each part that can be skipped with the neighbours that happen only if it does.
 Groups join_skipped_together(const Variants& log, const Groups& parts, double noise) {
-  Presence presence;
-  for (const auto& [trace, count] : log) presence[set_of_trace(trace)] += count;
+  const Presence presence = presence_in(log);
   Groups joined;
   for (std::size_t done = 0; done < parts.size();) {
     const ActivitySet& pivot = parts[done++];
@@ -86,16 +91,34 @@ Groups join_skipped_together(const Variants& log, const Groups& parts, double no
   return joined.size() > 1 ? joined : parts;
 }
 
-/// The traces in which `inner` starts before `outer` does, or ends after it.
-std::uint64_t count_unenclosed(const Variants& log, const ActivitySet& inner,
+/// Joins each branch of a fork that can be skipped with those that happen only if it does.
+Groups join_skipped_branches(const Variants& log, Groups parts) {
+  const Presence presence = presence_in(log);
+  for (std::size_t pivot = 0; pivot < parts.size(); ++pivot) {
+    if (parts[pivot].none() || implies(presence, log.activities(), parts[pivot], 0)) continue;
+    for (std::size_t other = 0; other < parts.size(); ++other) {
+      if (other != pivot && implies(presence, parts[other], parts[pivot], 0))
+        parts[pivot] |= std::exchange(parts[other], {});
+    }
+  }
+  std::erase(parts, ActivitySet());
+  return parts;
+}
+
+/// For a group that never starts or never ends a trace: in how many traces it would do so within a
+/// branch that has it and `outer`.
+std::uint64_t count_unenclosed(const Variants& log, const Follows& graph, const ActivitySet& inner,
                                const ActivitySet& outer) {
   const ActivitySet both = inner | outer;
   const auto is_either = [&](Activity each) { return both[each]; };
+  const bool can_start = (inner & graph.starts).any();
+  const bool can_end = (inner & graph.ends).any();
   std::uint64_t found = 0;
   for (const auto& [trace, count] : log) {
     const auto* first = llvm::find_if(trace, is_either);
     if (first == trace.end()) continue;
-    if (inner[*first] || inner[*llvm::find_if(llvm::reverse(trace), is_either)]) found += count;
+    const Activity last = *llvm::find_if(llvm::reverse(trace), is_either);
+    if ((!can_start && inner[*first]) || (!can_end && inner[last])) found += count;
   }
   return found;
 }
@@ -117,8 +140,9 @@ std::optional<Cut> fork_cut(const Variants& log, const Follows& graph) {
   for (const ActivitySet& inside : insides) {
     std::vector<std::uint64_t> misses(parts.size());
     if (insides.size() * parts.size() <= most_counts) {
-      llvm::transform(parts, misses.begin(),
-                      [&](const ActivitySet& part) { return count_unenclosed(log, inside, part); });
+      llvm::transform(parts, misses.begin(), [&](const ActivitySet& part) {
+        return count_unenclosed(log, graph, inside, part);
+      });
     }
     parts[static_cast<std::size_t>(std::ranges::min_element(misses) - misses.begin())] |= inside;
   }
@@ -221,10 +245,14 @@ std::vector<Cut> further_cuts(const Variants& log, const Follows& graph) {
     if (!cut) return std::nullopt;
     return Cut{Cut::Kind::forked_rounds, cut->parts, graph.starts, graph.ends};
   };
+  const auto grouped = [&](const std::optional<Cut>& cut) {
+    return cut ? cut_into(Cut::Kind::fork, join_skipped_branches(log, cut->parts)) : std::nullopt;
+  };
   std::vector<Cut> cuts;
   for (const std::optional<Cut>& cut :
-       {fork, loop_cut(graph), sparse_fork, once_cut(log, graph), rounds_cut(graph, graph.ends),
-        repeated(fork), repeated(sparse_fork), rounds_cut(graph, graph.activities)}) {
+       {grouped(fork), fork, loop_cut(graph), grouped(sparse_fork), sparse_fork,
+        once_cut(log, graph), rounds_cut(graph, graph.ends), repeated(fork), repeated(sparse_fork),
+        rounds_cut(graph, graph.activities)}) {
     if (cut && !llvm::is_contained(cuts, *cut)) cuts.push_back(*cut);
   }
   return cuts;

@@ -20,7 +20,7 @@ struct Scored {
 };
 
 /// A cut must save this share of a flower's bits, or it only makes the draft harder to read.
-constexpr double least_saving = 0.03;
+constexpr double least_saving = 0.01;
 
 Variants traces_where(const Variants& log, llvm::function_ref<bool(Activities)> test) {
   Variants kept;
@@ -135,7 +135,11 @@ class Miner {
         return std::move(*found);
     }
     for (const Cut& cut : ranked_cuts(log, graphs, depth)) {
-      if (std::optional<Scored> found = mine_by(cut, log, depth)) return std::move(*found);
+      std::optional<Scored> found = mine_by(cut, log, depth);
+      if (!found) continue;
+      // A greedy choice can do worse than none, which would count against the cut that is on trial.
+      if (found->bits > flower_bits(log.event_count(), log)) break;
+      return std::move(*found);
     }
     return flower_for(log);
   }

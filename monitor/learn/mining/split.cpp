@@ -82,7 +82,8 @@ class Splitter {
 
   double add_rounds(const Variant& variant) {
     double rounds = 0;
-    for (Activities rest = variant.trace; !rest.empty(); ++rounds) {
+    for (Activities rest = variant.trace; !rest.empty();) {
+      ++rounds;
       const std::size_t length = length_of_round(rest);
       result_.logs.front().add(rest.take_front(length), variant.count);
       rest = rest.drop_front(length);

@@ -22,7 +22,7 @@ def conversations(*traces):
                         for number, trace in enumerate(traces) for record in trace))
 
 
-def sent(label, sender, receiver, **more):
+def sent(label, sender, receiver, /, **more):
     return {"label": label, "from": sender, "to": receiver, **more}
 
 
@@ -60,6 +60,7 @@ class Order(LearnTest):
                 "a{1,} | b{1,}": "ab ba aab abb bba baa aabb bbaa aaab",
                 "(a | b) . (c . (a | b))*": "ab ba abcab bacba abcba bacab",
                 "a | b . (c . b)*": "ab ba abcb bacb bcab bcba bcbcab",
+                "a | (b | c)?": "a abc acb bac bca cab cba",
                 "a . b . c | d . e": "abcde deabc adbec"}.items():
             with self.subTest(main):
                 self.learn(table(*traces.split()))
@@ -98,7 +99,11 @@ class Noise(LearnTest):
         for odd in ("bacde", "acde", "abxcde", "abbcde", "abcd", "bcde", "abcdeabcde", "x"):
             with self.subTest(odd):
                 self.assertEqual(self.refused(table(odd, *["abcde", "abdce"] * 10), "0.1"), {0})
-                self.assert_draft_is("a . b . (c | d) . e", sorted({*"abcde", *odd}))
+                self.assert_draft_is("a . b . (c | d) . e", "abcde")
+
+    def test_a_rare_label_is_named_but_not_declared(self):
+        self.refused(table("axb", *["ab"] * 20), "0.1")
+        self.assertIn("Left out as noise: `x` (1).", self.read("draft.gt"))
 
     def test_an_odd_sender(self):
         usual = [sent("ask", "a", "b")]
@@ -260,7 +265,7 @@ class BadInput(LearnTest):
 
     def test_ten_thousand_labels(self):
         draft = self.learn(table(*(f"start m{i} stop" for i in range(10_000))))
-        self.assertEqual(draft.count("; /// "), 256)
+        self.assertEqual(len(re.findall(r"\. message ", draft)), 256)
         self.assertIn("the labels are too many", self.said)
         self.gtc("monitor", "draft.gt", self.write("odd", table("stop m9999")), status=1)
 

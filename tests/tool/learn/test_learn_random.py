@@ -71,10 +71,11 @@ class Learning(RandomTest):
     def test_most_specs_are_recovered(self):
         for chooser in self.choosers(0.4):
             labels = [f"m{i}" for i in range(chooser.randint(4, 10))]
-            declarations = "".join(f"message {each}; " for each in ("start", *labels))
-            # A conversation without events leaves no trace in a log, so each has a `start`.
+            declarations = "".join(f"message {each}; " for each in ("start", "stop", *labels))
+            # A conversation without events leaves no trace in a log, so each has a `start`. And
+            # `simulate` goes on while it can, so only a `stop` makes it skip an optional end.
             while True:
-                main = "start . " + random_type(chooser, labels)
+                main = f"start . {random_type(chooser, labels)} . stop"
                 self.write("spec.gt", f"{declarations}main = {main};")
                 if "|" in main and re.search("[*{]", main) and self.gtc(
                         "check", "spec.gt", status=None).returncode == 0:
