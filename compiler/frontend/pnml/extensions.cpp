@@ -176,7 +176,7 @@ Found check_label(xml_node owner, xml_node label) {
   if (name == "declaration") return std::nullopt;
   if (label != owner.child(label.name())) return Extension{"a second " + excerpt(name), label};
   const xml_node plain =
-      name.starts_with("hl") ? owner.child(name.drop_front(2).data()) : xml_node();
+      name.starts_with("hl") ? owner.child(name.drop_front(2).str().c_str()) : xml_node();
   if (plain.empty() || text_of(plain) == "0") return std::nullopt;
   return Extension{concat(excerpt(name), " together with ", excerpt(plain.name())), label};
 }
