@@ -98,7 +98,7 @@ class DiagramWriter {
       const llvm::StringRef start = raw.substr(0, i + 1);
       const bool is_option =
           start.ends_with("wrap:") || (start.ends_with_insensitive(diagram::marker) &&
-                                       !(is_marked && i < diagram::marker.size()));
+                                       (!is_marked || i >= diagram::marker.size()));
       text += is_safe && !is_option ? std::string(1, c)
                                     : dialect_.escape(static_cast<unsigned char>(c));
     }

@@ -42,29 +42,32 @@ Automaton part_from(const Automaton& whole, StateId start, const LabelSet& label
   return part;
 }
 
+/// Whether `labels` lead from `start` to a final state. `tried` has states from which they do not.
+bool reaches_end(const Automaton& region, StateId start, const LabelSet& labels,
+                 std::set<StateId>& tried) {
+  for (std::vector pending{start}; !pending.empty();) {
+    const StateId state = pending.back();
+    pending.pop_back();
+    if (!tried.insert(state).second) continue;
+    if (region.is_final(state)) return true;
+    for (const Edge edge : region.edges(state)) {
+      if (labels.contains(edge.label)) pending.push_back(edge.target);
+    }
+  }
+  return false;
+}
+
 /// A state that the labels outside `own` lead to, and in which their branches can all end. If none
 /// can end, it is any state that they lead to.
 std::optional<StateId> where_others_wait(const Automaton& region, const LabelSet& own,
                                          bool can_end) {
   std::set<StateId> tried;
-  const auto reaches_end = [&](StateId from) {
-    for (std::vector pending{from}; !pending.empty();) {
-      const StateId state = pending.back();
-      pending.pop_back();
-      if (!tried.insert(state).second) continue;
-      if (region.is_final(state)) return true;
-      for (const Edge edge : region.edges(state)) {
-        if (own.contains(edge.label)) pending.push_back(edge.target);
-      }
-    }
-    return false;
-  };
   std::vector<StateId> order{Automaton::initial};
   std::set<StateId> met;
   for (std::size_t done = 0; done < order.size(); ++done) {
     for (const Edge edge : region.edges(order[done])) {
       if (own.contains(edge.label) || !met.insert(edge.target).second) continue;
-      if (!can_end || reaches_end(edge.target)) return edge.target;
+      if (!can_end || reaches_end(region, edge.target, own, tried)) return edge.target;
       order.push_back(edge.target);
     }
   }

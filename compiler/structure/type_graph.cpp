@@ -12,7 +12,7 @@ namespace gtc {
 namespace {
 
 using GraphEdge = TypeGraph::Edge;
-using Node = std::uint32_t;
+using GraphNode = std::uint32_t;
 using Steps = std::vector<TermId>;
 
 /// The first rule of Note [Folding a graph].
@@ -25,16 +25,16 @@ void share_edges(TypeGraph& graph) {
     for (const GraphEdge& each : edges) ++counts[each];
   }
   const std::vector<std::vector<GraphEdge>> all = graph.edges;
-  std::map<GraphEdge, std::vector<Node>> holders;
-  for (Node node = TypeGraph::start; node < all.size(); ++node) {
+  std::map<GraphEdge, std::vector<GraphNode>> holders;
+  for (GraphNode node = TypeGraph::start; node < all.size(); ++node) {
     if (!all[node].empty() && all[node] != std::vector<GraphEdge>{{TypeGraph::end}})
       holders[std::ranges::min(all[node], {}, [&](const GraphEdge& each) { return counts[each]; })]
           .push_back(node);
   }
-  for (Node node = TypeGraph::start; node < all.size(); ++node) {
-    Node best = TypeGraph::end;
+  for (GraphNode node = TypeGraph::start; node < all.size(); ++node) {
+    GraphNode best = TypeGraph::end;
     for (const GraphEdge& edge : all[node]) {
-      for (const Node other : llvm::ArrayRef(holders[edge]).take_front(most_candidates)) {
+      for (const GraphNode other : llvm::ArrayRef(holders[edge]).take_front(most_candidates)) {
         if (all[other].size() > all[best].size() && all[other].size() < all[node].size() &&
             std::ranges::includes(all[node], all[other]))
           best = other;
@@ -53,16 +53,16 @@ class GraphFolder {
   GraphFolder(TypeGraph graph, Protocol& protocol, Span span)
       : protocol_(protocol), span_(span), out_(graph.edges.size() + 1), in_(out_.size()) {
     share_edges(graph);
-    for (Node node = 0; node < graph.edges.size(); ++node) {
+    for (GraphNode node = 0; node < graph.edges.size(); ++node) {
       for (GraphEdge& each : graph.edges[node]) connect(node, each.target, std::move(each.steps));
     }
     connect(entry(), TypeGraph::start, {});
   }
 
   TermId fold() && {
-    for (Node node = TypeGraph::start; node < entry(); ++node) pending_.push_back(node);
+    for (GraphNode node = TypeGraph::start; node < entry(); ++node) pending_.push_back(node);
     for (; !pending_.empty(); pending_.pop_front()) {
-      const Node node = pending_.front();
+      const GraphNode node = pending_.front();
       if (node != TypeGraph::end && node != entry() && can_eliminate(node)) eliminate(node);
     }
     const TermId whole = type_from(entry(), 0);
@@ -81,14 +81,14 @@ class GraphFolder {
   using Ways = std::vector<Steps>;
 
   /// A node before the start, so that the start is like any other.
-  Node entry() const { return static_cast<Node>(out_.size() - 1); }
+  GraphNode entry() const { return static_cast<GraphNode>(out_.size() - 1); }
 
-  void connect(Node from, Node to, Steps steps) {
+  void connect(GraphNode from, GraphNode to, Steps steps) {
     out_[from][to].push_back(std::move(steps));
     in_[to].insert(from);
   }
 
-  Ways disconnect(Node from, Node to) {
+  Ways disconnect(GraphNode from, GraphNode to) {
     in_[to].erase(from);
     return std::move(out_[from].extract(to).mapped());
   }
@@ -132,14 +132,14 @@ class GraphFolder {
   }
 
   /// Takes out the node's edges to itself, and returns their repetition.
-  Steps take_loop(Node node) {
+  Steps take_loop(GraphNode node) {
     if (!out_[node].contains(node)) return {};
     return {add(Term::Kind::star, add(Term::Kind::sequence, one_of(disconnect(node, node))))};
   }
 
   /// Besides the rules of the Note, a short way may be copied to make `A . (B . A)*` of a loop that
   /// is left in its middle.
-  bool can_eliminate(Node node) const {
+  bool can_eliminate(GraphNode node) const {
     const std::size_t loops = out_[node].count(node);
     if (out_[node].size() != loops + 1) return false;
     if (in_[node].size() == loops + 1) return true;
@@ -154,13 +154,13 @@ class GraphFolder {
            (ways.front().size() <= 2 && llvm::all_of(ways.front(), is_message));
   }
 
-  void eliminate(Node node) {
+  void eliminate(GraphNode node) {
     Steps through = take_loop(node);
-    const Node next = out_[node].begin()->first;
+    const GraphNode next = out_[node].begin()->first;
     llvm::append_range(through, one_of(disconnect(node, next)));
     // As one term, the printer can see that it is repeated.
     if (in_[node].size() > 1 && !through.empty()) through = {add(Term::Kind::sequence, through)};
-    for (const Node previous : std::set(in_[node])) {
+    for (const GraphNode previous : std::set(in_[node])) {
       Steps steps = one_of(disconnect(previous, node));
       llvm::append_range(steps, through);
       connect(previous, next, std::move(steps));
@@ -169,7 +169,7 @@ class GraphFolder {
     pending_.push_back(next);
   }
 
-  TermId type_from(Node node, std::size_t depth) {
+  TermId type_from(GraphNode node, std::size_t depth) {
     // A loop with no way out must stay a recursion, since a `*` can end.
     Steps steps = out_[node].size() > 1 ? take_loop(node) : Steps();
     Ways ways;
@@ -181,7 +181,7 @@ class GraphFolder {
     return add(Term::Kind::sequence, steps);
   }
 
-  TermId continuation(Node node, std::size_t depth) {
+  TermId continuation(GraphNode node, std::size_t depth) {
     const bool has_star = out_[node].size() > 1 && out_[node].contains(node);
     if (!definitions_.contains(node) && in_[node].size() == (has_star ? 2 : 1) && depth < deepest)
       return type_from(node, depth + 1);
@@ -195,12 +195,12 @@ class GraphFolder {
 
   Protocol& protocol_;
   Span span_;
-  std::vector<std::map<Node, Ways>> out_;
-  std::vector<std::set<Node>> in_;
-  std::deque<Node> pending_;
+  std::vector<std::map<GraphNode, Ways>> out_;
+  std::vector<std::set<GraphNode>> in_;
+  std::deque<GraphNode> pending_;
   std::map<TermId, std::size_t> depths_;
-  std::map<Node, DefinitionId> definitions_;
-  std::deque<Node> undefined_;
+  std::map<GraphNode, DefinitionId> definitions_;
+  std::deque<GraphNode> undefined_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "compiler/support/text.h"
+#include "monitor/order/clock_record.h"
 #include "monitor/report/branch_findings.h"
 #include "monitor/simulate/log_writer.h"
 
@@ -262,6 +263,14 @@ void RandomTraces::write(const std::string& key, llvm::raw_ostream& out) {
       writer.write(examples_.event(symbol, parts), time_after(position + 1));
   }
   writer.finish();
+  if (trace.empty()) return;
+  std::optional<Duration>& last =
+      dfa_.program().timer_of(trace.back().event.symbol) ? last_timeout_ : last_event_;
+  last = std::max(last, time_after(trace.size()));
+}
+
+void RandomTraces::finish(llvm::raw_ostream& out) const {
+  if (last_timeout_ > last_event_) out << clock_record(last_timeout_.value());
 }
 
 }  // namespace gtc::monitor

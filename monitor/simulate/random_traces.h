@@ -33,6 +33,8 @@ class RandomTraces {
 
   /// Writes the next conversation as JSON Lines. Throws Failure if no fault can be planted.
   void write(const std::string& key, llvm::raw_ostream& out);
+  /// Ends the log. If every conversation ends in a timeout, a record must bring the clock to it.
+  void finish(llvm::raw_ostream& out) const;
 
   /// A warning for each way in which a search has given up in the conversations so far. It is given
   /// only for a protocol of which `Sampler::has_rows` holds.
@@ -80,6 +82,9 @@ class RandomTraces {
   SymbolWeights weights_;
   std::mt19937_64 random_;
   std::map<Shortfall, std::size_t> shortfall_counts_;
+  /// The latest times at which a conversation has ended in an event, and in a timeout.
+  std::optional<Duration> last_event_;
+  std::optional<Duration> last_timeout_;
 
   // These are about the conversation that is being written.
   /// The first values of its variables.

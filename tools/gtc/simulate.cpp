@@ -25,6 +25,7 @@ class Simulation {
     monitor::RandomTraces traces(sampler, options_.random);
     const Outcome outcome = write_each([&](std::size_t number, llvm::raw_ostream& out) {
       traces.write(concat("c", number), out);
+      if (number == options_.count) traces.finish(out);
       return number < options_.count;
     });
     for (Diagnostic& warning : traces.shortfalls()) job_.diagnostics().report(std::move(warning));

@@ -27,7 +27,7 @@ std::vector<llvm::StringRef> outer_tokens(llvm::StringRef text) {
     bool is_in_string = false;
     for (int depth = 0; length < text.size() && (length == 0 || depth > 0 || is_in_string);) {
       const char c = text[length++];
-      is_in_string ^= c == '"';
+      if (c == '"') is_in_string = !is_in_string;
       if (is_in_string && c == '\\') ++length;
       if (!is_in_string && llvm::StringRef("([{").contains(c)) ++depth;
       if (!is_in_string && llvm::StringRef(")]}").contains(c)) --depth;

@@ -59,8 +59,8 @@ Fault explain_broken(FiniteInstance& instance, const InstanceGraph& graph, const
   error.marks.push_back(
       {last.action != ActionId::none ? last.action_span : source_run.last_term().span,
        "this breaks it"});
-  error.help = concat("narrow the `where` of ", error.trace->back(),
-                      " so that its `do` keeps the invariant");
+  error.help = concat("narrow the condition of ", error.trace->back(),
+                      " so that its effects keep the invariant");
   return fault;
 }
 

@@ -43,4 +43,4 @@ class Specs(ToolTest):
                                  "unbounded", "too-large", "nondeterministic", "deadlock", "unused",
                                  "dead", "bypass", "postfix-plus", "unchecked", "assume",
                                  "invariant", "stuck", "undecided", "assertion", "unsafe",
-                                 "not-live", "undeclared", "keyless", "private-key"})
+                                 "not-live", "undeclared", "keyless", "private-key", "unsupported"})

@@ -8,6 +8,10 @@ class Simulate(ToolTest):
     def simulate(self, spec, *args, **options):
         return self.gtc("simulate", self.write("spec.gt", spec), *args, **options).stdout
 
+    def test_a_final_timeout_fires_in_the_monitor(self):
+        spec = "message a; timeout t = 1s after a; main = a : t;"
+        self.monitor(spec, self.simulate(spec, "--random", "3"), "--require-end")
+
     def test_a_walk_with_undo_gives_a_log(self):
         lines = self.simulate(PING_PONG, stdin="ping\n1\nundo\nlog\n").splitlines()
         self.assertEqual(lines[-2:], ["> log", '{"label":"ping"}'])
