@@ -1,8 +1,7 @@
 #include "monitor/simulate/given_values.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <optional>
 #include <vector>
@@ -121,21 +120,36 @@ class GivenValueReader {
   llvm::SmallVector<ExprId> equations_;
 };
 
+/// Takes a word from `text`, with quotes and backslashes as in a shell. Returns it without those,
+/// and whether its value, which follows the `=`, was in quotes.
+std::pair<std::string, bool> take_shell_word(llvm::StringRef& text) {
+  std::string word;
+  bool is_quoted = false;
+  for (char quote = 0; !text.empty() && (quote != 0 || !llvm::isSpace(text.front()));
+       text = text.drop_front()) {
+    if (text.front() == quote) {
+      quote = 0;
+    } else if (quote == 0 && (text.front() == '"' || text.front() == '\'')) {
+      quote = text.front();
+      is_quoted = word.ends_with('=');
+    } else {
+      if (text.front() == '\\' && text.size() > 1) text = text.drop_front();
+      word += text.front();
+    }
+  }
+  return {word, is_quoted};
+}
+
 }  // namespace
 
 ExprId read_given_values(const Protocol& protocol, llvm::ArrayRef<MessageId> messages,
                          const std::set<ExprId>& read, const std::string& name,
                          llvm::StringRef text) {
-  llvm::BumpPtrAllocator arena;
-  llvm::StringSaver saver(arena);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
   GivenValueReader reader(protocol, messages, read);
-  for (const llvm::StringRef word : words) {
+  for (text = text.ltrim(); !text.empty(); text = text.ltrim()) {
+    const auto [plain, is_quoted] = take_shell_word(text);
+    const llvm::StringRef word = plain;
     const auto [field, written] = word.split('=');
-    // The words have lost their quotes.
-    const bool is_quoted = text.contains(concat(field, "=\"", written, "\"")) ||
-                           text.contains(concat(field, "='", written, "'"));
     if (word.contains('=') && is_utf8(word) && reader.add(field, written, is_quoted)) continue;
     const std::vector<std::string> known = reader.known();
     throw Failure(Code::usage,
