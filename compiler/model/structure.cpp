@@ -220,7 +220,14 @@ bool is_timed(const Protocol& protocol) { return !protocol.timers.empty() || rea
 
 IdVector<TermId, ExprId> endings(const Protocol& protocol) {
   const IdVector<TermId, bool> empty = empty_terms(protocol);
-  const IdVector<TermId, bool> reached = reached_terms(protocol);
+  // The engines let the first of equal terms stand for all, and `main` may not reach that one.
+  IdVector<TermId, bool> reached = reached_terms(protocol);
+  const IdVector<TermId, TermId> alike = first_alike(protocol);
+  std::vector<TermId> roots;
+  for (const TermId id : protocol.terms.ids()) {
+    if (reached[id]) roots.insert(roots.end(), {id, alike[id]});
+  }
+  reached = reached_terms(protocol, std::move(roots));
   Digraph needs(protocol.terms.size());
   for (const TermId id : protocol.terms.ids()) {
     const Term::Kind kind = protocol.terms[id].kind;

@@ -205,6 +205,12 @@ class Views(ToolTest):
             self.gtc("monitor", self.write("spec.gt", spec % assumed), "--role", "a", "-D", "k=0",
                      stdin="", status=2)
 
+    def test_a_part_that_is_left_out_does_not_change_one_like_it(self):
+        spec = """var open: bool = true; message a; message b; message x; allow unused;
+            Unused = x?; main = [open] : a : x? . b;"""
+        self.assertEqual(self.reasons(spec, json_lines("a", "b")), "accepted accepted")
+        self.assertEqual(self.check(spec)["transitions"], 4)
+
     def test_a_role_key_has_no_view(self):
         done = self.gtc("check", ROOT / "samples/keys/contract_net.gt", "--role", "worker",
                         status=2)

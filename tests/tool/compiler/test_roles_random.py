@@ -183,8 +183,8 @@ class RolesWithData(RandomTest):
             with self.subTest(f"{role}\n{old}\n{new}"):
                 report, _ = self.report("compare", self.write("old.gt", str(old)),
                                         self.write("new.gt", str(new)), "--keeps", role)
-                self.seen[report["relation"]] += 1
-                if report["relation"] != "undecided":
+                self.seen[report["relation"] or "undecided"] += 1
+                if report["relation"] not in ("undecided", None):
                     kept = is_kept(view_of(old, role), view_of(new, role),
                                    lambda name: old.routes[name].sender == role)
                     self.assertEqual(report["relation"], "kept" if kept else "broken", report)
